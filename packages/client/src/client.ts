@@ -1,0 +1,100 @@
+import { createInterface } from "node:readline";
+import type { Readable, Writable } from "node:stream";
+import type { Chunk, ScopeResult } from "@fieldwork/core/chunk";
+import { type ErrorCode, FieldworkError } from "@fieldwork/core/errors";
+import type { ApplyResult, Declaration, Operation, Request, Results } from "@fieldwork/core/protocol";
+
+export type * from "@fieldwork/core/chunk";
+export type { ApplyResult, Declaration, DeclaredChunk, DeclaredPlacement, Judgement } from "@fieldwork/core/protocol";
+export { FieldworkError };
+
+interface Reply {
+  id: number;
+  result?: unknown;
+  error?: { code: ErrorCode; message: string };
+}
+
+/** An invocable's side of the protocol. Requests may overlap; an error reply rejects with a `FieldworkError`. */
+export class Client {
+  /** The id of this dispatch, which is also a scope of its own. */
+  readonly dispatchId: string;
+  readonly #output: Writable;
+  readonly #waiting = new Map<number, (reply: Reply) => void>();
+  #lastId = 0;
+
+  constructor(dispatchId: string, input: Readable, output: Writable) {
+    this.dispatchId = dispatchId;
+    this.#output = output;
+    createInterface({ input })
+      .on("line", (line) => {
+        const reply: Reply = JSON.parse(line);
+        this.#waiting.get(reply.id)?.(reply);
+      })
+      .on("close", () => {
+        const error = { code: "DISPATCH_FAILED", message: "The engine closed the connection." } as const;
+        for (const [id, settle] of this.#waiting) settle({ id, error });
+      });
+  }
+
+  request<Op extends Operation>(op: Op, args: Request<Op>): Promise<Results[Op]> {
+    const id = ++this.#lastId;
+    return new Promise((resolve, reject) => {
+      this.#waiting.set(id, ({ result, error }) => {
+        this.#waiting.delete(id);
+        if (error) reject(new FieldworkError(error.code, error.message));
+        else resolve(result as Results[Op]);
+      });
+      this.#output.write(`${JSON.stringify({ id, op, ...args })}\n`);
+    });
+  }
+
+  /** The chunks placed on every one of `scopes`. */
+  scope(scopes: string[], options: Omit<Request<"scope">, "scopes"> = {}): Promise<ScopeResult> {
+    return this.request("scope", { scopes, ...options });
+  }
+
+  search(query: string, limit?: number): Promise<Chunk[]> {
+    return this.request("search", { query, limit });
+  }
+
+  /** Writes all of a declaration as one commit, or none of it. */
+  apply(declaration: Declaration): Promise<ApplyResult> {
+    return this.request("apply", { declaration });
+  }
+
+  async embed(texts: string[]): Promise<{ model: string; vectors: Float32Array[] }> {
+    const { model, vectors } = await this.request("embed", { texts });
+    // The copy gives each vector a buffer of its own: a pooled Buffer may start off a 4-byte boundary.
+    const decode = (vector: string): Float32Array =>
+      new Float32Array(new Uint8Array(Buffer.from(vector, "base64")).buffer);
+    return { model, vectors: vectors.map(decode) };
+  }
+
+  judge(pairs: { a: string; b: string }[]): Promise<Results["judge"]> {
+    return this.request("judge", { pairs });
+  }
+
+  /** Resolves when the field has moved past `since`, the `head` of an earlier read, or has gone quiet. */
+  wait(since: string): Promise<Results["wait"]> {
+    return this.request("wait", { since });
+  }
+
+  async progress(message: string, done?: number, total?: number): Promise<void> {
+    await this.request("progress", { message, done, total });
+  }
+
+  /** The field that this dispatch was started on. */
+  async field(): Promise<string> {
+    const { scope } = await this.scope([this.dispatchId], { limit: 0 });
+    return String(scope[0]?.body.field);
+  }
+}
+
+/** Runs `work` as this process's dispatch, and lets the process end when it returns. */
+export async function invocable(work: (client: Client) => Promise<void>): Promise<void> {
+  try {
+    await work(new Client(process.argv.at(-1) ?? "", process.stdin, process.stdout));
+  } finally {
+    process.stdin.destroy();
+  }
+}

@@ -1,0 +1,70 @@
+export type ErrorCode =
+  | "BOUNDARY_VIOLATION"
+  | "VALIDATION_ERROR"
+  | "NOT_FOUND"
+  | "DISPATCH_FAILED"
+  | "INVALID_REQUEST"
+  | "POLICY_VIOLATION"
+  | "USAGE"
+  | "CONFLICT"
+  | "GIT_FAILED"
+  | "INTERNAL";
+
+export interface Position {
+  line: number;
+  column: number;
+}
+
+export interface ErrorContext extends Partial<Position> {
+  /** What to type or change next. */
+  hint?: string;
+  file?: string;
+  /** Extra keys for the JSON form, such as the sides of a conflict. */
+  details?: Record<string, unknown>;
+  cause?: unknown;
+}
+
+/** The one error shape: what happened, where, and what to do about it. */
+export class FieldworkError extends Error {
+  readonly code: ErrorCode;
+  readonly context: ErrorContext;
+
+  constructor(code: ErrorCode, message: string, context: ErrorContext = {}) {
+    super(message, { cause: context.cause });
+    this.name = "FieldworkError";
+    this.code = code;
+    this.context = context;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function asFieldworkError(error: unknown): FieldworkError {
+  return error instanceof FieldworkError ? error : new FieldworkError("INTERNAL", messageOf(error), { cause: error });
+}
+
+/** Something wrong in a file. Loaders return these beside whatever is valid. */
+export interface Problem extends Position {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  file: string;
+  hint?: string;
+  /** The chunks that the message reveals, so that it can be withheld from a dispatch that may not read them. */
+  about?: string[];
+}
+
+/** Turns errors into a refusal that leads with the first of them. */
+export function refusal(lead: string, problems: readonly Problem[], hint?: string): FieldworkError {
+  const [first] = problems;
+  const more = problems.length > 1 ? ` (and ${problems.length - 1} more)` : "";
+  return new FieldworkError("VALIDATION_ERROR", `${lead}: ${first?.message}${more}`, {
+    hint: hint ?? first?.hint,
+    file: first?.file,
+    line: first?.line,
+    column: first?.column,
+    details: { problems },
+  });
+}

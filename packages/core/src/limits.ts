@@ -1,0 +1,20 @@
+const MiB = 1024 * 1024;
+
+/** Input past these gets a quick refusal. `docs/files.md` lists them for users. */
+export const LIMITS = {
+  fileBytes: 4 * MiB,
+  frontMatterChars: 256 * 1024,
+  nesting: 32,
+  /** Values in one front matter block once aliases are expanded. */
+  yamlNodes: 100_000,
+  idChars: 512,
+  requestBytes: 16 * MiB,
+  chunksPerApply: 1000,
+  textsPerModelCall: 4096,
+  searchTerms: 64,
+  commitsPerDispatch: 200_000,
+  writtenBytesPerDispatch: 256 * MiB,
+  /** Refused requests in a row, after which a dispatch counts as flooding. */
+  refusalsInARow: 1000,
+  logBytes: 64 * MiB,
+} as const;

@@ -1,0 +1,93 @@
+import * as z from "zod";
+import type { Chunk, ScopeResult } from "./chunk.ts";
+import { LIMITS } from "./limits.ts";
+
+const id = z
+  .string()
+  .min(1)
+  .max(LIMITS.idChars)
+  .regex(/^[^\p{Cc}\p{Cs}\s]([^\p{Cc}\p{Cs}]*[^\p{Cc}\p{Cs}\s])?$/u, "must be one line with no space at either end")
+  .normalize("NFC");
+const count = z.int().nonnegative();
+
+const spec = z.strictObject({
+  ordered: z.boolean().optional(),
+  accepts: z.array(id).optional(),
+  required: z.array(id).optional(),
+  unique: z.array(id).optional(),
+  propagate: z.boolean().optional(),
+});
+
+const declaredPlacement = z.strictObject({
+  scope_id: id,
+  type: z.enum(["instance", "relates"]),
+  seq: z.int().optional(),
+  kind: id.optional(),
+  why: z.string().optional(),
+  quotes: z.array(z.string()).optional(),
+  score: z.number().optional(),
+  removed: z.boolean().optional(),
+});
+
+const declaredChunk = z.strictObject({
+  id: id.optional(),
+  /** A content key: chunks made with the same key in the same field are one chunk, whichever run made them. */
+  key: z.string().min(1).optional(),
+  name: id.optional(),
+  spec: spec.optional(),
+  body: z.looseObject({ text: z.string().optional() }).optional(),
+  removed: z.boolean().optional(),
+  placements: z.array(declaredPlacement).max(LIMITS.chunksPerApply).optional(),
+});
+
+export const declaration = z.object({ chunks: z.array(declaredChunk).max(LIMITS.chunksPerApply) });
+
+/** The arguments of each operation. A request is one of these beside `id` and `op`. */
+export const REQUESTS = {
+  scope: z.object({
+    scopes: z.array(id).max(LIMITS.chunksPerApply),
+    not: z.array(id).max(LIMITS.chunksPerApply).optional(),
+    deep: z.boolean().optional(),
+    limit: count.optional(),
+    offset: count.optional(),
+  }),
+  search: z.object({ query: z.string(), limit: count.optional() }),
+  apply: z.object({ declaration }),
+  embed: z.object({ texts: z.array(z.string()).max(LIMITS.textsPerModelCall) }),
+  judge: z.object({ pairs: z.array(z.object({ a: z.string(), b: z.string() })).max(LIMITS.textsPerModelCall) }),
+  wait: z.object({ since: z.string() }),
+  progress: z.object({ message: z.string().max(200), done: count.optional(), total: count.optional() }),
+};
+
+export type Operation = keyof typeof REQUESTS;
+export type Request<Op extends Operation> = z.infer<(typeof REQUESTS)[Op]>;
+export type Declaration = z.infer<typeof declaration>;
+export type DeclaredChunk = z.infer<typeof declaredChunk>;
+export type DeclaredPlacement = z.infer<typeof declaredPlacement>;
+
+export interface ApplyResult {
+  /** The commit that holds the write, or the dispatch's latest commit when nothing was written. */
+  commit: { id: string; parent_id: string | null; timestamp: string; dispatch_id: string };
+  chunks: { id: string; created: boolean }[];
+  /** Why nothing was written: the field already says this, or a reviewer rejected it and its chunks are unchanged. */
+  skipped?: "unchanged" | "rejected";
+}
+
+/** Probabilities that `b` contradicts, follows from, or is independent of `a`. They add up to 1. */
+export interface Judgement {
+  contradiction: number;
+  entailment: number;
+  neutral: number;
+}
+
+export interface Results {
+  scope: ScopeResult;
+  search: Chunk[];
+  apply: ApplyResult;
+  /** Each vector is unit-length little-endian float32, in base64. `model` is `lexical` when no model answered. */
+  embed: { model: string; vectors: string[] };
+  judge: { model: string; judgements: Judgement[] };
+  /** `quiet` means that nothing was written after `since` and every other dispatch has ended or is waiting too. */
+  wait: { quiet: boolean; head: string };
+  progress: Record<string, never>;
+}
