@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import Database from "libsql";
+import * as z from "zod";
+
+/** Short, because waiting blocks the event loop and a lost write costs only a recomputation. */
+const BUSY_TIMEOUT_MS = 500;
+const DAMAGED = /not a database|malformed|no such (table|column)|has no column/i;
+
+const row = z.object({ value: z.instanceof(Uint8Array), checksum: z.string() });
+
+interface Connection {
+  database: Database.Database;
+  select: Database.Statement;
+  insert: Database.Statement;
+}
+
+export function contentKey(...parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("base64url");
+}
+
+/** SQLite notices damage to its own structure, but not to the bytes of a value. */
+function checksumOf(key: string, value: Uint8Array): string {
+  return createHash("sha256").update(key).update(value).digest("base64url").slice(0, 11);
+}
+
+/** Numbers by key, shared between processes. It never throws: a cache that does not work is a cache that misses. */
+export class Cache {
+  private readonly file: string;
+  private connection: Connection | undefined;
+  private usable = true;
+  private rebuilt = false;
+
+  constructor(file: string) {
+    this.file = file;
+  }
+
+  get(key: string): Float32Array | undefined {
+    const { data } = row.safeParse(this.attempt(({ select }) => select.get([key])));
+    if (!data || data.checksum !== checksumOf(key, data.value)) return undefined;
+    return new Float32Array(Uint8Array.from(data.value).buffer);
+  }
+
+  set(key: string, numbers: Float32Array): void {
+    const value = Buffer.from(numbers.buffer, numbers.byteOffset, numbers.byteLength);
+    this.attempt(({ insert }) => insert.run([key, value, checksumOf(key, value)]));
+  }
+
+  close(): void {
+    this.usable = false;
+    this.connection?.database.close();
+    this.connection = undefined;
+  }
+
+  private attempt(use: (connection: Connection) => unknown): unknown {
+    if (!this.usable) return undefined;
+    try {
+      this.connection ??= this.connect();
+      return use(this.connection);
+    } catch (error) {
+      // Giving up after one failure keeps a locked file from costing a timeout for every answer.
+      this.close();
+      if (this.rebuilt || !DAMAGED.test(String(error)) || !this.discard()) return undefined;
+      this.rebuilt = true;
+      this.usable = true;
+      return this.attempt(use);
+    }
+  }
+
+  private connect(): Connection {
+    mkdirSync(dirname(this.file), { recursive: true });
+    const database = new Database(this.file);
+    try {
+      database.exec(`
+        PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS};
+        PRAGMA journal_mode = WAL;
+        PRAGMA synchronous = NORMAL;
+        CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, value BLOB NOT NULL, checksum TEXT NOT NULL);
+      `);
+      return {
+        database,
+        select: database.prepare("SELECT value, checksum FROM answers WHERE key = ?"),
+        insert: database.prepare("INSERT OR REPLACE INTO answers (key, value, checksum) VALUES (?, ?, ?)"),
+      };
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+
+  private discard(): boolean {
+    try {
+      for (const suffix of ["-wal", "-shm", ""]) rmSync(this.file + suffix, { force: true });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}

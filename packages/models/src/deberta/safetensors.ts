@@ -1,0 +1,55 @@
+import { openSync, readSync } from "node:fs";
+import * as z from "zod";
+
+const LENGTH_BYTES = 8;
+const header = z.record(z.string(), z.unknown());
+const floatTensor = z.object({
+  dtype: z.literal("F32"),
+  shape: z.array(z.int().positive()),
+  data_offsets: z.tuple([z.int(), z.int()]),
+});
+
+export interface Weight {
+  shape: number[];
+  values: Float32Array;
+}
+
+/** Reads float tensors from a safetensors file on demand. Node closes the file when the worker thread ends. */
+export class Safetensors {
+  private readonly descriptor: number;
+  private readonly entries: z.infer<typeof header>;
+  private readonly dataStart: number;
+
+  constructor(path: string) {
+    this.descriptor = openSync(path, "r");
+    const length = Number(this.fill(Buffer.alloc(LENGTH_BYTES), 0).readBigUInt64LE());
+    this.entries = header.parse(JSON.parse(this.fill(Buffer.alloc(length), LENGTH_BYTES).toString()));
+    this.dataStart = LENGTH_BYTES + length;
+  }
+
+  tensor(name: string): Weight {
+    const { shape, data_offsets } = floatTensor.parse(this.entries[name]);
+    const [start, end] = data_offsets;
+    const values = new Float32Array((end - start) / Float32Array.BYTES_PER_ELEMENT);
+    return { shape, values: this.fill(values, this.dataStart + start) };
+  }
+
+  /** Reads some rows of a matrix and leaves the rest on disk. */
+  rows(name: string, indices: number[]): Float32Array {
+    const { shape, data_offsets } = floatTensor.parse(this.entries[name]);
+    const [height = 0, width = 0] = shape;
+    const values = new Float32Array(indices.length * width);
+    for (const [place, index] of indices.entries()) {
+      if (!(index >= 0 && index < height)) throw new Error(`${name} has no row ${index}`);
+      const row = values.subarray(place * width, (place + 1) * width);
+      this.fill(row, this.dataStart + data_offsets[0] + index * row.byteLength);
+    }
+    return values;
+  }
+
+  private fill<View extends NodeJS.ArrayBufferView>(view: View, position: number): View {
+    const read = readSync(this.descriptor, view, 0, view.byteLength, position);
+    if (read < view.byteLength) throw new Error("the safetensors file is cut short");
+    return view;
+  }
+}

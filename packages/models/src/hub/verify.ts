@@ -1,0 +1,31 @@
+import { createHash } from "node:crypto";
+import { type BigIntStats, createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { type Cache, contentKey } from "../cache.ts";
+import type { PinnedFile } from "../catalog.ts";
+
+export type Verdict = "pinned" | "missing" | "unreadable" | "different";
+
+/** Any write changes the ctime, so a file with the same stamp still has the content that was hashed. */
+function stampOf(file: PinnedFile, { dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
+  return contentKey("verified", file.sha256, [dev, ino, size, mtimeNs, ctimeNs].join());
+}
+
+/** Says whether `path` holds the pinned content, hashing it only if it has changed since it last did. */
+export async function verify(path: string, file: PinnedFile, cache: Cache, signal: AbortSignal): Promise<Verdict> {
+  try {
+    const stats = await stat(path, { bigint: true });
+    if (!stats.isFile() || stats.size !== BigInt(file.bytes)) return "different";
+    const stamp = stampOf(file, stats);
+    if (cache.get(stamp)) return "pinned";
+    const hash = createHash("sha256");
+    const pieces: AsyncIterable<Buffer> = createReadStream(path, { signal, highWaterMark: 1 << 20 });
+    for await (const piece of pieces) hash.update(piece);
+    if (hash.digest("hex") !== file.sha256) return "different";
+    cache.set(stamp, Float32Array.of(1));
+    return "pinned";
+  } catch (error) {
+    signal.throwIfAborted();
+    return error instanceof Error && "code" in error && error.code === "ENOENT" ? "missing" : "unreadable";
+  }
+}

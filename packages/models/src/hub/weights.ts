@@ -1,0 +1,83 @@
+import { readdir } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Cache } from "../cache.ts";
+import type { ModelPaths, PinnedFile, PinnedModel } from "../catalog.ts";
+import type { ModelOptions } from "../models.ts";
+import { download } from "./download.ts";
+import { sweepPartials } from "./partial.ts";
+import { hubSettings } from "./settings.ts";
+import { verify } from "./verify.ts";
+
+const PROGRESS_INTERVAL_MS = 100;
+
+export interface Search extends Pick<ModelOptions, "env" | "onEvent"> {
+  cache: Cache;
+  signal: AbortSignal;
+}
+
+export async function findInFolder(model: PinnedModel, folder: string, search: Search): Promise<ModelPaths> {
+  const paths: ModelPaths = {};
+  for (const file of model.files) {
+    const path = resolve(folder, model.id, file.name);
+    const verdict = await verify(path, file, search.cache, search.signal);
+    if (verdict !== "pinned") {
+      const fault = verdict === "different" ? `does not have the pinned sha256 ${file.sha256}` : `is ${verdict}`;
+      throw new Error(`${path} ${fault}. Copy it from https://huggingface.co/${model.id}`);
+    }
+    paths[file.name] = path;
+  }
+  return paths;
+}
+
+/** Uses huggingface_hub's cache layout, so that weights that either has fetched serve the other. */
+export async function findOrFetch(model: PinnedModel, search: Search): Promise<ModelPaths> {
+  const { endpoint, cacheFolder, offline, timeoutMs } = hubSettings(search.env);
+  const repository = join(cacheFolder, `models--${model.id.replace("/", "--")}`);
+  await sweepPartials(join(repository, "blobs"));
+
+  const paths: ModelPaths = {};
+  const missing: PinnedFile[] = [];
+  for (const file of model.files) {
+    const path = await findCached(repository, file, search);
+    if (path) paths[file.name] = path;
+    else missing.push(file);
+  }
+  if (offline && missing.length > 0) {
+    throw new Error(`HF_HUB_OFFLINE is set and ${model.id} is not in ${cacheFolder}. Unset it for one run to fetch it`);
+  }
+
+  const onBytes = progressReporter(model.id, missing, search);
+  for (const file of missing) {
+    const target = blobPath(repository, file);
+    const url = `${endpoint}/${model.id}/resolve/main/${file.name}`;
+    await download({ url, file, target, timeoutMs, signal: search.signal, onBytes });
+    paths[file.name] = target;
+  }
+  return paths;
+}
+
+function blobPath(repository: string, file: PinnedFile): string {
+  return join(repository, "blobs", file.sha256);
+}
+
+/** huggingface_hub names only large blobs by their sha256. Its small ones are found through its snapshots. */
+async function findCached(repository: string, file: PinnedFile, search: Search): Promise<string | undefined> {
+  const snapshots = join(repository, "snapshots");
+  const revisions = await readdir(snapshots).catch(() => []);
+  for (const path of [blobPath(repository, file), ...revisions.map((name) => join(snapshots, name, file.name))]) {
+    if ((await verify(path, file, search.cache, search.signal)) === "pinned") return path;
+  }
+  return undefined;
+}
+
+function progressReporter(model: string, files: PinnedFile[], { onEvent }: Search): (bytes: number) => void {
+  const total = files.reduce((sum, file) => sum + file.bytes, 0);
+  let received = 0;
+  let reportedAt = Number.NEGATIVE_INFINITY;
+  return (bytes) => {
+    received += bytes;
+    if (received < total && performance.now() - reportedAt < PROGRESS_INTERVAL_MS) return;
+    reportedAt = performance.now();
+    onEvent({ type: "download", model, received, total });
+  };
+}

@@ -1,0 +1,68 @@
+import { availableParallelism } from "node:os";
+import type { Ability } from "../catalog.ts";
+import type { Input, Job, ModelSource } from "./messages.ts";
+import { Thread } from "./thread.ts";
+
+/** Each thread holds its own copy of the models, so memory sets the limit. */
+const MAX_THREADS = 2;
+
+/** A job is short enough for other calls to get their turn, and long enough to outlast a busy event loop. */
+const INPUTS_PER_JOB: Record<Ability, number> = { embed: 16, judge: 4 };
+
+interface Task {
+  job: Job;
+  resolve(answers: Float32Array[]): void;
+  reject(reason: unknown): void;
+}
+
+/** Shares a few threads between calls, which take turns so that a short one never waits for the end of a long one. */
+export class Pool {
+  private readonly size = Math.min(availableParallelism(), MAX_THREADS);
+  private readonly calls: Task[][] = [];
+  private readonly busy = new Map<Thread, Task>();
+  private idle: Thread[] = [];
+  private closed: { reason: unknown } | undefined;
+
+  /** Gives one promise for each input. */
+  run(source: ModelSource, inputs: Input[]): Promise<Float32Array>[] {
+    if (this.closed) throw this.closed.reason;
+    const tasks: Task[] = [];
+    const promised: Promise<Float32Array>[] = [];
+    const step = INPUTS_PER_JOB[source.ability];
+    for (let start = 0; start < inputs.length; start += step) {
+      const job = { ...source, inputs: inputs.slice(start, start + step) };
+      const done = new Promise<Float32Array[]>((resolve, reject) => tasks.push({ job, resolve, reject }));
+      promised.push(...job.inputs.map(async (_, index) => (await done)[index] ?? new Float32Array()));
+    }
+    if (tasks.length > 0) this.calls.push(tasks);
+    this.assign();
+    return promised;
+  }
+
+  async close(reason: unknown): Promise<void> {
+    this.closed = { reason };
+    for (const task of [...this.calls.splice(0).flat(), ...this.busy.values()]) task.reject(reason);
+    await Promise.all([...this.idle, ...this.busy.keys()].map((thread) => thread.stop()));
+  }
+
+  private assign(): void {
+    while (this.busy.size < this.size) {
+      const call = this.calls.shift();
+      const task = call?.shift();
+      if (!call || !task) return;
+      if (call.length > 0) this.calls.push(call);
+      this.perform(task).catch(task.reject);
+    }
+  }
+
+  private async perform(task: Task): Promise<void> {
+    this.idle = this.idle.filter((thread) => thread.isAlive);
+    // The thread that worked last is the likeliest to have the model loaded.
+    const thread = this.idle.pop() ?? new Thread();
+    this.busy.set(thread, task);
+    await thread.run(task.job).then(task.resolve, task.reject);
+    this.busy.delete(thread);
+    this.idle.push(thread);
+    this.assign();
+  }
+}

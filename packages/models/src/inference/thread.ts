@@ -1,0 +1,44 @@
+import { Worker } from "node:worker_threads";
+import type { Job, Reply } from "./messages.ts";
+
+/** One worker thread, which takes one job at a time and keeps the process alive only while it has one. */
+export class Thread {
+  private readonly worker: Worker;
+  private settle: ((reply: Reply) => void) | undefined;
+  private ended = false;
+
+  constructor() {
+    // The parent's flags may not suit a worker, and the streams are taken so that the runtime cannot print.
+    this.worker = new Worker(new URL("./model-worker.js", import.meta.url), {
+      execArgv: [],
+      stdout: true,
+      stderr: true,
+    });
+    const end = (error: string): void => {
+      this.ended = true;
+      this.settle?.({ error });
+    };
+    this.worker.on("message", (reply: Reply) => this.settle?.(reply));
+    this.worker.on("error", (error) => end(error.message));
+    this.worker.on("exit", () => end("the model's thread stopped"));
+  }
+
+  get isAlive(): boolean {
+    return !this.ended;
+  }
+
+  async run(job: Job): Promise<Float32Array[]> {
+    this.worker.ref();
+    const reply = await new Promise<Reply>((resolve) => {
+      this.settle = resolve;
+      this.worker.postMessage(job);
+    });
+    this.worker.unref();
+    if ("error" in reply) throw new Error(reply.error);
+    return reply.answers;
+  }
+
+  async stop(): Promise<void> {
+    await this.worker.terminate();
+  }
+}

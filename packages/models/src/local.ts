@@ -1,0 +1,94 @@
+import { setMaxListeners } from "node:events";
+import { messageOf } from "@fieldwork/core/errors";
+import { Cache, contentKey } from "./cache.ts";
+import type { Ability, Catalog, ModelPaths, PinnedModel } from "./catalog.ts";
+import { findInFolder, findOrFetch } from "./hub/weights.ts";
+import type { Input, ModelSource } from "./inference/messages.ts";
+import { Pool } from "./inference/pool.ts";
+import type { ModelOptions } from "./models.ts";
+
+/** Raise this whenever the same weights and text would give another answer, so that old answers are not served. */
+const ANSWER_VERSION = 1;
+
+/** Far more than a model reads. Cutting here bounds the cost of hashing, copying and tokenising a huge text. */
+const MAX_CHARS = 4096;
+
+export interface LoadedModel {
+  id: string;
+  answer(inputs: Input[]): Promise<Float32Array[]>;
+}
+
+/** Finds the weights, and answers from the cache, from work in flight, or from the workers, in that order. */
+export class LocalBackend {
+  private readonly closing = new AbortController();
+  private readonly pool = new Pool();
+  private readonly inFlight = new Map<string, Promise<Float32Array>>();
+  private readonly catalog: Catalog;
+  private readonly cache: Cache;
+  private readonly paths: Record<Ability, Promise<ModelPaths>>;
+  private readonly searchesEnded: Promise<unknown>;
+
+  constructor(options: ModelOptions, catalog: Catalog) {
+    this.catalog = catalog;
+    this.cache = new Cache(options.cacheFile);
+    setMaxListeners(0, this.closing.signal);
+    const search = { ...options, cache: this.cache, signal: this.closing.signal };
+    const find = (model: PinnedModel): Promise<ModelPaths> =>
+      options.folder === undefined ? findOrFetch(model, search) : findInFolder(model, options.folder, search);
+    // Both start at once: a run that embeds is about to judge.
+    this.paths = { embed: find(catalog.embed), judge: find(catalog.judge) };
+    this.searchesEnded = Promise.allSettled(Object.values(this.paths));
+  }
+
+  async load(ability: Ability): Promise<LoadedModel> {
+    const { id, files } = this.catalog[ability];
+    const source: ModelSource = { ability, paths: await this.paths[ability] };
+    // A trial run proves the whole path, so that a model that cannot work falls back before it has answered anyone.
+    const trial = await this.pool.run(source, [["a", "b"]])[0]?.catch((cause: unknown) => {
+      throw new Error(`${id} failed to load: ${messageOf(cause)}`, { cause });
+    });
+    // Its answer also tells apart runtimes that round differently, whose answers must not be mixed.
+    const identity = contentKey(ANSWER_VERSION, id, files, trial);
+    return { id, answer: (inputs) => this.answer(source, identity, inputs) };
+  }
+
+  async close(reason: unknown): Promise<void> {
+    this.closing.abort(reason);
+    await Promise.all([this.pool.close(reason), this.searchesEnded]);
+    this.cache.close();
+  }
+
+  private answer(source: ModelSource, identity: string, inputs: Input[]): Promise<Float32Array[]> {
+    this.closing.signal.throwIfAborted();
+    const missing = new Map<string, Input>();
+    const known = new Map<string, Float32Array | Promise<Float32Array>>();
+    const keys = inputs.map((whole) => {
+      const input = whole.map((text) => text.trimStart().slice(0, MAX_CHARS));
+      const key = contentKey(identity, input);
+      const answer = this.inFlight.get(key) ?? this.cache.get(key);
+      if (answer) known.set(key, answer);
+      else missing.set(key, input);
+      return key;
+    });
+    const computing = this.pool.run(source, [...missing.values()]);
+    for (const [index, key] of [...missing.keys()].entries()) {
+      const answer = computing[index];
+      if (answer) this.inFlight.set(key, this.remember(key, answer));
+    }
+    // Each caller gets its own copy, because several may be waiting for one answer.
+    return Promise.all(
+      keys.map(async (key) => Float32Array.from((await (known.get(key) ?? this.inFlight.get(key))) ?? [])),
+    );
+  }
+
+  /** Saves each answer as it comes, so that an interrupted run keeps its work. */
+  private async remember(key: string, computing: Promise<Float32Array>): Promise<Float32Array> {
+    try {
+      const answer = await computing;
+      this.cache.set(key, answer);
+      return answer;
+    } finally {
+      this.inFlight.delete(key);
+    }
+  }
+}
