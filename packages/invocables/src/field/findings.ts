@@ -1,0 +1,51 @@
+import type { Client } from "@fieldwork/client";
+import type { Note } from "../notes/note.ts";
+
+/** A binding or a tension between two notes. */
+export interface PairFinding {
+  a: Note;
+  b: Note;
+  why: string;
+  /** The passage in `a`, then the passage in `b`. */
+  quotes: [string, string];
+  score: number;
+}
+
+/** Caps grow with the square root of the field, since a reviewer's time does not grow with it. */
+export function capFor(notes: number, factor: number): number {
+  return Math.ceil(factor * Math.sqrt(notes));
+}
+
+export function rounded(score: number): number {
+  return Math.round(Math.min(1, score) * 100) / 100;
+}
+
+/**
+ * The best `total` items, with at most `each` for any one of their `owners`. It never sees what the field already
+ * holds: a finding that exists or was rejected keeps its place, so a second run lets no runner-up through.
+ */
+export function strongest<Item extends { score: number }>(
+  items: Item[],
+  caps: { total: number; each: number },
+  owners: (item: Item) => unknown[],
+): Item[] {
+  const counts = new Map<unknown, number>();
+  const kept: Item[] = [];
+  for (const item of items.toSorted((a, b) => b.score - a.score)) {
+    if (kept.length >= caps.total) break;
+    if (owners(item).some((owner) => (counts.get(owner) ?? 0) >= caps.each)) continue;
+    for (const owner of owners(item)) counts.set(owner, (counts.get(owner) ?? 0) + 1);
+    kept.push(item);
+  }
+  return kept;
+}
+
+export async function placePair(
+  client: Pick<Client, "apply">,
+  kind: "binding" | "tension",
+  { a, b, why, quotes, score }: PairFinding,
+): Promise<void> {
+  await client.apply({
+    chunks: [{ id: a.id, placements: [{ scope_id: b.id, type: "relates", kind, why, quotes, score: rounded(score) }] }],
+  });
+}

@@ -1,0 +1,95 @@
+import MarkdownIt from "markdown-it";
+import { sentencesOf } from "../text/sentences.ts";
+import { head } from "../text/words.ts";
+
+/** A sentence or a table row. */
+export interface Passage {
+  /** A verbatim substring of the note. */
+  quote: string;
+  /** The same without markup. A table row reads as "header: cell, header: cell". */
+  text: string;
+  /** The headings above it, outermost first, without the note's title. */
+  headings: string[];
+  /** The sentence that introduces its list or table, or "". */
+  lead: string;
+  /** Passages of one paragraph have the same number. */
+  block: number;
+  form: "prose" | "item" | "step" | "row";
+}
+
+export interface Outline {
+  title?: string;
+  passages: Passage[];
+}
+
+const markdown = new MarkdownIt({ html: true });
+const NOTE_CHARS = 300_000;
+const PASSAGE_CHARS = 700;
+
+function plain(source: string): string {
+  const unlinked = head(source, 2 * PASSAGE_CHARS)
+    .replace(/\n[ \t>]+/g, "\n")
+    .replace(/~~[^~]{1,700}~~/g, "")
+    .replace(/\[\[(?:[^[\]|]{1,200}\|)?([^[\]|]{1,200})\]\]/g, "$1");
+  return (markdown.parseInline(unlinked, {})[0]?.children ?? [])
+    .map(({ type, content }) => (/^(?:text|code_inline)/.test(type) ? content : type.endsWith("break") ? " " : ""))
+    .join("")
+    .replace(/https?:\/\/\S+|\*\*/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+/** Lines such as "Owner: platform" stand alone, though markdown joins them to their neighbours. */
+const LABELLED_LINE = /\n(?=[*_]{0,2}[A-Z][\w -]{1,20}[*_]{0,2}:[*_]{0,2} )/;
+
+/** Reads a note's prose. Code blocks, HTML blocks, images and struck-out text say nothing. */
+export function outlineOf(text: string): Outline {
+  const source = head(text, NOTE_CHARS);
+  const lines = source.split(/\r\n?|\n/);
+  const tokens = markdown.parse(source, {});
+  const outline: Outline = { passages: [] };
+  const headings: string[] = [];
+  const lists: { form: Passage["form"]; lead: string }[] = [];
+  let header: string[] = [];
+  let previous = "";
+
+  const add = (quote: string, plainText: string, block: number): void => {
+    if (!/\p{L}/u.test(plainText)) return;
+    const { form = "prose", lead = "" } = lists.at(-1) ?? {};
+    const passage = { quote: head(quote, PASSAGE_CHARS), text: head(plainText, PASSAGE_CHARS), lead, block, form };
+    outline.passages.push({ ...passage, headings: headings.filter(Boolean) });
+    previous = passage.text;
+  };
+
+  tokens.forEach((token, at) => {
+    const content = tokens[at + 1]?.content ?? "";
+    const raw = token.map && /^(?:paragraph|tr)_open$/.test(token.type) ? lines.slice(...token.map).join("\n") : "";
+    if (token.type === "heading_open") {
+      const level = Number(token.tag.slice(1));
+      headings.length = level - 1;
+      if (at === 0 && level === 1) outline.title = plain(content);
+      else headings.push(plain(content));
+      previous = "";
+    } else if (/^(?:bullet_list|ordered_list|table)_open$/.test(token.type)) {
+      const form = token.type === "table_open" ? "row" : token.type === "ordered_list_open" ? "step" : "item";
+      lists.push({ form, lead: previous.endsWith(":") ? previous : "" });
+      header = [];
+    } else if (/^(?:bullet_list|ordered_list|table)_close$/.test(token.type)) {
+      lists.pop();
+    } else if (token.type === "tr_open") {
+      const cells: string[] = [];
+      for (let cell = at + 2; tokens[cell]?.type === "inline"; cell += 3)
+        cells.push(plain(tokens[cell]?.content ?? ""));
+      if (header.length === 0) header = cells;
+      else add(raw.trim(), cells.map((cell, i) => (header[i] ? `${header[i]}: ${cell}` : cell)).join(", "), at);
+    } else if (token.type === "paragraph_open") {
+      // The parser's own content has lost the marks of a block quote, so it would not be verbatim.
+      const paragraph = raw.slice(Math.max(0, raw.indexOf(content.split("\n", 1)[0] ?? "")));
+      for (const sentence of paragraph.split(LABELLED_LINE).flatMap(sentencesOf)) {
+        const quote = sentence.replace(/^[>\s]+/, "");
+        add(quote, plain(quote), at);
+      }
+    }
+  });
+  return outline;
+}

@@ -1,0 +1,4 @@
+import { invocable } from "@fieldwork/client";
+import { questioner } from "./questioner.ts";
+
+await invocable(questioner);

@@ -1,0 +1,100 @@
+import { termsOf, type Word, wordSet } from "../text/words.ts";
+import type { Claim } from "./claims.ts";
+
+/** One claim, seen against another. */
+export interface Side {
+  claim: Claim;
+  /** Its words that the other says neither itself nor in its setting. */
+  own: Word[];
+  /** The places where its own words limit what it is about: "admin" before "sessions", "staging" after "for". */
+  limits: Set<string>;
+  /** The share of its terms that the other has too. */
+  covered: number;
+}
+
+export interface Alignment {
+  a: Side;
+  b: Side;
+  shared: number;
+}
+
+const CONDITIONS = wordSet("for when whenever if during while where after before upon");
+const PLACES = wordSet("in on at from of to with by into");
+export const DETERMINERS = wordSet("a an the all any every each our their its your this that");
+/** What follows these is a verb, which rewords a claim rather than limits it. */
+const BEFORE_VERB = wordSet("we you to must shall should will may can not never always do be is are");
+/** The subject of a requirement that could be any. */
+const GENERIC = new Set(termsOf("system software application product team people"));
+
+function limitsOf(claim: Claim, own: Word[], other: Claim): Set<string> {
+  const words = claim.words.filter(({ lower }) => !DETERMINERS.has(lower));
+  const limits = new Set<string>();
+  words.forEach((word, at) => {
+    if (!own.includes(word) || GENERIC.has(word.term ?? "")) return;
+    const [previous, next] = [words[at - 1], words[at + 1]];
+    const opener = words.slice(0, at).findLast(({ term }) => !term);
+    const isNear = opener && word.start - opener.end < 30 && !/[,\d]/.test(claim.text.slice(opener.end, word.start));
+    const isVerb = previous && word.start - previous.end === 1 && BEFORE_VERB.has(previous.lower);
+    if (word.start < claim.verbAt) limits.add("subject");
+    if (next?.term && other.terms.has(next.term) && next.start - word.end === 1 && !isVerb)
+      limits.add(`kind ${next.term}`);
+    if (isNear && CONDITIONS.has(opener.lower)) limits.add("condition");
+    if (isNear && PLACES.has(opener.lower)) limits.add(`place ${opener.lower}`);
+  });
+  return limits;
+}
+
+function sideOf(claim: Claim, other: Claim, aside: Word[]): Side {
+  const own = claim.words.filter(
+    (word) => word.term && !other.terms.has(word.term) && !other.context.has(word.term) && !aside.includes(word),
+  );
+  const covered = 1 - new Set(own.map(({ term }) => term)).size / claim.terms.size;
+  return { claim, own, limits: limitsOf(claim, own, other), covered };
+}
+
+/** Compares what two claims are about. The words in `aside` are their known difference, and count as shared. */
+export function align(a: Claim, b: Claim, aside: Word[] = []): Alignment {
+  const shared = [...a.terms].filter((term) => b.terms.has(term)).length;
+  return { a: sideOf(a, b, aside), b: sideOf(b, a, aside), shared };
+}
+
+/** Each limits the same place in its own way, as "audit logs" and "debug logs" do. */
+export function areRivals({ a, b }: Alignment): boolean {
+  return [...a.limits].some((place) => b.limits.has(place));
+}
+
+/** It speaks of a special case of the other's subject. */
+export function isNarrower(side: Side): boolean {
+  return [...side.limits].some((place) => !place.startsWith("place"));
+}
+
+/**
+ * Whether the settings give the same words different subjects: "The timeout is 30 s" under "Billing service" and
+ * under "Search service". A claim that names its subject means the same anywhere.
+ */
+export function areSetApart(a: Claim, b: Claim): boolean {
+  const foreign = (terms: string[], other: Claim): string[] =>
+    terms.filter((term) => !other.context.has(term) && !other.terms.has(term));
+  const namesSetting = (claim: Claim, terms: string[]): boolean => terms.some((term) => claim.terms.has(term));
+  const leans = ({ text, terms, passage }: Claim): boolean =>
+    /^(?:it|its|this|these|they|that)\b/i.test(text) ||
+    passage.form === "step" ||
+    terms.size < (/^the /i.test(text) ? 4 : 2);
+
+  const areSiblings = a.settings.some((inA, level) => {
+    const inB = b.settings[level] ?? [];
+    const [onlyA, onlyB] = [inA.filter((term) => !inB.includes(term)), inB.filter((term) => !inA.includes(term))];
+    const isUnmatched = (only: string[], other: Claim): boolean =>
+      only.length > 0 && foreign(only, other).length === only.length;
+    const isAnchored = namesSetting(a, inA) && namesSetting(b, inB) && !leans(a) && !leans(b);
+    return onlyA.length < inA.length && isUnmatched(onlyA, b) && isUnmatched(onlyB, a) && !isAnchored;
+  });
+  const isAdrift = (claim: Claim, other: Claim): boolean =>
+    leans(claim) && claim.context.size > 0 && foreign([...claim.context], other).length === claim.context.size;
+  return (
+    areSiblings ||
+    (isAdrift(a, b) && isAdrift(b, a)) ||
+    (isAdrift(a, b) && /^(?:it|th[ie]s|they)/i.test(a.text)) ||
+    (isAdrift(b, a) && /^(?:it|th[ie]s|they)/i.test(b.text))
+  );
+}

@@ -1,0 +1,38 @@
+import type { Note, NotePassage } from "../notes/note.ts";
+import { assertionOf } from "../text/reasons.ts";
+import { type Statement, statementOf } from "../text/statement.ts";
+import { termsOf, wordSet } from "../text/words.ts";
+
+/** A passage that says what holds now, with the setting that it holds in. */
+export interface Claim extends Statement {
+  note: Note;
+  passage: NotePassage;
+  /** The terms of the note's title, of the nearest heading and of the list's lead. */
+  settings: string[][];
+  context: Set<string>;
+}
+
+/** Headings that name a part of any note rather than a subject. */
+const SECTION_TERMS = new Set(
+  [
+    ...wordSet("decision consequences summary overview rules steps notes details proposal outcome requirements"),
+  ].flatMap(termsOf),
+);
+/** The items under "Never:" or "We do not:" state the opposite of what they seem to. */
+const DENYING_LEAD = /\b(?:not|never|avoid|forbidden|prohibited|out of scope|non-goals?)\b|n['’]t/i;
+
+export function claimsOf(note: Note): Claim[] {
+  if (note.retired) return [];
+  return note.passages.flatMap((passage) => {
+    const { stance, text, lead, headings } = passage;
+    const heading = headings.at(-1) ?? "";
+    if (stance !== "claim" || text.endsWith(":")) return [];
+    if (passage.form !== "prose" && DENYING_LEAD.test(lead || heading)) return [];
+    const statement = statementOf(assertionOf(text));
+    if (statement.terms.size === 0) return [];
+    const settings = [note.title, heading, lead].map((part) =>
+      termsOf(part).filter((term) => !SECTION_TERMS.has(term)),
+    );
+    return [{ ...statement, note, passage, settings, context: new Set(settings.flat()) }];
+  });
+}

@@ -1,0 +1,52 @@
+import type { Quantity } from "../../text/quantities.ts";
+import { align, isNarrower } from "../alignment.ts";
+import type { Claim } from "../claims.ts";
+import { type Detector, splice, unmatched } from "./clash.ts";
+
+/** "Must not exceed 5" allows what "exceeds 5" does not. */
+function rangeOf(claim: Claim, { low, high }: Quantity): [number, number] | undefined {
+  if (!claim.denial) return [low, high];
+  return high === Infinity ? [-Infinity, low] : low === -Infinity ? [high, Infinity] : undefined;
+}
+
+/** "Tier 1 alerts" and "orders over $500 need" pick out a case. They set no value. */
+function selectsCase(claim: Claim, { start, end, dimension, low, high }: Quantity): boolean {
+  const inSubject = end <= claim.verbAt || (claim.verbAt === 0 && start < 12 && dimension.startsWith("label"));
+  return inSubject && (dimension.startsWith("label") || dimension === "weekday" || (start > 0 && low !== high));
+}
+
+/** Two values for one thing: 30 days and 90 days, Monday and Thursday, at most 5 and at least 10. */
+export const quantityClash: Detector = (a, b) => {
+  const [inA, inB] = [unmatched(a, b), unmatched(b, a)];
+  const rivals = inA.flatMap((x) => inB.filter((y) => y.dimension === x.dimension).map((y) => [x, y] as const));
+  const [x, y] = rivals[0] ?? [];
+  if (!x || !y || rivals.some(([p, q]) => selectsCase(a, p) || selectsCase(b, q))) return undefined;
+  // Two figures that both change describe another case, unless they are the day and the hour of one event.
+  if (rivals.length > 1 && !rivals.every(([{ dimension }]) => /^(?:weekday|clock|day)$/.test(dimension)))
+    return undefined;
+  const [rangeA, rangeB] = [rangeOf(a, x), rangeOf(b, y)];
+  if (!rangeA || !rangeB || (x.name !== undefined && a.force === "may" && b.force === "may")) return undefined;
+
+  const alignment = align(a, b);
+  const isBound = ([low, high]: [number, number]): boolean => !Number.isFinite(high - low);
+  const isDisjoint = x.name !== y.name || rangeA[1] < rangeB[0] || rangeB[1] < rangeA[0];
+  // Two ceilings can both be kept. They are in tension only as two versions of the same rule.
+  const isSameBound = isBound(rangeA) && rangeA.some((end, i) => !Number.isFinite(end) && end === rangeB[i]);
+  const isRestated = alignment.a.covered + alignment.b.covered >= 1.6 && (a.force !== "may") === (b.force !== "may");
+  const differs = rangeA[0] !== rangeB[0] || rangeA[1] !== rangeB[1];
+  if (!isDisjoint && !(isSameBound && isRestated && differs)) return undefined;
+
+  // A special case may have a figure of its own, unless it breaks a limit that was set for all.
+  const binds = (general: Claim, range: [number, number]): boolean =>
+    isDisjoint && (isBound(range) || (/^(?:all|every)\b/i.test(general.text) && x.dimension !== "count"));
+  if (isNarrower(alignment.a) && !isNarrower(alignment.b) && !binds(b, rangeB)) return undefined;
+  if (isNarrower(alignment.b) && !isNarrower(alignment.a) && !binds(a, rangeA)) return undefined;
+
+  const mended = rivals.reduceRight((text, [p, q]) => splice(text, q, p.text), b.text);
+  return {
+    kind: "quantity",
+    summary: `They give different values, ${x.text} against ${y.text}`,
+    alignment,
+    mended: Boolean(a.denial) === Boolean(b.denial) ? [a.text, mended] : undefined,
+  };
+};

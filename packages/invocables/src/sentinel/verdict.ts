@@ -1,0 +1,97 @@
+import type { Judgement } from "@fieldwork/client";
+import type { Models } from "../field/models.ts";
+import { isLatin } from "../text/words.ts";
+import { areRivals } from "./alignment.ts";
+import { claimsIn, type Suspect } from "./suspects.ts";
+
+/** A model's reading of two texts, both ways round. */
+interface Reading {
+  contradiction: number;
+  /** The weaker direction. */
+  mutual: number;
+  entailment: number;
+}
+
+function readingOf(there: Judgement, back: Judgement): Reading {
+  return {
+    contradiction: Math.max(there.contradiction, back.contradiction),
+    mutual: Math.min(there.contradiction, back.contradiction),
+    entailment: Math.max(there.entailment, back.entailment),
+  };
+}
+
+async function read(pairs: [string, string][], models: Models): Promise<Reading[] | undefined> {
+  const judgements = await models.judge(
+    pairs.flatMap(([a, b]) => [
+      { a, b },
+      { a: b, b: a },
+    ]),
+  );
+  return judgements?.flatMap((there, at) => {
+    const back = judgements[at + 1];
+    return at % 2 === 0 && back ? [readingOf(there, back)] : [];
+  });
+}
+
+/** The wording alone shows one subject: one claim has no word that the other lacks, or next to none. */
+function isPlain({ alignment, score, kind }: Suspect): boolean {
+  const { a, b, shared } = alignment;
+  if (areRivals(alignment)) return false;
+  if (kind === "choice") return score === 1;
+  return shared >= 2 ? Math.min(a.own.length, b.own.length) === 0 && score >= 0.8 : score === 1;
+}
+
+/**
+ * A small entailment model calls almost any two look-alike sentences a contradiction, so that verdict alone is worth
+ * little. What tells is that the contradiction goes away when the one named difference is mended.
+ */
+function confidenceIn(suspect: Suspect, stated: Reading, mended: Reading | undefined): number {
+  if (process.env.DBG)
+    console.error(
+      suspect.kind,
+      suspect.score.toFixed(2),
+      isPlain(suspect) ? "plain" : "",
+      areRivals(suspect.alignment) ? "rivals" : "",
+      "c",
+      stated.contradiction.toFixed(2),
+      stated.mutual.toFixed(2),
+      "e",
+      stated.entailment.toFixed(2),
+      "| c",
+      mended?.contradiction.toFixed(2),
+      "e",
+      mended?.entailment.toFixed(2),
+      claimsIn(suspect)
+        .map((c) => c.text)
+        .join(" || "),
+    );
+  const { kind, score, alignment } = suspect;
+  const isWorded = kind === "quantity" || kind === "force" || kind === "exclusion";
+  if (isPlain(suspect) && (isWorded || (kind === "choice" ? stated.mutual : stated.contradiction) >= 0.5)) {
+    return 0.6 * score + 0.2 + 0.2 * stated.contradiction;
+  }
+  if (!mended || (stated.contradiction < 0.8 && kind !== "force") || mended.contradiction > 0.3) return 0;
+  if (kind === "choice" && stated.mutual < 0.8) return 0;
+  const isSameSubject =
+    mended.entailment >= 0.6 || (!areRivals(alignment) && alignment.shared >= 3 && score >= 0.7 && kind !== "choice");
+  return isSameSubject ? 0.5 * score + 0.2 + 0.25 * mended.entailment : 0;
+}
+
+/** Keeps the suspects that are about one subject, each with the confidence as its score. */
+export async function judged(suspects: Suspect[], models: Models): Promise<Suspect[]> {
+  const textsOf = (suspect: Suspect): [string, string] => [
+    suspect.alignment.a.claim.text,
+    suspect.alignment.b.claim.text,
+  ];
+  const legible = suspects.filter((suspect) => textsOf(suspect).every(isLatin));
+  const mendable = legible.flatMap((suspect) => (suspect.mended ? [{ suspect, texts: suspect.mended }] : []));
+  const readings = await read([...legible.map(textsOf), ...mendable.map(({ texts }) => texts)], models);
+  const stated = new Map(legible.map((suspect, at) => [suspect, readings?.[at]]));
+  const mended = new Map(mendable.map(({ suspect }, at) => [suspect, readings?.[legible.length + at]]));
+  return suspects.flatMap((suspect) => {
+    const reading = stated.get(suspect);
+    const unaided = isPlain(suspect) ? 0.8 * suspect.score : 0;
+    const score = reading ? confidenceIn(suspect, reading, mended.get(suspect)) : unaided;
+    return score > 0 ? [{ ...suspect, score }] : [];
+  });
+}

@@ -1,0 +1,154 @@
+import { termOf } from "./words.ts";
+
+export interface Quantity {
+  /** Only quantities of one dimension compare: `time`, `clock`, `count of replica`, `label port`. */
+  dimension: string;
+  /** The values that the words allow, in the dimension's base unit. */
+  low: number;
+  high: number;
+  /** Stands for the value when it is a name, such as a date or a version. */
+  name?: string;
+  text: string;
+  start: number;
+  end: number;
+}
+
+type Reading = Pick<Quantity, "dimension" | "name"> & { value?: number; upTo?: number; unread?: number };
+
+const DAY = 86_400;
+const UNITS = new Map<string, { dimension: string; factor: number }>();
+for (const [dimension, units] of Object.entries<Record<string, number>>({
+  time: {
+    "ms millisecond": 0.001,
+    "s sec second": 1,
+    "min minute": 60,
+    "h hr hour": 3600,
+    "d day night": DAY,
+    week: 7 * DAY,
+    month: 30 * DAY,
+    quarter: 91 * DAY,
+    year: 365 * DAY,
+  },
+  size: { byte: 1, "kb kib kilobyte": 1e3, "mb mib megabyte": 1e6, "gb gib gigabyte": 1e9, "tb tib terabyte": 1e12 },
+  length: {
+    mm: 0.001,
+    cm: 0.01,
+    "m meter metre": 1,
+    "km kilometer kilometre": 1e3,
+    "ft foot feet": 0.3048,
+    mile: 1609,
+  },
+  mass: { "g gram": 1, "kg kilogram": 1e3, lb: 453.6 },
+  share: { "% percent": 1 },
+  dollars: { "$ usd dollar": 1 },
+  euros: { "€ eur euro": 1 },
+  pounds: { "£ gbp pound": 1 },
+})) {
+  for (const [names, factor] of Object.entries(units)) {
+    for (const name of names.split(" ")) UNITS.set(name, { dimension, factor });
+  }
+}
+const unitOf = (word: string): { dimension: string; factor: number } | undefined =>
+  UNITS.get(word) ?? UNITS.get(word.replace(/s$/, ""));
+
+const NUMERALS = new Map([
+  ..."zero one two three four five six seven eight nine ten eleven twelve".split(" ").map((n, i) => [n, i] as const),
+  ..."twenty thirty forty fifty sixty seventy eighty ninety".split(" ").map((n, i) => [n, 20 + 10 * i] as const),
+  ...Object.entries({ fourteen: 14, fifteen: 15, "twenty-four": 24, "a single": 1 }),
+]);
+const PERIODS = new Map(Object.entries({ hourly: 1 / 24, daily: 1, nightly: 1, weekly: 7, fortnightly: 14 }));
+for (const [word, days] of Object.entries({ monthly: 30, quarterly: 91, yearly: 365, annually: 365 })) {
+  PERIODS.set(word, days);
+}
+const NUMBER = String.raw`\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?|(?:${[...NUMERALS.keys()].reverse().join("|")})\b`;
+const SPAN = "second|minute|hour|day|night|week|month|quarter|year";
+const MONTH = "january|february|march|april|may|june|july|august|september|october|november|december";
+const ORDINAL = String.raw`(\d{1,2})(?:st|nd|rd|th)?`;
+const numberOf = (text = "1"): number => NUMERALS.get(text) ?? Number(text.replaceAll(",", ""));
+
+function amount([, sign, from, to, gap = "", unit = "", noun = ""]: string[], before: string): Reading | undefined {
+  const scale = unit === "k" ? 1e3 : unit === "million" ? 1e6 : 1;
+  const known = unitOf(sign ?? (/^(?:business|working|calendar)$/.test(unit) ? noun.trim() : unit));
+  const factor = (known?.factor ?? 1) * scale;
+  const values = { value: numberOf(from) * factor, upTo: numberOf(to ?? from) * factor };
+  const unread = noun.length + (known && !sign ? 0 : scale > 1 ? 0 : gap.length + unit.length);
+  if (known) return { dimension: known.dimension, ...values, unread: unitOf(unit) || sign ? unread : 0 };
+  // A number after a name is a label ("port 443", "Tier 1"), and any other counts what follows it.
+  const label = /(?:\b(?:port|version|tier|level|priority|phase|step|zone|v)|(?<=\s)[A-Z]\w+|^[A-Z]{2,}) ?$/.exec(
+    before,
+  );
+  if (label) return { dimension: `label ${label[0].trim().toLowerCase()}`, name: from, unread };
+  if (from === "one" && !termOf(unit)) return undefined;
+  return { dimension: termOf(unit) ? "count" : "number", ...values, unread };
+}
+
+/** Earlier readers take the text first, so a date is never read as three numbers. */
+const READERS: [string, (groups: string[], before: string) => Reading | undefined][] = [
+  [String.raw`\d{4}-\d\d-\d\d`, ([name]) => ({ dimension: "date", name })],
+  [`${ORDINAL} (?:of )?(${MONTH})(?: \\d{4})?\\b`, ([, day, month]) => ({ dimension: "day", name: `${month} ${day}` })],
+  [`(${MONTH}) ${ORDINAL}(?:, \\d{4})?\\b`, ([, month, day]) => ({ dimension: "day", name: `${month} ${day}` })],
+  [String.raw`(\d{1,2})(?:st|nd|rd|th)\b`, ([, name]) => ({ dimension: "ordinal", name })],
+  [String.raw`v?(\d{1,4}(?:\.\d{1,4}){2,3}(?:/\d\d?)?)`, ([, name]) => ({ dimension: "dotted", name })],
+  [
+    String.raw`(\d\d?)(?=:\d\d|\s?[ap]m\b)(?::(\d\d))?(?:\s?([ap])m\b)?`,
+    ([, hour, minute = "0", half]) => ({
+      dimension: "clock",
+      value: (half ? (Number(hour) % 12) + (half === "p" ? 12 : 0) : Number(hour)) * 60 + Number(minute),
+    }),
+  ],
+  [String.raw`((?:mon|tues|wednes|thurs|fri|satur|sun)day)s?\b`, ([, name]) => ({ dimension: "weekday", name })],
+  [
+    `(?:every|each|per|once (?:a|an|per|every)) (?:(${NUMBER}) )?(${SPAN})s?\\b`,
+    ([, count, unit = ""]) => ({ dimension: "period", value: numberOf(count) * (unitOf(unit)?.factor ?? 1) }),
+  ],
+  [
+    `(?:${[...PERIODS.keys()].join("|")})\\b`,
+    ([w = ""]) => ({ dimension: "period", value: (PERIODS.get(w) ?? 1) * DAY }),
+  ],
+  [`an? (${SPAN})\\b`, ([, unit = ""]) => ({ dimension: "time", value: unitOf(unit)?.factor })],
+  [
+    `(?:between (?=\\d))?([$€£])?(${NUMBER})(?:(?: to | and |[-–])(${NUMBER}))?([ -]?)(%|\\p{L}{1,30})?( \\p{L}{1,30})?`,
+    amount,
+  ],
+];
+const PATTERNS = READERS.map(([source, read]) => ({
+  pattern: new RegExp(`(?<![a-z\\d#_.]|[a-z]-)${source}`, "gu"),
+  read,
+}));
+
+const ABOVE = "more than|greater than|longer than|larger than|older than|higher than|over|above|exceed(?:s|ing)?";
+const BELOW = "less than|fewer than|shorter than|smaller than|lower than|under|below";
+const BOUND = new RegExp(
+  `\\b(?:(no |not )?(?:(${ABOVE})|(${BELOW}))|(at least|(?:a )?minimum(?: of)?)|at most|up to|within|(?:a )?maximum(?: of)?|limited to|capped at) $`,
+);
+
+/** The numbers, durations, dates and times in a sentence, with the bound that governs each. */
+export function quantitiesOf(text: string): Quantity[] {
+  const quantities: Quantity[] = [];
+  let rest = text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  for (const { pattern, read } of PATTERNS) {
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(rest); match; match = pattern.exec(rest)) {
+      const reading = read([...match], text.slice(Math.max(0, match.index - 30), match.index));
+      const end = match.index + match[0].length - (reading?.unread ?? 0);
+      pattern.lastIndex = reading ? end : match.index + 1;
+      if (!reading) continue;
+      const { dimension, name, value = 0, upTo = value } = reading;
+      const bound = BOUND.exec(rest.slice(Math.max(0, match.index - 24), match.index));
+      const isFloor = bound && Boolean(bound[2] ?? bound[4]) !== Boolean(bound[1]);
+      const start = match.index - (bound?.[0].length ?? 0);
+      const [low, high] = !bound ? [value, upTo] : isFloor ? [value, Infinity] : [-Infinity, upTo];
+      quantities.push({ dimension, name, low, high, text: text.slice(start, end), start, end });
+      rest = rest.slice(0, start) + "\0".repeat(end - start) + rest.slice(end);
+    }
+  }
+  return quantities.sort((a, b) => a.start - b.start);
+}
+
+/** Whether two quantities say the same. Calendar units are inexact: twelve months are a year. */
+export function isSame(a: Quantity, b: Quantity): boolean {
+  const slack = /^(?:time|period)$/.test(a.dimension) && Math.max(a.low, a.high) > 80 * DAY ? 0.015 : 1e-9;
+  const close = (x: number, y: number): boolean =>
+    x === y || (Number.isFinite(x - y) && Math.abs(x - y) <= slack * Math.abs(x));
+  return a.dimension === b.dimension && a.name === b.name && close(a.low, b.low) && close(a.high, b.high);
+}

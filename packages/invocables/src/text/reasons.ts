@@ -1,0 +1,31 @@
+/** Words that bring in a reason after what it explains. */
+const REASON_FOLLOWS =
+  /\b(?:because|since(?! (?:\d|then|last))|so that|in order to|so as to|due to|owing to|given that|thanks to|on the grounds|otherwise|or else|as (?:it|they|this|that|we|there)|as required by|for (?:\w+ ){1,3}reasons|for (?:safety|security|speed|simplicity|consistency|compliance)(?=[.,]|$)|to (?:not )?(?:avoid|prevent|reduce|ensure|protect|save|limit|simplify|comply|satisfy|minimi[sz]e|maximi[sz]e|improve|speed|cut|catch|lower|spare|concentrate|guarantee)|(?<!\b(?:need|needs|have|has|had|want|able|required|going|decided|agreed|chose|ability|continue|allowed) )to (?:keep|make|allow|enable|let|give|help|stop|meet|stay|maintain|support|remove)|which (?:\w+ )?(?:means|keeps?|makes?|lets?|allows?|gives?|avoids?|saves?|reduces?|prevents?)|so (?:we|it|they|you|nobody|no one|people|everyone)|weil|damit|parce que|afin de|porque)\b|, so (?=\w)|因为|因為|ため/i;
+/** Words that bring in a conclusion after its reason. */
+const REASON_PRECEDES =
+  /\b(?:(?:that|this|which) is why|that['’]s why|therefore|hence|for (?:this|that) reason|as a result|in light of this)\b|, so (?!that\b)/i;
+/** The opening of a sentence that explains the one before it. */
+const EXPLAINS_PREVIOUS =
+  /^(?:(?:this|that|it) (?:\w+ )?(?:because|way|means|keeps?|makes?|lets?|allows?|gives?|avoids?|saves?|reduces?|prevents?|ensures?|protects?|helps?|stops?|limits?|conforms|complies)|the reason|(?:reason|rationale|why):|otherwise)/i;
+
+export function givesReason(sentence: string): boolean {
+  return REASON_FOLLOWS.test(sentence) || REASON_PRECEDES.test(sentence) || EXPLAINS_PREVIOUS.test(sentence);
+}
+
+/** What a sentence asserts, without the reason that it gives. */
+export function assertionOf(sentence: string): string {
+  const reason = REASON_FOLLOWS.exec(sentence);
+  if (!reason) return sentence;
+  if (reason.index > 0) return sentence.slice(0, reason.index).replace(/[ ,]$/, "").replace(/,$/, "");
+  return sentence.slice(sentence.indexOf(",") + 1).trim();
+}
+
+/** The things that `sentence` may be giving a reason for. */
+export function explainedBy(sentence: string, previous: string): string[] {
+  if (EXPLAINS_PREVIOUS.test(sentence)) return [previous];
+  const conclusion = REASON_PRECEDES.exec(sentence);
+  return [
+    ...(conclusion ? [sentence.slice(conclusion.index + conclusion[0].length)] : []),
+    ...(REASON_FOLLOWS.test(sentence) ? [assertionOf(sentence)] : []),
+  ];
+}

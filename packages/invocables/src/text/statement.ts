@@ -1,0 +1,73 @@
+import { type Quantity, quantitiesOf } from "./quantities.ts";
+import { termsIn, termsOf, type Word, wordSet, wordsOf } from "./words.ts";
+
+/** `optional` is "need not", which is no prohibition. `plain` is a statement with no modal verb. */
+export type Force = "must" | "may" | "optional" | "plain";
+
+/** A sentence taken apart, so that two can be compared part by part. */
+export interface Statement {
+  text: string;
+  /** Quantities and words of force carry no term: they are compared on their own. */
+  words: Word[];
+  terms: Set<string>;
+  quantities: Quantity[];
+  force: Force;
+  /** The words that give it its force. */
+  forceText: string;
+  /** The word that makes it a denial. "Not without review" has none: it demands a review. */
+  denial?: Word;
+  /** The terms of what is denied. */
+  denied: string[];
+  /** Where the main verb starts, when an auxiliary shows it, or else 0. */
+  verbAt: number;
+  /** The terms of what it turns down, as in "tabs rather than spaces". */
+  declined: string[];
+}
+
+export const AUXILIARIES = wordSet("must shall should will may can cannot is are has have does do");
+const NEGATORS = wordSet(`not no never cannot nobody none nothing neither without forbidden prohibited banned
+  disallowed nicht kein keine nie pas jamais nunca`);
+const FORCE_WORDS = wordSet(`allowed permitted required require requires need needs optional mandatory compulsory able
+  free welcome longer decided agreed`);
+const FORCES: [Force, RegExp][] = [
+  [
+    "optional",
+    /\b(?:optional(?:ly)?|need not|(?:not|n['’]t) (?:be )?(?:required?|need(?:ed)?|have to|mandatory)|needs? no|may (?:skip|omit))\b/i,
+  ],
+  ["must", /\b(?:must|shall|required?|requires|mandatory|compulsory|ha(?:s|ve) to|needs?|always)\b/i],
+  ["may", /\b(?:may|can|allowed|permitted|free to|welcome to)\b/i],
+];
+const DECLINED = /(?:\b(?:instead of|rather than)|(?:,| and| but) (?:not|never)) ([^,.;]{1,80})/i;
+const CLAUSE_END = /[,;:(]| (?:and|but) /;
+
+const isNegator = ({ lower }: Word): boolean => NEGATORS.has(lower) || /n['’]t$/.test(lower);
+
+export function statementOf(sentence: string): Statement {
+  const text = sentence.replace(DECLINED, "");
+  const quantities = quantitiesOf(text);
+  const [force = "plain", cue] = FORCES.find(([, pattern]) => pattern.test(text)) ?? [];
+  const words = wordsOf(text)
+    .filter((word) => !quantities.some(({ start, end }) => word.start < end && word.end > start))
+    .map((word) => (FORCE_WORDS.has(word.lower) || isNegator(word) ? { ...word, term: undefined } : word));
+
+  const negators = force === "optional" ? [] : words.filter(isNegator);
+  const isConditional = words.some(({ lower }) => lower === "unless" || lower === "until");
+  const denial = negators.length % 2 === 1 && !isConditional ? negators[0] : undefined;
+  // "X is forbidden" denies what comes before it.
+  const after = denial ? (text.slice(denial.end).split(CLAUSE_END, 1)[0] ?? "") : "";
+  const within = words.filter((word) => denial && word.start > denial.start && word.end <= denial.end + after.length);
+  const denied = termsIn(denial && termsIn(within).length === 0 ? words : within);
+
+  return {
+    text,
+    words,
+    terms: new Set(termsIn(words)),
+    quantities,
+    force,
+    forceText: cue?.exec(text)?.[0] ?? "",
+    denial,
+    denied,
+    verbAt: words.find(({ lower }) => AUXILIARIES.has(lower) || /^(?:needs?|requires?|uses?)$/.test(lower))?.start ?? 0,
+    declined: termsOf(DECLINED.exec(sentence)?.[1] ?? ""),
+  };
+}
