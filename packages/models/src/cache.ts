@@ -6,6 +6,8 @@ import * as z from "zod";
 
 /** Short, because waiting blocks the event loop and a lost write costs only a recomputation. */
 const BUSY_TIMEOUT_MS = 500;
+/** After a failure the cache rests, so that a locked file does not cost a timeout for every answer. */
+const REST_MS = 5000;
 const DAMAGED = /not a database|malformed|no such (table|column)|has no column/i;
 
 const row = z.object({ value: z.instanceof(Uint8Array), checksum: z.string() });
@@ -29,7 +31,7 @@ function checksumOf(key: string, value: Uint8Array): string {
 export class Cache {
   private readonly file: string;
   private connection: Connection | undefined;
-  private usable = true;
+  private restingUntil = 0;
   private rebuilt = false;
 
   constructor(file: string) {
@@ -48,23 +50,28 @@ export class Cache {
   }
 
   close(): void {
-    this.usable = false;
+    this.restingUntil = Number.POSITIVE_INFINITY;
+    this.disconnect();
+  }
+
+  private disconnect(): void {
     this.connection?.database.close();
     this.connection = undefined;
   }
 
   private attempt(use: (connection: Connection) => unknown): unknown {
-    if (!this.usable) return undefined;
+    if (performance.now() < this.restingUntil) return undefined;
     try {
       this.connection ??= this.connect();
       return use(this.connection);
     } catch (error) {
-      // Giving up after one failure keeps a locked file from costing a timeout for every answer.
-      this.close();
-      if (this.rebuilt || !DAMAGED.test(String(error)) || !this.discard()) return undefined;
-      this.rebuilt = true;
-      this.usable = true;
-      return this.attempt(use);
+      this.disconnect();
+      if (!this.rebuilt && DAMAGED.test(String(error)) && this.discard()) {
+        this.rebuilt = true;
+        return this.attempt(use);
+      }
+      this.restingUntil = performance.now() + REST_MS;
+      return undefined;
     }
   }
 

@@ -3,7 +3,7 @@ import { messageOf } from "@fieldwork/core/errors";
 import { Cache, contentKey } from "./cache.ts";
 import type { Ability, Catalog, ModelPaths, PinnedModel } from "./catalog.ts";
 import { findInFolder, findOrFetch } from "./hub/weights.ts";
-import type { Input, ModelSource } from "./inference/messages.ts";
+import { answered, type Input, type ModelSource } from "./inference/messages.ts";
 import { Pool } from "./inference/pool.ts";
 import type { ModelOptions } from "./models.ts";
 
@@ -12,6 +12,8 @@ const ANSWER_VERSION = 1;
 
 /** Far more than a model reads. Cutting here bounds the cost of hashing, copying and tokenising a huge text. */
 const MAX_CHARS = 4096;
+
+const TRIAL = new Map([["trial", ["The door is open.", "The door is shut."]]]);
 
 export interface LoadedModel {
   id: string;
@@ -44,7 +46,7 @@ export class LocalBackend {
     const { id, files } = this.catalog[ability];
     const source: ModelSource = { ability, paths: await this.paths[ability] };
     // A trial run proves the whole path, so that a model that cannot work falls back before it has answered anyone.
-    const trial = await this.pool.run(source, [["a", "b"]])[0]?.catch((cause: unknown) => {
+    const trial = await Promise.all(this.pool.run(source, TRIAL).values()).catch((cause: unknown) => {
       throw new Error(`${id} failed to load: ${messageOf(cause)}`, { cause });
     });
     // Its answer also tells apart runtimes that round differently, whose answers must not be mixed.
@@ -70,15 +72,13 @@ export class LocalBackend {
       else missing.set(key, input);
       return key;
     });
-    const computing = this.pool.run(source, [...missing.values()]);
-    for (const [index, key] of [...missing.keys()].entries()) {
-      const answer = computing[index];
-      if (answer) this.inFlight.set(key, this.remember(key, answer));
+    for (const [key, computing] of this.pool.run(source, missing)) {
+      const answer = this.remember(key, computing);
+      this.inFlight.set(key, answer);
+      known.set(key, answer);
     }
     // Each caller gets its own copy, because several may be waiting for one answer.
-    return Promise.all(
-      keys.map(async (key) => Float32Array.from((await (known.get(key) ?? this.inFlight.get(key))) ?? [])),
-    );
+    return Promise.all(keys.map(async (key) => (await answered(known.get(key))).slice()));
   }
 
   /** Saves each answer as it comes, so that an interrupted run keeps its work. */

@@ -1,5 +1,5 @@
 import type { DebertaConfig } from "./config.ts";
-import { OnnxGraph } from "./onnx.ts";
+import { OnnxGraph, type OnnxModel } from "./onnx.ts";
 import type { Safetensors } from "./safetensors.ts";
 
 export const WORD_EMBEDDINGS = "deberta.embeddings.word_embeddings.weight";
@@ -13,7 +13,7 @@ const TOKENS_AS_COLUMNS = [1, 2, 0];
  * Builds DeBERTa-v2/v3 with its classification head, for one sequence without padding, so it needs no mask.
  * It takes `words`, the tokens' rows of the embedding table, and the three parts of `RelativePositions`.
  */
-export function buildClassifier(config: DebertaConfig, weights: Safetensors): Uint8Array {
+export function buildClassifier(config: DebertaConfig, weights: Safetensors): OnnxModel {
   const graph = new OnnxGraph();
   const heads = config.num_attention_heads;
   const headSize = config.hidden_size / heads;

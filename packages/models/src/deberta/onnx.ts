@@ -2,7 +2,7 @@ import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 
 const IR_VERSION = 9;
 const OPSET = 20;
-const ELEMENT_TYPES = { float32: 1, int8: 3, int32: 6, int64: 7 } as const;
+const ELEMENT_TYPES = { float32: 1, int32: 6, int64: 7 } as const;
 
 // The field numbers of the messages in onnx.proto, as far as they are used.
 const MODEL = { irVersion: 1, graph: 7, opsetImport: 8 };
@@ -11,13 +11,21 @@ const GRAPH = { node: 1, name: 2, initializer: 5, input: 11, output: 12 };
 const NODE = { input: 1, output: 2, opType: 4, attribute: 5 };
 const ATTRIBUTE = { name: 1, float: 2, int: 3, ints: 8, type: 20 };
 const ATTRIBUTE_TYPES = { float: 1, int: 2, ints: 7 };
-const TENSOR = { dims: 1, dataType: 2, name: 8, rawData: 9 };
+const TENSOR = { dims: 1, dataType: 2, name: 8, rawData: 9, externalData: 13, dataLocation: 14 };
+const ENTRY = { key: 1, value: 2 };
+const EXTERNAL = 1;
 const VALUE_INFO = { name: 1, type: 2 };
 const TYPE = { tensorType: 1 };
 const TENSOR_TYPE = { elementType: 1 };
 
 export type ElementType = keyof typeof ELEMENT_TYPES;
 export type Attribute = number | number[] | { float: number };
+
+export interface OnnxModel {
+  graph: Uint8Array;
+  /** Tensors that the graph names but does not hold. Inside it they would be copied several times over. */
+  externalData?: { path: string; data: Uint8Array }[];
+}
 
 /** A field's number, and an integer, a float, a string, bytes or a nested message. */
 type Field = [number, number | { float: number } | string | Uint8Array | Field[]];
@@ -31,6 +39,10 @@ function write(writer: BinaryWriter, fields: Field[]): BinaryWriter {
     else writer.tag(number, WireType.Bit32).float(value.float);
   }
   return writer;
+}
+
+function bytesOf(values: ArrayBufferView): Uint8Array {
+  return new Uint8Array(values.buffer, values.byteOffset, values.byteLength);
 }
 
 function repeated(number: number, values: Field[1][]): Field[] {
@@ -56,6 +68,7 @@ function valueInfo(name: string, type: ElementType): Field[] {
 /** Writes an ONNX model. Each method adds a value to the graph and gives its name, for later operators to take. */
 export class OnnxGraph {
   private readonly fields: Field[] = [[GRAPH.name, "graph"]];
+  private readonly externalData: NonNullable<OnnxModel["externalData"]> = [];
 
   input(name: string, type: ElementType): string {
     this.fields.push([GRAPH.input, valueInfo(name, type)]);
@@ -63,11 +76,22 @@ export class OnnxGraph {
   }
 
   floats(values: Float32Array, shape: number[]): string {
-    return this.constant("float32", values, shape);
+    const path = this.freshName();
+    this.externalData.push({ path, data: bytesOf(values) });
+    return this.constant("float32", shape, [
+      [TENSOR.dataLocation, EXTERNAL],
+      [
+        TENSOR.externalData,
+        [
+          [ENTRY.key, "location"],
+          [ENTRY.value, path],
+        ],
+      ],
+    ]);
   }
 
   integers(...values: number[]): string {
-    return this.constant("int64", BigInt64Array.from(values, BigInt), [values.length]);
+    return this.constant("int64", [values.length], [[TENSOR.rawData, bytesOf(BigInt64Array.from(values, BigInt))]]);
   }
 
   op(type: string, inputs: string[], attributes: Record<string, Attribute> = {}, name = this.freshName()): string {
@@ -81,23 +105,24 @@ export class OnnxGraph {
     return name;
   }
 
-  /** Gives the bytes of a model whose one output is the float tensor `value`, under `name`. */
-  finish(name: string, value: string): Uint8Array {
+  /** Gives a model whose one output is the float tensor `value`, under `name`. */
+  finish(name: string, value: string): OnnxModel {
     this.op("Identity", [value], {}, name);
-    return write(new BinaryWriter(), [
+    const graph = write(new BinaryWriter(), [
       [MODEL.irVersion, IR_VERSION],
       [MODEL.opsetImport, [[OPERATOR_SET.version, OPSET]]],
       [MODEL.graph, [...this.fields, [GRAPH.output, valueInfo(name, "float32")]]],
     ]).finish();
+    return { graph, externalData: this.externalData };
   }
 
-  private constant(type: ElementType, values: ArrayBufferView, shape: number[]): string {
+  private constant(type: ElementType, shape: number[], content: Field[]): string {
     const name = this.freshName();
     const tensor: Field[] = [
       ...repeated(TENSOR.dims, shape),
       [TENSOR.dataType, ELEMENT_TYPES[type]],
       [TENSOR.name, name],
-      [TENSOR.rawData, new Uint8Array(values.buffer, values.byteOffset, values.byteLength)],
+      ...content,
     ];
     this.fields.push([GRAPH.initializer, tensor]);
     return name;

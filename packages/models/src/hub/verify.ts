@@ -11,6 +11,13 @@ function stampOf(file: PinnedFile, { dev, ino, size, mtimeNs, ctimeNs }: BigIntS
   return contentKey("verified", file.sha256, [dev, ino, size, mtimeNs, ctimeNs].join());
 }
 
+const VERIFIED = Float32Array.of(1);
+
+/** Records a file that was hashed as it was written. */
+export async function markVerified(path: string, file: PinnedFile, cache: Cache): Promise<void> {
+  cache.set(stampOf(file, await stat(path, { bigint: true })), VERIFIED);
+}
+
 /** Says whether `path` holds the pinned content, hashing it only if it has changed since it last did. */
 export async function verify(path: string, file: PinnedFile, cache: Cache, signal: AbortSignal): Promise<Verdict> {
   try {
@@ -22,7 +29,7 @@ export async function verify(path: string, file: PinnedFile, cache: Cache, signa
     const pieces: AsyncIterable<Buffer> = createReadStream(path, { signal, highWaterMark: 1 << 20 });
     for await (const piece of pieces) hash.update(piece);
     if (hash.digest("hex") !== file.sha256) return "different";
-    cache.set(stamp, Float32Array.of(1));
+    cache.set(stamp, VERIFIED);
     return "pinned";
   } catch (error) {
     signal.throwIfAborted();

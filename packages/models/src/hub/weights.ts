@@ -6,7 +6,7 @@ import type { ModelOptions } from "../models.ts";
 import { download } from "./download.ts";
 import { sweepPartials } from "./partial.ts";
 import { hubSettings } from "./settings.ts";
-import { verify } from "./verify.ts";
+import { markVerified, verify } from "./verify.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
 
@@ -51,6 +51,7 @@ export async function findOrFetch(model: PinnedModel, search: Search): Promise<M
     const target = blobPath(repository, file);
     const url = `${endpoint}/${model.id}/resolve/main/${file.name}`;
     await download({ url, file, target, timeoutMs, signal: search.signal, onBytes });
+    await markVerified(target, file, search.cache);
     paths[file.name] = target;
   }
   return paths;

@@ -8,7 +8,10 @@ import { loadTokenizer } from "./tokens.ts";
 /** A text's vector is the mean of its tokens' vectors, as in sentence-transformers. */
 export async function loadEmbedder(paths: ModelPaths): Promise<Infer> {
   const tokenize = loadTokenizer(paths);
-  const run = await openSession(readFileSync(pathOf(paths, "onnx/model_quantized.onnx")), "last_hidden_state");
+  const run = await openSession(
+    { graph: readFileSync(pathOf(paths, "onnx/model_quantized.onnx")) },
+    "last_hidden_state",
+  );
   return async (input) => {
     const ids = tokenize(input);
     const shape = [1, ids.length];

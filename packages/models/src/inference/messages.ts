@@ -16,3 +16,8 @@ export interface Job extends ModelSource {
 }
 
 export type Reply = { answers: Float32Array[] } | { error: string };
+
+export function answered<Answer>(answer: Answer | undefined): Answer {
+  if (answer === undefined) throw new Error("an input was left without an answer");
+  return answer;
+}

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Ability } from "../catalog.ts";
-import type { Input, Job, ModelSource } from "./messages.ts";
+import { answered, type Input, type Job, type ModelSource } from "./messages.ts";
 import { Thread } from "./thread.ts";
 
 /** Each thread holds its own copy of the models, so memory sets the limit. */
@@ -23,16 +23,21 @@ export class Pool {
   private idle: Thread[] = [];
   private closed: { reason: unknown } | undefined;
 
-  /** Gives one promise for each input. */
-  run(source: ModelSource, inputs: Input[]): Promise<Float32Array>[] {
+  /** Takes inputs by key, and gives a promise for each under the same key. */
+  run(source: ModelSource, inputs: Map<string, Input>): Map<string, Promise<Float32Array>> {
     if (this.closed) throw this.closed.reason;
     const tasks: Task[] = [];
-    const promised: Promise<Float32Array>[] = [];
-    const step = INPUTS_PER_JOB[source.ability];
-    for (let start = 0; start < inputs.length; start += step) {
-      const job = { ...source, inputs: inputs.slice(start, start + step) };
+    const promised = new Map<string, Promise<Float32Array>>();
+    const entries = [...inputs];
+    while (entries.length > 0) {
+      const batch = entries.splice(0, INPUTS_PER_JOB[source.ability]);
+      const job = { ...source, inputs: batch.map(([, input]) => input) };
       const done = new Promise<Float32Array[]>((resolve, reject) => tasks.push({ job, resolve, reject }));
-      promised.push(...job.inputs.map(async (_, index) => (await done)[index] ?? new Float32Array()));
+      for (const [index, [key]] of batch.entries())
+        promised.set(
+          key,
+          done.then((answers) => answered(answers[index])),
+        );
     }
     if (tasks.length > 0) this.calls.push(tasks);
     this.assign();

@@ -33,12 +33,14 @@ export class Thread {
       this.settle = resolve;
       this.worker.postMessage(job);
     });
-    this.worker.unref();
+    // A reply can cross a stop, and the process must then live until the thread has gone.
+    if (!this.ended) this.worker.unref();
     if ("error" in reply) throw new Error(reply.error);
     return reply.answers;
   }
 
   async stop(): Promise<void> {
+    this.ended = true;
     await this.worker.terminate();
   }
 }

@@ -16,7 +16,9 @@ export function readJson(paths: ModelPaths, name: string): unknown {
 /** Cuts the longer text first, so that a short statement is kept whole beside a long one. */
 export function truncate(texts: number[][], budget: number): number[][] {
   const [first = [], second = []] = texts;
-  const keptOfFirst = Math.min(first.length, Math.max(Math.ceil(budget / 2), budget - second.length));
+  // An odd token goes to the longer text, as in the publisher's tokenizer.
+  const half = first.length > second.length ? Math.ceil(budget / 2) : Math.floor(budget / 2);
+  const keptOfFirst = Math.min(first.length, Math.max(half, budget - second.length));
   return texts.map((ids, index) => ids.slice(0, index === 0 ? keptOfFirst : budget - keptOfFirst));
 }
 
