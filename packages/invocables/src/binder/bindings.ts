@@ -8,8 +8,8 @@ const BINDINGS_PER_NOTE = 3;
 
 /** A rank is not enough: in a field of strangers, the closest two are still strangers. */
 function isRelated({ wording, meaning, shared }: Affinity): boolean {
-  if (meaning === undefined) return shared >= 2 && wording >= 0.18;
-  return meaning >= 0.3 && meaning + wording >= 0.62;
+  if (meaning === undefined) return shared >= 2 && wording >= 0.15;
+  return meaning >= 0.3 && meaning + 2 * wording >= 0.68;
 }
 
 /** The pairs of notes that belong together and that nobody has linked, best first. */
@@ -18,7 +18,7 @@ export async function findBindings(notes: Note[], models: Models): Promise<PairF
   const open = pairs.filter(
     (pair) => isRelated(pair) && !areLinked(pair.a, pair.b) && !pair.a.retired && !pair.b.retired,
   );
-  const caps = { total: Math.min(notes.length, capFor(notes.length, 6)), each: BINDINGS_PER_NOTE };
+  const caps = { total: Math.min(2 + Math.ceil(notes.length / 2), capFor(notes.length, 6)), each: BINDINGS_PER_NOTE };
   return strongest(open, caps, ({ a, b }) => [a, b]).map(({ a, b, score }) => ({
     a,
     b,

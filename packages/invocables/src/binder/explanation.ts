@@ -3,6 +3,8 @@ import type { Note } from "../notes/note.ts";
 import { cosine, type TermIndex, type TermVector } from "../text/term-index.ts";
 import { extract, termsOf, wordsOf } from "../text/words.ts";
 
+import { weightedTermsOf } from "./affinity.ts";
+
 const PASSAGES_COMPARED = 12;
 
 interface Evidence {
@@ -19,7 +21,7 @@ function evidenceIn(note: Note, common: TermVector, index: TermIndex): Evidence[
       const terms = termsOf(text);
       const vector = index.vector(terms);
       // A fragment, or the line that opens a list, matches easily and tells the reviewer nothing.
-      const fullness = Math.min(1, terms.length / 6) * (text.endsWith(":") ? 0.5 : 1) * (stance === "claim" ? 1 : 0.8);
+      const fullness = Math.min(1, terms.length / 6) * (text.endsWith(":") ? 0.5 : 1) * (stance === "claim" ? 1 : 0.7);
       return { quote, text, vector, merit: fullness * cosine(vector, common) };
     })
     .sort((a, b) => b.merit - a.merit)
@@ -28,15 +30,15 @@ function evidenceIn(note: Note, common: TermVector, index: TermIndex): Evidence[
 
 /** Picks the passage of each note that best shows what they share, and says so. */
 export function explain(a: Note, b: Note, index: TermIndex): Pick<PairFinding, "why" | "quotes"> {
-  const whole = (note: Note): TermVector =>
-    index.vector([note.title, ...note.passages.map(({ text }) => text)].flatMap(termsOf));
-  const [inA, inB] = [whole(a), whole(b)];
+  const [inA, inB] = [index.vector(weightedTermsOf(a)), index.vector(weightedTermsOf(b))];
+  // What a title names is what the note is about. Other shared words may be no more than a shared turn of phrase.
+  const titled = new Set(termsOf(`${a.title} ${b.title}`));
   const common: TermVector = new Map(
-    Array.from(inA, ([term, weight]) => [term, Math.sqrt(weight * (inB.get(term) ?? 0))]),
+    Array.from(inA, ([term, weight]) => [term, weight * (inB.get(term) ?? 0) * (titled.has(term) ? 2 : 1)]),
   );
   const fromB = evidenceIn(b, common, index);
   const { x, y } = evidenceIn(a, common, index)
-    .flatMap((x) => fromB.map((y) => ({ x, y, merit: (x.merit + y.merit) * (1 + cosine(x.vector, y.vector)) })))
+    .flatMap((x) => fromB.map((y) => ({ x, y, merit: (x.merit + y.merit) * (0.6 + cosine(x.vector, y.vector)) })))
     .reduce((best, pair) => (pair.merit > best.merit ? pair : best));
 
   const topics = new Map(

@@ -21,6 +21,8 @@ export interface Note {
   links: ReadonlySet<string>;
   /** It says that it no longer holds. */
   retired: boolean;
+  /** It says that part of it no longer holds, and there is no telling which. */
+  amended: boolean;
   /** It says that it amends or replaces another note, or that part of it has been. */
   revised: boolean;
 }
@@ -29,9 +31,14 @@ export const QUESTION_TYPE = "core/question";
 const FINDING_KINDS = new Set(["binding", "tension", "question", "answer"]);
 
 const ENDED = "superseded|deprecated|obsolete|rejected|withdrawn|retired|archived|replaced";
+const KIND_OF_NOTE = "decision|note|record|policy|rule|document|page|adr|guide|runbook|requirement|proposal";
 const RETIRED_STATUS = new RegExp(`^\\W{0,3}(?:status\\W{1,3})?(?:${ENDED})\\b`, "i");
 const RETIRED_LINE = new RegExp(
-  `^\\W{0,3}(?:status\\W{1,3}(?:${ENDED})\\b|(?:${ENDED})(?: by| on| in| since|[:.)\\]]|$))|[([](?:${ENDED})\\b|\\bthis (?:\\w+ )?(?:(?:is|was|has been) (?:now )?(?:${ENDED})|no longer (?:applies|holds))`,
+  `^\\W{0,3}(?:status\\W{1,3}(?:${ENDED})\\b|(?:${ENDED})(?: by| on| in| since|[:.)\\]]|$))|[([](?:${ENDED})\\b|\\bthis (?:(?:${KIND_OF_NOTE}) )?(?:(?:is|was|has been) (?:now )?(?:${ENDED})|no longer (?:applies|holds))`,
+  "i",
+);
+const AMENDED = new RegExp(
+  `^(?:status: )?(?:amended|part(?:ial)?ly superseded)\\b|^this (?:${KIND_OF_NOTE}) (?:is|was|has been) amended`,
   "i",
 );
 const REVISION = /\b(?:supersede[sd]|amend(?:s|ed)|replaces|replaced by|overrides|exception to)\b/i;
@@ -44,7 +51,7 @@ function noteOf(chunk: Chunk): Note {
   const title = head(typeof givenTitle === "string" ? givenTitle : (outline.title ?? ""), 200);
   const statuses = outline.passages.filter(({ headings }) => /^status$/i.test(headings.at(-1) ?? ""));
   const statusLines = [typeof status === "string" ? status : "", ...statuses.map((passage) => passage.text)];
-  const lines = [title, ...outline.passages.map((passage) => passage.text)];
+  const lines = [title, ...statusLines, ...outline.passages.map((passage) => passage.text)];
   return {
     id: chunk.id,
     title,
@@ -53,25 +60,29 @@ function noteOf(chunk: Chunk): Note {
     passages: outline.passages
       .map((passage) => ({ ...passage, stance: stanceOf(passage) }))
       .filter(({ stance }) => stance !== "metadata"),
-    links: new Set(
-      chunk.placements.filter(({ kind = "" }) => !FINDING_KINDS.has(kind)).map((placement) => placement.scope_id),
-    ),
+    links: new Set(chunk.placements.map((placement) => placement.scope_id)),
     retired:
       Boolean(successor) ||
       statusLines.some((line) => RETIRED_STATUS.test(line)) ||
       [title, ...outline.passages.filter((p) => p.form === "prose").map((p) => p.text)].some(
         (line, i) => (i <= 4 || /^this\b/i.test(line)) && RETIRED_LINE.test(line),
       ),
-    revised: [...statusLines, ...lines].some((line) => REVISION.test(line)),
+    amended: lines.some((line) => AMENDED.test(line)),
+    revised: lines.some((line) => REVISION.test(line)),
   };
 }
 
-/** The notes among a field's chunks, in the order of their ids. Questions and empty chunks are not notes. */
-export function notesOf(chunks: Chunk[]): Note[] {
-  const notes = chunks
+/** The chunks without the triad's own questions and placements, in the order of their ids. */
+export function writtenByPeople(chunks: Chunk[]): Chunk[] {
+  return chunks
     .filter(({ placements }) => !placements.some((p) => p.type === "instance" && p.scope_id === QUESTION_TYPE))
-    .map(noteOf)
+    .map((chunk) => ({ ...chunk, placements: chunk.placements.filter(({ kind = "" }) => !FINDING_KINDS.has(kind)) }))
     .sort((a, b) => (a.id < b.id ? -1 : 1));
+}
+
+/** The notes among a field's chunks. A chunk with no prose is not one. */
+export function notesOf(chunks: Chunk[]): Note[] {
+  const notes = writtenByPeople(chunks).map(noteOf);
   const repeats = new Map<string, number>();
   for (const { passages } of notes) {
     for (const text of new Set(passages.map((passage) => passage.text)))

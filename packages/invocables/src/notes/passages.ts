@@ -26,6 +26,10 @@ const markdown = new MarkdownIt({ html: true });
 const NOTE_CHARS = 300_000;
 const PASSAGE_CHARS = 700;
 
+/** "REQ-12:" and "3.2.1" number a statement. Read as part of it, they would set it apart from every other. */
+const SERIAL =
+  /^\[?(?:[A-Z][A-Z_-]{0,15}\d{1,6}(?:[.-]\d{1,4}){0,5}|\d{1,3}(?:\.\d{1,3}){1,5})\]?[:.)]? (?=\p{Lu}\p{Ll}|A )/u;
+
 function plain(source: string): string {
   const unlinked = head(source, 2 * PASSAGE_CHARS)
     .replace(/\n[ \t>]+/g, "\n")
@@ -36,7 +40,8 @@ function plain(source: string): string {
     .join("")
     .replace(/https?:\/\/\S+|\*\*/g, "")
     .replace(/\s+/g, " ")
-    .trim();
+    .trim()
+    .replace(SERIAL, "");
 }
 
 /** Lines such as "Owner: platform" stand alone, though markdown joins them to their neighbours. */

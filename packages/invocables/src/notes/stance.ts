@@ -9,7 +9,7 @@ export type Stance = "claim" | "background" | "metadata";
 const METADATA_HEADING =
   /^(?:status|metadata|references?|links|see also|related|further reading|authors?|attendees|changelog|licen[cs]e|(?:table of )?contents)$/i;
 const METADATA_LINE =
-  /^(?:date|status|authors?|owners?|deciders|reviewers?|attendees|tags|version|created|updated|source|ticket|last \w+|next review|effective)(?: on| by| date)? ?:|^(?:last (?:updated|reviewed|edited)|copyright|©|see\b|tbc|tbd|todo|n\/a)|^this (?:document|page|note|record|policy|runbook) (?:is|was|has|will|describes|covers)\b/i;
+  /^(?:date|status|authors?|owners?|deciders|reviewers?|attendees|tags|version|created|updated|source|ticket|last \w+|next review|effective)(?: on| by| date)? ?:|^(?:last (?:updated|reviewed|edited)|copyright|©|see |tbc|tbd|todo|n\/a)|^this (?:document|page|note|record|policy|runbook) (?:is|was|has|will|describes|covers)\b/i;
 const BACKGROUND_HEADING =
   /\b(?:context|background|history|motivation|problem|alternatives?|options?|considered|rejected|pros|cons|examples?|timeline|what happened|open questions|ideas|previously)\b/i;
 const DECISION_HEADING = /^(?:\d+\.? )?(?:the )?(?:decisions?|decision outcome|chosen option|resolution|ruling)$/i;

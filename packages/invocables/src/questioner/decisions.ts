@@ -14,6 +14,7 @@ export interface Decision {
 
 export const IMPERATIVE =
   /^(?:use|prefer|adopt|avoid|keep|store|move|remove|replace|merge|add|switch|drop|run|deploy|pin|require|update|migrate|disable|enable) (?!is\b|are\b|of\b|\w+ (?:is|are|must|shall)\b)/i;
+const PRACTICE = "use|prefer|require|allow|accept|support|store|keep|deploy|host|pin|release|ship|run|log|hire|offer";
 const WEIGHTS: [RegExp, number][] = [
   [
     /\b(?:we|the team) (?:have |has )?(?:decided|chose|chosen|agreed|picked|adopted|selected|settled on)\b|^decision:/i,
@@ -24,12 +25,18 @@ const WEIGHTS: [RegExp, number][] = [
     0.85,
   ],
   [
-    /\b(?:must not|shall not|may not|forbidden|prohibited|not allowed|banned)\b|^(?:never|do not|don['’]t|always|only) |\b(?:we|is|are) (?:never|always)\b|^we (?:do not|don['’]t) (?!know|have|want|think|need|yet)/i,
+    /\b(?:must not|shall not|forbidden|prohibited|not allowed|banned)\b|^(?:never|do not|don['’]t|always) |^only .{1,40} (?:may|can) /i,
     0.75,
   ],
-  [/^we (?:only )?(?:use|prefer|require|store|keep|deploy|host|pin|release|ship|run)\b/i, 0.7],
+  [new RegExp(`^we (?:only |never |always |do not |don['’]t )?(?:${PRACTICE})\\b`, "i"), 0.7],
   [/\b(?:must|shall)\b/i, 0.6],
 ];
+/** Below this weight the wording is also that of an argument, and counts only in a note that is made of rules. */
+const UNMISTAKABLE = 0.8;
+const LEAST_SHARE_OF_RULES = 0.15;
+/** A question must make sense without the sentence before it. Quotations and formulas are not the note's own rules. */
+const DEPENDENT =
+  /^(?:it|its|this|that|these|those|they|if|when|once|and|but|so|then|thus|however|similarly|also)\b|^\w+,|[\\]|[.!]["”]$/i;
 const SET_BY_SOMEONE =
   /\b(?:is|are|will be) (?:kept|retained|deleted|limited|capped|rotated|frozen|stored)\b|\b(?:expires?|needs?|requires?)\b/i;
 const REASON_HEADING = /\b(?:why|rationale|reasons?|reasoning|justification|motivation|drivers|pros|benefits)\b/i;
@@ -41,8 +48,7 @@ function weightOf(passage: NotePassage): number {
   const { text, stance, form } = passage;
   const terms = termsOf(text).length;
   if (stance !== "claim" || form === "step" || form === "row" || terms < 2 || text.length > 240) return 0;
-  // A question must make sense without the sentence before it, or the list after it.
-  if (/^(?:it|its|this|that|these|those|they|if|when|once)\b/i.test(text)) return 0;
+  if (DEPENDENT.test(text)) return 0;
   if (text.endsWith(":") || passage.headings.some((heading) => /consequences/i.test(heading))) return 0;
   const weight = WEIGHTS.find(([pattern]) => pattern.test(text))?.[1] ?? 0;
   const hasFigure = quantitiesOf(text).length > 0;
@@ -54,14 +60,19 @@ function weightOf(passage: NotePassage): number {
 
 function isExplained(note: Note, decision: NotePassage): boolean {
   const terms = new Set(termsOf(decision.text));
-  // A record, like a short note, is about one decision, so any reason in it is a reason for that.
-  const isSingle = isUnderDecision(decision) || note.passages.length <= 3;
+  const isRecord = isUnderDecision(decision);
   return note.passages.some((passage) => {
     const { text, headings, block } = passage;
     if (headings.some((heading) => REASON_HEADING.test(heading))) return true;
-    const isBeside = block === decision.block || text === decision.lead;
-    const isAbout = isSingle || isBeside || termsOf(text).filter((term) => terms.has(term)).length >= 2;
-    return isAbout && (givesReason(text) || (passage !== decision && PROBLEM_OR_GAIN.test(text)));
+    const isBeside =
+      note.passages.length <= 3 ||
+      block === decision.block ||
+      text === decision.lead ||
+      (isRecord && isUnderDecision(passage));
+    const shared = new Set(termsOf(text).filter((term) => terms.has(term))).size;
+    if (givesReason(text) && (isBeside || shared >= 2)) return true;
+    // A record is about one decision, so any problem or gain in it speaks to that.
+    return passage !== decision && (isRecord || isBeside || shared >= 2) && PROBLEM_OR_GAIN.test(text);
   });
 }
 
@@ -70,9 +81,12 @@ const DECISIONS_READ = 20;
 /** The plainest unexplained decision in a note. One is enough to send its author back to it. */
 export function bareDecisionIn(note: Note): Decision | undefined {
   if (note.retired) return undefined;
-  const decisions = note.passages.map((passage) => ({ note, passage, score: weightOf(passage) }));
+  const decisions = note.passages
+    .map((passage) => ({ note, passage, score: weightOf(passage) }))
+    .filter(({ score }) => score > 0);
+  const isOfRules = decisions.length >= LEAST_SHARE_OF_RULES * note.passages.length;
   return decisions
-    .filter(({ score }) => score > 0)
+    .filter(({ score }) => isOfRules || score >= UNMISTAKABLE)
     .sort((a, b) => b.score - a.score)
     .slice(0, DECISIONS_READ)
     .find(({ passage }) => !isExplained(note, passage));

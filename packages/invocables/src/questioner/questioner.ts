@@ -1,8 +1,8 @@
 import type { DeclaredPlacement } from "@fieldwork/client";
 import { rounded } from "../field/findings.ts";
 import { modelsOf } from "../field/models.ts";
-import { type FieldClient, type Reading, readField } from "../field/reading.ts";
-import { notesOf, QUESTION_TYPE } from "../notes/note.ts";
+import { type FieldClient, type Reading, readings } from "../field/reading.ts";
+import { QUESTION_TYPE } from "../notes/note.ts";
 import { extract } from "../text/words.ts";
 import { findQuestions, type Question } from "./questions.ts";
 
@@ -29,22 +29,31 @@ async function ask(client: FieldClient, reading: Reading, question: Question): P
   return skipped === "rejected" ? undefined : chunks[0]?.id;
 }
 
+async function placeAnswer(
+  client: FieldClient,
+  reading: Reading,
+  id: string,
+  { answer, text }: Question,
+): Promise<void> {
+  if (!answer || reading.placed("answer").some((p) => p.scope_id === id && p.chunk_id === answer.note.id)) return;
+  const placement: DeclaredPlacement = {
+    scope_id: id,
+    type: "relates",
+    kind: "answer",
+    why: `It gives the reason: ${extract(answer.text, 160)}.`,
+    quotes: [answer.quote, text],
+    score: rounded(answer.score),
+  };
+  await client.apply({ chunks: [{ id: answer.note.id, placements: [placement] }] });
+}
+
 /** Asks why of decisions that give no reason. Where another note gives it, that note is placed as the answer. */
 export async function questioner(client: FieldClient): Promise<void> {
-  const reading = await readField(client);
-  for (const question of await findQuestions(notesOf(reading.chunks), modelsOf(client))) {
-    const id = await ask(client, reading, question);
-    const { answer, text } = question;
-    if (!id || !answer) continue;
-    if (reading.placed("answer").some((p) => p.scope_id === id && p.chunk_id === answer.note.id)) continue;
-    const placement: DeclaredPlacement = {
-      scope_id: id,
-      type: "relates",
-      kind: "answer",
-      why: `It gives the reason: ${extract(answer.text, 160)}.`,
-      quotes: [answer.quote, text],
-      score: rounded(answer.score),
-    };
-    await client.apply({ chunks: [{ id: answer.note.id, placements: [placement] }] });
+  for await (const reading of readings(client)) {
+    if (!reading.isNew) continue;
+    for (const question of await findQuestions(reading.notes, modelsOf(client))) {
+      const id = await ask(client, reading, question);
+      if (id) await placeAnswer(client, reading, id, question);
+    }
   }
 }

@@ -15,7 +15,7 @@ export async function findQuestions(notes: Note[], models: Models): Promise<Ques
   const decisions = notes
     .flatMap((note) => bareDecisionIn(note) ?? [])
     .sort((a, b) => b.score - a.score)
-    .slice(0, capFor(notes.length, 1.5));
+    .slice(0, capFor(notes.length, 2));
   const answers = await answersTo(decisions, notes, models);
   return decisions.map((decision) => ({
     ...decision,

@@ -29,7 +29,8 @@ export function whyQuestion(decision: string, noteText: string): string {
   const sentence = decision
     .replace(/^decision: /i, "")
     .replace(/[.!;]$/, "")
-    .replace(/^We['’]ll /, "We will ")
+    .replace(/, (?:as|which) .*/, "")
+    .replace(/^We(?:['’]ll| will| are going to) (not )?/, "We decided $1to ")
     .replace(/^We['’]ve /, "We have ")
     .replace(/\b([Dd])on['’]t /, "$1o not ")
     .replace(/\bcannot /, "can not ");

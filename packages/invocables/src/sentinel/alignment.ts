@@ -63,6 +63,17 @@ export function areRivals({ a, b }: Alignment): boolean {
   return [...a.limits].some((place) => b.limits.has(place));
 }
 
+/** Each has a word of its own in the same spot, as "shall print the" and "shall display the" do. */
+export function substitutes({ a, b }: Alignment): boolean {
+  const spotsOf = ({ claim, own }: Side): string[] =>
+    own.flatMap((word) => {
+      const at = claim.words.indexOf(word);
+      return [`after ${claim.words[at - 1]?.lower}`, `before ${claim.words[at + 1]?.term ?? word.lower}`];
+    });
+  const spots = new Set(spotsOf(a));
+  return spotsOf(b).some((spot) => spots.has(spot));
+}
+
 /** It speaks of a special case of the other's subject. */
 export function isNarrower(side: Side): boolean {
   return [...side.limits].some((place) => !place.startsWith("place"));
@@ -76,10 +87,9 @@ export function areSetApart(a: Claim, b: Claim): boolean {
   const foreign = (terms: string[], other: Claim): string[] =>
     terms.filter((term) => !other.context.has(term) && !other.terms.has(term));
   const namesSetting = (claim: Claim, terms: string[]): boolean => terms.some((term) => claim.terms.has(term));
-  const leans = ({ text, terms, passage }: Claim): boolean =>
-    /^(?:it|its|this|these|they|that)\b/i.test(text) ||
-    passage.form === "step" ||
-    terms.size < (/^the /i.test(text) ? 4 : 2);
+  const refersBack = ({ text }: Claim): boolean => /^(?:it|its|this|these|they|that)\b/i.test(text);
+  const leans = (claim: Claim): boolean =>
+    refersBack(claim) || claim.passage.form === "step" || claim.terms.size < (/^the /i.test(claim.text) ? 4 : 2);
 
   const areSiblings = a.settings.some((inA, level) => {
     const inB = b.settings[level] ?? [];
@@ -91,10 +101,6 @@ export function areSetApart(a: Claim, b: Claim): boolean {
   });
   const isAdrift = (claim: Claim, other: Claim): boolean =>
     leans(claim) && claim.context.size > 0 && foreign([...claim.context], other).length === claim.context.size;
-  return (
-    areSiblings ||
-    (isAdrift(a, b) && isAdrift(b, a)) ||
-    (isAdrift(a, b) && /^(?:it|th[ie]s|they)/i.test(a.text)) ||
-    (isAdrift(b, a) && /^(?:it|th[ie]s|they)/i.test(b.text))
-  );
+  const [driftsA, driftsB] = [isAdrift(a, b), isAdrift(b, a)];
+  return areSiblings || (driftsA && (driftsB || refersBack(a))) || (driftsB && refersBack(b));
 }

@@ -21,18 +21,29 @@ const SECTION_TERMS = new Set(
 /** The items under "Never:" or "We do not:" state the opposite of what they seem to. */
 const DENYING_LEAD = /\b(?:not|never|avoid|forbidden|prohibited|out of scope|non-goals?)\b|n['’]t/i;
 
+function statementsIn({ text, form }: NotePassage): Statement[] {
+  const whole = statementOf(assertionOf(text));
+  // A row's first cell is its subject.
+  if (form === "row") return [{ ...whole, verbAt: Math.max(0, whole.text.indexOf(", ")) }];
+  const parts = whole.text.split(/,? (?:and|but) /);
+  if (parts.length === 1 || /\b(?:if|when|unless|while)\b/i.test(text)) return [whole];
+  const clauses = parts.map(statementOf);
+  return clauses.every(({ verbAt }) => verbAt > 0) ? clauses : [whole];
+}
+
 export function claimsOf(note: Note): Claim[] {
-  if (note.retired) return [];
+  if (note.retired || note.amended) return [];
   return note.passages.flatMap((passage) => {
     const { stance, text, lead, headings } = passage;
     const heading = headings.at(-1) ?? "";
     if (stance !== "claim" || text.endsWith(":")) return [];
     if (passage.form !== "prose" && DENYING_LEAD.test(lead || heading)) return [];
-    const statement = statementOf(assertionOf(text));
-    if (statement.terms.size === 0) return [];
     const settings = [note.title, heading, lead].map((part) =>
       termsOf(part).filter((term) => !SECTION_TERMS.has(term)),
     );
-    return [{ ...statement, note, passage, settings, context: new Set(settings.flat()) }];
+    const context = new Set(settings.flat());
+    return statementsIn(passage)
+      .filter(({ terms }) => terms.size > 0)
+      .map((statement) => ({ ...statement, note, passage, settings, context }));
   });
 }

@@ -1,8 +1,8 @@
 import type { Judgement } from "@fieldwork/client";
 import type { Models } from "../field/models.ts";
 import { isLatin } from "../text/words.ts";
-import { areRivals } from "./alignment.ts";
-import { claimsIn, type Suspect } from "./suspects.ts";
+import { areRivals, substitutes } from "./alignment.ts";
+import type { Suspect } from "./suspects.ts";
 
 /** A model's reading of two texts, both ways round. */
 interface Reading {
@@ -46,34 +46,18 @@ function isPlain({ alignment, score, kind }: Suspect): boolean {
  * little. What tells is that the contradiction goes away when the one named difference is mended.
  */
 function confidenceIn(suspect: Suspect, stated: Reading, mended: Reading | undefined): number {
-  if (process.env.DBG)
-    console.error(
-      suspect.kind,
-      suspect.score.toFixed(2),
-      isPlain(suspect) ? "plain" : "",
-      areRivals(suspect.alignment) ? "rivals" : "",
-      "c",
-      stated.contradiction.toFixed(2),
-      stated.mutual.toFixed(2),
-      "e",
-      stated.entailment.toFixed(2),
-      "| c",
-      mended?.contradiction.toFixed(2),
-      "e",
-      mended?.entailment.toFixed(2),
-      claimsIn(suspect)
-        .map((c) => c.text)
-        .join(" || "),
-    );
   const { kind, score, alignment } = suspect;
+  // The model is weak on figures and on "must" against "may", so it has no veto over those.
   const isWorded = kind === "quantity" || kind === "force" || kind === "exclusion";
   if (isPlain(suspect) && (isWorded || (kind === "choice" ? stated.mutual : stated.contradiction) >= 0.5)) {
     return 0.6 * score + 0.2 + 0.2 * stated.contradiction;
   }
-  if (!mended || (stated.contradiction < 0.8 && kind !== "force") || mended.contradiction > 0.3) return 0;
-  if (kind === "choice" && stated.mutual < 0.8) return 0;
+  if (!mended) return !areRivals(alignment) && score >= 0.75 && stated.mutual >= 0.9 ? 0.8 * score : 0;
+  if ((stated.contradiction < 0.8 && kind !== "force") || mended.contradiction > 0.3) return 0;
+  if (kind === "choice" && (stated.mutual < 0.8 || areRivals(alignment))) return 0;
   const isSameSubject =
-    mended.entailment >= 0.6 || (!areRivals(alignment) && alignment.shared >= 3 && score >= 0.7 && kind !== "choice");
+    mended.entailment >= 0.6 ||
+    (!areRivals(alignment) && !substitutes(alignment) && alignment.shared >= 3 && score >= 0.7 && kind !== "choice");
   return isSameSubject ? 0.5 * score + 0.2 + 0.25 * mended.entailment : 0;
 }
 

@@ -1,3 +1,4 @@
+import { DAY, NUMERALS, PERIODS, unitOf } from "./units.ts";
 import { termOf } from "./words.ts";
 
 export interface Quantity {
@@ -15,51 +16,6 @@ export interface Quantity {
 
 type Reading = Pick<Quantity, "dimension" | "name"> & { value?: number; upTo?: number; unread?: number };
 
-const DAY = 86_400;
-const UNITS = new Map<string, { dimension: string; factor: number }>();
-for (const [dimension, units] of Object.entries<Record<string, number>>({
-  time: {
-    "ms millisecond": 0.001,
-    "s sec second": 1,
-    "min minute": 60,
-    "h hr hour": 3600,
-    "d day night": DAY,
-    week: 7 * DAY,
-    month: 30 * DAY,
-    quarter: 91 * DAY,
-    year: 365 * DAY,
-  },
-  size: { byte: 1, "kb kib kilobyte": 1e3, "mb mib megabyte": 1e6, "gb gib gigabyte": 1e9, "tb tib terabyte": 1e12 },
-  length: {
-    mm: 0.001,
-    cm: 0.01,
-    "m meter metre": 1,
-    "km kilometer kilometre": 1e3,
-    "ft foot feet": 0.3048,
-    mile: 1609,
-  },
-  mass: { "g gram": 1, "kg kilogram": 1e3, lb: 453.6 },
-  share: { "% percent": 1 },
-  dollars: { "$ usd dollar": 1 },
-  euros: { "€ eur euro": 1 },
-  pounds: { "£ gbp pound": 1 },
-})) {
-  for (const [names, factor] of Object.entries(units)) {
-    for (const name of names.split(" ")) UNITS.set(name, { dimension, factor });
-  }
-}
-const unitOf = (word: string): { dimension: string; factor: number } | undefined =>
-  UNITS.get(word) ?? UNITS.get(word.replace(/s$/, ""));
-
-const NUMERALS = new Map([
-  ..."zero one two three four five six seven eight nine ten eleven twelve".split(" ").map((n, i) => [n, i] as const),
-  ..."twenty thirty forty fifty sixty seventy eighty ninety".split(" ").map((n, i) => [n, 20 + 10 * i] as const),
-  ...Object.entries({ fourteen: 14, fifteen: 15, "twenty-four": 24, "a single": 1 }),
-]);
-const PERIODS = new Map(Object.entries({ hourly: 1 / 24, daily: 1, nightly: 1, weekly: 7, fortnightly: 14 }));
-for (const [word, days] of Object.entries({ monthly: 30, quarterly: 91, yearly: 365, annually: 365 })) {
-  PERIODS.set(word, days);
-}
 const NUMBER = String.raw`\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?|(?:${[...NUMERALS.keys()].reverse().join("|")})\b`;
 const SPAN = "second|minute|hour|day|night|week|month|quarter|year";
 const MONTH = "january|february|march|april|may|june|july|august|september|october|november|december";
@@ -71,12 +27,14 @@ function amount([, sign, from, to, gap = "", unit = "", noun = ""]: string[], be
   const known = unitOf(sign ?? (/^(?:business|working|calendar)$/.test(unit) ? noun.trim() : unit));
   const factor = (known?.factor ?? 1) * scale;
   const values = { value: numberOf(from) * factor, upTo: numberOf(to ?? from) * factor };
-  const unread = noun.length + (known && !sign ? 0 : scale > 1 ? 0 : gap.length + unit.length);
+  // The words after the number were matched in case they are its unit. Those that are not go back to the sentence.
+  const unread = noun.length + ((known && !sign) || scale > 1 ? 0 : gap.length + unit.length);
   if (known) return { dimension: known.dimension, ...values, unread: unitOf(unit) || sign ? unread : 0 };
   // A number after a name is a label ("port 443", "Tier 1"), and any other counts what follows it.
-  const label = /(?:\b(?:port|version|tier|level|priority|phase|step|zone|v)|(?<=\s)[A-Z]\w+|^[A-Z]{2,}) ?$/.exec(
-    before,
-  );
+  const label =
+    /(?:\b(?:[Pp]ort|[Vv]ersion|[Tt]ier|[Ll]evel|[Pp]riority|[Pp]hase|[Ss]tep|[Zz]one|[Ss]everity|[Cc]lass)|(?<=\s)[A-Z]\w+|^[A-Z]{2,}) ?$/.exec(
+      before,
+    );
   if (label) return { dimension: `label ${label[0].trim().toLowerCase()}`, name: from, unread };
   if (from === "one" && !termOf(unit)) return undefined;
   return { dimension: termOf(unit) ? "count" : "number", ...values, unread };
@@ -116,8 +74,8 @@ const PATTERNS = READERS.map(([source, read]) => ({
   read,
 }));
 
-const ABOVE = "more than|greater than|longer than|larger than|older than|higher than|over|above|exceed(?:s|ing)?";
-const BELOW = "less than|fewer than|shorter than|smaller than|lower than|under|below";
+const ABOVE = "(?:more|greater|longer|larger|older|higher|faster|later) than|over|above|exceed(?:s|ing)?";
+const BELOW = "(?:less|fewer|shorter|smaller|lower|slower|earlier) than|under|below";
 const BOUND = new RegExp(
   `\\b(?:(no |not )?(?:(${ABOVE})|(${BELOW}))|(at least|(?:a )?minimum(?: of)?)|at most|up to|within|(?:a )?maximum(?: of)?|limited to|capped at) $`,
 );

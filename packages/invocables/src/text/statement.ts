@@ -26,9 +26,9 @@ export interface Statement {
 
 export const AUXILIARIES = wordSet("must shall should will may can cannot is are has have does do");
 const NEGATORS = wordSet(`not no never cannot nobody none nothing neither without forbidden prohibited banned
-  disallowed nicht kein keine nie pas jamais nunca`);
+  disallowed prevent prevents prohibit prohibits forbid forbids nicht kein keine nie pas jamais nunca`);
 const FORCE_WORDS = wordSet(`allowed permitted required require requires need needs optional mandatory compulsory able
-  free welcome longer decided agreed`);
+  maximum minimum limit limited free welcome longer decided agreed`);
 const FORCES: [Force, RegExp][] = [
   [
     "optional",
@@ -50,7 +50,8 @@ export function statementOf(sentence: string): Statement {
     .filter((word) => !quantities.some(({ start, end }) => word.start < end && word.end > start))
     .map((word) => (FORCE_WORDS.has(word.lower) || isNegator(word) ? { ...word, term: undefined } : word));
 
-  const negators = force === "optional" ? [] : words.filter(isNegator);
+  const isAside = ({ start }: Word): boolean => text.lastIndexOf("(", start) > text.lastIndexOf(")", start);
+  const negators = force === "optional" ? [] : words.filter((word) => isNegator(word) && !isAside(word));
   const isConditional = words.some(({ lower }) => lower === "unless" || lower === "until");
   const denial = negators.length % 2 === 1 && !isConditional ? negators[0] : undefined;
   // "X is forbidden" denies what comes before it.

@@ -4,7 +4,7 @@ import { type Detector, differInFigures } from "./clash.ts";
 import { isCapability } from "./opposite.ts";
 
 /** After these comes the one way in which a thing is done. After other verbs comes one of many things to do. */
-const CHOOSING = wordSet("use uses using in on as with via through by over to is are be chose adopt prefer");
+const CHOOSING = wordSet("use uses using in on as with via through by over is are be chose adopt prefer");
 
 interface Slot {
   opener: string;
@@ -16,14 +16,16 @@ interface Slot {
 function slotOf({ claim, own }: Side): Slot | undefined {
   const words = claim.words.filter(({ lower }) => !DETERMINERS.has(lower));
   for (const [at, opener] of words.entries()) {
-    if (!CHOOSING.has(opener.lower) || opener.start < claim.verbAt) continue;
+    const isSetting = opener.lower === "to" && /^(?:set|defaults?|go(?:es)?)$/.test(words[at - 1]?.lower ?? "");
+    if (!(CHOOSING.has(opener.lower) || isSetting) || opener.start < claim.verbAt) continue;
     const end = words.findIndex((word, i) => i > at && !word.term);
     const phrase = words.slice(at + 1, end < 0 ? undefined : end);
     const chosen = phrase.filter((word) => own.includes(word));
     const [first, last] = [chosen[0], chosen.at(-1)];
     if (!first || !last || chosen.length > 3) continue;
-    // "Is logged" and "to edit" are further things done, not other ways of doing one.
-    if (/^(?:is|are|be)$/.test(opener.lower) && /(?:ed|ing|ble|en|pt|nt)$/.test(phrase[0]?.text ?? "")) continue;
+    // "Is logged" is a further thing done, not another way of doing one.
+    if (/^(?:is|are|be)$/.test(opener.lower) && /..(?:ed|ing|en)$|^(?:kept|sent|built)$/.test(phrase[0]?.text ?? ""))
+      continue;
     return {
       opener: opener.lower.replace(/^us.*/, "use"),
       words: chosen,

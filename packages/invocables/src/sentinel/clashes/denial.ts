@@ -12,6 +12,10 @@ const AFFIRMED = new Map(
     forbidden: "allowed",
     prohibited: "allowed",
     banned: "allowed",
+    prevent: "allow",
+    prevents: "allows",
+    prohibit: "allow",
+    forbid: "allow",
     disallowed: "allowed",
   }),
 );

@@ -1,5 +1,5 @@
 import type { Word } from "../../text/words.ts";
-import { align } from "../alignment.ts";
+import { align, DETERMINERS } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { type Detector, differInFigures } from "./clash.ts";
 
@@ -11,28 +11,33 @@ function phraseAt(claim: Claim, from: number): Word[] {
   return start < 0 ? [] : rest.slice(start, end < 0 ? undefined : end);
 }
 
+const EVERYONE = /^(?:(?:any|every)(?:one|body)?|all)$/;
+
+/** What stands in `other` where `claim` has the phrase that "only" governs, with anything joined to it by "and". */
+function counterpartIn(other: Claim, claim: Claim, only: Word, phrase: Word[]): Word[] {
+  const lead = claim.words.findLast(
+    (word) => word !== only && word.start < (phrase[0]?.start ?? 0) && !DETERMINERS.has(word.lower),
+  );
+  const anchor = lead && other.words.find((word) => (word.term ?? word.lower) === (lead.term ?? lead.lower));
+  if (!anchor) return !lead || lead.lower === "by" ? other.words.filter(({ start }) => start < other.verbAt) : [];
+  const first = phraseAt(other, anchor.end);
+  const end = first.at(-1)?.end ?? anchor.end;
+  return /^,? (?:and|or) /.test(other.text.slice(end)) ? [...first, ...phraseAt(other, end)] : first;
+}
+
 /** `a` reserves something with "only", and `b` gives it to someone or something else. */
 export const exclusionClash: Detector = (a, b) => {
   const only = a.words.find(({ lower }) => lower === "only");
   if (!only || a.denial || b.denial || differInFigures(a, b)) return undefined;
   const whole = align(a, b);
-  const reserved = phraseAt(a, only.end).filter((word) => whole.a.own.includes(word));
-  if (reserved.length === 0) return undefined;
-
-  const opener = a.words.find((word) => word.start > only.start);
-  const isSubject = only.start === 0 || opener?.lower === "by";
-  const counterpart = b.words.find(({ lower, term }) => !term && lower === opener?.lower);
-  const rival =
-    counterpart && only.start > 0
-      ? phraseAt(b, counterpart.end)
-      : isSubject
-        ? b.words.filter(({ start }) => start < b.verbAt)
-        : [];
-  const others = rival.filter(
-    (word) => whole.b.own.includes(word) || /^(?:any|every)(?:one|body)?$|^all$/.test(word.lower),
+  const phrase = phraseAt(a, only.end);
+  const reserved = phrase.filter((word) => whole.a.own.includes(word));
+  const others = counterpartIn(b, a, only, phrase).filter(
+    (word) => whole.b.own.includes(word) || EVERYONE.test(word.lower),
   );
-  if (others.length === 0) return undefined;
+  const isWidened = reserved.length > 0 || others.some((word) => /\b(?:and|or)\b/.test(b.text.slice(0, word.start)));
+  if (others.length === 0 || !isWidened) return undefined;
   const alignment = align(a, b, [...reserved, ...others]);
-  if (alignment.a.own.length > 0 || alignment.shared < 2) return undefined;
+  if (alignment.a.own.length > 0 || alignment.b.own.length > 1 || alignment.shared < 2) return undefined;
   return { kind: "exclusion", summary: "One reserves what the other opens more widely", alignment };
 };

@@ -9,7 +9,7 @@ const OPPOSITES = new Set(
   increase/decrease ascending/descending visible/hidden show/hide keep/delete keep/discard on/off before/after
   above/below inside/outside online/offline local/remote locally/remotely temporary/permanent
   temporarily/permanently shared/separate shared/dedicated first/last oldest/newest highest/lowest
-  encrypted/plaintext static/dynamic stateful/stateless true/false same/different uppercase/lowercase`
+   encrypted/plaintext static/dynamic stateful/stateless true/false same/different uppercase/lowercase`
     .split(/\s+/)
     .map((pair) => pair.split("/").map((word) => termOf(word) ?? word))
     .flatMap(([x, y]) => [`${x}/${y}`, `${y}/${x}`]),
@@ -37,7 +37,9 @@ export function oppositesIn(a: Claim, b: Claim): [Word, Word] | undefined {
 export function isCapability({ force, text }: Claim): boolean {
   return (
     force === "may" ||
-    /\b(?:able to|ability|capab|option|support|provide|offer|(?:allow|enable|permit|let)s? .{1,40}\bto\b)/i.test(text)
+    /\b(?:able to|ability|capab|option|available|accessible|compatible|compl[iy]|conform|integrate|interface with|export|import\b|support|provide|offer|(?:allow|enable|permit|let)s? .{1,40}\bto\b)/i.test(
+      text,
+    )
   );
 }
 
@@ -50,7 +52,7 @@ export const oppositeClash: Detector = (a, b) => {
     word.start < claim.verbAt || /\b(?:for|when|if|while)\b[^,]{0,40}$/i.test(claim.text.slice(0, word.start));
   const alignment = align(a, b, [x, y]);
   if (namesCase(a, x) || namesCase(b, y) || isNarrower(alignment.a) || isNarrower(alignment.b)) return undefined;
-  if (unmatchedTiming(a, b)) return undefined;
+  if (straddleOneLimit(a, b)) return undefined;
   return {
     kind: "opposite",
     summary: `They say opposite things, ${x.text} against ${y.text}`,
@@ -60,7 +62,7 @@ export const oppositeClash: Detector = (a, b) => {
 };
 
 /** "Kept for 30 days" and "deleted after 30 days" agree: the opposite words stand on two sides of one limit. */
-function unmatchedTiming(a: Claim, b: Claim): boolean {
+function straddleOneLimit(a: Claim, b: Claim): boolean {
   const says = (claim: Claim, word: string): boolean => claim.words.some(({ lower }) => lower === word);
   return (
     [a, b].some((claim) => claim.quantities.length > 0 && says(claim, "after")) &&

@@ -3,8 +3,10 @@ import { align, isNarrower } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { type Detector, splice, unmatched } from "./clash.ts";
 
-/** "Must not exceed 5" allows what "exceeds 5" does not. */
-function rangeOf(claim: Claim, { low, high }: Quantity): [number, number] | undefined {
+/** The values that the whole claim allows: "must not exceed 5" and "the limit is 5" are both ceilings. */
+function rangeOf(claim: Claim, { low, high, start }: Quantity): [number, number] | undefined {
+  const limit = /\b(?:(maximum|limit)|minimum)\b[^\d]{0,60}$/i.exec(claim.text.slice(0, start));
+  if (limit && low === high && !claim.denial) return limit[1] ? [-Infinity, high] : [low, Infinity];
   if (!claim.denial) return [low, high];
   return high === Infinity ? [-Infinity, low] : low === -Infinity ? [high, Infinity] : undefined;
 }
@@ -15,10 +17,20 @@ function selectsCase(claim: Claim, { start, end, dimension, low, high }: Quantit
   return inSubject && (dimension.startsWith("label") || dimension === "weekday" || (start > 0 && low !== high));
 }
 
+/** Three replicas and sixteen cores are counts of different things. */
+function countsShared(claim: Claim, { dimension, end }: Quantity, other: Claim): boolean {
+  const counted = claim.words.filter(({ start }) => start >= end).slice(0, 2);
+  return dimension !== "count" || counted.some(({ term = "" }) => other.terms.has(term));
+}
+
 /** Two values for one thing: 30 days and 90 days, Monday and Thursday, at most 5 and at least 10. */
 export const quantityClash: Detector = (a, b) => {
   const [inA, inB] = [unmatched(a, b), unmatched(b, a)];
-  const rivals = inA.flatMap((x) => inB.filter((y) => y.dimension === x.dimension).map((y) => [x, y] as const));
+  const rivals = inA.flatMap((x) =>
+    inB
+      .filter((y) => y.dimension === x.dimension && countsShared(a, x, b) && countsShared(b, y, a))
+      .map((y) => [x, y] as const),
+  );
   const [x, y] = rivals[0] ?? [];
   if (!x || !y || rivals.some(([p, q]) => selectsCase(a, p) || selectsCase(b, q))) return undefined;
   // Two figures that both change describe another case, unless they are the day and the hour of one event.
@@ -32,7 +44,7 @@ export const quantityClash: Detector = (a, b) => {
   const isDisjoint = x.name !== y.name || rangeA[1] < rangeB[0] || rangeB[1] < rangeA[0];
   // Two ceilings can both be kept. They are in tension only as two versions of the same rule.
   const isSameBound = isBound(rangeA) && rangeA.some((end, i) => !Number.isFinite(end) && end === rangeB[i]);
-  const isRestated = alignment.a.covered + alignment.b.covered >= 1.6 && (a.force !== "may") === (b.force !== "may");
+  const isRestated = alignment.a.covered + alignment.b.covered >= 1.3 && (a.force === "may") === (b.force === "may");
   const differs = rangeA[0] !== rangeB[0] || rangeA[1] !== rangeB[1];
   if (!isDisjoint && !(isSameBound && isRestated && differs)) return undefined;
 
@@ -42,7 +54,10 @@ export const quantityClash: Detector = (a, b) => {
   if (isNarrower(alignment.a) && !isNarrower(alignment.b) && !binds(b, rangeB)) return undefined;
   if (isNarrower(alignment.b) && !isNarrower(alignment.a) && !binds(a, rangeA)) return undefined;
 
-  const mended = rivals.reduceRight((text, [p, q]) => splice(text, q, p.text), b.text);
+  const mended = [...new Map(rivals.map(([p, q]) => [q, p]))].reduceRight(
+    (text, [q, p]) => splice(text, q, p.text),
+    b.text,
+  );
   return {
     kind: "quantity",
     summary: `They give different values, ${x.text} against ${y.text}`,

@@ -1,0 +1,78 @@
+import { expect, test } from "vitest";
+import { notesOf } from "../notes/note.ts";
+import { chunk, judging, NO_MODELS, notes } from "../testing/fields.ts";
+import { survey } from "./tensions.ts";
+
+const count = async (texts: string[], models = NO_MODELS): Promise<number> =>
+  (await survey(notes(...texts), models)).tensions.length;
+const table = (row: string): string => `| Environment | Request timeout |\n|---|---|\n| ${row} |`;
+
+test.each([
+  ["numbers", "Logs are kept for 30 days.", "We retain logs for 90 days."],
+  ["units", "The cache holds 4 GB.", "The cache holds 4 MB."],
+  ["dates", "The budget is due on 1 March.", "The budget is due on April 1."],
+  ["bounds", "Attachments must not exceed 5 MB.", "Attachments are at least 10 MB."],
+  ["negation", "The API returns stack traces.", "The API never returns stack traces."],
+  ["must and may", "Guests must sign the register.", "Guests may sign the register."],
+  ["opposites", "Dashboards are public by default.", "Dashboards are private by default."],
+  ["choices", "Services log in JSON.", "Services log in plain text."],
+  ["only", "Only owners can rename a team.", "Any member can rename a team."],
+  ["numbered statements", "REQ-1: The oven shall heat to 200 degrees.", "3.2.1 The oven shall heat to 250 degrees."],
+  ["one clause of two", "Carts are kept for 2 days and orders are kept for 5 years.", "Carts are kept for 9 days."],
+  ["table rows", table("Staging | 30 s"), table("Staging | 60 s")],
+  ["German", "Die Protokolle werden 30 Tage aufbewahrt.", "Die Protokolle werden 90 Tage aufbewahrt."],
+  ["Chinese", "审计日志保留30天。", "审计日志保留90天。"],
+])("marks %s", async (_, a, b) => {
+  expect(await count([a, b])).toBe(1);
+});
+
+test.each([
+  ["a paraphrase", "Links expire after 48 hours.", "Links expire after two days."],
+  ["a double negative", "Never ship without a test.", "Always ship with a test."],
+  ["other subjects", "Audit logs are kept for 30 days.", "Debug logs are kept for 7 days."],
+  ["other rows", table("Staging | 30 s"), table("Production | 60 s")],
+  ["other settings", "# Billing service\n\nThe timeout is 30 s.", "# Search service\n\nThe timeout is 5 s."],
+  ["other days", "Never release on Fridays.", "We release on Mondays."],
+  ["other things counted", "The build farm has 3 racks.", "The build farm has 16 cores."],
+  ["a stricter case", "Changes need one approval.", "Schema changes need two approvals."],
+  ["a value within a bound", "Logs are kept for at least 30 days.", "Logs are kept for 90 days."],
+  ["two abilities", "Users can enable previews.", "Users can disable previews."],
+  ["the past", "Previously logs were kept for 30 days.", "Logs are kept for 90 days."],
+  ["an option", "## Alternatives\n\nLogs are kept for 30 days.", "Logs are kept for 90 days."],
+  [
+    "a superseded note",
+    "## Status\n\nSuperseded\n\n## Decision\n\nLogs are kept for 30 days.",
+    "Logs are kept for 90 days.",
+  ],
+  ["an amended note", "Status: amended\n\nLogs are kept for 30 days.", "Logs are kept for 90 days."],
+  ["metadata", "Last reviewed: 2021-01-01", "Last reviewed: 2022-02-02"],
+  ["code", "```\nLogs are kept for 30 days.\n```", "Logs are kept for 90 days."],
+  ["a list of what not to do", "Never:\n\n- Keep logs for 30 days.", "Keep logs for 90 days."],
+])("passes over %s", async (_, a, b) => {
+  expect(await count([a, b])).toBe(0);
+});
+
+test("passes over a list of look-alikes", async () => {
+  expect(await count(["Linux", "Windows", "Solaris"].map((system) => `The agent shall run on ${system}.`))).toBe(0);
+});
+
+test("passes over a note that replaces the one it links to", async () => {
+  const chunks = [
+    chunk("a", "Logs are kept for 30 days."),
+    chunk("b", "This replaces a. Logs are kept for 90 days.", ["a"]),
+  ];
+  expect((await survey(notesOf(chunks), NO_MODELS)).tensions).toEqual([]);
+});
+
+test("a reworded pair needs a model that finds it agreeing once the figure is mended", async () => {
+  const pair = ["Staff get 25 days of annual leave.", "Employees receive 28 days of annual leave."];
+  const attentive = judging((a, b) => (`${a}${b}`.includes("28") ? "contradiction" : "entailment"));
+  expect(await count(pair, attentive)).toBe(1);
+  expect(
+    await count(
+      pair,
+      judging(() => "contradiction"),
+    ),
+  ).toBe(0);
+  expect(await count(pair)).toBe(0);
+});

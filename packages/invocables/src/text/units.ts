@@ -1,0 +1,47 @@
+/** In seconds, the base unit of time. */
+export const DAY = 86_400;
+const UNITS = new Map<string, { dimension: string; factor: number }>();
+for (const [dimension, units] of Object.entries<Record<string, number>>({
+  time: {
+    "ms millisecond": 0.001,
+    "s sec second": 1,
+    "min minute": 60,
+    "h hr hour": 3600,
+    "d day night": DAY,
+    week: 7 * DAY,
+    month: 30 * DAY,
+    quarter: 91 * DAY,
+    year: 365 * DAY,
+  },
+  size: { byte: 1, "kb kib kilobyte": 1e3, "mb mib megabyte": 1e6, "gb gib gigabyte": 1e9, "tb tib terabyte": 1e12 },
+  length: {
+    mm: 0.001,
+    cm: 0.01,
+    "m meter metre": 1,
+    "km kilometer kilometre": 1e3,
+    "ft foot feet": 0.3048,
+    mile: 1609,
+  },
+  mass: { "g gram": 1, "kg kilogram": 1e3, lb: 453.6 },
+  share: { "% percent": 1 },
+  dollars: { "$ usd dollar": 1 },
+  euros: { "€ eur euro": 1 },
+  pounds: { "£ gbp pound": 1 },
+})) {
+  for (const [names, factor] of Object.entries(units)) {
+    for (const name of names.split(" ")) UNITS.set(name, { dimension, factor });
+  }
+}
+export const unitOf = (word: string): { dimension: string; factor: number } | undefined =>
+  UNITS.get(word) ?? UNITS.get(word.replace(/s$/, ""));
+
+export const NUMERALS = new Map([
+  ..."zero one two three four five six seven eight nine ten eleven twelve".split(" ").map((n, i) => [n, i] as const),
+  ..."twenty thirty forty fifty sixty seventy eighty ninety".split(" ").map((n, i) => [n, 20 + 10 * i] as const),
+  ...Object.entries({ fourteen: 14, fifteen: 15, "twenty-four": 24, "a single": 1 }),
+]);
+/** In days. */
+export const PERIODS = new Map(Object.entries({ hourly: 1 / 24, daily: 1, nightly: 1, weekly: 7, fortnightly: 14 }));
+for (const [word, days] of Object.entries({ monthly: 30, quarterly: 91, yearly: 365, annually: 365 })) {
+  PERIODS.set(word, days);
+}

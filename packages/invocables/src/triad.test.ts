@@ -1,0 +1,87 @@
+import { expect, test } from "vitest";
+import { binder } from "./binder/binder.ts";
+import { questioner } from "./questioner/questioner.ts";
+import { sentinel } from "./sentinel/sentinel.ts";
+import { chunk, FIELD, MemoryField } from "./testing/fields.ts";
+
+const CHUNKS = [
+  chunk("short", "# Logs\n\n> Audit logs are kept\n> for **30 days**."),
+  chunk("long", "Audit logs are kept for 90 days."),
+  chunk("queue", "We will use Redis for the job queue."),
+  chunk("outage", "We use Redis for the job queue because polling locked the database."),
+  chunk("empty", ""),
+  ..."ant bee cat dog eel fox gnu hen jay owl pig ram"
+    .split(" ")
+    .map((name) => chunk(name, `The ${name} must ${name}walk.`)),
+];
+
+async function run(field: MemoryField, order = [binder, questioner, sentinel]): Promise<string[]> {
+  const before = field.written.length;
+  for (const archetype of order) await archetype(field.client);
+  return field.written.slice(before).sort();
+}
+
+test("a run finds each kind, and quotes the notes verbatim", async () => {
+  const field = new MemoryField(CHUNKS);
+  await run(field);
+  const textOf = (id: string): string | undefined => field.chunks.find((c) => c.id === id)?.body.text;
+  for (const kind of ["binding", "tension", "question", "answer"]) {
+    expect(field.placed(kind)).not.toEqual([]);
+    for (const { chunk_id, scope_id, quotes = [] } of field.placed(kind)) {
+      expect(textOf(chunk_id)).toContain(quotes[0]);
+      expect(textOf(scope_id)).toContain(quotes[1]);
+    }
+  }
+});
+
+test("after an accepted run another adds nothing, though a cap held findings back", async () => {
+  const field = new MemoryField(CHUNKS);
+  await run(field);
+  expect(field.placed("question").length).toBeLessThan(12);
+  expect(await run(field)).toEqual([]);
+});
+
+test("after a rejected run another adds nothing", async () => {
+  const field = new MemoryField(CHUNKS);
+  for (const finding of await run(new MemoryField(CHUNKS))) field.rejected.add(finding);
+  expect(await run(field)).toEqual([]);
+});
+
+test("the order of siblings and of chunks changes nothing", async () => {
+  const late = new MemoryField(CHUNKS.toReversed());
+  late.meanwhile = () => run(late, [questioner, binder]);
+  expect(await run(late, [sentinel])).toEqual(await run(new MemoryField(CHUNKS)));
+});
+
+test("a note that arrives during a run is read", async () => {
+  const field = new MemoryField([chunk("a", "Invoices are due in 30 days.")]);
+  field.meanwhile = async () => field.chunks.push(chunk("b", "Invoices are due in 14 days."));
+  expect(await run(field, [sentinel])).toHaveLength(1);
+});
+
+test("a tension is placed anew only when its quote was edited away", async () => {
+  const field = new MemoryField(CHUNKS);
+  await run(field);
+  const body = field.chunks.find(({ id }) => id === "long")?.body ?? {};
+  body.text += " Ask the auditor.";
+  expect(await run(field, [sentinel])).toEqual([]);
+  body.text = "Audit logs are kept for 60 days.";
+  await run(field, [sentinel]);
+  expect(field.placed("tension").map(({ quotes }) => quotes?.[0])).toEqual([body.text]);
+});
+
+test("a bound pair gets a closer look than the crowd allows", async () => {
+  const crowd = (text: string): ReturnType<typeof chunk>[] =>
+    Array.from({ length: 10 }, (_, i) => chunk(`${text}${i}`, text));
+  const field = new MemoryField([...crowd("Keys expire after 30 days."), ...crowd("Keys expire after 90 days.")]);
+  const [a, b] = [field.chunks[9], field.chunks[19]];
+  await run(field, [sentinel]);
+  a?.placements.push({ chunk_id: a.id, scope_id: b?.id ?? "", type: "relates", kind: "binding" });
+  expect(await run(field, [sentinel])).toHaveLength(1);
+});
+
+test("a chunk that merely relates to the field is no note of it", async () => {
+  const outsider = chunk("b", "Invoices are due in 14 days.");
+  outsider.placements = [{ chunk_id: "b", scope_id: FIELD, type: "relates" }];
+  expect(await run(new MemoryField([chunk("a", "Invoices are due in 30 days."), outsider]))).toEqual([]);
+});
