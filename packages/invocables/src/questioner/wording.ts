@@ -29,7 +29,7 @@ export function whyQuestion(decision: string, noteText: string): string {
   const sentence = decision
     .replace(/^decision: /i, "")
     .replace(/[.!;]$/, "")
-    .replace(/, (?:as|which) .*/, "")
+    .replace(/, (?:as|which|but|however|and (?:its?|the|they|we)) .*/, "")
     .replace(/^We(?:['’]ll| will| are going to) (not )?/, "We decided $1to ")
     .replace(/^We['’]ve /, "We have ")
     .replace(/\b([Dd])on['’]t /, "$1o not ")

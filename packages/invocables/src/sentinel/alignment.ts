@@ -34,9 +34,14 @@ function limitsOf(claim: Claim, own: Word[], other: Claim): Set<string> {
     const [previous, next] = [words[at - 1], words[at + 1]];
     const opener = words.slice(0, at).findLast(({ term }) => !term);
     const isNear = opener && word.start - opener.end < 30 && !/[,\d]/.test(claim.text.slice(opener.end, word.start));
-    const isVerb = previous && word.start - previous.end === 1 && BEFORE_VERB.has(previous.lower);
+    const isActing =
+      (previous && word.start - previous.end === 1 && BEFORE_VERB.has(previous.lower)) ||
+      // In "the vendor installs", against "is installed", the word before is the doer and no modifier.
+      (claim.verbAt === 0 &&
+        /[^s]s$/.test(next?.lower ?? "") &&
+        other.words.some((w) => w.term === next?.term && w.lower.endsWith("ed")));
     if (word.start < claim.verbAt) limits.add("subject");
-    if (next?.term && other.terms.has(next.term) && next.start - word.end === 1 && !isVerb)
+    if (next?.term && other.terms.has(next.term) && next.start - word.end === 1 && !isActing)
       limits.add(`kind ${next.term}`);
     if (isNear && CONDITIONS.has(opener.lower)) limits.add("condition");
     if (isNear && PLACES.has(opener.lower)) limits.add(`place ${opener.lower}`);
@@ -76,7 +81,18 @@ export function substitutes({ a, b }: Alignment): boolean {
 
 /** It speaks of a special case of the other's subject. */
 export function isNarrower(side: Side): boolean {
-  return [...side.limits].some((place) => !place.startsWith("place"));
+  const { claim, own, limits } = side;
+  // "The vendor installs updates" only adds who does it. "Vendors must install updates" is a rule for some.
+  const namesDoer =
+    claim.force === "plain" &&
+    claim.words.every((word) => !word.term || word.start >= claim.verbAt || own.includes(word));
+  return [...limits].some((place) => !place.startsWith("place") && !(place === "subject" && namesDoer));
+}
+
+/** "Defaults to false" and "7 kB minified" take their subject from the note. */
+function isFragment({ passage: { text, form }, verbAt }: Claim): boolean {
+  const isUnfinished = verbAt === 0 && form !== "row" && !/[.!;。]["”)]?$/.test(text);
+  return isUnfinished || /^(?:\P{L}|(?:defaults|requires|supports|returns|uses|there) )/iu.test(text);
 }
 
 /**
@@ -89,7 +105,10 @@ export function areSetApart(a: Claim, b: Claim): boolean {
   const namesSetting = (claim: Claim, terms: string[]): boolean => terms.some((term) => claim.terms.has(term));
   const refersBack = ({ text }: Claim): boolean => /^(?:it|its|this|these|they|that)\b/i.test(text);
   const leans = (claim: Claim): boolean =>
-    refersBack(claim) || claim.passage.form === "step" || claim.terms.size < (/^the /i.test(claim.text) ? 4 : 2);
+    refersBack(claim) ||
+    isFragment(claim) ||
+    claim.passage.form === "step" ||
+    claim.terms.size < (/^the /i.test(claim.text) ? 4 : 2);
 
   const areSiblings = a.settings.some((inA, level) => {
     const inB = b.settings[level] ?? [];

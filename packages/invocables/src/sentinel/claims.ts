@@ -15,7 +15,9 @@ export interface Claim extends Statement {
 /** Headings that name a part of any note rather than a subject. */
 const SECTION_TERMS = new Set(
   [
-    ...wordSet("decision consequences summary overview rules steps notes details proposal outcome requirements"),
+    ...wordSet(
+      "decision consequences summary overview rules steps notes details proposal outcome requirements policy guide guidelines handbook checklist",
+    ),
   ].flatMap(termsOf),
 );
 /** The items under "Never:" or "We do not:" state the opposite of what they seem to. */

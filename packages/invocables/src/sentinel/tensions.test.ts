@@ -9,6 +9,7 @@ const table = (row: string): string => `| Environment | Request timeout |\n|---|
 
 test.each([
   ["numbers", "Logs are kept for 30 days.", "We retain logs for 90 days."],
+  ["a lifetime put two ways", "Drafts are deleted after 30 days.", "Drafts are kept for 90 days."],
   ["units", "The cache holds 4 GB.", "The cache holds 4 MB."],
   ["dates", "The budget is due on 1 March.", "The budget is due on April 1."],
   ["bounds", "Attachments must not exceed 5 MB.", "Attachments are at least 10 MB."],
@@ -28,6 +29,8 @@ test.each([
 
 test.each([
   ["a paraphrase", "Links expire after 48 hours.", "Links expire after two days."],
+  ["one lifetime put two ways", "Drafts are deleted after 30 days.", "Drafts are kept for 30 days."],
+  ["fragments", "# Parser\n\nDefaults to strict mode on port 80.", "# Mailer\n\nDefaults to strict mode on port 25."],
   ["a double negative", "Never ship without a test.", "Always ship with a test."],
   ["other subjects", "Audit logs are kept for 30 days.", "Debug logs are kept for 7 days."],
   ["other rows", table("Staging | 30 s"), table("Production | 60 s")],

@@ -52,13 +52,14 @@ function confidenceIn(suspect: Suspect, stated: Reading, mended: Reading | undef
   if (isPlain(suspect) && (isWorded || (kind === "choice" ? stated.mutual : stated.contradiction) >= 0.5)) {
     return 0.6 * score + 0.2 + 0.2 * stated.contradiction;
   }
-  if (!mended) return !areRivals(alignment) && score >= 0.75 && stated.mutual >= 0.9 ? 0.8 * score : 0;
+  if (!mended) return !areRivals(alignment) && score >= 0.8 && stated.mutual >= 0.9 ? 0.8 * score : 0;
   if ((stated.contradiction < 0.8 && kind !== "force") || mended.contradiction > 0.3) return 0;
   if (kind === "choice" && (stated.mutual < 0.8 || areRivals(alignment))) return 0;
-  const isSameSubject =
-    mended.entailment >= 0.6 ||
-    (!areRivals(alignment) && !substitutes(alignment) && alignment.shared >= 3 && score >= 0.7 && kind !== "choice");
-  return isSameSubject ? 0.5 * score + 0.2 + 0.25 * mended.entailment : 0;
+  const overlap = Math.min(alignment.a.covered, alignment.b.covered);
+  // Two long sentences that each add a detail entail nothing, so there the shared wording has to show the subject.
+  const addsDetail = !areRivals(alignment) && !substitutes(alignment) && alignment.shared >= 4 && overlap >= 0.5;
+  const isSameSubject = (mended.entailment >= 0.6 && overlap >= 0.25) || (addsDetail && kind !== "choice");
+  return isSameSubject && score >= 0.6 && alignment.shared >= 2 ? 0.5 * score + 0.2 + 0.25 * mended.entailment : 0;
 }
 
 /** Keeps the suspects that are about one subject, each with the confidence as its score. */

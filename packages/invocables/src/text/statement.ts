@@ -38,6 +38,7 @@ const FORCES: [Force, RegExp][] = [
   ["may", /\b(?:may|can|allowed|permitted|free to|welcome to)\b/i],
 ];
 const DECLINED = /(?:\b(?:instead of|rather than)|(?:,| and| but) (?:not|never)) ([^,.;]{1,80})/i;
+const [DELETE, KEEP] = termsOf("delete keep");
 const CLAUSE_END = /[,;:(]| (?:and|but) /;
 
 const isNegator = ({ lower }: Word): boolean => NEGATORS.has(lower) || /n['’]t$/.test(lower);
@@ -46,9 +47,12 @@ export function statementOf(sentence: string): Statement {
   const text = sentence.replace(DECLINED, "");
   const quantities = quantitiesOf(text);
   const [force = "plain", cue] = FORCES.find(([, pattern]) => pattern.test(text)) ?? [];
+  // "Deleted after 30 days" says what "kept for 30 days" says.
+  const isLifetime = /\bafter\b/i.test(text) && quantities.some(({ dimension }) => dimension === "time");
   const words = wordsOf(text)
     .filter((word) => !quantities.some(({ start, end }) => word.start < end && word.end > start))
-    .map((word) => (FORCE_WORDS.has(word.lower) || isNegator(word) ? { ...word, term: undefined } : word));
+    .map((word) => (FORCE_WORDS.has(word.lower) || isNegator(word) ? { ...word, term: undefined } : word))
+    .map((word) => (isLifetime && word.term === DELETE ? { ...word, term: KEEP } : word));
 
   const isAside = ({ start }: Word): boolean => text.lastIndexOf("(", start) > text.lastIndexOf(")", start);
   const negators = force === "optional" ? [] : words.filter((word) => isNegator(word) && !isAside(word));

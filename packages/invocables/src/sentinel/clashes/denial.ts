@@ -36,6 +36,8 @@ export const denialClash: Detector = (a, b) => {
 
   const word = a.denial.lower.replace("’", "'");
   const affirmed = splice(a.text, a.denial, AFFIRMED.get(word) ?? (word.endsWith("n't") ? word.slice(0, -3) : ""));
+  // The opposite of "must never" is "may", not "must".
+  const mended = b.force === "may" ? affirmed.replace(/\b(?:must|shall)\b/i, "may") : affirmed;
   const verb = b.force === "may" ? "allows" : b.force === "must" ? "requires" : "states";
-  return { kind: "denial", summary: `One rules out what the other ${verb}`, alignment, mended: [affirmed, b.text] };
+  return { kind: "denial", summary: `One rules out what the other ${verb}`, alignment, mended: [mended, b.text] };
 };

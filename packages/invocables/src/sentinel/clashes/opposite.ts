@@ -52,7 +52,7 @@ export const oppositeClash: Detector = (a, b) => {
     word.start < claim.verbAt || /\b(?:for|when|if|while)\b[^,]{0,40}$/i.test(claim.text.slice(0, word.start));
   const alignment = align(a, b, [x, y]);
   if (namesCase(a, x) || namesCase(b, y) || isNarrower(alignment.a) || isNarrower(alignment.b)) return undefined;
-  if (straddleOneLimit(a, b)) return undefined;
+
   return {
     kind: "opposite",
     summary: `They say opposite things, ${x.text} against ${y.text}`,
@@ -60,12 +60,3 @@ export const oppositeClash: Detector = (a, b) => {
     mended: [a.text, splice(b.text, y, x.text)],
   };
 };
-
-/** "Kept for 30 days" and "deleted after 30 days" agree: the opposite words stand on two sides of one limit. */
-function straddleOneLimit(a: Claim, b: Claim): boolean {
-  const says = (claim: Claim, word: string): boolean => claim.words.some(({ lower }) => lower === word);
-  return (
-    [a, b].some((claim) => claim.quantities.length > 0 && says(claim, "after")) &&
-    ![a, b].some((claim) => says(claim, "before"))
-  );
-}
