@@ -12,9 +12,11 @@ export const LIMITS = {
   chunksPerApply: 1000,
   textsPerModelCall: 4096,
   searchTerms: 64,
-  commitsPerDispatch: 200_000,
+  commitsPerDispatch: 100_000,
   writtenBytesPerDispatch: 256 * MiB,
   /** Refused requests in a row, after which a dispatch counts as flooding. */
   refusalsInARow: 1000,
+  unreadReplies: 100_000,
+  unreadReplyBytes: 128 * MiB,
   logBytes: 64 * MiB,
 } as const;

@@ -1,0 +1,111 @@
+import { isEngineRecord } from "./builtins.ts";
+import type { Placement } from "./chunk.ts";
+import { FieldworkError } from "./errors.ts";
+import type { Field } from "./field.ts";
+import { memo } from "./memo.ts";
+import { descendants } from "./scope.ts";
+import { itemsOf, type Transition } from "./transition.ts";
+
+/** A dispatch may do what all of its boundaries allow. Each boundary is a list of scopes. */
+export interface Rights {
+  /** The dispatch's own scope, which every boundary covers. */
+  own: string;
+  read: readonly (readonly string[])[];
+  write: readonly (readonly string[])[];
+}
+
+/** A dispatch's rights in one state of the field. */
+export class Access {
+  readonly #field: Field;
+  readonly #rights: Rights;
+  readonly #readable = new Map<string, boolean>();
+
+  constructor(field: Field, rights: Rights) {
+    this.#field = field;
+    this.#rights = rights;
+  }
+
+  readonly canRead = (id: string): boolean =>
+    memo(this.#readable, id, () => this.#field.isBuiltin(id) || this.#covers(this.#rights.read, id));
+
+  canWrite(id: string): boolean {
+    const file = this.#field.file(id);
+    if (!file || file.chunk.origin === "builtin" || isEngineRecord(file.path)) return false;
+    return this.canRead(id) && this.#covers(this.#rights.write, id);
+  }
+
+  /** Whether chunks may be made instances of this scope. */
+  canFill(id: string): boolean {
+    return id === this.#rights.own || this.canWrite(id);
+  }
+
+  countReadable(): number {
+    const roots = [this.#rights.own, ...(this.#rights.read[0] ?? [])];
+    const reached = [...new Set(roots.flatMap((root) => [root, ...descendants(this.#field, root)]))];
+    this.#field.prefetch(reached, "of");
+    return reached.filter((id) => !this.#field.isBuiltin(id) && this.#field.file(id) && this.canRead(id)).length;
+  }
+
+  #covers(boundaries: Rights["read"], id: string): boolean {
+    const reached = new Set([id]);
+    for (const next of reached) for (const type of this.#field.typesOf(next)) reached.add(type);
+    return reached.has(this.#rights.own) || boundaries.every((scopes) => scopes.some((scope) => reached.has(scope)));
+  }
+}
+
+export function outsideBoundary(what: string): FieldworkError {
+  return new FieldworkError("BOUNDARY_VIOLATION", `${what} is outside this dispatch's boundary.`);
+}
+
+/**
+ * Refuses a transition unless every record that it changes is within `access`, which describes the state before.
+ * It judges the difference rather than the request, so side effects count too: a new id that captures somebody
+ * else's reference, or a removal that edits another file. Returns what may be read afterwards.
+ */
+export function authorise(transition: Transition, access: Access): (id: string) => boolean {
+  const { before, after, difference } = transition;
+  const born = bornWithin(transition, access);
+  const canRead = (id: string): boolean => born.has(id) || access.canRead(id);
+  const canWrite = (id: string): boolean => born.has(id) || access.canWrite(id);
+  const isNew = (id: string): boolean => before.file(id) === undefined;
+  const label = (id: string): string => (canRead(id) || isNew(id) ? id : "another chunk");
+
+  for (const path of transition.paths) {
+    if (isEngineRecord(path)) throw new FieldworkError("BOUNDARY_VIOLATION", "Only the engine writes run records.");
+    for (const { records } of [before, after]) {
+      const id = records.get(path)?.chunk?.id;
+      if (id !== undefined && !canWrite(id)) throw outsideBoundary(`Writing ${label(id)}`);
+    }
+  }
+  const allows = ({ chunk_id, scope_id, type }: Placement): boolean =>
+    type === "instance"
+      ? canWrite(chunk_id) && (born.has(scope_id) || access.canFill(scope_id) || before.isBuiltin(scope_id))
+      : (canWrite(chunk_id) && canRead(scope_id)) ||
+        (canRead(chunk_id) && (born.has(scope_id) || access.canFill(scope_id)));
+  for (const placement of itemsOf(difference.placements)) {
+    // A link is a reading of text that its author may write anyway, and it grants nothing.
+    if (!isTextLink(transition, placement) && !allows(placement)) {
+      throw outsideBoundary(`The placement of ${label(placement.chunk_id)} on ${label(placement.scope_id)}`);
+    }
+  }
+  return canRead;
+}
+
+function isTextLink({ before, after }: Transition, { chunk_id, scope_id, kind }: Placement): boolean {
+  if (kind !== "link") return false;
+  const copies = [before, after].flatMap((field) => field.placedFrom(chunk_id));
+  return copies.every(
+    ({ placement, written }) =>
+      placement.scope_id !== scope_id || placement.kind !== "link" || written.via !== "reference",
+  );
+}
+
+/** The new chunks that are members of something writable, directly or through one another. */
+function bornWithin({ after, difference }: Transition, access: Access): Set<string> {
+  const added = new Set(difference.chunks.added.map(({ id }) => id));
+  const born = new Set([...added].filter((id) => after.typesOf(id).some((type) => access.canFill(type))));
+  if (born.size < added.size) {
+    for (const id of born) for (const member of after.instancesOf(id)) if (added.has(member)) born.add(member);
+  }
+  return born;
+}

@@ -1,0 +1,35 @@
+import { createHash } from "node:crypto";
+import { type Placement, placementKey } from "./chunk.ts";
+import type { Field } from "./field.ts";
+import { idsOf, type Transition } from "./transition.ts";
+
+export function digest(value: unknown, length: number): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, length);
+}
+
+/** What a chunk says, apart from where it is placed. Undefined when it is absent. */
+export function contentOf(field: Field, id: string): string | undefined {
+  const record = field.file(id)?.chunk;
+  if (!record) return undefined;
+  const { text, ...data } = field.body(id);
+  const keys = Object.entries(data).sort(([a], [b]) => (a < b ? -1 : 1));
+  return JSON.stringify([record.explicitName && record.name, record.spec, keys, text?.replace(/\s+/g, " ").trim()]);
+}
+
+/**
+ * Names a proposal by what it does and by the content of the chunks that it is about. It ignores random ids,
+ * scores and wording, so another run's copy has the same fingerprint until one of those chunks is edited.
+ */
+export function fingerprint({ before, after, difference }: Transition): string {
+  const label = (id: string): string => {
+    if (after.file(id)?.path.startsWith("fields/runs/")) return "its own scope";
+    return before.file(id) ? id : (after.file(id)?.chunk.contentKey ?? contentOf(after, id) ?? id);
+  };
+  const keys = (placements: Placement[]): string[] =>
+    placements.map((p) => placementKey({ ...p, chunk_id: label(p.chunk_id), scope_id: label(p.scope_id) })).sort();
+  const { added, removed, changed } = difference.placements;
+  const subjects = idsOf(difference).flatMap((id) =>
+    label(id) === id ? JSON.stringify([id, contentOf(before, id), contentOf(after, id)]) : label(id),
+  );
+  return digest([keys([...added, ...changed.map(({ after }) => after)]), keys(removed), subjects.sort()], 16);
+}

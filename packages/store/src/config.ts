@@ -1,0 +1,52 @@
+import { posix } from "node:path";
+import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { checked, configSchema } from "./format/schemas.ts";
+import { decode, FormatError } from "./format/text.ts";
+import { readYaml } from "./format/yaml.ts";
+import { CONFIG_FILE, type Mounts } from "./layout.ts";
+import { unportable } from "./names.ts";
+
+export interface Config {
+  mounts: Mounts;
+  model?: string;
+  modelsDir?: string;
+}
+
+/** `prefix` is the workspace's path from the top of the repository. */
+export function parseConfig(content: Uint8Array | string, prefix: string): Config {
+  try {
+    const yaml = readYaml(decode(content));
+    const { mounts, model, models_dir } = checked(configSchema, yaml.data, yaml, "invalid-config");
+    const folders: Mounts = {};
+    for (const [field, written] of Object.entries(mounts ?? {})) {
+      const folder = posix.normalize(written.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
+      const fault = mountFault(field, folder, folders, prefix);
+      if (fault)
+        throw new FormatError(
+          "invalid-config",
+          `${written} cannot be mounted as ${field}: ${fault}.`,
+          yaml.at("mounts", field),
+        );
+      folders[field.normalize()] = folder;
+    }
+    return { mounts: folders, model, modelsDir: models_dir };
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    throw new FieldworkError("VALIDATION_ERROR", error.message, { ...error.context, file: CONFIG_FILE });
+  }
+}
+
+function mountFault(field: string, folder: string, others: Mounts, prefix: string): string | undefined {
+  if (RESERVED_FIELDS.includes(field)) return "that name is reserved";
+  if (field.includes("/")) return "a mount's name has no slash";
+  const fromTop = (path: string): string => `${posix.join("/top", prefix, path)}/`;
+  if (posix.isAbsolute(folder) || !fromTop(folder).startsWith("/top/") || /(?:^|\/)\.git(?:\/|$)/i.test(folder)) {
+    return "it is outside the repository's files";
+  }
+  if (/^(?:fields|policies)(?:\/|$)/.test(folder)) return "it is already part of the workspace";
+  const overlapping = Object.entries(others).find(
+    ([, other]) => fromTop(folder).startsWith(fromTop(other)) || fromTop(other).startsWith(fromTop(folder)),
+  );
+  return overlapping ? `it overlaps the mount ${overlapping[0]}` : unportable(field);
+}

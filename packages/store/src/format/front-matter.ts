@@ -1,0 +1,52 @@
+import matter from "gray-matter";
+import { FormatError, TOP } from "./text.ts";
+import { type Data, readYaml, type Yaml } from "./yaml.ts";
+
+export interface FrontMatter extends Yaml {
+  data: Data;
+  /** The offsets of the YAML between the fences, with its last line break. */
+  start: number;
+  end: number;
+  /** The offset after the closing fence's line. */
+  textStart: number;
+}
+
+/** A language after the fence, as in `---js`, makes it no fence. */
+const OPENING = /^\uFEFF?---[ \t]*(?:\r\n?|\n)/;
+const CLOSING = /^---[ \t]*(?:\r\n?|\n|$)/;
+const STARTS_WITH_KEY = /^(?:#.*[\r\n]+)*[\w-]+:(?:\s|$)/;
+
+/** Only the split is gray-matter's. Its engines would parse or run the block; giving options also turns its cache off. */
+const SPLIT_ONLY = { engines: { yaml: (): object => ({}), javascript: (): object => ({}) } };
+
+/** Undefined when the file has none: a note may open with a horizontal rule. */
+export function readFrontMatter(source: string): FrontMatter | undefined {
+  const start = OPENING.exec(source)?.[0].length;
+  if (start === undefined) return undefined;
+  const rest = source.slice(start);
+  const end = start + matter(`---\n${rest.replace(/\r(?!\n)/g, "\n")}`, SPLIT_ONLY).matter.length;
+  const closing = CLOSING.exec(source.slice(end))?.[0];
+  const meantAsData = STARTS_WITH_KEY.test(rest);
+  if (closing === undefined) {
+    if (meantAsData)
+      throw new FormatError(
+        "invalid-yaml",
+        "The front matter is never closed.",
+        TOP,
+        "End it with a line that holds only `---`.",
+      );
+    return undefined;
+  }
+  const block = source.slice(start, end);
+  try {
+    const yaml = readYaml(block, 2);
+    // Between two rules, a heading alone would read as a YAML comment.
+    const isHeading = yaml.document.contents === null && /^\s*[\r\n]#/.test(block);
+    return yaml.data && !isHeading
+      ? { ...yaml, data: yaml.data, start, end, textStart: end + closing.length }
+      : undefined;
+  } catch (error) {
+    if (meantAsData || /^[ \t]*[\w-]+:/m.test(block) || /^<{7} /m.test(block)) throw error;
+    return undefined;
+  }
+}

@@ -1,0 +1,81 @@
+import type { Position } from "@fieldwork/core/errors";
+import MarkdownIt, { type StateInline, type Token } from "markdown-it";
+import { positionsIn } from "./text.ts";
+
+export interface Link extends Position {
+  form: "wikilink" | "link";
+  /** A wikilink's note or a link's destination, without alias, heading or query. */
+  target: string;
+}
+
+const WIKILINK = /!?\[\[([^[\]\n]{1,512})\]\](?!\()/y;
+
+function wikilinkRule(state: StateInline, silent: boolean): boolean {
+  WIKILINK.lastIndex = state.pos;
+  const match = WIKILINK.exec(state.src);
+  if (!match || WIKILINK.lastIndex > state.posMax) return false;
+  if (!silent) state.push("wikilink", "", 0).content = match[1] ?? "";
+  state.pos += match[0].length;
+  return true;
+}
+
+let parser: InstanceType<typeof MarkdownIt> | undefined;
+
+function tokensOf(text: string): Token[] {
+  if (!parser) {
+    parser = new MarkdownIt({ html: true });
+    parser.inline.ruler.before("link", "wikilink", wikilinkRule);
+    // Destinations are read as they were typed, and never rendered.
+    parser.normalizeLink = (destination) => destination;
+  }
+  return parser.parse(text, {});
+}
+
+/** The links in a text with line feeds. Code holds none. */
+export function linksIn(text: string, firstLine: number): Link[] {
+  if (!/\[\[|\]\(|\]:/.test(text)) return [];
+  const position = positionsIn(text, firstLine);
+  const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  const links: Link[] = [];
+  let [cursor, blockEnd] = [0, text.length];
+  for (const block of tokensOf(text)) {
+    if (block.map)
+      [cursor, blockEnd] = [Math.max(cursor, lineStarts[block.map[0]] ?? 0), lineStarts[block.map[1]] ?? text.length];
+    for (const token of block.children ?? []) {
+      if (token.type !== "wikilink" && token.type !== "link_open") continue;
+      const form = token.type === "wikilink" ? "wikilink" : "link";
+      const target =
+        form === "wikilink"
+          ? token.content.replace(/\\?[|#].*/, "").trim()
+          : String(token.attrGet("href")).replace(/[#?].*/, "");
+      const found = text.slice(cursor, blockEnd).indexOf(form === "wikilink" ? `[[${target}` : target);
+      if (target) links.push({ form, target, ...position(cursor + Math.max(found, 0)) });
+      cursor += found + 1;
+    }
+  }
+  return links;
+}
+
+/** The line, from 0, of the first conflict that git left in a text. One shown in a code block is an example. */
+export function conflictLine(text: string): number | undefined {
+  if (!/^<{7} /m.test(text) || !/^>{7} /m.test(text)) return undefined;
+  const lines = text.split("\n");
+  for (const { type, map } of tokensOf(text)) if (type === "fence" && map) lines.fill("", map[0], map[1]);
+  const line = lines.findIndex((content) => content.startsWith("<<<<<<< "));
+  return line < 0 ? undefined : line;
+}
+
+export interface Heading {
+  level: number;
+  title: string;
+  /** From 0. */
+  line: number;
+}
+
+export function headingsIn(text: string): Heading[] {
+  return tokensOf(text).flatMap(({ type, tag, map, level }, at, tokens) =>
+    type === "heading_open" && map && level === 0
+      ? { level: Number(tag.slice(1)), title: tokens[at + 1]?.content ?? "", line: map[0] }
+      : [],
+  );
+}

@@ -1,0 +1,218 @@
+import { posix } from "node:path";
+import { unescape as unescapeUrl } from "node:querystring";
+import { type Body, detailOf, type PlacementType } from "@fieldwork/core/chunk";
+import type { Position, Problem } from "@fieldwork/core/errors";
+import {
+  type ChunkRecord,
+  type Entry,
+  folderPlacement,
+  lastSegment,
+  MARKDOWN_EXTENSION,
+  type WrittenPlacement,
+} from "@fieldwork/core/record";
+import type { Layout, Slot } from "../layout.ts";
+import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
+import { conflictLine, type Link, linksIn } from "./markdown.ts";
+import { checked, nameSchema, placementSchema, scopeEntrySchema, specSchema } from "./schemas.ts";
+import { decode, FormatError, positionsIn, TOP, withLineFeeds } from "./text.ts";
+import { type Data, isData, readYaml } from "./yaml.ts";
+
+/** Reads one file into a record. A fault becomes a problem of that record, so that other files still load. */
+export function parseFile(layout: Layout, path: string, content: Uint8Array | string): Entry | null {
+  const slot = layout.slotOf(path);
+  if (!slot) return null;
+  try {
+    const source = decode(content);
+    return slot.holds === "chunk" ? parseChunk(layout, slot, path, source) : parsePlacement(path, source);
+  } catch (error) {
+    const { location, parent } = slot;
+    const chunk =
+      slot.holds === "chunk"
+        ? ({ id: location, location, parent, name: lastSegment(location), origin: "broken" } as const)
+        : undefined;
+    return {
+      record: { path, chunk, placements: folderPlacement(parent), problems: [problemOf(error, path, location)] },
+      body: {},
+    };
+  }
+}
+
+function problemOf(error: unknown, file: string, about: string): Problem {
+  if (!(error instanceof FormatError)) throw error;
+  const { line = 1, column = 1, hint } = error.context;
+  return {
+    severity: "error",
+    code: error.problem,
+    message: error.message,
+    file,
+    line,
+    column,
+    hint,
+    about: about ? [about] : [],
+  };
+}
+
+function refuseConflict(source: string): void {
+  const line = conflictLine(withLineFeeds(source));
+  if (line === undefined) return;
+  throw new FormatError(
+    "conflict-markers",
+    "The file holds an unresolved merge conflict.",
+    { line: line + 1, column: 1 },
+    "Keep one side, and delete the marker lines.",
+  );
+}
+
+function parsePlacement(path: string, source: string): Entry {
+  refuseConflict(source);
+  const yaml = readYaml(source);
+  const { chunk, scope, verbatim, ...detail } = checked(placementSchema, yaml.data, yaml, "invalid-placement");
+  const written = { chunk: bareReference(chunk), ...writtenPlacement(scope, detail, verbatim, yaml.at("scope")) };
+  return { record: { path, placements: [written] }, body: {} };
+}
+
+function writtenPlacement(
+  scope: string,
+  detail: Parameters<typeof detailOf>[0],
+  verbatim: boolean | undefined,
+  at: Position,
+): WrittenPlacement {
+  return { scope: bareReference(scope), via: "reference", ...detailOf(detail), ...(verbatim && { verbatim }), ...at };
+}
+
+/** Note editors write a reference in front matter as a wikilink. */
+export function bareReference(reference: string): string {
+  return reference.replace(/^\[\[([^|#\]]*).*\]\]$/, "$1").replace(/(?<=.)\/$/, "");
+}
+
+/** The front matter keys that are structure here. All others are body data. */
+export function structuralKeys({ area }: Slot, data: Data = {}): string[] {
+  const identity = area === "mount" ? [] : area === "pattern" || area === "policy" ? ["name"] : ["id", "name"];
+  // A mounted folder was not written for us: its `spec` may be a link to one.
+  const foreignSpec =
+    area === "mount" &&
+    "spec" in data &&
+    !(isData(data.spec) && Object.keys(data.spec).some((key) => key in specSchema.shape));
+  return [
+    ...identity,
+    "instance",
+    "relates",
+    ...(foreignSpec ? [] : ["spec"]),
+    ...(area === "storage" ? ["content_key"] : []),
+  ];
+}
+
+/** The markdown after the front matter, less the blank line before it and the line break that ends the file. */
+export function textOf(source: string, front: FrontMatter | undefined): { text?: string; start: number } {
+  const gap = front ? /^(?:\r\n?|\n)?/.exec(source.slice(front.textStart)) : /^\uFEFF?/.exec(source);
+  const start = (front?.textStart ?? 0) + (gap?.[0].length ?? 0);
+  return start === source.length ? { start } : { text: withLineFeeds(source.slice(start)).replace(/\n$/, ""), start };
+}
+
+function parseChunk(layout: Layout, slot: Slot, path: string, source: string): Entry {
+  refuseConflict(source);
+  const { location, parent } = slot;
+  const front = readFrontMatter(source);
+  const chunk: ChunkRecord = {
+    id: location,
+    location,
+    parent,
+    name: slot.area === "storage" ? undefined : lastSegment(location),
+  };
+  const placements = folderPlacement(parent);
+  const problems: Problem[] = [];
+  const data = front?.data ?? {};
+  const structural = structuralKeys(slot, data);
+
+  for (const key of structural) {
+    if (!front || data[key] === undefined || data[key] === null) continue;
+    try {
+      if (key === "instance" || key === "relates") placements.push(...scopeEntries(front, key));
+      else if (key === "spec")
+        Object.assign(chunk, {
+          spec: checked(specSchema, data.spec, front, "invalid-spec", key),
+          specAt: front.at(key),
+        });
+      else {
+        const value = checked(nameSchema, data[key], front, "invalid-key", key);
+        Object.assign(
+          chunk,
+          key === "id" ? { id: value } : key === "name" ? { name: value, explicitName: true } : { contentKey: value },
+        );
+      }
+    } catch (error) {
+      problems.push(problemOf(error, path, chunk.id));
+    }
+  }
+  const escaped = isData(data.body) ? data.body : undefined;
+  const own = Object.entries(data).filter(([key]) => !structural.includes(key) && !(key === "body" && escaped));
+  const body: Body = Object.fromEntries([...own, ...Object.entries(escaped ?? {})]);
+  if ("text" in body && typeof body.text !== "string") body.text = JSON.stringify(body.text);
+
+  const { text, start } = textOf(source, front);
+  if (text !== undefined) {
+    body.text = text;
+    const links = linksIn(
+      text,
+      front && text.includes("]") ? positionsIn(source.slice(0, start))(start).line : TOP.line,
+    );
+    placements.push(...links.flatMap((link) => linkPlacement(layout, slot, path, link)));
+  }
+  const aliases = [body.aliases, body.alias].flat().filter((alias) => typeof alias === "string");
+  if (aliases.length > 0) chunk.aliases = aliases.map((alias) => alias.normalize());
+  return { record: { path, chunk, placements, ...(problems.length > 0 && { problems }) }, body };
+}
+
+/** An unquoted `[[name]]` reads as a list in a list, hence the flattening. */
+export function entriesUnder(data: Data, key: PlacementType): unknown[] {
+  return [data[key] ?? []].flat(3);
+}
+
+function scopeEntries(front: FrontMatter, type: PlacementType): WrittenPlacement[] {
+  return entriesUnder(front.data, type).map((entry, index) => {
+    const { scope, verbatim, ...detail } = checked(
+      scopeEntrySchema,
+      isData(entry) ? entry : { scope: entry },
+      front,
+      "invalid-placement",
+      type,
+      index,
+    );
+    return writtenPlacement(scope, { type, ...detail }, verbatim, front.at(type, index));
+  });
+}
+
+/** Images, PDFs and the like. A note's own name may hold a dot, as in `v1.2` or `Node.js`. */
+const ATTACHMENT =
+  /\.(?:png|jpe?g|gif|svg|webp|avif|bmp|heic|pdf|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|canvas|base|excalidraw|drawio|zip|csv|txt|docx?|xlsx?|pptx?)$/i;
+
+function linkPlacement(
+  layout: Layout,
+  slot: Slot,
+  path: string,
+  { form, target, line, column }: Link,
+): WrittenPlacement[] {
+  const scope =
+    form === "link"
+      ? linkedLocation(layout, slot, path, target)
+      : ATTACHMENT.test(target)
+        ? undefined
+        : target.normalize().replace(/^\//, "");
+  return scope ? [{ scope, via: form, type: "relates", kind: "link", line, column }] : [];
+}
+
+/** Undefined for a link that leaves the fields, or that points at something other than a note or a folder. */
+export function linkedLocation(
+  layout: Layout,
+  { location }: Slot,
+  path: string,
+  destination: string,
+): string | undefined {
+  if (/^(?:[a-z][a-z0-9+.-]*:|\/\/)/i.test(destination)) return undefined;
+  const target = unescapeUrl(destination).replace(/(?<=.)\/$/, "");
+  if (!MARKDOWN_EXTENSION.test(target) && /[^./]\.[a-z][a-z0-9]*$/i.test(target)) return undefined;
+  if (!target.startsWith("/")) return layout.locationOf(posix.join(posix.dirname(path), target));
+  // A docs site writes links from its own root, and a git host from the repository's.
+  const field = layout.folderOf(location.split("/")[0] ?? "");
+  return layout.locationOf(target.slice(1)) ?? layout.locationOf(posix.join(field, target));
+}

@@ -1,0 +1,126 @@
+import * as z from "zod/mini";
+import { FormatError } from "./text.ts";
+import type { Yaml } from "./yaml.ts";
+
+/** What people may write in each kind of file. The JSON Schemas for editors are made from these. */
+
+function described<T extends z.ZodMiniType>(schema: T, description: string): T {
+  const copy = schema.clone();
+  z.globalRegistry.add(copy, { description });
+  return copy;
+}
+
+/** `id: 42` and `relates: 2024` mean text. */
+const word = z.pipe(
+  z.union([z.string().check(z.minLength(1, "must not be empty")), z.number()], "must be text"),
+  z.transform((value) => String(value).normalize()),
+);
+/** `0.90` and `007` are text to the YAML reader, because they do not print back the same. */
+const number = z.pipe(
+  z.union([z.number(), z.string().check(z.regex(/^[-+]?\d*\.?\d+$/, "must be a number"))], "must be a number"),
+  z.transform(Number),
+);
+const flag = z.boolean("must be true or false");
+const words = z.pipe(
+  z.union([z.array(word), word], "must be a list of names"),
+  z.transform((value) => [value].flat()),
+);
+
+export const nameSchema = word;
+
+export const specSchema = z.strictObject(
+  {
+    ordered: z.optional(described(flag, "Each instance has a position, `seq`.")),
+    accepts: z.optional(described(words, "Each instance is also an instance of exactly one of these types.")),
+    required: z.optional(described(words, "Each instance has these body keys.")),
+    unique: z.optional(described(words, "These body keys differ between instances.")),
+    propagate: z.optional(described(flag, "The contract applies one level down, to the instances of each instance.")),
+  },
+  "takes only ordered, accepts, required, unique and propagate",
+);
+
+const detail = {
+  seq: z.optional(described(number, "The position in an ordered scope.")),
+  kind: z.optional(described(word, "What sort of relation this is: binding, tension, question, answer or your own.")),
+  why: z.optional(
+    described(
+      z.pipe(z.union([z.string(), z.number()], "must be text"), z.transform(String)),
+      "One sentence that a reviewer can check.",
+    ),
+  ),
+  quotes: z.optional(
+    described(
+      z.array(z.pipe(z.union([z.string(), z.number()], "must be text"), z.transform(String)), "must be a list"),
+      "The passage in the chunk, then the passage in the scope.",
+    ),
+  ),
+  score: z.optional(number),
+  verbatim: z.optional(described(flag, "The quotes were exact, so a tension closes when one is edited away.")),
+};
+
+export const scopeEntrySchema = z.object({ scope: word, ...detail }, "must be a reference, or {scope, seq}");
+
+export const placementSchema = z.object(
+  {
+    chunk: described(word, "The id, path or name of the chunk that is placed."),
+    scope: described(word, "The id, path or name of the chunk that it is placed on."),
+    type: described(
+      z.enum(["instance", "relates"], "must be instance or relates"),
+      "`instance`: is a member of. `relates`: is about.",
+    ),
+    ...detail,
+  },
+  "must be a mapping with chunk, scope and type",
+);
+
+export const frontMatterSchema = z.looseObject({
+  id: z.optional(described(word, "Fixes the id, so that it survives a move. By default it is the path under fields/.")),
+  name: z.optional(described(word, "By default, the file's name without its extension.")),
+  instance: z.optional(
+    described(
+      z.union([word, scopeEntrySchema, z.array(z.union([word, scopeEntrySchema]))]),
+      "The scopes that this chunk is a member of.",
+    ),
+  ),
+  relates: z.optional(
+    described(
+      z.union([word, scopeEntrySchema, z.array(z.union([word, scopeEntrySchema]))]),
+      "The chunks that this one is about.",
+    ),
+  ),
+  spec: z.optional(described(specSchema, "A contract on this chunk's instances.")),
+  body: z.optional(described(z.record(z.string(), z.unknown()), "Body keys whose names are reserved.")),
+});
+
+export const configSchema = z.strictObject(
+  {
+    format: z.literal(1, "must be 1; a higher number needs a newer Fieldwork"),
+    mounts: z.optional(
+      described(
+        z.nullable(z.record(z.string(), word, "must map field names to folders")),
+        "Folders of this repository that are read in place, by field name.",
+      ),
+    ),
+    model: z.optional(described(word, "`local` (the default) or `lexical`.")),
+    models_dir: z.optional(described(word, "A folder that holds the local models' files, so that none is fetched.")),
+  },
+  "takes only format, mounts, model and models_dir",
+);
+
+/** Checks the value found under `path`, and says where in the file it is wrong. */
+export function checked<T>(
+  schema: z.ZodMiniType<T>,
+  value: unknown,
+  yaml: Yaml,
+  problem: string,
+  ...path: PropertyKey[]
+): T {
+  const { data, error } = z.safeParse(schema, value);
+  const [issue] = error?.issues ?? [];
+  if (!issue) return data as T;
+  const where = [...path, ...issue.path];
+  const stray = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+  const subject = where.length > 0 ? `\`${where.filter((key) => typeof key === "string").join(".")}\`` : "The file";
+  const message = `${subject} ${issue.message}${stray.map((key) => `, not "${key}"`).join("")}.`;
+  throw new FormatError(problem, message, yaml.at(...where, ...stray));
+}

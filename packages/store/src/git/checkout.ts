@@ -1,0 +1,121 @@
+import {
+  closeSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { LIMITS } from "@fieldwork/core/limits";
+import type { Repository } from "./repository.ts";
+
+export interface CheckoutStatus {
+  /** Undefined before the first commit. */
+  head?: string;
+  /** Paths that may differ from `head`: edited, staged, deleted, or new and not ignored. */
+  dirty: string[];
+}
+
+/** The number of fields before the path, for each kind of line of `git status --porcelain=v2`. */
+const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
+
+export async function checkoutStatus(repository: Repository, roots: readonly string[]): Promise<CheckoutStatus> {
+  const options = [
+    "--porcelain=v2",
+    "-z",
+    "--branch",
+    "--no-ahead-behind",
+    "--no-renames",
+    "--untracked-files=all",
+    "--ignore-submodules",
+  ];
+  // Without --no-optional-locks, status rewrites the user's index.
+  const lines = await repository.git.fields([
+    "--no-optional-locks",
+    "status",
+    ...options,
+    "--",
+    ...repository.pathspecs(roots),
+  ]);
+  const dirty = lines.flatMap((line) => {
+    const skip = FIELDS_BEFORE_PATH[line.charAt(0)];
+    return skip === undefined ? [] : repository.fromGit(line.split(" ").slice(skip).join(" "));
+  });
+  return { head: /^# branch\.oid ([0-9a-f]+)$/.exec(lines[0] ?? "")?.[1], dirty: [...new Set(dirty)] };
+}
+
+/** Whether a symlink lies on the way to this file or folder, or is it. */
+export function throughSymlink(repository: Repository, path: string): boolean {
+  let known = resolve(repository.root, path);
+  while (!existsSync(known)) {
+    if (
+      existsSync(dirname(known)) &&
+      lstatSync(dirname(known)).isDirectory() &&
+      lstatSync(known, { throwIfNoEntry: false })
+    )
+      return true;
+    known = dirname(known);
+  }
+  return realpathSync(known) !== known;
+}
+
+/** A regular file's bytes, cut just past the size limit; undefined for anything else. */
+export function readCapped(file: string): Buffer | undefined {
+  const stat = existsSync(file) ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
+  if (!stat?.isFile()) return undefined;
+  const bytes = Buffer.allocUnsafe(Math.min(stat.size, LIMITS.fileBytes + 1));
+  const descriptor = openSync(file, "r");
+  try {
+    return bytes.subarray(0, readSync(descriptor, bytes));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function readWorkingFile(repository: Repository, path: string): Buffer | undefined {
+  return throughSymlink(repository, path) ? undefined : readCapped(resolve(repository.root, path));
+}
+
+export type FileChanges = ReadonlyMap<string, string | Uint8Array | null>;
+
+/** Writes and removes files in the working tree. Each file changes at once or not at all. */
+export function writeWorkingFiles(repository: Repository, files: FileChanges): void {
+  for (const path of files.keys()) {
+    if (!throughSymlink(repository, path)) continue;
+    throw new FieldworkError(
+      "BOUNDARY_VIOLATION",
+      `${path} lies behind a symlink, which Fieldwork never writes through.`,
+      {
+        hint: "Replace the symlink with a folder, or mount the folder that it points to.",
+        file: path,
+      },
+    );
+  }
+  // New content lands before old files go, so that a move that is cut short loses nothing.
+  for (const [path, content] of files) {
+    if (content === null) continue;
+    const file = resolve(repository.root, path);
+    const draft = join(dirname(file), `.fieldwork-${process.pid}.tmp`);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(draft, content, { mode: lstatSync(file, { throwIfNoEntry: false })?.mode });
+    renameSync(draft, file);
+  }
+  for (const [path, content] of files) {
+    if (content !== null) continue;
+    const file = resolve(repository.root, path);
+    rmSync(file, { force: true });
+    for (let folder = dirname(file); isEmptyFolder(folder); folder = dirname(folder)) rmdirSync(folder);
+  }
+}
+
+function isEmptyFolder(folder: string): boolean {
+  return existsSync(folder) && readdirSync(folder).length === 0;
+}

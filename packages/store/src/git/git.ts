@@ -1,0 +1,89 @@
+import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { FieldworkError } from "@fieldwork/core/errors";
+
+/** A hook's environment names its own repository and index. Ours are found from the folder instead. */
+const LOCATION_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w+_PATHSPECS)$/;
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: NodeJS.ProcessEnv;
+  /** Keeps Ctrl-C in the terminal from reaching git, for work that must finish while we wind down. */
+  detached?: boolean;
+}
+
+export interface GitResult {
+  status: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** System git, run in one folder. Arguments never pass through a shell. */
+export class Git {
+  readonly cwd: string;
+  readonly #env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
+
+  constructor(cwd: string) {
+    this.cwd = cwd;
+  }
+
+  spawn(args: readonly string[], { env, detached }: GitOptions = {}): ChildProcessWithoutNullStreams {
+    const child = spawn("git", args, { cwd: this.cwd, env: { ...this.#env, ...env }, detached, windowsHide: true });
+    // Git may exit before it has read its input; its exit status says why.
+    child.stdin.on("error", () => undefined);
+    return child;
+  }
+
+  /** Runs git and reports how it ended, for callers to whom a failure is an answer. */
+  attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+    return new Promise((resolve, reject) => {
+      const child = this.spawn(args, options);
+      const stdout: Buffer[] = [];
+      const stderr: Buffer[] = [];
+      child.stdout.on("data", (data: Buffer) => stdout.push(data));
+      child.stderr.on("data", (data: Buffer) => stderr.push(data));
+      child.on("error", (cause) =>
+        reject(
+          new FieldworkError("GIT_FAILED", `Could not run git: ${cause.message}`, {
+            hint: "Install git 2.38 or later.",
+            cause,
+          }),
+        ),
+      );
+      child.on("close", (status) =>
+        resolve({
+          status: status ?? 128,
+          stdout: Buffer.concat(stdout).toString(),
+          stderr: Buffer.concat(stderr).toString(),
+        }),
+      );
+      child.stdin.end(options.input);
+    });
+  }
+
+  /** Runs git, and returns its output without the last line break. */
+  async run(args: readonly string[], options?: GitOptions): Promise<string> {
+    const result = await this.attempt(args, options);
+    if (result.status !== 0) throw gitFailure(args, result);
+    return result.stdout.replace(/\n$/, "");
+  }
+
+  /** For a command whose output is a list of NUL-terminated fields. */
+  async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.run(args, options)).split("\0").slice(0, -1);
+  }
+
+  /** Blocks, so that a plan that needs a file's bytes stays one uninterrupted step. */
+  blobSync(name: string): Buffer | undefined {
+    const { status, stdout } = spawnSync("git", ["cat-file", "blob", name], {
+      cwd: this.cwd,
+      env: this.#env,
+      maxBuffer: Infinity,
+    });
+    return status === 0 ? stdout : undefined;
+  }
+}
+
+export function gitFailure(args: readonly string[], { stdout, stderr }: GitResult): FieldworkError {
+  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+  return new FieldworkError("GIT_FAILED", `git ${command} failed: ${(stderr || stdout).trim()}`);
+}

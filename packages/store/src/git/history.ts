@@ -1,0 +1,107 @@
+import type { Identity } from "./commit.ts";
+import type { ImportedCommit } from "./importer.ts";
+
+/** A commit as the journal holds it. A merge has no files here: they follow from the commits before it. */
+export interface Step {
+  branch: string;
+  author: Identity;
+  time: number;
+  message: string;
+  files: [string, string | null][];
+  /** The mark of the commit that this one merges. */
+  merge?: number;
+}
+
+export interface Commit extends ImportedCommit {
+  step: Step;
+  /** How many commits of each other branch this one contains. */
+  contains: ReadonlyMap<string, number>;
+  /** Its place on its own branch, from 1. */
+  rank: number;
+}
+
+interface Branch {
+  base: string;
+  commits: Commit[];
+  contains: ReadonlyMap<string, number>;
+  /** For each path, the mark of the commit whose version this branch has. */
+  versions: Map<string, number>;
+}
+
+/**
+ * The commits of one writer, as a graph. A write to a path always follows a merge of the path's last writer, so each
+ * path's versions form one line, and a merge is simply the newer version of each.
+ */
+export class History {
+  readonly commits: Commit[] = [];
+  readonly #branches = new Map<string, Branch>();
+
+  start(branch: string, base: string): void {
+    this.#branches.set(branch, { base, commits: [], contains: new Map(), versions: new Map() });
+  }
+
+  /** Each branch with its last commit, or with its base when it has none. */
+  tips(): [string, Commit | string][] {
+    return [...this.#branches].map(([name, { base, commits }]) => [name, commits.at(-1) ?? base]);
+  }
+
+  commitsOf(branch: string): readonly Commit[] {
+    return this.#branch(branch).commits;
+  }
+
+  /** The commits that `branch` would gain by merging `commit`, oldest first. */
+  gained(branch: string, commit: Commit): Commit[] {
+    const { contains } = this.#branch(branch);
+    return [...commit.contains, [commit.step.branch, commit.rank] as const]
+      .flatMap(([other, count]) =>
+        other === branch ? [] : this.#branch(other).commits.slice(contains.get(other) ?? 0, count),
+      )
+      .sort((a, b) => a.mark - b.mark);
+  }
+
+  add(step: Step): Commit {
+    const branch = this.#branch(step.branch);
+    const mark = this.commits.length + 1;
+    const parents = [branch.commits.at(-1)?.mark ?? branch.base];
+    const files = new Map(step.files);
+    for (const path of files.keys()) branch.versions.set(path, mark);
+
+    const merged = step.merge === undefined ? undefined : this.commits[step.merge - 1];
+    if (merged) {
+      const contains = new Map(branch.contains);
+      for (const gained of this.gained(step.branch, merged)) {
+        contains.set(gained.step.branch, gained.rank);
+        for (const [path, content] of gained.step.files) {
+          if ((branch.versions.get(path) ?? 0) > gained.mark) continue;
+          branch.versions.set(path, gained.mark);
+          files.set(path, content);
+        }
+      }
+      branch.contains = contains;
+      parents.push(merged.mark);
+    }
+    const { author, time, message } = step;
+    const rank = branch.commits.length + 1;
+    const commit = {
+      mark,
+      lane: step.branch,
+      parents,
+      author,
+      time,
+      message,
+      files: [...files],
+      step,
+      contains: branch.contains,
+      rank,
+    };
+    branch.commits.push(commit);
+    this.commits.push(commit);
+    return commit;
+  }
+
+  #branch(name: string): Branch {
+    const branch = this.#branches.get(name);
+    if (!branch) throw new Error(`The branch ${name} was never started.`);
+    return branch;
+  }
+}

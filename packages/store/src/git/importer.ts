@@ -1,0 +1,155 @@
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { createInterface } from "node:readline";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Identity } from "./commit.ts";
+import type { Blob } from "./objects.ts";
+import type { Repository } from "./repository.ts";
+
+/** Git syncs neither refs nor loose objects unless it is told to. */
+export const DURABLE = ["-c", "core.fsync=committed,reference"];
+const STAGING = "refs/fieldwork/staging";
+
+export const FIELDWORK: Identity = { name: "Fieldwork", email: "engine@fieldwork.invalid" };
+
+export interface ImportedCommit {
+  /** The number by which later commits of the same stream name this one. */
+  mark: number;
+  /** Commits of one lane share a staging ref, and git keeps that ref's tree in memory. */
+  lane: string;
+  /** Marks or commit ids. The tree starts as the first parent's. */
+  parents: (number | string)[];
+  author: Identity;
+  /** Seconds since 1970. With it the same commit always gets the same id. */
+  time: number;
+  message: string;
+  /** By workspace path: text, a blob that git has, or null to remove the file. */
+  files: [string, string | Blob | null][];
+}
+
+/**
+ * One `git fast-import` process. It only ever moves staging refs of its own, because it reports success even when
+ * it loses a race for a ref. Real branches are moved afterwards, by compare-and-swap.
+ */
+export class Importer {
+  readonly #repository: Repository;
+  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #staging: string;
+  readonly #waiting: { resolve(line: string): void; reject(error: Error): void }[] = [];
+  #failure: FieldworkError | undefined;
+  readonly #ended: Promise<void>;
+
+  constructor(repository: Repository, owner: string) {
+    this.#repository = repository;
+    this.#staging = `${STAGING}/${owner}/${randomUUID()}`;
+    const settings = [...DURABLE, "-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1"];
+    this.#child = repository.git.spawn([...settings, "fast-import", "--quiet", "--active-branches=64"], {
+      detached: true,
+    });
+    let stderr = "";
+    this.#child.stderr.on("data", (data) => {
+      stderr += data;
+    });
+    createInterface({ input: this.#child.stdout }).on("line", (line) => this.#waiting.shift()?.resolve(line));
+    this.#ended = new Promise((resolve) => {
+      const end = (reason: unknown): void => {
+        this.#failure = new FieldworkError("GIT_FAILED", `git fast-import stopped: ${stderr.trim() || reason}`);
+        for (const waiter of this.#waiting.splice(0)) waiter.reject(this.#failure);
+        resolve();
+      };
+      this.#child.on("error", end).on("close", (status, signal) => end(signal ?? `exit code ${status}`));
+    });
+  }
+
+  /** Resolves to the commit's id. Other processes can read it only after the next checkpoint. */
+  commit({ mark, lane, parents, author, time, message, files }: ImportedCommit): Promise<string> {
+    const person = ({ name, email }: Identity): string =>
+      `${name.replace(/[<>\n]/g, "")} <${email.replace(/[<>\n]/g, "")}> ${time} +0000`;
+    let command = `commit ${this.#staging}/${lane}\nmark :${mark}\nauthor ${person(author)}\ncommitter ${person(FIELDWORK)}\n${data(message)}`;
+    for (const [rank, parent] of parents.entries()) {
+      command += `${rank === 0 ? "from" : "merge"} ${typeof parent === "number" ? `:${parent}` : parent}\n`;
+    }
+    for (const [path, content] of files) {
+      const quoted = quote(this.#repository.toGit(path));
+      if (content === null) command += `D ${quoted}\n`;
+      else if (typeof content === "string") command += `M 100644 inline ${quoted}\n${data(content)}`;
+      else command += `M ${content.mode} ${content.id} ${quoted}\n`;
+    }
+    return this.#ask(`${command}\nget-mark :${mark}\n`);
+  }
+
+  /** Resolves when every commit so far is on disk, and held by a staging ref against garbage collection. */
+  async checkpoint(): Promise<void> {
+    await this.#ask("checkpoint\nprogress saved\n");
+  }
+
+  close(): Promise<void> {
+    this.#child.stdin.end();
+    return this.#ended;
+  }
+
+  #ask(command: string): Promise<string> {
+    if (this.#failure) return Promise.reject(this.#failure);
+    this.#child.stdin.write(command);
+    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+  }
+}
+
+function data(content: string): string {
+  return `data ${Buffer.byteLength(content)}\n${content}\n`;
+}
+
+/** fast-import accepts paths that no checkout could hold, so they are refused here. */
+function quote(path: string): string {
+  if (path.split("/").some((segment) => /^(?:\.{0,2}|\.git)$/i.test(segment)) || path.includes("\0")) {
+    throw new FieldworkError("VALIDATION_ERROR", `${JSON.stringify(path)} is not a path that git can check out.`);
+  }
+  return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+}
+
+export async function dropStaging(repository: Repository, owner: string): Promise<void> {
+  const refs = await repository.refs(`${STAGING}/${owner}`);
+  const input = [...refs.keys()].map((ref) => `delete ${ref}\n`).join("");
+  if (input) await repository.git.run(["update-ref", "--stdin"], { input, detached: true });
+}
+
+/** Writes a chain of commits on top of `base`, and hands the last one's id to `publish` while it is still held. */
+export async function importChain<T>(
+  repository: Repository,
+  base: string | undefined,
+  commits: Pick<ImportedCommit, "author" | "time" | "message" | "files">[],
+  publish: (tip: string) => Promise<T>,
+): Promise<T> {
+  const owner = randomUUID();
+  const importer = new Importer(repository, owner);
+  try {
+    const parentsOf = (rank: number): (number | string)[] => (rank > 0 ? [rank] : base ? [base] : []);
+    const ids = await Promise.all(
+      commits.map((commit, rank) =>
+        importer.commit({ ...commit, mark: rank + 1, lane: "chain", parents: parentsOf(rank) }),
+      ),
+    );
+    await importer.checkpoint();
+    return await publish(ids.at(-1) ?? base ?? "");
+  } finally {
+    await importer.close();
+    await dropStaging(repository, owner);
+  }
+}
+
+/** Moves a branch only if it is still at `from`, or still absent when there is no `from`. */
+export async function swapBranch(
+  repository: Repository,
+  branch: string,
+  from: string | undefined,
+  to: string,
+): Promise<boolean> {
+  const args = [...DURABLE, "update-ref", "-m", "fieldwork", `refs/heads/${branch}`, to, from ?? ""];
+  const result = await repository.git.attempt(args, { detached: true });
+  if (result.status === 0) return true;
+  if ((await repository.commitOf(`refs/heads/${branch}`)) !== from || result.stderr.includes(".lock")) return false;
+  const hint = result.stderr.includes("'refs/heads/fieldwork' exists")
+    ? "Rename the branch `fieldwork`: git cannot keep it beside `fieldwork/...`."
+    : undefined;
+  throw new FieldworkError("GIT_FAILED", `Could not write the branch ${branch}: ${result.stderr.trim()}`, { hint });
+}

@@ -1,0 +1,118 @@
+import {
+  closeSync,
+  existsSync,
+  fdatasyncSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { crc32 } from "node:zlib";
+import { type Lock, tryLock } from "../lock.ts";
+import type { Step } from "./history.ts";
+import type { Repository } from "./repository.ts";
+
+export type JournalEntry = { start: string; base: string } | { step: Step } | { note: unknown };
+
+function folderOf(repository: Repository): string {
+  return join(repository.sharedDir, "journals", `workspace-${encodeURIComponent(repository.prefix)}`);
+}
+
+const checksum = (json: string): string => crc32(json).toString(16).padStart(8, "0");
+
+/**
+ * What a writer has promised, one checksummed JSON line an entry. Its owner holds a lock that the system releases
+ * when the owner dies, so a journal whose lock can be taken has been abandoned.
+ */
+export class Journal {
+  readonly id: string;
+  readonly #file: string;
+  readonly #lock: Lock;
+  #descriptor: number | undefined;
+  #unsynced = "";
+
+  private constructor(id: string, file: string, lock: Lock) {
+    this.id = id;
+    this.#file = file;
+    this.#lock = lock;
+  }
+
+  static #take(folder: string, id: string): Journal | undefined {
+    const lock = tryLock(join(folder, `${id}.owner`));
+    return lock && new Journal(id, join(folder, `${id}.journal`), lock);
+  }
+
+  static create(repository: Repository, id: string): Journal {
+    const folder = folderOf(repository);
+    mkdirSync(folder, { recursive: true });
+    const journal = Journal.#take(folder, id);
+    if (!journal) throw new Error(`The journal ${id} is already in use.`);
+    journal.#descriptor = openSync(journal.#file, "wx");
+    // A synced file is still lost in a power cut unless its folder's entry is synced too. Windows cannot do that.
+    if (process.platform !== "win32") {
+      const entry = openSync(folder, "r");
+      fsyncSync(entry);
+      closeSync(entry);
+    }
+    return journal;
+  }
+
+  /** Takes over the journals whose owners died. */
+  static abandoned(repository: Repository): Journal[] {
+    const folder = folderOf(repository);
+    const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".journal")) : [];
+    return names.flatMap((name) => {
+      const journal = Journal.#take(folder, name.replace(/\.journal$/, ""));
+      if (!journal || existsSync(journal.#file)) return journal ?? [];
+      journal.discard();
+      return [];
+    });
+  }
+
+  /** The whole entries. A torn tail was never acknowledged, and is cut off so that new entries can follow. */
+  read(): JournalEntry[] {
+    const entries: JournalEntry[] = [];
+    const bytes = readFileSync(this.#file);
+    let whole = 0;
+    for (let end = bytes.indexOf(10); end >= 0; end = bytes.indexOf(10, whole)) {
+      const json = bytes.toString("utf8", whole + 9, end);
+      if (bytes.toString("latin1", whole, whole + 8) !== checksum(json)) break;
+      entries.push(JSON.parse(json));
+      whole = end + 1;
+    }
+    truncateSync(this.#file, whole);
+    return entries;
+  }
+
+  append(entry: JournalEntry): void {
+    const json = JSON.stringify(entry);
+    this.#unsynced += `${checksum(json)} ${json}\n`;
+  }
+
+  /** Returns once everything appended is on disk. */
+  sync(): void {
+    if (this.#unsynced === "") return;
+    this.#descriptor ??= openSync(this.#file, "a");
+    writeFileSync(this.#descriptor, this.#unsynced);
+    this.#unsynced = "";
+    fdatasyncSync(this.#descriptor);
+  }
+
+  /** Lets go of the journal, which the next command will recover. */
+  release(): void {
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+    this.#lock.release();
+  }
+
+  discard(): void {
+    rmSync(this.#file, { force: true });
+    this.release();
+    rmSync(this.#file.replace(/journal$/, "owner"), { force: true });
+  }
+}

@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Identity } from "./commit.ts";
+import { importChain, swapBranch } from "./importer.ts";
+import { isRegular, readObjects, treeChanges } from "./objects.ts";
+import type { Repository } from "./repository.ts";
+
+export const LEDGER = "fieldwork/ledger";
+const ATTEMPTS = 50;
+
+/** Adds one record to the ledger, beside whatever other processes are adding. */
+export async function appendToLedger(
+  repository: Repository,
+  author: Identity,
+  message: string,
+  path: string,
+  content: string,
+): Promise<void> {
+  const commit = {
+    author,
+    time: Math.floor(Date.now() / 1000),
+    message,
+    files: [[path, content]] as [string, string][],
+  };
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    const tip = await repository.commitOf(`refs/heads/${LEDGER}`);
+    if (await importChain(repository, tip, [commit], (id) => swapBranch(repository, LEDGER, tip, id))) return;
+    await sleep(Math.random() * 10 * attempt);
+  }
+  throw new FieldworkError("GIT_FAILED", `The branch ${LEDGER} stays locked.`, {
+    hint: `If no git process is running, delete refs/heads/${LEDGER}.lock in the git directory.`,
+  });
+}
+
+/** The ledger's records under a folder, by path. */
+export async function readLedger(repository: Repository, folder: string): Promise<Map<string, Buffer>> {
+  const tip = await repository.commitOf(`refs/heads/${LEDGER}`);
+  const files = tip
+    ? (await treeChanges(repository, undefined, tip, [folder])).filter(({ after }) => isRegular(after))
+    : [];
+  const contents = await readObjects(
+    repository,
+    files.map(({ after }) => after?.id ?? ""),
+  );
+  return new Map(files.map(({ path }, at) => [path, contents[at] ?? Buffer.alloc(0)]));
+}

@@ -1,0 +1,108 @@
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { LIMITS } from "@fieldwork/core/limits";
+import { gitFailure } from "./git.ts";
+import type { Repository } from "./repository.ts";
+
+/** A file's version in a tree. */
+export interface Blob {
+  mode: string;
+  id: string;
+}
+
+export interface TreeChange {
+  /** Relative to the workspace. */
+  path: string;
+  before?: Blob;
+  after?: Blob;
+}
+
+/** Symlinks and submodules are never followed. */
+export function isRegular(blob: Blob | undefined): blob is Blob {
+  return blob?.mode.startsWith("100") === true;
+}
+
+/** Reads one `:mode mode id id status` header of git's raw diff format, with its path. */
+export function rawChange(repository: Repository, header: string, path: string): TreeChange {
+  const [oldMode = "", newMode = "", oldId = "", newId = ""] = header.trim().slice(1).split(" ");
+  const blob = (mode: string, id: string): Blob | undefined => (mode === "000000" ? undefined : { mode, id });
+  return { path: repository.fromGit(path), before: blob(oldMode, oldId), after: blob(newMode, newId) };
+}
+
+async function rawDiff(repository: Repository, args: string[], env?: NodeJS.ProcessEnv): Promise<TreeChange[]> {
+  const fields = await repository.git.fields(args, { env });
+  return fields.flatMap((header, at) => (at % 2 === 0 ? rawChange(repository, header, fields[at + 1] ?? "") : []));
+}
+
+/** The files under `roots` that differ between two trees. With no `from`, that is every file. */
+export async function treeChanges(
+  repository: Repository,
+  from: string | undefined,
+  to: string,
+  roots: readonly string[] = [],
+): Promise<TreeChange[]> {
+  if (from === to) return [];
+  const base = from ?? (await repository.emptyTree());
+  return rawDiff(repository, ["diff-tree", "-r", "-z", "--no-renames", base, to, "--", ...repository.pathspecs(roots)]);
+}
+
+/** The same between a tree and what is staged. `commit -a` stages into another index, which git names to its hooks. */
+export async function stagedChanges(
+  repository: Repository,
+  from: string | undefined,
+  roots: readonly string[] = [],
+): Promise<TreeChange[]> {
+  const base = from ?? (await repository.emptyTree());
+  const args = [
+    "diff-index",
+    "--cached",
+    "--ita-invisible-in-index",
+    "-z",
+    "--no-renames",
+    base,
+    "--",
+    ...repository.pathspecs(roots),
+  ];
+  const { GIT_INDEX_FILE } = process.env;
+  return rawDiff(repository, args, GIT_INDEX_FILE ? { GIT_INDEX_FILE } : undefined);
+}
+
+/**
+ * The contents of these objects, through one `git cat-file`; undefined where there is none. An object past the
+ * size limit is cut just after it, which is enough for its reader to refuse it.
+ */
+export async function readObjects(repository: Repository, names: readonly string[]): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return [];
+  const args = ["cat-file", "--batch", "--buffer", "-z"];
+  const child = repository.git.spawn(args);
+  const ended = Promise.all([once(child, "close"), text(child.stderr)]);
+  child.stdin.end(`${names.join("\0")}\0`);
+
+  const objects: (Buffer | undefined)[] = [];
+  let header = "";
+  let current: { bytes: Buffer; size: number; seen: number } | undefined;
+  for await (const data of child.stdout as AsyncIterable<Buffer>) {
+    for (let at = 0; at < data.length; ) {
+      if (current) {
+        const taken = Math.min(data.length - at, current.size + 1 - current.seen);
+        if (current.seen < current.bytes.length) data.copy(current.bytes, current.seen, at, at + taken);
+        current.seen += taken;
+        at += taken;
+        if (current.seen > current.size) current = undefined;
+        continue;
+      }
+      const lineEnd = data.indexOf(10, at);
+      header += data.toString("latin1", at, lineEnd < 0 ? data.length : lineEnd);
+      if (lineEnd < 0) break;
+      at = lineEnd + 1;
+      const size = Number(/^[0-9a-f]+ [a-z]+ (\d+)$/.exec(header)?.[1] ?? -1);
+      current =
+        size < 0 ? undefined : { bytes: Buffer.allocUnsafe(Math.min(size, LIMITS.fileBytes + 1)), size, seen: 0 };
+      objects.push(current?.bytes);
+      header = "";
+    }
+  }
+  const [[status], stderr] = await ended;
+  if (status !== 0) throw gitFailure(args, { status, stdout: "", stderr });
+  return objects;
+}

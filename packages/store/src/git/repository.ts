@@ -1,0 +1,101 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { join, posix, resolve } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { CONFIG_FILE } from "../layout.ts";
+import { Git } from "./git.ts";
+
+/** A git repository, seen from the workspace inside it. Git runs at the top; our own paths start at the workspace. */
+export class Repository {
+  readonly git: Git;
+  /** The top of the checkout. */
+  readonly top: string;
+  /** The workspace's path from the top, with a closing slash unless it is empty. */
+  readonly prefix: string;
+  /** The workspace's folder on disk. */
+  readonly root: string;
+  /** Our files for this checkout, under its git directory. */
+  readonly localDir: string;
+  /** Our files for all checkouts of the repository. */
+  readonly sharedDir: string;
+  readonly gitDir: string;
+  readonly commonDir: string;
+
+  private constructor(top: string, prefix: string, gitDir: string, commonDir: string) {
+    this.git = new Git(top);
+    this.top = top;
+    this.prefix = prefix;
+    this.root = resolve(top, prefix);
+    this.gitDir = gitDir;
+    this.commonDir = commonDir;
+    this.localDir = join(gitDir, "fieldwork");
+    this.sharedDir = join(commonDir, "fieldwork");
+  }
+
+  /** The repository around `folder`, with the nearest workspace at or above it, or else with `folder` itself. */
+  static async find(folder: string, search: "upward" | "here" = "upward"): Promise<Repository> {
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new FieldworkError("USAGE", `${folder} is not a folder.`);
+    }
+    const query = [
+      "rev-parse",
+      "--path-format=absolute",
+      "--show-toplevel",
+      "--git-dir",
+      "--git-common-dir",
+      "--show-prefix",
+    ];
+    const { status, stdout, stderr } = await new Git(folder).attempt(query);
+    const [top, gitDir, commonDir, here = ""] = stdout.split("\n");
+    if (status !== 0 || !top || !gitDir || !commonDir) {
+      const hint = /not a git repository/.test(stderr) ? "Run `git init`, then `fieldwork init`." : stderr.trim();
+      throw new FieldworkError("USAGE", `${resolve(folder)} is not in the working tree of a git repository.`, { hint });
+    }
+    let prefix = here;
+    while (search === "upward" && prefix !== "" && !existsSync(join(top, prefix, CONFIG_FILE))) {
+      prefix = prefix.replace(/[^/]+\/$/, "");
+    }
+    return new Repository(realpathSync(top), prefix, gitDir, commonDir);
+  }
+
+  toGit(path: string): string {
+    return path.startsWith(".") ? posix.join(this.prefix, path) : this.prefix + path;
+  }
+
+  fromGit(path: string): string {
+    return path.startsWith(this.prefix)
+      ? path.slice(this.prefix.length)
+      : posix.relative(`/${this.prefix}`, `/${path}`);
+  }
+
+  /** Workspace paths as pathspecs in which no character is special. */
+  pathspecs(paths: readonly string[]): string[] {
+    return paths.map((path) => `:(literal)${this.toGit(path)}`);
+  }
+
+  /** The commit that a revision names, if it names one. */
+  async commitOf(revision: string): Promise<string | undefined> {
+    const { status, stdout } = await this.git.attempt([
+      "rev-parse",
+      "--verify",
+      "--quiet",
+      "--end-of-options",
+      `${revision}^{commit}`,
+    ]);
+    return status === 0 ? stdout.trim() : undefined;
+  }
+
+  async isAncestor(ancestor: string, commit: string): Promise<boolean> {
+    return (await this.git.attempt(["merge-base", "--is-ancestor", ancestor, commit])).status === 0;
+  }
+
+  /** The refs that match these patterns, each with its commit. */
+  async refs(...patterns: string[]): Promise<Map<string, string>> {
+    const lines = await this.git.run(["for-each-ref", "--format=%(refname) %(objectname)", ...patterns]);
+    return new Map([...lines.matchAll(/^(\S+) (\S+)$/gm)].map(([, ref = "", id = ""]) => [ref, id]));
+  }
+
+  /** The id of the empty tree, which differs between SHA-1 and SHA-256 repositories. */
+  emptyTree(): Promise<string> {
+    return this.git.run(["hash-object", "-t", "tree", "--stdin"], { input: "" });
+  }
+}

@@ -1,0 +1,148 @@
+import type { Placement } from "@fieldwork/core/chunk";
+import { contractOf, sequenceOf } from "@fieldwork/core/contract";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { digest } from "@fieldwork/core/fingerprint";
+import type { DeclaredChunk } from "@fieldwork/core/protocol";
+import { lastSegment } from "@fieldwork/core/record";
+import type { ChunkFile } from "@fieldwork/core/resolve";
+import { readFrontMatter } from "../format/front-matter.ts";
+import { structuralKeys } from "../format/parse.ts";
+import { editBody, editChunk, splitBody, writeChunk } from "../format/write.ts";
+import type { Data } from "../format/yaml.ts";
+import { slug } from "../names.ts";
+import { Draft, type Source } from "./draft.ts";
+import { detailKeys, place, removeCopies, unplace } from "./placements.ts";
+import { storagePath } from "./storage.ts";
+
+/** A declared chunk whose scopes are ids. `path` is where a person wants it; without one it goes to storage. */
+export type Planned = DeclaredChunk & { path?: string };
+type Located = Planned & { id: string; path: string };
+
+export interface Plan {
+  draft: Draft;
+  chunks: { id: string; created: boolean }[];
+}
+
+/** Turns a declaration into file changes. It checks neither rights nor specs: those are judged on the result. */
+export function planDeclaration(source: Source, declared: readonly Planned[]): Plan {
+  const located = declared.map((chunk) => locate(source, chunk));
+  const plan = draftAll(source, located);
+  // Whether a scope is ordered is known only in the resulting state, since the same declaration may make it so.
+  const next = new Map<string, number>();
+  const numbered = located.map((chunk) => ({
+    ...chunk,
+    placements: chunk.placements?.map((placement) => {
+      const { scope_id: scope, type, seq, removed } = placement;
+      if (type !== "instance" || removed || !contractOf(plan.draft.field, scope)?.ordered) return placement;
+      const taken = sequenceOf(source.field, scope);
+      const last = next.get(scope) ?? [...taken.values()].reduce((a, b) => Math.max(a, b), 0);
+      if (seq === undefined && taken.has(chunk.id)) return placement;
+      next.set(scope, seq === undefined ? last + 1 : Math.max(last, seq));
+      return { ...placement, seq: seq ?? last + 1 };
+    }),
+  }));
+  return next.size > 0 ? draftAll(source, numbered) : plan;
+}
+
+/** Gives a chunk the id and the path that it will have if it is new. */
+function locate({ field, layout }: Source, chunk: Planned): Located {
+  if (chunk.path !== undefined)
+    return { ...chunk, path: chunk.path, id: chunk.id ?? layout.slotOf(chunk.path)?.location ?? "" };
+  const scopes = (chunk.placements ?? [])
+    .toSorted((a, b) => Number(b.type === "instance") - Number(a.type === "instance"))
+    .map(({ scope_id }) => scope_id);
+  const type = scopes.find((id) => field.isBuiltin(id));
+  const {
+    path,
+    home = "generated",
+    name,
+  } = storagePath(field, scopes, slug(chunk.name ?? lastSegment(type ?? "chunk"), 30), ".md");
+  return { ...chunk, path, id: chunk.id ?? `${home}/${chunk.key === undefined ? name : digest(chunk.key, 12)}` };
+}
+
+function draftAll(source: Source, located: readonly Located[]): Plan {
+  const draft = new Draft(source);
+  const chunks = located.map((chunk) => {
+    const file = draft.field.file(chunk.id);
+    if (chunk.removed) remove(draft, chunk.id);
+    else if (!file) create(draft, chunk);
+    // A content key says that this is the chunk that is already there, so its wording stays.
+    else if (chunk.key === undefined || file.chunk.contentKey === undefined) update(draft, file, chunk);
+    if (file && !chunk.removed) {
+      for (const { removed, ...placement } of chunk.placements ?? [])
+        (removed ? unplace : place)(draft, { ...placement, chunk_id: chunk.id });
+    }
+    return { id: chunk.id, created: !file };
+  });
+  return { draft, chunks };
+}
+
+const specKey = (spec: Planned["spec"]): Data | undefined => (spec && Object.keys(spec).length > 0 ? spec : undefined);
+
+function create(draft: Draft, { id, path, key, name, spec, body = {}, placements = [] }: Located): void {
+  const slot = draft.source.layout.slotOf(path);
+  const entriesOf = (type: Placement["type"]): unknown[] | undefined => {
+    const entries = placements.flatMap((placement) => {
+      if (placement.type !== type || placement.removed) return [];
+      const details = detailKeys(draft.field, { ...placement, chunk_id: id }, body.text);
+      if (Object.keys(details).length > 0) return { scope: placement.scope_id, ...details };
+      const byFolder =
+        type === "instance" &&
+        slot?.parent !== undefined &&
+        slot.parent === (draft.field.file(placement.scope_id)?.chunk.location ?? placement.scope_id);
+      return byFolder ? [] : placement.scope_id;
+    });
+    return entries.length > 0 ? entries : undefined;
+  };
+  const { keys, text } = splitBody(body);
+  const structure = {
+    id: id === slot?.location ? undefined : id,
+    content_key: key && digest(key, 12),
+    name,
+    instance: entriesOf("instance"),
+    relates: entriesOf("relates"),
+    spec: specKey(spec),
+  };
+  draft.write(path, writeChunk({ ...structure, ...keys }, text));
+}
+
+function requireFile(file: ChunkFile | undefined, id: string): asserts file is ChunkFile {
+  if (!file) throw new FieldworkError("NOT_FOUND", `There is no chunk ${id}.`);
+  if (file.chunk.origin === "builtin")
+    throw new FieldworkError("VALIDATION_ERROR", `${id} is built in, and cannot be changed.`);
+}
+
+function update(draft: Draft, file: ChunkFile, { id, name, spec, body }: Located): void {
+  const renamed = name !== undefined && name !== file.chunk.name;
+  if (!renamed && !spec && !body) return;
+  requireFile(file, id);
+  const { layout } = draft.source;
+  if (file.chunk.origin === "folder")
+    draft.write(`${layout.folderOf(file.chunk.location)}/_index.md`.replace(/^\.\//, ""), "");
+  for (const copy of draft.field.copies(id)) {
+    const slot = layout.slotOf(copy.path);
+    if (!slot) throw new FieldworkError("VALIDATION_ERROR", `${id} has no file that can be changed.`);
+    if (renamed && !structuralKeys(slot).includes("name")) {
+      throw new FieldworkError("VALIDATION_ERROR", `${id} is in a mounted folder, where its name is its file's name.`);
+    }
+    draft.edit(copy, (source) => {
+      const edited = body ? editBody(source, body, structuralKeys(slot, readFrontMatter(source)?.data)) : source;
+      return editChunk(edited, { ...(renamed && { name }), ...(spec && { spec: specKey(spec) }) });
+    });
+  }
+}
+
+/** Removes a chunk's files, and every placement of it or on it that is written elsewhere. Links in text stay. */
+function remove(draft: Draft, id: string): void {
+  const { field } = draft;
+  const file = field.file(id);
+  requireFile(file, id);
+  if (field.isFolder(id))
+    throw new FieldworkError("VALIDATION_ERROR", `${id} is a folder that still holds chunks. Remove those first.`);
+  const own = field.copies(id);
+  const elsewhere = [...field.placedFrom(id), ...field.placedOnto(id)].filter(
+    (copy) => !own.some(({ path }) => path === copy.file.path),
+  );
+  removeCopies(draft, elsewhere);
+  for (const { path } of own) draft.write(path, null);
+}

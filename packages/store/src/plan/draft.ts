@@ -1,0 +1,65 @@
+import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import { Field } from "@fieldwork/core/field";
+import { Overlay } from "@fieldwork/core/overlay";
+import type { Entry, FileRecord } from "@fieldwork/core/record";
+import { parseFile } from "../format/parse.ts";
+import { decode } from "../format/text.ts";
+import type { Layout } from "../layout.ts";
+
+/** A state that can be planned against. */
+export interface Source {
+  field: Field;
+  layout: Layout;
+  read(path: string): Uint8Array | string | undefined;
+}
+
+/**
+ * File changes that have not been made yet. Each is read back with the ordinary parser as it is drafted, so whatever
+ * is authorised and validated is what the bytes will mean, not what their author intended.
+ */
+export class Draft {
+  readonly source: Source;
+  readonly files = new Map<string, string | null>();
+  readonly entries = new Map<string, Entry | null>();
+  #overlay: Overlay | undefined;
+  #field: Field;
+  #unapplied = new Map<string, Entry | null>();
+
+  constructor(source: Source) {
+    this.source = source;
+    this.#field = source.field;
+  }
+
+  /** The state with the changes so far. */
+  get field(): Field {
+    if (this.#unapplied.size > 0) {
+      this.#overlay ??= new Overlay(this.source.field.records);
+      this.#overlay.apply(this.#unapplied);
+      this.#unapplied = new Map();
+      this.#field = new Field(this.#overlay);
+    }
+    return this.#field;
+  }
+
+  read(path: string): string {
+    const content = this.files.get(path) ?? this.source.read(path);
+    if (content === undefined) throw new FieldworkError("NOT_FOUND", `${path} cannot be read.`, { file: path });
+    return decode(content);
+  }
+
+  write(path: string, content: string | null): void {
+    const entry = content === null ? null : parseFile(this.source.layout, path, content);
+    this.files.set(path, content);
+    this.entries.set(path, entry);
+    this.#unapplied.set(path, entry);
+  }
+
+  /** Rewrites a file, unless it cannot be parsed: an edit on top of a misreading would lose data. */
+  edit(file: FileRecord, change: (source: string) => string): void {
+    if (file.chunk?.origin === "broken")
+      throw refusal(`${file.path} cannot be changed until it is mended`, file.problems ?? []);
+    const source = this.read(file.path);
+    const edited = change(source);
+    if (edited !== source) this.write(file.path, edited);
+  }
+}

@@ -1,0 +1,194 @@
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { Field } from "@fieldwork/core/field";
+import { Overlay } from "@fieldwork/core/overlay";
+import { type Entry, NO_RECORDS } from "@fieldwork/core/record";
+import type { Config } from "./config.ts";
+import { type CheckoutStatus, checkoutStatus, readWorkingFile } from "./git/checkout.ts";
+import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "./git/objects.ts";
+import type { Repository } from "./git/repository.ts";
+import { INDEX_VERSION, Index } from "./index/index.ts";
+import { CONFIG_FILE, Layout } from "./layout.ts";
+
+/** The workspace as it is in the working tree, in git's index, or in a commit. */
+export interface State {
+  field: Field;
+  /** How this state differs from the indexed commit. */
+  records: Overlay;
+  layout: Layout;
+  /** The commit or tree that it is, or that it builds on. */
+  head: string | undefined;
+}
+
+export type Entries = Map<string, Entry | null>;
+
+/** The parsers take longer to load than most commands take to run, and a clean checkout needs none of them. */
+const loadParser = (): Promise<typeof import("./format/parse.ts")> => import("./format/parse.ts");
+
+/** Reads any state of one workspace. */
+export class Store {
+  readonly repository: Repository;
+  readonly config: Config;
+  readonly layout: Layout;
+  /** The checkout as it was when the store was opened. */
+  readonly status: CheckoutStatus;
+  readonly #index: Index;
+  readonly #configText: string;
+
+  private constructor(
+    repository: Repository,
+    index: Index,
+    config: Config,
+    configText: string,
+    status: CheckoutStatus,
+  ) {
+    this.repository = repository;
+    this.config = config;
+    this.layout = new Layout(config.mounts);
+    this.status = status;
+    this.#index = index;
+    this.#configText = configText;
+  }
+
+  static indexFile(repository: Repository): string {
+    return join(repository.localDir, `index-v${INDEX_VERSION}-${encodeURIComponent(repository.prefix)}.sqlite`);
+  }
+
+  static async open(repository: Repository): Promise<Store> {
+    const bytes = readWorkingFile(repository, CONFIG_FILE);
+    if (!bytes) {
+      throw new FieldworkError("USAGE", `There is no ${CONFIG_FILE} here or in a folder above.`, {
+        hint: "Run `fieldwork init` to make a workspace.",
+      });
+    }
+    const index = Index.open(Store.indexFile(repository));
+    const configText = bytes.toString();
+    const known = index.summary?.configText === configText ? index.summary.config : undefined;
+    const config = known ?? (await import("./config.ts")).parseConfig(bytes, repository.prefix);
+    const store = new Store(
+      repository,
+      index,
+      config,
+      configText,
+      await checkoutStatus(repository, new Layout(config.mounts).roots),
+    );
+    const isCurrent = (): boolean =>
+      index.summary?.configText === configText && index.summary.commit === store.status.head;
+    if (!isCurrent()) await index.update(async () => (isCurrent() ? undefined : store.#reindex()));
+    return store;
+  }
+
+  /** The working tree as it is now, uncommitted edits included. */
+  async working(): Promise<State> {
+    const { head, dirty } = this.status;
+    const state = await this.at(head, this.layout);
+    const paths = dirty.filter((path) => this.layout.slotOf(path));
+    if (paths.length === 0) return state;
+    const { parseFile } = await loadParser();
+    const read = (path: string): Entry | null => {
+      const bytes = readWorkingFile(this.repository, path);
+      return bytes ? parseFile(this.layout, path, bytes) : null;
+    };
+    state.records.apply(new Map(paths.map((path) => [path, read(path)])));
+    return state;
+  }
+
+  /** A commit or a tree, read with the mounts that it has unless a layout is given. With no `head`, nothing. */
+  at(head: string | undefined, layout?: Layout): Promise<State> {
+    const changesFrom = async (base: string | undefined, roots: string[]): Promise<TreeChange[]> =>
+      head ? treeChanges(this.repository, base, head, roots) : [];
+    return this.#state(head, layout, changesFrom, head !== undefined);
+  }
+
+  /** What the next commit would hold. */
+  staged(): Promise<State> {
+    return this.#state(this.status.head, undefined, (base, roots) => stagedChanges(this.repository, base, roots), true);
+  }
+
+  /** Reads the new versions in these changes. */
+  async entriesOf(layout: Layout, changes: readonly TreeChange[]): Promise<Entries> {
+    return new Map(await this.versionsOf(layout, changes));
+  }
+
+  /** The same as a list, in which one path may come several times. */
+  async versionsOf(layout: Layout, changes: readonly TreeChange[]): Promise<[string, Entry | null][]> {
+    const wanted = changes.filter(({ path, after }) => isRegular(after) && layout.slotOf(path));
+    const [contents, parser] = await Promise.all([
+      readObjects(
+        this.repository,
+        wanted.map(({ after }) => after?.id ?? ""),
+      ),
+      wanted.length > 0 ? loadParser() : undefined,
+    ]);
+    const entries = new Map(
+      wanted.map((change, at) => {
+        const bytes = contents[at];
+        if (!bytes)
+          throw new FieldworkError("GIT_FAILED", `Git has no content for ${change.path}.`, {
+            hint: "Run `git fsck`, or fetch again.",
+          });
+        return [change, parser?.parseFile(layout, change.path, bytes)];
+      }),
+    );
+    return changes.map((change) => [change.path, entries.get(change) ?? null]);
+  }
+
+  close(damaged = false): void {
+    this.#index.close(damaged);
+  }
+
+  async #state(
+    head: string | undefined,
+    given: Layout | undefined,
+    changesFrom: (base: string | undefined, roots: string[]) => Promise<TreeChange[]>,
+    mayUseIndex: boolean,
+  ): Promise<State> {
+    const summary = this.#index.summary;
+    const near = summary && mayUseIndex ? await changesFrom(summary.commit, this.layout.roots) : undefined;
+    const layout = given ?? (await this.#layoutAfter(near ?? (await changesFrom(undefined, [CONFIG_FILE]))));
+    // The index is of use only if it gives paths the same ids as this state does.
+    const indexed =
+      near &&
+      isDeepStrictEqual(layout.mounts, summary?.config.mounts) &&
+      isDeepStrictEqual(layout.mounts, this.layout.mounts);
+    const changes = indexed ? near : await changesFrom(undefined, layout.roots);
+    const records = new Overlay(indexed ? this.#index : NO_RECORDS, await this.entriesOf(layout, changes));
+    return { field: new Field(records), records, layout, head };
+  }
+
+  /** The layout of the state that these changes lead to from the indexed commit. */
+  async #layoutAfter(changes: readonly TreeChange[]): Promise<Layout> {
+    const change = changes.find(({ path }) => path === CONFIG_FILE);
+    const { head, dirty } = this.status;
+    const name = change
+      ? change.after?.id
+      : head && dirty.includes(CONFIG_FILE) && `${head}:${this.repository.toGit(CONFIG_FILE)}`;
+    const [bytes] = name ? await readObjects(this.repository, [name]) : [];
+    return bytes
+      ? new Layout((await import("./config.ts")).parseConfig(bytes, this.repository.prefix).mounts)
+      : this.layout;
+  }
+
+  async #reindex(): Promise<void> {
+    const index = this.#index;
+    const { head } = this.status;
+    const old = index.summary;
+    // The indexed commit may have been rewritten and collected since.
+    const reusable = head && old?.commit && isDeepStrictEqual(old.config.mounts, this.config.mounts);
+    let changes = reusable
+      ? await treeChanges(this.repository, old.commit, head, this.layout.roots).catch(() => undefined)
+      : undefined;
+    if (!changes) {
+      index.clear();
+      changes = head ? await treeChanges(this.repository, undefined, head, this.layout.roots) : [];
+    }
+    const overlay = new Overlay(index.summary ? index : NO_RECORDS, await this.entriesOf(this.layout, changes));
+    index.write(overlay.changed, {
+      commit: head,
+      configText: this.#configText,
+      config: this.config,
+      size: overlay.size,
+    });
+  }
+}
