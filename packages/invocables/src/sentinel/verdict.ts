@@ -7,9 +7,11 @@ import type { Suspect } from "./suspects.ts";
 /** A model's reading of two texts, both ways round. */
 interface Reading {
   contradiction: number;
-  /** The weaker direction. */
+  /** The contradiction in the weaker direction. */
   mutual: number;
   entailment: number;
+  /** The entailment in the weaker direction. */
+  equivalence: number;
 }
 
 function readingOf(there: Judgement, back: Judgement): Reading {
@@ -17,6 +19,7 @@ function readingOf(there: Judgement, back: Judgement): Reading {
     contradiction: Math.max(there.contradiction, back.contradiction),
     mutual: Math.min(there.contradiction, back.contradiction),
     entailment: Math.max(there.entailment, back.entailment),
+    equivalence: Math.min(there.entailment, back.entailment),
   };
 }
 
@@ -58,7 +61,9 @@ function confidenceIn(suspect: Suspect, stated: Reading, mended: Reading | undef
   const overlap = Math.min(alignment.a.covered, alignment.b.covered);
   // Two long sentences that each add a detail entail nothing, so there the shared wording has to show the subject.
   const addsDetail = !areRivals(alignment) && !substitutes(alignment) && alignment.shared >= 4 && overlap >= 0.5;
-  const isSameSubject = (mended.entailment >= 0.6 && overlap >= 0.25) || (addsDetail && kind !== "choice");
+  // A word put in another's place must mean the same, not merely follow from it.
+  const agreement = substitutes(alignment) ? mended.equivalence : mended.entailment;
+  const isSameSubject = (agreement >= 0.6 && overlap >= 0.25) || (addsDetail && kind !== "choice");
   return isSameSubject && score >= 0.6 && alignment.shared >= 2 ? 0.5 * score + 0.2 + 0.25 * mended.entailment : 0;
 }
 

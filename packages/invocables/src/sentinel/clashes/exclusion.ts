@@ -15,6 +15,9 @@ const EVERYONE = /^(?:(?:any|every)(?:one|body)?|all)$/;
 
 /** What stands in `other` where `claim` has the phrase that "only" governs, with anything joined to it by "and". */
 function counterpartIn(other: Claim, claim: Claim, only: Word, phrase: Word[]): Word[] {
+  // A closing "only" governs the list before it.
+  if (phrase.length === 0)
+    return other.words.slice(other.words.findLastIndex(({ term }) => term && claim.terms.has(term)));
   const lead = claim.words.findLast(
     (word) => word !== only && word.start < (phrase[0]?.start ?? 0) && !DETERMINERS.has(word.lower),
   );

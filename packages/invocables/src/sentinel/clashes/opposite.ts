@@ -17,7 +17,8 @@ const OPPOSITES = new Set(
 
 const keyOf = (word: Word): string => word.term ?? word.lower;
 const undoes = (x: Word, y: Word): boolean =>
-  y.lower.length > 4 && ["un", "non", "dis", "in", "im", "a"].some((prefix) => x.lower === prefix + y.lower);
+  (y.term !== undefined && x.term === `un${y.term}`) ||
+  (y.lower.length > 4 && ["un", "non", "dis", "in", "im", "a"].some((prefix) => x.lower === prefix + y.lower));
 
 /** A word that only `a` has, and its opposite, which only `b` has. */
 export function oppositesIn(a: Claim, b: Claim): [Word, Word] | undefined {

@@ -2,6 +2,7 @@ import type { Quantity } from "../../text/quantities.ts";
 import { align, isNarrower } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { type Detector, splice, unmatched } from "./clash.ts";
+import { oppositesIn } from "./opposite.ts";
 
 /** The values that the whole claim allows: "must not exceed 5" and "the limit is 5" are both ceilings. */
 function rangeOf(claim: Claim, { low, high, start }: Quantity): [number, number] | undefined {
@@ -32,7 +33,8 @@ export const quantityClash: Detector = (a, b) => {
       .map((y) => [x, y] as const),
   );
   const [x, y] = rivals[0] ?? [];
-  if (!x || !y || rivals.some(([p, q]) => selectsCase(a, p) || selectsCase(b, q))) return undefined;
+  if (!x || !y || oppositesIn(a, b) || rivals.some(([p, q]) => selectsCase(a, p) || selectsCase(b, q)))
+    return undefined;
   // Two figures that both change describe another case, unless they are the day and the hour of one event.
   if (rivals.length > 1 && !rivals.every(([{ dimension }]) => /^(?:weekday|clock|day)$/.test(dimension)))
     return undefined;
