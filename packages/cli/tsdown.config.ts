@@ -1,4 +1,5 @@
 import { defineConfig } from "tsdown";
+import * as models from "../models/bundle.ts";
 
 export default defineConfig({
   entry: {
@@ -6,7 +7,9 @@ export default defineConfig({
     binder: "../invocables/src/binder/main.ts",
     questioner: "../invocables/src/questioner/main.ts",
     sentinel: "../invocables/src/sentinel/main.ts",
+    ...models.entry,
   },
+  copy: models.copy,
   platform: "node",
   target: "node20",
   fixedExtension: false,

@@ -47,8 +47,7 @@ export class Access {
   }
 
   #covers(boundaries: Rights["read"], id: string): boolean {
-    const reached = new Set([id]);
-    for (const next of reached) for (const type of this.#field.typesOf(next)) reached.add(type);
+    const reached = this.#field.lineage(id);
     return reached.has(this.#rights.own) || boundaries.every((scopes) => scopes.some((scope) => reached.has(scope)));
   }
 }

@@ -52,6 +52,8 @@ export interface Problem extends Position {
   message: string;
   file: string;
   hint?: string;
+  /** The reference that does not resolve. */
+  reference?: string;
   /** The chunks that the message reveals, so that it can be withheld from a dispatch that may not read them. */
   about?: string[];
 }

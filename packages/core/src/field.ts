@@ -118,6 +118,13 @@ export class Field {
     return membersAt(this.placementsOf(id), "scope_id");
   }
 
+  /** The chunk, and every scope that it reaches through `instance` placements. */
+  lineage(id: string): Set<string> {
+    const reached = new Set([id]);
+    for (const next of reached) for (const type of this.typesOf(next)) reached.add(type);
+    return reached;
+  }
+
   instancesOf(id: string): string[] {
     return membersAt(this.placementsOn(id), "chunk_id");
   }

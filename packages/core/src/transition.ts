@@ -30,7 +30,7 @@ export class Transition {
   /** The files that differ, with the folders that came or went. */
   readonly paths: readonly string[];
   /** Those, and the unchanged files whose references may now mean something else. */
-  readonly #touched: Set<string>;
+  readonly touched: Set<string>;
   #difference: Difference | undefined;
 
   constructor(before: Field, changes: EntryChanges) {
@@ -38,13 +38,13 @@ export class Transition {
     this.before = before;
     this.after = new Field(overlay);
     this.paths = [...overlay.changed.keys()];
-    this.#touched = new Set(this.paths);
+    this.touched = new Set(this.paths);
     for (const path of this.paths) {
       const versions = [before.records.get(path), overlay.get(path)];
       if (identity(versions[0]) === identity(versions[1])) continue;
       for (const file of versions.filter(holdsChunk)) {
         const keys = [...ontoKeys(file), ...tailsOf(file).map(KEY.placing), KEY.id(file.chunk.id)];
-        for (const key of keys) for (const other of overlay.find(key)) this.#touched.add(other.path);
+        for (const key of keys) for (const other of overlay.find(key)) this.touched.add(other.path);
       }
     }
   }
@@ -94,7 +94,7 @@ export class Transition {
   #placementChanges(): Changes<Placement> {
     const candidates = new Map<string, Placement>();
     for (const field of [this.before, this.after]) {
-      for (const path of this.#touched) {
+      for (const path of this.touched) {
         const file = field.records.get(path);
         if (file) for (const { placement } of field.placedBy(file)) candidates.set(placementKey(placement), placement);
       }
@@ -140,7 +140,7 @@ export class Transition {
       addMembers(chunk_id, type === "instance" && specsOf(scope_id).some((spec) => spec?.propagate) ? 1 : 0);
       addIfListed(chunk_id, scope_id);
     }
-    return [...new Set([...this.#touched, ...[...ids].flatMap((id) => this.after.file(id)?.path ?? [])])];
+    return [...new Set([...this.touched, ...[...ids].flatMap((id) => this.after.file(id)?.path ?? [])])];
   }
 }
 

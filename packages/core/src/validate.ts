@@ -53,7 +53,7 @@ function referenceProblems(field: Field, file: FileRecord, written: WrittenPlace
       };
     }
     const code = ids.length === 0 ? "broken-placement" : "ambiguous-reference";
-    return error(code, file, written, `The reference "${reference}" ${what}.`, hint, about);
+    return { ...error(code, file, written, `The reference "${reference}" ${what}.`, hint, about), reference };
   });
   if (via === "reference" && problems.length === 0 && chunkIds[0] === scopeIds[0]) {
     return [

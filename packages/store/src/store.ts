@@ -55,6 +55,10 @@ export class Store {
     return join(repository.localDir, `index-v${INDEX_VERSION}-${encodeURIComponent(repository.prefix)}.sqlite`);
   }
 
+  static discardIndex(repository: Repository): void {
+    Index.discard(Store.indexFile(repository));
+  }
+
   static async open(repository: Repository): Promise<Store> {
     const bytes = readWorkingFile(repository, CONFIG_FILE);
     if (!bytes) {
@@ -134,8 +138,8 @@ export class Store {
     return changes.map((change) => [change.path, entries.get(change) ?? null]);
   }
 
-  close(damaged = false): void {
-    this.#index.close(damaged);
+  close(): void {
+    this.#index.close();
   }
 
   async #state(

@@ -79,3 +79,40 @@ export function headingsIn(text: string): Heading[] {
       : [],
   );
 }
+
+/** A text as a reader sees it: the same after rewrapping, or after changing its list markers or emphasis style. */
+export function readingOf(text: string): string {
+  const piece = ({ type, tag, attrs, info, content, children }: Token): string => {
+    if (children)
+      return (type === "image" ? JSON.stringify(attrs) : "") + children.map(piece).join("").replace(/\s+/g, " ");
+    if (type === "text") return content;
+    return type === "softbreak" ? " " : JSON.stringify([tag || type, attrs, type === "fence" ? info : "", content]);
+  };
+  return tokensOf(text).map(piece).join("\n");
+}
+
+/** Inline code, which is passed over; a wikilink's target; an inline destination; a link definition's destination. */
+const DESTINATION =
+  /(`+)[^`\r\n]{1,2000}\1|(?<=\[\[)([^[\]|#\\\r\n]{1,512})(?=[^[\]\r\n]{0,512}\]\])|(?<=\]\()(?:<([^<>#?\r\n]+)|((?:[^\s()#?<]|\([^\s()]*\))+))|(?<=^ {0,3}\[[^\]^\r\n]{1,200}\]:[ \t]{1,8})([^\s#?<]+)/gm;
+
+/** Replaces the targets of links and images in place. `change` returns undefined for those that stay. */
+export function rewriteLinks(text: string, change: (form: Link["form"], target: string) => string | undefined): string {
+  const code = new Set<number>();
+  for (const { type, map } of tokensOf(text)) {
+    if (map && (type === "fence" || type === "code_block"))
+      for (let line = map[0]; line < map[1]; line++) code.add(line);
+  }
+  const position = positionsIn(text, 0);
+  return text.replace(
+    DESTINATION,
+    (whole, ticks?: string, wiki?: string, angled?: string, inline?: string, defined?: string, offset = 0) => {
+      if (ticks || code.has(position(offset).line)) return whole;
+      if (wiki) return change("wikilink", wiki.trim()) ?? whole;
+      const target = change("link", angled ?? inline ?? defined ?? "");
+      if (target === undefined) return whole;
+      return angled
+        ? `<${target}`
+        : target.replace(/[ ()#?]/g, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`);
+    },
+  );
+}

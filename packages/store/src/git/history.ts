@@ -13,6 +13,7 @@ export interface Step {
 }
 
 export interface Commit extends ImportedCommit {
+  files: Step["files"];
   step: Step;
   /** How many commits of each other branch this one contains. */
   contains: ReadonlyMap<string, number>;

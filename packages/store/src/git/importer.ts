@@ -113,11 +113,13 @@ export async function dropStaging(repository: Repository, owner: string): Promis
   if (input) await repository.git.run(["update-ref", "--stdin"], { input, detached: true });
 }
 
+export type ChainedCommit = Pick<ImportedCommit, "author" | "time" | "message" | "files"> & { merge?: string };
+
 /** Writes a chain of commits on top of `base`, and hands the last one's id to `publish` while it is still held. */
 export async function importChain<T>(
   repository: Repository,
   base: string | undefined,
-  commits: Pick<ImportedCommit, "author" | "time" | "message" | "files">[],
+  commits: readonly ChainedCommit[],
   publish: (tip: string) => Promise<T>,
 ): Promise<T> {
   const owner = randomUUID();
@@ -126,7 +128,12 @@ export async function importChain<T>(
     const parentsOf = (rank: number): (number | string)[] => (rank > 0 ? [rank] : base ? [base] : []);
     const ids = await Promise.all(
       commits.map((commit, rank) =>
-        importer.commit({ ...commit, mark: rank + 1, lane: "chain", parents: parentsOf(rank) }),
+        importer.commit({
+          ...commit,
+          mark: rank + 1,
+          lane: "chain",
+          parents: [...parentsOf(rank), ...(commit.merge ? [commit.merge] : [])],
+        }),
       ),
     );
     await importer.checkpoint();

@@ -8,19 +8,18 @@ import type { Repository } from "./repository.ts";
 export const LEDGER = "fieldwork/ledger";
 const ATTEMPTS = 50;
 
-/** Adds one record to the ledger, beside whatever other processes are adding. */
+/** Adds records to the ledger, beside whatever other processes are adding. */
 export async function appendToLedger(
   repository: Repository,
   author: Identity,
   message: string,
-  path: string,
-  content: string,
+  files: [string, string][],
 ): Promise<void> {
   const commit = {
     author,
     time: Math.floor(Date.now() / 1000),
     message,
-    files: [[path, content]] as [string, string][],
+    files,
   };
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const tip = await repository.commitOf(`refs/heads/${LEDGER}`);

@@ -40,7 +40,7 @@ export function isDamage(error: unknown): boolean {
  */
 export class Index implements Records {
   summary: Summary | undefined;
-  readonly #file: string;
+
   readonly #database: Database.Database;
   readonly #statements = new Map<string, Database.Statement>();
   readonly #numbered = new Map<number, FileRecord>();
@@ -50,7 +50,6 @@ export class Index implements Records {
   readonly #bodies = new Map<string, Body>();
 
   private constructor(file: string) {
-    this.#file = file;
     this.#database = new Database(file);
     this.#database.exec("PRAGMA busy_timeout = 600000; PRAGMA synchronous = NORMAL");
     if (this.#value("SELECT count(*) FROM sqlite_schema WHERE name = 'terms'") === 0) {
@@ -213,10 +212,8 @@ export class Index implements Records {
     this.#statement("INSERT INTO summary VALUES (?)").run([JSON.stringify({ ...summary, ...totals })]);
   }
 
-  /** Ends the read. With `damaged`, the file goes too, and the next command builds it anew. */
-  close(damaged = false): void {
-    if (damaged) Index.discard(this.#file);
-    else if (this.#database.inTransaction) this.#database.exec("ROLLBACK");
+  close(): void {
+    if (this.#database.inTransaction) this.#database.exec("ROLLBACK");
     this.#database.close();
   }
 

@@ -64,7 +64,7 @@ function draftAll(source: Source, located: readonly Located[]): Plan {
   const draft = new Draft(source);
   const chunks = located.map((chunk) => {
     const file = draft.field.file(chunk.id);
-    if (chunk.removed) remove(draft, chunk.id);
+    if (chunk.removed) removeChunk(draft, chunk.id);
     else if (!file) create(draft, chunk);
     // A content key says that this is the chunk that is already there, so its wording stays.
     else if (chunk.key === undefined || file.chunk.contentKey === undefined) update(draft, file, chunk);
@@ -133,7 +133,7 @@ function update(draft: Draft, file: ChunkFile, { id, name, spec, body }: Located
 }
 
 /** Removes a chunk's files, and every placement of it or on it that is written elsewhere. Links in text stay. */
-function remove(draft: Draft, id: string): void {
+export function removeChunk(draft: Draft, id: string): void {
   const { field } = draft;
   const file = field.file(id);
   requireFile(file, id);

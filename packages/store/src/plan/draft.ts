@@ -1,7 +1,7 @@
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import { Field } from "@fieldwork/core/field";
-import { Overlay } from "@fieldwork/core/overlay";
+import type { Field } from "@fieldwork/core/field";
 import type { Entry, FileRecord } from "@fieldwork/core/record";
+import { Walk } from "@fieldwork/core/walk";
 import { parseFile } from "../format/parse.ts";
 import { decode } from "../format/text.ts";
 import type { Layout } from "../layout.ts";
@@ -21,24 +21,21 @@ export class Draft {
   readonly source: Source;
   readonly files = new Map<string, string | null>();
   readonly entries = new Map<string, Entry | null>();
-  #overlay: Overlay | undefined;
-  #field: Field;
+  #walk: Walk | undefined;
   #unapplied = new Map<string, Entry | null>();
 
   constructor(source: Source) {
     this.source = source;
-    this.#field = source.field;
   }
 
   /** The state with the changes so far. */
   get field(): Field {
     if (this.#unapplied.size > 0) {
-      this.#overlay ??= new Overlay(this.source.field.records);
-      this.#overlay.apply(this.#unapplied);
+      this.#walk ??= new Walk(this.source.field.records);
+      this.#walk.advance(this.#unapplied);
       this.#unapplied = new Map();
-      this.#field = new Field(this.#overlay);
     }
-    return this.#field;
+    return (this.#walk ?? this.source).field;
   }
 
   read(path: string): string {

@@ -1,0 +1,54 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { accept } from "@fieldwork/engine/review/accept";
+import { review } from "@fieldwork/engine/review/review";
+import { inCheckout, inWorkspace } from "@fieldwork/engine/workspace";
+import { type Context, type Outcome, print } from "../outcome.ts";
+import { canAsk, choose } from "../prompt.ts";
+import { renderDropped, renderFinding } from "../render/review.ts";
+import { dim, lines, plural, yellow } from "../render/terminal.ts";
+import { type SideOptions, settling } from "../sides.ts";
+
+export async function run(
+  context: Context,
+  typed: string,
+  options: SideOptions & { without?: string[]; interactive?: boolean },
+): Promise<Outcome> {
+  const flagged = (options.without ?? []).flatMap((list) => list.split(/[,\s]+/)).filter(Boolean);
+  const { name, without } = options.interactive
+    ? await pick(context, typed, flagged)
+    : { name: typed, without: flagged };
+  const json = await settling(context, options, (settle) =>
+    inCheckout(context.cwd, (workspace) => accept(workspace, name, { without, settle })),
+  );
+  const { id, commit, summary, notes, dropped } = json;
+  const text = (): string =>
+    lines(
+      commit
+        ? `Accepted ${id}: ${summary} ${dim(`(commit ${commit.slice(0, 7)})`)}`
+        : `Nothing to merge from ${id}: ${summary}.`,
+      notes.length > 0 && `Committed ${plural(notes.length, "file")} of yours that the run read:`,
+      ...notes.slice(0, 20).map((path) => `  ${path}`),
+      dropped.length > 0 && `${yellow("Left out:")}\n${renderDropped(dropped)}`,
+    );
+  return { json, text };
+}
+
+async function pick(context: Context, typed: string, flagged: string[]): Promise<{ name: string; without: string[] }> {
+  if (!canAsk(context))
+    throw new FieldworkError("USAGE", "Picking findings needs a terminal.", {
+      hint: "Name those to leave out with --without 3,7.",
+    });
+  const { id, findings } = await inWorkspace(context.cwd, (workspace) => review(workspace, typed));
+  const without = [...flagged];
+  const gone = new Set(flagged.map(Number));
+  for (const finding of findings) {
+    if (finding.needs.some((number) => gone.has(number))) gone.add(finding.number);
+    if (gone.has(finding.number)) continue;
+    print(process.stderr, `\n${renderFinding(finding)}`);
+    const answer = await choose(`Keep this ${finding.kind}? [Y]es, [n]o, [a]ll the rest, [q]uit`, "ynaq", "y");
+    if (answer === "q") throw new FieldworkError("USAGE", "Stopped. Nothing was changed.");
+    if (answer === "a") break;
+    if (answer === "n") gone.add(finding.number) && without.push(finding.commit);
+  }
+  return { name: id, without };
+}

@@ -1,0 +1,28 @@
+import { type CheckOptions, check } from "@fieldwork/engine/check";
+import type { EditOptions } from "@fieldwork/engine/person/edit";
+import { inCheckout, inWorkspace } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { renderProblem } from "../render/problems.ts";
+import { renderSaved } from "../render/saved.ts";
+import { lines, plural } from "../render/terminal.ts";
+
+export async function run({ cwd }: Context, options: CheckOptions & EditOptions & { fix?: boolean }): Promise<Outcome> {
+  const mended = options.fix
+    ? await inCheckout(cwd, async (workspace) =>
+        (await import("@fieldwork/engine/person/mend")).mend(workspace, options),
+      )
+    : undefined;
+  const result = await inWorkspace(cwd, (workspace) => check(workspace, options));
+  const { problems } = result;
+  const errors = problems.filter(({ severity }) => severity === "error").length;
+  const text = (): string =>
+    lines(
+      mended?.fixed.map(({ file, message }) => `${file}: ${message}`).join("\n"),
+      mended && mended.files.length > 0 && renderSaved(`Mended ${plural(mended.files.length, "file")}`, mended),
+      problems.map(renderProblem).join("\n"),
+      problems.length > 0
+        ? `${plural(errors, "error")}, ${plural(problems.length - errors, "warning")}.`
+        : !options.staged && "No problems.",
+    );
+  return { json: { ...result, ...mended }, text, failed: errors > 0 };
+}

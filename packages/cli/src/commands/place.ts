@@ -1,0 +1,9 @@
+import { type PlaceOptions, place } from "@fieldwork/engine/person/place";
+import { inCheckout } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { renderSaved } from "../render/saved.ts";
+
+export async function run({ cwd }: Context, chunk: string, scope: string, options: PlaceOptions): Promise<Outcome> {
+  const json = await inCheckout(cwd, (workspace) => place(workspace, chunk, scope, options));
+  return { json, text: () => renderSaved(json.summary, json) };
+}

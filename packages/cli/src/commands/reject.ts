@@ -1,0 +1,12 @@
+import { reject } from "@fieldwork/engine/review/reject";
+import { inWorkspace } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+
+export async function run({ cwd }: Context, name: string, { why }: { why?: string }): Promise<Outcome> {
+  const json = await inWorkspace(cwd, (workspace) => reject(workspace, name, why));
+  return {
+    json,
+    text: () =>
+      `Rejected ${json.id}: ${json.summary}.\nThey will not be proposed again unless their notes change. The branch ${json.branch} stays.`,
+  };
+}

@@ -1,0 +1,14 @@
+import { review } from "@fieldwork/engine/review/review";
+import { inWorkspace } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { renderMarkdown } from "../render/markdown.ts";
+import { renderReview } from "../render/review.ts";
+
+export async function run(
+  { cwd }: Context,
+  name: string | undefined,
+  { format }: { format: string },
+): Promise<Outcome> {
+  const json = await inWorkspace(cwd, (workspace) => review(workspace, name ?? "last"));
+  return { json, text: () => (format === "markdown" ? renderMarkdown(json) : renderReview(json)) };
+}

@@ -1,0 +1,15 @@
+import { type RemoveOptions, remove } from "@fieldwork/engine/person/remove";
+import { inCheckout } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { renderSaved } from "../render/saved.ts";
+import { plural } from "../render/terminal.ts";
+
+export async function run({ cwd }: Context, chunk: string, options: RemoveOptions): Promise<Outcome> {
+  const json = await inCheckout(cwd, (workspace) => remove(workspace, chunk, options));
+  const others = json.removed.length - 1;
+  return {
+    json,
+    text: () =>
+      renderSaved(`Removed ${json.id}${others > 0 ? ` and ${plural(others, "chunk")} that belonged to it` : ""}`, json),
+  };
+}

@@ -1,0 +1,22 @@
+import { runs } from "@fieldwork/engine/review/runs";
+import { inWorkspace } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { cyan, dim, plural, red, table } from "../render/terminal.ts";
+
+export async function run({ cwd }: Context): Promise<Outcome> {
+  const json = await inWorkspace(cwd, runs);
+  const rows = json.runs.map(({ id, status, field, commits, started, dispatches }) => [
+    cyan(id),
+    status,
+    field,
+    plural(commits, "finding"),
+    dim(`${started.slice(0, 16).replace("T", " ")} UTC`),
+    dispatches
+      .map(({ invocable, status: ended }) => (ended === "failed" ? red(`${invocable} (failed)`) : invocable))
+      .join(", "),
+  ]);
+  return {
+    json,
+    text: () => table(rows) || "There has been no run yet. Start one with `fieldwork run triad --field <field>`.",
+  };
+}

@@ -1,0 +1,13 @@
+import { search } from "@fieldwork/engine/queries";
+import { inWorkspace } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { renderChunks } from "../render/chunks.ts";
+
+export async function run(
+  { cwd }: Context,
+  words: string[],
+  options: { limit: number; at?: string },
+): Promise<Outcome> {
+  const json = await inWorkspace(cwd, (workspace) => search(workspace, words.join(" "), options));
+  return { json, text: () => renderChunks(json.items) || "No chunk holds all of those words." };
+}

@@ -1,0 +1,38 @@
+import type { Placement } from "@fieldwork/core/chunk";
+import { type Shown, show } from "@fieldwork/engine/queries";
+import { inWorkspace } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { relation } from "../render/chunks.ts";
+import { bold, cyan, dim, lines, paragraphs, plural, shellWord, wrapped } from "../render/terminal.ts";
+
+export async function run({ cwd }: Context, reference: string, options: { at?: string }): Promise<Outcome> {
+  const json = await inWorkspace(cwd, (workspace) => show(workspace, reference, options));
+  return { json, text: () => render(json) };
+}
+
+function render({ id, file, spec, body: { text, ...keys }, placements, related, instances }: Shown): string {
+  const list = (title: string, listed: Placement[], end: "chunk_id" | "scope_id"): string | false =>
+    listed.length > 0 &&
+    lines(
+      bold(title),
+      listed
+        .map((placement) =>
+          lines(
+            `  ${relation(placement).padEnd(9)} ${cyan(placement[end])}`,
+            placement.why && wrapped("            ", dim(placement.why)),
+          ),
+        )
+        .join("\n"),
+    );
+  const data = Object.entries(Object.keys(spec).length > 0 ? { spec, ...keys } : keys);
+  return paragraphs(
+    lines(
+      `${bold(id)}  ${dim(file ?? "")}`,
+      ...data.map(([key, value]) => `${dim(`${key}:`)} ${typeof value === "string" ? value : JSON.stringify(value)}`),
+    ),
+    text?.trim(),
+    list("Placed on", placements, "scope_id"),
+    list("Related from", related, "chunk_id"),
+    instances > 0 && `It has ${plural(instances, "instance")}: fieldwork scope ${shellWord(id)}`,
+  );
+}

@@ -1,0 +1,54 @@
+import { type Command, Option } from "commander";
+import type { Define } from "../program.ts";
+import { mine, noCommit, repeated, theirs, wholeNumber } from "./options.ts";
+
+export function defineMainJob(program: Command, define: Define): void {
+  program.commandsGroup("Start here:");
+  define("init", "Make this folder a workspace", "init", () => import("../commands/init.ts")).addOption(noCommit());
+  define(
+    "import <path>",
+    "Copy markdown files into a field",
+    "import ../decisions --field adr",
+    () => import("../commands/import.ts"),
+  )
+    .requiredOption("--field <field>", "the field to copy them into")
+    .option("--split", "cut long documents at their headings")
+    .option("--overwrite", "replace notes that were edited here since the last import")
+    .addOption(noCommit());
+  define(
+    "mount <dir>",
+    "Read a folder of this repository in place, as a field",
+    "mount docs/decisions --as adr",
+    () => import("../commands/mount.ts"),
+  )
+    .requiredOption("--as <field>", "the field's name")
+    .addOption(noCommit());
+  define(
+    "run <invocable...>",
+    "Let invocables work on a field; their work lands on a branch",
+    "run triad --field adr",
+    () => import("../commands/run.ts"),
+  )
+    .requiredOption("--field <field>", "the scope that they read and write")
+    .option("--read <scope>", "another scope that they may read", repeated)
+    .option("--write <scope>", "another scope that they may read and write", repeated)
+    .option("--timeout <seconds>", "end each dispatch after this long", wholeNumber);
+  define(
+    "review [run]",
+    "Show what a run or a dispatch proposes (default: the last run)",
+    "review last",
+    () => import("../commands/review.ts"),
+  )
+    .addOption(new Option("--format <format>", "text or markdown").choices(["text", "markdown"]).default("text"))
+    .addOption(new Option("--markdown", "the same as --format markdown").implies({ format: "markdown" }));
+  define(
+    "accept <run>",
+    "Bring a run or a dispatch into the current branch",
+    "accept last --without 3,7",
+    () => import("../commands/accept.ts"),
+  )
+    .option("--without <findings>", "leave these findings out, by their numbers in the review", repeated)
+    .option("-i, --interactive", "keep or drop each finding in turn")
+    .addOption(mine())
+    .addOption(theirs());
+}

@@ -1,0 +1,19 @@
+import { InvalidArgumentError, Option } from "commander";
+
+export function wholeNumber(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number.");
+}
+
+/** For an option that may be given several times. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const at = (): Option =>
+  new Option("--at <rev>", "read a run, a dispatch or a git revision instead of the working tree");
+export const noCommit = (): Option => new Option("--no-commit", "leave the change in the working tree");
+export const mine = (): Option =>
+  new Option("--mine <file>", "in a conflict over this file, this branch wins; . means every file").argParser(repeated);
+export const theirs = (): Option =>
+  new Option("--theirs <file>", "in a conflict over this file, the other side wins; . means every file").argParser(
+    repeated,
+  );

@@ -1,0 +1,22 @@
+import type { Command } from "commander";
+import type { Define } from "../program.ts";
+import { mine, theirs } from "./options.ts";
+
+export function defineReviewing(program: Command, define: Define): void {
+  program.commandsGroup("Manage runs:");
+  define("runs", "List the runs, newest first", "runs", () => import("../commands/runs.ts"));
+  define(
+    "reject <run>",
+    "Turn a run or a dispatch down, so that it is not proposed again",
+    'reject last --why "Both are drafts"',
+    () => import("../commands/reject.ts"),
+  ).option("--why <reason>", "keep the reason in the ledger");
+  define(
+    "revert <run>",
+    "Take an accepted run or dispatch out again, with a new commit",
+    "revert last",
+    () => import("../commands/revert.ts"),
+  )
+    .addOption(mine())
+    .addOption(theirs());
+}

@@ -1,0 +1,11 @@
+#!/usr/bin/env node
+import { runProgram } from "./program.ts";
+
+// A reader such as `head` may close the pipe early. What it did not want is not an error.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+runProgram(process.argv.slice(2)).then((code) => {
+  process.exitCode = code;
+});

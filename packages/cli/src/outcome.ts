@@ -1,0 +1,70 @@
+import { asFieldworkError, type ErrorCode, type Problem } from "@fieldwork/core/errors";
+import { renderError, renderProblem } from "./render/problems.ts";
+import { toTerminal } from "./render/terminal.ts";
+
+/** What a command found or did. Commands never print their result: this file does, in one of two forms. */
+export interface Outcome {
+  json: object;
+  text(): string;
+  /** Findings or a failed dispatch, which give exit code 1. */
+  failed?: boolean;
+}
+
+/** What every command is told beside its own options. */
+export interface Context {
+  cwd: string;
+  json: boolean;
+}
+
+const EXIT_CODES: Record<ErrorCode, number> = {
+  DISPATCH_FAILED: 1,
+  GIT_FAILED: 1,
+  INTERNAL: 1,
+  USAGE: 2,
+  INVALID_REQUEST: 2,
+  NOT_FOUND: 2,
+  VALIDATION_ERROR: 3,
+  BOUNDARY_VIOLATION: 3,
+  POLICY_VIOLATION: 3,
+  CONFLICT: 4,
+};
+
+export function print(stream: NodeJS.WriteStream, text: string): void {
+  if (text !== "") stream.write(`${toTerminal(text, stream)}\n`);
+}
+
+/** JSON escapes the first block of control characters, but not the second, which terminals obey too. */
+function printJson(value: object): void {
+  const json = JSON.stringify(value).replace(
+    /[\u007f-\u009f]/g,
+    (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
+  );
+  process.stdout.write(`${json}\n`);
+}
+
+export function printOutcome({ json, text, failed }: Outcome, context: Context): number {
+  if (context.json) printJson(json);
+  else {
+    print(process.stdout, text());
+    const { unreadable = [] }: { unreadable?: Problem[] } = json;
+    if (unreadable.length > 0)
+      print(
+        process.stderr,
+        `\nLeft out, because they cannot be read:\n${unreadable.slice(0, 5).map(renderProblem).join("\n")}`,
+      );
+  }
+  return failed ? 1 : 0;
+}
+
+export function printFailure(cause: unknown, context: Context): number {
+  const error = asFieldworkError(cause);
+  const {
+    code,
+    message,
+    context: { hint = "", file, line, column, details },
+  } = error;
+  if (context.json) printJson({ error: { code, message, hint, file, line, column, ...details } });
+  else print(process.stderr, renderError(error));
+  if (code === "INTERNAL" && process.env.FIELDWORK_DEBUG) console.error(cause);
+  return EXIT_CODES[code];
+}

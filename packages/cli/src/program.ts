@@ -1,0 +1,80 @@
+import { resolve } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { Command, CommanderError } from "commander";
+import { version } from "../../../package.json";
+import { defineChecking } from "./groups/checking.ts";
+import { defineMainJob } from "./groups/main-job.ts";
+import { defineReading } from "./groups/reading.ts";
+import { defineReviewing } from "./groups/reviewing.ts";
+import { defineWriting } from "./groups/writing.ts";
+import { type Context, type Outcome, printFailure, printOutcome } from "./outcome.ts";
+
+/** A command's file exports one function, of its context, its arguments and then its options. */
+type Handler = (context: Context, ...args: never[]) => Promise<Outcome>;
+
+/** Declares a command. Its code is loaded only when it runs, so that no command pays for another's. */
+export type Define = (
+  usage: string,
+  summary: string,
+  example: string,
+  load: () => Promise<{ run: Handler }>,
+  parent?: Command,
+) => Command;
+
+export function buildProgram(context: Context, onExit: (code: number) => void): Command {
+  const program = new Command("fieldwork")
+    .description(
+      "Shared knowledge for agents and people, as plain files in git. Every agent run is a branch to review.",
+    )
+    .version(version)
+    .option("--json", "print one JSON object")
+    .option("-C <dir>", "work as if started in this folder")
+    .option("--model <backend>", "local (the default) or lexical; FIELDWORK_MODEL does the same")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => undefined })
+    .helpCommand(false)
+    .exitOverride();
+  const define: Define = (usage, summary, example, load, parent = program) =>
+    parent
+      .command(usage)
+      .description(summary)
+      .addHelpText("after", `\nExample:\n  fieldwork ${example}`)
+      .action(async (...args) => {
+        const command: Command = args.at(-1);
+        const options = command.optsWithGlobals();
+        context.cwd = resolve(options.C ?? ".");
+        const { run } = await load();
+        onExit(printOutcome(await run(context, ...([...command.processedArgs, options] as never[])), context));
+      });
+  for (const group of [defineMainJob, defineReading, defineWriting, defineReviewing, defineChecking])
+    group(program, define);
+  return program;
+}
+
+export async function runProgram(args: string[]): Promise<number> {
+  // Known before parsing, so that a usage error is JSON too.
+  const context = {
+    cwd: ".",
+    json: args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json"),
+  };
+  let exitCode = 0;
+  const program = buildProgram(context, (code) => {
+    exitCode = code;
+  });
+  try {
+    await program.parseAsync(args.length === 0 ? ["--help"] : args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) return printFailure(error, context);
+    if (error.exitCode === 0) return 0;
+    const command = program.commands.find((each) => args.includes(each.name()));
+    const message =
+      error.code === "commander.help"
+        ? "A command is missing."
+        : error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
+    return printFailure(
+      new FieldworkError("USAGE", message, { hint: `See \`fieldwork ${command ? `${command.name()} ` : ""}--help\`.` }),
+      context,
+    );
+  }
+}

@@ -1,0 +1,27 @@
+import type { Chunk, Placement } from "@fieldwork/core/chunk";
+import { oneLine } from "@fieldwork/engine/describe";
+import type { Evidence } from "@fieldwork/engine/evidence";
+import { cyan, dim, lines, table, wrapped } from "./terminal.ts";
+
+/** A chunk's title, or else its first words. */
+export function gist({ body: { title, text = "" } }: Chunk, length = 70): string {
+  return oneLine(typeof title === "string" ? title : (/\S.*/.exec(text)?.[0] ?? "").replace(/^#+ /, ""), length);
+}
+
+export function renderChunks(chunks: readonly Chunk[]): string {
+  return table(chunks.map((chunk) => [cyan(chunk.id), gist(chunk)]));
+}
+
+export function relation({ type, kind, seq }: Placement): string {
+  return `${kind ?? type}${seq === undefined ? "" : ` #${seq}`}`;
+}
+
+/** Each end's file, with the passage that was quoted from it. */
+export function renderEvidence(evidence: readonly Evidence[], indent: string): string {
+  return lines(
+    ...evidence.flatMap(({ id, file, quote }) => [
+      `${indent}${cyan(file ?? id)}`,
+      quote && wrapped(`${indent}  `, dim(`“${oneLine(quote, 400)}”`)),
+    ]),
+  );
+}

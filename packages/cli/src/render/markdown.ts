@@ -1,0 +1,127 @@
+import { oneLine } from "@fieldwork/engine/describe";
+import type { Review, ShownFinding } from "@fieldwork/engine/review/review";
+import { diffSections } from "./diff.ts";
+import { renderConflict, renderProblem } from "./problems.ts";
+import { durationOf, evidenceOf, headlineOf, modelLine, otherFiles, sectionsOf } from "./review.ts";
+import { lines, paragraphs, plural } from "./terminal.ts";
+
+/** GitHub takes 65,536 characters in the body of a pull request. */
+const BUDGET = 55_000;
+const GRAPH_EDGES = 12;
+
+/** Users' text as plain text: it cannot add markup, load an image, mention a person or close an issue. */
+function text(raw: string, length = 600): string {
+  return oneLine(raw, length)
+    .replace(/[\\`*_[\]<>|~!&$]/g, "\\$&")
+    .replace(/[@#]|:(?=\/\/)|(?<=\bwww)\.|(?<=\bGH)-/gi, "$&\u2060")
+    .replace(/^(?=[-+=#]|\d+[.)])/, "\u2060");
+}
+
+const ticksFor = (raw: string, least: number): string =>
+  "`".repeat((raw.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+function code(raw: string): string {
+  const line = oneLine(raw, 300);
+  const ticks = ticksFor(line, 1);
+  return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
+}
+
+function block(content: string, limit = 4000): string {
+  const shown = content.length > limit ? `${content.slice(0, limit)}\n…` : content;
+  return `${ticksFor(shown, 3)}\n${shown}\n${ticksFor(shown, 3)}`;
+}
+
+function renderFinding(finding: ShownFinding): string {
+  const { number, kind, why, score, diff, author } = finding;
+  const changes = [
+    ...(diff ? diffSections(diff).flatMap(([, items]) => items) : []),
+    ...otherFiles(finding).map((file) => `file ${file}`),
+  ];
+  return paragraphs(
+    `**${number}.** ${text(headlineOf(finding))} <sub>${text(author)}${score === undefined ? "" : `, ${score.toFixed(2)}`}</sub>`,
+    (kind === "question" || kind === "answer") && why && text(why),
+    lines(
+      ...evidenceOf(finding).map(
+        ({ id, file, quote }) => `- ${code(file ?? id)}${quote ? `: “${text(quote, 400)}”` : ""}`,
+      ),
+    ),
+    changes.length > 0 && block(changes.join("\n")),
+  );
+}
+
+/** The first findings that join two chunks, as a graph small enough to take in at a glance. */
+function renderGraph(findings: readonly ShownFinding[]): string {
+  const pairs = findings.filter(
+    ({ kind, evidence }) => evidence.length === 2 && kind !== "question" && kind !== "answer",
+  );
+  const edges = (pairs.length > 0 ? pairs : findings.filter(({ evidence }) => evidence.length > 0)).slice(
+    0,
+    GRAPH_EDGES,
+  );
+  const ids = [...new Set(edges.flatMap(({ evidence }) => evidence.slice(0, 2).map(({ id }) => id)))];
+  const label = (id: string): string =>
+    oneLine(id.slice(id.indexOf("/") + 1), 40).replace(
+      /[^\p{L}\p{N} ./…-]/gu,
+      (character) => `#${character.codePointAt(0)};`,
+    );
+  const edge = ({ number, kind, evidence: [a, b] }: ShownFinding): string | undefined =>
+    a &&
+    b &&
+    `  n${ids.indexOf(a.id)} ${kind === "tension" ? `x== "tension ${number}" ==x` : `-- "${number}" ---`} n${ids.indexOf(b.id)}`;
+  return ids.length === 0
+    ? ""
+    : lines("```mermaid", "graph LR", ...ids.map((id, at) => `  n${at}["${label(id)}"]`), ...edges.map(edge), "```");
+}
+
+function renderOutlook({ outlook, uncommitted }: Review): string {
+  const { problems = [], conflicts = [], dropped = [] } = outlook ?? {};
+  return paragraphs(
+    uncommitted.length > 0 &&
+      `This branch also carries ${plural(uncommitted.length, "file")} that had not been committed when the run began.`,
+    conflicts.length > 0 &&
+      paragraphs("**It conflicts with the current branch:**", block(conflicts.map(renderConflict).join("\n"))),
+    problems.length > 0 && paragraphs("**Merging it would break:**", block(problems.map(renderProblem).join("\n"))),
+    dropped.length > 0 &&
+      paragraphs(
+        "**Accepting it would drop:**",
+        block(dropped.map(({ number, reason }) => `${number}: ${reason}`).join("\n")),
+      ),
+    outlook && problems.length + conflicts.length === 0 && "Merging it would break nothing in the current branch.",
+  );
+}
+
+export function titleOf({ run, summary }: Review): string {
+  return `Fieldwork on ${oneLine(run.field, 80)}: ${summary}`;
+}
+
+export function renderMarkdown(review: Review): string {
+  const { run, id, dispatch, findings } = review;
+  const rows = run.dispatches
+    .filter((each) => !dispatch || each.id === dispatch)
+    .map(
+      (each) =>
+        `| ${text(each.invocable)} | ${code(each.id)} | ${each.status}${each.reason ? `: ${text(each.reason)}` : ""} | ${each.commits} |`,
+    );
+  const parts = [
+    `## ${text(titleOf(review))}`,
+    `${dispatch ? "Dispatch" : "Run"} ${code(id)}, ${run.status}, ${durationOf(run)}. Model: ${text(modelLine(run))}.`,
+    lines("| Invocable | Dispatch | Status | Commits |", "|---|---|---|---|", ...rows),
+    renderOutlook(review),
+    renderGraph(findings),
+  ];
+  let [length, shown] = [parts.join("\n\n").length, 0];
+  for (const { title, findings: listed } of sectionsOf(findings)) {
+    for (const [at, finding] of listed.entries()) {
+      if (length > BUDGET) break;
+      const part = paragraphs(at === 0 && `### ${title}`, renderFinding(finding));
+      parts.push(part);
+      length += part.length + 2;
+      shown++;
+    }
+  }
+  return paragraphs(
+    ...parts,
+    shown < findings.length &&
+      `${plural(findings.length - shown, "more finding")} did not fit. ${code(`fieldwork review ${id}`)} shows them all.`,
+  );
+}

@@ -1,0 +1,42 @@
+import type { FieldworkError, Problem } from "@fieldwork/core/errors";
+import type { OpenConflict } from "@fieldwork/engine/review/merge";
+import { dim, green, lines, red, yellow } from "./terminal.ts";
+
+const SHOWN = 20;
+
+/** `file:line:column`, which editors and CI logs turn into a link. */
+export function renderProblem({ severity, code, message, file, line, column, hint }: Problem): string {
+  const label = severity === "error" ? red("error") : yellow("warning");
+  return lines(
+    `${file}:${line}:${column}: ${label}: ${message} ${dim(`[${code}]`)}`,
+    severity === "error" && hint && `  ${hint}`,
+  );
+}
+
+/** Both sides of a conflict, without the lines at either end that they share. */
+export function renderConflict({ path, mine, theirs }: OpenConflict): string {
+  const [a = [], b = []] = [mine, theirs].map((text) => text?.split(/\r?\n/));
+  while (a.length > 0 && a[0] === b[0]) for (const side of [a, b]) side.shift();
+  while (a.length > 0 && a.at(-1) === b.at(-1)) for (const side of [a, b]) side.pop();
+  const side = (name: string, text: string | null, own: string[], paint: typeof red): string =>
+    lines(
+      `  ${name}:${text === null ? " removed the file" : ""}`,
+      ...own.slice(0, SHOWN).map((line) => paint(`    ${line}`)),
+      own.length > SHOWN && dim(`    and ${own.length - SHOWN} more lines`),
+    );
+  return lines(path, side("mine", mine, a, red), side("theirs", theirs, b, green));
+}
+
+export function renderError({ message, context }: FieldworkError): string {
+  const { file, line, column, hint, details = {} } = context;
+  const { problems = [], conflicts = [] }: { problems?: Problem[]; conflicts?: OpenConflict[] } = details;
+  const place = file && line ? `${file}:${line}:${column ?? 1}: ` : "";
+  const listed =
+    problems.length > 1 || (problems[0]?.hint ?? hint) !== hint ? problems.slice(0, SHOWN).map(renderProblem) : [];
+  return lines(
+    `${listed.length > 0 ? "" : place}${red("error")}: ${message}`,
+    ...listed,
+    ...conflicts.map(renderConflict),
+    hint && `${dim("hint")}: ${hint}`,
+  );
+}

@@ -1,0 +1,112 @@
+import type { Outlook, Review, ShownFinding } from "@fieldwork/engine/review/review";
+import { renderEvidence } from "./chunks.ts";
+import { diffSections } from "./diff.ts";
+import { renderConflict, renderProblem } from "./problems.ts";
+import { bold, dim, lines, paragraphs, plural, red, wrapped, yellow } from "./terminal.ts";
+
+export interface Section {
+  title: string;
+  findings: ShownFinding[];
+}
+
+/** The findings under their headings, in the order in which they deserve attention. */
+export function sectionsOf(findings: readonly ShownFinding[]): Section[] {
+  const answered = new Set(findings.flatMap(({ kind, evidence }) => (kind === "answer" ? evidence[1]?.id : [])));
+  const titleOf = ({ kind, question }: ShownFinding): string => {
+    if (kind === "answer" || (question && answered.has(question.id))) return "Answered questions";
+    return { tension: "Tensions", question: "Open questions", binding: "Bindings", change: "Other changes" }[kind];
+  };
+  const titles = ["Tensions", "Open questions", "Answered questions", "Bindings", "Other changes"];
+  return titles
+    .map((title) => ({ title, findings: findings.filter((finding) => titleOf(finding) === title) }))
+    .filter((section) => section.findings.length > 0);
+}
+
+/** A question's own file, and its text quoted back, tell a reviewer nothing. */
+export function evidenceOf({ kind, evidence }: ShownFinding): ShownFinding["evidence"] {
+  return kind === "question" ? evidence.slice(1) : kind === "answer" ? evidence.slice(0, 1) : evidence;
+}
+
+export function headlineOf({ kind, question, why, summary, evidence }: ShownFinding): string {
+  if (kind === "answer") return `Answers “${evidence[1]?.quote ?? evidence[1]?.id}”`;
+  return question?.text || (kind === "change" ? summary : (why ?? summary));
+}
+
+/** The files of a change that are no part of the field, or that a person committed. */
+export function otherFiles({ kind, dispatch, files }: ShownFinding): string[] {
+  return kind === "change" && !dispatch ? files : [];
+}
+
+export function renderFinding(finding: ShownFinding): string {
+  const { number, kind, why, score, diff, author } = finding;
+  const indent = "      ";
+  const origin = dim(`(${author}${score === undefined ? "" : `, ${score.toFixed(2)}`})`);
+  const changes = diff ? diffSections(diff).flatMap(([, items]) => items) : [];
+  return lines(
+    wrapped(bold(`${String(number).padStart(4)}. `), `${headlineOf(finding)} ${origin}`),
+    (kind === "question" || kind === "answer") && why && wrapped(indent, why),
+    renderEvidence(
+      evidenceOf(finding).filter(({ quote }) => kind !== "change" || quote),
+      indent,
+    ),
+    ...changes.map((change) => change.replace(/^/gm, indent)),
+    ...otherFiles(finding).map((file) => `${indent}${dim("file")} ${file}`),
+  );
+}
+
+export function modelLine({ model, models, usage }: Review["run"]): string {
+  const named = Object.entries(models)
+    .map(([ability, name]) => `${ability}: ${name}`)
+    .sort();
+  const work = `${plural(usage.texts_embedded, "text")} embedded, ${plural(usage.pairs_judged, "pair")} judged`;
+  return named.length === 0
+    ? "none was called, cost $0.00"
+    : `${model} (${named.join(", ")}); ${work}, cost $${usage.cost_usd.toFixed(2)}`;
+}
+
+export function durationOf({ started, ended }: { started: string; ended?: string }): string {
+  return ended ? `${((Date.parse(ended) - Date.parse(started)) / 1000).toFixed(1)} s` : "still running";
+}
+
+export function renderDropped(dropped: Outlook["dropped"]): string {
+  return lines(...dropped.map(({ number, summary, reason }) => wrapped(`  ${number}. `, `${summary}: ${reason}`)));
+}
+
+function renderOutlook({ id, uncommitted, outlook }: Review): string {
+  if (!outlook) return "";
+  const { notes, dropped, problems, conflicts } = outlook;
+  const listed = (paths: string[]): string =>
+    `${paths.slice(0, 5).join(", ")}${paths.length > 5 ? ` and ${paths.length - 5} more` : ""}`;
+  return paragraphs(
+    uncommitted.length > 0 &&
+      wrapped(
+        "",
+        yellow(`The run read ${plural(uncommitted.length, "uncommitted file")}.`) +
+          (notes.length > 0 ? ` Accepting commits ${listed(notes)}.` : ""),
+      ),
+    dropped.length > 0 && lines(yellow("Accepting would drop:"), renderDropped(dropped)),
+    conflicts.length > 0 && lines(red("It conflicts with this branch:"), ...conflicts.map(renderConflict)),
+    problems.length > 0 && lines(red("Merging it into this branch would break:"), ...problems.map(renderProblem)),
+    lines(
+      conflicts.length + problems.length === 0 && "It would break nothing in this branch.",
+      `  fieldwork accept ${id}${dim("   (--without 1,2 leaves findings out)")}`,
+      `  fieldwork reject ${id}`,
+    ),
+  );
+}
+
+export function renderReview(review: Review): string {
+  const { run, id, dispatch, summary, findings } = review;
+  const failed = run.dispatches.filter((each) => each.status === "failed" && (!dispatch || each.id === dispatch));
+  return paragraphs(
+    lines(
+      `${bold(`${dispatch ? "Dispatch" : "Run"} ${id}`)} on ${run.field}: ${summary} ${dim(`(${run.status}, ${durationOf(run)})`)}`,
+      wrapped(dim("Model: "), dim(modelLine(run))),
+      ...failed.map(({ invocable, reason }) => red(`${invocable} ${reason}`)),
+    ),
+    ...sectionsOf(findings).map(({ title, findings: listed }) =>
+      paragraphs(bold(title), listed.map(renderFinding).join("\n\n")),
+    ),
+    renderOutlook(review),
+  );
+}

@@ -1,0 +1,73 @@
+import { QUESTION } from "@fieldwork/core/builtins";
+import type { Placement } from "@fieldwork/core/chunk";
+import { type Difference, itemsOf } from "@fieldwork/core/transition";
+
+/** Users' text as part of one line. With no line break left in it, it cannot forge a commit's trailer. */
+export function oneLine(text: string, length: number): string {
+  const line = [
+    ...text
+      .slice(0, 4 * length)
+      .replace(/[\p{Cc}\p{Cs}\s]+/gu, " ")
+      .trim(),
+  ];
+  return line.length > length ? `${line.slice(0, length - 1).join("")}…` : line.join("");
+}
+
+export type FindingKind = "tension" | "question" | "answer" | "binding" | "change";
+
+export interface Description {
+  kind: FindingKind;
+  summary: string;
+  /** The placement that carries the reason. */
+  placement?: Placement;
+  /** A question's id and text. */
+  question?: { id: string; text: string };
+}
+
+/** Says in one line what a write does. */
+export function describe(
+  { chunks, placements }: Difference,
+  isOwn: (id: string) => boolean = () => false,
+): Description {
+  const added = chunks.added.filter(({ id }) => !isOwn(id));
+  const made = [...placements.added, ...placements.changed.map(({ after }) => after)].filter(
+    ({ kind }) => kind !== "link",
+  );
+  const placement = made.find(({ why }) => why !== undefined) ?? made.find(({ type }) => type === "relates");
+  const count = added.length + chunks.changed.length + chunks.removed.length;
+  const alone = placements.removed.length === 0;
+  const change = (summary: string): Description => ({ kind: "change", summary: oneLine(summary, 160), placement });
+
+  const [born] = added;
+  if (born && count === 1 && alone && made.every(({ chunk_id }) => chunk_id === born.id)) {
+    const text = born.body.text ?? "";
+    if (!made.some(({ scope_id }) => scope_id === QUESTION))
+      return change(`Add ${born.name ?? born.id}${text && `: ${oneLine(text, 60)}`}`);
+    return { kind: "question", summary: `Ask: ${oneLine(text, 100)}`, placement, question: { id: born.id, text } };
+  }
+  const [only] = made;
+  if (only && made.length === 1 && count === 0 && alone) {
+    const { chunk_id: a, scope_id: b, kind, type } = only;
+    if (type === "relates" && kind === "tension")
+      return { kind, summary: `Mark tension between ${a} and ${b}`, placement };
+    if (type === "relates" && kind === "binding") return { kind, summary: `Bind ${a} and ${b}`, placement };
+    if (type === "relates" && kind === "answer") return { kind, summary: `Answer ${b} with ${a}`, placement };
+    return change(type === "instance" ? `Place ${a} in ${b}` : `Relate ${a} to ${b}${kind ? ` (${kind})` : ""}`);
+  }
+  const own = new Set(itemsOf(chunks).map(({ id }) => id));
+  const apart = (list: Placement[]): string[] =>
+    list
+      .filter(({ chunk_id, scope_id }) => !own.has(chunk_id) && !own.has(scope_id))
+      .map(({ chunk_id, scope_id }) => `${chunk_id} on ${scope_id}`);
+  const clauses = [
+    ["remove", chunks.removed.map(({ id }) => id)],
+    ["edit", chunks.changed.map(({ after }) => after.id)],
+    ["add", added.map(({ id }) => id)],
+    ["place", apart(made)],
+    ["unplace", apart(placements.removed)],
+  ] as const;
+  const said = clauses.flatMap(([verb, [first, ...more]]) =>
+    first ? `${verb} ${first}${more.length > 0 ? ` and ${more.length} more` : ""}` : [],
+  );
+  return change((said.join("; ") || "change placements").replace(/^./, (letter) => letter.toUpperCase()));
+}

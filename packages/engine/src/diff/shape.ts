@@ -1,0 +1,97 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Chunk, detailOf, type Placement, placementKey, type Spec } from "@fieldwork/core/chunk";
+import type { Change, Changes, Difference } from "@fieldwork/core/transition";
+import { readingOf } from "@fieldwork/store/format/markdown";
+import { diffWordsWithSpace } from "diff";
+import { findRenames } from "./renames.ts";
+
+export interface WordChange {
+  op: "keep" | "add" | "remove";
+  text: string;
+}
+
+export interface ChunkChange {
+  id: string;
+  name?: Change<string | undefined>;
+  spec?: Change<Spec>;
+  /** A key that one side lacks has no value on that side. */
+  keys: ({ key: string } & Partial<Change<unknown>>)[];
+  text?: WordChange[];
+}
+
+export interface FieldDiff {
+  chunks: { added: Chunk[]; removed: Chunk[]; changed: ChunkChange[]; renamed: { from: string; to: string }[] };
+  placements: Changes<Placement>;
+}
+
+/** A difference as people read it: by key and by word, with a moved note as one rename rather than a loss and a gain. */
+export function shapeDifference({ chunks, placements }: Difference): FieldDiff {
+  const pairs = findRenames(chunks.removed, chunks.added);
+  const newIds = new Map(pairs.map(({ before, after }) => [before.id, after.id]));
+  const arrived = new Set(newIds.values());
+  const followed = (placement: Placement): string =>
+    placementKey({
+      ...placement,
+      chunk_id: newIds.get(placement.chunk_id) ?? placement.chunk_id,
+      scope_id: newIds.get(placement.scope_id) ?? placement.scope_id,
+    });
+  const gone = new Map(placements.removed.map((placement) => [followed(placement), placement]));
+  const made = new Set(placements.added.map(placementKey));
+  const carried = placements.added.flatMap((after) => {
+    const before = gone.get(placementKey(after));
+    return before && !isDeepStrictEqual(detailOf(before), detailOf(after)) ? { before, after } : [];
+  });
+  return {
+    chunks: {
+      added: chunks.added.filter(({ id }) => !arrived.has(id)),
+      removed: chunks.removed.filter(({ id }) => !newIds.has(id)),
+      changed: [...chunks.changed, ...pairs].flatMap(chunkChange),
+      renamed: pairs.map(({ before, after }) => ({ from: before.id, to: after.id })),
+    },
+    placements: {
+      added: placements.added.filter((placement) => !gone.has(placementKey(placement))),
+      removed: placements.removed.filter((placement) => !made.has(followed(placement))),
+      changed: [...placements.changed, ...carried],
+    },
+  };
+}
+
+function chunkChange({ before, after }: Change<Chunk>): ChunkChange[] {
+  const change: ChunkChange = { id: after.id, keys: [] };
+  if (before.id === after.id && before.name !== after.name) change.name = { before: before.name, after: after.name };
+  if (!isDeepStrictEqual(before.spec, after.spec)) change.spec = { before: before.spec, after: after.spec };
+  for (const key of new Set([...Object.keys(before.body), ...Object.keys(after.body)])) {
+    if (key !== "text" && !isDeepStrictEqual(before.body[key], after.body[key]))
+      change.keys.push({ key, before: before.body[key], after: after.body[key] });
+  }
+  const [was = "", is = ""] = [before.body.text, after.body.text];
+  if (was !== is && readingOf(was) !== readingOf(is)) change.text = wordChanges(was, is);
+  return change.name || change.spec || change.text || change.keys.length > 0 ? [change] : [];
+}
+
+/** Past this many differing words the two texts have little in common, and comparing on would take quadratic time. */
+const MAX_WORD_EDITS = 2000;
+
+export function wordChanges(before: string, after: string): WordChange[] {
+  const parts = diffWordsWithSpace(before, after, { maxEditLength: MAX_WORD_EDITS });
+  if (!parts)
+    return [
+      { op: "remove", text: before },
+      { op: "add", text: after },
+    ];
+  const changes: WordChange[] = [];
+  for (const [at, { added, removed, value }] of parts.entries()) {
+    // A space that became a line break is no change.
+    const isRewrap =
+      value.trim() === "" &&
+      (removed
+        ? parts[at + 1]?.added && parts[at + 1]?.value.trim() === ""
+        : added && parts[at - 1]?.removed && parts[at - 1]?.value.trim() === "");
+    if (isRewrap && removed) continue;
+    const op = isRewrap || !(added || removed) ? "keep" : added ? "add" : "remove";
+    const last = changes.at(-1);
+    if (last?.op === op) last.text += value;
+    else changes.push({ op, text: value });
+  }
+  return changes;
+}

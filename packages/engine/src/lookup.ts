@@ -1,0 +1,33 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
+import type { Layout } from "@fieldwork/store/layout";
+import { type Workspace, workspacePath } from "./workspace.ts";
+
+/** The ids that a person could mean by an id, a name, or a path from where they are. */
+export function meanings(
+  workspace: Workspace,
+  { field, layout }: { field: Field; layout: Layout },
+  typed: string,
+): string[] {
+  const reference = typed.normalize().replace(/(?<=.)\/$/, "");
+  const ids = field.resolve(reference);
+  if (ids.length === 1 && !reference.startsWith(".")) return ids;
+  const location = layout.locationOf(workspacePath(workspace, typed));
+  const byPath = location === undefined ? [] : field.resolve(location, "folder");
+  return byPath.length > 0 ? byPath : ids;
+}
+
+export function lookUp(workspace: Workspace, state: { field: Field; layout: Layout }, typed: string): string {
+  const [id, ...others] = meanings(workspace, state, typed);
+  if (id === undefined) {
+    throw new FieldworkError("NOT_FOUND", `There is no chunk or field "${typed}".`, {
+      hint: "`fieldwork scope` lists what there is, and `fieldwork search` finds it by its words.",
+    });
+  }
+  if (others.length > 0) {
+    throw new FieldworkError("USAGE", `"${typed}" could mean ${[id, ...others].slice(0, 8).join(" or ")}.`, {
+      hint: "Give the whole id.",
+    });
+  }
+  return id;
+}

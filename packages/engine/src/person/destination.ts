@@ -1,0 +1,44 @@
+import { ENGINE_FIELDS } from "@fieldwork/core/builtins";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { unportable } from "@fieldwork/store/names";
+import type { Source } from "@fieldwork/store/plan/draft";
+import { meanings } from "../lookup.ts";
+import type { Workspace } from "../workspace.ts";
+
+const CLOSED: readonly string[] = [...ENGINE_FIELDS, "core", "patterns"];
+
+/** The location of the folder that a person names for new files. It need not exist yet. */
+export function destination(workspace: Workspace, source: Source, typed: string): string {
+  const { field } = source;
+  const name = typed
+    .normalize()
+    .replace(/(?<=.)\/$/, "")
+    .replace(/^fields\//, "");
+  // A bare name makes a field of that name, even where a note deeper down happens to be called the same.
+  const isPath = name.includes("/") || name.startsWith(".");
+  const [id, ...others] = isPath ? meanings(workspace, source, typed) : [name];
+  const known = id !== undefined && others.length === 0 ? field.file(id)?.chunk.location : undefined;
+  return requireOpen(source, known ?? name);
+}
+
+/** Refuses a location that is reserved, or that some system could not store. Folders that exist keep their names. */
+export function requireOpen({ field, layout }: Source, location: string): string {
+  const segments = location.split("/");
+  const exists = (depth: number): boolean => field.resolve(segments.slice(0, depth + 1).join("/"), "folder").length > 0;
+  const fault = CLOSED.includes(segments[0] ?? "")
+    ? "that name is reserved"
+    : segments
+        .map((segment, depth) => (exists(depth) ? undefined : (unportable(segment) ?? caseTwin(depth))))
+        .find(Boolean);
+  function caseTwin(depth: number): string | undefined {
+    const [twin] = field.resolve(segments.slice(0, depth + 1).join("/"), "link");
+    return twin && `it differs from ${twin} only in case, which some disks cannot tell apart`;
+  }
+  if (!fault && layout.locationOf(layout.folderOf(location)) === location && !/\/_generated(?:\/|$)/.test(location))
+    return location;
+  throw new FieldworkError("USAGE", `Notes cannot go in "${location}": ${fault ?? "it is no folder of a field"}.`);
+}
+
+export function fileIn({ layout }: Source, location: string, name: string): string {
+  return `${layout.folderOf(location)}/${name}`.replace(/^\.\//, "");
+}

@@ -1,0 +1,89 @@
+import { FieldworkError, messageOf, refusal } from "@fieldwork/core/errors";
+import { Transition } from "@fieldwork/core/transition";
+import { type FileChanges, readWorkingFile, writeWorkingFiles } from "@fieldwork/store/git/checkout";
+import { commitPaths, requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
+import type { Repository } from "@fieldwork/store/git/repository";
+import type { Draft, Source } from "@fieldwork/store/plan/draft";
+import type { Workspace } from "../workspace.ts";
+
+export interface EditOptions {
+  /** False leaves the change in the working tree. */
+  commit: boolean;
+}
+
+export interface Saved {
+  /** Null when nothing changed, or when the change was not committed. */
+  commit: string | null;
+  files: string[];
+  /** Why the change was not committed although that was asked for. */
+  notice?: string;
+}
+
+export async function workingSource({ store, repository }: Workspace): Promise<Source> {
+  const { field, layout } = await store.working();
+  return { field, layout, read: (path) => readWorkingFile(repository, path) };
+}
+
+/** A person's write: validated on the resulting working tree, written, and committed by itself. */
+export async function saveDraft(
+  workspace: Workspace,
+  draft: Draft,
+  message: string,
+  options: EditOptions,
+  attachments: FileChanges = new Map(),
+): Promise<Saved> {
+  const { store, repository } = workspace;
+  const errors = new Transition(draft.source.field, draft.entries).newErrors();
+  if (errors.length > 0) throw refusal("Nothing was changed", errors);
+  const files: FileChanges = new Map([...attachments, ...draft.files]);
+  const { head, dirty } = store.status;
+  if (
+    options.commit &&
+    dirty.length > 0 &&
+    new Transition((await store.at(head, store.layout)).field, draft.entries).newErrors().length > 0
+  ) {
+    const notice =
+      "It rests on changes that you have not committed, so it was not committed either. Commit them together.";
+    return { ...(await saveFiles(repository, files, message, { commit: false })), notice };
+  }
+  return saveFiles(repository, files, message, options);
+}
+
+export async function saveFiles(
+  repository: Repository,
+  files: FileChanges,
+  message: string,
+  { commit }: EditOptions,
+): Promise<Saved> {
+  const paths = [...files.keys()];
+  if (paths.length === 0) return { commit: null, files: [] };
+  if (commit) {
+    requireSettled(repository);
+    await Promise.all([
+      requireIdentity(repository),
+      requireNotIgnored(
+        repository,
+        paths.filter((path) => files.get(path) !== null),
+      ),
+    ]);
+  }
+  writeWorkingFiles(repository, files);
+  try {
+    return { commit: (commit && (await commitPaths(repository, paths, `${message}\n`))) || null, files: paths };
+  } catch (cause) {
+    const hint = "The change is in your working tree. Put right what git says, then commit it yourself.";
+    throw new FieldworkError("GIT_FAILED", messageOf(cause), { hint, file: paths[0], cause });
+  }
+}
+
+/** Fieldwork reads what git would see, so an ignored note would vanish as soon as it was written. */
+async function requireNotIgnored(repository: Repository, paths: readonly string[]): Promise<void> {
+  const input = paths.map((path) => `./${repository.toGit(path)}\0`).join("");
+  const [ignored] = (await repository.git.attempt(["check-ignore", "-z", "--stdin"], { input })).stdout.split("\0");
+  if (!ignored) return;
+  const file = repository.fromGit(ignored.replace(/^\.\//, ""));
+  throw new FieldworkError("VALIDATION_ERROR", `Git ignores ${file}, so it could not be shared.`, {
+    file,
+    hint: "`git check-ignore -v` names the rule to change.",
+  });
+}

@@ -1,0 +1,74 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { FieldworkError, type Problem } from "@fieldwork/core/errors";
+import { descendants } from "@fieldwork/core/scope";
+import { validate } from "@fieldwork/core/validate";
+import { parseConfig } from "@fieldwork/store/config";
+import { decode } from "@fieldwork/store/format/text";
+import { editYaml } from "@fieldwork/store/format/write";
+import { readWorkingFile, throughSymlink } from "@fieldwork/store/git/checkout";
+import { Git } from "@fieldwork/store/git/git";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
+import { Store } from "@fieldwork/store/store";
+import { oneLine } from "../describe.ts";
+import { type Workspace, workspacePath } from "../workspace.ts";
+import { type EditOptions, type Saved, saveFiles } from "./edit.ts";
+
+export interface Mounted extends Saved {
+  field: string;
+  folder: string;
+  chunks: number;
+  /** The errors in the folder's files. They are the person's own, so they do not stop the mount. */
+  problems: Problem[];
+}
+
+/** Reads a folder of this repository in place, as a field. None of its files changes. */
+export async function mount(workspace: Workspace, typed: string, name: string, options: EditOptions): Promise<Mounted> {
+  const { repository, store } = workspace;
+  const [field, folder] = [name.normalize(), workspacePath(workspace, typed)];
+  const refuse = (why: string, hint?: string): FieldworkError =>
+    new FieldworkError("VALIDATION_ERROR", `${typed} cannot be mounted as ${field}: ${why}.`, { hint });
+  const copyInstead = "Copy its notes in with `fieldwork import` instead.";
+  if (!statSync(resolve(repository.root, folder), { throwIfNoEntry: false })?.isDirectory())
+    throw new FieldworkError("NOT_FOUND", `${typed} is not a folder.`);
+  if (repository.toGit(folder).startsWith("..")) throw refuse("it is outside this repository", copyInstead);
+  if (throughSymlink(repository, folder)) throw refuse("it lies behind a symlink", copyInstead);
+  const { mounts } = store.config;
+  if (mounts[field] !== folder && (Object.hasOwn(mounts, field) || (await store.working()).field.isFolder(field))) {
+    throw refuse("a field has that name already", "Choose another name with --as.");
+  }
+  if (repository.toGit(folder).replace(/^\.?\/?$/, "") !== "") {
+    const path = `./${repository.toGit(folder)}`;
+    if ((await repository.git.attempt(["check-ignore", "-q", path])).status === 0)
+      throw refuse("git ignores it", copyInstead);
+    const { stdout } = await new Git(resolve(repository.root, folder)).attempt(["rev-parse", "--show-prefix"]);
+    if (stdout.trim() !== `${repository.toGit(folder)}/`) throw refuse("it belongs to another repository", copyInstead);
+  }
+
+  const source = decode(readWorkingFile(repository, CONFIG_FILE) ?? "");
+  const config = editYaml(source, { mounts: { ...mounts, [field]: folder } });
+  parseConfig(config, repository.prefix);
+  const saved = await saveFiles(
+    repository,
+    new Map(config === source ? [] : [[CONFIG_FILE, config]]),
+    oneLine(`Mount ${folder} as ${field}`, 200),
+    options,
+  );
+
+  const mounted = await Store.open(repository);
+  try {
+    const state = (await mounted.working()).field;
+    const files = [...descendants(state, field)]
+      .flatMap((id) => state.file(id) ?? [])
+      .filter(({ chunk }) => chunk.origin !== "folder");
+    return {
+      field,
+      folder,
+      chunks: files.length,
+      problems: validate(state, files).filter(({ severity }) => severity === "error"),
+      ...saved,
+    };
+  } finally {
+    mounted.close();
+  }
+}

@@ -1,0 +1,101 @@
+import { existsSync, readFileSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
+import { throughSymlink } from "@fieldwork/store/git/checkout";
+import type { Source } from "@fieldwork/store/plan/draft";
+import { planMove } from "@fieldwork/store/plan/move";
+import { oneLine } from "../describe.ts";
+import { lookUp } from "../lookup.ts";
+import { type Workspace, workspacePath } from "../workspace.ts";
+import { destination, fileIn, requireOpen } from "./destination.ts";
+import { type EditOptions, type Saved, saveDraft, workingSource } from "./edit.ts";
+
+/** Moves or renames a note or a folder, and keeps every placement and link whole. */
+export async function move(
+  workspace: Workspace,
+  reference: string,
+  typed: string,
+  options: EditOptions,
+): Promise<Saved & { id: string; from: string }> {
+  const { repository } = workspace;
+  const source = await workingSource(workspace);
+  const { field, layout } = source;
+  const id = lookUp(workspace, source, reference);
+  const file = field.file(id);
+  const area = file && layout.slotOf(file.path)?.area;
+  if (
+    !file ||
+    file.chunk.origin === "builtin" ||
+    isEngineRecord(file.path) ||
+    area === "pattern" ||
+    Object.hasOwn(layout.mounts, file.chunk.location)
+  ) {
+    throw new FieldworkError(
+      "VALIDATION_ERROR",
+      `${id} is built in, mounted, or kept in a fixed place, so it cannot be moved.`,
+    );
+  }
+  const from = file.chunk.location;
+  const to = newLocation(workspace, source, from, typed);
+  if (to.startsWith(`${from}/`)) throw new FieldworkError("USAGE", `${id} cannot be moved into itself.`);
+  if (field.resolve(to, "folder").length > 0)
+    throw new FieldworkError("VALIDATION_ERROR", `${to} exists already.`, { hint: "Choose another name." });
+
+  const [oldFolder, newFolder] = [layout.folderOf(from), layout.folderOf(to)];
+  const newFile = fileIn(source, parentOf(to) ?? "", lastSegment(to) + posix.extname(file.path)).replace("//", "/");
+  const movedPath = (path: string): string => {
+    if (path === oldFolder || path.startsWith(`${oldFolder}/`)) return newFolder + path.slice(oldFolder.length);
+    return path === file.path ? newFile : path;
+  };
+  const listed = await repository.git.fields([
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    "--",
+    ...repository.pathspecs([oldFolder]),
+  ]);
+  const isPresent = (path: string): boolean => existsSync(resolve(repository.root, path));
+  const paths = [...new Set([...listed.map((path) => repository.fromGit(path)), file.path])].filter(
+    (path) => isPresent(path) && !throughSymlink(repository, path),
+  );
+  const taken = paths.map(movedPath).find(isPresent);
+  if (taken)
+    throw new FieldworkError("VALIDATION_ERROR", `${taken} exists already.`, {
+      file: taken,
+      hint: "Choose another name.",
+    });
+
+  const records = paths.filter((path) => field.records.get(path));
+  const draft = planMove(source, new Map(records.map((path) => [path, movedPath(path)])), movedPath);
+  const attachments = new Map<string, Uint8Array | null>();
+  for (const path of paths.filter((each) => !field.records.get(each)))
+    attachments.set(path, null).set(movedPath(path), readFileSync(resolve(repository.root, path)));
+  const saved = await saveDraft(workspace, draft, oneLine(`Move ${from} to ${to}`, 200), options, attachments);
+  return { id: draft.field.resolve(to, "folder")[0] ?? to, from: id, ...saved };
+}
+
+/** Like `mv`: into a folder that exists, or else to a new name. A bare new name stays in the same folder. */
+function newLocation(workspace: Workspace, source: Source, from: string, typed: string): string {
+  const { field, layout } = source;
+  const name = typed
+    .normalize()
+    .replace(MARKDOWN_EXTENSION, "")
+    .replace(/^fields\//, "");
+  const byPath = layout.locationOf(workspacePath(workspace, typed));
+  const isField = (location: string): boolean => field.resolve(location.split("/")[0] ?? "", "folder").length > 0;
+  const location =
+    byPath !== undefined && (typed.includes("/") ? !isField(name) : MARKDOWN_EXTENSION.test(typed)) ? byPath : name;
+  const isFolder =
+    !MARKDOWN_EXTENSION.test(typed) && field.resolve(location, "folder").some((id) => field.isFolder(id));
+  if (typed.endsWith("/") || isFolder)
+    return `${destination(workspace, source, isFolder ? location : typed)}/${lastSegment(from)}`;
+  const parent = parentOf(from);
+  return requireOpen(
+    source,
+    location.includes("/") || parent === undefined || location === byPath ? location : `${parent}/${location}`,
+  );
+}

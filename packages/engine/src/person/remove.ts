@@ -1,0 +1,63 @@
+import { QUESTION } from "@fieldwork/core/builtins";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
+import { KEY } from "@fieldwork/core/record";
+import { removeChunk } from "@fieldwork/store/plan/declare";
+import { Draft } from "@fieldwork/store/plan/draft";
+import { oneLine } from "../describe.ts";
+import { lookUp } from "../lookup.ts";
+import type { Workspace } from "../workspace.ts";
+import { type EditOptions, type Saved, saveDraft, workingSource } from "./edit.ts";
+
+export interface RemoveOptions extends EditOptions {
+  recursive?: boolean;
+  /** Also removes a file whose content git does not have. */
+  force?: boolean;
+}
+
+/** Removes a chunk with every placement of it or on it, and the generated questions that were about it alone. */
+export async function remove(
+  workspace: Workspace,
+  reference: string,
+  options: RemoveOptions,
+): Promise<Saved & { id: string; removed: string[] }> {
+  const source = await workingSource(workspace);
+  const { field } = source;
+  const id = lookUp(workspace, source, reference);
+  if (field.isFolder(id) && !options.recursive) {
+    throw new FieldworkError("VALIDATION_ERROR", `${id} is a folder that holds chunks.`, {
+      hint: "Add --recursive to remove them all.",
+    });
+  }
+  const notes = innermostFirst(field, id);
+  const removed = [...questionsOnlyAbout(field, new Set(notes)), ...notes];
+  const draft = new Draft(source);
+  // A folder without a file of its own goes with its last member.
+  for (const each of removed) if (draft.field.file(each)) removeChunk(draft, each);
+
+  const unsaved = workspace.store.status.dirty.find(
+    (path) => draft.files.get(path) === null && field.records.get(path)?.chunk,
+  );
+  if (unsaved && !options.force) {
+    throw new FieldworkError(
+      "VALIDATION_ERROR",
+      `${unsaved} has edits that are not committed, and they would be lost.`,
+      { file: unsaved, hint: "Commit it first, or add --force." },
+    );
+  }
+  return { id, removed, ...(await saveDraft(workspace, draft, oneLine(`Remove ${id}`, 200), options)) };
+}
+
+function innermostFirst(field: Field, id: string): string[] {
+  const members = field.records.find(KEY.inside(field.file(id)?.chunk.location ?? ""));
+  return [...members.flatMap(({ chunk }) => (chunk ? innermostFirst(field, chunk.id) : [])), id];
+}
+
+function questionsOnlyAbout(field: Field, gone: ReadonlySet<string>): string[] {
+  const asking = [...gone].flatMap((id) => field.placementsOn(id)).filter(({ kind }) => kind === "question");
+  const isOrphan = (id: string): boolean =>
+    field.file(id)?.chunk.contentKey !== undefined &&
+    field.typesOf(id).includes(QUESTION) &&
+    field.placementsOf(id).every(({ type, scope_id }) => type === "instance" || gone.has(scope_id));
+  return [...new Set(asking.map(({ chunk_id }) => chunk_id))].filter(isOrphan);
+}

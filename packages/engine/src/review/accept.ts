@@ -1,0 +1,134 @@
+import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import { commitPaths, requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
+import { importChain } from "@fieldwork/store/git/importer";
+import { mergeIntoCheckout } from "@fieldwork/store/git/merge";
+import { withMoveHints } from "../person/mend.ts";
+import type { Workspace } from "../workspace.ts";
+import { readProposal, tally } from "./findings.ts";
+import { requireTarget, type Target } from "./locate.ts";
+import type { OpenConflict } from "./merge.ts";
+import { type AcceptPlan, type Choices, planAccept } from "./plan.ts";
+import { type Outlook, showOutlook } from "./review.ts";
+import { summarise } from "./runs.ts";
+import { readVerdicts, recordVerdict } from "./verdicts.ts";
+
+export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
+  id: string;
+  /** The merge commit; null when the branch needed no change. */
+  commit: string | null;
+  summary: string;
+  /** The numbers of the findings that are now in the branch. */
+  accepted: number[];
+}
+
+export function requireEnded({ id, record }: Target): void {
+  if (record.status === "running")
+    throw new FieldworkError("CONFLICT", `${id} is still running.`, {
+      hint: "Let it end, or stop it with Ctrl-C, which keeps its work.",
+    });
+}
+
+export function conflictError(command: string, conflicts: readonly OpenConflict[]): FieldworkError {
+  const paths = conflicts.map(({ path }) => path);
+  return new FieldworkError("CONFLICT", `Both sides changed ${paths.join(", ")}. Nothing was changed.`, {
+    file: paths[0],
+    hint: `Choose a side for each file: \`fieldwork ${command} --mine <file>\` or \`--theirs <file>\`. Lines that only one side changed are kept either way.`,
+    details: { conflicts },
+  });
+}
+
+/** Brings a run, or a part of it, into the current branch. It changes nothing unless the result is valid. */
+export async function accept(workspace: Workspace, name: string, choices: Choices): Promise<Accepted> {
+  const { repository, store } = workspace;
+  const [target, verdicts] = await Promise.all([requireTarget(repository, name), readVerdicts(repository)]);
+  requireEnded(target);
+  requireSettled(repository);
+  const [proposal, [run]] = await Promise.all([
+    readProposal(workspace, target),
+    summarise(workspace, [target], verdicts),
+  ]);
+  const isHere = run?.status === "accepted" && (await store.at(store.status.head)).field.file(`runs/${run.id}`);
+  if (isHere || proposal.own.length === 0) {
+    return {
+      id: target.id,
+      commit: null,
+      summary: isHere ? "already accepted" : "no findings",
+      accepted: [],
+      mode: "merge",
+      notes: [],
+      dropped: [],
+    };
+  }
+  await requireIdentity(repository);
+  const plan = await planAccept(workspace, target, proposal, verdicts, choices);
+  if (plan.conflicts.length > 0) throw conflictError(`accept ${target.id}`, plan.conflicts);
+  if (plan.problems.length > 0) throw await wouldBreak(workspace, target, plan);
+
+  const summary = tally(plan.taken);
+  const commit = await carryOut(
+    workspace,
+    target,
+    plan,
+    `Accept ${target.dispatch ? "dispatch" : "run"} ${target.id}: ${summary}\n\nRun: ${target.record.run}`,
+  );
+  const [accepted, rejected] = [plan.taken, plan.refused].map((findings) => findings.map(({ id }) => id)) as [
+    string[],
+    string[],
+  ];
+  await recordVerdict(repository, {
+    verdict: "accepted",
+    run: target.record.run,
+    dispatch: target.dispatch,
+    reviewed: target.tip,
+    accepted,
+    rejected,
+  });
+  const { mode, notes, dropped } = showOutlook(plan);
+  return {
+    id: target.id,
+    commit,
+    summary,
+    accepted: plan.taken.map(({ number }) => number).sort((a, b) => a - b),
+    mode,
+    notes,
+    dropped,
+  };
+}
+
+async function wouldBreak(
+  workspace: Workspace,
+  { id }: Target,
+  { problems, taken }: AcceptPlan,
+): Promise<FieldworkError> {
+  const files = new Set(problems.map(({ file }) => file));
+  const subjects = new Set(problems.flatMap(({ about = [] }) => about));
+  const writing = taken.filter(({ entries }) => [...entries.keys()].some((path) => files.has(path)));
+  const culprits =
+    writing.length > 0 ? writing : taken.filter(({ evidence }) => evidence.some((end) => subjects.has(end.id)));
+  const numbers = culprits.map(({ number }) => number).sort((a, b) => a - b);
+  const hint =
+    numbers.length > 0
+      ? `Accept the rest with \`fieldwork accept ${id} --without ${numbers.join(",")}\`, or mend the cause first.`
+      : undefined;
+  return refusal(`Accepting ${id} would break the field`, await withMoveHints(workspace, problems, undefined), hint);
+}
+
+async function carryOut(
+  { repository, store }: Workspace,
+  target: Target,
+  { mode, notes, commits }: AcceptPlan,
+  message: string,
+): Promise<string | null> {
+  const withNotes =
+    notes.length > 0
+      ? await commitPaths(repository, notes, `Add the notes that run ${target.record.run} read\n`)
+      : undefined;
+  const head = withNotes ?? store.status.head;
+  if (!head)
+    throw new FieldworkError("USAGE", "This branch has no commit to merge into.", {
+      hint: "Commit your notes, then repeat this command.",
+    });
+  const merge = (tip: string): Promise<string> => mergeIntoCheckout(repository, head, tip, message);
+  if (commits.length > 0) return importChain(repository, head, commits, merge);
+  return mode === "merge" ? merge(target.tip) : (withNotes ?? null);
+}

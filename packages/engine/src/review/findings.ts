@@ -1,0 +1,142 @@
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import { compareText } from "@fieldwork/core/chunk";
+import { contentOf, digest, fingerprint } from "@fieldwork/core/fingerprint";
+import { type Difference, idsOf, isEmpty, itemsOf, Transition } from "@fieldwork/core/transition";
+import { Walk } from "@fieldwork/core/walk";
+import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/store/git/log";
+import type { Entries, State } from "@fieldwork/store/store";
+import { type Description, describe, type FindingKind, oneLine } from "../describe.ts";
+import { type Evidence, evidenceFor, fileOf } from "../evidence.ts";
+import { runRecordPath } from "../run/names.ts";
+import { startOf } from "../run/record.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Target } from "./locate.ts";
+
+/** One commit of a run: the unit that a reviewer keeps or drops. */
+export interface Finding extends Description {
+  /** Its place in the run's review, from 1. */
+  number: number;
+  /** The same for every run that proposes this on the same chunks. */
+  id: string;
+  commit: LoggedCommit;
+  /** Undefined for a commit that a person added to the branch. */
+  dispatch?: string;
+  evidence: Evidence[];
+  difference: Difference;
+  entries: Entries;
+  /** The earlier findings that wrote its files or its chunks. */
+  needs: Finding[];
+  /** What each chunk that it is about said at the time. A scope that it merely joins has an empty string. */
+  seen: Map<string, string>;
+}
+
+export interface Proposal {
+  start: State;
+  /** Every finding of the run, each after those that it needs. */
+  all: Finding[];
+  /** Those of the run or dispatch that was asked for. */
+  own: Finding[];
+}
+
+const ORDER: FindingKind[] = ["tension", "question", "answer", "binding", "change"];
+
+/** Reads a run back from git, commit by commit. Nothing but the record is taken from the engine's word. */
+export async function readProposal({ store, repository }: Workspace, target: Target): Promise<Proposal> {
+  const { record, runTip, tip, dispatchTips } = target;
+  const tips = [runTip, tip, ...(record.status === "running" ? dispatchTips.values() : [])];
+  const range = ["--no-merges", "--topo-order", "--reverse", ...tips, `^${startOf(record)}`];
+  const [start, log] = await Promise.all([store.at(startOf(record)), readLog(repository, range)]);
+  // Bringing the base branch into a pull request adds commits that are not the run's.
+  const foreign = log.filter((commit) => trailerOf(commit, "Run") !== record.run);
+  const { head } = store.status;
+  const unmerged = foreign.length > 0 && head ? await repository.git.run(["rev-list", ...tips, `^${head}`]) : undefined;
+  const inherited = new Set(foreign.filter(({ id }) => unmerged?.includes(id) === false));
+  const commits = log.filter(
+    (commit) => !inherited.has(commit) && commit.changes.some(({ path }) => path !== runRecordPath(record.run)),
+  );
+  const versions = await store.versionsOf(
+    start.layout,
+    commits.flatMap(({ changes }) => changes),
+  );
+
+  const walk = new Walk(start.records);
+  const writers = new Map<string, Finding>();
+  let read = 0;
+  const all = commits.map((commit) => {
+    const entries: Entries = new Map(versions.slice(read, read + commit.changes.length));
+    read += commit.changes.length;
+    const transition = new Transition(walk.field, entries);
+    const paths = [...entries.keys(), ...idsOf(transition.difference).flatMap((id) => walk.field.file(id)?.path ?? [])];
+    const needs = [...new Set(paths.flatMap((path) => writers.get(path) ?? []))];
+    const dispatch = trailerOf(commit, "Run") === record.run ? trailerOf(commit, "Dispatch") : undefined;
+    const finding: Finding = { ...judge(transition, commit, dispatch), number: 0, commit, dispatch, entries, needs };
+    for (const path of entries.keys()) writers.set(path, finding);
+    walk.advance(entries);
+    return finding;
+  });
+  number(all);
+  const byHand =
+    target.dispatch && all.some(({ dispatch }) => !dispatch)
+      ? await repository.git.run(["rev-list", tip, `^${runTip}`])
+      : "";
+  const isOwn = ({ dispatch, commit }: Finding): boolean =>
+    !target.dispatch || dispatch === target.dispatch || byHand.includes(commit.id);
+  return { start, all, own: all.filter(isOwn) };
+}
+
+function judge(
+  transition: Transition,
+  commit: LoggedCommit,
+  dispatch: string | undefined,
+): Omit<Finding, "number" | "commit" | "entries" | "needs"> {
+  const { before, after, difference } = transition;
+  const isRecord = (id: string): boolean => isEngineRecord(after.file(id)?.path ?? "");
+  // Only a commit that does one plain thing may be shown as a tension or a binding. Any other lists its files.
+  const plain =
+    dispatch !== undefined && commit.changes.every(({ path }) => before.records.get(path) ?? after.records.get(path));
+  const description: Description = plain
+    ? describe(difference, isRecord)
+    : { kind: "change", summary: oneLine(commit.message.split("\n")[0] ?? "", 160) };
+  const { placement } = description;
+  const changed = itemsOf(difference.chunks).filter(({ id }) => !isRecord(id));
+  const evidence = placement
+    ? evidenceFor(after, placement)
+    : changed.map(({ id }) => ({ id, file: fileOf(after, id) ?? fileOf(before, id) }));
+
+  const joined = new Set(
+    itemsOf(difference.placements).flatMap(({ type, scope_id }) => (type === "instance" ? scope_id : [])),
+  );
+  const seen = new Map<string, string>();
+  for (const id of idsOf(difference)) {
+    const content = contentOf(before, id);
+    if (content !== undefined) seen.set(id, joined.has(id) ? "" : content);
+  }
+  const id = isEmpty(difference) ? digest(commit.changes, 16) : fingerprint(transition);
+  return { ...description, id, evidence, difference, seen };
+}
+
+/** Tensions, open questions, answered questions each with its answers, bindings, then the rest; the strongest first. */
+function number(findings: readonly Finding[]): void {
+  const questionOf = (finding: Finding): Finding | undefined =>
+    finding.kind === "answer"
+      ? finding.needs.find(({ question }) => question && question.id === finding.placement?.scope_id)
+      : undefined;
+  const answered = new Set(findings.map(questionOf));
+  const keyOf = (finding: Finding): [number, number, string] => {
+    const lead = questionOf(finding) ?? finding;
+    const section = ORDER.indexOf(answered.has(lead) ? "answer" : lead.kind);
+    return lead.kind === "change" ? [section, 0, ""] : [section, -(lead.placement?.score ?? 0), lead.id];
+  };
+  const sorted = findings.map((finding) => ({ finding, key: keyOf(finding) }));
+  sorted.sort((a, b) => a.key[0] - b.key[0] || a.key[1] - b.key[1] || compareText(a.key[2], b.key[2]));
+  for (const [at, { finding }] of sorted.entries()) finding.number = at + 1;
+}
+
+/** "2 tensions, 1 question". */
+export function tally(findings: readonly { kind: FindingKind }[]): string {
+  const counts = ORDER.map((kind) => [kind, findings.filter((finding) => finding.kind === kind).length] as const);
+  return (
+    counts.flatMap(([kind, count]) => (count === 0 ? [] : `${count} ${kind}${count === 1 ? "" : "s"}`)).join(", ") ||
+    "no findings"
+  );
+}

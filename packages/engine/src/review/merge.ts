@@ -1,0 +1,96 @@
+import { isUtf8 } from "node:buffer";
+import { LIMITS } from "@fieldwork/core/limits";
+import { Transition } from "@fieldwork/core/transition";
+import { transitionBetween } from "@fieldwork/store/compare";
+import { mergeText, type Side } from "@fieldwork/store/format/merge";
+import { parseFile } from "@fieldwork/store/format/parse";
+import { FIELDWORK } from "@fieldwork/store/git/importer";
+import { type Conflict, previewMerge } from "@fieldwork/store/git/merge";
+import { type Blob, readObjects, treeChanges } from "@fieldwork/store/git/objects";
+import type { Repository } from "@fieldwork/store/git/repository";
+import type { Layout } from "@fieldwork/store/layout";
+import type { Entries, Store } from "@fieldwork/store/store";
+import type { Workspace } from "../workspace.ts";
+import type { Target } from "./locate.ts";
+import type { AcceptPlan } from "./plan.ts";
+
+/** A file that both sides changed, with the text of each; null where a side removed it. */
+export interface OpenConflict {
+  path: string;
+  base: string | null;
+  mine: string | null;
+  theirs: string | null;
+}
+
+/** Settles what it can: lines that only one side changed, and paths that were given a winner. */
+export async function settleConflicts(
+  repository: Repository,
+  conflicts: readonly Conflict[],
+  winners: ReadonlyMap<string, Side>,
+): Promise<{ settled: Map<string, string | Blob | null>; open: OpenConflict[] }> {
+  const settled = new Map<string, string | Blob | null>();
+  const open: OpenConflict[] = [];
+  for (const conflict of conflicts) {
+    const { path } = conflict;
+    const blobs = [conflict.base, conflict.mine, conflict.theirs];
+    const contents = await readObjects(
+      repository,
+      blobs.map((blob) => blob?.id ?? "0"),
+    );
+    const [base = null, mine = null, theirs = null] = contents.map((bytes) => bytes?.toString());
+    const winner = winners.get(path) ?? winners.get(".");
+    const isText = contents.every((bytes) => !bytes || (isUtf8(bytes) && bytes.length <= LIMITS.fileBytes));
+    const merged =
+      isText && mine !== null && theirs !== null
+        ? mergeText(base ?? "", mine, theirs, winner)
+        : winner && (conflict[winner] ?? null);
+    if (merged === undefined) open.push({ path, base, mine, theirs });
+    else settled.set(path, merged);
+  }
+  return { settled, open };
+}
+
+/** An ordinary git merge of the run's branch. Where git meets a conflict, the settled merge is committed aside first. */
+export async function planMerge(
+  { repository, store }: Workspace,
+  head: string,
+  target: Target,
+  winners: ReadonlyMap<string, Side>,
+): Promise<Omit<AcceptPlan, "taken" | "dropped">> {
+  const { tree, conflicts } = await previewMerge(repository, head, target.tip);
+  const [current, merged, { settled, open }] = await Promise.all([
+    store.at(head),
+    store.at(tree),
+    settleConflicts(repository, conflicts, winners),
+  ]);
+  const plan = { mode: "merge" as const, notes: [], conflicts: open };
+  if (conflicts.length === 0) return { ...plan, problems: transitionBetween(current, merged).newErrors(), commits: [] };
+
+  const changes = await treeChanges(repository, head, tree);
+  const files = new Map([...changes.map(({ path, after }) => [path, after ?? null] as const), ...settled]);
+  for (const { path } of open) files.delete(path);
+  const problems = new Transition(current.field, await entriesOfFiles(store, merged.layout, files)).newErrors();
+  const message = `Settle the conflicts of run ${target.id}\n\nRun: ${target.id}\n`;
+  return {
+    ...plan,
+    problems,
+    commits: [
+      { author: FIELDWORK, time: Math.floor(Date.now() / 1000), message, files: [...files], merge: target.tip },
+    ],
+  };
+}
+
+export async function entriesOfFiles(
+  store: Store,
+  layout: Layout,
+  files: ReadonlyMap<string, string | Blob | null>,
+): Promise<Entries> {
+  const blobs = [...files].map(([path, content]) => ({
+    path,
+    after: typeof content === "string" ? undefined : (content ?? undefined),
+  }));
+  const entries = await store.entriesOf(layout, blobs);
+  for (const [path, content] of files)
+    if (typeof content === "string") entries.set(path, parseFile(layout, path, content));
+  return entries;
+}

@@ -1,0 +1,66 @@
+import type { Problem } from "@fieldwork/core/errors";
+import type { Side } from "@fieldwork/store/format/merge";
+import type { ChainedCommit } from "@fieldwork/store/git/importer";
+import type { Workspace } from "../workspace.ts";
+import type { Finding, Proposal } from "./findings.ts";
+import type { Target } from "./locate.ts";
+import { type OpenConflict, planMerge } from "./merge.ts";
+import { planReplay } from "./replay.ts";
+import { type Dropped, select } from "./selection.ts";
+import type { Verdict } from "./verdicts.ts";
+
+/** What `accept` would do. `review` shows it, and `accept` carries it out. */
+export interface AcceptPlan {
+  mode: "merge" | "replay";
+  /** The person's uncommitted notes that go in first. */
+  notes: string[];
+  taken: Finding[];
+  dropped: Dropped[];
+  /** What the result would break. */
+  problems: Problem[];
+  conflicts: OpenConflict[];
+  /** Commits to build on the current branch and then merge. With none, a `merge` takes the run's own branch. */
+  commits: ChainedCommit[];
+}
+
+export interface Choices {
+  without?: string[];
+  /** The side that wins, by conflicting path. */
+  settle?: ReadonlyMap<string, Side>;
+}
+
+export async function planAccept(
+  workspace: Workspace,
+  target: Target,
+  proposal: Proposal,
+  verdicts: readonly Verdict[],
+  choices: Choices,
+): Promise<AcceptPlan & { refused: Finding[] }> {
+  const { repository, store } = workspace;
+  const { head } = store.status;
+  const { record } = target;
+  const { chosen, refused, dropped } = select(proposal, target, verdicts, choices.without ?? []);
+  const judgedBefore = verdicts.some(({ run, verdict }) => run === record.run && verdict !== "rejected");
+  const isWhole = !target.dispatch && !record.snapshot && dropped.length === 0 && !judgedBefore;
+  // A merge also brings the run's base, so it will do only where that is already part of this branch.
+  if (
+    isWhole &&
+    head &&
+    record.base &&
+    (await repository.isAncestor(record.base, head)) &&
+    !(await repository.isAncestor(target.tip, head))
+  ) {
+    return {
+      ...(await planMerge(workspace, head, target, choices.settle ?? new Map())),
+      taken: chosen,
+      dropped,
+      refused,
+    };
+  }
+  const plan = await planReplay(workspace, target, proposal, chosen);
+  return {
+    ...plan,
+    dropped: [...dropped, ...plan.dropped].sort((a, b) => a.finding.number - b.finding.number),
+    refused,
+  };
+}

@@ -1,0 +1,48 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Workspace } from "../workspace.ts";
+import { requireEnded } from "./accept.ts";
+import { readProposal, tally } from "./findings.ts";
+import { requireTarget } from "./locate.ts";
+import { summarise } from "./runs.ts";
+import { readVerdicts, recordVerdict } from "./verdicts.ts";
+
+export interface Rejected {
+  id: string;
+  branch: string;
+  summary: string;
+  rejected: number[];
+}
+
+/** Records that a run's findings are not wanted, so that no later run proposes them again. Its branches stay. */
+export async function reject(workspace: Workspace, name: string, why: string | undefined): Promise<Rejected> {
+  const { repository } = workspace;
+  const [target, verdicts] = await Promise.all([requireTarget(repository, name), readVerdicts(repository)]);
+  requireEnded(target);
+  const { id, branch, dispatch, record, tip } = target;
+  const [{ own }, [run]] = await Promise.all([
+    readProposal(workspace, target),
+    summarise(workspace, [target], verdicts),
+  ]);
+  const standing = verdicts.filter((verdict) => verdict.run === record.run);
+  const since = standing.slice(standing.findLastIndex(({ verdict }) => verdict === "reverted") + 1);
+  const taken = new Set(since.flatMap(({ accepted }) => accepted));
+  const findings = own.filter((finding) => !taken.has(finding.id));
+  if (run?.status === "accepted" || (own.length > 0 && findings.length === 0)) {
+    throw new FieldworkError("CONFLICT", `${id} has already been accepted.`, {
+      hint: `Take it back with \`fieldwork revert ${record.run}\`.`,
+    });
+  }
+  await recordVerdict(
+    repository,
+    {
+      verdict: "rejected",
+      run: record.run,
+      dispatch,
+      reviewed: tip,
+      accepted: [],
+      rejected: findings.map((finding) => finding.id),
+    },
+    why,
+  );
+  return { id, branch, summary: tally(findings), rejected: findings.map(({ number }) => number).sort((a, b) => a - b) };
+}

@@ -1,0 +1,87 @@
+import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import { Transition } from "@fieldwork/core/transition";
+import type { Side } from "@fieldwork/store/format/merge";
+import { requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
+import { importChain } from "@fieldwork/store/git/importer";
+import { type Conflict, mergeIntoCheckout } from "@fieldwork/store/git/merge";
+import { type Blob, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
+import { runRecordPath } from "../run/names.ts";
+import type { Workspace } from "../workspace.ts";
+import { conflictError } from "./accept.ts";
+import { readProposal, tally } from "./findings.ts";
+import { requireTarget } from "./locate.ts";
+import { entriesOfFiles, settleConflicts } from "./merge.ts";
+import { readVerdicts, recordVerdict, rejectedIn } from "./verdicts.ts";
+
+export interface Reverted {
+  id: string;
+  commit: string;
+  summary: string;
+}
+
+/**
+ * Takes a run's findings out of the current branch with a new commit. It goes by their files rather than by the
+ * commit that brought them, so it works after a merge, a squash, a rebase or a partial accept alike.
+ */
+export async function revert(
+  workspace: Workspace,
+  name: string,
+  winners: ReadonlyMap<string, Side>,
+): Promise<Reverted> {
+  const { repository, store } = workspace;
+  const { head } = store.status;
+  requireSettled(repository);
+  const [target, verdicts, author] = await Promise.all([
+    requireTarget(repository, name),
+    readVerdicts(repository),
+    requireIdentity(repository),
+  ]);
+  const { id, record, dispatch, tip } = target;
+  const { own } = await readProposal(workspace, target);
+  const [current, present] = await Promise.all([store.at(head), head ? treeChanges(repository, undefined, head) : []]);
+  const blobs = new Map(present.map(({ path, after }) => [path, after]));
+  const judged = verdicts.filter(({ run }) => run === record.run);
+  const [left, taken] = [rejectedIn(judged), new Set(judged.flatMap(({ accepted }) => accepted))];
+  // A run that was merged elsewhere has no verdict here, and came in whole.
+  const whole = taken.size === 0 && blobs.has(runRecordPath(record.run));
+  const findings = own.filter((finding) => whole || (taken.has(finding.id) && !left.has(finding.id)));
+
+  const net = new Map<string, TreeChange>();
+  for (const change of findings.flatMap(({ commit }) => commit.changes))
+    net.set(change.path, { ...change, before: (net.get(change.path) ?? change).before });
+  const files = new Map<string, string | Blob | null>();
+  const contested: Conflict[] = [];
+  for (const { path, before, after } of net.values()) {
+    const now = blobs.get(path);
+    if (now?.id === before?.id || (!now && after)) continue;
+    if (now?.id === after?.id) files.set(path, before ?? null);
+    else contested.push({ path, base: after, mine: now, theirs: before });
+  }
+  if (!dispatch && blobs.has(runRecordPath(record.run))) files.set(runRecordPath(record.run), null);
+  if (!head || files.size + contested.length === 0)
+    throw new FieldworkError("CONFLICT", `Nothing of ${id} is in this branch.`, {
+      hint: "`fieldwork runs` shows which runs were accepted.",
+    });
+
+  const { settled, open } = await settleConflicts(repository, contested, winners);
+  if (open.length > 0) throw conflictError(`revert ${id}`, open);
+  for (const [path, content] of settled) files.set(path, content);
+  const problems = new Transition(current.field, await entriesOfFiles(store, current.layout, files)).newErrors();
+  if (problems.length > 0) throw refusal(`Later work rests on ${id}`, problems, "Revert or remove that work first.");
+
+  const summary = tally(findings);
+  const message = `Revert ${dispatch ? "dispatch" : "run"} ${id}: ${summary}\n\nRun: ${record.run}`;
+  const undo = { author, time: Math.floor(Date.now() / 1000), message: `${message}\n`, files: [...files] };
+  const commit = await importChain(repository, head, [undo], (undone) =>
+    mergeIntoCheckout(repository, head, undone, message),
+  );
+  await recordVerdict(repository, {
+    verdict: "reverted",
+    run: record.run,
+    dispatch,
+    reviewed: tip,
+    accepted: [],
+    rejected: findings.map((finding) => finding.id),
+  });
+  return { id, commit, summary };
+}

@@ -1,0 +1,126 @@
+import type { Problem } from "@fieldwork/core/errors";
+import { treeChanges } from "@fieldwork/store/git/objects";
+import type { FindingKind } from "../describe.ts";
+import { type FieldDiff, shapeDifference } from "../diff/shape.ts";
+import type { Evidence } from "../evidence.ts";
+import type { Workspace } from "../workspace.ts";
+import { type Finding, readProposal, tally } from "./findings.ts";
+import { requireTarget } from "./locate.ts";
+import type { OpenConflict } from "./merge.ts";
+import { type AcceptPlan, planAccept } from "./plan.ts";
+import { type RunSummary, summarise } from "./runs.ts";
+import { readVerdicts } from "./verdicts.ts";
+
+export interface ShownFinding {
+  number: number;
+  id: string;
+  kind: FindingKind;
+  summary: string;
+  commit: string;
+  /** Absent for a commit that a person added to the branch. */
+  dispatch?: string;
+  /** The invocable, or that person. */
+  author: string;
+  why?: string;
+  score?: number;
+  question?: { id: string; text: string };
+  /** For a placement, its chunk and then its scope. */
+  evidence: Evidence[];
+  files: string[];
+  /** The numbers of the findings that it needs. */
+  needs: number[];
+  /** Everything that a finding of the kind `change` does. */
+  diff?: FieldDiff;
+}
+
+export interface Outlook {
+  mode: AcceptPlan["mode"];
+  notes: string[];
+  dropped: { number: number; summary: string; reason: string }[];
+  problems: Problem[];
+  conflicts: OpenConflict[];
+}
+
+export interface Review {
+  run: RunSummary;
+  dispatch?: string;
+  /** The id, branch and last commit of the run or dispatch under review. */
+  id: string;
+  branch: string;
+  tip: string;
+  summary: string;
+  /** The person's notes that were uncommitted when the run began, and that its branch therefore carries. */
+  uncommitted: string[];
+  findings: ShownFinding[];
+  /** What accepting into the current branch would do. Absent once the run is accepted. */
+  outlook?: Outlook;
+}
+
+export function showFinding({
+  number,
+  id,
+  kind,
+  summary,
+  commit,
+  dispatch,
+  placement,
+  question,
+  evidence,
+  needs,
+  difference,
+}: Finding): ShownFinding {
+  const files = commit.changes.map(({ path }) => path);
+  const origin = { commit: commit.id, dispatch, author: commit.author.name };
+  const diff = kind === "change" ? shapeDifference(difference) : undefined;
+  return {
+    number,
+    id,
+    kind,
+    summary,
+    ...origin,
+    why: placement?.why,
+    score: placement?.score,
+    question,
+    evidence,
+    files,
+    needs: needs.map((needed) => needed.number),
+    diff,
+  };
+}
+
+export function showOutlook({ mode, notes, dropped, problems, conflicts }: AcceptPlan): Outlook {
+  return {
+    mode,
+    notes,
+    dropped: dropped.map(({ finding: { number, summary }, reason }) => ({ number, summary, reason })),
+    problems,
+    conflicts,
+  };
+}
+
+export async function review(workspace: Workspace, name: string): Promise<Review> {
+  const { repository } = workspace;
+  const [target, verdicts] = await Promise.all([requireTarget(repository, name), readVerdicts(repository)]);
+  const { base, snapshot } = target.record;
+  const [proposal, [run], carried] = await Promise.all([
+    readProposal(workspace, target),
+    summarise(workspace, [target], verdicts),
+    snapshot ? treeChanges(repository, base ?? undefined, snapshot) : [],
+  ]);
+  if (!run) throw new Error(`Run ${target.id} has no summary.`);
+  const pending = run.status !== "accepted" && run.status !== "running" && proposal.own.length > 0;
+  const outlook = pending ? showOutlook(await planAccept(workspace, target, proposal, verdicts, {})) : undefined;
+  const findings = proposal.own.map(showFinding).sort((a, b) => a.number - b.number);
+  const { id, branch, tip, dispatch } = target;
+  return {
+    run,
+    dispatch,
+    id,
+    branch,
+    tip,
+    summary: tally(findings),
+    uncommitted: carried.map(({ path }) => path),
+    findings,
+    outlook,
+  };
+}

@@ -1,0 +1,60 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Finding, Proposal } from "./findings.ts";
+import type { Target } from "./locate.ts";
+import type { Verdict } from "./verdicts.ts";
+
+export interface Dropped {
+  finding: Finding;
+  reason: string;
+}
+
+export interface Selection {
+  /** In the order of their commits. */
+  chosen: Finding[];
+  /** Those that the reviewer named, which are remembered as rejected. */
+  refused: Finding[];
+  dropped: Dropped[];
+}
+
+/** The findings to take: the target's own less those named, with what they need and without what needs the others. */
+export function select(
+  { all, own }: Proposal,
+  target: Target,
+  verdicts: readonly Verdict[],
+  without: readonly string[],
+): Selection {
+  const refused = [...new Set(without.map((name) => findingNamed(all, name)))];
+  const reasons = new Map(refused.map((finding) => [finding, "you left it out"]));
+  // Accepting what was rejected whole is a change of mind. A verdict on a part of it still stands.
+  const standing = new Set<string>();
+  for (const { run, dispatch, verdict, accepted, rejected } of verdicts) {
+    if (run !== target.record.run) continue;
+    const overruled = verdict !== "accepted" && (dispatch === undefined || dispatch === target.dispatch);
+    for (const id of accepted) standing.delete(id);
+    if (!overruled) for (const id of rejected) standing.add(id);
+  }
+  for (const finding of all) {
+    const lost = finding.needs.find((needed) => reasons.has(needed));
+    if (reasons.has(finding)) continue;
+    if (standing.has(finding.id)) reasons.set(finding, "it was rejected earlier");
+    else if (lost) reasons.set(finding, `it needs finding ${lost.number}`);
+  }
+  const wanted = new Set(own.filter((finding) => !reasons.has(finding)));
+  for (const finding of wanted) for (const needed of finding.needs) wanted.add(needed);
+  const dropped = own.flatMap((finding) =>
+    reasons.has(finding) ? { finding, reason: reasons.get(finding) ?? "" } : [],
+  );
+  return { chosen: all.filter((finding) => wanted.has(finding)), refused, dropped };
+}
+
+/** By its number in the review, its id, or its commit. */
+function findingNamed(findings: readonly Finding[], name: string): Finding {
+  const found = findings.find(
+    ({ number, id, commit }) =>
+      String(number) === name || (name.length >= 7 && [id, commit.id].some((whole) => whole.startsWith(name))),
+  );
+  if (found) return found;
+  throw new FieldworkError("USAGE", `This run has no finding "${name}".`, {
+    hint: `Use the numbers that \`fieldwork review\` shows, 1 to ${findings.length}.`,
+  });
+}

@@ -1,0 +1,86 @@
+import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
+import { KEY, lastSegment } from "@fieldwork/core/record";
+import * as z from "zod";
+
+export interface Invocable {
+  name: string;
+  executable: string[];
+  /** Limits of its own, as references. They narrow whatever a run grants. */
+  read?: string[];
+  write?: string[];
+  timeoutMs: number;
+  file?: string;
+}
+
+/** The command line of each built-in invocable, which only the bundle knows. */
+export type BuiltIns = Readonly<Record<string, string[]>>;
+
+const TRIAD = ["questioner", "binder", "sentinel"];
+const DEFAULT_TIMEOUT_MS = 300_000;
+/** A built-in's time goes into model calls, which grow with the field. */
+const BUILT_IN_TIMEOUT_MS = 3_600_000;
+
+const word = z.union([z.string().min(1), z.number(), z.boolean()]).transform(String);
+const references = z.union([z.array(word), word.transform((one) => [one])], "must be a list of scopes").optional();
+const definition = z.object({
+  executable: z.union(
+    [
+      z.array(word).min(1),
+      z
+        .string()
+        .regex(/^\S+$/, "must be a list when it has arguments, such as [node, scripts/tidy.mjs]")
+        .transform((one) => [one]),
+    ],
+    "must be a list of the program and its arguments, such as [node, scripts/tidy.mjs]",
+  ),
+  mode: z.literal("protocol", "must be protocol").optional(),
+  read: references,
+  write: references,
+  timeout_ms: z
+    .int("must be a whole number of milliseconds")
+    .positive()
+    .max(2 ** 31 - 1)
+    .optional(),
+});
+
+/** The invocables with these names. A file in `fields/invocables/` replaces a built-in of its name. */
+export function findInvocables(field: Field, names: readonly string[], builtIns: BuiltIns): Invocable[] {
+  // Being an invocable comes from the path alone: a placement on that scope makes nothing runnable.
+  const files = field.records
+    .find(KEY.inside("invocables"))
+    .filter(({ chunk, path }) => chunk?.origin !== "folder" && path.startsWith("fields/"));
+  const byName = new Map(files.map((file) => [lastSegment(file.chunk?.location ?? ""), file]));
+  const wanted = names.flatMap((name) =>
+    name === "triad" && !byName.has(name) ? TRIAD : name.replace(/^(?:fields\/)?invocables\/|\.md$/g, ""),
+  );
+  return wanted.map((name) => {
+    const file = byName.get(name);
+    const builtIn = Object.hasOwn(builtIns, name) ? builtIns[name] : undefined;
+    if (!file && builtIn) return { name, executable: builtIn, timeoutMs: BUILT_IN_TIMEOUT_MS };
+    if (!file) {
+      const known = [...new Set(["triad", ...Object.keys(builtIns), ...byName.keys()])];
+      throw new FieldworkError("NOT_FOUND", `There is no invocable "${name}".`, {
+        hint: `Choose from ${known.join(", ")}, or define it in fields/invocables/${name}.md.`,
+      });
+    }
+    if (file.problems) throw refusal(`The invocable ${name} cannot be read`, file.problems);
+    const { data, error } = definition.safeParse(field.records.body(file.path));
+    if (!data) {
+      const [issue] = error.issues;
+      throw new FieldworkError(
+        "VALIDATION_ERROR",
+        `\`${String(issue?.path[0])}\` of the invocable ${name} ${issue?.message}.`,
+        { file: file.path, line: 1, column: 1 },
+      );
+    }
+    return {
+      name,
+      executable: data.executable,
+      read: data.read,
+      write: data.write,
+      timeoutMs: data.timeout_ms ?? DEFAULT_TIMEOUT_MS,
+      file: file.path,
+    };
+  });
+}

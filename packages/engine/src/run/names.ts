@@ -1,0 +1,23 @@
+import { randomName, slug } from "@fieldwork/store/names";
+
+/** A run's id gives its branch and its record's path, and each of its dispatches' ids starts with it. */
+export const RUN_ID = /\d{8}-[0-9a-z]{6}/;
+
+export const newRunId = (now: Date): string => `${now.toISOString().slice(0, 10).replaceAll("-", "")}-${randomName(6)}`;
+
+export function newDispatchId(run: string, invocable: string, taken: readonly string[]): string {
+  const stem = `${run}-${slug(invocable.replace(/[^\x20-\x7e]/g, ""), 24)}`;
+  let id = stem;
+  for (let copy = 2; taken.includes(id); copy++) id = `${stem}-${copy}`;
+  return id;
+}
+
+export const runBranch = (run: string): string => `fieldwork/run/${run}`;
+export const dispatchBranch = (dispatch: string): string => `fieldwork/dispatch/${dispatch}`;
+
+const monthOf = (id: string): string => `${id.slice(0, 4)}-${id.slice(4, 6)}`;
+
+export const runRecordPath = (run: string): string => `fields/runs/${monthOf(run)}/${run}.md`;
+export const dispatchRecordPath = (dispatch: string): string =>
+  `fields/runs/_dispatches/${monthOf(dispatch)}/${dispatch}.md`;
+export const verdictPath = (run: string): string => `fields/verdicts/${monthOf(run)}/${run}-${randomName(8)}.md`;

@@ -1,0 +1,60 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { readFrontMatter } from "@fieldwork/store/format/front-matter";
+import { writeChunk } from "@fieldwork/store/format/write";
+import * as z from "zod/mini";
+import { runRecordPath } from "./names.ts";
+
+const commitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
+
+const dispatchRecord = z.object({
+  id: z.string().check(z.regex(/^[0-9a-z-]+$/)),
+  invocable: z.string(),
+  branch: z.string(),
+  status: z.enum(["pending", "running", "completed", "failed", "parked"]),
+  commits: z.number(),
+  /** Why it failed. */
+  reason: z.optional(z.string()),
+  /** Proposals that it made again although a reviewer had rejected them, and that were not written. */
+  rejected_before: z.optional(z.number()),
+});
+
+export const runRecord = z.object({
+  run: z.string(),
+  status: z.enum(["running", "completed", "failed"]),
+  field: z.string(),
+  /** `HEAD` when the run began; null before a repository's first commit. */
+  base: z.nullable(commitId),
+  /** The commit of the person's uncommitted edits, if there were any. */
+  snapshot: z.optional(commitId),
+  /** The backend that answered: `local`, `lexical`, or `local+lexical` when one ability fell back. */
+  model: z.string(),
+  models: z.record(z.string(), z.string()),
+  usage: z.object({ texts_embedded: z.number(), pairs_judged: z.number(), cost_usd: z.number() }),
+  started: z.string(),
+  ended: z.optional(z.string()),
+  dispatches: z.array(dispatchRecord),
+});
+
+export type RunRecord = z.infer<typeof runRecord>;
+export type DispatchRecord = z.infer<typeof dispatchRecord>;
+
+/** The commit that the run's invocables first saw. */
+export const startOf = ({ snapshot, base }: RunRecord): string => snapshot ?? base ?? "";
+
+export function writeRunRecord(record: RunRecord): string {
+  return writeChunk({ id: `runs/${record.run}`, ...record }, undefined);
+}
+
+export function readRunRecord(run: string, content: Buffer): RunRecord {
+  const { data, error } = z.safeParse(runRecord, readFrontMatter(content.toString())?.data);
+  if (data?.run === run && startOf(data) !== "") return data;
+  throw new FieldworkError(
+    "VALIDATION_ERROR",
+    `The record of run ${run} has been edited, and no longer describes it.`,
+    {
+      file: runRecordPath(run),
+      hint: "Restore the file from the run branch's history.",
+      cause: error,
+    },
+  );
+}

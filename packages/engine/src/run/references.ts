@@ -1,0 +1,80 @@
+import { type Access, outsideBoundary } from "@fieldwork/core/boundary";
+import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
+import { LIMITS } from "@fieldwork/core/limits";
+import type { DeclaredChunk } from "@fieldwork/core/protocol";
+import { parentOf } from "@fieldwork/core/record";
+import { resolve } from "@fieldwork/core/resolve";
+
+/**
+ * The id that a dispatch means by a reference. A chunk that is hidden and one that does not exist get the same
+ * refusal, except in a folder that the dispatch can read anyway.
+ */
+export function readableId(field: Field, access: Access, reference: string): string {
+  if (field.file(reference) && access.canRead(reference)) return reference;
+  const [id, ...others] = resolve(field.records, reference, "reference", "", access.canRead);
+  if (others.length > 0)
+    throw new FieldworkError(
+      "INVALID_REQUEST",
+      `"${reference}" could mean ${[id, ...others].slice(0, 5).join(" or ")}.`,
+    );
+  if (id !== undefined && access.canRead(id)) return id;
+  throw missing(access, reference);
+}
+
+function missing(access: Access, reference: string): FieldworkError {
+  const folder = parentOf(reference);
+  return folder !== undefined && access.canRead(folder)
+    ? new FieldworkError("NOT_FOUND", `There is no chunk ${reference}.`)
+    : outsideBoundary(`"${reference}"`);
+}
+
+/**
+ * Turns a declaration's references into ids, and refuses early whatever names something unreadable, so that no later
+ * message can describe it. The rights to write are judged afterwards, on what the declaration actually changes.
+ */
+export function admit(field: Field, access: Access, own: string, declared: readonly DeclaredChunk[]): DeclaredChunk[] {
+  const born = new Set(
+    declared.flatMap(({ id, removed }) => (id === undefined || removed || field.file(id) ? [] : id)),
+  );
+  const placed = new Set<string | undefined>();
+  return declared.map((chunk) => {
+    const { id, removed, body, name, spec } = chunk;
+    if (depthOf(body, LIMITS.nesting) >= LIMITS.nesting)
+      throw new FieldworkError("INVALID_REQUEST", `A body is nested ${LIMITS.nesting} or more levels deep.`);
+    if (id === undefined && removed) throw new FieldworkError("INVALID_REQUEST", "A removal needs the chunk's id.");
+    if (id !== undefined && born.has(id)) requireOwnNamespace(field, access, id);
+    else if (id !== undefined && !field.file(id)) throw missing(access, id);
+    else if (id !== undefined && !(removed || body || name || spec ? access.canWrite(id) : access.canRead(id)))
+      throw outsideBoundary(`"${id}"`);
+
+    const placements = (chunk.placements ?? []).map((placement) => ({
+      ...placement,
+      scope_id: born.has(placement.scope_id) ? placement.scope_id : readableId(field, access, placement.scope_id),
+    }));
+    const isNew = id === undefined || (born.has(id) && !placed.has(id));
+    placed.add(id);
+    // A new chunk that belongs nowhere else would be invisible even to its author.
+    if (
+      isNew &&
+      !placements.some(({ type, scope_id, removed }) => type === "instance" && !removed && !field.isBuiltin(scope_id))
+    ) {
+      placements.push({ scope_id: own, type: "instance" });
+    }
+    return { ...chunk, placements };
+  });
+}
+
+/** A new id must not read as if it lay in a field that the dispatch cannot write. */
+function requireOwnNamespace(field: Field, access: Access, id: string): void {
+  let folder = parentOf(id);
+  while (folder !== undefined && !field.file(folder)) folder = parentOf(folder);
+  const reserved = RESERVED_FIELDS.includes(id.split("/")[0] ?? "");
+  if (folder === undefined ? reserved : !access.canFill(folder)) throw outsideBoundary(`"${id}"`);
+}
+
+function depthOf(value: unknown, limit: number): number {
+  if (typeof value !== "object" || value === null || limit === 0) return 0;
+  return 1 + Object.values(value).reduce<number>((deepest, item) => Math.max(deepest, depthOf(item, limit - 1)), 0);
+}

@@ -1,0 +1,104 @@
+import type { Readable } from "node:stream";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { LIMITS } from "@fieldwork/core/limits";
+import { oneLine } from "../describe.ts";
+import type { InvocableProcess } from "./process.ts";
+
+/** After this long without a break, the other dispatches get their turn. */
+const TURN_MS = 10;
+const IN_FLIGHT = 256;
+/** How long a pipe may stay open after the process's exit, held by something that left its process group. */
+const LINGER_MS = 1000;
+
+/** Answers a process's requests until it has ended and every one of them is settled. */
+export async function serve(
+  process: InvocableProcess,
+  perform: (op: unknown, request: unknown) => Promise<unknown>,
+): Promise<void> {
+  const { stdin, stdout, stderr } = process.child;
+  const inFlight = new Set<Promise<void>>();
+  let [refusals, unread, turnStart, busy] = [0, 0, performance.now(), false];
+
+  const reply = (message: object): void => {
+    if (process.stopped || !stdin.writable) return;
+    if (unread > LIMITS.unreadReplies || stdin.writableLength > LIMITS.unreadReplyBytes) {
+      process.stop("flooded the engine with requests without reading the replies");
+      return;
+    }
+    unread++;
+    stdin.write(`${JSON.stringify(message)}\n`, () => unread--);
+  };
+  const answer = async (request: unknown): Promise<void> => {
+    const { id = null, op }: { id?: unknown; op?: unknown } = typeof request === "object" && request ? request : {};
+    const valid = typeof id === "string" || typeof id === "number";
+    try {
+      if (!valid) throw new FieldworkError("INVALID_REQUEST", "A request is an object with an `id` and an `op`.");
+      reply({ id, result: await perform(op, request) });
+      refusals = 0;
+    } catch (cause) {
+      const { code, message } = asFieldworkError(cause);
+      if (code === "DISPATCH_FAILED") process.stop(message);
+      else if (code === "INTERNAL" || code === "GIT_FAILED") process.stop(`could not be served: ${message}`);
+      else if (++refusals > LIMITS.refusalsInARow)
+        process.stop(`flooded the engine: ${LIMITS.refusalsInARow} requests in a row were refused`);
+      reply({ id: valid ? id : null, error: { code, message } });
+    }
+  };
+
+  let linger: NodeJS.Timeout | undefined;
+  const exited = process.exited.then(() => {
+    linger = setInterval(() => busy || stdout.destroy(), LINGER_MS);
+  });
+  for await (const lines of linesOf(stdout, () =>
+    process.stop(`flooded its output: a line ran past ${LIMITS.requestBytes / 2 ** 20} MB`),
+  )) {
+    busy = true;
+    for (const line of lines) {
+      if (process.stopped) break;
+      const request = line.trim() === "" ? undefined : parse(line, process);
+      if (request) {
+        const answering: Promise<void> = answer(request.value).then(() => void inFlight.delete(answering));
+        inFlight.add(answering);
+      }
+      if (performance.now() - turnStart > TURN_MS && lines.length > 1) {
+        await nextTurn();
+        turnStart = performance.now();
+      }
+      if (inFlight.size >= IN_FLIGHT)
+        await Promise.race([...inFlight].slice(0, 8).concat(process.exited.then(() => nextTurn())));
+    }
+    busy = false;
+  }
+  await exited;
+  clearInterval(linger);
+  // Writes took effect when they were read. What is left in flight has nobody to answer to.
+  await Promise.race([new Promise((resolve) => stderr.once("close", resolve)), stderr.closed || sleep(100)]);
+  for (const stream of [stdin, stderr]) stream.destroy();
+}
+
+function parse(line: string, process: InvocableProcess): { value: unknown } | undefined {
+  try {
+    return { value: JSON.parse(line) };
+  } catch {
+    process.stop(`printed a line that is not JSON: ${JSON.stringify(oneLine(line, 80))} (logs go to stderr)`);
+    return undefined;
+  }
+}
+
+/** The whole lines of each piece of a stream, until it ends or is destroyed. `readline` has no limit on a line. */
+async function* linesOf(stream: Readable, onOverflow: () => void): AsyncGenerator<string[]> {
+  let rest = "";
+  try {
+    for await (const text of stream.setEncoding("utf8") as AsyncIterable<string>) {
+      const lines = text.split("\n");
+      lines[0] = rest + lines[0];
+      if ((lines[0]?.length ?? 0) > LIMITS.requestBytes) return onOverflow();
+      rest = lines.pop() ?? "";
+      yield lines;
+    }
+  } catch (error) {
+    if (!stream.destroyed) throw error;
+  }
+  yield [rest];
+}

@@ -1,0 +1,79 @@
+import { diffArrays } from "diff";
+
+export type Side = "mine" | "theirs";
+
+/** Lines `start` to `end` of the base become `lines`. */
+interface Edit {
+  side: Side;
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+const MAX_EDITS = 5000;
+
+function editsOf(base: string[], changed: string[], side: Side): Edit[] {
+  const parts = diffArrays(base, changed, { maxEditLength: MAX_EDITS });
+  if (!parts) return [{ side, start: 0, end: base.length, lines: changed }];
+  const edits: Edit[] = [];
+  let at = 0;
+  for (const { added, removed, value } of parts) {
+    const last = edits.at(-1);
+    if (added && last?.end === at) last.lines.push(...value);
+    else if (added || removed)
+      edits.push({ side, start: at, end: added ? at : at + value.length, lines: added ? value : [] });
+    if (!added) at += value.length;
+  }
+  return edits.flatMap((edit) =>
+    edit.lines.length === edit.end - edit.start
+      ? edit.lines.map((line, offset) => ({
+          side,
+          start: edit.start + offset,
+          end: edit.start + offset + 1,
+          lines: [line],
+        }))
+      : edit,
+  );
+}
+
+/**
+ * A three-way merge by line, in which `winner` takes the lines that both sides changed; with no winner, such lines
+ * make it undefined. Git's own merge treats neighbouring lines as one conflict, so picking a side there would also
+ * discard the other side's edit of the next front matter key.
+ */
+export function mergeText(base: string, mine: string, theirs: string, winner?: Side): string | undefined {
+  const original = linesOf(base);
+  const edits = [...editsOf(original, linesOf(mine), "mine"), ...editsOf(original, linesOf(theirs), "theirs")];
+  edits.sort((a, b) => a.start - b.start || a.end - b.end);
+  const groups: { start: number; end: number; edits: Edit[] }[] = [];
+  for (const edit of edits) {
+    const last = groups.at(-1);
+    if (last && (edit.start < last.end || (edit.end === last.end && last.start === last.end))) {
+      last.end = Math.max(last.end, edit.end);
+      last.edits.push(edit);
+    } else groups.push({ start: edit.start, end: edit.end, edits: [edit] });
+  }
+
+  const apply = (start: number, end: number, chosen: readonly Omit<Edit, "side">[]): string => {
+    let [text, at] = ["", start];
+    for (const edit of chosen) {
+      text += original.slice(at, edit.start).join("") + edit.lines.join("");
+      at = edit.end;
+    }
+    return text + original.slice(at, end).join("");
+  };
+  const settled: Omit<Edit, "side">[] = [];
+  for (const { start, end, edits } of groups) {
+    const versionOf = (side: Side | undefined): string =>
+      apply(
+        start,
+        end,
+        edits.filter((edit) => edit.side === side),
+      );
+    const contested = new Set(edits.map(({ side }) => side)).size > 1 && versionOf("mine") !== versionOf("theirs");
+    if (contested && !winner) return undefined;
+    settled.push({ start, end, lines: [versionOf(contested ? winner : edits[0]?.side)] });
+  }
+  return apply(0, original.length, settled);
+}
