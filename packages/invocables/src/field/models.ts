@@ -33,6 +33,7 @@ export function modelsOf(client: Pick<Client, "embed" | "judge" | "progress">): 
       if (model === "lexical") return undefined;
       answers.push(...batch);
     }
+    if (items.length > 0) await client.progress(message, items.length, items.length);
     return answers;
   }
   return {
