@@ -1,0 +1,232 @@
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { expect, onTestFinished } from "vitest";
+
+export const PROJECT = resolve(import.meta.dirname, "../..");
+export const BIN = process.env.FIELDWORK_BIN ?? join(PROJECT, "packages/cli/dist/fieldwork.js");
+
+type Files = Record<string, string | Uint8Array>;
+
+export interface Ended {
+  status: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export function scratch(): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "fieldwork-test-")));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+/** A folder in which real git and the built binary run, away from the developer's own git settings. */
+export class Sandbox {
+  dir: string;
+  env: NodeJS.ProcessEnv;
+
+  constructor(dir: string, env: NodeJS.ProcessEnv = {}) {
+    const settings = join(scratch(), "gitconfig");
+    // A background gc would make a concurrent fsck report missing objects.
+    writeFileSync(
+      settings,
+      "[user]\nname = Tester\nemail = tester@example.com\n[gc]\nauto = 0\n[init]\ndefaultBranch = main\n",
+    );
+    const outer = Object.entries(process.env).filter(([name]) => !/^(GIT_(?!SSL)|FIELDWORK_|EMAIL$)/.test(name));
+    this.dir = dir;
+    this.env = {
+      ...Object.fromEntries(outer),
+      GIT_CONFIG_GLOBAL: settings,
+      GIT_CONFIG_NOSYSTEM: "1",
+      FIELDWORK_MODEL: "lexical",
+      ...env,
+    };
+  }
+
+  path(file: string): string {
+    return join(this.dir, file);
+  }
+
+  write(files: Files): this {
+    for (const [file, content] of Object.entries(files)) {
+      mkdirSync(dirname(this.path(file)), { recursive: true });
+      writeFileSync(this.path(file), content);
+    }
+    return this;
+  }
+
+  read(file: string): string {
+    return readFileSync(this.path(file), "utf8");
+  }
+
+  exists(file: string): boolean {
+    return existsSync(this.path(file));
+  }
+
+  delete(file: string): this {
+    rmSync(this.path(file), { recursive: true });
+    return this;
+  }
+
+  exec(program: string, args: string[], input?: string | Uint8Array): Ended {
+    return spawnSync(program, args, {
+      cwd: this.dir,
+      env: this.env,
+      encoding: "utf8",
+      input,
+      maxBuffer: Infinity,
+      timeout: 300_000,
+    });
+  }
+
+  /** Runs git, which must succeed. */
+  git(...args: string[]): string {
+    const { status, stdout, stderr } = this.exec("git", args);
+    expect(status, `git ${args.join(" ")}: ${stdout}${stderr}`).toBe(0);
+    return stdout.trim();
+  }
+
+  /** Writes files, and commits everything in the folder. */
+  commit(files: Files = {}, message = "Edit by hand"): this {
+    this.write(files).git("add", "-A", ".");
+    this.git("commit", "-q", "--no-verify", "--allow-empty", "-m", message);
+    return this;
+  }
+
+  /** Runs the binary, however it ends. */
+  run(...args: string[]): Ended {
+    return this.exec(process.execPath, [BIN, ...args]);
+  }
+
+  /** Runs the binary with --json, and expects this exit code. */
+  exits(code: number, ...args: string[]) {
+    const { status, stdout, stderr } = this.run("--json", ...args);
+    expect(status, `fieldwork ${args.join(" ")}: ${stdout.slice(0, 2000)}${stderr}`).toBe(code);
+    return JSON.parse(stdout);
+  }
+
+  json(...args: string[]) {
+    return this.exits(0, ...args);
+  }
+
+  /** Starts the binary in a process group of its own, as a shell would. */
+  start(...args: string[]): { child: ChildProcess; ended: Promise<Ended> } {
+    const child = spawn(process.execPath, [BIN, ...args], { cwd: this.dir, env: this.env, detached: true });
+    const output = { stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"] as const) {
+      child[name].on("data", (data) => {
+        output[name] += data;
+      });
+    }
+    onTestFinished(() => void child.kill("SIGKILL"));
+    return { child, ended: new Promise((done) => child.on("close", (status) => done({ status, ...output }))) };
+  }
+
+  /** The ids in a scope. */
+  ids(...args: string[]): string[] {
+    return this.json("scope", ...args).chunks.items.map(({ id }) => id);
+  }
+
+  /**
+   * Commits a scripted invocable. `script` is the body of an async function with `ask(op, args)`, which resolves to the
+   * whole reply, `apply(...chunks)`, `dispatch`, `sleep(ms)`, `fs`, and `report(value)` for `reportOf`.
+   */
+  invocable(name: string, script: string, keys = ""): this {
+    const reportFile = JSON.stringify(this.#reportFile(name));
+    return this.commit({
+      [`fields/invocables/${name}.md`]: `---\nexecutable: [node, scripts/${name}.mjs]\n${keys && `${keys}\n`}---\n`,
+      [`scripts/${name}.mjs`]: `${PRELUDE}\nconst report = (value) => fs.writeFileSync(${reportFile}, JSON.stringify(value));\n${script}\nprocess.stdin.destroy();\n`,
+    });
+  }
+
+  reportOf(name: string) {
+    return JSON.parse(readFileSync(this.#reportFile(name), "utf8"));
+  }
+
+  /** Makes a run that applies each of these chunks as a finding of its own, and returns the run's id. */
+  propose(field: string, ...chunks: object[]): string {
+    writeFileSync(this.#reportFile("findings"), JSON.stringify(chunks));
+    if (!this.exists("fields/invocables/proposer.md")) throw new Error("Call withProposer first.");
+    return this.json("run", "proposer", "--field", field).run.id;
+  }
+
+  withProposer(): this {
+    const findings = JSON.stringify(this.#reportFile("findings"));
+    const script = `for (const chunk of JSON.parse(fs.readFileSync(${findings}, "utf8"))) {
+      const { error } = await apply(chunk);
+      if (error) throw new Error(error.message);
+    }`;
+    return this.invocable("proposer", script);
+  }
+
+  /** Everything of the user's that a command must leave alone. */
+  checkout() {
+    const index = resolve(this.dir, this.git("rev-parse", "--git-path", "index"));
+    return {
+      index: existsSync(index) ? readFileSync(index, "base64") : null,
+      head: this.exec("git", ["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]).stdout,
+      status: this.git("--no-optional-locks", "status", "--porcelain", "--untracked-files=all"),
+      stash: this.git("stash", "list"),
+    };
+  }
+
+  /** The same environment in another folder. */
+  at(dir: string): Sandbox {
+    const other = new Sandbox(resolve(this.dir, dir), this.env);
+    other.#reports = this.#reports;
+    return other;
+  }
+
+  clone(...options: string[]): Sandbox {
+    const dir = join(scratch(), "clone");
+    this.git("clone", "-q", ...options, `file://${this.dir}`, dir);
+    return this.at(dir);
+  }
+
+  #reports = scratch();
+
+  #reportFile(name: string): string {
+    return join(this.#reports, `${name}.json`);
+  }
+}
+
+const PRELUDE = `import fs from "node:fs";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+const dispatch = process.argv.at(-1);
+const waiting = new Map();
+let last = 0;
+createInterface({ input: process.stdin }).on("line", (line) => {
+  const reply = JSON.parse(line);
+  waiting.get(reply.id)?.(reply);
+});
+const ask = (op, args) => new Promise((resolve) => {
+  waiting.set(++last, resolve);
+  console.log(JSON.stringify({ id: last, op, ...args }));
+});
+const apply = (...chunks) => ask("apply", { declaration: { chunks } });`;
+
+/** An empty git repository, on a path with a space in it. */
+export function repository(...options: string[]): Sandbox {
+  const dir = join(scratch(), "my repo");
+  mkdirSync(dir);
+  const sandbox = new Sandbox(dir);
+  sandbox.git("init", "-q", ...options);
+  return sandbox;
+}
+
+/** A repository with a workspace and these files, all committed. */
+export function workspace(files: Files = {}): Sandbox {
+  return repository().commit({ "fieldwork.yaml": "format: 1\n", ...files });
+}
+
+export const note = (text: string, scope: string) => ({
+  body: { text },
+  placements: [{ scope_id: scope, type: "instance" }],
+});
+
+export const relation = (id: string, scope_id: string, kind: string, details: object = {}) => ({
+  id,
+  placements: [{ scope_id, type: "relates", kind, why: `${id} and ${scope_id} belong together.`, ...details }],
+});
