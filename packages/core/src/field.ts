@@ -20,6 +20,7 @@ export class Field {
   readonly #files = new Map<string, ChunkFile | undefined>();
   readonly #resolved = new Map<string, string[]>();
   readonly #placed = new Map<FileRecord, Placed[]>();
+  readonly #from = new Map<string, Placed[]>();
   readonly #of = new Map<string, Placement[]>();
   readonly #on = new Map<string, Placement[]>();
 
@@ -87,10 +88,12 @@ export class Field {
 
   /** Every copy of every placement of this chunk. */
   placedFrom(id: string): Placed[] {
-    const file = this.file(id);
-    if (!file) return [];
-    const own = file.chunk.contentKey === undefined ? [file] : this.copies(id);
-    return this.#gather([own, ...tailsOf(file).map((tail) => this.records.find(KEY.placing(tail)))], "chunk_id", id);
+    return memo(this.#from, id, () => {
+      const file = this.file(id);
+      if (!file) return [];
+      const own = file.chunk.contentKey === undefined ? [file] : this.copies(id);
+      return this.#gather([own, ...tailsOf(file).map((tail) => this.records.find(KEY.placing(tail)))], "chunk_id", id);
+    });
   }
 
   /** Every copy of every placement on this scope. */

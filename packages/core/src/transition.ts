@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Chunk, compareText, isSymmetric, type Placement, placementKey } from "./chunk.ts";
 import type { Problem } from "./errors.ts";
-import { Field, ontoKeys } from "./field.ts";
+import { distinct, Field, ontoKeys } from "./field.ts";
 import { Overlay } from "./overlay.ts";
 import { type EntryChanges, type FileRecord, KEY, tailsOf } from "./record.ts";
 import { holdsChunk } from "./resolve.ts";
@@ -152,10 +152,11 @@ function identity(file: FileRecord | undefined): string {
 }
 
 /** The placement in this state that is the same one as `like`, whatever its details. */
-export function findPlacement(field: Field, like: Placement): Placement | undefined {
+function findPlacement(field: Field, like: Placement): Placement | undefined {
   const key = placementKey(like);
-  const ends = isSymmetric(like) ? [like.chunk_id, like.scope_id].sort(compareText) : [like.chunk_id];
-  return ends.flatMap((id) => field.placementsOf(id)).find((placement) => placementKey(placement) === key);
+  const ends = isSymmetric(like) ? [like.chunk_id, like.scope_id] : [like.chunk_id];
+  const copies = ends.flatMap((id) => field.placedFrom(id)).filter(({ placement }) => placementKey(placement) === key);
+  return distinct(copies, "chunk_id")[0];
 }
 
 function sortOut<T>(pairs: (T | undefined)[][], same: (before: T, after: T) => boolean): Changes<T> {

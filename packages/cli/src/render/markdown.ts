@@ -2,7 +2,7 @@ import { oneLine } from "@fieldwork/engine/describe";
 import type { Review, ShownFinding } from "@fieldwork/engine/review/review";
 import { diffSections } from "./diff.ts";
 import { renderConflict, renderProblem } from "./problems.ts";
-import { durationOf, evidenceOf, headlineOf, modelLine, otherFiles, sectionsOf } from "./review.ts";
+import { durationOf, evidenceOf, headlineOf, modelLine, sectionsOf } from "./review.ts";
 import { lines, paragraphs, plural } from "./terminal.ts";
 
 /** GitHub takes 65,536 characters in the body of a pull request. */
@@ -35,7 +35,7 @@ function renderFinding(finding: ShownFinding): string {
   const { number, kind, why, score, diff, author } = finding;
   const changes = [
     ...(diff ? diffSections(diff).flatMap(([, items]) => items) : []),
-    ...otherFiles(finding).map((file) => `file ${file}`),
+    ...finding.other_files.map((file) => `file ${file}`),
   ];
   return paragraphs(
     `**${number}.** ${text(headlineOf(finding))} <sub>${text(author)}${score === undefined ? "" : `, ${score.toFixed(2)}`}</sub>`,

@@ -32,11 +32,6 @@ export function headlineOf({ kind, question, why, summary, evidence }: ShownFind
   return question?.text || (kind === "change" ? summary : (why ?? summary));
 }
 
-/** The files of a change that are no part of the field, or that a person committed. */
-export function otherFiles({ kind, dispatch, files }: ShownFinding): string[] {
-  return kind === "change" && !dispatch ? files : [];
-}
-
 export function renderFinding(finding: ShownFinding): string {
   const { number, kind, why, score, diff, author } = finding;
   const indent = "      ";
@@ -50,7 +45,7 @@ export function renderFinding(finding: ShownFinding): string {
       indent,
     ),
     ...changes.map((change) => change.replace(/^/gm, indent)),
-    ...otherFiles(finding).map((file) => `${indent}${dim("file")} ${file}`),
+    ...finding.other_files.map((file) => `${indent}${dim("file")} ${file}`),
   );
 }
 

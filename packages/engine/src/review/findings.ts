@@ -22,6 +22,8 @@ export interface Finding extends Description {
   /** Undefined for a commit that a person added to the branch. */
   dispatch?: string;
   evidence: Evidence[];
+  /** Changed files that the difference says nothing about, such as code. */
+  otherFiles: string[];
   difference: Difference;
   entries: Entries;
   /** The earlier findings that wrote its files or its chunks. */
@@ -44,7 +46,8 @@ const ORDER: FindingKind[] = ["tension", "question", "answer", "binding", "chang
 export async function readProposal({ store, repository }: Workspace, target: Target): Promise<Proposal> {
   const { record, runTip, tip, dispatchTips } = target;
   const tips = [runTip, tip, ...(record.status === "running" ? dispatchTips.values() : [])];
-  const range = ["--no-merges", "--topo-order", "--reverse", ...tips, `^${startOf(record)}`];
+  // A merge shows only what it adds to a clean merge of its parents, which for ours is nothing.
+  const range = ["--remerge-diff", "--topo-order", "--reverse", ...tips, `^${startOf(record)}`];
   const [start, log] = await Promise.all([store.at(startOf(record)), readLog(repository, range)]);
   // Bringing the base branch into a pull request adds commits that are not the run's.
   const foreign = log.filter((commit) => trailerOf(commit, "Run") !== record.run);
@@ -92,8 +95,11 @@ function judge(
   const { before, after, difference } = transition;
   const isRecord = (id: string): boolean => isEngineRecord(after.file(id)?.path ?? "");
   // Only a commit that does one plain thing may be shown as a tension or a binding. Any other lists its files.
-  const plain =
-    dispatch !== undefined && commit.changes.every(({ path }) => before.records.get(path) ?? after.records.get(path));
+  const paths = commit.changes.map(({ path }) => path);
+  const isExplained = (path: string): boolean =>
+    !isEmpty(difference) && [before, after].some(({ records }) => records.get(path));
+  const otherFiles = dispatch === undefined ? paths : paths.filter((path) => !isExplained(path));
+  const plain = otherFiles.length === 0;
   const description: Description = plain
     ? describe(difference, isRecord)
     : { kind: "change", summary: oneLine(commit.message.split("\n")[0] ?? "", 160) };
@@ -112,7 +118,7 @@ function judge(
     if (content !== undefined) seen.set(id, joined.has(id) ? "" : content);
   }
   const id = isEmpty(difference) ? digest(commit.changes, 16) : fingerprint(transition);
-  return { ...description, id, evidence, difference, seen };
+  return { ...description, id, evidence, otherFiles, difference, seen };
 }
 
 /** Tensions, open questions, answered questions each with its answers, bindings, then the rest; the strongest first. */

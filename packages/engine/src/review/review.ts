@@ -27,6 +27,8 @@ export interface ShownFinding {
   /** For a placement, its chunk and then its scope. */
   evidence: Evidence[];
   files: string[];
+  /** Those of its files that `diff` says nothing about, such as code. */
+  other_files: string[];
   /** The numbers of the findings that it needs. */
   needs: number[];
   /** Everything that a finding of the kind `change` does. */
@@ -67,6 +69,7 @@ export function showFinding({
   question,
   evidence,
   needs,
+  otherFiles,
   difference,
 }: Finding): ShownFinding {
   const files = commit.changes.map(({ path }) => path);
@@ -83,6 +86,7 @@ export function showFinding({
     question,
     evidence,
     files,
+    other_files: otherFiles,
     needs: needs.map((needed) => needed.number),
     diff,
   };

@@ -99,6 +99,9 @@ export class SharedField {
       { field: this.field, layout: this.#start.layout, read: (path) => this.#read(path) },
       declared,
     );
+    // A file that does not read back is placed nowhere, so its rights could not even be judged.
+    const unreadable = [...draft.entries.values()].find((entry) => entry?.record.chunk?.origin === "broken");
+    if (unreadable) throw invalid(unreadable.record.problems ?? [], () => true);
     const transition = new Transition(this.field, draft.entries);
     const readable = authorise(transition, this.accessOf(member));
     const errors = transition.newErrors();

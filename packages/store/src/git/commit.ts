@@ -3,6 +3,7 @@ import { copyFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { checkoutStatus } from "./checkout.ts";
 import { type GitOptions, type GitResult, gitFailure } from "./git.ts";
 import { stagedChanges, type TreeChange } from "./objects.ts";
 import type { Repository } from "./repository.ts";
@@ -118,31 +119,53 @@ export async function snapshot(
 }
 
 /**
- * Commits exactly these paths on the current branch with `git commit`, so that hooks and signing apply. The user's
- * index takes no part until the commit exists: a hook that refuses leaves it as it was.
+ * Commits exactly these paths on the current branch with `git commit --only`, so that hooks and signing apply, other
+ * staged work stays staged, and git's own lock keeps anybody else from committing in between.
  */
 export async function commitPaths(
   repository: Repository,
   paths: readonly string[],
   message: string,
 ): Promise<string | undefined> {
-  const head = await repository.commitOf("HEAD");
-  const committed = await withScratchIndex(repository, head, async (env) => {
-    await stage(repository, paths, env);
-    if (head && (await repository.git.attempt(["diff-index", "--cached", "--quiet", head], { env })).status === 0)
-      return false;
-    await repository.git.run(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], { input: message, env });
-    return true;
-  });
-  if (!committed) return undefined;
-  const [id] = await Promise.all([repository.commitOf("HEAD"), followHead(repository, paths)]);
-  return id;
+  await stage(repository, paths);
+  const staged = await stagedChanges(repository, await repository.commitOf("HEAD"));
+  const wanted = new Set(paths);
+  const changed = staged.flatMap(({ path }) => (wanted.has(path) ? path : []));
+  if (changed.length === 0) return undefined;
+  const input = (await pathspecsFor(repository, changed)).join("\0");
+  const args = [
+    "commit",
+    "--quiet",
+    "--only",
+    "--cleanup=whitespace",
+    "--pathspec-from-file=-",
+    "--pathspec-file-nul",
+    "-m",
+    message,
+  ];
+  const result = await attemptOnIndex(repository, args, { input });
+  if (result.status === 0) return repository.commitOf("HEAD");
+  await followHead(repository, changed);
+  throw gitFailure(args, result);
+}
+
+const MANY_PATHS = 200;
+
+/** Git matches every pathspec against every file, so many paths are named as their folders less the other changes there. */
+async function pathspecsFor(repository: Repository, paths: readonly string[]): Promise<string[]> {
+  if (paths.length <= MANY_PATHS) return repository.pathspecs(paths);
+  const folders = [...new Set(paths.map((path) => /^(?:\.\.\/)*[^/]*/.exec(path)?.[0] ?? path))];
+  const wanted = new Set(paths);
+  const others = (await checkoutStatus(repository, folders)).dirty.filter((path) => !wanted.has(path));
+  return [...repository.pathspecs(folders), ...others.map((path) => `:(exclude,literal)${repository.toGit(path)}`)];
 }
 
 /** Makes the user's index agree with `HEAD` on these paths, and leaves the rest of it alone. */
 export async function followHead(repository: Repository, paths: readonly string[]): Promise<void> {
   const wanted = new Set(paths);
-  const changes = (await stagedChanges(repository, "HEAD")).filter(({ path }) => wanted.has(path));
+  const changes = (await stagedChanges(repository, await repository.commitOf("HEAD"))).filter(({ path }) =>
+    wanted.has(path),
+  );
   if (changes.length === 0) return;
   const line = ({ path, before, after }: TreeChange): string =>
     `${before ? `${before.mode} ${before.id}` : `0 ${after?.id}`}\t${repository.toGit(path)}\0`;

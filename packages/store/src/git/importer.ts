@@ -100,10 +100,14 @@ function data(content: string): string {
 }
 
 /** fast-import accepts paths that no checkout could hold, so they are refused here. */
-function quote(path: string): string {
+export function requireSafePath(path: string): void {
   if (path.split("/").some((segment) => /^(?:\.{0,2}|\.git)$/i.test(segment)) || path.includes("\0")) {
     throw new FieldworkError("VALIDATION_ERROR", `${JSON.stringify(path)} is not a path that git can check out.`);
   }
+}
+
+function quote(path: string): string {
+  requireSafePath(path);
   return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }
 

@@ -6,7 +6,7 @@ export interface LoggedCommit {
   parents: string[];
   author: { name: string; email: string; time: number };
   message: string;
-  /** Empty for a merge. */
+  /** Empty for a merge, unless the selection asks for its changes. */
   changes: TreeChange[];
 }
 

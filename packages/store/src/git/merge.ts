@@ -82,14 +82,20 @@ export async function mergeIntoCheckout(
       ? new FieldworkError("VALIDATION_ERROR", `The merge was undone, because git could not commit it:\n${said}`)
       : gitFailure(args, result);
   };
-  const staged = (await stagedChanges(repository, head)).map(({ path }) => path);
-  if (staged.length === 0) await merge();
-  else await withScratchIndex(repository, head, merge);
-  const merged = (await repository.commitOf("HEAD")) ?? head;
-  if (staged.length > 0)
-    await followHead(
-      repository,
-      (await treeChanges(repository, head, merged)).map(({ path }) => path),
+  const staged = new Set((await stagedChanges(repository, head)).map(({ path }) => path));
+  if (staged.size === 0) await merge();
+  else {
+    const changed = (await treeChanges(repository, head, (await previewMerge(repository, head, commit)).tree)).map(
+      ({ path }) => path,
     );
-  return merged;
+    const file = changed.find((path) => staged.has(path));
+    if (file)
+      throw new FieldworkError("CONFLICT", `Your staged change to ${file} would be overwritten.`, {
+        file,
+        hint: "Commit or unstage it first.",
+      });
+    await withScratchIndex(repository, head, merge);
+    await followHead(repository, changed);
+  }
+  return (await repository.commitOf("HEAD")) ?? head;
 }

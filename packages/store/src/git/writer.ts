@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { type Commit, History, type Step } from "./history.ts";
-import { dropStaging, Importer, swapBranch } from "./importer.ts";
+import { dropStaging, Importer, requireSafePath, swapBranch } from "./importer.ts";
 import { Journal, type JournalEntry } from "./journal.ts";
 import type { Repository } from "./repository.ts";
 
@@ -61,6 +61,7 @@ export class Writer {
 
   /** Adds a commit to the history at once. It is promised to nobody until `durable` resolves. */
   commit(step: Omit<Step, "time">): Commit {
+    for (const [path] of step.files) requireSafePath(this.#repository.toGit(path));
     this.#record({ step: { ...step, time: Math.floor(Date.now() / 1000) } });
     return this.history.commits.at(-1) as Commit;
   }

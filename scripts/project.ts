@@ -1,0 +1,26 @@
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { $, path, tmpdir } from "zx";
+
+export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
+export const BIN = process.env.FIELDWORK_BIN ?? path.join(PROJECT, "packages/cli/dist/fieldwork.js");
+
+/** A new git repository that needs none of the user's settings. The caller removes it. */
+export async function scratchRepository(): Promise<string> {
+  const cwd = tmpdir();
+  await $({ cwd })`git init -q -b main`;
+  const settings = {
+    "user.name": "Example",
+    "user.email": "example@fieldwork.invalid",
+    "commit.gpgSign": "false",
+    "core.hooksPath": ".git/hooks",
+    "gc.auto": "0",
+  };
+  for (const setting of Object.entries(settings)) await $({ cwd })`git config ${setting}`;
+  return cwd;
+}
+
+/** Runs a program with no shell in between, which would add to its time. */
+export function output(cwd: string, program: string, ...args: string[]): string {
+  return execFileSync(program, args, { cwd, encoding: "utf8", maxBuffer: Number.POSITIVE_INFINITY, stdio: "pipe" });
+}

@@ -1,0 +1,68 @@
+import { cpSync, lstatSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { PROJECT, repository, Sandbox, scratch } from "./support/sandbox.ts";
+
+/** The project as a clone would have it, with nothing installed or built. */
+function freshCopy(): Sandbox {
+  const copy = new Sandbox(join(scratch(), "fieldwork"));
+  const files = new Sandbox(PROJECT)
+    .git("-c", "safe.directory=*", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    .split("\0");
+  for (const file of files)
+    if (file && lstatSync(join(PROJECT, file), { throwIfNoEntry: false })) cpSync(join(PROJECT, file), copy.path(file));
+  copy.env = Object.fromEntries(
+    Object.entries(copy.env).filter(([name]) => !/^npm_(?!config_(registry|cache|userconfig|cafile))/.test(name)),
+  );
+  copy.env.PATH = copy.env.PATH?.split(":")
+    .filter((folder) => !folder.includes("node_modules"))
+    .join(":");
+  Object.assign(copy.env, {
+    npm_config_update_notifier: "false",
+    npm_config_audit: "false",
+    npm_config_prefer_offline: "true",
+  });
+  copy.git("init", "-q");
+  return copy.commit();
+}
+
+function npm(where: Sandbox, ...args: string[]): string {
+  const { status, stdout, stderr } = where.exec("npm", args);
+  expect(status, `npm ${args.join(" ")}: ${stdout}${stderr}`).toBe(0);
+  return stdout;
+}
+
+function expectWorking(prefix: string): void {
+  const sizes = readdirSync(prefix, { recursive: true, encoding: "utf8" }).map(
+    (file) => lstatSync(join(prefix, file)).size,
+  );
+  expect(sizes.reduce((a, b) => a + b)).toBeLessThan(100e6);
+  const repo = repository();
+  repo.env.FIELDWORK_MODEL = "local";
+  const fieldwork = (...args: string[]) =>
+    JSON.parse(repo.exec(join(prefix, "bin/fieldwork"), ["--json", ...args]).stdout);
+  fieldwork("init");
+  fieldwork("import", join(PROJECT, "fields/handbook"), "--field", "team");
+  const { run } = fieldwork("run", "triad", "--field", "team");
+  if (process.env.FIELDWORK_REQUIRE_MODELS) expect(run.model).toBe("local");
+  expect(fieldwork("accept", run.id).summary).toMatch(/^\d+ tensions/);
+}
+
+it("starts from a fresh clone with no hub, and works when installed from its tarball", { timeout: 600_000 }, () => {
+  const copy = freshCopy();
+  Object.assign(copy.env, { FIELDWORK_MODEL: "", HF_HOME: scratch(), HF_HUB_CACHE: scratch(), HF_HUB_OFFLINE: "1" });
+  expect(npm(copy, "start")).toMatch(/Model: lexical.*Tensions.*Open questions.*Bindings/s);
+  expect(copy.git("status", "--porcelain")).toBe("");
+
+  const prefix = scratch();
+  npm(copy, "install", "--global", "--prefix", prefix, copy.path(npm(copy, "pack", "--silent").trim()));
+  copy.delete(".");
+  expectWorking(prefix);
+});
+
+it("works when installed from a git URL", { timeout: 600_000 }, () => {
+  const [copy, prefix] = [freshCopy(), scratch()];
+  npm(copy.at(scratch()), "install", "--global", "--install-links", "--prefix", prefix, `git+file://${copy.dir}`);
+  copy.delete(".");
+  expectWorking(prefix);
+});
