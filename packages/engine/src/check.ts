@@ -1,7 +1,10 @@
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { validate } from "@fieldwork/core/validate";
 import { transitionBetween } from "@fieldwork/store/compare";
-import { commitNamed, stateAt, type Workspace } from "./workspace.ts";
+import { Repository } from "@fieldwork/store/git/repository";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
+import { type Change, problemsWithoutStore } from "./unindexed.ts";
+import { commitNamed, inWorkspace, stateAt, type Workspace } from "./workspace.ts";
 
 export interface CheckOptions {
   staged?: boolean;
@@ -15,37 +18,56 @@ export interface CheckResult {
 }
 
 /** Every problem of one state or, for a change, only those that the change brings. */
-export async function check(workspace: Workspace, options: CheckOptions): Promise<CheckResult> {
-  const problems = await problemsOf(workspace, options);
-  const broken = problems.some(({ code }) => code === "broken-placement");
-  const explained = broken
-    ? await (await import("./person/mend.ts")).withMoveHints(
-        workspace,
-        problems,
-        await judgedCommit(workspace, options),
-      )
-    : problems;
-  return { problems: explained.map(({ about: _, ...problem }) => problem), trips: [] };
+export async function check(workspace: Workspace, { staged, range, at }: CheckOptions): Promise<CheckResult> {
+  if (staged || range !== undefined) {
+    const change = range === undefined ? "staged" : await changeOf(workspace, range);
+    return despiteConfig(workspace.cwd, change, () => judge(workspace, change));
+  }
+  const { field, head } = await stateAt(workspace, at);
+  return explained(workspace, validate(field), at === undefined ? undefined : head);
 }
 
-async function problemsOf(workspace: Workspace, { staged, range, at }: CheckOptions): Promise<Problem[]> {
-  const { store, repository } = workspace;
-  if (staged)
-    return transitionBetween(...(await Promise.all([store.at(store.status.head), store.staged()]))).newProblems();
-  if (range === undefined) return validate((await stateAt(workspace, at)).field);
-
-  const [from, to] = await endsOf(workspace, range);
-  const forkPoint = (await repository.git.attempt(["merge-base", from, to])).stdout.trim() || from;
-  return transitionBetween(...(await Promise.all([store.at(forkPoint), store.at(to)]))).newProblems();
+/** Judges a change, whatever has become of `fieldwork.yaml` in the working tree. */
+export function checkChange(cwd: string, change: Change): Promise<CheckResult> {
+  return despiteConfig(cwd, change, () => inWorkspace(cwd, (workspace) => judge(workspace, change)));
 }
 
-async function judgedCommit(workspace: Workspace, { range, at }: CheckOptions): Promise<string | undefined> {
-  return range === undefined ? at && commitNamed(workspace, at) : (await endsOf(workspace, range))[1];
+async function judge(workspace: Workspace, change: Change): Promise<CheckResult> {
+  const { store } = workspace;
+  const states = await Promise.all([
+    store.at(change === "staged" ? store.status.head : change.from),
+    change === "staged" ? store.staged() : store.at(change.to),
+  ]);
+  return explained(workspace, transitionBetween(...states).newProblems(), change === "staged" ? undefined : change.to);
 }
 
-async function endsOf(workspace: Workspace, range: string): Promise<[string, string]> {
-  const [from, to, ...rest] = range.split(/\.{2,3}/);
-  if (to === undefined || rest.length > 0)
+async function despiteConfig(cwd: string, change: Change, attempt: () => Promise<CheckResult>): Promise<CheckResult> {
+  try {
+    return await attempt();
+  } catch (error) {
+    if (!(error instanceof FieldworkError) || error.context.file !== CONFIG_FILE) throw error;
+    const repository = await Repository.find(cwd);
+    return resultOf(await problemsWithoutStore(repository, repository.prefix, change));
+  }
+}
+
+async function explained(workspace: Workspace, problems: Problem[], commit: string | undefined): Promise<CheckResult> {
+  if (!problems.some(({ code }) => code === "broken-placement")) return resultOf(problems);
+  return resultOf(await (await import("./person/mend.ts")).withMoveHints(workspace, problems, commit));
+}
+
+function resultOf(problems: readonly Problem[]): CheckResult {
+  return { problems: problems.map(({ about: _, ...problem }) => problem), trips: [] };
+}
+
+async function changeOf(workspace: Workspace, range: string): Promise<Change> {
+  const [start, end, ...rest] = range.split(/\.{2,3}/);
+  if (end === undefined || rest.length > 0)
     throw new FieldworkError("USAGE", `"${range}" is no range.`, { hint: "Write it as main..topic." });
-  return Promise.all([commitNamed(workspace, from || "HEAD"), commitNamed(workspace, to || "HEAD")]);
+  const [from, to] = await Promise.all([
+    commitNamed(workspace, start || "HEAD"),
+    commitNamed(workspace, end || "HEAD"),
+  ]);
+  const forkPoint = (await workspace.repository.git.attempt(["merge-base", from, to])).stdout.trim();
+  return { from: forkPoint || from, to };
 }

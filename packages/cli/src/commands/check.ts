@@ -1,4 +1,4 @@
-import { type CheckOptions, check } from "@fieldwork/engine/check";
+import { type CheckOptions, check, checkChange } from "@fieldwork/engine/check";
 import type { EditOptions } from "@fieldwork/engine/person/edit";
 import { inCheckout, inWorkspace } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
@@ -12,7 +12,9 @@ export async function run({ cwd }: Context, options: CheckOptions & EditOptions 
         (await import("@fieldwork/engine/person/mend")).mend(workspace, options),
       )
     : undefined;
-  const result = await inWorkspace(cwd, (workspace) => check(workspace, options));
+  const result = await (options.staged
+    ? checkChange(cwd, "staged")
+    : inWorkspace(cwd, (workspace) => check(workspace, options)));
   const { problems } = result;
   const errors = problems.filter(({ severity }) => severity === "error").length;
   const text = (): string =>

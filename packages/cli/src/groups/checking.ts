@@ -15,4 +15,29 @@ export function defineChecking(program: Command, define: Define): void {
     .addOption(new Option("--fix", "mend references to notes that were moved or deleted by hand").conflicts("at"))
     .addOption(at())
     .addOption(noCommit());
+  const hooks = program
+    .command("hooks")
+    .description("Run the check on every commit, merge and push")
+    .helpCommand(false);
+  define(
+    "install",
+    "Add the git hooks, beside any that are there",
+    "hooks install",
+    () => import("../commands/hooks-install.ts"),
+    hooks,
+  );
+  define(
+    "uninstall",
+    "Remove the git hooks, and put back what was there",
+    "hooks uninstall",
+    () => import("../commands/hooks-uninstall.ts"),
+    hooks,
+  );
+  define(
+    "run <hook> [args...]",
+    "Check every workspace for pre-commit, pre-merge-commit or pre-push",
+    "hooks run pre-commit",
+    () => import("../commands/hooks-run.ts"),
+    hooks,
+  );
 }

@@ -1,0 +1,32 @@
+import { resolve } from "node:path";
+import { type Installed, installHooks } from "@fieldwork/engine/hooks/install";
+import type { Context, Outcome } from "../outcome.ts";
+import { cyan, lines, paragraphs, table } from "../render/terminal.ts";
+
+export async function run({ cwd }: Context): Promise<Outcome> {
+  const json = await installHooks(cwd, { node: process.execPath, program: resolve(process.argv[1] ?? "") });
+  return { json, text: () => render(json) };
+}
+
+function render({ hooks, manual, set_aside }: Installed): string {
+  const rows = hooks
+    .filter(({ state }) => state === "installed")
+    .map(({ hook, detail, kept }) => [
+      cyan(hook),
+      `installed${kept ? `; your own hook runs first, from ${kept}` : detail ? ` (${detail})` : ""}`,
+    ]);
+  const add = manual?.add ?? [];
+  const files = [...new Set(add.map(({ file }) => file))].map((name) =>
+    lines(
+      `Add to ${cyan(name)}:`,
+      ...add.filter(({ file }) => file === name).map((each) => each.lines.replace(/^/gm, "  ")),
+    ),
+  );
+  return paragraphs(
+    table(rows),
+    manual && `The hooks here belong to ${manual.manager}, so they were left as they are.`,
+    ...files,
+    manual?.afterwards,
+    lines(...set_aside.map((file) => `Saved ${file}, which no longer runs.`)),
+  );
+}

@@ -1,0 +1,42 @@
+import { text as readText } from "node:stream/consumers";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { checkCommit, checkPush } from "@fieldwork/engine/hooks/run";
+import { HOOKS } from "@fieldwork/engine/hooks/script";
+import type { Context, Outcome } from "../outcome.ts";
+import { renderProblem } from "../render/problems.ts";
+import { bold, lines, plural } from "../render/terminal.ts";
+
+const STOPPED = new Map([
+  ["pre-commit", "commit. Mend the files, stage them and commit again"],
+  ["pre-merge-commit", "merge. Mend the files, stage them and commit, or run `git merge --abort`"],
+  ["pre-push", "push. Mend the files in a new commit and push again"],
+]);
+
+export async function run({ cwd }: Context, hook: string): Promise<Outcome> {
+  if (!STOPPED.has(hook))
+    throw new FieldworkError("USAGE", `There is no check for "${hook}".`, { hint: `Choose from ${HOOKS.join(", ")}.` });
+  const json = await (hook === "pre-push" ? checkPush(cwd, await pushedRefs()) : checkCommit(cwd));
+  const { problems } = json;
+  const errors = problems.filter(({ severity }) => severity === "error").length;
+  const text = (): string =>
+    lines(
+      problems
+        .map((problem, at) =>
+          lines(problem.ref !== problems[at - 1]?.ref && bold(`In ${problem.ref}:`), renderProblem(problem)),
+        )
+        .join("\n"),
+      errors > 0 && `Fieldwork found ${plural(errors, "new error")} and stopped the ${STOPPED.get(hook)}.`,
+    );
+  return { json, text, failed: errors > 0 };
+}
+
+/** The pre-commit framework reads git's lines itself, and passes one ref on in the environment. */
+async function pushedRefs(): Promise<string> {
+  const { PRE_COMMIT_LOCAL_BRANCH: local, PRE_COMMIT_REMOTE_BRANCH: remote } = process.env;
+  const { PRE_COMMIT_TO_REF: to = local, PRE_COMMIT_FROM_REF: from = "0" } = process.env;
+  if (local && remote) return `${local} ${to} ${remote} ${from}\n`;
+  if (!process.stdin.isTTY) return readText(process.stdin);
+  throw new FieldworkError("USAGE", "The pre-push check reads the pushed refs from git, on stdin.", {
+    hint: "In lefthook, set `use_stdin: true`. By hand, run `fieldwork check --range origin/main..HEAD`.",
+  });
+}

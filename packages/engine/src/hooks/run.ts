@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { Problem } from "@fieldwork/core/errors";
+import { Git } from "@fieldwork/store/git/git";
+import { Repository } from "@fieldwork/store/git/repository";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
+import { type CheckResult, checkChange } from "../check.ts";
+import { type Change, problemsWithoutStore } from "../unindexed.ts";
+import { readPushes } from "./pushes.ts";
+
+/** A problem's file is given from the top of the repository. In a push, it says which ref has it. */
+export interface HookResult extends CheckResult {
+  problems: (Problem & { ref?: string })[];
+}
+
+const CONFIGS = ["--", `:(glob)**/${CONFIG_FILE}`];
+
+/** Checks what is about to be committed, in every workspace that the commit holds. */
+export async function checkCommit(cwd: string): Promise<HookResult> {
+  const repository = await repositoryAt(cwd);
+  if (!repository) return { problems: [], trips: [] };
+  const { GIT_INDEX_FILE } = process.env;
+  const env = GIT_INDEX_FILE ? { GIT_INDEX_FILE } : undefined;
+  const configs = await repository.git.fields(["ls-files", "-z", ...CONFIGS], { env });
+  return { problems: await problemsIn(repository, configs, "staged"), trips: [] };
+}
+
+/** Checks each pushed ref, whichever branch is checked out. The ledger holds no workspace, so it passes. */
+export async function checkPush(cwd: string, input: string): Promise<HookResult> {
+  const repository = await repositoryAt(cwd);
+  const problems: HookResult["problems"] = [];
+  if (!repository) return { problems, trips: [] };
+  const [pushes, nothing] = await Promise.all([readPushes(repository, input), repository.emptyTree()]);
+  const key = ({ code, file, message }: Problem): string => `${code}\0${file}\0${message}`;
+  for (const { ref, commit, bases } of pushes) {
+    const configs = await repository.git.fields(["diff-tree", "-r", "-z", "--name-only", nothing, commit, ...CONFIGS]);
+    let fresh = await problemsIn(repository, configs, { from: bases[0], to: commit });
+    for (const from of bases.slice(1)) {
+      if (fresh.length === 0) break;
+      const alsoNew = new Set((await problemsIn(repository, configs, { from, to: commit })).map(key));
+      fresh = fresh.filter((problem) => alsoNew.has(key(problem)));
+    }
+    problems.push(...fresh.map((problem) => ({ ...problem, ref })));
+  }
+  return { problems, trips: [] };
+}
+
+/** A global hook also runs where there is no checkout, as when a bare mirror is pushed. */
+async function repositoryAt(cwd: string): Promise<Repository | undefined> {
+  try {
+    return await Repository.find(cwd);
+  } catch (error) {
+    const { stdout } = await new Git(cwd).attempt(["rev-parse", "--is-bare-repository"]);
+    if (stdout.trim() === "true") return undefined;
+    throw error;
+  }
+}
+
+async function problemsIn(repository: Repository, configs: readonly string[], change: Change): Promise<Problem[]> {
+  const found: Problem[] = [];
+  for (const config of new Set(configs)) {
+    const prefix = config.slice(0, -CONFIG_FILE.length);
+    const { top } = repository;
+    const problems = existsSync(join(top, config))
+      ? (await checkChange(join(top, prefix), change)).problems
+      : await problemsWithoutStore(repository, prefix, change);
+    found.push(...problems.map(({ about: _, ...problem }) => ({ ...problem, file: posix.join(prefix, problem.file) })));
+  }
+  return found;
+}
