@@ -1,5 +1,8 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "tsdown";
 import * as models from "../models/bundle.ts";
+
+import { notices } from "./notices.ts";
 
 export default defineConfig({
   entry: {
@@ -14,6 +17,13 @@ export default defineConfig({
   target: "node20",
   fixedExtension: false,
   dts: false,
+  report: false,
+  // Less text to parse is a quicker start. Names stay, so that a stack trace can still be read.
+  minify: { mangle: false },
+  alias: { "js-yaml": fileURLToPath(new URL("no-js-yaml.ts", import.meta.url)) },
+  plugins: [notices],
+  // gray-matter's JavaScript engine holds an `eval`, which `front-matter.ts` replaces.
+  checks: { eval: false },
   // libsql holds a native binary, so it is the one package that is installed rather than bundled.
   deps: { neverBundle: ["libsql"], alwaysBundle: [/^(?!libsql$)/], onlyBundle: false },
 });

@@ -19,6 +19,8 @@ export interface Context {
 const EXIT_CODES: Record<ErrorCode, number> = {
   DISPATCH_FAILED: 1,
   GIT_FAILED: 1,
+  MODEL_UNAVAILABLE: 1,
+  BUDGET_EXCEEDED: 3,
   INTERNAL: 1,
   USAGE: 2,
   INVALID_REQUEST: 2,

@@ -74,9 +74,14 @@ export class Client {
     return this.request("judge", { pairs });
   }
 
-  /** Resolves when the field has moved past `since`, the `head` of an earlier read, or has gone quiet. */
-  wait(since: string): Promise<Results["wait"]> {
-    return this.request("wait", { since });
+  /** Needs a completion model; see `canComplete`. */
+  complete(request: Request<"complete">): Promise<Results["complete"]> {
+    return this.request("complete", request);
+  }
+
+  /** Resolves when somebody else has changed something in `scopes` after `since`, the `head` of an earlier reply. */
+  wait(since: string, scopes?: string[]): Promise<Results["wait"]> {
+    return this.request("wait", { since, scopes });
   }
 
   async progress(message: string, done?: number, total?: number): Promise<void> {
@@ -85,8 +90,16 @@ export class Client {
 
   /** The field that this dispatch was started on. */
   async field(): Promise<string> {
-    const { scope } = await this.scope([this.dispatchId], { limit: 0 });
-    return String(scope[0]?.body.field);
+    return String((await this.#record()).field);
+  }
+
+  /** Whether the user chose a model that can complete. */
+  async canComplete(): Promise<boolean> {
+    return (await this.#record()).completes === true;
+  }
+
+  async #record(): Promise<Chunk["body"]> {
+    return (await this.scope([this.dispatchId], { limit: 0 })).scope[0]?.body ?? {};
   }
 }
 

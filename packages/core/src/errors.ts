@@ -5,6 +5,8 @@ export type ErrorCode =
   | "DISPATCH_FAILED"
   | "INVALID_REQUEST"
   | "POLICY_VIOLATION"
+  | "MODEL_UNAVAILABLE"
+  | "BUDGET_EXCEEDED"
   | "USAGE"
   | "CONFLICT"
   | "GIT_FAILED"

@@ -11,7 +11,12 @@ export const LIMITS = {
   requestBytes: 16 * MiB,
   chunksPerApply: 1000,
   textsPerModelCall: 4096,
+  promptChars: 400_000,
   searchTerms: 64,
+  dispatchDepth: 8,
+  /** Children that one dispatch may have running at once. */
+  fanOut: 64,
+  dispatchesPerRun: 256,
   commitsPerDispatch: 100_000,
   writtenBytesPerDispatch: 256 * MiB,
   /** Refused requests in a row, after which a dispatch counts as flooding. */

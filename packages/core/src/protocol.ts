@@ -55,7 +55,14 @@ export const REQUESTS = {
   apply: z.object({ declaration }),
   embed: z.object({ texts: z.array(z.string()).max(LIMITS.textsPerModelCall) }),
   judge: z.object({ pairs: z.array(z.object({ a: z.string(), b: z.string() })).max(LIMITS.textsPerModelCall) }),
-  wait: z.object({ since: z.string() }),
+  complete: z.object({
+    system: z.string().max(LIMITS.promptChars).optional(),
+    prompt: z.string().min(1).max(LIMITS.promptChars),
+    /** A JSON Schema that the reply must satisfy. */
+    schema: z.record(z.string(), z.unknown()).optional(),
+    max_tokens: z.int().positive().optional(),
+  }),
+  wait: z.object({ since: z.string(), scopes: z.array(id).max(LIMITS.chunksPerApply).optional() }),
   progress: z.object({ message: z.string().max(200), done: count.optional(), total: count.optional() }),
 };
 
@@ -87,7 +94,12 @@ export interface Results {
   /** Each vector is unit-length little-endian float32, in base64. `model` is `lexical` when no model answered. */
   embed: { model: string; vectors: string[] };
   judge: { model: string; judgements: Judgement[] };
-  /** `quiet` means that nothing was written after `since` and every other dispatch has ended or is waiting too. */
-  wait: { quiet: boolean; head: string };
+  /** `value` is the reply as data, when a schema was given. */
+  complete: { model: string; text: string; value?: unknown };
+  /**
+   * The readable chunks that others have written, placed or removed since. `quiet` means that there are none, and
+   * that every other dispatch has ended or is waiting too; under `watch`, the field is never quiet.
+   */
+  wait: { quiet: boolean; head: string; changed: string[]; removed: string[] };
   progress: Record<string, never>;
 }

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import type { Request, Results } from "@fieldwork/core/protocol";
 import type { ModelEvent, Models } from "@fieldwork/models/models";
 import type { Workspace } from "../workspace.ts";
 import type { RunRecord } from "./record.ts";
@@ -39,6 +40,10 @@ export class MeteredModels implements Models {
   async judge(pairs: { a: string; b: string }[]): ReturnType<Models["judge"]> {
     this.#record.usage.pairs_judged += pairs.length;
     return this.#noted("judge", await (await this.#loaded()).judge(pairs));
+  }
+
+  async complete(_request: Request<"complete">): Promise<Results["complete"]> {
+    throw new FieldworkError("MODEL_UNAVAILABLE", "This needs a completion model, which --model chooses.");
   }
 
   async close(): Promise<void> {

@@ -82,12 +82,14 @@ const HANDLERS: { [Op in Operation]: (session: Session, request: Request<Op>) =>
 
   judge: ({ models }, { pairs }) => models.judge(pairs),
 
+  complete: ({ models }, request) => models.complete(request),
+
   async wait(session, { since }) {
     const { shared, quiet, member } = session;
     const seen = shared.latest;
     const moved = (await idOf(session, seen)) !== since || shared.latest !== seen;
     const isQuiet = !moved && (await session.idle(quiet.wait(member.id)));
-    return { quiet: isQuiet, head: await idOf(session, shared.latest) };
+    return { quiet: isQuiet, changed: [], removed: [], head: await idOf(session, shared.latest) };
   },
 
   async progress(session, progress) {
