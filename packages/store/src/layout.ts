@@ -33,7 +33,7 @@ export class Layout {
     if (!home) return undefined;
     const segments = home.rest.normalize().split("/");
     if (segments.some(isHidden)) return undefined;
-    if (home.area === "field" && path.endsWith(PLACEMENT_EXTENSION))
+    if (home.area === "field" && /\.placement\.ya?ml$/.test(path))
       return { holds: "placement", location: "", area: "storage" };
     if (!MARKDOWN_EXTENSION.test(path)) return undefined;
 

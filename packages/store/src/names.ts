@@ -18,6 +18,12 @@ export function unportable(name: string): string | undefined {
   return Buffer.byteLength(name) > 200 ? "the name is too long" : undefined;
 }
 
+/** A file or folder name from elsewhere, with what Windows cannot store replaced. */
+export function portable(name: string): string {
+  const replaced = name.replace(/[<>:"\\|?*\p{Cc}]|[. ]$|^ /gu, "-");
+  return DEVICE.test(replaced) ? `note-${replaced}` : replaced;
+}
+
 /** The first words of a title, as part of a file name that every system can store. */
 export function slug(title: string, length = 48): string {
   const words =

@@ -1,25 +1,37 @@
 import { type ImportOptions, importNotes } from "@fieldwork/engine/person/import";
+import type { Skipped } from "@fieldwork/engine/person/import-sources";
 import { inCheckout } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { dim, lines, plural, shellWord } from "../render/terminal.ts";
 
-const NAMED = 5;
+const NAMED = 10;
+
+/** The first few, since a large folder can have thousands. */
+function listed(items: readonly Skipped[], verb: string): string {
+  return lines(
+    ...items
+      .slice(0, NAMED)
+      .map(({ file, line, column, reason }) => `  ${verb} ${file}${line ? `:${line}:${column}` : ""}: ${reason}`),
+    items.length > NAMED && dim(`  ${verb} ${items.length - NAMED} more, which --json lists`),
+  );
+}
 
 export async function run({ cwd }: Context, path: string, options: ImportOptions): Promise<Outcome> {
   const json = await inCheckout(cwd, (workspace) => importNotes(workspace, path, options));
-  const { field, imported, unchanged, skipped, adjusted } = json;
-  const isRoutine = ({ reason }: { reason: string }): boolean => reason === "not markdown" || reason === "hidden";
-  const routine = skipped.filter(isRoutine);
+  const { field, imported, unchanged, attachments, skipped, adjusted, files } = json;
+  const isRoutine = ({ reason }: Skipped): boolean => reason === "not markdown" || reason === "hidden";
+  const what = `${plural(imported, "note")}${attachments > 0 ? ` and ${plural(attachments, "attachment")}` : ""}`;
   const text = (): string =>
     lines(
-      imported > 0 ? renderSaved(`Imported ${plural(imported, "note")} into ${field}`, json) : "Nothing new to import.",
+      files.length > 0 ? renderSaved(`Imported ${what} into ${field}`, json) : "Nothing was imported.",
       unchanged > 0 && `${plural(unchanged, "note")} had not changed.`,
-      ...[...skipped.filter((each) => !isRoutine(each)), ...routine.slice(0, NAMED)].map(
-        ({ file, reason }) => `  skipped ${file}: ${reason}`,
+      listed(
+        skipped.filter((each) => !isRoutine(each)),
+        "skipped",
       ),
-      routine.length > NAMED && dim(`  skipped ${routine.length - NAMED} more that are hidden or not markdown`),
-      ...adjusted.map(({ file, reason }) => `  ${file}: ${reason}`),
+      listed(skipped.filter(isRoutine), "skipped"),
+      listed(adjusted, "adjusted"),
       imported > 0 && `Next: fieldwork run triad --field ${shellWord(field)}`,
     );
   return { json, text };

@@ -2,7 +2,7 @@ import { type RemoveOptions, remove } from "@fieldwork/engine/person/remove";
 import { inCheckout } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
-import { plural } from "../render/terminal.ts";
+import { lines, plural } from "../render/terminal.ts";
 
 export async function run({ cwd }: Context, chunk: string, options: RemoveOptions): Promise<Outcome> {
   const json = await inCheckout(cwd, (workspace) => remove(workspace, chunk, options));
@@ -10,6 +10,12 @@ export async function run({ cwd }: Context, chunk: string, options: RemoveOption
   return {
     json,
     text: () =>
-      renderSaved(`Removed ${json.id}${others > 0 ? ` and ${plural(others, "chunk")} that belonged to it` : ""}`, json),
+      lines(
+        renderSaved(
+          `Removed ${json.id}${others > 0 ? ` and ${plural(others, "chunk")} that belonged to it` : ""}`,
+          json,
+        ),
+        ...json.linked_from.map((file) => `  ${file} still links to it`),
+      ),
   };
 }

@@ -32,12 +32,12 @@ export function defineWriting(program: Command, define: Define): void {
     .addOption(noCommit());
   define(
     "mv <chunk> <destination>",
-    "Move or rename a note or folder, with its placements and links",
+    "Move or rename a note, folder or attachment, with its placements and links",
     "mv ops/backups ops/retention",
     () => import("../commands/mv.ts"),
   ).addOption(noCommit());
   define("rm <chunk>", "Remove a chunk, with its placements", "rm ops/backups", () => import("../commands/rm.ts"))
-    .option("-r, --recursive", "remove a folder and all that it holds")
+    .option("-r, --recursive", "remove a folder and all its notes; attachments stay")
     .option("-f, --force", "remove it even with uncommitted edits")
     .addOption(noCommit());
 }

@@ -28,7 +28,7 @@ function changeLines({ id, name, spec, keys, text }: ChunkChange): string {
   const pairs = [...(name ? [{ key: "name", ...name }] : []), ...(spec ? [{ key: "spec", ...spec }] : []), ...keys];
   return lines(
     `${yellow("~")} ${cyan(id)}`,
-    ...pairs.map(({ key, before, after }) => `    ${key}: ${red(value(before))} → ${green(value(after))}`),
+    pairs.map(({ key, before, after }) => `    ${key}: ${red(value(before))} → ${green(value(after))}`).join("\n"),
     text && wrapped("    ", renderWords(text)),
   );
 }
@@ -95,6 +95,7 @@ export function renderDiff(diff: StateDiff): string {
     ["Tensions opened", opened.map((tension) => placementLine(green("+"), tension))],
     ["Tensions closed", closed.map((tension) => placementLine(red("-"), tension))],
     ...diffSections(diff, ({ kind, chunk_id, scope_id }) => kind === "tension" && told.has(`${chunk_id}\0${scope_id}`)),
+    ["Moved", diff.chunks.moved.map(({ id, from, to }) => `${yellow(">")} ${cyan(id)}  ${dim(`${from} → ${to}`)}`)],
   ];
   return paragraphs(
     ...sections.map(([name, items]) => items.length > 0 && lines(bold(name), items.join("\n"))),

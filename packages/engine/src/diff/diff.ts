@@ -10,10 +10,12 @@ import { lookUp, meanings } from "../lookup.ts";
 import { type Unreadable, unreadableIn } from "../queries.ts";
 import { findTarget } from "../review/locate.ts";
 import { startOf } from "../run/record.ts";
-import { stateAt, type Workspace } from "../workspace.ts";
+import { commitNamed, stateAt, type Workspace } from "../workspace.ts";
+import { type Moved, withoutFolders } from "./folders.ts";
 import { type FieldDiff, shapeDifference } from "./shape.ts";
 
 export interface StateDiff extends FieldDiff, Unreadable {
+  chunks: FieldDiff["chunks"] & { moved: Moved[] };
   tensions: { opened: Placement[]; closed: Placement[] };
 }
 
@@ -36,15 +38,17 @@ export async function diff(
   const isRecord = (id: string): boolean => fields.some((field) => isEngineRecord(field.file(id)?.path ?? ""));
   const isInside = (id: string): boolean =>
     within.every((scope) => fields.some((field) => field.lineage(id).has(scope)));
-  const keepsChunk = ({ id }: { id: string }): boolean => !isRecord(id) && isInside(id);
+  // A file with a typo has not been removed. It is listed as unreadable instead.
+  const isUnreadable = (id: string): boolean => after.field.file(id)?.chunk.origin === "broken";
+  const keepsChunk = ({ id }: { id: string }): boolean => !isRecord(id) && !isUnreadable(id) && isInside(id);
   const keeps = ({ chunk_id, scope_id }: Placement): boolean =>
-    !isRecord(chunk_id) && (isInside(chunk_id) || isInside(scope_id));
+    !isRecord(chunk_id) && ![chunk_id, scope_id].some(isUnreadable) && (isInside(chunk_id) || isInside(scope_id));
 
   const { chunks, placements } = transition.difference;
   const shaped = shapeDifference({ chunks: filtered(chunks, keepsChunk), placements: filtered(placements, keeps) });
   const { opened, closed } = tensionChanges(transition, shaped);
   return {
-    ...shaped,
+    ...withoutFolders(shaped, before.field, after.field),
     tensions: { opened: opened.filter(keeps), closed: closed.filter(keeps) },
     ...unreadableIn(after),
   };
@@ -52,12 +56,17 @@ export async function diff(
 
 async function sides(workspace: Workspace, a: string, b: string | undefined): Promise<[State, State]> {
   const { store, repository } = workspace;
-  const range = b === undefined ? /^(.*[^.])\.\.([^.].*)$/.exec(a) : null;
+  const range = b === undefined ? /^(.*?)(\.{2,3})(.*)$/.exec(a) : null;
   const state = (name: string | undefined): Promise<State> => {
     if (name === "HEAD") return store.at(store.status.head);
     return stateAt(workspace, name === undefined || WORKING_TREE.includes(name) ? undefined : name);
   };
-  if (range) return Promise.all([state(range[1]), state(range[2])]);
+  if (range) {
+    const [from, to] = [range[1] || "HEAD", range[3] || "HEAD"];
+    if (range[2] === "..") return Promise.all([state(from), state(to)]);
+    const tips = await Promise.all([from, to].map((name) => commitNamed(workspace, name)));
+    return Promise.all([state(await repository.git.run(["merge-base", ...tips])), state(to)]);
+  }
   const target = b === undefined && a !== "HEAD" ? await findTarget(repository, a) : undefined;
   return Promise.all(target ? [store.at(startOf(target.record)), store.at(target.tip)] : [state(a), state(b)]);
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Chunk, detailOf, type Placement, placementKey, type Spec } from "@fieldwork/core/chunk";
+import { lastSegment } from "@fieldwork/core/record";
 import type { Change, Changes, Difference } from "@fieldwork/core/transition";
 import { readingOf } from "@fieldwork/store/format/markdown";
 import { diffWordsWithSpace } from "diff";
@@ -58,7 +59,8 @@ export function shapeDifference({ chunks, placements }: Difference): FieldDiff {
 
 function chunkChange({ before, after }: Change<Chunk>): ChunkChange[] {
   const change: ChunkChange = { id: after.id, keys: [] };
-  if (before.id === after.id && before.name !== after.name) change.name = { before: before.name, after: after.name };
+  const followsFile = before.id !== after.id && [before, after].every(({ id, name }) => name === lastSegment(id));
+  if (before.name !== after.name && !followsFile) change.name = { before: before.name, after: after.name };
   if (!isDeepStrictEqual(before.spec, after.spec)) change.spec = { before: before.spec, after: after.spec };
   for (const key of new Set([...Object.keys(before.body), ...Object.keys(after.body)])) {
     if (key !== "text" && !isDeepStrictEqual(before.body[key], after.body[key]))

@@ -29,7 +29,7 @@ export async function add(
 ): Promise<Saved & { id: string }> {
   const text = withLineFeeds(decode(content))
     .replace(/^\uFEFF/, "")
-    .replace(/\n+$/, "");
+    .replace(/(?<!\n)\n+$/, "");
   if (text.trim() === "") throw new FieldworkError("USAGE", "There is no text to add.");
   const source = await workingSource(workspace);
   const folder = destination(workspace, source, field);

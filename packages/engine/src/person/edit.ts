@@ -24,29 +24,55 @@ export async function workingSource({ store, repository }: Workspace): Promise<S
   return { field, layout, read: (path) => readWorkingFile(repository, path) };
 }
 
-/** A person's write: validated on the resulting working tree, written, and committed by itself. */
+export interface SaveOptions extends EditOptions {
+  attachments?: FileChanges;
+  /** Files whose uncommitted edits the person has asked to lose. */
+  discarded?: readonly string[];
+}
+
+/** A person's write: validated on the resulting working tree, written, and committed by itself if it stands alone. */
 export async function saveDraft(
   workspace: Workspace,
   draft: Draft,
   message: string,
-  options: EditOptions,
-  attachments: FileChanges = new Map(),
+  options: SaveOptions,
 ): Promise<Saved> {
   const { store, repository } = workspace;
-  const errors = new Transition(draft.source.field, draft.entries).newErrors();
+  const problems = new Transition(draft.source.field, draft.entries).newProblems();
+  const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw refusal("Nothing was changed", errors);
-  const files: FileChanges = new Map([...attachments, ...draft.files]);
+  const files: FileChanges = new Map([...(options.attachments ?? []), ...draft.files]);
   const { head, dirty } = store.status;
-  if (
-    options.commit &&
-    dirty.length > 0 &&
-    new Transition((await store.at(head, store.layout)).field, draft.entries).newErrors().length > 0
-  ) {
-    const notice =
-      "It rests on changes that you have not committed, so it was not committed either. Commit them together.";
-    return { ...(await saveFiles(repository, files, message, { commit: false })), notice };
-  }
-  return saveFiles(repository, files, message, options);
+  if (!options.commit || dirty.length === 0 || files.size === 0) return saveFiles(repository, files, message, options);
+
+  const { field: committed } = await store.at(head, store.layout);
+  const expected = new Set(problems.map(({ file, message }) => `${file}\0${message}`));
+  const restsOnEdits = new Transition(committed, draft.entries)
+    .newProblems()
+    .some(({ file, message }) => !expected.has(`${file}\0${message}`));
+  return saveApart(workspace, files, message, options, restsOnEdits);
+}
+
+/**
+ * Writes files, and commits them unless that would publish the person's unfinished work. Committing only our lines of
+ * such a file would mean rewriting what they have staged, so the whole change is left for them to commit.
+ */
+export async function saveApart(
+  { store, repository }: Workspace,
+  files: FileChanges,
+  message: string,
+  { commit, discarded }: SaveOptions,
+  restsOnEdits = false,
+): Promise<Saved> {
+  const lost = new Set(discarded);
+  const [edited, ...more] = store.status.dirty.filter((path) => files.has(path) && !lost.has(path));
+  if (!commit || (edited === undefined && !restsOnEdits)) return saveFiles(repository, files, message, { commit });
+  const cause =
+    edited === undefined
+      ? "It rests on changes"
+      : `${edited}${more.length > 0 ? ` and ${more.length} more of its files have` : " has"} edits`;
+  const notice = `${cause} that you have not committed, so this was not committed either. Commit them together.`;
+  return { ...(await saveFiles(repository, files, message, { commit: false })), notice };
 }
 
 export async function saveFiles(
@@ -57,16 +83,14 @@ export async function saveFiles(
 ): Promise<Saved> {
   const paths = [...files.keys()];
   if (paths.length === 0) return { commit: null, files: [] };
-  if (commit) {
-    requireSettled(repository);
-    await Promise.all([
-      requireIdentity(repository),
-      requireNotIgnored(
-        repository,
-        paths.filter((path) => files.get(path) !== null),
-      ),
-    ]);
-  }
+  if (commit) requireSettled(repository);
+  await Promise.all([
+    commit && requireIdentity(repository),
+    requireNotIgnored(
+      repository,
+      paths.filter((path) => files.get(path) !== null),
+    ),
+  ]);
   writeWorkingFiles(repository, files);
   try {
     return { commit: (commit && (await commitPaths(repository, paths, `${message}\n`))) || null, files: paths };

@@ -8,20 +8,29 @@ import { isHidden } from "@fieldwork/store/layout";
 export interface Skipped {
   file: string;
   reason: string;
+  line?: number;
+  column?: number;
 }
 
-/** The markdown files at a path: where each is on disk, and its path below the folder that was named. */
-export function findSources(
-  path: string,
-  typed: string,
-): { sources: { file: string; disk: string }[]; skipped: Skipped[] } {
+/** Where a file is on disk, and its path below the folder that was named. */
+export interface SourceFile {
+  file: string;
+  disk: string;
+}
+
+export interface Found {
+  notes: SourceFile[];
+  others: SourceFile[];
+  skipped: Skipped[];
+}
+
+/** The regular files at a path. Symlinks below it are never followed. */
+export function findSources(path: string, typed: string): Found {
   const stat = statSync(path, { throwIfNoEntry: false });
   if (!stat) throw new FieldworkError("NOT_FOUND", `${typed} does not exist.`);
-  const sources: { file: string; disk: string }[] = [];
-  const skipped: Skipped[] = [];
+  const { notes, others, skipped }: Found = { notes: [], others: [], skipped: [] };
   const take = (disk: string, file: string): void => {
-    if (MARKDOWN_EXTENSION.test(file)) sources.push({ file, disk });
-    else skipped.push({ file, reason: "not markdown" });
+    (MARKDOWN_EXTENSION.test(file) ? notes : others).push({ file, disk });
   };
   const walk = (folder: string, prefix: string): void => {
     for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name))) {
@@ -35,5 +44,5 @@ export function findSources(
   };
   if (stat.isDirectory()) walk(path, "");
   else take(realpathSync(path), basename(path));
-  return { sources, skipped };
+  return { notes, others, skipped };
 }

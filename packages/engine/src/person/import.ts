@@ -1,24 +1,26 @@
 import { realpathSync } from "node:fs";
-import { relative, resolve, sep } from "node:path";
-import { FieldworkError, messageOf, type Problem } from "@fieldwork/core/errors";
+import { relative, resolve } from "node:path";
+import { FieldworkError, type Position, type Problem } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
-import { KEY, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { LIMITS } from "@fieldwork/core/limits";
+import { memo } from "@fieldwork/core/memo";
+import { KEY, MARKDOWN_EXTENSION, tailOf } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
-import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { parseFile } from "@fieldwork/store/format/parse";
-import { splitDocument } from "@fieldwork/store/format/split";
-import { decode, withLineFeeds } from "@fieldwork/store/format/text";
+import { splitDocument, withDefinitions } from "@fieldwork/store/format/split";
+import { withLineFeeds } from "@fieldwork/store/format/text";
 import { editChunk, writeChunk } from "@fieldwork/store/format/write";
-import { isData } from "@fieldwork/store/format/yaml";
 import { readCapped } from "@fieldwork/store/git/checkout";
 import { readLog, trailerOf } from "@fieldwork/store/git/log";
 import { Draft, type Source } from "@fieldwork/store/plan/draft";
 import { editLinks, rebased } from "@fieldwork/store/plan/references";
 import { oneLine } from "../describe.ts";
 import type { Workspace } from "../workspace.ts";
-import { destination, fileIn } from "./destination.ts";
+import { destination } from "./destination.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./edit.ts";
-import { findSources, type Skipped } from "./import-sources.ts";
+import { type Document, readDocuments } from "./import-documents.ts";
+import { keepAsData, keepSharedAsData } from "./import-keys.ts";
+import { type Found, findSources, type Skipped } from "./import-sources.ts";
 
 export interface ImportOptions extends EditOptions {
   field: string;
@@ -31,17 +33,18 @@ export interface Imported extends Saved {
   field: string;
   imported: number;
   unchanged: number;
+  attachments: number;
   skipped: Skipped[];
   /** Files whose front matter keys were kept as plain data, because they mean something else here. */
   adjusted: Skipped[];
 }
 
-/** One source file, and the files that it becomes. */
-interface Document {
-  file: string;
-  path: string;
-  content: string;
-  moved: string[];
+/** What has become of a path since the last import from one source. */
+interface History {
+  /** It is as that import left it. */
+  mayReplace(path: string): boolean;
+  /** That import wrote it, and somebody has changed, moved or removed it. */
+  wasTakenOver(path: string): boolean;
 }
 
 /** Copies markdown into a field. Repeating it brings in what changed at the source, and never overwrites a local edit. */
@@ -49,59 +52,93 @@ export async function importNotes(workspace: Workspace, typed: string, options: 
   const { repository } = workspace;
   const source = await workingSource(workspace);
   const field = destination(workspace, source, options.field);
-  const { sources, skipped } = findSources(resolve(workspace.cwd, typed), typed);
-  if (sources.length === 0) throw new FieldworkError("NOT_FOUND", `${typed} holds no markdown file.`);
+  const found = findSources(resolve(workspace.cwd, typed), typed);
+  if (found.notes.length === 0) throw new FieldworkError("NOT_FOUND", `${typed} holds no markdown file.`);
   // The commit names its source by a hash, which tells a repeat from a clash without publishing anybody's paths.
   const origin = digest(relative(repository.top, realpathSync(resolve(workspace.cwd, typed))), 12);
-  const documents = new Map<string, Document>();
-  for (const { file, disk } of sources) {
-    // A folder that starts with an underscore would be storage here, and would place nothing.
-    const path = fileIn(source, field, file.normalize().replace(/(?<=^|\/)_+(?=[^/]+\/)/g, ""));
-    try {
-      if (relative(repository.root, realpathSync(disk)).replaceAll(sep, "/").startsWith("fields/"))
-        throw new Error("already in this workspace");
-      if (documents.has(path)) throw new Error(`it would have the same name as ${documents.get(path)?.file}`);
-      documents.set(path, { file, path, content: decode(readCapped(disk) ?? ""), moved: [] });
-    } catch (error) {
-      skipped.push({ file, reason: messageOf(error) });
-    }
-  }
+  const { documents, skipped } = readDocuments(workspace, source, field, found);
+  keepSharedAsData(source.layout, documents.values());
+  const history = options.overwrite ? OVERWRITING : await historyOf(workspace, source, field, origin);
+  const names = new Set([...documents.keys()].map((path) => tailOf(path)));
+  const objection = (path: string): string | undefined => {
+    if (source.read(path) === undefined)
+      return history.wasTakenOver(path) ? `${path} was moved or removed here; --overwrite brings it back` : undefined;
+    return history.mayReplace(path)
+      ? undefined
+      : `${path} was edited here or came from elsewhere; --overwrite replaces it`;
+  };
+  const drop = ({ path, file }: Document, reason: string, at?: Position): void => {
+    if (documents.delete(path)) skipped.push({ file, reason, ...at });
+  };
 
-  const mayReplace = options.overwrite ? () => true : await replaceable(workspace, source, field, origin);
+  // Each round mends or drops every document that has an error, until none has.
   for (;;) {
     const draft = new Draft(source);
     const owners = new Map<string, Document>();
-    const drop = (document: Document, reason: string): void => {
-      if (documents.delete(document.path)) skipped.push({ file: document.file, reason });
-    };
+    const held = new Map<Document, string>();
     for (const document of documents.values()) {
-      const files = [...filesOf(source, document, options.split === true, mayReplace)].filter(
+      const files = [...filesOf(source, document, options.split ? names : undefined, history.mayReplace)].filter(
         ([path, content]) => !isSame(source, path, content),
       );
-      const clash = files.find(([path]) => owners.has(path) || (source.read(path) !== undefined && !mayReplace(path)));
-      if (clash) drop(document, `${clash[0]} was edited here or came from elsewhere; --overwrite replaces it`);
+      const clash = files.map(([path]) => (owners.has(path) ? `${path} is taken` : objection(path))).find(Boolean);
+      if (clash) held.set(document, clash);
       else for (const [path, content] of files) owners.set(path, document) && draft.write(path, content);
     }
-    const errors = new Transition(source.field, draft.entries).newErrors();
-    const blamed = new Map(
-      errors
-        .toReversed()
-        .flatMap((problem) =>
-          owners.has(problem.file) ? [[owners.get(problem.file) as Document, problem] as const] : [],
-        ),
-    );
-    for (const [document, problem] of blamed)
-      if (!keepAsData(document, problem)) drop(document, `line ${problem.line}: ${problem.message}`);
+    const blamed = new Map<Document, Problem[]>();
+    for (const problem of new Transition(source.field, draft.entries).newErrors()) {
+      const owner = owners.get(problem.file);
+      if (owner) memo(blamed, owner, () => []).push(problem);
+    }
+    for (const [document, [problem]] of blamed) {
+      if (problem && !keepAsData(document, problem))
+        drop(document, problem.message, { line: problem.line, column: problem.column });
+    }
     if (blamed.size > 0) continue;
 
+    for (const [document, reason] of held) drop(document, reason);
+    const attachments = attachmentsOf(source, found, [...documents.values()], objection);
     const written = [...new Set(owners.values())];
     const adjusted = written.flatMap(({ file, moved }) =>
       moved.length > 0 ? { file, reason: `kept ${moved.join(" and ")} as plain data, under \`body\`` } : [],
     );
     const message = `Import ${written.length} note${written.length === 1 ? "" : "s"} into ${oneLine(field, 100)}\n\nImported-From: ${origin}`;
-    const counts = { imported: written.length, unchanged: documents.size - written.length };
-    return { field, ...counts, skipped, adjusted, ...(await saveDraft(workspace, draft, message, options)) };
+    // Only --overwrite lets a file with uncommitted edits get this far.
+    const saving = { ...options, attachments: attachments.files, discarded: workspace.store.status.dirty };
+    return {
+      field,
+      imported: written.length,
+      unchanged: documents.size - written.length,
+      attachments: attachments.files.size,
+      skipped: [...skipped, ...attachments.skipped, ...found.skipped],
+      adjusted,
+      ...(await saveDraft(workspace, draft, message, saving)),
+    };
   }
+}
+
+/** Of the files that are no notes, only those that a note uses come along. */
+function attachmentsOf(
+  source: Source,
+  { others }: Found,
+  documents: readonly Document[],
+  objection: (path: string) => string | undefined,
+): { files: Map<string, Uint8Array>; skipped: Skipped[] } {
+  const used = new Map(documents.flatMap(({ attachments }) => attachments.map(({ file, path }) => [file, path])));
+  const files = new Map<string, Uint8Array>();
+  const skipped: Skipped[] = [];
+  for (const { file, disk } of others) {
+    const path = used.get(file);
+    const bytes = path === undefined ? undefined : readCapped(disk);
+    if (path === undefined || !bytes) skipped.push({ file, reason: "not markdown" });
+    else if (bytes.length > LIMITS.fileBytes)
+      skipped.push({ file, reason: `larger than ${LIMITS.fileBytes / 2 ** 20} MB` });
+    else if (source.read(path) === undefined || !bytes.equals(Buffer.from(source.read(path) ?? ""))) {
+      const reason = objection(path);
+      if (reason) skipped.push({ file, reason });
+      else files.set(path, bytes);
+    }
+  }
+  return { files, skipped };
 }
 
 function isSame(source: Source, path: string, content: string | null): boolean {
@@ -112,46 +149,51 @@ function isSame(source: Source, path: string, content: string | null): boolean {
   );
 }
 
-/** Whether a file is as the last import from this source left it. */
-async function replaceable(
+const OVERWRITING: History = { mayReplace: () => true, wasTakenOver: () => false };
+
+async function historyOf(
   { repository, store }: Workspace,
   { layout, field }: Source,
   location: string,
   origin: string,
-): Promise<(path: string) => boolean> {
+): Promise<History> {
   const { head, dirty } = store.status;
   const paths = repository.pathspecs([layout.folderOf(location)]);
   const log =
     head && field.resolve(location, "folder").length > 0
       ? await readLog(repository, ["--no-merges", head, "--", ...paths])
       : [];
-  const ours = new Map(
-    log
-      .toReversed()
-      .flatMap((commit) => commit.changes.map(({ path }) => [path, trailerOf(commit, "Imported-From") === origin])),
-  );
+  const [ours, ever] = [new Set<string>(), new Set<string>()];
+  for (const commit of log.toReversed()) {
+    const isImport = trailerOf(commit, "Imported-From") === origin;
+    for (const { path } of commit.changes) {
+      if (isImport) for (const paths of [ours, ever]) paths.add(path);
+      else ours.delete(path);
+    }
+  }
   for (const path of dirty) ours.delete(path);
-  return (path) => ours.get(path) === true;
+  return { mayReplace: (path) => ours.has(path), wasTakenOver: (path) => ever.has(path) && !ours.has(path) };
 }
 
 /** A split document stays in its file as the text of an ordered folder, which holds its parts. */
 function filesOf(
   { field, layout }: Source,
   { path, content }: Document,
-  split: boolean,
+  takenNames: ReadonlySet<string> | undefined,
   mayReplace: (path: string) => boolean,
 ): Map<string, string | null> {
   const location = layout.slotOf(path)?.location ?? "";
   const parsed = parseFile(layout, path, content)?.record.chunk;
-  const pieces =
-    split && parsed?.origin !== "broken" && !/\/_index\.\w+$/.test(path) ? splitDocument(content) : undefined;
+  const isSplittable = takenNames && parsed?.origin !== "broken" && !/\/_index\.\w+$/.test(path);
+  const cut = isSplittable ? splitDocument(content, takenNames) : undefined;
+  const pieces = cut && withDefinitions(cut);
   const wasSplit = field.file(parsed?.id ?? "")?.chunk.spec?.ordered && !parsed?.spec?.ordered;
   const earlier = wasSplit ? field.records.find(KEY.inside(location)) : [];
   const unused = earlier.filter(
     (part) =>
       mayReplace(part.path) &&
       field.placedOnto(part.chunk?.id ?? "").length === 0 &&
-      field.placementsOf(part.chunk?.id ?? "").every(({ kind, type }) => type === "instance" || kind === "link"),
+      field.placedFrom(part.chunk?.id ?? "").every(({ file }) => file.path === part.path),
   );
   const files = new Map<string, string | null>(unused.map((part) => [part.path, null]));
   if (!pieces) return files.set(path, content);
@@ -166,30 +208,4 @@ function filesOf(
     );
   }
   return files;
-}
-
-const KEYS_BY_PROBLEM: Record<string, string[]> = {
-  "duplicate-id": ["id"],
-  "duplicate-name": ["name"],
-  "invalid-key": ["id", "name"],
-  "invalid-spec": ["spec"],
-  "unresolved-type": ["spec"],
-  "invalid-placement": ["instance", "relates"],
-  "broken-placement": ["instance", "relates"],
-};
-
-/** A document from elsewhere may use our reserved keys for its own ends. Moves the offending one under `body`. */
-function keepAsData(document: Document, { code, message, line }: Problem): boolean {
-  const front = code in KEYS_BY_PROBLEM ? readFrontMatter(document.content) : undefined;
-  const present = (KEYS_BY_PROBLEM[code] ?? []).filter((each) => front && Object.hasOwn(front.data, each));
-  const nearest = present
-    .filter((each) => (front?.at(each).line ?? 0) <= line)
-    .sort((a, b) => (front?.at(b).line ?? 0) - (front?.at(a).line ?? 0));
-  const key = present.find((each) => message.startsWith(`\`${each}`)) ?? nearest[0] ?? present[0];
-  if (!front || key === undefined) return false;
-  const { body } = front.data;
-  const escaped = isData(body) ? body : body === undefined ? {} : { body };
-  document.content = editChunk(document.content, { [key]: undefined, body: { ...escaped, [key]: front.data[key] } });
-  document.moved.push(`\`${key}\``);
-  return true;
 }

@@ -3,77 +3,14 @@ import { posix, resolve } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import type { Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
-import { memo } from "@fieldwork/core/memo";
-import { lastSegment, MARKDOWN_EXTENSION, tailOf } from "@fieldwork/core/record";
 import { validate } from "@fieldwork/core/validate";
-import { fatesOfFiles } from "@fieldwork/store/git/renames";
 import { removeChunk } from "@fieldwork/store/plan/declare";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { editEntries } from "@fieldwork/store/plan/placements";
 import { editLinks, rebased, redirectReferences } from "@fieldwork/store/plan/references";
 import type { Workspace } from "../workspace.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./edit.ts";
-
-/** What git knows of the files that references used to mean. */
-class Fates {
-  readonly #byTail = new Map<string, { path: string; location: string; fate: string | null }[]>();
-  /** The last old path of each file that moved. */
-  readonly origins = new Map<string, string>();
-  readonly #workspace: Workspace;
-
-  constructor(workspace: Workspace, fates: ReadonlyMap<string, string | null>) {
-    this.#workspace = workspace;
-    const { layout } = workspace.store;
-    for (const [path, next] of fates) {
-      const location = layout.slotOf(path)?.location;
-      if (!location) continue;
-      let fate = next;
-      for (
-        const seen = new Set([path]);
-        fate !== null && fates.has(fate) && !seen.has(fate) && !this.#exists(fate);
-        fate = fates.get(fate) ?? null
-      )
-        seen.add(fate);
-      if (fate !== null && !this.origins.has(fate)) this.origins.set(fate, path);
-      memo(this.#byTail, tailOf(location), () => []).push({ path, location, fate });
-      // A folder moved if its files did, and kept their names.
-      for (let [from, to] = [path, fate ?? ""]; lastSegment(from) === lastSegment(to) && from !== to; ) {
-        [from, to] = [posix.dirname(from), posix.dirname(to)];
-        const folder = layout.locationOf(from);
-        if (folder && from !== to)
-          memo(this.#byTail, tailOf(folder), () => []).push({ path: from, location: folder, fate: to });
-      }
-    }
-  }
-
-  static async read(workspace: Workspace, head: string | undefined, uncommitted: boolean): Promise<Fates> {
-    const { store, repository } = workspace;
-    return new Fates(
-      workspace,
-      await fatesOfFiles(repository, head, uncommitted ? store.status.dirty : [], store.layout.roots),
-    );
-  }
-
-  /** The location that the reference's chunk has now; null if it was deleted, undefined if git cannot tell. */
-  of(reference: string): string | null | undefined {
-    const wanted = reference
-      .replace(MARKDOWN_EXTENSION, "")
-      .replace(/^(?:\.\.?\/)+/, "")
-      .toLowerCase();
-    const ends = (whole: string): boolean =>
-      `/${whole.replace(MARKDOWN_EXTENSION, "").toLowerCase()}`.endsWith(`/${wanted}`);
-    const matches = (this.#byTail.get(tailOf(reference)) ?? []).filter(
-      ({ path, location }) => ends(location) || ends(path),
-    );
-    const [fate, ...others] = new Set(matches.map((match) => match.fate));
-    if (fate === undefined || others.length > 0) return undefined;
-    return fate === null ? null : this.#workspace.store.layout.locationOf(fate);
-  }
-
-  #exists(path: string): boolean {
-    return existsSync(resolve(this.#workspace.repository.root, path));
-  }
-}
+import { Fates } from "./fates.ts";
 
 /** Adds to each broken placement what became of its chunk, where git can tell. */
 export async function withMoveHints(
@@ -105,12 +42,13 @@ export async function mend(workspace: Workspace, options: EditOptions): Promise<
   const broken = validate(field).filter(({ code }) => code === "broken-placement" || code === "unresolved-link");
   const draft = new Draft(source);
   const fixed: Mended["fixed"] = [];
-  const fates = broken.length > 0 ? await Fates.read(workspace, workspace.store.status.head, true) : undefined;
+  const fates = await Fates.read(workspace, workspace.store.status.head, true);
 
-  for (const path of new Set(broken.map(({ file }) => file))) {
+  // A moved note may have lost nothing but its images, which no check reports.
+  for (const path of new Set([...broken.map(({ file }) => file), ...fates.origins.keys()])) {
     const note = (message: string): number => fixed.push({ file: path, message });
     let file = draft.field.records.get(path);
-    if (!fates || !file) continue;
+    if (!file || file.chunk?.origin === "broken") continue;
     const origin = fates.origins.get(path);
     if (origin && file.chunk)
       draft.edit(file, (text) =>

@@ -4,15 +4,15 @@ import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { descendants } from "@fieldwork/core/scope";
 import { validate } from "@fieldwork/core/validate";
 import { parseConfig } from "@fieldwork/store/config";
+import { editYaml } from "@fieldwork/store/format/splice";
 import { decode } from "@fieldwork/store/format/text";
-import { editYaml } from "@fieldwork/store/format/write";
 import { readWorkingFile, throughSymlink } from "@fieldwork/store/git/checkout";
 import { Git } from "@fieldwork/store/git/git";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { Store } from "@fieldwork/store/store";
 import { oneLine } from "../describe.ts";
 import { type Workspace, workspacePath } from "../workspace.ts";
-import { type EditOptions, type Saved, saveFiles } from "./edit.ts";
+import { type EditOptions, type Saved, saveApart } from "./edit.ts";
 
 export interface Mounted extends Saved {
   field: string;
@@ -34,7 +34,9 @@ export async function mount(workspace: Workspace, typed: string, name: string, o
   if (repository.toGit(folder).startsWith("..")) throw refuse("it is outside this repository", copyInstead);
   if (throughSymlink(repository, folder)) throw refuse("it lies behind a symlink", copyInstead);
   const { mounts } = store.config;
-  if (mounts[field] !== folder && (Object.hasOwn(mounts, field) || (await store.working()).field.isFolder(field))) {
+  // Generated records go in fields/<field>/, so a name that differs only in case would collide on some disks.
+  const namesakes = (await store.working()).field.resolve(field, "link");
+  if (mounts[field] !== folder && (Object.hasOwn(mounts, field) || namesakes.length > 0)) {
     throw refuse("a field has that name already", "Choose another name with --as.");
   }
   if (repository.toGit(folder).replace(/^\.?\/?$/, "") !== "") {
@@ -48,8 +50,8 @@ export async function mount(workspace: Workspace, typed: string, name: string, o
   const source = decode(readWorkingFile(repository, CONFIG_FILE) ?? "");
   const config = editYaml(source, { mounts: { ...mounts, [field]: folder } });
   parseConfig(config, repository.prefix);
-  const saved = await saveFiles(
-    repository,
+  const saved = await saveApart(
+    workspace,
     new Map(config === source ? [] : [[CONFIG_FILE, config]]),
     oneLine(`Mount ${folder} as ${field}`, 200),
     options,

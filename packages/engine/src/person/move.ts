@@ -1,10 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { isEngineRecord } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
 import { throughSymlink } from "@fieldwork/store/git/checkout";
-import type { Source } from "@fieldwork/store/plan/draft";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
+import { unportable } from "@fieldwork/store/names";
+import type { Draft, Source } from "@fieldwork/store/plan/draft";
 import { planMove } from "@fieldwork/store/plan/move";
 import { oneLine } from "../describe.ts";
 import { lookUp } from "../lookup.ts";
@@ -12,7 +14,7 @@ import { type Workspace, workspacePath } from "../workspace.ts";
 import { destination, fileIn, requireOpen } from "./destination.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./edit.ts";
 
-/** Moves or renames a note or a folder, and keeps every placement and link whole. */
+/** Moves or renames a note, a folder or an attachment, and keeps every placement and link whole. */
 export async function move(
   workspace: Workspace,
   reference: string,
@@ -22,6 +24,8 @@ export async function move(
   const { repository } = workspace;
   const source = await workingSource(workspace);
   const { field, layout } = source;
+  const attachment = workspacePath(workspace, reference);
+  if (isAttachment(workspace, source, attachment)) return moveAttachment(workspace, source, attachment, typed, options);
   const id = lookUp(workspace, source, reference);
   const file = field.file(id);
   const area = file && layout.slotOf(file.path)?.area;
@@ -58,24 +62,66 @@ export async function move(
     "--",
     ...repository.pathspecs([oldFolder]),
   ]);
-  const isPresent = (path: string): boolean => existsSync(resolve(repository.root, path));
   const paths = [...new Set([...listed.map((path) => repository.fromGit(path)), file.path])].filter(
-    (path) => isPresent(path) && !throughSymlink(repository, path),
+    (path) => isPresent(workspace, path) && !throughSymlink(repository, path),
   );
-  const taken = paths.map(movedPath).find(isPresent);
+  const { draft, saved } = await moveFiles(workspace, source, paths, movedPath, `Move ${from} to ${to}`, options);
+  return { id: draft.field.resolve(to, "folder")[0] ?? to, from: id, ...saved };
+}
+
+const isPresent = ({ repository }: Workspace, path: string): boolean => existsSync(resolve(repository.root, path));
+
+function isAttachment({ repository }: Workspace, { layout }: Source, path: string): boolean {
+  if (layout.slotOf(path) || layout.locationOf(posix.dirname(path)) === undefined || path === CONFIG_FILE) return false;
+  const file = resolve(repository.root, path);
+  return existsSync(file) && !throughSymlink(repository, path) && lstatSync(file).isFile();
+}
+
+async function moveAttachment(
+  workspace: Workspace,
+  source: Source,
+  from: string,
+  typed: string,
+  options: EditOptions,
+): Promise<Saved & { id: string; from: string }> {
+  const given = typed.includes("/") ? workspacePath(workspace, typed) : posix.join(posix.dirname(from), typed);
+  const to = posix.extname(given) === "" ? posix.join(given, lastSegment(from)) : given;
+  const fault = source.layout.slotOf(to) ? "it would become a note" : unportable(lastSegment(to));
+  if (fault) throw new FieldworkError("USAGE", `${from} cannot be moved to ${to}: ${fault}.`);
+  const folder = source.layout.locationOf(posix.dirname(to));
+  if (folder === undefined) throw new FieldworkError("USAGE", `${to} is in no folder of a field.`);
+  requireOpen(source, folder);
+  const movedPath = (path: string): string => (path === from ? to : path);
+  return {
+    id: to,
+    from,
+    ...(await moveFiles(workspace, source, [from], movedPath, `Move ${from} to ${to}`, options)).saved,
+  };
+}
+
+async function moveFiles(
+  workspace: Workspace,
+  source: Source,
+  paths: readonly string[],
+  movedPath: (path: string) => string,
+  message: string,
+  options: EditOptions,
+): Promise<{ draft: Draft; saved: Saved }> {
+  const taken = paths.map(movedPath).find((path) => isPresent(workspace, path));
   if (taken)
     throw new FieldworkError("VALIDATION_ERROR", `${taken} exists already.`, {
       file: taken,
       hint: "Choose another name.",
     });
-
-  const records = paths.filter((path) => field.records.get(path));
-  const draft = planMove(source, new Map(records.map((path) => [path, movedPath(path)])), movedPath);
+  const records = paths.filter((path) => source.field.records.get(path));
+  const problems = records.flatMap((path) => source.field.records.get(path)?.problems ?? []);
+  if (problems.length > 0) throw refusal("A file cannot be moved until it is mended", problems);
+  const others = paths.filter((path) => !source.field.records.get(path));
+  const draft = planMove(source, new Map(records.map((path) => [path, movedPath(path)])), movedPath, others);
   const attachments = new Map<string, Uint8Array | null>();
-  for (const path of paths.filter((each) => !field.records.get(each)))
-    attachments.set(path, null).set(movedPath(path), readFileSync(resolve(repository.root, path)));
-  const saved = await saveDraft(workspace, draft, oneLine(`Move ${from} to ${to}`, 200), options, attachments);
-  return { id: draft.field.resolve(to, "folder")[0] ?? to, from: id, ...saved };
+  for (const path of others)
+    attachments.set(path, null).set(movedPath(path), readFileSync(resolve(workspace.repository.root, path)));
+  return { draft, saved: await saveDraft(workspace, draft, oneLine(message, 200), { ...options, attachments }) };
 }
 
 /** Like `mv`: into a folder that exists, or else to a new name. A bare new name stays in the same folder. */

@@ -21,6 +21,7 @@ export async function place(
 ): Promise<Saved & { id: string; summary: string }> {
   const source = await workingSource(workspace);
   const [id, scope_id] = [lookUp(workspace, source, chunk), lookUp(workspace, source, scope)];
+  if (id === scope_id) throw new FieldworkError("VALIDATION_ERROR", `${id} cannot be placed on itself.`);
   const { kind, why, seq, remove: removed } = options;
   const types = options.type ? [options.type] : kind ? (["relates"] as const) : (["instance", "relates"] as const);
   const existing = source.field.placementsOf(id).filter((placement) => placement.scope_id === scope_id);

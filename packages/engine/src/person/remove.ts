@@ -20,7 +20,7 @@ export async function remove(
   workspace: Workspace,
   reference: string,
   options: RemoveOptions,
-): Promise<Saved & { id: string; removed: string[] }> {
+): Promise<Saved & { id: string; removed: string[]; linked_from: string[] }> {
   const source = await workingSource(workspace);
   const { field } = source;
   const id = lookUp(workspace, source, reference);
@@ -35,9 +35,10 @@ export async function remove(
   // A folder without a file of its own goes with its last member.
   for (const each of removed) if (draft.field.file(each)) removeChunk(draft, each);
 
-  const unsaved = workspace.store.status.dirty.find(
+  const discarded = workspace.store.status.dirty.filter(
     (path) => draft.files.get(path) === null && field.records.get(path)?.chunk,
   );
+  const [unsaved] = discarded;
   if (unsaved && !options.force) {
     throw new FieldworkError(
       "VALIDATION_ERROR",
@@ -45,7 +46,10 @@ export async function remove(
       { file: unsaved, hint: "Commit it first, or add --force." },
     );
   }
-  return { id, removed, ...(await saveDraft(workspace, draft, oneLine(`Remove ${id}`, 200), options)) };
+  const links = notes.flatMap((note) => field.placedOnto(note)).filter(({ written }) => written.via.endsWith("link"));
+  const linkedFrom = [...new Set(links.map(({ file }) => file.path))].filter((path) => draft.files.get(path) !== null);
+  const saved = await saveDraft(workspace, draft, oneLine(`Remove ${id}`, 200), { ...options, discarded });
+  return { id, removed, linked_from: linkedFrom, ...saved };
 }
 
 function innermostFirst(field: Field, id: string): string[] {

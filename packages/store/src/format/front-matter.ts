@@ -1,5 +1,5 @@
 import matter from "gray-matter";
-import { FormatError, TOP } from "./text.ts";
+import { FormatError, positionsIn, TOP } from "./text.ts";
 import { type Data, readYaml, type Yaml } from "./yaml.ts";
 
 export interface FrontMatter extends Yaml {
@@ -12,7 +12,7 @@ export interface FrontMatter extends Yaml {
 }
 
 /** A language after the fence, as in `---js`, makes it no fence. */
-const OPENING = /^\uFEFF?---[ \t]*(?:\r\n?|\n)/;
+const OPENING = /^\uFEFF?(\s{0,100}\n)?---[ \t]*(?:\r\n?|\n)/;
 const CLOSING = /^---[ \t]*(?:\r\n?|\n|$)/;
 const STARTS_WITH_KEY = /^(?:#.*[\r\n]+)*[\w-]+:(?:\s|$)/;
 
@@ -21,12 +21,15 @@ const SPLIT_ONLY = { engines: { yaml: (): object => ({}), javascript: (): object
 
 /** Undefined when the file has none: a note may open with a horizontal rule. */
 export function readFrontMatter(source: string): FrontMatter | undefined {
-  const start = OPENING.exec(source)?.[0].length;
-  if (start === undefined) return undefined;
+  const [opening, blankLines] = OPENING.exec(source) ?? [];
+  if (opening === undefined) return undefined;
+  const start = opening.length;
   const rest = source.slice(start);
+  const meantAsData = STARTS_WITH_KEY.test(rest);
+  // Pasting often leaves a blank line above the fence. Reading on as text would silently drop the id and placements.
+  if (blankLines && !meantAsData) return undefined;
   const end = start + matter(`---\n${rest.replace(/\r(?!\n)/g, "\n")}`, SPLIT_ONLY).matter.length;
   const closing = CLOSING.exec(source.slice(end))?.[0];
-  const meantAsData = STARTS_WITH_KEY.test(rest);
   if (closing === undefined) {
     if (meantAsData)
       throw new FormatError(
@@ -39,7 +42,7 @@ export function readFrontMatter(source: string): FrontMatter | undefined {
   }
   const block = source.slice(start, end);
   try {
-    const yaml = readYaml(block, 2);
+    const yaml = readYaml(block, positionsIn(opening)(start).line);
     // Between two rules, a heading alone would read as a YAML comment.
     const isHeading = yaml.document.contents === null && /^\s*[\r\n]#/.test(block);
     return yaml.data && !isHeading

@@ -1,4 +1,5 @@
 import type { Position } from "@fieldwork/core/errors";
+import { LIMITS } from "@fieldwork/core/limits";
 import MarkdownIt, { type StateInline, type Token } from "markdown-it";
 import { positionsIn } from "./text.ts";
 
@@ -19,17 +20,38 @@ function wikilinkRule(state: StateInline, silent: boolean): boolean {
   return true;
 }
 
+const FOOTNOTE = /\[\^[^[\]\s]{1,200}\](?!\()/y;
+
+/** CommonMark has no footnotes, and would take `[^1]: Ibid` for a link to a note called Ibid. */
+function footnoteRule(state: StateInline, silent: boolean): boolean {
+  FOOTNOTE.lastIndex = state.pos;
+  const [mark] = FOOTNOTE.exec(state.src) ?? [];
+  if (!mark || FOOTNOTE.lastIndex > state.posMax) return false;
+  if (!silent) state.pending += mark;
+  state.pos += mark.length;
+  return true;
+}
+
 let parser: InstanceType<typeof MarkdownIt> | undefined;
 
-function tokensOf(text: string): Token[] {
+/** Inline markup costs most of the time, so it is parsed only in the blocks whose content passes `wanted`. */
+function tokensOf(text: string, wanted: (content: string) => boolean = () => false): Token[] {
   if (!parser) {
-    parser = new MarkdownIt({ html: true });
+    parser = new MarkdownIt({ html: true, maxNesting: LIMITS.nesting }).disable(["inline", "text_join"]);
     parser.inline.ruler.before("link", "wikilink", wikilinkRule);
+    parser.inline.ruler.before("link", "footnote", footnoteRule);
     // Destinations are read as they were typed, and never rendered.
     parser.normalizeLink = (destination) => destination;
   }
-  return parser.parse(text, {});
+  const references = {};
+  const tokens = parser.parse(text, references);
+  for (const { type, content, children } of tokens)
+    if (type === "inline" && children && wanted(content)) parser.inline.parse(content, parser, references, children);
+  return tokens;
 }
+
+/** How far past the last link the next one is sought. A reference link's target is elsewhere, and is never found. */
+const LOOKAHEAD = 4096;
 
 /** The links in a text with line feeds. Code holds none. */
 export function linksIn(text: string, firstLine: number): Link[] {
@@ -38,7 +60,7 @@ export function linksIn(text: string, firstLine: number): Link[] {
   const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
   const links: Link[] = [];
   let [cursor, blockEnd] = [0, text.length];
-  for (const block of tokensOf(text)) {
+  for (const block of tokensOf(text, (content) => content.includes("]"))) {
     if (block.map)
       [cursor, blockEnd] = [Math.max(cursor, lineStarts[block.map[0]] ?? 0), lineStarts[block.map[1]] ?? text.length];
     for (const token of block.children ?? []) {
@@ -46,9 +68,11 @@ export function linksIn(text: string, firstLine: number): Link[] {
       const form = token.type === "wikilink" ? "wikilink" : "link";
       const target =
         form === "wikilink"
-          ? token.content.replace(/\\?[|#].*/, "").trim()
+          ? token.content.replace(/\\?[|#^].*/, "").trim()
           : String(token.attrGet("href")).replace(/[#?].*/, "");
-      const found = text.slice(cursor, blockEnd).indexOf(form === "wikilink" ? `[[${target}` : target);
+      const found = text
+        .slice(cursor, Math.min(blockEnd, cursor + LOOKAHEAD))
+        .indexOf(form === "wikilink" ? `[[${target}` : target);
       if (target) links.push({ form, target, ...position(cursor + Math.max(found, 0)) });
       cursor += found + 1;
     }
@@ -85,18 +109,30 @@ export function readingOf(text: string): string {
   const piece = ({ type, tag, attrs, info, content, children }: Token): string => {
     if (children)
       return (type === "image" ? JSON.stringify(attrs) : "") + children.map(piece).join("").replace(/\s+/g, " ");
-    if (type === "text") return content;
+    if (type === "text" || type === "text_special") return content;
     return type === "softbreak" ? " " : JSON.stringify([tag || type, attrs, type === "fence" ? info : "", content]);
   };
-  return tokensOf(text).map(piece).join("\n");
+  return tokensOf(text, () => true)
+    .map(piece)
+    .join("\n");
 }
 
-/** Inline code, which is passed over; a wikilink's target; an inline destination; a link definition's destination. */
-const DESTINATION =
-  /(`+)[^`\r\n]{1,2000}\1|(?<=\[\[)([^[\]|#\\\r\n]{1,512})(?=[^[\]\r\n]{0,512}\]\])|(?<=\]\()(?:<([^<>#?\r\n]+)|((?:[^\s()#?<]|\([^\s()]*\))+))|(?<=^ {0,3}\[[^\]^\r\n]{1,200}\]:[ \t]{1,8})([^\s#?<]+)/gm;
+/** Inline code, which is passed over; a wikilink's target; a destination in angle brackets or HTML; a bare one. */
+const DESTINATION = new RegExp(
+  [
+    /(?<!`)(`{1,16})[^`\r\n]{1,2000}\1/,
+    /(?<=\[\[)([^[\]|#^\\\r\n]{1,512})(?=(?:[|#^\\][^[\]\r\n]{0,512})?\]\](?!\())/,
+    /(?<=\]\(<|\]: <|\s(?:src|href)=")([^<>"#?\r\n]{1,2000})/,
+    /(?<=\]\(|^ {0,3}\[[^\]^\r\n]{1,200}\]:[ \t]{1,8})((?:[^\s()#?<]|\([^\s()]{0,200}\)){1,2000})/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gm",
+);
 
 /** Replaces the targets of links and images in place. `change` returns undefined for those that stay. */
 export function rewriteLinks(text: string, change: (form: Link["form"], target: string) => string | undefined): string {
+  if (!/\[\[|\]\(|\]:|="/.test(text)) return text;
   const code = new Set<number>();
   for (const { type, map } of tokensOf(text)) {
     if (map && (type === "fence" || type === "code_block"))
@@ -105,14 +141,11 @@ export function rewriteLinks(text: string, change: (form: Link["form"], target: 
   const position = positionsIn(text, 0);
   return text.replace(
     DESTINATION,
-    (whole, ticks?: string, wiki?: string, angled?: string, inline?: string, defined?: string, offset = 0) => {
+    (whole, ticks?: string, wiki?: string, enclosed?: string, _?: string, offset = 0) => {
       if (ticks || code.has(position(offset).line)) return whole;
       if (wiki) return change("wikilink", wiki.trim()) ?? whole;
-      const target = change("link", angled ?? inline ?? defined ?? "");
-      if (target === undefined) return whole;
-      return angled
-        ? `<${target}`
-        : target.replace(/[ ()#?]/g, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`);
+      const encoded = (character: string): string => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
+      return change("link", whole)?.replace(enclosed ? /[#?]/g : /[ ()#?]/g, encoded) ?? whole;
     },
   );
 }

@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { lineEndingOf } from "./text.ts";
 
 export type Side = "mine" | "theirs";
 
@@ -56,12 +57,18 @@ export function mergeText(base: string, mine: string, theirs: string, winner?: S
   }
 
   const apply = (start: number, end: number, chosen: readonly Omit<Edit, "side">[]): string => {
-    let [text, at] = ["", start];
+    const pieces: string[] = [];
+    let at = start;
     for (const edit of chosen) {
-      text += original.slice(at, edit.start).join("") + edit.lines.join("");
+      pieces.push(original.slice(at, edit.start).join(""), edit.lines.join(""));
       at = edit.end;
     }
-    return text + original.slice(at, end).join("");
+    pieces.push(original.slice(at, end).join(""));
+    // One side's last line may lack its line break, while the other side adds lines after it.
+    const filled = pieces.filter((piece) => piece !== "");
+    const ended = (piece: string, rank: number): string =>
+      rank === filled.length - 1 || piece.endsWith("\n") ? piece : piece + lineEndingOf(base);
+    return filled.map(ended).join("");
   };
   const settled: Omit<Edit, "side">[] = [];
   for (const { start, end, edits } of groups) {

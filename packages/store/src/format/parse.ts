@@ -82,7 +82,7 @@ function writtenPlacement(
 
 /** Note editors write a reference in front matter as a wikilink. */
 export function bareReference(reference: string): string {
-  return reference.replace(/^\[\[([^|#\]]*).*\]\]$/, "$1").replace(/(?<=.)\/$/, "");
+  return reference.replace(/^\[\[([^|#\]]*)(?:[|#].*)?\]\]$/, "$1").replace(/(?<=.)\/$/, "");
 }
 
 /** The front matter keys that are structure here. All others are body data. */
@@ -100,6 +100,16 @@ export function structuralKeys({ area }: Slot, data: Data = {}): string[] {
     ...(foreignSpec ? [] : ["spec"]),
     ...(area === "storage" ? ["content_key"] : []),
   ];
+}
+
+/** Body keys with these names are kept under `body:`, so that data never becomes structure. */
+export const RESERVED_KEYS = ["id", "name", "instance", "relates", "spec", "body", "content_key"];
+
+/** The body keys under `body:`. Undefined if it holds anything else, for then it is a key of the author's own. */
+export function escapedKeys({ body }: Data): Data | undefined {
+  const keys = isData(body) ? Object.keys(body) : [];
+  const isOurs = keys.length > 0 && keys.every((key) => key === "text" || RESERVED_KEYS.includes(key));
+  return isData(body) && isOurs ? body : undefined;
 }
 
 /** The markdown after the front matter, less the blank line before it and the line break that ends the file. */
@@ -127,8 +137,9 @@ function parseChunk(layout: Layout, slot: Slot, path: string, source: string): E
   for (const key of structural) {
     if (!front || data[key] === undefined || data[key] === null) continue;
     try {
-      if (key === "instance" || key === "relates") placements.push(...scopeEntries(front, key));
-      else if (key === "spec")
+      if (key === "instance" || key === "relates") {
+        for (const entry of scopeEntries(front, key)) placements.push(entry);
+      } else if (key === "spec")
         Object.assign(chunk, {
           spec: checked(specSchema, data.spec, front, "invalid-spec", key),
           specAt: front.at(key),
@@ -144,7 +155,7 @@ function parseChunk(layout: Layout, slot: Slot, path: string, source: string): E
       problems.push(problemOf(error, path, chunk.id));
     }
   }
-  const escaped = isData(data.body) ? data.body : undefined;
+  const escaped = escapedKeys(data);
   const own = Object.entries(data).filter(([key]) => !structural.includes(key) && !(key === "body" && escaped));
   const body: Body = Object.fromEntries([...own, ...Object.entries(escaped ?? {})]);
   if ("text" in body && typeof body.text !== "string") body.text = JSON.stringify(body.text);
@@ -156,7 +167,7 @@ function parseChunk(layout: Layout, slot: Slot, path: string, source: string): E
       text,
       front && text.includes("]") ? positionsIn(source.slice(0, start))(start).line : TOP.line,
     );
-    placements.push(...links.flatMap((link) => linkPlacement(layout, slot, path, link)));
+    for (const link of links) placements.push(...linkPlacement(layout, slot, path, link));
   }
   const aliases = [body.aliases, body.alias].flat().filter((alias) => typeof alias === "string");
   if (aliases.length > 0) chunk.aliases = aliases.map((alias) => alias.normalize());
@@ -183,7 +194,7 @@ function scopeEntries(front: FrontMatter, type: PlacementType): WrittenPlacement
 }
 
 /** Images, PDFs and the like. A note's own name may hold a dot, as in `v1.2` or `Node.js`. */
-const ATTACHMENT =
+export const ATTACHMENT =
   /\.(?:png|jpe?g|gif|svg|webp|avif|bmp|heic|pdf|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|canvas|base|excalidraw|drawio|zip|csv|txt|docx?|xlsx?|pptx?)$/i;
 
 function linkPlacement(
@@ -201,6 +212,11 @@ function linkPlacement(
   return scope ? [{ scope, via: form, type: "relates", kind: "link", line, column }] : [];
 }
 
+/** A URL, a site generator's template, or something too long to be a path. */
+export function isForeign(destination: string): boolean {
+  return destination.length > 1024 || /^(?:[a-z][a-z0-9+.-]*:|\/\/)|\{[{%]/i.test(destination);
+}
+
 /** Undefined for a link that leaves the fields, or that points at something other than a note or a folder. */
 export function linkedLocation(
   layout: Layout,
@@ -208,7 +224,7 @@ export function linkedLocation(
   path: string,
   destination: string,
 ): string | undefined {
-  if (/^(?:[a-z][a-z0-9+.-]*:|\/\/)/i.test(destination)) return undefined;
+  if (isForeign(destination)) return undefined;
   const target = unescapeUrl(destination).replace(/(?<=.)\/$/, "");
   if (!MARKDOWN_EXTENSION.test(target) && /[^./]\.[a-z][a-z0-9]*$/i.test(target)) return undefined;
   if (!target.startsWith("/")) return layout.locationOf(posix.join(posix.dirname(path), target));

@@ -36,6 +36,10 @@ export function withLineFeeds(text: string): string {
   return text.replace(/\r\n?/g, "\n");
 }
 
+export function lineEndingOf(text: string): string {
+  return /\r\n?|\n/.exec(text)?.[0] ?? "\n";
+}
+
 /** Finds the line and column of offsets in one text. */
 export function positionsIn(text: string, firstLine = 1): (offset: number) => Position {
   let starts: number[] | undefined;

@@ -1,6 +1,6 @@
 import type { Position } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
-import { Document, isAlias, isMap, isNode, isScalar, isSeq, parseDocument, Scalar, stringify } from "yaml";
+import { Document, isAlias, isMap, isNode, isScalar, isSeq, parseDocument, Scalar, visit } from "yaml";
 import { FormatError, positionsIn } from "./text.ts";
 
 export type Data = Record<string, unknown>;
@@ -18,8 +18,9 @@ export function isData(value: unknown): value is Data {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** People type `description: Use when: ...` and `globs: **\/*.sql`, and mean the rest of the line as text. */
-const LOOSE_LINE = /^([\w-][\w -]{0,200}:[ \t]+)([*@`%].*|[^\s"'[{|>&!#].*?:(?:[ \t].*)?)$/gm;
+/** People type `description: Use when: ...`, `globs: **\/*.sql` and `date: {{date}}`, and mean the rest of the line as text. */
+const LOOSE_LINE =
+  /(?<![^\n])([\w-][\w -]{0,200}:[ \t]+)((?:[*@`%]|\{\{)[^\r\n]*|[^\s"'[{|>&!#][^\r\n]*?:(?:[ \t][^\r\n]*)?)(?![^\r\n])/g;
 
 /** Reads YAML with every plain scalar kept as text, unless it is a number, boolean or null that prints back the same. */
 export function readYaml(source: string, firstLine = 1): Yaml {
@@ -43,16 +44,22 @@ export function readYaml(source: string, firstLine = 1): Yaml {
       logLevel: "error",
     });
   let document = parse(text);
-  if (document.errors.length > 0 || /: \*/.test(text)) {
+  if (document.errors.length > 0 || /: (?:\*|\{\{)/.test(text)) {
+    const anchors = new Set(text.match(/(?<=&)[\w-]+/g));
     // A mask of the same length keeps every range true for the original text.
     const mask = (line: string, key: string, value: string, offset: number): string => {
-      if (/^\*[\w-]+\s*$/.test(value) && text.includes(`&${value.trim().slice(1)}`)) return line;
+      if (anchors.has(/^\*([\w-]+)(?:\s+#.*|\s*)$/.exec(value)?.[1] ?? "")) return line;
       masked.add(offset + key.length);
       return key + "x".repeat(value.trimEnd().length).padEnd(value.length);
     };
     document = parse(text.replace(LOOSE_LINE, mask));
   }
   const [error] = document.errors;
+  const pasted = error || isScalar(document.contents) ? /(?<=^[ \w-]{1,200}:)\u00A0/m.exec(text) : null;
+  if (pasted) {
+    const hint = "Type an ordinary space in its place.";
+    throw new FormatError("invalid-yaml", "A no-break space follows the key.", position(pasted.index), hint);
+  }
   if (error) {
     const offset = Math.min(error.pos[0], text.trimEnd().length);
     throw new FormatError(
@@ -122,7 +129,7 @@ function plainValue(text: string): unknown {
 }
 
 /** Writes YAML that this reader, and YAML 1.1 and 1.2 readers, all take the same way. Each value stays on its own lines. */
-export function writeYaml(data: Data, collectionStyle: "any" | "flow" = "any"): string {
+export function writeYaml(data: unknown, collectionStyle: "any" | "flow" = "any"): string {
   const options = {
     compat: "yaml-1.1",
     lineWidth: 0,
@@ -131,9 +138,14 @@ export function writeYaml(data: Data, collectionStyle: "any" | "flow" = "any"): 
     aliasDuplicateObjects: false,
     flowCollectionPadding: false,
   } as const;
-  if (collectionStyle === "any") return stringify(data, options);
   const document = new Document(data, options);
-  if (isMap(document.contents))
+  visit(document, {
+    // A reader drops a byte order mark that is not in quotes, which could turn a key into a reserved one.
+    Scalar(_, node): void {
+      if (String(node.value).includes("\uFEFF")) node.type = Scalar.QUOTE_DOUBLE;
+    },
+  });
+  if (collectionStyle === "flow" && isMap(document.contents))
     for (const { value } of document.contents.items) if (isSeq(value) || isMap(value)) value.flow = true;
   return document.toString(options);
 }

@@ -15,6 +15,7 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
+import { randomName } from "../names.ts";
 import type { Repository } from "./repository.ts";
 
 export interface CheckoutStatus {
@@ -103,9 +104,9 @@ export function writeWorkingFiles(repository: Repository, files: FileChanges): v
   for (const [path, content] of files) {
     if (content === null) continue;
     const file = resolve(repository.root, path);
-    const draft = join(dirname(file), `.fieldwork-${process.pid}.tmp`);
+    const draft = join(dirname(file), `.fieldwork-${randomName(8)}.tmp`);
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(draft, content, { mode: lstatSync(file, { throwIfNoEntry: false })?.mode });
+    writeFileSync(draft, content, { flag: "wx", mode: lstatSync(file, { throwIfNoEntry: false })?.mode });
     renameSync(draft, file);
   }
   for (const [path, content] of files) {

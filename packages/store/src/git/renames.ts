@@ -3,8 +3,15 @@ import type { Repository } from "./repository.ts";
 
 const RECENT_COMMITS = 500;
 
+export interface Fate {
+  /** The new path, or null if the file was deleted. */
+  to: string | null;
+  /** The id of its content before that. */
+  blob: string;
+}
+
 /**
- * What became of files that are gone, by their old paths: a new path, or null if they were deleted. It looks at the
+ * What became of files that are gone, by their old paths. It looks at the
  * uncommitted paths first, then back through the history of `head`.
  */
 export async function fatesOfFiles(
@@ -12,9 +19,9 @@ export async function fatesOfFiles(
   head: string | undefined,
   dirty: readonly string[],
   roots: readonly string[],
-): Promise<Map<string, string | null>> {
+): Promise<Map<string, Fate>> {
   if (!head) return new Map();
-  const options = ["-z", "-M", "--name-status", "--diff-filter=RD"];
+  const options = ["-z", "-M", "--raw", "--no-abbrev", "--diff-filter=RD"];
   const paths = ["--", ...repository.pathspecs(roots)];
   const { git } = repository;
   const lists = await Promise.all([
@@ -35,12 +42,12 @@ export async function fatesOfFiles(
     ]),
   ]);
   const fields = lists.flat();
-  const fates = new Map<string, string | null>();
+  const fates = new Map<string, Fate>();
   for (let at = 0; at < fields.length; ) {
-    const renamed = fields[at++]?.trim().startsWith("R");
+    const [, , blob = "", , status] = fields[at++]?.trim().split(" ") ?? [];
     const from = repository.fromGit(fields[at++] ?? "");
-    const to = renamed ? repository.fromGit(fields[at++] ?? "") : null;
-    if (!fates.has(from)) fates.set(from, to);
+    const to = status?.startsWith("R") ? repository.fromGit(fields[at++] ?? "") : null;
+    if (!fates.has(from)) fates.set(from, { to, blob });
   }
   return fates;
 }

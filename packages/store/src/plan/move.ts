@@ -1,15 +1,20 @@
+import { posix } from "node:path";
+import { memo } from "@fieldwork/core/memo";
+import { lastSegment, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
 import { Draft, type Source } from "./draft.ts";
 import { editLinks, rebased, redirectReferences } from "./references.ts";
 
 /**
  * Moves files, and rewrites every reference that would otherwise break or come to mean another chunk. `moves` maps
- * old paths to new ones; `movedPath` does the same for any path, attachments and folders included.
+ * old paths to new ones; `movedPath` does the same for any path, attachments and folders included. `attachments`
+ * are the old paths of the moved files that are no records.
  */
 export function planMove(
   source: Source,
   moves: ReadonlyMap<string, string>,
   movedPath: (path: string) => string,
+  attachments: readonly string[],
 ): Draft {
   const { field: before, layout } = source;
   const draft = new Draft(source);
@@ -25,6 +30,8 @@ export function planMove(
         : content,
     );
   }
+
+  followAttachments(draft, attachments, movedPath, new Set(moves.values()));
 
   const after = draft.field;
   const newId = (id: string): string | undefined => {
@@ -45,4 +52,39 @@ export function planMove(
     });
   }
   return draft;
+}
+
+/** A link to an attachment is no placement, so the notes that hold one have to be found by their text. */
+function followAttachments(
+  draft: Draft,
+  attachments: readonly string[],
+  movedPath: (path: string) => string,
+  rebasedAlready: ReadonlySet<string>,
+): void {
+  if (attachments.length === 0) return;
+  const { records } = draft.field;
+  const notes = records.all().filter(({ chunk }) => chunk && !chunk.origin);
+  records.prefetch(
+    [],
+    notes.map(({ path }) => path),
+  );
+  const extensions = [...new Set(attachments.map((path) => posix.extname(path)))];
+  const byName = new Map<string, string[]>();
+  for (const path of attachments) memo(byName, lastSegment(path), () => []).push(path);
+  /** An embed names an attachment by any end of its path. */
+  const embedded = (target: string): string | undefined => {
+    const old = byName.get(lastSegment(target))?.find((path) => `/${path}`.endsWith(`/${target}`));
+    if (old === undefined || `/${movedPath(old)}`.endsWith(`/${target}`)) return undefined;
+    const { layout } = draft.source;
+    const folder = layout.locationOf(posix.dirname(movedPath(old))) ?? "";
+    return [...(target.includes("/") ? folder.split("/").slice(1) : []), lastSegment(movedPath(old))].join("/");
+  };
+  for (const file of notes.filter(({ path }) => extensions.some((end) => records.body(path).text?.includes(end)))) {
+    const { path } = file;
+    const linked = (target: string): string | undefined =>
+      rebasedAlready.has(path) || MARKDOWN_EXTENSION.test(target) ? undefined : rebased(target, path, path, movedPath);
+    draft.edit(file, (source) =>
+      editLinks(source, (form, target) => (form === "link" ? linked(target) : embedded(target))),
+    );
+  }
 }

@@ -4,8 +4,8 @@ import type { Field } from "@fieldwork/core/field";
 import { type FileRecord, lastSegment, MARKDOWN_EXTENSION, type WrittenPlacement } from "@fieldwork/core/record";
 import { readFrontMatter } from "../format/front-matter.ts";
 import { rewriteLinks } from "../format/markdown.ts";
-import { bareReference, linkedLocation, textOf } from "../format/parse.ts";
-import { editYaml } from "../format/write.ts";
+import { bareReference, isForeign, linkedLocation, textOf } from "../format/parse.ts";
+import { editYaml } from "../format/splice.ts";
 import { isData } from "../format/yaml.ts";
 import type { Draft } from "./draft.ts";
 import { editEntries } from "./placements.ts";
@@ -25,15 +25,19 @@ export function rebased(
   to: string,
   moved: (path: string) => string = (path) => path,
 ): string | undefined {
-  if (/^(?:[a-z][a-z0-9+.-]*:|\/|\{)/i.test(destination)) return undefined;
+  if (isForeign(destination) || destination.startsWith("/")) return undefined;
   const target = moved(posix.join(posix.dirname(from), unescapeUrl(destination)));
-  return posix.join(posix.dirname(to), unescapeUrl(destination)) === target ? undefined : linkFrom(to, target);
+  return posix.join(posix.dirname(to), unescapeUrl(destination)) === target
+    ? undefined
+    : linkFrom(to, target, destination);
 }
 
-/** Workspace paths may start with `..`, so both ends are set under a deep, made-up root first. */
-function linkFrom(file: string, target: string): string {
+/** A relative link that starts and ends as `like` does, since site generators tell `./a` from `a`, and `a/` too. */
+function linkFrom(file: string, target: string, like: string): string {
+  // Workspace paths may start with `..`, so both ends are set under a deep, made-up root first.
   const root = "/w".repeat(32);
-  return posix.relative(posix.join(root, posix.dirname(file)), posix.join(root, target)) || ".";
+  const path = posix.relative(posix.join(root, posix.dirname(file)), posix.join(root, target)) || ".";
+  return `${like.startsWith("./") && !path.startsWith(".") ? "./" : ""}${path}${like.endsWith("/") ? "/" : ""}`;
 }
 
 /** Rewrites the references of one file, wherever it holds them, each in the form that it already has. */
@@ -60,13 +64,22 @@ export function redirectReferences(draft: Draft, file: FileRecord, redirect: Red
   draft.edit(file, (source) =>
     editLinks(source, (form, target) => {
       const reference =
-        form === "wikilink" ? target.normalize() : slot && linkedLocation(layout, slot, file.path, target);
+        form === "wikilink"
+          ? target.normalize().replace(/^\//, "")
+          : slot && linkedLocation(layout, slot, file.path, target);
       const id = reference ? redirect(reference, form) : undefined;
       const chunk = id === undefined ? undefined : field.file(id);
       if (!chunk) return undefined;
       if (form === "wikilink") return shortestName(field, chunk.chunk.id, chunk.chunk.location, file.path);
       const path = chunk.chunk.origin === "folder" ? layout.folderOf(chunk.chunk.location) : chunk.path;
-      return linkFrom(file.path, MARKDOWN_EXTENSION.test(target) ? path : path.replace(MARKDOWN_EXTENSION, ""));
+      const spelled = MARKDOWN_EXTENSION.test(target)
+        ? path
+        : path.replace(/\/_index\.\w+$/, "").replace(MARKDOWN_EXTENSION, "");
+      if (!target.startsWith("/")) return linkFrom(file.path, spelled, target);
+      const site = `${layout.folderOf(slot?.location.split("/")[0] ?? "")}/`;
+      const isFromSite =
+        layout.locationOf(unescapeUrl(target).replace(/^\/|\/$/g, "")) === undefined && spelled.startsWith(site);
+      return `/${isFromSite ? spelled.slice(site.length) : spelled}${target.endsWith("/") ? "/" : ""}`;
     }),
   );
 }

@@ -1,0 +1,55 @@
+import type { Chunk, Placement } from "@fieldwork/core/chunk";
+import type { Field } from "@fieldwork/core/field";
+import type { FieldDiff } from "./shape.ts";
+
+/** A chunk with a fixed id whose file is in another folder, which makes it a member of another scope. */
+export interface Moved {
+  id: string;
+  from: string;
+  to: string;
+}
+
+/**
+ * Takes out what merely follows from where files lie: folders with no file of their own, and the memberships that a
+ * moved file swaps. A move is told once instead, as a rename or under `moved`.
+ */
+export function withoutFolders(
+  { chunks, placements }: FieldDiff,
+  before: Field,
+  after: Field,
+): FieldDiff & { chunks: { moved: Moved[] } } {
+  const isBare = (field: Field, id: string): boolean => field.file(id)?.chunk.origin === "folder";
+  const folderOf = (field: Field, id: string): string | undefined => {
+    const parent = field.file(id)?.chunk.parent;
+    return parent === undefined ? undefined : field.resolve(parent, "folder")[0];
+  };
+  const isByFolder = (field: Field, { chunk_id, scope_id, type }: Placement): boolean =>
+    type === "instance" && folderOf(field, chunk_id) === scope_id;
+  const moved = placements.added.flatMap((placement) => {
+    const { chunk_id: id, scope_id: to } = placement;
+    const from = folderOf(before, id);
+    return isByFolder(after, placement) && from !== undefined && from !== to ? { id, from, to } : [];
+  });
+  const told = new Set([...moved.map(({ id }) => id), ...chunks.renamed.flatMap(({ from, to }) => [from, to])]);
+  const says =
+    (field: Field) =>
+    (placement: Placement): boolean =>
+      !(isByFolder(field, placement) && (told.has(placement.chunk_id) || isBare(field, placement.chunk_id)));
+  const hasFile =
+    (field: Field) =>
+    ({ id }: Chunk): boolean =>
+      !isBare(field, id);
+  return {
+    chunks: {
+      ...chunks,
+      added: chunks.added.filter(hasFile(after)),
+      removed: chunks.removed.filter(hasFile(before)),
+      moved,
+    },
+    placements: {
+      ...placements,
+      added: placements.added.filter(says(after)),
+      removed: placements.removed.filter(says(before)),
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { splitDocument } from "./split.ts";
+
+const prose = (words: number): string => "word ".repeat(words).trim();
+const BLOCKS = [
+  "# A",
+  "## A",
+  "## B",
+  "### C",
+  "#### con",
+  "##",
+  "T\n===",
+  "```\n# code\n```",
+  "> # quoted",
+  "",
+  prose(90),
+  prose(500),
+];
+
+test("the pieces join to the whole text, and have names of their own", () => {
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...BLOCKS), { minLength: 4, maxLength: 30, size: "max" }), (blocks) => {
+      const text = blocks.join("\n\n");
+      const split = splitDocument(`${text}\n`, new Set(["b"]));
+      if (!split) return;
+      const { lead, parts } = split;
+      expect([...(lead === undefined ? [] : [lead]), ...parts.map((part) => part.text)].join("\n")).toBe(text);
+      expect(new Set(["b", "con", ...parts.map(({ name }) => name)]).size).toBe(parts.length + 2);
+      expect(parts.filter((part) => part.text.startsWith("# code"))).toEqual([]);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test("a short document stays whole", () => {
+  expect(splitDocument("# A\n\nOne.\n\n# B\n\nTwo.\n")).toBeUndefined();
+});
+
+test("time grows linearly with the number of headings", () => {
+  const start = process.cpuUsage();
+  expect(splitDocument("## Same\n\nSome more text.\n\n".repeat(40_000))?.parts).toHaveLength(40_000);
+  expect(process.cpuUsage(start).user / 1e6).toBeLessThan(4);
+});
+
+test("a heading over a word or two stays with what comes before it", () => {
+  const split = splitDocument(`# T\n\n## Status\n\nAccepted\n\n## A\n\n${prose(200)}\n\n## B\n\n${prose(9)}`);
+  expect(split).toMatchObject({ lead: "# T\n\n## Status\n\nAccepted\n", parts: [{ name: "a" }, { name: "b" }] });
+});
