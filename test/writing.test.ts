@@ -1,3 +1,4 @@
+import { chmodSync, readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { BIN, repository, type Sandbox, workspace } from "./support/sandbox.ts";
 
@@ -144,6 +145,18 @@ describe("mv", () => {
     expect(w.exists("fields/ops")).toBe(false);
     expect(w.read("fields/run/b.md")).toBe(NOTES["fields/ops/b.md"]);
     expect(w.read("fields/dev/d.md")).toBe(pictures("run"));
+    isWhole(w);
+  });
+
+  test("keeps a folder whole whose name is in NFD, and a script executable", () => {
+    const folder = "fields/café".normalize("NFD");
+    const w = workspace({ [`${folder}/a.md`]: "A.\n", [`${folder}/run.sh`]: "", "fields/o/b.md": "[a](../café/a.md)" });
+    chmodSync(w.path(`${folder}/run.sh`), 0o755);
+    w.commit().json("add", "café", "N.", "--name", "n");
+    expect(readdirSync(w.path("fields"))).toHaveLength(2);
+    w.json("mv", "café", "bar");
+    expect(w.ids("bar")).toEqual(["bar/a", "bar/n"]);
+    expect(w.git("ls-files", "-s", "fields/bar/run.sh")).toMatch(/^100755/);
     isWhole(w);
   });
 

@@ -1,5 +1,6 @@
 import { ENGINE_FIELDS } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { KEY, lastSegment, parentOf } from "@fieldwork/core/record";
 import { unportable } from "@fieldwork/store/names";
 import type { Source } from "@fieldwork/store/plan/draft";
 import { meanings } from "../lookup.ts";
@@ -39,6 +40,19 @@ export function requireOpen({ field, layout }: Source, location: string): string
   throw new FieldworkError("USAGE", `Notes cannot go in "${location}": ${fault ?? "it is no folder of a field"}.`);
 }
 
-export function fileIn({ layout }: Source, location: string, name: string): string {
-  return `${layout.folderOf(location)}/${name}`.replace(/^\.\//, "");
+export function fileIn(source: Source, location: string, name: string): string {
+  return `${folderOnDisk(source, location)}/${name}`.replace(/^\.\//, "");
+}
+
+/** Locations are in NFC, but a folder may be spelled in NFD, and most disks would take the two for different folders. */
+export function folderOnDisk(source: Source, location: string): string {
+  const folder = source.layout.folderOf(location);
+  if (folder === folder.normalize("NFD")) return folder;
+  const fileUnder = (scope: string): string | undefined => {
+    const [member] = source.field.records.find(KEY.inside(scope));
+    return member?.chunk?.origin === "folder" ? fileUnder(member.chunk.location) : member?.path;
+  };
+  const [path, parent] = [fileUnder(location), parentOf(location)];
+  if (path !== undefined) return path.split("/", folder.split("/").length).join("/");
+  return parent === undefined ? folder : fileIn(source, parent, lastSegment(location));
 }

@@ -1,9 +1,9 @@
-import { existsSync, lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
-import { throughSymlink } from "@fieldwork/store/git/checkout";
+import { type Copy, throughSymlink } from "@fieldwork/store/git/checkout";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { unportable } from "@fieldwork/store/names";
 import type { Draft, Source } from "@fieldwork/store/plan/draft";
@@ -11,7 +11,7 @@ import { planMove } from "@fieldwork/store/plan/move";
 import { oneLine } from "../describe.ts";
 import { lookUp } from "../lookup.ts";
 import { type Workspace, workspacePath } from "../workspace.ts";
-import { destination, fileIn, requireOpen } from "./destination.ts";
+import { destination, fileIn, folderOnDisk, requireOpen } from "./destination.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./edit.ts";
 
 /** Moves or renames a note, a folder or an attachment, and keeps every placement and link whole. */
@@ -47,10 +47,11 @@ export async function move(
   if (field.resolve(to, "folder").length > 0)
     throw new FieldworkError("VALIDATION_ERROR", `${to} exists already.`, { hint: "Choose another name." });
 
-  const [oldFolder, newFolder] = [layout.folderOf(from), layout.folderOf(to)];
+  const [oldFolder, newFolder] = [folderOnDisk(source, from), folderOnDisk(source, to)];
   const newFile = fileIn(source, parentOf(to) ?? "", lastSegment(to) + posix.extname(file.path)).replace("//", "/");
   const movedPath = (path: string): string => {
-    if (path === oldFolder || path.startsWith(`${oldFolder}/`)) return newFolder + path.slice(oldFolder.length);
+    if (`${path}/`.normalize().startsWith(`${oldFolder}/`.normalize()))
+      return [newFolder, ...path.split("/").slice(oldFolder.split("/").length)].join("/");
     return path === file.path ? newFile : path;
   };
   const listed = await repository.git.fields([
@@ -118,9 +119,8 @@ async function moveFiles(
   if (problems.length > 0) throw refusal("A file cannot be moved until it is mended", problems);
   const others = paths.filter((path) => !source.field.records.get(path));
   const draft = planMove(source, new Map(records.map((path) => [path, movedPath(path)])), movedPath, others);
-  const attachments = new Map<string, Uint8Array | null>();
-  for (const path of others)
-    attachments.set(path, null).set(movedPath(path), readFileSync(resolve(workspace.repository.root, path)));
+  const attachments = new Map<string, Copy | null>();
+  for (const path of others) attachments.set(path, null).set(movedPath(path), { copyOf: path });
   return { draft, saved: await saveDraft(workspace, draft, oneLine(message, 200), { ...options, attachments }) };
 }
 

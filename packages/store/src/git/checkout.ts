@@ -1,5 +1,6 @@
 import {
   closeSync,
+  copyFileSync,
   existsSync,
   lstatSync,
   mkdirSync,
@@ -85,7 +86,12 @@ export function readWorkingFile(repository: Repository, path: string): Buffer | 
   return throughSymlink(repository, path) ? undefined : readCapped(resolve(repository.root, path));
 }
 
-export type FileChanges = ReadonlyMap<string, string | Uint8Array | null>;
+/** Another file of the working tree, with its mode. */
+export interface Copy {
+  copyOf: string;
+}
+
+export type FileChanges = ReadonlyMap<string, string | Uint8Array | Copy | null>;
 
 /** Writes and removes files in the working tree. Each file changes at once or not at all. */
 export function writeWorkingFiles(repository: Repository, files: FileChanges): void {
@@ -106,7 +112,9 @@ export function writeWorkingFiles(repository: Repository, files: FileChanges): v
     const file = resolve(repository.root, path);
     const draft = join(dirname(file), `.fieldwork-${randomName(8)}.tmp`);
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(draft, content, { flag: "wx", mode: lstatSync(file, { throwIfNoEntry: false })?.mode });
+    if (typeof content === "object" && "copyOf" in content)
+      copyFileSync(resolve(repository.root, content.copyOf), draft);
+    else writeFileSync(draft, content, { flag: "wx", mode: lstatSync(file, { throwIfNoEntry: false })?.mode });
     renameSync(draft, file);
   }
   for (const [path, content] of files) {
