@@ -29,6 +29,14 @@ export function defineReading(program: Command, define: Define): void {
   )
     .option("--limit <n>", "show at most this many", wholeNumber, 20)
     .addOption(at());
+  define(
+    "log [ref]",
+    "Show who changed a chunk or a field, or what a run did, and why",
+    "log adr/0015-dns-infrastructure",
+    () => import("../commands/log.ts"),
+  )
+    .option("--limit <n>", "show at most this many changes", wholeNumber, 30)
+    .addOption(at());
   define("tensions", "List the open tensions", "tensions --at last", () => import("../commands/tensions.ts")).addOption(
     at(),
   );

@@ -1,0 +1,43 @@
+import { oneLine } from "@fieldwork/engine/describe";
+import { type Log, type LogEntry, type LogOptions, log } from "@fieldwork/engine/log/log";
+import { inWorkspace } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { relation } from "../render/chunks.ts";
+import { bold, cyan, dim, lines, paragraphs, wrapped, yellow } from "../render/terminal.ts";
+
+export async function run({ cwd }: Context, reference: string | undefined, options: LogOptions): Promise<Outcome> {
+  const json = await inWorkspace(cwd, (workspace) => log(workspace, reference, options));
+  return { json, text: () => render(json) };
+}
+
+function render({ entries, more }: Log): string {
+  const text = entries.map((entry, at) =>
+    lines(
+      entry.commit !== entries[at - 1]?.commit && `${at > 0 ? "\n" : ""}${heading(entry)}`,
+      `  ${entry.action.padEnd(8)}  ${detail(entry)}`,
+      entry.why !== entry.message && wrapped("            ", dim(entry.why)),
+    ),
+  );
+  return paragraphs(text.join("\n"), more && "There is more: raise --limit.") || "Nothing has been committed yet.";
+}
+
+function heading({ commit, time, by, message }: LogEntry): string {
+  const who = "person" in by ? bold(by.person) : `${bold(by.invocable)} ${dim(`(dispatch ${by.dispatch})`)}`;
+  return lines(
+    `${yellow(commit.slice(0, 8))}  ${dim(`${time.slice(0, 16).replace("T", " ")} UTC`)}  ${who}`,
+    ...message
+      .split("\n\n")
+      .slice(0, "person" in by ? 2 : 1)
+      .map((paragraph) => wrapped("  ", oneLine(paragraph, 300))),
+  );
+}
+
+function detail(entry: LogEntry): string {
+  const id = cyan(entry.id);
+  if ("placement" in entry)
+    return `${id} on ${cyan(entry.placement.scope_id)} ${dim(`(${relation(entry.placement)})`)}`;
+  if (entry.action === "moved") return `${id} from ${entry.from}`;
+  return entry.action === "edited"
+    ? `${id} ${dim(`(${entry.keys.join(", ")})`)}`
+    : `${id}  ${oneLine(entry.gist, 60)}`.trim();
+}
