@@ -27,7 +27,7 @@ function checksumOf(key: string, value: Uint8Array): string {
   return createHash("sha256").update(key).update(value).digest("base64url").slice(0, 11);
 }
 
-/** Numbers by key, shared between processes. It never throws: a cache that does not work is a cache that misses. */
+/** Numbers or text by key, shared between processes. It never throws: a cache that does not work is a cache that misses. */
 export class Cache {
   private readonly file: string;
   private connection: Connection | undefined;
@@ -39,19 +39,35 @@ export class Cache {
   }
 
   get(key: string): Float32Array | undefined {
-    const { data } = row.safeParse(this.attempt(({ select }) => select.get([key])));
-    if (!data || data.checksum !== checksumOf(key, data.value)) return undefined;
-    return new Float32Array(Uint8Array.from(data.value).buffer);
+    const bytes = this.read(key);
+    return bytes && new Float32Array(Uint8Array.from(bytes).buffer);
   }
 
   set(key: string, numbers: Float32Array): void {
-    const value = Buffer.from(numbers.buffer, numbers.byteOffset, numbers.byteLength);
-    this.attempt(({ insert }) => insert.run([key, value, checksumOf(key, value)]));
+    this.write(key, Buffer.from(numbers.buffer, numbers.byteOffset, numbers.byteLength));
+  }
+
+  getText(key: string): string | undefined {
+    const bytes = this.read(key);
+    return bytes && Buffer.from(bytes).toString();
+  }
+
+  setText(key: string, text: string): void {
+    this.write(key, Buffer.from(text));
   }
 
   close(): void {
     this.restingUntil = Number.POSITIVE_INFINITY;
     this.disconnect();
+  }
+
+  private read(key: string): Uint8Array | undefined {
+    const { data } = row.safeParse(this.attempt(({ select }) => select.get([key])));
+    return data && data.checksum === checksumOf(key, data.value) ? data.value : undefined;
+  }
+
+  private write(key: string, value: Buffer): void {
+    this.attempt(({ insert }) => insert.run([key, value, checksumOf(key, value)]));
   }
 
   private disconnect(): void {

@@ -3,7 +3,9 @@ import type { Judgement } from "@fieldwork/core/protocol";
 export type ModelEvent =
   | { type: "download"; model: string; received: number; total: number }
   /** An ability goes on as `lexical`, because its weights cannot be had. */
-  | { type: "fallback"; ability: "embed" | "judge"; reason: string };
+  | { type: "fallback"; ability: "embed" | "judge"; reason: string }
+  /** The budget has run out, or the completion backend is down. Each is sent once; `notice` is for a person. */
+  | { type: "budget" | "unavailable"; notice: string };
 
 export interface ModelOptions {
   backend: "local" | "lexical";

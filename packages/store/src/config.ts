@@ -10,6 +10,7 @@ import { unportable } from "./names.ts";
 export interface Config {
   mounts: Mounts;
   model?: string;
+  budget?: { usd?: number; tokens?: number };
   modelsDir?: string;
 }
 
@@ -17,7 +18,7 @@ export interface Config {
 export function parseConfig(content: Uint8Array | string, prefix: string): Config {
   try {
     const yaml = readYaml(decode(content));
-    const { mounts, model, models_dir } = checked(configSchema, yaml.data, yaml, "invalid-config");
+    const { mounts, model, budget, models_dir } = checked(configSchema, yaml.data, yaml, "invalid-config");
     const folders: Mounts = {};
     for (const [field, written] of Object.entries(mounts ?? {})) {
       const folder = posix.normalize(written.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
@@ -30,7 +31,7 @@ export function parseConfig(content: Uint8Array | string, prefix: string): Confi
         );
       folders[field.normalize()] = folder;
     }
-    return { mounts: folders, model, modelsDir: models_dir };
+    return { mounts: folders, model, budget, modelsDir: models_dir };
   } catch (error) {
     if (!(error instanceof FormatError)) throw error;
     throw new FieldworkError("VALIDATION_ERROR", error.message, { ...error.context, file: CONFIG_FILE });

@@ -25,6 +25,9 @@ export class Progress {
       for (const key of this.#rows.keys()) if (key.includes("/")) this.#rows.delete(key);
       this.#erase();
       print(this.#stream, yellow(`Using lexical for ${event.ability}: ${event.reason}`));
+    } else if ("notice" in event) {
+      this.#erase();
+      print(this.#stream, yellow(event.notice));
     } else if (event.type === "download") {
       const { model, received, total } = event;
       const first = !this.#logged.has(model) && !this.#stream.isTTY;

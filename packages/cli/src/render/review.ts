@@ -53,10 +53,16 @@ export function modelLine({ model, models, usage }: Review["run"]): string {
   const named = Object.entries(models)
     .map(([ability, name]) => `${ability}: ${name}`)
     .sort();
-  const work = `${plural(usage.texts_embedded, "text")} embedded, ${plural(usage.pairs_judged, "pair")} judged`;
-  return named.length === 0
-    ? "none was called, cost $0.00"
-    : `${model} (${named.join(", ")}); ${work}, cost $${usage.cost_usd.toFixed(2)}`;
+  if (named.length === 0) return "none was called, cost $0.00";
+  const { completions, completions_cached = 0, input_tokens = 0, output_tokens = 0, cost_usd: usd } = usage;
+  const work = [`${plural(usage.texts_embedded, "text")} embedded`, `${plural(usage.pairs_judged, "pair")} judged`];
+  if (completions !== undefined)
+    work.push(
+      `${plural(completions, "completion")} (${completions_cached} cached)`,
+      `${input_tokens} tokens in and ${output_tokens} out`,
+    );
+  const cost = usd === null ? "unknown" : usd > 0 && usd < 0.01 ? "under $0.01" : `$${usd.toFixed(2)}`;
+  return `${model} (${named.join(", ")}); ${work.join(", ")}, cost ${cost}`;
 }
 
 export function durationOf({ started, ended }: { started: string; ended?: string }): string {

@@ -1,35 +1,74 @@
 import { join, resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Request, Results } from "@fieldwork/core/protocol";
+import { type CompletionBackend, completes, PROVIDERS } from "@fieldwork/models/complete/backend";
+import type { Completer } from "@fieldwork/models/complete/completer";
+import type { Spending } from "@fieldwork/models/complete/options";
 import type { ModelEvent, Models } from "@fieldwork/models/models";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Workspace } from "../workspace.ts";
+import { completionSettings, ownSetting } from "./model-settings.ts";
 import type { RunRecord } from "./record.ts";
 
-export type Backend = "local" | "lexical";
+export { completes };
+export type Backend = "local" | "lexical" | CompletionBackend;
 
-export function chooseBackend({ store }: Workspace, asked: string | undefined): Backend {
-  const name = asked || process.env.FIELDWORK_MODEL || store.config.model || "local";
+const COMPLETION_BACKENDS = PROVIDERS.map((provider) => `${provider}:<model>`).join(", ");
+const COUNTERS = ["completions", "completions_cached", "input_tokens", "output_tokens"] as const;
+
+export function chooseBackend(workspace: Workspace, asked: string | undefined): Backend {
+  const own = asked || ownSetting(workspace, "model");
+  const name = own || workspace.store.config.model || "local";
   if (name === "local" || name === "lexical") return name;
-  throw new FieldworkError("USAGE", `There is no model backend "${name}".`, {
-    hint: "Set --model, FIELDWORK_MODEL or `model` in fieldwork.yaml to local or lexical.",
-  });
+  if (!completes(name))
+    throw new FieldworkError("USAGE", `There is no model backend "${name}".`, {
+      hint: `Set --model or FIELDWORK_MODEL to one of local, lexical, ${COMPLETION_BACKENDS}.`,
+    });
+  if (!own)
+    throw new FieldworkError(
+      "USAGE",
+      `Only you can choose to send notes to ${name}; a file in the repository cannot.`,
+      {
+        file: CONFIG_FILE,
+        hint: `To agree, pass --model ${name} or run \`git config fieldwork.model ${name}\`. To decline, pass --model local.`,
+      },
+    );
+  // A mistyped setting is refused here, before a run has made any branch.
+  completionSettings(workspace);
+  return name;
 }
 
 /** A run's models. They load when first asked, and what answered and how often goes into the run's record. */
 export class MeteredModels implements Models {
-  readonly #record: RunRecord;
+  readonly #backend: Backend;
   readonly #open: () => Promise<Models>;
+  readonly #openCompleter: (() => Promise<Completer>) | undefined;
+  #record: RunRecord;
   #models: Promise<Models> | undefined;
+  #completer: Promise<Completer> | undefined;
 
   constructor(workspace: Workspace, backend: Backend, record: RunRecord, onEvent: (event: ModelEvent) => void) {
     const { repository, store, cwd } = workspace;
     const { env } = process;
     const configured = store.config.modelsDir && resolve(repository.root, store.config.modelsDir);
     const folder = env.FIELDWORK_MODELS_DIR ? resolve(cwd, env.FIELDWORK_MODELS_DIR) : configured;
-    const cacheFile = join(repository.sharedDir, "model-answers.sqlite");
+    const shared = { cacheFile: join(repository.sharedDir, "model-answers.sqlite"), env, onEvent };
+    this.#backend = backend;
     this.#record = record;
     this.#open = async () =>
-      (await import("@fieldwork/models/open")).openModels({ backend, folder, cacheFile, env, onEvent });
+      (await import("@fieldwork/models/open")).openModels({
+        ...shared,
+        backend: completes(backend) ? "local" : backend,
+        folder,
+      });
+    if (!completes(backend)) return;
+    const options = { ...shared, ...completionSettings(workspace), backend, onSpending: this.#spent.bind(this) };
+    this.#openCompleter = async () => (await import("@fieldwork/models/complete/completer")).Completer.open(options);
+  }
+
+  /** From now on, work counts into another run's record. The loaded models and the budget carry over. */
+  meterInto(record: RunRecord): void {
+    this.#record = record;
   }
 
   async embed(texts: string[]): ReturnType<Models["embed"]> {
@@ -42,12 +81,21 @@ export class MeteredModels implements Models {
     return this.#noted("judge", await (await this.#loaded()).judge(pairs));
   }
 
-  async complete(_request: Request<"complete">): Promise<Results["complete"]> {
-    throw new FieldworkError("MODEL_UNAVAILABLE", "This needs a completion model, which --model chooses.");
+  /** `cancel` ends this call alone, which then rejects with the signal's reason. */
+  async complete(request: Request<"complete">, cancel?: AbortSignal): Promise<Results["complete"]> {
+    if (!this.#openCompleter)
+      throw new FieldworkError(
+        "MODEL_UNAVAILABLE",
+        `This needs a completion model. Set --model or FIELDWORK_MODEL to one of ${COMPLETION_BACKENDS}.`,
+      );
+    this.#completer ??= this.#openCompleter();
+    const { cached, ...result } = await (await this.#completer).complete(request, cancel);
+    this.#count({ completions: 1, completions_cached: cached ? 1 : 0 });
+    return result;
   }
 
   async close(): Promise<void> {
-    await (await this.#models)?.close();
+    await Promise.all([this.#models, this.#completer].map(async (opened) => (await opened)?.close()));
   }
 
   #loaded(): Promise<Models> {
@@ -55,11 +103,24 @@ export class MeteredModels implements Models {
     return this.#models;
   }
 
+  #spent({ tokens, usd }: Spending): void {
+    const { usage } = this.#record;
+    this.#count({ input_tokens: tokens.input, output_tokens: tokens.output });
+    usage.cost_usd = usd === undefined || usage.cost_usd === null ? null : Number((usage.cost_usd + usd).toFixed(6));
+  }
+
+  #count(more: Partial<Record<(typeof COUNTERS)[number], number>>): void {
+    const { usage } = this.#record;
+    for (const counter of COUNTERS) usage[counter] = (usage[counter] ?? 0) + (more[counter] ?? 0);
+    this.#noted("complete", { model: this.#backend });
+  }
+
   #noted<Answer extends { model: string }>(ability: string, answer: Answer): Answer {
     const record = this.#record;
     record.models[ability] = answer.model;
     const backends = new Set(Object.values(record.models).map((model) => (model === "lexical" ? model : "local")));
-    record.model = backends.size > 1 ? "local+lexical" : [...backends].join();
+    const answered = backends.size > 1 ? "local+lexical" : [...backends].join();
+    record.model = completes(this.#backend) ? this.#backend : answered;
     return answer;
   }
 }

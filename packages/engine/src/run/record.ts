@@ -26,10 +26,20 @@ export const runRecord = z.object({
   base: z.nullable(commitId),
   /** The commit of the person's uncommitted edits, if there were any. */
   snapshot: z.optional(commitId),
-  /** The backend that answered: `local`, `lexical`, or `local+lexical` when one ability fell back. */
+  /** The completion backend, or else what answered: `local`, `lexical`, or `local+lexical` when one fell back. */
   model: z.string(),
   models: z.record(z.string(), z.string()),
-  usage: z.object({ texts_embedded: z.number(), pairs_judged: z.number(), cost_usd: z.number() }),
+  usage: z.object({
+    texts_embedded: z.number(),
+    pairs_judged: z.number(),
+    /** These four appear with a run's first completion. `completions` includes the cached ones. */
+    completions: z.optional(z.number()),
+    completions_cached: z.optional(z.number()),
+    input_tokens: z.optional(z.number()),
+    output_tokens: z.optional(z.number()),
+    /** Null when the cost of any call is unknown. */
+    cost_usd: z.nullable(z.number()),
+  }),
   started: z.string(),
   ended: z.optional(z.string()),
   dispatches: z.array(dispatchRecord),

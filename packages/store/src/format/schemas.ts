@@ -92,6 +92,8 @@ export const frontMatterSchema = z.looseObject({
   body: z.optional(described(z.record(z.string(), z.unknown()), "Body keys whose names are reserved.")),
 });
 
+const amount = number.check(z.gte(0, "must not be negative"));
+
 export const configSchema = z.strictObject(
   {
     format: z.literal(1, "must be 1; a higher number needs a newer Fieldwork"),
@@ -101,10 +103,18 @@ export const configSchema = z.strictObject(
         "Folders of this repository that are read in place, by field name.",
       ),
     ),
-    model: z.optional(described(word, "`local` (the default) or `lexical`.")),
+    model: z.optional(
+      described(word, "`local` (the default) or `lexical`. Only the user chooses a completion backend."),
+    ),
+    budget: z.optional(
+      described(
+        z.strictObject({ usd: z.optional(amount), tokens: z.optional(amount) }, "takes only usd and tokens"),
+        "Lowers what a run may spend on completions. Only the user can raise it.",
+      ),
+    ),
     models_dir: z.optional(described(word, "A folder that holds the local models' files, so that none is fetched.")),
   },
-  "takes only format, mounts, model and models_dir",
+  "takes only format, mounts, model, budget and models_dir",
 );
 
 /** Checks the value found under `path`, and says where in the file it is wrong. */

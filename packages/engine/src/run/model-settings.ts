@@ -1,0 +1,68 @@
+import { spawnSync } from "node:child_process";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Limits, Price, Unit } from "@fieldwork/models/complete/budget";
+import type { CompleterOptions } from "@fieldwork/models/complete/options";
+import type { Workspace } from "../workspace.ts";
+
+/** Each setting's variable and its key in git's configuration. Neither comes with a clone, as `fieldwork.yaml` does. */
+const SETTINGS = {
+  model: ["FIELDWORK_MODEL", "fieldwork.model"],
+  usd: ["FIELDWORK_BUDGET_USD", "fieldwork.budgetUsd"],
+  tokens: ["FIELDWORK_BUDGET_TOKENS", "fieldwork.budgetTokens"],
+  price: ["FIELDWORK_PRICE", "fieldwork.price"],
+  timeout: ["FIELDWORK_MODEL_TIMEOUT", "fieldwork.modelTimeout"],
+  concurrency: ["FIELDWORK_MODEL_CONCURRENCY", "fieldwork.modelConcurrency"],
+} as const;
+
+type Setting = keyof typeof SETTINGS;
+
+const DEFAULTS = { usd: 2, tokens: 500_000, timeout: 120, concurrency: 4 };
+const DECIMAL = String.raw`\d*\.?\d+`;
+const FORMS: Record<Exclude<Setting, "model">, [pattern: string, described: string]> = {
+  usd: [DECIMAL, "a number of dollars"],
+  tokens: [String.raw`\d+`, "a whole number"],
+  price: [`${DECIMAL}, ?${DECIMAL}`, "the dollars for a million tokens in and out, such as 1,5"],
+  timeout: [String.raw`(?=.*[1-9])\d{1,5}(?:\.\d+)?`, "a number of seconds above 0 and below 100000"],
+  concurrency: [String.raw`[1-9]\d?`, "a whole number from 1 to 99"],
+};
+
+/** What the user has set, in the environment or else in git's configuration. */
+export function ownSetting({ repository }: Workspace, setting: Setting): string | undefined {
+  const [variable, key] = SETTINGS[setting];
+  const configured = (): string | undefined =>
+    spawnSync("git", ["config", "--get", key], { cwd: repository.top, encoding: "utf8" }).stdout?.trim();
+  return process.env[variable] || configured() || undefined;
+}
+
+function numbersOf(workspace: Workspace, setting: keyof typeof FORMS): number[] {
+  const [[pattern, described], written] = [FORMS[setting], ownSetting(workspace, setting)];
+  if (written === undefined) return [];
+  if (new RegExp(`^${pattern}$`).test(written)) return written.split(",").map(Number);
+  throw new FieldworkError("USAGE", `${namesOf(setting)} must be ${described}.`);
+}
+
+function namesOf(setting: Setting): string {
+  const [variable, key] = SETTINGS[setting];
+  return `${variable} or \`git config ${key}\``;
+}
+
+/** The workspace's file may lower a limit. Only the user may raise one. */
+function limitOf(workspace: Workspace, unit: Unit): Limits[Unit] {
+  const [allowed = DEFAULTS[unit]] = numbersOf(workspace, unit);
+  const asked = workspace.store.config.budget?.[unit];
+  const inFile = `\`budget.${unit}\` in fieldwork.yaml`;
+  return asked !== undefined && asked < allowed
+    ? { limit: asked, remedy: `Raise ${inFile}.` }
+    : { limit: allowed, remedy: `Raise it with ${namesOf(unit)}; ${inFile} can only lower it.` };
+}
+
+export type CompletionSettings = Pick<CompleterOptions, "limits" | "price" | "timeoutMs" | "concurrency">;
+
+export function completionSettings(workspace: Workspace): CompletionSettings {
+  const [input, output] = numbersOf(workspace, "price");
+  const price: Price | undefined = input === undefined || output === undefined ? undefined : { input, output };
+  const [timeout = DEFAULTS.timeout] = numbersOf(workspace, "timeout");
+  const [concurrency = DEFAULTS.concurrency] = numbersOf(workspace, "concurrency");
+  const limits = { usd: limitOf(workspace, "usd"), tokens: limitOf(workspace, "tokens") };
+  return { limits, price, timeoutMs: timeout * 1000, concurrency };
+}

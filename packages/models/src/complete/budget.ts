@@ -1,0 +1,88 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { ModelEvent } from "../models.ts";
+import type { Tokens } from "./transport.ts";
+
+const UNITS = ["usd", "tokens"] as const;
+
+export type Unit = (typeof UNITS)[number];
+export type Amount = Record<Unit, number>;
+/** `remedy` names the setting that the limit came from. */
+export type Limits = Record<Unit, { limit: number; remedy: string }>;
+/** Dollars for a million tokens. */
+export type Price = Tokens;
+
+export interface Reservation {
+  spend(cost: Amount): void;
+  release(): void;
+}
+
+const NOTHING: Amount = { usd: 0, tokens: 0 };
+
+export function amountOf({ input, output }: Tokens, price: Price): Amount {
+  return { usd: (input * price.input + output * price.output) / 1e6, tokens: input + output };
+}
+
+/** Calls set aside the most that they should cost before they start, so that together they cannot pass a limit. */
+export class Budget {
+  readonly #limits: Limits;
+  readonly #note: string;
+  readonly #onEvent: (event: ModelEvent) => void;
+  readonly #spent = { ...NOTHING };
+  readonly #held = new Map<Promise<void>, Amount>();
+  /** The most by which a call has passed its estimate. Until one has been paid for, calls go one at a time. */
+  #overrun: Amount | undefined;
+  #announced = false;
+
+  /** `note` explains how dollars are counted, when that is not obvious. */
+  constructor(limits: Limits, note: string, onEvent: (event: ModelEvent) => void) {
+    this.#onEvent = onEvent;
+    this.#limits = limits;
+    this.#note = note;
+  }
+
+  /** Waits while the calls under way may yet leave room, and refuses when they have not. */
+  async reserve(estimate: Amount): Promise<Reservation> {
+    while (this.#held.size > 0 && (!this.#overrun || this.#shortOf(estimate))) await Promise.race(this.#held.keys());
+    const unit = this.#shortOf(estimate);
+    if (unit) throw this.#refusal(unit);
+    let release: () => void;
+    const settled = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    this.#held.set(settled, estimate);
+    return {
+      spend: (cost) => {
+        this.#overrun ??= { ...NOTHING };
+        for (const unit of UNITS) {
+          this.#spent[unit] += cost[unit];
+          this.#overrun[unit] = Math.max(this.#overrun[unit], cost[unit] - estimate[unit]);
+        }
+      },
+      release: () => {
+        this.#held.delete(settled);
+        release();
+      },
+    };
+  }
+
+  #shortOf(estimate: Amount): Unit | undefined {
+    const calls = [...this.#held.values(), estimate];
+    return UNITS.find((unit) => {
+      const needed = calls.reduce((sum, call) => sum + call[unit] + (this.#overrun?.[unit] ?? 0), 0);
+      return this.#spent[unit] + needed > this.#limits[unit].limit;
+    });
+  }
+
+  #refusal(unit: Unit): FieldworkError {
+    const { limit, remedy } = this.#limits[unit];
+    const spent = this.#spent[unit];
+    const state =
+      unit === "usd"
+        ? `$${limit} has no room for another call, with $${spent.toFixed(2)} counted${this.#note}`
+        : `${limit} tokens has no room for another call, with ${spent} used`;
+    const notice = `The budget of ${state}. ${remedy}`;
+    if (!this.#announced) this.#onEvent({ type: "budget", notice });
+    this.#announced = true;
+    return new FieldworkError("BUDGET_EXCEEDED", notice);
+  }
+}

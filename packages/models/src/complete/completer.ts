@@ -1,0 +1,120 @@
+import { setMaxListeners } from "node:events";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Request, Results } from "@fieldwork/core/protocol";
+import { Cache, contentKey } from "../cache.ts";
+import { type Provider, partsOf } from "./backend.ts";
+import { unavailable } from "./health.ts";
+import type { CompleterOptions } from "./options.ts";
+import { type Reading, readerFor } from "./schema.ts";
+import { redactReply } from "./secrets.ts";
+import { Sender } from "./sender.ts";
+import { Slots } from "./slots.ts";
+import { type Call, Failure, type Transport } from "./transport.ts";
+
+const DEFAULT_MAX_TOKENS = 1024;
+const DEFAULT_SYSTEM = "Answer the request that follows.";
+const REPLIES_PER_CALL = 3;
+
+/** Imported late, so that a run loads only the one that was chosen. */
+const TRANSPORTS: Record<Provider, () => Promise<{ connect(model: string, env: NodeJS.ProcessEnv): Transport }>> = {
+  claude: () => import("./transports/claude.ts"),
+  codex: () => import("./transports/codex.ts"),
+  anthropic: () => import("./transports/anthropic.ts"),
+  openai: () => import("./transports/openai.ts"),
+};
+
+export type Completion = Results["complete"] & { cached: boolean };
+
+function callOf({ system, prompt, schema, max_tokens = DEFAULT_MAX_TOKENS }: Request<"complete">): Call {
+  const form =
+    schema && `Reply with one JSON value and nothing else. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
+  return {
+    system: [system?.trim(), form].filter(Boolean).join("\n\n") || DEFAULT_SYSTEM,
+    prompt,
+    schema,
+    maxTokens: max_tokens,
+  };
+}
+
+/** The one interface to every completion backend. It answers from the cache, or asks until a reply fits the schema. */
+export class Completer {
+  readonly #options: CompleterOptions;
+  readonly #address: string;
+  readonly #sender: Sender;
+  readonly #cache: Cache;
+  readonly #slots: Slots;
+  readonly #closing = new AbortController();
+  readonly #inFlight = new Map<string, Promise<unknown>>();
+
+  static async open(options: CompleterOptions): Promise<Completer> {
+    const { provider, model } = partsOf(options.backend);
+    return new Completer((await TRANSPORTS[provider]()).connect(model, options.env), options);
+  }
+
+  private constructor(transport: Transport, options: CompleterOptions) {
+    this.#options = options;
+    this.#address = transport.address;
+    this.#sender = new Sender(transport, options);
+    this.#cache = new Cache(options.cacheFile);
+    this.#slots = new Slots(options.concurrency);
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  /** `cancel` ends this call alone. */
+  async complete(request: Request<"complete">, cancel?: AbortSignal): Promise<Completion> {
+    const { backend: model } = this.#options;
+    const signal = cancel ? AbortSignal.any([this.#closing.signal, cancel]) : this.#closing.signal;
+    const read = readerFor(request.schema);
+    const call = callOf(request);
+    const key = contentKey(model, this.#address, call);
+    // A twin waits for the cache rather than sharing the promise, so that cancelling one does not fail the other.
+    while (this.#inFlight.has(key)) await this.#inFlight.get(key);
+    signal.throwIfAborted();
+    const text = this.#cache.getText(key);
+    if (text !== undefined) {
+      const reading = read(text);
+      if (reading.fault === undefined) return { model, text, ...reading, cached: true };
+    }
+    const asking = this.#slots.run(async () => {
+      const answer = await this.#ask(call, read, signal);
+      this.#cache.setText(key, answer.text);
+      return { model, ...answer, cached: false };
+    });
+    this.#inFlight.set(
+      key,
+      Promise.allSettled([asking]).then(() => this.#inFlight.delete(key)),
+    );
+    return asking;
+  }
+
+  /** Aborts requests and kills command lines, and resolves when they are gone. Calls still waiting are rejected. */
+  async close(): Promise<void> {
+    this.#closing.abort(new FieldworkError("MODEL_UNAVAILABLE", "The model was closed before it answered."));
+    await Promise.all(this.#inFlight.values());
+    this.#cache.close();
+  }
+
+  async #ask(
+    call: Call,
+    read: (reply: string) => Reading,
+    signal: AbortSignal,
+  ): Promise<{ text: string; value?: unknown }> {
+    let { prompt } = call;
+    for (let replies = 1; ; replies++) {
+      const reply = await this.#sender.send({ ...call, prompt }, signal);
+      const text = redactReply(reply.text, this.#options.env);
+      const reading = read(text);
+      if (reading.fault === undefined) return { text, ...reading };
+      const cut = (reply.tokens?.output ?? 0) >= call.maxTokens;
+      const fault = cut ? `it was cut off at ${call.maxTokens} tokens` : reading.fault;
+      if (replies === REPLIES_PER_CALL) {
+        const remedy = cut ? "Raise max_tokens." : "A more capable model may do better.";
+        throw unavailable(
+          this.#options,
+          new Failure("refused", `none of ${replies} replies could be used; in the last, ${fault}`, remedy),
+        );
+      }
+      prompt = `${call.prompt}\n\nReply ${replies} to this could not be used: ${fault}\nAnswer again, briefly and in the form asked for.`;
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { CompleterOptions } from "./options.ts";
+import { redactError } from "./secrets.ts";
+import type { Failure, FailureKind } from "./transport.ts";
+
+const ATTEMPTS: Record<FailureKind, number> = { lasting: 1, refused: 1, timeout: 2, unreachable: 3, busy: 4 };
+const FIRST_PAUSE_MS = 400;
+const LONGEST_PAUSE_MS = 60_000;
+/** An outage may end, and a watcher outlives it, so calls fail at once only for this long. */
+const REST_MS = 30_000;
+const FAILED_CALLS_BEFORE_REST = 3;
+const QUOTED_CHARS = 400;
+
+export function unavailable({ backend, env }: CompleterOptions, failure: Failure): FieldworkError {
+  // Redacted before it is cut, since half a key would no longer be recognised.
+  const said = redactError(failure.message, env)
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .slice(0, QUOTED_CHARS);
+  const message = `${backend} failed: ${said.replace(/[.\s]+$/, "")}. ${failure.remedy}`;
+  return new FieldworkError("MODEL_UNAVAILABLE", message.trim());
+}
+
+/** What all calls know of the service: whether it has asked for a pause, and whether it is down. */
+export class Health {
+  readonly #options: CompleterOptions;
+  #down: { error: FieldworkError; until: number } | undefined;
+  #pausedUntil = 0;
+  #failedCalls = 0;
+
+  constructor(options: CompleterOptions) {
+    this.#options = options;
+  }
+
+  /** Resolves when an attempt may be made, and rejects at once while the service is down. */
+  async ready(signal: AbortSignal): Promise<void> {
+    for (;;) {
+      signal.throwIfAborted();
+      if (this.#down && Date.now() < this.#down.until) throw this.#down.error;
+      if (Date.now() >= this.#pausedUntil) return;
+      await sleep(this.#pausedUntil - Date.now(), undefined, { signal }).catch(() => signal.throwIfAborted());
+    }
+  }
+
+  answered(): void {
+    this.#failedCalls = 0;
+  }
+
+  /** Throws when the call should give up. Otherwise every call pauses before its next attempt. */
+  failed(failure: Failure, attempts: number): void {
+    const { kind, retryAfterMs = 0 } = failure;
+    if (attempts < ATTEMPTS[kind] && retryAfterMs <= LONGEST_PAUSE_MS) {
+      const backOff = FIRST_PAUSE_MS * 2 ** (attempts - 1) * (1 + Math.random() / 4);
+      this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + Math.max(retryAfterMs, backOff));
+      return;
+    }
+    const error = unavailable(this.#options, failure);
+    if (kind === "refused") throw error;
+    const certain = kind === "lasting" || kind === "unreachable" || retryAfterMs > LONGEST_PAUSE_MS;
+    if (certain || ++this.#failedCalls >= FAILED_CALLS_BEFORE_REST) {
+      if (!this.#down) this.#options.onEvent({ type: "unavailable", notice: error.message });
+      const until = kind === "lasting" ? Number.POSITIVE_INFINITY : Date.now() + Math.max(REST_MS, retryAfterMs);
+      if (until > (this.#down?.until ?? 0)) this.#down = { error, until };
+    }
+    throw error;
+  }
+}

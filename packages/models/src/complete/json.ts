@@ -1,0 +1,45 @@
+/** Bounds the work that a reply full of unmatched brackets can cause. */
+const MAX_STARTS = 200;
+
+function parsed(text: string): unknown[] {
+  try {
+    return [JSON.parse(text)];
+  } catch {
+    return [];
+  }
+}
+
+/** The index after the bracket that closes the one at `start`. */
+function endOf(text: string, start: number): number | undefined {
+  let [depth, quoted] = [0, false];
+  for (let at = start; at < text.length; at++) {
+    const char = text[at];
+    if (char === '"') quoted = !quoted;
+    else if (quoted) at += char === "\\" ? 1 : 0;
+    else if (char === "{" || char === "[") depth++;
+    else if ((char === "}" || char === "]") && --depth === 0) return at + 1;
+  }
+  return undefined;
+}
+
+/** Outermost values only: a part of a broken or cut-off value might fit the schema, and would not be the answer. */
+function bracketed(text: string): unknown[] {
+  const values: unknown[] = [];
+  const opening = /\{\s*["}]|\[\s*(?:[-\d"[\]{]|true|false|null)/g;
+  for (let starts = 0, found = opening.exec(text); found && starts < MAX_STARTS; starts++, found = opening.exec(text)) {
+    const end = endOf(text, found.index);
+    if (end === undefined) break;
+    values.push(...parsed(text.slice(found.index, end)));
+    opening.lastIndex = end;
+  }
+  return values;
+}
+
+/** The JSON values in a reply, likeliest answer first. Later ones lead, as a model may quote before it concludes. */
+export function jsonIn(reply: string): unknown[] {
+  const whole = parsed(reply);
+  if (whole.length > 0) return whole;
+  const text = reply.replace(/^\s*<think>.*?(?:<\/think>|$)/s, "");
+  const fenced = [...text.matchAll(/```(?:json)?(.*?)```/gis)].flatMap(([, inside = ""]) => parsed(inside));
+  return [...parsed(text), ...fenced.reverse(), ...bracketed(text).reverse()];
+}

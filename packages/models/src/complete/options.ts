@@ -1,0 +1,24 @@
+import type { ModelEvent } from "../models.ts";
+import type { CompletionBackend } from "./backend.ts";
+import type { Limits, Price } from "./budget.ts";
+import type { Tokens } from "./transport.ts";
+
+/** One attempt that the service worked on. `usd` is absent when its cost is unknown. */
+export interface Spending {
+  tokens: Tokens;
+  usd?: number;
+}
+
+export interface CompleterOptions {
+  backend: CompletionBackend;
+  limits: Limits;
+  price?: Price;
+  concurrency: number;
+  /** For one attempt. */
+  timeoutMs: number;
+  cacheFile: string;
+  /** The only source of keys and addresses. */
+  env: NodeJS.ProcessEnv;
+  onEvent(event: ModelEvent): void;
+  onSpending(spending: Spending): void;
+}

@@ -1,0 +1,14 @@
+import { createAnthropic } from "@ai-sdk/anthropic";
+import type { Transport } from "../transport.ts";
+import { type Api, apiTransport } from "./api.ts";
+
+export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
+  const api: Api = {
+    prefix: "ANTHROPIC",
+    defaultUrl: "https://api.anthropic.com",
+    // Anthropic's own tools read ANTHROPIC_BASE_URL without the version, and the AI SDK expects it.
+    modelAt: (settings) =>
+      createAnthropic({ ...settings, baseURL: `${settings.baseURL.replace(/(?:\/v1)?\/*$/, "")}/v1` })(model),
+  };
+  return apiTransport(api, env);
+}

@@ -1,0 +1,125 @@
+import { APICallError, type LanguageModelV3, type LanguageModelV3CallOptions } from "@ai-sdk/provider";
+import { messageOf } from "@fieldwork/core/errors";
+import * as z from "zod";
+import { type Call, Failure, failureOfStatus, type Reply, type Transport } from "../transport.ts";
+
+/** Parts of a request that some models and servers refuse, and that a call can do without. */
+export type Extra = "temperature" | "max_tokens" | "schema";
+
+/** Some gateways say what a call cost. */
+const pricedBody = z.object({ usage: z.object({ cost: z.number().nonnegative() }) });
+const count = z.int().nonnegative();
+const countedTokens = z.object({ input: count.positive(), output: count });
+
+export interface Api {
+  /** The prefix of its variables, as in `OPENAI_API_KEY` and `OPENAI_BASE_URL`. */
+  prefix: string;
+  defaultUrl: string;
+  modelAt(
+    settings: { baseURL: string; apiKey: string; fetch: typeof fetch },
+    without: ReadonlySet<Extra>,
+  ): LanguageModelV3;
+  providerOptions?: LanguageModelV3CallOptions["providerOptions"];
+}
+
+/** Following a redirect would hand the key and the notes to a server that the user did not name. */
+const fetchInPlace: typeof fetch = (url, init) => fetch(url, { ...init, redirect: "manual" });
+
+function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
+  const after = headers["retry-after"] ?? "";
+  return [
+    Number.parseFloat(headers["retry-after-ms"] ?? ""),
+    Number(after || "none") * 1000,
+    Date.parse(after) - Date.now(),
+  ].find(Number.isFinite);
+}
+
+function failureOf(error: unknown, { prefix }: Api, { origin }: URL): Failure {
+  const check = `Check that the server is running, and ${prefix}_BASE_URL.`;
+  if (!APICallError.isInstance(error))
+    return new Failure("busy", `${origin} gave no usable reply: ${messageOf(error)}`, check);
+  const { statusCode, message, responseBody, responseHeaders } = error;
+  if (statusCode === undefined) return new Failure("unreachable", `${origin} cannot be reached: ${message}`, check);
+  if (statusCode < 300) return new Failure("busy", `${origin} gave no usable reply: ${message}`, check);
+  const said = error.data === undefined && responseBody ? responseBody : message;
+  return failureOfStatus(statusCode, said, `Set ${prefix}_API_KEY to a valid key.`, retryAfterMs(responseHeaders));
+}
+
+async function generate(
+  model: LanguageModelV3,
+  api: Api,
+  call: Call,
+  without: ReadonlySet<Extra>,
+  signal: AbortSignal,
+): Promise<Reply> {
+  const { content, usage, response } = await model.doGenerate({
+    prompt: [
+      { role: "system", content: call.system },
+      { role: "user", content: [{ type: "text", text: call.prompt }] },
+    ],
+    maxOutputTokens: call.maxTokens,
+    temperature: without.has("temperature") ? undefined : 0,
+    responseFormat: call.schema && !without.has("schema") ? { type: "json", schema: call.schema } : undefined,
+    providerOptions: api.providerOptions,
+    abortSignal: signal,
+  });
+  return {
+    text: content.map((part) => (part.type === "text" ? part.text : "")).join(""),
+    tokens: countedTokens.safeParse({ input: usage.inputTokens.total, output: usage.outputTokens.total }).data,
+    usd: pricedBody.safeParse(response?.body).data?.usage.cost,
+  };
+}
+
+/** Servers word a refusal of a schema in too many ways to recognise, so it takes the blame when nothing else does. */
+function suspect({ message }: Failure, call: Call, without: ReadonlySet<Extra>): Extra | undefined {
+  const suspects: [Extra, boolean][] = [
+    ["max_tokens", message.includes("max_completion_tokens")],
+    ["temperature", message.includes("temperature")],
+    ["schema", call.schema !== undefined],
+  ];
+  return suspects.find(([extra, likely]) => likely && !without.has(extra))?.[0];
+}
+
+/** An HTTP API, through its AI SDK provider. */
+export function apiTransport(api: Api, env: NodeJS.ProcessEnv): Transport {
+  const { prefix, defaultUrl } = api;
+  const baseURL = env[`${prefix}_BASE_URL`]?.trim() || defaultUrl;
+  const apiKey = env[`${prefix}_API_KEY`]?.trim() ?? "";
+  const url = URL.canParse(baseURL) ? new URL(baseURL) : undefined;
+  /** What the server has been seen to refuse. A schema is refused for its own features, so each is remembered apart. */
+  const refused = new Map<string, ReadonlySet<Extra>>();
+
+  async function send(call: Call, signal: AbortSignal): Promise<Reply> {
+    if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
+      throw new Failure(
+        "lasting",
+        `${prefix}_BASE_URL is not an http or https address without a password`,
+        `Set it like ${defaultUrl}.`,
+      );
+    if (!apiKey && url.origin === new URL(defaultUrl).origin)
+      throw new Failure(
+        "lasting",
+        "there is no key",
+        `Set ${prefix}_API_KEY, or ${prefix}_BASE_URL for a server that needs none.`,
+      );
+    if (/[^ -~]/.test(apiKey))
+      throw new Failure("lasting", "the key holds a character that no key has", `Set ${prefix}_API_KEY again.`);
+    const form = JSON.stringify(call.schema ?? null);
+    const without = new Set(refused.get(form));
+    for (;;) {
+      try {
+        const model = api.modelAt({ baseURL, apiKey, fetch: fetchInPlace }, without);
+        const reply = await generate(model, api, call, without, signal);
+        if (without.size > 0) refused.set(form, without);
+        return reply;
+      } catch (error) {
+        const failure = failureOf(error, api, url);
+        const extra = failure.kind === "refused" && suspect(failure, call, without);
+        if (!extra) throw failure;
+        without.add(extra);
+      }
+    }
+  }
+
+  return { address: baseURL, local: /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url?.hostname ?? ""), send };
+}

@@ -1,0 +1,24 @@
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import type { Transport } from "../transport.ts";
+import { type Api, apiTransport } from "./api.ts";
+
+export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
+  const api: Api = {
+    prefix: "OPENAI",
+    defaultUrl: "https://api.openai.com/v1",
+    // Strict mode refuses most schemas, such as any with an optional key.
+    providerOptions: { openai: { strictJsonSchema: false } },
+    modelAt: (settings, without) =>
+      createOpenAICompatible({
+        ...settings,
+        name: "openai",
+        supportsStructuredOutputs: true,
+        // Most servers know only the old name of the limit, and OpenAI's reasoning models only the new one.
+        transformRequestBody: ({ max_tokens, ...body }) => ({
+          ...body,
+          [without.has("max_tokens") ? "max_completion_tokens" : "max_tokens"]: max_tokens,
+        }),
+      }).chatModel(model),
+  };
+  return apiTransport(api, env);
+}
