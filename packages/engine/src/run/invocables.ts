@@ -23,25 +23,30 @@ const BUILT_IN_TIMEOUT_MS = 3_600_000;
 
 const word = z.union([z.string().min(1), z.number(), z.boolean()]).transform(String);
 const references = z.union([z.array(word), word.transform((one) => [one])], "must be a list of scopes").optional();
-const definition = z.object({
-  executable: z.union(
-    [
-      z.array(word).min(1),
-      z
-        .string()
-        .regex(/^\S+$/, "must be a list when it has arguments, such as [node, scripts/tidy.mjs]")
-        .transform((one) => [one]),
-    ],
-    "must be a list of the program and its arguments, such as [node, scripts/tidy.mjs]",
-  ),
-  mode: z.literal("protocol", "must be protocol").optional(),
-  read: references,
-  write: references,
+
+/** The front matter of an invocable. The JSON Schema for editors is made from this. */
+export const definition = z.object({
+  executable: z
+    .union(
+      [
+        z.array(word).min(1),
+        z
+          .string()
+          .regex(/^\S+$/, "must be a list when it has arguments, such as [node, scripts/tidy.mjs]")
+          .transform((one) => [one]),
+      ],
+      "must be a list of the program and its arguments, such as [node, scripts/tidy.mjs]",
+    )
+    .describe("The program and its arguments, relative to the workspace. The dispatch id is appended."),
+  mode: z.literal("protocol", "must be protocol").optional().describe("How the program reaches the field."),
+  read: references.describe("The scopes that it may read at most, whatever a run grants."),
+  write: references.describe("The scopes that it may write at most, whatever a run grants."),
   timeout_ms: z
     .int("must be a whole number of milliseconds")
     .positive()
     .max(2 ** 31 - 1)
-    .optional(),
+    .optional()
+    .describe(`The dispatch fails after this many milliseconds. By default, ${DEFAULT_TIMEOUT_MS}.`),
 });
 
 /** The invocables with these names. A file in `fields/invocables/` replaces a built-in of its name. */
