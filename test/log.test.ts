@@ -120,6 +120,20 @@ test("notes that are not shown are not read", () => {
   expect(box.exits(1, "log", "bulk", "--limit", "500").error.code).toBe("GIT_FAILED");
 });
 
+test("a shallow clone credits nobody with what came before it", () => {
+  const box = workspace(NOTES).commit({ "fields/notes/beta.md": "Second.\n" });
+  const clone = box.commit({ "fields/notes/beta.md": "Third.\n" }).clone("--depth=2");
+  expect(clone.json("log", "notes")).toMatchObject({ entries: [{ action: "edited" }], shallow: true });
+});
+
+test("a field's history has the placements that are kept outside it", () => {
+  const outside = Array.from({ length: 6 }, (_, n) => [`fields/other/n${n}.md`, "---\nrelates: [beta]\n---\n"]);
+  const box = workspace(NOTES).commit(Object.fromEntries(outside));
+  expect(told(box, "notes").filter((line) => line.includes("other/"))).toEqual(
+    outside.map((_, n) => `placed other/n${n} notes/beta`),
+  );
+});
+
 test("before the first commit there is no history", () => {
   const box = repository().write({ "fieldwork.yaml": "format: 1\n", ...NOTES });
   expect([told(box), told(box, "alpha")]).toEqual([[], []]);

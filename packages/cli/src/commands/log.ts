@@ -10,7 +10,7 @@ export async function run({ cwd }: Context, reference: string | undefined, optio
   return { json, text: () => render(json) };
 }
 
-function render({ entries, more }: Log): string {
+function render({ entries, more, shallow }: Log): string {
   const text = entries.map((entry, at) =>
     lines(
       entry.commit !== entries[at - 1]?.commit && `${at > 0 ? "\n" : ""}${heading(entry)}`,
@@ -18,7 +18,8 @@ function render({ entries, more }: Log): string {
       entry.why !== entry.message && wrapped("            ", dim(entry.why)),
     ),
   );
-  return paragraphs(text.join("\n"), more && "There is more: raise --limit.") || "Nothing has been committed yet.";
+  const cut = shallow && "This clone is shallow. `git fetch --unshallow` brings the earlier history.";
+  return paragraphs(text.join("\n"), more ? "There is more: raise --limit." : cut) || "No change has been committed.";
 }
 
 function heading({ commit, time, by, message }: LogEntry): string {

@@ -1,3 +1,5 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { type LoggedCommit, readLog } from "@fieldwork/store/git/log";
 import type { Repository } from "@fieldwork/store/git/repository";
 
@@ -29,6 +31,12 @@ export class Commits {
       yield page;
     }
   }
+}
+
+/** The oldest commits of a shallow clone. Each seems to add every file, which its author did not. */
+export function shallowEnds({ commonDir }: Repository): Set<string> {
+  const file = join(commonDir, "shallow");
+  return new Set(existsSync(file) ? readFileSync(file, "utf8").split("\n") : []);
 }
 
 /** Merges are left out: what they bring is told by the commits that made it, with their own authors. */

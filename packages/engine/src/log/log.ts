@@ -8,7 +8,7 @@ import { findTarget } from "../review/locate.ts";
 import { RUN_ID } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
 import { commitNamed, type Workspace, workspacePath } from "../workspace.ts";
-import { Commits, commitIds } from "./commits.ts";
+import { Commits, commitIds, shallowEnds } from "./commits.ts";
 import { eventsBetween, type LogEvent } from "./events.ts";
 import { Subject } from "./subject.ts";
 
@@ -18,7 +18,7 @@ export type LogEntry = LogEvent & {
   commit: string;
   time: string;
   by: Actor;
-  /** The commit's message, without our trailers. */
+  /** The commit's message, without its trailers. */
   message: string;
   /** The reason given with the placement, or else the message. */
   why: string;
@@ -28,6 +28,8 @@ export interface Log {
   entries: LogEntry[];
   /** Whether the limit left older entries out. */
   more: boolean;
+  /** Whether this clone lacks the start of the history. */
+  shallow: boolean;
 }
 
 export interface LogOptions {
@@ -60,15 +62,11 @@ export async function log(workspace: Workspace, reference: string | undefined, o
 
   const id = isChunk ? lookUp(workspace, state, reference) : formerId(workspace, state, reference);
   const found = await read(workspace, { state, ids: await history(), subject: new Subject(state, id) }, limit);
-  if (isChunk || found.more || found.entries.length > 0) return found;
+  if (isChunk || found.more || found.shallow || found.entries.length > 0) return found;
   if (at === undefined && meanings(workspace, await workspace.store.working(), reference).length > 0) return found;
-  throw new FieldworkError(
-    "NOT_FOUND",
-    `There is no chunk, field, run or dispatch "${reference}", and never was here.`,
-    {
-      hint: "Give a removed chunk's whole id. For a chunk that a run only proposes, add `--at <run>`.",
-    },
-  );
+  throw new FieldworkError("NOT_FOUND", `There is no chunk, field, run or dispatch "${reference}" in this history.`, {
+    hint: "Give a removed chunk's whole id. For a chunk that a run only proposes, add `--at <run>`.",
+  });
 }
 
 function formerId(workspace: Workspace, { layout }: State, typed: string): string {
@@ -106,10 +104,13 @@ async function workOf(
 }
 
 async function read(workspace: Workspace, query: Query, limit: number): Promise<Log> {
-  const commits = new Commits(workspace.repository, query.ids, query.state.layout.roots);
+  const ends = shallowEnds(workspace.repository);
+  const ids = query.ids.filter((id) => !ends.has(id));
+  const shallow = ids.length < query.ids.length;
+  const commits = new Commits(workspace.repository, ids, query.state.layout.roots);
   for (;;) {
     const entries = await scan(workspace, query, commits, limit);
-    if (entries) return { entries: entries.slice(0, limit), more: entries.length > limit };
+    if (entries) return { entries: entries.slice(0, limit), more: entries.length > limit, shallow };
   }
 }
 
@@ -193,7 +194,7 @@ function slicesOf(changes: TreeChange[], subject: Subject | undefined): TreeChan
 function entryOf(commit: LoggedCommit, event: LogEvent): LogEntry {
   const { name, email, time } = commit.author;
   const dispatch = trailerOf(commit, "Dispatch");
-  const message = commit.message.replace(/^(?:Dispatch|Run): \S+$/gm, "").trim();
+  const message = commit.message.trim().replace(/\n(?:\n(?:Dispatch|Run|[A-Z]\w*(?:-\w+)+): .*)+$/, "");
   return {
     ...event,
     commit: commit.id,

@@ -15,17 +15,21 @@ export class Subject {
   readonly #state: State;
   /** The location under which a field's members lie. A chunk that is gone may have been a field. */
   readonly #folder: string;
+  /** Whether it has members, in its folder or by placement. */
   readonly #isField: boolean;
   readonly #renames: Rename[] = [];
   readonly #tails = new Set<string>();
   readonly #paths = new Set<string>();
+  /** Files outside a field are looked up one by one, until that has cost as much as listing all that bear on it. */
+  #lookUps: number;
 
   constructor(state: State, id: string) {
     const file = state.field.file(id);
     this.#id = id;
     this.#state = state;
     this.#folder = `${file?.chunk.location ?? id}/`;
-    this.#isField = state.field.isFolder(id);
+    this.#isField = state.field.isFolder(id) || state.field.instancesOf(id).length > 0;
+    this.#lookUps = this.#isField ? 1 + state.records.count(KEY.inside(file?.chunk.location ?? id)) : 0;
     for (const tail of file ? tailsOf(file) : [tailOf(id)]) this.#learn(tail);
   }
 
@@ -33,7 +37,9 @@ export class Subject {
   owns(path: string): boolean {
     const location = this.#state.layout.slotOf(path)?.location ?? "";
     if (this.#paths.has(path) || this.#names().includes(location) || location.startsWith(this.#folder)) return true;
-    const record = this.#isField ? this.#state.records.get(path) : undefined;
+    if (this.#lookUps <= 0) return false;
+    if (--this.#lookUps === 0) this.#learnMembers();
+    const record = this.#state.records.get(path);
     return record !== undefined && this.#placesMember(record);
   }
 
@@ -79,6 +85,19 @@ export class Subject {
     this.#tails.add(tail);
     for (const key of [KEY.named(tail), KEY.onto(tail), KEY.placing(tail)])
       for (const { path } of this.#state.records.find(key)) this.#paths.add(path);
+  }
+
+  #learnMembers(): void {
+    const { field } = this.#state;
+    const members = new Set([this.#id]);
+    for (let level = [this.#id]; level.length > 0; ) {
+      field.prefetch(level, "of");
+      field.prefetch(level, "on");
+      for (const id of level)
+        for (const { file } of [...field.placedFrom(id), ...field.placedOnto(id)]) this.#paths.add(file.path);
+      level = [...new Set(level.flatMap((id) => field.instancesOf(id)))].filter((id) => !members.has(id));
+      for (const id of level) members.add(id);
+    }
   }
 
   #names(): string[] {
