@@ -1,6 +1,8 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { hookStatus } from "../packages/engine/src/hooks/status.ts";
+import { Repository } from "../packages/store/src/git/repository.ts";
 import { BIN, PROJECT, repository, Sandbox, scratch, workspace } from "./support/sandbox.ts";
 
 const GOOD = { "fields/notes/a.md": "A note.\n" };
@@ -86,6 +88,7 @@ describe("beside a hook that is there", () => {
     script(box, "tools/hook", '. "$(dirname "$0")/shared.sh"\n');
     symlinkSync("../../tools/hook", box.path(".git/hooks/pre-commit"));
     symlinkSync("pre-commit", box.path(".git/hooks/commit-msg"));
+    symlinkSync("pre-commit", box.path(".git/hooks/pre-merge-commit"));
     box.write({ ".git/hooks/shared.sh": 'basename "$0" >> .git/calls\n' });
     const before = hookFiles(box);
 
@@ -193,8 +196,12 @@ describe("wherever the workspace is", () => {
     expect(commit(linked)).toEqual(refused());
   });
 
-  test("no node on PATH is needed, and a binary that is gone is named", () => {
+  test("no node on PATH is needed, and a binary that is gone is named", async () => {
     const box = workspace(GOOD);
+    const state = async () => (await hookStatus(await Repository.find(box.dir)))[0]?.state;
+    // The status is read in this process, where the developer's own `core.hooksPath` would apply.
+    box.git("config", "core.hooksPath", ".git/hooks");
+    expect(await state()).toBe("missing");
     const [tools, program] = [scratch(), join(scratch(), `it's "my" $bin`)];
     symlinkSync(BIN, program);
     symlinkSync(box.exec("sh", ["-c", "command -v git"]).stdout.trim(), join(tools, "git"));
@@ -203,9 +210,17 @@ describe("wherever the workspace is", () => {
     expect(commit(box, BAD)).toEqual(refused());
     expect(commit(box.delete("fields/notes/bad.md"))).toEqual(passed);
 
+    expect(await state()).toBe("installed");
     rmSync(program);
+    expect(await state()).toBe("stale");
     expect(commit(box)).toEqual(refused(`Fieldwork is no longer at ${program}.`));
     expect(commit(installed(box))).toEqual(passed);
+  });
+
+  test("a shared hook lets a bare mirror push", () => {
+    const mirror = withBinaryOnPath(workspace(GOOD).clone("--bare"));
+    script(mirror, "hooks/pre-push", "#!/bin/sh\nfieldwork hooks run pre-push || exit\n");
+    expect(attempt(mirror, "push", "origin", "main:copy")).toEqual(passed);
   });
 
   test("a repository with no hooks folder gets one", () => {

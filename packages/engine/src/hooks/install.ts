@@ -40,12 +40,12 @@ export function installHooks(cwd: string, launcher: Launcher): Promise<Installed
     const manager = managerOf(repository, folder);
     const state = (hook: Hook): Omit<HookStatus, "hook"> => stateOf(repository, folder, manager, hook);
     const set_aside = HOOKS.flatMap((hook) => {
-      const isOurs = readScript(textAt(join(folder, hook))) !== undefined;
+      const isOurs = readScript(join(folder, hook)) !== undefined;
       return isOurs || (!manager && state(hook).state === "missing") ? install(folder, hook, launcher) : [];
     });
     const hooks = HOOKS.map((hook) => {
       const kept = join(keptFolder(folder), hook);
-      const runsKept = isThere(kept) && readScript(textAt(join(folder, hook)));
+      const runsKept = isThere(kept) && readScript(join(folder, hook));
       return { hook, ...state(hook), ...(runsKept && { kept }) };
     });
     const open = hooks.filter((each) => each.state === "managed");
@@ -59,7 +59,7 @@ export function installHooks(cwd: string, launcher: Launcher): Promise<Installed
 
 function install(folder: string, hook: Hook, launcher: Launcher): string[] {
   const [file, kept, draft] = [join(folder, hook), join(keptFolder(folder), hook), join(folder, ".fieldwork.tmp")];
-  const ours = readScript(textAt(file));
+  const ours = readScript(file);
   const aside = ours?.edited ? [setAside(file, file)] : [];
   mkdirSync(folder, { recursive: true });
   writeFileSync(draft, hookScript(hook, launcher));
@@ -92,7 +92,7 @@ function uninstall(folder: string, { removed, restored, set_aside }: Uninstalled
   const kept = keptFolder(folder);
   for (const hook of HOOKS) {
     const file = join(folder, hook);
-    const ours = readScript(textAt(file));
+    const ours = readScript(file);
     if (!ours) continue;
     if (ours.edited) set_aside.push(setAside(file, file));
     else rmSync(file);

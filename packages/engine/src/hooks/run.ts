@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { Problem } from "@fieldwork/core/errors";
-import { Git } from "@fieldwork/store/git/git";
+import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { type CheckResult, checkChange } from "../check.ts";
@@ -45,13 +44,12 @@ export async function checkPush(cwd: string, input: string): Promise<HookResult>
   return { problems, trips: [] };
 }
 
-/** A global hook also runs where there is no checkout, as when a bare mirror is pushed. */
+/** A global hook also runs where no workspace can be: in a bare mirror, or under `git --git-dir`. */
 async function repositoryAt(cwd: string): Promise<Repository | undefined> {
   try {
     return await Repository.find(cwd);
   } catch (error) {
-    const { stdout } = await new Git(cwd).attempt(["rev-parse", "--is-bare-repository"]);
-    if (stdout.trim() === "true") return undefined;
+    if (process.env.GIT_DIR && error instanceof FieldworkError && error.code === "USAGE") return undefined;
     throw error;
   }
 }

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { lstatSync, readFileSync } from "node:fs";
 
 export const HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"] as const;
 export type Hook = (typeof HOOKS)[number];
@@ -66,7 +67,9 @@ exit $status
 }
 
 /** What a hook of ours starts, and whether it is still as we wrote it. Undefined for anyone else's. */
-export function readScript(text: string): (Launcher & { edited: boolean }) | undefined {
+export function readScript(file: string): (Launcher & { edited: boolean }) | undefined {
+  // A symlink is the person's, even when it now leads to a hook of ours.
+  const text = lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8") : "";
   const [, seal, body] = /^# Written by `fieldwork hooks install` \((\w+)\)\.\n(.*)/ms.exec(text) ?? [];
   if (body === undefined) return undefined;
   const [, node = "''", program = "''"] = /^node=('.*?')\nprogram=('.*?')\nhooks=/ms.exec(body) ?? [];

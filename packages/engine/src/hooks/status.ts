@@ -26,7 +26,7 @@ export function stateOf(
 ): Omit<HookStatus, "hook"> {
   const file = join(folder, hook);
   const text = textAt(file);
-  const ours = readScript(text);
+  const ours = readScript(file);
   if (ours) {
     const lost = [ours.program, ours.node].find((path) => !existsSync(path));
     if (lost !== undefined) return { state: "stale", detail: `it starts ${lost}, which is gone` };
