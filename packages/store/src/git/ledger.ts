@@ -8,6 +8,17 @@ import type { Repository } from "./repository.ts";
 export const LEDGER = "fieldwork/ledger";
 const ATTEMPTS = 50;
 
+/**
+ * The ledger's last commit. A fresh clone has no branch of its own yet, so the one that it was cloned with counts.
+ * Once it has one, other clones' records arrive only through `sync`, which checks them.
+ */
+async function ledgerTips(repository: Repository): Promise<{ own?: string; tip?: string }> {
+  const refs = await repository.refs(`refs/heads/${LEDGER}`, `refs/remotes/*/${LEDGER}`);
+  const own = refs.get(`refs/heads/${LEDGER}`);
+  const [only] = refs.size === 1 ? refs.values() : [];
+  return { own, tip: own ?? refs.get(`refs/remotes/origin/${LEDGER}`) ?? only };
+}
+
 /** Adds records to the ledger, beside whatever other processes are adding. */
 export async function appendToLedger(
   repository: Repository,
@@ -22,8 +33,8 @@ export async function appendToLedger(
     files,
   };
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const tip = await repository.commitOf(`refs/heads/${LEDGER}`);
-    if (await importChain(repository, tip, [commit], (id) => swapBranch(repository, LEDGER, tip, id))) return;
+    const { own, tip } = await ledgerTips(repository);
+    if (await importChain(repository, tip, [commit], (id) => swapBranch(repository, LEDGER, own, id))) return;
     await sleep(Math.random() * 10 * attempt);
   }
   throw new FieldworkError("GIT_FAILED", `The branch ${LEDGER} stays locked.`, {
@@ -33,7 +44,7 @@ export async function appendToLedger(
 
 /** The ledger's records under a folder, by path. */
 export async function readLedger(repository: Repository, folder: string): Promise<Map<string, Buffer>> {
-  const tip = await repository.commitOf(`refs/heads/${LEDGER}`);
+  const { tip } = await ledgerTips(repository);
   const files = tip
     ? (await treeChanges(repository, undefined, tip, [folder])).filter(({ after }) => isRegular(after))
     : [];
