@@ -23,6 +23,8 @@ export interface Target extends FoundRun {
 /** Where `prune` keeps a run's commits once its branches are gone. */
 export const ARCHIVE = "refs/fieldwork/archive";
 
+export const archiveRef = (branch: string): string => branch.replace(/^fieldwork/, ARCHIVE);
+
 /** Where the branches of runs may be. Of two copies, the one in the later place counts. */
 const PLACES = ["refs/remotes/*/fieldwork", ARCHIVE, "refs/heads/fieldwork"];
 

@@ -1,0 +1,25 @@
+import { type SyncOptions, sync } from "@fieldwork/engine/share/sync";
+import { inWorkspace } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { dim, lines, plural, yellow } from "../render/terminal.ts";
+
+export async function run({ cwd }: Context, name: string | undefined, options: SyncOptions): Promise<Outcome> {
+  const json = await inWorkspace(cwd, (workspace) => sync(workspace, name, options));
+  const { remote, pulled, pushed, ledger, held, published } = json;
+  const moved = (verb: string, branches: string[], records: number, where: string): string | false => {
+    const runs = new Set(branches.map((branch) => /\d{8}-\w{6}/.exec(branch)?.[0])).size;
+    const parts = [runs > 0 && plural(runs, "run"), records > 0 && plural(records, "ledger record")].filter(Boolean);
+    return parts.length > 0 && `${verb} ${parts.join(" and ")} ${where} ${remote}.`;
+  };
+  const text = (): string =>
+    lines(
+      lines(moved("Pulled", pulled, ledger.pulled, "from"), moved("Pushed", pushed, ledger.pushed, "to")) ||
+        (held.length > 0 ? `Nothing was exchanged with ${remote}.` : `Already in step with ${remote}.`),
+      published.length > 0 &&
+        `That also published ${plural(published.length, "commit")} of yours that ${remote} did not have, up to ${published[0]?.slice(0, 7)}.`,
+      ...held.map(({ branch, message, hint }) =>
+        lines(`${yellow("Held back:")} ${branch} ${message}.`, hint && `  ${dim(hint)}`),
+      ),
+    );
+  return { json, text, failed: held.some(({ reason }) => reason === "diverged" || reason === "unreadable") };
+}

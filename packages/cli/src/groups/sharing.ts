@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import type { Define } from "../program.ts";
+import { repeated } from "./options.ts";
+
+export function defineSharing(program: Command, define: Define): void {
+  program.commandsGroup("Check and share:");
+  define(
+    "pr <run>",
+    "Push a run or a dispatch, and open a pull request for it",
+    "pr last --draft",
+    () => import("../commands/pr.ts"),
+  )
+    .option("--remote <remote>", "default: the current branch's, or origin")
+    .option("--base <branch>", "the branch to merge into (default: the current one, or the remote's default)")
+    .option("--draft", "open it as a draft")
+    .option("-y, --yes", "push it even if it carries notes that you had not committed");
+  define(
+    "sync [remote]",
+    "Exchange runs and the ledger with a remote",
+    "sync origin",
+    () => import("../commands/sync.ts"),
+  )
+    .option("--include <run>", "push this run even if it carries uncommitted notes or removed commits", repeated)
+    .option("--accept-rewrite", "go on although the remote's history was replaced");
+  define(
+    "prune",
+    "Remove the branches of finished runs, and keep their commits",
+    "prune --dry-run",
+    () => import("../commands/prune.ts"),
+  ).option("-n, --dry-run", "only say what would be removed");
+  define(
+    "doctor",
+    "Diagnose this clone, and preview the repairs",
+    "doctor --fix",
+    () => import("../commands/doctor.ts"),
+  ).option("--fix", "make the repairs");
+}

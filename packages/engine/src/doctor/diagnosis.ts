@@ -1,0 +1,16 @@
+export interface Repair {
+  /** Exactly what `apply` does, one line a step. */
+  steps: string[];
+  apply(): Promise<void> | void;
+}
+
+export interface Diagnosis {
+  check: string;
+  /** A `note` is worth knowing, but nothing is wrong. */
+  status: "ok" | "note" | "problem";
+  message: string;
+  hint?: string;
+  repair?: Repair;
+}
+
+export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;

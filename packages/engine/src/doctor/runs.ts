@@ -1,0 +1,111 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/store/git/importer";
+import { Journal } from "@fieldwork/store/git/journal";
+import { LEDGER } from "@fieldwork/store/git/ledger";
+import { journalledRuns } from "@fieldwork/store/git/leftovers";
+import { readLog } from "@fieldwork/store/git/log";
+import { previewMerge } from "@fieldwork/store/git/merge";
+import { treeChanges } from "@fieldwork/store/git/objects";
+import { checkedOutBranches, commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
+import { Remote } from "@fieldwork/store/git/remote";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { type FoundRun, findRuns } from "../review/locate.ts";
+import { readVerdicts } from "../review/verdicts.ts";
+import { recoverRun } from "../run/close.ts";
+import { runBranch, runRecordPath } from "../run/names.ts";
+import { startOf, writeRunRecord } from "../run/record.ts";
+import { count, type Diagnosis } from "./diagnosis.ts";
+
+/** Runs whose engine died and left its journal. */
+export function diagnoseJournals(repository: Repository): Diagnosis[] {
+  return Journal.abandoned(repository).map((journal) => {
+    journal.release();
+    const apply = async (): Promise<void> => {
+      for (const each of Journal.abandoned(repository)) await recoverRun(repository, each);
+    };
+    const steps = [`replay its journal onto ${runBranch(journal.id)}, and end the run`];
+    return { check: "runs", status: "problem", message: `The engine of ${journal.id} died.`, repair: { steps, apply } };
+  });
+}
+
+/** Runs that say that they are running, though this clone has no journal of them. */
+export async function diagnoseRuns(repository: Repository): Promise<Diagnosis[]> {
+  // Journals on both sides of the read, so that a run that starts or ends meanwhile is not taken for dead.
+  const before = journalledRuns(repository);
+  const found = await findRuns(repository);
+  const journalled = new Set([...before, ...journalledRuns(repository)]);
+  const stuck = found.filter(({ record }) => record.status === "running" && !journalled.has(record.run));
+  if (stuck.length === 0) return [{ check: "runs", status: "ok", message: `${count(found.length, "run")}.` }];
+  const elsewhere = [...(await repository.refs("refs/remotes", "refs/fieldwork/fetched")).keys()];
+  return stuck.map((run) => {
+    const { run: id } = run.record;
+    const message = `${id} is marked as running, but no engine here is running it.`;
+    if (elsewhere.some((ref) => ref.endsWith(`/${runBranch(id)}`)))
+      return { check: "runs", status: "note", message, hint: "It is on a remote, so it may be another clone's." };
+    const steps = [`merge its dispatches into ${runBranch(id)}, and record the run as failed`];
+    return { check: "runs", status: "problem", message, repair: { steps, apply: () => endRun(repository, run) } };
+  });
+}
+
+/** Does from the branches what recovery would have done from the journal. */
+async function endRun(repository: Repository, { record, runTip, dispatchTips }: FoundRun): Promise<void> {
+  const branch = runBranch(record.run);
+  if ((await checkedOutBranches(repository)).has(branch))
+    throw new FieldworkError("CONFLICT", `${branch} is checked out.`, { hint: "Switch to another branch first." });
+  let tip = runTip;
+  const commit = (subject: string, files: ChainedCommit["files"], merge?: string): Promise<void> => {
+    const message = `${subject}\n\nRun: ${record.run}\n`;
+    const chained = { author: FIELDWORK, time: Math.floor(Date.now() / 1000), message, files, merge };
+    return importChain(repository, tip, [chained], async (to) => {
+      await moveRefs(repository, [{ ref: `refs/heads/${branch}`, from: tip, to }]);
+      tip = to;
+    });
+  };
+  for (const dispatch of record.dispatches) {
+    Object.assign(dispatch, { status: "failed", reason: "was cut off when its engine died" });
+    const own = dispatchTips.get(dispatch.id);
+    if (!own) continue;
+    const range = ["--first-parent", "--no-merges", own, `^${startOf(record)}`, "--"];
+    dispatch.commits = (await readLog(repository, range)).length;
+    if (await repository.isAncestor(own, tip)) continue;
+    const { tree, conflicts } = await previewMerge(repository, tip, own);
+    if (conflicts.length > 0)
+      throw new FieldworkError("CONFLICT", `${dispatch.branch} does not merge cleanly into ${branch}.`, {
+        hint: "Merge it by hand, then repeat this command.",
+      });
+    const changes = await treeChanges(repository, tip, tree);
+    await commit(
+      `Merge the work of ${dispatch.invocable}`,
+      changes.map(({ path, after }) => [path, after ?? null]),
+      own,
+    );
+  }
+  const ended = writeRunRecord({ ...record, status: "failed", ended: new Date().toISOString() });
+  await commit(`Record run ${record.run}`, [[runRecordPath(record.run), ended]]);
+}
+
+export async function diagnoseLedger(repository: Repository): Promise<Diagnosis> {
+  return { check: "ledger", status: "ok", message: `${count((await readVerdicts(repository)).length, "verdict")}.` };
+}
+
+/** Judged by what the last fetch or sync saw, because a diagnosis uses no network. */
+export async function diagnoseSync(repository: Repository): Promise<Diagnosis> {
+  if ((await Remote.names(repository)).length === 0)
+    return { check: "sync", status: "ok", message: "There is no remote." };
+  const [heads, known] = await Promise.all([
+    refsUnder(repository, "refs/heads/fieldwork"),
+    repository.refs("refs/remotes/**/fieldwork/**", "refs/fieldwork/synced/*/fieldwork/**"),
+  ]);
+  const onlyHere = new Set(await commitsOnlyIn(repository, heads.values(), known.values()));
+  const ahead = [...heads].flatMap(([name, id]) => (onlyHere.has(id) ? `fieldwork/${name}` : []));
+  const runs = ahead.filter((branch) => branch.startsWith(runBranch(""))).length;
+  const parts = [runs > 0 && count(runs, "run"), ahead.includes(LEDGER) && "new records in the ledger"].filter(Boolean);
+  return parts.length === 0
+    ? { check: "sync", status: "ok", message: "Nothing is waiting to be pushed." }
+    : {
+        check: "sync",
+        status: "note",
+        message: `Not yet synced: ${parts.join(" and ")}.`,
+        hint: "Run `fieldwork sync`.",
+      };
+}

@@ -1,0 +1,74 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { validate } from "@fieldwork/core/validate";
+import { weightsPresence } from "@fieldwork/models/hub/presence";
+import { type Config, parseConfig } from "@fieldwork/store/config";
+import { readWorkingFile } from "@fieldwork/store/git/checkout";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { damageIn } from "@fieldwork/store/index/integrity";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
+import { Store } from "@fieldwork/store/store";
+import { chooseBackend } from "../run/models.ts";
+import type { Workspace } from "../workspace.ts";
+import { count, type Diagnosis } from "./diagnosis.ts";
+
+const SHOWN_ERRORS = 5;
+
+export function readConfig(repository: Repository): Config {
+  const bytes = readWorkingFile(repository, CONFIG_FILE);
+  if (bytes) return parseConfig(bytes, repository.prefix);
+  throw new FieldworkError("USAGE", `There is no ${CONFIG_FILE} here or in a folder above.`, {
+    hint: "Run `fieldwork init` to make a workspace.",
+  });
+}
+
+export function diagnoseMounts({ root }: Repository, { mounts }: Config): Diagnosis[] {
+  return Object.entries(mounts)
+    .filter(([, folder]) => !statSync(resolve(root, folder), { throwIfNoEntry: false })?.isDirectory())
+    .map(([field, folder]) => ({
+      check: "mounts",
+      status: "problem",
+      message: `The folder ${folder}, mounted as ${field}, is missing.`,
+      hint: `Restore it, or change or remove its line in ${CONFIG_FILE}.`,
+    }));
+}
+
+export function diagnoseIndex(repository: Repository): Diagnosis {
+  const file = Store.indexFile(repository);
+  const damage = damageIn(file);
+  if (!damage) return { check: "index", status: "ok", message: "Sound." };
+  const repair = {
+    steps: [`delete ${file}, which is rebuilt from git`],
+    apply: (): void => Store.discardIndex(repository),
+  };
+  return { check: "index", status: "problem", message: `It is damaged: ${damage}`, repair };
+}
+
+export async function diagnoseField({ store }: Workspace): Promise<Diagnosis> {
+  const problems = validate((await store.working()).field);
+  const errors = problems.filter(({ severity }) => severity === "error");
+  const message = [
+    `${count(errors.length, "error")}, ${count(problems.length - errors.length, "warning")}.`,
+    ...errors.slice(0, SHOWN_ERRORS).map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`),
+  ].join("\n");
+  const hint = problems.length > 0 ? "`fieldwork check` lists them, each with its fix." : undefined;
+  return { check: "field", status: errors.length > 0 ? "problem" : "ok", message, hint };
+}
+
+export function diagnoseModels(workspace: Workspace, asked: string | undefined): Diagnosis {
+  const check = "models";
+  const backend = chooseBackend(workspace, asked);
+  if (backend !== "local") return { check, status: "ok", message: `The backend ${backend} needs no weights.` };
+  const { repository, store, cwd } = workspace;
+  const { env } = process;
+  const configured = store.config.modelsDir && resolve(repository.root, store.config.modelsDir);
+  const own = env.FIELDWORK_MODELS_DIR ? resolve(cwd, env.FIELDWORK_MODELS_DIR) : configured || undefined;
+  const { folder, missing } = weightsPresence(env, own);
+  if (missing.length === 0) return { check, status: "ok", message: `The weights are in ${folder}` };
+  const listed = missing.map(({ id, bytes }) => `${id} (${Math.ceil(bytes / 1e6)} MB)`).join(", ");
+  const message = `Not in ${folder}: ${listed}.`;
+  return own
+    ? { check, status: "problem", message, hint: "Copy them there. Until then, runs fall back to lexical." }
+    : { check, status: "note", message, hint: "The first run fetches them, or falls back to lexical when offline." };
+}

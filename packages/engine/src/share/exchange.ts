@@ -1,0 +1,200 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { journalledRuns } from "@fieldwork/store/git/leftovers";
+import { readObjects } from "@fieldwork/store/git/objects";
+import { checkedOutBranches, commitsOnlyIn, type RefMove, refsUnder } from "@fieldwork/store/git/refs";
+import { type Branches, isOurs, type Remote } from "@fieldwork/store/git/remote";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { archiveRef } from "../review/locate.ts";
+import { dispatchBranch, RUN_ID, runBranch, runRecordPath } from "../run/names.ts";
+import { type RunRecord, readRunRecord, startOf } from "../run/record.ts";
+
+/** A branch that `sync` left as it is. */
+export interface Held {
+  branch: string;
+  reason: "running" | "snapshot" | "replaced" | "checked-out" | "diverged" | "unreadable";
+  message: string;
+  hint?: string;
+}
+
+export interface Exchange {
+  pull: (RefMove & { branch: string })[];
+  push: Branches;
+  held: Held[];
+  /** The remote's tips that this clone has, or will have after the pull. */
+  agreed: Branches;
+  /** The user's own commits that the pushed runs start from, and that the remote lacks. */
+  publishes: string[];
+}
+
+interface Sides {
+  repository: Repository;
+  remote: Remote;
+  theirs: Branches;
+  heads: Branches;
+  archive: Map<string, string>;
+  synced: Branches;
+  checkedOut: Set<string>;
+}
+
+const RUN_BRANCH = new RegExp(`^fieldwork/run/(${RUN_ID.source})$`);
+
+/** Decides, branch by branch, what goes which way. It covers the runs of this workspace. */
+export async function planExchange(
+  repository: Repository,
+  remote: Remote,
+  theirs: Branches,
+  consented: ReadonlySet<string>,
+): Promise<Exchange> {
+  const [heads, archive, synced, replaced, checkedOut] = await Promise.all([
+    refsUnder(repository, "refs/heads"),
+    repository.refs(archiveRef("fieldwork/")),
+    refsUnder(repository, remote.synced),
+    refsUnder(repository, remote.replaced),
+    checkedOutBranches(repository),
+  ]);
+  const sides = { repository, remote, theirs, heads, archive, synced, checkedOut };
+  const plan: Exchange = { pull: [], push: new Map(), held: [], agreed: new Map(), publishes: [] };
+  const records = await readRecords(sides, plan);
+  const live = journalledRuns(repository);
+  // A clone made with --depth may have a run's last commit and none of those that a review reads.
+  await remote.deepenUntil(async () => {
+    for (const record of records) {
+      const tip = theirs.get(runBranch(record.run));
+      if (tip && !(await isWhole(repository, record, tip))) return false;
+    }
+    return true;
+  });
+  const trunks = [...theirs].flatMap(([branch, id]) => (isOurs(branch) ? [] : id));
+  const dropped = new Set(await commitsOnlyIn(repository, replaced.values(), trunks));
+  // A run that was started on another run's branch carries that one's snapshot too.
+  const snapshots = new Set(records.flatMap(({ snapshot }) => snapshot ?? []));
+
+  const bases: string[] = [];
+  for (const record of records) {
+    const branch = runBranch(record.run);
+    if (live.has(record.run)) {
+      plan.held.push({ branch, reason: "running", message: "is still running" });
+      continue;
+    }
+    const outgoing: Branches = new Map();
+    for (const each of [...record.dispatches.map(({ id }) => dispatchBranch(id)), branch])
+      await planBranch(sides, each, archive.has(archiveRef(branch)) && !heads.has(branch), plan, outgoing);
+    if (outgoing.size === 0) continue;
+    const objection = await objectionTo(sides, record, outgoing, { snapshots, dropped }, consented.has(record.run));
+    if (objection) plan.held.push({ branch, ...objection });
+    else {
+      for (const [name, id] of outgoing) plan.push.set(name, id);
+      if (record.base) bases.push(record.base);
+    }
+  }
+  plan.publishes = await unpublished(repository, remote, theirs, bases);
+  return plan;
+}
+
+/** The commits in `tips` that none of the remote's branches has, as far as this clone knows. */
+export async function unpublished(
+  repository: Repository,
+  { name }: Remote,
+  theirs: Branches,
+  tips: readonly string[],
+): Promise<string[]> {
+  const tracked = [...(await refsUnder(repository, `refs/remotes/${name}`))];
+  const others = tracked.flatMap(([branch, id]) => (theirs.has(branch) || branch === "HEAD" ? [] : id));
+  return commitsOnlyIn(repository, tips, [...theirs.values(), ...others]);
+}
+
+async function isWhole(repository: Repository, record: RunRecord, tip: string): Promise<boolean> {
+  const start = startOf(record);
+  if (!(await repository.isAncestor(record.base ?? start, tip))) return false;
+  return (await repository.git.run(["rev-list", "--max-parents=0", tip, `^${start}`])) === "";
+}
+
+/** A run whose record is broken on either side stays out, because `runs` could not list it. */
+async function readRecords({ repository, heads, theirs }: Sides, plan: Exchange): Promise<RunRecord[]> {
+  const copies = [...heads, ...theirs].flatMap(([branch, tip]) => {
+    const id = RUN_BRANCH.exec(branch)?.[1];
+    return id ? { id, tip } : [];
+  });
+  const contents = await readObjects(
+    repository,
+    copies.map(({ id, tip }) => `${tip}:${repository.toGit(runRecordPath(id))}`),
+  );
+  const records = new Map<string, RunRecord>();
+  const broken = new Set<string>();
+  for (const [at, { id }] of copies.entries()) {
+    const content = contents[at];
+    try {
+      const record = content && readRunRecord(id, content);
+      const own = records.get(id);
+      // Whether a push needs consent is judged by our own record, never by the remote's copy of it.
+      if (record && (!own || own.status === "running"))
+        records.set(id, { ...record, ...(own?.snapshot && { snapshot: own.snapshot }) });
+    } catch (error) {
+      if (!(error instanceof FieldworkError)) throw error;
+      broken.add(id);
+    }
+  }
+  for (const id of broken)
+    plan.held.push({
+      branch: runBranch(id),
+      reason: "unreadable",
+      message: "has a run record that was edited",
+      hint: `Restore ${runRecordPath(id)} from the branch's history.`,
+    });
+  return [...records.values()].filter(({ run }) => !broken.has(run));
+}
+
+async function planBranch(
+  { repository, remote, theirs, heads, archive, synced, checkedOut }: Sides,
+  branch: string,
+  runIsPruned: boolean,
+  plan: Exchange,
+  outgoing: Branches,
+): Promise<void> {
+  const isPruned = runIsPruned && !heads.has(branch);
+  const ref = isPruned ? archiveRef(branch) : `refs/heads/${branch}`;
+  const own = isPruned ? archive.get(ref) : heads.get(branch);
+  const other = theirs.get(branch);
+  const last = synced.get(branch);
+  if (!other) {
+    // A host deletes a request's branch on merging it. It goes up again only if it has gained a commit since.
+    if (own && !isPruned && own !== last) outgoing.set(branch, own);
+  } else if (own === other) plan.agreed.set(branch, other);
+  else if (!own || (await repository.isAncestor(own, other))) {
+    if (checkedOut.has(branch)) {
+      const hint = `Where it is checked out, run \`git merge --ff-only ${remote.fetched}/${branch}\`.`;
+      plan.held.push({ branch, reason: "checked-out", message: `is checked out, and ${remote.name} is ahead`, hint });
+      return;
+    }
+    plan.pull.push({ branch, ref, from: own, to: other });
+    plan.agreed.set(branch, other);
+  } else if ((await repository.isAncestor(other, own)) && (!last || (await repository.isAncestor(last, other)))) {
+    if (!isPruned) outgoing.set(branch, own);
+    plan.agreed.set(branch, other);
+  } else
+    plan.held.push({
+      branch,
+      reason: "diverged",
+      message: `has diverged from ${remote.name}, and both sides are kept`,
+      hint: `On that branch${isPruned ? ` (\`git branch ${branch} ${ref}\`)` : ""}, merge or reset to ${remote.fetched}/${branch}, then sync again.`,
+    });
+}
+
+async function objectionTo(
+  { repository, remote, theirs }: Sides,
+  { run, status }: RunRecord,
+  outgoing: Branches,
+  { snapshots, dropped }: Record<"snapshots" | "dropped", ReadonlySet<string>>,
+  consented: boolean,
+): Promise<Omit<Held, "branch"> | undefined> {
+  if (status === "running")
+    return { reason: "running", message: "is marked as running", hint: "See `fieldwork doctor`." };
+  if (consented || snapshots.size + dropped.size === 0) return undefined;
+  const sent = await commitsOnlyIn(repository, outgoing.values(), theirs.values());
+  const hint = `To push it anyway: \`fieldwork sync ${remote.name} --include ${run}\``;
+  if (sent.some((id) => snapshots.has(id)))
+    return { reason: "snapshot", message: "carries notes that you had not committed", hint };
+  if (sent.some((id) => dropped.has(id)))
+    return { reason: "replaced", message: `contains commits that were removed from ${remote.name}`, hint };
+  return undefined;
+}

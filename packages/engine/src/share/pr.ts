@@ -1,0 +1,118 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { treeChanges } from "@fieldwork/store/git/objects";
+import { commitsOnlyIn } from "@fieldwork/store/git/refs";
+import { type Branches, currentBranch, isOurs, Remote } from "@fieldwork/store/git/remote";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { requireEnded } from "../review/accept.ts";
+import { findRuns, requireTarget } from "../review/locate.ts";
+import { type Review, review } from "../review/review.ts";
+import type { Workspace } from "../workspace.ts";
+import { unpublished } from "./exchange.ts";
+import { type Opening, openWithGh } from "./gh.ts";
+import { compareUrl, hostedAt } from "./host.ts";
+import { withSharingLock } from "./lock.ts";
+
+export interface RequestPlan {
+  review: Review;
+  remote: Remote;
+  base: string;
+  /** False while the remote has no branch to merge into. */
+  baseExists: boolean;
+  /** The person's uncommitted notes that the push would publish. */
+  notes: string[];
+  /** The person's own commits that the run starts from, and that the remote lacks. */
+  commits: { id: string; subject: string }[];
+}
+
+export interface Requested extends Pick<RequestPlan, "base" | "notes" | "commits"> {
+  id: string;
+  branch: string;
+  remote: string;
+  state: Opening["state"];
+  /** The request, or else the page that opens one. Null when the remote is on no host. */
+  url: string | null;
+  why?: string;
+  title: string;
+  body: string;
+}
+
+/** What a request for this run or dispatch would publish. It fetches, and pushes nothing. */
+export async function planRequest(
+  workspace: Workspace,
+  name: string,
+  options: { remote?: string; base?: string },
+): Promise<RequestPlan> {
+  const { repository } = workspace;
+  const target = await requireTarget(repository, name);
+  requireEnded(target);
+  const [reviewed, remote, current] = await Promise.all([
+    review(workspace, target.id),
+    Remote.choose(repository, options.remote),
+    currentBranch(repository),
+  ]);
+  if (reviewed.findings.length === 0)
+    throw new FieldworkError("USAGE", `${target.id} proposes nothing, so there is nothing to request.`, {
+      hint: "`fieldwork runs` lists the runs with their findings.",
+    });
+  const listing = await remote.list();
+  if (options.base !== undefined && !listing.branches.has(options.base))
+    throw new FieldworkError("NOT_FOUND", `${remote.name} has no branch "${options.base}".`, {
+      hint: "Push it first, or name another with --base.",
+    });
+  const own = isOurs(current) ? "" : current;
+  const base = options.base ?? (listing.branches.has(own) ? own : (listing.trunk ?? (own || "main")));
+  const theirs = await withSharingLock(repository, () => remote.fetch(listing, [base, listing.trunk ?? base]));
+
+  const { base: start } = target.record;
+  const ids = await unpublished(repository, remote, theirs, start ? [start] : []);
+  const format = ["rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%H %s", "--stdin"];
+  const subjects = ids.length > 0 ? await repository.git.run(format, { input: `${ids.join("\n")}\n` }) : "";
+  return {
+    review: reviewed,
+    remote,
+    base,
+    baseExists: listing.branches.has(base),
+    notes: await unpublishedNotes(repository, target.tip, theirs),
+    commits: [...subjects.matchAll(/^(\S+) (.*)$/gm)].map(([, id = "", subject = ""]) => ({ id, subject })),
+  };
+}
+
+/** Any run's snapshot counts, because a run that was started on another run's branch carries that one's too. */
+async function unpublishedNotes(repository: Repository, tip: string, theirs: Branches): Promise<string[]> {
+  const [sent, runs] = await Promise.all([commitsOnlyIn(repository, [tip], theirs.values()), findRuns(repository)]);
+  const changes = await Promise.all(
+    runs.map(({ record: { base, snapshot } }) =>
+      snapshot && sent.includes(snapshot) ? treeChanges(repository, base ?? undefined, snapshot) : [],
+    ),
+  );
+  return [...new Set(changes.flat().map(({ path }) => path))];
+}
+
+/** Pushes exactly the commit that was reviewed, then opens the request. */
+export async function openRequest(
+  { repository }: Workspace,
+  { review: { id, branch, tip }, remote, base, baseExists, notes, commits }: RequestPlan,
+  { title, body, draft, consent }: { title: string; body: string; draft: boolean; consent: boolean },
+): Promise<Requested> {
+  if (notes.length > 0 && !consent)
+    throw new FieldworkError(
+      "POLICY_VIOLATION",
+      `${branch} carries notes that you had not committed: ${notes.slice(0, 5).join(", ")}${notes.length > 5 ? ` and ${notes.length - 5} more` : ""}. Nothing was pushed.`,
+      { hint: `Publish them with \`fieldwork pr ${id} --yes\`.`, details: { notes, commits } },
+    );
+  const [rejection] = await withSharingLock(repository, () => remote.push(new Map([[branch, tip]])));
+  if (rejection?.raced)
+    throw new FieldworkError("CONFLICT", `${branch} on ${remote.name} has commits that this clone lacks.`, {
+      hint: `Run \`fieldwork sync ${remote.name}\`, then repeat this command.`,
+    });
+  if (rejection) throw new FieldworkError("GIT_FAILED", `${remote.name} did not take ${branch}: ${rejection.reason}`);
+
+  const hosted = (await remote.urls()).map(hostedAt).find(Boolean);
+  const opening = openWithGh(repository.top, hosted, { title, body, branch, base, draft });
+  const missing = baseExists ? "" : `, and ${remote.name} has no branch ${base} yet`;
+  const outcome =
+    "why" in opening
+      ? { why: opening.why + missing, url: hosted ? compareUrl(hosted, base, branch) : null }
+      : { url: opening.url ?? null };
+  return { id, branch, remote: remote.name, base, state: opening.state, ...outcome, title, body, notes, commits };
+}

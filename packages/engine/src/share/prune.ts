@@ -1,0 +1,85 @@
+import { journalledRuns } from "@fieldwork/store/git/leftovers";
+import { readLog, trailerOf } from "@fieldwork/store/git/log";
+import { checkedOutBranches, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
+import { ARCHIVE, archiveRef, findRuns } from "../review/locate.ts";
+import { type RunSummary, type Standing, summarise } from "../review/runs.ts";
+import { readVerdicts, type Verdict } from "../review/verdicts.ts";
+import { dispatchBranch } from "../run/names.ts";
+import type { Workspace } from "../workspace.ts";
+import { withSharingLock } from "./lock.ts";
+
+interface Branch {
+  branch: string;
+  tip: string;
+  /** The ref that holds its commits once it is gone. */
+  saved: string;
+}
+
+export interface Pruned {
+  pruned: { id: string; status: Standing; branches: Branch[] }[];
+  /** Finished runs whose branches are still in use. */
+  kept: { id: string; status: Standing; reason: string }[];
+  dry_run: boolean;
+}
+
+const FINISHED: Standing[] = ["accepted", "rejected", "reverted", "empty"];
+
+/** Moves the branches of finished runs into the archive, in one transaction, so no commit is ever without a ref. */
+export function prune(workspace: Workspace, dryRun: boolean): Promise<Pruned> {
+  const { repository } = workspace;
+  return withSharingLock(repository, async () => {
+    const [found, verdicts, heads, archive, checkedOut] = await Promise.all([
+      findRuns(repository),
+      readVerdicts(repository),
+      refsUnder(repository, "refs/heads"),
+      repository.refs(ARCHIVE),
+      checkedOutBranches(repository),
+    ]);
+    const live = journalledRuns(repository);
+    const result: Pruned = { pruned: [], kept: [], dry_run: dryRun };
+    for (const run of await summarise(workspace, found, verdicts)) {
+      const { id, status } = run;
+      const branches = [run.branch, ...run.dispatches.map((dispatch) => dispatchBranch(dispatch.id))].flatMap(
+        (branch) => {
+          const tip = heads.get(branch);
+          return tip ? { branch, tip, saved: archiveRef(branch) } : [];
+        },
+      );
+      if (!FINISHED.includes(status) || live.has(id) || branches.length === 0) continue;
+      const inUse = branches.find(({ branch }) => checkedOut.has(branch));
+      const reason = inUse
+        ? `${inUse.branch} is checked out`
+        : await unmergedWork(workspace, run, branches, verdicts, archive);
+      if (reason) result.kept.push({ id, status, reason });
+      else result.pruned.push({ id, status, branches });
+    }
+    const moves = result.pruned
+      .flatMap(({ branches }) => branches)
+      .flatMap(({ branch, tip, saved }) => [
+        { ref: saved, from: archive.get(saved), to: tip },
+        { ref: `refs/heads/${branch}`, from: tip },
+      ]);
+    if (!dryRun) await moveRefs(repository, moves);
+    return result;
+  });
+}
+
+/** A person's commit that no verdict covers stays in sight, and an archive ref only ever moves forward. */
+async function unmergedWork(
+  { repository, store }: Workspace,
+  run: RunSummary,
+  branches: readonly Branch[],
+  verdicts: readonly Verdict[],
+  archive: ReadonlyMap<string, string>,
+): Promise<string | undefined> {
+  for (const { branch, tip, saved } of branches) {
+    const earlier = archive.get(saved);
+    if (earlier && !(await repository.isAncestor(earlier, tip))) return `${branch} has diverged from ${saved}`;
+  }
+  const judged = verdicts.flatMap((verdict) => (verdict.run === run.id ? verdict.reviewed : []));
+  const settled = [run.base, run.snapshot, store.status.head, ...judged].flatMap((id) => (id ? `^${id}` : []));
+  const tips = branches.map(({ tip }) => tip);
+  const log = await readLog(repository, ["--no-merges", "--ignore-missing", ...tips, ...settled, "--"]);
+  const byHand = log.find((commit) => trailerOf(commit, "Run") !== run.id);
+  return byHand && `commit ${byHand.id.slice(0, 7)} by ${byHand.author.name} is neither merged nor reviewed`;
+}

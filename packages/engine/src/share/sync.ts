@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { LEDGER } from "@fieldwork/store/git/ledger";
+import { applyUnion, planUnion } from "@fieldwork/store/git/ledger-union";
+import { checkedOutBranches, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
+import { type Branches, isOurs, type Rejection, Remote } from "@fieldwork/store/git/remote";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { requireTarget } from "../review/locate.ts";
+import type { Workspace } from "../workspace.ts";
+import { type Held, planExchange } from "./exchange.ts";
+import { withSharingLock } from "./lock.ts";
+import { acceptRewrites, findRewrites, rewriteError } from "./rewrite.ts";
+
+export interface SyncOptions {
+  /** Runs to push although they would be held back. */
+  include?: string[];
+  acceptRewrite?: boolean;
+}
+
+export interface Synced {
+  remote: string;
+  /** Run and dispatch branches. */
+  pulled: string[];
+  pushed: string[];
+  /** Numbers of records. */
+  ledger: { pulled: number; pushed: number };
+  held: Held[];
+  /** The user's own commits that went up because a pushed run starts from them. */
+  published: string[];
+}
+
+const ROUNDS = 10;
+
+/** Exchanges run branches and the ledger with a remote. Whoever loses a race to push fetches and goes again. */
+export async function sync({ repository }: Workspace, name: string | undefined, options: SyncOptions): Promise<Synced> {
+  const remote = await Remote.choose(repository, name);
+  const included = await Promise.all((options.include ?? []).map((typed) => requireTarget(repository, typed)));
+  const consented = new Set(included.map(({ record }) => record.run));
+  const ledger = { pulled: 0, pushed: 0 };
+  const result: Synced = { remote: remote.name, pulled: [], pushed: [], ledger, held: [], published: [] };
+  return withSharingLock(repository, async () => {
+    for (let round = 1; ; round++) {
+      const theirs = await fetchChecked(repository, remote, options.acceptRewrite === true && round === 1);
+      const rejections = await exchange(repository, remote, theirs, consented, result);
+      const refused = rejections.find(({ raced }) => !raced || round === ROUNDS);
+      if (refused)
+        throw new FieldworkError("GIT_FAILED", `${remote.name} did not take ${refused.branch}: ${refused.reason}`, {
+          hint: "Nothing here was lost. Mend the cause, then sync again.",
+          details: { ...result },
+        });
+      if (rejections.length === 0) return result;
+      await sleep(Math.random() * 100 * round);
+    }
+  });
+}
+
+async function fetchChecked(repository: Repository, remote: Remote, acceptRewrite: boolean): Promise<Branches> {
+  const [listing, synced] = await Promise.all([remote.list(), refsUnder(repository, remote.synced)]);
+  const trunks = [...new Set([...synced.keys(), listing.trunk ?? []].flat())].filter((branch) => !isOurs(branch));
+  const theirs = await remote.fetch(listing, trunks);
+  const rewrites = await findRewrites(repository, remote, theirs, trunks);
+  if (rewrites.length === 0) return theirs;
+  if (!acceptRewrite) throw rewriteError(remote, rewrites);
+  await acceptRewrites(repository, remote, rewrites);
+  return theirs;
+}
+
+/** One round. It adds what it did to `result`, and returns what must be tried again. */
+async function exchange(
+  repository: Repository,
+  remote: Remote,
+  theirs: Branches,
+  consented: ReadonlySet<string>,
+  result: Synced,
+): Promise<Rejection[]> {
+  const own = await repository.commitOf(`refs/heads/${LEDGER}`);
+  const union = await planUnion(repository, own, theirs.get(LEDGER), remote.name);
+  const { pull, push, held, agreed, publishes } = await planExchange(repository, remote, theirs, consented);
+
+  if (union.step !== "nothing" && (await checkedOutBranches(repository)).has(LEDGER)) {
+    const hint = "Switch that worktree to another branch, then sync again.";
+    held.push({ branch: LEDGER, reason: "checked-out", message: `is checked out, and ${remote.name} is ahead`, hint });
+  } else if (union.mine || union.theirs) {
+    const tip = await applyUnion(repository, union);
+    if (!tip) return [{ branch: LEDGER, reason: "it kept changing in this clone", raced: true }];
+    result.ledger.pulled += union.incoming.length;
+    if (union.theirs) agreed.set(LEDGER, union.theirs);
+    if (tip !== union.theirs) push.set(LEDGER, tip);
+  }
+  await moveRefs(repository, pull);
+  await remote.remember(new Map([...agreed, ...[...theirs].filter(([branch]) => !isOurs(branch))]));
+  const rejections = await remote.push(push);
+
+  for (const { branch } of rejections) push.delete(branch);
+  if (push.delete(LEDGER)) result.ledger.pushed += union.outgoing;
+  result.pulled.push(...pull.map(({ branch }) => branch));
+  result.pushed.push(...push.keys());
+  if (push.size > 0) result.published.push(...publishes);
+  result.held = held;
+  return rejections;
+}

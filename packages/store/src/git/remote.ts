@@ -1,0 +1,195 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { GitResult } from "./git.ts";
+import { moveRefs, refsUnder } from "./refs.ts";
+import type { Repository } from "./repository.ts";
+
+/** Commits by branch name. */
+export type Branches = Map<string, string>;
+
+export interface Listing {
+  branches: Branches;
+  /** The remote's default branch. */
+  trunk?: string;
+}
+
+export interface Rejection {
+  branch: string;
+  reason: string;
+  /** Somebody else moved the branch first, so fetching and trying again can work. */
+  raced: boolean;
+}
+
+/** Windows limits a command line to 32,767 characters. */
+const BRANCHES_A_PUSH = 150;
+const FETCH = [
+  "fetch",
+  "--quiet",
+  "--no-tags",
+  "--no-prune-tags",
+  "--no-recurse-submodules",
+  "--no-write-fetch-head",
+  "--no-auto-gc",
+  "--refmap=",
+];
+const RACED = /fetch first|non-fast-forward|failed to update ref|cannot lock ref|already exists|incorrect old value/;
+
+export const isOurs = (branch: string): boolean => branch.startsWith("fieldwork/");
+
+export const withoutCredentials = (text: string): string => text.replace(/(?<=:\/\/)[^/\s]*@/g, "");
+
+/**
+ * A configured remote. What is fetched lands under refs/fieldwork, so that it does not depend on the clone's own
+ * refspecs, and so that a `git fetch` of the user's cannot erase what we knew.
+ */
+export class Remote {
+  readonly name: string;
+  /** Where the remote's branches are now. */
+  readonly fetched: string;
+  /** Where they were after the last exchange that went through. */
+  readonly synced: string;
+  /** The tips of history that the remote dropped, once a person has agreed to go on. */
+  readonly replaced: string;
+  readonly #repository: Repository;
+
+  constructor(repository: Repository, name: string) {
+    const segment = name.replaceAll("/", "%2F");
+    this.name = name;
+    this.fetched = `refs/fieldwork/fetched/${segment}`;
+    this.synced = `refs/fieldwork/synced/${segment}`;
+    this.replaced = `refs/fieldwork/replaced/${segment}`;
+    this.#repository = repository;
+  }
+
+  static async names(repository: Repository): Promise<string[]> {
+    return (await repository.git.run(["remote"])).split("\n").filter(Boolean);
+  }
+
+  /** The remote with this name, or else the current branch's, `origin`, or the only one. */
+  static async choose(repository: Repository, asked: string | undefined): Promise<Remote> {
+    const [names, current] = await Promise.all([Remote.names(repository), currentBranch(repository)]);
+    const upstream = (await repository.git.attempt(["config", `branch.${current}.remote`])).stdout.trim();
+    const candidates = asked === undefined ? [upstream, "origin", ...(names.length === 1 ? names : [])] : [asked];
+    const name = candidates.find((each) => names.includes(each));
+    if (name) return new Remote(repository, name);
+    if (names.length === 0)
+      throw new FieldworkError("USAGE", "This repository has no remote.", {
+        hint: "Add one with `git remote add origin <url>`.",
+      });
+    const message =
+      asked === undefined ? "There are several remotes." : `There is no remote "${withoutCredentials(asked)}".`;
+    throw new FieldworkError("USAGE", message, { hint: `Name one of these: ${names.join(", ")}.` });
+  }
+
+  /** Its address as git uses it, then as it is written, which differ under `url.<base>.insteadOf`. */
+  async urls(): Promise<string[]> {
+    const queries = [
+      ["remote", "get-url", "--push", "--", this.name],
+      ["config", `remote.${this.name}.url`],
+    ];
+    return Promise.all(queries.map(async (args) => (await this.#repository.git.attempt(args)).stdout.trim()));
+  }
+
+  async list(): Promise<Listing> {
+    const lines = await this.#run(["ls-remote", "--symref", "--", this.name, "HEAD", "refs/heads/*"]);
+    const branches: Branches = new Map(
+      [...lines.matchAll(/^([0-9a-f]+)\trefs\/heads\/(.+)$/gm)].map(([, id = "", branch = ""]) => [branch, id]),
+    );
+    const named = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(lines)?.[1];
+    const trunk = [named, "main", "master"].find((branch) => branch && branches.has(branch) && !isOurs(branch));
+    return { branches, trunk };
+  }
+
+  /** Fetches our branches and these others, and returns where they all are. */
+  async fetch({ branches }: Listing, others: readonly string[]): Promise<Branches> {
+    const repository = this.#repository;
+    const before = await refsUnder(repository, this.fetched);
+    const isWanted = (branch: string): boolean => branches.has(branch) && (isOurs(branch) || others.includes(branch));
+    const gone = [...before].filter(([branch]) => !isWanted(branch));
+    await moveRefs(
+      repository,
+      gone.map(([branch, from]) => ({ ref: `${this.fetched}/${branch}`, from })),
+    );
+    const moved = [...branches].flatMap(([branch, id]) =>
+      isWanted(branch) && before.get(branch) !== id ? branch : [],
+    );
+    const theirs = moved.filter((branch) => !isOurs(branch));
+    if (theirs.length > 0) await this.#fetch([], theirs);
+    // A partial clone would otherwise fetch each record of a run in a request of its own, and only while online.
+    if (moved.some(isOurs)) await this.#fetch(["--no-filter"], ["fieldwork/*"]);
+    return refsUnder(repository, this.fetched);
+  }
+
+  /** In a shallow clone, fetches older commits until `isEnough` or until there are no more. */
+  async deepenUntil(isEnough: () => Promise<boolean>): Promise<void> {
+    const file = join(this.#repository.commonDir, "shallow");
+    const boundary = (): string => (existsSync(file) ? readFileSync(file, "utf8") : "");
+    for (let depth = 8, last = ""; boundary() !== "" && boundary() !== last && !(await isEnough()); depth *= 4) {
+      last = boundary();
+      const others = [...(await refsUnder(this.#repository, this.fetched)).keys()].filter((name) => !isOurs(name));
+      await this.#fetch([`--deepen=${depth}`], ["fieldwork/*", ...others]);
+    }
+  }
+
+  /** Pushes without force, through the user's hooks, and notes each branch that arrived. */
+  async push(branches: Branches): Promise<Rejection[]> {
+    const rejections: Rejection[] = [];
+    const refspecs = [...branches].map(([branch, id]) => `${id}:refs/heads/${branch}`);
+    for (let from = 0; from < refspecs.length; from += BRANCHES_A_PUSH) {
+      const options = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
+      const args = ["push", ...options, "--", this.name, ...refspecs.slice(from, from + BRANCHES_A_PUSH)];
+      const result = await this.#attempt(args);
+      const lines = [...result.stdout.matchAll(/^(.)\t[0-9a-f]+:refs\/heads\/(\S+)\t(.*)$/gm)];
+      if (result.status !== 0 && !lines.some(([, flag]) => flag === "!")) throw this.#failure(args, result);
+      const said = result.stderr.match(/^remote: .*\S/gm) ?? [];
+      const arrived: Branches = new Map();
+      for (const [, flag, branch = "", summary = ""] of lines) {
+        if (flag !== "!") arrived.set(branch, branches.get(branch) ?? "");
+        else
+          rejections.push({
+            branch,
+            reason: withoutCredentials([summary, ...said].join("\n")),
+            raced: RACED.test(summary),
+          });
+      }
+      await this.remember(arrived);
+    }
+    return rejections;
+  }
+
+  async remember(branches: Branches): Promise<void> {
+    const before = await refsUnder(this.#repository, this.synced);
+    await moveRefs(
+      this.#repository,
+      [...branches].map(([branch, to]) => ({ ref: `${this.synced}/${branch}`, from: before.get(branch), to })),
+    );
+  }
+
+  async #fetch(options: string[], branches: string[]): Promise<void> {
+    const refspecs = branches.map((branch) => `+refs/heads/${branch}:${this.fetched}/${branch}`);
+    await this.#run([...FETCH, ...options, "--", this.name, ...refspecs]);
+  }
+
+  #attempt(args: string[]): Promise<GitResult> {
+    return this.#repository.git.attempt(args, { env: process.stdin.isTTY ? {} : { GIT_TERMINAL_PROMPT: "0" } });
+  }
+
+  async #run(args: string[]): Promise<string> {
+    const result = await this.#attempt(args);
+    if (result.status !== 0) throw this.#failure(args, result);
+    return result.stdout;
+  }
+
+  #failure([command]: string[], { stdout, stderr }: GitResult): FieldworkError {
+    const said = withoutCredentials(`${stdout}${stderr}`.trim());
+    return new FieldworkError("GIT_FAILED", `git ${command} failed for the remote ${this.name}: ${said}`, {
+      hint: "Nothing here was lost. Mend the cause, then repeat this command.",
+    });
+  }
+}
+
+/** Empty when HEAD is detached. */
+export async function currentBranch(repository: Repository): Promise<string> {
+  return repository.git.run(["branch", "--show-current"]);
+}

@@ -1,0 +1,20 @@
+import { existsSync } from "node:fs";
+import { messageOf } from "@fieldwork/core/errors";
+import Database from "libsql";
+import { isDamage } from "./index.ts";
+
+/** What SQLite finds wrong in an index file. Unlike opening the index, this discards nothing. */
+export function damageIn(file: string): string | undefined {
+  if (!existsSync(file)) return undefined;
+  const database = new Database(file);
+  try {
+    database.exec("PRAGMA busy_timeout = 10000");
+    const [verdict] = database.prepare("PRAGMA integrity_check(1)").raw().all().flat();
+    return verdict === "ok" ? undefined : String(verdict).replace(/\s+/g, " ");
+  } catch (error) {
+    if (isDamage(error) || /vtable constructor failed/.test(messageOf(error))) return messageOf(error);
+    throw error;
+  } finally {
+    database.close();
+  }
+}
