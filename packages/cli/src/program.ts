@@ -3,7 +3,6 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
 import { defineChecking } from "./groups/checking.ts";
-import { defineInvoking } from "./groups/invoking.ts";
 import { defineMainJob } from "./groups/main-job.ts";
 import { defineReading } from "./groups/reading.ts";
 import { defineReviewing } from "./groups/reviewing.ts";
@@ -31,10 +30,7 @@ export function buildProgram(context: Context, onExit: (code: number) => void): 
     .version(version)
     .option("--json", "print one JSON object")
     .option("-C <dir>", "work as if started in this folder")
-    .option(
-      "--model <backend>",
-      "local (the default), lexical, or claude:, codex:, anthropic: or openai:<model>; also FIELDWORK_MODEL",
-    )
+    .option("--model <backend>", "local (the default) or lexical; FIELDWORK_MODEL does the same")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => undefined })
     .helpCommand(false)
@@ -51,7 +47,7 @@ export function buildProgram(context: Context, onExit: (code: number) => void): 
         const { run } = await load();
         onExit(printOutcome(await run(context, ...([...command.processedArgs, options] as never[])), context));
       });
-  for (const group of [defineMainJob, defineReading, defineWriting, defineInvoking, defineReviewing, defineChecking, defineSharing])
+  for (const group of [defineMainJob, defineReading, defineWriting, defineReviewing, defineChecking, defineSharing])
     group(program, define);
   return program;
 }
