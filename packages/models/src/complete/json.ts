@@ -1,7 +1,8 @@
 /** Bounds the work that a reply full of unmatched brackets can cause. */
 const MAX_STARTS = 200;
 
-function parsed(text: string): unknown[] {
+/** The value alone in a list, or an empty list when the text is not JSON. */
+export function parsed(text: string): unknown[] {
   try {
     return [JSON.parse(text)];
   } catch {

@@ -1,3 +1,4 @@
+import { messageOf } from "@fieldwork/core/errors";
 import { amountOf, Budget, type Price, type Reservation } from "./budget.ts";
 import { Health } from "./health.ts";
 import type { CompleterOptions } from "./options.ts";
@@ -30,6 +31,7 @@ export class Sender {
   async send(call: Call, signal: AbortSignal): Promise<Reply> {
     const most: Tokens = { input: tokensIn(call.system + call.prompt), output: call.maxTokens };
     for (let attempts = 1; ; attempts++) {
+      signal.throwIfAborted();
       const reservation = await this.#budget.reserve(amountOf(most, this.#charged));
       try {
         await this.#health.ready(signal);
@@ -59,7 +61,8 @@ export class Sender {
       onSpending({ tokens, usd });
       return reply;
     } catch (error) {
-      if (!ended.aborted) throw error;
+      // A fault on this machine, such as a full disk, is the model's failure and not the engine's.
+      if (!ended.aborted) throw error instanceof Failure ? error : new Failure("refused", messageOf(error));
       // The service may bill for work that we walked away from, and it never says how much.
       reservation.spend(amountOf(most, this.#charged));
       onSpending({ tokens: { input: most.input, output: 0 } });

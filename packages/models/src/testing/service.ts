@@ -85,7 +85,9 @@ function say(asked: Asked, response: ServerResponse, text: string): void {
 }
 
 /** A scripted model on the loopback interface that speaks all three APIs, and lasts for one test. */
-export async function startService(script: Script): Promise<{ url: string; requests: Asked[]; stop(): void }> {
+export async function startService(
+  script: Script,
+): Promise<{ url: string; requests: Asked[]; tunnels: string[]; stop(): void }> {
   const requests: Asked[] = [];
   const server = createServer(async (request, response) => {
     const raw = await text(request).catch(() => "");
@@ -94,9 +96,15 @@ export async function startService(script: Script): Promise<{ url: string; reque
     const words = await script(asked, response, requests.push(asked));
     if (typeof words === "string") say(asked, response, words);
   });
+  const tunnels: string[] = [];
+  server.on("connect", ({ url = "" }, socket) => {
+    tunnels.push(url);
+    socket.destroy();
+  });
+  server.on("upgrade", (_, socket) => socket.on("error", () => undefined).end("HTTP/1.1 426 Upgrade Required\r\n\r\n"));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const stop = (): void => server.close().closeAllConnections();
   onTestFinished(stop);
   const { port } = z.object({ port: z.int() }).parse(server.address());
-  return { url: `http://127.0.0.1:${port}`, requests, stop };
+  return { url: `http://127.0.0.1:${port}`, requests, tunnels, stop };
 }

@@ -1,5 +1,70 @@
-import { Failure, type Transport } from "../transport.ts";
+import * as z from "zod";
+import { type Call, Failure, failureOfStatus, type Reply, type Transport } from "../transport.ts";
+import { furnish, LOG_IN } from "./codex-home.ts";
+import { type Command, jsonLines, type Output, runInScratch, unexplained } from "./command.ts";
 
-export function connect(): Transport {
-  return { address: "", local: false, send: () => Promise.reject(new Failure("lasting", "it is not supported")) };
+const count = z.int().nonnegative();
+const eventLine = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("item.completed"),
+    item: z.object({ type: z.literal("agent_message"), text: z.string() }),
+  }),
+  z.object({ type: z.literal("turn.completed"), usage: z.object({ input_tokens: count, output_tokens: count }) }),
+  z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
+]);
+
+async function commandFor(model: string, env: NodeJS.ProcessEnv, call: Call, home: string): Promise<Command> {
+  await furnish(home, model, call.system, env);
+  return {
+    program: "codex",
+    from: "@openai/codex",
+    // `--strict-config`: a version that does not know one of our settings must fail, not run with that tool on.
+    args: [
+      "exec",
+      "--json",
+      "--ephemeral",
+      "--strict-config",
+      "--skip-git-repo-check",
+      "-s",
+      "read-only",
+      "-m",
+      model,
+      "-",
+    ],
+    env: { ...env, HOME: home, USERPROFILE: home, CODEX_HOME: home },
+    input: `Request:\n${call.prompt}`,
+  };
+}
+
+/** Codex gives only a sentence, with the status in it or not. */
+function failureOf(said: string): Failure {
+  const status = /status:? (\d{3})/.exec(said)?.[1];
+  if (status) return failureOfStatus(Number(status), said, LOG_IN);
+  if (/usage limit|quota|log ?in|sign in|refresh token/i.test(said))
+    return new Failure("lasting", said, `Check the account's limits. ${LOG_IN}`);
+  if (/error sending request|connection (?:failed|refused)/i.test(said))
+    return new Failure("unreachable", said, "Check the network, and OPENAI_BASE_URL.");
+  // The body of a 400 is passed on as it is.
+  return new Failure(said.startsWith("{") ? "refused" : "busy", said);
+}
+
+function replyOf(output: Output): Reply {
+  let text = "";
+  for (const event of jsonLines(output).flatMap((value) => eventLine.safeParse(value).data ?? [])) {
+    if (event.type === "turn.failed") throw failureOf(event.error.message);
+    if (event.type === "item.completed") text = event.item.text;
+    else {
+      const { input_tokens: input, output_tokens } = event.usage;
+      return { text, tokens: input > 0 ? { input, output: output_tokens } : undefined };
+    }
+  }
+  throw unexplained("codex", "0.177", output);
+}
+
+export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
+  return {
+    address: env.OPENAI_BASE_URL ?? "",
+    local: false,
+    send: async (call, signal) => replyOf(await runInScratch((own) => commandFor(model, env, call, own), signal)),
+  };
 }
