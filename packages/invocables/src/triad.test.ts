@@ -49,13 +49,22 @@ test("after a rejected run another adds nothing", async () => {
 
 test("the order of siblings and of chunks changes nothing", async () => {
   const late = new MemoryField(CHUNKS.toReversed());
-  late.meanwhile = () => run(late, [questioner, binder]);
-  expect(await run(late, [sentinel])).toEqual(await run(new MemoryField(CHUNKS)));
+  const siblings = new MemoryField(CHUNKS);
+  await run(siblings, [questioner, binder]);
+  late.meanwhile = [
+    () => {
+      for (const { chunk_id, ...tension } of late.placed("tension"))
+        siblings.chunks.find(({ id }) => id === chunk_id)?.placements.push({ chunk_id, ...tension });
+      late.chunks = siblings.chunks;
+    },
+  ];
+  await run(late, [sentinel]);
+  expect([...siblings.written, ...late.written].sort()).toEqual(await run(new MemoryField(CHUNKS)));
 });
 
 test("a note that arrives during a run is read", async () => {
   const field = new MemoryField([chunk("a", "Invoices are due in 30 days.")]);
-  field.meanwhile = async () => field.chunks.push(chunk("b", "Invoices are due in 14 days."));
+  field.meanwhile = [() => field.edit("b", "Invoices are due in 14 days.")];
   expect(await run(field, [sentinel])).toHaveLength(1);
 });
 

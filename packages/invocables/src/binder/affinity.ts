@@ -1,7 +1,10 @@
 import { dot, type Models } from "../field/models.ts";
+import { memoised, memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
-import { cosine, TermIndex } from "../text/term-index.ts";
+import { bodyOf, noteIndex, titleOf } from "../notes/note-index.ts";
+import { cosine, type TermIndex, type TermVector } from "../text/term-index.ts";
 import { head, isLatin, termsOf } from "../text/words.ts";
+import { Meanings } from "./meanings.ts";
 
 export interface Affinity {
   a: Note;
@@ -15,55 +18,60 @@ export interface Affinity {
   score: number;
 }
 
+interface Profile {
+  note: Note;
+  words: TermVector;
+  title: TermVector;
+  vector: Float32Array | undefined;
+}
+
 const NEIGHBOURS = 12;
 /** Up to this many notes, comparing every two embeddings takes about a second. Past it, words find the candidates. */
 const DENSE_NOTES = 1500;
 const EMBEDDED_CHARS = 900;
-const TITLE_WEIGHT = 3;
 
-const bodyOf = (note: Note): string => note.passages.map(({ text }) => text).join(" ");
-/** A one-line statement's file name is a serial number or repeats the line. A longer note's is its title. */
-const titleOf = (note: Note): string => (note.passages.length > 1 ? note.label : note.title);
+const embeddedOf = memoised((note: Note): string =>
+  head([titleOf(note), bodyOf(note)].filter(Boolean).join(". "), EMBEDDED_CHARS),
+);
 
-export function weightedTermsOf(note: Note): string[] {
-  return termsOf(`${titleOf(note)} `.repeat(TITLE_WEIGHT) + bodyOf(note));
-}
-
-function nearestByMeaning(vectors: Float32Array[], from: number): number[] {
-  return vectors
-    .map((vector, index) => ({ index, similarity: index === from ? -1 : dot(vectors[from], vector) }))
-    .sort((a, b) => b.similarity - a.similarity)
-    .slice(0, Math.min(NEIGHBOURS, vectors.length - 1))
-    .map(({ index }) => index);
-}
+const affinityOf = memoisedPair((a: Profile, b: Profile): Affinity => {
+  const wording = cosine(a.words, b.words);
+  const meaning = a.vector && b.vector ? dot(a.vector, b.vector) : undefined;
+  const naming = Math.max(cosine(a.title, b.words), cosine(b.title, a.words));
+  const evidence = wording + (meaning === undefined ? wording : 0.7 * meaning) + 0.5 * naming;
+  const shared = [...a.words.keys()].filter((term) => b.words.has(term)).length;
+  return { a: a.note, b: b.note, wording, meaning, shared, score: 1 - Math.exp(-1.5 * evidence) };
+});
 
 /** Scores each note against its nearest neighbours, by words, by meaning and by whether one names the other. */
-export async function affinitiesOf(notes: Note[], models: Models): Promise<{ pairs: Affinity[]; index: TermIndex }> {
-  const index = new TermIndex(notes.map(weightedTermsOf));
-  const texts = notes.map((note) => head([titleOf(note), bodyOf(note)].filter(Boolean).join(". "), EMBEDDED_CHARS));
-  const vectors = await models.embed(texts);
-  const entries = notes.map((note, i) => ({
-    note,
-    words: index.vectors[i] ?? new Map<string, number>(),
-    title: index.vector(termsOf(titleOf(note))),
-    vector: isLatin(texts[i] ?? "") ? vectors?.[i] : undefined,
-  }));
+export class Affinities {
+  readonly index: TermIndex<Note> = noteIndex(NEIGHBOURS);
+  readonly #meanings = new Meanings(NEIGHBOURS);
+  readonly #profiles = new WeakMap<Note, Profile>();
 
-  const pairs = new Map<number, Affinity>();
-  entries.forEach((entry, i) => {
-    const near = index.nearest(entry.words, NEIGHBOURS, (j) => j !== i).map((neighbour) => neighbour.index);
-    if (vectors && notes.length <= DENSE_NOTES) near.push(...nearestByMeaning(vectors, i));
-    for (const j of near) {
-      const [a, b] = [entries[Math.min(i, j)], entries[Math.max(i, j)]];
-      const key = Math.min(i, j) * notes.length + Math.max(i, j);
-      if (!a || !b || pairs.has(key)) continue;
-      const wording = cosine(a.words, b.words);
-      const meaning = a.vector && b.vector ? dot(a.vector, b.vector) : undefined;
-      const naming = Math.max(cosine(a.title, b.words), cosine(b.title, a.words));
-      const evidence = wording + (meaning === undefined ? wording : 0.7 * meaning) + 0.5 * naming;
-      const shared = [...a.words.keys()].filter((term) => b.words.has(term)).length;
-      pairs.set(key, { a: a.note, b: b.note, wording, meaning, shared, score: 1 - Math.exp(-1.5 * evidence) });
+  async among(notes: Note[], models: Models): Promise<Affinity[]> {
+    this.index.update(notes);
+    const vectors = await models.embed(notes.map(embeddedOf));
+    const profiles = new Map(notes.map((note, at) => [note, this.#profileOf(note, vectors?.[at])]));
+    const pairs = new Set<Affinity>();
+    const add = (a: Note, b: Note): void => {
+      const [x, y] = [profiles.get(a), profiles.get(b)];
+      if (x && y) pairs.add(a.id < b.id ? affinityOf(x, y) : affinityOf(y, x));
+    };
+    this.index.eachPair(add);
+    if (vectors && notes.length <= DENSE_NOTES) {
+      for (const [note, nearest] of this.#meanings.update(new Map(notes.map((each, at) => [each, vectors[at]]))))
+        for (const near of nearest) add(note, near.note);
     }
-  });
-  return { index, pairs: [...pairs.values()] };
+    return [...pairs];
+  }
+
+  #profileOf(note: Note, vector: Float32Array | undefined): Profile {
+    const [known, words] = [this.#profiles.get(note), this.index.vectorOf(note)];
+    if (known?.words === words) return known;
+    const title = this.index.vector(termsOf(titleOf(note)));
+    const profile = { note, words, title, vector: isLatin(embeddedOf(note)) ? vector : undefined };
+    this.#profiles.set(note, profile);
+    return profile;
+  }
 }

@@ -1,16 +1,28 @@
-import { placePair } from "../field/findings.ts";
+import type { DeclaredChunk } from "@fieldwork/client";
+import { adviserOf } from "../field/adviser.ts";
+import { pairPlacement } from "../field/findings.ts";
 import { modelsOf } from "../field/models.ts";
 import { type FieldClient, readings } from "../field/reading.ts";
+import { memoised } from "../memo.ts";
 import { pairKey } from "../notes/note.ts";
+import { type Binding, confirmed } from "./advice.ts";
+import { Affinities } from "./affinity.ts";
 import { findBindings } from "./bindings.ts";
+import { explain } from "./explanation.ts";
 
 /** Relates the notes that belong together. It writes no content. */
 export async function binder(client: FieldClient): Promise<void> {
-  for await (const { notes, isNew, placed } of readings(client)) {
-    if (!isNew) continue;
+  const [models, adviser] = [modelsOf(client), await adviserOf(client)];
+  const affinities = new Affinities();
+  let bindings: Binding[] = [];
+  const declarationOf = memoised(
+    ({ a, b, score, joint }: Binding): DeclaredChunk =>
+      pairPlacement("binding", { a, b, score, ...explain(a, b, affinities.index, joint) }),
+  );
+  for await (const { notes, isNew, placed, propose } of readings(client)) {
+    if (isNew) bindings = await findBindings(notes, models, affinities);
     const bound = new Set(placed("binding").map((binding) => pairKey(binding.chunk_id, binding.scope_id)));
-    for (const binding of await findBindings(notes, modelsOf(client))) {
-      if (!bound.has(pairKey(binding.a.id, binding.b.id))) await placePair(client, "binding", binding);
-    }
+    const missing = bindings.filter(({ a, b }) => !bound.has(pairKey(a.id, b.id)));
+    for (const binding of adviser ? await confirmed(missing, adviser) : missing) await propose(declarationOf(binding));
   }
 }

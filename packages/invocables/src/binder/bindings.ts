@@ -1,10 +1,12 @@
-import { capFor, type PairFinding, strongest } from "../field/findings.ts";
+import { capFor, strongest } from "../field/findings.ts";
 import type { Models } from "../field/models.ts";
 import { areLinked, type Note } from "../notes/note.ts";
-import { type Affinity, affinitiesOf } from "./affinity.ts";
-import { explain } from "./explanation.ts";
+import { Affinities, type Affinity } from "./affinity.ts";
+import { shareSubject } from "./subject.ts";
 
 const BINDINGS_PER_NOTE = 3;
+/** A note of this few passages has no room to dwell on anything. */
+const SHORT_NOTE = 4;
 
 /** A rank is not enough: in a field of strangers, the closest two are still strangers. */
 function isRelated({ wording, meaning, shared }: Affinity): boolean {
@@ -13,16 +15,18 @@ function isRelated({ wording, meaning, shared }: Affinity): boolean {
 }
 
 /** The pairs of notes that belong together and that nobody has linked, best first. */
-export async function findBindings(notes: Note[], models: Models): Promise<PairFinding[]> {
-  const { pairs, index } = await affinitiesOf(notes, models);
+export async function findBindings(
+  notes: Note[],
+  models: Models,
+  affinities: Affinities = new Affinities(),
+): Promise<Affinity[]> {
+  const pairs = await affinities.among(notes, models);
   const open = pairs.filter(
     (pair) => isRelated(pair) && !areLinked(pair.a, pair.b) && !pair.a.retired && !pair.b.retired,
   );
   const caps = { total: Math.min(2 + Math.ceil(notes.length / 2), capFor(notes.length, 6)), each: BINDINGS_PER_NOTE };
-  return strongest(open, caps, ({ a, b }) => [a, b]).map(({ a, b, score }) => ({
-    a,
-    b,
-    score,
-    ...explain(a, b, index),
-  }));
+  const isShort = ({ passages }: Note): boolean => passages.length <= SHORT_NOTE;
+  return strongest(open, caps, ({ a, b }) => [a, b]).filter(
+    ({ a, b }) => isShort(a) || isShort(b) || shareSubject(a, b, affinities.index),
+  );
 }

@@ -1,4 +1,4 @@
-import type { Client } from "@fieldwork/client";
+import type { DeclaredChunk } from "@fieldwork/client";
 import type { Note } from "../notes/note.ts";
 
 /** A binding or a tension between two notes. */
@@ -40,12 +40,6 @@ export function strongest<Item extends { score: number }>(
   return kept;
 }
 
-export async function placePair(
-  client: Pick<Client, "apply">,
-  kind: "binding" | "tension",
-  { a, b, why, quotes, score }: PairFinding,
-): Promise<void> {
-  await client.apply({
-    chunks: [{ id: a.id, placements: [{ scope_id: b.id, type: "relates", kind, why, quotes, score: rounded(score) }] }],
-  });
+export function pairPlacement(kind: "binding" | "tension", { a, b, why, quotes, score }: PairFinding): DeclaredChunk {
+  return { id: a.id, placements: [{ scope_id: b.id, type: "relates", kind, why, quotes, score: rounded(score) }] };
 }

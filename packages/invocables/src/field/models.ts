@@ -1,6 +1,6 @@
 import type { Client, Judgement } from "@fieldwork/client";
 
-/** The model calls that the triad makes. Each gives `undefined` when no trained model answers. */
+/** The calls that the triad makes to local models. Each gives `undefined` when no trained model answers. */
 export interface Models {
   embed(texts: string[]): Promise<Float32Array[] | undefined>;
   judge(pairs: { a: string; b: string }[]): Promise<Judgement[] | undefined>;
@@ -14,31 +14,49 @@ export function dot(a: Float32Array | undefined, b: Float32Array | undefined): n
 }
 
 /** Small enough that siblings take turns at the model and the progress moves. */
-const BATCH = 64;
+const BATCH = 32;
+/** A service that runs for months starts afresh past this many answers. The engine's cache still has them. */
+const ANSWERS_KEPT = 100_000;
 
 /**
- * Calls the engine's models in batches. The `lexical` backend only counts shared words, which the triad does itself
- * with the field's own word frequencies, so its answers are dropped rather than taken for a second opinion.
+ * Asks in batches, and only for what it has not asked before. The `lexical` backend only counts shared words, which
+ * the triad does itself with the field's own word frequencies, so its answers are no second opinion and are dropped.
  */
-export function modelsOf(client: Pick<Client, "embed" | "judge" | "progress">): Models {
-  async function inBatches<Item, Answer>(
-    message: string,
-    items: Item[],
-    call: (batch: Item[]) => Promise<[model: string, answers: Answer[]]>,
-  ): Promise<Answer[] | undefined> {
-    const answers: Answer[] = [];
-    while (answers.length < items.length) {
-      await client.progress(message, answers.length, items.length);
-      const [model, batch] = await call(items.slice(answers.length, answers.length + BATCH));
-      if (model === "lexical") return undefined;
-      answers.push(...batch);
+function remembering<Item, Answer>(
+  report: (done: number, total: number) => Promise<void>,
+  keyOf: (item: Item) => string,
+  call: (batch: Item[]) => Promise<[model: string, answers: Answer[]]>,
+): (items: Item[]) => Promise<Answer[] | undefined> {
+  const known = new Map<string, Answer>();
+  let isLexical = false;
+  return async (items: Item[]): Promise<Answer[] | undefined> => {
+    if (isLexical) return undefined;
+    if (known.size > ANSWERS_KEPT + items.length) known.clear();
+    const missing = [...new Map(items.filter((item) => !known.has(keyOf(item))).map((item) => [keyOf(item), item]))];
+    for (let done = 0; done < missing.length; done += BATCH) {
+      await report(done, missing.length);
+      const batch = missing.slice(done, done + BATCH);
+      const [model, answers] = await call(batch.map(([, item]) => item));
+      isLexical = model === "lexical";
+      if (isLexical) break;
+      for (const [at, [key]] of batch.entries()) known.set(key, answers[at] as Answer);
     }
-    if (items.length > 0) await client.progress(message, items.length, items.length);
-    return answers;
-  }
+    if (missing.length > 0) await report(missing.length, missing.length);
+    return isLexical ? undefined : items.map((item) => known.get(keyOf(item)) as Answer);
+  };
+}
+
+export function modelsOf(client: Pick<Client, "embed" | "judge" | "progress">): Models {
   return {
-    embed: (texts) => inBatches("reading", texts, (batch) => client.embed(batch).then((r) => [r.model, r.vectors])),
-    judge: (pairs) =>
-      inBatches("comparing", pairs, (batch) => client.judge(batch).then((r) => [r.model, r.judgements])),
+    embed: remembering(
+      (done, total) => client.progress("reading", done, total),
+      (text: string) => text,
+      (batch) => client.embed(batch).then(({ model, vectors }) => [model, vectors]),
+    ),
+    judge: remembering(
+      (done, total) => client.progress("comparing", done, total),
+      ({ a, b }: { a: string; b: string }) => `${a}\0${b}`,
+      (batch) => client.judge(batch).then(({ model, judgements }) => [model, judgements]),
+    ),
   };
 }

@@ -1,8 +1,12 @@
-import type { Chunk, Client, Placement } from "@fieldwork/client";
-import { type Note, notesOf, writtenByPeople } from "../notes/note.ts";
+import { type Client, type DeclaredChunk, FieldworkError, type Placement } from "@fieldwork/client";
+import type { Note } from "../notes/note.ts";
+import { Mirror } from "./mirror.ts";
 
 /** The part of the client that an archetype uses, so that a test can stand in for the engine. */
-export type FieldClient = Pick<Client, "field" | "scope" | "apply" | "wait" | "embed" | "judge" | "progress">;
+export type FieldClient = Pick<
+  Client,
+  "field" | "scope" | "apply" | "wait" | "embed" | "judge" | "complete" | "canComplete" | "progress"
+>;
 
 export interface Reading {
   field: string;
@@ -10,35 +14,57 @@ export interface Reading {
   /** The notes differ from those of the reading before. Findings alone do not make them differ. */
   isNew: boolean;
   placed(kind: string): Placement[];
+  /** Writes one finding and gives its chunk's id, unless it was rejected or a chunk that it is about has changed. */
+  propose(finding: DeclaredChunk): Promise<string | undefined>;
 }
 
-/** A deep scope also holds the chunks that merely relate to the field. */
-function membersOf(field: string, chunks: Chunk[]): Chunk[] {
-  const scopes = new Set([field, ...chunks.map((chunk) => chunk.id)]);
-  return chunks.filter(({ placements }) =>
-    placements.some(({ type, scope_id }) => type === "instance" && scopes.has(scope_id)),
-  );
+function subjectsOf({ id, placements = [] }: DeclaredChunk): string[] {
+  return [...(id ? [id] : []), ...placements.filter(({ type }) => type === "relates").map(({ scope_id }) => scope_id)];
 }
 
 /**
- * Reads the field now, and again after each burst of writes, until it is quiet. It waits out a burst before it
- * reads, since a read after every write would cost the whole field each time.
+ * Reads the field now, and again whenever others have changed it, until it is quiet. An archetype proposes whatever
+ * holds and is not `placed` at every reading, since the engine withdraws findings about a note when it is edited.
  */
 export async function* readings(client: FieldClient): AsyncGenerator<Reading> {
-  const field = await client.field();
-  let written: string | undefined;
-  let notes: Note[] = [];
-  for (;;) {
-    const { head, chunks } = await client.scope([field], { deep: true });
-    const members = membersOf(field, chunks.items);
-    const placements = members.flatMap((chunk) => chunk.placements);
-    const current = JSON.stringify(writtenByPeople(members));
-    const isNew = current !== written;
-    if (isNew) [written, notes] = [current, notesOf(members)];
-    yield { field, notes, isNew, placed: (kind) => placements.filter((placement) => placement.kind === kind) };
+  const mirror = new Mirror(client, await client.field());
+  /** The findings that were rejected, with the chunks whose change would lift that. */
+  const rejected = new Map<string, string[]>();
+  /** A dispatch is not told of its own writes. */
+  const written: string[] = [];
 
-    let state = await client.wait(head);
-    if (state.quiet) return;
-    while (!state.quiet) state = await client.wait(state.head);
+  async function propose(finding: DeclaredChunk): Promise<string | undefined> {
+    const subjects = subjectsOf(finding);
+    const name = JSON.stringify([finding.key, subjects]);
+    const stands = async (): Promise<boolean> =>
+      (await Promise.all(subjects.map((id) => mirror.isCurrent(id)))).every(Boolean);
+    // The change that outdated it will bring another reading.
+    if (rejected.has(name) || !(await stands())) return undefined;
+    try {
+      const { chunks, skipped } = await client.apply({ chunks: [finding] });
+      if (skipped === "rejected") rejected.set(name, subjects);
+      else written.push(...chunks.map(({ id }) => id));
+      return skipped === "rejected" ? undefined : chunks[0]?.id;
+    } catch (error) {
+      if (error instanceof FieldworkError && !(await stands())) return undefined;
+      throw error;
+    }
+  }
+
+  let since = await mirror.load();
+  let previous: Note[] | undefined;
+  for (;;) {
+    const { field, notes } = mirror;
+    const isNew = notes !== previous;
+    previous = notes;
+    yield { field, notes, isNew, placed: (kind) => mirror.placed(kind), propose };
+    await mirror.refresh(written.splice(0));
+
+    const { quiet, head, changed, removed } = await client.wait(since);
+    if (quiet) return;
+    since = head;
+    const ids = new Set([...changed, ...removed]);
+    for (const [name, subjects] of rejected) if (subjects.some((id) => ids.has(id))) rejected.delete(name);
+    await mirror.refresh([...ids]);
   }
 }

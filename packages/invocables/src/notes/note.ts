@@ -1,4 +1,5 @@
 import type { Chunk } from "@fieldwork/client";
+import { memoised } from "../memo.ts";
 import { head } from "../text/words.ts";
 import { outlineOf, type Passage } from "./passages.ts";
 import { type Stance, stanceOf } from "./stance.ts";
@@ -23,12 +24,13 @@ export interface Note {
   retired: boolean;
   /** It says that part of it no longer holds, and there is no telling which. */
   amended: boolean;
-  /** It says that it amends or replaces another note, or that part of it has been. */
-  revised: boolean;
+  /** Its sentences that say that it amends or replaces another note, or that part of it has been. */
+  revisions: string[];
 }
 
 export const QUESTION_TYPE = "core/question";
-const FINDING_KINDS = new Set(["binding", "tension", "question", "answer"]);
+export const ANSWER_TYPE = "core/answer";
+export const FINDING_KINDS = new Set<string | undefined>(["binding", "tension", "question", "answer"]);
 
 const ENDED = "superseded|deprecated|obsolete|rejected|withdrawn|retired|archived|replaced";
 const KIND_OF_NOTE = "decision|note|record|policy|rule|document|page|adr|guide|runbook|requirement|proposal";
@@ -45,7 +47,23 @@ const REVISION = /\b(?:supersede[sd]|amend(?:s|ed)|replaces|replaced by|override
 /** A sentence that this many notes repeat, beside other text, comes from a template. */
 const BOILERPLATE_NOTES = 4;
 
-function noteOf(chunk: Chunk): Note {
+function linksOf({ placements }: Chunk): string[] {
+  return placements.filter(({ kind }) => !FINDING_KINDS.has(kind)).map(({ scope_id }) => scope_id);
+}
+
+/** Questions, and answers that a model wrote, come from the triad. Reading them back would feed it its own words. */
+export function isGenerated({ placements, body }: Chunk): boolean {
+  const isA = (type: string): boolean => placements.some((p) => p.type === "instance" && p.scope_id === type);
+  return isA(QUESTION_TYPE) || (isA(ANSWER_TYPE) && body.model !== undefined);
+}
+
+/** Whether two versions of a chunk make the same note. Findings alone do not make them differ. */
+export function readAlike(a: Chunk, b: Chunk): boolean {
+  const written = (chunk: Chunk): string => JSON.stringify([chunk.name, chunk.body, linksOf(chunk)]);
+  return written(a) === written(b);
+}
+
+const noteOf = memoised((chunk: Chunk): Note => {
   const { text = "", title: givenTitle, status, superseded_by: successor } = chunk.body;
   const outline = outlineOf(text);
   const title = head(typeof givenTitle === "string" ? givenTitle : (outline.title ?? ""), 200);
@@ -60,7 +78,7 @@ function noteOf(chunk: Chunk): Note {
     passages: outline.passages
       .map((passage) => ({ ...passage, stance: stanceOf(passage) }))
       .filter(({ stance }) => stance !== "metadata"),
-    links: new Set(chunk.placements.map((placement) => placement.scope_id)),
+    links: new Set(linksOf(chunk)),
     retired:
       Boolean(successor) ||
       statusLines.some((line) => RETIRED_STATUS.test(line)) ||
@@ -68,36 +86,58 @@ function noteOf(chunk: Chunk): Note {
         (line, i) => (i <= 4 || /^this\b/i.test(line)) && RETIRED_LINE.test(line),
       ),
     amended: lines.some((line) => AMENDED.test(line)),
-    revised: lines.some((line) => REVISION.test(line)),
+    revisions: lines.filter((line) => REVISION.test(line)),
   };
+});
+
+const trimmed = new WeakMap<Note, Note>();
+
+function withOnly(note: Note, passages: NotePassage[]): Note {
+  if (passages.length === 0 || passages.length === note.passages.length) return note;
+  const last = trimmed.get(note);
+  if (last?.passages.length === passages.length && last.passages.every((kept, at) => kept === passages[at]))
+    return last;
+  const next = { ...note, passages };
+  trimmed.set(note, next);
+  return next;
 }
 
-/** The chunks without the triad's own questions and placements, in the order of their ids. */
-export function writtenByPeople(chunks: Chunk[]): Chunk[] {
-  return chunks
-    .filter(({ placements }) => !placements.some((p) => p.type === "instance" && p.scope_id === QUESTION_TYPE))
-    .map((chunk) => ({ ...chunk, placements: chunk.placements.filter(({ kind = "" }) => !FINDING_KINDS.has(kind)) }))
-    .sort((a, b) => (a.id < b.id ? -1 : 1));
-}
-
-/** The notes among a field's chunks. A chunk with no prose is not one. */
+/** The notes among a field's chunks, in the order of their ids. A chunk with no prose is not one. */
 export function notesOf(chunks: Chunk[]): Note[] {
-  const notes = writtenByPeople(chunks).map(noteOf);
-  const repeats = new Map<string, number>();
-  for (const { passages } of notes) {
-    for (const text of new Set(passages.map((passage) => passage.text)))
-      repeats.set(text, (repeats.get(text) ?? 0) + 1);
+  const notes = chunks
+    .filter((chunk) => !isGenerated(chunk))
+    .map(noteOf)
+    .filter(({ passages }) => passages.length > 0)
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
+  const repeats = new Map<string, { notes: number; last?: Note }>();
+  for (const note of notes) {
+    for (const { text } of note.passages) {
+      const { notes = 0, last } = repeats.get(text) ?? {};
+      if (last !== note) repeats.set(text, { notes: notes + 1, last: note });
+    }
   }
-  return notes
-    .map((note) => {
-      const own = note.passages.filter(({ text }) => (repeats.get(text) ?? 0) < BOILERPLATE_NOTES);
-      return own.length > 0 ? { ...note, passages: own } : note;
-    })
-    .filter((note) => note.passages.length > 0);
+  const isOwn = ({ text }: NotePassage): boolean => (repeats.get(text)?.notes ?? 0) < BOILERPLATE_NOTES;
+  return notes.map((note) => withOnly(note, note.passages.filter(isOwn)));
+}
+
+/** The title without its serial number. */
+export function topicOf({ title }: Note): string {
+  return title.replace(/^(?:[A-Z]{2,4}[ -]?)?\d{1,6}[.:)]? (?:[-–] )?/, "");
 }
 
 export function areLinked(a: Note, b: Note): boolean {
   return a.links.has(b.id) || b.links.has(a.id);
+}
+
+/** One says that it amends or replaces the other, by a link, a number or a title. They differ on purpose. */
+export function isRevision(a: Note, b: Note): boolean {
+  const revises = ({ revisions }: Note, other: Note): boolean =>
+    revisions.some((line) => {
+      const serial = /\d+/.exec(other.title.slice(0, other.title.length - topicOf(other).length))?.[0];
+      const isNumbered = line.match(/\d+/g)?.some((digits) => Number(digits) === Number(serial));
+      return areLinked(a, b) || isNumbered || (topicOf(other).includes(" ") && line.includes(topicOf(other)));
+    });
+  return revises(a, b) || revises(b, a);
 }
 
 /** The same for both orders. */

@@ -15,6 +15,7 @@ export interface Passage {
   /** Passages of one paragraph have the same number. */
   block: number;
   form: "prose" | "item" | "step" | "row";
+  row?: { header: string[]; cells: string[] };
 }
 
 export interface Outline {
@@ -58,11 +59,11 @@ export function outlineOf(text: string): Outline {
   let header: string[] = [];
   let previous = "";
 
-  const add = (quote: string, plainText: string, block: number): void => {
+  const add = (quote: string, plainText: string, block: number, row?: Passage["row"]): void => {
     if (!/\p{L}/u.test(plainText)) return;
     const { form = "prose", lead = "" } = lists.at(-1) ?? {};
     const passage = { quote: head(quote, PASSAGE_CHARS), text: head(plainText, PASSAGE_CHARS), lead, block, form };
-    outline.passages.push({ ...passage, headings: headings.filter(Boolean) });
+    outline.passages.push({ ...passage, row, headings: headings.filter(Boolean) });
     previous = passage.text;
   };
 
@@ -86,7 +87,11 @@ export function outlineOf(text: string): Outline {
       for (let cell = at + 2; tokens[cell]?.type === "inline"; cell += 3)
         cells.push(plain(tokens[cell]?.content ?? ""));
       if (header.length === 0) header = cells;
-      else add(raw.trim(), cells.map((cell, i) => (header[i] ? `${header[i]}: ${cell}` : cell)).join(", "), at);
+      else
+        add(raw.trim(), cells.map((cell, i) => (header[i] ? `${header[i]}: ${cell}` : cell)).join(", "), at, {
+          header,
+          cells,
+        });
     } else if (token.type === "paragraph_open") {
       // The parser's own content has lost the marks of a block quote, so it would not be verbatim.
       const paragraph = raw.slice(Math.max(0, raw.indexOf(content.split("\n", 1)[0] ?? "")));

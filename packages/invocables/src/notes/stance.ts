@@ -12,13 +12,18 @@ const METADATA_LINE =
   /^(?:date|status|authors?|owners?|deciders|reviewers?|attendees|tags|version|created|updated|source|ticket|last \w+|next review|effective)(?: on| by| date)? ?:|^(?:last (?:updated|reviewed|edited)|copyright|©|see |tbc|tbd|todo|n\/a)|^this (?:document|page|note|record|policy|runbook) (?:is|was|has|will|describes|covers)\b/i;
 const BACKGROUND_HEADING =
   /\b(?:context|background|history|motivation|problem|alternatives?|options?|considered|rejected|pros|cons|examples?|timeline|what happened|open questions|ideas|previously)\b/i;
-const DECISION_HEADING = /^(?:\d+\.? )?(?:the )?(?:decisions?|decision outcome|chosen option|resolution|ruling)$/i;
+const DECISION_HEADING =
+  /^(?:\d+\.? )?(?:the )?(?:decisions?|decision outcome|chosen option|proposal|resolution|ruling)$/i;
 const PAST =
   /\b(?:previously|formerly|historically|traditionally|originally|in the past|at the time|back then|years? ago|last (?:year|quarter|month|week)|(?<!\b(?:is|are|be|been|being) )used to|(?:until|before|in) (?:19|20)[012]\d|the (?:old|previous|former) (?:rule|policy|limit|process|system))\b/i;
 const NOT_CHOSEN =
-  /\b(?:we (?:also )?(?:considered|discussed|evaluated|looked at|tried|rejected|ruled out)|(?:was|were) (?:also )?(?:considered|rejected|discounted|dropped|proposed|ruled out)|would|could|might|perhaps|suppose|(?:someone|some people) (?:suggested|proposed))\b|^(?:option \w+|alternatively|rejected|for (?:example|instance)|e\.?g\.?|example)\b/i;
+  /\b(?:we (?:also )?(?:considered|discussed|evaluated|looked at|tried|rejected|ruled out)|(?:was|were) (?:also )?(?:considered|rejected|discounted|dropped|proposed|ruled out)|would|could|might|perhaps|suppose|(?:someone|some people) (?:suggested|proposed))\b|^(?:option \w+\b(?! (?:was|is|has been) (?:chosen|picked|selected))|alternatively|rejected|for (?:example|instance)|e\.?g\.?|example)\b/i;
+const RESOLVED = /^we(?: will|['’]ll| are going to|(?: have|['’]ve) decided to) /i;
+/** Options are weighed under the Decision heading too. */
+const WEIGHED =
+  /^the (?:first|second|third|other) (?:option|alternative|approach)\b(?!.*\b(?:chosen?|decided|picked|selected)\b)|\bwe decided against\b/i;
 const PAST_TENSE = /\b(?:was|were|had|did|took|ran|kept|went|lasted|failed|caused)\b/i;
-const PRESENT = /\b(?:is|are|be|has|have|must|shall|should|will|may|can|now|decided|agreed|chosen)\b/i;
+const PRESENT = /\b(?:is|are|be|has|have|must|shall|should|will|may|can|now|decided|agreed|chosen|picked|selected)\b/i;
 
 export function isUnderDecision(passage: Passage): boolean {
   return passage.headings.some((heading) => DECISION_HEADING.test(heading));
@@ -29,12 +34,12 @@ export function stanceOf(passage: Passage): Stance {
   if (METADATA_LINE.test(text) || headings.some((heading) => METADATA_HEADING.test(heading))) return "metadata";
   if (headings.some((heading) => BACKGROUND_HEADING.test(heading) && !DECISION_HEADING.test(heading)))
     return "background";
-  if (text.endsWith("?") || /\b(?:options|alternatives)\b/i.test(lead)) return "background";
+  if (text.endsWith("?") || WEIGHED.test(text) || /\b(?:options|alternatives)\b/i.test(lead)) return "background";
   // What follows "because" may well be past or hypothetical while the rule before it holds.
   const said = [lead, text].map(
     (sentence) => sentence.split(/\b(?:because|since|so that|which|otherwise)\b/i)[0] ?? "",
   );
-  const isBinding = (part: string): boolean => /\b(?:must|shall)\b/i.test(part);
+  const isBinding = (part: string): boolean => /\b(?:must|shall)\b/i.test(part) || RESOLVED.test(part);
   const isAside = (part: string): boolean =>
     !isBinding(part) && (PAST.test(part) || NOT_CHOSEN.test(part) || (PAST_TENSE.test(part) && !PRESENT.test(part)));
   return said.some(isAside) ? "background" : "claim";

@@ -1,93 +1,63 @@
-import type { Note, NotePassage } from "../notes/note.ts";
+import { memoised } from "../memo.ts";
+import type { Note } from "../notes/note.ts";
+import { firmRulingsOf, type Ruling } from "../notes/rulings.ts";
 import { isUnderDecision } from "../notes/stance.ts";
-import { quantitiesOf } from "../text/quantities.ts";
-import { givesReason } from "../text/reasons.ts";
+import { givesReason, namesGain, namesProblem } from "../text/reasons.ts";
 import { termsOf } from "../text/words.ts";
 
-/** A decision or a rule for which its note gives no reason. */
-export interface Decision {
-  note: Note;
-  passage: NotePassage;
-  /** How plainly it is a decision, from 0 to 1. */
-  score: number;
-}
-
-export const IMPERATIVE =
-  /^(?:use|prefer|adopt|avoid|keep|store|move|remove|replace|merge|add|switch|drop|run|deploy|pin|require|update|migrate|disable|enable) (?!is\b|are\b|of\b|\w+ (?:is|are|must|shall)\b)/i;
-const PRACTICE = "use|prefer|require|allow|accept|support|store|keep|deploy|host|pin|release|ship|run|log|hire|offer";
-const WEIGHTS: [RegExp, number][] = [
-  [
-    /\b(?:we|the team) (?:have |has )?(?:decided|chose|chosen|agreed|picked|adopted|selected|settled on)\b|^decision:/i,
-    0.9,
-  ],
-  [
-    /\bwe(?: will|['’]ll| are going to| are) (?:not |no longer |only )?(?:us|adopt|switch|mov|migrat|replac|stor|keep|run|host|standardi|drop|stop|remov|deploy|writ|build)/i,
-    0.85,
-  ],
-  [
-    /\b(?:must not|shall not|forbidden|prohibited|not allowed|banned)\b|^(?:never|do not|don['’]t|always) |^only .{1,40} (?:may|can) /i,
-    0.75,
-  ],
-  [new RegExp(`^we (?:only |never |always |do not |don['’]t )?(?:${PRACTICE})\\b`, "i"), 0.7],
-  [/\b(?:must|shall)\b/i, 0.6],
-];
-/** Below this weight the wording is also that of an argument, and counts only in a note that is made of rules. */
-const UNMISTAKABLE = 0.8;
-const LEAST_SHARE_OF_RULES = 0.15;
-/** A question must make sense without the sentence before it. Quotations and formulas are not the note's own rules. */
-const DEPENDENT =
-  /^(?:it|its|this|that|these|those|they|if|when|once|and|but|so|then|thus|however|similarly|also)\b|^\w+,|[\\]|[.!]["”]$/i;
-const SET_BY_SOMEONE =
-  /\b(?:is|are|will be) (?:kept|retained|deleted|limited|capped|rotated|frozen|stored)\b|\b(?:expires?|needs?|requires?)\b/i;
 const REASON_HEADING = /\b(?:why|rationale|reasons?|reasoning|justification|motivation|drivers|pros|benefits)\b/i;
-/** A record gives its reason without "because": as a problem before the decision, or a gain after it. */
-const PROBLEM_OR_GAIN =
-  /\b(?:problems?|risks?|dangerous|undesirable|conflicts?|caus(?:es|ed|ing)|outages?|too \w+|slow\w{0,2}|expensive|fail(?:s|ed)|we want|benefits?|advantages?|simpl(?:e|er|ify|ifies)|easier|faster|cheaper|safer|saves?|reduces?|less|fewer|best practice|no longer)\b/i;
+const CHOICE = "option|alternative|approach|proposal|variant|candidate|rule|scheme|design|plan";
+/** "Option 2", "the second approach": a decision that only points at one of several. */
+const PICK = new RegExp(
+  `\\b(?:${CHOICE}) #?(?:\\d{1,2}|[a-f]|one|two|three|four)\\b(?! \\w{3,}s\\b)|\\bthe (?:first|second|third|fourth|last|final|former|latter) (?:${CHOICE}|one)\\b|\\bthe (?:former|latter)\\W*$`,
+  "i",
+);
+const STATUS_QUO = /\b(?:continue (?:to|with|\w+ing)|keep using|stay (?:on|with)|stick (?:to|with))\b/i;
+/** The reasons are in the source that it follows. */
+const CITES = /\bas (?:described|recommended|set out|specified|mandated|explained|defined) (?:by|in)\b/i;
+const WEIGHS = /\b(?:but|whereas|however|on the other hand|trade-?offs?)\b/i;
+const DECISIONS_READ = 20;
+const LONGEST_ASKED = 240;
 
-function weightOf(passage: NotePassage): number {
-  const { text, stance, form } = passage;
-  const terms = termsOf(text).length;
-  if (stance !== "claim" || form === "step" || form === "row" || terms < 2 || text.length > 240) return 0;
-  if (DEPENDENT.test(text)) return 0;
-  if (text.endsWith(":") || passage.headings.some((heading) => /consequences/i.test(heading))) return 0;
-  const weight = WEIGHTS.find(([pattern]) => pattern.test(text))?.[1] ?? 0;
-  const hasFigure = quantitiesOf(text).length > 0;
-  if (isUnderDecision(passage) && (weight > 0 || IMPERATIVE.test(text) || /\b(?:will|should)\b/.test(text)))
-    return 0.95;
-  if (weight > 0) return weight + (hasFigure ? 0.04 : 0);
-  return (hasFigure && SET_BY_SOMEONE.test(text)) || /^(?:use|prefer) /i.test(text) ? 0.5 : 0;
+export function isPick(decision: string): boolean {
+  return PICK.test(decision);
 }
 
-function isExplained(note: Note, decision: NotePassage): boolean {
+function isExplained({ note, passage: decision }: Ruling): boolean {
   const terms = new Set(termsOf(decision.text));
+  const titled = new Set(termsOf(note.title));
   const isRecord = isUnderDecision(decision);
+  const pick = PICK.exec(decision.text)?.[0].toLowerCase();
+  if (CITES.test(decision.text)) return true;
   return note.passages.some((passage) => {
-    const { text, headings, block } = passage;
+    const { text, lead, headings, block } = passage;
     if (headings.some((heading) => REASON_HEADING.test(heading))) return true;
     const isBeside =
-      note.passages.length <= 3 ||
+      (note.passages.length <= 3 && !isRecord) ||
       block === decision.block ||
       text === decision.lead ||
       (isRecord && isUnderDecision(passage));
-    const shared = new Set(termsOf(text).filter((term) => terms.has(term))).size;
-    if (givesReason(text) && (isBeside || shared >= 2)) return true;
-    // A record is about one decision, so any problem or gain in it speaks to that.
-    return passage !== decision && (isRecord || isBeside || shared >= 2) && PROBLEM_OR_GAIN.test(text);
+    const isOther = passage !== decision;
+    // The need to choose is no reason for the option that was chosen.
+    if (pick) {
+      const isOnIt = isBeside || [text, lead, ...headings].some((part) => part.toLowerCase().includes(pick));
+      return (isOnIt && givesReason(text)) || (isOther && (isOnIt || passage.stance === "claim") && namesGain(text));
+    }
+    const shared = [...new Set(termsOf(text))].filter((term) => terms.has(term));
+    if (givesReason(text) && (isBeside || note.passages.length <= 3 || shared.length >= 2)) return true;
+    if (isOther && WEIGHS.test(text) && shared.filter((term) => !titled.has(term)).length >= 2) return true;
+    // A record is about one decision, so any gain in it speaks to that. A problem explains only a change.
+    const isMotive = namesGain(text) || (namesProblem(text) && !STATUS_QUO.test(decision.text));
+    return isOther && (isRecord || isBeside || shared.length >= 2) && isMotive;
   });
 }
 
-const DECISIONS_READ = 20;
-
 /** The plainest unexplained decision in a note. One is enough to send its author back to it. */
-export function bareDecisionIn(note: Note): Decision | undefined {
-  if (note.retired) return undefined;
-  const decisions = note.passages
-    .map((passage) => ({ note, passage, score: weightOf(passage) }))
-    .filter(({ score }) => score > 0);
-  const isOfRules = decisions.length >= LEAST_SHARE_OF_RULES * note.passages.length;
-  return decisions
-    .filter(({ score }) => isOfRules || score >= UNMISTAKABLE)
-    .sort((a, b) => b.score - a.score)
-    .slice(0, DECISIONS_READ)
-    .find(({ passage }) => !isExplained(note, passage));
-}
+export const bareDecisionIn = memoised((note: Note): Ruling | undefined =>
+  note.retired
+    ? undefined
+    : firmRulingsOf(note)
+        .filter(({ passage }) => passage.text.length <= LONGEST_ASKED)
+        .slice(0, DECISIONS_READ)
+        .find((ruling) => !isExplained(ruling)),
+);

@@ -1,59 +1,49 @@
-import type { DeclaredPlacement } from "@fieldwork/client";
-import { rounded } from "../field/findings.ts";
+import { adviserOf } from "../field/adviser.ts";
 import { modelsOf } from "../field/models.ts";
 import { type FieldClient, type Reading, readings } from "../field/reading.ts";
-import { QUESTION_TYPE } from "../notes/note.ts";
-import { extract } from "../text/words.ts";
+import { noteIndex } from "../notes/note-index.ts";
+import { reworded, type WrittenAnswer, writtenAnswers } from "./advice.ts";
+import { reasonIndex } from "./answers.ts";
+import { type Asked, answerChunk, answerPlacement, questionChunk } from "./declarations.ts";
 import { findQuestions, type Question } from "./questions.ts";
 
-/** The id of the question, which is written unless the field has it. A rejected question has none. */
-async function ask(client: FieldClient, reading: Reading, question: Question): Promise<string | undefined> {
-  const { note, passage, text, score } = question;
-  const asked = reading.placed("question").find((p) => p.scope_id === note.id && p.quotes?.[0] === text);
-  if (asked) return asked.chunk_id;
-  const placements: DeclaredPlacement[] = [
-    { scope_id: reading.field, type: "instance" },
-    { scope_id: QUESTION_TYPE, type: "instance" },
-    {
-      scope_id: note.id,
-      type: "relates",
-      kind: "question",
-      why: `The note says ${extract(passage.text)} and gives no reason.`,
-      quotes: [text, passage.quote],
-      score: rounded(score),
-    },
-  ];
-  const { chunks, skipped } = await client.apply({
-    chunks: [{ key: `${note.id}\n${text}`, body: { text }, placements }],
-  });
-  return skipped === "rejected" ? undefined : chunks[0]?.id;
+const RELATED_NOTES = 4;
+
+async function ask(reading: Reading, questions: Question[], written: Map<Question, WrittenAnswer>): Promise<void> {
+  const existing = new Map<string, Asked>(
+    reading
+      .placed("question")
+      .map(({ chunk_id: id, scope_id, quotes: [text = "", quote] = [] }) => [`${scope_id}\0${quote}`, { id, text }]),
+  );
+  const answers = reading.placed("answer");
+  for (const question of questions) {
+    const known = existing.get(`${question.note.id}\0${question.passage.quote}`);
+    const id = known?.id ?? (await reading.propose(questionChunk(reading.field, question)));
+    if (!id) continue;
+    const asked = known ?? { id, text: question.text };
+    const given = answers.filter(({ scope_id }) => scope_id === id).map(({ chunk_id }) => chunk_id);
+    const [found, composed] = [question.answer, written.get(question)];
+    if (found && !given.includes(found.note.id)) await reading.propose(answerPlacement(asked, found));
+    if (composed && given.length === 0) await reading.propose(answerChunk(reading.field, asked, composed));
+  }
 }
 
-async function placeAnswer(
-  client: FieldClient,
-  reading: Reading,
-  id: string,
-  { answer, text }: Question,
-): Promise<void> {
-  if (!answer || reading.placed("answer").some((p) => p.scope_id === id && p.chunk_id === answer.note.id)) return;
-  const placement: DeclaredPlacement = {
-    scope_id: id,
-    type: "relates",
-    kind: "answer",
-    why: `It gives the reason: ${extract(answer.text, 160)}.`,
-    quotes: [answer.quote, text],
-    score: rounded(answer.score),
-  };
-  await client.apply({ chunks: [{ id: answer.note.id, placements: [placement] }] });
-}
-
-/** Asks why of decisions that give no reason. Where another note gives it, that note is placed as the answer. */
+/**
+ * Asks why of decisions that give no reason. Where another note gives it, that note is placed as the answer.
+ * Otherwise a completion model may write one from the related notes.
+ */
 export async function questioner(client: FieldClient): Promise<void> {
+  const [models, adviser] = [modelsOf(client), await adviserOf(client)];
+  const [reasons, related] = [reasonIndex(), noteIndex(RELATED_NOTES)];
+  let questions: Question[] = [];
+  let written = new Map<Question, WrittenAnswer>();
   for await (const reading of readings(client)) {
-    if (!reading.isNew) continue;
-    for (const question of await findQuestions(reading.notes, modelsOf(client))) {
-      const id = await ask(client, reading, question);
-      if (id) await placeAnswer(client, reading, id, question);
+    if (reading.isNew) questions = await findQuestions(reading.notes, models, reasons);
+    if (reading.isNew && adviser) {
+      questions = await reworded(questions, adviser);
+      const open = questions.filter(({ answer }) => !answer);
+      written = await writtenAnswers(open, related.update(reading.notes.filter(({ retired }) => !retired)), adviser);
     }
+    await ask(reading, questions, written);
   }
 }

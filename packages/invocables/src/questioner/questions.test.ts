@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { NO_MODELS, notes } from "../testing/fields.ts";
+import { NO_MODELS, notes, record } from "../testing/fields.ts";
 import { findQuestions } from "./questions.ts";
 
 test.each([
@@ -9,6 +9,15 @@ test.each([
   ["API keys must be rotated monthly.", "Why must API keys be rotated monthly?"],
   ["Don't rebase shared branches.", "Why must we not rebase shared branches?"],
   ["## Decision\n\nMove the wiki to the intranet.", "Why move the wiki to the intranet?"],
+  [
+    record("4. Badges", "Option 2 was chosen.", "Badges get lost, so we need an option."),
+    "Badges: why was option 2 chosen?",
+  ],
+  [
+    record("Tills", "We will continue to take cash.", "The tills are slow."),
+    "Why did we decide to continue to take cash?",
+  ],
+  [record("Menus", "Menus are printed on site."), "Why are menus printed on site?"],
 ])("asks of %j", async (text, question) => {
   expect((await findQuestions(notes(text), NO_MODELS)).map((asked) => asked.text)).toEqual([question]);
 });
@@ -20,6 +29,9 @@ test.each([
   "We considered whether we use Redis for sessions.",
   "This decision is superseded. We will use Redis for sessions.",
   "Redis is a key-value store.",
+  record("Badges", "Option 2 was chosen.", "Option 2 is cheaper."),
+  record("Style", "We will use sentence case, as recommended by the house guide."),
+  record("Seating", "We will use long tables.", "Long tables seat more guests but take a while to clear."),
 ])("does not ask of %j", async (text) => {
   expect(await findQuestions(notes(text), NO_MODELS)).toEqual([]);
 });
@@ -33,4 +45,18 @@ test.each([
 ])("takes %j for an answer: %s", async (text, isAnswer) => {
   const questions = await findQuestions(notes("Receipts must be kept for 7 years.", text), NO_MODELS);
   expect(questions.find(({ note }) => note.id === "n0")?.answer?.quote).toBe(isAnswer ? text : undefined);
+});
+
+test.each([
+  ["We chose PostgreSQL because we need transactions.", true],
+  ["The reason we use PostgreSQL for orders is its transactions.", true],
+  ["PostgreSQL gives us transactions across orders.", true],
+  ["We chose PostgreSQL for reports because it has window functions.", false],
+  ["We chose MySQL because we know it.", false],
+  ["Orders are slow because the index is missing.", false],
+])("takes %j for the reason of a bare choice: %s", async (text, isAnswer) => {
+  for (const decision of ["We use PostgreSQL for orders.", "We will continue to use PostgreSQL for orders."]) {
+    const questions = await findQuestions(notes(decision, text), NO_MODELS);
+    expect(questions.find(({ note }) => note.id === "n0")?.answer?.quote).toBe(isAnswer ? text : undefined);
+  }
 });

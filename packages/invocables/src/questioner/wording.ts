@@ -1,5 +1,5 @@
+import { IMPERATIVE } from "../notes/rulings.ts";
 import { AUXILIARIES } from "../text/statement.ts";
-import { IMPERATIVE } from "./decisions.ts";
 
 const PAST_TO_PLAIN = new Map(
   Object.entries({
@@ -27,7 +27,8 @@ function midSentence(phrase: string, noteText: string): string {
 /** Turns a decision into the question of why. A sentence that cannot safely be turned round is quoted whole. */
 export function whyQuestion(decision: string, noteText: string): string {
   const sentence = decision
-    .replace(/^decision: /i, "")
+    .replace(/^(?:decision:|additionally|furthermore|in addition) /i, "")
+    .replace(/^chosen option: /i, "We chose ")
     .replace(/[.!;]$/, "")
     .replace(/, (?:as|which|but|however|and (?:its?|the|they|we)) .*/, "")
     .replace(/^We(?:['’]ll| will| are going to) (not )?/, "We decided $1to ")
@@ -42,7 +43,8 @@ export function whyQuestion(decision: string, noteText: string): string {
   if (/^(?:never|always)$/i.test(first)) return `Why must we ${first.toLowerCase()} ${from(1)}?`;
   if (IMPERATIVE.test(sentence)) return `Why ${first.toLowerCase()} ${from(1)}?`;
   const isAuxiliary = (word: string, at: number): boolean =>
-    AUXILIARIES.has(word.toLowerCase()) && (!/^ha(?:s|ve)$/.test(word) || /(?:ed|en)$/.test(words[at + 1] ?? ""));
+    (AUXILIARIES.has(word.toLowerCase()) || /^(?:was|were)$/.test(word)) &&
+    (!/^ha(?:s|ve)$/.test(word) || /(?:ed|en)$/.test(words[at + 1] ?? ""));
   if (/^we$/i.test(first) && !isAuxiliary(second, 1)) {
     const plain = PAST_TO_PLAIN.get(second);
     if (plain) return `Why did we ${plain} ${from(2)}?`;

@@ -95,22 +95,20 @@ function isFragment({ passage: { text, form }, verbAt }: Claim): boolean {
   return isUnfinished || /^(?:\P{L}|(?:defaults|requires|supports|returns|uses|there) )/iu.test(text);
 }
 
-/**
- * Whether the settings give the same words different subjects: "The timeout is 30 s" under "Billing service" and
- * under "Search service". A claim that names its subject means the same anywhere.
- */
-export function areSetApart(a: Claim, b: Claim): boolean {
-  const foreign = (terms: string[], other: Claim): string[] =>
-    terms.filter((term) => !other.context.has(term) && !other.terms.has(term));
-  const namesSetting = (claim: Claim, terms: string[]): boolean => terms.some((term) => claim.terms.has(term));
-  const refersBack = ({ text }: Claim): boolean => /^(?:it|its|this|these|they|that)\b/i.test(text);
-  const leans = (claim: Claim): boolean =>
-    refersBack(claim) ||
-    isFragment(claim) ||
-    claim.passage.form === "step" ||
-    claim.terms.size < (/^the /i.test(claim.text) ? 4 : 2);
+const foreign = (terms: string[], other: Claim): string[] =>
+  terms.filter((term) => !other.context.has(term) && !other.terms.has(term));
+const refersBack = ({ text }: Claim): boolean => /^(?:it|its|this|these|they|that)\b/i.test(text);
 
-  const areSiblings = a.settings.some((inA, level) => {
+/** It takes its subject from its setting. */
+function leans(claim: Claim): boolean {
+  const isShort = claim.terms.size < (/^the /i.test(claim.text) ? 4 : 2);
+  return refersBack(claim) || isFragment(claim) || claim.passage.form === "step" || isShort;
+}
+
+/** Their settings are two of a kind, as "Billing service" and "Search service" are. */
+export function areSiblings(a: Claim, b: Claim): boolean {
+  const namesSetting = (claim: Claim, terms: string[]): boolean => terms.some((term) => claim.terms.has(term));
+  return a.settings.some((inA, level) => {
     const inB = b.settings[level] ?? [];
     const [onlyA, onlyB] = [inA.filter((term) => !inB.includes(term)), inB.filter((term) => !inA.includes(term))];
     const isUnmatched = (only: string[], other: Claim): boolean =>
@@ -118,8 +116,15 @@ export function areSetApart(a: Claim, b: Claim): boolean {
     const isAnchored = namesSetting(a, inA) && namesSetting(b, inB) && !leans(a) && !leans(b);
     return onlyA.length < inA.length && isUnmatched(onlyA, b) && isUnmatched(onlyB, a) && !isAnchored;
   });
+}
+
+/**
+ * Whether the settings give the same words different subjects: "The timeout is 30 s" under "Billing service" and
+ * under "Search service". A claim that names its subject means the same anywhere.
+ */
+export function areSetApart(a: Claim, b: Claim): boolean {
   const isAdrift = (claim: Claim, other: Claim): boolean =>
     leans(claim) && claim.context.size > 0 && foreign([...claim.context], other).length === claim.context.size;
   const [driftsA, driftsB] = [isAdrift(a, b), isAdrift(b, a)];
-  return areSiblings || (driftsA && (driftsB || refersBack(a))) || (driftsB && refersBack(b));
+  return areSiblings(a, b) || (driftsA && (driftsB || refersBack(a))) || (driftsB && refersBack(b));
 }

@@ -1,3 +1,4 @@
+import { memoised } from "../memo.ts";
 import type { Note, NotePassage } from "../notes/note.ts";
 import { assertionOf } from "../text/reasons.ts";
 import { type Statement, statementOf } from "../text/statement.ts";
@@ -33,7 +34,7 @@ function statementsIn({ text, form }: NotePassage): Statement[] {
   return clauses.every(({ verbAt }) => verbAt > 0) ? clauses : [whole];
 }
 
-export function claimsOf(note: Note): Claim[] {
+export const claimsOf = memoised((note: Note): Claim[] => {
   if (note.retired || note.amended) return [];
   return note.passages.flatMap((passage) => {
     const { stance, text, lead, headings } = passage;
@@ -48,4 +49,4 @@ export function claimsOf(note: Note): Claim[] {
       .filter(({ terms }) => terms.size > 0)
       .map((statement) => ({ ...statement, note, passage, settings, context }));
   });
-}
+});

@@ -1,13 +1,21 @@
 import { expect, test } from "vitest";
+import type { Models } from "../field/models.ts";
 import { notesOf } from "../notes/note.ts";
-import { chunk, judging, NO_MODELS, notes } from "../testing/fields.ts";
+import { chunk, judging, NO_MODELS, notes, record } from "../testing/fields.ts";
 import { survey } from "./tensions.ts";
 
 const count = async (texts: string[], models = NO_MODELS): Promise<number> =>
   (await survey(notes(...texts), models)).tensions.length;
 const table = (row: string): string => `| Environment | Request timeout |\n|---|---|\n| ${row} |`;
+const listing = (title: string, lobby: string, roof = "Bo"): string =>
+  `# ${title}\n\n## Wardens\n\n| Floor | Warden |\n|---|---|\n| Lobby | ${lobby} |\n| Roof | ${roof} |`;
 
 test.each([
+  ["rival products", "We use PostgreSQL for orders.", "Orders are stored in MySQL."],
+  ["tabs and spaces", "Always use tabs for indentation.", "Indent with four spaces, never tabs."],
+  ["weekdays", "We release on Tuesdays.", "Releases go out on Thursdays."],
+  ["two copies of a table", listing("Fire drill", "Ana"), listing("Welcome pack", "Cy")],
+  ["two copies of a list", "## Wardens\n\n- Lobby: Ana\n- Roof: Bo", "## Wardens\n\n- Lobby: Cy\n- Roof: Bo"],
   ["numbers", "Logs are kept for 30 days.", "We retain logs for 90 days."],
   ["a lifetime put two ways", "Drafts are deleted after 30 days.", "Drafts are kept for 90 days."],
   ["units", "The cache holds 4 GB.", "The cache holds 4 MB."],
@@ -29,6 +37,16 @@ test.each([
 });
 
 test.each([
+  ["two names of a product", "We use Postgres for orders.", "Orders are stored in PostgreSQL."],
+  ["products with other jobs", "We use React for the frontend.", "The frontend is written in TypeScript."],
+  ["rivals for other work", "We use PostgreSQL for orders.", "Sessions are stored in MySQL."],
+  ["the tables of two siblings", listing("North office", "Ana"), listing("South office", "Cy")],
+  ["tables with nothing in common", listing("Leeds", "Ana"), listing("York", "Cy", "Di")],
+  [
+    "a record that replaces another by number",
+    record("7. Logs", "Logs are kept for 30 days."),
+    "This supersedes record 7. Logs are kept for 90 days.",
+  ],
   ["a paraphrase", "Links expire after 48 hours.", "Links expire after two days."],
   ["one lifetime put two ways", "Drafts are deleted after 30 days.", "Drafts are kept for 30 days."],
   ["fragments", "# Parser\n\nDefaults to strict mode on port 80.", "# Mailer\n\nDefaults to strict mode on port 25."],
@@ -80,4 +98,28 @@ test("a reworded pair needs a model that finds it agreeing once the figure is me
     ),
   ).toBe(0);
   expect(await count(pair)).toBe(0);
+});
+
+/** Like a small model at its worst: everything is close, and everything contradicts. */
+const ALARMIST: Models = {
+  ...judging(() => "contradiction"),
+  embed: async (texts) => texts.map(() => Float32Array.of(1)),
+};
+const BAKED = record("Bread", "Bread is baked overnight by the night shift.");
+
+test("a decision that reverses another in its own words needs both models to agree", async () => {
+  const pair = [BAKED, record("Fresh loaves", "We will bake bread to order, in front of the customer.")];
+  expect(await count(pair, ALARMIST)).toBe(1);
+  expect(await count(pair, { ...ALARMIST, judge: judging(() => "neutral").judge })).toBe(0);
+  expect(await count(pair, { ...ALARMIST, embed: async (texts) => texts.map(() => Float32Array.of(0.5)) })).toBe(0);
+  expect(await count(pair)).toBe(0);
+  expect(await count([`Status: superseded\n\n${BAKED}`, pair[1] ?? ""], ALARMIST)).toBe(0);
+});
+
+test.each([
+  ["another subject", "Cakes are baked at noon."],
+  ["a special case", "Rye bread is baked at noon."],
+  ["another thing done", "Bread is sliced at the counter."],
+])("no model can make a reversal of %s", async (_, decision) => {
+  expect(await count([BAKED, record("Counter", decision)], ALARMIST)).toBe(0);
 });

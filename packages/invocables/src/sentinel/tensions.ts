@@ -1,9 +1,15 @@
+import type { Adviser } from "../field/adviser.ts";
 import { capFor, type PairFinding, strongest } from "../field/findings.ts";
 import type { Models } from "../field/models.ts";
-import { type Note, pairKey } from "../notes/note.ts";
-import { extract } from "../text/words.ts";
-import { claimsOf } from "./claims.ts";
-import { claimsIn, type Suspect, suspectsAmong } from "./suspects.ts";
+import { memoisedPair } from "../memo.ts";
+import type { Note } from "../notes/note.ts";
+import type { TermIndex } from "../text/term-index.ts";
+import { advised } from "./advice.ts";
+import { type Claim, claimsOf } from "./claims.ts";
+import { claimsIn, type Dispute, findingOf, notesIn } from "./dispute.ts";
+import { listingDisputes } from "./listings.ts";
+import { closest, neighbouringRulings, reversalsAmong, rulingIndex } from "./reversals.ts";
+import { claimIndex, type Suspect, suspectsAmong } from "./suspects.ts";
 import { judged } from "./verdict.ts";
 
 const TENSIONS_PER_CLAIM = 3;
@@ -16,41 +22,70 @@ export interface Survey {
   examined: Set<string>;
 }
 
-function notesIn(suspect: Suspect): string {
-  const [a, b] = claimsIn(suspect);
-  return pairKey(a.note.id, b.note.id);
+/** What a survey keeps for the next, so that it pays only for what changed. */
+export interface Indexes {
+  claims: TermIndex<Claim>;
+  rulings: TermIndex<Claim>;
 }
 
-function findingOf(suspect: Suspect): PairFinding {
-  const [a, b] = claimsIn(suspect);
-  const why = `${suspect.summary}: ${extract(a.passage.text)} but ${extract(b.passage.text)}.`;
-  return { a: a.note, b: b.note, why, quotes: [a.passage.quote, b.passage.quote], score: suspect.score };
+export function newIndexes(): Indexes {
+  return { claims: claimIndex(), rulings: rulingIndex() };
 }
 
 /** Two notes have one marker between them, so it quotes their clearest disagreement. */
-async function clearest(suspects: Suspect[], models: Models): Promise<Suspect[]> {
-  return strongest(await judged(suspects, models), { total: Infinity, each: 1 }, (suspect) => [notesIn(suspect)]);
+function clearest(disputes: Dispute[]): Dispute[] {
+  return strongest(disputes, { total: Infinity, each: 1 }, (dispute) => [notesIn(dispute)]);
 }
 
 /** The tensions that the notes alone show, best first. */
-export async function survey(notes: Note[], models: Models): Promise<Survey> {
-  const budget = { total: capFor(notes.length, 10) + 20, each: SUSPECTS_PER_CLAIM };
-  const suspects = strongest(suspectsAmong(notes.flatMap(claimsOf)), budget, claimsIn);
+export async function survey(
+  notes: Note[],
+  models: Models,
+  adviser?: Adviser,
+  indexes: Indexes = newIndexes(),
+): Promise<Survey> {
+  const budget = capFor(notes.length, 10) + 20;
   const caps = { total: capFor(notes.length, 6), each: TENSIONS_PER_CLAIM };
-  const tensions = strongest(await clearest(suspects, models), caps, claimsIn).map(findingOf);
-  return { tensions, examined: new Set(suspects.map(notesIn)) };
+  const worded = suspectsAmong(notes.flatMap(claimsOf), indexes.claims);
+  const suspects = strongest(worded, { total: budget, each: SUSPECTS_PER_CLAIM }, claimsIn);
+  const named = [...(await judged(suspects, models)), ...listingDisputes(notes)];
+  const marked = new Set(named.map(notesIn));
+  const rulings = neighbouringRulings(notes, indexes.rulings).filter((pair) => !marked.has(notesIn(pair)));
+  let disputes = strongest(
+    clearest([...named, ...(await reversalsAmong(rulings, caps.total, models))]),
+    caps,
+    claimsIn,
+  );
+
+  if (adviser) {
+    const found = new Set(disputes.map(notesIn));
+    const others = clearest([...suspects, ...(await closest(rulings, caps.total, models))]);
+    const doubtful = others.filter((dispute) => !found.has(notesIn(dispute))).slice(0, caps.total);
+    disputes = strongest(await advised(disputes, doubtful, adviser), caps, claimsIn);
+    for (const pair of found) marked.add(pair);
+  }
+  return {
+    tensions: disputes.map(findingOf),
+    examined: new Set([...marked, ...[...suspects, ...disputes].map(notesIn)]),
+  };
 }
+
+const suspectsBetween = memoisedPair((a: Note, b: Note): Suspect[] => {
+  // Only the whole field can tell a choice from an entry in a list.
+  const found = suspectsAmong([a, b].flatMap(claimsOf), claimIndex()).filter(({ kind }) => kind !== "choice");
+  return strongest(found, { total: SUSPECTS_PER_CLOSER_LOOK, each: 1 }, claimsIn);
+});
 
 /**
  * Reads two notes against each other alone, where no crowd of nearer claims can hide a disagreement. A pair's result
  * depends on no other pair, so it is the same whenever, and in whatever order, the pairs arrive.
  */
-export async function lookCloser(pairs: [Note, Note][], models: Models): Promise<PairFinding[]> {
-  const caps = { total: SUSPECTS_PER_CLOSER_LOOK, each: 1 };
-  const suspects = pairs.flatMap((pair) => {
-    // Only the whole field can tell a choice from an entry in a list.
-    const found = suspectsAmong(pair.flatMap(claimsOf)).filter(({ kind }) => kind !== "choice");
-    return strongest(found, caps, claimsIn);
-  });
-  return (await clearest(suspects, models)).map(findingOf);
+export async function lookCloser(pairs: [Note, Note][], models: Models, adviser?: Adviser): Promise<PairFinding[]> {
+  const disputes = clearest(
+    await judged(
+      pairs.flatMap(([a, b]) => suspectsBetween(a, b)),
+      models,
+    ),
+  );
+  return (adviser ? await advised(disputes, [], adviser) : disputes).map(findingOf);
 }

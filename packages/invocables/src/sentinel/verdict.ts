@@ -1,7 +1,7 @@
 import type { Judgement } from "@fieldwork/client";
 import type { Models } from "../field/models.ts";
 import { isLatin } from "../text/words.ts";
-import { areRivals, substitutes } from "./alignment.ts";
+import { areRivals, isNarrower, substitutes } from "./alignment.ts";
 import type { Suspect } from "./suspects.ts";
 
 /** A model's reading of two texts, both ways round. */
@@ -23,7 +23,7 @@ function readingOf(there: Judgement, back: Judgement): Reading {
   };
 }
 
-async function read(pairs: [string, string][], models: Models): Promise<Reading[] | undefined> {
+export async function read(pairs: [string, string][], models: Models): Promise<Reading[] | undefined> {
   const judgements = await models.judge(
     pairs.flatMap(([a, b]) => [
       { a, b },
@@ -40,6 +40,8 @@ async function read(pairs: [string, string][], models: Models): Promise<Reading[
 function isPlain({ alignment, score, kind }: Suspect): boolean {
   const { a, b, shared } = alignment;
   if (areRivals(alignment)) return false;
+  if (kind === "product")
+    return score === 1 || (shared >= 2 && a.own.length + b.own.length <= 1 && !isNarrower(a) && !isNarrower(b));
   if (kind === "choice") return score === 1;
   return shared >= 2 ? Math.min(a.own.length, b.own.length) === 0 && score >= 0.8 : score === 1;
 }
@@ -50,8 +52,8 @@ function isPlain({ alignment, score, kind }: Suspect): boolean {
  */
 function confidenceIn(suspect: Suspect, stated: Reading, mended: Reading | undefined): number {
   const { kind, score, alignment } = suspect;
-  // The model is weak on figures and on "must" against "may", so it has no veto over those.
-  const isWorded = kind === "quantity" || kind === "force" || kind === "exclusion";
+  // The model is weak on figures, on products and on "must" against "may", so it has no veto over those.
+  const isWorded = kind === "quantity" || kind === "force" || kind === "exclusion" || kind === "product";
   if (isPlain(suspect) && (isWorded || (kind === "choice" ? stated.mutual : stated.contradiction) >= 0.5)) {
     return 0.6 * score + 0.2 + 0.2 * stated.contradiction;
   }

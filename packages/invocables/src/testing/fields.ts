@@ -1,4 +1,11 @@
-import type { Body, Chunk, Judgement, Placement } from "@fieldwork/client";
+import {
+  type Body,
+  type Chunk,
+  FieldworkError,
+  type Judgement,
+  type Placement,
+  type ScopeResult,
+} from "@fieldwork/client";
 import type { Models } from "../field/models.ts";
 import type { FieldClient } from "../field/reading.ts";
 import { type Note, notesOf, pairKey } from "../notes/note.ts";
@@ -26,14 +33,29 @@ export function judging(verdict: (a: string, b: string) => keyof Judgement): Mod
   };
 }
 
-/** Stands in for the engine, with no model and no siblings. It counts every apply that it does not skip as rejected. */
+/** A decision record in the usual form. */
+export function record(title: string, decision: string, context = "This came up in planning."): string {
+  return `# ${title}\n\n## Context\n\n${context}\n\n## Decision\n\n${decision}`;
+}
+
+type Completion = Parameters<FieldClient["complete"]>[0];
+
+/** Stands in for the engine, with no siblings. It counts every apply that it does not skip as rejected. */
 export class MemoryField {
-  readonly chunks: Chunk[];
+  chunks: Chunk[];
   readonly rejected = new Set<string>();
   readonly written: string[] = [];
-  /** A sibling's work, done when an archetype first waits. */
-  meanwhile: (() => Promise<unknown>) | undefined;
-  #head = 0;
+  /** Every request but `wait` and `progress`, as its operation and what it was about. */
+  readonly requests: string[] = [];
+  /** What others do, one step each time that an archetype waits. */
+  meanwhile: (() => unknown)[] = [];
+  /** Runs as an apply arrives, before it takes effect. */
+  beforeApply: (() => void) | undefined;
+  /** Scripts a completion model. */
+  script: ((request: Completion) => unknown) | undefined;
+  /** Whether made-up embeddings and judgements come back under a model's name. */
+  hasModels = false;
+  #seen = new Map<string, string>();
 
   constructor(chunks: Chunk[]) {
     this.chunks = structuredClone(chunks);
@@ -43,37 +65,89 @@ export class MemoryField {
     return this.chunks.flatMap(({ placements }) => placements).filter((placement) => placement.kind === kind);
   }
 
+  /** A person's write, or with no text their removal. As under `watch`, it withdraws the findings about the note. */
+  edit(id: string, text?: string): void {
+    const gone = new Set([id]);
+    for (const { id: other, placements } of this.chunks) {
+      const needs = ({ scope_id, kind = "" }: Placement): boolean =>
+        gone.has(scope_id) && /question|source|answer/.test(kind);
+      if (other.includes("\n") && placements.some(needs)) gone.add(other);
+    }
+    this.chunks = this.chunks.filter((each) => !gone.has(each.id));
+    for (const each of this.chunks) each.placements = each.placements.filter(({ scope_id }) => !gone.has(scope_id));
+    if (text !== undefined) this.chunks.push(chunk(id, text));
+  }
+
+  #versions(): Map<string, string> {
+    return new Map(this.chunks.map((each) => [each.id, JSON.stringify(each)]));
+  }
+
+  #scope(id: string): ScopeResult {
+    const scope = this.chunks.filter((each) => each.id === id);
+    if (id !== FIELD && scope.length === 0) throw new FieldworkError("NOT_FOUND", `No chunk ${id}`);
+    if (this.#seen.size === 0) this.#seen = this.#versions();
+    const on = this.chunks.filter((each) => each.placements.some((p) => p.scope_id === id && p.type === "instance"));
+    const isWithin = ({ placements }: Chunk): boolean =>
+      placements.some(
+        (p) =>
+          p.scope_id === FIELD || this.chunks.some((c) => c.id === p.scope_id && p.type === "instance" && isWithin(c)),
+      );
+    const items = id === FIELD ? this.chunks.filter(isWithin) : [];
+    const chunks = { total: 0, in_scope: 0, instance: on.length, relates: 0, items };
+    return structuredClone({ scope, head: "", connected: [], chunks });
+  }
+
+  #ask(request: string): string {
+    this.requests.push(request);
+    return this.hasModels ? "made-up" : "lexical";
+  }
+
   readonly client: FieldClient = {
     field: async () => FIELD,
     progress: async () => undefined,
-    embed: async () => ({ model: "lexical", vectors: [] }),
-    judge: async () => ({ model: "lexical", judgements: [] }),
-    scope: async () => ({
-      scope: [],
-      head: String(this.#head),
-      connected: [],
-      chunks: { total: 0, in_scope: 0, instance: 0, relates: 0, items: structuredClone(this.chunks) },
+    canComplete: async () => this.script !== undefined,
+    complete: async (request) => {
+      this.#ask(`complete ${request.prompt}`);
+      return { model: "scripted", text: "", value: this.script?.(request) };
+    },
+    embed: async (texts) => ({
+      model: this.#ask(`embed ${texts}`),
+      vectors: texts.map(({ length }) => Float32Array.of(Math.cos(length), Math.sin(length))),
     }),
-    wait: async (since) => {
-      const work = this.meanwhile;
-      this.meanwhile = undefined;
-      if (work) await work().then(() => this.#head++);
-      return { quiet: since === String(this.#head), head: String(this.#head) };
+    judge: async (pairs) => ({
+      model: this.#ask(`judge ${pairs.flatMap(Object.values)}`),
+      judgements: pairs.map(() => ({ contradiction: 0, entailment: 0, neutral: 1 })),
+    }),
+    scope: async ([id = ""]) => {
+      this.#ask(`scope ${id}`);
+      return this.#scope(id);
+    },
+    wait: async () => {
+      const step = this.meanwhile.shift();
+      const before = this.#seen;
+      await step?.();
+      this.#seen = this.#versions();
+      const changed = [...this.#seen].filter(([id, version]) => before.get(id) !== version).map(([id]) => id);
+      const removed = [...before.keys()].filter((id) => !this.#seen.has(id));
+      return { quiet: !step && changed.length + removed.length === 0, head: "", changed, removed };
     },
     apply: async ({ chunks: [declared] }) => {
+      this.beforeApply?.();
       const { key = "", id = key, body = {}, placements = [] } = declared ?? {};
       const commit = { id: "", parent_id: null, timestamp: "", dispatch_id: "" };
-      const finding = `${placements.at(-1)?.kind} ${pairKey(id, placements.at(-1)?.scope_id ?? "")}`;
+      const { kind, scope_id: other = "" } = placements.find(({ why }) => why) ?? {};
+      const finding = `${kind} ${pairKey(id, other)}`;
+      this.#ask(`apply ${finding}`);
       if (this.rejected.has(finding)) return { commit, chunks: [{ id, created: false }], skipped: "rejected" };
       if (key) this.chunks.push({ id, spec: {}, body, placements: [] });
       const target = this.chunks.find((candidate) => candidate.id === id);
-      if (!target) throw new Error(`No chunk ${id}`);
+      if (!target || !this.chunks.some((each) => each.id === other)) throw new FieldworkError("NOT_FOUND", finding);
       const kept = target.placements.filter(
         (old) => !placements.some((p) => p.scope_id === old.scope_id && p.kind === old.kind),
       );
       target.placements = [...kept, ...placements.map((placement) => ({ ...placement, chunk_id: id }))];
       this.written.push(finding);
-      this.#head++;
+      this.#seen.set(id, JSON.stringify(target));
       return { commit, chunks: [{ id, created: Boolean(key) }] };
     },
   };

@@ -44,7 +44,7 @@ const CLAUSE_END = /[,;:(]| (?:and|but) /;
 const isNegator = ({ lower }: Word): boolean => NEGATORS.has(lower) || /n['’]t$/.test(lower);
 
 export function statementOf(sentence: string): Statement {
-  const text = sentence.replace(DECLINED, "");
+  const text = sentence.replace(DECLINED, "").replace(/\b(time)s? out\b/gi, "$1out");
   const quantities = quantitiesOf(text);
   const [force = "plain", cue] = FORCES.find(([, pattern]) => pattern.test(text)) ?? [];
   // "Deleted after 30 days" says what "kept for 30 days" says.

@@ -6,7 +6,7 @@ import type { Claim } from "../claims.ts";
 
 /** One nameable way in which two claims disagree, provided that they are about the same thing. */
 export interface Clash {
-  kind: "quantity" | "denial" | "force" | "exclusion" | "opposite" | "choice";
+  kind: "quantity" | "denial" | "force" | "exclusion" | "opposite" | "product" | "choice";
   /** Opens the why. */
   summary: string;
   /** What the claims are about, with the disagreement set aside. */

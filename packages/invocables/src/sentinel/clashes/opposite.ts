@@ -9,7 +9,7 @@ const OPPOSITES = new Set(
   increase/decrease ascending/descending visible/hidden show/hide keep/delete keep/discard on/off before/after
   above/below inside/outside online/offline local/remote locally/remotely temporary/permanent
   temporarily/permanently shared/separate shared/dedicated first/last oldest/newest highest/lowest
-   encrypted/plaintext static/dynamic stateful/stateless true/false same/different uppercase/lowercase`
+  tabs/spaces encrypted/plaintext static/dynamic stateful/stateless true/false same/different uppercase/lowercase`
     .split(/\s+/)
     .map((pair) => pair.split("/").map((word) => termOf(word) ?? word))
     .flatMap(([x, y]) => [`${x}/${y}`, `${y}/${x}`]),
@@ -38,7 +38,7 @@ export function oppositesIn(a: Claim, b: Claim): [Word, Word] | undefined {
 export function isCapability({ force, text }: Claim): boolean {
   return (
     force === "may" ||
-    /\b(?:able to|ability|capab|option|available|accessible|compatible|compl[iy]|conform|integrate|interface with|export|import\b|support|provide|offer|(?:allow|enable|permit|let)s? .{1,40}\bto\b)/i.test(
+    /\b(?:able to|ability|capab|option|available|accessible|compatible|compl[iy]|conform|integrate|interface with|export|import\b|support|provide(?!r)|offer|(?:allow|enable|permit|let)s? .{1,40}\bto\b)/i.test(
       text,
     )
   );
@@ -48,6 +48,8 @@ export function isCapability({ force, text }: Claim): boolean {
 export const oppositeClash: Detector = (a, b) => {
   const [x, y] = oppositesIn(a, b) ?? [];
   if (!x || !y || a.denial || b.denial || differInFigures(a, b) || isCapability(a) || isCapability(b)) return undefined;
+  // A word that the other turns down by name is a plainer clash.
+  if (a.declined.includes(keyOf(y)) || b.declined.includes(keyOf(x))) return undefined;
   // In a subject or a condition, opposites name two cases: internal and external users.
   const namesCase = (claim: Claim, word: Word): boolean =>
     word.start < claim.verbAt || /\b(?:for|when|if|while)\b[^,]{0,40}$/i.test(claim.text.slice(0, word.start));

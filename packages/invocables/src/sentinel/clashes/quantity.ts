@@ -1,8 +1,12 @@
 import type { Quantity } from "../../text/quantities.ts";
+import { termsOf } from "../../text/words.ts";
 import { align, isNarrower } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { type Detector, splice, unmatched } from "./clash.ts";
 import { oppositesIn } from "./opposite.ts";
+
+/** A time is the same time whether a thing "is", "starts" or "goes out" then. */
+const HAPPENING = new Set(termsOf("happen start go goes run hold schedule take place"));
 
 /** The values that the whole claim allows: "must not exceed 5" and "the limit is 5" are both ceilings. */
 function rangeOf(claim: Claim, { low, high, start }: Quantity): [number, number] | undefined {
@@ -41,7 +45,12 @@ export const quantityClash: Detector = (a, b) => {
   const [rangeA, rangeB] = [rangeOf(a, x), rangeOf(b, y)];
   if (!rangeA || !rangeB || (x.name !== undefined && a.force === "may" && b.force === "may")) return undefined;
 
-  const alignment = align(a, b);
+  const isSchedule = /^(?:weekday|clock|day|date)$/.test(x.dimension);
+  const alignment = align(
+    a,
+    b,
+    [...a.words, ...b.words].filter(({ term = "" }) => isSchedule && HAPPENING.has(term)),
+  );
   const isBound = ([low, high]: [number, number]): boolean => !Number.isFinite(high - low);
   const isDisjoint = x.name !== y.name || rangeA[1] < rangeB[0] || rangeB[1] < rangeA[0];
   // Two ceilings can both be kept. They are in tension only as two versions of the same rule.

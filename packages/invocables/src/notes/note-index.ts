@@ -1,0 +1,18 @@
+import { TermIndex } from "../text/term-index.ts";
+import { termsOf } from "../text/words.ts";
+import type { Note } from "./note.ts";
+
+const TITLE_WEIGHT = 3;
+
+export const bodyOf = (note: Note): string => note.passages.map(({ text }) => text).join(" ");
+/** A one-line statement's file name is a serial number or repeats the line. A longer note's is its title. */
+export const titleOf = (note: Note): string => (note.passages.length > 1 ? note.label : note.title);
+
+/** An index of whole notes by their words. */
+export function noteIndex(neighbours: number): TermIndex<Note> {
+  return new TermIndex({
+    termsOf: (note) => termsOf(`${titleOf(note)} `.repeat(TITLE_WEIGHT) + bodyOf(note)),
+    neighbours,
+    ownerOf: (note) => note,
+  });
+}

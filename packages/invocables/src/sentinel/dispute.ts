@@ -1,0 +1,25 @@
+import type { PairFinding } from "../field/findings.ts";
+import { pairKey } from "../notes/note.ts";
+import { extract } from "../text/words.ts";
+import type { Claim } from "./claims.ts";
+
+/** Two claims in different notes that disagree, or may. */
+export interface Dispute {
+  claims: [Claim, Claim];
+  /** Opens the why. */
+  summary: string;
+  score: number;
+}
+
+export function claimsIn({ claims }: Dispute): Claim[] {
+  return claims;
+}
+
+export function notesIn({ claims: [a, b] }: Dispute): string {
+  return pairKey(a.note.id, b.note.id);
+}
+
+export function findingOf({ claims: [a, b], summary, score }: Dispute): PairFinding {
+  const why = `${summary}: ${extract(a.passage.text)} but ${extract(b.passage.text)}.`;
+  return { a: a.note, b: b.note, why, quotes: [a.passage.quote, b.passage.quote], score };
+}
