@@ -27,7 +27,7 @@ describe("the protocol", () => {
     const { run, dispatches } = repo.json("run", "writer", "--field", "notes");
     const [first, second] = repo.reportOf("writer").map(({ result }) => result);
     const [{ id, branch }] = dispatches;
-    expect(dispatches).toEqual([
+    expect(dispatches).toMatchObject([
       { id, invocable: "writer", branch: `fieldwork/dispatch/${id}`, status: "completed", commits: 2 },
     ]);
     expect(repo.git("rev-list", `HEAD..${branch}`).split("\n")).toEqual([second.commit.id, first.commit.id]);

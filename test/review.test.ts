@@ -300,6 +300,23 @@ describe("afterwards", () => {
     expect([kinds(repo), repo.read("fields/ops/c.md")]).toEqual([["tension"], "Edited.\n"]);
   });
 
+  it("reverts a run whose notes have been moved since", () => {
+    const repo = setUp();
+    repo.json("accept", repo.propose("ops", TENSION, QUESTION));
+    repo.json("mv", "ops/a", "ops/logs");
+    repo.json("revert", "last");
+    expect([kinds(repo), repo.ids("ops")]).toEqual([[], ["ops/b", "ops/c", "ops/logs"]]);
+  });
+
+  it("shows what a hand-made merge on a run's branch adds to its parents", () => {
+    const repo = setUp();
+    const id = repo.propose("ops", BINDING);
+    repo.commit({ "later.txt": "x" }).git("checkout", "-q", `fieldwork/run/${id}`);
+    repo.git("merge", "-q", "--no-commit", "main");
+    repo.commit({ "slipped-in.sh": "exit 0\n" }, "Update the branch").git("checkout", "-q", "main");
+    expect(repo.json("review", id).findings.flatMap(({ other_files }) => other_files)).toEqual(["slipped-in.sh"]);
+  });
+
   it("will not revert a run that later work rests on", () => {
     const repo = setUp();
     const id = repo.propose("ops", QUESTION);

@@ -7,6 +7,7 @@ import { notices } from "./notices.ts";
 export default defineConfig({
   entry: {
     fieldwork: "src/main.ts",
+    client: "../client/src/client.ts",
     binder: "../invocables/src/binder/main.ts",
     questioner: "../invocables/src/questioner/main.ts",
     sentinel: "../invocables/src/sentinel/main.ts",

@@ -18,6 +18,7 @@ export interface Context {
 
 const EXIT_CODES: Record<ErrorCode, number> = {
   DISPATCH_FAILED: 1,
+  FLOODED: 1,
   GIT_FAILED: 1,
   MODEL_UNAVAILABLE: 1,
   BUDGET_EXCEEDED: 3,
@@ -36,7 +37,7 @@ export function print(stream: NodeJS.WriteStream, text: string): void {
 }
 
 /** JSON escapes the first block of control characters, but not the second, which terminals obey too. */
-function printJson(value: object): void {
+export function printJson(value: object): void {
   const json = JSON.stringify(value).replace(
     /[\u007f-\u009f]/g,
     (character) => `\\u00${character.charCodeAt(0).toString(16)}`,

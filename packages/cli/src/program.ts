@@ -3,6 +3,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
 import { defineChecking } from "./groups/checking.ts";
+import { defineInvoking } from "./groups/invoking.ts";
 import { defineMainJob } from "./groups/main-job.ts";
 import { defineReading } from "./groups/reading.ts";
 import { defineReviewing } from "./groups/reviewing.ts";
@@ -30,7 +31,10 @@ export function buildProgram(context: Context, onExit: (code: number) => void): 
     .version(version)
     .option("--json", "print one JSON object")
     .option("-C <dir>", "work as if started in this folder")
-    .option("--model <backend>", "local (the default) or lexical; FIELDWORK_MODEL does the same")
+    .option(
+      "--model <backend>",
+      "local (the default), lexical, or claude:, codex:, anthropic: or openai:<model>; also FIELDWORK_MODEL",
+    )
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: () => undefined })
     .helpCommand(false)
@@ -47,7 +51,15 @@ export function buildProgram(context: Context, onExit: (code: number) => void): 
         const { run } = await load();
         onExit(printOutcome(await run(context, ...([...command.processedArgs, options] as never[])), context));
       });
-  for (const group of [defineMainJob, defineReading, defineWriting, defineReviewing, defineChecking, defineSharing])
+  for (const group of [
+    defineMainJob,
+    defineReading,
+    defineWriting,
+    defineInvoking,
+    defineReviewing,
+    defineChecking,
+    defineSharing,
+  ])
     group(program, define);
   return program;
 }

@@ -62,6 +62,20 @@ export class Client {
     return this.request("apply", { declaration });
   }
 
+  /** Starts a child, whose rights are never wider than this dispatch's. Resolves to its id at once. */
+  async dispatch(invocable: string, args: Request<"dispatch">["args"] = {}): Promise<string> {
+    return (await this.request("dispatch", { invocable, args })).dispatch;
+  }
+
+  /** Resolves to each child's own scope once all of them have ended. */
+  await(dispatches: string[]): Promise<Results["await"]> {
+    return this.request("await", { dispatches });
+  }
+
+  async cancel(dispatches: string[]): Promise<void> {
+    await this.request("cancel", { dispatches });
+  }
+
   async embed(texts: string[]): Promise<{ model: string; vectors: Float32Array[] }> {
     const { model, vectors } = await this.request("embed", { texts });
     // The copy gives each vector a buffer of its own: a pooled Buffer may start off a 4-byte boundary.

@@ -3,13 +3,16 @@ import type { Placement } from "./chunk.ts";
 import { FieldworkError } from "./errors.ts";
 import type { Field } from "./field.ts";
 import { memo } from "./memo.ts";
+
 import { descendants } from "./scope.ts";
 import { itemsOf, type Transition } from "./transition.ts";
 
 /** A dispatch may do what all of its boundaries allow. Each boundary is a list of scopes. */
 export interface Rights {
-  /** The dispatch's own scope, which every boundary covers. */
-  own: string;
+  /** The dispatch's own scope and its children's, which every boundary covers. */
+  own: Set<string>;
+  /** The types of invocables' arguments. Like built-in ones, they may be read and instantiated. */
+  types: Set<string>;
   read: readonly (readonly string[])[];
   write: readonly (readonly string[])[];
 }
@@ -26,29 +29,38 @@ export class Access {
   }
 
   readonly canRead = (id: string): boolean =>
-    memo(this.#readable, id, () => this.#field.isBuiltin(id) || this.#covers(this.#rights.read, id));
+    memo(this.#readable, id, () => this.isOpenType(id) || this.reads(this.#field.lineage(id)));
+
+  /** Whether a chunk that reaches these scopes may be read. */
+  reads(reached: ReadonlySet<string>): boolean {
+    return this.#covers(this.#rights.read, reached);
+  }
+
+  isOpenType(id: string): boolean {
+    return this.#field.isBuiltin(id) || this.#rights.types.has(id);
+  }
 
   canWrite(id: string): boolean {
     const file = this.#field.file(id);
     if (!file || file.chunk.origin === "builtin" || isEngineRecord(file.path)) return false;
-    return this.canRead(id) && this.#covers(this.#rights.write, id);
+    return this.canRead(id) && this.#covers(this.#rights.write, this.#field.lineage(id));
   }
 
   /** Whether chunks may be made instances of this scope. */
   canFill(id: string): boolean {
-    return id === this.#rights.own || this.canWrite(id);
+    return this.#rights.own.has(id) || this.canWrite(id);
   }
 
   countReadable(): number {
-    const roots = [this.#rights.own, ...(this.#rights.read[0] ?? [])];
+    const roots = [...this.#rights.own, ...(this.#rights.read[0] ?? [])];
     const reached = [...new Set(roots.flatMap((root) => [root, ...descendants(this.#field, root)]))];
     this.#field.prefetch(reached, "of");
-    return reached.filter((id) => !this.#field.isBuiltin(id) && this.#field.file(id) && this.canRead(id)).length;
+    return reached.filter((id) => !this.#field.isBuiltin(id) && this.#field.isWhole(id) && this.canRead(id)).length;
   }
 
-  #covers(boundaries: Rights["read"], id: string): boolean {
-    const reached = this.#field.lineage(id);
-    return reached.has(this.#rights.own) || boundaries.every((scopes) => scopes.some((scope) => reached.has(scope)));
+  #covers(boundaries: Rights["read"], reached: ReadonlySet<string>): boolean {
+    const isOwn = [...reached].some((scope) => this.#rights.own.has(scope));
+    return isOwn || boundaries.every((scopes) => scopes.some((scope) => reached.has(scope)));
   }
 }
 
@@ -78,7 +90,7 @@ export function authorise(transition: Transition, access: Access): (id: string) 
   }
   const allows = ({ chunk_id, scope_id, type }: Placement): boolean =>
     type === "instance"
-      ? canWrite(chunk_id) && (born.has(scope_id) || access.canFill(scope_id) || before.isBuiltin(scope_id))
+      ? canWrite(chunk_id) && (born.has(scope_id) || access.canFill(scope_id) || access.isOpenType(scope_id))
       : (canWrite(chunk_id) && canRead(scope_id)) ||
         (canRead(chunk_id) && (born.has(scope_id) || access.canFill(scope_id)));
   for (const placement of itemsOf(difference.placements)) {

@@ -43,5 +43,7 @@ export const RESERVED_FIELDS: readonly string[] = [
 ];
 
 export function isEngineRecord(path: string): boolean {
-  return ENGINE_FIELDS.some((field) => path.startsWith(`fields/${field}/`) || path.startsWith(`${field}/`));
+  return ENGINE_FIELDS.some(
+    (field) => path.startsWith(`fields/${field}/`) || (path.endsWith("/") && path.startsWith(`${field}/`)),
+  );
 }

@@ -7,6 +7,7 @@ export type ErrorCode =
   | "POLICY_VIOLATION"
   | "MODEL_UNAVAILABLE"
   | "BUDGET_EXCEEDED"
+  | "FLOODED"
   | "USAGE"
   | "CONFLICT"
   | "GIT_FAILED"

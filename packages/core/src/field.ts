@@ -47,6 +47,12 @@ export class Field {
     return [...new Set([...files.map(({ chunk }) => chunk.id), ...builtin])];
   }
 
+  /** Whether the chunk exists, and its file could be read. */
+  isWhole(id: string): boolean {
+    const chunk = this.file(id)?.chunk;
+    return chunk !== undefined && chunk.origin !== "broken";
+  }
+
   isBuiltin(id: string): boolean {
     return this.file(id)?.chunk.origin === "builtin";
   }
@@ -79,7 +85,7 @@ export class Field {
         const [chunk_id] = chunks;
         const [scope_id] = scopes;
         if (chunk_id === undefined || scope_id === undefined || chunks.length > 1 || scopes.length > 1) continue;
-        if (chunk_id === scope_id || file.chunk?.origin === "broken") continue;
+        if (chunk_id === scope_id) continue;
         placed.push({ placement: { chunk_id, scope_id, ...detailOf(written) }, written, file });
       }
       return placed;

@@ -8,6 +8,7 @@ const id = z
   .max(LIMITS.idChars)
   .regex(/^[^\p{Cc}\p{Cs}\s]([^\p{Cc}\p{Cs}]*[^\p{Cc}\p{Cs}\s])?$/u, "must be one line with no space at either end")
   .normalize("NFC");
+const ids = z.array(id).max(LIMITS.chunksPerApply);
 const count = z.int().nonnegative();
 
 const spec = z.strictObject({
@@ -45,14 +46,29 @@ export const declaration = z.object({ chunks: z.array(declaredChunk).max(LIMITS.
 /** The arguments of each operation. A request is one of these beside `id` and `op`. */
 export const REQUESTS = {
   scope: z.object({
-    scopes: z.array(id).max(LIMITS.chunksPerApply),
-    not: z.array(id).max(LIMITS.chunksPerApply).optional(),
+    scopes: ids,
+    not: ids.optional(),
     deep: z.boolean().optional(),
     limit: count.optional(),
     offset: count.optional(),
   }),
   search: z.object({ query: z.string(), limit: count.optional() }),
   apply: z.object({ declaration }),
+  dispatch: z.object({
+    invocable: id,
+    args: z
+      .object({
+        chunks: declaration.shape.chunks.optional(),
+        /** Left out, each is the parent's. */
+        readBoundary: ids.optional(),
+        writeBoundary: ids.optional(),
+        /** In milliseconds. It can only shorten the invocable's own. */
+        timeout: z.int().positive().optional(),
+      })
+      .default({}),
+  }),
+  await: z.object({ dispatches: ids }),
+  cancel: z.object({ dispatches: ids }),
   embed: z.object({ texts: z.array(z.string()).max(LIMITS.textsPerModelCall) }),
   judge: z.object({ pairs: z.array(z.object({ a: z.string(), b: z.string() })).max(LIMITS.textsPerModelCall) }),
   complete: z.object({
@@ -62,7 +78,7 @@ export const REQUESTS = {
     schema: z.record(z.string(), z.unknown()).optional(),
     max_tokens: z.int().positive().optional(),
   }),
-  wait: z.object({ since: z.string(), scopes: z.array(id).max(LIMITS.chunksPerApply).optional() }),
+  wait: z.object({ since: z.string(), scopes: ids.optional() }),
   progress: z.object({ message: z.string().max(200), done: count.optional(), total: count.optional() }),
 };
 
@@ -91,6 +107,10 @@ export interface Results {
   scope: ScopeResult;
   search: Chunk[];
   apply: ApplyResult;
+  dispatch: { dispatch: string };
+  /** Each dispatch's own scope, whose body also holds its `status` and, if it failed, the `reason`. */
+  await: Record<string, ScopeResult>;
+  cancel: Record<string, never>;
   /** Each vector is unit-length little-endian float32, in base64. `model` is `lexical` when no model answered. */
   embed: { model: string; vectors: string[] };
   judge: { model: string; judgements: Judgement[] };

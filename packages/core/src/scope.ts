@@ -69,7 +69,7 @@ export function intersect(view: View, query: ScopeQuery): ScopeResult {
   const pool = smallest ?? new Set(field.records.all().flatMap(({ chunk }) => chunk?.id ?? []));
   const matched = [...pool].filter((id) => others.every((set) => set.has(id)) && !excluded.some((set) => set.has(id)));
   field.prefetch(matched, "of");
-  const ids = matched.filter((id) => field.file(id)?.chunk.origin !== "broken" && readable(id));
+  const ids = matched.filter((id) => field.isWhole(id) && readable(id));
 
   const counts = { instance: 0, relates: 0 };
   const connected = new Map<string, ConnectedScope>();

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Define } from "../program.ts";
-import { mine, noCommit, repeated, theirs, wholeNumber } from "./options.ts";
+import { mine, noCommit, repeated, theirs, withRunOptions } from "./options.ts";
 
 export function defineMainJob(program: Command, define: Define): void {
   program.commandsGroup("Start here:");
@@ -23,16 +23,14 @@ export function defineMainJob(program: Command, define: Define): void {
   )
     .requiredOption("--as <field>", "the field's name")
     .addOption(noCommit());
-  define(
-    "run <invocable...>",
-    "Let invocables work on a field; their work lands on a branch",
-    "run triad --field adr",
-    () => import("../commands/run.ts"),
-  )
-    .requiredOption("--field <field>", "the scope that they read and write")
-    .option("--read <scope>", "another scope that they may read", repeated)
-    .option("--write <scope>", "another scope that they may read and write", repeated)
-    .option("--timeout <seconds>", "end each dispatch after this long", wholeNumber);
+  withRunOptions(
+    define(
+      "run <invocable...>",
+      "Let invocables work on a field; their work lands on a branch",
+      "run triad --field adr",
+      () => import("../commands/run.ts"),
+    ),
+  );
   define(
     "review [run]",
     "Show what a run or a dispatch proposes (default: the last run)",

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 
 export function wholeNumber(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
@@ -17,3 +17,17 @@ export const theirs = (): Option =>
   new Option("--theirs <file>", "in a conflict over this file, the other side wins; . means every file").argParser(
     repeated,
   );
+
+export function withGrants(command: Command): Command {
+  return command
+    .option("--read <scope>", "another scope that may be read", repeated)
+    .option("--write <scope>", "another scope that may be read and written", repeated)
+    .option("--env <name>", "pass this environment variable on to the invocables", repeated)
+    .option("--no-confine", "let user-defined invocables reach the checkout's files");
+}
+
+export function withRunOptions(command: Command): Command {
+  return withGrants(command.requiredOption("--field <field>", "the scope that may be read and written"))
+    .option("--path <path>", "a file or folder of code that may be changed in a private checkout", repeated)
+    .option("--timeout <seconds>", "end each dispatch after this long", wholeNumber);
+}

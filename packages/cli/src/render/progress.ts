@@ -28,6 +28,9 @@ export class Progress {
     } else if ("notice" in event) {
       this.#erase();
       print(this.#stream, yellow(event.notice));
+    } else if (event.type === "output") {
+      this.#erase();
+      print(this.#stream, event.text);
     } else if (event.type === "download") {
       const { model, received, total } = event;
       const first = !this.#logged.has(model) && !this.#stream.isTTY;

@@ -22,7 +22,7 @@ export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
 }
 
 export function requireEnded({ id, record }: Target): void {
-  if (record.status === "running")
+  if (record.status === "running" && !record.watch)
     throw new FieldworkError("CONFLICT", `${id} is still running.`, {
       hint: "Let it end, or stop it with Ctrl-C, which keeps its work.",
     });

@@ -7,7 +7,7 @@ import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/store/git/log"
 import type { Entries, State } from "@fieldwork/store/store";
 import { type Description, describe, type FindingKind, oneLine } from "../describe.ts";
 import { type Evidence, evidenceFor, fileOf } from "../evidence.ts";
-import { runRecordPath } from "../run/names.ts";
+import { PROPOSAL, runRecordPath, WITHDRAWS } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Target } from "./locate.ts";
@@ -45,7 +45,8 @@ const ORDER: FindingKind[] = ["tension", "question", "answer", "binding", "chang
 /** Reads a run back from git, commit by commit. Nothing but the record is taken from the engine's word. */
 export async function readProposal({ store, repository }: Workspace, target: Target): Promise<Proposal> {
   const { record, runTip, tip, dispatchTips } = target;
-  const tips = [runTip, tip, ...(record.status === "running" ? dispatchTips.values() : [])];
+  // A watching run's own branch is the only one that agrees with its record about the person's edits.
+  const tips = record.watch ? [runTip] : [runTip, tip, ...(record.status === "running" ? dispatchTips.values() : [])];
   // A merge shows only what it adds to a clean merge of its parents, which for ours is nothing.
   const range = ["--remerge-diff", "--topo-order", "--reverse", ...tips, `^${startOf(record)}`];
   const [start, log] = await Promise.all([store.at(startOf(record)), readLog(repository, range)]);
@@ -54,8 +55,12 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
   const { head } = store.status;
   const unmerged = foreign.length > 0 && head ? await repository.git.run(["rev-list", ...tips, `^${head}`]) : undefined;
   const inherited = new Set(foreign.filter(({ id }) => unmerged?.includes(id) === false));
+  const withdrawn = withdrawnIn(log);
   const commits = log.filter(
-    (commit) => !inherited.has(commit) && commit.changes.some(({ path }) => path !== runRecordPath(record.run)),
+    (commit) =>
+      !inherited.has(commit) &&
+      !withdrawn.has(commit) &&
+      commit.changes.some(({ path }) => path !== runRecordPath(record.run)),
   );
   const versions = await store.versionsOf(
     start.layout,
@@ -85,6 +90,21 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
   const isOwn = ({ dispatch, commit }: Finding): boolean =>
     !target.dispatch || dispatch === target.dispatch || byHand.includes(commit.id);
   return { start, all, own: all.filter(isOwn) };
+}
+
+/** The findings that were taken back, with the commits that did it. A pair counts only if it really leaves nothing. */
+function withdrawnIn(log: readonly LoggedCommit[]): Set<LoggedCommit> {
+  const proposals = new Map(log.map((commit) => [trailerOf(commit, PROPOSAL), commit]));
+  const files = ({ changes }: LoggedCommit, side: "before" | "after"): string =>
+    JSON.stringify(
+      changes.filter(({ path }) => !isEngineRecord(path)).map((change) => [change.path, change[side]?.id]),
+    );
+  const pairs = log.flatMap((commit) => {
+    const number = trailerOf(commit, WITHDRAWS);
+    const proposal = number === undefined ? undefined : proposals.get(number);
+    return proposal && files(proposal, "before") === files(commit, "after") ? [proposal, commit] : [];
+  });
+  return new Set(pairs);
 }
 
 function judge(

@@ -41,7 +41,7 @@ export async function planAccept(
   const { record } = target;
   const { chosen, refused, dropped } = select(proposal, target, verdicts, choices.without ?? []);
   const judgedBefore = verdicts.some(({ run, verdict }) => run === record.run && verdict !== "rejected");
-  const isWhole = !target.dispatch && !record.snapshot && dropped.length === 0 && !judgedBefore;
+  const isWhole = !target.dispatch && !record.snapshot && !record.watch && dropped.length === 0 && !judgedBefore;
   // A merge also brings the run's base, so it will do only where that is already part of this branch.
   if (
     isWhole &&

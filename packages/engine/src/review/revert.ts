@@ -54,7 +54,9 @@ export async function revert(
   for (const { path, before, after } of net.values()) {
     const now = blobs.get(path);
     if (now?.id === before?.id || (!now && after)) continue;
-    if (now?.id === after?.id) files.set(path, before ?? null);
+    // `mv` rewrites the references in generated records, which makes them no less the run's.
+    const isGenerated = !before && current.layout.slotOf(path)?.area === "storage";
+    if (isGenerated || now?.id === after?.id) files.set(path, before ?? null);
     else contested.push({ path, base: after, mine: now, theirs: before });
   }
   if (!dispatch && blobs.has(runRecordPath(record.run))) files.set(runRecordPath(record.run), null);

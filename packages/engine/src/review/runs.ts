@@ -49,12 +49,18 @@ export async function summarise(
       .filter(({ commits }) => commits > 0)
       .map(({ id }) => own.findLast(({ dispatch }) => dispatch === id)?.verdict);
     const byParts = (): Standing => {
-      if (parts.length === 0) return "empty";
+      if (parts.length === 0) return status === "running" ? status : "empty";
       if (parts.includes(undefined)) return own.length > 0 ? "partial" : "open";
       return parts.includes("accepted") ? "accepted" : "rejected";
     };
     const standing =
-      status === "running" ? status : records[at] ? "accepted" : merged.has(runTip) ? "reverted" : (whole ?? byParts());
+      status === "running" && !record.watch
+        ? status
+        : records[at]
+          ? "accepted"
+          : merged.has(runTip)
+            ? "reverted"
+            : (whole ?? byParts());
     const commits = record.dispatches.reduce((sum, dispatch) => sum + dispatch.commits, 0);
     return { id: run, branch: runBranch(run), status: standing, outcome: status, commits, ...record };
   });

@@ -1,8 +1,9 @@
+import type { Commit } from "@fieldwork/store/git/history";
 import { FIELDWORK } from "@fieldwork/store/git/importer";
 import type { Journal } from "@fieldwork/store/git/journal";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { Writer } from "@fieldwork/store/git/writer";
-import { runBranch, runRecordPath } from "./names.ts";
+import { runBranch, runRecordPath, snapshotBranch, WITHDRAWS } from "./names.ts";
 import { type RunRecord, runRecord, writeRunRecord } from "./record.ts";
 
 export function commitRecord(writer: Writer, record: RunRecord, subject: string): void {
@@ -11,23 +12,52 @@ export function commitRecord(writer: Writer, record: RunRecord, subject: string)
   writer.commit({ branch: runBranch(run), author: FIELDWORK, message: `${subject}\n\nRun: ${run}\n`, files });
 }
 
-/** Merges the dispatches into the run's branch, then records how they ended in a commit of its own. */
-export async function closeRun(writer: Writer, record: RunRecord): Promise<void> {
+/**
+ * Merges the dispatches into the run's branch, with the person's edits if it is watching, and then records that in
+ * a commit of its own. Unless the run has ended, it does nothing when there is nothing to merge.
+ */
+export async function gather(writer: Writer, record: RunRecord): Promise<void> {
   const { history } = writer;
   const branch = runBranch(record.run);
+  const lastEdit = (): Commit | undefined =>
+    record.watch ? history.commitsOf(snapshotBranch(record.run)).at(-1) : undefined;
+  // The record names the last edit by its id, and another may arrive while git works that out.
+  for (let edit: Commit | undefined; edit !== lastEdit(); ) {
+    edit = lastEdit();
+    if (edit) record.snapshot = await writer.durable(edit);
+  }
+  const before = history.commits.length;
+  const merge = (tip: Commit | undefined, subject: string): void => {
+    if (!tip || history.gained(branch, tip).length === 0) return;
+    writer.commit({
+      branch,
+      author: FIELDWORK,
+      message: `${subject}\n\nRun: ${record.run}\n`,
+      files: [],
+      merge: tip.mark,
+    });
+  };
+  for (const dispatch of record.dispatches) {
+    const commits = history.commitsOf(dispatch.branch);
+    const weight = ({ step }: Commit): number =>
+      step.merge !== undefined ? 0 : step.message.includes(`\n${WITHDRAWS}: `) ? -1 : 1;
+    dispatch.commits = commits.reduce((sum, commit) => sum + weight(commit), 0);
+    merge(commits.at(-1), `Merge the work of ${dispatch.invocable}`);
+  }
+  // Findings on an edited file are withdrawn on their own branches, so the edit merges cleanly only after those.
+  merge(lastEdit(), "Merge the edits made meanwhile");
+  if (history.commits.length === before && record.status === "running") return;
+  commitRecord(writer, record, `Record run ${record.run}`);
+  writer.note(record);
+}
+
+export async function closeRun(writer: Writer, record: RunRecord): Promise<void> {
   try {
-    for (const dispatch of record.dispatches) {
-      const commits = history.commitsOf(dispatch.branch);
-      const tip = commits.at(-1);
-      dispatch.commits = commits.filter(({ step }) => step.merge === undefined).length;
-      if (!tip || history.gained(branch, tip).length === 0) continue;
-      const message = `Merge the work of ${dispatch.invocable}\n\nRun: ${record.run}\n`;
-      writer.commit({ branch, author: FIELDWORK, message, files: [], merge: tip.mark });
-    }
-    record.status = record.dispatches.every(({ status }) => status === "completed") ? "completed" : "failed";
+    record.status = record.dispatches.every(({ status, cancelled }) => status === "completed" || cancelled)
+      ? "completed"
+      : "failed";
     record.ended = new Date().toISOString();
-    commitRecord(writer, record, `Record run ${record.run}`);
-    writer.note(record);
+    await gather(writer, record);
   } finally {
     await writer.close();
   }
@@ -36,7 +66,7 @@ export async function closeRun(writer: Writer, record: RunRecord): Promise<void>
 /** Publishes what a dead engine had acknowledged, and ends its run as failed. */
 export async function recoverRun(repository: Repository, journal: Journal): Promise<void> {
   const writer = Writer.resume(repository, journal);
-  const record = runRecord.safeParse(writer.notes.at(-1)).data;
+  const record = runRecord.safeParse(writer.lastNote).data;
   if (record?.status !== "running") return writer.close();
   for (const dispatch of record.dispatches) {
     if (dispatch.status === "running")

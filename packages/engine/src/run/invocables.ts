@@ -10,6 +10,11 @@ export interface Invocable {
   read?: string[];
   write?: string[];
   timeoutMs: number;
+  /** `files`: it edits a private checkout, and speaks no protocol. */
+  mode?: "protocol" | "files";
+  builtIn?: true;
+  /** It reads what the person pipes in. */
+  inheritsInput?: true;
   file?: string;
 }
 
@@ -38,7 +43,10 @@ export const definition = z.object({
       "must be a list of the program and its arguments, such as [node, scripts/tidy.mjs]",
     )
     .describe("The program and its arguments, relative to the workspace. The dispatch id is appended."),
-  mode: z.literal("protocol", "must be protocol").optional().describe("How the program reaches the field."),
+  mode: z
+    .enum(["protocol", "files"], "must be protocol or files")
+    .optional()
+    .describe("How the program reaches the field."),
   read: references.describe("The scopes that it may read at most, whatever a run grants."),
   write: references.describe("The scopes that it may write at most, whatever a run grants."),
   timeout_ms: z
@@ -62,7 +70,7 @@ export function findInvocables(field: Field, names: readonly string[], builtIns:
   return wanted.map((name) => {
     const file = byName.get(name);
     const builtIn = Object.hasOwn(builtIns, name) ? builtIns[name] : undefined;
-    if (!file && builtIn) return { name, executable: builtIn, timeoutMs: BUILT_IN_TIMEOUT_MS };
+    if (!file && builtIn) return { name, executable: builtIn, timeoutMs: BUILT_IN_TIMEOUT_MS, builtIn: true };
     if (!file) {
       const known = [...new Set(["triad", ...Object.keys(builtIns), ...byName.keys()])];
       throw new FieldworkError("NOT_FOUND", `There is no invocable "${name}".`, {
@@ -82,6 +90,7 @@ export function findInvocables(field: Field, names: readonly string[], builtIns:
     return {
       name,
       executable: data.executable,
+      mode: data.mode,
       read: data.read,
       write: data.write,
       timeoutMs: data.timeout_ms ?? DEFAULT_TIMEOUT_MS,

@@ -21,3 +21,11 @@ export const runRecordPath = (run: string): string => `fields/runs/${monthOf(run
 export const dispatchRecordPath = (dispatch: string): string =>
   `fields/runs/_dispatches/${monthOf(dispatch)}/${dispatch}.md`;
 export const verdictPath = (run: string): string => `fields/verdicts/${monthOf(run)}/${run}-${randomName(8)}.md`;
+
+export const isRunBranch = (branch: string): boolean => branch.startsWith(runBranch(""));
+
+/** The line of a person's edits under `watch`. It gets no ref: the run's branch holds its commits. */
+export const snapshotBranch = (run: string): string => `fieldwork/snapshot/${run}`;
+
+/** Under `watch`, each finding's commit has a number in the first trailer, and the commit that takes it back has it in the second. */
+export const [PROPOSAL, WITHDRAWS] = ["Proposal", "Withdraws"];

@@ -1,4 +1,7 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { constants } from "node:os";
+import type { Readable, Writable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "@fieldwork/core/limits";
 
 /** Enough to find and run a program, and nothing that could hold a credential. */
@@ -6,9 +9,19 @@ const INHERITED = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "SystemRoot
 const LOG_TAIL = 4096;
 const GRACE_MS = 1000;
 
+export interface Launch {
+  cwd: string;
+  timeoutMs: number;
+  variables: Record<string, string>;
+  /** Names of further variables that the person chose to pass on. */
+  passed: readonly string[];
+  inheritsInput?: boolean;
+  confined: boolean;
+}
+
 /** An invocable's process, in a process group of its own so that whatever it starts ends with it. */
 export class InvocableProcess {
-  readonly child: ChildProcessWithoutNullStreams;
+  readonly child: ChildProcessByStdio<Writable | null, Readable, Readable>;
   /** Resolves when the process is gone. */
   readonly exited: Promise<void>;
   /** Why it failed; undefined while it has not. */
@@ -24,18 +37,21 @@ export class InvocableProcess {
   #gone = false;
   readonly #timeoutMs: number;
 
-  constructor([program = "", ...args]: readonly string[], dispatch: string, cwd: string, timeoutMs: number) {
+  constructor([program = "", ...args]: readonly string[], launch: Launch) {
+    const { cwd, timeoutMs, variables, passed, inheritsInput, confined } = launch;
     const env = {
-      ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
-      FIELDWORK_DISPATCH: dispatch,
+      ...Object.fromEntries([...INHERITED, ...passed].map((name) => [name, process.env[name]])),
+      ...variables,
     };
-    const detached = process.platform !== "win32";
-    this.child = spawn(program === "node" ? process.execPath : program, [...args, dispatch], { cwd, env, detached });
+    const options = { cwd, env, detached: process.platform !== "win32" };
+    this.child = inheritsInput
+      ? spawn(program, args, { ...options, stdio: ["inherit", "pipe", "pipe"] })
+      : spawn(program, args, options);
     this.#timeoutMs = timeoutMs;
     this.#remainingMs = timeoutMs;
     this.#resume();
     // A process may exit without reading its replies.
-    this.child.stdin.on("error", () => undefined);
+    this.child.stdin?.on("error", () => undefined);
     let logged = 0;
     this.child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.log = (this.log + text).slice(-LOG_TAIL);
@@ -51,10 +67,48 @@ export class InvocableProcess {
         resolve();
       };
       this.child.on("error", (error) => end(`could not be started: ${error.message}`));
-      this.child.on("exit", (code, signal) =>
-        end(signal ? `was killed by ${signal}` : code === 0 ? undefined : `exited with code ${code}`),
-      );
+      this.child.on("exit", (code, signal) => {
+        // Bubblewrap reports a signal as a shell does.
+        const relayed = confined
+          ? Object.entries(constants.signals).find(([, number]) => 128 + number === code)?.[0]
+          : undefined;
+        const cause = signal ?? relayed;
+        end(cause ? `was killed by ${cause}` : code === 0 ? undefined : `exited with code ${code}`);
+      });
     });
+  }
+
+  /** Waits for the rest of its log, which something that left its process group could otherwise hold open for ever. */
+  async drain(): Promise<void> {
+    const { stdin, stdout, stderr } = this.child;
+    await this.exited;
+    const closed = [stdout, stderr].map(
+      (stream) => stream.closed || new Promise((resolve) => stream.once("close", resolve)),
+    );
+    await Promise.race([Promise.all(closed), sleep(GRACE_MS, undefined, { ref: false })]);
+    for (const stream of [stdin, stdout, stderr]) stream?.destroy();
+    const [, cause] = /^bwrap: (?:execvp )?(.*)/.exec(this.log) ?? [];
+    if (cause && this.failure === "exited with code 1") this.failure = `could not be started: ${cause}`;
+  }
+
+  /** For a program that speaks no protocol: hands on what it prints, in whole lines, until it has ended. */
+  async relay(onText: (text: string) => void): Promise<void> {
+    const { stdin, stdout, stderr } = this.child;
+    stdin?.end();
+    const rests = [stdout, stderr].map((stream) => {
+      const rest = { text: "" };
+      stream.setEncoding("utf8").on("data", (text: string) => {
+        const whole = rest.text + text;
+        const end = whole.length > 16 * LOG_TAIL ? whole.length : whole.lastIndexOf("\n");
+        rest.text = whole.slice(end + 1);
+        if (end >= 0) onText(whole.slice(0, end).replaceAll("\r", ""));
+      });
+      return rest;
+    });
+    await this.drain();
+    for (const { text } of rests) onText(text);
+    // It has been shown already.
+    this.log = "";
   }
 
   stop(reason: string): void {
@@ -67,7 +121,7 @@ export class InvocableProcess {
   }
 
   /** Stops the clock while it waits for siblings, so that one that hangs fails alone. */
-  async idle<T>(work: Promise<T>): Promise<T> {
+  async idle<T>(work: Promise<T>, anew: boolean): Promise<T> {
     if (this.#pauses++ === 0) {
       clearTimeout(this.#timer);
       this.#remainingMs -= performance.now() - this.#resumedAt;
@@ -75,6 +129,7 @@ export class InvocableProcess {
     try {
       return await work;
     } finally {
+      if (anew) this.#remainingMs = this.#timeoutMs;
       this.#resume();
     }
   }

@@ -1,33 +1,61 @@
 /** Tells the dispatches of a run when the field has moved, or when none of them has anything left to do. */
 export class Quiet {
-  readonly #live: Set<string>;
+  /** Set under `watch`, where a quiet field ends nothing: the dispatches sleep on, and this is called instead. */
+  onQuiet: (() => void) | undefined;
+  onWrite: (() => void) | undefined;
+  readonly #live = new Set<string>();
   #waiting: { dispatch: string; wake(quiet: boolean): void }[] = [];
+  /** For each dispatch, how many of its requests are waiting for its children. */
+  readonly #blocked = new Map<string, number>();
 
-  constructor(dispatches: readonly string[]) {
-    this.#live = new Set(dispatches);
+  joined(dispatch: string): void {
+    this.#live.add(dispatch);
   }
 
-  /** Resolves to false at the next write, or to true once every live dispatch is waiting. */
+  /** Resolves to false at the next write, or to true once every live dispatch is waiting or this one has ended. */
   wait(dispatch: string): Promise<boolean> {
+    if (!this.#live.has(dispatch)) return Promise.resolve(true);
     return new Promise((wake) => {
       this.#waiting.push({ dispatch, wake });
-      this.#wakeIfQuiet();
+      this.#check();
     });
+  }
+
+  /** A parent that waits for its children does not keep them from seeing a quiet field. */
+  async blockedOn<T>(dispatch: string, children: Promise<T>): Promise<T> {
+    const count = (by: number): unknown => this.#blocked.set(dispatch, (this.#blocked.get(dispatch) ?? 0) + by);
+    count(1);
+    this.#checkSoon();
+    try {
+      return await children;
+    } finally {
+      count(-1);
+    }
   }
 
   wrote(): void {
     for (const { wake } of this.#waiting.splice(0)) wake(false);
+    this.onWrite?.();
+    // A write that concerns nobody leaves the field quiet.
+    if (this.onQuiet) this.#checkSoon();
   }
 
   ended(dispatch: string): void {
     this.#live.delete(dispatch);
     for (const waiter of this.#waiting) if (waiter.dispatch === dispatch) waiter.wake(true);
     this.#waiting = this.#waiting.filter((waiter) => waiter.dispatch !== dispatch);
-    this.#wakeIfQuiet();
+    this.#checkSoon();
   }
 
-  #wakeIfQuiet(): void {
-    if (new Set(this.#waiting.map(({ dispatch }) => dispatch)).size < this.#live.size) return;
-    for (const { wake } of this.#waiting.splice(0)) wake(true);
+  /** A parent whose last child has just ended needs a moment to stop counting as blocked. */
+  #checkSoon(): void {
+    setImmediate(() => this.#check());
+  }
+
+  #check(): void {
+    const waiting = new Set(this.#waiting.map(({ dispatch }) => dispatch));
+    if (![...this.#live].every((dispatch) => waiting.has(dispatch) || this.#blocked.get(dispatch))) return;
+    if (this.onQuiet) this.onQuiet();
+    else for (const { wake } of this.#waiting.splice(0)) wake(true);
   }
 }

@@ -14,6 +14,15 @@ const dispatchRecord = z.object({
   commits: z.number(),
   /** Why it failed. */
   reason: z.optional(z.string()),
+  /** It was ended on purpose, by its parent, which is no failure of the run. */
+  cancelled: z.optional(z.boolean()),
+  parent: z.optional(z.string()),
+  /** Whether a user-defined program was kept from the checkout's files. Built-in ones are part of the engine. */
+  confined: z.optional(z.boolean()),
+  restarts: z.optional(z.number()),
+  /** Files that it saved but that were not taken, and the ref that keeps them. */
+  refused: z.optional(z.array(z.object({ file: z.string(), reason: z.string() }))),
+  kept: z.optional(z.string()),
   /** Proposals that it made again although a reviewer had rejected them, and that were not written. */
   rejected_before: z.optional(z.number()),
 });
@@ -22,6 +31,8 @@ export const runRecord = z.object({
   run: z.string(),
   status: z.enum(["running", "completed", "failed"]),
   field: z.string(),
+  /** It follows the working tree, and may be reviewed while it runs. `snapshot` is then the latest of many. */
+  watch: z.optional(z.boolean()),
   /** `HEAD` when the run began; null before a repository's first commit. */
   base: z.nullable(commitId),
   /** The commit of the person's uncommitted edits, if there were any. */
@@ -48,7 +59,7 @@ export const runRecord = z.object({
 export type RunRecord = z.infer<typeof runRecord>;
 export type DispatchRecord = z.infer<typeof dispatchRecord>;
 
-/** The commit that the run's invocables first saw. */
+/** The commit that the run's findings rest on. */
 export const startOf = ({ snapshot, base }: RunRecord): string => snapshot ?? base ?? "";
 
 export function writeRunRecord(record: RunRecord): string {

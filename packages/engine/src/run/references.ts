@@ -58,7 +58,7 @@ export function admit(field: Field, access: Access, own: string, declared: reado
     // A new chunk that belongs nowhere else would be invisible even to its author.
     if (
       isNew &&
-      !placements.some(({ type, scope_id, removed }) => type === "instance" && !removed && !field.isBuiltin(scope_id))
+      !placements.some(({ type, scope_id, removed }) => type === "instance" && !removed && !access.isOpenType(scope_id))
     ) {
       placements.push({ scope_id: own, type: "instance" });
     }

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import { oneLine } from "../describe.ts";
@@ -16,7 +16,8 @@ export async function serve(
   process: InvocableProcess,
   perform: (op: unknown, request: unknown) => Promise<unknown>,
 ): Promise<void> {
-  const { stdin, stdout, stderr } = process.child;
+  const { stdin, stdout } = process.child;
+  if (!stdin) throw new Error("A process that speaks the protocol needs its input.");
   const inFlight = new Set<Promise<void>>();
   let [refusals, unread, turnStart, busy] = [0, 0, performance.now(), false];
 
@@ -37,12 +38,12 @@ export async function serve(
       reply({ id, result: await perform(op, request) });
       refusals = 0;
     } catch (cause) {
-      const { code, message } = asFieldworkError(cause);
-      if (code === "DISPATCH_FAILED") process.stop(message);
+      const { code, message, context } = asFieldworkError(cause);
+      if (code === "FLOODED") process.stop(message);
       else if (code === "INTERNAL" || code === "GIT_FAILED") process.stop(`could not be served: ${message}`);
       else if (++refusals > LIMITS.refusalsInARow)
         process.stop(`flooded the engine: ${LIMITS.refusalsInARow} requests in a row were refused`);
-      reply({ id: valid ? id : null, error: { code, message } });
+      reply({ id: valid ? id : null, error: { code, message, file: context.file, line: context.line } });
     }
   };
 
@@ -73,8 +74,7 @@ export async function serve(
   await exited;
   clearInterval(linger);
   // Writes took effect when they were read. What is left in flight has nobody to answer to.
-  await Promise.race([new Promise((resolve) => stderr.once("close", resolve)), stderr.closed || sleep(100)]);
-  for (const stream of [stdin, stderr]) stream.destroy();
+  await process.drain();
 }
 
 function parse(line: string, process: InvocableProcess): { value: unknown } | undefined {

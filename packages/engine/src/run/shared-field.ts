@@ -1,12 +1,10 @@
-import { Access, authorise, type Rights } from "@fieldwork/core/boundary";
+import { Access, authorise } from "@fieldwork/core/boundary";
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { fingerprint } from "@fieldwork/core/fingerprint";
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
-import { Overlay } from "@fieldwork/core/overlay";
 import type { ApplyResult, DeclaredChunk } from "@fieldwork/core/protocol";
-import type { Entry } from "@fieldwork/core/record";
 import type { View } from "@fieldwork/core/scope";
 import { idsOf, isEmpty, Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
@@ -15,69 +13,70 @@ import type { Commit } from "@fieldwork/store/git/history";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Writer } from "@fieldwork/store/git/writer";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
-import type { Draft } from "@fieldwork/store/plan/draft";
 import type { State } from "@fieldwork/store/store";
 import { describe, oneLine } from "../describe.ts";
+import { type Authorship, Branches, entriesOf, type Version, type Versions } from "./branches.ts";
+import type { Member } from "./member.ts";
 import { dispatchRecordPath } from "./names.ts";
-
-/** One dispatch, as far as the field is concerned. */
-export interface Member {
-  id: string;
-  run: string;
-  invocable: string;
-  branch: string;
-  rights: Rights;
-  /** The file of its own scope. It is committed only with the first write that places something there. */
-  record: string;
-}
-
-interface Version {
-  content: string | null;
-  entry: Entry | null;
-  commit: Commit;
-}
+import { News } from "./news.ts";
 
 export type Applied = Pick<ApplyResult, "chunks" | "skipped"> & { commit?: Commit };
+
+export interface WriteOptions {
+  /** Stands in for the summary where the field itself does not change. */
+  subject?: string;
+  /** Further rules for this write. A write that has them is an argument, which is no proposal and so never counts as rejected. */
+  check?(transition: Transition): void;
+}
+
+/** Told of each proposal just before it is committed. What it returns is added to the commit's trailers. */
+export type OnProposal = (member: Member, versions: Versions, transition: Transition) => string;
+
+export function authorshipOf({ id, run, invocable, branch }: Member, more = ""): Authorship {
+  return {
+    branch,
+    author: { name: invocable, email: "dispatch@fieldwork.invalid" },
+    trailers: `${more}Dispatch: ${id}\nRun: ${run}\n`,
+  };
+}
 
 /**
  * The field of one run: its start, with every dispatch's writes on top. Each write is planned, authorised, validated
  * and committed in one synchronous step, so no two can interleave.
  */
 export class SharedField {
-  /** The last write of any dispatch. */
-  latest: Commit | undefined;
+  readonly news = new News();
+  onProposal: OnProposal | undefined;
   readonly #repository: Repository;
   readonly #start: State;
-  readonly #writer: Writer;
   readonly #rejected: ReadonlySet<string>;
-  readonly #opening: Overlay;
+  readonly #branches: Branches;
   readonly #union: Walk;
-  readonly #versions = new Map<string, Version>();
-  readonly #alone = new Map<string, { walk: Walk; commits: number }>();
+  /** The files of dispatches' own scopes. Each is committed only with the first write that places something there. */
+  readonly #unwritten = new Map<string, Version>();
   readonly #access = new Map<Member, Access>();
   readonly #readableCounts = new Map<Member, number>();
   readonly #written = new Map<Member, { commits: number; bytes: number }>();
 
-  constructor(
-    repository: Repository,
-    start: State,
-    members: readonly Member[],
-    writer: Writer,
-    rejected: ReadonlySet<string>,
-  ) {
+  constructor(repository: Repository, start: State, writer: Writer, rejected: ReadonlySet<string>) {
     this.#repository = repository;
     this.#start = start;
-    this.#writer = writer;
     this.#rejected = rejected;
-    const ownScopes = members.map(
-      ({ id, record }) => [dispatchRecordPath(id), parseFile(start.layout, dispatchRecordPath(id), record)] as const,
-    );
-    this.#opening = new Overlay(start.records, new Map(ownScopes));
-    this.#union = new Walk(this.#opening);
+    this.#branches = new Branches(writer, start.records);
+    this.#union = new Walk(start.records);
   }
 
   get field(): Field {
     return this.#union.field;
+  }
+
+  /** Makes a dispatch's own scope from the text of its file or, with null, takes an unused one away. */
+  setScope(id: string, content: string | null): void {
+    const version = this.parsed(dispatchRecordPath(id), content);
+    this.#unwritten.set(id, version);
+    this.#union.advance(new Map([[dispatchRecordPath(id), version.entry]]));
+    this.#access.clear();
+    this.#readableCounts.clear();
   }
 
   accessOf(member: Member): Access {
@@ -94,124 +93,109 @@ export class SharedField {
     };
   }
 
-  apply(member: Member, declared: readonly DeclaredChunk[]): Applied {
+  parsed(path: string, content: string | null): Version {
+    return { content, entry: content === null ? null : parseFile(this.#start.layout, path, content) };
+  }
+
+  /** Undefined while the file is as it was at the start. */
+  versionOf(path: string): Version | undefined {
+    return this.#branches.versionOf(path);
+  }
+
+  readonly read = (path: string): Uint8Array | string | undefined => {
+    const content = this.versionOf(path)?.content;
+    if (typeof content === "string" || content === null) return content ?? undefined;
+    return this.#repository.git.blobSync(content?.id ?? `${this.#start.head}:${this.#repository.toGit(path)}`);
+  };
+
+  apply(member: Member, declared: readonly DeclaredChunk[], options?: WriteOptions): Applied {
     const { draft, chunks } = planDeclaration(
-      { field: this.field, layout: this.#start.layout, read: (path) => this.#read(path) },
+      { field: this.field, layout: this.#start.layout, read: this.read },
       declared,
     );
+    const versions = new Map(
+      [...draft.files].map(([path, content]) => [path, { content, entry: draft.entries.get(path) ?? null }]),
+    );
+    const outcome = this.write(member, versions, options);
+    return {
+      chunks: outcome.skipped === "rejected" ? chunks.map(({ id }) => ({ id, created: false })) : chunks,
+      ...outcome,
+    };
+  }
+
+  /** The one way in for a dispatch's work, whether it was declared or saved as files. */
+  write(member: Member, versions: Versions, { subject, check }: WriteOptions = {}): Omit<Applied, "chunks"> {
+    const entries = entriesOf(versions);
     // A file that does not read back is placed nowhere, so its rights could not even be judged.
-    const unreadable = [...draft.entries.values()].find((entry) => entry?.record.chunk?.origin === "broken");
+    const unreadable = [...entries.values()].find((entry) => entry?.record.chunk?.origin === "broken");
     if (unreadable) throw invalid(unreadable.record.problems ?? [], () => true);
-    const transition = new Transition(this.field, draft.entries);
+    const transition = new Transition(this.field, entries);
     const readable = authorise(transition, this.accessOf(member));
     const errors = transition.newErrors();
     if (errors.length > 0) throw invalid(errors, readable);
-    if (isEmpty(transition.difference)) return { chunks, skipped: "unchanged" };
-    if (this.#rejected.size > 0 && this.#rejected.has(fingerprint(transition))) {
-      return { chunks: chunks.map(({ id }) => ({ id, created: false })), skipped: "rejected" };
-    }
-    this.#charge(member, draft);
-    const commit = this.#commit(member, draft, transition);
-    this.#advance(draft, transition);
-    return { chunks, commit };
-  }
+    check?.(transition);
 
-  #read(path: string): Uint8Array | string | undefined {
-    return (
-      this.#versions.get(path)?.content ??
-      this.#repository.git.blobSync(`${this.#start.head}:${this.#repository.toGit(path)}`)
-    );
-  }
-
-  #charge(member: Member, { files }: Draft): void {
-    const written = memo(this.#written, member, () => ({ commits: 0, bytes: 0 }));
-    for (const content of files.values()) written.bytes += content?.length ?? 0;
-    if (++written.commits <= LIMITS.commitsPerDispatch && written.bytes <= LIMITS.writtenBytesPerDispatch) return;
-    const limit = `${LIMITS.commitsPerDispatch} commits or ${LIMITS.writtenBytesPerDispatch / 2 ** 20} MB`;
-    throw new FieldworkError("DISPATCH_FAILED", `flooded the field: it wrote more than ${limit}`);
-  }
-
-  #commit(member: Member, draft: Draft, transition: Transition): Commit {
-    const { id, run, invocable, branch } = member;
-    const author = { name: invocable, email: "dispatch@fieldwork.invalid" };
-    const trailers = `Dispatch: ${id}\nRun: ${run}\n`;
-    for (const needed of this.#dependencies(member, draft, transition)) {
-      if (this.#writer.history.gained(branch, needed).length === 0) continue;
-      this.#writer.commit({
-        branch,
-        author,
-        message: `Take up the work of ${needed.author.name}\n\n${trailers}`,
-        files: [],
-        merge: needed.mark,
-      });
-    }
-    const files = [...draft.files];
-    const ownPath = dispatchRecordPath(id);
-    if (!this.#versions.has(ownPath) && idsOf(transition.difference).includes(id)) files.push([ownPath, member.record]);
+    const changesField = !isEmpty(transition.difference);
+    if (!changesField && subject === undefined) return { skipped: "unchanged" };
+    // What a child puts on its own scope is its answer to its parent, which needs it whatever a reviewer once thought.
+    const isProposal = changesField && !check && !(member.parent && idsOf(transition.difference).includes(member.id));
+    if (isProposal && this.#rejected.size > 0 && this.#rejected.has(fingerprint(transition)))
+      return { skipped: "rejected" };
+    this.#charge(member, versions);
     const { summary, placement } = describe(transition.difference);
-    const why = placement?.why ? `Why: ${oneLine(placement.why, 500)}\n\n` : "";
-    const commit = this.#writer.commit({ branch, author, message: `${summary}\n\n${why}${trailers}`, files });
-    for (const [path, content] of files) {
-      this.#versions.set(path, {
-        content,
-        entry: content === null ? null : (draft.entries.get(path) ?? this.#parse(path, content)),
-        commit,
-      });
+    const message = changesField
+      ? `${summary}${placement?.why ? `\n\nWhy: ${oneLine(placement.why, 500)}` : ""}`
+      : oneLine(subject ?? "", 160);
+    return {
+      commit: this.#commit(
+        authorshipOf(member, this.onProposal?.(member, versions, transition)),
+        message,
+        versions,
+        transition,
+        member,
+      ),
+    };
+  }
+
+  /** A write that nobody may refuse: the person's own edit, which is `input`, or the engine taking a finding back. */
+  impose(authorship: Authorship, message: string, versions: Versions, role: "input" | "withdrawal"): Commit {
+    return this.#commit(authorship, message, versions, new Transition(this.field, entriesOf(versions)), role);
+  }
+
+  #commit(
+    authorship: Authorship,
+    message: string,
+    versions: Versions,
+    transition: Transition,
+    by: Member | "input" | "withdrawal",
+  ): Commit {
+    const ids = idsOf(transition.difference);
+    const files = new Map(versions);
+    for (const id of ids) {
+      const scope = this.#unwritten.get(id);
+      if (scope && this.#unwritten.delete(id)) files.set(dispatchRecordPath(id), scope);
     }
-    this.latest = commit;
+    const subjects = by === "input" ? undefined : ids.flatMap((id) => transition.before.file(id)?.path ?? []);
+    const commit = this.#branches.commit(authorship, message, files, subjects);
+    this.news.add(typeof by === "string" ? undefined : by.id, commit, transition);
+    this.#advance(versions, transition);
     return commit;
   }
 
-  /**
-   * The siblings' commits that a write needs on its own branch: those that last wrote its files or its chunks.
-   * A spec can tie it to others too, so it is tried on that branch, and if it fails there it takes them all.
-   */
-  #dependencies({ branch }: Member, draft: Draft, { before, difference }: Transition): Commit[] {
-    const { history } = this.#writer;
-    const others = history
-      .tips()
-      .flatMap(([name, tip]) =>
-        name === branch || typeof tip === "string" || !name.includes("/dispatch/") ? [] : tip,
-      );
-    if (others.length === 0) return [];
-    const paths = [...draft.files.keys(), ...idsOf(difference).flatMap((id) => before.file(id)?.path ?? [])];
-    const needed = [...new Set(paths.flatMap((path) => this.#versions.get(path)?.commit ?? []))].sort(
-      (a, b) => b.mark - a.mark,
-    );
-    const gained = needed.flatMap((commit) => history.gained(branch, commit)).sort((a, b) => a.mark - b.mark);
-    const changes = new Map([...gained.flatMap(({ step }) => this.#entriesOf(step.files)), ...draft.entries]);
-    return new Transition(this.#fieldOf(branch), changes).newErrors().length === 0 ? needed : others;
+  #charge(member: Member, versions: Versions): void {
+    const written = memo(this.#written, member, () => ({ commits: 0, bytes: 0 }));
+    for (const { content } of versions.values()) written.bytes += typeof content === "string" ? content.length : 0;
+    if (++written.commits <= LIMITS.commitsPerDispatch && written.bytes <= LIMITS.writtenBytesPerDispatch) return;
+    const limit = `${LIMITS.commitsPerDispatch} commits or ${LIMITS.writtenBytesPerDispatch / 2 ** 20} MB`;
+    throw new FieldworkError("FLOODED", `flooded the field: it wrote more than ${limit}`);
   }
 
-  /** The field as one branch has it. */
-  #fieldOf(branch: string): Field {
-    const alone = memo(this.#alone, branch, () => ({ walk: new Walk(this.#opening), commits: 0 }));
-    const commits = this.#writer.history.commitsOf(branch);
-    for (const { files } of commits.slice(alone.commits)) alone.walk.advance(new Map(this.#entriesOf(files)));
-    alone.commits = commits.length;
-    return alone.walk.field;
-  }
-
-  #entriesOf(files: Commit["files"]): [string, Entry | null][] {
-    return files.map(([path, content]) => {
-      const version = this.#versions.get(path);
-      return [
-        path,
-        content === null ? null : content === version?.content ? version.entry : this.#parse(path, content),
-      ];
-    });
-  }
-
-  #parse(path: string, content: string): Entry | null {
-    return parseFile(this.#start.layout, path, content);
-  }
-
-  #advance(draft: Draft, { difference: { chunks, placements } }: Transition): void {
+  #advance(versions: Versions, { difference: { chunks, placements } }: Transition): void {
     const born = new Set(chunks.added.map(({ id }) => id));
     const moved = [...placements.added, ...placements.removed].some(
       ({ type, chunk_id }) => type === "instance" && !born.has(chunk_id),
     );
-    this.#union.advance(draft.entries);
+    this.#union.advance(entriesOf(versions));
     this.#access.clear();
     // Counting what a dispatch can read means visiting all of it, so the count follows plain additions instead.
     if (moved || chunks.removed.length > 0) this.#readableCounts.clear();
@@ -223,8 +207,14 @@ export class SharedField {
 
 /** A problem is told only if it reveals nothing that the dispatch cannot read. */
 function invalid(errors: Problem[], readable: (id: string) => boolean): FieldworkError {
-  const told = errors.filter(({ about = [] }) => about.every(readable)).map(({ message }) => message);
-  const message =
-    told.slice(0, 5).join(" ") || "The write would break a rule that involves chunks outside this dispatch's boundary.";
-  return new FieldworkError("VALIDATION_ERROR", message);
+  const told = errors.filter(({ about = [] }) => about.every(readable));
+  const message = told
+    .slice(0, 5)
+    .map((problem) => problem.message)
+    .join(" ");
+  return new FieldworkError(
+    "VALIDATION_ERROR",
+    message || "The write would break a rule that involves chunks outside this dispatch's boundary.",
+    { file: told[0]?.file, line: told[0]?.line },
+  );
 }

@@ -96,7 +96,7 @@ const amount = number.check(z.gte(0, "must not be negative"));
 
 export const configSchema = z.strictObject(
   {
-    format: z.literal(1, "must be 1; a higher number needs a newer Fieldwork"),
+    format: z.literal(1, "must be given as 1; a higher number would need a newer Fieldwork"),
     mounts: z.optional(
       described(
         z.nullable(z.record(z.string(), word, "must map field names to folders")),

@@ -1,19 +1,21 @@
 import type { Identity } from "./commit.ts";
 import type { ImportedCommit } from "./importer.ts";
 
+/** Text, a blob that git has, or null for a file that is removed. */
+export type Content = ImportedCommit["files"][number][1];
+
 /** A commit as the journal holds it. A merge has no files here: they follow from the commits before it. */
 export interface Step {
   branch: string;
   author: Identity;
   time: number;
   message: string;
-  files: [string, string | null][];
+  files: [string, Content][];
   /** The mark of the commit that this one merges. */
   merge?: number;
 }
 
 export interface Commit extends ImportedCommit {
-  files: Step["files"];
   step: Step;
   /** How many commits of each other branch this one contains. */
   contains: ReadonlyMap<string, number>;

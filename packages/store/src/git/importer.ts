@@ -42,7 +42,7 @@ export class Importer {
   constructor(repository: Repository, owner: string) {
     this.#repository = repository;
     this.#staging = `${STAGING}/${owner}/${randomUUID()}`;
-    const settings = [...DURABLE, "-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1"];
+    const settings = [...DURABLE, "-c", "pack.compression=1"];
     this.#child = repository.git.spawn([...settings, "fast-import", "--quiet", "--active-branches=64"], {
       detached: true,
     });
@@ -70,7 +70,7 @@ export class Importer {
       command += `${rank === 0 ? "from" : "merge"} ${typeof parent === "number" ? `:${parent}` : parent}\n`;
     }
     for (const [path, content] of files) {
-      const quoted = quote(this.#repository.toGit(path));
+      const quoted = quotePath(this.#repository.toGit(path));
       if (content === null) command += `D ${quoted}\n`;
       else if (typeof content === "string") command += `M 100644 inline ${quoted}\n${data(content)}`;
       else command += `M ${content.mode} ${content.id} ${quoted}\n`;
@@ -106,7 +106,7 @@ export function requireSafePath(path: string): void {
   }
 }
 
-function quote(path: string): string {
+export function quotePath(path: string): string {
   requireSafePath(path);
   return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }

@@ -17,7 +17,7 @@ import { type Lock, tryLock } from "../lock.ts";
 import type { Step } from "./history.ts";
 import type { Repository } from "./repository.ts";
 
-export type JournalEntry = { start: string; base: string } | { step: Step } | { note: unknown };
+export type JournalEntry = { start: string; base: string; unlisted?: true } | { step: Step } | { note: unknown };
 
 function folderOf(repository: Repository): string {
   return join(repository.sharedDir, "journals", `workspace-${encodeURIComponent(repository.prefix)}`);

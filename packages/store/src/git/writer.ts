@@ -16,13 +16,14 @@ const IMPORTER_RESTARTS = 3;
  */
 export class Writer {
   readonly history = new History();
-  /** What the caller noted in the journal, for whoever has to finish its work. */
-  readonly notes: unknown[] = [];
+  /** What the caller last noted in the journal, for whoever has to finish its work. */
+  lastNote: unknown;
   /** Branches that somebody else moved, each with the branch that holds our commits instead. */
   readonly diverted = new Map<string, string>();
   readonly #repository: Repository;
   readonly #journal: Journal;
   readonly #published = new Map<string, string>();
+  readonly #unlisted = new Set<string>();
   #importer: Importer;
   #ids: Promise<string>[] = [];
   #restarts = 0;
@@ -51,8 +52,9 @@ export class Writer {
     return writer;
   }
 
-  start(branch: string, base: string): void {
-    this.#record({ start: branch, base });
+  /** An `unlisted` branch gets no ref: its commits last only by being merged. */
+  start(branch: string, base: string, unlisted?: "unlisted"): void {
+    this.#record({ start: branch, base, ...(unlisted && { unlisted: true }) });
   }
 
   note(note: unknown): void {
@@ -114,9 +116,11 @@ export class Writer {
   }
 
   #take(entry: JournalEntry): void {
-    if ("start" in entry) this.history.start(entry.start, entry.base);
-    else if ("step" in entry) this.#send(this.history.add(entry.step));
-    else this.notes.push(entry.note);
+    if ("start" in entry) {
+      this.history.start(entry.start, entry.base);
+      if (entry.unlisted) this.#unlisted.add(entry.start);
+    } else if ("step" in entry) this.#send(this.history.add(entry.step));
+    else this.lastNote = entry.note;
   }
 
   #send(commit: Commit): void {
@@ -148,7 +152,7 @@ export class Writer {
         .tips()
         .map(async ([branch, tip]) => [branch, typeof tip === "string" ? tip : await this.durable(tip)] as const),
     );
-    const moved = tips.filter(([branch, id]) => this.#published.get(branch) !== id);
+    const moved = tips.filter(([branch, id]) => !this.#unlisted.has(branch) && this.#published.get(branch) !== id);
     if (moved.length === 0) return;
     await this.#withImporter(() => this.#importer.checkpoint());
     for (const [branch, id] of moved) {

@@ -1,0 +1,17 @@
+import { type ScaffoldOptions, scaffold } from "@fieldwork/engine/person/scaffold";
+import { inCheckout } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "../outcome.ts";
+import { renderSaved } from "../render/saved.ts";
+import { lines } from "../render/terminal.ts";
+
+export async function run({ cwd }: Context, name: string, options: ScaffoldOptions): Promise<Outcome> {
+  const json = await inCheckout(cwd, (workspace) => scaffold(workspace, name, options));
+  return {
+    json,
+    text: () =>
+      lines(
+        renderSaved(`Made the invocable ${name}`, json),
+        `Edit ${json.script}, then: fieldwork run ${name} --field <field>`,
+      ),
+  };
+}

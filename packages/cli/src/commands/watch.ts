@@ -1,0 +1,68 @@
+import { type WatchOptions, watch } from "@fieldwork/engine/watch/watch";
+import type { WatchEvent } from "@fieldwork/engine/watch/watching-run";
+import { type Context, type Outcome, print, printJson } from "../outcome.ts";
+import { renderEvidence } from "../render/chunks.ts";
+import { renderProblem } from "../render/problems.ts";
+import { Progress } from "../render/progress.ts";
+import { renderLog, renderRun } from "../render/run.ts";
+import { bold, dim, green, lines, plural, red, wrapped, yellow } from "../render/terminal.ts";
+import { BUNDLED, interruptibly } from "../running.ts";
+
+type Flags = Pick<WatchOptions, "field" | "read" | "write" | "model" | "env" | "confine">;
+
+export async function run(context: Context, invocables: string[], flags: Flags): Promise<Outcome> {
+  // Only the models' downloads and notices are shown as progress. The rest is told by the events below.
+  let progress: Progress | undefined;
+  const onEvent: WatchOptions["onEvent"] = (event) => {
+    if (event.type === "dispatch") return;
+    progress ??= new Progress();
+    progress.onEvent(event);
+  };
+  const onWatch = (event: WatchEvent): void => {
+    progress?.close();
+    progress = undefined;
+    if (context.json) printJson(event);
+    else print(process.stdout, render(event));
+  };
+  try {
+    const json = await interruptibly((signal) =>
+      watch(context.cwd, { ...flags, ...BUNDLED, invocables, signal, onEvent, onWatch }),
+    );
+    return { json, text: () => `\n${renderRun(json)}` };
+  } finally {
+    progress?.close();
+  }
+}
+
+function render(event: WatchEvent): string {
+  switch (event.type) {
+    case "watching": {
+      const what = event.fields.join(", ") || "for a first field";
+      return `${bold(`Watching ${what}`)} in run ${event.run} ${dim(event.reason ? `(new, because ${event.reason})` : "(Ctrl-C stops)")}`;
+    }
+    case "saved": {
+      const [first, ...more] = event.files;
+      return lines(
+        first && dim(`Saved ${first}${more.length > 0 ? ` and ${more.length} more` : ""}`),
+        ...event.problems.slice(0, 20).map(renderProblem),
+      );
+    }
+    case "opened":
+      return lines(wrapped(red("Tension: "), event.tension.why ?? ""), renderEvidence(event.evidence, "  "));
+    case "closed":
+      return `${green("Closed:")} the tension between ${event.tension.chunk_id} and ${event.tension.scope_id}`;
+    case "settled":
+      return dim(
+        event.findings > 0
+          ? `${plural(event.findings, "finding")} to review: fieldwork review ${event.run}`
+          : "Nothing to review.",
+      );
+    case "crashed":
+      return lines(
+        red(`${event.invocable} ${event.reason}. It starts again in ${event.restart_ms / 1000} s.`),
+        event.log && renderLog(event.log),
+      );
+    case "notice":
+      return yellow(event.message);
+  }
+}

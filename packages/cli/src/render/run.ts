@@ -1,0 +1,42 @@
+import type { RunResult } from "@fieldwork/engine/run/run";
+import { durationOf } from "./review.ts";
+import { bold, dim, green, lines, paragraphs, plural, red, table, yellow } from "./terminal.ts";
+
+const LOG_LINES = 12;
+
+export function renderLog(log: string): string {
+  return dim(log.trimEnd().split(/\r?\n/).slice(-LOG_LINES).join("\n").replace(/^/gm, "  "));
+}
+
+export function renderRun({ run: record, dispatches, notices }: RunResult): string {
+  const rows = dispatches.map(({ invocable, parent, status, cancelled, commits, reason, rejected_before }) => [
+    `${parent ? "  " : ""}${invocable}`,
+    status === "completed" ? green(status) : cancelled ? yellow("cancelled") : red(status),
+    plural(commits, "commit"),
+    reason ?? (rejected_before ? dim(`${rejected_before} rejected before, and not proposed again`) : ""),
+  ]);
+  const model = Object.keys(record.models).length > 0 ? `, model ${record.model}` : "";
+  return paragraphs(
+    lines(
+      `${bold(`Run ${record.id}`)} on ${record.field} ${dim(`(${durationOf(record)}${model})`)}`,
+      table(rows, "  "),
+    ),
+    ...dispatches.map(
+      ({ invocable, log, cancelled }) => log && !cancelled && `The end of ${invocable}'s log:\n${renderLog(log)}`,
+    ),
+    ...dispatches.map(
+      ({ refused, kept }) =>
+        refused &&
+        lines(
+          "Refused:",
+          ...refused.map(({ file, reason }) => `  ${file}: ${reason}`),
+          `Nothing is lost: git show ${kept}`,
+        ),
+    ),
+    // The models' notices were shown as they came.
+    lines(...notices.filter((notice) => /^(?:Somebody|User-defined|The files)/.test(notice)).map(yellow)),
+    dispatches.some(({ commits }) => commits > 0)
+      ? `Its work is on the branch ${record.branch}.\nNext: fieldwork review ${record.id}`
+      : "It proposes nothing new.",
+  );
+}

@@ -1,0 +1,64 @@
+import { dirname, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { type RunOptions, run } from "@fieldwork/engine/run/run";
+import { inWorkspace, workspacePath } from "@fieldwork/engine/workspace";
+import type { Context, Outcome } from "./outcome.ts";
+import { Progress } from "./render/progress.ts";
+import { renderRun } from "./render/run.ts";
+
+const beside = (file: string): string => join(dirname(fileURLToPath(import.meta.url)), file);
+
+/** The bundle puts each built-in invocable, and the typed client, in a file beside this one. */
+export const BUNDLED = {
+  builtIns: Object.fromEntries(
+    ["binder", "questioner", "sentinel"].map((name) => [name, ["node", beside(`${name}.js`)]]),
+  ),
+  client: pathToFileURL(beside("client.js")).href,
+};
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Lets `work` wind down on Ctrl-C, instead of dying with its work half recorded. */
+export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort();
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  try {
+    return await work(interruption.signal);
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+  }
+}
+
+export type RunFlags = Pick<RunOptions, "field" | "read" | "write" | "model" | "env" | "confine"> & {
+  timeout?: number;
+  path?: string[];
+};
+
+export async function runToEnd(
+  { cwd }: Context,
+  invocables: RunOptions["invocables"],
+  flags: RunFlags,
+): Promise<Outcome> {
+  const progress = new Progress();
+  const timeoutMs = flags.timeout ? Math.min(flags.timeout * 1000, 2 ** 31 - 1) : undefined;
+  try {
+    const json = await interruptibly((signal) =>
+      inWorkspace(cwd, (workspace) => {
+        const paths = flags.path?.map((path) => workspacePath(workspace, path));
+        return run(workspace, {
+          ...flags,
+          ...BUNDLED,
+          invocables,
+          timeoutMs,
+          paths,
+          signal,
+          onEvent: progress.onEvent,
+        });
+      }),
+    );
+    return { json, text: () => renderRun(json), failed: json.run.status !== "completed" };
+  } finally {
+    progress.close();
+  }
+}

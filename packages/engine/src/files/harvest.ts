@@ -1,0 +1,132 @@
+import { posix } from "node:path";
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { parentOf } from "@fieldwork/core/record";
+import { isRegular, type TreeChange } from "@fieldwork/store/git/objects";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
+
+import type { Version } from "../run/branches.ts";
+import type { Dispatch } from "../run/dispatch.ts";
+
+export interface Refused {
+  file: string;
+  reason: string;
+}
+
+/** Each attempt judges the whole group, so without a bound many bad files would take quadratic time. */
+const ATTEMPTS = 20;
+
+type Saved = TreeChange & { version: Version };
+
+/** Turns what a program saves into commits. What cannot be taken yet is tried again at its next save. */
+export class Harvest {
+  readonly #dispatch: Dispatch;
+
+  /** The blob of each file that differs from the start and has been dealt with. */
+  readonly #taken = new Map<string, TreeChange>();
+  /** The version of each file that this dispatch last wrote. */
+  readonly #own = new Map<string, Version["content"] | undefined>();
+
+  constructor(dispatch: Dispatch) {
+    this.#dispatch = dispatch;
+  }
+
+  /** `changes` are all the differences between the checkout's start and now. Returns those that were not taken. */
+  async take(changes: readonly TreeChange[]): Promise<Refused[]> {
+    const now = new Map(changes.map((change) => [change.path, change]));
+    const undone = [...this.#taken.values()]
+      .filter(({ path }) => !now.has(path))
+      .map(({ path, before }) => ({ path, before, after: before }));
+    const isNew = ({ path, before, after }: TreeChange): boolean => {
+      const last = this.#taken.has(path) ? this.#taken.get(path)?.after : before;
+      return last?.id !== after?.id || last?.mode !== after?.mode;
+    };
+    const fresh = [...changes, ...undone].filter(isNew);
+    const entries = await this.#dispatch.run.store.entriesOf(this.#dispatch.run.start.layout, fresh);
+    let pending: Saved[] = fresh.map((change) => ({
+      ...change,
+      version: { content: change.after ?? null, entry: entries.get(change.path) ?? null },
+    }));
+
+    // A file alone makes the clearest commit. Files that are valid only together go in together, less the hopeless ones.
+    const faults = new Map<Saved, FieldworkError>();
+    for (let count = Infinity; pending.length > 0 && pending.length < count; ) {
+      count = pending.length;
+      pending = pending.filter((saved) => {
+        const fault = this.#write([saved]);
+        if (fault) faults.set(saved, fault);
+        return fault;
+      });
+      const hopeful = pending.filter((saved) => !this.#faultOf(saved));
+      const inside = hopeful.filter((saved) => faults.get(saved)?.code !== "BOUNDARY_VIOLATION");
+      const together = new Set(this.#writeTogether(hopeful) ?? this.#writeTogether(inside));
+      pending = pending.filter((saved) => !together.has(saved));
+    }
+    return pending.map((saved) => {
+      const { message = "", context } = faults.get(saved) ?? {};
+      return {
+        file: saved.path,
+        reason: context?.line && saved.version.entry?.record.problems ? `line ${context.line}: ${message}` : message,
+      };
+    });
+  }
+
+  /** Writes as many of these as are valid together, by leaving out the file that is blamed until none is. */
+  #writeTogether(candidates: readonly Saved[]): readonly Saved[] | undefined {
+    let group = candidates;
+    for (let attempt = 0; group.length > 1 && attempt < ATTEMPTS; attempt++) {
+      const fault = this.#write(group);
+      if (!fault) return group;
+      const rest = group.filter(({ path }) => path !== fault.context.file);
+      if (rest.length === group.length) break;
+      group = rest;
+    }
+    return undefined;
+  }
+
+  #write(group: readonly Saved[]): FieldworkError | undefined {
+    const { run, member } = this.#dispatch;
+    const fault = group.map((saved) => this.#faultOf(saved)).find(Boolean);
+    if (fault) return fault;
+    const [{ path: first = "", before, after } = {}] = group;
+    const subject = `${!after ? "Remove" : before ? "Edit" : "Add"} ${first}${group.length > 1 ? ` and ${group.length - 1} more` : ""}`;
+    try {
+      this.#dispatch.wrote(
+        run.shared.write(member, new Map(group.map(({ path, version }) => [path, version])), { subject }),
+      );
+    } catch (error) {
+      if (error instanceof FieldworkError && (error.code === "BOUNDARY_VIOLATION" || error.code === "VALIDATION_ERROR"))
+        return error;
+      throw error;
+    }
+    for (const saved of group) {
+      this.#taken.set(saved.path, saved);
+      this.#own.set(saved.path, run.shared.versionOf(saved.path)?.content);
+    }
+    return undefined;
+  }
+
+  /** What the field's own rules cannot see: links, files that are no notes, and writes over what this checkout never had. */
+  #faultOf({ path, before, after }: Saved): FieldworkError | undefined {
+    const { run, member, parent } = this.#dispatch;
+    const { shared, start } = run;
+    const refuse = (message: string): FieldworkError => new FieldworkError("BOUNDARY_VIOLATION", message);
+    if (after && !isRegular(after)) return refuse("It is a symlink or a repository, not a file.");
+    if (shared.versionOf(path)?.content !== this.#own.get(path))
+      return refuse("Another dispatch changed it meanwhile.");
+    if (start.layout.slotOf(path))
+      return !before && start.records.get(path) ? refuse("It is outside this dispatch's boundary.") : undefined;
+    if (path === CONFIG_FILE || isEngineRecord(path)) return refuse("Only a person or the engine changes it.");
+
+    const holds = (granted: string): boolean => granted === "." || path === granted || path.startsWith(`${granted}/`);
+    if (!parent && run.settings.paths?.some(holds)) return undefined;
+    // An attachment belongs with the notes around it. A mount may be a whole repository, so there only notes count.
+    let folder =
+      path.startsWith("fields/") && !/\/\./.test(path) ? start.layout.locationOf(posix.dirname(path)) : undefined;
+    while (folder !== undefined && shared.field.resolve(folder, "folder").length === 0) folder = parentOf(folder);
+    const [scope] = folder === undefined ? [] : shared.field.resolve(folder, "folder");
+    if (scope !== undefined && scope.split("/")[0] !== "invocables" && shared.accessOf(member).canWrite(scope))
+      return undefined;
+    return refuse("It is outside the fields and paths that were granted; --path grants a file or folder.");
+  }
+}

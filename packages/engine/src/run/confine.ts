@@ -1,0 +1,99 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, relative, resolve, sep } from "node:path";
+import { checkoutsFolder } from "@fieldwork/store/git/private-checkout";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
+import type { State } from "@fieldwork/store/store";
+
+/** Without its capabilities, root cannot undo the mounts, or reach the files through another process in /proc. */
+const BWRAP = ["bwrap", "--die-with-parent", "--cap-drop", "ALL", "--dev-bind", "/", "/"];
+
+/** Why programs cannot be confined on this system; undefined if they can. */
+export function confinementFault(): string | undefined {
+  if (process.platform !== "linux") return "only Linux offers it";
+  const { error, status, stderr } = spawnSync("bwrap", [...BWRAP.slice(1), "true"], { encoding: "utf8" });
+  if (error) return "bubblewrap is not installed";
+  return status === 0 ? undefined : `bubblewrap cannot run here: ${stderr.trim()}`;
+}
+
+/** The files that a command line names, which its program needs wherever they lie. Notes are not among them. */
+export function namedFiles(
+  { root }: Repository,
+  { layout }: Pick<State, "layout">,
+  command: readonly string[],
+): string[] {
+  const isFile = (path: string): boolean => existsSync(resolve(root, path)) && statSync(resolve(root, path)).isFile();
+  const paths = command
+    .filter((word) => !word.includes("\0"))
+    .map((word) => relative(root, resolve(root, word)).replaceAll(sep, "/"));
+  return paths.filter((path) => isFile(path) && !layout.slotOf(relative(root, realpathSync(resolve(root, path)))));
+}
+
+/** Wraps a command line so that it cannot write to the user's checkouts, or see their notes or their git directory. */
+export class Confinement {
+  readonly #repository: Repository;
+  readonly #start: State;
+  readonly #checkouts: string[];
+
+  private constructor(repository: Repository, start: State, checkouts: string[]) {
+    this.#repository = repository;
+    this.#start = start;
+    this.#checkouts = checkouts;
+  }
+
+  static async of(repository: Repository, start: State): Promise<Confinement> {
+    const listed = await repository.git.fields(["worktree", "list", "--porcelain", "-z"]);
+    const checkouts = listed.flatMap((line) => (line.startsWith("worktree ") ? line.slice("worktree ".length) : []));
+    return new Confinement(repository, start, [...new Set([repository.top, ...checkouts])]);
+  }
+
+  /** `own` is the dispatch's private checkout, which it may write. `cwd` is where it starts. */
+  wrap(command: readonly string[], cwd: string, own?: string): string[] {
+    const { root, prefix, gitDir, commonDir } = this.#repository;
+    const real = (paths: string[]): string[] =>
+      [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))].sort();
+    const notes = this.#start.layout.roots.filter((each) => each !== CONFIG_FILE);
+    const hidden = real([
+      ...this.#checkouts.flatMap((top) => notes.map((folder) => resolve(top, prefix, folder))),
+      gitDir,
+      commonDir,
+      checkoutsFolder(),
+    ]);
+    // Git's own settings can name programs that it runs in the user's checkout later.
+    const settings = [
+      process.env.GIT_CONFIG_GLOBAL ?? join(homedir(), ".gitconfig"),
+      join(process.env.XDG_CONFIG_HOME ?? join(homedir(), ".config"), "git"),
+    ];
+    const needed = [
+      ...namedFiles(this.#repository, this.#start, command).map((path) => resolve(root, path)),
+      ...this.#besideRootNotes(),
+    ];
+    const isHidden = (path: string): boolean => hidden.some((folder) => path.startsWith(folder + sep));
+    return [
+      ...BWRAP,
+      ...real([...this.#checkouts, ...settings]).flatMap((path) => ["--ro-bind", path, path]),
+      ...hidden.flatMap((folder) => ["--tmpfs", folder]),
+      ...real(needed)
+        .filter(isHidden)
+        .flatMap((path) => ["--ro-bind", path, path]),
+      ...(own ? ["--bind", own, own] : []),
+      // An empty folder that took writes would make a program believe that they had worked.
+      ...hidden.flatMap((folder) => ["--remount-ro", folder]),
+      ...["--chdir", cwd, "--", ...command],
+    ];
+  }
+
+  /** Where the whole workspace is mounted as notes, its folders that hold none stay in sight: the scripts are there. */
+  #besideRootNotes(): string[] {
+    const { layout, records } = this.#start;
+    const { root } = this.#repository;
+    if (!Object.values(layout.mounts).some((folder) => /^\.\.?(?:\/\.\.)*$/.test(folder))) return [];
+    const holdingNotes = new Set([".git", ...layout.roots, ...records.all().map(({ path }) => path.split("/")[0])]);
+    const entries = readdirSync(root, { withFileTypes: true });
+    return entries
+      .filter((entry) => (entry.isDirectory() && !holdingNotes.has(entry.name)) || entry.name === "package.json")
+      .map(({ name }) => join(root, name));
+  }
+}

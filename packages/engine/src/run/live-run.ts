@@ -1,0 +1,220 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Request } from "@fieldwork/core/protocol";
+import type { ModelEvent } from "@fieldwork/models/models";
+import { writeChunk } from "@fieldwork/store/format/write";
+import { snapshot } from "@fieldwork/store/git/commit";
+import type { Commit } from "@fieldwork/store/git/history";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { Writer } from "@fieldwork/store/git/writer";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
+import type { State, Store } from "@fieldwork/store/store";
+import { readVerdicts, rejectedIn } from "../review/verdicts.ts";
+import type { Workspace } from "../workspace.ts";
+import { closeRun, commitRecord } from "./close.ts";
+import { Confinement, confinementFault } from "./confine.ts";
+import { Dispatch } from "./dispatch.ts";
+import type { BuiltIns, Invocable } from "./invocables.ts";
+import { type Grant, rightsOf } from "./member.ts";
+import { type Backend, completes, type MeteredModels } from "./models.ts";
+import { dispatchBranch, newDispatchId, newRunId, runBranch } from "./names.ts";
+import { Quiet } from "./quiet.ts";
+import { type DispatchRecord, type RunRecord, startOf } from "./record.ts";
+import { SharedField } from "./shared-field.ts";
+
+export type RunEvent =
+  | ModelEvent
+  | { type: "dispatch"; dispatch: DispatchRecord; progress?: Request<"progress"> }
+  /** What a program in a private checkout printed. */
+  | { type: "output"; dispatch: DispatchRecord; text: string };
+
+/** What the person decided, and what only the bundle knows. None of it comes from the repository. */
+export interface RunSettings {
+  builtIns: BuiltIns;
+  /** The URL of the typed client. */
+  client: string;
+  /** False runs user-defined invocables unconfined. */
+  confine?: boolean;
+  /** Names of further environment variables that invocables get. */
+  env?: string[];
+  /** Files and folders outside the fields that a program in a private checkout may change. */
+  paths?: string[];
+  /** Called before a user-defined program starts. It throws to keep it from starting. */
+  vet?(invocable: Invocable): Promise<void>;
+  onEvent(event: RunEvent): void;
+}
+
+export interface Beginning {
+  start: State;
+  rejected: ReadonlySet<string>;
+  record: RunRecord;
+}
+
+/** `HEAD`, with the person's uncommitted notes committed on top of it, away from their branch. Nothing is started yet. */
+export async function begin({ store, repository }: Workspace, backend: Backend): Promise<Beginning> {
+  const { head, dirty } = store.status;
+  const notes = dirty.filter((path) => path === CONFIG_FILE || store.layout.slotOf(path));
+  const [commit, verdicts] = await Promise.all([
+    notes.length > 0
+      ? snapshot(repository, head, notes, "Snapshot uncommitted notes for a Fieldwork run\n")
+      : undefined,
+    readVerdicts(repository),
+    requireBranchNames(repository),
+  ]);
+  const record: RunRecord = {
+    run: newRunId(new Date()),
+    status: "running",
+    field: "",
+    base: head ?? null,
+    snapshot: commit,
+    model: backend,
+    models: {},
+    usage: { texts_embedded: 0, pairs_judged: 0, cost_usd: 0 },
+    started: new Date().toISOString(),
+    dispatches: [],
+  };
+  return { start: await store.at(commit ?? head, store.layout), rejected: rejectedIn(verdicts), record };
+}
+
+/** Git cannot keep a branch beside a folder of branches with its name, and no journal could then be recovered. */
+async function requireBranchNames(repository: Repository): Promise<void> {
+  const names = ["fieldwork", "fieldwork/run", "fieldwork/dispatch"].map((name) => `refs/heads/${name}`);
+  // A pattern with a wildcard matches whole names only, where a plain one would match everything below it too.
+  const [taken] = (await repository.refs(...names.map((name) => name.replace(/.$/, "[$&]")))).keys();
+  if (taken === undefined) return;
+  const branch = taken.slice("refs/heads/".length);
+  throw new FieldworkError(
+    "CONFLICT",
+    `Git cannot make branches under ${branch}/ while a branch is called ${branch}.`,
+    {
+      hint: `Rename it: git branch -m ${branch} another-name`,
+    },
+  );
+}
+
+/** A run from its first commit to its last: what its dispatches share, and the means to start one. */
+export class LiveRun {
+  readonly repository: Repository;
+  readonly store: Store;
+  readonly start: State;
+  readonly record: RunRecord;
+  readonly settings: RunSettings;
+  readonly models: MeteredModels;
+  readonly writer: Writer;
+  readonly shared: SharedField;
+  readonly quiet = new Quiet();
+  readonly dispatches: Dispatch[] = [];
+  readonly notices: string[] = [];
+  readonly #completes: boolean;
+  /** For each `head` that a reply has named, how much news there was by then. */
+  readonly #positions = new Map<string, number>();
+  #confinement: Promise<Confinement | undefined> | undefined;
+  #stopped: string | undefined;
+
+  constructor(
+    { repository, store }: Workspace,
+    { start, rejected, record }: Beginning,
+    backend: Backend,
+    models: MeteredModels,
+    settings: RunSettings,
+  ) {
+    this.repository = repository;
+    this.store = store;
+    this.start = start;
+    this.record = record;
+    this.settings = settings;
+    this.models = models;
+    this.#completes = completes(backend);
+    this.writer = Writer.open(repository, record.run);
+    this.writer.start(runBranch(record.run), startOf(record));
+    this.shared = new SharedField(repository, start, this.writer, rejected);
+  }
+
+  /** A dispatch with its rights and its own scope, not yet started. */
+  prepare(invocable: Invocable, grant: Grant, parent?: Dispatch): Dispatch {
+    const { run } = this.record;
+    const id = newDispatchId(
+      run,
+      invocable.name,
+      this.dispatches.map(({ member }) => member.id),
+    );
+    const rights = rightsOf(this.start.field, id, invocable, grant, parent?.member.rights);
+    const member = {
+      id,
+      run,
+      invocable: invocable.name,
+      branch: dispatchBranch(id),
+      field: grant.field,
+      rights,
+      parent: parent?.member,
+    };
+    const scope = {
+      id,
+      invocable: invocable.name,
+      run,
+      ...grant,
+      parent: parent?.member.id,
+      completes: this.#completes,
+    };
+    this.shared.setScope(id, writeChunk(scope, undefined));
+    return new Dispatch(this, invocable, member, parent);
+  }
+
+  launch(dispatch: Dispatch, life = (own: Dispatch): Promise<string | undefined> => own.once()): void {
+    this.dispatches.push(dispatch);
+    dispatch.parent?.children.push(dispatch);
+    this.record.dispatches.push(dispatch.record);
+    this.writer.start(dispatch.member.branch, this.start.head ?? "");
+    this.writer.note(this.record);
+    if (this.#stopped) dispatch.stop(this.#stopped);
+    dispatch.start(life);
+  }
+
+  /** Puts the run on its branch, where other commands can see that it is running. */
+  announce(): void {
+    this.writer.note(this.record);
+    commitRecord(this.writer, this.record, `Start run ${this.record.run}`);
+  }
+
+  idOf(commit: Commit | undefined): Promise<string> | string {
+    return commit ? this.writer.durable(commit) : (this.start.head ?? "");
+  }
+
+  /** Names the field as it is at the time of the call. */
+  async head(): Promise<string> {
+    const { length, latest } = this.shared.news;
+    const id = await this.idOf(latest);
+    this.#positions.set(id, length);
+    return id;
+  }
+
+  positionOf(head: string): number {
+    return this.#positions.get(head) ?? 0;
+  }
+
+  confinement(): Promise<Confinement | undefined> {
+    if (!this.#confinement) {
+      const wanted = this.settings.confine !== false;
+      const fault = wanted ? confinementFault() : undefined;
+      if (fault) this.notices.push(`User-defined invocables ran unconfined: ${fault}.`);
+      this.#confinement = wanted && !fault ? Confinement.of(this.repository, this.start) : Promise.resolve(undefined);
+    }
+    return this.#confinement;
+  }
+
+  stop(reason: string): void {
+    this.#stopped ??= reason;
+    for (const dispatch of this.dispatches) dispatch.stop(reason);
+  }
+
+  /** Waits for every dispatch, those that others start meanwhile included, and then ends the run. */
+  async close(): Promise<void> {
+    try {
+      for (const { ended } of this.dispatches) await ended;
+    } finally {
+      this.stop("was stopped with its run");
+      await closeRun(this.writer, this.record);
+    }
+    for (const [branch, kept] of this.writer.diverted)
+      this.notices.push(`Somebody else committed to ${branch} meanwhile, so its work is on ${kept}.`);
+  }
+}

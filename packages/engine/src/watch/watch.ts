@@ -1,0 +1,249 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
+import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { Field } from "@fieldwork/core/field";
+import { KEY, lastSegment, NO_RECORDS } from "@fieldwork/core/record";
+import { validate } from "@fieldwork/core/validate";
+import { findIdentity } from "@fieldwork/store/git/commit";
+import { LEDGER } from "@fieldwork/store/git/ledger";
+import type { TreeChange } from "@fieldwork/store/git/objects";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
+import type { State } from "@fieldwork/store/store";
+import { WorkingEdits } from "@fieldwork/store/watch/edits";
+import { watchWorkspace } from "@fieldwork/store/watch/hints";
+import { Looker } from "@fieldwork/store/watch/looker";
+import { lookUp, meanings } from "../lookup.ts";
+import { readVerdicts } from "../review/verdicts.ts";
+import { findInvocables, type Invocable } from "../run/invocables.ts";
+import { begin, LiveRun, type RunSettings } from "../run/live-run.ts";
+import { rightsOf } from "../run/member.ts";
+import { type Backend, chooseBackend, MeteredModels } from "../run/models.ts";
+import { runBranch, runRecordPath } from "../run/names.ts";
+import { grantOn, type RunResult, resultOf, type Scopes } from "../run/run.ts";
+import { inWorkspace, type Workspace } from "../workspace.ts";
+import { consentTo } from "./consent.ts";
+import { type WatchEvent, WatchingRun } from "./watching-run.ts";
+
+export interface WatchOptions extends RunSettings, Scopes {
+  /** By default, the built-in triad. */
+  invocables: string[];
+  /** By default, every field of notes. */
+  field?: string[];
+  model?: string;
+  signal: AbortSignal;
+  onWatch(event: WatchEvent): void;
+}
+
+/** Each field gets a process for each invocable. */
+const MOST_FIELDS = 16;
+/** An editor's save is a few events in a row. */
+const SAVE_MS = 5;
+const DISPATCHES_BEFORE_NEW_RUN = 200;
+
+/** What lasts from one of the watcher's runs to the next. */
+interface Lasting {
+  backend: Backend;
+  models: MeteredModels;
+  invocables: Invocable[];
+  vet: NonNullable<RunSettings["vet"]>;
+}
+
+/**
+ * Keeps invocables at work on the working tree until `signal`. Their findings gather on one run until it is judged
+ * or the ground moves under it, as with a switch of branch; then a new run takes over.
+ */
+export async function watch(cwd: string, options: WatchOptions): Promise<RunResult> {
+  const session = new Session(options);
+  try {
+    for (let reason: string | undefined; ; ) {
+      try {
+        reason = await inWorkspace(cwd, (workspace) => session.runOnce(workspace, reason));
+      } catch (error) {
+        // Once under way, a state that cannot be worked in, such as a branch with no workspace, is waited out.
+        if (!session.result || !(error instanceof FieldworkError) || error.code === "INTERNAL") throw error;
+        options.onWatch({ type: "notice", message: `Paused: ${error.message}` });
+        await session.nextChange();
+      }
+      if (options.signal.aborted && session.result) return session.result;
+    }
+  } finally {
+    await session.close();
+  }
+}
+
+class Session {
+  result: RunResult | undefined;
+  readonly #options: WatchOptions;
+  readonly #stopped: Promise<void>;
+  #lasting: Lasting | undefined;
+  #repository: Repository | undefined;
+
+  constructor(options: WatchOptions) {
+    this.#options = options;
+    this.#stopped = new Promise((resolve) => options.signal.addEventListener("abort", () => resolve()));
+  }
+
+  /** One run, from its start to the reason for the next. */
+  async runOnce(workspace: Workspace, reason: string | undefined): Promise<string | undefined> {
+    const options = this.#options;
+    const { repository, store } = workspace;
+    const backend = this.#lasting?.backend ?? chooseBackend(workspace, options.model);
+    const beginning = await begin(workspace, backend);
+    const { start, record } = beginning;
+    const fields = this.#fieldsIn(workspace, start);
+    Object.assign(record, { watch: true, field: fields.join(", ") });
+    this.#repository = repository;
+    this.#lasting ??= {
+      backend,
+      ...(await this.#agree(workspace, start)),
+      models: new MeteredModels(workspace, backend, record, options.onEvent),
+    };
+    const { models, invocables, vet } = this.#lasting;
+    models.meterInto(record);
+    const crew = fields.flatMap((field) =>
+      invocables.map((invocable) => ({ invocable, grant: grantOn(workspace, start, field, options) })),
+    );
+    for (const { invocable, grant } of crew) rightsOf(start.field, "", invocable, grant);
+
+    const [edits, person, ledger] = await Promise.all([
+      WorkingEdits.from(repository, store.layout, start.head ?? ""),
+      findIdentity(repository),
+      repository.commitOf(LEDGER),
+    ]);
+    const live = new LiveRun(workspace, beginning, backend, models, { ...options, vet });
+    const watching = new WatchingRun(
+      live,
+      person ?? { name: "Unknown", email: "unknown@fieldwork.invalid" },
+      options.onWatch,
+    );
+    const seen = { head: store.status.head, ledger };
+    let end: (next: string | undefined) => void = () => undefined;
+    const ended = new Promise<string | undefined>((resolve) => {
+      end = resolve;
+    });
+    const look = async (): Promise<void> => {
+      // Half way through a rebase the working tree is nobody's intention.
+      if (["rebase-merge", "rebase-apply"].some((marker) => existsSync(join(repository.gitDir, marker)))) return;
+      const [{ head, changes }, ledger] = await Promise.all([edits.scan(), repository.commitOf(LEDGER)]);
+      const next = await reasonForNewRun(live, seen, { head, ledger }, changes);
+      Object.assign(seen, { head, ledger });
+      if (next) return end(next);
+      if (changes.length === 0) return;
+      await watching.enter(changes).catch((error) => end(messageOf(error)));
+      const arrives = changes.some(({ before, after }) => !before || !after);
+      if (arrives && this.#fieldsIn(workspace, { ...start, field: live.shared.field }).join() !== fields.join())
+        end("the fields changed");
+    };
+    // A look can fail because a file vanished under it. That is a change too, so another look follows.
+    const looker = new Looker(() => look().catch(() => undefined), SAVE_MS);
+    const onError = (error: unknown): void =>
+      options.onWatch({ type: "notice", message: `Some saves may be noticed late: ${messageOf(error)}` });
+    const hints = await watchWorkspace(repository, store.layout.roots, looker.hint, onError);
+    try {
+      for (const { invocable, grant } of crew) watching.keep(invocable, grant);
+      live.announce();
+      await live.writer.publish();
+      options.onWatch({ type: "watching", run: record.run, branch: runBranch(record.run), fields, reason });
+      const problems = this.result ? [] : validate(start.field).filter(({ severity }) => severity === "error");
+      if (problems.length > 0) options.onWatch({ type: "saved", files: [], problems });
+      looker.hint();
+      return await Promise.race([ended, this.#stopped.then(() => undefined)]);
+    } finally {
+      await Promise.all([hints.close(), looker.close()]);
+      await watching.close();
+      this.result = resultOf(live);
+    }
+  }
+
+  async nextChange(): Promise<void> {
+    let wake = (): void => undefined;
+    const changed = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    const hints =
+      this.#repository &&
+      (await watchWorkspace(
+        this.#repository,
+        [CONFIG_FILE, "fields"],
+        () => wake(),
+        () => undefined,
+      ));
+    await Promise.race([changed, this.#stopped]);
+    await hints?.close();
+  }
+
+  async close(): Promise<void> {
+    await this.#lasting?.models.close();
+  }
+
+  /** A field that was named must exist at first. Later it may come and go with the branch. */
+  #fieldsIn(workspace: Workspace, state: State): string[] {
+    const named = this.#options.field;
+    if (named)
+      return named.flatMap((name) =>
+        this.#lasting ? meanings(workspace, state, name).slice(0, 1) : lookUp(workspace, state, name),
+      );
+    const tops = new Set(
+      state.field.records
+        .all()
+        .flatMap(({ chunk }) => (chunk?.parent === undefined || chunk.parent.includes("/") ? [] : chunk.parent)),
+    );
+    const fields = [...tops]
+      .filter((top) => !RESERVED_FIELDS.includes(top))
+      .flatMap((top) => state.field.resolve(top, "folder"))
+      .sort();
+    if (fields.length <= MOST_FIELDS) return fields;
+    throw new FieldworkError(
+      "USAGE",
+      `This workspace has ${fields.length} fields, and \`watch\` takes ${MOST_FIELDS} unasked.`,
+      { hint: "Name each with --field." },
+    );
+  }
+
+  async #agree({ repository }: Workspace, start: State): Promise<Pick<Lasting, "invocables" | "vet">> {
+    const { invocables: names, builtIns } = this.#options;
+    // Nobody asked for a program of this checkout unless they named it, even if it has a built-in's name.
+    const invocables = findInvocables(
+      names.length > 0 ? start.field : new Field(NO_RECORDS),
+      names.length > 0 ? names : ["triad"],
+      builtIns,
+    );
+    const editing = invocables.find(({ mode }) => mode === "files");
+    if (editing)
+      throw new FieldworkError("USAGE", `${editing.name} edits files, which \`watch\` does not run.`, {
+        hint: "Use `fieldwork run`.",
+      });
+    // A program that was named may dispatch any other that is defined now.
+    const defined = invocables.every(({ builtIn }) => builtIn) ? [] : start.records.find(KEY.inside("invocables"));
+    const reachable = defined.flatMap(({ chunk }) => {
+      try {
+        return findInvocables(start.field, [lastSegment(chunk?.location ?? "")], builtIns);
+      } catch {
+        return [];
+      }
+    });
+    return { invocables, vet: await consentTo(repository, start, reachable) };
+  }
+}
+
+interface Position {
+  head: string | undefined;
+  ledger: string | undefined;
+}
+
+/** A commit or a pull is only more edits. What needs a new run is a verdict on this one, or different ground. */
+async function reasonForNewRun(
+  { repository, record, dispatches }: LiveRun,
+  was: Position,
+  is: Position,
+  changes: readonly TreeChange[],
+): Promise<string | undefined> {
+  if (changes.some(({ path }) => path === CONFIG_FILE)) return `${CONFIG_FILE} changed`;
+  if (was.head && is.head !== was.head && !(is.head && (await repository.isAncestor(was.head, is.head))))
+    return "the branch changed";
+  const judged = is.ledger !== was.ledger && (await readVerdicts(repository)).some(({ run }) => run === record.run);
+  if (judged || changes.some(({ path }) => path === runRecordPath(record.run))) return `run ${record.run} was reviewed`;
+  return dispatches.length > DISPATCHES_BEFORE_NEW_RUN ? "the run was full" : undefined;
+}

@@ -1,0 +1,164 @@
+import { type Placement, placementKey } from "@fieldwork/core/chunk";
+import { messageOf, type Problem } from "@fieldwork/core/errors";
+import { openTensions } from "@fieldwork/core/tensions";
+import { Transition } from "@fieldwork/core/transition";
+import { Walk } from "@fieldwork/core/walk";
+import type { Identity } from "@fieldwork/store/git/commit";
+import type { TreeChange } from "@fieldwork/store/git/objects";
+import { oneLine } from "../describe.ts";
+import { type Evidence, evidenceFor } from "../evidence.ts";
+import { gather } from "../run/close.ts";
+import type { Invocable } from "../run/invocables.ts";
+import type { LiveRun } from "../run/live-run.ts";
+import type { Grant } from "../run/member.ts";
+import { snapshotBranch } from "../run/names.ts";
+import { Proposals } from "./proposals.ts";
+import { keepAlive } from "./service.ts";
+
+export type WatchEvent =
+  | { type: "watching"; run: string; branch: string; fields: string[]; reason?: string }
+  /** With the problems that the edit brought. */
+  | { type: "saved"; files: string[]; problems: Problem[] }
+  | { type: "opened" | "closed"; tension: Placement; evidence: Evidence[] }
+  /** The services have nothing left to do, and what they found is on the run's branch. */
+  | { type: "settled"; run: string; findings: number }
+  | { type: "crashed"; invocable: string; reason: string; log: string; restart_ms: number }
+  | { type: "notice"; message: string };
+
+/** Work that never settles still reaches the run's branch this often. */
+const GATHER_MS = 2000;
+
+/** One run under `watch`: it takes in the person's edits, keeps its services alive, and gathers what they find. */
+export class WatchingRun {
+  readonly live: LiveRun;
+  readonly #person: Identity;
+  readonly #tell: (event: WatchEvent) => void;
+  readonly #proposals: Proposals;
+  /** The working tree without any finding, which is what the person's own mistakes are judged in. */
+  readonly #disk: Walk;
+  readonly #sleepers = new Set<() => void>();
+  #tensions: Map<string, { tension: Placement; evidence: Evidence[] }>;
+  #gathering: Promise<void> = Promise.resolve();
+  #timer: NodeJS.Timeout | undefined;
+  #settledAt = -1;
+  #closed = false;
+
+  constructor(live: LiveRun, person: Identity, tell: (event: WatchEvent) => void) {
+    this.live = live;
+    this.#person = person;
+    this.#tell = tell;
+    this.#proposals = new Proposals(live.shared);
+    this.#disk = new Walk(live.start.records);
+    this.#tensions = this.#openTensions();
+    live.writer.start(snapshotBranch(live.record.run), live.start.head ?? "", "unlisted");
+    live.quiet.onQuiet = () => this.#gather(true);
+    live.quiet.onWrite = () => {
+      for (const wake of this.#sleepers) wake();
+      this.#timer ??= setTimeout(() => this.#gather(false), GATHER_MS);
+    };
+  }
+
+  keep(invocable: Invocable, grant: Grant): void {
+    const nextWrite = (signal: AbortSignal): Promise<void> =>
+      new Promise((resolve) => {
+        const wake = (): void => {
+          this.#sleepers.delete(wake);
+          signal.removeEventListener("abort", wake);
+          resolve();
+        };
+        this.#sleepers.add(wake);
+        signal.addEventListener("abort", wake);
+      });
+    this.live.launch(this.live.prepare(invocable, grant), async (dispatch) => {
+      const onCrash = (_: unknown, reason: string, restart_ms: number): void =>
+        this.#tell({
+          type: "crashed",
+          invocable: invocable.name,
+          reason,
+          log: dispatch.process?.log ?? "",
+          restart_ms,
+        });
+      try {
+        return await keepAlive(dispatch, { nextWrite, onCrash });
+      } catch (error) {
+        this.#tell({ type: "notice", message: `${invocable.name} is not running: ${messageOf(error)}.` });
+        throw error;
+      }
+    });
+  }
+
+  /** Enters the person's edits into the field under their own name. */
+  async enter(changes: readonly TreeChange[]): Promise<void> {
+    const { shared, store, start, record, quiet } = this.live;
+    const entries = await store.entriesOf(start.layout, changes);
+    const problems = new Transition(this.#disk.field, entries).newProblems();
+    this.#disk.advance(entries);
+    // A file that cannot be read is most often half written. Its last good version stands until it can.
+    const readable = changes.filter(({ path }) => entries.get(path)?.record.chunk?.origin !== "broken");
+    const versions = new Map(
+      readable.map(({ path, after }) => [path, { content: after ?? null, entry: entries.get(path) ?? null }]),
+    );
+    const [first, ...more] = versions.keys();
+    if (first !== undefined) {
+      this.#proposals.makeRoomFor(versions);
+      const authorship = { branch: snapshotBranch(record.run), author: this.#person, trailers: `Run: ${record.run}\n` };
+      shared.impose(
+        authorship,
+        oneLine(`Snapshot ${first}${more.length > 0 ? ` and ${more.length} more` : ""}`, 160),
+        versions,
+        "input",
+      );
+      quiet.wrote();
+    }
+    this.#tell({
+      type: "saved",
+      files: changes.map(({ path }) => path),
+      problems: problems.map(({ about: _, ...problem }) => problem),
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    for (const dispatch of this.live.dispatches)
+      for (const child of dispatch.children) child.cancel("was cancelled when its run ended");
+    this.live.stop("was stopped");
+    await this.#gathering;
+    await this.live.close();
+  }
+
+  #gather(isQuiet: boolean): void {
+    const { shared, writer, record } = this.live;
+    const position = shared.news.length;
+    if (this.#closed || position === this.#settledAt) return;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (isQuiet) this.#settledAt = position;
+    const events = this.#tensionChanges(isQuiet);
+    this.#gathering = this.#gathering
+      .then(async () => {
+        await gather(writer, record);
+        await writer.publish();
+        for (const event of events) this.#tell(event);
+        const findings = record.dispatches.reduce((sum, { commits }) => sum + commits, 0);
+        if (isQuiet && position === shared.news.length) this.#tell({ type: "settled", run: record.run, findings });
+      })
+      .catch((error) => this.#tell({ type: "notice", message: messageOf(error) }));
+  }
+
+  /** A withdrawn tension may be about to be found again, so it counts as closed only once the field is quiet. */
+  #tensionChanges(isQuiet: boolean): WatchEvent[] {
+    const [was, is] = [this.#tensions, this.#openTensions()];
+    this.#tensions = isQuiet ? is : new Map([...was, ...is]);
+    const only = (these: typeof was, those: typeof was, type: "opened" | "closed"): WatchEvent[] =>
+      [...these].flatMap(([key, told]) => (those.has(key) ? [] : { type, ...told }));
+    return [...(isQuiet ? only(was, is, "closed") : []), ...only(is, was, "opened")];
+  }
+
+  #openTensions(): Map<string, { tension: Placement; evidence: Evidence[] }> {
+    const { field } = this.live.shared;
+    return new Map(
+      openTensions(field).map((tension) => [placementKey(tension), { tension, evidence: evidenceFor(field, tension) }]),
+    );
+  }
+}

@@ -1,0 +1,105 @@
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
+import { tmpdir, userInfo } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { Git } from "./git.ts";
+import type { Repository } from "./repository.ts";
+
+/** The one folder that holds this user's private checkouts, so that a confined program can be kept out of all of them. */
+export function checkoutsFolder(): string {
+  const folder = join(realpathSync(tmpdir()), `fieldwork-checkouts-${userInfo().uid}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  if (realpathSync(folder) === folder && statSync(folder).uid === (process.getuid?.() ?? 0)) return folder;
+  throw new FieldworkError("BOUNDARY_VIOLATION", `${folder} belongs to somebody else.`, {
+    hint: "Set TMPDIR to a folder of your own.",
+  });
+}
+
+/**
+ * A copy of one commit's files in which a program may do as it likes. It gets a git repository of its own with no
+ * history, which we never read: we follow its files with the real repository and an index that it cannot reach.
+ */
+export class PrivateCheckout {
+  readonly top: string;
+  /** The workspace's folder in it. */
+  readonly root: string;
+  readonly #repository: Repository;
+  readonly #holder: string;
+  readonly #git: Git;
+  readonly #env: NodeJS.ProcessEnv;
+
+  constructor(repository: Repository) {
+    this.#repository = repository;
+    this.#holder = mkdtempSync(join(checkoutsFolder(), "dispatch-"));
+    this.top = join(this.#holder, "checkout");
+    this.root = resolve(this.top, repository.prefix);
+    mkdirSync(this.root, { recursive: true });
+    this.#git = new Git(this.top);
+    this.#env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: this.top, GIT_INDEX_FILE: join(this.#holder, "index") };
+  }
+
+  /** Fills it with `commit` less the `hidden` paths, and with the `lent` files as the user has them. Returns its tree. */
+  async fill(commit: string, hidden: readonly string[], lent: readonly string[]): Promise<string> {
+    const repository = this.#repository;
+    await this.#run(["read-tree", commit]);
+    await this.#run(
+      ["update-index", "--force-remove", "-z", "--stdin"],
+      hidden.map((path) => `${repository.toGit(path)}\0`).join(""),
+    );
+    await this.#run(["checkout-index", "--all", "--index"]);
+    for (const path of lent) {
+      const file = resolve(this.root, path);
+      mkdirSync(dirname(file), { recursive: true });
+      rmSync(file, { force: true });
+      copyFileSync(resolve(repository.root, path), file);
+    }
+    const own = [
+      "-c",
+      "user.name=Fieldwork",
+      "-c",
+      "user.email=engine@fieldwork.invalid",
+      "-c",
+      "gc.auto=0",
+      "-c",
+      "core.hooksPath=/dev/null",
+    ];
+    for (const args of [
+      ["init", "-q", "--template="],
+      ["add", "--all"],
+      ["commit", "-q", "--no-gpg-sign", "--allow-empty", "-m", "Start"],
+    ]) {
+      await this.#git.run([...own, ...args]);
+    }
+    return this.tree();
+  }
+
+  /** Its files as they are now. With `ignored`, those under these paths count although git ignores them. */
+  async tree(ignored: readonly string[] = []): Promise<string> {
+    // A file may vanish while git reads it; what could be read still counts, and the next look sees the rest.
+    const add = (...args: string[]): Promise<unknown> =>
+      this.#git.attempt([...SETTINGS, "add", "--all", "--ignore-errors", ...args], { env: this.#env });
+    await add();
+    for (const pathspec of this.#repository.pathspecs(ignored)) await add("--force", "--", pathspec);
+    return this.#run(["write-tree"]);
+  }
+
+  remove(): void {
+    rmSync(this.#holder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  #run(args: string[], input?: string): Promise<string> {
+    return this.#git.run([...SETTINGS, ...args], { env: this.#env, input, detached: true });
+  }
+}
+
+/** These describe the user's checkout, not this one. */
+const SETTINGS = [
+  "-c",
+  "core.sparseCheckout=false",
+  "-c",
+  "core.fsmonitor=false",
+  "-c",
+  "core.splitIndex=false",
+  "-c",
+  "core.safecrlf=false",
+];

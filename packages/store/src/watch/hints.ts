@@ -1,0 +1,67 @@
+import { basename, join, relative, resolve, sep } from "node:path";
+import { watch } from "chokidar";
+import type { Repository } from "../git/repository.ts";
+import { isHidden } from "../layout.ts";
+
+export interface Hints {
+  close(): Promise<void>;
+}
+
+const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(folder + sep);
+
+/**
+ * Calls `onHint` with a file's name when something may have changed in these folders. Events get lost and repeated,
+ * so they say only when to look. A folder's watch reports its files too, so the files get no watch of their own.
+ */
+export async function watchFolders(
+  folders: string[],
+  skips: (path: string) => boolean,
+  onHint: (name: string) => void,
+  onError: (error: unknown) => void,
+): Promise<Hints> {
+  const ignored = (path: string, stats?: { isDirectory(): boolean }): boolean =>
+    (stats !== undefined && !stats.isDirectory()) || skips(resolve(path));
+  const watcher = watch(folders, { ignored, ignoreInitial: true, followSymlinks: false });
+  watcher.on("raw", (_, name) => onHint(basename(name ?? "")));
+  // Files that were put into a new folder before its watch began have had no event.
+  watcher.on("addDir", () => setTimeout(onHint, 50, "").unref());
+  watcher.on("error", onError);
+  await new Promise<void>((ready) => watcher.once("ready", ready));
+  return watcher;
+}
+
+/** Watches the folders that hold notes, and the parts of git that say where `HEAD` and the ledger are. */
+export async function watchWorkspace(
+  repository: Repository,
+  roots: readonly string[],
+  onHint: () => void,
+  onError: (error: unknown) => void,
+): Promise<Hints> {
+  const { root, gitDir, commonDir } = repository;
+  const homes = roots.map((each) => resolve(root, each));
+  const holdsNotes = (path: string): boolean =>
+    homes.some(
+      (home) => isWithin(home, path) || (isWithin(path, home) && !relative(home, path).split(sep).some(isHidden)),
+    );
+  const heads = join(commonDir, "refs/heads");
+  // Our own branches move with every write, and must not wake us.
+  const isOurs = (path: string): boolean =>
+    ["run", "dispatch"].some((kind) => isWithin(path, join(heads, "fieldwork", kind)));
+  const isSaved = (name: string): boolean => name === "" || !isHidden(name) || name === ".gitignore";
+  const watchers = await Promise.all([
+    watchFolders(
+      [root, ...homes.filter((home) => !isWithin(home, root))],
+      (path) => !holdsNotes(path),
+      (name) => isSaved(name) && onHint(),
+      onError,
+    ),
+    watchFolders(
+      [gitDir],
+      (path) => path !== resolve(gitDir),
+      (name) => /^(?:HEAD|packed-refs|rebase-\w+)$/.test(name) && onHint(),
+      onError,
+    ),
+    watchFolders([heads], isOurs, (name) => name.endsWith(".lock") || onHint(), onError),
+  ]);
+  return { close: async () => void (await Promise.all(watchers.map((watcher) => watcher.close()))) };
+}

@@ -1,0 +1,214 @@
+import { join } from "node:path";
+import { describe, expect, it, vi } from "vitest";
+import { BIN, type Sandbox, scratch, workspace } from "./support/sandbox.ts";
+
+const FILES = {
+  ".gitignore": "*.log\nfields/notes/local.md\n",
+  "fields/notes/a.md": "A.\n",
+  "fields/notes/b.md": "---\nrelates: [a]\n---\nB.\n",
+  "fields/secret/pay.md": "Classified.\n",
+  "src/app.js": "1;\n",
+  "deploy.sh": "exit 0\n",
+};
+const exec = (repo: Sandbox, code: number, script: string, ...options: string[]) =>
+  repo.exits(code, "exec", "--field", "notes", ...options, "--", "sh", "-ec", script);
+const changed = (repo: Sandbox, revision: string) =>
+  repo
+    .git("diff", "--name-only", "--no-renames", "HEAD", revision)
+    .split("\n")
+    .filter((file) => !file.startsWith("fields/runs/"));
+
+describe("a program in a private checkout", () => {
+  it("has what it saves committed, knowledge beside the code that it was granted", () => {
+    const repo = workspace(FILES).write({ "fields/notes/draft.md": "Uncommitted.\n" });
+    const before = repo.checkout();
+    const script =
+      "mkdir fields/notes/new; cp fields/notes/draft.md fields/notes/new/c.md; echo 2 >> src/app.js; chmod +x src/app.js; echo x > build.log; printf '\\211PNG' > fields/notes/chart.png; git commit -qam Mine; echo Done";
+    const { run, dispatches } = exec(repo, 0, script, "--path", "src", "--env", "GIT_CONFIG_GLOBAL");
+    expect(dispatches).toMatchObject([{ invocable: "sh", status: "completed", commits: 3 }]);
+    expect(repo.checkout()).toEqual(before);
+    expect(repo.run("review", run.id).stdout).toMatch(/notes\/new\/c.*src\/app\.js/s);
+    repo.json("accept", run.id);
+    expect([
+      repo.read("src/app.js"),
+      repo.git("ls-files", "-s", "src").slice(0, 6),
+      repo.read("fields/notes/new/c.md"),
+    ]).toEqual(["1;\n2\n", "100755", "Uncommitted.\n"]);
+    expect([repo.exists("build.log"), repo.exists("fields/notes/chart.png")]).toEqual([false, true]);
+  });
+
+  it("has every other change refused, reported and kept aside", () => {
+    const repo = workspace(FILES);
+    const script = `test ! -e fields/secret/pay.md; test -z "$(git log -p | grep Classified)"
+      mkdir -p fields/secret fields/runs; echo Overwritten > fields/secret/pay.md; echo New > fields/secret/new.md; echo Forged > fields/runs/x.md
+      echo 'exit 1' > deploy.sh; echo 'model: x' >> fieldwork.yaml; ln -s ../../deploy.sh fields/notes/link.md; echo Ignored > fields/notes/local.md
+      printf -- '---\\ntags: [\\n---\\n' > fields/notes/broken.md; rm fields/notes/a.md; echo Good > fields/notes/good.md`;
+    const {
+      run,
+      dispatches: [{ refused, kept, reason }],
+    } = exec(repo, 1, script);
+    expect(changed(repo, run.branch)).toEqual(["fields/notes/good.md"]);
+    expect([reason, refused.map(({ file }) => file).sort()]).toEqual([
+      "had 9 changes refused",
+      changed(repo, kept).concat("fields/runs/x.md").sort(),
+    ]);
+    expect(refused).toContainEqual({
+      file: "fields/notes/broken.md",
+      reason: expect.stringMatching(/^line 2: Invalid YAML/),
+    });
+    repo.git("gc", "-q", "--prune=now");
+    expect(repo.git("show", `${kept}:fields/secret/pay.md`)).toBe("Overwritten");
+  });
+
+  it("gets no other field and no setting by being granted every path", () => {
+    const repo = workspace(FILES);
+    const { run } = exec(
+      repo,
+      1,
+      "mkdir fields/secret; echo New > fields/secret/new.md; echo '# x' >> fieldwork.yaml; echo 2 > deploy.sh",
+      "--path",
+      ".",
+    );
+    expect(changed(repo, run.branch)).toEqual(["deploy.sh"]);
+  });
+
+  it("has files that are valid only together committed together", () => {
+    const repo = workspace(FILES);
+    const note = (name: string, other: string) =>
+      `printf -- '---\\nrelates: [${other}]\\n---\\n' > fields/notes/${name}.md`;
+    const { run, dispatches } = exec(
+      repo,
+      1,
+      `${note("x", "y")}; ${note("y", "x")}; ${note("z", "nothing")}; echo 2 > deploy.sh`,
+    );
+    expect([changed(repo, run.branch), dispatches[0].commits]).toEqual([["fields/notes/x.md", "fields/notes/y.md"], 1]);
+  });
+
+  it("is watched while it works, and keeps its saves when it is interrupted", async () => {
+    const repo = workspace(FILES);
+    const { child, ended } = repo.start(
+      "--json",
+      "exec",
+      "--field",
+      "notes",
+      "--",
+      "sh",
+      "-c",
+      "echo Early > fields/notes/early.md; sleep 600",
+    );
+    await vi.waitFor(() => expect(repo.git("log", "--all", "--format=%s")).toContain("Early"), {
+      timeout: 30_000,
+      interval: 200,
+    });
+    child.kill("SIGINT");
+    const { run, dispatches } = JSON.parse((await ended).stdout);
+    expect([dispatches[0].reason, changed(repo, run.branch)]).toEqual(["was interrupted", ["fields/notes/early.md"]]);
+  });
+
+  it("gets the piped input and the variables that were named, and no others", () => {
+    const repo = workspace(FILES).write({
+      "uncommitted.sh": 'echo "$(cat) $SHARED $OPENAI_API_KEY." > fields/notes/said.md\n',
+    });
+    Object.assign(repo.env, { SHARED: "shared", OPENAI_API_KEY: "hush" });
+    const { stdout } = repo.exec(
+      process.execPath,
+      [BIN, "--json", "exec", "--field", "notes", "--env", "SHARED", "--", "sh", "uncommitted.sh"],
+      "piped",
+    );
+    expect(repo.json("show", "said", "--at", JSON.parse(stdout).run.id).body.text).toBe("piped shared .");
+  });
+
+  it("runs beside a protocol invocable, which sees its saves and is not overwritten", () => {
+    const repo = workspace({
+      ...FILES,
+      "fields/invocables/editor.md":
+        "---\nmode: files\nexecutable: [sh, -c, 'echo New > fields/notes/c.md; sleep 2; echo Late > fields/notes/a.md']\n---\n",
+    }).invocable(
+      "reader",
+      `report((await ask("wait", { since: "" })).result.changed); await apply({ id: "notes/a", body: { text: "First." } });`,
+    );
+    const { run, dispatches } = repo.exits(1, "run", "editor", "reader", "--field", "notes");
+    expect(repo.reportOf("reader")).toEqual(["notes/c"]);
+    expect(dispatches[0].refused).toEqual([
+      { file: "fields/notes/a.md", reason: "Another dispatch changed it meanwhile." },
+    ]);
+    expect(repo.json("show", "notes/a", "--at", run.id).body.text).toBe("First.");
+  });
+});
+
+describe("confinement", () => {
+  const SNOOP = (repo: Sandbox, other: string) => `
+    const attempt = (work) => { try { return work() ?? "done"; } catch { return "refused"; } };
+    const top = ${JSON.stringify(repo.dir)};
+    report({
+      note: attempt(() => fs.readFileSync(top + "/fields/secret/pay.md", "utf8")),
+      mounted: attempt(() => fs.readFileSync(top + "/docs/plan.md", "utf8")),
+      history: attempt(() => fs.readFileSync(top + "/.git/HEAD", "utf8")),
+      worktree: attempt(() => fs.readFileSync(${JSON.stringify(other)} + "/fields/secret/pay.md", "utf8")),
+      code: attempt(() => fs.writeFileSync(top + "/deploy.sh", "x")),
+      field: attempt(() => fs.writeFileSync(top + "/fields/x.md", "x")),
+      hook: attempt(() => fs.writeFileSync(top + "/.git/mark", "x")),
+    });`;
+
+  function setUp(context) {
+    const repo = workspace({
+      ...FILES,
+      "fieldwork.yaml": "format: 1\nmounts: {docs: docs}\n",
+      "docs/plan.md": "Classified.\n",
+    });
+    const other = join(scratch(), "other");
+    repo.git("worktree", "add", "-q", "--detach", other);
+    const works = repo.exec("bwrap", ["--dev-bind", "/", "/", "true"]).status === 0;
+    context.skip(!works && !process.env.FIELDWORK_REQUIRE_TOOLS, "bubblewrap is not installed, or cannot run here");
+    return repo.invocable("snoop", SNOOP(repo, other));
+  }
+
+  it("keeps a program from the checkout's notes and history, and from writing there", (context) => {
+    const repo = setUp(context);
+    for (const args of [
+      ["run", "snoop", "--field", "notes"],
+      ["exec", "--field", "notes", "--", "node", "scripts/snoop.mjs"],
+    ]) {
+      const { run } = repo.json(...args);
+      expect(new Set(Object.values(repo.reportOf("snoop")))).toEqual(new Set(["refused"]));
+      expect(repo.json("review", run.id).run.dispatches[0].confined).toBe(true);
+    }
+    expect(repo.git("status", "--porcelain")).toBe("");
+  });
+
+  it("is what stops that program, and the record says when it was off", (context) => {
+    const repo = setUp(context);
+    expect(repo.json("run", "snoop", "--field", "notes", "--no-confine").dispatches[0].confined).toBe(false);
+    expect(Object.values(repo.reportOf("snoop"))).not.toContain("refused");
+  });
+
+  it("leaves a script in sight that lies among the notes, also where the whole repository is mounted", (context) => {
+    setUp(context);
+    const repo = workspace({
+      "fieldwork.yaml": "format: 1\nmounts: {vault: .}\n",
+      "top.md": "Classified.\n",
+      "fields/invocables/inner.sh": "test ! -e top.md && test -e tools/more.sh\n",
+      "tools/more.sh": "\n",
+      "fields/invocables/inner.md": "---\nexecutable: [sh, fields/invocables/inner.sh]\n---\n",
+    });
+    expect(repo.json("run", "inner", "--field", "vault").dispatches).toMatchObject([
+      { status: "completed", confined: true },
+    ]);
+  });
+});
+
+it.for(["javascript", "python"])("scaffolds a %s invocable that works as it is", (language, context) => {
+  const repo = workspace({ "fields/notes/a.md": "Backups run nightly. TODO: test a restore\n" });
+  context.skip(
+    language === "python" && repo.exec("python3", ["-V"]).status !== 0 && !process.env.FIELDWORK_REQUIRE_TOOLS,
+    "python3 is not installed",
+  );
+  repo.json("new", "todos", "--language", language);
+  expect(repo.exits(3, "new", "todos").error.message).toContain("exists");
+  const { run } = repo.json("run", "todos", "--field", "notes");
+  expect(repo.json("review", run.id).findings).toMatchObject([
+    { question: { text: expect.stringContaining("test a restore") } },
+  ]);
+  repo.json("accept", run.id);
+  expect(repo.json("run", "todos", "--field", "notes").dispatches[0].commits).toBe(0);
+});

@@ -1,0 +1,218 @@
+import { renameSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, it, vi } from "vitest";
+import { type Sandbox, workspace } from "./support/sandbox.ts";
+
+const keep = (days: number) => `Application logs are kept for ${days} days.\n`;
+const FILES = { ".gitignore": "private.md\n", "fields/ops/logs.md": keep(30), "fields/ops/audit.md": keep(30) };
+
+/** A service that keeps its own copy of the field from nothing but what `wait` tells it, and writes a line at each wake. */
+const MIRROR = `const read = async (args) => (await ask("scope", args)).result;
+  let { head, chunks } = await read({ scopes: ["ops"], deep: true });
+  const texts = new Map(chunks.items.map(({ id, body }) => [id, body.text]));
+  for (let wakes = 0; ; wakes++) {
+    report({ wakes, texts: Object.fromEntries(texts) });
+    await apply({ body: { wakes } });
+    const { result } = await ask("wait", { since: head, scopes: ["ops"] });
+    head = result.head;
+    for (const id of result.removed) texts.delete(id);
+    for (const id of result.changed) texts.set(id, (await read({ scopes: [id], limit: 0 }))?.scope[0]?.body.text);
+  }`;
+
+const soon = <T>(check: () => T) => vi.waitFor(check, { timeout: 30_000, interval: 50 });
+
+async function watching(repo: Sandbox, ...args: string[]) {
+  const { child, ended } = repo.start("watch", ...args, "--json");
+  const events = [];
+  createInterface({ input: child.stdout }).on("line", (line) => events.push(JSON.parse(line)));
+  let read = 0;
+  /** The next event of this type. */
+  const next = (type: string, test = (_event) => true) =>
+    soon(() => {
+      const at = events.findIndex((event, index) => index >= read && event.type === type && test(event));
+      expect(at, `${type} in ${JSON.stringify(events.slice(read))}`).toBeGreaterThan(-1);
+      read = at + 1;
+      return events[at];
+    });
+  const stop = async () => {
+    child.kill("SIGINT");
+    expect((await ended).status).toBe(0);
+    return events.at(-1);
+  };
+  return { ...(await next("watching")), next, stop, events, child, ended };
+}
+
+const onDisk = (repo: Sandbox) =>
+  Object.fromEntries(
+    repo
+      .json("scope", "ops", "--deep")
+      .chunks.items.flatMap(({ id, body }) => (body.text === undefined ? [] : [[id, body.text]])),
+  );
+const mirrored = (repo: Sandbox) => {
+  const expected = onDisk(repo);
+  return soon(() => expect(repo.reportOf("mirror").texts).toEqual(expected));
+};
+
+it("opens a tension when its sentence is saved, and closes it when an edit resolves it", async () => {
+  const repo = workspace(FILES);
+  const { run, branch, next, stop } = await watching(repo);
+  repo.write({ "fields/ops/audit.md": keep(90) });
+  expect((await next("opened")).evidence.map(({ quote }) => `${quote}\n`).sort()).toEqual([keep(30), keep(90)]);
+  await next("settled");
+  expect(repo.json("tensions", "--at", run).tensions).toHaveLength(1);
+  expect(repo.git("log", branch, "--format=%an: %s")).toContain("Tester: Snapshot fields/ops/audit.md");
+
+  repo.write({ "fields/ops/audit.md": `${keep(90)}\nThe auditors asked for that.\n` });
+  await next("saved");
+  await next("settled");
+  expect(repo.json("review", run).findings.filter(({ kind }) => kind === "tension")).toHaveLength(1);
+
+  repo.write({ "fields/ops/audit.md": keep(30) });
+  await next("closed");
+  const { dispatches } = await stop();
+  expect(repo.json("review", run).findings.map(({ kind }) => kind)).not.toContain("tension");
+  for (const dispatch of dispatches)
+    expect([dispatch.status, repo.json("check", "--at", dispatch.branch).problems]).toEqual(["completed", []]);
+  expect(repo.git("log", "--merges", "--remerge-diff", "--format=", branch)).toBe("");
+  expect(repo.git("status", "--porcelain")).toBe("");
+  repo.git("fsck", "--strict");
+});
+
+it("can be accepted and rejected while it runs, and goes on with a new run", async () => {
+  const repo = workspace(FILES);
+  const { run, next, stop } = await watching(repo, "--field", "ops");
+  repo.write({ "fields/ops/draft.md": keep(90) });
+  await next("opened");
+  await next("settled");
+  expect(repo.json("runs").runs).toMatchObject([{ id: run, status: "open", outcome: "running" }]);
+  expect(repo.json("accept", run)).toMatchObject({ notes: ["fields/ops/draft.md"], dropped: [] });
+  const second = await next("watching");
+  expect((await next("settled")).findings).toBe(0);
+  const accepted = repo.json("tensions").tensions.length;
+  expect([accepted > 0, repo.git("status", "--porcelain")]).toEqual([true, ""]);
+
+  repo.write({
+    "fields/ops/a.md": "Releases go out every Tuesday.\n",
+    "fields/ops/b.md": "Releases never go out every Tuesday.\n",
+  });
+  await next("opened");
+  await next("settled");
+  repo.json("reject", second.run);
+  await next("watching");
+  expect((await next("settled")).findings).toBe(0);
+  await stop();
+  expect(repo.json("runs").runs.map(({ status }) => status)).toEqual(["empty", "rejected", "accepted"]);
+});
+
+it("ends in the right state after atomic saves, half-written files and 5,000 files at once", async () => {
+  const repo = workspace({ ...FILES, "fields/other/x.md": "X.\n" }).invocable("mirror", MIRROR);
+  const { branch, next, stop } = await watching(repo, "mirror", "--field", "ops", "--read", "other");
+  await next("settled");
+  repo.write({ "fields/other/x.md": "Not subscribed to.\n" });
+  await next("saved");
+  await sleep(1500);
+  expect(repo.reportOf("mirror").wakes).toBe(0);
+
+  repo.write({ "fields/ops/.logs.md.tmp": keep(7), "fields/ops/private.md": "Ignored.\n" });
+  renameSync(repo.path("fields/ops/.logs.md.tmp"), repo.path("fields/ops/logs.md"));
+  await mirrored(repo);
+  repo.write({ "fields/ops/logs.md": "---\ntags: [one,\n" });
+  expect((await next("saved", ({ problems }) => problems.length > 0)).problems).toMatchObject([
+    { file: "fields/ops/logs.md", line: 1 },
+  ]);
+  expect(repo.reportOf("mirror").texts["ops/logs"]).toBe(keep(7).trim());
+  repo.write({ "fields/ops/logs.md": "---\ntags: [one, two]\n---\nWhole.\n" });
+  await mirrored(repo);
+
+  repo.write(
+    Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`fields/ops/bulk/${n % 7}/${n}.md`, `Note ${n}.\n`])),
+  );
+  await mirrored(repo);
+  repo.delete("fields/ops/bulk").git("checkout", "--", ".");
+  await mirrored(repo);
+  await stop();
+  expect(repo.git("log", branch, "--name-only", "--format=")).not.toContain("private.md");
+});
+
+it("follows commits, a switch of branch, a rebase, and a branch with no workspace", async () => {
+  const repo = workspace(FILES).invocable("mirror", MIRROR);
+  repo.git("branch", "side");
+  const { next, stop, events } = await watching(repo, "mirror");
+  repo.commit({ "fields/ops/main.md": "On main.\n" });
+  await mirrored(repo);
+  expect(events.filter(({ type }) => type === "watching")).toHaveLength(1);
+
+  repo.git("checkout", "-q", "side");
+  expect((await next("watching")).reason).toBe("the branch changed");
+  await mirrored(repo.commit({ "fields/ops/side.md": "On the side.\n" }));
+  repo.git("rebase", "-q", "main");
+  await mirrored(repo);
+  repo.git("switch", "-q", "--orphan", "empty");
+  expect((await next("notice", ({ message }) => message.startsWith("Paused"))).message).toContain("fieldwork.yaml");
+  repo.git("checkout", "-q", "main");
+  await mirrored(repo);
+  await stop();
+});
+
+it("catches up on saves whose events were dropped", async () => {
+  const repo = workspace(FILES).invocable("mirror", MIRROR);
+  const { next, stop, child } = await watching(repo, "mirror");
+  await next("settled");
+  // While the process is stopped, this many events overflow the system's queue, and the later ones are lost.
+  child.kill("SIGSTOP");
+  for (let n = 0; n < 20_000; n++) repo.write({ [`fields/ops/${n % 2 ? "logs" : "audit"}.md`]: keep(n) });
+  repo.write({ "fields/ops/new/late.md": "No event tells of this one.\n" });
+  child.kill("SIGCONT");
+  await mirrored(repo);
+  await mirrored(repo.write({ "fields/ops/new/late.md": "Its folder is watched now.\n" }));
+  await stop();
+});
+
+it("restarts a crashed service with growing pauses, and reruns a plain invocable only for others' changes", async () => {
+  const repo = workspace(FILES)
+    .invocable("crasher", "process.exit(3);")
+    .invocable(
+      "once",
+      `await apply({ body: { text: "Seen." }, placements: [{ scope_id: "ops", type: "instance" }] });`,
+    );
+  const { next, stop, events } = await watching(repo, "crasher", "once");
+  const pauses = [await next("crashed"), await next("crashed"), await next("crashed")].map(
+    ({ restart_ms }) => restart_ms,
+  );
+  expect(pauses).toEqual([250, 500, 1000]);
+  expect(events.findLast(({ type }) => type === "settled").findings).toBe(1);
+  repo.write({ "fields/ops/logs.md": keep(1) });
+  await next("settled", ({ findings }) => findings === 2);
+  expect((await stop()).dispatches).toMatchObject([
+    { status: "failed", restarts: expect.any(Number) },
+    { status: "completed", commits: 2 },
+  ]);
+});
+
+it("never starts code that arrived after it began, or that nobody named", async () => {
+  const repo = workspace(FILES).invocable("once", `report("agreed");`).invocable("sentinel", `report("unasked");`);
+  const unnamed = await watching(repo);
+  await unnamed.next("settled");
+  await unnamed.stop();
+  expect(() => repo.reportOf("sentinel")).toThrow();
+
+  const { next, stop } = await watching(repo, "once");
+  await next("settled");
+  repo.invocable("once", `report("from a pull request");`).write({ "fields/ops/logs.md": keep(1) });
+  expect((await next("notice")).message).toContain("has changed since");
+  await stop();
+  expect(repo.reportOf("once")).toBe("agreed");
+});
+
+it("keeps the findings of a watcher that was killed", async () => {
+  const repo = workspace(FILES);
+  const { run, next, child, ended } = await watching(repo);
+  repo.write({ "fields/ops/audit.md": keep(90) });
+  await next("opened");
+  child.kill("SIGKILL");
+  await ended;
+  expect(repo.json("runs").runs).toMatchObject([{ id: run, outcome: "failed" }]);
+  repo.json("accept", run);
+  expect(repo.json("tensions", "--at", "HEAD").tensions).toHaveLength(1);
+});
