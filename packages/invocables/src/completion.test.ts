@@ -20,10 +20,10 @@ const AGREEING = {
   joint: "Both set [[retention]].",
   related: true,
   explained: false,
-  question: "Why was this settled so?",
+  question: "Why have a kiosk offline, or audit logs?",
   supported: true,
   sources: [1],
-  answer: "The auditor asks for it.",
+  answer: "The network connection drops.",
 };
 
 async function run(field: MemoryField, script?: MemoryField["script"]): Promise<string[]> {
@@ -48,8 +48,27 @@ test("the model gives the whys and finds more, and the quotes stay the notes' ow
 });
 
 test("the model can turn down every kind of finding", async () => {
-  const script = (): unknown => ({ conflict: false, related: false, explained: true });
-  expect(await run(new MemoryField(CHUNKS), script)).toEqual([]);
+  const field = new MemoryField([
+    chunk("a", "Logs are kept for 30 days. Disks fill up."),
+    chunk("b", "Logs are kept for 90 days. Disks fill up."),
+  ]);
+  const refusing = { conflict: false, why: "Two different systems.", related: false, explained: true };
+  expect(await run(field, () => ({ ...refusing, reason_in_note: "Disks fill up." }))).toEqual([]);
+});
+
+test("a verdict whose reason is a scrap or a copy counts for nothing", async () => {
+  const copy = "Audit logs are kept for 90 days.";
+  const parrot = (): unknown => ({
+    conflict: false,
+    why: copy,
+    joint: "first",
+    explained: true,
+    reason_in_note: "",
+    question: copy,
+  });
+  const [advised, local] = [new MemoryField(CHUNKS), new MemoryField(CHUNKS)];
+  await Promise.all([run(advised, parrot), run(local)]);
+  expect(advised.chunks).toEqual(local.chunks);
 });
 
 test("a written answer names the model and its sources, and is never read as a note", async () => {
@@ -57,19 +76,22 @@ test("a written answer names the model and its sources, and is never read as a n
   await run(field, () => AGREEING);
   const answers = field.chunks.filter(({ placements }) => placements.some((p) => p.scope_id === "core/answer"));
   expect(answers.map(({ body }) => body.text)).toContain(
-    "The auditor asks for it.\n\nWritten by a model (scripted) from network.",
+    "The network connection drops.\n\nWritten by a model (scripted) from network.",
   );
   expect(notesOf(field.chunks)).toHaveLength(CHUNKS.length);
 });
 
-test.each([{ supported: false }, { sources: [] }, { sources: [0, 99, "short"] }, { answer: " " }])(
-  "a question stays open on a reply with %j",
-  async (flaw) => {
-    const field = new MemoryField(CHUNKS);
-    await run(field, () => ({ ...AGREEING, ...flaw }));
-    expect([field.placed("question").length > 0, field.placed("answer")]).toEqual([true, []]);
-  },
-);
+test.each([
+  { supported: false },
+  { sources: [] },
+  { sources: [0, 99, "short"] },
+  { answer: " " },
+  { answer: "The auditor insists." },
+])("a question stays open on a reply with %j", async (flaw) => {
+  const field = new MemoryField(CHUNKS);
+  await run(field, () => ({ ...AGREEING, ...flaw }));
+  expect([field.placed("question").length > 0, field.placed("answer")]).toEqual([true, []]);
+});
 
 test("a note cannot close the data that it is sent in", async () => {
   const prompts: string[] = [];
@@ -88,6 +110,6 @@ test.each(["MODEL_UNAVAILABLE", "BUDGET_EXCEEDED"] as const)("on %s the local re
 test("a second run adds nothing after an accept or a reject, though the model words it differently", async () => {
   const [accepted, rejected] = [new MemoryField(CHUNKS), new MemoryField(CHUNKS)];
   for (const finding of await run(accepted, () => AGREEING)) rejected.rejected.add(finding);
-  const reworded = (): unknown => ({ ...AGREEING, question: "Why on earth?", answer: "It is the law.", why: "No." });
+  const reworded = (): unknown => ({ ...AGREEING, question: "Why on earth?", why: "These two clash." });
   expect([await run(accepted, reworded), await run(rejected, reworded)]).toEqual([[], []]);
 });

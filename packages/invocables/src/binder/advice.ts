@@ -1,4 +1,4 @@
-import { type Adviser, excerptOf, lineOf } from "../field/adviser.ts";
+import { type Adviser, excerptOf, sentenceOf } from "../field/adviser.ts";
 import type { Affinity } from "./affinity.ts";
 
 export interface Binding extends Affinity {
@@ -20,6 +20,6 @@ export async function confirmed(bindings: Binding[], adviser: Adviser): Promise<
   );
   return bindings.flatMap((binding, at) => {
     const reply = advice[at]?.reply ?? {};
-    return reply.related === false ? [] : { ...binding, joint: lineOf(reply.joint, 200) };
+    return reply.related === false ? [] : { ...binding, joint: sentenceOf(reply.joint, [binding.a, binding.b]) };
   });
 }

@@ -62,7 +62,13 @@ function read(phrases: Map<string, Phrase>, text: string, weight: number): void 
     for (const [from, first] of words.entries()) {
       for (const [more, last] of words.slice(from, from + PHRASE_WORDS).entries()) {
         const isCut = opensCompound(text, last) || (from > 0 && !words[from - 1]?.term);
-        if (!last.term || isCut) continue;
+        // What follows a plural is its verb: "deploys happen".
+        const isVerb =
+          /^\p{L}\p{Ll}+[^isu]s$/u.test(words[from + more - 1]?.text ?? "") &&
+          /^\p{Ll}+[^s]$/u.test(last.text) &&
+          last === words.at(-1) &&
+          before === "";
+        if (!last.term || isCut || isVerb) continue;
         const span = words.slice(from, from + more + 1);
         const key = span.map(({ term, lower }) => term ?? lower).join(" ");
         const phrase = phrases.get(key) ?? { terms: termsIn(span), spellings: new Map(), weight: 0, isNoun: false };

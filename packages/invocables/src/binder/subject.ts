@@ -1,6 +1,8 @@
 import { memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
+import { bodyOf } from "../notes/note-index.ts";
 import type { TermIndex } from "../text/term-index.ts";
+import { termsOf } from "../text/words.ts";
 import { type Phrase, phrasesIn } from "./phrases.ts";
 
 /** What two notes are both about. */
@@ -32,6 +34,19 @@ const sharedBy = memoisedPair((a: Note, b: Note): SharedPhrase[] =>
   }),
 );
 
+/** With no noun phrase in common, the rarest common word will do, in its fullest form: "indentation", not "indent". */
+function sharedWord(a: Note, b: Note, index: TermIndex<Note>): Subject | undefined {
+  const isShared = (term: string): boolean => index.vectorOf(a).has(term) && index.vectorOf(b).has(term);
+  return (`${bodyOf(a)} ${bodyOf(b)}`.match(/\p{L}{2,40}(?:-\p{L}{2,40}){0,2}/gu) ?? [])
+    .map((text) => ({
+      text: text.replace(/^\p{Lu}(?=\p{Ll})/u, (initial) => initial.toLowerCase()),
+      terms: termsOf(text),
+    }))
+    .filter(({ terms }) => terms.length > 0 && terms.every(isShared))
+    .map((word) => ({ ...word, merit: word.text.length * index.rarity(word.terms[0] ?? "") }))
+    .sort((x, y) => y.merit - x.merit)[0];
+}
+
 /** The noun phrase or two that both notes dwell on most, and that the rest of the field uses least. */
 export function subjectOf(a: Note, b: Note, index: TermIndex<Note>): Subject | undefined {
   const [best, ...others] = sharedBy(a, b)
@@ -40,7 +55,7 @@ export function subjectOf(a: Note, b: Note, index: TermIndex<Note>): Subject | u
       return { text, terms, merit: rarity * Math.log1p(x) * Math.log1p(y) };
     })
     .sort((x, y) => y.merit - x.merit);
-  if (!best) return undefined;
+  if (!best) return sharedWord(a, b, index);
   const next = others.find(
     ({ terms, merit }) => merit >= RUNNER_UP * best.merit && !terms.some((term) => best.terms.includes(term)),
   );

@@ -1,6 +1,6 @@
 import { type Client, FieldworkError } from "@fieldwork/client";
 import type { Note } from "../notes/note.ts";
-import { head } from "../text/words.ts";
+import { head, termsOf } from "../text/words.ts";
 
 /** One thing to ask a completion model. */
 export interface Consultation {
@@ -22,6 +22,8 @@ export type Adviser = (consultations: Consultation[]) => Promise<(Advice | undef
 const AT_ONCE = 4;
 const REPLY_TOKENS = 400;
 const NOTE_CHARS = 2400;
+const LEAST_WORDS = 3;
+const COPIED_CHARS = 120;
 const REPLIES_KEPT = 20_000;
 const SURVIVABLE = new Set<string>(["MODEL_UNAVAILABLE", "BUDGET_EXCEEDED"]);
 const GUARD =
@@ -40,6 +42,18 @@ export function lineOf(value: unknown, chars = 300): string {
     .replace(/[\p{Cc}\s]+/gu, " ")
     .trim();
   return line.length > chars ? `${head(line, chars)}…` : line;
+}
+
+/** A model's one sentence of explanation, or "" for a scrap or a copy of the notes, which is what a weak model gives. */
+export function sentenceOf(value: unknown, notes: Note[]): string {
+  const line = lineOf(value).replace(/\.$/, "");
+  const termsIn = (text: string): string => ` ${termsOf(text).join(" ")} `;
+  const isCopy = notes.some(({ label, text }) =>
+    [text, `${label} ${text}`].some((source) =>
+      termsIn(head(source, NOTE_CHARS)).includes(termsIn(head(line, COPIED_CHARS))),
+    ),
+  );
+  return line.split(" ").length < LEAST_WORDS || isCopy ? "" : line;
 }
 
 /** `undefined` when the user chose no completion model. */

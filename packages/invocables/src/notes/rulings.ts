@@ -13,7 +13,7 @@ export interface Ruling {
 }
 
 export const IMPERATIVE =
-  /^(?:use|prefer|adopt|avoid|keep|store|move|remove|replace|merge|add|switch|drop|run|deploy|pin|require|update|migrate|disable|enable|indent) (?!is\b|are\b|of\b|\w+ (?:is|are|must|shall)\b)/i;
+  /^(?:use|prefer|adopt|avoid|keep|store|move|remove|replace|merge|add|switch|drop|run|deploy|pin|require|update|migrate|disable|enable|indent|combine|split|centrali[sz]e|retire|stop) (?!is\b|are\b|of\b|\w+ (?:is|are|must|shall)\b)/i;
 const PRACTICE =
   "use|prefer|require|allow|accept|support|store|keep|deploy|host|pin|release|ship|run|log|hire|offer|indent|write|build|continue";
 const WEIGHTS: [RegExp, number][] = [

@@ -1,4 +1,4 @@
-import { type Adviser, excerptOf, lineOf } from "../field/adviser.ts";
+import { type Adviser, excerptOf, sentenceOf } from "../field/adviser.ts";
 import type { Claim } from "./claims.ts";
 import type { Dispute } from "./dispute.ts";
 
@@ -13,7 +13,7 @@ const sideOf = ({ note, passage }: Claim): object => ({
   statement: passage.text,
 });
 
-/** Has the model judge both lists. Where it cannot be asked, those `found` locally stand and the `doubtful` do not. */
+/** Has the model judge both lists. Where it gives no verdict with a reason, those `found` locally stand and the `doubtful` do not. */
 export async function advised(found: Dispute[], doubtful: Dispute[], adviser: Adviser): Promise<Dispute[]> {
   const disputes = [...found, ...doubtful];
   const advice = await adviser(
@@ -25,8 +25,13 @@ export async function advised(found: Dispute[], doubtful: Dispute[], adviser: Ad
   );
   return disputes.flatMap((dispute, at) => {
     const isFound = at < found.length;
-    const { conflict = isFound, why } = advice[at]?.reply ?? {};
-    const summary = lineOf(why).replace(/\.$/, "") || dispute.summary;
-    return conflict === true ? { claims: dispute.claims, summary, score: isFound ? dispute.score : ADVISED } : [];
+    const { claims, score } = dispute;
+    const { conflict, why } = advice[at]?.reply ?? {};
+    const summary = sentenceOf(
+      why,
+      claims.map(({ note }) => note),
+    );
+    if (!summary) return isFound ? dispute : [];
+    return conflict === true ? { claims, summary, score: isFound ? score : ADVISED } : [];
   });
 }

@@ -23,6 +23,8 @@ const PLACES = wordSet("in on at from of to with by into");
 export const DETERMINERS = wordSet("a an the all any every each our their its your this that");
 /** What follows these is a verb, which rewords a claim rather than limits it. */
 const BEFORE_VERB = wordSet("we you to must shall should will may can not never always do be is are");
+/** A model takes one of these for another, though each is set up in its own way. */
+const ENVIRONMENTS = wordSet("production staging development sandbox");
 /** The subject of a requirement that could be any. */
 const GENERIC = new Set(termsOf("system software application product team people"));
 
@@ -126,5 +128,7 @@ export function areSetApart(a: Claim, b: Claim): boolean {
   const isAdrift = (claim: Claim, other: Claim): boolean =>
     leans(claim) && claim.context.size > 0 && foreign([...claim.context], other).length === claim.context.size;
   const [driftsA, driftsB] = [isAdrift(a, b), isAdrift(b, a)];
-  return areSiblings(a, b) || (driftsA && (driftsB || refersBack(a))) || (driftsB && refersBack(b));
+  const [hereA = [], hereB = []] = [a, b].map(({ words }) => words.filter(({ lower }) => ENVIRONMENTS.has(lower)));
+  const isElsewhere = hereA.length > 0 && hereB.length > 0 && !hereA.some(({ term = "" }) => b.terms.has(term));
+  return isElsewhere || areSiblings(a, b) || (driftsA && (driftsB || refersBack(a))) || (driftsB && refersBack(b));
 }

@@ -1,5 +1,7 @@
 import { memoised } from "../memo.ts";
-import type { Note, NotePassage } from "../notes/note.ts";
+import { type Note, type NotePassage, topicOf } from "../notes/note.ts";
+import { centralIn, IMPERATIVE } from "../notes/rulings.ts";
+import { isUnderDecision } from "../notes/stance.ts";
 import { assertionOf } from "../text/reasons.ts";
 import { type Statement, statementOf } from "../text/statement.ts";
 import { termsOf, wordSet } from "../text/words.ts";
@@ -34,19 +36,27 @@ function statementsIn({ text, form }: NotePassage): Statement[] {
   return clauses.every(({ verbAt }) => verbAt > 0) ? clauses : [whole];
 }
 
-export const claimsOf = memoised((note: Note): Claim[] => {
-  if (note.retired || note.amended) return [];
-  return note.passages.flatMap((passage) => {
-    const { stance, text, lead, headings } = passage;
-    const heading = headings.at(-1) ?? "";
-    if (stance !== "claim" || text.endsWith(":")) return [];
-    if (passage.form !== "prose" && DENYING_LEAD.test(lead || heading)) return [];
-    const settings = [note.title, heading, lead].map((part) =>
-      termsOf(part).filter((term) => !SECTION_TERMS.has(term)),
-    );
-    const context = new Set(settings.flat());
-    return statementsIn(passage)
-      .filter(({ terms }) => terms.size > 0)
-      .map((statement) => ({ ...statement, note, passage, settings, context }));
-  });
+function claimsIn(note: Note, passage: NotePassage): Claim[] {
+  const { stance, text, lead, headings } = passage;
+  const heading = headings.at(-1) ?? "";
+  if (note.retired || note.amended || stance !== "claim" || text.endsWith(":")) return [];
+  if (passage.form !== "prose" && DENYING_LEAD.test(lead || heading)) return [];
+  const settings = [note.title, heading, lead].map((part) => termsOf(part).filter((term) => !SECTION_TERMS.has(term)));
+  const context = new Set(settings.flat());
+  return statementsIn(passage)
+    .filter(({ terms }) => terms.size > 0)
+    .map((statement) => ({ ...statement, note, passage, settings, context }));
+}
+
+export const claimsOf = memoised((note: Note): Claim[] => note.passages.flatMap((passage) => claimsIn(note, passage)));
+
+/** The claims of a note's central passages. A title such as "Drop the old queue" puts a decision more plainly still. */
+export const centralClaimsOf = memoised((note: Note): Claim[] => {
+  const central = centralIn(note);
+  const [decision] = central.filter(isUnderDecision);
+  const titled = decision && IMPERATIVE.test(topicOf(note)) ? [{ ...decision, text: `${topicOf(note)}.` }] : [];
+  return [
+    ...claimsOf(note).filter(({ passage }) => central.includes(passage)),
+    ...titled.flatMap((passage) => claimsIn(note, passage)),
+  ];
 });

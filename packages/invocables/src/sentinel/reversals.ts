@@ -2,12 +2,11 @@ import { strongest } from "../field/findings.ts";
 import { dot, type Models } from "../field/models.ts";
 import { memoised, memoisedPair } from "../memo.ts";
 import { isRevision, type Note, topicOf } from "../notes/note.ts";
-import { centralIn } from "../notes/rulings.ts";
 import { assertionOf } from "../text/reasons.ts";
 import { TermIndex } from "../text/term-index.ts";
 import { isLatin, termsOf } from "../text/words.ts";
 import { align, areSetApart } from "./alignment.ts";
-import { type Claim, claimsOf } from "./claims.ts";
+import { type Claim, centralClaimsOf } from "./claims.ts";
 import { differInFigures, unmatched } from "./clashes/clash.ts";
 import { isCapability, oppositesIn } from "./clashes/opposite.ts";
 import { ownProducts } from "./clashes/product.ts";
@@ -15,15 +14,12 @@ import { claimsIn, type Dispute } from "./dispute.ts";
 import { type Frame, frameOf, isPlacing } from "./topics.ts";
 import { read } from "./verdict.ts";
 
-const NEIGHBOURS = 8;
+const NEIGHBOURS = 14;
 const PAIRS_PER_CLAIM = 4;
 const LEAST_WORDING = 0.05;
 const LEAST_MEANING = 0.53;
 const LEAST_CONTRADICTION = 0.8;
 
-const centralClaimsOf = memoised((note: Note): Claim[] =>
-  claimsOf(note).filter(({ passage }) => centralIn(note).includes(passage)),
-);
 const framed = memoised(frameOf);
 
 export function rulingIndex(): TermIndex<Claim> {
@@ -37,11 +33,15 @@ export function rulingIndex(): TermIndex<Claim> {
   });
 }
 
-/** The pairs of decisions and rules that share words, whether or not they differ. */
-export function neighbouringRulings(notes: Note[], index: TermIndex<Claim>): Dispute[] {
+/** The pairs of decisions and rules that share words and that `admits` lets in, whether or not they differ. */
+export function neighbouringRulings(
+  notes: Note[],
+  index: TermIndex<Claim>,
+  admits: (a: Claim, b: Claim) => boolean = () => true,
+): Dispute[] {
   const pairs: Dispute[] = [];
   index.update(notes.flatMap(centralClaimsOf)).eachPair((a, b, score) => {
-    if (score >= LEAST_WORDING && !isRevision(a.note, b.note))
+    if (score >= LEAST_WORDING && admits(a, b) && !isRevision(a.note, b.note))
       pairs.push({ claims: [a, b], summary: "They decide the same matter differently", score });
   });
   return pairs;
@@ -76,13 +76,15 @@ const settleOneMatter = memoisedPair((a: Claim, b: Claim): boolean => {
 
   const doesOtherThing = ({ verb }: Frame, other: Claim): boolean =>
     verb !== undefined && !isPlacing(verb) && !knows(other, verb.term ?? "");
-  return Boolean(oppositesIn(a, b)) || !(doesOtherThing(x, b) || doesOtherThing(y, a));
+  return Boolean(oppositesIn(a, b)) || denies(a, b) || denies(b, a) || !(doesOtherThing(x, b) || doesOtherThing(y, a));
 });
 
-/** The model sees "we no longer run X" contradict "we run X on Y" in one direction only. */
+/** `a` rules out or does away with what `b` names. The model sees that contradiction in one direction only. */
 function denies(a: Claim, b: Claim): boolean {
-  const repeated = a.denied.filter((term) => b.terms.has(term)).length;
-  return !b.denial && unmatched(a, b).length === 0 && repeated >= 2 && repeated > a.denied.length / 2;
+  const ruledOut = (claim: Claim): string[] => (claim.denial ? claim.denied : framed(claim).ended);
+  const repeated = ruledOut(a).filter((term) => b.terms.has(term)).length;
+  const isNamed = repeated >= 2 && repeated > ruledOut(a).length / 2;
+  return isNamed && ruledOut(b).length === 0 && unmatched(a, b).length === 0;
 }
 
 /** What a claim asserts. Of two decisions in one sentence, that is the one that `other` speaks to. */
@@ -111,8 +113,13 @@ export async function closest(pairs: Dispute[], total: number, models: Models): 
 }
 
 /** The decisions that go against each other in their own words, where no one difference can be named. */
-export async function reversalsAmong(pairs: Dispute[], budget: number, models: Models): Promise<Dispute[]> {
-  const matched = pairs.filter(({ claims }) => settleOneMatter(...claims));
+export async function reversalsAmong(
+  notes: Note[],
+  index: TermIndex<Claim>,
+  budget: number,
+  models: Models,
+): Promise<Dispute[]> {
+  const matched = neighbouringRulings(notes, index, settleOneMatter);
   const close = (await closest(matched, budget, models)).filter(({ score }) => score >= LEAST_MEANING);
   const readings = await read(
     close.map(({ claims }) => textsOf(...claims)),

@@ -87,6 +87,16 @@ test("passes over a note that replaces the one it links to", async () => {
   expect((await survey(notesOf(chunks), NO_MODELS)).tensions).toEqual([]);
 });
 
+test("no model can make one environment of two", async () => {
+  const credulous = judging((a, b) => (`${a}${b}`.includes("four") ? "contradiction" : "entailment"));
+  expect(
+    await count(
+      ["Staging must have two database replicas.", "Production must have four database replicas."],
+      credulous,
+    ),
+  ).toBe(0);
+});
+
 test("a reworded pair needs a model that finds it agreeing once the figure is mended", async () => {
   const pair = ["Staff get 25 days of annual leave.", "Employees receive 28 days of annual leave."];
   const attentive = judging((a, b) => (`${a}${b}`.includes("28") ? "contradiction" : "entailment"));

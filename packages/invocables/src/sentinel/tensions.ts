@@ -13,6 +13,8 @@ import { claimIndex, type Suspect, suspectsAmong } from "./suspects.ts";
 import { judged } from "./verdict.ts";
 
 const TENSIONS_PER_CLAIM = 3;
+/** Pairs that are less alike than this are not worth a completion. */
+const WORTH_ASKING = 0.15;
 const SUSPECTS_PER_CLAIM = 4;
 const SUSPECTS_PER_CLOSER_LOOK = 2;
 
@@ -49,24 +51,22 @@ export async function survey(
   const worded = suspectsAmong(notes.flatMap(claimsOf), indexes.claims);
   const suspects = strongest(worded, { total: budget, each: SUSPECTS_PER_CLAIM }, claimsIn);
   const named = [...(await judged(suspects, models)), ...listingDisputes(notes)];
-  const marked = new Set(named.map(notesIn));
-  const rulings = neighbouringRulings(notes, indexes.rulings).filter((pair) => !marked.has(notesIn(pair)));
-  let disputes = strongest(
-    clearest([...named, ...(await reversalsAmong(rulings, caps.total, models))]),
-    caps,
-    claimsIn,
-  );
+  const reversals = await reversalsAmong(notes, indexes.rulings, caps.total, models);
+  const local = clearest([...named, ...reversals]);
+  let disputes = strongest(local, caps, claimsIn);
 
   if (adviser) {
     const found = new Set(disputes.map(notesIn));
+    const rulings = neighbouringRulings(notes, indexes.rulings);
     const others = clearest([...suspects, ...(await closest(rulings, caps.total, models))]);
-    const doubtful = others.filter((dispute) => !found.has(notesIn(dispute))).slice(0, caps.total);
+    const doubtful = others
+      .filter((dispute) => dispute.score >= WORTH_ASKING && !found.has(notesIn(dispute)))
+      .slice(0, caps.total);
     disputes = strongest(await advised(disputes, doubtful, adviser), caps, claimsIn);
-    for (const pair of found) marked.add(pair);
   }
   return {
     tensions: disputes.map(findingOf),
-    examined: new Set([...marked, ...[...suspects, ...disputes].map(notesIn)]),
+    examined: new Set([...suspects, ...local, ...disputes].map(notesIn)),
   };
 }
 

@@ -10,8 +10,14 @@ const PLACING = new Set(
     install expose base choose pick adopt switch continue standardise standardize go get operate`),
 );
 
+const ENDING = new Set(termsOf("remove drop stop retire abandon decommission discontinue"));
+
 export function isPlacing({ term = "" }: Word): boolean {
   return PLACING.has(term);
+}
+
+export function placingIn(a: Claim, b: Claim): Word[] {
+  return [...a.words, ...b.words].filter(isPlacing);
 }
 
 /** A claim's grammar, as far as word order shows it. */
@@ -21,6 +27,8 @@ export interface Frame {
   verb: Word | undefined;
   /** The phrases that it may be about: what is acted on, and what for. */
   topics: string[][];
+  /** The terms of what "we" remove or stop. */
+  ended: string[];
 }
 
 function phraseFrom(words: Word[]): string[] {
@@ -35,7 +43,8 @@ export function frameOf({ words, verbAt, text }: Claim): Frame {
     const verb = words.slice(we + 1).find(({ term, lower }) => term && !/^(?:initially|\w+ly)$/.test(lower));
     const rest = words.filter((word) => verb && word.start > verb.start && !isPlacing(word));
     const purposes = rest.flatMap(({ lower }, at) => (/^(?:for|as)$/.test(lower) ? [phraseFrom(rest.slice(at))] : []));
-    return { subject: [], verb, topics: [phraseFrom(rest), ...purposes].filter((topic) => topic.length > 0) };
+    const ended = ENDING.has(verb?.term ?? "") ? phraseFrom(rest) : [];
+    return { subject: [], verb, ended, topics: [phraseFrom(rest), ...purposes].filter((topic) => topic.length > 0) };
   }
   // With no auxiliary to show it, the verb is the first word that agrees with the one before: "shops share".
   const agreeing = words.find((word, at) => {
@@ -54,5 +63,10 @@ export function frameOf({ words, verbAt, text }: Claim): Frame {
     !isPassive && verb !== undefined && !isPlacing(verb) && rest[0]?.term && !rest[0].lower.endsWith("ly");
   const isHad = verb !== undefined && /\bha(?:s|ve) (?:an? |the |its )?$/.test(lead);
   const topic = isHad ? termsIn([verb, ...rest]) : hasObject ? phraseFrom(rest) : subject;
-  return { subject, verb: isComplement || isHad ? undefined : verb, topics: topic.length > 0 ? [topic] : [] };
+  return {
+    subject,
+    ended: [],
+    verb: isComplement || isHad ? undefined : verb,
+    topics: topic.length > 0 ? [topic] : [],
+  };
 }

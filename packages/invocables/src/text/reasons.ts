@@ -11,7 +11,7 @@ const EXPLAINS_PREVIOUS =
 /** "The reason we use X is that" names what it explains. */
 const REASON_FOR = /^the (?:\w+ )?reason (?:why |that |for |(?=we ))(?!this|that|it\b)(.{3,200}?) (?:is|was)\b/i;
 const PROBLEM =
-  /\b(?:problems?|risks?|dangerous|undesirable|conflicts?|caus(?:es|ed|ing)|outages?|too \w+|slow\w{0,2}|expensive|fail(?:s|ed)|cannot|painful|unreliable|lost|leak\w{0,2}|block(?:s|ed)|overload\w{0,2}|waste[sd]?)\b/i;
+  /\b(?:problems?|risks?|dangerous|undesirable|conflicts?|caus(?:es|ed|ing)|outages?|too \w+|slow\w{0,2}|expensive|fail(?:s|ed)|cannot|painful|unreliable|lost|leak\w{0,2}|block(?:s|ed)|overload\w{0,2}|waste[sd]?|costs?|costly|difficult|hard to|burden|complain\w{0,3}|confus\w{2,3}|bottleneck|can only|breaks?|broken?)\b/i;
 const GAIN =
   /\b(?:we want|benefits?|advantages?|simpl(?:e|er|ify|ifies)|easier|faster|cheaper|safer|saves?|reduces?|less|fewer|best practice|no longer|(?:gives|lets|spares) us)\b/i;
 

@@ -1,6 +1,6 @@
 import { type Word, wordSet } from "../../text/words.ts";
 import { align, DETERMINERS, isNarrower, type Side } from "../alignment.ts";
-import { isPlacing } from "../topics.ts";
+import { placingIn } from "../topics.ts";
 import { type Detector, differInFigures } from "./clash.ts";
 import { isCapability } from "./opposite.ts";
 
@@ -43,7 +43,7 @@ export const choiceClash: Detector = (a, b) => {
   const taken = whole.b.own.filter(({ term = "" }) => a.declined.includes(term));
   const [x, y] = [slotOf(whole.a), slotOf(whole.b)];
   if (taken.length > 0 && whole.a.own.length > 0 && !isNarrower(align(a, b, taken).b)) {
-    const alignment = align(a, b, [...taken, ...(x?.words ?? []), ...[...a.words, ...b.words].filter(isPlacing)]);
+    const alignment = align(a, b, [...taken, ...(x?.words ?? []), ...placingIn(a, b)]);
     return { kind: "exclusion", summary: `One turns down ${taken[0]?.text}, which the other chooses`, alignment };
   }
   if (!x || !y || x.opener !== y.opener) return undefined;

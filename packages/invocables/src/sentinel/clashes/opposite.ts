@@ -1,6 +1,7 @@
 import { termOf, type Word } from "../../text/words.ts";
 import { align, isNarrower } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
+import { placingIn } from "../topics.ts";
 import { type Detector, differInFigures, splice } from "./clash.ts";
 
 const OPPOSITES = new Set(
@@ -53,7 +54,7 @@ export const oppositeClash: Detector = (a, b) => {
   // In a subject or a condition, opposites name two cases: internal and external users.
   const namesCase = (claim: Claim, word: Word): boolean =>
     word.start < claim.verbAt || /\b(?:for|when|if|while)\b[^,]{0,40}$/i.test(claim.text.slice(0, word.start));
-  const alignment = align(a, b, [x, y]);
+  const alignment = align(a, b, [x, y, ...placingIn(a, b)]);
   if (namesCase(a, x) || namesCase(b, y) || isNarrower(alignment.a) || isNarrower(alignment.b)) return undefined;
 
   return {

@@ -1,7 +1,7 @@
 import { type Product, productsIn } from "../../text/products.ts";
 import { align } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
-import { isPlacing } from "../topics.ts";
+import { placingIn } from "../topics.ts";
 import { type Detector, differInFigures } from "./clash.ts";
 import { isCapability } from "./opposite.ts";
 
@@ -19,6 +19,6 @@ export const productClash: Detector = (a, b) => {
   // As a subject, a product is what the claim is about and no choice: "MySQL is backed up nightly".
   if (x.start < Math.max(1, a.verbAt) || y.start < Math.max(1, b.verbAt)) return undefined;
   const names = [...inA, ...inB].map(({ word }) => word);
-  const alignment = align(a, b, [...names, ...[...a.words, ...b.words].filter(isPlacing)]);
+  const alignment = align(a, b, [...names, ...placingIn(a, b)]);
   return { kind: "product", summary: `They choose differently, ${x.text} against ${y.text}`, alignment };
 };
