@@ -133,3 +133,7 @@ test.each([
 ])("no model can make a reversal of %s", async (_, decision) => {
   expect(await count([BAKED, record("Counter", decision)], ALARMIST)).toBe(0);
 });
+
+test("no model can make a reversal of one tool put to two uses", async () => {
+  expect(await count(["We use Redis for sessions.", "We use Redis as a queue."], ALARMIST)).toBe(0);
+});

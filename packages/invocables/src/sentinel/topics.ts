@@ -44,7 +44,14 @@ export function frameOf({ words, verbAt, text }: Claim): Frame {
     const rest = words.filter((word) => verb && word.start > verb.start && !isPlacing(word));
     const purposes = rest.flatMap(({ lower }, at) => (/^(?:for|as)$/.test(lower) ? [phraseFrom(rest.slice(at))] : []));
     const ended = ENDING.has(verb?.term ?? "") ? phraseFrom(rest) : [];
-    return { subject: [], verb, ended, topics: [phraseFrom(rest), ...purposes].filter((topic) => topic.length > 0) };
+    // In "we use X for Y", X is the choice and Y the topic: one tool may serve many ends.
+    const isTool = purposes.length > 0 && verb !== undefined && /^us(?:e|ing)$/.test(verb.lower);
+    return {
+      subject: [],
+      verb,
+      ended,
+      topics: [isTool ? [] : phraseFrom(rest), ...purposes].filter((topic) => topic.length > 0),
+    };
   }
   // With no auxiliary to show it, the verb is the first word that agrees with the one before: "shops share".
   const agreeing = words.find((word, at) => {
