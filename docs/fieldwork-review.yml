@@ -70,7 +70,7 @@ jobs:
 
       - name: Check and review
         run: |
-          fieldwork() { node "$RUNNER_TEMP/fieldwork/packages/cli/dist/fieldwork.js" -C "${WORKSPACE:-.}" "$@"; }
+          fieldwork() { node "$RUNNER_TEMP/fieldwork/packages/cli/dist/fieldwork.cjs" -C "${WORKSPACE:-.}" "$@"; }
           # Indented text is a code block, which nothing in a note can close.
           verbatim() { head -c 200000 "$1" | sed 's/^/    /'; echo; }
           out="$RUNNER_TEMP/fieldwork-output"

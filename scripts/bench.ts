@@ -1,12 +1,14 @@
 // Times writes and queries beside plain git and an empty Node start. Usage: npm run bench [-- 1000 10000]
-import { $, argv, fs, os, path } from "zx";
+import { argv, fs, os, path, sleep } from "zx";
 import { noteText, writeCorpus } from "./bench/corpus.ts";
 import type { ProtocolFigures } from "./bench/driver.ts";
 import { middle, time } from "./bench/timing.ts";
+import { timeWatching } from "./bench/watching.ts";
 import { BIN, output, PROJECT, scratchRepository } from "./project.ts";
 
 const WRITES = 3000;
 const GIT_COMMITS = 60;
+const [CROWD, CROWD_WRITES] = [32, 100];
 const ROUNDS = 15;
 
 type Row = [what: string, figure: string, beside: string];
@@ -14,28 +16,33 @@ type Row = [what: string, figure: string, beside: string];
 async function bench(root: string, size: number): Promise<Row[]> {
   const git = (...args: string[]): string => output(root, "git", ...args);
   const fieldwork = (...args: string[]): string => output(root, process.execPath, BIN, "--json", ...args);
-  const report = path.join(root, ".git/figures.json");
-  const driver = [
-    process.execPath,
-    "--import",
-    import.meta.resolve("tsx"),
-    path.join(PROJECT, "scripts/bench/driver.ts"),
-  ];
+  // A confined invocable cannot write to the repository.
+  const [report, heard] = [`${root}.figures`, `${root}.heard`];
+  const invocables = {
+    measure: ["driver.ts", "measure", size, WRITES, report],
+    propose: ["driver.ts", "propose", size, 100],
+    crowd: ["driver.ts", "crowd", size, CROWD_WRITES],
+    listen: ["listener.ts", heard],
+  };
   writeCorpus(root, size);
-  for (const job of [
-    ["measure", size, WRITES, report],
-    ["propose", size, 100],
-  ]) {
+  for (const [name, [script, ...args]] of Object.entries(invocables)) {
+    const executable = [
+      process.execPath,
+      "--import",
+      import.meta.resolve("tsx"),
+      path.join(PROJECT, `scripts/bench/${script}`),
+      ...args.map(String),
+    ];
     fs.writeFileSync(
-      path.join(root, `fields/invocables/${job[0]}.md`),
-      `---\nexecutable: ${JSON.stringify([...driver, ...job.map(String)])}\n---\n`,
+      path.join(root, `fields/invocables/${name}.md`),
+      `---\nexecutable: ${JSON.stringify(executable)}\n---\n`,
     );
   }
   git("add", ".");
   git("commit", "-qm", "Add the notes");
   git("gc", "-q");
   // Git reads a file again at every status while it is as new as the index.
-  await $`sleep 1.1`;
+  await sleep(1100);
   git("status");
 
   /** Each round times an empty Node start too, so that a busy moment slows both. */
@@ -58,8 +65,8 @@ async function bench(root: string, size: number): Promise<Row[]> {
     await oneShot("`search`", (n) => ["search", `marker${n}`, "--limit", "100"]),
     await oneShot("`check`", () => ["check"], 3),
   ];
-  const dispatch = (name: string): string =>
-    JSON.parse(fieldwork("run", name, "--field", "notes", "--write", "groups")).run.id;
+  const dispatch = (...names: string[]): string =>
+    JSON.parse(fieldwork("run", ...names, "--field", "notes", "--write", "groups")).run.id;
   const proposed = dispatch("propose");
   rows.push(
     await oneShot("`diff` of a 100-change run", () => ["diff", proposed]),
@@ -75,7 +82,6 @@ async function bench(root: string, size: number): Promise<Row[]> {
   const figures: ProtocolFigures = fs.readJsonSync(report);
   const commits = Number(git("rev-list", "--count", `HEAD..fieldwork/dispatch/${measured}-measure`));
   if (commits !== 2 * WRITES) throw new Error(`${2 * WRITES} writes left ${commits} commits.`);
-  rows.push(await oneShot("`add`, with its commit", (n) => ["add", "groups", `Note ${n}`], 5));
   const gitMs = await time(() => {
     for (let n = size; n < size + GIT_COMMITS; n++) {
       fs.writeFileSync(path.join(root, `fields/notes/n${n}.md`), noteText(n));
@@ -83,6 +89,16 @@ async function bench(root: string, size: number): Promise<Row[]> {
       git("commit", "-qm", `Add note ${n}`);
     }
   });
+  const crowded = JSON.parse(fieldwork("diff", dispatch(...Array(CROWD).fill("crowd")))).chunks.added.length;
+  const { saveMs, idleCpu } = await timeWatching(root, heard);
+  git("commit", "-qam", "Edit notes under watch");
+  for (const file of [report, heard]) fs.removeSync(file);
+  rows.push(
+    [`${CROWD} parallel dispatches`, `${crowded} of ${CROWD * CROWD_WRITES} writes kept`, ""],
+    ["`watch`, from a save to a service's event", `${saveMs} ms`, ""],
+    ["`watch`, processor time while idle", idleCpu, ""],
+  );
+  rows.push(await oneShot("`add`, with its commit", (n) => ["add", "groups", `Note ${n}`], 5));
   const gitRate = (1000 * GIT_COMMITS) / gitMs;
   const writes = (what: string, rate: number): Row => [
     what,

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 import { $, path, tmpdir } from "zx";
 
 export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
-export const BIN = process.env.FIELDWORK_BIN ?? path.join(PROJECT, "packages/cli/dist/fieldwork.js");
+export const BIN = process.env.FIELDWORK_BIN ?? path.join(PROJECT, "packages/cli/dist/fieldwork.cjs");
 
 /** A new git repository that needs none of the user's settings. The caller removes it. */
 export async function scratchRepository(): Promise<string> {

@@ -147,7 +147,7 @@ describe("dispatches of one run", () => {
       expect(own.split("\n")).toEqual(Array(commits).fill(id));
     }
     expect(repo.git("rev-list", "--count", `HEAD..${dispatches[2].branch}`)).toBe("1");
-    expect(repo.git("log", "--merges", "--remerge-diff", "--format=", run.branch)).toBe("");
+    repo.expectPlainMerges(run.branch);
 
     const expected = texts(repo, run.branch);
     expect(expected).toContain("Pong, edited");

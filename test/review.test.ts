@@ -265,6 +265,15 @@ describe("afterwards", () => {
     expect(kinds(repo)).toEqual(["binding", "question", "tension"]);
   });
 
+  it("keeps counting good verdicts beside a record that is none", () => {
+    const repo = setUp();
+    repo.json("reject", repo.propose("ops", TENSION));
+    repo.git("checkout", "-q", "fieldwork/ledger");
+    repo.commit({ "fields/verdicts/x.md": "---\njunk: [\n---\n" }).git("checkout", "-q", "main");
+    expect(findingsOf(repo, repo.propose("ops", TENSION))).toEqual([]);
+    expect(repo.run("doctor").stdout).toContain("fields/verdicts/x.md");
+  });
+
   it("closes a tension when its passage is edited away, but not when it is rewrapped", () => {
     const repo = setUp();
     repo.json("accept", repo.propose("ops", TENSION));

@@ -74,7 +74,7 @@ it("opens a tension when its sentence is saved, and closes it when an edit resol
   expect(repo.json("review", run).findings.map(({ kind }) => kind)).not.toContain("tension");
   for (const dispatch of dispatches)
     expect([dispatch.status, repo.json("check", "--at", dispatch.branch).problems]).toEqual(["completed", []]);
-  expect(repo.git("log", "--merges", "--remerge-diff", "--format=", branch)).toBe("");
+  repo.expectPlainMerges(branch);
   expect(repo.git("status", "--porcelain")).toBe("");
   repo.git("fsck", "--strict");
 });
@@ -177,11 +177,9 @@ it("restarts a crashed service with growing pauses, and reruns a plain invocable
       `await apply({ body: { text: "Seen." }, placements: [{ scope_id: "ops", type: "instance" }] });`,
     );
   const { next, stop, events } = await watching(repo, "crasher", "once");
-  const pauses = [await next("crashed"), await next("crashed"), await next("crashed")].map(
-    ({ restart_ms }) => restart_ms,
-  );
-  expect(pauses).toEqual([250, 500, 1000]);
-  expect(events.findLast(({ type }) => type === "settled").findings).toBe(1);
+  await next("crashed", ({ restart_ms }) => restart_ms === 1000);
+  expect(events.flatMap(({ restart_ms }) => restart_ms ?? []).slice(0, 3)).toEqual([250, 500, 1000]);
+  await soon(() => expect(events.findLast(({ type }) => type === "settled")?.findings).toBe(1));
   repo.write({ "fields/ops/logs.md": keep(1) });
   await next("settled", ({ findings }) => findings === 2);
   expect((await stop()).dispatches).toMatchObject([

@@ -11,7 +11,7 @@ const job = workflow.jobs.review;
 
 /** Stands in for Fieldwork's repository. Its build yields the binary under test, with nothing to download. */
 function source(): string {
-  const entry = "packages/cli/dist/fieldwork.js";
+  const entry = "packages/cli/dist/fieldwork.cjs";
   return repository().commit({
     "package.json": JSON.stringify({ type: "module", scripts: { build: `cp entry.js ${entry}` } }),
     "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages: {} }),
@@ -70,7 +70,7 @@ test("it reviews a run, and runs nothing from its branch", () => {
   commitOn(ann, branch, {
     "mark.cjs": script,
     "package.json": JSON.stringify({ scripts: { preinstall: run, prepare: run, build: run } }),
-    "packages/cli/dist/fieldwork.js": script,
+    "packages/cli/dist/fieldwork.cjs": script,
     "fields/invocables/mark.md": "---\nexecutable: [node, mark.cjs]\n---\n",
   });
   const { status, log, summary, runner } = runJob(remote, ann, branch);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Rolldown } from "tsdown";
 
 /** Bundled packages are shipped without their own folders, so their licences go into one file beside the bundle. */
-export const notices: Rolldown.Plugin = {
+export const notices = (fileName: string): Rolldown.Plugin => ({
   name: "notices",
   generateBundle(_, bundle) {
     const modules = Object.values(bundle).flatMap((file) => (file.type === "chunk" ? file.moduleIds : []));
@@ -20,8 +20,8 @@ export const notices: Rolldown.Plugin = {
     });
     this.emitFile({
       type: "asset",
-      fileName: "THIRD-PARTY-NOTICES.txt",
+      fileName,
       source: `${texts.join(`\n\n${"-".repeat(80)}\n\n`)}\n`,
     });
   },
-};
+});

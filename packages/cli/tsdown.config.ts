@@ -1,19 +1,9 @@
 import { fileURLToPath } from "node:url";
-import { defineConfig } from "tsdown";
+import { defineConfig, type UserConfig } from "tsdown";
 import * as models from "../models/bundle.ts";
-
 import { notices } from "./notices.ts";
 
-export default defineConfig({
-  entry: {
-    fieldwork: "src/main.ts",
-    client: "../client/src/client.ts",
-    binder: "../invocables/src/binder/main.ts",
-    questioner: "../invocables/src/questioner/main.ts",
-    sentinel: "../invocables/src/sentinel/main.ts",
-    ...models.entry,
-  },
-  copy: models.copy,
+const shared: UserConfig = {
   platform: "node",
   target: "node20",
   fixedExtension: false,
@@ -22,9 +12,26 @@ export default defineConfig({
   // Less text to parse is a quicker start. Names stay, so that a stack trace can still be read.
   minify: { mangle: false },
   alias: { "js-yaml": fileURLToPath(new URL("no-js-yaml.ts", import.meta.url)) },
-  plugins: [notices],
   // gray-matter's JavaScript engine holds an `eval`, which `front-matter.ts` replaces.
-  checks: { eval: false },
+  checks: { eval: false, legacyCjs: false, pluginTimings: false },
   // libsql holds a native binary, so it is the one package that is installed rather than bundled.
   deps: { neverBundle: ["libsql"], alwaysBundle: [/^(?!libsql$)/], onlyBundle: false },
-});
+};
+
+export default defineConfig([
+  // Node loads CommonJS sooner than ES modules, by about a sixth of a short command's time.
+  { ...shared, entry: { fieldwork: "src/main.ts" }, format: "cjs", plugins: [notices("NOTICES-cli.txt")] },
+  {
+    ...shared,
+    entry: {
+      binder: "../invocables/src/binder/main.ts",
+      questioner: "../invocables/src/questioner/main.ts",
+      sentinel: "../invocables/src/sentinel/main.ts",
+      ...models.entry,
+    },
+    copy: models.copy,
+    plugins: [notices("NOTICES-workers.txt")],
+  },
+  // The client's types name zod's, which are bundled with them.
+  { ...shared, entry: { client: "../client/src/client.ts" }, minify: false, dts: { eager: true } },
+]);

@@ -18,7 +18,7 @@ const [job, size, count, output = ""] = process.argv.slice(2);
 function write(client: Client, n: number): Promise<unknown> {
   const scopes = ["notes", `groups/area${n % GROUPS}`, `groups/kind${Math.floor(n / GROUPS) % GROUPS}`];
   const placements = scopes.map((scope_id) => ({ scope_id, type: "instance" as const }));
-  return client.apply({ chunks: [{ name: `written-${n}`, body: { text: words(1e6 + n) }, placements }] });
+  return client.apply({ chunks: [{ name: `${client.dispatchId}-${n}`, body: { text: words(1e6 + n) }, placements }] });
 }
 
 async function measure(client: Client): Promise<ProtocolFigures> {
@@ -45,6 +45,7 @@ async function measure(client: Client): Promise<ProtocolFigures> {
 
 await invocable(async (client) => {
   if (job === "measure") writeFileSync(output, JSON.stringify(await measure(client)));
+  else if (job === "crowd") for (let n = 0; n < Number(count); n++) await write(client, n);
   else {
     for (let n = 0; n < Number(count); n++) {
       const placement = { scope_id: `notes/n${n + 500}`, type: "relates" as const, kind: "binding", why: words(n) };

@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { expect, onTestFinished } from "vitest";
 
 export const PROJECT = resolve(import.meta.dirname, "../..");
-export const BIN = process.env.FIELDWORK_BIN ?? join(PROJECT, "packages/cli/dist/fieldwork.js");
+export const BIN = process.env.FIELDWORK_BIN ?? join(PROJECT, "packages/cli/dist/fieldwork.cjs");
 
 type Files = Record<string, string | Uint8Array>;
 
@@ -158,6 +158,15 @@ export class Sandbox {
       if (error) throw new Error(error.message);
     }`;
     return this.invocable("proposer", script);
+  }
+
+  /** Expects each merge on a branch to hold exactly what git's own merge of its parents would. */
+  expectPlainMerges(branch: string): void {
+    for (const merge of this.git("rev-list", "--merges", branch).split("\n")) {
+      expect(this.git("merge-tree", "--write-tree", `${merge}^1`, `${merge}^2`)).toBe(
+        this.git("rev-parse", `${merge}^{tree}`),
+      );
+    }
   }
 
   /** Everything of the user's that a command must leave alone. */

@@ -3,7 +3,7 @@ import type { Review, ShownFinding } from "@fieldwork/engine/review/review";
 import { diffSections } from "./diff.ts";
 import { renderConflict, renderProblem } from "./problems.ts";
 import { durationOf, evidenceOf, headlineOf, modelLine, sectionsOf } from "./review.ts";
-import { lines, paragraphs, plural } from "./terminal.ts";
+import { lines, paragraphs, plural, unstyled } from "./terminal.ts";
 
 /** GitHub takes 65,536 characters in the body of a pull request. */
 const BUDGET = 55_000;
@@ -27,7 +27,7 @@ function code(raw: string): string {
 }
 
 function block(content: string, limit = 4000): string {
-  const shown = content.length > limit ? `${content.slice(0, limit)}\n…` : content;
+  const shown = unstyled(content.length > limit ? `${content.slice(0, limit)}\n…` : content);
   return `${ticksFor(shown, 3)}\n${shown}\n${ticksFor(shown, 3)}`;
 }
 

@@ -49,7 +49,7 @@ export function renderFinding(finding: ShownFinding): string {
   );
 }
 
-export function modelLine({ model, models, usage }: Review["run"]): string {
+export function modelLine({ model, models, usage }: Pick<Review["run"], "model" | "models" | "usage">): string {
   const named = Object.entries(models)
     .map(([ability, name]) => `${ability}: ${name}`)
     .sort();

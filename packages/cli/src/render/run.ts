@@ -1,5 +1,5 @@
 import type { RunResult } from "@fieldwork/engine/run/run";
-import { durationOf } from "./review.ts";
+import { durationOf, modelLine } from "./review.ts";
 import { bold, dim, green, lines, paragraphs, plural, red, table, yellow } from "./terminal.ts";
 
 const LOG_LINES = 12;
@@ -20,6 +20,7 @@ export function renderRun({ run: record, dispatches, notices }: RunResult): stri
     lines(
       `${bold(`Run ${record.id}`)} on ${record.field} ${dim(`(${durationOf(record)}${model})`)}`,
       table(rows, "  "),
+      record.usage.completions !== undefined && dim(`Model: ${modelLine(record)}`),
     ),
     ...dispatches.map(
       ({ invocable, log, cancelled }) => log && !cancelled && `The end of ${invocable}'s log:\n${renderLog(log)}`,
@@ -33,8 +34,7 @@ export function renderRun({ run: record, dispatches, notices }: RunResult): stri
           `Nothing is lost: git show ${kept}`,
         ),
     ),
-    // The models' notices were shown as they came.
-    lines(...notices.filter((notice) => /^(?:Somebody|User-defined|The files)/.test(notice)).map(yellow)),
+    lines(...notices.map(yellow)),
     dispatches.some(({ commits }) => commits > 0)
       ? `Its work is on the branch ${record.branch}.\nNext: fieldwork review ${record.id}`
       : "It proposes nothing new.",

@@ -20,7 +20,8 @@ export function toTerminal(text: string, stream: NodeJS.WriteStream): string {
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-const visibleLength = (text: string): number => text.replace(/[\uFDD0-\uFDD6]/g, "").length;
+export const unstyled = (text: string): string => text.replace(/[\uFDD0-\uFDD6]/g, "");
+const visibleLength = (text: string): number => unstyled(text).length;
 
 /** Wraps text to the terminal. `lead` goes before its first line, and the others line up after it. */
 export function wrapped(lead: string, text: string): string {

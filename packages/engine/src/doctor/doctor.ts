@@ -13,7 +13,14 @@ import {
   diagnoseVersion,
 } from "./git.ts";
 import { diagnoseJournals, diagnoseLedger, diagnoseRuns, diagnoseSync } from "./runs.ts";
-import { diagnoseField, diagnoseIndex, diagnoseModels, diagnoseMounts, readConfig } from "./workspace.ts";
+import {
+  diagnoseConfinement,
+  diagnoseField,
+  diagnoseIndex,
+  diagnoseModels,
+  diagnoseMounts,
+  readConfig,
+} from "./workspace.ts";
 
 export interface Report {
   /** How things are now, after any repairs. `repairs` are the steps that `--fix` would take. */
@@ -82,6 +89,7 @@ async function diagnose(repository: Repository, cwd: string, model: string | und
     guarded("runs", async () =>
       (await diagnoseRuns(repository)).filter(({ status }) => status !== "ok" || journals.length === 0),
     ),
+    guarded("confinement", diagnoseConfinement),
     guarded("ledger", () => diagnoseLedger(repository)),
     guarded("sync", () => diagnoseSync(repository)),
   ]);

@@ -10,7 +10,7 @@ import { checkedOutBranches, commitsOnlyIn, moveRefs, refsUnder } from "@fieldwo
 import { Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { type FoundRun, findRuns } from "../review/locate.ts";
-import { readVerdicts } from "../review/verdicts.ts";
+import { readVerdictFiles } from "../review/verdicts.ts";
 import { recoverRun } from "../run/close.ts";
 import { runBranch, runRecordPath } from "../run/names.ts";
 import { startOf, writeRunRecord } from "../run/record.ts";
@@ -85,7 +85,14 @@ async function endRun(repository: Repository, { record, runTip, dispatchTips }: 
 }
 
 export async function diagnoseLedger(repository: Repository): Promise<Diagnosis> {
-  return { check: "ledger", status: "ok", message: `${count((await readVerdicts(repository)).length, "verdict")}.` };
+  const { verdicts, unreadable } = await readVerdictFiles(repository);
+  const message = `${count(verdicts.length, "verdict")}.`;
+  if (unreadable.length === 0) return { check: "ledger", status: "ok", message };
+  return {
+    check: "ledger",
+    status: "note",
+    message: `${message} Passed over, as no verdict: ${unreadable.join(", ")}.`,
+  };
 }
 
 /** Judged by what the last fetch or sync saw, because a diagnosis uses no network. */

@@ -9,7 +9,8 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import { damageIn } from "@fieldwork/store/index/integrity";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { Store } from "@fieldwork/store/store";
-import { chooseBackend } from "../run/models.ts";
+import { confinementFault } from "../run/confine.ts";
+import { chooseBackend, weightsFolder } from "../run/models.ts";
 import type { Workspace } from "../workspace.ts";
 import { count, type Diagnosis } from "./diagnosis.ts";
 
@@ -56,15 +57,19 @@ export async function diagnoseField({ store }: Workspace): Promise<Diagnosis> {
   return { check: "field", status: errors.length > 0 ? "problem" : "ok", message, hint };
 }
 
+export function diagnoseConfinement(): Diagnosis {
+  const [check, fault] = ["confinement", confinementFault()];
+  if (!fault) return { check, status: "ok", message: "User-defined invocables are confined with bubblewrap." };
+  const hint = process.platform === "linux" ? "Install the package bubblewrap." : undefined;
+  return { check, status: "note", message: `User-defined invocables run unconfined: ${fault}.`, hint };
+}
+
 export function diagnoseModels(workspace: Workspace, asked: string | undefined): Diagnosis {
   const check = "models";
   const backend = chooseBackend(workspace, asked);
-  if (backend !== "local") return { check, status: "ok", message: `The backend ${backend} needs no weights.` };
-  const { repository, store, cwd } = workspace;
-  const { env } = process;
-  const configured = store.config.modelsDir && resolve(repository.root, store.config.modelsDir);
-  const own = env.FIELDWORK_MODELS_DIR ? resolve(cwd, env.FIELDWORK_MODELS_DIR) : configured || undefined;
-  const { folder, missing } = weightsPresence(env, own);
+  if (backend === "lexical") return { check, status: "ok", message: `The backend ${backend} needs no weights.` };
+  const own = weightsFolder(workspace);
+  const { folder, missing } = weightsPresence(process.env, own);
   if (missing.length === 0) return { check, status: "ok", message: `The weights are in ${folder}` };
   const listed = missing.map(({ id, bytes }) => `${id} (${Math.ceil(bytes / 1e6)} MB)`).join(", ");
   const message = `Not in ${folder}: ${listed}.`;

@@ -47,8 +47,9 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
   const { record, runTip, tip, dispatchTips } = target;
   // A watching run's own branch is the only one that agrees with its record about the person's edits.
   const tips = record.watch ? [runTip] : [runTip, tip, ...(record.status === "running" ? dispatchTips.values() : [])];
-  // A merge shows only what it adds to a clean merge of its parents, which for ours is nothing.
-  const range = ["--remerge-diff", "--topo-order", "--reverse", ...tips, `^${startOf(record)}`];
+
+  // With -c a merge shows what it has of its own, which for ours is nothing.
+  const range = ["-c", "--topo-order", "--reverse", ...tips, `^${startOf(record)}`];
   const [start, log] = await Promise.all([store.at(startOf(record)), readLog(repository, range)]);
   // Bringing the base branch into a pull request adds commits that are not the run's.
   const foreign = log.filter((commit) => trailerOf(commit, "Run") !== record.run);

@@ -1,11 +1,11 @@
 import { compareText } from "@fieldwork/core/chunk";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { readFrontMatter } from "@fieldwork/store/format/front-matter";
+import { parseFile } from "@fieldwork/store/format/parse";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { findIdentity } from "@fieldwork/store/git/commit";
 import { FIELDWORK } from "@fieldwork/store/git/importer";
-import { appendToLedger, LEDGER, readLedger } from "@fieldwork/store/git/ledger";
+import { appendToLedger, readLedger } from "@fieldwork/store/git/ledger";
 import type { Repository } from "@fieldwork/store/git/repository";
+import { Layout } from "@fieldwork/store/layout";
 import * as z from "zod/mini";
 import { verdictPath } from "../run/names.ts";
 
@@ -25,17 +25,25 @@ const verdict = z.object({
 
 export type Verdict = z.infer<typeof verdict>;
 
-/** Every verdict in the ledger, oldest first. */
+/**
+ * Every verdict in the ledger, oldest first, and the files there that are none. The ledger is append-only, so a bad
+ * record can never be taken out: it must not stop the good ones from counting.
+ */
+export async function readVerdictFiles(repository: Repository): Promise<{ verdicts: Verdict[]; unreadable: string[] }> {
+  const layout = new Layout({});
+  const files = [...(await readLedger(repository, "fields/verdicts"))];
+  const parsed = files.map(([file, content]) => ({
+    file,
+    data: z.safeParse(verdict, parseFile(layout, file, content)?.body).data,
+  }));
+  return {
+    verdicts: parsed.flatMap(({ data }) => data ?? []).sort((a, b) => compareText(a.at, b.at)),
+    unreadable: parsed.flatMap(({ file, data }) => (data ? [] : file)),
+  };
+}
+
 export async function readVerdicts(repository: Repository): Promise<Verdict[]> {
-  const verdicts = [...(await readLedger(repository, "fields/verdicts"))].map(([file, content]) => {
-    const { data } = z.safeParse(verdict, readFrontMatter(content.toString())?.data);
-    if (data) return data;
-    throw new FieldworkError("VALIDATION_ERROR", `A record on the branch ${LEDGER} is no verdict.`, {
-      file,
-      hint: "Revert the commit that changed it.",
-    });
-  });
-  return verdicts.sort((a, b) => compareText(a.at, b.at));
+  return (await readVerdictFiles(repository)).verdicts;
 }
 
 /** The fingerprints of the proposals whose latest verdict is a rejection. */

@@ -206,14 +206,15 @@ export class LiveRun {
     for (const dispatch of this.dispatches) dispatch.stop(reason);
   }
 
-  /** Waits for every dispatch, those that others start meanwhile included, and then ends the run. */
+  /** Waits for every dispatch, those that others start meanwhile included. */
+  async ended(): Promise<void> {
+    for (const { ended } of this.dispatches) await ended;
+  }
+
   async close(): Promise<void> {
-    try {
-      for (const { ended } of this.dispatches) await ended;
-    } finally {
-      this.stop("was stopped with its run");
-      await closeRun(this.writer, this.record);
-    }
+    this.stop("was stopped with its run");
+    await this.ended();
+    await closeRun(this.writer, this.record);
     for (const [branch, kept] of this.writer.diverted)
       this.notices.push(`Somebody else committed to ${branch} meanwhile, so its work is on ${kept}.`);
   }

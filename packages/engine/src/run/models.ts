@@ -38,6 +38,12 @@ export function chooseBackend(workspace: Workspace, asked: string | undefined): 
   return name;
 }
 
+/** The folder that the user keeps the weights in, if they are not to be fetched. */
+export function weightsFolder({ repository, store, cwd }: Workspace): string | undefined {
+  const { FIELDWORK_MODELS_DIR: own } = process.env;
+  return own ? resolve(cwd, own) : store.config.modelsDir && resolve(repository.root, store.config.modelsDir);
+}
+
 /** A run's models. They load when first asked, and what answered and how often goes into the run's record. */
 export class MeteredModels implements Models {
   readonly #backend: Backend;
@@ -48,11 +54,12 @@ export class MeteredModels implements Models {
   #completer: Promise<Completer> | undefined;
 
   constructor(workspace: Workspace, backend: Backend, record: RunRecord, onEvent: (event: ModelEvent) => void) {
-    const { repository, store, cwd } = workspace;
-    const { env } = process;
-    const configured = store.config.modelsDir && resolve(repository.root, store.config.modelsDir);
-    const folder = env.FIELDWORK_MODELS_DIR ? resolve(cwd, env.FIELDWORK_MODELS_DIR) : configured;
-    const shared = { cacheFile: join(repository.sharedDir, "model-answers.sqlite"), env, onEvent };
+    const folder = weightsFolder(workspace);
+    const shared = {
+      cacheFile: join(workspace.repository.sharedDir, "model-answers.sqlite"),
+      env: process.env,
+      onEvent,
+    };
     this.#backend = backend;
     this.#record = record;
     this.#open = async () =>

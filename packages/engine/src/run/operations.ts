@@ -70,7 +70,8 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
 
   judge: ({ run }, { pairs }) => run.models.judge(pairs),
 
-  complete: ({ run }, request) => run.models.complete(request),
+  // A model's slowness is not the dispatch's, and the run's budget bounds it. Calls end with the process that made them.
+  complete: (dispatch, request) => dispatch.idle(dispatch.run.models.complete(request, dispatch.process?.gone)),
 
   async wait(dispatch, { since, scopes }) {
     const { run, member } = dispatch;

@@ -2,6 +2,7 @@ import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 
 /** Enough to find and run a program, and nothing that could hold a credential. */
@@ -34,7 +35,7 @@ export class InvocableProcess {
   #resumedAt = 0;
   #pauses = 1;
   #timer: NodeJS.Timeout | undefined;
-  #gone = false;
+  readonly #leaving = new AbortController();
   readonly #timeoutMs: number;
 
   constructor([program = "", ...args]: readonly string[], launch: Launch) {
@@ -62,7 +63,7 @@ export class InvocableProcess {
       const end = (failure: string | undefined): void => {
         this.failure ??= failure;
         this.#signal("SIGKILL");
-        this.#gone = true;
+        this.#leaving.abort(new FieldworkError("DISPATCH_FAILED", "The dispatch has ended."));
         clearTimeout(this.#timer);
         resolve();
       };
@@ -76,6 +77,11 @@ export class InvocableProcess {
         end(cause ? `was killed by ${cause}` : code === 0 ? undefined : `exited with code ${code}`);
       });
     });
+  }
+
+  /** Aborted when the process is gone. */
+  get gone(): AbortSignal {
+    return this.#leaving.signal;
   }
 
   /** Waits for the rest of its log, which something that left its process group could otherwise hold open for ever. */
@@ -114,7 +120,7 @@ export class InvocableProcess {
   stop(reason: string): void {
     if (this.stopped) return;
     this.stopped = true;
-    this.failure = this.#gone ? (this.failure ?? reason) : reason;
+    this.failure = this.gone.aborted ? (this.failure ?? reason) : reason;
     this.#signal("SIGTERM");
     this.child.stdout.destroy();
     setTimeout(() => this.#signal("SIGKILL"), GRACE_MS).unref();
@@ -135,7 +141,7 @@ export class InvocableProcess {
   }
 
   #resume(): void {
-    if (--this.#pauses > 0 || this.#gone) return;
+    if (--this.#pauses > 0 || this.gone.aborted) return;
     this.#resumedAt = performance.now();
     const expire = (): void => this.stop(`timed out after ${this.#timeoutMs} ms`);
     if (this.#remainingMs > 0) this.#timer = setTimeout(expire, this.#remainingMs);
@@ -145,7 +151,7 @@ export class InvocableProcess {
   #signal(signal: NodeJS.Signals): void {
     const { pid } = this.child;
     // Once the group has been swept, its number may be somebody else's.
-    if (pid === undefined || this.#gone) return;
+    if (pid === undefined || this.gone.aborted) return;
     try {
       process.kill(process.platform === "win32" ? pid : -pid, signal);
     } catch {

@@ -33,6 +33,8 @@ export interface RunResult extends Unreadable {
   dispatches: (DispatchRecord & { log?: string })[];
   trips: never[];
   notices: string[];
+  /** Why a model fell back or stopped. These were also sent as events. */
+  model_notices?: string[];
 }
 
 export function grantOn(workspace: Workspace, start: State, field: string, scopes: Scopes): Grant {
@@ -42,11 +44,11 @@ export function grantOn(workspace: Workspace, start: State, field: string, scope
   return { field, read: [...new Set([...write, ...ids(scopes.read)])], write };
 }
 
-export function noticeOf(event: ModelEvent): string | undefined {
+function noticeOf(event: ModelEvent): string | undefined {
   return event.type === "fallback"
     ? `Using lexical for ${event.ability}: ${event.reason}`
     : "notice" in event
-      ? String(event.notice)
+      ? event.notice
       : undefined;
 }
 
@@ -81,9 +83,10 @@ export async function run(workspace: Workspace, options: RunOptions): Promise<Ru
   // Whatever can be refused is refused before the run has a branch.
   for (const invocable of invocables) rightsOf(start.field, "", invocable, grant);
 
+  const modelNotices: string[] = [];
   const models = new MeteredModels(workspace, backend, record, (event) => {
     const notice = noticeOf(event);
-    if (notice) live.notices.push(notice);
+    if (notice) modelNotices.push(notice);
     options.onEvent(event);
   });
   const live = new LiveRun(workspace, beginning, backend, models, options);
@@ -94,9 +97,11 @@ export async function run(workspace: Workspace, options: RunOptions): Promise<Ru
     for (const invocable of invocables)
       live.launch(live.prepare({ ...invocable, timeoutMs: options.timeoutMs ?? invocable.timeoutMs }, grant));
     live.announce();
+    await live.ended();
   } finally {
-    await live.close().finally(() => models.close());
+    // The models close first, so that the record counts what their last calls cost.
+    await models.close().finally(() => live.close());
     options.signal.removeEventListener("abort", interrupt);
   }
-  return resultOf(live);
+  return { ...resultOf(live), model_notices: modelNotices };
 }

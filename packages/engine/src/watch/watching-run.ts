@@ -122,7 +122,7 @@ export class WatchingRun {
     clearTimeout(this.#timer);
     for (const dispatch of this.live.dispatches)
       for (const child of dispatch.children) child.cancel("was cancelled when its run ended");
-    this.live.stop("was stopped");
+
     await this.#gathering;
     await this.live.close();
   }

@@ -6,7 +6,7 @@ export interface LoggedCommit {
   parents: string[];
   author: { name: string; email: string; time: number };
   message: string;
-  /** Empty for a merge, unless the selection asks for its changes. */
+  /** Empty for a merge, unless `-c` asks for the files in which it differs from every parent. */
   changes: TreeChange[];
 }
 
@@ -30,7 +30,8 @@ export async function readLog(repository: Repository, selection: readonly string
   for (let at = 0; at < fields.length; ) {
     const [id = "", parents = "", name = "", email = "", time = "", message = ""] = fields.slice(at, at + 6);
     const changes: TreeChange[] = [];
-    for (at += 6; fields[at]?.trimStart().startsWith(":"); at += 2) {
+    // With -c, an empty field follows a merge's message.
+    for (at += fields[at + 6] === "" ? 7 : 6; fields[at]?.trimStart().startsWith(":"); at += 2) {
       changes.push(rawChange(repository, fields[at] ?? "", fields[at + 1] ?? ""));
     }
     commits.push({

@@ -24,7 +24,12 @@ export function isRegular(blob: Blob | undefined): blob is Blob {
 
 /** Reads one `:mode mode id id status` header of git's raw diff format, with its path. */
 export function rawChange(repository: Repository, header: string, path: string): TreeChange {
-  const [oldMode = "", newMode = "", oldId = "", newId = ""] = header.trim().slice(1).split(" ");
+  const fields = header.trim().replace(/^:+/, "").split(" ");
+  // A merge's header has a mode and an id for each parent, and the first parent's count.
+  const sides = (fields.length - 1) / 2;
+  const [oldMode = "", newMode = "", oldId = "", newId = ""] = [0, sides - 1, sides, 2 * sides - 1].map(
+    (at) => fields[at],
+  );
   const blob = (mode: string, id: string): Blob | undefined => (mode === "000000" ? undefined : { mode, id });
   return { path: repository.fromGit(path), before: blob(oldMode, oldId), after: blob(newMode, newId) };
 }
