@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { BIN, PROJECT, repository, type Sandbox, scratch } from "./support/sandbox.ts";
@@ -15,7 +15,7 @@ function source(): string {
   return repository().commit({
     "package.json": JSON.stringify({ type: "module", scripts: { build: `cp entry.js ${entry}` } }),
     "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages: {} }),
-    "entry.js": `import ${JSON.stringify(pathToFileURL(BIN))};\n`,
+    "entry.js": `require(${JSON.stringify(BIN)});\n`,
     "packages/cli/dist/.keep": "",
   }).dir;
 }

@@ -1,13 +1,13 @@
 import { runs } from "@fieldwork/engine/review/runs";
 import { inWorkspace } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
-import { cyan, dim, plural, red, table } from "../render/terminal.ts";
+import { cyan, dim, lines, plural, red, table } from "../render/terminal.ts";
 
 export async function run({ cwd }: Context): Promise<Outcome> {
   const json = await inWorkspace(cwd, runs);
-  const rows = json.runs.map(({ id, status, field, commits, started, dispatches }) => [
+  const rows = json.runs.map(({ id, status, here, field, commits, started, dispatches }) => [
     cyan(id),
-    status,
+    status === "accepted" && !here ? "accepted elsewhere" : status,
     field,
     plural(commits, "finding"),
     dim(`${started.slice(0, 16).replace("T", " ")} UTC`),
@@ -17,6 +17,8 @@ export async function run({ cwd }: Context): Promise<Outcome> {
   ]);
   return {
     json,
-    text: () => table(rows) || "There has been no run yet. Start one with `fieldwork run triad --field <field>`.",
+    text: () =>
+      lines(table(rows), ...json.notices.map(red)) ||
+      "There has been no run yet. Start one with `fieldwork run triad --field <field>`.",
   };
 }

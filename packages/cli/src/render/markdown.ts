@@ -73,11 +73,20 @@ function renderGraph(findings: readonly ShownFinding[]): string {
     : lines("```mermaid", "graph LR", ...ids.map((id, at) => `  n${at}["${label(id)}"]`), ...edges.map(edge), "```");
 }
 
-function renderOutlook({ outlook, uncommitted }: Review): string {
+function renderOutlook({ outlook, uncommitted, inherited, outdated }: Review): string {
   const { problems = [], conflicts = [], dropped = [] } = outlook ?? {};
   return paragraphs(
     uncommitted.length > 0 &&
-      `This branch also carries ${plural(uncommitted.length, "file")} that had not been committed when the run began.`,
+      paragraphs(
+        `**It also carries ${plural(uncommitted.length, "file")} that had not been committed when the run began:**`,
+        block(uncommitted.join("\n")),
+      ),
+    inherited.length > 0 &&
+      paragraphs(
+        `**It also carries earlier commits, which change ${plural(inherited.length, "file")}:**`,
+        block(inherited.join("\n")),
+      ),
+    outdated.length > 0 && `These findings quote passages that have since been edited away: ${outdated.join(", ")}.`,
     conflicts.length > 0 &&
       paragraphs("**It conflicts with the current branch:**", block(conflicts.map(renderConflict).join("\n"))),
     problems.length > 0 && paragraphs("**Merging it would break:**", block(problems.map(renderProblem).join("\n"))),

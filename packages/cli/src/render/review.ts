@@ -73,7 +73,7 @@ export function renderDropped(dropped: Outlook["dropped"]): string {
   return lines(...dropped.map(({ number, summary, reason }) => wrapped(`  ${number}. `, `${summary}: ${reason}`)));
 }
 
-function renderOutlook({ id, uncommitted, outlook }: Review): string {
+function renderOutlook({ id, uncommitted, inherited, outdated, outlook }: Review): string {
   if (!outlook) return "";
   const { notes, dropped, problems, conflicts } = outlook;
   const listed = (paths: string[]): string =>
@@ -82,9 +82,18 @@ function renderOutlook({ id, uncommitted, outlook }: Review): string {
     uncommitted.length > 0 &&
       wrapped(
         "",
-        yellow(`The run read ${plural(uncommitted.length, "uncommitted file")}.`) +
+        yellow(`The run read uncommitted files: ${listed(uncommitted)}.`) +
           (notes.length > 0 ? ` Accepting commits ${listed(notes)}.` : ""),
       ),
+    inherited.length > 0 &&
+      wrapped(
+        "",
+        yellow(
+          `It starts from commits that this branch lacks. A git merge would bring their changes to ${listed(inherited)}; accept does not.`,
+        ),
+      ),
+    outdated.length > 0 &&
+      wrapped("", yellow(`These findings quote passages that have since been edited away: ${outdated.join(", ")}.`)),
     dropped.length > 0 && lines(yellow("Accepting would drop:"), renderDropped(dropped)),
     conflicts.length > 0 && lines(red("It conflicts with this branch:"), ...conflicts.map(renderConflict)),
     problems.length > 0 && lines(red("Merging it into this branch would break:"), ...problems.map(renderProblem)),

@@ -5,10 +5,12 @@ import { KEY } from "@fieldwork/core/record";
 import { isOpen } from "@fieldwork/core/tensions";
 import { type Changes, type Difference, itemsOf, type Transition } from "@fieldwork/core/transition";
 import { transitionBetween } from "@fieldwork/store/compare";
+import { readLog, trailerOf } from "@fieldwork/store/git/log";
+import { previewMerge } from "@fieldwork/store/git/merge";
 import type { State } from "@fieldwork/store/store";
 import { lookUp, meanings } from "../lookup.ts";
 import { type Unreadable, unreadableIn } from "../queries.ts";
-import { findTarget } from "../review/locate.ts";
+import { findTarget, type Target } from "../review/locate.ts";
 import { startOf } from "../run/record.ts";
 import { commitNamed, stateAt, type Workspace } from "../workspace.ts";
 import { type Moved, withoutFolders } from "./folders.ts";
@@ -68,7 +70,22 @@ async function sides(workspace: Workspace, a: string, b: string | undefined): Pr
     return Promise.all([state(await repository.git.run(["merge-base", ...tips])), state(to)]);
   }
   const target = b === undefined && a !== "HEAD" ? await findTarget(repository, a) : undefined;
-  return Promise.all(target ? [store.at(startOf(target.record)), store.at(target.tip)] : [state(a), state(b)]);
+  return Promise.all(
+    target ? [store.at(await groundOf(workspace, target)), store.at(target.tip)] : [state(a), state(b)],
+  );
+}
+
+/** A run's start, with whatever of the current branch has since been merged or rebased into it, which is not its work. */
+async function groundOf({ repository, store }: Workspace, { record, tip }: Target): Promise<string> {
+  const { head } = store.status;
+  const start = startOf(record);
+  if (!head || head === record.base) return start;
+  const shared = (await repository.git.attempt(["merge-base", head, tip])).stdout.trim();
+  if (!shared || shared === tip || (await repository.isAncestor(shared, start))) return start;
+  const [commit] = await readLog(repository, ["-1", shared, "--"]);
+  return commit && trailerOf(commit, "Run") === record.run
+    ? start
+    : (await previewMerge(repository, shared, start)).tree;
 }
 
 function filtered<T>({ added, removed, changed }: Changes<T>, keep: (item: T) => boolean): Changes<T> {

@@ -1,4 +1,4 @@
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError, refusal } from "@fieldwork/core/errors";
 import { commitPaths, requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
 import { importChain } from "@fieldwork/store/git/importer";
 import { mergeIntoCheckout } from "@fieldwork/store/git/merge";
@@ -39,7 +39,7 @@ export function conflictError(command: string, conflicts: readonly OpenConflict[
 
 /** Brings a run, or a part of it, into the current branch. It changes nothing unless the result is valid. */
 export async function accept(workspace: Workspace, name: string, choices: Choices): Promise<Accepted> {
-  const { repository, store } = workspace;
+  const { repository } = workspace;
   const [target, verdicts] = await Promise.all([requireTarget(repository, name), readVerdicts(repository)]);
   requireEnded(target);
   requireSettled(repository);
@@ -47,20 +47,23 @@ export async function accept(workspace: Workspace, name: string, choices: Choice
     readProposal(workspace, target),
     summarise(workspace, [target], verdicts),
   ]);
-  const isHere = run?.status === "accepted" && (await store.at(store.status.head)).field.file(`runs/${run.id}`);
-  if (isHere || proposal.own.length === 0) {
-    return {
-      id: target.id,
-      commit: null,
-      summary: isHere ? "already accepted" : "no findings",
-      accepted: [],
-      mode: "merge",
-      notes: [],
-      dropped: [],
-    };
-  }
+  const here = run?.here === true;
+  const nothing = (summary: string): Accepted => ({
+    id: target.id,
+    commit: null,
+    summary,
+    accepted: [],
+    mode: "merge",
+    notes: [],
+    dropped: [],
+  });
+  if (proposal.own.length === 0) return nothing("no findings");
+  const plan = await planAccept(workspace, target, proposal, verdicts, { ...choices, here });
+  const isSettled = here
+    ? plan.taken.length === 0
+    : plan.mode === "replay" && plan.commits.length + plan.dropped.length === 0;
+  if (isSettled && plan.conflicts.length === 0) return nothing("already accepted");
   await requireIdentity(repository);
-  const plan = await planAccept(workspace, target, proposal, verdicts, choices);
   if (plan.conflicts.length > 0) throw conflictError(`accept ${target.id}`, plan.conflicts);
   if (plan.problems.length > 0) throw await wouldBreak(workspace, target, plan);
 
@@ -110,7 +113,12 @@ async function wouldBreak(
     numbers.length > 0
       ? `Accept the rest with \`fieldwork accept ${id} --without ${numbers.join(",")}\`, or mend the cause first.`
       : undefined;
-  return refusal(`Accepting ${id} would break the field`, await withMoveHints(workspace, problems, undefined), hint);
+  const explained = (await withMoveHints(workspace, problems, undefined)).map((problem) => ({
+    ...problem,
+    // The file is not in this branch yet, so there is nothing for `check --fix` to mend.
+    hint: problem.hint?.replace(/`fieldwork check --fix`.*/, "A new run sees the notes as they are now."),
+  }));
+  return refusal(`Accepting ${id} would break the field`, explained, hint);
 }
 
 async function carryOut(
@@ -128,7 +136,17 @@ async function carryOut(
     throw new FieldworkError("USAGE", "This branch has no commit to merge into.", {
       hint: "Commit your notes, then repeat this command.",
     });
-  const merge = (tip: string): Promise<string> => mergeIntoCheckout(repository, head, tip, message);
+  const merge = (tip: string): Promise<string> =>
+    mergeIntoCheckout(repository, head, tip, message).catch((cause) => {
+      const { code, message: said, context } = asFieldworkError(cause);
+      throw withNotes
+        ? new FieldworkError(
+            code,
+            `${said}\nYour notes that the run read stay committed, as ${withNotes.slice(0, 7)}.`,
+            context,
+          )
+        : cause;
+    });
   if (commits.length > 0) return importChain(repository, head, commits, merge);
   return mode === "merge" ? merge(target.tip) : (withNotes ?? null);
 }

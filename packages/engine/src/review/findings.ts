@@ -1,16 +1,20 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { compareText } from "@fieldwork/core/chunk";
+import { FieldworkError } from "@fieldwork/core/errors";
 import { contentOf, digest, fingerprint } from "@fieldwork/core/fingerprint";
+import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import { type Difference, idsOf, isEmpty, itemsOf, Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/store/git/log";
+import type { TreeChange } from "@fieldwork/store/git/objects";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Entries, State } from "@fieldwork/store/store";
 import { type Description, describe, type FindingKind, oneLine } from "../describe.ts";
 import { type Evidence, evidenceFor, fileOf } from "../evidence.ts";
 import { PROPOSAL, runRecordPath, WITHDRAWS } from "../run/names.ts";
-import { startOf } from "../run/record.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Target } from "./locate.ts";
+import { isSnapshot, netChanges } from "./snapshots.ts";
 
 /** One commit of a run: the unit that a reviewer keeps or drops. */
 export interface Finding extends Description {
@@ -34,6 +38,8 @@ export interface Finding extends Description {
 
 export interface Proposal {
   start: State;
+  /** The uncommitted files that the run's snapshots hold. */
+  carried: TreeChange[];
   /** Every finding of the run, each after those that it needs. */
   all: Finding[];
   /** Those of the run or dispatch that was asked for. */
@@ -49,8 +55,28 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
   const tips = record.watch ? [runTip] : [runTip, tip, ...(record.status === "running" ? dispatchTips.values() : [])];
 
   // With -c a merge shows what it has of its own, which for ours is nothing.
-  const range = ["-c", "--topo-order", "--reverse", ...tips, `^${startOf(record)}`];
-  const [start, log] = await Promise.all([store.at(startOf(record)), readLog(repository, range)]);
+  const range = [
+    "-c",
+    "--topo-order",
+    "--reverse",
+    "--ignore-missing",
+    ...tips,
+    ...(record.base ? [`^${record.base}`] : []),
+  ];
+  const whole = await readLog(repository, range);
+  if (record.base && whole.some(({ parents }) => parents.length === 0)) {
+    throw new FieldworkError("NOT_FOUND", `This clone lacks the history of run ${record.run}.`, {
+      hint: "Fetch it with `fieldwork sync`.",
+    });
+  }
+  // A commit that claims to be a snapshot but holds more than notes is reviewed like anybody's.
+  const isInput = (commit: LoggedCommit): boolean =>
+    isSnapshot(commit) &&
+    commit.changes.every(
+      ({ path }) => path === CONFIG_FILE || MARKDOWN_EXTENSION.test(path) || store.layout.slotOf(path),
+    );
+  const [snapshots, log] = [whole.filter(isInput), whole.filter((commit) => !isInput(commit))];
+  const start = await store.at(snapshots.at(-1)?.id ?? record.base ?? undefined);
   // Bringing the base branch into a pull request adds commits that are not the run's.
   const foreign = log.filter((commit) => trailerOf(commit, "Run") !== record.run);
   const { head } = store.status;
@@ -90,7 +116,7 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
       : "";
   const isOwn = ({ dispatch, commit }: Finding): boolean =>
     !target.dispatch || dispatch === target.dispatch || byHand.includes(commit.id);
-  return { start, all, own: all.filter(isOwn) };
+  return { start, carried: netChanges(snapshots), all, own: all.filter(isOwn) };
 }
 
 /** The findings that were taken back, with the commits that did it. A pair counts only if it really leaves nothing. */

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { readObjects } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { dispatchBranch, RUN_ID, runBranch, runRecordPath } from "../run/names.ts";
@@ -28,10 +28,11 @@ export const archiveRef = (branch: string): string => branch.replace(/^fieldwork
 /** Where the branches of runs may be. Of two copies, the one in the later place counts. */
 const PLACES = ["refs/remotes/*/fieldwork", ARCHIVE, "refs/heads/fieldwork"];
 
-/** The runs of this workspace whose ids pass `wanted`, newest first. */
+/** The runs of this workspace whose ids pass `wanted`, newest first. One whose record was spoilt does not hide the others. */
 export async function findRuns(
   repository: Repository,
   wanted: (id: string) => boolean = () => true,
+  onUnreadable: (error: FieldworkError) => void = () => undefined,
 ): Promise<FoundRun[]> {
   const refs = [...(await repository.refs(...PLACES.flatMap((place) => [`${place}/run/*`, `${place}/dispatch/*`])))];
   const rank = (ref: string): number => PLACES.findIndex((place) => ref.startsWith(place.replace(/\*.*/, "")));
@@ -50,7 +51,13 @@ export async function findRuns(
     const content = records[at];
     // A run of another workspace in this repository has its record elsewhere.
     if (!content) return [];
-    const record = readRunRecord(id, content);
+    let record: RunRecord;
+    try {
+      record = readRunRecord(id, content);
+    } catch (error) {
+      onUnreadable(asFieldworkError(error));
+      return [];
+    }
     const dispatchTips = new Map(
       record.dispatches.flatMap((dispatch) =>
         tips.has(`dispatch/${dispatch.id}`) ? [[dispatch.id, tips.get(`dispatch/${dispatch.id}`) ?? ""]] : [],
@@ -66,7 +73,9 @@ export async function findTarget(repository: Repository, typed: string): Promise
   const name = typed.replace(/^(?:.*\/)?fieldwork\/(?:run|dispatch)\/|^runs\//, "");
   const isMeant = (id: string): boolean =>
     typed === "last" || name === id || name.startsWith(`${id}-`) || name === id.slice(9);
-  const [run] = await findRuns(repository, isMeant);
+  const [run] = await findRuns(repository, isMeant, (error) => {
+    if (typed !== "last") throw error;
+  });
   if (!run) return undefined;
   const { run: id, dispatches } = run.record;
   if (!name.startsWith(`${id}-`)) return { ...run, id, branch: runBranch(id), tip: run.runTip };

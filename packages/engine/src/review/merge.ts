@@ -64,7 +64,14 @@ export async function planMerge(
     settleConflicts(repository, conflicts, winners),
   ]);
   const plan = { mode: "merge" as const, notes: [], conflicts: open };
-  if (conflicts.length === 0) return { ...plan, problems: transitionBetween(current, merged).newErrors(), commits: [] };
+  if (conflicts.length === 0) {
+    const transition = transitionBetween(current, merged);
+    const problems = transition.newErrors();
+    if (problems.length > 0 || store.status.dirty.length === 0) return { ...plan, problems, commits: [] };
+    // The findings also land in the working tree, where a note that they are about may have been deleted.
+    const entries = await store.entriesOf(store.layout, await treeChanges(repository, head, tree, store.layout.roots));
+    return { ...plan, problems: new Transition((await store.working()).field, entries).newErrors(), commits: [] };
+  }
 
   const changes = await treeChanges(repository, head, tree);
   const files = new Map([...changes.map(({ path, after }) => [path, after ?? null] as const), ...settled]);

@@ -6,7 +6,7 @@ import type { Finding, Proposal } from "./findings.ts";
 import type { Target } from "./locate.ts";
 import { type OpenConflict, planMerge } from "./merge.ts";
 import { planReplay } from "./replay.ts";
-import { type Dropped, select } from "./selection.ts";
+import { broughtIn, type Dropped, select } from "./selection.ts";
 import type { Verdict } from "./verdicts.ts";
 
 /** What `accept` would do. `review` shows it, and `accept` carries it out. */
@@ -34,14 +34,21 @@ export async function planAccept(
   target: Target,
   proposal: Proposal,
   verdicts: readonly Verdict[],
-  choices: Choices,
+  choices: Choices & { here: boolean },
 ): Promise<AcceptPlan & { refused: Finding[] }> {
   const { repository, store } = workspace;
   const { head } = store.status;
   const { record } = target;
   const { chosen, refused, dropped } = select(proposal, target, verdicts, choices.without ?? []);
+  const winners = choices.settle ?? new Map<string, Side>();
   const judgedBefore = verdicts.some(({ run, verdict }) => run === record.run && verdict !== "rejected");
-  const isWhole = !target.dispatch && !record.snapshot && !record.watch && dropped.length === 0 && !judgedBefore;
+  const isWhole =
+    !target.dispatch &&
+    proposal.carried.length === 0 &&
+    !record.watch &&
+    !choices.here &&
+    dropped.length === 0 &&
+    !judgedBefore;
   // A merge also brings the run's base, so it will do only where that is already part of this branch.
   if (
     isWhole &&
@@ -51,13 +58,21 @@ export async function planAccept(
     !(await repository.isAncestor(target.tip, head))
   ) {
     return {
-      ...(await planMerge(workspace, head, target, choices.settle ?? new Map())),
+      ...(await planMerge(workspace, head, target, winners)),
       taken: chosen,
       dropped,
       refused,
     };
   }
-  const plan = await planReplay(workspace, target, proposal, chosen);
+  // A run that is in already may still have findings that were dropped then, or commits that came since.
+  const done = new Set(choices.here ? broughtIn(chosen, record.run, verdicts, true) : []);
+  const plan = await planReplay(
+    workspace,
+    target,
+    proposal,
+    chosen.filter((finding) => !done.has(finding)),
+    winners,
+  );
   return {
     ...plan,
     dropped: [...dropped, ...plan.dropped].sort((a, b) => a.finding.number - b.finding.number),

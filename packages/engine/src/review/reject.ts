@@ -4,6 +4,7 @@ import { requireEnded } from "./accept.ts";
 import { readProposal, tally } from "./findings.ts";
 import { requireTarget } from "./locate.ts";
 import { summarise } from "./runs.ts";
+import { broughtIn } from "./selection.ts";
 import { readVerdicts, recordVerdict } from "./verdicts.ts";
 
 export interface Rejected {
@@ -23,11 +24,9 @@ export async function reject(workspace: Workspace, name: string, why: string | u
     readProposal(workspace, target),
     summarise(workspace, [target], verdicts),
   ]);
-  const standing = verdicts.filter((verdict) => verdict.run === record.run);
-  const since = standing.slice(standing.findLastIndex(({ verdict }) => verdict === "reverted") + 1);
-  const taken = new Set(since.flatMap(({ accepted }) => accepted));
-  const findings = own.filter((finding) => !taken.has(finding.id));
-  if (run?.status === "accepted" || (own.length > 0 && findings.length === 0)) {
+  const taken = new Set(broughtIn(own, record.run, verdicts, run?.here === true));
+  const findings = own.filter((finding) => !taken.has(finding));
+  if (run?.here || (own.length > 0 && findings.length === 0)) {
     throw new FieldworkError("CONFLICT", `${id} has already been accepted.`, {
       hint: `Take it back with \`fieldwork revert ${record.run}\`.`,
     });

@@ -1,17 +1,22 @@
 import type { Field } from "@fieldwork/core/field";
 import { contentOf } from "@fieldwork/core/fingerprint";
-import { isEmpty, Transition } from "@fieldwork/core/transition";
+import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
-import { treeWith } from "@fieldwork/store/git/commit";
-import { FIELDWORK } from "@fieldwork/store/git/importer";
-import { type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
-import type { Entries, State } from "@fieldwork/store/store";
+import type { Side } from "@fieldwork/store/format/merge";
+import { type ChainedCommit, FIELDWORK } from "@fieldwork/store/git/importer";
+import { type Blob, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
+import type { Repository } from "@fieldwork/store/git/repository";
+import type { Entries } from "@fieldwork/store/store";
 import { runRecordPath } from "../run/names.ts";
-import { type RunRecord, startOf } from "../run/record.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Finding, Proposal } from "./findings.ts";
 import type { Target } from "./locate.ts";
+import { type OpenConflict, settleConflicts } from "./merge.ts";
+import { type Notes, planNotes } from "./notes.ts";
 import type { AcceptPlan } from "./plan.ts";
+
+const filesOf = (changes: readonly TreeChange[]): ChainedCommit["files"] =>
+  changes.map(({ path, after }) => [path, after ?? null]);
 
 /**
  * Takes findings one by one onto the current branch. Merging would not do: git refuses to merge over untracked
@@ -20,118 +25,125 @@ import type { AcceptPlan } from "./plan.ts";
 export async function planReplay(
   workspace: Workspace,
   target: Target,
-  { all }: Proposal,
+  proposal: Proposal,
   chosen: readonly Finding[],
+  winners: ReadonlyMap<string, Side>,
 ): Promise<AcceptPlan> {
   const { store, repository } = workspace;
   const { head, dirty } = store.status;
-  const { record } = target;
+  const { run } = target.record;
   const [current, working, drift] = await Promise.all([
     store.at(head, store.layout),
     store.working(),
-    head ? treeChanges(repository, startOf(record), head) : [],
+    head ? treeChanges(repository, proposal.start.head, head) : [],
   ]);
-  const notes = await unchangedNotes(workspace, record, current);
-  const ground = new Walk(current.records);
-  ground.advance(notes.entries);
-  const walk = new Walk(ground.field.records);
+  const notes = await planNotes(workspace, target, proposal, current);
+  const entriesOf = (changes: TreeChange[]): Entries =>
+    new Map(changes.map(({ path }) => [path, notes.entries.get(path) ?? null]));
+  const committed = new Transition(current.field, entriesOf(notes.own)).after;
+  const walk = new Walk(committed.records);
+  const applied = entriesOf(notes.shared);
+  walk.advance(applied);
 
   // The blob that each path will have when a finding's turn comes: as at the run's start, unless it has moved since.
-  const blobs = new Map<string, string | undefined>();
-  for (const { commit } of all.toReversed())
-    for (const { path, before } of commit.changes) blobs.set(path, head ? before?.id : undefined);
-  for (const { path, after } of [...drift, ...notes.changes]) blobs.set(path, after?.id);
+  const blobs = new Map<string, Blob | undefined>();
+  for (const { commit } of proposal.all.toReversed())
+    for (const { path, before } of commit.changes) blobs.set(path, head ? before : undefined);
+  for (const { path, after } of [...drift, ...notes.own, ...notes.shared]) blobs.set(path, after);
   const edited = new Set(dirty);
-  for (const { path } of notes.changes) edited.delete(path);
+  for (const { path } of notes.own) edited.delete(path);
 
   const plan: AcceptPlan = {
     mode: "replay",
-    notes: notes.changes.map(({ path }) => path),
+    notes: notes.own.map(({ path }) => path),
     taken: [],
     dropped: [],
     problems: [],
     conflicts: [],
     commits: [],
   };
-  const applied: Entries = new Map();
+  const commitOwn = (subject: string, changes: TreeChange[]): void => {
+    const message = `${subject}\n\nRun: ${run}\n`;
+    if (changes.length > 0)
+      plan.commits.push({ author: FIELDWORK, time: Math.floor(Date.now() / 1000), message, files: filesOf(changes) });
+  };
+  commitOwn(`Add the notes that run ${run} read`, notes.shared);
   const lost = new Set<Finding>();
   for (const finding of chosen) {
     const { changes, author, message } = finding.commit;
-    const isThere = changes.every(({ path, after }) => blobs.get(path) === after?.id);
-    const need = finding.needs.find((needed) => lost.has(needed));
-    const overwritten = changes.find(({ path, before }) => blobs.get(path) !== before?.id || edited.has(path));
-    const reason = need
-      ? `it needs finding ${need.number}`
-      : (staleness(finding, walk.field, ground.field, working.field) ??
-        (overwritten && `${overwritten.path} has changed since the run`));
-    if (reason && !isThere) {
-      lost.add(finding);
-      plan.dropped.push({ finding, reason });
+    if (
+      changes.every(({ path, after }) => blobs.get(path)?.id === after?.id && blobs.get(path)?.mode === after?.mode)
+    ) {
+      plan.taken.push(finding);
       continue;
     }
-    plan.taken.push(finding);
-    // Another run may have brought the same finding in a file of its own.
-    if (isThere || (finding.kind !== "change" && isEmpty(new Transition(walk.field, finding.entries).difference)))
+    const need = finding.needs.find((needed) => lost.has(needed));
+    const inTheWay = changes.find(({ path }) => edited.has(path));
+    const reason = need
+      ? `it needs finding ${need.number}`
+      : (staleness(finding, { next: walk.field, committed, working: working.field }, notes) ??
+        (inTheWay && `${inTheWay.path} has uncommitted edits`));
+    const merged = reason ? undefined : await onto(repository, blobs, changes, winners);
+    if (!merged || merged.open.length > 0) {
+      lost.add(finding);
+      plan.conflicts.push(...(merged?.open ?? []));
+      if (reason) plan.dropped.push({ finding, reason });
       continue;
-    walk.advance(finding.entries);
-    for (const [path, entry] of finding.entries) applied.set(path, entry);
-    for (const { path, after } of changes) blobs.set(path, after?.id);
-    plan.commits.push({
-      author,
-      time: author.time,
-      message,
-      files: changes.map(({ path, after }) => [path, after ?? null]),
-    });
+    }
+    const entries = merged.changes === changes ? finding.entries : await store.entriesOf(store.layout, merged.changes);
+    walk.advance(entries);
+    for (const [path, entry] of entries) applied.set(path, entry);
+    for (const { path, after } of merged.changes) blobs.set(path, after);
+    plan.taken.push(finding);
+    plan.commits.push({ author, time: author.time, message, files: filesOf(merged.changes) });
   }
-  plan.problems = new Transition(ground.field, applied).newErrors();
-
-  const [own] = target.dispatch ? [] : await treeChanges(repository, head, target.runTip, [runRecordPath(record.run)]);
-  if (own?.after) {
-    const message = `Record run ${record.run}\n\nRun: ${record.run}\n`;
-    plan.commits.push({
-      author: FIELDWORK,
-      time: Math.floor(Date.now() / 1000),
-      message,
-      files: [[own.path, own.after]],
-    });
-  }
+  plan.problems = new Transition(committed, applied).newErrors();
+  if (!target.dispatch)
+    commitOwn(`Record run ${run}`, await treeChanges(repository, head, target.runTip, [runRecordPath(run)]));
   return plan;
 }
 
-function staleness({ seen }: Finding, next: Field, committed: Field, working: Field): string | undefined {
-  for (const [id, content] of seen) {
-    const [there, onDisk] = [contentOf(next, id), contentOf(working, id)];
-    const before = contentOf(committed, id);
-    if (there === undefined || (before !== undefined && onDisk === undefined))
-      return `${id} ${onDisk === undefined ? "is gone" : "has changed since the run"}`;
-    if (content !== "" && (there !== content || (before !== undefined && onDisk !== before)))
-      return `${id} has changed since the run`;
-  }
-  return undefined;
+/** A finding's changes, merged with whatever has happened to the same files since. */
+async function onto(
+  repository: Repository,
+  blobs: ReadonlyMap<string, Blob | undefined>,
+  changes: TreeChange[],
+  winners: ReadonlyMap<string, Side>,
+): Promise<{ changes: TreeChange[]; open: OpenConflict[] }> {
+  const contested = changes.filter(({ path, before, after }) => ![before?.id, after?.id].includes(blobs.get(path)?.id));
+  if (contested.length === 0) return { changes, open: [] };
+  const conflicts = contested.map(({ path, before, after }) => ({
+    path,
+    base: before,
+    mine: blobs.get(path),
+    theirs: after,
+  }));
+  const { settled, open } = await settleConflicts(repository, conflicts, winners);
+  const merged = changes.map(async (change): Promise<TreeChange> => {
+    const content = settled.get(change.path);
+    if (typeof content !== "string") return content === undefined ? change : { ...change, after: content ?? undefined };
+    const id = await repository.git.run(["hash-object", "-w", "--stdin"], { input: content });
+    return { ...change, after: { mode: change.after?.mode ?? "100644", id } };
+  });
+  return { changes: await Promise.all(merged), open };
 }
 
-/** The snapshot's files that are still uncommitted and still the same on disk, less any that cannot stand without the others. */
-async function unchangedNotes(
-  { store, repository }: Workspace,
-  { base, snapshot }: RunRecord,
-  current: State,
-): Promise<{ changes: TreeChange[]; entries: Entries }> {
-  const { head, dirty } = store.status;
-  const uncommitted = new Set(dirty);
-  const taken = snapshot
-    ? (await treeChanges(repository, base ?? undefined, snapshot)).filter(({ path }) => uncommitted.has(path))
-    : [];
-  if (taken.length === 0) return { changes: [], entries: new Map() };
-  const then = new Map(taken.map(({ path, after }) => [path, after?.id]));
-  const now = await treeChanges(repository, head, await treeWith(repository, head, [...then.keys()]));
-  const same = now.filter(({ path, after }) => then.has(path) && then.get(path) === after?.id);
-  const entries = await store.entriesOf(store.layout, same);
-  for (;;) {
-    const errors = new Transition(current.field, entries).newErrors();
-    if (errors.length === 0) return { changes: same.filter(({ path }) => entries.has(path)), entries };
-    const held = errors.filter(({ file }) => entries.delete(file));
-    // The fault shows in a committed file, so it comes from a draft that removes or changes one.
-    const culprits = held.length > 0 ? [] : same.filter(({ path, before }) => before && entries.delete(path));
-    if (held.length + culprits.length === 0) entries.clear();
+/** Why a finding no longer applies. A chunk that it edits itself is not judged here, but merged. */
+function staleness(
+  { seen, entries }: Finding,
+  { next, committed, working }: Record<"next" | "committed" | "working", Field>,
+  { held }: Notes,
+): string | undefined {
+  for (const [id, content] of seen) {
+    const [there, before, onDisk] = [next, committed, working].map((field) => contentOf(field, id));
+    const isEdited = entries.has(next.file(id)?.path ?? "");
+    const isGone = there === undefined || (before !== undefined && onDisk === undefined);
+    if (!isGone && (isEdited || content === "" || (there === content && (before === undefined || onDisk === before))))
+      continue;
+    const why = held.get(working.file(id)?.path ?? "");
+    return why
+      ? `${id} stays uncommitted: ${why}`
+      : `${id} ${onDisk === undefined ? "is gone" : "has changed since the run"}`;
   }
+  return undefined;
 }

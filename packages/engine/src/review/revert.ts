@@ -2,16 +2,22 @@ import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { Transition } from "@fieldwork/core/transition";
 import type { Side } from "@fieldwork/store/format/merge";
 import { requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
-import { importChain } from "@fieldwork/store/git/importer";
+import { FIELDWORK, importChain } from "@fieldwork/store/git/importer";
 import { type Conflict, mergeIntoCheckout } from "@fieldwork/store/git/merge";
-import { type Blob, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
+import { type Blob, treeChanges } from "@fieldwork/store/git/objects";
+import { fatesOfFiles } from "@fieldwork/store/git/renames";
 import { runRecordPath } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
 import { conflictError } from "./accept.ts";
 import { readProposal, tally } from "./findings.ts";
 import { requireTarget } from "./locate.ts";
 import { entriesOfFiles, settleConflicts } from "./merge.ts";
-import { readVerdicts, recordVerdict, rejectedIn } from "./verdicts.ts";
+import { broughtIn } from "./selection.ts";
+import { netChanges } from "./snapshots.ts";
+import { readVerdicts, recordVerdict } from "./verdicts.ts";
+
+/** A file that was renamed back and forth would be followed for ever. */
+const MOST_RENAMES = 50;
 
 export interface Reverted {
   id: string;
@@ -31,7 +37,7 @@ export async function revert(
   const { repository, store } = workspace;
   const { head } = store.status;
   requireSettled(repository);
-  const [target, verdicts, author] = await Promise.all([
+  const [target, verdicts] = await Promise.all([
     requireTarget(repository, name),
     readVerdicts(repository),
     requireIdentity(repository),
@@ -40,18 +46,18 @@ export async function revert(
   const { own } = await readProposal(workspace, target);
   const [current, present] = await Promise.all([store.at(head), head ? treeChanges(repository, undefined, head) : []]);
   const blobs = new Map(present.map(({ path, after }) => [path, after]));
-  const judged = verdicts.filter(({ run }) => run === record.run);
-  const [left, taken] = [rejectedIn(judged), new Set(judged.flatMap(({ accepted }) => accepted))];
-  // A run that was merged elsewhere has no verdict here, and came in whole.
-  const whole = taken.size === 0 && blobs.has(runRecordPath(record.run));
-  const findings = own.filter((finding) => whole || (taken.has(finding.id) && !left.has(finding.id)));
-
-  const net = new Map<string, TreeChange>();
-  for (const change of findings.flatMap(({ commit }) => commit.changes))
-    net.set(change.path, { ...change, before: (net.get(change.path) ?? change).before });
+  const findings = broughtIn(own, record.run, verdicts, blobs.has(runRecordPath(record.run)));
+  const net = netChanges(findings.map(({ commit }) => commit));
+  const isMissing = net.some(({ path, after }) => after && !blobs.has(path));
+  const fates = isMissing ? await fatesOfFiles(repository, head, [], ["."]) : undefined;
+  const whereNow = (path: string, hops = 0): string => {
+    const next = blobs.has(path) || hops > MOST_RENAMES ? undefined : fates?.get(path)?.to;
+    return next ? whereNow(next, hops + 1) : path;
+  };
   const files = new Map<string, string | Blob | null>();
   const contested: Conflict[] = [];
-  for (const { path, before, after } of net.values()) {
+  for (const { path: written, before, after } of net) {
+    const path = after ? whereNow(written) : written;
     const now = blobs.get(path);
     if (now?.id === before?.id || (!now && after)) continue;
     // `mv` rewrites the references in generated records, which makes them no less the run's.
@@ -73,7 +79,7 @@ export async function revert(
 
   const summary = tally(findings);
   const message = `Revert ${dispatch ? "dispatch" : "run"} ${id}: ${summary}\n\nRun: ${record.run}`;
-  const undo = { author, time: Math.floor(Date.now() / 1000), message: `${message}\n`, files: [...files] };
+  const undo = { author: FIELDWORK, time: Math.floor(Date.now() / 1000), message: `${message}\n`, files: [...files] };
   const commit = await importChain(repository, head, [undo], (undone) =>
     mergeIntoCheckout(repository, head, undone, message),
   );

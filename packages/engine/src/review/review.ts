@@ -1,5 +1,7 @@
 import type { Problem } from "@fieldwork/core/errors";
-import { treeChanges } from "@fieldwork/store/git/objects";
+import { contentOf } from "@fieldwork/core/fingerprint";
+import { quotesStand } from "@fieldwork/core/tensions";
+import { readLog } from "@fieldwork/store/git/log";
 import type { FindingKind } from "../describe.ts";
 import { type FieldDiff, shapeDifference } from "../diff/shape.ts";
 import type { Evidence } from "../evidence.ts";
@@ -9,6 +11,7 @@ import { requireTarget } from "./locate.ts";
 import type { OpenConflict } from "./merge.ts";
 import { type AcceptPlan, planAccept } from "./plan.ts";
 import { type RunSummary, summarise } from "./runs.ts";
+import { netChanges } from "./snapshots.ts";
 import { readVerdicts } from "./verdicts.ts";
 
 export interface ShownFinding {
@@ -53,8 +56,12 @@ export interface Review {
   summary: string;
   /** The person's notes that were uncommitted when the run began, and that its branch therefore carries. */
   uncommitted: string[];
+  /** Files changed by commits that the run starts from and that this branch lacks. A git merge would bring them too. */
+  inherited: string[];
+  /** The numbers of the findings whose quoted passages have been edited away since. */
+  outdated: number[];
   findings: ShownFinding[];
-  /** What accepting into the current branch would do. Absent once the run is accepted. */
+  /** What accepting into the current branch would do. Absent once the run is in it. */
   outlook?: Outlook;
 }
 
@@ -102,18 +109,51 @@ export function showOutlook({ mode, notes, dropped, problems, conflicts }: Accep
   };
 }
 
+async function inheritedFiles({ repository, store }: Workspace, base: string | null): Promise<string[]> {
+  const { head } = store.status;
+  if (!base || !head || base === head) return [];
+  const log = await readLog(repository, [
+    "-c",
+    "--ignore-missing",
+    "--reverse",
+    "--topo-order",
+    base,
+    `^${head}`,
+    "--",
+  ]);
+  return netChanges(log).map(({ path }) => path);
+}
+
+async function outdatedIn({ store }: Workspace, findings: readonly Finding[]): Promise<number[]> {
+  const { field } = await store.working();
+  const isOutdated = ({ evidence, seen }: Finding): boolean =>
+    evidence.some(
+      ({ id, quote }) =>
+        quote &&
+        seen.has(id) &&
+        field.file(id) &&
+        seen.get(id) !== contentOf(field, id) &&
+        !quotesStand([quote, ""], [field.body(id).text]),
+    );
+  return findings
+    .filter(isOutdated)
+    .map(({ number }) => number)
+    .sort((a, b) => a - b);
+}
+
 export async function review(workspace: Workspace, name: string): Promise<Review> {
   const { repository } = workspace;
   const [target, verdicts] = await Promise.all([requireTarget(repository, name), readVerdicts(repository)]);
-  const { base, snapshot } = target.record;
-  const [proposal, [run], carried] = await Promise.all([
+  const [proposal, [run], inherited] = await Promise.all([
     readProposal(workspace, target),
     summarise(workspace, [target], verdicts),
-    snapshot ? treeChanges(repository, base ?? undefined, snapshot) : [],
+    inheritedFiles(workspace, target.record.base),
   ]);
   if (!run) throw new Error(`Run ${target.id} has no summary.`);
-  const pending = run.status !== "accepted" && run.status !== "running" && proposal.own.length > 0;
-  const outlook = pending ? showOutlook(await planAccept(workspace, target, proposal, verdicts, {})) : undefined;
+  const pending = !run.here && run.status !== "running" && proposal.own.length > 0;
+  const outlook = pending
+    ? showOutlook(await planAccept(workspace, target, proposal, verdicts, { here: false }))
+    : undefined;
   const findings = proposal.own.map(showFinding).sort((a, b) => a.number - b.number);
   const { id, branch, tip, dispatch } = target;
   return {
@@ -123,7 +163,9 @@ export async function review(workspace: Workspace, name: string): Promise<Review
     branch,
     tip,
     summary: tally(findings),
-    uncommitted: carried.map(({ path }) => path),
+    inherited,
+    outdated: pending ? await outdatedIn(workspace, proposal.own) : [],
+    uncommitted: proposal.carried.map(({ path }) => path),
     findings,
     outlook,
   };

@@ -1,3 +1,4 @@
+import type { FieldworkError } from "@fieldwork/core/errors";
 import { readObjects } from "@fieldwork/store/git/objects";
 import { runBranch, runRecordPath } from "../run/names.ts";
 import type { RunRecord } from "../run/record.ts";
@@ -15,11 +16,18 @@ export type RunSummary = Omit<RunRecord, "run" | "status"> & {
   /** How its dispatches ended. */
   outcome: RunRecord["status"];
   commits: number;
+  /** Whether it is in the current branch. A run may have been accepted into another. */
+  here: boolean;
 };
 
-export async function runs(workspace: Workspace): Promise<{ runs: RunSummary[] }> {
-  const [found, verdicts] = await Promise.all([findRuns(workspace.repository), readVerdicts(workspace.repository)]);
-  return { runs: await summarise(workspace, found, verdicts) };
+export async function runs(workspace: Workspace): Promise<{ runs: RunSummary[]; notices: string[] }> {
+  const notices: string[] = [];
+  const tell = ({ message, context }: FieldworkError): unknown => notices.push(`${message} ${context.hint ?? ""}`);
+  const [found, verdicts] = await Promise.all([
+    findRuns(workspace.repository, undefined, tell),
+    readVerdicts(workspace.repository),
+  ]);
+  return { runs: await summarise(workspace, found, verdicts), notices };
 }
 
 /**
@@ -62,6 +70,14 @@ export async function summarise(
             ? "reverted"
             : (whole ?? byParts());
     const commits = record.dispatches.reduce((sum, dispatch) => sum + dispatch.commits, 0);
-    return { id: run, branch: runBranch(run), status: standing, outcome: status, commits, ...record };
+    return {
+      id: run,
+      branch: runBranch(run),
+      status: standing,
+      outcome: status,
+      commits,
+      here: records[at] !== undefined,
+      ...record,
+    };
   });
 }

@@ -47,6 +47,28 @@ export function select(
   return { chosen: all.filter((finding) => wanted.has(finding)), refused, dropped };
 }
 
+/**
+ * Those of a run's findings that have been brought in since it was last reverted. `here` says that its record is in
+ * the current branch: with no verdict on the whole, it was then merged by git or a host, and came in entire.
+ */
+export function broughtIn(
+  findings: readonly Finding[],
+  run: string,
+  verdicts: readonly Verdict[],
+  here: boolean,
+): Finding[] {
+  const taken = new Set<string>();
+  let isJudged = false;
+  for (const verdict of verdicts) {
+    if (verdict.run !== run || verdict.verdict === "rejected") continue;
+    for (const id of verdict.accepted) taken.add(id);
+    for (const id of verdict.rejected) taken.delete(id);
+    if (verdict.dispatch === undefined) isJudged = verdict.verdict === "accepted";
+  }
+  if (isJudged && !here) return [];
+  return findings.filter(({ id }) => taken.has(id) || (here && !isJudged));
+}
+
 /** By its number in the review, its id, or its commit. */
 function findingNamed(findings: readonly Finding[], name: string): Finding {
   const found = findings.find(

@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { writeChunk } from "@fieldwork/store/format/write";
 import * as z from "zod/mini";
-import { runRecordPath } from "./names.ts";
+import { runBranch, runRecordPath } from "./names.ts";
 
 const commitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 
@@ -74,7 +74,7 @@ export function readRunRecord(run: string, content: Buffer): RunRecord {
     `The record of run ${run} has been edited, and no longer describes it.`,
     {
       file: runRecordPath(run),
-      hint: "Restore the file from the run branch's history.",
+      hint: `Restore ${runRecordPath(run)} from the history of ${runBranch(run)}.`,
       cause: error,
     },
   );

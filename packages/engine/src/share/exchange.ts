@@ -5,6 +5,7 @@ import { checkedOutBranches, commitsOnlyIn, type RefMove, refsUnder } from "@fie
 import { type Branches, isOurs, type Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { archiveRef } from "../review/locate.ts";
+import { unpublishedNotes } from "../review/snapshots.ts";
 import { dispatchBranch, RUN_ID, runBranch, runRecordPath } from "../run/names.ts";
 import { type RunRecord, readRunRecord, startOf } from "../run/record.ts";
 
@@ -66,8 +67,6 @@ export async function planExchange(
   });
   const trunks = [...theirs].flatMap(([branch, id]) => (isOurs(branch) ? [] : id));
   const dropped = new Set(await commitsOnlyIn(repository, replaced.values(), trunks));
-  // A run that was started on another run's branch carries that one's snapshot too.
-  const snapshots = new Set(records.flatMap(({ snapshot }) => snapshot ?? []));
 
   const bases: string[] = [];
   for (const record of records) {
@@ -80,7 +79,7 @@ export async function planExchange(
     for (const each of [...record.dispatches.map(({ id }) => dispatchBranch(id)), branch])
       await planBranch(sides, each, archive.has(archiveRef(branch)) && !heads.has(branch), plan, outgoing);
     if (outgoing.size === 0) continue;
-    const objection = await objectionTo(sides, record, outgoing, { snapshots, dropped }, consented.has(record.run));
+    const objection = await objectionTo(sides, record, outgoing, dropped, consented.has(record.run));
     if (objection) plan.held.push({ branch, ...objection });
     else {
       for (const [name, id] of outgoing) plan.push.set(name, id);
@@ -109,7 +108,7 @@ async function isWhole(repository: Repository, record: RunRecord, tip: string): 
   return (await repository.git.run(["rev-list", "--max-parents=0", tip, `^${start}`])) === "";
 }
 
-/** A run whose record is broken on either side stays out, because `runs` could not list it. */
+/** A run whose record is broken on either side stays out, because nobody could review it. */
 async function readRecords({ repository, heads, theirs }: Sides, plan: Exchange): Promise<RunRecord[]> {
   const copies = [...heads, ...theirs].flatMap(([branch, tip]) => {
     const id = RUN_BRANCH.exec(branch)?.[1];
@@ -126,9 +125,8 @@ async function readRecords({ repository, heads, theirs }: Sides, plan: Exchange)
     try {
       const record = content && readRunRecord(id, content);
       const own = records.get(id);
-      // Whether a push needs consent is judged by our own record, never by the remote's copy of it.
-      if (record && (!own || own.status === "running"))
-        records.set(id, { ...record, ...(own?.snapshot && { snapshot: own.snapshot }) });
+
+      if (record && (!own || own.status === "running")) records.set(id, record);
     } catch (error) {
       if (!(error instanceof FieldworkError)) throw error;
       broken.add(id);
@@ -184,16 +182,17 @@ async function objectionTo(
   { repository, remote, theirs }: Sides,
   { run, status }: RunRecord,
   outgoing: Branches,
-  { snapshots, dropped }: Record<"snapshots" | "dropped", ReadonlySet<string>>,
+  dropped: ReadonlySet<string>,
   consented: boolean,
 ): Promise<Omit<Held, "branch"> | undefined> {
   if (status === "running")
     return { reason: "running", message: "is marked as running", hint: "See `fieldwork doctor`." };
-  if (consented || snapshots.size + dropped.size === 0) return undefined;
-  const sent = await commitsOnlyIn(repository, outgoing.values(), theirs.values());
+  if (consented) return undefined;
+
   const hint = `To push it anyway: \`fieldwork sync ${remote.name} --include ${run}\``;
-  if (sent.some((id) => snapshots.has(id)))
+  if ((await unpublishedNotes(repository, outgoing.values(), theirs.values())).length > 0)
     return { reason: "snapshot", message: "carries notes that you had not committed", hint };
+  const sent = dropped.size > 0 ? await commitsOnlyIn(repository, outgoing.values(), theirs.values()) : [];
   if (sent.some((id) => dropped.has(id)))
     return { reason: "replaced", message: `contains commits that were removed from ${remote.name}`, hint };
   return undefined;

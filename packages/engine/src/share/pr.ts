@@ -1,11 +1,9 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { treeChanges } from "@fieldwork/store/git/objects";
-import { commitsOnlyIn } from "@fieldwork/store/git/refs";
-import { type Branches, currentBranch, isOurs, Remote } from "@fieldwork/store/git/remote";
-import type { Repository } from "@fieldwork/store/git/repository";
+import { currentBranch, isOurs, Remote } from "@fieldwork/store/git/remote";
 import { requireEnded } from "../review/accept.ts";
-import { findRuns, requireTarget } from "../review/locate.ts";
+import { requireTarget } from "../review/locate.ts";
 import { type Review, review } from "../review/review.ts";
+import { unpublishedNotes } from "../review/snapshots.ts";
 import type { Workspace } from "../workspace.ts";
 import { unpublished } from "./exchange.ts";
 import { type Opening, openWithGh } from "./gh.ts";
@@ -72,20 +70,9 @@ export async function planRequest(
     remote,
     base,
     baseExists: listing.branches.has(base),
-    notes: await unpublishedNotes(repository, target.tip, theirs),
+    notes: await unpublishedNotes(repository, [target.tip], theirs.values()),
     commits: [...subjects.matchAll(/^(\S+) (.*)$/gm)].map(([, id = "", subject = ""]) => ({ id, subject })),
   };
-}
-
-/** Any run's snapshot counts, because a run that was started on another run's branch carries that one's too. */
-async function unpublishedNotes(repository: Repository, tip: string, theirs: Branches): Promise<string[]> {
-  const [sent, runs] = await Promise.all([commitsOnlyIn(repository, [tip], theirs.values()), findRuns(repository)]);
-  const changes = await Promise.all(
-    runs.map(({ record: { base, snapshot } }) =>
-      snapshot && sent.includes(snapshot) ? treeChanges(repository, base ?? undefined, snapshot) : [],
-    ),
-  );
-  return [...new Set(changes.flat().map(({ path }) => path))];
 }
 
 /** Pushes exactly the commit that was reviewed, then opens the request. */

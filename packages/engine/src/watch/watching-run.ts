@@ -3,7 +3,7 @@ import { messageOf, type Problem } from "@fieldwork/core/errors";
 import { openTensions } from "@fieldwork/core/tensions";
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
-import type { Identity } from "@fieldwork/store/git/commit";
+import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/store/git/commit";
 import type { TreeChange } from "@fieldwork/store/git/objects";
 import { oneLine } from "../describe.ts";
 import { type Evidence, evidenceFor } from "../evidence.ts";
@@ -101,7 +101,7 @@ export class WatchingRun {
     const [first, ...more] = versions.keys();
     if (first !== undefined) {
       this.#proposals.makeRoomFor(versions);
-      const authorship = { branch: snapshotBranch(record.run), author: this.#person, trailers: `Run: ${record.run}\n` };
+      const authorship = { branch: snapshotBranch(record.run), author: this.#person, trailers: `${SNAPSHOT_TRAILER}: uncommitted\nRun: ${record.run}\n` };
       shared.impose(
         authorship,
         oneLine(`Snapshot ${first}${more.length > 0 ? ` and ${more.length} more` : ""}`, 160),

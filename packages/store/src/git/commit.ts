@@ -104,6 +104,9 @@ export function treeWith(repository: Repository, head: string | undefined, paths
   });
 }
 
+/** Marks a commit of files that their owner has not committed, so that it is never published unasked. */
+export const SNAPSHOT_TRAILER = "Snapshot";
+
 /** Commits these paths as they are on disk onto no branch, leaving the user's index alone. */
 export async function snapshot(
   repository: Repository,
@@ -115,7 +118,7 @@ export async function snapshot(
   if (head && tree === (await repository.git.run(["rev-parse", `${head}^{tree}`]))) return undefined;
   const stranger = ["-c", "user.name=Unknown", "-c", "user.email=unknown@fieldwork.invalid"];
   const args = [...(identity ? [] : stranger), "commit-tree", "--no-gpg-sign", ...(head ? ["-p", head] : []), tree];
-  return repository.git.run(args, { input: message });
+  return repository.git.run(args, { input: `${message}\n${SNAPSHOT_TRAILER}: uncommitted\n` });
 }
 
 /**

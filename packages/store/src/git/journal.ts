@@ -23,6 +23,8 @@ function folderOf(repository: Repository): string {
   return join(repository.sharedDir, "journals", `workspace-${encodeURIComponent(repository.prefix)}`);
 }
 
+const madeHere = (repository: Repository): string => join(repository.sharedDir, "made-here");
+
 const checksum = (json: string): string => crc32(json).toString(16).padStart(8, "0");
 
 /**
@@ -49,7 +51,8 @@ export class Journal {
 
   static create(repository: Repository, id: string): Journal {
     const folder = folderOf(repository);
-    mkdirSync(folder, { recursive: true });
+    for (const each of [folder, madeHere(repository)]) mkdirSync(each, { recursive: true });
+    writeFileSync(join(madeHere(repository), id), "");
     const journal = Journal.#take(folder, id);
     if (!journal) throw new Error(`The journal ${id} is already in use.`);
     journal.#descriptor = openSync(journal.#file, "wx");
@@ -60,6 +63,11 @@ export class Journal {
       closeSync(entry);
     }
     return journal;
+  }
+
+  /** Whether this clone ever had the journal, and so made the run. */
+  static wasMadeHere(repository: Repository, id: string): boolean {
+    return existsSync(join(madeHere(repository), id));
   }
 
   /** Takes over the journals whose owners died. */

@@ -79,7 +79,10 @@ export async function mergeIntoCheckout(
     const said = `${result.stdout}${result.stderr}`.replace(/^Not committing merge.*$/m, "").trim();
     if (/would be overwritten/.test(said)) throw new FieldworkError("CONFLICT", `Git would not merge:\n${said}`);
     throw begun
-      ? new FieldworkError("VALIDATION_ERROR", `The merge was undone, because git could not commit it:\n${said}`)
+      ? new FieldworkError(
+          "VALIDATION_ERROR",
+          `The merge was undone, because git could not commit it:\n${said || "A hook refused, and gave no reason."}`,
+        )
       : gitFailure(args, result);
   };
   const staged = new Set((await stagedChanges(repository, head)).map(({ path }) => path));
