@@ -53,6 +53,11 @@ test.each<[string, Respond, RegExp]>([
   expect(opened.leftovers()).toEqual([]);
 });
 
+test("gives up on a silent hub within seconds, however long the timeout for large files is", async () => {
+  const { endpoint } = await startHub(() => undefined);
+  await expectFallback(open({ HF_ENDPOINT: endpoint, HF_HUB_DOWNLOAD_TIMEOUT: "300" }), /sent nothing for 10 s/);
+});
+
 test("goes on when the connection is refused, and shows no password", async () => {
   const hub = await startHub(serveWhole);
   hub.stop();

@@ -37,7 +37,7 @@ async function receive({ url, file, timeoutMs, signal, onBytes }: Download, hand
   const stop = new AbortController();
   const cancel = (): void => stop.abort(signal.reason);
   const silence = setTimeout(() => {
-    stop.abort(new Error(`the server sent nothing for ${timeoutMs / 1000} s (HF_HUB_DOWNLOAD_TIMEOUT)`));
+    stop.abort(new Error(`the server sent nothing for ${timeoutMs / 1000} s `));
   }, timeoutMs);
   signal.addEventListener("abort", cancel);
   try {

@@ -9,6 +9,8 @@ import { hubSettings } from "./settings.ts";
 import { markVerified, verify } from "./verify.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
+/** A long timeout is meant for mirrors that are slow with large files. One that cannot send a small one is not there. */
+const [SMALL_BYTES, FIRST_ANSWER_MS] = [1e6, 10_000];
 
 export interface Search extends Pick<ModelOptions, "env" | "onEvent"> {
   cache: Cache;
@@ -50,7 +52,9 @@ export async function findOrFetch(model: PinnedModel, search: Search): Promise<M
   for (const file of missing) {
     const target = blobPath(repository, file);
     const url = `${endpoint}/${model.id}/resolve/main/${file.name}`;
-    await download({ url, file, target, timeoutMs, signal: search.signal, onBytes });
+    const patienceMs =
+      file === missing[0] && file.bytes < SMALL_BYTES ? Math.min(timeoutMs, FIRST_ANSWER_MS) : timeoutMs;
+    await download({ url, file, target, timeoutMs: patienceMs, signal: search.signal, onBytes });
     await markVerified(target, file, search.cache);
     paths[file.name] = target;
   }
