@@ -84,6 +84,84 @@ describe("a program in a private checkout", () => {
     expect([changed(repo, run.branch), dispatches[0].commits]).toEqual([["fields/notes/x.md", "fields/notes/y.md"], 1]);
   });
 
+  it.for([
+    "mkdir src/new; cd src/new; git init -q; echo work > main.js",
+    "mkdir src/new; cd src/new; git init -q; echo work > main.js; git add .; git -c user.name=a -c user.email=a@b commit -qm a",
+    "echo work > src/module/main.js",
+  ])("keeps its checkout when git cannot take everything: %s", (script) => {
+    const repo = workspace(FILES);
+    repo.env.TMPDIR = scratch();
+    repo.git("update-index", "--add", "--cacheinfo", `160000,${repo.git("rev-parse", "HEAD")},src/module`);
+    repo.git("commit", "-qm", "Add a submodule");
+    const { notices, dispatches } = exec(repo, 1, script, "--path", "src");
+    const [, kept] = /still in (.*), because/.exec(notices.join("\n"));
+    expect(dispatches[0].reason).toBe("left files that git could not take");
+    expect(repo.exec("sh", ["-c", 'cat "$0"/src/*/main.js', kept]).stdout).toBe("work\n");
+    expect(repo.json("doctor", "--fix").checks.filter(({ check }) => check === "checkouts")).toMatchObject([
+      { message: expect.stringContaining(kept) },
+    ]);
+  });
+
+  it.for(["cat a.md b.md > new.md; rm a.md b.md", "rm *.md; sleep 1.5; echo New > new.md", "rm *.md"])(
+    "may replace every note of its field: %s",
+    (script) => {
+      const repo = workspace({ "fields/notes/a.md": "A.\n", "fields/notes/b.md": "B.\n" });
+      const { run } = exec(repo, 0, `cd fields/notes; ${script}`);
+      expect(repo.git("ls-tree", "-r", "--name-only", run.branch, "fields/notes")).toBe(
+        script.includes("new") ? "fields/notes/new.md" : "",
+      );
+    },
+  );
+
+  it.for([
+    { script: "echo work > src/new.js; chmod 000 src/new.js", kept: 1 },
+    { script: "mkdir src/new; echo work > src/new/main.js; chmod 000 src/new", kept: 1 },
+    { script: "mkdir -p cache.log/m; echo x > cache.log/m/f; chmod -R a-w cache.log", kept: 0 },
+  ])("keeps what cannot be read, and clears what is only read-only: $script", ({ script, kept }, context) => {
+    const repo = workspace(FILES);
+    repo.env.TMPDIR = scratch();
+    // Permissions bind root only once it has given up its capabilities.
+    const plain = process.getuid() === 0 ? ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] : [];
+    context.skip(repo.exec("env", [...plain, "true"]).status !== 0, "root cannot drop its capabilities here");
+    const args = ["exec", "--field", "notes", "--path", "src", "--no-confine", "--", "sh", "-ec", script];
+    const { status, stdout } = repo.exec("env", [...plain, process.execPath, BIN, "--json", ...args]);
+    repo.exec("chmod", ["-R", "u+rwX", repo.env.TMPDIR]);
+    const left = repo.json("doctor").checks.filter(({ check }) => check === "checkouts");
+    expect([status, JSON.parse(stdout).notices.length, left.length]).toEqual([kept, kept, kept]);
+  });
+
+  it("does not pass the person's uncommitted code off as its own", () => {
+    const repo = workspace(FILES).write({ "src/app.js": "1;\nWIP\n" });
+    const args = ["exec", "--field", "notes", "--path", "src", "--", "sh", "-c", 'echo 2 >> "$0"', "src/app.js"];
+    const { run, dispatches } = repo.exits(1, ...args);
+    expect(changed(repo, run.branch)).toEqual([]);
+    expect(dispatches[0].refused).toEqual([{ file: "src/app.js", reason: expect.stringContaining("Commit it first") }]);
+    repo.commit().json(...args);
+  });
+
+  it("neither sees nor replaces the attachments of a field that it may not read", () => {
+    const repo = workspace({
+      ...FILES,
+      "fieldwork.yaml": "format: 1\nmounts: {docs: docs}\n",
+      "docs/plan.md": "Plan.\n",
+      "docs/plan.csv": "1\n",
+      "fields/secret/pay.csv": "1\n",
+      "fields/notes/data/own.csv": "1\n",
+    });
+    const script = `test -e fields/notes/data/own.csv; test ! -e fields/secret; test ! -e docs
+      mkdir fields/secret; echo 2 > fields/secret/pay.csv; echo 2 > docs`;
+    const { run, dispatches } = exec(repo, 1, script, "--path", ".");
+    expect([dispatches[0].reason, changed(repo, run.branch)]).toEqual(["had 2 changes refused", []]);
+    exec(repo, 0, "test -e fields/secret/pay.csv; echo 2 > docs/plan.csv", "--read", "secret", "--path", "docs");
+  });
+
+  it("starts where the person is, and may write to its output by name", () => {
+    const repo = workspace(FILES).write({ "tools/r.sh": "set -e; echo Out > /dev/stdout; echo Err > /dev/stderr\n" });
+    const args = ["exec", "--field", "notes", "--timeout", "9999999999", "--", "sh", "./r.sh"];
+    const { status, stderr } = repo.at("tools").run(...args);
+    expect([status, stderr.match(/\b(?:Out|Err)\b/g)?.sort()]).toEqual([0, ["Err", "Out"]]);
+  });
+
   it("is watched while it works, and keeps its saves when it is interrupted", async () => {
     const repo = workspace(FILES);
     const { child, ended } = repo.start(
@@ -195,6 +273,14 @@ describe("confinement", () => {
       { status: "completed", confined: true },
     ]);
   });
+});
+
+it("shows the message of a crash rather than its stack frames", () => {
+  const repo = workspace(FILES).invocable(
+    "crash",
+    `console.error("The cause" + "\\n    at frame".repeat(20)); process.exit(1);`,
+  );
+  expect(repo.run("run", "crash", "--field", "notes").stdout).toContain("The cause");
 });
 
 it.for(["javascript", "python"])("scaffolds a %s invocable that works as it is", (language, context) => {

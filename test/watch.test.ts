@@ -203,6 +203,40 @@ it("never starts code that arrived after it began, or that nobody named", async 
   expect(repo.reportOf("once")).toBe("agreed");
 });
 
+it("holds a service while a neighbour of its script differs on disk, and only then", async () => {
+  const repo = workspace({ ...FILES, "scripts/lib.mjs": "export default 1;" }).invocable(
+    "once",
+    `report([(await import("./lib.mjs")).default, (await ask("scope", { scopes: ["ops/logs"] })).result.scope[0].body.text]);`,
+  );
+  const { next, stop } = await watching(repo, "once");
+  await next("settled");
+  repo.write({ "scripts/lib.mjs": "export default 2;", "fields/ops/logs.md": keep(1) });
+  expect((await next("notice")).message).toContain("has changed since");
+  expect(repo.reportOf("once")).toEqual([1, keep(30).trim()]);
+  repo.write({ "scripts/lib.mjs": "export default 1;", "scripts/other.sh": "" }).git("add", "scripts");
+  repo.write({ "fields/ops/logs.md": keep(2) });
+  await soon(() => expect(repo.reportOf("once")).toEqual([1, keep(2).trim()]));
+  await stop();
+});
+
+it("lets a service await children that wait, and does not wake it for what they write", async () => {
+  const repo = workspace(FILES)
+    .invocable(
+      "child",
+      `const { commit } = (await apply({ body: { text: "Seen." }, placements: [{ scope_id: "ops", type: "instance" }] })).result;
+      report((await ask("wait", { since: commit.id })).result.quiet);`,
+    )
+    .invocable(
+      "parent",
+      `await ask("await", { dispatches: [(await ask("dispatch", { invocable: "child", args: {} })).result.dispatch] });`,
+    );
+  const { next, stop } = await watching(repo, "parent");
+  await next("settled");
+  await sleep(1500);
+  expect(repo.reportOf("child")).toBe(true);
+  expect((await stop()).dispatches).toMatchObject([{ status: "completed" }, { status: "completed", commits: 1 }]);
+});
+
 it("keeps the findings of a watcher that was killed", async () => {
   const repo = workspace(FILES);
   const { run, next, child, ended } = await watching(repo);

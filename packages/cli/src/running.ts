@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { type RunOptions, run } from "@fieldwork/engine/run/run";
 import { inWorkspace, workspacePath } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "./outcome.ts";
@@ -25,6 +26,11 @@ export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
     return await work(interruption.signal);
+  } catch (cause) {
+    if (!interruption.signal.aborted) throw cause;
+    // Ctrl-C reaches our git commands too, which then fail without a word.
+    const hint = /failed: $/.test(messageOf(cause)) ? undefined : messageOf(cause);
+    throw new FieldworkError("DISPATCH_FAILED", "It was interrupted.", { hint, cause });
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
   }
@@ -52,6 +58,8 @@ export async function runToEnd(
           invocables,
           timeoutMs,
           paths,
+          // A definition is written from the workspace, and a command line from where the person is.
+          folder: Array.isArray(invocables) ? undefined : workspacePath(workspace, "."),
           signal,
           onEvent: progress.onEvent,
         });

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 export function wholeNumber(text: string): number {
-  if (/^\d{1,9}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number.");
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  if (Number.isSafeInteger(Number(text))) return Number(text);
+  throw new InvalidArgumentError(`It must be at most ${Number.MAX_SAFE_INTEGER}.`);
 }
 
 /** For an option that may be given several times. */

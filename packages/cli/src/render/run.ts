@@ -5,7 +5,12 @@ import { bold, dim, green, lines, paragraphs, plural, red, table, yellow } from 
 const LOG_LINES = 12;
 
 export function renderLog(log: string): string {
-  return dim(log.trimEnd().split(/\r?\n/).slice(-LOG_LINES).join("\n").replace(/^/gm, "  "));
+  // Stack frames follow the message of a crash, and would push it out of sight.
+  const told = log
+    .trimEnd()
+    .split(/\r?\n/)
+    .filter((line) => !/^ {4,}at /.test(line));
+  return dim(told.slice(-LOG_LINES).join("\n").replace(/^/gm, "  "));
 }
 
 export function renderRun({ run: record, dispatches, notices }: RunResult): string {

@@ -6,6 +6,7 @@ import { Store } from "@fieldwork/store/store";
 import type { Diagnosis } from "./diagnosis.ts";
 import {
   diagnoseBranchNames,
+  diagnoseCheckouts,
   diagnoseHooks,
   diagnoseIdentity,
   diagnoseIndexLock,
@@ -85,6 +86,7 @@ async function diagnose(repository: Repository, cwd: string, model: string | und
     ),
     guarded("hooks", () => diagnoseHooks(repository)),
     guarded("leftovers", () => diagnoseLeftovers(repository, new Layout(config?.mounts ?? {}).roots)),
+    guarded("checkouts", () => diagnoseCheckouts(repository)),
     journals,
     guarded("runs", async () =>
       (await diagnoseRuns(repository)).filter(({ status }) => status !== "ok" || journals.length === 0),

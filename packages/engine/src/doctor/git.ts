@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { findIdentity } from "@fieldwork/store/git/commit";
-import { ageOf, leftoverFiles, leftoverStaging } from "@fieldwork/store/git/leftovers";
+import { ageOf, leftoverCheckouts, leftoverFiles, leftoverStaging } from "@fieldwork/store/git/leftovers";
 import { moveRefs, refsUnder } from "@fieldwork/store/git/refs";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { hookStatus } from "../hooks/status.ts";
@@ -59,6 +59,16 @@ export async function diagnoseHooks(repository: Repository): Promise<Diagnosis[]
       hint: state === "missing" || state === "stale" ? "Run `fieldwork hooks install`." : undefined,
     };
   });
+}
+
+/** Never repaired: a private checkout may hold the only copy of some work. */
+export function diagnoseCheckouts(repository: Repository): Diagnosis[] {
+  return leftoverCheckouts(repository).map((folder) => ({
+    check: "checkouts",
+    status: "note",
+    message: `A dispatch left its files in ${join(folder, "checkout")}`,
+    hint: `Copy what you need, then delete ${folder}`,
+  }));
 }
 
 export async function diagnoseLeftovers(repository: Repository, roots: readonly string[]): Promise<Diagnosis> {

@@ -1,7 +1,8 @@
-import { relative, sep } from "node:path";
-import type { FileRecord } from "@fieldwork/core/record";
+import { mkdirSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
+import { messageOf } from "@fieldwork/core/errors";
 import { DURABLE, FIELDWORK, importChain } from "@fieldwork/store/git/importer";
-import { type Blob, treeChanges } from "@fieldwork/store/git/objects";
+import { type Blob, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import { PrivateCheckout } from "@fieldwork/store/git/private-checkout";
 import { isHidden } from "@fieldwork/store/layout";
 import { watchFolders } from "@fieldwork/store/watch/hints";
@@ -9,6 +10,7 @@ import { Looker } from "@fieldwork/store/watch/looker";
 import { namedFiles } from "../run/confine.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { Harvest, type Refused } from "./harvest.ts";
+import { unreadableFiles } from "./unreadable.ts";
 
 /** Long enough for a program to finish writing a file. */
 const SETTLE_MS = 300;
@@ -17,18 +19,67 @@ const LISTED = 50;
 
 /** Runs a program in a private checkout, and commits what it saves. Returns why it failed, if it did. */
 export async function workInCheckout(dispatch: Dispatch): Promise<string | undefined> {
-  const { run, invocable, record } = dispatch;
-  const { repository, start, settings } = run;
-  const checkout = new PrivateCheckout(repository);
-  const lent = namedFiles(repository, start, invocable.executable).filter(
+  const { run, invocable } = dispatch;
+  const checkout = new PrivateCheckout(run.repository);
+  const keep = (why: string): unknown =>
+    run.notices.push(`The files of ${invocable.name} are still in ${checkout.top}${why}`);
+  const discard = (): void => {
+    try {
+      checkout.remove();
+    } catch (error) {
+      keep(`, which could not be deleted: ${messageOf(error)}`);
+    }
+  };
+  try {
+    const { first, harvest } = await fill(dispatch, checkout);
+    const changes = async (): Promise<TreeChange[]> => treeChanges(run.repository, first, await checkout.tree());
+    const failure = await runWatched(dispatch, checkout, async () => harvest.take(await changes(), "working"));
+    const refused = await harvest.take(await changes(), "ended");
+    const beyond = await checkout.beyondGit();
+    const left = await keepAside(dispatch, checkout, first, refused);
+    if (beyond.length > 0) {
+      keep(`, because git could not take them all: ${beyond.slice(0, LISTED).join("; ")}.`);
+      return failure ?? "left files that git could not take";
+    }
+    discard();
+    return failure ?? (left > 0 ? `had ${left} ${left === 1 ? "change" : "changes"} refused` : undefined);
+  } catch (error) {
+    // Once the program has started, the checkout may hold the only copy of some work.
+    if (dispatch.process) keep(".");
+    else discard();
+    throw error;
+  }
+}
+
+/** `first` is the tree that the program finds. */
+async function fill(dispatch: Dispatch, checkout: PrivateCheckout): Promise<{ first: string; harvest: Harvest }> {
+  const { repository, start, settings } = dispatch.run;
+  const lent = namedFiles(repository, start, dispatch.invocable.executable, settings.folder).filter(
     (path) => !repository.toGit(path).startsWith(".") && !/(?:^|\/)node_modules\//.test(path),
   );
-  const first = await checkout.fill(start.head ?? "", unreadableFiles(dispatch), lent);
-  const harvest = new Harvest(dispatch);
-  const look = async (): Promise<Refused[]> =>
-    harvest.take(await treeChanges(repository, first, await checkout.tree()));
+  const hidden = await unreadableFiles(dispatch);
+  const first = await checkout.fill(start.head ?? "", hidden, lent);
+  const differing = lent.length > 0 ? await treeChanges(repository, start.head, first, lent) : [];
+  return {
+    first,
+    harvest: new Harvest(
+      dispatch,
+      hidden,
+      differing.map(({ path }) => path),
+    ),
+  };
+}
 
-  // A look that fails while the program is at work loses nothing: the last one below sees everything again.
+/** Runs the program to its end, with a `look` after each save. Returns why it failed, if it did. */
+async function runWatched(
+  dispatch: Dispatch,
+  checkout: PrivateCheckout,
+  look: () => Promise<unknown>,
+): Promise<string | undefined> {
+  const { settings } = dispatch.run;
+  const cwd = resolve(checkout.root, settings.folder ?? ".");
+  mkdirSync(cwd, { recursive: true });
+  // A look that fails while the program is at work loses nothing: the last one sees everything again.
   const looker = new Looker(
     () =>
       look().then(
@@ -39,39 +90,13 @@ export async function workInCheckout(dispatch: Dispatch): Promise<string | undef
   );
   const skips = (path: string): boolean => relative(checkout.top, path).split(sep).some(isHidden);
   const hints = await watchFolders([checkout.top], skips, looker.hint, looker.hint);
-  let failure: string | undefined;
   try {
-    const process = await dispatch.spawn(checkout.root, checkout.top);
-    await process.relay((text) => settings.onEvent({ type: "output", dispatch: record, text }));
-    failure = process.failure;
+    const process = await dispatch.spawn(cwd, checkout.top);
+    await process.relay((text) => settings.onEvent({ type: "output", dispatch: dispatch.record, text }));
+    return process.failure;
   } finally {
     await Promise.all([hints.close(), looker.close()]);
   }
-
-  // From here on an error leaves the checkout in place, since it may hold the only copy of some work.
-  try {
-    const refused = await look();
-    const left = await keepAside(dispatch, checkout, first, refused);
-    checkout.remove();
-    return failure ?? (left > 0 ? `had ${left} ${left === 1 ? "change" : "changes"} refused` : undefined);
-  } catch (error) {
-    run.notices.push(`The files of ${invocable.name} are still in ${checkout.top}.`);
-    throw error;
-  }
-}
-
-/** The notes that it may not read, and the placement files that would tell of them. */
-function unreadableFiles({ run: { shared, start }, member }: Dispatch): string[] {
-  const { canRead } = shared.accessOf(member);
-  const isReadable = (file: FileRecord): boolean => {
-    if (file.chunk) return canRead(file.chunk.id);
-    const [placed] = start.field.placedBy(file);
-    return placed !== undefined && canRead(placed.placement.chunk_id) && canRead(placed.placement.scope_id);
-  };
-  return start.records
-    .all()
-    .filter((file) => file.chunk?.origin !== "folder" && !isReadable(file))
-    .map(({ path }) => path);
 }
 
 /** Commits what was refused, and any note that git ignores, under a ref that is on no branch. Returns how many files. */

@@ -13,21 +13,27 @@ const BWRAP = ["bwrap", "--die-with-parent", "--cap-drop", "ALL", "--dev-bind", 
 /** Why programs cannot be confined on this system; undefined if they can. */
 export function confinementFault(): string | undefined {
   if (process.platform !== "linux") return "only Linux offers it";
-  const { error, status, stderr } = spawnSync("bwrap", [...BWRAP.slice(1), "true"], { encoding: "utf8" });
+  const { error, status, signal, stderr } = spawnSync("bwrap", [...BWRAP.slice(1), "true"], { encoding: "utf8" });
+  // Ctrl-C reaches the trial too, and says nothing about the system.
+  if (signal === "SIGINT") return confinementFault();
   if (error) return "bubblewrap is not installed";
   return status === 0 ? undefined : `bubblewrap cannot run here: ${stderr.trim()}`;
 }
 
-/** The files that a command line names, which its program needs wherever they lie. Notes are not among them. */
+/** Whether a mount's folder is the workspace or lies above it. */
+export const holdsWorkspace = (folder: string): boolean => /^\.\.?(?:\/\.\.)*$/.test(folder);
+
+/** The files that a command line names from `folder`, which its program needs wherever they lie. Notes are not among them. */
 export function namedFiles(
   { root }: Repository,
   { layout }: Pick<State, "layout">,
   command: readonly string[],
+  folder = ".",
 ): string[] {
   const isFile = (path: string): boolean => existsSync(resolve(root, path)) && statSync(resolve(root, path)).isFile();
   const paths = command
     .filter((word) => !word.includes("\0"))
-    .map((word) => relative(root, resolve(root, word)).replaceAll(sep, "/"));
+    .map((word) => relative(root, resolve(root, folder, word)).replaceAll(sep, "/"));
   return paths.filter((path) => isFile(path) && !layout.slotOf(relative(root, realpathSync(resolve(root, path)))));
 }
 
@@ -89,7 +95,7 @@ export class Confinement {
   #besideRootNotes(): string[] {
     const { layout, records } = this.#start;
     const { root } = this.#repository;
-    if (!Object.values(layout.mounts).some((folder) => /^\.\.?(?:\/\.\.)*$/.test(folder))) return [];
+    if (!Object.values(layout.mounts).some(holdsWorkspace)) return [];
     const holdingNotes = new Set([".git", ...layout.roots, ...records.all().map(({ path }) => path.split("/")[0])]);
     const entries = readdirSync(root, { withFileTypes: true });
     return entries

@@ -3,6 +3,7 @@ import type { Request } from "@fieldwork/core/protocol";
 import type { Invocable } from "./invocables.ts";
 import type { LiveRun } from "./live-run.ts";
 import type { Member } from "./member.ts";
+import type { Changed } from "./news.ts";
 import { perform } from "./operations.ts";
 import { InvocableProcess, type Launch } from "./process.ts";
 import type { DispatchRecord } from "./record.ts";
@@ -41,11 +42,31 @@ export class Dispatch {
     return (this.parent?.depth ?? 0) + 1;
   }
 
+  /** Its id and those of its descendants. */
+  get family(): string[] {
+    return [this.member.id, ...this.children.flatMap(({ family }) => family)];
+  }
+
+  /** Only what `watch` itself started is kept at work. A child has somebody waiting for its end. */
+  get isService(): boolean {
+    return this.run.record.watch === true && !this.parent;
+  }
+
+  /** What its children write is its own doing: were that news, it would dispatch them again for ever. */
+  newsSince(position: number, scopes?: readonly string[]): Changed {
+    const { shared } = this.run;
+    return shared.news.since(position, new Set(this.family), shared.field, shared.accessOf(this.member), scopes);
+  }
+
   /** `life` runs its process, once or again and again, and says why it failed if it did. */
   start(life: (dispatch: Dispatch) => Promise<string | undefined>): void {
     this.report();
     this.ended = life(this)
-      .catch((error) => `could not be run: ${messageOf(error)}`)
+      .catch((error) => {
+        // Ctrl-C also ends the git commands that prepare a process, and their failure is not the cause.
+        const { aborted, reason } = this.stopping.signal;
+        return aborted && !this.process ? String(reason) : `could not be run: ${messageOf(error)}`;
+      })
       .then((reason) => {
         Object.assign(this.record, reason ? { status: "failed", reason } : { status: "completed" });
         if (reason) for (const child of this.children) child.cancel("was cancelled when its parent failed");
@@ -88,6 +109,7 @@ export class Dispatch {
       variables,
       passed: settings.env ?? [],
       inheritsInput,
+      reopensOutput: !builtIn,
       confined: confinement !== undefined,
     };
     this.process = new InvocableProcess(confinement?.wrap(command, cwd, own) ?? command, launch);
@@ -119,7 +141,7 @@ export class Dispatch {
 
   /** Waits off its clock. Under `watch` the clock then starts anew, since a service has no end to be timed. */
   idle<T>(work: Promise<T>): Promise<T> {
-    return this.process?.idle(work, this.run.record.watch === true && !this.parent) ?? work;
+    return this.process?.idle(work, this.isService) ?? work;
   }
 
   report(progress?: Request<"progress">): void {

@@ -38,6 +38,8 @@ export interface RunSettings {
   env?: string[];
   /** Files and folders outside the fields that a program in a private checkout may change. */
   paths?: string[];
+  /** Where a program in a private checkout starts, from the workspace. */
+  folder?: string;
   /** Called before a user-defined program starts. It throws to keep it from starting. */
   vet?(invocable: Invocable): Promise<void>;
   onEvent(event: RunEvent): void;

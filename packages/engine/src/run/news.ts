@@ -45,10 +45,13 @@ export class News {
     });
   }
 
-  /** What others changed from `position` on, as far as the reader may see it. One that left its sight counts as removed. */
+  /**
+   * What was changed from `position` on, as far as the reader may see it, by others than the dispatches that are its
+   * `own`. One that left its sight counts as removed.
+   */
   since(
     position: number,
-    reader: string,
+    own: ReadonlySet<string>,
     field: Field,
     access: Access,
     scopes: readonly string[] | undefined,
@@ -58,7 +61,7 @@ export class News {
     const isRelated = (id: string): boolean =>
       isWanted(new Set(field.placementsOf(id).map(({ scope_id }) => scope_id)));
     for (const { by, chunks } of this.#items.slice(position)) {
-      if (by === reader) continue;
+      if (by !== undefined && own.has(by)) continue;
       for (const [id, before] of chunks) {
         if (field.isWhole(id) && access.canRead(id) && (isWanted(field.lineage(id)) || isRelated(id))) changed.add(id);
         else if (access.reads(before) && isWanted(before)) removed.add(id);

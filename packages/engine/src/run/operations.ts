@@ -78,11 +78,11 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
     const { shared, quiet } = run;
     const within = scopes && readableIds(dispatch, scopes);
     for (let [position, isQuiet] = [run.positionOf(since), false]; ; ) {
-      const news = shared.news.since(position, member.id, shared.field, shared.accessOf(member), within);
+      const news = dispatch.newsSince(position, within);
       const found = news.changed.length + news.removed.length > 0;
       if (found || isQuiet) return { quiet: !found, ...news, head: await run.head() };
       position = shared.news.length;
-      isQuiet = await dispatch.idle(quiet.wait(member.id));
+      isQuiet = await dispatch.idle(quiet.wait(member.id, dispatch.isService));
     }
   },
 

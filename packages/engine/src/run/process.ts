@@ -1,9 +1,11 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
+import { outputPipes } from "./pipes.ts";
 
 /** Enough to find and run a program, and nothing that could hold a credential. */
 const INHERITED = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "SystemRoot", "PATHEXT", "TEMP"];
@@ -17,12 +19,17 @@ export interface Launch {
   /** Names of further variables that the person chose to pass on. */
   passed: readonly string[];
   inheritsInput?: boolean;
+  /** It may write to `/dev/stdout` or `/dev/stderr`, and allowing for that costs a few milliseconds. */
+  reopensOutput: boolean;
   confined: boolean;
 }
 
 /** An invocable's process, in a process group of its own so that whatever it starts ends with it. */
 export class InvocableProcess {
-  readonly child: ChildProcessByStdio<Writable | null, Readable, Readable>;
+  readonly stdin: Writable | null;
+  readonly stdout: Readable;
+  readonly #stderr: Readable;
+  readonly #child: ChildProcess;
   /** Resolves when the process is gone. */
   readonly exited: Promise<void>;
   /** Why it failed; undefined while it has not. */
@@ -39,22 +46,35 @@ export class InvocableProcess {
   readonly #timeoutMs: number;
 
   constructor([program = "", ...args]: readonly string[], launch: Launch) {
-    const { cwd, timeoutMs, variables, passed, inheritsInput, confined } = launch;
+    const { cwd, timeoutMs, variables, passed, inheritsInput, reopensOutput, confined } = launch;
     const env = {
       ...Object.fromEntries([...INHERITED, ...passed].map((name) => [name, process.env[name]])),
       ...variables,
     };
-    const options = { cwd, env, detached: process.platform !== "win32" };
-    this.child = inheritsInput
-      ? spawn(program, args, { ...options, stdio: ["inherit", "pipe", "pipe"] })
-      : spawn(program, args, options);
+    const pipes = reopensOutput ? outputPipes() : [];
+    const [out, err] = pipes;
+    try {
+      this.#child = spawn(program, args, {
+        cwd,
+        env,
+        detached: process.platform !== "win32",
+        stdio: [inheritsInput ? "inherit" : "pipe", out?.writer ?? "pipe", err?.writer ?? "pipe"],
+      });
+    } finally {
+      for (const { writer } of pipes) closeSync(writer);
+    }
+    const [stdout, stderr] = [out?.reader ?? this.#child.stdout, err?.reader ?? this.#child.stderr];
+    if (!stdout || !stderr) throw new Error("A process needs its output.");
+    this.stdin = this.#child.stdin;
+    this.stdout = stdout;
+    this.#stderr = stderr;
     this.#timeoutMs = timeoutMs;
     this.#remainingMs = timeoutMs;
     this.#resume();
     // A process may exit without reading its replies.
-    this.child.stdin?.on("error", () => undefined);
+    this.stdin?.on("error", () => undefined);
     let logged = 0;
-    this.child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr.setEncoding("utf8").on("data", (text: string) => {
       this.log = (this.log + text).slice(-LOG_TAIL);
       logged += text.length;
       if (logged > LIMITS.logBytes) this.stop(`flooded its log with more than ${LIMITS.logBytes / 2 ** 20} MB`);
@@ -67,8 +87,8 @@ export class InvocableProcess {
         clearTimeout(this.#timer);
         resolve();
       };
-      this.child.on("error", (error) => end(`could not be started: ${error.message}`));
-      this.child.on("exit", (code, signal) => {
+      this.#child.on("error", (error) => end(`could not be started: ${error.message}`));
+      this.#child.on("exit", (code, signal) => {
         // Bubblewrap reports a signal as a shell does.
         const relayed = confined
           ? Object.entries(constants.signals).find(([, number]) => 128 + number === code)?.[0]
@@ -86,7 +106,7 @@ export class InvocableProcess {
 
   /** Waits for the rest of its log, which something that left its process group could otherwise hold open for ever. */
   async drain(): Promise<void> {
-    const { stdin, stdout, stderr } = this.child;
+    const [stdin, stdout, stderr] = [this.stdin, this.stdout, this.#stderr];
     await this.exited;
     const closed = [stdout, stderr].map(
       (stream) => stream.closed || new Promise((resolve) => stream.once("close", resolve)),
@@ -99,7 +119,7 @@ export class InvocableProcess {
 
   /** For a program that speaks no protocol: hands on what it prints, in whole lines, until it has ended. */
   async relay(onText: (text: string) => void): Promise<void> {
-    const { stdin, stdout, stderr } = this.child;
+    const [stdin, stdout, stderr] = [this.stdin, this.stdout, this.#stderr];
     stdin?.end();
     const rests = [stdout, stderr].map((stream) => {
       const rest = { text: "" };
@@ -122,7 +142,7 @@ export class InvocableProcess {
     this.stopped = true;
     this.failure = this.gone.aborted ? (this.failure ?? reason) : reason;
     this.#signal("SIGTERM");
-    this.child.stdout.destroy();
+    this.stdout.destroy();
     setTimeout(() => this.#signal("SIGKILL"), GRACE_MS).unref();
   }
 
@@ -149,7 +169,7 @@ export class InvocableProcess {
   }
 
   #signal(signal: NodeJS.Signals): void {
-    const { pid } = this.child;
+    const { pid } = this.#child;
     // Once the group has been swept, its number may be somebody else's.
     if (pid === undefined || this.gone.aborted) return;
     try {

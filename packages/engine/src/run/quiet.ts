@@ -1,10 +1,10 @@
 /** Tells the dispatches of a run when the field has moved, or when none of them has anything left to do. */
 export class Quiet {
-  /** Set under `watch`, where a quiet field ends nothing: the dispatches sleep on, and this is called instead. */
+  /** Set under `watch`, and called when the field is quiet and only services are waiting. */
   onQuiet: (() => void) | undefined;
   onWrite: (() => void) | undefined;
   readonly #live = new Set<string>();
-  #waiting: { dispatch: string; wake(quiet: boolean): void }[] = [];
+  #waiting: { dispatch: string; isService: boolean; wake(quiet: boolean): void }[] = [];
   /** For each dispatch, how many of its requests are waiting for its children. */
   readonly #blocked = new Map<string, number>();
 
@@ -12,11 +12,14 @@ export class Quiet {
     this.#live.add(dispatch);
   }
 
-  /** Resolves to false at the next write, or to true once every live dispatch is waiting or this one has ended. */
-  wait(dispatch: string): Promise<boolean> {
+  /**
+   * Resolves to false at the next write, or to true once every live dispatch is waiting or this one has ended.
+   * A service sleeps through a quiet field.
+   */
+  wait(dispatch: string, isService: boolean): Promise<boolean> {
     if (!this.#live.has(dispatch)) return Promise.resolve(true);
     return new Promise((wake) => {
-      this.#waiting.push({ dispatch, wake });
+      this.#waiting.push({ dispatch, isService, wake });
       this.#check();
     });
   }
@@ -55,7 +58,9 @@ export class Quiet {
   #check(): void {
     const waiting = new Set(this.#waiting.map(({ dispatch }) => dispatch));
     if (![...this.#live].every((dispatch) => waiting.has(dispatch) || this.#blocked.get(dispatch))) return;
-    if (this.onQuiet) this.onQuiet();
-    else for (const { wake } of this.#waiting.splice(0)) wake(true);
+    const done = this.#waiting.filter(({ isService }) => !isService);
+    this.#waiting = this.#waiting.filter(({ isService }) => isService);
+    for (const { wake } of done) wake(true);
+    if (done.length === 0) this.onQuiet?.();
   }
 }

@@ -16,7 +16,7 @@ export async function serve(
   process: InvocableProcess,
   perform: (op: unknown, request: unknown) => Promise<unknown>,
 ): Promise<void> {
-  const { stdin, stdout } = process.child;
+  const { stdin, stdout } = process;
   if (!stdin) throw new Error("A process that speaks the protocol needs its input.");
   const inFlight = new Set<Promise<void>>();
   let [refusals, unread, turnStart, busy] = [0, 0, performance.now(), false];

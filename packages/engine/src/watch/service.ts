@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "@fieldwork/core/errors";
 import type { Dispatch } from "../run/dispatch.ts";
+import { isUnagreed } from "./consent.ts";
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 60_000;
@@ -11,23 +13,47 @@ export interface Keeping {
   /** Resolves at the next write of anybody's, or when the dispatch is stopped. */
   nextWrite(signal: AbortSignal): Promise<void>;
   onCrash(dispatch: Dispatch, reason: string, pauseMs: number): void;
+  onHold(reason: string): void;
 }
 
 /**
  * Keeps an invocable at work until it is stopped. One that stays and waits is a service. One that exits is run again
  * when something that it can read has changed, and one that crashes is run again after a pause that doubles.
+ * One whose code is not as agreed is held, and tried again at each change.
  */
-export async function keepAlive(dispatch: Dispatch, { nextWrite, onCrash }: Keeping): Promise<string | undefined> {
+export async function keepAlive(
+  dispatch: Dispatch,
+  { nextWrite, onCrash, onHold }: Keeping,
+): Promise<string | undefined> {
   const {
     run: { shared },
-    member,
     record,
     stopping: { signal },
   } = dispatch;
-  for (let pauseMs = FIRST_PAUSE_MS; ; ) {
+  /** Resolves to false if the dispatch is stopped first. */
+  const changeSince = async (from: number): Promise<boolean> => {
+    for (let position = from; !signal.aborted; ) {
+      const { changed, removed } = dispatch.newsSince(position);
+      if (changed.length + removed.length > 0) return true;
+      position = shared.news.length;
+      await nextWrite(signal);
+    }
+    return false;
+  };
+  for (let [pauseMs, isHeld] = [FIRST_PAUSE_MS, false]; ; ) {
     const began = Date.now();
-    let position = shared.news.length;
-    const failure = await dispatch.once();
+    const position = shared.news.length;
+    let failure: string | undefined;
+    try {
+      failure = await dispatch.once();
+      isHeld = false;
+    } catch (error) {
+      if (!isUnagreed(error)) throw error;
+      if (!isHeld) onHold(messageOf(error));
+      isHeld = true;
+      if (await changeSince(position)) continue;
+      return `could not be run: ${messageOf(error)}`;
+    }
     if (signal.aborted) return undefined;
     if (failure) {
       if (Date.now() - began > HEALTHY_MS) pauseMs = FIRST_PAUSE_MS;
@@ -39,18 +65,6 @@ export async function keepAlive(dispatch: Dispatch, { nextWrite, onCrash }: Keep
       continue;
     }
     pauseMs = FIRST_PAUSE_MS;
-    for (;;) {
-      const { changed, removed } = shared.news.since(
-        position,
-        member.id,
-        shared.field,
-        shared.accessOf(member),
-        undefined,
-      );
-      if (changed.length + removed.length > 0) break;
-      position = shared.news.length;
-      await nextWrite(signal);
-      if (signal.aborted) return undefined;
-    }
+    if (!(await changeSince(position))) return undefined;
   }
 }

@@ -78,10 +78,12 @@ export class WatchingRun {
           log: dispatch.process?.log ?? "",
           restart_ms,
         });
+      const onHold = (reason: string): void =>
+        this.#tell({ type: "notice", message: `${invocable.name} is not running: ${reason}.` });
       try {
-        return await keepAlive(dispatch, { nextWrite, onCrash });
+        return await keepAlive(dispatch, { nextWrite, onCrash, onHold });
       } catch (error) {
-        this.#tell({ type: "notice", message: `${invocable.name} is not running: ${messageOf(error)}.` });
+        onHold(messageOf(error));
         throw error;
       }
     });
@@ -101,7 +103,11 @@ export class WatchingRun {
     const [first, ...more] = versions.keys();
     if (first !== undefined) {
       this.#proposals.makeRoomFor(versions);
-      const authorship = { branch: snapshotBranch(record.run), author: this.#person, trailers: `${SNAPSHOT_TRAILER}: uncommitted\nRun: ${record.run}\n` };
+      const authorship = {
+        branch: snapshotBranch(record.run),
+        author: this.#person,
+        trailers: `${SNAPSHOT_TRAILER}: uncommitted\nRun: ${record.run}\n`,
+      };
       shared.impose(
         authorship,
         oneLine(`Snapshot ${first}${more.length > 0 ? ` and ${more.length} more` : ""}`, 160),

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { tryLock } from "../lock.ts";
+import { checkoutPrefix, checkoutsFolder } from "./private-checkout.ts";
 import type { RefMove } from "./refs.ts";
 import type { Repository } from "./repository.ts";
 
@@ -56,6 +57,14 @@ export async function leftoverFiles(repository: Repository, roots: readonly stri
     return pid !== undefined && !isAlive(Number(pid));
   });
   return [...scratch, ...drafts.map((path) => join(repository.top, path))];
+}
+
+/** The private checkouts of this repository whose engine is gone, each by the folder that holds it. */
+export function leftoverCheckouts(repository: Repository): string[] {
+  const [folder, prefix] = [checkoutsFolder(), checkoutPrefix(repository)];
+  return namesIn(folder)
+    .filter((name) => name.startsWith(prefix) && !isAlive(Number.parseInt(name.slice(prefix.length), 10)))
+    .map((name) => join(folder, name));
 }
 
 function isAlive(pid: number): boolean {

@@ -1,8 +1,9 @@
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, statSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { Git } from "./git.ts";
+import { digest } from "@fieldwork/core/fingerprint";
+import { Git, type GitResult } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 /** The one folder that holds this user's private checkouts, so that a confined program can be kept out of all of them. */
@@ -14,6 +15,9 @@ export function checkoutsFolder(): string {
     hint: "Set TMPDIR to a folder of your own.",
   });
 }
+
+/** How the names of this repository's private checkouts begin. The id of the engine's process follows. */
+export const checkoutPrefix = ({ commonDir }: Repository): string => `dispatch-${digest([commonDir], 12)}-`;
 
 /**
  * A copy of one commit's files in which a program may do as it likes. It gets a git repository of its own with no
@@ -30,7 +34,7 @@ export class PrivateCheckout {
 
   constructor(repository: Repository) {
     this.#repository = repository;
-    this.#holder = mkdtempSync(join(checkoutsFolder(), "dispatch-"));
+    this.#holder = mkdtempSync(join(checkoutsFolder(), `${checkoutPrefix(repository)}${process.pid}-`));
     this.top = join(this.#holder, "checkout");
     this.root = resolve(this.top, repository.prefix);
     mkdirSync(this.root, { recursive: true });
@@ -68,7 +72,7 @@ export class PrivateCheckout {
       ["add", "--all"],
       ["commit", "-q", "--no-gpg-sign", "--allow-empty", "-m", "Start"],
     ]) {
-      await this.#git.run([...own, ...args]);
+      await this.#git.run([...own, ...args], { detached: true });
     }
     return this.tree();
   }
@@ -76,20 +80,55 @@ export class PrivateCheckout {
   /** Its files as they are now. With `ignored`, those under these paths count although git ignores them. */
   async tree(ignored: readonly string[] = []): Promise<string> {
     // A file may vanish while git reads it; what could be read still counts, and the next look sees the rest.
-    const add = (...args: string[]): Promise<unknown> =>
-      this.#git.attempt([...SETTINGS, "add", "--all", "--ignore-errors", ...args], { env: this.#env });
-    await add();
-    for (const pathspec of this.#repository.pathspecs(ignored)) await add("--force", "--", pathspec);
+    await this.#add();
+    for (const pathspec of this.#repository.pathspecs(ignored)) await this.#add("--force", "--", pathspec);
     return this.#run(["write-tree"]);
   }
 
+  /** What it holds that no tree can, each in a few words. Ask once nothing writes to it any more. */
+  async beyondGit(): Promise<string[]> {
+    const { status, stderr } = await this.#add();
+    // A folder that cannot be opened is only a warning to git, and does not show in its status.
+    const faults = [...stderr.matchAll(/^(?:error|fatal|warning(?=: could not open directory)): (.*)/gm)].map(
+      ([, fault = ""]) => fault,
+    );
+    if (status !== 0 && faults.length === 0) faults.push(`git add exited with code ${status}`);
+    // A submodule's folder starts empty, and git never looks inside one.
+    const nested = (await this.#run(["ls-files", "--stage", "-z"]))
+      .split("\0")
+      .flatMap((entry) => (entry.startsWith("160000 ") ? entry.slice(entry.indexOf("\t") + 1) : []))
+      .filter((path) => readdirSync(join(this.top, path)).length > 0);
+    return [...faults, ...nested.map((path) => `${path} is another repository`)];
+  }
+
   remove(): void {
-    rmSync(this.#holder, { recursive: true, force: true, maxRetries: 3 });
+    const remove = (): void => rmSync(this.#holder, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      remove();
+    } catch {
+      // Some tools, such as Go with its module cache, leave folders that even their owner may not empty.
+      makeWritable(this.#holder);
+      remove();
+    }
+  }
+
+  #add(...args: string[]): Promise<GitResult> {
+    return this.#git.attempt([...SETTINGS, "add", "--all", "--ignore-errors", ...args], {
+      env: { ...this.#env, LC_ALL: "C" },
+      detached: true,
+    });
   }
 
   #run(args: string[], input?: string): Promise<string> {
     return this.#git.run([...SETTINGS, ...args], { env: this.#env, input, detached: true });
   }
+}
+
+/** Symlinks are not followed, so nothing outside the folder is touched. */
+function makeWritable(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
 }
 
 /** These describe the user's checkout, not this one. */
