@@ -52,10 +52,11 @@ export class Dispatch {
     return this.run.record.watch === true && !this.parent;
   }
 
-  /** What its children write is its own doing: were that news, it would dispatch them again for ever. */
+  /** What a service's children write is its own doing: were that news, it would dispatch them again for ever. */
   newsSince(position: number, scopes?: readonly string[]): Changed {
     const { shared } = this.run;
-    return shared.news.since(position, new Set(this.family), shared.field, shared.accessOf(this.member), scopes);
+    const own = new Set(this.isService ? this.family : [this.member.id]);
+    return shared.news.since(position, own, shared.field, shared.accessOf(this.member), scopes);
   }
 
   /** `life` runs its process, once or again and again, and says why it failed if it did. */
