@@ -12,8 +12,8 @@ const FILES = {
   "fields/secret/group.md": "Classified group.\n",
 };
 
-function replies(requests: string, options: string[] = [], keys = "") {
-  const repo = workspace(FILES).invocable(
+function replies(requests: string, options: string[] = [], keys = "", files = {}) {
+  const repo = workspace({ ...FILES, ...files }).invocable(
     "probe",
     `const on = (scope_id, type = "instance", more = {}) => ({ scope_id, type, ...more });
     const replies = {};
@@ -87,7 +87,7 @@ it("refuses every change outside, also one that is only a side effect", () => {
 it("keeps data from becoming structure, and a link from granting anything", () => {
   const { all, codes, repo, run } = replies(`
     keys: () => apply({ id: "k", body: { instance: ["secret"], id: "secret/pay", text: "---\\ninstance: [secret]\\n---\\nSee [[group]]." }, placements: [on("open")] }),
-    path: () => apply({ id: "../../.git/hooks/x", name: "../y", body: {}, placements: [on("open")] }),
+    path: () => apply({ id: ".git/hooks/x", name: "../y", body: {}, placements: [on("open")] }),
     read: () => ask("scope", { scopes: ["k"] }),
     linked: () => ask("scope", { scopes: ["secret/group"] }),
     ambiguous: () => apply({ name: "group", body: {}, placements: [on("open")] })`);
@@ -147,4 +147,28 @@ it("never lets a dispatch touch run records, even when it is granted their scope
   );
   repo.json("run", "forger", "--field", "runs");
   expect(repo.reportOf("forger")).toEqual(Array(3).fill("BOUNDARY_VIOLATION"));
+});
+
+it("takes no link away from a chunk that it cannot write", () => {
+  const make = (id: string) => `${id}: () => apply({ id: "${id}", body: { text: "mine" }, placements: [on("open")] })`;
+  const { repo, run, all, codes } = replies(["two", "far", "ahead"].map(make).join(), [], "", {
+    "fields/secret/three.md": "See [[two]], [[far]] and [[ahead]].\n",
+    "fields/secret/two.md": "Near.\n",
+    "fields/values/far.md": "Far.\n",
+  });
+  expect(codes).toEqual({ two: "ok", far: "BOUNDARY_VIOLATION", ahead: "ok" });
+  expect(JSON.stringify(all)).not.toMatch(/secret|values/);
+  expect(repo.ids("secret/two", "--at", run.branch)).toEqual(["secret/three"]);
+});
+
+it("refuses a malformed id or name only where it is new, and a body key that would be lost", () => {
+  const fresh = ["../x", "open//a", "open/", "open/c ", "open/c\nd", "secret/odd "].map((id) => ({ id }));
+  const chunks = [{ id: "open/odd ", name: "odd " }, ...fresh, { name: "c " }, JSON.parse('{"body":{"__proto__":1}}')];
+  const send = (chunk: object, at: number) =>
+    `${at}: () => apply(JSON.parse(${JSON.stringify(JSON.stringify(chunk))}))`;
+  const { codes } = replies(chunks.map(send).join(), [], "", {
+    "fields/open/odd .md": "x",
+    "fields/secret/odd .md": "x",
+  });
+  expect(Object.values(codes)).toEqual(["ok", ...Array(8).fill("INVALID_REQUEST")]);
 });

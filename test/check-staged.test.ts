@@ -138,3 +138,13 @@ describe("merges", () => {
     expect(box.checkout()).toEqual(before);
   });
 });
+
+test("a problem that moves with its file is not new, and a second file with it is", () => {
+  const box = workspace({ [A]: BROKEN, "fields/notes/_index.md": "---\nspec: {required: [owner]}\n---\n" });
+  box.git("mv", A, "fields/notes/b.md");
+  expect(stage(box, { "fields/notes/b.md": `${BROKEN}More.\n` }).json("check", "--staged").problems).toEqual([]);
+  expect(stage(box, { "fields/notes/c.md": BROKEN }).exits(1, "check", "--staged").problems).toHaveLength(2);
+  box.commit().json("mv", "notes/b", "notes/d");
+  box.json("mv", "notes", "memos");
+  box.commit({ "fields/other/_index.md": "---\nspec: {required: [owner]}\n---\n" }).exits(3, "mv", "memos/d", "other/");
+});

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync } from "node:fs";
+import { chmodSync, readdirSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { BIN, repository, type Sandbox, workspace } from "./support/sandbox.ts";
 
@@ -18,6 +18,7 @@ test("init is safe to repeat, and works before the first commit", () => {
   w.git("add", "other.txt");
   expect(w.json("init").created).toBe(true);
   expect(committed(w)).toEqual(["fieldwork.yaml"]);
+  expect(w.exists("fields")).toBe(true);
   expect(w.json("init")).toMatchObject({ created: false, commit: null });
   expect(w.git("status", "--porcelain")).toBe("A  other.txt");
 });
@@ -252,4 +253,28 @@ test("errors read file:line:column", () => {
   const places = w.run("check").stdout.match(/^\S+:\d+:\d+/gm);
   expect(places).toEqual(["a.md:3:14", "a.md:5:12", "a.md:8:5", "a.placement.yaml:3:7"].map((at) => `fields/n/${at}`));
   expect(w.write({ "fieldwork.yaml": "format: 1\nmount: x\n" }).run("check").stderr).toMatch(/^fieldwork.yaml:2:\d+: /);
+});
+
+test("mv follows wikilinks in properties", () => {
+  const front = (note: string, image: string) =>
+    `---\nup: "[[${note}]]" # parent\nsee:\n  - '[[c]]'\n  - "[[${note}#Top|it]]"\ncover: "[[${image}]]"\n---\nText.\n`;
+  const w = workspace({ ...NOTES, "fields/dev/d.md": front("b", "p.png") });
+  w.json("mv", "ops/b", "ops/e");
+  w.json("mv", "fields/ops/img/p.png", "q.png");
+  expect(w.read("fields/dev/d.md")).toBe(front("e", "q.png"));
+});
+
+test.runIf(process.platform === "linux")("mv changes the case of a name, but not into a neighbour's", () => {
+  const w = workspace(NOTES);
+  w.exits(2, "mv", "ops/b", "ops/A");
+  expect(w.json("mv", "ops/b", "ops/B").id).toBe("ops/B");
+  expect(w.read("fields/ops/a.md")).toContain("(B.md#top)");
+  isWhole(w);
+});
+
+test.runIf(process.platform === "linux")("check reports a file name that is not UTF-8, committed or not", () => {
+  const w = workspace(NOTES);
+  writeFileSync(Buffer.concat([Buffer.from(w.path("fields/ops/caf")), Buffer.from("\xe9.md", "latin1")]), "Text.\n");
+  expect(w.exits(1, "check").problems).toMatchObject([{ code: "not-utf8" }]);
+  expect(w.commit().exits(1, "check").problems).toMatchObject([{ code: "not-utf8" }]);
 });

@@ -117,10 +117,17 @@ export class Client {
   }
 }
 
-/** Runs `work` as this process's dispatch, and lets the process end when it returns. */
+/** Runs `work` as this process's dispatch, and lets the process end when it returns. An uncaught refusal fails it. */
 export async function invocable(work: (client: Client) => Promise<void>): Promise<void> {
   try {
     await work(new Client(process.argv.at(-1) ?? "", process.stdin, process.stdout));
+  } catch (error) {
+    if (!(error instanceof FieldworkError)) throw error;
+    // The person is shown the end of the log, where a stack would bury this. Exiting ends whatever else `work` began.
+    await new Promise((flushed) =>
+      process.stderr.write(`${error.code}: ${error.message.replace(/\s*\n\s*/g, " ")}\n`, flushed),
+    );
+    process.exit(1);
   } finally {
     process.stdin.destroy();
   }

@@ -99,6 +99,12 @@ export function authorise(transition: Transition, access: Access): (id: string) 
       throw outsideBoundary(`The placement of ${label(placement.chunk_id)} on ${label(placement.scope_id)}`);
     }
   }
+  for (const placement of difference.placements.removed) {
+    const { chunk_id, scope_id } = placement;
+    // A link may come to mean a new chunk, or go with its target. Any other loss changes what its author said.
+    if (isTextLink(transition, placement) && !canWrite(chunk_id) && after.file(scope_id))
+      throw outsideBoundary(`Changing what a link in ${label(chunk_id)} means`);
+  }
   return canRead;
 }
 

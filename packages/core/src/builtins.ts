@@ -28,6 +28,7 @@ export const BUILTINS: ReadonlyMap<string, Entry> = new Map(
 );
 
 export const QUESTION = "core/question";
+export const ANSWER = "core/answer";
 
 /** Folders under `fields/` whose records only the engine writes. */
 export const ENGINE_FIELDS = ["runs", "tripwires", "verdicts"] as const;

@@ -71,6 +71,16 @@ export function sequenceOf(field: Field, scope: string): Map<string, number> {
   });
 }
 
+/** Whether `sequenceOf` lists this chunk, found without visiting the others. */
+export function hasPosition(field: Field, id: string, scope: string): boolean {
+  return field
+    .placementsOf(id)
+    .some(
+      ({ scope_id, type, seq }) =>
+        scope_id === scope && type === "instance" && (seq !== undefined || !isSubfolder(field, id, scope)),
+    );
+}
+
 export function withSequence(field: Field, placement: Placement): Placement {
   const { type, seq, chunk_id, scope_id } = placement;
   if (type !== "instance" || seq !== undefined || !contractOf(field, scope_id)?.ordered) return placement;

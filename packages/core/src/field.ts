@@ -17,6 +17,7 @@ export interface Placed {
  */
 export class Field {
   readonly records: Records;
+  readonly #copies = new Map<string, ChunkFile[]>();
   readonly #files = new Map<string, ChunkFile | undefined>();
   readonly #resolved = new Map<string, string[]>();
   readonly #placed = new Map<FileRecord, Placed[]>();
@@ -30,7 +31,7 @@ export class Field {
 
   /** Every file that holds this id. More than one is an error, unless they share a content key. */
   copies(id: string): ChunkFile[] {
-    return candidatesFor(this.records, id).filter(({ chunk }) => chunk.id === id);
+    return memo(this.#copies, id, () => candidatesFor(this.records, id).filter(({ chunk }) => chunk.id === id));
   }
 
   file(id: string): ChunkFile | undefined {
@@ -105,13 +106,14 @@ export class Field {
   /** Every copy of every placement on this scope. */
   placedOnto(id: string): Placed[] {
     const file = this.file(id);
-    return file
-      ? this.#gather(
-          ontoKeys(file).map((key) => this.records.find(key)),
-          "scope_id",
-          id,
-        )
-      : [];
+    if (!file) return [];
+    // Where two files hold one id, a reference to either of them means it.
+    const keys = [...new Set([file, ...this.copies(id)])].flatMap(ontoKeys);
+    return this.#gather(
+      keys.map((key) => this.records.find(key)),
+      "scope_id",
+      id,
+    );
   }
 
   placementsOf(id: string): Placement[] {

@@ -8,6 +8,8 @@ export const LIMITS = {
   /** Values in one front matter block once aliases are expanded. */
   yamlNodes: 100_000,
   idChars: 512,
+  /** As long as a path can be. */
+  referenceChars: 4096,
   requestBytes: 16 * MiB,
   chunksPerApply: 1000,
   textsPerModelCall: 4096,

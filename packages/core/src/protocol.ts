@@ -2,20 +2,27 @@ import * as z from "zod";
 import type { Chunk, ScopeResult } from "./chunk.ts";
 import { LIMITS } from "./limits.ts";
 
-const id = z
+/** What a dispatch may call something new. */
+export const newName = z
   .string()
   .min(1)
   .max(LIMITS.idChars)
   .regex(/^[^\p{Cc}\p{Cs}\s]([^\p{Cc}\p{Cs}]*[^\p{Cc}\p{Cs}\s])?$/u, "must be one line with no space at either end")
   .normalize("NFC");
+export const newId = newName.refine(
+  (text) => text.split("/").every((segment) => !/^\.{0,2}$/.test(segment)),
+  'must have no part that is empty, "." or ".."',
+);
+/** People's file names give ids and names of any shape. Only the field can tell whether one is new. */
+const id = z.string().min(1).max(LIMITS.referenceChars).normalize("NFC");
 const ids = z.array(id).max(LIMITS.chunksPerApply);
 const count = z.int().nonnegative();
 
 const spec = z.strictObject({
   ordered: z.boolean().optional(),
   accepts: z.array(id).optional(),
-  required: z.array(id).optional(),
-  unique: z.array(id).optional(),
+  required: z.array(newName).optional(),
+  unique: z.array(newName).optional(),
   propagate: z.boolean().optional(),
 });
 
@@ -23,12 +30,18 @@ const declaredPlacement = z.strictObject({
   scope_id: id,
   type: z.enum(["instance", "relates"]),
   seq: z.int().optional(),
-  kind: id.optional(),
+  kind: newName.optional(),
   why: z.string().optional(),
   quotes: z.array(z.string()).optional(),
   score: z.number().optional(),
   removed: z.boolean().optional(),
 });
+
+/** Parsing an object drops this one key, so it is refused before that. */
+const body = z
+  .unknown()
+  .refine((value) => !Object.hasOwn(Object(value), "__proto__"), 'must not have the key "__proto__"')
+  .pipe(z.looseObject({ text: z.string().optional() }));
 
 const declaredChunk = z.strictObject({
   id: id.optional(),
@@ -36,7 +49,7 @@ const declaredChunk = z.strictObject({
   key: z.string().min(1).optional(),
   name: id.optional(),
   spec: spec.optional(),
-  body: z.looseObject({ text: z.string().optional() }).optional(),
+  body: body.optional(),
   removed: z.boolean().optional(),
   placements: z.array(declaredPlacement).max(LIMITS.chunksPerApply).optional(),
 });
@@ -55,7 +68,7 @@ export const REQUESTS = {
   search: z.object({ query: z.string(), limit: count.optional() }),
   apply: z.object({ declaration }),
   dispatch: z.object({
-    invocable: id,
+    invocable: newName,
     args: z
       .object({
         chunks: declaration.shape.chunks.optional(),

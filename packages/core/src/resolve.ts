@@ -83,7 +83,7 @@ function wikilinkRules(reference: string, from: string): Rule[] {
     [chunk.name, ...(chunk.aliases ?? [])].some((name) => name?.toLowerCase() === target);
   const isFile: Rule = ({ chunk }) => chunk.origin !== "folder";
   const rules: Rule[] = [
-    ({ chunk }) => chunk.id === reference && (chunk.id !== chunk.location || reference.includes("/")),
+    ({ chunk }) => chunk.id === reference && chunk.id === chunk.location && reference.includes("/"),
     ({ path }) => withoutExtension(path).toLowerCase() === beside,
   ];
   for (let folder = parentOf(from); folder !== undefined; folder = parentOf(folder)) {
@@ -95,7 +95,9 @@ function wikilinkRules(reference: string, from: string): Rule[] {
       rules.push((file) => file.path.startsWith(prefix) && byPath(file));
     }
   }
-  return [...rules, (file) => isFile(file) && byPath(file), (file) => isFile(file) && byName(file), byPath];
+  // Any file may give itself any id, so that must not take a link away from a note in the link's own field.
+  const byFixedId: Rule = ({ chunk }) => chunk.id === reference && chunk.id !== chunk.location;
+  return [...rules, byFixedId, (file) => isFile(file) && byPath(file), (file) => isFile(file) && byName(file), byPath];
 }
 
 function withoutExtension(path: string): string {

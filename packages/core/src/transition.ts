@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { type Chunk, compareText, isSymmetric, type Placement, placementKey } from "./chunk.ts";
 import type { Problem } from "./errors.ts";
 import { distinct, Field, ontoKeys } from "./field.ts";
+import { followsMove } from "./moves.ts";
 import { Overlay } from "./overlay.ts";
 import { type EntryChanges, type FileRecord, KEY, tailsOf } from "./record.ts";
 import { holdsChunk } from "./resolve.ts";
+import { borrowRosters } from "./roster.ts";
 import { validate } from "./validate.ts";
 
 export interface Change<T> {
@@ -55,9 +57,10 @@ export class Transition {
     return this.#difference;
   }
 
-  /** The problems that the resulting state has and the first one did not. */
+  /** The problems that the resulting state has and the first one did not. One that moves with its file is not new. */
   newProblems(): Problem[] {
     const paths = this.#affectedPaths();
+    borrowRosters(this);
     const problemsIn = (field: Field): Problem[] =>
       validate(
         field,
@@ -66,8 +69,9 @@ export class Transition {
     const problems = problemsIn(this.after);
     if (problems.length === 0) return problems;
     const key = ({ code, file, message }: Problem): string => `${code}\0${file}\0${message}`;
-    const known = new Set(problemsIn(this.before).map(key));
-    return problems.filter((problem) => !known.has(key(problem)));
+    const old = problemsIn(this.before);
+    const [known, hasMoved] = [new Set(old.map(key)), followsMove(this, old)];
+    return problems.filter((problem) => !known.has(key(problem)) && !hasMoved(problem));
   }
 
   newErrors(): Problem[] {
@@ -112,7 +116,11 @@ export class Transition {
     const { added, removed } = this.difference.placements;
     const ids = new Set<string>();
     const states = [this.before, this.after];
+    // Each of a new folder's files asks for all the others, so a scope is visited only once to each depth.
+    const visited = new Map<string, number>();
     const addMembers = (scope: string, levels: number): void => {
+      if ((visited.get(scope) ?? -1) >= levels) return;
+      visited.set(scope, levels);
       ids.add(scope);
       if (levels > 0) for (const field of states) for (const id of field.instancesOf(scope)) addMembers(id, levels - 1);
     };

@@ -5,15 +5,16 @@ import type { Field, Placed } from "./field.ts";
 import { memo } from "./memo.ts";
 import type { FileRecord, WrittenPlacement } from "./record.ts";
 import { type ChunkFile, holdsChunk } from "./resolve.ts";
+import { holdersOf } from "./roster.ts";
 
 const TOP: Position = { line: 1, column: 1 };
 
-/** The instances of a scope by the value of a unique key. */
-type ValueTables = Map<string, Map<string, string[]>>;
+/** The instances that a contract binds, by scope, unique key and value. */
+type Holders = Map<string, string[]>;
 
 /** The problems of these files in this state; by default, of every file. */
 export function validate(field: Field, files: readonly FileRecord[] = field.records.all()): Problem[] {
-  const tables: ValueTables = new Map();
+  const holders: Holders = new Map();
   field.prefetch(
     files.flatMap(({ chunk }) => chunk?.id ?? []),
     "of",
@@ -21,7 +22,7 @@ export function validate(field: Field, files: readonly FileRecord[] = field.reco
   const problems = files.flatMap((file) => [
     ...(file.problems ?? []),
     ...file.placements.flatMap((written) => referenceProblems(field, file, written)),
-    ...(holdsChunk(file) && file.chunk.origin !== "broken" ? chunkProblems(field, file, tables) : []),
+    ...(holdsChunk(file) && file.chunk.origin !== "broken" ? chunkProblems(field, file, holders) : []),
   ]);
   return problems.sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
 }
@@ -63,7 +64,7 @@ function referenceProblems(field: Field, file: FileRecord, written: WrittenPlace
   return problems;
 }
 
-function chunkProblems(field: Field, file: ChunkFile, tables: ValueTables): Problem[] {
+function chunkProblems(field: Field, file: ChunkFile, holders: Holders): Problem[] {
   const { id, spec, specAt, contentKey } = file.chunk;
   const problems: Problem[] = [];
   const twin = field
@@ -84,7 +85,7 @@ function chunkProblems(field: Field, file: ChunkFile, tables: ValueTables): Prob
   }
   const memberships = field.placedFrom(id).filter(({ placement }) => placement.type === "instance");
   for (const placed of new Map(memberships.map((copy) => [copy.placement.scope_id, copy])).values()) {
-    problems.push(...nameProblems(field, file, placed), ...contractProblems(field, file, placed, tables));
+    problems.push(...nameProblems(field, file, placed), ...contractProblems(field, file, placed, holders));
   }
   return problems;
 }
@@ -104,7 +105,7 @@ function nameProblems(field: Field, file: ChunkFile, { placement: { scope_id } }
   return [error("duplicate-name", file, TOP, message, "Rename one of them.", [id, rival, scope_id])];
 }
 
-function contractProblems(field: Field, file: ChunkFile, placed: Placed, tables: ValueTables): Problem[] {
+function contractProblems(field: Field, file: ChunkFile, placed: Placed, holders: Holders): Problem[] {
   const { id } = file.chunk;
   const scope = placed.placement.scope_id;
   const contract = contractOf(field, scope);
@@ -133,8 +134,9 @@ function contractProblems(field: Field, file: ChunkFile, placed: Placed, tables:
   }
   for (const key of new Set(contract.unique)) {
     if (!Object.hasOwn(body, key)) continue;
-    const table = memo(tables, `${scope}\0${key}`, () => byValue(field, field.instancesOf(scope).filter(isBound), key));
-    const rival = table.get(JSON.stringify(body[key]))?.find((other) => other !== id);
+    const value = JSON.stringify(body[key]);
+    const same = memo(holders, `${scope}\0${key}\0${value}`, () => holdersOf(field, scope, key, value).filter(isBound));
+    const rival = same.find((other) => other !== id);
     if (rival === undefined) continue;
     const message = `${scope} requires "${key}" to be unique, and ${id} has the same value as ${rival}.`;
     problems.push(
@@ -142,10 +144,4 @@ function contractProblems(field: Field, file: ChunkFile, placed: Placed, tables:
     );
   }
   return problems;
-}
-
-function byValue(field: Field, ids: string[], key: string): Map<string, string[]> {
-  const table = new Map<string, string[]>();
-  for (const id of ids) memo(table, JSON.stringify(field.body(id)[key]), () => []).push(id);
-  return table;
 }

@@ -1,6 +1,8 @@
 import { Field } from "./field.ts";
 import { Overlay } from "./overlay.ts";
 import type { EntryChanges, Records } from "./record.ts";
+import { passRosters } from "./roster.ts";
+import type { Transition } from "./transition.ts";
 
 /** A state that moves forward one change at a time, starting from another that it leaves untouched. */
 export class Walk {
@@ -16,5 +18,13 @@ export class Walk {
   advance(changes: EntryChanges): void {
     this.#records.apply(changes);
     this.field = new Field(this.#records);
+  }
+
+  /** Advances by the changes that `transition` makes to `field`, and keeps what is known of whole scopes. */
+  follow(transition: Transition, changes: EntryChanges): void {
+    passRosters(transition, () => {
+      this.advance(changes);
+      return this.field;
+    });
   }
 }

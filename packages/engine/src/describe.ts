@@ -1,4 +1,4 @@
-import { QUESTION } from "@fieldwork/core/builtins";
+import { ANSWER, QUESTION } from "@fieldwork/core/builtins";
 import type { Placement } from "@fieldwork/core/chunk";
 import { type Difference, itemsOf } from "@fieldwork/core/transition";
 
@@ -41,6 +41,20 @@ export function describe(
   const [born] = added;
   if (born && count === 1 && alone && made.every(({ chunk_id }) => chunk_id === born.id)) {
     const text = born.body.text ?? "";
+    const [answering, ...others] = made.filter(({ type, kind }) => type === "relates" && kind === "answer");
+    if (
+      answering &&
+      others.length === 0 &&
+      made.some(({ type, scope_id }) => type === "instance" && scope_id === ANSWER)
+    ) {
+      // The reviewer is shown the first quote, and must see what the chunk says, whatever its author quoted.
+      const quotes = [text, ...(answering.quotes?.slice(1) ?? [])];
+      return {
+        kind: "answer",
+        summary: `Answer ${answering.scope_id}: ${oneLine(text, 100)}`,
+        placement: { ...answering, quotes },
+      };
+    }
     if (!made.some(({ scope_id }) => scope_id === QUESTION))
       return change(`Add ${born.name ?? born.id}${text && `: ${oneLine(text, 60)}`}`);
     return { kind: "question", summary: `Ask: ${oneLine(text, 100)}`, placement, question: { id: born.id, text } };

@@ -2,6 +2,8 @@ import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/recor
 
 export const CONFIG_FILE = "fieldwork.yaml";
 export const PLACEMENT_EXTENSION = ".placement.yaml";
+/** What a path holds, once it is text, in place of bytes that are not UTF-8. */
+export const UNDECODED = "\uFFFD";
 
 /** Each mounted field's folder, relative to the workspace. */
 export type Mounts = Record<string, string>;

@@ -22,8 +22,11 @@ export function destination(workspace: Workspace, source: Source, typed: string)
   return requireOpen(source, known ?? name);
 }
 
-/** Refuses a location that is reserved, or that some system could not store. Folders that exist keep their names. */
-export function requireOpen({ field, layout }: Source, location: string): string {
+/**
+ * Refuses a location that is reserved, or that some system could not store. Folders that exist keep their names.
+ * `vacated` is the location of the chunk that is moving there, which cannot clash with itself.
+ */
+export function requireOpen({ field, layout }: Source, location: string, vacated?: string): string {
   const segments = location.split("/");
   const exists = (depth: number): boolean => field.resolve(segments.slice(0, depth + 1).join("/"), "folder").length > 0;
   const fault = CLOSED.includes(segments[0] ?? "")
@@ -32,7 +35,9 @@ export function requireOpen({ field, layout }: Source, location: string): string
         .map((segment, depth) => (exists(depth) ? undefined : (unportable(segment) ?? caseTwin(depth))))
         .find(Boolean);
   function caseTwin(depth: number): string | undefined {
-    const [twin] = field.resolve(segments.slice(0, depth + 1).join("/"), "link");
+    const isItself = (id: string): boolean =>
+      depth === segments.length - 1 && field.file(id)?.chunk.location === vacated;
+    const twin = field.resolve(segments.slice(0, depth + 1).join("/"), "link").find((id) => !isItself(id));
     return twin && `it differs from ${twin} only in case, which some disks cannot tell apart`;
   }
   if (!fault && layout.locationOf(layout.folderOf(location)) === location && !/\/_generated(?:\/|$)/.test(location))

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
@@ -17,10 +17,9 @@ export async function init(
   return withCheckoutLock(repository, async () => {
     const created = !existsSync(join(repository.root, CONFIG_FILE));
     const files = new Map(created ? [[CONFIG_FILE, STARTING_CONFIG]] : []);
-    return {
-      workspace: repository.root,
-      created,
-      ...(await saveFiles(repository, files, "Make a Fieldwork workspace", options)),
-    };
+    const saved = await saveFiles(repository, files, "Make a Fieldwork workspace", options);
+    const fields = join(repository.root, "fields");
+    if (!lstatSync(fields, { throwIfNoEntry: false })) mkdirSync(fields);
+    return { workspace: repository.root, created, ...saved };
   });
 }

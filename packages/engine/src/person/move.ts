@@ -143,5 +143,6 @@ function newLocation(workspace: Workspace, source: Source, from: string, typed: 
   return requireOpen(
     source,
     location.includes("/") || parent === undefined || location === byPath ? location : `${parent}/${location}`,
+    from,
   );
 }

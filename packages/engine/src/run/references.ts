@@ -3,7 +3,7 @@ import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { LIMITS } from "@fieldwork/core/limits";
-import type { DeclaredChunk } from "@fieldwork/core/protocol";
+import { type DeclaredChunk, newId, newName } from "@fieldwork/core/protocol";
 import { parentOf } from "@fieldwork/core/record";
 import { resolve } from "@fieldwork/core/resolve";
 
@@ -44,6 +44,10 @@ export function admit(field: Field, access: Access, own: string, declared: reado
     if (depthOf(body, LIMITS.nesting) >= LIMITS.nesting)
       throw new FieldworkError("INVALID_REQUEST", `A body is nested ${LIMITS.nesting} or more levels deep.`);
     if (id === undefined && removed) throw new FieldworkError("INVALID_REQUEST", "A removal needs the chunk's id.");
+    // A hidden chunk counts as new here, or the refusal would tell that it exists.
+    const known = id !== undefined && field.file(id) && access.canRead(id) ? field.file(id)?.chunk : undefined;
+    if (id !== undefined && !known && !removed) requireWellFormed("id", id);
+    if (name !== undefined && name !== known?.name) requireWellFormed("name", name);
     if (id !== undefined && born.has(id)) requireOwnNamespace(field, access, id);
     else if (id !== undefined && !field.file(id)) throw missing(access, id);
     else if (id !== undefined && !(removed || body || name || spec ? access.canWrite(id) : access.canRead(id)))
@@ -64,6 +68,11 @@ export function admit(field: Field, access: Access, own: string, declared: reado
     }
     return { ...chunk, placements };
   });
+}
+
+function requireWellFormed(what: "id" | "name", text: string): void {
+  const [issue] = (what === "id" ? newId : newName).safeParse(text).error?.issues ?? [];
+  if (issue) throw new FieldworkError("INVALID_REQUEST", `The new ${what} ${JSON.stringify(text)}: ${issue.message}.`);
 }
 
 /** A new id must not read as if it lay in a field that the dispatch cannot write. */

@@ -190,12 +190,13 @@ export class SharedField {
     throw new FieldworkError("FLOODED", `flooded the field: it wrote more than ${limit}`);
   }
 
-  #advance(versions: Versions, { difference: { chunks, placements } }: Transition): void {
+  #advance(versions: Versions, transition: Transition): void {
+    const { chunks, placements } = transition.difference;
     const born = new Set(chunks.added.map(({ id }) => id));
     const moved = [...placements.added, ...placements.removed].some(
       ({ type, chunk_id }) => type === "instance" && !born.has(chunk_id),
     );
-    this.#union.advance(entriesOf(versions));
+    this.#union.follow(transition, entriesOf(versions));
     this.#access.clear();
     // Counting what a dispatch can read means visiting all of it, so the count follows plain additions instead.
     if (moved || chunks.removed.length > 0) this.#readableCounts.clear();

@@ -1,4 +1,11 @@
-import { type Chunk, type Client, FieldworkError, type Placement, type ScopeResult } from "@fieldwork/client";
+import {
+  type Chunk,
+  type Client,
+  FieldworkError,
+  type Placement,
+  type ScopeResult,
+  type Spec,
+} from "@fieldwork/client";
 import { FINDING_KINDS, isGenerated, type Note, notesOf, readAlike } from "../notes/note.ts";
 
 /** Past this share of the field, and this many chunks, one request for everything is faster than one for each. */
@@ -14,6 +21,7 @@ export class Mirror {
   /** Each member as it was when a person last changed it, so that its analysis is kept until they do again. */
   readonly #members = new Map<string, Chunk>();
   readonly #findings = new Map<string, Placement[]>();
+  readonly #specs = new Map<string, Spec>();
   /** Scopes that are known to lie outside the field. */
   readonly #outside = new Set<string>();
   #notes: Note[] | undefined;
@@ -33,9 +41,25 @@ export class Mirror {
     return [...this.#findings.values()].flat().filter((placement) => placement.kind === kind);
   }
 
+  /** Whether the field, or a member of it, is known to ask something of its instances or to keep them in order. */
+  hasContract(scope: string): boolean {
+    const binds = (owner: string): boolean => {
+      const { ordered, accepts, required, unique, propagate = false } = this.#specs.get(owner) ?? {};
+      return propagate === (owner !== scope) && Boolean(ordered || accepts || required || unique);
+    };
+    const member = this.#members.get(scope);
+    // An order may come from a type that cannot be read, and then only the positions show it.
+    const hasPosition = ({ placements }: Chunk): boolean =>
+      placements.some(({ scope_id, seq }) => scope_id === scope && seq !== undefined);
+    return (
+      [scope, ...(member ? containersOf(member) : [])].some(binds) || [...this.#members.values()].some(hasPosition)
+    );
+  }
+
   /** Fetches everything, and gives the head at which it did. */
   async load(): Promise<string> {
-    const { head, chunks } = await this.#client.scope([this.field], { deep: true });
+    const { head, scope, chunks } = await this.#client.scope([this.field], { deep: true });
+    this.#specs.set(this.field, scope[0]?.spec ?? {});
     // A deep scope also holds the chunks that merely relate to the field.
     const scopes = new Set([this.field, ...chunks.items.map(({ id }) => id)]);
     const members = chunks.items.filter((chunk) => containersOf(chunk).some((id) => scopes.has(id)));
@@ -46,6 +70,7 @@ export class Mirror {
   }
 
   async refresh(ids: readonly string[]): Promise<void> {
+    if (ids.includes(this.field)) this.#specs.set(this.field, (await this.#fetch(this.field))?.scope[0]?.spec ?? {});
     const wanted = [...new Set(ids)].filter((id) => id !== this.field);
     const isMany = wanted.length > Math.max(MANY.chunks, MANY.share * this.#members.size);
     if (isMany || !(await this.#fetchEach(wanted))) await this.load();
@@ -96,6 +121,7 @@ export class Mirror {
     if (findings.length > 0) this.#findings.set(chunk.id, findings);
     else this.#findings.delete(chunk.id);
     this.#outside.delete(chunk.id);
+    this.#specs.set(chunk.id, chunk.spec);
     const known = this.#members.get(chunk.id);
     if (known && readAlike(known, chunk)) return;
     if (!isGenerated(chunk) || (known && !isGenerated(known))) this.#notes = undefined;
@@ -107,5 +133,6 @@ export class Mirror {
     if (known && !isGenerated(known)) this.#notes = undefined;
     this.#members.delete(id);
     this.#findings.delete(id);
+    this.#specs.delete(id);
   }
 }

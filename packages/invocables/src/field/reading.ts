@@ -14,6 +14,7 @@ export interface Reading {
   /** The notes differ from those of the reading before. Findings alone do not make them differ. */
   isNew: boolean;
   placed(kind: string): Placement[];
+  hasContract(scope: string): boolean;
   /** Writes one finding and gives its chunk's id, unless it was rejected or a chunk that it is about has changed. */
   propose(finding: DeclaredChunk): Promise<string | undefined>;
 }
@@ -57,7 +58,14 @@ export async function* readings(client: FieldClient): AsyncGenerator<Reading> {
     const { field, notes } = mirror;
     const isNew = notes !== previous;
     previous = notes;
-    yield { field, notes, isNew, placed: (kind) => mirror.placed(kind), propose };
+    yield {
+      field,
+      notes,
+      isNew,
+      placed: (kind) => mirror.placed(kind),
+      hasContract: (id) => mirror.hasContract(id),
+      propose,
+    };
     await mirror.refresh(written.splice(0));
 
     const { quiet, head, changed, removed } = await client.wait(since);

@@ -12,9 +12,9 @@ export interface Asked {
   text: string;
 }
 
-export function questionChunk(field: string, { key, note, passage, text, score }: Question): DeclaredChunk {
+export function questionChunk(home: string, { key, note, passage, text, score }: Question): DeclaredChunk {
   const placements: DeclaredPlacement[] = [
-    { scope_id: field, type: "instance" },
+    { scope_id: home, type: "instance" },
     { scope_id: QUESTION_TYPE, type: "instance" },
     {
       scope_id: note.id,
@@ -41,12 +41,18 @@ export function answerPlacement(asked: Asked, { note, text, quote, score }: Answ
 }
 
 /** It is placed on its sources, so that an edit to one of them withdraws it. */
-export function answerChunk(field: string, asked: Asked, { text, model, sources }: WrittenAnswer): DeclaredChunk {
+export function answerChunk(home: string, asked: Asked, { text, model, sources }: WrittenAnswer): DeclaredChunk {
   const credit = `Written by a model (${model}) from ${sources.map(({ id }) => id).join(", ")}.`;
   const placements: DeclaredPlacement[] = [
-    { scope_id: field, type: "instance" },
+    { scope_id: home, type: "instance" },
     { scope_id: ANSWER_TYPE, type: "instance" },
-    { scope_id: asked.id, type: "relates", kind: "answer", why: `${text} ${credit}` },
+    {
+      scope_id: asked.id,
+      type: "relates",
+      kind: "answer",
+      why: "No note gives the reason, so a model wrote one.",
+      quotes: [text, asked.text],
+    },
     ...sources.map(({ id }): DeclaredPlacement => ({ scope_id: id, type: "relates", kind: "source" })),
   ];
   return { key: `answer\n${asked.id}`, body: { text: `${text}\n\n${credit}`, model }, placements };

@@ -5,6 +5,7 @@ import { noteIndex } from "../notes/note-index.ts";
 import { reworded, type WrittenAnswer, writtenAnswers } from "./advice.ts";
 import { reasonIndex } from "./answers.ts";
 import { type Asked, answerChunk, answerPlacement, questionChunk } from "./declarations.ts";
+import { proposeAbout } from "./homes.ts";
 import { findQuestions, type Question } from "./questions.ts";
 
 const RELATED_NOTES = 4;
@@ -18,13 +19,14 @@ async function ask(reading: Reading, questions: Question[], written: Map<Questio
   const answers = reading.placed("answer");
   for (const question of questions) {
     const known = existing.get(`${question.note.id}\0${question.passage.quote}`);
-    const id = known?.id ?? (await reading.propose(questionChunk(reading.field, question)));
+    const id = known?.id ?? (await proposeAbout(reading, question.note.id, (home) => questionChunk(home, question)));
     if (!id) continue;
     const asked = known ?? { id, text: question.text };
     const given = answers.filter(({ scope_id }) => scope_id === id).map(({ chunk_id }) => chunk_id);
     const [found, composed] = [question.answer, written.get(question)];
     if (found && !given.includes(found.note.id)) await reading.propose(answerPlacement(asked, found));
-    if (composed && given.length === 0) await reading.propose(answerChunk(reading.field, asked, composed));
+    if (composed && given.length === 0)
+      await proposeAbout(reading, question.note.id, (home) => answerChunk(home, asked, composed));
   }
 }
 

@@ -10,7 +10,7 @@ import {
   MARKDOWN_EXTENSION,
   type WrittenPlacement,
 } from "@fieldwork/core/record";
-import type { Layout, Slot } from "../layout.ts";
+import { type Layout, type Slot, UNDECODED } from "../layout.ts";
 import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import { conflictLine, type Link, linksIn } from "./markdown.ts";
 import { checked, nameSchema, placementSchema, scopeEntrySchema, specSchema } from "./schemas.ts";
@@ -22,6 +22,7 @@ export function parseFile(layout: Layout, path: string, content: Uint8Array | st
   const slot = layout.slotOf(path);
   if (!slot) return null;
   try {
+    refuseUndecodedName(path);
     const source = decode(content);
     return slot.holds === "chunk" ? parseChunk(layout, slot, path, source) : parsePlacement(path, source);
   } catch (error) {
@@ -50,6 +51,13 @@ function problemOf(error: unknown, file: string, about: string): Problem {
     hint,
     about: about ? [about] : [],
   };
+}
+
+/** Such a path names no file on the disk, so the note could be neither edited nor moved. */
+function refuseUndecodedName(path: string): void {
+  if (!path.includes(UNDECODED)) return;
+  const message = "The file's path is not UTF-8 text, or holds the character that stands for such bytes.";
+  throw new FormatError("not-utf8", message, TOP, "Rename the file or its folder.");
 }
 
 function refuseConflict(source: string): void {
@@ -197,6 +205,10 @@ function scopeEntries(front: FrontMatter, type: PlacementType): WrittenPlacement
 export const ATTACHMENT =
   /\.(?:png|jpe?g|gif|svg|webp|avif|bmp|heic|pdf|mp[34]|m4a|wav|ogg|flac|webm|mov|mkv|canvas|base|excalidraw|drawio|zip|csv|txt|docx?|xlsx?|pptx?)$/i;
 
+export function wikilinkReference(target: string): string {
+  return target.normalize().replace(/^\//, "");
+}
+
 function linkPlacement(
   layout: Layout,
   slot: Slot,
@@ -208,7 +220,7 @@ function linkPlacement(
       ? linkedLocation(layout, slot, path, target)
       : ATTACHMENT.test(target)
         ? undefined
-        : target.normalize().replace(/^\//, "");
+        : wikilinkReference(target);
   return scope ? [{ scope, via: form, type: "relates", kind: "link", line, column }] : [];
 }
 

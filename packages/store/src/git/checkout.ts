@@ -13,9 +13,10 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
+import { UNDECODED } from "../layout.ts";
 import { randomName } from "../names.ts";
 import type { Repository } from "./repository.ts";
 
@@ -70,7 +71,7 @@ export function throughSymlink(repository: Repository, path: string): boolean {
 }
 
 /** A regular file's bytes, cut just past the size limit; undefined for anything else. */
-export function readCapped(file: string): Buffer | undefined {
+export function readCapped(file: string | Buffer): Buffer | undefined {
   const stat = existsSync(file) ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
   if (!stat?.isFile()) return undefined;
   const bytes = Buffer.allocUnsafe(Math.min(stat.size, LIMITS.fileBytes + 1));
@@ -83,7 +84,18 @@ export function readCapped(file: string): Buffer | undefined {
 }
 
 export function readWorkingFile(repository: Repository, path: string): Buffer | undefined {
-  return throughSymlink(repository, path) ? undefined : readCapped(resolve(repository.root, path));
+  if (throughSymlink(repository, path)) return undefined;
+  const file = resolve(repository.root, path);
+  return readCapped(path.includes(UNDECODED) ? (bytesOfPath(file) ?? file) : file);
+}
+
+/** The path on the disk that reads as `file` although it is not UTF-8. No such name is followed if it is a symlink. */
+function bytesOfPath(file: string): Buffer | undefined {
+  if (!file.includes(UNDECODED)) return Buffer.from(file);
+  const folder = bytesOfPath(dirname(file));
+  if (!folder || !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+  const name = readdirSync(folder, "buffer").find((bytes) => bytes.toString() === basename(file));
+  return name && Buffer.concat([folder, Buffer.from(sep), name]);
 }
 
 /** Another file of the working tree, with its mode. */

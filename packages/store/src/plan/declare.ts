@@ -1,10 +1,11 @@
 import type { Placement } from "@fieldwork/core/chunk";
-import { contractOf, sequenceOf } from "@fieldwork/core/contract";
+import { contractOf, hasPosition } from "@fieldwork/core/contract";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import type { DeclaredChunk } from "@fieldwork/core/protocol";
 import { lastSegment } from "@fieldwork/core/record";
 import type { ChunkFile } from "@fieldwork/core/resolve";
+import { lastPosition } from "@fieldwork/core/roster";
 import { readFrontMatter } from "../format/front-matter.ts";
 import { structuralKeys } from "../format/parse.ts";
 import { editBody, editChunk, splitBody, writeChunk } from "../format/write.ts";
@@ -34,9 +35,8 @@ export function planDeclaration(source: Source, declared: readonly Planned[]): P
     placements: chunk.placements?.map((placement) => {
       const { scope_id: scope, type, seq, removed } = placement;
       if (type !== "instance" || removed || !contractOf(plan.draft.field, scope)?.ordered) return placement;
-      const taken = sequenceOf(source.field, scope);
-      const last = next.get(scope) ?? [...taken.values()].reduce((a, b) => Math.max(a, b), 0);
-      if (seq === undefined && taken.has(chunk.id)) return placement;
+      if (seq === undefined && hasPosition(source.field, chunk.id, scope)) return placement;
+      const last = next.get(scope) ?? lastPosition(source.field, scope);
       next.set(scope, seq === undefined ? last + 1 : Math.max(last, seq));
       return { ...placement, seq: seq ?? last + 1 };
     }),

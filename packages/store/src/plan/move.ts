@@ -1,9 +1,11 @@
 import { posix } from "node:path";
 import { memo } from "@fieldwork/core/memo";
-import { lastSegment, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { type FileRecord, lastSegment, MARKDOWN_EXTENSION, type Records } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
+import { wikilinkReference } from "../format/parse.ts";
 import { Draft, type Source } from "./draft.ts";
-import { editLinks, rebased, redirectReferences } from "./references.ts";
+import { editPropertyLinks } from "./properties.ts";
+import { editLinks, type Redirect, rebased, redirectReferences, shortestName } from "./references.ts";
 
 /**
  * Moves files, and rewrites every reference that would otherwise break or come to mean another chunk. `moves` maps
@@ -42,19 +44,40 @@ export function planMove(
     return location === undefined ? undefined : after.resolve(location, "folder")[0];
   };
   const origins = new Map([...moves].map(([from, to]) => [to, from]));
-  for (const path of new Transition(before, draft.entries).touched) {
-    const file = after.records.get(path);
-    if (!file) continue;
-    redirectReferences(draft, file, (reference, via) => {
+  const redirectIn =
+    (path: string): Redirect =>
+    (reference, via) => {
       const [meant, ...others] = before.resolve(reference, via, origins.get(path) ?? path);
       const id = meant === undefined || others.length > 0 ? undefined : newId(meant);
-      return after.resolve(reference, via, path).join("\0") === id ? undefined : id;
+      // A path in the old case still resolves here, but not on a git host or a docs site.
+      const losesCase =
+        via === "link" && before.resolve(reference, "folder").length > after.resolve(reference, "folder").length;
+      return after.resolve(reference, via, path).join("\0") === id && !losesCase ? undefined : id;
+    };
+  for (const path of new Transition(before, draft.entries).touched) {
+    const file = after.records.get(path);
+    if (file) redirectReferences(draft, file, redirectIn(path));
+  }
+  for (const file of notesIn(after.records)) {
+    editPropertyLinks(draft, file, after.records.body(file.path), (target) => {
+      const id = redirectIn(file.path)(wikilinkReference(target), "wikilink");
+      const chunk = id === undefined ? undefined : after.file(id)?.chunk;
+      return chunk && shortestName(after, chunk.id, chunk.location, file.path);
     });
   }
   return draft;
 }
 
-/** A link to an attachment is no placement, so the notes that hold one have to be found by their text. */
+/** Every note, with its body loaded. A link to an attachment or in a body key is no placement, so no key finds it. */
+function notesIn(records: Records): FileRecord[] {
+  const notes = records.all().filter(({ chunk }) => chunk && !chunk.origin);
+  records.prefetch(
+    [],
+    notes.map(({ path }) => path),
+  );
+  return notes;
+}
+
 function followAttachments(
   draft: Draft,
   attachments: readonly string[],
@@ -63,11 +86,7 @@ function followAttachments(
 ): void {
   if (attachments.length === 0) return;
   const { records } = draft.field;
-  const notes = records.all().filter(({ chunk }) => chunk && !chunk.origin);
-  records.prefetch(
-    [],
-    notes.map(({ path }) => path),
-  );
+  const notes = notesIn(records);
   const extensions = [...new Set(attachments.map((path) => posix.extname(path)))];
   const byName = new Map<string, string[]>();
   for (const path of attachments) memo(byName, lastSegment(path), () => []).push(path);
@@ -79,6 +98,7 @@ function followAttachments(
     const folder = layout.locationOf(posix.dirname(movedPath(old))) ?? "";
     return [...(target.includes("/") ? folder.split("/").slice(1) : []), lastSegment(movedPath(old))].join("/");
   };
+  for (const file of notes) editPropertyLinks(draft, file, records.body(file.path), embedded);
   for (const file of notes.filter(({ path }) => extensions.some((end) => records.body(path).text?.includes(end)))) {
     const { path } = file;
     const linked = (target: string): string | undefined =>

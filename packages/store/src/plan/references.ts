@@ -4,7 +4,7 @@ import type { Field } from "@fieldwork/core/field";
 import { type FileRecord, lastSegment, MARKDOWN_EXTENSION, type WrittenPlacement } from "@fieldwork/core/record";
 import { readFrontMatter } from "../format/front-matter.ts";
 import { rewriteLinks } from "../format/markdown.ts";
-import { bareReference, isForeign, linkedLocation, textOf } from "../format/parse.ts";
+import { bareReference, isForeign, linkedLocation, textOf, wikilinkReference } from "../format/parse.ts";
 import { editYaml } from "../format/splice.ts";
 import { isData } from "../format/yaml.ts";
 import type { Draft } from "./draft.ts";
@@ -64,9 +64,7 @@ export function redirectReferences(draft: Draft, file: FileRecord, redirect: Red
   draft.edit(file, (source) =>
     editLinks(source, (form, target) => {
       const reference =
-        form === "wikilink"
-          ? target.normalize().replace(/^\//, "")
-          : slot && linkedLocation(layout, slot, file.path, target);
+        form === "wikilink" ? wikilinkReference(target) : slot && linkedLocation(layout, slot, file.path, target);
       const id = reference ? redirect(reference, form) : undefined;
       const chunk = id === undefined ? undefined : field.file(id);
       if (!chunk) return undefined;
@@ -85,7 +83,7 @@ export function redirectReferences(draft: Draft, file: FileRecord, redirect: Red
 }
 
 /** As little of the path as tells the note apart, which is how note editors write wikilinks. */
-function shortestName(field: Field, id: string, location: string, from: string): string {
+export function shortestName(field: Field, id: string, location: string, from: string): string {
   const names = [lastSegment(location), location.slice(location.indexOf("/") + 1), location];
   return names.find((name) => field.resolve(name, "wikilink", from).join("\0") === id) ?? id;
 }
