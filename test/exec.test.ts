@@ -265,7 +265,8 @@ describe("confinement", () => {
     const repo = workspace({
       "fieldwork.yaml": "format: 1\nmounts: {vault: .}\n",
       "top.md": "Classified.\n",
-      "fields/invocables/inner.sh": "test ! -e top.md && test -e tools/more.sh\n",
+      "fields/invocables/inner.sh": "test ! -e top.md && test -e tools/more.sh && test -e fields/invocables/lib.sh\n",
+      "fields/invocables/lib.sh": "\n",
       "tools/more.sh": "\n",
       "fields/invocables/inner.md": "---\nexecutable: [sh, fields/invocables/inner.sh]\n---\n",
     });

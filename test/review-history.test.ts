@@ -1,3 +1,4 @@
+import { utimesSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { relation, repository, type Sandbox, workspace } from "./support/sandbox.ts";
 
@@ -64,6 +65,19 @@ describe("a snapshot", () => {
     ]);
     repo.delete("fields/ops/draft.md").json("accept", id);
     expect(repo.exists("fields/ops/draft.md")).toBe(false);
+  });
+
+  it("holds an edit of the same size that was made in the same second as the last commit", () => {
+    const repo = setUp();
+    // Git trusts a file's size and time unless the index is no newer than the file.
+    const second = new Date(Date.now() - 5000);
+    const stamp = (...files: string[]) => files.map((file) => utimesSync(repo.path(file), second, second));
+    repo.git("config", "core.trustCtime", "false");
+    stamp("fields/ops/a.md");
+    repo.git("status");
+    repo.write({ "fields/ops/a.md": "Keep logs for 60 days.\n" });
+    stamp("fields/ops/a.md", ".git/index");
+    expect(repo.json("show", "ops/a", "--at", repo.propose("ops")).body.text).toBe("Keep logs for 60 days.");
   });
 
   it("does not replace a staged version of its note", () => {

@@ -237,6 +237,26 @@ it("lets a service await children that wait, and does not wake it for what they 
   expect((await stop()).dispatches).toMatchObject([{ status: "completed" }, { status: "completed", commits: 1 }]);
 });
 
+it("takes no finding that was worked out from what a note said before its last save", async () => {
+  const repo = workspace(FILES).invocable(
+    "slow",
+    `const relate = async () => (await apply({ id: "ops/logs", placements: [{ scope_id: "ops/audit", type: "relates" }] })).result.skipped ?? "written";
+    const headNow = async () => (await ask("scope", { scopes: [dispatch] })).result.head;
+    const head = await headNow();
+    report("read");
+    while ((await headNow()) === head) await sleep(20);
+    const stale = await relate();
+    await ask("wait", { since: head });
+    report([stale, await relate()]);
+    await sleep(1e6);`,
+  );
+  const { stop } = await watching(repo, "slow");
+  await soon(() => repo.reportOf("slow"));
+  repo.write({ "fields/ops/audit.md": keep(90) });
+  await soon(() => expect(repo.reportOf("slow")).toEqual(["outdated", "written"]));
+  await stop();
+});
+
 it("keeps the findings of a watcher that was killed", async () => {
   const repo = workspace(FILES);
   const { run, next, child, ended } = await watching(repo);

@@ -105,8 +105,8 @@ export interface ApplyResult {
   /** The commit that holds the write, or the dispatch's latest commit when nothing was written. */
   commit: { id: string; parent_id: string | null; timestamp: string; dispatch_id: string };
   chunks: { id: string; created: boolean }[];
-  /** Why nothing was written: the field already says this, or a reviewer rejected it and its chunks are unchanged. */
-  skipped?: "unchanged" | "rejected";
+  /** Why nothing was written: the field says this already, a reviewer rejected it, or a chunk was edited since it was read. */
+  skipped?: "unchanged" | "rejected" | "outdated";
 }
 
 /** Probabilities that `b` contradicts, follows from, or is independent of `a`. They add up to 1. */

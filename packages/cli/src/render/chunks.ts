@@ -3,6 +3,9 @@ import { oneLine } from "@fieldwork/engine/describe";
 import type { Evidence } from "@fieldwork/engine/evidence";
 import { cyan, dim, lines, table, wrapped } from "./terminal.ts";
 
+/** Enough for a whole answer that a model wrote, with its credit. */
+export const QUOTE_LENGTH = 1000;
+
 /** A chunk's title, or else its first words. */
 export function gist({ body: { title, text = "" } }: Chunk, length = 70): string {
   return oneLine(typeof title === "string" ? title : (/\S.*/.exec(text)?.[0] ?? "").replace(/^#+ /, ""), length);
@@ -21,7 +24,7 @@ export function renderEvidence(evidence: readonly Evidence[], indent: string): s
   return lines(
     ...evidence.flatMap(({ id, file, quote }) => [
       `${indent}${cyan(file ?? id)}`,
-      quote && wrapped(`${indent}  `, dim(`“${oneLine(quote, 400)}”`)),
+      quote && wrapped(`${indent}  `, dim(`“${oneLine(quote, QUOTE_LENGTH)}”`)),
     ]),
   );
 }

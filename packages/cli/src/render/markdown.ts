@@ -1,7 +1,8 @@
 import { oneLine } from "@fieldwork/engine/describe";
 import type { Review, ShownFinding } from "@fieldwork/engine/review/review";
+import { QUOTE_LENGTH } from "./chunks.ts";
 import { diffSections } from "./diff.ts";
-import { renderConflict, renderProblem } from "./problems.ts";
+import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
 import { durationOf, evidenceOf, headlineOf, modelLine, sectionsOf } from "./review.ts";
 import { lines, paragraphs, plural, unstyled } from "./terminal.ts";
 
@@ -42,7 +43,7 @@ function renderFinding(finding: ShownFinding): string {
     (kind === "question" || kind === "answer") && why && text(why),
     lines(
       ...evidenceOf(finding).map(
-        ({ id, file, quote }) => `- ${code(file ?? id)}${quote ? `: “${text(quote, 400)}”` : ""}`,
+        ({ id, file, quote }) => `- ${code(file ?? id)}${quote ? `: “${text(quote, QUOTE_LENGTH)}”` : ""}`,
       ),
     ),
     changes.length > 0 && block(changes.join("\n")),
@@ -115,6 +116,7 @@ export function renderMarkdown(review: Review): string {
     `## ${text(titleOf(review))}`,
     `${dispatch ? "Dispatch" : "Run"} ${code(id)}, ${run.status}, ${durationOf(run)}. Model: ${text(modelLine(run))}.`,
     lines("| Invocable | Dispatch | Status | Commits |", "|---|---|---|---|", ...rows),
+    ...run.dispatches.map((each) => each.refused && block(renderRefused(each))),
     renderOutlook(review),
     renderGraph(findings),
   ];

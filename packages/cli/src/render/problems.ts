@@ -1,5 +1,6 @@
 import type { FieldworkError, Problem } from "@fieldwork/core/errors";
 import type { OpenConflict } from "@fieldwork/engine/review/merge";
+import type { DispatchRecord } from "@fieldwork/engine/run/record";
 import { dim, green, lines, red, yellow } from "./terminal.ts";
 
 const SHOWN = 20;
@@ -25,6 +26,16 @@ export function renderConflict({ path, mine, theirs }: OpenConflict): string {
       own.length > SHOWN && dim(`    and ${own.length - SHOWN} more lines`),
     );
   return lines(path, side("mine", mine, a, red), side("theirs", theirs, b, green));
+}
+
+/** The files that a program saved but that were not taken, and where they are kept. */
+export function renderRefused({ refused, kept }: DispatchRecord): string {
+  if (!refused) return "";
+  return lines(
+    "Refused:",
+    ...refused.map(({ file, reason }) => `  ${file}: ${reason}`),
+    kept && `They are kept: git show ${kept}`,
+  );
 }
 
 export function renderError({ message, context }: FieldworkError): string {

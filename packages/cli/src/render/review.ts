@@ -1,7 +1,7 @@
 import type { Outlook, Review, ShownFinding } from "@fieldwork/engine/review/review";
 import { renderEvidence } from "./chunks.ts";
 import { diffSections } from "./diff.ts";
-import { renderConflict, renderProblem } from "./problems.ts";
+import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
 import { bold, dim, lines, paragraphs, plural, red, wrapped, yellow } from "./terminal.ts";
 
 export interface Section {
@@ -113,6 +113,7 @@ export function renderReview(review: Review): string {
       `${bold(`${dispatch ? "Dispatch" : "Run"} ${id}`)} on ${run.field}: ${summary} ${dim(`(${run.status}, ${durationOf(run)})`)}`,
       wrapped(dim("Model: "), dim(modelLine(run))),
       ...failed.map(({ invocable, reason }) => red(`${invocable} ${reason}`)),
+      ...failed.map(renderRefused),
     ),
     ...sectionsOf(findings).map(({ title, findings: listed }) =>
       paragraphs(bold(title), listed.map(renderFinding).join("\n\n")),

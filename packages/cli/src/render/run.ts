@@ -1,4 +1,5 @@
 import type { RunResult } from "@fieldwork/engine/run/run";
+import { renderRefused } from "./problems.ts";
 import { durationOf, modelLine } from "./review.ts";
 import { bold, dim, green, lines, paragraphs, plural, red, table, yellow } from "./terminal.ts";
 
@@ -30,15 +31,7 @@ export function renderRun({ run: record, dispatches, notices }: RunResult): stri
     ...dispatches.map(
       ({ invocable, log, cancelled }) => log && !cancelled && `The end of ${invocable}'s log:\n${renderLog(log)}`,
     ),
-    ...dispatches.map(
-      ({ refused, kept }) =>
-        refused &&
-        lines(
-          "Refused:",
-          ...refused.map(({ file, reason }) => `  ${file}: ${reason}`),
-          `Nothing is lost: git show ${kept}`,
-        ),
-    ),
+    ...dispatches.map(renderRefused),
     lines(...notices.map(yellow)),
     dispatches.some(({ commits }) => commits > 0)
       ? `Its work is on the branch ${record.branch}.\nNext: fieldwork review ${record.id}`

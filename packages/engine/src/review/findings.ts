@@ -12,6 +12,7 @@ import type { Entries, State } from "@fieldwork/store/store";
 import { type Description, describe, type FindingKind, oneLine } from "../describe.ts";
 import { type Evidence, evidenceFor, fileOf } from "../evidence.ts";
 import { PROPOSAL, runRecordPath, WITHDRAWS } from "../run/names.ts";
+import { subjectsOf } from "../run/news.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Target } from "./locate.ts";
 import { isSnapshot, netChanges } from "./snapshots.ts";
@@ -156,13 +157,11 @@ function judge(
     ? evidenceFor(after, placement)
     : changed.map(({ id }) => ({ id, file: fileOf(after, id) ?? fileOf(before, id) }));
 
-  const joined = new Set(
-    itemsOf(difference.placements).flatMap(({ type, scope_id }) => (type === "instance" ? scope_id : [])),
-  );
+  const subjects = new Set(subjectsOf(transition));
   const seen = new Map<string, string>();
   for (const id of idsOf(difference)) {
     const content = contentOf(before, id);
-    if (content !== undefined) seen.set(id, joined.has(id) ? "" : content);
+    if (content !== undefined) seen.set(id, subjects.has(id) ? content : "");
   }
   const id = isEmpty(difference) ? digest(commit.changes, 16) : fingerprint(transition);
   return { ...description, id, evidence, otherFiles, difference, seen };

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
+import { KEY, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import { checkoutsFolder } from "@fieldwork/store/git/private-checkout";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
@@ -74,6 +75,7 @@ export class Confinement {
     ];
     const needed = [
       ...namedFiles(this.#repository, this.#start, command).map((path) => resolve(root, path)),
+      ...this.#besideDefinitions(),
       ...this.#besideRootNotes(),
     ];
     const isHidden = (path: string): boolean => hidden.some((folder) => path.startsWith(folder + sep));
@@ -89,6 +91,21 @@ export class Confinement {
       ...hidden.flatMap((folder) => ["--remount-ro", folder]),
       ...["--chdir", cwd, "--", ...command],
     ];
+  }
+
+  /** Scripts may be kept beside their definitions, and import each other. */
+  #besideDefinitions(): string[] {
+    const folder = join(this.#repository.root, "fields/invocables");
+    const { records } = this.#start;
+    const holdingNotes = (name: string): boolean =>
+      MARKDOWN_EXTENSION.test(name) || records.count(KEY.inside(`invocables/${name}`)) > 0;
+    const names = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
+    return names
+      .filter(
+        (entry) =>
+          !entry.isSymbolicLink() && !/^_generated$|\.placement\.ya?ml$/.test(entry.name) && !holdingNotes(entry.name),
+      )
+      .map(({ name }) => join(folder, name));
   }
 
   /** Where the whole workspace is mounted as notes, its folders that hold none stay in sight: the scripts are there. */

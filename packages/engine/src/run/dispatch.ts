@@ -80,6 +80,7 @@ export class Dispatch {
   async once(): Promise<string | undefined> {
     const { quiet } = this.run;
     quiet.joined(this.member.id);
+    this.member.unseenEdits.clear();
     try {
       if (this.invocable.mode === "files") return await (await import("../files/work.ts")).workInCheckout(this);
       const process = await this.spawn(this.run.repository.root);

@@ -148,6 +148,7 @@ export class LiveRun {
       field: grant.field,
       rights,
       parent: parent?.member,
+      unseenEdits: new Set<string>(),
     };
     const scope = {
       id,

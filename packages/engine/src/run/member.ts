@@ -14,6 +14,8 @@ export interface Member {
   field: string;
   rights: Rights;
   parent?: Member;
+  /** Under `watch`, the chunks that the person has edited since it last read them or was told of changes. */
+  unseenEdits: Set<string>;
 }
 
 /** The scopes that whoever starts a dispatch lets it read and write. */

@@ -1,9 +1,11 @@
+import type { Chunk } from "@fieldwork/core/chunk";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { type Operation, REQUESTS, type Request, type Results } from "@fieldwork/core/protocol";
 import { intersect, present } from "@fieldwork/core/scope";
 import { search } from "@fieldwork/store/index/search";
 import type * as z from "zod";
 import type { Dispatch } from "./dispatch.ts";
+import type { Member } from "./member.ts";
 import { awaitChildren, childrenNamed, dispatchChild } from "./nested.ts";
 import { admit, readableId } from "./references.ts";
 
@@ -11,6 +13,10 @@ const DEFAULT_SEARCH_LIMIT = 100;
 
 function readableIds({ run: { shared }, member }: Dispatch, references: readonly string[]): string[] {
   return references.map((reference) => readableId(shared.field, shared.accessOf(member), reference));
+}
+
+function noteRead({ unseenEdits }: Member, ...lists: Chunk[][]): void {
+  if (unseenEdits.size > 0) for (const { id } of lists.flat()) unseenEdits.delete(id);
 }
 
 /** Each handler reads or writes the field before its first `await`, so requests take effect in the order sent. */
@@ -22,12 +28,15 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
       scopes: readableIds(dispatch, query.scopes),
       not: readableIds(dispatch, query.not ?? []),
     });
+    noteRead(member, result.scope, result.chunks.items);
     return { ...result, head: await run.head() };
   },
 
   async search({ run, member }, { query, limit = DEFAULT_SEARCH_LIMIT }) {
     const view = run.shared.viewOf(member);
-    return present(view, search(view, query, limit));
+    const found = present(view, search(view, query, limit));
+    noteRead(member, found);
+    return found;
   },
 
   async apply(dispatch, { declaration }) {
@@ -80,7 +89,10 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
     for (let [position, isQuiet] = [run.positionOf(since), false]; ; ) {
       const news = dispatch.newsSince(position, within);
       const found = news.changed.length + news.removed.length > 0;
-      if (found || isQuiet) return { quiet: !found, ...news, head: await run.head() };
+      if (found || isQuiet) {
+        member.unseenEdits.clear();
+        return { quiet: !found, ...news, head: await run.head() };
+      }
       position = shared.news.length;
       isQuiet = await dispatch.idle(quiet.wait(member.id, dispatch.isService));
     }

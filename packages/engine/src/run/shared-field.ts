@@ -18,7 +18,7 @@ import { describe, oneLine } from "../describe.ts";
 import { type Authorship, Branches, entriesOf, type Version, type Versions } from "./branches.ts";
 import type { Member } from "./member.ts";
 import { dispatchRecordPath } from "./names.ts";
-import { News } from "./news.ts";
+import { News, subjectsOf } from "./news.ts";
 
 export type Applied = Pick<ApplyResult, "chunks" | "skipped"> & { commit?: Commit };
 
@@ -118,7 +118,7 @@ export class SharedField {
     );
     const outcome = this.write(member, versions, options);
     return {
-      chunks: outcome.skipped === "rejected" ? chunks.map(({ id }) => ({ id, created: false })) : chunks,
+      chunks: outcome.skipped ? chunks.map(({ id }) => ({ id, created: false })) : chunks,
       ...outcome,
     };
   }
@@ -141,6 +141,9 @@ export class SharedField {
     const isProposal = changesField && !check && !(member.parent && idsOf(transition.difference).includes(member.id));
     if (isProposal && this.#rejected.size > 0 && this.#rejected.has(fingerprint(transition)))
       return { skipped: "rejected" };
+    // It was worked out from what a note said before. The edit wakes its author, who can then propose it afresh.
+    if (isProposal && member.unseenEdits.size > 0 && subjectsOf(transition).some((id) => member.unseenEdits.has(id)))
+      return { skipped: "outdated" };
     this.#charge(member, versions);
     const { summary, placement } = describe(transition.difference);
     const message = changesField

@@ -52,14 +52,13 @@ export class Proposals {
     };
   }
 
-  /** Takes back every finding that these edits would outdate, overwrite or break, the latest first. */
-  makeRoomFor(edits: Versions): void {
-    if (this.#standing.length === 0) return;
+  /** Takes back every finding that these edits would outdate, overwrite or break, the latest first. Returns the edited chunks. */
+  makeRoomFor(edits: Versions): ReadonlySet<string> {
     const transition = new Transition(this.#shared.field, entriesOf(edits));
     const { before, after } = transition;
     const written = new Set(idsOf(transition.difference));
     const edited = new Set([...written].filter((id) => contentOf(before, id) !== contentOf(after, id)));
-    const errors = transition.newErrors();
+    const errors = this.#standing.length > 0 ? transition.newErrors() : [];
     const lostFiles = new Set([...edits.keys(), ...errors.map(({ file }) => file)]);
     const withdrawnFiles = new Set<string>();
     const outdated = this.#standing.filter(({ previous, subjects, ids, grounds }) => {
@@ -82,6 +81,7 @@ export class Proposals {
         "withdrawal",
       );
     }
+    return edited;
   }
 
   #current(path: string): Version {

@@ -102,7 +102,13 @@ export class WatchingRun {
     );
     const [first, ...more] = versions.keys();
     if (first !== undefined) {
-      this.#proposals.makeRoomFor(versions);
+      const edited = this.#proposals.makeRoomFor(versions);
+      for (const {
+        member,
+        record: { status },
+      } of this.live.dispatches) {
+        if (status === "running") for (const id of edited) member.unseenEdits.add(id);
+      }
       const authorship = {
         branch: snapshotBranch(record.run),
         author: this.#person,

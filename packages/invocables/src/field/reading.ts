@@ -45,7 +45,7 @@ export async function* readings(client: FieldClient): AsyncGenerator<Reading> {
       const { chunks, skipped } = await client.apply({ chunks: [finding] });
       if (skipped === "rejected") rejected.set(name, subjects);
       else written.push(...chunks.map(({ id }) => id));
-      return skipped === "rejected" ? undefined : chunks[0]?.id;
+      return skipped === "rejected" || skipped === "outdated" ? undefined : chunks[0]?.id;
     } catch (error) {
       if (error instanceof FieldworkError && !(await stands())) return undefined;
       throw error;

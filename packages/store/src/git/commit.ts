@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
@@ -79,7 +79,8 @@ export async function withScratchIndex<T>(
   const env = { GIT_INDEX_FILE: file };
   mkdirSync(repository.localDir, { recursive: true });
   try {
-    if (head && existsSync(own)) copyFileSync(own, file);
+    // Git reads again any file that is as new as its index, since an edit in that second may not show. So the time is kept.
+    if (head && existsSync(own)) cpSync(own, file, { preserveTimestamps: true });
     await repository.git.run(["read-tree", ...(head ? ["--reset", "-i", head] : ["--empty"])], { env });
     return await work(env);
   } finally {
