@@ -10,6 +10,7 @@ import {
   rmSync,
   truncateSync,
   writeFileSync,
+  writeSync,
 } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
@@ -25,6 +26,8 @@ function folderOf(repository: Repository): string {
 
 const madeHere = (repository: Repository): string => join(repository.sharedDir, "made-here");
 
+const RESERVE_BYTES = 256 * 1024;
+
 const checksum = (json: string): string => crc32(json).toString(16).padStart(8, "0");
 
 /**
@@ -37,6 +40,9 @@ export class Journal {
   readonly #lock: Lock;
   #descriptor: number | undefined;
   #unsynced = "";
+  /** The bytes that hold entries, and those that the file has, the rest being zeros. */
+  #length = 0;
+  #reserved = 0;
 
   private constructor(id: string, file: string, lock: Lock) {
     this.id = id;
@@ -94,6 +100,7 @@ export class Journal {
       whole = end + 1;
     }
     truncateSync(this.#file, whole);
+    this.#length = whole;
     return entries;
   }
 
@@ -105,8 +112,15 @@ export class Journal {
   /** Returns once everything appended is on disk. */
   sync(): void {
     if (this.#unsynced === "") return;
-    this.#descriptor ??= openSync(this.#file, "a");
-    writeFileSync(this.#descriptor, this.#unsynced);
+    this.#descriptor ??= openSync(this.#file, "r+");
+    const entries = Buffer.from(this.#unsynced);
+    // A sync that changes a file's size must also sync the file system's own records, so the file grows in steps.
+    const fits = this.#length + entries.length <= this.#reserved;
+    const bytes = fits ? entries : Buffer.concat([entries, Buffer.alloc(RESERVE_BYTES)]);
+    for (let at = 0; at < bytes.length; )
+      at += writeSync(this.#descriptor, bytes, at, bytes.length - at, this.#length + at);
+    if (!fits) this.#reserved = this.#length + bytes.length;
+    this.#length += entries.length;
     this.#unsynced = "";
     fdatasyncSync(this.#descriptor);
   }
