@@ -99,6 +99,16 @@ it("says once that the key was refused, and keeps it out of the output and of gi
   expect(stderr.match(/Set OPENAI_API_KEY/g)).toHaveLength(1);
 });
 
+it("says so in its output and its record when no reply was of any use", async () => {
+  const { repo } = await setUp(() => "I would rather not.");
+  const { run, notices } = await ask(repo);
+  expect([run.usage.completions_failed, notices]).toEqual([
+    4,
+    expect.arrayContaining([expect.stringContaining("openai:toy")]),
+  ]);
+  expect(repo.run("review", run.id).stdout.replace(/\s+/g, " ")).toContain("4 that failed");
+});
+
 it("names the setting when no completion backend was chosen", async () => {
   const { repo } = await setUp(agree);
   repo.env.FIELDWORK_MODEL = "lexical";

@@ -15,11 +15,8 @@ it.for(["local", "lexical"])(
     repo.json("init");
     repo.json("import", HANDBOOK, "--field", "team");
     const before = repo.checkout();
-    const { run, dispatches, model_notices } = triad(repo);
-    context.skip(
-      run.model !== model && !process.env.FIELDWORK_REQUIRE_MODELS,
-      `The weights cannot be had: ${model_notices}`,
-    );
+    const { run, dispatches, notices } = triad(repo);
+    context.skip(run.model !== model && !process.env.FIELDWORK_REQUIRE_MODELS, `The weights cannot be had: ${notices}`);
     expect(run.model).toBe(model);
     for (const { branch, status, commits } of dispatches) {
       expect([status, commits > 0, repo.json("check", "--at", branch).problems]).toEqual(["completed", true, []]);

@@ -257,6 +257,15 @@ it("takes no finding that was worked out from what a note said before its last s
   await stop();
 });
 
+it("ends in good order when nobody reads its output any more", async () => {
+  const repo = workspace(FILES);
+  const { child, ended } = await watching(repo);
+  child.stdout.destroy();
+  repo.write({ "fields/ops/audit.md": keep(90) });
+  await ended;
+  expect(repo.json("runs").runs).toMatchObject([{ outcome: "completed" }]);
+});
+
 it("keeps the findings of a watcher that was killed", async () => {
   const repo = workspace(FILES);
   const { run, next, child, ended } = await watching(repo);

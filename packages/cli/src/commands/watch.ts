@@ -25,9 +25,13 @@ export async function run(context: Context, invocables: string[], flags: Flags):
     else print(process.stdout, render(event));
   };
   try {
-    const json = await interruptibly((signal) =>
-      watch(context.cwd, { ...flags, ...BUNDLED, invocables, signal, onEvent, onWatch }),
-    );
+    // Like `tail -f`, it ends when whoever read its output has gone.
+    const unread = new AbortController();
+    process.stdout.once("error", () => unread.abort());
+    const json = await interruptibly((interrupted) => {
+      const signal = AbortSignal.any([interrupted, unread.signal]);
+      return watch(context.cwd, { ...flags, ...BUNDLED, invocables, signal, onEvent, onWatch });
+    });
     return { json, text: () => `\n${renderRun(json)}` };
   } finally {
     progress?.close();

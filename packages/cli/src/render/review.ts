@@ -54,11 +54,18 @@ export function modelLine({ model, models, usage }: Pick<Review["run"], "model" 
     .map(([ability, name]) => `${ability}: ${name}`)
     .sort();
   if (named.length === 0) return "none was called, cost $0.00";
-  const { completions, completions_cached = 0, input_tokens = 0, output_tokens = 0, cost_usd: usd } = usage;
+  const {
+    completions,
+    completions_cached = 0,
+    completions_failed = 0,
+    input_tokens = 0,
+    output_tokens = 0,
+    cost_usd: usd,
+  } = usage;
   const work = [`${plural(usage.texts_embedded, "text")} embedded`, `${plural(usage.pairs_judged, "pair")} judged`];
   if (completions !== undefined)
     work.push(
-      `${plural(completions, "completion")} (${completions_cached} cached)`,
+      `${plural(completions, "completion")} (${completions_cached} cached)${completions_failed > 0 ? ` and ${completions_failed} that failed` : ""}`,
       `${input_tokens} tokens in and ${output_tokens} out`,
     );
   const cost = usd === null ? "unknown" : usd > 0 && usd < 0.01 ? "under $0.01" : `$${usd.toFixed(2)}`;

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import type { Request, Results } from "@fieldwork/core/protocol";
 import { type CompletionBackend, completes, PROVIDERS } from "@fieldwork/models/complete/backend";
 import type { Completer } from "@fieldwork/models/complete/completer";
@@ -14,7 +14,8 @@ export { completes };
 export type Backend = "local" | "lexical" | CompletionBackend;
 
 const COMPLETION_BACKENDS = PROVIDERS.map((provider) => `${provider}:<model>`).join(", ");
-const COUNTERS = ["completions", "completions_cached", "input_tokens", "output_tokens"] as const;
+const MOST_NOTICES = 10;
+const COUNTERS = ["completions", "completions_cached", "completions_failed", "input_tokens", "output_tokens"] as const;
 
 export function chooseBackend(workspace: Workspace, asked: string | undefined): Backend {
   const own = asked || ownSetting(workspace, "model");
@@ -49,6 +50,9 @@ export class MeteredModels implements Models {
   readonly #backend: Backend;
   readonly #open: () => Promise<Models>;
   readonly #openCompleter: (() => Promise<Completer>) | undefined;
+  readonly #onEvent: (event: ModelEvent) => void;
+  /** The notices so far, without their figures, so that each cause is told once. */
+  readonly #told = new Set<string>();
   #record: RunRecord;
   #models: Promise<Models> | undefined;
   #completer: Promise<Completer> | undefined;
@@ -58,9 +62,10 @@ export class MeteredModels implements Models {
     const shared = {
       cacheFile: join(workspace.repository.sharedDir, "model-answers.sqlite"),
       env: process.env,
-      onEvent,
+      onEvent: this.#tell.bind(this),
     };
     this.#backend = backend;
+    this.#onEvent = onEvent;
     this.#record = record;
     this.#open = async () =>
       (await import("@fieldwork/models/open")).openModels({
@@ -96,9 +101,23 @@ export class MeteredModels implements Models {
         `This needs a completion model. Set --model or FIELDWORK_MODEL to one of ${COMPLETION_BACKENDS}.`,
       );
     this.#completer ??= this.#openCompleter();
-    const { cached, ...result } = await (await this.#completer).complete(request, cancel);
-    this.#count({ completions: 1, completions_cached: cached ? 1 : 0 });
-    return result;
+    try {
+      const { cached, ...result } = await (await this.#completer).complete(request, cancel);
+      this.#count({ completions: 1, completions_cached: cached ? 1 : 0 });
+      return result;
+    } catch (error) {
+      const { code, message } = asFieldworkError(error);
+      if (code === "MODEL_UNAVAILABLE" || code === "BUDGET_EXCEEDED") this.#count({ completions_failed: 1 });
+      if (code === "MODEL_UNAVAILABLE") this.#tell({ type: "unavailable", notice: message });
+      throw error;
+    }
+  }
+
+  #tell(event: ModelEvent): void {
+    const cause = "notice" in event ? event.notice.slice(0, 80).replace(/\d+/g, "") : undefined;
+    if (cause !== undefined && (this.#told.has(cause) || this.#told.size >= MOST_NOTICES)) return;
+    if (cause !== undefined) this.#told.add(cause);
+    this.#onEvent(event);
   }
 
   async close(): Promise<void> {

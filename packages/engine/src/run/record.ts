@@ -43,9 +43,11 @@ export const runRecord = z.object({
   usage: z.object({
     texts_embedded: z.number(),
     pairs_judged: z.number(),
-    /** These four appear with a run's first completion. `completions` includes the cached ones. */
+    /** These appear with a run's first completion. `completions` includes the cached ones. */
     completions: z.optional(z.number()),
     completions_cached: z.optional(z.number()),
+    /** Calls that gave no usable reply. The triad then keeps what the local models found. */
+    completions_failed: z.optional(z.number()),
     input_tokens: z.optional(z.number()),
     output_tokens: z.optional(z.number()),
     /** Null when the cost of any call is unknown. */

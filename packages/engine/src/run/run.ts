@@ -33,8 +33,6 @@ export interface RunResult extends Unreadable {
   dispatches: (DispatchRecord & { log?: string })[];
   trips: never[];
   notices: string[];
-  /** Why a model fell back or stopped. These were also sent as events. */
-  model_notices?: string[];
 }
 
 export function grantOn(workspace: Workspace, start: State, field: string, scopes: Scopes): Grant {
@@ -83,10 +81,9 @@ export async function run(workspace: Workspace, options: RunOptions): Promise<Ru
   // Whatever can be refused is refused before the run has a branch.
   for (const invocable of invocables) rightsOf(start.field, "", invocable, grant);
 
-  const modelNotices: string[] = [];
   const models = new MeteredModels(workspace, backend, record, (event) => {
     const notice = noticeOf(event);
-    if (notice) modelNotices.push(notice);
+    if (notice) live.notices.push(notice);
     options.onEvent(event);
   });
   const live = new LiveRun(workspace, beginning, backend, models, options);
@@ -103,5 +100,5 @@ export async function run(workspace: Workspace, options: RunOptions): Promise<Ru
     await models.close().finally(() => live.close());
     options.signal.removeEventListener("abort", interrupt);
   }
-  return { ...resultOf(live), model_notices: modelNotices };
+  return resultOf(live);
 }

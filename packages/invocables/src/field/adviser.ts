@@ -56,12 +56,16 @@ export function sentenceOf(value: unknown, notes: Note[]): string {
   return line.split(" ").length < LEAST_WORDS || isCopy ? "" : line;
 }
 
+/** An outage passes, so a service asks again at a later wake-up, though not at every one. */
+const RETRY_AFTER_MS = 30_000;
+
 /** `undefined` when the user chose no completion model. */
 export async function adviserOf(
   client: Pick<Client, "canComplete" | "complete" | "progress">,
 ): Promise<Adviser | undefined> {
   if (!(await client.canComplete())) return undefined;
-  const known = new Map<string, Advice | undefined>();
+  const known = new Map<string, Advice>();
+  const failedAt = new Map<string, number>();
 
   async function consult({ task, data, reply }: Consultation): Promise<Advice | undefined> {
     try {
@@ -82,12 +86,15 @@ export async function adviserOf(
   return async (consultations: Consultation[]): Promise<(Advice | undefined)[]> => {
     if (known.size > REPLIES_KEPT) known.clear();
     const keyed = consultations.map((consultation) => [JSON.stringify(consultation), consultation] as const);
-    const missing = new Map(keyed.filter(([key]) => !known.has(key)));
+    for (const [key, time] of failedAt) if (Date.now() - time > RETRY_AFTER_MS) failedAt.delete(key);
+    const missing = new Map(keyed.filter(([key]) => !known.has(key) && !failedAt.has(key)));
     const queue = missing.entries();
     let done = 0;
     const work = async (): Promise<void> => {
       for (const [key, consultation] of queue) {
-        known.set(key, await consult(consultation));
+        const advice = await consult(consultation);
+        if (advice) known.set(key, advice);
+        else failedAt.set(key, Date.now());
         await client.progress("asking the model", ++done, missing.size);
       }
     };
