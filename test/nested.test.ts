@@ -83,7 +83,7 @@ it("gives a child no right that its parent lacks, by boundary or by argument", (
     .invocable(
       "parent",
       `${CALLS} const everything = { readBoundary: ["a", "b", "secret"], writeBoundary: ["a", "b", "secret"] };
-      await join(await start("greedy", { ...everything, chunks: [{ id: "b/two" }] }));
+      await join(await start("greedy", { ...everything, chunks: ["b/two"] }));
       const refused = [{ id: "secret/pay" }, { id: "b/two", body: {} }, { body: {}, placements: [on("secret")] }];
       await apply({ id: "invocables/greedy", body: { executable: ["true"] } });
       report([...(await Promise.all(refused.map((chunk) => start("greedy", { chunks: [chunk] })))), await start("nobody")].map(({ code }) => code));`,

@@ -80,6 +80,24 @@ describe("a snapshot", () => {
     expect(repo.json("show", "ops/a", "--at", repo.propose("ops")).body.text).toBe("Keep logs for 60 days.");
   });
 
+  it("is not accepted on mounts that would stay uncommitted", () => {
+    const repo = workspace({ "docs/a.md": "A.\n", "docs/b.md": "B.\n" }).withProposer();
+    repo.json("mount", "docs", "--as", "d", "--no-commit");
+    const id = repo.propose("d", relation("d/a", "d/b", "binding"));
+    repo.write({ "fieldwork.yaml": `${repo.read("fieldwork.yaml")}# Edited since.\n` });
+    expect(repo.exits(3, "accept", id).error.file).toBe("fieldwork.yaml");
+    expect(repo.commit().json("accept", id).accepted).toEqual([1]);
+  });
+
+  it("does not have half of a move committed", () => {
+    const repo = setUp()
+      .delete("fields/ops/c.md")
+      .write({ "fields/ops/moved.md": `${LINES}\n` });
+    const id = repo.propose("ops", TENSION);
+    expect(repo.write({ "fields/ops/moved.md": `${LINES}\nSix.\n` }).json("accept", id).notes).toEqual([]);
+    expect(repo.ids("ops", "--at", "HEAD")).toContain("ops/c");
+  });
+
   it("does not replace a staged version of its note", () => {
     const repo = setUp();
     repo.write({ "fields/ops/a.md": "Only staged.\n" }).git("add", ".");
@@ -168,6 +186,26 @@ describe("revert", () => {
     repo.json("mv", "ops/d", "ops/e");
     repo.json("revert", run.id);
     expect(repo.ids("ops")).toEqual(["ops/a", "ops/b", "ops/c"]);
+  });
+
+  it("tells apart new files with the same text, and minds uncommitted work that rests on them", () => {
+    const repo = setUp();
+    const save = (...names: string[]) =>
+      repo.json(
+        "exec",
+        "--field",
+        "ops",
+        "--",
+        "sh",
+        "-c",
+        names.map((name) => `echo TODO > fields/ops/${name}.md`).join(";"),
+      );
+    const { id } = save("p", "q").run;
+    repo.json("accept", id, "--without", "1");
+    expect(save("r").dispatches[0].commits).toBe(1);
+    repo.write({ "fields/ops/draft.md": "---\nrelates: [q]\n---\n" }).exits(3, "revert", id);
+    repo.delete("fields/ops/draft.md").json("revert", id);
+    expect(repo.exists("fields/ops/q.md")).toBe(false);
   });
 
   it("leaves a finding that another accepted run also made", () => {

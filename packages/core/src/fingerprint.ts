@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { type Placement, placementKey } from "./chunk.ts";
 import type { Field } from "./field.ts";
+import { lastSegment } from "./record.ts";
 import { idsOf, type Transition } from "./transition.ts";
 
 export function digest(value: unknown, length: number): string {
@@ -23,7 +24,10 @@ export function contentOf(field: Field, id: string): string | undefined {
 export function fingerprint({ before, after, difference }: Transition): string {
   const label = (id: string): string => {
     if (after.file(id)?.path.startsWith("fields/runs/")) return "its own scope";
-    return before.file(id) ? id : (after.file(id)?.chunk.contentKey ?? contentOf(after, id) ?? id);
+    const born = before.file(id) ? undefined : after.file(id);
+    // Only an id that was drawn at random ends its file's name. One that an author chose is part of the proposal.
+    const isRandom = born?.path.includes("/_generated/") && born.path.endsWith(`-${lastSegment(id)}.md`);
+    return born?.chunk.contentKey ?? (isRandom ? contentOf(after, id) : undefined) ?? id;
   };
   const keys = (placements: Placement[]): string[] =>
     placements.map((p) => placementKey({ ...p, chunk_id: label(p.chunk_id), scope_id: label(p.scope_id) })).sort();

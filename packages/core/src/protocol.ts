@@ -71,7 +71,11 @@ export const REQUESTS = {
     invocable: newName,
     args: z
       .object({
-        chunks: declaration.shape.chunks.optional(),
+        /** A chunk that exists may be given as its id alone. */
+        chunks: z
+          .array(z.union([declaredChunk, z.string().min(1)]))
+          .max(LIMITS.chunksPerApply)
+          .optional(),
         /** Left out, each is the parent's. */
         readBoundary: ids.optional(),
         writeBoundary: ids.optional(),

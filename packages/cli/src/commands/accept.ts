@@ -8,6 +8,8 @@ import { renderDropped, renderFinding } from "../render/review.ts";
 import { dim, lines, plural, yellow } from "../render/terminal.ts";
 import { type SideOptions, settling } from "../sides.ts";
 
+const NAMED = 20;
+
 export async function run(
   context: Context,
   typed: string,
@@ -20,14 +22,17 @@ export async function run(
   const json = await settling(context, options, (settle) =>
     inCheckout(context.cwd, (workspace) => accept(workspace, name, { without, settle })),
   );
-  const { id, commit, summary, notes, dropped } = json;
+  const { id, commit, summary, notes, dropped, outdated = [] } = json;
   const text = (): string =>
     lines(
       commit
         ? `Accepted ${id}: ${summary} ${dim(`(commit ${commit.slice(0, 7)})`)}`
         : `Nothing to merge from ${id}: ${summary}.`,
-      notes.length > 0 && `Committed ${plural(notes.length, "file")} of yours that the run read:`,
-      ...notes.slice(0, 20).map((path) => `  ${path}`),
+      notes.length > 0 && `Committed your changes to ${plural(notes.length, "file")}, which the run had read:`,
+      ...notes.slice(0, NAMED).map((path) => `  ${path}`),
+      notes.length > NAMED && `  and ${notes.length - NAMED} more`,
+      outdated.length > 0 &&
+        yellow(`These findings quote passages that have since been edited away: ${outdated.join(", ")}.`),
       dropped.length > 0 && `${yellow("Left out:")}\n${renderDropped(dropped)}`,
     );
   return { json, text };

@@ -1,6 +1,6 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import type { PlacementDetail } from "@fieldwork/core/chunk";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { Transition } from "@fieldwork/core/transition";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { describe, oneLine } from "../describe.ts";
@@ -22,6 +22,8 @@ export async function place(
   const source = await workingSource(workspace);
   const [id, scope_id] = [lookUp(workspace, source, chunk), lookUp(workspace, source, scope)];
   if (id === scope_id) throw new FieldworkError("VALIDATION_ERROR", `${id} cannot be placed on itself.`);
+  const broken = [id, scope_id].find((end) => !source.field.isWhole(end));
+  if (broken) throw refusal(`${broken} cannot be read`, source.field.file(broken)?.problems ?? []);
   const { kind, why, seq, remove: removed } = options;
   const types = options.type ? [options.type] : kind ? (["relates"] as const) : (["instance", "relates"] as const);
   const existing = source.field.placementsOf(id).filter((placement) => placement.scope_id === scope_id);

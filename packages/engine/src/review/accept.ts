@@ -8,7 +8,7 @@ import { readProposal, tally } from "./findings.ts";
 import { requireTarget, type Target } from "./locate.ts";
 import type { OpenConflict } from "./merge.ts";
 import { type AcceptPlan, type Choices, planAccept } from "./plan.ts";
-import { type Outlook, showOutlook } from "./review.ts";
+import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
 import { summarise } from "./runs.ts";
 import { readVerdicts, recordVerdict } from "./verdicts.ts";
 
@@ -19,6 +19,8 @@ export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
   summary: string;
   /** The numbers of the findings that are now in the branch. */
   accepted: number[];
+  /** Those of them whose quoted passages have been edited away since. */
+  outdated?: number[];
 }
 
 export function requireEnded({ id, record }: Target): void {
@@ -68,16 +70,16 @@ export async function accept(workspace: Workspace, name: string, choices: Choice
   if (plan.problems.length > 0) throw await wouldBreak(workspace, target, plan);
 
   const summary = tally(plan.taken);
+  const outdated = await outdatedIn(workspace, plan.taken);
   const commit = await carryOut(
     workspace,
     target,
     plan,
     `Accept ${target.dispatch ? "dispatch" : "run"} ${target.id}: ${summary}\n\nRun: ${target.record.run}`,
   );
-  const [accepted, rejected] = [plan.taken, plan.refused].map((findings) => findings.map(({ id }) => id)) as [
-    string[],
-    string[],
-  ];
+  const accepted = plan.taken.map(({ id }) => id);
+  // Of two findings that propose the very same, one may have been kept and the other left out.
+  const rejected = plan.refused.map(({ id }) => id).filter((id) => !accepted.includes(id));
   await recordVerdict(repository, {
     verdict: "accepted",
     run: target.record.run,
@@ -92,6 +94,7 @@ export async function accept(workspace: Workspace, name: string, choices: Choice
     commit,
     summary,
     accepted: plan.taken.map(({ number }) => number).sort((a, b) => a - b),
+    outdated,
     mode,
     notes,
     dropped,

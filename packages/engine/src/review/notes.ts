@@ -39,7 +39,11 @@ export async function planNotes(
   for (const { path, after } of staged) {
     if (then.has(path) && then.get(path) !== after?.id) held.set(path, "another version of it is staged");
   }
-  const own = now.filter(({ path, after }) => then.has(path) && then.get(path) === after?.id && !held.has(path));
+  const same = now.filter(({ path, after }) => then.has(path) && then.get(path) === after?.id && !held.has(path));
+  // A deletion may be half of a move. If a new file stays behind, committing that half would lose the note.
+  const unchanged = new Set(same.map(({ path }) => path));
+  const leavesNewFile = now.some(({ path, before, after }) => after && !before && !unchanged.has(path));
+  const own = same.filter(({ after }) => after || !leavesNewFile);
   const shared = (await isTeammates(workspace, target))
     ? await stillApplying(
         workspace,

@@ -1,11 +1,14 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { contentOf } from "@fieldwork/core/fingerprint";
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import type { Side } from "@fieldwork/store/format/merge";
 import { type ChainedCommit, FIELDWORK } from "@fieldwork/store/git/importer";
-import { type Blob, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
+import { type Blob, readObjects, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Entries } from "@fieldwork/store/store";
 import { runRecordPath } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
@@ -97,10 +100,30 @@ export async function planReplay(
     plan.taken.push(finding);
     plan.commits.push({ author, time: author.time, message, files: filesOf(merged.changes) });
   }
-  plan.problems = new Transition(committed, applied).newErrors();
+  plan.problems = [...(await configProblems(workspace, plan.notes)), ...new Transition(committed, applied).newErrors()];
   if (!target.dispatch)
     commitOwn(`Record run ${run}`, await treeChanges(repository, head, target.runTip, [runRecordPath(run)]));
   return plan;
+}
+
+/** A replay is judged with the mounts on disk, so those must be the ones that the branch ends up with. */
+async function configProblems({ store, repository }: Workspace, notes: readonly string[]): Promise<Problem[]> {
+  const { head, dirty } = store.status;
+  if (!dirty.includes(CONFIG_FILE) || notes.includes(CONFIG_FILE)) return [];
+  const [committed] = head ? await readObjects(repository, [`${head}:${repository.toGit(CONFIG_FILE)}`]) : [];
+  if (committed && isDeepStrictEqual((await store.at(head)).layout.mounts, store.layout.mounts)) return [];
+  const message = `${CONFIG_FILE} has uncommitted edits that the findings would depend on.`;
+  return [
+    {
+      severity: "error",
+      code: "uncommitted-config",
+      message,
+      file: CONFIG_FILE,
+      line: 1,
+      column: 1,
+      hint: "Commit it first.",
+    },
+  ];
 }
 
 /** A finding's changes, merged with whatever has happened to the same files since. */

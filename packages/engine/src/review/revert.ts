@@ -74,7 +74,9 @@ export async function revert(
   const { settled, open } = await settleConflicts(repository, contested, winners);
   if (open.length > 0) throw conflictError(`revert ${id}`, open);
   for (const [path, content] of settled) files.set(path, content);
-  const problems = new Transition(current.field, await entriesOfFiles(store, current.layout, files)).newErrors();
+  const [entries, working] = await Promise.all([entriesOfFiles(store, current.layout, files), store.working()]);
+  const inBranch = new Transition(current.field, entries).newErrors();
+  const problems = inBranch.length > 0 ? inBranch : new Transition(working.field, entries).newErrors();
   if (problems.length > 0) throw refusal(`Later work rests on ${id}`, problems, "Revert or remove that work first.");
 
   const summary = tally(findings);

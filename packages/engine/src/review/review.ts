@@ -124,7 +124,7 @@ async function inheritedFiles({ repository, store }: Workspace, base: string | n
   return netChanges(log).map(({ path }) => path);
 }
 
-async function outdatedIn({ store }: Workspace, findings: readonly Finding[]): Promise<number[]> {
+export async function outdatedIn({ store }: Workspace, findings: readonly Finding[]): Promise<number[]> {
   const { field } = await store.working();
   const isOutdated = ({ evidence, seen }: Finding): boolean =>
     evidence.some(

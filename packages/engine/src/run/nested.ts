@@ -8,7 +8,7 @@ import { intersect } from "@fieldwork/core/scope";
 import { Transition } from "@fieldwork/core/transition";
 import type { Dispatch } from "./dispatch.ts";
 import { findInvocables } from "./invocables.ts";
-import { admit } from "./references.ts";
+import { admit, readableId } from "./references.ts";
 
 /** Starts a child. It gets what it is asked to get, as far as its parent has it too. */
 export function dispatchChild(parent: Dispatch, { invocable: name, args }: Request<"dispatch">): string {
@@ -22,7 +22,11 @@ export function dispatchChild(parent: Dispatch, { invocable: name, args }: Reque
   if (found.mode === "files" && run.record.watch)
     throw new FieldworkError("INVALID_REQUEST", `${found.name} edits files, which \`watch\` does not run.`);
 
-  const { chunks = [], readBoundary, writeBoundary } = args;
+  const { readBoundary, writeBoundary } = args;
+  const named = (reference: string): DeclaredChunk => ({
+    id: readableId(shared.field, shared.accessOf(member), reference),
+  });
+  const chunks = (args.chunks ?? []).map((chunk) => (typeof chunk === "string" ? named(chunk) : chunk));
   const existing = chunks.flatMap(({ id }) => (id !== undefined && shared.field.file(id) ? id : []));
   const idsOf = (references: string[]): string[] => references.map((reference) => knownAs(parent, reference));
   const write = writeBoundary ? idsOf(writeBoundary) : [...(member.rights.write[0] ?? [])];
