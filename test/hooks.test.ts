@@ -139,6 +139,7 @@ describe("under a hook manager", () => {
     const box = withBinaryOnPath(
       withRemote(workspace({ ...GOOD, "fields/notes/b.md": "---\nrelates: [notes/a]\n---\n" })),
     );
+    // Only the binary is installed: the `lefthook` package would put its own hooks into whoever ran `npm install`.
     const lefthook = join(PROJECT, `node_modules/lefthook-${process.platform}-${process.arch}/bin/lefthook`);
     Object.assign(box.env, { LEFTHOOK: "1", LEFTHOOK_BIN: lefthook });
     box.commit({ "lefthook.yml": `pre-commit:\n  commands:\n${theirs}\n` }).exec(lefthook, ["install"]);

@@ -62,7 +62,12 @@ it("starts from a fresh clone with no hub, and works when installed from its tar
 
 it("works when installed from a git URL", { timeout: 600_000 }, () => {
   const [copy, prefix] = [freshCopy(), scratch()];
-  npm(copy.at(scratch()), "install", "--global", "--install-links", "--prefix", prefix, `git+file://${copy.dir}`);
+  // Installing from git runs the scripts of our development dependencies, which must leave the user's repository alone.
+  const own = copy.at(repository().dir);
+  own.env.CI = "";
+  npm(own, "install", "--global", "--install-links", "--prefix", prefix, `git+file://${copy.dir}`);
+  const hooks = readdirSync(own.path(".git/hooks")).filter((name) => !name.endsWith(".sample"));
+  expect([own.git("status", "--porcelain"), hooks]).toEqual(["", []]);
   copy.delete(".");
   expectWorking(prefix);
 });
