@@ -65,7 +65,11 @@ export async function runToEnd(
         });
       }),
     );
-    return { json, text: () => renderRun(json), failed: json.run.status !== "completed" };
+    return {
+      json,
+      text: () => renderRun({ ...json, notices: json.notices.filter((notice) => !progress.told.has(notice)) }),
+      failed: json.run.status !== "completed",
+    };
   } finally {
     progress.close();
   }

@@ -1,4 +1,4 @@
-import type { RunEvent } from "@fieldwork/engine/run/run";
+import { noticeOf, type RunEvent } from "@fieldwork/engine/run/run";
 import { print } from "../outcome.ts";
 import { dim, plural, toTerminal, yellow } from "./terminal.ts";
 
@@ -13,6 +13,8 @@ function bar(done: number, total: number): string {
 
 /** Shows a run's progress on stderr: a live line for each dispatch and download, or now and then a plain one. */
 export class Progress {
+  /** The notices that have been shown already. */
+  readonly told = new Set<string>();
   readonly #stream = process.stderr;
   readonly #rows = new Map<string, string>();
   readonly #logged = new Map<string, string>();
@@ -21,13 +23,13 @@ export class Progress {
   #drawn = 0;
 
   readonly onEvent = (event: RunEvent): void => {
-    if (event.type === "fallback") {
-      for (const key of this.#rows.keys()) if (key.includes("/")) this.#rows.delete(key);
+    // A download that failed sends no last event.
+    if (event.type === "fallback") for (const key of this.#rows.keys()) if (key.includes("/")) this.#rows.delete(key);
+    const notice = noticeOf(event);
+    if (notice) {
       this.#erase();
-      print(this.#stream, yellow(`Using lexical for ${event.ability}: ${event.reason}`));
-    } else if ("notice" in event) {
-      this.#erase();
-      print(this.#stream, yellow(event.notice));
+      print(this.#stream, yellow(notice));
+      this.told.add(notice);
     } else if (event.type === "output") {
       this.#erase();
       print(this.#stream, event.text);
@@ -41,7 +43,7 @@ export class Progress {
           `Fetching ${model}  ${bar(received, total)} ${Math.round(received / 1e6)}/${Math.round(total / 1e6)} MB`,
         );
       if (first) this.#draw();
-    } else {
+    } else if (event.type === "dispatch") {
       const {
         dispatch: { id, invocable, status, commits },
         progress,

@@ -1,16 +1,15 @@
-import type { ModelEvent } from "@fieldwork/models/models";
 import type { State } from "@fieldwork/store/store";
 import { lookUp } from "../lookup.ts";
 import { type Unreadable, unreadableIn } from "../queries.ts";
 import type { Workspace } from "../workspace.ts";
 import { findInvocables, type Invocable } from "./invocables.ts";
-import { begin, LiveRun, type RunSettings } from "./live-run.ts";
+import { begin, LiveRun, type RunEvent, type RunSettings } from "./live-run.ts";
 import { type Grant, rightsOf } from "./member.ts";
 import { chooseBackend, MeteredModels } from "./models.ts";
 import { runBranch } from "./names.ts";
 import type { DispatchRecord, RunRecord } from "./record.ts";
 
-export type { RunEvent } from "./live-run.ts";
+export type { RunEvent };
 
 export interface Scopes {
   read?: string[];
@@ -42,7 +41,8 @@ export function grantOn(workspace: Workspace, start: State, field: string, scope
   return { field, read: [...new Set([...write, ...ids(scopes.read)])], write };
 }
 
-function noticeOf(event: ModelEvent): string | undefined {
+/** What an event says that belongs in the run's notices. */
+export function noticeOf(event: RunEvent): string | undefined {
   return event.type === "fallback"
     ? `Using lexical for ${event.ability}: ${event.reason}`
     : "notice" in event
