@@ -68,6 +68,5 @@ async function changeOf(workspace: Workspace, range: string): Promise<Change> {
     commitNamed(workspace, start || "HEAD"),
     commitNamed(workspace, end || "HEAD"),
   ]);
-  const forkPoint = (await workspace.repository.git.attempt(["merge-base", from, to])).stdout.trim();
-  return { from: forkPoint || from, to };
+  return { from: (await workspace.repository.mergeBase(from, to)) ?? from, to };
 }

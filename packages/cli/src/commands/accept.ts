@@ -4,7 +4,7 @@ import { review } from "@fieldwork/engine/review/review";
 import { inCheckout, inWorkspace } from "@fieldwork/engine/workspace";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { canAsk, choose } from "../prompt.ts";
-import { renderDropped, renderFinding } from "../render/review.ts";
+import { outdatedLine, renderDropped, renderFinding } from "../render/review.ts";
 import { dim, lines, plural, yellow } from "../render/terminal.ts";
 import { type SideOptions, settling } from "../sides.ts";
 
@@ -31,8 +31,7 @@ export async function run(
       notes.length > 0 && `Committed your changes to ${plural(notes.length, "file")}, which the run had read:`,
       ...notes.slice(0, NAMED).map((path) => `  ${path}`),
       notes.length > NAMED && `  and ${notes.length - NAMED} more`,
-      outdated.length > 0 &&
-        yellow(`These findings quote passages that have since been edited away: ${outdated.join(", ")}.`),
+      outdated.length > 0 && yellow(outdatedLine(outdated)),
       dropped.length > 0 && `${yellow("Left out:")}\n${renderDropped(dropped)}`,
     );
   return { json, text };

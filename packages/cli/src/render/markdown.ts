@@ -3,7 +3,7 @@ import type { Review, ShownFinding } from "@fieldwork/engine/review/review";
 import { QUOTE_LENGTH } from "./chunks.ts";
 import { diffSections } from "./diff.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
-import { durationOf, evidenceOf, headlineOf, modelLine, sectionsOf } from "./review.ts";
+import { durationOf, evidenceOf, headlineOf, modelLine, outdatedLine, sectionsOf } from "./review.ts";
 import { lines, paragraphs, plural, unstyled } from "./terminal.ts";
 
 /** GitHub takes 65,536 characters in the body of a pull request. */
@@ -87,7 +87,7 @@ function renderOutlook({ outlook, uncommitted, inherited, outdated }: Review): s
         `**It also carries earlier commits, which change ${plural(inherited.length, "file")}:**`,
         block(inherited.join("\n")),
       ),
-    outdated.length > 0 && `These findings quote passages that have since been edited away: ${outdated.join(", ")}.`,
+    outdated.length > 0 && outdatedLine(outdated),
     conflicts.length > 0 &&
       paragraphs("**It conflicts with the current branch:**", block(conflicts.map(renderConflict).join("\n"))),
     problems.length > 0 && paragraphs("**Merging it would break:**", block(problems.map(renderProblem).join("\n"))),

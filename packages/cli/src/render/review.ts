@@ -76,6 +76,10 @@ export function durationOf({ started, ended }: { started: string; ended?: string
   return ended ? `${((Date.parse(ended) - Date.parse(started)) / 1000).toFixed(1)} s` : "still running";
 }
 
+export function outdatedLine(outdated: readonly number[]): string {
+  return `These findings quote passages that have since been edited away: ${outdated.join(", ")}.`;
+}
+
 export function renderDropped(dropped: Outlook["dropped"]): string {
   return lines(...dropped.map(({ number, summary, reason }) => wrapped(`  ${number}. `, `${summary}: ${reason}`)));
 }
@@ -99,8 +103,7 @@ function renderOutlook({ id, uncommitted, inherited, outdated, outlook }: Review
           `It starts from commits that this branch lacks. A git merge would bring their changes to ${listed(inherited)}; accept does not.`,
         ),
       ),
-    outdated.length > 0 &&
-      wrapped("", yellow(`These findings quote passages that have since been edited away: ${outdated.join(", ")}.`)),
+    outdated.length > 0 && wrapped("", yellow(outdatedLine(outdated))),
     dropped.length > 0 && lines(yellow("Accepting would drop:"), renderDropped(dropped)),
     conflicts.length > 0 && lines(red("It conflicts with this branch:"), ...conflicts.map(renderConflict)),
     problems.length > 0 && lines(red("Merging it into this branch would break:"), ...problems.map(renderProblem)),

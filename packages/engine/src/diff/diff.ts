@@ -80,7 +80,7 @@ async function groundOf({ repository, store }: Workspace, { record, tip }: Targe
   const { head } = store.status;
   const start = startOf(record);
   if (!head || head === record.base) return start;
-  const shared = (await repository.git.attempt(["merge-base", head, tip])).stdout.trim();
+  const shared = await repository.mergeBase(head, tip);
   if (!shared || shared === tip || (await repository.isAncestor(shared, start))) return start;
   const [commit] = await readLog(repository, ["-1", shared, "--"]);
   return commit && trailerOf(commit, "Run") === record.run

@@ -55,7 +55,7 @@ async function endRun(repository: Repository, { record, runTip, dispatchTips }: 
   let tip = runTip;
   const commit = (subject: string, files: ChainedCommit["files"], merge?: string): Promise<void> => {
     const message = `${subject}\n\nRun: ${record.run}\n`;
-    const chained = { author: FIELDWORK, time: Math.floor(Date.now() / 1000), message, files, merge };
+    const chained = { author: FIELDWORK, message, files, merge };
     return importChain(repository, tip, [chained], async (to) => {
       await moveRefs(repository, [{ ref: `refs/heads/${branch}`, from: tip, to }]);
       tip = to;

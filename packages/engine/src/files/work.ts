@@ -117,12 +117,7 @@ async function keepAside(
     paths.has(path) ? [[path, after ?? null]] : [],
   );
   const ref = `refs/fieldwork/refused/${member.id}`;
-  const commit = {
-    author: FIELDWORK,
-    time: Math.floor(Date.now() / 1000),
-    message: `Keep the refused changes of ${member.id}\n`,
-    files,
-  };
+  const commit = { author: FIELDWORK, message: `Keep the refused changes of ${member.id}\n`, files };
   await importChain(repository, start.head, [commit], (id) => repository.git.run([...DURABLE, "update-ref", ref, id]));
   Object.assign(record, { refused: left.slice(0, LISTED), kept: ref });
   return left.length;

@@ -81,9 +81,7 @@ export async function planMerge(
   return {
     ...plan,
     problems,
-    commits: [
-      { author: FIELDWORK, time: Math.floor(Date.now() / 1000), message, files: [...files], merge: target.tip },
-    ],
+    commits: [{ author: FIELDWORK, message, files: [...files], merge: target.tip }],
   };
 }
 

@@ -67,8 +67,7 @@ export async function planReplay(
   };
   const commitOwn = (subject: string, changes: TreeChange[]): void => {
     const message = `${subject}\n\nRun: ${run}\n`;
-    if (changes.length > 0)
-      plan.commits.push({ author: FIELDWORK, time: Math.floor(Date.now() / 1000), message, files: filesOf(changes) });
+    if (changes.length > 0) plan.commits.push({ author: FIELDWORK, message, files: filesOf(changes) });
   };
   commitOwn(`Add the notes that run ${run} read`, notes.shared);
   const lost = new Set<Finding>();

@@ -81,7 +81,7 @@ export async function revert(
 
   const summary = tally(findings);
   const message = `Revert ${dispatch ? "dispatch" : "run"} ${id}: ${summary}\n\nRun: ${record.run}`;
-  const undo = { author: FIELDWORK, time: Math.floor(Date.now() / 1000), message: `${message}\n`, files: [...files] };
+  const undo = { author: FIELDWORK, message: `${message}\n`, files: [...files] };
   const commit = await importChain(repository, head, [undo], (undone) =>
     mergeIntoCheckout(repository, head, undone, message),
   );

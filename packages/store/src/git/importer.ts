@@ -117,7 +117,11 @@ export async function dropStaging(repository: Repository, owner: string): Promis
   if (input) await repository.git.run(["update-ref", "--stdin"], { input, detached: true });
 }
 
-export type ChainedCommit = Pick<ImportedCommit, "author" | "time" | "message" | "files"> & { merge?: string };
+export interface ChainedCommit extends Pick<ImportedCommit, "author" | "message" | "files"> {
+  /** Seconds since 1970. The default is now. */
+  time?: number;
+  merge?: string;
+}
 
 /** Writes a chain of commits on top of `base`, and hands the last one's id to `publish` while it is still held. */
 export async function importChain<T>(
@@ -134,6 +138,7 @@ export async function importChain<T>(
       commits.map((commit, rank) =>
         importer.commit({
           ...commit,
+          time: commit.time ?? Math.floor(Date.now() / 1000),
           mark: rank + 1,
           lane: "chain",
           parents: [...parentsOf(rank), ...(commit.merge ? [commit.merge] : [])],

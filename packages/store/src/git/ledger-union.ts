@@ -31,7 +31,7 @@ export async function planUnion(
   remote: string,
 ): Promise<LedgerUnion> {
   if (mine === theirs) return { mine, theirs, incoming: [], outgoing: 0, step: "nothing" };
-  const base = mine && theirs && (await repository.git.attempt(["merge-base", mine, theirs])).stdout.trim();
+  const base = mine && theirs && (await repository.mergeBase(mine, theirs));
   const [shared, own, other] = await Promise.all([
     recordsAt(repository, base),
     recordsAt(repository, mine),
@@ -93,7 +93,6 @@ export async function applyUnion(
     (await swapBranch(repository, LEDGER, mine, tip)) ? tip : undefined;
   if (step === "nothing" || !theirs) return mine;
   if (step === "fast-forward") return publish(theirs);
-  const time = Math.floor(Date.now() / 1000);
-  const merge = { author: FIELDWORK, time, message: "Unite two ledgers\n", files: incoming, merge: theirs };
+  const merge = { author: FIELDWORK, message: "Unite two ledgers\n", files: incoming, merge: theirs };
   return importChain(repository, mine, [merge], publish);
 }

@@ -26,12 +26,7 @@ export async function appendToLedger(
   message: string,
   files: [string, string][],
 ): Promise<void> {
-  const commit = {
-    author,
-    time: Math.floor(Date.now() / 1000),
-    message,
-    files,
-  };
+  const commit = { author, message, files };
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     const { own, tip } = await ledgerTips(repository);
     if (await importChain(repository, tip, [commit], (id) => swapBranch(repository, LEDGER, own, id))) return;

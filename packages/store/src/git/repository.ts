@@ -84,6 +84,11 @@ export class Repository {
     return status === 0 ? stdout.trim() : undefined;
   }
 
+  /** The commit at which two histories parted, or nothing if they share none. */
+  async mergeBase(a: string, b: string): Promise<string | undefined> {
+    return (await this.git.attempt(["merge-base", a, b])).stdout.trim() || undefined;
+  }
+
   async isAncestor(ancestor: string, commit: string): Promise<boolean> {
     return (await this.git.attempt(["merge-base", "--is-ancestor", ancestor, commit])).status === 0;
   }
