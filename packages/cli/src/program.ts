@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Help } from "commander";
 import { version } from "../../../package.json";
 import { defineChecking } from "./groups/checking.ts";
 import { defineConnecting } from "./groups/connecting.ts";
@@ -14,6 +14,7 @@ import { defineReviewing } from "./groups/reviewing.ts";
 import { defineSharing } from "./groups/sharing.ts";
 import { defineThinking } from "./groups/thinking.ts";
 import { defineWriting } from "./groups/writing.ts";
+import { closingHelp, exampleOf, pathOf, withExample } from "./help.ts";
 import { type Context, type Outcome, printFailure, printOutcome } from "./outcome.ts";
 
 /** A command's file exports one function, of its context, its arguments and then its options. */
@@ -40,15 +41,19 @@ export function buildProgram(context: Context, onExit: (code: number) => void): 
       "--model <backend>",
       "local (the default), lexical, or claude:, codex:, anthropic: or openai:<model>; also FIELDWORK_MODEL",
     )
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({
+      showGlobalOptions: true,
+      // Bare names leave each of the many commands one line.
+      subcommandTerm: (command) =>
+        command.parent?.parent ? new Help().subcommandTerm(command).replace(" [options]", "") : command.name(),
+    })
+    .addHelpText("afterAll", ({ command }) => closingHelp(command))
     .configureOutput({ outputError: () => undefined })
     .helpCommand(false)
     .exitOverride();
   const define: Define = (usage, summary, example, load, parent = program) =>
-    parent
-      .command(usage)
+    withExample(parent.command(usage), example)
       .description(summary)
-      .addHelpText("after", `\nExample:\n  fieldwork ${example}`)
       .action(async (...args) => {
         const command: Command = args.at(-1);
         const options = command.optsWithGlobals();
@@ -58,6 +63,7 @@ export function buildProgram(context: Context, onExit: (code: number) => void): 
       });
   for (const group of [
     defineMainJob,
+    defineReviewing,
     defineReading,
     defineWriting,
     defineConnecting,
@@ -65,7 +71,6 @@ export function buildProgram(context: Context, onExit: (code: number) => void): 
     defineThinking,
     definePatterns,
     defineGoverning,
-    defineReviewing,
     defineGuarding,
     defineChecking,
     defineSharing,
@@ -85,19 +90,24 @@ export async function runProgram(args: string[]): Promise<number> {
     exitCode = code;
   });
   try {
-    await program.parseAsync(args.length === 0 ? ["--help"] : args, { from: "user" });
+    const wantsHelp = args.length === 0 || args[0] === "help";
+    await program.parseAsync(wantsHelp ? [...args.slice(1), "--help"] : args, { from: "user" });
     return exitCode;
   } catch (error) {
     if (!(error instanceof CommanderError)) return printFailure(error, context);
     if (error.exitCode === 0) return 0;
-    const command = args.flatMap((word) => program.commands.find((each) => each.name() === word) ?? [])[0];
-    const message =
-      error.code === "commander.help"
-        ? "A command is missing."
-        : error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase());
-    return printFailure(
-      new FieldworkError("USAGE", message, { hint: `See \`fieldwork ${command ? `${command.name()} ` : ""}--help\`.` }),
-      context,
-    );
+    const command = args.reduce((found, word) => found.commands.find((each) => each.name() === word) ?? found, program);
+    return printFailure(usageError(error, command), context);
   }
+}
+
+function usageError({ code, message }: CommanderError, command: Command): FieldworkError {
+  const example = command.commands.length === 0 && exampleOf(command);
+  return new FieldworkError(
+    "USAGE",
+    code === "commander.help"
+      ? "A command is missing."
+      : message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()),
+    { hint: `${example ? `For example, \`${example}\`. ` : ""}See \`${pathOf(command)} --help\`.` },
+  );
 }

@@ -10,7 +10,7 @@ export function defineConnecting(program: Command, define: Define): void {
   program.commandsGroup("Connect a coding agent:");
   define(
     "setup",
-    "Give Claude Code, Codex or Cursor the server, skills, hooks and instructions",
+    "Give Claude Code, Codex or Cursor the notes, skills and rules",
     "setup claude",
     () => import("../commands/setup.ts"),
   )
@@ -19,7 +19,7 @@ export function defineConnecting(program: Command, define: Define): void {
     .option("--remove", "take out what setup put in");
   define(
     "prime [task...]",
-    "Print the policies, stop-lines and notes that an agent should know",
+    "Print the policies, stop-lines and notes that an agent needs",
     "prime rotate the keys --file src/auth.ts",
     () => import("../commands/prime.ts"),
   )
@@ -28,7 +28,7 @@ export function defineConnecting(program: Command, define: Define): void {
     .option("--as <agent>", "the agent whose policies apply");
   define(
     "mcp",
-    "Serve the field over MCP on stdio; what an agent adds lands on a branch",
+    "Serve the field over MCP on stdio; writes land on a branch",
     "mcp --as claude --field notes",
     () => import("../commands/mcp.ts"),
   )

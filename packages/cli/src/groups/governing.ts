@@ -120,7 +120,7 @@ export function defineGoverning(program: Command, define: Define): void {
   withSelection(
     define(
       "audit [run]",
-      "Read what agents said to each other, on the record and off it",
+      "Read what agents said to each other, on the record and off",
       "audit last --agent editor",
       () => import("../commands/audit.ts"),
     ),

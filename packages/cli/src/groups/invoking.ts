@@ -6,7 +6,7 @@ export function defineInvoking(program: Command, define: Define): void {
   program.commandsGroup("Put more to work:");
   define(
     "ui",
-    "Open the canvas: the field, live runs, reviews and health, in a browser",
+    "Open the field, live runs, reviews and health in a browser",
     "ui",
     () => import("../commands/ui.ts"),
   ).option("--port <n>", "the port on 127.0.0.1; 0 takes any that is free (default: 4747 if it is free)", wholeNumber);
@@ -21,7 +21,7 @@ export function defineInvoking(program: Command, define: Define): void {
   withRunOptions(
     define(
       "exec <command...>",
-      "Run any program in a private checkout; what it saves lands on a branch",
+      "Run any program in a private checkout, on a new branch",
       'exec --field adr --path src -- claude -p "Record why we use queues"',
       () => import("../commands/exec.ts"),
     ),

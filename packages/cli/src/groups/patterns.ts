@@ -96,7 +96,7 @@ export function definePatterns(program: Command, define: Define): void {
   program.commandsGroup("Work by patterns:");
   define(
     "match [text...]",
-    "Find the pattern that fits an instruction, or say that none does",
+    "Find the pattern that fits an instruction, if one does",
     'match "undo the last deploy"',
     () => import("../commands/match.ts"),
   )
@@ -107,7 +107,7 @@ export function definePatterns(program: Command, define: Define): void {
     .option("--limit <n>", "the number of candidates (default: 5)", wholeNumber);
   const doing = define(
     "do <instruction...>",
-    "Carry out the matching pattern on a branch; with none, stop, clarify or create",
+    "Carry out the pattern that fits an instruction, on a branch",
     'do "Write the release notes for 2.4" --field releases --model claude:haiku',
     () => import("../commands/do.ts"),
   )

@@ -31,7 +31,7 @@ export function defineReading(program: Command, define: Define): void {
     .addOption(at());
   define(
     "log [ref]",
-    "Show who changed a chunk or a field, or what a run did, and why",
+    "Show who changed a chunk, a field or a run, and why",
     "log adr/0015-dns-infrastructure",
     () => import("../commands/log.ts"),
   )

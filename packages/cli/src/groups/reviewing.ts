@@ -7,7 +7,7 @@ export function defineReviewing(program: Command, define: Define): void {
   define("runs", "List the runs, newest first", "runs", () => import("../commands/runs.ts"));
   define(
     "reject <run>",
-    "Turn a run or a dispatch down, so that it is not proposed again",
+    "Turn a run or a dispatch down, for good",
     'reject last --why "Both are drafts"',
     () => import("../commands/reject.ts"),
   ).option("--why <reason>", "keep the reason in the ledger");
@@ -21,7 +21,7 @@ export function defineReviewing(program: Command, define: Define): void {
     .addOption(theirs());
   define(
     "thresholds",
-    "Show how accepts and rejects have moved each field's thresholds",
+    "Show how your reviews have moved each field's thresholds",
     "thresholds",
     () => import("../commands/thresholds.ts"),
   );

@@ -6,7 +6,7 @@ export function defineThinking(program: Command, define: Define): void {
   program.commandsGroup("Think in the field:");
   define(
     "think <question>",
-    "Let cycles of typed thought work on a question; needs a completion model",
+    "Let a completion model work on a question, in typed thoughts",
     'think "Why do our Friday releases fail?" --field handbook --model claude:haiku',
     () => import("../commands/think.ts"),
   )
@@ -24,7 +24,7 @@ export function defineThinking(program: Command, define: Define): void {
     .option("--to <run>", "the run or thinking field, when several are thinking");
   define(
     "thoughts [field]",
-    "Show a thinking field's timeline, one type across all fields, or both at once",
+    "Show the timeline of a field's thoughts, or those of one type",
     "thoughts --type rewriting --at last",
     () => import("../commands/thoughts.ts"),
   )
@@ -40,7 +40,7 @@ export function defineThinking(program: Command, define: Define): void {
     .addOption(noCommit());
   define(
     "intersections <ref>",
-    "Count where a chunk, or each chunk of a field, holds across the three layers",
+    "Count where a chunk or a field holds across the three layers",
     "intersections handbook --at last",
     () => import("../commands/intersections.ts"),
   ).addOption(at());

@@ -3,7 +3,15 @@ import type { Define } from "../program.ts";
 import { noCommit, repeated, wholeNumber } from "./options.ts";
 
 export function defineWriting(program: Command, define: Define): void {
-  program.commandsGroup("Write by hand:");
+  program.commandsGroup("Write to the field:");
+  define(
+    "mount <dir>",
+    "Read a folder of this repository in place, as a field",
+    "mount docs/decisions --as adr",
+    () => import("../commands/mount.ts"),
+  )
+    .requiredOption("--as <field>", "the field's name")
+    .addOption(noCommit());
   define(
     "add <field> <text>",
     "Add a note; - reads its text from stdin",
@@ -32,7 +40,7 @@ export function defineWriting(program: Command, define: Define): void {
     .addOption(noCommit());
   define(
     "mv <chunk> <destination>",
-    "Move or rename a note, folder or attachment, with its placements and links",
+    "Move a note, folder or attachment, and mend what points to it",
     "mv ops/backups ops/retention",
     () => import("../commands/mv.ts"),
   ).addOption(noCommit());

@@ -1,0 +1,54 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { exampleOf, familyOf, pathOf } from "../packages/cli/src/help.ts";
+import { buildProgram } from "../packages/cli/src/program.ts";
+import { PROJECT, Sandbox, scratch } from "./support/sandbox.ts";
+
+const program = () => buildProgram({ cwd: ".", json: false }, () => undefined);
+
+/** The command that a shell line would run, or the reason why it would run none. Nothing is carried out. */
+function parsed(line: string): string {
+  const script = `fieldwork() { printf '%s\\0' "$@"; }; ${line.replace(/ < \S+$/, "")}`;
+  const words = execFileSync("sh", ["-c", script], { encoding: "utf8" }).split("\0").slice(0, -1);
+  const root = program();
+  let ran = "nothing";
+  for (const command of familyOf(root).filter(exampleOf))
+    command.action(() => {
+      ran = pathOf(command);
+    });
+  try {
+    root.parse(words, { from: "user" });
+  } catch (error) {
+    return error.message;
+  }
+  return ran;
+}
+
+test("every command has an example, which parses as that command", () => {
+  const commands = familyOf(program()).filter((command) => command.commands.length === 0 || exampleOf(command));
+  expect(commands.length).toBeGreaterThan(60);
+  expect(commands.map((command) => parsed(exampleOf(command) ?? "fieldwork no-example"))).toEqual(commands.map(pathOf));
+  expect(parsed("fieldwork run triad")).toMatch(/required option '--field/);
+  expect(parsed("fieldwork policy show --fro editor")).toMatch(/unknown option/);
+});
+
+test("the reference is current; `npx tsx scripts/reference.ts` makes it so", () => {
+  const file = join(scratch(), "reference.md");
+  execFileSync(process.execPath, ["--import", "tsx", "scripts/reference.ts", file], { cwd: PROJECT });
+  expect(readFileSync(join(PROJECT, "docs/reference.md"), "utf8")).toBe(readFileSync(file, "utf8"));
+});
+
+test("help begins and ends with the first five commands, and a wrong use shows an example", () => {
+  const box = new Sandbox(scratch());
+  const { stdout } = box.run();
+  const five = ["init", "import", "run", "review", "accept"];
+  expect(/\n\nStart here:\n(.+?)\n\n/s.exec(stdout)?.[1].match(/(?<=^ {2})\w+/gm)).toEqual(five);
+  expect(stdout.match(/(?<=^ {2}fieldwork )\w+/gm)).toEqual(five);
+  expect(box.run("help", "policy", "propose").stdout).toMatch(/Example:\n {2}fieldwork policy propose "/);
+  expect(box.run("hooks", "--help").stdout).toContain("Examples:\n  fieldwork hooks install\n");
+  expect(box.exits(2, "agent", "memory").error.hint).toBe(
+    "For example, `fieldwork agent memory editor --search deadline`. See `fieldwork agent memory --help`.",
+  );
+});
