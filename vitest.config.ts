@@ -6,7 +6,7 @@ export default defineConfig({
     include: ["packages/*/src/**/*.test.ts", "test/**/*.test.ts"],
     // The tests mostly wait for git and the binary, so even two cores are better used by two workers.
     maxWorkers: Math.max(2, availableParallelism() - 1),
-    testTimeout: 120_000,
+    testTimeout: process.env.PROPERTY_SCALE ? 0 : 120_000,
     hookTimeout: 600_000,
   },
 });

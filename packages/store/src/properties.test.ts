@@ -2,62 +2,19 @@ import { Field } from "@fieldwork/core/field";
 import { Overlay } from "@fieldwork/core/overlay";
 import { NO_RECORDS } from "@fieldwork/core/record";
 import { holdersOf, lastPosition } from "@fieldwork/core/roster";
-import { fullView, intersect } from "@fieldwork/core/scope";
 import { Transition } from "@fieldwork/core/transition";
 import { validate } from "@fieldwork/core/validate";
 import { Walk } from "@fieldwork/core/walk";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { cases } from "../../../test/support/properties.ts";
+import { change, reference, start } from "../../../test/support/tiny-world.ts";
 import { parseFile } from "./format/parse.ts";
-import { Index } from "./index/index.ts";
-import { search } from "./index/search.ts";
 import { Layout } from "./layout.ts";
 
-// A tiny world, so that names, ids, folders and specs collide all the time.
 const layout = new Layout({});
-const maybe = <T>(arbitrary: fc.Arbitrary<T>, freq = 2) => fc.option(arbitrary, { nil: undefined, freq });
-const rarely = <T>(arbitrary: fc.Arbitrary<T>) => fc.oneof({ weight: 4, arbitrary: fc.constant(undefined) }, arbitrary);
-const reference = fc.constantFrom("a", "b", "x", "y", "z", "a/x", "a/y", "b/z", "fixed");
-const spec = fc.record({
-  accepts: rarely(fc.array(reference, { minLength: 1, maxLength: 2 })),
-  required: maybe(fc.constant(["k"])),
-  unique: maybe(fc.constant(["k"])),
-  propagate: maybe(fc.boolean()),
-});
-const chunk = fc
-  .record({
-    id: rarely(fc.constant("fixed")),
-    name: rarely(fc.constantFrom("x", "y")),
-    instance: maybe(reference),
-    relates: rarely(reference),
-    spec: maybe(spec),
-    k: maybe(fc.constantFrom(1, 2), 4),
-  })
-  .chain((keys) =>
-    fc.constantFrom("red", "red green", "green [[x]]").map((text) => `---\n${JSON.stringify(keys)}\n---\n${text}\n`),
-  );
-const notePath = fc
-  .constantFrom("a/x", "a/y", "a/_index", "a/x/z", "b/z", "b/x", "b", "a/_g/y")
-  .map((stem) => `fields/${stem}.md`);
-const placement = fc
-  .record({ chunk: reference, scope: reference, type: fc.constantFrom("instance", "relates") })
-  .map((keys) => JSON.stringify(keys));
-const file = fc.oneof(
-  {
-    weight: 5,
-    arbitrary: fc.tuple(
-      notePath,
-      fc.option(fc.oneof({ weight: 12, arbitrary: chunk }, fc.constant("---\nk: [\n---\n")), { freq: 4 }),
-    ),
-  },
-  fc.tuple(fc.constantFrom("fields/a/1.placement.yaml", "fields/b/2.placement.yaml"), fc.option(placement)),
-);
 const entries = (files: [string, string | null][]) =>
   new Map(files.map(([path, text]) => [path, text === null ? null : parseFile(layout, path, text)]));
-const [start, change] = [
-  fc.array(file, { minLength: 4, maxLength: 12 }),
-  fc.array(file, { minLength: 1, maxLength: 2 }),
-];
 
 it("finds from a change alone the errors that a check of everything finds", () => {
   const errors = (problems) =>
@@ -87,7 +44,7 @@ it("finds from a change alone the errors that a check of everything finds", () =
       if (![...known].some(isClash)) expect(found.some(isClash)).toBe(all.some(isClash));
       refused += Math.sign(found.length);
     }),
-    { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 3000) },
+    cases(3000),
   );
   expect(refused).toBeGreaterThan(500);
 });
@@ -116,33 +73,6 @@ it("knows the same of a scope's values and positions after many writes as from a
         expect(answers(walk.field)).toEqual(fresh);
       }
     }),
-    { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 1000) },
-  );
-});
-
-it("gives the same answers from an index that was updated as from one that was built anew", async () => {
-  const summary = { configText: "", config: { mounts: {} } };
-  const indexOf = async (steps: [string, string | null][][]) => {
-    const index = Index.open(":memory:");
-    for (const step of steps) {
-      await index.update(async () => {
-        const overlay = new Overlay(index, entries(step));
-        index.write(overlay.changed, { ...summary, size: overlay.size });
-      });
-    }
-    return index;
-  };
-  const answers = (records) => {
-    const view = fullView(new Field(records), "");
-    return [intersect(view, { scopes: [] }), validate(view.field), search(view, "red", 3), search(view, "green x", 9)];
-  };
-  await fc.assert(
-    fc.asyncProperty(start, change, change, async (...steps) => {
-      const [updated, built] = [await indexOf(steps), await indexOf([steps.flat()])];
-      expect(answers(updated)).toEqual(answers(built));
-      expect(answers(updated).slice(0, 2)).toEqual(answers(new Overlay(NO_RECORDS, entries(steps.flat()))).slice(0, 2));
-      for (const index of [updated, built]) index.close();
-    }),
-    { seed: 7, numRuns: 200 },
+    cases(1000),
   );
 });

@@ -1,6 +1,7 @@
 import { redact, secretsIn } from "@fieldwork/core/secrets";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { cases } from "../../../test/support/properties.ts";
 import { calibrate, evaluate } from "./calibration.ts";
 import { WIRES } from "./catalogue.ts";
 import { decideParallelism, decideThreshold, decideUnattended, FLOOR } from "./confidence.ts";
@@ -32,7 +33,7 @@ it("never lets a further trip make the machine do more, or nothing at all", () =
       for (const [at, { saturated, effective }] of fewer.entries())
         if (saturated) expect(more[at].effective).toBe(effective);
     }),
-    { seed: 5, numRuns: 300 },
+    cases(300),
   );
 });
 
@@ -54,7 +55,7 @@ it("reads a report's evidence back, whatever text it holds", () => {
       };
       expect(evidenceIn(reportText(report, WIRES[0], evidence, [text]))).toEqual(evidence);
     }),
-    { seed: 5, numRuns: 200 },
+    cases(200),
   );
 });
 

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { cases } from "../../../test/support/properties.ts";
 import { findLoop } from "./loops.ts";
 import { Streak } from "./streak.ts";
 
-const SEEDED = { seed: 5, numRuns: 200 };
+const SEEDED = cases(200);
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n)).flat();
 const work = (count, tag = "work") => times(count, (n) => ({ action: `${tag} ${n}`, observation: `result ${n}` }));
 

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { cases } from "../../../../test/support/properties.ts";
 import { embedLexically } from "./embed.ts";
 import { judgeLexically } from "./judge.ts";
 
@@ -56,5 +57,6 @@ test("any text gives a unit vector and probabilities", () => {
       expect(similarity(a, a)).toBeCloseTo(1, 5);
       expect(Math.min(...Object.values(judgeLexically(a, b)))).toBeGreaterThan(0);
     }),
+    cases(100),
   );
 });

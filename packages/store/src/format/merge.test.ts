@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { cases } from "../../../../test/support/properties.ts";
 import { mergeText } from "./merge.ts";
 
-const RUNS = { seed: 1, numRuns: 1000 };
+const RUNS = cases(1000);
 const text = fc.array(fc.constantFrom("a\n", "b\n", "c\r\n", "\n", "d")).map((lines) => lines.join(""));
 
 test("a change on one side, or the same on both, is the result", () => {

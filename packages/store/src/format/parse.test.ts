@@ -1,6 +1,7 @@
 import { LIMITS } from "@fieldwork/core/limits";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { cases } from "../../../../test/support/properties.ts";
 import { Layout } from "../layout.ts";
 import { rewriteLinks } from "./markdown.ts";
 import { parseFile } from "./parse.ts";
@@ -26,7 +27,7 @@ test("no input makes the parser throw, and every problem has a place", () => {
       for (const { file, line, column } of parse(each, path)?.record.problems ?? [])
         expect([file, line > 0, column > 0]).toEqual([path, true, true]);
     }),
-    { seed: 1, numRuns: 5000 },
+    cases(5000),
   );
 });
 

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { cases } from "../../../../test/support/properties.ts";
 import { splitDocument } from "./split.ts";
 
 const prose = (words: number): string => "word ".repeat(words).trim();
@@ -29,7 +30,7 @@ test("the pieces join to the whole text, and have names of their own", () => {
       expect(new Set(["b", "con", ...parts.map(({ name }) => name)]).size).toBe(parts.length + 2);
       expect(parts.filter((part) => part.text.startsWith("# code"))).toEqual([]);
     }),
-    { seed: 1, numRuns: 500 },
+    cases(500),
   );
 });
 

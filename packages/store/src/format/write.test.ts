@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { cases } from "../../../../test/support/properties.ts";
 import { Layout } from "../layout.ts";
 import { parseFile } from "./parse.ts";
 import { editYaml } from "./splice.ts";
 import { editBody, editChunk, splitBody, writeChunk } from "./write.ts";
 
-const RUNS = { seed: 1, numRuns: 1000 };
+const RUNS = cases(1000);
 const STRUCTURAL = ["id", "name", "instance", "relates", "spec"];
 const read = (source: string) => parseFile(new Layout({}), "fields/ops/note.md", Buffer.from(source));
 

@@ -1,0 +1,35 @@
+import { Transition } from "@fieldwork/core/transition";
+import { Walk } from "@fieldwork/core/walk";
+import { readWorkingFile, writeWorkingFiles } from "@fieldwork/store/git/checkout";
+import { Repository } from "@fieldwork/store/git/repository";
+import { Store } from "@fieldwork/store/store";
+import { onTestFinished, vi } from "vitest";
+import type { Sandbox } from "./sandbox.ts";
+
+/** Gives the code that runs in the test's own process the sandbox's git settings. */
+export function adopt(sandbox: Sandbox): Sandbox {
+  for (const name of new Set([...Object.keys(process.env), ...Object.keys(sandbox.env)]))
+    if (process.env[name] !== sandbox.env[name]) vi.stubEnv(name, sandbox.env[name]);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return sandbox;
+}
+
+/** A store that stays open while its working tree is written, and keeps what it remembers, as a run's field does. */
+export async function liveStore(dir: string) {
+  const repository = await Repository.find(dir);
+  const store = await Store.open(repository);
+  const opened = await store.working();
+  const walk = new Walk(opened.records);
+  return {
+    repository,
+    store,
+    opened,
+    get source() {
+      return { field: walk.field, layout: store.layout, read: (path: string) => readWorkingFile(repository, path) };
+    },
+    write({ files, entries }, transition = new Transition(walk.field, entries)) {
+      writeWorkingFiles(repository, files);
+      walk.follow(transition, entries);
+    },
+  };
+}
