@@ -6,8 +6,7 @@ export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
 export const BIN = process.env.FIELDWORK_BIN ?? path.join(PROJECT, "packages/cli/dist/fieldwork.cjs");
 
 /** A new git repository that needs none of the user's settings. The caller removes it. */
-export async function scratchRepository(): Promise<string> {
-  const cwd = tmpdir();
+export async function scratchRepository(cwd: string = tmpdir()): Promise<string> {
   await $({ cwd })`git init -q -b main`;
   const settings = {
     "user.name": "Example",

@@ -1,0 +1,19 @@
+import type { Corpus } from "./corpus/notes.ts";
+
+export type Unit = "ms" | "a second" | "MB" | "bytes" | "count";
+
+/** What a section gets: one workspace, with its index built and nothing uncommitted. Later sections use it too, so leave it clean. */
+export interface Bench {
+  corpus: Corpus;
+  root: string;
+  /** A folder outside the repository, which confined invocables may write to. It is removed with the workspace. */
+  scratch: string;
+  git(...args: string[]): string;
+  /** Runs the built binary with `--json`, and returns what it printed. */
+  fieldwork(...args: string[]): string;
+  /** Prints a figure at once, and keeps it for the section's table and the targets. A string says why there is none. */
+  report(what: string, value: number | string, unit: Unit): void;
+}
+
+/** Measures one workspace. It throws when an answer is wrong. */
+export type Section = (bench: Bench) => Promise<void>;
