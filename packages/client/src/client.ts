@@ -13,6 +13,7 @@ export type {
   Judgement,
   Message,
 } from "@fieldwork/core/protocol";
+export { dot } from "@fieldwork/core/vector";
 export { FieldworkError };
 
 interface Reply {

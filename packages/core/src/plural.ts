@@ -1,1 +1,3 @@
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const nounFor = (count: number, one: string, many = `${one}s`): string => (count === 1 ? one : many);
+
+export const plural = (count: number, one: string, many?: string): string => `${count} ${nounFor(count, one, many)}`;

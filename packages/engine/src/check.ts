@@ -59,10 +59,7 @@ async function despiteConfig(cwd: string, change: Change, attempt: () => Promise
     if (!(error instanceof FieldworkError) || error.context.file !== CONFIG_FILE) throw error;
     const repository = await Repository.find(cwd);
     return joined(
-      resultOf([
-        ...(await problemsWithoutStore(repository, repository.prefix, change)),
-        ...(await governanceProblems(repository, change)),
-      ]),
+      resultOf(await problemsWithoutStore(repository, repository.prefix, change)),
       await wiresOnChange({ repository }, change),
     );
   }

@@ -8,6 +8,7 @@ import { isRegular, readObjects, stagedChanges, treeChanges } from "@fieldwork/s
 import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE, Layout } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
+import { governanceProblems } from "./policy/gate.ts";
 
 /**
  * The next commit, or the way from one commit to another. With no `from`, everything is new. `base` is the tip of the
@@ -23,6 +24,13 @@ type Reader = (roots: string[], wanted: (path: string) => unknown) => Promise<Ma
  * a change must be judged without one too: it may break that file, mend it, or be on another branch.
  */
 export async function problemsWithoutStore(repository: Repository, prefix: string, change: Change): Promise<Problem[]> {
+  return [
+    ...(await fieldProblems(repository, prefix, change)),
+    ...(await governanceProblems(repository.within(prefix), change)),
+  ];
+}
+
+async function fieldProblems(repository: Repository, prefix: string, change: Change): Promise<Problem[]> {
   const from = change === "staged" ? await repository.commitOf("HEAD") : change.from;
   const before = readerOf(repository, prefix, from);
   const after = readerOf(repository, prefix, change === "staged" ? change : change.to);

@@ -1,5 +1,6 @@
-export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
-  `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+import { nounFor } from "@fieldwork/core/plural";
+
+export const counted = (count: number, noun: string): string => `${count.toLocaleString("en")} ${nounFor(count, noun)}`;
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 

@@ -38,7 +38,7 @@ export const hasErrors = (findings: readonly PolicyFinding[]): boolean =>
 export function reviewOutcome(json: PolicyReview): Outcome {
   const { findings, policies, judged, unjudged } = json;
   const errors = findings.filter(({ severity }) => severity === "error").length;
-  const count = `${policies.length} ${policies.length === 1 ? "policy" : "policies"}`;
+  const count = plural(policies.length, "policy", "policies");
   const verdict =
     findings.length > 0 ? `${plural(errors, "error")}, ${plural(findings.length - errors, "warning")}` : "No findings";
   const text = (): string =>

@@ -54,6 +54,4 @@ export const lines = (...parts: (string | false | undefined | null)[]): string =
 export const paragraphs = (...parts: (string | false | undefined | null)[]): string =>
   parts.filter((part) => typeof part === "string" && part !== "").join("\n\n");
 
-/** A name as it must be typed in a shell, for a command that we suggest. */
-export const shellWord = (word: string): string =>
-  /^[\p{L}\p{N}_./:-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+export { shellWord } from "@fieldwork/core/shell";

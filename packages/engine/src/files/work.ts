@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { messageOf } from "@fieldwork/core/errors";
+import { plural } from "@fieldwork/core/plural";
 import { DURABLE, FIELDWORK, importChain } from "@fieldwork/store/git/importer";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import { PrivateCheckout } from "@fieldwork/store/git/private-checkout";
@@ -46,7 +47,7 @@ export async function workInCheckout(dispatch: Dispatch): Promise<string | undef
     if (leaking.length > 0)
       keep(`, because no commit may hold the credentials in ${leaking.slice(0, LISTED).join(", ")}.`);
     else discard();
-    return failure ?? (left > 0 ? `had ${left} ${left === 1 ? "change" : "changes"} refused` : undefined);
+    return failure ?? (left > 0 ? `had ${plural(left, "change")} refused` : undefined);
   } catch (error) {
     // Once the program has started, the checkout may hold the only copy of some work.
     if (dispatch.process) keep(".");

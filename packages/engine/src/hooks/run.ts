@@ -4,7 +4,6 @@ import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { type CheckResult, checkChange } from "../check.ts";
-import { governanceProblems } from "../policy/gate.ts";
 import { type Change, problemsWithoutStore } from "../unindexed.ts";
 import { readPushes } from "./pushes.ts";
 
@@ -76,13 +75,7 @@ async function problemsIn(
     const { top } = repository;
     const { problems, trips, notices }: CheckResult = existsSync(join(top, config))
       ? await checkChange(join(top, prefix), change)
-      : {
-          problems: [
-            ...(await problemsWithoutStore(repository, prefix, change)),
-            ...(await governanceProblems(repository.within(prefix), change)),
-          ],
-          trips: [],
-        };
+      : { problems: await problemsWithoutStore(repository, prefix, change), trips: [] };
     wired.trips.push(...trips.filter(({ id }) => !wired.trips.some((known) => known.id === id)));
     if (notices) wired.notices = [...new Set([...(wired.notices ?? []), ...notices])];
     found.push(...problems.map(({ about: _, ...problem }) => ({ ...problem, file: posix.join(prefix, problem.file) })));

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
+import { singleQuoted, singleUnquoted } from "@fieldwork/core/shell";
 
 export const HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"] as const;
 export type Hook = (typeof HOOKS)[number];
@@ -16,8 +17,6 @@ export interface Launcher {
   program: string;
 }
 
-export const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-const unquoted = (word: string): string => word.slice(1, -1).replaceAll("'\\''", "'");
 const sealOf = (body: string): string => createHash("sha256").update(body).digest("hex").slice(0, 12);
 
 export function hookScript(hook: Hook, { node, program }: Launcher): string {
@@ -25,8 +24,8 @@ export function hookScript(hook: Hook, { node, program }: Launcher): string {
   const [read, feed] =
     hook === "pre-push" ? ["input=$(command -p cat; echo .)\n", `printf %s "\${input%.}" | `] : ["", ""];
   const body = `# Do not edit: your own steps go in ../${KEPT_FOLDER}/${hook}, which runs first.
-node=${quoted(node)}
-program=${quoted(program)}
+node=${singleQuoted(node)}
+program=${singleQuoted(program)}
 hooks=\${0%/*}
 kept=$hooks/../${KEPT_FOLDER}
 
@@ -74,5 +73,5 @@ export function readScript(file: string): (Launcher & { edited: boolean }) | und
   if (body === undefined) return undefined;
   const [, node = "''", program = "''"] = /^node=('.*?')\nprogram=('.*?')\nhooks=/ms.exec(body) ?? [];
   const edited = seal !== sealOf(body) || !text.startsWith("#!/bin/sh\n# Written");
-  return { node: unquoted(node), program: unquoted(program), edited };
+  return { node: singleUnquoted(node), program: singleUnquoted(program), edited };
 }

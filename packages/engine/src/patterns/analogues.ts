@@ -9,6 +9,7 @@ import { profileOf } from "@fieldwork/governance/patterns/profile";
 import { recordInWords, recordOf } from "@fieldwork/governance/patterns/record";
 import { againstPattern, type Terms } from "@fieldwork/governance/policy/terms";
 import type { Models } from "@fieldwork/models/models";
+import { ownList } from "../settings.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Finder } from "./finder.ts";
 import { outcomesOf } from "./history.ts";
@@ -108,24 +109,11 @@ function inOtherDomains({ instruction, finder, terms }: Search, taken: readonly 
   ].map((analogue) => ({ source: "domain", ...analogue, why: `the same shape of task: ${move.name}` }));
 }
 
-/** Where outside to look. These never come from `fieldwork.yaml`, or a clone could send instructions anywhere. */
-async function outsideSettings({ repository }: Workspace): Promise<{ sources: string[]; search?: string }> {
-  const setting = async (variable: string, key: string): Promise<string[]> =>
-    (process.env[variable] || (await repository.git.attempt(["config", "--get-all", key])).stdout)
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean);
-  const [sources, searches] = await Promise.all([
-    setting("FIELDWORK_PATTERN_SOURCES", "fieldwork.patternSource"),
-    setting("FIELDWORK_SEARCH_URL", "fieldwork.searchUrl"),
-  ]);
-  return { sources, search: searches.at(-1) };
-}
-
 /** Looks in all five places. A source that fails is told in `notices`, and the others still count. */
 export async function findAnalogues(search: Search): Promise<{ analogues: Analogue[]; notices: string[] }> {
   const { workspace, instruction, terms, signal } = search;
-  const { sources, search: address } = await outsideSettings(workspace);
+  const sources = ownList(workspace, "patternSources");
+  const address = ownList(workspace, "searchUrl").at(-1);
   const notices: string[] = [];
   const attempt = (what: string, work: Promise<Analogue[]>): Promise<Analogue[]> =>
     work.catch((error) => {

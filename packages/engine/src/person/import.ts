@@ -4,6 +4,7 @@ import { FieldworkError, type Position, type Problem } from "@fieldwork/core/err
 import { digest } from "@fieldwork/core/fingerprint";
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
+import { plural } from "@fieldwork/core/plural";
 import { KEY, MARKDOWN_EXTENSION, tailOf } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
 import { parseFile } from "@fieldwork/store/format/parse";
@@ -101,7 +102,7 @@ export async function importNotes(workspace: Workspace, typed: string, options: 
     const adjusted = written.flatMap(({ file, moved }) =>
       moved.length > 0 ? { file, reason: `kept ${moved.join(" and ")} as plain data, under \`body\`` } : [],
     );
-    const message = `Import ${written.length} note${written.length === 1 ? "" : "s"} into ${oneLine(field, 100)}\n\nImported-From: ${origin}`;
+    const message = `Import ${plural(written.length, "note")} into ${oneLine(field, 100)}\n\nImported-From: ${origin}`;
     // Only --overwrite lets a file with uncommitted edits get this far.
     const saving = { ...options, attachments: attachments.files, discarded: workspace.store.status.dirty };
     return {

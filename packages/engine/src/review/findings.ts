@@ -2,6 +2,7 @@ import { DIMENSION, isEngineRecord, WHOLE } from "@fieldwork/core/builtins";
 import { compareText } from "@fieldwork/core/chunk";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { contentOf, digest, fingerprint } from "@fieldwork/core/fingerprint";
+import { plural } from "@fieldwork/core/plural";
 import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import { type Difference, idsOf, isEmpty, itemsOf, Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
@@ -198,8 +199,5 @@ export function tally(findings: readonly { kind: FindingKind }[]): string {
   const counts = FINDING_KINDS.map(
     (kind) => [kind, findings.filter((finding) => finding.kind === kind).length] as const,
   );
-  return (
-    counts.flatMap(([kind, count]) => (count === 0 ? [] : `${count} ${kind}${count === 1 ? "" : "s"}`)).join(", ") ||
-    "no findings"
-  );
+  return counts.flatMap(([kind, count]) => (count === 0 ? [] : plural(count, kind))).join(", ") || "no findings";
 }

@@ -36,7 +36,8 @@ export async function begin(workspace: Workspace, backend: Backend): Promise<Beg
     head,
     edited.map((path) => [path, readWorkingFile(repository, path)]),
   );
-  const withheld = found.length > 0 ? unruled(await readStanding(repository), found) : [];
+  const reading = readStanding(repository);
+  const withheld = found.length > 0 ? unruled(await reading, found) : [];
   const leaking = new Set(withheld.map(({ path }) => path));
   const notes = edited.filter((path) => !leaking.has(path));
   const [commit, verdicts, standing, book] = await Promise.all([
@@ -44,7 +45,7 @@ export async function begin(workspace: Workspace, backend: Backend): Promise<Beg
       ? snapshot(repository, head, notes, "Snapshot uncommitted notes for a Fieldwork run\n")
       : undefined,
     readVerdicts(repository),
-    readStanding(repository),
+    reading,
     readRulebook(workspace),
     requireBranchNames(repository),
   ]);

@@ -1,27 +1,15 @@
-import { spawnSync } from "node:child_process";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Limits, Price, Unit } from "@fieldwork/models/complete/budget";
 import type { CompleterOptions } from "@fieldwork/models/complete/options";
+import { namesOf, ownSetting } from "../settings.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** Where models are used. Outside a workspace there is only the folder, and the user's own settings decide. */
 export type ModelSite = Pick<Workspace, "cwd"> & Partial<Workspace>;
 
-/** Each setting's variable and its key in git's configuration. Neither comes with a clone, as `fieldwork.yaml` does. */
-const SETTINGS = {
-  model: ["FIELDWORK_MODEL", "fieldwork.model"],
-  usd: ["FIELDWORK_BUDGET_USD", "fieldwork.budgetUsd"],
-  tokens: ["FIELDWORK_BUDGET_TOKENS", "fieldwork.budgetTokens"],
-  price: ["FIELDWORK_PRICE", "fieldwork.price"],
-  timeout: ["FIELDWORK_MODEL_TIMEOUT", "fieldwork.modelTimeout"],
-  concurrency: ["FIELDWORK_MODEL_CONCURRENCY", "fieldwork.modelConcurrency"],
-} as const;
-
-type Setting = keyof typeof SETTINGS;
-
 const DEFAULTS = { usd: 2, tokens: 500_000, timeout: 120, concurrency: 4 };
 const DECIMAL = String.raw`\d*\.?\d+`;
-const FORMS: Record<Exclude<Setting, "model">, [pattern: string, described: string]> = {
+const FORMS: Record<keyof typeof DEFAULTS | "price", [pattern: string, described: string]> = {
   usd: [DECIMAL, "a number of dollars"],
   tokens: [String.raw`\d+`, "a whole number"],
   price: [`${DECIMAL}, ?${DECIMAL}`, "the dollars for a million tokens in and out, such as 1,5"],
@@ -29,24 +17,11 @@ const FORMS: Record<Exclude<Setting, "model">, [pattern: string, described: stri
   concurrency: [String.raw`[1-9]\d?`, "a whole number from 1 to 99"],
 };
 
-/** What the user has set, in the environment or else in git's configuration. */
-export function ownSetting({ repository, cwd }: ModelSite, setting: Setting): string | undefined {
-  const [variable, key] = SETTINGS[setting];
-  const configured = (): string | undefined =>
-    spawnSync("git", ["config", "--get", key], { cwd: repository?.top ?? cwd, encoding: "utf8" }).stdout?.trim();
-  return process.env[variable] || configured() || undefined;
-}
-
 function numbersOf(workspace: ModelSite, setting: keyof typeof FORMS): number[] {
   const [[pattern, described], written] = [FORMS[setting], ownSetting(workspace, setting)];
   if (written === undefined) return [];
   if (new RegExp(`^${pattern}$`).test(written)) return written.split(",").map(Number);
   throw new FieldworkError("USAGE", `${namesOf(setting)} must be ${described}.`);
-}
-
-function namesOf(setting: Setting): string {
-  const [variable, key] = SETTINGS[setting];
-  return `${variable} or \`git config ${key}\``;
 }
 
 /** The workspace's file may lower a limit. Only the user may raise one. */

@@ -7,7 +7,8 @@ import type { OnCharge, Spending } from "@fieldwork/models/complete/options";
 import type { ModelEvent, Models } from "@fieldwork/models/models";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Part } from "@fieldwork/tripwires/evidence";
-import { completionSettings, type ModelSite, ownSetting } from "./model-settings.ts";
+import { ownSetting } from "../settings.ts";
+import { completionSettings, type ModelSite } from "./model-settings.ts";
 import type { RunRecord } from "./record.ts";
 
 export { completes };

@@ -10,10 +10,11 @@ import {
 } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { SHELL_WORD, shellWord } from "@fieldwork/core/shell";
 import { decode } from "@fieldwork/store/format/text";
 import { isData } from "@fieldwork/store/format/yaml";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { type Launcher, quoted } from "../hooks/script.ts";
+import type { Launcher } from "../hooks/script.ts";
 import { AGENTS, type AgentName } from "./agents.ts";
 import { setBlock, setJson, setTomlServer, tomlServer, valueAt } from "./edits.ts";
 import { applyLinks, planLinks } from "./skills.ts";
@@ -40,9 +41,6 @@ const INSTRUCTIONS = [
   "- Keep what is worth keeping with `add`. It reaches the team as a pull request, which only a person accepts.",
   "- A note under tension is disputed. Say so rather than rely on it.",
 ];
-
-const WORD = String.raw`(?:[\w./-]+|'[^']*'(?:\\''[^']*')*)`;
-const shellWord = (word: string): string => (/^[\w./-]+$/.test(word) ? word : quoted(word));
 
 /** The name on PATH serves the whole team. It counts only if it is this very program, and not a package runner's passing copy. */
 function commandOf({ node, program }: Launcher): string[] {
@@ -87,9 +85,10 @@ function editsOf(
   const hook = [...start, "hook", agent, ...within].map(shellWord).join(" ");
   const isOurs = (each: unknown): boolean =>
     isData(each) &&
-    new RegExp(`^(?:fieldwork|${WORD} (?=.*fieldwork\\.cjs)${WORD}) hook ${agent}(?: --workspace ${WORD})?$`).test(
-      String(each.command),
-    );
+    new RegExp(
+      `^(?:fieldwork|${SHELL_WORD} (?=.*fieldwork\\.cjs)${SHELL_WORD}) hook ${agent}(?: --workspace ${SHELL_WORD})?$`,
+      "u",
+    ).test(String(each.command));
   const withHook = (text: string, event: string): string => {
     const listed = valueAt(text, ["hooks", event]);
     const groups: unknown[] = Array.isArray(listed) ? listed : [];

@@ -6,6 +6,7 @@ import { evaluate } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import { type Decision, decideUnattended } from "@fieldwork/tripwires/confidence";
 import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
+import type { Standing } from "@fieldwork/tripwires/standing";
 import type { Proposal } from "../review/findings.ts";
 import type { Target } from "../review/locate.ts";
 import { fieldsOf } from "../run/record.ts";
@@ -14,7 +15,7 @@ import { auditRun } from "./audit.ts";
 import { readChange } from "./change.ts";
 import { fileOf } from "./format.ts";
 import { inspectAll, inspectChange, inspectLedger, respondToAll, settingAt } from "./inspect.ts";
-import { appendRecords, readStanding } from "./ledger.ts";
+import { appendRecords, readStanding, readTripLedger } from "./ledger.ts";
 import { recall } from "./local.ts";
 import { withTripLedger } from "./respond.ts";
 import { contentShown } from "./reviewing.ts";
@@ -39,9 +40,13 @@ function claimsIn({ record }: Target, { all }: Proposal): Part<"runs"> {
 }
 
 /** A run as it would be accepted now. */
-export async function evidenceToAccept(repository: Repository, target: Target, proposal: Proposal): Promise<Evidence> {
+export async function evidenceToAccept(
+  repository: Repository,
+  target: Target,
+  proposal: Proposal,
+  reviewed = acceptanceOf(repository, target, proposal),
+): Promise<Evidence> {
   const { record, runTip } = target;
-  const reviewed = acceptanceOf(repository, target, proposal);
   if (record.status === "running") return reviewed;
   const { states, runs = [] } = await auditRun(repository, record.run, runTip, false);
   return { ...reviewed, states, runs: [...runs, ...claimsIn(target, proposal)] };
@@ -65,7 +70,8 @@ export async function guardAccept(
   const { head } = store.status;
   const fields = fieldsOf(record);
   // What tripped in the run would trip here again, as a second report of one fault.
-  const held = (await readStanding(repository)).holdingRun(record.run, record.trips);
+  const ledger = await readTripLedger(repository);
+  const held = ledger.standing.holdingRun(record.run, record.trips);
   if (held.length > 0) throw heldBy(`Accepting ${id}`, held);
   const reviewed = acceptanceOf(repository, target, proposal);
   // A run that was still at work has moved on by right, which is no fault of the machinery.
@@ -73,10 +79,10 @@ export async function guardAccept(
     throw new FieldworkError("CONFLICT", `${id} has gone on since you reviewed it.`, {
       hint: `See it as it is now with \`fieldwork review ${id}\`, then accept.`,
     });
-  const [evidence, read] = await Promise.all([
-    evidenceToAccept(repository, target, proposal),
+  const [evidence, read, inLedger] = await Promise.all([
+    evidenceToAccept(repository, target, proposal, reviewed),
     (async () => readChange(workspace, { from: head && (await repository.mergeBase(head, tip)), to: tip }, true))(),
-    inspectLedger(workspace, "accept"),
+    inspectLedger(workspace, "accept", ledger),
   ]);
 
   const about = { run: record.run, fields, subject: id, occurrence: id };
@@ -85,29 +91,29 @@ export async function guardAccept(
     ...about,
   });
   const { problems, trips } = await inspectChange(workspace, read, "accept", about);
-  const standing = await readStanding(repository);
-  const holding = standing.holdingRun(
-    record.run,
-    [...found.map(({ trip }) => trip), ...trips].map((trip) => trip.id),
-  );
+  const tripped = [...found.map(({ trip }) => trip), ...trips].map((trip) => trip.id);
+  const standing = tripped.length + inLedger.length > 0 ? await readStanding(repository) : ledger.standing;
+  const holding = standing.holdingRun(record.run, tripped);
   if (holding.length > 0) throw heldBy(`Accepting ${id}`, holding);
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw refusal(`${id} cannot be accepted`, errors);
-  if (attended) return undefined;
+  return attended ? undefined : requireConfidence(repository, standing, id, fields);
+}
 
+async function requireConfidence(
+  repository: Repository,
+  standing: Standing,
+  id: string,
+  fields: string[],
+): Promise<Decision> {
   const decision = decideUnattended(standing.factors({ fields }));
   const causes = standing.inForce.filter(({ trip }) => decision.factors.some((factor) => factor.trip === trip));
   const [first] = causes;
   if (first) await recordDecision(repository, first.trip, id, decision);
   if (decision.effective === 1) return decision;
-  const error = heldBy(
-    `Accepting with nobody at a terminal, at confidence ${decision.confidence},`,
-    causes,
-    " A person who has reviewed the run can pass --attended.",
-  );
-  throw new FieldworkError(error.code, error.message, {
-    ...error.context,
-    details: { ...error.context.details, decision },
+  throw heldBy(`Accepting with nobody at a terminal, at confidence ${decision.confidence},`, causes, {
+    hint: "A person who has reviewed the run can pass --attended.",
+    details: { decision },
   });
 }
 

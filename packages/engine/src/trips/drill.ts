@@ -5,7 +5,7 @@ import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Wire } from "@fieldwork/tripwires/wire";
 import type { Workspace } from "../workspace.ts";
 import { settingAt } from "./inspect.ts";
-import { readTripLedger } from "./ledger.ts";
+import { readStanding } from "./ledger.ts";
 import { respond } from "./respond.ts";
 import type { Trip } from "./trip.ts";
 import { readUserWires } from "./user-wires.ts";
@@ -45,5 +45,5 @@ export async function drill(workspace: Workspace, name: string): Promise<{ trips
     origin: "induced",
   } as const;
   const { trip } = await respond(workspace, { wire, violation }, scene);
-  return { trips: [trip], confidence: (await readTripLedger(repository)).standing.confidence };
+  return { trips: [trip], confidence: (await readStanding(repository)).confidence };
 }

@@ -17,7 +17,7 @@ import { RUN_ID, runBranch, runRecordPath, TRIPWIRES } from "../run/names.ts";
 import { type Inspection, type ReadChange, type Site, wiresOnChange } from "./change.ts";
 import { type Credentials, leakRefusal, unruled } from "./credentials.ts";
 import { keysOf, stateOf, statesOfRun } from "./format.ts";
-import { readStanding, readTripLedger } from "./ledger.ts";
+import { readStanding, readTripLedger, type TripLedger } from "./ledger.ts";
 import { counts, respond, type Scene } from "./respond.ts";
 import type { Trip } from "./trip.ts";
 import { armedWires, filesOf, readUserWires, withoutTexts } from "./user-wires.ts";
@@ -60,9 +60,9 @@ export function settingAt(repository: Repository, phase: Phase, commit: string |
   return { phase, revision: commit, freeze };
 }
 
-export async function inspectLedger(site: Site, phase: Phase): Promise<Found[]> {
+export async function inspectLedger(site: Site, phase: Phase, ledger?: TripLedger): Promise<Found[]> {
   const { repository } = site;
-  const { evidence } = await readTripLedger(repository);
+  const { evidence } = ledger ?? (await readTripLedger(repository));
   const firings = await evaluate(WIRES, evidence);
   if (firings.length === 0) return [];
   return respondToAll(site, firings, evidence, settingAt(repository, phase, await repository.commitOf(LEDGER)));

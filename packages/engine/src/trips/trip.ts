@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { type ErrorContext, FieldworkError } from "@fieldwork/core/errors";
 import type { Report } from "@fieldwork/tripwires/records";
 import { effectsOf } from "@fieldwork/tripwires/report";
 import type { Standing, TripState } from "@fieldwork/tripwires/standing";
@@ -62,11 +62,15 @@ export function requireTrip({ trips }: Standing, typed: string): TripState {
 }
 
 /** The refusal of something that these trips hold. */
-export function heldBy(what: string, reports: readonly Pick<Report, "trip" | "message">[], more = ""): FieldworkError {
+export function heldBy(
+  what: string,
+  reports: readonly Pick<Report, "trip" | "message">[],
+  more: Pick<ErrorContext, "hint" | "details"> = {},
+): FieldworkError {
   const [first] = reports;
   return new FieldworkError("POLICY_VIOLATION", `${what} is held by the trip ${first?.trip}: ${first?.message}`, {
-    hint: `\`fieldwork trips show ${first?.trip}\` says how to discharge it.${more}`,
-    details: { trips: reports.map(({ trip }) => trip) },
+    hint: `\`fieldwork trips show ${first?.trip}\` says how to discharge it.${more.hint ? ` ${more.hint}` : ""}`,
+    details: { trips: reports.map(({ trip }) => trip), ...more.details },
   });
 }
 

@@ -1,9 +1,10 @@
 import { compareText } from "@fieldwork/core/chunk";
+import { dot } from "@fieldwork/core/vector";
 import { unitLength } from "@fieldwork/models/unit";
 import { Keywords } from "./keywords.ts";
 import { type Passage, passagesOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";
-import { dot, type Profile, sumOf } from "./profile.ts";
+import { type Profile, sumOf } from "./profile.ts";
 import { type Hint, hintsFor, pulled, type Setting } from "./structure.ts";
 
 /** The least score that is a match, for every library and backend. */

@@ -40,12 +40,6 @@ export function sumOf(vectors: readonly Float32Array[]): Float32Array {
   return sum;
 }
 
-export function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let at = 0; at < a.length; at++) sum += (a[at] ?? 0) * (b[at] ?? 0);
-  return sum;
-}
-
 /** One direction for a pattern, from the vectors of `textsOf`. The description, its clauses and the examples count alike. */
 export function meaningOf({ clauses }: Profile, vectors: readonly Float32Array[]): Float32Array {
   const groups = [vectors.slice(0, 1), vectors.slice(1, 1 + clauses.length), vectors.slice(1 + clauses.length)];

@@ -4,6 +4,10 @@ import { FieldworkError } from "@fieldwork/core/errors";
 /** A hook's environment names its own repository and index. Ours are found from the folder instead. */
 const LOCATION_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w+_PATHSPECS)$/;
 
+/** This process's environment, for a child that is to find its repository from its folder. */
+export const unlocatedEnv = (): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
+
 export interface GitOptions {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
@@ -20,7 +24,7 @@ export interface GitResult {
 /** System git, run in one folder. Arguments never pass through a shell. */
 export class Git {
   readonly cwd: string;
-  readonly #env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
+  readonly #env = unlocatedEnv();
 
   constructor(cwd: string) {
     this.cwd = cwd;
@@ -80,6 +84,12 @@ export class Git {
       maxBuffer: Infinity,
     });
     return status === 0 ? stdout : undefined;
+  }
+
+  /** Every value of a key in git's configuration, the one that counts last. */
+  configSync(key: string): string[] {
+    const options = { cwd: this.cwd, env: this.#env, encoding: "utf8" } as const;
+    return spawnSync("git", ["config", "-z", "--get-all", key], options).stdout?.split("\0").slice(0, -1) ?? [];
   }
 
   /** Those of these strings that some file of a commit holds. They go in by a pipe, so that no process list shows them. */
