@@ -28,6 +28,12 @@ export function tryLock(file: string): Lock | undefined {
   return { release: () => database.close() };
 }
 
+export function isHeld(file: string): boolean {
+  const lock = tryLock(file);
+  lock?.release();
+  return !lock;
+}
+
 const PATIENCE_MS = 120_000;
 
 export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {

@@ -21,6 +21,13 @@ export interface GitResult {
   stderr: string;
 }
 
+/** A git that was killed has not answered, so its end must never be read as "no" or "absent". */
+export class GitKilled extends FieldworkError {
+  constructor(args: readonly string[], signal: string) {
+    super("GIT_FAILED", `git ${commandIn(args)} was killed by ${signal}.`, { hint: "Repeat this command." });
+  }
+}
+
 /** System git, run in one folder. Arguments never pass through a shell. */
 export class Git {
   readonly cwd: string;
@@ -53,13 +60,10 @@ export class Git {
           }),
         ),
       );
-      child.on("close", (status) =>
-        resolve({
-          status: status ?? 128,
-          stdout: Buffer.concat(stdout).toString(),
-          stderr: Buffer.concat(stderr).toString(),
-        }),
-      );
+      child.on("close", (status, signal) => {
+        if (status === null) reject(new GitKilled(args, String(signal)));
+        else resolve({ status, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });
+      });
       child.stdin.end(options.input);
     });
   }
@@ -78,11 +82,12 @@ export class Git {
 
   /** Blocks, so that a plan that needs a file's bytes stays one uninterrupted step. */
   blobSync(name: string): Buffer | undefined {
-    const { status, stdout } = spawnSync("git", ["cat-file", "blob", name], {
+    const { status, signal, stdout } = spawnSync("git", ["cat-file", "blob", name], {
       cwd: this.cwd,
       env: this.#env,
       maxBuffer: Infinity,
     });
+    if (signal) throw new GitKilled(["cat-file"], signal);
     return status === 0 ? stdout : undefined;
   }
 
@@ -113,7 +118,11 @@ export class Git {
   }
 }
 
+/** The subcommand among git's arguments. */
+export function commandIn(args: readonly string[]): string | undefined {
+  return args.find((arg, at) => /^[a-z][a-z-]*$/.test(arg) && args[at - 1] !== "-C");
+}
+
 export function gitFailure(args: readonly string[], { stdout, stderr }: GitResult): FieldworkError {
-  const command = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
-  return new FieldworkError("GIT_FAILED", `git ${command} failed: ${(stderr || stdout).trim()}`);
+  return new FieldworkError("GIT_FAILED", `git ${commandIn(args)} failed: ${(stderr || stdout).trim()}`);
 }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { tryLock } from "../lock.ts";
+import { isHeld } from "../lock.ts";
 import { checkoutPrefix, checkoutsFolder } from "./private-checkout.ts";
 import type { RefMove } from "./refs.ts";
 import type { Repository } from "./repository.ts";
@@ -23,10 +23,7 @@ export function journalledRuns(repository: Repository): Set<string> {
 /** A command that waits for a slow hook or a signing prompt can be old and alive. It holds this lock. */
 export function isCheckoutBusy(repository: Repository): boolean {
   const file = join(repository.localDir, "checkout.owner");
-  if (!existsSync(file)) return false;
-  const lock = tryLock(file);
-  lock?.release();
-  return !lock;
+  return existsSync(file) && isHeld(file);
 }
 
 export async function leftoverStaging(repository: Repository): Promise<RefMove[]> {

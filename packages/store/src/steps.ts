@@ -1,0 +1,34 @@
+import { channel } from "node:diagnostics_channel";
+
+/** The moments between two effects of a write, at each of which the fault campaign must stop a process and kill it. */
+export const STEPS = [
+  "journal.created",
+  "journal.written",
+  "journal.synced",
+  "writer.holding",
+  "writer.checkpointed",
+  "writer.moved",
+  "writer.published",
+  "writer.unstaged",
+  "recovery.read",
+  "run.gathered",
+  "chain.imported",
+  "chain.published",
+  "index.written",
+  "change.declared",
+  "change.file",
+  "change.staged",
+  "change.committed",
+  "change.merged",
+  "change.recorded",
+  "change.undoing",
+] as const;
+
+export type StepName = (typeof STEPS)[number];
+
+const steps = channel("fieldwork:step");
+
+/** Does nothing unless code in this very process has subscribed, which no setting or variable of ours brings about. */
+export function reached(step: StepName): void {
+  steps.publish(step);
+}
