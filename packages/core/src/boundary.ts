@@ -1,10 +1,9 @@
 import { isEngineRecord } from "./builtins.ts";
+import { countWithin } from "./census.ts";
 import type { Placement } from "./chunk.ts";
 import { FieldworkError } from "./errors.ts";
 import type { Field } from "./field.ts";
 import { memo } from "./memo.ts";
-
-import { descendants } from "./scope.ts";
 import { itemsOf, type Transition } from "./transition.ts";
 
 /** A dispatch may do what all of its boundaries allow. Each boundary is a list of scopes. */
@@ -23,7 +22,7 @@ export interface Rights {
 export class Access {
   readonly #field: Field;
   readonly #rights: Rights;
-  readonly #readable = new Map<string, boolean>();
+  #readable = new Map<string, boolean>();
 
   constructor(field: Field, rights: Rights) {
     this.#field = field;
@@ -54,10 +53,18 @@ export class Access {
   }
 
   countReadable(): number {
-    const roots = [...this.#rights.own, ...(this.#rights.read[0] ?? [])];
-    const reached = [...new Set(roots.flatMap((root) => [root, ...descendants(this.#field, root)]))];
-    this.#field.prefetch(reached, "of");
-    return reached.filter((id) => !this.#field.isBuiltin(id) && this.#field.isWhole(id) && this.canRead(id)).length;
+    const { own, read, hides } = this.#rights;
+    // Unless a policy hides some, the instances of a scope that may be read may all be read too.
+    const opensAll = (scope: string): boolean => !hides && this.reads(this.#field.lineage(scope));
+    return countWithin(this.#field, new Set([...own, ...(read[0] ?? [])]), this.canRead, opensAll);
+  }
+
+  /** The same rights in a later state, in which none but `born` has gained or lost a type. */
+  carriedTo(field: Field, born: Iterable<string>): Access {
+    const next = new Access(field, this.#rights);
+    [next.#readable, this.#readable] = [this.#readable, next.#readable];
+    for (const id of born) next.#readable.delete(id);
+    return next;
   }
 
   #covers(boundaries: Rights["read"], reached: ReadonlySet<string>): boolean {
@@ -65,7 +72,8 @@ export class Access {
   }
 
   #isOwn(reached: ReadonlySet<string>): boolean {
-    return [...reached].some((scope) => this.#rights.own.has(scope));
+    for (const scope of reached) if (this.#rights.own.has(scope)) return true;
+    return false;
   }
 }
 

@@ -1,5 +1,5 @@
 import { BUILTINS } from "./builtins.ts";
-import { type Body, type Chunk, compareText, detailOf, type Placement, placementKey } from "./chunk.ts";
+import { type Body, type Chunk, compareText, detailOf, isSymmetric, type Placement, placementKey } from "./chunk.ts";
 import { memo } from "./memo.ts";
 import { type FileRecord, KEY, type Records, tailOf, tailsOf, type WrittenPlacement } from "./record.ts";
 import { type ChunkFile, candidatesFor, holdsChunk, resolve } from "./resolve.ts";
@@ -11,34 +11,63 @@ export interface Placed {
   file: FileRecord;
 }
 
+/** What a field has worked out so far, by chunk or by file. */
+class Answers {
+  readonly copies = new Map<string, ChunkFile[]>();
+  readonly placed = new Map<FileRecord, Placed[]>();
+  readonly from = new Map<string, Placed[]>();
+  readonly of = new Map<string, Placement[]>();
+  readonly on = new Map<string, Placement[]>();
+}
+
 /**
  * One state of the workspace, with references resolved. It remembers its answers, so the records under it must
- * not change while it is in use: make a new `Field` after a write.
+ * not change while it is in use: make a new `Field` after a write, or ask for its `successor`.
  */
 export class Field {
   readonly records: Records;
-  readonly #copies = new Map<string, ChunkFile[]>();
-  readonly #files = new Map<string, ChunkFile | undefined>();
+  #known = new Answers();
   readonly #resolved = new Map<string, string[]>();
-  readonly #placed = new Map<FileRecord, Placed[]>();
-  readonly #from = new Map<string, Placed[]>();
-  readonly #of = new Map<string, Placement[]>();
-  readonly #on = new Map<string, Placement[]>();
 
   constructor(records: Records) {
     this.records = records;
   }
 
+  /**
+   * The field that these records make once `advance` has turned them into those of `after`. It takes over every
+   * answer that the `touched` files have no part in, so a query after a write costs no more than one before it.
+   */
+  successor(after: Field, touched: Iterable<string>, advance: () => void): Field {
+    const known = this.#known;
+    const versions = [this, after].flatMap((field) =>
+      [...touched].flatMap((path) => field.records.get(path) ?? []).map((file) => ({ file, by: field.placedBy(file) })),
+    );
+    for (const { file, by } of versions) {
+      known.placed.delete(file);
+      if (file.chunk)
+        for (const answers of [known.copies, known.from, known.of, known.on]) answers.delete(file.chunk.id);
+      for (const { placement } of by) {
+        known.from.delete(placement.chunk_id);
+        known.of.delete(placement.chunk_id);
+        known.on.delete(placement.scope_id);
+      }
+    }
+    advance();
+    const next = new Field(this.records);
+    [next.#known, this.#known] = [known, next.#known];
+    return next;
+  }
+
   /** Every file that holds this id. More than one is an error, unless they share a content key. */
   copies(id: string): ChunkFile[] {
-    return memo(this.#copies, id, () => candidatesFor(this.records, id).filter(({ chunk }) => chunk.id === id));
+    return memo(this.#known.copies, id, () =>
+      tight(candidatesFor(this.records, id).filter(({ chunk }) => chunk.id === id)),
+    );
   }
 
   file(id: string): ChunkFile | undefined {
-    return memo(this.#files, id, () => {
-      const found = this.copies(id)[0] ?? BUILTINS.get(id)?.record;
-      return holdsChunk(found) ? found : undefined;
-    });
+    const found = this.copies(id)[0] ?? BUILTINS.get(id)?.record;
+    return holdsChunk(found) ? found : undefined;
   }
 
   /** The chunks that have this name or id, however many they are. */
@@ -77,7 +106,7 @@ export class Field {
 
   /** The placements written in one file whose two ends resolve. */
   placedBy(file: FileRecord): Placed[] {
-    return memo(this.#placed, file, () => {
+    return memo(this.#known.placed, file, () => {
       const placed: Placed[] = [];
       for (const written of file.placements) {
         const chunks =
@@ -89,13 +118,13 @@ export class Field {
         if (chunk_id === scope_id) continue;
         placed.push({ placement: { chunk_id, scope_id, ...detailOf(written) }, written, file });
       }
-      return placed;
+      return tight(placed);
     });
   }
 
   /** Every copy of every placement of this chunk. */
   placedFrom(id: string): Placed[] {
-    return memo(this.#from, id, () => {
+    return memo(this.#known.from, id, () => {
       const file = this.file(id);
       if (!file) return [];
       const own = file.chunk.contentKey === undefined ? [file] : this.copies(id);
@@ -117,11 +146,11 @@ export class Field {
   }
 
   placementsOf(id: string): Placement[] {
-    return memo(this.#of, id, () => distinct(this.placedFrom(id), "scope_id"));
+    return memo(this.#known.of, id, () => distinct(this.placedFrom(id), "scope_id"));
   }
 
   placementsOn(id: string): Placement[] {
-    return memo(this.#on, id, () => distinct(this.placedOnto(id), "chunk_id"));
+    return memo(this.#known.on, id, () => distinct(this.placedOnto(id), "chunk_id"));
   }
 
   /** The scopes that this chunk is a member of. */
@@ -132,7 +161,8 @@ export class Field {
   /** The chunk, and every scope that it reaches through `instance` placements. */
   lineage(id: string): Set<string> {
     const reached = new Set([id]);
-    for (const next of reached) for (const type of this.typesOf(next)) reached.add(type);
+    for (const next of reached)
+      for (const { type, scope_id } of this.placementsOf(next)) if (type === "instance") reached.add(scope_id);
     return reached;
   }
 
@@ -147,28 +177,57 @@ export class Field {
     return { id, name: record.name, spec: record.spec ?? {}, body: this.body(id), placements: this.placementsOf(id) };
   }
 
-  /** Loads in one go what `placementsOf` or `placementsOn` is about to read for these chunks. */
-  prefetch(ids: readonly string[], direction: "of" | "on"): void {
-    const known = direction === "of" ? this.#of : this.#on;
+  /**
+   * Loads in one go what `placementsOf` or `placementsOn` is about to read for these chunks. `around` is `of`, for
+   * them and then for the scopes that they are placed on.
+   */
+  prefetch(ids: readonly string[], direction: "of" | "on" | "around"): void {
+    const { records } = this;
+    const known = this.#known[direction === "on" ? "on" : "of"];
     const wanted = ids.filter((id) => !known.has(id));
     if (wanted.length < 2) return;
-    this.records.prefetch(wanted.filter((id) => !this.#files.has(id)).map((id) => KEY.named(tailOf(id))));
+    records.prefetch(wanted.filter((id) => !this.#known.copies.has(id)).map((id) => KEY.named(tailOf(id))));
     const files = wanted.map((id) => this.file(id)).filter(holdsChunk);
-    this.records.prefetch(files.flatMap(direction === "on" ? ontoKeys : (file) => tailsOf(file).map(KEY.placing)));
+    const keys = files.flatMap(direction === "on" ? ontoKeys : (file) => tailsOf(file).map(KEY.placing));
+    records.prefetch(keys);
+    if (direction === "on") return;
+    const written = [...files, ...keys.flatMap((key) => records.find(key))].flatMap(({ placements }) => placements);
+    records.prefetch([...new Set(written.map(({ scope }) => scope))].map((scope) => KEY.named(tailOf(scope))));
+    if (direction === "of") return;
+    this.prefetch([...new Set(wanted.flatMap((id) => this.placementsOf(id).map(({ scope_id }) => scope_id)))], "of");
   }
 
   #gather(groups: (readonly FileRecord[])[], end: "chunk_id" | "scope_id", id: string): Placed[] {
     const found: Placed[] = [];
-    for (const file of new Set(groups.flat())) {
+    const files = new Set<FileRecord>();
+    for (const group of groups) for (const file of group) files.add(file);
+    for (const file of files) {
       for (const placed of this.placedBy(file)) if (placed.placement[end] === id) found.push(placed);
     }
-    return found;
+    // Most chunks are placed by their own file alone, and one list then serves for both.
+    const [only] = files;
+    return only && files.size === 1 && this.placedBy(only).length === found.length ? this.placedBy(only) : tight(found);
   }
 }
+
+/** A list that grew item by item has room for 17 or more. A field keeps several lists a chunk, so that room adds up. */
+const tight = <T>(list: T[]): T[] => list.slice();
 
 /** The keys of the files that may place something on this chunk. */
 export function ontoKeys(file: ChunkFile): string[] {
   return [KEY.inside(file.chunk.location), ...tailsOf(file).map(KEY.onto)];
+}
+
+/** The chunks that these files place. */
+export function subjectsIn(field: Field, files: readonly FileRecord[]): string[] {
+  const placed = files.flatMap(({ placements }) => placements[0]?.chunk ?? []);
+  field.records.prefetch(placed.map((reference) => KEY.named(tailOf(reference))));
+  const ids = new Set<string>();
+  for (const file of files) {
+    if (file.chunk) ids.add(file.chunk.id);
+    else for (const { placement } of field.placedBy(file)) ids.add(placement.chunk_id);
+  }
+  return [...ids];
 }
 
 function membersAt(placements: Placement[], end: "chunk_id" | "scope_id"): string[] {
@@ -178,6 +237,9 @@ function membersAt(placements: Placement[], end: "chunk_id" | "scope_id"): strin
 /** One placement for each set of copies: the copy that says most, and of those the first by path. */
 export function distinct(copies: Placed[], orderBy: "chunk_id" | "scope_id"): Placement[] {
   if (copies.length < 2) return copies.map(({ placement }) => placement);
+  // Few placements have copies, and those of one with a direction have the same ends.
+  const sorted = copies.map(({ placement }) => placement).sort((a, b) => compareText(a[orderBy], b[orderBy]));
+  if (!sorted.some((each, at) => isSymmetric(each) || each[orderBy] === sorted[at - 1]?.[orderBy])) return sorted;
   const best = new Map<string, Placed>();
   for (const copy of copies) {
     const key = placementKey(copy.placement);

@@ -1,5 +1,11 @@
+interface Cache<K, V> {
+  get(key: K): V | undefined;
+  has(key: K): boolean;
+  set(key: K, value: V): unknown;
+}
+
 /** The value under `key`, made and kept on first use. */
-export function memo<K, V>(cache: Map<K, V>, key: K, make: () => V): V {
+export function memo<K, V>(cache: Cache<K, V>, key: K, make: () => V): V {
   const known = cache.get(key);
   if (known !== undefined || cache.has(key)) return known as V;
   const value = make();

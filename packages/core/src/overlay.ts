@@ -14,6 +14,7 @@ import {
 } from "./record.ts";
 
 const ID_PREFIX = KEY.id("");
+const BULK = 16;
 
 /**
  * Changed files on top of other records. Every state but the indexed commit is one of these, which is why a
@@ -23,6 +24,8 @@ export class Overlay implements Records {
   readonly base: Records;
   /** Everything that differs from the base, the folders that came and went included. */
   readonly changed = new Map<string, Entry | null>();
+  /** Every entry that it has been given, in order, so that whatever is derived from them can catch up. */
+  readonly arrivals: Entry[] = [];
   size: number;
   readonly #byKey = new Map<string, Set<FileRecord>>();
   /** For each key, how many of the files that the base lists under it are replaced here. */
@@ -35,6 +38,7 @@ export class Overlay implements Records {
   }
 
   apply(changes: EntryChanges): void {
+    if (changes.size > BULK) this.#prefetchFor(changes);
     const folders = new Set<string>();
     for (const [path, entry] of changes) {
       for (const chunk of [this.get(path)?.chunk, entry?.record.chunk]) {
@@ -67,6 +71,27 @@ export class Overlay implements Records {
     return this.base.count(key) - (this.#shadowed.get(key) ?? 0) + (this.#byKey.get(key)?.size ?? 0);
   }
 
+  select(groups: readonly (readonly string[])[], without: readonly string[] = []): readonly FileRecord[] {
+    const below = this.base.select(groups, without);
+    if (this.changed.size === 0) return below;
+    const setsOf = (keys: readonly string[]): Set<FileRecord>[] => keys.flatMap((key) => this.#byKey.get(key) ?? []);
+    const sizeOf = (sets: Set<FileRecord>[]): number => sets.reduce((sum, { size }) => sum + size, 0);
+    const [fewest = [], ...others] = groups.map(setsOf).sort((a, b) => sizeOf(a) - sizeOf(b));
+    const excluded = new Set(without);
+    const own = [...new Set(fewest.flatMap((set) => [...set]))].filter(
+      (file) =>
+        others.every((sets) => sets.some((set) => set.has(file))) &&
+        (excluded.size === 0 || !keysOf(file).some((key) => excluded.has(key))),
+    );
+    return [...below.filter(({ path }) => !this.changed.has(path)), ...own];
+  }
+
+  keys(prefix: string): readonly string[] {
+    return [
+      ...new Set([...this.base.keys(prefix), ...[...this.#byKey.keys()].filter((key) => key.startsWith(prefix))]),
+    ];
+  }
+
   all(): readonly FileRecord[] {
     const own = [...this.changed.values()].flatMap((entry) => (entry ? [entry.record] : []));
     return [...this.base.all().filter(({ path }) => !this.changed.has(path)), ...own];
@@ -74,6 +99,15 @@ export class Overlay implements Records {
 
   prefetch(keys: readonly string[], bodies?: readonly string[]): void {
     this.base.prefetch(keys, bodies);
+  }
+
+  /** What `#set` and `#settleFolder` are about to ask of each file. */
+  #prefetchFor(changes: EntryChanges): void {
+    const chunks = [...changes.values()].flatMap((entry) => entry?.record.chunk ?? []);
+    this.base.prefetch(
+      chunks.flatMap(({ id, location }) => [KEY.id(id), KEY.inside(location)]),
+      [...changes.keys(), ...chunks.map(({ location }) => `${location}/`)],
+    );
   }
 
   #set(path: string, entry: Entry | null): void {
@@ -88,6 +122,7 @@ export class Overlay implements Records {
       else if (old) this.#byKey.get(key)?.delete(old);
     }
     this.changed.set(path, entry);
+    if (entry) this.arrivals.push(entry);
     if (entry) for (const key of newKeys) memo(this.#byKey, key, () => new Set()).add(entry.record);
     this.size += countIds();
   }

@@ -56,6 +56,10 @@ export interface Records {
   body(path: string): Body;
   find(key: string): readonly FileRecord[];
   count(key: string): number;
+  /** The files that have a key from each group, and none of `without`. The others are never loaded. */
+  select(groups: readonly (readonly string[])[], without?: readonly string[]): readonly FileRecord[];
+  /** The keys that start like this. One that no file has any more may be among them. */
+  keys(prefix: string): readonly string[];
   all(): readonly FileRecord[];
   /** Says that these keys and bodies are about to be read, so that a store can fetch them in one go. */
   prefetch(keys: readonly string[], bodies?: readonly string[]): void;
@@ -67,6 +71,8 @@ export const NO_RECORDS: Records = {
   body: () => ({}),
   find: () => [],
   count: () => 0,
+  select: () => [],
+  keys: () => [],
   all: () => [],
   prefetch: () => undefined,
 };
@@ -112,21 +118,40 @@ export const KEY = {
   onto: (tail: string): string => `o:${tail}`,
   /** Placement files that place a reference with this tail. */
   placing: (tail: string): string => `p:${tail}`,
+  /** Those of `onto` that make something an instance. */
+  into: (tail: string): string => `m:${tail}`,
+  /** Those of `onto` that may place a chunk which has placements in another file too. */
+  apart: (tail: string): string => `a:${tail}`,
   kind: (kind: string): string => `k:${kind}`,
   broken: "broken",
+  /** Files that are not plainly `<their id>.md`. Only such a file can share its id with another. */
+  irregular: "irregular",
 } as const;
 
 export function keysOf(record: FileRecord): string[] {
+  const { chunk: own, path } = record;
   const keys = new Set(tailsOf(record).map(KEY.named));
-  if (record.chunk && record.chunk.origin !== "broken") keys.add(KEY.id(record.chunk.id));
+  if (own && own.origin !== "broken") keys.add(KEY.id(own.id));
+  if (own && own.origin !== "folder" && (own.id !== own.location || !path.endsWith(fileEnding(own))))
+    keys.add(KEY.irregular);
   if (record.problems?.length) keys.add(KEY.broken);
-  for (const { via, scope, chunk, kind } of record.placements) {
-    keys.add(via === "folder" ? KEY.inside(scope) : KEY.onto(tailOf(scope)));
+  for (const { via, scope, chunk, kind, type } of record.placements) {
+    if (via === "folder") {
+      keys.add(KEY.inside(scope));
+      continue;
+    }
+    const tail = tailOf(scope);
+    keys.add(KEY.onto(tail));
+    if (type === "instance") keys.add(KEY.into(tail));
+    if (chunk !== undefined || own?.contentKey !== undefined) keys.add(KEY.apart(tail));
     if (chunk !== undefined) keys.add(KEY.placing(tailOf(chunk)));
     if (kind !== undefined && via === "reference") keys.add(KEY.kind(kind));
   }
   return [...keys];
 }
+
+/** A mounted field's folder need not have the field's name. */
+const fileEnding = ({ location }: ChunkRecord): string => `${location.slice(location.indexOf("/") + 1)}.md`;
 
 export function folderPlacement(parent: string | undefined): WrittenPlacement[] {
   return parent === undefined ? [] : [{ scope: parent, via: "folder", type: "instance", line: 1, column: 1 }];

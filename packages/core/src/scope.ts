@@ -1,7 +1,10 @@
+import { LRUCache } from "lru-cache";
 import { type Chunk, type ConnectedScope, compareText, type Placement, type ScopeResult } from "./chunk.ts";
 import { sequenceOf, withSequence } from "./contract.ts";
-import type { Field } from "./field.ts";
+import { type Field, ontoKeys, subjectsIn } from "./field.ts";
 import { memo } from "./memo.ts";
+import { KEY, tailsOf } from "./record.ts";
+import { holdsChunk } from "./resolve.ts";
 
 /** What one reader may see of a field. */
 export interface View {
@@ -26,17 +29,22 @@ export interface ScopeQuery {
 
 /** Chunks as a reader gets them: with derived positions, and with no placement on anything unreadable. */
 export function present({ field, readable }: View, ids: readonly string[]): Chunk[] {
-  field.prefetch(ids, "of");
-  field.records.prefetch(
-    [],
-    ids.flatMap((id) => field.file(id)?.path ?? []),
-  );
-  return ids.flatMap((id) => {
+  field.prefetch(ids, "around");
+  const paths: string[] = [];
+  for (const id of ids) paths.push(field.file(id)?.path ?? "");
+  field.records.prefetch([], paths);
+  const chunks: Chunk[] = [];
+  for (const id of ids) {
     const chunk = field.chunk(id);
-    if (!chunk) return [];
-    const placements = chunk.placements.filter(({ scope_id }) => readable(scope_id));
-    return { ...chunk, placements: placements.map((placement) => withSequence(field, placement)) };
-  });
+    if (!chunk) continue;
+    // The list stays the same object wherever it can, which lets its JSON be reused.
+    if (chunk.placements.some((each) => !readable(each.scope_id) || withSequence(field, each) !== each))
+      chunk.placements = chunk.placements
+        .filter(({ scope_id }) => readable(scope_id))
+        .map((placement) => withSequence(field, placement));
+    chunks.push(chunk);
+  }
+  return chunks;
 }
 
 /** Everything that reaches `scope` through `instance` placements. */
@@ -51,33 +59,81 @@ export function descendants(field: Field, scope: string): Set<string> {
   return found;
 }
 
-const memberSets = new WeakMap<Placement[], Set<string>>();
-
-function membersOf(field: Field, scope: string, deep: boolean): Set<string> {
-  const placements = field.placementsOn(scope);
-  const direct = memberSets.get(placements) ?? new Set(placements.map(({ chunk_id }) => chunk_id));
-  memberSets.set(placements, direct);
-  return deep ? new Set([...direct, ...descendants(field, scope)]) : direct;
+/**
+ * Every chunk that is placed on all of these scopes, and perhaps a few more. Keys alone find those whose own file
+ * names them all. So the cost follows the answer, and not the size of the scopes.
+ */
+function candidatesOn(field: Field, scopes: readonly string[]): string[] {
+  const { records } = field;
+  const countOf = (keys: readonly string[]): number => keys.reduce((sum, key) => sum + records.count(key), 0);
+  const sides = scopes.map((id) => {
+    const files = [field.file(id), ...field.copies(id)].filter(holdsChunk);
+    const [all, apart] = [files.flatMap(ontoKeys), files.flatMap(tailsOf).map(KEY.apart)];
+    return { all: [...new Set(all)], apart: [...new Set(apart)] };
+  });
+  const fewest = Math.min(...sides.map(({ all }) => countOf(all)));
+  // Placements made apart from their chunk are all read, so a scope with too many of them narrows nothing.
+  const narrowing = sides.filter(({ apart }) => countOf(apart) <= fewest);
+  return subjectsIn(field, [
+    ...records.select(narrowing.map(({ all }) => all)),
+    ...records.select([narrowing.flatMap(({ apart }) => apart)]),
+  ]);
 }
 
 /** The chunks placed on every scope and on none of `not`. With no scope, that is every chunk. */
 export function placedOnAll({ field, readable }: View, { scopes, not = [], deep = false }: ScopeQuery): string[] {
-  const [smallest, ...others] = scopes.map((id) => membersOf(field, id, deep)).sort((a, b) => a.size - b.size);
-  const excluded = not.map((id) => membersOf(field, id, deep));
-  const pool = smallest ?? new Set(field.records.all().flatMap(({ chunk }) => chunk?.id ?? []));
-  const matched = [...pool].filter((id) => others.every((set) => set.has(id)) && !excluded.some((set) => set.has(id)));
-  field.prefetch(matched, "of");
+  const below = new Map(deep ? [...scopes, ...not].map((scope) => [scope, descendants(field, scope)]) : []);
+  const isOn = (id: string, scope: string): boolean =>
+    below.get(scope)?.has(id) || field.placementsOf(id).some(({ scope_id }) => scope_id === scope);
+  const [first] = scopes;
+  const pool =
+    first === undefined
+      ? subjectsIn(field, field.records.all())
+      : deep
+        ? [...new Set([...candidatesOn(field, [first]), ...(below.get(first) ?? [])])]
+        : candidatesOn(field, scopes);
+  field.prefetch(pool, "around");
+  const matches = (id: string): boolean =>
+    scopes.every((scope) => isOn(id, scope)) && !not.some((scope) => isOn(id, scope));
   return inOrder(
     field,
-    matched.filter((id) => field.isWhole(id) && readable(id)),
+    pool.filter((id) => matches(id) && field.isWhole(id) && readable(id)),
     scopes,
   );
 }
 
+interface Listing {
+  ids: string[];
+  counts: { instance: number; relates: number };
+  connected: ConnectedScope[];
+}
+
+/** A reader's latest listings, so that each further page costs only its own chunks. */
+const listings = new WeakMap<View, LRUCache<string, Listing>>();
+const KEPT = {
+  maxSize: 500_000,
+  sizeCalculation: ({ ids, connected }: Listing) => ids.length + 5 * connected.length + 10,
+};
+
 /** A page of those chunks, with how they are placed and the other scopes that they share. */
 export function intersect(view: View, query: ScopeQuery): ScopeResult {
+  const { scopes, not, deep, offset = 0, limit = Number.POSITIVE_INFINITY } = query;
+  const recent = memo(listings, view, () => new LRUCache<string, Listing>(KEPT));
+  const { ids, counts, connected } = memo<string, Listing>(recent, JSON.stringify([scopes, not, deep]), () =>
+    listingOf(view, query),
+  );
+  const items = present(view, ids.slice(offset, offset + limit));
+  return {
+    scope: present(view, scopes),
+    head: view.head,
+    chunks: { total: view.total(), in_scope: ids.length, ...counts, items },
+    connected,
+  };
+}
+
+function listingOf(view: View, query: ScopeQuery): Listing {
   const { field, readable } = view;
-  const { scopes, offset = 0, limit = Number.POSITIVE_INFINITY } = query;
+  const { scopes } = query;
   const ids = placedOnAll(view, query);
   const counts = { instance: 0, relates: 0 };
   const connected = new Map<string, ConnectedScope>();
@@ -105,14 +161,8 @@ export function intersect(view: View, query: ScopeQuery): ScopeResult {
     if (own.instance || (!own.relates && scopes.length > 0)) counts.instance++;
     if (own.relates) counts.relates++;
   }
-
-  const items = present(view, ids.slice(offset, offset + limit));
-  return {
-    scope: present(view, scopes),
-    head: view.head,
-    chunks: { total: view.total(), in_scope: ids.length, ...counts, items },
-    connected: [...connected.values()].sort((a, b) => b.shared - a.shared || compareText(a.id, b.id)),
-  };
+  const mostShared = [...connected.values()].sort((a, b) => b.shared - a.shared || compareText(a.id, b.id));
+  return { ids, counts, connected: mostShared };
 }
 
 /** By position in the first scope that gives positions, then by id. */
@@ -122,7 +172,8 @@ function inOrder(field: Field, ids: string[], scopes: string[]): string[] {
       field.placementsOf(id).some((p) => p.scope_id === scope && withSequence(field, p).seq !== undefined),
     );
   const ordering = scopes.find(hasPosition);
-  const sequence = ordering === undefined ? undefined : sequenceOf(field, ordering);
-  const position = (id: string): number => sequence?.get(id) ?? Number.MAX_SAFE_INTEGER;
+  if (ordering === undefined) return ids.sort();
+  const sequence = sequenceOf(field, ordering);
+  const position = (id: string): number => sequence.get(id) ?? Number.MAX_SAFE_INTEGER;
   return ids.sort((a, b) => position(a) - position(b) || compareText(a, b));
 }

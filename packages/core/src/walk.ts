@@ -20,10 +20,10 @@ export class Walk {
     this.field = new Field(this.#records);
   }
 
-  /** Advances by the changes that `transition` makes to `field`, and keeps what is known of whole scopes. */
+  /** Advances by the changes that `transition` makes to `field`, and keeps what is known of all else. */
   follow(transition: Transition, changes: EntryChanges): void {
     passRosters(transition, () => {
-      this.advance(changes);
+      this.field = this.field.successor(transition.after, transition.touched, () => this.#records.apply(changes));
       return this.field;
     });
   }

@@ -26,6 +26,8 @@ export type Entries = Map<string, Entry | null>;
 /** The parsers take longer to load than most commands take to run, and a clean checkout needs none of them. */
 const loadParser = (): Promise<typeof import("./format/parse.ts")> => import("./format/parse.ts");
 
+const INDEXED_AT_ONCE = 2500;
+
 /** SQLite waits for its write lock by blocking the thread, so two updates in one process would wait for each other. */
 let updating: Promise<void> = Promise.resolve();
 
@@ -194,12 +196,11 @@ export class Store {
       index.clear();
       changes = head ? await treeChanges(this.repository, undefined, head, this.layout.roots) : [];
     }
-    const overlay = new Overlay(index.summary ? index : NO_RECORDS, await this.entriesOf(this.layout, changes));
-    index.write(overlay.changed, {
-      commit: head,
-      configText: this.#configText,
-      config: this.config,
-      size: overlay.size,
-    });
+    const summary = { commit: head, configText: this.#configText, config: this.config };
+    // A part at a time, so that memory does not grow with the field.
+    for (let at = 0; at === 0 || at < changes.length; at += INDEXED_AT_ONCE) {
+      const overlay = new Overlay(index, await this.entriesOf(this.layout, changes.slice(at, at + INDEXED_AT_ONCE)));
+      index.write(overlay.changed, { ...summary, size: overlay.size });
+    }
   }
 }

@@ -1,4 +1,5 @@
 import type { Entry } from "@fieldwork/core/record";
+import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import { type Terms, termsOf } from "@fieldwork/governance/policy/terms";
 import type { State } from "@fieldwork/store/store";
@@ -70,7 +71,7 @@ export class Reader {
   }
 
   get sight(): Sight {
-    if (this.#pending.size > 0) this.#walk.advance(this.#pending);
+    if (this.#pending.size > 0) this.#walk.follow(new Transition(this.#walk.field, this.#pending), this.#pending);
     this.#pending = new Map();
     this.#sight ??= new Sight(this.#walk.field, this.terms, this.boundary?.read);
     return this.#sight;

@@ -11,6 +11,7 @@ import type { Dispatch } from "./dispatch.ts";
 import type { Member } from "./member.ts";
 import { awaitChildren, childrenNamed, dispatchChild } from "./nested.ts";
 import { admit, readableId } from "./references.ts";
+import { chunksJson, jsonOf, type Reply, scopeJson } from "./replies.ts";
 
 const DEFAULT_SEARCH_LIMIT = 100;
 
@@ -134,8 +135,14 @@ const SCHEMAS: { [Op in Operation]: z.ZodType<Request<Op>> } = REQUESTS;
 
 const isOperation = (op: unknown): op is Operation => typeof op === "string" && Object.hasOwn(HANDLERS, op);
 
-export async function perform(dispatch: Dispatch, op: unknown, request: unknown): Promise<unknown> {
-  if (isOperation(op)) return handle(dispatch, op, request);
+export async function perform(dispatch: Dispatch, op: unknown, request: unknown): Promise<Reply> {
+  if (op === "scope") return { json: scopeJson(await handle(dispatch, op, request)), outcome: "done" };
+  if (op === "search") return { json: chunksJson(await handle(dispatch, op, request)), outcome: "done" };
+  if (isOperation(op)) {
+    const result = await handle(dispatch, op, request);
+    const skipped = "skipped" in result && result.skipped;
+    return { json: [jsonOf(result)], outcome: typeof skipped === "string" ? skipped : "done" };
+  }
   throw new FieldworkError("INVALID_REQUEST", `\`op\` must be one of ${Object.keys(HANDLERS).join(", ")}.`);
 }
 

@@ -5,6 +5,7 @@ import { LIMITS } from "@fieldwork/core/limits";
 import { redact } from "@fieldwork/core/secrets";
 import { oneLine } from "../describe.ts";
 import type { InvocableProcess } from "./process.ts";
+import { type Json, jsonOf, type Reply } from "./replies.ts";
 
 /** After this long without a break, the other dispatches get their turn. */
 const TURN_MS = 10;
@@ -18,21 +19,18 @@ export interface Turn {
   request: string;
 }
 
-/** Is told of each request as it is read, and of its reply. `outcome` is an error's code, or a word for a success. */
+/** Is told of each request as it is read, and of its reply. */
 export interface Meter {
   asked(turn: Turn): void;
-  answered(turn: Turn, outcome: string, reply: string, sent: boolean): void;
+  answered(turn: Turn, reply: Reply, sent: boolean): void;
 }
 
 const ID = /"id": ?([\d.]{1,20}|"[^"]{0,100}")/g;
 
-const outcomeOf = (result: unknown): string =>
-  typeof result === "object" && result && "skipped" in result && result.skipped ? String(result.skipped) : "done";
-
 /** Answers a process's requests until it has ended and every one of them is settled. */
 export async function serve(
   process: InvocableProcess,
-  perform: (op: unknown, request: unknown) => Promise<unknown>,
+  perform: (op: unknown, request: unknown) => Promise<Reply>,
   meter: Meter,
 ): Promise<void> {
   const { stdin, stdout } = process;
@@ -40,14 +38,17 @@ export async function serve(
   const inFlight = new Set<Promise<void>>();
   let [refusals, unread, turnStart, busy] = [0, 0, performance.now(), false];
 
-  const send = (line: string): boolean => {
+  const send = (start: string, json: Json): boolean => {
     if (process.stopped || !stdin.writable) return false;
     if (unread > LIMITS.unreadReplies || stdin.writableLength > LIMITS.unreadReplyBytes) {
       process.stop("flooded the engine with requests without reading the replies");
       return false;
     }
     unread++;
-    stdin.write(line, () => unread--);
+    stdin.cork();
+    for (const piece of [start, ...json]) stdin.write(piece);
+    stdin.write("}\n", () => unread--);
+    stdin.uncork();
     return true;
   };
   const answer = async (request: unknown, line: string): Promise<void> => {
@@ -55,15 +56,12 @@ export async function serve(
     const valid = typeof id === "string" || typeof id === "number";
     const written = JSON.stringify(valid ? id : null);
     const turn = { op, request: line.replace(ID, (whole, value) => (value === written ? "" : whole)) };
-    const reply = (key: "result" | "error", value: unknown, outcome: string): void => {
-      const json = JSON.stringify(value);
-      meter.answered(turn, outcome, json, send(`{"id":${written},"${key}":${json}}\n`));
-    };
+    const reply = (key: "result" | "error", given: Reply): void =>
+      meter.answered(turn, given, send(`{"id":${written},"${key}":`, given.json));
     meter.asked(turn);
     try {
       if (!valid) throw new FieldworkError("INVALID_REQUEST", "A request is an object with an `id` and an `op`.");
-      const result = await perform(op, request);
-      reply("result", result, outcomeOf(result));
+      reply("result", await perform(op, request));
       refusals = 0;
     } catch (cause) {
       const { code, message, context } = asFieldworkError(cause);
@@ -71,7 +69,7 @@ export async function serve(
       else if (code === "INTERNAL" || code === "GIT_FAILED") process.stop(`could not be served: ${message}`);
       else if (++refusals > LIMITS.refusalsInARow)
         process.stop(`flooded the engine: ${LIMITS.refusalsInARow} requests in a row were refused`);
-      reply("error", { code, message, file: context.file, line: context.line }, code);
+      reply("error", { json: [jsonOf({ code, message, file: context.file, line: context.line })], outcome: code });
     }
   };
 

@@ -65,6 +65,7 @@ export class SharedField {
   /** The files of dispatches' own scopes. Each is committed only with the first write that places something there. */
   readonly #unwritten = new Map<string, Version>();
   readonly #access = new Map<Member, Access>();
+  readonly #views = new Map<Member, View>();
   readonly #readableCounts = new Map<Member, number>();
   readonly #written = new Map<Member, { commits: number; bytes: number }>();
 
@@ -104,8 +105,7 @@ export class SharedField {
 
   /** Forgets what each dispatch could read. */
   refresh(): void {
-    this.#access.clear();
-    this.#readableCounts.clear();
+    for (const known of [this.#access, this.#views, this.#readableCounts]) known.clear();
   }
 
   /** Makes a dispatch's own scope from the text of its file or, with null, takes an unused one away. */
@@ -124,12 +124,12 @@ export class SharedField {
 
   viewOf(member: Member): View {
     const access = this.accessOf(member);
-    return {
+    return memo(this.#views, member, () => ({
       field: this.fieldOf(member),
       head: "",
       readable: access.canRead,
       total: () => memo(this.#readableCounts, member, () => access.countReadable()),
-    };
+    }));
   }
 
   parsed(path: string, content: string | null): Version {
@@ -259,10 +259,12 @@ export class SharedField {
       [...this.#readableCounts.keys()].flatMap((member) => placed.map(this.accessOf(member).canRead)).join();
     const seen = sight();
     this.#union.follow(transition, entriesOf(versions));
-    this.#access.clear();
+    this.#views.clear();
+    if (placed.length > 0 || chunks.removed.length > 0 || this.#blindfolds) this.#access.clear();
+    for (const [member, access] of this.#access) this.#access.set(member, access.carriedTo(this.field, born));
     // A chunk with no members takes nothing along, so a move that hides it from nobody changes no count.
     const moved = sight() !== seen || placed.some((id) => this.field.instancesOf(id).length > 0);
-    // Counting what a dispatch can read means visiting all of it, so the count follows plain additions instead.
+    // Counting what a dispatch can read means visiting all its scopes, so the count follows plain additions instead.
     if (moved || chunks.removed.length > 0 || this.#blindfolds) this.#readableCounts.clear();
     for (const [member, count] of this.#readableCounts) {
       this.#readableCounts.set(member, count + [...born].filter(this.accessOf(member).canRead).length);

@@ -6,6 +6,7 @@ import { oneLine } from "../describe.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import type { InvocableProcess } from "../run/process.ts";
 import type { Turns } from "../run/record.ts";
+import type { Reply } from "../run/replies.ts";
 import type { Meter, Turn } from "../run/serve.ts";
 import type { CodeFiles } from "./identity.ts";
 
@@ -67,7 +68,7 @@ export class Vitals implements Meter {
     if (turn.op === "complete" && this.#broke) this.insisted++;
   }
 
-  answered(turn: Turn, outcome: string, reply: string, sent: boolean): void {
+  answered(turn: Turn, { json, outcome }: Reply, sent: boolean): void {
     if (this.#ended) return;
     const { op, request } = turn;
     this.#open.delete(turn);
@@ -76,14 +77,12 @@ export class Vitals implements Meter {
     this.#broke ||= outcome === "BUDGET_EXCEEDED";
     if ((op === "wait" || op === "receive") && this.dispatch.isService)
       [this.#began, this.woken] = [this.#active, true];
-    if (op === "progress") this.streak.excuse();
+    let sum = crc32(request);
     // A write's reply names a new commit each time, which does not make the same write progress.
-    else
-      this.step(
-        op,
-        outcome,
-        crc32(op === "apply" ? outcome : isWait(op) ? reply : reply.replace(HEAD, ""), crc32(request)),
-      );
+    for (const piece of op === "apply" ? [outcome] : json)
+      sum = crc32(typeof piece === "string" && !isWait(op) ? piece.replace(HEAD, "") : piece, sum);
+    if (op === "progress") this.streak.excuse();
+    else this.step(op, outcome, sum);
   }
 
   /** `turn` stands for what it did together with what came of it. */

@@ -2,59 +2,61 @@ import { mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Body } from "@fieldwork/core/chunk";
 import { memo } from "@fieldwork/core/memo";
-import { type Entry, type FileRecord, keysOf, type Records } from "@fieldwork/core/record";
-import Database from "libsql";
+import type { Entry, FileRecord, Records } from "@fieldwork/core/record";
+import { LRUCache } from "lru-cache";
 import type { Config } from "../config.ts";
 import { sqliteCode } from "../lock.ts";
-import { documentTerms } from "./terms.ts";
+import { replaceRows, type Totals } from "./rows.ts";
+import { BATCH, Tables } from "./tables.ts";
 
 /** Part of the file's name. Raise it whenever a file would be read into another record, key or term. */
-export const INDEX_VERSION = 1;
+export const INDEX_VERSION = 2;
 
-const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS summary (json TEXT);
-  CREATE TABLE IF NOT EXISTS files (n INTEGER PRIMARY KEY, path TEXT UNIQUE, record TEXT);
-  CREATE TABLE IF NOT EXISTS bodies (n INTEGER PRIMARY KEY, body TEXT);
-  CREATE TABLE IF NOT EXISTS keys (key TEXT, n INTEGER, PRIMARY KEY (key, n)) WITHOUT ROWID;
-  CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(text, content='', tokenize="ascii tokenchars '+#'");`;
-const BATCH = 500;
+/** How much is kept in memory, so that reading a whole field does not keep all its text there. */
+const KEPT = { bodyChars: 24_000_000, hits: 100_000 };
+const NONE: readonly FileRecord[] = [];
 
 /** What the index holds: the records of one commit, read with one configuration. */
-export interface Summary {
+export interface Summary extends Totals {
   commit?: string;
   configText: string;
   config: Config;
   size: number;
-  documents: number;
-  terms: number;
 }
 
 export function isDamage(error: unknown): boolean {
   return /^SQLITE_(?:CORRUPT|NOTADB)/.test(sqliteCode(error));
 }
 
+export type Hit = [FileRecord, number];
+
+/** What has been read in one transaction. */
+class Loaded {
+  readonly records = new Map<number, FileRecord>();
+  readonly numbers = new Map<string, number | undefined>();
+  readonly found = new Map<string, readonly FileRecord[]>();
+  /** The numbers of the files that have a key, in order. */
+  readonly postings = new Map<string, number[]>();
+  readonly counts = new Map<string, number>();
+  readonly keys = new Map<string, string[]>();
+  readonly bodies = new LRUCache<number, Body>({ maxSize: KEPT.bodyChars });
+  readonly hits = new LRUCache<string, Hit[]>({ maxSize: KEPT.hits, sizeCalculation: ({ length }) => length + 10 });
+  /** The files whose bodies are about to be read, and the place among them of the last that had to be fetched. */
+  ahead: { paths: readonly string[]; at: number } = { paths: [], at: 0 };
+}
+
 /**
  * The records of one commit in SQLite, read on demand. A reader stays inside one transaction, so it keeps seeing
- * that commit while another process moves the index on. Rows travel as JSON, because a call into libsql costs far
- * more than a row does.
+ * that commit while another process moves the index on.
  */
 export class Index implements Records {
   summary: Summary | undefined;
 
-  readonly #database: Database.Database;
-  readonly #statements = new Map<string, Database.Statement>();
-  readonly #numbered = new Map<number, FileRecord>();
-  readonly #numbers = new Map<string, number | undefined>();
-  readonly #found = new Map<string, FileRecord[]>();
-  readonly #counts = new Map<string, number>();
-  readonly #bodies = new Map<string, Body>();
+  readonly #tables: Tables;
+  #loaded = new Loaded();
 
   private constructor(file: string) {
-    this.#database = new Database(file);
-    this.#database.exec("PRAGMA busy_timeout = 600000; PRAGMA synchronous = NORMAL");
-    if (this.#value("SELECT count(*) FROM sqlite_schema WHERE name = 'terms'") === 0) {
-      this.#database.exec(`PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
-    }
+    this.#tables = new Tables(file);
     this.#begin("BEGIN");
   }
 
@@ -81,63 +83,72 @@ export class Index implements Records {
   }
 
   get(path: string): FileRecord | undefined {
-    const n = memo(
-      this.#numbers,
-      path,
-      () => this.#json<number>("SELECT group_concat(n) FROM files WHERE path = ?", path)[0],
-    );
+    const n = this.#numberOf(path);
     return n === undefined ? undefined : this.#records([n])[0];
   }
 
   body(path: string): Body {
-    if (!this.#bodies.has(path) && this.get(path)) this.prefetch([], [path]);
-    return this.#bodies.get(path) ?? {};
+    const n = this.#numberOf(path);
+    return n === undefined ? {} : (this.#loaded.bodies.get(n) ?? this.#readBodies(path, n));
   }
 
   find(key: string): readonly FileRecord[] {
-    if (!this.#found.has(key)) this.prefetch([key]);
-    return this.#found.get(key) ?? [];
+    if (!this.#loaded.found.has(key)) this.prefetch([key]);
+    return this.#loaded.found.get(key) ?? NONE;
   }
 
   count(key: string): number {
-    const query = "SELECT count(*) FROM keys WHERE key = ? ->> '$'";
-    return (
-      this.#found.get(key)?.length ?? memo(this.#counts, key, () => Number(this.#value(query, JSON.stringify(key))))
-    );
+    const { found, postings, counts } = this.#loaded;
+    const counted = (): number =>
+      Number(this.#tables.value("SELECT count(*) FROM keys WHERE key = ? ->> '$'", JSON.stringify(key)));
+    return (found.get(key) ?? postings.get(key))?.length ?? memo(counts, key, counted);
+  }
+
+  select(groups: readonly (readonly string[])[], without: readonly string[] = []): readonly FileRecord[] {
+    const [fewest = [], ...others] = groups.map((keys) => this.#holders(keys)).sort((a, b) => a.length - b.length);
+    const kept = others.reduce((numbers, other) => sift(numbers, other, true), fewest);
+    return this.#records(kept.length > 0 ? sift(kept, this.#holders(without), false) : kept);
+  }
+
+  keys(prefix: string): readonly string[] {
+    // It leaps from each key to the next, so a key that many files have costs no more than any other.
+    const query = `WITH RECURSIVE next (found) AS (
+        SELECT (SELECT min(key) FROM keys WHERE key >= ?1)
+        UNION ALL SELECT (SELECT min(key) FROM keys WHERE key > found) FROM next WHERE instr(found, ?1) = 1)
+      SELECT group_concat(json_quote(found)) FROM next WHERE instr(found, ?1) = 1`;
+    return memo(this.#loaded.keys, prefix, () => this.#tables.list(query, prefix));
   }
 
   all(): readonly FileRecord[] {
-    return this.#records(this.#json("SELECT group_concat(n) FROM files"));
+    return this.#records(this.#tables.list("SELECT group_concat(n) FROM files"));
   }
 
-  prefetch(keys: readonly string[], bodies: readonly string[] = []): void {
-    const wanted = [...new Set(keys)].filter((key) => !this.#found.has(key));
-    if (wanted.length > 0) {
-      const query = "SELECT group_concat(j.key || ',' || n) FROM json_each(?) j CROSS JOIN keys ON keys.key = j.value";
-      const pairs = this.#json<number>(query, JSON.stringify(wanted));
-      const records = this.#records(pairs.filter((_, at) => at % 2 === 1));
-      const lists = wanted.map((key) => memo(this.#found, key, () => []));
-      for (const [at, record] of records.entries()) lists[pairs[2 * at] ?? 0]?.push(record);
-    }
-    const missing = bodies.flatMap((path) => (this.#bodies.has(path) ? [] : (this.#numbers.get(path) ?? [])));
-    for (const [n, body] of this.#rows<Body>("bodies", "body", missing))
-      this.#bodies.set(this.#numbered.get(n)?.path ?? "", body);
+  prefetch(keys: readonly string[], paths: readonly string[] = []): void {
+    const { found } = this.#loaded;
+    const wanted = [...new Set(keys.filter((key) => !found.has(key)))];
+    const lists = this.#lookUp("keys", "key", wanted);
+    this.#records(lists.flat());
+    for (const [at, key] of wanted.entries()) found.set(key, lists[at] ? this.#records(lists[at]) : NONE);
+    if (paths.length === 0) return;
+    this.#number(paths);
+    this.#loaded.ahead = { paths, at: 0 };
   }
 
   /** The best `limit` files that hold all the terms, each with its BM25 score. */
-  search(terms: readonly string[], limit: number): [FileRecord, number][] {
+  search(terms: readonly string[], limit: number): readonly Hit[] {
     const ranked =
       "SELECT n, -bm25(terms) AS score FROM terms CROSS JOIN files ON n = terms.rowid WHERE terms MATCH ? ORDER BY score DESC, path LIMIT CAST(? AS INTEGER)";
-    const hits = this.#json<[number, number]>(
-      `SELECT group_concat('[' || n || ',' || score || ']') FROM (${ranked})`,
-      matchAll(terms),
-      limit,
-    );
-    return this.#records(hits.map(([n]) => n)).map((record, at) => [record, hits[at]?.[1] ?? 0]);
+    return memo<string, Hit[]>(this.#loaded.hits, `${limit} ${terms}`, () => {
+      const query = `SELECT group_concat('[' || n || ',' || score || ']') FROM (${ranked})`;
+      const hits = this.#tables.list<[number, number]>(query, matchAll(terms), limit);
+      return this.#records(hits.map(([n]) => n)).map((record, at): Hit => [record, hits[at]?.[1] ?? 0]);
+    });
   }
 
   documentsWith(term: string): number {
-    return Number(this.#value("SELECT count(*) FROM terms WHERE terms MATCH ?", matchAll([term])));
+    return memo(this.#loaded.counts, `term ${term}`, () =>
+      Number(this.#tables.value("SELECT count(*) FROM terms WHERE terms MATCH ?", matchAll([term]))),
+    );
   }
 
   /** Runs `work` as the index's only writer. It sees the latest state, which another process may have moved. */
@@ -146,7 +157,7 @@ export class Index implements Records {
     try {
       await work();
     } catch (error) {
-      if (this.#database.inTransaction) this.#begin("ROLLBACK; BEGIN");
+      if (this.#tables.inTransaction) this.#begin("ROLLBACK; BEGIN");
       throw error;
     }
     this.#begin("COMMIT; BEGIN");
@@ -158,103 +169,108 @@ export class Index implements Records {
     );
   }
 
-  write(changes: ReadonlyMap<string, Entry | null>, summary: Omit<Summary, "documents" | "terms">): void {
-    const totals = { documents: this.summary?.documents ?? 0, terms: this.summary?.terms ?? 0 };
-    const rowsOf = (n: number, entry: Entry, sign: number): { keys: unknown[]; terms: unknown[] } => {
-      const terms = documentTerms(entry);
-      totals.documents += terms.length > 0 ? sign : 0;
-      totals.terms += sign * terms.length;
-      return {
-        keys: keysOf(entry.record).map((key) => [key, n]),
-        terms: terms.length > 0 ? [[n, terms.join(" ")]] : [],
-      };
-    };
-    const run = (statement: string, rows: unknown[]): void => {
-      if (rows.length > 0) this.#statement(statement).run([JSON.stringify(rows)]);
-    };
-    let last = Number(this.#value("SELECT coalesce(max(n), 0) FROM files"));
-    const all = [...changes];
-    for (let at = 0; at < all.length; at += BATCH) {
-      const batch = all.slice(at, at + BATCH);
-      const old = batch.flatMap(([path]) => (this.summary && this.get(path)) || []);
-      const numbers = old.map(({ path }) => this.#numbers.get(path) ?? 0);
-      const gone = old.map((record, rank) => rowsOf(numbers[rank] ?? 0, { record, body: this.body(record.path) }, -1));
-      run(
-        "DELETE FROM keys WHERE (key, n) IN (SELECT value ->> 0, value ->> 1 FROM json_each(?))",
-        gone.flatMap(({ keys }) => keys),
-      );
-      run(
-        "INSERT INTO terms (terms, rowid, text) SELECT 'delete', value ->> 0, value ->> 1 FROM json_each(?)",
-        gone.flatMap(({ terms }) => terms),
-      );
-      for (const table of ["files", "bodies"])
-        run(`DELETE FROM ${table} WHERE n IN (SELECT value FROM json_each(?))`, numbers);
-
-      const fresh = batch.flatMap(([, entry]) => (entry ? { n: ++last, entry, ...rowsOf(last, entry, 1) } : []));
-      run(
-        "INSERT INTO files SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?)",
-        fresh.map(({ n, entry: { record } }) => [n, record.path, JSON.stringify(record)]),
-      );
-      run(
-        "INSERT INTO bodies SELECT value ->> 0, value ->> 1 FROM json_each(?)",
-        fresh.map(({ n, entry }) => [n, JSON.stringify(entry.body)]),
-      );
-      run(
-        "INSERT OR IGNORE INTO keys SELECT value ->> 0, value ->> 1 FROM json_each(?)",
-        fresh.flatMap(({ keys }) => keys),
-      );
-      run(
-        "INSERT INTO terms (rowid, text) SELECT value ->> 0, value ->> 1 FROM json_each(?)",
-        fresh.flatMap(({ terms }) => terms),
-      );
-    }
-    this.#database.exec("DELETE FROM summary");
-    this.#statement("INSERT INTO summary VALUES (?)").run([JSON.stringify({ ...summary, ...totals })]);
+  write(changes: ReadonlyMap<string, Entry | null>, summary: Omit<Summary, keyof Totals>): void {
+    const paths = [...changes.keys()];
+    this.prefetch([], paths);
+    const gone = paths.flatMap((path): [number, Entry][] => {
+      const [n, record] = [this.#numberOf(path), this.get(path)];
+      return n !== undefined && record ? [[n, { record, body: this.body(path) }]] : [];
+    });
+    const { documents = 0, terms = 0 } = this.summary ?? {};
+    const fresh = [...changes.values()].filter((entry) => entry !== null);
+    const totals = replaceRows(this.#tables, gone, fresh, { documents, terms });
+    this.#tables.run("INSERT INTO summary VALUES (?)", JSON.stringify({ ...summary, ...totals }));
+    this.#begin("DELETE FROM summary WHERE rowid < last_insert_rowid()");
   }
 
   close(): void {
-    if (this.#database.inTransaction) this.#database.exec("ROLLBACK");
-    this.#database.close();
+    this.#tables.close();
   }
 
   #begin(statements: string): void {
-    this.#database.exec(statements);
-    for (const cache of [this.#numbered, this.#numbers, this.#found, this.#counts, this.#bodies]) cache.clear();
-    [this.summary] = this.#json<Summary>("SELECT group_concat(json) FROM summary");
+    this.#tables.exec(statements);
+    this.#loaded = new Loaded();
+    [this.summary] = this.#tables.list<Summary>("SELECT group_concat(json) FROM summary");
   }
 
-  #records(numbers: readonly number[]): FileRecord[] {
-    for (const [n, record] of this.#rows<FileRecord>(
-      "files",
-      "record",
-      numbers.filter((n) => !this.#numbered.has(n)),
-    )) {
-      this.#numbered.set(n, record);
-      this.#numbers.set(record.path, n);
+  /** For each of these values, the numbers of the files whose rows have it. There is a hole where none has. */
+  #lookUp(table: string, column: string, values: readonly string[]): number[][] {
+    const query = `SELECT group_concat(j.key || ',' || n) FROM json_each(?) j CROSS JOIN ${table} t ON t.${column} = j.value`;
+    const pairs = values.length > 0 ? this.#tables.list<number>(query, JSON.stringify(values)) : [];
+    const lists: number[][] = [];
+    for (let at = 0; at < pairs.length; at += 2) {
+      const [rank = 0, n = 0] = [pairs[at], pairs[at + 1]];
+      if (lists[rank]) lists[rank].push(n);
+      else lists[rank] = [n];
     }
-    return numbers.flatMap((n) => this.#numbered.get(n) ?? []);
+    return lists;
   }
 
-  #rows<T>(table: string, column: string, numbers: readonly number[]): [number, T][] {
-    const query = `SELECT group_concat('[' || n || ',' || ${column} || ']') FROM ${table} WHERE n IN (SELECT value FROM json_each(?))`;
-    const rows: [number, T][][] = [];
-    for (let at = 0; at < numbers.length; at += BATCH)
-      rows.push(this.#json(query, JSON.stringify(numbers.slice(at, at + BATCH))));
-    return rows.flat();
+  #number(paths: readonly string[]): void {
+    const { numbers } = this.#loaded;
+    const wanted = paths.filter((path) => !numbers.has(path));
+    const lists = this.#lookUp("files", "path", wanted);
+    for (const [at, path] of wanted.entries()) numbers.set(path, lists[at]?.[0]);
+    this.#records(lists.flat());
   }
 
-  #statement(sql: string): Database.Statement {
-    return memo(this.#statements, sql, () => this.#database.prepare(sql));
+  #numberOf(path: string): number | undefined {
+    if (!this.#loaded.numbers.has(path)) this.#number([path]);
+    return this.#loaded.numbers.get(path);
   }
 
-  #value(sql: string, ...parameters: (string | number)[]): unknown {
-    const statement = memo(this.#statements, sql, () => this.#database.prepare(sql).raw());
-    return (statement.get(parameters) as unknown[])[0];
+  /** The numbers of the files that have any of these keys, in order. */
+  #holders(keys: readonly string[]): number[] {
+    const query = "SELECT group_concat(n) FROM (SELECT n FROM keys WHERE key = ? ->> '$' ORDER BY n)";
+    const { postings } = this.#loaded;
+    const lists = keys
+      .map((key) => memo(postings, key, () => this.#tables.list<number>(query, JSON.stringify(key))))
+      .filter(({ length }) => length > 0);
+    if (lists.length < 2) return lists[0] ?? [];
+    return memo(postings, JSON.stringify(keys), () => [...new Set(lists.flat())].sort((a, b) => a - b));
   }
 
-  #json<T>(sql: string, ...parameters: (string | number)[]): T[] {
-    return JSON.parse(`[${this.#value(sql, ...parameters) ?? ""}]`);
+  #records(wanted: readonly number[]): FileRecord[] {
+    const { records, numbers } = this.#loaded;
+    const missing = wanted.filter((n) => !records.has(n));
+    for (let at = 0; at < missing.length; at += BATCH) {
+      for (const [n, , record] of this.#rows<FileRecord>("files", "record", missing.slice(at, at + BATCH))) {
+        records.set(n, record);
+        numbers.set(record.path, n);
+      }
+    }
+    // A key always belongs to a file that is there.
+    return wanted.map((n) => records.get(n) as FileRecord);
   }
+
+  /** Reads one body, and with it the next of those that were announced. */
+  #readBodies(path: string, wanted: number): Body {
+    const { ahead, bodies, numbers } = this.#loaded;
+    const at = ahead.paths.indexOf(path, ahead.at);
+    // A reader that goes its own way would make each read search the whole list.
+    this.#loaded.ahead = at < 0 ? { paths: [], at: 0 } : { paths: ahead.paths, at };
+    const next = this.#loaded.ahead.paths.slice(at, at + BATCH).flatMap((each) => numbers.get(each) ?? []);
+    const rows = this.#rows<Body>("bodies", "body", [wanted, ...next.filter((n) => !bodies.has(n))]);
+    for (const [n, size, body] of rows) bodies.set(n, body, { size });
+    return rows.find(([n]) => n === wanted)?.[2] ?? {};
+  }
+
+  #rows<T>(table: string, column: string, numbers: readonly number[]): [n: number, bytes: number, value: T][] {
+    const row = `'[' || n || ',' || octet_length(${column}) || ',' || ${column} || ']'`;
+    const query = `SELECT group_concat(${row}) FROM ${table} WHERE n IN (SELECT value FROM json_each(?))`;
+    return this.#tables.list(query, JSON.stringify(numbers));
+  }
+}
+
+/** Those of `numbers` that are in `other`, or else those that are not. Both are in order. */
+function sift(numbers: readonly number[], other: readonly number[], inside: boolean): number[] {
+  const kept: number[] = [];
+  let at = 0;
+  for (const n of numbers) {
+    while (at < other.length && (other[at] ?? n) < n) at++;
+    if ((other[at] === n) === inside) kept.push(n);
+  }
+  return kept;
 }
 
 /** Terms hold only letters, digits, `+` and `#`, so quotes make each of them plain text to FTS5. */
