@@ -38,13 +38,13 @@ function expectWorking(prefix: string): void {
   );
   expect(sizes.reduce((a, b) => a + b)).toBeLessThan(100e6);
   const repo = repository();
-  repo.env.FIELDWORK_MODEL = "local";
+  Object.assign(repo.env, { FIELDWORK_MODEL: "local", FIELDWORK_RUNTIME: "" });
   const fieldwork = (...args: string[]) =>
     JSON.parse(repo.exec(join(prefix, "bin/fieldwork"), ["--json", ...args]).stdout);
   fieldwork("init");
   fieldwork("import", join(PROJECT, "fields/handbook"), "--field", "team");
   const { run } = fieldwork("run", "triad", "--field", "team");
-  if (process.env.FIELDWORK_REQUIRE_MODELS) expect(run.model).toBe("local");
+  if (process.env.FIELDWORK_REQUIRE_MODELS) expect(run).toMatchObject({ model: "local", runtime: "wasm" });
   expect(fieldwork("accept", run.id).summary).toMatch(/^\d+ tensions/);
 }
 

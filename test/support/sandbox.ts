@@ -33,7 +33,9 @@ export class Sandbox {
       settings,
       "[user]\nname = Tester\nemail = tester@example.com\n[gc]\nauto = 0\n[init]\ndefaultBranch = main\n",
     );
-    const outer = Object.entries(process.env).filter(([name]) => !/^(GIT_(?!SSL)|FIELDWORK_|EMAIL$)/.test(name));
+    const outer = Object.entries(process.env).filter(
+      ([name]) => !/^(GIT_(?!SSL)|FIELDWORK_(?!RUNTIME$)|EMAIL$)/.test(name),
+    );
     this.dir = dir;
     this.env = {
       ...Object.fromEntries(outer),

@@ -1,14 +1,18 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Judgement } from "@fieldwork/core/protocol";
+import { dot } from "@fieldwork/core/vector";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { Cache } from "./cache.ts";
 import { CATALOG } from "./catalog.ts";
 import { findOrFetch } from "./hub/weights.ts";
+import { findRuntime } from "./inference/runtime.ts";
 import { Thread } from "./inference/thread.ts";
 import { loadTokenizer } from "./inference/tokens.ts";
-import type { Models } from "./models.ts";
+import type { ModelOptions, Models } from "./models.ts";
 import { openModels } from "./open.ts";
+import { scratchFolder } from "./testing/scratch.ts";
 import { startScript } from "./testing/script.ts";
 
 /** Contradiction, entailment and neutral, as PyTorch 2.13 and transformers 5.27 give them. */
@@ -32,17 +36,24 @@ const fallbacks: string[] = [];
 const jobs = vi.spyOn(Thread.prototype, "run");
 const models = open("shared.db");
 
-function open(cacheName: string): Models {
+function open(cacheName: string, more: Partial<ModelOptions> = {}): Models {
   return openModels({
     backend: "local",
     cacheFile: join(folder, cacheName),
     env: process.env,
     onEvent: (event) => event.type === "fallback" && fallbacks.push(event.reason),
+    ...more,
   });
 }
 
 function computedCount(text: string): number {
-  return jobs.mock.calls.flatMap(([job]) => job.inputs).filter(([first]) => first === text).length;
+  return jobs.mock.calls.flatMap(([job]) => job.inputs).filter((input) => input[0] === text).length;
+}
+
+function expectReference(judgements: Judgement[]): void {
+  expect(judgements.map(({ contradiction, entailment, neutral }) => [contradiction, entailment, neutral])).toEqual(
+    REFERENCE.map(({ p }) => p.map((value) => expect.closeTo(value, 5))),
+  );
 }
 
 beforeAll(async () => {
@@ -64,9 +75,7 @@ afterAll(async () => {
 test("the judge agrees with PyTorch", async () => {
   const { model, judgements } = await models.judge(REFERENCE);
   expect(model).toBe(CATALOG.judge.id);
-  expect(judgements.map(({ contradiction, entailment, neutral }) => [contradiction, entailment, neutral])).toEqual(
-    REFERENCE.map(({ p }) => p.map((value) => expect.closeTo(value, 5))),
-  );
+  expectReference(judgements);
 });
 
 test("the judge's token ids agree with the publisher's tokenizer", async () => {
@@ -105,8 +114,45 @@ test("a text is computed once, whether it is repeated, in flight or cached", asy
   await Promise.all([models.embed(["once", "once"]), models.embed(["once"])]);
   const later = open("shared.db");
   onTestFinished(() => later.close());
-  await later.embed(["once"]);
+  const before = jobs.mock.calls.length;
+  await Promise.all([later.embed(["once"]), later.judge([])]);
   expect(computedCount("once")).toBe(1);
+  expect(jobs.mock.calls.length, "no model was loaded").toBe(before);
+});
+
+test("both runtimes give the same verdicts, and neither is served the other's answers", async ({ skip }) => {
+  if (!findRuntime(process.env).folder) {
+    const message = "The native runtime is absent: run .ci/agents, and set FIELDWORK_RUNTIME to the path of .ci/tools.";
+    if (process.env.FIELDWORK_REQUIRE_TOOLS === "1") throw new Error(message);
+    process.stderr.write(`Skipping a test. ${message}\n`);
+    skip();
+  }
+  const onWork = vi.fn();
+  const wasm = open("shared.db", { env: { ...process.env, FIELDWORK_RUNTIME: "wasm" }, onWork });
+  onTestFinished(() => wasm.close());
+  const texts = REFERENCE.map(({ a }) => a);
+  const [{ judgements }, { vectors }] = await Promise.all([models.judge(REFERENCE), models.embed(texts)]);
+  expectReference(judgements);
+  expectReference((await wasm.judge(REFERENCE)).judgements);
+  for (const [at, vector] of (await wasm.embed(texts)).vectors.entries())
+    expect(dot(vector, vectors[at])).toBeGreaterThan(0.99);
+  expect(onWork.mock.calls.map(([work]) => `${work.runtime} ${work.computed}`)).toEqual(["wasm 3", "wasm 3"]);
+});
+
+test("a native runtime that does not load gives way to WebAssembly, and says so", async () => {
+  const FIELDWORK_RUNTIME = scratchFolder();
+  const broken = join(FIELDWORK_RUNTIME, "node_modules/onnxruntime-node");
+  mkdirSync(broken, { recursive: true });
+  writeFileSync(join(broken, "package.json"), '{"version": "1.0.0"}');
+  writeFileSync(join(broken, "index.js"), 'throw new Error("wrong ELF class");');
+  const [onEvent, onWork] = [vi.fn(), vi.fn()];
+  const opened = open("shared.db", { env: { ...process.env, FIELDWORK_RUNTIME }, onEvent, onWork });
+  onTestFinished(() => opened.close());
+  expect((await opened.embed(["a"])).model).toBe(CATALOG.embed.id);
+  expect(onEvent.mock.calls).toEqual([
+    [{ type: "unavailable", notice: expect.stringMatching(/WebAssembly: wrong ELF/) }],
+  ]);
+  expect(onWork).toHaveBeenCalledWith(expect.objectContaining({ runtime: "wasm" }));
 });
 
 test("an answer is the same alone, in a batch, from the cache and in another run", async () => {
@@ -128,7 +174,7 @@ test("an embed overtakes a long judge call, which closing stops, silently and le
     import { openModels } from "@fieldwork/models/open";
     const cacheFile = ${JSON.stringify(join(folder, "shared.db"))};
     const models = openModels({ backend: "local", cacheFile, env: process.env, onEvent: console.log });
-    await models.judge([]);
+    await models.judge([{ a: "Loaded", b: "first" }]);
     const pairs = Array.from({ length: 4096 }, (_, i) => ({ a: "Rule " + i, b: "word ".repeat(50) }));
     const long = models.judge(pairs).catch((error) => console.log(error.message));
     console.log((await models.embed(["quick"])).vectors.length);

@@ -1,10 +1,12 @@
 import { setMaxListeners } from "node:events";
+import { cpus } from "node:os";
 import { messageOf } from "@fieldwork/core/errors";
 import { Cache, contentKey } from "./cache.ts";
 import type { Ability, Catalog, ModelPaths, PinnedModel } from "./catalog.ts";
 import { findInFolder, findOrFetch } from "./hub/weights.ts";
 import { answered, type Input, type ModelSource } from "./inference/messages.ts";
 import { Pool } from "./inference/pool.ts";
+import { findRuntime, nativeFailure, WASM } from "./inference/runtime.ts";
 import type { ModelOptions } from "./models.ts";
 
 /** Raise this whenever the same weights and text would give another answer, so that old answers are not served. */
@@ -13,7 +15,7 @@ const ANSWER_VERSION = 1;
 /** Far more than a model reads. Cutting here bounds the cost of hashing, copying and tokenising a huge text. */
 const MAX_CHARS = 4096;
 
-const TRIAL = new Map([["trial", ["The door is open.", "The door is shut."]]]);
+const TRIAL = ["The door is open.", "The door is shut."];
 
 export interface LoadedModel {
   id: string;
@@ -25,12 +27,14 @@ export class LocalBackend {
   private readonly closing = new AbortController();
   private readonly pool = new Pool();
   private readonly inFlight = new Map<string, Promise<Float32Array>>();
+  private readonly options: ModelOptions;
   private readonly catalog: Catalog;
   private readonly cache: Cache;
   private readonly find: (model: PinnedModel) => Promise<ModelPaths>;
   private readonly searches: Promise<ModelPaths>[] = [];
 
   constructor(options: ModelOptions, catalog: Catalog) {
+    this.options = options;
     this.catalog = catalog;
     this.cache = new Cache(options.cacheFile);
     setMaxListeners(0, this.closing.signal);
@@ -40,23 +44,41 @@ export class LocalBackend {
   }
 
   async load(ability: Ability): Promise<LoadedModel> {
-    const { id, files } = this.catalog[ability];
+    const { id } = this.catalog[ability];
     const search = this.find(this.catalog[ability]);
     this.searches.push(search);
-    const source: ModelSource = { ability, paths: await search };
-    // A trial run proves the whole path, so that a model that cannot work falls back before it has answered anyone.
-    const trial = await Promise.all(this.pool.run(source, TRIAL).values()).catch((cause: unknown) => {
-      throw new Error(`${id} failed to load: ${messageOf(cause)}`, { cause });
-    });
-    // Its answer also tells apart runtimes that round differently, whose answers must not be mixed.
-    const identity = contentKey(ANSWER_VERSION, id, files, trial);
-    return { id, answer: (inputs) => this.answer(source, identity, inputs) };
+    const paths = await search;
+    const runtime = findRuntime(this.options.env);
+    return this.proven({ ability, paths, runtime })
+      .catch((cause: unknown) => {
+        if (runtime === WASM || this.closing.signal.aborted) throw cause;
+        this.options.onEvent({ type: "unavailable", notice: nativeFailure(runtime, cause) });
+        return this.proven({ ability, paths, runtime: WASM });
+      })
+      .catch((cause: unknown) => {
+        throw new Error(`${id} failed to load: ${messageOf(cause)}`, { cause });
+      });
   }
 
   async close(reason: unknown): Promise<void> {
     this.closing.abort(reason);
     await Promise.all([this.pool.close(reason), Promise.allSettled(this.searches)]);
     this.cache.close();
+  }
+
+  /**
+   * A trial run proves the whole path, so that a model that cannot work falls back before it has answered anyone.
+   * One that has passed on this machine is not repeated, so a run whose answers are all cached loads no model.
+   */
+  private async proven(source: ModelSource): Promise<LoadedModel> {
+    const { id, files } = this.catalog[source.ability];
+    const key = contentKey("trial", ANSWER_VERSION, files, source.runtime, process.arch, cpus()[0]?.model);
+    const passed = this.options.warm ? undefined : this.cache.get(key);
+    const trial =
+      passed ?? (await this.remember(key, answered(this.pool.run(source, new Map([[key, TRIAL]])).get(key))));
+    // Its answer also tells apart runtimes and processors that round differently, whose answers must not be mixed.
+    const identity = contentKey(ANSWER_VERSION, id, files, source.runtime.name, trial);
+    return { id, answer: (inputs) => this.answer(source, identity, inputs) };
   }
 
   private answer(source: ModelSource, identity: string, inputs: Input[]): Promise<Float32Array[]> {
@@ -71,6 +93,7 @@ export class LocalBackend {
       else missing.set(key, input);
       return key;
     });
+    this.options.onWork?.({ ability: source.ability, runtime: source.runtime.name, computed: missing.size });
     for (const [key, computing] of this.pool.run(source, missing)) {
       const answer = this.remember(key, computing);
       this.inFlight.set(key, answer);

@@ -4,8 +4,14 @@ export type ModelEvent =
   | { type: "download"; model: string; received: number; total: number }
   /** An ability goes on as `lexical`, because its weights cannot be had. */
   | { type: "fallback"; ability: "embed" | "judge"; reason: string }
-  /** The budget has run out, or the completion backend is down. Each is sent once; `notice` is for a person. */
+  /** The budget has run out, or a backend or runtime is down. Each is sent once; `notice` is for a person. */
   | { type: "budget" | "unavailable"; notice: string };
+
+export interface ModelWork {
+  ability: "embed" | "judge";
+  runtime: string;
+  computed: number;
+}
 
 export interface ModelOptions {
   backend: "local" | "lexical";
@@ -14,7 +20,11 @@ export interface ModelOptions {
   /** Where answers are cached by content. Deleting it changes no answer. */
   cacheFile: string;
   env: NodeJS.ProcessEnv;
+  /** Loads a model at the first call even if that call's answers are cached, so that no later one waits for it. */
+  warm?: boolean;
   onEvent(event: ModelEvent): void;
+  /** Hears of each call to a local model, with the number of its answers that were neither cached nor under way. */
+  onWork?(work: ModelWork): void;
 }
 
 /** Each ability loads on its first call, once. `model` names what answered: a hub id, or `lexical`. */

@@ -4,6 +4,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
 import { validate } from "@fieldwork/core/validate";
 import { weightsPresence } from "@fieldwork/models/hub/presence";
+import { findRuntime } from "@fieldwork/models/inference/runtime";
 import { type Config, parseConfig } from "@fieldwork/store/config";
 import { readWorkingFile } from "@fieldwork/store/git/checkout";
 import type { Repository } from "@fieldwork/store/git/repository";
@@ -65,10 +66,20 @@ export function diagnoseConfinement(): Diagnosis {
   return { check, status: "note", message: `User-defined invocables run unconfined: ${fault}.`, hint };
 }
 
-export function diagnoseModels(workspace: Workspace, asked: string | undefined): Diagnosis {
+export function diagnoseModels(workspace: Workspace, asked: string | undefined): Diagnosis[] {
+  if (chooseBackend(workspace, asked) !== "lexical") return [diagnoseWeights(workspace), diagnoseRuntime()];
+  return [{ check: "models", status: "ok", message: "The backend lexical needs no weights." }];
+}
+
+function diagnoseRuntime(): Diagnosis {
+  const [check, { name, folder }] = ["runtime", findRuntime(process.env)];
+  if (folder) return { check, status: "ok", message: `${name}, from ${folder}` };
+  const hint = "The native runtime is several times faster. docs/models.md says how to install it.";
+  return { check, status: "ok", message: `${name}, which is built in.`, hint };
+}
+
+function diagnoseWeights(workspace: Workspace): Diagnosis {
   const check = "models";
-  const backend = chooseBackend(workspace, asked);
-  if (backend === "lexical") return { check, status: "ok", message: `The backend ${backend} needs no weights.` };
   const own = weightsFolder(workspace);
   const { folder, missing } = weightsPresence(process.env, own);
   if (missing.length === 0) return { check, status: "ok", message: `The weights are in ${folder}` };

@@ -4,7 +4,8 @@ import type { Request, Results } from "@fieldwork/core/protocol";
 import { type CompletionBackend, completes, PROVIDERS } from "@fieldwork/models/complete/backend";
 import type { Completer } from "@fieldwork/models/complete/completer";
 import type { OnCharge, Spending } from "@fieldwork/models/complete/options";
-import type { ModelEvent, Models } from "@fieldwork/models/models";
+import { findRuntime } from "@fieldwork/models/inference/runtime";
+import type { ModelEvent, Models, ModelWork } from "@fieldwork/models/models";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Part } from "@fieldwork/tripwires/evidence";
 import { ownSetting } from "../settings.ts";
@@ -21,7 +22,10 @@ const COUNTERS = ["completions", "completions_cached", "completions_failed", "in
 export function chooseBackend(workspace: ModelSite, asked: string | undefined): Backend {
   const own = asked || ownSetting(workspace, "model");
   const name = own || workspace.store?.config.model || "local";
-  if (name === "local" || name === "lexical") return name;
+  if (name === "lexical") return name;
+  // A mistyped setting is refused here, before a run has made any branch.
+  if (process.env.FIELDWORK_RUNTIME) findRuntime(process.env);
+  if (name === "local") return name;
   if (!completes(name))
     throw new FieldworkError("USAGE", `There is no model backend "${name}".`, {
       hint: `Set --model or FIELDWORK_MODEL to one of local, lexical, ${COMPLETION_BACKENDS}.`,
@@ -35,7 +39,6 @@ export function chooseBackend(workspace: ModelSite, asked: string | undefined): 
         hint: `To agree, pass --model ${name} or run \`git config fieldwork.model ${name}\`. To decline, pass --model local.`,
       },
     );
-  // A mistyped setting is refused here, before a run has made any branch.
   completionSettings(workspace);
   return name;
 }
@@ -75,6 +78,8 @@ export class MeteredModels implements Models {
         ...shared,
         backend: completes(backend) ? "local" : backend,
         folder,
+        warm: this.#record.watch,
+        onWork: this.#worked.bind(this),
       });
     if (!completes(backend)) return;
     const options = { ...shared, ...completionSettings(workspace), backend, onSpending: this.#spent.bind(this) };
@@ -140,6 +145,13 @@ export class MeteredModels implements Models {
   #loaded(): Promise<Models> {
     this.#models ??= this.#open();
     return this.#models;
+  }
+
+  #worked({ ability, runtime, computed }: ModelWork): void {
+    const { usage } = this.#record;
+    const counter = ability === "embed" ? "texts_computed" : "pairs_computed";
+    usage[counter] = (usage[counter] ?? 0) + computed;
+    this.#record.runtime = runtime;
   }
 
   #spent({ tokens, usd }: Spending): void {

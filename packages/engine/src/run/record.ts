@@ -73,9 +73,14 @@ export const runRecord = z.object({
   /** The completion backend, or else what answered: `local`, `lexical`, or `local+lexical` when one fell back. */
   model: z.string(),
   models: z.record(z.string(), z.string()),
+  /** What ran the local models, if they were asked: `wasm`, or `native` and its version. */
+  runtime: z.optional(z.string()),
   usage: z.object({
     texts_embedded: z.number(),
     pairs_judged: z.number(),
+    /** Those of them that reached a local model, since the cache did not have them. */
+    texts_computed: z.optional(z.number()),
+    pairs_computed: z.optional(z.number()),
     /** These appear with a run's first completion. `completions` includes the cached ones. */
     completions: z.optional(z.number()),
     completions_cached: z.optional(z.number()),

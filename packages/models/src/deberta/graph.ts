@@ -3,6 +3,7 @@ import { OnnxGraph, type OnnxModel } from "./onnx.ts";
 import type { Safetensors } from "./safetensors.ts";
 
 export const WORD_EMBEDDINGS = "deberta.embeddings.word_embeddings.weight";
+export const RESULT = "result";
 
 /** From [token, head, feature] to [head, token, feature], and back. */
 const TOKENS_AS_ROWS = [1, 0, 2];
@@ -10,10 +11,11 @@ const TOKENS_AS_ROWS = [1, 0, 2];
 const TOKENS_AS_COLUMNS = [1, 2, 0];
 
 /**
- * Builds DeBERTa-v2/v3 with its classification head, for one sequence without padding, so it needs no mask.
- * It takes `words`, the tokens' rows of the embedding table, and the three parts of `RelativePositions`.
+ * Builds one layer of DeBERTa-v2/v3, for one sequence without padding, so it needs no mask. It takes `states` and the
+ * three parts of `RelativePositions`. The first layer's states are the tokens' rows of the embedding table, and the
+ * last layer ends in the classification head.
  */
-export function buildClassifier(config: DebertaConfig, weights: Safetensors): OnnxModel {
+export function buildLayer(config: DebertaConfig, weights: Safetensors, index: number): OnnxModel {
   const graph = new OnnxGraph();
   const heads = config.num_attention_heads;
   const headSize = config.hidden_size / heads;
@@ -39,7 +41,7 @@ export function buildClassifier(config: DebertaConfig, weights: Safetensors): On
   const firstToken = (x: string, axis: number): string =>
     graph.op("Slice", [x, graph.integers(0), graph.integers(1), graph.integers(axis)]);
 
-  const words = graph.input("words", "float32");
+  const states = graph.input("states", "float32");
   const reach = [graph.input("start", "int64"), graph.input("end", "int64")];
   const allOffsets = graph.op("Expand", [graph.input("offsets", "int32"), graph.integers(heads, 1, 1)]);
   const positions = normalise(weight("deberta.encoder.rel_embeddings.weight"), "deberta.encoder");
@@ -70,18 +72,17 @@ export function buildClassifier(config: DebertaConfig, weights: Safetensors): On
     return graph.op("Reshape", [joined, graph.integers(-1, config.hidden_size)]);
   }
 
-  let x = normalise(words, "deberta.embeddings");
-  for (let index = 0; index < config.num_hidden_layers; index++) {
-    const layer = `deberta.encoder.layer.${index}`;
-    const residual = (input: string, skipped: string, name: string): string =>
-      normalise(add(dense(input, `${layer}.${name}.dense`), skipped), `${layer}.${name}`);
-    // The classifier reads only the first token, so the last layer computes no other.
-    const isLast = index === config.num_hidden_layers - 1;
-    const asking = isLast ? firstToken(x, 0) : x;
-    const offsets = isLast ? firstToken(allOffsets, 1) : allOffsets;
-    const attended = residual(attend(asking, x, offsets, `${layer}.attention.self`), asking, "attention.output");
-    x = residual(graph.op("Gelu", [dense(attended, `${layer}.intermediate.dense`)]), attended, "output");
-  }
-  const logits = dense(graph.op("Gelu", [dense(x, "pooler.dense")]), "classifier");
-  return graph.finish("probabilities", graph.op("Softmax", [logits]));
+  const x = index === 0 ? normalise(states, "deberta.embeddings") : states;
+  const layer = `deberta.encoder.layer.${index}`;
+  const residual = (input: string, skipped: string, name: string): string =>
+    normalise(add(dense(input, `${layer}.${name}.dense`), skipped), `${layer}.${name}`);
+  // The classifier reads only the first token, so the last layer computes no other.
+  const isLast = index === config.num_hidden_layers - 1;
+  const asking = isLast ? firstToken(x, 0) : x;
+  const offsets = isLast ? firstToken(allOffsets, 1) : allOffsets;
+  const attended = residual(attend(asking, x, offsets, `${layer}.attention.self`), asking, "attention.output");
+  const result = residual(graph.op("Gelu", [dense(attended, `${layer}.intermediate.dense`)]), attended, "output");
+  if (!isLast) return graph.finish(RESULT, result);
+  const logits = dense(graph.op("Gelu", [dense(result, "pooler.dense")]), "classifier");
+  return graph.finish(RESULT, graph.op("Softmax", [logits]));
 }

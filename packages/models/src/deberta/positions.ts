@@ -21,8 +21,10 @@ function rowOf(distance: number, { position_buckets: buckets, max_position_embed
 
 export function relativePositions(length: number, config: Buckets): RelativePositions {
   const start = rowOf(1 - length, config);
-  const offsets = new Int32Array(length * length).map(
-    (_, index) => rowOf(Math.floor(index / length) - (index % length), config) - start,
-  );
+  // From the farthest key behind to the farthest ahead. Each query's rows are a window on these.
+  const rows = new Int32Array(2 * length - 1).map((_, index) => rowOf(length - 1 - index, config) - start);
+  const offsets = new Int32Array(length * length);
+  for (let query = 0; query < length; query++)
+    offsets.set(rows.subarray(length - 1 - query, 2 * length - 1 - query), query * length);
   return { start, end: rowOf(length - 1, config) + 1, offsets };
 }

@@ -1,4 +1,5 @@
 import { openSync, readSync } from "node:fs";
+import { memo } from "@fieldwork/core/memo";
 import * as z from "zod";
 
 const LENGTH_BYTES = 8;
@@ -16,8 +17,12 @@ const HALVES = Float32Array.from({ length: 2 ** 16 }, (_, bits) => {
   return bits >> 15 ? -size : size;
 });
 
-function widened(halves: Uint16Array): Float32Array {
-  const values = new Float32Array(halves.length);
+/** The second half of the bytes of `values`, where the 16-bit floats wait that will fill it. */
+const halvesIn = (values: Float32Array): Uint16Array => new Uint16Array(values.buffer, 2 * values.length);
+
+/** In place: each number is read before a wider one is written over it. */
+function widened(values: Float32Array): Float32Array {
+  const halves = halvesIn(values);
   for (let at = 0; at < halves.length; at++) values[at] = HALVES[halves[at] ?? 0] ?? 0;
   return values;
 }
@@ -32,6 +37,7 @@ export class Safetensors {
   private readonly descriptor: number;
   private readonly entries: z.infer<typeof header>;
   private readonly dataStart: number;
+  private readonly buffers = new Map<string, Float32Array>();
 
   constructor(path: string) {
     this.descriptor = openSync(path, "r");
@@ -40,21 +46,24 @@ export class Safetensors {
     this.dataStart = LENGTH_BYTES + length;
   }
 
+  /** The values last until the same tensor of another layer is read. Fresh memory for each is slow, and is freed late. */
   tensor(name: string): Weight {
     const { shape, data_offsets } = floatTensor.parse(this.entries[name]);
     const [start, end] = data_offsets;
-    const values = new Uint16Array((end - start) / Uint16Array.BYTES_PER_ELEMENT);
-    return { shape, values: widened(this.fill(values, this.dataStart + start)) };
+    const length = (end - start) / Uint16Array.BYTES_PER_ELEMENT;
+    const values = memo(this.buffers, `${name.replace(/\d+/, "")} ${length}`, () => new Float32Array(length));
+    this.fill(halvesIn(values), this.dataStart + start);
+    return { shape, values: widened(values) };
   }
 
   /** Reads some rows of a matrix and leaves the rest on disk. */
   rows(name: string, indices: number[]): Float32Array {
     const { shape, data_offsets } = floatTensor.parse(this.entries[name]);
     const [height = 0, width = 0] = shape;
-    const values = new Uint16Array(indices.length * width);
+    const values = new Float32Array(indices.length * width);
     for (const [place, index] of indices.entries()) {
       if (!(index >= 0 && index < height)) throw new Error(`${name} has no row ${index}`);
-      const row = values.subarray(place * width, (place + 1) * width);
+      const row = halvesIn(values).subarray(place * width, (place + 1) * width);
       this.fill(row, this.dataStart + data_offsets[0] + index * row.byteLength);
     }
     return widened(values);

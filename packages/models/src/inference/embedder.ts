@@ -1,25 +1,23 @@
 import { readFileSync } from "node:fs";
-import { type ModelPaths, pathOf } from "../catalog.ts";
+import { pathOf } from "../catalog.ts";
 import { unitLength } from "../unit.ts";
-import type { Infer } from "./messages.ts";
-import { int64Tensor, openSession } from "./session.ts";
+import type { Infer, ModelSource } from "./messages.ts";
+import { int64s, openSession } from "./session.ts";
 import { loadTokenizer } from "./tokens.ts";
 
 /** A text's vector is the mean of its tokens' vectors, as in sentence-transformers. */
-export async function loadEmbedder(paths: ModelPaths): Promise<Infer> {
+export async function loadEmbedder({ paths, runtime }: ModelSource): Promise<Infer> {
   const tokenize = loadTokenizer(paths);
-  const run = await openSession(
-    { graph: readFileSync(pathOf(paths, "onnx/model_quantized.onnx")) },
-    "last_hidden_state",
-  );
-  return async (input) => {
-    const ids = tokenize(input);
+  const graph = readFileSync(pathOf(paths, "onnx/model_quantized.onnx"));
+  const run = await openSession(runtime, { graph }, "last_hidden_state");
+
+  async function embed(ids: number[]): Promise<Float32Array> {
     const shape = [1, ids.length];
     const filled = (value: number): number[] => ids.map(() => value);
     const states = await run({
-      input_ids: int64Tensor(ids, shape),
-      attention_mask: int64Tensor(filled(1), shape),
-      token_type_ids: int64Tensor(filled(0), shape),
+      input_ids: int64s(ids, shape),
+      attention_mask: int64s(filled(1), shape),
+      token_type_ids: int64s(filled(0), shape),
     });
     const width = states.length / ids.length;
     const sums = new Float32Array(width).map((_, column) => {
@@ -28,5 +26,12 @@ export async function loadEmbedder(paths: ModelPaths): Promise<Infer> {
       return sum;
     });
     return unitLength(sums);
+  }
+
+  return async (items) => {
+    const vectors: Float32Array[] = [];
+    // One text a run: the model is quantised anew for each, so a batch would make a vector depend on the other texts.
+    for (const item of items) vectors.push(item instanceof Float32Array ? item : await embed(tokenize(item)));
+    return vectors;
   };
 }

@@ -1,29 +1,44 @@
-import { Tensor } from "onnxruntime-web";
-import { type ModelPaths, pathOf } from "../catalog.ts";
+import { pathOf } from "../catalog.ts";
 import { debertaConfig } from "../deberta/config.ts";
-import { buildClassifier, WORD_EMBEDDINGS } from "../deberta/graph.ts";
+import { buildLayer, RESULT, WORD_EMBEDDINGS } from "../deberta/graph.ts";
 import { relativePositions } from "../deberta/positions.ts";
 import { Safetensors } from "../deberta/safetensors.ts";
-import type { Infer } from "./messages.ts";
-import { int64Tensor, openSession } from "./session.ts";
+import type { Infer, ModelSource, Part } from "./messages.ts";
+import { int64s, openSession, type Session } from "./session.ts";
 import { loadTokenizer, readJson } from "./tokens.ts";
 
 const LABELS = ["contradiction", "entailment", "neutral"] as const;
 
-export async function loadJudge(paths: ModelPaths): Promise<Infer> {
+/** Each layer is a session of its own. Loading copies weights several times over, and so does that to one layer at a time. */
+export async function loadJudge({ paths, runtime }: ModelSource, part: Part): Promise<Infer> {
   const config = debertaConfig.parse(readJson(paths, "config.json"));
-  const tokenize = loadTokenizer(paths);
+  const tokenize = part.index === 0 ? loadTokenizer(paths) : undefined;
   const weights = new Safetensors(pathOf(paths, "model.safetensors"));
-  const run = await openSession(buildClassifier(config, weights), "probabilities");
-  return async (input) => {
-    const ids = tokenize(input);
-    const { start, end, offsets } = relativePositions(ids.length, config);
-    const probabilities = await run({
-      words: new Tensor("float32", weights.rows(WORD_EMBEDDINGS, ids), [ids.length, config.hidden_size]),
-      offsets: new Tensor("int32", offsets, [1, ids.length, ids.length]),
-      start: int64Tensor([start], [1]),
-      end: int64Tensor([end], [1]),
+  const firstLayerOf = (index: number): number => Math.floor((index * config.num_hidden_layers) / part.of);
+  const layers: Session[] = [];
+  for (let layer = firstLayerOf(part.index); layer < firstLayerOf(part.index + 1); layer++)
+    layers.push(await openSession(runtime, buildLayer(config, weights, layer), RESULT));
+
+  function through(layer: Session, states: Float32Array): Promise<Float32Array> {
+    const length = states.length / config.hidden_size;
+    const { start, end, offsets } = relativePositions(length, config);
+    return layer({
+      states: { values: states, shape: [length, config.hidden_size] },
+      offsets: { values: offsets, shape: [1, length, length] },
+      start: int64s([start], [1]),
+      end: int64s([end], [1]),
     });
-    return Float32Array.from(LABELS, (label) => probabilities[config.label2id[label]] ?? 0);
+  }
+
+  return async (items) => {
+    const batch = items.map((item) =>
+      item instanceof Float32Array ? item : weights.rows(WORD_EMBEDDINGS, tokenize?.(item) ?? []),
+    );
+    // The whole batch passes a layer while its weights are in the processor's cache. No pair is padded to another's length.
+    for (const layer of layers) for (const [at, states] of batch.entries()) batch[at] = await through(layer, states);
+    if (part.index < part.of - 1) return batch;
+    return batch.map((probabilities) =>
+      Float32Array.from(LABELS, (label) => probabilities[config.label2id[label]] ?? 0),
+    );
   };
 }

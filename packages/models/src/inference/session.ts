@@ -1,29 +1,42 @@
-import { env, InferenceSession, Tensor } from "onnxruntime-web";
+import { createRequire } from "node:module";
+import type * as Onnx from "onnxruntime-web";
 import type { OnnxModel } from "../deberta/onnx.ts";
+import type { Runtime } from "./runtime.ts";
 
-// Parallelism comes from the pool. The runtime's own threads spin while they wait, which is slow on a busy machine.
-env.wasm.numThreads = 1;
-env.logLevel = "fatal";
+export interface Feed {
+  values: Float32Array | Int32Array | BigInt64Array;
+  shape: number[];
+}
 
-export type Feeds = Record<string, Tensor>;
+export type Session = (feeds: Record<string, Feed>) => Promise<Float32Array>;
+
+async function libraryOf({ folder }: Runtime): Promise<Pick<typeof Onnx, "env" | "InferenceSession" | "Tensor">> {
+  return folder ? createRequire(import.meta.url)(folder) : import("onnxruntime-web");
+}
 
 /** Loads an ONNX model, and gives a function from its inputs to the numbers of one output. */
-export async function openSession(
-  { graph, externalData }: OnnxModel,
-  output: string,
-): Promise<(feeds: Feeds) => Promise<Float32Array>> {
-  const session = await InferenceSession.create(graph, {
-    externalData,
-    executionProviders: ["wasm"],
+export async function openSession(runtime: Runtime, model: OnnxModel, output: string): Promise<Session> {
+  const library = await libraryOf(runtime);
+  library.env.logLevel = "fatal";
+  // Parallelism comes from the pool. The runtime's own threads spin while they wait, which is slow on a busy machine.
+  library.env.wasm.numThreads = 1;
+  const session = await library.InferenceSession.create(model.graph, {
+    externalData: model.externalData,
+    executionProviders: [runtime.folder ? "cpu" : "wasm"],
+    intraOpNumThreads: 1,
+    // Each of the judge's sessions would keep scratch space of its own, for the longest text that it has seen.
+    enableCpuMemArena: false,
+    enableMemPattern: false,
     logSeverityLevel: 4,
   });
   return async (feeds) => {
-    const numbers = (await session.run(feeds, [output]))[output]?.data;
+    const tensors = Object.entries(feeds).map(([name, { values, shape }]) => [name, new library.Tensor(values, shape)]);
+    const numbers = (await session.run(Object.fromEntries(tensors), [output]))[output]?.data;
     if (!(numbers instanceof Float32Array)) throw new Error(`the model gave no ${output}`);
     return numbers;
   };
 }
 
-export function int64Tensor(values: number[], shape: number[]): Tensor {
-  return new Tensor("int64", BigInt64Array.from(values, BigInt), shape);
+export function int64s(values: number[], shape: number[]): Feed {
+  return { values: BigInt64Array.from(values, BigInt), shape };
 }

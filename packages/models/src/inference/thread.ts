@@ -6,6 +6,8 @@ export class Thread {
   private readonly worker: Worker;
   private settle: ((reply: Reply) => void) | undefined;
   private ended = false;
+  /** Settles when no native code is running in it. */
+  private native: Promise<unknown> | undefined;
 
   constructor() {
     // The parent's flags may not suit a worker, and the streams are taken so that the runtime cannot print.
@@ -29,10 +31,12 @@ export class Thread {
 
   async run(job: Job): Promise<Float32Array[]> {
     this.worker.ref();
-    const reply = await new Promise<Reply>((resolve) => {
+    const replied = new Promise<Reply>((resolve) => {
       this.settle = resolve;
       this.worker.postMessage(job);
     });
+    if (job.runtime.folder) this.native = replied;
+    const reply = await replied;
     // A reply can cross a stop, and the process must then live until the thread has gone.
     if (!this.ended) this.worker.unref();
     if ("error" in reply) throw new Error(reply.error);
@@ -41,6 +45,8 @@ export class Thread {
 
   async stop(): Promise<void> {
     this.ended = true;
+    // Ending a thread in the middle of native code would abort the whole process.
+    await this.native;
     await this.worker.terminate();
   }
 }

@@ -1,20 +1,18 @@
 import { parentPort } from "node:worker_threads";
 import { messageOf } from "@fieldwork/core/errors";
-import type { Ability } from "../catalog.ts";
 import { loadEmbedder } from "./embedder.ts";
 import { loadJudge } from "./judge.ts";
 import type { Infer, Job, Reply } from "./messages.ts";
 
 const LOADERS = { embed: loadEmbedder, judge: loadJudge };
-const loaded: Partial<Record<Ability, Infer>> = {};
+const loaded = new Map<string, Infer>();
 
-async function work({ ability, paths, inputs }: Job): Promise<Reply> {
+async function work(job: Job): Promise<Reply> {
   try {
-    loaded[ability] ??= await LOADERS[ability](paths);
-    const answers: Float32Array[] = [];
-    // One input a run: padding and dynamic quantisation would make an answer depend on the rest of its batch.
-    for (const input of inputs) answers.push(await loaded[ability](input));
-    return { answers };
+    const key = `${job.ability} ${job.runtime.name}`;
+    const infer = loaded.get(key) ?? (await LOADERS[job.ability](job, job.part));
+    loaded.set(key, infer);
+    return { answers: await infer(job.inputs) };
   } catch (error) {
     return { error: messageOf(error) };
   }
