@@ -1,0 +1,72 @@
+import { Access } from "@fieldwork/core/boundary";
+import { Field } from "@fieldwork/core/field";
+import { Overlay } from "@fieldwork/core/overlay";
+import { fullView, placedOnAll } from "@fieldwork/core/scope";
+import { Transition } from "@fieldwork/core/transition";
+import { Walk } from "@fieldwork/core/walk";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { cases } from "../../../../test/support/properties.ts";
+import { change, start } from "../../../../test/support/tiny-world.ts";
+import { parseFile } from "../format/parse.ts";
+import { Layout } from "../layout.ts";
+import { Index } from "./index.ts";
+
+const layout = new Layout({});
+const entries = (files: [string, string | null][]) =>
+  new Map(files.map(([path, text]) => [path, text === null ? null : parseFile(layout, path, text)]));
+const SCOPES = ["a", "b", "a/x", "a/y", "b/z", "fixed"];
+const PAIRS = SCOPES.flatMap((one, at) => SCOPES.slice(at).map((other) => [one, other]));
+
+/** Two files with one content key are one chunk, which has the placements of both. */
+const copy = fc
+  .tuple(fc.nat(2), fc.constantFrom(...SCOPES), fc.constantFrom("instance", "relates"))
+  .map(([name, scope, type]): [string, string][] => [
+    [`fields/b/_g/${name}.md`, `---\n{id: b/found, content_key: k, ${type}: ${scope}}\n---\n`],
+  ]);
+
+const idsIn = (field: Field) => [...new Set(field.records.all().flatMap(({ chunk }) => chunk?.id ?? []))].sort();
+const accessTo = (field: Field, [one, other]: string[], hidden?: string) =>
+  new Access(field, {
+    own: new Set(),
+    types: new Set(),
+    read: [[one, "b/z"], [other]],
+    write: [],
+    hides: hidden === undefined ? undefined : (reached) => reached.has(hidden),
+  });
+
+it("finds and counts by keys, after any writes, what a fresh look at every file does", async () => {
+  const steps = fc.array(fc.oneof(change, copy), { minLength: 2, maxLength: 5 });
+  let [found, counted] = [0, 0];
+  await fc.assert(
+    fc.asyncProperty(start, steps, async (files, changes) => {
+      const index = Index.open(":memory:");
+      await index.update(async () => {
+        const { changed, size } = new Overlay(index, entries([...files, ...changes[0]]));
+        index.write(changed, { configText: "", config: { mounts: {} }, size });
+      });
+      const walk = new Walk(index);
+      for (const step of changes.slice(1).map(entries)) {
+        const [field, fresh] = [walk.field, new Field(walk.field.records)];
+        const whole = idsIn(fresh).filter((id) => fresh.isWhole(id));
+        const around = (state: Field) => SCOPES.map((id) => [state.chunk(id), state.placementsOn(id)]);
+        expect(around(field)).toEqual(around(fresh));
+        for (const scopes of PAIRS) {
+          const isOn = (id: string) => (scope) => fresh.placementsOf(id).some(({ scope_id }) => scope_id === scope);
+          const members = whole.filter((id) => scopes.every(isOn(id)));
+          expect(placedOnAll(fullView(field, ""), { scopes }).sort()).toEqual(members);
+          found += members.length;
+          for (const hidden of [undefined, "a/y"]) {
+            const readable = whole.filter(accessTo(fresh, scopes, hidden).canRead).length;
+            expect(accessTo(field, scopes, hidden).countReadable()).toBe(readable);
+            counted += readable;
+          }
+        }
+        walk.follow(new Transition(field, step), step);
+      }
+      index.close();
+    }),
+    cases(200),
+  );
+  expect(Math.min(found, counted)).toBeGreaterThan(1000);
+});
