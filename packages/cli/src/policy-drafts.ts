@@ -1,6 +1,6 @@
 import { text as readText } from "node:stream/consumers";
 import type { PolicyDraft } from "@fieldwork/engine/policy/draft";
-import type { ModelOptions } from "@fieldwork/engine/policy/review";
+import type { ModelChoice } from "@fieldwork/engine/unrecorded";
 import { Progress } from "./render/progress.ts";
 
 export interface DraftFlags {
@@ -19,7 +19,7 @@ export async function draftOf(typed: string, { why, name, agent, amend }: DraftF
 /** Shows a model's download and notices while policies are examined. */
 export async function withModel<T>(
   { model }: { model?: string },
-  work: (options: ModelOptions, done: () => void) => Promise<T>,
+  work: (options: ModelChoice, done: () => void) => Promise<T>,
 ): Promise<T> {
   const progress = new Progress();
   try {

@@ -61,6 +61,11 @@ export interface Problem extends Position {
   about?: string[];
 }
 
+/** An error about a file as a whole. */
+export function errorIn(code: string, file: string, message: string, hint?: string): Problem {
+  return { severity: "error", code, message, file, line: 1, column: 1, hint };
+}
+
 /** Turns errors into a refusal that leads with the first of them. */
 export function refusal(lead: string, problems: readonly Problem[], hint?: string): FieldworkError {
   const [first] = problems;

@@ -7,7 +7,7 @@ import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { ModelSite } from "./run/model-settings.ts";
 import { completes, type MeteredModels } from "./run/models.ts";
-import { type ModelChoice, unrecordedModels } from "./unrecorded.ts";
+import { type ModelChoice, withModels } from "./unrecorded.ts";
 import { inWorkspace } from "./workspace.ts";
 
 export type { Comparison };
@@ -30,17 +30,12 @@ export async function comparerOf(
 }
 
 /** Opens the chosen backend for one piece of work outside any run. */
-export async function withComparer<T>(
+export function withComparer<T>(
   site: ModelSite,
   options: ModelChoice,
   work: (compare: Comparer) => Promise<T>,
 ): Promise<T> {
-  const { models, backend } = unrecordedModels(site, options);
-  try {
-    return await work(await comparerOf(models, completes(backend)));
-  } finally {
-    await models.close();
-  }
+  return withModels(site, options, async (models, backend) => work(await comparerOf(models, completes(backend))));
 }
 
 /** Two statements need no workspace. Where there is one, its settings and its cache apply. */

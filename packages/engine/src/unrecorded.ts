@@ -28,3 +28,17 @@ export function unrecordedModels(
   const models = new MeteredModels(workspace, backend, unrecorded, (event) => options.onEvent?.(event));
   return { models, backend };
 }
+
+/** The same for one piece of work. */
+export async function withModels<T>(
+  workspace: ModelSite,
+  options: ModelChoice,
+  work: (models: MeteredModels, backend: Backend) => Promise<T>,
+): Promise<T> {
+  const { models, backend } = unrecordedModels(workspace, options);
+  try {
+    return await work(models, backend);
+  } finally {
+    await models.close();
+  }
+}

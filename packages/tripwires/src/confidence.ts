@@ -5,7 +5,7 @@ import { type Rung, reaches } from "./wire.ts";
 export const FLOOR = 0.25;
 const HIGHEST_THRESHOLD = 0.95;
 /** Accepting with nobody there needs this much. */
-export const UNATTENDED = 0.75;
+const UNATTENDED = 0.75;
 
 export const factorOf = (rung: Rung): number => (reaches(rung, "stop-line") ? 0.7 : 0.9);
 

@@ -1,3 +1,4 @@
+import { jsonIn } from "@fieldwork/core/json";
 import { type Evidence, evidence as evidenceSchema } from "./evidence.ts";
 import type { Report } from "./records.ts";
 import type { WireDescription } from "./wire.ts";
@@ -76,11 +77,7 @@ export function reportText(
 }
 
 export function parseEvidence(json: string | undefined): Evidence | undefined {
-  try {
-    return evidenceSchema.safeParse(JSON.parse(json ?? "")).data;
-  } catch {
-    return undefined;
-  }
+  return evidenceSchema.safeParse(jsonIn(json ?? "")).data;
 }
 
 export const evidenceIn = (text: string): Evidence | undefined =>

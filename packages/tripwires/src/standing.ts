@@ -5,7 +5,7 @@ import type { Deposit, Entry, LedgerRecord, Report } from "./records.ts";
 import { RUNGS, type Rung } from "./wire.ts";
 
 /** A wire drops one rung for each so many of its trips in a row that a person overruled. */
-export const RULINGS_TO_DEMOTE = 3;
+const RULINGS_TO_DEMOTE = 3;
 
 export interface TripState {
   report: Report;

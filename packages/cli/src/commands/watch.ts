@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core/plural";
+import { firstOf, plural } from "@fieldwork/core/plural";
 import type { RunEvent } from "@fieldwork/engine/run/run";
 import { type WatchOptions, watch } from "@fieldwork/engine/watch/watch";
 import type { WatchEvent } from "@fieldwork/engine/watch/watching-run";
@@ -52,9 +52,8 @@ function render(event: Told): string {
       return `${bold(`Watching ${what}`)} in run ${event.run} ${dim(event.reason ? `(new, because ${event.reason})` : "(Ctrl-C stops)")}`;
     }
     case "saved": {
-      const [first, ...more] = event.files;
       return lines(
-        first && dim(`Saved ${first}${more.length > 0 ? ` and ${more.length} more` : ""}`),
+        event.files.length > 0 && dim(`Saved ${firstOf(event.files)}`),
         ...event.problems.slice(0, 20).map(renderProblem),
       );
     }

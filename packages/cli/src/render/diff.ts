@@ -8,7 +8,7 @@ import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from 
 const CONTEXT_WORDS = 6;
 
 /** The changed words, marked as git marks them, with a few of their neighbours. */
-export function renderWords(changes: readonly WordChange[]): string {
+function renderWords(changes: readonly WordChange[]): string {
   const shown = changes.map(({ op, text }, at) => {
     if (op !== "keep") return op === "add" ? green(`{+${text}+}`) : red(`[-${text}-]`);
     const words = text.split(/(?<=\s)(?=\S)/);

@@ -97,7 +97,7 @@ export function renderCreation(creation: Creation & RunResult, told: ReadonlySet
   );
 }
 
-export function renderDue({ kind, patterns, group, record }: Due): string {
+function renderDue({ kind, patterns, group, record }: Due): string {
   const subject = group ? `The group ${group} (${patterns.join(", ")})` : patterns.join(", ");
   return `${subject} is due for ${kind}: ${recordInWords(record)}.`;
 }

@@ -14,7 +14,7 @@ const LEADS: Record<PolicyFinding["code"], string> = {
   unreadable: "cannot be read",
 };
 
-export function headlineOf({ code, policy, other, line, file }: PolicyFinding): string {
+function headlineOf({ code, policy, other, line, file }: PolicyFinding): string {
   const against = other ?? (code === "unconstitutional" ? "the constitution" : "");
   return `${line ? `${file}:${line}` : policy} ${LEADS[code]} ${against}`.trimEnd();
 }

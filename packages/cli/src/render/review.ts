@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core/plural";
+import { firstOf, plural } from "@fieldwork/core/plural";
 import type { Outlook, Review, ShownFinding } from "@fieldwork/engine/review/review";
 import { renderEvidence } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";
@@ -104,8 +104,7 @@ export function renderDropped(dropped: Outlook["dropped"]): string {
 export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: Review): string {
   if (!outlook) return "";
   const { notes, dropped, problems, conflicts, policies } = outlook;
-  const listed = (paths: string[]): string =>
-    `${paths.slice(0, 5).join(", ")}${paths.length > 5 ? ` and ${paths.length - 5} more` : ""}`;
+  const listed = (paths: string[]): string => firstOf(paths, 5);
   return paragraphs(
     uncommitted.length > 0 &&
       wrapped(

@@ -12,7 +12,7 @@ import { type Workspace, workspacePath } from "../workspace.ts";
 import { bearingOn, wordsOf } from "./bearing.ts";
 import { excerpt, Sight } from "./sight.ts";
 
-export const DEFAULT_BUDGET = 2000;
+const DEFAULT_BUDGET = 2000;
 const LEAST_BUDGET = 100;
 /** English has about four bytes a token. Three leaves room for ids, code and other scripts. */
 const BYTES_A_TOKEN = 3;

@@ -1,18 +1,12 @@
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "@fieldwork/core/fingerprint";
+import { jsonIn } from "@fieldwork/core/json";
+import { namesIn, textIn } from "@fieldwork/store/disk";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Step } from "@fieldwork/tripwires/evidence";
 import { findLoop, isFailure } from "@fieldwork/tripwires/loops";
+import * as z from "zod/mini";
 
 /** Enough for the longest cycle to come round three times. */
 const STEPS_KEPT = 800;
@@ -21,7 +15,12 @@ const NUDGES = { failing: 1, other: 5 };
 const ENDS_CHARS = 150;
 const KEPT_MS = 7 * 24 * 3600 * 1000;
 
-type Line = Step | { nudged: string } | { stopped: string };
+const lineSchema = z.union([
+  z.object({ action: z.string(), observation: z.string() }),
+  z.object({ nudged: z.string() }),
+  z.object({ stopped: z.string() }),
+]);
+type Line = z.infer<typeof lineSchema>;
 
 /** Both ends of a long text, where a command and its verdict stand, and a hash of it all. */
 const clipped = (text: string): string =>
@@ -79,7 +78,9 @@ export class Session {
     const all = join(this.#folder, "..");
     const isOld = (folder: string): boolean =>
       Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEPT_MS;
-    const old = (existsSync(all) ? readdirSync(all) : []).map((name) => join(all, name)).filter(isOld);
+    const old = namesIn(all)
+      .map((name) => join(all, name))
+      .filter(isOld);
     for (const folder of [this.#folder, ...old]) rmSync(folder, { recursive: true, force: true });
   }
 
@@ -88,12 +89,10 @@ export class Session {
     appendFileSync(this.#file, `${JSON.stringify(line)}\n`);
   }
 
-  /** The last line may be one that a parallel hook is still writing. */
+  /** The last line may be one that a parallel hook is still writing, and a hook that was killed leaves a torn one. */
   #lines(): Line[] {
-    const text = existsSync(this.#file) ? readFileSync(this.#file, "utf8") : "";
-    return text
+    return textIn(this.#file)
       .split("\n")
-      .slice(0, -1)
-      .map((line) => JSON.parse(line));
+      .flatMap((text) => z.safeParse(lineSchema, jsonIn(text)).data ?? []);
   }
 }

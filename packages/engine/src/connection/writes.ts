@@ -6,6 +6,7 @@ import { isEntrenched } from "@fieldwork/governance/policy/approval";
 import { termsOf, violation } from "@fieldwork/governance/policy/terms";
 import type { Layout } from "@fieldwork/store/layout";
 import { scopeAround } from "../files/attachments.ts";
+import { isRulePath } from "../policy/gate.ts";
 import { pathRule } from "../policy/paths.ts";
 import { readRulebook } from "../policy/rulebook.ts";
 import { scopeRule } from "../policy/scopes.ts";
@@ -25,7 +26,7 @@ function landing(path: string, links = 0): string {
 /** Other tools' files may lie beside the policies. Case is ignored, as it is on many disks. */
 function isGoverning(path: string, layout: Layout): boolean {
   const lower = path.replace(/^(?:policies|fields\/agents)\//i, (folder) => folder.toLowerCase());
-  return isEntrenched(lower) || (/^(?:policies|fields\/agents)\//.test(lower) && layout.slotOf(lower) !== undefined);
+  return isEntrenched(lower) || (isRulePath(lower) && layout.slotOf(lower) !== undefined);
 }
 
 /** Refuses if the policies keep this agent from one of these files. What lies outside the repository is not theirs to govern. */

@@ -74,7 +74,7 @@ function chunkChange({ before, after }: Change<Chunk>): ChunkChange[] {
 /** Past this many differing words the two texts have little in common, and comparing on would take quadratic time. */
 const MAX_WORD_EDITS = 2000;
 
-export function wordChanges(before: string, after: string): WordChange[] {
+function wordChanges(before: string, after: string): WordChange[] {
   const parts = diffWordsWithSpace(before, after, { maxEditLength: MAX_WORD_EDITS });
   if (!parts)
     return [

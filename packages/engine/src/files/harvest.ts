@@ -1,5 +1,6 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { firstOf } from "@fieldwork/core/plural";
 import { Transition } from "@fieldwork/core/transition";
 import { isRegular, type TreeChange } from "@fieldwork/store/git/objects";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
@@ -114,8 +115,8 @@ export class Harvest {
     const versions = new Map(group.map(({ path, version }) => [path, version]));
     if (this.#sparesScopes && group.some(({ after }) => !after) && this.#endsGrantedScope(versions))
       return new FieldworkError("VALIDATION_ERROR", "It would leave a granted scope empty.");
-    const [{ path: first = "", before, after } = {}] = group;
-    const subject = `${!after ? "Remove" : before ? "Edit" : "Add"} ${first}${group.length > 1 ? ` and ${group.length - 1} more` : ""}`;
+    const [{ before, after } = {}] = group;
+    const subject = `${!after ? "Remove" : before ? "Edit" : "Add"} ${firstOf(group.map(({ path }) => path))}`;
     try {
       this.#dispatch.wrote(run.shared.write(member, versions, { subject }));
     } catch (error) {

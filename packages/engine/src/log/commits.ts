@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { textIn } from "@fieldwork/store/disk";
 import { type LoggedCommit, readLog } from "@fieldwork/store/git/log";
 import type { Repository } from "@fieldwork/store/git/repository";
 
@@ -35,8 +35,7 @@ export class Commits {
 
 /** The oldest commits of a shallow clone. Each seems to add every file, which its author did not. */
 export function shallowEnds({ commonDir }: Repository): Set<string> {
-  const file = join(commonDir, "shallow");
-  return new Set(existsSync(file) ? readFileSync(file, "utf8").split("\n") : []);
+  return new Set(textIn(join(commonDir, "shallow")).match(/\S+/g));
 }
 
 /** Merges are left out: what they bring is told by the commits that made it, with their own authors. */

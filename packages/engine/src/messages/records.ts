@@ -1,3 +1,4 @@
+import { jsonIn } from "@fieldwork/core/json";
 import { readLedger } from "@fieldwork/store/git/ledger";
 import type { Repository } from "@fieldwork/store/git/repository";
 import * as z from "zod/mini";
@@ -15,11 +16,7 @@ export const recordText = (record: object): string => `${JSON.stringify(record, 
 
 /** The ledger only gains records, so one that cannot be read must not stop the others from counting. */
 export async function readRecords<T>(repository: Repository, folder: string, schema: z.ZodMiniType<T>): Promise<T[]> {
-  return [...(await readLedger(repository, folder)).values()].flatMap((bytes) => {
-    try {
-      return z.safeParse(schema, JSON.parse(bytes.toString())).data ?? [];
-    } catch {
-      return [];
-    }
-  });
+  return [...(await readLedger(repository, folder)).values()].flatMap(
+    (bytes) => z.safeParse(schema, jsonIn(bytes.toString())).data ?? [],
+  );
 }

@@ -9,6 +9,7 @@ import { profileOf } from "@fieldwork/governance/patterns/profile";
 import { recordInWords, recordOf } from "@fieldwork/governance/patterns/record";
 import { againstPattern, type Terms } from "@fieldwork/governance/policy/terms";
 import type { Models } from "@fieldwork/models/models";
+import { withLineFeeds } from "@fieldwork/store/format/text";
 import { ownList } from "../settings.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Finder } from "./finder.ts";
@@ -78,7 +79,7 @@ async function inCollection({ workspace, instruction, models, terms }: Search, s
   const { found } = await withSource(workspace.cwd, source, readPatternsAt);
   const files = new Map(found.filter(({ name }) => !againstPattern(terms, name)).map((each) => [each.name, each]));
   const all = [...files.values()].map(({ name, content }) => {
-    const { keys, text } = partsOf(content(name).replace(/\r\n?/g, "\n"));
+    const { keys, text } = partsOf(withLineFeeds(content(name)));
     return profileOf(readPattern(name, { ...keys, text }));
   });
   const likely = new Set((await new Matcher(all).rank(instruction, { limit: MOST_EMBEDDED })).map(({ name }) => name));

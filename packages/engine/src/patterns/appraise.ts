@@ -9,7 +9,7 @@ import { readRulebook, requireAgent } from "../policy/rulebook.ts";
 import { requireEnded } from "../review/accept.ts";
 import { requireTarget, type Target } from "../review/locate.ts";
 import { startOf } from "../run/record.ts";
-import { type ModelChoice, unrecordedModels } from "../unrecorded.ts";
+import { type ModelChoice, withModels } from "../unrecorded.ts";
 import type { Workspace } from "../workspace.ts";
 import { outcomesOf, readHistory, type Use } from "./history.ts";
 import { addPatternRecord } from "./ledger.ts";
@@ -57,14 +57,11 @@ async function askModel(
     `# Pattern\n${quoted(steps.slice(0, SHOWN_CHARS))}`,
     `# Changes\n${quoted(diff.slice(0, SHOWN_CHARS) || "None.")}${diff.length > SHOWN_CHARS ? "\nThe rest is cut off." : ""}`,
   ].join("\n\n");
-  const { models } = unrecordedModels(workspace, options);
-  try {
+  return withModels(workspace, options, async (models) => {
     const system = `${policies}\n\n${REVIEWING}`.trim();
     const { value, model } = await models.complete({ system, prompt, schema: z.toJSONSchema(opinion) });
     return { ...opinion.parse(value), model };
-  } finally {
-    await models.close();
-  }
+  });
 }
 
 /** Records another agent's review of the work that a pattern gave. */

@@ -1,6 +1,6 @@
 import type { Matcher } from "@fieldwork/governance/patterns/matcher";
 import type { Pattern } from "@fieldwork/governance/patterns/pattern";
-import { unrecordedModels } from "../unrecorded.ts";
+import { withModels } from "../unrecorded.ts";
 import type { Workspace } from "../workspace.ts";
 import { openFinder } from "./finder.ts";
 import type { MatchOptions } from "./match.ts";
@@ -26,8 +26,7 @@ export async function findDuplicates(
   workspace: Workspace,
   options: MatchOptions,
 ): Promise<{ duplicates: Duplicate[] }> {
-  const { models } = unrecordedModels(workspace, options);
-  try {
+  return withModels(workspace, options, async (models) => {
     const { matcher } = await openFinder(
       workspace.repository,
       await workspace.store.working(),
@@ -40,7 +39,5 @@ export async function findDuplicates(
         matcher.profiles.map(({ pattern }) => pattern),
       ),
     };
-  } finally {
-    await models.close();
-  }
+  });
 }

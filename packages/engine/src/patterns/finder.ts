@@ -4,6 +4,7 @@ import { isInLibrary, type Pattern } from "@fieldwork/governance/patterns/patter
 import { profileOf } from "@fieldwork/governance/patterns/profile";
 import { againstPattern, type Rulebook, type Terms } from "@fieldwork/governance/policy/terms";
 import type { Models } from "@fieldwork/models/models";
+import { withLineFeeds } from "@fieldwork/store/format/text";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { State } from "@fieldwork/store/store";
 import { type Decision, decideThreshold, type Factor } from "@fieldwork/tripwires/confidence";
@@ -43,7 +44,7 @@ export function instructionFrom(typed: string): string {
     throw new FieldworkError("INVALID_REQUEST", `An instruction has at most ${MOST_CHARS} characters.`, {
       hint: "Put the material in a note, and say in the instruction what to do with it.",
     });
-  const text = typed.replace(/\r\n?/g, "\n").normalize().trim();
+  const text = withLineFeeds(typed).normalize().trim();
   if (text === "") throw new FieldworkError("USAGE", "The instruction is empty.", { hint: "Say what is to be done." });
   return text;
 }

@@ -9,7 +9,7 @@ import { isData } from "@fieldwork/store/format/yaml";
 import * as z from "zod";
 import { type PolicyDraft, type Proposed, proposePolicy } from "../policy/propose.ts";
 import { completes } from "../run/models.ts";
-import { unrecordedModels } from "../unrecorded.ts";
+import { withModels } from "../unrecorded.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Due, dueIn, dueOf } from "./due.ts";
 import { type History, outcomesOf, readHistory } from "./history.ts";
@@ -43,11 +43,10 @@ async function recordsOf({ store, repository }: Workspace): Promise<{ library: L
 /** A model generalises. Without one, the rule can only be to follow what has worked. */
 async function ruleFor(workspace: Workspace, patterns: readonly Pattern[], options: GraduateOptions): Promise<string> {
   if (options.rule !== undefined) return options.rule;
-  const { models, backend } = unrecordedModels(workspace, options);
-  const names = patterns.map(({ name }) => name);
-  if (!completes(backend))
-    return `Follow the pattern ${new Intl.ListFormat("en", { type: "disjunction" }).format(names)} in every task that it fits.`;
-  try {
+  return withModels(workspace, options, async (models, backend) => {
+    const names = patterns.map(({ name }) => name);
+    if (!completes(backend))
+      return `Follow the pattern ${new Intl.ListFormat("en", { type: "disjunction" }).format(names)} in every task that it fits.`;
     const prompt = patterns.map(
       ({ name, description, text }) => `# ${name}\n${quoted(`${description}\n\n${text.slice(0, 6000)}`)}`,
     );
@@ -57,9 +56,7 @@ async function ruleFor(workspace: Workspace, patterns: readonly Pattern[], optio
       schema: z.toJSONSchema(generalised),
     });
     return lineOf(generalised.parse(value).rule);
-  } finally {
-    await models.close();
-  }
+  });
 }
 
 async function asPolicy(

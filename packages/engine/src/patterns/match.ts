@@ -1,8 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Query } from "@fieldwork/governance/patterns/matcher";
 import { patternFile } from "@fieldwork/governance/patterns/pattern";
 import { type Party, termsOf } from "@fieldwork/governance/policy/terms";
+import { namesIn } from "@fieldwork/store/disk";
 import { LEDGER } from "@fieldwork/store/git/ledger";
 import { Repository } from "@fieldwork/store/git/repository";
 import type { State } from "@fieldwork/store/store";
@@ -46,16 +46,12 @@ export function settingOf(workspace: Workspace, state: State, { field, path, lim
   };
 }
 
-function filesIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder) : [];
-}
-
 /** All that a match rests on: the patterns, the agents, the policies and the ledger. */
 function freshnessOf({ root, commonDir, gitDir }: Repository): Freshness {
   const folders = ["policies", "fields/agents"].map((folder) => join(root, folder));
-  const rules = folders.flatMap((folder) => filesIn(folder).map((name) => join(folder, name)));
+  const rules = folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
   const refs = [join(commonDir, "refs/heads", LEDGER), join(commonDir, "packed-refs"), join(gitDir, "logs/HEAD")];
-  const patterns = filesIn(join(root, "patterns")).map((name) => join(root, patternFile(name)));
+  const patterns = namesIn(join(root, "patterns")).map((name) => join(root, patternFile(name)));
   return new Freshness([join(root, "patterns"), ...folders, ...refs], [...rules, ...patterns]);
 }
 
@@ -100,7 +96,7 @@ export class Matching {
       const { repository, store } = workspace;
       this.#models ??= unrecordedModels(workspace, options).models;
       // The model loads on its own thread while the library is read. If that fails, so does the first real call.
-      if (filesIn(join(repository.root, "patterns")).length > 0) this.#models.embed([]).catch(() => undefined);
+      if (namesIn(join(repository.root, "patterns")).length > 0) this.#models.embed([]).catch(() => undefined);
       const [state, book, standing] = await Promise.all([
         store.working(),
         readRulebook(workspace),

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Meanings } from "@fieldwork/governance/patterns/matcher";
 import { meaningOf, type Profile, textsOf } from "@fieldwork/governance/patterns/profile";
 import type { Models } from "@fieldwork/models/models";
+import { replaceFile } from "@fieldwork/store/disk";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { randomName } from "@fieldwork/store/names";
 
 /** Part of the file's name. Raise it whenever `meaningOf` would give another vector for the same texts. */
 const VERSION = 1;
@@ -40,14 +40,10 @@ function writeVectors(file: string, vectors: readonly [string, Float32Array][]):
       Buffer.from(buffer, byteOffset, byteLength),
     ]),
   );
-  const draft = `${file}.${randomName(8)}`;
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(draft, Buffer.concat([hashOf(rows), rows]));
-    renameSync(draft, file);
+    replaceFile(file, Buffer.concat([hashOf(rows), rows]));
   } catch {
     // Where the git directory is read-only or full, the next command works them out again.
-    rmSync(draft, { force: true });
   }
 }
 

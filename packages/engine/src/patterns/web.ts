@@ -1,4 +1,5 @@
 import { messageOf } from "@fieldwork/core/errors";
+import { jsonIn } from "@fieldwork/core/json";
 import * as z from "zod";
 
 export interface Hit {
@@ -35,11 +36,9 @@ async function bodyOf(response: Response): Promise<string> {
 const plain = (html: string | null | undefined): string => (html ?? "").slice(0, 2000).replace(/<\/?\w[^<>]*>/g, "");
 
 function hitsIn(body: string): z.infer<typeof hits> {
-  try {
-    return reply.parse(JSON.parse(body));
-  } catch {
-    throw new Error("its reply is not JSON with `results`, `web.results` or `items`");
-  }
+  const { data } = reply.safeParse(jsonIn(body));
+  if (data) return data;
+  throw new Error("its reply is not JSON with `results`, `web.results` or `items`");
 }
 
 /**

@@ -3,8 +3,9 @@ import { previewMerge } from "@fieldwork/store/git/merge";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Target } from "../review/locate.ts";
 import type { AcceptPlan } from "../review/plan.ts";
+import type { ModelChoice } from "../unrecorded.ts";
 import type { Workspace } from "../workspace.ts";
-import type { ModelOptions, PolicyFinding } from "./review.ts";
+import type { PolicyFinding } from "./review.ts";
 import { workingChanges } from "./working.ts";
 
 /** What carrying out a plan would do under `policies/`: the person's notes first, then the merge or the replay. */
@@ -88,7 +89,7 @@ export async function policyOutlook(
   workspace: Workspace,
   target: Target,
   plan: AcceptPlan,
-  options: ModelOptions,
+  options: ModelChoice,
 ): Promise<PolicyOutlook | undefined> {
   const changes = await changesBy(workspace, target, plan);
   if (changes.length === 0) return undefined;

@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
+import { errorIn, type Problem } from "@fieldwork/core/errors";
 import {
   APPROVALS,
   APPROVERS,
@@ -24,16 +24,6 @@ export interface Amendment {
   /** What a person types after `policy approve` to approve it. By default, the file. */
   target?: string;
 }
-
-const problem = (code: string, file: string, message: string, hint: string): Problem => ({
-  severity: "error",
-  code,
-  message,
-  file,
-  line: 1,
-  column: 1,
-  hint,
-});
 
 /** The approvals that the change brings along, and those of the checked-out branch, less any that a dispatch wrote. */
 async function offeredFor(
@@ -62,7 +52,7 @@ async function listFault(repository: Repository, { path, after }: TreeChange): P
   const bad = signersIn(list?.toString() ?? "").find((line) => !isSignerLine(line));
   if (bad === undefined) return [];
   const hint = "Write one approver a line: `name@example.com ssh-ed25519 AAAA...`.";
-  return [problem("invalid-approvers", path, `"${bad.slice(0, 40)}" is no SSH public key.`, hint)];
+  return [errorIn("invalid-approvers", path, `"${bad.slice(0, 40)}" is no SSH public key.`, hint)];
 }
 
 /** What keeps a change of the constitution, or of who may approve it, out of a branch. */
@@ -72,7 +62,7 @@ export async function amendmentProblems(repository: Repository, amendment: Amend
   const problems = changes
     .filter(({ path, before }) => isApprovalRecord(path) && before)
     .map(({ path }) =>
-      problem(
+      errorIn(
         "approval-changed",
         path,
         "An approval is never changed or removed.",
@@ -85,7 +75,7 @@ export async function amendmentProblems(repository: Repository, amendment: Amend
   const entrenched = touched.filter(({ path }) => path.startsWith("policies/"));
   for (const { path } of touched.filter((change) => !entrenched.includes(change) && !change.before)) {
     const message = "Where a disk ignores case, this lands in policies/ and amends the constitution.";
-    problems.push(problem("unapproved-amendment", path, message, "Give the file or its folder another name."));
+    problems.push(errorIn("unapproved-amendment", path, message, "Give the file or its folder another name."));
   }
   if (entrenched.length === 0) return problems;
 
@@ -116,7 +106,7 @@ export async function amendmentProblems(repository: Repository, amendment: Amend
         : `no person has approved ${after ? "exactly this content" : "that"}`;
     const command = `fieldwork policy approve ${target ?? (path === APPROVERS ? "approvers" : "constitution")}`;
     const hint = `${signers.length > 0 ? "An approver" : "A person"} reads the change, then runs \`${command}\`.`;
-    problems.push(problem("unapproved-amendment", path, `This ${done}, and ${fault}.`, hint));
+    problems.push(errorIn("unapproved-amendment", path, `This ${done}, and ${fault}.`, hint));
   }
   return problems;
 }

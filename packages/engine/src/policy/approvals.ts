@@ -1,3 +1,4 @@
+import { jsonIn } from "@fieldwork/core/json";
 import { APPROVALS, APPROVERS, type Approval, approvalSchema } from "@fieldwork/governance/policy/approval";
 import type { LoggedCommit } from "@fieldwork/store/git/log";
 import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
@@ -12,14 +13,6 @@ export function contentOf(blob: Blob | undefined): string | null {
 
 export const isDispatchCommit = ({ author }: LoggedCommit): boolean => author.email === "dispatch@fieldwork.invalid";
 
-function parse(bytes: Buffer | undefined): Approval | undefined {
-  try {
-    return z.safeParse(approvalSchema, JSON.parse(bytes?.toString() ?? "")).data;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The approvals among these changes, each with the change that holds it. A record that cannot be read approves nothing. */
 export async function approvalsIn<Change extends TreeChange>(
   repository: Repository,
@@ -31,7 +24,7 @@ export async function approvalsIn<Change extends TreeChange>(
     records.map(({ after }) => after?.id ?? ""),
   );
   return records.flatMap((change, at) => {
-    const approval = parse(contents[at]);
+    const approval = z.safeParse(approvalSchema, jsonIn(contents[at]?.toString() ?? "")).data;
     return approval ? { ...approval, change } : [];
   });
 }

@@ -9,15 +9,16 @@ import { createPatch } from "diff";
 import { oneLine } from "../describe.ts";
 import { recordText } from "../messages/records.ts";
 import { saveFiles } from "../person/edit.ts";
+import type { ModelChoice } from "../unrecorded.ts";
 import type { Workspace } from "../workspace.ts";
 import { approvalsAt, contentOf, isAuthentic, signersAt } from "./approvals.ts";
 import { awaiting, type Candidate, findCandidate, noSuchCandidate } from "./candidates.ts";
 import { requireNoDispatch } from "./person.ts";
-import { examineChanges, type ModelOptions, type PolicyFinding } from "./review.ts";
+import { examineChanges, type PolicyFinding } from "./review.ts";
 import { isKeyText, ownKey, sign, signerOf } from "./signatures.ts";
 import { standingAt } from "./unapproved.ts";
 
-export interface ApproveOptions extends ModelOptions {
+export interface ApproveOptions extends ModelChoice {
   /** An SSH key to sign with. By default, the one that git signs with. */
   key?: string;
   staged?: boolean;

@@ -73,7 +73,7 @@ async function byName(workspace: Workspace, typed: string, staged: boolean): Pro
 }
 
 /** The policies that `tip` has changed since `start`, as they would be once merged into `base`. */
-export async function onBranch(
+async function onBranch(
   workspace: Workspace,
   base: string | undefined,
   start: string | undefined,

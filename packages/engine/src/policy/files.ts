@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
+import { errorIn, type Problem } from "@fieldwork/core/errors";
 import { type Entry, type FileRecord, KEY, lastSegment, type Records } from "@fieldwork/core/record";
 import { type Agent, readAgent } from "@fieldwork/governance/agents/agent";
 import { type Policy, readPolicy } from "@fieldwork/governance/policy/policy";
@@ -33,7 +33,7 @@ export const agentEntries = (records: Records): Entry[] =>
 export type Unreadable = Problem & { key?: string };
 
 function problemOf(code: string, file: string, { key, message }: Fault): Unreadable {
-  return { severity: "error", code, message, file, line: 1, column: 1, key };
+  return { ...errorIn(code, file, message), key };
 }
 
 export function policyFrom({ record, body }: Entry): { policy: Policy } | { problem: Unreadable } {

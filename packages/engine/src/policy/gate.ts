@@ -4,6 +4,10 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import type { State } from "@fieldwork/store/store";
 import type { Change } from "../unindexed.ts";
 
+/** Whether a path lies where the policies and the agents do. */
+export const isRulePath = (path: string): boolean => /^(?:policies|fields\/agents)\//.test(path);
+
+/** The same on a disk that ignores case, with the folders themselves, which a symlink could replace. */
 const GOVERNED = /^(?:policies|fields\/agents)(?:\/|$)/i;
 
 /**

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { namesIn } from "@fieldwork/store/disk";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { type Lock, tryLock } from "@fieldwork/store/lock";
 
@@ -38,7 +39,7 @@ export function requireNoDispatch(repository: Repository): void {
       `This is being run by the dispatch ${dispatch}, and only a person can do it.`,
     );
   const folder = folderOf(repository);
-  const marks = existsSync(folder) ? readdirSync(folder) : [];
+  const marks = namesIn(folder);
   const above = marks.length > 0 ? ancestors() : [];
   for (const mark of marks) {
     const [pid = "", run] = mark.split(".");

@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
+import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import { isGlob } from "@fieldwork/governance/policy/rules";
@@ -10,12 +10,8 @@ import { agentEntries, agentFrom, located, policyEntries, policyFrom, type Unrea
 import { readRulebook, unknownPolicy } from "./rulebook.ts";
 
 const warning = (code: string, file: string, message: string): Problem => ({
+  ...errorIn(code, file, message),
   severity: "warning",
-  code,
-  message,
-  file,
-  line: 1,
-  column: 1,
 });
 
 /** A file that cannot be parsed at all is reported by the field's own validation. */

@@ -7,9 +7,10 @@ import { readWorkingFile } from "@fieldwork/store/git/checkout";
 import { comparerOf } from "../compare.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { run } from "../run/run.ts";
+import type { ModelChoice } from "../unrecorded.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Existing, fileOf, type PolicyDraft } from "./draft.ts";
-import { everyPolicy, examineProposed, type ModelOptions } from "./review.ts";
+import { everyPolicy, examineProposed } from "./review.ts";
 import { readRulebook } from "./rulebook.ts";
 
 export type { PolicyDraft };
@@ -57,7 +58,7 @@ export async function proposeFrom(dispatch: Dispatch, draft: PolicyDraft, compar
 export async function proposePolicy(
   workspace: Workspace,
   draft: PolicyDraft,
-  { model, by, onEvent }: ModelOptions & { by?: string },
+  { model, by, onEvent }: ModelChoice & { by?: string },
 ): Promise<Proposed & { run: { id: string; branch: string } }> {
   const book = await readRulebook(workspace);
   requireReadable(book);

@@ -5,10 +5,10 @@ import type { Compare } from "@fieldwork/governance/policy/conflicts";
 import { type Examination, examine, type PolicyFinding } from "@fieldwork/governance/policy/examine";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import type { Rulebook } from "@fieldwork/governance/policy/terms";
-import type { ModelEvent } from "@fieldwork/models/models";
 import { decode } from "@fieldwork/store/format/text";
 import { readCapped, readWorkingFile } from "@fieldwork/store/git/checkout";
 import type { TreeChange } from "@fieldwork/store/git/objects";
+import type { ModelChoice } from "../unrecorded.ts";
 import { stateAt, type Workspace } from "../workspace.ts";
 import { findCandidate, noSuchCandidate } from "./candidates.ts";
 import { fileOf, type PolicyDraft } from "./draft.ts";
@@ -16,11 +16,6 @@ import { isPolicyFile, policyFrom } from "./files.ts";
 import { readRulebook } from "./rulebook.ts";
 
 export type { PolicyFinding };
-
-export interface ModelOptions {
-  model?: string;
-  onEvent?(event: ModelEvent): void;
-}
 
 export interface PolicyReview extends Examination {
   /** The ids of the policies that were examined. */
@@ -75,7 +70,7 @@ export async function examineProposed(
 
 async function withJudge<T>(
   workspace: Workspace,
-  options: ModelOptions,
+  options: ModelChoice,
   work: (compare: Compare) => Promise<T>,
 ): Promise<T> {
   return (await import("../compare.ts")).withComparer(workspace, options, work);
@@ -85,7 +80,7 @@ async function withJudge<T>(
 export async function examineChanges(
   workspace: Workspace,
   changes: readonly TreeChange[],
-  options: ModelOptions,
+  options: ModelChoice,
 ): Promise<PolicyReview> {
   const { store } = workspace;
   const [book, entries] = await Promise.all([readRulebook(workspace), store.entriesOf(store.layout, changes)]);
@@ -118,7 +113,7 @@ export async function examineAll(
 
 export async function reviewPolicies(
   workspace: Workspace,
-  options: ModelOptions & { at?: string },
+  options: ModelChoice & { at?: string },
 ): Promise<PolicyReview> {
   const book = await readRulebook(
     workspace,
@@ -144,7 +139,7 @@ export function draftFile({ cwd }: Pick<Workspace, "cwd">, typed: string): strin
 export async function checkPolicy(
   workspace: Workspace,
   draft: PolicyDraft,
-  options: ModelOptions,
+  options: ModelChoice,
 ): Promise<PolicyReview> {
   const typed = draft.text;
   const candidate = /\n/.test(typed) || typed.length > 1024 ? undefined : await findCandidate(workspace, typed);

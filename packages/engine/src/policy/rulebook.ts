@@ -1,7 +1,7 @@
 import { lstatSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { compareText } from "@fieldwork/core/chunk";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { errorIn, FieldworkError } from "@fieldwork/core/errors";
 import type { Entry } from "@fieldwork/core/record";
 import type { Agent } from "@fieldwork/governance/agents/agent";
 import { isEntrenched, standingFor } from "@fieldwork/governance/policy/approval";
@@ -22,6 +22,7 @@ import {
   policyFrom,
   type Unreadable,
 } from "./files.ts";
+import { isRulePath } from "./gate.ts";
 import { readRemembered } from "./guidelines.ts";
 import { standingAt } from "./unapproved.ts";
 import { workingChanges } from "./working.ts";
@@ -43,7 +44,7 @@ async function unapprovedEdits(workspace: Workspace, dirty: readonly string[]): 
 async function governingState({ store, repository }: Workspace): Promise<State> {
   const { layout, status } = store;
   const state = await store.at(status.head, layout);
-  const paths = status.dirty.filter((path) => /^(?:policies|fields\/agents)\//.test(path) && layout.slotOf(path));
+  const paths = status.dirty.filter((path) => isRulePath(path) && layout.slotOf(path));
   if (paths.length === 0) return state;
   const { parseFile } = await import("@fieldwork/store/format/parse");
   const read = (path: string, bytes = readWorkingFile(repository, path)): Entry | null =>
@@ -55,13 +56,13 @@ async function governingState({ store, repository }: Workspace): Promise<State> 
 function linkFault(file: string): Unreadable {
   const message = `${file} is a symlink or a submodule, which Fieldwork never follows.`;
   const hint = "Put a copy of what it points to in its place.";
-  return { severity: "error", code: "invalid-policy", message, file, line: 1, column: 1, hint };
+  return errorIn("invalid-policy", file, message, hint);
 }
 
 function lostFault(file: string): Unreadable {
   const message = `An agent changed ${file} without approval, and this clone's history lacks the text that binds.`;
   const hint = `Run \`git fetch --unshallow\`, or \`fieldwork policy approve ${file}\`.`;
-  return { severity: "error", code: "invalid-policy", message, file, line: 1, column: 1, hint };
+  return errorIn("invalid-policy", file, message, hint);
 }
 
 /**
@@ -135,7 +136,7 @@ export async function readRulebook(workspace: Workspace, at?: State): Promise<Ru
 export function unknownPolicy({ name, file }: Agent, id: string): Unreadable {
   const message = `${name} adopts ${id}, which does not exist.`;
   const hint = `Write ${id}.md, or take it out of \`policies\` in ${file}.`;
-  return { severity: "error", code: "unknown-policy", message, file, line: 1, column: 1, key: "policies", hint };
+  return { ...errorIn("unknown-policy", file, message, hint), key: "policies" };
 }
 
 /** The name that a person or a requester means, which must be an agent's. */

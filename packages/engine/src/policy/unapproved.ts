@@ -1,11 +1,11 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { memo } from "@fieldwork/core/memo";
 import { isApprovalRecord, standingFor } from "@fieldwork/governance/policy/approval";
+import { replaceFile } from "@fieldwork/store/disk";
 import { type LoggedCommit, readLog } from "@fieldwork/store/git/log";
 import type { Blob, TreeChange } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { randomName } from "@fieldwork/store/names";
 import * as z from "zod/mini";
 import { approvalsIn, contentOf, isAuthentic, isDispatchCommit, signersAt } from "./approvals.ts";
 import { isAgentsWork, proposalsOf, readBrought } from "./authorship.ts";
@@ -120,10 +120,7 @@ export async function standingAt(repository: Repository, head: string | undefine
   // Fetching the rest of the history changes that answer, and leaves `HEAD` as it is.
   if (standing.lost.length > 0) return standing;
   try {
-    const draft = `${file}.${randomName(8)}`;
-    mkdirSync(repository.localDir, { recursive: true });
-    writeFileSync(draft, JSON.stringify(standing));
-    renameSync(draft, file);
+    replaceFile(file, JSON.stringify(standing));
   } catch {
     // A git directory that cannot be written costs only time.
   }

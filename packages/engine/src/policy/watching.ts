@@ -8,6 +8,7 @@ import type { Invocable } from "../run/invocables.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import type { Grant } from "../run/member.ts";
 import type { WatchEvent } from "../watch/watching-run.ts";
+import { isRulePath } from "./gate.ts";
 import { admitRequest } from "./requests.ts";
 import { everyPolicy, examineAll } from "./review.ts";
 import { STARTER } from "./starter.ts";
@@ -42,7 +43,7 @@ export class RecurringReview {
     was?: string,
     is?: string,
   ): Promise<boolean> {
-    const edits = changes.filter(({ path }) => /^(?:policies|fields\/agents)\//.test(path));
+    const edits = changes.filter(({ path }) => isRulePath(path));
     const cause = JSON.stringify(edits);
     // A file that is kept out of snapshots, as for a credential, looks freshly edited to every new run.
     if (edits.length > 0 && cause !== this.#lastCause) {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Problem } from "@fieldwork/core/errors";
+import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { contentOf } from "@fieldwork/core/fingerprint";
 import { Transition } from "@fieldwork/core/transition";
@@ -112,17 +112,7 @@ async function configProblems({ store, repository }: Workspace, notes: readonly 
   const [committed] = head ? await readObjects(repository, [`${head}:${repository.toGit(CONFIG_FILE)}`]) : [];
   if (committed && isDeepStrictEqual((await store.at(head)).layout.mounts, store.layout.mounts)) return [];
   const message = `${CONFIG_FILE} has uncommitted edits that the findings would depend on.`;
-  return [
-    {
-      severity: "error",
-      code: "uncommitted-config",
-      message,
-      file: CONFIG_FILE,
-      line: 1,
-      column: 1,
-      hint: "Commit it first.",
-    },
-  ];
+  return [errorIn("uncommitted-config", CONFIG_FILE, message, "Commit it first.")];
 }
 
 /** A finding's changes, merged with whatever has happened to the same files since. */

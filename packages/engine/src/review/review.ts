@@ -6,9 +6,9 @@ import type { FindingKind } from "../describe.ts";
 import { type FieldDiff, shapeDifference } from "../diff/shape.ts";
 import type { Evidence } from "../evidence.ts";
 import { type PolicyOutlook, policyOutlook } from "../policy/accepting.ts";
-import type { ModelOptions } from "../policy/review.ts";
 import { noteReview } from "../trips/reviewing.ts";
 import type { Trip } from "../trips/trip.ts";
+import type { ModelChoice } from "../unrecorded.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Finding, readProposal, tally } from "./findings.ts";
 import { requireTarget } from "./locate.ts";
@@ -71,7 +71,7 @@ export interface Review {
   outlook?: Outlook;
 }
 
-export function showFinding({
+function showFinding({
   number,
   id,
   kind,
@@ -147,7 +147,7 @@ export async function outdatedIn({ store }: Workspace, findings: readonly Findin
     .sort((a, b) => a - b);
 }
 
-export async function review(workspace: Workspace, name: string, options: ModelOptions = {}): Promise<Review> {
+export async function review(workspace: Workspace, name: string, options: ModelChoice = {}): Promise<Review> {
   const { repository } = workspace;
   const [target, verdicts] = await Promise.all([requireTarget(repository, name), readVerdicts(repository)]);
   const [proposal, [run], inherited] = await Promise.all([

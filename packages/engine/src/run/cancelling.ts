@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { namesIn } from "@fieldwork/store/disk";
 import type { Repository } from "@fieldwork/store/git/repository";
 
 /**
@@ -34,7 +35,7 @@ export function requestCancelling(repository: Repository, run: string): void {
 export function cancellableRuns(repository: Repository): Map<string, number> {
   const folder = folderOf(repository);
   const runs = new Map<string, number>();
-  for (const run of existsSync(folder) ? readdirSync(folder) : []) {
+  for (const run of namesIn(folder)) {
     try {
       runs.set(run, Number(readFileSync(join(folder, run), "utf8")));
     } catch {

@@ -18,7 +18,7 @@ import { parse as parseToml, TomlError } from "smol-toml";
 const unreadable = (message: string, line?: number): FieldworkError =>
   new FieldworkError("VALIDATION_ERROR", message, { line });
 
-export function readJson(text: string): Record<string, unknown> {
+function readJson(text: string): Record<string, unknown> {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   const [fault] = errors;

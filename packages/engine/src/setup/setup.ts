@@ -10,10 +10,13 @@ import {
 } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { jsonIn } from "@fieldwork/core/json";
 import { SHELL_WORD, shellWord } from "@fieldwork/core/shell";
+import { textIn } from "@fieldwork/store/disk";
 import { decode } from "@fieldwork/store/format/text";
 import { isData } from "@fieldwork/store/format/yaml";
 import type { Repository } from "@fieldwork/store/git/repository";
+import * as z from "zod/mini";
 import type { Launcher } from "../hooks/script.ts";
 import { AGENTS, type AgentName } from "./agents.ts";
 import { setBlock, setJson, setTomlServer, tomlServer, valueAt } from "./edits.ts";
@@ -126,10 +129,7 @@ function editsOf(
 }
 
 /** A file before and after our last edit. If nobody has touched it since, removal gives back its very bytes. */
-interface Undo {
-  before: string | null;
-  after: string;
-}
+const undoSchema = z.object({ before: z.nullable(z.string()), after: z.string() });
 
 const isVacant = (text: string): boolean =>
   /^\uFEFF?\s*(?:\{\s*(?:"version": 1\s*)?\})?\s*$/.test(text) || text.trim() === RULE_HEADER.trim();
@@ -151,15 +151,14 @@ export function setup(
     try {
       const was = existsSync(path) ? decode(readFileSync(path)) : null;
       const mark = was?.startsWith("\uFEFF") ? "\uFEFF" : "";
-      const edited = mark + edits[part](was?.slice(mark.length) ?? "");
-      const undo: Undo | undefined = existsSync(kept) ? JSON.parse(readFileSync(kept, "utf8")) : undefined;
+      const unmarked = was?.slice(mark.length) ?? "";
+      const edited = mark + edits[part](unmarked);
+      const undo = z.safeParse(undoSchema, jsonIn(textIn(kept))).data;
       const differs = edited !== (was ?? "");
       const isAsLeft = undo?.after === was;
       const text = wanted ? edited : isAsLeft ? undo.before : isVacant(edited) ? null : edited;
       // Only a file that had nothing of ours before can be given back whole.
-      const isFirst =
-        editsOf(repository, agent, start, false)[part](was?.slice(mark.length) ?? "") ===
-        (was?.slice(mark.length) ?? "");
+      const isFirst = editsOf(repository, agent, start, false)[part](unmarked) === unmarked;
       return {
         part,
         file,

@@ -1,4 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { firstOf } from "@fieldwork/core/plural";
 import { currentBranch, isOurs, Remote } from "@fieldwork/store/git/remote";
 import { requireEnded } from "../review/accept.ts";
 import { requireTarget } from "../review/locate.ts";
@@ -84,7 +85,7 @@ export async function openRequest(
   if (notes.length > 0 && !consent)
     throw new FieldworkError(
       "POLICY_VIOLATION",
-      `${branch} carries notes that you had not committed: ${notes.slice(0, 5).join(", ")}${notes.length > 5 ? ` and ${notes.length - 5} more` : ""}. Nothing was pushed.`,
+      `${branch} carries notes that you had not committed: ${firstOf(notes, 5)}. Nothing was pushed.`,
       { hint: `Publish them with \`fieldwork pr ${id} --yes\`.`, details: { notes, commits } },
     );
   const [rejection] = await withSharingLock(repository, () => remote.push(new Map([[branch, tip]])));

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { lastSegment } from "@fieldwork/core/record";
+import { namesIn, replaceFile } from "@fieldwork/store/disk";
 import { findIdentity } from "@fieldwork/store/git/commit";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { tryLock } from "@fieldwork/store/lock";
@@ -26,12 +27,6 @@ const POLL_MS = 50;
 
 const folderOf = ({ sharedDir }: Repository): string => join(sharedDir, "thinking");
 
-/** The other process must never read half of it. */
-function publish(file: string, text: string): void {
-  writeFileSync(`${file}.partial`, text);
-  renameSync(`${file}.partial`, file);
-}
-
 /** Hands each remark to `place` until the returned function is called, which takes the last of them too. */
 export function openInbox(
   repository: Repository,
@@ -41,7 +36,7 @@ export function openInbox(
   const folder = folderOf(repository);
   mkdirSync(folder, { recursive: true });
   const lock = tryLock(join(folder, `${run}.owner`));
-  publish(join(folder, `${run}.field`), field);
+  replaceFile(join(folder, `${run}.field`), field);
 
   const answer = async (file: string): Promise<z.infer<typeof reply>> => {
     try {
@@ -55,7 +50,7 @@ export function openInbox(
     for (const name of readdirSync(folder).sort()) {
       if (!name.startsWith(`${run}.`) || !name.endsWith(".remark")) continue;
       const file = join(folder, name);
-      publish(`${file}.reply`, JSON.stringify(await answer(file)));
+      replaceFile(`${file}.reply`, JSON.stringify(await answer(file)));
       rmSync(file, { force: true });
     }
   };
@@ -88,7 +83,7 @@ function isListening(folder: string, run: string): boolean {
 }
 
 function listeners(folder: string): { run: string; field: string }[] {
-  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => {
+  return namesIn(folder).flatMap((name) => {
     const run = name.replace(/\.field$/, "");
     return run !== name && isListening(folder, run) ? { run, field: readFileSync(join(folder, name), "utf8") } : [];
   });
@@ -123,7 +118,7 @@ export async function interject(
   if (others.length > 0) throw new FieldworkError("USAGE", "Several runs are thinking.", { hint: choice });
 
   const file = join(folder, `${target.run}.${Date.now()}-${randomName(6)}.remark`);
-  publish(file, JSON.stringify(said));
+  replaceFile(file, JSON.stringify(said));
   try {
     while (!existsSync(`${file}.reply`) && isListening(folder, target.run)) await sleep(POLL_MS);
     if (!existsSync(`${file}.reply`))

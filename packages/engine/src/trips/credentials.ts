@@ -10,7 +10,7 @@ import { conditionOf, locate } from "@fieldwork/tripwires/wires/credential";
 export type Credentials = (Part<"credentials">[number] & { path: string })[];
 
 /** Editors on Windows save UTF-16, in which every other byte of a token is zero. */
-export const textOf = (content: Uint8Array | string): string =>
+const textOf = (content: Uint8Array | string): string =>
   typeof content === "string" ? content : Buffer.from(content).toString().replaceAll("\0", "");
 
 /** The credentials in these files that the commit `base` does not hold already, in any file. Quoting an old one leaks nothing new. */

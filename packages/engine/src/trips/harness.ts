@@ -11,26 +11,21 @@ import { type Phase, reaches, type Wire } from "@fieldwork/tripwires/wire";
 import { credential } from "@fieldwork/tripwires/wires/credential";
 import type { Versions } from "../run/branches.ts";
 import { commitRecord } from "../run/close.ts";
-import type { Dispatch } from "../run/dispatch.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import type { Member } from "../run/member.ts";
 import { reportPath, runBranch } from "../run/names.ts";
 import { fieldsOf } from "../run/record.ts";
 import { auditRun } from "./audit.ts";
 import { type Credentials, contentsOf, leakRefusal, newCredentials, unruled } from "./credentials.ts";
-import { causeOf, identitiesOf } from "./identity.ts";
 import { inspectLedger, reportCredentials } from "./inspect.ts";
 import { readStanding } from "./ledger.ts";
-import { remember } from "./local.ts";
 import { Monitor } from "./monitor.ts";
 import { counts, respond, rungOf } from "./respond.ts";
+import { codeIn, partiesTo, rememberLaunch, sceneOf } from "./scene.ts";
 import type { Trip } from "./trip.ts";
 import { armedWires, filesBetween, withoutTexts } from "./user-wires.ts";
 
-const COMMITS_SHOWN = 8;
 const MOST_DECISIONS = 500;
-
-const rootOf = (dispatch: Dispatch): Dispatch => (dispatch.parent ? rootOf(dispatch.parent) : dispatch);
 
 /** The wires around one live run: it responds to what they find, and makes the decisions that confidence bears on. */
 export class Harness {
@@ -174,58 +169,21 @@ export class Harness {
 
   async #fire(firing: Firing, evidence: Evidence, phase: Phase, onReport?: (trip: string) => void): Promise<void> {
     const run = this.#run;
-    const { repository, record, writer, settings } = run;
+    const { record, writer } = run;
     const { wire, violation } = firing;
     const key = JSON.stringify([wire.name, violation.condition, violation.dispatches, violation.identities]);
     if (this.#fired.has(key) || !counts(this.standing, firing)) return;
     this.#fired.add(key);
-    const named = run.dispatches.filter(({ member }) => violation.dispatches?.includes(member.id));
-    // The engine's own drift is nobody's fault, and a fault of the whole run is everybody's.
-    const isEngines = wire.name === "code-drift" && named.length === 0;
-    const concerned = named.length > 0 || isEngines ? named : run.dispatches.filter(({ parent }) => !parent);
-    const history = concerned.flatMap((dispatch) => this.monitor.historyOf(dispatch));
-    const commits = concerned
-      .flatMap(({ member }) => writer.history.commitsOf(member.branch).slice(-COMMITS_SHOWN))
-      .sort((a, b) => a.mark - b.mark);
-    const frozen = phase === "run" ? writer.history.commitsOf(runBranch(record.run)).at(-1) : commits.at(-1);
+    const parties = partiesTo(run, firing);
+    const scene = sceneOf(run, parties, phase, evidence);
     const parks = wire.parks && reaches(await rungOf(run, this.standing, firing), "park");
-    const parked = parks && named.filter((dispatch) => dispatch.park(`was parked by the wire ${wire.name}`)).length > 0;
-    const unique = (names: string[]): string[] => [...new Set(names)].sort();
+    const parked = parks && parties.named.filter((each) => each.park(`was parked by the wire ${wire.name}`)).length > 0;
     const { trip, text } = await respond(run, firing, {
-      phase,
-      evidence,
-      run: record.run,
-      fields: unique(concerned.map(({ member }) => member.field)),
-      invocables: unique(concerned.map(({ invocable }) => invocable.name)),
+      ...scene,
+      ...codeIn(run, parties),
       parked: parked || undefined,
-      cause: causeOf(
-        repository,
-        concerned.map(({ invocable }) => invocable),
-      ),
-      identities: identitiesOf(repository, concerned),
-      subject: isEngines
-        ? "the engine"
-        : unique(concerned.map(({ invocable, member }) => `${invocable.name} on ${member.field}`)).join(", "),
-      revision: run.start.head,
-      occurrence: named.map(({ member }) => member.id).join(", ") || record.run,
-      secrets: this.secrets,
-      freeze: async () => {
-        const lines = commits
-          .slice(-COMMITS_SHOWN)
-          .map(async (commit) => `commit ${(await writer.durable(commit)).slice(0, 12)}  ${commit.author.name}`);
-        const [snapshot, ...made] = await Promise.all([run.idOf(frozen), ...lines]);
-        await writer.publish();
-        return { snapshot, history: [...made, ...history] };
-      },
     });
-    const roots = [...new Set(concerned.map(rootOf))];
-    const [first] = roots;
-    if (first) {
-      const { confine, env, paths, folder, talk } = settings;
-      const isGiven = !first.invocable.file && !first.invocable.builtIn;
-      const invocables = isGiven ? first.invocable : roots.map(({ invocable }) => invocable.agent ?? invocable.name);
-      remember(repository, "launch", trip.id, { invocables, grant: first.grant, confine, env, paths, folder, talk });
-    }
+    rememberLaunch(run, parties, trip.id);
     onReport?.(trip.id);
     if (!record.trips?.includes(trip.id)) {
       record.trips = [...(record.trips ?? []), trip.id];

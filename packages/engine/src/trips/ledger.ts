@@ -1,10 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { namesIn, replaceFile, textIn } from "@fieldwork/store/disk";
 import type { Identity } from "@fieldwork/store/git/commit";
 import { appendToLedger, LEDGER, ledgerTips } from "@fieldwork/store/git/ledger";
 import { readLog } from "@fieldwork/store/git/log";
 import { type Blob, isRegular, readObjects, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
+import { isHidden } from "@fieldwork/store/layout";
 import { randomName } from "@fieldwork/store/names";
 import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
 import type { LedgerRecord } from "@fieldwork/tripwires/records";
@@ -32,13 +34,13 @@ export interface TripLedger {
 /** A clone gets its id with its first trip. It lies outside our folder, which people delete to reset the index. */
 export function cloneId({ commonDir }: Repository, create?: "create"): string {
   const file = join(commonDir, "fieldwork-clone");
-  if (create && !existsSync(file)) writeFileSync(file, `clone-${randomName(10)}`);
-  return existsSync(file) ? readFileSync(file, "utf8") : "";
+  if (create && !textIn(file)) replaceFile(file, `clone-${randomName(10)}`);
+  return textIn(file);
 }
 
 function pendingIn(repository: Repository): [string, string][] {
   const folder = pendingFolder(repository);
-  const names = existsSync(folder) ? readdirSync(folder) : [];
+  const names = namesIn(folder).filter((name) => !isHidden(name));
   return names.map((name) => [decodeURIComponent(name), readFileSync(join(folder, name), "utf8")]);
 }
 
@@ -96,8 +98,7 @@ export async function appendRecords(
     await appendToLedger(repository, author, `${message}\n`, [...owed, ...files]);
     await repository.git.run(["update-ref", witnessOf(repository), `refs/heads/${LEDGER}`], { detached: true });
   } catch (error) {
-    mkdirSync(folder, { recursive: true });
-    for (const [path, text] of files) writeFileSync(join(folder, encodeURIComponent(path)), text, { flush: true });
+    for (const [path, text] of files) replaceFile(join(folder, encodeURIComponent(path)), text, { flush: true });
     throw error;
   }
   for (const [path] of owed) rmSync(join(folder, encodeURIComponent(path)), { force: true });

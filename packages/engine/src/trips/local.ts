@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { jsonIn } from "@fieldwork/core/json";
+import { replaceFile, textIn } from "@fieldwork/store/disk";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Invocable } from "../run/invocables.ts";
 import type { RunSettings } from "../run/live-run.ts";
@@ -35,9 +36,7 @@ export function remember<Kind extends keyof Notes>(
   name: string,
   note: Notes[Kind],
 ): void {
-  const file = fileOf(repository, kind, name);
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, JSON.stringify(note));
+  replaceFile(fileOf(repository, kind, name), JSON.stringify(note));
 }
 
 export function recall<Kind extends keyof Notes>(
@@ -45,6 +44,6 @@ export function recall<Kind extends keyof Notes>(
   kind: Kind,
   name: string,
 ): Notes[Kind] | undefined {
-  const file = fileOf(repository, kind, name);
-  return existsSync(file) ? (JSON.parse(readFileSync(file, "utf8") || "null") ?? undefined) : undefined;
+  // Only `remember` writes these files, and only whole.
+  return (jsonIn(textIn(fileOf(repository, kind, name))) ?? undefined) as Notes[Kind] | undefined;
 }

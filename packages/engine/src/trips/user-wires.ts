@@ -13,7 +13,7 @@ import type { Phase, Wire } from "@fieldwork/tripwires/wire";
 import { codeOf } from "./identity.ts";
 import { recall } from "./local.ts";
 
-export const USER_WIRES = "fields/wires";
+const USER_WIRES = "fields/wires";
 
 export interface UserWire extends Wire {
   file: string;

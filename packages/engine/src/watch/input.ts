@@ -1,3 +1,4 @@
+import { firstOf } from "@fieldwork/core/plural";
 import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/store/git/commit";
 import type { TreeChange } from "@fieldwork/store/git/objects";
 import type { Entries } from "@fieldwork/store/store";
@@ -29,10 +30,9 @@ export async function readEdits(
 
 /** Enters edits into a run's field, under the person's own name. */
 export function imposeEdits({ shared, record, quiet }: LiveRun, author: Identity, versions: Versions): void {
-  const [first, ...more] = versions.keys();
-  if (first === undefined) return;
+  if (versions.size === 0) return;
   const trailers = `${SNAPSHOT_TRAILER}: uncommitted\nRun: ${record.run}\n`;
-  const subject = oneLine(`Snapshot ${first}${more.length > 0 ? ` and ${more.length} more` : ""}`, 160);
+  const subject = oneLine(`Snapshot ${firstOf([...versions.keys()])}`, 160);
   shared.impose({ branch: snapshotBranch(record.run), author, trailers }, subject, versions, "input");
   quiet.wrote();
 }

@@ -9,7 +9,7 @@ export interface Move {
   practice: string;
 }
 
-export const MOVES: readonly Move[] = [
+const MOVES: readonly Move[] = [
   {
     name: "find a cause",
     words: "debug diagnose investigate troubleshoot cause fail broken flaky slow crash leak wrong fix repair",

@@ -45,7 +45,7 @@ const Z = 1.645;
 /** The least that the low end must reach. Five successes out of five do, and eight out of nine. */
 export const GRADUATES_FROM = 0.6;
 /** The most that the high end may reach. Three failures out of three do, and six out of seven. */
-export const RETIRES_UNDER = 0.5;
+const RETIRES_UNDER = 0.5;
 
 /** Wilson's score interval, which unlike the normal one holds for a handful of uses and for a rate of 0 or 1. */
 function wilson(successes: number, total: number): TrackRecord["interval"] {

@@ -24,7 +24,7 @@ const MOST_PATHS = 20;
 const CATCH_ALL = /^[*./]*$/;
 
 /** The words of a text that look like paths. A URL is none. */
-export function pathsIn(text: string): string[] {
+function pathsIn(text: string): string[] {
   const words = text.split(/[\s"'`()<>[\],;]+/).filter((word) => word.length < 300 && !word.includes("://"));
   const bare = words.map((word) => word.replace(/(?::\d+)*[.:!?]*$/, "").replaceAll("\\", "/"));
   const paths = bare.filter((word) => /\w\/[\w.]|\w\.[a-z]\w{0,9}$/i.test(word));

@@ -12,7 +12,7 @@ export interface Guideline {
   remembered?: string;
 }
 
-export const PERSON = "a person";
+const PERSON = "a person";
 
 /** Everything that governs a workspace, as it stands. */
 export interface Rulebook {

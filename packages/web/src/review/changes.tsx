@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 
 const shown = (value: unknown): string => (value === undefined ? "nothing" : JSON.stringify(value));
 
-export function ChunkLine({ chunk: { id, spec, body } }: { chunk: Chunk }): JSX.Element {
+function ChunkLine({ chunk: { id, spec, body } }: { chunk: Chunk }): JSX.Element {
   const { text, ...keys } = body;
   const data = { ...keys, ...(Object.keys(spec).length > 0 && { spec }) };
   return (
@@ -16,7 +16,7 @@ export function ChunkLine({ chunk: { id, spec, body } }: { chunk: Chunk }): JSX.
   );
 }
 
-export function PlacementLine({ placement }: { placement: Placement }): JSX.Element {
+function PlacementLine({ placement }: { placement: Placement }): JSX.Element {
   const { chunk_id, scope_id, kind, type, why } = placement;
   return (
     <>
@@ -26,7 +26,7 @@ export function PlacementLine({ placement }: { placement: Placement }): JSX.Elem
   );
 }
 
-export function EditLine({ change: { id, name, spec, keys, text } }: { change: ChunkChange }): JSX.Element {
+function EditLine({ change: { id, name, spec, keys, text } }: { change: ChunkChange }): JSX.Element {
   const values = [...keys, ...(name ? [{ key: "name", ...name }] : []), ...(spec ? [{ key: "spec", ...spec }] : [])];
   return (
     <>
