@@ -1,7 +1,7 @@
-import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import type { Chunk, ScopeResult } from "@fieldwork/core/chunk";
 import { type ErrorCode, FieldworkError } from "@fieldwork/core/errors";
+import { Lines } from "@fieldwork/core/lines";
 import type { ApplyResult, Declaration, Message, Operation, Request, Results } from "@fieldwork/core/protocol";
 
 export type * from "@fieldwork/core/chunk";
@@ -33,12 +33,16 @@ export class Client {
   constructor(dispatchId: string, input: Readable, output: Writable) {
     this.dispatchId = dispatchId;
     this.#output = output;
-    createInterface({ input })
-      .on("line", (line) => {
-        const reply: Reply = JSON.parse(line);
-        this.#waiting.get(reply.id)?.(reply);
+    const lines = new Lines();
+    input
+      .setEncoding("utf8")
+      .on("data", (text: string) => {
+        for (const line of lines.add(text)) {
+          const reply: Reply = JSON.parse(line);
+          this.#waiting.get(reply.id)?.(reply);
+        }
       })
-      .on("close", () => {
+      .on("end", () => {
         const error = { code: "DISPATCH_FAILED", message: "The engine closed the connection." } as const;
         for (const [id, settle] of this.#waiting) settle({ id, error });
       });

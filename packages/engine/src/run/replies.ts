@@ -36,7 +36,7 @@ function bytesOf(chunk: Chunk): Buffer {
 const PART = 1000;
 
 function itemsOf(chunks: readonly Chunk[]): Buffer[] {
-  if (chunks.length <= PART) return [Buffer.concat(chunks.map(bytesOf)).subarray(1)];
+  if (chunks.length <= PART) return chunks.map((chunk, at) => (at > 0 ? bytesOf(chunk) : bytesOf(chunk).subarray(1)));
   return Array.from({ length: Math.ceil(chunks.length / PART) }, (_, part) =>
     Buffer.from((part > 0 ? "," : "") + jsonOf(chunks.slice(part * PART, (part + 1) * PART)).slice(1, -1)),
   );

@@ -2,6 +2,7 @@ import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
+import { Lines } from "@fieldwork/core/lines";
 import { redact } from "@fieldwork/core/secrets";
 import { oneLine } from "../describe.ts";
 import type { InvocableProcess } from "./process.ts";
@@ -114,19 +115,17 @@ function parse(line: string, process: InvocableProcess): { value: unknown } | un
   }
 }
 
-/** The whole lines of each piece of a stream, until it ends or is destroyed. `readline` has no limit on a line. */
+/** The whole lines of each piece of a stream, until it ends or is destroyed. */
 async function* linesOf(stream: Readable, onOverflow: () => void): AsyncGenerator<string[]> {
-  let rest = "";
+  const splitter = new Lines();
   try {
     for await (const text of stream.setEncoding("utf8") as AsyncIterable<string>) {
-      const lines = text.split("\n");
-      lines[0] = rest + lines[0];
-      if ((lines[0]?.length ?? 0) > LIMITS.requestBytes) return onOverflow();
-      rest = lines.pop() ?? "";
+      const lines = splitter.add(text);
+      if ((lines[0] ?? splitter.rest).length > LIMITS.requestBytes) return onOverflow();
       yield lines;
     }
   } catch (error) {
     if (!stream.destroyed) throw error;
   }
-  yield [rest];
+  yield [splitter.rest];
 }
