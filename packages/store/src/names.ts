@@ -1,10 +1,8 @@
-import { randomBytes } from "node:crypto";
-
 /** One case, and no letters that look like digits, so that ids survive any disk and being read aloud. */
 const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 
 export function randomName(length: number): string {
-  return [...randomBytes(length)].map((byte) => ALPHABET[byte % ALPHABET.length]).join("");
+  return [...crypto.getRandomValues(new Uint8Array(length))].map((byte) => ALPHABET[byte % ALPHABET.length]).join("");
 }
 
 const DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;

@@ -71,17 +71,16 @@ export class Store {
         hint: "Run `fieldwork init` to make a workspace.",
       });
     }
-    const index = Index.open(Store.indexFile(repository));
     const configText = bytes.toString();
+    // Git looks at the files while the index opens. Mounted folders are known only after that.
+    const early = /^[^#]*mounts/m.test(configText) ? undefined : checkoutStatus(repository, new Layout({}).roots);
+    early?.catch(() => undefined);
+    const index = Index.open(Store.indexFile(repository));
     const known = index.summary?.configText === configText ? index.summary.config : undefined;
     const config = known ?? (await import("./config.ts")).parseConfig(bytes, repository.prefix);
-    const store = new Store(
-      repository,
-      index,
-      config,
-      configText,
-      await checkoutStatus(repository, new Layout(config.mounts).roots),
-    );
+    const isPlain = early && Object.keys(config.mounts).length === 0;
+    const status = await (isPlain ? early : checkoutStatus(repository, new Layout(config.mounts).roots));
+    const store = new Store(repository, index, config, configText, status);
     const isCurrent = (): boolean =>
       index.summary?.configText === configText && index.summary.commit === store.status.head;
     if (!isCurrent()) {

@@ -28,13 +28,17 @@ export interface Plan {
 export function planDeclaration(source: Source, declared: readonly Planned[]): Plan {
   const located = declared.map((chunk) => locate(source, chunk));
   const plan = draftAll(source, located);
-  // Whether a scope is ordered is known only in the resulting state, since the same declaration may make it so.
+  // The same declaration may make a scope ordered. Only then is the resulting state worked out to see whether it is.
+  const mayOrder = declared.some(({ spec, removed, path }) => spec || removed || path !== undefined);
+  const ids = new Set(located.map(({ id }) => id));
+  const isOrdered = (scope: string): boolean =>
+    contractOf(mayOrder || ids.has(scope) ? plan.draft.field : source.field, scope)?.ordered === true;
   const next = new Map<string, number>();
   const numbered = located.map((chunk) => ({
     ...chunk,
     placements: chunk.placements?.map((placement) => {
       const { scope_id: scope, type, seq, removed } = placement;
-      if (type !== "instance" || removed || !contractOf(plan.draft.field, scope)?.ordered) return placement;
+      if (type !== "instance" || removed || !isOrdered(scope)) return placement;
       if (seq === undefined && hasPosition(source.field, chunk.id, scope)) return placement;
       const last = next.get(scope) ?? lastPosition(source.field, scope);
       next.set(scope, seq === undefined ? last + 1 : Math.max(last, seq));
