@@ -71,10 +71,21 @@ export class Sandbox {
     return this;
   }
 
+  /**
+   * Behind a proxy, Node parses every extra certificate at each start, which more than doubles an empty one. The
+   * binary needs them only to fetch weights, whether it is started by a test or by a git hook.
+   */
+  #envFor(program: string, args: string[]): NodeJS.ProcessEnv {
+    const { NODE_EXTRA_CA_CERTS: certificates, ...rest } = this.env;
+    const isOurs = program === "git" || args[0] === BIN;
+    const mayFetch = rest.FIELDWORK_MODEL !== "lexical" || args.some((arg) => arg.startsWith("--model"));
+    return isOurs && !mayFetch && certificates === process.env.NODE_EXTRA_CA_CERTS ? rest : this.env;
+  }
+
   exec(program: string, args: string[], input?: string | Uint8Array): Ended {
     return spawnSync(program, args, {
       cwd: this.dir,
-      env: this.env,
+      env: this.#envFor(program, args),
       encoding: "utf8",
       input,
       maxBuffer: Infinity,
@@ -114,7 +125,8 @@ export class Sandbox {
 
   /** Starts the binary in a process group of its own, as a shell would. */
   start(...args: string[]): { child: ChildProcess; ended: Promise<Ended> } {
-    const child = spawn(process.execPath, [BIN, ...args], { cwd: this.dir, env: this.env, detached: true });
+    const env = this.#envFor(process.execPath, [BIN, ...args]);
+    const child = spawn(process.execPath, [BIN, ...args], { cwd: this.dir, env, detached: true });
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const) {
       child[name].on("data", (data) => {
