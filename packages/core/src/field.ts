@@ -11,6 +11,8 @@ export interface Placed {
   file: FileRecord;
 }
 
+const PREFETCHED = 1000;
+
 /** What a field has worked out so far, by chunk or by file. */
 class Answers {
   readonly copies = new Map<string, ChunkFile[]>();
@@ -182,10 +184,14 @@ export class Field {
    * them and then for the scopes that they are placed on.
    */
   prefetch(ids: readonly string[], direction: "of" | "on" | "around"): void {
-    const { records } = this;
     const known = this.#known[direction === "on" ? "on" : "of"];
     const wanted = ids.filter((id) => !known.has(id));
-    if (wanted.length < 2) return;
+    // In parts, since short lists are freed at once, and long ones only by a full collection.
+    for (let at = 0; at < wanted.length - 1; at += PREFETCHED) this.#load(wanted.slice(at, at + PREFETCHED), direction);
+  }
+
+  #load(wanted: readonly string[], direction: "of" | "on" | "around"): void {
+    const { records } = this;
     records.prefetch(wanted.filter((id) => !this.#known.copies.has(id)).map((id) => KEY.named(tailOf(id))));
     const files = wanted.map((id) => this.file(id)).filter(holdsChunk);
     const keys = files.flatMap(direction === "on" ? ontoKeys : (file) => tailsOf(file).map(KEY.placing));

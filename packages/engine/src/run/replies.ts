@@ -33,7 +33,7 @@ function bytesOf(chunk: Chunk): Buffer {
 }
 
 /** A longer list is a reading of a whole field, which nobody repeats. It also goes in parts, since a string's length is limited. */
-const PART = 1000;
+const PART = 250;
 
 function itemsOf(chunks: readonly Chunk[]): Buffer[] {
   if (chunks.length <= PART) return chunks.map((chunk, at) => (at > 0 ? bytesOf(chunk) : bytesOf(chunk).subarray(1)));
