@@ -11,22 +11,20 @@ import {
   requireUnasked,
 } from "@fieldwork/governance/messages/channels";
 import { Confidences } from "@fieldwork/governance/messages/confidences";
-import { type Terms, termsOf } from "@fieldwork/governance/policy/terms";
-import { invocableNames } from "../policy/files.ts";
-import { invocableOf } from "../policy/requests.ts";
-import { agentNamed } from "../policy/rulebook.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import type { Member } from "../run/member.ts";
 import { isUnended } from "../run/record.ts";
-import { blindError, lineOf } from "./blindness.ts";
+import { lineOf } from "./blindness.ts";
+import {
+  agentsOf,
+  asParticipant,
+  isSame,
+  type Participant,
+  participantsNamed,
+  requireSighted,
+} from "./participants.ts";
 import { readMemory, Scribe } from "./transcripts.ts";
-
-/** An agent in a conversation. One that is not in this run has no dispatch, and finds the messages in its memory. */
-interface Participant {
-  terms: Terms;
-  dispatch?: Dispatch;
-}
 
 interface Conversation {
   id: string;
@@ -34,13 +32,6 @@ interface Conversation {
   participants: Participant[];
   messages: Message[];
 }
-
-const isSame = (a: Participant, b: Participant): boolean =>
-  a.dispatch === b.dispatch && a.terms.agent === b.terms.agent;
-const asParticipant = (dispatch: Dispatch): Participant => ({ terms: dispatch.member.terms, dispatch });
-const agentsOf = (participants: readonly Participant[]): string[] => [
-  ...new Set(participants.map(({ terms }) => terms.agent)),
-];
 
 /** Carries the messages of one run. None is delivered before the ledger has it. */
 export class Post {
@@ -79,7 +70,7 @@ export class Post {
     const present = earlier?.participants ?? [own];
     const joining = [to]
       .flat()
-      .flatMap((name) => this.#named(from, name))
+      .flatMap((name) => participantsNamed(from, name))
       .filter((each, at, all) => ![...present, ...all.slice(0, at)].some((other) => isSame(each, other)));
     const everyone = [...present, ...joining];
     if (everyone.length < 2)
@@ -150,24 +141,6 @@ export class Post {
     return conversation;
   }
 
-  /** A name means the dispatches that are at work under it, or else the agent itself. */
-  #named(from: Dispatch, typed: string): Participant[] {
-    const { dispatches, book, start, settings } = this.#run;
-    if (typed === "requester" && from.parent) return [asParticipant(from.parent)];
-    const name = agentNamed(typed);
-    const meant = dispatches.filter(
-      (each) => each !== from && (each.member.id === typed || each.member.terms.agent === name),
-    );
-    const atWork = meant.filter(({ record }) => isUnended(record));
-    if (meant.length > 0) return (atWork.length > 0 ? atWork : meant.slice(-1)).map(asParticipant);
-    if (name === from.member.terms.agent) return [];
-    if (book.agents.has(name) || invocableNames(start.records, settings.builtIns).includes(name))
-      return [
-        { terms: termsOf(book, { agent: name, invocable: invocableOf(book, name, start.field, settings.builtIns) }) },
-      ];
-    throw new FieldworkError("NOT_FOUND", `There is no agent "${typed}".`);
-  }
-
   #requireAllowed(
     from: Dispatch,
     text: string,
@@ -178,7 +151,8 @@ export class Post {
     const { member } = from;
     // Everybody in a group hears everybody, so every pair of them must be allowed to.
     for (const a of everyone) for (const b of joining) if (a !== b) requireChannel(a.terms, b.terms);
-    for (const a of everyone) for (const b of everyone) if (a !== b) this.#requireSighted(a, b, member);
+    for (const a of everyone)
+      for (const b of everyone) if (a !== b) requireSighted(from, a, b, this.#heard.get(member));
     const isAsked = ({ dispatch }: Participant): boolean =>
       dispatch !== undefined && (lineOf(member).includes(dispatch.member) || lineOf(dispatch.member).includes(member));
     if (!joining.every(isAsked)) requireUnasked(member.terms, this.#run.settings.talk === true);
@@ -194,22 +168,6 @@ export class Post {
         "NOT_FOUND",
         `${away.terms.agent} is not at work, and nothing off the record is kept for later.`,
       );
-  }
-
-  /** `sender` may be passing on what it heard from the listener's peer. */
-  #requireSighted(speaker: Participant, { dispatch, terms }: Participant, sender: Member): void {
-    const { blindness, shared } = this.#run;
-    const author = speaker.dispatch?.member;
-    if (!author || !blindness.isUsed) return;
-    const sources = author === sender ? [author, ...(this.#heard.get(author) ?? [])] : [author];
-    for (const source of sources) {
-      const policy = dispatch ? blindness.between(dispatch.member, source) : blindness.beforeStart(source, terms);
-      if (policy) throw blindError(policy, source.terms.agent, terms.agent);
-    }
-    // Once a peer has written, the sender may have read its view in the field.
-    const mayRelay = dispatch && author === sender && shared.sightOf(dispatch.member);
-    const policy = mayRelay && blindness.againstRelay(dispatch.member, sender);
-    if (policy) throw blindError(policy, sender.terms.agent, terms.agent);
   }
 
   async #store(fresh: Message | undefined, memories: ReadonlyMap<string, readonly Message[]>): Promise<void> {

@@ -94,7 +94,10 @@ export async function createPattern(
   options: CreateOptions,
 ): Promise<Creation & RunResult> {
   const instruction = instructionFrom(typed);
-  if (options.steps?.trim() === "") throw new FieldworkError("USAGE", "The steps are empty.");
+  if (options.steps?.trim() === "")
+    throw new FieldworkError("USAGE", "The steps are empty.", {
+      hint: "Write the steps, or leave them out to get a draft.",
+    });
   const book = await readRulebook(workspace);
   const owner = options.as === undefined ? undefined : requireAgent(book, options.as);
   requireRole(termsOf(book, { agent: owner ?? EXECUTOR }), "instructee");

@@ -66,7 +66,9 @@ export async function useFor(dispatch: Dispatch, request: Request<"use">): Promi
     requireRole(terms, "executor");
     requirePattern(terms, name);
     if (!usableBy(run.book, terms)(pattern))
-      throw new FieldworkError("POLICY_VIOLATION", `The pattern ${name} is not in the library of ${terms.agent}.`);
+      throw new FieldworkError("POLICY_VIOLATION", `The pattern ${name} is not in the library of ${terms.agent}.`, {
+        hint: `\`fieldwork pattern list --agent ${terms.agent}\` names those that are.`,
+      });
     requireNoBreach(name, (await vet(dispatch, { texts: [proseOf(pattern)] })).breaches, true);
     await recordUse(dispatch, pattern, instructionFrom(request.instruction));
     record.pattern = name;

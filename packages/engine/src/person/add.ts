@@ -30,7 +30,10 @@ export async function add(
   const text = withLineFeeds(decode(content))
     .replace(/^\uFEFF/, "")
     .replace(/(?<!\n)\n+$/, "");
-  if (text.trim() === "") throw new FieldworkError("USAGE", "There is no text to add.");
+  if (text.trim() === "")
+    throw new FieldworkError("USAGE", "There is no text to add.", {
+      hint: "Give it in quotes, or pass - and pipe it in.",
+    });
   const source = await workingSource(workspace);
   const folder = destination(workspace, source, field);
   const name = options.name?.normalize();

@@ -42,7 +42,9 @@ export function requireOpen({ field, layout }: Source, location: string, vacated
   }
   if (!fault && layout.locationOf(layout.folderOf(location)) === location && !/\/_generated(?:\/|$)/.test(location))
     return location;
-  throw new FieldworkError("USAGE", `Notes cannot go in "${location}": ${fault ?? "it is no folder of a field"}.`);
+  throw new FieldworkError("USAGE", `Notes cannot go in "${location}": ${fault ?? "it is no folder of a field"}.`, {
+    hint: "Choose another name. `fieldwork scope` lists the fields.",
+  });
 }
 
 export function fileIn(source: Source, location: string, name: string): string {

@@ -54,7 +54,10 @@ export async function importNotes(workspace: Workspace, typed: string, options: 
   const source = await workingSource(workspace);
   const field = destination(workspace, source, options.field);
   const found = findSources(resolve(workspace.cwd, typed), typed);
-  if (found.notes.length === 0) throw new FieldworkError("NOT_FOUND", `${typed} holds no markdown file.`);
+  if (found.notes.length === 0)
+    throw new FieldworkError("NOT_FOUND", `${typed} holds no markdown file.`, {
+      hint: "Name a .md file, or a folder that holds some. Hidden folders are not searched.",
+    });
   // The commit names its source by a hash, which tells a repeat from a clash without publishing anybody's paths.
   const origin = digest(relative(repository.top, realpathSync(resolve(workspace.cwd, typed))), 12);
   const { documents, skipped } = readDocuments(workspace, source, field, found);

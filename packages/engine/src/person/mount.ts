@@ -30,7 +30,9 @@ export async function mount(workspace: Workspace, typed: string, name: string, o
     new FieldworkError("VALIDATION_ERROR", `${typed} cannot be mounted as ${field}: ${why}.`, { hint });
   const copyInstead = "Copy its notes in with `fieldwork import` instead.";
   if (!statSync(resolve(repository.root, folder), { throwIfNoEntry: false })?.isDirectory())
-    throw new FieldworkError("NOT_FOUND", `${typed} is not a folder.`);
+    throw new FieldworkError("NOT_FOUND", `${typed} is not a folder.`, {
+      hint: "Name a folder of this repository. For one file, use `fieldwork import`.",
+    });
   if (repository.toGit(folder).startsWith("..")) throw refuse("it is outside this repository", copyInstead);
   if (throughSymlink(repository, folder)) throw refuse("it lies behind a symlink", copyInstead);
   const { mounts } = store.config;

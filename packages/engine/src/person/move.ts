@@ -90,7 +90,10 @@ async function moveAttachment(
   const fault = source.layout.slotOf(to) ? "it would become a note" : unportable(lastSegment(to));
   if (fault) throw new FieldworkError("USAGE", `${from} cannot be moved to ${to}: ${fault}.`);
   const folder = source.layout.locationOf(posix.dirname(to));
-  if (folder === undefined) throw new FieldworkError("USAGE", `${to} is in no folder of a field.`);
+  if (folder === undefined)
+    throw new FieldworkError("USAGE", `${to} is in no folder of a field.`, {
+      hint: "Give a path under fields/, or in a mounted folder.",
+    });
   requireOpen(source, folder);
   const movedPath = (path: string): string => (path === from ? to : path);
   return {

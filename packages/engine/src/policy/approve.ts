@@ -55,7 +55,9 @@ async function candidateOf(workspace: Workspace, typed: string | undefined, stag
     const found = await findCandidate(workspace, typed, staged);
     if (!found) throw noSuchCandidate(typed);
     if (found.changes.length > 0) return found;
-    throw new FieldworkError("USAGE", `${typed} changes no policy, so there is nothing to approve.`);
+    throw new FieldworkError("USAGE", `${typed} changes no policy, so there is nothing to approve.`, {
+      hint: "`fieldwork policy list` shows what waits for approval.",
+    });
   }
   const waiting = await awaiting(workspace, staged);
   // What the person has just edited is what they mean.

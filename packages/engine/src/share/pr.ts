@@ -93,7 +93,10 @@ export async function openRequest(
     throw new FieldworkError("CONFLICT", `${branch} on ${remote.name} has commits that this clone lacks.`, {
       hint: `Run \`fieldwork sync ${remote.name}\`, then repeat this command.`,
     });
-  if (rejection) throw new FieldworkError("GIT_FAILED", `${remote.name} did not take ${branch}: ${rejection.reason}`);
+  if (rejection)
+    throw new FieldworkError("GIT_FAILED", `${remote.name} did not take ${branch}: ${rejection.reason}`, {
+      hint: "Nothing here was lost. Mend the cause, then repeat this command.",
+    });
 
   const hosted = (await remote.urls()).map(hostedAt).find(Boolean);
   const opening = openWithGh(repository.top, hosted, { title, body, branch, base, draft });

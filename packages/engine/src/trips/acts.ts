@@ -61,7 +61,10 @@ export async function act(repository: Repository, entry: Unsigned<Entry>, deposi
 }
 
 export function requireOpen({ status, report }: TripState): void {
-  if (status !== "open") throw new FieldworkError("USAGE", `The trip ${report.trip} is closed already.`);
+  if (status !== "open")
+    throw new FieldworkError("USAGE", `The trip ${report.trip} is closed already.`, {
+      hint: `\`fieldwork trips show ${report.trip}\` says how, and what is left to do.`,
+    });
 }
 
 /** Clears the notice, and nothing else. */

@@ -51,7 +51,9 @@ export async function answerBy(
   const { trip, invocables, fields } = report;
   const { field } = await workspace.store.working();
   if (findInvocables(field, [reviewer], starter.builtIns).some(({ name }) => invocables.includes(name)))
-    throw new FieldworkError("POLICY_VIOLATION", `${reviewer} is what tripped, so it cannot review that.`);
+    throw new FieldworkError("POLICY_VIOLATION", `${reviewer} is what tripped, so it cannot review that.`, {
+      hint: "Name another invocable with --by, or give the answer yourself.",
+    });
   const text = (await readTripLedger(workspace.repository)).files.get(reportPath(trip));
   const started: Dispatch[] = [];
   const beforeStart = async (dispatch: Dispatch): Promise<void> => {
@@ -69,6 +71,7 @@ export async function answerBy(
     throw new FieldworkError(
       "DISPATCH_FAILED",
       `${reviewer} gave no answer: it ${failed?.reason ?? "placed no text on its own scope"}.`,
+      { hint: `Try again, or answer yourself: fieldwork trips answer ${trip} "…"` },
     );
   return act(workspace.repository, {
     record: "answered",
