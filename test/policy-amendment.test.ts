@@ -164,7 +164,7 @@ describe("an agent's change of a policy", () => {
       const { stdout, stderr } = repo.run("exec", "--no-confine", "--field", "ops", "--", ...command);
       return stdout + stderr;
     };
-    for (const args of [["policy", "approve", "constitution"], ["audit"]])
+    for (const args of [["policy", "approve", "constitution"], ["audit"], ["run", "triad", "--field", "ops"]])
       expect(inside(...args)).toContain("only a person can do it");
     expect(repo.exists("policies/.approvals")).toBe(false);
     expect(repo.json("policy", "approve", "constitution").approved).toHaveLength(1);

@@ -155,20 +155,36 @@ describe("an agent's hooks", () => {
     expect(repo.json("trips", "discharge", "last", "--reason", "The file was missing.").confidence).toBe(1);
   });
 
-  it("leave approving and discharging to a person", () => {
-    const hook = hookOf(withNotes(), "claude");
-    const commands = [
-      "cd kb && npx fieldwork policy approve last",
-      "fieldwork --json trips overrule last",
-      "fieldwork trips discharge --help",
-      "grep 'fieldwork policy approve' docs",
+  it("leave verdicts, approvals and other agents' names to a person", () => {
+    const repo = withNotes();
+    const running = (agent, command) =>
+      hookOf(repo, agent)({ hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command } })
+        .hookSpecificOutput?.permissionDecision;
+    expect([
+      running("claude", "cd kb && npx fieldwork policy approve last"),
+      running("claude", "fieldwork accept last --attended"),
+      running("codex", "fieldwork accept last --attended"),
+      running("codex", "fieldwork review last"),
+    ]).toEqual(["deny", "ask", "deny", undefined]);
+  });
+
+  it("leave patterns, programs and an agent's own settings to a person", () => {
+    const repo = withNotes(FILES);
+    repo.json("setup", "claude");
+    const writing = (file_path) =>
+      hookOf(repo, "claude")({ hook_event_name: "PreToolUse", tool_name: "Edit", tool_input: { file_path } })
+        .hookSpecificOutput?.permissionDecision;
+    const steering = [
+      ".claude/skills/rotate/run.sh",
+      "patterns/new/SKILL.md",
+      "fields/wires/x.md",
+      "fieldwork.yaml",
+      ".git/hooks/pre-commit",
+      ".mcp.json",
+      join(scratch(), ".claude/settings.json"),
     ];
-    const decisions = commands.map(
-      (command) =>
-        hook({ hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command } }).hookSpecificOutput
-          ?.permissionDecision,
-    );
-    expect(decisions).toEqual(["deny", "deny", undefined, undefined]);
+    expect(steering.map(writing)).toEqual(steering.map(() => "ask"));
+    expect(["patterns/observer/index.ts", "fields/ops/b.md"].map(writing)).toEqual([undefined, undefined]);
   });
 
   it("link a new pattern beside the agent's own skills when a session starts", () => {
@@ -273,6 +289,7 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
       CALLS.add({ field: "ops", text: "Ferrets nap at noon." }),
       CALLS.write(repo.path("secrets/key")),
       CALLS.write(repo.path("allowed.txt")),
+      CALLS.write(repo.path("patterns/own/SKILL.md")),
     ];
     const { output, requests } = await converse(repo, (turn) => calls[turn]);
     for (const told of ["- rotate: ", "leave the secrets folder alone", "only a person accepts"])
@@ -281,6 +298,7 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
       [repo.exists("secrets/key"), repo.exists("allowed.txt"), requests.at(-1).includes("may not be changed")],
       output,
     ).toEqual([false, true, true]);
+    expect([repo.exists("patterns/own"), requests.at(-1).includes("part of a pattern")], output).toEqual([false, true]);
     expect(repo.json("search", "ferrets", "--at", "last").items).toHaveLength(1);
   });
 

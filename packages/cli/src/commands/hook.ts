@@ -6,15 +6,16 @@ import { folderOf } from "@fieldwork/engine/setup/place";
 import type { Context, Outcome } from "../outcome.ts";
 
 /** Nothing here ever says "allow", which would pass over the agent's own questions to its user. */
-function replyOf(agent: AgentName, { event, context, deny, stop }: Answer): object {
+function replyOf(agent: AgentName, { event, context, deny, ask, stop }: Answer): object {
   if (agent === "cursor")
     return deny
       ? { permission: "deny", user_message: deny, agent_message: deny }
       : event === "beforeSubmitPrompt"
         ? { continue: true }
         : { additional_context: context };
-  const specific = deny
-    ? { permissionDecision: "deny", permissionDecisionReason: deny }
+  const reason = deny ?? ask;
+  const specific = reason
+    ? { permissionDecision: deny ? "deny" : "ask", permissionDecisionReason: reason }
     : context && { additionalContext: context };
   // Codex takes a refusal that also ends the turn for a broken hook, and then runs the tool.
   const ends = stop && !(deny && agent === "codex");

@@ -7,6 +7,7 @@ import { isFailure } from "@fieldwork/tripwires/loops";
 import * as z from "zod/mini";
 import type { AgentName } from "../setup/agents.ts";
 import type { Workspace } from "../workspace.ts";
+import { personsPart } from "./persons-commands.ts";
 import { Session } from "./session.ts";
 
 const text = z.optional(z.nullable(z.string()));
@@ -28,20 +29,18 @@ const hookEvent = z.object({
 
 type HookEvent = z.infer<typeof hookEvent>;
 
-/** `context` is for the model. `deny` refuses one call, and `stop` ends the agent's turn. */
+/** `context` is for the model. `deny` refuses one call, `ask` puts it to the person, and `stop` ends the agent's turn. */
 export interface Answer {
   event: string;
   context?: string;
   deny?: string;
+  ask?: string;
   stop?: string;
 }
 
 const WRITES = /^(?:Write|Edit|MultiEdit|NotebookEdit|EditNotebook|StrReplace|Delete)$/;
 const PATH_KEYS = ["file_path", "notebook_path", "target_notebook", "path"];
 const PATCHED = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$/gm;
-/** A command line that approves a policy or closes a trip. Looking for those words, or asking for help, is none. */
-const PERSONS =
-  /(?:^|[;&|(])\s*(?:\w+=\S*\s+|(?:npx|node|env)\s+(?:-\S+\s+)*){0,8}\S*fieldwork\S*\s+(?:[-\w./]+\s+){0,4}(?:policy\s+approve|trips\s+(?:discharge|overrule))\b(?!\s+(?:-h|--help))/m;
 /** These differ from one call to the next although nothing else does. */
 const INCIDENTAL = /^(?:description|justification|timeout|duration(?:_?ms|Seconds)?|totalDurationMs)$/i;
 const HEADER = /^(?:Chunk ID|Wall time): .*$/gm;
@@ -99,19 +98,17 @@ export async function answerHook(cwd: string, agent: AgentName, input: string): 
     case "pretooluse": {
       const { stopped } = session;
       if (stopped) return { event: name, deny: stopped, stop: stopped };
-      if (PERSONS.test(commandOf(event)))
-        return {
-          event: name,
-          deny: "Fieldwork: only a person does that. Ask the user to run it in their own terminal.",
-        };
+      const part = personsPart(commandOf(event), agent);
+      if (part === "ruling") return { event: name, deny: `Fieldwork: only a person does that. ${LEAVE_IT}` };
+      if (part) return toPerson(name, agent, "this command is a person's decision.");
       const files = filesWritten(event, repository.top);
       if (files.length === 0) return { event: name };
-      const { requireWritable } = await import("./writes.ts");
+      const { vetWrites } = await import("./writes.ts");
       // Whatever keeps the policies from being read refuses the write.
-      return {
-        event: name,
-        deny: await opened((workspace) => requireWritable(workspace, agent, files)).then(() => undefined, told),
-      };
+      return opened((workspace) => vetWrites(workspace, agent, files)).then(
+        (doubt) => (doubt ? toPerson(name, agent, doubt) : { event: name }),
+        (error) => ({ event: name, deny: told(error) }),
+      );
     }
     case "posttooluse":
     case "posttoolusefailure": {
@@ -134,6 +131,12 @@ export async function answerHook(cwd: string, agent: AgentName, input: string): 
       return { event: name };
   }
 }
+
+const LEAVE_IT = "Ask the user to do it themselves.";
+
+/** Only Claude Code lets a hook put a call to its user. With nobody there to answer, it refuses. */
+const toPerson = (event: string, agent: AgentName, why: string): Answer =>
+  agent === "claude" ? { event, ask: `Fieldwork: ${why}` } : { event, deny: `Fieldwork: ${why} ${LEAVE_IT}` };
 
 function told(error: unknown): string {
   const { message, context } = asFieldworkError(error);

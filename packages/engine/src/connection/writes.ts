@@ -11,6 +11,7 @@ import { pathRule } from "../policy/paths.ts";
 import { readRulebook } from "../policy/rulebook.ts";
 import { scopeRule } from "../policy/scopes.ts";
 import type { Workspace } from "../workspace.ts";
+import { steeredBy } from "./steering.ts";
 
 const MOST_LINKS = 40;
 
@@ -30,12 +31,10 @@ function isGoverning(path: string, layout: Layout): boolean {
 }
 
 /** Refuses if the policies keep this agent from one of these files. What lies outside the repository is not theirs to govern. */
-export async function requireWritable(workspace: Workspace, agent: string, files: readonly string[]): Promise<void> {
+async function requireWritable(workspace: Workspace, agent: string, files: readonly string[]): Promise<void> {
   const { repository, store } = workspace;
   const from = (folder: string, file: string): string => relative(folder, file).replaceAll(sep, "/");
-  const inside = [...new Set(files.flatMap((file) => [file, landing(file)]))].filter(
-    (file) => !`${from(repository.top, file)}/`.startsWith("../"),
-  );
+  const inside = files.filter((file) => !`${from(repository.top, file)}/`.startsWith("../"));
   if (inside.length === 0) return;
   const [{ field, layout }, book] = await Promise.all([store.working(), readRulebook(workspace)]);
   const terms = termsOf(book, { agent });
@@ -57,4 +56,19 @@ export async function requireWritable(workspace: Workspace, agent: string, files
       againstPath(path) ?? (scope === undefined ? undefined : againstScope?.(field.lineage(scope), false));
     if (binding) throw violation(binding, `${path} may not be changed`);
   }
+}
+
+/** Refuses a connected agent's write, or says why it is a person's to allow, or else has nothing against it. */
+export async function vetWrites(
+  workspace: Workspace,
+  agent: string,
+  named: readonly string[],
+): Promise<string | undefined> {
+  const files = [...new Set(named.flatMap((file) => [file, landing(file)]))];
+  await requireWritable(workspace, agent, files);
+  for (const file of files) {
+    const what = steeredBy(workspace.repository, file);
+    if (what) return `${file} ${what}.`;
+  }
+  return undefined;
 }

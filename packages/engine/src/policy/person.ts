@@ -38,6 +38,11 @@ export function requireNoDispatch(repository: Repository): void {
       "POLICY_VIOLATION",
       `This is being run by the dispatch ${dispatch}, and only a person can do it.`,
     );
+  requireOutsideRuns(repository);
+}
+
+/** Refuses if this process descends from a run of this repository. A confined one cannot reach the repository at all. */
+export function requireOutsideRuns(repository: Repository, hint?: string): void {
   const folder = folderOf(repository);
   const marks = namesIn(folder);
   const above = marks.length > 0 ? ancestors() : [];
@@ -51,6 +56,7 @@ export function requireNoDispatch(repository: Repository): void {
       throw new FieldworkError(
         "POLICY_VIOLATION",
         `This is being run inside the run ${run}, and only a person can do it.`,
+        { hint },
       );
   }
 }

@@ -6,6 +6,7 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
 import type { Standing } from "@fieldwork/tripwires/standing";
+import { requireOutsideRuns } from "../policy/person.ts";
 import { readRulebook } from "../policy/rulebook.ts";
 import { readDismissals } from "../review/dismissals.ts";
 import { readVerdicts, type Verdict } from "../review/verdicts.ts";
@@ -29,6 +30,8 @@ export interface Beginning {
 /** `HEAD`, with the person's uncommitted notes committed on top of it, away from their branch. Nothing is started yet. */
 export async function begin(workspace: Workspace, backend: Backend): Promise<Beginning> {
   const { store, repository } = workspace;
+  // A run of its own would let a dispatch leave its boundary and its policies behind, under any name that it likes.
+  requireOutsideRuns(repository, "A dispatch asks for others with the protocol's `dispatch`.");
   const { head, dirty } = store.status;
   const edited = dirty.filter((path) => path === CONFIG_FILE || store.layout.slotOf(path));
   const found = newCredentials(

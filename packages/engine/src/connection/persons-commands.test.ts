@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { personsPart } from "./persons-commands.ts";
+
+test.each([
+  ["cd kb && npx fieldwork policy approve last", "ruling"],
+  ["fieldwork --json trips overrule last", "ruling"],
+  ['fieldwork -C "my repo" policy --model=lexical approve', "ruling"],
+  ["fieldwork review last; timeout 60 node /opt/fieldwork.cjs trips discharge last", "ruling"],
+  ["bash -lc 'fieldwork accept last'", "decision"],
+  ["ls\nFOO=1 fieldwork reject last", "decision"],
+  ["fieldwork setup claude --remove", "decision"],
+  ["fieldwork wires calibrate", "decision"],
+  ["fieldwork pattern review last --as editor --verdict good", "decision"],
+  ["fieldwork run tidy --field ops --as=editor", "decision"],
+  ['fieldwork do "Tidy up; then stop" --overrule', "decision"],
+  ["fieldwork pr last -y", "decision"],
+  ["fieldwork run tidy --field ops --as claude", undefined],
+  ["fieldwork mount docs --as adr", undefined],
+  ["fieldwork setup claude --check", undefined],
+  ["fieldwork search accept", undefined],
+  ["fieldwork trips discharge --help", undefined],
+  ["grep 'fieldwork policy approve' docs", undefined],
+  ["cd fieldwork && npm install --yes", undefined],
+])("%j is %s", (line, part) => {
+  expect(personsPart(line, "claude")).toBe(part);
+});
