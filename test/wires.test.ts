@@ -469,6 +469,20 @@ ${more}---
     expect(repo.exits(3, "trips", "discharge", "last", "--rerun").error.message).toContain("not armed");
   });
 
+  it("does not run unasked once code beside it has changed, which it may load in any way", () => {
+    const repo = withNotes({
+      "fields/wires/no-todo.md": definition().replace("[node, scripts/no-todo.mjs]", "[sh, wires/check]"),
+      "wires/check": ". wires/rules\n",
+      "wires/rules": `if grep -q TODO; then echo '{"message": "It has a TODO."}'; fi\n`,
+    });
+    repo.json("wires", "calibrate");
+    stage(repo.commit({ "wires/README.md": "Prose is no code.\n" }), "Fine.\n");
+    expect(repo.json("check", "--staged").notices).toBeUndefined();
+    stage(repo.commit({ "wires/rules": "touch ran\n" }), "Still fine.\n");
+    expect(repo.json("check", "--staged").notices).toEqual([expect.stringContaining("did not run")]);
+    expect(repo.exists("ran")).toBe(false);
+  });
+
   it.each([
     ["is silent on the incident", ""],
     ["trips on the healthy control", `console.log('{"message": "Always."}');`],

@@ -7,10 +7,9 @@ import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import { readWorkingFile } from "@fieldwork/store/git/checkout";
 import { isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { isHidden } from "@fieldwork/store/layout";
+import { isHidden, Layout } from "@fieldwork/store/layout";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { Phase, Wire } from "@fieldwork/tripwires/wire";
-import { codeOf } from "./identity.ts";
 import { recall } from "./local.ts";
 
 const USER_WIRES = "fields/wires";
@@ -29,7 +28,10 @@ export const hasUserWires = ({ root }: Repository): boolean => existsSync(join(r
 export async function readUserWires(repository: Repository): Promise<{ wires: UserWire[]; problems: Problem[] }> {
   const [wires, problems]: [UserWire[], Problem[]] = [[], []];
   if (!hasUserWires(repository)) return { wires, problems };
-  const { defineWire } = await import("./wire-program.ts");
+  const [{ defineWire }, { consentedCode }] = await Promise.all([
+    import("./wire-program.ts"),
+    import("../run/consent.ts"),
+  ]);
   for (const name of readdirSync(join(repository.root, USER_WIRES)).sort()) {
     if (!MARKDOWN_EXTENSION.test(name) || isHidden(name) || /^(?:_index|readme)\./i.test(name)) continue;
     const file = `${USER_WIRES}/${name}`;
@@ -39,7 +41,10 @@ export async function readUserWires(repository: Repository): Promise<{ wires: Us
         name.replace(MARKDOWN_EXTENSION, ""),
         readWorkingFile(repository, file) ?? "",
       );
-      const identity = digest([definition, codeOf(repository, definition)], 32);
+      const identity = digest(
+        [definition, await consentedCode(repository, { layout: new Layout({}) }, definition)],
+        32,
+      );
       wires.push({ ...wire, file, identity, approved: recall(repository, "armed", wire.name) === identity });
     } catch (error) {
       const { message, context } = asFieldworkError(error);
@@ -67,7 +72,7 @@ export async function armedWires(repository: Repository, phase: Phase): Promise<
     notices: [
       ...unarmed.map(
         ({ name }) =>
-          `The wire ${name} is new or changed, and did not run. Read it, then arm it with \`fieldwork wires calibrate\`.`,
+          `The wire ${name} did not run, since it or the code beside it is new or changed. Read that, then arm it with \`fieldwork wires calibrate\`.`,
       ),
       ...problems.map(({ file, message }) => `The wire in ${file} did not run: ${message}`),
     ],

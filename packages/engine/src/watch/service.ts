@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@fieldwork/core/errors";
+import { isUnagreed } from "../run/consent.ts";
 import type { Dispatch } from "../run/dispatch.ts";
-import { isUnagreed } from "./consent.ts";
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 60_000;

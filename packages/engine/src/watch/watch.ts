@@ -20,6 +20,7 @@ import { findWorkers } from "../policy/requests.ts";
 import { admitted, RecurringReview } from "../policy/watching.ts";
 import { readVerdicts } from "../review/verdicts.ts";
 import { type Beginning, begin } from "../run/beginning.ts";
+import { consentTo } from "../run/consent.ts";
 import { findInvocables, type Invocable } from "../run/invocables.ts";
 import { LiveRun, type RunSettings } from "../run/live-run.ts";
 import { rightsOf } from "../run/member.ts";
@@ -28,7 +29,6 @@ import { runBranch, runRecordPath } from "../run/names.ts";
 import { grantOn, type RunResult, resultOf, type Scopes } from "../run/run.ts";
 import { readStanding } from "../trips/ledger.ts";
 import { inWorkspace, type Workspace } from "../workspace.ts";
-import { consentTo } from "./consent.ts";
 import { type WatchEvent, WatchingRun } from "./watching-run.ts";
 
 export interface WatchOptions extends RunSettings, Scopes {

@@ -3,43 +3,58 @@ import { readFile } from "node:fs/promises";
 import { posix, resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
+import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
-import { namedFiles } from "../run/confine.ts";
-import type { Invocable } from "../run/invocables.ts";
+import { codeOf } from "../trips/identity.ts";
+import { namedFiles } from "./confine.ts";
+import type { Invocable } from "./invocables.ts";
 
 export const isUnagreed = (error: unknown): boolean =>
   error instanceof FieldworkError && error.code === "POLICY_VIOLATION";
 
-function scriptsOf(repository: Repository, state: State, { executable }: Invocable): string[] {
-  return namedFiles(repository, state, executable).filter((path) => !repository.toGit(path).startsWith(".."));
+type Program = Pick<Invocable, "executable">;
+type Site = Pick<State, "layout">;
+
+function scriptsOf(repository: Repository, site: Site, { executable }: Program): string[] {
+  return namedFiles(repository, site, executable).filter((path) => !repository.toGit(path).startsWith(".."));
 }
 
-/** The tracked code beside the files that an invocable names, which they may import. */
-async function neighboursOf(repository: Repository, state: State, invocable: Invocable): Promise<string[]> {
-  const named = scriptsOf(repository, state, invocable);
+/** The tracked code beside the files that a program names, which they may load in ways that no reader could follow. */
+async function neighboursOf(repository: Repository, site: Site, program: Program): Promise<string[]> {
+  const named = scriptsOf(repository, site, program);
   const folders = repository.pathspecs(named.length > 0 ? named.map((path) => posix.dirname(path)) : ["."]);
   const tracked = await repository.git.fields(["ls-files", "-z", "--recurse-submodules", "--", ...folders]);
   return tracked
     .map((path) => repository.fromGit(path))
-    .filter((path) => path !== CONFIG_FILE && !state.layout.slotOf(path));
+    .filter((path) => path !== CONFIG_FILE && !MARKDOWN_EXTENSION.test(path) && !site.layout.slotOf(path));
 }
 
-/** Its definition and its code as it is on disk, which is what would run, whatever git has staged. */
+/** What a consent to run a program unasked covers: its code as it is on disk, whatever git has staged. */
+export async function consentedCode(
+  repository: Repository,
+  site: Site,
+  program: Program,
+  neighbours?: readonly string[],
+): Promise<[path: string, hash: string][]> {
+  const beside = neighbours ?? (await neighboursOf(repository, site, program));
+  const code = codeOf(repository, program);
+  for (const path of [...scriptsOf(repository, site, program), ...beside]) {
+    const bytes = await readFile(resolve(repository.root, path)).catch(() => undefined);
+    code[path] = bytes ? createHash("sha256").update(bytes).digest("hex") : "unreadable";
+  }
+  return Object.entries(code).sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
 async function identityOf(
   repository: Repository,
-  state: State,
+  site: Site,
   invocable: Invocable,
   neighbours: readonly string[],
 ): Promise<string> {
   const { executable, read, write, mode } = invocable;
-  const code: [string, string][] = [];
-  for (const path of new Set([...scriptsOf(repository, state, invocable), ...neighbours])) {
-    const bytes = await readFile(resolve(repository.root, path)).catch(() => undefined);
-    code.push([path, bytes ? createHash("sha256").update(bytes).digest("hex") : "unreadable"]);
-  }
-  return digest([executable, read, write, mode, code], 32);
+  return digest([executable, read, write, mode, await consentedCode(repository, site, invocable, neighbours)], 32);
 }
 
 /**
