@@ -248,6 +248,7 @@ describe("prime", () => {
   it("gives the policies, the stop-lines and what bears on a file or a task, and says what it left out", () => {
     const repo = withNotes({
       "policies/tests.md": "---\npaths: {deny: [secrets]}\n---\nEvery change has a test.\n\nIt would break unseen.\n",
+      "policies/constitution.md": "<!-- For people only. -->\nAgents cite their sources.\n",
       "fields/ops/sessions.md": "Sessions are signed in tokenStore.ts, and last a day.\n",
       "fields/ops/billing.md": "---\npaths: [src/billing]\n---\nBilling rounds half up.\n",
       ...many(60, (n) => `Deploy step ${n}. ${"More words. ".repeat(40)}\n`),
@@ -255,8 +256,9 @@ describe("prime", () => {
     repo.write({ "fields/hr/key.md": TOKEN }).exits(1, "check");
     repo.delete("fields/hr/key.md");
     const briefing = repo.json("prime", "--file", "src/auth/tokenStore.ts", "--file", "src/billing/sum.ts");
+    expect(briefing.text).not.toContain("For people only");
     expect(briefing).toMatchObject({
-      policies: ["policies/tests"],
+      policies: ["policies/constitution", "policies/tests"],
       stop_lines: [expect.stringContaining("credential")],
     });
     expect([briefing.notes.sort(), briefing.text]).toEqual([

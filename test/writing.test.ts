@@ -20,6 +20,7 @@ test("init is safe to repeat, and works before the first commit", () => {
   expect(committed(w).filter((path) => !path.startsWith("policies/"))).toEqual(["fieldwork.yaml"]);
   expect(w.exists("fields")).toBe(true);
   expect(w.json("init")).toMatchObject({ created: false, commit: null });
+  expect(w.at("fields").exits(2, "init").error.message).toContain("holds notes of the workspace");
   expect(w.git("status", "--porcelain")).toBe("A  other.txt");
 });
 

@@ -18,19 +18,39 @@ export function meanings(
   return byPath.length > 0 ? byPath : ids;
 }
 
-export function lookUp(workspace: Workspace, state: { field: Field; layout: Layout }, typed: string): string {
+/** The hint names other chunks, so whoever answers an agent with a boundary gives their own. */
+export function lookUp(
+  workspace: Workspace,
+  state: { field: Field; layout: Layout },
+  typed: string,
+  hint?: string,
+): string {
   const [id, ...others] = meanings(workspace, state, typed);
-  if (id === undefined) {
+  if (id === undefined)
     throw new FieldworkError("NOT_FOUND", `There is no chunk or field "${typed}".`, {
-      hint: "`fieldwork scope` lists what there is, and `fieldwork search` finds it by its words.",
+      hint: hint ?? wayToFind(state, typed),
     });
-  }
   if (others.length > 0) {
     throw new FieldworkError("USAGE", `"${typed}" could mean ${[id, ...others].slice(0, 8).join(" or ")}.`, {
       hint: "Give the whole id.",
     });
   }
   return id;
+}
+
+const MOST_NAMED = 8;
+
+function wayToFind(state: { field: Field }, typed: string): string {
+  const part = typed.normalize().toLowerCase();
+  const near = state.field.records
+    .all()
+    .flatMap(({ chunk }) => (chunk?.id.toLowerCase().includes(part) ? chunk.id : []));
+  if (near.length > 0 && near.length <= MOST_NAMED) return `Did you mean ${near.sort().join(" or ")}?`;
+  const fields = fieldsOfNotes(state);
+  if (fields.length === 0)
+    return "There are no notes yet. Copy some in with `fieldwork import`, or read a folder in place with `fieldwork mount`.";
+  const listed = `${fields.slice(0, MOST_NAMED).join(", ")}${fields.length > MOST_NAMED ? " and more" : ""}`;
+  return `The fields: ${listed}. \`fieldwork scope <field>\` lists its notes, and \`fieldwork search\` finds one by its words.`;
 }
 
 /** The top-level fields that hold notes. */

@@ -9,5 +9,5 @@ export async function run(
   flags: Selection & { agent?: string },
 ): Promise<Outcome> {
   const json = await inWorkspace(cwd, (workspace) => audit(workspace, typed, flags));
-  return { json, text: () => renderMessages(json) || "No such message is in the ledger." };
+  return { json, text: () => renderMessages(json) || "No message was found." };
 }

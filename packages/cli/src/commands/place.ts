@@ -5,5 +5,5 @@ import { renderSaved } from "../render/saved.ts";
 
 export async function run({ cwd }: Context, chunk: string, scope: string, options: PlaceOptions): Promise<Outcome> {
   const json = await inCheckout(cwd, (workspace) => place(workspace, chunk, scope, options));
-  return { json, text: () => renderSaved(json.summary, json) };
+  return { json, text: () => renderSaved(`Done: ${json.summary}`, json) };
 }

@@ -44,6 +44,8 @@ export function renderRun({ run: record, dispatches, notices, trips }: RunResult
     ...trips.map(renderTrip),
     dispatches.some(({ commits }) => commits > 0)
       ? `Its work is on the branch ${record.branch}.\nNext: fieldwork review ${record.id}`
-      : "It proposes nothing new.",
+      : record.status === "completed"
+        ? "It proposes nothing new."
+        : "Nothing was written.",
   );
 }

@@ -2,6 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { present } from "@fieldwork/core/scope";
 import { openTensions } from "@fieldwork/core/tensions";
 import { quoted } from "@fieldwork/governance/policy/prompt";
+import { withoutComments } from "@fieldwork/governance/policy/prose";
 import { describeRules } from "@fieldwork/governance/policy/rules";
 import { type Binding, termsOf } from "@fieldwork/governance/policy/terms";
 import { oneLine } from "../describe.ts";
@@ -54,7 +55,7 @@ function policyItem(sight: Sight, { policy: { id, statement, text, constitution,
     id,
     forms: () =>
       (constitution
-        ? [`- ${id}${enforced && ` (enforced: ${enforced})`}:\n${quoted(text.trim())}`, brief]
+        ? [`- ${id}${enforced && ` (enforced: ${enforced})`}:\n${quoted(withoutComments(text).trim())}`, brief]
         : [brief]
       ).map((form) => [form, ...disputeLines(sight, id)].join("\n  ")),
   };

@@ -32,7 +32,10 @@ export class Reader {
   #sight: Sight | undefined;
 
   private constructor(held: Held, state: State, terms: Terms, verdicts: Verdict[], { field, read = [] }: Party) {
-    const ids = (typed: string[]): string[] => typed.map((each) => lookUp(held.workspace, state, each));
+    const ids = (typed: string[]): string[] =>
+      typed.map((each) =>
+        lookUp(held.workspace, state, each, "The user gave it to `fieldwork mcp`, and must correct it."),
+      );
     this.held = held;
     this.state = state;
     this.terms = terms;

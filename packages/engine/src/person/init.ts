@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, sep } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { STARTER } from "../policy/starter.ts";
@@ -16,11 +17,21 @@ async function hasRoomForPolicies({ root, git, prefix }: Repository): Promise<bo
   return (await git.attempt(["check-ignore", "--", `./${prefix}policies/constitution.md`])).status !== 0;
 }
 
+/** A workspace there would turn its starting policies into notes of the outer one. */
+async function requireNotAmongNotes({ root }: Repository): Promise<void> {
+  const { root: outer } = await Repository.find(root);
+  if (!existsSync(join(outer, CONFIG_FILE)) || relative(outer, root).split(sep)[0] !== "fields") return;
+  throw new FieldworkError("USAGE", `This folder holds notes of the workspace at ${outer}.`, {
+    hint: "Every other command works from here as it is.",
+  });
+}
+
 export async function init(
   cwd: string,
   options: EditOptions & { policies?: boolean },
 ): Promise<Saved & { workspace: string; created: boolean }> {
   const repository = await Repository.find(cwd, "here");
+  await requireNotAmongNotes(repository);
   return withCheckoutLock(repository, async () => {
     const created = !existsSync(join(repository.root, CONFIG_FILE));
     const files = new Map(created ? [[CONFIG_FILE, STARTING_CONFIG]] : []);
