@@ -1,12 +1,10 @@
 // Measures `match` through the built binary, at its default threshold. Each set is a folder with patterns.jsonl
 // ({name, description}) and queries.jsonl ({text, expected}, where null means that nothing fits).
-// Usage: tsx scripts/bench/match.ts <set>... [--model lexical] [--variants] [--small] [--speed 10000]
+// Usage: tsx scripts/bench/match.ts <set>... [--model lexical] [--variants] [--small]
 import { parseArgs } from "node:util";
 import * as z from "zod";
 import { fs, path } from "zx";
-import { BIN, output } from "../project.ts";
 import { type Answer, type Skill, withLibrary } from "./match-session.ts";
-import { median, middle, time } from "./timing.ts";
 
 const skill = z.object({ name: z.string(), description: z.string() });
 const query = z.object({ text: z.string(), expected: z.string().nullable() });
@@ -15,7 +13,6 @@ type Query = z.infer<typeof query>;
 const EXAMPLES = 2;
 const SMALL_SIZES = [3, 20];
 const MOST_LIBRARIES = 12;
-const TIMED = 300;
 const SMALL_TALK = [
   "Hi there, I hope the week has been kind to you so far. Sorry for the slow reply, things have been hectic on our side.",
   "Some background first. We reorganised in the spring and a few people moved between groups. Most of the old arrangements still hold, although nobody has written them down. It has been a long quarter and everyone is tired.",
@@ -31,7 +28,6 @@ const { values: options, positionals: folders } = parseArgs({
     model: { type: "string", default: "local" },
     variants: { type: "boolean" },
     small: { type: "boolean" },
-    speed: { type: "string" },
   },
 });
 
@@ -109,31 +105,6 @@ async function variants(set: string, skills: readonly Skill[], queries: readonly
   );
 }
 
-/** The library is the sets' descriptions, each for many teams. No timed instruction has been embedded before. */
-async function speed(size: number, skills: readonly Skill[], queries: readonly Query[]): Promise<void> {
-  const library = Array.from({ length: size }, (_, at) => {
-    const { name = "", description = "" } = skills[at % skills.length] ?? {};
-    return { name: `${name}-${at}`, description: `For team ${at}. ${description}` };
-  });
-  const distinct = [...new Set(queries.map(({ text }) => text))];
-  const texts = distinct.filter((_, at) => at % Math.ceil(distinct.length / TIMED) === 0);
-  await withLibrary(library, options.model, async (match, root) => {
-    const first = await time(() => match("Get ready."));
-    const times: number[] = [];
-    for (const text of texts) times.push(await time(() => match(text)));
-    const long = await median(20, (round) => match(buried({ text: `${texts[round]}!`, expected: null }, round).text));
-    const command = [BIN, "match", "--model", options.model];
-    const once = await median(3, (round) => output(root, process.execPath, ...command, `${texts[round]}?`));
-    const slow = times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.95)] ?? 0;
-    console.log(`\n| Among ${size} patterns | Time |\n|---|---|`);
-    console.log(`| Warm match, median of ${times.length} | ${middle(times).toFixed(1)} ms |`);
-    console.log(`| Warm match, 95th percentile | ${slow.toFixed(1)} ms |`);
-    console.log(`| Warm match of five paragraphs, median | ${long.toFixed(0)} ms |`);
-    console.log(`| One \`match\` from the shell | ${(once / 1000).toFixed(1)} s |`);
-    console.log(`| First match, which indexes them all | ${(first / 1000).toFixed(0)} s |`);
-  });
-}
-
 const sets = folders.map((folder) => ({
   name: path.basename(folder),
   skills: read(folder, "patterns.jsonl", skill),
@@ -146,9 +117,3 @@ for (const { name, skills, queries } of sets) {
   if (options.variants) await variants(name, skills, queries);
   for (const size of options.small ? SMALL_SIZES : []) await small(name, size, skills, queries);
 }
-if (options.speed)
-  await speed(
-    Number(options.speed),
-    sets.flatMap(({ skills }) => skills),
-    sets.flatMap(({ queries }) => queries),
-  );

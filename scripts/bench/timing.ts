@@ -14,3 +14,9 @@ export async function median(rounds: number, work: (round: number) => unknown): 
   for (let round = 0; round < rounds; round++) times.push(await time(() => work(round)));
   return middle(times);
 }
+
+/** Counts rounds: `least` of them, and then more while there is time, up to `most`. */
+export function* rounds(least: number, most: number, budgetMs: number): Generator<number> {
+  const deadline = performance.now() + budgetMs;
+  for (let round = 0; round < least || (round < most && performance.now() < deadline); round++) yield round;
+}

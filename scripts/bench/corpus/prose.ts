@@ -20,21 +20,28 @@ export const zipf = (random: Random, limit: number): number => Math.floor((limit
 export const letters = (random: Random, alphabet: string, length: number): string =>
   Array.from({ length }, () => alphabet[below(random, alphabet.length)]).join("");
 
-const COMMON = `the of to and a in is for that we on it with as be are this by or not from at an each when must will
+export const COMMON =
+  `the of to and a in is for that we on it with as be are this by or not from at an each when must will
   if which can should all one has have new use before after only our team service data change request release user
   time review build test error days account customer deploy queue record policy access report database storage
   network backup incident owner version support security schedule payment limit decision`.split(/\s+/);
 const VOCABULARY = 50_000;
 
-const WORDS = Array.from({ length: VOCABULARY }, (_, rank) => {
+const words = new Map(COMMON.entries());
+
+function wordOf(rank: number): string {
+  const known = words.get(rank);
+  if (known) return known;
   const random = seeded(-rank - 2);
   const syllable = (): string =>
     letters(random, "bcdfglmnprstv", 1) + letters(random, "aeeiou", 1) + letters(random, "lnrst", below(random, 2));
-  return COMMON[rank] ?? Array.from({ length: 2 + below(random, rank < 1000 ? 1 : 3) }, syllable).join("");
-});
+  const word = Array.from({ length: 2 + below(random, rank < 1000 ? 1 : 3) }, syllable).join("");
+  words.set(rank, word);
+  return word;
+}
 
 export function phrase(random: Random, length: number): string {
-  const text = Array.from({ length }, () => WORDS[zipf(random, VOCABULARY)]).join(" ");
+  const text = Array.from({ length }, () => wordOf(zipf(random, VOCABULARY))).join(" ");
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
