@@ -39,7 +39,7 @@ test("the benchmark stops at a command that gives the right number of the wrong 
     const file = join(root, corpus.pathOf(n));
     writeFileSync(file, readFileSync(file, "utf8").replace(`area${n}`, `area${1 - n}`));
   }
-  await expect(commands({ corpus, root, scratch, report: () => {} })).rejects.toThrow(
+  await expect(commands({ corpus, root, scratch, report: () => undefined })).rejects.toThrow(
     "Fieldwork gave 10 notes where 10 match. Missing: n0. Wrong or repeated: n1.",
   );
 });
