@@ -4,6 +4,7 @@ import { modelsOf } from "../field/models.ts";
 import { type FieldClient, type Pass, type Reading, readings } from "../field/reading.ts";
 import { type Note, pairKey } from "../notes/note.ts";
 import { mark } from "./markers.ts";
+import { type Part, shareOf } from "./share.ts";
 import { lookCloser, newIndexes, type Survey, survey } from "./tensions.ts";
 
 /** The pairs of chunks that the other two archetypes brought together: bindings, and claims with their answers. */
@@ -16,14 +17,14 @@ function broughtTogether({ placed }: Reading): [string, string][] {
 }
 
 /** Marks the notes that should cohere and do not. It writes no words of its own and certifies nothing. */
-export async function sentinel(client: FieldClient, passes: Pass[] = []): Promise<void> {
+export async function sentinel(client: FieldClient, passes: Pass[] = [], part?: Part): Promise<void> {
   const [models, adviser] = [modelsOf(client), await adviserOf(client)];
   const indexes = newIndexes();
   let surveyed: Survey = { tensions: [], doubt: 0, examined: new Set() };
   let notes = new Map<string, Note>();
   for await (const reading of readings(client, passes)) {
     if (reading.isNew) {
-      surveyed = await survey(reading.notes, models, adviser, indexes);
+      surveyed = await survey(reading.notes, models, adviser, indexes, part && shareOf(part, reading));
       notes = new Map(reading.notes.map((note) => [note.id, note]));
     }
     const threshold = await client.threshold("tension", LEAST_SCORES.tension);

@@ -10,6 +10,7 @@ import { type Claim, claimsAndTitleOf, claimsOf, isRuling, ruleCountOf } from ".
 import { claimsIn, type Dispute, findingOf, notesIn, ownersIn } from "./dispute.ts";
 import { listingDisputes } from "./listings.ts";
 import { claimMeanings, neighboursAmong } from "./neighbours.ts";
+import type { Share } from "./share.ts";
 import { claimIndex, type Suspect, suspectsAmong } from "./suspects.ts";
 import { type Candidate, disputeOf, isHopeful, isPlain, judged, priorOf, scoreOf } from "./verdict.ts";
 
@@ -60,22 +61,30 @@ const ordered = memoisedPair((a: Claim, b: Claim): [Claim, Claim] => [a, b]);
 const pairOf = (a: Claim, b: Claim): unknown =>
   a.note.id + a.said < b.note.id + b.said ? ordered(a, b) : ordered(b, a);
 
-/** The tensions that the notes alone show, best first. */
+/**
+ * The tensions that the notes alone show, best first. With a `share`, the candidates are still those of the whole field,
+ * but the models are asked about that share alone.
+ */
 export async function survey(
   notes: Note[],
   models: Models,
   adviser?: Adviser,
   { words, meanings }: Indexes = newIndexes(),
+  share?: Share,
 ): Promise<Survey> {
+  const isOwn = ({ claims: [a, b] }: Pick<Dispute, "claims">): boolean => share?.(a.note, b.note) ?? true;
   const claims = notes.flatMap(claimsAndTitleOf);
   const size = notes.reduce((sum, note) => sum + Math.max(1, ruleCountOf(note)), 0);
   const caps = { total: capFor(size, 6), each: TENSIONS_PER_CLAIM };
   const suspects = suspectsAmong(claims, words);
   const neighbours = await neighboursAmong(claims, words, meanings, models);
   const candidates = shortlist([...plainAmong(suspects), ...neighbours], capFor(size, 12) + 20);
-  const scored = await judged(candidates, models);
+  // With no model, judging costs nothing, and knowing the other parts' scores keeps the caps exact.
+  const isDear = share && (await models.embed([])) !== undefined;
+  const scored = await judged(isDear ? candidates.filter(isOwn) : candidates, models);
   const local = clearest([...scored, ...listingDisputes(notes)].filter(isTension));
-  let disputes = strongest(local, caps, claimsIn);
+  let disputes = strongest(local, caps, claimsIn).filter(isOwn);
+  let shared: Dispute[] = [];
 
   if (adviser) {
     const found = new Set(disputes.map(ownersIn));
@@ -85,13 +94,16 @@ export async function survey(
         rulings.push(disputeOf({ claims: [a, b], lead: 0 }, score / 2));
     });
     const near = neighbours.map((candidate) => disputeOf(candidate, scoreOf(priorOf(candidate))));
-    const doubtful = clearest([...suspects, ...near, ...rulings]).filter((dispute) => !found.has(ownersIn(dispute)));
+    const ranked = clearest([...suspects, ...near, ...rulings]);
+    // A part cannot tell which of these the others have found, and they may have found a whole cap.
+    if (share) shared = ranked.slice(0, 2 * caps.total);
+    const doubtful = (share ? shared.filter(isOwn) : ranked).filter((dispute) => !found.has(ownersIn(dispute)));
     disputes = strongest(await advised(disputes, doubtful.slice(0, caps.total), adviser), caps, claimsIn);
   }
   return {
     tensions: disputes.map(findingOf),
     doubt: Math.max(0, ...scored.filter((dispute) => !isTension(dispute)).map(({ score }) => score)),
-    examined: new Set([...candidates, ...local, ...disputes].map(notesIn)),
+    examined: new Set([...candidates, ...local, ...shared, ...disputes].map(notesIn)),
   };
 }
 
