@@ -12,7 +12,11 @@ const shared: UserConfig = {
   report: false,
   // Less text to parse is a quicker start. Names stay, so that a stack trace can still be read.
   minify: { mangle: false },
-  alias: { "js-yaml": fileURLToPath(new URL("no-js-yaml.ts", import.meta.url)) },
+  alias: {
+    "js-yaml": fileURLToPath(new URL("no-js-yaml.ts", import.meta.url)),
+    // BullMQ only packs. The default entry would load a native part, which only speeds up unpacking.
+    msgpackr: "msgpackr/pack",
+  },
   // gray-matter's JavaScript engine holds an `eval`, which `front-matter.ts` replaces.
   checks: { eval: false, legacyCjs: false, pluginTimings: false },
   // libsql holds a native binary, so it is the one package that is installed rather than bundled.

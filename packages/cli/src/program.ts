@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { withoutCredentials } from "@fieldwork/core/urls";
 import { Command, CommanderError, Help } from "commander";
 import { version } from "../../../package.json";
 import { defineChecking } from "./groups/checking.ts";
@@ -9,6 +10,7 @@ import { defineGuarding } from "./groups/guarding.ts";
 import { defineInvoking } from "./groups/invoking.ts";
 import { defineMainJob } from "./groups/main-job.ts";
 import { definePatterns } from "./groups/patterns.ts";
+import { defineQueueing } from "./groups/queueing.ts";
 import { defineReading } from "./groups/reading.ts";
 import { defineReviewing } from "./groups/reviewing.ts";
 import { defineSharing } from "./groups/sharing.ts";
@@ -74,6 +76,7 @@ export function buildProgram(context: Context, onExit: (code: number) => void): 
     defineGuarding,
     defineChecking,
     defineSharing,
+    defineQueueing,
   ])
     group(program, define);
   return program;
@@ -107,7 +110,7 @@ function usageError({ code, message }: CommanderError, command: Command): Fieldw
     "USAGE",
     code === "commander.help"
       ? "A command is missing."
-      : message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()),
+      : withoutCredentials(message).replace(/^error: (.)/, (_, first: string) => first.toUpperCase()),
     { hint: `${example ? `For example, \`${example}\`. ` : ""}See \`${pathOf(command)} --help\`.` },
   );
 }

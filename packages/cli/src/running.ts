@@ -2,10 +2,12 @@ import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { type RunOptions, type RunResult, run } from "@fieldwork/engine/run/run";
+import type { QueueOptions } from "@fieldwork/engine/queue/enqueue";
+import type { RunOptions, RunResult } from "@fieldwork/engine/run/run";
 import type { Starter } from "@fieldwork/engine/trips/rerun";
 import { inWorkspace, type Workspace, workspacePath } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "./outcome.ts";
+import { renderQueued, runnerFor } from "./queueing.ts";
 import { isForPerson } from "./render/conduct.ts";
 import { Progress } from "./render/progress.ts";
 import { renderRun } from "./render/run.ts";
@@ -43,11 +45,12 @@ export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>
 export type RunFlags = Pick<
   RunOptions,
   "field" | "read" | "write" | "model" | "env" | "confine" | "as" | "instruction" | "remember" | "talk"
-> & {
-  timeout?: number;
-  path?: string[];
-  guideline?: string[];
-};
+> &
+  QueueOptions & {
+    timeout?: number;
+    path?: string[];
+    guideline?: string[];
+  };
 
 /** Does something that may start a run, with its progress on show and Ctrl-C heeded. */
 export async function withProgress<T>(
@@ -67,17 +70,20 @@ export async function withProgress<T>(
 }
 
 /** `told` are the notices that were shown while it ran. */
-export const runOutcome = (json: RunResult, told: ReadonlySet<string>): Outcome => ({
-  json,
-  text: () => renderRun({ ...json, notices: json.notices.filter((notice) => !told.has(notice)) }),
-  failed: json.run.status !== "completed" || json.trips.length > 0 || json.dispatches.some(isForPerson),
-});
+export function runOutcome(json: RunResult, told: ReadonlySet<string>): Outcome {
+  if (json.run.status === "running") return { json, text: () => renderQueued(json) };
+  return {
+    json,
+    text: () => renderRun({ ...json, notices: json.notices.filter((notice) => !told.has(notice)) }),
+    failed: json.run.status !== "completed" || json.trips.length > 0 || json.dispatches.some(isForPerson),
+  };
+}
 
 export const timeoutOf = ({ timeout }: Pick<RunFlags, "timeout">): number | undefined =>
   timeout ? Math.min(timeout * 1000, 2 ** 31 - 1) : undefined;
 
 export function runToEnd(context: Context, invocables: RunOptions["invocables"], flags: RunFlags): Promise<Outcome> {
-  const timeoutMs = timeoutOf(flags);
+  const [timeoutMs, run] = [timeoutOf(flags), runnerFor(flags)];
   return withProgress(context, async (workspace, starter, told) => {
     const paths = flags.path?.map((path) => workspacePath(workspace, path));
     // A definition is written from the workspace, and a command line from where the person is.

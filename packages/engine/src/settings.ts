@@ -13,6 +13,7 @@ const SETTINGS = {
   timeout: ["FIELDWORK_MODEL_TIMEOUT", "fieldwork.modelTimeout"],
   concurrency: ["FIELDWORK_MODEL_CONCURRENCY", "fieldwork.modelConcurrency"],
   patternSources: ["FIELDWORK_PATTERN_SOURCES", "fieldwork.patternSource"],
+  queue: ["FIELDWORK_QUEUE", "fieldwork.queue"],
   searchUrl: ["FIELDWORK_SEARCH_URL", "fieldwork.searchUrl"],
   summonCommand: ["FIELDWORK_SUMMON_COMMAND", "fieldwork.summonCommand"],
   summonWebhook: ["FIELDWORK_SUMMON_WEBHOOK", "fieldwork.summonWebhook"],

@@ -2,6 +2,7 @@ import { type Choice, carryOut, choosePattern, clarified } from "@fieldwork/engi
 import { textOrInput } from "../input.ts";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { ask, canAsk, choose } from "../prompt.ts";
+import { runnerFor } from "../queueing.ts";
 import { dueNotice, indexingNotices, renderMatch } from "../render/patterns.ts";
 import { bold, dim, lines, paragraphs, shellWord, table, wrapped } from "../render/terminal.ts";
 import { type RunFlags, runOutcome, timeoutOf, withProgress } from "../running.ts";
@@ -31,12 +32,14 @@ function execute(
       guidelines: flags.guideline,
       timeoutMs: timeoutOf(flags),
       match,
+      runner: runnerFor(flags),
     };
     const result = await carryOut(workspace, pattern, instruction, options);
     const outcome = runOutcome(result, told);
     const reply = result.dispatches[0]?.reply;
     const question = reply?.kind === "question" ? reply.text : undefined;
-    const ending = question ? "needs-clarification" : reply ? "refused" : outcome.failed ? "failed" : "done";
+    const unfailed = result.run.status === "running" ? "queued" : "done";
+    const ending = question ? "needs-clarification" : reply ? "refused" : outcome.failed ? "failed" : unfailed;
     return {
       ...outcome,
       question,

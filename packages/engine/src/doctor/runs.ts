@@ -1,20 +1,19 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/store/git/importer";
+import { type ChainedCommit, importChain } from "@fieldwork/store/git/importer";
 import { Journal } from "@fieldwork/store/git/journal";
 import { LEDGER } from "@fieldwork/store/git/ledger";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
 import { readLog } from "@fieldwork/store/git/log";
-import { previewMerge } from "@fieldwork/store/git/merge";
-import { treeChanges } from "@fieldwork/store/git/objects";
 import { checkedOutBranches, commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
 import { Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { type FoundRun, findRuns } from "../review/locate.ts";
 import { readVerdictFiles } from "../review/verdicts.ts";
 import { recoverRun } from "../run/close.ts";
-import { runBranch, runRecordPath } from "../run/names.ts";
-import { startOf, writeRunRecord } from "../run/record.ts";
+import { planGathering, recording } from "../run/gathering.ts";
+import { runBranch } from "../run/names.ts";
+import { startOf } from "../run/record.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 
 /** Runs whose engine died and left its journal. */
@@ -40,6 +39,8 @@ export async function diagnoseRuns(repository: Repository): Promise<Diagnosis[]>
   const elsewhere = [...(await repository.refs("refs/remotes", "refs/fieldwork/fetched")).keys()];
   return stuck.map((run) => {
     const { run: id } = run.record;
+    if (run.record.queue)
+      return { check: "runs", status: "note", message: `${id} is queued.`, hint: `See \`fieldwork collect ${id}\`.` };
     const message = `${id} is marked as running, but no engine here is running it.`;
     if (elsewhere.some((ref) => ref.endsWith(`/${runBranch(id)}`)))
       return { check: "runs", status: "note", message, hint: "It is on a remote, so it may be another clone's." };
@@ -54,14 +55,11 @@ async function endRun(repository: Repository, { record, runTip, dispatchTips }: 
   if ((await checkedOutBranches(repository)).has(branch))
     throw new FieldworkError("CONFLICT", `${branch} is checked out.`, { hint: "Switch to another branch first." });
   let tip = runTip;
-  const commit = (subject: string, files: ChainedCommit["files"], merge?: string): Promise<void> => {
-    const message = `${subject}\n\nRun: ${record.run}\n`;
-    const chained = { author: FIELDWORK, message, files, merge };
-    return importChain(repository, tip, [chained], async (to) => {
+  const commit = (chained: ChainedCommit): Promise<void> =>
+    importChain(repository, tip, [chained], async (to) => {
       await moveRefs(repository, [{ ref: `refs/heads/${branch}`, from: tip, to }]);
       tip = to;
     });
-  };
   for (const dispatch of record.dispatches) {
     Object.assign(dispatch, { status: "failed", reason: "was cut off when its engine died", turns: undefined });
     const own = dispatchTips.get(dispatch.id);
@@ -69,20 +67,14 @@ async function endRun(repository: Repository, { record, runTip, dispatchTips }: 
     const range = ["--first-parent", "--no-merges", own, `^${record.start ?? startOf(record)}`, "--"];
     dispatch.commits = (await readLog(repository, range)).length;
     if (await repository.isAncestor(own, tip)) continue;
-    const { tree, conflicts } = await previewMerge(repository, tip, own);
+    const { merge, conflicts } = await planGathering(repository, record.run, tip, own, dispatch.invocable);
     if (conflicts.length > 0)
       throw new FieldworkError("CONFLICT", `${dispatch.branch} does not merge cleanly into ${branch}.`, {
         hint: "Merge it by hand, then repeat this command.",
       });
-    const changes = await treeChanges(repository, tip, tree);
-    await commit(
-      `Merge the work of ${dispatch.invocable}`,
-      changes.map(({ path, after }) => [path, after ?? null]),
-      own,
-    );
+    await commit(merge);
   }
-  const ended = writeRunRecord({ ...record, status: "failed", ended: new Date().toISOString() });
-  await commit(`Record run ${record.run}`, [[runRecordPath(record.run), ended]]);
+  await commit(recording({ ...record, status: "failed", ended: new Date().toISOString() }, "Record"));
 }
 
 export async function diagnoseLedger(repository: Repository): Promise<Diagnosis> {

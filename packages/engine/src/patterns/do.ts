@@ -7,6 +7,7 @@ import type { State } from "@fieldwork/store/store";
 import { comparerOf } from "../compare.ts";
 import { readRulebook, requireAgent } from "../policy/rulebook.ts";
 import { findInvocables } from "../run/invocables.ts";
+import type { Grant } from "../run/member.ts";
 import { completes } from "../run/models.ts";
 import { type RunResult, run } from "../run/run.ts";
 import { readStanding } from "../trips/ledger.ts";
@@ -26,6 +27,10 @@ export interface DoOptions extends WorkOptions, Pick<MatchOptions, "field" | "pa
   /** `claude`, `codex`, or an invocable. By default the agent's own, or else a completion model. */
   with?: string;
   overrule?: boolean;
+  /** The scopes, where whoever queued the work has settled them. */
+  grant?: Grant;
+  /** What starts the run, if not this process. */
+  runner?: typeof run;
 }
 
 /** A match, and where else to turn if it is none. */
@@ -42,7 +47,10 @@ async function partyOf(
   workspace: Workspace,
   options: DoOptions,
 ): Promise<{ book: Rulebook; state: State; terms: Terms; invocable: string }> {
-  const [book, state] = await Promise.all([readRulebook(workspace), workspace.store.working()]);
+  const [book, state] = await Promise.all([
+    readRulebook(workspace),
+    options.assigned?.start ?? workspace.store.working(),
+  ]);
   const named = options.as === undefined ? undefined : requireAgent(book, options.as);
   const invocable = options.with ?? book.agents.get(named ?? "")?.invocable ?? EXECUTOR;
   const terms = termsOf(book, { agent: named ?? invocable, invocable, guidelines: options.guidelines });
@@ -143,13 +151,13 @@ export async function carryOut(
   if (!invocable || more.length > 0)
     throw new FieldworkError("USAGE", `"${name}" names several invocables. Choose one.`);
   const notices = await vet(workspace, pattern, terms, invocable.builtIn === true && name === EXECUTOR, options);
-  const grant = grantFor(workspace, state, pattern, options);
+  const grant = options.grant ?? grantFor(workspace, state, pattern, options);
   const paths = options.path?.map((path) => workspacePath(workspace, path)) ?? [];
   if (invocable.mode === "files" && grant.write.length + paths.length === 0)
     throw new FieldworkError("USAGE", `${name} would have nowhere to save its work, since there is no field yet.`, {
       hint: "Name the code that it may change with --path, such as `--path src`, or start a field with `fieldwork add`.",
     });
-  const result = await run(workspace, {
+  const result = await (options.runner ?? run)(workspace, {
     ...options,
     invocables: { ...invocable, input: taskFor(state, pattern, instruction, grant, paths) },
     field: grant,

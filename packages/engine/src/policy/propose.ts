@@ -83,7 +83,13 @@ export async function proposePolicy(
     client: "",
     signal: new AbortController().signal,
     onEvent(event) {
-      if (event.type !== "dispatch" && event.type !== "output" && event.type !== "trip" && event.type !== "decision")
+      if (
+        event.type !== "dispatch" &&
+        event.type !== "output" &&
+        event.type !== "trip" &&
+        event.type !== "decision" &&
+        event.type !== "queue"
+      )
         onEvent?.(event);
     },
   });

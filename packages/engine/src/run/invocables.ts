@@ -15,6 +15,8 @@ export interface Invocable {
   /** `files`: it edits a private checkout, and speaks no protocol. */
   mode?: "protocol" | "files";
   builtIn?: true;
+  /** It keeps to the part of the field that its dispatch names. */
+  split?: boolean;
   /** It reads what the person pipes in. */
   inheritsInput?: true;
   /** What a program in a private checkout finds on its standard input instead. */
@@ -59,6 +61,10 @@ export const definition = z.object({
     .describe("How the program reaches the field."),
   read: references.describe("The scopes that it may read at most, whatever a run grants."),
   write: references.describe("The scopes that it may write at most, whatever a run grants."),
+  split: z
+    .boolean("must be true or false")
+    .optional()
+    .describe("The program keeps to the `part` in its own scope, so a queued run may share it out among workers."),
   timeout_ms: z
     .int("must be a whole number of milliseconds")
     .positive()
@@ -107,6 +113,7 @@ export function findInvocables(field: Field, names: readonly string[], builtIns:
       mode: data.mode,
       read: data.read,
       write: data.write,
+      split: data.split,
       timeoutMs: data.timeout_ms ?? DEFAULT_TIMEOUT_MS,
       file: file.path,
     };

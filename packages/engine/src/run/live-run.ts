@@ -40,6 +40,8 @@ export type RunEvent =
   /** What a program in a private checkout printed. */
   | { type: "output"; dispatch: DispatchRecord; text: string }
   | { type: "trip"; trip: Trip }
+  /** How a run on other machines is getting on. */
+  | { type: "queue"; notice: string }
   /** One that confidence has changed, or has ceased to. */
   | { type: "decision"; decision: Decision };
 
@@ -124,13 +126,13 @@ export class LiveRun {
 
   /** A dispatch with its rights and its own scope, not yet started. */
   prepare(invocable: Invocable, grant: Grant, parent?: Dispatch): Dispatch {
-    const { run } = this.record;
+    const { run, part } = this.record;
     if (!this.settings.supervised) requireUnheld(this.harness.standing, invocable.name, grant.field);
     const terms = parent
       ? admitChild(parent, invocable, grant)
       : admitRequest(this.book, this.start.field, invocable, grant);
     const id = newDispatchId(
-      run,
+      part ? `${run}-p${part.number}` : run,
       terms.agent,
       this.dispatches.map(({ member }) => member.id),
     );
@@ -160,6 +162,7 @@ export class LiveRun {
       pattern,
       beside: beside?.length ? beside : undefined,
       parent: parent?.member.id,
+      part: parent ? undefined : part,
       completes: this.completes,
     };
     this.shared.setScope(id, writeChunk(scope, undefined));

@@ -47,6 +47,9 @@ const dispatchRecord = z.object({
   parent: z.optional(z.string()),
   /** Whether a user-defined program was kept from the checkout's files. Built-in ones are part of the engine. */
   confined: z.optional(z.boolean()),
+  /** In a queued run, the part that it belongs to, and the worker's clone. */
+  part: z.optional(z.number()),
+  worker: z.optional(z.string()),
   restarts: z.optional(z.number()),
   /** Files that it saved but that were not taken, and the ref that keeps them. */
   refused: z.optional(z.array(z.object({ file: z.string(), reason: z.string() }))),
@@ -64,6 +67,12 @@ export const runRecord = z.object({
   field: z.string(),
   /** It follows the working tree, and may be reviewed while it runs. `snapshot` is then the latest of many. */
   watch: z.optional(z.boolean()),
+  /** It was left to workers. `notices` are theirs, for whoever collects it. */
+  queue: z.optional(z.object({ parts: z.number(), notices: z.optional(z.array(z.string())) })),
+  /** In a worker's record of one part of a split run: the ids from `from` on, and before `before`, are its share. */
+  part: z.optional(
+    z.object({ number: z.number(), of: z.number(), from: z.optional(z.string()), before: z.optional(z.string()) }),
+  ),
   /** `HEAD` when the run began; null before a repository's first commit. */
   base: z.nullable(commitId),
   /** The commit of the person's uncommitted edits, if there were any. */

@@ -22,6 +22,12 @@ export interface Scopes {
   write?: string[];
 }
 
+/** What a worker is given of a run that began in another clone. */
+export interface Assignment {
+  start: State;
+  record: Pick<RunRecord, "run" | "base" | "snapshot" | "part">;
+}
+
 export interface RunOptions extends RunSettings, Scopes, Asked {
   /** Names to look up, or a program that the person gave. */
   invocables: string[] | Invocable;
@@ -29,6 +35,7 @@ export interface RunOptions extends RunSettings, Scopes, Asked {
   field: string | Grant;
   /** What confidence has borne on before the run began. */
   decisions?: RunRecord["decisions"];
+  assigned?: Assignment;
   model?: string;
   timeoutMs?: number;
   /** Called with each dispatch just before it starts. */
@@ -61,18 +68,16 @@ export function noticeOf(event: RunEvent): string | undefined {
       : undefined;
 }
 
-export function resultOf({
-  record: { run, dispatches: _, ...summary },
-  dispatches,
-  notices,
-  start,
-  harness,
-}: LiveRun): RunResult {
+export function headingOf({ run, dispatches: _, ...summary }: RunRecord): RunResult["run"] {
+  return { id: run, branch: runBranch(run), ...summary };
+}
+
+export function resultOf({ record: whole, dispatches, notices, start, harness }: LiveRun): RunResult {
   const withLogs = dispatches.map(({ record, process }) =>
     record.status !== "completed" && process?.log ? { ...record, log: process.log } : record,
   );
   return {
-    run: { id: run, branch: runBranch(run), ...summary },
+    run: headingOf(whole),
     dispatches: withLogs,
     trips: [...harness.trips.values()],
     notices,
@@ -80,10 +85,19 @@ export function resultOf({
   };
 }
 
-/** Dispatches invocables in parallel on one field, and leaves their work on a branch. The checkout is only read. */
-export async function run(workspace: Workspace, options: RunOptions): Promise<RunResult> {
+export interface Admitted {
+  backend: Backend;
+  beginning: Beginning;
+  grant: Grant;
+  invocables: Invocable[];
+}
+
+/** Whatever can be refused is refused here, before the run has a branch. */
+export async function admitRun(workspace: Workspace, options: RunOptions): Promise<Admitted> {
   const backend = chooseBackend(workspace, options.model);
-  const beginning = await begin(workspace, backend);
+  const { assigned } = options;
+  const own = await begin(workspace, backend);
+  const beginning = assigned ? { ...own, start: assigned.start, record: { ...own.record, ...assigned.record } } : own;
   const { start, record, book } = beginning;
   const { field, instruction, guidelines, remember, pattern, decisions } = options;
   const scopes =
@@ -94,12 +108,17 @@ export async function run(workspace: Workspace, options: RunOptions): Promise<Ru
   const invocables = Array.isArray(options.invocables)
     ? findWorkers(book, start.field, options.invocables, options.builtIns)
     : [options.invocables];
-  // Whatever can be refused is refused before the run has a branch.
   for (const invocable of invocables) {
     rightsOf(start.field, "", invocable, grant);
     admitRequest(book, start.field, invocable, grant);
     if (!options.supervised) requireUnheld(beginning.standing, invocable.name, grant.field);
   }
+  return { backend, beginning, grant, invocables };
+}
+
+/** Dispatches invocables in parallel on one field, and leaves their work on a branch. The checkout is only read. */
+export async function run(workspace: Workspace, options: RunOptions): Promise<RunResult> {
+  const { backend, beginning, grant, invocables } = await admitRun(workspace, options);
   return conduct(workspace, beginning, backend, { parallel: invocables.length, ...options }, async (live) => {
     for (const invocable of invocables)
       live.launch(

@@ -39,23 +39,24 @@ interface Sides {
 
 const RUN_BRANCH = new RegExp(`^fieldwork/run/(${RUN_ID.source})$`);
 
-/** Decides, branch by branch, what goes which way. It covers the runs of this workspace. */
+/** Decides, branch by branch, what goes which way. It covers the runs of this workspace, or `only` those. */
 export async function planExchange(
   repository: Repository,
   remote: Remote,
   theirs: Branches,
   consented: ReadonlySet<string>,
+  only?: readonly string[],
 ): Promise<Exchange> {
-  const [heads, archive, synced, replaced, checkedOut] = await Promise.all([
+  const plan: Exchange = { pull: [], push: new Map(), held: [], agreed: new Map(), publishes: [] };
+  if (only?.length === 0) return plan;
+  const [heads, archive, synced, checkedOut] = await Promise.all([
     refsUnder(repository, "refs/heads"),
     repository.refs(archiveRef("fieldwork/")),
     refsUnder(repository, remote.synced),
-    refsUnder(repository, remote.replaced),
     checkedOutBranches(repository),
   ]);
   const sides = { repository, remote, theirs, heads, archive, synced, checkedOut };
-  const plan: Exchange = { pull: [], push: new Map(), held: [], agreed: new Map(), publishes: [] };
-  const records = await readRecords(sides, plan);
+  const records = (await readRecords(sides, plan)).filter(({ run }) => only?.includes(run) ?? true);
   const live = journalledRuns(repository);
   // A clone made with --depth may have a run's last commit and none of those that a review reads.
   await remote.deepenUntil(async () => {
@@ -65,8 +66,7 @@ export async function planExchange(
     }
     return true;
   });
-  const trunks = [...theirs].flatMap(([branch, id]) => (isOurs(branch) ? [] : id));
-  const dropped = new Set(await commitsOnlyIn(repository, replaced.values(), trunks));
+  const dropped = await droppedBy(repository, remote, theirs);
 
   const bases: string[] = [];
   for (const record of records) {
@@ -88,6 +88,12 @@ export async function planExchange(
   }
   plan.publishes = await unpublished(repository, remote, theirs, bases);
   return plan;
+}
+
+/** The commits that were removed from the remote by a rewrite that a person has agreed to. */
+export async function droppedBy(repository: Repository, remote: Remote, theirs: Branches): Promise<Set<string>> {
+  const trunks = [...theirs].flatMap(([branch, id]) => (isOurs(branch) ? [] : id));
+  return new Set(await commitsOnlyIn(repository, (await refsUnder(repository, remote.replaced)).values(), trunks));
 }
 
 /** The commits in `tips` that none of the remote's branches has, as far as this clone knows. */
@@ -180,11 +186,13 @@ async function planBranch(
 
 async function objectionTo(
   { repository, remote, theirs }: Sides,
-  { run, status }: RunRecord,
+  { run, status, queue }: RunRecord,
   outgoing: Branches,
   dropped: ReadonlySet<string>,
   consented: boolean,
 ): Promise<Omit<Held, "branch"> | undefined> {
+  if (status === "running" && queue)
+    return { reason: "running", message: "is with the workers", hint: `See \`fieldwork collect ${run}\`.` };
   if (status === "running")
     return { reason: "running", message: "is marked as running", hint: "See `fieldwork doctor`." };
   if (consented) return undefined;

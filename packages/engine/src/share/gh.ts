@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { withoutCredentials } from "@fieldwork/store/git/remote";
+import { withoutCredentials } from "@fieldwork/core/urls";
 import type { Hosted } from "./host.ts";
 
 export interface Request {

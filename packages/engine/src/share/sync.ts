@@ -6,6 +6,7 @@ import { checkedOutBranches, moveRefs, refsUnder } from "@fieldwork/store/git/re
 import { type Branches, isOurs, type Rejection, Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { requireTarget } from "../review/locate.ts";
+import { dispatchBranch, runBranch } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
 import { withoutTalk } from "./discretion.ts";
 import { type Held, planExchange } from "./exchange.ts";
@@ -18,6 +19,8 @@ export interface SyncOptions {
   acceptRewrite?: boolean;
   /** Also pushes what agents said to each other, and their memories of it. */
   transcripts?: boolean;
+  /** Exchanges the ledger and these runs, and no other. */
+  only?: readonly string[];
 }
 
 export interface Synced {
@@ -37,7 +40,11 @@ export interface Synced {
 const ROUNDS = 10;
 
 /** Exchanges run branches and the ledger with a remote. Whoever loses a race to push fetches and goes again. */
-export async function sync({ repository }: Workspace, name: string | undefined, options: SyncOptions): Promise<Synced> {
+export async function sync(
+  { repository }: Pick<Workspace, "repository">,
+  name: string | undefined,
+  options: SyncOptions,
+): Promise<Synced> {
   const remote = await Remote.choose(repository, name);
   const included = await Promise.all((options.include ?? []).map((typed) => requireTarget(repository, typed)));
   const consented = new Set(included.map(({ record }) => record.run));
@@ -45,7 +52,12 @@ export async function sync({ repository }: Workspace, name: string | undefined, 
   const result: Synced = { remote: remote.name, pulled: [], pushed: [], ledger, held: [], published: [] };
   return withSharingLock(repository, async () => {
     for (let round = 1; ; round++) {
-      const theirs = await fetchChecked(repository, remote, options.acceptRewrite === true && round === 1);
+      const theirs = await fetchChecked(
+        repository,
+        remote,
+        options.acceptRewrite === true && round === 1,
+        options.only,
+      );
       const rejections = await exchange(repository, remote, theirs, { ...options, consented }, result);
       const refused = rejections.find(({ raced }) => !raced || round === ROUNDS);
       if (refused)
@@ -59,10 +71,20 @@ export async function sync({ repository }: Workspace, name: string | undefined, 
   });
 }
 
-async function fetchChecked(repository: Repository, remote: Remote, acceptRewrite: boolean): Promise<Branches> {
+async function fetchChecked(
+  repository: Repository,
+  remote: Remote,
+  acceptRewrite: boolean,
+  only: SyncOptions["only"],
+): Promise<Branches> {
   const [listing, synced] = await Promise.all([remote.list(), refsUnder(repository, remote.synced)]);
   const trunks = [...new Set([...synced.keys(), listing.trunk ?? []].flat())].filter((branch) => !isOurs(branch));
-  const theirs = await remote.fetch(listing, trunks);
+  const isWanted = ([branch]: [string, string]): boolean =>
+    [LEDGER, ...trunks].includes(branch) ||
+    (only ?? []).some((run) => branch === runBranch(run) || branch.startsWith(dispatchBranch(run)));
+  const theirs = await (only
+    ? remote.take(new Map([...listing.branches].filter(isWanted)))
+    : remote.fetch(listing, trunks));
   const rewrites = await findRewrites(repository, remote, theirs, trunks);
   if (rewrites.length === 0) return theirs;
   if (!acceptRewrite) throw rewriteError(remote, rewrites);
@@ -75,12 +97,12 @@ async function exchange(
   repository: Repository,
   remote: Remote,
   theirs: Branches,
-  { consented, transcripts }: SyncOptions & { consented: ReadonlySet<string> },
+  { consented, transcripts, only }: SyncOptions & { consented: ReadonlySet<string> },
   result: Synced,
 ): Promise<Rejection[]> {
   const own = await repository.commitOf(`refs/heads/${LEDGER}`);
   const union = await planUnion(repository, own, theirs.get(LEDGER), remote.name);
-  const { pull, push, held, agreed, publishes } = await planExchange(repository, remote, theirs, consented);
+  const { pull, push, held, agreed, publishes } = await planExchange(repository, remote, theirs, consented, only);
 
   let withheld = 0;
   if (union.step !== "nothing" && (await checkedOutBranches(repository)).has(LEDGER)) {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { withoutCredentials } from "@fieldwork/core/urls";
 import type { GitResult } from "./git.ts";
 import { moveRefs, refsUnder } from "./refs.ts";
 import type { Repository } from "./repository.ts";
@@ -36,8 +37,6 @@ const FETCH = [
 const RACED = /fetch first|non-fast-forward|failed to update ref|cannot lock ref|already exists|incorrect old value/;
 
 export const isOurs = (branch: string): boolean => branch.startsWith("fieldwork/");
-
-export const withoutCredentials = (text: string): string => text.replace(/(?<=:\/\/)[^/\s]*@/g, "");
 
 /**
  * A configured remote. What is fetched lands under refs/fieldwork, so that it does not depend on the clone's own
@@ -121,6 +120,15 @@ export class Remote {
     return refsUnder(repository, this.fetched);
   }
 
+  /** Fetches just these branches of a listing, and returns where they are, which may be further on. */
+  async take(listed: Branches): Promise<Branches> {
+    const before = await refsUnder(this.#repository, this.fetched);
+    const moved = [...listed].flatMap(([branch, id]) => (before.get(branch) === id ? [] : branch));
+    if (moved.length === 0) return listed;
+    await this.#fetch(moved.every(isOurs) ? ["--no-filter"] : [], moved);
+    return new Map([...(await refsUnder(this.#repository, this.fetched))].filter(([branch]) => listed.has(branch)));
+  }
+
   /** In a shallow clone, fetches older commits until `isEnough` or until there are no more. */
   async deepenUntil(isEnough: () => Promise<boolean>): Promise<void> {
     const file = join(this.#repository.commonDir, "shallow");
@@ -132,7 +140,7 @@ export class Remote {
     }
   }
 
-  /** Pushes without force, through the user's hooks, and notes each branch that arrived. */
+  /** Pushes without force, through the user's hooks, and notes each branch that arrived. An empty id deletes. */
   async push(branches: Branches): Promise<Rejection[]> {
     const rejections: Rejection[] = [];
     const refspecs = [...branches].map(([branch, id]) => `${id}:refs/heads/${branch}`);
@@ -140,7 +148,7 @@ export class Remote {
       const options = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
       const args = ["push", ...options, "--", this.name, ...refspecs.slice(from, from + BRANCHES_A_PUSH)];
       const result = await this.#attempt(args);
-      const lines = [...result.stdout.matchAll(/^(.)\t[0-9a-f]+:refs\/heads\/(\S+)\t(.*)$/gm)];
+      const lines = [...result.stdout.matchAll(/^(.)\t[0-9a-f]*:refs\/heads\/(\S+)\t(.*)$/gm)];
       if (result.status !== 0 && !lines.some(([, flag]) => flag === "!")) throw this.#failure(args, result);
       const said = result.stderr.match(/^remote: .*\S/gm) ?? [];
       const arrived: Branches = new Map();
@@ -162,7 +170,11 @@ export class Remote {
     const before = await refsUnder(this.#repository, this.synced);
     await moveRefs(
       this.#repository,
-      [...branches].map(([branch, to]) => ({ ref: `${this.synced}/${branch}`, from: before.get(branch), to })),
+      [...branches].map(([branch, id]) => ({
+        ref: `${this.synced}/${branch}`,
+        from: before.get(branch),
+        to: id || undefined,
+      })),
     );
   }
 

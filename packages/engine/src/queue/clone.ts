@@ -1,0 +1,42 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
+import { Git } from "@fieldwork/store/git/git";
+import type { Remote } from "@fieldwork/store/git/remote";
+import { Repository } from "@fieldwork/store/git/repository";
+import { type Lock, tryLock } from "@fieldwork/store/lock";
+
+/** Were the clone damaged, git would find the operator's repository above it. These keep a forced checkout from there. */
+const PINNED = ["--git-dir=.git", "--work-tree=."];
+
+/**
+ * A worker's own clone, so that it touches neither the operator's checkout nor their branches. It lies inside their
+ * workspace, where its invocables find installed packages, and has their git settings. The next worker takes it over.
+ */
+export async function claimClone(
+  { root, top, prefix, commonDir, git: outer }: Repository,
+  remote: Remote,
+): Promise<{ repository: Repository; lock: Lock }> {
+  const home = join(root, ".fieldwork/workers");
+  mkdirSync(home, { recursive: true });
+  writeFileSync(join(home, ".gitignore"), "*\n");
+  let [number, lock]: [number, Lock | undefined] = [0, undefined];
+  while (!lock) lock = tryLock(join(home, `${++number}.owner`));
+  const folder = join(home, String(number));
+  mkdirSync(folder, { recursive: true });
+
+  const git = new Git(folder);
+  await git.run(["init", "--quiet", `--object-format=${await outer.run(["rev-parse", "--show-object-format"])}`]);
+  await git.run([...PINNED, "config", "include.path", join(commonDir, "config")]);
+  for (const url of await remote.urls())
+    if (!isAbsolute(url) && existsSync(resolve(top, url)))
+      await git.run([...PINNED, "config", `url.${resolve(top, url)}.insteadOf`, url]);
+  // Nobody else works here, so these are a killed worker's.
+  for (const file of ["index.lock", "HEAD.lock"]) rmSync(join(folder, ".git", file), { force: true });
+  return { repository: (await Repository.find(folder, "here")).within(prefix), lock };
+}
+
+/** Makes the clone's files exactly this commit's, but for those that git ignores. */
+export async function checkOut({ git }: Repository, commit: string): Promise<void> {
+  await git.run([...PINNED, "checkout", "--quiet", "--force", "--detach", commit]);
+  await git.run([...PINNED, "clean", "--quiet", "--force", "-d"]);
+}

@@ -1,0 +1,117 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { plural } from "@fieldwork/core/plural";
+import { redact, secretValues } from "@fieldwork/core/secrets";
+import { commitsOnlyIn, moveRefs } from "@fieldwork/store/git/refs";
+import { type Branches, Remote } from "@fieldwork/store/git/remote";
+import type { Redis } from "ioredis";
+import { unpublishedNotes } from "../review/snapshots.ts";
+import { runBranch } from "../run/names.ts";
+import { type RunRecord, startOf } from "../run/record.ts";
+import { admitRun, headingOf, type RunOptions, type RunResult } from "../run/run.ts";
+import { droppedBy, unpublished } from "../share/exchange.ts";
+import { sync } from "../share/sync.ts";
+import type { Workspace } from "../workspace.ts";
+import { Board, queueBranch } from "./board.ts";
+import { addressOf, awaitRun, jobsOf, type WaitOptions } from "./collect.ts";
+import type { Jobs } from "./jobs.ts";
+import { MOST_PARTS, type Order, type Ordered, writeOrder } from "./order.ts";
+import { planParts } from "./parts.ts";
+import { connect } from "./redis.ts";
+
+export interface QueueOptions extends Omit<WaitOptions, "signal" | "onEvent"> {
+  parts?: number;
+  /** Returns as soon as the run is queued. */
+  detach?: boolean;
+  /** The person's consent to pushing notes that they had not committed. */
+  yes?: boolean;
+}
+
+/** Does what `run` does, on the workers. Once the order is on the remote, the run ends with or without this process. */
+export async function enqueue(workspace: Workspace, options: RunOptions & QueueOptions): Promise<RunResult> {
+  const { confine, parts = 1 } = options;
+  if (confine === false)
+    throw new FieldworkError("USAGE", "Only a worker's operator can turn its confinement off.", {
+      hint: "Leave out --no-confine here, and pass it to `fieldwork worker`.",
+    });
+  if (parts < 1 || parts > MOST_PARTS) throw new FieldworkError("USAGE", `--parts must be from 1 to ${MOST_PARTS}.`);
+  const address = addressOf(workspace, options.queue);
+  const board = new Board(workspace.repository, await Remote.choose(workspace.repository, options.remote));
+  const redis = await connect(address);
+  try {
+    const { record, jobs, order, queued } = await post(workspace, board, redis, options);
+    const pending = order.parts.map((_, at) => at + 1);
+    // The order is safe, so workers will find it by themselves if Redis has gone meanwhile.
+    await jobs.offer(record.run, pending).catch(() => undefined);
+    if (options.detach) return { run: headingOf(record), dispatches: [], trips: [], notices: [] };
+    options.onEvent({ type: "queue", notice: `Queued run ${record.run} in ${plural(pending.length, "part")}.` });
+    return await awaitRun(workspace, board, { order, record, queued }, { jobs, address }, options);
+  } finally {
+    redis.disconnect();
+  }
+}
+
+async function post(
+  workspace: Workspace,
+  board: Board,
+  redis: Redis,
+  options: RunOptions & QueueOptions,
+): Promise<Ordered & { jobs: Jobs }> {
+  const { repository, remote } = board;
+  const tell = (notice: string): void => options.onEvent({ type: "queue", notice });
+  // The workers need this clone's verdicts and discharges, and this clone their trips.
+  await sync(workspace, remote.name, { only: [] });
+  const admitted = await admitRun(workspace, options);
+  const { beginning, backend, grant, invocables } = admitted;
+  const { record, withheld } = beginning;
+  if (!record.base)
+    throw new FieldworkError("USAGE", "This branch has no commit that a worker could fetch.", {
+      hint: "Commit the workspace and push it, then repeat this command.",
+    });
+  const { branches: theirs } = await remote.list();
+  if (!options.yes) await requirePublishable(board, record, theirs);
+  const published = await unpublished(repository, remote, theirs, [record.base]);
+
+  const jobs = await jobsOf(board, redis, record.base);
+  const typed = Array.isArray(options.invocables) ? options.invocables : invocables.map(({ name }) => name);
+  const { parts, notice } = planParts(admitted, typed, options.parts, (await jobs.workers()) ?? 0);
+  const { field, read, write, as, pattern, instruction, guidelines, remember } = grant;
+  const { talk, paths, timeoutMs, env } = options;
+  const secrets = secretValues(process.env, env ?? []);
+  const order: Order = {
+    ...{ grant: { field, read, write }, model: backend, parts, pattern, as, remember, talk, env, paths, timeoutMs },
+    instruction: instruction && redact(instruction, secrets),
+    guidelines: guidelines?.map((text) => redact(text, secrets)),
+  };
+  record.queue = { parts: parts.length };
+  const { queued, tip } = await writeOrder(repository, record, order);
+  options.signal.throwIfAborted();
+  await board.post(new Map([[queueBranch(record.run, "order"), tip]]));
+  await moveRefs(repository, [{ ref: `refs/heads/${runBranch(record.run)}`, to: queued }]);
+
+  if (notice) tell(notice);
+  if (published.length > 0)
+    tell(`That published ${plural(published.length, "commit")} of yours that ${remote.name} did not have.`);
+  for (const path of new Set(withheld.map(({ path }) => path)))
+    tell(`Your edit of ${path} seems to hold a credential, and stays here.`);
+  return { record, jobs, order, queued };
+}
+
+async function requirePublishable({ repository, remote }: Board, record: RunRecord, theirs: Branches): Promise<void> {
+  const start = [startOf(record)];
+  const notes = await unpublishedNotes(repository, start, theirs.values());
+  if (notes.length > 0)
+    throw new FieldworkError(
+      "POLICY_VIOLATION",
+      `The workers would need notes that you have not committed: ${notes.slice(0, 5).join(", ")}${notes.length > 5 ? ` and ${notes.length - 5} more` : ""}. Nothing was queued.`,
+      { hint: `Commit or stash them, or pass --yes to publish them on ${remote.name}.`, details: { notes } },
+    );
+  const dropped = await droppedBy(repository, remote, theirs);
+  if (dropped.size > 0 && (await commitsOnlyIn(repository, start, theirs.values())).some((id) => dropped.has(id)))
+    throw new FieldworkError(
+      "POLICY_VIOLATION",
+      `This branch contains commits that were removed from ${remote.name}.`,
+      {
+        hint: "Nothing was queued. Rebase it, or pass --yes to publish them again.",
+      },
+    );
+}

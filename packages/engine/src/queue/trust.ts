@@ -1,0 +1,82 @@
+import { posix } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { isRegular, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
+import { namedFiles } from "../run/confine.ts";
+import type { Invocable } from "../run/invocables.ts";
+import { type Backend, completes } from "../run/models.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Order } from "./order.ts";
+
+/** What a worker's operator lets an order have. */
+export interface Allowed {
+  /** The branch of the remote whose invocables, wires, policies, agents and patterns count. */
+  branch: string;
+  backend: Backend;
+  /** Coding agents that need no definition. */
+  with: readonly string[];
+  env: readonly string[];
+  /** From the workspace. */
+  paths: readonly string[];
+  talk: boolean;
+  timeoutMs: number;
+}
+
+/** The files that say what runs and what binds it. A folder's own text lies beside it, and some disks ignore case. */
+const GOVERNING = /^(?:fieldwork\.yaml$|(?:policies|patterns|fields\/(?:invocables|wires|agents))(?:[/.]|$))/i;
+
+const refused = (message: string, hint: string): FieldworkError =>
+  new FieldworkError("POLICY_VIOLATION", message, { hint });
+
+/** Refuses an order that asks for more than the operator gave. A backend that does less than theirs is allowed too. */
+export function requireAllowed({ model, env = [], paths = [], talk, timeoutMs = 0 }: Order, allowed: Allowed): void {
+  const { backend } = allowed;
+  const isInside = (path: string): boolean =>
+    !posix.isAbsolute(path) &&
+    !path.includes("\\") &&
+    allowed.paths.some((each) => !/^\.\.(?:\/|$)/.test(posix.relative(each, path)));
+  const lacking = [
+    ![backend, "lexical", ...(completes(backend) ? ["local"] : [])].includes(model) && `--model ${model}`,
+    ...env.map((name) => !allowed.env.includes(name) && `--env ${name}`),
+    ...paths.map((path) => !isInside(path) && `--path ${path}`),
+    talk && !allowed.talk && "--talk",
+    timeoutMs > allowed.timeoutMs && `--timeout ${Math.ceil(timeoutMs / 1000)}`,
+  ].filter(Boolean);
+  if (lacking.length === 0) return;
+  throw refused(
+    `Its operator has not allowed ${lacking.join(", ")}.`,
+    `Queue it without that${model === backend ? "" : ` (this worker's model is ${backend})`}, or have the workers started with it.`,
+  );
+}
+
+/**
+ * A run may start from any commit that differs from the trusted one in nothing that governs. Programs are loaded from
+ * the trusted checkout, but for those that work in a private checkout of the start. The function returned vets those.
+ */
+export async function requireTrusted(
+  { repository, store }: Workspace,
+  start: string,
+  allowed: Allowed,
+): Promise<(invocable: Invocable) => Promise<void>> {
+  const trusted = store.status.head ?? "";
+  const { branch } = allowed;
+  const differ = ({ path }: TreeChange): FieldworkError =>
+    refused(
+      `${path} is not as it is on ${branch}, the branch that this worker trusts.`,
+      `Get your change merged into ${branch}, or rebase on it, and queue the run again.`,
+    );
+  const differences = await treeChanges(repository, trusted, start);
+  const governing = differences.find(({ path }) => GOVERNING.test(path));
+  if (governing) throw differ(governing);
+
+  return async ({ name, file, mode, executable }) => {
+    if (!file && !allowed.with.includes(name)) throw refused(`this worker was not started with --with ${name}`, "");
+    if (mode !== "files") return;
+    // It could load any file there. Those that the trusted branch has changed since were trusted once.
+    const own = await treeChanges(repository, await repository.mergeBase(trusted, start), start);
+    const named = namedFiles(repository, store, executable);
+    const code =
+      own.find(({ path, after }) => !store.layout.slotOf(path) || (after && !isRegular(after))) ??
+      differences.find(({ path }) => named.includes(path));
+    if (code) throw differ(code);
+  };
+}

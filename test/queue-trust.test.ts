@@ -1,0 +1,105 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Queue } from "bullmq";
+import { Redis } from "ioredis";
+import { expect, it, onTestFinished } from "vitest";
+import { LIBRARY, SCRIBE, served } from "./support/patterns.ts";
+import { note, scratch } from "./support/sandbox.ts";
+import { commitTo, isCommitted } from "./support/trips.ts";
+import { addedBy, site, until } from "./support/workers.ts";
+
+const says = (text: string) => `await apply(${JSON.stringify(note(text, "ops"))});`;
+const WIRE = {
+  "fields/wires/no-drafts.md": `---
+executable: [node, scripts/no-drafts.mjs]
+invariant: No note is a draft.
+limits: It goes by one word.
+incidents: {a draft: {fields/ops/x.md: DRAFT}}
+controls: {a note: {fields/ops/x.md: Done}}
+---\n`,
+  "scripts/no-drafts.mjs": `import { json } from "node:stream/consumers";
+for (const { path, after } of (await json(process.stdin)).files)
+  if (after?.includes("DRAFT")) console.log(JSON.stringify({ message: "It is a draft.", file: path }));\n`,
+};
+const TASK = "Write the release notes for 2.4";
+
+it("runs only the code and the policies of the branch that its operator trusts", async (context) => {
+  const { ann, worker, queue } = await site(context, (own) =>
+    own.write({ ...LIBRARY, ...SCRIBE }).invocable("say", says("Trusted.")),
+  );
+  await worker();
+  const marker = join(scratch(), "ran");
+  const untrusted = `import fs from "node:fs"; fs.writeFileSync(${JSON.stringify(marker)}, "");`;
+  const reasonOf = async (...args: string[]) =>
+    (await served(ann, 1, ...args, "--field", "ops", ...queue)).dispatches[0].reason;
+
+  ann.git("switch", "-qc", "topic");
+  ann.commit({ "scripts/say.mjs": untrusted, "scripts/scribe.mjs": untrusted, "fields/ops/new.md": "Only here.\n" });
+  const { run } = await served(ann, 0, "run", "say", "--field", "ops", ...queue);
+  expect([run.base, addedBy(ann, run.id)]).toEqual([ann.git("rev-parse", "topic"), ["Trusted."]]);
+  expect(await reasonOf("run", "scribe")).toContain("scripts/say.mjs is not as it is on main");
+  ann.commit({ "fields/invocables/sentinel.md": "---\nexecutable: [node, scripts/say.mjs]\n---\n" });
+  expect(await reasonOf("run", "triad")).toContain("fields/invocables/sentinel.md is not as it is on main");
+  expect(existsSync(marker)).toBe(false);
+
+  // Nor can a run go back to before a policy.
+  ann.git("switch", "-q", "main");
+  ann.commit({ "policies/frozen.md": "---\npaths: {deny: fields/ops/**}\n---\nLeave it.\n" }).git("push", "-q");
+  ann.git("switch", "-q", "--detach", "main^");
+  expect(await reasonOf("run", "say")).toContain("policies/frozen.md is not as it is on main");
+});
+
+it("carries out a pattern under the branch's wires, with no more than its operator allows", async (context) => {
+  const { ann, remote, worker, queue } = await site(context, (own) => own.commit({ ...LIBRARY, ...SCRIBE, ...WIRE }));
+  await worker("--path", "src");
+  const scribe = ["do", TASK, "--with", "scribe", "--field", "ops", ...queue];
+  const done = await served(ann, 0, ...scribe, "--path", "src/notes");
+  expect(done).toMatchObject({ outcome: "done", pattern: "release-notes", notices: [], dispatches: [{ commits: 1 }] });
+  expect(addedBy(ann, done.run.id)[0]).toContain("Group by what users notice.");
+  expect(ann.json("pattern", "show", "release-notes").uses).toHaveLength(1);
+
+  const greedy = ["--path", "src/../scripts", "--env", "HOME", "--talk", "--timeout", "9999", "--model", "local"];
+  expect((await served(ann, 1, "run", "scribe", "--field", "ops", ...greedy, ...queue)).dispatches[0].reason).toContain(
+    "not allowed --model local, --env HOME, --path scripts, --talk, --timeout 9999.",
+  );
+  const { dispatches } = await served(ann, 1, "do", TASK, "--with", "codex", "--field", "ops", ...queue);
+  expect(dispatches[0].reason).toContain("not started with --with codex");
+  expect(ann.exits(2, ...scribe, "--no-confine").error.message).toContain("operator");
+
+  const { trips } = await served(ann, 1, "do", `${TASK}, DRAFT`, "--with", "scribe", "--field", "ops", ...queue);
+  expect(trips).toMatchObject([{ wire: "no-drafts" }]);
+  expect(remote.git("ls-tree", "-r", "--name-only", "fieldwork/ledger")).toContain(trips[0].report);
+});
+
+it("pushes uncommitted notes only with consent, and takes nothing on trust from Redis or an order", async (context) => {
+  const { ann, remote, worker, queue, redis } = await site(context, (own) => own.invocable("say", says("Trusted.")));
+  const say = ["run", "say", "--field", "ops", ...queue];
+  ann.write({ "fields/ops/draft.md": "A private thought.\n" });
+  expect(ann.exits(3, ...say).error.notes).toEqual(["fields/ops/draft.md"]);
+  expect([isCommitted(remote, "private thought"), ann.json("runs").runs]).toEqual([false, []]);
+
+  const { run } = ann.json(...say, "--yes", "--detach");
+  const [branch, file] = [`fieldwork/queue/${run.id}/order`, "fieldwork-order.json"];
+  const [good, order] = [remote.git("rev-parse", branch), JSON.parse(remote.git("show", `${branch}:${file}`))];
+  commitTo(remote, branch, { [file]: JSON.stringify({ ...order, confine: false }) });
+  const connection = new Redis(redis.url);
+  onTestFinished(() => connection.disconnect());
+  const [name] = (await connection.keys("bull:*:meta")).map((key) => key.split(":")[1]);
+  const jobs = new Queue(name, { connection });
+  await jobs.add("part", { run: run.id, part: 1, invocables: { executable: ["true"] } });
+  await jobs.add("part", { run: "20200101-aaaaaa", part: 1 });
+  const { told } = await worker();
+  await until(() => told("unwanted").length);
+  expect(told("notice").map(({ message }) => message)).toEqual(
+    expect.arrayContaining([
+      expect.stringMatching(/order.json .* not valid.*confine/),
+      expect.stringContaining("Dropped a job"),
+    ]),
+  );
+  expect(told("started")).toEqual([]);
+
+  remote.git("update-ref", `refs/heads/${branch}`, good);
+  await jobs.promoteJobs();
+  await served(ann, 0, "collect", ...queue);
+  expect(ann.json("accept", run.id)).toMatchObject({ mode: "replay", notes: ["fields/ops/draft.md"], accepted: [1] });
+});
