@@ -66,9 +66,8 @@ test("--fix removes exactly the leftovers that were previewed, and nothing of a 
   const { child, ended } = await liveRun(ann);
   const staging = (): string => ann.git("for-each-ref", "--format=%(refname)", "refs/fieldwork/staging");
   const liveRefs = staging();
-  const deadPid = ann.exec("sh", ["-c", "echo $$"]).stdout.trim();
-  const dead = [`.git/fieldwork/scratch-${randomUUID()}`, `fields/ops/.fieldwork-${deadPid}.tmp`];
-  const live = [`.git/fieldwork/scratch-${randomUUID()}`, `fields/ops/.fieldwork-${child.pid}.tmp`];
+  const dead = [`.git/fieldwork/scratch-${randomUUID()}`, "fields/ops/.fieldwork-7k2mq9xa.tmp"];
+  const live = [`.git/fieldwork/scratch-${randomUUID()}`, "fields/ops/.fieldwork-notes.tmp"];
   for (const file of [...dead, ...live]) ann.write({ [file]: "" });
   age(ann, dead[0]);
   ann.git("update-ref", "refs/fieldwork/staging/20200101-aaaaaa/x/lane", "HEAD");

@@ -1,10 +1,10 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { Journal } from "@fieldwork/store/git/journal";
 import { Repository } from "@fieldwork/store/git/repository";
-import { isDamage } from "@fieldwork/store/index/index";
-import { withLock } from "@fieldwork/store/lock";
+import { IndexDamage } from "@fieldwork/store/index/damage";
+import { tryLock, withLock } from "@fieldwork/store/lock";
 import { type State, Store } from "@fieldwork/store/store";
 
 /** An open workspace, and the folder that the person is in. */
@@ -16,39 +16,58 @@ export interface Workspace {
 
 /** Opens the workspace at or above `cwd` for one piece of work, after finishing what a dead process left undone. */
 export async function inWorkspace<T>(cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
-  return open(await Repository.find(cwd), cwd, work);
+  const repository = await Repository.find(cwd);
+  return open(repository, cwd, work).catch((error) => explained(repository, error));
 }
 
 /** The same for work that changes the checkout or the current branch. Such commands take turns. */
 export async function inCheckout<T>(cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   const repository = await Repository.find(cwd);
-  return withCheckoutLock(repository, () => open(repository, cwd, work));
+  return withCheckoutLock(repository, () => open(repository, cwd, work)).catch((error) => explained(repository, error));
 }
 
+const checkoutLock = ({ localDir }: Repository): string => resolve(localDir, "checkout.owner");
+
 export function withCheckoutLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
-  return withLock(resolve(repository.localDir, "checkout.owner"), work);
+  return withLock(checkoutLock(repository), async () => {
+    if (existsSync(repository.intentDir)) await (await import("./recovery.ts")).recoverCheckout(repository);
+    return work();
+  });
 }
 
 export async function recoverAbandoned(repository: Repository): Promise<void> {
-  for (const journal of Journal.abandoned(repository))
-    await (await import("./run/close.ts")).recoverRun(repository, journal);
+  const lock = existsSync(repository.intentDir) ? tryLock(checkoutLock(repository)) : undefined;
+  if (lock) await (await import("./recovery.ts")).tryRecoveringCheckout(repository, lock);
+  const journals = Journal.abandoned(repository);
+  if (journals.length > 0) await (await import("./recovery.ts")).recoverRuns(repository, journals);
 }
 
 async function open<T>(repository: Repository, cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   await recoverAbandoned(repository);
-  const store = await Store.open(repository);
-  try {
-    return await work({ store, repository, cwd });
-  } catch (error) {
-    if (!isDamage(error)) throw error;
-    Store.discardIndex(repository);
-    throw new FieldworkError("INTERNAL", "The index was damaged, and has been discarded.", {
-      hint: "Repeat this command.",
-      cause: error,
-    });
-  } finally {
-    store.close();
-  }
+  repository.hasWritten = false;
+  const attempt = async (): Promise<T> => {
+    const store = await Store.open(repository);
+    try {
+      return await work({ store, repository, cwd });
+    } finally {
+      store.close();
+    }
+  };
+  // A damaged index has been discarded by now, and a second attempt builds it anew.
+  return attempt().catch((error) =>
+    error instanceof IndexDamage && !repository.hasWritten ? attempt() : Promise.reject(error),
+  );
+}
+
+/** Git and SQLite have many words for a full disk, and some of them point elsewhere. */
+function explained(repository: Repository, cause: unknown): never {
+  const { code, message, context } = asFieldworkError(cause);
+  if ((code !== "GIT_FAILED" && code !== "INTERNAL") || !repository.isDiskFull()) throw cause;
+  throw new FieldworkError("GIT_FAILED", `The disk is full: ${message}`, {
+    ...context,
+    hint: "Free some space, then repeat this command. Every write that was acknowledged is kept.",
+    cause,
+  });
 }
 
 /** A path as the person typed it, made relative to the workspace. */

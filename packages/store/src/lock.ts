@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
-import Database from "libsql";
+import { openDatabase } from "./sqlite.ts";
 
 export interface Lock {
   release(): void;
@@ -17,7 +17,7 @@ export function sqliteCode(error: unknown): string {
  * an exclusive transaction on an empty SQLite file is the same thing on every platform.
  */
 export function tryLock(file: string): Lock | undefined {
-  const database = new Database(file);
+  const database = openDatabase(file);
   try {
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (error) {

@@ -8,6 +8,7 @@ import type { Config } from "./config.ts";
 import { type CheckoutStatus, checkoutStatus, readWorkingFile } from "./git/checkout.ts";
 import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "./git/objects.ts";
 import type { Repository } from "./git/repository.ts";
+import { discardIndex } from "./index/damage.ts";
 import { INDEX_VERSION, Index } from "./index/index.ts";
 import { CONFIG_FILE, Layout } from "./layout.ts";
 
@@ -61,7 +62,7 @@ export class Store {
   }
 
   static discardIndex(repository: Repository): void {
-    Index.discard(Store.indexFile(repository));
+    discardIndex(Store.indexFile(repository));
   }
 
   static async open(repository: Repository): Promise<Store> {

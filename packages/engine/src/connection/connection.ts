@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { IndexDamage } from "@fieldwork/store/index/damage";
 import { slug } from "@fieldwork/store/names";
 import { type Hints, watchWorkspace } from "@fieldwork/store/watch/hints";
 import { Streak } from "@fieldwork/tripwires/streak";
@@ -51,8 +52,8 @@ export class Connection {
     const turn = this.#turn.then(async () => {
       let outcome = "";
       try {
-        const reader = await this.#fresh();
-        outcome = JSON.stringify(await work(reader));
+        const attempt = async (): Promise<object> => work(await this.#fresh());
+        outcome = JSON.stringify(await attempt().catch((error) => this.#pastDamage(error, writes).then(attempt)));
         return outcome;
       } catch (error) {
         outcome = asFieldworkError(error).message;
@@ -131,6 +132,14 @@ export class Connection {
     return reader;
   }
 
+  /** Lets go of a damaged index. Only a read may then be made again unasked. */
+  async #pastDamage(error: unknown, writes: boolean): Promise<void> {
+    if (!(error instanceof IndexDamage)) throw error;
+    this.#stale.reader = true;
+    await this.#closeRun();
+    if (writes) throw error;
+  }
+
   async #afterClosingRun(): Promise<Reader> {
     await this.#closeRun();
     this.#stale.reader = true;
@@ -152,6 +161,8 @@ export class Connection {
       );
     const isBehind = this.#stale.run || this.#isBlind;
     this.#stale.run = false;
+    // Opening the next run recovers the one that the disk or git failed.
+    if (this.#run?.live.writer.hasFailed) await this.#closeRun().catch(() => undefined);
     // A new run finds out whether the trip that parked the last one is still open.
     if (this.#run && (this.#run.dispatch.stopping.signal.aborted || (isBehind && !(await this.#run.catchUp()))))
       await this.#closeRun();

@@ -134,9 +134,11 @@ export class OpenRun {
       record.field = record.field ? `${record.field}, ${field}` : field;
     clearTimeout(this.#timer);
     const since = performance.now() - this.#gatheredAt;
-    if (since >= GATHER_MS.longest) return this.#gather();
-    // The journal has it, and the next attempt or the close makes up for one that fails.
-    this.#timer = setTimeout(() => this.#gather().catch(() => undefined), GATHER_MS.pause);
+    // The journal has it, and the next attempt or the close makes up for one that fails. An error would have the
+    // agent write it again.
+    const attempt = (): Promise<void> => this.#gather().catch(() => undefined);
+    if (since >= GATHER_MS.longest) return attempt();
+    this.#timer = setTimeout(attempt, GATHER_MS.pause);
   }
 
   /** A run in which every write was refused is taken away again. */

@@ -1,8 +1,9 @@
-import { FieldworkError, messageOf, refusal } from "@fieldwork/core/errors";
+import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { Transition } from "@fieldwork/core/transition";
-import { type FileChanges, readWorkingFile, writeWorkingFiles } from "@fieldwork/store/git/checkout";
-import { commitPaths, requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
+import { type FileChanges, readWorkingFile } from "@fieldwork/store/git/checkout";
+import { requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
 import type { Repository } from "@fieldwork/store/git/repository";
+import { saveInCheckout } from "@fieldwork/store/git/save";
 import type { Draft, Source } from "@fieldwork/store/plan/draft";
 import { amendmentAmong } from "../policy/gate.ts";
 import { requireNoCredential } from "../trips/change.ts";
@@ -99,13 +100,8 @@ export async function saveFiles(
       paths.filter((path) => files.get(path) !== null),
     ),
   ]);
-  writeWorkingFiles(repository, files);
-  try {
-    return { commit: (commit && (await commitPaths(repository, paths, `${message}\n`))) || null, files: paths };
-  } catch (cause) {
-    const hint = "The change is in your working tree. Put right what git says, then commit it yourself.";
-    throw new FieldworkError("GIT_FAILED", messageOf(cause), { hint, file: paths[0], cause });
-  }
+  const made = await saveInCheckout(repository, files, commit ? `${message}\n` : undefined);
+  return { commit: made ?? null, files: paths };
 }
 
 /** Fieldwork reads what git would see, so an ignored note would vanish as soon as it was written. */

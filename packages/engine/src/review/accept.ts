@@ -1,7 +1,8 @@
 import { asFieldworkError, FieldworkError, refusal } from "@fieldwork/core/errors";
-import { commitPaths, requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
+import { requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
 import { importChain } from "@fieldwork/store/git/importer";
 import { mergeIntoCheckout } from "@fieldwork/store/git/merge";
+import { commitAsTheyAre } from "@fieldwork/store/git/save";
 import type { Decision } from "@fieldwork/tripwires/confidence";
 import { withMoveHints } from "../person/mend.ts";
 import { awaitingAfter, requireApproved } from "../policy/accepting.ts";
@@ -14,7 +15,7 @@ import type { OpenConflict } from "./merge.ts";
 import { type AcceptPlan, type Choices, planAccept } from "./plan.ts";
 import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
 import { summarise } from "./runs.ts";
-import { readVerdicts, recordVerdict, scoresOf } from "./verdicts.ts";
+import { readVerdicts, recordVerdict, scoresOf, type Verdict, verdictRecord } from "./verdicts.ts";
 
 export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
   id: string;
@@ -92,16 +93,11 @@ export async function accept(
 
   const summary = tally(plan.taken);
   const outdated = await outdatedIn(workspace, plan.taken);
-  const commit = await carryOut(
-    workspace,
-    target,
-    plan,
-    `Accept ${target.dispatch ? "dispatch" : "run"} ${target.id}: ${summary}\n\nRun: ${target.record.run}`,
-  );
   const accepted = plan.taken.map(({ id }) => id);
   // Of two findings that propose the very same, one may have been kept and the other left out.
   const rejected = plan.refused.map(({ id }) => id).filter((id) => !accepted.includes(id));
-  await recordVerdict(repository, {
+  const message = `Accept ${target.dispatch ? "dispatch" : "run"} ${target.id}: ${summary}\n\nRun: ${target.record.run}`;
+  const commit = await carryOut(workspace, target, plan, message, {
     verdict: "accepted",
     run: target.record.run,
     dispatch: target.dispatch,
@@ -154,18 +150,24 @@ async function carryOut(
   target: Target,
   { mode, notes, commits }: AcceptPlan,
   message: string,
+  verdict: Omit<Verdict, "at">,
 ): Promise<string | null> {
   const withNotes =
     notes.length > 0
-      ? await commitPaths(repository, notes, `Add the notes that run ${target.record.run} read\n`)
+      ? await commitAsTheyAre(
+          repository,
+          store.status.head,
+          notes,
+          `Add the notes that run ${target.record.run} read\n`,
+        )
       : undefined;
   const head = withNotes ?? store.status.head;
   if (!head)
     throw new FieldworkError("USAGE", "This branch has no commit to merge into.", {
       hint: "Commit your notes, then repeat this command.",
     });
-  const merge = (tip: string): Promise<string> =>
-    mergeIntoCheckout(repository, head, tip, message).catch((cause) => {
+  const merge = async (tip: string): Promise<string> =>
+    mergeIntoCheckout(repository, head, tip, message, await verdictRecord(repository, verdict)).catch((cause) => {
       const { code, message: said, context } = asFieldworkError(cause);
       throw withNotes
         ? new FieldworkError(
@@ -176,5 +178,7 @@ async function carryOut(
         : cause;
     });
   if (commits.length > 0) return importChain(repository, head, commits, merge);
-  return mode === "merge" ? merge(target.tip) : (withNotes ?? null);
+  if (mode === "merge") return merge(target.tip);
+  await recordVerdict(repository, verdict);
+  return withNotes ?? null;
 }

@@ -16,7 +16,7 @@ import { requireTarget } from "./locate.ts";
 import { entriesOfFiles, settleConflicts } from "./merge.ts";
 import { broughtIn } from "./selection.ts";
 import { netChanges } from "./snapshots.ts";
-import { readVerdicts, recordVerdict, scoresOf } from "./verdicts.ts";
+import { readVerdicts, scoresOf, verdictRecord } from "./verdicts.ts";
 
 /** A file that was renamed back and forth would be followed for ever. */
 const MOST_RENAMES = 50;
@@ -91,10 +91,7 @@ export async function revert(
   const summary = tally(findings);
   const message = `Revert ${dispatch ? "dispatch" : "run"} ${id}: ${summary}\n\nRun: ${record.run}`;
   const undo = { author: FIELDWORK, message: `${message}\n`, files: [...files] };
-  const commit = await importChain(repository, head, [undo], (undone) =>
-    mergeIntoCheckout(repository, head, undone, message),
-  );
-  await recordVerdict(repository, {
+  const verdict = await verdictRecord(repository, {
     verdict: "reverted",
     run: record.run,
     dispatch,
@@ -104,5 +101,8 @@ export async function revert(
     field: record.field,
     scores: scoresOf(findings),
   });
+  const commit = await importChain(repository, head, [undo], (undone) =>
+    mergeIntoCheckout(repository, head, undone, message, verdict),
+  );
   return { id, commit, summary };
 }

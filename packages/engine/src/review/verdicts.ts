@@ -3,7 +3,7 @@ import { parseFile } from "@fieldwork/store/format/parse";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { findIdentity } from "@fieldwork/store/git/commit";
 import { FIELDWORK } from "@fieldwork/store/git/importer";
-import { appendToLedger, readLedger } from "@fieldwork/store/git/ledger";
+import { appendToLedger, type LedgerAddition, readLedger } from "@fieldwork/store/git/ledger";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { Layout } from "@fieldwork/store/layout";
 import * as z from "zod/mini";
@@ -74,6 +74,15 @@ export function scoresOf(findings: readonly Finding[]): Verdict["scores"] {
 }
 
 export async function recordVerdict(repository: Repository, given: Omit<Verdict, "at">, why?: string): Promise<void> {
+  const { author, message, files } = await verdictRecord(repository, given, why);
+  await appendToLedger(repository, author, message, files);
+}
+
+export async function verdictRecord(
+  repository: Repository,
+  given: Omit<Verdict, "at">,
+  why?: string,
+): Promise<LedgerAddition> {
   const author = (await findIdentity(repository)) ?? FIELDWORK;
   const message = `Record that ${given.dispatch ?? given.run} was ${given.verdict}\n\nRun: ${given.run}\n`;
   const at = new Date().toISOString();
@@ -87,5 +96,5 @@ export async function recordVerdict(repository: Repository, given: Omit<Verdict,
       writeChunk({ ...given, at, by: author.name, accepted, rejected, scores }, why),
     ]);
   }
-  await appendToLedger(repository, author, message, files);
+  return { author, message, files };
 }

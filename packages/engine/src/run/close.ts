@@ -3,6 +3,7 @@ import { FIELDWORK } from "@fieldwork/store/git/importer";
 import type { Journal } from "@fieldwork/store/git/journal";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { Writer } from "@fieldwork/store/git/writer";
+import { reached } from "@fieldwork/store/steps";
 import { runBranch, runRecordPath, snapshotBranch, WITHDRAWS } from "./names.ts";
 import { isUnended, type RunRecord, runRecord, writeRunRecord } from "./record.ts";
 
@@ -59,6 +60,7 @@ export async function closeRun(writer: Writer, record: RunRecord, audit?: () => 
       : "failed";
     record.ended = new Date().toISOString();
     await gather(writer, record);
+    reached("run.gathered");
     await audit?.();
   } finally {
     await writer.close();
@@ -67,7 +69,7 @@ export async function closeRun(writer: Writer, record: RunRecord, audit?: () => 
 
 /** Publishes what a dead engine had acknowledged, and ends its run as failed. */
 export async function recoverRun(repository: Repository, journal: Journal): Promise<void> {
-  const writer = Writer.resume(repository, journal);
+  const writer = await Writer.resume(repository, journal);
   const record = runRecord.safeParse(writer.lastNote).data;
   if (record?.status !== "running") return writer.close();
   for (const dispatch of record.dispatches) {

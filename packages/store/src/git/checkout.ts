@@ -18,6 +18,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import { UNDECODED } from "../layout.ts";
 import { randomName } from "../names.ts";
+import { reached } from "../steps.ts";
 import type { Repository } from "./repository.ts";
 
 export interface CheckoutStatus {
@@ -105,6 +106,8 @@ export interface Copy {
 
 export type FileChanges = ReadonlyMap<string, string | Uint8Array | Copy | null>;
 
+export const isDraft = (name: string): boolean => /^\.fieldwork-\w{8}\.tmp$/.test(name);
+
 /** Writes and removes files in the working tree. Each file changes at once or not at all. */
 export function writeWorkingFiles(repository: Repository, files: FileChanges): void {
   for (const path of files.keys()) {
@@ -127,11 +130,13 @@ export function writeWorkingFiles(repository: Repository, files: FileChanges): v
     if (typeof content === "object" && "copyOf" in content)
       copyFileSync(resolve(repository.root, content.copyOf), draft);
     else writeFileSync(draft, content, { flag: "wx", mode: lstatSync(file, { throwIfNoEntry: false })?.mode });
+    reached("change.file");
     renameSync(draft, file);
   }
   for (const [path, content] of files) {
     if (content !== null) continue;
     const file = resolve(repository.root, path);
+    reached("change.file");
     rmSync(file, { force: true });
     for (let folder = dirname(file); isEmptyFolder(folder); folder = dirname(folder)) rmdirSync(folder);
   }

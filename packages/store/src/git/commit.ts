@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { reached } from "../steps.ts";
 import { checkoutStatus } from "./checkout.ts";
 import { type GitOptions, type GitResult, gitFailure } from "./git.ts";
 import { stagedChanges, type TreeChange } from "./objects.ts";
@@ -131,11 +132,13 @@ export async function snapshot(
  */
 export async function commitPaths(
   repository: Repository,
+  head: string | undefined,
   paths: readonly string[],
   message: string,
 ): Promise<string | undefined> {
   await stage(repository, paths);
-  const staged = await stagedChanges(repository, await repository.commitOf("HEAD"));
+  reached("change.staged");
+  const staged = await stagedChanges(repository, head);
   const wanted = new Set(paths);
   const changed = staged.flatMap(({ path }) => (wanted.has(path) ? path : []));
   if (changed.length === 0) return undefined;
@@ -151,6 +154,7 @@ export async function commitPaths(
     message,
   ];
   const result = await attemptOnIndex(repository, args, { input });
+  reached("change.committed");
   if (result.status === 0) return repository.commitOf("HEAD");
   await followHead(repository, changed);
   throw gitFailure(args, result);

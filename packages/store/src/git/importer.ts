@@ -2,13 +2,14 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { reached } from "../steps.ts";
+import { isCollectedDuring, packAgainstPruning } from "./collection.ts";
 import type { Identity } from "./commit.ts";
 import type { Blob } from "./objects.ts";
 import type { Repository } from "./repository.ts";
+import { DURABLE, updateRefs } from "./update-refs.ts";
 
-/** Git syncs neither refs nor loose objects unless it is told to. */
-export const DURABLE = ["-c", "core.fsync=committed,reference"];
-const STAGING = "refs/fieldwork/staging";
+export const STAGING = "refs/fieldwork/staging";
 
 export const FIELDWORK: Identity = { name: "Fieldwork", email: "engine@fieldwork.invalid" };
 
@@ -42,7 +43,8 @@ export class Importer {
   constructor(repository: Repository, owner: string) {
     this.#repository = repository;
     this.#staging = `${STAGING}/${owner}/${randomUUID()}`;
-    const settings = [...DURABLE, "-c", "pack.compression=1"];
+    // The owner's name shows in the list of processes, and tells others which locks this git may hold.
+    const settings = [...DURABLE, "-c", "pack.compression=1", "-c", `fieldwork.owner=${owner}`];
     this.#child = repository.git.spawn([...settings, "fast-import", "--quiet", "--active-branches=64"], {
       detached: true,
     });
@@ -111,10 +113,17 @@ export function quotePath(path: string): string {
   return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }
 
+/** A staging ref that stays does no harm, and `doctor` finds it. So work that is done never fails for one. */
 export async function dropStaging(repository: Repository, owner: string): Promise<void> {
-  const refs = await repository.refs(`${STAGING}/${owner}`);
-  const input = [...refs.keys()].map((ref) => `delete ${ref}\n`).join("");
-  if (input) await repository.git.run(["update-ref", "--stdin"], { input, detached: true });
+  try {
+    const refs = await repository.refs(`${STAGING}/${owner}`);
+    await updateRefs(
+      repository,
+      [...refs].map(([ref, from]) => ({ ref, from })),
+    );
+  } catch (error) {
+    if (!(error instanceof FieldworkError)) throw error;
+  }
 }
 
 export interface ChainedCommit extends Pick<ImportedCommit, "author" | "message" | "files"> {
@@ -130,7 +139,8 @@ export async function importChain<T>(
   commits: readonly ChainedCommit[],
   publish: (tip: string) => Promise<T>,
 ): Promise<T> {
-  const owner = randomUUID();
+  const owner = `once-${Date.now()}-${randomUUID()}`;
+  repository.hasWritten = true;
   const importer = new Importer(repository, owner);
   try {
     const parentsOf = (rank: number): (number | string)[] => (rank > 0 ? [rank] : base ? [base] : []);
@@ -145,8 +155,13 @@ export async function importChain<T>(
         }),
       ),
     );
-    await importer.checkpoint();
-    return await publish(ids.at(-1) ?? base ?? "");
+    const tip = ids.at(-1) ?? base ?? "";
+    if (await isCollectedDuring(repository, () => importer.checkpoint()))
+      await packAgainstPruning(repository, [tip], base ? [base] : []);
+    reached("chain.imported");
+    const result = await publish(tip);
+    reached("chain.published");
+    return result;
   } finally {
     await importer.close();
     await dropStaging(repository, owner);
@@ -160,12 +175,11 @@ export async function swapBranch(
   from: string | undefined,
   to: string,
 ): Promise<boolean> {
-  const args = [...DURABLE, "update-ref", "-m", "fieldwork", `refs/heads/${branch}`, to, from ?? ""];
-  const result = await repository.git.attempt(args, { detached: true });
-  if (result.status === 0) return true;
-  if ((await repository.commitOf(`refs/heads/${branch}`)) !== from || result.stderr.includes(".lock")) return false;
-  const hint = result.stderr.includes("'refs/heads/fieldwork' exists")
+  const refusal = await updateRefs(repository, [{ ref: `refs/heads/${branch}`, from, to }]);
+  if (refusal === undefined) return true;
+  if ((await repository.commitOf(`refs/heads/${branch}`)) !== from) return false;
+  const hint = refusal.includes("'refs/heads/fieldwork' exists")
     ? "Rename the branch `fieldwork`: git cannot keep it beside `fieldwork/...`."
     : undefined;
-  throw new FieldworkError("GIT_FAILED", `Could not write the branch ${branch}: ${result.stderr.trim()}`, { hint });
+  throw new FieldworkError("GIT_FAILED", `Could not write the branch ${branch}: ${refusal}`, { hint });
 }

@@ -1,8 +1,10 @@
 import {
   closeSync,
+  copyFileSync,
   existsSync,
   fdatasyncSync,
   fsyncSync,
+  ftruncateSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -15,6 +17,7 @@ import {
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { type Lock, tryLock } from "../lock.ts";
+import { reached } from "../steps.ts";
 import type { Step } from "./history.ts";
 import type { Repository } from "./repository.ts";
 
@@ -30,11 +33,11 @@ const RESERVE_BYTES = 256 * 1024;
 
 const checksum = (json: string): string => crc32(json).toString(16).padStart(8, "0");
 
-/** The whole entries at the start of these bytes, and how many bytes they take. */
-export function entriesIn(bytes: Buffer): { entries: JournalEntry[]; length: number } {
+/** The whole entries at the start of these bytes, at `most` so many, and how many bytes they take. */
+export function entriesIn(bytes: Buffer, most = Infinity): { entries: JournalEntry[]; length: number } {
   const entries: JournalEntry[] = [];
   let length = 0;
-  for (let end = bytes.indexOf(10); end >= 0; end = bytes.indexOf(10, length)) {
+  for (let end = bytes.indexOf(10); end >= 0 && entries.length < most; end = bytes.indexOf(10, length)) {
     const json = bytes.toString("utf8", length + 9, end);
     if (bytes.toString("latin1", length, length + 8) !== checksum(json)) break;
     entries.push(JSON.parse(json));
@@ -50,7 +53,7 @@ export function entriesIn(bytes: Buffer): { entries: JournalEntry[]; length: num
 export class Journal {
   readonly id: string;
   readonly #file: string;
-  readonly #lock: Lock;
+  #lock: Lock | undefined;
   #descriptor: number | undefined;
   #unsynced = "";
   /** The bytes that hold entries, and those that the file has, the rest being zeros. */
@@ -70,6 +73,7 @@ export class Journal {
 
   static create(repository: Repository, id: string): Journal {
     const folder = journalFolder(repository);
+    repository.hasWritten = true;
     for (const each of [folder, madeHere(repository)]) mkdirSync(each, { recursive: true });
     writeFileSync(join(madeHere(repository), id), "");
     const journal = Journal.#take(folder, id);
@@ -81,6 +85,7 @@ export class Journal {
       fsyncSync(entry);
       closeSync(entry);
     }
+    reached("journal.created");
     return journal;
   }
 
@@ -102,11 +107,17 @@ export class Journal {
   }
 
   /** The whole entries. A torn tail was never acknowledged, and is cut off so that new entries can follow. */
-  read(): JournalEntry[] {
-    const { entries, length } = entriesIn(readFileSync(this.#file));
+  read(most?: number): JournalEntry[] {
+    const { entries, length } = entriesIn(readFileSync(this.#file), most);
     truncateSync(this.#file, length);
     this.#length = length;
     return entries;
+  }
+
+  /** Cuts off all but the first entries, and keeps a copy of the whole for a person to read. */
+  keepOnly(count: number): JournalEntry[] {
+    copyFileSync(this.#file, `${this.#file}.uncut`);
+    return this.read(count);
   }
 
   append(entry: JournalEntry): void {
@@ -122,19 +133,28 @@ export class Journal {
     // A sync that changes a file's size must also sync the file system's own records, so the file grows in steps.
     const fits = this.#length + entries.length <= this.#reserved;
     const bytes = fits ? entries : Buffer.concat([entries, Buffer.alloc(RESERVE_BYTES)]);
-    for (let at = 0; at < bytes.length; )
-      at += writeSync(this.#descriptor, bytes, at, bytes.length - at, this.#length + at);
+    this.#unsynced = "";
+    try {
+      for (let at = 0; at < bytes.length; )
+        at += writeSync(this.#descriptor, bytes, at, bytes.length - at, this.#length + at);
+      reached("journal.written");
+      fdatasyncSync(this.#descriptor);
+    } catch (error) {
+      // These writes are about to be refused, so recovery must not find them.
+      ftruncateSync(this.#descriptor, this.#length);
+      throw error;
+    }
     if (!fits) this.#reserved = this.#length + bytes.length;
     this.#length += entries.length;
-    this.#unsynced = "";
-    fdatasyncSync(this.#descriptor);
+    reached("journal.synced");
   }
 
   /** Lets go of the journal, which the next command will recover. */
   release(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
-    this.#lock.release();
+    this.#lock?.release();
+    this.#lock = undefined;
   }
 
   discard(): void {

@@ -42,9 +42,24 @@ export async function appendToLedger(
     if (await importChain(repository, tip, [commit], (id) => swapBranch(repository, LEDGER, own, id))) return;
     await sleep(Math.random() * 10 * attempt);
   }
-  throw new FieldworkError("GIT_FAILED", `The branch ${LEDGER} stays locked.`, {
-    hint: `If no git process is running, delete refs/heads/${LEDGER}.lock in the git directory.`,
+  throw new FieldworkError("CONFLICT", `Other commands kept adding to ${LEDGER} first.`, {
+    hint: "Repeat this command.",
   });
+}
+
+export interface LedgerAddition {
+  author: Identity;
+  message: string;
+  files: [string, string][];
+}
+
+/** The same for records that an earlier attempt may have added already. */
+export async function appendOnce(repository: Repository, { author, message, files }: LedgerAddition): Promise<void> {
+  const present = await readObjects(
+    repository,
+    files.map(([path]) => `refs/heads/${LEDGER}:${repository.toGit(path)}`),
+  );
+  if (present.includes(undefined)) await appendToLedger(repository, author, message, files);
 }
 
 /** The ledger's records under a folder, by path. */

@@ -1,13 +1,14 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isHeld } from "../lock.ts";
+import { isDraft } from "./checkout.ts";
+import { STAGING } from "./importer.ts";
 import { checkoutPrefix, checkoutsFolder } from "./private-checkout.ts";
 import type { RefMove } from "./refs.ts";
 import type { Repository } from "./repository.ts";
 
 /** A scratch index and a one-off staging ref name no owner, so only their age shows that nobody uses them. */
 const ABANDONED_AFTER_MS = 3_600_000;
-const STAGING = "refs/fieldwork/staging";
 
 const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
 
@@ -33,26 +34,24 @@ export async function leftoverStaging(repository: Repository): Promise<RefMove[]
   const busy = isCheckoutBusy(repository);
   return [...refs].flatMap(([ref, from]) => {
     const owner = ref.split("/")[3] ?? "";
-    const isOneOff = /^[0-9a-f-]{36}$/.test(owner);
-    const isDead = isOneOff
-      ? !busy && ageOf(join(repository.commonDir, ref)) > ABANDONED_AFTER_MS
-      : !journalled.has(owner);
+    const madeAt = /^once-(\d+)-/.exec(owner)?.[1];
+    const isDead = madeAt ? !busy && Date.now() - Number(madeAt) > ABANDONED_AFTER_MS : !journalled.has(owner);
     return isDead ? { ref, from } : [];
   });
 }
 
 /** Scratch indexes, and the drafts of interrupted writes under `roots`, by absolute path. */
 export async function leftoverFiles(repository: Repository, roots: readonly string[]): Promise<string[]> {
-  const scratch = (isCheckoutBusy(repository) ? [] : namesIn(repository.localDir))
+  if (isCheckoutBusy(repository)) return [];
+  const scratch = namesIn(repository.localDir)
     .filter((name) => /^scratch-[0-9a-f-]{36}(?:\.lock)?$/.test(name))
     .map((name) => join(repository.localDir, name))
     .filter((file) => ageOf(file) > ABANDONED_AFTER_MS);
-  const beside = namesIn(repository.root).filter((name) => name.startsWith(".fieldwork-"));
+  const beside = namesIn(repository.root).filter((name) => isDraft(name));
   const pathspecs = repository.pathspecs([...roots, ...beside]);
-  const drafts = (await repository.git.fields(["ls-files", "--others", "-z", "--", ...pathspecs])).filter((path) => {
-    const pid = /^\.fieldwork-(\d+)\.tmp$/.exec(basename(path))?.[1];
-    return pid !== undefined && !isAlive(Number(pid));
-  });
+  const others = await repository.git.fields(["ls-files", "--others", "-z", "--", ...pathspecs]);
+  // A write that began meanwhile has drafts of its own.
+  const drafts = isCheckoutBusy(repository) ? [] : others.filter((path) => isDraft(basename(path)));
   return [...scratch, ...drafts.map((path) => join(repository.top, path))];
 }
 

@@ -1,9 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { reached } from "../steps.ts";
 import { attemptOnIndex, followHead, withScratchIndex } from "./commit.ts";
 import { gitFailure } from "./git.ts";
-import { type Blob, stagedChanges, treeChanges } from "./objects.ts";
+import { withIntent } from "./intent.ts";
+import { appendToLedger, type LedgerAddition } from "./ledger.ts";
+import { type Blob, type TreeChange, treeChanges } from "./objects.ts";
 import type { Repository } from "./repository.ts";
 
 /** A file that both sides changed. A side that lacks it has no blob. */
@@ -50,16 +53,45 @@ export async function previewMerge(
   return { tree, conflicts: [...conflicts.values()] };
 }
 
-/**
- * `git merge --no-ff` into the current branch, with its hooks and signing. Git will not merge while anything is
- * staged, so it then works on a scratch index, to which staged work looks like any other edit.
- */
+export async function changesOfMerge(repository: Repository, head: string, commit: string): Promise<TreeChange[]> {
+  return treeChanges(repository, head, (await previewMerge(repository, head, commit)).tree);
+}
+
+/** `git merge --no-ff` into the current branch, with its hooks and signing. The ledger gets `record` if and only if that is committed. */
 export async function mergeIntoCheckout(
   repository: Repository,
   head: string,
   commit: string,
   message: string,
+  record: LedgerAddition,
 ): Promise<string> {
+  const merged = await withIntent(
+    repository,
+    true,
+    () => ({ head, merge: { commit, record } }),
+    async () => {
+      await mergeBesideEdits(repository, head, commit, message);
+      const made = await repository.commitOf("HEAD");
+      await appendToLedger(repository, record.author, record.message, record.files);
+      reached("change.recorded");
+      return made;
+    },
+  );
+  return merged ?? head;
+}
+
+/** The tracked files that differ from `HEAD`, each with git's two letters for how: in the index, and on disk. */
+async function uncommitted(repository: Repository): Promise<{ path: string; state: string }[]> {
+  const status = ["status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=dirty"];
+  const lines = await repository.git.fields(["--no-optional-locks", ...status]);
+  return lines.map((line) => ({ path: repository.fromGit(line.slice(3)), state: line.slice(0, 2) }));
+}
+
+/**
+ * Git will not merge while anything is staged. And when a merge fails, it resets every edited file and brings the
+ * edits back from a stash, which a full disk or a kill prevents. So it gets a scratch index that hides them.
+ */
+async function mergeBesideEdits(repository: Repository, head: string, commit: string, message: string): Promise<void> {
   const merge = async (env?: NodeJS.ProcessEnv): Promise<void> => {
     const options = [
       "--no-ff",
@@ -85,20 +117,27 @@ export async function mergeIntoCheckout(
         )
       : gitFailure(args, result);
   };
-  const staged = new Set((await stagedChanges(repository, head)).map(({ path }) => path));
-  if (staged.size === 0) await merge();
-  else {
-    const changed = (await treeChanges(repository, head, (await previewMerge(repository, head, commit)).tree)).map(
-      ({ path }) => path,
-    );
-    const file = changed.find((path) => staged.has(path));
-    if (file)
-      throw new FieldworkError("CONFLICT", `Your staged change to ${file} would be overwritten.`, {
-        file,
-        hint: "Commit or unstage it first.",
-      });
-    await withScratchIndex(repository, head, merge);
-    await followHead(repository, changed);
+  const edits = (await uncommitted(repository)).filter(({ state }) => state !== " D");
+  if (edits.length === 0) return merge();
+  const changed = new Set((await changesOfMerge(repository, head, commit)).map(({ path }) => path));
+  const clash = edits.find(({ path }) => changed.has(path));
+  if (clash) {
+    const [kind, hint] = clash.state.startsWith(" ")
+      ? ["uncommitted", "Commit or stash it first."]
+      : ["staged", "Commit or unstage it first."];
+    throw new FieldworkError("CONFLICT", `Your ${kind} change to ${clash.path} would be overwritten.`, {
+      file: clash.path,
+      hint,
+    });
   }
-  return (await repository.commitOf("HEAD")) ?? head;
+  // A sparse checkout works this flag out for itself, and would write over a file that loses it.
+  const isSparse = (await repository.git.attempt(["config", "--bool", "core.sparseCheckout"])).stdout.trim() === "true";
+  const hidden = isSparse ? [] : edits.filter(({ state }) => !state.includes("A"));
+  await withScratchIndex(repository, head, async (env) => {
+    const input = hidden.map(({ path }) => `${repository.toGit(path)}\0`).join("");
+    await repository.git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { env, input });
+    await merge(env);
+  });
+  reached("change.merged");
+  await followHead(repository, [...changed]);
 }

@@ -1,29 +1,19 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { DURABLE } from "./importer.ts";
 import type { Repository } from "./repository.ts";
+import { type RefMove, updateRefs } from "./update-refs.ts";
 
-/** With no `from` the ref must be absent, and with no `to` it is deleted. */
-export interface RefMove {
-  ref: string;
-  from?: string;
-  to?: string;
-}
+export type { RefMove };
 
 /** Moves all of these refs, or none if one of them is no longer where it was. */
 export async function moveRefs(repository: Repository, moves: readonly RefMove[]): Promise<void> {
-  const input = moves
-    .filter(({ from, to }) => from !== to)
-    .map(({ ref, from, to }) =>
-      !to ? `delete ${ref} ${from}\n` : from ? `update ${ref} ${to} ${from}\n` : `create ${ref} ${to}\n`,
-    )
-    .join("");
-  if (!input) return;
-  const args = [...DURABLE, "update-ref", "-m", "fieldwork", "--stdin"];
-  const { status, stderr } = await repository.git.attempt(args, { input, detached: true });
-  if (status === 0) return;
-  throw new FieldworkError("CONFLICT", `Git could not move a branch: ${stderr.trim()}`, {
+  const refusal = await updateRefs(
+    repository,
+    moves.filter(({ from, to }) => from !== to),
+  );
+  if (refusal === undefined) return;
+  throw new FieldworkError("CONFLICT", `Git could not move a branch: ${refusal}`, {
     hint: "Repeat this command. If it fails again, run `fieldwork doctor`.",
   });
 }

@@ -1,8 +1,11 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { CONFIG_FILE } from "../layout.ts";
 import { Git } from "./git.ts";
+
+/** With less room than this, that is taken for the cause of a failure. A failed write gives some of its space back. */
+const FULL_BYTES = 1024 * 1024;
 
 /** A git repository, seen from the workspace inside it. Git runs at the top; our own paths start at the workspace. */
 export class Repository {
@@ -17,8 +20,12 @@ export class Repository {
   readonly localDir: string;
   /** Our files for all checkouts of the repository. */
   readonly sharedDir: string;
+  /** Holds the note of a change to this checkout for as long as that is under way. */
+  readonly intentDir: string;
   readonly gitDir: string;
   readonly commonDir: string;
+  /** Whether something lasting has been done through this object, so that its command cannot simply start again. */
+  hasWritten = false;
 
   private constructor(top: string, prefix: string, gitDir: string, commonDir: string) {
     this.git = new Git(top);
@@ -29,6 +36,7 @@ export class Repository {
     this.commonDir = commonDir;
     this.localDir = join(gitDir, "fieldwork");
     this.sharedDir = join(commonDir, "fieldwork");
+    this.intentDir = join(this.localDir, "unfinished");
   }
 
   /** The repository around `folder`, with the nearest workspace at or above it, or else with `folder` itself. */
@@ -102,6 +110,18 @@ export class Repository {
   async refs(...patterns: string[]): Promise<Map<string, string>> {
     const lines = await this.git.run(["for-each-ref", "--format=%(refname) %(objectname)", ...patterns]);
     return new Map([...lines.matchAll(/^(\S+) (\S+)$/gm)].map(([, ref = "", id = ""]) => [ref, id]));
+  }
+
+  /** The tops of all its checkouts. */
+  async checkouts(): Promise<string[]> {
+    const listed = await this.git.fields(["worktree", "list", "--porcelain", "-z"]);
+    return listed.flatMap((line) => /^worktree (.*)/s.exec(line)?.[1] ?? []);
+  }
+
+  isDiskFull(): boolean {
+    return [this.top, this.commonDir]
+      .flatMap((folder) => (existsSync(folder) ? statfsSync(folder) : []))
+      .some(({ bavail, blocks, bsize }) => blocks > 0 && bavail * bsize < FULL_BYTES);
   }
 
   /** The id of the empty tree, which differs between SHA-1 and SHA-256 repositories. */

@@ -41,7 +41,7 @@ it("rebuilds acknowledged commits from the journal alone, and ignores a torn tai
   await writer.close();
   appendFileSync(join(journals, readdirSync(journals)[0], "run.journal"), '0000abcd {"step":{"branch":"wo');
   const copy = await Repository.find(join(root, "b"));
-  for (const journal of Journal.abandoned(copy)) await Writer.resume(copy, journal).close();
+  for (const journal of Journal.abandoned(copy)) await (await Writer.resume(copy, journal)).close();
   expect(git("-C", "b", "rev-list", "--reverse", "HEAD..work").split("\n")).toEqual(ids);
   expect(Journal.abandoned(copy)).toEqual([]);
 });

@@ -1,6 +1,6 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { reached } from "../steps.ts";
+import { isCollectedDuring, missingAmong, packAgainstPruning } from "./collection.ts";
 import { type Commit, History, type Step } from "./history.ts";
 import { dropStaging, Importer, requireSafePath, swapBranch } from "./importer.ts";
 import { Journal, type JournalEntry } from "./journal.ts";
@@ -8,7 +8,16 @@ import type { Repository } from "./repository.ts";
 
 /** How long a commit may wait before other processes can see it on its branch. */
 const PUBLISH_AFTER_MS = 500;
+/** In a row, with nothing published in between. */
 const IMPORTER_RESTARTS = 3;
+
+/** The objects that an entry only names, so that the journal cannot bring them back. */
+function borrowedBy(entry: JournalEntry): string[] {
+  if ("start" in entry) return entry.base ? [entry.base] : [];
+  return "step" in entry
+    ? entry.step.files.flatMap(([, file]) => (typeof file === "object" && file ? file.id : []))
+    : [];
+}
 
 /**
  * Writes commits to branches of its own. A commit is acknowledged once it is in the synced journal and git has
@@ -24,8 +33,14 @@ export class Writer {
   readonly #journal: Journal;
   readonly #published = new Map<string, string>();
   readonly #unlisted = new Set<string>();
+  /** The commits that its branches start from, each with whether it is known to be safe from garbage collection. */
+  readonly #bases = new Map<string, boolean>();
+  /** The mark of the last commit that rests on an object which no ref may hold yet. */
+  #borrowing = 0;
+  #holding = { mark: 0, done: Promise.resolve() };
   #importer: Importer;
   #ids: Promise<string>[] = [];
+  #retired: Promise<unknown> | undefined;
   #restarts = 0;
   #syncing: Promise<void> | undefined;
   #publishing: Promise<void> = Promise.resolve();
@@ -43,12 +58,15 @@ export class Writer {
   }
 
   /** Carries on where a dead writer stopped. */
-  static resume(repository: Repository, journal: Journal): Writer {
+  static async resume(repository: Repository, journal: Journal): Promise<Writer> {
+    const entries = journal.read();
+    reached("recovery.read");
+    // Nothing is acknowledged until a ref holds what it rests on. So what rests on a collected object never was.
+    const missing = await missingAmong(repository, entries.flatMap(borrowedBy));
+    const broken = entries.findIndex((entry) => borrowedBy(entry).some((id) => missing.has(id)));
+    const whole = broken < 0 ? entries : journal.keepOnly(broken);
     const writer = new Writer(repository, journal);
-    for (const entry of journal.read()) writer.#take(entry);
-    // Only the dead writer moved these branches, so a lock on one is its leftover.
-    for (const [branch] of writer.history.tips())
-      rmSync(join(repository.commonDir, "refs/heads", `${branch}.lock`), { force: true });
+    for (const entry of whole) writer.#take(entry);
     return writer;
   }
 
@@ -58,21 +76,34 @@ export class Writer {
   }
 
   note(note: unknown): void {
-    this.#record({ note });
+    // A note is promised to nobody, and whoever waits for a commit hears of the failure.
+    if (!this.#failure) this.#record({ note });
   }
 
   /** Adds a commit to the history at once. It is promised to nobody until `durable` resolves. */
   commit(step: Omit<Step, "time">): Commit {
     for (const [path] of step.files) requireSafePath(this.#repository.toGit(path));
-    this.#record({ step: { ...step, time: Math.floor(Date.now() / 1000) } });
-    return this.history.commits.at(-1) as Commit;
+    const entry = { step: { ...step, time: Math.floor(Date.now() / 1000) } };
+    this.#record(entry);
+    const commit = this.history.commits.at(-1) as Commit;
+    if (commit.mark === 1 || borrowedBy(entry).length > 0) {
+      this.#borrowing = commit.mark;
+      setImmediate(() => this.#hold().catch(() => undefined));
+    }
+    return commit;
   }
 
   /** Resolves to the commit's id once it would survive a crash. */
   async durable({ mark }: Commit): Promise<string> {
     await this.#syncing;
     if (this.#failure) throw this.#failure;
-    return this.#withImporter(() => this.#ids[mark - 1] as Promise<string>);
+    await this.#hold();
+    return this.#withImporter(() => this.#idOf(mark));
+  }
+
+  /** It takes no more writes. What it acknowledged is recovered from its journal once it is closed. */
+  get hasFailed(): boolean {
+    return this.#failure !== undefined;
   }
 
   /** Moves every branch to its last commit. */
@@ -89,9 +120,12 @@ export class Writer {
   async close(): Promise<void> {
     try {
       await this.publish();
-      await this.#importer.close();
+      reached("writer.published");
+      await Promise.all([this.#importer.close(), this.#retired]);
       await dropStaging(this.#repository, this.#journal.id);
+      reached("writer.unstaged");
     } catch (error) {
+      this.#failure ??= error;
       await this.#importer.close();
       this.#journal.release();
       throw error;
@@ -109,7 +143,7 @@ export class Writer {
       try {
         this.#journal.sync();
       } catch (cause) {
-        this.#failure = new FieldworkError("GIT_FAILED", `Could not write the journal: ${cause}`, { cause });
+        this.#failure = new FieldworkError("GIT_FAILED", `Could not write the journal: ${messageOf(cause)}`, { cause });
       }
     });
     this.#timer ??= setTimeout(() => this.publish().catch(() => undefined), PUBLISH_AFTER_MS);
@@ -118,6 +152,7 @@ export class Writer {
   #take(entry: JournalEntry): void {
     if ("start" in entry) {
       this.history.start(entry.start, entry.base);
+      if (entry.base && !this.#bases.has(entry.base)) this.#bases.set(entry.base, false);
       if (entry.unlisted) this.#unlisted.add(entry.start);
     } else if ("step" in entry) this.#send(this.history.add(entry.step));
     else this.lastNote = entry.note;
@@ -130,20 +165,49 @@ export class Writer {
     this.#ids.push(id);
   }
 
-  /** If git died, starts it again on the whole history, which gives every commit its old id. */
+  #idOf(mark: number): Promise<string> {
+    return this.#ids[mark - 1] as Promise<string>;
+  }
+
+  /** If git died or lost objects, starts it again on the whole history, which gives every commit its old id. */
   async #withImporter<T>(ask: () => Promise<T>): Promise<T> {
     for (;;) {
+      if (this.#failure) throw this.#failure;
       const importer = this.#importer;
       try {
         return await ask();
       } catch (error) {
+        if (!(error instanceof FieldworkError) || error.code !== "GIT_FAILED") throw error;
         if (importer !== this.#importer) continue;
-        if (this.#restarts++ >= IMPORTER_RESTARTS) throw error;
+        if (this.#restarts++ >= IMPORTER_RESTARTS) this.#failure ??= error;
+        if (this.#failure) throw this.#failure;
+        this.#retired = Promise.all([this.#retired, importer.close()]);
         this.#importer = new Importer(this.#repository, this.#journal.id);
         this.#ids = [];
         for (const commit of this.history.commits) this.#send(commit);
       }
     }
+  }
+
+  /** Resolves once staging refs hold what the commits so far rest on: a snapshot, or a blob of the person's. */
+  #hold(): Promise<void> {
+    if (this.#holding.mark < this.#borrowing) {
+      reached("writer.holding");
+      this.#holding = { mark: this.#borrowing, done: this.#withImporter(() => this.#checkpoint()) };
+    }
+    return this.#holding.done;
+  }
+
+  /** Puts every commit so far on disk, where not even a garbage collection that is under way can take it. */
+  async #checkpoint(): Promise<void> {
+    const repository = this.#repository;
+    const tips = this.history.tips().flatMap(([, tip]) => (typeof tip === "string" ? [] : this.#idOf(tip.mark)));
+    const isAtRisk = await isCollectedDuring(repository, () => this.#importer.checkpoint());
+    const unsure = [...this.#bases].flatMap(([base, isSafe]) => (isSafe ? [] : base));
+    const head = unsure.length > 0 ? await repository.commitOf("HEAD") : undefined;
+    if (unsure.some((base) => base !== head)) await packAgainstPruning(repository, unsure, head ? [head] : []);
+    for (const base of unsure) this.#bases.set(base, true);
+    if (isAtRisk) await packAgainstPruning(repository, await Promise.all(tips), [...this.#bases.keys()]);
   }
 
   async #publishNow(): Promise<void> {
@@ -152,13 +216,20 @@ export class Writer {
         .tips()
         .map(async ([branch, tip]) => [branch, typeof tip === "string" ? tip : await this.durable(tip)] as const),
     );
-    const moved = tips.filter(([branch, id]) => !this.#unlisted.has(branch) && this.#published.get(branch) !== id);
-    if (moved.length === 0) return;
-    await this.#withImporter(() => this.#importer.checkpoint());
-    for (const [branch, id] of moved) {
-      await this.#move(branch, id);
-      this.#published.set(branch, id);
-    }
+    const isDue = (branch: string, id: string): boolean =>
+      !this.#unlisted.has(branch) && this.#published.get(branch) !== id;
+    if (!tips.some(([branch, id]) => isDue(branch, id))) return;
+    await this.#withImporter(async () => {
+      await this.#checkpoint();
+      reached("writer.checkpointed");
+      for (const [branch, id] of tips) {
+        if (!isDue(branch, id)) continue;
+        await this.#move(branch, id);
+        this.#published.set(branch, id);
+        reached("writer.moved");
+      }
+    });
+    this.#restarts = 0;
   }
 
   /** Only ever moves a branch forward. If somebody else committed to it, their commits and ours both stay. */
@@ -170,7 +241,7 @@ export class Writer {
     if (current && (await repository.isAncestor(id, current))) return;
     if (!current || (await repository.isAncestor(current, id))) {
       if (await swapBranch(repository, name, current, id)) return;
-      throw new FieldworkError("GIT_FAILED", `The branch ${name} is locked by another git process.`);
+      return this.#move(branch, id);
     }
     this.diverted.set(branch, `${name}-kept`);
     return this.#move(branch, id);

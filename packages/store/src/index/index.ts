@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Body } from "@fieldwork/core/chunk";
 import { memo } from "@fieldwork/core/memo";
@@ -6,6 +6,8 @@ import type { Entry, FileRecord, Records } from "@fieldwork/core/record";
 import { LRUCache } from "lru-cache";
 import type { Config } from "../config.ts";
 import { sqliteCode } from "../lock.ts";
+import { reached } from "../steps.ts";
+import { IndexDamage } from "./damage.ts";
 import { replaceRows, type Totals } from "./rows.ts";
 import { BATCH, Tables } from "./tables.ts";
 
@@ -22,10 +24,6 @@ export interface Summary extends Totals {
   configText: string;
   config: Config;
   size: number;
-}
-
-export function isDamage(error: unknown): boolean {
-  return /^SQLITE_(?:CORRUPT|NOTADB)/.test(sqliteCode(error));
 }
 
 export type Hit = [FileRecord, number];
@@ -66,16 +64,12 @@ export class Index implements Records {
         mkdirSync(dirname(file), { recursive: true });
         return new Index(file);
       } catch (error) {
-        if (isDamage(error) && attempt === 0) Index.discard(file);
+        if (error instanceof IndexDamage && attempt === 0) continue;
         // Two first commands can meet while switching to WAL, for which SQLite does not wait.
         // Where the git directory is read-only, the index lasts for this one command.
-        else if (sqliteCode(error) !== "SQLITE_BUSY" || attempt > 100) return new Index(":memory:");
+        if (sqliteCode(error) !== "SQLITE_BUSY" || attempt > 100) return new Index(":memory:");
       }
     }
-  }
-
-  static discard(file: string): void {
-    for (const suffix of ["", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
   }
 
   get size(): number {
@@ -160,6 +154,7 @@ export class Index implements Records {
       if (this.#tables.inTransaction) this.#begin("ROLLBACK; BEGIN");
       throw error;
     }
+    reached("index.written");
     this.#begin("COMMIT; BEGIN");
   }
 
@@ -239,8 +234,11 @@ export class Index implements Records {
         numbers.set(record.path, n);
       }
     }
-    // A key always belongs to a file that is there.
-    return wanted.map((n) => records.get(n) as FileRecord);
+    return wanted.map((n) => records.get(n) ?? this.#lacks(n));
+  }
+
+  #lacks(n: number): never {
+    throw this.#tables.damaged(`row ${n} is missing`);
   }
 
   /** Reads one body, and with it the next of those that were announced. */
@@ -252,7 +250,7 @@ export class Index implements Records {
     const next = this.#loaded.ahead.paths.slice(at, at + BATCH).flatMap((each) => numbers.get(each) ?? []);
     const rows = this.#rows<Body>("bodies", "body", [wanted, ...next.filter((n) => !bodies.has(n))]);
     for (const [n, size, body] of rows) bodies.set(n, body, { size });
-    return rows.find(([n]) => n === wanted)?.[2] ?? {};
+    return rows.find(([n]) => n === wanted)?.[2] ?? this.#lacks(wanted);
   }
 
   #rows<T>(table: string, column: string, numbers: readonly number[]): [n: number, bytes: number, value: T][] {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { messageOf } from "@fieldwork/core/errors";
 import Database from "libsql";
-import { isDamage } from "./index.ts";
+import { showsDamage } from "./damage.ts";
 
 /** What SQLite finds wrong in an index file. Unlike opening the index, this discards nothing. */
 export function damageIn(file: string): string | undefined {
@@ -12,7 +12,7 @@ export function damageIn(file: string): string | undefined {
     const [verdict] = database.prepare("PRAGMA integrity_check(1)").raw().all().flat();
     return verdict === "ok" ? undefined : String(verdict).replace(/\s+/g, " ");
   } catch (error) {
-    if (isDamage(error) || /vtable constructor failed/.test(messageOf(error))) return messageOf(error);
+    if (showsDamage(error)) return messageOf(error);
     throw error;
   } finally {
     database.close();

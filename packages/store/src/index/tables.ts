@@ -1,5 +1,7 @@
+import { isUtf8 } from "node:buffer";
 import { memo } from "@fieldwork/core/memo";
-import Database from "libsql";
+import { type Database, openDatabase, type Statement } from "../sqlite.ts";
+import { discardIndex, IndexDamage, showsDamage } from "./damage.ts";
 
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS summary (json TEXT);
@@ -16,12 +18,16 @@ type Parameter = string | number;
 
 /** The index's file. Rows are read as JSON, many at a time, because a call into libsql costs far more than a row does. */
 export class Tables {
-  readonly #database: Database.Database;
-  readonly #statements = new Map<string, Database.Statement>();
+  readonly #file: string;
+  readonly #database: Database;
+  readonly #statements = new Map<string, Statement>();
 
   constructor(file: string) {
-    this.#database = new Database(file);
-    this.exec("PRAGMA busy_timeout = 600000; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000");
+    this.#file = file;
+    this.#database = openDatabase(file);
+    this.exec(
+      "PRAGMA busy_timeout = 600000; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA cell_size_check = ON",
+    );
     if (this.value("SELECT count(*) FROM sqlite_schema WHERE name = 'terms'") === 0)
       this.exec(`PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
   }
@@ -31,25 +37,45 @@ export class Tables {
   }
 
   exec(statements: string): void {
-    this.#database.exec(statements);
+    this.#guarded(() => this.#database.exec(statements));
   }
 
   run(sql: string, ...parameters: Parameter[]): void {
-    memo(this.#statements, sql, () => this.#database.prepare(sql)).run(parameters);
+    this.#guarded(() => memo(this.#statements, sql, () => this.#database.prepare(sql)).run(parameters));
   }
 
   value(sql: string, ...parameters: Parameter[]): unknown {
-    const statement = memo(this.#statements, sql, () => this.#database.prepare(sql).raw());
-    return (statement.get(parameters) as unknown[])[0];
+    return this.#guarded(() => {
+      const statement = memo(this.#statements, sql, () => this.#database.prepare(sql).raw());
+      return (statement.get(parameters) as unknown[])[0];
+    });
   }
 
   /** The query gives one text of JSON values with commas between them. */
   list<T>(sql: string, ...parameters: Parameter[]): T[] {
-    return JSON.parse(`[${this.value(sql, ...parameters) ?? ""}]`);
+    // libsql aborts the process on a text that is not UTF-8, so it is asked for bytes.
+    const bytes = this.value(`SELECT CAST((${sql}) AS BLOB)`, ...parameters);
+    if (!Buffer.isBuffer(bytes)) return [];
+    if (!isUtf8(bytes)) throw this.damaged("a row is not text");
+    return this.#guarded(() => JSON.parse(`[${bytes.toString()}]`));
+  }
+
+  /** Discards the file, and gives the error to throw. */
+  damaged(cause: unknown): IndexDamage {
+    discardIndex(this.#file);
+    return new IndexDamage(cause);
   }
 
   close(): void {
     if (this.inTransaction) this.exec("ROLLBACK");
     this.#database.close();
+  }
+
+  #guarded<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      throw showsDamage(error) ? this.damaged(error) : error;
+    }
   }
 }

@@ -1,0 +1,80 @@
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FieldworkError } from "@fieldwork/core/errors";
+import * as z from "zod/mini";
+import { commandIn } from "./git.ts";
+import { awaitUnlocked, checkoutLocks, PATIENCE_MS, POLL_MS } from "./git-locks.ts";
+import { dropIntent, intentFile } from "./intent.ts";
+import { gitProcesses } from "./processes.ts";
+import type { Repository } from "./repository.ts";
+import { settleMerge } from "./settle-merge.ts";
+import { settleSave } from "./settle-save.ts";
+
+const ledgerAddition = z.object({
+  author: z.object({ name: z.string(), email: z.string() }),
+  message: z.string(),
+  files: z.array(z.tuple([z.string(), z.string()])),
+});
+
+/** `before` and `after` are digests, or null for no file. The old file is kept in the intent's folder under its digest. */
+const savedFile = z.object({ path: z.string(), before: z.nullable(z.string()), after: z.nullable(z.string()) });
+
+const intent = z.object({
+  prefix: z.string(),
+  /** `HEAD` before the change. */
+  head: z.optional(z.string()),
+  /** `staging` are the paths that it puts in git's index. */
+  save: z.optional(z.object({ files: z.array(savedFile), staging: z.array(z.string()) })),
+  /** `record` belongs in the ledger once the merge is committed. */
+  merge: z.optional(z.object({ commit: z.string(), record: ledgerAddition })),
+});
+
+export type Intent = z.infer<typeof intent>;
+
+/** A command that a hook started must not take files from under that commit, and a killed command's git may live on. */
+async function changingCheckout(repository: Repository): Promise<number | undefined> {
+  const isChanging = (args: string[]): boolean =>
+    /^(?:commit|merge|update-index|checkout-index)$/.test(commandIn(args) ?? "");
+  // Where processes cannot be listed, git's locks alone tell.
+  return (await gitProcesses(repository)).find(({ pid, args }) => pid !== 0 && isChanging(args))?.pid;
+}
+
+/** Settles the change of a command that died, once its git has ended too. The caller holds the checkout's lock. */
+export async function settleAbandoned(repository: Repository, patienceMs = PATIENCE_MS): Promise<void> {
+  const deadline = Date.now() + patienceMs;
+  for (let pid = await changingCheckout(repository); pid; pid = await changingCheckout(repository)) {
+    if (Date.now() > deadline)
+      throw new FieldworkError("CONFLICT", `Git is still changing this checkout, as process ${pid}.`, {
+        hint: "Let it finish, then repeat this command.",
+      });
+    await sleep(POLL_MS);
+  }
+  await settleIntent(repository, true, patienceMs);
+}
+
+/** Finishes the declared change if its commit was made, and says so. Otherwise it is undone, if `undo` asks for that. */
+export async function settleIntent(repository: Repository, undo: boolean, patienceMs?: number): Promise<boolean> {
+  const declared = read(repository);
+  let isFinished = false;
+  if (declared) {
+    const { prefix, head, save, merge } = declared;
+    const since = statSync(intentFile(repository)).mtimeMs;
+    if (undo && (merge || save?.staging.length)) {
+      const partial = readdirSync(repository.gitDir).filter((name) => /^next-index-\d+\.lock$/.test(name));
+      const locks = [...checkoutLocks(repository), ...partial.map((name) => join(repository.gitDir, name))];
+      await awaitUnlocked(repository, locks, { diedAfter: since, patienceMs });
+    }
+    const within = repository.within(prefix);
+    if (save) isFinished = await settleSave(within, head, save, undo);
+    if (merge && head) isFinished = await settleMerge(within, head, merge, undo, since);
+  }
+  dropIntent(repository);
+  return isFinished;
+}
+
+function read(repository: Repository): Intent | undefined {
+  const file = intentFile(repository);
+  // A power cut can leave a new file empty.
+  return existsSync(file) ? intent.safeParse(JSON.parse(readFileSync(file, "utf8") || "null")).data : undefined;
+}

@@ -1,0 +1,22 @@
+import { rmSync } from "node:fs";
+import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { sqliteCode } from "../lock.ts";
+
+/** By the time that this is thrown the index has been discarded, so whoever opens it next builds it anew. */
+export class IndexDamage extends FieldworkError {
+  constructor(cause: unknown) {
+    super("INTERNAL", `The index was damaged, and has been discarded: ${messageOf(cause)}`, {
+      hint: "Repeat this command.",
+      cause,
+    });
+  }
+}
+
+/** SQLite checks the shape of its pages, not their content. Damage there shows as a broken rule or as a row that is no JSON. */
+export function showsDamage(error: unknown): boolean {
+  return error instanceof SyntaxError || /^SQLITE_(?:CORRUPT|NOTADB|CONSTRAINT|ERROR|TOOBIG)/.test(sqliteCode(error));
+}
+
+export function discardIndex(file: string): void {
+  for (const suffix of ["", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
+}
