@@ -1,20 +1,13 @@
 import { ANSWER, QUESTION } from "@fieldwork/core/builtins";
 import type { Placement } from "@fieldwork/core/chunk";
 import { excerptedIn } from "@fieldwork/core/excerpts";
+import { oneLine } from "@fieldwork/core/one-line";
+import { firstOf } from "@fieldwork/core/plural";
 import { type Difference, itemsOf } from "@fieldwork/core/transition";
 import type { Evidence } from "./evidence.ts";
 import { describeShape, isPlain } from "./thinking/shapes.ts";
 
-/** Users' text as part of one line. With no line break left in it, it cannot forge a commit's trailer. */
-export function oneLine(text: string, length: number): string {
-  const line = [
-    ...text
-      .slice(0, 4 * length)
-      .replace(/[\p{Cc}\p{Cs}\s]+/gu, " ")
-      .trim(),
-  ];
-  return line.length > length ? `${line.slice(0, length - 1).join("")}…` : line.join("");
-}
+export { oneLine };
 
 /** In the order in which they deserve a reviewer's attention. */
 export const FINDING_KINDS = [
@@ -114,8 +107,6 @@ export function describe(
     ["place", apart(made)],
     ["unplace", apart(placements.removed)],
   ] as const;
-  const said = clauses.flatMap(([verb, [first, ...more]]) =>
-    first ? `${verb} ${first}${more.length > 0 ? ` and ${more.length} more` : ""}` : [],
-  );
+  const said = clauses.flatMap(([verb, ids]) => (ids[0] ? `${verb} ${firstOf(ids)}` : []));
   return change((said.join("; ") || "change placements").replace(/^./, (letter) => letter.toUpperCase()));
 }

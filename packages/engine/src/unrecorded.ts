@@ -1,7 +1,6 @@
 import type { ModelEvent } from "@fieldwork/models/models";
 import type { ModelSite } from "./run/model-settings.ts";
 import { type Backend, chooseBackend, MeteredModels } from "./run/models.ts";
-import type { RunRecord } from "./run/record.ts";
 
 export interface ModelChoice {
   model?: string;
@@ -14,17 +13,7 @@ export function unrecordedModels(
   options: ModelChoice,
 ): { models: MeteredModels; backend: Backend } {
   const backend = chooseBackend(workspace, options.model);
-  const unrecorded: RunRecord = {
-    run: "",
-    status: "running",
-    field: "",
-    base: null,
-    model: backend,
-    models: {},
-    usage: { texts_embedded: 0, pairs_judged: 0, cost_usd: 0 },
-    started: "",
-    dispatches: [],
-  };
+  const unrecorded = { model: backend, models: {}, usage: { texts_embedded: 0, pairs_judged: 0, cost_usd: 0 } };
   const models = new MeteredModels(workspace, backend, unrecorded, (event) => options.onEvent?.(event));
   return { models, backend };
 }

@@ -1,4 +1,4 @@
-import { oneLine } from "@fieldwork/engine/describe";
+import { oneLine } from "@fieldwork/core/one-line";
 import { type Log, type LogEntry, type LogOptions, log } from "@fieldwork/engine/log/log";
 import { inWorkspace } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";

@@ -11,19 +11,6 @@ export function defineGuarding(program: Command, define: Define): void {
   )
     .allowExcessArguments(false)
     .helpCommand(false);
-  const act = (
-    usage: string,
-    summary: string,
-    example: string,
-    name: keyof typeof import("../commands/trips-act.ts"),
-  ): Command =>
-    define(
-      usage,
-      summary,
-      `trips ${example}`,
-      async () => ({ run: (await import("../commands/trips-act.ts"))[name] }),
-      trips,
-    );
   define(
     "show [trip]",
     "Print a trip's report, its history and the ways out",
@@ -31,30 +18,51 @@ export function defineGuarding(program: Command, define: Define): void {
     () => import("../commands/trips-show.ts"),
     trips,
   );
-  act(
+  define(
     "discharge <trip>",
     "Close a trip, if its wire agrees that the fault is gone",
-    "discharge last --rerun",
-    "discharge",
+    "trips discharge last --rerun",
+    () => import("../commands/trips-discharge.ts"),
+    trips,
   )
     .option("--reason <text>", "what caused it, and what you changed")
     .addOption(new Option("--rerun", "run what tripped again, under the wires").conflicts("evidence"))
     .option("--evidence <run>", "a run that has done so already");
-  act(
+  define(
     "overrule <trip>",
     "Rule that the invariant was wrong",
-    'overrule last --reason "It polls on purpose"',
-    "overrule",
+    'trips overrule last --reason "It polls on purpose"',
+    () => import("../commands/trips-overrule.ts"),
+    trips,
   ).option("--reason <text>", "why it was wrong");
-  act(
+  define(
     "answer <trip> [text]",
     "Answer the investigation of a parked dispatch",
-    'answer last "It retried a refused write"',
-    "answer",
+    'trips answer last "It retried a refused write"',
+    () => import("../commands/trips-answer.ts"),
+    trips,
   ).option("--by <invocable>", "let a reviewing invocable answer");
-  act("resume <trip>", "Go on with a parked dispatch, once it is answered and discharged", "resume last", "resume");
-  act("cancel <trip>", "End a parked dispatch for good; its branch stays", "cancel last", "cancel");
-  act("dismiss <trip>", "Clear a trip's notice, which restores nothing", "dismiss last", "dismiss");
+  define(
+    "resume <trip>",
+    "Go on with a parked dispatch, once it is answered and discharged",
+    "trips resume last",
+    () => import("../commands/trips-resume.ts"),
+    trips,
+  );
+  define(
+    "cancel <trip>",
+    "End a parked dispatch for good; its branch stays",
+    "trips cancel last",
+    () => import("../commands/trips-cancel.ts"),
+    trips,
+  );
+  define(
+    "dismiss <trip>",
+    "Clear a trip's notice, which restores nothing",
+    "trips dismiss last",
+    () => import("../commands/trips-dismiss.ts"),
+    trips,
+  );
 
   const wires = define(
     "wires",

@@ -1,5 +1,5 @@
 import type { Chunk, Placement } from "@fieldwork/core/chunk";
-import { oneLine } from "@fieldwork/engine/describe";
+import { oneLine } from "@fieldwork/core/one-line";
 import type { Evidence } from "@fieldwork/engine/evidence";
 import { cyan, dim, lines, table, wrapped } from "./terminal.ts";
 

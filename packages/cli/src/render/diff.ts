@@ -1,5 +1,5 @@
 import type { Chunk, Placement } from "@fieldwork/core/chunk";
-import { oneLine } from "@fieldwork/engine/describe";
+import { oneLine } from "@fieldwork/core/one-line";
 import type { StateDiff } from "@fieldwork/engine/diff/diff";
 import type { ChunkChange, FieldDiff, WordChange } from "@fieldwork/engine/diff/shape";
 import { gist, relation } from "./chunks.ts";

@@ -1,5 +1,5 @@
+import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
-import { oneLine } from "@fieldwork/engine/describe";
 import type { Review, ShownFinding } from "@fieldwork/engine/review/review";
 import { QUOTE_LENGTH } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";

@@ -1,4 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
+import type { Acted } from "@fieldwork/engine/trips/acts";
 import type { Inspection } from "@fieldwork/engine/trips/change";
 import type { Decision, Trip } from "@fieldwork/engine/trips/trip";
 import type { Watched } from "@fieldwork/engine/trips/watched";
@@ -62,4 +63,13 @@ export function renderWatched({ runs, hooks, nothing }: Watched): string {
     "",
     `Watching ${parts.filter(Boolean).join(" and ")}.${hooks.length === 0 ? " Your own commits are not watched: see `fieldwork hooks install`." : runs.length === 0 ? " No run is live." : ""}`,
   );
+}
+
+/** One step in a trip's life, and where that leaves it. */
+export function renderActed(done: string, { trip, text, confidence, next }: Acted): string {
+  const standing =
+    trip.status === "open"
+      ? `It is still open, and confidence stays at ${confidence}.`
+      : `Confidence is ${confidence}.`;
+  return lines(`${done} ${trip.id}. ${standing}`, text && wrapped("  ", text), ...next);
 }

@@ -1,9 +1,9 @@
 import { ANSWER, QUESTION, RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import { decode } from "@fieldwork/store/format/text";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { Draft } from "@fieldwork/store/plan/draft";
-import { oneLine } from "../describe.ts";
 import { type Saved, saveDraft, workingSource } from "../person/edit.ts";
 import type { RunRecord } from "../run/record.ts";
 import { readStanding } from "../trips/ledger.ts";

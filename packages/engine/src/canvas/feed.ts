@@ -1,5 +1,6 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import type { Field } from "@fieldwork/core/field";
+import { oneLine } from "@fieldwork/core/one-line";
 import { type Difference, idsOf, isEmpty, Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import { parseFile } from "@fieldwork/store/format/parse";
@@ -7,7 +8,7 @@ import type { Content, Step } from "@fieldwork/store/git/history";
 import { trailerOf } from "@fieldwork/store/git/log";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Entries, State } from "@fieldwork/store/store";
-import { type Description, describe, type FindingKind, oneLine } from "../describe.ts";
+import { type Description, describe, type FindingKind } from "../describe.ts";
 import type { Proposal } from "../review/findings.ts";
 import { PROPOSAL, WITHDRAWS } from "../run/names.ts";
 import { titleOf } from "./picture.ts";

@@ -1,6 +1,6 @@
+import { oneLine } from "@fieldwork/core/one-line";
 import type { TreeChange } from "@fieldwork/store/git/objects";
 import type { Decision } from "@fieldwork/tripwires/confidence";
-import { oneLine } from "../describe.ts";
 import { listPatterns } from "../patterns/listing.ts";
 import { awaiting, ofRun } from "../policy/candidates.ts";
 import { readRulebook } from "../policy/rulebook.ts";

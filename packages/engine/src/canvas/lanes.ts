@@ -1,6 +1,6 @@
 import { THINKING_FIELD } from "@fieldwork/core/builtins";
 import { memo } from "@fieldwork/core/memo";
-import { oneLine } from "../describe.ts";
+import { oneLine } from "@fieldwork/core/one-line";
 import { cancellableRuns } from "../run/cancelling.ts";
 import type { DispatchRecord, RunRecord } from "../run/record.ts";
 import type { Canvas } from "./canvas.ts";

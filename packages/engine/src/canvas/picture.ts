@@ -2,10 +2,10 @@ import { isEngineRecord } from "@fieldwork/core/builtins";
 import { type Body, type PlacementType, placementKey } from "@fieldwork/core/chunk";
 import type { Field, Placed } from "@fieldwork/core/field";
 import { memo } from "@fieldwork/core/memo";
+import { oneLine } from "@fieldwork/core/one-line";
 import { type ChunkRecord, lastSegment } from "@fieldwork/core/record";
 import { isOpen } from "@fieldwork/core/tensions";
 import { slug } from "@fieldwork/store/names";
-import { oneLine } from "../describe.ts";
 
 /** A placement, from the chunk that it belongs to. */
 export interface Tie {

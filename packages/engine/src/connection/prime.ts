@@ -1,11 +1,11 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import { present } from "@fieldwork/core/scope";
 import { openTensions } from "@fieldwork/core/tensions";
 import { quoted } from "@fieldwork/governance/policy/prompt";
 import { withoutComments } from "@fieldwork/governance/policy/prose";
 import { describeRules } from "@fieldwork/governance/policy/rules";
 import { type Binding, termsOf } from "@fieldwork/governance/policy/terms";
-import { oneLine } from "../describe.ts";
 import { readRulebook } from "../policy/rulebook.ts";
 import { type Unreadable, unreadableIn } from "../queries.ts";
 import { readStanding } from "../trips/ledger.ts";

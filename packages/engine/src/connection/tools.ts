@@ -1,9 +1,9 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import { placedOnAll, present } from "@fieldwork/core/scope";
 import { search } from "@fieldwork/store/index/search";
 import { homeOf } from "@fieldwork/store/plan/storage";
 import * as z from "zod";
-import { oneLine } from "../describe.ts";
 import type { Connection } from "./connection.ts";
 import type { Reader } from "./reader.ts";
 import { chunksWithin, RESULT_CHARS, served, within } from "./results.ts";

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Chunk, detailOf, type Placement, placementKey } from "@fieldwork/core/chunk";
 import { Field } from "@fieldwork/core/field";
+import { oneLine } from "@fieldwork/core/one-line";
 import { Overlay } from "@fieldwork/core/overlay";
 import type { Records } from "@fieldwork/core/record";
 import type { Changes } from "@fieldwork/core/transition";
 import type { Entries } from "@fieldwork/store/store";
-import { oneLine } from "../describe.ts";
 import { type ChunkChange, shapeDifference } from "../diff/shape.ts";
 
 /** One thing that a commit did to the chunk `id`. */

@@ -1,8 +1,8 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import type { Message, Request, Results } from "@fieldwork/core/protocol";
 import { redact } from "@fieldwork/core/secrets";
 import { againstChannel, requireLength } from "@fieldwork/governance/messages/channels";
-import { oneLine } from "../describe.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import type { Side } from "./blindness.ts";
 import { matching } from "./transcripts.ts";

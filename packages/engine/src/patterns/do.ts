@@ -11,7 +11,7 @@ import type { Grant } from "../run/member.ts";
 import { completes } from "../run/models.ts";
 import { type RunResult, run } from "../run/run.ts";
 import { readStanding } from "../trips/ledger.ts";
-import { unrecordedModels } from "../unrecorded.ts";
+import { withModels } from "../unrecorded.ts";
 import { type Workspace, workspacePath } from "../workspace.ts";
 import { type Due, dueIn } from "./due.ts";
 import { codingAgent, grantFor, taskFor } from "./executors.ts";
@@ -78,8 +78,7 @@ export async function choosePattern(
   const { book, state, terms } = await partyOf(workspace, options);
   const trips = (await readStanding(workspace.repository)).factors({});
   const setting = settingOf(workspace, state, options);
-  const { models } = unrecordedModels(workspace, options);
-  try {
+  return withModels(workspace, options, async (models) => {
     const finder = await openFinder(workspace.repository, state, models, options.onIndexing);
     const readings = [instruction, ...clarifications.slice(-1).flatMap((last) => [`${typed} ${last}`, last])];
     const matchAs = async (own: Terms): Promise<Match> => {
@@ -96,9 +95,7 @@ export async function choosePattern(
       if (pattern) others.push({ agent, pattern, score: candidates[0]?.score ?? 0 });
     }
     return { ...match, instruction, others: others.sort((a, b) => b.score - a.score), question: questionOn(match) };
-  } finally {
-    await models.close();
-  }
+  });
 }
 
 /** Refuses a pattern that may not be carried out. It gives a notice of whatever a person has overruled. */
@@ -113,8 +110,7 @@ async function vet(
   requireActive(pattern);
   requireRole(terms, "executor");
   requirePattern(terms, name);
-  const { models, backend } = unrecordedModels(workspace, options);
-  try {
+  return withModels(workspace, options, async (models, backend) => {
     if (needsModel && !completes(backend))
       throw new FieldworkError(
         "MODEL_UNAVAILABLE",
@@ -131,9 +127,7 @@ async function vet(
     if (options.overrule) return overruled(workspace.repository, name, breaches);
     requireNoBreach(name, breaches, true);
     return [];
-  } finally {
-    await models.close();
-  }
+  });
 }
 
 /** Carries out a pattern as a dispatch, whose work is a branch. `match` is how the pattern was chosen, unless by a person. */

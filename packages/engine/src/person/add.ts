@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import type { DeclaredPlacement } from "@fieldwork/core/protocol";
 import { decode, withLineFeeds } from "@fieldwork/store/format/text";
 import { readYaml } from "@fieldwork/store/format/yaml";
 import { randomName, slug, unportable } from "@fieldwork/store/names";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
-import { oneLine } from "../describe.ts";
 import { lookUp } from "../lookup.ts";
 import type { Workspace } from "../workspace.ts";
 import { destination, fileIn } from "./destination.ts";

@@ -4,6 +4,7 @@ import { FieldworkError, type Position, type Problem } from "@fieldwork/core/err
 import { digest } from "@fieldwork/core/fingerprint";
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
+import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
 import { KEY, MARKDOWN_EXTENSION, tailOf } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
@@ -15,7 +16,6 @@ import { readCapped } from "@fieldwork/store/git/checkout";
 import { readLog, trailerOf } from "@fieldwork/store/git/log";
 import { Draft, type Source } from "@fieldwork/store/plan/draft";
 import { editLinks, rebased } from "@fieldwork/store/plan/references";
-import { oneLine } from "../describe.ts";
 import type { Workspace } from "../workspace.ts";
 import { destination } from "./destination.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./edit.ts";

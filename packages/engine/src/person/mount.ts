@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import { descendants } from "@fieldwork/core/scope";
 import { validate } from "@fieldwork/core/validate";
 import { parseConfig } from "@fieldwork/store/config";
@@ -10,7 +11,6 @@ import { readWorkingFile, throughSymlink } from "@fieldwork/store/git/checkout";
 import { Git } from "@fieldwork/store/git/git";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { Store } from "@fieldwork/store/store";
-import { oneLine } from "../describe.ts";
 import { type Workspace, workspacePath } from "../workspace.ts";
 import { type EditOptions, type Saved, saveApart } from "./edit.ts";
 

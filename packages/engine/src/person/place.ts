@@ -1,9 +1,10 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import type { PlacementDetail } from "@fieldwork/core/chunk";
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import { Transition } from "@fieldwork/core/transition";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
-import { describe, oneLine } from "../describe.ts";
+import { describe } from "../describe.ts";
 import { lookUp } from "../lookup.ts";
 import type { Workspace } from "../workspace.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./edit.ts";

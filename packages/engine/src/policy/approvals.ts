@@ -4,6 +4,7 @@ import type { LoggedCommit } from "@fieldwork/store/git/log";
 import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import * as z from "zod/mini";
+import { DISPATCH_EMAIL } from "../run/names.ts";
 import { signerOf, signersIn } from "./signatures.ts";
 
 /** What an approval names a version by. A link or a submodule never equals a file with the same bytes. */
@@ -11,7 +12,7 @@ export function contentOf(blob: Blob | undefined): string | null {
   return blob === undefined ? null : blob.mode.startsWith("100") ? blob.id : `${blob.mode}:${blob.id}`;
 }
 
-export const isDispatchCommit = ({ author }: LoggedCommit): boolean => author.email === "dispatch@fieldwork.invalid";
+export const isDispatchCommit = ({ author }: LoggedCommit): boolean => author.email === DISPATCH_EMAIL;
 
 /** The approvals among these changes, each with the change that holds it. A record that cannot be read approves nothing. */
 export async function approvalsIn<Change extends TreeChange>(

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import { APPROVALS, APPROVERS, type Approval, isEntrenched, standingFor } from "@fieldwork/governance/policy/approval";
 import { requireIdentity, requireSettled, runOnIndex } from "@fieldwork/store/git/commit";
 import { readObjects, type TreeChange } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { randomName } from "@fieldwork/store/names";
 import { createPatch } from "diff";
-import { oneLine } from "../describe.ts";
 import { recordText } from "../messages/records.ts";
 import { saveFiles } from "../person/edit.ts";
 import type { ModelChoice } from "../unrecorded.ts";

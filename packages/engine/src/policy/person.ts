@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { namesIn } from "@fieldwork/store/disk";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { type Lock, tryLock } from "@fieldwork/store/lock";
+import { isHeld, type Lock, tryLock } from "@fieldwork/store/lock";
 
 const folderOf = ({ sharedDir }: Repository): string => join(sharedDir, "unconfined");
 
@@ -50,9 +50,7 @@ export function requireOutsideRuns(repository: Repository, hint?: string): void 
     const [pid = "", run] = mark.split(".");
     if (!above.includes(pid)) continue;
     // One that can be taken was left by an engine that died, and its number is now another process's.
-    const stale = tryLock(join(folder, mark));
-    stale?.release();
-    if (!stale)
+    if (isHeld(join(folder, mark)))
       throw new FieldworkError(
         "POLICY_VIOLATION",
         `This is being run inside the run ${run}, and only a person can do it.`,

@@ -2,6 +2,7 @@ import { DIMENSION, isEngineRecord, WHOLE } from "@fieldwork/core/builtins";
 import { compareText } from "@fieldwork/core/chunk";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { contentOf, digest, fingerprint } from "@fieldwork/core/fingerprint";
+import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
 import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import { type Difference, idsOf, isEmpty, itemsOf, Transition } from "@fieldwork/core/transition";
@@ -10,7 +11,7 @@ import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/store/git/log"
 import type { TreeChange } from "@fieldwork/store/git/objects";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Entries, State } from "@fieldwork/store/store";
-import { type Description, describe, FINDING_KINDS, type FindingKind, oneLine } from "../describe.ts";
+import { type Description, describe, FINDING_KINDS, type FindingKind } from "../describe.ts";
 import { type Evidence, evidenceFor, fileOf } from "../evidence.ts";
 import { PROPOSAL, reportPath, runRecordPath, WITHDRAWS } from "../run/names.ts";
 import { subjectsOf } from "../run/news.ts";

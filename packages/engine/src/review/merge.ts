@@ -4,12 +4,12 @@ import { Transition } from "@fieldwork/core/transition";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { mergeText, type Side } from "@fieldwork/store/format/merge";
 import { parseFile } from "@fieldwork/store/format/parse";
-import { FIELDWORK } from "@fieldwork/store/git/importer";
 import { type Conflict, previewMerge } from "@fieldwork/store/git/merge";
 import { type Blob, readObjects, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Layout } from "@fieldwork/store/layout";
 import type { Entries, Store } from "@fieldwork/store/store";
+import { runCommit } from "../run/gathering.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Target } from "./locate.ts";
 import type { AcceptPlan } from "./plan.ts";
@@ -77,11 +77,11 @@ export async function planMerge(
   const files = new Map([...changes.map(({ path, after }) => [path, after ?? null] as const), ...settled]);
   for (const { path } of open) files.delete(path);
   const problems = new Transition(current.field, await entriesOfFiles(store, merged.layout, files)).newErrors();
-  const message = `Settle the conflicts of run ${target.id}\n\nRun: ${target.id}\n`;
+  const settling = runCommit(target.id, `Settle the conflicts of run ${target.id}`, [...files]);
   return {
     ...plan,
     problems,
-    commits: [{ author: FIELDWORK, message, files: [...files], merge: target.tip }],
+    commits: [{ ...settling, merge: target.tip }],
   };
 }
 

@@ -5,11 +5,12 @@ import { contentOf } from "@fieldwork/core/fingerprint";
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import type { Side } from "@fieldwork/store/format/merge";
-import { type ChainedCommit, FIELDWORK } from "@fieldwork/store/git/importer";
+import type { ChainedCommit } from "@fieldwork/store/git/importer";
 import { type Blob, readObjects, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Entries } from "@fieldwork/store/store";
+import { runCommit } from "../run/gathering.ts";
 import { runRecordPath } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Finding, Proposal } from "./findings.ts";
@@ -66,8 +67,7 @@ export async function planReplay(
     commits: [],
   };
   const commitOwn = (subject: string, changes: TreeChange[]): void => {
-    const message = `${subject}\n\nRun: ${run}\n`;
-    if (changes.length > 0) plan.commits.push({ author: FIELDWORK, message, files: filesOf(changes) });
+    if (changes.length > 0) plan.commits.push(runCommit(run, subject, filesOf(changes)));
   };
   commitOwn(`Add the notes that run ${run} read`, notes.shared);
   const lost = new Set<Finding>();

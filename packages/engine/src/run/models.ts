@@ -15,7 +15,7 @@ import type { RunRecord } from "./record.ts";
 export { completes };
 export type Backend = "local" | "lexical" | CompletionBackend;
 
-const COMPLETION_BACKENDS = PROVIDERS.map((provider) => `${provider}:<model>`).join(", ");
+export const COMPLETION_BACKENDS = PROVIDERS.map((provider) => `${provider}:<model>`).join(", ");
 const MOST_NOTICES = 10;
 const COUNTERS = ["completions", "completions_cached", "completions_failed", "input_tokens", "output_tokens"] as const;
 
@@ -49,6 +49,9 @@ export function weightsFolder({ repository, store, cwd }: ModelSite): string | u
   return own ? resolve(cwd, own) : store?.config.modelsDir && resolve(repository?.root ?? cwd, store.config.modelsDir);
 }
 
+/** The part of a run's record that its models fill in. */
+type Meter = Pick<RunRecord, "model" | "models" | "usage" | "runtime" | "watch">;
+
 /** A run's models. They load when first asked, and what answered and how often goes into the run's record. */
 export class MeteredModels implements Models {
   readonly #backend: Backend;
@@ -59,11 +62,11 @@ export class MeteredModels implements Models {
   readonly #told = new Set<string>();
   readonly #spending = { usd: 0, tokens: 0 };
   readonly #limit: { usd: number; tokens: number } | undefined;
-  #record: RunRecord;
+  #record: Meter;
   #models: Promise<Models> | undefined;
   #completer: Promise<Completer> | undefined;
 
-  constructor(workspace: ModelSite, backend: Backend, record: RunRecord, onEvent: (event: ModelEvent) => void) {
+  constructor(workspace: ModelSite, backend: Backend, record: Meter, onEvent: (event: ModelEvent) => void) {
     const folder = weightsFolder(workspace);
     const shared = {
       cacheFile: workspace.repository ? join(workspace.repository.sharedDir, "model-answers.sqlite") : ":memory:",
@@ -93,7 +96,7 @@ export class MeteredModels implements Models {
   }
 
   /** From now on, work counts into another run's record. The loaded models and the budget carry over. */
-  meterInto(record: RunRecord): void {
+  meterInto(record: Meter): void {
     this.#record = record;
   }
 

@@ -22,6 +22,9 @@ export const dispatchRecordPath = (dispatch: string): string =>
   `fields/runs/_dispatches/${monthOf(dispatch)}/${dispatch}.md`;
 export const verdictPath = (run: string): string => `fields/verdicts/${monthOf(run)}/${run}-${randomName(8)}.md`;
 
+/** Marks a commit as an agent's, whatever name it bears. */
+export const DISPATCH_EMAIL = "dispatch@fieldwork.invalid";
+
 /** The invocable of an MCP connection is named with this and its agent. */
 export const CONNECTED = "mcp-";
 

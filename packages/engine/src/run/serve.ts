@@ -3,8 +3,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import { Lines } from "@fieldwork/core/lines";
+import { oneLine } from "@fieldwork/core/one-line";
 import { redact } from "@fieldwork/core/secrets";
-import { oneLine } from "../describe.ts";
 import type { InvocableProcess } from "./process.ts";
 import { type Json, jsonOf, type Reply } from "./replies.ts";
 

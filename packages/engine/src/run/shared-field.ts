@@ -4,6 +4,7 @@ import type { Field } from "@fieldwork/core/field";
 import { fingerprint } from "@fieldwork/core/fingerprint";
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
+import { oneLine } from "@fieldwork/core/one-line";
 import type { ApplyResult, DeclaredChunk } from "@fieldwork/core/protocol";
 import type { EntryChanges } from "@fieldwork/core/record";
 import type { View } from "@fieldwork/core/scope";
@@ -15,11 +16,11 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import type { Writer } from "@fieldwork/store/git/writer";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import type { State } from "@fieldwork/store/store";
-import { describe, oneLine } from "../describe.ts";
+import { describe } from "../describe.ts";
 import type { Blindfolds, Sight } from "../messages/blindfold.ts";
 import { type Authorship, Branches, entriesOf, type Version, type Versions } from "./branches.ts";
 import type { Member } from "./member.ts";
-import { dispatchRecordPath } from "./names.ts";
+import { DISPATCH_EMAIL, dispatchRecordPath } from "./names.ts";
 import { News, subjectsOf } from "./news.ts";
 
 export type Applied = Pick<ApplyResult, "chunks" | "skipped"> & { commit?: Commit };
@@ -45,7 +46,7 @@ export interface Wires {
 export function authorshipOf({ id, run, invocable, branch }: Member, more = ""): Authorship {
   return {
     branch,
-    author: { name: invocable, email: "dispatch@fieldwork.invalid" },
+    author: { name: invocable, email: DISPATCH_EMAIL },
     trailers: `${more}Dispatch: ${id}\nRun: ${run}\n`,
   };
 }

@@ -6,7 +6,7 @@ import { lastSegment } from "@fieldwork/core/record";
 import { namesIn, replaceFile } from "@fieldwork/store/disk";
 import { findIdentity } from "@fieldwork/store/git/commit";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { tryLock } from "@fieldwork/store/lock";
+import { isHeld, tryLock } from "@fieldwork/store/lock";
 import { randomName } from "@fieldwork/store/names";
 import * as z from "zod";
 import { requireSayable } from "./words.ts";
@@ -76,10 +76,9 @@ function forget(folder: string, run: string): void {
 
 function isListening(folder: string, run: string): boolean {
   if (!existsSync(join(folder, `${run}.field`))) return false;
-  const lock = tryLock(join(folder, `${run}.owner`));
-  lock?.release();
-  if (lock) forget(folder, run);
-  return !lock;
+  if (isHeld(join(folder, `${run}.owner`))) return true;
+  forget(folder, run);
+  return false;
 }
 
 function listeners(folder: string): { run: string; field: string }[] {

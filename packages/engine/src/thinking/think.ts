@@ -1,14 +1,14 @@
 import { THINKING_FIELD } from "@fieldwork/core/builtins";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import { findIdentity } from "@fieldwork/store/git/commit";
-import { oneLine } from "../describe.ts";
 import { lookUp } from "../lookup.ts";
 import { begin } from "../run/beginning.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { findInvocables, type Invocable } from "../run/invocables.ts";
 import type { LiveRun, RunSettings } from "../run/live-run.ts";
 import type { Grant } from "../run/member.ts";
-import { chooseBackend, completes } from "../run/models.ts";
+import { COMPLETION_BACKENDS, chooseBackend, completes } from "../run/models.ts";
 import { conduct, type RunResult } from "../run/run.ts";
 import { authorshipOf } from "../run/shared-field.ts";
 import { requireUnheld } from "../trips/trip.ts";
@@ -51,7 +51,7 @@ export async function think(
   const backend = chooseBackend(workspace, options.model);
   if (!completes(backend))
     throw new FieldworkError("MODEL_UNAVAILABLE", `Thinking needs a completion model, and ${backend} writes no text.`, {
-      hint: "Set --model or FIELDWORK_MODEL to claude:<model>, codex:<model>, anthropic:<model> or openai:<model>.",
+      hint: `Set --model or FIELDWORK_MODEL to one of ${COMPLETION_BACKENDS}.`,
     });
 
   const beginning = await begin(workspace, backend);

@@ -1,3 +1,4 @@
+import { oneLine } from "@fieldwork/core/one-line";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { FormatError } from "@fieldwork/store/format/text";
 import { writeChunk } from "@fieldwork/store/format/write";
@@ -13,7 +14,6 @@ import {
   ORIGINS,
   STEPS,
 } from "@fieldwork/tripwires/records";
-import { oneLine } from "../describe.ts";
 import { TRIPWIRES } from "../run/names.ts";
 import { DISPATCH_STATUSES, RUN_STATUSES } from "../run/record.ts";
 

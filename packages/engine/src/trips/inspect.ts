@@ -1,4 +1,5 @@
 import type { Problem } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import { redact } from "@fieldwork/core/secrets";
 import { SNAPSHOT_TRAILER } from "@fieldwork/store/git/commit";
 import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/store/git/importer";
@@ -8,7 +9,6 @@ import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import { type Phase, reaches } from "@fieldwork/tripwires/wire";
-import { oneLine } from "../describe.ts";
 import { runRecordPath } from "../run/names.ts";
 import { type Inspection, type ReadChange, type Site, wiresOnChange } from "./change.ts";
 import { type Credentials, leakRefusal, unruled } from "./credentials.ts";

@@ -1,8 +1,8 @@
 import { crc32 } from "node:zlib";
+import { oneLine } from "@fieldwork/core/one-line";
 import type { Part } from "@fieldwork/tripwires/evidence";
 import { Streak } from "@fieldwork/tripwires/streak";
 import { STREAK } from "@fieldwork/tripwires/wires/livelock";
-import { oneLine } from "../describe.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import type { InvocableProcess } from "../run/process.ts";
 import type { Turns } from "../run/record.ts";

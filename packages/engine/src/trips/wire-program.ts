@@ -1,5 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
+import { oneLine } from "@fieldwork/core/one-line";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { checked } from "@fieldwork/store/format/schemas";
 import { decode } from "@fieldwork/store/format/text";
@@ -8,7 +9,6 @@ import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import { type Case, RUNGS, type Violation, type Wire } from "@fieldwork/tripwires/wire";
 import * as z from "zod";
-import { oneLine } from "../describe.ts";
 import { definition as invocable } from "../run/invocables.ts";
 import { InvocableProcess } from "../run/process.ts";
 

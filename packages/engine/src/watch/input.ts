@@ -1,8 +1,8 @@
+import { oneLine } from "@fieldwork/core/one-line";
 import { firstOf } from "@fieldwork/core/plural";
 import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/store/git/commit";
 import type { TreeChange } from "@fieldwork/store/git/objects";
 import type { Entries } from "@fieldwork/store/store";
-import { oneLine } from "../describe.ts";
 import type { Versions } from "../run/branches.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import { snapshotBranch } from "../run/names.ts";

@@ -1,0 +1,10 @@
+/** Users' text as part of one line. With no line break left in it, it cannot forge a commit's trailer. */
+export function oneLine(text: string, length: number): string {
+  const line = [
+    ...text
+      .slice(0, 4 * length)
+      .replace(/[\p{Cc}\p{Cs}\s]+/gu, " ")
+      .trim(),
+  ];
+  return line.length > length ? `${line.slice(0, length - 1).join("")}…` : line.join("");
+}
