@@ -1,5 +1,7 @@
 import type { Chunk } from "@fieldwork/core/chunk";
+import { memo } from "@fieldwork/core/memo";
 import { present } from "@fieldwork/core/scope";
+import { LRUCache } from "lru-cache";
 import type { Reader } from "./reader.ts";
 import { excerpt, type Sight } from "./sight.ts";
 
@@ -59,8 +61,9 @@ export function within<Item>(
   return taken;
 }
 
-/** A short note reads the same in every result, until anything in the field changes. */
-const shortNotes = new WeakMap<Sight, Map<string, object>>();
+/** What was served lately, by its length and the words searched for, and then by id. It holds until anything in the field changes. */
+const lately = new WeakMap<Sight, LRUCache<string, Map<string, object>>>();
+const KEPT = { maxSize: 30_000, sizeCalculation: ({ size }: Map<string, object>) => size + 1 };
 
 export function chunksWithin(
   reader: Reader,
@@ -70,15 +73,13 @@ export function chunksWithin(
 ): object[] {
   const { sight } = reader;
   const chars = Math.min(Math.max(Math.floor((0.6 * room) / ids.length), TEXT_CHARS.least), TEXT_CHARS.most);
-  const known = shortNotes.get(sight) ?? new Map<string, object>();
-  shortNotes.set(sight, known);
-  const fresh = new Map<string, object>();
-  for (const chunk of present(
-    sight.view,
-    ids.filter((id) => !known.has(id)),
-  )) {
-    const isShort = JSON.stringify(chunk.body).length <= TEXT_CHARS.least;
-    (isShort ? known : fresh).set(chunk.id, served(reader, chunk, chars, words));
-  }
-  return within(ids, (id) => known.get(id) ?? fresh.get(id), room);
+  const cache = memo(lately, sight, () => new LRUCache<string, Map<string, object>>(KEPT));
+  const key = `${chars} ${words.join(" ")}`;
+  const known = cache.get(key) ?? new Map<string, object>();
+  const missing = ids.filter((id) => !known.has(id));
+  for (const chunk of present(sight.view, missing)) known.set(chunk.id, served(reader, chunk, chars, words));
+  // Its weight has changed.
+  cache.delete(key);
+  cache.set(key, known);
+  return within(ids, (id) => known.get(id), room);
 }

@@ -70,6 +70,7 @@ export function excerpt({ body: { text = "" } }: Chunk, words: readonly string[]
   const stems = words.map((word) => word.toLowerCase().slice(0, Math.max(4, word.length - 2)));
   let [best, start] = [0, 0];
   for (const { 0: line, index } of text.matchAll(/.+/g)) {
+    if (best === stems.length) break;
     const lower = line.toLowerCase();
     const hits = stems.flatMap((stem) => (lower.includes(stem) ? lower.indexOf(stem) : []));
     if (hits.length <= best) continue;
