@@ -1,6 +1,7 @@
 import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
+import { KEY } from "@fieldwork/core/record";
 import type { Layout } from "@fieldwork/store/layout";
 import { type Workspace, workspacePath } from "./workspace.ts";
 
@@ -55,15 +56,16 @@ function wayToFind(state: { field: Field }, typed: string): string {
 
 /** The top-level fields that hold notes. */
 export function fieldsOfNotes({ field }: { field: Field }): string[] {
-  const tops = new Set(
-    field.records
-      .all()
-      .flatMap(
-        ({ chunk, path }) =>
-          /^fields\/([^/]+)\/_index\.md$/.exec(path)?.[1] ??
-          (chunk?.parent === undefined || chunk.parent.includes("/") ? [] : chunk.parent),
-      ),
-  );
+  const { records } = field;
+  const folders = records.keys(KEY.inside("")).map((key) => key.slice(KEY.inside("").length));
+  // A field may hold nothing but its own text, or generated records.
+  const described = records
+    .find(KEY.irregular)
+    .flatMap(({ path }) => /^fields\/([^/]+)\/_index\.md$/.exec(path)?.[1] ?? []);
+  const tops = new Set([
+    ...folders.filter((at) => !at.includes("/") && records.count(KEY.inside(at)) > 0),
+    ...described,
+  ]);
   return [...tops]
     .filter((top) => !RESERVED_FIELDS.includes(top))
     .flatMap((top) => field.resolve(top, "folder"))

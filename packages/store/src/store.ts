@@ -92,11 +92,11 @@ export class Store {
     return store;
   }
 
-  /** The working tree as it is now, uncommitted edits included. */
-  async working(): Promise<State> {
+  /** The working tree as it is now, with the uncommitted edits of the `wanted` paths. */
+  async working(wanted: (path: string) => boolean = () => true): Promise<State> {
     const { head, dirty } = this.status;
     const state = await this.at(head, this.layout);
-    const paths = dirty.filter((path) => this.layout.slotOf(path));
+    const paths = dirty.filter((path) => wanted(path) && this.layout.slotOf(path));
     if (paths.length === 0) return state;
     const { parseFile } = await loadParser();
     const read = (path: string): Entry | null => {

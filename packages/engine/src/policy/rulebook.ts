@@ -40,19 +40,6 @@ async function unapprovedEdits(workspace: Workspace, dirty: readonly string[]): 
   );
 }
 
-/** `HEAD` with the uncommitted policies and agents. Thousands of other uncommitted notes would each cost a parse. */
-async function governingState({ store, repository }: Workspace): Promise<State> {
-  const { layout, status } = store;
-  const state = await store.at(status.head, layout);
-  const paths = status.dirty.filter((path) => isRulePath(path) && layout.slotOf(path));
-  if (paths.length === 0) return state;
-  const { parseFile } = await import("@fieldwork/store/format/parse");
-  const read = (path: string, bytes = readWorkingFile(repository, path)): Entry | null =>
-    bytes ? parseFile(layout, path, bytes) : null;
-  state.records.apply(new Map(paths.map((path) => [path, read(path)])));
-  return state;
-}
-
 function linkFault(file: string): Unreadable {
   const message = `${file} is a symlink or a submodule, which Fieldwork never follows.`;
   const hint = "Put a copy of what it points to in its place.";
@@ -73,7 +60,8 @@ export async function readRulebook(workspace: Workspace, at?: State): Promise<Ru
   const { store, repository } = workspace;
   const dirty = at ? [] : store.status.dirty.filter((path) => `${path}/`.startsWith("policies/"));
   const [{ records, layout }, standing, edits, remembered] = await Promise.all([
-    at ?? governingState(workspace),
+    // Thousands of other uncommitted notes would each cost a parse.
+    at ?? store.working(isRulePath),
     standingAt(repository, at ? at.head : store.status.head),
     unapprovedEdits(workspace, dirty),
     readRemembered(repository),
