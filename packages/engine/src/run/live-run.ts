@@ -5,6 +5,7 @@ import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import type { ModelEvent } from "@fieldwork/models/models";
 import { writeChunk } from "@fieldwork/store/format/write";
 import type { Commit } from "@fieldwork/store/git/history";
+import { PACK_EVERY_MS, packIfDue } from "@fieldwork/store/git/packing";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { Writer } from "@fieldwork/store/git/writer";
 import type { Lock } from "@fieldwork/store/lock";
@@ -93,6 +94,7 @@ export class LiveRun {
   readonly notices: string[] = [];
   /** For each `head` that a reply has named, how much news there was by then. */
   readonly #positions = new Map<string, number>();
+  readonly #packing = setInterval(() => packIfDue(this.repository), PACK_EVERY_MS).unref();
   #confinement: Promise<Confinement | undefined> | undefined;
   #unconfined: Lock | undefined;
   #stopped: string | undefined;
@@ -253,6 +255,7 @@ export class LiveRun {
   }
 
   async close(): Promise<void> {
+    clearInterval(this.#packing);
     this.stop("was stopped with its run");
     await this.ended();
     this.#unconfined?.release();
@@ -260,6 +263,7 @@ export class LiveRun {
     if (unrecorded) this.notices.push(`Some messages could not be recorded, and were not delivered: ${unrecorded}`);
     await this.harness.settle();
     await closeRun(this.writer, this.record, () => this.harness.audit());
+    await packIfDue(this.repository);
     for (const [branch, kept] of this.writer.diverted)
       this.notices.push(`Somebody else committed to ${branch} meanwhile, so its work is on ${kept}.`);
   }
