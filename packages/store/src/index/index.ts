@@ -15,7 +15,7 @@ import { BATCH, Tables } from "./tables.ts";
 export const INDEX_VERSION = 2;
 
 /** How much is kept in memory, so that reading a whole field does not keep all its text there. */
-const KEPT = { bodyChars: 24_000_000, hits: 100_000 };
+const KEPT = { bodyChars: 18_000_000, hits: 100_000 };
 const NONE: readonly FileRecord[] = [];
 
 /** What the index holds: the records of one commit, read with one configuration. */

@@ -9,7 +9,7 @@ const SCHEMA = `
   CREATE TABLE IF NOT EXISTS bodies (n INTEGER PRIMARY KEY, body TEXT);
   CREATE TABLE IF NOT EXISTS keys (key TEXT, n INTEGER, PRIMARY KEY (key, n)) WITHOUT ROWID;
   CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(text, content='', tokenize="ascii tokenchars '+#'");
-  INSERT INTO terms (terms, rank) VALUES ('hashsize', 16000000);`;
+  INSERT INTO terms (terms, rank) VALUES ('hashsize', 8000000);`;
 
 /** How many rows are asked for at once. */
 export const BATCH = 500;
@@ -26,7 +26,7 @@ export class Tables {
     this.#file = file;
     this.#database = openDatabase(file);
     this.exec(
-      "PRAGMA busy_timeout = 600000; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA cell_size_check = ON",
+      "PRAGMA busy_timeout = 600000; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -12000; PRAGMA cell_size_check = ON",
     );
     if (this.value("SELECT count(*) FROM sqlite_schema WHERE name = 'terms'") === 0)
       this.exec(`PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
