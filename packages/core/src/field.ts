@@ -108,29 +108,14 @@ export class Field {
 
   /** The placements written in one file whose two ends resolve. */
   placedBy(file: FileRecord): Placed[] {
-    return memo(this.#known.placed, file, () => {
-      const placed: Placed[] = [];
-      for (const written of file.placements) {
-        const chunks =
-          written.chunk === undefined ? [file.chunk?.id] : this.resolve(written.chunk, "reference", file.path);
-        const scopes = this.resolve(written.scope, written.via, file.path);
-        const [chunk_id] = chunks;
-        const [scope_id] = scopes;
-        if (chunk_id === undefined || scope_id === undefined || chunks.length > 1 || scopes.length > 1) continue;
-        if (chunk_id === scope_id) continue;
-        placed.push({ placement: { chunk_id, scope_id, ...detailOf(written) }, written, file });
-      }
-      return tight(placed);
-    });
+    return memo(this.#known.placed, file, () => tight(this.#resolveAll(file)));
   }
 
   /** Every copy of every placement of this chunk. */
   placedFrom(id: string): Placed[] {
     return memo(this.#known.from, id, () => {
-      const file = this.file(id);
-      if (!file) return [];
-      const own = file.chunk.contentKey === undefined ? [file] : this.copies(id);
-      return this.#gather([own, ...tailsOf(file).map((tail) => this.records.find(KEY.placing(tail)))], "chunk_id", id);
+      const all = this.#filesPlacing(id).flatMap((file) => this.placedBy(file));
+      return tight(all.filter(({ placement }) => placement.chunk_id === id));
     });
   }
 
@@ -140,15 +125,19 @@ export class Field {
     if (!file) return [];
     // Where two files hold one id, a reference to either of them means it.
     const keys = [...new Set([file, ...this.copies(id)])].flatMap(ontoKeys);
-    return this.#gather(
-      keys.map((key) => this.records.find(key)),
-      "scope_id",
-      id,
-    );
+    const files = new Set(keys.flatMap((key) => this.records.find(key)));
+    return [...files].flatMap((each) => this.placedBy(each).filter(({ placement }) => placement.scope_id === id));
   }
 
   placementsOf(id: string): Placement[] {
-    return memo(this.#known.of, id, () => distinct(this.placedFrom(id), "scope_id"));
+    return memo(this.#known.of, id, () => {
+      // A listing asks this of every chunk and needs no copies, which would take a third of its memory if they were kept.
+      const copies: Placed[] = [];
+      for (const file of this.#filesPlacing(id))
+        for (const placed of this.#known.placed.get(file) ?? this.#resolveAll(file))
+          if (placed.placement.chunk_id === id) copies.push(placed);
+      return distinct(copies, "scope_id");
+    });
   }
 
   placementsOn(id: string): Placement[] {
@@ -203,16 +192,27 @@ export class Field {
     this.prefetch([...new Set(wanted.flatMap((id) => this.placementsOf(id).map(({ scope_id }) => scope_id)))], "of");
   }
 
-  #gather(groups: (readonly FileRecord[])[], end: "chunk_id" | "scope_id", id: string): Placed[] {
-    const found: Placed[] = [];
-    const files = new Set<FileRecord>();
-    for (const group of groups) for (const file of group) files.add(file);
-    for (const file of files) {
-      for (const placed of this.placedBy(file)) if (placed.placement[end] === id) found.push(placed);
+  #filesPlacing(id: string): FileRecord[] {
+    const file = this.file(id);
+    if (!file) return [];
+    const files = new Set<FileRecord>(file.chunk.contentKey === undefined ? [file] : this.copies(id));
+    for (const tail of tailsOf(file)) for (const other of this.records.find(KEY.placing(tail))) files.add(other);
+    return [...files];
+  }
+
+  #resolveAll(file: FileRecord): Placed[] {
+    const placed: Placed[] = [];
+    for (const written of file.placements) {
+      const chunks =
+        written.chunk === undefined ? [file.chunk?.id] : this.resolve(written.chunk, "reference", file.path);
+      const scopes = this.resolve(written.scope, written.via, file.path);
+      const [chunk_id] = chunks;
+      const [scope_id] = scopes;
+      if (chunk_id === undefined || scope_id === undefined || chunks.length > 1 || scopes.length > 1) continue;
+      if (chunk_id === scope_id) continue;
+      placed.push({ placement: { chunk_id, scope_id, ...detailOf(written) }, written, file });
     }
-    // Most chunks are placed by their own file alone, and one list then serves for both.
-    const [only] = files;
-    return only && files.size === 1 && this.placedBy(only).length === found.length ? this.placedBy(only) : tight(found);
+    return placed;
   }
 }
 

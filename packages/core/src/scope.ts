@@ -115,20 +115,27 @@ const KEPT = {
   sizeCalculation: ({ ids, connected }: Listing) => ids.length + 5 * connected.length + 10,
 };
 
+/** A result whose chunks have yet to be read. */
+export type Page = Omit<ScopeResult, "chunks"> & { counts: Omit<ScopeResult["chunks"], "items">; ids: string[] };
+
 /** A page of those chunks, with how they are placed and the other scopes that they share. */
-export function intersect(view: View, query: ScopeQuery): ScopeResult {
+export function pageOf(view: View, query: ScopeQuery): Page {
   const { scopes, not, deep, offset = 0, limit = Number.POSITIVE_INFINITY } = query;
   const recent = memo(listings, view, () => new LRUCache<string, Listing>(KEPT));
-  const { ids, counts, connected } = memo<string, Listing>(recent, JSON.stringify([scopes, not, deep]), () =>
-    listingOf(view, query),
-  );
-  const items = present(view, ids.slice(offset, offset + limit));
+  const key = JSON.stringify([scopes, not, deep]);
+  const { ids, counts, connected } = memo<string, Listing>(recent, key, () => listingOf(view, query));
   return {
     scope: present(view, scopes),
     head: view.head,
-    chunks: { total: view.total(), in_scope: ids.length, ...counts, items },
+    counts: { total: view.total(), in_scope: ids.length, ...counts },
+    ids: ids.slice(offset, offset + limit),
     connected,
   };
+}
+
+export function intersect(view: View, query: ScopeQuery): ScopeResult {
+  const { scope, head, counts, ids, connected } = pageOf(view, query);
+  return { scope, head, chunks: { ...counts, items: present(view, ids) }, connected };
 }
 
 function listingOf(view: View, query: ScopeQuery): Listing {

@@ -2,6 +2,7 @@ import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { DeclaredChunk, Results } from "@fieldwork/core/protocol";
 import type { Dispatch } from "../run/dispatch.ts";
+import type { Act } from "../run/operations.ts";
 import { readableId } from "../run/references.ts";
 import type { Connection } from "./connection.ts";
 import type { Reader } from "./reader.ts";
@@ -10,11 +11,7 @@ export const idsOf = ({ sight }: Reader, references: readonly string[]): string[
   references.map((each) => readableId(sight.field, sight.access, each.normalize()));
 
 /** The engine's operations load with the first write. */
-export async function operate<Op extends keyof Results>(
-  dispatch: Dispatch,
-  op: Op,
-  request: object,
-): Promise<Results[Op]> {
+export async function operate<Op extends Act>(dispatch: Dispatch, op: Op, request: object): Promise<Results[Op]> {
   return (await import("../run/operations.ts")).handle(dispatch, op, request);
 }
 

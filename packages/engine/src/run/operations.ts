@@ -1,7 +1,6 @@
-import type { Chunk } from "@fieldwork/core/chunk";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { type Operation, REQUESTS, type Request, type Results } from "@fieldwork/core/protocol";
-import { intersect, present } from "@fieldwork/core/scope";
+import { pageOf } from "@fieldwork/core/scope";
 import { search } from "@fieldwork/store/index/search";
 import type * as z from "zod";
 import { conclude, recall, receive, reply } from "../messages/operations.ts";
@@ -11,7 +10,7 @@ import type { Dispatch } from "./dispatch.ts";
 import type { Member } from "./member.ts";
 import { awaitChildren, childrenNamed, dispatchChild } from "./nested.ts";
 import { admit, readableId } from "./references.ts";
-import { chunksJson, jsonOf, type Reply, scopeJson } from "./replies.ts";
+import { chunksJson, type Json, jsonOf, type Reply, scopeJson } from "./replies.ts";
 
 const DEFAULT_SEARCH_LIMIT = 100;
 
@@ -21,30 +20,35 @@ function readableIds({ run: { shared }, member }: Dispatch, references: readonly
   return references.map((reference) => readableId(shared.fieldOf(member), shared.accessOf(member), reference));
 }
 
-function noteRead({ unseenEdits }: Member, ...lists: Chunk[][]): void {
-  if (unseenEdits.size > 0) for (const { id } of lists.flat()) unseenEdits.delete(id);
+function noteRead({ unseenEdits }: Member, ...lists: string[][]): void {
+  if (unseenEdits.size > 0) for (const id of lists.flat()) unseenEdits.delete(id);
 }
 
-/** Each handler reads or writes the field before its first `await`, so requests take effect in the order sent. */
-const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) => Promise<Results[Op]> } = {
+/** These write their own JSON, since that is most of what they cost. */
+type Query = "scope" | "search";
+export type Act = Exclude<Operation, Query>;
+
+/** Each query and handler reads or writes the field before its first `await`, so requests take effect in the order sent. */
+const QUERIES: { [Op in Query]: (dispatch: Dispatch, request: Request<Op>) => Promise<Json> } = {
   async scope(dispatch, query) {
     const { run, member } = dispatch;
-    const result = intersect(run.shared.viewOf(member), {
-      ...query,
-      scopes: readableIds(dispatch, query.scopes),
-      not: readableIds(dispatch, query.not ?? []),
-    });
-    noteRead(member, result.scope, result.chunks.items);
-    return { ...result, head: await run.head() };
+    const view = run.shared.viewOf(member);
+    const scopes = readableIds(dispatch, query.scopes);
+    const page = pageOf(view, { ...query, scopes, not: readableIds(dispatch, query.not ?? []) });
+    const items = chunksJson(view, page.ids);
+    noteRead(member, scopes, page.ids);
+    return scopeJson({ ...page, head: await run.head() }, items);
   },
 
   async search({ run, member }, { query, limit = DEFAULT_SEARCH_LIMIT }) {
     const view = run.shared.viewOf(member);
-    const found = present(view, search(view, query, limit));
+    const found = search(view, query, limit);
     noteRead(member, found);
-    return found;
+    return chunksJson(view, found);
   },
+};
 
+const HANDLERS: { [Op in Act]: (dispatch: Dispatch, request: Request<Op>) => Promise<Results[Op]> } = {
   async apply(dispatch, { declaration }) {
     const { run, member } = dispatch;
     const { shared } = run;
@@ -133,22 +137,28 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
 
 const SCHEMAS: { [Op in Operation]: z.ZodType<Request<Op>> } = REQUESTS;
 
-const isOperation = (op: unknown): op is Operation => typeof op === "string" && Object.hasOwn(HANDLERS, op);
+const isAct = (op: unknown): op is Act => typeof op === "string" && Object.hasOwn(HANDLERS, op);
 
 export async function perform(dispatch: Dispatch, op: unknown, request: unknown): Promise<Reply> {
-  if (op === "scope") return { json: scopeJson(await handle(dispatch, op, request)), outcome: "done" };
-  if (op === "search") return { json: chunksJson(await handle(dispatch, op, request)), outcome: "done" };
-  if (isOperation(op)) {
-    const result = await handle(dispatch, op, request);
-    const skipped = "skipped" in result && result.skipped;
-    return { json: [jsonOf(result)], outcome: typeof skipped === "string" ? skipped : "done" };
-  }
-  throw new FieldworkError("INVALID_REQUEST", `\`op\` must be one of ${Object.keys(HANDLERS).join(", ")}.`);
+  if (op === "scope" || op === "search") return { json: await ask(dispatch, op, request), outcome: "done" };
+  if (!isAct(op))
+    throw new FieldworkError("INVALID_REQUEST", `\`op\` must be one of ${Object.keys(SCHEMAS).join(", ")}.`);
+  const result = await handle(dispatch, op, request);
+  const skipped = "skipped" in result && result.skipped;
+  return { json: [jsonOf(result)], outcome: typeof skipped === "string" ? skipped : "done" };
 }
 
-export function handle<Op extends Operation>(dispatch: Dispatch, op: Op, request: unknown): Promise<Results[Op]> {
-  const parsed = SCHEMAS[op].safeParse(request);
-  if (parsed.success) return HANDLERS[op](dispatch, parsed.data);
-  const [issue] = parsed.error.issues;
+function ask<Op extends Query>(dispatch: Dispatch, op: Op, request: unknown): Promise<Json> {
+  return QUERIES[op](dispatch, parsed(op, request));
+}
+
+export function handle<Op extends Act>(dispatch: Dispatch, op: Op, request: unknown): Promise<Results[Op]> {
+  return HANDLERS[op](dispatch, parsed(op, request));
+}
+
+function parsed<Op extends Operation>(op: Op, request: unknown): Request<Op> {
+  const result = SCHEMAS[op].safeParse(request);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
   throw new FieldworkError("INVALID_REQUEST", `${op}: ${issue?.path.join(".")}: ${issue?.message}`);
 }

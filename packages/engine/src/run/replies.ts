@@ -1,5 +1,5 @@
 import type { Body, Chunk, Placement } from "@fieldwork/core/chunk";
-import type { Results } from "@fieldwork/core/protocol";
+import { type Page, present, type View } from "@fieldwork/core/scope";
 
 /** A reply's JSON in pieces. Those that hold chunks are bytes. */
 export type Json = (string | Buffer)[];
@@ -32,20 +32,20 @@ function bytesOf(chunk: Chunk): Buffer {
   return bytes;
 }
 
-/** A longer list is a reading of a whole field, which nobody repeats. It also goes in parts, since a string's length is limited. */
+/** A longer list is a reading of a whole field, which nobody repeats. It is read in parts, so that only its bytes pile up. */
 const PART = 250;
 
-function itemsOf(chunks: readonly Chunk[]): Buffer[] {
-  if (chunks.length <= PART) return chunks.map((chunk, at) => (at > 0 ? bytesOf(chunk) : bytesOf(chunk).subarray(1)));
-  return Array.from({ length: Math.ceil(chunks.length / PART) }, (_, part) =>
-    Buffer.from((part > 0 ? "," : "") + jsonOf(chunks.slice(part * PART, (part + 1) * PART)).slice(1, -1)),
-  );
+/** These chunks as a reader gets them. */
+export function chunksJson(view: View, ids: readonly string[]): Json {
+  const pieces = ids.length > PART ? [] : present(view, ids).map(bytesOf);
+  for (let at = 0; ids.length > PART && at < ids.length; at += PART)
+    pieces.push(Buffer.from(`,${jsonOf(present(view, ids.slice(at, at + PART))).slice(1, -1)}`));
+  return ["[", ...pieces.map((bytes, at) => (at > 0 ? bytes : bytes.subarray(1))), "]"];
 }
 
-export const scopeJson = ({ chunks: { items, ...counts }, ...rest }: Results["scope"]): Json => [
-  `${jsonOf({ ...rest, chunks: counts }).slice(0, -"}}".length)},"items":[`,
-  ...itemsOf(items),
-  "]}}",
+/** A `ScopeResult`, whose items are given as JSON. */
+export const scopeJson = ({ scope, head, connected, counts }: Page, items: Json): Json => [
+  `${jsonOf({ scope, head, connected, chunks: counts }).slice(0, -"}}".length)},"items":`,
+  ...items,
+  "}}",
 ];
-
-export const chunksJson = (chunks: readonly Chunk[]): Json => ["[", ...itemsOf(chunks), "]"];

@@ -8,6 +8,7 @@ import type { Config } from "../config.ts";
 import { sqliteCode } from "../lock.ts";
 import { reached } from "../steps.ts";
 import { IndexDamage } from "./damage.ts";
+import { spareMemoryFor } from "./heap.ts";
 import { replaceRows, type Totals } from "./rows.ts";
 import { BATCH, Tables } from "./tables.ts";
 
@@ -166,6 +167,7 @@ export class Index implements Records {
 
   write(changes: ReadonlyMap<string, Entry | null>, summary: Omit<Summary, keyof Totals>): void {
     const paths = [...changes.keys()];
+    if (paths.length > BATCH) spareMemoryFor(summary.size);
     this.prefetch([], paths);
     const gone = paths.flatMap((path): [number, Entry][] => {
       const [n, record] = [this.#numberOf(path), this.get(path)];
@@ -228,6 +230,7 @@ export class Index implements Records {
   #records(wanted: readonly number[]): FileRecord[] {
     const { records, numbers } = this.#loaded;
     const missing = wanted.filter((n) => !records.has(n));
+    spareMemoryFor(records.size + missing.length);
     for (let at = 0; at < missing.length; at += BATCH) {
       for (const [n, , record] of this.#rows<FileRecord>("files", "record", missing.slice(at, at + BATCH))) {
         records.set(n, record);
