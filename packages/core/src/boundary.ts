@@ -1,9 +1,10 @@
-import { isEngineRecord } from "./builtins.ts";
+import { isEngineRecord, RESERVED_FIELDS } from "./builtins.ts";
 import { countWithin } from "./census.ts";
 import type { Placement } from "./chunk.ts";
 import { FieldworkError } from "./errors.ts";
 import type { Field } from "./field.ts";
 import { memo } from "./memo.ts";
+import { parentOf } from "./record.ts";
 import { itemsOf, type Transition } from "./transition.ts";
 
 /** A dispatch may do what all of its boundaries allow. Each boundary is a list of scopes. */
@@ -81,6 +82,15 @@ export function outsideBoundary(what: string): FieldworkError {
   return new FieldworkError("BOUNDARY_VIOLATION", `${what} is outside this dispatch's boundary.`);
 }
 
+const isReserved = (id: string): boolean => RESERVED_FIELDS.includes(id.split("/")[0] ?? "");
+
+/** A new id must not read as if it lay in a field that the dispatch cannot write. */
+export function requireOwnNamespace(field: Field, access: Access, id: string): void {
+  let folder = parentOf(id);
+  while (folder !== undefined && !field.file(folder)) folder = parentOf(folder);
+  if (folder === undefined ? isReserved(id) : !access.canFill(folder)) throw outsideBoundary(`"${id}"`);
+}
+
 /**
  * Refuses a transition unless every record that it changes is within `access`, which describes the state before.
  * It judges the difference rather than the request, so side effects count too: a new id that captures somebody
@@ -101,6 +111,10 @@ export function authorise(transition: Transition, access: Access): (id: string) 
       if (id !== undefined && !canWrite(id)) throw outsideBoundary(`Writing ${label(id)}`);
     }
   }
+  // A note at `fields/runs.md` speaks for that folder, and would bring all that it ever holds into its own scopes.
+  for (const id of born)
+    for (const name of [id, after.file(id)?.chunk.location ?? id])
+      if (isReserved(name)) requireOwnNamespace(before, access, name);
   const allows = ({ chunk_id, scope_id, type }: Placement): boolean =>
     type === "instance"
       ? canWrite(chunk_id) && (born.has(scope_id) || access.canFill(scope_id) || access.isOpenType(scope_id))

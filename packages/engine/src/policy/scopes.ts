@@ -12,7 +12,8 @@ function matcher(field: Field, written: readonly string[], denies: boolean): (re
   const references = written.map((each) => each.replace(/^(?:\.\/)?fields\/|\/+$|\.md$/g, ""));
   const ids = references.flatMap((reference) => {
     const meant = field.resolve(reference);
-    return denies || meant.length === 1 ? meant : [];
+    // An id outranks a name, so a new chunk with that id would otherwise take the denial for itself.
+    return denies ? [...meant, ...field.named(reference)] : meant.length === 1 ? meant : [];
   });
   const known = new Map<string, boolean>();
   return (reached) => [...reached].some((id) => memo(known, id, () => ids.includes(id) || isAmong(references, id)));
