@@ -1,9 +1,11 @@
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
+import { run } from "@fieldwork/engine/run/run";
+import { inWorkspace } from "@fieldwork/engine/workspace";
 import { readWorkingFile, writeWorkingFiles } from "@fieldwork/store/git/checkout";
 import { Repository } from "@fieldwork/store/git/repository";
 import { Store } from "@fieldwork/store/store";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import type { Sandbox } from "./sandbox.ts";
 
 /** Gives the code that runs in the test's own process the sandbox's git settings. */
@@ -32,4 +34,13 @@ export async function liveStore(dir: string) {
       walk.follow(transition, entries);
     },
   };
+}
+
+/** Makes a run on the field `ops`, in the test's own process, whose one dispatch does this. */
+export async function runWith(dir: string, perform: (dispatch) => Promise<void>) {
+  const invocables = { name: "finder", executable: [], timeoutMs: 60_000, perform };
+  const settings = { builtIns: {}, client: "", signal: new AbortController().signal, onEvent: () => undefined };
+  const result = await inWorkspace(dir, (workspace) => run(workspace, { ...settings, invocables, field: "ops" }));
+  expect(result.dispatches[0]).not.toHaveProperty("reason");
+  return result.run;
 }

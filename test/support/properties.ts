@@ -6,3 +6,6 @@ const SCALE = Number(process.env.PROPERTY_SCALE ?? 0);
  */
 export const cases = (count: number) =>
   SCALE > 0 ? { numRuns: Math.ceil(count * SCALE) } : { numRuns: count, seed: 7 };
+
+/** The same where a case takes seconds, so that shrinking a failure would take hours. */
+export const slowCases = (count: number) => ({ ...cases(count), endOnFailure: true });

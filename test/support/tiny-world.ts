@@ -1,3 +1,5 @@
+import { parseFile } from "@fieldwork/store/format/parse";
+import { Layout } from "@fieldwork/store/layout";
 import fc from "fast-check";
 
 // Files from a tiny world, so that names, ids, folders and specs collide all the time.
@@ -24,7 +26,7 @@ const keys = fc.record({
 });
 const text = fc.array(fc.constantFrom(...WORDS, "red", "green", "[[x]]"), { minLength: 1, maxLength: 6 });
 const chunk = fc.tuple(keys, text).map(([keys, words]) => `---\n${JSON.stringify(keys)}\n---\n${words.join(" ")}\n`);
-const notePath = fc
+export const notePath = fc
   .constantFrom("a/x", "a/y", "a/_index", "a/x/z", "b/z", "b/x", "b", "a/_g/y")
   .map((stem) => `fields/${stem}.md`);
 const placement = fc
@@ -44,3 +46,7 @@ export const file: fc.Arbitrary<[string, string | null]> = fc.oneof(
 );
 export const start = fc.array(file, { minLength: 4, maxLength: 12 });
 export const change = fc.array(file, { minLength: 1, maxLength: 2 });
+
+export const layout = new Layout({});
+export const entries = (files: Iterable<[string, string | null]>) =>
+  new Map([...files].map(([path, text]) => [path, text === null ? null : parseFile(layout, path, text)]));

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { cases } from "../../../../test/support/properties.ts";
 import { againstChannel } from "../messages/channels.ts";
 import { gistOf, overridesConstitution, ruleCollisions } from "./collisions.ts";
 import { clausesOf, readPolicy } from "./policy.ts";
@@ -139,7 +140,7 @@ it("only ever narrows along a chain of requests", () => {
         ),
       ).toBe(eachAllows);
     }),
-    { seed: 6 },
+    cases(100),
   );
 });
 

@@ -7,14 +7,8 @@ import { validate } from "@fieldwork/core/validate";
 import { Walk } from "@fieldwork/core/walk";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { cases } from "../../../test/support/properties.ts";
-import { change, reference, start } from "../../../test/support/tiny-world.ts";
-import { parseFile } from "./format/parse.ts";
-import { Layout } from "./layout.ts";
-
-const layout = new Layout({});
-const entries = (files: [string, string | null][]) =>
-  new Map(files.map(([path, text]) => [path, text === null ? null : parseFile(layout, path, text)]));
+import { cases } from "../support/properties.ts";
+import { change, entries, reference, start } from "../support/tiny-world.ts";
 
 it("finds from a change alone the errors that a check of everything finds", () => {
   const errors = (problems) =>
