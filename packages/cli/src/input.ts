@@ -1,38 +1,25 @@
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
+import { decodeLine, readInput } from "@fieldwork/engine/input";
 import { type Outcome, printJson } from "./outcome.ts";
 
-const tooLong = (what: string): FieldworkError =>
-  new FieldworkError("INVALID_REQUEST", `${what} is longer than ${LIMITS.fileBytes / 2 ** 20} MB.`);
-
-/** Standard input as text, a piece at a time. */
-const piecesOfInput = (): AsyncIterable<string> => process.stdin.setEncoding("utf8");
-
 /** An argument, or for `-` all of standard input. */
-export async function textOrInput(typed: string): Promise<string> {
-  if (typed !== "-") return typed;
-  let text = "";
-  for await (const piece of piecesOfInput()) {
-    text += piece;
-    if (text.length > LIMITS.fileBytes) throw tooLong("The input");
-  }
-  return text;
-}
+export const textOrInput = async (typed: string): Promise<string> => (typed === "-" ? readInput(typed) : typed);
 
 /** A line that is too long is cut just past the limit, which is enough to refuse it. */
-async function* linesOfInput(): AsyncGenerator<string> {
+async function* linesOfInput(): AsyncGenerator<Buffer> {
   let line = "";
-  for await (const piece of piecesOfInput()) {
+  // Latin-1 keeps the bytes as they are, so that each line is decoded, or refused, by itself.
+  for await (const piece of process.stdin.setEncoding("latin1") as AsyncIterable<string>) {
     for (const [at, part] of piece.split(/[\r\n]/).entries()) {
-      if (at > 0) yield line;
+      if (at > 0) yield Buffer.from(line, "latin1");
       line = at > 0 ? part : line.length > LIMITS.fileBytes ? line : line + part;
     }
   }
-  yield line;
+  yield Buffer.from(line, "latin1");
 }
 
 function textsIn(line: string, keys: readonly string[]): string[] {
-  if (line.length > LIMITS.fileBytes) throw tooLong("The line");
   const hint = `Each line is a JSON object such as {${keys.map((key) => `"${key}": "…"`).join(", ")}}.`;
   let value: unknown;
   try {
@@ -57,11 +44,11 @@ export async function answerLines(
 ): Promise<Outcome> {
   let [count, failed] = [0, false];
   for await (const line of linesOfInput()) {
-    if (line.trim() === "") continue;
+    if (line.toString().trim() === "") continue;
     if (process.stdout.destroyed) break;
     count++;
     try {
-      printJson(await answer(...textsIn(line.trim(), keys)));
+      printJson(await answer(...textsIn(decodeLine(line).trim(), keys)));
     } catch (error) {
       const { code, message, context } = asFieldworkError(error);
       printJson({ error: { code, message, hint: context.hint ?? "", line: count } });

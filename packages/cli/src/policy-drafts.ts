@@ -1,6 +1,6 @@
-import { text as readText } from "node:stream/consumers";
 import type { PolicyDraft } from "@fieldwork/engine/policy/draft";
 import type { ModelChoice } from "@fieldwork/engine/unrecorded";
+import { textOrInput } from "./input.ts";
 import { Progress } from "./render/progress.ts";
 
 export interface DraftFlags {
@@ -12,7 +12,7 @@ export interface DraftFlags {
 }
 
 export async function draftOf(typed: string, { why, name, agent, amend }: DraftFlags): Promise<PolicyDraft> {
-  const text = typed === "-" ? await readText(process.stdin) : typed;
+  const text = await textOrInput(typed);
   return { text, explanation: why, name: amend ?? name, agents: agent, amend: amend !== undefined };
 }
 

@@ -1,8 +1,14 @@
-const MiB = 1024 * 1024;
+export const MiB = 1024 * 1024;
 
-/** Input past these gets a quick refusal. `docs/files.md` lists them for users. */
+/** Input past these gets a quick refusal. `docs/limits.md` lists them for users. */
 export const LIMITS = {
   fileBytes: 4 * MiB,
+  /** The steps given to `wires replay`. */
+  traceBytes: 256 * MiB,
+  /** In one note. Each costs far more memory than the few bytes that it takes to write. */
+  links: 50_000,
+  markdownLines: 250_000,
+  markdownElements: 1_000_000,
   frontMatterChars: 256 * 1024,
   nesting: 32,
   /** Values in one front matter block once aliases are expanded. */
@@ -11,6 +17,9 @@ export const LIMITS = {
   /** As long as a path can be. */
   referenceChars: 4096,
   requestBytes: 16 * MiB,
+  canvasRequestBytes: 256 * 1024,
+  /** Requests of one MCP connection, or of the canvas, that wait for their answer. */
+  waitingRequests: 1000,
   chunksPerApply: 1000,
   textsPerModelCall: 4096,
   promptChars: 400_000,
@@ -34,3 +43,12 @@ export const LIMITS = {
   unreadReplyBytes: 128 * MiB,
   logBytes: 64 * MiB,
 } as const;
+
+/** It looks no deeper than it must, so no value can exhaust the stack here. */
+export function nestsDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(levels - 1, item));
+}
+
+export const TOO_DEEP = `is nested deeper than ${LIMITS.nesting} levels`;
+export const isTooDeep = (value: unknown): boolean => nestsDeeperThan(LIMITS.nesting, value);

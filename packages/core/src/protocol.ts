@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Chunk, ScopeResult } from "./chunk.ts";
-import { LIMITS } from "./limits.ts";
+import { isTooDeep, LIMITS, TOO_DEEP } from "./limits.ts";
 
 /** What a dispatch may call something new. */
 export const newName = z
@@ -17,6 +17,7 @@ export const newId = newName.refine(
 const id = z.string().min(1).max(LIMITS.referenceChars).normalize("NFC");
 const ids = z.array(id).max(LIMITS.chunksPerApply);
 const said = z.string().trim().min(1).max(LIMITS.messageChars);
+const data = z.record(z.string(), z.unknown()).refine((value) => !isTooDeep(value), TOO_DEEP);
 const count = z.int().nonnegative();
 
 const spec = z.strictObject({
@@ -100,7 +101,7 @@ export const REQUESTS = {
     system: z.string().max(LIMITS.promptChars).optional(),
     prompt: z.string().min(1).max(LIMITS.promptChars),
     /** A JSON Schema that the reply must satisfy. */
-    schema: z.record(z.string(), z.unknown()).optional(),
+    schema: data.optional(),
     max_tokens: z.int().positive().optional(),
     /** It is writing a pattern, so the guidelines that it remembers go into the system prompt too. */
     creating: z.boolean().optional(),
@@ -118,7 +119,7 @@ export const REQUESTS = {
     name: newName.optional(),
     agents: z.array(newName).optional(),
     /** Front matter, such as `{paths: {deny: ["src"]}}`. */
-    rules: z.record(z.string(), z.unknown()).optional(),
+    rules: data.optional(),
     amend: z.boolean().optional(),
   }),
   refuse: z.object({ reason: said }),

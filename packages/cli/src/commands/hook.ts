@@ -1,6 +1,7 @@
-import { text as readText } from "node:stream/consumers";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { LIMITS } from "@fieldwork/core/limits";
 import { type Answer, answerHook } from "@fieldwork/engine/connection/hook";
+import { readInput } from "@fieldwork/engine/input";
 import type { AgentName } from "@fieldwork/engine/setup/agents";
 import { folderOf } from "@fieldwork/engine/setup/place";
 import type { Context, Outcome } from "../outcome.ts";
@@ -34,7 +35,7 @@ export async function run({ cwd }: Context, agent: AgentName, { workspace }: { w
       await answerHook(
         await folderOf(project || cwd, workspace),
         agent,
-        process.stdin.isTTY ? "" : await readText(process.stdin),
+        process.stdin.isTTY ? "" : await readInput("-", LIMITS.requestBytes),
       ),
     );
     return { json, text: () => JSON.stringify(json) };

@@ -1,4 +1,5 @@
-import { asFieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { isTooDeep, LIMITS, MiB, TOO_DEEP } from "@fieldwork/core/limits";
 import { Connection } from "@fieldwork/engine/connection/connection";
 import { TOOLS } from "@fieldwork/engine/connection/tools";
 import { noticeOf } from "@fieldwork/engine/run/run";
@@ -15,6 +16,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { version } from "../../../../package.json";
+import { backlog } from "../backlog.ts";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { tripHeadline } from "../render/trips.ts";
 import { BUNDLED, interruptibly } from "../running.ts";
@@ -72,6 +74,7 @@ export async function run(context: Context, { as, field, read, workspace, model 
     });
     return connection;
   };
+  const admitted = backlog();
   server.oninitialized = () => connected().prepare();
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listed() }));
   server.setRequestHandler(
@@ -80,8 +83,11 @@ export async function run(context: Context, { as, field, read, workspace, model 
       const tool = Object.hasOwn(TOOLS, name) ? TOOLS[name] : undefined;
       if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${name}".`);
       try {
-        const text = await connected().call(JSON.stringify([name, args]), tool.writes?.(args) ?? false, (reader) =>
-          tool.run(connected(), reader, args),
+        if (isTooDeep(args)) throw new FieldworkError("INVALID_REQUEST", `An argument ${TOO_DEEP}.`);
+        const text = await admitted(() =>
+          connected().call(JSON.stringify([name, args]), tool.writes?.(args) ?? false, (reader) =>
+            tool.run(connected(), reader, args),
+          ),
         );
         return { content: [{ type: "text", text }] };
       } catch (error) {
@@ -98,20 +104,27 @@ export async function run(context: Context, { as, field, read, workspace, model 
       }
     },
   );
+  // Standard output is the protocol's.
+  context.json = false;
   await interruptibly(async (signal) => {
     const gone = new Promise((end) => {
       signal.addEventListener("abort", end);
       process.stdin.once("end", end);
       process.stdout.once("error", end);
+      // The transport closes by itself only when a line is too long.
+      server.onclose = () => end("overflow");
     });
-    await server.connect(new StdioServerTransport());
-    await gone;
+    await server.connect(new StdioServerTransport(undefined, undefined, { maxBufferSize: LIMITS.requestBytes }));
+    const cause = await gone;
     // Requests that came with the end of the input have yet to reach their handler.
     await new Promise(setImmediate);
     await connection?.close();
     await server.close();
+    if (cause !== "overflow") return;
+    process.stdin.destroy();
+    throw new FieldworkError("FLOODED", `The connection was closed: a line ran past ${LIMITS.requestBytes / MiB} MB.`, {
+      hint: "Its earlier writes are kept. Connect again, and send less at a time.",
+    });
   });
-  // Standard output is the protocol's.
-  context.json = false;
   return { json: {}, text: () => "" };
 }

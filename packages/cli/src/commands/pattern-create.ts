@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { readInput } from "@fieldwork/engine/input";
 import { createPattern } from "@fieldwork/engine/patterns/create";
 import { textOrInput } from "../input.ts";
 import type { Context, Outcome } from "../outcome.ts";
@@ -18,16 +17,7 @@ export interface CreateFlags {
   overrule?: boolean;
 }
 
-async function stepsIn(cwd: string, file: string): Promise<string> {
-  try {
-    return file === "-" ? await textOrInput(file) : readFileSync(resolve(cwd, file), "utf8");
-  } catch (cause) {
-    throw new FieldworkError("NOT_FOUND", `The steps cannot be read from ${file}.`, {
-      hint: "--steps takes a file, or - for standard input.",
-      cause,
-    });
-  }
-}
+const stepsIn = (cwd: string, file: string): Promise<string> => readInput(file === "-" ? file : resolve(cwd, file));
 
 export async function create(context: Context, instruction: string, flags: CreateFlags): Promise<Outcome> {
   const steps = flags.steps === undefined ? undefined : await stepsIn(context.cwd, flags.steps);

@@ -2,12 +2,14 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { asFieldworkError, type ErrorCode, FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { LIMITS } from "@fieldwork/core/limits";
 import type { Topic } from "@fieldwork/engine/canvas/canvas";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import { getMimeType } from "hono/utils/mime";
+import { backlog } from "../backlog.ts";
 import { failureOf } from "../outcome.ts";
 import { readAssets } from "./assets.ts";
 import { sameOrigin, withToken } from "./guard.ts";
@@ -16,13 +18,13 @@ import { READS, type Session, WRITES } from "./operations.ts";
 const HOST = "127.0.0.1";
 /** One usual port makes a link work for a teammate who runs the canvas too. */
 const USUAL_PORT = 4747;
-const BODY_BYTES = 256 * 1024;
 
-const STATUSES: Partial<Record<ErrorCode, 400 | 404 | 409 | 500>> = {
+const STATUSES: Partial<Record<ErrorCode, 400 | 404 | 409 | 429 | 500>> = {
   USAGE: 400,
   INVALID_REQUEST: 400,
   NOT_FOUND: 404,
   CONFLICT: 409,
+  FLOODED: 429,
   INTERNAL: 500,
   GIT_FAILED: 500,
 };
@@ -31,9 +33,11 @@ function appOf(session: Session, token: string): Hono<{ Bindings: HttpBindings }
   const { canvas } = session;
   const app = new Hono<{ Bindings: HttpBindings }>();
   const onError = (): never => {
-    throw new FieldworkError("INVALID_REQUEST", `A request holds at most ${BODY_BYTES / 1024} KB.`);
+    throw new FieldworkError("INVALID_REQUEST", `A request holds at most ${LIMITS.canvasRequestBytes / 1024} KB.`);
   };
-  app.use(sameOrigin).use("/api/*", withToken(token), bodyLimit({ maxSize: BODY_BYTES, onError }));
+  app.use(sameOrigin).use("/api/*", withToken(token), bodyLimit({ maxSize: LIMITS.canvasRequestBytes, onError }));
+  const admitted = backlog();
+  app.use("/api/*", (_, next) => admitted(next));
   for (const [name, read] of Object.entries(READS))
     app.get(`/api/${name}`, async (c) =>
       c.json(await read(session, { ...c.req.query(), scopes: c.req.queries("scopes") })),

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { LIMITS } from "@fieldwork/core/limits";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { isFailure } from "@fieldwork/tripwires/loops";
@@ -40,7 +41,7 @@ export interface Answer {
 
 const WRITES = /^(?:Write|Edit|MultiEdit|NotebookEdit|EditNotebook|StrReplace|Delete)$/;
 const PATH_KEYS = ["file_path", "notebook_path", "target_notebook", "path"];
-const PATCHED = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$/gm;
+const PATCHED = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm;
 /** These differ from one call to the next although nothing else does. */
 const INCIDENTAL = /^(?:description|justification|timeout|duration(?:_?ms|Seconds)?|totalDurationMs)$/i;
 const HEADER = /^(?:Chunk ID|Wall time): .*$/gm;
@@ -63,11 +64,12 @@ function filesWritten(event: HookEvent, otherwise: string): string[] {
 }
 
 /** The values in it as plain text, in which the loop wires can read a sleep, a status or a verdict. */
-function plain(value: unknown): string {
+function plain(value: unknown, levels: number = LIMITS.nesting): string {
+  if (levels < 0) return "";
   if (!isRecord(value)) return value === undefined || value === null || value === false ? "" : String(value);
   const kept = Object.entries(value).filter(([key]) => !INCIDENTAL.test(key));
   return kept
-    .map(([, each]) => plain(each))
+    .map(([, each]) => plain(each, levels - 1))
     .filter(Boolean)
     .join("; ");
 }

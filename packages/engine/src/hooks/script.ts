@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
-import { singleQuoted, singleUnquoted } from "@fieldwork/core/shell";
+import { SHELL_WORD, singleQuoted, singleUnquoted } from "@fieldwork/core/shell";
 
 export const HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"] as const;
 export type Hook = (typeof HOOKS)[number];
@@ -16,6 +16,8 @@ export interface Launcher {
   node: string;
   program: string;
 }
+
+const LAUNCHER = new RegExp(`^node=(${SHELL_WORD})\nprogram=(${SHELL_WORD})\nhooks=`, "mu");
 
 const sealOf = (body: string): string => createHash("sha256").update(body).digest("hex").slice(0, 12);
 
@@ -71,7 +73,7 @@ export function readScript(file: string): (Launcher & { edited: boolean }) | und
   const text = lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8") : "";
   const [, seal, body] = /^# Written by `fieldwork hooks install` \((\w+)\)\.\n(.*)/ms.exec(text) ?? [];
   if (body === undefined) return undefined;
-  const [, node = "''", program = "''"] = /^node=('.*?')\nprogram=('.*?')\nhooks=/ms.exec(body) ?? [];
+  const [, node = "''", program = "''"] = LAUNCHER.exec(body) ?? [];
   const edited = seal !== sealOf(body) || !text.startsWith("#!/bin/sh\n# Written");
   return { node: singleUnquoted(node), program: singleUnquoted(program), edited };
 }

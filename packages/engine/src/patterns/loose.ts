@@ -28,8 +28,8 @@ function looseEntry(entry: string): [string, unknown][] | undefined {
       (/^[[{]/.test(value) && count(value, /[[{]/g) !== count(value, /[\]}]/g)) ||
       (/^["']/.test(value) && value.lastIndexOf(value.charAt(0)) === 0);
     if (key === undefined || isOpen) return undefined;
-    if (value.startsWith("- ")) return [[key, listOf(value.replace(/^\s*- /gm, ""), /\n/)]];
-    return [[key, value.replace(/\s*\n\s*/g, " ")]];
+    if (value.startsWith("- ")) return [[key, listOf(value.replace(/^[ \t]*- /gm, ""), /\n/)]];
+    return [[key, value.replace(/\s+/g, (gap) => (gap.includes("\n") ? " " : gap))]];
   }
 }
 

@@ -1,8 +1,7 @@
-import { type Access, outsideBoundary } from "@fieldwork/core/boundary";
-import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
+import { type Access, outsideBoundary, requireOwnNamespace } from "@fieldwork/core/boundary";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
-import { LIMITS } from "@fieldwork/core/limits";
+import { LIMITS, nestsDeeperThan } from "@fieldwork/core/limits";
 import { type DeclaredChunk, newId, newName } from "@fieldwork/core/protocol";
 import { parentOf } from "@fieldwork/core/record";
 import { resolve } from "@fieldwork/core/resolve";
@@ -41,7 +40,8 @@ export function admit(field: Field, access: Access, own: string, declared: reado
   const placed = new Set<string | undefined>();
   return declared.map((chunk) => {
     const { id, removed, body, name, spec } = chunk;
-    if (depthOf(body, LIMITS.nesting) >= LIMITS.nesting)
+    // A reserved key goes one level down when it is written.
+    if (nestsDeeperThan(LIMITS.nesting - 1, body))
       throw new FieldworkError("INVALID_REQUEST", `A body is nested ${LIMITS.nesting} or more levels deep.`);
     if (id === undefined && removed) throw new FieldworkError("INVALID_REQUEST", "A removal needs the chunk's id.");
     // A hidden chunk counts as new here, or the refusal would tell that it exists.
@@ -73,17 +73,4 @@ export function admit(field: Field, access: Access, own: string, declared: reado
 function requireWellFormed(what: "id" | "name", text: string): void {
   const [issue] = (what === "id" ? newId : newName).safeParse(text).error?.issues ?? [];
   if (issue) throw new FieldworkError("INVALID_REQUEST", `The new ${what} ${JSON.stringify(text)}: ${issue.message}.`);
-}
-
-/** A new id must not read as if it lay in a field that the dispatch cannot write. */
-function requireOwnNamespace(field: Field, access: Access, id: string): void {
-  let folder = parentOf(id);
-  while (folder !== undefined && !field.file(folder)) folder = parentOf(folder);
-  const reserved = RESERVED_FIELDS.includes(id.split("/")[0] ?? "");
-  if (folder === undefined ? reserved : !access.canFill(folder)) throw outsideBoundary(`"${id}"`);
-}
-
-function depthOf(value: unknown, limit: number): number {
-  if (typeof value !== "object" || value === null || limit === 0) return 0;
-  return 1 + Object.values(value).reduce<number>((deepest, item) => Math.max(deepest, depthOf(item, limit - 1)), 0);
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { isTooDeep, TOO_DEEP } from "@fieldwork/core/limits";
 import { lineEndingOf, positionsIn } from "@fieldwork/store/format/text";
 import { isData } from "@fieldwork/store/format/yaml";
 // The package's main file loads its parts in a way that no bundler can follow.
@@ -18,9 +19,21 @@ import { parse as parseToml, TomlError } from "smol-toml";
 const unreadable = (message: string, line?: number): FieldworkError =>
   new FieldworkError("VALIDATION_ERROR", message, { line });
 
+/** Both parsers go down by recursion, and so does whatever compares their results. */
+function shallow<T>(read: () => T): T {
+  try {
+    const value = read();
+    if (!isTooDeep(value)) return value;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw unreadable(`it ${TOO_DEEP}.`);
+}
+
 function readJson(text: string): Record<string, unknown> {
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+  const value: unknown =
+    shallow(() => parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })) ?? {};
   const [fault] = errors;
   if (fault)
     throw unreadable(`it is not JSON (${printParseErrorCode(fault.error)}).`, positionsIn(text)(fault.offset).line);
@@ -70,7 +83,7 @@ export function setBlock(text: string, [open, close]: [string, string], lines: r
 
 function readToml(text: string): Record<string, unknown> {
   try {
-    return parseToml(text);
+    return shallow(() => parseToml(text));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     throw unreadable(`${error.message.split("\n")[0]}.`, error.line);

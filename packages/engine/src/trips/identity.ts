@@ -9,7 +9,7 @@ import type { Dispatch } from "../run/dispatch.ts";
 import type { Invocable } from "../run/invocables.ts";
 
 const CODE = /\.(?:[cm]?[jt]s|py|sh|bash|rb|pl|php|lua|jar|wasm)$/;
-const JAVASCRIPT_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'](\.\.?\/[^"'\n]{1,500})["']/g;
+const JAVASCRIPT_IMPORT = /\b(?:from|import|require)\s*(?:\(\s*)?["'](\.\.?\/[^"'\n]{1,500})["']/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from|import)[ \t]+\.?([\w.]{1,200})/gm;
 const MOST_FILES = 500;
 const SAVE_MS = 200;

@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { decode } from "@fieldwork/store/format/text";
 import { tripsOn } from "@fieldwork/tripwires/calibration";
 import type { Deposit } from "@fieldwork/tripwires/records";
 import { parseEvidence } from "@fieldwork/tripwires/report";
 import type { Case } from "@fieldwork/tripwires/wire";
+import { readInput } from "../input.ts";
 import type { Workspace } from "../workspace.ts";
 import { requireText, sign } from "./acts.ts";
 import { wireNamed } from "./drill.ts";
@@ -39,8 +38,9 @@ export async function depositIncident(
 }
 
 async function readEvidence(file: string): Promise<Case["evidence"]> {
-  const trace = await readTrace(file).catch((error) => {
-    const whole = error.code === "VALIDATION_ERROR" ? parseEvidence(decode(readFileSync(file)).trim()) : undefined;
+  const trace = await readTrace(file).catch(async (error) => {
+    const mayBeWhole = error.code === "VALIDATION_ERROR" && file !== "-";
+    const whole = mayBeWhole ? parseEvidence((await readInput(file)).trim()) : undefined;
     if (whole && Object.keys(whole).length > 0) return whole;
     throw error;
   });

@@ -1,14 +1,13 @@
-import { createReadStream, statSync } from "node:fs";
-import { text as readText } from "node:stream/consumers";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { isTooDeep, LIMITS, TOO_DEEP } from "@fieldwork/core/limits";
 import { withLineFeeds } from "@fieldwork/store/format/text";
 import { evaluate } from "@fieldwork/tripwires/calibration";
 import type { Step } from "@fieldwork/tripwires/evidence";
 import { livelock } from "@fieldwork/tripwires/wires/livelock";
+import { readInput } from "../input.ts";
 import type { Trip } from "./trip.ts";
 
 const SHAPE = 'Write one {"action": …, "observation": …} a line.';
-const TRACE_BYTES = 256 * 2 ** 20;
 
 /** Values that differ only in the order of their keys are the same. */
 function textOf(value: unknown): string {
@@ -21,19 +20,13 @@ function textOf(value: unknown): string {
 
 /** `-` is standard input. Each step knows its line. */
 export async function readTrace(file: string): Promise<(Step & { line: number })[]> {
-  const stat = file === "-" ? undefined : statSync(file, { throwIfNoEntry: false });
-  if (file !== "-" && (!stat || stat.isDirectory())) throw new FieldworkError("NOT_FOUND", `There is no file ${file}.`);
-  if ((stat?.size ?? 0) > TRACE_BYTES)
-    throw new FieldworkError("VALIDATION_ERROR", `A trace has at most ${TRACE_BYTES / 2 ** 20} MB.`, { file });
-  const text = withLineFeeds(await readText(file === "-" ? process.stdin : createReadStream(file)));
-  if (text.includes("\0"))
-    throw new FieldworkError("VALIDATION_ERROR", "The file is not UTF-8 text.", { file, hint: "Save it as UTF-8." });
+  const text = withLineFeeds(await readInput(file, LIMITS.traceBytes));
   const steps = text.split("\n").flatMap((written, at) => {
     if (written.trim() === "") return [];
     try {
       const { action, observation, wait }: Record<string, unknown> = JSON.parse(written) ?? {};
       if (action === undefined) throw new Error("it has no `action`");
-
+      if ([action, observation].some(isTooDeep)) throw new Error(`it ${TOO_DEEP}`);
       return {
         action: textOf(action),
         observation: observation === undefined ? undefined : textOf(observation),

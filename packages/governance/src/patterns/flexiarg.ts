@@ -14,8 +14,8 @@ export interface Flexiarg {
 }
 
 const OPENING = /^(?=@(?:flexiarg|multiarg|arg)\s)/m;
-const HEADER = /^@([\w-]+)\s*(.*)$/;
-const PART = /^\s*([!+])\s*([\p{L}][\p{L}\p{N} /()'_-]{0,60}):\s*(.*)$/u;
+const HEADER = /^@([\w-]+)\s*(.*)$/s;
+const PART = /^\s*([!+])\s*([\p{L}][\p{L}\p{N} /()'_-]{0,60}):\s*(.*)$/su;
 
 function readOne(source: string): Flexiarg | undefined {
   const headers: [key: string, value: string][] = [];
@@ -27,7 +27,7 @@ function readOne(source: string): Flexiarg | undefined {
     if (key) headers.push([key.toLowerCase(), value.replace(/\s;;.*/, "").trim()]);
     else if (mark) parts.push({ mark, label: label.trim().toLowerCase(), lines: [rest] });
     else if (parts.length > 0) parts.at(-1)?.lines.push(line.trim());
-    else if (header) header[1] = lineOf([header[1], line]);
+    else if (header && line.trim() !== "") header[1] += `${header[1] && " "}${lineOf(line)}`;
   }
   const conclusion = parts.find(({ mark }) => mark === "!");
   if (!conclusion || lineOf(conclusion.lines) === "") return undefined;

@@ -40,7 +40,7 @@ const flag = z
 /** `0.50` is text to the YAML reader, because it does not print back the same. */
 const amount = z
   .union(
-    [z.number().nonnegative("must not be negative"), z.string().regex(/^\d*\.?\d+$/, "must be a number")],
+    [z.number().nonnegative("must not be negative"), z.string().regex(/^(?:\d*\.)?\d+$/, "must be a number")],
     "must be a number",
   )
   .transform(Number);

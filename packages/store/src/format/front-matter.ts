@@ -19,6 +19,9 @@ const STARTS_WITH_KEY = /^(?:#.*[\r\n]+)*[\w-]+:(?:\s|$)/;
 /** Only the split is gray-matter's. Its engines would parse or run the block; giving options also turns its cache off. */
 const SPLIT_ONLY = { engines: { yaml: (): object => ({}), javascript: (): object => ({}) } };
 
+/** The text with no line break but those before a fence. gray-matter takes quadratic time over blank lines. */
+const fencesOnly = (text: string): string => text.replace(/[\r\n](?!---)|[\u2028\u2029]/g, " ").replaceAll("\r", "\n");
+
 /** Undefined when the file has none: a note may open with a horizontal rule. */
 export function readFrontMatter(source: string): FrontMatter | undefined {
   const [opening, blankLines] = OPENING.exec(source) ?? [];
@@ -28,7 +31,7 @@ export function readFrontMatter(source: string): FrontMatter | undefined {
   const meantAsData = STARTS_WITH_KEY.test(rest);
   // Pasting often leaves a blank line above the fence. Reading on as text would silently drop the id and placements.
   if (blankLines && !meantAsData) return undefined;
-  const end = start + matter(`---\n${rest.replace(/\r(?!\n)/g, "\n")}`, SPLIT_ONLY).matter.length;
+  const end = start + matter(`---\n${fencesOnly(rest)}`, SPLIT_ONLY).matter.length;
   const closing = CLOSING.exec(source.slice(end))?.[0];
   if (closing === undefined) {
     if (meantAsData)

@@ -1,7 +1,7 @@
 import type { Position } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import MarkdownIt, { type StateInline, type Token } from "markdown-it";
-import { positionsIn } from "./text.ts";
+import { FormatError, positionsIn, TOP } from "./text.ts";
 
 export interface Link extends Position {
   form: "wikilink" | "link";
@@ -32,22 +32,61 @@ function footnoteRule(state: StateInline, silent: boolean): boolean {
   return true;
 }
 
+const tooMany = (limit: number, what: string): FormatError =>
+  new FormatError("too-large", `The text has over ${limit} ${what}.`, TOP, "Split it into smaller notes.");
+
+/** How many the text that is being parsed has had so far. */
+let elements = 0;
+
+function countElement(): void {
+  if (++elements > LIMITS.markdownElements) throw tooMany(LIMITS.markdownElements, "markdown elements");
+}
+
+function newParser(): InstanceType<typeof MarkdownIt> {
+  const made = new MarkdownIt({ html: true, maxNesting: LIMITS.nesting }).disable(["inline", "text_join"]);
+  made.inline.ruler.before("link", "wikilink", wikilinkRule);
+  made.inline.ruler.before("link", "footnote", footnoteRule);
+  // Destinations are read as they were typed, and never rendered.
+  made.normalizeLink = (destination) => destination;
+  made.block.State = class extends made.block.State {
+    override push(type: string, tag: string, nesting: Token["nesting"]): Token {
+      countElement();
+      return super.push(type, tag, nesting);
+    }
+  };
+  made.inline.State = class extends made.inline.State {
+    override push(type: string, tag: string, nesting: Token["nesting"]): Token {
+      countElement();
+      return super.push(type, tag, nesting);
+    }
+  };
+  return made;
+}
+
 let parser: InstanceType<typeof MarkdownIt> | undefined;
 
 /** Inline markup costs most of the time, so it is parsed only in the blocks whose content passes `wanted`. */
 function tokensOf(text: string, wanted: (content: string) => boolean = () => false): Token[] {
-  if (!parser) {
-    parser = new MarkdownIt({ html: true, maxNesting: LIMITS.nesting }).disable(["inline", "text_join"]);
-    parser.inline.ruler.before("link", "wikilink", wikilinkRule);
-    parser.inline.ruler.before("link", "footnote", footnoteRule);
-    // Destinations are read as they were typed, and never rendered.
-    parser.normalizeLink = (destination) => destination;
-  }
+  const { markdownLines } = LIMITS;
+  if (text.length > markdownLines && text.split("\n", markdownLines + 1).length > markdownLines)
+    throw tooMany(markdownLines, "lines");
+  parser ??= newParser();
+  elements = 0;
   const references = {};
   const tokens = parser.parse(text, references);
   for (const { type, content, children } of tokens)
     if (type === "inline" && children && wanted(content)) parser.inline.parse(content, parser, references, children);
   return tokens;
+}
+
+/** A note with no links is never parsed when it is read, so it may be past the limits of markdown. */
+function tokensWithinLimits(text: string, wanted?: (content: string) => boolean): Token[] | undefined {
+  try {
+    return tokensOf(text, wanted);
+  } catch (error) {
+    if (error instanceof FormatError) return undefined;
+    throw error;
+  }
 }
 
 /** How far past the last link the next one is sought. A reference link's target is elsewhere, and is never found. */
@@ -56,11 +95,12 @@ const LOOKAHEAD = 4096;
 /** The links in a text with line feeds. Code holds none. */
 export function linksIn(text: string, firstLine: number): Link[] {
   if (!/\[\[|\]\(|\]:/.test(text)) return [];
+  const blocks = tokensOf(text, (content) => content.includes("]"));
   const position = positionsIn(text, firstLine);
   const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
   const links: Link[] = [];
   let [cursor, blockEnd] = [0, text.length];
-  for (const block of tokensOf(text, (content) => content.includes("]"))) {
+  for (const block of blocks) {
     if (block.map)
       [cursor, blockEnd] = [Math.max(cursor, lineStarts[block.map[0]] ?? 0), lineStarts[block.map[1]] ?? text.length];
     for (const token of block.children ?? []) {
@@ -74,6 +114,7 @@ export function linksIn(text: string, firstLine: number): Link[] {
         .slice(cursor, Math.min(blockEnd, cursor + LOOKAHEAD))
         .indexOf(form === "wikilink" ? `[[${target}` : target);
       if (target) links.push({ form, target, ...position(cursor + Math.max(found, 0)) });
+      if (links.length > LIMITS.links) throw tooMany(LIMITS.links, "links");
       cursor += found + 1;
     }
   }
@@ -97,7 +138,7 @@ export interface Heading {
 }
 
 export function headingsIn(text: string): Heading[] {
-  return tokensOf(text).flatMap(({ type, tag, map, level }, at, tokens) =>
+  return (tokensWithinLimits(text) ?? []).flatMap(({ type, tag, map, level }, at, tokens) =>
     type === "heading_open" && map && level === 0
       ? { level: Number(tag.slice(1)), title: tokens[at + 1]?.content ?? "", line: map[0] }
       : [],
@@ -112,9 +153,11 @@ export function readingOf(text: string): string {
     if (type === "text" || type === "text_special") return content;
     return type === "softbreak" ? " " : JSON.stringify([tag || type, attrs, type === "fence" ? info : "", content]);
   };
-  return tokensOf(text, () => true)
-    .map(piece)
-    .join("\n");
+  return (
+    tokensWithinLimits(text, () => true)
+      ?.map(piece)
+      .join("\n") ?? text
+  );
 }
 
 /** Inline code, which is passed over; a wikilink's target; a destination in angle brackets or HTML; a bare one. */

@@ -75,8 +75,7 @@ const HEAVY: Record<string, () => string> = {
 test.each(Object.keys(HEAVY))("a large file of %s takes little time", (name) => {
   const content = HEAVY[name]?.() ?? "";
   const start = process.cpuUsage();
-  parse(content);
-  rewriteLinks(content, () => undefined);
+  if (!parse(content)?.record.problems) rewriteLinks(content, () => undefined);
   expect(process.cpuUsage(start).user / 1e6).toBeLessThan(4);
 });
 
@@ -97,4 +96,12 @@ test("pasted front matter is never silently taken for text", () => {
 
 test("a placement file may end in .yml", () => {
   expect(parse("chunk: a\nscope: b\ntype: relates\n", "fields/a.placement.yml")?.record.placements).toHaveLength(1);
+});
+
+test.each([
+  ["version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 4\n", /Git LFS/],
+  ["\0GITCRYPT\0abc", /git-crypt/],
+  [Buffer.from("# Title\n", "utf16le"), /not UTF-8/],
+])("bytes that are not the note's text are refused by name: %j", (bytes, message) => {
+  expect(parse(Buffer.from(bytes))?.record.problems?.[0]?.message).toMatch(message);
 });

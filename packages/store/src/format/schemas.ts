@@ -18,7 +18,7 @@ const word = z.pipe(
 );
 /** `0.90` and `007` are text to the YAML reader, because they do not print back the same. */
 const number = z.pipe(
-  z.union([z.number(), z.string().check(z.regex(/^[-+]?\d*\.?\d+$/, "must be a number"))], "must be a number"),
+  z.union([z.number(), z.string().check(z.regex(/^[-+]?(?:\d*\.)?\d+$/, "must be a number"))], "must be a number"),
   z.transform(Number),
 );
 const flag = z.boolean("must be true or false");

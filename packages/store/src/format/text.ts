@@ -1,5 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { FieldworkError, type Position } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { LIMITS, MiB } from "@fieldwork/core/limits";
 
 /** A fault in one file, at a place in it. The caller knows which file. */
 export class FormatError extends FieldworkError {
@@ -14,22 +15,36 @@ export class FormatError extends FieldworkError {
 export const TOP: Position = { line: 1, column: 1 };
 
 // The byte order mark is kept, so that an edit can write it back.
-const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
-export function decode(bytes: Uint8Array | string): string {
-  if (Buffer.byteLength(bytes) > LIMITS.fileBytes) {
+/** How the blob begins that git has in place of a file. */
+const FILTERS = [
+  ["Git LFS", "version https://git-lfs.github.com/spec/"],
+  ["git-crypt", "\0GITCRYPT"],
+] as const;
+
+/** `what` names the text in a refusal. */
+export function decode(bytes: Uint8Array | string, what = "The file", limit: number = LIMITS.fileBytes): string {
+  if (Buffer.byteLength(bytes) > limit)
     throw new FormatError(
       "too-large",
-      `The file is larger than ${LIMITS.fileBytes / 2 ** 20} MB.`,
+      `${what} is larger than ${limit / MiB} MB.`,
       TOP,
-      "Split it into smaller notes.",
+      "Split it into smaller parts.",
     );
-  }
-  try {
-    return typeof bytes === "string" ? bytes : utf8.decode(bytes);
-  } catch {
-    throw new FormatError("not-utf8", "The file is not UTF-8 text.", TOP, "Save it as UTF-8 in your editor.");
-  }
+  if (typeof bytes === "string") return bytes;
+  const opening = Buffer.from(bytes.subarray(0, 64)).toString("latin1");
+  const [filter] = FILTERS.find(([, mark]) => opening.startsWith(mark)) ?? [];
+  if (filter)
+    throw new FormatError(
+      "filtered",
+      `Git holds this file through ${filter}, so its text cannot be read.`,
+      TOP,
+      "Exempt notes with `-filter` in .gitattributes, then run `git add --renormalize .` and commit.",
+    );
+  // UTF-16 with no byte order mark can be valid UTF-8, with a zero beside every letter.
+  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return utf8.decode(bytes);
+  throw new FormatError("not-utf8", `${what} is not UTF-8 text.`, TOP, "Save it as UTF-8 in your editor.");
 }
 
 export function withLineFeeds(text: string): string {

@@ -36,7 +36,7 @@ function markdownAfterFence(text: string | undefined): string {
 
 export function writeChunk(keys: Data, text: string | undefined): string {
   const defined = Object.entries(keys).filter(([, value]) => value !== undefined);
-  if (defined.length === 0 && text && !/^(?:\uFEFF|\s*---)/.test(text)) return `${text}\n`;
+  if (defined.length === 0 && text && !/^(?:\uFEFF|\s*---|version https:)/.test(text)) return `${text}\n`;
   return `---\n${defined.length > 0 ? writeYaml(Object.fromEntries(defined)) : ""}---\n${markdownAfterFence(text)}`;
 }
 

@@ -22,6 +22,14 @@ export function isData(value: unknown): value is Data {
 const LOOSE_LINE =
   /(?<![^\n])([\w-][\w -]{0,200}:[ \t]+)((?:[*@`%]|\{\{)[^\r\n]*|[^\s"'[{|>&!#][^\r\n]*?:(?:[ \t][^\r\n]*)?)(?![^\r\n])/g;
 
+const OPTIONS = {
+  schema: "failsafe",
+  uniqueKeys: false,
+  prettyErrors: false,
+  resolveKnownTags: false,
+  logLevel: "error",
+} as const;
+
 /** Reads YAML with every plain scalar kept as text, unless it is a number, boolean or null that prints back the same. */
 export function readYaml(source: string, firstLine = 1): Yaml {
   const position = positionsIn(source, firstLine);
@@ -35,14 +43,22 @@ export function readYaml(source: string, firstLine = 1): Yaml {
   }
   const text = source.replace(/\r(?!\n)/g, "\n");
   const masked = new Set<number>();
-  const parse = (yaml: string): Document =>
-    parseDocument(yaml, {
-      schema: "failsafe",
-      uniqueKeys: false,
-      prettyErrors: false,
-      resolveKnownTags: false,
-      logLevel: "error",
-    });
+  const tooLarge = (at: Position): FormatError =>
+    new FormatError(
+      "too-large",
+      `The YAML is nested deeper than ${LIMITS.nesting} levels, or holds over ${LIMITS.yamlNodes} values.`,
+      at,
+    );
+  const parse = (yaml: string): Document => {
+    try {
+      const parsed = parseDocument(yaml, OPTIONS);
+      if (!parsed.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) return parsed;
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+    }
+    // The parser goes down by recursion, until the stack ends.
+    throw tooLarge(position(0));
+  };
   let document = parse(text);
   if (document.errors.length > 0 || /: (?:\*|\{\{)/.test(text)) {
     const anchors = new Set(text.match(/(?<=&)[\w-]+/g));
@@ -74,13 +90,7 @@ export function readYaml(source: string, firstLine = 1): Yaml {
   let nodes = 0;
   const aliases = new Map<string, unknown>();
   const convert = (node: unknown, depth: number): unknown => {
-    if (depth > LIMITS.nesting || ++nodes > LIMITS.yamlNodes) {
-      throw new FormatError(
-        "too-large",
-        `The YAML is nested deeper than ${LIMITS.nesting} levels, or holds over ${LIMITS.yamlNodes} values.`,
-        placeOf(node),
-      );
-    }
+    if (depth > LIMITS.nesting || ++nodes > LIMITS.yamlNodes) throw tooLarge(placeOf(node));
     if (isAlias(node)) {
       if (aliases.has(node.source)) return convert(aliases.get(node.source), depth + 1);
       throw new FormatError(
