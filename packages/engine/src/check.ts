@@ -5,7 +5,7 @@ import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { governanceProblems } from "./policy/gate.ts";
 import { type Inspection, wiresOnChange } from "./trips/change.ts";
-import { type Change, problemsWithoutStore } from "./unindexed.ts";
+import { type Change, listChange, problemsWithoutStore } from "./unindexed.ts";
 import { commitNamed, inWorkspace, stateAt, type Workspace } from "./workspace.ts";
 
 export interface CheckOptions {
@@ -39,14 +39,12 @@ export function checkChange(cwd: string, change: Change): Promise<CheckResult> {
 
 async function judge(workspace: Workspace, change: Change): Promise<CheckResult> {
   const { store, repository } = workspace;
-  const sides = Promise.all([
-    store.at(change === "staged" ? store.status.head : change.from),
-    change === "staged" ? store.staged() : store.at(change.to),
-  ]);
+  const listed = await listChange(repository, change, store.status.head);
+  const sides = Promise.all([store.at(listed.from), change === "staged" ? store.staged() : store.at(change.to)]);
   const [wired, states, governed] = await Promise.all([
-    wiresOnChange(workspace, change),
+    wiresOnChange(workspace, change, "commit", listed),
     sides,
-    governanceProblems(repository, change, sides),
+    governanceProblems(repository, change, listed, sides),
   ]);
   const problems = [...transitionBetween(...states).newProblems(), ...governed];
   return joined(await explained(workspace, problems, change === "staged" ? undefined : change.to), wired);

@@ -4,7 +4,7 @@ import { Field } from "@fieldwork/core/field";
 import { Overlay } from "@fieldwork/core/overlay";
 import { NO_RECORDS } from "@fieldwork/core/record";
 import { transitionBetween } from "@fieldwork/store/compare";
-import { isRegular, readObjects, stagedChanges, treeChanges } from "@fieldwork/store/git/objects";
+import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE, Layout } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
@@ -16,6 +16,18 @@ import { governanceProblems } from "./policy/gate.ts";
  */
 export type Change = "staged" | { from: string | undefined; to: string; base?: string; name?: string };
 
+/** Every file of the repository that a change touches, and the commit that it starts from. */
+export interface Listed {
+  from: string | undefined;
+  changes: TreeChange[];
+}
+
+export async function listChange(repository: Repository, change: Change, head?: string): Promise<Listed> {
+  if (change !== "staged") return { from: change.from, changes: await treeChanges(repository, change.from, change.to) };
+  const from = head ?? (await repository.commitOf("HEAD"));
+  return { from, changes: await stagedChanges(repository, from) };
+}
+
 /** Reads the files under these roots, by their paths in the workspace. */
 type Reader = (roots: string[], wanted: (path: string) => unknown) => Promise<Map<string, Buffer>>;
 
@@ -24,9 +36,10 @@ type Reader = (roots: string[], wanted: (path: string) => unknown) => Promise<Ma
  * a change must be judged without one too: it may break that file, mend it, or be on another branch.
  */
 export async function problemsWithoutStore(repository: Repository, prefix: string, change: Change): Promise<Problem[]> {
+  const within = repository.within(prefix);
   return [
     ...(await fieldProblems(repository, prefix, change)),
-    ...(await governanceProblems(repository.within(prefix), change)),
+    ...(await governanceProblems(within, change, await listChange(within, change))),
   ];
 }
 

@@ -56,7 +56,8 @@ export class Harvest {
       return last?.id !== after?.id || last?.mode !== after?.mode;
     };
     const fresh = [...changes, ...undone].filter(isNew).sort((a, b) => Number(!a.after) - Number(!b.after));
-    const entries = await this.#dispatch.run.store.entriesOf(this.#dispatch.run.start.layout, fresh);
+    const { store, start, harness } = this.#dispatch.run;
+    const [entries] = await Promise.all([store.entriesOf(start.layout, fresh), harness.scan(fresh)]);
     const saves: Saved[] = fresh.map((change) => ({
       ...change,
       version: { content: change.after ?? null, entry: entries.get(change.path) ?? null },

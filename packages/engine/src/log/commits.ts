@@ -4,15 +4,16 @@ import { type LoggedCommit, readLog } from "@fieldwork/store/git/log";
 import type { Repository } from "@fieldwork/store/git/repository";
 
 const FIRST_PAGE = 16;
-/** The ids go on a command line, which Windows limits to 32 KB. */
-const LAST_PAGE = 400;
+const LAST_PAGE = 2000;
+/** A reader that has come this far is likely to go on, so git reads the next page meanwhile. */
+const READ_AHEAD_AFTER = 100;
 
 /** The commits of a history, newest first. Their changes are read a page at a time, as far as a reader gets. */
 export class Commits {
   readonly #repository: Repository;
   readonly #ids: readonly string[];
   readonly #paths: string[];
-  readonly #pages: LoggedCommit[][] = [];
+  readonly #pages: Promise<LoggedCommit[]>[] = [];
   #read = 0;
 
   constructor(repository: Repository, ids: readonly string[], roots: readonly string[]) {
@@ -22,14 +23,22 @@ export class Commits {
   }
 
   async *pages(): AsyncGenerator<LoggedCommit[]> {
-    yield* this.#pages;
-    while (this.#read < this.#ids.length) {
-      const ids = this.#ids.slice(this.#read, this.#read + Math.min(FIRST_PAGE + this.#read, LAST_PAGE));
-      const page = await readLog(this.#repository, ["--no-walk=unsorted", ...ids, "--", ...this.#paths]);
-      this.#read += ids.length;
-      this.#pages.push(page);
+    for (let at = 0; ; at++) {
+      const page = await this.#page(at);
+      if (!page) return;
+      // If that read fails, it says so to the reader that gets there.
+      if (this.#read > READ_AHEAD_AFTER) this.#page(at + 1)?.catch(() => undefined);
       yield page;
     }
+  }
+
+  #page(at: number): Promise<LoggedCommit[]> | undefined {
+    if (at === this.#pages.length && this.#read < this.#ids.length) {
+      const ids = this.#ids.slice(this.#read, this.#read + Math.min(FIRST_PAGE + this.#read, LAST_PAGE));
+      this.#read += ids.length;
+      this.#pages.push(readLog(this.#repository, ["--no-walk=unsorted", "--", ...this.#paths], ids));
+    }
+    return this.#pages[at];
   }
 }
 

@@ -1,8 +1,7 @@
 import type { Problem } from "@fieldwork/core/errors";
-import { stagedChanges, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { State } from "@fieldwork/store/store";
-import type { Change } from "../unindexed.ts";
+import type { Change, Listed } from "../unindexed.ts";
 
 /** Whether a path lies where the policies and the agents do. */
 export const isRulePath = (path: string): boolean => /^(?:policies|fields\/agents)\//.test(path);
@@ -17,13 +16,10 @@ const GOVERNED = /^(?:policies|fields\/agents)(?:\/|$)/i;
 export async function governanceProblems(
   repository: Repository,
   change: Change,
+  listed: Listed,
   states?: Promise<[State, State]>,
 ): Promise<Problem[]> {
-  const head = change === "staged" ? await repository.commitOf("HEAD") : undefined;
-  const all = await (change === "staged"
-    ? stagedChanges(repository, head)
-    : treeChanges(repository, change.from, change.to));
-  const changes = all.filter(({ path }) => GOVERNED.test(path));
+  const changes = listed.changes.filter(({ path }) => GOVERNED.test(path));
   if (changes.length === 0) return [];
   const [{ amendmentProblems }, { newFaults }, sides] = await Promise.all([
     import("./amendments.ts"),
@@ -31,7 +27,9 @@ export async function governanceProblems(
     states,
   ]);
   const where =
-    change === "staged" ? { base: head } : { base: change.base ?? change.from, tip: change.to, target: change.name };
+    change === "staged"
+      ? { base: listed.from }
+      : { base: change.base ?? change.from, tip: change.to, target: change.name };
   return [
     ...(await amendmentProblems(repository, { changes, ...where })),
     ...(sides ? await newFaults(repository, sides[0].field, sides[1].field, where.tip ?? "") : []),

@@ -1,12 +1,10 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { memo } from "@fieldwork/core/memo";
 import { isApprovalRecord, standingFor } from "@fieldwork/governance/policy/approval";
-import { replaceFile } from "@fieldwork/store/disk";
 import { type LoggedCommit, readLog } from "@fieldwork/store/git/log";
 import type { Blob, TreeChange } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import * as z from "zod/mini";
+import { Remembered } from "../remembered.ts";
 import { approvalsIn, contentOf, isAuthentic, isDispatchCommit, signersAt } from "./approvals.ts";
 import { isAgentsWork, proposalsOf, readBrought } from "./authorship.ts";
 
@@ -92,14 +90,6 @@ async function work(repository: Repository, head: string): Promise<Standing> {
   return standing;
 }
 
-function remembered(file: string): Standing | undefined {
-  try {
-    return z.safeParse(standingSchema, JSON.parse(readFileSync(file, "utf8"))).data;
-  } catch {
-    return undefined;
-  }
-}
-
 async function stillHolds(repository: Repository, earlier: string, head: string): Promise<boolean> {
   const since = ["rev-list", "-1", "--full-history", head, `^${earlier}`, "--", ...repository.pathspecs(["policies"])];
   const [follows, { status, stdout }] = await Promise.all([
@@ -112,17 +102,12 @@ async function stillHolds(repository: Repository, earlier: string, head: string)
 /** The answer is kept under the git directory, because working it out walks the whole history. */
 export async function standingAt(repository: Repository, head: string | undefined): Promise<Standing> {
   if (!head) return { head: "", unapproved: [], links: [], lost: [] };
-  const file = join(repository.localDir, `policy-standing-${encodeURIComponent(repository.prefix)}.json`);
-  const known = remembered(file);
+  const memory = new Remembered(repository, "policy-standing", standingSchema);
+  const known = memory.read();
   if (known?.head === head) return known;
   const holds = known && (await stillHolds(repository, known.head, head));
   const standing = holds ? { ...known, head } : await work(repository, head);
   // Fetching the rest of the history changes that answer, and leaves `HEAD` as it is.
-  if (standing.lost.length > 0) return standing;
-  try {
-    replaceFile(file, JSON.stringify(standing));
-  } catch {
-    // A git directory that cannot be written costs only time.
-  }
+  if (standing.lost.length === 0) memory.write(standing);
   return standing;
 }

@@ -4,6 +4,10 @@ import { EXCERPT } from "@fieldwork/core/excerpts";
 import { tensionPrint } from "@fieldwork/core/fingerprint";
 import type { FileRecord } from "@fieldwork/core/record";
 import { readLog, trailerOf } from "@fieldwork/store/git/log";
+import { INDEX_VERSION } from "@fieldwork/store/index/index";
+import * as z from "zod/mini";
+import { shallowEnds } from "../log/commits.ts";
+import { Remembered } from "../remembered.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Verdict } from "./verdicts.ts";
 
@@ -16,18 +20,13 @@ function tensionsIn({ placements }: FileRecord): string[] {
   );
 }
 
-/**
- * The tension markers that a person has removed in the history of `tip`, as a verdict against them. It is read from
- * git, so it is the same whether they used a command, an editor or a git host.
- */
-export async function readDismissals({ repository, store }: Workspace, tip: string | undefined): Promise<Verdict[]> {
-  // No marker is older than the first run that was accepted, so the history before that is not walked.
-  const months = await readdir(join(repository.root, "fields/runs")).catch(() => []);
-  const [first] = months.filter((name) => /^\d{4}-\d\d$/.test(name)).sort();
-  if (!tip || !first) return [];
-  const since = new Date(Date.parse(first) - 86_400_000).toISOString();
+/** `rejected` holds for the history of `head`, as long as the `terms` on which it was read stay the same. */
+const walked = z.object({ head: z.string(), terms: z.string(), rejected: z.array(z.string()) });
+
+/** The markers that people removed in these commits. */
+async function removedIn({ repository, store }: Workspace, range: string[], since: string): Promise<string[]> {
   const generated = `:(top,glob)${repository.toGit("fields")}/**/_generated/**`;
-  const selection = ["--full-history", "--full-diff", "--diff-filter=D", `--since=${since}`, tip, "--", generated];
+  const selection = ["--full-history", "--full-diff", "--diff-filter=D", `--since=${since}`, ...range, "--", generated];
   // The engine takes markers back too, and they go with a note that is removed or moved. Neither is a judgement.
   const removals = (await readLog(repository, selection))
     .filter((commit) => !trailerOf(commit, "Run"))
@@ -35,6 +34,37 @@ export async function readDismissals({ repository, store }: Workspace, tip: stri
     .flatMap(({ changes }) => changes.filter(({ path }) => isGenerated(path)));
   const undone = removals.map(({ path, before }) => ({ path, after: before }));
   const versions = await store.versionsOf(store.layout, undone);
-  const rejected = versions.flatMap(([, entry]) => (entry ? tensionsIn(entry.record) : []));
+  return versions.flatMap(([, entry]) => (entry ? tensionsIn(entry.record) : []));
+}
+
+/** Walks only the commits that are new since the last time, because every run starts with this. */
+async function removedUpTo(workspace: Workspace, head: string, since: string): Promise<string[]> {
+  const { repository, store } = workspace;
+  const memory = new Remembered(repository, "dismissals", walked);
+  const terms = JSON.stringify([INDEX_VERSION, since, store.layout.mounts, [...shallowEnds(repository)]]);
+  const last = memory.read();
+  if (last?.terms === terms && last.head === head) return last.rejected;
+  const known = last?.terms === terms && (await repository.isAncestor(last.head, head)) ? last : undefined;
+  const fresh = await removedIn(workspace, known ? [head, `^${known.head}`] : [head], since);
+  const rejected = [...fresh, ...(known?.rejected ?? [])];
+  memory.write({ head, terms, rejected });
+  return rejected;
+}
+
+/**
+ * The tension markers that a person has removed in the history of `tip`, which is `HEAD` or a snapshot on it, as a
+ * verdict against them. It is read from git, so it is the same whether they used a command, an editor or a git host.
+ */
+export async function readDismissals(workspace: Workspace, tip: string | undefined): Promise<Verdict[]> {
+  const { head } = workspace.store.status;
+  // No marker is older than the first run that was accepted, so the history before that is not walked.
+  const months = await readdir(join(workspace.repository.root, "fields/runs")).catch(() => []);
+  const [first] = months.filter((name) => /^\d{4}-\d\d$/.test(name)).sort();
+  if (!tip || !head || !first) return [];
+  const since = new Date(Date.parse(first) - 86_400_000).toISOString();
+  const rejected = [
+    ...(tip === head ? [] : await removedIn(workspace, [tip, `^${head}`], since)),
+    ...(await removedUpTo(workspace, head, since)),
+  ];
   return rejected.length === 0 ? [] : [{ verdict: "rejected", run: "", at: "", reviewed: tip, accepted: [], rejected }];
 }

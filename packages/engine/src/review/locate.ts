@@ -1,8 +1,8 @@
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
-import { readObjects } from "@fieldwork/store/git/objects";
+import { FieldworkError } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { dispatchBranch, RUN_ID, runBranch, runRecordPath } from "../run/names.ts";
-import { type RunRecord, readRunRecord } from "../run/record.ts";
+import { dispatchBranch, RUN_ID, runBranch } from "../run/names.ts";
+import type { RunRecord } from "../run/record.ts";
+import { recordsAt } from "./records.ts";
 
 export interface FoundRun {
   record: RunRecord;
@@ -43,21 +43,11 @@ export async function findRuns(
     const id = new RegExp(`^run/(${RUN_ID.source})$`).exec(name)?.[1];
     return id && wanted(id) ? { id, tip } : [];
   });
-  const records = await readObjects(
-    repository,
-    runs.map(({ id, tip }) => `${tip}:${repository.toGit(runRecordPath(id))}`),
-  );
-  const found = runs.flatMap(({ id, tip }, at) => {
-    const content = records[at];
-    // A run of another workspace in this repository has its record elsewhere.
-    if (!content) return [];
-    let record: RunRecord;
-    try {
-      record = readRunRecord(id, content);
-    } catch (error) {
-      onUnreadable(asFieldworkError(error));
-      return [];
-    }
+  const records = await recordsAt(repository, runs);
+  const found = runs.flatMap(({ tip }, at) => {
+    const record = records[at];
+    if (record instanceof FieldworkError) onUnreadable(record);
+    if (!record || record instanceof FieldworkError) return [];
     const dispatchTips = new Map(
       record.dispatches.flatMap((dispatch) =>
         tips.has(`dispatch/${dispatch.id}`) ? [[dispatch.id, tips.get(`dispatch/${dispatch.id}`) ?? ""]] : [],

@@ -1,5 +1,7 @@
 import type { FieldworkError } from "@fieldwork/core/errors";
+import { memo } from "@fieldwork/core/memo";
 import { readObjects } from "@fieldwork/store/git/objects";
+import { commitsOnlyIn } from "@fieldwork/store/git/refs";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { CONNECTED, runBranch, runRecordPath } from "../run/names.ts";
 import { type RunRecord, readRunRecord } from "../run/record.ts";
@@ -64,7 +66,7 @@ export async function summarise(
   verdicts: readonly Verdict[],
 ): Promise<RunSummary[]> {
   const { head } = store.status;
-  const [outrun, records, mergedTips] = await Promise.all([
+  const [outrun, records] = await Promise.all([
     outrunVerdicts(repository, found, verdicts),
     head
       ? readObjects(
@@ -72,11 +74,14 @@ export async function summarise(
           found.map(({ record }) => `${head}:${repository.toGit(runRecordPath(record.run))}`),
         )
       : [],
-    head ? repository.refs(`--merged=${head}`, "refs/**/run/*") : new Map<string, string>(),
   ]);
-  const merged = new Set(mergedTips.values());
+  // A run that was merged, and whose record has gone since, was reverted.
+  const absent = found.flatMap(({ runTip }, at) => (records[at] ? [] : runTip));
+  const unmerged = new Set(head ? await commitsOnlyIn(repository, absent, [head]) : absent);
+  const byRun = new Map<string, Verdict[]>();
+  for (const verdict of verdicts) memo(byRun, verdict.run, () => []).push(verdict);
   return found.map(({ record: { run, status, ...record }, runTip }, at) => {
-    const own = verdicts.filter((verdict) => verdict.run === run);
+    const own = byRun.get(run) ?? [];
     const whole = own.findLast(({ dispatch }) => dispatch === undefined)?.verdict;
     const parts = record.dispatches
       .filter(({ commits }) => commits > 0)
@@ -91,9 +96,9 @@ export async function summarise(
         ? status
         : records[at]
           ? "accepted"
-          : merged.has(runTip)
-            ? "reverted"
-            : (whole ?? byParts());
+          : unmerged.has(runTip)
+            ? (whole ?? byParts())
+            : "reverted";
     const commits = record.dispatches.reduce((sum, dispatch) => sum + dispatch.commits, 0);
     return {
       id: run,

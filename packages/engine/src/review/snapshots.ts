@@ -25,12 +25,6 @@ export async function unpublishedNotes(
   known: Iterable<string>,
 ): Promise<string[]> {
   const range = [...tips, ...[...new Set(known)].map((id) => `^${id}`)];
-  const log = await readLog(repository, [
-    "--ignore-missing",
-    "--basic-regexp",
-    `--grep=^${SNAPSHOT_TRAILER}: `,
-    ...range,
-    "--",
-  ]);
+  const log = await readLog(repository, ["--basic-regexp", `--grep=^${SNAPSHOT_TRAILER}: `, "--"], range);
   return [...new Set(log.filter(isSnapshot).flatMap(({ changes }) => changes.map(({ path }) => path)))];
 }

@@ -128,7 +128,11 @@ export function writeRunRecord(record: RunRecord): string {
 }
 
 export function readRunRecord(run: string, content: Buffer): RunRecord {
-  const { data, error } = z.safeParse(runRecord, readFrontMatter(content.toString())?.data);
+  return runRecordFrom(run, readFrontMatter(content.toString())?.data);
+}
+
+export function runRecordFrom(run: string, keys: unknown): RunRecord {
+  const { data, error } = z.safeParse(runRecord, keys);
   if (data?.run === run && startOf(data) !== "") return data;
   throw new FieldworkError(
     "VALIDATION_ERROR",

@@ -1,13 +1,13 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
-import { readObjects } from "@fieldwork/store/git/objects";
 import { checkedOutBranches, commitsOnlyIn, type RefMove, refsUnder } from "@fieldwork/store/git/refs";
 import { type Branches, isOurs, type Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { archiveRef } from "../review/locate.ts";
+import { recordsAt } from "../review/records.ts";
 import { unpublishedNotes } from "../review/snapshots.ts";
 import { dispatchBranch, RUN_ID, runBranch, runRecordPath } from "../run/names.ts";
-import { type RunRecord, readRunRecord, startOf } from "../run/record.ts";
+import { type RunRecord, startOf } from "../run/record.ts";
 
 /** A branch that `sync` left as it is. */
 export interface Held {
@@ -68,7 +68,7 @@ export async function planExchange(
   });
   const dropped = await droppedBy(repository, remote, theirs);
 
-  const bases: string[] = [];
+  const leaving: [RunRecord, Branches][] = [];
   for (const record of records) {
     const branch = runBranch(record.run);
     if (live.has(record.run)) {
@@ -78,8 +78,17 @@ export async function planExchange(
     const outgoing: Branches = new Map();
     for (const each of [...record.dispatches.map(({ id }) => dispatchBranch(id)), branch])
       await planBranch(sides, each, archive.has(archiveRef(branch)) && !heads.has(branch), plan, outgoing);
-    if (outgoing.size === 0) continue;
-    const objection = await objectionTo(sides, record, outgoing, dropped, consented.has(record.run));
+    if (outgoing.size > 0) leaving.push([record, outgoing]);
+  }
+
+  // One look at all of them spares a look at each, which for a first sync may be hundreds.
+  const tips = leaving.flatMap(([, outgoing]) => [...outgoing.values()]);
+  const isDoubtful =
+    tips.length > 0 && (dropped.size > 0 || (await unpublishedNotes(repository, tips, theirs.values())).length > 0);
+  const bases: string[] = [];
+  for (const [record, outgoing] of leaving) {
+    const branch = runBranch(record.run);
+    const objection = await objectionTo(sides, record, outgoing, dropped, !isDoubtful || consented.has(record.run));
     if (objection) plan.held.push({ branch, ...objection });
     else {
       for (const [name, id] of outgoing) plan.push.set(name, id);
@@ -120,23 +129,13 @@ async function readRecords({ repository, heads, theirs }: Sides, plan: Exchange)
     const id = RUN_BRANCH.exec(branch)?.[1];
     return id ? { id, tip } : [];
   });
-  const contents = await readObjects(
-    repository,
-    copies.map(({ id, tip }) => `${tip}:${repository.toGit(runRecordPath(id))}`),
-  );
+  const found = await recordsAt(repository, copies);
   const records = new Map<string, RunRecord>();
   const broken = new Set<string>();
   for (const [at, { id }] of copies.entries()) {
-    const content = contents[at];
-    try {
-      const record = content && readRunRecord(id, content);
-      const own = records.get(id);
-
-      if (record && (!own || own.status === "running")) records.set(id, record);
-    } catch (error) {
-      if (!(error instanceof FieldworkError)) throw error;
-      broken.add(id);
-    }
+    const [record, own] = [found[at], records.get(id)];
+    if (record instanceof FieldworkError) broken.add(id);
+    else if (record && (!own || own.status === "running")) records.set(id, record);
   }
   for (const id of broken)
     plan.held.push({
@@ -189,13 +188,13 @@ async function objectionTo(
   { run, status, queue }: RunRecord,
   outgoing: Branches,
   dropped: ReadonlySet<string>,
-  consented: boolean,
+  isCleared: boolean,
 ): Promise<Omit<Held, "branch"> | undefined> {
   if (status === "running" && queue)
     return { reason: "running", message: "is with the workers", hint: `See \`fieldwork collect ${run}\`.` };
   if (status === "running")
     return { reason: "running", message: "is marked as running", hint: "See `fieldwork doctor`." };
-  if (consented) return undefined;
+  if (isCleared) return undefined;
 
   const hint = `To push it anyway: \`fieldwork sync ${remote.name} --include ${run}\``;
   if ((await unpublishedNotes(repository, outgoing.values(), theirs.values())).length > 0)

@@ -7,7 +7,7 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE, Layout } from "@fieldwork/store/layout";
 import type { Store } from "@fieldwork/store/store";
 import type { Phase } from "@fieldwork/tripwires/wire";
-import type { Change } from "../unindexed.ts";
+import type { Change, Listed } from "../unindexed.ts";
 import { type Credentials, contentsOf, newCredentials } from "./credentials.ts";
 import type { Trip } from "./trip.ts";
 import { hasUserWires } from "./user-wires.ts";
@@ -37,6 +37,7 @@ export async function readChange(
   { repository, store }: Site,
   change: ReadChange["change"],
   all = false,
+  listed?: Listed,
 ): Promise<ReadChange> {
   const layout = store?.layout ?? new Layout({});
   const roots = all ? [] : layout.roots;
@@ -51,11 +52,9 @@ export async function readChange(
     return { change, base: head, changes, contents, credentials: newCredentials(repository, head, contents) };
   }
   const base = change !== "staged" ? change.from : store ? store.status.head : await repository.commitOf("HEAD");
-  const changes = (
-    await (change === "staged"
-      ? stagedChanges(repository, base, roots)
-      : treeChanges(repository, base, change.to, roots))
-  ).filter(isOurs);
+  const list = (): Promise<TreeChange[]> =>
+    change === "staged" ? stagedChanges(repository, base, roots) : treeChanges(repository, base, change.to, roots);
+  const changes = (listed?.changes ?? (await list())).filter(isOurs);
   const contents = new Map(await contentsOf(repository, changes));
   const credentials = newCredentials(repository, base, contents);
   if (change === "staged") return { change, base, changes, contents, credentials };
@@ -78,8 +77,9 @@ export async function wiresOnChange(
   site: Site,
   change: ReadChange["change"],
   phase: Phase = "commit",
+  listed?: Listed,
 ): Promise<Inspection> {
-  const read = await readChange(site, change);
+  const read = await readChange(site, change, false, listed);
   const isPlain = read.credentials.length === 0 && !read.changes.some(({ path }) => isEngineRecord(path));
   if (isPlain && (read.changes.length === 0 || !hasUserWires(site.repository))) return { problems: [], trips: [] };
   return (await import("./inspect.ts")).inspectChange(site, read, phase);

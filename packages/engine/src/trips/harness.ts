@@ -1,7 +1,8 @@
 import { messageOf } from "@fieldwork/core/errors";
+import { LIMITS } from "@fieldwork/core/limits";
 import { secretValues } from "@fieldwork/core/secrets";
 import { FIELDWORK } from "@fieldwork/store/git/importer";
-import type { TreeChange } from "@fieldwork/store/git/objects";
+import { isRegular, readObjects, type TreeChange } from "@fieldwork/store/git/objects";
 import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import { type Decision, decideParallelism, decideThreshold } from "@fieldwork/tripwires/confidence";
@@ -26,6 +27,7 @@ import type { Trip } from "./trip.ts";
 import { armedWires, filesBetween, withoutTexts } from "./user-wires.ts";
 
 const MOST_DECISIONS = 500;
+const SCANNED_AT_ONCE = 200;
 
 /** The wires around one live run: it responds to what they find, and makes the decisions that confidence bears on. */
 export class Harness {
@@ -35,6 +37,8 @@ export class Harness {
   readonly secrets: string[];
   standing: Standing;
   readonly #run: LiveRun;
+  /** Blobs that are known to hold nothing like a credential. */
+  readonly #clean = new Set<string>();
   readonly #fired = new Set<string>();
   readonly #working = new Set<Promise<void>>();
 
@@ -61,12 +65,27 @@ export class Harness {
     });
   }
 
+  /** Reads these new versions in bulk, so that `vet` need not start git for each of them. */
+  async scan(changes: readonly TreeChange[]): Promise<void> {
+    const { repository } = this.#run;
+    const ids = changes.flatMap(({ after }) => (isRegular(after) && !this.#clean.has(after.id) ? after.id : []));
+    for (let from = 0; from < ids.length; from += SCANNED_AT_ONCE) {
+      const part = ids.slice(from, from + SCANNED_AT_ONCE);
+      for (const [at, bytes] of (await readObjects(repository, part)).entries()) {
+        // A file past the limit has come cut short.
+        if (!bytes || bytes.length > LIMITS.fileBytes) continue;
+        if (newCredentials(repository, undefined, [["", bytes]], this.secrets).length === 0)
+          this.#clean.add(part[at] ?? "");
+      }
+    }
+  }
+
   /** Refuses a write that would commit a credential. */
   vet(member: Member, versions: Versions): void {
     const { repository, start } = this.#run;
+    const read = (id: string): Buffer | undefined => (this.#clean.has(id) ? undefined : repository.git.blobSync(id));
     const files = [...versions].map(
-      ([path, { content }]) =>
-        [path, typeof content === "object" && content ? repository.git.blobSync(content.id) : content] as const,
+      ([path, { content }]) => [path, typeof content === "object" && content ? read(content.id) : content] as const,
     );
     const credentials = unruled(this.standing, newCredentials(repository, start.head, files, this.secrets));
     if (credentials.length === 0) return;

@@ -22,10 +22,21 @@ const PLAIN = [
   "--encoding=UTF-8",
 ];
 
-/** The commits that `git log` selects with these arguments, each with the files that it changes. */
-export async function readLog(repository: Repository, selection: readonly string[]): Promise<LoggedCommit[]> {
+/**
+ * The commits that `git log` selects with these arguments, each with the files that it changes. A long list of
+ * `revisions` goes in by a pipe, since a command line has a limit. Those that this clone lacks are passed over.
+ */
+export async function readLog(
+  repository: Repository,
+  selection: readonly string[],
+  revisions?: readonly string[],
+): Promise<LoggedCommit[]> {
   const format = "--format=%H%x00%P%x00%an%x00%ae%x00%at%x00%B";
-  const fields = await repository.git.fields(["log", "-z", "--raw", ...PLAIN, format, ...selection]);
+  const piped = revisions ? ["--ignore-missing", "--stdin"] : [];
+  const input = revisions?.map((revision) => `${revision}\n`).join("");
+  const fields = await repository.git.fields(["log", "-z", "--raw", ...PLAIN, format, ...piped, ...selection], {
+    input,
+  });
   const commits: LoggedCommit[] = [];
   for (let at = 0; at < fields.length; ) {
     const [id = "", parents = "", name = "", email = "", time = "", message = ""] = fields.slice(at, at + 6);
