@@ -1,6 +1,5 @@
 import { Affinities } from "@fieldwork/invocables/binder/affinity";
-import { CANDIDATES } from "@fieldwork/invocables/binder/bindings";
-import { candidatesIn } from "@fieldwork/invocables/binder/candidates";
+import { CANDIDATES, candidatesIn } from "@fieldwork/invocables/binder/candidates";
 import { modelsOf } from "@fieldwork/invocables/field/models";
 import { notesOf, pairKey } from "@fieldwork/invocables/notes/note";
 import { openModels } from "@fieldwork/models/open";
@@ -18,9 +17,7 @@ async function candidatesOf(notes: { name: string; text: string }[], trial: Tria
     const chunks = notes.map(({ name, text }) => ({ id: name, spec: {}, body: { text }, placements: [] }));
     const models = modelsOf({ ...opened, progress: async () => undefined });
     const lists = [...candidatesIn(await new Affinities().among(notesOf(chunks), models))];
-    return new Map(
-      lists.map(([{ id }, pairs]) => [id, pairs.slice(0, CANDIDATES).map(({ a, b }) => pairKey(a.id, b.id))]),
-    );
+    return new Map(lists.map(([{ id }, pairs]) => [id, pairs.map(({ a, b }) => pairKey(a.id, b.id))]));
   } finally {
     await opened.close();
   }

@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { totalmem } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
@@ -14,10 +15,17 @@ import { renderRun } from "./render/run.ts";
 
 const beside = (file: string): string => join(dirname(fileURLToPath(import.meta.url)), file);
 
+const MEMORY_MB = Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 20);
+/** A built-in holds a whole field, which Node's own limit of 2 or 4 GB would cut short on a machine that has more. */
+const HEAP = [`--max-old-space-size=${Math.floor(0.75 * MEMORY_MB)}`];
+
 /** The bundle puts each built-in invocable, and the typed client, in a file beside this one. */
 export const BUNDLED = {
   builtIns: Object.fromEntries(
-    readdirSync(beside("invocables")).map((file) => [basename(file, ".js"), ["node", beside(`invocables/${file}`)]]),
+    readdirSync(beside("invocables")).map((file) => [
+      basename(file, ".js"),
+      ["node", ...HEAP, beside(`invocables/${file}`)],
+    ]),
   ),
   engine: beside("fieldwork.cjs"),
   client: pathToFileURL(beside("client.js")).href,

@@ -35,8 +35,10 @@ export type BuiltIns = Readonly<Record<string, string[]>>;
 
 const TRIAD = ["questioner", "binder", "sentinel"];
 const DEFAULT_TIMEOUT_MS = 300_000;
-/** A built-in's time goes into model calls, which grow with the field. */
+/** A built-in's time goes into model calls. */
 const BUILT_IN_TIMEOUT_MS = 3_600_000;
+/** The triad's grow with the field, and the first reading of a large one takes hours. */
+const TRIAD_TIMEOUT_MS = 24 * BUILT_IN_TIMEOUT_MS;
 
 const word = z.union([z.string().min(1), z.number(), z.boolean()]).transform(String);
 const references = z.union([z.array(word), word.transform((one) => [one])], "must be a list of scopes").optional();
@@ -86,7 +88,8 @@ export function findInvocables(field: Field, names: readonly string[], builtIns:
   return wanted.map((name) => {
     const file = byName.get(name);
     const builtIn = Object.hasOwn(builtIns, name) ? builtIns[name] : undefined;
-    if (!file && builtIn) return { name, executable: builtIn, timeoutMs: BUILT_IN_TIMEOUT_MS, builtIn: true };
+    const timeoutMs = TRIAD.includes(name) ? TRIAD_TIMEOUT_MS : BUILT_IN_TIMEOUT_MS;
+    if (!file && builtIn) return { name, executable: builtIn, timeoutMs, builtIn: true };
     if (!file) {
       // An archetype is data for a built-in, so it can do nothing that the run does not grant.
       const data = archetypeArgument(field, name);

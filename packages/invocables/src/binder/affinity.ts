@@ -1,11 +1,12 @@
 import { dot, type Models } from "../field/models.ts";
-import { memoisedPair } from "../memo.ts";
+import { memoised, memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { noteIndex, titleOf } from "../notes/note-index.ts";
 import { Meanings } from "../text/meanings.ts";
-import { cosine, type TermIndex } from "../text/term-index.ts";
+import type { TermIndex } from "../text/term-index.ts";
+import { cosine, overlap } from "../text/term-vector.ts";
 import { isLatin, termsOf } from "../text/words.ts";
-import { centreOf, gistOf, mentions, openingOf, type Profile, stretchesOf } from "./profile.ts";
+import { centreOf, contentOf, mentions, openingOf, type Profile, stretchesOf } from "./profile.ts";
 
 export interface Affinity {
   a: Note;
@@ -27,48 +28,60 @@ const STRETCHES = { dense: 24, sparse: 3 };
 /** The rarity of a title that no other note would use by chance. */
 const UNIQUE = 7;
 
-const affinityOf = memoisedPair((a: Profile, b: Profile): Affinity => {
-  const wording = cosine(a.words, b.words);
-  const takesUp = (x: Profile, y: Profile): number[] => x.stretches.map((stretch) => dot(stretch, gistOf(y.stretches)));
-  const isRead = a.stretches.length > 0 && b.stretches.length > 0;
-  const meaning = isRead ? Math.max(...takesUp(a, b), ...takesUp(b, a)) : undefined;
-  const names = (x: Profile, y: Profile): number => Math.log1p(mentions(x.note, y.note)) * y.titleRarity;
+const isLegible = memoised((note: Note): boolean => isLatin(stretchesOf(note).slice(0, STRETCHES.sparse).join("")));
+
+function takesUp(x: Profile, y: Profile): number {
+  return x.stretches.reduce((most, stretch) => Math.max(most, dot(stretch, y.gist)), -1);
+}
+
+function affinityOf(a: Profile, b: Profile): Affinity {
+  const { cosine: wording, shared } = overlap(a.words, b.words);
+  const meaning = a.gist && b.gist ? Math.max(takesUp(a, b), takesUp(b, a)) : undefined;
+  const names = (x: Profile, y: Profile): number => Math.log1p(mentions(x, y)) * y.titleRarity;
   const worded =
     0.6 * Math.sqrt(wording) + 0.4 * Math.sqrt(Math.max(cosine(a.opening, b.words), cosine(b.opening, a.words)));
   const evidence = worded + (meaning ?? worded) + 0.2 * Math.max(names(a, b), names(b, a));
-  const shared = [...a.words.keys()].filter((term) => b.words.has(term)).length;
   return { a: a.note, b: b.note, wording, meaning, shared, evidence, score: Math.tanh(evidence / 1.8) };
-});
+}
+
+const denseAffinityOf = memoisedPair(affinityOf);
 
 /** Scores each note against its nearest neighbours, by words, by meaning and by whether one names the other. */
 export class Affinities {
   readonly index: TermIndex<Note> = noteIndex(NEIGHBOURS);
   readonly #meanings = new Meanings<Note>(NEIGHBOURS, (note) => note);
+  readonly #linked = this.index.remembering<Affinity>();
   readonly #profiles = new WeakMap<Note, Profile>();
 
   async among(notes: Note[], models: Models): Promise<Affinity[]> {
     this.index.update(notes);
     const isDense = notes.length <= Meanings.MOST;
-    const texts = notes.map((note) => {
-      const stretches = stretchesOf(note).slice(0, isDense ? STRETCHES.dense : STRETCHES.sparse);
-      return isLatin(stretches.slice(0, STRETCHES.sparse).join("")) ? stretches : [];
-    });
+    const most = isDense ? STRETCHES.dense : STRETCHES.sparse;
+    const texts = notes.map((note) => (isLegible(note) ? stretchesOf(note).slice(0, most) : []));
     const vectors = (await models.embed(texts.flat())) ?? [];
     let used = 0;
-    const profiles = new Map(
-      notes.map((note, at) => {
-        const from = used;
-        used += texts[at]?.length ?? 0;
-        return [note, this.#profileOf(note, vectors.slice(from, used))];
-      }),
+    const profiles = notes.map((note, at) => {
+      const from = used;
+      used += texts[at]?.length ?? 0;
+      return this.#profileOf(note, vectors.slice(from, used));
+    });
+    if (isDense) return this.#denselyAmong(notes, profiles);
+    const pairs: Affinity[] = [];
+    this.index.eachLink((a, b, _, link) =>
+      pairs.push(this.#linked(link, () => affinityOf(profiles[a] as Profile, profiles[b] as Profile))),
     );
+    return pairs;
+  }
+
+  #denselyAmong(notes: Note[], all: Profile[]): Affinity[] {
+    const profiles = new Map(all.map((profile) => [profile.note, profile]));
     const pairs = new Set<Affinity>();
     const add = (a: Note, b: Note): void => {
       const [x, y] = [profiles.get(a), profiles.get(b)];
-      if (x && y) pairs.add(a.id < b.id ? affinityOf(x, y) : affinityOf(y, x));
+      if (x && y) pairs.add(a.id < b.id ? denseAffinityOf(x, y) : denseAffinityOf(y, x));
     };
     this.index.eachPair(add);
-    if (isDense) this.#meanings.update(notes, (note) => centreOf(profiles.get(note)?.stretches ?? [])).eachPair(add);
+    this.#meanings.update(notes, (note) => centreOf(profiles.get(note)?.stretches ?? [])).eachPair(add);
     return [...pairs];
   }
 
@@ -77,13 +90,11 @@ export class Affinities {
     const isAsRead = known?.stretches.length === stretches.length;
     if (isAsRead && known.words === words) return known;
     const rarity = termsOf(titleOf(note)).reduce((sum, term) => sum + this.index.rarity(term), 0);
-    const titleRarity = Math.min(1, rarity / UNIQUE);
     const profile = {
-      note,
+      ...(isAsRead ? known : contentOf(note, stretches)),
       words,
       opening: this.index.vector(openingOf(note)),
-      titleRarity,
-      stretches: isAsRead ? known.stretches : stretches,
+      titleRarity: Math.min(1, rarity / UNIQUE),
     };
     this.#profiles.set(note, profile);
     return profile;

@@ -5,7 +5,6 @@ import { Affinities, type Affinity } from "./affinity.ts";
 import { candidatesIn } from "./candidates.ts";
 import { shareSubject } from "./subject.ts";
 
-export const CANDIDATES = 5;
 const BINDINGS_PER_NOTE = 3;
 /** A note of this few passages has no room to dwell on anything. */
 const SHORT_NOTE = 4;
@@ -28,7 +27,7 @@ export async function findBindings(
   );
   const caps = { total: Math.min(2 + Math.ceil(notes.length / 2), capFor(notes.length, 6)), each: BINDINGS_PER_NOTE };
   const isShort = ({ passages }: Note): boolean => passages.length <= SHORT_NOTE;
-  const candidates = new Set([...candidatesIn(open).values()].flatMap((list) => list.slice(0, CANDIDATES)));
+  const candidates = new Set([...candidatesIn(open).values()].flat());
   return strongest([...candidates], caps, ({ a, b }) => [a, b]).filter(
     ({ a, b }) => isShort(a) || isShort(b) || shareSubject(a, b, affinities.index),
   );

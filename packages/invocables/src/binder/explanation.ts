@@ -2,7 +2,8 @@ import type { PairFinding } from "../field/findings.ts";
 import type { Note, NotePassage } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";
 import { isUnderDecision } from "../notes/stance.ts";
-import { cosine, type TermIndex } from "../text/term-index.ts";
+import type { TermIndex } from "../text/term-index.ts";
+import { cosine } from "../text/term-vector.ts";
 import { extract, termsOf } from "../text/words.ts";
 import { subjectOf } from "./subject.ts";
 

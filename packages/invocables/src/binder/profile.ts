@@ -2,17 +2,26 @@ import { dot } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { bodyOf, titleOf } from "../notes/note-index.ts";
-import type { TermVector } from "../text/term-index.ts";
+import type { TermVector } from "../text/term-vector.ts";
 import { head, termsOf } from "../text/words.ts";
 
-/** What the binder compares of a note. */
-export interface Profile {
+/** What the binder compares of a note, whatever else the field holds. */
+interface Content {
   note: Note;
+  /** The embedding of each stretch, the opening first. Empty when no model could read the note. */
+  stretches: Float32Array[];
+  /** What it is about: two parts its opening, and one part all of it. */
+  gist: Float32Array | undefined;
+  /** The terms of its title and of its text, each between spaces. */
+  title: string;
+  body: string;
+}
+
+/** With its words, weighed by how rare they are in the field. */
+export interface Profile extends Content {
   words: TermVector;
   /** The words of its title and its first lines. */
   opening: TermVector;
-  /** The embedding of each stretch, the opening first. Empty when no model could read the note. */
-  stretches: Float32Array[];
   /** How much it says that another note uses this one's title, from 0 to 1. */
   titleRarity: number;
 }
@@ -32,31 +41,32 @@ export const stretchesOf = memoised((note: Note): string[] => {
 
 const OPENING_TERMS = 25;
 
-export const openingOf = memoised((note: Note): string[] => [
+export const openingOf = (note: Note): string[] => [
   ...termsOf(`${titleOf(note)} `.repeat(2)),
   ...termsOf(head(bodyOf(note), 20 * OPENING_TERMS)).slice(0, OPENING_TERMS),
-]);
+];
 
 function unitSum(vectors: Float32Array[]): Float32Array | undefined {
-  const sum = vectors[0]?.map((_, at) => vectors.reduce((total, vector) => total + (vector[at] ?? 0), 0));
+  if (!vectors[0]) return undefined;
+  const sum = new Float32Array(vectors[0].length);
+  for (const vector of vectors) for (let at = 0; at < sum.length; at++) sum[at] = (sum[at] ?? 0) + (vector[at] ?? 0);
   const length = Math.sqrt(dot(sum, sum));
-  return sum?.map((value) => value / length);
+  for (let at = 0; at < sum.length; at++) sum[at] = (sum[at] ?? 0) / length;
+  return sum;
 }
 
 export const centreOf = memoised(unitSum);
 
-/** What a note is about: two parts its opening, and one part all of it. */
-export const gistOf = memoised((stretches: Float32Array[]): Float32Array | undefined => {
-  const [[opening], centre] = [stretches, centreOf(stretches)];
-  return opening && centre && stretches.length > 1 ? unitSum([opening, opening, centre]) : opening;
-});
-
 const READ_CHARS = 20_000;
-const spaced = (text: string): string => ` ${termsOf(text).join(" ")} `;
-const spacedTitle = memoised((note: Note): string => spaced(titleOf(note)));
-const spacedBody = memoised((note: Note): string => spaced(head(bodyOf(note), READ_CHARS)));
+const spaced = (text: string): string => ["", ...termsOf(text), ""].join(" ");
 
-/** How often `note` uses the whole title of `named`. */
-export function mentions(note: Note, named: Note): number {
-  return spacedTitle(named).trim() === "" ? 0 : spacedBody(note).split(spacedTitle(named)).length - 1;
+export function contentOf(note: Note, stretches: Float32Array[]): Content {
+  const [[opening], centre] = [stretches, unitSum(stretches)];
+  const gist = opening && centre && stretches.length > 1 ? unitSum([opening, opening, centre]) : opening;
+  return { note, stretches, gist, title: spaced(titleOf(note)), body: spaced(head(bodyOf(note), READ_CHARS)) };
+}
+
+/** How often one note uses the whole title of another. */
+export function mentions({ body }: Content, { title }: Content): number {
+  return title.length > 1 && body.includes(title) ? body.split(title).length - 1 : 0;
 }

@@ -2,6 +2,7 @@ import { memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { bodyOf } from "../notes/note-index.ts";
 import type { TermIndex } from "../text/term-index.ts";
+import { hasTerm } from "../text/term-vector.ts";
 import { termsOf } from "../text/words.ts";
 import { type Phrase, phrasesIn } from "./phrases.ts";
 
@@ -36,7 +37,7 @@ const sharedBy = memoisedPair((a: Note, b: Note): SharedPhrase[] =>
 
 /** With no noun phrase in common, the rarest common word will do, in its fullest form: "indentation", not "indent". */
 function sharedWord(a: Note, b: Note, index: TermIndex<Note>): Subject | undefined {
-  const isShared = (term: string): boolean => index.vectorOf(a).has(term) && index.vectorOf(b).has(term);
+  const isShared = (term: string): boolean => [a, b].every((note) => hasTerm(index.vectorOf(note), term));
   return (`${bodyOf(a)} ${bodyOf(b)}`.match(/\p{L}{2,40}(?:-\p{L}{2,40}){0,2}/gu) ?? [])
     .map((text) => ({
       text: text.replace(/^\p{Lu}(?=\p{Ll})/u, (initial) => initial.toLowerCase()),

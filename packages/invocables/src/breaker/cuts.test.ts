@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { cases } from "../../../../test/support/properties.ts";
 import { piecesOf } from "./cuts.ts";
 
 const scrap = fc.oneof(
@@ -27,7 +28,7 @@ it("loses nothing, keeps to the size, and never cuts a character in two", () => 
     expect(pieces.join("")).toBe(text);
     for (const piece of pieces) expect([piece.length <= 200, /\p{Cs}/u.test(piece)]).toEqual([true, false]);
   });
-  fc.assert(holds, { seed: 7, numRuns: 300 });
+  fc.assert(holds, cases(300));
 });
 
 it("cuts at headings before paragraphs, and not at a comment in code", () => {

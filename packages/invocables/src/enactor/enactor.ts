@@ -9,7 +9,7 @@ import { listed, offer } from "../field/structures.ts";
 import { type Note, QUESTION_TYPE } from "../notes/note.ts";
 import { bodyOf, noteIndex, titleOf } from "../notes/note-index.ts";
 import { proposeAbout } from "../questioner/homes.ts";
-import { cosine } from "../text/term-index.ts";
+import { cosine } from "../text/term-vector.ts";
 import { head } from "../text/words.ts";
 
 type Type = Signature & { type: string };

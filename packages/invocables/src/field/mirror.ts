@@ -10,6 +10,9 @@ import { FINDING_KINDS, isGenerated, type Note, notesOf, readAlike } from "../no
 
 /** Past this share of the field, and this many chunks, one request for everything is faster than one for each. */
 const MANY = { share: 0.2, chunks: 50 };
+const PAGE = 5000;
+/** The share of a page that the next one repeats. */
+const OVERLAP = 0.01;
 
 const containersOf = ({ placements }: Chunk): string[] =>
   placements.filter(({ type }) => type === "instance").map(({ scope_id }) => scope_id);
@@ -20,15 +23,19 @@ export class Mirror {
   /** The field's own chunk. */
   own: Chunk | undefined;
   readonly #client: Pick<Client, "scope">;
+  readonly #page: number;
   /** Each member as it was when a person last changed it, so that its analysis is kept until they do again. */
   readonly #members = new Map<string, Chunk>();
   readonly #findings = new Map<string, Placement[]>();
   readonly #specs = new Map<string, Spec>();
+  /** The members that have, or once had, a position in some scope. */
+  readonly #positioned = new Set<string>();
   /** Scopes that are known to lie outside the field. */
   readonly #outside = new Set<string>();
   #notes: Note[] | undefined;
 
-  constructor(client: Pick<Client, "scope">, field: string) {
+  constructor(client: Pick<Client, "scope">, field: string, page: number = PAGE) {
+    this.#page = page;
     this.#client = client;
     this.field = field;
   }
@@ -55,20 +62,18 @@ export class Mirror {
     };
     const member = this.#members.get(scope);
     // An order may come from a type that cannot be read, and then only the positions show it.
-    const hasPosition = ({ placements }: Chunk): boolean =>
-      placements.some(({ scope_id, seq }) => scope_id === scope && seq !== undefined);
-    return (
-      [scope, ...(member ? containersOf(member) : [])].some(binds) || [...this.#members.values()].some(hasPosition)
-    );
+    const hasPosition = (id: string): boolean | undefined =>
+      this.#members.get(id)?.placements.some(({ scope_id, seq }) => scope_id === scope && seq !== undefined);
+    return [scope, ...(member ? containersOf(member) : [])].some(binds) || [...this.#positioned].some(hasPosition);
   }
 
   /** Fetches everything, and gives the head at which it did. */
   async load(): Promise<string> {
-    const { head, scope, chunks } = await this.#client.scope([this.field], { deep: true });
-    this.#keepOwn(scope[0]);
+    const { head, own, items } = await this.#fetchAll();
+    this.#keepOwn(own);
     // A deep scope also holds the chunks that merely relate to the field.
-    const scopes = new Set([this.field, ...chunks.items.map(({ id }) => id)]);
-    const members = chunks.items.filter((chunk) => containersOf(chunk).some((id) => scopes.has(id)));
+    const scopes = new Set([this.field, ...items.keys()]);
+    const members = [...items.values()].filter((chunk) => containersOf(chunk).some((id) => scopes.has(id)));
     const ids = new Set(members.map(({ id }) => id));
     for (const id of this.#members.keys()) if (!ids.has(id)) this.#drop(id);
     for (const chunk of members) this.#keep(chunk);
@@ -86,6 +91,25 @@ export class Mirror {
   async isCurrent(id: string): Promise<boolean> {
     const [now, known] = [(await this.#fetch(id))?.scope[0], this.#members.get(id)];
     return now !== undefined && (!known || isGenerated(known) || readAlike(known, now));
+  }
+
+  /** In pages, since one reply could pass the longest string. What changes meanwhile is news after the first `head`. */
+  async #fetchAll(): Promise<{ head: string; own: Chunk | undefined; items: Map<string, Chunk> }> {
+    const items = new Map<string, Chunk>();
+    const step = this.#page - Math.ceil(this.#page * OVERLAP);
+    let first: ScopeResult | undefined;
+    for (let offset = 0; ; ) {
+      const page = await this.#client.scope([this.field], { deep: true, offset, limit: this.#page });
+      first ??= page;
+      // Chunks that go from earlier pages pull later ones forward. A page with nothing known may have jumped some.
+      if (offset > 0 && !page.chunks.items.some(({ id }) => items.has(id))) {
+        offset -= step;
+        continue;
+      }
+      for (const chunk of page.chunks.items) items.set(chunk.id, chunk);
+      if (page.chunks.items.length < this.#page) return { head: first.head, own: first.scope[0], items };
+      offset += step;
+    }
   }
 
   async #fetch(id: string): Promise<ScopeResult | undefined> {
@@ -131,6 +155,7 @@ export class Mirror {
     const findings = chunk.placements.filter(({ kind }) => FINDING_KINDS.has(kind));
     if (findings.length > 0) this.#findings.set(chunk.id, findings);
     else this.#findings.delete(chunk.id);
+    if (chunk.placements.some(({ seq }) => seq !== undefined)) this.#positioned.add(chunk.id);
     this.#outside.delete(chunk.id);
     this.#specs.set(chunk.id, chunk.spec);
     const known = this.#members.get(chunk.id);

@@ -6,15 +6,10 @@ export interface Models {
   judge(pairs: { a: string; b: string }[]): Promise<Judgement[] | undefined>;
 }
 
-export function dot(a: Float32Array | undefined, b: Float32Array | undefined): number {
-  if (!a || !b) return 0;
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += (a[i] as number) * (b[i] as number);
-  return sum;
-}
+export { dot } from "@fieldwork/client";
 
 /** Small enough that siblings take turns at the model and the progress moves. */
-const BATCH = 32;
+const BATCH = { texts: 128, pairs: 32 };
 /** A service that runs for months starts afresh past this many answers. The engine's cache still has them. */
 const ANSWERS_KEPT = 100_000;
 
@@ -24,6 +19,7 @@ const ANSWERS_KEPT = 100_000;
  */
 function remembering<Item, Answer>(
   report: (done: number, total: number) => Promise<void>,
+  size: number,
   keyOf: (item: Item) => string,
   call: (batch: Item[]) => Promise<[model: string, answers: Answer[]]>,
 ): (items: Item[]) => Promise<Answer[] | undefined> {
@@ -31,18 +27,19 @@ function remembering<Item, Answer>(
   let isLexical = false;
   return async (items: Item[]): Promise<Answer[] | undefined> => {
     if (isLexical) return undefined;
-    if (known.size > ANSWERS_KEPT + items.length) known.clear();
-    const missing = [...new Map(items.filter((item) => !known.has(keyOf(item))).map((item) => [keyOf(item), item]))];
-    for (let done = 0; done < missing.length; done += BATCH) {
+    if (known.size > ANSWERS_KEPT + 2 * items.length) known.clear();
+    const answers = items.map((item) => known.get(keyOf(item)));
+    const missing = [...new Map(items.filter((_, at) => !answers[at]).map((item) => [keyOf(item), item]))];
+    for (let done = 0; done < missing.length; done += size) {
       await report(done, missing.length);
-      const batch = missing.slice(done, done + BATCH);
-      const [model, answers] = await call(batch.map(([, item]) => item));
+      const batch = missing.slice(done, done + size);
+      const [model, given] = await call(batch.map(([, item]) => item));
       isLexical = model === "lexical";
       if (isLexical) break;
-      for (const [at, [key]] of batch.entries()) known.set(key, answers[at] as Answer);
+      for (const [at, [key]] of batch.entries()) known.set(key, given[at] as Answer);
     }
     if (missing.length > 0) await report(missing.length, missing.length);
-    return isLexical ? undefined : items.map((item) => known.get(keyOf(item)) as Answer);
+    return isLexical ? undefined : items.map((item, at) => answers[at] ?? (known.get(keyOf(item)) as Answer));
   };
 }
 
@@ -50,11 +47,13 @@ export function modelsOf(client: Pick<Client, "embed" | "judge" | "progress">): 
   return {
     embed: remembering(
       (done, total) => client.progress("reading", done, total),
+      BATCH.texts,
       (text: string) => text,
       (batch) => client.embed(batch).then(({ model, vectors }) => [model, vectors]),
     ),
     judge: remembering(
       (done, total) => client.progress("comparing", done, total),
+      BATCH.pairs,
       ({ a, b }: { a: string; b: string }) => `${a}\0${b}`,
       (batch) => client.judge(batch).then(({ model, judgements }) => [model, judgements]),
     ),

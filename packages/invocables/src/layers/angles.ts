@@ -2,7 +2,8 @@ import { dot, type Models } from "../field/models.ts";
 import type { Reading } from "../field/reading.ts";
 import type { Note } from "../notes/note.ts";
 import { assertionOf } from "../text/reasons.ts";
-import { cosine, TermIndex } from "../text/term-index.ts";
+import { TermIndex } from "../text/term-index.ts";
+import { overlap } from "../text/term-vector.ts";
 import { isLatin, termsOf } from "../text/words.ts";
 import { endIn } from "./cues.ts";
 import { type Dimension, PURPOSE } from "./dimensions.ts";
@@ -69,9 +70,8 @@ export async function meetingsAmong(angles: Angle[], models: Models): Promise<Me
   const add = (x: Angle, y: Angle): void => {
     if (x.note === y.note) return;
     const [a, b] = (positions.get(x) ?? 0) < (positions.get(y) ?? 0) ? [x, y] : [y, x];
-    const wording = cosine(index.vectorOf(a), index.vectorOf(b));
+    const { cosine: wording, shared } = overlap(index.vectorOf(a), index.vectorOf(b));
     const meaning = vectors.get(a) && vectors.get(b) ? dot(vectors.get(a), vectors.get(b)) : undefined;
-    const shared = [...index.vectorOf(a).keys()].filter((term) => index.vectorOf(b).has(term)).length;
     const score = (wording + (meaning ?? wording)) / 2;
     meetings.set(`${positions.get(a)} ${positions.get(b)}`, { a, b, meaning, shared, score });
   };

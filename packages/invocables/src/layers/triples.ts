@@ -33,9 +33,7 @@ function indexOf(angles: Angle[]): (text: string, own: Angle, least?: number) =>
     ownerOf: (angle) => angle.passage,
   }).update(angles);
   return (text, own, least = LEAST_SIMILARITY) =>
-    index
-      .nearest(index.vector(termsOf(text)), own.passage)
-      .flatMap(({ doc, similarity }) => (similarity >= least ? doc : []));
+    index.nearest(termsOf(text), own.passage).flatMap(({ doc, similarity }) => (similarity >= least ? doc : []));
 }
 
 /** "The logs hold addresses" and "the logs go to a vendor" say together that addresses go to a vendor. */

@@ -83,7 +83,7 @@ const noteOf = memoised((chunk: Chunk): Note => {
     label: title || (chunk.name ?? "").replace(/[-_]/g, " "),
     text,
     passages: outline.passages
-      .map((passage) => ({ ...passage, stance: stanceOf(passage) }))
+      .map((passage) => Object.assign(passage, { stance: stanceOf(passage) }))
       .filter(({ stance }) => stance !== "metadata"),
     links: new Set(linksOf(chunk)),
     retired:
@@ -96,6 +96,8 @@ const noteOf = memoised((chunk: Chunk): Note => {
     revisions: lines.filter((line) => REVISION.test(line)),
   };
 });
+
+const sentencesIn = memoised(({ passages }: Note): string[] => [...new Set(passages.map(({ text }) => text))]);
 
 const trimmed = new WeakMap<Note, Note>();
 
@@ -120,14 +122,13 @@ export function notesOf(chunks: Chunk[]): Note[] {
     .map(noteOf)
     .filter(({ passages }) => passages.length > 0)
     .sort((a, b) => (a.id < b.id ? -1 : 1));
-  const repeats = new Map<string, { notes: number; last?: Note }>();
-  for (const note of notes) {
-    for (const { text } of note.passages) {
-      const { notes = 0, last } = repeats.get(text) ?? {};
-      if (last !== note) repeats.set(text, { notes: notes + 1, last: note });
-    }
-  }
-  const isOwn = ({ text }: NotePassage): boolean => (repeats.get(text)?.notes ?? 0) < BOILERPLATE_NOTES;
+  const repeats = new Map<string, number>();
+  for (const note of notes) for (const text of sentencesIn(note)) repeats.set(text, (repeats.get(text) ?? 0) + 1);
+  const repeated = new Set<string>();
+  repeats.forEach((count, text) => {
+    if (count >= BOILERPLATE_NOTES) repeated.add(text);
+  });
+  const isOwn = ({ text }: NotePassage): boolean => !repeated.has(text);
   return notes.map((note) => withOnly(note, note.passages.filter(isOwn)));
 }
 

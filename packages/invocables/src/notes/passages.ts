@@ -24,6 +24,8 @@ export interface Outline {
 }
 
 const markdown = new MarkdownIt({ html: true });
+/** Finds the blocks. Each sentence is parsed on its own afterwards. */
+const blocks = new MarkdownIt({ html: true }).disable(["inline", "text_join"]);
 const NOTE_CHARS = 300_000;
 const PASSAGE_CHARS = 700;
 
@@ -31,16 +33,22 @@ const PASSAGE_CHARS = 700;
 const SERIAL =
   /^\[?(?:[A-Z][A-Z_-]{0,15}\d{1,6}(?:[.-]\d{1,4}){0,5}|\d{1,3}(?:\.\d{1,3}){1,5})\]?[:.)]? (?:[-–] )?(?=\p{Lu}\p{Ll}|A |_)/u;
 
+function withoutMarkup(source: string): string {
+  // Most sentences have none, and then stay a view of the note's text rather than a copy.
+  if (!/[\\`*_~[<&\0]/.test(source)) return source;
+  return (markdown.parseInline(source, {})[0]?.children ?? [])
+    .map(({ type, content }) => (/^(?:text|code_inline)/.test(type) ? content : type.endsWith("break") ? " " : ""))
+    .join("");
+}
+
 function plain(source: string): string {
   const unlinked = head(source, 2 * PASSAGE_CHARS)
     .replace(/\n[ \t>]+/g, "\n")
     .replace(/~~[^~]{1,700}~~/g, "")
     .replace(/\[\[(?:[^[\]|]{1,200}\|)?([^[\]|]{1,200})\]\]/g, "$1");
-  return (markdown.parseInline(unlinked, {})[0]?.children ?? [])
-    .map(({ type, content }) => (/^(?:text|code_inline)/.test(type) ? content : type.endsWith("break") ? " " : ""))
-    .join("")
+  return withoutMarkup(unlinked)
     .replace(/https?:\/\/\S+|\*\*/g, "")
-    .replace(/\s+/g, " ")
+    .replace(/\s{2,}|[^\S ]/g, " ")
     .trim()
     .replace(SERIAL, "");
 }
@@ -56,10 +64,11 @@ const REQUIREMENT_LINE =
 export function outlineOf(text: string): Outline {
   const source = head(text, NOTE_CHARS);
   const lines = source.split(/\r\n?|\n/);
-  const tokens = markdown.parse(source, {});
+  const tokens = blocks.parse(source, {});
   const outline: Outline = { passages: [] };
   const headings: string[] = [];
   const lists: { form: Passage["form"]; lead: string }[] = [];
+  let above: string[] = [];
   let header: string[] = [];
   let previous = "";
 
@@ -67,9 +76,16 @@ export function outlineOf(text: string): Outline {
     if (!/\p{L}/u.test(plainText)) return;
     const { form: within = "prose", lead = "" } = lists.at(-1) ?? {};
     const form = within === "row" && !row ? "item" : within;
-    const passage = { quote: head(quote, PASSAGE_CHARS), text: head(plainText, PASSAGE_CHARS), lead, block, form };
-    outline.passages.push({ ...passage, row, headings: headings.filter(Boolean) });
-    previous = passage.text;
+    previous = head(plainText, PASSAGE_CHARS);
+    outline.passages.push({
+      quote: head(quote, PASSAGE_CHARS),
+      text: previous,
+      lead,
+      block,
+      form,
+      row,
+      headings: above,
+    });
   };
 
   tokens.forEach((token, at) => {
@@ -80,6 +96,7 @@ export function outlineOf(text: string): Outline {
       headings.length = level - 1;
       if (at === 0 && level === 1) outline.title = plain(content);
       else headings.push(plain(content));
+      above = headings.filter(Boolean);
       previous = "";
     } else if (/^(?:bullet_list|ordered_list|table)_open$/.test(token.type)) {
       const form = token.type === "table_open" ? "row" : token.type === "ordered_list_open" ? "step" : "item";

@@ -49,7 +49,7 @@ function standsAlone({ text, stance, form, headings }: NotePassage): boolean {
 
 function weightOf(passage: NotePassage, isFirstDecided: boolean): number {
   const { text } = passage;
-  if (!standsAlone(passage) || text.length > 400 || termsOf(text).length < 2) return 0;
+  if (!standsAlone(passage) || text.length > 400) return 0;
   const weight = WEIGHTS.find(([pattern]) => pattern.test(text))?.[1] ?? 0;
   const isResolved =
     weight > 0 || IMPERATIVE.test(text) || /\b(?:will|should)\b/.test(text) || (isFirstDecided && PASSIVE.test(text));
@@ -64,7 +64,7 @@ const rulingsOf = memoised((note: Note): Ruling[] => {
   const opening = note.passages.find(isUnderDecision);
   return note.passages
     .map((passage) => ({ note, passage, score: weightOf(passage, passage === opening) }))
-    .filter(({ score }) => score > 0)
+    .filter(({ passage, score }) => score > 0 && termsOf(passage.text).length >= 2)
     .sort((a, b) => b.score - a.score);
 });
 

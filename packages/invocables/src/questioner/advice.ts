@@ -70,7 +70,7 @@ export async function writtenAnswers(
 ): Promise<Map<Question, WrittenAnswer>> {
   const cases = questions
     .map((question) => {
-      const query = index.vector(termsOf(`${question.note.title} ${question.passage.text}`));
+      const query = termsOf(`${question.note.title} ${question.passage.text}`);
       const near = index.nearest(query, question.note).filter(({ similarity }) => similarity >= LEAST_SIMILARITY);
       // In the order of their ids, so that an edit elsewhere seldom changes the prompt.
       return { question, related: near.map(({ doc }) => doc).sort((a, b) => (a.id < b.id ? -1 : 1)) };

@@ -47,6 +47,7 @@ export function reasonIndex(): TermIndex<Reason> {
     termsOf: ({ explains }) => substanceOf(explains),
     neighbours: CANDIDATES,
     ownerOf: ({ note }) => note,
+    textOf: ({ explains }) => explains.text,
   });
 }
 
@@ -91,7 +92,7 @@ export async function answersTo(
     .filter(({ passage }) => !isPick(passage.text))
     .flatMap((decision) => {
       const stated = statedIn(decision);
-      return index.nearest(index.vector(substanceOf(stated)), decision.note).flatMap(({ doc: reason }) => {
+      return index.nearest(substanceOf(stated), decision.note).flatMap(({ doc: reason }) => {
         const fit = fitOf(stated, reason);
         return fit ? [{ decision, stated, reason, ...fit }] : [];
       });

@@ -2,19 +2,97 @@ import { memoised } from "../memo.ts";
 import { type Note, type NotePassage, topicOf } from "../notes/note.ts";
 import { centralIn, IMPERATIVE } from "../notes/rulings.ts";
 import { isUnderDecision } from "../notes/stance.ts";
+import type { Quantity } from "../text/quantities.ts";
 import { assertionOf } from "../text/reasons.ts";
-import { type Statement, statementOf } from "../text/statement.ts";
-import { termsOf, wordSet } from "../text/words.ts";
+import { type Force, type Statement, statementOf } from "../text/statement.ts";
+import { isLatin, termsOf, type Word, wordSet } from "../text/words.ts";
 
-/** A passage that says what holds now, with the setting that it holds in. */
-export interface Claim extends Statement {
+/** The terms of a note's title, of the nearest heading and of the list's lead. The claims under them share it. */
+interface Setting {
+  levels: string[][];
+  terms: Set<string>;
+}
+
+/**
+ * A passage that says what holds now, with the setting that it holds in. Most claims are never compared with another,
+ * so each keeps only what the search for neighbours needs, and is taken apart again when more is asked of it.
+ */
+export class Claim implements Statement {
   /** The sentence or clause as a model reads it: without its reason, and with what it turns down. */
+  readonly said: string;
+  readonly note: Note;
+  readonly passage: NotePassage;
+  readonly termList: string[];
+  /** It is what its note is there to say, and no remark along the way. */
+  readonly isRuling: boolean;
+  /** It is said in passing, and is neither a rule nor a figure. */
+  readonly isRemark: boolean;
+  /** The local models can read it. */
+  readonly isLegible: boolean;
+  readonly #setting: Setting;
+  #parts: Statement | undefined;
+
+  constructor(note: Note, passage: NotePassage, setting: Setting, { said, parts }: Clause) {
+    this.said = said;
+    this.note = note;
+    this.passage = passage;
+    this.termList = [...parts.terms];
+    this.isRuling = isListedRule(this) || isUnderDecision(passage) || centralIn(note).includes(passage);
+    const isSet = parts.quantities.some(({ dimension }) => !/^(?:number|count|label)/.test(dimension));
+    this.isRemark = !this.isRuling && !isSet && parts.force !== "must" && parts.force !== "optional";
+    this.isLegible = isLatin(said);
+    this.#setting = setting;
+  }
+
+  get #statement(): Statement {
+    this.#parts ??= partsOf(this.said, this.passage);
+    return this.#parts;
+  }
+
+  get settings(): string[][] {
+    return this.#setting.levels;
+  }
+  get context(): Set<string> {
+    return this.#setting.terms;
+  }
+  get text(): string {
+    return this.#statement.text;
+  }
+  get words(): Word[] {
+    return this.#statement.words;
+  }
+  get terms(): Set<string> {
+    return this.#statement.terms;
+  }
+  get quantities(): Quantity[] {
+    return this.#statement.quantities;
+  }
+  get force(): Force {
+    return this.#statement.force;
+  }
+  get forceText(): string {
+    return this.#statement.forceText;
+  }
+  get denial(): Word | undefined {
+    return this.#statement.denial;
+  }
+  get isOtherwise(): boolean {
+    return this.#statement.isOtherwise;
+  }
+  get denied(): string[] {
+    return this.#statement.denied;
+  }
+  get verbAt(): number {
+    return this.#statement.verbAt;
+  }
+  get declined(): string[] {
+    return this.#statement.declined;
+  }
+}
+
+interface Clause {
   said: string;
-  note: Note;
-  passage: NotePassage;
-  /** The terms of the note's title, of the nearest heading and of the list's lead. */
-  settings: string[][];
-  context: Set<string>;
+  parts: Statement;
 }
 
 /** Headings that name a part of any note rather than a subject. */
@@ -32,29 +110,41 @@ const DENYING_LEAD = /\b(?:not|never|avoid|forbidden|prohibited|out of scope|non
 /** A pointer to another place says nothing of the subject: "(see 4.2.1)", ", refer to CR-114". */
 const POINTER = / ?\((?:see|refer|ref|cf)\b[^()]{1,80}\)|, (?:see|refer(?: to)?) [^,]{1,40}?\d(?=\.?$)/gi;
 
-function statementsIn({ text, form }: NotePassage): (Statement & Pick<Claim, "said">)[] {
-  const said = assertionOf(text.replace(POINTER, ""));
-  const whole = { ...statementOf(said), said };
+function partsOf(said: string, { form }: NotePassage): Statement {
+  const parts = statementOf(said);
   // A row's first cell is its subject.
-  if (form === "row") return [{ ...whole, verbAt: Math.max(0, whole.text.indexOf(", ")) }];
-  const parts = whole.text.split(/,? (?:and|but) /);
-  if (parts.length === 1 || /\b(?:if|when|unless|while)\b/i.test(text)) return [whole];
-  const clauses = parts.map((part) => ({ ...statementOf(part), said: part }));
-  return clauses.every(({ verbAt }) => verbAt > 0) ? clauses : [whole];
+  return form === "row" ? { ...parts, verbAt: Math.max(0, parts.text.indexOf(", ")) } : parts;
 }
 
-function claimsIn(note: Note, passage: NotePassage): Claim[] {
-  const { stance, text, lead, headings } = passage;
-  const heading = headings.at(-1) ?? "";
-  if (note.retired || note.amended || stance !== "claim" || text.endsWith(":")) return [];
-  if (passage.form !== "prose" && DENYING_LEAD.test(lead || heading)) return [];
-  const settings = [note.title, heading, lead].map((part) =>
-    termsOf(part.replace(SERIALS, "")).filter((term) => !SECTION_TERMS.has(term)),
-  );
-  const context = new Set(settings.flat());
-  return statementsIn(passage)
-    .filter(({ terms }) => terms.size > 0)
-    .map((statement) => ({ ...statement, note, passage, settings, context }));
+function clausesIn(passage: NotePassage): Clause[] {
+  const { text, form } = passage;
+  const clauseOf = (said: string): Clause => ({ said, parts: partsOf(said, passage) });
+  const whole = clauseOf(assertionOf(text.replace(POINTER, "")));
+  const pieces = whole.parts.text.split(/,? (?:and|but) /);
+  if (form === "row" || pieces.length === 1 || /\b(?:if|when|unless|while)\b/i.test(text)) return [whole];
+  const clauses = pieces.map(clauseOf);
+  return clauses.every(({ parts }) => parts.verbAt > 0) ? clauses : [whole];
+}
+
+function claimsIn(note: Note, passages: NotePassage[]): Claim[] {
+  if (note.retired || note.amended) return [];
+  const settings = new Map<string, Setting>();
+  return passages.flatMap((passage) => {
+    const { stance, text, lead, headings } = passage;
+    const heading = headings.at(-1) ?? "";
+    if (stance !== "claim" || text.endsWith(":")) return [];
+    if (passage.form !== "prose" && DENYING_LEAD.test(lead || heading)) return [];
+    const setting = settings.get(listOf(passage)) ?? settingOf([note.title, heading, lead]);
+    settings.set(listOf(passage), setting);
+    return clausesIn(passage)
+      .filter(({ parts }) => parts.terms.size > 0)
+      .map((clause) => new Claim(note, passage, setting, clause));
+  });
+}
+
+function settingOf(parts: string[]): Setting {
+  const levels = parts.map((part) => termsOf(part.replace(SERIALS, "")).filter((term) => !SECTION_TERMS.has(term)));
+  return { levels, terms: new Set(levels.flat()) };
 }
 
 /** A title such as "Drop the old queue" puts a decision more plainly than its record does. */
@@ -63,11 +153,11 @@ function titledIn(note: Note): NotePassage[] {
   return decision && IMPERATIVE.test(topicOf(note)) ? [{ ...decision, text: `${topicOf(note)}.` }] : [];
 }
 
-export const claimsOf = memoised((note: Note): Claim[] => note.passages.flatMap((passage) => claimsIn(note, passage)));
+export const claimsOf = memoised((note: Note): Claim[] => claimsIn(note, note.passages));
 
 export const claimsAndTitleOf = memoised((note: Note): Claim[] => [
   ...claimsOf(note),
-  ...titledIn(note).flatMap((passage) => claimsIn(note, passage)),
+  ...claimsIn(note, titledIn(note)),
 ]);
 
 const listOf = ({ headings, lead }: NotePassage): string => `${headings.at(-1)}\n${lead}`;
@@ -94,14 +184,12 @@ const rulesIn = memoised(({ passages }: Note): ReadonlySet<string> => {
 
 export const ruleCountOf = (note: Note): number => rulesIn(note).size;
 export const isRuleBook = (note: Note): boolean => ruleCountOf(note) > 0;
-export const isListedRule = ({ note, passage }: Claim): boolean => rulesIn(note).has(passage.quote);
+export const isListedRule = ({ note, passage }: Pick<Claim, "note" | "passage">): boolean =>
+  rulesIn(note).has(passage.quote);
 
 /** Claims of one owner are never set against each other, since a note qualifies its own sentences. */
 export function ownerOf(claim: Claim): unknown {
   return isListedRule(claim) ? claim.passage : claim.note;
 }
 
-/** It is what its note is there to say, and no remark along the way. */
-export function isRuling(claim: Claim): boolean {
-  return isListedRule(claim) || isUnderDecision(claim.passage) || centralIn(claim.note).includes(claim.passage);
-}
+export const isRuling = (claim: Claim): boolean => claim.isRuling;

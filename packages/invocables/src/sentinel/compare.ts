@@ -17,7 +17,7 @@ export interface Comparison {
   why: string;
 }
 
-export const MOST_CHARS = 100_000;
+const MOST_CHARS = 100_000;
 const LEAST = LEAST_SCORES.tension;
 const COMPATIBLE = "Nothing in one rules out the other.";
 

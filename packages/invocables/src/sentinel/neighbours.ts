@@ -1,11 +1,11 @@
 import { dot, type Models } from "../field/models.ts";
+import { memoised, memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
 import { Meanings } from "../text/meanings.ts";
+import { Rankings } from "../text/rankings.ts";
 import type { TermIndex } from "../text/term-index.ts";
-import { isLatin } from "../text/words.ts";
 import { areSetApart } from "./alignment.ts";
-import { type Claim, isRuling, ownerOf } from "./claims.ts";
-import { isRemark } from "./signs.ts";
+import { type Claim, ownerOf } from "./claims.ts";
 import type { Candidate } from "./verdict.ts";
 
 const BY_MEANING = 5;
@@ -19,9 +19,60 @@ const CROWD = 0.5;
 
 export const claimMeanings = (): Meanings<Claim> => new Meanings(BY_MEANING, ownerOf);
 
+const linkMeanings = memoised((index: TermIndex<Claim>) => index.remembering<number>());
+
+/** Most sentences of long notes are like no other, and embedding them would be most of a run's cost. */
+function worthReading(claims: Claim[], index: TermIndex<Claim>): boolean[] {
+  const isWorth = claims.map(({ isRuling }) => isRuling || claims.length <= Meanings.MOST);
+  index.eachLink((a, b, similarity) => {
+    if (similarity < LEAST_WORDING || (claims[a]?.isRemark && claims[b]?.isRemark)) return;
+    isWorth[a] = true;
+    isWorth[b] = true;
+  });
+  return claims.map(({ isLegible }, at) => isLegible && Boolean(isWorth[at]));
+}
+
+/** Each claim's closest by embedding, among those that words or meaning bring together. Claims go by their positions. */
+async function closestAmong(
+  claims: Claim[],
+  index: TermIndex<Claim>,
+  meanings: Meanings<Claim>,
+  models: Models,
+): Promise<Rankings | undefined> {
+  const isRead = worthReading(claims, index);
+  const embedded = await models.embed(claims.filter((_, at) => isRead[at]).map(({ said }) => said));
+  if (!embedded) return undefined;
+  let used = 0;
+  const vectors = isRead.map((read) => (read ? embedded[used++] : undefined));
+
+  const closest = new Rankings(BY_MEANING, (one, other) => one < other).reserve(claims.length);
+  const add = (a: number, b: number, meaning: number): void => {
+    if (!closest.holds(a, b)) closest.offer(a, b, meaning);
+    if (!closest.holds(b, a)) closest.offer(b, a, meaning);
+  };
+  const remembered = linkMeanings(index);
+  index.eachLink((a, b, _, link) => {
+    if (isRead[a] && isRead[b])
+      add(
+        a,
+        b,
+        remembered(link, () => dot(vectors[a], vectors[b])),
+      );
+  });
+  if (claims.length > Meanings.MOST) return closest;
+  const positions = new Map(claims.map((claim, at) => [claim, at]));
+  const positionOf = (claim: Claim): number => positions.get(claim) ?? 0;
+  meanings
+    .update(claims, (claim) => vectors[positionOf(claim)])
+    .eachPair((a, b, meaning) => add(positionOf(a), positionOf(b), meaning));
+  return closest;
+}
+
+const areComparable = memoisedPair((a: Claim, b: Claim): boolean => !isRevision(a.note, b.note) && !areSetApart(a, b));
+
 /**
  * Each claim with its closest few, found by words and by meaning. Two versions of one rule stand out from the rest of
- * the field, and the members of a family of rules do not. With no model there are none.
+ * the field, and the members of a family of rules do not. With no model there are none. `index` holds the claims already.
  */
 export async function neighboursAmong(
   claims: Claim[],
@@ -29,51 +80,28 @@ export async function neighboursAmong(
   meanings: Meanings<Claim>,
   models: Models,
 ): Promise<Candidate[]> {
-  const worded: [Claim, Claim][] = [];
-  const matched = new Set<Claim>();
-  index.update(claims).eachPair((a, b, similarity) => {
-    worded.push([a, b]);
-    if (similarity >= LEAST_WORDING && !(isRemark(a) && isRemark(b))) matched.add(a).add(b);
-  });
-  // Most sentences of long notes are like no other, and embedding them would be most of a run's cost.
-  const isSmall = claims.length <= Meanings.MOST;
-  const read = claims.filter((claim) => (isSmall || matched.has(claim) || isRuling(claim)) && isLatin(claim.said));
-  const embedded = await models.embed(read.map(({ said }) => said));
-  if (!embedded) return [];
-
-  const vectors = new Map(read.map((claim, at) => [claim, embedded[at]]));
-  const near = new Map(read.map((claim) => [claim, new Map<Claim, number>()]));
-  const add = (a: Claim, b: Claim): void => {
-    if (!near.has(a) || !near.has(b)) return;
-    const meaning = dot(vectors.get(a), vectors.get(b));
-    near.get(a)?.set(b, meaning);
-    near.get(b)?.set(a, meaning);
-  };
-  for (const pair of worded) add(...pair);
-  if (isSmall) meanings.update(read, (claim) => vectors.get(claim)).eachPair(add);
-
-  const places = new Map(read.map((claim, at) => [claim, at]));
-  const placeOf = (claim: Claim): number => places.get(claim) ?? 0;
-  const ranked = new Map(
-    [...near].map(([claim, others]) => [
-      claim,
-      [...others].sort(([x, one], [y, other]) => other - one || placeOf(x) - placeOf(y)).slice(0, BY_MEANING),
-    ]),
-  );
+  const closest = await closestAmong(claims, index, meanings, models);
+  if (!closest) return [];
+  const { others, scores } = closest;
   // It takes two others on each side, so that one more copy of a rule does not make it a family.
-  const crowdAround = (claim: Claim, partner: Claim): number => {
-    const [first, second] = (ranked.get(claim) ?? []).filter(([other]) => other !== partner);
-    return ((first?.[1] ?? 0) + (second?.[1] ?? 0)) / 2;
+  const crowdAround = (claim: number, partner: number): number => {
+    let sum = 0;
+    for (let place = closest.start(claim), taken = 0; place < closest.end(claim) && taken < 2; place++) {
+      if (others[place] === partner) continue;
+      sum += scores[place] as number;
+      taken++;
+    }
+    return sum / 2;
   };
-  const chooses = (a: Claim, b: Claim): boolean =>
-    (ranked.get(a) ?? []).slice(0, PARTNERS).some(([other]) => other === b);
-  return [...ranked].flatMap(([a, others]) =>
-    others.slice(0, PARTNERS).flatMap(([b, meaning]): Candidate[] => {
-      const isFirst = placeOf(a) < placeOf(b);
-      if (meaning < LEAST_MEANING || (!isFirst && chooses(b, a))) return [];
-      if (isRevision(a.note, b.note) || areSetApart(a, b)) return [];
+  const candidates: Candidate[] = [];
+  for (let a = 0; a < claims.length; a++) {
+    for (let place = closest.start(a); place < Math.min(closest.end(a), closest.start(a) + PARTNERS); place++) {
+      const [b, meaning] = [others[place] as number, scores[place] as number];
+      if (meaning < LEAST_MEANING || (b < a && closest.holds(b, a, PARTNERS))) continue;
       const lead = meaning - Math.max(CROWD, (crowdAround(a, b) + crowdAround(b, a)) / 2);
-      return lead < LEAST_LEAD ? [] : [{ claims: isFirst ? [a, b] : [b, a], lead }];
-    }),
-  );
+      const pair: Candidate["claims"] = [claims[Math.min(a, b)] as Claim, claims[Math.max(a, b)] as Claim];
+      if (lead >= LEAST_LEAD && areComparable(...pair)) candidates.push({ claims: pair, lead });
+    }
+  }
+  return candidates;
 }

@@ -88,11 +88,6 @@ function isDependent(claim: Claim): boolean {
   return CONTINUES.test(claim.passage.text) || (isFragment(claim) && !isRuling(claim));
 }
 
-export function isRemark(claim: Claim): boolean {
-  const isSet = claim.quantities.some(({ dimension }) => !/^(?:number|count|label)/.test(dimension));
-  return !isRuling(claim) && !isSet && !/^(?:must|optional)$/.test(claim.force);
-}
-
 export const signsOf = memoisedPair((a: Claim, b: Claim): Signs => {
   const alignment = align(a, b);
   const sides = [alignment.a, alignment.b];
@@ -124,7 +119,7 @@ export const signsOf = memoisedPair((a: Claim, b: Claim): Signs => {
     specialCase: figures
       ? Math.max(specialness(alignment.a, alignment.b), specialness(alignment.b, alignment.a))
       : Number(!marked && sharesSubject && hasOwnSubject(alignment.a) !== hasOwnSubject(alignment.b)),
-    remarks: [a, b].filter(isRemark).length,
+    remarks: [a, b].filter(({ isRemark }) => isRemark).length,
     fragments: [a, b].filter(isDependent).length,
     surrounded: [a, b].filter((claim) => !isRuling(claim)).length,
     excess: Math.max(0, Math.min(...sides.map(({ own }) => own.length)) - FEW_WORDS),

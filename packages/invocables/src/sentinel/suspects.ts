@@ -1,4 +1,4 @@
-import { memoisedPair } from "../memo.ts";
+import { memoised, memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
 import { TermIndex } from "../text/term-index.ts";
 import { areSetApart } from "./alignment.ts";
@@ -10,8 +10,9 @@ import { exclusionClash } from "./clashes/exclusion.ts";
 import { forceClash } from "./clashes/force.ts";
 import { oppositeClash } from "./clashes/opposite.ts";
 import { productClash } from "./clashes/product.ts";
-import { quantityClash } from "./clashes/quantity.ts";
+import { HAPPENING, quantityClash } from "./clashes/quantity.ts";
 import type { Dispute } from "./dispute.ts";
+import { PLACING } from "./topics.ts";
 
 /** Two claims whose wording disagrees. Whether they are about the same thing is still to be judged. */
 export interface Suspect extends Clash, Dispute {
@@ -28,10 +29,11 @@ const DETECTORS: Detector[] = [
   productClash,
   choiceClash,
 ];
+const LIGHT = new Set([...PLACING, ...HAPPENING]);
 const NEIGHBOURS = 8;
 const LEAST_SIMILARITY = 0.2;
 
-export const suspectOf = memoisedPair((a: Claim, b: Claim): Suspect | undefined => {
+function clashBetween(a: Claim, b: Claim): Suspect | undefined {
   if (isRevision(a.note, b.note) || areSetApart(a, b)) return undefined;
   for (const detect of DETECTORS) {
     const clash = detect(a, b) ?? detect(b, a);
@@ -42,21 +44,58 @@ export const suspectOf = memoisedPair((a: Claim, b: Claim): Suspect | undefined 
     return { ...clash, claims: [x.claim, y.claim], score: (2 * more + less) / 3 };
   }
   return undefined;
-});
-
-export function claimIndex(): TermIndex<Claim> {
-  return new TermIndex({
-    termsOf: ({ terms, context }) => [...terms, ...terms, ...terms, ...terms, ...terms, ...context],
-    neighbours: NEIGHBOURS,
-    ownerOf,
-  });
 }
 
-/** Checks each claim against the few in other notes that are worded most like it. */
-export function suspectsAmong(claims: Claim[], index: TermIndex<Claim>): Suspect[] {
+export const suspectOf = memoisedPair(clashBetween);
+
+/** What a sentence says counts five times as much as its setting. */
+function weighted({ termList, context }: Claim): string[] {
+  return termList.concat(termList, termList, termList, termList, [...context]);
+}
+
+export function claimIndex(): TermIndex<Claim> {
+  return new TermIndex({ termsOf: weighted, neighbours: NEIGHBOURS, ownerOf, textOf: ({ said }) => said });
+}
+
+/**
+ * A quick test for `isPlain`, which few pairs pass. A difference sets aside a few terms on both sides, or one where only
+ * one side need be covered. Verbs of placing and happening may be set aside too.
+ */
+function mayBePlain(a: Claim, b: Claim): boolean {
+  let shared = 0;
+  for (const term of a.termList) if (b.termList.includes(term)) shared++;
+  if (shared === 0) return false;
+  const inA = ownTermsIn(a, b);
+  const inB = ownTermsIn(b, a);
+  return shared >= 2 ? Math.min(inA, inB) <= 1 || Math.max(inA, inB) <= 4 : Math.max(inA, inB) <= 3;
+}
+
+function ownTermsIn({ termList }: Claim, other: Claim): number {
+  let own = 0;
+  for (const term of termList) {
+    if (!other.termList.includes(term) && !LIGHT.has(term) && !other.context.has(term)) own++;
+  }
+  return own;
+}
+
+const verdicts = memoised((index: TermIndex<Claim>) => ({
+  plain: index.remembering<boolean>(),
+  any: index.remembering<boolean>(),
+}));
+
+/**
+ * Checks each claim against the few in other notes that are worded most like it. Only a completion model has a use for
+ * `any` suspect, and the search is much quicker for those that may be `plain`.
+ */
+export function suspectsAmong(claims: Claim[], index: TermIndex<Claim>, wanted: "plain" | "any" = "plain"): Suspect[] {
   const suspects: Suspect[] = [];
-  index.update(claims).eachPair((a, b, similarity) => {
-    const suspect = similarity >= LEAST_SIMILARITY ? suspectOf(a, b) : undefined;
+  const remembered = verdicts(index)[wanted];
+  index.update(claims).eachLink((first, second, similarity, link) => {
+    if (similarity < LEAST_SIMILARITY) return;
+    const a = claims[first] as Claim;
+    const b = claims[second] as Claim;
+    const isSuspect = (): boolean => (wanted === "any" || mayBePlain(a, b)) && clashBetween(a, b) !== undefined;
+    const suspect = remembered(link, isSuspect) && suspectOf(a, b);
     if (suspect) suspects.push(suspect);
   });
 

@@ -12,7 +12,7 @@ import { listingDisputes } from "./listings.ts";
 import { claimMeanings, neighboursAmong } from "./neighbours.ts";
 import type { Share } from "./share.ts";
 import { claimIndex, type Suspect, suspectsAmong } from "./suspects.ts";
-import { type Candidate, disputeOf, isHopeful, isPlain, judged, priorOf, scoreOf } from "./verdict.ts";
+import { type Candidate, disputeOf, isHopeful, isPlain, judged, priorOf, scoreOf, textsOf } from "./verdict.ts";
 
 const TENSIONS_PER_CLAIM = 3;
 const CANDIDATES_PER_CLAIM = 4;
@@ -49,9 +49,16 @@ const plainAmong = (suspects: Suspect[]): Candidate[] =>
   suspects.filter(isPlain).map(({ claims }) => ({ claims, lead: PLAIN_LEAD }));
 const isTension = ({ score }: Dispute): boolean => score >= LEAST_SCORES.tension;
 
+function byTexts(x: Candidate, y: Candidate): number {
+  const [one, other] = [textsOf(x).join("\n"), textsOf(y).join("\n")];
+  return one < other ? -1 : Number(one > other);
+}
+
 /** The most promising of `candidates`, each pair once. */
 function shortlist(candidates: Candidate[], total: number): Candidate[] {
   const ranked = candidates.filter(isHopeful).map((candidate) => ({ ...candidate, score: priorOf(candidate) }));
+  // Ties go by the texts, so that moving notes brings no other pair before the model.
+  ranked.sort((x, y) => y.score - x.score || byTexts(x, y));
   const once = strongest(ranked, { total: Infinity, each: 1 }, ({ claims }) => [pairOf(...claims)]);
   return strongest(once, { total, each: CANDIDATES_PER_CLAIM }, ({ claims }) => claims);
 }
@@ -76,7 +83,7 @@ export async function survey(
   const claims = notes.flatMap(claimsAndTitleOf);
   const size = notes.reduce((sum, note) => sum + Math.max(1, ruleCountOf(note)), 0);
   const caps = { total: capFor(size, 6), each: TENSIONS_PER_CLAIM };
-  const suspects = suspectsAmong(claims, words);
+  const suspects = suspectsAmong(claims, words, adviser ? "any" : "plain");
   const neighbours = await neighboursAmong(claims, words, meanings, models);
   const candidates = shortlist([...plainAmong(suspects), ...neighbours], capFor(size, 12) + 20);
   // With no model, judging costs nothing, and knowing the other parts' scores keeps the caps exact.

@@ -5,7 +5,7 @@ import { termsIn, termsOf, type Word } from "../text/words.ts";
 import type { Claim } from "./claims.ts";
 
 /** Verbs that only say where a thing is or how it is made. Any of them can stand for another. */
-const PLACING = new Set(
+export const PLACING = new Set(
   termsOf(`use run host store keep write build define live stay remain hold put deploy implement manage move serve
     install expose base choose pick adopt switch continue standardise standardize go get operate`),
 );

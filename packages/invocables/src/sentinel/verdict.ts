@@ -1,6 +1,5 @@
 import type { Judgement } from "@fieldwork/client";
 import type { Models } from "../field/models.ts";
-import { isLatin } from "../text/words.ts";
 import { areRivals, isNarrower } from "./alignment.ts";
 import type { Claim } from "./claims.ts";
 import type { Dispute } from "./dispute.ts";
@@ -123,13 +122,18 @@ export function disputeOf({ claims }: Candidate, score: number): Dispute {
   return suspect ? { ...suspect, score } : { claims, summary: "They settle the same matter differently", score };
 }
 
+/** In an order of their own, so that the model is asked the same wherever the notes lie. */
+export function textsOf({ claims: [a, b] }: Candidate): [string, string] {
+  return a.said < b.said ? [a.said, b.said] : [b.said, a.said];
+}
+
 /** Scores each candidate. The model reads a pair backwards only if that could still make it a tension. */
 export async function judged(candidates: Candidate[], models: Models): Promise<Dispute[]> {
-  const legible = candidates.filter(({ claims }) => claims.every(({ said }) => isLatin(said)));
-  const forwards = await models.judge(legible.map(({ claims: [a, b] }) => ({ a: a.said, b: b.said })));
+  const legible = candidates.filter(({ claims }) => claims.every(({ isLegible }) => isLegible));
+  const forwards = await models.judge(legible.map(textsOf).map(([a, b]) => ({ a, b })));
   const firsts = new Map(legible.map((candidate, at) => [candidate, forwards?.[at]]));
   const open = legible.filter((each) => priorOf(each) + hopeIn(firsts.get(each)?.contradiction ?? 0) >= 0);
-  const backwards = await models.judge(open.map(({ claims: [a, b] }) => ({ a: b.said, b: a.said })));
+  const backwards = await models.judge(open.map(textsOf).map(([b, a]) => ({ a, b })));
   const seconds = new Map(open.map((candidate, at) => [candidate, backwards?.[at]]));
   return candidates.map((candidate) => {
     const there = firsts.get(candidate);

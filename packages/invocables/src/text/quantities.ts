@@ -85,6 +85,9 @@ const PATTERNS = READERS.map(([source, read]) => ({
   read,
 }));
 
+/** Every reader needs one of these. Most sentences have none. */
+const ANY_QUANTITY = new RegExp(`\\d|(?:${[...NUMERALS.keys(), ...PERIODS.keys()].join("|")}|(?:${SPAN})s?)\\b`, "i");
+
 const ABOVE = "(?:more|greater|longer|larger|older|higher|faster|later) than|over|above|exceed(?:s|ing)?";
 const BELOW = "(?:less|fewer|shorter|smaller|lower|slower|earlier) than|under|below";
 const BOUND = new RegExp(
@@ -95,6 +98,7 @@ const BOUND_AFTER = /^ or (?:(more|greater|higher|longer|above)|less|fewer|lower
 /** The numbers, durations, dates and times in a sentence, with the bound that governs each. */
 export function quantitiesOf(text: string): Quantity[] {
   const quantities: Quantity[] = [];
+  if (!ANY_QUANTITY.test(text)) return quantities;
   let rest = text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
   for (const { pattern, read } of PATTERNS) {
     pattern.lastIndex = 0;

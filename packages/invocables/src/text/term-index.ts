@@ -1,4 +1,6 @@
-export type TermVector = Map<string, number>;
+import { dampedCountIn, EXACT_COUNTS, numberIn, Postings } from "./postings.ts";
+import { Rankings, withRoom } from "./rankings.ts";
+import { NO_TERMS, type TermVector } from "./term-vector.ts";
 
 export interface Neighbour<Doc> {
   doc: Doc;
@@ -13,41 +15,35 @@ export interface Indexing<Doc> {
   leastWeight?: number;
   /** Documents of one owner are not each other's neighbours. */
   ownerOf(doc: Doc): unknown;
+  /** Breaks ties before the documents' order does, so that a move or a rename changes no choice. */
+  textOf?(doc: Doc): string;
 }
+
+/** Two neighbours, by their positions in the latest update. `link` names the pair to a function from `remembering`. */
+export type LinkVisitor = (earlier: number, later: number, similarity: number, link: number) => void;
 
 interface Entry<Doc> {
   doc: Doc;
   owner: unknown;
-  terms: string[];
-  vector: TermVector;
-  /** Its place in the latest update, which breaks ties. */
-  position: number;
+  uses: number[];
+  /** Its number in the postings and in every array here. A removed document's is given out again. */
+  slot: number;
   update: number;
-  near?: Match<Doc>[];
-  /** Scratch space of the search in progress, and otherwise 0. */
-  sum: number;
-}
-
-interface Match<Doc> {
-  entry: Entry<Doc>;
-  similarity: number;
+  vector: TermVector | undefined;
 }
 
 /** The most postings that one search reads, rarest terms first. It keeps the cost of a field linear in its size. */
 const POSTINGS_PER_SEARCH = 3000;
-const EXACT_COUNTS = 32;
 const ROUNDING_ERROR = 1e-9;
+/** The slot whose list answers a query. */
+const QUERY = 0;
+const UNSEARCHED = -1;
 
-/** Large counts move in steps of a fifth, so that one edit leaves nearly every weight as it was. */
-function stepped(count: number, round: (steps: number) => number = Math.floor): number {
-  return count <= EXACT_COUNTS ? count : 2 ** (round(4 * Math.log2(count)) / 4);
-}
-
-export function cosine(a: TermVector, b: TermVector): number {
-  if (a.size > b.size) return cosine(b, a);
-  let sum = 0;
-  for (const [term, weight] of a) sum += weight * (b.get(term) ?? 0);
-  return sum;
+/** The similarity that a scan found for a document. Taking it clears the scratch space. */
+function take(sums: Float64Array, slot: number): number {
+  const similarity = (sums[2 * slot] as number) / (sums[2 * slot + 1] as number);
+  sums[2 * slot] = 0;
+  return similarity;
 }
 
 /**
@@ -56,155 +52,215 @@ export function cosine(a: TermVector, b: TermVector): number {
  */
 export class TermIndex<Doc> {
   readonly #indexing: Indexing<Doc>;
+  readonly #postings: Postings;
+  readonly #near: Rankings;
   readonly #entries = new Map<Doc, Entry<Doc>>();
-  readonly #postings = new Map<string, Map<Entry<Doc>, number>>();
+  readonly #slots: (Entry<Doc> | undefined)[] = [undefined];
+  readonly #free: number[] = [];
   #ordered: Entry<Doc>[] = [];
-  #size = 0;
   #updates = 0;
+  #weighings = 0;
+  #positions = new Int32Array(0);
+  /** Differs for each document, and whenever its weights do. */
+  #versions = new Int32Array(0);
+  /** The frequency of the commonest term that a document's search read. */
+  #reaches = new Float64Array(0);
+  /** Two numbers for each slot, which a search reads together: its sum so far, otherwise 0, and its vector's length. */
+  #sums = new Float64Array(0);
+  #reached = new Int32Array(0);
 
   constructor(indexing: Indexing<Doc>) {
     this.#indexing = indexing;
+    this.#postings = new Postings(indexing.leastWeight ?? 0);
+    this.#near = new Rankings(indexing.neighbours, (one, other) => this.#winsTie(one, other)).reserve(1);
   }
 
   /** Makes `docs` the whole content. Those that stay must keep their order. */
   update(docs: readonly Doc[]): this {
     const update = ++this.#updates;
-    const before = new Map<string, number>();
-    const postingsOf = (term: string): Map<Entry<Doc>, number> => {
-      if (!before.has(term)) before.set(term, this.#frequency(term));
-      const postings = this.#postings.get(term) ?? new Map<Entry<Doc>, number>();
-      this.#postings.set(term, postings);
-      return postings;
-    };
-    const touched = new Set<Entry<Doc>>();
+    const changed = new Set<number>();
     const previous = this.#ordered;
+    this.#reserve(this.#slots.length + docs.length);
+    let next = 0;
     this.#ordered = docs.map((doc, position) => {
-      let entry = this.#entries.get(doc);
-      if (!entry) {
-        const { termsOf, ownerOf } = this.#indexing;
-        entry = { doc, owner: ownerOf(doc), terms: termsOf(doc), vector: new Map(), position, update, sum: 0 };
-        this.#entries.set(doc, entry);
-        for (const term of entry.terms) postingsOf(term).set(entry, 0);
-        touched.add(entry);
-      }
-      entry.position = position;
+      // Mostly it is the one after the last that stayed, which saves looking it up.
+      let entry = previous[next]?.doc === doc ? previous[next] : this.#entries.get(doc);
+      if (entry) next = (this.#positions[entry.slot] as number) + 1;
+      entry ??= this.#add(doc, changed);
       entry.update = update;
+      this.#positions[entry.slot] = position;
       return entry;
     });
-    for (const entry of previous.filter((old) => old.update !== update)) {
-      this.#entries.delete(entry.doc);
-      for (const term of entry.terms) postingsOf(term).delete(entry);
+    const gone = previous.filter((entry) => entry.update !== update);
+    this.#postings.remove(new Map(gone.map(({ slot, uses }) => [slot, uses])));
+    for (const { doc, slot } of gone) {
+      this.#entries.delete(doc);
+      this.#slots[slot] = undefined;
+      this.#free.push(slot);
     }
 
-    // Smoothed as if there were twenty more documents: in a field of two, a word that both use still counts.
-    const size = stepped(docs.length + 20, Math.ceil);
-    if (size !== this.#size) for (const entry of this.#ordered) touched.add(entry);
-    this.#size = size;
-    for (const [term, frequency] of before) {
-      if (this.#frequency(term) === 0) this.#postings.delete(term);
-      else if (this.#frequency(term) !== frequency) for (const entry of postingsOf(term).keys()) touched.add(entry);
-    }
-    for (const entry of touched) {
-      entry.vector = this.vector(entry.terms);
-      for (const [term, weight] of entry.vector) this.#postings.get(term)?.set(entry, weight);
-    }
-    this.#forgetNeighbours(touched);
+    const weighedBefore = this.#weighings;
+    const touch = (slot: number): void => {
+      const entry = this.#slots[slot];
+      if (entry && (this.#versions[slot] as number) > weighedBefore) return;
+      this.#versions[slot] = ++this.#weighings;
+      if (!entry) return;
+      entry.vector = undefined;
+      this.#sums[2 * slot + 1] = this.#postings.lengthOf(entry.uses);
+    };
+    for (const { uses } of this.#postings.reweigh(docs.length)) for (const use of uses) touch(numberIn(use));
+    for (const slot of [...changed, ...gone.map(({ slot }) => slot)]) touch(slot);
+    this.#forgetNeighbours(weighedBefore);
     return this;
   }
 
   rarity(term: string): number {
-    return Math.log(this.#size / (this.#frequency(term) + 1));
+    return this.#postings.rarity(term);
   }
 
   vector(terms: string[]): TermVector {
-    const vector: TermVector = new Map();
-    for (const term of terms) vector.set(term, (vector.get(term) ?? 0) + 1);
-    let squares = 0;
-    for (const [term, count] of vector) {
-      const weight = (1 + Math.log(count)) * (this.rarity(term) + (this.#indexing.leastWeight ?? 0));
-      vector.set(term, weight);
-      squares += weight * weight;
-    }
-    for (const [term, weight] of vector) vector.set(term, weight / Math.sqrt(squares));
-    return vector;
+    return this.#postings.vector(this.#postings.counted(terms));
   }
 
   /** The same object for as long as its weights are the same. */
   vectorOf(doc: Doc): TermVector {
-    return this.#entries.get(doc)?.vector ?? new Map();
+    const entry = this.#entries.get(doc);
+    if (entry) entry.vector ??= this.#postings.vector(entry.uses);
+    return entry?.vector ?? NO_TERMS;
   }
 
-  /** The documents most like `query`, best first, other than those of `owner`. */
-  nearest(query: TermVector, owner: unknown): Neighbour<Doc>[] {
-    return this.#search(query, owner).map(({ entry, similarity }) => ({ doc: entry.doc, similarity }));
+  /** The documents most like a text of these terms, best first, other than those of `owner`. */
+  nearest(terms: string[], owner: unknown): Neighbour<Doc>[] {
+    this.#search(QUERY, this.#postings.counted(terms), owner);
+    const { others, scores } = this.#near;
+    return Array.from(others.subarray(0, this.#near.end(QUERY)), (slot, place) => ({
+      doc: this.#docAt(slot),
+      similarity: scores[place] as number,
+    }));
   }
 
-  /** Visits each pair of which one is a neighbour of the other, once, with the earlier document first. */
-  eachPair(visit: (a: Doc, b: Doc, similarity: number) => void): void {
-    for (const entry of this.#ordered) {
-      entry.near ??= this.#search(entry.vector, entry.owner);
-      for (const { entry: other, similarity } of entry.near) {
-        if (entry.position < other.position) visit(entry.doc, other.doc, similarity);
-        else if (!other.near?.some((match) => match.entry === entry)) visit(other.doc, entry.doc, similarity);
+  /** Visits each pair of which one is a neighbour of the other, once. */
+  eachLink(visit: LinkVisitor): void {
+    const [near, positions] = [this.#near, this.#positions];
+    for (const { slot, uses, owner } of this.#ordered) {
+      if (this.#reaches[slot] === UNSEARCHED) this.#reaches[slot] = this.#search(slot, uses, owner);
+      const own = positions[slot] as number;
+      for (let link = near.start(slot), end = near.end(slot); link < end; link++) {
+        const other = near.others[link] as number;
+        const position = positions[other] as number;
+        if (own < position) visit(own, position, near.scores[link] as number, link);
+        else if (!near.holds(other, slot)) visit(position, own, near.scores[link] as number, link);
       }
     }
   }
 
-  #frequency(term: string): number {
-    return stepped(this.#postings.get(term)?.size ?? 0);
+  /** The same pairs as documents, the earlier first. */
+  eachPair(visit: (a: Doc, b: Doc, similarity: number) => void): void {
+    const at = (position: number): Doc => (this.#ordered[position] as Entry<Doc>).doc;
+    this.eachLink((a, b, similarity) => visit(at(a), at(b), similarity));
   }
 
-  /** Hands over every entry that has one of `terms`, with its similarity to `query` in those terms. */
-  #scan(query: TermVector, terms: string[], visit: (entry: Entry<Doc>, similarity: number) => void): void {
-    const reached: Entry<Doc>[] = [];
-    for (const term of terms) {
-      const factor = query.get(term) ?? 0;
-      this.#postings.get(term)?.forEach((weight, entry) => {
-        if (entry.sum === 0) reached.push(entry);
-        entry.sum += factor * weight;
-      });
-    }
-    for (const entry of reached) {
-      visit(entry, entry.sum);
-      entry.sum = 0;
-    }
+  /** Gives a function that computes a value for a link, and again only when its documents or their weights change. */
+  remembering<Value>(): (link: number, compute: () => Value) => Value {
+    const values: Value[] = [];
+    let versions = new Int32Array(0);
+    return (link, compute) => {
+      const own = this.#versions[Math.floor(link / this.#near.limit)] as number;
+      const other = this.#versions[this.#near.others[link] as number] as number;
+      if (versions[2 * link] === own && versions[2 * link + 1] === other) return values[link] as Value;
+      const value = compute();
+      // An array with gaps would turn into a hash table.
+      while (values.length < link) values.push(value);
+      values[link] = value;
+      versions = withRoom(versions, 2 * link + 2, Int32Array);
+      versions[2 * link] = own;
+      versions[2 * link + 1] = other;
+      return value;
+    };
   }
 
-  #search(query: TermVector, owner: unknown): Match<Doc>[] {
-    let budget = POSTINGS_PER_SEARCH;
-    const terms = Array.from(query.keys(), (term) => ({ term, frequency: this.#frequency(term) }))
-      .sort((a, b) => a.frequency - b.frequency)
-      .flatMap(({ term, frequency }) => {
-        budget -= frequency;
-        return budget < 0 ? [] : term;
-      });
-    const limit = this.#indexing.neighbours;
-    const best: Match<Doc>[] = [];
-    this.#scan(query, terms, (entry, similarity) => {
-      if (similarity < (best[limit - 1]?.similarity ?? 0) || entry.owner === owner) return;
-      const outranks = (other: Match<Doc>): boolean =>
-        other.similarity > similarity || (other.similarity === similarity && other.entry.position < entry.position);
-      const at = best.findLastIndex(outranks) + 1;
-      if (at < limit) best.splice(at, 0, { entry, similarity });
-      if (best.length > limit) best.pop();
-    });
-    return best;
+  #add(doc: Doc, added: Set<number>): Entry<Doc> {
+    const { termsOf, ownerOf } = this.#indexing;
+    const [slot, uses] = [this.#free.pop() ?? this.#slots.length, this.#postings.counted(termsOf(doc))];
+    const entry = { doc, owner: ownerOf(doc), uses, slot, update: 0, vector: undefined };
+    this.#slots[slot] = entry;
+    this.#entries.set(doc, entry);
+    this.#postings.add(slot, uses);
+    added.add(slot);
+    return entry;
+  }
+
+  #reserve(slots: number): void {
+    this.#near.reserve(slots);
+    this.#positions = withRoom(this.#positions, slots, Int32Array);
+    this.#versions = withRoom(this.#versions, slots, Int32Array);
+    this.#reaches = withRoom(this.#reaches, slots, Float64Array);
+    this.#sums = withRoom(this.#sums, 2 * slots, Float64Array);
+    this.#reached = withRoom(this.#reached, slots, Int32Array);
+  }
+
+  #docAt(slot: number): Doc {
+    return (this.#slots[slot] as Entry<Doc>).doc;
+  }
+
+  #winsTie(one: number, other: number): boolean {
+    const { textOf } = this.#indexing;
+    const [x = "", y = ""] = [textOf?.(this.#docAt(one)), textOf?.(this.#docAt(other))];
+    return x === y ? (this.#positions[one] as number) < (this.#positions[other] as number) : x < y;
+  }
+
+  /** Sums each document's likeness to `query` in these of its terms, and gives how many documents it put in `#reached`. */
+  #scan(query: number[], read: number[], isWithinReach: boolean): number {
+    const [sums, reached, reaches, length] = [this.#sums, this.#reached, this.#reaches, this.#postings.lengthOf(query)];
+    let count = 0;
+    for (const own of read) {
+      const { uses, worth, frequency } = this.#postings.termIn(own);
+      const factor = (this.#postings.weightOf(own) * worth) / length;
+      for (let at = 0; at < uses.length; at++) {
+        const slot = numberIn(uses[at] as number);
+        if (isWithinReach && (reaches[slot] as number) < frequency) continue;
+        const sum = sums[2 * slot] as number;
+        if (sum === 0) reached[count++] = slot;
+        sums[2 * slot] = sum + factor * dampedCountIn(uses[at] as number);
+      }
+    }
+    return count;
+  }
+
+  /** Fills a list of neighbours, and gives the reach of the search. */
+  #search(list: number, query: number[], owner: unknown): number {
+    const { read, reach } = this.#postings.rarestOf(query, POSTINGS_PER_SEARCH);
+    let weakest = 0;
+    this.#near.clear(list);
+    const [sums, reached, count] = [this.#sums, this.#reached, this.#scan(query, read, false)];
+    for (let at = 0; at < count; at++) {
+      const slot = reached[at] as number;
+      const similarity = take(sums, slot);
+      if (similarity < weakest || this.#slots[slot]?.owner === owner) continue;
+      this.#near.offer(list, slot, similarity);
+      weakest = this.#near.weakest(list);
+    }
+    return reach;
   }
 
   /** A list of neighbours is stale if it holds a changed document, or if one could now enter it. */
-  #forgetNeighbours(touched: ReadonlySet<Entry<Doc>>): void {
-    const isChanged = (entry: Entry<Doc>): boolean => entry.update !== this.#updates || touched.has(entry);
-    const isCheaperAnew = touched.size > Math.max(EXACT_COUNTS, this.#ordered.length / 4);
-    for (const entry of this.#ordered) {
-      if (isCheaperAnew || isChanged(entry) || entry.near?.some((match) => isChanged(match.entry)))
-        entry.near = undefined;
+  #forgetNeighbours(weighedBefore: number): void {
+    const near = this.#near;
+    const isChanged = (slot: number): boolean => (this.#versions[slot] as number) > weighedBefore;
+    const changed = this.#ordered.filter(({ slot }) => isChanged(slot));
+    const isCheaperAnew = changed.length > Math.max(EXACT_COUNTS, this.#ordered.length / 4);
+    for (const { slot } of this.#ordered) {
+      let isStale = isCheaperAnew || isChanged(slot);
+      for (let link = near.start(slot); !isStale && link < near.end(slot); link++)
+        isStale = isChanged(near.others[link] as number);
+      if (isStale) this.#reaches[slot] = UNSEARCHED;
     }
-    for (const { vector } of isCheaperAnew ? [] : touched) {
-      const searched = [...vector.keys()].filter((term) => this.#frequency(term) <= POSTINGS_PER_SEARCH);
-      this.#scan(vector, searched, (entry, similarity) => {
-        const weakest = entry.near?.[this.#indexing.neighbours - 1]?.similarity ?? 0;
-        if (similarity + ROUNDING_ERROR >= weakest) entry.near = undefined;
-      });
+    for (const { uses } of isCheaperAnew ? [] : changed) {
+      const searched = uses.filter((use) => this.#postings.termIn(use).frequency <= POSTINGS_PER_SEARCH);
+      for (let at = 0, count = this.#scan(uses, searched, true); at < count; at++) {
+        const slot = this.#reached[at] as number;
+        if (take(this.#sums, slot) + ROUNDING_ERROR >= near.weakest(slot)) this.#reaches[slot] = UNSEARCHED;
+      }
     }
   }
 }

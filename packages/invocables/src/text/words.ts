@@ -59,6 +59,10 @@ const LETTER = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])`;
 /** Scripts written without spaces are read as overlapping pairs of characters. */
 const WORD = new RegExp(`(?=([${UNSPACED}]{2})).|${LETTER}{1,60}(?:['’][a-z]{1,2})?`, "giu");
 
+/** What `WORD` matches in a text that is all ASCII, several times faster. */
+const ASCII_WORD = /[a-z\d]{1,60}(?:'[a-z]{1,2})?/gi;
+const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
+
 export function termOf(lower: string): string | undefined {
   const bare = lower.replace(/['’](?:s|re|ve|ll|d|m)$/, "");
   if (bare.length < 2 || FUNCTION_WORDS.has(bare) || /^\d|n['’]t$/.test(bare)) return undefined;
@@ -66,25 +70,44 @@ export function termOf(lower: string): string | undefined {
   return SYNONYMS.get(stem) ?? stem;
 }
 
-export function wordsOf(text: string): Word[] {
-  return Array.from(text.matchAll(WORD), (match) => {
-    const written = match[1] ?? match[0];
-    const lower = written.toLowerCase();
-    return { text: written, lower, start: match.index, end: match.index + match[0].length, term: termOf(lower) };
-  });
+type Spelling = Pick<Word, "text" | "lower" | "term">;
+
+/** A field repeats its words endlessly. Keeping each once saves stemming it again, and a copy at every use. */
+const spellings = new Map<string, Spelling>();
+const SPELLINGS_KEPT = 500_000;
+
+function spellingOf(text: string): Spelling {
+  const known = spellings.get(text);
+  if (known) return known;
+  if (spellings.size >= SPELLINGS_KEPT) spellings.clear();
+  const lower = text.toLowerCase();
+  const spelling = { text, lower, term: termOf(lower) };
+  spellings.set(text, spelling);
+  return spelling;
 }
 
-export function termsIn(words: Word[]): string[] {
-  return words.flatMap((word) => word.term ?? []);
+export function wordsOf(source: string): Word[] {
+  const [words, pattern]: [Word[], RegExp] = [[], isAscii(source) ? ASCII_WORD : WORD];
+  for (let match = pattern.exec(source); match; match = pattern.exec(source)) {
+    const { text, lower, term } = spellingOf(match[1] ?? match[0]);
+    words.push({ text, lower, start: match.index, end: pattern.lastIndex, term });
+  }
+  return words;
+}
+
+export function termsIn(words: Pick<Word, "term">[]): string[] {
+  const terms: string[] = [];
+  for (const { term } of words) if (term !== undefined) terms.push(term);
+  return terms;
 }
 
 export function termsOf(text: string): string[] {
-  return termsIn(wordsOf(text));
+  return termsIn(isAscii(text) ? (text.match(ASCII_WORD) ?? []).map(spellingOf) : wordsOf(text));
 }
 
 /** The local models read English. They find any two texts in another script alike. */
 export function isLatin(text: string): boolean {
-  return text.replace(/[^a-z]/gi, "").length >= 0.9 * text.replace(/\P{L}/gu, "").length;
+  return isAscii(text) || text.replace(/[^a-z]/gi, "").length >= 0.9 * text.replace(/\P{L}/gu, "").length;
 }
 
 /** The start of `text`, cut at a word. */

@@ -40,7 +40,7 @@ async function notesOn(client: Client, question: string): Promise<Occasion["note
     id.startsWith("core/") || placements.some(({ scope_id }) => scope_id === "core/thinking-field");
   const chunks = [...new Map(found.flat().map((chunk) => [chunk.id, chunk])).values()];
   const index = noteIndex(NOTES_READ).update(notesOf(chunks.filter((chunk) => !isType(chunk))));
-  return index.nearest(index.vector(termsOf(question)), undefined).map(({ doc }) => doc);
+  return index.nearest(termsOf(question), undefined).map(({ doc }) => doc);
 }
 
 async function thoughtsIn(client: Client, field: string, types: ThoughtType[]): Promise<Earlier[]> {

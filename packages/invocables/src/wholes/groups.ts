@@ -1,7 +1,7 @@
 /** Who is tied to whom. Every tie is listed at both its ends. */
 export type Ties = ReadonlyMap<string, ReadonlySet<string>>;
 
-export const MOST_MEMBERS = 9;
+const MOST_MEMBERS = 9;
 /** The share of a group's pairs that must be tied. */
 const DENSITY = 0.6;
 /** A chunk with more ties than this is an index. It is near everything, and belongs to nothing in particular. */

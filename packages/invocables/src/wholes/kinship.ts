@@ -1,5 +1,4 @@
 import { Affinities, type Affinity } from "../binder/affinity.ts";
-import { CANDIDATES } from "../binder/bindings.ts";
 import { candidatesIn } from "../binder/candidates.ts";
 import type { Models } from "../field/models.ts";
 import type { Note } from "../notes/note.ts";
@@ -21,9 +20,7 @@ export class Kinship extends Affinities {
     const seen = new Set<Affinity>();
     const nearest = [...candidatesIn(pairs.filter(({ score }) => score >= LEAST_SCORE)).values()];
     const mutual = nearest
-      .flatMap((list) =>
-        list.slice(0, CANDIDATES).filter(({ score }) => score >= SHARE_OF_BEST * (list[0]?.score ?? 0)),
-      )
+      .flatMap((list) => list.filter(({ score }) => score >= SHARE_OF_BEST * (list[0]?.score ?? 0)))
       .filter((pair) => seen.has(pair) || !seen.add(pair));
     this.close = mutual.map(({ a, b }) => [a.id, b.id]);
     return pairs;

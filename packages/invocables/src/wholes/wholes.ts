@@ -4,7 +4,8 @@ import { capFor, rounded, strongest } from "../field/findings.ts";
 import type { Pass, Reading } from "../field/reading.ts";
 import { isA, listed, offer, shortHash, slugOf } from "../field/structures.ts";
 import { type Note, pairKey, topicOf } from "../notes/note.ts";
-import { cosine, type TermIndex, type TermVector } from "../text/term-index.ts";
+import type { TermIndex } from "../text/term-index.ts";
+import { centreOf, cosine, NO_TERMS } from "../text/term-vector.ts";
 import { denseGroups, grown, pairsIn, type Ties, tiesInto, tiesOf, tiesWithin } from "./groups.ts";
 import type { Kinship } from "./kinship.ts";
 import { commonSubject } from "./subject.ts";
@@ -131,7 +132,7 @@ class Composition {
       wholes.slice(at + 1).map((b) => {
         const others = b.notes.map(({ id }) => id);
         const tied = a.notes.reduce((sum, { id }) => sum + tiesInto(this.#noteTies, id, others), 0);
-        const wording = cosine(vectors.get(a) ?? new Map(), vectors.get(b) ?? new Map());
+        const wording = cosine(vectors.get(a) ?? NO_TERMS, vectors.get(b) ?? NO_TERMS);
         const bond = BOND.tie * tied + wording;
         return { a, b, tied, wording, bond, score: 1 - Math.exp(-1.5 * bond) };
       }),
@@ -163,13 +164,6 @@ class Composition {
     const close = Math.min(BOND.least, Math.max(BOND.close, ABOVE_USUAL * usual));
     return bonds.filter(({ bond }) => bond >= close).map(({ a, b }) => [a.id, b.id]);
   }
-}
-
-function centreOf(vectors: TermVector[]): TermVector {
-  const sum: TermVector = new Map();
-  for (const vector of vectors) for (const [term, weight] of vector) sum.set(term, (sum.get(term) ?? 0) + weight);
-  const length = Math.sqrt(cosine(sum, sum));
-  return new Map([...sum].map(([term, weight]) => [term, weight / length]));
 }
 
 /** The binder's pass upward. A whole has a title and members, and no text: its members say what there is to say. */

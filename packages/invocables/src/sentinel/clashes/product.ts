@@ -6,7 +6,7 @@ import { type Detector, differInFigures } from "./clash.ts";
 import { isCapability } from "./opposite.ts";
 
 /** The products that `claim` names and `other` does not, under any name. */
-export function ownProducts(claim: Claim, other: Claim): Product[] {
+function ownProducts(claim: Claim, other: Claim): Product[] {
   const theirs = productsIn(other.words).map(({ name }) => name);
   return productsIn(claim.words).filter(({ name }) => !theirs.includes(name));
 }

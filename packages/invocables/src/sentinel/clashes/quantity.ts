@@ -6,7 +6,7 @@ import { type Detector, unmatched } from "./clash.ts";
 import { oppositesIn } from "./opposite.ts";
 
 /** A time is the same time whether a thing "is", "starts" or "goes out" then. */
-const HAPPENING = new Set(termsOf("happen start go goes run hold schedule take place"));
+export const HAPPENING = new Set(termsOf("happen start go goes run hold schedule take place"));
 
 /** The values that the whole claim allows: "must not exceed 5" and "the limit is 5" are both ceilings. */
 function rangeOf(claim: Claim, { low, high, start }: Quantity): [number, number] | undefined {
