@@ -51,7 +51,7 @@ describe.skipIf(withoutBrowser)("a review in the canvas", () => {
     await page.getByRole("button", { name: "Reject" }).click();
     await remember("Unseen.", 2);
     await page.keyboard.press("Enter");
-    await page.getByRole("dialog").getByText("has changed since this page showed it").waitFor({ timeout: 20_000 });
+    await page.getByRole("dialog").getByText("has changed since it was shown").waitFor({ timeout: 20_000 });
     await agent.close();
     expect(repo.json("runs").runs[0].status).toBe("open");
   });

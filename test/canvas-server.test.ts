@@ -105,7 +105,7 @@ it("refuses to accept what the page has not shown", async () => {
   commitTo(repo, branch, { "fields/ops/slipped-in.md": "Unseen.\n" });
   const before = repo.checkout();
   const accept = (at: string) => ask("accept", { run, tip: at, without: [], settle: {} });
-  expect((await accept(tip)).error.message).toMatch(/has changed since this page showed it/);
+  expect((await accept(tip)).error.message).toMatch(/has changed since it was shown/);
   expect((await accept(repo.git("rev-parse", branch))).error.message).toMatch(/provenance/);
   expect(repo.checkout()).toEqual(before);
 });

@@ -17,12 +17,12 @@ export async function run(
   options: SideOptions & { without?: string[]; interactive?: boolean; attended?: boolean },
 ): Promise<Outcome> {
   const flagged = (options.without ?? []).flatMap((list) => list.split(/[,\s]+/)).filter(Boolean);
-  const { name, without } = options.interactive
+  const { name, without, shown } = options.interactive
     ? await pick(context, typed, flagged)
-    : { name: typed, without: flagged };
+    : { name: typed, without: flagged, shown: undefined };
   const json = await settling(context, options, (settle) =>
     inCheckout(context.cwd, (workspace) =>
-      accept(workspace, name, { without, settle, attended: options.attended ?? process.stdin.isTTY === true }),
+      accept(workspace, name, { without, settle, shown, attended: options.attended ?? process.stdin.isTTY === true }),
     ),
   );
   const { id, commit, summary, notes, dropped, outdated = [], unapproved = [] } = json;
@@ -42,12 +42,16 @@ export async function run(
   return { json, text };
 }
 
-async function pick(context: Context, typed: string, flagged: string[]): Promise<{ name: string; without: string[] }> {
+async function pick(
+  context: Context,
+  typed: string,
+  flagged: string[],
+): Promise<{ name: string; without: string[]; shown: string }> {
   if (!canAsk(context))
     throw new FieldworkError("USAGE", "Picking findings needs a terminal.", {
       hint: "Name those to leave out with --without 3,7.",
     });
-  const { id, findings } = await inWorkspace(context.cwd, (workspace) => review(workspace, typed));
+  const { id, tip, findings } = await inWorkspace(context.cwd, (workspace) => review(workspace, typed));
   const without = [...flagged];
   const gone = new Set(flagged.map(Number));
   for (const finding of findings) {
@@ -59,5 +63,5 @@ async function pick(context: Context, typed: string, flagged: string[]): Promise
     if (answer === "a") break;
     if (answer === "n") gone.add(finding.number) && without.push(finding.commit);
   }
-  return { name: id, without };
+  return { name: id, without, shown: tip };
 }

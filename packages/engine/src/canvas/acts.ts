@@ -2,12 +2,11 @@ import { THINKING_FIELD } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { add } from "../person/add.ts";
 import { type Accepted, accept } from "../review/accept.ts";
-import { requireTarget } from "../review/locate.ts";
 import { type Rejected, reject } from "../review/reject.ts";
 import { cancellableRuns, requestCancelling } from "../run/cancelling.ts";
 import { interject } from "../thinking/inbox.ts";
 import { thoughtTypes, typeNamed } from "../thinking/types.ts";
-import { inCheckout, type Workspace } from "../workspace.ts";
+import { inCheckout } from "../workspace.ts";
 import type { Canvas } from "./canvas.ts";
 
 export function cancel({ repository, journals }: Canvas, run: string): { run: string } {
@@ -67,25 +66,11 @@ export interface Verdict extends Seen {
   settle: Record<string, "mine" | "theirs">;
 }
 
-/** A person judges only what the page showed them. Another tab may have been shown a later state since. */
-function ifUnchanged<T>(
-  { repository }: Canvas,
-  { run, tip }: Seen,
-  judge: (workspace: Workspace) => Promise<T>,
-): Promise<T> {
-  return inCheckout(repository.root, async (workspace) => {
-    if ((await requireTarget(repository, run)).tip === tip) return judge(workspace);
-    throw new FieldworkError("CONFLICT", `${run} has changed since this page showed it, so nothing was done.`, {
-      hint: "Show it again, and read what is new.",
-    });
-  });
+export function acceptSeen({ repository }: Canvas, { run, tip, without, settle }: Verdict): Promise<Accepted> {
+  const choices = { without, settle: new Map(Object.entries(settle)), attended: true, shown: tip };
+  return inCheckout(repository.root, (workspace) => accept(workspace, run, choices));
 }
 
-export function acceptSeen(canvas: Canvas, { without, settle, ...seen }: Verdict): Promise<Accepted> {
-  const choices = { without, settle: new Map(Object.entries(settle)), attended: true };
-  return ifUnchanged(canvas, seen, (workspace) => accept(workspace, seen.run, choices));
-}
-
-export function rejectSeen(canvas: Canvas, { why, ...seen }: Seen & { why?: string }): Promise<Rejected> {
-  return ifUnchanged(canvas, seen, (workspace) => reject(workspace, seen.run, why));
+export function rejectSeen({ repository }: Canvas, { run, tip, why }: Seen & { why?: string }): Promise<Rejected> {
+  return inCheckout(repository.root, (workspace) => reject(workspace, run, why, tip));
 }

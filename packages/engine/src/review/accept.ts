@@ -10,7 +10,8 @@ import { requireNoDispatch } from "../policy/person.ts";
 import { afterWires, guardAccept } from "../trips/accepting.ts";
 import type { Workspace } from "../workspace.ts";
 import { readProposal, tally } from "./findings.ts";
-import { requireTarget, type Target } from "./locate.ts";
+import { targetToJudge } from "./judging.ts";
+import type { Target } from "./locate.ts";
 import type { OpenConflict } from "./merge.ts";
 import { type AcceptPlan, type Choices, planAccept } from "./plan.ts";
 import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
@@ -52,12 +53,12 @@ export function conflictError(command: string, conflicts: readonly OpenConflict[
 export async function accept(
   workspace: Workspace,
   name: string,
-  choices: Choices & { attended: boolean },
+  choices: Choices & { attended: boolean; shown?: string },
 ): Promise<Accepted> {
   const { repository } = workspace;
   requireNoDispatch(repository);
   const [target, verdicts] = await Promise.all([
-    requireTarget(repository, name).catch((error) => afterWires(workspace, error)),
+    targetToJudge(repository, name, choices.shown).catch((error) => afterWires(workspace, error)),
     readVerdicts(repository),
   ]);
   requireEnded(target);

@@ -3,7 +3,7 @@ import { requireNoDispatch } from "../policy/person.ts";
 import type { Workspace } from "../workspace.ts";
 import { requireEnded } from "./accept.ts";
 import { readProposal, tally } from "./findings.ts";
-import { requireTarget } from "./locate.ts";
+import { targetToJudge } from "./judging.ts";
 import { summarise } from "./runs.ts";
 import { broughtIn } from "./selection.ts";
 import { readVerdicts, recordVerdict, scoresOf } from "./verdicts.ts";
@@ -16,10 +16,15 @@ export interface Rejected {
 }
 
 /** Records that a run's findings are not wanted, so that no later run proposes them again. Its branches stay. */
-export async function reject(workspace: Workspace, name: string, why: string | undefined): Promise<Rejected> {
+export async function reject(
+  workspace: Workspace,
+  name: string,
+  why: string | undefined,
+  shown?: string,
+): Promise<Rejected> {
   requireNoDispatch(workspace.repository);
   const { repository } = workspace;
-  const [target, verdicts] = await Promise.all([requireTarget(repository, name), readVerdicts(repository)]);
+  const [target, verdicts] = await Promise.all([targetToJudge(repository, name, shown), readVerdicts(repository)]);
   requireEnded(target);
   const { id, branch, dispatch, record, tip } = target;
   const [{ own }, [run]] = await Promise.all([
