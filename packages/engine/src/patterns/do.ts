@@ -6,6 +6,7 @@ import { type Rulebook, requirePattern, requireRole, type Terms, termsOf } from 
 import type { State } from "@fieldwork/store/store";
 import { comparerOf } from "../compare.ts";
 import { readRulebook, requireAgent } from "../policy/rulebook.ts";
+import { findBuiltIn } from "../run/built-ins.ts";
 import { findInvocables } from "../run/invocables.ts";
 import type { Grant } from "../run/member.ts";
 import { completes } from "../run/models.ts";
@@ -141,7 +142,11 @@ export async function carryOut(
   const library = readLibrary(state.records);
   const pattern = patternNamed(library, named);
   const coding = codingAgent(state, name, systemPrompt(terms));
-  const [invocable, ...more] = coding ? [coding.invocable] : findInvocables(state.field, [name], options.builtIns);
+  const [invocable, ...more] = coding
+    ? [coding.invocable]
+    : name === EXECUTOR && options.with === undefined
+      ? findBuiltIn(name, options.builtIns)
+      : findInvocables(state.field, [name], options.builtIns);
   if (!invocable || more.length > 0)
     throw new FieldworkError("USAGE", `"${name}" names several invocables. Choose one.`);
   const notices = await vet(workspace, pattern, terms, invocable.builtIn === true && name === EXECUTOR, options);

@@ -84,11 +84,10 @@ export async function proposePolicy(
     signal: new AbortController().signal,
     onEvent(event) {
       if (
-        event.type !== "dispatch" &&
-        event.type !== "output" &&
-        event.type !== "trip" &&
-        event.type !== "decision" &&
-        event.type !== "queue"
+        event.type === "download" ||
+        event.type === "fallback" ||
+        event.type === "budget" ||
+        event.type === "unavailable"
       )
         onEvent?.(event);
     },

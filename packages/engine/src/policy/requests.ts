@@ -13,6 +13,7 @@ import {
   violation,
 } from "@fieldwork/governance/policy/terms";
 import { blindError } from "../messages/blindness.ts";
+import { findBuiltIn } from "../run/built-ins.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { type BuiltIns, findInvocables, type Invocable } from "../run/invocables.ts";
 import type { Grant } from "../run/member.ts";
@@ -35,6 +36,7 @@ export function invocableOf({ agents }: Rulebook, name: string, field: Field, bu
 /** Like `findInvocables`, but a name may be an agent's, whose invocable then runs as that agent. */
 export function findWorkers(book: Rulebook, field: Field, names: readonly string[], builtIns: BuiltIns): Invocable[] {
   return names.flatMap((typed) => {
+    if (typed === "triad") return findBuiltIn(typed, builtIns);
     const name = agentNamed(typed);
     requireReadable(book, name);
     const own = invocableOf(book, name, field, builtIns);

@@ -43,6 +43,8 @@ export type RunEvent =
   | { type: "trip"; trip: Trip }
   /** How a run on other machines is getting on. */
   | { type: "queue"; notice: string }
+  /** A program is about to start that this system cannot confine. */
+  | { type: "unconfined"; notice: string }
   /** One that confidence has changed, or has ceased to. */
   | { type: "decision"; decision: Decision };
 
@@ -233,7 +235,11 @@ export class LiveRun {
     if (!this.#confinement) {
       const wanted = this.settings.confine !== false;
       const fault = wanted ? confinementFault() : undefined;
-      if (fault) this.notices.push(`User-defined invocables ran unconfined: ${fault}.`);
+      if (fault) {
+        const notice = `Your programs run unconfined, and can read and change this checkout: ${fault}.`;
+        this.notices.push(notice);
+        this.settings.onEvent({ type: "unconfined", notice });
+      }
       if (!wanted || fault) this.#unconfined = markUnconfined(this.repository, this.record.run);
       this.#confinement = wanted && !fault ? Confinement.of(this.repository, this.start) : Promise.resolve(undefined);
     }

@@ -4,8 +4,9 @@ import { oneLine } from "@fieldwork/core/one-line";
 import { findIdentity } from "@fieldwork/store/git/commit";
 import { lookUp } from "../lookup.ts";
 import { begin } from "../run/beginning.ts";
+import { findBuiltIn } from "../run/built-ins.ts";
 import type { Dispatch } from "../run/dispatch.ts";
-import { findInvocables, type Invocable } from "../run/invocables.ts";
+import type { Invocable } from "../run/invocables.ts";
 import type { LiveRun, RunSettings } from "../run/live-run.ts";
 import type { Grant } from "../run/member.ts";
 import { COMPLETION_BACKENDS, chooseBackend, completes } from "../run/models.ts";
@@ -65,7 +66,7 @@ export async function think(
   const opening = planOpening(workspace, start, question, options.field);
   const reads = (options.read ?? []).map((reference) => lookUp(workspace, start, reference));
   const grant = { field: opening.id, read: [opening.id, opening.home, ...reads], write: [opening.id] };
-  const thinkers = findInvocables(start.field, ["thinker"], options.builtIns);
+  const thinkers = findBuiltIn("thinker", options.builtIns);
   record.field = opening.id;
   for (const { name } of thinkers) requireUnheld(beginning.standing, name, opening.id);
 

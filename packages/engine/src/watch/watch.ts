@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { Field } from "@fieldwork/core/field";
-import { KEY, lastSegment, NO_RECORDS } from "@fieldwork/core/record";
+import { KEY, lastSegment } from "@fieldwork/core/record";
 import { validate } from "@fieldwork/core/validate";
 import { requireReadable } from "@fieldwork/governance/policy/terms";
 import { findIdentity, UNKNOWN } from "@fieldwork/store/git/commit";
@@ -204,11 +203,7 @@ class Session {
 
   async #agree({ repository }: Workspace, { start, book }: Beginning): Promise<Pick<Lasting, "invocables" | "vet">> {
     const { invocables: names, builtIns } = this.#options;
-    // Nobody asked for a program of this checkout unless they named it, even if it has a built-in's name.
-    const invocables =
-      names.length > 0
-        ? findWorkers(book, start.field, names, builtIns)
-        : findInvocables(new Field(NO_RECORDS), ["triad"], builtIns);
+    const invocables = findWorkers(book, start.field, names.length > 0 ? names : ["triad"], builtIns);
     const editing = invocables.find(({ mode }) => mode === "files");
     if (editing)
       throw new FieldworkError("USAGE", `${editing.name} edits files, which \`watch\` does not run.`, {
