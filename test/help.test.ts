@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { exampleOf, familyOf, pathOf } from "../packages/cli/src/help.ts";
 import { buildProgram } from "../packages/cli/src/program.ts";
@@ -51,4 +51,41 @@ test("help begins and ends with the first five commands, and a wrong use shows a
   expect(box.exits(2, "agent", "memory").error.hint).toBe(
     "For example, `fieldwork agent memory editor --search deadline`. See `fieldwork agent memory --help`.",
   );
+});
+
+const PAGES = ["README.md", ...readdirSync(join(PROJECT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
+  /(?<!reference)\.md$/.test(page),
+);
+const textOf = (page: string) => readFileSync(join(PROJECT, page), "utf8");
+
+test("every command that the manual shows parses", () => {
+  const lines = PAGES.flatMap((page) => textOf(page).match(/^```(?:sh|console)\n.*?^```/gms) ?? []).flatMap(
+    (block) => block.match(/(?<=^(?:\$ )?)fieldwork (?:"[^"]*"|[^\n#&|<>])+/gm) ?? [],
+  );
+  expect(lines.length).toBeGreaterThan(60);
+  expect(lines.map((line) => [line, parsed(line)]).filter(([, ran]) => !ran.startsWith("fieldwork "))).toEqual([]);
+});
+
+test("every link of the manual leads to a page and a heading, and the README lists every page", () => {
+  const anchorsOf = (page: string) =>
+    (textOf(page).match(/(?<=^#+ ).+/gm) ?? []).map((heading) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = PAGES.flatMap((page) =>
+    [
+      ...textOf(page)
+        .replace(/^```.*?^```|`[^`]*`/gms, "")
+        .matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g),
+    ].flatMap(([link, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      return existsSync(join(PROJECT, target)) && (!anchor || anchorsOf(target).includes(anchor))
+        ? []
+        : `${page} ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+  expect(PAGES.slice(1).filter((page) => !textOf("README.md").includes(`](${page})`))).toEqual([]);
 });
