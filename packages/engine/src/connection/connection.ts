@@ -186,7 +186,7 @@ export class Connection {
     if (!violation) return;
     this.#streak = new Streak();
     const { dispatch } = await this.#opened(undefined);
-    dispatch.run.harness.trip([livelock], { streak: { ...streak, dispatch: dispatch.member.id } });
+    dispatch.run.harness.trip({ streak: { ...streak, dispatch: dispatch.member.id } });
     await dispatch.run.harness.idle();
     if (!dispatch.stopping.signal.aborted) return;
     throw new FieldworkError(

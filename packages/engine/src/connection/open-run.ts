@@ -4,6 +4,7 @@ import { moveRefs } from "@fieldwork/store/git/refs";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
 import type { Standing } from "@fieldwork/tripwires/standing";
+import { isRulePath } from "../policy/gate.ts";
 import { admitRequest } from "../policy/requests.ts";
 import { begin } from "../run/beginning.ts";
 import { entriesOf } from "../run/branches.ts";
@@ -117,7 +118,7 @@ export class OpenRun {
     this.#edits ??= await WorkingEdits.from(repository, start.layout, start.head ?? "");
     const { head, changes } = await this.#edits.scan();
     const { base } = live.record;
-    const isRule = (path: string): boolean => path === CONFIG_FILE || /^(?:policies|fields\/agents)\//.test(path);
+    const isRule = (path: string): boolean => path === CONFIG_FILE || isRulePath(path);
     if (changes.some(({ path }) => isRule(path) || this.written.has(path))) return false;
     if (base && head !== base && !(head && (await repository.isAncestor(base, head)))) return false;
     const { versions } = await readEdits(live, changes);

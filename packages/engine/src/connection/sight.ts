@@ -2,10 +2,10 @@ import { Access } from "@fieldwork/core/boundary";
 import type { Chunk, Placement } from "@fieldwork/core/chunk";
 import type { Field } from "@fieldwork/core/field";
 import { memo } from "@fieldwork/core/memo";
+import { oneLine } from "@fieldwork/core/one-line";
 import type { View } from "@fieldwork/core/scope";
 import { openTensions } from "@fieldwork/core/tensions";
 import type { Terms } from "@fieldwork/governance/policy/terms";
-import { oneLine } from "../describe.ts";
 import { fieldsOfNotes } from "../lookup.ts";
 import { withinPolicies } from "../policy/scopes.ts";
 

@@ -1,16 +1,19 @@
-import type { Commit } from "@fieldwork/store/git/history";
-import { FIELDWORK } from "@fieldwork/store/git/importer";
+import type { Commit, Step } from "@fieldwork/store/git/history";
 import type { Journal } from "@fieldwork/store/git/journal";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { Writer } from "@fieldwork/store/git/writer";
 import { reached } from "@fieldwork/store/steps";
+import { runCommit } from "./gathering.ts";
 import { runBranch, runRecordPath, snapshotBranch, WITHDRAWS } from "./names.ts";
 import { isUnended, type RunRecord, runRecord, writeRunRecord } from "./record.ts";
 
+/** Commits in the engine's name on a run's branch. */
+export function commitToRun(writer: Writer, run: string, subject: string, files: Step["files"], merge?: Commit): void {
+  writer.commit({ ...runCommit(run, subject, files), branch: runBranch(run), merge: merge?.mark });
+}
+
 export function commitRecord(writer: Writer, record: RunRecord, subject: string): void {
-  const { run } = record;
-  const files: [string, string][] = [[runRecordPath(run), writeRunRecord(record)]];
-  writer.commit({ branch: runBranch(run), author: FIELDWORK, message: `${subject}\n\nRun: ${run}\n`, files });
+  commitToRun(writer, record.run, subject, [[runRecordPath(record.run), writeRunRecord(record)]]);
 }
 
 /**
@@ -29,14 +32,7 @@ export async function gather(writer: Writer, record: RunRecord): Promise<void> {
   }
   const before = history.commits.length;
   const merge = (tip: Commit | undefined, subject: string): void => {
-    if (!tip || history.gained(branch, tip).length === 0) return;
-    writer.commit({
-      branch,
-      author: FIELDWORK,
-      message: `${subject}\n\nRun: ${record.run}\n`,
-      files: [],
-      merge: tip.mark,
-    });
+    if (tip && history.gained(branch, tip).length > 0) commitToRun(writer, record.run, subject, [], tip);
   };
   for (const dispatch of record.dispatches) {
     const commits = history.commitsOf(dispatch.branch);

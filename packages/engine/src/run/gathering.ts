@@ -5,8 +5,8 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import { runRecordPath } from "./names.ts";
 import { type RunRecord, writeRunRecord } from "./record.ts";
 
-/** A commit of a run's branch, for whoever has the run's branches and not its writer. */
-export function runCommit(run: string, subject: string, files: ChainedCommit["files"]): ChainedCommit {
+/** A commit of a run's branch, in the engine's name. */
+export function runCommit(run: string, subject: string, files: ChainedCommit["files"]): Omit<ChainedCommit, "merge"> {
   return { author: FIELDWORK, message: `${subject}\n\nRun: ${run}\n`, files };
 }
 

@@ -1,17 +1,15 @@
 import { messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import { secretValues } from "@fieldwork/core/secrets";
-import { FIELDWORK } from "@fieldwork/store/git/importer";
 import { isRegular, readObjects, type TreeChange } from "@fieldwork/store/git/objects";
 import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import { type Decision, decideParallelism, decideThreshold } from "@fieldwork/tripwires/confidence";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { Standing } from "@fieldwork/tripwires/standing";
-import { type Phase, reaches, type Wire } from "@fieldwork/tripwires/wire";
-import { credential } from "@fieldwork/tripwires/wires/credential";
+import { type Phase, reaches } from "@fieldwork/tripwires/wire";
 import type { Versions } from "../run/branches.ts";
-import { commitRecord } from "../run/close.ts";
+import { commitRecord, commitToRun } from "../run/close.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import type { Member } from "../run/member.ts";
 import { reportPath, runBranch } from "../run/names.ts";
@@ -49,16 +47,11 @@ export class Harness {
     this.monitor = new Monitor(run, this);
   }
 
-  /** Evaluates and responds in the background. A failure there is told, and never ends the run. */
-  trip(
-    wires: readonly Wire[],
-    gathering: Evidence | Promise<Evidence>,
-    onReport?: (trip: string) => void,
-    by?: Member,
-  ): void {
+  /** Shows evidence to the wires, and responds in the background. A failure there is told, and never ends the run. */
+  trip(gathering: Evidence | Promise<Evidence>, onReport?: (trip: string) => void, by?: Member): void {
     this.#background(async () => {
       const evidence = await gathering;
-      for (const firing of await evaluate(wires, evidence)) {
+      for (const firing of await evaluate(WIRES, evidence)) {
         const violation = by ? { ...firing.violation, dispatches: [by.id] } : firing.violation;
         await this.#fire({ ...firing, violation }, evidence, "live", onReport);
       }
@@ -89,7 +82,7 @@ export class Harness {
     );
     const credentials = unruled(this.standing, newCredentials(repository, start.head, files, this.secrets));
     if (credentials.length === 0) return;
-    this.trip([credential], { credentials }, undefined, member);
+    this.trip({ credentials }, undefined, member);
     throw leakRefusal(credentials, "The write was refused");
   }
 
@@ -206,13 +199,7 @@ export class Harness {
     onReport?.(trip.id);
     if (!record.trips?.includes(trip.id)) {
       record.trips = [...(record.trips ?? []), trip.id];
-      const message = `Report the trip ${trip.id}\n\nRun: ${record.run}\n`;
-      writer.commit({
-        branch: runBranch(record.run),
-        author: FIELDWORK,
-        message,
-        files: [[reportPath(trip.id), text]],
-      });
+      commitToRun(writer, record.run, `Report the trip ${trip.id}`, [[reportPath(trip.id), text]]);
       writer.note(record);
     }
     await this.#tell(trip);

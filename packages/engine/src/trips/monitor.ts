@@ -1,11 +1,7 @@
 import { crc32 } from "node:zlib";
 import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
 import { Streak } from "@fieldwork/tripwires/streak";
-import { codeDrift } from "@fieldwork/tripwires/wires/code-drift";
-import { livelock, UNDOINGS } from "@fieldwork/tripwires/wires/livelock";
-import { spending } from "@fieldwork/tripwires/wires/spending";
-import { wallClock } from "@fieldwork/tripwires/wires/wall-clock";
-import { wedge } from "@fieldwork/tripwires/wires/wedge";
+import { UNDOINGS } from "@fieldwork/tripwires/wires/livelock";
 import type { Versions } from "../run/branches.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import type { LiveRun } from "../run/live-run.ts";
@@ -77,7 +73,7 @@ export class Monitor {
     if (!vitals?.woken || !vitals.dispatch.isService) return;
     vitals.woken = false;
     this.#rounds[member.id] = (this.#rounds[member.id] ?? 0) + 1;
-    this.#harness.trip([livelock], { rounds: { ...this.#rounds } });
+    this.#harness.trip({ rounds: { ...this.#rounds } });
   }
 
   /** Whatever the services do next answers the person, not each other. */
@@ -112,7 +108,7 @@ export class Monitor {
       const elapsed =
         settings?.["wall-clock"]?.seconds ??
         Math.max(DEFAULT_SECONDS.elapsed, Math.ceil(vitals.dispatch.invocable.timeoutMs / 500));
-      this.#harness.trip([wedge, wallClock], { processes: [vitals.measure({ still, elapsed }, isBusy, ticks)] });
+      this.#harness.trip({ processes: [vitals.measure({ still, elapsed }, isBusy, ticks)] });
       for (const streak of [vitals.streak, vitals.commits]) if (streak.steps > 0) this.#checkStreak(vitals, streak);
       this.#checkCode(vitals.loaded, vitals);
     }
@@ -124,7 +120,7 @@ export class Monitor {
     const siblingAtWork = [...this.#vitals.values()].some((other) => other !== vitals && other.isAtWork);
     // The time that it spent polling for a sibling is not held against it once the sibling has ended.
     if (siblingAtWork) streak.excuse();
-    this.#harness.trip([livelock], {
+    this.#harness.trip({
       streak: { dispatch: vitals.dispatch.member.id, ...streak.summary(), siblingAtWork },
     });
   }
@@ -143,7 +139,7 @@ export class Monitor {
         }, HEARTBEAT_MS / 4).unref();
       }
     };
-    this.#harness.trip([livelock], read());
+    this.#harness.trip(read());
   }
 
   /** A program in a private checkout runs its own copy of its code. */
@@ -157,14 +153,12 @@ export class Monitor {
     const read = async (): Promise<{ code: Part<"code"> }> => ({
       code: [{ ...named, ...(await driftOf(repository, loaded)) }],
     });
-    this.#harness.trip([codeDrift], read(), (trip) =>
-      remember(repository, "drift", trip, { process: running, loaded }),
-    );
+    this.#harness.trip(read(), (trip) => remember(repository, "drift", trip, { process: running, loaded }));
   }
 
   #checkSpending(): void {
     const { spending: amounts } = this.#run.models;
     const refused = [...this.#vitals].map(([{ id }, { insisted }]) => [id, insisted]);
-    if (amounts) this.#harness.trip([spending], { spending: { ...amounts, refused: Object.fromEntries(refused) } });
+    if (amounts) this.#harness.trip({ spending: { ...amounts, refused: Object.fromEntries(refused) } });
   }
 }
