@@ -3,7 +3,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { KEY, limits, openCompleter, SCHEMA, unavailable } from "../testing/completer.ts";
 import { scratchFolder } from "../testing/scratch.ts";
-import { type Script, sendChat, sendError, sendJson, startService, USAGE } from "../testing/service.ts";
+import {
+  type Script,
+  sendChat,
+  sendError,
+  sendJson,
+  sendMessage,
+  startProxy,
+  startService,
+  USAGE,
+} from "../testing/service.ts";
 import type { CompletionBackend } from "./backend.ts";
 import type { Completer } from "./completer.ts";
 import type { CompleterOptions } from "./options.ts";
@@ -86,11 +95,61 @@ describe.each(["openai:toy", "anthropic:claude-haiku-4-5"] as const)("%s", (back
   });
 
   test("asks for a key before it contacts the vendor", async () => {
-    const fetch = vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("offline"));
-    onTestFinished(() => fetch.mockRestore());
+    const { tunnels } = await startProxy();
     const { completer } = await openCompleter(backend, {});
     await expect(completer.complete({ prompt: "a" })).rejects.toMatchObject(unavailable(/no key.*_API_KEY/));
-    expect(fetch).not.toHaveBeenCalled();
+    expect(tunnels).toEqual([]);
+  });
+
+  test("gives a model that thinks first the room for it, from then on", async () => {
+    const { completer, requests } = await open(
+      (asked, response) => {
+        if (Number(asked.body.max_tokens) > 1000) return "Yes.";
+        if (asked.path.includes("/messages"))
+          return sendMessage(asked, response, { type: "thinking", thinking: "Hm", signature: "" }, "max_tokens");
+        const usage = { prompt_tokens: 9, completion_tokens: 100, completion_tokens_details: { reasoning_tokens: 98 } };
+        return sendJson(response, 200, { choices: [{ message: { content: "Ye" }, finish_reason: "length" }], usage });
+      },
+      {},
+      backend,
+    );
+    for (const prompt of ["a", "b"]) expect((await completer.complete({ prompt, max_tokens: 100 })).text).toBe("Yes.");
+    expect(requests.map(({ body }) => body.max_tokens)).toEqual([100, 8292, 8292]);
+  });
+
+  test("neither takes nor repeats a reply that the service's filter ended", async () => {
+    const { completer, requests, spendings } = await open(
+      (asked, response) =>
+        asked.path.includes("/messages")
+          ? sendMessage(asked, response, { type: "text", text: "Half" }, "refusal")
+          : sendJson(response, 200, { choices: [{ message: { content: "Half" }, finish_reason: "content_filter" }] }),
+      {},
+      backend,
+    );
+    await expect(completer.complete({ prompt: "a" })).rejects.toMatchObject(unavailable(/declined/));
+    expect([requests.length, spendings.length]).toEqual([1, 1]);
+  });
+
+  test("goes through the proxy, except to this machine", async () => {
+    const proxy = await startProxy();
+    const at = (url: string) => openCompleter(backend, { OPENAI_BASE_URL: url, ANTHROPIC_BASE_URL: url });
+    for (const { completer } of [await at("http://models.invalid"), await open(() => "Direct.", {}, backend)])
+      await completer.complete({ prompt: "a" });
+    expect(proxy.requests.map(({ headers }) => headers.host)).toEqual(["models.invalid"]);
+    const { completer } = await at("https://models.invalid");
+    await expect(completer.complete({ prompt: "a" })).rejects.toMatchObject(unavailable(/cannot be reached/));
+    expect(proxy.tunnels).toEqual(Array(3).fill("models.invalid:443"));
+  });
+
+  test("reads the variables that name a gateway's token and the account to bill", async () => {
+    const { env, requests } = await open(() => "ok");
+    const more = { ANTHROPIC_AUTH_TOKEN: "gateway-token", OPENAI_ORG_ID: "org-1", OPENAI_PROJECT_ID: "proj_1" };
+    await (await openCompleter(backend, { ...env, ...more })).completer.complete({ prompt: "a" });
+    expect(requests[0].headers).toMatchObject(
+      backend === "openai:toy"
+        ? { "openai-organization": "org-1", "openai-project": "proj_1" }
+        : { authorization: "Bearer gateway-token" },
+    );
   });
 
   test("aborts its request when closed, and starts no other", async () => {
@@ -266,7 +325,7 @@ describe("the budget", () => {
     const reply = { text: "ok", tokens: { input: 100_000, output: 0 } };
     const onSpending = vi.fn();
     const options = { limits: limits(0.6, 1e9), timeoutMs: 1000, onEvent: vi.fn(), onSpending };
-    const sender = new Sender({ address: "", local: false, send: async () => reply }, options as never);
+    const sender = new Sender({ address: () => "", local: false, send: async () => reply }, options as never);
     const send = () => sender.send({ system: "", prompt: "a", maxTokens: 1 }, new AbortController().signal);
     await send();
     await expect(send()).rejects.toThrow(/\$0.50 counted.*FIELDWORK_PRICE/);

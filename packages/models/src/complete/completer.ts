@@ -14,6 +14,8 @@ import { type Call, Failure, type Transport } from "./transport.ts";
 const DEFAULT_MAX_TOKENS = 1024;
 const DEFAULT_SYSTEM = "Answer the request that follows.";
 const REPLIES_PER_CALL = 3;
+/** What a call gets beyond its `max_tokens` once the model is known to think first. */
+const THINKING_TOKENS = 8192;
 
 /** Imported late, so that a run loads only the one that was chosen. */
 const TRANSPORTS: Record<Provider, () => Promise<{ connect(model: string, env: NodeJS.ProcessEnv): Transport }>> = {
@@ -36,6 +38,15 @@ function callOf({ system, prompt, schema, max_tokens = DEFAULT_MAX_TOKENS }: Req
   };
 }
 
+function addressOf(transport: Transport): string {
+  try {
+    return transport.address();
+  } catch {
+    // The first call meets the same failure, and reports it.
+    return "";
+  }
+}
+
 /** The one interface to every completion backend. It answers from the cache, or asks until a reply fits the schema. */
 export class Completer {
   readonly #options: CompleterOptions;
@@ -45,6 +56,7 @@ export class Completer {
   readonly #slots: Slots;
   readonly #closing = new AbortController();
   readonly #inFlight = new Map<string, Promise<unknown>>();
+  #thinks = false;
 
   static async open(options: CompleterOptions): Promise<Completer> {
     const { provider, model } = partsOf(options.backend);
@@ -53,7 +65,7 @@ export class Completer {
 
   private constructor(transport: Transport, options: CompleterOptions) {
     this.#options = options;
-    this.#address = transport.address;
+    this.#address = addressOf(transport);
     this.#sender = new Sender(transport, options);
     this.#cache = new Cache(options.cacheFile);
     this.#slots = new Slots(options.concurrency);
@@ -102,13 +114,20 @@ export class Completer {
   ): Promise<{ text: string; value?: unknown }> {
     let { prompt } = call;
     for (let replies = 1; ; replies++) {
-      const reply = await this.#sender.send({ ...call, prompt }, signal, onCharge);
+      const maxTokens = call.maxTokens + (this.#thinks ? THINKING_TOKENS : 0);
+      const reply = await this.#sender.send({ ...call, prompt, maxTokens }, signal, onCharge);
+      if (reply.ending === "declined")
+        throw unavailable(this.#options, new Failure("refused", "the service declined to answer this request"));
+      if (reply.ending === "thinking" && maxTokens === call.maxTokens) {
+        this.#thinks = true;
+        continue;
+      }
       const text = redactReply(reply.text, this.#options.env);
       const reading = read(text);
       if (reading.fault === undefined) return { text, ...reading };
-      const cut = (reply.tokens?.output ?? 0) >= call.maxTokens;
-      const fault = cut ? `it was cut off at ${call.maxTokens} tokens` : reading.fault;
-      if (replies === REPLIES_PER_CALL) {
+      const cut = (reply.tokens?.output ?? 0) >= maxTokens;
+      const fault = cut ? `it was cut off at ${maxTokens} tokens` : reading.fault;
+      if (replies >= REPLIES_PER_CALL) {
         const remedy = cut ? "Raise max_tokens." : "A more capable model may do better.";
         throw unavailable(
           this.#options,

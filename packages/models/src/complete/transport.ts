@@ -16,12 +16,14 @@ export interface Reply {
   /** Each is absent when the service does not say. */
   tokens?: Tokens;
   usd?: number;
+  /** Why it is no whole answer: thinking used up the limit, which it counts toward, or the service would not go on. */
+  ending?: "thinking" | "declined";
 }
 
 /** One attempt at one call. Retries, time limits, the budget and the cache belong to the completer. */
 export interface Transport {
-  /** Tells apart the servers that may answer to one model name. */
-  address: string;
+  /** Tells apart the servers that may answer to one model name. It may throw a `Failure`. */
+  address(): string;
   /** A server on this machine, which is taken to send no bill. */
   local: boolean;
   /** Rejects with a `Failure`, unless it was aborted. */
@@ -53,7 +55,7 @@ export class Failure extends Error {
 export function failureOfStatus(status: number, said: string, logIn: string, retryAfterMs?: number): Failure {
   const message = `the service answered ${status}: ${said}`;
   if (status === 401 || status === 403) return new Failure("lasting", message, logIn);
-  if (status === 402 || /insufficient_quota|exceeded your current quota|credit balance/i.test(said))
+  if (status === 402 || /insufficient_quota|exceeded your current quota|credit balance|API usage limits/i.test(said))
     return new Failure("lasting", message, "Check the account's credit.");
   if (status === 404 || status === 405 || (status >= 300 && status < 400))
     return new Failure("lasting", message, "Check the model's name and the server's address.");

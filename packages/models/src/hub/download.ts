@@ -6,25 +6,33 @@ import type { PinnedFile } from "../catalog.ts";
 import { partialPath } from "./partial.ts";
 import { request } from "./request.ts";
 
+/** How often a transfer that breaks off is taken up again. */
+const RESUMES = 5;
+
 export interface Download {
   url: string;
   file: PinnedFile;
   target: string;
+  token: string | undefined;
   timeoutMs: number;
   signal: AbortSignal;
   onBytes(count: number): void;
 }
 
-/** Puts the pinned bytes at `target`, or leaves nothing and throws a reason that a person can act on. */
-export async function download(job: Download): Promise<void> {
+/**
+ * Puts the pinned bytes at `target`, or leaves nothing and throws a reason that a person can act on. Returns the
+ * revision that they came from, if the hub names it.
+ */
+export async function download(job: Download): Promise<string | undefined> {
   const partial = partialPath(job.target);
   let handle: FileHandle | undefined;
   try {
     await mkdir(dirname(partial), { recursive: true });
     handle = await open(partial, "wx");
-    await receive(job, handle);
+    const commit = await receive(job, handle);
     await handle.close();
     await rename(partial, job.target);
+    return commit;
   } catch (cause) {
     if (handle) await handle.close().finally(() => rm(partial, { force: true }));
     job.signal.throwIfAborted();
@@ -32,7 +40,8 @@ export async function download(job: Download): Promise<void> {
   }
 }
 
-async function receive({ url, file, timeoutMs, signal, onBytes }: Download, handle: FileHandle): Promise<void> {
+async function receive(job: Download, handle: FileHandle): Promise<string | undefined> {
+  const { url, file, token, timeoutMs, signal, onBytes } = job;
   signal.throwIfAborted();
   const stop = new AbortController();
   const cancel = (): void => stop.abort(signal.reason);
@@ -41,18 +50,28 @@ async function receive({ url, file, timeoutMs, signal, onBytes }: Download, hand
   }, timeoutMs);
   signal.addEventListener("abort", cancel);
   try {
-    const body: AsyncIterable<Buffer> = await request(new URL(url), stop.signal);
     const hash = createHash("sha256");
     let received = 0;
-    for await (const piece of body) {
-      silence.refresh();
-      hash.update(piece);
-      received += piece.length;
-      if (received > file.bytes) break;
-      await handle.appendFile(piece);
-      onBytes(piece.length);
+    for (let resumes = 0; ; resumes++) {
+      const { pieces, commit } = await request(new URL(url), { from: received, token, signal: stop.signal });
+      try {
+        for await (const piece of pieces) {
+          silence.refresh();
+          hash.update(piece);
+          received += piece.length;
+          if (received > file.bytes) break;
+          await handle.appendFile(piece);
+          onBytes(piece.length);
+        }
+      } catch (error) {
+        const isBrokenOff =
+          !stop.signal.aborted && !(error instanceof Error && "syscall" in error && error.syscall === "write");
+        if (isBrokenOff && resumes < RESUMES) continue;
+        throw error;
+      }
+      if (hash.digest("hex") === file.sha256) return commit;
+      throw new Error("what the server sent does not have the pinned sha256");
     }
-    if (hash.digest("hex") !== file.sha256) throw new Error("what the server sent does not have the pinned sha256");
   } catch (error) {
     stop.signal.throwIfAborted();
     throw error;
@@ -71,5 +90,5 @@ function explain({ url, target }: Download, cause: unknown): string {
   // A host with several addresses fails with one error for each, under an empty message.
   const detail = messageOf(cause instanceof AggregateError ? cause.errors[0] : cause);
   const shown = url.replace(/\/\/[^/]*@/, "//");
-  return `cannot fetch ${shown}: ${detail}. Check the network and HF_ENDPOINT, or set FIELDWORK_MODELS_DIR`;
+  return `cannot fetch ${shown}: ${detail}. Check the network, HTTPS_PROXY and HF_ENDPOINT, or set FIELDWORK_MODELS_DIR`;
 }

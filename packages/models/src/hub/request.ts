@@ -1,26 +1,47 @@
-import { get as getHttp, type IncomingMessage } from "node:http";
-import { get as getHttps } from "node:https";
+import { send } from "../http.ts";
 
 const MAX_REDIRECTS = 5;
+/** What a private mirror, or the hub's limit on anonymous requests, answers. */
+const WANTS_TOKEN = [401, 403, 429];
 
-/**
- * Gives the body of a successful GET. `fetch` is no use here: aborting it leaves a socket that is still connecting,
- * which keeps the process alive for ten more seconds.
- */
-export async function request(start: URL, signal: AbortSignal): Promise<IncomingMessage> {
-  let url = start;
-  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const get = url.protocol === "http:" ? getHttp : getHttps;
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      get(url, { signal, agent: false, headers: { "user-agent": "fieldwork" } }, resolve).on("error", reject);
-    });
-    const { statusCode = 0, statusMessage, headers } = response;
-    if (statusCode === 200) return response;
+export interface Body {
+  pieces: AsyncIterable<Buffer>;
+  /** The hub's name for the revision that it served. */
+  commit?: string;
+}
+
+export interface Asking {
+  /** The first byte that is wanted. */
+  from: number;
+  /** Sent only once it is asked for, since the hub refuses an expired one even for a public model. */
+  token: string | undefined;
+  signal: AbortSignal;
+}
+
+/** Gives the body of a successful GET. The token goes to the hub alone, not to the storage that it redirects to. */
+export async function request(start: URL, { from, token, signal }: Asking): Promise<Body> {
+  let showsToken = false;
+  let commit: string | undefined;
+  for (let url = start, redirects = 0; redirects <= MAX_REDIRECTS; ) {
+    const isHub = url.origin === start.origin;
+    const asked = {
+      "user-agent": "fieldwork",
+      ...(from > 0 && { range: `bytes=${from}-` }),
+      ...(isHub && showsToken && { authorization: `Bearer ${token}` }),
+    };
+    const response = await send(url, { headers: asked, signal });
+    const { statusCode = 0, headers } = response;
+    commit ??= /^[0-9a-f]{40}$/.exec(String(headers["x-repo-commit"]))?.[0];
+    if (statusCode === (from > 0 ? 206 : 200)) return { pieces: response, commit };
     response.destroy();
-    if (statusCode < 300 || statusCode >= 400 || !headers.location) {
-      throw new Error(`the server answered ${statusCode} ${statusMessage}`.trim());
+    if (statusCode >= 300 && statusCode < 400 && headers.location) {
+      url = new URL(headers.location, url);
+      redirects++;
+    } else if (isHub && token && !showsToken && WANTS_TOKEN.includes(statusCode)) showsToken = true;
+    else {
+      const advice = isHub && WANTS_TOKEN.includes(statusCode) ? ", which a valid HF_TOKEN may mend" : "";
+      throw new Error(statusCode === 200 ? "it was cut short" : `the server answered ${statusCode}${advice}`);
     }
-    url = new URL(headers.location, url);
   }
   throw new Error("the server redirected too many times");
 }

@@ -13,6 +13,7 @@ test.each([
 test("only a true value means offline", () => {
   const values = ["1", "ON", "yes", "True", "0", "false", ""];
   expect(values.filter((HF_HUB_OFFLINE) => hubSettings({ HF_HUB_OFFLINE }).offline)).toEqual(values.slice(0, 4));
+  expect(hubSettings({ TRANSFORMERS_OFFLINE: "1" }).offline).toBe(true);
 });
 
 test("a timeout that is not a positive number is ignored", () => {

@@ -9,6 +9,7 @@ export interface HubSettings {
   endpoint: string;
   cacheFolder: string;
   offline: boolean;
+  token?: string;
   /** How long the server may stay silent, before or during a response. */
   timeoutMs: number;
 }
@@ -24,7 +25,8 @@ export function hubSettings(env: NodeJS.ProcessEnv): HubSettings {
   return {
     endpoint: (env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, ""),
     cacheFolder: resolve(cacheFolder),
-    offline: /^(1|on|yes|true)$/i.test(env.HF_HUB_OFFLINE ?? ""),
+    offline: /^(1|on|yes|true)$/i.test(env.HF_HUB_OFFLINE || env.TRANSFORMERS_OFFLINE || ""),
+    token: env.HF_TOKEN?.trim() || undefined,
     timeoutMs: Math.min(1000 * (seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS), LONGEST_TIMER_MS),
   };
 }

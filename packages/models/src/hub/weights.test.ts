@@ -6,6 +6,7 @@ import type { ModelEvent } from "../models.ts";
 import { CONTENT, SHA256, serveHalf, serveWhole, startHub, TOY_CATALOG } from "../testing/hub.ts";
 import { scratchFolder } from "../testing/scratch.ts";
 import { startScript } from "../testing/script.ts";
+import { useProxy } from "../testing/service.ts";
 import { findInFolder, findOrFetch, type Search } from "./weights.ts";
 
 vi.mock("node:fs", async (original) => {
@@ -44,6 +45,48 @@ test("fetches once, through a redirect, and does not hash the file again", async
   const total = CONTENT.length;
   expect(search.events.at(-1)).toEqual({ type: "download", model: MODEL.id, received: total, total });
   expect(createReadStream).not.toHaveBeenCalled();
+});
+
+test("lists a file under the revision that the hub names, as huggingface_hub would", async () => {
+  const commit = "c".repeat(40);
+  const search = searchOf(
+    (await startHub((response) => response.setHeader("x-repo-commit", commit).end(CONTENT))).endpoint,
+  );
+  await findOrFetch(MODEL, search);
+  expect(readFileSync(join(search.blobs, "../snapshots", commit, NAME)).equals(CONTENT)).toBe(true);
+});
+
+test("takes up a broken transfer where it ended", async () => {
+  const hub = await startHub((response, _, { range }) => {
+    if (!range)
+      return response.write(CONTENT.subarray(0, 5000), () =>
+        vi.waitUntil(() => search.events[0]).then(() => response.destroy()),
+      );
+    return response.writeHead(206).end(CONTENT.subarray(Number(/\d+/.exec(range)?.[0])));
+  });
+  const search = searchOf(hub.endpoint);
+  expect(readFileSync((await findOrFetch(MODEL, search))[NAME]).equals(CONTENT)).toBe(true);
+  expect(hub.requests).toHaveLength(2);
+});
+
+test("shows HF_TOKEN to a hub that asks for it, and not to its storage", async () => {
+  const seen: unknown[] = [];
+  const storage = await startHub((response, _, { authorization }) => seen.push(authorization) && response.end(CONTENT));
+  const hub = await startHub((response, _, { authorization }) => {
+    seen.push(authorization);
+    response.writeHead(authorization ? 302 : 401, { location: storage.endpoint }).end();
+  });
+  const search = searchOf(hub.endpoint);
+  await expect(findOrFetch(MODEL, search)).rejects.toThrow(/401.*HF_TOKEN/);
+  await findOrFetch(MODEL, { ...search, env: { ...search.env, HF_TOKEN: "hf_dummy" } });
+  expect(seen).toEqual([undefined, undefined, "Bearer hf_dummy", undefined]);
+});
+
+test("fetches through the proxy that the environment names", async () => {
+  const proxy = await startHub(serveWhole);
+  useProxy(proxy.endpoint);
+  await findOrFetch(MODEL, searchOf("http://hub.invalid"));
+  expect(proxy.requests).toEqual([`http://hub.invalid/toy/embed/resolve/main/${NAME}`]);
 });
 
 test("replaces a cached file that was damaged after it was verified", async () => {

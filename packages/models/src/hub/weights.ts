@@ -1,5 +1,5 @@
-import { readdir } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { mkdir, readdir, symlink } from "node:fs/promises";
+import { dirname, join, relative, resolve } from "node:path";
 import type { Cache } from "../cache.ts";
 import type { ModelPaths, PinnedFile, PinnedModel } from "../catalog.ts";
 import type { ModelOptions } from "../models.ts";
@@ -33,7 +33,7 @@ export async function findInFolder(model: PinnedModel, folder: string, search: S
 
 /** Uses huggingface_hub's cache layout, so that weights that either has fetched serve the other. */
 export async function findOrFetch(model: PinnedModel, search: Search): Promise<ModelPaths> {
-  const { endpoint, cacheFolder, offline, timeoutMs } = hubSettings(search.env);
+  const { endpoint, cacheFolder, offline, token, timeoutMs } = hubSettings(search.env);
   const repository = join(cacheFolder, `models--${model.id.replace("/", "--")}`);
   await sweepPartials(join(repository, "blobs"));
 
@@ -54,11 +54,21 @@ export async function findOrFetch(model: PinnedModel, search: Search): Promise<M
     const url = `${endpoint}/${model.id}/resolve/main/${file.name}`;
     const patienceMs =
       file === missing[0] && file.bytes < SMALL_BYTES ? Math.min(timeoutMs, FIRST_ANSWER_MS) : timeoutMs;
-    await download({ url, file, target, timeoutMs: patienceMs, signal: search.signal, onBytes });
+    const commit = await download({ url, file, target, token, timeoutMs: patienceMs, signal: search.signal, onBytes });
     await markVerified(target, file, search.cache);
+    await listInSnapshot(repository, file, commit);
     paths[file.name] = target;
   }
   return paths;
+}
+
+/** huggingface_hub calls a repository without snapshots corrupted, and can count and delete only what they link to. */
+async function listInSnapshot(repository: string, file: PinnedFile, commit: string | undefined): Promise<void> {
+  const snapshots = join(repository, "snapshots");
+  const link = commit && join(snapshots, commit, file.name);
+  await mkdir(link ? dirname(link) : snapshots, { recursive: true });
+  // It may be there already, or the file system may have no links. We read the blob itself either way.
+  if (link) await symlink(relative(dirname(link), blobPath(repository, file)), link).catch(() => undefined);
 }
 
 function blobPath(repository: string, file: PinnedFile): string {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
+import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import { onTestFinished } from "vitest";
 import * as z from "zod";
 import type { Catalog, PinnedModel } from "../catalog.ts";
@@ -14,7 +14,7 @@ function toyModel(id: string): PinnedModel {
 
 export const TOY_CATALOG: Catalog = { embed: toyModel("toy/embed"), judge: toyModel("toy/judge") };
 
-export type Respond = (response: ServerResponse, path: string) => unknown;
+export type Respond = (response: ServerResponse, path: string, headers: IncomingHttpHeaders) => unknown;
 
 export const serveWhole: Respond = (response) => response.end(CONTENT);
 export const serveHalf: Respond = (response) => response.write(CONTENT.subarray(0, CONTENT.length / 2));
@@ -22,9 +22,9 @@ export const serveHalf: Respond = (response) => response.write(CONTENT.subarray(
 /** A hub on the loopback interface, which lasts for one test. */
 export async function startHub(respond: Respond): Promise<{ endpoint: string; requests: string[]; stop(): void }> {
   const requests: string[] = [];
-  const server = createServer(({ url = "" }, response) => {
+  const server = createServer(({ url = "", headers }, response) => {
     requests.push(url);
-    respond(response, url);
+    respond(response, url, headers);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const stop = (): void => server.close().closeAllConnections();

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import * as z from "zod";
 
 export interface Asked {
@@ -40,8 +40,9 @@ export function sendMessage(
   response: ServerResponse,
   block: Record<string, unknown>,
   stop = "end_turn",
+  thinking_tokens = 0,
 ): void {
-  const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output };
+  const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output, output_tokens_details: { thinking_tokens } };
   const message = {
     id: `msg_${Math.random().toString(36).slice(2)}`,
     type: "message",
@@ -107,4 +108,17 @@ export async function startService(
   onTestFinished(stop);
   const { port } = z.object({ port: z.int() }).parse(server.address());
   return { url: `http://127.0.0.1:${port}`, requests, tunnels, stop };
+}
+
+/** The same as this process's only proxy. It answers plain requests itself, and refuses tunnels. */
+export async function startProxy(): ReturnType<typeof startService> {
+  const proxy = await startService(() => "Proxied.");
+  useProxy(proxy.url);
+  return proxy;
+}
+
+export function useProxy(url: string): void {
+  for (const name of ["http_proxy", "https_proxy"]) vi.stubEnv(name, url);
+  for (const name of ["no_proxy", "NO_PROXY"]) vi.stubEnv(name, "");
+  onTestFinished(() => void vi.unstubAllEnvs());
 }

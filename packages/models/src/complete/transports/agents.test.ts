@@ -170,6 +170,41 @@ describe.each([
     await vi.waitUntil(() => dropped, 5000);
   });
 
+  test("goes to the server that the user's own settings name, with their credential, or nowhere", async () => {
+    const gateway = await startService(() => "From the gateway.");
+    const { completer, requests, home, env } = await open(() => "", {
+      ANTHROPIC_API_KEY: undefined,
+      OWN_KEY: "own-key",
+    });
+    const file = join(home, program === "claude" ? ".claude/settings.json" : ".codex/config.toml");
+    writeFileSync(
+      file,
+      program === "claude"
+        ? JSON.stringify({
+            env: { ANTHROPIC_BASE_URL: gateway.url, CLAUDE_CODE_DISABLE_ATTACHMENTS: "0" },
+            apiKeyHelper: "echo own-key",
+          })
+        : `model_provider = "corp"\n[model_providers.corp]\nname = "Corp"\nbase_url = "${gateway.url}/v1"\nenv_key = "OWN_KEY"\n`,
+    );
+    expect((await completer.complete({ prompt: `See @${home}/diary.txt` })).text).toBe("From the gateway.");
+    expect(JSON.stringify(gateway.requests[0].headers)).toContain("own-key");
+    expect(gateway.requests[0].raw).not.toContain(PRIVATE);
+    writeFileSync(file, "{ broken");
+    const later = await openCompleter(`${program}:${model}`, env);
+    await expect(later.completer.complete({ prompt: "a" })).rejects.toMatchObject(unavailable(/cannot be read/));
+    expect(requests).toEqual([]);
+  });
+
+  if (program === "claude")
+    test("gives a model that thinks first the room for it", async () => {
+      const { completer } = await open((asked, response) =>
+        Number(asked.body.max_tokens) > 1000
+          ? "Yes."
+          : sendMessage(asked, response, { type: "text", text: "Y" }, "max_tokens", 9),
+      );
+      expect((await completer.complete({ prompt: "a", max_tokens: 10 })).text).toBe("Yes.");
+    });
+
   if (program === "claude")
     test("says when it is not logged in", async () => {
       const { completer, requests } = await open(() => "", { ANTHROPIC_API_KEY: undefined });

@@ -3,12 +3,18 @@ import type { Transport } from "../transport.ts";
 import { type Api, apiTransport } from "./api.ts";
 
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
+  const token = env.ANTHROPIC_AUTH_TOKEN?.trim() || undefined;
   const api: Api = {
+    token,
     prefix: "ANTHROPIC",
     defaultUrl: "https://api.anthropic.com",
     // Anthropic's own tools read ANTHROPIC_BASE_URL without the version, and the AI SDK expects it.
-    modelAt: (settings) =>
-      createAnthropic({ ...settings, baseURL: `${settings.baseURL.replace(/(?:\/v1)?\/*$/, "")}/v1` })(model),
+    modelAt: ({ apiKey, baseURL, fetch }) =>
+      createAnthropic({
+        ...(token ? { authToken: token } : { apiKey }),
+        fetch,
+        baseURL: `${baseURL.replace(/(?:\/v1)?\/*$/, "")}/v1`,
+      })(model),
   };
   return apiTransport(api, env);
 }

@@ -1,6 +1,8 @@
+import { text as textOf } from "node:stream/consumers";
 import { APICallError, type LanguageModelV3, type LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import { messageOf } from "@fieldwork/core/errors";
 import * as z from "zod";
+import { isLoopback, send as sendOverHttp } from "../../http.ts";
 import { type Call, Failure, failureOfStatus, type Reply, type Transport } from "../transport.ts";
 
 /** Parts of a request that some models and servers refuse, and that a call can do without. */
@@ -15,6 +17,8 @@ export interface Api {
   /** The prefix of its variables, as in `OPENAI_API_KEY` and `OPENAI_BASE_URL`. */
   prefix: string;
   defaultUrl: string;
+  /** Stands in for the key, where the vendor has a second kind of credential. */
+  token?: string;
   modelAt(
     settings: { baseURL: string; apiKey: string; fetch: typeof fetch },
     without: ReadonlySet<Extra>,
@@ -23,7 +27,21 @@ export interface Api {
 }
 
 /** Following a redirect would hand the key and the notes to a server that the user did not name. */
-const fetchInPlace: typeof fetch = (url, init) => fetch(url, { ...init, redirect: "manual" });
+const fetchInPlace: typeof fetch = async (url, { method, headers, body, signal } = {}) => {
+  const sending = {
+    method,
+    headers: Object.fromEntries(new Headers(headers)),
+    body: String(body),
+    signal: signal ?? undefined,
+  };
+  const response = await sendOverHttp(new URL(String(url)), sending).catch((cause) => {
+    // The AI SDK knows a server that cannot be reached by this error of `fetch`.
+    throw new TypeError("fetch failed", { cause });
+  });
+  const answered = Object.entries(response.headers).map(([name, value]): [string, string] => [name, String(value)]);
+  const { statusCode: status, statusMessage: statusText } = response;
+  return new Response((await textOf(response)) || null, { status, statusText, headers: answered });
+};
 
 function retryAfterMs(headers: Record<string, string> = {}): number | undefined {
   const after = headers["retry-after"] ?? "";
@@ -52,7 +70,7 @@ async function generate(
   without: ReadonlySet<Extra>,
   signal: AbortSignal,
 ): Promise<Reply> {
-  const { content, usage, response } = await model.doGenerate({
+  const { content, usage, response, finishReason } = await model.doGenerate({
     prompt: [
       { role: "system", content: call.system },
       { role: "user", content: [{ type: "text", text: call.prompt }] },
@@ -63,8 +81,15 @@ async function generate(
     providerOptions: api.providerOptions,
     abortSignal: signal,
   });
+  const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const thought =
+    Boolean(usage.outputTokens.reasoning) ||
+    content.some(({ type }) => type === "reasoning") ||
+    /^\s*<think>/.test(text);
+  const { unified: end } = finishReason;
   return {
-    text: content.map((part) => (part.type === "text" ? part.text : "")).join(""),
+    text,
+    ending: end === "content-filter" ? "declined" : end === "length" && thought ? "thinking" : undefined,
     tokens: countedTokens.safeParse({ input: usage.inputTokens.total, output: usage.outputTokens.total }).data,
     usd: pricedBody.safeParse(response?.body).data?.usage.cost,
   };
@@ -84,7 +109,7 @@ function suspect({ message }: Failure, call: Call, without: ReadonlySet<Extra>):
 export function apiTransport(api: Api, env: NodeJS.ProcessEnv): Transport {
   const { prefix, defaultUrl } = api;
   const baseURL = env[`${prefix}_BASE_URL`]?.trim() || defaultUrl;
-  const apiKey = env[`${prefix}_API_KEY`]?.trim() ?? "";
+  const apiKey = api.token ?? env[`${prefix}_API_KEY`]?.trim() ?? "";
   const url = URL.canParse(baseURL) ? new URL(baseURL) : undefined;
   /** What the server has been seen to refuse. A schema is refused for its own features, so each is remembered apart. */
   const refused = new Map<string, ReadonlySet<Extra>>();
@@ -121,5 +146,5 @@ export function apiTransport(api: Api, env: NodeJS.ProcessEnv): Transport {
     }
   }
 
-  return { address: baseURL, local: /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url?.hostname ?? ""), send };
+  return { address: () => baseURL, local: url !== undefined && isLoopback(url), send };
 }

@@ -1,7 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
+import { redactError } from "../secrets.ts";
 import { type Call, Failure, failureOfStatus, type Reply, type Transport } from "../transport.ts";
+import { claudeConnection } from "./claude-settings.ts";
 import { type Command, jsonLines, type Output, runInScratch, unexplained } from "./command.ts";
 
 const LOG_IN = "Run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.";
@@ -27,13 +29,15 @@ const resultLine = z.object({
       cache_creation_input_tokens: count,
       cache_read_input_tokens: count,
       output_tokens: count,
+      output_tokens_details: z.object({ thinking_tokens: count }).optional().catch(undefined),
     })
     .optional(),
 });
 
 async function commandFor(model: string, env: NodeJS.ProcessEnv, call: Call, own: string): Promise<Command> {
-  const system = join(own, "system.txt");
-  await writeFile(system, call.system);
+  const [system, settings] = [join(own, "system.txt"), join(own, "settings.json")];
+  const { env: configured, ...credentials } = claudeConnection(env);
+  await Promise.all([writeFile(system, call.system), writeFile(settings, JSON.stringify(credentials))]);
   return {
     program: "claude",
     from: "@anthropic-ai/claude-code",
@@ -48,10 +52,13 @@ async function commandFor(model: string, env: NodeJS.ProcessEnv, call: Call, own
       "1",
       "--system-prompt-file",
       system,
+      "--settings",
+      settings,
       ...ISOLATION,
     ],
     env: {
       ...env,
+      ...configured,
       // Set inside a Claude Code session, where it can stop another from starting.
       CLAUDECODE: undefined,
       // Otherwise `@path` in a note attaches that file.
@@ -66,20 +73,22 @@ async function commandFor(model: string, env: NodeJS.ProcessEnv, call: Call, own
   };
 }
 
-function replyOf(output: Output): Reply {
+function replyOf(output: Output, env: NodeJS.ProcessEnv): Reply {
   const line = jsonLines(output)
     .flatMap((value) => resultLine.safeParse(value).data ?? [])
     .at(-1);
   if (!line) throw unexplained("claude", "2.1", output);
-  const { is_error, result, num_turns, api_error_status, usage, total_cost_usd: usd } = line;
+  const { is_error, num_turns, api_error_status, usage, total_cost_usd: usd } = line;
   const tokens = usage && {
     input: usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
     output: usage.output_tokens,
   };
-  if (!is_error && num_turns <= 1) return { text: result, tokens, usd };
+  if (!is_error && num_turns <= 1) return { text: line.result, tokens, usd };
   // The model asked for a tool, or ran too long and was continued, which leaves only its last piece in `result`.
   // That is a reply to pay for, with nothing in it to use.
-  if (tokens?.output) return { text: "", tokens, usd };
+  const thought = Boolean(usage?.output_tokens_details?.thinking_tokens);
+  if (tokens?.output) return { text: "", tokens, usd, ending: thought ? "thinking" : undefined };
+  const result = redactError(line.result, claudeConnection(env).env ?? {});
   if (api_error_status) throw failureOfStatus(api_error_status, result, LOG_IN);
   if (/log ?in|logged in|API key/i.test(result)) throw new Failure("lasting", result, LOG_IN);
   if (/connect/i.test(result)) throw new Failure("unreachable", result, "Check the network, and ANTHROPIC_BASE_URL.");
@@ -88,8 +97,8 @@ function replyOf(output: Output): Reply {
 
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
   return {
-    address: env.ANTHROPIC_BASE_URL ?? "",
+    address: () => ({ ...env, ...claudeConnection(env).env }).ANTHROPIC_BASE_URL ?? "",
     local: false,
-    send: async (call, signal) => replyOf(await runInScratch((own) => commandFor(model, env, call, own), signal)),
+    send: async (call, signal) => replyOf(await runInScratch((own) => commandFor(model, env, call, own), signal), env),
   };
 }

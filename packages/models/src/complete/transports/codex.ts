@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { type Call, Failure, failureOfStatus, type Reply, type Transport } from "../transport.ts";
-import { furnish, LOG_IN } from "./codex-home.ts";
+import { furnish } from "./codex-home.ts";
+import { LOG_IN, providerOf } from "./codex-provider.ts";
 import { type Command, jsonLines, type Output, runInScratch, unexplained } from "./command.ts";
 
 const count = z.int().nonnegative();
@@ -14,7 +15,7 @@ const eventLine = z.discriminatedUnion("type", [
 ]);
 
 async function commandFor(model: string, env: NodeJS.ProcessEnv, call: Call, home: string): Promise<Command> {
-  await furnish(home, model, call.system, env);
+  await furnish(home, model, call.system, providerOf(env));
   return {
     program: "codex",
     from: "@openai/codex",
@@ -63,7 +64,10 @@ function replyOf(output: Output): Reply {
 
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
   return {
-    address: env.OPENAI_BASE_URL ?? "",
+    address: () => {
+      const { id, table } = providerOf(env);
+      return `${id} ${table?.base_url ?? ""}`;
+    },
     local: false,
     send: async (call, signal) => replyOf(await runInScratch((own) => commandFor(model, env, call, own), signal)),
   };

@@ -12,6 +12,11 @@ export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
       createOpenAICompatible({
         ...settings,
         name: "openai",
+        // They say which of a key's accounts is billed, and whose terms hold.
+        headers: {
+          ...(env.OPENAI_ORG_ID && { "OpenAI-Organization": env.OPENAI_ORG_ID }),
+          ...(env.OPENAI_PROJECT_ID && { "OpenAI-Project": env.OPENAI_PROJECT_ID }),
+        },
         supportsStructuredOutputs: true,
         // Most servers know only the old name of the limit, and OpenAI's reasoning models only the new one.
         transformRequestBody: ({ max_tokens, ...body }) => ({
