@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { namesIn, replaceFile, textIn } from "@fieldwork/store/disk";
 import type { Identity } from "@fieldwork/store/git/commit";
 import { appendToLedger, LEDGER, ledgerTips } from "@fieldwork/store/git/ledger";
+import { inEachHome } from "@fieldwork/store/git/ledger-homes";
 import { readLog } from "@fieldwork/store/git/log";
-import { type Blob, isRegular, readObjects, treeChanges } from "@fieldwork/store/git/objects";
+import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { isHidden } from "@fieldwork/store/layout";
 import { randomName } from "@fieldwork/store/names";
@@ -44,24 +45,29 @@ function pendingIn(repository: Repository): [string, string][] {
   return names.map((name) => [decodeURIComponent(name), readFileSync(join(folder, name), "utf8")]);
 }
 
+/** Every change of a record under one of the workspace's paths, oldest first, and the records that the tip has there. */
+async function changesUnder(
+  home: Repository,
+  tips: (string | undefined)[],
+): Promise<{ past: TreeChange[]; present: TreeChange[] }> {
+  const [tip] = tips;
+  const known = tips.flatMap((id) => id ?? []);
+  const selection = ["--full-history", "--topo-order", "--reverse", ...known, "--", ...home.pathspecs([TRIPWIRES])];
+  const [log, present] = await Promise.all([
+    readLog(home, selection),
+    tip ? treeChanges(home, undefined, tip, [TRIPWIRES]) : [],
+  ]);
+  return { past: log.flatMap(({ changes }) => changes), present };
+}
+
 /** It goes by the ledger's history, not by its tip, so a record that was edited or deleted still counts as written. */
 export async function readTripLedger(repository: Repository): Promise<TripLedger> {
   const { tip, other: witness } = await ledgerTips(repository, witnessOf(repository));
-  const tips = [tip, witness].flatMap((id) => id ?? []);
-  const selection = [
-    "--full-history",
-    "--topo-order",
-    "--reverse",
-    ...tips,
-    "--",
-    ...repository.pathspecs([TRIPWIRES]),
-  ];
-  const [log, present] = await Promise.all([
-    tips.length > 0 ? readLog(repository, selection) : [],
-    tip ? treeChanges(repository, undefined, tip, [TRIPWIRES]) : [],
-  ]);
+  const latest = tip ?? witness;
+  const homes = latest ? await inEachHome(repository, latest, (home) => changesUnder(home, [tip, witness])) : [];
+  const present = homes.flatMap((home) => home.present);
   const first = new Map<string, Blob>();
-  for (const { path, after } of [...log.flatMap(({ changes }) => changes), ...present])
+  for (const { path, after } of [...homes.flatMap(({ past }) => past), ...present])
     if (isRegular(after) && !first.has(path)) first.set(path, after);
   const contents = await readObjects(
     repository,

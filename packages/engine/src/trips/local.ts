@@ -27,8 +27,9 @@ interface Notes {
   armed: string;
 }
 
+/** A wire's name is its workspace's own. The ids of trips and runs stay good when the workspace moves. */
 const fileOf = ({ sharedDir, prefix }: Repository, kind: string, name: string): string =>
-  join(sharedDir, "wires", kind, `${encodeURIComponent(prefix + name)}.json`);
+  join(sharedDir, "wires", kind, `${encodeURIComponent(kind === "armed" ? prefix + name : name)}.json`);
 
 export function remember<Kind extends keyof Notes>(
   repository: Repository,

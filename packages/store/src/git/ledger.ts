@@ -3,6 +3,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { redact } from "@fieldwork/core/secrets";
 import type { Identity } from "./commit.ts";
 import { importChain, swapBranch } from "./importer.ts";
+import { inEachHome } from "./ledger-homes.ts";
 import { isRegular, readObjects, treeChanges } from "./objects.ts";
 import type { Repository } from "./repository.ts";
 
@@ -65,9 +66,9 @@ export async function appendOnce(repository: Repository, { author, message, file
 /** The ledger's records under a folder, by path. */
 export async function readLedger(repository: Repository, folder: string): Promise<Map<string, Buffer>> {
   const { tip } = await ledgerTips(repository);
-  const files = tip
-    ? (await treeChanges(repository, undefined, tip, [folder])).filter(({ after }) => isRegular(after))
-    : [];
+  if (!tip) return new Map();
+  const listed = await inEachHome(repository, tip, (home) => treeChanges(home, undefined, tip, [folder]));
+  const files = listed.flat().filter(({ after }) => isRegular(after));
   const contents = await readObjects(
     repository,
     files.map(({ after }) => after?.id ?? ""),
