@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { compareText } from "@fieldwork/core/chunk";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
+import { withoutCredentials } from "@fieldwork/core/urls";
 import { decode, FormatError } from "@fieldwork/store/format/text";
 import { readCapped } from "@fieldwork/store/git/checkout";
 import { Git } from "@fieldwork/store/git/git";
@@ -21,6 +22,9 @@ export interface FoundPattern extends Converted {
 export const NO_PATTERN = "not a skill, a Cursor rule or a flexiarg file";
 
 const isSkill = (name: string): boolean => name.toLowerCase() === "skill.md";
+
+const isLfsPointer = (file: string): boolean =>
+  statSync(file).size < 1024 && String(readCapped(file)).startsWith("version https://git-lfs.github.com/spec/");
 
 function formatOf(disk: string): Format | undefined {
   if (/\.(?:flexiarg|multiarg)$/i.test(disk)) return "flexiarg";
@@ -72,6 +76,7 @@ export function readPatternsAt(path: string): { found: FoundPattern[]; skipped: 
       else if (!entry.isFile()) skip(entry.isSymbolicLink() ? "a symlink" : "not a regular file");
       else if (!skill) format ? take(format, { disk, file }) : skip(NO_PATTERN);
       else if (statSync(disk).size > LIMITS.fileBytes) skip(`larger than ${LIMITS.fileBytes / 2 ** 20} MB`);
+      else if (isLfsPointer(disk)) skip("kept in Git LFS; import from a clone that has it");
       else
         skill.resources.push({ disk, file, path: file.slice(skill.prefix.length).split("/").map(portable).join("/") });
     }
@@ -83,7 +88,9 @@ export function readPatternsAt(path: string): { found: FoundPattern[]; skipped: 
   return { found, skipped };
 }
 
-const isRemote = (source: string): boolean => /^(?:(?:https?|ssh|git|file):\/\/|[\w.-]+@[\w.-]+:)/.test(source);
+/** As git has it, `host:path` needs no user, and a single letter before the colon is a drive. */
+const isRemote = (source: string): boolean =>
+  /^(?:(?:https?|ssh|git|file):\/\/|(?:[\w.-]+@)?\w[\w.-]+:(?!:|\/\/))/.test(source);
 
 /** A source as it may be shown and committed: with no password, and no path of this machine. */
 export function labelOf(source: string): string {
@@ -94,23 +101,33 @@ export function labelOf(source: string): string {
 /** Gives `work` a folder of patterns. A git repository is cloned for as long as that takes, without hooks or submodules. */
 export async function withSource<T>(cwd: string, source: string, work: (path: string) => T | Promise<T>): Promise<T> {
   const local = resolve(cwd, source);
-  if (!isRemote(source) && !existsSync(local)) throw new FieldworkError("NOT_FOUND", `${source} does not exist.`);
+  const isHere = existsSync(local);
+  if (!isRemote(source) && !isHere) throw new FieldworkError("NOT_FOUND", `${source} does not exist.`);
   const isBare = ["HEAD", "objects", "refs"].every((name) => existsSync(join(local, name)));
-  if (!isRemote(source) && !isBare) return work(local);
+  if (isHere && !isBare) return work(local);
   const scratch = mkdtempSync(join(tmpdir(), "fieldwork-patterns-"));
   try {
-    const folder = join(scratch, portable(basename(source, ".git")) || "patterns");
-    const settings = [`core.hooksPath=${join(scratch, ".none")}`, "http.lowSpeedLimit=1000", "http.lowSpeedTime=30"];
+    const folder = join(scratch, portable(basename(source.replace(/^[^/]*:/, ""), ".git")) || "patterns");
+    // A script that gained carriage returns here would keep them in this repository.
+    const settings = [
+      "core.autocrlf=false",
+      `core.hooksPath=${join(scratch, ".none")}`,
+      "http.lowSpeedLimit=1000",
+      "http.lowSpeedTime=30",
+    ];
     const clone = ["clone", "--quiet", "--depth=1", "--no-recurse-submodules", "--", isBare ? local : source, folder];
     const { status, stderr } = await new Git(scratch).attempt([...settings.flatMap((each) => ["-c", each]), ...clone], {
       env: { GIT_TERMINAL_PROMPT: "0", GIT_LFS_SKIP_SMUDGE: "1" },
     });
     if (status === 0) return await work(folder);
-    const said = stderr
-      .trim()
-      .split("\n")[0]
-      ?.replace(/(?<=:\/\/)[^/\s]*@/g, "");
-    throw new FieldworkError("GIT_FAILED", `${labelOf(source)} could not be cloned: ${said}`);
+    // The cause comes after any warnings, such as ssh's about a new host, and before git's general advice.
+    const said = stderr.split(/\r?\n/).find((line) => /\w/.test(line) && !/^(?:warning|@|\*\*)/i.test(line)) ?? "";
+    const needsLogin = /could not read Username|Authentication failed|Permission denied/.test(said);
+    throw new FieldworkError("GIT_FAILED", `${labelOf(source)} could not be cloned: ${withoutCredentials(said)}`, {
+      hint: needsLogin
+        ? "Give git a credential helper or an ssh key for it, or clone it yourself and name that folder."
+        : undefined,
+    });
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
