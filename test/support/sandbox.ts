@@ -31,7 +31,7 @@ export class Sandbox {
     // A background gc would make a concurrent fsck report missing objects.
     writeFileSync(
       settings,
-      "[user]\nname = Tester\nemail = tester@example.com\n[gc]\nauto = 0\n[init]\ndefaultBranch = main\n",
+      "[user]\nname = Tester\nemail = tester@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n[init]\ndefaultBranch = main\n",
     );
     const outer = Object.entries(process.env).filter(
       ([name]) => !/^(GIT_(?!SSL)|FIELDWORK_(?!RUNTIME$)|EMAIL$)/.test(name),

@@ -4,6 +4,7 @@ import { patternFile } from "@fieldwork/governance/patterns/pattern";
 import { type Party, termsOf } from "@fieldwork/governance/policy/terms";
 import { namesIn } from "@fieldwork/store/disk";
 import { LEDGER } from "@fieldwork/store/git/ledger";
+import { reftablesOf } from "@fieldwork/store/git/reftable";
 import { Repository } from "@fieldwork/store/git/repository";
 import type { State } from "@fieldwork/store/store";
 import { lookUp } from "../lookup.ts";
@@ -47,12 +48,16 @@ export function settingOf(workspace: Workspace, state: State, { field, path, lim
 }
 
 /** All that a match rests on: the patterns, the agents, the policies and the ledger. */
-function freshnessOf({ root, commonDir, gitDir }: Repository): Freshness {
+function freshnessOf(repository: Repository): Freshness {
+  const { root, commonDir, gitDir } = repository;
   const folders = ["policies", "fields/agents"].map((folder) => join(root, folder));
   const rules = folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
   const refs = [join(commonDir, "refs/heads", LEDGER), join(commonDir, "packed-refs"), join(gitDir, "logs/HEAD")];
   const patterns = namesIn(join(root, "patterns")).map((name) => join(root, patternFile(name)));
-  return new Freshness([join(root, "patterns"), ...folders, ...refs], [...rules, ...patterns]);
+  return new Freshness(
+    [join(root, "patterns"), ...folders, ...refs, ...reftablesOf(repository)],
+    [...rules, ...patterns],
+  );
 }
 
 /** Matches instructions one after another with the model kept warm, and reads the library again when it has changed. */

@@ -2,6 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import { readWorkingFile } from "@fieldwork/store/git/checkout";
 import { snapshot } from "@fieldwork/store/git/commit";
+import { requireUnfiltered } from "@fieldwork/store/git/filters";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
@@ -51,6 +52,7 @@ export async function begin(workspace: Workspace, backend: Backend): Promise<Beg
     reading,
     readRulebook(workspace),
     requireBranchNames(repository),
+    requireUnfiltered(repository, store.layout, edited),
   ]);
   verdicts.push(...(await readDismissals(workspace, commit ?? head)));
   const record: RunRecord = {

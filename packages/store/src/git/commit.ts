@@ -7,6 +7,7 @@ import { reached } from "../steps.ts";
 import { checkoutStatus } from "./checkout.ts";
 import { type GitOptions, type GitResult, gitFailure } from "./git.ts";
 import { stagedChanges, type TreeChange } from "./objects.ts";
+import { reftablesOf } from "./reftable.ts";
 import type { Repository } from "./repository.ts";
 
 export interface Identity {
@@ -44,7 +45,11 @@ const OPERATIONS = {
 
 /** Refuses while git is half way through something that a commit of ours would disturb. */
 export function requireSettled(repository: Repository): void {
-  const operation = Object.entries(OPERATIONS).find(([marker]) => existsSync(join(repository.gitDir, marker)))?.[1];
+  // A reftable holds two of these as refs, where they are otherwise files.
+  const inTable = (marker: string): boolean =>
+    /^(?:CHERRY|REVERT)/.test(marker) && reftablesOf(repository).length > 0 && repository.git.hasRefSync(marker);
+  const [, operation] =
+    Object.entries(OPERATIONS).find(([marker]) => existsSync(join(repository.gitDir, marker)) || inTable(marker)) ?? [];
   if (!operation) return;
   throw new FieldworkError("CONFLICT", `A git ${operation} is in progress.`, {
     hint: `Finish it, or run \`git ${operation} --abort\`, then repeat this command.`,

@@ -8,6 +8,24 @@ const LOCATION_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\
 export const unlocatedEnv = (): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(process.env).filter(([name]) => !LOCATION_VARIABLES.test(name)));
 
+/** Settings of the user's under which git would misread what we give it, or give up on what we ask. */
+const OVERRIDES = Object.entries({
+  "i18n.commitEncoding": "UTF-8",
+  "i18n.logOutputEncoding": "UTF-8",
+  "core.quotePath": "false",
+  // With `core.autocrlf`, it refuses each file that we write with line feeds.
+  "core.safecrlf": "false",
+});
+
+/** Git's messages are sometimes its only answer, so they are asked for in English. Hooks keep the rest of the locale. */
+function predictableEnv(): NodeJS.ProcessEnv {
+  const env = unlocatedEnv();
+  let count = Number(env.GIT_CONFIG_COUNT) || 0;
+  for (const [key, value] of OVERRIDES)
+    Object.assign(env, { [`GIT_CONFIG_KEY_${count}`]: key, [`GIT_CONFIG_VALUE_${count++}`]: value });
+  return { ...env, GIT_CONFIG_COUNT: String(count), LANGUAGE: "en" };
+}
+
 export interface GitOptions {
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
@@ -31,7 +49,7 @@ export class GitKilled extends FieldworkError {
 /** System git, run in one folder. Arguments never pass through a shell. */
 export class Git {
   readonly cwd: string;
-  readonly #env = unlocatedEnv();
+  readonly #env = predictableEnv();
 
   constructor(cwd: string) {
     this.cwd = cwd;
@@ -89,6 +107,10 @@ export class Git {
     });
     if (signal) throw new GitKilled(["cat-file"], signal);
     return status === 0 ? stdout : undefined;
+  }
+
+  hasRefSync(ref: string): boolean {
+    return spawnSync("git", ["show-ref", "--verify", "--quiet", ref], { cwd: this.cwd, env: this.#env }).status === 0;
   }
 
   /** Every value of a key in git's configuration, the one that counts last. */

@@ -110,6 +110,14 @@ async function mergeBesideEdits(repository: Repository, head: string, commit: st
     if (begun) await repository.git.run(["merge", "--abort"], { env });
     const said = `${result.stdout}${result.stderr}`.replace(/^Not committing merge.*$/m, "").trim();
     if (/would be overwritten/.test(said)) throw new FieldworkError("CONFLICT", `Git would not merge:\n${said}`);
+    if (/does not have a GPG signature/.test(said))
+      throw new FieldworkError(
+        "POLICY_VIOLATION",
+        "Git would not merge: a run's commits are unsigned, and you have set merge.verifySignatures.",
+        {
+          hint: "To waive that once, put `GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=merge.verifySignatures GIT_CONFIG_VALUE_0=false` before this command.",
+        },
+      );
     throw begun
       ? new FieldworkError(
           "VALIDATION_ERROR",

@@ -58,21 +58,18 @@ export class PrivateCheckout {
       copyFileSync(resolve(repository.root, path), file);
     }
     const own = [
-      "-c",
       "user.name=Fieldwork",
-      "-c",
       "user.email=engine@fieldwork.invalid",
-      "-c",
-      "gc.auto=0",
-      "-c",
+      "maintenance.auto=false",
       "core.hooksPath=/dev/null",
-    ];
+    ].flatMap((setting) => ["-c", setting]);
     for (const args of [
       ["init", "-q", "--template="],
       ["add", "--all"],
-      ["commit", "-q", "--no-gpg-sign", "--allow-empty", "-m", "Start"],
+      // Hooks that the configuration defines do not go by `core.hooksPath`.
+      ["commit", "-q", "--no-verify", "--no-gpg-sign", "--allow-empty", "-m", "Start"],
     ]) {
-      await this.#git.run([...own, ...args], { detached: true });
+      await this.#git.run([...SETTINGS, ...own, ...args], { detached: true });
     }
     return this.tree();
   }
@@ -132,13 +129,4 @@ function makeWritable(folder: string): void {
 }
 
 /** These describe the user's checkout, not this one. */
-const SETTINGS = [
-  "-c",
-  "core.sparseCheckout=false",
-  "-c",
-  "core.fsmonitor=false",
-  "-c",
-  "core.splitIndex=false",
-  "-c",
-  "core.safecrlf=false",
-];
+const SETTINGS = ["-c", "core.sparseCheckout=false", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"];

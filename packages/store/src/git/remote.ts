@@ -65,11 +65,12 @@ export class Remote {
     return (await repository.git.run(["remote"])).split("\n").filter(Boolean);
   }
 
-  /** The remote with this name, or else the current branch's, `origin`, or the only one. */
+  /** The remote with this name, or else the one that `git push` would take, or the only one. */
   static async choose(repository: Repository, asked: string | undefined): Promise<Remote> {
     const [names, current] = await Promise.all([Remote.names(repository), currentBranch(repository)]);
-    const upstream = (await repository.git.attempt(["config", `branch.${current}.remote`])).stdout.trim();
-    const candidates = asked === undefined ? [upstream, "origin", ...(names.length === 1 ? names : [])] : [asked];
+    const keys = [`branch.${current}.pushRemote`, "remote.pushDefault", `branch.${current}.remote`];
+    const configured = keys.flatMap((key) => repository.git.configSync(key).slice(-1));
+    const candidates = asked === undefined ? [...configured, "origin", ...(names.length === 1 ? names : [])] : [asked];
     const name = candidates.find((each) => names.includes(each));
     if (name) return new Remote(repository, name);
     if (names.length === 0)

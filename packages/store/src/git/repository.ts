@@ -54,6 +54,11 @@ export class Repository {
     ];
     const { status, stdout, stderr } = await new Git(folder).attempt(query);
     const [top, gitDir, commonDir, here = ""] = stdout.split("\n");
+    const [trusting] = /git config --global --add safe\.directory .*/.exec(stderr) ?? [];
+    if (status !== 0 && trusting)
+      throw new FieldworkError("USAGE", `Git does not trust ${resolve(folder)}, which belongs to another user.`, {
+        hint: `If you do, run: ${trusting}`,
+      });
     if (status !== 0 || !top || !gitDir || !commonDir) {
       const hint = /not a git repository/.test(stderr) ? "Run `git init`, then `fieldwork init`." : stderr.trim();
       throw new FieldworkError("USAGE", `${resolve(folder)} is not in the working tree of a git repository.`, { hint });

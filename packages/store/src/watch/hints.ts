@@ -1,11 +1,16 @@
-import { basename, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { watch } from "chokidar";
+import { LEDGER } from "../git/ledger.ts";
+import { reftablesOf } from "../git/reftable.ts";
 import type { Repository } from "../git/repository.ts";
 import { isHidden } from "../layout.ts";
+import { Looker } from "./looker.ts";
 
 export interface Hints {
   close(): Promise<void>;
 }
+
+const TABLES_MS = 20;
 
 const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(folder + sep);
 
@@ -30,6 +35,31 @@ export async function watchFolders(
   return watcher;
 }
 
+/** One file changes for every ref, our own branches among them, so git is asked whether one that matters has moved. */
+async function watchTables(
+  repository: Repository,
+  tables: string[],
+  onHint: () => void,
+  onError: (error: unknown) => void,
+): Promise<Hints> {
+  const ask = async (): Promise<string> =>
+    (await repository.git.attempt(["show-ref", "--head", `refs/heads/${LEDGER}`])).stdout;
+  let seen = await ask();
+  const look = async (): Promise<void> => {
+    const was = seen;
+    seen = await ask().catch(() => "");
+    if (seen !== was) onHint();
+  };
+  const looker = new Looker(look, TABLES_MS);
+  const hints = await watchFolders(
+    tables.map(dirname),
+    () => false,
+    (name) => name === "tables.list" && looker.hint(),
+    onError,
+  );
+  return { close: async () => void (await Promise.all([hints.close(), looker.close()])) };
+}
+
 /** Watches the folders that hold notes, and the parts of git that say where `HEAD` and the ledger are. */
 export async function watchWorkspace(
   repository: Repository,
@@ -47,6 +77,7 @@ export async function watchWorkspace(
   // Our own branches move with every write, and must not wake us.
   const isOurs = (path: string): boolean =>
     ["run", "dispatch"].some((kind) => isWithin(path, join(heads, "fieldwork", kind)));
+  const tables = reftablesOf(repository);
   const isSaved = (name: string): boolean => name === "" || !isHidden(name) || name === ".gitignore";
   const watchers = await Promise.all([
     watchFolders(
@@ -61,7 +92,9 @@ export async function watchWorkspace(
       (name) => /^(?:HEAD|packed-refs|rebase-\w+)$/.test(name) && onHint(),
       onError,
     ),
-    watchFolders([heads], isOurs, (name) => name.endsWith(".lock") || onHint(), onError),
+    tables.length > 0
+      ? watchTables(repository, tables, onHint, onError)
+      : watchFolders([heads], isOurs, (name) => name.endsWith(".lock") || onHint(), onError),
   ]);
   return { close: async () => void (await Promise.all(watchers.map((watcher) => watcher.close()))) };
 }
