@@ -99,6 +99,7 @@ async function mergeBesideEdits(repository: Repository, head: string, commit: st
       "--no-squash",
       "--no-edit",
       "--no-log",
+      "--cleanup=whitespace",
       "--no-autostash",
       "--no-overwrite-ignore",
       "--quiet",
