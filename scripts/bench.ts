@@ -54,6 +54,7 @@ const cases = (sizes ?? [...new Set(USUAL_CASES.map(({ size }) => size))]).flatM
   return (layouts ?? (options.all || usual.length === 0 ? LAYOUTS : usual)).map((layout) => ({ size, layout }));
 });
 
+const load = os.loadavg()[0]?.toFixed(1);
 const figures = new Figures(options.figures);
 const peers = cache ?? tmpdir();
 try {
@@ -71,13 +72,14 @@ const versions = `Node ${process.versions.node} and ${output(".", "git", "--vers
 const parts: [title: string, table: string | undefined][] = [
   ["Targets", targetTable(figures)],
   ["Times as fast as the peers", ratioTable(figures)],
+  ["Of those, where a peer is ahead", ratioTable(figures, 1)],
   ...Object.entries(SECTIONS).map(([name, { title }]): [string, string | undefined] => [
     title,
     sectionTable(figures, name),
   ]),
 ];
 const tables = [
-  `Measured on ${os.availableParallelism()} cores (${os.cpus()[0]?.model}), with ${versions} on ${os.type()}.`,
+  `Measured on ${os.availableParallelism()} cores (${os.cpus()[0]?.model}), with ${versions} on ${os.type()}. The load was ${load} at the start.`,
   ...parts.flatMap(([title, table]) => (table ? `### ${title}\n\n${table}` : [])),
 ].join("\n\n");
 console.log(`\n${tables}`);

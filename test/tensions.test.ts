@@ -49,6 +49,19 @@ test("a marker that a person removed is not placed again, committed or not", () 
   expect(findings(box)).toEqual([]);
 });
 
+test("a dismissal is found among the commits since the last run, and goes when its commit does", () => {
+  const box = accepted(NOTES);
+  expect(findings(box)).toEqual([]);
+  box.json("place", "ops/long", "ops/short", "--kind", "tension", "--remove");
+  expect(findings(box)).toEqual([]);
+  box.commit({ "fields/other/note.md": "Nothing to do with it.\n" });
+  expect(findings(box)).toEqual([]);
+  box.git("reset", "-q", "--hard", "HEAD~2");
+  box.json("rm", "ops/short");
+  box.commit(NOTES);
+  expect(findings(box)).toHaveLength(1);
+});
+
 test("a marker that went with its note is no dismissal", () => {
   const box = accepted(NOTES);
   box.json("rm", "ops/short");

@@ -25,7 +25,7 @@ export const SECTIONS: Record<string, Planned> = {
   storage: {
     title: "Storage",
     load: async () => (await import("./sections/storage.ts")).storage,
-    isUsual: (where) => where.layout !== "history" && where.size === 10_000,
+    isUsual: once,
   },
   protocol: {
     title: "Protocol",

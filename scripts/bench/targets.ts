@@ -67,13 +67,15 @@ function ratio(a: Figure | undefined, b: Figure | undefined): { times: number; t
   return Number.isNaN(times) ? undefined : { times, text: typeof a?.value === "string" ? `over ${text}` : text };
 }
 
-export function ratioTable(figures: Figures): string | undefined {
+/** With `under`, only the ratios below that. */
+export function ratioTable(figures: Figures, under = Number.POSITIVE_INFINITY): string | undefined {
+  const cell = (own: Row, peer: Row, where: Case): string | undefined => {
+    const found = ratio(peerIn(figures, peer, where), figures.find(own, where));
+    return found && found.times < under ? found.text : undefined;
+  };
   return tableByCase(
     figures.cases,
-    PAIRS.map(([what, own, peer]) => [
-      `${what}, beside ${peer[0]}`,
-      (where) => ratio(peerIn(figures, peer, where), figures.find(own, where))?.text,
-    ]),
+    PAIRS.map(([what, own, peer]) => [`${what}, beside ${peer[0]}`, (where) => cell(own, peer, where)]),
   );
 }
 

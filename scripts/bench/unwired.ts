@@ -10,6 +10,7 @@ export class Harness {
     follow: (_: unknown, process: unknown): object => ({ process, asked: nothing, answered: nothing }),
     ended: nothing,
   };
+  readonly scan = nothing;
   readonly vet = nothing;
   readonly committed = nothing;
   readonly withheld = nothing;

@@ -82,15 +82,23 @@ function candidatesOn(field: Field, scopes: readonly string[]): string[] {
 
 /** The chunks placed on every scope and on none of `not`. With no scope, that is every chunk. */
 export function placedOnAll({ field, readable }: View, { scopes, not = [], deep = false }: ScopeQuery): string[] {
-  const below = new Map(deep ? [...scopes, ...not].map((scope) => [scope, descendants(field, scope)]) : []);
+  // Only the narrowest scope is walked down. Whether a chunk lies under the others is found by walking up from it.
+  const widthOf = (scope: string): number =>
+    [field.file(scope)]
+      .filter(holdsChunk)
+      .flatMap(ontoKeys)
+      .reduce((sum, key) => sum + field.records.count(key), 0);
+  const [first] = deep ? scopes.toSorted((a, b) => widthOf(a) - widthOf(b)) : scopes;
+  const below = deep && first !== undefined ? descendants(field, first) : undefined;
+  const isBelow = (id: string, scope: string): boolean =>
+    scope === first ? below?.has(id) === true : id !== scope && field.lineage(id).has(scope);
   const isOn = (id: string, scope: string): boolean =>
-    below.get(scope)?.has(id) || field.placementsOf(id).some(({ scope_id }) => scope_id === scope);
-  const [first] = scopes;
+    (deep && isBelow(id, scope)) || field.placementsOf(id).some(({ scope_id }) => scope_id === scope);
   const pool =
     first === undefined
       ? subjectsIn(field, field.records.all())
-      : deep
-        ? [...new Set([...candidatesOn(field, [first]), ...(below.get(first) ?? [])])]
+      : below
+        ? [...new Set([...candidatesOn(field, [first]), ...below])]
         : candidatesOn(field, scopes);
   field.prefetch(pool, "around");
   const matches = (id: string): boolean =>
@@ -138,7 +146,8 @@ export function intersect(view: View, query: ScopeQuery): ScopeResult {
   return { scope, head, chunks: { ...counts, items: present(view, ids) }, connected };
 }
 
-function listingOf(view: View, query: ScopeQuery): Listing {
+/** The same chunks by id alone, none of which is read. */
+export function listingOf(view: View, query: ScopeQuery): Listing {
   const { field, readable } = view;
   const { scopes } = query;
   const ids = placedOnAll(view, query);

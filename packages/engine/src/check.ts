@@ -40,7 +40,10 @@ export function checkChange(cwd: string, change: Change): Promise<CheckResult> {
 async function judge(workspace: Workspace, change: Change): Promise<CheckResult> {
   const { store, repository } = workspace;
   const listed = await listChange(repository, change, store.status.head);
-  const sides = Promise.all([store.at(listed.from), change === "staged" ? store.staged() : store.at(change.to)]);
+  const sides = Promise.all([
+    store.at(listed.from),
+    change === "staged" ? store.staged(listed.changes) : store.at(change.to),
+  ]);
   const [wired, states, governed] = await Promise.all([
     wiresOnChange(workspace, change, "commit", listed),
     sides,

@@ -114,9 +114,12 @@ export class Store {
     return this.#state(head, layout, changesFrom, head !== undefined);
   }
 
-  /** What the next commit would hold. */
-  staged(): Promise<State> {
-    return this.#state(this.status.head, undefined, (base, roots) => stagedChanges(this.repository, base, roots), true);
+  /** What the next commit would hold. A caller that has listed what is staged spares git a second look. */
+  staged(sinceHead?: TreeChange[]): Promise<State> {
+    const { head } = this.status;
+    const changesFrom = async (base: string | undefined, roots: string[]): Promise<TreeChange[]> =>
+      sinceHead && head && base === head ? sinceHead : stagedChanges(this.repository, base, roots);
+    return this.#state(head, undefined, changesFrom, true);
   }
 
   /** Reads the new versions in these changes. */

@@ -25,6 +25,7 @@ async function buildRepository(corpus: Corpus, folder: string): Promise<void> {
   });
   if (corpus.layout === "history") await addHistory(stream, corpus, first);
   await stream.close();
+  output(folder, "git", "pack-refs", "--all");
 }
 
 /** A cached repository is of use only while the code that made it is unchanged. */

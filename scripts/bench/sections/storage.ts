@@ -1,26 +1,35 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { bytesUnder } from "../disk.ts";
 import { defineJobs, runIn, runOf } from "../invocables.ts";
 import { launch } from "../launch.ts";
 import { ROW } from "../rows.ts";
 import type { Section } from "../section.ts";
 
-const [RUNS, PLACEMENTS] = [4, 250];
+const [MOST_RUNS, PLACEMENTS] = [120, 40];
 
-/** Runs that are accepted, and nothing else: whatever packs the repository is the product's own doing. */
+/** Makes and accepts runs until the product has had the repository packed, which it alone decides. */
 export const storage: Section = async (bench) => {
   const { root, git, fieldwork, report } = bench;
   await defineJobs(bench, { bind: PLACEMENTS });
-  const objects = (): number => bytesUnder(join(root, ".git/objects"));
-  const before = objects();
+  const objects = join(root, ".git/objects");
+  const packs = (): number => readdirSync(join(objects, "pack")).filter((name) => name.endsWith(".pack")).length;
+  // What packing saves on the notes that were there already must not count in a placement's favour.
+  git("gc", "-q");
+  const before = bytesUnder(objects);
   git("config", "--unset", "gc.auto");
+  git("config", "gc.autoDetach", "false");
   try {
-    for (let round = 0; round < RUNS; round++)
+    for (let runs = 1; runs <= MOST_RUNS; runs++) {
+      const unpacked = { packs: packs(), bytes: bytesUnder(objects) - before };
       fieldwork("accept", runIn((await launch(root, runOf("bind"))).stdout).id, "--attended");
-    for (let last = 0; last !== objects(); await sleep(1000)) last = objects();
+      if (packs() >= unpacked.packs) continue;
+      report(`Accepted runs of ${PLACEMENTS} placements until it packed`, runs, "count");
+      report("A placement, just before that", unpacked.bytes / ((runs - 1) * PLACEMENTS), "bytes");
+      return report(ROW.placement, (bytesUnder(objects) - before) / (runs * PLACEMENTS), "bytes");
+    }
+    throw new Error(`Nothing packed the repository in ${MOST_RUNS} runs.`);
   } finally {
     git("config", "gc.auto", "0");
   }
-  report(ROW.placement, (objects() - before) / (RUNS * PLACEMENTS), "bytes");
 };

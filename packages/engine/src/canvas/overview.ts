@@ -1,7 +1,8 @@
 import { basename } from "node:path";
-import { RESERVED_FIELDS, THINKING_FIELD } from "@fieldwork/core/builtins";
+import { THINKING_FIELD } from "@fieldwork/core/builtins";
 import { compareText } from "@fieldwork/core/chunk";
 import { KEY, lastSegment } from "@fieldwork/core/record";
+import { fieldsOfNotes } from "../lookup.ts";
 import { invocableNames } from "../policy/files.ts";
 import type { RunSummary } from "../review/runs.ts";
 import type { BuiltIns } from "../run/invocables.ts";
@@ -65,15 +66,12 @@ const INTERNAL = ["thinker", "executor", "enactor"];
 
 export async function choices(canvas: Canvas, builtIns: BuiltIns, model: string | undefined): Promise<Choices> {
   const { field } = await canvas.sceneOf({});
-  const sizeOf = ({ location }: { location: string }): number => field.records.count(KEY.inside(location));
-  const folders = field.records
-    .all()
-    .flatMap(({ chunk }) => (chunk && !chunk.location.includes("/") ? chunk : []))
-    .filter(({ location }) => !RESERVED_FIELDS.includes(location) && sizeOf({ location }) > 0);
+  const sizeOf = (id: string): number => field.records.count(KEY.inside(field.file(id)?.chunk.location ?? id));
+  const folders = fieldsOfNotes({ field }).filter((id) => sizeOf(id) > 0);
   const names = [...invocableNames(field.records, builtIns)].filter((name) => !INTERNAL.includes(name));
   return {
     fields: [
-      ...folders.sort((a, b) => sizeOf(b) - sizeOf(a) || compareText(a.id, b.id)).map(({ id }) => id),
+      ...folders.sort((a, b) => sizeOf(b) - sizeOf(a) || compareText(a, b)),
       ...field.instancesOf(THINKING_FIELD),
     ],
     invocables: [...new Set(["triad", ...names.map(lastSegment).sort()])],

@@ -1,7 +1,7 @@
 import { type Chunk, type Placement, placementKey } from "@fieldwork/core/chunk";
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { distinct } from "@fieldwork/core/field";
-import { fullView, intersect } from "@fieldwork/core/scope";
+import { fullView, listingOf } from "@fieldwork/core/scope";
 import { isOpen } from "@fieldwork/core/tensions";
 import { search } from "@fieldwork/store/index/search";
 import { fileOf } from "../evidence.ts";
@@ -24,8 +24,8 @@ const HITS = 500;
 export function narrow({ field }: Scene, scopes: string[], query: string): Narrowed {
   const view = fullView(field, "");
   // A scope that this state lacks, as one of the past may, has no members.
-  const result = scopes.length > 0 ? intersect(view, { scopes, deep: true }) : undefined;
-  const members = result?.chunks.items.map(({ id }) => id);
+  const result = scopes.length > 0 ? listingOf(view, { scopes, deep: true }) : undefined;
+  const members = result?.ids;
   const inside = members && new Set(members);
   return {
     members,

@@ -9,6 +9,7 @@ import { Layout } from "@fieldwork/store/layout";
 import * as z from "zod/mini";
 import { verdictPath } from "../run/names.ts";
 import type { Finding } from "./findings.ts";
+import { parseAll } from "./parsed.ts";
 
 const text = z.pipe(z.union([z.string(), z.number()]), z.transform(String));
 const fingerprints = z.array(text);
@@ -37,10 +38,8 @@ export type Verdict = z.infer<typeof verdict>;
 export async function readVerdictFiles(repository: Repository): Promise<{ verdicts: Verdict[]; unreadable: string[] }> {
   const layout = new Layout({});
   const files = [...(await readLedger(repository, "fields/verdicts"))];
-  const parsed = files.map(([file, content]) => ({
-    file,
-    data: z.safeParse(verdict, parseFile(layout, file, content)?.body).data,
-  }));
+  const bodies = parseAll(repository, "verdicts", files, (file, content) => parseFile(layout, file, content)?.body);
+  const parsed = files.map(([file], at) => ({ file, data: z.safeParse(verdict, bodies[at]).data }));
   return {
     verdicts: parsed.flatMap(({ data }) => data ?? []).sort((a, b) => compareText(a.at, b.at)),
     unreadable: parsed.flatMap(({ file, data }) => (data ? [] : file)),
