@@ -1,7 +1,9 @@
+import { spawn } from "node:child_process";
 import { cpSync, lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { PROJECT, repository, Sandbox, scratch } from "./support/sandbox.ts";
+import { site } from "./support/workers.ts";
 
 /** The project as a clone would have it, with nothing installed or built. */
 function freshCopy(): Sandbox {
@@ -48,7 +50,9 @@ function expectWorking(prefix: string): void {
   expect(fieldwork("accept", run.id).summary).toMatch(/^\d+ tensions/);
 }
 
-it("starts from a fresh clone with no hub, and works when installed from its tarball", { timeout: 600_000 }, () => {
+it("starts from a fresh clone with no hub, and works when installed from its tarball", {
+  timeout: 600_000,
+}, async (context) => {
   const copy = freshCopy();
   Object.assign(copy.env, { FIELDWORK_MODEL: "", HF_HOME: scratch(), HF_HUB_CACHE: scratch(), HF_HUB_OFFLINE: "1" });
   expect(npm(copy, "start")).toMatch(/Model: lexical.*Tensions.*Open questions.*Bindings/s);
@@ -58,6 +62,13 @@ it("starts from a fresh clone with no hub, and works when installed from its tar
   npm(copy, "install", "--global", "--prefix", prefix, copy.path(npm(copy, "pack", "--silent").trim()));
   copy.delete(".");
   expectWorking(prefix);
+
+  // BullMQ's scripts and its Redis client have to be in the bundle.
+  const { ann, queue } = await site(context);
+  const installed = join(prefix, "bin/fieldwork");
+  const worker = spawn(installed, ["worker", ...queue], { cwd: ann.dir, env: ann.env, stdio: "ignore" });
+  onTestFinished(() => void worker.kill("SIGKILL"));
+  expect(ann.exec(installed, ["run", "triad", "--field", "ops", ...queue]).stdout).toMatch(/sentinel +completed/);
 });
 
 it("works when installed from a git URL", { timeout: 600_000 }, () => {

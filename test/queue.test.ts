@@ -19,6 +19,8 @@ describe("a queued run", () => {
     const { ann, remote, worker, queue, queued } = await site(context, (own) =>
       own.commit({
         ...Object.fromEntries(filler),
+        // It is no part of the triad, here as on one machine.
+        "fields/invocables/sentinel.md": "---\nexecutable: ['false']\n---\n",
         "fields/ops/a-logs.md": "Audit logs are kept for 30 days.\n",
         "fields/ops/n2-backups.md": "Backups are kept for 7 days.\n",
         "fields/ops/queue.md": "We will use Redis for the job queue.\n",
@@ -208,6 +210,21 @@ describe("when something fails", () => {
     ]);
     await until(() => only.told("unwanted").some((event) => event.run === run.id && event.part === 2));
     expect([addedBy(ann, run.id), queued()]).toEqual([["On ops/backups"], ""]);
+  });
+
+  it("notices workers that have another remote or another database, and a Redis that refuses", async (context) => {
+    const { ann, remote, queue, redis } = await site(context);
+    redis.cli("config", "set", "maxmemory-policy", "volatile-lru");
+    await startWorker(remote.clone().clone(), ...queue);
+    const { stdout, stderr } = await ann.start("--json", "run", "triad", "--field", "ops", ...queue).ended;
+    expect(stdout).toContain("another remote than origin");
+    expect(stderr).not.toContain("Eviction");
+    const elsewhere = () => ann.exits(1, "collect", "--wait", "0", "--queue", `${redis.url}/1`).error.message;
+    expect(elsewhere()).toContain("No worker");
+    redis.cli("acl", "setuser", "default", "-client|list");
+    expect(elsewhere()).toContain("No worker");
+    redis.cli("acl", "setuser", "default", "-@scripting");
+    expect(elsewhere()).toContain("refused: NOPERM");
   });
 
   it("says when no worker or no Redis answers, and never shows the password", async (context) => {

@@ -14,7 +14,8 @@ const shared: UserConfig = {
   minify: { mangle: false },
   alias: {
     "js-yaml": fileURLToPath(new URL("no-js-yaml.ts", import.meta.url)),
-    // BullMQ only packs. The default entry would load a native part, which only speeds up unpacking.
+    // BullMQ only packs. As ES modules, the two leave out msgpackr's native part, which only speeds up unpacking.
+    bullmq: "bullmq/dist/esm/index.js",
     msgpackr: "msgpackr/pack",
   },
   // gray-matter's JavaScript engine holds an `eval`, which `front-matter.ts` replaces.

@@ -34,7 +34,12 @@ export async function startRedis({ skip }: Pick<TestContext, "skip">) {
   const stop = async () => void (server.kill("SIGKILL") && (await once(server, "exit")));
   onTestFinished(stop);
   await start();
-  return { url: `redis://:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}`, start, stop };
+  const cli = (...words: string[]) =>
+    expect(
+      spawnSync("redis-cli", ["-h", "127.0.0.1", "-p", String(port), "-a", PASSWORD, ...words], { encoding: "utf8" })
+        .stdout,
+    ).toBe("OK\n");
+  return { cli, url: `redis://:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}`, start, stop };
 }
 
 export async function startWorker(clone: Sandbox, ...options: string[]) {

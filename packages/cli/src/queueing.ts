@@ -2,6 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
 import type { QueueOptions } from "@fieldwork/engine/queue/enqueue";
 import { type RunResult, run } from "@fieldwork/engine/run/run";
+import { lines, yellow } from "./render/terminal.ts";
 
 const NEED_A_QUEUE = ["parts", "detach", "wait", "remote", "yes"] as const;
 
@@ -24,10 +25,14 @@ export function runnerFor(flags: QueueOptions & { overrule?: boolean; env?: stri
   const { queue, parts, detach, wait, remote, yes, env } = flags;
   return async (workspace, options) => {
     const { enqueue } = await import("@fieldwork/engine/queue/enqueue");
-    return enqueue(workspace, { ...options, queue, parts, detach, wait, remote, yes, env });
+    return enqueue(workspace, { ...options, queue, parts, detach, wait, remote, yes, env, with: flags.with });
   };
 }
 
-export function renderQueued({ run: { id, field, queue } }: RunResult): string {
-  return `Queued run ${id} on ${field}, in ${plural(queue?.parts ?? 1, "part")}.\nNext: fieldwork collect ${id}`;
+export function renderQueued({ run: { id, field, queue }, notices }: RunResult): string {
+  return lines(
+    `Queued run ${id} on ${field}, in ${plural(queue?.parts ?? 1, "part")}.`,
+    ...notices.map(yellow),
+    `Next: fieldwork collect ${id}`,
+  );
 }

@@ -19,12 +19,14 @@ export function renderLog(log: string): string {
 }
 
 export function renderRun({ run: record, dispatches, notices, trips }: RunResult): string {
-  const rows = dispatches.map(({ invocable, agent, parent, status, cancelled, commits, reason, rejected_before }) => [
-    `${parent ? "  " : ""}${agent ? `${agent} ${dim(`(${invocable})`)}` : invocable}`,
-    status === "completed" ? green(status) : cancelled ? yellow("cancelled") : red(status),
-    plural(commits, "commit"),
-    reason ?? (rejected_before ? dim(`${rejected_before} rejected before, and not proposed again`) : ""),
-  ]);
+  const rows = dispatches.map(
+    ({ invocable, agent, parent, status, cancelled, commits, reason, rejected_before, part }) => [
+      `${parent ? "  " : ""}${agent ? `${agent} ${dim(`(${invocable})`)}` : invocable}${part ? dim(`, part ${part}`) : ""}`,
+      status === "completed" ? green(status) : cancelled ? yellow("cancelled") : red(status),
+      plural(commits, "commit"),
+      reason ?? (rejected_before ? dim(`${rejected_before} rejected before, and not proposed again`) : ""),
+    ],
+  );
   const model = Object.keys(record.models).length > 0 ? `, model ${record.model}` : "";
   return paragraphs(
     lines(

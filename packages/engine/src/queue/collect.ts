@@ -28,9 +28,13 @@ export interface WaitOptions extends Pick<RunOptions, "signal" | "onEvent"> {
 }
 
 const WAIT_SECONDS = 60;
+/** A worker that is just connecting is not worth a warning. */
+const GRACE_MS = 1000;
 const ASK_REDIS_MS = 250;
 /** The remote is asked when a job has gone, and otherwise this often. */
 const ASK_REMOTE_MS = 5000;
+/** A restart of Redis loses a job once. One that keeps going without a result is being dropped. */
+const MOST_LOSSES = 5;
 
 export const addressOf = (workspace: Workspace, typed: WaitOptions["queue"]): Address =>
   new Address(typeof typed === "string" ? typed : ownSetting(workspace, "queue"));
@@ -68,11 +72,12 @@ export async function awaitRun(
   const tell = (notice: string): unknown =>
     told.has(notice) || (told.add(notice) && onEvent({ type: "queue", notice }));
   let missing = ordered.order.parts.map((_, at) => at + 1);
-  let [listedAt, attendedAt, isStale] = [0, Date.now(), true];
+  let [listedAt, attendedAt] = [0, Date.now()];
   let listing: Listing | undefined;
+  let [gone, losses]: [number[], number] = [missing, -1];
   for (; !signal.aborted; await sleep(ASK_REDIS_MS)) {
     let absence: string | undefined;
-    if (isStale || Date.now() - listedAt > ASK_REMOTE_MS) {
+    if (gone.length > 0 || Date.now() - listedAt > ASK_REMOTE_MS) {
       const failed = (error: unknown): undefined => void (signal.aborted || tell(address.explain(error)));
       listing = await board.remote.list().catch(failed);
       listedAt = Date.now();
@@ -81,21 +86,27 @@ export async function awaitRun(
       if (left.length < missing.length) tell(`Done: ${length - left.length} of ${plural(length, "part")}.`);
       missing = left;
     }
+    const lost = listing ? gone.filter((part) => missing.includes(part)) : [];
+    if (lost.length > 0 && ++losses >= MOST_LOSSES) {
+      const why = `The workers take the jobs, but seem to have another remote than ${board.remote.name} (see --remote). `;
+      throw unfinished(ordered, missing, why);
+    }
     if (!listing) absence = `${board.remote.name} does not answer.`;
+    gone = [];
     try {
-      if (isStale) await jobs.offer(run, missing);
+      await jobs.offer(run, lost);
       const found = await jobs.find(run, missing);
-      isStale = found.some((job) => !job);
+      if (listing) gone = missing.filter((_, at) => !found[at]);
       for (const job of found)
         if (job?.failedReason) tell(`A worker will try again: ${oneLine(job.failedReason, 400)}`);
       if ((await jobs.workers()) === 0) absence = `No worker for this repository is connected to ${address.shown}.`;
-    } catch {
-      isStale = false;
-      absence = `Redis at ${address.shown} has stopped answering.`;
+    } catch (error) {
+      losses = -1;
+      absence = address.trouble(error);
     }
     if (!absence) attendedAt = Date.now();
     else if (Date.now() - attendedAt >= wait * 1000) throw unfinished(ordered, missing, `${absence} `);
-    else tell(`${absence} Waiting for up to ${plural(wait, "second")}.`);
+    else if (Date.now() - attendedAt >= GRACE_MS) tell(`${absence} Waiting for up to ${plural(wait, "second")}.`);
   }
   throw unfinished(ordered, missing, "");
 }

@@ -20,6 +20,8 @@ import { connect } from "./redis.ts";
 
 export interface QueueOptions extends Omit<WaitOptions, "signal" | "onEvent"> {
   parts?: number;
+  /** The executor that the person named for `do`. */
+  with?: string;
   /** Returns as soon as the run is queued. */
   detach?: boolean;
   /** The person's consent to pushing notes that they had not committed. */
@@ -40,9 +42,13 @@ export async function enqueue(workspace: Workspace, options: RunOptions & QueueO
   try {
     const { record, jobs, order, queued } = await post(workspace, board, redis, options);
     const pending = order.parts.map((_, at) => at + 1);
-    // The order is safe, so workers will find it by themselves if Redis has gone meanwhile.
-    await jobs.offer(record.run, pending).catch(() => undefined);
-    if (options.detach) return { run: headingOf(record), dispatches: [], trips: [], notices: [] };
+    const notices = await jobs.offer(record.run, pending).then(
+      () => [],
+      (error) => [
+        `${address.trouble(error)} The workers will find the run on ${board.remote.name} once that is mended.`,
+      ],
+    );
+    if (options.detach) return { run: headingOf(record), dispatches: [], trips: [], notices };
     options.onEvent({ type: "queue", notice: `Queued run ${record.run} in ${plural(pending.length, "part")}.` });
     return await awaitRun(workspace, board, { order, record, queued }, { jobs, address }, options);
   } finally {
@@ -61,7 +67,7 @@ async function post(
   // The workers need this clone's verdicts and discharges, and this clone their trips.
   await sync(workspace, remote.name, { only: [] });
   const admitted = await admitRun(workspace, options);
-  const { beginning, backend, grant, invocables } = admitted;
+  const { beginning, backend, grant } = admitted;
   const { record, withheld } = beginning;
   if (!record.base)
     throw new FieldworkError("USAGE", "This branch has no commit that a worker could fetch.", {
@@ -72,13 +78,14 @@ async function post(
   const published = await unpublished(repository, remote, theirs, [record.base]);
 
   const jobs = await jobsOf(board, redis, record.base);
-  const typed = Array.isArray(options.invocables) ? options.invocables : invocables.map(({ name }) => name);
-  const { parts, notice } = planParts(admitted, typed, options.parts, (await jobs.workers()) ?? 0);
+  const invocables = Array.isArray(options.invocables) ? options.invocables : [options.with ?? []].flat();
+  const { parts, notice } = planParts(admitted, options.parts, await jobs.workers().catch(() => 0));
   const { field, read, write, as, pattern, instruction, guidelines, remember } = grant;
   const { talk, paths, timeoutMs, env } = options;
   const secrets = secretValues(process.env, env ?? []);
   const order: Order = {
     ...{ grant: { field, read, write }, model: backend, parts, pattern, as, remember, talk, env, paths, timeoutMs },
+    invocables,
     instruction: instruction && redact(instruction, secrets),
     guidelines: guidelines?.map((text) => redact(text, secrets)),
   };

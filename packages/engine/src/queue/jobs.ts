@@ -3,6 +3,7 @@ import type { Redis } from "ioredis";
 import * as z from "zod";
 import { RUN_ID } from "../run/names.ts";
 import { MOST_PARTS } from "./order.ts";
+import { isRefusal } from "./redis.ts";
 
 /** All that Redis holds. It points at an order on the remote, so whoever can only write to Redis can start nothing. */
 export const jobData = z.strictObject({
@@ -15,14 +16,20 @@ export type JobData = z.infer<typeof jobData>;
 /** BullMQ is not to give up on a job: a worker does that, where it can leave the reason on the remote. */
 export const ENDLESS = 1_000_000;
 
+/** BullMQ's check warns of an eviction policy on every connection, and an evicted job is put back like any lost one. */
+export const UNCHECKED = { skipVersionCheck: true };
+
 const idOf = ({ run, part }: JobData): string => `${run}-${part}`;
 
 /** One workspace's queue. The remote knows what is done, so Redis keeps no finished job and may forget any other. */
 export class Jobs {
   readonly #queue: Queue<unknown>;
+  readonly #db: string;
 
   constructor(redis: Redis, name: string) {
+    this.#db = String(redis.options.db ?? 0);
     this.#queue = new Queue(name, {
+      ...UNCHECKED,
       connection: redis,
       streams: { events: { maxLen: 100 } },
       defaultJobOptions: {
@@ -47,13 +54,13 @@ export class Jobs {
     return Promise.all(parts.map((part) => this.#queue.getJob(idOf({ run, part }))));
   }
 
-  /** Undefined where Redis does not let this user list its clients. */
-  async workers(): Promise<number | undefined> {
-    try {
-      return await this.#queue.getWorkersCount();
-    } catch (error) {
-      if (error instanceof Error && error.message.startsWith("NOPERM")) return undefined;
-      throw error;
-    }
+  /** Where Redis will not list its clients, only the workers that hold a job can be counted. */
+  async workers(): Promise<number> {
+    const listed = await this.#queue
+      .getWorkers()
+      .catch((error) => (isRefusal(error) ? undefined : Promise.reject(error)));
+    // BullMQ lists the clients of every database, and gives one row without any where the command is unknown.
+    if (!listed?.every(({ db }) => db !== undefined)) return this.#queue.getActiveCount();
+    return listed.filter(({ db }) => db === this.#db).length;
   }
 }

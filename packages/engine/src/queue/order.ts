@@ -19,17 +19,20 @@ const word = z.string().min(1).max(LIMITS.referenceChars);
 const order = z.strictObject({
   grant: z.strictObject({ field: word, read: z.array(word), write: z.array(word) }),
   model: word,
+  /** As the person named them. For `do`, it is what they gave to --with, if anything. */
+  invocables: z.array(word).max(LIMITS.dispatchesPerRun),
   parts: z
     .array(
       z.strictObject({
-        invocables: z.array(word).min(1).max(LIMITS.dispatchesPerRun),
+        /** What the record calls the part's dispatches if it is never run. */
+        names: z.array(word).min(1).max(LIMITS.dispatchesPerRun),
         from: word.optional(),
         before: word.optional(),
       }),
     )
     .min(1)
     .max(MOST_PARTS),
-  /** For `do`, whose one invocable carries this out. */
+  /** What `do` is to carry out. */
   pattern: word.optional(),
   as: word.optional(),
   instruction: z.string().max(LIMITS.promptChars).optional(),

@@ -13,6 +13,8 @@ export interface Outcome {
 const COUNTS = [
   "texts_embedded",
   "pairs_judged",
+  "texts_computed",
+  "pairs_computed",
   "completions",
   "completions_cached",
   "completions_failed",
@@ -24,7 +26,7 @@ const COUNTS = [
 export function unrun({ order, record }: Ordered, part: number, reason: string): Outcome {
   const stem = order.parts.length > 1 ? `${record.run}-p${part}` : record.run;
   const dispatches: DispatchRecord[] = [];
-  for (const invocable of order.parts[part - 1]?.invocables ?? []) {
+  for (const invocable of order.parts[part - 1]?.names ?? []) {
     const taken = dispatches.map((each) => each.id);
     const id = newDispatchId(stem, invocable, taken);
     dispatches.push({ id, invocable, branch: dispatchBranch(id), status: "failed", commits: 0, reason });
@@ -66,6 +68,7 @@ export function unitedRecord(queued: RunRecord, outcomes: readonly Outcome[]): R
         distinct(records.flatMap(({ models }) => models[ability] ?? [])).join(", "),
       ]),
     ),
+    runtime: distinct(records.flatMap(({ runtime }) => runtime ?? [])).join(", ") || undefined,
     usage: totalUsage(records.map(({ usage }) => usage)),
     ended: new Date().toISOString(),
     dispatches,

@@ -3,6 +3,7 @@ import { redact, secretValues } from "@fieldwork/core/secrets";
 import { moveRefs } from "@fieldwork/store/git/refs";
 import type { Listing } from "@fieldwork/store/git/remote";
 import { carryOut } from "../patterns/do.ts";
+import type { Invocable } from "../run/invocables.ts";
 import type { RunSettings } from "../run/live-run.ts";
 import { runBranch } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
@@ -16,6 +17,7 @@ import { checkOut } from "./clone.ts";
 import { closeQueued } from "./close.ts";
 import type { JobData } from "./jobs.ts";
 import { type Ordered, type Report, writeReport } from "./order.ts";
+import { splits } from "./parts.ts";
 import { RemoteWatch } from "./remote-watch.ts";
 import { type Allowed, requireAllowed, requireTrusted } from "./trust.ts";
 
@@ -83,7 +85,7 @@ export async function workOn(bench: Bench, job: JobData, tries: Tries): Promise<
   if (!ordered || job.part > ordered.order.parts.length) return tell({ type: "unwanted", ...job });
 
   if (isWanted(listing, job.run, job.part)) {
-    const ref = `${UNDELIVERED}/${job.run}-${job.part}`;
+    const ref = `${UNDELIVERED}/${job.run}/${job.part}`;
     let made: Made | undefined;
     let tip = await repository.commitOf(ref);
     if (!tip) {
@@ -160,8 +162,8 @@ async function runPart(
   number: number,
   watch: RemoteWatch,
 ): Promise<RunResult> {
-  const { parts, grant, pattern, paths, ...asked } = order;
-  const { invocables = [], from, before } = parts[number - 1] ?? {};
+  const { parts, invocables, grant, pattern, paths, ...asked } = order;
+  const { from, before } = parts[number - 1] ?? {};
   const vet = await requireTrusted(workspace, startOf(record), allowed);
   // Trusting the branch is the operator's consent to its wires, which still have to pass their calibration.
   if ((await readUserWires(workspace.repository)).wires.some(({ approved }) => !approved))
@@ -175,6 +177,7 @@ async function runPart(
     assigned: {
       start: await workspace.store.at(startOf(record)),
       record: { run: record.run, base: record.base, snapshot: record.snapshot, part },
+      takes: (invocable: Invocable): boolean => number === 1 || splits(invocable),
     },
     onEvent: watch.onEvent,
   };

@@ -9,7 +9,8 @@ const CHUNKS_A_PART = 200;
 /** Each part reads the whole field, so parts beyond the workers only add work. A few wait for workers to come. */
 const PARTS_WITHOUT_WORKERS = 4;
 
-const splits = ({ name, builtIn, split }: Invocable): boolean => (builtIn ? name === "sentinel" : split === true);
+export const splits = ({ name, builtIn, split }: Invocable): boolean =>
+  builtIn ? name === "sentinel" : split === true;
 
 /** These rank the whole field, and need nothing of what the other parts find. */
 const staysWhole = ({ name, builtIn }: Invocable): boolean =>
@@ -19,15 +20,14 @@ const nameOf = ({ agent, name }: Invocable): string => agent ?? name;
 
 /**
  * Shares a field's ids out in ranges of equal size. Every part still reads the whole field: a range says only which
- * findings are its to make. `typed` are the invocables as the person named them.
+ * findings are its to make.
  */
 export function planParts(
   { beginning, backend, grant, invocables }: Admitted,
-  typed: string[],
   asked: number | undefined,
   workers: number,
 ): { parts: Order["parts"]; notice?: string } {
-  const whole = [{ invocables: typed }];
+  const whole = [{ names: invocables.map(nameOf) }];
   const obstacle = invocables.find((each) => !splits(each) && !staysWhole(each));
   const unsplit = grant.pattern ? invocables[0] : (obstacle ?? (invocables.some(splits) ? undefined : invocables[0]));
   if (unsplit && (asked ?? 1) > 1)
@@ -47,7 +47,7 @@ export function planParts(
   const edge = (at: number): string | undefined => (at === 0 ? undefined : ids[Math.floor((at * ids.length) / count)]);
   return {
     parts: Array.from({ length: count }, (_, at) => ({
-      invocables: invocables.filter((each) => at === 0 || splits(each)).map(nameOf),
+      names: invocables.filter((each) => at === 0 || splits(each)).map(nameOf),
       from: edge(at),
       before: edge(at + 1),
     })),

@@ -12,6 +12,9 @@ export const RECONNECTING = {
   disconnectTimeout: 100,
 };
 
+/** Redis answered, and said no. */
+export const isRefusal = (error: unknown): boolean => error instanceof Error && error.name === "ReplyError";
+
 /** A Redis URL. Only `url` holds its credentials, and nothing prints that. */
 export class Address {
   readonly url: string;
@@ -42,6 +45,11 @@ export class Address {
     const cause = error instanceof AggregateError ? error.errors[0] : error;
     return redact(messageOf(cause), this.#secrets).replace(/\.$/, "");
   }
+
+  /** What became of a command on a connection that once worked. */
+  trouble(error: unknown): string {
+    return `Redis at ${this.shown} ${isRefusal(error) ? `refused: ${this.explain(error)}` : "has stopped answering"}.`;
+  }
 }
 
 /** A connection whose commands fail at once while Redis is away, instead of waiting for it. It reconnects by itself. */
@@ -60,13 +68,11 @@ export async function connect(address: Address): Promise<Redis> {
     return redis;
   } catch (error) {
     redis.disconnect();
-    const said = address.explain(error);
-    const isRefusal = /^(?:WRONGPASS|NOAUTH|NOPERM|ERR)\b/.test(said);
-    const message = isRefusal
-      ? `Redis at ${address.shown} refused: ${said}.`
-      : `No Redis answers at ${address.shown}: ${said}.`;
+    const message = isRefusal(error)
+      ? address.trouble(error)
+      : `No Redis answers at ${address.shown}: ${address.explain(error)}.`;
     throw new FieldworkError("DISPATCH_FAILED", message, {
-      hint: isRefusal
+      hint: isRefusal(error)
         ? "Check the user, the password and the database number in the URL."
         : "Start redis-server there, or mend the address. A run without --queue needs no Redis.",
     });
@@ -76,5 +82,6 @@ export async function connect(address: Address): Promise<Redis> {
 /** The same in every clone of one workspace, so that several repositories can share a Redis. */
 export async function queueName(repository: Repository, commit: string): Promise<string> {
   const root = await repository.git.run(["rev-list", "--first-parent", "--max-parents=0", commit, "--"]);
-  return `fieldwork-${digest([root, repository.prefix], 12)}`;
+  // The braces keep a queue's keys in one slot of a cluster, as BullMQ's scripts need.
+  return `{fieldwork-${digest([root, repository.prefix], 12)}}`;
 }

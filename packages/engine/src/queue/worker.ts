@@ -12,7 +12,7 @@ import { inWorkspace, type Workspace, workspacePath } from "../workspace.ts";
 import { Board, missingParts, postings } from "./board.ts";
 import { claimClone } from "./clone.ts";
 import { addressOf } from "./collect.ts";
-import { ENDLESS, Jobs, jobData } from "./jobs.ts";
+import { ENDLESS, Jobs, jobData, UNCHECKED } from "./jobs.ts";
 import { type Bench, followTrusted, type PartEvent, workOn } from "./part.ts";
 import { type Address, connect, queueName, RECONNECTING } from "./redis.ts";
 import type { Allowed } from "./trust.ts";
@@ -143,6 +143,7 @@ async function serve(
 
   const worker = new Worker<unknown>(name, (job, token) => inTurn(() => take(job, token)), {
     connection: { url: address.url, ...RECONNECTING, maxRetriesPerRequest: null },
+    ...UNCHECKED,
     lockDuration: leaseMs,
     stalledInterval: leaseMs / 2,
     maxStalledCount: ENDLESS,

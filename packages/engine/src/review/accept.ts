@@ -36,7 +36,9 @@ export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
 export function requireEnded({ id, record }: Target): void {
   if (record.status === "running" && !record.watch)
     throw new FieldworkError("CONFLICT", `${id} is still running.`, {
-      hint: "Let it end, or stop it with Ctrl-C, which keeps its work.",
+      hint: record.queue
+        ? `It is with the workers: \`fieldwork collect ${record.run}\` fetches it.`
+        : "Let it end, or stop it with Ctrl-C, which keeps its work.",
     });
 }
 

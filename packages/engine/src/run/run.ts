@@ -26,6 +26,8 @@ export interface Scopes {
 export interface Assignment {
   start: State;
   record: Pick<RunRecord, "run" | "base" | "snapshot" | "part">;
+  /** Whether one of the run's invocables works in this part. */
+  takes(invocable: Invocable): boolean;
 }
 
 export interface RunOptions extends RunSettings, Scopes, Asked {
@@ -106,7 +108,9 @@ export async function admitRun(workspace: Workspace, options: RunOptions): Promi
   const grant = { as, instruction, guidelines, remember, pattern, ...scopes };
   Object.assign(record, { field: grant.field }, decisions && { decisions });
   const invocables = Array.isArray(options.invocables)
-    ? findWorkers(book, start.field, options.invocables, options.builtIns)
+    ? findWorkers(book, start.field, options.invocables, options.builtIns).filter(
+        (each) => assigned?.takes(each) ?? true,
+      )
     : [options.invocables];
   for (const invocable of invocables) {
     rightsOf(start.field, "", invocable, grant);
