@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { jsonIn } from "@fieldwork/core/json";
 import type { Canvas } from "@fieldwork/engine/canvas/canvas";
 import { cancellableRuns } from "@fieldwork/engine/run/cancelling";
 import * as z from "zod";
@@ -43,7 +44,7 @@ export class Launcher {
       for (const [run, pid] of cancellableRuns(repository)) if (pid === child.pid && journals.get(run)) return run;
       await sleep(POLL_MS);
     }
-    const said = printed.safeParse(JSON.parse((await output) || "null")).data;
+    const said = printed.safeParse(jsonIn(await output)).data;
     if (said && "run" in said) return said.run.id;
     throw new FieldworkError("DISPATCH_FAILED", said?.error.message ?? "The run ended before it began.", {
       hint: said?.error.hint,

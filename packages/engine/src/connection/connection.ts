@@ -6,6 +6,7 @@ import { slug } from "@fieldwork/store/names";
 import { type Hints, watchWorkspace } from "@fieldwork/store/watch/hints";
 import { Streak } from "@fieldwork/tripwires/streak";
 import { livelock, STREAK } from "@fieldwork/tripwires/wires/livelock";
+import pLimit from "p-limit";
 import type { Matching } from "../patterns/match.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { CONNECTED } from "../run/names.ts";
@@ -37,7 +38,7 @@ export class Connection {
   /** The working tree may have changed since the reader, or the run, last saw it. */
   readonly #stale = { reader: true, run: false };
   #isBlind = false;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #streak = new Streak();
   #calledAt = 0;
 
@@ -49,7 +50,7 @@ export class Connection {
 
   /** Calls take turns, so each sees the writes of those before it. `request` stands for the call, and tells a repeat. */
   call(request: string, writes: boolean, work: (reader: Reader) => Promise<object>): Promise<string> {
-    const turn = this.#turn.then(async () => {
+    return this.#inTurn(async () => {
       let outcome = "";
       try {
         const attempt = async (): Promise<object> => work(await this.#fresh());
@@ -63,13 +64,11 @@ export class Connection {
         await this.#watchForLoop(crc32(writes ? "" : outcome, crc32(request)), writes);
       }
     });
-    this.#turn = turn.catch(() => undefined);
-    return turn;
   }
 
   /** Reads the workspace while the agent is still thinking. What fails here fails again at the first call, which says why. */
   prepare(): void {
-    this.#turn = this.#turn.then(() => this.#fresh()).catch(() => undefined);
+    this.#inTurn(() => this.#fresh()).catch(() => undefined);
   }
 
   /** Does something as its dispatch, and says in which run that landed. */
@@ -96,7 +95,7 @@ export class Connection {
   }
 
   async close(): Promise<void> {
-    await this.#turn;
+    await this.#inTurn(() => undefined);
     await Promise.all([this.#hints?.watcher.close(), this.#closeRun(), this.#matching?.close()]);
     await this.#reader?.held.release();
   }

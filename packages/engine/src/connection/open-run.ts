@@ -4,6 +4,7 @@ import { moveRefs } from "@fieldwork/store/git/refs";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
 import type { Standing } from "@fieldwork/tripwires/standing";
+import pLimit from "p-limit";
 import { isRulePath } from "../policy/gate.ts";
 import { admitRequest } from "../policy/requests.ts";
 import { begin } from "../run/beginning.ts";
@@ -34,7 +35,7 @@ export class OpenRun {
   hasSpoken = false;
   readonly #end: () => Promise<unknown>;
   #edits: WorkingEdits | undefined;
-  #gathering: Promise<void> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   #gatheredAt = Number.NEGATIVE_INFINITY;
   #timer: NodeJS.Timeout | undefined;
 
@@ -160,13 +161,11 @@ export class OpenRun {
   #gather(): Promise<void> {
     const { writer, record } = this.live;
     this.#gatheredAt = performance.now();
-    const gathering = this.#gathering.then(async () => {
+    return this.#inTurn(async () => {
       // A dispatch that has ended closes its run, and that gathers for the last time.
       if (this.dispatch.record.status !== "running") return;
       await gather(writer, record);
       await writer.publish();
     });
-    this.#gathering = gathering.catch(() => undefined);
-    return gathering;
   }
 }

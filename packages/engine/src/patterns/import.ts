@@ -5,7 +5,6 @@ import { patternFile } from "@fieldwork/governance/patterns/pattern";
 import { profileOf } from "@fieldwork/governance/patterns/profile";
 import { withLineFeeds } from "@fieldwork/store/format/text";
 import { type Copy, readCapped } from "@fieldwork/store/git/checkout";
-import type { Repository } from "@fieldwork/store/git/repository";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "../person/edit.ts";
 import type { Skipped } from "../person/import-sources.ts";
@@ -69,12 +68,6 @@ function withOwnNames(found: readonly FoundPattern[], skipped: Skipped[]): Found
   return [...named.values()];
 }
 
-async function ignoredAmong(repository: Repository, paths: readonly string[]): Promise<Set<string>> {
-  const input = paths.map((path) => `./${repository.toGit(path)}\0`).join("");
-  const { stdout } = await repository.git.attempt(["check-ignore", "-z", "--stdin"], { input });
-  return new Set(stdout.split("\0").map((path) => repository.fromGit(path.replace(/^\.\//, ""))));
-}
-
 function duplicatesOf({ field }: Draft, names: readonly string[]): Promise<Duplicate[]> {
   const active = readLibrary(field.records).patterns.filter(({ status }) => status === "active");
   return pairsOf(
@@ -99,10 +92,8 @@ export async function importPatterns(
       throw new FieldworkError("NOT_FOUND", `${labelOf(typed)} holds no SKILL.md, .mdc or .flexiarg file.`);
     const patterns = withOwnNames(found, skipped);
     const placeOf = (name: string, resource: { path: string }): string => `patterns/${name}/${resource.path}`;
-    const ignored = await ignoredAmong(
-      repository,
-      patterns.flatMap(({ name, resources }) => resources.map((each) => placeOf(name, each))),
-    );
+    const places = patterns.flatMap(({ name, resources }) => resources.map((each) => placeOf(name, each)));
+    const ignored = new Set(await repository.ignoredAmong(places));
     const [draft, attachments] = [new Draft(source), new Map<string, Copy>()];
     const [imported, adjusted]: [string[], Skipped[]] = [[], []];
     let unchanged = 0;

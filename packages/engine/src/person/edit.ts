@@ -106,10 +106,8 @@ export async function saveFiles(
 
 /** Fieldwork reads what git would see, so an ignored note would vanish as soon as it was written. */
 async function requireNotIgnored(repository: Repository, paths: readonly string[]): Promise<void> {
-  const input = paths.map((path) => `./${repository.toGit(path)}\0`).join("");
-  const [ignored] = (await repository.git.attempt(["check-ignore", "-z", "--stdin"], { input })).stdout.split("\0");
-  if (!ignored) return;
-  const file = repository.fromGit(ignored.replace(/^\.\//, ""));
+  const [file] = await repository.ignoredAmong(paths);
+  if (file === undefined) return;
   throw new FieldworkError("VALIDATION_ERROR", `Git ignores ${file}, so it could not be shared.`, {
     file,
     hint: "`git check-ignore -v` names the rule to change.",

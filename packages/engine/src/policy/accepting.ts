@@ -24,7 +24,7 @@ async function changesBy(
   for (const [path, content] of commits.flatMap((commit) => commit.files).filter(([path]) => isOurs(path))) {
     const stored = async (input: string): Promise<Blob> => ({
       mode: "100644",
-      id: await repository.git.run(["hash-object", "-w", "--stdin"], { input }),
+      id: await repository.storeText(input),
     });
     files.set(path, typeof content === "string" ? await stored(content) : (content ?? undefined));
   }

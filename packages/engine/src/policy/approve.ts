@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import { APPROVALS, APPROVERS, type Approval, isEntrenched, standingFor } from "@fieldwork/governance/policy/approval";
-import { requireIdentity, requireSettled, runOnIndex } from "@fieldwork/store/git/commit";
+import { operationUnderWay, requireIdentity, runOnIndex } from "@fieldwork/store/git/commit";
 import { readObjects, type TreeChange } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { randomName } from "@fieldwork/store/names";
@@ -126,9 +126,7 @@ async function save(repository: Repository, approvals: readonly Approval[]): Pro
     `Approve ${approvals.map(({ file, content }) => (content ? file : `the removal of ${file}`)).join(", ")}`,
     200,
   );
-  try {
-    requireSettled(repository);
-  } catch {
+  if (operationUnderWay(repository)) {
     await saveFiles(repository, files, message, { commit: false });
     await runOnIndex(repository, ["add", "--", ...repository.pathspecs([...files.keys()])]);
     return null;

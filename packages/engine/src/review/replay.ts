@@ -134,7 +134,7 @@ async function onto(
   const merged = changes.map(async (change): Promise<TreeChange> => {
     const content = settled.get(change.path);
     if (typeof content !== "string") return content === undefined ? change : { ...change, after: content ?? undefined };
-    const id = await repository.git.run(["hash-object", "-w", "--stdin"], { input: content });
+    const id = await repository.storeText(content);
     return { ...change, after: { mode: change.after?.mode ?? "100644", id } };
   });
   return { changes: await Promise.all(merged), open };

@@ -43,13 +43,18 @@ const OPERATIONS = {
   "rebase-apply": "rebase",
 };
 
-/** Refuses while git is half way through something that a commit of ours would disturb. */
-export function requireSettled(repository: Repository): void {
+/** What git is half way through, if anything, that a commit of ours would disturb. */
+export function operationUnderWay(repository: Repository): string | undefined {
   // A reftable holds two of these as refs, where they are otherwise files.
   const inTable = (marker: string): boolean =>
     /^(?:CHERRY|REVERT)/.test(marker) && reftablesOf(repository).length > 0 && repository.git.hasRefSync(marker);
   const [, operation] =
     Object.entries(OPERATIONS).find(([marker]) => existsSync(join(repository.gitDir, marker)) || inTable(marker)) ?? [];
+  return operation;
+}
+
+export function requireSettled(repository: Repository): void {
+  const operation = operationUnderWay(repository);
   if (!operation) return;
   throw new FieldworkError("CONFLICT", `A git ${operation} is in progress.`, {
     hint: `Finish it, or run \`git ${operation} --abort\`, then repeat this command.`,

@@ -129,6 +129,18 @@ export class Repository {
       .some(({ bavail, blocks, bsize }) => blocks > 0 && bavail * bsize < FULL_BYTES);
   }
 
+  /** Those of these paths that git ignores, in their order. */
+  async ignoredAmong(paths: readonly string[]): Promise<string[]> {
+    const input = paths.map((path) => `./${this.toGit(path)}\0`).join("");
+    const { stdout } = await this.git.attempt(["check-ignore", "-z", "--stdin"], { input });
+    return stdout.split("\0").flatMap((path) => (path ? this.fromGit(path.replace(/^\.\//, "")) : []));
+  }
+
+  /** Gives git a text as it is, and resolves to the blob's id. */
+  storeText(input: string): Promise<string> {
+    return this.git.run(["hash-object", "-w", "--stdin"], { input });
+  }
+
   /** The id of the empty tree, which differs between SHA-1 and SHA-256 repositories. */
   emptyTree(): Promise<string> {
     return this.git.run(["hash-object", "-t", "tree", "--stdin"], { input: "" });
