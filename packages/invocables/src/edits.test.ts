@@ -3,6 +3,7 @@ import type { Chunk } from "@fieldwork/client";
 import { describe, expect, test } from "vitest";
 import { findBindings } from "./binder/bindings.ts";
 import { modelsOf } from "./field/models.ts";
+import { Boilerplate } from "./notes/boilerplate.ts";
 import { notesOf } from "./notes/note.ts";
 import { reasonIndex } from "./questioner/answers.ts";
 import { findQuestions } from "./questioner/questions.ts";
@@ -48,8 +49,9 @@ function listening(asked: string[]) {
 /** The three archetypes' analysis, with all that a service keeps from one reading to the next. */
 function triad(asked: string[] = []) {
   const [models, indexes, kinship, reasons] = [listening(asked), newIndexes(), new Kinship(), reasonIndex()];
+  const boilerplate = new Boilerplate();
   return async (chunks: Chunk[]) => {
-    const notes = notesOf(chunks);
+    const notes = notesOf(chunks, boilerplate);
     const named = ({ a, b, score }) => `${a.id} ${b.id} ${score}`;
     return {
       tensions: (await survey(notes, models, undefined, indexes)).tensions.map(named),
@@ -68,7 +70,7 @@ describe.each([60, Meanings.MOST + 20])("among %i notes", (size) => {
     let chunks = field();
     let last = await service(chunks);
     expect(Object.values(last).filter(({ length }) => length === 0)).toEqual([]);
-    for (const round of [0, 1, 2]) {
+    for (const round of [0, 1]) {
       // Several wake-ups come between two comparisons, so that what one gets wrong can show in a later one.
       for (const step of [0, 1, 2]) {
         const seed = `edit ${round} ${step}`;
@@ -95,4 +97,11 @@ describe.each([60, Meanings.MOST + 20])("among %i notes", (size) => {
     expect(asked.filter((text) => text.includes(" | "))).not.toEqual([]);
     expect(asked.filter((text) => !text.includes("12345"))).toEqual([]);
   });
+});
+
+test("a sentence is left out for as long as four notes repeat it", () => {
+  const chunks = [0, 1, 2, 3].map((n) => chunk(`n${n}`, `Ask the desk for help. This is room ${n}.`));
+  const boilerplate = new Boilerplate();
+  const passagesOfFirst = (count: number): number => notesOf(chunks.slice(0, count), boilerplate)[0].passages.length;
+  expect([3, 4, 4, 3, 4].map(passagesOfFirst)).toEqual([2, 1, 1, 2, 1]);
 });

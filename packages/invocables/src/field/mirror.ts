@@ -6,6 +6,7 @@ import {
   type ScopeResult,
   type Spec,
 } from "@fieldwork/client";
+import { Boilerplate } from "../notes/boilerplate.ts";
 import { FINDING_KINDS, isGenerated, type Note, notesOf, readAlike } from "../notes/note.ts";
 
 /** Past this share of the field, and this many chunks, one request for everything is faster than one for each. */
@@ -32,6 +33,7 @@ export class Mirror {
   readonly #positioned = new Set<string>();
   /** Scopes that are known to lie outside the field. */
   readonly #outside = new Set<string>();
+  readonly #boilerplate = new Boilerplate();
   #notes: Note[] | undefined;
 
   constructor(client: Pick<Client, "scope">, field: string, page: number = PAGE) {
@@ -42,7 +44,7 @@ export class Mirror {
 
   /** The same array until a note changes. */
   get notes(): Note[] {
-    this.#notes ??= notesOf([...this.#members.values()]);
+    this.#notes ??= notesOf([...this.#members.values()], this.#boilerplate);
     return this.#notes;
   }
 

@@ -1,6 +1,7 @@
 import type { Chunk } from "@fieldwork/client";
 import { memoised } from "../memo.ts";
 import { head } from "../text/words.ts";
+import { Boilerplate } from "./boilerplate.ts";
 import { outlineOf, type Passage } from "./passages.ts";
 import { type Stance, stanceOf } from "./stance.ts";
 
@@ -50,8 +51,6 @@ const AMENDED = new RegExp(
   "i",
 );
 const REVISION = /\b(?:supersede[sd]|amend(?:s|ed)|replaces|replaced by|overrides|exception to)\b/i;
-/** A sentence that this many notes repeat, beside other text, comes from a template. */
-const BOILERPLATE_NOTES = 4;
 
 function linksOf({ placements }: Chunk): string[] {
   return placements.filter(({ kind }) => !FINDING_KINDS.has(kind)).map(({ scope_id }) => scope_id);
@@ -97,22 +96,8 @@ const noteOf = memoised((chunk: Chunk): Note => {
   };
 });
 
-const sentencesIn = memoised(({ passages }: Note): string[] => [...new Set(passages.map(({ text }) => text))]);
-
-const trimmed = new WeakMap<Note, Note>();
-
-function withOnly(note: Note, passages: NotePassage[]): Note {
-  if (passages.length === 0 || passages.length === note.passages.length) return note;
-  const last = trimmed.get(note);
-  if (last?.passages.length === passages.length && last.passages.every((kept, at) => kept === passages[at]))
-    return last;
-  const next = { ...note, passages };
-  trimmed.set(note, next);
-  return next;
-}
-
 /** The notes among a field's chunks, in the order of their ids. A chunk with no prose is not one. */
-export function notesOf(chunks: Chunk[]): Note[] {
+export function notesOf(chunks: Chunk[], boilerplate: Boilerplate = new Boilerplate()): Note[] {
   const ids = new Set(chunks.map(({ id }) => id));
   // The parts of a long note repeat it, so they are read only where it is not.
   const repeatsNote = ({ placements }: Chunk): boolean =>
@@ -122,14 +107,7 @@ export function notesOf(chunks: Chunk[]): Note[] {
     .map(noteOf)
     .filter(({ passages }) => passages.length > 0)
     .sort((a, b) => (a.id < b.id ? -1 : 1));
-  const repeats = new Map<string, number>();
-  for (const note of notes) for (const text of sentencesIn(note)) repeats.set(text, (repeats.get(text) ?? 0) + 1);
-  const repeated = new Set<string>();
-  repeats.forEach((count, text) => {
-    if (count >= BOILERPLATE_NOTES) repeated.add(text);
-  });
-  const isOwn = ({ text }: NotePassage): boolean => !repeated.has(text);
-  return notes.map((note) => withOnly(note, note.passages.filter(isOwn)));
+  return boilerplate.trim(notes);
 }
 
 /** The title without its serial number. */

@@ -3,7 +3,7 @@ import { memoised, memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
 import { Meanings } from "../text/meanings.ts";
 import { Rankings } from "../text/rankings.ts";
-import type { TermIndex } from "../text/term-index.ts";
+import type { LinkVisitor, TermIndex } from "../text/term-index.ts";
 import { areSetApart } from "./alignment.ts";
 import { type Claim, ownerOf } from "./claims.ts";
 import type { Candidate } from "./verdict.ts";
@@ -24,11 +24,12 @@ const linkMeanings = memoised((index: TermIndex<Claim>) => index.remembering<num
 /** Most sentences of long notes are like no other, and embedding them would be most of a run's cost. */
 function worthReading(claims: Claim[], index: TermIndex<Claim>): boolean[] {
   const isWorth = claims.map(({ isRuling }) => isRuling || claims.length <= Meanings.MOST);
-  index.eachLink((a, b, similarity) => {
-    if (similarity < LEAST_WORDING || (claims[a]?.isRemark && claims[b]?.isRemark)) return;
+  const match = (a: number, b: number): void => {
+    if (claims[a]?.isRemark && claims[b]?.isRemark) return;
     isWorth[a] = true;
     isWorth[b] = true;
-  });
+  };
+  index.eachLink(match, { least: LEAST_WORDING });
   return claims.map(({ isLegible }, at) => isLegible && Boolean(isWorth[at]));
 }
 
@@ -51,14 +52,11 @@ async function closestAmong(
     if (!closest.holds(b, a)) closest.offer(b, a, meaning);
   };
   const remembered = linkMeanings(index);
-  index.eachLink((a, b, _, link) => {
-    if (isRead[a] && isRead[b])
-      add(
-        a,
-        b,
-        remembered(link, () => dot(vectors[a], vectors[b])),
-      );
-  });
+  const weigh: LinkVisitor = (a, b, _, link) => {
+    const meaning = remembered(link, () => dot(vectors[a], vectors[b]));
+    add(a, b, meaning);
+  };
+  index.eachLink(weigh, { among: isRead });
   if (claims.length > Meanings.MOST) return closest;
   const positions = new Map(claims.map((claim, at) => [claim, at]));
   const positionOf = (claim: Claim): number => positions.get(claim) ?? 0;

@@ -1,6 +1,6 @@
 import { memoised, memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
-import { TermIndex } from "../text/term-index.ts";
+import { type LinkVisitor, TermIndex } from "../text/term-index.ts";
 import { areSetApart } from "./alignment.ts";
 import { type Claim, ownerOf } from "./claims.ts";
 import { choiceClash } from "./clashes/choice.ts";
@@ -90,14 +90,14 @@ const verdicts = memoised((index: TermIndex<Claim>) => ({
 export function suspectsAmong(claims: Claim[], index: TermIndex<Claim>, wanted: "plain" | "any" = "plain"): Suspect[] {
   const suspects: Suspect[] = [];
   const remembered = verdicts(index)[wanted];
-  index.update(claims).eachLink((first, second, similarity, link) => {
-    if (similarity < LEAST_SIMILARITY) return;
+  const check: LinkVisitor = (first, second, _, link) => {
     const a = claims[first] as Claim;
     const b = claims[second] as Claim;
     const isSuspect = (): boolean => (wanted === "any" || mayBePlain(a, b)) && clashBetween(a, b) !== undefined;
     const suspect = remembered(link, isSuspect) && suspectOf(a, b);
     if (suspect) suspects.push(suspect);
-  });
+  };
+  index.update(claims).eachLink(check, { least: LEAST_SIMILARITY });
 
   // When several claims fill the same blank in several ways, they are a list and not a dispute.
   const alternatives = new Map<Claim, Set<string>>();
