@@ -65,7 +65,12 @@ export function renderFinding(finding: ShownFinding): string {
   );
 }
 
-export function modelLine({ model, models, usage }: Pick<Review["run"], "model" | "models" | "usage">): string {
+export function modelLine({
+  model,
+  models,
+  runtime,
+  usage,
+}: Pick<Review["run"], "model" | "models" | "runtime" | "usage">): string {
   const named = Object.entries(models)
     .map(([ability, name]) => `${ability}: ${name}`)
     .sort();
@@ -85,7 +90,7 @@ export function modelLine({ model, models, usage }: Pick<Review["run"], "model" 
       `${input_tokens} tokens in and ${output_tokens} out`,
     );
   const cost = usd === null ? "unknown" : usd > 0 && usd < 0.01 ? "under $0.01" : `$${usd.toFixed(2)}`;
-  return `${model} (${named.join(", ")}); ${work.join(", ")}, cost ${cost}`;
+  return `${model} (${named.join(", ")}${runtime ? `, on ${runtime}` : ""}); ${work.join(", ")}, cost ${cost}`;
 }
 
 export function durationOf({ started, ended }: { started: string; ended?: string }): string {

@@ -36,7 +36,8 @@ export class Boilerplate {
     const passages = note.passages.filter(({ text }) => (this.#repeats.get(text) ?? 0) < BOILERPLATE_NOTES);
     if (passages.length === 0 || passages.length === note.passages.length) return note;
     const last = this.#trimmed.get(note);
-    const isSame = last?.passages.length === passages.length && last.passages.every((kept, at) => kept === passages[at]);
+    const isSame =
+      last?.passages.length === passages.length && last.passages.every((kept, at) => kept === passages[at]);
     return isSame ? last : { ...note, passages };
   }
 }
