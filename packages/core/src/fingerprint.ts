@@ -1,13 +1,13 @@
-import { createHash } from "node:crypto";
 import { type Placement, placementKey } from "./chunk.ts";
 import { endsOf, excerptedIn } from "./excerpts.ts";
 import type { Field } from "./field.ts";
 import { lastSegment } from "./record.ts";
+import { sha256 } from "./sha256.ts";
 import { quotesStand, squeeze } from "./tensions.ts";
 import { idsOf, type Transition } from "./transition.ts";
 
 export function digest(value: unknown, length: number): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, length);
+  return sha256(JSON.stringify(value)).slice(0, length);
 }
 
 /** What a chunk says, apart from where it is placed. Undefined when it is absent. */

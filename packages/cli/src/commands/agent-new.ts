@@ -1,8 +1,9 @@
+import { shellWord } from "@fieldwork/core/shell";
 import { type NewAgent, newAgent } from "@fieldwork/engine/policy/agents";
 import { inCheckout } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
-import { lines, shellWord } from "../render/terminal.ts";
+import { lines } from "../render/terminal.ts";
 import { BUNDLED } from "../running.ts";
 
 export async function run(

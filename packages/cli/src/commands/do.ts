@@ -1,10 +1,11 @@
+import { shellWord } from "@fieldwork/core/shell";
 import { type Choice, carryOut, choosePattern, clarified } from "@fieldwork/engine/patterns/do";
 import { textOrInput } from "../input.ts";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { ask, canAsk, choose } from "../prompt.ts";
 import { runnerFor } from "../queueing.ts";
 import { dueNotice, indexingNotices, renderMatch } from "../render/patterns.ts";
-import { bold, dim, lines, paragraphs, shellWord, table, wrapped } from "../render/terminal.ts";
+import { bold, dim, lines, paragraphs, table, wrapped } from "../render/terminal.ts";
 import { type RunFlags, runOutcome, timeoutOf, withProgress } from "../running.ts";
 import { type CreateFlags, create } from "./pattern-create.ts";
 

@@ -1,11 +1,12 @@
 import { plural } from "@fieldwork/core/plural";
+import { shellWord } from "@fieldwork/core/shell";
 import { type ImportOptions, importNotes } from "@fieldwork/engine/person/import";
 import type { Skipped } from "@fieldwork/engine/person/import-sources";
 import { inCheckout } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { listed } from "../render/skipped.ts";
-import { lines, shellWord } from "../render/terminal.ts";
+import { lines } from "../render/terminal.ts";
 
 export async function run({ cwd }: Context, path: string, options: ImportOptions): Promise<Outcome> {
   const json = await inCheckout(cwd, (workspace) => importNotes(workspace, path, options));

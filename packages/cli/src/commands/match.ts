@@ -1,10 +1,11 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { shellWord } from "@fieldwork/core/shell";
 import { Matching, type MatchOptions } from "@fieldwork/engine/patterns/match";
 import { answerLines, textOrInput } from "../input.ts";
 import type { Context, Outcome } from "../outcome.ts";
 import { indexingNotices, renderMatch } from "../render/patterns.ts";
 import { Progress } from "../render/progress.ts";
-import { paragraphs, shellWord } from "../render/terminal.ts";
+import { paragraphs } from "../render/terminal.ts";
 
 export async function run(
   { cwd }: Context,

@@ -1,11 +1,12 @@
 import { plural } from "@fieldwork/core/plural";
+import { shellWord } from "@fieldwork/core/shell";
 import type { EditOptions } from "@fieldwork/engine/person/edit";
 import { mount } from "@fieldwork/engine/person/mount";
 import { inCheckout } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderProblem } from "../render/problems.ts";
 import { renderSaved } from "../render/saved.ts";
-import { lines, shellWord } from "../render/terminal.ts";
+import { lines } from "../render/terminal.ts";
 
 export async function run({ cwd }: Context, folder: string, options: EditOptions & { as: string }): Promise<Outcome> {
   const json = await inCheckout(cwd, (workspace) => mount(workspace, folder, options.as, options));

@@ -1,4 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { shellWord } from "@fieldwork/core/shell";
 import { type ApproveOptions, approve } from "@fieldwork/engine/policy/approve";
 import { accept } from "@fieldwork/engine/review/accept";
 import { inCheckout } from "@fieldwork/engine/workspace";
@@ -6,7 +7,7 @@ import { type Context, type Outcome, print } from "../outcome.ts";
 import { withModel } from "../policy-drafts.ts";
 import { canAsk, choose } from "../prompt.ts";
 import { renderChange, renderFindings } from "../render/policy.ts";
-import { dim, lines, paragraphs, shellWord, yellow } from "../render/terminal.ts";
+import { dim, lines, paragraphs, yellow } from "../render/terminal.ts";
 
 type Flags = Pick<ApproveOptions, "key" | "staged" | "despiteFindings" | "model"> & { yes?: boolean; accept: boolean };
 

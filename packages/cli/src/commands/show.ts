@@ -1,11 +1,12 @@
 import type { Placement } from "@fieldwork/core/chunk";
 import { plural } from "@fieldwork/core/plural";
+import { shellWord } from "@fieldwork/core/shell";
 import { type Shown, show } from "@fieldwork/engine/queries";
 import { inWorkspace } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { relation } from "../render/chunks.ts";
 import { renderIntersections } from "../render/intersections.ts";
-import { bold, cyan, dim, lines, paragraphs, shellWord, wrapped } from "../render/terminal.ts";
+import { bold, cyan, dim, lines, paragraphs, wrapped } from "../render/terminal.ts";
 
 export async function run({ cwd }: Context, reference: string, options: { at?: string }): Promise<Outcome> {
   const json = await inWorkspace(cwd, (workspace) => show(workspace, reference, options));

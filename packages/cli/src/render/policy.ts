@@ -1,10 +1,11 @@
 import { plural } from "@fieldwork/core/plural";
+import { shellWord } from "@fieldwork/core/shell";
 import type { ShownChange } from "@fieldwork/engine/policy/approve";
 import type { PolicyFinding, PolicyReview } from "@fieldwork/engine/policy/review";
 import type { PoliciesInForce, ShownPolicy } from "@fieldwork/engine/policy/show";
 import type { Outcome } from "../outcome.ts";
 import { renderProblem } from "./problems.ts";
-import { bold, cyan, dim, green, lines, paragraphs, red, shellWord, wrapped, yellow } from "./terminal.ts";
+import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 
 const LEADS: Record<PolicyFinding["code"], string> = {
   "not-atomic": "is not atomic",

@@ -53,5 +53,3 @@ export const lines = (...parts: (string | false | undefined | null)[]): string =
   parts.filter((part) => typeof part === "string" && part !== "").join("\n");
 export const paragraphs = (...parts: (string | false | undefined | null)[]): string =>
   parts.filter((part) => typeof part === "string" && part !== "").join("\n\n");
-
-export { shellWord } from "@fieldwork/core/shell";

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { lstatSync, readFileSync } from "node:fs";
+import { sha256 } from "@fieldwork/core/sha256";
 import { SHELL_WORD, singleQuoted, singleUnquoted } from "@fieldwork/core/shell";
 
 export const HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"] as const;
@@ -19,7 +19,7 @@ export interface Launcher {
 
 const LAUNCHER = new RegExp(`^node=(${SHELL_WORD})\nprogram=(${SHELL_WORD})\nhooks=`, "mu");
 
-const sealOf = (body: string): string => createHash("sha256").update(body).digest("hex").slice(0, 12);
+const sealOf = (body: string): string => sha256(body).slice(0, 12);
 
 export function hookScript(hook: Hook, { node, program }: Launcher): string {
   // Git gives pre-push its refs on stdin, and both hooks need all of it. The dot keeps the last line break.

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { posix, resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { sha256 } from "@fieldwork/core/sha256";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
@@ -42,7 +42,7 @@ export async function consentedCode(
   const code = codeOf(repository, program);
   for (const path of [...scriptsOf(repository, site, program), ...beside]) {
     const bytes = await readFile(resolve(repository.root, path)).catch(() => undefined);
-    code[path] = bytes ? createHash("sha256").update(bytes).digest("hex") : "unreadable";
+    code[path] = bytes ? sha256(bytes) : "unreadable";
   }
   return Object.entries(code).sort(([a], [b]) => (a < b ? -1 : 1));
 }

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "@fieldwork/core/fingerprint";
+import { sha256 } from "@fieldwork/core/sha256";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Violation } from "@fieldwork/tripwires/wire";
 import type { Dispatch } from "../run/dispatch.ts";
@@ -27,8 +27,7 @@ const isFile = (path: string): boolean => {
 };
 
 const read = (path: string): Buffer | undefined => (isFile(path) ? readFileSync(path) : undefined);
-const hashOf = (bytes: Buffer | undefined): string =>
-  bytes ? createHash("sha256").update(bytes).digest("hex") : "missing";
+const hashOf = (bytes: Buffer | undefined): string => (bytes ? sha256(bytes) : "missing");
 
 function importsOf(file: string, text: string): string[] {
   const isPython = extname(file) === ".py";

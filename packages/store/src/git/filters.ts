@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { namesIn } from "../disk.ts";
 import type { Layout } from "../layout.ts";
 import type { Repository } from "./repository.ts";
 
@@ -15,7 +15,7 @@ export async function requireUnfiltered(
   dirty: readonly string[],
 ): Promise<void> {
   const folder = join(repository.root, "fields");
-  const fields = new Set(["runs", ...(existsSync(folder) ? readdirSync(folder) : []), ...Object.keys(layout.mounts)]);
+  const fields = new Set(["runs", ...namesIn(folder), ...Object.keys(layout.mounts)]);
   const generated = [...fields].flatMap((field) => ["md", "placement.yaml"].map((end) => `fields/${field}/_/*.${end}`));
   const paths = [...dirty, ...generated];
   const input = paths.map((path) => `${repository.toGit(path)}\0`).join("");

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
 import { digest } from "@fieldwork/core/fingerprint";
+import { replaceFile } from "../disk.ts";
 import { CONFIG_FILE } from "../layout.ts";
 import { type TreeChange, treeChanges } from "./objects.ts";
 import type { Repository } from "./repository.ts";
@@ -60,8 +61,7 @@ async function formerPrefixes(repository: Repository, vacated: readonly string[]
     [prefix, since] = [from, parent];
   }
   if (isCommitted && !existsSync(join(repository.commonDir, "shallow"))) {
-    mkdirSync(dirname(kept), { recursive: true });
-    writeFileSync(kept, former.map((prefix) => `${prefix}\0`).join(""));
+    replaceFile(kept, former.map((prefix) => `${prefix}\0`).join(""));
   }
   return former;
 }

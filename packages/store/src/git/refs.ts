@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { namesIn } from "../disk.ts";
 import type { Repository } from "./repository.ts";
 import { type RefMove, updateRefs } from "./update-refs.ts";
 
@@ -30,10 +31,7 @@ const RETURNS_TO = ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_
 export async function checkedOutBranches(repository: Repository): Promise<Set<string>> {
   const listed = await repository.git.fields(["worktree", "list", "--porcelain", "-z"]);
   const linked = join(repository.commonDir, "worktrees");
-  const gitDirs = [
-    repository.commonDir,
-    ...(existsSync(linked) ? readdirSync(linked) : []).map((n) => join(linked, n)),
-  ];
+  const gitDirs = [repository.commonDir, ...namesIn(linked).map((n) => join(linked, n))];
   const names = [
     ...listed.flatMap((line) => /^branch (.*)/.exec(line)?.[1] ?? []),
     ...gitDirs

@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { copyFileSync, existsSync, lstatSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { sha256 } from "@fieldwork/core/sha256";
 import { type FileChanges, writeWorkingFiles } from "./checkout.ts";
 import { commitPaths } from "./commit.ts";
 import { isCutShort, withIntent } from "./intent.ts";
@@ -11,12 +11,10 @@ import type { Intent } from "./settle.ts";
 
 export type Save = NonNullable<Intent["save"]>;
 
-const digestOf = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
-
 /** Null for anything but a regular file. */
 export function digestOnDisk({ root }: Repository, path: string): string | null {
   const file = resolve(root, path);
-  return existsSync(file) && lstatSync(file).isFile() ? digestOf(readFileSync(file)) : null;
+  return existsSync(file) && lstatSync(file).isFile() ? sha256(readFileSync(file)) : null;
 }
 
 function keepOld(repository: Repository, files: FileChanges): Save["files"] {
@@ -25,7 +23,7 @@ function keepOld(repository: Repository, files: FileChanges): Save["files"] {
     if (before) copyFileSync(resolve(repository.root, path), join(repository.intentDir, before));
     if (content === null) return { path, before, after: null };
     const isCopy = typeof content === "object" && "copyOf" in content;
-    return { path, before, after: isCopy ? digestOnDisk(repository, content.copyOf) : digestOf(content) };
+    return { path, before, after: isCopy ? digestOnDisk(repository, content.copyOf) : sha256(content) };
   });
 }
 
