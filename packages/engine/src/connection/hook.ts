@@ -136,7 +136,7 @@ export async function answerHook(cwd: string, agent: AgentName, input: string): 
 
 const LEAVE_IT = "Ask the user to do it themselves.";
 
-/** Only Claude Code lets a hook put a call to its user. With nobody there to answer, it refuses. */
+/** Claude Code puts the call to its user, and refuses it with nobody there. The others are not relied on to ask. */
 const toPerson = (event: string, agent: AgentName, why: string): Answer =>
   agent === "claude" ? { event, ask: `Fieldwork: ${why}` } : { event, deny: `Fieldwork: ${why} ${LEAVE_IT}` };
 
