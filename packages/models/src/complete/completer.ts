@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Request, Results } from "@fieldwork/core/protocol";
+import pLimit, { type LimitFunction } from "p-limit";
 import { Cache, contentKey } from "../cache.ts";
 import { type Provider, partsOf } from "./backend.ts";
 import { unavailable } from "./health.ts";
@@ -8,7 +9,6 @@ import type { CompleterOptions, OnCharge } from "./options.ts";
 import { type Reading, readerFor } from "./schema.ts";
 import { redactReply } from "./secrets.ts";
 import { Sender } from "./sender.ts";
-import { Slots } from "./slots.ts";
 import { type Call, Failure, type Transport } from "./transport.ts";
 
 const DEFAULT_MAX_TOKENS = 1024;
@@ -53,7 +53,7 @@ export class Completer {
   readonly #address: string;
   readonly #sender: Sender;
   readonly #cache: Cache;
-  readonly #slots: Slots;
+  readonly #inSlot: LimitFunction;
   readonly #closing = new AbortController();
   readonly #inFlight = new Map<string, Promise<unknown>>();
   #thinks = false;
@@ -68,7 +68,7 @@ export class Completer {
     this.#address = addressOf(transport);
     this.#sender = new Sender(transport, options);
     this.#cache = new Cache(options.cacheFile);
-    this.#slots = new Slots(options.concurrency);
+    this.#inSlot = pLimit(options.concurrency);
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -87,7 +87,7 @@ export class Completer {
       const reading = read(text);
       if (reading.fault === undefined) return { model, text, ...reading, cached: true };
     }
-    const asking = this.#slots.run(async () => {
+    const asking = this.#inSlot(async () => {
       const answer = await this.#ask(call, read, signal, onCharge);
       this.#cache.setText(key, answer.text);
       return { model, ...answer, cached: false };
