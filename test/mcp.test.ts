@@ -144,11 +144,16 @@ describe("a connection", () => {
 
   it("is under the wires", async () => {
     const repo = withNotes();
-    const { attempt, call } = await connect(repo);
-    expect((await attempt("add", { field: "ops", text: `Use ${TOKEN}` })).error.code).toBe("POLICY_VIOLATION");
-    expect(await call("trips")).toMatchObject({ trips: [{ wire: "credential" }], confidence: 0.7 });
-    repo.exits(3, "accept", (await call("add", { field: "ops", text: "Fine." })).run, "--attended");
-    repo.json("trips", "discharge", "last", "--reason", "Told it not to keep keys.");
+    const first = await connect(repo);
+    expect((await first.attempt("add", { field: "ops", text: `Use ${TOKEN}` })).error.code).toBe("POLICY_VIOLATION");
+    expect(await first.call("trips")).toMatchObject({ trips: [{ wire: "credential" }], confidence: 0.7 });
+    repo.exits(3, "accept", (await first.call("add", { field: "ops", text: "Fine." })).run, "--attended");
+    const discharge = ["trips", "discharge", "last", "--reason", "Told it not to keep keys."];
+    expect(repo.exits(3, ...discharge).error.message).toContain("End that agent's session");
+    await first.close();
+    repo.json(...discharge);
+    const { attempt, call, client } = await connect(repo);
+    expect(client.getInstructions()).toContain("`search`");
     let [calls, result] = [0, {}];
     for (; !result.error && calls < 2000; calls++) result = await attempt("add", { field: "ops", text: "Again." });
     expect([result.error?.message, isCommitted(repo, TOKEN)]).toEqual([expect.stringContaining("was parked"), false]);

@@ -29,6 +29,8 @@ export const report = z.object({
   run: maybe(text),
   dispatches: z.array(text),
   parked: maybe(z.boolean()),
+  /** It was a command line that a person gave, which no file of the workspace defines. */
+  inline: maybe(z.boolean()),
   /** The code of those invocables when it tripped. */
   cause: maybe(text),
   file: maybe(text),

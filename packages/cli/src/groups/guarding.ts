@@ -19,14 +19,18 @@ export function defineGuarding(program: Command, define: Define): void {
     trips,
   );
   define(
-    "discharge <trip>",
+    "discharge <trip> [command...]",
     "Close a trip, if its wire agrees that the fault is gone",
     "trips discharge last --rerun",
     () => import("../commands/trips-discharge.ts"),
     trips,
   )
     .option("--reason <text>", "what caused it, and what you changed")
-    .addOption(new Option("--rerun", "run what tripped again, under the wires").conflicts("evidence"))
+    .addOption(
+      new Option("--rerun", "run what tripped again, under the wires; after --, a mended `exec` command").conflicts(
+        "evidence",
+      ),
+    )
     .option("--evidence <run>", "a run that has done so already");
   define(
     "overrule <trip>",

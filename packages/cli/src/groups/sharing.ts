@@ -10,7 +10,7 @@ export function defineSharing(program: Command, define: Define): void {
     "pr last --draft",
     () => import("../commands/pr.ts"),
   )
-    .option("--remote <remote>", "default: the current branch's, or origin")
+    .option("--remote <remote>", "default: the one that `git push` would take")
     .option("--base <branch>", "the branch to merge into (default: the current one, or the remote's default)")
     .option("--draft", "open it as a draft")
     .option("-y, --yes", "push it even if it carries notes that you had not committed");

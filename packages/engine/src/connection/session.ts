@@ -26,6 +26,12 @@ type Line = z.infer<typeof lineSchema>;
 const clipped = (text: string): string =>
   text.length <= 2 * ENDS_CHARS ? text : `${text.slice(0, ENDS_CHARS)} ${digest(text, 16)} ${text.slice(-ENDS_CHARS)}`;
 
+/** The last line may be one that a parallel hook is still writing, and a hook that was killed leaves a torn one. */
+const linesIn = (file: string): Line[] =>
+  textIn(file)
+    .split("\n")
+    .flatMap((text) => z.safeParse(lineSchema, jsonIn(text)).data ?? []);
+
 /** What an everyday agent has done since its person last spoke. Each hook is a process of its own, so it is kept in a file. */
 export class Session {
   readonly #folder: string;
@@ -36,15 +42,27 @@ export class Session {
     this.#file = join(this.#folder, `${digest(subagent, 8)}.jsonl`);
   }
 
+  /** Whether the session that acted last is one that this trip has stopped, and its person has not spoken since. */
+  static isLatestStoppedBy({ sharedDir }: Repository, trip: string): boolean {
+    const all = join(sharedDir, "sessions");
+    const timeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const [latest] = namesIn(all)
+      .map((name) => namesIn(join(all, name)).map((file) => join(all, name, file)))
+      .sort((a, b) => Math.max(0, ...b.map(timeOf)) - Math.max(0, ...a.map(timeOf)));
+    return (
+      latest?.some((file) => linesIn(file).some((line) => "stopped" in line && line.stopped.includes(trip))) ?? false
+    );
+  }
+
   /** Why it was stopped, if it was. */
   get stopped(): string | undefined {
-    return this.#lines().flatMap((line) => ("stopped" in line ? line.stopped : []))[0];
+    return linesIn(this.#file).flatMap((line) => ("stopped" in line ? line.stopped : []))[0];
   }
 
   /** A loop earns a nudge, and the steps are then counted anew. One that `persists` earns a stop. */
   record({ action, observation }: Step): { message: string; steps: Step[]; persists: boolean } | undefined {
     this.#append({ action: clipped(action), observation: clipped(observation) });
-    const lines = this.#lines();
+    const lines = linesIn(this.#file);
     if (lines.length > 2 * STEPS_KEPT)
       writeFileSync(
         this.#file,
@@ -87,12 +105,5 @@ export class Session {
   #append(line: Line): void {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     appendFileSync(this.#file, `${JSON.stringify(line)}\n`);
-  }
-
-  /** The last line may be one that a parallel hook is still writing, and a hook that was killed leaves a torn one. */
-  #lines(): Line[] {
-    return textIn(this.#file)
-      .split("\n")
-      .flatMap((text) => z.safeParse(lineSchema, jsonIn(text)).data ?? []);
   }
 }

@@ -4,13 +4,14 @@ import type { Evidence } from "@fieldwork/tripwires/evidence";
 import { isPastEvent, needsReason, type Report } from "@fieldwork/tripwires/records";
 import { evidenceIn } from "@fieldwork/tripwires/report";
 import { requireNoDispatch } from "../policy/person.ts";
+import type { Invocable } from "../run/invocables.ts";
 import { reportPath } from "../run/names.ts";
 import type { RunResult } from "../run/run.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Acted, act, requireOpen, requireText } from "./acts.ts";
 import { readTripLedger } from "./ledger.ts";
 import { causeIsGone, isSilentNow, type Proof, ranClean } from "./proof.ts";
-import { runAgain, type Starter } from "./rerun.ts";
+import { mendCommand, runAgain, type Starter } from "./rerun.ts";
 import { requireTrip } from "./trip.ts";
 import { waysOut } from "./ways-out.ts";
 
@@ -18,6 +19,8 @@ export interface DischargeOptions {
   reason?: string;
   /** Run what tripped again now, under the wires. */
   rerun?: boolean;
+  /** For the rerun, in place of the command that tripped. */
+  command?: Invocable;
   /** An earlier run that did. */
   evidence?: string;
 }
@@ -44,6 +47,7 @@ export async function discharge(
     throw new FieldworkError("USAGE", `Another run says nothing about the trip ${trip}.`, {
       hint: waysOut(state).join("\n"),
     });
+  if (options.command) mendCommand(workspace, report, options.command);
   const rerun = options.rerun ? await runAgain(workspace, report, { ...starter, supervised: true }) : undefined;
   const run = rerun?.run.id ?? options.evidence;
   const proof = await prove(workspace, report, frozen ?? {}, run, starter);

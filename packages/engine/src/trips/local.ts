@@ -19,6 +19,8 @@ export interface Launch extends Pick<RunSettings, "confine" | "env" | "paths" | 
 interface Notes {
   launch: Launch;
   drift: { process: ProcessName; loaded: CodeFiles };
+  /** The process that served a connection when it tripped. */
+  server: ProcessName;
   /** What `review` last showed of a run or a dispatch, and whether that was still at work. */
   reviewed: { tip: string; content: string; live: boolean };
   /** The checkout in which a trip happened. */

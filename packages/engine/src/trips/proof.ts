@@ -12,6 +12,7 @@ import { findRuns, findTarget, requireTarget } from "../review/locate.ts";
 import { type BuiltIns, findInvocables, type Invocable } from "../run/invocables.ts";
 import { fieldsOf, startOf } from "../run/record.ts";
 import type { Workspace } from "../workspace.ts";
+import { isAbsent } from "./absence.ts";
 import { evidenceToAccept } from "./accepting.ts";
 import { auditRun } from "./audit.ts";
 import { readChange } from "./change.ts";
@@ -49,16 +50,7 @@ async function definedNow({ repository, store }: Workspace, report: Report, buil
 export async function causeIsGone(workspace: Workspace, report: Report, builtIns: BuiltIns): Promise<Proof> {
   const invocables = await definedNow(workspace, report, builtIns);
   const names = report.invocables.join(" and ");
-  if (invocables.length === 0) {
-    const { repository, store } = workspace;
-    const { base } = (report.run && (await findTarget(repository, report.run))?.record) || {};
-    if (base && !(await repository.isAncestor(base, store.status.head ?? "")))
-      return fails(`This branch is not the one that it tripped on, so it does not show what has become of ${names}.`);
-    return {
-      holds: true,
-      text: "What tripped has no code in the workspace, so this rests on the reason that was given.",
-    };
-  }
+  if (invocables.length === 0) return isAbsent(workspace, report);
   const cause = causeOf(workspace.repository, invocables);
   return cause === report.cause
     ? fails(`The code of ${names} is still the code that tripped (${cause}).`)

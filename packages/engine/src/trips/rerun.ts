@@ -5,18 +5,37 @@ import { treeChanges } from "@fieldwork/store/git/objects";
 import type { Report } from "@fieldwork/tripwires/records";
 import { findTarget } from "../review/locate.ts";
 import type { Dispatch } from "../run/dispatch.ts";
+import type { Invocable } from "../run/invocables.ts";
 import { startOf } from "../run/record.ts";
 import { type RunOptions, type RunResult, run } from "../run/run.ts";
 import type { Workspace } from "../workspace.ts";
-import { recall } from "./local.ts";
+import { recall, remember } from "./local.ts";
 
 /** What a command that starts a run on a trip's behalf brings to it. */
 export type Starter = Omit<RunOptions, "invocables" | "field">;
 
+/** Puts a mended command in the place of the one that tripped, for a rerun and for resuming. */
+export function mendCommand(
+  { repository }: Workspace,
+  { trip, inline, invocables, fields }: Report,
+  mended: Invocable,
+): void {
+  const [field] = fields;
+  if (!inline || field === undefined || !invocables.includes(mended.name))
+    throw new FieldworkError("USAGE", `The trip ${trip} is not about a command that begins with ${mended.name}.`, {
+      hint: inline ? `Give the mended ${invocables.join(" or ")} command.` : "Leave the command out.",
+    });
+  const { invocables: old, ...launch } = recall(repository, "launch", trip) ?? {
+    grant: { field, read: [field], write: [field] },
+  };
+  const invocable = old && !Array.isArray(old) ? { ...old, executable: mended.executable } : mended;
+  remember(repository, "launch", trip, { ...launch, invocables: invocable });
+}
+
 /** Starts what tripped once more: as it was started in this clone, or else by the names in its report. */
 export function runAgain(
   workspace: Workspace,
-  { trip, invocables, fields }: Report,
+  { trip, inline, invocables, fields }: Report,
   starter: Starter,
 ): Promise<RunResult> {
   const [field] = fields;
@@ -25,6 +44,10 @@ export function runAgain(
     const { grant, ...settings } = launch;
     return run(workspace, { ...starter, ...settings, ...grant });
   }
+  if (inline)
+    throw new FieldworkError("USAGE", `Only the clone in which ${trip} happened knows its command.`, {
+      hint: `Give it: fieldwork trips discharge ${trip} --rerun -- ${invocables[0]} …`,
+    });
   if (field !== undefined && invocables.length > 0) return run(workspace, { ...starter, invocables, field });
   throw new FieldworkError("USAGE", `The trip ${trip} is about no dispatch, so there is nothing to run again.`, {
     hint: `Remove its cause, then run \`fieldwork trips discharge ${trip}\`.`,

@@ -25,7 +25,8 @@ import { summon } from "./summon.ts";
 import { showTrip, type Trip } from "./trip.ts";
 
 /** Where and when a wire fired. */
-export interface Scene extends Partial<Pick<Report, "fields" | "invocables" | "run" | "parked" | "cause" | "origin">> {
+export interface Scene
+  extends Partial<Pick<Report, "fields" | "invocables" | "run" | "parked" | "inline" | "cause" | "origin">> {
   phase: Phase;
   evidence: Evidence;
   subject: string;
@@ -131,6 +132,7 @@ function reportOf(
     revision,
     occurrence,
     parked,
+    inline,
     cause,
   } = scene;
   const cutoff = new Date().toISOString();
@@ -148,7 +150,7 @@ function reportOf(
     broke,
     clone: cloneId(repository, "create"),
     ...{ fields, invocables, run: scene.run ?? violation.run, dispatches: violation.dispatches ?? [], parked, cause },
-    ...{ file: violation.file, subject, revision, occurrence, cutoff },
+    ...{ inline, file: violation.file, subject, revision, occurrence, cutoff },
     producer: `the wire ${wire.name}, in the phase ${phase}`,
     consumer: isGenuine ? consumersOf(wire, rung) : undefined,
     ...(violation.identities ?? scene.identities),

@@ -2,15 +2,18 @@ import type { Firing } from "@fieldwork/tripwires/calibration";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { Phase } from "@fieldwork/tripwires/wire";
 import type { Dispatch } from "../run/dispatch.ts";
+import type { Invocable } from "../run/invocables.ts";
 import type { LiveRun } from "../run/live-run.ts";
-import { runBranch } from "../run/names.ts";
+import { CONNECTED, runBranch } from "../run/names.ts";
 import { causeOf, identitiesOf } from "./identity.ts";
 import { remember } from "./local.ts";
+import { nameOf } from "./processes.ts";
 import type { Scene } from "./respond.ts";
 
 const COMMITS_SHOWN = 8;
 
 const unique = (names: string[]): string[] => [...new Set(names)].sort();
+const isGiven = ({ file, builtIn }: Invocable): boolean => !file && !builtIn;
 const rootOf = (dispatch: Dispatch): Dispatch => (dispatch.parent ? rootOf(dispatch.parent) : dispatch);
 
 /** Whom a firing in a live run is about. */
@@ -48,6 +51,7 @@ export function sceneOf(
     run: record.run,
     fields: unique(concerned.map(({ member }) => member.field)),
     invocables: unique(concerned.map(({ invocable }) => invocable.name)),
+    inline: concerned.some(({ invocable }) => isGiven(invocable) && invocable.executable.length > 0) || undefined,
     subject: isEngines
       ? "the engine"
       : unique(concerned.map(({ invocable, member }) => `${invocable.name} on ${member.field}`)).join(", "),
@@ -77,7 +81,9 @@ export function rememberLaunch({ repository, settings }: LiveRun, { concerned }:
   const [first] = roots;
   if (!first) return;
   const { confine, env, paths, folder, talk } = settings;
-  const isGiven = !first.invocable.file && !first.invocable.builtIn;
-  const invocables = isGiven ? first.invocable : roots.map(({ invocable }) => invocable.agent ?? invocable.name);
+  if (first.invocable.name.startsWith(CONNECTED)) remember(repository, "server", trip, nameOf(process.pid));
+  const invocables = isGiven(first.invocable)
+    ? first.invocable
+    : roots.map(({ invocable }) => invocable.agent ?? invocable.name);
   remember(repository, "launch", trip, { invocables, grant: first.grant, confine, env, paths, folder, talk });
 }

@@ -1,15 +1,17 @@
-import { needsReason, type Report } from "@fieldwork/tripwires/records";
+import { isPastEvent, needsReason, type Report } from "@fieldwork/tripwires/records";
 import type { TripState } from "@fieldwork/tripwires/standing";
 
 import { CONNECTED } from "../run/names.ts";
 
-function remedyOf({ wire, phase, subject, broke, file }: Report): string {
+function remedyOf({ wire, phase, subject, broke, file, run, invocables }: Report): string {
   if (broke) return "Mend the wire and calibrate it";
   if (wire === "code-drift") return "Restart the process, or put its code back";
   if (wire === "provenance" && phase === "accept")
     return `Mend the branch, or read it as it is now with \`fieldwork review ${subject}\``;
   if (wire === "ledger-closure" && phase === "check") return "End the run with `fieldwork doctor --fix`";
   if (wire === "credential" && phase !== "live") return `Take it out of ${file}, staged and on disk`;
+  if (phase === "live" && invocables.some((name) => name.startsWith(CONNECTED))) return "End the agent's session";
+  if (wire === "livelock" && !run) return "Tell the agent how to go on";
   return "Remove its cause";
 }
 
@@ -22,7 +24,9 @@ export function waysOut({ report, status, investigation }: TripState): string[] 
     origin === "induced"
       ? [`Close it: ${command("discharge")}`]
       : [
-          `${remedyOf(report)}, then: ${command("discharge", needsReason(report) ? ' --reason "…"' : "")}`,
+          report.inline && isPastEvent(report)
+            ? `Run a mended command: ${command("discharge", ` --rerun -- ${invocables[0]} …`)}`
+            : `${remedyOf(report)}, then: ${command("discharge", needsReason(report) ? ' --reason "…"' : "")}`,
           ...(invocables.some((name) => !name.startsWith(CONNECTED)) && wire !== "code-drift"
             ? [`Or show that it now runs clean: ${command("discharge", " --rerun")}`]
             : []),
