@@ -150,6 +150,9 @@ describe("an agent's hooks", () => {
     ]);
     const next = () =>
       hook({ hook_event_name: "PreToolUse", tool_name: "Read", tool_input: {} }).hookSpecificOutput?.permissionDecision;
+    expect(repo.exits(3, "trips", "discharge", "last", "--reason", "Fine.").error.message).toContain(
+      "turn that looped",
+    );
     expect([next(), hook({ hook_event_name: "UserPromptSubmit" }), next()]).toEqual(["deny", {}, undefined]);
     expect(repo.git("log", "-p", "fieldwork/ledger")).not.toContain("private-");
     expect(repo.json("trips", "discharge", "last", "--reason", "The file was missing.").confidence).toBe(1);

@@ -24,6 +24,10 @@ import { BUNDLED, interruptibly } from "../running.ts";
 /** A refusal may quote whatever was sent. */
 const ERROR_CHARS = 2000;
 
+/** A client that loads tools on demand shows its model only this until then. */
+const INSTRUCTIONS =
+  "The team's shared notes, skills and policies. Before a task, `search` for what is known and `match` for a pattern. Keep what is worth keeping with `add`; a person reviews it.";
+
 interface Flags {
   as?: string;
   field?: string[];
@@ -51,7 +55,10 @@ export async function run(context: Context, { as, field, read, workspace, model 
   const cwd = await folderOf(context.cwd, workspace);
   // A folder with no workspace fails here, where the client shows it, and not at the first call.
   await inWorkspace(cwd, async () => undefined);
-  const server = new Server({ name: "fieldwork", version }, { capabilities: { tools: {} } });
+  const server = new Server(
+    { name: "fieldwork", version },
+    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+  );
   let connection: Connection | undefined;
   const connected = (): Connection => {
     connection ??= new Connection(cwd, {

@@ -5,6 +5,8 @@ import { inCheckout } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { dim, green, lines, table, wrapped, yellow } from "../render/terminal.ts";
 
+const IRREGULAR_SHOWN = 5;
+
 export async function run(
   { cwd }: Context,
   agent: AgentName,
@@ -13,7 +15,7 @@ export async function run(
   const mode = check ? "check" : remove ? "remove" : "add";
   const launcher = { node: process.execPath, program: resolve(process.argv[1] ?? "") };
   const json = await inCheckout(cwd, async ({ repository }) => setup(repository, agent, launcher, mode));
-  const { parts, portable, shadowed, own_server } = json;
+  const { parts, portable, shadowed, irregular, own_server } = json;
   const { title, consent } = AGENTS[agent];
   const differs = parts.some((part) => part.differs);
   const [changed, same] = {
@@ -38,6 +40,12 @@ export async function run(
           "",
           yellow(`It has skills of its own called ${shadowed.join(", ")}, so it does not get those patterns.`),
         ),
+      ...irregular
+        .slice(0, IRREGULAR_SHOWN)
+        .map(({ name, why }) =>
+          wrapped("", yellow(`It may pass over patterns/${name}, which is no valid skill: ${why}.`)),
+        ),
+      irregular.length > IRREGULAR_SHOWN && yellow(`--json lists ${irregular.length - IRREGULAR_SHOWN} more of those.`),
       wrapped("", closing),
     );
   return { json, text, failed: check && differs };

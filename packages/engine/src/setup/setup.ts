@@ -20,7 +20,7 @@ import * as z from "zod/mini";
 import type { Launcher } from "../hooks/script.ts";
 import { AGENTS, type AgentName } from "./agents.ts";
 import { setBlock, setJson, setTomlServer, tomlServer, valueAt } from "./edits.ts";
-import { applyLinks, planLinks } from "./skills.ts";
+import { applyLinks, irregularSkills, planLinks } from "./skills.ts";
 
 export interface SetupResult {
   agent: AgentName;
@@ -30,6 +30,8 @@ export interface SetupResult {
   portable: boolean;
   /** Patterns that the agent does not get, since it has a skill of that name. */
   shadowed: string[];
+  /** Patterns that it may pass over, since they break the Agent Skills format. */
+  irregular: { name: string; why: string }[];
   /** Its `fieldwork` server was written by hand, so it is neither changed nor checked. */
   own_server: boolean;
 }
@@ -185,7 +187,7 @@ export function setup(
       put(kept, wanted && undo ? JSON.stringify(undo) : null, localDir);
     }
     applyLinks(links);
-    if (links.drop.includes(join(top, files.skills)))
+    if (!wanted && links.drop.includes(join(top, files.skills)))
       for (const path of [join(top, files.skills), join(repository.root, "patterns/any")]) pruneAbove(path, top);
   }
   const skills = {
@@ -198,6 +200,7 @@ export function setup(
     parts: [...planned.map(({ part, file, differs }) => ({ part, file, differs })), skills],
     portable: start.length === 1,
     shadowed: links.taken,
+    irregular: wanted ? irregularSkills(repository) : [],
     own_server: planned.some(({ isOwn }) => isOwn),
   };
 }

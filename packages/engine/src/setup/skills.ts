@@ -1,7 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { BLANK, readPattern, skillFault } from "@fieldwork/governance/patterns/pattern";
 import { namesIn } from "@fieldwork/store/disk";
+import { FormatError, withLineFeeds } from "@fieldwork/store/format/text";
+import { readCapped } from "@fieldwork/store/git/checkout";
 import type { Repository } from "@fieldwork/store/git/repository";
+import { type Parts, partsOf } from "../patterns/loose.ts";
 import { AGENTS, type AgentName } from "./agents.ts";
 
 /** The links to make and to take away so that an agent's skills are the patterns, and the names that are taken. */
@@ -19,15 +23,56 @@ function targetOf(link: string): string | undefined {
     : undefined;
 }
 
-/** An agent with no skills of its own gets one link to the whole folder. One that has some gets a link a pattern, beside them. */
+/** An agent knows nothing of our `status`, and would follow a retired pattern or a draft like any other. */
+function isWithheld(name: string, source: string): boolean {
+  if (!/retired/i.test(source) && !source.includes(BLANK)) return false;
+  const { keys, text } = partsIn(source);
+  return readPattern(name, { ...keys, text }).status !== "active";
+}
+
+/** A file that cannot be read is for `check` to report. */
+function partsIn(source: string): Pick<Parts, "keys" | "text"> {
+  try {
+    return partsOf(withLineFeeds(source));
+  } catch (error) {
+    if (error instanceof FormatError) return { keys: {}, text: source };
+    throw error;
+  }
+}
+
+function sourcesIn(patterns: string): [name: string, source: string][] {
+  return namesIn(patterns).flatMap((name): [string, string][] => {
+    const bytes = readCapped(join(patterns, name, "SKILL.md"));
+    return bytes ? [[name, String(bytes)]] : [];
+  });
+}
+
+/** The patterns that Fieldwork reads although they break the Agent Skills format, so that an agent may pass them over. */
+export function irregularSkills({ root }: Repository): { name: string; why: string }[] {
+  return sourcesIn(join(root, "patterns")).flatMap(([name, source]) => {
+    const why = !isWithheld(name, source) && skillFault(name, partsIn(source).keys);
+    return why ? { name, why } : [];
+  });
+}
+
+/**
+ * One link serves for the whole folder, unless the agent has skills of its own or a pattern is withheld. Then each
+ * pattern gets a link.
+ */
 export function planLinks({ top, root }: Repository, agent: AgentName, wanted: boolean): Linking {
   const [folder, patterns] = [join(top, AGENTS[agent].skills), join(root, "patterns")];
-  if (targetOf(folder) === patterns) return { add: [], drop: wanted ? [] : [folder], taken: [] };
-  if (!exists(folder)) return { add: wanted ? [[folder, patterns]] : [], drop: [], taken: [] };
-  const names = wanted ? namesIn(patterns).filter((name) => existsSync(join(patterns, name, "SKILL.md"))) : [];
+  const all = wanted ? sourcesIn(patterns) : [];
+  const names = all.flatMap(([name, source]) => (isWithheld(name, source) ? [] : name));
+  const linkTo = (name: string): [string, string] => [join(folder, name), join(patterns, name)];
+  const isLinked = targetOf(folder) === patterns;
+  if (isLinked || !exists(folder)) {
+    const isWhole = wanted && names.length === all.length;
+    if (isWhole) return { add: isLinked ? [] : [[folder, patterns]], drop: [], taken: [] };
+    return { add: names.map(linkTo), drop: isLinked ? [folder] : [], taken: [] };
+  }
   const isOurs = (name: string): boolean => targetOf(join(folder, name)) === join(patterns, name);
   return {
-    add: names.filter((name) => !exists(join(folder, name))).map((name) => [join(folder, name), join(patterns, name)]),
+    add: names.filter((name) => !exists(join(folder, name))).map(linkTo),
     drop: namesIn(folder)
       .filter((name) => isOurs(name) && !names.includes(name))
       .map((name) => join(folder, name)),
@@ -43,7 +88,11 @@ export function applyLinks({ add, drop }: Linking): void {
   }
 }
 
-/** Keeps the links beside an agent's own skills in step with the patterns, so that nobody has to. */
+/** Keeps an agent's links in step with the patterns, so that nobody has to. */
 export function relinkSkills(repository: Repository, agent: AgentName): void {
-  if (existsSync(join(repository.top, AGENTS[agent].skills))) applyLinks(planLinks(repository, agent, true));
+  const folder = join(repository.top, AGENTS[agent].skills);
+  if (!existsSync(folder)) return;
+  applyLinks(planLinks(repository, agent, true));
+  // With every pattern withheld it is empty, and stays for those that come.
+  mkdirSync(folder, { recursive: true });
 }

@@ -108,3 +108,14 @@ export function skillName(title: string, length = MOST_NAME): string {
   const whole = (plain.match(/[a-z0-9]+/g) ?? []).join("-");
   return whole.length > length ? whole.slice(0, length + 1).replace(/-[^-]*$|.$/, "") : whole;
 }
+
+/** What Agent Skills has against this front matter, in the folder of this name. */
+export function skillFault(folder: string, { name, description }: Record<string, unknown>): string | undefined {
+  const isWellNamed = /^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u.test(folder) && folder === folder.toLowerCase();
+  if (!isWellNamed || folder.length > MOST_NAME)
+    return `its name must be at most ${MOST_NAME} lower-case letters, digits and single hyphens`;
+  if (lineOf(name) !== folder.normalize()) return `it needs \`name: ${folder}\``;
+  const { length } = [...lineOf(description)];
+  if (length === 0) return "it needs a `description`";
+  return length > MOST_DESCRIPTION ? `its description is over ${MOST_DESCRIPTION} characters` : undefined;
+}
