@@ -49,6 +49,11 @@ describe.each(Object.entries(READERS))("the reader of %s", (_, [sample, read]) =
   });
 });
 
+it("keeps the keys of a skill that are indented with tabs", () => {
+  const [content] = READERS.skill[1]("---\nname: a\ndescription: B.\nmetadata:\n\tkeywords: c\n---\n");
+  expect(content).toContain("keywords: c\n  a: b");
+});
+
 it.each([
   ["note", "---\n", "\n", "a: b\n---\n"],
   ["placement", "chunk: a\nscope: b\ntype: relates\nscore: ", "1", "x"],

@@ -22,7 +22,7 @@ function looseEntry(entry: string): [string, unknown][] | undefined {
   const value = written.trim();
   if (HASHTAG.test(entry)) return [["description", lineOf(value)]];
   try {
-    return Object.entries(readYaml(entry).data ?? {});
+    return Object.entries(readYaml(entry.replace(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))).data ?? {});
   } catch {
     const isOpen =
       (/^[[{]/.test(value) && count(value, /[[{]/g) !== count(value, /[\]}]/g)) ||

@@ -52,7 +52,8 @@ async function listFault(repository: Repository, { path, after }: TreeChange): P
   const bad = signersIn(list?.toString() ?? "").find((line) => !isSignerLine(line));
   if (bad === undefined) return [];
   const hint = "Write one approver a line: `name@example.com ssh-ed25519 AAAA...`.";
-  return [errorIn("invalid-approvers", path, `"${bad.slice(0, 40)}" is no SSH public key.`, hint)];
+  const fault = bad.includes("\0") ? "The file is not UTF-8 text." : `"${bad.slice(0, 40)}" is no SSH public key.`;
+  return [errorIn("invalid-approvers", path, fault, hint)];
 }
 
 /** What keeps a change of the constitution, or of who may approve it, out of a branch. */

@@ -1,4 +1,5 @@
 import type { Body } from "@fieldwork/core/chunk";
+import { FLAG_WORDS, isSet } from "@fieldwork/core/flags";
 import picomatch from "picomatch";
 import * as z from "zod";
 
@@ -34,9 +35,7 @@ const limit = z
 const namesRoles = ({ allow = [], deny = [] }: Limit): boolean =>
   [...allow, ...deny].every((name) => ROLES.some((role) => role === name));
 
-const flag = z
-  .union([z.boolean(), z.enum(["yes", "no", "Yes", "No", "True", "False"])], "must be true or false")
-  .transform((value) => /^[ty]/i.test(String(value)));
+const flag = z.union([z.boolean(), z.enum(FLAG_WORDS)], "must be true or false").transform(isSet);
 /** `0.50` is text to the YAML reader, because it does not print back the same. */
 const amount = z
   .union(

@@ -16,6 +16,10 @@ const OPENING = /^\uFEFF?(\s{0,100}\n)?---[ \t]*(?:\r\n?|\n)/;
 const CLOSING = /^---[ \t]*(?:\r\n?|\n|$)/;
 const STARTS_WITH_KEY = /^(?:#.*[\r\n]+)*[\w-]+:(?:\s|$)/;
 
+/** YAML's own `---`, pasted below the fence, would make an empty block, and turn the keys into text. */
+export const OPENED_TWICE =
+  /^\uFEFF?---[ \t]*(?:\r\n?|\n)---[ \t]*(\r\n?|\n)(?=[\w-]+:\s)(?=(?:[^\r\n]+(?:\r\n?|\n)){1,200}---)/;
+
 /** Only the split is gray-matter's. Its engines would parse or run the block; giving options also turns its cache off. */
 const SPLIT_ONLY = { engines: { yaml: (): object => ({}), javascript: (): object => ({}) } };
 
@@ -26,6 +30,8 @@ const fencesOnly = (text: string): string => text.replace(/[\r\n](?!---)|[\u2028
 export function readFrontMatter(source: string): FrontMatter | undefined {
   const [opening, blankLines] = OPENING.exec(source) ?? [];
   if (opening === undefined) return undefined;
+  if (OPENED_TWICE.test(source))
+    throw new FormatError("invalid-yaml", "The front matter opens twice.", TOP, "Delete one of the first two `---`.");
   const start = opening.length;
   const rest = source.slice(start);
   const meantAsData = STARTS_WITH_KEY.test(rest);

@@ -123,7 +123,7 @@ export function linksIn(text: string, firstLine: number): Link[] {
 
 /** The line, from 0, of the first conflict that git left in a text. One shown in a code block is an example. */
 export function conflictLine(text: string): number | undefined {
-  if (!/^<{7} /m.test(text) || !/^>{7} /m.test(text)) return undefined;
+  if (!/(?:^|\n)<{7} /.test(text) || !/(?:^|\n)>{7} /.test(text)) return undefined;
   const lines = text.split("\n");
   for (const { type, map } of tokensOf(text)) if (type === "fence" && map) lines.fill("", map[0], map[1]);
   const line = lines.findIndex((content) => content.startsWith("<<<<<<< "));

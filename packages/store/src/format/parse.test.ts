@@ -105,3 +105,19 @@ test.each([
 ])("bytes that are not the note's text are refused by name: %j", (bytes, message) => {
   expect(parse(Buffer.from(bytes))?.record.problems?.[0]?.message).toMatch(message);
 });
+
+test("keys mean the same however people type their values", () => {
+  const typed =
+    "---\nspec:\n  ordered: True\n  unique:\nrelates:\n  - {scope: b, kind: Tension, why: , verbatim: no}\n---\n";
+  const clean = "---\nspec:\n  ordered: true\n\nrelates:\n  - {scope: b, kind: tension}\n---\n";
+  expect(parse(typed)).toEqual(parse(clean));
+  expect(parse(clean)?.record.problems).toBeUndefined();
+});
+
+test.each([
+  ["---\n---\nwrite: {deny: [legal]}\n---\nText.", /opens twice/],
+  ["---\nwrite:\n  deny:\u00a0[legal]\n---\n", /no-break space/],
+  ["---\n```yaml\nid: a\n```\n---\n", /code fence/],
+])("pasted keys are refused with the cause: %j", (source, message) => {
+  expect(parse(source)?.record.problems?.[0]?.message).toMatch(message);
+});

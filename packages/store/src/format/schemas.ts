@@ -1,7 +1,8 @@
+import { FLAG_WORDS, isSet } from "@fieldwork/core/flags";
 import { RUNGS } from "@fieldwork/core/rungs";
 import * as z from "zod/mini";
 import { FormatError } from "./text.ts";
-import type { Yaml } from "./yaml.ts";
+import { isData, type Yaml } from "./yaml.ts";
 
 /** What people may write in each kind of file. The JSON Schemas for editors are made from these. */
 
@@ -21,7 +22,12 @@ const number = z.pipe(
   z.union([z.number(), z.string().check(z.regex(/^[-+]?(?:\d*\.)?\d+$/, "must be a number"))], "must be a number"),
   z.transform(Number),
 );
-const flag = z.boolean("must be true or false");
+const flag = z.pipe(z.union([z.boolean(), z.enum(FLAG_WORDS)], "must be true or false"), z.transform(isSet));
+/** A kind may be any word, so `Tension` would silently be another one. */
+const kind = z.pipe(
+  word,
+  z.transform((name) => (/^(?:binding|tension|question|answer)$/i.test(name) ? name.toLowerCase() : name)),
+);
 const words = z.pipe(
   z.union([z.array(word), word], "must be a list of names"),
   z.transform((value) => [value].flat()),
@@ -42,7 +48,7 @@ export const specSchema = z.strictObject(
 
 const detail = {
   seq: z.optional(described(number, "The position in an ordered scope.")),
-  kind: z.optional(described(word, "What sort of relation this is: binding, tension, question, answer or your own.")),
+  kind: z.optional(described(kind, "What sort of relation this is: binding, tension, question, answer or your own.")),
   why: z.optional(
     described(
       z.pipe(z.union([z.string(), z.number()], "must be text"), z.transform(String)),
@@ -108,7 +114,7 @@ const wireSettings = z.strictObject(
 
 export const configSchema = z.strictObject(
   {
-    format: z.literal(1, "must be given as 1; a higher number would need a newer Fieldwork"),
+    format: z.literal([1, "1"], "must be given as 1; a higher number would need a newer Fieldwork"),
     mounts: z.optional(
       described(
         z.nullable(z.record(z.string(), word, "must map field names to folders")),
@@ -130,6 +136,13 @@ export const configSchema = z.strictObject(
   "takes only format, mounts, model, budget, wires and models_dir",
 );
 
+/** Templates and note editors leave keys with no value, which say as little as no key. */
+function withoutBlanks(value: unknown): unknown {
+  if (!isData(value)) return value;
+  const filled = Object.entries(value).filter(([, item]) => item !== null);
+  return Object.fromEntries(filled.map(([key, item]) => [key, withoutBlanks(item)]));
+}
+
 /** Checks the value found under `path`, and says where in the file it is wrong. */
 export function checked<T>(
   schema: z.core.$ZodType<T>,
@@ -138,7 +151,7 @@ export function checked<T>(
   problem: string,
   ...path: PropertyKey[]
 ): T {
-  const { data, error } = z.safeParse(schema, value);
+  const { data, error } = z.safeParse(schema, withoutBlanks(value));
   const [issue] = error?.issues ?? [];
   if (!issue) return data as T;
   const where = [...path, ...issue.path];

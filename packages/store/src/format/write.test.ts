@@ -29,7 +29,7 @@ const PIECES = [
     "\ud800",
   ],
   ...["id: x", "a", ": ", ": *", "{{", "#", "- ", "'", '"', "&a", "0123", "1.10", "1e3", "true", "null", "~", "é"],
-  ...["<<<<<<< a\n", ">>>>>>> b\n", "```\n", "[[x]]"],
+  ...["<<<<<<< a\n", ">>>>>>> b\n", "```\n", "[[x]]", "a: b\n---", "version https://git-lfs.github.com/spec/"],
 ];
 const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 8 }).map((pieces) => pieces.join(""));
 const key = fc.oneof(fc.constantFrom(...STRUCTURAL, "body", "content_key", "owner", "7", "<<", "constructor"), text);
@@ -62,6 +62,13 @@ test("any body reads back as it was written, and none of it becomes structure", 
     }),
     RUNS,
   );
+});
+
+test.each([
+  { key: "\u2028>>>>>>> b", text: "<<<<<<< a" },
+  { "<<<<<<< a": 1, text: ">>>>>>> b" },
+])("the halves of a conflict in a key and in the text make no conflict: %j", (data) => {
+  expect(read(written(data))?.body).toEqual(data);
 });
 
 test("any body can replace any other, in a file with any line ending", () => {

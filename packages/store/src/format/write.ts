@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Body } from "@fieldwork/core/chunk";
-import { readFrontMatter } from "./front-matter.ts";
+import { OPENED_TWICE, readFrontMatter } from "./front-matter.ts";
 import { conflictLine } from "./markdown.ts";
 import { escapedKeys, RESERVED_KEYS, textOf } from "./parse.ts";
 import { editYaml } from "./splice.ts";
@@ -34,10 +34,14 @@ function markdownAfterFence(text: string | undefined): string {
   return `${text === "" || text.startsWith("\n") ? "\n" : ""}${text}\n`;
 }
 
+/** A blank line keeps a text that looks like keys apart from an empty block above it. */
+const setApart = (source: string): string => source.replace(OPENED_TWICE, "$&$1");
+
 export function writeChunk(keys: Data, text: string | undefined): string {
   const defined = Object.entries(keys).filter(([, value]) => value !== undefined);
   if (defined.length === 0 && text && !/^(?:\uFEFF|\s*---|version https:)/.test(text)) return `${text}\n`;
-  return `---\n${defined.length > 0 ? writeYaml(Object.fromEntries(defined)) : ""}---\n${markdownAfterFence(text)}`;
+  const block = defined.length > 0 ? writeYaml(Object.fromEntries(defined)) : "";
+  return setApart(`---\n${block}---\n${markdownAfterFence(text)}`);
 }
 
 /** Sets front matter keys, and the text if `text` is given. The rest of the file keeps its bytes. */
@@ -59,10 +63,10 @@ export function editChunk(source: string, keys: Data, replacement?: { text: stri
     return block === "" ? source : `${mark}---${lineEnding}${block}---${lineEnding}${gap}${source.slice(start)}`;
   }
   const head = source.slice(0, front.start) + editYaml(source.slice(front.start, front.end), keys, lineEnding);
-  if (!newText) return head + source.slice(front.end);
+  if (!newText) return setApart(head + source.slice(front.end));
   const fence = source.slice(front.end, front.textStart).replace(/(?<![\r\n])$/, lineEnding);
   const hadGap = start > front.textStart && newText.text !== undefined;
-  return head + fence + ending(own(hadGap ? `\n${newText.text}\n` : markdownAfterFence(newText.text)));
+  return setApart(head + fence + ending(own(hadGap ? `\n${newText.text}\n` : markdownAfterFence(newText.text))));
 }
 
 /** Replaces a chunk's whole body, touching only the keys that differ. */

@@ -71,11 +71,22 @@ export function readYaml(source: string, firstLine = 1): Yaml {
     document = parse(text.replace(LOOSE_LINE, mask));
   }
   const [error] = document.errors;
-  const pasted = error || isScalar(document.contents) ? /(?<=^[ \w-]{1,200}:)\u00A0/m.exec(text) : null;
-  if (pasted) {
-    const hint = "Type an ordinary space in its place.";
-    throw new FormatError("invalid-yaml", "A no-break space follows the key.", position(pasted.index), hint);
-  }
+  const noBreakSpace = (offset: number): FormatError =>
+    new FormatError(
+      "invalid-yaml",
+      "A no-break space follows the key.",
+      position(offset),
+      "Type an ordinary space in its place.",
+    );
+  const pasted = error && /(?<=^[ \w-]{1,200}:)\u00A0/m.exec(text);
+  if (pasted) throw noBreakSpace(pasted.index);
+  if (error && text.startsWith("```"))
+    throw new FormatError(
+      "invalid-yaml",
+      "The YAML is inside a code fence.",
+      position(0),
+      "Delete the lines of backticks.",
+    );
   if (error) {
     const offset = Math.min(error.pos[0], text.trimEnd().length);
     throw new FormatError(
@@ -104,6 +115,10 @@ export function readYaml(source: string, firstLine = 1): Yaml {
     if (isSeq(node)) return node.items.map((item) => convert(item, depth + 1));
     if (isScalar(node)) {
       const [start = 0, end = 0] = node.range ?? [];
+      // Such a line is valid YAML: all of it is the value of the key above.
+      const key = node.type === Scalar.PLAIN ? /^[\w-]+:(?=\u00A0)/.exec(String(node.value))?.[0] : undefined;
+      if (key && /(?:^|\n) *$/.test(text.slice(Math.max(start - 200, 0), start)))
+        throw noBreakSpace(start + key.length);
       if (masked.has(start)) return text.slice(start, end);
       return node.type === Scalar.PLAIN && !node.tag ? plainValue(String(node.value ?? "")) : node.value;
     }
@@ -151,8 +166,9 @@ export function writeYaml(data: unknown, collectionStyle: "any" | "flow" = "any"
   const document = new Document(data, options);
   visit(document, {
     // A reader drops a byte order mark that is not in quotes, which could turn a key into a reserved one.
+    // And a key that begins a line with `<<<<<<<` would be taken for a merge conflict.
     Scalar(_, node): void {
-      if (String(node.value).includes("\uFEFF")) node.type = Scalar.QUOTE_DOUBLE;
+      if (/\uFEFF|^<{7}/.test(String(node.value))) node.type = Scalar.QUOTE_DOUBLE;
     },
   });
   if (collectionStyle === "flow" && isMap(document.contents))
