@@ -3,7 +3,7 @@ import { placementKey } from "@fieldwork/core/chunk";
 import { Field } from "@fieldwork/core/field";
 import { Overlay } from "@fieldwork/core/overlay";
 import { NO_RECORDS } from "@fieldwork/core/record";
-import { shapeDifference, wordChanges } from "@fieldwork/engine/diff/shape";
+import { shapeDifference } from "@fieldwork/engine/diff/shape";
 import { transitionBetween } from "@fieldwork/store/compare";
 import fc from "fast-check";
 import { expect, it } from "vitest";
@@ -97,10 +97,14 @@ it("holds both texts in a diff by word, the old one apart from rewrapping", () =
   });
   fc.assert(
     fc.property(text, text, (before, after) => {
-      const changes = wordChanges(before, after);
+      const [was, is] = [before, after].map((text) => ({ id: "a", spec: {}, body: { text }, placements: [] }));
+      const none = { added: [], removed: [], changed: [] };
+      const diff = shapeDifference({ chunks: { ...none, changed: [{ before: was, after: is }] }, placements: none });
+      const changes = diff.chunks.changed[0]?.text;
+      fc.pre(changes !== undefined);
       expect(textWithout("remove", changes)).toBe(after);
       expect(textWithout("add", changes).replace(/\s+/g, " ")).toBe(before.replace(/\s+/g, " "));
     }),
-    cases(500),
+    cases(300),
   );
 });

@@ -1,4 +1,4 @@
-import { handle } from "@fieldwork/engine/run/operations";
+import { handle, perform } from "@fieldwork/engine/run/operations";
 import { inWorkspace } from "@fieldwork/engine/workspace";
 import fc from "fast-check";
 import { expect, it } from "vitest";
@@ -60,7 +60,8 @@ it("gives back a chunk of any text as it was written: in its run, from its branc
       let items = [];
       const { branch } = await runWith(sandbox.dir, async (dispatch) => {
         await handle(dispatch, "apply", { declaration: { chunks } });
-        ({ items } = (await handle(dispatch, "scope", { scopes: ["ops"] })).chunks);
+        const { json } = await perform(dispatch, "scope", { scopes: ["ops"] });
+        ({ items } = JSON.parse(Buffer.concat(json.map((piece) => Buffer.from(piece))).toString()).chunks);
       });
       expectAll((id) => items.find((item) => item.id === id));
       const expectAt = (revision: string) =>

@@ -195,8 +195,10 @@ export class Field {
   #filesPlacing(id: string): FileRecord[] {
     const file = this.file(id);
     if (!file) return [];
-    const files = new Set<FileRecord>(file.chunk.contentKey === undefined ? [file] : this.copies(id));
-    for (const tail of tailsOf(file)) for (const other of this.records.find(KEY.placing(tail))) files.add(other);
+    const copies = this.copies(id);
+    const files = new Set<FileRecord>(file.chunk.contentKey === undefined ? [file] : copies);
+    const tails = copies.length > 1 ? copies.flatMap(tailsOf) : tailsOf(file);
+    for (const tail of tails) for (const other of this.records.find(KEY.placing(tail))) files.add(other);
     return [...files];
   }
 
