@@ -39,7 +39,7 @@ describe("a program in a private checkout", () => {
 
   it("has every other change refused, reported and kept aside", () => {
     const repo = workspace(FILES);
-    const script = `test ! -e fields/secret/pay.md; test -z "$(git log -p | grep Classified)"
+    const script = `test ! -e fields/secret/pay.md; test -z "$(git cat-file --batch-all-objects --batch | grep -a Classified)"; git count-objects -v | grep -q "^packs: 1"
       mkdir -p fields/secret fields/runs; echo Overwritten > fields/secret/pay.md; echo New > fields/secret/new.md; echo Forged > fields/runs/x.md
       echo 'exit 1' > deploy.sh; echo 'model: x' >> fieldwork.yaml; ln -s ../../deploy.sh fields/notes/link.md; echo Ignored > fields/notes/local.md
       printf -- '---\\ntags: [\\n---\\n' > fields/notes/broken.md; rm fields/notes/a.md; echo Good > fields/notes/good.md`;

@@ -1,6 +1,8 @@
+import { once } from "node:events";
 import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import { Git, type GitResult } from "./git.ts";
@@ -63,15 +65,29 @@ export class PrivateCheckout {
       "maintenance.auto=false",
       "core.hooksPath=/dev/null",
     ].flatMap((setting) => ["-c", setting]);
-    for (const args of [
-      ["init", "-q", "--template="],
-      ["add", "--all"],
-      // Hooks that the configuration defines do not go by `core.hooksPath`.
-      ["commit", "-q", "--no-verify", "--no-gpg-sign", "--allow-empty", "-m", "Start"],
-    ]) {
-      await this.#git.run([...SETTINGS, ...own, ...args], { detached: true });
-    }
-    return this.tree();
+    const run = (...args: string[]): Promise<string> =>
+      this.#git.run([...SETTINGS, ...own, ...args], { detached: true });
+    const tree = await this.tree();
+    await run("init", "-q", "--template=", `--object-format=${tree.length > 40 ? "sha256" : "sha1"}`);
+    await this.#copyObjects(tree);
+    await run("add", "--all");
+    // Hooks that the configuration defines do not go by `core.hooksPath`.
+    await run("commit", "-q", "--no-verify", "--no-gpg-sign", "--allow-empty", "-m", "Start");
+    return tree;
+  }
+
+  /**
+   * Gives its repository this tree's objects, and no others, as one pack. That only saves time: `git add` writes
+   * whatever is missing, but compresses each file anew into a file of its own.
+   */
+  async #copyObjects(tree: string): Promise<void> {
+    const from = this.#repository.git.spawn(["pack-objects", "-q", "--revs", "--stdout", "--window=0"], {
+      detached: true,
+    });
+    const to = this.#git.spawn(["index-pack", "--stdin"], { detached: true });
+    from.stdin.end(`${tree}\n`);
+    for (const unread of [from.stderr, to.stdout, to.stderr]) unread.resume();
+    await Promise.allSettled([pipeline(from.stdout, to.stdin), once(from, "close"), once(to, "close")]);
   }
 
   /** Its files as they are now. With `ignored`, those under these paths count although git ignores them. */
