@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { LIBRARY, SCRIBE, served } from "./support/patterns.ts";
 import { note, scratch } from "./support/sandbox.ts";
 import { commitTo, isCommitted } from "./support/trips.ts";
-import { addedBy, site, until } from "./support/workers.ts";
+import { addedBy, site, startWorker, until } from "./support/workers.ts";
 
 const says = (text: string) => `await apply(${JSON.stringify(note(text, "ops"))});`;
 const WIRE = {
@@ -102,4 +102,21 @@ it("pushes uncommitted notes only with consent, and takes nothing on trust from 
   await jobs.promoteJobs();
   await served(ann, 0, "collect", ...queue);
   expect(ann.json("accept", run.id)).toMatchObject({ mode: "replay", notes: ["fields/ops/draft.md"], accepted: [1] });
+});
+
+it("confines an invocable from the checkout around its worker, and a local one from the worker's clone", async (context) => {
+  const { ann, queue } = await site(context, (own) =>
+    own.invocable(
+      "peek",
+      `const files = [${JSON.stringify(own.dir)}, ${JSON.stringify(own.path(".fieldwork/workers/1"))}]
+        .flatMap((top) => ["/fields/ops/backups.md", "/.git/config", "/scripts/peek.mjs"].map((file) => top + file));
+      report(files.map((file) => fs.existsSync(file)));`,
+    ),
+  );
+  await startWorker(ann, ...queue);
+  for (const where of [queue, []]) {
+    const { dispatches } = await served(ann, 0, "run", "peek", "--field", "ops", ...where);
+    context.skip(!dispatches[0].confined && !process.env.FIELDWORK_REQUIRE_TOOLS, "bubblewrap cannot run here");
+    expect(ann.reportOf("peek")).toEqual([false, false, true, false, false, true]);
+  }
 });

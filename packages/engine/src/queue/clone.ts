@@ -4,6 +4,7 @@ import { Git } from "@fieldwork/store/git/git";
 import type { Remote } from "@fieldwork/store/git/remote";
 import { Repository } from "@fieldwork/store/git/repository";
 import { type Lock, tryLock } from "@fieldwork/store/lock";
+import { WORKERS } from "../run/confine.ts";
 
 /** Were the clone damaged, git would find the operator's repository above it. These keep a forced checkout from there. */
 const PINNED = ["--git-dir=.git", "--work-tree=."];
@@ -16,7 +17,7 @@ export async function claimClone(
   { root, top, prefix, commonDir, git: outer }: Repository,
   remote: Remote,
 ): Promise<{ repository: Repository; lock: Lock }> {
-  const home = join(root, ".fieldwork/workers");
+  const home = join(root, WORKERS);
   mkdirSync(home, { recursive: true });
   writeFileSync(join(home, ".gitignore"), "*\n");
   let [number, lock]: [number, Lock | undefined] = [0, undefined];

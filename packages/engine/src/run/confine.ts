@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, relative, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { KEY, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import { checkoutsFolder } from "@fieldwork/store/git/private-checkout";
-import type { Repository } from "@fieldwork/store/git/repository";
+import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
 
@@ -38,36 +38,50 @@ export function namedFiles(
   return paths.filter((path) => isFile(path) && !layout.slotOf(relative(root, realpathSync(resolve(root, path)))));
 }
 
+/** Where in a workspace its workers keep their clones. */
+export const WORKERS = join(".fieldwork", "workers");
+
 /** Wraps a command line so that it cannot write to the user's checkouts, or see their notes or their git directory. */
 export class Confinement {
   readonly #repository: Repository;
   readonly #start: State;
   readonly #checkouts: string[];
+  readonly #gitDirs: string[];
 
-  private constructor(repository: Repository, start: State, checkouts: string[]) {
+  private constructor(repository: Repository, start: State, checkouts: string[], gitDirs: string[]) {
+    this.#gitDirs = gitDirs;
     this.#repository = repository;
     this.#start = start;
     this.#checkouts = checkouts;
   }
 
   static async of(repository: Repository, start: State): Promise<Confinement> {
-    const listed = await repository.git.fields(["worktree", "list", "--porcelain", "-z"]);
+    // Workers' clones hold the same notes as the checkout that they lie in, so each is kept from the others.
+    const isWorkers = dirname(repository.top).endsWith(sep + WORKERS);
+    const host = isWorkers ? await Repository.find(resolve(repository.top, "../../..")) : repository;
+    const home = join(host.root, WORKERS);
+    const clones = (existsSync(home) ? readdirSync(home) : []).map((name) => join(home, name));
+    const listed = await host.git.fields(["worktree", "list", "--porcelain", "-z"]);
     const checkouts = listed.flatMap((line) => (line.startsWith("worktree ") ? line.slice("worktree ".length) : []));
-    return new Confinement(repository, start, [...new Set([repository.top, ...checkouts])]);
+    return new Confinement(
+      repository,
+      start,
+      [...new Set([repository.top, ...checkouts, ...clones])],
+      [host.gitDir, host.commonDir, ...clones.map((clone) => join(clone, ".git"))],
+    );
   }
 
   /** `own` is the dispatch's private checkout, which it may write. `cwd` is where it starts. */
   wrap(command: readonly string[], cwd: string, own?: string): string[] {
-    const { root, prefix, gitDir, commonDir } = this.#repository;
+    const { root, prefix } = this.#repository;
     const real = (paths: string[]): string[] =>
       [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))].sort();
     const notes = this.#start.layout.roots.filter((each) => each !== CONFIG_FILE);
     const hidden = real([
       ...this.#checkouts.flatMap((top) => notes.map((folder) => resolve(top, prefix, folder))),
-      gitDir,
-      commonDir,
+      ...this.#gitDirs,
       checkoutsFolder(),
-    ]);
+    ]).filter((folder) => !root.startsWith(folder + sep));
     // Git's own settings can name programs that it runs in the user's checkout later.
     const settings = [
       process.env.GIT_CONFIG_GLOBAL ?? join(homedir(), ".gitconfig"),
@@ -113,7 +127,12 @@ export class Confinement {
     const { layout, records } = this.#start;
     const { root } = this.#repository;
     if (!Object.values(layout.mounts).some(holdsWorkspace)) return [];
-    const holdingNotes = new Set([".git", ...layout.roots, ...records.all().map(({ path }) => path.split("/")[0])]);
+    const holdingNotes = new Set([
+      ".git",
+      dirname(WORKERS),
+      ...layout.roots,
+      ...records.all().map(({ path }) => path.split("/")[0]),
+    ]);
     const entries = readdirSync(root, { withFileTypes: true });
     return entries
       .filter((entry) => (entry.isDirectory() && !holdingNotes.has(entry.name)) || entry.name === "package.json")
