@@ -27,6 +27,8 @@ const fieldwork = (...args: string[]): string => output(own, process.execPath, B
 const commands = (): number =>
   Number(/total_commands_processed:(\d+)/.exec(output(own, "redis-cli", "-p", PORT, "info", "stats"))?.[1]);
 
+const stored = (): number => Number(output(remote, "git", "rev-list", "--objects", "--disk-usage", "--all"));
+
 async function start(program: string, args: string[], ready: string, env = process.env): Promise<ChildProcess> {
   const child = spawn(program, args, { cwd: folder, env, stdio: ["ignore", "pipe", "inherit"] });
   children.push(child);
@@ -40,19 +42,18 @@ async function start(program: string, args: string[], ready: string, env = proce
 /** The workers are held until every job is queued, so that they all begin at once. */
 async function count(label: string, workers: ChildProcess[], queue: () => void): Promise<void> {
   for (const worker of workers) worker.kill("SIGSTOP");
-  const before = commands();
+  const [before, bytes] = [commands(), stored()];
   queue();
   fs.writeFileSync(trace, "");
   for (const worker of workers) worker.kill("SIGCONT");
   while (output(remote, "git", "for-each-ref", "refs/heads/fieldwork/queue") !== "") await sleep(500);
   const lines = fs.readFileSync(trace, "utf8");
   const each = (pattern: RegExp): string => ((lines.match(pattern)?.length ?? 0) / WORKERS).toFixed(1);
-  const packed = [...lines.matchAll(/"key":"write_pack_file\/wrote","value":"(\d+)"/g)].map(([, n]) => Number(n));
   const ran = (command: string, more = ""): RegExp =>
     new RegExp(`"event":"start".*"argv":\\["git","${command}"${more}`, "g");
   console.log(
     `${label}, for each job: ${each(ran("ls-remote"))} listings, ${each(ran("fetch"))} fetches, ${each(ran("push"))} pushes`,
-    `(${each(ran("push", ".*fieldwork/ledger"))} of the ledger), ${Math.round(packed.reduce((a, b) => a + b, 0) / WORKERS)} objects moved,`,
+    `(${each(ran("push", ".*fieldwork/ledger"))} of the ledger), ${((stored() - bytes) / WORKERS / 1000).toFixed(1)} KB added to the remote,`,
     `${Math.round((commands() - before) / WORKERS)} Redis commands`,
   );
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
 import { type Listing, Remote } from "@fieldwork/store/git/remote";
 import type { Redis } from "ioredis";
-import { oneLine } from "../describe.ts";
 import { findRuns, findTarget, requireTarget } from "../review/locate.ts";
 import { runBranch } from "../run/names.ts";
 import { startOf } from "../run/record.ts";

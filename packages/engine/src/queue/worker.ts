@@ -4,12 +4,13 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { isOurs, Remote } from "@fieldwork/store/git/remote";
 import { type Job, UnrecoverableError, WaitingError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
+import pLimit from "p-limit";
 import type { RunSettings } from "../run/live-run.ts";
 import { chooseBackend, weightsFolder } from "../run/models.ts";
 import { runBranch } from "../run/names.ts";
 import { cloneId } from "../trips/ledger.ts";
 import { inWorkspace, type Workspace, workspacePath } from "../workspace.ts";
-import { Board, missingParts, postings } from "./board.ts";
+import { Board, isOpen, missingParts, postings, queueBranch } from "./board.ts";
 import { claimClone } from "./clone.ts";
 import { addressOf } from "./collect.ts";
 import { ENDLESS, Jobs, jobData, UNCHECKED } from "./jobs.ts";
@@ -116,12 +117,7 @@ async function serve(
     last = message;
   };
   // Jobs and sweeps share the clone, so they take turns.
-  let turn: Promise<unknown> = Promise.resolve();
-  const inTurn = (task: () => Promise<void>): Promise<void> => {
-    const done = turn.then(task);
-    turn = done.catch(() => undefined);
-    return done;
-  };
+  const inTurn = pLimit(1);
 
   async function take(job: Job<unknown>, token?: string): Promise<void> {
     const { data } = jobData.safeParse(job.data);
@@ -184,7 +180,7 @@ async function serve(
   } finally {
     clearInterval(timer);
     await worker.pause(true);
-    await turn;
+    await inTurn(() => undefined);
     // An orderly close would wait for a Redis that is away, and nothing is in hand by now.
     await worker.close(true);
   }
@@ -193,7 +189,11 @@ async function serve(
 /** Puts the remote's unfinished runs back in a Redis that has forgotten them, and tidies up after closed ones. */
 async function sweep(board: Board, jobs: Jobs, complain: (error: unknown) => void): Promise<void> {
   const listing = await board.remote.list();
-  for (const [run, branches] of postings(listing)) {
+  const posted = postings(listing);
+  const orders = [...posted.keys()].flatMap((run) => (isOpen(listing, run) ? queueBranch(run, "order") : []));
+  // One fetch for all. If an order has gone meanwhile, they are fetched one by one below.
+  await board.take(listing, orders).catch(() => undefined);
+  for (const [run, branches] of posted) {
     if (listing.branches.has(runBranch(run))) await board.clear(branches.keys());
     const ordered = await board.order(listing, run).catch(complain);
     if (!ordered) continue;
