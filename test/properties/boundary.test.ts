@@ -260,15 +260,19 @@ it("keeps any operations of the canvas to the notes of its workspace", async () 
     op("accept", { run: place, tip: place, without: some(place, 1), settle: fc.constant({}) }),
     op("cancel", { run: place }),
   );
+  const always = ["runs", "../outside", "open/through", "open/ignored"].flatMap((id) => [
+    { op: "thought", field: id, text: "A thought." },
+    { op: "chunk", id },
+  ]);
   await fc.assert(
-    fc.asyncProperty(many(fc.oneof(read, write), 40), async (operations) => {
+    fc.asyncProperty(many(fc.oneof(read, write), 25), async (operations) => {
       const sandbox = walledWorld();
       symlinkSync("../../.env", sandbox.path("fields/open/through.md"));
       sandbox.commit({ ".env": "unshared", ".gitignore": "ignored.md\n", "fields/open/ignored.md": "unshared" });
       const [base, { forbidden }] = [sandbox.git("rev-parse", "HEAD"), await wallsOf(sandbox)];
       const { ask, stop } = await serve(sandbox);
       const told = [await ask("chunk?id=shelf/book"), await ask("thought", { field: "open", text: "A thought." })];
-      for (const { op, ...args } of operations) {
+      for (const { op, ...args } of [...always, ...operations]) {
         const search = new URLSearchParams(JSON.parse(JSON.stringify(args)));
         told.push(await (/thought|answer|accept|cancel/.test(op) ? ask(op, args) : ask(`${op}?${search}`)));
       }
