@@ -19,14 +19,15 @@ const [kills, jobs] = [Number(values.kills), Number(values.jobs)];
 if (!(kills >= 0 && jobs >= 1)) throw new Error("--kills takes a number from 0, and --jobs one from 1.");
 if (process.platform !== "linux") throw new Error("The campaign finds its processes in /proc, so it needs Linux.");
 
-// In a namespace of its own it can mount a small disk without being root, and no mount outlives it.
+// In namespaces of its own it can mount a small disk without being root, and sees no process that it did not start.
 const UNSHARE = ["--user", "--map-root-user", "--mount"];
-if (
-  !values["in-namespace"] &&
-  spawnSync("unshare", [...UNSHARE, "mount", "-t", "tmpfs", "faults", tmpdir()]).status === 0
-) {
-  const again = [process.execPath, ...process.execArgv, ...process.argv.slice(1), "--in-namespace"];
-  process.exit(spawnSync("unshare", [...UNSHARE, ...again], { stdio: "inherit" }).status ?? 1);
+const isAllowed = (flags: string[]): boolean =>
+  spawnSync("unshare", [...flags, "mount", "-t", "tmpfs", "faults", tmpdir()]).status === 0;
+const flags = values["in-namespace"] ? undefined : [[...UNSHARE, "--pid", "--kill-child", "--mount-proc"], UNSHARE].find(isAllowed);
+if (flags) {
+  // The first process there inherits the orphans. A shell reaps them, which Node would not.
+  const again = ["sh", "-c", '"$@"; exit', "sh", process.execPath, ...process.execArgv, ...process.argv.slice(1), "--in-namespace"];
+  process.exit(spawnSync("unshare", [...flags, ...again], { stdio: "inherit" }).status ?? 1);
 }
 
 function report({ tally, failures, skipped, unreached }: Result): string {

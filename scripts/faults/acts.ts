@@ -11,12 +11,12 @@ export interface Act {
 }
 
 export const WRITES = 6;
-const ORDERS = ["ACKS", "TOKEN", "WRITES", "PACE", "EDIT", "SERVICE"].flatMap((name) => ["--env", `FAULT_${name}`]);
+const ORDERS = ["ACKS", "STEM", "WRITES", "PACE", "EDIT", "SERVICE"].flatMap((name) => ["--env", `FAULT_${name}`]);
 
 function scribing(site: Site, args: string[], orders: NodeJS.ProcessEnv): Act {
   const usual = {
     FAULT_ACKS: site.acks,
-    FAULT_TOKEN: site.fresh("tok"),
+    FAULT_STEM: site.fresh("tok"),
     FAULT_WRITES: String(WRITES),
     FAULT_PACE: "0",
   };
@@ -44,7 +44,7 @@ export async function propose(site: Site, mode: "merge" | "replay", maker = "cas
   const draft = mode === "replay" ? `${stem}d` : undefined;
   if (draft) writeDraft(site, draft);
   const { args, env } = scribing(site, ["run", "scribe"], {
-    FAULT_TOKEN: stem,
+    FAULT_STEM: stem,
     FAULT_EDIT: `notes/page-${site.proposals.length}`,
   });
   const run = String(JSON.parse(await site.succeed(args, env)).run.id);

@@ -65,11 +65,13 @@ export class Trial {
       return outcome !== undefined;
     };
     const reached: string[] = [];
-    subject.onStep = async (step) => {
+    let stepping = Promise.resolve();
+    const onStep = async (step: string): Promise<void> => {
       reached.push(step);
       const count = reached.filter((each) => each === step).length;
       for (const strike of strikes) if (strike.at === step && (strike.nth ?? 1) === count) await deal(strike);
     };
+    subject.onStep = (step) => (stepping = onStep(step));
     const timed = strikes.map(async (strike) => {
       if (strike.at === "random") {
         const due = sleep(((durations.get(name) ?? 500) * (strike.nth ?? 50)) / 100, undefined, { ref: false });
@@ -82,6 +84,7 @@ export class Trial {
       }
     });
     await Promise.all([follow?.(subject), subject.ended, ...timed]);
+    await stepping;
 
     const { exitCode, signalCode } = subject.child;
     const said = `${subject.refusals.join("\n")}${subject.stdout.slice(-600)}${subject.stderr}`;

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import type { Repository } from "./repository.ts";
 
@@ -14,20 +14,20 @@ const UNSEEN: GitProcess = { pid: 0, args: ["commit"] };
 
 const isGit = (program: string): boolean => /(?:^|\/)git(?:-[\w-]+)?$/.test(program);
 
-/** The git processes that may be at work in this repository. In doubt, one counts. */
-export async function gitProcesses(repository: Repository): Promise<GitProcess[]> {
+/** The git processes that may be at work in this repository. One that will not say where it works counts if it is `user`'s. */
+export async function gitProcesses(repository: Repository, user: number | undefined): Promise<GitProcess[]> {
   try {
     if (process.platform !== "linux") return listedByPs();
     const homes = [repository.commonDir, repository.top, ...(await repository.checkouts())]
       .filter((folder) => existsSync(folder))
       .map((folder) => realpathSync(folder) + sep);
-    return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) ? listedByProc(Number(name), homes) : []));
+    return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) ? listedByProc(Number(name), homes, user) : []));
   } catch {
     return [UNSEEN];
   }
 }
 
-function listedByProc(pid: number, homes: readonly string[]): GitProcess[] {
+function listedByProc(pid: number, homes: readonly string[], user: number | undefined): GitProcess[] {
   const read = (name: string): string[] => readFileSync(`/proc/${pid}/${name}`, "utf8").split("\0");
   let args: string[] | undefined;
   try {
@@ -36,11 +36,14 @@ function listedByProc(pid: number, homes: readonly string[]): GitProcess[] {
     args = rest;
     // Git moves to the top of its checkout, and tells of a repository elsewhere by one of these.
     const cwd = readlinkSync(`/proc/${pid}/cwd`);
-    const isPointed = [...args, ...read("environ")].some((word) => /^(?:--git-dir|GIT_DIR=)/.test(word));
-    return isPointed || homes.some((home) => (resolve(cwd) + sep).startsWith(home)) ? [{ pid, args }] : [];
+    const words = [...args, ...read("environ")];
+    const named = words.flatMap((word, at) =>
+      words[at - 1] === "--git-dir" ? word : (/^(?:--git-dir|GIT_DIR)=(.*)/s.exec(word)?.[1] ?? []),
+    );
+    const places = [cwd, ...named].map((place) => resolve(cwd, place)).filter((place) => existsSync(place));
+    return places.some((place) => homes.some((home) => (realpathSync(place) + sep).startsWith(home))) ? [{ pid, args }] : [];
   } catch {
-    // It has ended, or it is somebody else's and will not say where it works.
-    return args && existsSync(`/proc/${pid}`) ? [{ pid, args }] : [];
+    return args && statSync(`/proc/${pid}`, { throwIfNoEntry: false })?.uid === user ? [{ pid, args }] : [];
   }
 }
 
