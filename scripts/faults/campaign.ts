@@ -30,7 +30,7 @@ export interface Result {
 
 const ROUNDS = 8;
 /** One case of each other kind goes with so many cases of kills. */
-const KILL_CASES = 16;
+const KILL_CASES = 24;
 
 /** A case's number 0 is its short form. */
 function* casesOf({ kills }: Plan, tally: Tally): Generator<string> {

@@ -25,6 +25,8 @@ const RUNNING: Moments = {
   "journal.written": WRITES,
   "journal.synced": WRITES,
   "writer.holding": 1,
+  "run.packing": 1,
+  "git.packing": 1,
 };
 const RECOVERING: Moments = { ...CLOSING, "recovery.read": 1, "journal.written": 1, "journal.synced": 1 };
 const COMMITTING: Moments = {
@@ -127,7 +129,8 @@ export const CASES = {
     await trial.quiet().then(() => trial.collect());
     await trial.recover();
     const lesser = (nth: number, blow: Victim): Strike => ({ at: "journal.synced", nth, blow });
-    await trial.play("run", lesser(2, "git"), lesser(5, "invocable"), { at: "git.locked-run", blow: "git" });
+    await trial.play("run", lesser(2, "git"), lesser(5, "invocable"), { at: "git.locked-run", blow: "git" }, all("run.packing"));
+    await trial.play("run", all("git.packing"));
     await trial.play("mcp", all("journal.written", 5));
     tear(trial, true);
     const recovery: Moment[] = [

@@ -16,7 +16,17 @@ const GATES = {
   "git.locked-ledger": ["reference-transaction", prepared("refs/heads/fieldwork/ledger")],
   "git.locked-staging": ["reference-transaction", prepared("refs/fieldwork/staging")],
   "git.locked-packed-refs": ["reference-transaction", `${prepared("refs/fieldwork/")} && [ -e .git/packed-refs.lock ]`],
+  "git.packing": ["reference-transaction", '[ "$1" = prepared ] && grep -q pack-refs /proc/$PPID/cmdline'],
 } as const;
+
+/** These make packing due after every run. */
+const PACKING = {
+  "maintenance.auto": "true",
+  "gc.auto": "1",
+  "gc.autoPackLimit": "1",
+  "gc.autoDetach": "false",
+  "fastimport.unpackLimit": "0",
+};
 
 export type GateName = keyof typeof GATES;
 export const GATE_NAMES = Object.keys(GATES);
@@ -44,6 +54,7 @@ export function gateEnv(folder: string, name: GateName, place: string): NodeJS.P
     "core.hooksPath": join(folder, name),
     "core.attributesFile": join(folder, name, "attributes"),
     "filter.gate.smudge": `'${join(folder, name, "smudge")}'`,
+    ...(name === "git.packing" && PACKING),
   });
   const numbered = settings.flatMap(([key, value], at) => [
     [`GIT_CONFIG_KEY_${at}`, key],

@@ -12,6 +12,7 @@ export const STEPS = [
   "writer.unstaged",
   "recovery.read",
   "run.gathered",
+  "run.packing",
   "chain.imported",
   "chain.published",
   "index.written",

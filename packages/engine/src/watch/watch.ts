@@ -126,6 +126,7 @@ class Session {
     const ended = new Promise<string | undefined>((resolve) => {
       end = resolve;
     });
+    live.writer.onFailure = () => end("the last one could not be written");
     const look = async (): Promise<void> => {
       // Half way through a rebase the working tree is nobody's intention.
       if (["rebase-merge", "rebase-apply"].some((marker) => existsSync(join(repository.gitDir, marker)))) return;
@@ -159,8 +160,9 @@ class Session {
       return await Promise.race([ended, this.#stopped.then(() => undefined)]);
     } finally {
       await Promise.all([hints.close(), looker.close()]);
-      await watching.close();
-      this.result = resultOf(live);
+      await watching.close().finally(() => {
+        this.result = resultOf(live);
+      });
     }
   }
 

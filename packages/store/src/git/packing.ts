@@ -1,3 +1,4 @@
+import { reached } from "../steps.ts";
 import type { Repository } from "./repository.ts";
 
 /** How often a writer that stays open, such as that of `watch`, sees to packing. */
@@ -9,6 +10,7 @@ export const PACK_EVERY_MS = 600_000;
  * own `gc.*` settings, works in the background, and keeps recent objects even if nothing names them yet.
  */
 export async function packIfDue({ git }: Repository): Promise<void> {
+  reached("run.packing");
   try {
     const { stdout } = await git.attempt(["config", "--type=bool", "maintenance.auto"]);
     if (stdout.trim() !== "false") await git.attempt(["gc", "--auto", "--quiet"], { detached: true });

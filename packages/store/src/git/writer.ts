@@ -27,6 +27,7 @@ export class Writer {
   readonly history = new History();
   /** What the caller last noted in the journal, for whoever has to finish its work. */
   lastNote: unknown;
+  onFailure = (): void => undefined;
   /** Branches that somebody else moved, each with the branch that holds our commits instead. */
   readonly diverted = new Map<string, string>();
   readonly #repository: Repository;
@@ -37,6 +38,8 @@ export class Writer {
   readonly #bases = new Map<string, boolean>();
   /** The mark of the last commit that rests on an object which no ref may hold yet. */
   #borrowing = 0;
+  /** The blobs that commits have named since the last checkpoint. */
+  readonly #lent = new Set<string>();
   #holding = { mark: 0, done: Promise.resolve() };
   #importer: Importer;
   #ids: Promise<string>[] = [];
@@ -88,6 +91,7 @@ export class Writer {
     const commit = this.history.commits.at(-1) as Commit;
     if (commit.mark === 1 || borrowedBy(entry).length > 0) {
       this.#borrowing = commit.mark;
+      for (const id of borrowedBy(entry)) this.#lent.add(id);
       setImmediate(() => this.#hold().catch(() => undefined));
     }
     return commit;
@@ -104,6 +108,11 @@ export class Writer {
   /** It takes no more writes. What it acknowledged is recovered from its journal once it is closed. */
   get hasFailed(): boolean {
     return this.#failure !== undefined;
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= error;
+    this.onFailure();
   }
 
   /** Moves every branch to its last commit. */
@@ -143,7 +152,7 @@ export class Writer {
       try {
         this.#journal.sync();
       } catch (cause) {
-        this.#failure = new FieldworkError("GIT_FAILED", `Could not write the journal: ${messageOf(cause)}`, { cause });
+        this.#fail(new FieldworkError("GIT_FAILED", `Could not write the journal: ${messageOf(cause)}`, { cause }));
       }
     });
     this.#timer ??= setTimeout(() => this.publish().catch(() => undefined), PUBLISH_AFTER_MS);
@@ -179,7 +188,7 @@ export class Writer {
       } catch (error) {
         if (!(error instanceof FieldworkError) || error.code !== "GIT_FAILED") throw error;
         if (importer !== this.#importer) continue;
-        if (this.#restarts++ >= IMPORTER_RESTARTS) this.#failure ??= error;
+        if (this.#restarts++ >= IMPORTER_RESTARTS) this.#fail(error);
         if (this.#failure) throw this.#failure;
         this.#retired = Promise.all([this.#retired, importer.close()]);
         this.#importer = new Importer(this.#repository, this.#journal.id);
@@ -202,7 +211,12 @@ export class Writer {
   async #checkpoint(): Promise<void> {
     const repository = this.#repository;
     const tips = this.history.tips().flatMap(([, tip]) => (typeof tip === "string" ? [] : this.#idOf(tip.mark)));
+    const lent = [...this.#lent];
     const isAtRisk = await isCollectedDuring(repository, () => this.#importer.checkpoint());
+    // Git looked for a blob when it was named, and a collection may have come and gone since.
+    const [gone] = lent.length > 0 ? await missingAmong(repository, lent) : [];
+    if (gone) throw new FieldworkError("GIT_FAILED", `Git has pruned ${gone} before a ref could hold it.`);
+    for (const id of lent) this.#lent.delete(id);
     const unsure = [...this.#bases].flatMap(([base, isSafe]) => (isSafe ? [] : base));
     const head = unsure.length > 0 ? await repository.commitOf("HEAD") : undefined;
     if (unsure.some((base) => base !== head)) await packAgainstPruning(repository, unsure, head ? [head] : []);
