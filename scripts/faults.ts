@@ -23,10 +23,21 @@ if (process.platform !== "linux") throw new Error("The campaign finds its proces
 const UNSHARE = ["--user", "--map-root-user", "--mount"];
 const isAllowed = (flags: string[]): boolean =>
   spawnSync("unshare", [...flags, "mount", "-t", "tmpfs", "faults", tmpdir()]).status === 0;
-const flags = values["in-namespace"] ? undefined : [[...UNSHARE, "--pid", "--kill-child", "--mount-proc"], UNSHARE].find(isAllowed);
+const flags = values["in-namespace"]
+  ? undefined
+  : [[...UNSHARE, "--pid", "--kill-child", "--mount-proc"], UNSHARE].find(isAllowed);
 if (flags) {
   // The first process there inherits the orphans. A shell reaps them, which Node would not.
-  const again = ["sh", "-c", '"$@"; exit', "sh", process.execPath, ...process.execArgv, ...process.argv.slice(1), "--in-namespace"];
+  const again = [
+    "sh",
+    "-c",
+    '"$@"; exit',
+    "sh",
+    process.execPath,
+    ...process.execArgv,
+    ...process.argv.slice(1),
+    "--in-namespace",
+  ];
   process.exit(spawnSync("unshare", [...flags, ...again], { stdio: "inherit" }).status ?? 1);
 }
 

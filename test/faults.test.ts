@@ -13,7 +13,10 @@ test("the short campaign kills at every named step, and every invariant holds", 
   expect(status, stderr + stdout).toBe(0);
   const { tally, skipped } = JSON.parse(stdout);
   expect(Object.keys(tally.victims).sort()).toEqual(["all", "engine", "git", "invocable"]);
-  context.skip(skipped.length > 0 && !process.env.FIELDWORK_REQUIRE_TOOLS, "all passed but the full disk: none can be mounted");
+  context.skip(
+    skipped.length > 0 && !process.env.FIELDWORK_REQUIRE_TOOLS,
+    "all passed but the full disk: none can be mounted",
+  );
   expect(skipped).toEqual([]);
 });
 
@@ -40,12 +43,16 @@ test("the checker catches a lost write, a doubled one, harm to the user's work a
   expect(await violations(site, user)).toEqual([]);
 
   onRun({ "fields/notes/b.md": "tok-1\n" });
-  expect(await violations(site, user)).toEqual([`doubled: tok-1 in refs/heads/${run}`, "doubled: tok-1 by two commits"]);
+  expect(await violations(site, user)).toEqual([
+    `doubled: tok-1 in refs/heads/${run}`,
+    "doubled: tok-1 by two commits",
+  ]);
 
   box.git("branch", "-f", run, ended);
   expect(await violations(site, user)).toEqual([expect.stringMatching(/^lost: tok-1/)]);
 
   box.write({ "src/mine.txt": "Theirs.\n", ".git/index.lock": "", [join(".git/objects/00", "0".repeat(38))]: "Noise" });
   const found = (await violations(site, user)).join("\n");
-  for (const words of ["git fsck:", "the user lost: src/mine.txt", "not recovered: index.lock"]) expect(found).toContain(words);
+  for (const words of ["git fsck:", "the user lost: src/mine.txt", "not recovered: index.lock"])
+    expect(found).toContain(words);
 });

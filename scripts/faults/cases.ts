@@ -129,7 +129,13 @@ export const CASES = {
     await trial.quiet().then(() => trial.collect());
     await trial.recover();
     const lesser = (nth: number, blow: Victim): Strike => ({ at: "journal.synced", nth, blow });
-    await trial.play("run", lesser(2, "git"), lesser(5, "invocable"), { at: "git.locked-run", blow: "git" }, all("run.packing"));
+    await trial.play(
+      "run",
+      lesser(2, "git"),
+      lesser(5, "invocable"),
+      { at: "git.locked-run", blow: "git" },
+      all("run.packing"),
+    );
     await trial.play("run", all("git.packing"));
     await trial.play("mcp", all("journal.written", 5));
     tear(trial, true);

@@ -55,7 +55,9 @@ export async function awaitUnlocked(
     for (let stat = statOf(file); stat; stat = statOf(file)) {
       if (hasOutlasted(file, stat, diedAfter)) {
         const stamp = stampOf(stat);
-        const alive = (await gitProcesses(repository, stat.uid)).filter((each) => mayHold(each, file)).map(({ pid }) => pid);
+        const alive = (await gitProcesses(repository, stat.uid))
+          .filter((each) => mayHold(each, file))
+          .map(({ pid }) => pid);
         seen = { stamp, holders: seen?.stamp === stamp ? seen.holders.filter((pid) => alive.includes(pid)) : alive };
         if (seen.holders.length === 0) {
           await remove(repository, file, stamp);

@@ -41,7 +41,9 @@ function listedByProc(pid: number, homes: readonly string[], user: number | unde
       words[at - 1] === "--git-dir" ? word : (/^(?:--git-dir|GIT_DIR)=(.*)/s.exec(word)?.[1] ?? []),
     );
     const places = [cwd, ...named].map((place) => resolve(cwd, place)).filter((place) => existsSync(place));
-    return places.some((place) => homes.some((home) => (realpathSync(place) + sep).startsWith(home))) ? [{ pid, args }] : [];
+    return places.some((place) => homes.some((home) => (realpathSync(place) + sep).startsWith(home)))
+      ? [{ pid, args }]
+      : [];
   } catch {
     return args && statSync(`/proc/${pid}`, { throwIfNoEntry: false })?.uid === user ? [{ pid, args }] : [];
   }

@@ -37,7 +37,8 @@ async function changingCheckout(repository: Repository): Promise<number | undefi
   const isChanging = (args: string[]): boolean =>
     /^(?:commit|merge|update-index|checkout-index)$/.test(commandIn(args) ?? "");
   // Where processes cannot be listed, git's locks alone tell.
-  return (await gitProcesses(repository, process.getuid?.())).find(({ pid, args }) => pid !== 0 && isChanging(args))?.pid;
+  return (await gitProcesses(repository, process.getuid?.())).find(({ pid, args }) => pid !== 0 && isChanging(args))
+    ?.pid;
 }
 
 /** Settles the change of a command that died, once its git has ended too. The caller holds the checkout's lock. */

@@ -23,11 +23,14 @@ async function setUp({ onSnapshot = false } = {}) {
   const repository = await Repository.find(join(root, "a"));
   const spawned = vi.spyOn(repository.git, "spawn");
   const writer = Writer.open(repository, "run");
-  const base = onSnapshot ? ["commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Snapshot", "HEAD^{tree}"] : ["rev-parse", "HEAD"];
+  const base = onSnapshot
+    ? ["commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Snapshot", "HEAD^{tree}"]
+    : ["rev-parse", "HEAD"];
   writer.start("work", git("-C", "a", ...base));
   const write = (path: string) =>
     writer.durable(writer.commit({ branch: "work", author: FIELDWORK, message: "Write\n", files: [[path, path]] }));
-  const importer = () => spawned.mock.results[spawned.mock.calls.findLastIndex(([args]) => args.includes("fast-import"))].value;
+  const importer = () =>
+    spawned.mock.results[spawned.mock.calls.findLastIndex(([args]) => args.includes("fast-import"))].value;
   const recover = async () => {
     await expect(writer.close()).rejects.toThrow();
     for (const journal of Journal.abandoned(repository)) await (await Writer.resume(repository, journal)).close();
