@@ -125,6 +125,7 @@ export const CASES = {
   /** Every named step of a run and of its recovery, once. */
   async "run-steps"(trial: Trial): Promise<void> {
     await trial.play("run", all("journal.created"));
+    await trial.play("watch", all("journal.synced"));
     await trial.play("snapshot", { at: "writer.holding", blow: "engine" });
     await trial.quiet().then(() => trial.collect());
     await trial.recover();

@@ -122,6 +122,8 @@ export class LiveRun {
     this.post = new Post(this);
     this.writer = Writer.open(repository, record.run);
     this.writer.start(runBranch(record.run), startOf(record));
+    // Recovery needs the record as soon as the branch can exist.
+    this.writer.note(record);
     this.harness = new Harness(this, standing);
     const blindfolds = this.blindness.isUsed ? new Blindfolds(start.records, this.blindness) : undefined;
     this.shared = new SharedField(repository, start, this.writer, rejectedIn(verdicts), this.harness, blindfolds);

@@ -1,6 +1,7 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { replaceFile } from "../disk.ts";
 import { reached } from "../steps.ts";
 import { GitKilled } from "./git.ts";
 import { awaitUnlocked, checkoutLocks } from "./git-locks.ts";
@@ -34,8 +35,7 @@ export async function withIntent(
   const file = intentFile(repository);
   dropIntent(repository);
   mkdirSync(repository.intentDir, { recursive: true });
-  writeFileSync(`${file}.new`, JSON.stringify({ ...declare(), prefix: repository.prefix }));
-  renameSync(`${file}.new`, file);
+  replaceFile(file, JSON.stringify({ ...declare(), prefix: repository.prefix }));
   repository.hasWritten = true;
   reached("change.declared");
   try {

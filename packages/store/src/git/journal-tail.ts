@@ -1,5 +1,6 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
+import { namesIn } from "../disk.ts";
 import { entriesIn, type JournalEntry, journalFolder } from "./journal.ts";
 import type { Repository } from "./repository.ts";
 
@@ -15,8 +16,7 @@ export class JournalTail {
   }
 
   static ids(repository: Repository): string[] {
-    const folder = journalFolder(repository);
-    return (existsSync(folder) ? readdirSync(folder) : []).flatMap((name) => /^(.*)\.journal$/.exec(name)?.[1] ?? []);
+    return namesIn(journalFolder(repository)).flatMap((name) => /^(.*)\.journal$/.exec(name)?.[1] ?? []);
   }
 
   /** The whole entries that are new since the last call. Undefined once the journal is gone. */

@@ -7,7 +7,6 @@ import {
   ftruncateSync,
   mkdirSync,
   openSync,
-  readdirSync,
   readFileSync,
   rmSync,
   truncateSync,
@@ -16,6 +15,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
+import { namesIn } from "../disk.ts";
 import { type Lock, tryLock } from "../lock.ts";
 import { reached } from "../steps.ts";
 import type { Step } from "./history.ts";
@@ -97,7 +97,7 @@ export class Journal {
   /** Takes over the journals whose owners died. */
   static abandoned(repository: Repository): Journal[] {
     const folder = journalFolder(repository);
-    const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".journal")) : [];
+    const names = namesIn(folder).filter((name) => name.endsWith(".journal"));
     return names.flatMap((name) => {
       const journal = Journal.#take(folder, name.replace(/\.journal$/, ""));
       if (!journal || existsSync(journal.#file)) return journal ?? [];

@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
+import { namesIn } from "../disk.ts";
 import { isHeld } from "../lock.ts";
 import { isDraft } from "./checkout.ts";
 import { STAGING } from "./importer.ts";
@@ -9,8 +10,6 @@ import type { Repository } from "./repository.ts";
 
 /** A scratch index and a one-off staging ref name no owner, so only their age shows that nobody uses them. */
 const ABANDONED_AFTER_MS = 3_600_000;
-
-const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
 
 export const ageOf = (file: string): number => Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 

@@ -69,7 +69,8 @@ export class Writer {
     const broken = entries.findIndex((entry) => borrowedBy(entry).some((id) => missing.has(id)));
     const whole = broken < 0 ? entries : journal.keepOnly(broken);
     const writer = new Writer(repository, journal);
-    for (const entry of whole) writer.#take(entry);
+    // A branch that was only begun would stay for ever, with nothing on it to say what it is.
+    if (whole.some((entry) => !("start" in entry))) for (const entry of whole) writer.#take(entry);
     return writer;
   }
 
