@@ -112,7 +112,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
 
   /** Reads what a first page will ask for, while the person is still opening it. */
   warm(): void {
-    Promise.all([this.runs(), this.sceneOf({}).then((scene) => scene.picture())]).catch(this.#fail);
+    Promise.all([this.runs(), this.sceneOf({}).then((scene) => scene.prepare())]).catch(this.#fail);
   }
 
   /** Called after a write of our own, whose result is about to be asked for. */

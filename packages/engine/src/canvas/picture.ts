@@ -1,9 +1,9 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { type Body, type PlacementType, placementKey } from "@fieldwork/core/chunk";
-import type { Field, Placed } from "@fieldwork/core/field";
+import { Field, type Placed } from "@fieldwork/core/field";
 import { memo } from "@fieldwork/core/memo";
 import { oneLine } from "@fieldwork/core/one-line";
-import { type ChunkRecord, lastSegment } from "@fieldwork/core/record";
+import { type ChunkRecord, type FileRecord, KEY, lastSegment, tailOf } from "@fieldwork/core/record";
 import { isOpen } from "@fieldwork/core/tensions";
 import { slug } from "@fieldwork/store/names";
 
@@ -30,6 +30,7 @@ export interface Dot {
 
 const TITLE_CHARS = 90;
 const OPENING_CHARS = 600;
+const DRAWN_AT_ONCE = 2000;
 
 export function titleOf(field: Field, id: string): string {
   const chunk = field.file(id)?.chunk;
@@ -83,15 +84,24 @@ export function allDots(field: Field, isProposed: IsProposed): Dot[] {
     files.flatMap(({ path, chunk }) => (chunk ? path : [])),
   );
   // One pass over the files costs far less than asking each chunk for its placements.
-  const placed = new Map<string, Placed[]>();
-  for (const file of files)
-    for (const copy of field.placedBy(file)) memo(placed, copy.placement.chunk_id, () => []).push(copy);
-  const dots = new Map<string, Dot>();
-  for (const { path, chunk } of files) {
-    const dot = chunk && !dots.has(chunk.id) && dotOf(field, path, placed.get(chunk.id) ?? [], isProposed);
-    if (dot) dots.set(dot.id, dot);
+  const firsts = new Map<string, FileRecord>();
+  const elsewhere = new Map<string, Placed[]>();
+  for (const file of files) {
+    if (file.chunk && file.chunk.origin !== "broken" && !firsts.has(file.chunk.id)) firsts.set(file.chunk.id, file);
+    else for (const copy of field.placedBy(file)) memo(elsewhere, copy.placement.chunk_id, () => []).push(copy);
   }
-  return [...dots.values()];
+  const [held, dots]: [[string, FileRecord][], Dot[]] = [[...firsts], []];
+  for (let at = 0; at < held.length; at += DRAWN_AT_ONCE) {
+    // A field keeps all that it resolves, so each part gets one that is then thrown away.
+    const [part, passing] = [held.slice(at, at + DRAWN_AT_ONCE), new Field(field.records)];
+    const scopes = part.flatMap(([, { placements }]) => placements.map(({ scope }) => KEY.named(tailOf(scope))));
+    field.records.prefetch(scopes);
+    for (const [id, file] of part) {
+      const dot = dotOf(passing, file.path, [...passing.placedBy(file), ...(elsewhere.get(id) ?? [])], isProposed);
+      if (dot) dots.push(dot);
+    }
+  }
+  return dots;
 }
 
 export function dotsOf(field: Field, ids: readonly string[], isProposed: IsProposed): Dot[] {

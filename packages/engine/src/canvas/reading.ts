@@ -66,12 +66,15 @@ export function readChunk({ field, isProposed }: Scene, id: string): ReadChunk {
   const chunk = field.chunk(id);
   if (!chunk) throw refusal(`${id} cannot be read`, file.problems ?? []);
   const onto = field.placedOnto(id);
-  const copies = new Map([...field.placedFrom(id), ...onto].map((copy) => [placementKey(copy.placement), copy]));
   const own = new Set(chunk.placements.map(placementKey));
   const others = distinct(onto, "chunk_id")
     .filter((placement) => !own.has(placementKey(placement)))
     .sort((a, b) => Number(a.type === "instance") - Number(b.type === "instance") || (a.seq ?? 0) - (b.seq ?? 0));
-  const shown = [...chunk.placements, ...others.slice(0, PLACEMENTS_SHOWN)].map((placement) => {
+  const listed = [...chunk.placements, ...others.slice(0, PLACEMENTS_SHOWN)];
+  const ends = new Set(listed.flatMap(({ chunk_id, scope_id }) => [chunk_id, scope_id]));
+  const near = [...field.placedFrom(id), ...onto.filter(({ placement }) => ends.has(placement.chunk_id))];
+  const copies = new Map(near.map((copy) => [placementKey(copy.placement), copy]));
+  const shown = listed.map((placement) => {
     const other = placement.chunk_id === id ? placement.scope_id : placement.chunk_id;
     const copy = copies.get(placementKey(placement));
     return {

@@ -29,6 +29,8 @@ export class Scene {
   #steps: string[][] = [];
   /** The scene that this one parted from, as it was then. */
   #parent: { epoch: string; steps: string[][] } | undefined;
+  /** The whole picture, made ahead for the first page that asks. */
+  #ready: Dot[] | undefined;
 
   constructor(start: Records, first: EntryChanges, isProposed: IsProposed = () => false) {
     this.#walk = new Walk(start);
@@ -48,6 +50,7 @@ export class Scene {
 
   advance(changes: EntryChanges): void {
     if (changes.size === 0) return;
+    this.#ready = undefined;
     if (changes.size > MOST_FILES || this.#steps.length >= STEPS_KEPT)
       [this.#epoch, this.#steps, this.#parent] = [randomUUID(), [], undefined];
     else {
@@ -62,6 +65,10 @@ export class Scene {
     this.#walk.advance(changes);
   }
 
+  prepare(): void {
+    this.#ready = allDots(this.field, this.isProposed);
+  }
+
   picture(since?: string): Picture {
     const { field } = this;
     const [epoch, step] = since?.split(":") ?? [];
@@ -70,8 +77,11 @@ export class Scene {
       unreadable: field.records.find(KEY.broken).flatMap(({ path, chunk }) => (chunk?.origin === "broken" ? path : [])),
     };
     const parent = this.#parent?.epoch === epoch ? this.#parent : undefined;
-    if (epoch !== this.#epoch && !parent)
-      return { ...common, whole: true, dots: allDots(field, this.isProposed), removed: [] };
+    if (epoch !== this.#epoch && !parent) {
+      const dots = this.#ready ?? allDots(field, this.isProposed);
+      this.#ready = undefined;
+      return { ...common, whole: true, dots, removed: [] };
+    }
     const missed = parent ? [...parent.steps.slice(Number(step)), ...this.#steps] : this.#steps.slice(Number(step));
     const ids = [...new Set(missed.flat())];
     const dots = dotsOf(field, ids, this.isProposed);
