@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
-import { LIBRARY, SCRIBE, served } from "./support/patterns.ts";
+import { LIBRARY, SCRIBE, served, withModel } from "./support/patterns.ts";
 import { note, scratch } from "./support/sandbox.ts";
 import { commitTo, isCommitted } from "./support/trips.ts";
 import { addedBy, site, startWorker, until } from "./support/workers.ts";
@@ -50,17 +50,31 @@ it("runs only the code and the policies of the branch that its operator trusts",
 });
 
 it("carries out a pattern under the branch's wires, with no more than its operator allows", async (context) => {
-  const { ann, remote, worker, queue } = await site(context, (own) => own.commit({ ...LIBRARY, ...SCRIBE, ...WIRE }));
-  await worker("--path", "src");
+  const { ann, remote, queue } = await site(context, (own) => own.commit({ ...LIBRARY, ...SCRIBE, ...WIRE }));
+  const clone = remote.clone();
+  await withModel(clone, () => ({
+    outcome: "done",
+    message: "Done.",
+    notes: [{ title: "2.4", text: "Search is faster." }],
+  }));
+  await startWorker(clone, "--path", "src", ...queue);
+  // Only the worker knows the scripted model's address and key.
+  Object.assign(ann.env, { HF_HUB_CACHE: scratch(), HF_HUB_OFFLINE: "1" });
+  const modelled = await served(ann, 0, "do", TASK, "--model", "openai:toy", ...queue);
+  expect(modelled).toMatchObject({
+    run: { model: "openai:toy", usage: { completions: 1 } },
+    dispatches: [{ commits: 1 }],
+  });
+
   const scribe = ["do", TASK, "--with", "scribe", "--field", "ops", ...queue];
   const done = await served(ann, 0, ...scribe, "--path", "src/notes");
   expect(done).toMatchObject({ outcome: "done", pattern: "release-notes", notices: [], dispatches: [{ commits: 1 }] });
   expect(addedBy(ann, done.run.id)[0]).toContain("Group by what users notice.");
-  expect(ann.json("pattern", "show", "release-notes").uses).toHaveLength(1);
+  expect(ann.json("pattern", "show", "release-notes").uses).toHaveLength(2);
 
-  const greedy = ["--path", "src/../scripts", "--env", "HOME", "--talk", "--timeout", "9999", "--model", "local"];
+  const greedy = ["--path", "src/../scripts", "--env", "HOME", "--talk", "--timeout", "9999", "--model", "openai:dear"];
   expect((await served(ann, 1, "run", "scribe", "--field", "ops", ...greedy, ...queue)).dispatches[0].reason).toContain(
-    "not allowed --model local, --env HOME, --path scripts, --talk, --timeout 9999.",
+    "not allowed --model openai:dear, --env HOME, --path scripts, --talk, --timeout 9999.",
   );
   const { dispatches } = await served(ann, 1, "do", TASK, "--with", "codex", "--field", "ops", ...queue);
   expect(dispatches[0].reason).toContain("not started with --with codex");

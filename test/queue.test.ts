@@ -280,5 +280,5 @@ it("loads no Redis client on one machine", () => {
   };
   const local = [["run", "triad", "--field", "ops"], ["do", "Tidy up"], ["review"], ["sync"], ["doctor"], ["--help"]];
   expect(local.filter((args) => loadsClient(...args))).toEqual([]);
-  expect(loadsClient("run", "triad", "--field", "ops", "--queue", "no URL")).toBe(true);
+  expect(loadsClient("run", "triad", "--field", "ops", "--queue", "no:URL")).toBe(true);
 });

@@ -1,4 +1,4 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Define } from "../program.ts";
 import { repeated, wholeNumber } from "./options.ts";
 
@@ -7,11 +7,17 @@ const remote = (): Option =>
 const wait = (): Option =>
   new Option("--wait <seconds>", "stop waiting after this long with no worker (default: 60)").argParser(wholeNumber);
 
+/** With no URL, --queue takes the next word. Anything that could hold a password is judged later, and never repeated. */
+function notAWord(value: string): string {
+  if (/[:@]/.test(value)) return value;
+  throw new InvalidArgumentError("It must be a redis:// URL. To use FIELDWORK_QUEUE, put --queue last.");
+}
+
 export function defineQueueing(program: Command, define: Define): void {
   for (const command of program.commands.filter((each) => ["run", "do"].includes(each.name()))) {
     command
       .optionsGroup("On other machines:")
-      .option("--queue [url]", "leave the work to the workers at this Redis (default: FIELDWORK_QUEUE)")
+      .option("--queue [url]", "leave the work to the workers at this Redis (default: FIELDWORK_QUEUE)", notAWord)
       .option("--detach", "return as soon as it is queued")
       .addOption(wait())
       .addOption(remote())
@@ -44,7 +50,7 @@ export function defineQueueing(program: Command, define: Define): void {
     "collect last --queue redis://localhost:6379",
     () => import("../commands/collect.ts"),
   )
-    .option("--queue [url]", "wait for the workers at this Redis (default: FIELDWORK_QUEUE)")
+    .option("--queue [url]", "wait for the workers at this Redis (default: FIELDWORK_QUEUE)", notAWord)
     .option("--cancel", "end it now, with the parts that are done")
     .addOption(wait())
     .addOption(remote());

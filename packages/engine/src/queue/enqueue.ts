@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { plural } from "@fieldwork/core/plural";
+import { firstOf, plural } from "@fieldwork/core/plural";
 import { redact, secretValues } from "@fieldwork/core/secrets";
 import { commitsOnlyIn, moveRefs } from "@fieldwork/store/git/refs";
 import { type Branches, Remote } from "@fieldwork/store/git/remote";
@@ -109,7 +109,7 @@ async function requirePublishable({ repository, remote }: Board, record: RunReco
   if (notes.length > 0)
     throw new FieldworkError(
       "POLICY_VIOLATION",
-      `The workers would need notes that you have not committed: ${notes.slice(0, 5).join(", ")}${notes.length > 5 ? ` and ${notes.length - 5} more` : ""}. Nothing was queued.`,
+      `The workers would need notes that you have not committed: ${firstOf(notes, 5)}. Nothing was queued.`,
       { hint: `Commit or stash them, or pass --yes to publish them on ${remote.name}.`, details: { notes } },
     );
   const dropped = await droppedBy(repository, remote, theirs);

@@ -1,5 +1,5 @@
 import { dispatchBranch, newDispatchId } from "../run/names.ts";
-import type { DispatchRecord, RunRecord } from "../run/record.ts";
+import { addCost, type DispatchRecord, endingOf, type RunRecord } from "../run/record.ts";
 import type { Ordered } from "./order.ts";
 
 /** How one part ended. One that never ran has no record. */
@@ -38,8 +38,7 @@ function totalUsage(all: RunRecord["usage"][]): RunRecord["usage"] {
   const total: RunRecord["usage"] = { texts_embedded: 0, pairs_judged: 0, cost_usd: 0 };
   for (const usage of all) {
     for (const count of COUNTS) if (usage[count] !== undefined) total[count] = (total[count] ?? 0) + usage[count];
-    total.cost_usd =
-      total.cost_usd === null || usage.cost_usd === null ? null : Number((total.cost_usd + usage.cost_usd).toFixed(6));
+    total.cost_usd = addCost(total.cost_usd, usage.cost_usd);
   }
   return total;
 }
@@ -60,7 +59,7 @@ export function unitedRecord(queued: RunRecord, outcomes: readonly Outcome[]): R
   const abilities = distinct(records.flatMap(({ models }) => Object.keys(models)));
   return {
     ...queued,
-    status: dispatches.every(({ status, cancelled }) => status === "completed" || cancelled) ? "completed" : "failed",
+    status: endingOf(dispatches),
     model: backends.sort().join("+") || queued.model,
     models: Object.fromEntries(
       abilities.map((ability) => [

@@ -5,6 +5,7 @@ import { isOurs, Remote } from "@fieldwork/store/git/remote";
 import { type Job, UnrecoverableError, WaitingError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import pLimit from "p-limit";
+import { confinementFault } from "../run/confine.ts";
 import type { RunSettings } from "../run/live-run.ts";
 import { chooseBackend, weightsFolder } from "../run/models.ts";
 import { runBranch } from "../run/names.ts";
@@ -91,6 +92,8 @@ export async function work(cwd: string, options: WorkerOptions): Promise<void> {
     // The index is built now, so that the first job does not wait for it.
     await inWorkspace(repository.root, async () => undefined);
     const [worker, trusts, model] = [cloneId(repository, "create"), allowed.branch, allowed.backend];
+    const fault = confine !== false && confinementFault();
+    if (fault) onWork({ type: "notice", message: `The programs of ${trusts} will run unconfined here: ${fault}.` });
     const ready = (): void =>
       onWork({ type: "ready", worker, queue: address.shown, remote: remote.name, trusts, model });
     await serve(bench, { redis, address, name, leaseMs: lease * 1000 }, ready, (message) =>

@@ -5,7 +5,7 @@ import { Writer } from "@fieldwork/store/git/writer";
 import { reached } from "@fieldwork/store/steps";
 import { runCommit } from "./gathering.ts";
 import { runBranch, runRecordPath, snapshotBranch, WITHDRAWS } from "./names.ts";
-import { isUnended, type RunRecord, runRecord, writeRunRecord } from "./record.ts";
+import { endingOf, isUnended, type RunRecord, runRecord, writeRunRecord } from "./record.ts";
 
 /** Commits in the engine's name on a run's branch. */
 export function commitToRun(writer: Writer, run: string, subject: string, files: Step["files"], merge?: Commit): void {
@@ -51,9 +51,7 @@ export async function gather(writer: Writer, record: RunRecord): Promise<void> {
 /** `audit` gets the ended run while the writer can still add to it. */
 export async function closeRun(writer: Writer, record: RunRecord, audit?: () => Promise<void>): Promise<void> {
   try {
-    record.status = record.dispatches.every(({ status, cancelled }) => status === "completed" || cancelled)
-      ? "completed"
-      : "failed";
+    record.status = endingOf(record.dispatches);
     record.ended = new Date().toISOString();
     await gather(writer, record);
     reached("run.gathered");

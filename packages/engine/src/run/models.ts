@@ -10,7 +10,7 @@ import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Part } from "@fieldwork/tripwires/evidence";
 import { ownSetting } from "../settings.ts";
 import { completionSettings, type ModelSite } from "./model-settings.ts";
-import type { RunRecord } from "./record.ts";
+import { addCost, type RunRecord } from "./record.ts";
 
 export { completes };
 export type Backend = "local" | "lexical" | CompletionBackend;
@@ -162,7 +162,7 @@ export class MeteredModels implements Models {
     this.#spending.usd += usd ?? 0;
     this.#spending.tokens += tokens.input + tokens.output;
     this.#count({ input_tokens: tokens.input, output_tokens: tokens.output });
-    usage.cost_usd = usd === undefined || usage.cost_usd === null ? null : Number((usage.cost_usd + usd).toFixed(6));
+    usage.cost_usd = addCost(usage.cost_usd, usd ?? null);
   }
 
   #count(more: Partial<Record<(typeof COUNTERS)[number], number>>): void {

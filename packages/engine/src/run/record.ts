@@ -118,6 +118,13 @@ export type Turns = z.infer<typeof turns>;
 
 export const isUnended = ({ status }: DispatchRecord): boolean => status === "running" || status === "pending";
 
+export const endingOf = (dispatches: readonly DispatchRecord[]): RunRecord["status"] =>
+  dispatches.every(({ status, cancelled }) => status === "completed" || cancelled) ? "completed" : "failed";
+
+/** A sum is unknown, which is null, if any of its terms is. */
+export const addCost = (a: number | null, b: number | null): number | null =>
+  a === null || b === null ? null : Number((a + b).toFixed(6));
+
 export const fieldsOf = ({ field, watch }: RunRecord): string[] => (watch ? field.split(", ") : [field]);
 
 /** The commit that the run's findings rest on. */
