@@ -111,13 +111,14 @@ export async function withSource<T>(cwd: string, source: string, work: (path: st
     // A script that gained carriage returns here would keep them in this repository.
     const settings = [
       "core.autocrlf=false",
+      ...["filter.lfs.process=", "filter.lfs.smudge=", "filter.lfs.required=false"],
       `core.hooksPath=${join(scratch, ".none")}`,
       "http.lowSpeedLimit=1000",
       "http.lowSpeedTime=30",
     ];
     const clone = ["clone", "--quiet", "--depth=1", "--no-recurse-submodules", "--", isBare ? local : source, folder];
     const { status, stderr } = await new Git(scratch).attempt([...settings.flatMap((each) => ["-c", each]), ...clone], {
-      env: { GIT_TERMINAL_PROMPT: "0", GIT_LFS_SKIP_SMUDGE: "1" },
+      env: { GIT_TERMINAL_PROMPT: "0" },
     });
     if (status === 0) return await work(folder);
     // The cause comes after any warnings, such as ssh's about a new host, and before git's general advice.
