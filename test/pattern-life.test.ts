@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { LIBRARY, SCRIBE, served, skill, withModel } from "./support/patterns.ts";
 import { repository, type Sandbox, workspace } from "./support/sandbox.ts";
 
@@ -133,4 +133,20 @@ it("graduates a group whose members are each too little used", () => {
     /patterns\/mow.*Follow the pattern mow or weed.*5 of 5 succeeded/s,
   );
   expect(repo.exists(file)).toBe(false);
+});
+
+it("proposes under `watch` what falls due, once", async () => {
+  const repo = workspace({ ...LIBRARY, ...SCRIBE, ...AGENTS });
+  const runs = [1, 2, 3].map((n) => use(repo, "roll-back", `Go on ${n}`));
+  const { child, ended } = repo.start("watch", "sentinel");
+  let said = "";
+  child.stdout?.on("data", (data) => {
+    said += data;
+  });
+  await vi.waitUntil(() => said.includes("Watching"), 60_000);
+  for (const run of runs) repo.json("reject", run);
+  await vi.waitUntil(() => said.includes("Proposed"), 60_000);
+  child.kill("SIGINT");
+  expect((await ended).stdout.match(/Proposed.*/g)).toEqual([expect.stringContaining("to retire roll-back")]);
+  expect(repo.json("pattern", "evaluate").proposals).toEqual([]);
 });

@@ -5,6 +5,7 @@ import type { WatchEvent } from "@fieldwork/engine/watch/watching-run";
 import { type Context, type Outcome, print, printJson } from "../outcome.ts";
 import { renderEvidence } from "../render/chunks.ts";
 import { renderClosed } from "../render/closed.ts";
+import { renderProposal } from "../render/patterns.ts";
 import { renderFindings } from "../render/policy.ts";
 import { renderProblem } from "../render/problems.ts";
 import { Progress } from "../render/progress.ts";
@@ -78,6 +79,8 @@ function render(event: Told): string {
       return renderDecision(event.decision);
     case "policies":
       return renderFindings(event.findings) || green("The policies agree again.");
+    case "proposed":
+      return renderProposal(event.proposal);
     case "notice":
       return yellow(event.message);
   }

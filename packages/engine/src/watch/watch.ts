@@ -15,6 +15,7 @@ import { watchWorkspace } from "@fieldwork/store/watch/hints";
 import { Looker } from "@fieldwork/store/watch/looker";
 import type { Standing } from "@fieldwork/tripwires/standing";
 import { fieldsOfNotes, lookUp, meanings } from "../lookup.ts";
+import { RecurringEvaluation } from "../patterns/watching.ts";
 import { findWorkers } from "../policy/requests.ts";
 import { admitted, RecurringReview } from "../policy/watching.ts";
 import { readVerdicts } from "../review/verdicts.ts";
@@ -82,6 +83,7 @@ class Session {
   readonly #options: WatchOptions;
   readonly #stopped: Promise<void>;
   readonly #review = new RecurringReview();
+  readonly #evaluation = new RecurringEvaluation();
   #lasting: Lasting | undefined;
   #repository: Repository | undefined;
 
@@ -135,6 +137,7 @@ class Session {
         watching.isReleased(standing),
       );
       const isRuledAnew = await this.#review.isRuledAnew(repository, changes, seen.head, head);
+      if (head !== seen.head || ledger !== seen.ledger) this.#evaluation.follow(repository, options, options.onWatch);
       Object.assign(seen, { head, ledger });
       if (next || isRuledAnew) return end(next ?? "the policies or the agents changed");
       if (changes.length === 0) return;
@@ -156,6 +159,7 @@ class Session {
       const problems = this.result ? [] : validate(start.field).filter(({ severity }) => severity === "error");
       if (problems.length > 0) options.onWatch({ type: "saved", files: [], problems });
       this.#review.follow(live, options.onWatch, options.signal);
+      this.#evaluation.follow(repository, options, options.onWatch);
       looker.hint();
       return await Promise.race([ended, this.#stopped.then(() => undefined)]);
     } finally {
@@ -184,7 +188,7 @@ class Session {
   }
 
   async close(): Promise<void> {
-    await this.#lasting?.models.close();
+    await Promise.all([this.#lasting?.models.close(), this.#evaluation.settled()]);
   }
 
   /** A field that was named must exist at first. Later it may come and go with the branch. */

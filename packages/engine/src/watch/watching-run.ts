@@ -7,6 +7,7 @@ import type { Identity } from "@fieldwork/store/git/commit";
 import type { TreeChange } from "@fieldwork/store/git/objects";
 import type { Standing } from "@fieldwork/tripwires/standing";
 import { type Evidence, evidenceFor } from "../evidence.ts";
+import type { Proposal } from "../patterns/graduate.ts";
 import type { PolicyFinding } from "../policy/review.ts";
 import { gather } from "../run/close.ts";
 import type { Invocable } from "../run/invocables.ts";
@@ -27,6 +28,8 @@ export type WatchEvent =
   | { type: "crashed"; invocable: string; reason: string; log: string; restart_ms: number }
   /** What the policies have against each other. None means that earlier findings are gone. */
   | { type: "policies"; findings: PolicyFinding[] }
+  /** A pattern has fallen due for graduation or retirement, which is now proposed in a run of its own. */
+  | { type: "proposed"; proposal: Proposal }
   | { type: "notice"; message: string };
 
 /** Work that never settles still reaches the run's branch this often. */
