@@ -1,5 +1,5 @@
 /** The same numbers with room for `length`. It grows by half at least, so growing one by one stays linear. */
-export function withRoom<Numbers extends Int32Array | Float64Array>(
+export function withRoom<Numbers extends Uint8Array | Int32Array | Float64Array>(
   numbers: Numbers,
   length: number,
   Kind: new (length: number) => Numbers,

@@ -1,5 +1,6 @@
 import { dampedCountIn, EXACT_COUNTS, numberIn, Postings } from "./postings.ts";
 import { Rankings, withRoom } from "./rankings.ts";
+import { Tally } from "./tally.ts";
 import { NO_TERMS, type TermVector } from "./term-vector.ts";
 
 export interface Neighbour<Doc> {
@@ -39,13 +40,6 @@ const ROUNDING_ERROR = 1e-9;
 const QUERY = 0;
 const UNSEARCHED = -1;
 
-/** The similarity that a scan found for a document. Taking it clears the scratch space. */
-function take(sums: Float64Array, slot: number): number {
-  const similarity = (sums[2 * slot] as number) / (sums[2 * slot + 1] as number);
-  sums[2 * slot] = 0;
-  return similarity;
-}
-
 /**
  * TF-IDF with an inverted index to find neighbours. An update redoes only what the changed documents can affect, and
  * every answer is the one that a new index of the same documents would give.
@@ -65,9 +59,10 @@ export class TermIndex<Doc> {
   #versions = new Int32Array(0);
   /** The frequency of the commonest term that a document's search read. */
   #reaches = new Float64Array(0);
-  /** Two numbers for each slot, which a search reads together: its sum so far, otherwise 0, and its vector's length. */
-  #sums = new Float64Array(0);
-  #reached = new Int32Array(0);
+  #lengths = new Float64Array(0);
+  /** The lengths rounded down to a byte. They fit the processor's cache, and rule out nearly all that a search reaches. */
+  #shortLengths = new Uint8Array(0);
+  readonly #tally = new Tally();
 
   constructor(indexing: Indexing<Doc>) {
     this.#indexing = indexing;
@@ -106,7 +101,9 @@ export class TermIndex<Doc> {
       this.#versions[slot] = ++this.#weighings;
       if (!entry) return;
       entry.vector = undefined;
-      this.#sums[2 * slot + 1] = this.#postings.lengthOf(entry.uses);
+      const length = this.#postings.lengthOf(entry.uses);
+      this.#lengths[slot] = length;
+      this.#shortLengths[slot] = Math.min(length, 255);
     };
     for (const { uses } of this.#postings.reweigh(docs.length)) for (const use of uses) touch(numberIn(use));
     for (const slot of [...changed, ...gone.map(({ slot }) => slot)]) touch(slot);
@@ -197,8 +194,8 @@ export class TermIndex<Doc> {
     this.#positions = withRoom(this.#positions, slots, Int32Array);
     this.#versions = withRoom(this.#versions, slots, Int32Array);
     this.#reaches = withRoom(this.#reaches, slots, Float64Array);
-    this.#sums = withRoom(this.#sums, 2 * slots, Float64Array);
-    this.#reached = withRoom(this.#reached, slots, Int32Array);
+    this.#lengths = withRoom(this.#lengths, slots, Float64Array);
+    this.#shortLengths = withRoom(this.#shortLengths, slots, Uint8Array);
   }
 
   #docAt(slot: number): Doc {
@@ -211,22 +208,20 @@ export class TermIndex<Doc> {
     return x === y ? (this.#positions[one] as number) < (this.#positions[other] as number) : x < y;
   }
 
-  /** Sums each document's likeness to `query` in these of its terms, and gives how many documents it put in `#reached`. */
-  #scan(query: number[], read: number[], isWithinReach: boolean): number {
-    const [sums, reached, reaches, length] = [this.#sums, this.#reached, this.#reaches, this.#postings.lengthOf(query)];
-    let count = 0;
+  /** Sums each document's likeness to `query` in some of its terms. Divided by the document's length, that is a cosine. */
+  #scan(query: number[], read: number[], isWithinReach: boolean): Tally {
+    const [tally, reaches, length] = [this.#tally, this.#reaches, this.#postings.lengthOf(query)];
+    tally.reset(read.reduce((sum, own) => sum + this.#postings.termIn(own).uses.length, 0));
     for (const own of read) {
       const { uses, worth, frequency } = this.#postings.termIn(own);
       const factor = (this.#postings.weightOf(own) * worth) / length;
       for (let at = 0; at < uses.length; at++) {
         const slot = numberIn(uses[at] as number);
         if (isWithinReach && (reaches[slot] as number) < frequency) continue;
-        const sum = sums[2 * slot] as number;
-        if (sum === 0) reached[count++] = slot;
-        sums[2 * slot] = sum + factor * dampedCountIn(uses[at] as number);
+        tally.add(slot, factor * dampedCountIn(uses[at] as number));
       }
     }
-    return count;
+    return tally;
   }
 
   /** Fills a list of neighbours, and gives the reach of the search. */
@@ -234,13 +229,15 @@ export class TermIndex<Doc> {
     const { read, reach } = this.#postings.rarestOf(query, POSTINGS_PER_SEARCH);
     let weakest = 0;
     this.#near.clear(list);
-    const [sums, reached, count] = [this.#sums, this.#reached, this.#scan(query, read, false)];
+    const { count, docs, sums } = this.#scan(query, read, false);
+    const shortLengths = this.#shortLengths;
     for (let at = 0; at < count; at++) {
-      const slot = reached[at] as number;
-      const similarity = take(sums, slot);
+      const slot = docs[at] as number;
+      if ((sums[at] as number) + ROUNDING_ERROR < weakest * (shortLengths[slot] as number)) continue;
+      const similarity = (sums[at] as number) / (this.#lengths[slot] as number);
       if (similarity < weakest || this.#slots[slot]?.owner === owner) continue;
       this.#near.offer(list, slot, similarity);
-      weakest = this.#near.weakest(list);
+      weakest = Math.max(0, this.#near.weakest(list));
     }
     return reach;
   }
@@ -259,9 +256,11 @@ export class TermIndex<Doc> {
     }
     for (const { uses } of isCheaperAnew ? [] : changed) {
       const searched = uses.filter((use) => this.#postings.termIn(use).frequency <= POSTINGS_PER_SEARCH);
-      for (let at = 0, count = this.#scan(uses, searched, true); at < count; at++) {
-        const slot = this.#reached[at] as number;
-        if (take(this.#sums, slot) + ROUNDING_ERROR >= near.weakest(slot)) this.#reaches[slot] = UNSEARCHED;
+      const { count, docs, sums } = this.#scan(uses, searched, true);
+      for (let at = 0; at < count; at++) {
+        const slot = docs[at] as number;
+        const similarity = (sums[at] as number) / (this.#lengths[slot] as number);
+        if (similarity + ROUNDING_ERROR >= near.weakest(slot)) this.#reaches[slot] = UNSEARCHED;
       }
     }
   }
