@@ -119,11 +119,11 @@ it("keeps any requests of an invocable, its child and its grandchild within the 
   );
 });
 
-it("lets no new file lift a denial by taking its name, or speak for a reserved folder", async () => {
+it("lets no new file lift a denial by taking its name, or speak for a field that is yet to come", async () => {
   const sandbox = walledWorld();
   const script = `cat fields/shelf/book.md; cd fields
     printf -- '---\\nid: private\\n---\\n' > open/mine.md
-    for name in runs tripwires invocables; do printf -- '---\\ninstance: open\\n---\\n' > $name.md; done`;
+    for name in runs invocables hr; do printf -- '---\\ninstance: open\\n---\\n' > $name.md; done`;
   await expectWallsToHold(sandbox, writable(false), async () =>
     sandbox.run("exec", ...GRANT, "--", "sh", "-c", script),
   );

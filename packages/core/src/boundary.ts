@@ -111,10 +111,13 @@ export function authorise(transition: Transition, access: Access): (id: string) 
       if (id !== undefined && !canWrite(id)) throw outsideBoundary(`Writing ${label(id)}`);
     }
   }
-  // A note at `fields/runs.md` speaks for that folder, and would bring all that it ever holds into its own scopes.
-  for (const id of born)
-    for (const name of [id, after.file(id)?.chunk.location ?? id])
-      if (isReserved(name)) requireOwnNamespace(before, access, name);
+  for (const id of born) if (isReserved(id)) requireOwnNamespace(before, access, id);
+  // A note at `fields/hr.md` speaks for that folder, and would bring all that it ever holds into its own scopes.
+  for (const path of transition.paths) {
+    const location = after.records.get(path)?.chunk?.location;
+    if (location !== undefined && !location.includes("/") && before.resolve(location, "folder").length === 0)
+      throw outsideBoundary(`Beginning the field ${location}`);
+  }
   const allows = ({ chunk_id, scope_id, type }: Placement): boolean =>
     type === "instance"
       ? canWrite(chunk_id) && (born.has(scope_id) || access.canFill(scope_id) || access.isOpenType(scope_id))
