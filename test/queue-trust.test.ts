@@ -111,6 +111,7 @@ it("pushes uncommitted notes only with consent, and takes nothing on trust from 
     ]),
   );
   expect(told("started")).toEqual([]);
+  expect(ann.exits(3, "collect", "--cancel").error.hint).toContain(`git push origin --delete ${branch}`);
 
   remote.git("update-ref", `refs/heads/${branch}`, good);
   await jobs.promoteJobs();

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
 import { LEDGER, ledgerTips } from "@fieldwork/store/git/ledger";
 import { moveRefs } from "@fieldwork/store/git/refs";
@@ -70,7 +70,12 @@ export class Board {
     if (!isOpen(listing, run)) return undefined;
     const branch = queueBranch(run, "order");
     const tip = (await this.whileOpen(run, () => this.take(listing, [branch])))?.get(branch);
-    return tip ? readOrder(this.repository, run, tip) : undefined;
+    if (!tip) return undefined;
+    return readOrder(this.repository, run, tip).catch((cause) => {
+      const { code, message } = asFieldworkError(cause);
+      const hint = `It may be another version's. To withdraw it: git push ${this.remote.name} --delete ${branch}`;
+      throw code === "VALIDATION_ERROR" ? new FieldworkError(code, message, { hint, cause }) : cause;
+    });
   }
 
   /** Creates branches on the remote. False if somebody else had created one of them. */
