@@ -80,7 +80,8 @@ const parts: [title: string, table: string | undefined][] = [
 ];
 const tables = [
   `Measured on ${os.availableParallelism()} cores (${os.cpus()[0]?.model}), with ${versions} on ${os.type()}. The load was ${load} at the start.`,
-  ...parts.flatMap(([title, table]) => (table ? `### ${title}\n\n${table}` : [])),
+  // Other pages link to these headings, so one with no figures stays.
+  ...parts.map(([title, table]) => `### ${title}\n\n${table ?? "No figures."}`),
 ].join("\n\n");
 console.log(`\n${tables}`);
 if (options.write)

@@ -1,5 +1,5 @@
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
-import { readLog, trailerOf } from "@fieldwork/store/git/log";
+import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/store/git/log";
 import { checkedOutBranches, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
 import { ARCHIVE, archiveRef, findRuns } from "../review/locate.ts";
 import { type RunSummary, type Standing, summarise } from "../review/runs.ts";
@@ -77,9 +77,13 @@ async function unmergedWork(
     if (earlier && !(await repository.isAncestor(earlier, tip))) return `${branch} has diverged from ${saved}`;
   }
   const judged = verdicts.flatMap((verdict) => (verdict.run === run.id ? verdict.reviewed : []));
-  const settled = [run.base, run.snapshot, store.status.head, ...judged].flatMap((id) => (id ? `^${id}` : []));
   const tips = branches.map(({ tip }) => tip);
-  const log = await readLog(repository, ["--no-merges", "--ignore-missing", ...tips, ...settled, "--"]);
-  const byHand = log.find((commit) => trailerOf(commit, "Run") !== run.id);
+  const byHandOutside = async (...more: (string | undefined)[]): Promise<LoggedCommit | undefined> => {
+    const settled = [run.base, run.snapshot, ...judged, ...more].flatMap((id) => (id ? `^${id}` : []));
+    const log = await readLog(repository, ["--no-merges", "--"], [...tips, ...settled]);
+    return log.find((commit) => trailerOf(commit, "Run") !== run.id);
+  };
+  // Leaving out what `HEAD` has walks all the history since the run, so that is done only when it can matter.
+  const byHand = (await byHandOutside()) && (await byHandOutside(store.status.head));
   return byHand && `commit ${byHand.id.slice(0, 7)} by ${byHand.author.name} is neither merged nor reviewed`;
 }
