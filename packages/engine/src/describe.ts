@@ -7,8 +7,6 @@ import { type Difference, itemsOf } from "@fieldwork/core/transition";
 import type { Evidence } from "./evidence.ts";
 import { describeShape, isPlain } from "./thinking/shapes.ts";
 
-export { oneLine };
-
 /** In the order in which they deserve a reviewer's attention. */
 export const FINDING_KINDS = [
   "tension",

@@ -4,6 +4,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { Field } from "@fieldwork/core/field";
 import { Overlay } from "@fieldwork/core/overlay";
 import { type Entry, NO_RECORDS } from "@fieldwork/core/record";
+import pLimit from "p-limit";
 import type { Config } from "./config.ts";
 import { type CheckoutStatus, checkoutStatus, readWorkingFile } from "./git/checkout.ts";
 import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "./git/objects.ts";
@@ -30,7 +31,7 @@ const loadParser = (): Promise<typeof import("./format/parse.ts")> => import("./
 const INDEXED_AT_ONCE = 2500;
 
 /** SQLite waits for its write lock by blocking the thread, so two updates in one process would wait for each other. */
-let updating: Promise<void> = Promise.resolve();
+const inTurn = pLimit(1);
 
 /** Reads any state of one workspace. */
 export class Store {
@@ -84,11 +85,7 @@ export class Store {
     const store = new Store(repository, index, config, configText, status);
     const isCurrent = (): boolean =>
       index.summary?.configText === configText && index.summary.commit === store.status.head;
-    if (!isCurrent()) {
-      const update = updating.then(() => index.update(async () => (isCurrent() ? undefined : store.#reindex())));
-      updating = update.catch(() => undefined);
-      await update;
-    }
+    if (!isCurrent()) await inTurn(() => index.update(async () => (isCurrent() ? undefined : store.#reindex())));
     return store;
   }
 

@@ -63,7 +63,7 @@ export function rightsOf(field: Field, id: string, invocable: Invocable, grant: 
 }
 
 /** The types that an invocable's spec accepts. Those kept beside it are part of its interface, open to any caller. */
-export function argumentTypes(field: Field, { file }: Invocable): string[] {
+function argumentTypes(field: Field, { file }: Invocable): string[] {
   const chunk = file === undefined ? undefined : field.records.get(file)?.chunk;
   const types = chunk?.spec?.accepts?.flatMap((name) => acceptedTypes(field, chunk.id, name)) ?? [];
   return types.filter((type) => field.file(type)?.path.startsWith("fields/invocables/"));
