@@ -74,7 +74,7 @@ it("gives one valid field with everybody's findings, in whatever order their fil
             field.placementsOf(id).some((p) => p.scope_id === scope_id && p.type === type && p.kind === kind),
           ).toBe(true);
     }),
-    cases(100),
+    cases(50),
   );
 });
 

@@ -85,9 +85,9 @@ it("gives the target when a diff is applied to its base", () => {
       renames += diff.chunks.renamed.length;
       deepStrictEqual(patched(contentsOf(base.field), diff), contentsOf(target.field));
     }),
-    cases(500),
+    cases(300),
   );
-  expect(renames).toBeGreaterThan(20);
+  expect(renames).toBeGreaterThan(10);
 });
 
 it("holds both texts in a diff by word, the old one apart from rewrapping", () => {

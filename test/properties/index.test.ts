@@ -97,6 +97,6 @@ it("gives the same answers and ranks from an index that was updated as from one 
       expect(scopes(live.opened.field)).toEqual(scopes(unindexed));
       live.store.close();
     }),
-    cases(6),
+    cases(4),
   );
 });

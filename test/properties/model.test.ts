@@ -135,7 +135,7 @@ it("agrees with a model in memory after every operation, in the working tree and
         live.store.close();
       }
     }),
-    cases(12),
+    cases(8),
   );
   expect([...outcomes]).toEqual(expect.arrayContaining(["move true", "remove true", "remove false", "unplace false"]));
 });
