@@ -5,8 +5,9 @@ import { modelsOf } from "@fieldwork/invocables/field/models";
 import { type Comparison, compare } from "@fieldwork/invocables/sentinel/compare";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
+import type { MeteredModels } from "./run/metered-models.ts";
 import type { ModelSite } from "./run/model-settings.ts";
-import { completes, type MeteredModels } from "./run/models.ts";
+import { completes } from "./run/models.ts";
 import { type ModelChoice, withModels } from "./unrecorded.ts";
 import { inWorkspace } from "./workspace.ts";
 

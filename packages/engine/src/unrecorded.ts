@@ -1,6 +1,7 @@
 import type { ModelEvent } from "@fieldwork/models/models";
+import { MeteredModels } from "./run/metered-models.ts";
 import type { ModelSite } from "./run/model-settings.ts";
-import { type Backend, chooseBackend, MeteredModels } from "./run/models.ts";
+import { type Backend, chooseBackend } from "./run/models.ts";
 
 export interface ModelChoice {
   model?: string;

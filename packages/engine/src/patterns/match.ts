@@ -10,7 +10,7 @@ import type { State } from "@fieldwork/store/store";
 import { lookUp } from "../lookup.ts";
 import { readRulebook, requireAgent } from "../policy/rulebook.ts";
 import type { Unreadable } from "../queries.ts";
-import type { MeteredModels } from "../run/models.ts";
+import type { MeteredModels } from "../run/metered-models.ts";
 import { readStanding } from "../trips/ledger.ts";
 import { type ModelChoice, unrecordedModels } from "../unrecorded.ts";
 import { inWorkspace, type Workspace, workspacePath } from "../workspace.ts";

@@ -4,7 +4,7 @@ import { breachesOf, type Compare } from "@fieldwork/governance/policy/conflicts
 import { systemPrompt } from "@fieldwork/governance/policy/prompt";
 import { memoryPrompt } from "../messages/transcripts.ts";
 import type { Dispatch } from "../run/dispatch.ts";
-import type { MeteredModels } from "../run/models.ts";
+import type { MeteredModels } from "../run/metered-models.ts";
 
 /** A dispatch's record lists this many. */
 const BREACHES_KEPT = 10;

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { KEY, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { namesIn } from "@fieldwork/store/disk";
 import { checkoutsFolder } from "@fieldwork/store/git/private-checkout";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
@@ -60,9 +61,8 @@ export class Confinement {
     const isWorkers = dirname(repository.top).endsWith(sep + WORKERS);
     const host = isWorkers ? await Repository.find(resolve(repository.top, "../../..")) : repository;
     const home = join(host.root, WORKERS);
-    const clones = (existsSync(home) ? readdirSync(home) : []).map((name) => join(home, name));
-    const listed = await host.git.fields(["worktree", "list", "--porcelain", "-z"]);
-    const checkouts = listed.flatMap((line) => (line.startsWith("worktree ") ? line.slice("worktree ".length) : []));
+    const clones = namesIn(home).map((name) => join(home, name));
+    const checkouts = await host.checkouts();
     return new Confinement(
       repository,
       start,

@@ -11,7 +11,8 @@ import type { Dispatch } from "./dispatch.ts";
 import type { Invocable } from "./invocables.ts";
 import { LiveRun, type RunEvent, type RunSettings } from "./live-run.ts";
 import { type Asked, type Grant, rightsOf } from "./member.ts";
-import { type Backend, chooseBackend, MeteredModels } from "./models.ts";
+import { MeteredModels } from "./metered-models.ts";
+import { type Backend, chooseBackend } from "./models.ts";
 import { runBranch } from "./names.ts";
 import type { DispatchRecord, RunRecord } from "./record.ts";
 

@@ -24,7 +24,8 @@ import { consentTo } from "../run/consent.ts";
 import { findInvocables, type Invocable } from "../run/invocables.ts";
 import { LiveRun, type RunSettings } from "../run/live-run.ts";
 import { rightsOf } from "../run/member.ts";
-import { type Backend, chooseBackend, MeteredModels } from "../run/models.ts";
+import { MeteredModels } from "../run/metered-models.ts";
+import { type Backend, chooseBackend } from "../run/models.ts";
 import { runBranch, runRecordPath } from "../run/names.ts";
 import { grantOn, type RunResult, resultOf, type Scopes } from "../run/run.ts";
 import { readStanding } from "../trips/ledger.ts";
@@ -68,8 +69,7 @@ export async function watch(cwd: string, options: WatchOptions): Promise<RunResu
       } catch (error) {
         // Once under way, a state that cannot be worked in, such as a branch with no workspace, is waited out.
         if (!session.result || !(error instanceof FieldworkError) || error.code === "INTERNAL") throw error;
-        options.onWatch({ type: "notice", message: `Paused: ${error.message}` });
-        await session.nextChange();
+        await session.pause(error.message);
       }
       if (options.signal.aborted && session.result) return session.result;
     }
@@ -170,7 +170,8 @@ class Session {
     }
   }
 
-  async nextChange(): Promise<void> {
+  /** Waits for the next change. It says so only once it is looking, so that it sees the save that mends the cause. */
+  async pause(cause: string): Promise<void> {
     let wake = (): void => undefined;
     const changed = new Promise<void>((resolve) => {
       wake = resolve;
@@ -183,6 +184,7 @@ class Session {
         () => wake(),
         () => undefined,
       ));
+    this.#options.onWatch({ type: "notice", message: `Paused: ${cause}` });
     await Promise.race([changed, this.#stopped]);
     await hints?.close();
   }
