@@ -93,7 +93,8 @@ export function parentOf(path: string): string | undefined {
 
 /** The part that every spelling of a reference shares, whether it is an id, a path or a name. */
 export function tailOf(reference: string): string {
-  const whole = reference.toLowerCase().replace(MARKDOWN_EXTENSION, "");
+  // A YAML escape can give half a character, which the index could not hand back as text.
+  const whole = reference.toWellFormed().toLowerCase().replace(MARKDOWN_EXTENSION, "");
   const tail = lastSegment(whole);
   const folder = COMMON_STEMS.has(tail) ? lastSegment(parentOf(whole) ?? "") : "";
   return folder === "" || folder === "." || folder === ".." ? tail : folder;

@@ -25,6 +25,15 @@ const copy = fc
     [`fields/b/_g/${name}.md`, `---\n{id: b/found, content_key: k, ${type}: ${scope}}\n---\n`],
   ]);
 
+async function indexOf(files: [string, string | null][]) {
+  const index = Index.open(":memory:");
+  await index.update(async () => {
+    const { changed, size } = new Overlay(index, entries(files));
+    index.write(changed, { configText: "", config: { mounts: {} }, size });
+  });
+  return index;
+}
+
 const idsIn = (field: Field) => [...new Set(field.records.all().flatMap(({ chunk }) => chunk?.id ?? []))].sort();
 const accessTo = (field: Field, [one, other]: string[], hidden?: string) =>
   new Access(field, {
@@ -40,11 +49,7 @@ it("finds and counts by keys, after any writes, what a fresh look at every file 
   let [found, counted] = [0, 0];
   await fc.assert(
     fc.asyncProperty(start, steps, async (files, changes) => {
-      const index = Index.open(":memory:");
-      await index.update(async () => {
-        const { changed, size } = new Overlay(index, entries([...files, ...changes[0]]));
-        index.write(changed, { configText: "", config: { mounts: {} }, size });
-      });
+      const index = await indexOf([...files, ...changes[0]]);
       const walk = new Walk(index);
       for (const step of changes.slice(1).map(entries)) {
         const [field, fresh] = [walk.field, new Field(walk.field.records)];
@@ -69,4 +74,12 @@ it("finds and counts by keys, after any writes, what a fresh look at every file 
     cases(200),
   );
   expect(Math.min(found, counted)).toBeGreaterThan(1000);
+});
+
+it.each(["\\ud800", "a\\0b"])("counts the members of a type called %s", async (name) => {
+  const index = await indexOf([
+    ["fields/a/type.md", `---\nname: "${name}"\n---\n`],
+    ["fields/b/member.md", `---\ninstance: ["${name}"]\n---\n`],
+  ]);
+  expect(accessTo(new Field(index), ["a", "a"]).countReadable()).toBe(3);
 });
