@@ -257,6 +257,33 @@ it("takes no finding that was worked out from what a note said before its last s
   await stop();
 });
 
+it("hides the members of a broken note as soon as it is mended into a denied scope", async () => {
+  const repo = workspace({
+    ...FILES,
+    "fields/ops/kind.md": "---\ninstance: [hidden\n---\n",
+    "fields/ops/pay.md": "---\ninstance: [ops/kind]\n---\nSalaries.\n",
+    "fields/hidden/_index.md": "Not for agents.\n",
+    "fields/agents/reader.md": "---\nread: {deny: [hidden]}\n---\n",
+  }).invocable(
+    "reader",
+    `const look = async () => (await ask("scope", { scopes: ["ops"] })).result;
+    const before = await look();
+    report("read");
+    while ((await look()).head === before.head) await sleep(20);
+    report([before, await look()].map(({ chunks }) => [chunks.total, chunks.items.some(({ id }) => id === "ops/pay")]));
+    await sleep(1e6);`,
+  );
+  const { stop } = await watching(repo, "reader", "--field", "ops");
+  await soon(() => repo.reportOf("reader"));
+  repo.write({ "fields/ops/kind.md": "---\ninstance: [hidden]\n---\n" });
+  await soon(() => expect(repo.reportOf("reader")).not.toBe("read"));
+  expect(repo.reportOf("reader")).toEqual([
+    [5, true],
+    [4, false],
+  ]);
+  await stop();
+});
+
 it("ends in good order when nobody reads its output any more", async () => {
   const repo = workspace(FILES);
   const { child, ended } = await watching(repo);

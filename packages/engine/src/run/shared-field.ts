@@ -253,6 +253,8 @@ export class SharedField {
   #advance(versions: Versions, transition: Transition): void {
     const { chunks, placements } = transition.difference;
     const born = new Set(chunks.added.map(({ id }) => id));
+    // A broken file keeps its members, so mending it moves them although none of their placements changes.
+    const isMended = [...born].some((id) => transition.before.file(id));
     const placed = [...placements.added, ...placements.removed].flatMap(({ type, chunk_id }) =>
       type === "instance" && !born.has(chunk_id) ? chunk_id : [],
     );
@@ -260,13 +262,14 @@ export class SharedField {
       [...this.#readableCounts.keys()].flatMap((member) => placed.map(this.accessOf(member).canRead)).join();
     const seen = sight();
     this.#union.follow(transition, entriesOf(versions));
+    if (isMended || chunks.removed.length > 0 || this.#blindfolds) this.refresh();
     this.#views.clear();
-    if (placed.length > 0 || chunks.removed.length > 0 || this.#blindfolds) this.#access.clear();
+    if (placed.length > 0) this.#access.clear();
     for (const [member, access] of this.#access) this.#access.set(member, access.carriedTo(this.field, born));
     // A chunk with no members takes nothing along, so a move that hides it from nobody changes no count.
     const moved = sight() !== seen || placed.some((id) => this.field.instancesOf(id).length > 0);
     // Counting what a dispatch can read means visiting all its scopes, so the count follows plain additions instead.
-    if (moved || chunks.removed.length > 0 || this.#blindfolds) this.#readableCounts.clear();
+    if (moved) this.#readableCounts.clear();
     for (const [member, count] of this.#readableCounts) {
       this.#readableCounts.set(member, count + [...born].filter(this.accessOf(member).canRead).length);
     }
