@@ -22,6 +22,8 @@ interface Reply {
   error?: { code: ErrorCode; message: string };
 }
 
+const CLOSED = { code: "DISPATCH_FAILED", message: "The engine closed the connection." } as const;
+
 /** An invocable's side of the protocol. Requests may overlap; an error reply rejects with a `FieldworkError`. */
 export class Client {
   /** The id of this dispatch, which is also a scope of its own. */
@@ -29,6 +31,7 @@ export class Client {
   readonly #output: Writable;
   readonly #waiting = new Map<number, (reply: Reply) => void>();
   #lastId = 0;
+  #isClosed = false;
 
   constructor(dispatchId: string, input: Readable, output: Writable) {
     this.dispatchId = dispatchId;
@@ -43,12 +46,13 @@ export class Client {
         }
       })
       .on("end", () => {
-        const error = { code: "DISPATCH_FAILED", message: "The engine closed the connection." } as const;
-        for (const [id, settle] of this.#waiting) settle({ id, error });
+        this.#isClosed = true;
+        for (const [id, settle] of this.#waiting) settle({ id, error: CLOSED });
       });
   }
 
   request<Op extends Operation>(op: Op, args: Request<Op>): Promise<Results[Op]> {
+    if (this.#isClosed) return Promise.reject(new FieldworkError(CLOSED.code, CLOSED.message));
     const id = ++this.#lastId;
     return new Promise((resolve, reject) => {
       this.#waiting.set(id, ({ result, error }) => {
