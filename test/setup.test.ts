@@ -171,6 +171,12 @@ describe("an agent's hooks", () => {
     ]).toEqual(["deny", "ask", "deny", undefined]);
   });
 
+  it("take no command that a patch mentions for a call of it", () => {
+    const command = "*** Begin Patch\n*** Add File: HOWTO.md\n+Then run `fieldwork accept last`.\n*** End Patch\n";
+    const event = { hook_event_name: "PreToolUse", tool_name: "apply_patch", tool_input: { command } };
+    expect(hookOf(withNotes(), "codex")(event).hookSpecificOutput).toBeUndefined();
+  });
+
   it("leave patterns, programs and an agent's own settings to a person", () => {
     const repo = withNotes(FILES);
     repo.json("setup", "claude");

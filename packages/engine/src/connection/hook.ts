@@ -100,7 +100,8 @@ export async function answerHook(cwd: string, agent: AgentName, input: string): 
     case "pretooluse": {
       const { stopped } = session;
       if (stopped) return { event: name, deny: stopped, stop: stopped };
-      const part = personsPart(commandOf(event), agent);
+      // Codex gives a patch as this tool's command. A manual that it edits may well name any of ours.
+      const part = event.tool_name === "apply_patch" ? undefined : personsPart(commandOf(event), agent);
       if (part === "ruling") return { event: name, deny: `Fieldwork: only a person does that. ${LEAVE_IT}` };
       if (part) return toPerson(name, agent, "this command is a person's decision.");
       const files = filesWritten(event, repository.top);
