@@ -117,7 +117,7 @@ describe("with a coding agent", () => {
       CODEX_HOME: home,
       CODEX_API_KEY: key,
       ANTHROPIC_BASE_URL: url,
-      ANTHROPIC_API_KEY: key,
+      ANTHROPIC_AUTH_TOKEN: key,
     });
     const { run } = await served(
       repo,

@@ -20,7 +20,13 @@ const CODING_AGENTS: Record<string, { command(system: string): string[]; env: st
       "--append-system-prompt-file",
       "$FIELDWORK_BRIEFING",
     ],
-    env: ["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CONFIG_DIR"],
+    env: [
+      "ANTHROPIC_API_KEY",
+      "ANTHROPIC_AUTH_TOKEN",
+      "ANTHROPIC_BASE_URL",
+      "CLAUDE_CODE_OAUTH_TOKEN",
+      "CLAUDE_CONFIG_DIR",
+    ],
   },
   codex: {
     command: (system) => [

@@ -148,7 +148,7 @@ describe.each(["openai:toy", "anthropic:claude-haiku-4-5"] as const)("%s", (back
     expect(requests[0].headers).toMatchObject(
       backend === "openai:toy"
         ? { "openai-organization": "org-1", "openai-project": "proj_1" }
-        : { authorization: "Bearer gateway-token" },
+        : { authorization: "Bearer gateway-token", "x-api-key": env.ANTHROPIC_API_KEY },
     );
   });
 

@@ -4,6 +4,7 @@ import { type Api, apiTransport } from "./api.ts";
 
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
   const token = env.ANTHROPIC_AUTH_TOKEN?.trim() || undefined;
+  const key = env.ANTHROPIC_API_KEY?.trim();
   const api: Api = {
     token,
     prefix: "ANTHROPIC",
@@ -11,7 +12,8 @@ export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
     // Anthropic's own tools read ANTHROPIC_BASE_URL without the version, and the AI SDK expects it.
     modelAt: ({ apiKey, baseURL, fetch }) =>
       createAnthropic({
-        ...(token ? { authToken: token } : { apiKey }),
+        // Anthropic's own client sends both where both are set, and the AI SDK takes only one.
+        ...(token ? { authToken: token, headers: key ? { "x-api-key": key } : {} } : { apiKey }),
         fetch,
         baseURL: `${baseURL.replace(/(?:\/v1)?\/*$/, "")}/v1`,
       })(model),
