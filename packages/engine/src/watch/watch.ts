@@ -11,7 +11,7 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
-import { watchWorkspace } from "@fieldwork/store/watch/hints";
+import { type Hints, watchWorkspace } from "@fieldwork/store/watch/hints";
 import { Looker } from "@fieldwork/store/watch/looker";
 import type { Standing } from "@fieldwork/tripwires/standing";
 import { fieldsOfNotes, lookUp, meanings } from "../lookup.ts";
@@ -86,6 +86,8 @@ class Session {
   readonly #evaluation = new RecurringEvaluation();
   #lasting: Lasting | undefined;
   #repository: Repository | undefined;
+  /** The watch that is kept from a failure until a run has begun again. */
+  #vigil: { changed: Promise<void>; hints?: Hints } | undefined;
 
   constructor(options: WatchOptions) {
     this.#options = options;
@@ -155,6 +157,7 @@ class Session {
       for (const { invocable, grant } of crew) watching.keep(invocable, grant);
       live.announce();
       await live.writer.publish();
+      await this.#endVigil();
       options.onWatch({ type: "watching", run: record.run, branch: runBranch(record.run), fields, reason });
       const problems = this.result ? [] : validate(start.field).filter(({ severity }) => severity === "error");
       if (problems.length > 0) options.onWatch({ type: "saved", files: [], problems });
@@ -170,27 +173,29 @@ class Session {
     }
   }
 
-  /** Waits for the next change. It says so only once it is looking, so that it sees the save that mends the cause. */
+  /** Waits for the next change. The save that mends the cause may have come already, so it looks, and then tries once more. */
   async pause(cause: string): Promise<void> {
+    if (this.#vigil) {
+      this.#options.onWatch({ type: "notice", message: `Paused: ${cause}` });
+      await Promise.race([this.#vigil.changed, this.#stopped]);
+      await this.#endVigil();
+    }
     let wake = (): void => undefined;
     const changed = new Promise<void>((resolve) => {
       wake = resolve;
     });
-    const hints =
-      this.#repository &&
-      (await watchWorkspace(
-        this.#repository,
-        [CONFIG_FILE, "fields", "policies"],
-        () => wake(),
-        () => undefined,
-      ));
-    this.#options.onWatch({ type: "notice", message: `Paused: ${cause}` });
-    await Promise.race([changed, this.#stopped]);
-    await hints?.close();
+    const roots = [CONFIG_FILE, "fields", "policies"];
+    const hints = this.#repository && (await watchWorkspace(this.#repository, roots, wake, () => undefined));
+    this.#vigil = { changed, hints };
+  }
+
+  async #endVigil(): Promise<void> {
+    await this.#vigil?.hints?.close();
+    this.#vigil = undefined;
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#lasting?.models.close(), this.#evaluation.settled()]);
+    await Promise.all([this.#lasting?.models.close(), this.#evaluation.settled(), this.#endVigil()]);
   }
 
   /** A field that was named must exist at first. Later it may come and go with the branch. */
