@@ -26,6 +26,8 @@ const CODING_AGENTS: Record<string, { command(system: string): string[]; env: st
       "ANTHROPIC_BASE_URL",
       "CLAUDE_CODE_OAUTH_TOKEN",
       "CLAUDE_CONFIG_DIR",
+      // Without these, notes meant for the user's own cloud would go to Anthropic.
+      ...["BEDROCK", "VERTEX", "FOUNDRY"].map((cloud) => `CLAUDE_CODE_USE_${cloud}`),
     ],
   },
   codex: {
@@ -38,7 +40,7 @@ const CODING_AGENTS: Record<string, { command(system: string): string[]; env: st
       `developer_instructions=${JSON.stringify(system)}`,
       "-",
     ],
-    env: ["CODEX_API_KEY", "OPENAI_API_KEY", "CODEX_HOME"],
+    env: ["CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_HOME"],
   },
 };
 
