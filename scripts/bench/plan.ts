@@ -5,7 +5,7 @@ export interface Planned {
   title: string;
   /** Loads on demand, because a large parent is slower to start the processes that are timed. */
   load(): Promise<Section>;
-  /** Where it runs unless told otherwise. Everything everywhere would take about three times as long. */
+  /** Where it runs unless told otherwise. Everything everywhere takes several times as long. */
   isUsual(where: Case): boolean;
 }
 
@@ -59,14 +59,14 @@ export const SECTIONS: Record<string, Planned> = {
   canvas: {
     title: "The canvas in a browser",
     load: async () => (await import("./sections/canvas.ts")).canvas,
-    isUsual: flat,
+    isUsual: (where) => flat(where) && small(where),
   },
   watch: { title: "Watch", load: async () => (await import("./sections/watch.ts")).watch, isUsual: flat },
   wires: { title: "What the wires cost", load: async () => (await import("./sections/wires.ts")).wires, isUsual: once },
   patterns: {
     title: "Matching",
     load: async () => (await import("./sections/patterns.ts")).patterns,
-    isUsual: (where) => flat(where) && small(where),
+    isUsual: once,
   },
   triad: { title: "The triad", load: async () => (await import("./triad.ts")).triad, isUsual: once },
 };
