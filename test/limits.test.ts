@@ -47,6 +47,7 @@ it("names each file that is past a limit, and reads the others", () => {
     "colons.md": [front(`k:\n${": ".repeat(20_000)}`), /deeper than 32/],
     "deep.placement.yaml": [`why: ${nested(20_000)}`, /deeper than 32/],
     "elements.md": [`${"\\*".repeat(LIMITS.markdownElements)}[[a]]`, /over 1000000 markdown elements/],
+    "faults.md": [front("k: 1\n".padEnd(LIMITS.frontMatterChars - 1, "]")), /Invalid YAML/],
     "keys.md": [front("k: ".padEnd(LIMITS.frontMatterChars, "x")), /longer than 256 KB/],
     "large.md": ["x".repeat(LIMITS.fileBytes + 1), /larger than 4 MB/],
     "lines.md": [`${"> ".repeat(30)}${filled("a\n", 4e6)}[[a]]`, /over 250000 lines/],

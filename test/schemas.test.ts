@@ -63,7 +63,10 @@ const KINDS = {
       const box = workspace({ "fields/a/x.md": "X.\n", "fields/invocables/it.md": `---\n${yaml}\n---\n` });
       return box.run("run", "it", "--field", "a").status !== 3;
     },
-    good: ["executable: [node, -e, 0]\nmode: protocol\nread: a\nwrite: [a]\ntimeout_ms: 9000\nowner: dana"],
+    good: [
+      "executable: [node, -e, 0]\nmode: protocol\nread: a\nwrite: [a]\ntimeout_ms: 9000\nowner: dana",
+      'executable: [node, -e, 0]\ntimeout_ms: "9000"',
+    ],
     bad: ["read: [a]", "executable: node x.mjs", "executable: []", "executable: [node]\ntimeout_ms: 0"],
   },
 };

@@ -1,8 +1,12 @@
 import { mkdirSync } from "node:fs";
+import { run } from "@fieldwork/engine/run/run";
+import { discharge } from "@fieldwork/engine/trips/discharge";
+import { inWorkspace } from "@fieldwork/engine/workspace";
 import { expect, it } from "vitest";
 import { sendChat, startService } from "../packages/models/src/testing/service.ts";
+import { adopt } from "./support/live-store.ts";
 import { served } from "./support/patterns.ts";
-import { TOKEN, tripped, withNotes } from "./support/trips.ts";
+import { RUNAWAY, TOKEN, tripped, withNotes } from "./support/trips.ts";
 
 it("a workspace that moves keeps its trips and their stop-lines, and a new neighbour gets none", () => {
   const { repo, trip } = tripped();
@@ -28,6 +32,20 @@ it("an inline command is discharged by a clean run of a mended one, never by a r
   repo.exits(2, "trips", "discharge", id, "--rerun", "--", "true");
   other.exits(2, "trips", "discharge", id, "--rerun");
   expect(other.json("trips", "discharge", id, "--rerun", ...writing("Ask the vault.")).confidence).toBe(1);
+});
+
+it("a built-in that trips under `triad` is not taken for a file of its name", async () => {
+  const repo = adopt(withNotes().invocable("loop", RUNAWAY).invocable("binder", ""));
+  const builtIns = {
+    questioner: ["true"],
+    binder: [process.execPath, repo.path("scripts/loop.mjs")],
+    sentinel: ["true"],
+  };
+  const starter = { builtIns, client: "", onEvent: () => undefined, signal: new AbortController().signal };
+  const { trips } = await inWorkspace(repo.dir, (at) => run(at, { ...starter, invocables: ["triad"], field: "ops" }));
+  const discharging = (options) => inWorkspace(repo.dir, (at) => discharge(at, trips[0].id, options, starter));
+  await expect(discharging({ reason: "Trust me." })).rejects.toThrow("still the code that tripped");
+  await expect(discharging({ rerun: true })).rejects.toThrow("tripped too");
 });
 
 it("a call that costs more than the whole budget trips the spending wire, live", async () => {

@@ -31,6 +31,8 @@ export const report = z.object({
   parked: maybe(z.boolean()),
   /** It was a command line that a person gave, which no file of the workspace defines. */
   inline: maybe(z.boolean()),
+  /** Built-ins that ran as such, as under `triad`, so that a file of their name is other code. */
+  pinned: maybe(z.array(text)),
   /** The code of those invocables when it tripped. */
   cause: maybe(text),
   file: maybe(text),

@@ -15,6 +15,8 @@ export interface Invocable {
   /** `files`: it edits a private checkout, and speaks no protocol. */
   mode?: "protocol" | "files";
   builtIn?: true;
+  /** It was asked for as the built-in, so no file of its name replaces it. */
+  isPinned?: true;
   /** It keeps to the part of the field that its dispatch names. */
   split?: boolean;
   /** It reads what the person pipes in. */
@@ -43,6 +45,12 @@ const TRIAD_TIMEOUT_MS = 24 * BUILT_IN_TIMEOUT_MS;
 const word = z.union([z.string().min(1), z.number(), z.boolean()]).transform(String);
 const references = z.union([z.array(word), word.transform((one) => [one])], "must be a list of scopes").optional();
 
+const WHOLE = "must be a whole number of milliseconds, from 1 to 2147483647";
+const milliseconds = z
+  .int(WHOLE)
+  .positive(WHOLE)
+  .max(2 ** 31 - 1, WHOLE);
+
 /** The front matter of an invocable. The JSON Schema for editors is made from this. */
 export const definition = z.object({
   executable: z
@@ -68,9 +76,17 @@ export const definition = z.object({
     .optional()
     .describe("The program keeps to the `part` in its own scope, so a queued run may share it out among workers."),
   timeout_ms: z
-    .int("must be a whole number of milliseconds")
-    .positive()
-    .max(2 ** 31 - 1)
+    .union(
+      [
+        milliseconds,
+        z
+          .string()
+          .regex(/^[1-9]\d*$/, WHOLE)
+          .transform(Number)
+          .pipe(milliseconds),
+      ],
+      WHOLE,
+    )
     .optional()
     .describe(`The dispatch fails after this many milliseconds. By default, ${DEFAULT_TIMEOUT_MS}.`),
 });

@@ -6,6 +6,7 @@ import { type Unreadable, unreadableIn } from "../queries.ts";
 import { requireUnheld, type Trip } from "../trips/trip.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Beginning, begin } from "./beginning.ts";
+import { findBuiltIn } from "./built-ins.ts";
 import { offerCancelling } from "./cancelling.ts";
 import type { Dispatch } from "./dispatch.ts";
 import type { Invocable } from "./invocables.ts";
@@ -34,6 +35,8 @@ export interface Assignment {
 export interface RunOptions extends RunSettings, Scopes, Asked {
   /** Names to look up, or a program that the person gave. */
   invocables: string[] | Invocable;
+  /** Those of the names that mean the built-in, whatever the workspace defines. */
+  pinned?: readonly string[];
   /** A field to look up, or a grant that is taken as it is. */
   field: string | Grant;
   /** What confidence has borne on before the run began. */
@@ -109,9 +112,13 @@ export async function admitRun(workspace: Workspace, options: RunOptions): Promi
   const grant = { as, instruction, guidelines, remember, pattern, ...scopes };
   Object.assign(record, { field: grant.field }, decisions && { decisions });
   const invocables = Array.isArray(options.invocables)
-    ? findWorkers(book, start.field, options.invocables, options.builtIns).filter(
-        (each) => assigned?.takes(each) ?? true,
-      )
+    ? options.invocables
+        .flatMap((name) =>
+          options.pinned?.includes(name)
+            ? findBuiltIn(name, options.builtIns)
+            : findWorkers(book, start.field, [name], options.builtIns),
+        )
+        .filter((each) => assigned?.takes(each) ?? true)
     : [options.invocables];
   for (const invocable of invocables) {
     rightsOf(start.field, "", invocable, grant);

@@ -9,6 +9,7 @@ import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { Report } from "@fieldwork/tripwires/records";
 import { readProposal } from "../review/findings.ts";
 import { findRuns, findTarget, requireTarget } from "../review/locate.ts";
+import { findBuiltIn } from "../run/built-ins.ts";
 import { type BuiltIns, findInvocables, type Invocable } from "../run/invocables.ts";
 import { fieldsOf, startOf } from "../run/record.ts";
 import type { Workspace } from "../workspace.ts";
@@ -39,7 +40,7 @@ async function definedNow({ repository, store }: Workspace, report: Report, buil
   const { field } = await store.working();
   return report.invocables.flatMap((name) => {
     try {
-      return findInvocables(field, [name], builtIns);
+      return report.pinned?.includes(name) ? findBuiltIn(name, builtIns) : findInvocables(field, [name], builtIns);
     } catch (error) {
       if (error instanceof FieldworkError && error.code === "NOT_FOUND") return [];
       throw error;

@@ -35,20 +35,20 @@ export function mendCommand(
 /** Starts what tripped once more: as it was started in this clone, or else by the names in its report. */
 export function runAgain(
   workspace: Workspace,
-  { trip, inline, invocables, fields }: Report,
+  { trip, inline, pinned, invocables, fields }: Report,
   starter: Starter,
 ): Promise<RunResult> {
   const [field] = fields;
   const launch = recall(workspace.repository, "launch", trip);
   if (launch) {
     const { grant, ...settings } = launch;
-    return run(workspace, { ...starter, ...settings, ...grant });
+    return run(workspace, { ...starter, ...settings, ...grant, pinned });
   }
   if (inline)
     throw new FieldworkError("USAGE", `Only the clone in which ${trip} happened knows its command.`, {
       hint: `Give it: fieldwork trips discharge ${trip} --rerun -- ${invocables[0]} …`,
     });
-  if (field !== undefined && invocables.length > 0) return run(workspace, { ...starter, invocables, field });
+  if (field !== undefined && invocables.length > 0) return run(workspace, { ...starter, invocables, field, pinned });
   throw new FieldworkError("USAGE", `The trip ${trip} is about no dispatch, so there is nothing to run again.`, {
     hint: `Remove its cause, then run \`fieldwork trips discharge ${trip}\`.`,
   });

@@ -26,7 +26,7 @@ import { showTrip, type Trip } from "./trip.ts";
 
 /** Where and when a wire fired. */
 export interface Scene
-  extends Partial<Pick<Report, "fields" | "invocables" | "run" | "parked" | "inline" | "cause" | "origin">> {
+  extends Partial<Pick<Report, "fields" | "invocables" | "run" | "parked" | "inline" | "pinned" | "cause" | "origin">> {
   phase: Phase;
   evidence: Evidence;
   subject: string;
@@ -133,6 +133,7 @@ function reportOf(
     occurrence,
     parked,
     inline,
+    pinned,
     cause,
   } = scene;
   const cutoff = new Date().toISOString();
@@ -150,7 +151,7 @@ function reportOf(
     broke,
     clone: cloneId(repository, "create"),
     ...{ fields, invocables, run: scene.run ?? violation.run, dispatches: violation.dispatches ?? [], parked, cause },
-    ...{ inline, file: violation.file, subject, revision, occurrence, cutoff },
+    ...{ inline, pinned, file: violation.file, subject, revision, occurrence, cutoff },
     producer: `the wire ${wire.name}, in the phase ${phase}`,
     consumer: isGenuine ? consumersOf(wire, rung) : undefined,
     ...(violation.identities ?? scene.identities),

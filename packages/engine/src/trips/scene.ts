@@ -45,6 +45,7 @@ export function sceneOf(
     .flatMap(({ member }) => writer.history.commitsOf(member.branch).slice(-COMMITS_SHOWN))
     .sort((a, b) => a.mark - b.mark);
   const frozen = phase === "run" ? writer.history.commitsOf(runBranch(record.run)).at(-1) : commits.at(-1);
+  const pinned = [...concerned, ...concerned.map(rootOf)].filter(({ invocable }) => invocable.isPinned);
   return {
     phase,
     evidence,
@@ -52,6 +53,7 @@ export function sceneOf(
     fields: unique(concerned.map(({ member }) => member.field)),
     invocables: unique(concerned.map(({ invocable }) => invocable.name)),
     inline: concerned.some(({ invocable }) => isGiven(invocable) && invocable.executable.length > 0) || undefined,
+    pinned: pinned.length > 0 ? unique(pinned.map(({ invocable }) => invocable.name)) : undefined,
     subject: isEngines
       ? "the engine"
       : unique(concerned.map(({ invocable, member }) => `${invocable.name} on ${member.field}`)).join(", "),

@@ -50,11 +50,16 @@ export function readYaml(source: string, firstLine = 1): Yaml {
       at,
     );
   const parse = (yaml: string): Document => {
+    // The parser makes an `Error` of each fault, and their stack traces would take most of the memory.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     try {
       const parsed = parseDocument(yaml, OPTIONS);
       if (!parsed.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) return parsed;
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
+    } finally {
+      Error.stackTraceLimit = stackTraceLimit;
     }
     // The parser goes down by recursion, until the stack ends.
     throw tooLarge(position(0));
@@ -68,7 +73,8 @@ export function readYaml(source: string, firstLine = 1): Yaml {
       masked.add(offset + key.length);
       return key + "x".repeat(value.trimEnd().length).padEnd(value.length);
     };
-    document = parse(text.replace(LOOSE_LINE, mask));
+    const loosened = text.replace(LOOSE_LINE, mask);
+    if (masked.size > 0) document = parse(loosened);
   }
   const [error] = document.errors;
   const noBreakSpace = (offset: number): FormatError =>
