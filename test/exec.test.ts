@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { BIN, type Sandbox, scratch, workspace } from "./support/sandbox.ts";
@@ -19,6 +20,14 @@ const changed = (repo: Sandbox, revision: string) =>
     .filter((file) => !file.startsWith("fields/runs/"));
 
 describe("a program in a private checkout", () => {
+  it("cannot have git run a hook that it wrote, where the user keeps hooks in the repository", () => {
+    const [repo, marker] = [workspace(FILES), join(scratch(), "ran")];
+    repo.git("config", "core.hooksPath", "src");
+    const script = `printf '#!/bin/sh\\ntouch "${marker}"\\n' > src/post-index-change; chmod +x src/post-index-change`;
+    expect(exec(repo, 0, script, "--path", "src").dispatches).toMatchObject([{ commits: 1 }]);
+    expect(existsSync(marker)).toBe(false);
+  });
+
   it("has what it saves committed, knowledge beside the code that it was granted", () => {
     const repo = workspace(FILES).write({ "fields/notes/draft.md": "Uncommitted.\n" });
     const before = repo.checkout();

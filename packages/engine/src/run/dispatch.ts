@@ -130,6 +130,8 @@ export class Dispatch {
     this.member.unseenEdits.clear();
     try {
       if (this.invocable.perform) return await this.invocable.perform(this);
+      // Before a private checkout is filled, since git's filters may run the scripts in it.
+      if (!this.invocable.builtIn) await this.run.settings.vet?.(this.invocable);
       if (this.invocable.mode === "files") return await (await import("../files/work.ts")).workInCheckout(this);
       const vitals = await this.spawn(this.run.repository.root);
       await serve(vitals.process, (op, request) => perform(this, op, request), vitals);
@@ -150,7 +152,6 @@ export class Dispatch {
       ...args.map((word) => (briefing && word === "$FIELDWORK_BRIEFING" ? briefing : word)),
       ...(mode === "files" ? [] : [this.member.id]),
     ];
-    if (!builtIn) await settings.vet?.(this.invocable);
     const confinement = builtIn ? undefined : await this.run.confinement();
     if (!builtIn) this.record.confined = confinement !== undefined;
     const variables = {

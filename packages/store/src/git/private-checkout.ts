@@ -59,12 +59,9 @@ export class PrivateCheckout {
       rmSync(file, { force: true });
       copyFileSync(resolve(repository.root, path), file);
     }
-    const own = [
-      "user.name=Fieldwork",
-      "user.email=engine@fieldwork.invalid",
-      "maintenance.auto=false",
-      "core.hooksPath=/dev/null",
-    ].flatMap((setting) => ["-c", setting]);
+    const own = ["user.name=Fieldwork", "user.email=engine@fieldwork.invalid", "maintenance.auto=false"].flatMap(
+      (setting) => ["-c", setting],
+    );
     const run = (...args: string[]): Promise<string> =>
       this.#git.run([...SETTINGS, ...own, ...args], { detached: true });
     const tree = await this.tree();
@@ -144,5 +141,10 @@ function makeWritable(folder: string): void {
     if (entry.isDirectory()) makeWritable(join(folder, entry.name));
 }
 
-/** These describe the user's checkout, not this one. */
-const SETTINGS = ["-c", "core.sparseCheckout=false", "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false"];
+/** These describe the user's checkout. A relative `core.hooksPath` would name files here, which anybody may have written. */
+const SETTINGS = [
+  "core.sparseCheckout=false",
+  "core.fsmonitor=false",
+  "core.splitIndex=false",
+  "core.hooksPath=/dev/null",
+].flatMap((setting) => ["-c", setting]);
