@@ -5,8 +5,8 @@ import { Redis } from "ioredis";
 import { expect, it, onTestFinished } from "vitest";
 import { LIBRARY, SCRIBE, served, withModel } from "./support/patterns.ts";
 import { note, scratch } from "./support/sandbox.ts";
-import { commitTo, isCommitted } from "./support/trips.ts";
-import { addedBy, site, startWorker, until } from "./support/workers.ts";
+import { commitTo, isCommitted, TOKEN } from "./support/trips.ts";
+import { addedBy, site, startWorker, summariser, until } from "./support/workers.ts";
 
 const says = (text: string) => `await apply(${JSON.stringify(note(text, "ops"))});`;
 const WIRE = {
@@ -27,8 +27,9 @@ it("runs only the code and the policies of the branch that its operator trusts",
   const { ann, worker, queue } = await site(context, (own) =>
     own.write({ ...LIBRARY, ...SCRIBE }).invocable("say", says("Trusted.")),
   );
-  await worker();
+  const { clone } = await worker();
   const marker = join(scratch(), "ran");
+  clone.git("config", "filter.tidy.smudge", "node scripts/say.mjs");
   const untrusted = `import fs from "node:fs"; fs.writeFileSync(${JSON.stringify(marker)}, "");`;
   const reasonOf = async (...args: string[]) =>
     (await served(ann, 1, ...args, "--field", "ops", ...queue)).dispatches[0].reason;
@@ -37,7 +38,13 @@ it("runs only the code and the policies of the branch that its operator trusts",
   ann.commit({ "scripts/say.mjs": untrusted, "scripts/scribe.mjs": untrusted, "fields/ops/new.md": "Only here.\n" });
   const { run } = await served(ann, 0, "run", "say", "--field", "ops", ...queue);
   expect([run.base, addedBy(ann, run.id)]).toEqual([ann.git("rev-parse", "topic"), ["Trusted."]]);
-  expect(await reasonOf("run", "scribe")).toContain("scripts/say.mjs is not as it is on main");
+  // Main takes the branch once it is harmless, which does not vouch for its earlier steps.
+  ann.commit({ "scripts/z.txt": "", "scripts/.gitattributes": "z.txt filter=tidy\n" });
+  ann.git("switch", "-q", "main");
+  ann.git("merge", "-q", "-s", "ours", "topic");
+  ann.git("push", "-q");
+  ann.git("switch", "-q", "topic");
+  expect(await reasonOf("run", "scribe")).toContain("scripts/.gitattributes is not as it is on main");
   ann.commit({ "fields/invocables/sentinel.md": "---\nexecutable: [node, scripts/say.mjs]\n---\n" });
   expect(await reasonOf("run", "triad")).toContain("fields/invocables/sentinel.md is not as it is on main");
   expect(existsSync(marker)).toBe(false);
@@ -85,9 +92,27 @@ it("carries out a pattern under the branch's wires, with no more than its operat
   expect(remote.git("ls-tree", "-r", "--name-only", "fieldwork/ledger")).toContain(trips[0].report);
 });
 
+it("leaves a part that it declines to a worker that may do it", async (context) => {
+  const work = summariser();
+  const { ann, worker, queue } = await site(context, work.add);
+  const summarise = ["run", "summarise", "--field", "ops", "--parts", "2", "--talk"];
+  work.hold(1);
+  const willing = await worker("--talk");
+  const waiting = served(ann, 0, ...summarise, ...queue);
+  await until(() => work.attempts().length);
+  const strict = await worker();
+  await until(() => strict.told("notice").some(({ message }) => /left part 2 .* --talk/.test(message)));
+  work.release(1);
+  expect((await waiting).dispatches).toMatchObject(Array(2).fill({ status: "completed", worker: willing.id }));
+});
+
 it("pushes uncommitted notes only with consent, and takes nothing on trust from Redis or an order", async (context) => {
   const { ann, remote, worker, queue, redis } = await site(context, (own) => own.invocable("say", says("Trusted.")));
   const say = ["run", "say", "--field", "ops", ...queue];
+  ann.commit({ "deploy.env": `TOKEN=${TOKEN}\n` }).commit({ "deploy.env": "TOKEN=\n" });
+  expect(ann.exits(3, ...say, "--yes").error.message).toContain("line 1 of deploy.env holds a credential");
+  expect(isCommitted(remote, TOKEN)).toBe(false);
+  ann.git("reset", "-q", "--hard", "origin/main");
   ann.write({ "fields/ops/draft.md": "A private thought.\n" });
   expect(ann.exits(3, ...say).error.notes).toEqual(["fields/ops/draft.md"]);
   expect([isCommitted(remote, "private thought"), ann.json("runs").runs]).toEqual([false, []]);

@@ -77,6 +77,8 @@ describe("a queued run", () => {
     );
     // One machine is enough to try it out.
     await startWorker(ann, ...queue);
+    // The worker's is `lexical`, which is no reason to refuse the default.
+    ann.env.FIELDWORK_MODEL = "local";
     const { run, dispatches } = await served(ann, 1, "run", "namer", "--field", "ops", "--parts", "2", ...queue);
     expect(dispatches).toMatchObject([
       { status: "completed" },
@@ -120,6 +122,11 @@ describe("a queued run", () => {
     ]);
     expect(ann.exits(3, ...loop).error.trips).toEqual([trips[0].id]);
     expect(ann.exits(3, "accept", run.id, "--attended").error.trips).toEqual([trips[0].id]);
+
+    // Nor does deleting the ledger lift it, and the worker says what its operator can do.
+    remote.git("update-ref", "-d", "refs/heads/fieldwork/ledger");
+    remote.clone().json(...loop, "--detach");
+    await until(() => second.told("notice").some(({ message }) => /replaced.*delete .*workers.1 /.test(message)));
   });
 });
 
@@ -129,7 +136,8 @@ describe("when something fails", () => {
     const { ann, remote, worker, queue, queued } = await site(context, work.add);
     work.hold(1);
     const { run } = ann.json("run", "summarise", "--field", "ops", "--detach", ...queue);
-    const killed = await worker("--lease", "3");
+    // Nobody waits for the lease of a worker that is dead.
+    const killed = await worker("--lease", "86400");
     await until(() => work.attempts().length === 1);
     killed.child.kill("SIGKILL");
 
@@ -143,7 +151,9 @@ describe("when something fails", () => {
     await until(() => readdirSync(hooks).includes("pushing"));
     stalled.child.kill("SIGSTOP");
 
-    // It starts in the killed worker's clone, with the half-done run that lies there.
+    // It starts in the killed worker's clone, with the half-done run and the locks that lie there.
+    for (const file of ["config", "index", "refs/heads/fieldwork/ledger", `refs/heads/${run.branch}`])
+      killed.clone.write({ [`.fieldwork/workers/1/.git/${file}.lock`]: "" });
     const last = await startWorker(killed.clone, "--lease", "3", ...queue);
     const { dispatches } = await served(ann, 0, "collect", run.id, ...queue);
     expect(dispatches).toMatchObject([{ status: "completed", commits: 2, worker: last.id }]);
@@ -193,6 +203,8 @@ describe("when something fails", () => {
     const { ann, remote, worker, queue, queued } = await site(context, work.add);
     const summarise = ["run", "summarise", "--field", "ops", ...queue];
     ann.json(...summarise, "--detach");
+    // What is left of a run whose order was withdrawn.
+    remote.git("update-ref", "refs/heads/fieldwork/queue/20200101-aaaaaa/2", "main");
     const hook = remote.path("hooks/pre-receive");
     writeFileSync(hook, "#!/bin/sh\necho The disk is full.\nexit 1\n", { mode: 0o755 });
     const only = await worker("--lease", "4");

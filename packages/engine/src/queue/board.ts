@@ -114,6 +114,12 @@ export class Board {
   /** Unites the ledger with the remote's, which is how stop-lines and verdicts get from one machine to the next. */
   async shareLedger({ branches }: Listing): Promise<void> {
     if ((await ledgerTips(this.repository)).own === branches.get(LEDGER)) return;
-    await sync(this, this.remote.name, { only: [], transcripts: this.#transcripts });
+    await sync(this, this.remote.name, { only: [], transcripts: this.#transcripts }).catch((cause) => {
+      const { code, message, context } = asFieldworkError(cause);
+      if (!context.details?.rewrites) throw cause;
+      // `sync --accept-rewrite` in the operator's checkout would not reach this clone.
+      const remedy = `If that was meant, stop the worker, delete ${this.repository.top} and start it again.`;
+      throw new FieldworkError(code, `${message} ${remedy}`, { cause });
+    });
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 import { Git } from "@fieldwork/store/git/git";
 import type { Remote } from "@fieldwork/store/git/remote";
@@ -23,7 +23,11 @@ export async function claimClone(
   let [number, lock]: [number, Lock | undefined] = [0, undefined];
   while (!lock) lock = tryLock(join(home, `${++number}.owner`));
   const folder = join(home, String(number));
-  mkdirSync(folder, { recursive: true });
+  const gitDir = join(folder, ".git");
+  mkdirSync(gitDir, { recursive: true });
+  // Nobody else works here, so git's locks are a killed worker's.
+  for (const file of readdirSync(gitDir, { recursive: true, encoding: "utf8" }))
+    if (file.endsWith(".lock")) rmSync(join(gitDir, file), { force: true });
 
   const git = new Git(folder);
   await git.run(["init", "--quiet", `--object-format=${await outer.run(["rev-parse", "--show-object-format"])}`]);
@@ -31,8 +35,6 @@ export async function claimClone(
   for (const url of await remote.urls())
     if (!isAbsolute(url) && existsSync(resolve(top, url)))
       await git.run([...PINNED, "config", `url.${resolve(top, url)}.insteadOf`, url]);
-  // Nobody else works here, so these are a killed worker's.
-  for (const file of ["index.lock", "HEAD.lock"]) rmSync(join(folder, ".git", file), { force: true });
   return { repository: (await Repository.find(folder, "here")).within(prefix), lock };
 }
 

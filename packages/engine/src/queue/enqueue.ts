@@ -1,8 +1,10 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { firstOf, plural } from "@fieldwork/core/plural";
 import { redact, secretValues } from "@fieldwork/core/secrets";
+import { readLog } from "@fieldwork/store/git/log";
 import { commitsOnlyIn, moveRefs } from "@fieldwork/store/git/refs";
 import { type Branches, Remote } from "@fieldwork/store/git/remote";
+import type { Standing } from "@fieldwork/tripwires/standing";
 import type { Redis } from "ioredis";
 import { unpublishedNotes } from "../review/snapshots.ts";
 import { runBranch } from "../run/names.ts";
@@ -10,6 +12,7 @@ import { type RunRecord, startOf } from "../run/record.ts";
 import { admitRun, headingOf, type RunOptions, type RunResult } from "../run/run.ts";
 import { droppedBy, unpublished } from "../share/exchange.ts";
 import { sync } from "../share/sync.ts";
+import { contentsOf, leakRefusal, newCredentials, unruled } from "../trips/credentials.ts";
 import type { Workspace } from "../workspace.ts";
 import { Board, queueBranch } from "./board.ts";
 import { addressOf, awaitRun, jobsOf, type WaitOptions } from "./collect.ts";
@@ -73,9 +76,10 @@ async function post(
     throw new FieldworkError("USAGE", "This branch has no commit that a worker could fetch.", {
       hint: "Commit the workspace and push it, then repeat this command.",
     });
-  const { branches: theirs } = await remote.list();
+  const { branches: theirs, trunk = "" } = await remote.list();
   if (!options.yes) await requirePublishable(board, record, theirs);
   const published = await unpublished(repository, remote, theirs, [record.base]);
+  if (published.length > 0) await requireNoCredential(board, beginning.standing, published, theirs.get(trunk));
 
   const jobs = await jobsOf(board, redis, record.base);
   const invocables = Array.isArray(options.invocables) ? options.invocables : [options.with ?? []].flat();
@@ -101,6 +105,23 @@ async function post(
   for (const path of new Set(withheld.map(({ path }) => path)))
     tell(`Your edit of ${path} seems to hold a credential, and stays here.`);
   return { record, jobs, order, queued };
+}
+
+/** Nobody typed `git push` for these commits. One that a later commit has cleaned up is published all the same. */
+async function requireNoCredential(
+  { repository, remote }: Board,
+  standing: Standing,
+  commits: readonly string[],
+  trunk: string | undefined,
+): Promise<void> {
+  const changes = (await readLog(repository, ["-c", "--no-walk", "--"], commits)).flatMap((each) => each.changes);
+  const found = unruled(standing, newCredentials(repository, trunk, await contentsOf(repository, changes)));
+  if (found.length === 0) return;
+  throw leakRefusal(
+    found,
+    `Nothing was queued, since it would publish a commit of yours that ${remote.name} lacks`,
+    "Take it out of those commits. If it is harmless, push them yourself first.",
+  );
 }
 
 async function requirePublishable({ repository, remote }: Board, record: RunRecord, theirs: Branches): Promise<void> {

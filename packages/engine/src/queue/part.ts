@@ -1,6 +1,7 @@
+import { dirname } from "node:path";
 import { asFieldworkError, type ErrorCode, FieldworkError } from "@fieldwork/core/errors";
 import { redact, secretValues } from "@fieldwork/core/secrets";
-import { moveRefs } from "@fieldwork/store/git/refs";
+import { moveRefs, refsUnder } from "@fieldwork/store/git/refs";
 import type { Listing } from "@fieldwork/store/git/remote";
 import { carryOut } from "../patterns/do.ts";
 import type { Invocable } from "../run/invocables.ts";
@@ -12,14 +13,14 @@ import { catalogue } from "../trips/catalogue.ts";
 import { cloneId } from "../trips/ledger.ts";
 import { readUserWires } from "../trips/user-wires.ts";
 import { inWorkspace, recoverAbandoned, type Workspace } from "../workspace.ts";
-import { type Board, isWanted, missingParts, queueBranch } from "./board.ts";
+import { type Board, isOpen, isWanted, missingParts, queueBranch } from "./board.ts";
 import { checkOut } from "./clone.ts";
 import { closeQueued } from "./close.ts";
 import type { JobData } from "./jobs.ts";
 import { type Ordered, type Report, writeReport } from "./order.ts";
 import { splits } from "./parts.ts";
 import { RemoteWatch } from "./remote-watch.ts";
-import { type Allowed, requireAllowed, requireTrusted } from "./trust.ts";
+import { type Allowed, Declined, requireAllowed, requireTrusted } from "./trust.ts";
 
 /** What a worker brings to each job. */
 export interface Bench {
@@ -45,6 +46,8 @@ export type PartEvent = JobData &
 export interface Tries {
   failed: number;
   stalled: number;
+  /** Whether a worker that has not declined it yet could still take it. */
+  hasOthers(): Promise<boolean>;
 }
 
 const MOST_FAILURES = 3;
@@ -81,6 +84,12 @@ export async function workOn(bench: Bench, job: JobData, tries: Tries): Promise<
     folders.map((folder) => `refs/heads/${folder}`),
   );
   let listing = await remote.list();
+  // Another worker may have delivered what this one could not.
+  const stale = [...(await refsUnder(repository, UNDELIVERED))].filter(([name]) => !isOpen(listing, dirname(name)));
+  await moveRefs(
+    repository,
+    stale.map(([name, from]) => ({ ref: `${UNDELIVERED}/${name}`, from })),
+  );
   const ordered = await board.order(listing, job.run);
   if (!ordered || job.part > ordered.order.parts.length) return tell({ type: "unwanted", ...job });
 
@@ -142,6 +151,7 @@ async function make(
     return { tip: await writeReport(repository, id, own, { worker, notices: notices.map(hidden) }), dispatches };
   } catch (cause) {
     if (watch.signal.aborted) return undefined;
+    if (cause instanceof Declined && (await tries.hasOthers())) throw cause;
     const { code, message, context } = asFieldworkError(cause);
     if (PASSING.includes(code) && tries.failed < MOST_FAILURES) throw cause;
     const refusal = hidden(`was not run by its worker. ${message} ${context.hint ?? ""}`.trim());
@@ -169,8 +179,11 @@ async function runPart(
   if ((await readUserWires(workspace.repository)).wires.some(({ approved }) => !approved))
     await catalogue(workspace, "arm");
   const part = parts.length > 1 ? { number, of: parts.length, from, before } : undefined;
+  // An operator who chose `lexical` is like one without the weights, for which a run on one machine falls back too.
+  const fallsBack = asked.model === "local" && allowed.backend === "lexical";
   const options = {
     ...asked,
+    model: fallsBack ? allowed.backend : asked.model,
     ...settings,
     vet,
     signal: watch.signal,
@@ -181,14 +194,20 @@ async function runPart(
     },
     onEvent: watch.onEvent,
   };
-  const runner = (site: Workspace, given: RunOptions): Promise<RunResult> =>
-    run(site, {
+  const runner = async (site: Workspace, given: RunOptions): Promise<RunResult> => {
+    // What `do` names is vetted before the run begins, while another worker can still be asked.
+    if (!Array.isArray(given.invocables) && !given.invocables.builtIn) await vet(given.invocables);
+    const result = await run(site, {
       ...given,
       beforeStart(dispatch) {
         watch.follow(dispatch.run);
         return given.beforeStart?.(dispatch) ?? Promise.resolve();
       },
     });
+    if (fallsBack && Object.keys(result.run.models).length > 0)
+      result.notices.push("Using lexical, which is the model that the worker was started with.");
+    return result;
+  };
   return pattern === undefined
     ? runner(workspace, { ...options, invocables, field: grant, paths })
     : carryOut(workspace, pattern, asked.instruction ?? "", {

@@ -2,22 +2,22 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { isOurs, Remote } from "@fieldwork/store/git/remote";
-import { type Job, UnrecoverableError, WaitingError, Worker } from "bullmq";
+import { randomName } from "@fieldwork/store/names";
+import { DelayedError, type Job, UnrecoverableError, WaitingError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import pLimit from "p-limit";
 import { confinementFault } from "../run/confine.ts";
 import type { RunSettings } from "../run/live-run.ts";
 import { chooseBackend, weightsFolder } from "../run/models.ts";
-import { runBranch } from "../run/names.ts";
 import { cloneId } from "../trips/ledger.ts";
 import { inWorkspace, type Workspace, workspacePath } from "../workspace.ts";
 import { Board, isOpen, missingParts, postings, queueBranch } from "./board.ts";
 import { claimClone } from "./clone.ts";
 import { addressOf } from "./collect.ts";
-import { ENDLESS, Jobs, jobData, UNCHECKED } from "./jobs.ts";
+import { ENDLESS, heldData, Jobs, UNCHECKED } from "./jobs.ts";
 import { type Bench, followTrusted, type PartEvent, workOn } from "./part.ts";
 import { type Address, connect, queueName, RECONNECTING } from "./redis.ts";
-import type { Allowed } from "./trust.ts";
+import { type Allowed, Declined } from "./trust.ts";
 
 export type WorkerEvent =
   | PartEvent
@@ -44,6 +44,8 @@ const LEASE_SECONDS = 30;
 const LONGEST_LEASE_SECONDS = 86_400;
 const TIMEOUT_MS = 3_600_000;
 const HAND_BACK_MS = 2000;
+/** How often an idle worker looks for a dead one's job, and how long it leaves one that it declined to the others. */
+const LOOK_MS = 1500;
 
 function allowedBy(workspace: Workspace, options: WorkerOptions, branch: string | undefined): Allowed {
   if (!branch || isOurs(branch))
@@ -113,6 +115,8 @@ async function serve(
 ): Promise<void> {
   const { board, signal } = bench;
   const jobs = new Jobs(redis, name);
+  // A clone's id would outlive the process.
+  const self = randomName(10);
   let last = "";
   const complain = (error: unknown): void => {
     const message = address.explain(error);
@@ -123,15 +127,27 @@ async function serve(
   const inTurn = pLimit(1);
 
   async function take(job: Job<unknown>, token?: string): Promise<void> {
-    const { data } = jobData.safeParse(job.data);
+    const { data } = heldData.safeParse(job.data);
     if (!data) {
       notify("Dropped a job that names no part of a run.");
       throw new UnrecoverableError("It names no part of a run.");
     }
+    const { declined, ...part } = data;
+    const hasOthers = (): Promise<boolean> => jobs.hasWorkerBesides([...declined, self]);
+    const leave = async (): Promise<never> => {
+      await job.moveToDelayed(Date.now() + LOOK_MS, token);
+      throw new DelayedError();
+    };
+    if (declined.includes(self) && (await hasOthers())) return leave();
     try {
       signal.throwIfAborted();
-      await workOn(bench, data, { failed: job.attemptsMade, stalled: job.stalledCounter });
+      await workOn(bench, part, { failed: job.attemptsMade, stalled: job.stalledCounter, hasOthers });
     } catch (error) {
+      if (error instanceof Declined) {
+        notify(`${part.run}: left part ${part.part} to the other workers. ${error.message}`);
+        await job.updateData({ ...part, declined: [...declined, self] });
+        return leave();
+      }
       complain(error);
       if (!signal.aborted) throw new Error(address.explain(error));
       // Without Redis the job comes back all the same, when its lease runs out.
@@ -143,8 +159,9 @@ async function serve(
   const worker = new Worker<unknown>(name, (job, token) => inTurn(() => take(job, token)), {
     connection: { url: address.url, ...RECONNECTING, maxRetriesPerRequest: null },
     ...UNCHECKED,
+    name: self,
     lockDuration: leaseMs,
-    stalledInterval: leaseMs / 2,
+    stalledInterval: Math.min(leaseMs / 2, LOOK_MS),
     maxStalledCount: ENDLESS,
     runRetryDelay: 1000,
   });
@@ -174,6 +191,10 @@ async function serve(
     sweepSoon();
   });
   const timer = setInterval(sweepSoon, leaseMs);
+  const looking = setInterval(() => {
+    // The lease is there for when this fails.
+    if (inTurn.activeCount === 0) jobs.releaseOrphans(self).catch(() => undefined);
+  }, LOOK_MS);
   const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
   try {
     await Promise.race([worker.waitUntilReady(), stopped]);
@@ -182,6 +203,7 @@ async function serve(
     await stopped;
   } finally {
     clearInterval(timer);
+    clearInterval(looking);
     await worker.pause(true);
     await inTurn(() => undefined);
     // An orderly close would wait for a Redis that is away, and nothing is in hand by now.
@@ -189,7 +211,7 @@ async function serve(
   }
 }
 
-/** Puts the remote's unfinished runs back in a Redis that has forgotten them, and tidies up after closed ones. */
+/** Puts the remote's unfinished runs back in a Redis that has forgotten them, and tidies up after closed or withdrawn ones. */
 async function sweep(board: Board, jobs: Jobs, complain: (error: unknown) => void): Promise<void> {
   const listing = await board.remote.list();
   const posted = postings(listing);
@@ -197,7 +219,7 @@ async function sweep(board: Board, jobs: Jobs, complain: (error: unknown) => voi
   // One fetch for all. If an order has gone meanwhile, they are fetched one by one below.
   await board.take(listing, orders).catch(() => undefined);
   for (const [run, branches] of posted) {
-    if (listing.branches.has(runBranch(run))) await board.clear(branches.keys());
+    if (!isOpen(listing, run)) await board.clear(branches.keys());
     const ordered = await board.order(listing, run).catch(complain);
     if (!ordered) continue;
     const missing = missingParts(listing, ordered);
