@@ -28,6 +28,15 @@ describe("a program in a private checkout", () => {
     expect(existsSync(marker)).toBe(false);
   });
 
+  it("cannot have git run a filter that it wrote, while the user's own still applies", () => {
+    const files = { ...FILES, ".gitattributes": "*.txt filter=shout\n", "src/shout.sh": "tr a-z A-Z\n" };
+    const [repo, marker] = [workspace(files), join(scratch(), "ran")];
+    repo.git("config", "filter.shout.clean", "sh src/shout.sh");
+    const script = `echo 'touch "${marker}"; cat' > src/shout.sh; echo quiet > src/a.txt`;
+    const { run } = exec(repo, 0, script, "--path", "src");
+    expect([existsSync(marker), repo.git("show", `${run.branch}:src/a.txt`)]).toEqual([false, "QUIET"]);
+  });
+
   it("has what it saves committed, knowledge beside the code that it was granted", () => {
     const repo = workspace(FILES).write({ "fields/notes/draft.md": "Uncommitted.\n" });
     const before = repo.checkout();

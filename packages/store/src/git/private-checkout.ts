@@ -5,6 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
+import { filtersAtHome } from "./filters.ts";
 import { Git, type GitResult } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
@@ -33,6 +34,7 @@ export class PrivateCheckout {
   readonly #holder: string;
   readonly #git: Git;
   readonly #env: NodeJS.ProcessEnv;
+  readonly #settings = [...SETTINGS];
 
   constructor(repository: Repository) {
     this.#repository = repository;
@@ -47,6 +49,9 @@ export class PrivateCheckout {
   /** Fills it with `commit` less the `hidden` paths, and with the `lent` files as the user has them. Returns its tree. */
   async fill(commit: string, hidden: readonly string[], lent: readonly string[]): Promise<string> {
     const repository = this.#repository;
+    const filters = await filtersAtHome(repository);
+    this.#settings.push(...filters.args);
+    Object.assign(this.#env, filters.env);
     await this.#run(["read-tree", commit]);
     await this.#run(
       ["update-index", "--force-remove", "-z", "--stdin"],
@@ -123,14 +128,14 @@ export class PrivateCheckout {
   }
 
   #add(...args: string[]): Promise<GitResult> {
-    return this.#git.attempt([...SETTINGS, "add", "--all", "--ignore-errors", ...args], {
+    return this.#git.attempt([...this.#settings, "add", "--all", "--ignore-errors", ...args], {
       env: { ...this.#env, LC_ALL: "C" },
       detached: true,
     });
   }
 
   #run(args: string[], input?: string): Promise<string> {
-    return this.#git.run([...SETTINGS, ...args], { env: this.#env, input, detached: true });
+    return this.#git.run([...this.#settings, ...args], { env: this.#env, input, detached: true });
   }
 }
 
