@@ -80,7 +80,7 @@ it("refuses an input that never ends, in each command that reads one", () => {
     "policy propose -": 4,
     "pattern create tidy --steps /dev/zero": 4,
     "hook claude": 16,
-    "wires replay -": 256,
+    "wires replay -": 64,
     mcp: 16,
   };
   for (const [command, limit] of Object.entries(commands)) {

@@ -4,7 +4,7 @@ export const MiB = 1024 * 1024;
 export const LIMITS = {
   fileBytes: 4 * MiB,
   /** The steps given to `wires replay`. */
-  traceBytes: 256 * MiB,
+  traceBytes: 64 * MiB,
   /** In one note. Each costs far more memory than the few bytes that it takes to write. */
   links: 50_000,
   markdownLines: 250_000,
