@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
-import { chmodSync, readdirSync, readFileSync, utimesSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { GitKilled } from "@fieldwork/store/git/git";
 import { awaitUnlocked } from "@fieldwork/store/git/git-locks";
 import { Repository } from "@fieldwork/store/git/repository";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "./support/mcp.ts";
-import { type Sandbox, workspace } from "./support/sandbox.ts";
+import { note, type Sandbox, workspace } from "./support/sandbox.ts";
 
 function hook(box: Sandbox, name: string, script: string): void {
   box.write({ [`.git/hooks/${name}`]: `#!/bin/sh\nrm "$0"\n${script}\n` });
@@ -33,6 +33,47 @@ test("undoing a killed move keeps what the person has edited since", async () =>
   box.json("add", "ops", "Next.", "--name", "next");
   expect(box.git("status", "--porcelain")).toBe("AM fields/ops/c.md");
   expect(box.read("fields/ops/c.md")).toBe("A, and more.\n");
+});
+
+test("a merge that fails does not rewrite the person's edits, even in a sparse checkout", () => {
+  const box = workspace({ "fields/ops/a.md": "A.\n", "src/mine.txt": "Old.\n", "far/away.txt": "Far.\n" }).withProposer();
+  const run = box.propose("ops", note("Found.", "ops"));
+  box.git("sparse-checkout", "set", "fields", "src");
+  const [inTheWay] = box.git("diff", "--name-only", `HEAD...fieldwork/run/${run}`, "--", "fields/runs").split("\n");
+  box.write({ "src/mine.txt": "Mine.\n", [inTheWay]: "Mine too.\n" });
+  const { ctimeMs } = statSync(box.path("src/mine.txt"));
+  expect(box.exits(4, "accept", run).error.message).toContain("would be overwritten");
+  expect(statSync(box.path("src/mine.txt")).ctimeMs).toBe(ctimeMs);
+  box.delete(inTheWay).json("accept", run);
+  expect([box.git("status", "--porcelain"), box.exists("far")]).toEqual(["M src/mine.txt", false]);
+});
+
+test("a connection and a watcher go on once their journal can be written again", async (context) => {
+  const box = workspace({ "fields/ops/a.md": "A.\n" }).invocable("idle", "");
+  context.skip(box.exec("prlimit", ["-V"]).status !== 0 && !process.env.FIELDWORK_REQUIRE_TOOLS, "prlimit is not installed");
+  const limit = (pid: number, bytes: string) => box.exec("prlimit", [`--pid=${pid}`, `--fsize=${bytes}:`]);
+
+  const { attempt, call, close, pid } = await connect(box);
+  await call("add", { field: "ops", text: "Kept before." });
+  limit(pid, "1000");
+  expect((await attempt("add", { field: "ops", text: "Refused." })).error.message).toContain("journal");
+  limit(pid, "unlimited");
+  await call("add", { field: "ops", text: "Kept after." });
+  await close();
+  expect(box.git("log", "--all", "--format=%s").match(/Kept \w+|Refused/g).sort()).toEqual(["Kept after", "Kept before"]);
+
+  const { child, ended } = box.start("watch", "idle");
+  let said = "";
+  child.stdout.on("data", (text) => (said += text));
+  const savesUntil = (words: RegExp) =>
+    vi.waitUntil(() => words.test(said) || void box.write({ "fields/ops/a.md": `${Date.now()}\n` }), { timeout: 100_000, interval: 300 });
+  await savesUntil(/Watching/);
+  limit(child.pid, "1000");
+  await savesUntil(/Paused: Could not write the journal/);
+  limit(child.pid, "unlimited");
+  await savesUntil(/Paused.*Watching/s);
+  child.kill("SIGINT");
+  expect((await ended).status).toBe(0);
 });
 
 test("a lock is removed only if no git can be holding it", async () => {

@@ -92,7 +92,7 @@ async function uncommitted(repository: Repository): Promise<{ path: string; stat
  * edits back from a stash, which a full disk or a kill prevents. So it gets a scratch index that hides them.
  */
 async function mergeBesideEdits(repository: Repository, head: string, commit: string, message: string): Promise<void> {
-  const merge = async (env?: NodeJS.ProcessEnv): Promise<void> => {
+  const merge = async (env?: NodeJS.ProcessEnv, ...settings: string[]): Promise<void> => {
     const options = [
       "--no-ff",
       "--commit",
@@ -104,7 +104,7 @@ async function mergeBesideEdits(repository: Repository, head: string, commit: st
       "--no-overwrite-ignore",
       "--quiet",
     ];
-    const args = ["-c", "merge.directoryRenames=false", "merge", ...options, "-m", message, commit];
+    const args = [...settings, "-c", "merge.directoryRenames=false", "merge", ...options, "-m", message, commit];
     const result = await attemptOnIndex(repository, args, { env });
     if (result.status === 0) return;
     const begun = existsSync(join(repository.gitDir, "MERGE_HEAD"));
@@ -139,13 +139,12 @@ async function mergeBesideEdits(repository: Repository, head: string, commit: st
       hint,
     });
   }
-  // A sparse checkout works this flag out for itself, and would write over a file that loses it.
-  const isSparse = (await repository.git.attempt(["config", "--bool", "core.sparseCheckout"])).stdout.trim() === "true";
-  const hidden = isSparse ? [] : edits.filter(({ state }) => !state.includes("A"));
+  const hidden = edits.filter(({ state }) => !state.includes("A"));
   await withScratchIndex(repository, head, async (env) => {
     const input = hidden.map(({ path }) => `${repository.toGit(path)}\0`).join("");
     await repository.git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { env, input });
-    await merge(env);
+    // A sparse checkout would work this flag out anew.
+    await merge(env, "-c", "core.sparseCheckout=false");
   });
   reached("change.merged");
   await followHead(repository, [...changed]);
