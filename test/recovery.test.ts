@@ -3,6 +3,8 @@ import { chmodSync, readdirSync, readFileSync, statSync, utimesSync } from "node
 import { GitKilled } from "@fieldwork/store/git/git";
 import { awaitUnlocked } from "@fieldwork/store/git/git-locks";
 import { Repository } from "@fieldwork/store/git/repository";
+import { openDatabase } from "@fieldwork/store/sqlite";
+import { Store } from "@fieldwork/store/store";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "./support/mcp.ts";
 import { note, type Sandbox, workspace } from "./support/sandbox.ts";
@@ -94,6 +96,15 @@ test("a lock is removed only if no git can be holding it", async () => {
   holder.kill("SIGKILL");
   await unlock(box.path(name), 60_000);
   expect(box.exists(name)).toBe(false);
+});
+
+test("a search does not trust a damaged list of words", async () => {
+  const box = workspace({ "fields/ops/a.md": "Quarantine first.\n" });
+  box.ids("ops");
+  const index = openDatabase(Store.indexFile(await Repository.find(box.dir)));
+  index.exec("UPDATE terms_data SET block = CAST(substr(block, 1, 4) || zeroblob(length(block) - 4) AS BLOB) WHERE id > 10");
+  index.close();
+  expect(box.json("search", "quarantine").items).toHaveLength(1);
 });
 
 test.each([

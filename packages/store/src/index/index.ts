@@ -17,6 +17,8 @@ export const INDEX_VERSION = 4;
 
 /** How much is kept in memory, so that reading a whole field does not keep all its text there. */
 const KEPT = { bodyChars: 18_000_000, hits: 100_000 };
+/** Checking this many words takes about 4 ms. A larger index is left to `doctor`. */
+const CHECKED_TERMS = 100_000;
 const NONE: readonly FileRecord[] = [];
 
 /** What the index holds: the records of one commit, read with one configuration. */
@@ -53,6 +55,7 @@ export class Index implements Records {
 
   readonly #tables: Tables;
   #loaded = new Loaded();
+  #areTermsChecked = false;
 
   private constructor(file: string) {
     this.#tables = new Tables(file);
@@ -131,6 +134,7 @@ export class Index implements Records {
 
   /** The best `limit` files that hold all the terms, each with its BM25 score. */
   search(terms: readonly string[], limit: number): readonly Hit[] {
+    this.#checkTerms();
     const ranked =
       "SELECT n, -bm25(terms) AS score FROM terms CROSS JOIN files ON n = terms.rowid WHERE terms MATCH ? ORDER BY score DESC, path LIMIT CAST(? AS INTEGER)";
     return memo<string, Hit[]>(this.#loaded.hits, `${limit} ${terms}`, () => {
@@ -141,6 +145,7 @@ export class Index implements Records {
   }
 
   documentsWith(term: string): number {
+    this.#checkTerms();
     return memo(this.#loaded.counts, `term ${term}`, () =>
       Number(this.#tables.value("SELECT count(*) FROM terms WHERE terms MATCH ?", matchAll([term]))),
     );
@@ -182,6 +187,14 @@ export class Index implements Records {
 
   close(): void {
     this.#tables.close();
+  }
+
+  /** A damaged list of a word's files reads as a shorter one, and only a look at all of them shows it. */
+  #checkTerms(): void {
+    if (this.#areTermsChecked || (this.summary?.terms ?? 0) > CHECKED_TERMS) return;
+    const [verdict] = this.#tables.list<string>("SELECT json_quote(integrity_check) FROM pragma_integrity_check('terms')");
+    if (verdict !== "ok") throw this.#tables.damaged(verdict);
+    this.#areTermsChecked = true;
   }
 
   #begin(statements: string): void {
