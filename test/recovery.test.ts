@@ -66,12 +66,18 @@ test("a connection and a watcher go on once their journal can be written again",
 
   const { child, ended } = box.start("watch", "idle");
   let said = "";
-  child.stdout.on("data", (text) => (said += text));
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (said += text));
   const savesUntil = (words: RegExp) =>
-    vi.waitUntil(() => words.test(said) || void box.write({ "fields/ops/a.md": `${Date.now()}\n` }), { timeout: 100_000, interval: 300 });
+    vi.waitFor(
+      () => {
+        if (!words.test(said)) box.write({ "fields/ops/a.md": `${Date.now()}\n` });
+        expect(said).toMatch(words);
+      },
+      { timeout: 100_000, interval: 300 },
+    );
   await savesUntil(/Watching/);
   limit(child.pid, "1000");
-  await savesUntil(/Paused: Could not write the journal/);
+  await savesUntil(/Paused: .*Could not write the journal/);
   limit(child.pid, "unlimited");
   await savesUntil(/Paused.*Watching/s);
   child.kill("SIGINT");

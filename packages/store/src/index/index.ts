@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import { crc32 } from "node:zlib";
 import type { Body } from "@fieldwork/core/chunk";
 import { memo } from "@fieldwork/core/memo";
 import type { Entry, FileRecord, Records } from "@fieldwork/core/record";
@@ -17,7 +18,7 @@ export const INDEX_VERSION = 4;
 
 /** How much is kept in memory, so that reading a whole field does not keep all its text there. */
 const KEPT = { bodyChars: 18_000_000, hits: 100_000 };
-/** Checking this many words takes about 4 ms. A larger index is left to `doctor`. */
+/** Up to so many words, the lists that a search reads have a checksum. */
 const CHECKED_TERMS = 100_000;
 const NONE: readonly FileRecord[] = [];
 
@@ -27,12 +28,14 @@ export interface Summary extends Totals {
   configText: string;
   config: Config;
   size: number;
+  checksum?: number;
 }
 
 export type Hit = [FileRecord, number];
 
 /** What has been read in one transaction. */
 class Loaded {
+  areTermsChecked = false;
   readonly records = new Map<number, FileRecord>();
   readonly numbers = new Map<string, number | undefined>();
   readonly found = new Map<string, readonly FileRecord[]>();
@@ -55,7 +58,6 @@ export class Index implements Records {
 
   readonly #tables: Tables;
   #loaded = new Loaded();
-  #areTermsChecked = false;
 
   private constructor(file: string) {
     this.#tables = new Tables(file);
@@ -171,6 +173,7 @@ export class Index implements Records {
   }
 
   write(changes: ReadonlyMap<string, Entry | null>, summary: Omit<Summary, keyof Totals>): void {
+    this.#checkTerms();
     const paths = [...changes.keys()];
     if (paths.length > BATCH) spareMemoryFor(summary.size);
     this.prefetch([], paths);
@@ -181,7 +184,10 @@ export class Index implements Records {
     const { documents = 0, terms = 0 } = this.summary ?? {};
     const fresh = [...changes.values()].filter((entry) => entry !== null);
     const totals = replaceRows(this.#tables, gone, fresh, { documents, terms });
-    this.#tables.run("INSERT INTO summary VALUES (?)", JSON.stringify({ ...summary, ...totals }));
+    // FTS5 keeps new words in memory until it is told to write them.
+    if (totals.terms <= CHECKED_TERMS) this.#tables.exec("INSERT INTO terms (terms) VALUES ('flush')");
+    const checksum = this.#checksumOfTerms(totals);
+    this.#tables.run("INSERT INTO summary VALUES (?)", JSON.stringify({ ...summary, ...totals, checksum }));
     this.#begin("DELETE FROM summary WHERE rowid < last_insert_rowid()");
   }
 
@@ -189,12 +195,19 @@ export class Index implements Records {
     this.#tables.close();
   }
 
-  /** A damaged list of a word's files reads as a shorter one, and only a look at all of them shows it. */
+  /** Undefined for a large index, where this would take too long for each command. */
+  #checksumOfTerms({ terms }: Totals): number | undefined {
+    const query = `SELECT concat((SELECT group_concat(id || hex(block)) FROM terms_data),
+      (SELECT group_concat(hex(segid) || hex(term) || hex(pgno)) FROM terms_idx), (SELECT group_concat(id || hex(sz)) FROM terms_docsize))`;
+    return terms > CHECKED_TERMS ? undefined : crc32(String(this.#tables.value(query)));
+  }
+
+  /** A damaged list of a word's files reads as a shorter one, even to SQLite's own check. */
   #checkTerms(): void {
-    if (this.#areTermsChecked || (this.summary?.terms ?? 0) > CHECKED_TERMS) return;
-    const [verdict] = this.#tables.list<string>("SELECT json_quote(integrity_check) FROM pragma_integrity_check('terms')");
-    if (verdict !== "ok") throw this.#tables.damaged(verdict);
-    this.#areTermsChecked = true;
+    const { summary } = this;
+    if (this.#loaded.areTermsChecked || summary?.checksum === undefined) return;
+    if (summary.checksum !== this.#checksumOfTerms(summary)) throw this.#tables.damaged("its lists of words have changed");
+    this.#loaded.areTermsChecked = true;
   }
 
   #begin(statements: string): void {
