@@ -38,7 +38,11 @@ test("undoing a killed move keeps what the person has edited since", async () =>
 });
 
 test("a merge that fails does not rewrite the person's edits, even in a sparse checkout", () => {
-  const box = workspace({ "fields/ops/a.md": "A.\n", "src/mine.txt": "Old.\n", "far/away.txt": "Far.\n" }).withProposer();
+  const box = workspace({
+    "fields/ops/a.md": "A.\n",
+    "src/mine.txt": "Old.\n",
+    "far/away.txt": "Far.\n",
+  }).withProposer();
   const run = box.propose("ops", note("Found.", "ops"));
   box.git("sparse-checkout", "set", "fields", "src");
   const [inTheWay] = box.git("diff", "--name-only", `HEAD...fieldwork/run/${run}`, "--", "fields/runs").split("\n");
@@ -52,7 +56,10 @@ test("a merge that fails does not rewrite the person's edits, even in a sparse c
 
 test("a connection and a watcher go on once their journal can be written again", async (context) => {
   const box = workspace({ "fields/ops/a.md": "A.\n" }).invocable("idle", "");
-  context.skip(box.exec("prlimit", ["-V"]).status !== 0 && !process.env.FIELDWORK_REQUIRE_TOOLS, "prlimit is not installed");
+  context.skip(
+    box.exec("prlimit", ["-V"]).status !== 0 && !process.env.FIELDWORK_REQUIRE_TOOLS,
+    "prlimit is not installed",
+  );
   const limit = (pid: number, bytes: string) => box.exec("prlimit", [`--pid=${pid}`, `--fsize=${bytes}:`]);
 
   const { attempt, call, close, pid } = await connect(box);
@@ -62,7 +69,12 @@ test("a connection and a watcher go on once their journal can be written again",
   limit(pid, "unlimited");
   await call("add", { field: "ops", text: "Kept after." });
   await close();
-  expect(box.git("log", "--all", "--format=%s").match(/Kept \w+|Refused/g).sort()).toEqual(["Kept after", "Kept before"]);
+  expect(
+    box
+      .git("log", "--all", "--format=%s")
+      .match(/Kept \w+|Refused/g)
+      .sort(),
+  ).toEqual(["Kept after", "Kept before"]);
 
   const { child, ended } = box.start("watch", "idle");
   let said = "";
@@ -108,7 +120,9 @@ test("a search does not trust a damaged list of words", async () => {
   const box = workspace({ "fields/ops/a.md": "Quarantine first.\n" });
   box.ids("ops");
   const index = openDatabase(Store.indexFile(await Repository.find(box.dir)));
-  index.exec("UPDATE terms_data SET block = CAST(substr(block, 1, 4) || zeroblob(length(block) - 4) AS BLOB) WHERE id > 10");
+  index.exec(
+    "UPDATE terms_data SET block = CAST(substr(block, 1, 4) || zeroblob(length(block) - 4) AS BLOB) WHERE id > 10",
+  );
   index.close();
   expect(box.json("search", "quarantine").items).toHaveLength(1);
 });

@@ -206,7 +206,8 @@ export class Index implements Records {
   #checkTerms(): void {
     const { summary } = this;
     if (this.#loaded.areTermsChecked || summary?.checksum === undefined) return;
-    if (summary.checksum !== this.#checksumOfTerms(summary)) throw this.#tables.damaged("its lists of words have changed");
+    if (summary.checksum !== this.#checksumOfTerms(summary))
+      throw this.#tables.damaged("its lists of words have changed");
     this.#loaded.areTermsChecked = true;
   }
 
