@@ -97,7 +97,7 @@ it("acknowledges nothing after a blob that git has pruned, and recovers what cam
   // The collection comes after git has taken the blob in and named its commit, which is before the checkpoint ends.
   importer().stdout.once("data", () => rmSync(join(root, "a/.git/objects", blob.id.slice(0, 2), blob.id.slice(2))));
   writer.commit({ branch: "work", author: FIELDWORK, message: "Save\n", files: [["note", blob]] });
-  await expect(write("two")).rejects.toThrow(/Blob not found/);
+  await expect(write("two")).rejects.toThrow(/blob not found/i);
   await recover();
   expect(git("-C", "a", "rev-list", "HEAD..work")).toBe(first);
 });
