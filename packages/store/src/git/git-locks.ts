@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync, type Stats, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { withLock } from "../lock.ts";
@@ -15,6 +15,8 @@ const UNSEEN_REF_MS = 2000;
 const UNSEEN_INDEX_MS = 600_000;
 /** A command of ours takes its locks this soon after it has declared its change. */
 const OURS_WITHIN_MS = 60_000;
+/** A library in an editor may take one in that time too, to write the index. */
+const UNSEEN_WRITE_MS = 250;
 
 /** These live long, behind a pager or as daemons, and lock nothing. */
 const LOCKLESS = /^(?:blame|cat-file|grep|log|show|credential-cache--daemon|fsmonitor--daemon)$/;
@@ -75,10 +77,18 @@ const statOf = (file: string): Stats | undefined =>
 const stampOf = ({ ino, ctimeMs }: Stats): string => `${ino} ${ctimeMs}`;
 
 function hasOutlasted(file: string, { mtimeMs, size }: Stats, diedAfter: number | undefined): boolean {
-  if (diedAfter !== undefined && mtimeMs >= diedAfter && mtimeMs < diedAfter + OURS_WITHIN_MS) return true;
   const age = Date.now() - mtimeMs;
+  const isIndex = basename(file) === "index.lock";
+  if (diedAfter !== undefined && mtimeMs >= diedAfter && mtimeMs < diedAfter + OURS_WITHIN_MS)
+    return age > UNSEEN_WRITE_MS && !(isIndex && size > 0 && hasOpenedEditor(dirname(file), mtimeMs));
   // A lock that holds a whole index is a commit's, which waits for its editor for any length of time.
-  return basename(file) === "index.lock" ? size === 0 && age > UNSEEN_INDEX_MS : age > UNSEEN_REF_MS;
+  return isIndex ? size === 0 && age > UNSEEN_INDEX_MS : age > UNSEEN_REF_MS;
+}
+
+/** Git puts comments in a commit's message only for an editor, and our commits open none. */
+function hasOpenedEditor(gitDir: string, since: number): boolean {
+  const file = join(gitDir, "COMMIT_EDITMSG");
+  return (statOf(file)?.mtimeMs ?? 0) >= since && /^[#;]/m.test(readFileSync(file, "utf8"));
 }
 
 /** An importer of ours lives as long as its run, and locks only the staging refs of that run. */

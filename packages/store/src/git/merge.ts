@@ -65,10 +65,12 @@ export async function mergeIntoCheckout(
   message: string,
   record: LedgerAddition,
 ): Promise<string> {
+  const into = (await repository.git.attempt(["symbolic-ref", "--quiet", "HEAD"])).stdout.trim() || "HEAD";
+  const [subject = ""] = message.split(/[:\n]/);
   const merged = await withIntent(
     repository,
     true,
-    () => ({ head, merge: { commit, record } }),
+    () => ({ head, merge: { commit, into, subject, record } }),
     async () => {
       await mergeBesideEdits(repository, head, commit, message);
       const made = await repository.commitOf("HEAD");

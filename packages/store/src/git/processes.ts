@@ -34,6 +34,10 @@ function listedByProc(pid: number, homes: readonly string[], user: number | unde
     const [program = "", ...rest] = read("cmdline");
     if (!isGit(program)) return [];
     args = rest;
+    // In a container, the same folder has another path.
+    const { dev, ino } = statSync(`/proc/${pid}/cwd`);
+    if (homes.map((home) => statSync(home)).some((home) => home.dev === dev && home.ino === ino))
+      return [{ pid, args }];
     // Git moves to the top of its checkout, and tells of a repository elsewhere by one of these.
     const cwd = readlinkSync(`/proc/${pid}/cwd`);
     const words = [...args, ...read("environ")];

@@ -55,7 +55,12 @@ export async function commitAsTheyAre(
   message: string,
 ): Promise<string | undefined> {
   const staged = new Set((await stagedChanges(repository, head)).map(({ path }) => path));
-  const save = { files: [], staging: paths.filter((path) => !staged.has(path)) };
+  const staging = paths.filter((path) => !staged.has(path));
+  const files = staging.map((path) => {
+    const digest = digestOnDisk(repository, path);
+    return { path, before: digest, after: digest };
+  });
+  const save = { files, staging };
   return withIntent(
     repository,
     true,

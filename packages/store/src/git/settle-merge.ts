@@ -12,6 +12,16 @@ import type { Intent } from "./settle.ts";
 /** A write that is cut short ends where a block of the disk does. */
 const BLOCK_BYTES = 512;
 
+type Merge = NonNullable<Intent["merge"]>;
+
+/** Whether git is half way through this merge, and not through one that the person began, even of the same commit. */
+export function isOwnMerge({ gitDir }: Repository, { commit, subject }: Merge): boolean {
+  const [merging, message] = ["MERGE_HEAD", "MERGE_MSG"]
+    .map((name) => join(gitDir, name))
+    .map((file) => (existsSync(file) ? readFileSync(file, "utf8").trim() : undefined));
+  return merging !== undefined && commit.startsWith(merging) && (!message || message.includes(subject));
+}
+
 /**
  * Whether the merge was committed, in which case the index and the ledger catch up with it. If not, `undo` takes back
  * what git had written of it after the time `since`.
@@ -19,19 +29,19 @@ const BLOCK_BYTES = 512;
 export async function settleMerge(
   repository: Repository,
   head: string,
-  { commit, record }: NonNullable<Intent["merge"]>,
+  merge: Merge,
   undo: boolean,
   since: number,
 ): Promise<boolean> {
-  const now = await repository.commitOf("HEAD");
-  const isMerged = now !== undefined && now !== head && (await repository.isAncestor(commit, now));
+  const { commit, into, record } = merge;
+  // The person may have switched branches since, even to the one that was being merged.
+  const [now, tip] = await Promise.all([repository.commitOf("HEAD"), repository.commitOf(into)]);
+  const isMerged = tip !== undefined && tip !== head && (await repository.isAncestor(commit, tip));
   if (!now || !(isMerged || undo)) return false;
-  const marker = join(repository.gitDir, "MERGE_HEAD");
-  if (existsSync(marker) && commit.startsWith(readFileSync(marker, "utf8").trim()))
-    await repository.git.run(["merge", "--quit"]);
+  if (isOwnMerge(repository, merge)) await repository.git.run(["merge", "--quit"]);
   const changes = await changesOfMerge(repository, head, commit);
   if (isMerged) {
-    await unstage(repository, now, changes, "before");
+    if (now === tip) await unstage(repository, now, changes, "before");
     await appendOnce(repository, record);
     return true;
   }

@@ -24,9 +24,13 @@ export async function settleSave(
   for (const { path, before, after } of files) {
     const onDisk = digestOnDisk(repository, path);
     if (onDisk === before) continue;
-    if (onDisk === after) undoing.set(path, before ? { copyOf: join(repository.intentDir, before) } : null);
+    const old = before === null ? null : { copyOf: join(repository.intentDir, before) };
+    // A power cut can leave the kept copy empty.
+    if (onDisk === after && (!old || digestOnDisk(repository, old.copyOf) === before)) undoing.set(path, old);
     else edited.add(path);
   }
+  // A new file may now be the only copy of a note that was moved, or what an edited one refers to.
+  if (edited.size > 0) for (const { path, before } of files) if (before === null) undoing.delete(path);
   writeWorkingFiles(repository, undoing);
   reached("change.undoing");
   await followHead(

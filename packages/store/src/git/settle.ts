@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import * as z from "zod/mini";
+import { requireSettled } from "./commit.ts";
 import { commandIn } from "./git.ts";
 import { awaitUnlocked, checkoutLocks, PATIENCE_MS, POLL_MS } from "./git-locks.ts";
 import { dropIntent, intentFile } from "./intent.ts";
 import { gitProcesses } from "./processes.ts";
 import type { Repository } from "./repository.ts";
-import { settleMerge } from "./settle-merge.ts";
+import { isOwnMerge, settleMerge } from "./settle-merge.ts";
 import { settleSave } from "./settle-save.ts";
 
 const ledgerAddition = z.object({
@@ -26,8 +27,8 @@ const intent = z.object({
   head: z.optional(z.string()),
   /** `staging` are the paths that it puts in git's index. */
   save: z.optional(z.object({ files: z.array(savedFile), staging: z.array(z.string()) })),
-  /** `record` belongs in the ledger once the merge is committed. */
-  merge: z.optional(z.object({ commit: z.string(), record: ledgerAddition })),
+  /** `record` belongs in the ledger once the merge is committed on the ref `into`. */
+  merge: z.optional(z.object({ commit: z.string(), into: z.string(), subject: z.string(), record: ledgerAddition })),
 });
 
 export type Intent = z.infer<typeof intent>;
@@ -51,6 +52,9 @@ export async function settleAbandoned(repository: Repository, patienceMs = PATIE
       });
     await sleep(POLL_MS);
   }
+  const { save, merge } = read(repository) ?? {};
+  // In a merge or a rebase that the person has begun since, the index and the files are theirs until it ends.
+  if (merge ? !isOwnMerge(repository, merge) : save?.staging.length) requireSettled(repository);
   await settleIntent(repository, true, patienceMs);
 }
 
