@@ -227,6 +227,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await page.getByText("Accepted 1 tension, 1 binding").waitFor();
     expect([repo.json("tensions").tensions.length, repo.ids("ops").includes("ops/parent")]).toEqual([1, false]);
 
+    await page.getByRole("link", { name: /accepted/ }).waitFor();
     await page.getByRole("link", { name: /open/ }).click();
     await page.getByRole("button", { name: "Reject" }).click();
     await page.keyboard.type("Not wanted\n");

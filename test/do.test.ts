@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { furnish } from "../packages/models/src/complete/transports/codex-home.ts";
+import { providerOf } from "../packages/models/src/complete/transports/codex-provider.ts";
 import { type Script, sendMessage, startService } from "../packages/models/src/testing/service.ts";
 import { atTerminal, LIBRARY, SCRIBE, served, skill, withModel } from "./support/patterns.ts";
 import { PROJECT, scratch, workspace } from "./support/sandbox.ts";
@@ -109,7 +110,12 @@ describe("with a coding agent", () => {
       NO_PROXY: "127.0.0.1",
     };
     const [home, key] = [scratch(), "dummy-0123456789abcdef"];
-    await furnish(home, "toy", "Work.", { OPENAI_BASE_URL: `${url}/v1`, CODEX_API_KEY: key });
+    await furnish(
+      home,
+      "toy",
+      "Work.",
+      providerOf({ CODEX_HOME: home, OPENAI_BASE_URL: `${url}/v1`, CODEX_API_KEY: key }),
+    );
     const repo = workspace({ ...LIBRARY, ...POLICY });
     Object.assign(repo.env, quiet, {
       PATH,

@@ -56,6 +56,9 @@ mergeOptions = --squash
 recurse = true
 [feature]
 manyFiles = true
+# From 2.40 on manyFiles sets this, and together with splitIndex it makes a plain git add damage the index.
+[index]
+skipHash = false
 `;
 
 /** A repository whose refs are in a reftable, made by the git that .ci/run installs if the system's is older than 2.45. */

@@ -242,14 +242,19 @@ describe("the audit", () => {
       const shim = repo.at(scratch());
       const withGit = (fault) => {
         shim.write({
-          git: `#!/bin/sh\ncase "$3 $6" in "update-ref refs/heads/fieldwork/dispatch/"*) ${fault};; esac\nexec ${real} "$@"\n`,
+          git: `#!/bin/sh
+case " $* " in *" update-ref "*--stdin*) ;; *) exec ${real} "$@";; esac
+moves=$(cat); set -- $moves
+case "$2" in refs/heads/fieldwork/dispatch/*) ${fault};; esac
+echo "$moves" | ${real} update-ref --stdin
+`,
         });
         chmodSync(shim.path("git"), 0o755);
         const faulty = repo.at(".");
         faulty.env.PATH = `${shim.dir}:${process.env.PATH}`;
         return faulty.exits(1, "run", "proposer", "--field", "ops");
       };
-      const behind = withGit(`exec ${real} update-ref "$6" "$(${real} rev-parse -q --verify "$7~1" || echo "$7")"`);
+      const behind = withGit(`exec ${real} update-ref "$2" "$(${real} rev-parse -q --verify "$3~1" || echo "$3")"`);
       expect(behind.trips).toMatchObject([
         {
           wire: "turn-conservation",

@@ -248,7 +248,7 @@ describe("check --fix", () => {
 
 test("errors read file:line:column", () => {
   const w = workspace({
-    "fields/n/a.md": "---\ntitle: T\nrelates: [n, gone]\nspec:\n  ordered: yes\n---\n\nSee [[nothing]].\n",
+    "fields/n/a.md": "---\ntitle: T\nrelates: [n, gone]\nspec:\n  ordered: perhaps\n---\n\nSee [[nothing]].\n",
     "fields/n/a.placement.yaml": "chunk: n/a\nscope: n\ntype: related\n",
   });
   const places = w.run("check").stdout.match(/^\S+:\d+:\d+/gm);

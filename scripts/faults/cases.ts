@@ -137,6 +137,8 @@ export const CASES = {
       { at: "git.locked-run", blow: "git" },
       all("run.packing"),
     );
+    // A newer git packs refs only once there are 16 loose ones.
+    for (let n = 0; n < 16; n++) await trial.site.git("update-ref", `refs/spare/${n}`, "HEAD");
     await trial.play("run", all("git.packing"));
     await trial.play("mcp", all("journal.written", 5));
     tear(trial, true);
