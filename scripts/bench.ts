@@ -58,11 +58,14 @@ const load = os.loadavg()[0]?.toFixed(1);
 const figures = new Figures(options.figures);
 const peers = cache ?? tmpdir();
 try {
-  for (const where of cases) {
-    const planned = Object.entries(SECTIONS).filter(
-      ([name, { isUsual }]) => sections.includes(name) && (isChosen || isUsual(where)),
-    );
-    if (planned.length > 0 && (await measure(where, planned, figures, cache, peers)) > 0) process.exitCode = 1;
+  // The triad's section loads the models into this process, which would then be slower to start every other.
+  for (const names of [sections.filter((name) => name !== "triad"), sections.filter((name) => name === "triad")]) {
+    for (const where of cases) {
+      const planned = Object.entries(SECTIONS).filter(
+        ([name, { isUsual }]) => names.includes(name) && (isChosen || isUsual(where)),
+      );
+      if (planned.length > 0 && (await measure(where, planned, figures, cache, peers)) > 0) process.exitCode = 1;
+    }
   }
 } finally {
   if (!cache) fs.removeSync(peers);
