@@ -4,7 +4,7 @@ import { sequenceOf, withSequence } from "./contract.ts";
 import { type Field, ontoKeys, subjectsIn } from "./field.ts";
 import { memo } from "./memo.ts";
 import { KEY, tailsOf } from "./record.ts";
-import { holdsChunk } from "./resolve.ts";
+import { type ChunkFile, holdsChunk } from "./resolve.ts";
 
 /** What one reader may see of a field. */
 export interface View {
@@ -47,14 +47,26 @@ export function present({ field, readable }: View, ids: readonly string[]): Chun
   return chunks;
 }
 
+/** Where two files hold one id, a reference to either of them means it. A built-in type has no copy. */
+const filesOf = (field: Field, id: string): ChunkFile[] =>
+  field.copies(id).length > 0 ? field.copies(id) : [field.file(id)].filter(holdsChunk);
+
 /** Everything that reaches `scope` through `instance` placements. */
 export function descendants(field: Field, scope: string): Set<string> {
+  const { records } = field;
+  // Few chunks have members, and the others need no look-up.
+  const inUse = new Set([KEY.inside(""), KEY.into("")].flatMap((prefix) => records.keys(prefix)));
+  const memberKeys = (id: string): string[] =>
+    filesOf(field, id)
+      .flatMap((file) => [KEY.inside(file.chunk.location), ...tailsOf(file).map(KEY.into)])
+      .filter((key) => inUse.has(key));
   const found = new Set<string>();
+  const isMember = (id: string): boolean => field.typesOf(id).some((type) => type === scope || found.has(type));
   for (let level = [scope]; level.length > 0; ) {
-    field.prefetch(level, "on");
-    level = level
-      .flatMap((id) => field.instancesOf(id))
-      .filter((id) => id !== scope && !found.has(id) && found.add(id));
+    const candidates = subjectsIn(field, records.select([[...new Set(level.flatMap(memberKeys))]]));
+    field.prefetch(candidates, "of");
+    level = candidates.filter((id) => id !== scope && !found.has(id) && isMember(id)).sort();
+    for (const id of level) found.add(id);
   }
   return found;
 }
@@ -67,7 +79,7 @@ function candidatesOn(field: Field, scopes: readonly string[]): string[] {
   const { records } = field;
   const countOf = (keys: readonly string[]): number => keys.reduce((sum, key) => sum + records.count(key), 0);
   const sides = scopes.map((id) => {
-    const files = [field.file(id), ...field.copies(id)].filter(holdsChunk);
+    const files = filesOf(field, id);
     const [all, apart] = [files.flatMap(ontoKeys), files.flatMap(tailsOf).map(KEY.apart)];
     return { all: [...new Set(all)], apart: [...new Set(apart)] };
   });

@@ -1,7 +1,7 @@
 import { Access } from "@fieldwork/core/boundary";
 import { Field } from "@fieldwork/core/field";
 import { Overlay } from "@fieldwork/core/overlay";
-import { fullView, placedOnAll } from "@fieldwork/core/scope";
+import { descendants, fullView, placedOnAll } from "@fieldwork/core/scope";
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import fc from "fast-check";
@@ -56,6 +56,10 @@ it("finds and counts by keys, after any writes, what a fresh look at every file 
         const whole = idsIn(fresh).filter((id) => fresh.isWhole(id));
         const around = (state: Field) => SCOPES.map((id) => [state.chunk(id), state.placementsOn(id)]);
         expect(around(field)).toEqual(around(fresh));
+        for (const scope of SCOPES) {
+          const below = idsIn(fresh).filter((id) => id !== scope && fresh.lineage(id).has(scope));
+          expect([...descendants(field, scope)].sort()).toEqual(below);
+        }
         for (const scopes of PAIRS) {
           const isOn = (id: string) => (scope) => fresh.placementsOf(id).some(({ scope_id }) => scope_id === scope);
           const members = whole.filter((id) => scopes.every(isOn(id)));
