@@ -145,3 +145,32 @@ test.each([
   const answer = call ? await call("search", { query: "first" }) : box.json("show", "ops/a");
   expect(JSON.stringify(answer)).toContain("Quarantine first.");
 });
+
+test("a search whose index has lost a file's row finds that file all the same", () => {
+  const box = workspace({ "fields/ops/a.md": "Red.\n", "fields/ops/b.md": "Red too.\n" });
+  const found = box.json("search", "red");
+  const file = readdirSync(box.path(".git/fieldwork")).find((name) => /^index-.*sqlite$/.test(name));
+  const database = openDatabase(box.path(`.git/fieldwork/${file}`));
+  database.exec("DELETE FROM files WHERE path = 'fields/ops/b.md'");
+  database.close();
+  expect([found.items.length, box.json("search", "red")]).toEqual([2, found]);
+});
+
+test("a run that cannot write as it starts ends, and does not hang", () => {
+  const box = workspace({ "fields/ops/a.md": "Red.\n" }).write({ ".git/fieldwork/cancellable": "In the way." });
+  expect(box.exits(1, "run", "sentinel", "--field", "ops").error.message).toContain("cancellable");
+});
+
+test("a watching run is recovered from a journal that ends at its first note", async () => {
+  const box = workspace({ "fields/ops/a.md": "Red.\n" }).invocable("idle", "await sleep(100);");
+  const { child, ended } = box.start("--json", "watch", "idle", "--field", "ops");
+  await new Promise((watching) => child.stdout.on("data", (data) => `${data}`.includes('"watching"') && watching(0)));
+  child.kill("SIGKILL");
+  await ended;
+  const folder = ".git/fieldwork/journals/workspace-";
+  const journal = `${folder}/${readdirSync(box.path(folder)).find((name) => name.endsWith(".journal"))}`;
+  box.write({ [journal]: /^.*?"note".*?\n/s.exec(box.read(journal))[0] });
+  for (const ref of box.git("for-each-ref", "--format=%(refname)", "refs/heads/fieldwork").split("\n"))
+    box.git("update-ref", "-d", ref);
+  expect([box.json("runs").runs.length, box.exists(journal)]).toEqual([1, false]);
+});

@@ -13,7 +13,7 @@ import { gather } from "../run/close.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import { chooseBackend } from "../run/models.ts";
-import { runBranch, snapshotBranch } from "../run/names.ts";
+import { runBranch } from "../run/names.ts";
 import { conduct } from "../run/run.ts";
 import type { Starter } from "../trips/rerun.ts";
 import { requireUnheld } from "../trips/trip.ts";
@@ -89,7 +89,6 @@ export class OpenRun {
       return await new Promise<OpenRun>((resolve, reject) => {
         // Its person is there to be asked, so it may open a conversation unless a policy says otherwise.
         const ended = conduct(workspace, beginning, backend, { ...starter, talk: true }, async (live) => {
-          live.writer.start(snapshotBranch(record.run), start.head ?? "", "unlisted");
           const dispatch = live.prepare(invocable, grant);
           if (!boundary) Object.assign(dispatch.member.rights, { read: [], write: [] });
           live.launch(dispatch);

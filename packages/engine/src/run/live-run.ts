@@ -30,7 +30,7 @@ import type { BuiltIns, Invocable } from "./invocables.ts";
 import { type Grant, type Member, rightsOf } from "./member.ts";
 import type { MeteredModels } from "./metered-models.ts";
 import { type Backend, completes } from "./models.ts";
-import { dispatchBranch, newDispatchId, runBranch } from "./names.ts";
+import { dispatchBranch, newDispatchId, runBranch, snapshotBranch } from "./names.ts";
 import { Quiet } from "./quiet.ts";
 import { type DispatchRecord, type RunRecord, startOf } from "./record.ts";
 import { SharedField } from "./shared-field.ts";
@@ -123,7 +123,8 @@ export class LiveRun {
     this.post = new Post(this);
     this.writer = Writer.open(repository, record.run);
     this.writer.start(runBranch(record.run), startOf(record));
-    // Recovery needs the record as soon as the branch can exist.
+    if (record.watch) this.writer.start(snapshotBranch(record.run), start.head ?? "", "unlisted");
+    // Recovery needs the record as soon as the run's branch can exist, and takes the branches that it implies for begun.
     this.writer.note(record);
     this.harness = new Harness(this, standing);
     const blindfolds = this.blindness.isUsed ? new Blindfolds(start.records, this.blindness) : undefined;

@@ -165,10 +165,11 @@ export async function conduct(
   const interrupt = (): void => live.stop("was interrupted");
   options.signal.addEventListener("abort", interrupt);
   if (options.signal.aborted) interrupt();
-  // A run that follows the working tree serves somebody for as long as they like, and is theirs to end.
-  const cancel = (): void => live.stop("was cancelled");
-  const withdrawOffer = record.watch ? undefined : offerCancelling(workspace.repository, record.run, cancel);
+  let withdrawOffer: (() => void) | undefined;
   try {
+    // A run that follows the working tree serves somebody for as long as they like, and is theirs to end.
+    if (!record.watch)
+      withdrawOffer = offerCancelling(workspace.repository, record.run, () => live.stop("was cancelled"));
     await work(live);
     await live.ended();
   } finally {

@@ -13,7 +13,6 @@ import { gather } from "../run/close.ts";
 import type { Invocable } from "../run/invocables.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import type { Grant } from "../run/member.ts";
-import { snapshotBranch } from "../run/names.ts";
 import { imposeEdits, readEdits } from "./input.ts";
 import { Proposals } from "./proposals.ts";
 import { keepAlive } from "./service.ts";
@@ -63,7 +62,6 @@ export class WatchingRun {
     this.#proposals = new Proposals(live.shared);
     this.#disk = new Walk(live.start.records);
     this.#tensions = this.#openTensions();
-    live.writer.start(snapshotBranch(live.record.run), live.start.head ?? "", "unlisted");
     live.quiet.onQuiet = () => this.#gather(true);
     live.quiet.onWrite = () => {
       for (const wake of this.#sleepers) wake();

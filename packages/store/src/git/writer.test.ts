@@ -70,6 +70,17 @@ it("carries on however often git is killed under it", async () => {
   expect(git("-C", "a", "rev-list", "--reverse", "HEAD..work").split("\n")).toEqual(ids);
 });
 
+it("outlasts several deaths of git in a row, as a long pruning causes", async () => {
+  const { git, writer, write, importer } = await setUp();
+  const ids = [await write("first")];
+  for (const path of ["one", "two", "three", "four", "five"]) {
+    importer().kill("SIGKILL");
+    ids.push(await write(path));
+  }
+  await writer.close();
+  expect(git("-C", "a", "rev-list", "--reverse", "HEAD..work").split("\n")).toEqual(ids);
+});
+
 it("holds a snapshot against pruning before it acknowledges a write on it", async () => {
   const { git, writer, write } = await setUp({ onSnapshot: true });
   const id = await write("one");

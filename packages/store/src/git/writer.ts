@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { reached } from "../steps.ts";
 import { isCollectedDuring, missingAmong, packAgainstPruning } from "./collection.ts";
@@ -8,8 +9,8 @@ import type { Repository } from "./repository.ts";
 
 /** How long a commit may wait before other processes can see it on its branch. */
 const PUBLISH_AFTER_MS = 500;
-/** In a row, with nothing published in between. */
-const IMPORTER_RESTARTS = 3;
+/** The pause before each restart in a row, with nothing published in between. Pruning kills git for as long as it lasts. */
+const RESTART_PAUSES_MS = [0, 0, 25, 50, 100, 200, 400, 400];
 
 /** The objects that an entry only names, so that the journal cannot bring them back. */
 function borrowedBy(entry: JournalEntry): string[] {
@@ -188,8 +189,9 @@ export class Writer {
         return await ask();
       } catch (error) {
         if (!(error instanceof FieldworkError) || error.code !== "GIT_FAILED") throw error;
+        if (importer === this.#importer) await sleep(RESTART_PAUSES_MS[this.#restarts]);
         if (importer !== this.#importer) continue;
-        if (this.#restarts++ >= IMPORTER_RESTARTS) this.#fail(error);
+        if (this.#restarts++ >= RESTART_PAUSES_MS.length) this.#fail(error);
         if (this.#failure) throw this.#failure;
         this.#retired = Promise.all([this.#retired, importer.close()]);
         this.#importer = new Importer(this.#repository, this.#journal.id);

@@ -137,8 +137,9 @@ export class Index implements Records {
   /** The best `limit` files that hold all the terms, each with its BM25 score. */
   search(terms: readonly string[], limit: number): readonly Hit[] {
     this.#checkTerms();
+    // The outer join keeps a hit whose file's row is lost, so that the damage shows.
     const ranked =
-      "SELECT n, -bm25(terms) AS score FROM terms CROSS JOIN files ON n = terms.rowid WHERE terms MATCH ? ORDER BY score DESC, path LIMIT CAST(? AS INTEGER)";
+      "SELECT terms.rowid AS n, -bm25(terms) AS score FROM terms LEFT JOIN files ON files.n = terms.rowid WHERE terms MATCH ? ORDER BY score DESC, path LIMIT CAST(? AS INTEGER)";
     return memo<string, Hit[]>(this.#loaded.hits, `${limit} ${terms}`, () => {
       const query = `SELECT group_concat('[' || n || ',' || score || ']') FROM (${ranked})`;
       const hits = this.#tables.list<[number, number]>(query, matchAll(terms), limit);
