@@ -13,15 +13,16 @@ const MAY_USE: Record<string, string[]> = {
   invocables: ["client"],
   governance: ["core", "models"],
   tripwires: ["core"],
-  engine: ["core", "store", "models", "governance", "tripwires", "invocables"],
+  drift: ["core"],
+  engine: ["core", "store", "models", "governance", "tripwires", "drift", "invocables"],
   cli: ["engine", "core", "web"],
   web: ["core"],
 };
 /** The canvas runs in a browser. It may name the types of what the engine sends it, which leaves no code behind. */
 const TYPES_ONLY: Record<string, RegExp> = { web: /^import type [^;]+ from "@fieldwork\/engine\/[^"]+";$/gm };
 const packageOf = (relative: string): string | undefined => /^packages\/([^/]+)\//.exec(relative)?.[1];
-/** These do no I/O of their own: three hold pure rules, the invocables have only the protocol, the canvas a browser. */
-const PURE = ["core", "governance", "tripwires", "invocables", "web"];
+/** These do no I/O of their own: four hold pure rules, the invocables have only the protocol, the canvas a browser. */
+const PURE = ["core", "governance", "tripwires", "drift", "invocables", "web"];
 const PURE_MODULES = ["node:crypto", "node:path", "node:util"];
 
 function faultOf(root: string, file: string, specifier: string): string | undefined {

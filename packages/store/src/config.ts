@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
+import type { Selection } from "@fieldwork/core/documents";
+import type { DriftKind } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Rung } from "@fieldwork/core/rungs";
 import { checked, configSchema } from "./format/schemas.ts";
@@ -8,8 +10,9 @@ import { readYaml } from "./format/yaml.ts";
 import { CONFIG_FILE, type Mounts } from "./layout.ts";
 import { unportable } from "./names.ts";
 
-export interface Config {
+export interface Config extends Selection {
   mounts: Mounts;
+  drift?: { block?: boolean; ignore?: { files?: string[]; kinds?: DriftKind[] }[] };
   model?: string;
   budget?: { usd?: number; tokens?: number };
   modelsDir?: string;
@@ -20,7 +23,7 @@ export interface Config {
 export function parseConfig(content: Uint8Array | string, prefix: string): Config {
   try {
     const yaml = readYaml(decode(content));
-    const { mounts, model, budget, wires, models_dir } = checked(configSchema, yaml.data, yaml, "invalid-config");
+    const { format: _, mounts, models_dir, ...rest } = checked(configSchema, yaml.data, yaml, "invalid-config");
     const folders: Mounts = {};
     for (const [field, written] of Object.entries(mounts ?? {})) {
       const folder = posix.normalize(written.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
@@ -33,7 +36,7 @@ export function parseConfig(content: Uint8Array | string, prefix: string): Confi
         );
       folders[field.normalize()] = folder;
     }
-    return { mounts: folders, model, budget, wires, modelsDir: models_dir };
+    return { ...rest, mounts: folders, modelsDir: models_dir };
   } catch (error) {
     if (!(error instanceof FormatError)) throw error;
     throw new FieldworkError("VALIDATION_ERROR", error.message, { ...error.context, file: CONFIG_FILE });

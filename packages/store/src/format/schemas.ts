@@ -1,3 +1,4 @@
+import { DRIFT_KINDS } from "@fieldwork/core/drift";
 import { FLAG_WORDS, isSet } from "@fieldwork/core/flags";
 import { RUNGS } from "@fieldwork/core/rungs";
 import * as z from "zod/mini";
@@ -112,6 +113,24 @@ const wireSettings = z.strictObject(
   "takes only wedge, wall-clock, livelock, spending and code-drift",
 );
 
+const globs = z.array(word, "must be a list of globs");
+const silenced = z.strictObject(
+  {
+    files: z.optional(globs),
+    kinds: z.optional(z.array(z.enum(DRIFT_KINDS, `must be among ${DRIFT_KINDS.join(", ")}`), "must be a list")),
+  },
+  "takes only files and kinds",
+);
+const driftSettings = z.strictObject(
+  {
+    block: z.optional(described(z.boolean("must be true or false"), "Findings stop a commit in the pre-commit hook.")),
+    ignore: z.optional(
+      described(z.array(silenced, "must be a list"), "Findings of these kinds in these files are not reported."),
+    ),
+  },
+  "takes only block and ignore",
+);
+
 export const configSchema = z.strictObject(
   {
     format: z.literal([1, "1"], "must be given as 1; a higher number would need a newer Fieldwork"),
@@ -121,6 +140,9 @@ export const configSchema = z.strictObject(
         "Folders of this repository that are read in place, by field name.",
       ),
     ),
+    include: z.optional(described(globs, "Only these documents are read, by `drift` and in mounts.")),
+    exclude: z.optional(described(globs, "These documents are not read, by `drift` or in mounts.")),
+    drift: z.optional(described(driftSettings, "Settings of `drift`.")),
     model: z.optional(
       described(word, "`local` (the default) or `lexical`. Only the user chooses a completion backend."),
     ),
@@ -133,7 +155,7 @@ export const configSchema = z.strictObject(
     wires: z.optional(described(wireSettings, "Settings of the built-in wires, by name.")),
     models_dir: z.optional(described(word, "A folder that holds the local models' files, so that none is fetched.")),
   },
-  "takes only format, mounts, model, budget, wires and models_dir",
+  "takes only format, mounts, include, exclude, drift, model, budget, wires and models_dir",
 );
 
 /** Templates and note editors leave keys with no value, which say as little as no key. */

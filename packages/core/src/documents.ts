@@ -1,0 +1,27 @@
+import picomatch from "picomatch";
+
+const DOCUMENT =
+  /\.(?:md|markdown|mdx|mdc)$|(?:^|\/)\.(?:cursor|windsurf|cline|roo)rules$|(?:^|\/)\.(?:rules|goosehints)$/i;
+
+/** Markdown in its several forms, and the rule files that coding agents read. */
+export const isDocument = (path: string): boolean => DOCUMENT.test(path);
+
+/** A glob that matches a folder matches all that is in it. */
+export function matcherOf(globs: readonly string[]): (path: string) => boolean {
+  const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, ""));
+  return picomatch(
+    bare.flatMap((glob) => (glob === "" || glob === "." ? "**" : [glob, `${glob}/**`])),
+    { dot: true, nonegate: true },
+  );
+}
+
+/** The `include` and `exclude` globs of `fieldwork.yaml`, for paths relative to the workspace. */
+export interface Selection {
+  include?: string[];
+  exclude?: string[];
+}
+
+export function selectorOf({ include, exclude = [] }: Selection): (path: string) => boolean {
+  const [isIncluded, isExcluded] = [include ? matcherOf(include) : () => true, matcherOf(exclude)];
+  return (path) => isIncluded(path) && !isExcluded(path);
+}

@@ -1,0 +1,42 @@
+export const DRIFT_KINDS = ["link", "path", "command", "name", "value", "copy", "superseded"] as const;
+export type DriftKind = (typeof DRIFT_KINDS)[number];
+
+export interface DriftEvidence {
+  file: string;
+  line?: number;
+  quote?: string;
+}
+
+/** A line of a document that no longer holds. Paths are from the top of the repository, and lines count from 1. */
+export interface DriftFinding {
+  /** Stays the same until the line's text changes, wherever the line moves in its file. */
+  id: string;
+  kind: DriftKind;
+  file: string;
+  line: number;
+  /** The whole line as it stands, without its line break. */
+  text: string;
+  /** The stale words. */
+  quote: string;
+  why: string;
+  /** The commit that made it untrue. */
+  since?: string;
+  evidence: DriftEvidence[];
+  /**
+   * The whole line as it should read, and the subject of the commit that would make it so. Findings on one line share
+   * one fix.
+   */
+  fix?: { text: string; subject: string };
+}
+
+export interface DriftReport {
+  /** The surest first. */
+  findings: DriftFinding[];
+  read: { documents: number; lines: number; commits: number };
+  /** Documents that are not held to the present, by reason. */
+  passedOver: { why: string; files: string[] }[];
+  /** What could not be read, a sentence each. */
+  unread: string[];
+  /** How many findings were left out because they were rejected before or silenced. */
+  quiet: number;
+}
