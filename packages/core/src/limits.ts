@@ -3,6 +3,8 @@ export const MiB = 1024 * 1024;
 /** Input past these gets a quick refusal. `docs/limits.md` lists them for users. */
 export const LIMITS = {
   fileBytes: 4 * MiB,
+  /** All the code that `drift` searches. */
+  codeBytes: 256 * MiB,
   /** The steps given to `wires replay`. */
   traceBytes: 64 * MiB,
   /** In one note. Each costs far more memory than the few bytes that it takes to write. */

@@ -5,6 +5,14 @@ import { mine, noCommit, repeated, theirs, withRunOptions } from "./options.ts";
 
 export function defineMainJob(program: Command, define: Define): void {
   program.commandsGroup(FIRST_STEPS);
+  define(
+    "drift [path...]",
+    "Find what the docs say that no longer holds",
+    "drift",
+    () => import("../commands/drift.ts"),
+  )
+    .addOption(new Option("--staged", "only what the next commit would leave behind").conflicts("range"))
+    .option("--range <a..b>", "only what these commits left behind");
   define("init", "Make this folder a workspace", "init", () => import("../commands/init.ts"))
     .option("--no-policies", "leave out the starting constitution and policies")
     .addOption(noCommit());

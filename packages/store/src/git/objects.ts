@@ -76,10 +76,14 @@ export async function stagedChanges(
  * The contents of these objects, through one `git cat-file`; undefined where there is none. An object past the
  * size limit is cut just after it, which is enough for its reader to refuse it.
  */
-export async function readObjects(repository: Repository, names: readonly string[]): Promise<(Buffer | undefined)[]> {
+export async function readObjects(
+  repository: Repository,
+  names: readonly string[],
+  env?: NodeJS.ProcessEnv,
+): Promise<(Buffer | undefined)[]> {
   if (names.length === 0) return [];
   const args = ["cat-file", "--batch", "--buffer", "-z"];
-  const child = repository.git.spawn(args);
+  const child = repository.git.spawn(args, { env });
   const ended = Promise.all([once(child, "close"), text(child.stderr)]);
   child.stdin.end(`${names.join("\0")}\0`);
 

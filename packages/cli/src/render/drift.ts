@@ -1,0 +1,80 @@
+import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
+import { firstOf, plural } from "@fieldwork/core/plural";
+import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
+
+/** Characters shown on each side of the stale words. */
+const MARGIN = 45;
+/** Without a terminal, a log gets a line this often. */
+const LOG_MS = 5000;
+
+/** The part of a line around these offsets. */
+function excerpt(text: string, start: number, end: number): string {
+  const [from, to] = [Math.max(start - MARGIN, 0), end + MARGIN];
+  return `${from > 0 ? "…" : ""}${text.slice(from, to).trim()}${to < text.trimEnd().length ? "…" : ""}`;
+}
+
+function renderLine({ text, quote, fix }: DriftFinding): string {
+  if (!fix)
+    return `    ${excerpt(text, text.indexOf(quote), text.indexOf(quote) + quote.length).replace(quote, () => yellow(quote))}`;
+  let [head, tail] = [0, 0];
+  const most = Math.min(text.length, fix.text.length);
+  while (head < most && text[head] === fix.text[head]) head++;
+  while (head + tail < most && text.at(-1 - tail) === fix.text.at(-1 - tail)) tail++;
+  return lines(
+    red(`  - ${excerpt(text, head, text.length - tail)}`),
+    green(`  + ${excerpt(fix.text, head, fix.text.length - tail)}`),
+  );
+}
+
+export function renderFinding(finding: DriftFinding): string {
+  const { file, line, why, since, evidence } = finding;
+  const proofs = evidence.flatMap((each) =>
+    each.quote ? `${each.file}${each.line ? `:${each.line}` : ""}: ${excerpt(each.quote, 0, MARGIN)}` : [],
+  );
+  const proof = [since && `since ${since.slice(0, 8)}`, ...proofs].filter(Boolean).join(", ");
+  return lines(`${cyan(`${file}:${line}`)}  ${why}`, renderLine(finding), proof && dim(`    ${proof}`));
+}
+
+export function renderSummary({ findings, read, passedOver, unread, quiet }: DriftReport): string {
+  const fixes = findings.filter(({ fix }) => fix).length;
+  const scope = `${plural(read.documents, "document")}${read.commits > 0 ? ` and ${plural(read.commits, "commit")}` : ""}`;
+  const skipped = passedOver.map(({ why, files }) => `${why} (${firstOf(files)})`);
+  return lines(
+    findings.length > 0
+      ? bold(`${plural(findings.length, "finding")}, ${fixes} with a fix. Read ${scope}.`)
+      : `Nothing stale found. Read ${scope}.`,
+    quiet > 0 && dim(`Left out ${plural(quiet, "finding")} that you rejected or silenced.`),
+    ...skipped.map((each) => dim(wrapped("Passed over ", each))),
+    ...unread.map((each) => yellow(each)),
+  );
+}
+
+export function renderDrift(report: DriftReport): string {
+  const hasFix = report.findings.some(({ fix }) => fix);
+  return paragraphs(
+    ...report.findings.map(renderFinding),
+    lines(renderSummary(report), hasFix && "Add --fix to get the fixes on a new branch."),
+  );
+}
+
+/** Shows on stderr how much of the history has been read, if that takes long enough to wonder. */
+export async function showingProgress<T>(
+  work: (onProgress: (done: number, total: number) => void) => Promise<T>,
+): Promise<T> {
+  const { stderr } = process;
+  let [logged, isShown] = [Date.now(), false];
+  try {
+    return await work((done, total) => {
+      const message = `Reading history: ${done} of ${total} commits`;
+      if (stderr.isTTY) {
+        stderr.write(`\r${message}`);
+        isShown = true;
+      } else if (Date.now() - logged > LOG_MS) {
+        stderr.write(`${message}\n`);
+        logged = Date.now();
+      }
+    });
+  } finally {
+    if (isShown) stderr.write("\r\x1b[K");
+  }
+}

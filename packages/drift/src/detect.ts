@@ -1,0 +1,162 @@
+import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
+import { memo } from "@fieldwork/core/memo";
+import { oneLine } from "@fieldwork/core/one-line";
+import { sha256 } from "@fieldwork/core/sha256";
+import type { Detector, Evidence, Replacement, Suspicion } from "./detector.ts";
+import { staleCommands } from "./detectors/commands.ts";
+import { staleCopies } from "./detectors/copies.ts";
+import { staleLinks } from "./detectors/links.ts";
+import { staleNames } from "./detectors/names.ts";
+import { stalePaths } from "./detectors/paths.ts";
+import { staleSettings } from "./detectors/settings.ts";
+import { staleDecisions } from "./detectors/superseded.ts";
+import { staleTerms } from "./detectors/terms.ts";
+import { staleVersions } from "./detectors/versions.ts";
+import { type Document, parseDocument } from "./documents/document.ts";
+import { tellsOfThePast, whyPassedOver, whyPathIsPassedOver } from "./documents/past.ts";
+import { isSilenced } from "./documents/silence.ts";
+import { History } from "./history/history.ts";
+import type { Step } from "./history/step.ts";
+import { Code } from "./tree/code.ts";
+import { roleOf } from "./tree/roles.ts";
+import type { Tree } from "./tree/tree.ts";
+import { grouped, overlaps } from "./words.ts";
+
+/** The surest first. Where two accuse the same words, the first speaks. */
+const DETECTORS: Detector[] = [
+  staleLinks,
+  stalePaths,
+  staleCommands,
+  staleDecisions,
+  staleVersions,
+  staleNames,
+  staleSettings,
+  staleTerms,
+  staleCopies,
+];
+const RECENT_STEPS = 20;
+const LONGEST_QUOTE = 200;
+
+export interface Case {
+  tree: Tree;
+  hasAllCode: boolean;
+  /** The oldest first. */
+  steps: readonly Step[];
+  /** The steps are one change, and only what it left behind is wanted. */
+  isChange: boolean;
+  remotes: readonly string[];
+  /** The paths of the documents to check. */
+  documents: readonly string[];
+  /** Files that are checked even if they look like records of the past. */
+  named?: readonly string[];
+  isQuiet?(finding: DriftFinding): boolean;
+}
+
+export type Detected = Pick<DriftReport, "findings" | "passedOver" | "quiet"> & {
+  read: { documents: number; lines: number };
+};
+
+export function detect(given: Case, detectors: readonly Detector[] = DETECTORS): Detected {
+  const { tree, steps, isChange } = given;
+  const parsed = new Map<string, Document | undefined>();
+  const documentAt = (path: string): Document | undefined =>
+    memo(parsed, path, () => {
+      const text = tree.texts.get(path);
+      return text === undefined || roleOf(path) !== "document" ? undefined : parseDocument(path, text);
+    });
+  const documents: Document[] = [];
+  const passedOver: [why: string, path: string][] = [];
+  for (const path of given.documents) {
+    const isNamed = given.named?.includes(path);
+    const byPath = isNamed ? undefined : whyPathIsPassedOver(path);
+    const document = byPath ? undefined : documentAt(path);
+    const why = byPath ?? (document && !isNamed ? whyPassedOver(document) : undefined);
+    if (why) passedOver.push([why, path]);
+    else if (document) documents.push(document);
+  }
+  const history = new History(steps, tree);
+  const evidence: Evidence = {
+    tree,
+    code: new Code(tree.texts, given.hasAllCode),
+    history,
+    remotes: given.remotes,
+    documents,
+    documentAt,
+    isChange,
+    isRecent: (at) => isChange || at >= steps.length - RECENT_STEPS,
+  };
+
+  const suspicions = detectors
+    .flatMap((detector) => detector(evidence))
+    .filter((each) => !isChange || each.at !== undefined || history.writtenAt(each.line.text, quoteOf(each)) >= 0)
+    .filter((each) => each.kind === "superseded" || !tellsOfThePast(each.document, each.line, each));
+  let quiet = 0;
+  const findings = [...grouped(suspicions.map((each) => [each.line, each])).values()].flatMap((onLine) => {
+    const loud = distinct(onLine).flatMap((suspicion) => {
+      const finding = findingOf(suspicion, steps);
+      const isQuiet = isSilenced(suspicion.document, finding.line, finding.kind) || given.isQuiet?.(finding);
+      if (isQuiet) quiet++;
+      return isQuiet ? [] : { suspicion, finding };
+    });
+    const fix = fixOfLine(loud.map(({ suspicion }) => suspicion));
+    return loud.map(({ suspicion, finding }) => (suspicion.fix && fix ? { ...finding, fix } : finding));
+  });
+  const sureness = ({ since, fix }: DriftFinding): number => Number(Boolean(fix)) + Number(Boolean(since));
+  return {
+    findings: findings.sort((a, b) => sureness(b) - sureness(a)),
+    passedOver: [...grouped(passedOver)].map(([why, files]) => ({ why, files })),
+    read: {
+      documents: documents.length,
+      lines: documents.reduce((sum, { lines }) => sum + lines.length - Number(lines.at(-1)?.text === ""), 0),
+    },
+    quiet,
+  };
+}
+
+const quoteOf = ({ line, start, end }: Suspicion): string => line.text.slice(start, end);
+
+/** One suspicion for the same words of a line, wherever in it they stand, with every fix that was found for them. */
+function distinct(onLine: readonly Suspicion[]): Suspicion[] {
+  const kept: Suspicion[] = [];
+  for (const suspicion of onLine) {
+    const first = kept.find((other) => overlaps(other, suspicion) || quoteOf(other) === quoteOf(suspicion));
+    if (!first) kept.push(suspicion);
+    else if (first.fix)
+      first.fix.replacements.push(...(overlaps(first, suspicion) ? [] : (suspicion.fix?.replacements ?? [])));
+    // A link's fix has been checked against the files, and a guess from wording must not stand in for it.
+    else if (first.kind !== "link" && suspicion.fix) first.fix = suspicion.fix;
+  }
+  return kept;
+}
+
+function findingOf(suspicion: Suspicion, steps: readonly Step[]): DriftFinding {
+  const { kind, document, line, why, at } = suspicion;
+  const quote = quoteOf(suspicion);
+  return {
+    id: sha256([document.path, line.text.trim(), quote].join("\n")).slice(0, 12),
+    kind,
+    file: document.path,
+    line: line.number,
+    text: line.text,
+    quote,
+    why,
+    since: at === undefined ? undefined : steps[at]?.commit,
+    evidence: suspicion.evidence.map((each) =>
+      each.quote === undefined ? each : { ...each, quote: oneLine(each.quote, LONGEST_QUOTE) },
+    ),
+  };
+}
+
+function fixOfLine(suspicions: readonly Suspicion[]): DriftFinding["fix"] {
+  const first = suspicions.find(({ fix }) => fix);
+  // Bytes that were not UTF-8 are lost in the text, so the line cannot be written back.
+  if (!first?.fix || first.line.text.includes("\uFFFD")) return undefined;
+  const replacements: Replacement[] = [];
+  for (const each of suspicions.flatMap(({ fix }) => fix?.replacements ?? []))
+    if (!replacements.some((other) => overlaps(other, each) || other.start === each.start)) replacements.push(each);
+  let text = first.line.text;
+  for (const { start, end, text: words } of replacements.sort((a, b) => b.start - a.start))
+    text = text.slice(0, start) + words + text.slice(end);
+  if (text === first.line.text || text.includes("\uFFFD")) return undefined;
+  return { text, subject: `Update ${oneLine(first.fix.what, 70)} in ${oneLine(first.document.path, 200)}` };
+}

@@ -1,0 +1,54 @@
+import type { DriftEvidence, DriftKind } from "@fieldwork/core/drift";
+import type { Document, Line } from "./documents/document.ts";
+import type { History } from "./history/history.ts";
+import type { Code } from "./tree/code.ts";
+import type { Tree } from "./tree/tree.ts";
+import type { Span } from "./words.ts";
+
+/** All that a detector may know. */
+export interface Evidence {
+  tree: Tree;
+  code: Code;
+  history: History;
+  /** The addresses of the repository's remotes. */
+  remotes: readonly string[];
+  /** The documents that are held to the present. */
+  documents: readonly Document[];
+  /** Any document, held to the present or not. */
+  documentAt(path: string): Document | undefined;
+  /** The history is that of one change, and only what it left behind is wanted. */
+  isChange: boolean;
+  /** A line that has outlived a change for long is more likely to be right, so it takes more to accuse it. */
+  isRecent(step: number): boolean;
+}
+
+export interface Replacement extends Span {
+  text: string;
+}
+
+/** Some words of a line that a detector holds to be stale. */
+export interface Suspicion extends Span {
+  kind: DriftKind;
+  document: Document;
+  line: Line;
+  why: string;
+  /** The step that made them untrue. Words that were never true have none. */
+  at?: number;
+  evidence: DriftEvidence[];
+  /** `what` completes "Update … in README.md". */
+  fix?: { replacements: Replacement[]; what: string };
+}
+
+export type Detector = (evidence: Evidence) => Suspicion[];
+
+export const fixOf = (span: Span, text: string | undefined, what: string): Suspicion["fix"] =>
+  text === undefined ? undefined : { replacements: [{ start: span.start, end: span.end, text }], what };
+
+/** Runs a check on every line that a reader sees. */
+export function eachLine<T>({ documents }: Evidence, check: (document: Document, line: Line) => T[]): T[] {
+  const found: T[] = [];
+  for (const document of documents)
+    for (const line of document.lines)
+      if (line.kind !== "hidden" && line.text !== "") found.push(...check(document, line));
+  return found;
+}

@@ -1,0 +1,160 @@
+import { memo } from "@fieldwork/core/memo";
+import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
+import { codeIn, type Document, type Line } from "../documents/document.ts";
+import { presentName } from "../history/renames.ts";
+import { declaredIn, isTaskFile, KEYS } from "../tree/declarations.ts";
+import { programsOf, scriptsIn } from "../tree/manifests.ts";
+import { isSample, roleOf } from "../tree/roles.ts";
+import { folderOf, foldersAround, nameOf } from "../tree/tree.ts";
+import { escaped, type Span, squashed } from "../words.ts";
+
+const SCRIPT =
+  /\b(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|npm(?= (?:test|start)\b)|yarn|pnpm)(?: +--?(?:silent|s|if-present|r|w))* +([\w][\w:.-]*\w)(?![\w:./*<{-])/dg;
+const TARGET = /(?:^|[$>;&] *)\s*(?:make|just) +([a-zA-Z][\w.-]*\w)(?![\w=/*<{-])/dg;
+const FLAG = /(?<![\w-])(--[a-z][a-z\d-]*[a-z\d])(?![\w*-])/dg;
+/** What these are told to run is theirs, whatever a script of that name once did. */
+const BUILT_IN =
+  /^(?:install|i|add|remove|publish|pack|link|version|update|upgrade|audit|create|init|exec|dlx|run|ci|clean|deploy|setup|why|list|outdated|dedupe|info)$/;
+/** These speak of this repository, and never of the reader's own project. */
+const FOR_CONTRIBUTORS =
+  /(?:^|\/)(?:contributing|agents|claude|gemini|develop(?:ment|ing)|hacking|copilot-instructions)\.md$|^\.cursorrules$/i;
+const OTHER_PROGRAM =
+  /(?:^|[\s|(])(?:git|gh|docker|kubectl|helm|pip3?|curl|apt(?:-get)?|brew|(?:npm|pnpm|yarn|cargo|go) (?:install|i|add|build|publish))\s[^|;&]*$/;
+const scriptWords = (text: string): string[] => text.split(/":/)[0]?.match(/[\w:.-]+/g) ?? [];
+
+type Mention = Span & { document: Document; line: Line; name: string };
+
+function mentionsOf(pattern: RegExp, document: Document, line: Line): Mention[] {
+  return codeIn(line).flatMap((span) =>
+    [...line.text.slice(span.start, span.end).matchAll(pattern)].map(({ 1: name = "", indices }) => {
+      const start = span.start + (indices?.[1]?.[0] ?? 0);
+      return { document, line, name, start, end: start + name.length };
+    }),
+  );
+}
+
+/** Scripts, make targets, subcommands and flags that no longer exist. */
+export const staleCommands: Detector = (evidence) => {
+  const { tree, history, code } = evidence;
+  const manifests = [...tree.texts]
+    .filter(([path]) => nameOf(path) === "package.json")
+    .map(([path, text]) => ({ path, ...scriptsIn(text) }));
+  const taskFiles = [...tree.texts].filter(([path]) => isTaskFile(path));
+  const targets = new Set(
+    taskFiles.flatMap(([path, text]) => text.split("\n").flatMap((line) => declaredIn(path, line))),
+  );
+  const programs = programsOf(tree);
+  const subcommand =
+    programs.length > 0 &&
+    new RegExp(
+      `(?:^|[\\s/])(?:${programs.map(escaped).join("|")})(?: [a-z][\\w-]*)??(?= ([a-z][\\w-]*)(?![\\w./:]))`,
+      "dg",
+    );
+  const nested =
+    programs.length > 0 &&
+    new RegExp(`(?:^|[\\s/])(?:${programs.map(escaped).join("|")}) [a-z][\\w-]* ([a-z][\\w-]*)(?![\\w./:])`, "dg");
+  const subcommands = new Map<string, boolean>();
+
+  const hasScript = (name: string): boolean => manifests.some(({ scripts }) => scripts.includes(name));
+  const hasTarget = (name: string): boolean =>
+    targets.has(KEYS.target + name) ||
+    taskFiles.some(([, text]) =>
+      new RegExp(`^(?:[^\\s#:].*\\s)?${escaped(name)}(?:\\s[^:=\\n]*)?:|^alias ${escaped(name)}\\b`, "m").test(text),
+    );
+  const hasFlag = (flag: string): boolean => {
+    const name = flag.replace(/^--(?:no-)?/, "");
+    return code.has(flag) || code.has(`"${name}"`) || (name.includes("-") && code.hasAnySpelling(name));
+  };
+  const hasSubcommand = (name: string): boolean =>
+    memo(
+      subcommands,
+      name,
+      () =>
+        [`"${name}"`, `"${name} `, `def ${name.replaceAll("-", "_")}`].some((phrase) =>
+          code
+            .filesWith(phrase)
+            .some((file) => roleOf(file) === "source" && /command|parser/i.test(tree.texts.get(file) ?? "")),
+        ) ||
+        [...tree.files].some(
+          (file) =>
+            /command|cmd|cli/i.test(folderOf(file)) && squashed(nameOf(file).replace(/\..*/, "")) === squashed(name),
+        ),
+    );
+
+  function removed(
+    mention: Mention,
+    what: string,
+    prefix: string,
+    exists: (name: string) => boolean,
+    split?: (text: string) => string[],
+  ): Suspicion[] {
+    const { document, line, name, start, end } = mention;
+    const { removal, at = -1 } = history.removalOf(prefix + name) ?? {};
+    if (!removal || !history.predates(line.text, name, at) || exists(name)) return [];
+    if (isSample(removal.file) && !document.path.startsWith(folderOf(removal.file))) return [];
+    const next = presentName(history, name, exists, (each) => prefix + each, split);
+    return [
+      {
+        kind: "command",
+        document,
+        line,
+        start,
+        end,
+        at,
+        why: `The ${what} ${name} ${next ? `is now ${next.word}` : `was removed from ${removal.file}`}.`,
+        evidence: [
+          next
+            ? { file: next.edit.file, line: next.edit.line, quote: next.edit.after }
+            : { file: removal.file, line: removal.line, quote: removal.text },
+        ],
+        fix: fixOf(mention, next?.word, `the ${name} ${what}'s name`),
+      },
+    ];
+  }
+
+  function script(mention: Mention): Suspicion[] {
+    const { document, line, name, start, end } = mention;
+    const isRun = /(?:run(?:-script)?|npm) (?:-\S+ )*$/.test(line.text.slice(0, start));
+    // Without a script of that name, yarn, pnpm and bun run a dependency's program or a file.
+    const runsProgram =
+      !/\bnpm \S* ?$/.test(line.text.slice(0, start)) &&
+      (name.includes(".") || manifests.some(({ packages }) => packages.some((each) => nameOf(each) === name)));
+    if (hasScript(name) || runsProgram || (!isRun && BUILT_IN.test(name))) return [];
+    const gone = removed(mention, "script", KEYS.script, hasScript, scriptWords);
+    const own = manifests.find(({ path }) => foldersAround(document.path).includes(folderOf(path)));
+    if (gone.length > 0 || !own || !isRun || !FOR_CONTRIBUTORS.test(document.path) || code.has(`run ${name}`))
+      return gone;
+    return [
+      {
+        kind: "command",
+        document,
+        line,
+        start,
+        end,
+        why: `No package.json has a script ${name}.`,
+        evidence: [{ file: own.path }],
+      },
+    ];
+  }
+
+  return eachLine(evidence, (document, line) => {
+    if (line.kind !== "code" && !line.text.includes("`")) return [];
+    const mentions = (pattern: RegExp | false): Mention[] =>
+      pattern &&
+      line.text.search(
+        pattern === TARGET ? /make|just/ : pattern === FLAG ? /--/ : pattern === SCRIPT ? /npm|yarn|bun/ : / /,
+      ) >= 0
+        ? mentionsOf(pattern, document, line)
+        : [];
+    return [
+      ...mentions(SCRIPT).flatMap(script),
+      ...mentions(TARGET).flatMap((each) => removed(each, "target", KEYS.target, hasTarget)),
+      ...(code.isWhole ? [...mentions(subcommand), ...mentions(nested)] : []).flatMap((each) =>
+        removed(each, "subcommand", KEYS.subcommand, hasSubcommand),
+      ),
+      ...(code.isWhole ? mentions(FLAG) : []).flatMap((each) =>
+        OTHER_PROGRAM.test(line.text.slice(0, each.start)) ? [] : removed(each, "flag", "", hasFlag),
+      ),
+    ];
+  });
+};

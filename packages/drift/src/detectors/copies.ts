@@ -1,0 +1,105 @@
+import { type Detector, eachLine, type Suspicion } from "../detector.ts";
+import type { Document, Line } from "../documents/document.ts";
+import { whyPathIsPassedOver } from "../documents/past.ts";
+import type { Dated } from "../history/history.ts";
+import type { Edit } from "../history/step.ts";
+import { grouped, isFiller, isIdentifier, printOf, wordsOf } from "../words.ts";
+
+/** A passage in more documents than this is a form that each fills in for itself. */
+const MOST_COPIES = 4;
+/** How many words the two must share around the line, to be one passage and not two that happen to agree. */
+const PASSAGE_WORDS = 25;
+const FORCE = /^(?:not|no|never|always|must|only|don|cannot|required|optional|may|should)$/i;
+
+/** A change of a figure, a name, some code, or what is allowed, as against one of wording. */
+function isSubstantial({ before, after, swaps }: Edit): boolean {
+  return swaps.some(([start, end, newStart, newEnd]) => {
+    const [olds, news] = [wordsOf(before.slice(start, end)), wordsOf(after.slice(newStart, newEnd))];
+    if (olds.join("").toLowerCase().replaceAll("-", "") === news.join("").toLowerCase().replaceAll("-", ""))
+      return false;
+    if (/(?:\]\(|:\/\/)[^\s)]*$/.test(before.slice(0, start)) || /^\d+$/.test(before.slice(0, end))) return false;
+    const isCode = before.slice(0, start).split("`").length % 2 === 0;
+    const isForceChanged =
+      olds.filter((word) => FORCE.test(word)).length !== news.filter((word) => FORCE.test(word)).length ||
+      (olds.length === 1 && news.length === 1 && FORCE.test(olds[0] ?? "") && FORCE.test(news[0] ?? ""));
+    if (isForceChanged && olds.length + news.length <= 4) return true;
+    return olds.length > 0 && news.length > 0 && (isCode || olds.some((word) => /\d/.test(word) || isIdentifier(word)));
+  });
+}
+
+/** How many words two documents have in the lines that they share around these two. */
+function sharedAround(a: Document, here: Line, b: Document, there: Line): number {
+  const near = ({ lines }: Document, { number }: Line): Line[] =>
+    lines.slice(Math.max(number - 7, 0), number + 6).filter((line) => line.number !== number);
+  const theirs = new Set(near(b, there).map(({ text }) => printOf(text)));
+  return [here, ...near(a, here).filter(({ text }) => theirs.has(printOf(text)))].flatMap(({ text }) => wordsOf(text))
+    .length;
+}
+
+/** Two passages that were the same, of which only one was changed in substance. */
+export const staleCopies: Detector = (evidence) => {
+  const { history, documentAt, isRecent } = evidence;
+  const edits = grouped(
+    history.steps.flatMap((step, at) =>
+      step.edits.flatMap((edit): [number, Dated<Edit>][] =>
+        edit.before.length > 15 && documentAt(history.presentPath(edit.file) ?? "")
+          ? [[printOf(edit.before), { ...edit, at }]]
+          : [],
+      ),
+    ),
+  );
+  const copies = eachLine(evidence, (document, line) =>
+    line.kind === "text" && edits.has(printOf(line.text)) ? [{ document, line }] : [],
+  );
+  const counts = grouped(copies.map(({ line, document }) => [printOf(line.text), document]));
+
+  return copies.flatMap(({ document, line }): Suspicion[] => {
+    const print = printOf(line.text);
+    const made = edits.get(print) ?? [];
+    const edit = made.at(-1);
+    const other = edit && documentAt(history.presentPath(edit.file) ?? "");
+    if (!edit || !other || other === document || whyPathIsPassedOver(other.path) || edit.before !== line.text.trim())
+      return [];
+    if (
+      (counts.get(print)?.length ?? 0) + made.length > MOST_COPIES ||
+      new Set(made.map(({ after }) => after)).size > 1
+    )
+      return [];
+    const there = other.lines.find(({ text }) => printOf(text) === printOf(edit.after));
+    if (
+      !there ||
+      !isSubstantial(edit) ||
+      !history.predates(line.text, line.text.trim(), edit.at) ||
+      other.text.includes(edit.before)
+    )
+      return [];
+    if (sharedAround(document, line, other, there) < (isRecent(edit.at) ? PASSAGE_WORDS / 2 : PASSAGE_WORDS)) return [];
+    // A copy that was changed to speak of its own subject is no longer meant to be the same.
+    const subject = (each: Document): string[] =>
+      wordsOf(`${each.path} ${each.sections[0]?.title}`.toLowerCase().replace(/[-_]/g, " ")).filter(
+        (word) => !isFiller(word),
+      );
+    const own = (a: Document, b: Document, text: string): boolean =>
+      subject(a).some((word) => word.length > 2 && !subject(b).includes(word) && text.toLowerCase().includes(word));
+    const changed = (text: string, at: number): string =>
+      edit.swaps.map((swap) => text.slice(swap[at], swap[at + 1])).join(" ");
+    if (own(other, document, changed(edit.after, 2)) || own(document, other, changed(edit.before, 0))) return [];
+    const indent = line.text.length - line.text.trimStart().length;
+    const [start, end] = [indent + (edit.swaps[0]?.[0] ?? 0), indent + (edit.swaps.at(-1)?.[1] ?? 0)];
+    return [
+      {
+        kind: "copy",
+        document,
+        line,
+        at: edit.at,
+        ...(start < end ? { start, end } : { start: indent, end: indent + edit.before.length }),
+        why: `This passage was the same as in ${other.path}, where it has been changed.`,
+        evidence: [{ file: other.path, line: there.number, quote: there.text }],
+        fix: {
+          replacements: [{ start: indent, end: indent + edit.before.length, text: edit.after }],
+          what: `a passage to match ${other.path}`,
+        },
+      },
+    ];
+  });
+};

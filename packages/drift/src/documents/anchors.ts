@@ -1,0 +1,73 @@
+import GithubSlugger, { slug } from "github-slugger";
+import type { Document } from "./document.ts";
+
+const OWN_ID = /\{:?\s*(?:\/\*\s*)?#([^\s}*]+)[^}]*\}/;
+const EXPLICIT =
+  /<[a-z][^<>]*?\s(?:id|name)\s*=\s*["'{]*([^"'\s>}]+)|\{:?\s*(?:\/\*\s*)?#([^\s}*\\]+)|^\(([\w.-]+)\)=|\s\^([\w-]+)$/gi;
+
+/** A heading's words as a reader sees them. */
+export function plainTitle(title: string): string {
+  return title
+    .split(/(`[^`]*`)/)
+    .map((part, at) =>
+      at % 2 === 1
+        ? part.slice(1, -1)
+        : part
+            .replace(OWN_ID, "")
+            .replace(/!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])|(?<!\\)<\/?[a-z][^<>]*>/gi, "")
+            .replace(/\[([^\]]*)\](?:\([^)]*\)|\[[^\]]+\])/g, "$1")
+            .replace(/&#?\w+;/g, "")
+            .replace(/(?<![\w\\])(_{1,2})(\S.*?)\1(?!\w)/g, "$2"),
+    )
+    .join("");
+}
+
+export const explicitAnchorsIn = (text: string): string[] =>
+  /[<{^=]/.test(text) ? [...text.matchAll(EXPLICIT)].map((match) => match.slice(1).join("")) : [];
+
+/** The anchor that a link to this heading should have. Site generators join words by one hyphen, and GitHub by one for each space. */
+export function anchorOf(title: string, onSite: boolean): string {
+  const made = slug(plainTitle(title).trim());
+  return OWN_ID.exec(title)?.[1] ?? (onSite ? made.replace(/-+/g, "-").replace(/^-|-$/g, "") : made);
+}
+
+/** Generators differ only in what they do with case, accents, marks and leading numbers. This is the same for all. */
+export const looseAnchor = (anchor: string): string =>
+  anchor
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "")
+    .replace(/^\d+(?=\D)/, "");
+
+export interface Anchors {
+  /** As GitHub has them, in lower case. */
+  exact: Set<string>;
+  loose: Set<string>;
+  /** A generator adds headings to it that its text does not show. */
+  isOpen: boolean;
+}
+
+const INCLUDES =
+  /^\s*(?::::\s+[\w.]+\.\w|:::\s*mkdocs|-+8<-+|\{[%{!][-<%#\s]*(?:include|embed|render|partial|readfile|for\b)|\{\{[<%]|<!--\s*@include|import\s.*\.mdx?["']|`{3,}\s*\{(?:include|eval-rst|auto)|<[A-Z]\w+[^>]*\/>\s*$|\{\{.*\}\}\s*$|#+ .*\{[{%])/m;
+
+export function anchorsOf({ sections, lines, text, keys }: Document): Anchors {
+  const slugger = new GithubSlugger();
+  const all = [
+    ...sections.flatMap(({ title }) => {
+      const plain = plainTitle(title);
+      return [slugger.slug(plain.trim()), slug(plain)];
+    }),
+    ...lines.flatMap((line) => (line.kind === "code" ? [] : explicitAnchorsIn(line.text))),
+  ];
+  // Some generators keep what looks like a tag or an entity in a heading.
+  const titles = [
+    ...sections.map(({ title }) => title.replace("&", "and")),
+    ...sections.map(({ title }) => title.replace("&", "amp")),
+    keys.get("title")?.value ?? "",
+  ];
+  return {
+    exact: new Set(all.map((anchor) => anchor.toLowerCase())),
+    loose: new Set([...all, ...titles].map(looseAnchor)),
+    isOpen: INCLUDES.test(text),
+  };
+}

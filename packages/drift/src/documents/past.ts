@@ -1,0 +1,105 @@
+import { isInTests, isVendored } from "../tree/roles.ts";
+import { nameOf } from "../tree/tree.ts";
+import type { Span } from "../words.ts";
+import type { Document, Line, Section } from "./document.ts";
+
+const BY_PATH: [why: string, RegExp][] = [
+  [
+    "changelogs and release notes",
+    /(?:^|\/)\.?(?:change-?logs?|changes|changesets?|history|news|releases|(?:rel|release[-_ ]?)notes?|whats?[-_]?new|announcing)(?:[-_. ][^/]*)?(?:\/|$)/i,
+  ],
+  [
+    "migration guides",
+    /(?:^|[/_ -])(?:migrat(?:ion|ing|e)|upgrad(?:ing|e)|breaking[-_ ]changes|deprecat(?:ions?|ed))(?:[-_. ][^/]*)?(?:\/|$)|(?:^|\/)(?:docs|guides?)\/(?:.*\/)?migrations\//i,
+  ],
+  [
+    "dated plans and posts",
+    /(?:^|[/_ -])(?:19|20)\d\d(?:[-_/.]?[01]\d[-_/.]?[0-3]\d|[-_/][01]\d)(?!\d)|(?:^|\/)_?(?:blog|posts|minutes|meetings|postmortems?|retros?|plans|proposals|rfcs)\//i,
+  ],
+  [
+    "archives and earlier versions",
+    /(?:^|\/)[._]?(?:archived?|archives|completed|done|closed|old|legacy|attic|obsolete|versioned_docs|(?:version-|v)\d+(?:\.[\dx]+)*|\d+\.[\dx.]+)\//i,
+  ],
+];
+
+const CLOSED =
+  /^\W*(?:done|closed|completed?|resolved|fixed|finished|shipped|implemented|cancell?ed|won'?t ?(?:do|fix)|archived)\b/i;
+const RETIRED =
+  /^\W*(?:superseded|superceded|deprecated|rejected|withdrawn|obsolete|retired|replaced|abandoned|historical)\b/i;
+const GENERATED =
+  /\b(?:auto-?generated|automatically generated|(?:file|page|document) (?:is|was) generated|code generated)\b.{0,200}|\bdo not (?:edit|modify)\b|@generated/i;
+
+/** A document's status: from its front matter, a `Status:` line near its top, or a section of that name. */
+export function statusOf({ keys, lines, sections }: Document): { value: string; line: Line } | undefined {
+  const key = keys.get("status");
+  if (key) return key;
+  for (const line of lines.slice(0, 20)) {
+    const value = line.kind === "text" && /^[\s>*|_#-]*status[*_]*\s*[:|][*_\s]*(.+)/i.exec(line.text)?.[1];
+    if (value) return { value, line };
+  }
+  const section = sections.slice(0, 4).find(({ title }) => /^status$/i.test(title));
+  const line = section && lines.slice(section.line).find(({ text }) => /\w/.test(text));
+  return line && { value: line.text, line };
+}
+
+/** Why the documents at this path are not held to the present, if they are not. */
+export function whyPathIsPassedOver(path: string): string | undefined {
+  if (isVendored(path)) return "vendored files";
+  if (isInTests(path) && !/(?:^|\/)(?:tests?|__tests__|e2e)\/(?:readme|agents|claude|contributing)\.md$/i.test(path))
+    return "test data";
+  return BY_PATH.find(([, pattern]) => pattern.test(path))?.[0];
+}
+
+export function whyPassedOver(document: Document): string | undefined {
+  const { path, lines, sections, keys } = document;
+  const status = statusOf(document)?.value ?? "";
+  if (CLOSED.test(status)) return "closed tickets";
+  if (RETIRED.test(status) || keys.get("superseded_by")?.value || keys.get("superseded-by")?.value)
+    return "retired decisions";
+  const top = lines
+    .slice(0, 12)
+    .filter(({ kind, text, section }) => kind !== "code" && (kind !== "text" || (!section && text)));
+  if (top.some(({ text }) => GENERATED.test(text) && !/section|table of contents|toc\b/i.test(text)))
+    return "generated files";
+  const title = keys.get("title")?.value ?? sections[0]?.title ?? "";
+  if (/^(?:change ?log|release notes)\b/i.test(title)) return BY_PATH[0]?.[0];
+  if (/\b(?:migration|upgrade) guide\b|^(?:migrating|upgrading) (?:from|to)\b/i.test(title)) return BY_PATH[1]?.[0];
+  const isDated =
+    keys.has("date") || lines.slice(0, 12).some(({ text }) => /^\W*(?:date|created)\W+(?:19|20)\d\d-/i.test(text));
+  return isDated && /plan|proposal|prd|report|review|research/i.test(`${nameOf(path)} ${title}`)
+    ? BY_PATH[2]?.[0]
+    : undefined;
+}
+
+const PAST_SECTION =
+  /^\W*(?:change ?log|(?:version |revision )?history|release notes|what'?s new|recent changes|breaking changes?|deprecat|removed|legacy|before\W*$|old\b|v?\d+\.\d+\.\d+|v\d+\.\d)|\b(?:migrat(?:ing|e|ion)|upgrad(?:ing|e)) (?:from|to|guide|notes|path)|^\W*(?:migration|migrating|upgrading)\W*$/i;
+
+const PAST_TENSE =
+  /\b(?:was|were|had|used to|previously|formerly|originally|historically|no longer|(?:been|now|is|are) (?:removed|renamed|replaced|moved|dropped|deleted|gone)|(?:renamed|removed|replaced|moved|dropped|deleted|migrated|added|introduced|changed) (?:in|from|since|as of)\b|we (?:removed|renamed|replaced|moved|dropped|deleted|switched|used)|deprecated|legacy|obsolete|the old|(?:older|earlier|previous|prior) (?:versions?|releases?)|prior to|(?:before|until|since|as of|in) (?:version |v)\d|(?:before|until|since|as of) \d)|^\W*(?:removed|renamed|replaced|moved|dropped|deleted|before:|old:)/i;
+
+const isPast = (section: Section | undefined): boolean =>
+  section !== undefined && (PAST_SECTION.test(section.title) || isPast(section.parent));
+
+/** The sentence around a span, which may begin and end on other lines. For code, it is the one that leads into the block. */
+export function sentenceAround({ lines }: Document, line: Line, { start, end }: Span): string {
+  const END = /[.!?](?:\s+|$)(?<!e\.g\.\s*|i\.e\.\s*)/;
+  if (line.block !== undefined) {
+    const lead = lines.slice(Math.max(line.block - 3, 0), line.block - 1).findLast(({ text }) => text.trim());
+    const comments = [lines[line.number - 2], line].map(
+      (each) => /(?:^|\s)(?:#|\/\/)\s(.*)/.exec(each?.text ?? "")?.[1] ?? "",
+    );
+    return [lead?.kind === "text" ? lead.text.split(END).findLast(Boolean) : "", ...comments].join("\n").trim();
+  }
+  const runsOn = (next: Line | undefined): next is Line =>
+    next?.kind === "text" && /^[\s>]*(?!\d+[.)]\s)[\w`[("]/.test(next.text);
+  const [above, below] = [lines[line.number - 2], lines[line.number]];
+  const before = `${runsOn(line) && above?.kind === "text" && above.number !== above.section?.line ? above.text : ""} ${lines[line.number - 1]?.text.slice(0, start)}`;
+  const after = `${lines[line.number - 1]?.text.slice(end)} ${runsOn(below) ? below.text : ""}`;
+  return `${before.split(END).at(-1)} ${after.split(END)[0]}`;
+}
+
+/** Whether these words tell how things once were. */
+export function tellsOfThePast(document: Document, line: Line, span: Span): boolean {
+  if (isPast(line.section) || line.language === "diff" || /~~.+~~|^\s*[-*] \[x\]/i.test(line.text)) return true;
+  return PAST_TENSE.test(sentenceAround(document, line, span).replace(/`[^`]*`|\]\([^)]*\)/g, ""));
+}

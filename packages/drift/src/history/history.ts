@@ -1,0 +1,118 @@
+import { memo } from "@fieldwork/core/memo";
+import { folderOf, nameOf, type Tree } from "../tree/tree.ts";
+import { grouped, printOf } from "../words.ts";
+import type { Edit, Removal, Step } from "./step.ts";
+
+/** Something that a step did. `at` is the step's place in the history, the oldest first. */
+export type Dated<T> = T & { at: number };
+
+/** What became of a path that is gone. */
+export interface Fate {
+  path: string;
+  at: number;
+  /** Where it is today, if it only moved. */
+  now?: string;
+}
+
+/** A folder has moved when this share of its files went to one place. */
+const MOVED_TOGETHER = 0.6;
+
+/** The steps that led to a tree, indexed for the questions that the detectors ask. */
+export class History {
+  readonly steps: readonly Step[];
+  readonly #tree: Tree;
+  readonly #written = new Map<number, number>();
+  readonly #departures = new Map<string, { at: number; to?: string }>();
+  readonly #arrivals = new Map<string, Dated<{ from: string }>>();
+  readonly #removals = new Map<string, Dated<{ removal: Removal }>>();
+  readonly #editsByResult = new Map<number, Map<number, Edit>>();
+  readonly #byName: Map<string, string[]>;
+
+  constructor(steps: readonly Step[], tree: Tree) {
+    this.steps = steps;
+    this.#tree = tree;
+    for (const [at, step] of steps.entries()) {
+      for (const print of step.wrote) this.#written.set(print, at);
+      for (const removal of step.removals) for (const name of removal.names) this.#removals.set(name, { removal, at });
+      for (const [from, to] of step.moved) this.#arrivals.set(to, { from, at });
+      this.#noteDepartures(step, at);
+    }
+    this.#byName = grouped([...this.#departures.keys()].map((path) => [nameOf(path), path]));
+  }
+
+  /** The step that first wrote these words in this line, or -1 if they are older than all. Later edits to the rest do not count. */
+  writtenAt(text: string, words: string): number {
+    return this.#editsOf(text, words).at(-1) ?? -1;
+  }
+
+  /** Whether a line has said these words since before a step. If that step edited the line and left them, it meant to. */
+  predates(text: string, words: string, step: number): boolean {
+    const edits = this.#editsOf(text, words);
+    return (edits.at(-1) ?? -1) < step && !edits.includes(step);
+  }
+
+  #editsOf(text: string, words: string, before = Infinity): number[] {
+    const at = this.#written.get(printOf(text)) ?? -1;
+    if (at < 0 || at >= before) return at < 0 ? [-1] : [];
+    const edits = memo(
+      this.#editsByResult,
+      at,
+      () => new Map(this.steps[at]?.edits.map((edit) => [printOf(edit.after), edit])),
+    );
+    const earlier = edits.get(printOf(text))?.before;
+    return earlier?.includes(words) ? [at, ...this.#editsOf(earlier, words, at)] : [at];
+  }
+
+  /** The last time that the code's declaration of a name was taken out. */
+  removalOf(name: string): Dated<{ removal: Removal }> | undefined {
+    return this.#removals.get(name);
+  }
+
+  fateOf(path: string): Fate | undefined {
+    const first = this.#departures.get(path);
+    if (!first || this.#tree.has(path)) return undefined;
+    let last = first;
+    for (
+      let next = last.to && this.#departures.get(last.to);
+      next && next.at > last.at && !this.#tree.has(last.to ?? "");
+      next = last.to && this.#departures.get(last.to)
+    )
+      last = next;
+    return { path, at: first.at, now: last.to !== undefined && this.#tree.has(last.to) ? last.to : undefined };
+  }
+
+  /** The fates of the paths that ended in these whole segments, the latest first. */
+  fatesEndingIn(tail: string): Fate[] {
+    return (this.#byName.get(nameOf(tail)) ?? [])
+      .flatMap((path) => ((path === tail || path.endsWith(`/${tail}`)) && this.fateOf(path)) || [])
+      .sort((a, b) => b.at - a.at);
+  }
+
+  /** Where a file was before, the latest first, each with the step that moved it from there. */
+  formerPaths(path: string, before = Infinity): Dated<{ from: string }>[] {
+    const arrival = this.#arrivals.get(path);
+    return arrival && arrival.at < before ? [arrival, ...this.formerPaths(arrival.from, arrival.at)] : [];
+  }
+
+  /** Where a file that once had this path is today. */
+  presentPath(path: string): string | undefined {
+    return this.#tree.has(path) ? path : this.fateOf(path)?.now;
+  }
+
+  #noteDepartures({ moved, deleted }: Step, at: number): void {
+    const folders: [string, string | undefined][] = [];
+    for (const [from, to] of [...moved, ...deleted.map((path) => [path] as const)]) {
+      this.#departures.set(from, { at, to });
+      for (let folder = folderOf(from); !this.#tree.has(folder); folder = folderOf(folder)) {
+        const rest = from.slice(folder.length);
+        folders.push([folder, to?.endsWith(rest) ? to.slice(0, -rest.length) : undefined]);
+      }
+    }
+    for (const [folder, places] of grouped(folders)) {
+      const common = [...grouped(places.map((place) => [place, place]))].find(
+        ([, votes]) => votes.length >= MOVED_TOGETHER * places.length,
+      );
+      this.#departures.set(folder, { at, to: common?.[0] });
+    }
+  }
+}

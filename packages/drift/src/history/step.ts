@@ -1,0 +1,56 @@
+/** Lines that a commit took out of a file, and those that it put in their place. */
+export interface Hunk {
+  /** Of the first line on each side. */
+  oldLine: number;
+  newLine: number;
+  removed: string[];
+  added: string[];
+}
+
+export interface FilePatch {
+  /** After the commit, unless it deleted the file. */
+  path: string;
+  hunks: Hunk[];
+}
+
+/** The offsets of some words in a line before an edit, and of their replacement after it. */
+export type Swap = [start: number, end: number, newStart: number, newEnd: number];
+
+/** A line that was changed, and is still recognisably the same line. */
+export interface Edit {
+  file: string;
+  line: number;
+  before: string;
+  after: string;
+  swaps: Swap[];
+}
+
+/** A line of code that was taken out, with those of its names that the commit wrote nowhere else. */
+export interface Removal {
+  file: string;
+  line: number;
+  text: string;
+  names: string[];
+}
+
+/** A heading or an explicit anchor that was taken out, and the one that took its place. */
+export interface LostAnchor {
+  file: string;
+  before: string;
+  after?: string;
+}
+
+/** What one commit did, as far as it can bear on a document. It depends on that commit alone, so it can be kept. */
+export interface Step {
+  /** Changes that are not committed yet have none. */
+  commit?: string;
+  moved: [from: string, to: string][];
+  deleted: string[];
+  edits: Edit[];
+  removals: Removal[];
+  anchors: LostAnchor[];
+  /** The documents in which it wrote a heading. */
+  grew: string[];
+  /** The prints of the lines that it wrote in documents. A line that only moved is not among them. */
+  wrote: number[];
+}

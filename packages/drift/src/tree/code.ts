@@ -1,0 +1,85 @@
+import type { DriftEvidence } from "@fieldwork/core/drift";
+import { memo } from "@fieldwork/core/memo";
+import { patternOf, squashed } from "../words.ts";
+import { roleOf } from "./roles.ts";
+
+/** Reading every file for a word is quicker than an index, until about this many words have been asked for. */
+const SCANS = 100;
+
+export function placeIn(file: string, text: string, offset: number): Required<DriftEvidence> {
+  const start = text.lastIndexOf("\n", offset) + 1;
+  const end = text.indexOf("\n", offset);
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < start; at = text.indexOf("\n", at + 1)) line++;
+  return { file, line, quote: text.slice(start, end < 0 ? undefined : end).trim() };
+}
+
+/** Searches everything that is not prose: source, configuration and tests. */
+export class Code {
+  /** Whether all of it was read. Only then does a name's absence prove anything. */
+  readonly isWhole: boolean;
+  readonly #files: [path: string, text: string][];
+  readonly #scanned = new Map<string, number[]>();
+  readonly #found = new Map<string, string[]>();
+  #index: Map<string, number[]> | undefined;
+  #spellings: Set<string> | undefined;
+
+  constructor(texts: ReadonlyMap<string, string>, isWhole: boolean) {
+    this.#files = [...texts].filter(([path]) => roleOf(path) !== "document");
+    this.isWhole = isWhole;
+  }
+
+  /** The files that hold these words and marks in a row. */
+  filesWith(phrase: string): string[] {
+    return memo(this.#found, phrase, () => {
+      const pattern = patternOf(phrase);
+      return this.#candidates(phrase).flatMap(([path, text]) => (pattern.test(text) ? path : []));
+    });
+  }
+
+  has(phrase: string): boolean {
+    if (this.#index && /^\w+$/.test(phrase)) return this.#index.has(phrase);
+    const pattern = patternOf(phrase);
+    return this.#candidates(phrase).some(([, text]) => pattern.test(text));
+  }
+
+  /** Frameworks turn `max_size` into `--max-size` and `MAX_SIZE`, so a name may hold though no file spells it so. */
+  hasAnySpelling(name: string): boolean {
+    if (this.has(name)) return true;
+    this.#spellings ??= new Set([...this.words()].map((word) => word.toLowerCase().replaceAll("_", "")));
+    const hyphenated = name
+      .replace(/^-+/, "")
+      .replace(/(?<=[a-z\d])(?=[A-Z])|_/g, "-")
+      .toLowerCase();
+    return this.#spellings.has(squashed(name)) || this.has(hyphenated);
+  }
+
+  words(): Iterable<string> {
+    return this.#indexed().keys();
+  }
+
+  #candidates(phrase: string): [string, string][] {
+    const words = (phrase.match(/\w+/g) ?? []).sort((a, b) => b.length - a.length);
+    const lists = (this.#index ? words : words.slice(0, 1)).map((word) => this.#holding(word));
+    const [fewest = []] = lists.sort((a, b) => a.length - b.length);
+    return fewest.map((at) => this.#files[at] ?? ["", ""]);
+  }
+
+  #holding(word: string): number[] {
+    if (this.#index || this.#scanned.size >= SCANS) return this.#indexed().get(word) ?? [];
+    return memo(this.#scanned, word, () => this.#files.flatMap(([, text], at) => (text.includes(word) ? at : [])));
+  }
+
+  #indexed(): Map<string, number[]> {
+    if (this.#index) return this.#index;
+    const index = new Map<string, number[]>();
+    for (const [at, [, text]] of this.#files.entries())
+      for (const word of text.match(/\w+/g) ?? []) {
+        const holders = index.get(word);
+        if (!holders) index.set(word, [at]);
+        else if (holders[holders.length - 1] !== at) holders.push(at);
+      }
+    this.#index = index;
+    return index;
+  }
+}

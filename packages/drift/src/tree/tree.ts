@@ -1,0 +1,57 @@
+import { posix } from "node:path";
+import { memo } from "@fieldwork/core/memo";
+import ignore, { type Ignore } from "ignore";
+import { grouped } from "../words.ts";
+
+export const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+export const folderOf = (path: string): string => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+
+/** The folders around a path, the nearest first and the top, which is "", last. */
+export function foldersAround(path: string): string[] {
+  const folder = folderOf(path);
+  return folder === "" ? [""] : [folder, ...foldersAround(folder)];
+}
+
+/** With no closing slash. It starts with `..` if it leaves the repository. */
+export const joined = (folder: string, path: string): string =>
+  posix.join(folder, path).replace(/\/$/, "").replace(/^\.$/, "");
+
+/** The paths of a repository at one moment, and the texts that were read of it. */
+export class Tree {
+  readonly files: ReadonlySet<string>;
+  readonly folders = new Set([""]);
+  readonly texts: ReadonlyMap<string, string>;
+  readonly #closed: ReadonlySet<string>;
+  readonly #ignores = new Map<string, Ignore>();
+  #byName: Map<string, string[]> | undefined;
+
+  /** `closed` are submodules and symlinks, behind which anything may lie. */
+  constructor(files: Iterable<string>, texts: ReadonlyMap<string, string>, closed: Iterable<string> = []) {
+    this.files = new Set(files);
+    this.texts = texts;
+    this.#closed = new Set(closed);
+    for (const file of this.files)
+      for (let folder = folderOf(file); !this.folders.has(folder); folder = folderOf(folder)) this.folders.add(folder);
+  }
+
+  has(path: string): boolean {
+    return this.files.has(path) || this.folders.has(path);
+  }
+
+  /** The files and folders whose path ends in these whole segments. */
+  endingIn(tail: string): string[] {
+    this.#byName ??= grouped([...this.files, ...this.folders].map((path) => [nameOf(path), path]));
+    return (this.#byName.get(nameOf(tail)) ?? []).filter((path) => path === tail || path.endsWith(`/${tail}`));
+  }
+
+  /** Whether git cannot tell if the path exists: it is outside, ignored as a build's output is, or in a submodule. */
+  hides(path: string): boolean {
+    if (path === "" || /^\.\.(?:\/|$)|^\//.test(path)) return true;
+    return foldersAround(path).some((folder) => {
+      const rules = this.texts.get(joined(folder, ".gitignore"));
+      const rest = folder === "" ? path : path.slice(folder.length + 1);
+      const matcher = rules && memo(this.#ignores, folder, () => ignore({ allowRelativePaths: true }).add(rules));
+      return this.#closed.has(folder) || (matcher && (matcher.ignores(rest) || matcher.ignores(`${rest}/`)));
+    });
+  }
+}
