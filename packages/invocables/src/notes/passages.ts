@@ -1,6 +1,7 @@
 import MarkdownIt from "markdown-it";
 import { sentencesOf } from "../text/sentences.ts";
 import { head } from "../text/words.ts";
+import { unwrap } from "./wrappers.ts";
 
 /** A sentence or a table row. */
 export interface Passage {
@@ -44,6 +45,7 @@ function withoutMarkup(source: string): string {
 function plain(source: string): string {
   const unlinked = head(source, 2 * PASSAGE_CHARS)
     .replace(/\n[ \t>]+/g, "\n")
+    .replace(/<\/t[dh]>|<br ?\/?>/gi, " ")
     .replace(/~~[^~]{1,700}~~/g, "")
     .replace(/\[\[(?:[^[\]|]{1,200}\|)?([^[\]|]{1,200})\]\]/g, "$1");
   return withoutMarkup(unlinked)
@@ -60,11 +62,10 @@ const LABELLED_LINE = /\n(?=[*_]{0,2}[A-Z][\w -]{1,20}[*_]{0,2}:[*_]{0,2} )/;
 const REQUIREMENT_LINE =
   /\n(?<=\bshall\b[^\n]{0,700}\n)(?=(?:\W{0,3}[A-Z]{1,8}[_-]?\d|\d+\.\d|The |An? |All |Each )[^\n]{0,300}\bshall\b)/;
 
-/** Reads a note's prose. Code blocks, HTML blocks, images and struck-out text say nothing. */
+/** Reads a note's prose. Code blocks, comments, images and struck-out text say nothing. */
 export function outlineOf(text: string): Outline {
-  const source = head(text, NOTE_CHARS);
-  const lines = source.split(/\r\n?|\n/);
-  const tokens = blocks.parse(source, {});
+  const { lines, unwrapped } = unwrap(head(text, NOTE_CHARS).split(/\r\n?|\n/));
+  const tokens = blocks.parse(unwrapped.join("\n"), {});
   const outline: Outline = { passages: [] };
   const headings: string[] = [];
   const lists: { form: Passage["form"]; lead: string }[] = [];
