@@ -30,7 +30,7 @@ test("every command has an example, which parses as that command", () => {
   const commands = familyOf(program()).filter((command) => command.commands.length === 0 || exampleOf(command));
   expect(commands.length).toBeGreaterThan(60);
   expect(commands.map((command) => parsed(exampleOf(command) ?? "fieldwork no-example"))).toEqual(commands.map(pathOf));
-  expect(parsed("fieldwork run triad")).toMatch(/required option '--field/);
+  expect(parsed("fieldwork import notes")).toMatch(/required option '--field/);
   expect(parsed("fieldwork policy show --fro editor")).toMatch(/unknown option/);
 });
 

@@ -47,11 +47,22 @@ function wayToFind(state: { field: Field }, typed: string): string {
     .all()
     .flatMap(({ chunk }) => (chunk?.id.toLowerCase().includes(part) ? chunk.id : []));
   if (near.length > 0 && near.length <= MOST_NAMED) return `Did you mean ${near.sort().join(" or ")}?`;
+  return fieldsHint(state);
+}
+
+function fieldsHint(state: { field: Field }): string {
   const fields = fieldsOfNotes(state);
   if (fields.length === 0)
     return "There are no notes yet. Copy some in with `fieldwork import`, or read a folder in place with `fieldwork mount`.";
   const listed = `${fields.slice(0, MOST_NAMED).join(", ")}${fields.length > MOST_NAMED ? " and more" : ""}`;
   return `The fields: ${listed}. \`fieldwork scope <field>\` lists its notes, and \`fieldwork search\` finds one by its words.`;
+}
+
+/** What a command works on when it is given no field. */
+export function onlyField(state: { field: Field }): string {
+  const [field, ...others] = fieldsOfNotes(state);
+  if (field !== undefined && others.length === 0) return field;
+  throw new FieldworkError("USAGE", "Name the field with --field.", { hint: fieldsHint(state) });
 }
 
 /** The top-level fields that hold notes. */

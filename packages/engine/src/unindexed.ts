@@ -88,7 +88,7 @@ async function layoutOf(read: Reader, prefix: string): Promise<Layout | Problem 
   const bytes = (await read([CONFIG_FILE], () => true)).get(CONFIG_FILE);
   if (!bytes) return undefined;
   try {
-    return new Layout((await import("@fieldwork/store/config")).parseConfig(bytes, prefix).mounts);
+    return new Layout((await import("@fieldwork/store/config")).parseConfig(bytes, prefix));
   } catch (error) {
     if (!(error instanceof FieldworkError)) throw error;
     const { line = 1, column = 1, hint } = error.context;

@@ -5,7 +5,7 @@ import { Journal } from "@fieldwork/store/git/journal";
 import { Repository } from "@fieldwork/store/git/repository";
 import { IndexDamage } from "@fieldwork/store/index/damage";
 import { tryLock, withLock } from "@fieldwork/store/lock";
-import { type State, Store } from "@fieldwork/store/store";
+import { noWorkspace, type State, Store } from "@fieldwork/store/store";
 
 /** An open workspace, and the folder that the person is in. */
 export interface Workspace {
@@ -14,16 +14,29 @@ export interface Workspace {
   cwd: string;
 }
 
-/** Opens the workspace at or above `cwd` for one piece of work, after finishing what a dead process left undone. */
+/**
+ * Opens the workspace at or above `cwd`, or else the repository's prose, for one piece of work, after finishing what a
+ * dead process left undone.
+ */
 export async function inWorkspace<T>(cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   const repository = await Repository.find(cwd);
   return open(repository, cwd, work).catch((error) => explained(repository, error));
 }
 
 /** The same for work that changes the checkout or the current branch. Such commands take turns. */
-export async function inCheckout<T>(cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+export async function inAnyCheckout<T>(cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   const repository = await Repository.find(cwd);
   return withCheckoutLock(repository, () => open(repository, cwd, work)).catch((error) => explained(repository, error));
+}
+
+/** The same for work that keeps files of Fieldwork's own, and so needs a `fieldwork.yaml`. */
+export function inCheckout<T>(cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  return inAnyCheckout(cwd, async (workspace) => work(requireWorkspace(workspace)));
+}
+
+export function requireWorkspace(workspace: Workspace): Workspace {
+  if (workspace.store.layout.isBare) throw noWorkspace();
+  return workspace;
 }
 
 const checkoutLock = ({ localDir }: Repository): string => resolve(localDir, "checkout.owner");

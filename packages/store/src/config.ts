@@ -1,16 +1,15 @@
 import { posix } from "node:path";
 import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
-import type { Selection } from "@fieldwork/core/documents";
 import type { DriftKind } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Rung } from "@fieldwork/core/rungs";
 import { checked, configSchema } from "./format/schemas.ts";
 import { decode, FormatError } from "./format/text.ts";
 import { readYaml } from "./format/yaml.ts";
-import { CONFIG_FILE, type Mounts } from "./layout.ts";
+import { CONFIG_FILE, type Mounts, type Shape } from "./layout.ts";
 import { unportable } from "./names.ts";
 
-export interface Config extends Selection {
+export interface Config extends Shape {
   mounts: Mounts;
   drift?: { block?: boolean; ignore?: { files?: string[]; kinds?: DriftKind[] }[] };
   model?: string;

@@ -1,3 +1,5 @@
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import { isDocument, type Selection, selectorOf } from "@fieldwork/core/documents";
 import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
 
 export const CONFIG_FILE = "fieldwork.yaml";
@@ -5,8 +7,22 @@ export const PLACEMENT_EXTENSION = ".placement.yaml";
 /** What a path holds, once it is text, in place of bytes that are not UTF-8. */
 export const UNDECODED = "\uFFFD";
 
-/** Each mounted field's folder, relative to the workspace. */
+/** Each mounted field's folder or file, relative to the workspace. */
 export type Mounts = Record<string, string>;
+
+/** The settings that decide which files are read, and under which ids. */
+export interface Shape extends Selection {
+  mounts?: Mounts;
+  /** There is no `fieldwork.yaml`, so `fields/`, `patterns/` and `policies/` are folders like any other. */
+  bare?: true;
+}
+
+/** The one field of a repository that has no workspace. */
+export const PROSE = "prose";
+export const BARE = { mounts: { [PROSE]: "." }, bare: true } satisfies Shape;
+
+/** Where runs on that field keep what they generate. */
+const BARE_STORAGE = [`fields/${PROSE}/_generated/`, "fields/_generated/"];
 
 /** What a path makes of the file at it. */
 export interface Slot {
@@ -19,27 +35,70 @@ export interface Slot {
 /** Editors and package managers keep files of their own in these. */
 export const isHidden = (segment: string): boolean => segment.startsWith(".") || segment === "node_modules";
 
+/** The hidden folders that no mount reads: they hold other people's files, templates and deleted notes. */
+export const isToolFolder = (segment: string): boolean =>
+  /^(?:node_modules|\.(?:git|fieldwork|obsidian|trash|foam|venv))$/.test(segment);
+
+/** Of the files whose names start with a dot, only agents' rule files are read. The others are editors' copies. */
+export const isHiddenFile = (name: string): boolean =>
+  isHidden(name) && (!isDocument(name) || /\.(?:md|markdown|mdx|mdc)$/i.test(name));
+
+export const isWorkspaceOwn = (path: string): boolean => /^(?:fields|patterns|policies)\//.test(path);
+
 /** Maps paths to ids and back. */
 export class Layout {
   readonly mounts: Mounts;
+  readonly isBare: boolean;
   /** Every path that can hold a record lies under one of these. */
   readonly roots: string[];
+  /** The same for two layouts that read every path alike. */
+  readonly key: string;
+  readonly isSelected: (path: string) => boolean;
 
-  constructor(mounts: Mounts) {
+  constructor({ mounts = {}, include, exclude, bare }: Shape) {
     this.mounts = mounts;
+    this.isBare = bare === true;
     this.roots = [CONFIG_FILE, "fields", "patterns", "policies", ...Object.values(mounts)];
+    const mounted = Object.entries(mounts).sort();
+    this.key = JSON.stringify(mounted.length > 0 ? [mounted, include, exclude, bare] : []);
+    this.isSelected = include || exclude ? selectorOf({ include, exclude }) : () => true;
   }
 
   slotOf(path: string): Slot | undefined {
+    const slot = this.#slotOf(path);
+    return slot?.area === "mount" && !this.isSelected(path) ? undefined : slot;
+  }
+
+  /** The folder that holds the members of this location. A mounted file's field keeps any others under `fields/`. */
+  folderOf(location: string): string {
+    const [field = ""] = location.split("/");
+    if (field === "patterns" || field === "policies") return location;
+    const mount = Object.hasOwn(this.mounts, field) ? this.mounts[field] : undefined;
+    return mount === undefined || isDocument(mount)
+      ? `fields/${location}`
+      : (mount + location.slice(field.length)).replace(/^\.\//, "");
+  }
+
+  /** The location that a path to a note or a folder stands for, with or without its extension. */
+  locationOf(path: string): string | undefined {
+    return (isDocument(path) ? this.slotOf(path) : this.#slotOf(`${path}/_index.md`.replace(/^\.\//, "")))?.location;
+  }
+
+  #slotOf(path: string): Slot | undefined {
     const home = this.#homeOf(path);
     if (!home) return undefined;
     const segments = home.rest.normalize().split("/");
-    if (segments.some(isHidden)) return undefined;
+    const name = segments.pop() ?? "";
+    const isRead =
+      home.area === "mount"
+        ? isDocument(name) && !isHiddenFile(name) && !segments.some(isToolFolder)
+        : ![...segments, name].some(isHidden);
+    if (!isRead) return undefined;
     if (home.area === "field" && /\.placement\.ya?ml$/.test(path))
       return { holds: "placement", location: "", area: "storage" };
-    if (!MARKDOWN_EXTENSION.test(path)) return undefined;
+    if (home.area !== "mount" && !MARKDOWN_EXTENSION.test(path)) return undefined;
 
-    const stem = segments.pop()?.replace(MARKDOWN_EXTENSION, "") ?? "";
+    const stem = name.replace(MARKDOWN_EXTENSION, "");
     const speaksForFolder = stem === "_index" || home.area === "pattern";
     const location = [...(home.field ? [home.field] : []), ...segments, ...(speaksForFolder ? [] : [stem])].join("/");
     if (location === "") return undefined;
@@ -48,27 +107,21 @@ export class Layout {
     return { holds: "chunk", location, parent: parentOf(location), area: home.area };
   }
 
-  /** The folder that holds the members of this location. */
-  folderOf(location: string): string {
-    const [field = ""] = location.split("/");
-    if (field === "patterns" || field === "policies") return location;
-    const mount = Object.hasOwn(this.mounts, field) ? this.mounts[field] : undefined;
-    return mount === undefined ? `fields/${location}` : (mount + location.slice(field.length)).replace(/^\.\//, "");
-  }
-
-  /** The location that a path to a note or a folder stands for, with or without its extension. */
-  locationOf(path: string): string | undefined {
-    return (MARKDOWN_EXTENSION.test(path) ? this.slotOf(path) : this.slotOf(`${path}/_index.md`.replace(/^\.\//, "")))
-      ?.location;
-  }
-
   #homeOf(path: string): { area: Slot["area"]; field?: string; rest: string } | undefined {
-    if (path.startsWith("fields/")) return { area: "field", rest: path.slice("fields/".length) };
-    if (/^patterns\/[^/]+\/SKILL\.md$/.test(path)) return { area: "pattern", rest: path };
-    if (path.startsWith("policies/") && lastSegment(path) !== "README.md") return { area: "policy", rest: path };
+    const isOwn = this.isBare
+      ? isEngineRecord(path) || BARE_STORAGE.some((folder) => path.startsWith(folder))
+      : isWorkspaceOwn(path);
+    if (isOwn) {
+      if (path.startsWith("fields/")) return { area: "field", rest: path.slice("fields/".length) };
+      if (/^patterns\/[^/]+\/SKILL\.md$/.test(path)) return { area: "pattern", rest: path };
+      if (path.startsWith("policies/") && lastSegment(path) !== "README.md") return { area: "policy", rest: path };
+    }
     for (const [field, folder] of Object.entries(this.mounts)) {
+      if (path === folder) return { area: "mount", field, rest: lastSegment(path) };
       const prefix = folder === "." ? "" : `${folder}/`;
-      if (path.startsWith(prefix)) return { area: "mount", field, rest: path.slice(prefix.length) };
+      const rest = path.slice(prefix.length);
+      if (path.startsWith(prefix) && !rest.startsWith("../") && !(isOwn && folder === "."))
+        return { area: "mount", field, rest };
     }
     return undefined;
   }

@@ -1,5 +1,5 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { Field } from "@fieldwork/core/field";
 import { Overlay } from "@fieldwork/core/overlay";
@@ -11,7 +11,7 @@ import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } f
 import type { Repository } from "./git/repository.ts";
 import { discardIndex } from "./index/damage.ts";
 import { INDEX_VERSION, Index } from "./index/index.ts";
-import { CONFIG_FILE, Layout } from "./layout.ts";
+import { BARE, CONFIG_FILE, Layout } from "./layout.ts";
 
 /** The workspace as it is in the working tree, in git's index, or in a commit. */
 export interface State {
@@ -33,7 +33,12 @@ const INDEXED_AT_ONCE = 2500;
 /** SQLite waits for its write lock by blocking the thread, so two updates in one process would wait for each other. */
 const inTurn = pLimit(1);
 
-/** Reads any state of one workspace. */
+export const noWorkspace = (): FieldworkError =>
+  new FieldworkError("USAGE", `There is no ${CONFIG_FILE} here or in a folder above.`, {
+    hint: "Run `fieldwork init` to make a workspace.",
+  });
+
+/** Reads any state of one workspace or, where there is none, of the repository's prose. */
 export class Store {
   readonly repository: Repository;
   readonly config: Config;
@@ -52,7 +57,7 @@ export class Store {
   ) {
     this.repository = repository;
     this.config = config;
-    this.layout = new Layout(config.mounts);
+    this.layout = new Layout(config);
     this.status = status;
     this.#index = index;
     this.#configText = configText;
@@ -68,20 +73,20 @@ export class Store {
 
   static async open(repository: Repository): Promise<Store> {
     const bytes = readWorkingFile(repository, CONFIG_FILE);
-    if (!bytes) {
-      throw new FieldworkError("USAGE", `There is no ${CONFIG_FILE} here or in a folder above.`, {
-        hint: "Run `fieldwork init` to make a workspace.",
-      });
-    }
-    const configText = bytes.toString();
+    const configText = bytes?.toString() ?? JSON.stringify(BARE);
     // Git looks at the files while the index opens. Mounted folders are known only after that.
     const early = /^[^#]*mounts/m.test(configText) ? undefined : checkoutStatus(repository, new Layout({}).roots);
     early?.catch(() => undefined);
     const index = Index.open(Store.indexFile(repository));
     const known = index.summary?.configText === configText ? index.summary.config : undefined;
-    const config = known ?? (await import("./config.ts")).parseConfig(bytes, repository.prefix);
+    const config = bytes ? (known ?? (await import("./config.ts")).parseConfig(bytes, repository.prefix)) : BARE;
     const isPlain = early && Object.keys(config.mounts).length === 0;
-    const status = await (isPlain ? early : checkoutStatus(repository, new Layout(config.mounts).roots));
+    const status = await (isPlain ? early : checkoutStatus(repository, new Layout(config).roots));
+    // Deleting the file, or putting a symlink in its place, must not be a way round the workspace's policies.
+    if (!bytes && (status.dirty.includes(CONFIG_FILE) || existsSync(join(repository.root, CONFIG_FILE)))) {
+      index.close();
+      throw noWorkspace();
+    }
     const store = new Store(repository, index, config, configText, status);
     const isCurrent = (): boolean =>
       index.summary?.configText === configText && index.summary.commit === store.status.head;
@@ -161,10 +166,7 @@ export class Store {
     const near = summary && mayUseIndex ? await changesFrom(summary.commit, this.layout.roots) : undefined;
     const layout = given ?? (await this.#layoutAfter(near ?? (await changesFrom(undefined, [CONFIG_FILE]))));
     // The index is of use only if it gives paths the same ids as this state does.
-    const indexed =
-      near &&
-      isDeepStrictEqual(layout.mounts, summary?.config.mounts) &&
-      isDeepStrictEqual(layout.mounts, this.layout.mounts);
+    const indexed = near && summary && layout.key === this.layout.key && layout.key === new Layout(summary.config).key;
     const changes = indexed ? near : await changesFrom(undefined, layout.roots);
     const records = new Overlay(indexed ? this.#index : NO_RECORDS, await this.entriesOf(layout, changes));
     return { field: new Field(records), records, layout, head };
@@ -178,9 +180,7 @@ export class Store {
       ? change.after?.id
       : head && dirty.includes(CONFIG_FILE) && `${head}:${this.repository.toGit(CONFIG_FILE)}`;
     const [bytes] = name ? await readObjects(this.repository, [name]) : [];
-    return bytes
-      ? new Layout((await import("./config.ts")).parseConfig(bytes, this.repository.prefix).mounts)
-      : this.layout;
+    return bytes ? new Layout((await import("./config.ts")).parseConfig(bytes, this.repository.prefix)) : this.layout;
   }
 
   async #reindex(): Promise<void> {
@@ -188,7 +188,7 @@ export class Store {
     const { head } = this.status;
     const old = index.summary;
     // The indexed commit may have been rewritten and collected since.
-    const reusable = head && old?.commit && isDeepStrictEqual(old.config.mounts, this.config.mounts);
+    const reusable = head && old?.commit && new Layout(old.config).key === this.layout.key;
     let changes = reusable
       ? await treeChanges(this.repository, old.commit, head, this.layout.roots).catch(() => undefined)
       : undefined;

@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
 import { accept } from "@fieldwork/engine/review/accept";
 import { review } from "@fieldwork/engine/review/review";
-import { inCheckout, inWorkspace } from "@fieldwork/engine/workspace";
+import { inAnyCheckout, inWorkspace } from "@fieldwork/engine/workspace";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { canAsk, choose } from "../prompt.ts";
 import { outdatedLine, renderDropped, renderFinding } from "../render/review.ts";
@@ -21,7 +21,7 @@ export async function run(
     ? await pick(context, typed, flagged)
     : { name: typed, without: flagged, shown: undefined };
   const json = await settling(context, options, (settle) =>
-    inCheckout(context.cwd, (workspace) =>
+    inAnyCheckout(context.cwd, (workspace) =>
       accept(workspace, name, { without, settle, shown, attended: options.attended ?? process.stdin.isTTY === true }),
     ),
   );

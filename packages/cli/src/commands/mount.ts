@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core/plural";
+import { firstOf, plural } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
 import type { EditOptions } from "@fieldwork/engine/person/edit";
 import { mount } from "@fieldwork/engine/person/mount";
@@ -10,10 +10,14 @@ import { lines } from "../render/terminal.ts";
 
 export async function run({ cwd }: Context, folder: string, options: EditOptions & { as: string }): Promise<Outcome> {
   const json = await inCheckout(cwd, (workspace) => mount(workspace, folder, options.as, options));
-  const { field, chunks, problems } = json;
+  const { field, chunks, skipped, problems } = json;
   const text = (): string =>
     lines(
       renderSaved(`Mounted ${json.folder} as ${field}, with ${plural(chunks, "note")}`, json),
+      ...[...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+        const files = skipped.flatMap((each) => (each.reason === reason ? each.file : []));
+        return `  skipped ${firstOf(files, 3)}: ${reason}`;
+      }),
       ...problems.map(renderProblem),
       chunks > 0 && `Next: fieldwork run triad --field ${shellWord(field)}`,
     );

@@ -40,7 +40,8 @@ export function withGrants(command: Command): Command {
 }
 
 export function withRunOptions(command: Command): Command {
-  return withAgent(withGrants(command.requiredOption("--field <field>", "the scope that may be read and written")))
+  command.option("--field <field>", "the scope that may be read and written (default: the only field)");
+  return withAgent(withGrants(command))
     .option("--instruction <text>", "what is asked of it")
     .option("--path <path>", "a file or folder of code that may be changed in a private checkout", repeated)
     .option("--timeout <seconds>", "end each dispatch after this long", wholeNumber);

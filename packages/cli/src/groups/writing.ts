@@ -5,8 +5,8 @@ import { noCommit, repeated, wholeNumber } from "./options.ts";
 export function defineWriting(program: Command, define: Define): void {
   program.commandsGroup("Write to the field:");
   define(
-    "mount <dir>",
-    "Read a folder of this repository in place, as a field",
+    "mount <path>",
+    "Read a folder or a file of this repository in place, as a field",
     "mount docs/decisions --as adr",
     () => import("../commands/mount.ts"),
   )

@@ -6,7 +6,7 @@ import { type Rejected, reject } from "../review/reject.ts";
 import { cancellableRuns, requestCancelling } from "../run/cancelling.ts";
 import { interject } from "../thinking/inbox.ts";
 import { thoughtTypes, typeNamed } from "../thinking/types.ts";
-import { inCheckout } from "../workspace.ts";
+import { inAnyCheckout, inCheckout } from "../workspace.ts";
 import type { Canvas } from "./canvas.ts";
 
 export function cancel({ repository, journals }: Canvas, run: string): { run: string } {
@@ -68,9 +68,9 @@ export interface Verdict extends Seen {
 
 export function acceptSeen({ repository }: Canvas, { run, tip, without, settle }: Verdict): Promise<Accepted> {
   const choices = { without, settle: new Map(Object.entries(settle)), attended: true, shown: tip };
-  return inCheckout(repository.root, (workspace) => accept(workspace, run, choices));
+  return inAnyCheckout(repository.root, (workspace) => accept(workspace, run, choices));
 }
 
 export function rejectSeen({ repository }: Canvas, { run, tip, why }: Seen & { why?: string }): Promise<Rejected> {
-  return inCheckout(repository.root, (workspace) => reject(workspace, run, why, tip));
+  return inAnyCheckout(repository.root, (workspace) => reject(workspace, run, why, tip));
 }

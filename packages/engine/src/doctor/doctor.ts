@@ -85,7 +85,7 @@ async function diagnose(repository: Repository, cwd: string, model: string | und
       obstacle ? { check: "field", status: "note", message: `Not checked until ${obstacle} is mended.` } : contents(),
     ),
     guarded("hooks", () => diagnoseHooks(repository)),
-    guarded("leftovers", () => diagnoseLeftovers(repository, new Layout(config?.mounts ?? {}).roots)),
+    guarded("leftovers", () => diagnoseLeftovers(repository, new Layout(config ?? {}).roots)),
     guarded("checkouts", () => diagnoseCheckouts(repository)),
     journals,
     guarded("runs", async () =>

@@ -1,6 +1,5 @@
-import { statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
 import { validate } from "@fieldwork/core/validate";
 import { weightsPresence } from "@fieldwork/models/hub/presence";
@@ -10,7 +9,7 @@ import { readWorkingFile } from "@fieldwork/store/git/checkout";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { damageIn } from "@fieldwork/store/index/integrity";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
-import { Store } from "@fieldwork/store/store";
+import { noWorkspace, Store } from "@fieldwork/store/store";
 import { confinementFault } from "../run/confine.ts";
 import { chooseBackend, weightsFolder } from "../run/models.ts";
 import type { Workspace } from "../workspace.ts";
@@ -21,18 +20,16 @@ const SHOWN_ERRORS = 5;
 export function readConfig(repository: Repository): Config {
   const bytes = readWorkingFile(repository, CONFIG_FILE);
   if (bytes) return parseConfig(bytes, repository.prefix);
-  throw new FieldworkError("USAGE", `There is no ${CONFIG_FILE} here or in a folder above.`, {
-    hint: "Run `fieldwork init` to make a workspace.",
-  });
+  throw noWorkspace();
 }
 
 export function diagnoseMounts({ root }: Repository, { mounts }: Config): Diagnosis[] {
   return Object.entries(mounts)
-    .filter(([, folder]) => !statSync(resolve(root, folder), { throwIfNoEntry: false })?.isDirectory())
+    .filter(([, folder]) => !existsSync(resolve(root, folder)))
     .map(([field, folder]) => ({
       check: "mounts",
       status: "problem",
-      message: `The folder ${folder}, mounted as ${field}, is missing.`,
+      message: `${folder}, mounted as ${field}, is missing.`,
       hint: `Restore it, or change or remove its line in ${CONFIG_FILE}.`,
     }));
 }

@@ -16,7 +16,7 @@ import { vet } from "../policy/operations.ts";
 import { readRulebook, requireAgent } from "../policy/rulebook.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import type { RunResult } from "../run/run.ts";
-import type { Workspace } from "../workspace.ts";
+import { requireWorkspace, type Workspace } from "../workspace.ts";
 import { findAnalogues } from "./analogues.ts";
 import { nameFrom, skillFile } from "./convert.ts";
 import { instructionFrom, openFinder, usableBy } from "./finder.ts";
@@ -93,6 +93,7 @@ export async function createPattern(
   typed: string,
   options: CreateOptions,
 ): Promise<Creation & RunResult> {
+  requireWorkspace(workspace);
   const instruction = instructionFrom(typed);
   if (options.steps?.trim() === "")
     throw new FieldworkError("USAGE", "The steps are empty.", {

@@ -1,9 +1,11 @@
+import { isDocument } from "@fieldwork/core/documents";
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { Transition } from "@fieldwork/core/transition";
 import { type FileChanges, readWorkingFile } from "@fieldwork/store/git/checkout";
 import { requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { saveInCheckout } from "@fieldwork/store/git/save";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Draft, Source } from "@fieldwork/store/plan/draft";
 import { amendmentAmong } from "../policy/gate.ts";
 import { requireNoCredential } from "../trips/change.ts";
@@ -41,6 +43,7 @@ export async function saveDraft(
   options: SaveOptions,
 ): Promise<Saved> {
   const { store } = workspace;
+  requireSelected(draft);
   const problems = new Transition(draft.source.field, draft.entries).newProblems();
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw refusal("Nothing was changed", errors);
@@ -102,6 +105,17 @@ export async function saveFiles(
   ]);
   const made = await saveInCheckout(repository, files, commit ? `${message}\n` : undefined);
   return { commit: made ?? null, files: paths };
+}
+
+/** A note that the globs leave out would vanish as soon as it was written. */
+function requireSelected({ files, source: { layout } }: Draft): void {
+  for (const [file, content] of files) {
+    if (content === null || !isDocument(file) || layout.slotOf(file) || layout.isSelected(file)) continue;
+    throw new FieldworkError("VALIDATION_ERROR", `${file} would not be read.`, {
+      file,
+      hint: `Choose another place, or change \`include\` or \`exclude\` in ${CONFIG_FILE}.`,
+    });
+  }
 }
 
 /** Fieldwork reads what git would see, so an ignored note would vanish as soon as it was written. */

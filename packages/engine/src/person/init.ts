@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { Repository } from "@fieldwork/store/git/repository";
-import { CONFIG_FILE } from "@fieldwork/store/layout";
+import { CONFIG_FILE, PROSE } from "@fieldwork/store/layout";
 import { STARTER } from "../policy/starter.ts";
 import { withCheckoutLock } from "../workspace.ts";
 import { type EditOptions, type Saved, saveFiles } from "./edit.ts";
@@ -10,6 +10,12 @@ import { type EditOptions, type Saved, saveFiles } from "./edit.ts";
 const STARTING_CONFIG = `# Marks this folder as a Fieldwork workspace. Notes go in fields/<field>/.
 format: 1
 `;
+
+/** Findings that were accepted before there was a workspace name their notes by the ids that this mount keeps. */
+function startingConfig({ root }: Repository): string {
+  const hasFindings = [`${PROSE}/_generated`, `_generated/${PROSE}`].some((at) => existsSync(join(root, "fields", at)));
+  return hasFindings ? `${STARTING_CONFIG}mounts:\n  ${PROSE}: .\n` : STARTING_CONFIG;
+}
 
 /** A `policies` folder that is there already is somebody's own. */
 async function hasRoomForPolicies({ root, git, prefix }: Repository): Promise<boolean> {
@@ -34,7 +40,7 @@ export async function init(
   await requireNotAmongNotes(repository);
   return withCheckoutLock(repository, async () => {
     const created = !existsSync(join(repository.root, CONFIG_FILE));
-    const files = new Map(created ? [[CONFIG_FILE, STARTING_CONFIG]] : []);
+    const files = new Map(created ? [[CONFIG_FILE, startingConfig(repository)]] : []);
     if (created && options.policies !== false && (await hasRoomForPolicies(repository)))
       for (const [path, text] of STARTER) files.set(path, text);
     const saved = await saveFiles(repository, files, "Make a Fieldwork workspace", options);

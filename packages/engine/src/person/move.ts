@@ -34,7 +34,8 @@ export async function move(
     file.chunk.origin === "builtin" ||
     isEngineRecord(file.path) ||
     area === "pattern" ||
-    Object.hasOwn(layout.mounts, file.chunk.location)
+    Object.hasOwn(layout.mounts, file.chunk.location) ||
+    Object.values(layout.mounts).includes(file.path)
   ) {
     throw new FieldworkError(
       "VALIDATION_ERROR",

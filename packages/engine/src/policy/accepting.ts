@@ -16,6 +16,7 @@ async function changesBy(
 ): Promise<TreeChange[]> {
   const { repository, store } = workspace;
   const { head } = store.status;
+  if (store.layout.isBare) return [];
   const isOurs = (path: string): boolean => `${path}/`.startsWith("policies/");
   if (mode === "merge" && commits.length === 0 && head)
     return treeChanges(repository, head, (await previewMerge(repository, head, target.tip)).tree, ["policies"]);

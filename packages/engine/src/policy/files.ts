@@ -6,7 +6,7 @@ import type { Fault } from "@fieldwork/governance/policy/rules";
 
 /** Being a policy or an agent comes from the path alone. */
 export function isPolicyFile({ path, chunk }: FileRecord): boolean {
-  return path.startsWith("policies/") && !path.endsWith("/") && chunk !== undefined && chunk.location !== "policies";
+  return path.startsWith("policies/") && !path.endsWith("/") && chunk?.location.startsWith("policies/") === true;
 }
 
 export function isAgentFile({ path, chunk }: FileRecord): boolean {

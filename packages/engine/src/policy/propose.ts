@@ -8,7 +8,7 @@ import { comparerOf } from "../compare.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { run } from "../run/run.ts";
 import type { ModelChoice } from "../unrecorded.ts";
-import type { Workspace } from "../workspace.ts";
+import { requireWorkspace, type Workspace } from "../workspace.ts";
 import { type Existing, fileOf, type PolicyDraft } from "./draft.ts";
 import { everyPolicy, examineProposed } from "./review.ts";
 import { readRulebook } from "./rulebook.ts";
@@ -60,6 +60,7 @@ export async function proposePolicy(
   draft: PolicyDraft,
   { model, by, onEvent }: ModelChoice & { by?: string },
 ): Promise<Proposed & { run: { id: string; branch: string } }> {
+  requireWorkspace(workspace);
   const book = await readRulebook(workspace);
   requireReadable(book);
   prepared(book, draft, (path) => readWorkingFile(workspace.repository, path));

@@ -58,6 +58,8 @@ function lostFault(file: string): Unreadable {
  */
 export async function readRulebook(workspace: Workspace, at?: State): Promise<Rulebook> {
   const { store, repository } = workspace;
+  if (store.layout.isBare)
+    return { policies: [], pending: [], agents: new Map(), remembered: await readRemembered(repository), faults: [] };
   const dirty = at ? [] : store.status.dirty.filter((path) => `${path}/`.startsWith("policies/"));
   const [{ records, layout }, standing, edits, remembered] = await Promise.all([
     // Thousands of other uncommitted notes would each cost a parse.

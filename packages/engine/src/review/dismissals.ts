@@ -41,7 +41,7 @@ async function removedIn({ repository, store }: Workspace, range: string[], sinc
 async function removedUpTo(workspace: Workspace, head: string, since: string): Promise<string[]> {
   const { repository, store } = workspace;
   const memory = new Remembered(repository, "dismissals", walked);
-  const terms = JSON.stringify([INDEX_VERSION, since, store.layout.mounts, [...shallowEnds(repository)]]);
+  const terms = JSON.stringify([INDEX_VERSION, since, store.layout.key, [...shallowEnds(repository)]]);
   const last = memory.read();
   if (last?.terms === terms && last.head === head) return last.rejected;
   const known = last?.terms === terms && (await repository.isAncestor(last.head, head)) ? last : undefined;

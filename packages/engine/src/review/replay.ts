@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { contentOf } from "@fieldwork/core/fingerprint";
@@ -110,7 +109,7 @@ async function configProblems({ store, repository }: Workspace, notes: readonly 
   const { head, dirty } = store.status;
   if (!dirty.includes(CONFIG_FILE) || notes.includes(CONFIG_FILE)) return [];
   const [committed] = head ? await readObjects(repository, [`${head}:${repository.toGit(CONFIG_FILE)}`]) : [];
-  if (committed && isDeepStrictEqual((await store.at(head)).layout.mounts, store.layout.mounts)) return [];
+  if (committed && (await store.at(head)).layout.key === store.layout.key) return [];
   const message = `${CONFIG_FILE} has uncommitted edits that the findings would depend on.`;
   return [errorIn("uncommitted-config", CONFIG_FILE, message, "Commit it first.")];
 }

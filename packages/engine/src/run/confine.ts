@@ -87,6 +87,9 @@ export class Confinement {
       process.env.GIT_CONFIG_GLOBAL ?? join(homedir(), ".gitconfig"),
       join(process.env.XDG_CONFIG_HOME ?? join(homedir(), ".config"), "git"),
     ];
+    const [folders = [], files = []] = [true, false].map((wanted) =>
+      hidden.filter((path) => statSync(path).isDirectory() === wanted),
+    );
     const needed = [
       ...namedFiles(this.#repository, this.#start, command).map((path) => resolve(root, path)),
       ...this.#besideDefinitions(),
@@ -96,13 +99,14 @@ export class Confinement {
     return [
       ...BWRAP,
       ...real([...this.#checkouts, ...settings]).flatMap((path) => ["--ro-bind", path, path]),
-      ...hidden.flatMap((folder) => ["--tmpfs", folder]),
+      ...files.flatMap((file) => ["--ro-bind", "/dev/null", file]),
+      ...folders.flatMap((folder) => ["--tmpfs", folder]),
       ...real(needed)
         .filter(isHidden)
         .flatMap((path) => ["--ro-bind", path, path]),
       ...(own ? ["--bind", own, own] : []),
       // An empty folder that took writes would make a program believe that they had worked.
-      ...hidden.flatMap((folder) => ["--remount-ro", folder]),
+      ...folders.flatMap((folder) => ["--remount-ro", folder]),
       ...["--chdir", cwd, "--", ...command],
     ];
   }

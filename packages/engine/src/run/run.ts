@@ -1,5 +1,5 @@
 import type { State } from "@fieldwork/store/store";
-import { lookUp } from "../lookup.ts";
+import { lookUp, onlyField } from "../lookup.ts";
 import { admitRequest, findWorkers } from "../policy/requests.ts";
 import { requireAgent } from "../policy/rulebook.ts";
 import { type Unreadable, unreadableIn } from "../queries.ts";
@@ -37,8 +37,8 @@ export interface RunOptions extends RunSettings, Scopes, Asked {
   invocables: string[] | Invocable;
   /** Those of the names that mean the built-in, whatever the workspace defines. */
   pinned?: readonly string[];
-  /** A field to look up, or a grant that is taken as it is. */
-  field: string | Grant;
+  /** A field to look up, or a grant that is taken as it is. By default, the only field. */
+  field?: string | Grant;
   /** What confidence has borne on before the run began. */
   decisions?: RunRecord["decisions"];
   assigned?: Assignment;
@@ -105,7 +105,7 @@ export async function admitRun(workspace: Workspace, options: RunOptions): Promi
   const own = await begin(workspace, backend);
   const beginning = assigned ? { ...own, start: assigned.start, record: { ...own.record, ...assigned.record } } : own;
   const { start, record, book } = beginning;
-  const { field, instruction, guidelines, remember, pattern, decisions } = options;
+  const { field = onlyField(start), instruction, guidelines, remember, pattern, decisions } = options;
   const scopes =
     typeof field === "string" ? grantOn(workspace, start, lookUp(workspace, start, field), options) : field;
   const as = options.as === undefined ? undefined : requireAgent(book, options.as);

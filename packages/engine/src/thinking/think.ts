@@ -13,7 +13,7 @@ import { COMPLETION_BACKENDS, chooseBackend, completes } from "../run/models.ts"
 import { conduct, type RunResult } from "../run/run.ts";
 import { authorshipOf } from "../run/shared-field.ts";
 import { requireUnheld } from "../trips/trip.ts";
-import type { Workspace } from "../workspace.ts";
+import { requireWorkspace, type Workspace } from "../workspace.ts";
 import { openInbox, type Placed, type Remark } from "./inbox.ts";
 import { type Opening, planOpening } from "./question.ts";
 import { type Thought, type Timeline, timelineOf } from "./thoughts.ts";
@@ -44,6 +44,7 @@ export async function think(
   typed: string,
   options: ThinkOptions,
 ): Promise<RunResult & { thinking: Timeline }> {
+  requireWorkspace(workspace);
   const question = await requireSayable(workspace.repository, typed, "question");
   for (const flag of ["cycles", "parallel"] as const) {
     if (options[flag] < 1 || options[flag] > MOST[flag])

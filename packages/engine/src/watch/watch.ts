@@ -29,7 +29,7 @@ import { type Backend, chooseBackend } from "../run/models.ts";
 import { runBranch, runRecordPath } from "../run/names.ts";
 import { grantOn, type RunResult, resultOf, type Scopes } from "../run/run.ts";
 import { readStanding } from "../trips/ledger.ts";
-import { inWorkspace, type Workspace } from "../workspace.ts";
+import { inWorkspace, requireWorkspace, type Workspace } from "../workspace.ts";
 import { type WatchEvent, WatchingRun } from "./watching-run.ts";
 
 export interface WatchOptions extends RunSettings, Scopes {
@@ -86,6 +86,7 @@ class Session {
   readonly #evaluation = new RecurringEvaluation();
   #lasting: Lasting | undefined;
   #repository: Repository | undefined;
+  #hasWorkspace = false;
   /** The watch that is kept from a failure until a run has begun again. */
   #vigil: { changed: Promise<void>; hints?: Hints } | undefined;
 
@@ -98,6 +99,9 @@ class Session {
   async runOnce(workspace: Workspace, reason: string | undefined): Promise<string | undefined> {
     const options = this.#options;
     const { repository, store } = workspace;
+    // A branch that lacks the workspace lacks its policies too.
+    if (this.#hasWorkspace) requireWorkspace(workspace);
+    this.#hasWorkspace = !store.layout.isBare;
     const backend = this.#lasting?.backend ?? chooseBackend(workspace, options.model);
     const beginning = await begin(workspace, backend);
     const { start, record, book } = beginning;

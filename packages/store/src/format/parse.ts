@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { type Body, detailOf, type PlacementType } from "@fieldwork/core/chunk";
+import { isDocument } from "@fieldwork/core/documents";
 import type { Position, Problem } from "@fieldwork/core/errors";
 import {
   type ChunkRecord,
   type Entry,
   folderPlacement,
   lastSegment,
-  MARKDOWN_EXTENSION,
   type WrittenPlacement,
 } from "@fieldwork/core/record";
 import { type Layout, type Slot, UNDECODED } from "../layout.ts";
@@ -240,7 +240,7 @@ export function linkedLocation(
 ): string | undefined {
   if (isForeign(destination)) return undefined;
   const target = unescapeUrl(destination).replace(/(?<=.)\/$/, "");
-  if (!MARKDOWN_EXTENSION.test(target) && /[^./]\.[a-z][a-z0-9]*$/i.test(target)) return undefined;
+  if (!isDocument(target) && /[^./]\.[a-z][a-z0-9]*$/i.test(target)) return undefined;
   if (!target.startsWith("/")) return layout.locationOf(posix.join(posix.dirname(path), target));
   // A docs site writes links from its own root, and a git host from the repository's.
   const field = layout.folderOf(location.split("/")[0] ?? "");

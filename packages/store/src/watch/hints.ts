@@ -3,7 +3,7 @@ import { watch } from "chokidar";
 import { LEDGER } from "../git/ledger.ts";
 import { reftablesOf } from "../git/reftable.ts";
 import type { Repository } from "../git/repository.ts";
-import { isHidden } from "../layout.ts";
+import { isHiddenFile, isToolFolder } from "../layout.ts";
 import { Looker } from "./looker.ts";
 
 export interface Hints {
@@ -71,14 +71,14 @@ export async function watchWorkspace(
   const homes = roots.map((each) => resolve(root, each));
   const holdsNotes = (path: string): boolean =>
     homes.some(
-      (home) => isWithin(home, path) || (isWithin(path, home) && !relative(home, path).split(sep).some(isHidden)),
+      (home) => isWithin(home, path) || (isWithin(path, home) && !relative(home, path).split(sep).some(isToolFolder)),
     );
   const heads = join(commonDir, "refs/heads");
   // Our own branches move with every write, and must not wake us.
   const isOurs = (path: string): boolean =>
     ["run", "dispatch"].some((kind) => isWithin(path, join(heads, "fieldwork", kind)));
   const tables = reftablesOf(repository);
-  const isSaved = (name: string): boolean => name === "" || !isHidden(name) || name === ".gitignore";
+  const isSaved = (name: string): boolean => name === "" || !isHiddenFile(name) || name === ".gitignore";
   const watchers = await Promise.all([
     watchFolders(
       [root, ...homes.filter((home) => !isWithin(home, root))],

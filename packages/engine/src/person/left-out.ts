@@ -1,0 +1,34 @@
+import { lstatSync } from "node:fs";
+import { resolve } from "node:path";
+import { isDocument } from "@fieldwork/core/documents";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { CONFIG_FILE, isToolFolder, isWorkspaceOwn, type Layout } from "@fieldwork/store/layout";
+import type { Skipped } from "./import-sources.ts";
+
+/** Prose in other formats. Nobody expects code or images to be read as notes, so those are not listed. */
+const OTHER_PROSE = /\.(?:rst|adoc|asciidoc|org|textile|rdoc|pod|wiki|tex|rmd|qmd|ipynb|docx?|odt|pdf)$/i;
+
+/** What a person might expect a mount to read, and it does not. */
+export async function leftOutOf(repository: Repository, layout: Layout, mounted: string): Promise<Skipped[]> {
+  const list = async (...options: string[]): Promise<string[]> => {
+    const args = ["ls-files", "-z", "--others", "--exclude-standard", ...options];
+    const paths = await repository.git.fields([...args, "--", ...repository.pathspecs([mounted])]);
+    return [...new Set(paths)].map((path) => repository.fromGit(path));
+  };
+  const reasonFor = (file: string): string | undefined => {
+    const at = resolve(repository.root, file);
+    const stat = lstatSync(at, { throwIfNoEntry: false });
+    if (stat?.isDirectory()) return "another repository";
+    if (stat?.isSymbolicLink()) return isDocument(file) || !/[^/]\.\w+$/.test(file) ? "a symlink" : undefined;
+    if (!isDocument(file)) return OTHER_PROSE.test(file) && layout.isSelected(file) ? "not markdown" : undefined;
+    if (!stat || layout.slotOf(file)?.area === "mount") return undefined;
+    if (isWorkspaceOwn(file)) return "part of the workspace itself";
+    if (!layout.isSelected(file)) return `left out by include or exclude in ${CONFIG_FILE}`;
+    return file.split("/").some(isToolFolder) ? "in a tool's own folder" : "hidden";
+  };
+  const [seen, ignored] = await Promise.all([list("--cached"), list("--ignored", "--directory")]);
+  return [
+    ...seen.map((file) => ({ file, reason: reasonFor(file) })),
+    ...ignored.filter(isDocument).map((file) => ({ file, reason: "git ignores it" })),
+  ].flatMap(({ file, reason }) => (reason ? { file, reason } : []));
+}
