@@ -34,7 +34,7 @@ const DETECTORS: Detector[] = [
   staleTerms,
   staleCopies,
 ];
-const RECENT_STEPS = 20;
+const RECENT_STEPS = 5;
 const LONGEST_QUOTE = 200;
 
 export interface Case {

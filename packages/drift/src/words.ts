@@ -22,7 +22,10 @@ export function tokensOf(text: string, pattern = TOKEN): Token[] {
 export const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
 export const wordTokensOf = (text: string): Token[] => tokensOf(text, WORD);
 export const isWord = (token: string): boolean => /[\w\u00c0-\u052f]/.test(token);
-export const isNumber = (word: string): boolean => /^v?\d[\d._]*(?:[a-zA-Z]{1,3})?$/.test(word);
+export const isFigure = (word: string): boolean =>
+  /^v?\d[\d._]*[a-z]{0,3}$|^(?:two|three|four|five|six|seven|eight|nine|ten|twelve|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|january|february|april|june|july|august|september|october|november|december|daily|weekly|monthly|quarterly)$/i.test(
+    word,
+  );
 
 /** Written as only a program would write it: `snake_case`, `camelCase`, `PascalCase` or `--flag`. */
 export const isIdentifier = (word: string): boolean =>

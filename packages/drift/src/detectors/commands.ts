@@ -15,12 +15,13 @@ const FLAG = /(?<![\w-])(--[a-z][a-z\d-]*[a-z\d])(?![\w*-])/dg;
 /** What these are told to run is theirs, whatever a script of that name once did. */
 const BUILT_IN =
   /^(?:install|i|add|remove|publish|pack|link|version|update|upgrade|audit|create|init|exec|dlx|run|ci|clean|deploy|setup|why|list|outdated|dedupe|info)$/;
+const USUAL = /^(?:build|test|dev|start|lint|format|preview|serve|watch|coverage)$/;
 /** These speak of this repository, and never of the reader's own project. */
 const FOR_CONTRIBUTORS =
   /(?:^|\/)(?:contributing|agents|claude|gemini|develop(?:ment|ing)|hacking|copilot-instructions)\.md$|^\.cursorrules$/i;
 const OTHER_PROGRAM =
   /(?:^|[\s|(])(?:git|gh|docker|kubectl|helm|pip3?|curl|apt(?:-get)?|brew|(?:npm|pnpm|yarn|cargo|go) (?:install|i|add|build|publish))\s[^|;&]*$/;
-const scriptWords = (text: string): string[] => text.split(/":/)[0]?.match(/[\w:.-]+/g) ?? [];
+const scriptWords = (text: string): string[] => text.match(/[\w:.-]*\w/g) ?? [];
 
 type Mention = Span & { document: Document; line: Line; name: string };
 
@@ -114,12 +115,20 @@ export const staleCommands: Detector = (evidence) => {
 
   function script(mention: Mention): Suspicion[] {
     const { document, line, name, start, end } = mention;
-    const isRun = /(?:run(?:-script)?|npm) (?:-\S+ )*$/.test(line.text.slice(0, start));
+    const isRun = /\b(?:run(?:-script)?|npm) (?:-\S+ )*$/.test(line.text.slice(0, start));
     // Without a script of that name, yarn, pnpm and bun run a dependency's program or a file.
     const runsProgram =
       !/\bnpm \S* ?$/.test(line.text.slice(0, start)) &&
       (name.includes(".") || manifests.some(({ packages }) => packages.some((each) => nameOf(each) === name)));
     if (hasScript(name) || runsProgram || (!isRun && BUILT_IN.test(name))) return [];
+    // Every project has scripts of these names, so a guide may well mean the reader's.
+    if (
+      USUAL.test(name) &&
+      document.path.includes("/") &&
+      !FOR_CONTRIBUTORS.test(document.path) &&
+      !/README|develop|contribut|^\./i.test(document.path)
+    )
+      return [];
     const gone = removed(mention, "script", KEYS.script, hasScript, scriptWords);
     const own = manifests.find(({ path }) => foldersAround(document.path).includes(folderOf(path)));
     if (gone.length > 0 || !own || !isRun || !FOR_CONTRIBUTORS.test(document.path) || code.has(`run ${name}`))

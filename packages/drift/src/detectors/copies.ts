@@ -3,7 +3,7 @@ import type { Document, Line } from "../documents/document.ts";
 import { whyPathIsPassedOver } from "../documents/past.ts";
 import type { Dated } from "../history/history.ts";
 import type { Edit } from "../history/step.ts";
-import { grouped, isFiller, isIdentifier, printOf, wordsOf } from "../words.ts";
+import { grouped, isFigure, isFiller, isIdentifier, printOf, wordsOf } from "../words.ts";
 
 /** A passage in more documents than this is a form that each fills in for itself. */
 const MOST_COPIES = 4;
@@ -17,13 +17,14 @@ function isSubstantial({ before, after, swaps }: Edit): boolean {
     const [olds, news] = [wordsOf(before.slice(start, end)), wordsOf(after.slice(newStart, newEnd))];
     if (olds.join("").toLowerCase().replaceAll("-", "") === news.join("").toLowerCase().replaceAll("-", ""))
       return false;
-    if (/(?:\]\(|:\/\/)[^\s)]*$/.test(before.slice(0, start)) || /^\d+$/.test(before.slice(0, end))) return false;
+    if (/(?:\]\(|:\/\/)[^\s)]*$/.test(before.slice(0, start)) || /^\W*(?:step )?[\d.]+\w?$/i.test(before.slice(0, end)))
+      return false;
     const isCode = before.slice(0, start).split("`").length % 2 === 0;
     const isForceChanged =
       olds.filter((word) => FORCE.test(word)).length !== news.filter((word) => FORCE.test(word)).length ||
       (olds.length === 1 && news.length === 1 && FORCE.test(olds[0] ?? "") && FORCE.test(news[0] ?? ""));
     if (isForceChanged && olds.length + news.length <= 4) return true;
-    return olds.length > 0 && news.length > 0 && (isCode || olds.some((word) => /\d/.test(word) || isIdentifier(word)));
+    return isCode || (news.length > 0 && olds.some((word) => /\d/.test(word) || isFigure(word) || isIdentifier(word)));
   });
 }
 

@@ -1,33 +1,38 @@
 import { posix } from "node:path";
 import { isDocument } from "@fieldwork/core/documents";
 import type { Evidence } from "../detector.ts";
-import type { Document } from "../documents/document.ts";
 import type { Link } from "../documents/links.ts";
 import type { Fate } from "../history/history.ts";
+import { type Site, sitesOf } from "../tree/sites.ts";
 import { folderOf, foldersAround, joined, nameOf } from "../tree/tree.ts";
 import { escaped, sole } from "../words.ts";
 
-/** Where a link leads, as far as its path says. */
-export type Destination =
-  | { state: "found"; path: string; respell(path: string): string | undefined }
-  | { state: "unknown" }
-  | {
-      state: "lost";
-      path: string;
-      fate?: Fate;
-      movedWithDocument?: number;
-      now?: string;
-      respell(path: string): string | undefined;
-    };
+/** Where a link into the repository leads. It is `unsure` if no file is there and a generator may yet make one. */
+export interface Destination {
+  state: "found" | "lost" | "unsure";
+  path: string;
+  /** How this link would be written if it led to another file. */
+  respell(path: string): string | undefined;
+  fate?: Fate;
+  /** The file that was meant. */
+  now?: string;
+  /** The step that moved the link's own document away from it. */
+  movedAt?: number;
+}
 
-const UNKNOWN: Destination = { state: "unknown" };
+type Respell = Destination["respell"];
+
 const PAGE_ENDINGS = [".md", ".mdx", ".markdown", "/index.md", "/index.mdx", "/README.md", "/_index.md"];
 const PAGE_ENDING = /(?:\/(?:_?index|README))?\.(?:mdx?|markdown)$/;
-/** Their links are written for the place in which they will be shown. */
-const FRAGMENTS =
-  /template|(?:^|\/)(?:_?(?:includes?|partials?|snippets?|shared|layouts)|_\w+\.mdx?$|examples?\/.*\/)/i;
+/** Their links are written for the place in which they will be shown. A translation falls back on the original's pages. */
+const SHOWN_ELSEWHERE =
+  /template|(?:^|\/)(?:_?(?:includes?|partials?|snippets?|shared|layouts)\/|_(?!index|sidebar)\w+\.mdx?$|i18n\/|l10n\/|locales?\/|translations?\/|(?:zh|ja|ko|de|fr|es|pt|ru|it|tr|uk|pl|vi|ar|fa)(?:[-_]\w+)?\/)/i;
 const PLACEHOLDER =
   /[$*<>{}%…|^]|\.\.\.|path\/to|\b(?:foo|bar|xxx+|your|my)\b|(?:^|\/)(?:url|link|image|file(?:name)?|example)(?:\.\w+)?$/i;
+const FILE_ENDING = /\.(?!html?$|com$|org$|io$|net$)[a-z]\w{0,4}$/i;
+/** What a git host serves beside a repository's files. */
+const HOST_PAGE = /\.html?$|\b(?:issues|pulls?|wiki|releases|actions|discussions|labels|compare|commits?)\b/;
+const ADDRESS_KEYS = /^(?:alias|redirect|permalink|slug|url|id)\w*\s*[:=]|^\s*- /;
 
 function decoded(text: string): string {
   try {
@@ -37,14 +42,14 @@ function decoded(text: string): string {
   }
 }
 
-/** A destination's path and anchor, each as it is typed and as it is meant. */
+/** A destination's path, as it is typed and as it is meant, and its anchor. */
 export function partsOfLink({ target }: Link): { typed: string; path: string; anchor: string } {
   const [, typed = "", anchor = ""] = /^([^#?]*)[^#]*(?:#([^?]*))?/.exec(target) ?? [];
   return { typed, path: decoded(typed), anchor: decoded(anchor) };
 }
 
 /** Matches the start of an address of one of this repository's own files, on its main branch. */
-export function ownAddressOf(remotes: readonly string[]): RegExp | undefined {
+function ownAddressOf(remotes: readonly string[]): RegExp {
   const names = remotes.flatMap(
     (url) =>
       /^(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+)?[:/](.+?)(?:\.git)?\/?$/
@@ -57,9 +62,11 @@ export function ownAddressOf(remotes: readonly string[]): RegExp | undefined {
     `(?:www\\.)?${name}/(?:-/)?(?:blob|tree|raw)`,
     name.replace(/^github\\\.com/, "raw\\.githubusercontent\\.com"),
   ]);
-  return names.length > 0
-    ? new RegExp(`^https?://(?:${starts.join("|")})/(?:refs/heads/)?(?:main|master|HEAD)/`, "i")
-    : undefined;
+  // Cursor's rules link from the top of the repository with a scheme of their own.
+  return new RegExp(
+    ["^mdc:", ...starts.map((start) => `^https?://${start}/(?:refs/heads/)?(?:main|master|HEAD)/`)].join("|"),
+    "i",
+  );
 }
 
 /** The files that a path may stand for, since sites leave out or change a page's ending. */
@@ -68,162 +75,181 @@ function spellingsOf(path: string): string[] {
   return isDocument(path) ? [path] : [...PAGE_ENDINGS.map((ending) => (stem + ending).replace(/^\//, "")), path];
 }
 
-const encoded = (path: string, typed: string): string =>
-  typed.includes(" ") ? path : path.replace(/[ ()#?]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
-
-/** A file's path with the kind of ending that the link had. */
-function endedLike(typed: string, path: string): string {
-  if (isDocument(typed)) return path;
+/** A file's path with the escapes and the kind of ending that the link had. */
+function writtenLike(typed: string, path: string): string {
+  const text = typed.includes(" ")
+    ? path
+    : path.replace(/[ ()#?]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  if (typed === "" || isDocument(typed)) return text;
   return /\.html?$/.test(typed)
-    ? path.replace(/\.mdx?$/, ".html")
-    : path.replace(PAGE_ENDING, "") + (typed.endsWith("/") ? "/" : "");
+    ? text.replace(/\.mdx?$/, ".html")
+    : text.replace(PAGE_ENDING, "") + (typed.endsWith("/") ? "/" : "");
 }
 
-export function destinationOf(
-  evidence: Evidence,
-  document: Document,
-  link: Link,
-  site: string | undefined,
-  own: RegExp | undefined,
-): Destination {
-  const { typed, path } = partsOfLink(link);
-  const [start] = own?.exec(typed) ?? (link.form === "markdown" ? /^mdc:/.exec(typed) : undefined) ?? [];
-  if (start)
-    return fromFolders(
-      evidence,
-      [""],
-      path.slice(start.length),
-      true,
-      (to) => start + encoded(to, typed) + (typed.endsWith("/") ? "/" : ""),
-    );
-  if (link.form === "url" || (link.form !== "wiki" && /^(?:[a-z][\w+.-]*:|\/\/|[~@]|www\.)/i.test(typed)))
-    return UNKNOWN;
-  const folder = folderOf(document.path);
-  const respell = (to: string): string => {
-    const relative = posix.relative(`/${folder}`, `/${to}`);
-    return (
-      (typed.startsWith("./") && !relative.startsWith(".") ? "./" : "") +
-      encoded(typed === "" ? relative : endedLike(typed, relative), typed)
-    );
-  };
-  if (path === "") return { state: "found", path: document.path, respell };
-  if (link.form === "wiki" && !path.startsWith(".")) return byEnding(evidence, link, path.trim(), undefined);
-  if (link.form === "tag" || (path.startsWith("/") && site !== undefined)) return byEnding(evidence, link, path, site);
-  const isPlain = !FRAGMENTS.test(document.path) && !PLACEHOLDER.test(path) && link.form !== "wiki";
-  const isFile = /\.(?!html?$|com$|org$|io$|net$)[a-z]\w{0,4}$/i.test(path);
-  if (path.startsWith("/")) {
-    const found = fromFolders(
-      evidence,
-      [""],
-      path,
-      isPlain && isFile,
-      (to) => `/${encoded(endedLike(typed, to), typed)}`,
-    );
-    return found.state === "lost" && !found.fate && evidence.tree.endingIn(nameOf(path)).length > 0 ? UNKNOWN : found;
-  }
-  const folders = [folder];
-  // A page is a folder in its own address, and some generators also look from their root.
-  if (site !== undefined && !isDocument(path)) folders.push(document.path.replace(/\.\w+$/, ""));
-  if (site !== undefined && !path.startsWith("."))
-    folders.push(...foldersAround(document.path).filter((each) => each.startsWith(site)));
-  // Agents work from the top, and a package's README is often shown there.
-  if (/(?:^|\/)\.\w|README\.md$/.test(document.path)) folders.push("");
-  const canBeTold =
-    site === undefined
-      ? isFile || /^\.\.?\/(?!.*(?:\.html?$|\b(?:issues|pulls?|wiki|releases|actions|discussions)\b))/.test(path)
-      : isDocument(path) || (isFile && evidence.tree.endingIn(nameOf(path)).length === 0);
-  const found = fromFolders(evidence, folders, path, isPlain && canBeTold, respell);
-  if (found.state === "found" || (found.state === "lost" && found.fate) || evidence.tree.hides(joined(folder, path)))
-    return found;
-  for (const { from, at } of evidence.history.formerPaths(document.path)) {
-    const [now] = spellingsOf(joined(folderOf(from), path)).flatMap((each) => evidence.history.presentPath(each) ?? []);
-    if (now && (isPlain || site === undefined) && !FRAGMENTS.test(document.path))
-      return { state: "lost", path: joined(folder, path), movedWithDocument: at, now, respell };
-  }
-  return found;
-}
-
-/** `canBeTold`: the link is broken if no file is there, even where history does not show that one ever was. */
-function fromFolders(
-  { tree, history }: Evidence,
-  folders: string[],
-  path: string,
-  canBeTold: boolean,
-  respell: (to: string) => string,
-): Destination {
-  const meant = folders.map((folder) => joined(folder, path.replace(/^\/+/, "")));
-  const [first = ""] = meant;
-  const spellings = meant.flatMap(spellingsOf);
-  const found = spellings.find((each) => tree.has(each));
-  if (found !== undefined) return { state: "found", path: found, respell };
-  if (tree.hides(first)) return UNKNOWN;
-  const [fate] = spellings.flatMap((each) => history.fateOf(each) ?? []);
-  if (fate) return { state: "lost", path: fate.path, fate, now: fate.now, respell };
-  const tail = path.replace(/^(?:\.{0,2}\/)+|\/$/g, "");
-  const byCase = (): string | undefined =>
-    sole([...tree.files].filter((file) => file.toLowerCase() === first.toLowerCase()));
-  const namesake = /^(?:_?index|readme)\./i.test(tail)
-    ? undefined
-    : (sole(tree.endingIn(tail)) ?? sole(tree.endingIn(nameOf(tail))));
-  return canBeTold ? { state: "lost", path: first, now: byCase() ?? namesake, respell } : UNKNOWN;
-}
-
-/**
- * Wikilinks and a site's own addresses name a page by the end of its path. People link ahead, and sites redirect and
- * make pages of their own, so such a link is broken only if history shows that its page went away.
- */
-function byEnding(
-  { tree, history, code, documentAt }: Evidence,
-  link: Link,
-  path: string,
-  site: string | undefined,
-): Destination {
-  const tail = path.replace(/^(?:\.{0,2}\/)+|\/$/g, "");
-  if (tail === "") return UNKNOWN;
-  const isWithin = (file: string): boolean => !site || file.startsWith(`${site}/`);
-  const respellFrom =
-    (old: string) =>
-    (to: string): string | undefined => {
-      const root = old.slice(0, old.lastIndexOf(tail.replace(/\.html?$/, "")));
-      if (link.form === "wiki")
-        return endedLike(path, tail.includes("/") && to.startsWith(root) ? to.slice(root.length) : nameOf(to));
-      return to.startsWith(root)
-        ? `${path.startsWith("/") ? "/" : ""}${endedLike(path, to.slice(root.length))}`
-        : undefined;
-    };
-  const found = spellingsOf(tail).flatMap((each) => tree.endingIn(each));
-  const page = sole(found.filter((file) => isWithin(file) && isDocument(file)));
-  const isReaddressed = page && ["permalink", "slug", "url"].some((key) => documentAt(page)?.keys.has(key));
-  if (found.length > 0)
-    return page && !isReaddressed ? { state: "found", path: page, respell: respellFrom(page) } : UNKNOWN;
-  const [fate] = spellingsOf(tail)
-    .flatMap((each) => history.fatesEndingIn(each))
-    .filter((each) => isWithin(each.path))
-    .sort((a, b) => b.at - a.at);
-  if (!fate || tree.hides(fate.path)) return UNKNOWN;
-  const stem = nameOf(tail)
+const tailOf = (path: string): string => path.replace(/^(?:\.{0,2}\/)+|\/$/g, "");
+const stemOf = (path: string): string =>
+  nameOf(path)
     .toLowerCase()
     .replace(/\.\w+$/, "");
-  const answersTo = (file: string, text: string): boolean =>
-    isDocument(file) &&
-    (nameOf(file)
-      .toLowerCase()
-      .replace(/\.\w+$/, "") === stem ||
-      (text.includes(stem) &&
+
+/** Resolves links as a git host does, or as the generator does that publishes their document. */
+export class LinkTargets {
+  readonly siteOf: (path: string) => Site | undefined;
+  readonly #evidence: Evidence;
+  readonly #own: RegExp;
+
+  constructor(evidence: Evidence) {
+    this.#evidence = evidence;
+    this.siteOf = sitesOf(evidence.tree);
+    this.#own = ownAddressOf(evidence.remotes);
+  }
+
+  /** Nothing, for a link that leaves the repository. */
+  destinationOf(from: string, link: Link): Destination | undefined {
+    const { typed, path } = partsOfLink(link);
+    const [start] = this.#own.exec(typed) ?? [];
+    const canBeTold = !PLACEHOLDER.test(path.replace(/^mdc:/, "")) && link.form !== "wiki";
+    if (start)
+      return this.#fromFolders(
+        [""],
+        path.slice(start.length),
+        canBeTold,
+        (to) => start + writtenLike(FILE_ENDING.test(typed) ? ".md" : typed, to),
+      );
+    if (link.form === "url" || (link.form !== "wiki" && /^(?:[a-z][\w+.-]*:|\/\/|[~@]|www\.)/i.test(typed)))
+      return undefined;
+    const site = this.siteOf(from);
+    if (link.form === "wiki" && /^[^.]/.test(path)) return this.#byEnding(link, path.trim(), "");
+    if (path !== "" && (link.form === "tag" || (path.startsWith("/") && site)))
+      return this.#byEnding(link, path, site?.folder ?? "");
+    const isPlain = canBeTold && !SHOWN_ELSEWHERE.test(from);
+    if (!path.startsWith("/")) return this.#relative(from, typed, path, isPlain, site);
+    // A site that is built elsewhere has a root that we cannot know.
+    const hasNamesake = this.#evidence.tree.endingIn(nameOf(path)).length > 0;
+    return this.#fromFolders(
+      [""],
+      path,
+      isPlain && FILE_ENDING.test(path) && !hasNamesake,
+      (to) => `/${writtenLike(typed, to)}`,
+    );
+  }
+
+  #relative(from: string, typed: string, path: string, isPlain: boolean, site: Site | undefined): Destination {
+    const { tree, history } = this.#evidence;
+    const folder = folderOf(from);
+    const respell = (to: string): string => {
+      const relative = posix.relative(`/${folder}`, `/${to}`);
+      return (typed.startsWith("./") && !relative.startsWith("../") ? "./" : "") + writtenLike(typed, relative);
+    };
+    if (path === "") return { state: "found", path: from, respell };
+    const folders = [folder];
+    // A page is a folder in its own address, and some generators also look from their root.
+    if (site && !isDocument(path)) folders.push(from.replace(/\.\w+$/, ""));
+    if (site?.slugs === "github" && !path.startsWith("."))
+      folders.push(...foldersAround(from).filter((each) => each.startsWith(site.folder)));
+    // Agents work from the top, and a package's README is often shown there.
+    if (/(?:^|\/)\.\w|README\.md$/.test(from)) folders.push("");
+    const canBeTold = site
+      ? isDocument(path) || (FILE_ENDING.test(path) && tree.endingIn(nameOf(path)).length === 0)
+      : FILE_ENDING.test(path) || (/^\.\.?\/|\w\/$/.test(path) && !HOST_PAGE.test(path));
+    const found = this.#fromFolders(folders, path, isPlain && canBeTold, respell);
+    if (
+      found.state === "found" ||
+      found.fate ||
+      SHOWN_ELSEWHERE.test(from) ||
+      (tree.hides(found.path) && !found.path.startsWith(".."))
+    )
+      return found;
+    for (const former of history.formerPaths(from)) {
+      const [now] = spellingsOf(joined(folderOf(former.from), path)).flatMap((each) => history.presentPath(each) ?? []);
+      if (now) return { ...found, state: "lost", movedAt: former.at, now };
+    }
+    return found;
+  }
+
+  /** `canBeTold`: the link is broken if no file is there, even where history does not show that one ever was. */
+  #fromFolders(folders: string[], path: string, canBeTold: boolean, respell: Respell): Destination {
+    const { tree, history } = this.#evidence;
+    const meant = folders.map((folder) => joined(folder, path.replace(/^\/+/, "")));
+    const [first = ""] = meant;
+    const spellings = meant.flatMap(spellingsOf);
+    const found = spellings.find((each) => tree.has(each));
+    if (found !== undefined) return { state: "found", path: found, respell };
+    if (tree.hides(first)) return { state: "unsure", path: first, respell };
+    const [fate] = spellings.flatMap((each) => history.fateOf(each) ?? []);
+    if (fate) return { state: "lost", path: fate.path, fate, now: fate.now, respell };
+    if (!canBeTold) return { state: "unsure", path: first, respell };
+    const tail = tailOf(path);
+    const byCase = sole(
+      [...tree.files].filter((file) => file.length === first.length && file.toLowerCase() === first.toLowerCase()),
+    );
+    const byName = (end: string): string | undefined =>
+      /^(?:_?index|readme|skill|licen[sc]e)\b/i.test(end) ? undefined : sole(tree.endingIn(end));
+    return { state: "lost", path: first, now: byCase ?? byName(tail) ?? byName(nameOf(tail)), respell };
+  }
+
+  /**
+   * Wikilinks and a site's own addresses name a page by the end of its path. People link ahead, and sites redirect and
+   * make pages of their own, so such a link is broken only if history shows that its page went away.
+   */
+  #byEnding(link: Link, path: string, root: string): Destination | undefined {
+    const { tree, history, documentAt } = this.#evidence;
+    const tail = tailOf(path);
+    if (tail === "") return undefined;
+    const isWithin = (file: string): boolean => root === "" || file.startsWith(`${root}/`);
+    const respellFrom =
+      (old: string): Respell =>
+      (to) => {
+        const base = old.slice(0, old.lastIndexOf(tail.replace(/\.html?$/, "")));
+        if (link.form === "wiki")
+          return writtenLike(
+            `${path} `.replace(/(?<=\.md) $/, ""),
+            tail.includes("/") && to.startsWith(base) ? to.slice(base.length) : nameOf(to),
+          );
+        const own = documentAt(to)?.keys.get("permalink")?.value;
+        return (
+          own ??
+          (to.startsWith(base)
+            ? `${path.startsWith("/") ? "/" : ""}${writtenLike(path, to.slice(base.length))}`
+            : undefined)
+        );
+      };
+    const found = spellingsOf(tail).flatMap((each) => tree.endingIn(each));
+    if (found.length > 0) {
+      const page = sole(found.filter((file) => isWithin(file) && isDocument(file)));
+      const address =
+        page && ["permalink", "slug", "url"].flatMap((key) => documentAt(page)?.keys.get(key)?.value ?? [])[0];
+      return page && (!address || tail.endsWith(tailOf(address)))
+        ? { state: "found", path: page, respell: respellFrom(page) }
+        : undefined;
+    }
+    const [fate] = spellingsOf(tail)
+      .flatMap((each) => history.fatesEndingIn(each))
+      .filter((each) => isWithin(each.path))
+      .sort((a, b) => b.at - a.at);
+    if (!fate || tree.hides(fate.path) || this.#isStillServed(link, tail, fate)) return undefined;
+    return { state: "lost", path: fate.path, fate, now: fate.now, respell: respellFrom(fate.path) };
+  }
+
+  /** Whether a redirect, an alias or another page of that name answers to the address of a page that is gone. */
+  #isStillServed(link: Link, tail: string, fate: Fate): boolean {
+    const { tree, code, documentAt } = this.#evidence;
+    const stem = stemOf(tail);
+    const alias = new RegExp(
+      `(?<![\\w-])${escaped(link.form === "wiki" ? stem : tail.replace(/\.\w+$/, ""))}(?![\\w-])`,
+      "i",
+    );
+    if (link.form !== "wiki" && code.filesWith(tail).some((file) => /redirect/i.test(file + tree.texts.get(file))))
+      return true;
+    return [...tree.texts].some(([file, text]) => {
+      if (!isDocument(file)) return false;
+      if (file !== fate.now && stemOf(file) === stem) return true;
+      return (
+        /^\uFEFF?[-+]{3}/.test(text) &&
         documentAt(file)?.lines.some(
-          (line) =>
-            line.kind === "front-matter" &&
-            new RegExp(
-              `(?:^\\s*-|^(?:alias|redirect|permalink|slug|url|id)\\w*:).*(?<![\\w-])${escaped(stem)}(?![\\w-])`,
-            ).test(line.text),
-        ) === true));
-  const isRedirected =
-    link.form !== "wiki" && code.filesWith(tail).some((file) => /redirect/i.test(file + tree.texts.get(file)));
-  if (
-    isRedirected ||
-    [...tree.texts].some(([file, text]) => file !== fate.now && answersTo(file, text)) ||
-    (fate.now && nameOf(fate.now) !== nameOf(fate.path) && answersTo(fate.now, tree.texts.get(fate.now) ?? ""))
-  )
-    return UNKNOWN;
-  return { state: "lost", path: fate.path, fate, now: fate.now, respell: respellFrom(fate.path) };
+          (line) => line.kind === "front-matter" && ADDRESS_KEYS.test(line.text) && alias.test(line.text),
+        )
+      );
+    });
+  }
 }

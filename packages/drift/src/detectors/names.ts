@@ -1,8 +1,9 @@
 import { memo } from "@fieldwork/core/memo";
 import { distance } from "fastest-levenshtein";
 import { type Detector, type Evidence, eachLine, fixOf, type Suspicion } from "../detector.ts";
-import { type Document, isInCode, type Line } from "../documents/document.ts";
-import { presentName } from "../history/renames.ts";
+import { type Document, declares, isInCode, type Line } from "../documents/document.ts";
+import { isInAddress } from "../documents/links.ts";
+import { areAkin, presentName } from "../history/renames.ts";
 import { placeIn } from "../tree/code.ts";
 import { declaredIn } from "../tree/declarations.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
@@ -13,15 +14,9 @@ import { grouped, isCompound, isIdentifier, partsOf, sole, squashed, type Token,
 const NEAR_MISS_LENGTH = 12;
 /** These configure other people's tools, whose keys live on when we stop setting them. */
 const FOREIGN =
-  /(?:^|\/)\.|(?:^|\/)(?:[\w.-]+\.config\.\w+|tsconfig.*|mkdocs\.yml|pyproject\.toml|setup\.(?:cfg|py)|tox\.ini|Cargo\.toml|Dockerfile.*|docker-compose.*|Makefile)$/;
-
-/** A document that declares a name is giving an example of its own. */
-function declares({ lines }: Document, name: string): boolean {
-  const pattern = new RegExp(
-    `\\b(?:const|let|var|def|function|func|fn|class|as|for)\\s+${name}\\b|^\\W*${name}\\s*:?=\\s`,
-  );
-  return !/^[A-Z\d_]+$/.test(name) && lines.some(({ kind, text }) => kind === "code" && pattern.test(text));
-}
+  /(?:^|\/)\.|(?:^|\/)(?:[\w.-]+\.config\.\w+|tsconfig.*|mkdocs\.yml|pyproject\.toml|setup\.(?:cfg|py)|tox\.ini|Cargo\.toml|Dockerfile.*|docker-compose.*|Makefile)$|\.(?:patch|diff)$/;
+/** A key with a value may be one that we pass to a library. */
+const PASSED = /^["']?[\w-]+["']?\s*[:=](?!\s*(?:string|number|boolean|bool|str|int|float|[A-Z]\w*[a-z]\w*[[<;]))/;
 
 /** Names that have left the code since the line was written, or that miss a real one by a letter. */
 export const staleNames: Detector = (evidence) => {
@@ -35,22 +30,38 @@ export const staleNames: Detector = (evidence) => {
   );
 };
 
-const isInAddress = ({ text }: Line, { start }: Token): boolean =>
-  /(?::\/\/|\]\((?!#))[^\s)]*$/.test(text.slice(Math.max(start - 300, 0), start));
+/** Examples are full of made-up names and other people's, which one of ours may once have matched by chance. */
+function standsAsOurs(
+  line: Line,
+  { text: name, start }: Token,
+  declaration: string,
+  next: string | undefined,
+): boolean {
+  const before = line.text.slice(0, start);
+  if (/^[A-Z]+_[A-Z_]+$/.test(name) || (next && areAkin(name, next))) return true;
+  if (line.kind === "code") return /\w\.$/.test(before) && (next !== undefined || !PASSED.test(declaration));
+  return !PASSED.test(declaration) || /^[\W\d]*(?:[\w.]+\.)?$/.test(before);
+}
 
-function gone({ history, code }: Evidence, document: Document, line: Line, token: Token): Suspicion | undefined {
+function gone(
+  { history, code, isRecent }: Evidence,
+  document: Document,
+  line: Line,
+  token: Token,
+): Suspicion | undefined {
   const { text: name, start, end } = token;
   const { removal, at = -1 } = history.removalOf(name) ?? {};
   if (!removal || !(isIdentifier(name) || isInCode(line, token)) || isInAddress(line, token)) return undefined;
   if (FOREIGN.test(removal.file) || (isSample(removal.file) && !document.path.startsWith(folderOf(removal.file))))
     return undefined;
   // In prose, a word such as GitHub or JavaScript is a product's name.
-  if (line.kind !== "code" && !isInCode(line, token) && /^[A-Z][a-z]+[A-Z][a-z]+$|^[A-Z]+[a-z]+$/.test(name))
-    return undefined;
+  const standsAlone = /^\W*$/.test(line.text.replace(name, "")) && /\bclass\b/.test(removal.text);
+  if (!isInCode(line, token) && !standsAlone && /^[A-Z][a-z]+[A-Z][a-z]+$|^[A-Z]+[a-z]+$/.test(name)) return undefined;
   if (!history.predates(line.text, name, at) || code.has(name) || declares(document, name)) return undefined;
   const next = presentName(history, name, (each) => code.has(each));
   const isRespelt = next && squashed(next.word) === squashed(name);
   if ((!next || isRespelt) && code.hasAnySpelling(name)) return undefined;
+  if (!isRecent(at) && !standsAsOurs(line, token, removal.text, next?.word)) return undefined;
   return {
     kind: "name",
     document,

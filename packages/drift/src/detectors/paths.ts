@@ -1,164 +1,194 @@
 import { type Detector, type Evidence, fixOf, type Suspicion } from "../detector.ts";
 import { codeIn, type Document, type Line } from "../documents/document.ts";
 import { sentenceAround } from "../documents/past.ts";
-import { drawnPathsIn } from "../documents/trees.ts";
+import { drawingsIn } from "../documents/trees.ts";
 import type { Fate } from "../history/history.ts";
 import { folderOf, foldersAround, joined, nameOf } from "../tree/tree.ts";
 import { isCompound, type Span } from "../words.ts";
 
 interface Mention extends Span {
+  document: Document;
   line: Line;
-  /** In a drawn tree, the span is only the last part of this. */
   path: string;
-  isDrawn?: boolean;
 }
 
-const PATH = /(?<=^|[\s"'=(@]|\$\{?\w+\}?\/)(?:\.{1,2}\/)*[\w.][\w.-]*(?:\/[\w.-]+)*\/?(?=$|[\s"'),;]|:\d)/g;
+const PATH = /(?<=^|[\s"'=(@]|\$\{?\w+\}?\/)(?:\.{1,2}\/)*\/?[\w.][\w.-]*(?:\/[\w.-]+)*\/?(?=$|[\s"'),;]|:\d)/g;
 const EXTENSION = /\w\.[a-zA-Z]\w{0,5}$/;
 const SHELLS = /^(?:|sh|bash|zsh|shell|console|text|txt|plaintext|powershell|pwsh|shell-session|shellsession|fish)$/;
 const MADE_UP = /path\/to|\b(?:foo|bar|baz|xxx+|your|my|new|some|example|sample|name)(?:\b|_|[A-Z])|X{2}|N{3}|YY/i;
 /** The sentence is about a file that the reader has, or will make. */
 const SUPPOSING =
-  /\b(?:creat|add|generat|writ|sav|output|produc|renam|nam(?:e|ing)|call|cop(?:y|ie)|put|plac|mov|mak)(?:e|es|s|ed|d|ing|ten|led)?\b|\b(?:e\.g|for example|for instance|such as|like|example|if|suppose|assum\w+|say|your|new|not|no|never|avoid|optional|would|will|should|could|may|might|default)\b|n't/i;
-/** A path that never existed is held against a document only if this share of its other paths do. */
-const MOSTLY = 0.7;
+  /\b(?:creat|add|generat|writ|sav|output|produc|renam|nam|call|cop[yi]|put|plac|mov|mak)(?:e|es|s|ed|d|ing|ten|led)?\b|\b(?:e\.g|for instance|such as|like|examples?|if|suppose|assum\w+|say|your|new|not|no|never|avoid|optional|would|will|should|could|may|might|default)\b|n't/i;
+/** A text is about this repository, and not the reader's, if this share of its paths exist here. */
+const MOSTLY = 0.6;
 
-function mentionsIn(document: Document): Mention[] {
-  const drawn = drawnPathsIn(document);
-  const drawnBlocks = new Set(drawn.map(({ line }) => line.block));
-  const typed = document.lines.flatMap((line) => {
+const tailOf = (path: string): string => path.replace(/^(?:\.{0,2}\/)+|\/$/g, "");
+const whatBecameOf = ({ path, now }: Fate): string => `${path} ${now ? `has moved to ${now}` : "was deleted"}.`;
+
+function mentionsIn(document: Document, drawn: ReadonlySet<number | undefined>): Mention[] {
+  return document.lines.flatMap((line) => {
     if (
       line.kind === "hidden" ||
-      (line.kind === "code" && (drawnBlocks.has(line.block) || !SHELLS.test(line.language ?? "")))
+      (line.kind === "code" && (drawn.has(line.block) || !SHELLS.test(line.language ?? "")))
     )
       return [];
     return codeIn(line).flatMap(({ start, end }) =>
-      [...line.text.slice(start, end).matchAll(PATH)].flatMap(({ 0: path, index }) =>
-        path.includes("/") || EXTENSION.test(path)
-          ? { line, path, start: start + index, end: start + index + path.length }
-          : [],
-      ),
+      [...line.text.slice(start, end).matchAll(PATH)].flatMap(({ 0: path, index }) => {
+        // A path alone on a line of code is more likely a program's output than a command.
+        const isOutput = line.kind === "code" && line.text.trim() === path && !path.startsWith("./");
+        const isPath =
+          /\w/.test(path) &&
+          (path.startsWith("/")
+            ? EXTENSION.test(path) && tailOf(path).includes("/")
+            : path.includes("/") || EXTENSION.test(path));
+        return isPath && !isOutput
+          ? { document, line, path, start: start + index, end: start + index + path.length }
+          : [];
+      }),
     );
   });
-  return [...drawn.map((mention) => ({ ...mention, isDrawn: true })), ...typed];
 }
-
-const tailOf = (path: string): string => path.replace(/^(?:\.{1,2}\/)+|\/$/g, "");
 
 /** Paths in code spans, commands and drawn trees that have moved or gone. */
 export const stalePaths: Detector = (evidence) =>
   evidence.documents.flatMap((document) => {
-    const mentions = mentionsIn(document).filter(({ path }) => /\w/.test(path));
-    const exists = ({ path }: Mention): boolean => evidence.tree.endingIn(tailOf(path)).length > 0;
-    const files = new Map(
-      mentions.filter(({ path }) => tailOf(path).includes("/")).map((each) => [each.path, exists(each)]),
-    );
-    const real = [...files.values()].filter(Boolean).length;
-    const isAboutUs = real >= MOSTLY * (files.size - 1);
-    return mentions.flatMap((mention) => {
-      const fate = fateOf(evidence, document, mention, exists(mention));
-      if (fate) return gone(evidence, document, mention, fate, isAboutUs);
-      return isAboutUs && !exists(mention) ? neverThere(evidence, document, mention, real) : [];
-    });
+    const drawings = drawingsIn(document);
+    const mentions = mentionsIn(document, new Set(drawings.map(([first]) => first?.line.block)));
+    const exists = (path: string): boolean => evidence.tree.endingIn(tailOf(path)).length > 0;
+    const paths = [...new Set(mentions.map(({ path }) => path))].filter((path) => tailOf(path).includes("/"));
+    const real = paths.filter(exists).length;
+    const wereReal = paths.filter(
+      (path) => exists(path) || evidence.history.fatesEndingIn(tailOf(path)).length > 0,
+    ).length;
+    const isAboutUs = wereReal >= MOSTLY * (paths.length - 1);
+    return [
+      ...drawings.flatMap((entries) =>
+        inDrawing(
+          evidence,
+          entries.map((entry) => ({ ...entry, document })),
+        ),
+      ),
+      ...mentions.flatMap(
+        (mention) =>
+          gone(evidence, mention, isAboutUs) ??
+          (exists(mention.path) ? [] : neverThere(evidence, mention, isAboutUs ? real : 0)),
+      ),
+    ];
   });
 
-function fateOf(
-  { tree, history }: Evidence,
-  document: Document,
-  { path, isDrawn }: Mention,
-  hasNamesake: boolean,
-): Fate | undefined {
-  const tail = tailOf(path);
-  const meant = foldersAround(document.path).map((folder) => joined(folder, path));
-  if (meant.some((each) => tree.has(each))) return undefined;
-  const [exact] = meant.flatMap((each) => history.fateOf(each) ?? []);
-  // People shorten paths, so one that has only moved deeper still names its file. A command or a drawing has to be exact.
-  if (hasNamesake)
-    return exact && tail.includes("/") && (isDrawn || path.startsWith("./") || exact.now?.endsWith(tail))
-      ? exact
+function inDrawing({ tree, history }: Evidence, entries: Mention[]): Suspicion[] {
+  const [first] = entries;
+  if (!first) return [];
+  const once = (path: string): boolean => tree.has(path) || history.fateOf(path) !== undefined;
+  // The first line may be the name of the checkout, which is in no path.
+  const readings = foldersAround(first.document.path).flatMap((folder) =>
+    ["", `${tailOf(first.path)}/`].map((top) =>
+      entries.map(({ path }) => (path.startsWith(top) ? joined(folder, path.slice(top.length)) : "")),
+    ),
+  );
+  const [paths = []] = readings.sort(
+    (a, b) => b.filter((path) => path && once(path)).length - a.filter((path) => path && once(path)).length,
+  );
+  if (paths.filter(once).length < Math.max(MOSTLY * paths.length, 3) || !paths.some((path) => path && tree.has(path)))
+    return [];
+  return entries.flatMap((entry, at): Suspicion[] => {
+    const fate = history.fateOf(paths[at] ?? "");
+    const typed = entry.line.text.slice(entry.start, entry.end);
+    const parent = fate?.path.slice(0, -tailOf(typed).length) ?? "";
+    // What lay in a folder that has gone is told with that folder.
+    if (
+      !fate ||
+      tree.hides(fate.path) ||
+      (paths.includes(folderOf(fate.path)) && !tree.has(folderOf(fate.path))) ||
+      !history.predates(entry.line.text, typed, fate.at)
+    )
+      return [];
+    const name = fate.now?.startsWith(parent)
+      ? typed.replace(tailOf(typed), () => fate.now?.slice(parent.length) ?? "")
       : undefined;
-  return exact ?? history.fatesEndingIn(tail)[0];
+    return [
+      {
+        ...entry,
+        kind: "path",
+        why: whatBecameOf(fate),
+        at: fate.at,
+        evidence: [{ file: fate.now ?? fate.path }],
+        fix: fixOf(entry, name, `the path of ${nameOf(fate.now ?? "")}`),
+      },
+    ];
+  });
 }
 
-function gone(
-  { tree, history, code }: Evidence,
-  document: Document,
-  mention: Mention,
-  fate: Fate,
-  isAboutUs: boolean,
-): Suspicion[] {
-  const { line, path, start, end } = mention;
+function gone({ tree, history, code }: Evidence, mention: Mention, isAboutUs: boolean): Suspicion[] | undefined {
+  const { document, line, path } = mention;
   const tail = tailOf(path);
-  const isWhole = foldersAround(document.path).some((folder) => joined(folder, path) === fate.path);
+  const meant = foldersAround(document.path).map((folder) => joined(folder, path.replace(/^\//, "")));
+  if (meant.some((each) => tree.has(each))) return [];
+  const [exact] = meant.flatMap((each) => history.fateOf(each) ?? []);
   const isBare = !tail.includes("/");
-  if (tree.hides(fate.path) || tree.hides(tail) || !history.predates(line.text, line.text.slice(start, end), fate.at))
-    return [];
-  // The name of a file that we once had is also that of the reader's own, or of one that the code makes.
-  if (code.has(tail) && !fate.now?.endsWith(tail)) return [];
+  // People shorten paths, so a namesake may be what is meant, unless the file itself has moved deeper.
+  const hasNamesake = tree.endingIn(tail).length > 0;
+  if (hasNamesake && (isBare || !exact?.now?.endsWith(tail))) return [];
+  const fate = exact ?? history.fatesEndingIn(tail)[0];
+  if (!fate) return undefined;
   if (
-    !isWhole &&
-    (/(?:^|\/)(?:tests?|examples?|fixtures|templates?|samples?|demos?)\//.test(fate.path.slice(0, -tail.length)) ||
-      !isAboutUs)
+    tree.hides(fate.path) ||
+    tree.hides(tail) ||
+    (!(exact && !isBare && isAboutUs) && !history.predates(line.text, path, fate.at))
   )
     return [];
-  const isTelling = isBare ? isCompound(tail.replace(/\.\w+$/, "")) || (isWhole && fate.now !== undefined) : true;
-  if (!isTelling || ((isBare || !isAboutUs) && SUPPOSING.test(sentenceAround(document, line, mention)) && !fate.now))
-    return [];
-
+  // The name of a file that we once had is also that of the reader's own, or of one that the code makes.
+  if (!hasNamesake && code.filesWith(tail).some((file) => !/ignore$|CODEOWNERS/.test(file))) return [];
   const root = fate.path.slice(0, -tail.length);
+  if (!exact && (!isAboutUs || /(?:^|\/)(?:tests?|examples?|fixtures|templates?|samples?|demos?)\//.test(root)))
+    return [];
+  if (isBare && !isCompound(tail.replace(/\.\w+$/, "")) && !(exact && fate.now)) return [];
+  if ((isBare || !isAboutUs) && !fate.now && SUPPOSING.test(sentenceAround(document, line, mention))) return [];
+
+  const { now } = fate;
   const respelt =
-    fate.now &&
-    (isBare && !isWhole
-      ? nameOf(fate.now)
-      : fate.now.startsWith(root)
-        ? fate.now.slice(root.length)
+    now &&
+    (isBare && !exact
+      ? nameOf(now)
+      : now.startsWith(root)
+        ? now.slice(root.length)
         : path.startsWith("../")
           ? undefined
-          : fate.now);
-  const staysInPlace = fate.now?.startsWith(
-    fate.path.slice(0, fate.path.length - tailOf(line.text.slice(start, end)).length),
-  );
-  const text = mention.isDrawn
-    ? staysInPlace
-      ? fate.now
-          ?.slice(fate.path.length - tailOf(line.text.slice(start, end)).length)
-          .concat(path.endsWith("/") ? "/" : "")
-      : undefined
-    : respelt && path.replace(tail, () => respelt);
-  const why = `${fate.path} ${fate.now ? `has moved to ${fate.now}` : "was deleted"}.`;
+          : now);
   return [
     {
+      ...mention,
       kind: "path",
-      document,
-      line,
-      start,
-      end,
-      why,
+      why: whatBecameOf(fate),
       at: fate.at,
-      evidence: [{ file: fate.now ?? fate.path }],
-      fix: fixOf(mention, text, `the path of ${nameOf(fate.now ?? "")}`),
+      evidence: [{ file: now ?? fate.path }],
+      fix: fixOf(mention, respelt && path.replace(tail, () => respelt), `the path of ${nameOf(now ?? "")}`),
     },
   ];
 }
 
-function neverThere({ tree, code }: Evidence, document: Document, mention: Mention, real: number): Suspicion[] {
-  const { line, path, start, end } = mention;
+/** `real` counts the document's paths that do exist. */
+function neverThere({ tree, code }: Evidence, mention: Mention, real: number): Suspicion[] {
+  const { document, line, path, start } = mention;
   const [first = "", ...rest] = tailOf(path).split("/");
   const home = [folderOf(document.path), ""].find((folder) => tree.folders.has(joined(folder, first)));
   if (
     home === undefined ||
     rest.length === 0 ||
-    mention.isDrawn ||
+    line.kind === "code" ||
     !EXTENSION.test(path) ||
-    path.startsWith("../") ||
+    /^(?:\.\.)?\//.test(path) ||
     MADE_UP.test(path)
   )
     return [];
-  const meant = joined(home, path);
-  const isRun = /\b(?:node|bun|deno|tsx|python3?|ruby|bash|sh)(?: run)? $/.test(line.text.slice(0, start));
-  const isListed = /^\s*(?:[-*|]\s*)\**`$/.test(line.text.slice(0, start)) && real >= 1;
-  if (!(isRun && line.kind === "text") && !isListed && (real < 3 || line.kind === "code")) return [];
+  const before = line.text.slice(0, start);
+  const isRun =
+    /`(?:node|bun|deno|tsx|python3?|ruby|bash|sh)(?: run)? $/.test(before) && /script|tool|bin/.test(folderOf(path));
+  // A README that lists what lies beside it.
+  const isListed = /^\s*[-*|]\s*\**`$/.test(before) && home !== "" && nameOf(document.path) === "README.md";
+  if (!isRun && !isListed && real < 3) return [];
   if (!isRun && SUPPOSING.test(`${line.section?.title} ${sentenceAround(document, line, mention)}`)) return [];
+  const meant = joined(home, path);
   if (tree.hides(meant) || code.has(nameOf(path)) || tree.endingIn(nameOf(path)).length > 0) return [];
-  return [{ kind: "path", document, line, start, end, why: `There is no ${meant}.`, evidence: [{ file: meant }] }];
+  return [{ ...mention, kind: "path", why: `There is no ${meant}.`, evidence: [{ file: meant }] }];
 }

@@ -75,7 +75,10 @@ export const staleSettings: Detector = (evidence) => {
           Number(isRecent(at)) +
           Number(/^[A-Z_]+$|default/i.test(key) && /^[A-Z_]+$|default|DEFAULT/.test(key)) -
           Number(isPlain);
+        // A file of settings holds what this project chose, which need not be anybody's default.
+        const isChoice = /\.(?:ya?ml|json|toml|ini)$/.test(edit.file) && !isRecent(at);
         if (
+          isChoice ||
           !isDescribed ||
           strength < 3 ||
           (isPlain && !saysDefault && !isNamed) ||

@@ -1,240 +1,257 @@
 import { memo } from "@fieldwork/core/memo";
 import { type Detector, type Evidence, eachLine, type Suspicion } from "../detector.ts";
-import { type Document, isInCode, type Line } from "../documents/document.ts";
+import { type Document, declares, isInCode, type Line } from "../documents/document.ts";
+import { isInAddress } from "../documents/links.ts";
 import { whyPathIsPassedOver } from "../documents/past.ts";
-import type { Edit, Swap } from "../history/step.ts";
+import { type Echo, echoOf, type Replacement, replacementsIn } from "../history/replacements.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import {
-  grouped,
   isCompound,
+  isFigure,
   isFiller,
   isIdentifier,
-  isNumber,
-  isWord,
   patternOf,
   sole,
   squashed,
-  type Token,
   tokensOf,
   wordsOf,
 } from "../words.ts";
 
-/** One replacement of a few words, with every place in which one step made it. */
-interface Change {
-  at: number;
-  old: string;
-  next: string;
-  places: { edit: Edit; swap: Swap }[];
+/** Ordinary words of prose are reworded all the time, and have no form here. */
+type Form = "figure" | "name" | "code word" | "title";
+
+/** A step that makes one replacement in so many documents has changed the project's vocabulary. */
+const SWEEP = 3;
+const COMMENT = /^\s*(?:\/\/|\/?\*|#)/;
+
+function formOf(line: Line, echo: Echo): Form | undefined {
+  const { old, next } = echo.replacement;
+  const words = wordsOf(old);
+  const isCode =
+    (isInCode(line, echo) && !/(?:^|\s)(?:#|\/\/) /.test(line.text.slice(0, echo.start))) ||
+    line.kind === "front-matter" ||
+    /\{[{%][^}]*$/.test(line.text.slice(0, echo.start));
+  if (old.toLowerCase() === next.toLowerCase() || (!isCode && squashed(old) === squashed(next))) return undefined;
+  // The number of a step or a heading says only where it stands.
+  if (words.some(isFigure) && words.every((word) => isFigure(word) || isFiller(word)))
+    return /^\W*$/.test(line.text.slice(0, echo.start)) && /^[.)]/.test(line.text.slice(echo.end))
+      ? undefined
+      : "figure";
+  if (words.some((word) => isIdentifier(word) || /\d/.test(word)) || (isCode && words.some(isCompound))) return "name";
+  if (isCode || (line.number === line.section?.line && /\w[(.]\w/.test(line.text))) return "code word";
+  const isTitle = (text: string): boolean => wordsOf(text).every((word) => /^[A-Z]/.test(word) || isFiller(word));
+  return isTitle(old) && isTitle(next) ? "title" : undefined;
 }
 
-/** A line that has the old words, and what it shares around them with a line that was changed. */
-interface Match {
-  change: Change;
-  edit: Edit;
-  start: number;
-  end: number;
-  phrase: string;
-  context: string[];
-  marks: number;
-}
+const documentsOf = ({ places }: Replacement): number =>
+  new Set(places.map(({ edit }) => edit.file).filter((file) => roleOf(file) === "document")).size;
 
-const MOST_WORDS = 4;
-/** Words on each side that count as context. */
-const REACH = 3;
-
-function changesIn({ history }: Evidence, vocabulary: ReadonlySet<string>): Map<string, Change[]> {
-  const changes: [anchor: string, Change][] = [];
-  for (const [at, { edits }] of history.steps.entries()) {
-    const made = new Map<string, Change>();
-    for (const edit of edits)
-      for (const given of edit.swaps) {
-        const swap = anchored(edit, given);
-        if (!swap) continue;
-        const [old, next] = [edit.before.slice(swap[0], swap[1]), edit.after.slice(swap[2], swap[3])];
-        const words = wordsOf(old);
-        const [anchor] = words;
-        if (
-          !anchor ||
-          words.length > MOST_WORDS ||
-          !words.every((word) => vocabulary.has(word)) ||
-          (words.every(isFiller) && !/true|false/i.test(old))
-        )
-          continue;
-        if (wordsOf(next).length > MOST_WORDS + 1 || (!isWord(next) && next !== "")) continue;
-        const change = memo(made, `${old}\n${next}`, () => ({ at, old, next, places: [] }));
-        if (change.places.push({ edit, swap }) === 1) changes.push([anchor, change]);
-      }
-  }
-  return grouped(changes);
-}
-
-/** Words that were only added or only taken out count where they are part of a dotted name or a path, whose neighbour they then replace. */
-function anchored({ before, after }: Edit, swap: Swap): Swap | undefined {
-  const [start, end, newStart, newEnd] = swap;
-  if (start < end && newStart < newEnd) return swap;
-  const words = start < end ? before.slice(start, end) : after.slice(newStart, newEnd);
-  if (/\s/.test(words) || !isWord(words)) return undefined;
-  if (/^[./]/.test(words)) {
-    const left = /[\w-]+$/.exec(before.slice(0, start))?.[0].length ?? 0;
-    return left > 0 ? [start - left, end, newStart - left, newEnd] : undefined;
-  }
-  const [right, newRight] = [
-    /^\s*[\w-]+/.exec(before.slice(end))?.[0] ?? "",
-    /^\s*[\w-]+/.exec(after.slice(newEnd))?.[0] ?? "",
-  ];
-  if (!/[./]$/.test(words) || !right || !newRight) return undefined;
-  const lead = (text: string, isEmpty: boolean): number => (isEmpty ? text.length - text.trimStart().length : 0);
-  return [
-    start + lead(right, start === end),
-    end + right.length,
-    newStart + lead(newRight, newStart === newEnd),
-    newEnd + newRight.length,
-  ];
-}
-
-const sameToken = (a: Token | undefined, b: Token | undefined): boolean =>
-  a !== undefined && b !== undefined && (a.text === b.text || (/["'`]/.test(a.text) && /["'`]/.test(b.text)));
-
-function matchOf(
-  line: Line,
-  tokens: Token[],
-  first: number,
-  change: Change,
-  tokensOfEdit: (edit: Edit) => Token[],
-): Match | undefined {
-  let best: Match | undefined;
-  for (const { edit, swap } of change.places.slice(0, 40)) {
-    const theirs = tokensOfEdit(edit);
-    const [from, to] = [
-      theirs.findIndex(({ start }) => start >= swap[0]),
-      theirs.findLastIndex(({ end }) => end <= swap[1]),
-    ];
-    const shift = first - theirs.findIndex((token, at) => at >= from && isWord(token.text));
-    if (!theirs.slice(from, to + 1).every((token, at) => sameToken(token, tokens[from + at + shift]))) return undefined;
-    const context: string[] = [];
-    let marks = 0;
-    const reach = (edge: number, way: number): number => {
-      let [at, words] = [edge, 0];
-      while (words < REACH && sameToken(theirs[at + way], tokens[at + way + shift])) {
-        at += way;
-        const { text = "" } = theirs[at] ?? {};
-        if (!isWord(text)) marks += Number(Math.abs(at - edge) === 1 && /[./=(@:]/.test(text));
-        else if (!isFiller(text) && ++words) context.push(text);
-      }
-      return at + shift;
-    };
-    const [left, right] = [reach(from, -1), reach(to, 1)];
-    if (best && context.length + marks / 2 <= best.context.length + best.marks / 2) continue;
-    const phrase = line.text.slice(tokens[left]?.start, tokens[right]?.end);
-    best = {
-      change,
-      edit,
-      context,
-      marks,
-      phrase,
-      start: tokens[from + shift]?.start ?? 0,
-      end: tokens[to + shift]?.end ?? 0,
-    };
-  }
-  return best;
-}
-
-/** A commit replaced a name, a figure or a term elsewhere, and this line still has the old one among the same words. */
+/** A step replaced a name, a figure or a term elsewhere, and this line still has the old one. */
 export const staleTerms: Detector = (evidence) => {
-  const { documents, history, code, tree, isRecent } = evidence;
+  const { history, code, isRecent } = evidence;
   if (!code.isWhole) return [];
-  const frequency = new Map<string, number>();
-  for (const { text } of documents)
-    for (const word of wordsOf(text)) frequency.set(word, (frequency.get(word) ?? 0) + 1);
-  const changes = changesIn(evidence, new Set(frequency.keys()));
-  const tokenised = new Map<Edit, Token[]>();
-  const tokensOfEdit = (edit: Edit): Token[] => memo(tokenised, edit, () => tokensOf(edit.before));
-  const retired = new Map<Change, boolean>();
-  const textNow = (edit: Edit): string => tree.texts.get(history.presentPath(edit.file) ?? "") ?? "";
-
-  /** Whether the step left these words in a file that it changed them in, or the code still has them. */
-  function survives(phrase: string, { places }: Change, document: Document): boolean {
-    const pattern = patternOf(phrase);
-    const files = new Set(places.map(({ edit }) => history.presentPath(edit.file) ?? ""));
-    return (
-      [...files].some((file) => file !== document.path && pattern.test(tree.texts.get(file) ?? "")) || code.has(phrase)
-    );
-  }
-
-  function judge(document: Document, line: Line, match: Match): number {
-    const { change, edit, context, marks, phrase } = match;
-    const { old, next, places, at } = change;
-    const words = wordsOf(old);
-    const inCode =
-      isInCode(line, match) || line.kind === "front-matter" || /\{[{%][^}]*$/.test(line.text.slice(0, match.start));
-    const isFigure = words.every(isNumber);
-    const isName =
-      words.some(isIdentifier) ||
-      (inCode && words.some(isCompound)) ||
-      (!isFigure && words.some((word) => /\d/.test(word)));
-    const isProper =
-      words.every((word) => /^[A-Z]/.test(word) || isFiller(word)) &&
-      wordsOf(next).every((word) => /^[A-Z]/.test(word) || isFiller(word));
-    if (!inCode && !isFigure && !isName && !(isProper && places.length > 1)) return 0;
-    if (!inCode && squashed(old) === squashed(next)) return 0;
-    const files = new Set(places.map((place) => place.edit.file));
-    const isRetired = !isFigure && memo(retired, change, () => !survives(old, change, document));
-    const score =
-      (isName ? 2 : isFigure ? (old.length > 2 ? 1 : 0.5) : 1) +
-      Math.min(
-        context.reduce((sum, word) => sum + (isCompound(word) ? 1.5 : 1), 0),
-        3,
-      ) +
-      marks / 2 +
-      (places.length > 1 ? 1 : 0) +
-      (files.size > 2 ? 0.5 : 0) +
-      (isRetired ? 1 : 0);
-    if (score < (isRecent(at) ? 3.5 : 5.5)) return 0;
-    if (context.length === 0 && !isRetired && marks === 0) return 0;
-    if (
-      files.has(document.path) ||
-      ([...files].some((file) => history.presentPath(file) === document.path) && !isRetired)
-    )
-      return 0;
-    if (!history.predates(line.text, old, at) || (!isRetired && survives(phrase, change, document))) return 0;
-    if (next !== "" && !patternOf(next).test(textNow(edit))) return 0;
-    if (whyPathIsPassedOver(edit.file) || (roleOf(edit.file) === "source" && isSample(edit.file) && !isRecent(at)))
-      return 0;
-    return score;
-  }
+  const replacements = replacementsIn(history.steps, (each) => isRecent(each.at) || documentsOf(each) > 0);
+  const holds = judgeOf(evidence);
 
   return eachLine(evidence, (document, line) => {
-    if (!wordsOf(line.text).some((word) => changes.has(word))) return [];
+    if (!wordsOf(line.text).some((word) => replacements.has(word))) return [];
     const tokens = tokensOf(line.text);
-    return tokens.flatMap((token, first): Suspicion[] => {
-      const matches = (changes.get(token.text) ?? []).flatMap((change) => {
-        const match =
-          change.at > history.writtenAt(line.text, token.text)
-            ? matchOf(line, tokens, first, change, tokensOfEdit)
-            : undefined;
-        const score = match ? judge(document, line, match) : 0;
-        return match && score > 0 ? { ...match, score } : [];
-      });
-      const [best] = matches.sort((a, b) => b.score - a.score);
+    const found = tokens.map((token, first) => {
+      const candidates = replacements.get(token.text);
+      const written = candidates ? history.writtenAt(line.text, token.text) : 0;
+      return candidates?.flatMap((each) => (each.at > written && echoOf(line.text, tokens, first, each)) || []) ?? [];
+    });
+    return found.flatMap((echoes): Suspicion[] => {
+      const weight = (echo: Echo): number =>
+        echo.context.length +
+        Number(echo.isEnclosed) +
+        Number(echo.isTied) / 2 +
+        Math.min(echo.replacement.places.length, 9) / 10;
+      const stale = echoes.filter((echo) => holds(document, line, echo)).sort((a, b) => weight(b) - weight(a));
+      const [best] = stale;
       if (!best) return [];
-      const { change, edit, start, end, score } = best;
-      const next = sole(matches.filter((each) => each.score === score).map((each) => each.change.next));
+      const { replacement, edit, start, end } = best;
+      const { old, at } = replacement;
+      const next = sole(stale.filter((echo) => weight(echo) === weight(best)).map((echo) => echo.replacement.next));
+      // What else that edit changed goes with it, where this line has those words in the same setting.
+      const along = found
+        .flat()
+        .filter(
+          (echo) =>
+            echo !== best &&
+            echo.replacement.at === at &&
+            (echo.context.length > 0 || echo.isTied) &&
+            (echo.replacement.places.some((place) => place.edit === edit) ||
+              (echo.replacement.places.length > 4 && echo.context.length > 0)),
+        );
       return [
         {
-          kind: wordsOf(change.old).some(isIdentifier) ? "name" : "value",
+          kind: wordsOf(old).some(isIdentifier) ? "name" : "value",
           document,
           line,
           start,
           end,
-          at: change.at,
-          why: `${change.old} became ${change.next} in ${edit.file}.${process.env.WHY ? ` [${score} n=${change.places.length} ${best.phrase}]` : ""}`,
+          at,
+          why: `“${old}” became “${replacement.next}” in ${history.presentPath(edit.file) ?? edit.file}.${process.env.WHY ? ` [${formOf(line, best)} n=${replacement.places.length} ${best.phrase}]` : ""}`,
           evidence: [{ file: edit.file, line: edit.line, quote: edit.after }],
           fix:
             next === undefined
               ? undefined
-              : { replacements: [{ start, end, text: next }], what: `${change.old} to ${next}` },
+              : {
+                  what: `“${old}” to “${next}”`,
+                  replacements: [best, ...along].map((echo) => ({
+                    start: echo.start,
+                    end: echo.end,
+                    text: echo.replacement.next,
+                  })),
+                },
         },
       ];
     });
   });
 };
+
+/** Whether a replacement reaches a line. It has to have been thorough, and the line has to be about the same thing. */
+function judgeOf({
+  history,
+  code,
+  tree,
+  isRecent,
+  documents,
+}: Evidence): (document: Document, line: Line, echo: Echo) => boolean {
+  const counts = new Map<string, number>();
+
+  /** How many lines still have these words: in the code, and in the other documents that the step changed them in. */
+  function survivors(phrase: string, { places, at }: Replacement, document: Document): number {
+    const files = new Set([
+      ...code.filesWith(phrase),
+      ...places.flatMap(({ edit }) => history.presentPath(edit.file) ?? []),
+    ]);
+    const pattern = patternOf(phrase);
+    const count = (file: string): number =>
+      (tree.texts.get(file) ?? "")
+        .split("\n")
+        .filter((text) => pattern.test(text) && (roleOf(file) === "document" || !COMMENT.test(text) || !isRecent(at)))
+        .length;
+    return [...files].reduce(
+      (sum, file) =>
+        sum +
+        (file === document.path || (whyPathIsPassedOver(file) && roleOf(file) === "document")
+          ? 0
+          : memo(counts, `${file}\n${phrase}`, () => count(file))),
+      0,
+    );
+  }
+
+  /** Somebody has written these words since, so they are still in use. */
+  const isWrittenSince = (phrase: string, at: number): boolean =>
+    memo(counts, `${at} ${phrase}`, () => {
+      const pattern = patternOf(phrase);
+      return Number(
+        documents.some(
+          ({ text, lines }) =>
+            pattern.test(text) &&
+            lines.some((line) => pattern.test(line.text) && history.writtenAt(line.text, phrase) >= at),
+        ),
+      );
+    }) > 0;
+
+  return (document, line, echo) => {
+    const { replacement, edit, context, phrase, isTied, isEnclosed } = echo;
+    const { old, next, places, at } = replacement;
+    const form = formOf(line, echo);
+    // A ticket's front matter says who has it and how far it is, which differs from one to the next.
+    if (!form || (line.kind === "front-matter" && document.keys.has("status"))) return false;
+    const times = places.length;
+    const shared = context.length + context.filter(isCompound).length / 2;
+    const left = (words: string): number => survivors(words, replacement, document);
+    const isGone = (): boolean => form !== "figure" && left(old) === 0;
+    const changed = (): number => places.filter((place) => patternOf(phrase).test(place.edit.before)).length;
+    const isSource = roleOf(edit.file) !== "document";
+    // A plain word in code is a local variable, unless it is a member, a string or a keyword argument.
+    const isLocal =
+      isSource &&
+      form === "code word" &&
+      !isEnclosed &&
+      !/[./@]$/.test(line.text.slice(0, echo.start)) &&
+      !/^[=(]/.test(line.text.slice(echo.end));
+
+    function recently(): boolean {
+      // All of a code span, as in `.protocol` or `/plan`, is a name however plain its word is.
+      const isWholeSpan =
+        /`[./]?$/.test(line.text.slice(0, echo.start)) && /^(?:\(\))?`/.test(line.text.slice(echo.end));
+      const isTelling = form === "name" || isEnclosed || (isWholeSpan && isTied);
+      if (places.every((place) => roleOf(place.edit.file) === "test")) return isTelling && times > 1 && isGone();
+      if (form === "figure")
+        return shared >= (times > 1 || old.length > 2 ? 1 : 2) + Number(line.kind === "code") && left(phrase) === 0;
+      if (form === "title")
+        return (
+          shared + wordsOf(old).length >= (times > 1 ? 2 : 3) && (times > 1 ? left(phrase) <= changed() / 2 : isGone())
+        );
+      if ((isTelling || times > 1 || shared > 0 || edit.before === line.text.trim()) && isGone()) return true;
+      if (isLocal) return false;
+      if (times >= 3 && (form === "name" || isWholeSpan) && left(old) <= times * (form === "name" ? 0.5 : 1))
+        return true;
+      const signs = shared + Number(isTelling) + Number(isTied) / 2 + Number(times > 1) + Number(times > 4) / 2;
+      return signs >= (left(phrase) === 0 && isWholeSpan ? 1.5 : 2) && left(phrase) <= changed() / 2;
+    }
+
+    function longAgo(): boolean {
+      if (isInAddress(line, echo) || form === "title") return false;
+      if (form === "figure")
+        return (
+          !isSource &&
+          line.kind === "text" &&
+          !/[<|#]/.test(line.text) &&
+          shared >= 4 &&
+          left(phrase) === 0 &&
+          !isWrittenSince(phrase, at)
+        );
+      // A year or a version moves on in one place and stays right in another.
+      if (
+        old.length < 5 ||
+        old.replace(/\d/g, "") === next.replace(/\d/g, "") ||
+        /\d\.\d/.test(old) ||
+        !isInCode(line, echo)
+      )
+        return false;
+      const isInCodeToo = places.some((place) => roleOf(place.edit.file) === "source" && !isSample(place.edit.file));
+      if (form === "name" && isInCodeToo && !/\s/.test(old + next) && isGone())
+        return !isWrittenSince(old, at) && !declares(document, old);
+      const words = wordsOf(old).length > 1 || form === "name" ? old : phrase;
+      return (
+        documentsOf(replacement) >= SWEEP &&
+        (isEnclosed || shared >= 2) &&
+        left(words) === 0 &&
+        !isWrittenSince(words, at)
+      );
+    }
+
+    if (
+      places.some((place) => history.presentPath(place.edit.file) === document.path) ||
+      (whyPathIsPassedOver(edit.file) && !isSource)
+    )
+      return false;
+    if (isSource && isSample(edit.file) && times === 1) return false;
+    if (process.env.DBG && line.text.includes(process.env.DBG))
+      console.log(old, "→", next, form, {
+        times,
+        shared,
+        isEnclosed,
+        isTied,
+        isLocal,
+        phrase,
+        old: left(old),
+        ph: left(phrase),
+        ch: changed(),
+        f: edit.file,
+        ok: recently(),
+        pre: history.predates(line.text, old, at),
+      });
+    if (!(isRecent(at) ? recently() : longAgo())) return false;
+    return (
+      history.predates(line.text, old, at) &&
+      patternOf(next).test(tree.texts.get(history.presentPath(edit.file) ?? "") ?? "")
+    );
+  };
+}

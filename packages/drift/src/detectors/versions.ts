@@ -1,5 +1,6 @@
 import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { sentenceAround } from "../documents/past.ts";
+import type { Dated } from "../history/history.ts";
 import { isManifest, type Requirement, requirementIn } from "../tree/manifests.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import { folderOf, foldersAround } from "../tree/tree.ts";
@@ -12,6 +13,10 @@ const REQUIRING = /\b(?:requir|prerequisit|need|minimum|at least|must have|suppo
 const CONDITIONAL =
   /\b(?:if|when|unless|only|e\.g|for example|such as|on|in|for|from|with(?= \S+ *$)) +(?:\w+ ){0,3}$/i;
 
+/** These say what the project is built with. A guide names the version that it was tried with. */
+const OVERVIEW =
+  /readme|agents|claude|gemini|contribut|develop|instructions|rules|architecture|stack|install|requirements/i;
+
 const partsOf = (version: string): string[] => version.split(".");
 /** As far as both go: 5 agrees with 5.9.2. */
 const agree = (a: string, b: string): boolean => partsOf(a).every((part, at) => part === (partsOf(b)[at] ?? part));
@@ -19,7 +24,7 @@ const isBelow = (a: string, b: string): boolean => a.localeCompare(b, "en", { nu
 
 /** Versions that the manifests contradict. */
 export const staleVersions: Detector = (evidence) => {
-  const { tree, history } = evidence;
+  const { tree, history, isRecent } = evidence;
   const present = grouped(
     [...tree.texts]
       .filter(([path]) => isManifest(path) && roleOf(path) === "source")
@@ -30,21 +35,12 @@ export const staleVersions: Detector = (evidence) => {
         }),
       ),
   );
-  let changes: Map<string, (Requirement & { at: number; next: string })[]> | undefined;
-  const changesOf = (name: string, file: string): (Requirement & { at: number; next: string })[] => {
-    changes ??= grouped(
-      history.steps.flatMap(({ edits }, at) =>
-        edits.flatMap((edit) => {
-          const [before, after] = isManifest(edit.file)
-            ? [requirementIn(edit.file, edit.before), requirementIn(edit.file, edit.after)]
-            : [];
-          return before && after?.name === before.name
-            ? [[`${before.name} ${history.presentPath(edit.file)}`, { ...before, at, next: after.version }] as const]
-            : [];
-        }),
-      ),
-    );
-    return changes.get(`${name} ${file}`) ?? [];
+  let past: Map<string, Dated<Requirement & { file: string }>[]> | undefined;
+  /** The step in which a manifest last stopped asking for this version. */
+  const leftAt = (name: string, file: string, version: string): number | undefined => {
+    past ??= grouped(history.steps.flatMap(({ versions }, at) => versions.map((each) => [each.name, { ...each, at }])));
+    return past.get(name)?.findLast((each) => history.presentPath(each.file) === file && agree(version, each.version))
+      ?.at;
   };
 
   return eachLine(evidence, (document, line): Suspicion[] => {
@@ -65,14 +61,12 @@ export const staleVersions: Detector = (evidence) => {
         const isRequired = REQUIRING.test(
           `${line.section?.title} ${sentence} ${document.lines.slice(Math.max(line.number - 4, 0), line.number - 1).findLast(({ text }) => text.trim().endsWith(":"))?.text}`,
         );
-        const change = changesOf(now.name, now.file).findLast(
-          (each) => agree(version, each.version) && !agree(version, each.next),
-        );
-        const wasTrue = change && history.predates(line.text, version, change.at);
+        const at = leftAt(now.name, now.file, version);
+        const wasTrue = at !== undefined && history.predates(line.text, version, at);
         // "At least 18" stays true when the version in use goes up, and stops being true when the floor does.
         const isWrong = now.isFloor
           ? (isRequired || wasTrue) && (wasTrue || (isFloor && isBelow(version, now.version)))
-          : wasTrue && !isFloor;
+          : wasTrue && !isFloor && (isRecent(at) || OVERVIEW.test(document.path));
         if (
           !isWrong ||
           (CONDITIONAL.test(line.text.slice(0, index)) &&
@@ -88,7 +82,7 @@ export const staleVersions: Detector = (evidence) => {
           start,
           end,
           why: `${now.file} asks for ${said} ${now.version}${now.isFloor ? " or later" : ""}, not ${version}.`,
-          at: wasTrue ? change.at : undefined,
+          at: wasTrue ? at : undefined,
           evidence: [{ file: now.file, line: now.line, quote: now.quote }],
           fix: fixOf({ start, end }, isListed ? undefined : next, `the version of ${said}`),
         };

@@ -1,4 +1,6 @@
+import { memo } from "@fieldwork/core/memo";
 import GithubSlugger, { slug } from "github-slugger";
+import type { Slugs } from "../tree/sites.ts";
 import type { Document } from "./document.ts";
 
 const OWN_ID = /\{:?\s*(?:\/\*\s*)?#([^\s}*]+)[^}]*\}/;
@@ -25,10 +27,11 @@ export function plainTitle(title: string): string {
 export const explicitAnchorsIn = (text: string): string[] =>
   /[<{^=]/.test(text) ? [...text.matchAll(EXPLICIT)].map((match) => match.slice(1).join("")) : [];
 
-/** The anchor that a link to this heading should have. Site generators join words by one hyphen, and GitHub by one for each space. */
-export function anchorOf(title: string, onSite: boolean): string {
-  const made = slug(plainTitle(title).trim());
-  return OWN_ID.exec(title)?.[1] ?? (onSite ? made.replace(/-+/g, "-").replace(/^-|-$/g, "") : made);
+/** The anchor that a link to this heading should have. */
+export function anchorOf(title: string, slugs: Slugs): string {
+  const words = plainTitle(title).trim();
+  const made = slug(slugs === "hyphenated" ? words.replace(/[^\p{L}\p{N}]/gu, "-") : words);
+  return OWN_ID.exec(title)?.[1] ?? (slugs === "github" ? made : made.replace(/-+/g, "-").replace(/^-|-$/g, ""));
 }
 
 /** Generators differ only in what they do with case, accents, marks and leading numbers. This is the same for all. */
@@ -39,18 +42,30 @@ export const looseAnchor = (anchor: string): string =>
     .replace(/[^\p{L}\p{N}]/gu, "")
     .replace(/^\d+(?=\D)/, "");
 
-export interface Anchors {
+interface Anchors {
   /** As GitHub has them, in lower case. */
   exact: Set<string>;
   loose: Set<string>;
-  /** A generator adds headings to it that its text does not show. */
-  isOpen: boolean;
 }
 
 const INCLUDES =
   /^\s*(?::::\s+[\w.]+\.\w|:::\s*mkdocs|-+8<-+|\{[%{!][-<%#\s]*(?:include|embed|render|partial|readfile|for\b)|\{\{[<%]|<!--\s*@include|import\s.*\.mdx?["']|`{3,}\s*\{(?:include|eval-rst|auto)|<[A-Z]\w+[^>]*\/>\s*$|\{\{.*\}\}\s*$|#+ .*\{[{%])/m;
 
-export function anchorsOf({ sections, lines, text, keys }: Document): Anchors {
+/** A generator adds headings to this document that its text does not show, or shows it inside another. */
+export const hasUnseenAnchors = ({ path, text }: Document): boolean =>
+  INCLUDES.test(text) || /template|(?:include|partial|snippet)s?\//i.test(path);
+
+const known = new WeakMap<Document, Anchors>();
+
+export function holdsAnchor(document: Document, anchor: string, isLoose: boolean): boolean {
+  const { exact, loose } = memo(known, document, () => anchorsOf(document));
+  return (
+    exact.has(anchor.toLowerCase()) ||
+    (isLoose && [anchor, anchor.replace(/[-_]\d+$/, "")].some((each) => loose.has(looseAnchor(each))))
+  );
+}
+
+function anchorsOf({ sections, lines, keys }: Document): Anchors {
   const slugger = new GithubSlugger();
   const all = [
     ...sections.flatMap(({ title }) => {
@@ -68,6 +83,5 @@ export function anchorsOf({ sections, lines, text, keys }: Document): Anchors {
   return {
     exact: new Set(all.map((anchor) => anchor.toLowerCase())),
     loose: new Set([...all, ...titles].map(looseAnchor)),
-    isOpen: INCLUDES.test(text),
   };
 }

@@ -1,10 +1,10 @@
-import type { Span } from "../words.ts";
+import { escaped, type Span } from "../words.ts";
 
 export interface Line {
   /** From 1. */
   number: number;
   text: string;
-  /** `hidden` is what no reader sees: comments and the fences themselves. */
+  /** `hidden` is what no author keeps true: comments, the fences themselves, and the parts that a tool writes. */
   kind: "text" | "code" | "front-matter" | "hidden";
   /** Of its code fence. */
   language?: string;
@@ -35,6 +35,9 @@ const HEADING = /^[\s>]*(?:[-*+]\s+)?(#{1,6})[ \t]+(\S.*)/;
 /** What indents its content as prose: a list item, an admonition, a tab, a definition, a footnote, a tag. */
 const CONTAINER = /^ {0,3}(?:[-*+]\s|\d+[.)]\s|!!!|\?\?\?|===|:|\[\^|<|\{[{%])/;
 
+const GENERATED_START = /\b(?:start|begin)\b.*\bdo(?: not|n't) (?:remove or )?(?:edit|modify)/i;
+const GENERATED_END = /\b(?:end|stop)\b/i;
+
 export function headingIn(text: string): { level: number; title: string } | undefined {
   const [, marks, title] = HEADING.exec(text) ?? [];
   return marks && title ? { level: marks.length, title: title.trimEnd().replace(/\s#+$/, "").trimEnd() } : undefined;
@@ -61,7 +64,7 @@ export function parseDocument(path: string, text: string): Document {
   const document: Document = { path, text, lines, sections: [], keys: new Map() };
   let section: Section | undefined;
   let fence: { marks: string; language: string; block: number } | undefined;
-  let [inComment, inContainer] = [false, /\.mdx$/i.test(path)];
+  let [inComment, inGenerated, inContainer] = [false, false, /\.mdx$/i.test(path)];
   for (const line of lines.slice(readFrontMatter(document))) {
     const before = lines[line.number - 2];
     const [, marks, info = ""] = (!inComment && FENCE.exec(line.text)) || [];
@@ -75,6 +78,7 @@ export function parseDocument(path: string, text: string): Document {
     } else if (inComment || /^\s*<!--(?!.*-->\s*\S)/.test(line.text)) {
       line.kind = "hidden";
       inComment = !line.text.includes("-->");
+      inGenerated = inGenerated ? !GENERATED_END.test(line.text) : GENERATED_START.test(line.text);
     } else if (/^(?: {4}|\t)/.test(line.text)) {
       if (!inContainer && (before?.kind === "code" || !before?.text.trim()))
         Object.assign(line, { kind: "code", language: "", block: before?.block ?? line.number });
@@ -89,6 +93,7 @@ export function parseDocument(path: string, text: string): Document {
       document.sections.push(section);
     }
     line.section = section;
+    if (inGenerated && !heading && !line.text.includes(" id=")) line.kind = "hidden";
   }
   return document;
 }
@@ -123,3 +128,11 @@ export function codeIn({ text, kind }: Line): Span[] {
 
 export const isInCode = (line: Line, { start, end }: Span): boolean =>
   codeIn(line).some((span) => span.start <= start && end <= span.end);
+
+/** A document that declares a name is giving an example of its own. */
+export function declares({ lines }: Document, name: string): boolean {
+  const pattern = new RegExp(
+    `\\b(?:const|let|var|def|function|func|fn|class|as|for)\\s+${escaped(name)}\\b|^\\W*${escaped(name)}\\s*:?=\\s`,
+  );
+  return lines.some(({ kind, text }) => kind === "code" && pattern.test(text));
+}

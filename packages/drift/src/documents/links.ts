@@ -35,3 +35,7 @@ export function linksIn(line: Line): Link[] {
     }
   return links;
 }
+
+/** Whether these words are part of a URL or of a link's destination. */
+export const isInAddress = ({ text }: Line, { start }: Span): boolean =>
+  /(?::\/\/|\]\()[^\s)]*$/.test(text.slice(Math.max(start - 300, 0), start));

@@ -12,6 +12,7 @@ const BY_PATH: [why: string, RegExp][] = [
     "migration guides",
     /(?:^|[/_ -])(?:migrat(?:ion|ing|e)|upgrad(?:ing|e)|breaking[-_ ]changes|deprecat(?:ions?|ed))(?:[-_. ][^/]*)?(?:\/|$)|(?:^|\/)(?:docs|guides?)\/(?:.*\/)?migrations\//i,
   ],
+  ["generated files", /(?:^|[/_.-])generated[/_.-]/i],
   [
     "dated plans and posts",
     /(?:^|[/_ -])(?:19|20)\d\d(?:[-_/.]?[01]\d[-_/.]?[0-3]\d|[-_/][01]\d)(?!\d)|(?:^|\/)_?(?:blog|posts|minutes|meetings|postmortems?|retros?|plans|proposals|rfcs)\//i,
@@ -67,7 +68,7 @@ export function whyPassedOver(document: Document): string | undefined {
   const isDated =
     keys.has("date") || lines.slice(0, 12).some(({ text }) => /^\W*(?:date|created)\W+(?:19|20)\d\d-/i.test(text));
   return isDated && /plan|proposal|prd|report|review|research/i.test(`${nameOf(path)} ${title}`)
-    ? BY_PATH[2]?.[0]
+    ? BY_PATH[3]?.[0]
     : undefined;
 }
 
@@ -75,7 +76,7 @@ const PAST_SECTION =
   /^\W*(?:change ?log|(?:version |revision )?history|release notes|what'?s new|recent changes|breaking changes?|deprecat|removed|legacy|before\W*$|old\b|v?\d+\.\d+\.\d+|v\d+\.\d)|\b(?:migrat(?:ing|e|ion)|upgrad(?:ing|e)) (?:from|to|guide|notes|path)|^\W*(?:migration|migrating|upgrading)\W*$/i;
 
 const PAST_TENSE =
-  /\b(?:was|were|had|used to|previously|formerly|originally|historically|no longer|(?:been|now|is|are) (?:removed|renamed|replaced|moved|dropped|deleted|gone)|(?:renamed|removed|replaced|moved|dropped|deleted|migrated|added|introduced|changed) (?:in|from|since|as of)\b|we (?:removed|renamed|replaced|moved|dropped|deleted|switched|used)|deprecated|legacy|obsolete|the old|(?:older|earlier|previous|prior) (?:versions?|releases?)|prior to|(?:before|until|since|as of|in) (?:version |v)\d|(?:before|until|since|as of) \d)|^\W*(?:removed|renamed|replaced|moved|dropped|deleted|before:|old:)/i;
+  /\b(?:was|were|had|used to|previously|formerly|originally|historically|no longer|(?:been|now|is|are) (?:removed|renamed|replaced|moved|dropped|deleted|gone)|(?:renamed|removed|replaced|moved|dropped|deleted|migrated|added|introduced|changed) (?:in|from|since|as of)\b|we (?:removed|renamed|replaced|moved|dropped|deleted|switched|used)|deprecated|legacy|obsolete|the old|(?:older|earlier|previous|prior) (?:versions?|releases?)|prior to|(?:before|until|since|as of|in) (?:version |v)\d|(?:before|until|since) \d|as of)|^\W*(?:removed|renamed|replaced|moved|dropped|deleted|before:|old:)/i;
 
 const isPast = (section: Section | undefined): boolean =>
   section !== undefined && (PAST_SECTION.test(section.title) || isPast(section.parent));
@@ -98,8 +99,13 @@ export function sentenceAround({ lines }: Document, line: Line, { start, end }: 
   return `${before.split(END).at(-1)} ${after.split(END)[0]}`;
 }
 
-/** Whether these words tell how things once were. */
+/** Whether these words tell how things once were, or how they should not be. */
 export function tellsOfThePast(document: Document, line: Line, span: Span): boolean {
-  if (isPast(line.section) || line.language === "diff" || /~~.+~~|^\s*[-*] \[x\]/i.test(line.text)) return true;
+  if (
+    isPast(line.section) ||
+    line.language === "diff" ||
+    /~~.+~~|❌|^\W*(?:bad|wrong|incorrect)\W*:|^\s*[-*] \[x\]/i.test(line.text)
+  )
+    return true;
   return PAST_TENSE.test(sentenceAround(document, line, span).replace(/`[^`]*`|\]\([^)]*\)/g, ""));
 }

@@ -1,6 +1,7 @@
 import { explicitAnchorsIn } from "../documents/anchors.ts";
 import { headingIn } from "../documents/document.ts";
 import { declaredIn } from "../tree/declarations.ts";
+import { isManifest, requirementIn } from "../tree/manifests.ts";
 import { roleOf } from "../tree/roles.ts";
 import { printOf } from "../words.ts";
 import { editsIn } from "./edits.ts";
@@ -13,7 +14,7 @@ const LONGEST_SWAP = 60;
 /** A commit that edits more lines of code than this is a sweep, whose first edits tell all that the rest would. */
 const MOST_EDITS = 1500;
 
-export type Patched = Pick<Step, "edits" | "removals" | "anchors" | "grew" | "wrote">;
+export type Patched = Omit<Step, "commit" | "moved" | "deleted">;
 
 /** Keeps of a commit's patch what can make a document untrue. */
 export function digest(patches: readonly FilePatch[]): Patched {
@@ -27,9 +28,16 @@ export function digest(patches: readonly FilePatch[]): Patched {
       ...documents
         .flatMap(({ path, hunks }) => hunks.flatMap((hunk) => editsIn(path, hunk)))
         .filter(({ swaps }) => swaps.length > 0),
-      ...codeEdits(sources),
+      ...codeEdits([...sources, ...patches.filter(({ path }) => roleOf(path) === "test")]),
     ],
     removals: removalsIn(sources),
+    versions: sources
+      .filter(({ path }) => isManifest(path))
+      .flatMap(({ path, hunks }) =>
+        hunks.flatMap(({ removed }) =>
+          removed.flatMap((line) => requirementIn(path, line) ?? []).map((each) => ({ ...each, file: path })),
+        ),
+      ),
     anchors: documents.flatMap(({ path, hunks }) => hunks.flatMap((hunk) => anchorsLostIn(path, hunk))),
     grew: documents.filter(({ hunks }) => hunks.some((hunk) => hunk.added.some(holdsAnchor))).map(({ path }) => path),
     wrote: [...added].filter((print) => !removed.has(print)),

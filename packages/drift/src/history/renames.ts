@@ -1,9 +1,17 @@
-import { sole, wordsOf } from "../words.ts";
+import { distance } from "fastest-levenshtein";
+import { declaredIn } from "../tree/declarations.ts";
+import { grouped, partsOf, wordsOf } from "../words.ts";
 import type { History } from "./history.ts";
 import type { Edit } from "./step.ts";
 
+/** The share of its replacements that must be the same. */
+const AGREED = 0.6;
+
+export const areAkin = (a: string, b: string): boolean =>
+  partsOf(a).some((part) => partsOf(b).includes(part)) || distance(a, b) <= 2;
+
 /** The word that a step wrote wherever it replaced this one, and an edit in which it did. */
-export function replacementIn(
+function replacementIn(
   history: History,
   at: number,
   word: string,
@@ -19,8 +27,13 @@ export function replacementIn(
     const next = swapped?.length === 1 ? swapped[0] : gone.length === 1 && come.length === 1 ? come[0] : undefined;
     return next ? { word: next, edit } : [];
   });
-  const most = found.find((each) => found.filter((other) => other.word === each.word).length > found.length * 0.6);
-  return sole(found.map((each) => each.word)) ? found[0] : most;
+  const [most] = [...grouped(found.map((each) => [each.word, each])).values()].sort((a, b) => b.length - a.length);
+  const [first] = most ?? [];
+  if (!most || !first || most.length <= found.length * AGREED) return undefined;
+  // One line may be paired with another by chance, so a single edit counts only if the names are akin or it declares both.
+  const isDeclared =
+    first.edit.swaps.length === 1 && declaredIn(first.edit.file, first.edit.before).some((name) => name.endsWith(word));
+  return most.length > 1 || areAkin(word, first.word) || isDeclared ? first : undefined;
 }
 
 /** Follows a name through its renames to what it is called today. `key` gives the name under which it is declared. */

@@ -1,3 +1,5 @@
+import type { Requirement } from "../tree/manifests.ts";
+
 /** Lines that a commit took out of a file, and those that it put in their place. */
 export interface Hunk {
   /** Of the first line on each side. */
@@ -49,6 +51,8 @@ export interface Step {
   edits: Edit[];
   removals: Removal[];
   anchors: LostAnchor[];
+  /** The versions that manifests asked for in the lines that it took out. */
+  versions: (Requirement & { file: string })[];
   /** The documents in which it wrote a heading. */
   grew: string[];
   /** The prints of the lines that it wrote in documents. A line that only moved is not among them. */

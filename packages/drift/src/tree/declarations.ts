@@ -22,7 +22,8 @@ const OPTION =
 const FLAG =
   /(?<![\w-])--([a-z][a-z\d-]+)|(?:[fF]lags?(?:\(\))?\.\w+\((?:&[\w.]+,\s*)?|\blong\s*[=(]\s*)"([a-z][a-z\d-]+)"/g;
 const SUBCOMMAND = /(?:\bcommand\(\s*(?:name\s*=\s*)?|add_parser\(|Command(?:::new)?\(|\bUse:\s*)["'`]([a-z][\w-]+)/;
-const SCRIPT = /^\s*"([\w:.-]+)":\s*"/;
+/** Its value is no version, as a dependency's is. */
+const SCRIPT = /^\s*"([\w:.-]+)":\s*"(?![\^~<>=*\d]|workspace:|catalog:|latest")/;
 const TARGET = /^@?([a-zA-Z][\w./-]*)(?: [\w *+="'-]*)?::?(?!=)/;
 
 /** Scripts, targets and subcommands may be plain words, so they are told from other names by a prefix. */

@@ -1,23 +1,35 @@
 import { folderOf, foldersAround, joined, nameOf, type Tree } from "./tree.ts";
 
-/** The files that show a folder to be the home of a generated site. */
-const MARKS =
-  /^(?:(?:mkdocs|properdocs|_config|_quarto|myst|\.gitbook|retype)\.ya?ml|(?:docusaurus|astro|eleventy|next|nuxt|gatsby|rspress|svelte|vocs|quartz|theme)[.-]config\.\w+|\.eleventy\.c?js|(?:book|hugo|zensical)\.(?:toml|ya?ml)|(?:docs|mint|docfx)\.json|conf\.py|_sidebar\.md|\.vitepress|\.vuepress|\.obsidian|archetypes|layouts|_layouts)$/;
+/** How a heading becomes an anchor: as on GitHub, with runs of hyphens made one, or with every mark made a hyphen. */
+export type Slugs = "github" | "joined" | "hyphenated";
 
-/** Tells the documents that a generator publishes, where links follow its rules, from those that are read on a git host. */
-export function sitesOf(tree: Tree): (path: string) => string | undefined {
-  const homes = new Map<string, string>();
+/** A folder of documents that a generator publishes. Links there follow its rules, and not a git host's. */
+export interface Site {
+  folder: string;
+  slugs: Slugs;
+}
+
+const MKDOCS = /^(?:mkdocs|properdocs|zensical)\.(?:ya?ml|toml)$/;
+const HYPHENATING = /^(?:\.vitepress|\.vuepress|conf\.py)$/;
+const OTHERS =
+  /^(?:(?:_config|_quarto|myst|\.gitbook|retype)\.ya?ml|(?:docusaurus|astro|eleventy|next|nuxt|gatsby|rspress|svelte|vocs|quartz|theme)[.-]config\.\w+|\.eleventy\.c?js|(?:book|hugo)\.(?:toml|ya?ml)|(?:docs|mint|docfx)\.json|_sidebar\.md|\.obsidian|archetypes|_layouts)$/;
+
+/** Tells the site that a document is part of, by the generators' configuration files. */
+export function sitesOf(tree: Tree): (path: string) => Site | undefined {
+  const sites = new Map<string, Site>();
   for (const path of [...tree.files, ...tree.folders]) {
-    if (!MARKS.test(nameOf(path))) continue;
-    const [folder, config] = [folderOf(path), tree.texts.get(path) ?? ""];
-    const isMkDocs = /^(?:mkdocs|properdocs|zensical)/.test(nameOf(path));
-    const pages = isMkDocs ? joined(folder, /^docs_dir\s*[:=]\s*["']?([^\s"']+)/m.exec(config)?.[1] ?? "docs") : folder;
-    homes.set(pages, pages);
+    const name = nameOf(path);
+    const slugs = MKDOCS.test(name) ? "joined" : HYPHENATING.test(name) ? "hyphenated" : OTHERS.test(name) && "github";
+    if (!slugs) continue;
+    const home = folderOf(path);
+    const pages =
+      slugs === "joined" ? (/^docs_dir\s*[:=]\s*["']?([^\s"']+)/m.exec(tree.texts.get(path) ?? "")?.[1] ?? "docs") : "";
     // A site in a folder of its own usually publishes the `docs` beside it.
-    if (/^(?:web)?site$|^www$/.test(nameOf(folder))) homes.set(joined(folder, "../docs"), joined(folder, "../docs"));
+    for (const each of /^(?:web)?site$|^www$/.test(nameOf(home)) ? [pages, "../docs"] : [pages])
+      sites.set(joined(home, each), { folder: joined(home, each), slugs });
   }
   return (path) => {
-    const home = foldersAround(path).find((folder) => homes.has(folder));
-    return home === "" && /^(?:[A-Z_-]+\.md$|\.)/.test(path) ? undefined : home;
+    const [site] = foldersAround(path).flatMap((folder) => sites.get(folder) ?? []);
+    return site?.folder === "" && /^(?:[A-Z_-]+\.md$|\.)/.test(path) ? undefined : site;
   };
 }

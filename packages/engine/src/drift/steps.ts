@@ -15,10 +15,13 @@ const FEW = 20;
 /** These are plumbing commands, which obey no setting of the user's and run no diff driver. */
 const RENAMES = ["-M", "-l2000", "--ignore-submodules"];
 const PATCH = ["-p", "-U0", ...RENAMES];
-const WITHOUT_NOISE = [
-  ...[...VENDOR_FOLDERS, ...TEST_FOLDERS].map((folder) => `**/${folder}/**`),
-  ...[...TEST_FILES, ...MADE_FILES].map((file) => `**/${file}`),
-].map((glob) => `:(exclude,glob)${glob}`);
+const without = (folders: string[], files: string[]): string[] =>
+  [...folders.map((folder) => `**/${folder}/**`), ...files.map((file) => `**/${file}`)].map(
+    (glob) => `:(exclude,glob)${glob}`,
+  );
+const WITHOUT_NOISE = without(VENDOR_FOLDERS, MADE_FILES);
+/** Tests are most of a history's bulk, and bear witness only to a recent rename. */
+const WITHOUT_TESTS = without(TEST_FOLDERS, TEST_FILES);
 const SMALL_FILES = ["-c", "core.bigFileThreshold=1m"];
 
 export type Progress = (done: number, total: number) => void;
@@ -30,6 +33,7 @@ const emptyStep = (commit?: string): Step => ({
   edits: [],
   removals: [],
   anchors: [],
+  versions: [],
   grew: [],
   wrote: [],
 });
@@ -104,8 +108,11 @@ export async function committedSteps(
     );
     const whole = batch.filter(({ commit }) => !blobs.get(commit)?.some((blob) => lacking.has(blob)));
     for (const [commit, step] of steps) known.set(commit, step);
-    await readPatches(git, [...command, ...PATCH, "--", ...WITHOUT_NOISE], given(whole), (commit, files) =>
-      Object.assign(steps.get(commit) ?? {}, digest(files)),
+    await readPatches(
+      git,
+      [...command, ...PATCH, "--", ...WITHOUT_NOISE, ...(usesCache ? WITHOUT_TESTS : [])],
+      given(whole),
+      (commit, files) => Object.assign(steps.get(commit) ?? {}, digest(files)),
     );
     incomplete += batch.length - whole.length;
     if (usesCache && lacking.size === 0) keepSteps(repository, [...steps.values()]);

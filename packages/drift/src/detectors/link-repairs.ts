@@ -1,0 +1,144 @@
+import { distance } from "fastest-levenshtein";
+import type { Evidence } from "../detector.ts";
+import { anchorOf, explicitAnchorsIn, holdsAnchor, looseAnchor, plainTitle } from "../documents/anchors.ts";
+import { headingIn } from "../documents/document.ts";
+import { linksIn } from "../documents/links.ts";
+import { whyPathIsPassedOver } from "../documents/past.ts";
+import type { Dated } from "../history/history.ts";
+import type { LostAnchor } from "../history/step.ts";
+import type { Slugs } from "../tree/sites.ts";
+import { nameOf } from "../tree/tree.ts";
+import { grouped, sole } from "../words.ts";
+import { type LinkTargets, partsOfLink } from "./link-targets.ts";
+
+/** A file, and perhaps a place in it. */
+export interface Place {
+  path: string;
+  anchor: string;
+}
+
+/** A wikilink names a heading by its words. */
+export type Spelling = Slugs | "words";
+
+const spelt = (title: string, spelling: Spelling): string =>
+  spelling === "words" ? plainTitle(title) : anchorOf(title, spelling);
+
+const stemOf = (path: string): string => nameOf(path).replace(/\.\w+$/, "");
+
+function anchorsIn(text: string, spelling: Spelling): string[] {
+  const title = headingIn(text)?.title;
+  return [...(title ? [spelt(title, spelling)] : []), ...explicitAnchorsIn(text)];
+}
+
+/** Works out where a broken link should lead, from what the repository did. */
+export class LinkRepairs {
+  readonly #evidence: Evidence;
+  readonly #targets: LinkTargets;
+  #lost: Map<string, Dated<LostAnchor>[]> | undefined;
+
+  constructor(evidence: Evidence, targets: LinkTargets) {
+    this.#evidence = evidence;
+    this.#targets = targets;
+  }
+
+  exists({ path, anchor }: Place): boolean {
+    const document = this.#evidence.documentAt(path);
+    return this.#evidence.tree.has(path) && (!anchor || !document || holdsAnchor(document, anchor, true));
+  }
+
+  /** The last time that a file lost an anchor. */
+  lossOf({ path, anchor }: Place): Dated<LostAnchor> | undefined {
+    const { history } = this.#evidence;
+    this.#lost ??= grouped(
+      history.steps.flatMap((step, at) =>
+        step.anchors.flatMap((lost) =>
+          anchorsIn(lost.before, "github").map((each) => [looseAnchor(each), { ...lost, at }] as const),
+        ),
+      ),
+    );
+    return this.#lost
+      .get(looseAnchor(anchor))
+      ?.findLast(({ file }) => file === path || history.presentPath(file) === path);
+  }
+
+  /** The links to a file that a step pointed elsewhere. */
+  #repointings(path: string, at: number, clue: string): { anchor: string; to: Place }[] {
+    const { history, tree } = this.#evidence;
+    return (history.steps[at]?.edits ?? []).flatMap(({ file, before, after }) => {
+      if (!before.includes(clue) || !tree.texts.has(file)) return [];
+      const placesIn = (text: string): Place[] =>
+        linksIn({ number: 0, kind: "text", text }).map((link) => ({
+          path: this.#targets.destinationOf(file, link)?.path ?? "",
+          anchor: partsOfLink(link).anchor,
+        }));
+      const [olds, news] = [placesIn(before), placesIn(after)];
+      return olds.flatMap(({ path: from, anchor }, which) => {
+        const to = olds.length === news.length ? news[which] : undefined;
+        return from === path && to?.path && (to.path !== path || to.anchor !== anchor) && this.exists(to)
+          ? { anchor, to }
+          : [];
+      });
+    });
+  }
+
+  /** Where other links to this place were pointed, by the last step that changed one from `since` on. */
+  repointed({ path, anchor }: Place, since: number): Dated<Place> | undefined {
+    for (let at = this.#evidence.history.steps.length - 1; at >= since; at--) {
+      const places = this.#repointings(path, at, anchor || stemOf(path))
+        .filter((each) => each.anchor === anchor)
+        .map(({ to }) => to);
+      if (places[0]) return sole(places.map((to) => `${to.path}#${to.anchor}`)) ? { ...places[0], at } : undefined;
+    }
+    return undefined;
+  }
+
+  /** The last step that mended any other link to a file. */
+  lastMended(path: string): number | undefined {
+    const at = this.#evidence.history.steps.findLastIndex(
+      (_, step) => this.#repointings(path, step, stemOf(path)).length > 0,
+    );
+    return at < 0 ? undefined : at;
+  }
+
+  /** The one document that got a heading in the step in which another lost it. */
+  moved(place: Place): Place | undefined {
+    const { history } = this.#evidence;
+    const homes = (history.steps[this.lossOf(place)?.at ?? -1]?.grew ?? []).flatMap(
+      (file) => history.presentPath(file) ?? [],
+    );
+    const path = sole(homes.filter((file) => !whyPathIsPassedOver(file) && this.exists({ ...place, path: file })));
+    return path === undefined ? undefined : { ...place, path };
+  }
+
+  /** What a heading is called today, by those that took its place. */
+  retitled(place: Place, spelling: Spelling, after = -1): Place | undefined {
+    const lost = this.lossOf(place);
+    if (!lost?.after || lost.at <= after) return undefined;
+    const which = anchorsIn(lost.before, spelling).findIndex((each) => looseAnchor(each) === looseAnchor(place.anchor));
+    const successors = anchorsIn(lost.after, spelling);
+    const next = { ...place, anchor: successors[which] ?? successors[0] ?? "" };
+    return this.exists(next) ? next : this.retitled(next, spelling, lost.at);
+  }
+
+  /** The one heading that is spelt nearly so, or that is a dotted name with this ending. */
+  misspelt({ path, anchor }: Place, spelling: Spelling): Place | undefined {
+    const wanted = looseAnchor(anchor);
+    const titles = (this.#evidence.documentAt(path)?.sections ?? []).map(({ title }) => plainTitle(title).trim());
+    const digits = (text: string): string => text.replace(/\D/g, "");
+    const title =
+      sole(titles.filter((each) => looseAnchor(each) === wanted)) ??
+      sole(
+        titles.filter(
+          (each) => wanted.length > 7 && digits(each) === digits(anchor) && distance(looseAnchor(each), wanted) <= 1,
+        ),
+      ) ??
+      sole(
+        titles.filter(
+          (each) =>
+            /^[\w.]+$/.test(each) && each.toLowerCase().endsWith(`.${anchor.toLowerCase().replaceAll("-", ".")}`),
+        ),
+      );
+    const section = this.#evidence.documentAt(path)?.sections.find((each) => plainTitle(each.title).trim() === title);
+    return section && { path, anchor: spelt(section.title, spelling) };
+  }
+}

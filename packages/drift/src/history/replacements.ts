@@ -1,0 +1,128 @@
+import { memo } from "@fieldwork/core/memo";
+import { grouped, isFiller, isWord, type Span, type Token, tokensOf, wordsOf } from "../words.ts";
+import type { Edit, Step, Swap } from "./step.ts";
+
+/** One replacement of a few words, with every place in which one step made it. */
+export interface Replacement {
+  at: number;
+  old: string;
+  next: string;
+  places: { edit: Edit; swap: Swap }[];
+}
+
+/** A line's old words, and what it shares around them with the likest of the lines that were changed. */
+export interface Echo extends Span {
+  replacement: Replacement;
+  edit: Edit;
+  /** The old words with all that agrees on either side. */
+  phrase: string;
+  /** The words of that which say something. */
+  context: string[];
+  /** Both have a mark beside the old words that ties them into code, such as a dot or an equals sign. */
+  isTied: boolean;
+  /** The phrase is all of a code span or a string, in both. */
+  isEnclosed: boolean;
+}
+
+const MOST_WORDS = 4;
+/** Words on each side that count as context. */
+const REACH = 3;
+const MOST_COMPARED = 40;
+const QUOTE = /["'`“”]/;
+
+/** The replacements that the steps made, by the first of their old words. */
+export function replacementsIn(
+  steps: readonly Step[],
+  wanted: (replacement: Replacement) => boolean,
+): Map<string, Replacement[]> {
+  return grouped(
+    steps.flatMap(({ edits }, at) => {
+      const made = new Map<string, Replacement>();
+      for (const edit of edits)
+        for (const given of edit.swaps) {
+          const swap = anchored(edit, given);
+          if (!swap) continue;
+          const old = edit.before.slice(swap[0], swap[1]);
+          const words = wordsOf(old);
+          if (words.length > MOST_WORDS || words.every(isFiller)) continue;
+          const next = edit.after.slice(swap[2], swap[3]);
+          if (isWord(next) && wordsOf(next).length <= MOST_WORDS + 1)
+            memo(made, `${old}\n${next}`, () => ({ at, old, next, places: [] })).places.push({ edit, swap });
+        }
+      // Words that the step also put in the place of others have only changed places.
+      const written = new Set([...made.values()].map(({ next }) => next));
+      return [...made.values()]
+        .filter((each) => !written.has(each.old) && wanted(each))
+        .map((each) => [wordsOf(each.old)[0] ?? "", each] as const);
+    }),
+  );
+}
+
+/** Words that were only added or only taken out count where they are part of a dotted name or a path, with their neighbour. */
+function anchored({ before, after }: Edit, swap: Swap): Swap | undefined {
+  const [start, end, newStart, newEnd] = swap;
+  if (start < end && newStart < newEnd) return swap;
+  const words = start < end ? before.slice(start, end) : after.slice(newStart, newEnd);
+  if (/\s/.test(words) || !isWord(words)) return undefined;
+  if (/^[./]/.test(words) && !/[./]$/.test(words)) {
+    const left = /[\w-]+$/.exec(before.slice(0, start))?.[0].length ?? 0;
+    return left > 0 ? [start - left, end, newStart - left, newEnd] : undefined;
+  }
+  const [right, newRight] = [/^(\s*)[\w-]+/.exec(before.slice(end)), /^(\s*)[\w-]+/.exec(after.slice(newEnd))];
+  if (!/[./]$/.test(words) || !right || !newRight) return undefined;
+  return [
+    start + (right[1]?.length ?? 0),
+    end + right[0].length,
+    newStart + (newRight[1]?.length ?? 0),
+    newEnd + newRight[0].length,
+  ];
+}
+
+const same = (a: Token | undefined, b: Token | undefined): boolean =>
+  a !== undefined && b !== undefined && (a.text === b.text || (QUOTE.test(a.text) && QUOTE.test(b.text)));
+
+const tokenised = new WeakMap<Edit, Token[]>();
+
+/** Lays a line over those that were changed, with its token `first` on the first of the old words. */
+export function echoOf(text: string, tokens: Token[], first: number, replacement: Replacement): Echo | undefined {
+  const weight = ({ context, isTied, isEnclosed }: Echo): number =>
+    2 * context.length + Number(isTied) + 2 * Number(isEnclosed);
+  let best: Echo | undefined;
+  for (const { edit, swap } of replacement.places.slice(0, MOST_COMPARED)) {
+    const theirs = memo(tokenised, edit, () => tokensOf(edit.before));
+    const [from, to] = [
+      theirs.findIndex(({ start }) => start >= swap[0]),
+      theirs.findLastIndex(({ end }) => end <= swap[1]),
+    ];
+    const shift = first - theirs.findIndex((token, at) => at >= from && isWord(token.text));
+    if (!theirs.slice(from, to + 1).every((token, at) => same(token, tokens[from + at + shift]))) return undefined;
+    const context: string[] = [];
+    const reach = (edge: number, way: number): number => {
+      let [at, words] = [edge, 0];
+      while (
+        (words < REACH || QUOTE.test(theirs[at + way]?.text ?? "")) &&
+        same(theirs[at + way], tokens[at + way + shift])
+      ) {
+        at += way;
+        const word = theirs[at]?.text ?? "";
+        if (isWord(word) && !isFiller(word)) words += Number(context.push(word) > 0);
+      }
+      return at + shift;
+    };
+    const [left, right] = [reach(from, -1), reach(to, 1)];
+    const [start, end] = [tokens[from + shift]?.start ?? 0, tokens[to + shift]?.end ?? 0];
+    const [before, after] = [text.slice(tokens[left]?.start, start), text.slice(end, tokens[right]?.end)];
+    const echo = {
+      replacement,
+      edit,
+      start,
+      end,
+      context,
+      phrase: before + replacement.old + after,
+      isTied: /[./@]$/.test(before) || /^(?:[(=]|[./]\w)/.test(after),
+      isEnclosed: /["'`“][^\s"'`]*$/.test(before) && /^[^\s"'`]*["'`”]/.test(after),
+    };
+    if (!best || weight(echo) > weight(best)) best = echo;
+  }
+  return best;
+}
