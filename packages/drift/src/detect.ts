@@ -7,6 +7,7 @@ import { staleCommands } from "./detectors/commands.ts";
 import { staleCopies } from "./detectors/copies.ts";
 import { staleLinks } from "./detectors/links.ts";
 import { staleNames } from "./detectors/names.ts";
+import { misspeltNames } from "./detectors/near-misses.ts";
 import { stalePaths } from "./detectors/paths.ts";
 import { staleSettings } from "./detectors/settings.ts";
 import { staleDecisions } from "./detectors/superseded.ts";
@@ -16,7 +17,7 @@ import { type Document, parseDocument } from "./documents/document.ts";
 import { tellsOfThePast, whyPassedOver, whyPathIsPassedOver } from "./documents/past.ts";
 import { isSilenced } from "./documents/silence.ts";
 import { History } from "./history/history.ts";
-import type { Step } from "./history/step.ts";
+import { RECENT_STEPS, type Step } from "./history/step.ts";
 import { Code } from "./tree/code.ts";
 import { roleOf } from "./tree/roles.ts";
 import type { Tree } from "./tree/tree.ts";
@@ -33,8 +34,9 @@ const DETECTORS: Detector[] = [
   staleSettings,
   staleTerms,
   staleCopies,
+  misspeltNames,
 ];
-const RECENT_STEPS = 5;
+
 const LONGEST_QUOTE = 200;
 
 export interface Case {

@@ -1,9 +1,9 @@
 import type { DriftEvidence, DriftKind } from "@fieldwork/core/drift";
-import type { Document, Line } from "./documents/document.ts";
+import { type Document, type Line, wordsIn } from "./documents/document.ts";
 import type { History } from "./history/history.ts";
 import type { Code } from "./tree/code.ts";
 import type { Tree } from "./tree/tree.ts";
-import type { Span } from "./words.ts";
+import { escaped, type Span } from "./words.ts";
 
 /** All that a detector may know. */
 export interface Evidence {
@@ -44,11 +44,26 @@ export type Detector = (evidence: Evidence) => Suspicion[];
 export const fixOf = (span: Span, text: string | undefined, what: string): Suspicion["fix"] =>
   text === undefined ? undefined : { replacements: [{ start: span.start, end: span.end, text }], what };
 
-/** Runs a check on every line that a reader sees. */
-export function eachLine<T>({ documents }: Evidence, check: (document: Document, line: Line) => T[]): T[] {
+type Check<T> = (document: Document, line: Line) => T[];
+
+/** Runs a check on the lines that a reader sees. `hint` is a quick test that every line of interest passes. */
+export function eachLine<T>({ documents }: Evidence, hint: RegExp, check: Check<T>): T[] {
   const found: T[] = [];
   for (const document of documents)
-    for (const line of document.lines)
-      if (line.kind !== "hidden" && line.text !== "") found.push(...check(document, line));
+    if (hint.test(document.text))
+      for (const line of document.lines)
+        if (line.kind !== "hidden" && hint.test(line.text)) found.push(...check(document, line));
   return found;
+}
+
+/** One pattern finds a few words sooner than a look-up of every word does. */
+const FEW_WORDS = 200;
+
+/** The same for the lines that hold one of these words. */
+export function eachLineWith<T>(evidence: Evidence, words: ReadonlyMap<string, unknown>, check: Check<T>): T[] {
+  if (words.size === 0) return [];
+  const isMany = words.size > FEW_WORDS;
+  return eachLine(evidence, isMany ? /\w/ : new RegExp([...words.keys()].map(escaped).join("|")), (document, line) =>
+    wordsIn(line).some((word) => words.has(word)) ? check(document, line) : [],
+  );
 }

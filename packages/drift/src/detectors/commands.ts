@@ -44,16 +44,6 @@ export const staleCommands: Detector = (evidence) => {
   const targets = new Set(
     taskFiles.flatMap(([path, text]) => text.split("\n").flatMap((line) => declaredIn(path, line))),
   );
-  const programs = programsOf(tree);
-  const subcommand =
-    programs.length > 0 &&
-    new RegExp(
-      `(?:^|[\\s/])(?:${programs.map(escaped).join("|")})(?: [a-z][\\w-]*)??(?= ([a-z][\\w-]*)(?![\\w./:]))`,
-      "dg",
-    );
-  const nested =
-    programs.length > 0 &&
-    new RegExp(`(?:^|[\\s/])(?:${programs.map(escaped).join("|")}) [a-z][\\w-]* ([a-z][\\w-]*)(?![\\w./:])`, "dg");
   const subcommands = new Map<string, boolean>();
 
   const hasScript = (name: string): boolean => manifests.some(({ scripts }) => scripts.includes(name));
@@ -90,7 +80,7 @@ export const staleCommands: Detector = (evidence) => {
     split?: (text: string) => string[],
   ): Suspicion[] {
     const { document, line, name, start, end } = mention;
-    const { removal, at = -1 } = history.removalOf(prefix + name) ?? {};
+    const { removal, at = -1 } = history.removals.get(prefix + name) ?? {};
     if (!removal || !history.predates(line.text, name, at) || exists(name)) return [];
     if (isSample(removal.file) && !document.path.startsWith(folderOf(removal.file))) return [];
     const next = presentName(history, name, exists, (each) => prefix + each, split);
@@ -146,24 +136,29 @@ export const staleCommands: Detector = (evidence) => {
     ];
   }
 
-  return eachLine(evidence, (document, line) => {
-    if (line.kind !== "code" && !line.text.includes("`")) return [];
-    const mentions = (pattern: RegExp | false): Mention[] =>
-      pattern &&
-      line.text.search(
-        pattern === TARGET ? /make|just/ : pattern === FLAG ? /--/ : pattern === SCRIPT ? /npm|yarn|bun/ : / /,
-      ) >= 0
-        ? mentionsOf(pattern, document, line)
-        : [];
-    return [
-      ...mentions(SCRIPT).flatMap(script),
-      ...mentions(TARGET).flatMap((each) => removed(each, "target", KEYS.target, hasTarget)),
-      ...(code.isWhole ? [...mentions(subcommand), ...mentions(nested)] : []).flatMap((each) =>
-        removed(each, "subcommand", KEYS.subcommand, hasSubcommand),
+  const each = (hint: RegExp, pattern: RegExp, check: (mention: Mention) => Suspicion[]): Suspicion[] =>
+    eachLine(evidence, hint, (document, line) => mentionsOf(pattern, document, line).flatMap(check));
+  const inTasks = [
+    ...each(/(?:npm|yarn|bun) /, SCRIPT, script),
+    ...each(/(?:make|just) /, TARGET, (target) => removed(target, "target", KEYS.target, hasTarget)),
+  ];
+  if (!code.isWhole) return inTasks;
+  const programs = programsOf(tree).map(escaped).join("|");
+  // The first word after a program's name, and the second.
+  const subcommandPatterns = programs
+    ? ["", " [a-z][\\w-]*"].map(
+        (skipped) => new RegExp(`(?:^|[\\s/])(?:${programs})${skipped} ([a-z][\\w-]*)(?![\\w./:-])`, "dg"),
+      )
+    : [];
+  return [
+    ...inTasks,
+    ...subcommandPatterns.flatMap((pattern) =>
+      each(new RegExp(`(?:${programs}) [a-z]`), pattern, (word) =>
+        removed(word, "subcommand", KEYS.subcommand, hasSubcommand),
       ),
-      ...(code.isWhole ? mentions(FLAG) : []).flatMap((each) =>
-        OTHER_PROGRAM.test(line.text.slice(0, each.start)) ? [] : removed(each, "flag", "", hasFlag),
-      ),
-    ];
-  });
+    ),
+    ...each(/--[a-z]/, FLAG, (flag) =>
+      OTHER_PROGRAM.test(flag.line.text.slice(0, flag.start)) ? [] : removed(flag, "flag", "", hasFlag),
+    ),
+  ];
 };

@@ -23,7 +23,7 @@ function isSubstantial({ before, after, swaps }: Edit): boolean {
     const isForceChanged =
       olds.filter((word) => FORCE.test(word)).length !== news.filter((word) => FORCE.test(word)).length ||
       (olds.length === 1 && news.length === 1 && FORCE.test(olds[0] ?? "") && FORCE.test(news[0] ?? ""));
-    if (isForceChanged && olds.length + news.length <= 4) return true;
+    if (isForceChanged && swaps.length === 1 && olds.length + news.length <= 4) return true;
     return isCode || (news.length > 0 && olds.some((word) => /\d/.test(word) || isFigure(word) || isIdentifier(word)));
   });
 }
@@ -49,7 +49,8 @@ export const staleCopies: Detector = (evidence) => {
       ),
     ),
   );
-  const copies = eachLine(evidence, (document, line) =>
+  if (edits.size === 0) return [];
+  const copies = eachLine(evidence, /\w/, (document, line) =>
     line.kind === "text" && edits.has(printOf(line.text)) ? [{ document, line }] : [],
   );
   const counts = grouped(copies.map(({ line, document }) => [printOf(line.text), document]));

@@ -41,9 +41,12 @@ export class LinkRepairs {
     this.#targets = targets;
   }
 
-  exists({ path, anchor }: Place): boolean {
+  exists({ path, anchor }: Place, spelling?: Spelling): boolean {
     const document = this.#evidence.documentAt(path);
-    return this.#evidence.tree.has(path) && (!anchor || !document || holdsAnchor(document, anchor, true));
+    return (
+      this.#evidence.tree.has(path) &&
+      (!anchor || !document || holdsAnchor(document, anchor, spelling === "words" || this.#targets.isPublished(path)))
+    );
   }
 
   /** The last time that a file lost an anchor. */
@@ -117,7 +120,7 @@ export class LinkRepairs {
     const which = anchorsIn(lost.before, spelling).findIndex((each) => looseAnchor(each) === looseAnchor(place.anchor));
     const successors = anchorsIn(lost.after, spelling);
     const next = { ...place, anchor: successors[which] ?? successors[0] ?? "" };
-    return this.exists(next) ? next : this.retitled(next, spelling, lost.at);
+    return this.exists(next, spelling) ? next : this.retitled(next, spelling, lost.at);
   }
 
   /** The one heading that is spelt nearly so, or that is a dotted name with this ending. */

@@ -104,6 +104,11 @@ export class LinkTargets {
     this.#own = ownAddressOf(evidence.remotes);
   }
 
+  /** Whether a generator, and not the git host, makes this document's anchors. */
+  isPublished(path: string): boolean {
+    return this.siteOf(path) !== undefined || path.endsWith(".mdx");
+  }
+
   /** Nothing, for a link that leaves the repository. */
   destinationOf(from: string, link: Link): Destination | undefined {
     const { typed, path } = partsOfLink(link);
@@ -148,7 +153,7 @@ export class LinkTargets {
     if (site?.slugs === "github" && !path.startsWith("."))
       folders.push(...foldersAround(from).filter((each) => each.startsWith(site.folder)));
     // Agents work from the top, and a package's README is often shown there.
-    if (/(?:^|\/)\.\w|README\.md$/.test(from)) folders.push("");
+    if (/(?:^|\/)\.\w|README[\w.-]*\.md$/i.test(from)) folders.push("");
     const canBeTold = site
       ? isDocument(path) || (FILE_ENDING.test(path) && tree.endingIn(nameOf(path)).length === 0)
       : FILE_ENDING.test(path) || (/^\.\.?\/|\w\/$/.test(path) && !HOST_PAGE.test(path));

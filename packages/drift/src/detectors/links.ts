@@ -1,7 +1,7 @@
 import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
-import { hasUnseenAnchors, holdsAnchor, looseAnchor } from "../documents/anchors.ts";
+import { holdsAnchor, looseAnchor, mayGainAnchor } from "../documents/anchors.ts";
 import type { Document, Line } from "../documents/document.ts";
-import { type Link, linksIn } from "../documents/links.ts";
+import { LINK_HINT, type Link, linksIn } from "../documents/links.ts";
 import { sentenceAround } from "../documents/past.ts";
 import { nameOf } from "../tree/tree.ts";
 import { LinkRepairs, type Place, type Spelling } from "./link-repairs.ts";
@@ -52,11 +52,10 @@ export const staleLinks: Detector = (evidence) => {
   function lostAnchor(place: Place, from: string, link: Link, spelling: Spelling): Breakage | undefined {
     const { path, anchor } = place;
     const target = documentAt(path);
-    const isLoose =
-      link.form === "wiki" || (link.form !== "url" && targets.siteOf(path) !== undefined) || path.endsWith(".mdx");
+    const isLoose = link.form === "wiki" || (link.form !== "url" && targets.isPublished(path));
     if (!anchor || !target || GIVEN_ANCHOR.test(anchor) || holdsAnchor(target, anchor, isLoose)) return undefined;
     const lost = repairs.lossOf(place);
-    if (hasUnseenAnchors(target) && !lost?.after) return undefined;
+    if (!lost?.after && mayGainAnchor(target, anchor, evidence.tree)) return undefined;
     const repointed = repairs.repointed(place, lost?.at ?? 0);
     const repair =
       repairs.moved(place) ?? repairs.retitled(place, spelling) ?? repointed ?? repairs.misspelt(place, spelling);
@@ -83,6 +82,9 @@ export const staleLinks: Detector = (evidence) => {
         ? lostFile(destination, anchor, spelling)
         : lostAnchor({ path, anchor }, document.path, link, spelling);
     if (!broken || (broken.at === undefined && EXAMPLE.test(sentenceAround(document, line, link)))) return [];
+    // A definition that no link uses misleads nobody.
+    const label = /^\s*(\[[^\]]+\]):/.exec(line.text)?.[1]?.toLowerCase();
+    if (label && document.text.toLowerCase().split(label).length === 2) return [];
     const { why, at, repair, quote } = broken;
     const file = repair && (repair.path === path ? typed : respell(repair.path));
     const rest =
@@ -109,5 +111,7 @@ export const staleLinks: Detector = (evidence) => {
     ];
   }
 
-  return eachLine(evidence, (document, line) => linksIn(line).flatMap((link) => check(document, line, link)));
+  return eachLine(evidence, LINK_HINT, (document, line) =>
+    linksIn(line).flatMap((link) => check(document, line, link)),
+  );
 };

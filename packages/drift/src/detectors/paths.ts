@@ -15,7 +15,8 @@ interface Mention extends Span {
 const PATH = /(?<=^|[\s"'=(@]|\$\{?\w+\}?\/)(?:\.{1,2}\/)*\/?[\w.][\w.-]*(?:\/[\w.-]+)*\/?(?=$|[\s"'),;]|:\d)/g;
 const EXTENSION = /\w\.[a-zA-Z]\w{0,5}$/;
 const SHELLS = /^(?:|sh|bash|zsh|shell|console|text|txt|plaintext|powershell|pwsh|shell-session|shellsession|fish)$/;
-const MADE_UP = /path\/to|\b(?:foo|bar|baz|xxx+|your|my|new|some|example|sample|name)(?:\b|_|[A-Z])|X{2}|N{3}|YY/i;
+const MADE_UP =
+  /path\/to|(?:\b|_)(?:foo|bar|baz|xxx+|your|my|new|some|example|sample|name|specific)(?:\b|_|[A-Z])|X{2}|N{3}|YY/i;
 /** The sentence is about a file that the reader has, or will make. */
 const SUPPOSING =
   /\b(?:creat|add|generat|writ|sav|output|produc|renam|nam|call|cop[yi]|put|plac|mov|mak)(?:e|es|s|ed|d|ing|ten|led)?\b|\b(?:e\.g|for instance|such as|like|examples?|if|suppose|assum\w+|say|your|new|not|no|never|avoid|optional|would|will|should|could|may|might|default)\b|n't/i;

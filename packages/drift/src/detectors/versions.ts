@@ -43,8 +43,8 @@ export const staleVersions: Detector = (evidence) => {
       ?.at;
   };
 
-  return eachLine(evidence, (document, line): Suspicion[] => {
-    if (line.kind !== "text" || !/[ v`(=]\d/.test(line.text)) return [];
+  return eachLine(evidence, /[ v`(=≥]\d/, (document, line): Suspicion[] => {
+    if (line.kind !== "text") return [];
     return [...line.text.matchAll(MENTION)].flatMap(
       ({ 0: whole, 1: said = "", 2: version = "", 3: orLater, index, indices }) => {
         const all = present.get(said.toLowerCase()) ?? [];

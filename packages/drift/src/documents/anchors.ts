@@ -1,6 +1,7 @@
 import { memo } from "@fieldwork/core/memo";
 import GithubSlugger, { slug } from "github-slugger";
 import type { Slugs } from "../tree/sites.ts";
+import type { Tree } from "../tree/tree.ts";
 import type { Document } from "./document.ts";
 
 const OWN_ID = /\{:?\s*(?:\/\*\s*)?#([^\s}*]+)[^}]*\}/;
@@ -48,12 +49,22 @@ interface Anchors {
   loose: Set<string>;
 }
 
-const INCLUDES =
-  /^\s*(?::::\s+[\w.]+\.\w|:::\s*mkdocs|-+8<-+|\{[%{!][-<%#\s]*(?:include|embed|render|partial|readfile|for\b)|\{\{[<%]|<!--\s*@include|import\s.*\.mdx?["']|`{3,}\s*\{(?:include|eval-rst|auto)|<[A-Z]\w+[^>]*\/>\s*$|\{\{.*\}\}\s*$|#+ .*\{[{%])/m;
+/** Headings that come from the code's own comments, a component or a template. */
+const MADE =
+  /^\s*(?::::\s+(?:[\w.]+\.\w|mkdocs)|\{%[-\s]*for\b|\{\{[<%]|`{3,}\s*\{(?:eval-rst|auto)|<[A-Z]\w+[^>]*\/>\s*$|\{\{.*\}\}\s*$|#+ .*\{[{%])/m;
+const INCLUDE =
+  /^\s*(?:-+8<-+|\{[%{!][-#\s]*(?:include|embed|render|partial)[\w-]*|\{!|<!--\s*@include:|import\s.*from(?=.*\.mdx?["'])|`{3,}\s*\{include\})\s*["']?(?:[.@]*\/)*([\w./-]*)/gm;
 
-/** A generator adds headings to this document that its text does not show, or shows it inside another. */
-export const hasUnseenAnchors = ({ path, text }: Document): boolean =>
-  INCLUDES.test(text) || /template|(?:include|partial|snippet)s?\//i.test(path);
+/** Whether a document may have an anchor that its own text does not show, once a generator has put the page together. */
+export function mayGainAnchor({ path, text }: Document, anchor: string, tree: Tree): boolean {
+  if (MADE.test(text) || /template|(?:include|partial|snippet)s?\//i.test(path)) return true;
+  return [...text.matchAll(INCLUDE)].some(([, name = ""]) => {
+    const texts = tree.endingIn(name).flatMap((file) => tree.texts.get(file) ?? []);
+    return (
+      texts.length === 0 || texts.some((each) => MADE.test(each) || looseAnchor(each).includes(looseAnchor(anchor)))
+    );
+  });
+}
 
 const known = new WeakMap<Document, Anchors>();
 

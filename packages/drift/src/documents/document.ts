@@ -1,4 +1,4 @@
-import { escaped, type Span } from "../words.ts";
+import { escaped, type Span, wordsOf } from "../words.ts";
 
 export interface Line {
   /** From 1. */
@@ -12,6 +12,8 @@ export interface Line {
   block?: number;
   /** The heading that it is, or stands under. */
   section?: Section;
+  /** Kept by `wordsIn`. */
+  words?: string[];
 }
 
 export interface Section {
@@ -59,6 +61,7 @@ export function parseDocument(path: string, text: string): Document {
         language: undefined,
         block: undefined,
         section: undefined,
+        words: undefined,
       }),
     );
   const document: Document = { path, text, lines, sections: [], keys: new Map() };
@@ -116,6 +119,11 @@ function readFrontMatter({ lines, keys }: Document): number {
   return length;
 }
 
+export function wordsIn(line: Line): string[] {
+  line.words ??= wordsOf(line.text);
+  return line.words;
+}
+
 /** The contents of a line's code spans, or all of a line of code. */
 export function codeIn({ text, kind }: Line): Span[] {
   if (kind === "code") return [{ start: 0, end: text.length }];
@@ -132,7 +140,7 @@ export const isInCode = (line: Line, { start, end }: Span): boolean =>
 /** A document that declares a name is giving an example of its own. */
 export function declares({ lines }: Document, name: string): boolean {
   const pattern = new RegExp(
-    `\\b(?:const|let|var|def|function|func|fn|class|as|for)\\s+${escaped(name)}\\b|^\\W*${escaped(name)}\\s*:?=\\s`,
+    `\\b(?:const|let|var|def|function|func|fn|class|as|for)\\s+(?:\\[(?:\\w+, )*)?${escaped(name)}\\b|^\\W*${escaped(name)}\\s*:?=\\s`,
   );
-  return lines.some(({ kind, text }) => kind === "code" && pattern.test(text));
+  return lines.some(({ kind, text }) => kind === "code" && text.includes(name) && pattern.test(text));
 }

@@ -20,9 +20,11 @@ const FORMS: [Link["form"], RegExp][] = [
   ["url", /(https?:\/\/[^\s<>()[\]"'`]*[^\s<>()[\]"'`.,;:!?*])/dg],
 ];
 
+export const LINK_HINT = /\]\(|\]:|\[\[|=["']|:\/\//;
+
 /** Code holds no links, except for addresses. */
 export function linksIn(line: Line): Link[] {
-  if (line.kind === "hidden" || !/\]\(|\]:|\[\[|=["']|:\/\//.test(line.text)) return [];
+  if (!LINK_HINT.test(line.text)) return [];
   let text = line.text;
   if (line.kind === "text")
     for (const { start, end } of codeIn(line)) text = text.slice(0, start) + " ".repeat(end - start) + text.slice(end);

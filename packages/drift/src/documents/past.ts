@@ -76,7 +76,7 @@ const PAST_SECTION =
   /^\W*(?:change ?log|(?:version |revision )?history|release notes|what'?s new|recent changes|breaking changes?|deprecat|removed|legacy|before\W*$|old\b|v?\d+\.\d+\.\d+|v\d+\.\d)|\b(?:migrat(?:ing|e|ion)|upgrad(?:ing|e)) (?:from|to|guide|notes|path)|^\W*(?:migration|migrating|upgrading)\W*$/i;
 
 const PAST_TENSE =
-  /\b(?:was|were|had|used to|previously|formerly|originally|historically|no longer|(?:been|now|is|are) (?:removed|renamed|replaced|moved|dropped|deleted|gone)|(?:renamed|removed|replaced|moved|dropped|deleted|migrated|added|introduced|changed) (?:in|from|since|as of)\b|we (?:removed|renamed|replaced|moved|dropped|deleted|switched|used)|deprecated|legacy|obsolete|the old|(?:older|earlier|previous|prior) (?:versions?|releases?)|prior to|(?:before|until|since|as of|in) (?:version |v)\d|(?:before|until|since) \d|as of)|^\W*(?:removed|renamed|replaced|moved|dropped|deleted|before:|old:)/i;
+  /\b(?:was|were|had|(?<=\b(?:it|this|that|we|which|they|you|there) |` )used to|previously|formerly|originally|historically|no longer|(?:been|now|is|are) (?:removed|renamed|replaced|moved|dropped|deleted|gone)|(?:renamed|removed|replaced|moved|dropped|deleted|migrated|added|introduced|changed) (?:in|from|since|as of)\b|we (?:removed|renamed|replaced|moved|dropped|deleted|switched|used)|deprecated|legacy|obsolete|the old|(?:older|earlier|previous|prior) (?:versions?|releases?)|prior to|(?:before|until|since|as of|in) (?:version |v)\d|(?:before|until|since) \d|as of)|^\W*(?:removed|renamed|replaced|moved|dropped|deleted|before:|old:)/i;
 
 const isPast = (section: Section | undefined): boolean =>
   section !== undefined && (PAST_SECTION.test(section.title) || isPast(section.parent));
@@ -107,5 +107,5 @@ export function tellsOfThePast(document: Document, line: Line, span: Span): bool
     /~~.+~~|❌|^\W*(?:bad|wrong|incorrect)\W*:|^\s*[-*] \[x\]/i.test(line.text)
   )
     return true;
-  return PAST_TENSE.test(sentenceAround(document, line, span).replace(/`[^`]*`|\]\([^)]*\)/g, ""));
+  return PAST_TENSE.test(sentenceAround(document, line, span).replace(/`[^`]*`|\]\([^)]*\)/g, "``"));
 }

@@ -3,9 +3,10 @@ import { headingIn } from "../documents/document.ts";
 import { declaredIn } from "../tree/declarations.ts";
 import { isManifest, requirementIn } from "../tree/manifests.ts";
 import { roleOf } from "../tree/roles.ts";
-import { printOf } from "../words.ts";
+import { holdsSettings, settingsIn } from "../tree/settings.ts";
+import { grouped, printOf, wordsOf } from "../words.ts";
 import { editsIn } from "./edits.ts";
-import type { Edit, FilePatch, Hunk, LostAnchor, Removal, Step } from "./step.ts";
+import type { ChangedSetting, Edit, FilePatch, Hunk, LostAnchor, Removal, Step } from "./step.ts";
 
 /** Longer lines of code are data or a tool's output. */
 const LONGEST_CODE = 240;
@@ -14,74 +15,88 @@ const LONGEST_SWAP = 60;
 /** A commit that edits more lines of code than this is a sweep, whose first edits tell all that the rest would. */
 const MOST_EDITS = 1500;
 
+interface FileHunk {
+  path: string;
+  hunk: Hunk;
+}
+
 export type Patched = Omit<Step, "commit" | "moved" | "deleted">;
 
 /** Keeps of a commit's patch what can make a document untrue. */
-export function digest(patches: readonly FilePatch[]): Patched {
-  const documents = patches.filter(({ path }) => roleOf(path) === "document");
-  const sources = patches.filter(({ path }) => roleOf(path) === "source");
-  const prints = (side: "added" | "removed"): Set<number> =>
-    new Set(documents.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk[side].map(printOf))));
-  const [added, removed] = [prints("added"), prints("removed")];
+export function digest(patches: readonly FilePatch[], isRecent: boolean): Patched {
+  const [documents = [], sources = [], tests = []] = ["document", "source", "test"].map((role) =>
+    patches
+      .filter(({ path }) => roleOf(path) === role)
+      .flatMap(({ path, hunks }) => hunks.map((hunk): FileHunk => ({ path, hunk }))),
+  );
+  const [added, removed] = [new Set<number>(), new Set<number>()];
+  for (const { hunk } of documents) {
+    for (const line of hunk.added) added.add(printOf(line));
+    for (const line of hunk.removed) removed.add(printOf(line));
+  }
+  const removals = removalsIn(sources);
+  const names = new Set(removals.flatMap((removal) => removal.names.flatMap((name) => wordsOf(name).slice(-1))));
+  const holdsName = (line: string): boolean => names.size > 0 && wordsOf(line).some((word) => names.has(word));
   return {
     edits: [
-      ...documents
-        .flatMap(({ path, hunks }) => hunks.flatMap((hunk) => editsIn(path, hunk)))
-        .filter(({ swaps }) => swaps.length > 0),
-      ...codeEdits([...sources, ...patches.filter(({ path }) => roleOf(path) === "test")]),
-    ],
-    removals: removalsIn(sources),
-    versions: sources
-      .filter(({ path }) => isManifest(path))
-      .flatMap(({ path, hunks }) =>
-        hunks.flatMap(({ removed }) =>
-          removed.flatMap((line) => requirementIn(path, line) ?? []).map((each) => ({ ...each, file: path })),
-        ),
+      ...documents.flatMap(({ path, hunk }) => editsIn(path, hunk)).filter(({ swaps }) => swaps.length > 0),
+      ...codeEdits(sources.filter(({ hunk }) => hunk.added.length > 0 && hunk.removed.some(holdsName))).filter(
+        ({ before }) => holdsName(before),
       ),
-    anchors: documents.flatMap(({ path, hunks }) => hunks.flatMap((hunk) => anchorsLostIn(path, hunk))),
-    grew: documents.filter(({ hunks }) => hunks.some((hunk) => hunk.added.some(holdsAnchor))).map(({ path }) => path),
+    ],
+    minorEdits: isRecent
+      ? [...codeEdits(sources).filter(({ before }) => !holdsName(before)), ...codeEdits(tests)]
+      : undefined,
+    settings: sources.flatMap(settingsChangedIn),
+    removals,
+    versions: sources.flatMap(({ path, hunk }) =>
+      (isManifest(path) ? hunk.removed : [])
+        .flatMap((line) => requirementIn(path, line) ?? [])
+        .map((each) => ({ ...each, file: path })),
+    ),
+    anchors: documents.flatMap(({ path, hunk }) => anchorsLostIn(path, hunk)),
+    grew: [...new Set(documents.filter(({ hunk }) => hunk.added.some(holdsAnchor)).map(({ path }) => path))],
     wrote: [...added].filter((print) => !removed.has(print)),
   };
 }
 
-function codeEdits(sources: readonly FilePatch[]): Edit[] {
+function codeEdits(hunks: readonly FileHunk[]): Edit[] {
   const isSmall = ({ swaps, before, after }: Edit): boolean =>
-    swaps.length > 0 &&
     swaps.length <= 3 &&
     Math.max(before.length, after.length) <= LONGEST_CODE &&
     swaps.some(
       ([start, end, newStart, newEnd]) =>
-        end - start <= LONGEST_SWAP &&
-        newEnd - newStart <= LONGEST_SWAP &&
+        Math.max(end - start, newEnd - newStart) <= LONGEST_SWAP &&
         /\w/.test(before.slice(start, end) + after.slice(newStart, newEnd)),
     );
   const edits: Edit[] = [];
-  for (const { path, hunks } of sources)
-    for (const hunk of hunks) if (edits.length < MOST_EDITS) edits.push(...editsIn(path, hunk).filter(isSmall));
+  for (const { path, hunk } of hunks) if (edits.length < MOST_EDITS) edits.push(...editsIn(path, hunk).filter(isSmall));
   return edits;
 }
 
-function removalsIn(sources: readonly FilePatch[]): Removal[] {
+function settingsChangedIn({ path, hunk }: FileHunk): ChangedSetting[] {
+  const read = (lines: string[]): [string, string][] =>
+    lines.flatMap((line) => (line.length > LONGEST_CODE ? [] : settingsIn(line)));
+  const olds = hunk.added.length > 0 && hunk.removed.length > 0 && holdsSettings(path) ? read(hunk.removed) : [];
+  const news = olds.length > 0 ? grouped(read(hunk.added)) : undefined;
+  return olds.flatMap(([key, old]) => (news?.get(key)?.includes(old) === false ? { file: path, key, old } : []));
+}
+
+function removalsIn(sources: readonly FileHunk[]): Removal[] {
+  const namesIn = (path: string, line: string): string[] => (line.length > LONGEST_CODE ? [] : declaredIn(path, line));
   const removals: Removal[] = [];
   const seen = new Set<string>();
-  let written: Set<string> | undefined;
-  for (const { path, hunks } of sources)
-    for (const { removed, oldLine } of hunks)
-      for (const [at, text] of removed.entries()) {
-        const declared = text.length > LONGEST_CODE ? [] : declaredIn(path, text);
-        if (declared.length === 0) continue;
-        written ??= new Set(
-          sources.flatMap((each) =>
-            each.hunks.flatMap(({ added }) =>
-              added.flatMap((line) => (line.length > LONGEST_CODE ? [] : declaredIn(each.path, line))),
-            ),
-          ),
-        );
-        const names = declared.filter((name) => !written?.has(name) && !seen.has(name));
-        for (const name of names) seen.add(name);
-        if (names.length > 0) removals.push({ file: path, line: oldLine + at, text: text.trim(), names });
-      }
-  return removals;
+  for (const { path, hunk } of sources)
+    for (const [at, text] of hunk.removed.entries()) {
+      const names = namesIn(path, text).filter((name) => !seen.has(name));
+      for (const name of names) seen.add(name);
+      if (names.length > 0) removals.push({ file: path, line: hunk.oldLine + at, text: text.trim(), names });
+    }
+  if (removals.length === 0) return [];
+  const written = new Set(sources.flatMap(({ path, hunk }) => hunk.added.flatMap((line) => namesIn(path, line))));
+  return removals
+    .map((removal) => ({ ...removal, names: removal.names.filter((name) => !written.has(name)) }))
+    .filter(({ names }) => names.length > 0);
 }
 
 const holdsAnchor = (text: string): boolean => headingIn(text) !== undefined || explicitAnchorsIn(text).length > 0;

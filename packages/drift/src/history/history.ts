@@ -24,7 +24,8 @@ export class History {
   readonly #written = new Map<number, number>();
   readonly #departures = new Map<string, { at: number; to?: string }>();
   readonly #arrivals = new Map<string, Dated<{ from: string }>>();
-  readonly #removals = new Map<string, Dated<{ removal: Removal }>>();
+  /** The last time that the code's declaration of each name was taken out. */
+  readonly removals = new Map<string, Dated<{ removal: Removal }>>();
   readonly #editsByResult = new Map<number, Map<number, Edit>>();
   readonly #byName: Map<string, string[]>;
 
@@ -33,7 +34,7 @@ export class History {
     this.#tree = tree;
     for (const [at, step] of steps.entries()) {
       for (const print of step.wrote) this.#written.set(print, at);
-      for (const removal of step.removals) for (const name of removal.names) this.#removals.set(name, { removal, at });
+      for (const removal of step.removals) for (const name of removal.names) this.removals.set(name, { removal, at });
       for (const [from, to] of step.moved) this.#arrivals.set(to, { from, at });
       this.#noteDepartures(step, at);
     }
@@ -61,11 +62,6 @@ export class History {
     );
     const earlier = edits.get(printOf(text))?.before;
     return earlier?.includes(words) ? [at, ...this.#editsOf(earlier, words, at)] : [at];
-  }
-
-  /** The last time that the code's declaration of a name was taken out. */
-  removalOf(name: string): Dated<{ removal: Removal }> | undefined {
-    return this.#removals.get(name);
   }
 
   fateOf(path: string): Fate | undefined {

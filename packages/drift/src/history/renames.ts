@@ -46,9 +46,9 @@ export function presentName(
 ): { word: string; edit: Edit } | undefined {
   let [word, last] = [name, -1];
   for (
-    let removed = history.removalOf(key(word));
+    let removed = history.removals.get(key(word));
     removed && removed.at > last;
-    removed = history.removalOf(key(word))
+    removed = history.removals.get(key(word))
   ) {
     const next = replacementIn(history, removed.at, word, split);
     if (!next || exists(next.word)) return next;

@@ -1,6 +1,6 @@
 import { memo } from "@fieldwork/core/memo";
-import { grouped, isFiller, isWord, type Span, type Token, tokensOf, wordsOf } from "../words.ts";
-import type { Edit, Step, Swap } from "./step.ts";
+import { isFiller, isWord, type Span, type Token, tokensOf, wordsOf } from "../words.ts";
+import type { Edit, Swap } from "./step.ts";
 
 /** One replacement of a few words, with every place in which one step made it. */
 export interface Replacement {
@@ -30,32 +30,28 @@ const REACH = 3;
 const MOST_COMPARED = 40;
 const QUOTE = /["'`“”]/;
 
-/** The replacements that the steps made, by the first of their old words. */
-export function replacementsIn(
-  steps: readonly Step[],
-  wanted: (replacement: Replacement) => boolean,
-): Map<string, Replacement[]> {
-  return grouped(
-    steps.flatMap(({ edits }, at) => {
-      const made = new Map<string, Replacement>();
-      for (const edit of edits)
-        for (const given of edit.swaps) {
-          const swap = anchored(edit, given);
-          if (!swap) continue;
-          const old = edit.before.slice(swap[0], swap[1]);
-          const words = wordsOf(old);
-          if (words.length > MOST_WORDS || words.every(isFiller)) continue;
-          const next = edit.after.slice(swap[2], swap[3]);
-          if (isWord(next) && wordsOf(next).length <= MOST_WORDS + 1)
-            memo(made, `${old}\n${next}`, () => ({ at, old, next, places: [] })).places.push({ edit, swap });
-        }
-      // Words that the step also put in the place of others have only changed places.
-      const written = new Set([...made.values()].map(({ next }) => next));
-      return [...made.values()]
-        .filter((each) => !written.has(each.old) && wanted(each))
-        .map((each) => [wordsOf(each.old)[0] ?? "", each] as const);
-    }),
-  );
+/** The replacements among one step's edits. */
+export function replacementsIn(edits: readonly Edit[], at: number): Replacement[] {
+  const made = new Map<string, Replacement>();
+  for (const edit of edits)
+    for (const given of edit.swaps) {
+      const swap = anchored(edit, given);
+      if (!swap) continue;
+      const [old, next] = [edit.before.slice(swap[0], swap[1]), edit.after.slice(swap[2], swap[3])];
+      memo(made, `${old}\n${next}`, () => ({ at, old, next, places: [] })).places.push({ edit, swap });
+    }
+  // Words that the step also put in the place of others have only changed places.
+  const written = new Set([...made.values()].map(({ next }) => next));
+  return [...made.values()].filter(({ old, next }) => {
+    const words = wordsOf(old);
+    return (
+      words.length <= MOST_WORDS &&
+      !words.every(isFiller) &&
+      !written.has(old) &&
+      isWord(next) &&
+      wordsOf(next).length <= MOST_WORDS + 1
+    );
+  });
 }
 
 /** Words that were only added or only taken out count where they are part of a dotted name or a path, with their neighbour. */

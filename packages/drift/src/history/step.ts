@@ -42,13 +42,26 @@ export interface LostAnchor {
   after?: string;
 }
 
+export interface ChangedSetting {
+  file: string;
+  key: string;
+  old: string;
+}
+
+/** So many steps at the end of a history are recent. */
+export const RECENT_STEPS = 5;
+
 /** What one commit did, as far as it can bear on a document. It depends on that commit alone, so it can be kept. */
 export interface Step {
   /** Changes that are not committed yet have none. */
   commit?: string;
   moved: [from: string, to: string][];
   deleted: string[];
+  /** Those of documents, and those of code that held a name which it took out. */
   edits: Edit[];
+  /** The other small edits of code, and those of tests. They are read only for recent steps, and count only then. */
+  minorEdits?: Edit[];
+  settings: ChangedSetting[];
   removals: Removal[];
   anchors: LostAnchor[];
   /** The versions that manifests asked for in the lines that it took out. */

@@ -44,7 +44,14 @@ export const MADE_FILES = [
 
 const folders = (names: string[]): RegExp => new RegExp(`(?:^|/)(?:${names.join("|").replaceAll(".", "\\.")})/`);
 const files = (globs: string[]): RegExp =>
-  new RegExp(`(?:^|/)(?:${globs.join("|").replaceAll(".", "\\.").replaceAll("*", "[^/]*")})$`);
+  new RegExp(
+    globs
+      .map(
+        (glob) =>
+          `${glob.startsWith("*") ? "" : "(?:^|/)"}${glob.replace(/^\*/, "").replaceAll(".", "\\.").replaceAll("*", "[^/]*")}$`,
+      )
+      .join("|"),
+  );
 
 const [VENDORED, TESTS, TEST_FILE, MADE] = [
   folders(VENDOR_FOLDERS),

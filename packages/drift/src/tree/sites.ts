@@ -19,11 +19,14 @@ export function sitesOf(tree: Tree): (path: string) => Site | undefined {
   const sites = new Map<string, Site>();
   for (const path of [...tree.files, ...tree.folders]) {
     const name = nameOf(path);
-    const slugs = MKDOCS.test(name) ? "joined" : HYPHENATING.test(name) ? "hyphenated" : OTHERS.test(name) && "github";
+    const isDocsify = name === "index.html" && tree.texts.get(path)?.includes("$docsify");
+    const slugs =
+      MKDOCS.test(name) || isDocsify ? "joined" : HYPHENATING.test(name) ? "hyphenated" : OTHERS.test(name) && "github";
     if (!slugs) continue;
     const home = folderOf(path);
-    const pages =
-      slugs === "joined" ? (/^docs_dir\s*[:=]\s*["']?([^\s"']+)/m.exec(tree.texts.get(path) ?? "")?.[1] ?? "docs") : "";
+    const pages = MKDOCS.test(name)
+      ? (/^docs_dir\s*[:=]\s*["']?([^\s"']+)/m.exec(tree.texts.get(path) ?? "")?.[1] ?? "docs")
+      : "";
     // A site in a folder of its own usually publishes the `docs` beside it.
     for (const each of /^(?:web)?site$|^www$/.test(nameOf(home)) ? [pages, "../docs"] : [pages])
       sites.set(joined(home, each), { folder: joined(home, each), slugs });

@@ -1,16 +1,16 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join, relative, resolve, sep } from "node:path";
-import { matcherOf, selectorOf } from "@fieldwork/core/documents";
-import type { DriftKind, DriftReport } from "@fieldwork/core/drift";
+import { matcherOf, type Selection, selectorOf } from "@fieldwork/core/documents";
+import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { detect } from "@fieldwork/drift/detect";
-import type { Step } from "@fieldwork/drift/history/step";
+
 import type { Config } from "@fieldwork/store/config";
 import { readWorkingFile } from "@fieldwork/store/git/checkout";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
-import { readFiles, type Source, stagedEnv } from "./files.ts";
-import { OFFLINE, readGitSettings } from "./offline.ts";
+import { keepReport, keptReport, printOfInputs } from "./cache.ts";
+import { type Files, readFiles } from "./files.ts";
+import { readGitSettings } from "./offline.ts";
 import { rejectedFindings } from "./rejected.ts";
 import { committedSteps, type Progress, uncommittedStep } from "./steps.ts";
 
@@ -42,7 +42,7 @@ async function revisionsOf(
     const commit = await repository.commitOf(revision);
     if (commit) return commit;
     throw new FieldworkError("NOT_FOUND", `"${revision}" is no commit of this clone.`, {
-      hint: isShallow(repository) ? "This clone is shallow. Fetch more of it: git fetch --unshallow" : undefined,
+      hint: shallowEnds(repository) ? "This clone is shallow. Fetch more of it: git fetch --unshallow" : undefined,
     });
   };
   if (range === undefined) return { tip: at === undefined ? undefined : await named(at) };
@@ -53,85 +53,102 @@ async function revisionsOf(
   return { base, tip };
 }
 
-const isShallow = ({ commonDir }: Repository): boolean => existsSync(join(commonDir, "shallow"));
+/** The commits at which a shallow clone's history is cut off. */
+function shallowEnds({ commonDir }: Repository): string {
+  const file = join(commonDir, "shallow");
+  return existsSync(file) ? readFileSync(file, "latin1") : "";
+}
+
+/** The documents that the person asked for, less those that the settings leave out. */
+function select(
+  repository: Repository,
+  { tree, documents }: Files,
+  paths: readonly string[],
+  settings: Selection,
+): { selected: string[]; excluded: string[] } {
+  const absent = paths.find((path) => path !== "." && !tree.has(path));
+  if (absent !== undefined)
+    throw new FieldworkError("NOT_FOUND", `${absent} is no file or folder that git knows here.`);
+  const isAsked = (file: string): boolean =>
+    paths.length === 0 || paths.some((path) => path === "." || `${file}/`.startsWith(`${path}/`));
+  const isSelected = selectorOf(settings);
+  const selected = new Set(documents.filter((file) => isAsked(file) && isSelected(repository.fromGit(file))));
+  return { selected: [...selected], excluded: documents.filter((file) => isAsked(file) && !selected.has(file)) };
+}
+
+function silencerOf(
+  repository: Repository,
+  { drift }: Pick<Config, "drift">,
+  rejected: ReadonlySet<string>,
+): (finding: DriftFinding) => boolean {
+  const silences = (drift?.ignore ?? []).map(({ files = ["**"], kinds }) => ({ covers: matcherOf(files), kinds }));
+  return ({ id, file, kind }) =>
+    rejected.has(id) ||
+    silences.some(({ covers, kinds }) => covers(repository.fromGit(file)) && (kinds?.includes(kind) ?? true));
+}
 
 /** What the repository's documents say that no longer holds. It writes only its cache, under the git directory. */
 export async function findDrift(repository: Repository, options: DriftOptions = {}): Promise<DriftReport> {
-  const { paths, staged, onProgress } = options;
+  const { paths = [], staged = false, onProgress } = options;
   const [{ tip, base }, head, { inert, remotes }, settings] = await Promise.all([
     revisionsOf(repository, options),
     repository.commitOf("HEAD"),
     readGitSettings(repository),
     driftSettings(repository),
   ]);
-  const source: Source = tip ? { commit: tip } : staged ? "staged" : "disk";
-  const last = tip ?? head;
-  const uncommitted: Promise<Step | undefined> = tip
-    ? Promise.resolve(undefined)
-    : uncommittedStep(
-        repository,
-        head ?? (await repository.emptyTree()),
-        inert,
-        staged ? ["--cached"] : [],
-        staged ? stagedEnv() : OFFLINE,
-      );
-  const [history, lastStep, files, rejected] = await Promise.all([
-    last && !staged
-      ? committedSteps(repository, base ? [last, `^${base}`] : [last], onProgress)
-      : { steps: [], unread: [] },
+  const [last, isChange] = [tip ?? head, staged || base !== undefined];
+  const uncommitted = tip
+    ? undefined
+    : uncommittedStep(repository, head ?? (await repository.emptyTree()), inert, staged);
+  const deleted = uncommitted?.then((step) => step.deleted) ?? Promise.resolve([]);
+  const [lastStep, files, rejected] = await Promise.all([
     uncommitted,
-    readFiles(
-      repository,
-      source,
-      inert,
-      uncommitted.then((step) => step?.deleted ?? []),
-    ),
+    readFiles(repository, tip ? { commit: tip } : staged ? "staged" : "disk", inert, deleted),
     rejectedFindings(repository),
   ]);
-
-  const isAsked = (file: string): boolean =>
-    !paths?.length || paths.some((path) => path === "" || path === "." || file === path || file.startsWith(`${path}/`));
-  const absent = paths?.find((path) => path !== "." && !files.tree.has(path));
-  if (absent !== undefined)
-    throw new FieldworkError("NOT_FOUND", `${absent} is no file or folder that git knows here.`);
-  const isSelected = selectorOf(settings);
-  const asked = files.documents.filter(isAsked);
-  const excluded = asked.filter((file) => !isSelected(repository.fromGit(file)));
-  const selected = asked.filter((file) => isSelected(repository.fromGit(file)));
-  const silences = (settings.drift?.ignore ?? []).map(({ files: globs = ["**"], kinds }) => ({
-    covers: matcherOf(globs),
-    kinds,
-  }));
-  const isIgnored = (file: string, kind: DriftKind): boolean =>
-    silences.some(({ covers, kinds }) => covers(repository.fromGit(file)) && (kinds?.includes(kind) ?? true));
-
-  const { findings, passedOver, read, quiet } = detect({
-    tree: files.tree,
-    hasAllCode: files.hasAllCode,
-    steps: lastStep ? [...history.steps, lastStep] : history.steps,
-    isChange: Boolean(staged || base),
+  const { tree, hasAllCode, faults } = files;
+  const { selected, excluded } = select(repository, files, paths, settings);
+  const cut = isChange ? "" : shallowEnds(repository);
+  const facts = [
+    last,
+    cut,
+    lastStep,
     remotes,
-    documents: selected,
-    named: paths ?? [],
-    isQuiet: ({ id, file, kind }) => rejected.has(id) || isIgnored(file, kind),
-  });
-  return {
-    findings,
-    read: { ...read, commits: history.steps.length },
-    passedOver:
-      excluded.length > 0 ? [...passedOver, { why: `excluded by ${CONFIG_FILE}`, files: excluded }] : passedOver,
+    settings,
+    paths,
+    selected,
+    [...rejected],
+    [...tree.files],
+    [...faults],
+    files.unread,
+  ];
+  const inputs = isChange ? undefined : printOfInputs(facts, tree.texts);
+  const kept = inputs && keptReport(repository, inputs);
+  if (kept) return kept;
+
+  const [history, { detect }] = await Promise.all([
+    last && !staged ? committedSteps(repository, last, base, onProgress) : { steps: [], unread: [] },
+    import("@fieldwork/drift/detect"),
+  ]);
+  const steps = lastStep ? [...history.steps, lastStep] : history.steps;
+  const isQuiet = silencerOf(repository, settings, rejected);
+  const found = detect({ tree, hasAllCode, steps, isChange, remotes, documents: selected, named: paths, isQuiet });
+  const report = {
+    ...found,
+    read: { ...found.read, commits: history.steps.length },
+    passedOver: [
+      ...found.passedOver,
+      ...(excluded.length > 0 ? [{ why: `what ${CONFIG_FILE} excludes`, files: excluded }] : []),
+    ],
     unread: [
-      ...selected.flatMap((file) => (files.faults.has(file) ? `${file} ${files.faults.get(file)}.` : [])),
-      ...(isShallow(repository) && !staged && !base
-        ? [
-            "This clone is shallow, so what changed before its first commit is unknown. `git fetch --unshallow` brings the rest.",
-          ]
-        : []),
+      ...selected.flatMap((file) => (faults.has(file) ? `${file} ${faults.get(file)}.` : [])),
+      ...(cut ? ["This clone is shallow, so older changes are unknown. `git fetch --unshallow` brings them."] : []),
       ...history.unread,
       ...files.unread,
     ],
-    quiet,
   };
+  if (inputs && history.unread.length === 0) keepReport(repository, inputs, report);
+  return report;
 }
 
 /** Paths as a person typed them in a folder, made relative to the top of the repository. */

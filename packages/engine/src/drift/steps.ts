@@ -1,20 +1,20 @@
 import { availableParallelism } from "node:os";
 import { plural } from "@fieldwork/core/plural";
 import { digest } from "@fieldwork/drift/history/digest";
-import type { Step } from "@fieldwork/drift/history/step";
+import { RECENT_STEPS, type Step } from "@fieldwork/drift/history/step";
 import { MADE_FILES, TEST_FILES, TEST_FOLDERS, VENDOR_FOLDERS } from "@fieldwork/drift/tree/roles";
 import type { Repository } from "@fieldwork/store/git/repository";
 import pLimit from "p-limit";
+import { keepSteps, keptSteps } from "./cache.ts";
+import { stagedEnv } from "./files.ts";
 import { missingObjects, OFFLINE } from "./offline.ts";
 import { readPatches } from "./patches.ts";
-import { keepSteps, keptSteps } from "./step-cache.ts";
 
-const BATCH = 500;
-/** Reading so few commits again is quicker than opening the cache. */
-const FEW = 20;
-/** These are plumbing commands, which obey no setting of the user's and run no diff driver. */
+const BATCH = 1000;
+/** Git's plumbing commands obey no setting of the user's, and run no diff driver. */
 const RENAMES = ["-M", "-l2000", "--ignore-submodules"];
 const PATCH = ["-p", "-U0", ...RENAMES];
+const SMALL_FILES = ["-c", "core.bigFileThreshold=1m"];
 const without = (folders: string[], files: string[]): string[] =>
   [...folders.map((folder) => `**/${folder}/**`), ...files.map((file) => `**/${file}`)].map(
     (glob) => `:(exclude,glob)${glob}`,
@@ -22,25 +22,20 @@ const without = (folders: string[], files: string[]): string[] =>
 const WITHOUT_NOISE = without(VENDOR_FOLDERS, MADE_FILES);
 /** Tests are most of a history's bulk, and bear witness only to a recent rename. */
 const WITHOUT_TESTS = without(TEST_FOLDERS, TEST_FILES);
-const SMALL_FILES = ["-c", "core.bigFileThreshold=1m"];
 
 export type Progress = (done: number, total: number) => void;
 
-const emptyStep = (commit?: string): Step => ({
-  commit,
-  moved: [],
-  deleted: [],
-  edits: [],
-  removals: [],
-  anchors: [],
-  versions: [],
-  grew: [],
-  wrote: [],
-});
+interface Commit {
+  id: string;
+  parent: string;
+  isRecent: boolean;
+}
+
+const emptyStep = (commit?: string): Step => ({ commit, moved: [], deleted: [], ...digest([], false) });
 
 /** Notes the moves and deletions in git's raw diff format, and returns the blobs that each commit involves. */
 function noteMoves(fields: string[], stepOf: (commit?: string) => Step | undefined): Map<string | undefined, string[]> {
-  const blobs = new Map<string | undefined, string[]>([[undefined, []]]);
+  const blobs = new Map<string | undefined, string[]>();
   let commit: string | undefined;
   for (let at = 0; at < fields.length; at++) {
     const [mode = "", , before = "", after = "", status = ""] = fields[at]?.split(" ") ?? [];
@@ -57,90 +52,102 @@ function noteMoves(fields: string[], stepOf: (commit?: string) => Step | undefin
   return blobs;
 }
 
-/** What is staged or, without `--cached` among the options, all that is not committed. */
+/** What is staged, or else all that is not committed. */
 export async function uncommittedStep(
   { git }: Repository,
   base: string,
   inert: string[],
-  options: string[],
-  env: NodeJS.ProcessEnv,
+  staged: boolean,
 ): Promise<Step> {
+  const env = staged ? stagedEnv() : OFFLINE;
   const step = emptyStep();
-  const command = [...inert, ...SMALL_FILES, "diff-index", ...options];
+  const command = [...inert, ...SMALL_FILES, "diff-index", ...(staged ? ["--cached"] : [])];
   await Promise.all([
     git.fields([...command, "-z", ...RENAMES, base, "--"], { env }).then((fields) => noteMoves(fields, () => step)),
     readPatches(git, [...command, ...PATCH, base, "--", ...WITHOUT_NOISE], { env }, (_, files) =>
-      Object.assign(step, digest(files)),
+      Object.assign(step, digest(files, true)),
     ),
   ]);
   return step;
 }
 
 /**
- * The commits along the first parents of a range, the oldest first, so that a merged branch is one step. A commit with
- * no parent took nothing away, and is left out.
+ * Reads commits that are all recent or all not. Of one whose contents are among those `lacking`, git can still tell
+ * the deletions and the exact moves.
+ */
+async function readBatch(
+  { git }: Repository,
+  batch: Commit[],
+  onRead: () => void,
+  lacking?: ReadonlySet<string>,
+): Promise<{ steps: Step[]; incomplete: number }> {
+  const steps = new Map<string | undefined, Step>(batch.map(({ id }) => [id, emptyStep(id)]));
+  const isRecent = batch.some((commit) => commit.isRecent);
+  const command = [...SMALL_FILES, "diff-tree", "--stdin", "-r"];
+  const given = (commits: Commit[]): { input: string; env: NodeJS.ProcessEnv } => ({
+    input: commits.map(({ id, parent }) => `${id} ${parent}\n`).join(""),
+    env: OFFLINE,
+  });
+  const blobs = noteMoves(
+    await git.fields([...command, "-z", ...(lacking ? ["-M100%"] : RENAMES)], given(batch)),
+    (id) => steps.get(id),
+  );
+  const whole = batch.filter(({ id }) => !lacking || !blobs.get(id)?.some((blob) => lacking.has(blob)));
+  await readPatches(
+    git,
+    [...command, ...PATCH, "--", ...WITHOUT_NOISE, ...(isRecent ? [] : WITHOUT_TESTS)],
+    given(whole),
+    (id, files) => {
+      Object.assign(steps.get(id) ?? {}, digest(files, isRecent));
+      onRead();
+    },
+  );
+  if (isRecent) for (const step of steps.values()) step.minorEdits ??= [];
+  return { steps: [...steps.values()], incomplete: batch.length - whole.length };
+}
+
+/**
+ * The commits along the first parents from `tip`, the oldest first, so that a merged branch is one step. A commit with
+ * no parent took nothing away, and is left out. Those since a `base` are one change: all recent, and never cached.
  */
 export async function committedSteps(
   repository: Repository,
-  range: string[],
+  tip: string,
+  base: string | undefined,
   onProgress?: Progress,
 ): Promise<{ steps: Step[]; unread: string[] }> {
-  const listed = await repository.git.run(["rev-list", "--first-parent", "--parents", "--reverse", ...range, "--"], {
-    env: OFFLINE,
+  const range = [tip, ...(base ? [`^${base}`] : []), "--"];
+  const listing = repository.git.run(["rev-list", "--first-parent", "--parents", ...range], { env: OFFLINE });
+  const known = base ? new Map<string | undefined, Step>() : keptSteps(repository);
+  const commits = [...(await listing).matchAll(/^(\w+) (\w+)/gm)].map(([, id = "", parent = ""], age) => ({
+    id,
+    parent,
+    isRecent: Boolean(base) || age < RECENT_STEPS,
+  }));
+  const fresh = commits.filter(({ id, isRecent }) => !(isRecent ? known.get(id)?.minorEdits : known.has(id)));
+  const batches = [true, false].flatMap((isRecent) => {
+    const some = fresh.filter((commit) => commit.isRecent === isRecent);
+    return Array.from({ length: Math.ceil(some.length / BATCH) }, (_, at) => some.slice(at * BATCH, (at + 1) * BATCH));
   });
-  const pairs = [...listed.matchAll(/^(\w+) \w+/gm)].map(([pair, commit = ""]) => ({ pair, commit }));
-  const usesCache = pairs.length > FEW;
-  const known = usesCache ? keptSteps(repository) : new Map<string | undefined, Step>();
-  const fresh = pairs.filter(({ commit }) => !known.has(commit));
-  const { git } = repository;
   let missing: Promise<Set<string>> | undefined;
-  let [done, incomplete] = [0, 0];
+  let [done, unread] = [0, 0];
+  const onRead = (): void => onProgress?.(Math.min(++done, fresh.length), fresh.length);
 
-  async function read(batch: typeof pairs, renames: string[], lacking = new Set<string>()): Promise<void> {
-    const steps = new Map<string | undefined, Step>(batch.map(({ commit }) => [commit, emptyStep(commit)]));
-    const given = (some: typeof pairs): { input: string; env: NodeJS.ProcessEnv } => ({
-      input: some.map(({ pair }) => `${pair}\n`).join(""),
-      env: OFFLINE,
-    });
-    const command = [...SMALL_FILES, "diff-tree", "--stdin", "-r"];
-    const blobs = noteMoves(await git.fields([...command, "-z", ...renames], given(batch)), (commit) =>
-      steps.get(commit),
-    );
-    const whole = batch.filter(({ commit }) => !blobs.get(commit)?.some((blob) => lacking.has(blob)));
-    for (const [commit, step] of steps) known.set(commit, step);
-    await readPatches(
-      git,
-      [...command, ...PATCH, "--", ...WITHOUT_NOISE, ...(usesCache ? WITHOUT_TESTS : [])],
-      given(whole),
-      (commit, files) => Object.assign(steps.get(commit) ?? {}, digest(files)),
-    );
-    incomplete += batch.length - whole.length;
-    if (usesCache && lacking.size === 0) keepSteps(repository, [...steps.values()]);
-  }
-
-  /** Where contents are missing, git can still tell deletions and exact moves. Where trees are, it can tell nothing. */
-  async function readWhatIsThere(batch: typeof pairs): Promise<void> {
-    await read(batch, RENAMES).catch(async (cause) => {
-      missing ??= missingObjects(repository, [...range, "--"]);
+  await pLimit(Math.min(availableParallelism(), 4)).map(batches, async (batch) => {
+    const { steps, incomplete } = await readBatch(repository, batch, onRead).catch(async (cause) => {
+      missing ??= missingObjects(repository, range);
       const lacking = await missing;
       if (lacking.size === 0) throw cause;
-      await read(batch, ["-M100%"], lacking).catch(() => {
-        incomplete += batch.length;
-      });
+      // Where trees are missing too, git can tell nothing.
+      return readBatch(repository, batch, onRead, lacking).catch(() => ({ steps: [], incomplete: batch.length }));
     });
-    done += batch.length;
-    onProgress?.(done, fresh.length);
-  }
-
-  const batches = Array.from({ length: Math.ceil(fresh.length / BATCH) }, (_, at) =>
-    fresh.slice(at * BATCH, (at + 1) * BATCH),
-  );
-  await pLimit(Math.min(availableParallelism(), 4)).map(batches, readWhatIsThere);
+    for (const step of steps) known.set(step.commit, step);
+    unread += incomplete;
+    if (!base && incomplete === 0) keepSteps(repository, steps);
+  });
   return {
-    steps: pairs.flatMap(({ commit }) => known.get(commit) ?? []),
+    steps: commits.reverse().flatMap(({ id }) => known.get(id) ?? []),
     unread:
-      incomplete > 0
-        ? [`The changes of ${plural(incomplete, "commit")} are not all in this partial clone, and were not fetched.`]
-        : [],
+      unread > 0 ? [`The changes of ${plural(unread, "commit")} are not all in this clone, and were not fetched.`] : [],
   };
 }

@@ -1,0 +1,124 @@
+import { isInCode, type Line } from "../documents/document.ts";
+import { isInAddress } from "../documents/links.ts";
+import type { Echo, Replacement } from "../history/replacements.ts";
+import { isSample, roleOf } from "../tree/roles.ts";
+import { isCompound, isFigure, isFiller, isIdentifier, patternOf, squashed, wordsOf } from "../words.ts";
+
+/** Ordinary words of prose are reworded all the time, and have no form here. */
+type Form = "figure" | "name" | "code word" | "title";
+
+/** What the repository says today of the words that a step replaced. */
+export interface Usage {
+  /** How many lines still have them, in the code and in the other documents that the step changed them in. */
+  survivors(words: string): number;
+  /** Somebody has written them in a document since. */
+  isWrittenSince(words: string): boolean;
+}
+
+/** A step that makes one replacement in so many documents has changed the project's vocabulary. */
+const SWEEP = 3;
+
+const filesOf = ({ places }: Replacement): string[] => [...new Set(places.map(({ edit }) => edit.file))];
+const documentsOf = (replacement: Replacement): number =>
+  filesOf(replacement).filter((file) => roleOf(file) === "document").length;
+const isInSource = (replacement: Replacement): boolean =>
+  filesOf(replacement).some((file) => roleOf(file) === "source" && !isSample(file));
+const sharedBy = ({ context }: Echo): number => context.length + context.filter(isCompound).length / 2;
+const wasInAddress = ({ edit: { before }, replacement }: Echo): boolean =>
+  /:\/\/[^\s)]*$/.test(before.slice(0, before.indexOf(replacement.old)));
+const isFigures = (text: string): boolean =>
+  wordsOf(text).some(isFigure) && wordsOf(text).every((word) => isFigure(word) || isFiller(word));
+const isTitle = (text: string): boolean => wordsOf(text).every((word) => /^[A-Z]/.test(word) || isFiller(word));
+
+function formOf(line: Line, echo: Echo): Form | undefined {
+  const { old, next } = echo.replacement;
+  const [before, words] = [line.text.slice(0, echo.start), wordsOf(old)];
+  const isComment = /(?:^|\s)(?:#|\/\/) /.test(before);
+  const isCode = (isInCode(line, echo) && !isComment) || line.kind === "front-matter" || /\{[{%][^}]*$/.test(before);
+  if (old.toLowerCase() === next.toLowerCase() || (!isCode && squashed(old) === squashed(next))) return undefined;
+  // The number of a step or a heading says only where it stands.
+  if (isFigures(old))
+    return /^\W*(?:step )?$/i.test(before) && /^[.):]/.test(line.text.slice(echo.end)) ? undefined : "figure";
+  if (words.some((word) => isIdentifier(word) || /\d/.test(word)) || (isCode && words.some(isCompound))) return "name";
+  if (isCode || (line.number === line.section?.line && /\w[(.]\w/.test(line.text))) return "code word";
+  return isTitle(old) && isTitle(next) ? "title" : undefined;
+}
+
+/** Whether a recent replacement reaches a line: it was thorough, and the line is about the same thing. */
+export function reachesNow(line: Line, echo: Echo, { survivors }: Usage): boolean {
+  const { replacement, edit, phrase, isTied, isEnclosed } = echo;
+  const { old, places } = replacement;
+  const form = formOf(line, echo);
+  const [before, after] = [line.text.slice(0, echo.start), line.text.slice(echo.end)];
+  const [times, shared] = [places.length, sharedBy(echo)];
+  // All of a code span, as in `.protocol` or `/plan`, is a name however plain its word is.
+  const isWholeSpan = /`[./]?$/.test(before) && /^(?:\(\))?`/.test(after);
+  const isTelling = form === "name" || isEnclosed || (isWholeSpan && isTied);
+  const isGone = (): boolean => survivors(old) === 0;
+  const isPhraseMostlyGone = (): boolean =>
+    survivors(phrase) <= places.filter((place) => patternOf(phrase).test(place.edit.before)).length / 2;
+
+  if (!form || (times === 1 && roleOf(edit.file) !== "document" && isSample(edit.file))) return false;
+  if (filesOf(replacement).every((file) => roleOf(file) === "test"))
+    return form !== "figure" && isTelling && times > 1 && isGone();
+  if (form === "figure")
+    return shared >= (times > 1 || old.length > 2 ? 1 : 2) + Number(line.kind === "code") && survivors(phrase) === 0;
+  if (form === "title")
+    return times > 1
+      ? shared + wordsOf(old).length >= 2 && isPhraseMostlyGone()
+      : shared + wordsOf(old).length >= 3 && isGone();
+  // A part of another site's address means something only in that address.
+  if (wasInAddress(echo) && shared < 2) return false;
+  if ((isTelling || times > 1 || shared > 0 || edit.before === line.text.trim()) && isGone()) return true;
+  // A plain word in code is a local variable, unless it is a member, a string or a keyword argument.
+  if (
+    roleOf(edit.file) !== "document" &&
+    form === "code word" &&
+    !isEnclosed &&
+    !/[./@]$/.test(before) &&
+    !/^[=(]/.test(after)
+  )
+    return false;
+  // A renamed name often lives on for a while, in a few lines that keep old callers working.
+  if (times >= 3 && (form === "name" ? survivors(old) <= times / 2 : isWholeSpan && survivors(old) <= times))
+    return true;
+  const signs = shared + Number(isTelling) + Number(isTied) / 2 + Number(times > 1) + Number(times > 4) / 2;
+  return signs >= (isWholeSpan && survivors(phrase) === 0 ? 1.5 : 2) && isPhraseMostlyGone();
+}
+
+/** Whether a replacement could reach any line long after: a figure in prose, a sweep, or a rename in code and docs at once. */
+export function isLasting(replacement: Replacement): boolean {
+  const { old, next, places } = replacement;
+  if (places.length === 1 && !/\d/.test(old)) return false;
+  const documents = documentsOf(replacement);
+  if (isFigures(old)) return documents > 0 && /\d/.test(old);
+  // A year or a version moves on in one place and stays right in another.
+  if (old.length < 5 || old.replace(/\d/g, "") === next.replace(/\d/g, "") || /\d\.\d/.test(old)) return false;
+  return documents >= SWEEP || (documents > 0 && isInSource(replacement));
+}
+
+/** Whether a lasting replacement reaches a line. The old words must have gone out of use altogether. */
+export function reachesStill(line: Line, echo: Echo, { survivors, isWrittenSince }: Usage): boolean {
+  const { replacement, edit, phrase, isEnclosed } = echo;
+  const { old, next } = replacement;
+  const shared = sharedBy(echo);
+  if (shared < 4 && !isInCode(line, echo)) return false;
+  const form = formOf(line, echo);
+  const isOutOfUse = (words: string): boolean => survivors(words) === 0 && !isWrittenSince(words);
+  if (!form || form === "title" || isInAddress(line, echo) || wasInAddress(echo)) return false;
+  if (form === "figure")
+    return (
+      shared >= 4 &&
+      roleOf(edit.file) === "document" &&
+      line.kind === "text" &&
+      !/[<|#]/.test(line.text) &&
+      isOutOfUse(phrase)
+    );
+  if (!isInCode(line, echo)) return false;
+  if (form === "name" && isInSource(replacement) && !/\s/.test(old + next)) return isOutOfUse(old);
+  return (
+    documentsOf(replacement) >= SWEEP &&
+    (isEnclosed || shared >= 2) &&
+    isOutOfUse(form === "name" || wordsOf(old).length > 1 ? old : phrase)
+  );
+}
