@@ -10,6 +10,7 @@ import { isIdentifier, partsOf, squashed, type Token, wordTokensOf } from "../wo
 /** These configure other people's tools, whose keys live on when we stop setting them. */
 const FOREIGN =
   /(?:^|\/)\.|(?:^|\/)(?:[\w.-]+\.config\.\w+|tsconfig.*|mkdocs\.yml|pyproject\.toml|setup\.(?:cfg|py)|tox\.ini|Cargo\.toml|Dockerfile.*|docker-compose.*|Makefile)$|\.(?:patch|diff)$/;
+const OTHERS_VARIABLE = /^(?:XDG|GITHUB|GH|GIT|AWS|NODE|NPM|HTTPS?|NO|SSL|DOCKER|PYTHON|CARGO|RUST|JAVA|LC|CI|OTEL)_/;
 /** A key with a value may be one that we pass to a library. */
 const PASSED = /^["']?[\w-]+["']?\s*[:=](?!\s*(?:string|number|boolean|bool|str|int|float|[A-Z]\w*[a-z]\w*[[<;]))/;
 
@@ -33,7 +34,8 @@ function standsAsOurs(
   next: string | undefined,
 ): boolean {
   const before = line.text.slice(0, start);
-  if (/^[A-Z]+_[A-Z_]+$/.test(name)) return true;
+  if (OTHERS_VARIABLE.test(name)) return false;
+  if (/^[A-Z]+_[A-Z_]+$/.test(name) && /env/i.test(removal.text)) return true;
   if (/\.(?:json|ya?ml|toml)$/.test(removal.file) && !/schema/i.test(removal.file)) return false;
   const isRenamed = next !== undefined && areAkin(name, next);
   // Two common words make a name that anybody might use, so something else has to tie it to that code.

@@ -20,6 +20,7 @@ const MADE_UP =
 /** The sentence is about a file that the reader has, or will make. */
 const SUPPOSING =
   /\b(?:creat|add|generat|writ|sav|output|produc|renam|nam|call|cop[yi]|put|plac|mov|mak)(?:e|es|s|ed|d|ing|ten|led)?\b|\b(?:e\.g|for instance|such as|like|examples?|if|suppose|assum\w+|say|your|new|not|no|never|avoid|optional|would|will|should|could|may|might|default)\b|n't/i;
+const MAKING = /\b(?:creat(?:e|es|ing)|generat(?:e|es|ed)|sav(?:e|es|ed)|writ(?:es|ten)) /i;
 /** A text is about this repository, and not the reader's, if this share of its paths exist here. */
 const MOSTLY = 0.6;
 
@@ -90,7 +91,9 @@ function inDrawing({ tree, history }: Evidence, entries: Mention[]): Suspicion[]
   const [paths = []] = readings.sort(
     (a, b) => b.filter((path) => path && once(path)).length - a.filter((path) => path && once(path)).length,
   );
-  if (paths.filter(once).length < Math.max(MOSTLY * paths.length, 3) || !paths.some((path) => path && tree.has(path)))
+  if (paths.filter(once).length < Math.max(MOSTLY * paths.length, 3)) return [];
+  // Every project has a README and a manifest at its top, so it takes more than those to be a drawing of this one.
+  if (paths.filter((path) => path && (tree.folders.has(path) || (path.includes("/") && tree.has(path)))).length < 2)
     return [];
   return entries.flatMap((entry, at): Suspicion[] => {
     const fate = history.fateOf(paths[at] ?? "");
@@ -144,7 +147,8 @@ function gone({ tree, history, code }: Evidence, mention: Mention, isAboutUs: bo
   if (!exact && (!isAboutUs || /(?:^|\/)(?:tests?|examples?|fixtures|templates?|samples?|demos?)\//.test(root)))
     return [];
   if (isBare && !isCompound(tail.replace(/\.\w+$/, "")) && !(exact && fate.now)) return [];
-  if ((isBare || !isAboutUs) && !fate.now && SUPPOSING.test(sentenceAround(document, line, mention))) return [];
+  const sentence = sentenceAround(document, line, mention);
+  if (!fate.now && (isBare || !isAboutUs ? SUPPOSING : MAKING).test(sentence)) return [];
 
   const { now } = fate;
   const respelt =
@@ -178,7 +182,7 @@ function neverThere({ tree, code }: Evidence, mention: Mention, real: number): S
     rest.length === 0 ||
     line.kind === "code" ||
     !EXTENSION.test(path) ||
-    /^(?:\.\.)?\//.test(path) ||
+    /^(?:\.\.)?\/|^\.(?!github|\/)/.test(path) ||
     MADE_UP.test(path)
   )
     return [];

@@ -55,7 +55,9 @@ export const staleVersions: Detector = (evidence) => {
           .find((some) => some.length > 0);
         const isFloor = Boolean(orLater) || /[>≥]/.test(whole);
         const now = nearest?.find((each) => each.isFloor) ?? nearest?.[0];
-        if (!now || nearest?.some((each) => agree(version, each.version))) return [];
+        // Away from that manifest, the line may be about another package of the repository.
+        const rivals = now && folderOf(now.file) === folderOf(document.path) ? nearest : all;
+        if (!now || rivals?.some((each) => agree(version, each.version))) return [];
         const [start, end] = indices?.[2] ?? [0, 0];
         const sentence = sentenceAround(document, line, { start, end });
         const isRequired = REQUIRING.test(

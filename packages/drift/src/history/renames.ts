@@ -30,10 +30,15 @@ function replacementIn(
   const [most] = [...grouped(found.map((each) => [each.word, each])).values()].sort((a, b) => b.length - a.length);
   const [first] = most ?? [];
   if (!most || !first || most.length <= found.length * AGREED) return undefined;
-  // One line may be paired with another by chance, so a single edit counts only if the names are akin or it declares both.
-  const isDeclared =
-    first.edit.swaps.length === 1 && declaredIn(first.edit.file, first.edit.before).some((name) => name.endsWith(word));
-  return most.length > 1 || areAkin(word, first.word) || isDeclared ? first : undefined;
+  // A use may have gone over to another name that was there all along. A rename changes the declaration too.
+  const declares = (file: string, text: string, name: string): boolean =>
+    declaredIn(file, text).some((each) => each.endsWith(name));
+  const declaration = most.find(
+    ({ edit, word: next }) => declares(edit.file, edit.before, word) && declares(edit.file, edit.after, next),
+  );
+  const isAkin = areAkin(word, first.word);
+  if (declaration && (isAkin || most.length > 1 || declaration.edit.swaps.length === 1)) return declaration;
+  return isAkin && most.length > 2 ? first : undefined;
 }
 
 /** Follows a name through its renames to what it is called today. `key` gives the name under which it is declared. */
