@@ -1,10 +1,12 @@
 import { type DriftOptions, findDriftFrom } from "@fieldwork/engine/drift/drift";
-import type { Context, Outcome } from "../outcome.ts";
+import { type Context, type Outcome, printJson } from "../outcome.ts";
 import { renderDrift, showingProgress } from "../render/drift.ts";
 
-export type DriftFlags = Pick<DriftOptions, "staged" | "range">;
+export type DriftFlags = Pick<DriftOptions, "staged" | "range"> & { format?: "text" | "sarif" | "github" };
 
-export async function run({ cwd }: Context, typed: string[], { staged, range }: DriftFlags): Promise<Outcome> {
+export async function run({ cwd }: Context, typed: string[], { staged, range, format }: DriftFlags): Promise<Outcome> {
   const json = await showingProgress((onProgress) => findDriftFrom(cwd, typed, { staged, range, onProgress }));
-  return { json, text: () => renderDrift(json), failed: json.findings.length > 0 };
+  const render = format === "github" ? (await import("../render/drift-github.ts")).renderForGitHub : renderDrift;
+  if (format === "sarif") printJson((await import("../render/drift-sarif.ts")).sarifOf(json));
+  return { json, text: () => render(json), failed: json.findings.length > 0, printed: format === "sarif" };
 }

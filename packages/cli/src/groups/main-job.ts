@@ -12,7 +12,12 @@ export function defineMainJob(program: Command, define: Define): void {
     () => import("../commands/drift.ts"),
   )
     .addOption(new Option("--staged", "only what the next commit would leave behind").conflicts("range"))
-    .option("--range <a..b>", "only what these commits left behind");
+    .option("--range <a..b>", "only what these commits left behind")
+    .addOption(
+      new Option("--format <format>", "text, a SARIF log, or annotations for GitHub Actions")
+        .choices(["text", "sarif", "github"])
+        .conflicts("fix"),
+    );
   define("init", "Make this folder a workspace", "init", () => import("../commands/init.ts"))
     .option("--no-policies", "leave out the starting constitution and policies")
     .addOption(noCommit());
