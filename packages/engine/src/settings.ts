@@ -14,6 +14,7 @@ const SETTINGS = {
   concurrency: ["FIELDWORK_MODEL_CONCURRENCY", "fieldwork.modelConcurrency"],
   patternSources: ["FIELDWORK_PATTERN_SOURCES", "fieldwork.patternSource"],
   queue: ["FIELDWORK_QUEUE", "fieldwork.queue"],
+  driftBlock: ["FIELDWORK_DRIFT_BLOCK", "fieldwork.driftBlock"],
   searchUrl: ["FIELDWORK_SEARCH_URL", "fieldwork.searchUrl"],
   summonCommand: ["FIELDWORK_SUMMON_COMMAND", "fieldwork.summonCommand"],
   summonWebhook: ["FIELDWORK_SUMMON_WEBHOOK", "fieldwork.summonWebhook"],
@@ -39,6 +40,11 @@ export const ownSetting = (place: Place, setting: Setting): string | undefined =
 /** A setting that is a list: one entry a line, or the key given several times. */
 export const ownList = (place: Place, setting: Setting): string[] =>
   valuesOf(place, setting).flatMap((value) => value.split("\n").flatMap((line) => line.trim() || []));
+
+/** Sets it for this clone. */
+export async function setOwn({ git }: Repository, setting: Setting, value: string): Promise<void> {
+  await git.run(["config", "--local", "--replace-all", SETTINGS[setting][1], value]);
+}
 
 /** How a message tells the user to set it. */
 export function namesOf(setting: Setting): string {

@@ -3,12 +3,12 @@ import { type Installed, installHooks } from "@fieldwork/engine/hooks/install";
 import type { Context, Outcome } from "../outcome.ts";
 import { cyan, lines, paragraphs, table } from "../render/terminal.ts";
 
-export async function run({ cwd }: Context): Promise<Outcome> {
-  const json = await installHooks(cwd, { node: process.execPath, program: resolve(process.argv[1] ?? "") });
+export async function run({ cwd }: Context, { block }: { block?: boolean }): Promise<Outcome> {
+  const json = await installHooks(cwd, { node: process.execPath, program: resolve(process.argv[1] ?? "") }, block);
   return { json, text: () => render(json) };
 }
 
-function render({ hooks, manual, set_aside }: Installed): string {
+function render({ hooks, manual, set_aside, blocks }: Installed): string {
   const rows = hooks
     .filter(({ state }) => state === "installed")
     .map(({ hook, detail, kept }) => [
@@ -27,6 +27,9 @@ function render({ hooks, manual, set_aside }: Installed): string {
     manual && `The hooks here belong to ${manual.manager}, so they were left as they are.`,
     ...files,
     manual?.afterwards,
+    blocks
+      ? "A commit that makes a document untrue is stopped. `--no-block` lets it through."
+      : `A commit that makes a document untrue gets a warning. \`--block\` stops it${blocks === undefined ? ", as does `drift.block` in fieldwork.yaml" : ""}.`,
     lines(...set_aside.map((file) => `Saved ${file}, which no longer runs.`)),
   );
 }

@@ -1,12 +1,13 @@
 import { text as readText } from "node:stream/consumers";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
+import type { LeftBehind } from "@fieldwork/engine/hooks/left-behind";
 import { checkCommit, checkPush } from "@fieldwork/engine/hooks/run";
 import { HOOKS } from "@fieldwork/engine/hooks/script";
 import type { Context, Outcome } from "../outcome.ts";
+import { renderFinding } from "../render/drift.ts";
 import { renderProblem } from "../render/problems.ts";
-import { bold, lines } from "../render/terminal.ts";
-
+import { bold, lines, paragraphs, yellow } from "../render/terminal.ts";
 import { renderInspection } from "../render/trips.ts";
 
 const STOPPED = new Map([
@@ -19,9 +20,10 @@ export async function run({ cwd }: Context, hook: string): Promise<Outcome> {
   if (!STOPPED.has(hook))
     throw new FieldworkError("USAGE", `There is no check for "${hook}".`, { hint: `Choose from ${HOOKS.join(", ")}.` });
   const json = await (hook === "pre-push" ? checkPush(cwd, await pushedRefs()) : checkCommit(cwd));
-  const { problems } = json;
+  const { problems, drift } = json;
   const errors = problems.filter(({ severity }) => severity === "error").length;
-  const text = (): string =>
+  const isStale = drift?.blocks === true && (drift.findings.length > 0 || drift.failure !== undefined);
+  const checked = (): string =>
     lines(
       problems
         .map((problem, at) =>
@@ -31,7 +33,25 @@ export async function run({ cwd }: Context, hook: string): Promise<Outcome> {
       renderInspection(json),
       errors > 0 && `Fieldwork found ${plural(errors, "new error")} and stopped the ${STOPPED.get(hook)}.`,
     );
-  return { json, text, failed: errors > 0 };
+  const text = (): string => paragraphs(drift && renderLeftBehind(drift, hook), checked());
+  return { json, text, failed: errors > 0 || isStale };
+}
+
+function renderLeftBehind({ findings, failure, blocks }: LeftBehind, hook: string): string {
+  const override = "To let it through once, set FIELDWORK_DRIFT_BLOCK=false.";
+  if (failure !== undefined)
+    return lines(
+      `${yellow("The documents were not checked:")} ${failure}`,
+      blocks && `Fieldwork stopped the change, as it was asked to. ${override}`,
+    );
+  if (findings.length === 0) return "";
+  const count = plural(new Set(findings.map(({ file, line }) => `${file}:${line}`)).size, "stale line");
+  return paragraphs(
+    ...findings.map(renderFinding),
+    blocks
+      ? `Fieldwork found ${count} and stopped the ${STOPPED.get(hook)}.\n${override}`
+      : `This change leaves ${count} behind.${findings.some(({ fix }) => fix) ? " `fieldwork drift --fix` puts the fixes on a branch." : ""}`,
+  );
 }
 
 /** The pre-commit framework reads git's lines itself, and passes one ref on in the environment. */

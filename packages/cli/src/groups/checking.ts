@@ -17,7 +17,7 @@ export function defineChecking(program: Command, define: Define): void {
     .addOption(noCommit());
   const hooks = program
     .command("hooks")
-    .description("Run the check on every commit, merge and push")
+    .description("Run the check on every commit, merge and push, and show what a commit makes untrue")
     .helpCommand(false);
   define(
     "install",
@@ -25,7 +25,9 @@ export function defineChecking(program: Command, define: Define): void {
     "hooks install",
     () => import("../commands/hooks-install.ts"),
     hooks,
-  );
+  )
+    .option("--block", "in this clone, stop a commit that makes a document untrue")
+    .option("--no-block", "in this clone, only warn of it, whatever fieldwork.yaml says");
   define(
     "uninstall",
     "Remove the git hooks, and put back what was there",

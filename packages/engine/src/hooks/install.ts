@@ -2,6 +2,8 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rm
 import { dirname, join, resolve } from "node:path";
 import { Repository } from "@fieldwork/store/git/repository";
 import { withLock } from "@fieldwork/store/lock";
+import { setOwn } from "../settings.ts";
+import { blocksByOwnChoice } from "./left-behind.ts";
 import { callsFieldwork, hooksFolder, managerOf, textAt } from "./managers.ts";
 import { HOOKS, type Hook, hookScript, KEPT_FOLDER, type Launcher, readScript } from "./script.ts";
 import { type HookStatus, stateOf } from "./status.ts";
@@ -13,6 +15,8 @@ export interface Installed {
   manual?: { manager: string; add: { hook: Hook; file: string; lines: string }[]; afterwards?: string };
   /** Files that were in the way and no longer run. Nobody's hook is ever deleted. */
   set_aside: string[];
+  /** Whether what a commit leaves behind stops it. Without a choice of the person's, `fieldwork.yaml` says. */
+  blocks?: boolean;
 }
 
 export interface Uninstalled {
@@ -28,15 +32,17 @@ const isThere = (file: string): boolean => lstatSync(file, { throwIfNoEntry: fal
 const keptFolder = (folder: string): string => join(dirname(folder), KEPT_FOLDER);
 
 /** Worktrees share their hooks, and two installs at once could each take the other's script for the person's. */
-async function withHooks<T>(cwd: string, work: (repository: Repository, folder: string) => T): Promise<T> {
+async function withHooks<T>(cwd: string, work: (repository: Repository, folder: string) => T | Promise<T>): Promise<T> {
   const repository = await Repository.find(cwd);
   const folder = await hooksFolder(repository);
   return withLock(join(repository.sharedDir, "hooks.owner"), async () => work(repository, folder));
 }
 
 /** One set of hooks serves every workspace and worktree of the repository. */
-export function installHooks(cwd: string, launcher: Launcher): Promise<Installed> {
-  return withHooks(cwd, (repository, folder) => {
+export function installHooks(cwd: string, launcher: Launcher, block?: boolean): Promise<Installed> {
+  return withHooks(cwd, async (repository, folder) => {
+    if (block !== undefined) await setOwn(repository, "driftBlock", String(block));
+    const blocks = blocksByOwnChoice(repository);
     const manager = managerOf(repository, folder);
     const state = (hook: Hook): Omit<HookStatus, "hook"> => stateOf(repository, folder, manager, hook);
     const set_aside = HOOKS.flatMap((hook) => {
@@ -49,11 +55,11 @@ export function installHooks(cwd: string, launcher: Launcher): Promise<Installed
       return { hook, ...state(hook), ...(runsKept && { kept }) };
     });
     const open = hooks.filter((each) => each.state === "managed");
-    if (!manager || open.length === 0) return { hooks, set_aside };
+    if (!manager || open.length === 0) return { hooks, set_aside, blocks };
     const add = open
       .map(({ hook }) => ({ hook, file: manager.fileOf(hook), lines: manager.linesOf(hook) }))
       .filter(({ hook, file }) => !callsFieldwork(textAt(resolve(repository.top, file)), hook));
-    return { hooks, manual: { manager: manager.name, add, afterwards: manager.afterwards }, set_aside };
+    return { hooks, manual: { manager: manager.name, add, afterwards: manager.afterwards }, set_aside, blocks };
   });
 }
 

@@ -24,9 +24,9 @@ export function textAt(file: string): string {
   return existsSync(file) && statSync(file).isFile() ? readFileSync(file, "utf8") : "";
 }
 
-/** Whether a script or a manager's settings run our check for this hook, outside a comment. */
+/** Whether a script or a manager's settings run our check for this hook, outside a comment. Pre-commit's may name its id. */
 export function callsFieldwork(text: string, hook: Hook): boolean {
-  return new RegExp(`^[^#\\n]*fieldwork.* hooks run ${hook}\\b`, "m").test(text);
+  return new RegExp(`^[^#\\n]*(?:fieldwork.* hooks run |id: *["']?fieldwork-)${hook}\\b`, "m").test(text);
 }
 
 /** The folder from which git runs this checkout's hooks. It need not exist. */
@@ -65,7 +65,7 @@ export function managerOf({ top, commonDir }: Repository, folder: string): Manag
       name: "pre-commit",
       fileOf: () => ".pre-commit-config.yaml",
       linesOf: (hook) =>
-        `- { repo: local, hooks: [{ id: fieldwork-${hook}, name: fieldwork, entry: ${commandOf(hook)}, stages: [${hook}], language: system, always_run: true, pass_filenames: false }] }`,
+        `- { repo: local, hooks: [{ id: fieldwork-${hook}, name: fieldwork, entry: ${commandOf(hook)}, stages: [${hook}], language: system, always_run: true, pass_filenames: false, verbose: true }] }`,
       afterwards: `They go under \`repos\`. Then run \`pre-commit install ${HOOKS.map((hook) => `-t ${hook}`).join(" ")}\`.`,
     };
   }

@@ -5,18 +5,21 @@ import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { type CheckResult, checkChange } from "../check.ts";
 import { type Change, problemsWithoutStore } from "../unindexed.ts";
+import { isAmong, type LeftBehind, leftBehind } from "./left-behind.ts";
 import { readPushes } from "./pushes.ts";
 
 /** A problem's file is given from the top of the repository. In a push, it says which ref has it. */
 export interface HookResult extends CheckResult {
   problems: (Problem & { ref?: string })[];
+  drift?: LeftBehind;
 }
 
 type Wired = Omit<CheckResult, "problems">;
 
 const CONFIGS = ["--", `:(glob)**/${CONFIG_FILE}`];
+const prefixOf = (config: string): string => config.slice(0, -CONFIG_FILE.length);
 
-/** Checks what is about to be committed, in every workspace that the commit holds. */
+/** Checks what is about to be committed, in every workspace that the commit holds, and what it leaves behind. */
 export async function checkCommit(cwd: string): Promise<HookResult> {
   const repository = await repositoryAt(cwd);
   if (!repository) return { problems: [], trips: [] };
@@ -26,7 +29,13 @@ export async function checkCommit(cwd: string): Promise<HookResult> {
   const withHead = (await repository.commitOf("HEAD")) ? ["--with-tree=HEAD"] : [];
   const configs = await repository.git.fields(["ls-files", "-z", ...withHead, ...CONFIGS], { env });
   const wired: Wired = { trips: [] };
-  return { problems: await problemsIn(repository, configs, "staged", wired), ...wired };
+  // `drift` reads the whole repository once, with the settings of the only workspace or else with those at the top.
+  const only = new Set(configs).size === 1 ? configs[0] : undefined;
+  const [problems, drift] = await Promise.all([
+    problemsIn(repository, configs, "staged", wired),
+    leftBehind(repository.within(only ? prefixOf(only) : "")),
+  ]);
+  return { problems: problems.filter((problem) => !isAmong(drift.findings, problem)), ...wired, drift };
 }
 
 /** Checks each pushed ref, whichever branch is checked out. The ledger holds no workspace, so it passes. */
@@ -71,7 +80,7 @@ async function problemsIn(
 ): Promise<Problem[]> {
   const found: Problem[] = [];
   for (const config of new Set(configs)) {
-    const prefix = config.slice(0, -CONFIG_FILE.length);
+    const prefix = prefixOf(config);
     const { top } = repository;
     const { problems, trips, notices }: CheckResult = existsSync(join(top, config))
       ? await checkChange(join(top, prefix), change)

@@ -1,0 +1,93 @@
+import { chmodSync } from "node:fs";
+import { delimiter } from "node:path";
+import { expect, test } from "vitest";
+import { repository, type Sandbox, scratch } from "./support/sandbox.ts";
+
+const scripts = (name: string) => ({ "package.json": `{\n  "scripts": {\n    "${name}": "vitest run"\n  }\n}\n` });
+const FILES = { ...scripts("test:unit"), "README.md": "# Relay\n\nRun `npm run test:unit` first.\n", "a.txt": "a\n" };
+const RENAMED = scripts("test:fast");
+const BLOCKING = "format: 1\ndrift: {block: true}\n";
+
+function hooked(files: Record<string, string> = {}, ...options: string[]): Sandbox {
+  const box = repository().commit({ ...FILES, ...files });
+  box.json("hooks", "install", ...options);
+  return box;
+}
+
+/** Git sends all that its hooks print to stderr. */
+function attempt(box: Sandbox, ...args: string[]): [status: number | null, said: string] {
+  const { status, stderr } = box.exec("git", args);
+  return [status, stderr];
+}
+const commit = (box: Sandbox, ...args: string[]) => attempt(box, "commit", "-qm", "Try", ...args);
+const warned = [0, expect.stringMatching(/README\.md:3 .*npm run test:fast.*leaves 1 stale line behind/s)];
+const stopped = [1, expect.stringMatching(/README\.md:3 .*1 stale line and stopped the/s)];
+const silent = [0, ""];
+
+test("with no fieldwork.yaml, it prints what this commit left behind, once, and otherwise nothing", () => {
+  const box = hooked();
+  expect(commit(box.write({ "a.txt": "b\n" }), "-a")).toEqual(silent);
+  expect(commit(box.write(RENAMED), "-a")).toEqual(warned);
+  expect(commit(box.write({ "a.txt": "c\n" }), "-a")).toEqual(silent);
+  expect(box.git("status", "--porcelain", "--ignored")).toBe("");
+});
+
+test("a partial commit is judged on what it commits", () => {
+  const box = hooked({}, "--block");
+  box.write({ ...RENAMED, "README.md": "# Relay\n\nRun `npm run test:fast` first.\n", "a.txt": "b\n" }).git("add", ".");
+  expect(commit(box, "package.json")).toEqual(stopped);
+  expect(commit(box, "a.txt")).toEqual(silent);
+  expect(commit(box)).toEqual(silent);
+});
+
+test.each([
+  ["fieldwork.yaml", { "fieldwork.yaml": BLOCKING }, []],
+  ["the only workspace, in a folder", { "team/fieldwork.yaml": BLOCKING }, []],
+  ["--block", {}, ["--block"]],
+])("%s makes it stop the commit, until the person says otherwise", (_, files, options) => {
+  const box = hooked(files, ...options).write(RENAMED);
+  box.json("hooks", "install");
+  expect(commit(box, "-a")).toEqual(stopped);
+  const once = box.at(".");
+  once.env.FIELDWORK_DRIFT_BLOCK = "false";
+  expect(commit(once, "-a")).toEqual(warned);
+  box.git("reset", "-q", "HEAD~");
+  expect(box.json("hooks", "install", "--no-block").blocks).toBe(false);
+  expect(commit(box, "-a")).toEqual(warned);
+});
+
+test("two branches that are each true can be stopped as a merge", () => {
+  const box = hooked({ "README.md": "# Relay\n" }, "--block");
+  box.git("switch", "-qc", "topic");
+  expect(commit(box.write(RENAMED), "-a")).toEqual(silent);
+  box.git("switch", "-q", "main");
+  expect(commit(box.write(FILES), "-a")).toEqual(silent);
+  expect(attempt(box, "merge", "--no-edit", "topic")).toEqual(stopped);
+  expect(commit(box)).toEqual(stopped);
+  expect(commit(box.write({ "README.md": "# Relay\n" }), "-a")).toEqual(silent);
+});
+
+test("a failure of drift is told, and stops the commit only if blocking was asked for", () => {
+  const box = hooked().write(RENAMED);
+  const git = box.exec("sh", ["-c", "command -v git"]).stdout.trim();
+  const tools = box.at(scratch()).write({
+    git: `#!/bin/sh\ncase "$*" in *"ls-files -z --stage"*) echo broken >&2; exit 128 ;; esac\nexec "${git}" "$@"\n`,
+  });
+  chmodSync(tools.path("git"), 0o755);
+  box.env.PATH = tools.dir + delimiter + box.env.PATH;
+  const told = { stdout: expect.stringContaining("The documents were not checked: git ls-files failed: broken") };
+  expect(box.exec(".git/hooks/pre-commit", [])).toMatchObject({ status: 0, ...told });
+  box.json("hooks", "install", "--block");
+  expect(box.exec(".git/hooks/pre-commit", [])).toMatchObject({ status: 1, ...told });
+});
+
+test("a link that both `check` and `drift` see is printed once, and one that only `check` sees is kept", () => {
+  const box = hooked({
+    "fieldwork.yaml": "format: 1\n",
+    "fields/n/drill.md": "Rehearse a restore.\n",
+    "fields/n/hub.md": "See [the drill](drill.md).\n\nSee [[drill]].\n",
+  });
+  box.delete("fields/n/drill.md").write({ "fields/n/hub.md": `${box.read("fields/n/hub.md")}\nSee [[ahead]].\n` });
+  const [status, said] = commit(box, "-a");
+  expect([status, said.match(/hub\.md:\d/g)]).toEqual([0, ["hub.md:1", "hub.md:3", "hub.md:5"]]);
+});
