@@ -82,7 +82,7 @@ test("--split gives small wholes in order, whose links still resolve", () => {
   const linked = parts[0].placements.filter(({ kind }) => kind === "link").map(({ scope_id }) => scope_id);
   expect(linked).toEqual(["n/other", "n/setup", "n/sub/third"]);
   expect(parts[0].body.text).toContain("![](../p.png)");
-  expect(w.json("check").problems).toEqual([]);
+  expect(w.json("check").problems).toMatchObject([{ severity: "warning", message: expect.stringContaining("#apple") }]);
   expect(bring("--split")).toMatchObject({ imported: 0, skipped: [], commit: null });
 });
 

@@ -46,8 +46,10 @@ const COLLECTIONS = {
   "an ADR folder": {
     files: {
       "README.md": "* [1](0001-record.md)\n* [2](./0002-use%20dns.md#status)",
-      "0001-record.md": "# 1. Record\n\nSuperseded by [2][two]. ![](missing.png)\n\n[two]: <0002-use dns.md>",
-      "0002-use dns.md": "---\nspec: https://example.com/rfc\n---\n# 2. DNS\n\n[site](https://example.com/a.md)",
+      "0001-record.md": "# 1. Record\n\nSuperseded by [2][two]. ![](zones.png)\n\n[two]: <0002-use dns.md>",
+      "0002-use dns.md":
+        "---\nspec: https://example.com/rfc\n---\n# 2. DNS\n\n## Status\n\n[site](https://example.com/a.md)",
+      "zones.png": "png",
     },
     links: { README: ["0001-record", "0002-use dns"], "0001-record": ["0002-use dns"], "0002-use dns": [] },
   },
@@ -57,7 +59,7 @@ const COLLECTIONS = {
       "guide/_index.md": "[setup](setup) [api](/api/)",
       "guide/setup.mdx": "import X from './x'\n\n<X />\n\n[faq](/faq#a) [post](../_posts/2024-01-01-hi.md)",
       "api/index.md": "[guide](../guide/) [page]({{site.baseurl}}/x) [old](old.html)",
-      "faq.markdown": "[setup](/guide/setup.mdx)",
+      "faq.markdown": "## A\n\n[setup](/guide/setup.mdx)",
       "_posts/2024-01-01-hi.md": "[faq](../faq.markdown)",
     },
     links: {

@@ -27,6 +27,9 @@ export function validate(field: Field, files: readonly FileRecord[] = field.reco
   return problems.sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
 }
 
+/** A link by path that places nothing may still lead to a file that is no note. Only the files can tell. */
+export const isCertain = ({ code }: Problem): boolean => code !== "unplaced-link";
+
 function error(code: string, file: FileRecord, at: Position, message: string, hint: string, about: string[]): Problem {
   return { severity: "error", code, message, file: file.path, line: at.line, column: at.column, hint, about };
 }
@@ -47,7 +50,7 @@ function referenceProblems(field: Field, file: FileRecord, written: WrittenPlace
     const what = ids.length === 0 ? "names no chunk" : `could mean ${ids.slice(0, 5).join(" or ")}`;
     const hint = ids.length === 0 ? "Correct or remove the reference." : "Write the whole id.";
     if (via !== "reference") {
-      const code = ids.length === 0 ? "unresolved-link" : "ambiguous-link";
+      const code = ids.length > 0 ? "ambiguous-link" : via === "link" ? "unplaced-link" : "unresolved-link";
       return {
         ...error(code, file, written, `The link to "${reference}" ${what}.`, hint, about),
         severity: "warning" as const,

@@ -1,8 +1,10 @@
+import { compareText } from "@fieldwork/core/chunk";
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
-import { validate } from "@fieldwork/core/validate";
+import { isCertain, validate } from "@fieldwork/core/validate";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
+import { brokenLinks } from "./broken-links.ts";
 import { governanceProblems } from "./policy/gate.ts";
 import { type Inspection, wiresOnChange } from "./trips/change.ts";
 import { type Change, listChange, problemsWithoutStore } from "./unindexed.ts";
@@ -24,10 +26,12 @@ export async function check(workspace: Workspace, { staged, range, at }: CheckOp
   }
   const state = await stateAt(workspace, at);
   const { rulebookProblems } = await import("./policy/problems.ts");
-  const problems = [
-    ...validate(state.field),
-    ...(await rulebookProblems(workspace, state.field, at === undefined ? undefined : state)),
-  ];
+  const source = at !== undefined && state.head ? { commit: state.head } : "disk";
+  const [links, rules] = await Promise.all([
+    brokenLinks(workspace, Promise.resolve(state), { source }),
+    rulebookProblems(workspace, state.field, at === undefined ? undefined : state),
+  ]);
+  const problems = [...withLinks(validate(state.field), links), ...rules];
   const found = await explained(workspace, problems, at === undefined ? undefined : state.head);
   return at === undefined ? joined(found, await (await import("./trips/inspect.ts")).inspectAll(workspace)) : found;
 }
@@ -44,12 +48,17 @@ async function judge(workspace: Workspace, change: Change): Promise<CheckResult>
     store.at(listed.from),
     change === "staged" ? store.staged(listed.changes) : store.at(change.to),
   ]);
-  const [wired, states, governed] = await Promise.all([
+  const [wired, states, governed, links] = await Promise.all([
     wiresOnChange(workspace, change, "commit", listed),
     sides,
     governanceProblems(repository, change, listed, sides),
+    brokenLinks(
+      workspace,
+      sides.then(([, after]) => after),
+      { source: change === "staged" ? change : { commit: change.to }, since: listed.from },
+    ),
   ]);
-  const problems = [...transitionBetween(...states).newProblems(), ...governed];
+  const problems = [...withLinks(transitionBetween(...states).newProblems(), links), ...governed];
   return joined(await explained(workspace, problems, change === "staged" ? undefined : change.to), wired);
 }
 
@@ -70,6 +79,11 @@ async function explained(workspace: Workspace, problems: Problem[], commit: stri
   if (!problems.some(({ code }) => code === "broken-placement")) return resultOf(problems);
   return resultOf(await (await import("./person/mend.ts")).withMoveHints(workspace, problems, commit));
 }
+
+const withLinks = (problems: Problem[], links: Problem[]): Problem[] =>
+  [...problems.filter(isCertain), ...links].sort(
+    (a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column,
+  );
 
 const joined = ({ problems }: CheckResult, wired: Inspection): CheckResult => ({
   ...wired,

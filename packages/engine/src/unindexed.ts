@@ -3,6 +3,7 @@ import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { Field } from "@fieldwork/core/field";
 import { Overlay } from "@fieldwork/core/overlay";
 import { NO_RECORDS } from "@fieldwork/core/record";
+import { isCertain } from "@fieldwork/core/validate";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
@@ -54,7 +55,9 @@ async function fieldProblems(repository: Repository, prefix: string, change: Cha
     return [{ ...is, severity: "warning", message: `${is.message} Until that is mended, nothing is checked.` }];
   }
   const states = await Promise.all([stateOf(before, was instanceof Layout ? was : is), stateOf(after, is)]);
-  return transitionBetween(...states).newProblems();
+  return transitionBetween(...states)
+    .newProblems()
+    .filter(isCertain);
 }
 
 function readerOf(repository: Repository, prefix: string, source: string | undefined): Reader {

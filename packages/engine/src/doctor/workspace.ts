@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { plural } from "@fieldwork/core/plural";
-import { validate } from "@fieldwork/core/validate";
+import { isCertain, validate } from "@fieldwork/core/validate";
 import { weightsPresence } from "@fieldwork/models/hub/presence";
 import { findRuntime } from "@fieldwork/models/inference/runtime";
 import { type Config, parseConfig } from "@fieldwork/store/config";
@@ -46,7 +46,7 @@ export function diagnoseIndex(repository: Repository): Diagnosis {
 }
 
 export async function diagnoseField({ store }: Workspace): Promise<Diagnosis> {
-  const problems = validate((await store.working()).field);
+  const problems = validate((await store.working()).field).filter(isCertain);
   const errors = problems.filter(({ severity }) => severity === "error");
   const message = [
     `${plural(errors.length, "error")}, ${plural(problems.length - errors.length, "warning")}.`,

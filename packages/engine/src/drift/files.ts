@@ -80,19 +80,23 @@ async function contentsOf(repository: Repository, source: Source, entries: Entry
   return entries.map(({ id }, at) => onDisk[at] ?? blobs.get(id));
 }
 
-/** Reads the documents and the code. `deleted` resolves to the paths that git's index has and the disk has lost. */
+/**
+ * Reads the documents and the code, or those of them that are wanted. `deleted` resolves to the paths that git's index
+ * has and the disk has lost.
+ */
 export async function readFiles(
   repository: Repository,
   source: Source,
   inert: string[],
   deleted: Promise<string[]>,
+  isWanted: (path: string) => boolean = () => true,
 ): Promise<Files> {
   const [listed, gone] = await Promise.all([
     entriesOf(repository, source, inert),
     deleted.then((paths) => new Set(paths)),
   ]);
   const entries = listed.filter(({ path, id }) => !id || !gone.has(path));
-  const regular = entries.filter(({ mode }) => mode.startsWith("100"));
+  const regular = entries.filter(({ mode, path }) => mode.startsWith("100") && isWanted(path));
   const [documents, code] = [
     regular.filter(({ path }) => roleOf(path) === "document"),
     regular.filter(({ path }) => /source|test/.test(roleOf(path))),

@@ -39,12 +39,14 @@ export interface Mended extends Saved {
 export async function mend(workspace: Workspace, options: EditOptions): Promise<Mended> {
   const source = await workingSource(workspace);
   const { field } = source;
-  const broken = validate(field).filter(({ code }) => code === "broken-placement" || code === "unresolved-link");
+  const broken = validate(field).filter(({ code }) =>
+    ["broken-placement", "unresolved-link", "unplaced-link"].includes(code),
+  );
   const draft = new Draft(source);
   const fixed: Mended["fixed"] = [];
   const fates = await Fates.read(workspace, workspace.store.status.head, true);
 
-  // A moved note may have lost nothing but its images, which no check reports.
+  // A moved note may have lost nothing but its images, which place nothing.
   for (const path of new Set([...broken.map(({ file }) => file), ...fates.origins.keys()])) {
     const note = (message: string): number => fixed.push({ file: path, message });
     let file = draft.field.records.get(path);

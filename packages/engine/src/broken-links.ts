@@ -1,0 +1,150 @@
+import { posix } from "node:path";
+import { unescape as unescapeUrl } from "node:querystring";
+import { isDocument, matcherOf } from "@fieldwork/core/documents";
+import type { Problem } from "@fieldwork/core/errors";
+import { columnOf } from "@fieldwork/core/stale-words";
+import { detect } from "@fieldwork/drift/detect";
+import type { Detector } from "@fieldwork/drift/detector";
+import { staleLinks } from "@fieldwork/drift/detectors/links";
+import type { Step } from "@fieldwork/drift/history/step";
+import { printOf } from "@fieldwork/drift/words";
+import type { Repository } from "@fieldwork/store/git/repository";
+import type { State } from "@fieldwork/store/store";
+import { readFiles, type Source, stagedEnv } from "./drift/files.ts";
+import { OFFLINE, readGitSettings } from "./drift/offline.ts";
+import { rejectedFindings } from "./drift/rejected.ts";
+import { committedSteps, uncommittedStep } from "./drift/steps.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A state of the files. With `since`, only what was broken after that commit is wanted. */
+export interface Judged {
+  source: Source;
+  since?: string;
+}
+
+const LINK_MARKS = ["](", "]:", "href=", "src=", "srcset="];
+/** Keeps git from searching the code. The layout then says which of these are notes. */
+const DOCUMENTS = [":(icase)*.m[da]*", "*rules", "*hints"];
+/** What the detector reads beside documents: the files that a build makes, and where a site's pages are. */
+const SETTINGS = /(?:^|\/)(?:\.gitignore|(?:mkdocs|properdocs|zensical)\.\w+)$/;
+
+/** The field resolves wikilinks itself, by names and aliases too. */
+const pathLinks: Detector = (evidence) =>
+  staleLinks(evidence).filter(({ line, start }) => !line.text.endsWith("[[", start));
+
+/** The lines of documents that may hold a link. Git finds them far sooner than we could read every note. */
+async function linkLines({ git }: Repository, source: Source, inert: string[]): Promise<[string, string][]> {
+  const options = "-z -a -F --no-color --no-line-number --no-column --no-recurse-submodules".split(" ");
+  const where = source === "disk" ? "--untracked" : source === "staged" ? "--cached" : source.commit;
+  const { stdout } = await git.attempt(
+    [...inert, "grep", ...options, ...LINK_MARKS.flatMap((mark) => ["-e", mark]), where, "--", ...DOCUMENTS],
+    { env: source === "staged" ? stagedEnv() : OFFLINE },
+  );
+  const lead = typeof source === "object" ? `${source.commit}:`.length : 0;
+  return [...stdout.matchAll(/([^\0]+)\0([^\n]*)\n/g)].map(([, path = "", text = ""]) => [path.slice(lead), text]);
+}
+
+async function stepsOf(repository: Repository, { source, since }: Judged, inert: string[]): Promise<Step[]> {
+  if (since === undefined) return [];
+  return typeof source === "object"
+    ? (await committedSteps(repository, source.commit, since)).steps
+    : [await uncommittedStep(repository, since, inert, true)];
+}
+
+const wordsOf = (text: string): string[] =>
+  unescapeUrl(text)
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** A link to a file has one of these words: the last of its name or, for a folder's own page, of the folder's. */
+function cluesTo(path: string): string[] {
+  const stem = path.replace(/(?<=[^/])\.\w+$/, "");
+  return [stem, stem.replace(/\/(?:_?index|readme)$/i, "")].flatMap((each) => wordsOf(each).slice(-1));
+}
+
+/** Whether these steps can have broken a link in a line: they wrote it, moved its note, or took away what it names. */
+function reachOf(steps: readonly Step[]): (path: string, text: string) => boolean {
+  const written = new Set(steps.flatMap(({ wrote }) => wrote));
+  const retitled = steps.flatMap(({ anchors }) => anchors.map(({ file }) => file));
+  const changed = new Set([...retitled, ...steps.flatMap(({ moved }) => moved.map(([, to]) => to))]);
+  const gone = steps.flatMap(({ moved, deleted }) => [...moved.map(([from]) => from), ...deleted]);
+  const folders = gone.flatMap((path) => path.split("/").slice(0, -1));
+  const clues = new Set([...gone, ...retitled, ...new Set(folders)].flatMap(cluesTo));
+  return (path, text) =>
+    changed.has(path) ||
+    written.has(printOf(text)) ||
+    (clues.size > 0 && wordsOf(text).some((word) => clues.has(word)));
+}
+
+/** Most links name a whole note that is there, or another site. A note with no others need not be read. */
+function hasDoubtfulLink(records: State["records"], note: string, text: string): boolean {
+  const isSound = (target: string): boolean =>
+    /^https?:/.test(target)
+      ? !/\/(?:main|master|HEAD)\//i.test(target)
+      : !/^\/|#/.test(target) && records.get(posix.join(posix.dirname(note), target)) !== undefined;
+  const rest = text.replace(/\]\(([^\s()]+)\)/g, (link, target: string) => (isSound(target) ? "" : link));
+  return LINK_MARKS.some((mark) => rest.includes(mark));
+}
+
+/** The links, images and anchors of the notes that lead nowhere, as `drift` judges them. */
+export async function brokenLinks(
+  { repository, store }: Workspace,
+  state: Promise<State>,
+  judged: Judged,
+): Promise<Problem[]> {
+  const { source, since } = judged;
+  const { inert, remotes } = await readGitSettings(repository);
+  const [found, steps, { layout, records }] = await Promise.all([
+    linkLines(repository, source, inert),
+    stepsOf(repository, judged, inert),
+    state,
+  ]);
+  const isReached = since === undefined ? () => true : reachOf(steps);
+  const lines = found.filter(([path, text]) => {
+    const note = repository.fromGit(path);
+    return isReached(path, text) && hasDoubtfulLink(records, note, text) && layout.slotOf(note);
+  });
+  if (lines.length === 0) return [];
+
+  const linking = new Set(lines.map(([path]) => path));
+  const anchored = new Set(lines.flatMap(([, text]) => (text.includes("#") ? wordsOf(text) : [])));
+  const isWanted = (path: string): boolean =>
+    linking.has(path) ||
+    SETTINGS.test(path) ||
+    (anchored.size > 0 && isDocument(path) && cluesTo(path).some((word) => anchored.has(word)));
+  const deleted =
+    source === "disk"
+      ? repository.git.fields([...inert, "ls-files", "-z", "--deleted"], { env: OFFLINE })
+      : Promise.resolve([]);
+  const [{ tree }, rejected] = await Promise.all([
+    readFiles(repository, source, inert, deleted, isWanted),
+    rejectedFindings(repository),
+  ]);
+  const isIgnored = matcherOf(
+    (store.config.drift?.ignore ?? []).flatMap(({ files = ["**"], kinds }) =>
+      kinds?.includes("link") === false ? [] : files,
+    ),
+  );
+  const documents = [...linking];
+  const { findings } = detect(
+    {
+      tree,
+      hasAllCode: false,
+      steps,
+      isChange: since !== undefined,
+      remotes,
+      documents,
+      named: documents,
+      isQuiet: ({ id, file }) => rejected.has(id) || isIgnored(repository.fromGit(file)),
+    },
+    [pathLinks],
+  );
+  return findings.map((finding) => ({
+    severity: "warning",
+    code: "unresolved-link",
+    message: finding.why,
+    file: repository.fromGit(finding.file),
+    line: finding.line,
+    column: columnOf(finding),
+  }));
+}
