@@ -70,7 +70,11 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
   const passedOver: [why: string, path: string][] = [];
   for (const path of given.documents) {
     const isNamed = given.named?.includes(path);
-    const byPath = isNamed ? undefined : whyPathIsPassedOver(path);
+    const byPath = isNamed
+      ? undefined
+      : tree.isMarkedForeign(path)
+        ? "files marked as vendored or generated"
+        : whyPathIsPassedOver(path);
     const document = byPath ? undefined : documentAt(path);
     const why = byPath ?? (document && !isNamed ? whyPassedOver(document) : undefined);
     if (why) passedOver.push([why, path]);

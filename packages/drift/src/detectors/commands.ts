@@ -44,6 +44,7 @@ export const staleCommands: Detector = (evidence) => {
   const targets = new Set(
     taskFiles.flatMap(([path, text]) => text.split("\n").flatMap((line) => declaredIn(path, line))),
   );
+  const programs = programsOf(tree);
   const subcommands = new Map<string, boolean>();
 
   const hasScript = (name: string): boolean => manifests.some(({ scripts }) => scripts.includes(name));
@@ -82,7 +83,13 @@ export const staleCommands: Detector = (evidence) => {
     const { document, line, name, start, end } = mention;
     const { removal, at = -1 } = history.removals.get(prefix + name) ?? {};
     if (!removal || !history.predates(line.text, name, at) || exists(name)) return [];
-    if (isSample(removal.file) && !document.path.startsWith(folderOf(removal.file))) return [];
+    // The tasks of a folder are run from there, and what an example declares is its own.
+ const isLocal = prefix === KEYS.target || isSample(removal.file);
+ if (isLocal && !document.path.startsWith(folderOf(removal.file))) return [];
+    // Many programs have a `--force`, so a flag of one word has to be given to ours.
+    const isOurs = (): boolean =>
+      [...programs, nameOf(removal.file)].some((program) => `${line.section?.title} ${line.text}`.includes(program));
+    if (/^--[a-z]+$/.test(name) && !evidence.isRecent(at) && !isOurs()) return [];
     const next = presentName(history, name, exists, (each) => prefix + each, split);
     return [
       {
@@ -143,17 +150,17 @@ export const staleCommands: Detector = (evidence) => {
     ...each(/(?:make|just) /, TARGET, (target) => removed(target, "target", KEYS.target, hasTarget)),
   ];
   if (!code.isWhole) return inTasks;
-  const programs = programsOf(tree).map(escaped).join("|");
+  const program = programs.map(escaped).join("|");
   // The first word after a program's name, and the second.
-  const subcommandPatterns = programs
+  const subcommandPatterns = program
     ? ["", " [a-z][\\w-]*"].map(
-        (skipped) => new RegExp(`(?:^|[\\s/])(?:${programs})${skipped} ([a-z][\\w-]*)(?![\\w./:-])`, "dg"),
+        (skipped) => new RegExp(`(?:^|[\\s/])(?:${program})${skipped} ([a-z][\\w-]*)(?![\\w./:-])`, "dg"),
       )
     : [];
   return [
     ...inTasks,
     ...subcommandPatterns.flatMap((pattern) =>
-      each(new RegExp(`(?:${programs}) [a-z]`), pattern, (word) =>
+      each(new RegExp(`(?:${program}) [a-z]`), pattern, (word) =>
         removed(word, "subcommand", KEYS.subcommand, hasSubcommand),
       ),
     ),

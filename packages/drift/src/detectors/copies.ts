@@ -51,7 +51,9 @@ export const staleCopies: Detector = (evidence) => {
   );
   if (edits.size === 0) return [];
   const copies = eachLine(evidence, /\w/, (document, line) =>
-    line.kind === "text" && edits.has(printOf(line.text)) ? [{ document, line }] : [],
+    line.kind === "text" && !/^\s*<|style=/.test(line.text) && edits.has(printOf(line.text))
+      ? [{ document, line }]
+      : [],
   );
   const counts = grouped(copies.map(({ line, document }) => [printOf(line.text), document]));
 

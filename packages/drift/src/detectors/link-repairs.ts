@@ -1,13 +1,14 @@
+import { memo } from "@fieldwork/core/memo";
 import { distance } from "fastest-levenshtein";
 import type { Evidence } from "../detector.ts";
 import { anchorOf, explicitAnchorsIn, holdsAnchor, looseAnchor, plainTitle } from "../documents/anchors.ts";
 import { headingIn } from "../documents/document.ts";
-import { linksIn } from "../documents/links.ts";
+import { LINK_HINT, linksIn } from "../documents/links.ts";
 import { whyPathIsPassedOver } from "../documents/past.ts";
 import type { Dated } from "../history/history.ts";
-import type { LostAnchor } from "../history/step.ts";
+import type { Edit, LostAnchor } from "../history/step.ts";
 import type { Slugs } from "../tree/sites.ts";
-import { nameOf } from "../tree/tree.ts";
+import { folderOf, nameOf } from "../tree/tree.ts";
 import { grouped, sole } from "../words.ts";
 import { type LinkTargets, partsOfLink } from "./link-targets.ts";
 
@@ -34,6 +35,8 @@ function anchorsIn(text: string, spelling: Spelling): string[] {
 export class LinkRepairs {
   readonly #evidence: Evidence;
   readonly #targets: LinkTargets;
+  readonly #repointed = new Map<string, Dated<{ anchor: string; to: Place }>[]>();
+  #linkEdits: Dated<Edit>[] | undefined;
   #lost: Map<string, Dated<LostAnchor>[]> | undefined;
 
   constructor(evidence: Evidence, targets: LinkTargets) {
@@ -64,43 +67,44 @@ export class LinkRepairs {
       ?.findLast(({ file }) => file === path || history.presentPath(file) === path);
   }
 
-  /** The links to a file that a step pointed elsewhere. */
-  #repointings(path: string, at: number, clue: string): { anchor: string; to: Place }[] {
+  /** The links to a file that were pointed elsewhere, the oldest first. */
+  #repointings(path: string): Dated<{ anchor: string; to: Place }>[] {
     const { history, tree } = this.#evidence;
-    return (history.steps[at]?.edits ?? []).flatMap(({ file, before, after }) => {
-      if (!before.includes(clue) || !tree.texts.has(file)) return [];
-      const placesIn = (text: string): Place[] =>
-        linksIn({ number: 0, kind: "text", text }).map((link) => ({
-          path: this.#targets.destinationOf(file, link)?.path ?? "",
-          anchor: partsOfLink(link).anchor,
-        }));
-      const [olds, news] = [placesIn(before), placesIn(after)];
-      return olds.flatMap(({ path: from, anchor }, which) => {
-        const to = olds.length === news.length ? news[which] : undefined;
-        return from === path && to?.path && (to.path !== path || to.anchor !== anchor) && this.exists(to)
-          ? { anchor, to }
-          : [];
-      });
-    });
+    this.#linkEdits ??= history.steps.flatMap(({ edits }, at) =>
+      edits.flatMap((edit) => (tree.texts.has(edit.file) && LINK_HINT.test(edit.before) ? { ...edit, at } : [])),
+    );
+    const stem = stemOf(/^(?:readme|_?index)\./i.test(nameOf(path)) ? folderOf(path) || path : path);
+    return memo(this.#repointed, path, () =>
+      (this.#linkEdits ?? []).flatMap(({ file, before, after, at }) => {
+        if (file !== path && !before.includes(stem)) return [];
+        const placesIn = (text: string): Place[] =>
+          linksIn({ number: 0, kind: "text", text }).map((link) => ({
+            path: this.#targets.destinationOf(file, link)?.path ?? "",
+            anchor: partsOfLink(link).anchor,
+          }));
+        const [olds, news] = [placesIn(before), placesIn(after)];
+        return olds.flatMap(({ path: from, anchor }, which) => {
+          const to = olds.length === news.length ? news[which] : undefined;
+          return from === path && to?.path && (to.path !== path || to.anchor !== anchor) && this.exists(to)
+            ? { anchor, to, at }
+            : [];
+        });
+      }),
+    );
   }
 
   /** Where other links to this place were pointed, by the last step that changed one from `since` on. */
   repointed({ path, anchor }: Place, since: number): Dated<Place> | undefined {
-    for (let at = this.#evidence.history.steps.length - 1; at >= since; at--) {
-      const places = this.#repointings(path, at, anchor || stemOf(path))
-        .filter((each) => each.anchor === anchor)
-        .map(({ to }) => to);
-      if (places[0]) return sole(places.map((to) => `${to.path}#${to.anchor}`)) ? { ...places[0], at } : undefined;
-    }
-    return undefined;
+    const made = this.#repointings(path).filter((each) => each.anchor === anchor && each.at >= since);
+    const last = made.at(-1);
+    return last && sole(made.filter(({ at }) => at === last.at).map(({ to }) => `${to.path}#${to.anchor}`))
+      ? { ...last.to, at: last.at }
+      : undefined;
   }
 
   /** The last step that mended any other link to a file. */
   lastMended(path: string): number | undefined {
-    const at = this.#evidence.history.steps.findLastIndex(
-      (_, step) => this.#repointings(path, step, stemOf(path)).length > 0,
-    );
-    return at < 0 ? undefined : at;
+    return this.#repointings(path).at(-1)?.at;
   }
 
   /** The one document that got a heading in the step in which another lost it. */

@@ -28,8 +28,9 @@ const PAGE_ENDING = /(?:\/(?:_?index|README))?\.(?:mdx?|markdown)$/;
 const SHOWN_ELSEWHERE =
   /template|(?:^|\/)(?:_?(?:includes?|partials?|snippets?|shared|layouts)\/|_(?!index|sidebar)\w+\.mdx?$|i18n\/|l10n\/|locales?\/|translations?\/|(?:zh|ja|ko|de|fr|es|pt|ru|it|tr|uk|pl|vi|ar|fa)(?:[-_]\w+)?\/)/i;
 const PLACEHOLDER =
-  /[$*<>{}%…|^]|\.\.\.|path\/to|\b(?:foo|bar|xxx+|your|my)\b|(?:^|\/)(?:url|link|image|file(?:name)?|example)(?:\.\w+)?$/i;
+  /[$*<>{}%…|^]|\.\.\.|path\/to|\b(?:foo|bar|xxx+|my)\b|\byour|(?:^|\/)(?:url|link|image|file(?:name)?|example)(?:\.\w+)?$/i;
 const FILE_ENDING = /\.(?!html?$|com$|org$|io$|net$)[a-z]\w{0,4}$/i;
+const ASSET = /\.(?:png|jpe?g|gif|svg|webp|avif|mp4|webm|pdf)$/i;
 /** What a git host serves beside a repository's files. */
 const HOST_PAGE = /\.html?$|\b(?:issues|pulls?|wiki|releases|actions|discussions|labels|compare|commits?)\b/;
 const ADDRESS_KEYS = /^(?:alias|redirect|permalink|slug|url|id)\w*\s*[:=]|^\s*- /;
@@ -88,9 +89,7 @@ function writtenLike(typed: string, path: string): string {
 
 const tailOf = (path: string): string => path.replace(/^(?:\.{0,2}\/)+|\/$/g, "");
 const stemOf = (path: string): string =>
-  nameOf(path)
-    .toLowerCase()
-    .replace(/\.\w+$/, "");
+  nameOf(path).toLowerCase().replace(/^\d+[-_]|\.\w+$/g, "");
 
 /** Resolves links as a git host does, or as the generator does that publishes their document. */
 export class LinkTargets {
@@ -117,8 +116,7 @@ export class LinkTargets {
     if (start)
       return this.#fromFolders(
         [""],
-        path.slice(start.length),
-        canBeTold,
+        path.slice(start.length), canBeTold && !/template/i.test(from),
         (to) => start + writtenLike(FILE_ENDING.test(typed) ? ".md" : typed, to),
       );
     if (link.form === "url" || (link.form !== "wiki" && /^(?:[a-z][\w+.-]*:|\/\/|[~@]|www\.)/i.test(typed)))
@@ -149,15 +147,20 @@ export class LinkTargets {
     if (path === "") return { state: "found", path: from, respell };
     const folders = [folder];
     // A page is a folder in its own address, and some generators also look from their root.
-    if (site && !isDocument(path)) folders.push(from.replace(/\.\w+$/, ""));
-    if (site?.slugs === "github" && !path.startsWith("."))
+    if (!isDocument(path) && (site || !FILE_ENDING.test(path))) folders.push(from.replace(/\.\w+$/, ""));
+    if (site && site.slugs !== "joined" && !path.startsWith("."))
       folders.push(...foldersAround(from).filter((each) => each.startsWith(site.folder)));
     // Agents work from the top, and a package's README is often shown there.
     if (/(?:^|\/)\.\w|README[\w.-]*\.md$/i.test(from)) folders.push("");
     const canBeTold = site
-      ? isDocument(path) || (FILE_ENDING.test(path) && tree.endingIn(nameOf(path)).length === 0)
-      : FILE_ENDING.test(path) || (/^\.\.?\/|\w\/$/.test(path) && !HOST_PAGE.test(path));
+      ? isDocument(path) || (ASSET.test(path) && tree.endingIn(nameOf(path)).length === 0)
+      : FILE_ENDING.test(path) || (/^\.\.?\/|\w\/$/.test(path) && /readme/i.test(from) && !HOST_PAGE.test(path));
     const found = this.#fromFolders(folders, path, isPlain && canBeTold, respell);
+    // A page's address need not follow its file, where sites flatten folders, redirect, or drop a surplus `../`.
+    if (site && found.state !== "found" && !FILE_ENDING.test(path))
+      return found.fate && !this.#isStillServed(false, tailOf(path), found.fate)
+        ? found
+        : { ...found, state: "unsure" };
     if (
       found.state === "found" ||
       found.fate ||
@@ -232,20 +235,16 @@ export class LinkTargets {
       .flatMap((each) => history.fatesEndingIn(each))
       .filter((each) => isWithin(each.path))
       .sort((a, b) => b.at - a.at);
-    if (!fate || tree.hides(fate.path) || this.#isStillServed(link, tail, fate)) return undefined;
+    if (!fate || tree.hides(fate.path) || this.#isStillServed(link.form === "wiki", tail, fate)) return undefined;
     return { state: "lost", path: fate.path, fate, now: fate.now, respell: respellFrom(fate.path) };
   }
 
   /** Whether a redirect, an alias or another page of that name answers to the address of a page that is gone. */
-  #isStillServed(link: Link, tail: string, fate: Fate): boolean {
+  #isStillServed(isWiki: boolean, tail: string, fate: Fate): boolean {
     const { tree, code, documentAt } = this.#evidence;
     const stem = stemOf(tail);
-    const alias = new RegExp(
-      `(?<![\\w-])${escaped(link.form === "wiki" ? stem : tail.replace(/\.\w+$/, ""))}(?![\\w-])`,
-      "i",
-    );
-    if (link.form !== "wiki" && code.filesWith(tail).some((file) => /redirect/i.test(file + tree.texts.get(file))))
-      return true;
+    const alias = new RegExp(`(?<![\\w-])${escaped(isWiki ? stem : tail.replace(/\.\w+$/, ""))}(?![\\w-])`, "i");
+    if (!isWiki && code.filesWith(tail).some((file) => /redirect/i.test(file + tree.texts.get(file)))) return true;
     return [...tree.texts].some(([file, text]) => {
       if (!isDocument(file)) return false;
       if (file !== fate.now && stemOf(file) === stem) return true;

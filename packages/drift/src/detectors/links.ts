@@ -3,13 +3,29 @@ import { holdsAnchor, looseAnchor, mayGainAnchor } from "../documents/anchors.ts
 import type { Document, Line } from "../documents/document.ts";
 import { LINK_HINT, type Link, linksIn } from "../documents/links.ts";
 import { sentenceAround } from "../documents/past.ts";
-import { nameOf } from "../tree/tree.ts";
+import { foldersAround, nameOf } from "../tree/tree.ts";
+import { grouped } from "../words.ts";
 import { LinkRepairs, type Place, type Spelling } from "./link-repairs.ts";
 import { type Destination, LinkTargets, partsOfLink } from "./link-targets.ts";
 
 /** Anchors that the git host or the browser provides, and those that a page's script reads. */
 const GIVEN_ANCHOR = /^(?:top|readme|todo|L\d.*|user-content-.*|fn(?:ref)?[-:\d].*|[/!:^].*|.*[={#].*)$/i;
 const EXAMPLE = /\bexample:|\be\.g\b|\bsyntax\b|\blike so\b/i;
+
+/** Where many links of one sort, in several documents, never worked by our rules, it is our rules that are wrong. */
+const [MANY, MISREAD] = [8, 0.2];
+
+/** The top folder of its document, and its sort. */
+function groupOf({ path }: Document, link: Link): string {
+  const { typed, anchor } = partsOfLink(link);
+  return [
+    foldersAround(path).at(-2),
+    link.form,
+    anchor !== "",
+    /^\/|$/.exec(typed)?.[0],
+    /\.\w+$/.exec(typed)?.[0],
+  ].join(" ");
+}
 
 interface Breakage {
   why: string;
@@ -55,6 +71,8 @@ export const staleLinks: Detector = (evidence) => {
     const isLoose = link.form === "wiki" || (link.form !== "url" && targets.isPublished(path));
     if (!anchor || !target || GIVEN_ANCHOR.test(anchor) || holdsAnchor(target, anchor, isLoose)) return undefined;
     const lost = repairs.lossOf(place);
+    const site = link.form === "url" ? undefined : targets.siteOf(path);
+    if (!lost && site && !site.slugs) return undefined;
     if (!lost?.after && mayGainAnchor(target, anchor, evidence.tree)) return undefined;
     const repointed = repairs.repointed(place, lost?.at ?? 0);
     const repair =
@@ -68,9 +86,7 @@ export const staleLinks: Detector = (evidence) => {
     };
   }
 
-  function check(document: Document, line: Line, link: Link): Suspicion[] {
-    const destination = targets.destinationOf(document.path, link);
-    if (!destination || destination.state === "unsure") return [];
+  function check(document: Document, line: Line, link: Link, destination: Destination): Suspicion[] {
     const { path, respell } = destination;
     const { typed, anchor } = partsOfLink(link);
     const spelling =
@@ -111,7 +127,20 @@ export const staleLinks: Detector = (evidence) => {
     ];
   }
 
-  return eachLine(evidence, LINK_HINT, (document, line) =>
-    linksIn(line).flatMap((link) => check(document, line, link)),
+  const checked = eachLine(evidence, LINK_HINT, (document, line) =>
+    linksIn(line).flatMap((link) => {
+      const destination = targets.destinationOf(document.path, link);
+      return destination && destination.state !== "unsure"
+        ? [[groupOf(document, link), check(document, line, link, destination)] as const]
+        : [];
+    }),
   );
+  return [...grouped(checked).values()].flatMap((group) => {
+    const broken = group.flat();
+    const neverWorked = broken.filter(({ at }) => at === undefined);
+    const isMisread =
+      neverWorked.length >= Math.max(MANY, group.length * MISREAD) &&
+      new Set(neverWorked.map(({ document }) => document)).size >= 3;
+    return isMisread ? broken.filter(({ at }) => at !== undefined) : broken;
+  });
 };

@@ -3,6 +3,7 @@ import { codeIn, type Document, type Line } from "../documents/document.ts";
 import { sentenceAround } from "../documents/past.ts";
 import { drawingsIn } from "../documents/trees.ts";
 import type { Fate } from "../history/history.ts";
+import { isSpecimen } from "../tree/roles.ts";
 import { folderOf, foldersAround, joined, nameOf } from "../tree/tree.ts";
 import { isCompound, type Span } from "../words.ts";
 
@@ -54,6 +55,7 @@ function mentionsIn(document: Document, drawn: ReadonlySet<number | undefined>):
 /** Paths in code spans, commands and drawn trees that have moved or gone. */
 export const stalePaths: Detector = (evidence) =>
   evidence.documents.flatMap((document) => {
+    if (isSpecimen(document.path)) return [];
     const drawings = drawingsIn(document);
     const mentions = mentionsIn(document, new Set(drawings.map(([first]) => first?.line.block)));
     const exists = (path: string): boolean => evidence.tree.endingIn(tailOf(path)).length > 0;
@@ -148,7 +150,7 @@ function gone({ tree, history, code }: Evidence, mention: Mention, isAboutUs: bo
     return [];
   if (isBare && !isCompound(tail.replace(/\.\w+$/, "")) && !(exact && fate.now)) return [];
   const sentence = sentenceAround(document, line, mention);
-  if (!fate.now && (isBare || !isAboutUs ? SUPPOSING : MAKING).test(sentence)) return [];
+  if (!fate.now && (isBare || !isAboutUs || !exact ? SUPPOSING : MAKING).test(sentence)) return [];
 
   const { now } = fate;
   const respelt =

@@ -28,6 +28,7 @@ const wasInAddress = ({ edit: { before }, replacement }: Echo): boolean =>
   /:\/\/[^\s)]*$/.test(before.slice(0, before.indexOf(replacement.old)));
 const isFigures = (text: string): boolean =>
   wordsOf(text).some(isFigure) && wordsOf(text).every((word) => isFigure(word) || isFiller(word));
+const longestPartOf = (text: string): string => text.split(/\s+/).sort((a, b) => b.length - a.length)[0] ?? text;
 const isTitle = (text: string): boolean => wordsOf(text).every((word) => /^[A-Z]/.test(word) || isFiller(word));
 
 function formOf(line: Line, echo: Echo): Form | undefined {
@@ -119,6 +120,6 @@ export function reachesStill(line: Line, echo: Echo, { survivors, isWrittenSince
   return (
     documentsOf(replacement) >= SWEEP &&
     (isEnclosed || shared >= 2) &&
-    isOutOfUse(form === "name" || wordsOf(old).length > 1 ? old : phrase)
+    isOutOfUse(form === "name" || wordsOf(old).length > 1 ? longestPartOf(old) : phrase)
   );
 }

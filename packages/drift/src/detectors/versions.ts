@@ -67,7 +67,7 @@ export const staleVersions: Detector = (evidence) => {
         const wasTrue = at !== undefined && history.predates(line.text, version, at);
         // "At least 18" stays true when the version in use goes up, and stops being true when the floor does.
         const isWrong = now.isFloor
-          ? (isRequired || wasTrue) && (wasTrue || (isFloor && isBelow(version, now.version)))
+          ? (isRequired || (wasTrue && (isFloor || OVERVIEW.test(document.path)))) && (wasTrue || (isFloor && isBelow(version, now.version)))
           : wasTrue && !isFloor && (isRecent(at) || OVERVIEW.test(document.path));
         if (
           !isWrong ||

@@ -3,23 +3,42 @@ import { nameOf } from "../tree/tree.ts";
 import type { Span } from "../words.ts";
 import type { Document, Line, Section } from "./document.ts";
 
+const WHY = {
+  changelog: "changelogs and release notes",
+  migration: "migration guides",
+  generated: "generated files",
+  dated: "dated plans, posts and minutes",
+};
+
+/** A file or folder whose name begins with one of these words. */
+const startingWith = (words: string): RegExp =>
+  new RegExp(`(?:^|/)[._]?(?:\\d+-)?(?:${words})(?:[-_. ][^/]*)?(?:/|$)`, "i");
+/** One that has such a word anywhere in its name. */
+const having = (words: string): RegExp => new RegExp(`(?:^|[/_. -])(?:${words})(?:[/_. -]|$)`, "i");
+const folder = (names: string): RegExp => new RegExp(`(?:^|/)[._]?(?:${names})/`, "i");
+
 const BY_PATH: [why: string, RegExp][] = [
   [
-    "changelogs and release notes",
-    /(?:^|\/)\.?(?:change-?logs?|changes|changesets?|history|news|releases|(?:rel|release[-_ ]?)notes?|whats?[-_]?new|announcing)(?:[-_. ][^/]*)?(?:\/|$)/i,
+    WHY.changelog,
+    startingWith(
+      "change-?logs?|changes|changesets?|history|news|releases|(?:rel|release[-_ ]?)notes?|whats?[-_]?new|announcing",
+    ),
   ],
+  [WHY.migration, having("migrat(?:ion|ing|e)|upgrad(?:ing|e)|breaking[-_ ]changes|deprecat(?:ions?|ed)")],
+  [WHY.migration, /(?:^|\/)(?:docs|guides?)\/(?:.*\/)?migrations\//i],
+  [WHY.generated, having("generated")],
   [
-    "migration guides",
-    /(?:^|[/_ -])(?:migrat(?:ion|ing|e)|upgrad(?:ing|e)|breaking[-_ ]changes|deprecat(?:ions?|ed))(?:[-_. ][^/]*)?(?:\/|$)|(?:^|\/)(?:docs|guides?)\/(?:.*\/)?migrations\//i,
+    WHY.dated,
+    having(
+      "(?:19[89]|20[0-4])\\d(?:[01]\\d(?:[0-3]\\d)?)?|minutes|meeting[-_ ]notes|post-?mortems?|retros?|retrospectives?|transcripts?",
+    ),
   ],
-  ["generated files", /(?:^|[/_.-])generated[/_.-]/i],
-  [
-    "dated plans and posts",
-    /(?:^|[/_ -])(?:19|20)\d\d(?:[-_/.]?[01]\d[-_/.]?[0-3]\d|[-_/][01]\d)(?!\d)|(?:^|\/)_?(?:blog|posts|minutes|meetings|postmortems?|retros?|plans|proposals|rfcs)\//i,
-  ],
+  [WHY.dated, folder("blog|posts|meetings|plans|proposals|rfcs")],
   [
     "archives and earlier versions",
-    /(?:^|\/)[._]?(?:archived?|archives|completed|done|closed|old|legacy|attic|obsolete|versioned_docs|(?:version-|v)\d+(?:\.[\dx]+)*|\d+\.[\dx.]+)\//i,
+    folder(
+      "(?:[\\w-]+[-_])?archive[ds]?|completed|done|closed|old|legacy|attic|obsolete|versioned_docs|(?:version-|v)\\d+(?:\\.[\\dx]+)*|\\d+\\.[\\dx.]+",
+    ),
   ],
 ];
 
@@ -29,6 +48,9 @@ const RETIRED =
   /^\W*(?:superseded|superceded|deprecated|rejected|withdrawn|obsolete|retired|replaced|abandoned|historical)\b/i;
 const GENERATED =
   /\b(?:auto-?generated|automatically generated|(?:file|page|document) (?:is|was) generated|code generated)\b.{0,200}|\bdo not (?:edit|modify)\b|@generated/i;
+
+const DISCLAIMER =
+  /\bthis (?:doc(?:ument(?:ation)?)?|page|guide|article|file|plan|design|proposal|spec)\b[^.]{0,40}\b(?:superseded|outdated|out of date|obsolete|archived|historical|no longer (?:maintained|accurate|applies|current|reflects))/i;
 
 /** A document's status: from its front matter, a `Status:` line near its top, or a section of that name. */
 export function statusOf({ keys, lines, sections }: Document): { value: string; line: Line } | undefined {
@@ -61,14 +83,16 @@ export function whyPassedOver(document: Document): string | undefined {
     .slice(0, 12)
     .filter(({ kind, text, section }) => kind !== "code" && (kind !== "text" || (!section && text)));
   if (top.some(({ text }) => GENERATED.test(text) && !/section|table of contents|toc\b/i.test(text)))
-    return "generated files";
+    return WHY.generated;
+  if (lines.slice(0, 25).some(({ kind, text }) => kind === "text" && DISCLAIMER.test(text)))
+    return "pages that say they are out of date";
   const title = keys.get("title")?.value ?? sections[0]?.title ?? "";
-  if (/^(?:change ?log|release notes)\b/i.test(title)) return BY_PATH[0]?.[0];
-  if (/\b(?:migration|upgrade) guide\b|^(?:migrating|upgrading) (?:from|to)\b/i.test(title)) return BY_PATH[1]?.[0];
+  if (/^(?:change ?log|release notes)\b/i.test(title)) return WHY.changelog;
+  if (/\b(?:migration|upgrade) guide\b|^(?:migrating|upgrading) (?:from|to)\b/i.test(title)) return WHY.migration;
   const isDated =
     keys.has("date") || lines.slice(0, 12).some(({ text }) => /^\W*(?:date|created)\W+(?:19|20)\d\d-/i.test(text));
   return isDated && /plan|proposal|prd|report|review|research/i.test(`${nameOf(path)} ${title}`)
-    ? BY_PATH[3]?.[0]
+    ? WHY.dated
     : undefined;
 }
 

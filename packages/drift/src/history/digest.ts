@@ -105,7 +105,7 @@ function anchorsLostIn(file: string, { removed, added }: Hunk): LostAnchor[] {
   const [olds, news] = [removed.filter(holdsAnchor), added.filter(holdsAnchor)];
   const [gone, come] = [olds.filter((text) => !news.includes(text)), news.filter((text) => !olds.includes(text))];
   // Where a whole section was swapped for another, the new heading is not the old one's successor.
-  const isRetitling = gone.length === come.length && removed.length <= 4 * gone.length;
+  const isRetitling = gone.length === come.length && Math.max(removed.length, added.length) <= 2 * gone.length;
   const edits =
     gone.length > 0 && !isRetitling ? editsIn(file, { removed: gone, added: come, oldLine: 0, newLine: 0 }) : [];
   return gone.map((before, at) => ({

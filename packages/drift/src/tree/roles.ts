@@ -76,3 +76,7 @@ export const isSample = (path: string): boolean =>
   /(?:^|\/)_?(?:examples?|samples?|demos?|bench(?:es|marks?)?|playgrounds?|docs?|docs_src|website|site|www)\//.test(
     path,
   );
+
+/** A document that is itself an example, such as a sample of output, and not one that describes an example. */
+export const isSpecimen = (path: string): boolean =>
+  /(?:^|\/)(?:examples?|samples?)\/(?:.*\/)?(?!readme)[^/]*$/i.test(path);

@@ -1,3 +1,5 @@
+import { memo } from "@fieldwork/core/memo";
+import { roleOf } from "./roles.ts";
 import { folderOf, foldersAround, joined, nameOf, type Tree } from "./tree.ts";
 
 /** How a heading becomes an anchor: as on GitHub, with runs of hyphens made one, or with every mark made a hyphen. */
@@ -6,15 +8,20 @@ export type Slugs = "github" | "joined" | "hyphenated";
 /** A folder of documents that a generator publishes. Links there follow its rules, and not a git host's. */
 export interface Site {
   folder: string;
-  slugs: Slugs;
+  /** Unknown where the site is built elsewhere. */
+  slugs?: Slugs;
 }
 
-const MKDOCS = /^(?:mkdocs|properdocs|zensical)\.(?:ya?ml|toml)$/;
+const MKDOCS = /^(?:mkdocs|properdocs|zensical)[\w.-]*\.(?:ya?ml|toml)$/;
 const HYPHENATING = /^(?:\.vitepress|\.vuepress|conf\.py)$/;
 const OTHERS =
   /^(?:(?:_config|_quarto|myst|\.gitbook|retype)\.ya?ml|(?:docusaurus|astro|eleventy|next|nuxt|gatsby|rspress|svelte|vocs|quartz|theme)[.-]config\.\w+|\.eleventy\.c?js|(?:book|hugo)\.(?:toml|ya?ml)|(?:docs|mint|docfx)\.json|_sidebar\.md|\.obsidian|archetypes|_layouts)$/;
 
-/** Tells the site that a document is part of, by the generators' configuration files. */
+/** So many links to pages with no ending, which lead nowhere on a git host, show that a folder is read as a site. */
+const HABIT = 5;
+const PAGE_LINK = /\]\((?![a-z]+:|#)((?:[\w./-]*\/)?[\w-]+)\/?(?:\.html)?[#)]/g;
+
+/** Tells the site that a document is part of, by a generator's configuration or by how the documents around it link. */
 export function sitesOf(tree: Tree): (path: string) => Site | undefined {
   const sites = new Map<string, Site>();
   for (const path of [...tree.files, ...tree.folders]) {
@@ -31,8 +38,24 @@ export function sitesOf(tree: Tree): (path: string) => Site | undefined {
     for (const each of /^(?:web)?site$|^www$/.test(nameOf(home)) ? [pages, "../docs"] : [pages])
       sites.set(joined(home, each), { folder: joined(home, each), slugs });
   }
+  const topOf = (path: string): string => foldersAround(path).at(-2) ?? "";
+  const habits = new Map<string, Site | undefined>();
+  const byHabit = (top: string): Site | undefined =>
+    memo(habits, top, () => {
+      const pages = [...tree.texts].filter(
+        ([path]) => top !== "" && path.startsWith(`${top}/`) && roleOf(path) === "document",
+      );
+      const links = pages.flatMap(([path, text]) =>
+        [...text.matchAll(PAGE_LINK)].filter(
+          ([, target = ""]) =>
+            !tree.has(joined(target.startsWith("/") ? "" : folderOf(path), `./${target}`)) &&
+            !tree.hides(joined(folderOf(path), `./${target}`)),
+        ),
+      );
+      return links.length >= Math.max(HABIT, pages.length / 4) ? { folder: top } : undefined;
+    });
   return (path) => {
-    const [site] = foldersAround(path).flatMap((folder) => sites.get(folder) ?? []);
+    const [site = byHabit(topOf(path))] = foldersAround(path).flatMap((folder) => sites.get(folder) ?? []);
     return site?.folder === "" && /^(?:[A-Z_-]+\.md$|\.)/.test(path) ? undefined : site;
   };
 }

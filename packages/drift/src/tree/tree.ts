@@ -44,14 +44,31 @@ export class Tree {
     return (this.#byName.get(nameOf(tail)) ?? []).filter((path) => path === tail || path.endsWith(`/${tail}`));
   }
 
+  /** Whether `.gitattributes` says that the file is vendored or generated. */
+  isMarkedForeign(path: string): boolean {
+    return this.#matches(
+      ".gitattributes",
+      path,
+      (text) => text.match(/^\S+(?=.*\slinguist-(?:vendored|generated)(?:=true)?(?:\s|$))/gm) ?? [],
+    );
+  }
+
+  #matches(name: string, path: string, patternsIn: (text: string) => string | string[]): boolean {
+    return foldersAround(path).some((folder) => {
+      const [file, rest] = folder === "" ? [name, path] : [`${folder}/${name}`, path.slice(folder.length + 1)];
+      const text = this.texts.get(file);
+      const matcher =
+        text && memo(this.#ignores, file, () => ignore({ allowRelativePaths: true }).add(patternsIn(text)));
+      return matcher && (matcher.ignores(rest) || matcher.ignores(`${rest}/`));
+    });
+  }
+
   /** Whether git cannot tell if the path exists: it is outside, ignored as a build's output is, or in a submodule. */
   hides(path: string): boolean {
     if (path === "" || /^\.\.(?:\/|$)|^\//.test(path)) return true;
-    return foldersAround(path).some((folder) => {
-      const rules = this.texts.get(joined(folder, ".gitignore"));
-      const rest = folder === "" ? path : path.slice(folder.length + 1);
-      const matcher = rules && memo(this.#ignores, folder, () => ignore({ allowRelativePaths: true }).add(rules));
-      return this.#closed.has(folder) || (matcher && (matcher.ignores(rest) || matcher.ignores(`${rest}/`)));
-    });
+    return (
+      foldersAround(path).some((folder) => this.#closed.has(folder)) ||
+      this.#matches(".gitignore", path, (text) => text)
+    );
   }
 }

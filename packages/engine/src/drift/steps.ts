@@ -1,4 +1,6 @@
-import { availableParallelism } from "node:os";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
 import { plural } from "@fieldwork/core/plural";
 import { digest } from "@fieldwork/drift/history/digest";
 import { RECENT_STEPS, type Step } from "@fieldwork/drift/history/step";
@@ -8,20 +10,14 @@ import pLimit from "p-limit";
 import { keepSteps, keptSteps } from "./cache.ts";
 import { stagedEnv } from "./files.ts";
 import { missingObjects, OFFLINE } from "./offline.ts";
-import { readPatches } from "./patches.ts";
+import { type Diff, readDiffs } from "./patches.ts";
 
 const BATCH = 1000;
 /** Git's plumbing commands obey no setting of the user's, and run no diff driver. */
-const RENAMES = ["-M", "-l2000", "--ignore-submodules"];
-const PATCH = ["-p", "-U0", ...RENAMES];
+const PATCH = ["--raw", "-p", "-U0", "-M", "-l2000", "--ignore-submodules"];
 const SMALL_FILES = ["-c", "core.bigFileThreshold=1m"];
-const without = (folders: string[], files: string[]): string[] =>
-  [...folders.map((folder) => `**/${folder}/**`), ...files.map((file) => `**/${file}`)].map(
-    (glob) => `:(exclude,glob)${glob}`,
-  );
-const WITHOUT_NOISE = without(VENDOR_FOLDERS, MADE_FILES);
-/** Tests are most of a history's bulk, and bear witness only to a recent rename. */
-const WITHOUT_TESTS = without(TEST_FOLDERS, TEST_FILES);
+/** Most of a history's bulk. Tests bear witness only to a recent rename, and the rest to nothing. */
+const BULK = [...[...VENDOR_FOLDERS, ...TEST_FOLDERS].map((folder) => `**/${folder}/**`), ...MADE_FILES, ...TEST_FILES];
 
 export type Progress = (done: number, total: number) => void;
 
@@ -31,26 +27,14 @@ interface Commit {
   isRecent: boolean;
 }
 
-const emptyStep = (commit?: string): Step => ({ commit, moved: [], deleted: [], ...digest([], false) });
+const NO_DIFF: Diff = { moved: [], deleted: [], blobs: [], files: [] };
 
-/** Notes the moves and deletions in git's raw diff format, and returns the blobs that each commit involves. */
-function noteMoves(fields: string[], stepOf: (commit?: string) => Step | undefined): Map<string | undefined, string[]> {
-  const blobs = new Map<string | undefined, string[]>();
-  let commit: string | undefined;
-  for (let at = 0; at < fields.length; at++) {
-    const [mode = "", , before = "", after = "", status = ""] = fields[at]?.split(" ") ?? [];
-    if (!mode.startsWith(":")) {
-      commit = mode;
-      blobs.set(commit, []);
-      continue;
-    }
-    blobs.get(commit)?.push(before, after);
-    const path = fields[++at] ?? "";
-    if (status.startsWith("R")) stepOf(commit)?.moved.push([path, fields[++at] ?? ""]);
-    else if (status === "D") stepOf(commit)?.deleted.push(path);
-  }
-  return blobs;
-}
+const stepOf = ({ commit, moved, deleted, files }: Diff, isRecent: boolean): Step => ({
+  commit,
+  moved,
+  deleted,
+  ...digest(files, isRecent),
+});
 
 /** What is staged, or else all that is not committed. */
 export async function uncommittedStep(
@@ -59,51 +43,41 @@ export async function uncommittedStep(
   inert: string[],
   staged: boolean,
 ): Promise<Step> {
-  const env = staged ? stagedEnv() : OFFLINE;
-  const step = emptyStep();
-  const command = [...inert, ...SMALL_FILES, "diff-index", ...(staged ? ["--cached"] : [])];
-  await Promise.all([
-    git.fields([...command, "-z", ...RENAMES, base, "--"], { env }).then((fields) => noteMoves(fields, () => step)),
-    readPatches(git, [...command, ...PATCH, base, "--", ...WITHOUT_NOISE], { env }, (_, files) =>
-      Object.assign(step, digest(files, true)),
-    ),
-  ]);
-  return step;
+  let found = NO_DIFF;
+  const args = [...inert, ...SMALL_FILES, "diff-index", ...(staged ? ["--cached"] : []), ...PATCH, base, "--"];
+  await readDiffs(git, args, { env: staged ? stagedEnv() : OFFLINE }, (diff) => {
+    found = diff;
+  });
+  return stepOf(found, true);
 }
 
-/**
- * Reads commits that are all recent or all not. Of one whose contents are among those `lacking`, git can still tell
- * the deletions and the exact moves.
- */
+/** Gives git options under which it does not compare the bulk. Pathspecs would do that too, at six times the cost. */
+async function withoutBulk<T>(work: (options: string[]) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), "fieldwork-"));
+  try {
+    writeFileSync(join(folder, "attributes"), BULK.map((glob) => `${glob} -diff\n`).join(""));
+    return await work(["-c", `core.attributesFile=${join(folder, "attributes")}`]);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Reads commits that are all recent or all not. */
 async function readBatch(
   { git }: Repository,
   batch: Commit[],
-  onRead: () => void,
-  lacking?: ReadonlySet<string>,
-): Promise<{ steps: Step[]; incomplete: number }> {
-  const steps = new Map<string | undefined, Step>(batch.map(({ id }) => [id, emptyStep(id)]));
-  const isRecent = batch.some((commit) => commit.isRecent);
-  const command = [...SMALL_FILES, "diff-tree", "--stdin", "-r"];
-  const given = (commits: Commit[]): { input: string; env: NodeJS.ProcessEnv } => ({
-    input: commits.map(({ id, parent }) => `${id} ${parent}\n`).join(""),
-    env: OFFLINE,
-  });
-  const blobs = noteMoves(
-    await git.fields([...command, "-z", ...(lacking ? ["-M100%"] : RENAMES)], given(batch)),
-    (id) => steps.get(id),
-  );
-  const whole = batch.filter(({ id }) => !lacking || !blobs.get(id)?.some((blob) => lacking.has(blob)));
-  await readPatches(
-    git,
-    [...command, ...PATCH, "--", ...WITHOUT_NOISE, ...(isRecent ? [] : WITHOUT_TESTS)],
-    given(whole),
-    (id, files) => {
-      Object.assign(steps.get(id) ?? {}, digest(files, isRecent));
-      onRead();
-    },
-  );
-  if (isRecent) for (const step of steps.values()) step.minorEdits ??= [];
-  return { steps: [...steps.values()], incomplete: batch.length - whole.length };
+  format: string[],
+  take: (diff: Diff) => void,
+): Promise<void> {
+  const input = batch.map(({ id, parent }) => `${id} ${parent}\n`).join("");
+  const read = (options: string[]): Promise<void> =>
+    readDiffs(
+      git,
+      [...options, ...SMALL_FILES, "diff-tree", "--stdin", "--always", "-r", ...format],
+      { input, env: OFFLINE },
+      take,
+    );
+  return batch[0]?.isRecent ? read([]) : withoutBulk(read);
 }
 
 /**
@@ -129,22 +103,34 @@ export async function committedSteps(
     const some = fresh.filter((commit) => commit.isRecent === isRecent);
     return Array.from({ length: Math.ceil(some.length / BATCH) }, (_, at) => some.slice(at * BATCH, (at + 1) * BATCH));
   });
+  const whole = new Set<string | undefined>();
   let missing: Promise<Set<string>> | undefined;
-  let [done, unread] = [0, 0];
-  const onRead = (): void => onProgress?.(Math.min(++done, fresh.length), fresh.length);
 
   await pLimit(Math.min(availableParallelism(), 4)).map(batches, async (batch) => {
-    const { steps, incomplete } = await readBatch(repository, batch, onRead).catch(async (cause) => {
+    const readWhole = (some: Commit[]): Promise<void> =>
+      readBatch(repository, some, PATCH, (diff) => {
+        known.set(diff.commit, stepOf(diff, batch[0]?.isRecent === true));
+        if (diff.commit) onProgress?.(whole.add(diff.commit).size, fresh.length);
+      });
+    await readWhole(batch).catch(async (cause) => {
       missing ??= missingObjects(repository, range);
       const lacking = await missing;
       if (lacking.size === 0) throw cause;
-      // Where trees are missing too, git can tell nothing.
-      return readBatch(repository, batch, onRead, lacking).catch(() => ({ steps: [], incomplete: batch.length }));
+      // Without contents, git can still tell deletions and exact moves. Without trees it fails, and can tell nothing.
+      const readable = new Set<string | undefined>();
+      await readBatch(repository, batch, ["--raw", "-M100%"], (diff) => {
+        if (!whole.has(diff.commit)) known.set(diff.commit, stepOf(diff, false));
+        if (!diff.blobs.some((blob) => lacking.has(blob))) readable.add(diff.commit);
+      }).catch(() => undefined);
+      await readWhole(batch.filter(({ id }) => readable.has(id) && !whole.has(id)));
     });
-    for (const step of steps) known.set(step.commit, step);
-    unread += incomplete;
-    if (!base && incomplete === 0) keepSteps(repository, steps);
+    if (!base)
+      keepSteps(
+        repository,
+        batch.flatMap(({ id }) => (whole.has(id) && known.get(id)) || []),
+      );
   });
+  const unread = fresh.length - whole.size;
   return {
     steps: commits.reverse().flatMap(({ id }) => known.get(id) ?? []),
     unread:
