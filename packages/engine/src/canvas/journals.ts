@@ -47,7 +47,7 @@ export class Journals {
         news.wrote = true;
         if ("step" in entry) followed.steps.push(entry.step);
         else if ("start" in entry) followed.start ??= entry.base;
-        else note = entry.note;
+        else if ("note" in entry) note = entry.note;
       }
       news.began ||= note !== undefined && !followed.record;
       followed.record = (note !== undefined && runRecord.safeParse(note).data) || followed.record;

@@ -26,6 +26,8 @@ export interface Commit extends ImportedCommit {
 interface Branch {
   base: string;
   commits: Commit[];
+  /** Its last commit, or the one that it was moved forward to. */
+  tip?: Commit;
   contains: ReadonlyMap<string, number>;
   /** For each path, the mark of the commit whose version this branch has. */
   versions: Map<string, number>;
@@ -43,9 +45,13 @@ export class History {
     this.#branches.set(branch, { base, commits: [], contains: new Map(), versions: new Map() });
   }
 
+  has(branch: string): boolean {
+    return this.#branches.has(branch);
+  }
+
   /** Each branch with its last commit, or with its base when it has none. */
   tips(): [string, Commit | string][] {
-    return [...this.#branches].map(([name, { base, commits }]) => [name, commits.at(-1) ?? base]);
+    return [...this.#branches].map(([name, { base, tip }]) => [name, tip ?? base]);
   }
 
   commitsOf(branch: string): readonly Commit[] {
@@ -62,25 +68,30 @@ export class History {
       .sort((a, b) => a.mark - b.mark);
   }
 
+  /** Whether `commit` has all that `branch` has, so that the branch needs no merge to take it in. */
+  isAhead(commit: Commit, branch: string): boolean {
+    const { base, tip } = this.#branch(branch);
+    if (!tip) return base === this.#branch(commit.step.branch).base;
+    const { branch: own } = tip.step;
+    return (own === commit.step.branch ? commit.rank : (commit.contains.get(own) ?? 0)) >= tip.rank;
+  }
+
+  forward(name: string, mark: number): void {
+    const [branch, commit] = [this.#branch(name), this.commits[mark - 1] as Commit];
+    this.#absorb(name, commit);
+    branch.tip = commit;
+  }
+
   add(step: Step): Commit {
     const branch = this.#branch(step.branch);
     const mark = this.commits.length + 1;
-    const parents = [branch.commits.at(-1)?.mark ?? branch.base];
+    const parents = [branch.tip?.mark ?? branch.base];
     const files = new Map(step.files);
     for (const path of files.keys()) branch.versions.set(path, mark);
 
     const merged = step.merge === undefined ? undefined : this.commits[step.merge - 1];
     if (merged) {
-      const contains = new Map(branch.contains);
-      for (const gained of this.gained(step.branch, merged)) {
-        contains.set(gained.step.branch, gained.rank);
-        for (const [path, content] of gained.step.files) {
-          if ((branch.versions.get(path) ?? 0) > gained.mark) continue;
-          branch.versions.set(path, gained.mark);
-          files.set(path, content);
-        }
-      }
-      branch.contains = contains;
+      for (const [path, content] of this.#absorb(step.branch, merged)) files.set(path, content);
       parents.push(merged.mark);
     }
     const { author, time, message } = step;
@@ -98,8 +109,26 @@ export class History {
       rank,
     };
     branch.commits.push(commit);
+    branch.tip = commit;
     this.commits.push(commit);
     return commit;
+  }
+
+  /** Gives a branch what `commit` has, and returns the files that change by that. */
+  #absorb(name: string, commit: Commit): Map<string, Content> {
+    const branch = this.#branch(name);
+    const contains = new Map(branch.contains);
+    const files = new Map<string, Content>();
+    for (const gained of this.gained(name, commit)) {
+      contains.set(gained.step.branch, gained.rank);
+      for (const [path, content] of gained.step.files) {
+        if ((branch.versions.get(path) ?? 0) > gained.mark) continue;
+        branch.versions.set(path, gained.mark);
+        files.set(path, content);
+      }
+    }
+    branch.contains = contains;
+    return files;
   }
 
   #branch(name: string): Branch {

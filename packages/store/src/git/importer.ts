@@ -168,6 +168,9 @@ export async function importChain<T>(
   }
 }
 
+/** A name that starts with `refs/` stands for itself. Such a ref is neither listed, pushed nor cloned with the branches. */
+export const refOf = (branch: string): string => (branch.startsWith("refs/") ? branch : `refs/heads/${branch}`);
+
 /** Moves a branch only if it is still at `from`, or still absent when there is no `from`. */
 export async function swapBranch(
   repository: Repository,
@@ -175,9 +178,9 @@ export async function swapBranch(
   from: string | undefined,
   to: string,
 ): Promise<boolean> {
-  const refusal = await updateRefs(repository, [{ ref: `refs/heads/${branch}`, from, to }]);
+  const refusal = await updateRefs(repository, [{ ref: refOf(branch), from, to }]);
   if (refusal === undefined) return true;
-  if ((await repository.commitOf(`refs/heads/${branch}`)) !== from) return false;
+  if ((await repository.commitOf(refOf(branch))) !== from) return false;
   const hint = refusal.includes("'refs/heads/fieldwork' exists")
     ? "Rename the branch `fieldwork`: git cannot keep it beside `fieldwork/...`."
     : undefined;

@@ -21,7 +21,11 @@ import { reached } from "../steps.ts";
 import type { Step } from "./history.ts";
 import type { Repository } from "./repository.ts";
 
-export type JournalEntry = { start: string; base: string; unlisted?: true } | { step: Step } | { note: unknown };
+export type JournalEntry =
+  | { start: string; base: string; unlisted?: true }
+  | { step: Step }
+  | { forward: string; to: number }
+  | { note: unknown };
 
 export function journalFolder(repository: Repository): string {
   return join(repository.sharedDir, "journals", `workspace-${encodeURIComponent(repository.prefix)}`);

@@ -26,6 +26,13 @@ export async function ledgerTips(
   return { own, tip: own ?? refs.get(`refs/remotes/origin/${LEDGER}`) ?? only, other };
 }
 
+/** The last commits of this clone's ledger, and then of each remote's as git last saw it. */
+export async function ledgerCopies(repository: Repository): Promise<string[]> {
+  const own = `refs/heads/${LEDGER}`;
+  const refs = await repository.refs(own, `refs/remotes/*/${LEDGER}`, `refs/fieldwork/fetched/*/${LEDGER}`);
+  return [...new Set([refs.get(own) ?? [], ...refs.values()].flat())];
+}
+
 /** Adds records to the ledger, beside whatever other processes are adding. A record can never be taken out, so none holds a credential. */
 export async function appendToLedger(
   repository: Repository,

@@ -80,6 +80,7 @@ export async function readObjects(
   repository: Repository,
   names: readonly string[],
   env?: NodeJS.ProcessEnv,
+  limit: number = LIMITS.fileBytes,
 ): Promise<(Buffer | undefined)[]> {
   if (names.length === 0) return [];
   const args = ["cat-file", "--batch", "--buffer", "-z"];
@@ -105,8 +106,7 @@ export async function readObjects(
       if (lineEnd < 0) break;
       at = lineEnd + 1;
       const size = Number(/^[0-9a-f]+ [a-z]+ (\d+)$/.exec(header)?.[1] ?? -1);
-      current =
-        size < 0 ? undefined : { bytes: Buffer.allocUnsafe(Math.min(size, LIMITS.fileBytes + 1)), size, seen: 0 };
+      current = size < 0 ? undefined : { bytes: Buffer.allocUnsafe(Math.min(size, limit + 1)), size, seen: 0 };
       objects.push(current?.bytes);
       header = "";
     }

@@ -3,7 +3,7 @@ import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { reached } from "../steps.ts";
 import { isCollectedDuring, missingAmong, packAgainstPruning } from "./collection.ts";
 import { type Commit, History, type Step } from "./history.ts";
-import { dropStaging, Importer, requireSafePath, swapBranch } from "./importer.ts";
+import { dropStaging, Importer, refOf, requireSafePath, swapBranch } from "./importer.ts";
 import { Journal, type JournalEntry } from "./journal.ts";
 import type { Repository } from "./repository.ts";
 
@@ -99,6 +99,11 @@ export class Writer {
     return commit;
   }
 
+  /** Moves a branch to a commit that is ahead of it. */
+  forward(branch: string, { mark }: Commit): void {
+    this.#record({ forward: branch, to: mark });
+  }
+
   /** Resolves to the commit's id once it would survive a crash. */
   async durable({ mark }: Commit): Promise<string> {
     await this.#syncing;
@@ -125,6 +130,12 @@ export class Writer {
     // The journal still holds what was not published, so the next attempt, or the next command, makes up for it.
     this.#publishing = publishing.catch(() => undefined);
     return publishing;
+  }
+
+  /** Publishes, and resolves to where that has left a branch. */
+  async publishedTip(branch: string): Promise<string> {
+    await this.publish();
+    return this.#published.get(branch) ?? "";
   }
 
   /** Publishes everything. The journal is dropped only if that worked. */
@@ -166,6 +177,7 @@ export class Writer {
       if (entry.base && !this.#bases.has(entry.base)) this.#bases.set(entry.base, false);
       if (entry.unlisted) this.#unlisted.add(entry.start);
     } else if ("step" in entry) this.#send(this.history.add(entry.step));
+    else if ("forward" in entry) this.history.forward(entry.forward, entry.to);
     else this.lastNote = entry.note;
   }
 
@@ -254,7 +266,7 @@ export class Writer {
     const repository = this.#repository;
     const name = this.diverted.get(branch) ?? branch;
     if (await swapBranch(repository, name, this.#published.get(branch), id)) return;
-    const current = await repository.commitOf(`refs/heads/${name}`);
+    const current = await repository.commitOf(refOf(name));
     if (current && (await repository.isAncestor(id, current))) return;
     if (!current || (await repository.isAncestor(current, id))) {
       if (await swapBranch(repository, name, current, id)) return;
