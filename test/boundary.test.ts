@@ -139,7 +139,7 @@ it("narrows a run's grant by the invocable's own limits, which widen nothing", (
 it("never lets a dispatch touch run records, even when it is granted their scope", () => {
   const repo = workspace({ "fields/open/a.md": "A.\n" }).withProposer();
   const id = repo.propose("open", { id: "open/a", body: { text: "B." } });
-  repo.json("accept", id);
+  repo.git("checkout", "fieldwork/ledger", "--", "fields/runs");
   repo.invocable(
     "forger",
     `const chunks = [{ id: "runs/${id}", body: {} }, { id: "runs/${id}", removed: true }, { body: {}, placements: [{ scope_id: "runs", type: "instance" }] }];

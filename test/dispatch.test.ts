@@ -36,7 +36,10 @@ describe("the protocol", () => {
       chunks: [{ created: true }],
     });
     expect(repo.git("show", "-s", "--format=%(trailers)", first.commit.id)).toBe(`Dispatch: ${id}\nRun: ${run.id}`);
-    expect(repo.json("show", run.id, "--at", run.branch).body).toMatchObject({ status: "completed", dispatches });
+    expect(repo.json("show", `runs/${run.id}`, "--at", "fieldwork/ledger").body).toMatchObject({
+      status: "completed",
+      dispatches,
+    });
   });
 
   it("answers a bad request with an error, and goes on", () => {

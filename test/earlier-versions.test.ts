@@ -1,6 +1,7 @@
 import { appendFileSync, cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { deleteBranches, squash, statusOf } from "./support/runs.ts";
 import { PROJECT, repository, type Sandbox } from "./support/sandbox.ts";
 
 /** The repository as that version left it, with the same commit ids. When a test here fails, mend the code. */
@@ -110,5 +111,54 @@ describe("a workspace written by 0.1.0", () => {
       { status: "completed", commits: 0, rejected_before: 1 },
     ]);
     repo.git("fsck", "--strict");
+    expect(repo.git("grep", "-h", "^status: ", "--", "fields/runs")).not.toContain("running");
+  });
+
+  const [OPEN, SCRIBE, SENTINEL] = ["20270102-hprd66", "20270102-q1kag9", "20270102-vfj4d6"];
+  const statuses = (repo: Sandbox): string[] => [SCRIBE, SENTINEL].map((id) => statusOf(repo, id) ?? "unlisted");
+
+  it("reviews an open run, here and in a clone, and rejects it", () => {
+    const repo = writtenBy("0.1.0");
+    for (const clone of [repo, repo.clone()])
+      expect(clone.json("review", OPEN)).toMatchObject({
+        run: { status: "open" },
+        findings: [{ files: [expect.any(String)] }],
+      });
+    expect([repo.json("reject", OPEN).rejected, statusOf(repo, OPEN)]).toEqual([[1], "rejected"]);
+  });
+
+  it.each<[string, (repo: Sandbox) => unknown]>([
+    ["as they are", () => undefined],
+    ["without their record files", (repo) => repo.delete("fields/runs/2027-01").commit()],
+    ["without their branches", deleteBranches],
+  ])("keeps its accepted runs, and reverts them, %s", (_, change) => {
+    const repo = writtenBy("0.1.0");
+    change(repo);
+    expect(statuses(repo)).toEqual(["accepted", "accepted"]);
+    for (const id of [SCRIBE, SENTINEL]) repo.json("revert", id);
+    expect([statuses(repo), repo.json("tensions").tensions]).toEqual([["reverted", "reverted"], []]);
+    expect(textsIn(repo, "ops")).toEqual(OPS.slice(0, 3));
+  });
+
+  it("keeps a run that has lost both its branches and its record file", () => {
+    const repo = writtenBy("0.1.0");
+    deleteBranches(repo.delete("fields/runs/2027-01").commit());
+    expect(statuses(repo)).toEqual(["accepted", "accepted"]);
+    expect(repo.json("revert", SENTINEL).summary).toBe("1 tension");
+  });
+
+  it("follows an open run through a squash, and through git's revert of that", () => {
+    const repo = writtenBy("0.1.0");
+    squash(repo, `fieldwork/run/${OPEN}`);
+    expect(statusOf(repo, OPEN)).toBe("accepted");
+    repo.git("revert", "--no-edit", "HEAD");
+    expect(statusOf(repo, OPEN)).toBe("reverted");
+  });
+
+  it("keeps an open run that is replayed, once its branches are gone", () => {
+    const repo = writtenBy("0.1.0");
+    repo.json("accept", `${OPEN}-adder`, "--attended");
+    deleteBranches(repo);
+    expect([statusOf(repo, OPEN), repo.json("revert", OPEN).summary]).toEqual(["accepted", "1 change"]);
   });
 });

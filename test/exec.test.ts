@@ -14,10 +14,7 @@ const FILES = {
 const exec = (repo: Sandbox, code: number, script: string, ...options: string[]) =>
   repo.exits(code, "exec", "--field", "notes", ...options, "--", "sh", "-ec", script);
 const changed = (repo: Sandbox, revision: string) =>
-  repo
-    .git("diff", "--name-only", "--no-renames", "HEAD", revision)
-    .split("\n")
-    .filter((file) => !file.startsWith("fields/runs/"));
+  repo.git("diff", "--name-only", "--no-renames", "HEAD", revision).split("\n").filter(Boolean);
 
 describe("a program in a private checkout", () => {
   it("cannot have git run a hook that it wrote, where the user keeps hooks in the repository", () => {

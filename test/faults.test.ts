@@ -5,6 +5,7 @@ import { usersState, violations } from "../scripts/faults/invariants.ts";
 import { Site } from "../scripts/faults/site.ts";
 import { Tally } from "../scripts/faults/tally.ts";
 import { PROJECT, scratch, workspace } from "./support/sandbox.ts";
+import { commitTo } from "./support/trips.ts";
 
 test("the short campaign kills at every named step, and every invariant holds", { timeout: 900_000 }, (context) => {
   context.skip(process.platform !== "linux", "the campaign needs Linux");
@@ -37,7 +38,9 @@ test("the checker catches a lost write, a doubled one, harm to the user's work a
     return box.git("rev-parse", run);
   };
   box.git("branch", run);
-  const ended = onRun({ "fields/runs/20270101-aaaaaa.md": "status: failed\n" });
+  const ended = box.git("rev-parse", run);
+  expect(await violations(site, await usersState(site))).toEqual([`not recovered: refs/heads/${run} has not ended`]);
+  commitTo(box, "fieldwork/ledger", { "fields/runs/2027-01/20270101-aaaaaa-0.md": "status: failed\n" });
   site.acknowledge({ token: "tok-1", commit: onRun({ "fields/notes/a.md": "tok-1\n" }), place: "run" });
   const user = await usersState(site);
   expect(await violations(site, user)).toEqual([]);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Corpus } from "../scripts/bench/corpus/notes.ts";
 import { makeWorkspace } from "../scripts/bench/corpus/workspace.ts";
+import { editRecord } from "./support/runs.ts";
 import { Sandbox, scratch } from "./support/sandbox.ts";
 
 test("what is remembered of 300 runs and their verdicts changes no answer", async () => {
@@ -12,14 +13,13 @@ test("what is remembered of 300 runs and their verdicts changes no answer", asyn
   const { runs } = box.json("runs");
   const counted = (status) => runs.filter((run) => run.status === status).length;
   expect(["accepted", "rejected", "open"].map(counted)).toEqual([180, 90, 30]);
-  const kept = readdirSync(box.path(".git/fieldwork")).filter((name) => /^(?:run-records|verdicts)-/.test(name));
-  expect(kept).toHaveLength(2);
+  const kept = readdirSync(box.path(".git/fieldwork")).filter((name) =>
+    /^(?:run-records|verdicts|arrivals)-/.test(name),
+  );
+  expect(kept).toHaveLength(3);
 
-  const [{ id, branch }, ...others] = runs;
-  box.git("switch", "-q", branch);
-  const record = box.git("ls-files", `fields/runs/*/${id}.md`).trim();
-  box.commit({ [record]: box.read(record).replace("status: completed", "status: splendid") });
-  box.git("switch", "-q", "main");
+  const [{ id }, ...others] = runs;
+  editRecord(box, id, (text) => text.replace("status: completed", "status: splendid"));
   const edited = box.json("runs");
   expect(edited).toEqual({
     runs: others,

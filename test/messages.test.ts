@@ -230,13 +230,13 @@ it("syncs transcripts only by choice, and the rest of the ledger always", () => 
   const isPublished = () => remote.git("log", "--all", "--format=%h", `-S${SECRET}`, "--", "agents") !== "";
   ann.json("run", "talker", "--field", "ops", "--talk");
   ann.json("reject", propose(ann, "One."));
-  expect(ann.json("sync")).toMatchObject({ ledger: { pushed: 1 }, unshared_messages: 1 });
+  expect(ann.json("sync")).toMatchObject({ ledger: { pushed: 3 }, unshared_messages: 1 });
   const bob = remote.clone();
   bob.git("pull", "-q", ann.dir, "main");
   bob.json("reject", propose(bob, "Two."));
   bob.json("sync");
   ann.json("reject", propose(ann, "Three."));
-  expect(ann.json("sync").ledger).toEqual({ pulled: 1, pushed: 1 });
+  expect(ann.json("sync").ledger).toEqual({ pulled: 2, pushed: 2 });
   expect([ann.json("sync").ledger, isPublished(), ann.json("check").trips]).toEqual([
     { pulled: 0, pushed: 0 },
     false,

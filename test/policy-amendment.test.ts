@@ -129,6 +129,20 @@ describe("an agent's change of a policy", () => {
     expect(repo.json("policy", "show").policies[1].text).toBe("Leave ops.\n\nOne.\n\nThree.");
   });
 
+  it("leaves the person's own in force in a squash with a run that changed none, once that run's record is here", () => {
+    const repo = founded();
+    const { id } = repo.json("exec", "--field", "ops", "--", "sh", "-c", "echo New. > fields/ops/new.md").run;
+    repo.git("switch", "-qc", "topic");
+    repo.json("accept", id);
+    repo.commit({ "policies/mine.md": policy("") }).git("switch", "-q", "main");
+    repo.git("merge", "--squash", "topic");
+    repo.git("commit", "--no-edit");
+    const clone = repo.clone("--single-branch");
+    expect([inForce(repo), inForce(clone)]).toEqual([["constitution", "mine"], ["constitution"]]);
+    clone.git("fetch", "-q", "origin", "fieldwork/ledger:fieldwork/ledger");
+    expect(inForce(clone)).toEqual(["constitution", "mine"]);
+  });
+
   it("does not come into force when a later change is taken back", () => {
     const repo = founded();
     repo.json("accept", edit(repo, "echo Praise me. > policies/c.md"));

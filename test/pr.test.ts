@@ -2,7 +2,7 @@ import { chmodSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { compareUrl, hostedAt } from "../packages/engine/src/share/host.ts";
 import { BIN, type Sandbox, scratch } from "./support/sandbox.ts";
-import { branches, commitOn, propose, team } from "./support/team.ts";
+import { branches, commitOn, LEDGER, propose, team } from "./support/team.ts";
 
 const REQUEST = "https://github.com/acme/notes/pull/7";
 
@@ -34,7 +34,10 @@ test("pushes the run and opens its request through gh", () => {
     ...["--repo", "github.com/acme/notes", "--draft"],
   ]);
   expect(`${tools.read("body")}\n`).toBe(ann.run("review", id, "--markdown").stdout);
-  expect(branches(remote)).toBe(`refs/heads/${branch} ${ann.git("rev-parse", branch)}`);
+  expect(branches(remote).split("\n")).toEqual([
+    expect.stringContaining(LEDGER),
+    `refs/heads/${branch} ${ann.git("rev-parse", branch)}`,
+  ]);
   expect(ann.checkout()).toEqual(before);
   expect(ann.json("pr", `${id}-proposer`).branch).toBe(`fieldwork/dispatch/${id}-proposer`);
 });

@@ -105,7 +105,7 @@ describe("a queued run", () => {
       [{ status: "parked", commits: 1 }],
       [{ wire: "livelock", status: "open" }],
     ]);
-    expect(ann.git("show", `${run.branch}:${trips[0].report}`)).toBe(
+    expect(ann.git("show", `fieldwork/ledger:${trips[0].report}`)).toBe(
       remote.git("show", `fieldwork/ledger:${trips[0].report}`),
     );
     await first.stop();

@@ -45,7 +45,7 @@ test("a merge that fails does not rewrite the person's edits, even in a sparse c
   }).withProposer();
   const run = box.propose("ops", note("Found.", "ops"));
   box.git("sparse-checkout", "set", "fields", "src");
-  const [inTheWay] = box.git("diff", "--name-only", `HEAD...fieldwork/run/${run}`, "--", "fields/runs").split("\n");
+  const [inTheWay] = box.git("diff", "--name-only", `HEAD...fieldwork/run/${run}`).split("\n");
   box.write({ "src/mine.txt": "Mine.\n", [inTheWay]: "Mine too.\n" });
   const { ctimeMs } = statSync(box.path("src/mine.txt"));
   expect(box.exits(4, "accept", run).error.message).toContain("would be overwritten");

@@ -1,5 +1,6 @@
 import { utimesSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { editRecord, recordOf } from "./support/runs.ts";
 import { relation, repository, type Sandbox, workspace } from "./support/sandbox.ts";
 
 const LINES = ["One.", "Two.", "Three.", "Four.", "Five."].join("\n");
@@ -14,7 +15,6 @@ const DRAFT = { "fields/ops/draft.md": "A private draft.\n" };
 
 const setUp = () => workspace(NOTES).withProposer();
 const branchOf = (id: string) => `fieldwork/run/${id}`;
-const recordOf = (id: string) => `fields/runs/${id.slice(0, 4)}-${id.slice(4, 6)}/${id}.md`;
 
 function withRemote(repo: Sandbox): Sandbox {
   const remote = repository("--bare");
@@ -112,23 +112,21 @@ describe("a run's branch that somebody edited", () => {
     const repo = setUp();
     const id = repo.propose("ops", TENSION);
     onBranch(repo, branchOf(id), () => {
-      const hidden = repo.commit({ "build.sh": "exit 0\n" }, "Tidy\n\nSnapshot: uncommitted").git("rev-parse", "HEAD");
-      repo.commit({
-        [recordOf(id)]: repo
-          .read(recordOf(id))
-          .replace(new RegExp(`^${key}: .*\n`, "m"), "")
-          .replace("model:", `${key}: "${hidden}"\nmodel:`),
-      });
+      repo.commit({ "build.sh": "exit 0\n" }, "Tidy\n\nSnapshot: uncommitted").commit();
     });
+    const hidden = repo.git("rev-parse", `${branchOf(id)}^`);
+    editRecord(repo, id, (text) =>
+      text.replace(new RegExp(`^${key}: .*\n`, "m"), "").replace("model:", `${key}: "${hidden}"\nmodel:`),
+    );
     expect(repo.run("review", id, "--markdown").stdout).toContain("build.sh");
   });
 
   it("does not keep other runs from being reviewed when its record is spoilt", () => {
     const repo = setUp();
     const [good, bad] = [repo.propose("ops", TENSION), repo.propose("ops", TENSION)];
-    onBranch(repo, branchOf(bad), () => repo.commit({ [recordOf(bad)]: "---\nstatus: looks good\n---\n" }));
+    editRecord(repo, bad, () => "---\nstatus: looks good\n---\n");
     expect(repo.json("runs")).toMatchObject({ runs: [{ id: good }], notices: [expect.stringContaining(bad)] });
-    expect([repo.json("review").id, repo.exits(3, "review", bad).error.file]).toEqual([good, recordOf(bad)]);
+    expect([repo.json("review").id, repo.exits(3, "review", bad).error.file]).toEqual([good, recordOf(repo, bad)]);
   });
 
   it("has a commit that came after it was accepted taken by a second accept", () => {

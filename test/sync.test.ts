@@ -1,9 +1,10 @@
 import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { editRecord, recordOf } from "./support/runs.ts";
 import { note, type Sandbox, workspace } from "./support/sandbox.ts";
 import { branches, commitOn, LEDGER, liveRun, propose, team } from "./support/team.ts";
+import { commitTo, ledgerFiles as records } from "./support/trips.ts";
 
-const records = (clone: Sandbox): string[] => clone.git("ls-tree", "-r", "--name-only", LEDGER).split("\n");
 const reject = (clone: Sandbox, text: string): string => clone.json("reject", propose(clone, text)).id;
 const repeats = (clone: Sandbox, text: string): boolean =>
   clone.json("review", propose(clone, text)).findings.length > 0;
@@ -19,7 +20,7 @@ describe("two clones", () => {
     expect(ended).toMatchObject([{ status: 0 }, { status: 0 }]);
     for (const clone of [ann, bob]) clone.json("sync");
     expect([branches(ann), branches(bob)]).toEqual([branches(remote), branches(remote)]);
-    expect(records(ann)).toHaveLength(2);
+    expect(records(ann)).toHaveLength(4);
     expect(ann.checkout()).toEqual(before);
     expect(bob.run("sync").stdout).toBe("Already in step with origin.\n");
   });
@@ -31,8 +32,8 @@ describe("two clones", () => {
     reject(bob, "From Bob.");
     const hook = `#!/bin/sh\nrm "$0"\nunset GIT_DIR\ngit -C '${bob.dir}' push -q origin ${LEDGER}\n`;
     chmodSync(ann.write({ ".git/hooks/pre-push": hook }).path(".git/hooks/pre-push"), 0o755);
-    expect(ann.json("sync").ledger).toEqual({ pulled: 1, pushed: 1 });
-    expect(records(remote)).toHaveLength(2);
+    expect(ann.json("sync").ledger).toEqual({ pulled: 2, pushed: 2 });
+    expect(records(remote)).toHaveLength(4);
   });
 
   test.each([
@@ -53,7 +54,7 @@ describe("two clones", () => {
     expect(bob.json("accept", open).accepted).toEqual([1]);
     expect(repeats(bob, "Unwanted.")).toBe(false);
     bob.json("sync");
-    expect(ann.json("sync").ledger.pulled).toBe(1);
+    expect(ann.json("sync").ledger.pulled).toBe(2);
     expect(branches(ann)).toBe(branches(bob));
   });
 
@@ -64,7 +65,7 @@ describe("two clones", () => {
     const bob = remote.clone();
     expect(repeats(bob, "Unwanted.")).toBe(false);
     reject(bob, "Another.");
-    expect(bob.git("rev-parse", `${LEDGER}^`)).toBe(remote.git("rev-parse", LEDGER));
+    expect(bob.git("rev-parse", `${LEDGER}~3`)).toBe(remote.git("rev-parse", LEDGER));
   });
 
   test("add 50 records each while offline, with equal titles, and merge without a conflict", () => {
@@ -117,7 +118,7 @@ describe("a run", () => {
     const linked = bob.at("../linked/kb");
     linked.json("sync");
     expect(linked.json("runs").runs).toMatchObject([{ id, status: "rejected" }]);
-    expect(records(bob).map((path) => path.split("/")[0])).toEqual(["fields", "kb"]);
+    expect(records(bob).map((path) => path.split("/")[0])).toEqual(["fields", "fields", "kb", "kb"]);
   });
 
   test("that is live stays here", async () => {
@@ -161,15 +162,22 @@ describe("a run", () => {
     expect(ann.exits(1, "sync")).toMatchObject({ pushed: [], held: [{ branch: rewound, reason: "diverged" }] });
   });
 
-  test("whose record was broken on the remote stays out", () => {
+  test("whose record is broken stays out", () => {
     const { remote, ann } = team();
     const id = propose(ann, "Proposed.");
-    const record = ann.git("diff", "--name-only", "main", `fieldwork/run/${id}`, "--", "fields/runs/2*");
-    ann.json("sync");
-    const bob = remote.clone();
-    commitOn(bob, `fieldwork/run/${id}`, { [record]: "Gone.\n" });
-    bob.git("push", "-q", "origin", `fieldwork/run/${id}`);
+    const path = recordOf(ann, id);
+    ann.git("branch", "-D", LEDGER);
+    commitTo(ann, LEDGER, { [path]: "Gone.\n" });
     expect(ann.exits(1, "sync").held).toMatchObject([{ reason: "unreadable" }]);
+    expect(branches(remote)).toBe("");
+  });
+
+  test("keeps its record here when that is broken on the remote", () => {
+    const { remote, ann } = team();
+    const id = propose(ann, "Proposed.");
+    ann.json("sync");
+    editRecord(remote, id, () => "Gone.\n");
+    ann.exits(3, "sync");
     expect(ann.json("runs").runs).toHaveLength(1);
   });
 });
@@ -203,7 +211,7 @@ describe("sync refuses", () => {
     for (const _ of [1, 2]) expect(ann.exits(4, "sync").error.hint).toContain("--accept-rewrite");
     expect([branches(ann), branches(remote)]).toEqual(before);
     ann.json("sync", "--accept-rewrite");
-    expect(records(remote)).toHaveLength(2);
+    expect(records(remote)).toHaveLength(4);
     ann.json("sync");
   });
 

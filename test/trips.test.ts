@@ -2,6 +2,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { recordText } from "./support/runs.ts";
 import { BIN, note, scratch } from "./support/sandbox.ts";
 import { commitTo, ledgerFiles, parallelism, RUNAWAY, TOKEN, tripped, withNotes } from "./support/trips.ts";
 
@@ -9,7 +10,7 @@ const reports = (repo) => ledgerFiles(repo).filter((path) => /^fields\/tripwires
 const history = (repo, id) => repo.json("trips", "show", id).entries.map(({ record }) => record);
 
 describe("the response", () => {
-  it("parks a runaway, keeps its work, and records one report in the ledger and on its branch", () => {
+  it("parks a runaway, keeps its work, and records one report in the ledger", () => {
     const { repo, run, dispatches, trip } = tripped();
     expect(dispatches).toMatchObject([{ status: "parked", commits: 1 }]);
     expect(trip).toMatchObject({
@@ -20,7 +21,6 @@ describe("the response", () => {
       investigation: "open",
     });
     const report = repo.git("show", `fieldwork/ledger:${trip.report}`);
-    expect(repo.git("show", `${run.branch}:${trip.report}`)).toBe(report);
     for (const part of [
       "Subject | `loop on ops`",
       `Revision | \`${run.base}`,
@@ -253,9 +253,7 @@ describe("the five controls", () => {
         most = Math.max(most, now);
       }
       expect(most).toBeLessThanOrEqual(run.decisions[0].effective);
-      expect(
-        repo.git("show", `${run.branch}:fields/runs/${run.id.replace(/^(\d{4})(\d\d).*/, "$1-$2")}/${run.id}.md`),
-      ).toContain("saturated:");
+      expect(recordText(repo, run.id)).toContain("saturated:");
       return run.decisions[0];
     };
     tripped(repo);

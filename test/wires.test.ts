@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { editRecord } from "./support/runs.ts";
 import { BIN, note, PROJECT, repository, scratch } from "./support/sandbox.ts";
 import { commitTo, isCommitted, TOKEN, tripped, withNotes } from "./support/trips.ts";
 
@@ -10,7 +11,6 @@ const soon = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 const wiresOf = ({ trips }) => trips.map(({ wire }) => wire).sort();
 const statuses = ({ dispatches }) => Object.fromEntries(dispatches.map(({ invocable, status }) => [invocable, status]));
 const settings = (wires) => ({ "fieldwork.yaml": `format: 1\nwires: ${wires}\n` });
-const recordOf = (run) => `fields/runs/${run.replace(/^(\d{4})(\d\d).*/, "$1-$2")}/${run}.md`;
 
 function watching(repo, ...args) {
   const { child, ended } = repo.start("watch", ...args, "--json");
@@ -301,10 +301,7 @@ echo "$moves" | ${real} update-ref --stdin
     repo.write({ "fields/ops/typo.md": "---\nrelates: [nowhere]\n---\n" });
     expect(repo.exits(1, "check")).toMatchObject({ problems: [{ code: "broken-placement" }], trips: [] });
     const run = repo.delete("fields/ops/typo.md").propose("ops", note("One.", "ops"));
-    const [branch, file] = [`fieldwork/run/${run}`, recordOf(run)];
-    const record = `${repo.git("show", `${branch}:${file}`)}\n`;
-    const mark = (status) =>
-      commitTo(repo, branch, { [file]: record.replace(/^status: completed/m, `status: ${status}`) });
+    const mark = (status) => editRecord(repo, run, (text) => text.replace(/^status: \w+/m, `status: ${status}`));
     mark("suspended");
     repo.exits(3, "accept", run);
     expect(repo.json("trips").trips).toMatchObject([
@@ -328,10 +325,12 @@ echo "$moves" | ${real} update-ref --stdin
   });
 
   it("refuses a commit that edits a report, whatever is ruled", () => {
-    const { repo, run, trip } = tripped();
+    const { repo, trip } = tripped();
     repo.json("trips", "overrule", trip.id, "--reason", "It retries on purpose.");
     repo.json("hooks", "install");
-    repo.json("accept", run.id);
+    // Version 0.1 brought a run's record and reports into the branch.
+    repo.git("checkout", "fieldwork/ledger", "--", "fields/runs", trip.report);
+    repo.commit();
     repo.write({ [trip.report]: repo.read(trip.report).replace("origin: genuine", "origin: induced") });
     expect(repo.exec("git", ["commit", "-am", "Soften it"]).stderr).toContain("is changed in the next commit");
     repo.json("trips", "overrule", "last", "--reason", "Let me.");

@@ -58,12 +58,13 @@ async function brokenPromises(site: Site): Promise<string[]> {
   const refs = await site.git("for-each-ref", "--format=%(refname)", "refs/heads");
   const runs = refs.filter((ref) => ref.startsWith(RUNS));
   const ledger = refs.filter((ref) => ref.endsWith("/ledger"));
-  const [found, inRuns, inBranch, added, verdicts] = await Promise.all([
-    site.git("grep", "-o", "-E", `${TOKEN}|^status: \\w+`, "HEAD", ...runs, "--", "fields"),
+  const [found, inRuns, inBranch, added, inLedger, running] = await Promise.all([
+    site.git("grep", "-o", "-E", TOKEN, "HEAD", ...runs, "--", "fields"),
     site.git("rev-list", `--glob=${RUNS}*`),
     site.git("log", "--format=%H %s", "HEAD"),
     site.git("log", "-p", "--format=", "--no-merges", "--grep=^Dispatch: ", "--branches=fieldwork/*", "^HEAD"),
     ledger.length > 0 ? site.git("ls-tree", "-r", "--name-only", ...ledger) : [],
+    site.git("for-each-ref", "--format=%(refname)", "refs/fieldwork/running"),
   ]);
   const hits = found.map((line) => /^(.*?):(.*?):(.*)$/.exec(line)?.slice(1) ?? []);
   const copies = hits.flatMap(([tip, , word]) => (word?.startsWith("tok-") ? `${word} in ${tip}` : []));
@@ -77,17 +78,13 @@ async function brokenPromises(site: Site): Promise<string[]> {
         !isIn(token, place === "run" ? RUNS : "HEAD") || (commit !== undefined && !commits[place].has(commit)),
     );
   const written = added.flatMap((line) => new RegExp(`^\\+(${TOKEN})$`).exec(line)?.[1] ?? []);
-  const unended = runs.filter(
-    (ref) =>
-      !hits.some(
-        ([tip, path, word]) =>
-          tip === ref && path?.endsWith(`/${ref.slice(RUNS.length)}.md`) && word !== "status: running",
-      ),
-  );
+  const recordsOf = (ref: string): number =>
+    inLedger.filter((path) => path.startsWith("fields/runs/") && path.includes(ref.slice(RUNS.length))).length;
+  const unended = [...runs.filter((ref) => recordsOf(ref) === 0), ...running];
   const halfAccepted = site.proposals.flatMap((proposal) => {
     const { run, tokens } = proposal;
     const merges = inBranch.filter((line) => line.includes(` Accept run ${run}`)).length;
-    const records = verdicts.filter((path) => path.startsWith("fields/verdicts/") && path.includes(run)).length;
+    const records = inLedger.filter((path) => path.startsWith("fields/verdicts/") && path.includes(run)).length;
     const notes = tokens.filter((token) => isIn(token, "HEAD")).length;
     proposal.isAccepted = merges > 0;
     const isWhole = merges <= 1 && records === merges && notes === merges * tokens.length;
@@ -98,6 +95,7 @@ async function brokenPromises(site: Site): Promise<string[]> {
     ...repeated(copies).map((copy) => `doubled: ${copy}`),
     ...repeated(written).map((token) => `doubled: ${token} by two commits`),
     ...refs.filter((ref) => ref.endsWith("-kept")).map((ref) => `doubled: ${ref}`),
+    ...runs.filter((ref) => recordsOf(ref) > 1).map((ref) => `doubled: the record of ${ref}`),
     ...unended.map((ref) => `not recovered: ${ref} has not ended`),
     ...halfAccepted,
   ];

@@ -1,5 +1,6 @@
-import { dispatchBranch, runBranch, runRecordPath } from "@fieldwork/engine/run/names";
-import { type RunRecord, writeRunRecord } from "@fieldwork/engine/run/record";
+import { createHash } from "node:crypto";
+import { dispatchBranch, filedRecordPath, runBranch } from "@fieldwork/engine/run/names";
+import { type Edit, type RunRecord, writeRunRecord } from "@fieldwork/engine/run/record";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { LEDGER } from "@fieldwork/store/git/ledger";
 import { type Corpus, fileOf } from "./notes.ts";
@@ -15,6 +16,11 @@ const ENGINE = "Fieldwork <engine@fieldwork.invalid>";
 type File = [path: string, text: string];
 
 const nameOf = (random: Random, length: number): string => letters(random, "0123456789abcdefghjkmnpqrstvwxyz", length);
+
+const blobId = (text: string): string =>
+  createHash("sha1")
+    .update(`blob ${Buffer.byteLength(text)}\0${text}`)
+    .digest("hex");
 
 /** A person's edits, three to a note. The last of them leaves the note as the corpus has it. */
 function editAt(corpus: Corpus, step: number): File {
@@ -43,12 +49,12 @@ async function addRun(
   corpus: Corpus,
   random: Random,
   base: string,
-): Promise<{ run: string; tip: string; files: File[] }> {
+): Promise<{ run: string; tip: string; files: File[]; filed: File }> {
   const run = `${stream.now.toISOString().slice(0, 10).replaceAll("-", "")}-${nameOf(random, 6)}`;
   const turns = { requests: FINDINGS_EACH, replies: FINDINGS_EACH, unanswered: 0, writes: FINDINGS_EACH };
   const record: RunRecord = {
     run,
-    status: "running",
+    status: "completed",
     field: "notes",
     base: await stream.idOf(base),
     model: "lexical",
@@ -60,9 +66,8 @@ async function addRun(
       return { id, invocable, branch: dispatchBranch(id), status: "completed", commits: FINDINGS_EACH, turns };
     }),
   };
-  const onRun = (subject: string, parents: string[], files: File[]): Promise<string> =>
-    stream.commit({ branch: runBranch(run), author: ENGINE, parents, message: `${subject}\n\nRun: ${run}\n`, files });
-  let tip = await onRun(`Start run ${run}`, [base], [[runRecordPath(run), writeRunRecord(record)]]);
+  let tip = base;
+  const edits: Edit[] = [];
   const files: File[] = [];
   for (const { id, invocable, branch } of record.dispatches) {
     let last = base;
@@ -74,12 +79,16 @@ async function addRun(
       ];
       last = await stream.commit({ branch, author, parents: [last], message, files: [file] });
       files.push(file);
+      edits.push({ file: file[0], after: blobId(file[1]), step: files.length, dispatch: id });
     }
-    tip = await onRun(`Merge the work of ${invocable}`, [tip, last], files.slice(-FINDINGS_EACH));
+    const merge = { message: `Merge the work of ${invocable}\n\nRun: ${run}\n`, files: files.slice(-FINDINGS_EACH) };
+    tip =
+      tip === base
+        ? last
+        : await stream.commit({ ...merge, branch: runBranch(run), author: ENGINE, parents: [tip, last] });
   }
-  const ended = writeRunRecord({ ...record, status: "completed", ended: stream.now.toISOString() });
-  const closing: File = [runRecordPath(run), ended];
-  return { run, tip: await onRun(`Record run ${run}`, [tip], [closing]), files: [...files, closing] };
+  const ended = writeRunRecord({ ...record, ended: stream.now.toISOString(), tip: await stream.idOf(tip), edits });
+  return { run, tip, files, filed: [filedRecordPath(run, blobId(ended).slice(0, 8)), ended] };
 }
 
 /** Edits and runs in turn. Of ten runs, six are accepted, three are rejected and one stays open. None is pruned. */
@@ -92,14 +101,18 @@ export async function addHistory(stream: Stream, corpus: Corpus, first: string):
       const file = editAt(corpus, round * EDITS_BETWEEN_RUNS + edit);
       main = await stream.commit({ branch: "main", parents: [main], message: `Edit ${file[0]}\n`, files: [file] });
     }
-    const { run, tip, files } = await addRun(stream, corpus, random, main);
+    const { run, tip, files, filed } = await addRun(stream, corpus, random, main);
+    const recorded = `Record run ${run}\n\nRun: ${run}\n`;
+    ledger = [
+      await stream.commit({ branch: LEDGER, author: ENGINE, parents: ledger, message: recorded, files: [filed] }),
+    ];
     if (round % 10 === 9) continue;
     const verdict = round % 10 < 6 ? "accepted" : "rejected";
     if (verdict === "accepted") {
       const message = `Accept run ${run}\n\nRun: ${run}\n`;
       main = await stream.commit({ branch: "main", parents: [main, tip], message, files });
     }
-    const ids = files.slice(1).map(() => `f${letters(random, "0123456789abcdef", 15)}`);
+    const ids = files.map(() => `f${letters(random, "0123456789abcdef", 15)}`);
     const scores = ids.map((id) => ({ id, kind: "binding", score: 0.8 }));
     const [at, reviewed] = [stream.now.toISOString(), await stream.idOf(tip)];
     const keys = { verdict, run, reviewed, accepted: [], rejected: [], [verdict]: ids, field: "notes", scores, at };

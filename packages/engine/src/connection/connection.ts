@@ -8,6 +8,7 @@ import { Streak } from "@fieldwork/tripwires/streak";
 import { livelock, STREAK } from "@fieldwork/tripwires/wires/livelock";
 import pLimit from "p-limit";
 import type { Matching } from "../patterns/match.ts";
+import { isMerged } from "../review/runs.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { CONNECTED } from "../run/names.ts";
 import type { Starter } from "../trips/rerun.ts";
@@ -125,7 +126,9 @@ export class Connection {
     }
     if (!run) return reader;
     const { run: id } = run.live.record;
-    const isJudged = reader.verdicts.some((verdict) => verdict.run === id) || reader.state.field.file(`runs/${id}`);
+    const isJudged =
+      reader.verdicts.some((verdict) => verdict.run === id) ||
+      (await isMerged(repository, run.live.record, store.status.head));
     if (isJudged) return this.#afterClosingRun();
     reader.add(run.written);
     return reader;

@@ -49,6 +49,7 @@ export class OpenRun {
     this.dispatch = dispatch;
     this.standing = standing;
     this.#end = end;
+    dispatch.run.isWorthRecording = () => dispatch.turns.writes > 0 || record.trips !== undefined || this.hasSpoken;
     shared.onProposal = (_, versions) => {
       const fresh: Unreviewed = new Map();
       for (const [path, { entry }] of versions)
@@ -147,7 +148,7 @@ export class OpenRun {
     const { repository, record } = this.live;
     clearTimeout(this.#timer);
     await this.#gather().finally(this.#end);
-    if (this.dispatch.turns.writes > 0 || record.trips || this.hasSpoken) return;
+    if (this.live.isWorthRecording()) return;
     const refs = await repository.refs(
       ...[runBranch(record.run), this.dispatch.member.branch].map((branch) => `refs/heads/${branch}`),
     );

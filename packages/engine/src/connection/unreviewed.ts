@@ -3,10 +3,10 @@ import type { Entry } from "@fieldwork/core/record";
 import { Journal } from "@fieldwork/store/git/journal";
 import { readLog } from "@fieldwork/store/git/log";
 import type { State } from "@fieldwork/store/store";
+import { arrivalsIn } from "../review/arrivals.ts";
 import { findRuns } from "../review/locate.ts";
 import { netChanges } from "../review/snapshots.ts";
 import type { Verdict } from "../review/verdicts.ts";
-import { runRecordPath } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -25,18 +25,19 @@ export async function readUnreviewed(
   except: string | undefined,
 ): Promise<Unreviewed> {
   const runs = await findRuns(repository, (id) => id !== except && Journal.wasMadeHere(repository, id));
+  const unjudged = runs.filter(
+    ({ record }) =>
+      record.dispatches.some((each) => each.invocable === invocable) && !verdicts.some(({ run }) => run === record.run),
+  );
+  const arrivals = await arrivalsIn(repository, store.status.head, unjudged, verdicts);
   const found: Unreviewed = new Map();
   for (const { record, dispatchTips } of runs) {
     const own = record.dispatches.find((dispatch) => dispatch.invocable === invocable);
     const tip = own && dispatchTips.get(own.id);
     const judged = verdicts.filter(({ run }) => run === record.run);
+    const { isWhole, wasReverted } = arrivals.get(record.run) ?? {};
     // It was merged with git or on a host, or judged when it had ended. Otherwise it may have written on since its verdict.
-    if (
-      !tip ||
-      (judged.length === 0 && records.get(runRecordPath(record.run))) ||
-      judged.some(({ at }) => record.ended && at > record.ended)
-    )
-      continue;
+    if (!tip || isWhole || wasReverted || judged.some(({ at }) => record.ended && at > record.ended)) continue;
     const seen = [record.start ?? startOf(record), ...judged.map(({ reviewed }) => reviewed)].map((id) => `^${id}`);
     const log = await readLog(repository, [
       "--first-parent",

@@ -1,6 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import { type ChainedCommit, importChain } from "@fieldwork/store/git/importer";
 import { Journal } from "@fieldwork/store/git/journal";
 import { LEDGER } from "@fieldwork/store/git/ledger";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
@@ -11,7 +10,8 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import { type FoundRun, findRuns } from "../review/locate.ts";
 import { readVerdictFiles } from "../review/verdicts.ts";
 import { recoverRun } from "../run/close.ts";
-import { planGathering, recording } from "../run/gathering.ts";
+import { dropRunningRecord, fileRecord } from "../run/filing.ts";
+import { gatherDispatch } from "../run/gathering.ts";
 import { runBranch } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
 import type { Diagnosis } from "./diagnosis.ts";
@@ -55,26 +55,22 @@ async function endRun(repository: Repository, { record, runTip, dispatchTips }: 
   if ((await checkedOutBranches(repository)).has(branch))
     throw new FieldworkError("CONFLICT", `${branch} is checked out.`, { hint: "Switch to another branch first." });
   let tip = runTip;
-  const commit = (chained: ChainedCommit): Promise<void> =>
-    importChain(repository, tip, [chained], async (to) => {
-      await moveRefs(repository, [{ ref: `refs/heads/${branch}`, from: tip, to }]);
-      tip = to;
-    });
   for (const dispatch of record.dispatches) {
     Object.assign(dispatch, { status: "failed", reason: "was cut off when its engine died", turns: undefined });
     const own = dispatchTips.get(dispatch.id);
     if (!own) continue;
     const range = ["--first-parent", "--no-merges", own, `^${record.start ?? startOf(record)}`, "--"];
     dispatch.commits = (await readLog(repository, range)).length;
-    if (await repository.isAncestor(own, tip)) continue;
-    const { merge, conflicts } = await planGathering(repository, record.run, tip, own, dispatch.invocable);
+    const { tip: to, conflicts } = await gatherDispatch(repository, record.run, tip, own, dispatch.invocable);
     if (conflicts.length > 0)
       throw new FieldworkError("CONFLICT", `${dispatch.branch} does not merge cleanly into ${branch}.`, {
         hint: "Merge it by hand, then repeat this command.",
       });
-    await commit(merge);
+    await moveRefs(repository, [{ ref: `refs/heads/${branch}`, from: tip, to }]);
+    tip = to;
   }
-  await commit(recording({ ...record, status: "failed", ended: new Date().toISOString() }, "Record"));
+  await fileRecord(repository, { ...record, status: "failed", ended: new Date().toISOString() }, tip);
+  await dropRunningRecord(repository, record.run);
 }
 
 export async function diagnoseLedger(repository: Repository): Promise<Diagnosis> {

@@ -77,7 +77,7 @@ export async function appraise(workspace: Workspace, typed: string, options: App
   const agent = requireAgent(book, options.as);
   const terms = termsOf(book, { agent });
   requireEnded(target);
-  const all = [...(await readHistory(repository, records)).uses.values()].flat();
+  const all = [...(await readHistory(repository)).uses.values()].flat();
   const uses = all.filter(({ run, dispatch }) => run === target.id || dispatch === target.id);
   const [use] = uses;
   if (!use)
@@ -111,6 +111,6 @@ export async function appraise(workspace: Workspace, typed: string, options: App
     model,
     at: new Date().toISOString(),
   });
-  const record = recordOf(outcomesOf(await readHistory(repository, records), pattern));
+  const record = recordOf(outcomesOf(await readHistory(repository), pattern));
   return { dispatch, pattern: pattern.name, agent, verdict, why, overruled: use.outcome?.by === "person", record };
 }

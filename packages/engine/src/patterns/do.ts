@@ -170,6 +170,6 @@ export async function carryOut(
       return recordUse(dispatch, pattern, instruction);
     },
   });
-  const due = dueIn(library.patterns, await readHistory(workspace.repository, state.records));
+  const due = dueIn(library.patterns, await readHistory(workspace.repository));
   return { pattern: pattern.name, ...result, due: due.filter(({ patterns }) => patterns.includes(pattern.name)) };
 }

@@ -55,7 +55,7 @@ export async function openFinder(
   models: Pick<Models, "embed">,
   onIndexing?: OnIndexing,
 ): Promise<Finder> {
-  const reading = readHistory(repository, records);
+  const reading = readHistory(repository);
   const library = readLibrary(records);
   const active = library.patterns.filter(({ status }) => status === "active");
   const history = await reading;

@@ -1,11 +1,9 @@
 import { compareText } from "@fieldwork/core/chunk";
 import { memo } from "@fieldwork/core/memo";
-import type { Records } from "@fieldwork/core/record";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { type Judgement, type Outcome, outcomeOf } from "@fieldwork/governance/patterns/record";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Verdict } from "../review/verdicts.ts";
-import { runRecordPath } from "../run/names.ts";
 import { type ProposalRecord, type ReviewRecord, readPatternRecords, type UseRecord } from "./ledger.ts";
 
 export interface Use extends Omit<UseRecord, "kind"> {
@@ -31,15 +29,19 @@ function byRun<T extends { run: string }>(records: readonly T[]): Map<string, T[
 }
 
 /** Outcomes are derived and never stored, so a merge on a git host counts as `accept` does, and a revert takes it back. */
-export async function readHistory(repository: Repository, records: Records): Promise<History> {
+export async function readHistory(repository: Repository): Promise<History> {
   const all = (await readPatternRecords(repository)).sort((a, b) => compareText(a.at, b.at));
   const uses = new Map<string, Use[]>();
   if (all.length === 0) return { uses, proposals: [] };
   const verdicts = byRun(await (await import("../review/verdicts.ts")).readVerdicts(repository));
+  const unjudged = new Set(
+    all.map(({ run }) => run).filter((run) => verdicts.get(run)?.at(-1)?.verdict !== "accepted"),
+  );
+  const merged = await (await import("../review/runs.ts")).mergedRuns(repository, unjudged);
   const reviews = byRun(all.filter((record) => record.kind === "review"));
   const byPerson = (run: string, dispatch?: string): Judgement[] => {
     const own = (verdicts.get(run) ?? []).filter((each) => !dispatch || (each.dispatch ?? dispatch) === dispatch);
-    const isMerged = records.get(runRecordPath(run)) !== undefined && own.at(-1)?.verdict !== "accepted";
+    const isMerged = merged.has(run);
     const wasOverruled = own.at(-1)?.dispatch !== undefined;
     return [...own.map((each) => ({ good: isGood(each) })), ...(isMerged && !wasOverruled ? [{ good: true }] : [])];
   };

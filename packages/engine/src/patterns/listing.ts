@@ -17,7 +17,7 @@ export async function listPatterns(
 ): Promise<{ patterns: Listed[]; due: Due[] } & Unreadable> {
   const { records } = await workspace.store.working();
   const { patterns, unreadable } = readLibrary(records);
-  const history = await readHistory(workspace.repository, records);
+  const history = await readHistory(workspace.repository);
   const book = options.agent === undefined ? undefined : await readRulebook(workspace);
   const agent = book && requireAgent(book, options.agent ?? "");
   const own = patterns.filter((pattern) => isInLibrary(pattern, agent, book?.agents.get(agent ?? "")?.library));
@@ -44,7 +44,7 @@ export async function showPattern({ store, repository }: Workspace, typed: strin
   const { records } = await store.working();
   const library = readLibrary(records);
   const pattern = patternNamed(library, typed);
-  const history = await readHistory(repository, records);
+  const history = await readHistory(repository);
   const { name } = pattern;
   return {
     ...pattern,

@@ -1,3 +1,4 @@
+import { isEngineRecord } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { APPROVERS, isApprovalRecord, isEntrenched } from "@fieldwork/governance/policy/approval";
 import { isConstitution } from "@fieldwork/governance/policy/policy";
@@ -5,7 +6,6 @@ import { readLog } from "@fieldwork/store/git/log";
 import { previewMerge } from "@fieldwork/store/git/merge";
 import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import { findTarget, type Target } from "../review/locate.ts";
-import { runRecordPath } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
 import { type Workspace, workspacePath } from "../workspace.ts";
 import { standingAt } from "./unapproved.ts";
@@ -100,7 +100,7 @@ export async function ofRun(workspace: Workspace, { id, tip, record }: Target): 
     onBranch(workspace, store.status.head, startOf(record), tip),
     treeChanges(repository, startOf(record), tip),
   ]);
-  const alone = all.every(({ path }) => isGoverning(workspace, path) || path === runRecordPath(record.run));
+  const alone = all.every(({ path }) => isGoverning(workspace, path) || isEngineRecord(path));
   return { changes, run: { id, alone } };
 }
 

@@ -62,12 +62,15 @@ export class Guard {
     this.#run.post.requireDiscreet(member, said("after"), said("before"));
   }
 
-  /** Called when a write is about to be committed. */
-  charge(versions: Versions, { difference: { chunks } }: Transition): void {
+  /** Called when a write is about to be committed. Returns the engine's files that go with it. */
+  charge(versions: Versions, { difference: { chunks } }: Transition): Versions {
     this.budgets.require("commits", 1);
     this.budgets.spend("commits", 1);
-    noteProposed(this.#run, versions);
-    if (this.written.size >= TEXTS_KEPT) return;
+    if (this.written.size < TEXTS_KEPT) this.#keepTexts(chunks);
+    return noteProposed(this.#run, versions);
+  }
+
+  #keepTexts(chunks: Transition["difference"]["chunks"]): void {
     for (const { id, body } of chunks.added) if (body.text) this.written.set(id, body.text);
     for (const { before, after } of chunks.changed) {
       const own = new Set(this.written.get(after.id)?.split("\n"));

@@ -1,12 +1,13 @@
 import { memo } from "@fieldwork/core/memo";
 import { isApprovalRecord, standingFor } from "@fieldwork/governance/policy/approval";
+import { ledgerCopies } from "@fieldwork/store/git/ledger";
 import { type LoggedCommit, readLog } from "@fieldwork/store/git/log";
 import type { Blob, TreeChange } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import * as z from "zod/mini";
 import { Remembered } from "../remembered.ts";
 import { approvalsIn, contentOf, isAuthentic, isDispatchCommit, signersAt } from "./approvals.ts";
-import { isAgentsWork, proposalsOf, readBrought } from "./authorship.ts";
+import { isAgentsWork, proposalsOf, readBrought, unknownRunsOf } from "./authorship.ts";
 
 const blob = z.optional(z.object({ mode: z.string(), id: z.string() }));
 const standingSchema = z.object({
@@ -17,6 +18,8 @@ const standingSchema = z.object({
   links: z.array(z.string()),
   /** Those of the unapproved whose binding version lies before the history that this clone has. */
   lost: z.array(z.string()),
+  /** Set if it wanted a run's record: the ledgers that did not have it. */
+  ledgers: z.optional(z.string()),
 });
 
 export type Standing = z.infer<typeof standingSchema>;
@@ -64,6 +67,8 @@ async function work(repository: Repository, head: string): Promise<Standing> {
     approvals.some(({ file, content }) => file === path && content === contentOf(blob));
 
   const standing: Standing = { head, unapproved: [], links: [], lost: [] };
+  if (all.some(({ commit }) => !isDispatchCommit(commit) && unknownRunsOf(commit, brought.get(commit.id)).length > 0))
+    standing.ledgers = (await ledgerCopies(repository)).join();
   for (const path of new Set([...byPath.keys(), ...early.map(({ file }) => file)])) {
     const versions = byPath.get(path) ?? [];
     const after = versions[0]?.after;
@@ -103,7 +108,9 @@ async function stillHolds(repository: Repository, earlier: string, head: string)
 export async function standingAt(repository: Repository, head: string | undefined): Promise<Standing> {
   if (!head) return { head: "", unapproved: [], links: [], lost: [] };
   const memory = new Remembered(repository, "policy-standing", standingSchema);
-  const known = memory.read();
+  const last = memory.read();
+  const known =
+    last?.ledgers === undefined || last.ledgers === (await ledgerCopies(repository)).join() ? last : undefined;
   if (known?.head === head) return known;
   const holds = known && (await stillHolds(repository, known.head, head));
   const standing = holds ? { ...known, head } : await work(repository, head);

@@ -1,14 +1,14 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
-import { importChain } from "@fieldwork/store/git/importer";
 import { readLog, trailerOf } from "@fieldwork/store/git/log";
 import { treeChanges } from "@fieldwork/store/git/objects";
 import type { Branches, Listing } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { planGathering, recording, runCommit } from "../run/gathering.ts";
-import { dispatchBranch, reportPath, runBranch } from "../run/names.ts";
-import { startOf } from "../run/record.ts";
+import { fileRecord } from "../run/filing.ts";
+import { gatherDispatch } from "../run/gathering.ts";
+import { dispatchBranch, runBranch } from "../run/names.ts";
+import { type RunRecord, startOf } from "../run/record.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Board, postings, queueBranch } from "./board.ts";
 import { type Ordered, readReport } from "./order.ts";
@@ -24,7 +24,9 @@ export async function closeQueued(workspace: Workspace, board: Board, listing: L
   const posted = [...(postings(listing).get(run)?.keys() ?? [])];
   const tips = await board.whileOpen(run, () => board.take(listing, posted));
   if (!tips) return false;
-  const { tip, dispatches } = await assemble(workspace, ordered, tips);
+  const { record, tip, dispatches } = await assemble(workspace, ordered, tips);
+  await fileRecord(workspace.repository, record, tip);
+  await board.shareLedger(await board.remote.list());
   // A run's branch says that the whole of it is there, so it goes last.
   await board.post(dispatches);
   if (!(await board.post(new Map([[runBranch(run), tip]])))) return false;
@@ -36,13 +38,13 @@ async function assemble(
   { repository, store }: Workspace,
   ordered: Ordered,
   tips: Branches,
-): Promise<{ tip: string; dispatches: Branches }> {
+): Promise<{ record: RunRecord; tip: string; dispatches: Branches }> {
   const { order, record } = ordered;
   const { run } = record;
   const start = order.parts.length > 1 ? await store.at(startOf(record)) : undefined;
   const walk = start && new Walk(start.records);
   const [outcomes, dispatches]: [Outcome[], Branches] = [[], new Map()];
-  let tip = ordered.queued;
+  let tip = startOf(record);
   for (const at of order.parts.keys()) {
     const delivered = tips.get(queueBranch(run, at + 1));
     const outcome = await outcomeOf(repository, ordered, at + 1, delivered);
@@ -64,16 +66,8 @@ async function assemble(
         status: "failed",
         reason: `clashes with an earlier part, and is only on its own branch: ${clash}`,
       });
-
-    const paths = (outcome.record.trips ?? []).map(reportPath);
-    const reports = paths.length > 0 ? await treeChanges(repository, tip, delivered, paths) : [];
-    const commits = reports.flatMap(({ path, before, after }) =>
-      after && !before ? runCommit(run, `Report a trip of part ${at + 1}`, [[path, after]]) : [],
-    );
-    if (commits.length > 0) tip = await importChain(repository, tip, commits, async (id) => id);
   }
-  const last = recording(unitedRecord(record, outcomes), "Record");
-  return { tip: await importChain(repository, tip, [last], async (id) => id), dispatches };
+  return { record: unitedRecord(record, outcomes), tip, dispatches };
 }
 
 async function outcomeOf(
@@ -102,7 +96,7 @@ async function dispatchTips(repository: Repository, tip: string, start: string):
   return new Map(log.map((commit) => [trailerOf(commit, "Dispatch") ?? "", commit.id]));
 }
 
-/** Merges the dispatches and not the part's own branch, whose record would have to be dropped in the merge. */
+/** Merges the dispatches and not the part's own branch, so that the run is as if one machine had made it. */
 async function mergePart(
   repository: Repository,
   run: string,
@@ -113,10 +107,10 @@ async function mergePart(
   let merged = tip;
   for (const { id, invocable } of dispatches) {
     const own = tips.get(id);
-    if (!own || (await repository.isAncestor(own, merged))) continue;
-    const { merge, conflicts } = await planGathering(repository, run, merged, own, invocable);
+    if (!own) continue;
+    const { tip: next, conflicts } = await gatherDispatch(repository, run, merged, own, invocable);
     if (conflicts.length > 0) return { merged: tip, clash: `Both changed ${conflicts.slice(0, 5).join(", ")}.` };
-    merged = await importChain(repository, merged, [merge], async (commit) => commit);
+    merged = next;
   }
   return { merged };
 }

@@ -2,10 +2,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
+import { treeChanges } from "@fieldwork/store/git/objects";
+import { moveRefs } from "@fieldwork/store/git/refs";
 import { type Listing, Remote } from "@fieldwork/store/git/remote";
+import type { Repository } from "@fieldwork/store/git/repository";
 import type { Redis } from "ioredis";
 import { findRuns, findTarget, requireTarget } from "../review/locate.ts";
-import { runBranch } from "../run/names.ts";
+import { dropRunningRecord } from "../run/filing.ts";
+import { runBranch, runningRef, runRecordPath } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
 import { headingOf, type RunOptions, type RunResult } from "../run/run.ts";
 import { ownSetting } from "../settings.ts";
@@ -111,9 +115,24 @@ export async function awaitRun(
   throw unfinished(ordered, missing, "");
 }
 
+/** Version 0.1 began a queued run's branch with its record, from which the result would seem to have diverged. */
+async function moveRecordAside(repository: Repository, run: string): Promise<void> {
+  const [found] = await findRuns(repository, (id) => id === run);
+  const ref = `refs/heads/${runBranch(run)}`;
+  const tip = await repository.commitOf(ref);
+  if (!found || !tip || (await repository.commitOf(`${tip}^`)) !== startOf(found.record)) return;
+  const [change, ...more] = await treeChanges(repository, startOf(found.record), tip);
+  if (change?.path !== runRecordPath(run) || more.length > 0) return;
+  await moveRefs(repository, [
+    { ref: runningRef(run), to: tip },
+    { ref, from: tip, to: startOf(found.record) },
+  ]);
+}
+
 /** Closes the run if nobody has, and fetches it with the ledger. */
 async function bringHome(workspace: Workspace, board: Board, listing: Listing, run: string): Promise<RunResult> {
   const { repository, remote } = board;
+  await moveRecordAside(repository, run);
   await closeQueued(workspace, board, listing, run);
   const { held } = await sync(workspace, remote.name, { only: [run] });
   await board.forget([`fieldwork/queue/${run}`]);
@@ -126,6 +145,7 @@ async function bringHome(workspace: Workspace, board: Board, listing: Listing, r
           hint: `Name its remote with --remote. If it was deleted there, drop it here: git branch -D ${runBranch(run)}`,
         });
   }
+  await dropRunningRecord(repository, run);
   const { trips } = await readStanding(repository);
   return {
     run: headingOf(record),

@@ -7,7 +7,7 @@ import { type Branches, Remote } from "@fieldwork/store/git/remote";
 import type { Standing } from "@fieldwork/tripwires/standing";
 import type { Redis } from "ioredis";
 import { unpublishedNotes } from "../review/snapshots.ts";
-import { runBranch } from "../run/names.ts";
+import { runBranch, runningRef } from "../run/names.ts";
 import { type RunRecord, startOf } from "../run/record.ts";
 import { admitRun, headingOf, type RunOptions, type RunResult } from "../run/run.ts";
 import { droppedBy, unpublished } from "../share/exchange.ts";
@@ -43,7 +43,7 @@ export async function enqueue(workspace: Workspace, options: RunOptions & QueueO
   const board = new Board(workspace.repository, await Remote.choose(workspace.repository, options.remote));
   const redis = await connect(address);
   try {
-    const { record, jobs, order, queued } = await post(workspace, board, redis, options);
+    const { record, jobs, order } = await post(workspace, board, redis, options);
     const pending = order.parts.map((_, at) => at + 1);
     const notices = await jobs.offer(record.run, pending).then(
       () => [],
@@ -53,7 +53,7 @@ export async function enqueue(workspace: Workspace, options: RunOptions & QueueO
     );
     if (options.detach) return { run: headingOf(record), dispatches: [], trips: [], notices };
     options.onEvent({ type: "queue", notice: `Queued run ${record.run} in ${plural(pending.length, "part")}.` });
-    return await awaitRun(workspace, board, { order, record, queued }, { jobs, address }, options);
+    return await awaitRun(workspace, board, { order, record }, { jobs, address }, options);
   } finally {
     redis.disconnect();
   }
@@ -97,14 +97,17 @@ async function post(
   const { queued, tip } = await writeOrder(repository, record, order);
   options.signal.throwIfAborted();
   await board.post(new Map([[queueBranch(record.run, "order"), tip]]));
-  await moveRefs(repository, [{ ref: `refs/heads/${runBranch(record.run)}`, to: queued }]);
+  await moveRefs(repository, [
+    { ref: runningRef(record.run), to: queued },
+    { ref: `refs/heads/${runBranch(record.run)}`, to: startOf(record) },
+  ]);
 
   if (notice) tell(notice);
   if (published.length > 0)
     tell(`That published ${plural(published.length, "commit")} of yours that ${remote.name} did not have.`);
   for (const path of new Set(withheld.map(({ path }) => path)))
     tell(`Your edit of ${path} seems to hold a credential, and stays here.`);
-  return { record, jobs, order, queued };
+  return { record, jobs, order };
 }
 
 /** Nobody typed `git push` for these commits. One that a later commit has cleaned up is published all the same. */

@@ -6,7 +6,7 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import * as z from "zod";
 import { recording, runCommit } from "../run/gathering.ts";
 import { runRecordPath } from "../run/names.ts";
-import { type RunRecord, readRunRecord, startOf } from "../run/record.ts";
+import { RECORD_BYTES, type RunRecord, readRunRecord, startOf } from "../run/record.ts";
 
 export const MOST_PARTS = 64;
 
@@ -54,16 +54,15 @@ const report = z.object({
 export type Order = z.infer<typeof order>;
 export type Report = z.infer<typeof report>;
 
-/** An order, with the run as it was queued and the commit that says so. */
+/** An order, with the run as it was queued. */
 export interface Ordered {
   order: Order;
   record: RunRecord;
-  queued: string;
 }
 
 /**
- * An order and a report are each a commit on top of the run's own. So they travel with it, and are no part of the
- * history that a reviewer accepts.
+ * An order and a report are each a commit on top of the run's work and its record. So they travel with it, and are no
+ * part of the history that a reviewer accepts.
  */
 function attach(repository: Repository, run: string, to: string, file: string, value: object): Promise<string> {
   const commit = runCommit(run, `Attach ${file}`, [[file, `${JSON.stringify(value, null, 2)}\n`]]);
@@ -78,7 +77,7 @@ async function readAttached<T>(
   schema: z.ZodType<T>,
 ): Promise<{ value: T; record: RunRecord } | undefined> {
   const names = [file, runRecordPath(run)].map((path) => `${tip}:${repository.toGit(path)}`);
-  const [attached, record] = await readObjects(repository, names);
+  const [attached, record] = await readObjects(repository, names, undefined, RECORD_BYTES);
   if (!attached || !record) return undefined;
   return { value: checked(schema, attached.toString(), `${file} of run ${run}`), record: readRunRecord(run, record) };
 }
@@ -99,22 +98,25 @@ export async function writeOrder(
   asked: Order,
 ): Promise<{ queued: string; tip: string }> {
   const valid = checked(order, JSON.stringify(asked), "The request");
-  const queued = await importChain(repository, startOf(record), [recording(record, "Queue")], async (id) => id);
+  const queued = await importChain(repository, startOf(record), [recording(record)], async (id) => id);
   return { queued, tip: await attach(repository, record.run, queued, ORDER_FILE, valid) };
 }
 
 /** Undefined for an order of another workspace in the repository. */
 export async function readOrder(repository: Repository, run: string, tip: string): Promise<Ordered | undefined> {
-  const [read, queued] = await Promise.all([
-    readAttached(repository, run, tip, ORDER_FILE, order),
-    repository.commitOf(`${tip}^`),
-  ]);
-  return read && queued ? { order: read.value, record: read.record, queued } : undefined;
+  const read = await readAttached(repository, run, tip, ORDER_FILE, order);
+  return read && { order: read.value, record: read.record };
 }
 
-/** `tip` is the part's run branch, or the queued commit if it has none. */
-export function writeReport(repository: Repository, run: string, tip: string, said: Report): Promise<string> {
-  return attach(repository, run, tip, REPORT_FILE, said);
+/** `tip` is the part's run branch, or the run's start if it has none. */
+export async function writeReport(
+  repository: Repository,
+  record: RunRecord,
+  tip: string,
+  said: Report,
+): Promise<string> {
+  const recorded = await importChain(repository, tip, [recording(record)], async (id) => id);
+  return attach(repository, record.run, recorded, REPORT_FILE, said);
 }
 
 export async function readReport(

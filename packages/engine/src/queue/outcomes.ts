@@ -69,7 +69,12 @@ export function unitedRecord(queued: RunRecord, outcomes: readonly Outcome[]): R
     ),
     runtime: distinct(records.flatMap(({ runtime }) => runtime ?? [])).join(", ") || undefined,
     usage: totalUsage(records.map(({ usage }) => usage)),
-    ended: new Date().toISOString(),
+    // Of several who close a run at once, most then write the very same record.
+    ended:
+      records
+        .flatMap(({ ended }) => ended ?? [])
+        .sort()
+        .at(-1) ?? new Date().toISOString(),
     dispatches,
     policies: ifAny(records.flatMap(({ policies = [] }) => policies)),
     trips: ifAny(distinct(records.flatMap(({ trips = [] }) => trips))),

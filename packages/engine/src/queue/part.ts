@@ -4,9 +4,10 @@ import { redact, secretValues } from "@fieldwork/core/secrets";
 import { moveRefs, refsUnder } from "@fieldwork/store/git/refs";
 import type { Listing } from "@fieldwork/store/git/remote";
 import { carryOut } from "../patterns/do.ts";
+import { requireTarget } from "../review/locate.ts";
 import type { Invocable } from "../run/invocables.ts";
 import type { RunSettings } from "../run/live-run.ts";
-import { runBranch } from "../run/names.ts";
+import { RUNNING } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
 import { type RunOptions, type RunResult, run } from "../run/run.ts";
 import { catalogue } from "../trips/catalogue.ts";
@@ -79,10 +80,7 @@ export async function workOn(bench: Bench, job: JobData, tries: Tries): Promise<
   const { repository, remote } = board;
   await recoverAbandoned(repository);
   const folders = ["fieldwork/queue", "fieldwork/run", "fieldwork/dispatch"];
-  await board.forget(
-    folders,
-    folders.map((folder) => `refs/heads/${folder}`),
-  );
+  await board.forget(folders, [...folders.map((folder) => `refs/heads/${folder}`), RUNNING]);
   let listing = await remote.list();
   // Another worker may have delivered what this one could not.
   const stale = [...(await refsUnder(repository, UNDELIVERED))].filter(([name]) => !isOpen(listing, dirname(name)));
@@ -147,8 +145,8 @@ async function make(
       runPart(workspace, bench, ordered, part, watch),
     );
     if (watch.signal.aborted) return undefined;
-    const own = (await repository.commitOf(`refs/heads/${runBranch(id)}`)) ?? "";
-    return { tip: await writeReport(repository, id, own, { worker, notices: notices.map(hidden) }), dispatches };
+    const { record, runTip } = await requireTarget(repository, id);
+    return { tip: await writeReport(repository, record, runTip, { worker, notices: notices.map(hidden) }), dispatches };
   } catch (cause) {
     if (watch.signal.aborted) return undefined;
     if (cause instanceof Declined && (await tries.hasOthers())) throw cause;
@@ -156,7 +154,7 @@ async function make(
     if (PASSING.includes(code) && tries.failed < MOST_FAILURES) throw cause;
     const refusal = hidden(`was not run by its worker. ${message} ${context.hint ?? ""}`.trim());
     return {
-      tip: await writeReport(repository, id, ordered.queued, { worker, notices: [], refusal }),
+      tip: await writeReport(repository, ordered.record, startOf(ordered.record), { worker, notices: [], refusal }),
       dispatches: [],
       refusal,
     };
@@ -189,7 +187,7 @@ async function runPart(
     signal: watch.signal,
     assigned: {
       start: await workspace.store.at(startOf(record)),
-      record: { run: record.run, base: record.base, snapshot: record.snapshot, part },
+      record: { run: record.run, base: record.base, snapshot: record.snapshot, queue: record.queue, part },
       takes: (invocable: Invocable): boolean => number === 1 || splits(invocable),
     },
     onEvent: watch.onEvent,

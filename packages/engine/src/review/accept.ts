@@ -7,6 +7,7 @@ import type { Decision } from "@fieldwork/tripwires/confidence";
 import { withMoveHints } from "../person/mend.ts";
 import { awaitingAfter, requireApproved } from "../policy/accepting.ts";
 import { requireNoDispatch } from "../policy/person.ts";
+import { fileRecord } from "../run/filing.ts";
 import { afterWires, guardAccept } from "../trips/accepting.ts";
 import type { Workspace } from "../workspace.ts";
 import { readProposal, tally } from "./findings.ts";
@@ -16,6 +17,7 @@ import type { OpenConflict } from "./merge.ts";
 import { type AcceptPlan, type Choices, planAccept } from "./plan.ts";
 import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
 import { summarise } from "./runs.ts";
+import { broughtIn } from "./selection.ts";
 import { readVerdicts, recordVerdict, scoresOf, type Verdict, verdictRecord } from "./verdicts.ts";
 
 export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
@@ -80,11 +82,16 @@ export async function accept(
     dropped: [],
   });
   if (proposal.own.length === 0) return nothing("no findings");
+  if (target.rebuiltFrom) return nothing("already accepted");
   const plan = await planAccept(workspace, target, proposal, verdicts, { ...choices, here });
-  const isSettled = here
-    ? plan.taken.length === 0
-    : plan.mode === "replay" && plan.commits.length + plan.dropped.length === 0;
-  if (isSettled && plan.conflicts.length === 0) return nothing("already accepted");
+  if (plan.taken.length + plan.conflicts.length === 0) {
+    if (here) return nothing("already accepted");
+    if (plan.refused.length === 0)
+      return { ...nothing("no findings"), mode: plan.mode, dropped: showOutlook(plan).dropped };
+  }
+  const isTaken = broughtIn(plan.taken, target.record.run, verdicts, here).length === plan.taken.length;
+  if (isTaken && plan.mode === "replay" && plan.commits.length + plan.dropped.length + plan.conflicts.length === 0)
+    return nothing("already accepted");
   const [decision] = await Promise.all([
     guardAccept(workspace, target, proposal, choices.attended),
     requireIdentity(repository),
@@ -93,6 +100,10 @@ export async function accept(
   if (plan.problems.length > 0) throw await wouldBreak(workspace, target, plan);
 
   const policies = await requireApproved(workspace, target, plan);
+
+  // A replay leaves behind a record that lies among the work, and the run must outlive its branch.
+  if (target.place === "work" && target.record.status !== "running")
+    await fileRecord(repository, target.record, target.runTip);
 
   const summary = tally(plan.taken);
   const outdated = await outdatedIn(workspace, plan.taken);

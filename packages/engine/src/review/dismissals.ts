@@ -1,5 +1,3 @@
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
 import { EXCERPT } from "@fieldwork/core/excerpts";
 import { tensionPrint } from "@fieldwork/core/fingerprint";
 import type { FileRecord } from "@fieldwork/core/record";
@@ -8,10 +6,9 @@ import { INDEX_VERSION } from "@fieldwork/store/index/index";
 import * as z from "zod/mini";
 import { shallowEnds } from "../log/commits.ts";
 import { Remembered } from "../remembered.ts";
+import { isGenerated } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Verdict } from "./verdicts.ts";
-
-const isGenerated = (path: string): boolean => path.includes("/_generated/");
 
 function tensionsIn({ placements }: FileRecord): string[] {
   const note = placements.find(({ kind }) => kind === EXCERPT)?.scope;
@@ -24,9 +21,9 @@ function tensionsIn({ placements }: FileRecord): string[] {
 const walked = z.object({ head: z.string(), terms: z.string(), rejected: z.array(z.string()) });
 
 /** The markers that people removed in these commits. */
-async function removedIn({ repository, store }: Workspace, range: string[], since: string): Promise<string[]> {
+async function removedIn({ repository, store }: Workspace, range: string[]): Promise<string[]> {
   const generated = `:(top,glob)${repository.toGit("fields")}/**/_generated/**`;
-  const selection = ["--full-history", "--full-diff", "--diff-filter=D", `--since=${since}`, ...range, "--", generated];
+  const selection = ["--full-history", "--full-diff", "--diff-filter=D", ...range, "--", generated];
   // The engine takes markers back too, and they go with a note that is removed or moved. Neither is a judgement.
   const removals = (await readLog(repository, selection))
     .filter((commit) => !trailerOf(commit, "Run"))
@@ -38,14 +35,14 @@ async function removedIn({ repository, store }: Workspace, range: string[], sinc
 }
 
 /** Walks only the commits that are new since the last time, because every run starts with this. */
-async function removedUpTo(workspace: Workspace, head: string, since: string): Promise<string[]> {
+async function removedUpTo(workspace: Workspace, head: string): Promise<string[]> {
   const { repository, store } = workspace;
   const memory = new Remembered(repository, "dismissals", walked);
-  const terms = JSON.stringify([INDEX_VERSION, since, store.layout.key, [...shallowEnds(repository)]]);
+  const terms = JSON.stringify([INDEX_VERSION, store.layout.key, [...shallowEnds(repository)]]);
   const last = memory.read();
   if (last?.terms === terms && last.head === head) return last.rejected;
   const known = last?.terms === terms && (await repository.isAncestor(last.head, head)) ? last : undefined;
-  const fresh = await removedIn(workspace, known ? [head, `^${known.head}`] : [head], since);
+  const fresh = await removedIn(workspace, known ? [head, `^${known.head}`] : [head]);
   const rejected = [...fresh, ...(known?.rejected ?? [])];
   memory.write({ head, terms, rejected });
   return rejected;
@@ -57,14 +54,10 @@ async function removedUpTo(workspace: Workspace, head: string, since: string): P
  */
 export async function readDismissals(workspace: Workspace, tip: string | undefined): Promise<Verdict[]> {
   const { head } = workspace.store.status;
-  // No marker is older than the first run that was accepted, so the history before that is not walked.
-  const months = await readdir(join(workspace.repository.root, "fields/runs")).catch(() => []);
-  const [first] = months.filter((name) => /^\d{4}-\d\d$/.test(name)).sort();
-  if (!tip || !head || !first) return [];
-  const since = new Date(Date.parse(first) - 86_400_000).toISOString();
+  if (!tip || !head) return [];
   const rejected = [
-    ...(tip === head ? [] : await removedIn(workspace, [tip, `^${head}`], since)),
-    ...(await removedUpTo(workspace, head, since)),
+    ...(tip === head ? [] : await removedIn(workspace, [tip, `^${head}`])),
+    ...(await removedUpTo(workspace, head)),
   ];
   return rejected.length === 0 ? [] : [{ verdict: "rejected", run: "", at: "", reviewed: tip, accepted: [], rejected }];
 }

@@ -1,13 +1,22 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { missingAmong } from "@fieldwork/store/git/collection";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { dispatchBranch, RUN_ID, runBranch } from "../run/names.ts";
 import type { RunRecord } from "../run/record.ts";
-import { recordsAt } from "./records.ts";
+import type { Arrival } from "./arrival.ts";
+import { arrivalsIn } from "./arrivals.ts";
+import { inferRecord } from "./inferred.ts";
+import { rebuild } from "./rebuild.ts";
+import { type Place, recordsBehind, recordsOf, type StoredRecord } from "./records.ts";
+import { readVerdicts } from "./verdicts.ts";
 
 export interface FoundRun {
   record: RunRecord;
-  /** The last commit of the run's branch. */
+  /** Where its record is. Absent if that was inferred. */
+  place?: Place;
+  /** The last commit of the run's branch. Once that is gone, git may no longer have the commit, and it may be unknown. */
   runTip: string;
+  hasBranch: boolean;
   /** The last commit of each dispatch branch that is still there. */
   dispatchTips: Map<string, string>;
 }
@@ -18,6 +27,8 @@ export interface Target extends FoundRun {
   id: string;
   branch: string;
   tip: string;
+  /** Set if its own commits are gone. Those at `tip` were then made from this. */
+  rebuiltFrom?: Arrival;
 }
 
 /** Where `prune` keeps a run's commits once its branches are gone. */
@@ -28,34 +39,87 @@ export const archiveRef = (branch: string): string => branch.replace(/^fieldwork
 /** Where the branches of runs may be. Of two copies, the one in the later place counts. */
 const PLACES = ["refs/remotes/*/fieldwork", ARCHIVE, "refs/heads/fieldwork"];
 
-/** The runs of this workspace whose ids pass `wanted`, newest first. One whose record was spoilt does not hide the others. */
-export async function findRuns(
-  repository: Repository,
-  wanted: (id: string) => boolean = () => true,
-  onUnreadable: (error: FieldworkError) => void = () => undefined,
-): Promise<FoundRun[]> {
+type Wanted = (id: string) => boolean;
+type OnUnreadable = (error: FieldworkError) => void;
+
+/** The last commits of the runs' branches, and of the dispatches', by id. */
+async function branchTips(repository: Repository): Promise<Record<"runs" | "dispatches", Map<string, string>>> {
   const refs = [...(await repository.refs(...PLACES.flatMap((place) => [`${place}/run/*`, `${place}/dispatch/*`])))];
   const rank = (ref: string): number => PLACES.findIndex((place) => ref.startsWith(place.replace(/\*.*/, "")));
-  const tips = new Map(
-    refs.sort(([a], [b]) => rank(a) - rank(b)).map(([ref, id]) => [ref.split("/").slice(-2).join("/"), id]),
-  );
-  const runs = [...tips].flatMap(([name, tip]) => {
-    const id = new RegExp(`^run/(${RUN_ID.source})$`).exec(name)?.[1];
-    return id && wanted(id) ? { id, tip } : [];
-  });
-  const records = await recordsAt(repository, runs);
-  const found = runs.flatMap(({ tip }, at) => {
-    const record = records[at];
-    if (record instanceof FieldworkError) onUnreadable(record);
-    if (!record || record instanceof FieldworkError) return [];
+  refs.sort(([a], [b]) => rank(a) - rank(b));
+  const named = (pattern: RegExp): Map<string, string> =>
+    new Map(refs.flatMap(([ref, tip]) => (pattern.exec(ref)?.slice(1) ?? []).map((id) => [id, tip])));
+  return { runs: named(new RegExp(`/run/(${RUN_ID.source})$`)), dispatches: named(/\/dispatch\/([^/]+)$/) };
+}
+
+export async function findRecord(repository: Repository, run: string): Promise<StoredRecord | undefined> {
+  const { runs } = await branchTips(repository);
+  return (await recordsOf(repository, runs, (id) => id === run)).get(run);
+}
+
+/** Newest first. One whose record was spoilt does not hide the others. */
+function foundIn(
+  records: Iterable<Pick<StoredRecord, "run" | "record"> & { place?: Place }>,
+  tips: Awaited<ReturnType<typeof branchTips>>,
+  onUnreadable: OnUnreadable = () => undefined,
+  judged: ReadonlyMap<string, string> = new Map(),
+): FoundRun[] {
+  const found = [...records].flatMap(({ run, record, place }) => {
+    if (record instanceof FieldworkError) {
+      onUnreadable(record);
+      return [];
+    }
     const dispatchTips = new Map(
-      record.dispatches.flatMap((dispatch) =>
-        tips.has(`dispatch/${dispatch.id}`) ? [[dispatch.id, tips.get(`dispatch/${dispatch.id}`) ?? ""]] : [],
-      ),
+      record.dispatches.flatMap(({ id }) => [tips.dispatches.get(id) ?? []].flat().map((tip) => [id, tip])),
     );
-    return { record, runTip: tip, dispatchTips };
+    const runTip = tips.runs.get(run) ?? record.tip ?? judged.get(run) ?? "";
+    return { record, place, runTip, hasBranch: tips.runs.has(run), dispatchTips };
   });
   return found.sort((a, b) => (a.record.started < b.record.started ? 1 : -1));
+}
+
+/** The runs of this workspace that have a branch, and whose ids pass `wanted`. */
+export async function findRuns(repository: Repository, wanted: Wanted = () => true): Promise<FoundRun[]> {
+  const tips = await branchTips(repository);
+  const records = await recordsOf(repository, tips.runs, (id) => tips.runs.has(id) && wanted(id));
+  return foundIn(records.values(), tips);
+}
+
+/**
+ * Those, and the runs whose branches are gone. To delete the branch of a run that was neither judged nor merged is to
+ * throw the run away.
+ */
+export async function findAllRuns(
+  repository: Repository,
+  wanted: Wanted,
+  onUnreadable?: OnUnreadable,
+): Promise<FoundRun[]> {
+  const [tips, head, verdicts] = await Promise.all([
+    branchTips(repository),
+    repository.commitOf("HEAD"),
+    readVerdicts(repository),
+  ]);
+  // A record among the work outlives its branch in the commit that was judged, or in the current branch's history.
+  const judged = new Map(verdicts.flatMap(({ run, dispatch, reviewed }) => (dispatch ? [] : [[run, reviewed]])));
+  const records = await recordsOf(repository, new Map([...judged, ...tips.runs]), wanted);
+  const merged = head ? await recordsBehind(repository, head, (id) => wanted(id) && !records.has(id)) : [];
+  const found = foundIn([...records.values(), ...merged], tips, onUnreadable, judged);
+  const isJudged = new Set(verdicts.map(({ run }) => run));
+  const isEmpty = ({ status, edits }: RunRecord): boolean => status !== "running" && edits?.length === 0;
+  const doubtful = found.filter(({ record, hasBranch }) => !hasBranch && !isJudged.has(record.run) && !isEmpty(record));
+  const arrivals = await arrivalsIn(repository, head, doubtful, verdicts);
+  return found.filter(({ record }) => {
+    const arrival = arrivals.get(record.run);
+    return !arrival || arrival.isWhole || arrival.wasReverted || Object.keys(arrival.files).length > 0;
+  });
+}
+
+/** A run that has only its branch here. It is found only by its name, since it may be another workspace's. */
+async function findUnrecorded(repository: Repository, wanted: Wanted): Promise<FoundRun | undefined> {
+  const tips = await branchTips(repository);
+  const [run, tip] = [...tips.runs].find(([id]) => wanted(id)) ?? [];
+  const record = run && tip && (await inferRecord(repository, run, tip));
+  return record ? foundIn([{ run, record }], tips)[0] : undefined;
 }
 
 /** Takes an id, its random end, a branch name, or `last`. */
@@ -63,19 +127,23 @@ export async function findTarget(repository: Repository, typed: string): Promise
   const name = typed.replace(/^(?:.*\/)?fieldwork\/(?:run|dispatch)\/|^runs\//, "");
   const isMeant = (id: string): boolean =>
     typed === "last" || name === id || name.startsWith(`${id}-`) || name === id.slice(9);
-  const [run] = await findRuns(repository, isMeant, (error) => {
+  const [recorded] = await findAllRuns(repository, isMeant, (error) => {
     if (typed !== "last") throw error;
   });
-  if (!run) return undefined;
-  const { run: id, dispatches } = run.record;
-  if (!name.startsWith(`${id}-`)) return { ...run, id, branch: runBranch(id), tip: run.runTip };
-  if (!dispatches.some((dispatch) => dispatch.id === name)) return undefined;
+  const found = recorded ?? (typed === "last" ? undefined : await findUnrecorded(repository, isMeant));
+  if (!found) return undefined;
+  const { run: id, dispatches } = found.record;
+  const isDispatch = name.startsWith(`${id}-`);
+  if (isDispatch && !dispatches.some((dispatch) => dispatch.id === name)) return undefined;
+  const isGone = !found.hasBranch && (!found.runTip || (await missingAmong(repository, [found.runTip])).size > 0);
+  const run = isGone ? await rebuild(repository, found) : found;
+  if (!isDispatch) return { ...run, id, branch: runBranch(id), tip: run.runTip };
   return {
     ...run,
     dispatch: name,
     id: name,
     branch: dispatchBranch(name),
-    tip: run.dispatchTips.get(name) ?? run.runTip,
+    tip: (isGone ? undefined : run.dispatchTips.get(name)) ?? run.runTip,
   };
 }
 

@@ -10,7 +10,6 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Entries } from "@fieldwork/store/store";
 import { runCommit } from "../run/gathering.ts";
-import { runRecordPath } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Finding, Proposal } from "./findings.ts";
 import type { Target } from "./locate.ts";
@@ -99,8 +98,8 @@ export async function planReplay(
     plan.commits.push({ author, time: author.time, message, files: filesOf(merged.changes) });
   }
   plan.problems = [...(await configProblems(workspace, plan.notes)), ...new Transition(committed, applied).newErrors()];
-  if (!target.dispatch)
-    commitOwn(`Record run ${run}`, await treeChanges(repository, head, target.runTip, [runRecordPath(run)]));
+  // The person's notes come in only for the findings that rest on them.
+  if (plan.taken.length === 0) return { ...plan, notes: [], commits: [] };
   return plan;
 }
 

@@ -8,15 +8,16 @@ import { type Blob, treeChanges } from "@fieldwork/store/git/objects";
 import { fatesOfFiles } from "@fieldwork/store/git/renames";
 import { amendmentAmong } from "../policy/gate.ts";
 import { requireNoDispatch } from "../policy/person.ts";
-import { runRecordPath } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
 import { conflictError } from "./accept.ts";
-import { readProposal, tally } from "./findings.ts";
-import { requireTarget } from "./locate.ts";
+import { arrivalsIn } from "./arrivals.ts";
+import { type Finding, readProposal, tally } from "./findings.ts";
+import { requireTarget, type Target } from "./locate.ts";
 import { entriesOfFiles, settleConflicts } from "./merge.ts";
+import { summarise } from "./runs.ts";
 import { broughtIn } from "./selection.ts";
 import { netChanges } from "./snapshots.ts";
-import { readVerdicts, scoresOf, verdictRecord } from "./verdicts.ts";
+import { readVerdicts, scoresOf, type Verdict, verdictRecord } from "./verdicts.ts";
 
 /** A file that was renamed back and forth would be followed for ever. */
 const MOST_RENAMES = 50;
@@ -25,6 +26,34 @@ export interface Reverted {
   id: string;
   commit: string;
   summary: string;
+}
+
+/** The findings that are in the current branch. Of a run that was undone by hand, some files may still be. */
+async function toTakeOut(
+  workspace: Workspace,
+  target: Target,
+  own: Finding[],
+  verdicts: readonly Verdict[],
+): Promise<{ findings: Finding[]; isIn: boolean }> {
+  const { id, record, rebuiltFrom } = target;
+  if (rebuiltFrom) {
+    const [file, landing] = Object.entries(rebuiltFrom.files).find(([, { isMixed }]) => isMixed) ?? [];
+    if (!landing) return { findings: own, isIn: true };
+    const commit = landing.commit.slice(0, 12);
+    throw new FieldworkError(
+      "CONFLICT",
+      `The commits of ${id} are gone, and ${commit} may have changed more in ${file} than the run did.`,
+      { file, hint: `Restore ${target.branch} and repeat this command, or take back all of it: git revert ${commit}` },
+    );
+  }
+  const { repository, store } = workspace;
+  const [run] = await summarise(workspace, [target], verdicts);
+  if (run?.here || run?.status === "reverted")
+    return { findings: broughtIn(own, record.run, verdicts, true), isIn: run.here };
+  const { files = {} } = (await arrivalsIn(repository, store.status.head, [target], verdicts)).get(record.run) ?? {};
+  const judged = broughtIn(own, record.run, verdicts, false);
+  const hasLanded = ({ commit }: Finding): boolean => commit.changes.some(({ path }) => Object.hasOwn(files, path));
+  return { findings: (judged.length > 0 ? judged : own).filter(hasLanded), isIn: true };
 }
 
 /**
@@ -49,7 +78,7 @@ export async function revert(
   const { own } = await readProposal(workspace, target);
   const [current, present] = await Promise.all([store.at(head), head ? treeChanges(repository, undefined, head) : []]);
   const blobs = new Map(present.map(({ path, after }) => [path, after]));
-  const findings = broughtIn(own, record.run, verdicts, blobs.has(runRecordPath(record.run)));
+  const { findings, isIn } = await toTakeOut(workspace, target, own, verdicts);
   const net = netChanges(findings.map(({ commit }) => commit));
   const isMissing = net.some(({ path, after }) => after && !blobs.has(path));
   const fates = isMissing ? await fatesOfFiles(repository, head, [], ["."]) : undefined;
@@ -66,10 +95,9 @@ export async function revert(
     // `mv` rewrites the references in generated records, which makes them no less the run's.
     const isGenerated = !before && current.layout.slotOf(path)?.area === "storage";
     if (isGenerated || now?.id === after?.id) files.set(path, before ?? null);
-    else contested.push({ path, base: after, mine: now, theirs: before });
+    else if (isIn) contested.push({ path, base: after, mine: now, theirs: before });
   }
-  if (!dispatch && blobs.has(runRecordPath(record.run))) files.set(runRecordPath(record.run), null);
-  if (!head || files.size + contested.length === 0)
+  if (!head || findings.length === 0 || (!isIn && files.size === 0))
     throw new FieldworkError("CONFLICT", `Nothing of ${id} is in this branch.`, {
       hint: "`fieldwork runs` shows which runs were accepted.",
     });

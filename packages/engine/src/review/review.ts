@@ -153,10 +153,10 @@ export async function review(workspace: Workspace, name: string, options: ModelC
   const [proposal, [run], inherited] = await Promise.all([
     readProposal(workspace, target),
     summarise(workspace, [target], verdicts),
-    inheritedFiles(workspace, target.record.base),
+    target.rebuiltFrom ? [] : inheritedFiles(workspace, target.record.base),
   ]);
   if (!run) throw new Error(`Run ${target.id} has no summary.`);
-  const pending = !run.here && run.status !== "running" && proposal.own.length > 0;
+  const pending = !run.here && !target.rebuiltFrom && run.status !== "running" && proposal.own.length > 0;
   const plan = pending ? await planAccept(workspace, target, proposal, verdicts, { here: false }) : undefined;
   const outlook = plan && showOutlook(plan);
   if (outlook) {

@@ -1,18 +1,20 @@
 import type { FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
-import { readObjects } from "@fieldwork/store/git/objects";
-import { commitsOnlyIn } from "@fieldwork/store/git/refs";
+import { readLog, trailerOf } from "@fieldwork/store/git/log";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { CONNECTED, runBranch, runRecordPath } from "../run/names.ts";
-import { type RunRecord, readRunRecord } from "../run/record.ts";
+import { CONNECTED, runBranch } from "../run/names.ts";
+import type { RunRecord } from "../run/record.ts";
 import type { Workspace } from "../workspace.ts";
-import { type FoundRun, findRuns } from "./locate.ts";
+import { type Arrival, NOT_ARRIVED } from "./arrival.ts";
+import { arrivalsIn } from "./arrivals.ts";
+import { type FoundRun, findAllRuns, findRuns, type Target } from "./locate.ts";
+import { takenBy } from "./selection.ts";
 import { readVerdicts, type Verdict } from "./verdicts.ts";
 
-/** Where a run stands with its reviewer. An `empty` run proposed nothing; a `partial` one has dispatches left to judge. */
+/** Where a run stands with its reviewer. An `empty` run proposed nothing; a `partial` one has work left to judge. */
 export type Standing = "running" | "open" | "empty" | "partial" | "accepted" | "rejected" | "reverted";
 
-export type RunSummary = Omit<RunRecord, "run" | "status"> & {
+export type RunSummary = Omit<RunRecord, "run" | "status" | "tip" | "edits"> & {
   id: string;
   branch: string;
   status: Standing;
@@ -27,87 +29,105 @@ export async function runs(workspace: Workspace): Promise<{ runs: RunSummary[]; 
   const notices: string[] = [];
   const tell = ({ message, context }: FieldworkError): unknown => notices.push(`${message} ${context.hint ?? ""}`);
   const [found, verdicts] = await Promise.all([
-    findRuns(workspace.repository, undefined, tell),
+    findAllRuns(workspace.repository, () => true, tell),
     readVerdicts(workspace.repository),
   ]);
   return { runs: await summarise(workspace, found, verdicts), notices };
 }
 
-/** The connections that wrote on while they were being judged. Unlike a service's findings, nothing proposes those notes again. */
-async function outrunVerdicts(
+const isConnection = ({ dispatches }: RunRecord): boolean =>
+  dispatches.some(({ invocable }) => invocable.startsWith(CONNECTED));
+
+/** Whether a connection wrote on while it was being judged. Unlike a service's findings, nothing proposes those notes again. */
+async function outranVerdict(
   repository: Repository,
-  found: readonly FoundRun[],
-  verdicts: readonly Verdict[],
-): Promise<Set<string>> {
-  const judged = found.flatMap(({ record, runTip }) => {
-    const isConnection = record.dispatches.some(({ invocable }) => invocable.startsWith(CONNECTED));
-    const reviewed =
-      isConnection && verdicts.findLast(({ run, dispatch }) => run === record.run && !dispatch)?.reviewed;
-    return reviewed && reviewed !== runTip ? { record, reviewed } : [];
-  });
-  const earlier = await readObjects(
-    repository,
-    judged.map(({ record, reviewed }) => `${reviewed}:${repository.toGit(runRecordPath(record.run))}`),
-  );
-  const commits = ({ dispatches }: RunRecord): number => dispatches.reduce((sum, each) => sum + each.commits, 0);
-  const grown = judged.filter(
-    ({ record }, at) => earlier[at] && commits(record) > commits(readRunRecord(record.run, earlier[at])),
-  );
-  return new Set(grown.map(({ record }) => record.run));
+  { record, runTip, hasBranch }: FoundRun,
+  reviewed: string | undefined,
+): Promise<boolean> {
+  if (!hasBranch || !reviewed || reviewed === runTip || !isConnection(record)) return false;
+  if (!(await repository.isAncestor(reviewed, runTip))) return false;
+  const since = await readLog(repository, ["--no-merges", "--"], [runTip, `^${reviewed}`]);
+  return since.some((commit) => trailerOf(commit, "Run") === record.run && trailerOf(commit, "Dispatch"));
 }
 
-/**
- * A merge, a squash and a rebase all bring the run's record to the current branch, so its presence there shows that
- * the run was accepted, whoever merged it and wherever.
- */
+/** The current branch's history decides, whoever merged the run and however. The verdicts speak for a run that is not there. */
+function standingOf(record: RunRecord, arrival: Arrival, own: readonly Verdict[]): { status: Standing; here: boolean } {
+  const hasLanded = Object.keys(arrival.files).length > 0;
+  const tookSome = takenBy(own).size > 0;
+  const verdictOn = (dispatch?: string): Verdict["verdict"] | undefined => {
+    const last = own.findLast((each) => each.dispatch === dispatch);
+    if (last?.verdict !== "accepted" || own.some(({ accepted }) => accepted.length > 0)) return last?.verdict;
+    return last.rejected.length > 0 ? "rejected" : undefined;
+  };
+  const whole = verdictOn();
+  // Services go on finding things after their run was merged, and the next run finds those again.
+  const here = hasLanded
+    ? arrival.isWhole || whole === "accepted" || (record.watch === true && !isConnection(record))
+    : arrival.isWhole && (tookSome || own.length === 0);
+  const byParts = (): Standing => {
+    const parts = record.dispatches.filter(({ commits }) => commits > 0).map(({ id }) => verdictOn(id));
+    if (parts.length === 0) return record.status === "running" ? "running" : "empty";
+    if (parts.includes(undefined)) return hasLanded || parts.some(Boolean) ? "partial" : "open";
+    return parts.includes("accepted") ? "accepted" : "rejected";
+  };
+  if (record.status === "running" && !record.watch) return { status: "running", here };
+  return { status: here ? "accepted" : arrival.wasReverted ? "reverted" : (whole ?? byParts()), here };
+}
+
 export async function summarise(
   { repository, store }: Workspace,
-  found: readonly FoundRun[],
+  found: readonly (FoundRun & Pick<Target, "rebuiltFrom">)[],
   verdicts: readonly Verdict[],
 ): Promise<RunSummary[]> {
-  const { head } = store.status;
-  const [outrun, records] = await Promise.all([
-    outrunVerdicts(repository, found, verdicts),
-    head
-      ? readObjects(
-          repository,
-          found.map(({ record }) => `${head}:${repository.toGit(runRecordPath(record.run))}`),
-        )
-      : [],
-  ]);
-  // A run that was merged, and whose record has gone since, was reverted.
-  const absent = found.flatMap(({ runTip }, at) => (records[at] ? [] : runTip));
-  const unmerged = new Set(head ? await commitsOnlyIn(repository, absent, [head]) : absent);
+  const sought = found.filter(({ rebuiltFrom }) => !rebuiltFrom);
+  const arrivals = await arrivalsIn(repository, store.status.head, sought, verdicts);
   const byRun = new Map<string, Verdict[]>();
   for (const verdict of verdicts) memo(byRun, verdict.run, () => []).push(verdict);
-  return found.map(({ record: { run, status, ...record }, runTip }, at) => {
+  const summaries: RunSummary[] = [];
+  for (const each of found) {
+    const { run, status: outcome, tip: _tip, edits: _edits, ...record } = each.record;
     const own = byRun.get(run) ?? [];
-    const whole = own.findLast(({ dispatch }) => dispatch === undefined)?.verdict;
-    const parts = record.dispatches
-      .filter(({ commits }) => commits > 0)
-      .map(({ id }) => own.findLast(({ dispatch }) => dispatch === id)?.verdict);
-    const byParts = (): Standing => {
-      if (parts.length === 0) return status === "running" ? status : "empty";
-      if (parts.includes(undefined)) return own.length > 0 ? "partial" : "open";
-      return parts.includes("accepted") ? "accepted" : "rejected";
-    };
-    const standing =
-      status === "running" && !record.watch
-        ? status
-        : records[at]
-          ? "accepted"
-          : unmerged.has(runTip)
-            ? (whole ?? byParts())
-            : "reverted";
+    const { status, here } = standingOf(each.record, each.rebuiltFrom ?? arrivals.get(run) ?? NOT_ARRIVED, own);
+    const outran = await outranVerdict(repository, each, own.findLast(({ dispatch }) => !dispatch)?.reviewed);
     const commits = record.dispatches.reduce((sum, dispatch) => sum + dispatch.commits, 0);
-    return {
+    summaries.push({
       id: run,
       branch: runBranch(run),
-      status: outrun.has(run) ? "partial" : standing,
-      outcome: status,
+      status: outran ? "partial" : status,
+      outcome,
       commits,
-      here: records[at] !== undefined,
+      here,
       ...record,
-    };
-  });
+    });
+  }
+  return summaries;
+}
+
+/** Whether git or a git host has merged some of a live run. */
+export async function isMerged(
+  repository: Repository,
+  { run, base }: RunRecord,
+  head: string | undefined,
+): Promise<boolean> {
+  if (head === undefined || head === base) return false;
+  const arrivals = await arrivalsIn(repository, head, await findRuns(repository, (id) => id === run), []);
+  return Object.keys(arrivals.get(run)?.files ?? {}).length > 0;
+}
+
+/** Those of these runs that are in the current branch. */
+export async function mergedRuns(repository: Repository, ids: ReadonlySet<string>): Promise<Set<string>> {
+  if (ids.size === 0) return new Set();
+  const [found, head, verdicts] = await Promise.all([
+    findAllRuns(repository, (id) => ids.has(id)),
+    repository.commitOf("HEAD"),
+    readVerdicts(repository),
+  ]);
+  const arrivals = await arrivalsIn(repository, head, found, verdicts);
+  const isHere = ({ record }: FoundRun): boolean =>
+    standingOf(
+      record,
+      arrivals.get(record.run) ?? NOT_ARRIVED,
+      verdicts.filter(({ run }) => run === record.run),
+    ).here;
+  return new Set(found.filter(isHere).map(({ record }) => record.run));
 }

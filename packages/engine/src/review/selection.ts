@@ -47,9 +47,20 @@ export function select(
   return { chosen: all.filter((finding) => wanted.has(finding)), refused, dropped };
 }
 
+/** The fingerprints that one run's verdicts have brought in and not taken back. */
+export function takenBy(own: readonly Verdict[]): Set<string> {
+  const taken = new Set<string>();
+  for (const { verdict, accepted, rejected } of own) {
+    if (verdict === "rejected") continue;
+    for (const id of accepted) taken.add(id);
+    for (const id of rejected) taken.delete(id);
+  }
+  return taken;
+}
+
 /**
- * Those of a run's findings that have been brought in since it was last reverted. `here` says that its record is in
- * the current branch: with no verdict on the whole, it was then merged by git or a host, and came in entire.
+ * Those of a run's findings that have been brought in since it was last reverted. `here` says that the run is in the
+ * current branch: with no verdict that took any of the whole, it was then merged by git or a host, and came in entire.
  */
 export function broughtIn(
   findings: readonly Finding[],
@@ -57,14 +68,9 @@ export function broughtIn(
   verdicts: readonly Verdict[],
   here: boolean,
 ): Finding[] {
-  const taken = new Set<string>();
-  let isJudged = false;
-  for (const verdict of verdicts) {
-    if (verdict.run !== run || verdict.verdict === "rejected") continue;
-    for (const id of verdict.accepted) taken.add(id);
-    for (const id of verdict.rejected) taken.delete(id);
-    if (verdict.dispatch === undefined) isJudged = verdict.verdict === "accepted";
-  }
+  const own = verdicts.filter((verdict) => verdict.run === run && verdict.verdict !== "rejected");
+  const taken = takenBy(own);
+  const isJudged = taken.size > 0 && own.findLast(({ dispatch }) => dispatch === undefined)?.verdict === "accepted";
   if (isJudged && !here) return [];
   return findings.filter(({ id }) => taken.has(id) || (here && !isJudged));
 }

@@ -7,7 +7,7 @@ import type { Repository } from "@fieldwork/store/git/repository";
 export const isSnapshot = (commit: LoggedCommit): boolean => trailerOf(commit, SNAPSHOT_TRAILER) !== undefined;
 
 /** What these commits, oldest first, change altogether. */
-export function netChanges(commits: readonly LoggedCommit[]): TreeChange[] {
+export function netChanges(commits: readonly Pick<LoggedCommit, "changes">[]): TreeChange[] {
   const net = new Map<string, TreeChange>();
   for (const change of commits.flatMap(({ changes }) => changes)) {
     net.set(change.path, { ...change, before: (net.get(change.path) ?? change).before });

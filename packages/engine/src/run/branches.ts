@@ -5,7 +5,7 @@ import { Walk } from "@fieldwork/core/walk";
 import type { Identity } from "@fieldwork/store/git/commit";
 import type { Commit, Content } from "@fieldwork/store/git/history";
 import type { Writer } from "@fieldwork/store/git/writer";
-import { isRunBranch } from "./names.ts";
+import { isEngineBranch } from "./names.ts";
 
 export interface Version {
   content: Content;
@@ -74,7 +74,7 @@ export class Branches {
     const { history } = this.#writer;
     const others = history
       .tips()
-      .flatMap(([name, tip]) => (name === branch || typeof tip === "string" || isRunBranch(name) ? [] : tip));
+      .flatMap(([name, tip]) => (name === branch || typeof tip === "string" || isEngineBranch(name) ? [] : tip));
     if (others.length === 0) return [];
     const needed = [
       ...new Set([...entries.keys(), ...subjects].flatMap((path) => this.#latest.get(path)?.commit ?? [])),

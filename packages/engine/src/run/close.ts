@@ -1,24 +1,25 @@
-import type { Commit, Step } from "@fieldwork/store/git/history";
+import { messageOf } from "@fieldwork/core/errors";
+import type { Commit } from "@fieldwork/store/git/history";
 import type { Journal } from "@fieldwork/store/git/journal";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { Writer } from "@fieldwork/store/git/writer";
 import { reached } from "@fieldwork/store/steps";
-import { runCommit } from "./gathering.ts";
-import { runBranch, runRecordPath, snapshotBranch, WITHDRAWS } from "./names.ts";
-import { endingOf, isUnended, type RunRecord, runRecord, writeRunRecord } from "./record.ts";
+import { dropRunningRecord, fileRecord } from "./filing.ts";
+import { recording, runCommit } from "./gathering.ts";
+import { runBranch, runningRef, runRecordPath, snapshotBranch, WITHDRAWS } from "./names.ts";
+import { endingOf, isUnended, type RunRecord, runRecord, startOf } from "./record.ts";
 
-/** Commits in the engine's name on a run's branch. */
-export function commitToRun(writer: Writer, run: string, subject: string, files: Step["files"], merge?: Commit): void {
-  writer.commit({ ...runCommit(run, subject, files), branch: runBranch(run), merge: merge?.mark });
-}
-
-export function commitRecord(writer: Writer, record: RunRecord, subject: string): void {
-  commitToRun(writer, record.run, subject, [[runRecordPath(record.run), writeRunRecord(record)]]);
+/** Puts the record as it is now on the run's private ref, where other commands read it. */
+export function commitRecord(writer: Writer, record: RunRecord): void {
+  const branch = runningRef(record.run);
+  if (!writer.history.has(branch)) writer.start(branch, record.start ?? startOf(record));
+  writer.commit({ ...recording(record), branch });
+  writer.note(record);
 }
 
 /**
- * Merges the dispatches into the run's branch, with the person's edits if it is watching, and then records that in
- * a commit of its own. Unless the run has ended, it does nothing when there is nothing to merge.
+ * Brings the dispatches into the run's branch, with the person's edits if it is watching, and then records that.
+ * Unless the run has ended, it does nothing when there is nothing new.
  */
 export async function gather(writer: Writer, record: RunRecord): Promise<void> {
   const { history } = writer;
@@ -30,9 +31,12 @@ export async function gather(writer: Writer, record: RunRecord): Promise<void> {
     edit = lastEdit();
     if (edit) record.snapshot = await writer.durable(edit);
   }
-  const before = history.commits.length;
+  let hasGained = false;
   const merge = (tip: Commit | undefined, subject: string): void => {
-    if (tip && history.gained(branch, tip).length > 0) commitToRun(writer, record.run, subject, [], tip);
+    if (!tip || history.gained(branch, tip).length === 0) return;
+    hasGained = true;
+    if (history.isAhead(tip, branch)) writer.forward(branch, tip);
+    else writer.commit({ ...runCommit(record.run, subject, []), branch, merge: tip.mark });
   };
   for (const dispatch of record.dispatches) {
     const commits = history.commitsOf(dispatch.branch);
@@ -43,19 +47,41 @@ export async function gather(writer: Writer, record: RunRecord): Promise<void> {
   }
   // Findings on an edited file are withdrawn on their own branches, so the edit merges cleanly only after those.
   merge(lastEdit(), "Merge the edits made meanwhile");
-  if (history.commits.length === before && record.status === "running") return;
-  commitRecord(writer, record, `Record run ${record.run}`);
-  writer.note(record);
+  if (hasGained || record.status !== "running") commitRecord(writer, record);
 }
 
-/** `audit` gets the ended run while the writer can still add to it. */
-export async function closeRun(writer: Writer, record: RunRecord, audit?: () => Promise<void>): Promise<void> {
+interface Closing {
+  /** Gets the ended run while the writer can still add to its record. */
+  audit?(): Promise<void>;
+  /** False leaves no record of the run. */
+  isWorthRecording?(): boolean;
+}
+
+/** Ends a run. Resolves to the reason if the ledger did not take its record, which then stays on its private ref. */
+export async function closeRun(
+  repository: Repository,
+  writer: Writer,
+  record: RunRecord,
+  { audit, isWorthRecording = () => true }: Closing = {},
+): Promise<string | undefined> {
   try {
-    record.status = endingOf(record.dispatches);
-    record.ended = new Date().toISOString();
-    await gather(writer, record);
+    if (record.status === "running") {
+      record.status = endingOf(record.dispatches);
+      record.ended = new Date().toISOString();
+      await gather(writer, record);
+    }
     reached("run.gathered");
     await audit?.();
+    const tip = await writer.publishedTip(runBranch(record.run));
+    // A worker has only a part of the run, and hands its record to whoever closes the whole.
+    if (record.queue) return undefined;
+    try {
+      if (isWorthRecording()) await fileRecord(repository, record, tip);
+      await dropRunningRecord(repository, record.run);
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
   } finally {
     await writer.close();
   }
@@ -65,11 +91,16 @@ export async function closeRun(writer: Writer, record: RunRecord, audit?: () => 
 export async function recoverRun(repository: Repository, journal: Journal): Promise<void> {
   const writer = await Writer.resume(repository, journal);
   const record = runRecord.safeParse(writer.lastNote).data;
-  if (record?.status !== "running") return writer.close();
+  if (!record) return writer.close();
   for (const dispatch of record.dispatches) {
     // Its turns were last noted some writes ago, and so no longer add up.
     if (isUnended(dispatch))
       Object.assign(dispatch, { status: "failed", reason: "was cut off when its engine died", turns: undefined });
   }
-  return closeRun(writer, record);
+  // Version 0.1 had put its record on the branch, where it would go on saying that the run is at work.
+  const [branch, path] = [runBranch(record.run), runRecordPath(record.run)];
+  const stale = writer.history.commitsOf(branch).flatMap(({ step }) => step.files.filter(([file]) => file === path));
+  if (record.status === "running" && stale.at(-1)?.[1])
+    writer.commit({ ...runCommit(record.run, "Move the run's record to the ledger", [[path, null]]), branch });
+  await closeRun(repository, writer, record);
 }

@@ -1,32 +1,34 @@
-import { type ChainedCommit, FIELDWORK } from "@fieldwork/store/git/importer";
+import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/store/git/importer";
 import { previewMerge } from "@fieldwork/store/git/merge";
 import { treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { runRecordPath } from "./names.ts";
 import { type RunRecord, writeRunRecord } from "./record.ts";
 
-/** A commit of a run's branch, in the engine's name. */
+/** A commit about a run, in the engine's name. */
 export function runCommit(run: string, subject: string, files: ChainedCommit["files"]): Omit<ChainedCommit, "merge"> {
   return { author: FIELDWORK, message: `${subject}\n\nRun: ${run}\n`, files };
 }
 
-export function recording(record: RunRecord, verb: string): ChainedCommit {
-  return runCommit(record.run, `${verb} run ${record.run}`, [[runRecordPath(record.run), writeRunRecord(record)]]);
+/** A commit that holds a run's record. It never goes on the run's branch. */
+export function recording(record: RunRecord): Omit<ChainedCommit, "merge"> {
+  return runCommit(record.run, `Record run ${record.run}`, [[runRecordPath(record.run), writeRunRecord(record)]]);
 }
 
-/** The merge of a dispatch's last commit into `tip`, with exactly git's result. It is of no use if any files conflict. */
-export async function planGathering(
+/** Brings a dispatch's last commit into `tip`, with exactly git's result. If any files conflict, `tip` stays. */
+export async function gatherDispatch(
   repository: Repository,
   run: string,
   tip: string,
   own: string,
   invocable: string,
-): Promise<{ merge: ChainedCommit; conflicts: string[] }> {
+): Promise<{ tip: string; conflicts: string[] }> {
+  const shared = await repository.mergeBase(tip, own);
+  if (shared === own || shared === tip) return { tip: shared === own ? tip : own, conflicts: [] };
   const { tree, conflicts } = await previewMerge(repository, tip, own);
+  if (conflicts.length > 0) return { tip, conflicts: conflicts.map(({ path }) => path) };
   const changes = await treeChanges(repository, tip, tree);
   const files: ChainedCommit["files"] = changes.map(({ path, after }) => [path, after ?? null]);
-  return {
-    merge: { ...runCommit(run, `Merge the work of ${invocable}`, files), merge: own },
-    conflicts: conflicts.map(({ path }) => path),
-  };
+  const merge = { ...runCommit(run, `Merge the work of ${invocable}`, files), merge: own };
+  return { tip: await importChain(repository, tip, [merge], async (id) => id), conflicts: [] };
 }

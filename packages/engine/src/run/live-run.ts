@@ -95,6 +95,7 @@ export class LiveRun {
   readonly quiet = new Quiet();
   readonly dispatches: Dispatch[] = [];
   readonly notices: string[] = [];
+  isWorthRecording = (): boolean => true;
   /** For each `head` that a reply has named, how much news there was by then. */
   readonly #positions = new Map<string, number>();
   readonly #packing = setInterval(() => packIfDue(this.repository), PACK_EVERY_MS).unref();
@@ -213,10 +214,9 @@ export class LiveRun {
     return this.#slots;
   }
 
-  /** Puts the run on its branch, where other commands can see that it is running. */
+  /** Lets other commands see that it is running. */
   announce(): void {
-    this.writer.note(this.record);
-    commitRecord(this.writer, this.record, `Start run ${this.record.run}`);
+    commitRecord(this.writer, this.record);
   }
 
   idOf(commit: Commit | undefined): Promise<string> | string {
@@ -272,7 +272,11 @@ export class LiveRun {
     const unrecorded = await this.post.close();
     if (unrecorded) this.notices.push(`Some messages could not be recorded, and were not delivered: ${unrecorded}`);
     await this.harness.settle();
-    await closeRun(this.writer, this.record, () => this.harness.audit());
+    const unfiled = await closeRun(this.repository, this.writer, this.record, {
+      audit: () => this.harness.audit(),
+      isWorthRecording: this.isWorthRecording,
+    });
+    if (unfiled) this.notices.push(`The run's record stays in this clone until the ledger can take it: ${unfiled}`);
     await packIfDue(this.repository);
     for (const [branch, kept] of this.writer.diverted)
       this.notices.push(`Somebody else committed to ${branch} meanwhile, so its work is on ${kept}.`);

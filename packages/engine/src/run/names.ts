@@ -17,10 +17,22 @@ export const dispatchBranch = (dispatch: string): string => `fieldwork/dispatch/
 
 const monthOf = (id: string): string => `${id.slice(0, 4)}-${id.slice(4, 6)}`;
 
-export const runRecordPath = (run: string): string => `fields/runs/${monthOf(run)}/${run}.md`;
+/** Until a run ends, its record changes, and so lies on a ref of this clone instead of in the ledger. */
+export const RUNNING = "refs/fieldwork/running";
+export const runningRef = (run: string): string => `${RUNNING}/${run}`;
+
+export const RUNS = "fields/runs";
+const RECORD_PATH = new RegExp(String.raw`^${RUNS}/[\d-]+/(${RUN_ID.source})(?:-[0-9a-f]+)?\.md$`);
+
+export const runRecordPath = (run: string): string => `${RUNS}/${monthOf(run)}/${run}.md`;
+export const filedRecordPath = (run: string, hash: string): string => `${RUNS}/${monthOf(run)}/${run}-${hash}.md`;
+export const runOfRecord = (path: string): string | undefined => RECORD_PATH.exec(path)?.[1];
 export const dispatchRecordPath = (dispatch: string): string =>
-  `fields/runs/_dispatches/${monthOf(dispatch)}/${dispatch}.md`;
+  `${RUNS}/_dispatches/${monthOf(dispatch)}/${dispatch}.md`;
+export const proposalPath = (run: string): string => `${RUNS}/_policies/${monthOf(run)}/${run}-${randomName(8)}.json`;
 export const verdictPath = (run: string): string => `fields/verdicts/${monthOf(run)}/${run}-${randomName(8)}.md`;
+
+export const isGenerated = (path: string): boolean => path.includes("/_generated/");
 
 /** Marks a commit as an agent's, whatever name it bears. */
 export const DISPATCH_EMAIL = "dispatch@fieldwork.invalid";
@@ -31,7 +43,9 @@ export const CONNECTED = "mcp-";
 export const TRIPWIRES = "fields/tripwires";
 export const reportPath = (trip: string): string => `${TRIPWIRES}/${trip}.md`;
 
-export const isRunBranch = (branch: string): boolean => branch.startsWith(runBranch(""));
+/** The lines of commits that the engine keeps for a run, on which no dispatch's work rests. */
+export const isEngineBranch = (branch: string): boolean =>
+  branch.startsWith(runBranch("")) || branch.startsWith(RUNNING);
 
 /** The line of a person's edits under `watch`. It gets no ref: the run's branch holds its commits. */
 export const snapshotBranch = (run: string): string => `fieldwork/snapshot/${run}`;

@@ -1,9 +1,13 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { MiB } from "@fieldwork/core/limits";
+import { redact } from "@fieldwork/core/secrets";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
+import { FormatError } from "@fieldwork/store/format/text";
 import { writeChunk } from "@fieldwork/store/format/write";
+import { type Data, isData } from "@fieldwork/store/format/yaml";
 import { decision } from "@fieldwork/tripwires/confidence";
 import * as z from "zod/mini";
-import { runBranch, runRecordPath } from "./names.ts";
+import { runRecordPath } from "./names.ts";
 
 const commitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 
@@ -61,6 +65,22 @@ const dispatchRecord = z.object({
 /** `content` is the id of the blob, or null for a removal. */
 const proposedPolicy = z.object({ file: z.string(), content: z.nullable(z.string()), is_new: z.boolean() });
 
+/** Checksums of lines, in ascending order. */
+export const editedLines = z.object({
+  added: z.optional(z.array(z.number())),
+  removed: z.optional(z.array(z.number())),
+});
+
+/** What a run did to one file: enough to know it again in a squash, and none of its text. */
+const edit = z.extend(editedLines, {
+  file: z.string(),
+  /** The id of the blob, unless the file was removed. */
+  after: z.optional(z.string()),
+  /** Which of the run's commits first changed it, and whose that was. */
+  step: z.number(),
+  dispatch: z.optional(z.string()),
+});
+
 export const runRecord = z.object({
   run: z.string(),
   status: z.enum(RUN_STATUSES),
@@ -109,11 +129,16 @@ export const runRecord = z.object({
   trips: z.optional(z.array(z.string())),
   /** What confidence bore on. */
   decisions: z.optional(z.array(decision)),
+  /** In the ledger: the last commit of its branch, and the work there. */
+  tip: z.optional(commitId),
+  edits: z.optional(z.array(edit)),
 });
 
 export type RunRecord = z.infer<typeof runRecord>;
 export type DispatchRecord = z.infer<typeof dispatchRecord>;
 export type ProposedPolicy = z.infer<typeof proposedPolicy>;
+export type Edit = z.infer<typeof edit>;
+export type Lines = z.infer<typeof editedLines>;
 export type Turns = z.infer<typeof turns>;
 
 export const isUnended = ({ status }: DispatchRecord): boolean => status === "running" || status === "pending";
@@ -130,24 +155,60 @@ export const fieldsOf = ({ field, watch }: RunRecord): string[] => (watch ? fiel
 /** The commit that the run's findings rest on. */
 export const startOf = ({ snapshot, base }: RunRecord): string => snapshot ?? base ?? "";
 
+export const RECORD_BYTES = 256 * MiB;
+
+/** Front matter has a limit, and is slow to parse. A value longer than this goes below it, as JSON. */
+const LONGEST_IN_FRONT = 4096;
+const [OPENING, CLOSING] = ["\n---\n```json\n", "\n```"];
+
 export function writeRunRecord(record: RunRecord): string {
-  return writeChunk({ id: `runs/${record.run}`, ...record }, undefined);
+  // The ledger redacts what it takes, which must not cut across the quotes of a value.
+  const clean = (value: unknown): string =>
+    JSON.stringify(value, (_, each: unknown) => (typeof each === "string" ? redact(each) : each));
+  const values = Object.entries(record).flatMap(([key, value]) =>
+    value === undefined ? [] : { key, json: clean(value) },
+  );
+  const isLong = ({ key, json }: (typeof values)[number]): boolean => key === "edits" || json.length > LONGEST_IN_FRONT;
+  const front = values.filter((value) => !isLong(value)).map(({ key, json }) => [key, JSON.parse(json)]);
+  const below = values.filter(isLong).map(({ key, json }) => `"${key}": ${json}`);
+  const text = below.length > 0 ? `\`\`\`json\n{\n${below.join(",\n")}\n}${CLOSING}` : "";
+  return writeChunk({ id: `runs/${record.run}`, ...Object.fromEntries(front) }, undefined) + (text && `${text}\n`);
+}
+
+/** A record's front matter, before any schema. */
+export function headOfRecord(content: Buffer): Data | undefined {
+  const end = content.indexOf(OPENING);
+  try {
+    return readFrontMatter(end < 0 ? content.toString() : `${content.toString("utf8", 0, end)}\n---\n`)?.data;
+  } catch (error) {
+    if (error instanceof FormatError) return undefined;
+    throw error;
+  }
+}
+
+/** All of a record's keys, before any schema. A part that cannot be read leaves none. */
+export function keysOfRecord(content: Buffer, head: unknown = headOfRecord(content)): Data {
+  const start = content.indexOf(OPENING);
+  try {
+    const below: unknown =
+      start < 0 ? {} : JSON.parse(content.toString("utf8", start + OPENING.length, content.lastIndexOf(CLOSING)));
+    return isData(head) && isData(below) ? { ...below, ...head } : {};
+  } catch (error) {
+    if (error instanceof SyntaxError) return {};
+    throw error;
+  }
 }
 
 export function readRunRecord(run: string, content: Buffer): RunRecord {
-  return runRecordFrom(run, readFrontMatter(content.toString())?.data);
+  return runRecordFrom(run, runRecordPath(run), headOfRecord(content), content);
 }
 
-export function runRecordFrom(run: string, keys: unknown): RunRecord {
-  const { data, error } = z.safeParse(runRecord, keys);
+export function runRecordFrom(run: string, file: string, head: unknown, content: Buffer): RunRecord {
+  const { data, error } = z.safeParse(runRecord, keysOfRecord(content, head));
   if (data?.run === run && startOf(data) !== "") return data;
   throw new FieldworkError(
     "VALIDATION_ERROR",
     `The record of run ${run} has been edited, and no longer describes it.`,
-    {
-      file: runRecordPath(run),
-      hint: `Restore ${runRecordPath(run)} from the history of ${runBranch(run)}.`,
-      cause: error,
-    },
+    { file, hint: `Revert the commit that changed it: git log --all -- ${file}`, cause: error },
   );
 }

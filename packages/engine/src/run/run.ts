@@ -27,7 +27,7 @@ export interface Scopes {
 /** What a worker is given of a run that began in another clone. */
 export interface Assignment {
   start: State;
-  record: Pick<RunRecord, "run" | "base" | "snapshot" | "part">;
+  record: Pick<RunRecord, "run" | "base" | "snapshot" | "part" | "queue">;
   /** Whether one of the run's invocables works in this part. */
   takes(invocable: Invocable): boolean;
 }
@@ -51,7 +51,7 @@ export interface RunOptions extends RunSettings, Scopes, Asked {
 }
 
 export interface RunResult extends Unreadable {
-  run: Omit<RunRecord, "run" | "dispatches"> & { id: string; branch: string };
+  run: Omit<RunRecord, "run" | "dispatches" | "tip" | "edits"> & { id: string; branch: string };
   /** A failed dispatch comes with the end of its log, which is never committed. */
   dispatches: (DispatchRecord & { log?: string })[];
   trips: Trip[];
@@ -74,7 +74,7 @@ export function noticeOf(event: RunEvent): string | undefined {
       : undefined;
 }
 
-export function headingOf({ run, dispatches: _, ...summary }: RunRecord): RunResult["run"] {
+export function headingOf({ run, dispatches: _, tip: _tip, edits: _edits, ...summary }: RunRecord): RunResult["run"] {
   return { id: run, branch: runBranch(run), ...summary };
 }
 

@@ -191,7 +191,7 @@ export class SharedField {
       return { skipped: "outdated" };
     const inUnion = sight ? this.#beside(sight, entries) : transition;
     this.#wires.vet(member, versions);
-    member.guard.charge(versions, transition);
+    const beside = member.guard.charge(versions, transition);
     this.#charge(member, versions);
     const { summary, placement } = describe(transition.difference);
     const message = changesField
@@ -204,6 +204,7 @@ export class SharedField {
         versions,
         inUnion,
         member,
+        beside,
       ),
     };
   }
@@ -226,9 +227,10 @@ export class SharedField {
     versions: Versions,
     transition: Transition,
     by: Member | "input" | "withdrawal",
+    beside: Versions = new Map(),
   ): Commit {
     const ids = idsOf(transition.difference);
-    const files = new Map(versions);
+    const files = new Map([...versions, ...beside]);
     for (const id of ids) {
       const scope = this.#unwritten.get(id);
       if (scope && this.#unwritten.delete(id)) files.set(dispatchRecordPath(id), scope);

@@ -4,9 +4,9 @@ import { checkedOutBranches, commitsOnlyIn, type RefMove, refsUnder } from "@fie
 import { type Branches, isOurs, type Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { archiveRef } from "../review/locate.ts";
-import { recordsAt } from "../review/records.ts";
+import { recordsOf } from "../review/records.ts";
 import { unpublishedNotes } from "../review/snapshots.ts";
-import { dispatchBranch, RUN_ID, runBranch, runRecordPath } from "../run/names.ts";
+import { dispatchBranch, RUN_ID, runBranch } from "../run/names.ts";
 import { type RunRecord, startOf } from "../run/record.ts";
 
 /** A branch that `sync` left as it is. */
@@ -123,28 +123,18 @@ async function isWhole(repository: Repository, record: RunRecord, tip: string): 
   return (await repository.git.run(["rev-list", "--max-parents=0", tip, `^${start}`])) === "";
 }
 
-/** A run whose record is broken on either side stays out, because nobody could review it. */
+/** A run whose record is broken stays out, because nobody could review it. */
 async function readRecords({ repository, heads, theirs }: Sides, plan: Exchange): Promise<RunRecord[]> {
-  const copies = [...heads, ...theirs].flatMap(([branch, tip]) => {
+  const tips = [...heads, ...theirs].flatMap(([branch, tip]): [string, string][] => {
     const id = RUN_BRANCH.exec(branch)?.[1];
-    return id ? { id, tip } : [];
+    return id ? [[id, tip]] : [];
   });
-  const found = await recordsAt(repository, copies);
-  const records = new Map<string, RunRecord>();
-  const broken = new Set<string>();
-  for (const [at, { id }] of copies.entries()) {
-    const [record, own] = [found[at], records.get(id)];
-    if (record instanceof FieldworkError) broken.add(id);
-    else if (record && (!own || own.status === "running")) records.set(id, record);
-  }
-  for (const id of broken)
-    plan.held.push({
-      branch: runBranch(id),
-      reason: "unreadable",
-      message: "has a run record that was edited",
-      hint: `Restore ${runRecordPath(id)} from the branch's history.`,
-    });
-  return [...records.values()].filter(({ run }) => !broken.has(run));
+  return [...(await recordsOf(repository, new Map(tips))).values()].flatMap(({ run, record }) => {
+    if (!(record instanceof FieldworkError)) return record;
+    const { hint } = record.context;
+    plan.held.push({ branch: runBranch(run), reason: "unreadable", message: "has a run record that was edited", hint });
+    return [];
+  });
 }
 
 async function planBranch(

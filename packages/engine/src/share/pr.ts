@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { firstOf } from "@fieldwork/core/plural";
 import { currentBranch, isOurs, Remote } from "@fieldwork/store/git/remote";
 import { requireEnded } from "../review/accept.ts";
-import { requireTarget } from "../review/locate.ts";
+import { requireTarget, type Target } from "../review/locate.ts";
 import { type Review, review } from "../review/review.ts";
 import { unpublishedNotes } from "../review/snapshots.ts";
 import type { Workspace } from "../workspace.ts";
@@ -10,8 +10,10 @@ import { unpublished } from "./exchange.ts";
 import { type Opening, openWithGh } from "./gh.ts";
 import { compareUrl, hostedAt } from "./host.ts";
 import { withSharingLock } from "./lock.ts";
+import { publishRecord } from "./records.ts";
 
 export interface RequestPlan {
+  target: Target;
   review: Review;
   remote: Remote;
   base: string;
@@ -44,6 +46,8 @@ export async function planRequest(
   const { repository } = workspace;
   const target = await requireTarget(repository, name);
   requireEnded(target);
+  if (target.rebuiltFrom)
+    throw new FieldworkError("NOT_FOUND", `The commits of ${target.id} are gone, so there is nothing to push.`);
   const [reviewed, remote, current] = await Promise.all([
     review(workspace, target.id),
     Remote.choose(repository, options.remote),
@@ -67,6 +71,7 @@ export async function planRequest(
   const format = ["rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%H %s", "--stdin"];
   const subjects = ids.length > 0 ? await repository.git.run(format, { input: `${ids.join("\n")}\n` }) : "";
   return {
+    target,
     review: reviewed,
     remote,
     base,
@@ -79,7 +84,7 @@ export async function planRequest(
 /** Pushes exactly the commit that was reviewed, then opens the request. */
 export async function openRequest(
   { repository }: Workspace,
-  { review: { id, branch, tip }, remote, base, baseExists, notes, commits }: RequestPlan,
+  { target, review: { id, branch, tip }, remote, base, baseExists, notes, commits }: RequestPlan,
   { title, body, draft, consent }: { title: string; body: string; draft: boolean; consent: boolean },
 ): Promise<Requested> {
   if (notes.length > 0 && !consent)
@@ -88,7 +93,11 @@ export async function openRequest(
       `${branch} carries notes that you had not committed: ${firstOf(notes, 5)}. Nothing was pushed.`,
       { hint: `Publish them with \`fieldwork pr ${id} --yes\`.`, details: { notes, commits } },
     );
-  const [rejection] = await withSharingLock(repository, () => remote.push(new Map([[branch, tip]])));
+  // The record goes first, because the branch's arrival may start a job that reviews it.
+  const [rejection] = await withSharingLock(repository, async () => {
+    await publishRecord(repository, remote, target);
+    return remote.push(new Map([[branch, tip]]));
+  });
   if (rejection?.raced)
     throw new FieldworkError("CONFLICT", `${branch} on ${remote.name} has commits that this clone lacks.`, {
       hint: `Run \`fieldwork sync ${remote.name}\`, then repeat this command.`,

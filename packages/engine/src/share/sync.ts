@@ -8,9 +8,10 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import { requireTarget } from "../review/locate.ts";
 import { dispatchBranch, runBranch } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
-import { withoutTalk } from "./discretion.ts";
+import { toShare } from "./discretion.ts";
 import { type Held, planExchange } from "./exchange.ts";
 import { withSharingLock } from "./lock.ts";
+import { fileWaiting } from "./records.ts";
 import { acceptRewrites, findRewrites, rewriteError } from "./rewrite.ts";
 
 export interface SyncOptions {
@@ -51,6 +52,7 @@ export async function sync(
   const ledger = { pulled: 0, pushed: 0 };
   const result: Synced = { remote: remote.name, pulled: [], pushed: [], ledger, held: [], published: [] };
   return withSharingLock(repository, async () => {
+    await fileWaiting(repository);
     for (let round = 1; ; round++) {
       const theirs = await fetchChecked(
         repository,
@@ -113,7 +115,10 @@ async function exchange(
     if (!tip) return [{ branch: LEDGER, reason: "it kept changing in this clone", raced: true }];
     result.ledger.pulled += union.incoming.length;
     if (union.theirs) agreed.set(LEDGER, union.theirs);
-    const shared = transcripts ? { tip, withheld: 0, messages: 0 } : await withoutTalk(repository, tip, union.theirs);
+    const synced = await refsUnder(repository, remote.synced);
+    const isPublished = (run: string): boolean =>
+      consented.has(run) || [push, theirs, synced].some((branches) => branches.has(runBranch(run)));
+    const shared = await toShare(repository, tip, union.theirs, { transcripts, isPublished, known: theirs.values() });
     if (shared.tip && shared.tip !== union.theirs) push.set(LEDGER, shared.tip);
     withheld = shared.withheld;
     result.unshared_messages = shared.messages || undefined;

@@ -46,9 +46,9 @@ export async function evidenceToAccept(
   proposal: Proposal,
   reviewed = acceptanceOf(repository, target, proposal),
 ): Promise<Evidence> {
-  const { record, runTip } = target;
+  const { record } = target;
   if (record.status === "running") return reviewed;
-  const { states, runs = [] } = await auditRun(repository, record.run, runTip, false);
+  const { states, runs = [] } = await auditRun(repository, record.run, false);
   return { ...reviewed, states, runs: [...runs, ...claimsIn(target, proposal)] };
 }
 

@@ -3,22 +3,22 @@ import { readLog, trailerOf } from "@fieldwork/store/git/log";
 import { readObjects } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Account, Evidence, Part } from "@fieldwork/tripwires/evidence";
-import { dispatchBranch, runRecordPath, WITHDRAWS } from "../run/names.ts";
-import { type DispatchRecord, runRecord } from "../run/record.ts";
-import { keysOf, statesOfRun } from "./format.ts";
+import { findRecord } from "../review/locate.ts";
+import { dispatchBranch, WITHDRAWS } from "../run/names.ts";
+import { type DispatchRecord, keysOfRecord, runRecord } from "../run/record.ts";
+import { statesOfRun } from "./format.ts";
 
 const RECENT_COMMITS = 400;
 
-/** A run as git holds it at `tip`, its record included. `fresh` says that it has only just ended. */
-export async function auditRun(repository: Repository, run: string, tip: string, fresh: boolean): Promise<Evidence> {
-  const file = runRecordPath(run);
-  const [[content], tips] = await Promise.all([
-    readObjects(repository, [`${tip}:${repository.toGit(file)}`]),
+/** A run as git holds it, its record included. `fresh` says that it has only just ended. */
+export async function auditRun(repository: Repository, run: string, fresh: boolean): Promise<Evidence> {
+  const [stored, tips] = await Promise.all([
+    findRecord(repository, run),
     repository.refs(`refs/heads/${dispatchBranch(run)}-*`),
   ]);
-  if (!content) return fresh ? { runs: [{ id: run, status: "running", fresh, dispatches: [], missing: [] }] } : {};
-  const keys = keysOf(content.toString());
-  const states = statesOfRun(file, keys);
+  if (!stored) return fresh ? { runs: [{ id: run, status: "running", fresh, dispatches: [], missing: [] }] } : {};
+  const keys = keysOfRecord(stored.content);
+  const states = statesOfRun(stored.file, keys);
   const { data: record } = runRecord.safeParse(keys);
   if (!record) return { states };
   const named = [record.base, record.snapshot].flatMap((id) => id ?? []);

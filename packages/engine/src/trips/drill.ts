@@ -44,6 +44,6 @@ export async function drill(workspace: Workspace, name: string): Promise<{ trips
     subject: "a drill",
     origin: "induced",
   } as const;
-  const { trip } = await respond(workspace, { wire, violation }, scene);
+  const trip = await respond(workspace, { wire, violation }, scene);
   return { trips: [trip], confidence: (await readStanding(repository)).confidence };
 }

@@ -1,16 +1,16 @@
+import { FieldworkError } from "@fieldwork/core/errors";
 import { Journal } from "@fieldwork/store/git/journal";
 import { readLedger } from "@fieldwork/store/git/ledger";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
-import { readObjects } from "@fieldwork/store/git/objects";
 import { refsUnder } from "@fieldwork/store/git/refs";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
-import { RUN_ID, runBranch, runRecordPath, TRIPWIRES } from "../run/names.ts";
+import { recordsOf } from "../review/records.ts";
+import { runBranch, runOfRecord, TRIPWIRES } from "../run/names.ts";
+import { keysOfRecord } from "../run/record.ts";
 import type { ReadChange } from "./change.ts";
 import { keysOf, stateOf, statesOfRun } from "./format.ts";
 import { readTripLedger } from "./ledger.ts";
-
-const RUN_RECORD = new RegExp(`^fields/runs/[\\d-]+/${RUN_ID.source}\\.md$`);
 
 /** The states in the verdicts and in this clone's runs, and the runs that no engine is left to end. */
 export async function recordsEvidence(repository: Repository): Promise<Evidence> {
@@ -20,19 +20,19 @@ export async function recordsEvidence(repository: Repository): Promise<Evidence>
     refsUnder(repository, `refs/heads/${runBranch("").slice(0, -1)}`),
     readLedger(repository, "fields/verdicts"),
   ]);
-  const ids = [...tips.keys()].filter((id) => RUN_RECORD.test(runRecordPath(id)));
-  const contents = await readObjects(
-    repository,
-    ids.map((id) => `${tips.get(id)}:${repository.toGit(runRecordPath(id))}`),
-  );
+  const stored = await recordsOf(repository, tips);
   const live = new Set([...before, ...journalledRuns(repository)]);
-  const records = ids.flatMap((id, at) => (contents[at] ? { id, keys: keysOf(String(contents[at])) } : []));
+  const records = [...stored.values()].map(({ run, file, content, record }) => ({
+    id: run,
+    file,
+    keys: record instanceof FieldworkError ? keysOfRecord(content) : record,
+  }));
   const stuck = records.filter(
     ({ id, keys }) => keys.status === "running" && !live.has(id) && Journal.wasMadeHere(repository, id),
   );
   return {
     states: [
-      ...records.flatMap(({ id, keys }) => statesOfRun(runRecordPath(id), keys)),
+      ...records.flatMap(({ file, keys }) => statesOfRun(file, keys)),
       ...[...verdicts].map(([file, bytes]) =>
         stateOf(file, "verdict", keysOf(String(bytes)).verdict, ["accepted", "rejected", "reverted"]),
       ),
@@ -49,17 +49,17 @@ export async function changeEvidence(
   const frozen = changes.filter(({ path }) => path.startsWith(`${TRIPWIRES}/`));
   const written = frozen.length > 0 ? (await readTripLedger(repository)).files : undefined;
   const where = change === "working" ? "the working tree" : change === "staged" ? "the next commit" : "these commits";
-  const removesRun = changes.some(({ path }) => RUN_RECORD.test(path) && !contents.get(path));
+  const removesRun = changes.some(({ path }) => runOfRecord(path) && !contents.get(path));
   const tampered = frozen.flatMap(({ path: file, before }): Part<"tampered"> => {
     const [original, now] = [written?.get(file), contents.get(file)?.toString().replaceAll("\r\n", "\n")];
     // A copy may arrive before the ledger that has its original does.
     const isSound = now !== undefined && (original === undefined ? !before || change === "working" : now === original);
-    // Reverting a run takes its record and its copies away together, and the ledger keeps the reports.
+    // Reverting a run of version 0.1 takes its record and its copies away together, and the ledger keeps the reports.
     if (now === undefined && removesRun) return [];
     return isSound ? [] : [{ file, fate: now === undefined ? "removed" : "changed", where }];
   });
   const states = [...contents].flatMap(([file, bytes]) =>
-    bytes && RUN_RECORD.test(file) ? statesOfRun(file, keysOf(String(bytes))) : [],
+    bytes && runOfRecord(file) ? statesOfRun(file, keysOfRecord(bytes)) : [],
   );
   return { credentials, tampered, states };
 }

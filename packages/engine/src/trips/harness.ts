@@ -9,10 +9,10 @@ import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { Standing } from "@fieldwork/tripwires/standing";
 import { type Phase, reaches } from "@fieldwork/tripwires/wire";
 import type { Versions } from "../run/branches.ts";
-import { commitRecord, commitToRun } from "../run/close.ts";
+import { commitRecord } from "../run/close.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import type { Member } from "../run/member.ts";
-import { reportPath, runBranch } from "../run/names.ts";
+import { runBranch } from "../run/names.ts";
 import { fieldsOf } from "../run/record.ts";
 import { auditRun } from "./audit.ts";
 import { type Credentials, contentsOf, leakRefusal, newCredentials, unruled } from "./credentials.ts";
@@ -157,7 +157,7 @@ export class Harness {
       const tip =
         (await repository.commitOf(`refs/heads/${writer.diverted.get(branch) ?? branch}`)) ?? start.head ?? "";
       const [evidence, own, ledger] = await Promise.all([
-        auditRun(repository, record.run, tip, true),
+        auditRun(repository, record.run, true),
         armedWires(repository, "run"),
         inspectLedger(this.#run, "run"),
       ]);
@@ -169,7 +169,7 @@ export class Harness {
       for (const firing of await evaluate(own.wires, files)) await this.#fire(firing, withoutTexts(files), "run");
     });
     await this.settle();
-    if (record.trips?.length !== before) commitRecord(writer, record, `Record the trips of run ${record.run}`);
+    if (record.trips?.length !== before) commitRecord(writer, record);
   }
 
   #background(work: () => Promise<void>): void {
@@ -190,7 +190,7 @@ export class Harness {
     const scene = sceneOf(run, parties, phase, evidence);
     const parks = wire.parks && reaches(await rungOf(run, this.standing, firing), "park");
     const parked = parks && parties.named.filter((each) => each.park(`was parked by the wire ${wire.name}`)).length > 0;
-    const { trip, text } = await respond(run, firing, {
+    const trip = await respond(run, firing, {
       ...scene,
       ...codeIn(run, parties),
       parked: parked || undefined,
@@ -199,7 +199,6 @@ export class Harness {
     onReport?.(trip.id);
     if (!record.trips?.includes(trip.id)) {
       record.trips = [...(record.trips ?? []), trip.id];
-      commitToRun(writer, record.run, `Report the trip ${trip.id}`, [[reportPath(trip.id), text]]);
       writer.note(record);
     }
     await this.#tell(trip);

@@ -9,7 +9,6 @@ import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import { type Phase, reaches } from "@fieldwork/tripwires/wire";
-import { runRecordPath } from "../run/names.ts";
 import { type Inspection, type ReadChange, type Site, wiresOnChange } from "./change.ts";
 import { type Credentials, leakRefusal, unruled } from "./credentials.ts";
 import { changeEvidence, recordsEvidence } from "./evidence.ts";
@@ -38,7 +37,7 @@ export async function respondToAll(
     if (!standing || !(counts(standing, firing) || (firing.wire.name === "append-only" && setting.phase === "commit")))
       continue;
     const subject = setting.subject ?? firing.violation.file ?? firing.violation.run ?? "the ledger";
-    found.push({ firing, trip: (await respond(site, firing, { ...setting, evidence, subject })).trip });
+    found.push({ firing, trip: await respond(site, firing, { ...setting, evidence, subject }) });
   }
   return found;
 }
@@ -133,7 +132,7 @@ function inspectionOf(found: readonly Found[], inHistory = false): Inspection {
   const problems = found.map(({ firing: { wire, violation, broke }, trip }): Problem => {
     const refuses =
       !broke && (reaches(trip.rung, "stop-line") || wire.name === "credential" || wire.name === "append-only");
-    const file = violation.file ?? (violation.run ? runRecordPath(violation.run) : trip.report);
+    const file = violation.file ?? trip.report;
     const message = oneLine(redact(violation.message), 600);
     return {
       severity: refuses ? "error" : "warning",

@@ -174,8 +174,7 @@ async function presentEvidence(workspace: Workspace, report: Report): Promise<Ev
       ? undefined
       : await findTarget(repository, report.phase === "accept" ? report.subject : report.run);
   if (!target) return evidence;
-  if (report.phase !== "accept")
-    return [...evidence, await auditRun(repository, target.record.run, target.runTip, true)];
+  if (report.phase !== "accept") return [...evidence, await auditRun(repository, target.record.run, true)];
   const read = await readChange(workspace, { from: target.record.base ?? undefined, to: target.tip }, true);
   return [
     ...evidence,

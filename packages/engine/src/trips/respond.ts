@@ -58,7 +58,7 @@ export async function rungOf(
 }
 
 /** Freezes, records and summons. A stop-line needs no step of its own: it follows from an open report. */
-export async function respond(site: Site, firing: Firing, scene: Scene): Promise<{ trip: Trip; text: string }> {
+export async function respond(site: Site, firing: Firing, scene: Scene): Promise<Trip> {
   const { repository } = site;
   const failures: string[] = [];
   const attempt = <T>(work: Promise<T>, lead: string): Promise<T | undefined> =>
@@ -97,7 +97,7 @@ export async function respond(site: Site, firing: Firing, scene: Scene): Promise
     await attempt(withTripLedger(repository, note), "That could not be recorded");
   }
   if (failures.length + unheard.length > 0) trip.failures = [...unheard, ...failures];
-  return { trip, text };
+  return trip;
 }
 
 /** A fault of an invocable is the same fault in each run of it. */

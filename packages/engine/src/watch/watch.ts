@@ -18,6 +18,7 @@ import { fieldsOfNotes, lookUp, meanings } from "../lookup.ts";
 import { RecurringEvaluation } from "../patterns/watching.ts";
 import { findWorkers } from "../policy/requests.ts";
 import { admitted, RecurringReview } from "../policy/watching.ts";
+import { isMerged } from "../review/runs.ts";
 import { readVerdicts } from "../review/verdicts.ts";
 import { type Beginning, begin } from "../run/beginning.ts";
 import { consentTo } from "../run/consent.ts";
@@ -26,7 +27,7 @@ import { LiveRun, type RunSettings } from "../run/live-run.ts";
 import { rightsOf } from "../run/member.ts";
 import { MeteredModels } from "../run/metered-models.ts";
 import { type Backend, chooseBackend } from "../run/models.ts";
-import { runBranch, runRecordPath } from "../run/names.ts";
+import { runBranch } from "../run/names.ts";
 import { grantOn, type RunResult, resultOf, type Scopes } from "../run/run.ts";
 import { readStanding } from "../trips/ledger.ts";
 import { inWorkspace, requireWorkspace, type Workspace } from "../workspace.ts";
@@ -257,6 +258,7 @@ async function reasonForNewRun(
     return "the branch changed";
   if (is.ledger !== was.ledger && isReleased(await readStanding(repository))) return "a trip was discharged";
   const judged = is.ledger !== was.ledger && (await readVerdicts(repository)).some(({ run }) => run === record.run);
-  if (judged || changes.some(({ path }) => path === runRecordPath(record.run))) return `run ${record.run} was reviewed`;
+  if (judged || (is.head !== was.head && (await isMerged(repository, record, is.head))))
+    return `run ${record.run} was reviewed`;
   return dispatches.length > DISPATCHES_BEFORE_NEW_RUN ? "the run was full" : undefined;
 }

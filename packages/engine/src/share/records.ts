@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { LEDGER, ledgerTips } from "@fieldwork/store/git/ledger";
+import { journalledRuns } from "@fieldwork/store/git/leftovers";
+import { treeChanges } from "@fieldwork/store/git/objects";
+import { refsUnder } from "@fieldwork/store/git/refs";
+import type { Remote } from "@fieldwork/store/git/remote";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { type FoundRun, findRuns } from "../review/locate.ts";
+import { dropRunningRecord, fileRecord } from "../run/filing.ts";
+import { RUNNING, RUNS, runOfRecord, TRIPWIRES } from "../run/names.ts";
+import { onTopOf } from "./discretion.ts";
+
+const ROUNDS = 10;
+
+/** Puts in the ledger the records that it could not take when their runs ended. */
+export async function fileWaiting(repository: Repository): Promise<void> {
+  const waiting = await refsUnder(repository, RUNNING);
+  const live = journalledRuns(repository);
+  if ([...waiting.keys()].every((run) => live.has(run))) return;
+  for (const { record, place, runTip } of await findRuns(repository, (run) => waiting.has(run) && !live.has(run))) {
+    if (record.status === "running" || (place === "running" && record.queue)) continue;
+    if (place === "running") await fileRecord(repository, record, runTip);
+    await dropRunningRecord(repository, record.run);
+  }
+}
+
+/** Gives the remote's ledger what a reviewer of one run needs, and nothing else: its record, and those of its trips. */
+export async function publishRecord(
+  repository: Repository,
+  remote: Remote,
+  { record, place, runTip }: FoundRun,
+): Promise<void> {
+  const { run, trips = [] } = record;
+  if (place === "running") await fileRecord(repository, record, runTip);
+  const { tip } = await ledgerTips(repository);
+  if (!tip) return;
+  const isNeeded = (path: string): boolean =>
+    runOfRecord(path) === run || (path.startsWith(TRIPWIRES) && trips.some((trip) => path.includes(`/${trip}`)));
+  const synced = (await refsUnder(repository, remote.synced)).get(LEDGER) ?? "";
+  for (let round = 1; ; round++) {
+    const listed = [...(await remote.list()).branches].filter(([branch]) => branch === LEDGER);
+    const theirs = (await remote.take(new Map(listed))).get(LEDGER);
+    const gained = await treeChanges(repository, theirs, tip, [RUNS, TRIPWIRES]);
+    const shared = await onTopOf(
+      repository,
+      theirs,
+      gained.filter(({ path, before }) => !before && isNeeded(path)),
+    );
+    if (!shared || shared === theirs) return;
+    const [rejection] = await remote.push(new Map([[LEDGER, shared]]));
+    // Nothing has checked the remote's ledger, and `sync` must still notice if its history was replaced.
+    await remote.remember(new Map([[LEDGER, synced]]));
+    if (!rejection) return;
+    if (!rejection.raced || round === ROUNDS)
+      throw new FieldworkError("GIT_FAILED", `${remote.name} did not take ${LEDGER}: ${rejection.reason}`, {
+        hint: "Nothing here was lost. Mend the cause, then repeat this command.",
+      });
+    await sleep(Math.random() * 100 * round);
+  }
+}
