@@ -84,8 +84,8 @@ export const staleCommands: Detector = (evidence) => {
     const { removal, at = -1 } = history.removals.get(prefix + name) ?? {};
     if (!removal || !history.predates(line.text, name, at) || exists(name)) return [];
     // The tasks of a folder are run from there, and what an example declares is its own.
- const isLocal = prefix === KEYS.target || isSample(removal.file);
- if (isLocal && !document.path.startsWith(folderOf(removal.file))) return [];
+    const isLocal = prefix === KEYS.target || isSample(removal.file);
+    if (isLocal && !document.path.startsWith(folderOf(removal.file))) return [];
     // Many programs have a `--force`, so a flag of one word has to be given to ours.
     const isOurs = (): boolean =>
       [...programs, nameOf(removal.file)].some((program) => `${line.section?.title} ${line.text}`.includes(program));

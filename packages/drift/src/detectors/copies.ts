@@ -1,5 +1,5 @@
 import { type Detector, eachLine, type Suspicion } from "../detector.ts";
-import type { Document, Line } from "../documents/document.ts";
+import { type Document, type Line, wordsIn } from "../documents/document.ts";
 import { whyPathIsPassedOver } from "../documents/past.ts";
 import type { Dated } from "../history/history.ts";
 import type { Edit } from "../history/step.ts";
@@ -28,13 +28,14 @@ function isSubstantial({ before, after, swaps }: Edit): boolean {
   });
 }
 
-/** How many words two documents have in the lines that they share around these two. */
-function sharedAround(a: Document, here: Line, b: Document, there: Line): number {
+/** The other lines that two documents share around these two. */
+function sharedAround(a: Document, here: Line, b: Document, there: Line): Line[] {
   const near = ({ lines }: Document, { number }: Line): Line[] =>
-    lines.slice(Math.max(number - 7, 0), number + 6).filter((line) => line.number !== number);
+    lines
+      .slice(Math.max(number - 7, 0), number + 6)
+      .filter((line) => line.number !== number && /\w.*\w/.test(line.text));
   const theirs = new Set(near(b, there).map(({ text }) => printOf(text)));
-  return [here, ...near(a, here).filter(({ text }) => theirs.has(printOf(text)))].flatMap(({ text }) => wordsOf(text))
-    .length;
+  return near(a, here).filter(({ text }) => theirs.has(printOf(text)));
 }
 
 /** Two passages that were the same, of which only one was changed in substance. */
@@ -77,7 +78,9 @@ export const staleCopies: Detector = (evidence) => {
       other.text.includes(edit.before)
     )
       return [];
-    if (sharedAround(document, line, other, there) < (isRecent(edit.at) ? PASSAGE_WORDS / 2 : PASSAGE_WORDS)) return [];
+    const around = sharedAround(document, line, other, there);
+    const words = [line, ...around].flatMap(wordsIn).length;
+    if (isRecent(edit.at) ? words < PASSAGE_WORDS / 2 : words < PASSAGE_WORDS || around.length < 2) return [];
     // A copy that was changed to speak of its own subject is no longer meant to be the same.
     const subject = (each: Document): string[] =>
       wordsOf(`${each.path} ${each.sections[0]?.title}`.toLowerCase().replace(/[-_]/g, " ")).filter(

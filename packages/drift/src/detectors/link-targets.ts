@@ -89,7 +89,9 @@ function writtenLike(typed: string, path: string): string {
 
 const tailOf = (path: string): string => path.replace(/^(?:\.{0,2}\/)+|\/$/g, "");
 const stemOf = (path: string): string =>
-  nameOf(path).toLowerCase().replace(/^\d+[-_]|\.\w+$/g, "");
+  nameOf(path)
+    .toLowerCase()
+    .replace(/^\d+[-_]|\.\w+$/g, "");
 
 /** Resolves links as a git host does, or as the generator does that publishes their document. */
 export class LinkTargets {
@@ -103,9 +105,9 @@ export class LinkTargets {
     this.#own = ownAddressOf(evidence.remotes);
   }
 
-  /** Whether a generator, and not the git host, makes this document's anchors. */
+  /** Whether a generator may make this document's anchors. A folder of docs is often published from another repository. */
   isPublished(path: string): boolean {
-    return this.siteOf(path) !== undefined || path.endsWith(".mdx");
+    return this.siteOf(path) !== undefined || /\.mdx$|(?:^|\/)(?:docs?|documentation|content)\//.test(path);
   }
 
   /** Nothing, for a link that leaves the repository. */
@@ -116,7 +118,8 @@ export class LinkTargets {
     if (start)
       return this.#fromFolders(
         [""],
-        path.slice(start.length), canBeTold && !/template/i.test(from),
+        path.slice(start.length),
+        canBeTold && !/template/i.test(from) && !link.isInCode,
         (to) => start + writtenLike(FILE_ENDING.test(typed) ? ".md" : typed, to),
       );
     if (link.form === "url" || (link.form !== "wiki" && /^(?:[a-z][\w+.-]*:|\/\/|[~@]|www\.)/i.test(typed)))

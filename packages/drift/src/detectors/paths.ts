@@ -4,6 +4,7 @@ import { sentenceAround } from "../documents/past.ts";
 import { drawingsIn } from "../documents/trees.ts";
 import type { Fate } from "../history/history.ts";
 import { isSpecimen } from "../tree/roles.ts";
+import { sitesOf } from "../tree/sites.ts";
 import { folderOf, foldersAround, joined, nameOf } from "../tree/tree.ts";
 import { isCompound, type Span } from "../words.ts";
 
@@ -17,10 +18,10 @@ const PATH = /(?<=^|[\s"'=(@]|\$\{?\w+\}?\/)(?:\.{1,2}\/)*\/?[\w.][\w.-]*(?:\/[\
 const EXTENSION = /\w\.[a-zA-Z]\w{0,5}$/;
 const SHELLS = /^(?:|sh|bash|zsh|shell|console|text|txt|plaintext|powershell|pwsh|shell-session|shellsession|fish)$/;
 const MADE_UP =
-  /path\/to|(?:\b|_)(?:foo|bar|baz|xxx+|your|my|new|some|example|sample|name|specific)(?:\b|_|[A-Z])|X{2}|N{3}|YY/i;
+  /path\/to|(?:\b|_)(?:foo|bar|baz|xxx+|your|my|new|some|example|sample|name|specific)(?:\b|_|[A-Z])|X[X.]|N{3}|YY/i;
 /** The sentence is about a file that the reader has, or will make. */
 const SUPPOSING =
-  /\b(?:creat|add|generat|writ|sav|output|produc|renam|nam|call|cop[yi]|put|plac|mov|mak)(?:e|es|s|ed|d|ing|ten|led)?\b|\b(?:e\.g|for instance|such as|like|examples?|if|suppose|assum\w+|say|your|new|not|no|never|avoid|optional|would|will|should|could|may|might|default)\b|n't/i;
+  /\b(?:creat|add|generat|writ|sav|output|produc|renam|nam|call|cop[yi]|put|plac|mov|mak)(?:e|es|s|ed|d|ing|ten|led)?\b|\b(?:e\.g|for instance|such as|like|examples?|if|suppose|assum\w+|say|your|new|not|no|never|avoid|optional|would|will|should|could|may|might|default|repo|repository)\b|n't/i;
 const MAKING = /\b(?:creat(?:e|es|ing)|generat(?:e|es|ed)|sav(?:e|es|ed)|writ(?:es|ten)) /i;
 /** A text is about this repository, and not the reader's, if this share of its paths exist here. */
 const MOSTLY = 0.6;
@@ -53,8 +54,9 @@ function mentionsIn(document: Document, drawn: ReadonlySet<number | undefined>):
 }
 
 /** Paths in code spans, commands and drawn trees that have moved or gone. */
-export const stalePaths: Detector = (evidence) =>
-  evidence.documents.flatMap((document) => {
+export const stalePaths: Detector = (evidence) => {
+  const siteOf = sitesOf(evidence.tree);
+  return evidence.documents.flatMap((document) => {
     if (isSpecimen(document.path)) return [];
     const drawings = drawingsIn(document);
     const mentions = mentionsIn(document, new Set(drawings.map(([first]) => first?.line.block)));
@@ -64,9 +66,12 @@ export const stalePaths: Detector = (evidence) =>
     const wereReal = paths.filter(
       (path) => exists(path) || evidence.history.fatesEndingIn(tailOf(path)).length > 0,
     ).length;
-    const isAboutUs = wereReal >= MOSTLY * (paths.length - 1);
+    // A published manual speaks of the reader's files, unless it clearly speaks of ours.
+    const isManual =
+      siteOf(document.path) !== undefined && !/contribut|develop|architect|internal/i.test(document.path);
+    const isAboutUs = wereReal >= MOSTLY * (paths.length - 1) && !isManual;
     return [
-      ...drawings.flatMap((entries) =>
+      ...(isManual ? [] : drawings).flatMap((entries) =>
         inDrawing(
           evidence,
           entries.map((entry) => ({ ...entry, document })),
@@ -79,6 +84,7 @@ export const stalePaths: Detector = (evidence) =>
       ),
     ];
   });
+};
 
 function inDrawing({ tree, history }: Evidence, entries: Mention[]): Suspicion[] {
   const [first] = entries;
@@ -125,7 +131,11 @@ function inDrawing({ tree, history }: Evidence, entries: Mention[]): Suspicion[]
   });
 }
 
-function gone({ tree, history, code }: Evidence, mention: Mention, isAboutUs: boolean): Suspicion[] | undefined {
+function gone(
+  { tree, history, code, isRecent }: Evidence,
+  mention: Mention,
+  isAboutUs: boolean,
+): Suspicion[] | undefined {
   const { document, line, path } = mention;
   const tail = tailOf(path);
   const meant = foldersAround(document.path).map((folder) => joined(folder, path.replace(/^\//, "")));
@@ -150,7 +160,9 @@ function gone({ tree, history, code }: Evidence, mention: Mention, isAboutUs: bo
     return [];
   if (isBare && !isCompound(tail.replace(/\.\w+$/, "")) && !(exact && fate.now)) return [];
   const sentence = sentenceAround(document, line, mention);
-  if (!fate.now && (isBare || !isAboutUs || !exact ? SUPPOSING : MAKING).test(sentence)) return [];
+  if (!isAboutUs && !EXTENSION.test(path) && !isRecent(fate.at)) return [];
+  const isUnsure = (isBare || !isAboutUs || !exact) && !(fate.now && isRecent(fate.at));
+  if (isUnsure ? SUPPOSING.test(sentence) : !fate.now && MAKING.test(sentence)) return [];
 
   const { now } = fate;
   const respelt =

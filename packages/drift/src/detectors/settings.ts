@@ -7,7 +7,7 @@ import { settingsIn } from "../tree/settings.ts";
 import { escaped, grouped, isFiller, partsOf, squashed, type Token, wordsOf, wordTokensOf } from "../words.ts";
 
 /** Parts of a name that say only that it is a setting, or in which unit. */
-const GENERIC = /^(?:defaults?|value|config|option|opts?|num|ms|secs?|seconds)$/;
+const GENERIC = /^(?:defaults?|version|value|config|option|opts?|num|ms|secs?|seconds)$/;
 /** How far below its heading a line that gives a default may leave the setting's name to that heading. */
 const UNDER_HEADING = 8;
 
@@ -69,7 +69,7 @@ export const staleSettings: Detector = (evidence) => {
 
 /** Holds the line against the value that the setting has today, if that is one value. */
 function outdated(
-  { history, tree }: Evidence,
+  { history, tree, code, isRecent }: Evidence,
   document: Document,
   line: Line,
   token: Token,
@@ -82,6 +82,8 @@ function outdated(
   );
   const [now] = values;
   if (!now || now.value === old || values.some(({ value }) => value !== now.value)) return undefined;
+  // The line may be about another place that still sets the old value.
+  if (!isRecent(at) && code.has(`${key} = ${old}`)) return undefined;
   const words = wordsIn(line).map((word) => word.toLowerCase());
   if (words.includes(now.value.toLowerCase()) || !history.predates(line.text, token.text, at)) return undefined;
   const isSure =

@@ -59,8 +59,9 @@ export function reachesNow(line: Line, echo: Echo, { survivors }: Usage): boolea
   const isPhraseMostlyGone = (): boolean =>
     survivors(phrase) <= places.filter((place) => patternOf(phrase).test(place.edit.before)).length / 2;
 
-  if (!form || (times === 1 && roleOf(edit.file) !== "document" && isSample(edit.file))) return false;
-  if (filesOf(replacement).every((file) => roleOf(file) === "test"))
+  if (!form) return false;
+  // Tests and examples show that a name has changed, but what else they change is their own business.
+  if (!documentsOf(replacement) && !isInSource(replacement))
     return form !== "figure" && isTelling && times > 1 && isGone();
   if (form === "figure")
     return shared >= (times > 1 || old.length > 2 ? 1 : 2) + Number(line.kind === "code") && survivors(phrase) === 0;
@@ -92,7 +93,7 @@ export function isLasting(replacement: Replacement): boolean {
   const { old, next, places } = replacement;
   if (places.length === 1 && !/\d/.test(old)) return false;
   const documents = documentsOf(replacement);
-  if (isFigures(old)) return documents > 0 && /\d/.test(old);
+  if (isFigures(old)) return documents > 0 && /\d/.test(old) && !/\b(?:19|20)\d\d\b/.test(old);
   // A year or a version moves on in one place and stays right in another.
   if (old.length < 5 || old.replace(/\d/g, "") === next.replace(/\d/g, "") || /\d\.\d/.test(old)) return false;
   return documents >= SWEEP || (documents > 0 && isInSource(replacement));
@@ -111,7 +112,7 @@ export function reachesStill(line: Line, echo: Echo, { survivors, isWrittenSince
     return (
       shared >= 4 &&
       roleOf(edit.file) === "document" &&
-      line.kind === "text" &&
+      !isInCode(line, echo) &&
       !/[<|#]/.test(line.text) &&
       isOutOfUse(phrase)
     );
@@ -119,7 +120,9 @@ export function reachesStill(line: Line, echo: Echo, { survivors, isWrittenSince
   if (form === "name" && isInSource(replacement) && !/\s/.test(old + next)) return isOutOfUse(old);
   return (
     documentsOf(replacement) >= SWEEP &&
-    (isEnclosed || shared >= 2) &&
+    (form === "name" || /\W/.test(old)
+      ? isEnclosed || shared >= 2
+      : isEnclosed && line.kind === "text" && /^`[./]/.test(phrase)) &&
     isOutOfUse(form === "name" || wordsOf(old).length > 1 ? longestPartOf(old) : phrase)
   );
 }

@@ -15,7 +15,7 @@ const CONDITIONAL =
 
 /** These say what the project is built with. A guide names the version that it was tried with. */
 const OVERVIEW =
-  /readme|agents|claude|gemini|contribut|develop|instructions|rules|architecture|stack|install|requirements/i;
+  /readme|agents|claude|gemini|contribut|develop|instructions|rules|architecture|stack|install|requirements|prerequisites|getting.started|quick.?start|^docs\/index/i;
 
 const partsOf = (version: string): string[] => version.split(".");
 /** As far as both go: 5 agrees with 5.9.2. */
@@ -67,10 +67,12 @@ export const staleVersions: Detector = (evidence) => {
         const wasTrue = at !== undefined && history.predates(line.text, version, at);
         // "At least 18" stays true when the version in use goes up, and stops being true when the floor does.
         const isWrong = now.isFloor
-          ? (isRequired || (wasTrue && (isFloor || OVERVIEW.test(document.path)))) && (wasTrue || (isFloor && isBelow(version, now.version)))
-          : wasTrue && !isFloor && (isRecent(at) || OVERVIEW.test(document.path));
+          ? (isRequired || wasTrue) && (wasTrue || (isFloor && isBelow(version, now.version)))
+          : wasTrue && !isFloor;
+        const isAboutUs = OVERVIEW.test(`${document.path} ${line.section?.title}`) || (wasTrue && isRecent(at));
         if (
           !isWrong ||
+          !isAboutUs ||
           (CONDITIONAL.test(line.text.slice(0, index)) &&
             !/\b(?:built|runs?|works?|written|based|depends?) \w+ +$|\w+ with +$/i.test(line.text.slice(0, index)))
         )

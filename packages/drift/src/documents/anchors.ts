@@ -57,7 +57,11 @@ const INCLUDE =
 
 /** Whether a document may have an anchor that its own text does not show, once a generator has put the page together. */
 export function mayGainAnchor({ path, text }: Document, anchor: string, tree: Tree): boolean {
-  if (MADE.test(text) || /template|(?:include|partial|snippet)s?\//i.test(path)) return true;
+  if (
+    MADE.test(text) ||
+    /template|(?:include|partial|snippet|_common|_shared|fragment)s?\/|(?:^|\/)_(?!index)[\w-]+\.mdx?$/i.test(path)
+  )
+    return true;
   return [...text.matchAll(INCLUDE)].some(([, name = ""]) => {
     const texts = tree.endingIn(name).flatMap((file) => tree.texts.get(file) ?? []);
     return (

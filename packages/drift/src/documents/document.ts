@@ -140,7 +140,7 @@ export const isInCode = (line: Line, { start, end }: Span): boolean =>
 /** A document that declares a name is giving an example of its own. */
 export function declares({ lines }: Document, name: string): boolean {
   const pattern = new RegExp(
-    `\\b(?:const|let|var|def|function|func|fn|class|as|for)\\s+(?:\\[(?:\\w+, )*)?${escaped(name)}\\b|^\\W*${escaped(name)}\\s*:?=\\s`,
+    `\\b(?:const|let|var|def|function|func|fn|class|as|for)\\s+(?:\\[(?:\\w+, )*)?${escaped(name)}\\b|^\\W*${escaped(name)}\\s*:?=(?:\\s|"?\\$)`,
   );
   return lines.some(({ kind, text }) => kind === "code" && text.includes(name) && pattern.test(text));
 }

@@ -6,6 +6,7 @@ export interface Link extends Span {
   /** A `tag` is a site generator's, such as `{% link a.md %}` or `{{< ref "a" >}}`. */
   form: "markdown" | "html" | "wiki" | "tag" | "url";
   target: string;
+  isInCode: boolean;
 }
 
 const FORMS: [Link["form"], RegExp][] = [
@@ -33,7 +34,7 @@ export function linksIn(line: Line): Link[] {
     for (const { indices } of text.matchAll(pattern)) {
       const [start, end] = indices?.[1] ?? indices?.[2] ?? [0, 0];
       if (!links.some((link) => link.start < end && start < link.end))
-        links.push({ form, start, end, target: line.text.slice(start, end) });
+        links.push({ form, start, end, target: line.text.slice(start, end), isInCode: line.kind === "code" });
     }
   return links;
 }

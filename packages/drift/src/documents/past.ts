@@ -33,6 +33,7 @@ const BY_PATH: [why: string, RegExp][] = [
       "(?:19[89]|20[0-4])\\d(?:[01]\\d(?:[0-3]\\d)?)?|minutes|meeting[-_ ]notes|post-?mortems?|retros?|retrospectives?|transcripts?",
     ),
   ],
+  [WHY.dated, /\w[-_](?:plan|rfc|proposal|prd)\.md$/i],
   [WHY.dated, folder("blog|posts|meetings|plans|proposals|rfcs")],
   [
     "archives and earlier versions",
