@@ -87,7 +87,7 @@ export function whyPassedOver(document: Document): string | undefined {
     return WHY.generated;
   if (lines.slice(0, 25).some(({ kind, text }) => kind === "text" && DISCLAIMER.test(text)))
     return "pages that say they are out of date";
-  const title = keys.get("title")?.value ?? sections[0]?.title ?? "";
+  const title = keys.get("title")?.value ?? sections.slice(0, 1).find(({ level }) => level === 1)?.title ?? "";
   if (/^(?:change ?log|release notes)\b/i.test(title)) return WHY.changelog;
   if (/\b(?:migration|upgrade) guide\b|^(?:migrating|upgrading) (?:from|to)\b/i.test(title)) return WHY.migration;
   const isDated =

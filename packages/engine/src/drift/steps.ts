@@ -15,7 +15,8 @@ import { type Diff, readDiffs } from "./patches.ts";
 const BATCH = 1000;
 /** Git's plumbing commands obey no setting of the user's, and run no diff driver. */
 const PATCH = ["--raw", "-p", "-U0", "-M", "-l2000", "--ignore-submodules"];
-const SMALL_FILES = ["-c", "core.bigFileThreshold=1m"];
+/** Even a diff of two commits reads the index, and would ask a file monitor. */
+const SETTINGS = ["-c", "core.bigFileThreshold=1m", "-c", "core.fsmonitor=false"];
 /** Most of a history's bulk. Tests bear witness only to a recent rename, and the rest to nothing. */
 const BULK = [...[...VENDOR_FOLDERS, ...TEST_FOLDERS].map((folder) => `**/${folder}/**`), ...MADE_FILES, ...TEST_FILES];
 
@@ -44,7 +45,7 @@ export async function uncommittedStep(
   staged: boolean,
 ): Promise<Step> {
   let found = NO_DIFF;
-  const args = [...inert, ...SMALL_FILES, "diff-index", ...(staged ? ["--cached"] : []), ...PATCH, base, "--"];
+  const args = [...inert, ...SETTINGS, "diff-index", ...(staged ? ["--cached"] : []), ...PATCH, base, "--"];
   await readDiffs(git, args, { env: staged ? stagedEnv() : OFFLINE }, (diff) => {
     found = diff;
   });
@@ -73,7 +74,7 @@ async function readBatch(
   const read = (options: string[]): Promise<void> =>
     readDiffs(
       git,
-      [...options, ...SMALL_FILES, "diff-tree", "--stdin", "--always", "-r", ...format],
+      [...options, ...SETTINGS, "diff-tree", "--stdin", "--always", "-r", ...format],
       { input, env: OFFLINE },
       take,
     );

@@ -1,0 +1,183 @@
+import { describe, expect, test } from "vitest";
+import { found, TIME_PASSES, tell } from "../testing/story.ts";
+
+const scripts = (names) => `${JSON.stringify({ name: "shop", bin: { shop: "cli.js" }, scripts: names }, null, 2)}\n`;
+
+describe("paths", () => {
+  test("in spans and commands", () => {
+    const start = {
+      "a.md": "See `src/db.ts`.\n\n```sh\nnode ./tools/seed.js --all\n```\n",
+      "src/db.ts": "",
+      "tools/seed.js": "",
+    };
+    expect(found(start, { "src/db.ts": { to: "lib/store.ts" }, "tools/seed.js": null }, ...TIME_PASSES)).toEqual([
+      "a.md:1 src/db.ts → See `lib/store.ts`.",
+      "a.md:4 ./tools/seed.js",
+    ]);
+  });
+
+  test("in a drawn tree, where a folder that is gone speaks for its files", () => {
+    const drawing =
+      "```\nshop/\n├── src/\n│   ├── db.ts   # storage\n│   └── app.ts\n├── web/\n│   └── a.css\n└── jobs/\n    └── mail.ts\n```\n";
+    const start = { "a.md": drawing, "src/db.ts": "", "src/app.ts": "", "web/a.css": "", "jobs/mail.ts": "" };
+    expect(found(start, { "src/db.ts": { to: "src/store.ts" }, "jobs/mail.ts": null })).toEqual([
+      "a.md:4 db.ts → │   ├── store.ts   # storage",
+      "a.md:8 jobs/",
+    ]);
+  });
+
+  test("that never existed, only where the text is plainly about this repository", () => {
+    const files = { "src/a.ts": "" };
+    expect(found({ ...files, "a.md": "Run `node src/scripts/tidy.ts` first." })).toEqual([
+      "a.md:1 src/scripts/tidy.ts",
+    ]);
+    expect(found({ ...files, "a.md": "Put it in `src/routes/home.ts`." })).toEqual([]);
+  });
+
+  test("not one that the reader makes, or that the code does", () => {
+    const start = { "conf/local.yml": "" };
+    expect(found({ ...start, "a.md": "Edit `conf/local.yml`." }, { "conf/local.yml": null })).toHaveLength(1);
+    expect(found({ ...start, "a.md": "Create a file `conf/local.yml`." }, { "conf/local.yml": null })).toEqual([]);
+    expect(
+      found(
+        { ...start, "a.md": "Edit `conf/local.yml`.", "init.js": 'write("conf/local.yml")' },
+        { "conf/local.yml": null },
+      ),
+    ).toEqual([]);
+  });
+});
+
+describe("commands", () => {
+  test("a script that was renamed, and one that was removed", () => {
+    const start = {
+      "AGENTS.md": "Use `npm run check`, `yarn e2e` and `pnpm install`.",
+      "package.json": scripts({ check: "vitest run", lint: "biome", e2e: "cypress" }),
+    };
+    const { findings } = tell(start, [
+      { "package.json": scripts({ verify: "vitest run", lint: "biome" }) },
+      ...TIME_PASSES,
+    ]);
+    expect(findings).toMatchObject([
+      {
+        quote: "check",
+        since: "c1",
+        fix: {
+          text: "Use `npm run verify`, `yarn e2e` and `pnpm install`.",
+          subject: "Update the check script's name in AGENTS.md",
+        },
+      },
+      { quote: "e2e" },
+    ]);
+    expect(findings[1].fix).toBeUndefined();
+  });
+
+  test("a script that never existed, only in a file for contributors", () => {
+    expect(found({ "CONTRIBUTING.md": "`npm run tidy`", "package.json": scripts({}) })).toEqual([
+      "CONTRIBUTING.md:1 tidy",
+    ]);
+    expect(found({ "README.md": "`npm run tidy`", "package.json": scripts({}) })).toEqual([]);
+  });
+
+  test("a make target", () => {
+    const start = { "a.md": "`make docs` and make docs better", Makefile: "docs: src\n\tmkdocs build\n" };
+    expect(found(start, { Makefile: "site: src\n\tmkdocs build\n" }, ...TIME_PASSES)).toEqual([
+      "a.md:1 docs → `make site` and make docs better",
+    ]);
+  });
+
+  test("a subcommand and a flag, but not another program's", () => {
+    const start = {
+      "a.md": "```sh\nshop purge --dry-run\ngit clean --dry-run\n```\n",
+      "package.json": scripts({}),
+      "cli.js": 'program.command("purge")\n\n  .option("--dry-run", "only show")\n',
+    };
+    expect(
+      found(start, { "cli.js": 'program.command("clear")\n\n  .option("--preview", "only show")\n' }, ...TIME_PASSES),
+    ).toEqual(["a.md:2 purge → shop clear --preview", "a.md:2 --dry-run → shop clear --preview"]);
+  });
+});
+
+describe("names", () => {
+  const start = { "a.md": "Call `loadUserCart()` first.", "src/cart.ts": "export function loadUserCart() {\n}\n" };
+
+  test("follows renames to today's name", () => {
+    const renames = ["readUserCart", "readCart"].map((name) => ({ "src/cart.ts": `export function ${name}() {\n}\n` }));
+    expect(found(start, ...renames, ...TIME_PASSES)).toEqual(["a.md:1 loadUserCart → Call `readCart()` first."]);
+  });
+
+  test("holds a removed name against a line only if the line is older, and the name is nowhere in the code", () => {
+    expect(found(start, { "src/cart.ts": "" }, ...TIME_PASSES)).toEqual(["a.md:1 loadUserCart"]);
+    expect(found(start, { "src/cart.ts": "", "src/b.ts": "api.loadUserCart()" })).toEqual([]);
+    expect(found({ ...start, "a.md": "" }, { "src/cart.ts": "" }, { "a.md": start["a.md"] })).toEqual([]);
+    expect(found(start, { "src/cart.ts": "" }, { "a.md": "Always call `loadUserCart()` first." })).toHaveLength(1);
+  });
+
+  test("a library's name that the code stopped calling is not gone", () => {
+    expect(found({ "a.md": "`setImmediate` helps.", "a.js": "setImmediate(run);\n" }, { "a.js": "run();\n" })).toEqual(
+      [],
+    );
+  });
+
+  test("a slip of one letter, but not a plural", () => {
+    const code = { "a.ts": "export interface RegisterOptions {}\n" };
+    expect(found({ ...code, "a.md": "`RegistrOptions`" })).toEqual(["a.md:1 RegistrOptions → `RegisterOptions`"]);
+    expect(found({ ...code, "a.md": "`RegisterOption`" })).toEqual([]);
+  });
+});
+
+describe("values", () => {
+  test("a default, in a line that names the setting", () => {
+    const start = {
+      "a.md": "`retry_limit` defaults to 30.\n\nWe have 30 shops.\n\n```py\nShop(retry_limit=30)\n```\n",
+      "shop.py": "DEFAULT_RETRY_LIMIT = 30\n",
+    };
+    expect(
+      found(
+        start,
+        { "shop.py": "DEFAULT_RETRY_LIMIT = 45\n" },
+        { "shop.py": "DEFAULT_RETRY_LIMIT = 60\n" },
+        ...TIME_PASSES,
+      ),
+    ).toEqual(["a.md:1 30 → `retry_limit` defaults to 60."]);
+    expect(found(start, { "shop.py": "DEFAULT_RETRY_LIMIT = 45\n" }, { "shop.py": start["shop.py"] })).toEqual([]);
+  });
+
+  test("versions against the manifests", () => {
+    const manifest = (node, typescript) =>
+      `{\n  "engines": {\n    "node": ">=${node}"\n  },\n  "devDependencies": {\n    "typescript": "${typescript}"\n  }\n}\n`;
+    const start = {
+      "README.md":
+        "Requires Node.js 18+.\n\nBuilt with TypeScript 5.\n\nNeeds TypeScript 5 or later.\n\nOn Node 18, streams differ.\n",
+      "package.json": manifest(18, "5.1.0"),
+    };
+    expect(found(start, { "package.json": manifest(18, "5.9.2") })).toEqual([]);
+    expect(found(start, { "package.json": manifest(22, "7.0.2") }, ...TIME_PASSES)).toEqual([
+      "README.md:1 18 → Requires Node.js 22+.",
+      "README.md:3 5 → Built with TypeScript 7.",
+    ]);
+  });
+
+  test("a figure that another note changed, but not a rewording or another thing's figure", () => {
+    const start = {
+      "a.md": "Audit logs are kept for 90 days in cold storage.\n",
+      "b.md": "Note that audit logs are kept for 90 days in cold storage, always.\n",
+      "c.md": "Trials last 90 days.\n",
+    };
+    const change = { "a.md": "Audit logs are kept for 30 days in cold storage.\n" };
+    const expected = ["b.md:1 90 → Note that audit logs are kept for 30 days in cold storage, always."];
+    expect(found(start, change)).toEqual(expected);
+    expect(found(start, change, ...TIME_PASSES)).toEqual(expected);
+    expect(found(start, { "a.md": "Audit logs are retained for 90 days in cold storage.\n" })).toEqual([]);
+  });
+
+  test("a term that a commit replaced throughout, but not a local variable", () => {
+    const start = {
+      "a.md": "Read `.protocol` for that.\n\n```py\nparts.append(1)\n```\n",
+      "a.py": "x = r.protocol\n\ny = s.protocol\n\nparts.append(2)\n",
+      "b.py": "parts = []\n",
+    };
+    expect(found(start, { "a.py": "x = r.http_version\n\ny = s.http_version\n\nbuilt.append(2)\n" })).toEqual([
+      "a.md:1 protocol → Read `.http_version` for that.",
+    ]);
+  });
+});
