@@ -8,12 +8,13 @@ const SOUND = {
   "fields/n/img/map.png": "png",
   "fields/n/on call.md": "# On call\n\n## Steps\n",
   "fields/n/guide/README.md": "# Guide\n\n## Start\n",
+  "fields/n/rota.md": "Dana goes first.\n",
   [HUB]: [
     "[terms](../../LICENSE) and [code](../../src/queue.ts)",
     "![map](img/map.png)",
     "[steps](on%20call.md#steps)",
     "[start](guide/#start)",
-    "[guide](guide/README.md)",
+    "[rota](rota.md)",
   ].join("\n"),
 };
 
@@ -54,7 +55,7 @@ test.each([
   ["deletes an image", (box: Sandbox) => box.delete("fields/n/img"), [2]],
   ["retitles a heading", (box: Sandbox) => box.write({ "fields/n/on call.md": "# On call\n\n## Duties\n" }), [3]],
   ["retitles a folder's page", (box: Sandbox) => box.write({ "fields/n/guide/README.md": "# Guide\n\n## Go\n" }), [4]],
-  ["deletes a note", (box: Sandbox) => box.delete("fields/n/guide"), [4, 5]],
+  ["deletes a note", (box: Sandbox) => box.delete("fields/n/rota.md"), [5]],
   ["writes a dead link", (box: Sandbox) => box.write({ [HUB]: `${SOUND[HUB]}\n[new](new.md)\n` }), [6]],
 ])("a change that %s is seen on disk, staged, in a range and at its commit", (_, change, lines) => {
   const box = change(workspace(SOUND));
@@ -72,6 +73,11 @@ test("a link that was dead before is not the change's, and a moved note's links 
   expect(warnings(box, "--staged")).toEqual([]);
   box.commit().git("mv", HUB, "fields/n/guide/hub.md");
   expect(warnings(box, "--staged")).toEqual(["fields/n/guide/hub.md:2 warning unresolved-link"]);
+});
+
+test("many dead links among more sound ones are all reported", () => {
+  const notes = Array.from({ length: 60 }, (_, n) => [`fields/n/${n}.md`, n < 10 ? "[a](gone.md)\n" : "[a](hub.md)\n"]);
+  expect(warnings(workspace({ ...SOUND, ...Object.fromEntries(notes) }))).toHaveLength(10);
 });
 
 test("what git ignores and what is silenced gets no warning, in a workspace below the top too", () => {

@@ -26,7 +26,9 @@ const LINK_MARKS = ["](", "]:", "href=", "src=", "srcset="];
 /** Keeps git from searching the code. The layout then says which of these are notes. */
 const DOCUMENTS = [":(icase)*.m[da]*", "*rules", "*hints"];
 /** What the detector reads beside documents: the files that a build makes, and where a site's pages are. */
-const SETTINGS = /(?:^|\/)(?:\.gitignore|(?:mkdocs|properdocs|zensical)\.\w+)$/;
+const SETTINGS = /(?:^|\/)(?:\.gitignore|(?:mkdocs|properdocs|zensical)[\w.-]*)$/;
+/** The detector distrusts its own reading where a large share of the links fail, so it is shown ordinary ones too. */
+const USUAL_LINES = 300;
 
 /** The field resolves wikilinks itself, by names and aliases too. */
 const pathLinks: Detector = (evidence) =>
@@ -100,12 +102,14 @@ export async function brokenLinks(
     state,
   ]);
   const isReached = since === undefined ? () => true : reachOf(steps);
-  const lines = found.filter(([path, text]) => {
-    const note = repository.fromGit(path);
-    return isReached(path, text) && hasDoubtfulLink(records, note, text) && layout.slotOf(note);
-  });
-  if (lines.length === 0) return [];
+  const isInNote = ([path]: [string, string]): boolean => layout.slotOf(repository.fromGit(path)) !== undefined;
+  const doubtful = found
+    .filter(([path, text]) => isReached(path, text) && hasDoubtfulLink(records, repository.fromGit(path), text))
+    .filter(isInNote);
+  if (doubtful.length === 0) return [];
 
+  const stride = Math.ceil(found.length / USUAL_LINES);
+  const lines = [...doubtful, ...found.filter((line, at) => at % stride === 0 && isInNote(line))];
   const linking = new Set(lines.map(([path]) => path));
   const anchored = new Set(lines.flatMap(([, text]) => (text.includes("#") ? wordsOf(text) : [])));
   const isWanted = (path: string): boolean =>
