@@ -8,6 +8,12 @@ export const BIN = process.env.FIELDWORK_BIN ?? path.join(PROJECT, "packages/cli
 /** A new git repository that needs none of the user's settings. The caller removes it. */
 export async function scratchRepository(cwd: string = tmpdir()): Promise<string> {
   await $({ cwd })`git init -q -b main`;
+  await standAlone(cwd);
+  return cwd;
+}
+
+/** Lets a repository commit whatever the user's settings are. */
+export async function standAlone(cwd: string): Promise<void> {
   const settings = {
     "user.name": "Example",
     "user.email": "example@fieldwork.invalid",
@@ -16,7 +22,6 @@ export async function scratchRepository(cwd: string = tmpdir()): Promise<string>
     "gc.auto": "0",
   };
   for (const setting of Object.entries(settings)) await $({ cwd })`git config ${setting}`;
-  return cwd;
 }
 
 /** Runs a program with no shell in between, which would add to its time. */

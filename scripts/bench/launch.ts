@@ -7,8 +7,17 @@ import { BIN } from "../project.ts";
 export interface Launched {
   ms: number;
   stdout: string;
+  stderr: string;
   /** The most memory that the process itself held. */
   megabytes: number;
+}
+
+interface Options {
+  input?: string;
+  limitMs?: number;
+  env?: NodeJS.ProcessEnv;
+  /** Those that are no failure. */
+  exitCodes?: number[];
 }
 
 export class TimedOut extends Error {
@@ -33,10 +42,10 @@ export function peakMegabytes(pid: number | null | undefined): number {
 export async function launch(
   cwd: string,
   [program = "", ...args]: readonly string[],
-  { input, limitMs }: { input?: string; limitMs?: number } = {},
+  { input, limitMs, env, exitCodes = [0] }: Options = {},
 ): Promise<Launched> {
   const start = performance.now();
-  const child = spawn(program, args, { cwd, timeout: limitMs, killSignal: "SIGKILL" });
+  const child = spawn(program, args, { cwd, env, timeout: limitMs, killSignal: "SIGKILL" });
   child.stdin.end(input);
   let megabytes = Number.NaN;
   const poll = setInterval(() => {
@@ -46,9 +55,9 @@ export async function launch(
   const ms = performance.now() - start;
   clearInterval(poll);
   if (child.killed && limitMs) throw new TimedOut(limitMs);
-  if (status !== 0)
+  if (!exitCodes.includes(status))
     throw new Error(`${args.join(" ").slice(0, 200)} exited ${status}: ${(stderr + stdout).slice(0, 600)}`);
-  return { ms, stdout, megabytes };
+  return { ms, stdout, stderr, megabytes };
 }
 
 export const fieldworkWith = (...args: string[]): string[] => [process.execPath, BIN, "--json", ...args];
