@@ -29,7 +29,8 @@ const SHOWN_ELSEWHERE =
   /template|(?:^|\/)(?:_?(?:includes?|partials?|snippets?|shared|layouts)\/|_(?!index|sidebar)\w+\.mdx?$|i18n\/|l10n\/|locales?\/|translations?\/|(?:zh|ja|ko|de|fr|es|pt|ru|it|tr|uk|pl|vi|ar|fa)(?:[-_]\w+)?\/)/i;
 const PLACEHOLDER =
   /[$*<>{}%…|^]|\.\.\.|path\/to|\b(?:foo|bar|xxx+|my)\b|\byour|(?:^|\/)(?:url|link|image|file(?:name)?|example)(?:\.\w+)?$/i;
-const FILE_ENDING = /\.(?!html?$|com$|org$|io$|net$)[a-z]\w{0,4}$/i;
+/** Pages and archives are built, and a domain is no file. */
+const FILE_ENDING = /\.(?!html?$|zip$|t?gz$|com$|org$|io$|net$)[a-z]\w{0,4}$/i;
 const ASSET = /\.(?:png|jpe?g|gif|svg|webp|avif|mp4|webm|pdf)$/i;
 /** What a git host serves beside a repository's files. */
 const HOST_PAGE = /\.html?$|\b(?:issues|pulls?|wiki|releases|actions|discussions|labels|compare|commits?)\b/;
@@ -196,7 +197,12 @@ export class LinkTargets {
     );
     const byName = (end: string): string | undefined =>
       /^(?:_?index|readme|skill|licen[sc]e)\b/i.test(end) ? undefined : sole(tree.endingIn(end));
-    return { state: "lost", path: first, now: byCase ?? byName(tail) ?? byName(nameOf(tail)), respell };
+    return {
+      state: "lost",
+      path: first,
+      now: byCase ?? byName(tail) ?? (isDocument(tail) || ASSET.test(tail) ? byName(nameOf(tail)) : undefined),
+      respell,
+    };
   }
 
   /**

@@ -59,7 +59,7 @@ function gone(
     return undefined;
   // In prose, a word such as GitHub or JavaScript is a product's name.
   const standsAlone = /^\W*$/.test(line.text.replace(name, "")) && /\bclass\b/.test(removal.text);
-  if (!isInCode(line, token) && !standsAlone && /^[A-Z][a-z]+[A-Z][a-z]+$|^[A-Z]+[a-z]+$/.test(name)) return undefined;
+  if (!isInCode(line, token) && !standsAlone && /^(?:[A-Z]+[a-z]+){1,2}\d*$/.test(name)) return undefined;
   // A method is gone though a local variable of its name stays.
   const isMethod = line.text[start - 1] === "." && /\bdef /.test(removal.text);
   const uses = isMethod ? [`.${name}`, `def ${name}`, `"${name}"`, `${name}:`, `:${name}`] : [name];

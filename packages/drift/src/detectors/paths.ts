@@ -144,7 +144,7 @@ function gone(
   const isBare = !tail.includes("/");
   // People shorten paths, so a namesake may be what is meant, unless the file itself has moved deeper.
   const hasNamesake = tree.endingIn(tail).length > 0;
-  if (hasNamesake && (isBare || !exact?.now?.endsWith(tail))) return [];
+  if (hasNamesake && (isBare || exact?.path !== tail || !exact.now?.endsWith(tail))) return [];
   const fate = exact ?? history.fatesEndingIn(tail)[0];
   if (!fate) return undefined;
   if (

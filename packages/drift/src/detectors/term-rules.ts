@@ -40,7 +40,9 @@ function formOf(line: Line, echo: Echo): Form | undefined {
   // The number of a step or a heading says only where it stands.
   if (isFigures(old))
     return /^\W*(?:step )?$/i.test(before) && /^[.):]/.test(line.text.slice(echo.end)) ? undefined : "figure";
-  if (words.some((word) => isIdentifier(word) || /\d/.test(word)) || (isCode && words.some(isCompound))) return "name";
+  const isName = (word: string): boolean => isIdentifier(word) || /\d/.test(word) || (isCode && isCompound(word));
+  // In prose, a name among other words that changed is part of a rewording.
+  if (isCode ? words.some(isName) : words.every(isName)) return "name";
   if (isCode || (line.number === line.section?.line && /\w[(.]\w/.test(line.text))) return "code word";
   return isTitle(old) && isTitle(next) ? "title" : undefined;
 }
@@ -93,7 +95,7 @@ export function isLasting(replacement: Replacement): boolean {
   const { old, next, places } = replacement;
   if (places.length === 1 && !/\d/.test(old)) return false;
   const documents = documentsOf(replacement);
-  if (isFigures(old)) return documents > 0 && /\d/.test(old) && !/\b(?:19|20)\d\d\b/.test(old);
+  if (isFigures(old)) return documents > 0 && /\d/.test(old) && !/\b(?:19|20)\d\d\b|\d\.\d+\.\d/.test(old);
   // A year or a version moves on in one place and stays right in another.
   if (old.length < 5 || old.replace(/\d/g, "") === next.replace(/\d/g, "") || /\d\.\d/.test(old)) return false;
   return documents >= SWEEP || (documents > 0 && isInSource(replacement));
