@@ -1,7 +1,7 @@
 import { memo } from "@fieldwork/core/memo";
 import { type Detector, type Evidence, eachLineWith, type Suspicion } from "../detector.ts";
 import { type Document, declares, type Line } from "../documents/document.ts";
-import { whyPathIsPassedOver } from "../documents/past.ts";
+import { saysItIsGenerated, whyPathIsPassedOver } from "../documents/past.ts";
 import { type Echo, echoOf, type Replacement, replacementsIn } from "../history/replacements.ts";
 import { roleOf } from "../tree/roles.ts";
 import { grouped, isIdentifier, patternOf, sole, tokensOf, wordsOf } from "../words.ts";
@@ -34,7 +34,9 @@ export const staleTerms: Detector = (evidence) => {
     // Whoever changed the words in this very document saw the other lines too.
     if (places.some((place) => history.presentPath(place.edit.file) === document.path)) return false;
     if (roleOf(edit.file) === "document" && whyPathIsPassedOver(edit.file)) return false;
-    const stands = patternOf(next).test(tree.texts.get(history.presentPath(edit.file) ?? "") ?? "");
+    const text = tree.texts.get(history.presentPath(edit.file) ?? "") ?? "";
+    const stands =
+      patternOf(next).test(text) && (roleOf(edit.file) === "document" || !saysItIsGenerated(text.slice(0, 500)));
     return stands && history.predates(line.text, old, at) && (isRecent(at) || !declares(document, old));
   }
 

@@ -50,6 +50,9 @@ const RETIRED =
 const GENERATED =
   /\b(?:auto-?generated|automatically generated|(?:file|page|document) (?:is|was) generated|code generated)\b.{0,200}|\bdo not (?:edit|modify)\b|@generated/i;
 
+export const saysItIsGenerated = (header: string): boolean =>
+  GENERATED.test(header) && !/section|table of contents|toc\b/i.test(header);
+
 const DISCLAIMER =
   /\bthis (?:doc(?:ument(?:ation)?)?|page|guide|article|file|plan|design|proposal|spec)\b[^.]{0,40}\b(?:superseded|outdated|out of date|obsolete|archived|historical|no longer (?:maintained|accurate|applies|current|reflects))/i;
 
@@ -83,8 +86,7 @@ export function whyPassedOver(document: Document): string | undefined {
   const top = lines
     .slice(0, 12)
     .filter(({ kind, text, section }) => kind !== "code" && (kind !== "text" || (!section && text)));
-  if (top.some(({ text }) => GENERATED.test(text) && !/section|table of contents|toc\b/i.test(text)))
-    return WHY.generated;
+  if (top.some(({ text }) => saysItIsGenerated(text))) return WHY.generated;
   if (lines.slice(0, 25).some(({ kind, text }) => kind === "text" && DISCLAIMER.test(text)))
     return "pages that say they are out of date";
   const title = keys.get("title")?.value ?? sections.slice(0, 1).find(({ level }) => level === 1)?.title ?? "";
