@@ -50,6 +50,9 @@ describe("a mount", () => {
       expect.objectContaining({ scope_id: "r/.cursor/rules/style.mdc", kind: "link" }),
     );
     expect(repo.run("mount", ".", "--as", "r").stdout).toContain("skipped guide.rst: not markdown");
+    repo.exits(2, "mv", ".cursorrules", "rules");
+    repo.json("mv", ".cursor/rules/style.mdc", ".cursor/rules/tabs.mdc");
+    expect(repo.read("README.md")).toBe("See [the rule](.cursor/rules/tabs.mdc).");
   });
 
   it("cannot be the workspace's patterns, or a file that is no document", () => {

@@ -78,6 +78,16 @@ export class Client {
     return this.request("apply", { declaration });
   }
 
+  /** The lines that no longer hold, in the documents that this dispatch may read. */
+  async drift(): Promise<Results["drift"]["findings"]> {
+    return (await this.request("drift", {})).findings;
+  }
+
+  /** Replaces one line of a document as one commit, and keeps every other byte. */
+  edit(edit: Request<"edit">): Promise<Results["edit"]> {
+    return this.request("edit", edit);
+  }
+
   /** Starts a child, whose rights are never wider than this dispatch's. Resolves to its id at once. */
   async dispatch(invocable: string, args: Request<"dispatch">["args"] = {}): Promise<string> {
     return (await this.request("dispatch", { invocable, args })).dispatch;

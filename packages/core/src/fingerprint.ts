@@ -1,6 +1,7 @@
 import { type Placement, placementKey } from "./chunk.ts";
 import { endsOf, excerptedIn } from "./excerpts.ts";
 import type { Field } from "./field.ts";
+import { markerIn } from "./markers.ts";
 import { lastSegment } from "./record.ts";
 import { sha256 } from "./sha256.ts";
 import { quotesStand, squeeze } from "./tensions.ts";
@@ -48,6 +49,9 @@ function markedBy({ after, difference: { chunks, placements } }: Transition): Pl
  */
 export function fingerprint(transition: Transition): string {
   const { before, after, difference } = transition;
+  // A marker goes by its finding's id, so that a verdict on it holds for `drift` too.
+  const marked: unknown = Object(markerIn(difference)?.finding).id;
+  if (typeof marked === "string") return marked;
   const tension = markedBy(transition);
   if (tension) return tensionPrint(endsOf(after, tension), tension.quotes ?? []);
   const label = (id: string): string => {

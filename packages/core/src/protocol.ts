@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Chunk, ScopeResult } from "./chunk.ts";
+import type { DriftEvidence, DriftFinding } from "./drift.ts";
 import { isTooDeep, LIMITS, TOO_DEEP } from "./limits.ts";
 
 /** What a dispatch may call something new. */
@@ -18,6 +19,7 @@ const id = z.string().min(1).max(LIMITS.referenceChars).normalize("NFC");
 const ids = z.array(id).max(LIMITS.chunksPerApply);
 const said = z.string().trim().min(1).max(LIMITS.messageChars);
 const data = z.record(z.string(), z.unknown()).refine((value) => !isTooDeep(value), TOO_DEEP);
+const line = z.string().regex(/^[^\r\n]*$/, "must be one line");
 const count = z.int().nonnegative();
 
 const spec = z.strictObject({
@@ -69,6 +71,20 @@ export const REQUESTS = {
   }),
   search: z.object({ query: z.string(), limit: count.optional() }),
   apply: z.object({ declaration }),
+  drift: z.object({}),
+  edit: z.object({
+    /** From the top of the repository, as in a finding. */
+    file: z
+      .string()
+      .max(LIMITS.referenceChars)
+      .refine((path) => path.split("/").every((part) => !/^\.{0,2}$|\0/.test(part)), "must be a plain path"),
+    line: z.int().positive(),
+    /** The whole line as it stands, and as it should read. */
+    from: line,
+    to: line,
+    subject: said,
+    why: z.string().optional(),
+  }),
   dispatch: z.object({
     /** An invocable's name, or an agent's. */
     invocable: newName,
@@ -172,10 +188,17 @@ export interface Message {
   at: string;
 }
 
+/** The note that has a line, if it is in one that can be read. */
+interface InNote {
+  chunk?: string;
+}
+
 export interface Results {
   scope: ScopeResult;
   search: Chunk[];
   apply: ApplyResult;
+  drift: { findings: (Omit<DriftFinding, "evidence"> & InNote & { evidence: (DriftEvidence & InNote)[] })[] };
+  edit: Omit<ApplyResult, "chunks">;
   dispatch: { dispatch: string };
   /** Each dispatch's own scope, whose body also holds its `status`, the `reason` if it failed, and any `reply`. */
   await: Record<string, ScopeResult>;

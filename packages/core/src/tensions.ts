@@ -1,6 +1,7 @@
 import type { Placement } from "./chunk.ts";
 import { endsOf } from "./excerpts.ts";
 import { distinct, type Field, type Placed } from "./field.ts";
+import { DRIFT, isMarkerOpen } from "./markers.ts";
 import { KEY } from "./record.ts";
 
 /** Rewrapping a paragraph is no edit of what it says. */
@@ -19,6 +20,7 @@ export function anglesOf(field: Field, { chunk_id, quotes }: Placement): Placeme
 
 /** A tension closes when a passage that it quoted is edited away. */
 export function isOpen(field: Field, { placement, written }: Placed): boolean {
+  if (placement.kind === DRIFT) return isMarkerOpen(field, placement);
   const texts = endsOf(field, placement).map((id) => field.body(id).text);
   if (placement.kind !== "tension" || !written.verbatim) return placement.kind === "tension";
   const stands = ({ chunk_id, quotes }: Placement): boolean =>
@@ -27,9 +29,11 @@ export function isOpen(field: Field, { placement, written }: Placed): boolean {
   return quotesStand(placement.quotes, texts) && (angles.length === 0 || angles.some(stands));
 }
 
-/** Open tensions, the strongest first. */
+/** Open tensions and drift markers, the strongest first. */
 export function openTensions(field: Field): Placement[] {
-  const copies = field.records.find(KEY.kind("tension")).flatMap((file) => field.placedBy(file));
+  const copies = ["tension", DRIFT]
+    .flatMap((kind) => field.records.find(KEY.kind(kind)))
+    .flatMap((file) => field.placedBy(file));
   const open = copies.filter((copy) => isOpen(field, copy));
   return distinct(open, "chunk_id").sort((a, b) => (b.score ?? 1) - (a.score ?? 1));
 }

@@ -1,14 +1,20 @@
 import { ANSWER, QUESTION } from "@fieldwork/core/builtins";
 import type { Placement } from "@fieldwork/core/chunk";
+import type { DriftFinding } from "@fieldwork/core/drift";
 import { excerptedIn } from "@fieldwork/core/excerpts";
+import { markerIn } from "@fieldwork/core/markers";
 import { oneLine } from "@fieldwork/core/one-line";
 import { firstOf } from "@fieldwork/core/plural";
 import { type Difference, itemsOf } from "@fieldwork/core/transition";
+import { driftFinding } from "./drift/finding-schema.ts";
 import type { Evidence } from "./evidence.ts";
 import { describeShape, isPlain } from "./thinking/shapes.ts";
 
 /** In the order in which they deserve a reviewer's attention. */
 export const FINDING_KINDS = [
+  "fix",
+  "unfixed",
+  "drift",
   "tension",
   "question",
   "answer",
@@ -33,15 +39,21 @@ export interface Description {
   question?: { id: string; text: string };
   /** The chunks to show, where those are not just the two ends of `placement`. `file: undefined` shows one by its id. */
   ends?: Evidence[];
+  /** The stale lines that it marks or mends. */
+  drift?: DriftFinding[];
   /** The description is true only if this chunk has exactly this text. */
   copies?: { id: string; text: string };
 }
 
 /** Says in one line what a write does. */
-export function describe(
-  { chunks, placements }: Difference,
-  isOwn: (id: string) => boolean = () => false,
-): Description {
+export function describe(difference: Difference, isOwn: (id: string) => boolean = () => false): Description {
+  const { chunks, placements } = difference;
+  const marker = markerIn(difference);
+  const marked = marker && driftFinding.safeParse(marker.finding).data;
+  if (marker && marked) {
+    const summary = oneLine(`Mark a stale line in ${marker.placement.scope_id}`, 160);
+    return { kind: "drift", summary, placement: marker.placement, drift: [marked] };
+  }
   const added = chunks.added.filter(({ id }) => !isOwn(id));
   const made = [...placements.added, ...placements.changed.map(({ after }) => after)].filter(
     ({ kind }) => kind !== "link",

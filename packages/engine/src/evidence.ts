@@ -1,6 +1,7 @@
 import type { Placement } from "@fieldwork/core/chunk";
 import { endsOf } from "@fieldwork/core/excerpts";
 import type { Field } from "@fieldwork/core/field";
+import { DRIFT } from "@fieldwork/core/markers";
 
 /** One end of a placement: the chunk, its file, and the passage that was quoted from it. */
 export interface Evidence {
@@ -17,5 +18,7 @@ export function fileOf(field: Field, id: string): string | undefined {
 }
 
 export function evidenceFor(field: Field, placement: Placement): Evidence[] {
+  const { kind, scope_id, quotes } = placement;
+  if (kind === DRIFT) return [{ id: scope_id, file: fileOf(field, scope_id), quote: quotes?.[0] }];
   return endsOf(field, placement).map((id, end) => ({ id, file: fileOf(field, id), quote: placement.quotes?.[end] }));
 }

@@ -94,6 +94,14 @@ export class Store {
     return store;
   }
 
+  /** Makes `status` tell of these files too. It covers only those under the layout's roots otherwise. */
+  async lookAt(paths: readonly string[]): Promise<void> {
+    const others = [...new Set(paths)].filter((path) => !this.layout.slotOf(path));
+    if (others.length === 0) return;
+    const { dirty } = await checkoutStatus(this.repository, others);
+    this.status.dirty = [...new Set([...this.status.dirty, ...dirty])];
+  }
+
   /** The working tree as it is now, with the uncommitted edits of the `wanted` paths. */
   async working(wanted: (path: string) => boolean = () => true): Promise<State> {
     const { head, dirty } = this.status;

@@ -46,4 +46,5 @@ export function colourOfType(id: string, rank = 0): string {
   return own ?? OTHERS[rank % OTHERS.length] ?? TENSION;
 }
 
-export const colourOfKind = (kind: string): string => (kind === "tension" ? TENSION : colourOfType(`core/${kind}`));
+export const colourOfKind = (kind: string): string =>
+  ["tension", "drift", "unfixed"].includes(kind) ? TENSION : colourOfType(`core/${kind}`);

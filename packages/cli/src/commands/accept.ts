@@ -58,10 +58,14 @@ async function pick(
     if (finding.needs.some((number) => gone.has(number))) gone.add(finding.number);
     if (gone.has(finding.number)) continue;
     print(process.stderr, `\n${renderFinding(finding)}`);
-    const answer = await choose(`Keep this ${finding.kind}? [Y]es, [n]o, [a]ll the rest, [q]uit`, "ynaq", "y");
+    const answer = await choose(
+      `Keep this ${finding.drift && finding.kind !== "fix" ? "finding" : finding.kind}? [Y]es, [n]o, [a]ll the rest, [q]uit`,
+      "ynaq",
+      "y",
+    );
     if (answer === "q") throw new FieldworkError("USAGE", "Stopped. Nothing was changed.");
     if (answer === "a") break;
-    if (answer === "n") gone.add(finding.number) && without.push(finding.commit);
+    if (answer === "n") gone.add(finding.number) && without.push(finding.commit ?? finding.id);
   }
   return { name: id, without, shown: tip };
 }

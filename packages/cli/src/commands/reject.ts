@@ -7,6 +7,6 @@ export async function run({ cwd }: Context, name: string, { why }: { why?: strin
   return {
     json,
     text: () =>
-      `Rejected ${json.id}: ${json.summary}.\nThey will not be proposed again unless their notes change. The branch ${json.branch} stays.`,
+      `Rejected ${json.id}: ${json.summary}.\nThey will not be proposed again unless what they are about changes. The branch ${json.branch} stays.`,
   };
 }

@@ -1,3 +1,4 @@
+import { DRIFT } from "@fieldwork/core/markers";
 import { firstOf, plural } from "@fieldwork/core/plural";
 import type { RunEvent } from "@fieldwork/engine/run/run";
 import { type WatchOptions, watch } from "@fieldwork/engine/watch/watch";
@@ -59,7 +60,10 @@ function render(event: Told): string {
       );
     }
     case "opened":
-      return lines(wrapped(red("Tension: "), event.tension.why ?? ""), renderEvidence(event.evidence, "  "));
+      return lines(
+        wrapped(red(event.tension.kind === DRIFT ? "Stale: " : "Tension: "), event.tension.why ?? ""),
+        renderEvidence(event.evidence, "  "),
+      );
     case "closed":
       return renderClosed(event.evidence);
     case "settled":

@@ -1,12 +1,15 @@
+import { inert } from "@fieldwork/core/inert";
 import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
+import type { ShownDrift } from "@fieldwork/engine/review/fixes";
 import type { Review, ShownFinding } from "@fieldwork/engine/review/review";
 import { QUOTE_LENGTH } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";
 import { diffSections } from "./diff.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
-import { durationOf, evidenceOf, headlineOf, modelLine, outdatedLine, sectionsOf } from "./review.ts";
+import { durationOf, evidenceOf, headlineOf, isMending, modelLine, outdatedLine, sectionsOf } from "./review.ts";
+import { byLine, placeOf, proved, shortened } from "./stale.ts";
 import { lines, paragraphs, unstyled } from "./terminal.ts";
 
 /** GitHub takes 65,536 characters in the body of a pull request. */
@@ -30,12 +33,33 @@ function code(raw: string): string {
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
 
-function block(content: string, limit = 4000): string {
+function block(content: string, limit = 4000, language = ""): string {
   const shown = unstyled(content.length > limit ? `${content.slice(0, limit)}\n…` : content);
-  return `${ticksFor(shown, 3)}\n${shown}\n${ticksFor(shown, 3)}`;
+  return `${ticksFor(shown, 3)}${language}\n${shown}\n${ticksFor(shown, 3)}`;
+}
+
+/** Findings that share a line, with its diff if they have a fix. A git host links the commit's id by itself. */
+function renderLine(shared: readonly ShownDrift[], at: number, number: number): string {
+  const [{ file, line, text: written, fix } = { file: "", line: 0, text: "" }] = shared;
+  const reasons = shared
+    .map(proved)
+    .flatMap(({ quote, why, since, cause, evidence }) => [
+      `- ${why.includes(quote) ? "" : `${code(quote)}: `}${text(why)}`,
+      since &&
+        `  - Out of date since ${since.slice(0, 12)}${cause ? ` (${cause.date}, “${text(cause.subject, 120)}”)` : ""}`,
+      ...evidence.map((each) => `  - Evidence: ${code(placeOf(each))}${each.quote ? `: ${code(each.quote)}` : ""}`),
+    ]);
+  const shown = fix ? `- ${shortened(written, fix.text)}\n+ ${shortened(fix.text, written)}` : oneLine(written, 600);
+  return paragraphs(
+    `${at === 0 ? `**${number}.** ` : ""}${code(placeOf({ file, line }))}`,
+    block(shown, undefined, fix ? "diff" : ""),
+    lines(...reasons),
+  );
 }
 
 function renderFinding(finding: ShownFinding): string {
+  if (finding.drift)
+    return paragraphs(...byLine(finding.drift).map((each, at) => renderLine(each, at, finding.number)));
   const { number, kind, why, score, diff, author } = finding;
   const changes = [
     ...(diff ? diffSections(diff).flatMap(([, items]) => items) : []),
@@ -75,7 +99,8 @@ function renderGraph(findings: readonly ShownFinding[]): string {
     : lines("```mermaid", "graph LR", ...ids.map((id, at) => `  n${at}["${label(id)}"]`), ...edges.map(edge), "```");
 }
 
-function renderOutlook({ outlook, uncommitted, inherited, outdated }: Review): string {
+function renderOutlook(review: Review): string {
+  const { outlook, uncommitted, inherited, outdated } = review;
   const { problems = [], conflicts = [], dropped = [] } = outlook ?? {};
   const findings = outlook?.policies?.findings ?? [];
   return paragraphs(
@@ -100,14 +125,29 @@ function renderOutlook({ outlook, uncommitted, inherited, outdated }: Review): s
         block(dropped.map(({ number, reason }) => `${number}: ${reason}`).join("\n")),
       ),
     outlook &&
+      !isMending(review) &&
       problems.length + conflicts.length + findings.length === 0 &&
       "Merging it would break nothing in the current branch.",
   );
 }
 
-export function titleOf({ run, summary }: Review): string {
-  return `Fieldwork on ${oneLine(run.field, 80)}: ${summary}`;
+/** A request for fixes is read by people who know nothing of runs and fields. */
+export function titleOf(review: Review): string {
+  const { run, summary, findings } = review;
+  if (!isMending(review)) return `Fieldwork on ${oneLine(run.field, 80)}: ${summary}`;
+  const fixes = findings.filter(({ kind }) => kind === "fix");
+  const files = [...new Set(fixes.flatMap(({ drift = [] }) => drift.map(({ file }) => file)))];
+  if (fixes.length === 0) return `${plural(findings.length, "finding")} in the docs`;
+  const where = files.length > 1 ? plural(files.length, "document") : files.join();
+  return inert(
+    oneLine((fixes.length === 1 && fixes[0]?.summary) || `Update ${fixes.length} outdated lines in ${where}`, 200),
+  );
 }
+
+const MENDING: Partial<Record<ShownFinding["kind"], string>> = {
+  fix: "These lines no longer match the rest of the repository. Each commit changes one line, and the evidence for it is below.",
+  unfixed: "These lines look out of date, but it is not certain what they should say. They are not changed here.",
+};
 
 export function renderMarkdown(review: Review): string {
   const { run, id, dispatch, findings } = review;
@@ -117,10 +157,13 @@ export function renderMarkdown(review: Review): string {
       (each) =>
         `| ${text(each.invocable)} | ${code(each.id)} | ${each.status}${each.reason ? `: ${text(each.reason)}` : ""} | ${each.commits} |`,
     );
-  const parts = [
-    `## ${text(titleOf(review))}`,
+  const account = [
     `${dispatch ? "Dispatch" : "Run"} ${code(id)}, ${run.status}, ${durationOf(run)}. Model: ${text(modelLine(run))}.`,
     lines("| Invocable | Dispatch | Status | Commits |", "|---|---|---|---|", ...rows),
+  ];
+  const parts = [
+    `## ${text(titleOf(review))}`,
+    ...(isMending(review) && run.outcome === "completed" ? [] : account),
     ...run.dispatches.map((each) => each.refused && block(renderRefused(each))),
     renderConduct(run.dispatches) && block(renderConduct(run.dispatches)),
     renderOutlook(review),
@@ -130,7 +173,7 @@ export function renderMarkdown(review: Review): string {
   for (const { title, findings: listed } of sectionsOf(findings)) {
     for (const [at, finding] of listed.entries()) {
       if (length > BUDGET) break;
-      const part = paragraphs(at === 0 && `### ${title}`, renderFinding(finding));
+      const part = paragraphs(at === 0 && `### ${title}`, at === 0 && MENDING[finding.kind], renderFinding(finding));
       parts.push(part);
       length += part.length + 2;
       shown++;
@@ -140,5 +183,7 @@ export function renderMarkdown(review: Review): string {
     ...parts,
     shown < findings.length &&
       `${plural(findings.length - shown, "more finding")} did not fit. ${code(`fieldwork review ${id}`)} shows them all.`,
+    isMending(review) &&
+      `<sub>Found by ${code("fieldwork drift")}, which checks documents against the code and its git history. Run ${id}.</sub>`,
   );
 }

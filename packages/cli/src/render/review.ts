@@ -5,6 +5,7 @@ import { renderConduct } from "./conduct.ts";
 import { diffSections } from "./diff.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
+import { renderStale } from "./stale.ts";
 import { bold, dim, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 import { renderTrip } from "./trips.ts";
 
@@ -14,6 +15,9 @@ export interface Section {
 }
 
 const TITLES: Record<ShownFinding["kind"], string> = {
+  fix: "Fixes",
+  unfixed: "Findings without a fix",
+  drift: "Stale lines, marked but not changed",
   tension: "Tensions",
   question: "Open questions",
   answer: "Answered questions",
@@ -28,6 +32,10 @@ const TITLES: Record<ShownFinding["kind"], string> = {
   change: "Other changes",
 };
 
+/** Whether a run is about stale lines alone, as that of `drift --fix` is. */
+export const isMending = ({ findings }: Pick<Review, "findings">): boolean =>
+  findings.length > 0 && findings.every(({ kind }) => kind === "fix" || kind === "unfixed");
+
 /** The findings under their headings, in the order in which they deserve attention. */
 export function sectionsOf(findings: readonly ShownFinding[]): Section[] {
   const answered = new Set(findings.flatMap(({ kind, evidence }) => (kind === "answer" ? evidence[1]?.id : [])));
@@ -40,10 +48,12 @@ export function sectionsOf(findings: readonly ShownFinding[]): Section[] {
 
 /** A question's own file, and its text quoted back, tell a reviewer nothing. */
 export function evidenceOf({ kind, evidence }: ShownFinding): ShownFinding["evidence"] {
+  if (kind === "drift") return [];
   return kind === "question" ? evidence.slice(1) : kind === "answer" ? evidence.slice(0, 1) : evidence;
 }
 
 export function headlineOf({ kind, question, why, summary, evidence }: ShownFinding): string {
+  if (kind === "fix") return summary;
   if (kind === "answer") return `Answers “${evidence[1]?.quote ?? evidence[1]?.id}”`;
   return question?.text || (kind === "change" ? summary : (why ?? summary));
 }
@@ -51,10 +61,12 @@ export function headlineOf({ kind, question, why, summary, evidence }: ShownFind
 export function renderFinding(finding: ShownFinding): string {
   const { number, kind, why, score, diff, author } = finding;
   const indent = "      ";
+  const lead = bold(`${String(number).padStart(4)}. `);
+  if (finding.drift) return lead + renderStale(finding.drift, indent).trimStart();
   const origin = dim(`(${author}${score === undefined ? "" : `, ${score.toFixed(2)}`})`);
   const changes = diff ? diffSections(diff).flatMap(([, items]) => items) : [];
   return lines(
-    wrapped(bold(`${String(number).padStart(4)}. `), `${headlineOf(finding)} ${origin}`),
+    wrapped(lead, `${headlineOf(finding)} ${origin}`),
     (kind === "question" || kind === "answer") && why && wrapped(indent, why),
     renderEvidence(
       evidenceOf(finding).filter(({ quote }) => kind !== "change" || quote),
@@ -133,8 +145,11 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: R
 }
 
 function renderOutlook(review: Review): string {
-  if (!review.outlook) return "";
-  const { id } = review;
+  const { id, run, findings } = review;
+  if (!review.outlook)
+    return run.status === "open" && findings.some(({ kind }) => kind === "unfixed")
+      ? `  fieldwork reject ${id}${dim("   (keeps the findings without a fix quiet until their lines change)")}`
+      : "";
   const { problems, conflicts, policies } = review.outlook;
   return paragraphs(
     outlookWarnings(review),
@@ -156,7 +171,7 @@ export function renderReview(review: Review): string {
   return paragraphs(
     lines(
       `${bold(`${dispatch ? "Dispatch" : "Run"} ${id}`)} on ${run.field}: ${summary} ${dim(`(${run.status}, ${durationOf(run)})`)}`,
-      wrapped(dim("Model: "), dim(modelLine(run))),
+      !isMending(review) && wrapped(dim("Model: "), dim(modelLine(run))),
       ...new Set(failed.map(({ invocable, reason }) => red(`${invocable} ${reason}`))),
       ...failed.map(renderRefused),
     ),

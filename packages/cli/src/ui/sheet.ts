@@ -32,7 +32,7 @@ export async function reviewSheet(workspace: Workspace, review: Review): Promise
     cards: listed.map((finding) => ({
       ...finding,
       headline: headlineOf(finding),
-      fate: fates.get(finding.commit),
+      fate: fates.get(finding.commit ?? finding.id),
       passages: evidenceOf(finding)
         .filter(({ quote }) => finding.kind !== "change" || quote)
         .map((evidence) => passageOf(field, evidence)),

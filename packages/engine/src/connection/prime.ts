@@ -1,4 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { DRIFT } from "@fieldwork/core/markers";
 import { oneLine } from "@fieldwork/core/one-line";
 import { present } from "@fieldwork/core/scope";
 import { openTensions } from "@fieldwork/core/tensions";
@@ -75,9 +76,11 @@ function noteItem(sight: Sight, id: string, words: readonly string[], chars: num
 function tensionItems({ field, view }: Sight): Item[] {
   return openTensions(field)
     .filter(({ chunk_id, scope_id }) => view.readable(chunk_id) && view.readable(scope_id))
-    .map(({ chunk_id, scope_id, why = "" }) => ({
+    .map(({ chunk_id, scope_id, kind, why = "" }) => ({
       id: `${chunk_id} ${scope_id}`,
-      forms: () => [`- ${chunk_id} against ${scope_id}: ${oneLine(why, 300)}`],
+      forms: () => [
+        `- ${kind === DRIFT ? "A stale line in" : `${chunk_id} against`} ${scope_id}: ${oneLine(why, 300)}`,
+      ],
     }));
 }
 

@@ -1,6 +1,7 @@
 import { Access } from "@fieldwork/core/boundary";
 import type { Chunk, Placement } from "@fieldwork/core/chunk";
 import type { Field } from "@fieldwork/core/field";
+import { DRIFT } from "@fieldwork/core/markers";
 import { memo } from "@fieldwork/core/memo";
 import { oneLine } from "@fieldwork/core/one-line";
 import type { View } from "@fieldwork/core/scope";
@@ -39,10 +40,11 @@ export class Sight {
   /** That a note is disputed is told even where the other side is hidden, though then nothing of that side is. */
   disputesOf(id: string): Dispute[] {
     this.#tensions ??= byEnd(openTensions(this.field));
-    return (this.#tensions.get(id) ?? []).map(({ chunk_id, scope_id, why, quotes }, rank) => {
+    return (this.#tensions.get(id) ?? []).map(({ chunk_id, scope_id, kind, why, quotes }, rank) => {
       const [other, end] = chunk_id === id ? [scope_id, 1] : [chunk_id, 0];
       if (!this.access.canRead(other)) return { with: "a note that you may not read" };
       if (rank >= TENSIONS_TOLD) return { with: other };
+      if (kind === DRIFT) return { with: "the repository", why: why && oneLine(why, QUOTE_CHARS) };
       return {
         with: other,
         why: why && oneLine(why, QUOTE_CHARS),

@@ -7,7 +7,7 @@ import { CONFIG_FILE } from "@fieldwork/store/layout";
 
 import { entriesOf, type Version, type Versions } from "../run/branches.ts";
 import type { Dispatch } from "../run/dispatch.ts";
-import { isUnder, scopeAround } from "./attachments.ts";
+import { isGranted, scopeAround } from "./attachments.ts";
 
 export interface Refused {
   file: string;
@@ -144,7 +144,7 @@ export class Harvest {
 
   /** What the field's own rules cannot see: links, files that are no notes, and writes over what this checkout never had. */
   #faultOf({ path, before, after }: Saved): FieldworkError | undefined {
-    const { run, member, parent } = this.#dispatch;
+    const { run, member } = this.#dispatch;
     const { shared, start } = run;
     const refuse = (message: string): FieldworkError => new FieldworkError("BOUNDARY_VIOLATION", message);
     if (after && !isRegular(after)) return refuse("It is a symlink or a repository, not a file.");
@@ -157,7 +157,7 @@ export class Harvest {
     if (this.#uncommitted.has(path))
       return refuse("It holds uncommitted work of yours, which would pass for the program's. Commit it first.");
 
-    if (!parent && run.settings.paths?.some((granted) => isUnder(path, granted))) return undefined;
+    if (isGranted(this.#dispatch, path)) return undefined;
     // A mount may hold code, so there only notes count.
     const isAttachment = path.startsWith("fields/") && !/\/\./.test(path);
     const scope = isAttachment ? scopeAround(path, start.layout, shared.field) : undefined;

@@ -49,7 +49,13 @@ export async function move(
     throw new FieldworkError("VALIDATION_ERROR", `${to} exists already.`, { hint: "Choose another name." });
 
   const [oldFolder, newFolder] = [folderOnDisk(source, from), folderOnDisk(source, to)];
-  const newFile = fileIn(source, parentOf(to) ?? "", lastSegment(to) + posix.extname(file.path)).replace("//", "/");
+  // A rule file's extension is part of its id.
+  const extension = MARKDOWN_EXTENSION.exec(file.path)?.[0] ?? "";
+  const newFile = fileIn(source, parentOf(to) ?? "", lastSegment(to) + extension).replace("//", "/");
+  if (area === "mount" && extension === "" && !layout.slotOf(newFile))
+    throw new FieldworkError("USAGE", `${newFile} would not be read.`, {
+      hint: "Keep it in a mount, with its extension.",
+    });
   const movedPath = (path: string): string => {
     if (`${path}/`.normalize().startsWith(`${oldFolder}/`.normalize()))
       return [newFolder, ...path.split("/").slice(oldFolder.split("/").length)].join("/");

@@ -10,7 +10,7 @@ import { requireNoDispatch } from "../policy/person.ts";
 import { fileRecord } from "../run/filing.ts";
 import { afterWires, guardAccept } from "../trips/accepting.ts";
 import type { Workspace } from "../workspace.ts";
-import { readProposal, tally } from "./findings.ts";
+import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
 import { targetToJudge } from "./judging.ts";
 import type { Target } from "./locate.ts";
 import type { OpenConflict } from "./merge.ts";
@@ -18,6 +18,7 @@ import { type AcceptPlan, type Choices, planAccept } from "./plan.ts";
 import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
 import { summarise } from "./runs.ts";
 import { broughtIn } from "./selection.ts";
+import { judgeUnfixed } from "./unfixed.ts";
 import { readVerdicts, recordVerdict, scoresOf, type Verdict, verdictRecord } from "./verdicts.ts";
 
 export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
@@ -72,22 +73,42 @@ export async function accept(
     summarise(workspace, [target], verdicts),
   ]);
   const here = run?.here === true;
-  const nothing = (summary: string): Accepted => ({
-    id: target.id,
-    commit: null,
-    summary,
-    accepted: [],
-    mode: "merge",
-    notes: [],
-    dropped: [],
-  });
-  if (proposal.own.length === 0) return nothing("no findings");
+  const { silenced, lifted, others } = judgeUnfixed(proposal, target, verdicts, choices.without);
+  const leftOut = silenced.map(({ number, drift: [{ file, line }] }) => ({
+    number,
+    summary: `${file}:${line}`,
+    reason: "you left it out",
+  }));
+  const verdictOn = (taken: readonly Finding[], refused: readonly Finding[]): Omit<Verdict, "at"> => {
+    const accepted = idsJudged([...taken, ...lifted]);
+    return {
+      verdict: "accepted",
+      run: target.record.run,
+      dispatch: target.dispatch,
+      reviewed: target.tip,
+      accepted,
+      // Of two findings that propose the very same, one may have been kept and the other left out.
+      rejected: idsJudged([...refused, ...silenced]).filter((id) => !accepted.includes(id)),
+      field: target.record.field,
+      scores: scoresOf([...taken, ...refused]),
+    };
+  };
+  const nothing = async (summary: string): Promise<Accepted> => {
+    if (silenced.length > 0 || (lifted.length > 0 && proposal.own.length === 0))
+      await recordVerdict(repository, verdictOn([], []));
+    return { id: target.id, commit: null, summary, accepted: [], mode: "merge", notes: [], dropped: leftOut };
+  };
+  if (proposal.own.length === 0) return nothing(tally(proposal.unfixed));
   if (target.rebuiltFrom) return nothing("already accepted");
-  const plan = await planAccept(workspace, target, proposal, verdicts, { ...choices, here });
+  const plan = await planAccept(workspace, target, proposal, verdicts, { ...choices, without: others, here });
   if (plan.taken.length + plan.conflicts.length === 0) {
     if (here) return nothing("already accepted");
     if (plan.refused.length === 0)
-      return { ...nothing("no findings"), mode: plan.mode, dropped: showOutlook(plan).dropped };
+      return {
+        ...(await nothing("no findings")),
+        mode: plan.mode,
+        dropped: [...showOutlook(plan).dropped, ...leftOut],
+      };
   }
   const isTaken = broughtIn(plan.taken, target.record.run, verdicts, here).length === plan.taken.length;
   if (isTaken && plan.mode === "replay" && plan.commits.length + plan.dropped.length + plan.conflicts.length === 0)
@@ -107,20 +128,8 @@ export async function accept(
 
   const summary = tally(plan.taken);
   const outdated = await outdatedIn(workspace, plan.taken);
-  const accepted = plan.taken.map(({ id }) => id);
-  // Of two findings that propose the very same, one may have been kept and the other left out.
-  const rejected = plan.refused.map(({ id }) => id).filter((id) => !accepted.includes(id));
   const message = `Accept ${target.dispatch ? "dispatch" : "run"} ${target.id}: ${summary}\n\nRun: ${target.record.run}`;
-  const commit = await carryOut(workspace, target, plan, message, {
-    verdict: "accepted",
-    run: target.record.run,
-    dispatch: target.dispatch,
-    reviewed: target.tip,
-    accepted,
-    rejected,
-    field: target.record.field,
-    scores: scoresOf([...plan.taken, ...plan.refused]),
-  });
+  const commit = await carryOut(workspace, target, plan, message, verdictOn(plan.taken, plan.refused));
   const { mode, notes, dropped } = showOutlook(plan);
   return {
     id: target.id,
@@ -132,7 +141,7 @@ export async function accept(
     decision,
     mode,
     notes,
-    dropped,
+    dropped: [...dropped, ...leftOut],
   };
 }
 

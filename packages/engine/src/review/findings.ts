@@ -1,10 +1,11 @@
 import { DIMENSION, isEngineRecord, WHOLE } from "@fieldwork/core/builtins";
 import { compareText } from "@fieldwork/core/chunk";
+import { isDocument } from "@fieldwork/core/documents";
+import type { DriftFinding } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { contentOf, digest, fingerprint } from "@fieldwork/core/fingerprint";
 import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
-import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import { type Difference, idsOf, isEmpty, itemsOf, Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/store/git/log";
@@ -16,8 +17,10 @@ import { type Evidence, evidenceFor, fileOf } from "../evidence.ts";
 import { PROPOSAL, reportPath, runRecordPath, WITHDRAWS } from "../run/names.ts";
 import { subjectsOf } from "../run/news.ts";
 import type { Workspace } from "../workspace.ts";
+import { fixesIn } from "./fixes.ts";
 import type { Target } from "./locate.ts";
 import { isSnapshot, netChanges } from "./snapshots.ts";
+import { type Unfixed, unfixedIn } from "./unfixed.ts";
 
 /** One commit of a run: the unit that a reviewer keeps or drops. */
 export interface Finding extends Description {
@@ -47,6 +50,7 @@ export interface Proposal {
   all: Finding[];
   /** Those of the run or dispatch that was asked for. */
   own: Finding[];
+  unfixed: Unfixed[];
 }
 
 /** Reads a run back from git, commit by commit. Nothing but the record is taken from the engine's word. */
@@ -73,9 +77,7 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
   // A commit that claims to be a snapshot but holds more than notes is reviewed like anybody's.
   const isInput = (commit: LoggedCommit): boolean =>
     isSnapshot(commit) &&
-    commit.changes.every(
-      ({ path }) => path === CONFIG_FILE || MARKDOWN_EXTENSION.test(path) || store.layout.slotOf(path),
-    );
+    commit.changes.every(({ path }) => path === CONFIG_FILE || isDocument(path) || store.layout.slotOf(path));
   const [snapshots, log] = [whole.filter(isInput), whole.filter((commit) => !isInput(commit))];
   const start = await store.at(snapshots.at(-1)?.id ?? record.base ?? undefined);
   // Bringing the base branch into a pull request adds commits that are not the run's.
@@ -94,6 +96,11 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
     commits.flatMap(({ changes }) => changes),
   );
 
+  const fixes = await fixesIn(repository, commits, record.drift);
+  const carried = netChanges(snapshots);
+  // A document may lie outside every field, and accepting must still know whether it has uncommitted edits.
+  await store.lookAt([...carried, ...[...fixes.keys()].flatMap(({ changes }) => changes)].map(({ path }) => path));
+
   const walk = new Walk(start.records);
   const writers = new Map<string, Finding>();
   let read = 0;
@@ -104,7 +111,9 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
     const paths = [...entries.keys(), ...idsOf(transition.difference).flatMap((id) => walk.field.file(id)?.path ?? [])];
     const needs = [...new Set(paths.flatMap((path) => writers.get(path) ?? []))];
     const dispatch = trailerOf(commit, "Run") === record.run ? trailerOf(commit, "Dispatch") : undefined;
-    const finding: Finding = { ...judge(transition, commit, dispatch), number: 0, commit, dispatch, entries, needs };
+    const mended = dispatch === undefined ? undefined : fixes.get(commit);
+    const judged = mended ? asFix(transition, commit, mended) : { ...judge(transition, commit, dispatch), needs };
+    const finding: Finding = { ...judged, number: 0, commit, dispatch, entries };
     for (const path of entries.keys()) writers.set(path, finding);
     walk.advance(entries);
     return finding;
@@ -116,8 +125,24 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
       : "";
   const isOwn = ({ dispatch, commit }: Finding): boolean =>
     !target.dispatch || dispatch === target.dispatch || byHand.includes(commit.id);
-  return { start, carried: netChanges(snapshots), all, own: all.filter(isOwn) };
+  return { start, carried, all, own: all.filter(isOwn), unfixed: unfixedIn(record.drift, all) };
 }
+
+/** A fix rests on its own line alone, so it needs no other and outlasts edits to the rest of its file. */
+function asFix(
+  { difference }: Transition,
+  commit: LoggedCommit,
+  drift: DriftFinding[],
+): Omit<Finding, "number" | "commit" | "entries"> {
+  const summary = oneLine(drift[0]?.fix?.subject ?? commit.message, 300);
+  const id = drift[0]?.id ?? commit.id;
+  return { kind: "fix", summary, id, drift, difference, evidence: [], otherFiles: [], needs: [], seen: new Map() };
+}
+
+/** What a verdict on these findings names. Several stale phrases may share a line, and so a fix. */
+export const idsJudged = (findings: readonly Pick<Finding, "id" | "drift">[]): string[] => [
+  ...new Set(findings.flatMap(({ id, drift = [] }) => [id, ...drift.map((each) => each.id)])),
+];
 
 /** The findings that were taken back, with the commits that did it. A pair counts only if it really leaves nothing. */
 function withdrawnIn(log: readonly LoggedCommit[]): Set<LoggedCommit> {
@@ -172,7 +197,7 @@ function judge(
   return { ...description, id, evidence, otherFiles, difference, seen };
 }
 
-/** Tensions, open questions, answered questions each with its answers, bindings, then the rest; the strongest first. */
+/** Fixes, stale lines, tensions, open questions, answered questions each with its answers, bindings, then the rest; the strongest first. */
 function number(findings: readonly Finding[]): void {
   const questionOf = (finding: Finding): Finding | undefined =>
     finding.kind === "answer"
@@ -186,7 +211,7 @@ function number(findings: readonly Finding[]): void {
     if (lead.kind === "thought" || lead.kind === "layer")
       return [section, lead.placement?.seq ?? 0, lead.placement?.chunk_id ?? ""];
     // A whole comes before the wholes that it lies in, as it was made.
-    return ["change", "whole", "type"].includes(lead.kind)
+    return ["change", "whole", "type", "fix", "drift"].includes(lead.kind)
       ? [section, 0, ""]
       : [section, -(lead.placement?.score ?? 0), lead.id];
   };
@@ -195,10 +220,20 @@ function number(findings: readonly Finding[]): void {
   for (const [at, { finding }] of sorted.entries()) finding.number = at + 1;
 }
 
+const NOUNS: Partial<Record<FindingKind, [one: string, many: string]>> = {
+  fix: ["fix", "fixes"],
+  unfixed: ["finding without a fix", "findings without a fix"],
+  drift: ["stale line", "stale lines"],
+};
+
 /** "2 tensions, 1 question". */
 export function tally(findings: readonly { kind: FindingKind }[]): string {
   const counts = FINDING_KINDS.map(
     (kind) => [kind, findings.filter((finding) => finding.kind === kind).length] as const,
   );
-  return counts.flatMap(([kind, count]) => (count === 0 ? [] : plural(count, kind))).join(", ") || "no findings";
+  return (
+    counts
+      .flatMap(([kind, count]) => (count === 0 ? [] : plural(count, ...(NOUNS[kind] ?? [kind, `${kind}s`]))))
+      .join(", ") || "no findings"
+  );
 }

@@ -22,6 +22,21 @@ export interface OpenConflict {
   theirs: string | null;
 }
 
+/** Merges byte for byte, so that a line which is not UTF-8 stays as it is. The mode is that of the side which changed it. */
+async function mergeBytes(
+  repository: Repository,
+  blobs: Conflict,
+  contents: readonly (Buffer | undefined)[],
+  winner: Side | undefined,
+): Promise<string | Blob | undefined> {
+  const [base = "", mine = "", theirs = ""] = contents.map((bytes) => bytes?.toString("latin1"));
+  const merged = mergeText(base, mine, theirs, winner);
+  if (merged === undefined) return undefined;
+  const bytes = Buffer.from(merged, "latin1");
+  const { mode = "100644" } = (blobs.theirs?.mode === blobs.base?.mode ? blobs.mine : blobs.theirs) ?? {};
+  return mode === "100644" && isUtf8(bytes) ? bytes.toString() : { mode, id: await repository.storeText(bytes) };
+}
+
 /** Settles what it can: lines that only one side changed, and paths that were given a winner. */
 export async function settleConflicts(
   repository: Repository,
@@ -39,10 +54,10 @@ export async function settleConflicts(
     );
     const [base = null, mine = null, theirs = null] = contents.map((bytes) => bytes?.toString());
     const winner = winners.get(path) ?? winners.get(".");
-    const isText = contents.every((bytes) => !bytes || (isUtf8(bytes) && bytes.length <= LIMITS.fileBytes));
+    const isText = contents.every((bytes) => !bytes || (!bytes.includes(0) && bytes.length <= LIMITS.fileBytes));
     const merged =
       isText && mine !== null && theirs !== null
-        ? mergeText(base ?? "", mine, theirs, winner)
+        ? await mergeBytes(repository, conflict, contents, winner)
         : winner && (conflict[winner] ?? null);
     if (merged === undefined) open.push({ path, base, mine, theirs });
     else settled.set(path, merged);

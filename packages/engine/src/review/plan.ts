@@ -42,7 +42,9 @@ export async function planAccept(
   const { chosen, refused, dropped } = select(proposal, target, verdicts, choices.without ?? []);
   const winners = choices.settle ?? new Map<string, Side>();
   const judgedBefore = verdicts.some(({ run, verdict }) => run === record.run && verdict !== "rejected");
+  const fixed = chosen.flatMap(({ kind, commit }) => (kind === "fix" ? commit.changes : []));
   const isWhole =
+    !fixed.some(({ path }) => store.status.dirty.includes(path)) &&
     !target.dispatch &&
     proposal.carried.length === 0 &&
     !record.watch &&
@@ -57,12 +59,9 @@ export async function planAccept(
     (await repository.isAncestor(record.base, head)) &&
     !(await repository.isAncestor(target.tip, head))
   ) {
-    return {
-      ...(await planMerge(workspace, head, target, winners)),
-      taken: chosen,
-      dropped,
-      refused,
-    };
+    const plan = await planMerge(workspace, head, target, winners);
+    // Where git meets a conflict, fixes go in one by one, so that those whose lines have changed can be dropped.
+    if (fixed.length === 0 || plan.commits.length === 0) return { ...plan, taken: chosen, dropped, refused };
   }
   // A run that is in already may still have findings that were dropped then, or commits that came since.
   const done = new Set(choices.here ? broughtIn(chosen, record.run, verdicts, true) : []);

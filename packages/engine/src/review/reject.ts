@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { requireNoDispatch } from "../policy/person.ts";
 import type { Workspace } from "../workspace.ts";
 import { requireEnded } from "./accept.ts";
-import { readProposal, tally } from "./findings.ts";
+import { idsJudged, readProposal, tally } from "./findings.ts";
 import { targetToJudge } from "./judging.ts";
 import { summarise } from "./runs.ts";
 import { broughtIn } from "./selection.ts";
@@ -27,7 +27,7 @@ export async function reject(
   const [target, verdicts] = await Promise.all([targetToJudge(repository, name, shown), readVerdicts(repository)]);
   requireEnded(target);
   const { id, branch, dispatch, record, tip } = target;
-  const [{ own }, [run]] = await Promise.all([
+  const [{ own, unfixed }, [run]] = await Promise.all([
     readProposal(workspace, target),
     summarise(workspace, [target], verdicts),
   ]);
@@ -38,6 +38,7 @@ export async function reject(
       hint: `Take it back with \`fieldwork revert ${record.run}\`.`,
     });
   }
+  const all = [...findings, ...unfixed];
   await recordVerdict(
     repository,
     {
@@ -46,11 +47,11 @@ export async function reject(
       dispatch,
       reviewed: tip,
       accepted: [],
-      rejected: findings.map((finding) => finding.id),
+      rejected: idsJudged(all),
       field: record.field,
       scores: scoresOf(findings),
     },
     why,
   );
-  return { id, branch, summary: tally(findings), rejected: findings.map(({ number }) => number).sort((a, b) => a - b) };
+  return { id, branch, summary: tally(all), rejected: all.map(({ number }) => number).sort((a, b) => a - b) };
 }

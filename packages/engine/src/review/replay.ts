@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { contentOf } from "@fieldwork/core/fingerprint";
@@ -83,11 +84,13 @@ export async function planReplay(
       ? `it needs finding ${need.number}`
       : (staleness(finding, { next: walk.field, committed, working: working.field }, notes) ??
         (inTheWay && `${inTheWay.path} has uncommitted edits`));
-    const merged = reason ? undefined : await onto(repository, blobs, changes, winners);
+    // A fix is for its line as that was, so no side can win a conflict over it.
+    const isFix = finding.kind === "fix";
+    const merged = reason ? undefined : await onto(repository, blobs, changes, isFix ? new Map() : winners);
     if (!merged || merged.open.length > 0) {
       lost.add(finding);
-      plan.conflicts.push(...(merged?.open ?? []));
-      if (reason) plan.dropped.push({ finding, reason });
+      if (reason || isFix) plan.dropped.push({ finding, reason: reason || "its line has changed since the run" });
+      else plan.conflicts.push(...(merged?.open ?? []));
       continue;
     }
     const entries = merged.changes === changes ? finding.entries : await store.entriesOf(store.layout, merged.changes);
@@ -97,7 +100,11 @@ export async function planReplay(
     plan.taken.push(finding);
     plan.commits.push({ author, time: author.time, message, files: filesOf(merged.changes) });
   }
-  plan.problems = [...(await configProblems(workspace, plan.notes)), ...new Transition(committed, applied).newErrors()];
+  const restsOnConfig = chosen.some(({ kind }) => kind !== "fix");
+  plan.problems = [
+    ...(restsOnConfig ? await configProblems(workspace, plan.notes) : []),
+    ...new Transition(committed, applied).newErrors(),
+  ];
   // The person's notes come in only for the findings that rest on them.
   if (plan.taken.length === 0) return { ...plan, notes: [], commits: [] };
   return plan;
@@ -120,7 +127,9 @@ async function onto(
   changes: TreeChange[],
   winners: ReadonlyMap<string, Side>,
 ): Promise<{ changes: TreeChange[]; open: OpenConflict[] }> {
-  const contested = changes.filter(({ path, before, after }) => ![before?.id, after?.id].includes(blobs.get(path)?.id));
+  const contested = changes.filter(
+    ({ path, before, after }) => ![before, after].some((blob) => isDeepStrictEqual(blob, blobs.get(path))),
+  );
   if (contested.length === 0) return { changes, open: [] };
   const conflicts = contested.map(({ path, before, after }) => ({
     path,
@@ -132,8 +141,7 @@ async function onto(
   const merged = changes.map(async (change): Promise<TreeChange> => {
     const content = settled.get(change.path);
     if (typeof content !== "string") return content === undefined ? change : { ...change, after: content ?? undefined };
-    const id = await repository.storeText(content);
-    return { ...change, after: { mode: change.after?.mode ?? "100644", id } };
+    return { ...change, after: { mode: "100644", id: await repository.storeText(content) } };
   });
   return { changes: await Promise.all(merged), open };
 }

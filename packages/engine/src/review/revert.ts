@@ -11,7 +11,7 @@ import { requireNoDispatch } from "../policy/person.ts";
 import type { Workspace } from "../workspace.ts";
 import { conflictError } from "./accept.ts";
 import { arrivalsIn } from "./arrivals.ts";
-import { type Finding, readProposal, tally } from "./findings.ts";
+import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
 import { requireTarget, type Target } from "./locate.ts";
 import { entriesOfFiles, settleConflicts } from "./merge.ts";
 import { summarise } from "./runs.ts";
@@ -75,7 +75,7 @@ export async function revert(
     requireIdentity(repository),
   ]);
   const { id, record, dispatch, tip } = target;
-  const { own } = await readProposal(workspace, target);
+  const { own, unfixed } = await readProposal(workspace, target);
   const [current, present] = await Promise.all([store.at(head), head ? treeChanges(repository, undefined, head) : []]);
   const blobs = new Map(present.map(({ path, after }) => [path, after]));
   const { findings, isIn } = await toTakeOut(workspace, target, own, verdicts);
@@ -105,7 +105,7 @@ export async function revert(
   const { settled, open } = await settleConflicts(repository, contested, winners);
   if (open.length > 0) throw conflictError(`revert ${id}`, open);
   for (const [path, content] of settled) files.set(path, content);
-  const amended = await amendmentAmong([...files.keys()]);
+  const amended = !store.layout.isBare && (await amendmentAmong([...files.keys()]));
   if (amended)
     throw new FieldworkError("POLICY_VIOLATION", `Reverting ${id} would change ${amended}, which takes an approval.`, {
       file: amended,
@@ -125,7 +125,7 @@ export async function revert(
     dispatch,
     reviewed: tip,
     accepted: [],
-    rejected: findings.map((finding) => finding.id),
+    rejected: idsJudged([...findings, ...unfixed]),
     field: record.field,
     scores: scoresOf(findings),
   });

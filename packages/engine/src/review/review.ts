@@ -10,12 +10,14 @@ import { noteReview } from "../trips/reviewing.ts";
 import type { Trip } from "../trips/trip.ts";
 import type { ModelChoice } from "../unrecorded.ts";
 import type { Workspace } from "../workspace.ts";
-import { type Finding, readProposal, tally } from "./findings.ts";
+import { type Finding, type Proposal, readProposal, tally } from "./findings.ts";
+import { causesOf, type ShownDrift } from "./fixes.ts";
 import { requireTarget } from "./locate.ts";
 import type { OpenConflict } from "./merge.ts";
 import { type AcceptPlan, planAccept } from "./plan.ts";
 import { type RunSummary, summarise } from "./runs.ts";
 import { netChanges } from "./snapshots.ts";
+import type { Unfixed } from "./unfixed.ts";
 import { readVerdicts } from "./verdicts.ts";
 
 export interface ShownFinding {
@@ -23,7 +25,8 @@ export interface ShownFinding {
   id: string;
   kind: FindingKind;
   summary: string;
-  commit: string;
+  /** Absent for a finding without a fix. */
+  commit?: string;
   /** Absent for a commit that a person added to the branch. */
   dispatch?: string;
   /** The invocable, or that person. */
@@ -38,6 +41,8 @@ export interface ShownFinding {
   other_files: string[];
   /** The numbers of the findings that it needs. */
   needs: number[];
+  /** The stale lines that it marks, mends, or has no fix for. */
+  drift?: ShownDrift[];
   /** Everything that a finding of the kind `change` does. */
   diff?: FieldDiff;
 }
@@ -84,6 +89,7 @@ function showFinding({
   needs,
   otherFiles,
   difference,
+  drift,
 }: Finding): ShownFinding {
   const files = commit.changes.map(({ path }) => path);
   const origin = { commit: commit.id, dispatch, author: commit.author.name };
@@ -94,15 +100,33 @@ function showFinding({
     kind,
     summary,
     ...origin,
-    why: placement?.why,
+    why: placement?.why ?? drift?.[0]?.why,
     score: placement?.score,
     question,
     evidence,
     files,
     other_files: otherFiles,
     needs: needs.map((needed) => needed.number),
+    drift,
     diff,
   };
+}
+
+function showUnfixed(finding: Unfixed): ShownFinding {
+  const { file, line, why } = finding.drift[0];
+  const nothing = { evidence: [], files: [], other_files: [], needs: [] };
+  return { ...finding, summary: `Stale line at ${file}:${line}`, author: "drift", why, ...nothing };
+}
+
+async function showFindings({ repository }: Workspace, { own, unfixed }: Proposal): Promise<ShownFinding[]> {
+  const findings = [...own.map(showFinding), ...unfixed.map(showUnfixed)].sort((a, b) => a.number - b.number);
+  const causes = await causesOf(
+    repository,
+    findings.flatMap(({ drift = [] }) => drift),
+  );
+  for (const finding of findings)
+    finding.drift &&= finding.drift.map((each) => ({ ...each, cause: causes.get(each.since) }));
+  return findings;
 }
 
 export function showOutlook({ mode, notes, dropped, problems, conflicts }: AcceptPlan): Outlook {
@@ -163,7 +187,7 @@ export async function review(workspace: Workspace, name: string, options: ModelC
     outlook.policies = await policyOutlook(workspace, target, plan, options);
     outlook.problems = [...outlook.problems, ...(outlook.policies?.problems ?? [])];
   }
-  const findings = proposal.own.map(showFinding).sort((a, b) => a.number - b.number);
+  const findings = await showFindings(workspace, proposal);
   const { id, branch, tip, dispatch } = target;
   return {
     run,

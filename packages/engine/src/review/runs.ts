@@ -14,7 +14,7 @@ import { readVerdicts, type Verdict } from "./verdicts.ts";
 /** Where a run stands with its reviewer. An `empty` run proposed nothing; a `partial` one has work left to judge. */
 export type Standing = "running" | "open" | "empty" | "partial" | "accepted" | "rejected" | "reverted";
 
-export type RunSummary = Omit<RunRecord, "run" | "status" | "tip" | "edits"> & {
+export type RunSummary = Omit<RunRecord, "run" | "status" | "tip" | "edits" | "drift"> & {
   id: string;
   branch: string;
   status: Standing;
@@ -66,7 +66,7 @@ function standingOf(record: RunRecord, arrival: Arrival, own: readonly Verdict[]
     : arrival.isWhole && (tookSome || own.length === 0);
   const byParts = (): Standing => {
     const parts = record.dispatches.filter(({ commits }) => commits > 0).map(({ id }) => verdictOn(id));
-    if (parts.length === 0) return record.status === "running" ? "running" : "empty";
+    if (parts.length === 0) return record.status === "running" ? "running" : record.drift ? "open" : "empty";
     if (parts.includes(undefined)) return hasLanded || parts.some(Boolean) ? "partial" : "open";
     return parts.includes("accepted") ? "accepted" : "rejected";
   };
@@ -85,7 +85,7 @@ export async function summarise(
   for (const verdict of verdicts) memo(byRun, verdict.run, () => []).push(verdict);
   const summaries: RunSummary[] = [];
   for (const each of found) {
-    const { run, status: outcome, tip: _tip, edits: _edits, ...record } = each.record;
+    const { run, status: outcome, tip: _tip, edits: _edits, drift: _drift, ...record } = each.record;
     const own = byRun.get(run) ?? [];
     const { status, here } = standingOf(each.record, each.rebuiltFrom ?? arrivals.get(run) ?? NOT_ARRIVED, own);
     const outran = await outranVerdict(repository, each, own.findLast(({ dispatch }) => !dispatch)?.reviewed);

@@ -18,12 +18,12 @@ export interface Selection {
 
 /** The findings to take: the target's own less those named, with what they need and without what needs the others. */
 export function select(
-  { all, own }: Proposal,
+  { all, own, unfixed }: Proposal,
   target: Target,
   verdicts: readonly Verdict[],
   without: readonly string[],
 ): Selection {
-  const refused = [...new Set(without.map((name) => findingNamed(all, name)))];
+  const refused = [...new Set(without.map((name) => findingNamed(all, name, all.length + unfixed.length)))];
   const reasons = new Map(refused.map((finding) => [finding, "you left it out"]));
   // Accepting what was rejected whole is a change of mind. A verdict on a part of it still stands.
   const standing = new Set<string>();
@@ -76,13 +76,13 @@ export function broughtIn(
 }
 
 /** By its number in the review, its id, or its commit. */
-function findingNamed(findings: readonly Finding[], name: string): Finding {
+function findingNamed(findings: readonly Finding[], name: string, count: number): Finding {
   const found = findings.find(
     ({ number, id, commit }) =>
       String(number) === name || (name.length >= 7 && [id, commit.id].some((whole) => whole.startsWith(name))),
   );
   if (found) return found;
   throw new FieldworkError("USAGE", `This run has no finding "${name}".`, {
-    hint: `Use the numbers that \`fieldwork review\` shows, 1 to ${findings.length}.`,
+    hint: `Use the numbers that \`fieldwork review\` shows, 1 to ${count}.`,
   });
 }

@@ -28,13 +28,16 @@ export interface Beginning {
   record: RunRecord;
 }
 
-/** `HEAD`, with the person's uncommitted notes committed on top of it, away from their branch. Nothing is started yet. */
-export async function begin(workspace: Workspace, backend: Backend): Promise<Beginning> {
+/**
+ * `HEAD`, with the person's uncommitted notes, or else `only` these files, committed on top of it, away from their
+ * branch. Nothing is started yet.
+ */
+export async function begin(workspace: Workspace, backend: Backend, only?: readonly string[]): Promise<Beginning> {
   const { store, repository } = workspace;
   // A run of its own would let a dispatch leave its boundary and its policies behind, under any name that it likes.
   requireOutsideRuns(repository, "A dispatch asks for others with the protocol's `dispatch`.");
   const { head, dirty } = store.status;
-  const edited = dirty.filter((path) => path === CONFIG_FILE || store.layout.slotOf(path));
+  const edited = dirty.filter((path) => only?.includes(path) ?? (path === CONFIG_FILE || store.layout.slotOf(path)));
   const found = newCredentials(
     repository,
     head,

@@ -26,6 +26,7 @@ import type { Beginning } from "./beginning.ts";
 import { closeRun, commitRecord } from "./close.ts";
 import { Confinement, confinementFault } from "./confine.ts";
 import { Dispatch } from "./dispatch.ts";
+import { RunDrift } from "./drift.ts";
 import type { BuiltIns, Invocable } from "./invocables.ts";
 import { type Grant, type Member, rightsOf } from "./member.ts";
 import type { MeteredModels } from "./metered-models.ts";
@@ -64,7 +65,7 @@ export interface RunSettings {
   confine?: boolean;
   /** Names of further environment variables that invocables get. */
   env?: string[];
-  /** Files and folders outside the fields that a program in a private checkout may change. */
+  /** Files and folders outside the fields that a dispatch may change. */
   paths?: string[];
   /** Where a program in a private checkout starts, from the workspace. */
   folder?: string;
@@ -90,6 +91,7 @@ export class LiveRun {
   readonly book: Rulebook;
   readonly blindness: Blindness;
   readonly post: Post;
+  readonly drift: RunDrift;
   /** Whether the person chose a model that can complete. */
   readonly completes: boolean;
   readonly quiet = new Quiet();
@@ -122,6 +124,7 @@ export class LiveRun {
     this.book = book;
     this.blindness = new Blindness(book);
     this.post = new Post(this);
+    this.drift = new RunDrift(this);
     this.writer = Writer.open(repository, record.run);
     this.writer.start(runBranch(record.run), startOf(record));
     if (record.watch) this.writer.start(snapshotBranch(record.run), start.head ?? "", "unlisted");

@@ -7,6 +7,7 @@ import { conclude, recall, receive, reply } from "../messages/operations.ts";
 import { completeFor, policiesOf, propose, vet } from "../policy/operations.ts";
 import { calibrated } from "../review/calibration.ts";
 import type { Dispatch } from "./dispatch.ts";
+import { editLine } from "./edit-line.ts";
 import type { Member } from "./member.ts";
 import { awaitChildren, childrenNamed, dispatchChild } from "./nested.ts";
 import { admit, readableId } from "./references.ts";
@@ -24,11 +25,24 @@ function noteRead({ unseenEdits }: Member, ...lists: string[][]): void {
   if (unseenEdits.size > 0) for (const id of lists.flat()) unseenEdits.delete(id);
 }
 
+/** The dispatch's latest commit, once that is safe on disk. */
+async function acknowledged({ run, member }: Dispatch): Promise<Results["apply"]["commit"]> {
+  const own = run.writer.history.commitsOf(member.branch);
+  const commit = own.at(-1);
+  // A write that changed nothing may still rest on a sibling's, which has to be safe before this is acknowledged.
+  const [id, parent] = await Promise.all([run.idOf(commit), run.idOf(own.at(-2)), run.head()]);
+  const timestamp = new Date(commit ? commit.time * 1000 : Date.now()).toISOString();
+  return { id, parent_id: commit ? parent : null, timestamp, dispatch_id: member.id };
+}
+
 /** These write their own JSON, since that is most of what they cost. */
 type Query = "scope" | "search";
 export type Act = Exclude<Operation, Query>;
 
-/** Each query and handler reads or writes the field before its first `await`, so requests take effect in the order sent. */
+/**
+ * Each query and handler reads or writes the field before its first `await`, so requests take effect in the order sent.
+ * Only `drift` and `edit` must ask git first.
+ */
 const QUERIES: { [Op in Query]: (dispatch: Dispatch, request: Request<Op>) => Promise<Json> } = {
   async scope(dispatch, query) {
     const { run, member } = dispatch;
@@ -57,12 +71,14 @@ const HANDLERS: { [Op in Act]: (dispatch: Dispatch, request: Request<Op>) => Pro
       admit(shared.fieldOf(member), shared.accessOf(member), member.id, declaration.chunks),
     );
     dispatch.wrote(applied);
-    const own = run.writer.history.commitsOf(member.branch);
-    const commit = own.at(-1);
-    // A write that changed nothing may still rest on a sibling's, which has to be safe before this is acknowledged.
-    const [id, parent] = await Promise.all([run.idOf(commit), run.idOf(own.at(-2)), run.head()]);
-    const timestamp = new Date(commit ? commit.time * 1000 : Date.now()).toISOString();
-    return { ...applied, commit: { id, parent_id: commit ? parent : null, timestamp, dispatch_id: member.id } };
+    return { ...applied, commit: await acknowledged(dispatch) };
+  },
+
+  drift: (dispatch) => dispatch.idle(dispatch.run.drift.shownTo(dispatch)),
+
+  async edit(dispatch, request) {
+    const { skipped } = await editLine(dispatch, request);
+    return { skipped, commit: await acknowledged(dispatch) };
   },
 
   async dispatch(dispatch, request) {

@@ -7,6 +7,7 @@ import { writeChunk } from "@fieldwork/store/format/write";
 import { type Data, isData } from "@fieldwork/store/format/yaml";
 import { decision } from "@fieldwork/tripwires/confidence";
 import * as z from "zod/mini";
+import { driftFinding } from "../drift/finding-schema.ts";
 import { runRecordPath } from "./names.ts";
 
 const commitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
@@ -127,6 +128,8 @@ export const runRecord = z.object({
   policies: z.optional(z.array(proposedPolicy)),
   /** The ids of what tripped in it. */
   trips: z.optional(z.array(z.string())),
+  /** The stale lines that it set out to mend, those without a fix included. */
+  drift: z.optional(z.array(driftFinding)),
   /** What confidence bore on. */
   decisions: z.optional(z.array(decision)),
   /** In the ledger: the last commit of its branch, and the work there. */

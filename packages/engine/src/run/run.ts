@@ -41,6 +41,10 @@ export interface RunOptions extends RunSettings, Scopes, Asked {
   field?: string | Grant;
   /** What confidence has borne on before the run began. */
   decisions?: RunRecord["decisions"];
+  /** What its dispatches are given in place of all that no longer holds. */
+  drift?: RunRecord["drift"];
+  /** The only files whose uncommitted edits it takes in. */
+  snapshot?: string[];
   assigned?: Assignment;
   model?: string;
   timeoutMs?: number;
@@ -51,7 +55,7 @@ export interface RunOptions extends RunSettings, Scopes, Asked {
 }
 
 export interface RunResult extends Unreadable {
-  run: Omit<RunRecord, "run" | "dispatches" | "tip" | "edits"> & { id: string; branch: string };
+  run: Omit<RunRecord, "run" | "dispatches" | "tip" | "edits" | "drift"> & { id: string; branch: string };
   /** A failed dispatch comes with the end of its log, which is never committed. */
   dispatches: (DispatchRecord & { log?: string })[];
   trips: Trip[];
@@ -74,7 +78,14 @@ export function noticeOf(event: RunEvent): string | undefined {
       : undefined;
 }
 
-export function headingOf({ run, dispatches: _, tip: _tip, edits: _edits, ...summary }: RunRecord): RunResult["run"] {
+export function headingOf({
+  run,
+  dispatches: _,
+  tip: _tip,
+  edits: _edits,
+  drift: _drift,
+  ...summary
+}: RunRecord): RunResult["run"] {
   return { id: run, branch: runBranch(run), ...summary };
 }
 
@@ -102,15 +113,15 @@ export interface Admitted {
 export async function admitRun(workspace: Workspace, options: RunOptions): Promise<Admitted> {
   const backend = chooseBackend(workspace, options.model);
   const { assigned } = options;
-  const own = await begin(workspace, backend);
+  const own = await begin(workspace, backend, options.snapshot);
   const beginning = assigned ? { ...own, start: assigned.start, record: { ...own.record, ...assigned.record } } : own;
   const { start, record, book } = beginning;
-  const { field = onlyField(start), instruction, guidelines, remember, pattern, decisions } = options;
+  const { field = onlyField(start), instruction, guidelines, remember, pattern, decisions, drift } = options;
   const scopes =
     typeof field === "string" ? grantOn(workspace, start, lookUp(workspace, start, field), options) : field;
   const as = options.as === undefined ? undefined : requireAgent(book, options.as);
   const grant = { as, instruction, guidelines, remember, pattern, ...scopes };
-  Object.assign(record, { field: grant.field }, decisions && { decisions });
+  Object.assign(record, { field: grant.field }, decisions && { decisions }, drift && { drift });
   const invocables = Array.isArray(options.invocables)
     ? options.invocables
         .flatMap((name) =>

@@ -2,11 +2,12 @@ import { Access, authorise } from "@fieldwork/core/boundary";
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { fingerprint } from "@fieldwork/core/fingerprint";
+import { inert } from "@fieldwork/core/inert";
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
 import { oneLine } from "@fieldwork/core/one-line";
 import type { ApplyResult, DeclaredChunk } from "@fieldwork/core/protocol";
-import type { EntryChanges } from "@fieldwork/core/record";
+import type { EntryChanges, FileRecord } from "@fieldwork/core/record";
 import type { View } from "@fieldwork/core/scope";
 import { idsOf, isEmpty, Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
@@ -28,6 +29,8 @@ export type Applied = Pick<ApplyResult, "chunks" | "skipped"> & { commit?: Commi
 export interface WriteOptions {
   /** Stands in for the summary where the field itself does not change. */
   subject?: string;
+  /** The author's own words for the commit, in place of a summary. */
+  said?: { subject: string; why?: string };
   /** Further rules for this write. A write that has them is an argument, which is no proposal and so never counts as rejected. */
   check?(transition: Transition): void;
   /** The engine made these files for it, and they bind nobody until a person approves them. So no boundary applies. */
@@ -164,10 +167,15 @@ export class SharedField {
   }
 
   /** The one way in for a dispatch's work, whether it was declared or saved as files. */
-  write(member: Member, versions: Versions, { subject, check, unbounded }: WriteOptions = {}): Omit<Applied, "chunks"> {
+  write(member: Member, versions: Versions, options: WriteOptions = {}): Omit<Applied, "chunks"> {
+    const { subject, said, check, unbounded } = options;
     const entries = entriesOf(versions);
-    // A file that does not read back is placed nowhere, so its rights could not even be judged.
-    const unreadable = [...entries.values()].find((entry) => entry?.record.chunk?.origin === "broken");
+    // A file that does not read back is placed nowhere, so its rights could not even be judged. One line of a file
+    // that was so already may be edited, since that moves it nowhere.
+    const isBroken = (record?: FileRecord): boolean => record?.chunk?.origin === "broken";
+    const unreadable = [...entries.values()].find(
+      (entry) => entry && isBroken(entry.record) && !(said && isBroken(this.field.records.get(entry.record.path))),
+    );
     if (unreadable) throw invalid(unreadable.record.problems ?? [], () => true);
     const sight = this.sightOf(member);
     const transition = new Transition(sight?.field ?? this.field, entries);
@@ -181,7 +189,7 @@ export class SharedField {
     check?.(transition);
 
     const changesField = !isEmpty(transition.difference);
-    if (!changesField && subject === undefined) return { skipped: "unchanged" };
+    if (!changesField && subject === undefined && !said) return { skipped: "unchanged" };
     // What a child puts on its own scope is its answer to its parent, which needs it whatever a reviewer once thought.
     const isProposal = changesField && !check && !(member.parent && idsOf(transition.difference).includes(member.id));
     if (isProposal && this.#rejected.size > 0 && this.#rejected.has(fingerprint(transition)))
@@ -194,9 +202,9 @@ export class SharedField {
     const beside = member.guard.charge(versions, transition);
     this.#charge(member, versions);
     const { summary, placement } = describe(transition.difference);
-    const message = changesField
-      ? `${summary}${placement?.why ? `\n\nWhy: ${oneLine(placement.why, 500)}` : ""}`
-      : oneLine(subject ?? "", 160);
+    const title = said ? oneLine(said.subject, 300) : changesField ? summary : oneLine(subject ?? "", 160);
+    const why = said ? said.why : placement?.why;
+    const message = inert(`${title}${why ? `\n\nWhy: ${oneLine(why, 500)}` : ""}`);
     return {
       commit: this.#commit(
         authorshipOf(member, this.onProposal?.(member, versions, inUnion)),

@@ -53,7 +53,7 @@ export async function planRequest(
     Remote.choose(repository, options.remote),
     currentBranch(repository),
   ]);
-  if (reviewed.findings.length === 0)
+  if (!reviewed.findings.some(({ commit }) => commit))
     throw new FieldworkError("USAGE", `${target.id} proposes nothing, so there is nothing to request.`, {
       hint: "`fieldwork runs` lists the runs with their findings.",
     });

@@ -33,8 +33,10 @@ export const QUESTION_TYPE = "core/question";
 export const ANSWER_TYPE = "core/answer";
 /** The kind with which a copy of one passage relates to its note. */
 export const EXCERPT = "excerpt";
+/** The kind with which a marker of a stale line relates to its note. */
+export const DRIFT = "drift";
 export const FINDING_KINDS = new Set<string | undefined>(
-  "binding tension question answer layer meets angle member role excerpt".split(" "),
+  "binding tension question answer layer meets angle member role excerpt drift".split(" "),
 );
 /** The instances of these give a field its shape, and say nothing of their own. */
 const STRUCTURES = ["core/whole", "core/dimension", "core/role", "core/archetype", "core/thinking-field"];
@@ -59,7 +61,7 @@ function linksOf({ placements }: Chunk): string[] {
 /** Questions, and answers that a model wrote, come from the triad. Reading them back would feed it its own words. */
 export function isGenerated({ placements, body }: Chunk): boolean {
   const isA = (type: string): boolean => placements.some((p) => p.type === "instance" && p.scope_id === type);
-  const isDerived = placements.some(({ kind }) => kind === "thought" || kind === EXCERPT);
+  const isDerived = placements.some(({ kind }) => kind === "thought" || kind === EXCERPT || kind === DRIFT);
   return [QUESTION_TYPE, ...STRUCTURES].some(isA) || isDerived || (isA(ANSWER_TYPE) && body.model !== undefined);
 }
 

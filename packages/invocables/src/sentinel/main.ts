@@ -1,11 +1,13 @@
 import { invocable } from "@fieldwork/client";
 import { afterLayers, namingDimensions } from "../layers/naming.ts";
 import { readingIntersections } from "../layers/strains.ts";
+import { markingDrift } from "./drift.ts";
 import { sentinel } from "./sentinel.ts";
 import { partOf } from "./share.ts";
 
 await invocable(async (client) => {
   await afterLayers(client);
   const part = await partOf(client);
-  await sentinel(namingDimensions(client), part?.from === undefined ? [await readingIntersections(client)] : [], part);
+  const passes = part?.from === undefined ? [markingDrift(client), await readingIntersections(client)] : [];
+  await sentinel(namingDimensions(client), passes, part);
 });

@@ -137,7 +137,7 @@ export class Repository {
   }
 
   /** Gives git a text as it is, and resolves to the blob's id. */
-  storeText(input: string): Promise<string> {
+  storeText(input: string | Buffer): Promise<string> {
     return this.git.run(["hash-object", "-w", "--stdin"], { input });
   }
 

@@ -5,8 +5,8 @@ import { amend } from "../route.ts";
 /** By run. A look at another view or run takes them out of the address, and must not undo them. */
 const remembered = new Map<string, string[]>();
 
-/** Numbers shift as a run goes on, so a link names a finding by its commit. */
-const nameOf = ({ commit }: Card): string => commit.slice(0, 8);
+/** Numbers shift as a run goes on, so a link names a finding by its commit, if it has one. */
+const nameOf = ({ commit, id }: Card): string => (commit ?? id).slice(0, 8);
 
 /** The findings that go because one that they need was dropped, each with that one's number. */
 export function lostWith(cards: readonly Card[], dropped: readonly Card[]): Map<number, number> {

@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Card } from "../api.ts";
 import { colourOfKind } from "../colours.ts";
 import { Rows, rowsOf } from "./changes.tsx";
+import { Stale } from "./stale.tsx";
 
 interface Props {
   card: Card;
@@ -32,7 +33,7 @@ function Quoted({ passage, link }: { passage: Passage; link: string | undefined 
 }
 
 export function Finding({ card, linkOf, state = "", children }: Props): JSX.Element {
-  const { number, kind, headline, why, author, score, passages, diff, other_files, needs, fate } = card;
+  const { number, kind, headline, why, author, score, passages, diff, other_files, needs, fate, drift } = card;
   const origin = [author, score?.toFixed(2), needs.length > 0 && `needs ${needs.join(", ")}`].filter(Boolean);
   return (
     <article
@@ -48,8 +49,11 @@ export function Finding({ card, linkOf, state = "", children }: Props): JSX.Elem
         <small>{origin.join(" · ")}</small>
         {fate ? <span class="verdict faint">{fate.isIn ? "accepted" : `left out: ${fate.reason}`}</span> : children}
       </header>
-      <h3>{headline}</h3>
-      {why && why !== headline && <p class="faint">{why}</p>}
+      {(!drift || kind === "fix") && <h3>{headline}</h3>}
+      {drift?.map((finding, at) => (
+        <Stale key={at} finding={finding} isRepeat={drift[at - 1]?.line === finding.line} />
+      ))}
+      {!drift && why && why !== headline && <p class="faint">{why}</p>}
       {passages.length > 0 && (
         <div class="passages">
           {passages.map((passage, at) => (
@@ -60,7 +64,7 @@ export function Finding({ card, linkOf, state = "", children }: Props): JSX.Elem
       {diff && <Rows rows={rowsOf(diff)} />}
       {other_files.length > 0 && (
         <p class="warning">
-          It also changes {other_files.join(", ")}. Read that with <code>git show {card.commit.slice(0, 12)}</code>.
+          It also changes {other_files.join(", ")}. Read that with <code>git show {card.commit?.slice(0, 12)}</code>.
         </p>
       )}
     </article>

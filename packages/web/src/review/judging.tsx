@@ -130,7 +130,7 @@ export function Judging({ sheet, query, isBehind, showAgain }: Props): JSX.Eleme
                   .filter((card) => shown.has(card))
                   .map((card) => (
                     <Finding
-                      key={card.commit}
+                      key={card.commit ?? card.number}
                       card={card}
                       state={`${card === current ? "current" : ""} ${dropped.includes(card) || lost.has(card.number) ? "dropped" : ""}`}
                       linkOf={(chunk) => linkTo("field", { run: sheet.run.id, chunk })}

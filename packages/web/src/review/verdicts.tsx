@@ -24,7 +24,12 @@ export function AcceptDialog({ sheet, kept, dropped, showAgain, onClose, onAccep
     const settle: Verdict["settle"] = {};
     for (const [path, side] of form) if (side === "mine" || side === "theirs") settle[path] = side;
     onAccepted(
-      await write("accept", { run: sheet.id, tip: sheet.tip, without: dropped.map(({ commit }) => commit), settle }),
+      await write("accept", {
+        run: sheet.id,
+        tip: sheet.tip,
+        without: dropped.map(({ commit, id }) => commit ?? id),
+        settle,
+      }),
     );
   };
   return (

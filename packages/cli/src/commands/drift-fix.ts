@@ -1,0 +1,41 @@
+import { plural } from "@fieldwork/core/plural";
+import { findDriftFrom } from "@fieldwork/engine/drift/drift";
+import { fixDrift } from "@fieldwork/engine/drift/fix";
+import type { Context, Outcome } from "../outcome.ts";
+import { renderFinding, renderSummary, showingProgress } from "../render/drift.ts";
+import { lines, paragraphs, yellow } from "../render/terminal.ts";
+import { runOutcome, withProgress } from "../running.ts";
+import type { DriftFlags } from "./drift.ts";
+
+export async function run(context: Context, typed: string[], { staged, range }: DriftFlags): Promise<Outcome> {
+  const report = await showingProgress((onProgress) =>
+    findDriftFrom(context.cwd, typed, { staged, range, onProgress }),
+  );
+  const { findings } = report;
+  const found = (): string => paragraphs(...findings.map(renderFinding), renderSummary(report));
+  if (findings.length === 0) return { json: { run: null, dispatches: [], trips: [], ...report }, text: found };
+  return withProgress(context, async (workspace, starter, told) => {
+    // Files that cannot be read as notes are mended like any other.
+    const { unreadable: _, ...result } = await fixDrift(workspace, findings, starter);
+    const { run: made, dispatches, notices } = result;
+    const [outcome, commits] = [runOutcome(result, told), dispatches[0]?.commits ?? 0];
+    const wanted = new Set(findings.flatMap(({ file, line, fix }) => (fix ? `${file}:${line}` : []))).size;
+    const ending = (): string =>
+      lines(
+        ...notices.map(yellow),
+        commits < wanted &&
+          yellow(
+            `${plural(wanted - commits, "fix", "fixes")} could not be made: the line has changed, or no agent may edit it.`,
+          ),
+        commits > 0
+          ? `${plural(commits, "commit")} on the branch ${made.branch}. Your files have not changed.`
+          : "No file was changed.",
+        `Next: fieldwork review ${made.id}, then ${commits > 0 ? "accept, reject or pr" : "reject what you do not want to see again"}`,
+      );
+    return {
+      json: { ...result, ...report },
+      text: () => paragraphs(found(), outcome.failed ? outcome.text() : ending()),
+      failed: outcome.failed,
+    };
+  });
+}

@@ -1,0 +1,61 @@
+import type { DriftEvidence } from "@fieldwork/core/drift";
+import { memo } from "@fieldwork/core/memo";
+import { oneLine } from "@fieldwork/core/one-line";
+import type { ShownDrift } from "@fieldwork/engine/review/fixes";
+import { cyan, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
+
+/** Characters shown on each side of what a fix changes. */
+const MARGIN = 120;
+
+export const placeOf = ({ file, line }: DriftEvidence): string => (line ? `${file}:${line}` : file);
+
+/** Evidence that only names the finding's own file tells a reader nothing. */
+export const proved = (finding: ShownDrift): ShownDrift => ({
+  ...finding,
+  evidence: finding.evidence.filter(({ file, line }) => file !== finding.file || line !== undefined),
+});
+
+/** Findings on one line share its fix, which is shown once. */
+export function byLine(findings: readonly ShownDrift[]): ShownDrift[][] {
+  const groups = new Map<number, ShownDrift[]>();
+  for (const finding of findings) memo(groups, finding.line, () => []).push(finding);
+  return [...groups.values()];
+}
+
+/** A line with all that differs from `other`, and not much more: it may be a whole paragraph. */
+export function shortened(line: string, other: string): string {
+  let [head, tail] = [0, 0];
+  const most = Math.min(line.length, other.length);
+  while (head < most && line[head] === other[head]) head++;
+  while (head + tail < most && line.at(-1 - tail) === other.at(-1 - tail)) tail++;
+  const part = line.slice(Math.max(head - MARGIN, 0), line.length - tail + MARGIN).toWellFormed();
+  return `${head > MARGIN ? "…" : ""}${part.replace(/[\r\n]/g, " ")}${tail > MARGIN ? "…" : ""}`;
+}
+
+/** Each line's place, its diff or its stale words, and why they no longer hold. */
+export function renderStale(findings: readonly ShownDrift[], indent: string): string {
+  const renderLine = (shared: ShownDrift[]): string[] => {
+    const [first] = shared;
+    if (!first) return [];
+    const { text, fix } = first;
+    return [
+      indent + cyan(placeOf(first)),
+      ...(fix
+        ? [indent + red(`- ${shortened(text, fix.text)}`), indent + green(`+ ${shortened(fix.text, text)}`)]
+        : [`${indent}  ${shortened(text, text.replace(first.quote, "")).trim()}`]),
+      ...shared
+        .map(proved)
+        .flatMap(({ quote, why, since, cause, evidence }) => [
+          wrapped(indent, why.includes(quote) ? why : `${yellow(`“${oneLine(quote, 120)}”`)}: ${why}`),
+          since
+            ? `${indent}  ${dim(`since ${since.slice(0, 8)}${cause ? ` (${cause.date}) ${oneLine(cause.subject, 72)}` : ""}`)}`
+            : "",
+          ...evidence.map(
+            (each) =>
+              `${indent}  ${dim(`evidence ${placeOf(each)}${each.quote ? `: ${oneLine(each.quote, 100)}` : ""}`)}`,
+          ),
+        ]),
+    ];
+  };
+  return lines(...byLine(findings).flatMap(renderLine));
+}

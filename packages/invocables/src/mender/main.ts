@@ -1,0 +1,4 @@
+import { invocable } from "@fieldwork/client";
+import { mender } from "./mender.ts";
+
+await invocable(mender);

@@ -1,0 +1,53 @@
+/** One character for each byte, so that lines which are not UTF-8 come back as they were. */
+const BYTES = "latin1";
+const ENDS = /^(\xEF\xBB\xBF)?(.*?)(\r?\n?)$/s;
+
+interface Line {
+  /** A byte order mark, or nothing. */
+  start: string;
+  text: string;
+  end: string;
+}
+
+function linesOf(content: Buffer): Line[] {
+  return content
+    .toString(BYTES)
+    .split(/(?<=\n)/)
+    .map((line) => {
+      const [, start = "", text = "", end = ""] = ENDS.exec(line) ?? [];
+      return { start, text, end };
+    });
+}
+
+const bytesOf = (text: string): string => Buffer.from(text.replace(/^\uFEFF/, "")).toString(BYTES);
+const textOf = (bytes: string): string => Buffer.from(bytes, BYTES).toString();
+
+export interface LineEdit {
+  /** From 1. */
+  line: number;
+  from: string;
+  to: string;
+}
+
+/**
+ * Replaces one line, and keeps every other byte. If the line has moved, it is the only one that reads `from`. Undefined
+ * when there is no such line.
+ */
+export function replaceLine(content: Buffer, { line, from, to }: LineEdit): Buffer | undefined {
+  const [lines, wanted] = [linesOf(content), bytesOf(from)];
+  const alike = lines.filter(({ text }) => text === wanted);
+  const found = alike.find((each) => each === lines[line - 1]) ?? (alike.length === 1 ? alike[0] : undefined);
+  if (!found) return undefined;
+  found.text = bytesOf(to);
+  return Buffer.from(lines.map(({ start, text, end }) => start + text + end).join(""), BYTES);
+}
+
+/** The lines that were replaced, if nothing else differs. */
+export function replacedLines(before: Buffer, after: Buffer): LineEdit[] | undefined {
+  const [old, now] = [linesOf(before), linesOf(after)];
+  if (old.length !== now.length || old.some(({ start, end }, at) => start !== now[at]?.start || end !== now[at].end))
+    return undefined;
+  return old.flatMap(({ text }, at) =>
+    text === now[at]?.text ? [] : { line: at + 1, from: textOf(text), to: textOf(now[at]?.text ?? "") },
+  );
+}
