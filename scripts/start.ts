@@ -1,24 +1,33 @@
-// Runs the triad on this repository's example field, in a scratch copy, and prints the review.
-import { $, fs, path } from "zx";
-import { BIN, PROJECT, scratchRepository } from "./project.ts";
+// Shows `drift` on an example with a history, or on any repository. Usage: npm start [-- <folder>]
+import { spawnSync } from "node:child_process";
+import { fs, path } from "zx";
+import { writeRelay } from "../examples/relay.ts";
+import { BIN, output, scratchRepository } from "./project.ts";
 
-const cwd = await scratchRepository();
-const shell = $({ cwd, stdio: "inherit", nothrow: true });
+const fieldwork = (...args: string[]): number =>
+  spawnSync(process.execPath, [BIN, ...args], { stdio: "inherit" }).status ?? 1;
 
-async function fieldwork(...args: string[]): Promise<boolean> {
-  console.log(`\n$ fieldwork ${args.join(" ")}`);
-  return (await shell`${process.execPath} ${BIN} ${args}`).ok;
+async function showExample(): Promise<boolean> {
+  const folder = await scratchRepository();
+  const shown = (...args: string[]): number => {
+    console.log(`\n$ fieldwork ${args.join(" ")}`);
+    return fieldwork("-C", folder, ...args);
+  };
+  try {
+    writeRelay(folder);
+    console.log(`\nA small project, in a scratch folder:\n\n$ git log --oneline`);
+    console.log(output(folder, "git", "log", "--format=%h %s", "--abbrev=8").trimEnd());
+    // `drift` exits 1 when it finds something, as it must here.
+    const worked = shown("drift") === 1 && shown("drift", "--fix") === 0 && shown("review", "last") === 0;
+    if (worked) console.log("\nThe scratch folder is gone. Try your own repository: npm start -- <folder>");
+    return worked;
+  } finally {
+    fs.removeSync(folder);
+  }
 }
 
-try {
-  for (const name of ["fieldwork.yaml", "fields"]) fs.copySync(path.join(PROJECT, name), path.join(cwd, name));
-  await shell`git add . && git commit -qm "Add the example field"`;
-  const worked = (await fieldwork("run", "triad", "--field", "handbook")) && (await fieldwork("review"));
-  if (worked)
-    console.log(
-      "\nThat was a scratch copy, which is now gone. The README shows how to do the same with your own notes.",
-    );
-  process.exitCode = worked ? 0 : 1;
-} finally {
-  fs.removeSync(cwd);
-}
+const [typed, ...options] = process.argv.slice(2);
+// npm runs scripts in the package's folder, and tells them where it was started.
+if (typed)
+  process.exitCode = fieldwork("-C", path.resolve(process.env.INIT_CWD ?? ".", typed), "drift", ".", ...options);
+else process.exitCode = (await showExample()) ? 0 : 1;

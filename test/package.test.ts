@@ -55,7 +55,8 @@ it("starts from a fresh clone with no hub, and works when installed from its tar
 }, async (context) => {
   const copy = freshCopy();
   Object.assign(copy.env, { FIELDWORK_MODEL: "", HF_HOME: scratch(), HF_HUB_CACHE: scratch(), HF_HUB_OFFLINE: "1" });
-  expect(npm(copy, "start")).toMatch(/Model: lexical.*Tensions.*Open questions.*Bindings/s);
+  expect(npm(copy, "start")).toMatch(/\$ fieldwork drift\n.*5 findings.*\$ fieldwork review last\n.*test:fast/s);
+  expect(npm(copy, "run", "example")).toMatch(/Model: lexical.*Tensions.*Open questions.*Bindings/s);
   expect(copy.git("status", "--porcelain")).toBe("");
 
   const prefix = scratch();
