@@ -3,6 +3,8 @@ export const MiB = 1024 * 1024;
 /** Input past these gets a quick refusal. `docs/limits.md` lists them for users. */
 export const LIMITS = {
   fileBytes: 4 * MiB,
+  /** Of a line that `drift` checks. */
+  checkedLineChars: 10_000,
   /** All the code that `drift` searches. */
   codeBytes: 256 * MiB,
   /** The steps given to `wires replay`. */

@@ -1,4 +1,5 @@
 import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
+import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
 import { oneLine } from "@fieldwork/core/one-line";
 import { sha256 } from "@fieldwork/core/sha256";
@@ -54,7 +55,7 @@ export interface Case {
   isQuiet?(finding: DriftFinding): boolean;
 }
 
-export type Detected = Pick<DriftReport, "findings" | "passedOver" | "quiet"> & {
+export type Detected = Pick<DriftReport, "findings" | "passedOver" | "quiet" | "unread"> & {
   read: { documents: number; lines: number };
 };
 
@@ -100,7 +101,7 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
   const findings = [...grouped(suspicions.map((each) => [each.line, each])).values()].flatMap((onLine) => {
     const loud = distinct(onLine).flatMap((suspicion) => {
       const finding = findingOf(suspicion, steps);
-      const isQuiet = isSilenced(suspicion.document, finding.line, finding.kind) || given.isQuiet?.(finding);
+      const isQuiet = isSilenced(suspicion.document, suspicion.line, finding.kind) || given.isQuiet?.(finding);
       if (isQuiet) quiet++;
       return isQuiet ? [] : { suspicion, finding };
     });
@@ -115,6 +116,12 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
       documents: documents.length,
       lines: documents.reduce((sum, { lines }) => sum + lines.length - Number(lines.at(-1)?.text === ""), 0),
     },
+    unread: documents.flatMap(({ path, lines }) => {
+      const line = lines.find(({ text }) => text.length > LIMITS.checkedLineChars && !text.includes(";base64,"));
+      return line
+        ? `${path}:${line.number} is longer than ${LIMITS.checkedLineChars} characters, and such lines are not checked.`
+        : [];
+    }),
     quiet,
   };
 }

@@ -24,7 +24,12 @@ function isSubstantial({ before, after, swaps }: Edit): boolean {
       olds.filter((word) => FORCE.test(word)).length !== news.filter((word) => FORCE.test(word)).length ||
       (olds.length === 1 && news.length === 1 && FORCE.test(olds[0] ?? "") && FORCE.test(news[0] ?? ""));
     if (isForceChanged && swaps.length === 1 && olds.length + news.length <= 4) return true;
-    return isCode || (news.length > 0 && olds.some((word) => /\d/.test(word) || isFigure(word) || isIdentifier(word)));
+    return (
+      isCode ||
+      (news.length > 0 &&
+        olds.length > 0 &&
+        [...olds, ...news].some((word) => /\d/.test(word) || isFigure(word) || isIdentifier(word)))
+    );
   });
 }
 

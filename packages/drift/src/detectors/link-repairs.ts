@@ -18,6 +18,13 @@ export interface Place {
   anchor: string;
 }
 
+interface Heading {
+  title: string;
+  line: number;
+  plain: string;
+  loose: string;
+}
+
 /** A wikilink names a heading by its words. */
 export type Spelling = Slugs | "words";
 
@@ -35,6 +42,7 @@ function anchorsIn(text: string, spelling: Spelling): string[] {
 export class LinkRepairs {
   readonly #evidence: Evidence;
   readonly #targets: LinkTargets;
+  readonly #headings = new Map<string, Heading[]>();
   readonly #repointed = new Map<string, Dated<{ anchor: string; to: Place }>[]>();
   #linkEdits: Dated<Edit>[] | undefined;
   #lost: Map<string, Dated<LostAnchor>[]> | undefined;
@@ -130,22 +138,26 @@ export class LinkRepairs {
   /** The one heading that is spelt nearly so, or that is a dotted name with this ending. */
   misspelt({ path, anchor }: Place, spelling: Spelling): Place | undefined {
     const wanted = looseAnchor(anchor);
-    const titles = (this.#evidence.documentAt(path)?.sections ?? []).map(({ title }) => plainTitle(title).trim());
+    const headings = this.headingsOf(path);
     const digits = (text: string): string => text.replace(/\D/g, "");
-    const title =
-      sole(titles.filter((each) => looseAnchor(each) === wanted)) ??
+    const ending = `.${anchor.toLowerCase().replaceAll("-", ".")}`;
+    const heading =
+      sole(headings.filter(({ loose }) => loose === wanted)) ??
       sole(
-        titles.filter(
-          (each) => wanted.length > 7 && digits(each) === digits(anchor) && distance(looseAnchor(each), wanted) <= 1,
+        headings.filter(
+          ({ loose }) => wanted.length > 7 && distance(loose, wanted) <= 1 && digits(loose) === digits(wanted),
         ),
       ) ??
-      sole(
-        titles.filter(
-          (each) =>
-            /^[\w.]+$/.test(each) && each.toLowerCase().endsWith(`.${anchor.toLowerCase().replaceAll("-", ".")}`),
-        ),
-      );
-    const section = this.#evidence.documentAt(path)?.sections.find((each) => plainTitle(each.title).trim() === title);
-    return section && { path, anchor: spelt(section.title, spelling) };
+      sole(headings.filter(({ plain }) => plain.endsWith(ending) && /^[\w.]+$/.test(plain)));
+    return heading && { path, anchor: spelt(heading.title, spelling) };
+  }
+
+  headingsOf(path: string): Heading[] {
+    return memo(this.#headings, path, () =>
+      (this.#evidence.documentAt(path)?.sections ?? []).map(({ title, line }) => {
+        const plain = plainTitle(title).trim().toLowerCase();
+        return { title, line, plain, loose: looseAnchor(plain) };
+      }),
+    );
   }
 }

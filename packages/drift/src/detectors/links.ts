@@ -1,3 +1,4 @@
+import { memo } from "@fieldwork/core/memo";
 import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { holdsAnchor, looseAnchor, mayGainAnchor } from "../documents/anchors.ts";
 import type { Document, Line } from "../documents/document.ts";
@@ -27,6 +28,9 @@ function groupOf({ path }: Document, link: Link): string {
   ].join(" ");
 }
 
+const labelsIn = ({ text }: Document): Map<string, string[]> =>
+  grouped((text.toLowerCase().match(/\[[^[\]]+\]/g) ?? []).map((label) => [label.replace(/\s+/g, " "), label]));
+
 interface Breakage {
   why: string;
   at?: number;
@@ -41,6 +45,7 @@ const named = ({ path, anchor }: Place, from: string): string =>
 export const staleLinks: Detector = (evidence) => {
   const { documentAt } = evidence;
   const targets = new LinkTargets(evidence);
+  const labels = new Map<Document, Map<string, string[]>>();
   const repairs = new LinkRepairs(evidence, targets);
 
   function lostFile({ path, fate, now, movedAt }: Destination, anchor: string, spelling: Spelling): Breakage {
@@ -100,14 +105,13 @@ export const staleLinks: Detector = (evidence) => {
     if (!broken || (broken.at === undefined && EXAMPLE.test(sentenceAround(document, line, link)))) return [];
     // A definition that no link uses misleads nobody.
     const label = /^\s*(\[[^\]]+\]):/.exec(line.text)?.[1]?.toLowerCase();
-    if (label && document.text.toLowerCase().split(label).length === 2) return [];
+    if (label && memo(labels, document, () => labelsIn(document)).get(label)?.length === 1) return [];
     const { why, at, repair, quote } = broken;
     const file = repair && (repair.path === path ? typed : respell(repair.path));
     const rest =
       repair?.anchor === anchor ? link.target.slice(typed.length) : repair?.anchor ? `#${repair.anchor}` : "";
-    const heading = repair?.anchor
-      ? documentAt(repair.path)?.sections.find(({ title }) => looseAnchor(title) === looseAnchor(repair.anchor))
-      : undefined;
+    const wanted = repair?.anchor && looseAnchor(repair.anchor);
+    const heading = wanted ? repairs.headingsOf(repair.path).find(({ loose }) => loose === wanted) : undefined;
     return [
       {
         kind: "link",

@@ -1,3 +1,4 @@
+import { memo } from "@fieldwork/core/memo";
 import { type Detector, type Evidence, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
 import { type Document, declares, isInCode, type Line } from "../documents/document.ts";
 import { isInAddress } from "../documents/links.ts";
@@ -25,6 +26,8 @@ export const staleNames: Detector = (evidence) =>
       )
     : [];
 
+const letters = new WeakMap<Document, string>();
+
 /** Documents are full of made-up names and other people's, which one of ours may once have matched by chance. */
 function standsAsOurs(
   document: Document,
@@ -40,7 +43,8 @@ function standsAsOurs(
   const isRenamed = next !== undefined && areAkin(name, next);
   // Two common words make a name that anybody might use, so something else has to tie it to that code.
   const stem = nameOf(removal.file.replace(/\/(?:index|__init__|mod)\.\w+$/, "")).replace(/\..*/, "");
-  const isTied = partsOf(name).length > 2 || squashed(document.text).includes(squashed(stem));
+  const isTied =
+    partsOf(name).length > 2 || memo(letters, document, () => squashed(document.text)).includes(squashed(stem));
   if (line.kind === "code") return isTied && (isRenamed || (/\w\.$/.test(before) && !PASSED.test(removal.text)));
   const isDefinedHere = /^[\W\d]*(?:[\w.]+\.)?$/.test(before);
   return isRenamed || (PASSED.test(removal.text) ? isTied && isDefinedHere : isTied || isDefinedHere);

@@ -66,7 +66,11 @@ describe("records of the past", () => {
     });
   });
 
-  test("so is a file that .gitattributes marks", () => {
+  test("a skill about such records is not one", () => {
+    expect(found({ ".claude/skills/write-a-changelog/SKILL.md": link })).toHaveLength(1);
+  });
+
+  test("a file that .gitattributes marks is passed over", () => {
     expect(found({ ".gitattributes": "api/** linguist-generated\n", "api/a.md": link, "b.md": link })).toEqual([
       "b.md:1 gone.md",
     ]);

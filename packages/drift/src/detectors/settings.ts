@@ -1,3 +1,4 @@
+import { memo } from "@fieldwork/core/memo";
 import { type Detector, type Evidence, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
 import { type Document, isInCode, type Line, wordsIn } from "../documents/document.ts";
 import type { Dated } from "../history/history.ts";
@@ -34,9 +35,12 @@ export const staleSettings: Detector = (evidence) => {
       ),
   );
 
+  const hasColumn = new Map<Document, boolean>();
+
   return eachLineWith(evidence, byValue, (document, line) => {
     const saysDefault =
-      /\bdefault/i.test(line.text) || (line.text.startsWith("|") && /^\|.*\bdefault/im.test(document.text));
+      /\bdefault/i.test(line.text) ||
+      (line.text.startsWith("|") && memo(hasColumn, document, () => /^\|.*\bdefault/im.test(document.text)));
     // A line of code shows a value that the reader might choose, unless it says otherwise.
     if (line.kind !== "text" && !saysDefault) return [];
     const isUnderHeading = saysDefault && line.section && line.number - line.section.line < UNDER_HEADING;

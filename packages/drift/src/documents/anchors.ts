@@ -51,18 +51,25 @@ interface Anchors {
 
 /** Headings that come from the code's own comments, a component or a template. */
 const MADE =
-  /^\s*(?::::\s+(?:[\w.]+\.\w|mkdocs)|\{%[-\s]*for\b|\{\{[<%]|`{3,}\s*\{(?:eval-rst|auto)|<[A-Z]\w+[^>]*\/>\s*$|\{\{.*\}\}\s*$|#+ .*\{[{%])/m;
+  /^[ \t]*(?::::\s+(?:[\w.]+\.\w|mkdocs)|\{%[-\s]*for\b|\{\{[<%]|`{3,}\s*\{(?:eval-rst|auto)|<[A-Z]\w+[^>]{0,500}\/> *$|\{\{.*\}\} *$|#+ .*\{[{%])/m;
 const INCLUDE =
-  /^\s*(?:-+8<-+|\{[%{!][-#\s]*(?:include|embed|render|partial)[\w-]*|\{!|<!--\s*@include:|import\s.*from(?=.*\.mdx?["'])|`{3,}\s*\{include\})\s*["']?(?:[.@]*\/)*([\w./-]*)/gm;
+  /^[ \t]*(?:-+8<-+|\{[%{!][-#\s]*(?:include|embed|render|partial)[\w-]*|\{!|<!--\s*@include:|import\s.*from(?=.*\.mdx?["'])|`{3,}\s*\{include\})\s*["']?(?:[.@]*\/)*([\w./-]*)/gm;
+
+const makings = new WeakMap<Document, { isMade: boolean; included: string[] }>();
 
 /** Whether a document may have an anchor that its own text does not show, once a generator has put the page together. */
-export function mayGainAnchor({ path, text }: Document, anchor: string, tree: Tree): boolean {
+export function mayGainAnchor(document: Document, anchor: string, tree: Tree): boolean {
+  const { path, text } = document;
+  const { isMade, included } = memo(makings, document, () => ({
+    isMade: MADE.test(text),
+    included: [...text.matchAll(INCLUDE)].map(([, name = ""]) => name),
+  }));
   if (
-    MADE.test(text) ||
+    isMade ||
     /template|(?:include|partial|snippet|_common|_shared|fragment)s?\/|(?:^|\/)_(?!index)[\w-]+\.mdx?$/i.test(path)
   )
     return true;
-  return [...text.matchAll(INCLUDE)].some(([, name = ""]) => {
+  return included.some((name) => {
     const texts = tree.endingIn(name).flatMap((file) => tree.texts.get(file) ?? []);
     return (
       texts.length === 0 || texts.some((each) => MADE.test(each) || looseAnchor(each).includes(looseAnchor(anchor)))

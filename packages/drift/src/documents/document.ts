@@ -1,10 +1,12 @@
-import { escaped, type Span, wordsOf } from "../words.ts";
+import { LIMITS } from "@fieldwork/core/limits";
+import { memo } from "@fieldwork/core/memo";
+import { type Span, wordsOf } from "../words.ts";
 
 export interface Line {
   /** From 1. */
   number: number;
   text: string;
-  /** `hidden` is what no author keeps true: comments, the fences themselves, and the parts that a tool writes. */
+  /** `hidden` is what no author keeps true: comments, the fences themselves, data, and what a tool writes. */
   kind: "text" | "code" | "front-matter" | "hidden";
   /** Of its code fence. */
   language?: string;
@@ -96,7 +98,7 @@ export function parseDocument(path: string, text: string): Document {
       document.sections.push(section);
     }
     line.section = section;
-    if (inGenerated && !heading && !line.text.includes(" id=")) line.kind = "hidden";
+    if ((inGenerated && !heading) || line.text.length > LIMITS.checkedLineChars) line.kind = "hidden";
   }
   return document;
 }
@@ -137,10 +139,12 @@ export function codeIn({ text, kind }: Line): Span[] {
 export const isInCode = (line: Line, { start, end }: Span): boolean =>
   codeIn(line).some((span) => span.start <= start && end <= span.end);
 
+const DECLARED = /\b(?:const|let|var|def|function|func|fn|class|as|for)\s+(\w+|\[[\w, ]+)|^\W*(\w+)\s*:?=(?:\s|"?\$)/g;
+const declared = new WeakMap<Document, Set<string>>();
+
 /** A document that declares a name is giving an example of its own. */
-export function declares({ lines }: Document, name: string): boolean {
-  const pattern = new RegExp(
-    `\\b(?:const|let|var|def|function|func|fn|class|as|for)\\s+(?:\\[(?:\\w+, )*)?${escaped(name)}\\b|^\\W*${escaped(name)}\\s*:?=(?:\\s|"?\\$)`,
-  );
-  return lines.some(({ kind, text }) => kind === "code" && text.includes(name) && pattern.test(text));
+export function declares(document: Document, name: string): boolean {
+  const namesIn = ({ kind, text }: Line): string[] =>
+    kind === "code" ? [...text.matchAll(DECLARED)].flatMap(([, one, other]) => wordsOf(one ?? other ?? "")) : [];
+  return memo(declared, document, () => new Set(document.lines.flatMap(namesIn))).has(name);
 }

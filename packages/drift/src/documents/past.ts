@@ -43,6 +43,8 @@ const BY_PATH: [why: string, RegExp][] = [
   ],
 ];
 
+/** What agents are told to do, and the folder that it is kept in. */
+const INSTRUCTIONS = /^(.*?)(?:(?<=^|\/)(?:skills|commands|rules|prompts|agents)\/.*|[^/]+\/SKILL\.md)$/;
 const CLOSED =
   /^\W*(?:done|closed|completed?|resolved|fixed|finished|shipped|implemented|cancell?ed|won'?t ?(?:do|fix)|archived)\b/i;
 const RETIRED =
@@ -74,7 +76,9 @@ export function whyPathIsPassedOver(path: string): string | undefined {
   if (isVendored(path)) return "vendored files";
   if (isInTests(path) && !/(?:^|\/)(?:tests?|__tests__|e2e)\/(?:readme|agents|claude|contributing)\.md$/i.test(path))
     return "test data";
-  return BY_PATH.find(([, pattern]) => pattern.test(path))?.[0];
+  // A skill for writing a changelog or a migration is no such record.
+  const named = INSTRUCTIONS.exec(path)?.[1] ?? path;
+  return BY_PATH.find(([, pattern]) => pattern.test(named))?.[0];
 }
 
 export function whyPassedOver(document: Document): string | undefined {

@@ -1,21 +1,34 @@
 import type { DriftKind } from "@fieldwork/core/drift";
-import { type Document, isInCode } from "./document.ts";
+import { memo } from "@fieldwork/core/memo";
+import { grouped } from "../words.ts";
+import { type Document, isInCode, type Line } from "./document.ts";
 
 const COMMENT = /(?:<!--|\{\/\*)\s*drift-ignore(-file)?((?:[\s,]+[a-z]+)*)\s*(?::.*?)?(?:-->|\*\/\})/g;
+const WHOLE_FILE = 0;
+
+const known = new WeakMap<Document, Map<number, string[][]>>();
+
+/** The kinds that each comment names, by the number of the line that it silences. */
+function silencesIn({ lines }: Document): Map<number, string[][]> {
+  return grouped(
+    lines.flatMap((line) =>
+      [...line.text.matchAll(COMMENT)].flatMap(({ 0: comment, 1: wholeFile, 2: kinds = "", index }) => {
+        if (isInCode(line, { start: index, end: index + comment.length })) return [];
+        let { number } = line;
+        if (line.text.trim() === comment) while (lines[number++]?.text.trim() === "");
+        return [[wholeFile ? WHOLE_FILE : number, kinds.match(/[a-z]+/g) ?? []] as [number, string[]]];
+      }),
+    ),
+  );
+}
 
 /**
  * `<!-- drift-ignore -->` silences its own line or, standing alone, the next line or code block.
  * `<!-- drift-ignore-file -->` silences the file. Kinds may follow either, and then a colon and a reason.
  */
-export function isSilenced({ lines, text }: Document, number: number, kind: DriftKind): boolean {
-  if (!text.includes("drift-ignore")) return false;
-  return lines.some((line) =>
-    [...line.text.matchAll(COMMENT)].some(({ 0: comment, 1: wholeFile, 2: kinds = "", index }) => {
-      if (isInCode(line, { start: index, end: index + comment.length })) return false;
-      if (kinds !== "" && !kinds.split(/[\s,]+/).includes(kind)) return false;
-      if (wholeFile || line.number === number) return true;
-      const next = line.text.trim() === comment ? lines.slice(line.number).find((each) => each.text.trim()) : undefined;
-      return next !== undefined && (next.number === number || next.number === lines[number - 1]?.block);
-    }),
+export function isSilenced(document: Document, { number, block = number }: Line, kind: DriftKind): boolean {
+  const silences = memo(known, document, () => silencesIn(document));
+  return [WHOLE_FILE, number, block].some((at) =>
+    silences.get(at)?.some((kinds) => kinds.length === 0 || kinds.includes(kind)),
   );
 }

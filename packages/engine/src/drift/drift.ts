@@ -142,6 +142,7 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
     ],
     unread: [
       ...selected.flatMap((file) => (faults.has(file) ? `${file} ${faults.get(file)}.` : [])),
+      ...found.unread,
       ...(cut ? ["This clone is shallow, so older changes are unknown. `git fetch --unshallow` brings them."] : []),
       ...history.unread,
       ...files.unread,
