@@ -65,7 +65,7 @@ describe("a program in a private checkout", () => {
     expect(changed(repo, run.branch)).toEqual(["fields/notes/good.md"]);
     expect([reason, refused.map(({ file }) => file).sort()]).toEqual([
       "had 9 changes refused",
-      changed(repo, kept).concat("fields/runs/x.md").sort(),
+      changed(repo, kept).sort(),
     ]);
     expect(refused).toContainEqual({
       file: "fields/notes/broken.md",
