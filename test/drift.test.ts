@@ -21,6 +21,7 @@ test("finds, proves and mends in any repository, and changes nothing", () => {
       kind: "link",
       file: "README.md",
       line: 1,
+      column: 11,
       text: "Read [it](guide.md).",
       quote: "guide.md",
       why: "guide.md has moved to the manual.md.",

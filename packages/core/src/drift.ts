@@ -14,6 +14,8 @@ export interface DriftFinding {
   kind: DriftKind;
   file: string;
   line: number;
+  /** Where the stale words start, from 1. */
+  column: number;
   /** The whole line as it stands, without its line break. */
   text: string;
   /** The stale words. */

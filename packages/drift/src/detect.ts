@@ -18,6 +18,7 @@ import { type Document, parseDocument } from "./documents/document.ts";
 import { tellsOfThePast, whyPassedOver, whyPathIsPassedOver } from "./documents/past.ts";
 import { isSilenced } from "./documents/silence.ts";
 import { History } from "./history/history.ts";
+import { reachOf } from "./history/reach.ts";
 import { RECENT_STEPS, type Step } from "./history/step.ts";
 import { Code } from "./tree/code.ts";
 import { roleOf } from "./tree/roles.ts";
@@ -90,6 +91,7 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
     documents,
     documentAt,
     isChange,
+    reaches: isChange ? reachOf(steps) : () => true,
     isRecent: (at) => isChange || at >= steps.length - RECENT_STEPS,
   };
 
@@ -110,7 +112,9 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
   });
   const sureness = ({ since, fix }: DriftFinding): number => Number(Boolean(fix)) + Number(Boolean(since));
   return {
-    findings: findings.sort((a, b) => sureness(b) - sureness(a)),
+    findings: findings.sort(
+      (a, b) => sureness(b) - sureness(a) || Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line,
+    ),
     passedOver: [...grouped(passedOver)].map(([why, files]) => ({ why, files })),
     read: {
       documents: documents.length,
@@ -150,6 +154,7 @@ function findingOf(suspicion: Suspicion, steps: readonly Step[]): DriftFinding {
     kind,
     file: document.path,
     line: line.number,
+    column: suspicion.start + 1,
     text: line.text,
     quote,
     why,

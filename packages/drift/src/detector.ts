@@ -18,6 +18,8 @@ export interface Evidence {
   documentAt(path: string): Document | undefined;
   /** The history is that of one change, and only what it left behind is wanted. */
   isChange: boolean;
+  /** False for a line of a document whose links and paths that change cannot bear on. */
+  reaches(path: string, text: string): boolean;
   /** A line that has outlived a change for long is more likely to be right, so it takes more to accuse it. */
   isRecent(step: number): boolean;
 }

@@ -1,15 +1,17 @@
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { isDocument, matcherOf } from "@fieldwork/core/documents";
+import { isDocument } from "@fieldwork/core/documents";
 import type { Problem } from "@fieldwork/core/errors";
-import { columnOf } from "@fieldwork/core/stale-words";
+
 import { detect } from "@fieldwork/drift/detect";
 import type { Detector } from "@fieldwork/drift/detector";
 import { staleLinks } from "@fieldwork/drift/detectors/links";
+import { cluesTo, reachOf } from "@fieldwork/drift/history/reach";
 import type { Step } from "@fieldwork/drift/history/step";
-import { printOf } from "@fieldwork/drift/words";
+
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { State } from "@fieldwork/store/store";
+import { silencerOf } from "./drift/drift.ts";
 import { readFiles, type Source, stagedEnv } from "./drift/files.ts";
 import { OFFLINE, readGitSettings } from "./drift/offline.ts";
 import { rejectedFindings } from "./drift/rejected.ts";
@@ -58,26 +60,6 @@ const wordsOf = (text: string): string[] =>
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 
-/** A link to a file has one of these words: the last of its name or, for a folder's own page, of the folder's. */
-function cluesTo(path: string): string[] {
-  const stem = path.replace(/(?<=[^/])\.\w+$/, "");
-  return [stem, stem.replace(/\/(?:_?index|readme)$/i, "")].flatMap((each) => wordsOf(each).slice(-1));
-}
-
-/** Whether these steps can have broken a link in a line: they wrote it, moved its note, or took away what it names. */
-function reachOf(steps: readonly Step[]): (path: string, text: string) => boolean {
-  const written = new Set(steps.flatMap(({ wrote }) => wrote));
-  const retitled = steps.flatMap(({ anchors }) => anchors.map(({ file }) => file));
-  const changed = new Set([...retitled, ...steps.flatMap(({ moved }) => moved.map(([, to]) => to))]);
-  const gone = steps.flatMap(({ moved, deleted }) => [...moved.map(([from]) => from), ...deleted]);
-  const folders = gone.flatMap((path) => path.split("/").slice(0, -1));
-  const clues = new Set([...gone, ...retitled, ...new Set(folders)].flatMap(cluesTo));
-  return (path, text) =>
-    changed.has(path) ||
-    written.has(printOf(text)) ||
-    (clues.size > 0 && wordsOf(text).some((word) => clues.has(word)));
-}
-
 /** Most links name a whole note that is there, or another site. A note with no others need not be read. */
 function hasDoubtfulLink(records: State["records"], note: string, text: string): boolean {
   const isSound = (target: string): boolean =>
@@ -124,11 +106,6 @@ export async function brokenLinks(
     readFiles(repository, source, inert, deleted, isWanted),
     rejectedFindings(repository),
   ]);
-  const isIgnored = matcherOf(
-    (store.config.drift?.ignore ?? []).flatMap(({ files = ["**"], kinds }) =>
-      kinds?.includes("link") === false ? [] : files,
-    ),
-  );
   const documents = [...linking];
   const { findings } = detect(
     {
@@ -139,7 +116,7 @@ export async function brokenLinks(
       remotes,
       documents,
       named: documents,
-      isQuiet: ({ id, file }) => rejected.has(id) || isIgnored(repository.fromGit(file)),
+      isQuiet: silencerOf(repository, store.config, rejected),
     },
     [pathLinks],
   );
@@ -149,6 +126,6 @@ export async function brokenLinks(
     message: finding.why,
     file: repository.fromGit(finding.file),
     line: finding.line,
-    column: columnOf(finding),
+    column: finding.column,
   }));
 }

@@ -1,6 +1,6 @@
 import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
 import { plural } from "@fieldwork/core/plural";
-import { columnOf } from "@fieldwork/core/stale-words";
+
 import { lines } from "./terminal.ts";
 
 /** A line break ends a command, and in a property so do a comma and colons. The runner decodes exactly these. */
@@ -9,7 +9,7 @@ const asProperty = (text: string): string => text.replace(/[%\r\n:,]/g, encodeUR
 
 function annotation(finding: DriftFinding): string {
   const { kind, file, line, quote, why, since, evidence, fix } = finding;
-  const col = columnOf(finding);
+  const col = finding.column;
   const properties = { file, line, col, endColumn: col + quote.length - 1, title: `Stale ${kind}` };
   const message = lines(
     why,

@@ -1,5 +1,5 @@
 import { DRIFT_KINDS, type DriftFinding, type DriftKind, type DriftReport } from "@fieldwork/core/drift";
-import { columnOf } from "@fieldwork/core/stale-words";
+
 import { version } from "../../../../package.json";
 
 const RULES: Record<DriftKind, string> = {
@@ -53,7 +53,7 @@ function resultOf(finding: DriftFinding, fingerprint: string): object {
     ruleIndex: DRIFT_KINDS.indexOf(kind),
     level: "warning",
     message: { text: message.filter(Boolean).join(" ") },
-    locations: [{ physicalLocation: { artifactLocation, region: regionOf(line, columnOf(finding), quote) } }],
+    locations: [{ physicalLocation: { artifactLocation, region: regionOf(line, finding.column, quote) } }],
     partialFingerprints: { primaryLocationLineHash: fingerprint },
     relatedLocations: evidence.map((each, at) => ({
       id: at + 1,

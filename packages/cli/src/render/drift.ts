@@ -7,15 +7,16 @@ const MARGIN = 45;
 /** Without a terminal, a log gets a line this often. */
 const LOG_MS = 5000;
 
-/** The part of a line around these offsets. */
+/** The part of a line around these offsets, cut between words. */
 function excerpt(text: string, start: number, end: number): string {
-  const [from, to] = [Math.max(start - MARGIN, 0), end + MARGIN];
-  return `${from > 0 ? "…" : ""}${text.slice(from, to).trim()}${to < text.trimEnd().length ? "…" : ""}`;
+  const [before, after] = [text.slice(0, start).trimStart(), text.slice(end).trimEnd()];
+  const lead = before.length > MARGIN ? `…${before.slice(-MARGIN).replace(/^\S*\s/, "")}` : before;
+  const rest = after.length > MARGIN ? `${after.slice(0, MARGIN).replace(/\s\S*$/, "")}…` : after;
+  return lead + text.slice(start, end) + rest;
 }
 
-function renderLine({ text, quote, fix }: DriftFinding): string {
-  if (!fix)
-    return `    ${excerpt(text, text.indexOf(quote), text.indexOf(quote) + quote.length).replace(quote, () => yellow(quote))}`;
+function renderLine({ text, column, quote, fix }: DriftFinding): string {
+  if (!fix) return `    ${excerpt(text, column - 1, column - 1 + quote.length)}`;
   let [head, tail] = [0, 0];
   const most = Math.min(text.length, fix.text.length);
   while (head < most && text[head] === fix.text[head]) head++;
@@ -29,7 +30,9 @@ function renderLine({ text, quote, fix }: DriftFinding): string {
 export function renderFinding(finding: DriftFinding): string {
   const { file, line, why, since, evidence } = finding;
   const proofs = evidence.flatMap((each) =>
-    each.quote ? `${each.file}${each.line ? `:${each.line}` : ""}: ${excerpt(each.quote, 0, MARGIN)}` : [],
+    each.quote
+      ? `${each.file}${each.line ? `:${each.line}` : ""}: ${excerpt(each.quote, 0, Math.min(MARGIN, each.quote.length))}`
+      : [],
   );
   const proof = [since && `since ${since.slice(0, 8)}`, ...proofs].filter(Boolean).join(", ");
   return lines(`${cyan(`${file}:${line}`)}  ${why}`, renderLine(finding), proof && dim(`    ${proof}`));

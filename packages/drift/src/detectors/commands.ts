@@ -27,10 +27,12 @@ type Mention = Span & { document: Document; line: Line; name: string };
 
 function mentionsOf(pattern: RegExp, document: Document, line: Line): Mention[] {
   return codeIn(line).flatMap((span) =>
-    [...line.text.slice(span.start, span.end).matchAll(pattern)].map(({ 1: name = "", indices }) => {
-      const start = span.start + (indices?.[1]?.[0] ?? 0);
-      return { document, line, name, start, end: start + name.length };
-    }),
+    [...line.text.slice(span.start, span.end).replaceAll("\u00a0", " ").matchAll(pattern)].map(
+      ({ 1: name = "", indices }) => {
+        const start = span.start + (indices?.[1]?.[0] ?? 0);
+        return { document, line, name, start, end: start + name.length };
+      },
+    ),
   );
 }
 
@@ -112,7 +114,7 @@ export const staleCommands: Detector = (evidence) => {
 
   function script(mention: Mention): Suspicion[] {
     const { document, line, name, start, end } = mention;
-    const isRun = /\b(?:run(?:-script)?|npm) (?:-\S+ )*$/.test(line.text.slice(0, start));
+    const isRun = /\b(?:run(?:-script)?|npm)\s(?:-\S+ )*$/.test(line.text.slice(0, start));
     // Without a script of that name, yarn, pnpm and bun run a dependency's program or a file.
     const runsProgram =
       !/\bnpm \S* ?$/.test(line.text.slice(0, start)) &&
@@ -146,8 +148,8 @@ export const staleCommands: Detector = (evidence) => {
   const each = (hint: RegExp, pattern: RegExp, check: (mention: Mention) => Suspicion[]): Suspicion[] =>
     eachLine(evidence, hint, (document, line) => mentionsOf(pattern, document, line).flatMap(check));
   const inTasks = [
-    ...each(/(?:npm|yarn|bun) /, SCRIPT, script),
-    ...each(/(?:make|just) /, TARGET, (target) => removed(target, "target", KEYS.target, hasTarget)),
+    ...each(/(?:npm|yarn|bun)\s/, SCRIPT, script),
+    ...each(/(?:make|just)\s/, TARGET, (target) => removed(target, "target", KEYS.target, hasTarget)),
   ];
   if (!code.isWhole) return inTasks;
   const program = programs.map(escaped).join("|");

@@ -132,7 +132,7 @@ export const staleLinks: Detector = (evidence) => {
   }
 
   const checked = eachLine(evidence, LINK_HINT, (document, line) =>
-    linksIn(line).flatMap((link) => {
+    (evidence.reaches(document.path, line.text) ? linksIn(line) : []).flatMap((link) => {
       const destination = targets.destinationOf(document.path, link);
       return destination && destination.state !== "unsure"
         ? [[groupOf(document, link), check(document, line, link, destination)] as const]

@@ -57,7 +57,8 @@ function mentionsIn(document: Document, drawn: ReadonlySet<number | undefined>):
 export const stalePaths: Detector = (evidence) => {
   const siteOf = sitesOf(evidence.tree);
   return evidence.documents.flatMap((document) => {
-    if (isSpecimen(document.path)) return [];
+    if (isSpecimen(document.path) || !document.lines.some(({ text }) => evidence.reaches(document.path, text)))
+      return [];
     const drawings = drawingsIn(document);
     const mentions = mentionsIn(document, new Set(drawings.map(([first]) => first?.line.block)));
     const exists = (path: string): boolean => evidence.tree.endingIn(tailOf(path)).length > 0;

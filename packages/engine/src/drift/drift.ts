@@ -76,7 +76,7 @@ function select(
   return { selected: [...selected], excluded: documents.filter((file) => isAsked(file) && !selected.has(file)) };
 }
 
-function silencerOf(
+export function silencerOf(
   repository: Repository,
   { drift }: Pick<Config, "drift">,
   rejected: ReadonlySet<string>,

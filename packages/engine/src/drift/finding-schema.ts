@@ -7,6 +7,7 @@ export const driftFinding = z.object({
   kind: z.enum(DRIFT_KINDS),
   file: z.string(),
   line: z.number(),
+  column: z.number(),
   text: z.string(),
   quote: z.string(),
   why: z.string(),

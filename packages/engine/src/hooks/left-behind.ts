@@ -1,6 +1,6 @@
 import type { DriftFinding } from "@fieldwork/core/drift";
 import { messageOf, type Problem } from "@fieldwork/core/errors";
-import { columnOf } from "@fieldwork/core/stale-words";
+
 import type { Repository } from "@fieldwork/store/git/repository";
 import { ownSetting } from "../settings.ts";
 
@@ -33,4 +33,4 @@ export async function leftBehind(repository: Repository): Promise<LeftBehind> {
 /** Whether a finding is about the very link that `check` warns of. For a wikilink, that points at the brackets. */
 export const isAmong = (findings: readonly DriftFinding[], { code, file, line, column }: Problem): boolean =>
   code === "unresolved-link" &&
-  findings.some((each) => each.file === file && each.line === line && [column, column + 2].includes(columnOf(each)));
+  findings.some((each) => each.file === file && each.line === line && [column, column + 2].includes(each.column));
