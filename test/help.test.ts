@@ -40,12 +40,12 @@ test("the reference is current; `npx tsx scripts/reference.ts` makes it so", () 
   expect(readFileSync(join(PROJECT, "docs/reference.md"), "utf8")).toBe(readFileSync(file, "utf8"));
 });
 
-test("help begins and ends with the first five commands, and a wrong use shows an example", () => {
+test("help begins and ends with the first three commands, and a wrong use shows an example", () => {
   const box = new Sandbox(scratch());
   const { stdout } = box.run();
-  const five = ["init", "import", "run", "review", "accept"];
-  expect(/\n\nStart here:\n(.+?)\n\n/s.exec(stdout)?.[1].match(/(?<=^ {2})\w+/gm)).toEqual(five);
-  expect(stdout.match(/(?<=^ {2}fieldwork )\w+/gm)).toEqual(five);
+  const first = ["drift", "review", "accept"];
+  expect(/\n\nStart here:\n(.+?)\n\n/s.exec(stdout)?.[1].match(/(?<=^ {2})\w+/gm)).toEqual(first);
+  expect(stdout.match(/(?<=^ {2}fieldwork )\w+/gm)).toEqual(first);
   expect(box.run("help", "policy", "propose").stdout).toMatch(/Example:\n {2}fieldwork policy propose "/);
   expect(box.run("hooks", "--help").stdout).toContain("Examples:\n  fieldwork hooks install\n");
   expect(box.exits(2, "agent", "memory").error.hint).toBe(

@@ -8,7 +8,7 @@ export function defineMainJob(program: Command, define: Define): void {
   define(
     "drift [path...]",
     "Find what the docs say that no longer holds",
-    "drift",
+    "drift --fix",
     () => import("../commands/drift.ts"),
   )
     .addOption(new Option("--fix", "put the fixes on a new branch, one commit each").conflicts("format"))
@@ -19,6 +19,27 @@ export function defineMainJob(program: Command, define: Define): void {
         .choices(["text", "sarif", "github"])
         .conflicts("fix"),
     );
+  define(
+    "review [run]",
+    "Show what a run proposes (default: the last one)",
+    "review last",
+    () => import("../commands/review.ts"),
+  )
+    .addOption(new Option("--format <format>", "text or markdown").choices(["text", "markdown"]).default("text"))
+    .addOption(new Option("--markdown", "the same as --format markdown").implies({ format: "markdown" }))
+    .option("--html [file]", "write it as one self-contained page (default: review-<run>.html, or the pipe)");
+  define(
+    "accept <run>",
+    "Bring a run, or one dispatch, into the current branch",
+    "accept last",
+    () => import("../commands/accept.ts"),
+  )
+    .option("--without <findings>", "leave these findings out, by their numbers in the review: 3,7", repeated)
+    .option("-i, --interactive", "keep or drop each finding in turn")
+    .option("--attended", "a person has decided this, though there is no terminal")
+    .addOption(mine())
+    .addOption(theirs());
+  program.commandsGroup("Work on notes with agents:");
   define("init", "Make this folder a workspace", "init", () => import("../commands/init.ts"))
     .option("--no-policies", "leave out the starting constitution and policies")
     .addOption(noCommit());
@@ -40,24 +61,4 @@ export function defineMainJob(program: Command, define: Define): void {
       () => import("../commands/run.ts"),
     ),
   );
-  define(
-    "review [run]",
-    "Show what a run proposes (default: the last one)",
-    "review last",
-    () => import("../commands/review.ts"),
-  )
-    .addOption(new Option("--format <format>", "text or markdown").choices(["text", "markdown"]).default("text"))
-    .addOption(new Option("--markdown", "the same as --format markdown").implies({ format: "markdown" }))
-    .option("--html [file]", "write it as one self-contained page (default: review-<run>.html, or the pipe)");
-  define(
-    "accept <run>",
-    "Bring a run, or one dispatch, into the current branch",
-    "accept last",
-    () => import("../commands/accept.ts"),
-  )
-    .option("--without <findings>", "leave these findings out, by their numbers in the review: 3,7", repeated)
-    .option("-i, --interactive", "keep or drop each finding in turn")
-    .option("--attended", "a person has decided this, though there is no terminal")
-    .addOption(mine())
-    .addOption(theirs());
 }

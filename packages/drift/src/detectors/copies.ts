@@ -83,6 +83,7 @@ export const staleCopies: Detector = (evidence) => {
       other.text.includes(edit.before)
     )
       return [];
+    if (history.isUndoing(edit, edit.at, line.text, line.text.trim())) return [];
     const around = sharedAround(document, line, other, there);
     const words = [line, ...around].flatMap(wordsIn).length;
     if (isRecent(edit.at) ? words < PASSAGE_WORDS / 2 : words < PASSAGE_WORDS || around.length < 2) return [];

@@ -18,6 +18,15 @@ describe("copies", () => {
     ]);
   });
 
+  test("and not backwards, when the mending of the other is reverted", () => {
+    const copy = ".github/copilot-instructions.md";
+    const [two, three] = [rules("A release needs two approvals."), rules("A release needs three approvals.")];
+    const history = [{ "AGENTS.md": three }, ...TIME_PASSES, { [copy]: three }, { [copy]: two }];
+    expect(found({ "AGENTS.md": two, [copy]: two }, ...history).filter((each) => each.startsWith("AGENTS.md"))).toEqual(
+      [],
+    );
+  });
+
   test("but not in wording, or in both", () => {
     expect(found(start, { "AGENTS.md": rules("Agents may push onto the release branch.") })).toEqual([]);
     const both = rules("Agents may never push to the release branch.");

@@ -37,7 +37,12 @@ export const staleTerms: Detector = (evidence) => {
     const text = tree.texts.get(history.presentPath(edit.file) ?? "") ?? "";
     const stands =
       patternOf(next).test(text) && (roleOf(edit.file) === "document" || !saysItIsGenerated(text.slice(0, 500)));
-    return stands && history.predates(line.text, old, at) && (isRecent(at) || !declares(document, old));
+    return (
+      stands &&
+      history.predates(line.text, old, at) &&
+      !history.isUndoing(edit, at, line.text, old) &&
+      (isRecent(at) || !declares(document, old))
+    );
   }
 
   return eachLineWith(evidence, replacements, (document, line) => {

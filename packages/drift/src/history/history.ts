@@ -64,6 +64,16 @@ export class History {
     return earlier?.includes(words) ? [at, ...this.#editsOf(earlier, words, at)] : [at];
   }
 
+  /** Whether an edit only took back an earlier one that is no older than this line. Then the line has not fallen behind. */
+  isUndoing(edit: Edit, at: number, text: string, words: string): boolean {
+    const written = this.writtenAt(text, words);
+    return this.steps
+      .slice(Math.max(written, 0), at)
+      .some(({ edits }) =>
+        edits.some(({ file, before, after }) => file === edit.file && before === edit.after && after === edit.before),
+      );
+  }
+
   fateOf(path: string): Fate | undefined {
     const first = this.#departures.get(path);
     if (!first || this.#tree.has(path)) return undefined;
