@@ -20,6 +20,7 @@ import { isSilenced } from "./documents/silence.ts";
 import { History } from "./history/history.ts";
 import { reachOf } from "./history/reach.ts";
 import { RECENT_STEPS, type Step } from "./history/step.ts";
+import { lastUseIn } from "./history/usage.ts";
 import { Code } from "./tree/code.ts";
 import { roleOf } from "./tree/roles.ts";
 import type { Tree } from "./tree/tree.ts";
@@ -92,6 +93,7 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
     documentAt,
     isChange,
     reaches: isChange ? reachOf(steps) : () => true,
+    lastUse: lastUseIn(documents, history),
     isRecent: (at) => isChange || at >= steps.length - RECENT_STEPS,
   };
 

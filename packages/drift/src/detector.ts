@@ -20,6 +20,8 @@ export interface Evidence {
   isChange: boolean;
   /** False for a line of a document whose links and paths that change cannot bear on. */
   reaches(path: string, text: string): boolean;
+  /** The last step that wrote these words in a document. */
+  lastUse(words: string): number;
   /** A line that has outlived a change for long is more likely to be right, so it takes more to accuse it. */
   isRecent(step: number): boolean;
 }

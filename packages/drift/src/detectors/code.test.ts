@@ -112,6 +112,12 @@ describe("names", () => {
     expect(found(start, { "src/cart.ts": "" }, { "a.md": "Always call `loadUserCart()` first." })).toHaveLength(1);
   });
 
+  test("a name that people go on writing has only moved out", () => {
+    expect(
+      found(start, { "src/cart.ts": "" }, { "b.md": "Import `loadUserCart` from the plugin." }, ...TIME_PASSES),
+    ).toEqual([]);
+  });
+
   test("a library's name that the code stopped calling is not gone", () => {
     expect(found({ "a.md": "`setImmediate` helps.", "a.js": "setImmediate(run);\n" }, { "a.js": "run();\n" })).toEqual(
       [],

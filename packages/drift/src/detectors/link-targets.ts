@@ -165,6 +165,8 @@ export class LinkTargets {
       return found.fate && !this.#isStillServed(false, tailOf(path), found.fate)
         ? found
         : { ...found, state: "unsure" };
+    if (found.fate && found.path === joined("", path))
+      return folder === "" ? found : { ...found, respell: (to) => writtenLike(typed, to) };
     if (
       found.state === "found" ||
       found.fate ||
@@ -253,6 +255,7 @@ export class LinkTargets {
     const { tree, code, documentAt } = this.#evidence;
     const stem = stemOf(tail);
     const alias = new RegExp(`(?<![\\w-])${escaped(isWiki ? stem : tail.replace(/\.\w+$/, ""))}(?![\\w-])`, "i");
+    if (!isWiki && tree.endingIn(tail).some((file) => tree.files.has(file))) return true;
     if (!isWiki && code.filesWith(tail).some((file) => /redirect/i.test(file + tree.texts.get(file)))) return true;
     return [...tree.texts].some(([file, text]) => {
       if (!isDocument(file)) return false;

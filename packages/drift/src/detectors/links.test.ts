@@ -33,6 +33,13 @@ test("a deleted file gets no fix, and a moved document gets its links back", () 
   ]);
 });
 
+test("mends a label that repeats the name, and keeps an agent's link from the top", () => {
+  const start = { ".claude/rules.md": "[`db.ts`](src/db.ts)\n", "src/db.ts": "" };
+  expect(found(start, { "src/db.ts": { to: "lib/store.ts" } })).toEqual([
+    ".claude/rules.md:1 src/db.ts → [`store.ts`](lib/store.ts)",
+  ]);
+});
+
 test("follows a heading that was retitled, or that moved to another page", () => {
   const start = { "a.md": "[x](b.md#first-steps)\n", "b.md": "# B\n\n## First steps\n\nText.\n" };
   expect(found(start, { "b.md": "# B\n\n## Set-up & use\n\nText.\n" })).toEqual([

@@ -10,7 +10,7 @@ import { LinkRepairs, type Place, type Spelling } from "./link-repairs.ts";
 import { type Destination, LinkTargets, partsOfLink } from "./link-targets.ts";
 
 /** Anchors that the git host or the browser provides, and those that a page's script reads. */
-const GIVEN_ANCHOR = /^(?:top|readme|todo|L\d.*|user-content-.*|fn(?:ref)?[-:\d].*|[/!:^].*|.*[={#].*)$/i;
+const GIVEN_ANCHOR = /^(?:_?top|readme|todo|L\d.*|user-content-.*|fn(?:ref)?[-:\d].*|[/!:^].*|.*[={#].*)$/i;
 const EXAMPLE = /\bexample:|\be\.g\b|\bsyntax\b|\blike so\b/i;
 
 /** Where many links of one sort, in several documents, never worked by our rules, it is our rules that are wrong. */
@@ -112,23 +112,22 @@ export const staleLinks: Detector = (evidence) => {
       repair?.anchor === anchor ? link.target.slice(typed.length) : repair?.anchor ? `#${repair.anchor}` : "";
     const wanted = repair?.anchor && looseAnchor(repair.anchor);
     const heading = wanted ? repairs.headingsOf(repair.path).find(({ loose }) => loose === wanted) : undefined;
-    return [
-      {
-        kind: "link",
-        document,
-        line,
-        start: link.start,
-        end: link.end,
-        why,
-        at,
-        evidence: [repair ? { file: repair.path, line: heading?.line, quote: heading?.title } : { file: path, quote }],
-        fix: fixOf(
-          link,
-          file === undefined ? undefined : file + rest,
-          `the link to ${repair?.path === path ? `#${repair.anchor}` : nameOf(repair?.path ?? "")}`,
-        ),
-      },
-    ];
+    const fix = fixOf(
+      link,
+      file === undefined ? undefined : file + rest,
+      `the link to ${repair?.path === path ? `#${repair.anchor}` : nameOf(repair?.path ?? "")}`,
+    );
+    // A label that only repeats the file's path or name is as stale as the link.
+    const shown = /\[`?([^[\]`]+)(?=`?\]\($)/d.exec(line.text.slice(0, link.start))?.indices?.[1];
+    const names = new Map([
+      [nameOf(path), nameOf(repair?.path ?? "")],
+      [path, repair?.path],
+      [typed, file],
+    ]);
+    const renamed = shown && /\.\w+$/.test(typed) && names.get(line.text.slice(...shown));
+    if (fix && shown && renamed) fix.replacements.push({ start: shown[0], end: shown[1], text: renamed });
+    const proof = [repair ? { file: repair.path, line: heading?.line, quote: heading?.title } : { file: path, quote }];
+    return [{ kind: "link", document, line, start: link.start, end: link.end, why, at, evidence: proof, fix }];
   }
 
   const checked = eachLine(evidence, LINK_HINT, (document, line) =>

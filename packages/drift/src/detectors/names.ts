@@ -51,7 +51,7 @@ function standsAsOurs(
 }
 
 function gone(
-  { history, code, isRecent }: Evidence,
+  { history, code, isRecent, lastUse }: Evidence,
   document: Document,
   line: Line,
   token: Token,
@@ -72,6 +72,8 @@ function gone(
   const next = presentName(history, name, (each) => code.has(each));
   const isRespelt = next && squashed(next.word) === squashed(name);
   if ((!next || isRespelt) && !code.has(name) && code.hasAnySpelling(name)) return undefined;
+  // A name that people go on writing lives on elsewhere, as when a part has become a package of its own.
+  if (!next && lastUse(name) >= at) return undefined;
   if (!isRecent(at) && !standsAsOurs(document, line, token, removal, next?.word)) return undefined;
   return {
     kind: "name",

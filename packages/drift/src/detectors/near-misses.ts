@@ -12,12 +12,14 @@ import { grouped, isIdentifier, partsOf, sole } from "../words.ts";
 /** Shorter names differ by one letter on purpose. */
 const LONG_WORD = /(?<![\w-])\w{12,}(?![\w-])/g;
 
-/** A plural, another number or another short word makes another name, and no slip. */
+/** A plural, an acronym, another number or another short word makes another name, and no slip. */
 function isSlip(name: string, real: string, isWordOfCode: (word: string) => boolean): boolean {
   const [ours, theirs] = [partsOf(name), partsOf(real)];
   const differing = ours.find((part) => !theirs.includes(part)) ?? "";
   const singular = (word: string): string => word.replace(/\d|s(?![a-z])/gi, "");
-  if (differing.length < 4 || ours.length !== theirs.length || singular(name) === singular(real)) return false;
+  const isAcronym = /[a-z]/.test(name) && name.includes(differing.toUpperCase());
+  if (isAcronym || differing.length < 4 || ours.length !== theirs.length || singular(name) === singular(real))
+    return false;
   return !isWordOfCode(differing) && !isWordOfCode(differing.replace(/^./, (first) => first.toUpperCase()));
 }
 

@@ -96,9 +96,9 @@ function usages({
   code,
   tree,
   isRecent,
-  documents,
+  lastUse,
 }: Evidence): (replacement: Replacement, document: Document) => Usage {
-  const [holding, written] = [new Map<string, string[]>(), new Map<string, number>()];
+  const holding = new Map<string, string[]>();
   const linesWith = (file: string, words: string): string[] =>
     memo(holding, `${file}\n${words}`, () => {
       const pattern = patternOf(words);
@@ -116,12 +116,6 @@ function usages({
         .flatMap((file) => linesWith(file, words).filter((text) => !isRecent(at) || !COMMENT.test(text)));
       return inCode.length + others.flatMap((file) => linesWith(file, words)).length;
     },
-    isWrittenSince: (words) =>
-      at <=
-      memo(written, words, () => {
-        const pattern = patternOf(words);
-        const lines = documents.flatMap(({ path, text }) => (pattern.test(text) ? linesWith(path, words) : []));
-        return lines.reduce((last, text) => Math.max(last, history.writtenAt(text, words)), -1);
-      }),
+    isWrittenSince: (words) => lastUse(words) >= at,
   });
 }

@@ -13,6 +13,8 @@ const REQUIRING = /\b(?:requir|prerequisit|need|minimum|at least|must have|suppo
 const CONDITIONAL =
   /\b(?:if|when|unless|only|e\.g|for example|such as|on|in|for|from|with(?= \S+ *$)) +(?:\w+ ){0,3}$/i;
 
+/** The line lists what the project is made with, or says so. Elsewhere, a version is part of a story. */
+const IN_USE = /^\s*(?:[-*|]|\d+\.)\s|\b(?:with|us(?:e|es|ing)|on|in|requires|needs|is|stack)\b[^.]*$/i;
 /** These say what the project is built with. A guide names the version that it was tried with. */
 const OVERVIEW =
   /readme|agents|claude|gemini|contribut|develop|instructions|rules|architecture|stack|install|requirements|prerequisites|getting.started|quick.?start|^docs\/index/i;
@@ -68,7 +70,7 @@ export const staleVersions: Detector = (evidence) => {
         // "At least 18" stays true when the version in use goes up, and stops being true when the floor does.
         const isWrong = now.isFloor
           ? (isRequired || wasTrue) && (wasTrue || (isFloor && isBelow(version, now.version)))
-          : wasTrue && !isFloor;
+          : wasTrue && !isFloor && IN_USE.test(line.text.slice(0, index));
         const isAboutUs = OVERVIEW.test(`${document.path} ${line.section?.title}`) || (wasTrue && isRecent(at));
         if (
           !isWrong ||

@@ -24,6 +24,7 @@ const BY_PATH: [why: string, RegExp][] = [
       "change-?logs?|changes|changesets?|history|news|releases|(?:rel|release[-_ ]?)notes?|whats?[-_]?new|announcing",
     ),
   ],
+  [WHY.changelog, having("announcements?")],
   [WHY.migration, having("migrat(?:ion|ing|e)|upgrad(?:ing|e)|breaking[-_ ]changes|deprecat(?:ions?|ed)")],
   [WHY.migration, /(?:^|\/)(?:docs|guides?)\/(?:.*\/)?migrations\//i],
   [WHY.generated, having("generated")],

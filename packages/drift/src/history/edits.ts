@@ -8,27 +8,27 @@ const LEAST_SHARED = 0.5;
 /** More changed tokens than this are a rewrite, in which no word stands for another. */
 const MOST_CHANGED = 40;
 
-function likeness(a: string[], b: string[]): number {
+/** A row of pictures, such as badges or contributors, says nothing and is shuffled often. */
+const wordSetOf = (line: string): Set<string> =>
+  new Set(line.length > 400 && line.split("<img", 4).length > 3 ? [] : wordsOf(line));
+
+function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   let shared = 0;
-  for (const word of a) if (b.includes(word)) shared++;
-  return (2 * Math.min(shared, b.length)) / (a.length + b.length || 1);
+  for (const word of a) if (b.has(word)) shared++;
+  return (2 * shared) / (a.size + b.size || 1);
 }
 
 /** Pairs the lines of a hunk with their new forms, the likest first. */
 export function editsIn(file: string, { removed, added, newLine }: Hunk): Edit[] {
   if (removed.length === 0 || added.length === 0) return [];
-  const [olds, news] = [removed.map(wordsOf), added.map(wordsOf)];
+  const [olds, news] = [removed.map(wordSetOf), added.map(wordSetOf)];
   const pairs: [score: number, from: number, to: number][] = [];
   for (const [from, words] of olds.entries())
     for (let to = Math.max(from - REACH, 0); to < Math.min(from + REACH + 1, news.length); to++) {
-      const others = news[to] ?? [];
+      const others = news[to] ?? new Set();
       // A short line that keeps its place is the same line, though none of its words stay.
       const inPlace =
-        from === to &&
-        olds.length === news.length &&
-        words.length === others.length &&
-        words.length <= 2 &&
-        words.length > 0;
+        from === to && olds.length === news.length && words.size === others.size && words.size <= 2 && words.size > 0;
       const score = Math.max(likeness(words, others), inPlace ? LEAST_SHARED : 0);
       if (score >= LEAST_SHARED) pairs.push([score - Math.abs(from - to) / 1000, from, to]);
     }

@@ -1,10 +1,10 @@
 import type { DriftEvidence } from "@fieldwork/core/drift";
 import { memo } from "@fieldwork/core/memo";
-import { patternOf, squashed } from "../words.ts";
+import { patternOf, squashed, wordsOf } from "../words.ts";
 import { roleOf } from "./roles.ts";
 
 /** Reading every file for a word is quicker than an index, until about this many words have been asked for. */
-const SCANS = 100;
+const SCANS = 30;
 
 export function placeIn(file: string, text: string, offset: number): Required<DriftEvidence> {
   const start = text.lastIndexOf("\n", offset) + 1;
@@ -62,7 +62,10 @@ export class Code {
     const words = (phrase.match(/\w+/g) ?? []).sort((a, b) => b.length - a.length);
     const lists = (this.#index ? words : words.slice(0, 1)).map((word) => this.#holding(word));
     const [fewest = []] = lists.sort((a, b) => a.length - b.length);
-    return fewest.map((at) => this.#files[at] ?? ["", ""]);
+    const hyphenated = wordsOf(phrase).filter((word) => word.includes("-"));
+    return fewest
+      .map((at): [string, string] => this.#files[at] ?? ["", ""])
+      .filter(([, text]) => hyphenated.every((word) => text.includes(word)));
   }
 
   #holding(word: string): number[] {
