@@ -2,7 +2,9 @@ import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { connect } from "./support/mcp.ts";
+import { squash, statusOf } from "./support/runs.ts";
 import { scratch, workspace } from "./support/sandbox.ts";
+import { team } from "./support/team.ts";
 import { isCommitted, TOKEN, withNotes } from "./support/trips.ts";
 
 const refs = (repo) => repo.git("for-each-ref");
@@ -32,6 +34,30 @@ describe("a connection", () => {
     ]);
     expect(repo.json("accept", placed.run).accepted).toEqual([1]);
     expect(repo.json("check")).toEqual({ problems: [], trips: [] });
+  });
+
+  it("goes on in a new run once git has squashed its own", async () => {
+    const repo = withNotes();
+    const { call, found, close } = await connect(repo);
+    const first = await call("add", { field: "ops", text: "Zebras deploy on Tuesdays." });
+    squash(repo, `fieldwork/run/${first.run}`);
+    expect((await found("zebra")).map(({ unreviewed }) => unreviewed)).toEqual([undefined]);
+    const second = await call("add", { field: "ops", text: "Second." });
+    await close();
+    expect([first, second].map(({ run }) => statusOf(repo, run))).toEqual(["accepted", "open"]);
+  });
+
+  it("is reviewed in another clone while it is open, and has its last record there once it has ended", async () => {
+    const { remote, ann } = team();
+    const { call, close } = await connect(ann);
+    const { run } = await call("add", { field: "ops", text: "First." });
+    ann.json("pr", run);
+    const bob = remote.clone();
+    expect(bob.json("review", run)).toMatchObject({ run: { outcome: "running" }, summary: "1 change" });
+    await call("add", { field: "ops", text: "Second." });
+    await close();
+    for (const clone of [ann, bob]) clone.json("sync");
+    expect(bob.json("runs").runs).toMatchObject([{ status: "open", outcome: "completed", commits: 2 }]);
   });
 
   it("offers for review what it wrote while a verdict was being given", async () => {

@@ -3,7 +3,8 @@ import { dirname, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { served } from "./support/patterns.ts";
 import { BIN, note, scratch, workspace } from "./support/sandbox.ts";
-import { isCommitted, RUNAWAY } from "./support/trips.ts";
+import { LEDGER } from "./support/team.ts";
+import { commitTo, isCommitted, RUNAWAY } from "./support/trips.ts";
 import { addedBy, site, startWorker, summariser, until } from "./support/workers.ts";
 
 const BOTH = ["On ops/backups", "On ops/logs"];
@@ -127,6 +128,32 @@ describe("a queued run", () => {
     remote.git("update-ref", "-d", "refs/heads/fieldwork/ledger");
     remote.clone().json(...loop, "--detach");
     await until(() => second.told("notice").some(({ message }) => /replaced.*delete .*workers.1 /.test(message)));
+  });
+});
+
+describe("a run that waits in the queue", () => {
+  it("is collected although its branch begins with its record, as in version 0.1", async (context) => {
+    const work = summariser();
+    const { ann, worker, queue } = await site(context, work.add);
+    const { run } = ann.json("run", "summarise", "--field", "ops", "--detach", ...queue);
+    ann.git("branch", "-f", run.branch, `refs/fieldwork/running/${run.id}`);
+    ann.git("update-ref", "-d", `refs/fieldwork/running/${run.id}`);
+    await worker();
+    expect((await ann.start("collect", ...queue).ended).status).toBe(0);
+    expect([addedBy(ann, run.id).length, ann.git("for-each-ref", "refs/fieldwork/running")]).toEqual([2, ""]);
+  });
+
+  it("is not closed by a sync that finds its record before its work, and goes with its branch", async (context) => {
+    const work = summariser();
+    const { ann, remote, queue } = await site(context, work.add);
+    const { run } = ann.json("run", "summarise", "--field", "ops", "--detach", ...queue);
+    const path = `fields/runs/${run.id.slice(0, 4)}-${run.id.slice(4, 6)}/${run.id}`;
+    const record = ann.git("show", `refs/fieldwork/running/${run.id}:${path}.md`);
+    commitTo(remote, LEDGER, { [`${path}-0.md`]: `${record.replace("status: running", "status: completed")}\n` });
+    for (const _ of [1, 2]) expect(ann.json("sync")).toMatchObject({ pushed: [], held: [{ reason: "running" }] });
+    ann.git("branch", "-D", run.branch);
+    ann.json("sync");
+    expect([ann.json("runs").runs, ann.git("for-each-ref", "refs/fieldwork/running")]).toEqual([[], ""]);
   });
 });
 

@@ -2,6 +2,7 @@ import { renameSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, vi } from "vitest";
+import { squash, statusOf } from "./support/runs.ts";
 import { type Sandbox, workspace } from "./support/sandbox.ts";
 
 const keep = (days: number) => `Application logs are kept for ${days} days.\n`;
@@ -103,6 +104,16 @@ it("can be accepted and rejected while it runs, and goes on with a new run", asy
   expect((await next("settled")).findings).toBe(0);
   await stop();
   expect(repo.json("runs").runs.map(({ status }) => status)).toEqual(["empty", "rejected", "accepted"]);
+});
+
+it("goes on with a new run once git has squashed its own", async () => {
+  const repo = workspace({ ...FILES, "fields/ops/other.md": keep(90) });
+  const { run, branch, next, stop } = await watching(repo, "--field", "ops");
+  await next("settled");
+  squash(repo, branch);
+  expect((await next("watching")).reason).toBe(`run ${run} was reviewed`);
+  await stop();
+  expect(statusOf(repo, run)).toBe("accepted");
 });
 
 it("ends in the right state after atomic saves, half-written files and 5,000 files at once", async () => {

@@ -101,8 +101,11 @@ export async function findAllRuns(
   ]);
   // A record among the work outlives its branch in the commit that was judged, or in the current branch's history.
   const judged = new Map(verdicts.flatMap(({ run, dispatch, reviewed }) => (dispatch ? [] : [[run, reviewed]])));
-  const records = await recordsOf(repository, new Map([...judged, ...tips.runs]), wanted);
-  const merged = head ? await recordsBehind(repository, head, (id) => wanted(id) && !records.has(id)) : [];
+  const [records, behind] = await Promise.all([
+    recordsOf(repository, new Map([...judged, ...tips.runs]), wanted),
+    head ? recordsBehind(repository, head, (id) => wanted(id) && !tips.runs.has(id)) : [],
+  ]);
+  const merged = behind.filter(({ run }) => !records.has(run));
   const found = foundIn([...records.values(), ...merged], tips, onUnreadable, judged);
   const isJudged = new Set(verdicts.map(({ run }) => run));
   const isEmpty = ({ status, edits }: RunRecord): boolean => status !== "running" && edits?.length === 0;
@@ -122,21 +125,28 @@ async function findUnrecorded(repository: Repository, wanted: Wanted): Promise<F
   return record ? foundIn([{ run, record }], tips)[0] : undefined;
 }
 
+const nameIn = (typed: string): string => typed.replace(/^(?:.*\/)?fieldwork\/(?:run|dispatch)\/|^runs\//, "");
+
+async function findMeant(repository: Repository, typed: string): Promise<FoundRun | undefined> {
+  if (typed === "last") return (await findAllRuns(repository, () => true))[0];
+  const name = nameIn(typed);
+  const isMeant = (id: string): boolean => name === id || name.startsWith(`${id}-`) || name === id.slice(9);
+  const [recorded] = await findAllRuns(repository, isMeant, (error) => {
+    throw error;
+  });
+  return recorded ?? findUnrecorded(repository, isMeant);
+}
+
 /** Takes an id, its random end, a branch name, or `last`. */
 export async function findTarget(repository: Repository, typed: string): Promise<Target | undefined> {
-  const name = typed.replace(/^(?:.*\/)?fieldwork\/(?:run|dispatch)\/|^runs\//, "");
-  const isMeant = (id: string): boolean =>
-    typed === "last" || name === id || name.startsWith(`${id}-`) || name === id.slice(9);
-  const [recorded] = await findAllRuns(repository, isMeant, (error) => {
-    if (typed !== "last") throw error;
-  });
-  const found = recorded ?? (typed === "last" ? undefined : await findUnrecorded(repository, isMeant));
+  const [name, found] = [nameIn(typed), await findMeant(repository, typed)];
   if (!found) return undefined;
   const { run: id, dispatches } = found.record;
   const isDispatch = name.startsWith(`${id}-`);
   if (isDispatch && !dispatches.some((dispatch) => dispatch.id === name)) return undefined;
   const isGone = !found.hasBranch && (!found.runTip || (await missingAmong(repository, [found.runTip])).size > 0);
   const run = isGone ? await rebuild(repository, found) : found;
+  if (!run) return undefined;
   if (!isDispatch) return { ...run, id, branch: runBranch(id), tip: run.runTip };
   return {
     ...run,
@@ -150,6 +160,15 @@ export async function findTarget(repository: Repository, typed: string): Promise
 export async function requireTarget(repository: Repository, typed: string): Promise<Target> {
   const target = await findTarget(repository, typed);
   if (target) return target;
+  const found = await findMeant(repository, typed);
+  if (found && !found.hasBranch)
+    throw new FieldworkError(
+      "NOT_FOUND",
+      `The commits of run ${found.record.run} are gone, and this branch has none of its work.`,
+      {
+        hint: "If a remote still has its branch, `fieldwork sync` fetches it.",
+      },
+    );
   if (typed === "last")
     throw new FieldworkError("NOT_FOUND", "There has been no run yet.", {
       hint: "Start one with `fieldwork run triad --field <field>`.",

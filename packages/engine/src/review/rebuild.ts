@@ -1,4 +1,3 @@
-import { FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
 import { firstOf } from "@fieldwork/core/plural";
 import { type ChainedCommit, importChain } from "@fieldwork/store/git/importer";
@@ -12,9 +11,13 @@ import { readVerdicts } from "./verdicts.ts";
 
 /**
  * Makes commits for a run that has lost its own, from what the current branch took of it. They are the same each time,
- * and on no branch. So a run that was squashed on a git host is reviewed and reverted like any other.
+ * and on no branch. So a run that was squashed on a git host is reviewed and reverted like any other. Undefined if
+ * the branch has none of its work.
  */
-export async function rebuild(repository: Repository, found: FoundRun): Promise<FoundRun & { rebuiltFrom: Arrival }> {
+export async function rebuild(
+  repository: Repository,
+  found: FoundRun,
+): Promise<(FoundRun & { rebuiltFrom: Arrival }) | undefined> {
   const { record } = found;
   const { run } = record;
   const [head, verdicts] = await Promise.all([repository.commitOf("HEAD"), readVerdicts(repository)]);
@@ -22,10 +25,7 @@ export async function rebuild(repository: Repository, found: FoundRun): Promise<
   const steps = new Map(record.edits?.map(({ file, step }) => [file, step]));
   const landings = Object.entries(arrival.files);
   const last = landings.at(-1)?.[1].commit ?? (record.edits?.length === 0 ? head : undefined);
-  if (!last)
-    throw new FieldworkError("NOT_FOUND", `The commits of run ${run} are gone, and this branch has none of its work.`, {
-      hint: "If a remote still has its branch, `fieldwork sync` fetches it.",
-    });
+  if (!last) return undefined;
 
   const groups = new Map<number | string, [string, Landing][]>();
   for (const each of landings.toSorted(([a], [b]) => (steps.get(a) ?? 0) - (steps.get(b) ?? 0)))

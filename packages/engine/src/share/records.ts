@@ -8,21 +8,24 @@ import type { Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { type FoundRun, findRuns } from "../review/locate.ts";
 import { dropRunningRecord, fileRecord } from "../run/filing.ts";
-import { RUNNING, RUNS, runOfRecord, TRIPWIRES } from "../run/names.ts";
+import { RUNNING, RUNS, runBranch, runOfRecord, TRIPWIRES } from "../run/names.ts";
 import { onTopOf } from "./discretion.ts";
 
 const ROUNDS = 10;
 
-/** Puts in the ledger the records that it could not take when their runs ended. */
+/** Puts in the ledger the records that it could not take when their runs ended, and drops those of runs thrown away. */
 export async function fileWaiting(repository: Repository): Promise<void> {
   const waiting = await refsUnder(repository, RUNNING);
   const live = journalledRuns(repository);
-  if ([...waiting.keys()].every((run) => live.has(run))) return;
-  for (const { record, place, runTip } of await findRuns(repository, (run) => waiting.has(run) && !live.has(run))) {
+  const left = new Set([...waiting.keys()].filter((run) => !live.has(run)));
+  if (left.size === 0) return;
+  const branches = await refsUnder(repository, "refs/heads");
+  for (const { record, place, runTip } of await findRuns(repository, (run) => left.has(run))) {
     if (record.status === "running" || (place === "running" && record.queue)) continue;
     if (place === "running") await fileRecord(repository, record, runTip);
     await dropRunningRecord(repository, record.run);
   }
+  for (const run of left) if (!branches.has(runBranch(run))) await dropRunningRecord(repository, run);
 }
 
 /** Gives the remote's ledger what a reviewer of one run needs, and nothing else: its record, and those of its trips. */

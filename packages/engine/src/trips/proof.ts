@@ -173,7 +173,7 @@ async function presentEvidence(workspace: Workspace, report: Report): Promise<Ev
     report.phase === "check" || !report.run
       ? undefined
       : await findTarget(repository, report.phase === "accept" ? report.subject : report.run);
-  if (!target) return evidence;
+  if (!target?.hasBranch) return evidence;
   if (report.phase !== "accept") return [...evidence, await auditRun(repository, target.record.run, true)];
   const read = await readChange(workspace, { from: target.record.base ?? undefined, to: target.tip }, true);
   return [
@@ -191,7 +191,7 @@ async function askAgain(workspace: Workspace, report: Report, { files = [] }: Ev
   );
   if (wires.length === 0) return undefined;
   const target = report.run ? await findTarget(repository, report.run) : undefined;
-  if (target) return evaluate(wires, await filesBetween(repository, startOf(target.record), target.runTip));
+  if (target?.hasBranch) return evaluate(wires, await filesBetween(repository, startOf(target.record), target.runTip));
   const paths = new Set(files.map(({ path }) => path));
   const before = (path: string): { mode: string; id: string } => ({
     mode: "100644",

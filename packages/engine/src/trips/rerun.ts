@@ -64,8 +64,10 @@ export async function carryOver(
   dispatch: Dispatch,
 ): Promise<void> {
   const targets = await Promise.all(dispatches.map((id) => findTarget(repository, id)));
-  const parked = targets.find((target) =>
-    target?.record.dispatches.some(({ id, invocable }) => id === target.id && invocable === dispatch.invocable.name),
+  const parked = targets.find(
+    (target) =>
+      target?.hasBranch &&
+      target.record.dispatches.some(({ id, invocable }) => id === target.id && invocable === dispatch.invocable.name),
   );
   if (!parked) return;
   const { shared, start, notices } = dispatch.run;
