@@ -59,7 +59,11 @@ async function brokenPromises(site: Site): Promise<string[]> {
   const runs = refs.filter((ref) => ref.startsWith(RUNS));
   const ledger = refs.filter((ref) => ref.endsWith("/ledger"));
   const [found, inRuns, inBranch, added, inLedger, running] = await Promise.all([
-    site.git("grep", "-o", "-E", TOKEN, "HEAD", ...runs, "--", "fields"),
+    site.git("grep", "-o", "-E", TOKEN, "HEAD", ...runs, "--", "fields").catch((error): string[] => {
+      // Git exits with 1 when it finds nothing.
+      if (error.code === 1) return [];
+      throw error;
+    }),
     site.git("rev-list", `--glob=${RUNS}*`),
     site.git("log", "--format=%H %s", "HEAD"),
     site.git("log", "-p", "--format=", "--no-merges", "--grep=^Dispatch: ", "--branches=fieldwork/*", "^HEAD"),
