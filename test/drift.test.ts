@@ -105,6 +105,9 @@ test.each(["blob:none", "tree:0"])("a clone filtered by %s fetches nothing", (fi
   const report = clone.exits(1, "drift");
   expect(report).toMatchObject({ findings: [{ file: "README.md" }], unread: [expect.stringContaining("not fetched")] });
   expect(Boolean(report.findings[0].fix)).toBe(filter === "blob:none");
+  expect(JSON.parse(clone.run("drift", "--json", "--range", "HEAD~2..HEAD").stdout).unread).toEqual([
+    expect.stringContaining("not fetched"),
+  ]);
   expect(readdirSync(clone.path(".git/objects/pack"))).toEqual(packs);
 });
 

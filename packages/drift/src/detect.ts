@@ -15,8 +15,9 @@ import { staleDecisions } from "./detectors/superseded.ts";
 import { staleTerms } from "./detectors/terms.ts";
 import { staleVersions } from "./detectors/versions.ts";
 import { type Document, parseDocument } from "./documents/document.ts";
-import { tellsOfThePast, whyPassedOver, whyPathIsPassedOver } from "./documents/past.ts";
+import { whyPassedOver, whyPathIsPassedOver, whyVersionIsPassedOver } from "./documents/records.ts";
 import { isSilenced } from "./documents/silence.ts";
+import { tellsOfThePast } from "./documents/tense.ts";
 import { History } from "./history/history.ts";
 import { reachOf } from "./history/reach.ts";
 import { RECENT_STEPS, type Step } from "./history/step.ts";
@@ -77,7 +78,7 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
       ? undefined
       : tree.isMarkedForeign(path)
         ? "files marked as vendored or generated"
-        : whyPathIsPassedOver(path);
+        : (whyPathIsPassedOver(path) ?? whyVersionIsPassedOver(path, tree));
     const document = byPath ? undefined : documentAt(path);
     const why = byPath ?? (document && !isNamed ? whyPassedOver(document) : undefined);
     if (why) passedOver.push([why, path]);
@@ -142,8 +143,8 @@ function distinct(onLine: readonly Suspicion[]): Suspicion[] {
     if (!first) kept.push(suspicion);
     else if (first.fix)
       first.fix.replacements.push(...(overlaps(first, suspicion) ? [] : (suspicion.fix?.replacements ?? [])));
-    // A link's fix has been checked against the files, and a guess from wording must not stand in for it.
-    else if (first.kind !== "link" && suspicion.fix) first.fix = suspicion.fix;
+    // The fix of a link or a command has been checked to exist, and a guess from wording must not stand in for it.
+    else if (first.kind !== "link" && first.kind !== "command" && suspicion.fix) first.fix = suspicion.fix;
   }
   return kept;
 }

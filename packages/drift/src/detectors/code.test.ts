@@ -131,7 +131,57 @@ describe("names", () => {
   });
 });
 
+test.each([
+  ["`make backup`", "Makefile", "backup:\n\tpg_dump app\n", "wipe:\n\tdropdb app\n"],
+  ["`get_user(id)`", "a.py", "def get_user(id):\n    return db.find(id)\n", "def drop_user(id):\n    db.drop(id)\n"],
+  ["`--with-cache`", "a.js", 'cli.option("--with-cache", "cache")\n', 'cli.option("--skip-cache", "do not cache")\n'],
+])("another thing in the place of %s is no new name for it", (text, file, before, after) => {
+  expect(found({ "README.md": text, [file]: before }, { [file]: after })).toEqual([expect.not.stringContaining("→")]);
+});
+
+test("a package's page is held to that package's scripts and defaults", () => {
+  const files = (name, script, timeout) => ({
+    [`${name}/package.json`]: scripts({ [script]: "vitest" }),
+    [`${name}/a.js`]: `const DEFAULT_TIMEOUT = ${timeout};\n`,
+  });
+  const page = "Run `npm run test:unit`.\n\nThe default timeout is 3000 ms.\n";
+  const start = {
+    ...files("api", "test:unit", 3000),
+    ...files("web", "test:unit", 3000),
+    "api/README.md": page,
+    "web/README.md": page,
+  };
+  expect(found(start, files("api", "test:fast", 9000))).toEqual([
+    "api/README.md:1 test:unit → Run `npm run test:fast`.",
+    "api/README.md:3 3000 → The default timeout is 9000 ms.",
+  ]);
+});
+
 describe("values", () => {
+  test.each([
+    'cli.option("-p, --port <n>", "the port", 80);',
+    '@click.option("--port", default=80)',
+    'var port = flag.Int("port", 80, "the port")',
+  ])("the default in %s", (line) => {
+    expect(
+      found(
+        { "a.md": "`--port` defaults to 80.", "cli.src": line },
+        { "cli.src": line.replace("80", "81") },
+        ...TIME_PASSES,
+      ),
+    ).toEqual(["a.md:1 80 → `--port` defaults to 81."]);
+  });
+
+  test("not a figure of another variant, or of somebody else", () => {
+    const scale = (count) => `Scale the service to ${count} replicas before the rollout.\n`;
+    expect(found({ "staging.md": scale(2), "deploy.md": scale(2) }, { "staging.md": scale(4) })).toHaveLength(1);
+    expect(found({ "staging.md": scale(2), "production.md": scale(2) }, { "staging.md": scale(4) })).toEqual([]);
+    const leave = (who, days) => `${who} get ${days} days of paid holiday a year.\n`;
+    expect(
+      found({ "a.md": leave("UK staff", 25), "b.md": leave("Contractors", 25) }, { "a.md": leave("UK staff", 28) }),
+    ).toEqual([]);
+  });
+
   test("a default, in a line that names the setting", () => {
     const start = {
       "a.md": "`retry_limit` defaults to 30.\n\nWe have 30 shops.\n\n```py\nShop(retry_limit=30)\n```\n",
@@ -153,7 +203,7 @@ describe("values", () => {
       `{\n  "engines": {\n    "node": ">=${node}"\n  },\n  "devDependencies": {\n    "typescript": "${typescript}"\n  }\n}\n`;
     const start = {
       "README.md":
-        "Requires Node.js 18+.\n\nBuilt with TypeScript 5.\n\nNeeds TypeScript 5 or later.\n\nOn Node 18, streams differ.\n",
+        "Requires Node.js 18+.\n\nBuilt with TypeScript 5.\n\nNeeds TypeScript 5 or later.\n\nOn Node 18, streams differ.\n\nNode 18 has a bug.\n",
       "package.json": manifest(18, "5.1.0"),
     };
     expect(found(start, { "package.json": manifest(18, "5.9.2") })).toEqual([]);

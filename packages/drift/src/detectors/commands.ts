@@ -49,7 +49,6 @@ export const staleCommands: Detector = (evidence) => {
   const programs = programsOf(tree);
   const subcommands = new Map<string, boolean>();
 
-  const hasScript = (name: string): boolean => manifests.some(({ scripts }) => scripts.includes(name));
   const hasTarget = (name: string): boolean =>
     targets.has(KEYS.target + name) ||
     taskFiles.some(([, text]) =>
@@ -119,6 +118,14 @@ export const staleCommands: Detector = (evidence) => {
     const runsProgram =
       !/\bnpm \S* ?$/.test(line.text.slice(0, start)) &&
       (name.includes(".") || manifests.some(({ packages }) => packages.some((each) => nameOf(each) === name)));
+    // A package's own page means that package's scripts, or those at the top.
+    const own = foldersAround(document.path).flatMap((folder) =>
+      manifests.filter(({ path }) => folderOf(path) === folder),
+    );
+    const isPackagePage =
+      own[0]?.path.includes("/") && history.removals.get(KEYS.script + name)?.removal.file === own[0].path;
+    const hasScript = (each: string): boolean =>
+      (isPackagePage ? own : manifests).some(({ scripts }) => scripts.includes(each));
     if (hasScript(name) || runsProgram || (!isRun && BUILT_IN.test(name))) return [];
     // Every project has scripts of these names, so a guide may well mean the reader's.
     if (
@@ -129,8 +136,8 @@ export const staleCommands: Detector = (evidence) => {
     )
       return [];
     const gone = removed(mention, "script", KEYS.script, hasScript, scriptWords);
-    const own = manifests.find(({ path }) => foldersAround(document.path).includes(folderOf(path)));
-    if (gone.length > 0 || !own || !isRun || !FOR_CONTRIBUTORS.test(document.path) || code.has(`run ${name}`))
+
+    if (gone.length > 0 || !own[0] || !isRun || !FOR_CONTRIBUTORS.test(document.path) || code.has(`run ${name}`))
       return gone;
     return [
       {
@@ -140,7 +147,7 @@ export const staleCommands: Detector = (evidence) => {
         start,
         end,
         why: `No package.json has a script ${name}.`,
-        evidence: [{ file: own.path }],
+        evidence: [{ file: own[0].path }],
       },
     ];
   }

@@ -1,6 +1,8 @@
+import { distance } from "fastest-levenshtein";
 import { type Detector, eachLine, type Suspicion } from "../detector.ts";
 import { type Document, type Line, wordsIn } from "../documents/document.ts";
-import { whyPathIsPassedOver } from "../documents/past.ts";
+import { whyPathIsPassedOver } from "../documents/records.ts";
+import { differInSubject } from "../documents/subjects.ts";
 import type { Dated } from "../history/history.ts";
 import type { Edit } from "../history/step.ts";
 import { grouped, isFigure, isFiller, isIdentifier, printOf, wordsOf } from "../words.ts";
@@ -9,10 +11,12 @@ import { grouped, isFigure, isFiller, isIdentifier, printOf, wordsOf } from "../
 const MOST_COPIES = 4;
 /** How many words the two must share around the line, to be one passage and not two that happen to agree. */
 const PASSAGE_WORDS = 25;
+/** Agents obey these to the letter, and a passage that two of them share is meant to stay the same. */
+const RULES = /(?:agents|claude|gemini|instructions)\.md$|rules$|\.mdc$/i;
 const FORCE = /^(?:not|no|never|always|must|only|don|cannot|required|optional|may|should)$/i;
 
-/** A change of a figure, a name, some code, or what is allowed, as against one of wording. */
-function isSubstantial({ before, after, swaps }: Edit): boolean {
+/** A change of a figure, a name, some code, or what is allowed, as against one of wording. In a rule, every noun counts. */
+function isSubstantial({ before, after, swaps }: Edit, isRule: boolean): boolean {
   return swaps.some(([start, end, newStart, newEnd]) => {
     const [olds, news] = [wordsOf(before.slice(start, end)), wordsOf(after.slice(newStart, newEnd))];
     if (olds.join("").toLowerCase().replaceAll("-", "") === news.join("").toLowerCase().replaceAll("-", ""))
@@ -23,6 +27,17 @@ function isSubstantial({ before, after, swaps }: Edit): boolean {
     const isForceChanged =
       olds.filter((word) => FORCE.test(word)).length !== news.filter((word) => FORCE.test(word)).length ||
       (olds.length === 1 && news.length === 1 && FORCE.test(olds[0] ?? "") && FORCE.test(news[0] ?? ""));
+    const [old = "", next = ""] = [olds[0], news[0]];
+    if (
+      isRule &&
+      olds.length + news.length === 2 &&
+      next &&
+      old &&
+      !isFiller(old) &&
+      !isFiller(next) &&
+      distance(old, next) > 2
+    )
+      return true;
     if (isForceChanged && swaps.length === 1 && olds.length + news.length <= 4) return true;
     return (
       isCode ||
@@ -75,10 +90,18 @@ export const staleCopies: Detector = (evidence) => {
       new Set(made.map(({ after }) => after)).size > 1
     )
       return [];
-    const there = other.lines.find(({ text }) => printOf(text) === printOf(edit.after));
+    // The other side may have been edited again since.
+    let last = edit;
+    for (
+      let next: Dated<Edit> | undefined = edit;
+      next;
+      next = edits.get(printOf(last.after))?.find(({ file, at }) => file === last.file && at > last.at)
+    )
+      last = next;
+    const there = other.lines.find(({ text }) => printOf(text) === printOf(last.after));
     if (
       !there ||
-      !isSubstantial(edit) ||
+      !isSubstantial(edit, RULES.test(document.path) && RULES.test(other.path)) ||
       !history.predates(line.text, line.text.trim(), edit.at) ||
       other.text.includes(edit.before)
     )
@@ -87,16 +110,16 @@ export const staleCopies: Detector = (evidence) => {
     const around = sharedAround(document, line, other, there);
     const words = [line, ...around].flatMap(wordsIn).length;
     if (isRecent(edit.at) ? words < PASSAGE_WORDS / 2 : words < PASSAGE_WORDS || around.length < 2) return [];
-    // A copy that was changed to speak of its own subject is no longer meant to be the same.
-    const subject = (each: Document): string[] =>
-      wordsOf(`${each.path} ${each.sections[0]?.title}`.toLowerCase().replace(/[-_]/g, " ")).filter(
-        (word) => !isFiller(word),
-      );
-    const own = (a: Document, b: Document, text: string): boolean =>
-      subject(a).some((word) => word.length > 2 && !subject(b).includes(word) && text.toLowerCase().includes(word));
     const changed = (text: string, at: number): string =>
       edit.swaps.map((swap) => text.slice(swap[at], swap[at + 1])).join(" ");
-    if (own(other, document, changed(edit.after, 2)) || own(document, other, changed(edit.before, 0))) return [];
+    if (
+      differInSubject(document, line, other, {
+        text: edit.after,
+        old: changed(edit.before, 0),
+        next: changed(edit.after, 2),
+      })
+    )
+      return [];
     const indent = line.text.length - line.text.trimStart().length;
     const [start, end] = [indent + (edit.swaps[0]?.[0] ?? 0), indent + (edit.swaps.at(-1)?.[1] ?? 0)];
     return [
@@ -109,7 +132,7 @@ export const staleCopies: Detector = (evidence) => {
         why: `This passage was the same as in ${other.path}, where it has been changed.`,
         evidence: [{ file: other.path, line: there.number, quote: there.text }],
         fix: {
-          replacements: [{ start: indent, end: indent + edit.before.length, text: edit.after }],
+          replacements: [{ start: indent, end: indent + edit.before.length, text: last.after }],
           what: `a passage to match ${other.path}`,
         },
       },

@@ -4,7 +4,7 @@ import type { Evidence } from "../detector.ts";
 import { anchorOf, explicitAnchorsIn, holdsAnchor, looseAnchor, plainTitle } from "../documents/anchors.ts";
 import { headingIn } from "../documents/document.ts";
 import { LINK_HINT, linksIn } from "../documents/links.ts";
-import { whyPathIsPassedOver } from "../documents/past.ts";
+import { whyPathIsPassedOver } from "../documents/records.ts";
 import type { Dated } from "../history/history.ts";
 import type { Edit, LostAnchor } from "../history/step.ts";
 import type { Slugs } from "../tree/sites.ts";

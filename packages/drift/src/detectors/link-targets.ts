@@ -4,7 +4,7 @@ import type { Evidence } from "../detector.ts";
 import type { Link } from "../documents/links.ts";
 import type { Fate } from "../history/history.ts";
 import { type Site, sitesOf } from "../tree/sites.ts";
-import { folderOf, foldersAround, joined, nameOf } from "../tree/tree.ts";
+import { folderOf, foldersAround, joined, nameOf, unnumbered } from "../tree/tree.ts";
 import { escaped, sole } from "../words.ts";
 
 /** Where a link into the repository leads. It is `unsure` if no file is there and a generator may yet make one. */
@@ -121,7 +121,7 @@ export class LinkTargets {
         [""],
         path.slice(start.length),
         canBeTold && !/template/i.test(from) && !link.isInCode,
-        (to) => start + writtenLike(FILE_ENDING.test(typed) ? ".md" : typed, to),
+        () => (to) => start + writtenLike(FILE_ENDING.test(typed) ? ".md" : typed, to),
       );
     if (link.form === "url" || (link.form !== "wiki" && /^(?:[a-z][\w+.-]*:|\/\/|[~@]|www\.)/i.test(typed)))
       return undefined;
@@ -137,18 +137,20 @@ export class LinkTargets {
       [""],
       path,
       isPlain && FILE_ENDING.test(path) && !hasNamesake,
-      (to) => `/${writtenLike(typed, to)}`,
+      () => (to) => `/${writtenLike(typed, to)}`,
     );
   }
 
   #relative(from: string, typed: string, path: string, isPlain: boolean, site: Site | undefined): Destination {
     const { tree, history } = this.#evidence;
     const folder = folderOf(from);
-    const respell = (to: string): string => {
-      const relative = posix.relative(`/${folder}`, `/${to}`);
-      return (typed.startsWith("./") && !relative.startsWith("../") ? "./" : "") + writtenLike(typed, relative);
-    };
-    if (path === "") return { state: "found", path: from, respell };
+    const respellFrom =
+      (base: string) =>
+      (to: string): string => {
+        const relative = posix.relative(`/${base}`, `/${to}`);
+        return (typed.startsWith("./") && !relative.startsWith("../") ? "./" : "") + writtenLike(typed, relative);
+      };
+    if (path === "") return { state: "found", path: from, respell: respellFrom(folder) };
     const folders = [folder];
     // A page is a folder in its own address, and some generators also look from their root.
     if (!isDocument(path) && (site || !FILE_ENDING.test(path))) folders.push(from.replace(/\.\w+$/, ""));
@@ -159,14 +161,13 @@ export class LinkTargets {
     const canBeTold = site
       ? isDocument(path) || (ASSET.test(path) && tree.endingIn(nameOf(path)).length === 0)
       : FILE_ENDING.test(path) || (/^\.\.?\/|\w\/$/.test(path) && /readme/i.test(from) && !HOST_PAGE.test(path));
-    const found = this.#fromFolders(folders, path, isPlain && canBeTold, respell);
+    const found = this.#fromFolders(folders, path, isPlain && canBeTold, respellFrom);
     // A page's address need not follow its file, where sites flatten folders, redirect, or drop a surplus `../`.
     if (site && found.state !== "found" && !FILE_ENDING.test(path))
       return found.fate && !this.#isStillServed(false, tailOf(path), found.fate)
         ? found
         : { ...found, state: "unsure" };
-    if (found.fate && found.path === joined("", path))
-      return folder === "" ? found : { ...found, respell: (to) => writtenLike(typed, to) };
+
     if (
       found.state === "found" ||
       found.fate ||
@@ -182,15 +183,24 @@ export class LinkTargets {
   }
 
   /** `canBeTold`: the link is broken if no file is there, even where history does not show that one ever was. */
-  #fromFolders(folders: string[], path: string, canBeTold: boolean, respell: Respell): Destination {
+  #fromFolders(
+    folders: string[],
+    path: string,
+    canBeTold: boolean,
+    respellFrom: (folder: string) => Respell,
+  ): Destination {
     const { tree, history } = this.#evidence;
     const meant = folders.map((folder) => joined(folder, path.replace(/^\/+/, "")));
     const [first = ""] = meant;
     const spellings = meant.flatMap(spellingsOf);
     const found = spellings.find((each) => tree.has(each));
+    const [fate] = found === undefined ? spellings.flatMap((each) => history.fateOf(each) ?? []) : [];
+    // A fix is written from the folder from which the link once worked.
+    const respell = respellFrom(
+      folders[meant.findIndex((each) => spellingsOf(each).includes(found ?? fate?.path ?? first))] ?? "",
+    );
     if (found !== undefined) return { state: "found", path: found, respell };
     if (tree.hides(first)) return { state: "unsure", path: first, respell };
-    const [fate] = spellings.flatMap((each) => history.fateOf(each) ?? []);
     if (fate) return { state: "lost", path: fate.path, fate, now: fate.now, respell };
     if (!canBeTold) return { state: "unsure", path: first, respell };
     const tail = tailOf(path);
@@ -218,14 +228,17 @@ export class LinkTargets {
     const isWithin = (file: string): boolean => root === "" || file.startsWith(`${root}/`);
     const respellFrom =
       (old: string): Respell =>
-      (to) => {
-        const base = old.slice(0, old.lastIndexOf(tail.replace(/\.html?$/, "")));
+      (file) => {
+        // Generators leave out of an address the numbers that put pages in order.
+        const isNumbered = !old.includes(tail.replace(/\.html?$/, ""));
+        const [was, to] = isNumbered ? [unnumbered(old), unnumbered(file)] : [old, file];
+        const base = was.slice(0, was.lastIndexOf(tail.replace(/\.html?$/, "")));
         if (link.form === "wiki")
           return writtenLike(
             `${path} `.replace(/(?<=\.md) $/, ""),
             tail.includes("/") && to.startsWith(base) ? to.slice(base.length) : nameOf(to),
           );
-        const own = documentAt(to)?.keys.get("permalink")?.value;
+        const own = documentAt(file)?.keys.get("permalink")?.value;
         return (
           own ??
           (to.startsWith(base)
@@ -243,7 +256,7 @@ export class LinkTargets {
         : undefined;
     }
     const [fate] = spellingsOf(tail)
-      .flatMap((each) => history.fatesEndingIn(each))
+      .flatMap((each) => history.fatesEndingIn(each, link.form !== "wiki"))
       .filter((each) => isWithin(each.path))
       .sort((a, b) => b.at - a.at);
     if (!fate || tree.hides(fate.path) || this.#isStillServed(link.form === "wiki", tail, fate)) return undefined;

@@ -51,6 +51,22 @@ test("follows a heading that was retitled, or that moved to another page", () =>
   expect(found(start, { "b.md": "# B\n" })).toEqual(["a.md:1 b.md#first-steps"]);
 });
 
+test("another section in a heading's place is not its successor", () => {
+  const start = { "a.md": "[x](b.md#windows)\n", "b.md": "## Windows\n\nUse the installer.\n" };
+  expect(found(start, { "b.md": "## Logs\n\nLook in /var/log for errors.\n" })).toEqual(["a.md:1 b.md#windows"]);
+});
+
+test("mends a page's address as an address", () => {
+  const start = {
+    "mkdocs.yml": "",
+    "docs/a.md": "[x](../setup/) [y](/first/)\n",
+    "docs/setup.md": "",
+    "docs/01-first.md": "",
+  };
+  const moves = { "docs/setup.md": { to: "docs/install.md" }, "docs/01-first.md": { to: "docs/01-start.md" } };
+  expect(found(start, moves)[0]).toContain("→ [x](../install/) [y](/start/)");
+});
+
 test("spells a new anchor as the site's generator does", () => {
   const start = { "docs/a.md": "[x](b.md#old)\n", "docs/b.md": "## Old\n" };
   const retitle = { "docs/b.md": "## app.run & stop\n" };

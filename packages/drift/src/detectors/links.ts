@@ -3,7 +3,7 @@ import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { holdsAnchor, looseAnchor, mayGainAnchor } from "../documents/anchors.ts";
 import type { Document, Line } from "../documents/document.ts";
 import { LINK_HINT, type Link, linksIn } from "../documents/links.ts";
-import { sentenceAround } from "../documents/past.ts";
+import { sentenceAround } from "../documents/tense.ts";
 import { foldersAround, nameOf } from "../tree/tree.ts";
 import { grouped } from "../words.ts";
 import { LinkRepairs, type Place, type Spelling } from "./link-repairs.ts";

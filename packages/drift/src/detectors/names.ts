@@ -4,9 +4,10 @@ import { type Document, declares, isInCode, type Line } from "../documents/docum
 import { isInAddress } from "../documents/links.ts";
 import { areAkin, presentName } from "../history/renames.ts";
 import type { Removal } from "../history/step.ts";
+import { scriptsIn } from "../tree/manifests.ts";
 import { isSample } from "../tree/roles.ts";
-import { folderOf, nameOf } from "../tree/tree.ts";
-import { isIdentifier, partsOf, squashed, type Token, wordTokensOf } from "../words.ts";
+import { folderOf, nameOf, type Tree } from "../tree/tree.ts";
+import { escaped, isIdentifier, partsOf, squashed, type Token, wordTokensOf } from "../words.ts";
 
 /** These configure other people's tools, whose keys live on when we stop setting them. */
 const FOREIGN =
@@ -26,6 +27,9 @@ export const staleNames: Detector = (evidence) =>
       )
     : [];
 
+/** These are about this repository, whatever else its docs may cover. */
+const OWN_PAGE = /^(?:docs\/)?[^/]+$|(?:^|\/)(?:readme|agents|claude|contributing)\.md$/i;
+
 const letters = new WeakMap<Document, string>();
 
 /** Documents are full of made-up names and other people's, which one of ours may once have matched by chance. */
@@ -44,14 +48,32 @@ function standsAsOurs(
   // Two common words make a name that anybody might use, so something else has to tie it to that code.
   const stem = nameOf(removal.file.replace(/\/(?:index|__init__|mod)\.\w+$/, "")).replace(/\..*/, "");
   const isTied =
-    partsOf(name).length > 2 || memo(letters, document, () => squashed(document.text)).includes(squashed(stem));
-  if (line.kind === "code") return isTied && (isRenamed || (/\w\.$/.test(before) && !PASSED.test(removal.text)));
+    partsOf(name).length > 2 ||
+    (!PASSED.test(removal.text) && OWN_PAGE.test(document.path)) ||
+    memo(letters, document, () => squashed(document.text)).includes(squashed(stem));
+  if (line.kind === "code")
+    return isTied && (isRenamed || (/\w\.$|\bimport\b/.test(before) && !PASSED.test(removal.text)));
   const isDefinedHere = /^[\W\d]*(?:[\w.]+\.)?$/.test(before);
   return isRenamed || (PASSED.test(removal.text) ? isTied && isDefinedHere : isTied || isDefinedHere);
 }
 
+function isImportedFromElsewhere({ text }: Document, name: string, tree: Tree): boolean {
+  const word = escaped(name);
+  const imports = new RegExp(
+    `from (\\w+)[\\w.]* import .*\\b${word}\\b|(?<![\\w.])(\\w+_\\w+)\\.(?:\\w+\\.)+${word}\\b|\\b${word}\\b.*(?:from |require\\()["']([\\w@][^"']*)`,
+    "g",
+  );
+  return [...text.matchAll(imports)].some(([, module, qualifier, specifier]) =>
+    specifier
+      ? [...tree.texts].some(
+          ([path, manifest]) => nameOf(path) === "package.json" && scriptsIn(manifest).packages.includes(specifier),
+        )
+      : [module ?? qualifier, `${module ?? qualifier}.py`].every((root = "") => tree.endingIn(root).length === 0),
+  );
+}
+
 function gone(
-  { history, code, isRecent, lastUse }: Evidence,
+  { history, code, tree, isRecent, lastUse }: Evidence,
   document: Document,
   line: Line,
   token: Token,
@@ -73,7 +95,7 @@ function gone(
   const isRespelt = next && squashed(next.word) === squashed(name);
   if ((!next || isRespelt) && !code.has(name) && code.hasAnySpelling(name)) return undefined;
   // A name that people go on writing lives on elsewhere, as when a part has become a package of its own.
-  if (!next && lastUse(name) >= at) return undefined;
+  if (!next && (lastUse(name) >= at || isImportedFromElsewhere(document, name, tree))) return undefined;
   if (!isRecent(at) && !standsAsOurs(document, line, token, removal, next?.word)) return undefined;
   return {
     kind: "name",

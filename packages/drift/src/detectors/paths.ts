@@ -1,6 +1,6 @@
 import { type Detector, type Evidence, fixOf, type Suspicion } from "../detector.ts";
 import { codeIn, type Document, type Line } from "../documents/document.ts";
-import { sentenceAround } from "../documents/past.ts";
+import { sentenceAround } from "../documents/tense.ts";
 import { drawingsIn } from "../documents/trees.ts";
 import type { Fate } from "../history/history.ts";
 import { isSpecimen } from "../tree/roles.ts";
@@ -22,6 +22,7 @@ const MADE_UP =
 /** The sentence is about a file that the reader has, or will make. */
 const SUPPOSING =
   /\b(?:creat|add|generat|writ|sav|output|produc|renam|nam|call|cop[yi]|put|plac|mov|mak)(?:e|es|s|ed|d|ing|ten|led)?\b|\b(?:e\.g|for instance|such as|like|examples?|if|suppose|assum\w+|say|your|new|not|no|never|avoid|optional|would|will|should|could|may|might|default|repo|repository)\b|n't/i;
+const READERS_OWN = /\byour (?:own )?(?:project|app(?:lication)?|repo(?:sitory)?|site|package)\b/i;
 const MAKING = /\b(?:creat(?:e|es|ing)|generat(?:e|es|ed)|sav(?:e|es|ed)|writ(?:es|ten)) /i;
 /** A text is about this repository, and not the reader's, if this share of its paths exist here. */
 const MOSTLY = 0.6;
@@ -163,6 +164,7 @@ function gone(
   const sentence = sentenceAround(document, line, mention);
   if (!isAboutUs && !EXTENSION.test(path) && !isRecent(fate.at)) return [];
   const isUnsure = (isBare || !isAboutUs || !exact) && !(fate.now && isRecent(fate.at));
+  if (READERS_OWN.test(sentence)) return [];
   if (isUnsure ? SUPPOSING.test(sentence) : !fate.now && MAKING.test(sentence)) return [];
 
   const { now } = fate;

@@ -49,6 +49,9 @@ describe("superseded decisions", () => {
 
   test.each([
     "Status: Proposed\n\nSupersedes ADR-0001.\n",
+    "Supersedes: none. Related: [the queue](0001-queue.md)\n",
+    "Supersedes ADR-0001 for imports only.\n",
+    "ADR-0007 supersedes ADR-0001.\n",
     "Status: Accepted\n\nThis partially supersedes ADR-0001.\n",
     "Status: Accepted\n\nIt replaces 1 of our queues.\n",
   ])("not by %j", (newer) => {
@@ -75,6 +78,11 @@ describe("records of the past", () => {
     });
   });
 
+  test("a version's folder is one only beside a later version", () => {
+    expect(found({ "api/v1/a.md": link })).toHaveLength(1);
+    expect(found({ "api/v1/a.md": link, "api/v2/a.md": link })).toEqual(["api/v2/a.md:1 gone.md"]);
+  });
+
   test("a skill about such records is not one", () => {
     expect(found({ ".claude/skills/write-a-changelog/SKILL.md": link })).toHaveLength(1);
   });
@@ -88,7 +96,8 @@ describe("records of the past", () => {
   test("a sentence in the past tense is left, and the next is not", () => {
     expect(
       found({
-        "a.md": "It used to live in [x](one.md). It is used to start [y](two.md).\n\n## Changelog\n\n[z](three.md)\n",
+        "a.md":
+          "It used to live in [x](one.md). It is used to check that [y](two.md) was built.\n\n## Changelog\n\n[z](three.md)\n",
       }),
     ).toEqual(["a.md:1 two.md"]);
   });

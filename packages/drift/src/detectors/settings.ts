@@ -4,7 +4,9 @@ import { type Document, isInCode, type Line, wordsIn } from "../documents/docume
 import type { Dated } from "../history/history.ts";
 import type { ChangedSetting } from "../history/step.ts";
 import { placeIn } from "../tree/code.ts";
+import { isSample, roleOf } from "../tree/roles.ts";
 import { settingsIn } from "../tree/settings.ts";
+import { foldersAround } from "../tree/tree.ts";
 import { escaped, grouped, isFiller, partsOf, squashed, type Token, wordsOf, wordTokensOf } from "../words.ts";
 
 /** Parts of a name that say only that it is a setting, or in which unit. */
@@ -63,7 +65,8 @@ export const staleSettings: Detector = (evidence) => {
         ].filter(Boolean).length;
         // A file of settings holds what this project chose, which need not be anybody's default.
         const isChoice = /\.(?:ya?ml|json|toml|ini)$/.test(file) && !evidence.isRecent(at);
-        const suspicion = !isChoice && signs >= (isCommon ? 4 : 3) && outdated(evidence, document, line, token, change);
+        const isMeant = (isNamed && saysDefault && line.kind === "text") || signs >= (isCommon ? 4 : 3);
+        const suspicion = !isChoice && isMeant && outdated(evidence, document, line, token, change);
         if (suspicion) return suspicion;
       }
       return [];
@@ -87,7 +90,15 @@ function outdated(
   const [now] = values;
   if (!now || now.value === old || values.some(({ value }) => value !== now.value)) return undefined;
   // The line may be about another place that still sets the old value.
-  if (!isRecent(at) && code.has(`${key} = ${old}`)) return undefined;
+  const nearness = (path: string): number =>
+    foldersAround(path).filter((folder) => document.path.startsWith(`${folder}/`)).length;
+  const isRival = (path: string): boolean =>
+    (isRecent(at) ? roleOf(path) === "source" : true) && nearness(path) >= nearness(file);
+  if (
+    code.filesWith(`${key} = ${old}`).some(isRival) ||
+    code.filesWith(`${key}: ${old}`).some((path) => roleOf(path) === "source" && !isSample(path) && isRival(path))
+  )
+    return undefined;
   const words = wordsIn(line).map((word) => word.toLowerCase());
   if (words.includes(now.value.toLowerCase()) || !history.predates(line.text, token.text, at)) return undefined;
   const isSure =

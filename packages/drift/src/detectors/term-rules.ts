@@ -106,13 +106,13 @@ export function reachesStill(line: Line, echo: Echo, { survivors, isWrittenSince
   const { replacement, edit, phrase, isEnclosed } = echo;
   const { old, next } = replacement;
   const shared = sharedBy(echo);
-  if (shared < 4 && !isInCode(line, echo)) return false;
+  if (shared < 3 && !isInCode(line, echo)) return false;
   const form = formOf(line, echo);
   const isOutOfUse = (words: string): boolean => survivors(words) === 0 && !isWrittenSince(words);
   if (!form || form === "title" || isInAddress(line, echo) || wasInAddress(echo)) return false;
   if (form === "figure")
     return (
-      shared >= 4 &&
+      shared >= 3 &&
       roleOf(edit.file) === "document" &&
       !isInCode(line, echo) &&
       !/[<|#]/.test(line.text) &&

@@ -1,7 +1,9 @@
 import { memo } from "@fieldwork/core/memo";
 import { type Detector, type Evidence, eachLineWith, type Suspicion } from "../detector.ts";
 import { type Document, declares, type Line } from "../documents/document.ts";
-import { saysItIsGenerated, whyPathIsPassedOver } from "../documents/past.ts";
+import { saysItIsGenerated, whyPathIsPassedOver } from "../documents/records.ts";
+import { differInSubject } from "../documents/subjects.ts";
+import { isPlainRename } from "../history/edits.ts";
 import { type Echo, echoOf, type Replacement, replacementsIn } from "../history/replacements.ts";
 import { roleOf } from "../tree/roles.ts";
 import { grouped, isIdentifier, patternOf, sole, tokensOf, wordsOf } from "../words.ts";
@@ -34,6 +36,8 @@ export const staleTerms: Detector = (evidence) => {
     // Whoever changed the words in this very document saw the other lines too.
     if (places.some((place) => history.presentPath(place.edit.file) === document.path)) return false;
     if (roleOf(edit.file) === "document" && whyPathIsPassedOver(edit.file)) return false;
+    const other = places.length === 1 && /\d/.test(old) && evidence.documentAt(history.presentPath(edit.file) ?? "");
+    if (other && differInSubject(document, line, other, { text: edit.after, old, next })) return false;
     const text = tree.texts.get(history.presentPath(edit.file) ?? "") ?? "";
     const stands =
       patternOf(next).test(text) && (roleOf(edit.file) === "document" || !saysItIsGenerated(text.slice(0, 500)));
@@ -57,7 +61,7 @@ export const staleTerms: Detector = (evidence) => {
       const [best] = stale;
       if (!best) return [];
       const { replacement, edit, start, end } = best;
-      const { old, next, at } = replacement;
+      const { old, next, at, places } = replacement;
       const isSure = sole(
         stale.filter((echo) => weightOf(echo) === weightOf(best)).map((echo) => echo.replacement.next),
       );
@@ -76,7 +80,8 @@ export const staleTerms: Detector = (evidence) => {
           at,
           why: `“${old}” became “${next}” in ${history.presentPath(edit.file)}.`,
           evidence: [{ file: edit.file, line: edit.line, quote: edit.after }],
-          fix: isSure ? fix : undefined,
+          fix:
+            isSure && (places.length > 1 || roleOf(edit.file) === "document" || isPlainRename(edit)) ? fix : undefined,
         },
       ];
     });

@@ -1,5 +1,5 @@
 import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
-import { sentenceAround } from "../documents/past.ts";
+import { sentenceAround } from "../documents/tense.ts";
 import type { Dated } from "../history/history.ts";
 import { isManifest, type Requirement, requirementIn } from "../tree/manifests.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
@@ -15,6 +15,8 @@ const CONDITIONAL =
 
 /** The line lists what the project is made with, or says so. Elsewhere, a version is part of a story. */
 const IN_USE = /^\s*(?:[-*|]|\d+\.)\s|\b(?:with|us(?:e|es|ing)|on|in|requires|needs|is|stack)\b[^.]*$/i;
+/** The version is the subject of its sentence, which then says something of that version. */
+const TOLD_OF = /^\S* (?:has|had|does|lacks|is (?!required|needed)|(?!is |as |plus )[a-z]+(?:s|ed) )/;
 /** These say what the project is built with. A guide names the version that it was tried with. */
 const OVERVIEW =
   /readme|agents|claude|gemini|contribut|develop|instructions|rules|architecture|stack|install|requirements|prerequisites|getting.started|quick.?start|^docs\/index/i;
@@ -62,15 +64,18 @@ export const staleVersions: Detector = (evidence) => {
         if (!now || rivals?.some((each) => agree(version, each.version))) return [];
         const [start, end] = indices?.[2] ?? [0, 0];
         const sentence = sentenceAround(document, line, { start, end });
-        const isRequired = REQUIRING.test(
-          `${line.section?.title} ${sentence} ${document.lines.slice(Math.max(line.number - 4, 0), line.number - 1).findLast(({ text }) => text.trim().endsWith(":"))?.text}`,
-        );
+        const isRequired =
+          !TOLD_OF.test(line.text.slice(end)) &&
+          REQUIRING.test(
+            `${line.section?.title} ${sentence} ${document.lines.slice(Math.max(line.number - 4, 0), line.number - 1).findLast(({ text }) => text.trim().endsWith(":"))?.text}`,
+          );
         const at = leftAt(now.name, now.file, version);
         const wasTrue = at !== undefined && history.predates(line.text, version, at);
+        const isInUse = IN_USE.test(line.text.slice(0, index)) && !TOLD_OF.test(line.text.slice(end));
         // "At least 18" stays true when the version in use goes up, and stops being true when the floor does.
         const isWrong = now.isFloor
-          ? (isRequired || wasTrue) && (wasTrue || (isFloor && isBelow(version, now.version)))
-          : wasTrue && !isFloor && IN_USE.test(line.text.slice(0, index));
+          ? (isRequired || (wasTrue && (isFloor || isInUse))) && (wasTrue || (isFloor && isBelow(version, now.version)))
+          : wasTrue && !isFloor && isInUse;
         const isAboutUs = OVERVIEW.test(`${document.path} ${line.section?.title}`) || (wasTrue && isRecent(at));
         if (
           !isWrong ||

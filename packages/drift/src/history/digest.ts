@@ -54,7 +54,7 @@ export function digest(patches: readonly FilePatch[], isRecent: boolean): Patche
         .flatMap((line) => requirementIn(path, line) ?? [])
         .map((each) => ({ ...each, file: path })),
     ),
-    anchors: documents.flatMap(({ path, hunk }) => anchorsLostIn(path, hunk)),
+    anchors: documents.flatMap((each, at) => anchorsLostIn(each, documents[at + 1])),
     grew: [...new Set(documents.filter(({ hunk }) => hunk.added.some(holdsAnchor)).map(({ path }) => path))],
     wrote: [...added].filter((print) => !removed.has(print)),
   };
@@ -101,11 +101,18 @@ function removalsIn(sources: readonly FileHunk[]): Removal[] {
 
 const holdsAnchor = (text: string): boolean => headingIn(text) !== undefined || explicitAnchorsIn(text).length > 0;
 
-function anchorsLostIn(file: string, { removed, added }: Hunk): LostAnchor[] {
+function anchorsLostIn(
+  { path: file, hunk: { removed, added, oldLine } }: FileHunk,
+  next: FileHunk | undefined,
+): LostAnchor[] {
   const [olds, news] = [removed.filter(holdsAnchor), added.filter(holdsAnchor)];
   const [gone, come] = [olds.filter((text) => !news.includes(text)), news.filter((text) => !olds.includes(text))];
   // Where a whole section was swapped for another, the new heading is not the old one's successor.
-  const isRetitling = gone.length === come.length && Math.max(removed.length, added.length) <= 2 * gone.length;
+  const body =
+    gone.length > 0 && next?.path === file && next.hunk.oldLine <= oldLine + removed.length + 1 ? next.hunk : undefined;
+  const isRewritten = body && body.removed.length > 0 && body.added.length > 0 && editsIn(file, body).length === 0;
+  const isRetitling =
+    !isRewritten && gone.length === come.length && Math.max(removed.length, added.length) <= 2 * gone.length;
   const edits =
     gone.length > 0 && !isRetitling ? editsIn(file, { removed: gone, added: come, oldLine: 0, newLine: 0 }) : [];
   return gone.map((before, at) => ({

@@ -5,6 +5,7 @@ import type { Edit, Hunk, Swap } from "./step.ts";
 /** How far from its own place in a hunk a line's new form is sought. */
 const REACH = 12;
 const LEAST_SHARED = 0.5;
+const SAME_BODY = 0.75;
 /** More changed tokens than this are a rewrite, in which no word stands for another. */
 const MOST_CHANGED = 40;
 
@@ -32,17 +33,34 @@ export function editsIn(file: string, { removed, added, newLine }: Hunk): Edit[]
       const score = Math.max(likeness(words, others), inPlace ? LEAST_SHARED : 0);
       if (score >= LEAST_SHARED) pairs.push([score - Math.abs(from - to) / 1000, from, to]);
     }
-  const [taken, given] = [new Set<number>(), new Set<number>()];
-  const edits: Edit[] = [];
+  const [paired, given] = [new Map<number, number>(), new Set<number>()];
   for (const [, from, to] of pairs.sort((a, b) => b[0] - a[0])) {
-    if (taken.has(from) || given.has(to)) continue;
-    taken.add(from);
+    if (paired.has(from) || given.has(to)) continue;
+    paired.set(from, to);
     given.add(to);
-    const [before, after] = [removed[from]?.trim() ?? "", added[to]?.trim() ?? ""];
-    if (before !== after) edits.push({ file, line: newLine + to, before, after, swaps: swapsBetween(before, after) });
   }
-  return edits;
+  return [...paired].flatMap(([from, to]) => {
+    const [before, after] = [removed[from]?.trim() ?? "", added[to]?.trim() ?? ""];
+    const [oldBody, newBody] = [olds[from + 1], news[to + 1]];
+    const opensRewrite = /[:{]$/.test(before) && oldBody && newBody && likeness(oldBody, newBody) < SAME_BODY;
+    return before === after
+      ? []
+      : {
+          file,
+          line: newLine + to,
+          before,
+          after,
+          swaps: swapsBetween(before, after),
+          opensRewrite: opensRewrite || undefined,
+        };
+  });
 }
+
+/** Whether an edit of code changed one thing and nothing else, so that it alone shows a rename. */
+export const isPlainRename = ({ swaps, before, after, opensRewrite }: Edit): boolean =>
+  !opensRewrite &&
+  swaps.filter(([start, end, newStart, newEnd]) => /\w/.test(before.slice(start, end) + after.slice(newStart, newEnd)))
+    .length <= 1;
 
 function swapsBetween(before: string, after: string): Swap[] {
   const [olds, news] = [tokensOf(before), tokensOf(after)];

@@ -1,5 +1,5 @@
 import { memo } from "@fieldwork/core/memo";
-import { folderOf, nameOf, type Tree } from "../tree/tree.ts";
+import { folderOf, nameOf, type Tree, unnumbered } from "../tree/tree.ts";
 import { grouped, printOf } from "../words.ts";
 import type { Edit, Removal, Step } from "./step.ts";
 
@@ -38,7 +38,7 @@ export class History {
       for (const [from, to] of step.moved) this.#arrivals.set(to, { from, at });
       this.#noteDepartures(step, at);
     }
-    this.#byName = grouped([...this.#departures.keys()].map((path) => [nameOf(path), path]));
+    this.#byName = grouped([...this.#departures.keys()].map((path) => [unnumbered(nameOf(path)), path]));
   }
 
   /** The step that first wrote these words in this line, or -1 if they are older than all. Later edits to the rest do not count. */
@@ -87,10 +87,11 @@ export class History {
     return { path, at: first.at, now: last.to !== undefined && this.#tree.has(last.to) ? last.to : undefined };
   }
 
-  /** The fates of the paths that ended in these whole segments, the latest first. */
-  fatesEndingIn(tail: string): Fate[] {
-    return (this.#byName.get(nameOf(tail)) ?? [])
-      .flatMap((path) => ((path === tail || path.endsWith(`/${tail}`)) && this.fateOf(path)) || [])
+  /** The fates of the paths that ended in these whole segments, the latest first. An address may leave out their numbers. */
+  fatesEndingIn(tail: string, isAddress = false): Fate[] {
+    const endsSo = (path: string): boolean => `/${path}`.endsWith(`/${tail}`);
+    return (this.#byName.get(unnumbered(nameOf(tail))) ?? [])
+      .flatMap((path) => ((endsSo(path) || (isAddress && endsSo(unnumbered(path)))) && this.fateOf(path)) || [])
       .sort((a, b) => b.at - a.at);
   }
 

@@ -1,6 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { declaredIn } from "../tree/declarations.ts";
 import { grouped, partsOf, wordsOf } from "../words.ts";
+import { isPlainRename } from "./edits.ts";
 import type { History } from "./history.ts";
 import type { Edit } from "./step.ts";
 
@@ -36,9 +37,8 @@ function replacementIn(
   const declaration = most.find(
     ({ edit, word: next }) => declares(edit.file, edit.before, word) && declares(edit.file, edit.after, next),
   );
-  const isAkin = areAkin(word, first.word);
-  if (declaration && (isAkin || most.length > 1 || declaration.edit.swaps.length === 1)) return declaration;
-  return isAkin && most.length > 2 ? first : undefined;
+  if (declaration && (most.length > 1 || isPlainRename(declaration.edit))) return declaration;
+  return areAkin(word, first.word) && most.length > 2 ? first : undefined;
 }
 
 /** Follows a name through its renames to what it is called today. `key` gives the name under which it is declared. */

@@ -25,6 +25,8 @@ export interface Edit {
   before: string;
   after: string;
   swaps: Swap[];
+  /** The line opens a block, which was rewritten with it. So it may declare another thing, and not a new name. */
+  opensRewrite?: true;
 }
 
 /** A line of code that was taken out, with those of its names that the commit wrote nowhere else. */

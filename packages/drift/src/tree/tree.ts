@@ -12,6 +12,9 @@ export function foldersAround(path: string): string[] {
   return folder === "" ? [""] : [folder, ...foldersAround(folder)];
 }
 
+/** Without the numbers that put its folders and its file in order. */
+export const unnumbered = (path: string): string => path.replace(/(?<=^|\/)\d+[-_]/g, "");
+
 /** With no closing slash. It starts with `..` if it leaves the repository. */
 export const joined = (folder: string, path: string): string =>
   posix.join(folder, path).replace(/\/$/, "").replace(/^\.$/, "");

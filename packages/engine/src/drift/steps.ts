@@ -114,7 +114,7 @@ export async function committedSteps(
         if (diff.commit) onProgress?.(whole.add(diff.commit).size, fresh.length);
       });
     await readWhole(batch).catch(async (cause) => {
-      missing ??= missingObjects(repository, range);
+      missing ??= missingObjects(repository, [tip, "--"]);
       const lacking = await missing;
       if (lacking.size === 0) throw cause;
       // Without contents, git can still tell deletions and exact moves. Without trees it fails, and can tell nothing.

@@ -1,13 +1,13 @@
 import { isInTests, isVendored } from "../tree/roles.ts";
-import { nameOf } from "../tree/tree.ts";
-import type { Span } from "../words.ts";
-import type { Document, Line, Section } from "./document.ts";
+import { folderOf, foldersAround, nameOf, type Tree } from "../tree/tree.ts";
+import type { Document, Line } from "./document.ts";
 
 const WHY = {
   changelog: "changelogs and release notes",
   migration: "migration guides",
   generated: "generated files",
   dated: "dated plans, posts and minutes",
+  archived: "archives and earlier versions",
 };
 
 /** A file or folder whose name begins with one of these words. */
@@ -20,12 +20,19 @@ const folder = (names: string): RegExp => new RegExp(`(?:^|/)[._]?(?:${names})/`
 const BY_PATH: [why: string, RegExp][] = [
   [
     WHY.changelog,
-    startingWith(
-      "change-?logs?|changes|changesets?|history|news|releases|(?:rel|release[-_ ]?)notes?|whats?[-_]?new|announcing",
-    ),
+    startingWith("change-?logs?|changesets?|releases|(?:rel|release[-_ ]?)notes?|whats?[-_]?new|announcing"),
+  ],
+  [
+    WHY.changelog,
+    /(?:^|\/)(?<!(?:packages|src|lib|apps|crates)\/)\.?(?:changes|history|news)(?:[-_.]v?\d[^/]*)?(?:\.\w+$|\/)/i,
   ],
   [WHY.changelog, having("announcements?")],
-  [WHY.migration, having("migrat(?:ion|ing|e)|upgrad(?:ing|e)|breaking[-_ ]changes|deprecat(?:ions?|ed)")],
+  [
+    WHY.migration,
+    having(
+      "(?<!(?:database|db|data|schema).)migrat(?:ion|ing|e)|upgrad(?:ing|e)|breaking[-_ ]changes|deprecat(?:ions?|ed)",
+    ),
+  ],
   [WHY.migration, /(?:^|\/)(?:docs|guides?)\/(?:.*\/)?migrations\//i],
   [WHY.generated, having("generated")],
   [
@@ -36,12 +43,7 @@ const BY_PATH: [why: string, RegExp][] = [
   ],
   [WHY.dated, /\w[-_](?:plan|rfc|proposal|prd)\.md$/i],
   [WHY.dated, folder("blog|posts|meetings|plans|proposals|rfcs")],
-  [
-    "archives and earlier versions",
-    folder(
-      "(?:[\\w-]+[-_])?archive[ds]?|completed|done|closed|old|legacy|attic|obsolete|versioned_docs|(?:version-|v)\\d+(?:\\.[\\dx]+)*|\\d+\\.[\\dx.]+",
-    ),
-  ],
+  [WHY.archived, folder("(?:[\\w-]+[-_])?archive[ds]?|completed|done|closed|old|legacy|attic|obsolete|versioned_docs")],
 ];
 
 /** What agents are told to do, and the folder that it is kept in. */
@@ -75,11 +77,32 @@ export function statusOf({ keys, lines, sections }: Document): { value: string; 
 /** Why the documents at this path are not held to the present, if they are not. */
 export function whyPathIsPassedOver(path: string): string | undefined {
   if (isVendored(path)) return "vendored files";
-  if (isInTests(path) && !/(?:^|\/)(?:tests?|__tests__|e2e)\/(?:readme|agents|claude|contributing)\.md$/i.test(path))
+  if (
+    isInTests(path) &&
+    !/^docs?\/tests?\//.test(path) &&
+    !/(?:^|\/)(?:tests?|__tests__|e2e)\/(?:readme|agents|claude|contributing)\.md$/i.test(path)
+  )
     return "test data";
   // A skill for writing a changelog or a migration is no such record.
   const named = INSTRUCTIONS.exec(path)?.[1] ?? path;
   return BY_PATH.find(([, pattern]) => pattern.test(named))?.[0];
+}
+
+const VERSION_FOLDER = /^(?:version-|v(?=\d)|(?=\d+\.))(\d[\dx.]*)$/;
+
+/** A folder for one version is a record once there is a later one beside it, or one with no number. */
+export function whyVersionIsPassedOver(path: string, { folders }: Tree): string | undefined {
+  const own = foldersAround(path).find((each) => VERSION_FOLDER.test(nameOf(each)));
+  if (own === undefined) return undefined;
+  const isLater = (name: string): boolean =>
+    /^(?:latest|current|next|stable)$/.test(name) ||
+    (VERSION_FOLDER.test(name) && name.localeCompare(nameOf(own), "en", { numeric: true }) > 0);
+  const isBesideCurrent =
+    /^(?:docs?|documentation|content)$/.test(nameOf(folderOf(own))) &&
+    [...folders].some((each) => folderOf(each) === folderOf(own) && !VERSION_FOLDER.test(nameOf(each)));
+  return isBesideCurrent || [...folders].some((each) => folderOf(each) === folderOf(own) && isLater(nameOf(each)))
+    ? WHY.archived
+    : undefined;
 }
 
 export function whyPassedOver(document: Document): string | undefined {
@@ -102,42 +125,4 @@ export function whyPassedOver(document: Document): string | undefined {
   return isDated && /plan|proposal|prd|report|review|research/i.test(`${nameOf(path)} ${title}`)
     ? WHY.dated
     : undefined;
-}
-
-const PAST_SECTION =
-  /^\W*(?:change ?log|(?:version |revision )?history|release notes|what'?s new|recent changes|breaking changes?|deprecat|removed|legacy|before\W*$|old\b|v?\d+\.\d+\.\d+|v\d+\.\d)|\b(?:migrat(?:ing|e|ion)|upgrad(?:ing|e)) (?:from|to|guide|notes|path)|^\W*(?:migration|migrating|upgrading)\W*$/i;
-
-const PAST_TENSE =
-  /\b(?:was|were|had|(?<=\b(?:it|this|that|we|which|they|you|there) |` )used to|previously|formerly|originally|historically|no longer|(?:been|now|is|are) (?:removed|renamed|replaced|moved|dropped|deleted|gone)|(?:renamed|removed|replaced|moved|dropped|deleted|migrated|added|introduced|changed) (?:in|from|since|as of)\b|we (?:removed|renamed|replaced|moved|dropped|deleted|switched|used)|deprecated|legacy|obsolete|the old|(?:older|earlier|previous|prior) (?:versions?|releases?)|prior to|(?:before|until|since|as of|in) (?:version |v)\d|(?:before|until|since) \d|as of)|^\W*(?:removed|renamed|replaced|moved|dropped|deleted|before:|old:)/i;
-
-const isPast = (section: Section | undefined): boolean =>
-  section !== undefined && (PAST_SECTION.test(section.title) || isPast(section.parent));
-
-/** The sentence around a span, which may begin and end on other lines. For code, it is the one that leads into the block. */
-export function sentenceAround({ lines }: Document, line: Line, { start, end }: Span): string {
-  const END = /[.!?](?:\s+|$)(?<!e\.g\.\s*|i\.e\.\s*)/;
-  if (line.block !== undefined) {
-    const lead = lines.slice(Math.max(line.block - 3, 0), line.block - 1).findLast(({ text }) => text.trim());
-    const comments = [lines[line.number - 2], line].map(
-      (each) => /(?:^|\s)(?:#|\/\/)\s(.*)/.exec(each?.text ?? "")?.[1] ?? "",
-    );
-    return [lead?.kind === "text" ? lead.text.split(END).findLast(Boolean) : "", ...comments].join("\n").trim();
-  }
-  const runsOn = (next: Line | undefined): next is Line =>
-    next?.kind === "text" && /^[\s>]*(?!\d+[.)]\s)[\w`[("]/.test(next.text);
-  const [above, below] = [lines[line.number - 2], lines[line.number]];
-  const before = `${runsOn(line) && above?.kind === "text" && above.number !== above.section?.line ? above.text : ""} ${lines[line.number - 1]?.text.slice(0, start)}`;
-  const after = `${lines[line.number - 1]?.text.slice(end)} ${runsOn(below) ? below.text : ""}`;
-  return `${before.split(END).at(-1)} ${after.split(END)[0]}`;
-}
-
-/** Whether these words tell how things once were, or how they should not be. */
-export function tellsOfThePast(document: Document, line: Line, span: Span): boolean {
-  if (
-    isPast(line.section) ||
-    line.language === "diff" ||
-    /~~.+~~|❌|^\W*(?:bad|wrong|incorrect)\W*:|^\s*[-*] \[x\]/i.test(line.text)
-  )
-    return true;
-  return PAST_TENSE.test(sentenceAround(document, line, span).replace(/`[^`]*`|\]\([^)]*\)/g, "``"));
 }
