@@ -68,7 +68,9 @@ function isImportedFromElsewhere({ text }: Document, name: string, tree: Tree): 
       ? [...tree.texts].some(
           ([path, manifest]) => nameOf(path) === "package.json" && scriptsIn(manifest).packages.includes(specifier),
         )
-      : [module ?? qualifier, `${module ?? qualifier}.py`].every((root = "") => tree.endingIn(root).length === 0),
+      : ![`${module ?? qualifier}/__init__.py`, `${module ?? qualifier}.py`].some((tail) =>
+          tree.endingIn(tail).some((path) => !tree.has(`${path.slice(0, -tail.length)}__init__.py`)),
+        ),
   );
 }
 

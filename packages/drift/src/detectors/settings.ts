@@ -10,7 +10,7 @@ import { foldersAround } from "../tree/tree.ts";
 import { escaped, grouped, isFiller, partsOf, squashed, type Token, wordsOf, wordTokensOf } from "../words.ts";
 
 /** Parts of a name that say only that it is a setting, or in which unit. */
-const GENERIC = /^(?:defaults?|version|value|config|option|opts?|num|ms|secs?|seconds)$/;
+const GENERIC = /^(?:defaults?|value|config|option|opts?|num|ms|secs?|seconds)$/;
 /** How far below its heading a line that gives a default may leave the setting's name to that heading. */
 const UNDER_HEADING = 8;
 
@@ -29,7 +29,7 @@ export const staleSettings: Detector = (evidence) => {
   const byValue = grouped(
     changes
       .reverse()
-      .filter(({ parts }) => parts.length > 0)
+      .filter(({ parts, key, old }) => parts.length > 0 && parts.join() !== "version" && key !== old)
       .flatMap((change) =>
         [...new Set([change.old, isTruth(change.old) ? change.old.toLowerCase() : change.old])].map(
           (value) => [value, change] as const,
@@ -65,7 +65,9 @@ export const staleSettings: Detector = (evidence) => {
         ].filter(Boolean).length;
         // A file of settings holds what this project chose, which need not be anybody's default.
         const isChoice = /\.(?:ya?ml|json|toml|ini)$/.test(file) && !evidence.isRecent(at);
-        const isMeant = (isNamed && saysDefault && line.kind === "text") || signs >= (isCommon ? 4 : 3);
+        const isMeant =
+          (isNamed && saysDefault && line.kind === "text" && (/\d/.test(old) || parts.length > 1)) ||
+          signs >= (isCommon ? 4 : 3);
         const suspicion = !isChoice && isMeant && outdated(evidence, document, line, token, change);
         if (suspicion) return suspicion;
       }

@@ -36,13 +36,16 @@ function formOf(line: Line, echo: Echo): Form | undefined {
   const [before, words] = [line.text.slice(0, echo.start), wordsOf(old)];
   const isComment = /(?:^|\s)(?:#|\/\/) /.test(before);
   const isCode = (isInCode(line, echo) && !isComment) || line.kind === "front-matter" || /\{[{%][^}]*$/.test(before);
-  if (old.toLowerCase() === next.toLowerCase() || (!isCode && squashed(old) === squashed(next))) return undefined;
+  const plain = (text: string): string => text.toLowerCase().replace(/^v(?=\d)/, "");
+  if (plain(old) === plain(next) || (!isCode && squashed(old) === squashed(next))) return undefined;
   // The number of a step or a heading says only where it stands.
   if (isFigures(old))
-    return /^\W*(?:step )?$/i.test(before) && /^[.):]/.test(line.text.slice(echo.end)) ? undefined : "figure";
+    return /(?:^\W*|[,:;] )(?:step )?$/i.test(before) && /^[.):]\W*\w/.test(line.text.slice(echo.end))
+      ? undefined
+      : "figure";
   const isName = (word: string): boolean => isIdentifier(word) || /\d/.test(word) || (isCode && isCompound(word));
   // In prose, a name among other words that changed is part of a rewording.
-  if (isCode ? words.some(isName) : words.every(isName)) return "name";
+  if (isCode ? words.some(isName) : words.every(isName) && wordsOf(next).some(isName)) return "name";
   if (isCode || (line.number === line.section?.line && /\w[(.]\w/.test(line.text))) return "code word";
   return isTitle(old) && isTitle(next) ? "title" : undefined;
 }
@@ -73,7 +76,14 @@ export function reachesNow(line: Line, echo: Echo, { survivors }: Usage): boolea
       : shared + wordsOf(old).length >= 3 && isGone();
   // A part of another site's address means something only in that address.
   if (wasInAddress(echo) && shared < 2) return false;
-  if ((isTelling || times > 1 || shared > 0 || edit.before === line.text.trim()) && isGone()) return true;
+  if (
+    (isTelling ||
+      (times > 1 && (isWholeSpan || isInSource(replacement))) ||
+      shared > 0 ||
+      edit.before === line.text.trim()) &&
+    isGone()
+  )
+    return true;
   // A plain word in code is a local variable, unless it is a member, a string or a keyword argument.
   if (
     roleOf(edit.file) !== "document" &&

@@ -118,6 +118,9 @@ function anchorsLostIn(
   return gone.map((before, at) => ({
     file,
     before,
-    after: isRetitling ? come[at] : edits.find((edit) => edit.before === before.trim())?.after,
+    after: isRetitling
+      ? come[at]
+      : edits.find((edit) => edit.before === before.trim() && wordsOf(before).some((word) => edit.after.includes(word)))
+          ?.after,
   }));
 }
