@@ -5,7 +5,7 @@ import { moveRefs } from "@fieldwork/store/git/refs";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { readEdits } from "./edits.ts";
 import { filedRecordPath, runningRef } from "./names.ts";
-import { type RunRecord, writeRunRecord } from "./record.ts";
+import { type RunRecord, runRecord, writeRunRecord } from "./record.ts";
 
 /**
  * Puts the record of the run at `tip` in the ledger. Its name follows from its text, so doing it again adds nothing,
@@ -13,7 +13,8 @@ import { type RunRecord, writeRunRecord } from "./record.ts";
  */
 export async function fileRecord(repository: Repository, record: RunRecord, tip: string): Promise<void> {
   const { run } = record;
-  const text = writeRunRecord({ ...record, tip, edits: await readEdits(repository, record, tip) });
+  // The schema puts the keys in one order, so that recovery writes the same text as the engine had.
+  const text = writeRunRecord(runRecord.parse({ ...record, tip, edits: await readEdits(repository, record, tip) }));
   const path = filedRecordPath(run, createHash("sha256").update(text).digest("hex").slice(0, 8));
   await appendOnce(repository, {
     author: FIELDWORK,
