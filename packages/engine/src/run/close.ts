@@ -50,6 +50,9 @@ export async function gather(writer: Writer, record: RunRecord): Promise<void> {
   if (hasGained || record.status !== "running") commitRecord(writer, record);
 }
 
+/** A git that was killed, or whose objects were pruned under it, works the next time. */
+const FILING_ATTEMPTS = 3;
+
 interface Closing {
   /** Gets the ended run while the writer can still add to its record. */
   audit?(): Promise<void>;
@@ -75,12 +78,14 @@ export async function closeRun(
     const tip = await writer.publishedTip(runBranch(record.run));
     // A worker has only a part of the run, and hands its record to whoever closes the whole.
     if (record.queue) return undefined;
-    try {
-      if (isWorthRecording()) await fileRecord(repository, record, tip);
-      await dropRunningRecord(repository, record.run);
-      return undefined;
-    } catch (error) {
-      return messageOf(error);
+    for (let attempt = 1; ; attempt++) {
+      try {
+        if (isWorthRecording()) await fileRecord(repository, record, tip);
+        await dropRunningRecord(repository, record.run);
+        return undefined;
+      } catch (error) {
+        if (attempt === FILING_ATTEMPTS) return messageOf(error);
+      }
     }
   } finally {
     await writer.close();
