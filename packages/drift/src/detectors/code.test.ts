@@ -118,6 +118,16 @@ describe("names", () => {
     ).toEqual([]);
   });
 
+  test("long after a whole file has left, only a page about our own code is held to its names", () => {
+    const files = {
+      "install.py": 'os.getenv("SHOP_PREVIEW")\n',
+      "docs/setup.md": "Set `SHOP_PREVIEW`.",
+      "AGENTS.md": "Mind `SHOP_PREVIEW`.",
+    };
+    expect(found(files, { "install.py": null })).toHaveLength(2);
+    expect(found(files, { "install.py": null }, ...TIME_PASSES)).toEqual(["AGENTS.md:1 SHOP_PREVIEW"]);
+  });
+
   test("a library's name that the code stopped calling is not gone", () => {
     expect(found({ "a.md": "`setImmediate` helps.", "a.js": "setImmediate(run);\n" }, { "a.js": "run();\n" })).toEqual(
       [],

@@ -11,6 +11,8 @@ import { grouped, isFigure, isFiller, isIdentifier, printOf, wordsOf } from "../
 const MOST_COPIES = 4;
 /** How many words the two must share around the line, to be one passage and not two that happen to agree. */
 const PASSAGE_WORDS = 25;
+/** The share of their lines that twins have in common. */
+const TWINS = 0.6;
 /** Agents obey these to the letter, and a passage that two of them share is meant to stay the same. */
 const RULES = /(?:agents|claude|gemini|instructions)\.md$|rules$|\.mdc$/i;
 const FORCE = /^(?:not|no|never|always|must|only|don|cannot|required|optional|may|should)$/i;
@@ -56,6 +58,15 @@ function sharedAround(a: Document, here: Line, b: Document, there: Line): Line[]
       .filter((line) => line.number !== number && /\w.*\w/.test(line.text));
   const theirs = new Set(near(b, there).map(({ text }) => printOf(text)));
   return near(a, here).filter(({ text }) => theirs.has(printOf(text)));
+}
+
+/** Two documents that merely share a passage may have parted on purpose. Twins are meant to stay the same. */
+function areTwins(a: Document, b: Document): boolean {
+  const printsOf = ({ lines }: Document): Set<number> =>
+    new Set(lines.filter(({ text }) => text.length > 20).map(({ text }) => printOf(text)));
+  const [ours, theirs] = [printsOf(a), printsOf(b)];
+  const shared = [...ours].filter((print) => theirs.has(print)).length;
+  return (RULES.test(a.path) && RULES.test(b.path)) || shared >= TWINS * Math.max(ours.size, theirs.size);
 }
 
 /** Two passages that were the same, of which only one was changed in substance. */
@@ -109,7 +120,12 @@ export const staleCopies: Detector = (evidence) => {
     if (history.isUndoing(edit, edit.at, line.text, line.text.trim())) return [];
     const around = sharedAround(document, line, other, there);
     const words = [line, ...around].flatMap(wordsIn).length;
-    if (isRecent(edit.at) ? words < PASSAGE_WORDS / 2 : words < PASSAGE_WORDS || around.length < 2) return [];
+    if (
+      isRecent(edit.at)
+        ? words < PASSAGE_WORDS / 2
+        : words < PASSAGE_WORDS || around.length < 2 || !areTwins(document, other)
+    )
+      return [];
     const changed = (text: string, at: number): string =>
       edit.swaps.map((swap) => text.slice(swap[at], swap[at + 1])).join(" ");
     if (

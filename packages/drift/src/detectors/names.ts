@@ -1,4 +1,3 @@
-import { memo } from "@fieldwork/core/memo";
 import { type Detector, type Evidence, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
 import { type Document, declares, isInCode, type Line } from "../documents/document.ts";
 import { isInAddress } from "../documents/links.ts";
@@ -27,34 +26,49 @@ export const staleNames: Detector = (evidence) =>
       )
     : [];
 
-/** These are about this repository, whatever else its docs may cover. */
-const OWN_PAGE = /^(?:docs\/)?[^/]+$|(?:^|\/)(?:readme|agents|claude|contributing)\.md$/i;
+/** These are about this repository's own code, whatever else its docs may cover. */
+const INSIDE_PAGE =
+  /(?:agents|claude|gemini|contributing|instructions|architecture|internals|design)\.md$|rules(?:$|\/)|\.mdc$/i;
+const API_PAGE = /readme\.md$|(?:^|\/)(?:api|reference|usage|config(?:uration)?|options)(?:\/|\.mdx?$)/i;
 
-const letters = new WeakMap<Document, string>();
-
-/** Documents are full of made-up names and other people's, which one of ours may once have matched by chance. */
+/**
+ * Long after a removal, a name in a document is more often somebody else's, a made-up one, or that of a part which has
+ * moved to another repository. So it has to be plain that ours is meant.
+ */
 function standsAsOurs(
   document: Document,
   line: Line,
   { text: name, start }: Token,
   removal: Removal,
   next: string | undefined,
+  isFileLeft: boolean,
 ): boolean {
   const before = line.text.slice(0, start);
-  if (OTHERS_VARIABLE.test(name)) return false;
-  if (/^[A-Z]+_[A-Z_]+$/.test(name) && /env/i.test(removal.text)) return true;
-  if (/\.(?:json|ya?ml|toml)$/.test(removal.file) && !/schema/i.test(removal.file)) return false;
+  const isVariable = /^[A-Z]+_[A-Z_]+$/.test(name);
+  if (
+    OTHERS_VARIABLE.test(name) ||
+    (/\.(?:json|ya?ml|toml)$/.test(removal.file) && !/schema|default/i.test(removal.file))
+  )
+    return false;
+  const isPassed = PASSED.test(removal.text) && !isVariable;
   const isRenamed = next !== undefined && areAkin(name, next);
-  // Two common words make a name that anybody might use, so something else has to tie it to that code.
-  const stem = nameOf(removal.file.replace(/\/(?:index|__init__|mod)\.\w+$/, "")).replace(/\..*/, "");
-  const isTied =
-    partsOf(name).length > 2 ||
-    (!PASSED.test(removal.text) && OWN_PAGE.test(document.path)) ||
-    memo(letters, document, () => squashed(document.text)).includes(squashed(stem));
-  if (line.kind === "code")
-    return isTied && (isRenamed || (/\w\.$|\bimport\b/.test(before) && !PASSED.test(removal.text)));
+  if (line.kind === "code") {
+    const isReached = isVariable || /\w\.$|\bimport\b/.test(before) || (isRenamed && /^\s*["']?$/.test(before));
+    return (
+      isReached &&
+      isFileLeft &&
+      (isRenamed || !isPassed) &&
+      (API_PAGE.test(document.path) || INSIDE_PAGE.test(document.path))
+    );
+  }
+  if (isRenamed) return true;
+  if (INSIDE_PAGE.test(document.path)) return !isPassed || partsOf(name).length > 2;
+  // It heads an entry of its own, as in a list of options.
   const isDefinedHere = /^[\W\d]*(?:[\w.]+\.)?$/.test(before);
-  return isRenamed || (PASSED.test(removal.text) ? isTied && isDefinedHere : isTied || isDefinedHere);
+  return (
+    isFileLeft &&
+    (isDefinedHere || (!isPassed && (API_PAGE.test(document.path) || line.text[start + name.length] === "(")))
+  );
 }
 
 function isImportedFromElsewhere({ text }: Document, name: string, tree: Tree): boolean {
@@ -98,7 +112,11 @@ function gone(
   if ((!next || isRespelt) && !code.has(name) && code.hasAnySpelling(name)) return undefined;
   // A name that people go on writing lives on elsewhere, as when a part has become a package of its own.
   if (!next && (lastUse(name) >= at || isImportedFromElsewhere(document, name, tree))) return undefined;
-  if (!isRecent(at) && !standsAsOurs(document, line, token, removal, next?.word)) return undefined;
+  if (
+    !isRecent(at) &&
+    !standsAsOurs(document, line, token, removal, next?.word, history.presentPath(removal.file) !== undefined)
+  )
+    return undefined;
   return {
     kind: "name",
     document,

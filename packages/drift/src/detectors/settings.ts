@@ -49,6 +49,8 @@ export const staleSettings: Detector = (evidence) => {
     const subject = isUnderHeading ? `${line.section?.title} ${line.text}` : line.text;
     const said = new Set(partsOf(subject).map(singular));
     return wordTokensOf(line.text).flatMap((token) => {
+      const isItemNumber = /^\W*$/.test(line.text.slice(0, token.start)) && /^[.)] /.test(line.text.slice(token.end));
+      if (isItemNumber) return [];
       for (const change of byValue.get(token.text) ?? []) {
         const { key, parts, old, file, at } = change;
         if (!parts.every((part) => said.has(singular(part))) || (!/\d/.test(old) && !isInCode(line, token))) continue;

@@ -36,7 +36,7 @@ function formOf(line: Line, echo: Echo): Form | undefined {
   const [before, words] = [line.text.slice(0, echo.start), wordsOf(old)];
   const isComment = /(?:^|\s)(?:#|\/\/) /.test(before);
   const isCode = (isInCode(line, echo) && !isComment) || line.kind === "front-matter" || /\{[{%][^}]*$/.test(before);
-  const plain = (text: string): string => text.toLowerCase().replace(/^v(?=\d)/, "");
+  const plain = (text: string): string => text.toLowerCase().replace(/^[v0](?=\d)|:00|(?<=\d) ?[ap]m$/g, "");
   if (plain(old) === plain(next) || (!isCode && squashed(old) === squashed(next))) return undefined;
   // The number of a step or a heading says only where it stands.
   if (isFigures(old))
@@ -124,6 +124,7 @@ export function reachesStill(line: Line, echo: Echo, { survivors, isWrittenSince
     return (
       shared >= 3 &&
       roleOf(edit.file) === "document" &&
+      /^[ %][a-z ]/.test(line.text.slice(echo.end)) &&
       !isInCode(line, echo) &&
       !/[<|#]/.test(line.text) &&
       isOutOfUse(phrase)

@@ -59,7 +59,7 @@ export const saysItIsGenerated = (header: string): boolean =>
   GENERATED.test(header) && !/section|table of contents|toc\b/i.test(header);
 
 const DISCLAIMER =
-  /\bthis (?:doc(?:ument(?:ation)?)?|page|guide|article|file|plan|design|proposal|spec)\b[^.]{0,40}\b(?:superseded|outdated|out of date|obsolete|archived|historical|no longer (?:maintained|accurate|applies|current|reflects))/i;
+  /\b(?:this|the(?= content)) (?:doc(?:ument(?:ation)?)?|content|page|guide|article|file|plan|design|proposal|spec)\b[^.]{0,40}\b(?:superseded|is deprecated|outdated|out of date|obsolete|archived|historical|no longer (?:maintained|accurate|applies|current|reflects))/i;
 
 /** A document's status: from its front matter, a `Status:` line near its top, or a section of that name. */
 export function statusOf({ keys, lines, sections }: Document): { value: string; line: Line } | undefined {

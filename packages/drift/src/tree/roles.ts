@@ -12,6 +12,7 @@ export const VENDOR_FOLDERS = [
   "third-party",
   ".yarn",
   "Pods",
+  "site-packages",
 ];
 export const TEST_FOLDERS = [
   "test",

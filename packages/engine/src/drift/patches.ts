@@ -1,11 +1,15 @@
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
+import { isDocument } from "@fieldwork/core/documents";
 import type { FilePatch, Hunk } from "@fieldwork/drift/history/step";
+import { nameOf } from "@fieldwork/drift/tree/tree";
 import { type Git, gitFailure } from "@fieldwork/store/git/git";
 
 /** A file that a commit changes in more lines than this is data, or was replaced whole. */
 const MOST_LINES = 5000;
 const LONGEST_LINE = 4000;
+/** Git's score of likeness, out of 100. */
+const SAME_FILE = 75;
 const [RETURN, PLUS, MINUS, COLON, AT] = [..."\r+-:@"].map((mark) => mark.charCodeAt(0));
 
 /** What git says that one commit changed. */
@@ -28,8 +32,12 @@ function noteRawLine(diff: Diff, line: string): void {
   const [header = "", from = "", to = ""] = line.split("\t");
   const [, , before = "", after = "", status = ""] = header.split(" ");
   diff.blobs.push(before, after);
-  if (status.startsWith("R")) diff.moved.push([unquoted(from), unquoted(to)]);
-  else if (status === "D") diff.deleted.push(unquoted(from));
+  // Code under another name that keeps little of itself has been split up, and git's pick among the parts is a guess.
+  const isMove =
+    status.startsWith("R") &&
+    (Number(status.slice(1)) >= SAME_FILE || nameOf(from) === nameOf(to) || isDocument(unquoted(to)));
+  if (isMove) diff.moved.push([unquoted(from), unquoted(to)]);
+  else if (/^[DR]/.test(status)) diff.deleted.push(unquoted(from));
 }
 
 /**
