@@ -32,7 +32,10 @@ test("it goes on past a broken or missing configuration, and leaves what only a 
   expect(found.map(({ check }) => check)).toEqual(["identity", "branches", "index.lock", "workspace"]);
   expect(found.at(-1).message).toMatch(/^fieldwork.yaml:\d+:\d+: /);
   expect(box.exists(".git/index.lock")).toBe(true);
-  expect(problems(repository())).toMatchObject([{ hint: expect.stringContaining("fieldwork init") }]);
+  expect(problems(workspace().delete("fieldwork.yaml"))).toMatchObject([
+    { hint: expect.stringContaining("fieldwork init") },
+  ]);
+  expect(about(repository().commit({ "README.md": "Prose.\n" }), "field").status).toBe("ok");
 });
 
 test("it names a missing mount, an error in the field and a stale hook", () => {

@@ -1,7 +1,7 @@
 import { asFieldworkError } from "@fieldwork/core/errors";
 import type { Config } from "@fieldwork/store/config";
 import { Repository } from "@fieldwork/store/git/repository";
-import { Layout } from "@fieldwork/store/layout";
+import { BARE, CONFIG_FILE, Layout } from "@fieldwork/store/layout";
 import { Store } from "@fieldwork/store/store";
 import type { Diagnosis } from "./diagnosis.ts";
 import {
@@ -65,9 +65,11 @@ async function guarded(check: string, work: () => Found | Promise<Found>): Promi
 
 async function diagnose(repository: Repository, cwd: string, model: string | undefined): Promise<Diagnosis[]> {
   let config: Config | undefined;
-  const workspace = await guarded("workspace", () => {
-    config = readConfig(repository);
-    return [{ check: "workspace", status: "ok", message: repository.root }, ...diagnoseMounts(repository, config)];
+  const workspace = await guarded("workspace", async () => {
+    const own = await readConfig(repository);
+    config = own ?? BARE;
+    const message = own ? repository.root : `No ${CONFIG_FILE}, so the repository's prose is the one field.`;
+    return [{ check: "workspace", status: "ok", message }, ...diagnoseMounts(repository, config)];
   });
   const index = await guarded("index", () => diagnoseIndex(repository));
   const journals = await guarded("runs", () => diagnoseJournals(repository));

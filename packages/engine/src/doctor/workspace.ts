@@ -5,7 +5,7 @@ import { isCertain, validate } from "@fieldwork/core/validate";
 import { weightsPresence } from "@fieldwork/models/hub/presence";
 import { findRuntime } from "@fieldwork/models/inference/runtime";
 import { type Config, parseConfig } from "@fieldwork/store/config";
-import { readWorkingFile } from "@fieldwork/store/git/checkout";
+import { checkoutStatus, readWorkingFile } from "@fieldwork/store/git/checkout";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { damageIn } from "@fieldwork/store/index/integrity";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
@@ -17,10 +17,13 @@ import type { Diagnosis } from "./diagnosis.ts";
 
 const SHOWN_ERRORS = 5;
 
-export function readConfig(repository: Repository): Config {
+/** Undefined where there is no workspace. One whose file was deleted, or is no regular file, is broken. */
+export async function readConfig(repository: Repository): Promise<Config | undefined> {
   const bytes = readWorkingFile(repository, CONFIG_FILE);
   if (bytes) return parseConfig(bytes, repository.prefix);
-  throw noWorkspace();
+  const { dirty } = await checkoutStatus(repository, [CONFIG_FILE]);
+  if (dirty.length > 0 || existsSync(resolve(repository.root, CONFIG_FILE))) throw noWorkspace();
+  return undefined;
 }
 
 export function diagnoseMounts({ root }: Repository, { mounts }: Config): Diagnosis[] {
