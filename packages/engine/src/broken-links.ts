@@ -2,15 +2,14 @@ import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { isDocument } from "@fieldwork/core/documents";
 import type { Problem } from "@fieldwork/core/errors";
-
+import type { Records } from "@fieldwork/core/record";
 import { detect } from "@fieldwork/drift/detect";
 import type { Detector } from "@fieldwork/drift/detector";
 import { staleLinks } from "@fieldwork/drift/detectors/links";
 import { cluesTo, reachOf } from "@fieldwork/drift/history/reach";
 import type { Step } from "@fieldwork/drift/history/step";
-
 import type { Repository } from "@fieldwork/store/git/repository";
-import type { State } from "@fieldwork/store/store";
+import type { Layout } from "@fieldwork/store/layout";
 import { silencerOf } from "./drift/drift.ts";
 import { readFiles, type Source, stagedEnv } from "./drift/files.ts";
 import { OFFLINE, readGitSettings } from "./drift/offline.ts";
@@ -61,7 +60,7 @@ const wordsOf = (text: string): string[] =>
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 
 /** Most links name a whole note that is there, or another site. A note with no others need not be read. */
-function hasDoubtfulLink(records: State["records"], note: string, text: string): boolean {
+function hasDoubtfulLink(records: Records, note: string, text: string): boolean {
   const isSound = (target: string): boolean =>
     /^https?:/.test(target)
       ? !/\/(?:main|master|HEAD)\//i.test(target)
@@ -72,8 +71,8 @@ function hasDoubtfulLink(records: State["records"], note: string, text: string):
 
 /** The links, images and anchors of the notes that lead nowhere, as `drift` judges them. */
 export async function brokenLinks(
-  { repository, store }: Workspace,
-  state: Promise<State>,
+  { repository, store }: Pick<Workspace, "repository" | "store">,
+  state: Promise<{ layout: Layout; records: Records }>,
   judged: Judged,
 ): Promise<Problem[]> {
   const { source, since } = judged;

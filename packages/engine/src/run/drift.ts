@@ -50,27 +50,25 @@ export class RunDrift {
     writer.note(record);
   }
 
-  /** The person has edited a document. */
-  forget(): void {
-    this.#found = undefined;
-  }
-
-  /** Whether the notes have findings now that were not there when a dispatch last asked. */
+  /** Reads `HEAD` anew if a dispatch has asked, and tells whether the notes have findings that were not there then. */
   async hasGrown(): Promise<boolean> {
     const known = await this.#found;
-    const ids = new Set(known?.map(({ id }) => id));
+    if (!known) return false;
+    this.#found = this.#find();
+    const ids = new Set(known.map(({ id }) => id));
     const { repository, start } = this.#run;
     const isNews = ({ id, file }: DriftFinding): boolean =>
       !ids.has(id) && !!start.layout.slotOf(repository.fromGit(file));
-    return known !== undefined && (await this.#find()).some(isNews);
+    return (await this.#found).some(isNews);
   }
 
   async #find(): Promise<DriftFinding[]> {
     const { repository, record, start, notices } = this.#run;
     const { findDrift } = await import("../drift/drift.ts");
     try {
-      // Only notes enter a watching run, so the code is as it is now only in the working tree.
-      return (await findDrift(repository, { at: record.watch ? undefined : start.head })).findings;
+      // Never the working tree: a finding may quote any file, and is published with whatever is made of it.
+      const at = (record.watch && (await repository.commitOf("HEAD"))) || start.head;
+      return at ? (await findDrift(repository, { at })).findings : [];
     } catch (error) {
       // The dispatch has other work, which is still wanted.
       const notice = `The documents could not be held against the code and its history: ${messageOf(error)}`;

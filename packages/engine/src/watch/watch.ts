@@ -144,14 +144,13 @@ class Session {
         watching.isReleased(standing),
       );
       const isRuledAnew = await this.#review.isRuledAnew(repository, changes, seen.head, head);
-      const isCodeChanged = head !== seen.head && changes.length === 0;
+      const isCommitted = head !== seen.head;
       if (head !== seen.head || ledger !== seen.ledger) this.#evaluation.follow(repository, options, options.onWatch);
       Object.assign(seen, { head, ledger });
       if (next || isRuledAnew) return end(next ?? "the policies or the agents changed");
       // Only a change of a note wakes a service.
-      if (isCodeChanged && (await live.drift.hasGrown())) return end("a commit left notes behind");
+      if (isCommitted && (await live.drift.hasGrown())) return end("a commit left notes behind");
       if (changes.length === 0) return;
-      live.drift.forget();
       await watching.enter(changes).catch((error) => end(messageOf(error)));
       const arrives = changes.some(({ before, after }) => !before || !after);
       if (arrives && this.#fieldsIn(workspace, { ...start, field: live.shared.field }).join() !== fields.join())

@@ -2,10 +2,12 @@ import { type Placement, placementKey } from "@fieldwork/core/chunk";
 import { messageOf, type Problem } from "@fieldwork/core/errors";
 import { openTensions } from "@fieldwork/core/tensions";
 import { Transition } from "@fieldwork/core/transition";
+import { isCertain } from "@fieldwork/core/validate";
 import { Walk } from "@fieldwork/core/walk";
 import type { Identity } from "@fieldwork/store/git/commit";
 import type { TreeChange } from "@fieldwork/store/git/objects";
 import type { Standing } from "@fieldwork/tripwires/standing";
+import { brokenLinks } from "../broken-links.ts";
 import { type Evidence, evidenceFor } from "../evidence.ts";
 import type { Proposal } from "../patterns/graduate.ts";
 import type { PolicyFinding } from "../policy/review.ts";
@@ -133,8 +135,18 @@ export class WatchingRun {
     this.#tell({
       type: "saved",
       files: changes.map(({ path }) => path),
-      problems: problems.map(({ about: _, ...problem }) => problem),
+      problems: (await this.#confirmed(problems)).map(({ about: _, ...problem }) => problem),
     });
+  }
+
+  /** Only the files can tell whether a link that places nothing is broken. */
+  async #confirmed(problems: Problem[]): Promise<Problem[]> {
+    if (problems.every(isCertain)) return problems;
+    const { repository, store, start } = this.live;
+    const state = Promise.resolve({ layout: start.layout, records: this.#disk.field.records });
+    const broken = await brokenLinks({ repository, store }, state, { source: "disk" });
+    const lines = new Set(problems.flatMap((each) => (isCertain(each) ? [] : `${each.file}:${each.line}`)));
+    return [...problems.filter(isCertain), ...broken.filter(({ file, line }) => lines.has(`${file}:${line}`))];
   }
 
   async close(): Promise<void> {
