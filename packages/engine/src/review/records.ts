@@ -1,12 +1,14 @@
 import { compareText } from "@fieldwork/core/chunk";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
+import { GitKilled } from "@fieldwork/store/git/git";
 import { ledgerCopies } from "@fieldwork/store/git/ledger";
 import { readLog } from "@fieldwork/store/git/log";
 import { isRegular, readObjects, treeChanges } from "@fieldwork/store/git/objects";
 import { refsUnder } from "@fieldwork/store/git/refs";
 import type { Repository } from "@fieldwork/store/git/repository";
 import * as z from "zod/mini";
+import { OFFLINE } from "../drift/offline.ts";
 import { shallowEnds } from "../log/commits.ts";
 import { Remembered } from "../remembered.ts";
 import { RUNNING, RUNS, runOfRecord, runRecordPath } from "../run/names.ts";
@@ -98,9 +100,14 @@ export async function recordsBehind(
   const blobs = holds ? last.blobs : {};
   if (!holds || last.head !== head) {
     const selection = ["--full-history", "--topo-order", "--reverse", "--", ...repository.pathspecs([RUNS])];
-    for (const { changes } of await readLog(repository, selection, holds ? [head, `^${last.head}`] : [head]))
-      for (const { path, after } of changes) if (isRegular(after) && runOfRecord(path)) blobs[path] = after.id;
-    memory.write({ head, ends, blobs });
+    // A clone without old trees would fetch them one by one. It goes by the records that are still there.
+    const log = await readLog(repository, selection, holds ? [head, `^${last.head}`] : [head], OFFLINE).catch(
+      (cause) => (cause instanceof GitKilled ? Promise.reject(cause) : undefined),
+    );
+    const changes =
+      log?.flatMap((commit) => commit.changes) ?? (await treeChanges(repository, undefined, head, [RUNS]));
+    for (const { path, after } of changes) if (isRegular(after) && runOfRecord(path)) blobs[path] = after.id;
+    if (log) memory.write({ head, ends, blobs });
   }
   const listed = Object.entries(blobs).flatMap(([file, object]): Listed[] => {
     const run = runOfRecord(file);

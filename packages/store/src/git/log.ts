@@ -30,12 +30,14 @@ export async function readLog(
   repository: Repository,
   selection: readonly string[],
   revisions?: readonly string[],
+  env?: NodeJS.ProcessEnv,
 ): Promise<LoggedCommit[]> {
   const format = "--format=%H%x00%P%x00%an%x00%ae%x00%at%x00%B";
   const piped = revisions ? ["--ignore-missing", "--stdin"] : [];
   const input = revisions?.map((revision) => `${revision}\n`).join("");
   const fields = await repository.git.fields(["log", "-z", "--raw", ...PLAIN, format, ...piped, ...selection], {
     input,
+    env,
   });
   const commits: LoggedCommit[] = [];
   for (let at = 0; at < fields.length; ) {
