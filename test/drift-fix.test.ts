@@ -76,13 +76,55 @@ describe("drift --fix", () => {
     expect(repo.read("README.md")).toBe(link("beta", "src"));
   });
 
-  it("mends what a staged change or a range left behind", () => {
+  it("mends what a range left behind, only where it ends", () => {
+    const repo = moved();
+    repo.git("branch", "topic");
+    const { run } = fix(repo, "--range", "HEAD~..topic");
+    expect(repo.git("show", `${run.branch}:docs/guide.md`)).toBe(MENDED.trim());
+    repo.git("reset", "-q", "--hard", "HEAD~");
+    for (const flag of ["--fix", "--apply"])
+      expect(repo.exits(2, "drift", flag, "--range", "main..topic").error.hint).toContain("git checkout topic");
+    const { commit, dropped } = repo.json("accept", run.id);
+    expect([commit, dropped[0].reason]).toEqual([null, "the change that it follows is not in this branch"]);
+    expect(repo.read("docs/guide.md")).toBe(guide());
+  });
+
+  it("gives no branch to the fixes of an uncommitted change, and says what does", () => {
     const repo = moved(undefined, false);
-    const staged = fix(repo, "--staged").run;
-    expect(repo.git("show", `${staged.branch}:docs/guide.md`)).toBe(MENDED.trim());
-    expect(changed(repo, staged.branch)).toEqual(["docs/guide.md"]);
-    repo.commit();
-    expect(fix(repo, "--range", "HEAD~..HEAD").dispatches[0].commits).toBe(3);
+    expect(repo.exits(2, "drift", "--fix", "--staged").error.hint).toContain("--staged --apply");
+    expect(fix(repo)).toMatchObject({ run: null, findings: [], uncommitted: { length: 4 } });
+    expect(repo.run("drift", "--fix").stdout).toContain("drift --apply");
+    expect(repo.git("for-each-ref", "refs/heads/fieldwork", "refs/fieldwork")).toBe("");
+  });
+
+  it("lets no uncommitted word reach a branch, the ledger or a request", () => {
+    const repo = moved({ "docs/guide.md": guide(), "notes.md": "Notes.\n" });
+    const remote = repo.clone("--bare");
+    repo.git("remote", "add", "origin", remote.dir);
+    repo.git("mv", "src/beta.js", "src/SECRET.js");
+    repo.write({
+      "docs/guide.md": `SECRET draft.\n\n${guide()}\nSECRET ${link("alpha")}\n`,
+      "notes.md": "Notes.\nSECRET, see [the letter](dana.md).\n",
+      "new.md": `SECRET ${link("gamma")}\n`,
+    });
+    repo.git("add", "new.md");
+    expect(fix(repo, "new.md").run).toBeNull();
+    const { run, uncommitted } = fix(repo);
+    expect(uncommitted.map(({ file }) => file).sort()).toEqual(["docs/guide.md", "new.md", "notes.md"]);
+    expect(repo.git("show", `${run.branch}:docs/guide.md`)).toBe(MENDED.trim());
+    expect(repo.json("pr", run.id).body).not.toMatch(/SECRET|uncommitted/);
+    repo.json("sync");
+    for (const each of [repo, remote]) expect(each.git("log", "--all", "-p")).not.toContain("SECRET");
+  });
+
+  it.each(["tree:0", "blob:none"])("fetches nothing for history in a clone with --filter=%s", (filter) => {
+    const origin = moved().commit({ "docs/guide.md": `${guide()}One.\n` });
+    origin.commit({ "docs/guide.md": `${guide()}Two.\n` }).git("config", "uploadpack.allowFilter", "true");
+    const repo = origin.clone("--no-local", `--filter=${filter}`);
+    const before = readdirSync(repo.path(".git/objects/pack")).filter((name) => name.endsWith(".promisor"));
+    expect(before).not.toEqual([]);
+    repo.json("review", fix(repo).run.id);
+    expect(readdirSync(repo.path(".git/objects/pack")).filter((name) => name.endsWith(".promisor"))).toEqual(before);
   });
 
   it("leaves to a person what a policy closes, and the policies themselves", () => {
@@ -105,6 +147,27 @@ describe("drift --fix", () => {
     expect(stale(repo)).toEqual([]);
     repo.json("revert", "last");
     expect(repo.read("policies/constitution.md")).toBe(link("alpha"));
+  });
+});
+
+describe("drift --apply", () => {
+  it("stages the mended lines and no other edit, and never goes over a line that has changed", () => {
+    const repo = moved({ "notes/fieldwork.yaml": "format: 1\n", "docs/guide.md": guide() }, false);
+    const drafted = (text: string) => `Draft.\n${text.replace(/See \[beta.*/, "Rewritten.")}`;
+    const { applied } = repo
+      .write({ "docs/guide.md": drafted(guide()) })
+      .at("notes")
+      .json("drift", "--staged", "--apply");
+    expect(applied).toMatchObject([true, false, true].map((onDisk) => ({ onDisk, staged: true })));
+    expect(repo.git("show", ":docs/guide.md")).toBe(MENDED.trim());
+    expect(repo.read("docs/guide.md")).toBe(drafted(MENDED));
+    expect(repo.git("for-each-ref", "refs/heads/fieldwork")).toBe("");
+  });
+
+  it("changes nothing while git's index is locked", () => {
+    const repo = moved().write({ ".git/index.lock": "" });
+    expect(repo.run("drift", "--apply").status).not.toBe(0);
+    expect(repo.read("docs/guide.md")).toBe(guide());
   });
 });
 
@@ -148,13 +211,20 @@ describe("an edit", () => {
     expect(stale(repo)).toContain("Beta is [here](/lib/beta.js).");
   });
 
-  it("never goes over uncommitted edits, and brings along those that it was made on", () => {
-    const repo = moved({ ...config(""), "docs/guide.md": guide() });
-    const first = fix(repo).run;
-    repo.write({ "docs/guide.md": `${guide()}More.\n` });
-    expect(repo.json("accept", first.id)).toMatchObject({ commit: null, accepted: [] });
+  it.each([
+    ["a workspace", config("")],
+    ["none", {}],
+  ])("neither goes over uncommitted edits nor commits them, with %s", (_, files) => {
+    const repo = moved({ ...files, "docs/guide.md": guide(), "README.md": link("alpha") });
+    const { run } = fix(repo.write({ "docs/guide.md": `${guide()}More.\n` }));
+    const { notes, accepted, dropped } = repo.json("accept", run.id);
+    expect([notes, accepted]).toEqual([[], [1]]);
+    expect(dropped[0].reason).toContain("Commit or stash them, then accept again");
     expect(repo.read("docs/guide.md")).toBe(`${guide()}More.\n`);
-    expect(repo.json("accept", fix(repo).run.id)).toMatchObject({ notes: ["docs/guide.md"], accepted: [1, 2, 3] });
+    repo.git("stash", "-q");
+    repo.json("accept", run.id);
+    repo.git("stash", "pop", "-q");
+    expect(repo.git("show", "HEAD:docs/guide.md")).toBe(MENDED.trim());
     expect(repo.read("docs/guide.md")).toBe(`${MENDED}More.\n`);
   });
 
@@ -329,6 +399,22 @@ describe("the sentinel", () => {
     await told({ type: "closed", evidence });
     child.kill("SIGINT");
     expect((await ended).status).toBe(0);
+  });
+
+  it("under watch quotes no uncommitted code, and calls only a broken link broken", async () => {
+    const repo = moved({ ...FILES, LICENSE: "MIT\n", "docs/guide.md": `${link("alpha")}\n` });
+    repo.git("mv", "src/alpha.js", "src/SECRET.js");
+    const { child, ended } = repo.start("watch", "sentinel", "--json");
+    const events = [];
+    createInterface({ input: child.stdout }).on("line", (line) => events.push(JSON.parse(line)));
+    const told = (type: string) => eventually(() => expect(events.map((each) => each.type)).toContain(type));
+    await told("opened");
+    repo.write({ "docs/guide.md": `${link("alpha")}\n\n[Terms](../LICENSE)\n\n[Gone](gone.md)\n` });
+    await told("saved");
+    child.kill("SIGINT");
+    await ended;
+    expect(events.flatMap(({ problems = [] }) => problems)).toMatchObject([{ code: "unresolved-link", line: 5 }]);
+    expect(repo.git("log", "--all", "-p")).not.toContain("SECRET");
   });
 
   it("and any other dispatch get no finding that rests on what they may not read", () => {

@@ -34,6 +34,59 @@ test("with no fieldwork.yaml, it prints what this commit left behind, once, and 
   expect(box.git("status", "--porcelain", "--ignored")).toBe("");
 });
 
+/** Runs the command that a hook's message names, as the person would paste it. */
+function follow(box: Sandbox, said: string): void {
+  const command = /^ {2}fieldwork (drift .*)$/m.exec(said)?.[1];
+  const { status, stderr } = box.exec("sh", [
+    "-c",
+    `GIT_EDITOR="echo Try >" && export GIT_EDITOR && "${process.execPath}" "${BIN}" ${command}`,
+  ]);
+  expect([status, stderr]).toEqual(silent);
+}
+
+test.each([["--block"], ["--no-block"]])(
+  "with %s, its message leads to one commit with the change and the fixes",
+  (option) => {
+    const box = hooked({}, option);
+    const before = box.git("rev-parse", "HEAD");
+    box.write(RENAMED).git("add", ".");
+    follow(box, commit(box.write({ "README.md": `${FILES["README.md"]}Draft.\n` }))[1]);
+    expect(box.git("rev-parse", "HEAD~")).toBe(before);
+    expect(box.git("diff", "--name-only", before, "HEAD")).toBe("README.md\npackage.json");
+    expect(box.git("show", "HEAD:README.md")).toBe("# Relay\n\nRun `npm run test:fast` first.");
+    expect(box.read("README.md")).toBe("# Relay\n\nRun `npm run test:fast` first.\nDraft.\n");
+  },
+);
+
+test("it stops neither taking some of our own fixes nor taking them back", () => {
+  const box = repository()
+    .commit({ ...FILES, "AGENTS.md": FILES["README.md"] })
+    .commit(RENAMED);
+  box.json("hooks", "install", "--block");
+  const { run } = box.json("drift", "--fix");
+  expect(box.json("accept", run.id, "--without", "2").accepted).toEqual([1]);
+  box.json("revert", run.id);
+  expect(box.read("AGENTS.md")).toBe(FILES["README.md"]);
+});
+
+test("when it stops the accept of other work, it advises nothing about a merge that is undone", () => {
+  const box = hooked({ "fieldwork.yaml": BLOCKING, "fields/n/a.md": "A.\n" });
+  const { run } = box.json(
+    "exec",
+    "--field",
+    "n",
+    "--path",
+    "package.json",
+    "--",
+    "sh",
+    "-c",
+    `printf %s '${RENAMED["package.json"]}' > package.json`,
+  );
+  const { message } = JSON.parse(box.run("accept", run.id, "--attended", "--json").stdout).error;
+  expect(message).toMatch(/1 stale line and stopped the merge.*FIELDWORK_DRIFT_BLOCK=false/s);
+  expect(message).not.toMatch(/--abort|--apply/);
+});
+
 test("a partial commit is judged on what it commits", () => {
   const box = hooked({}, "--block");
   box.write({ ...RENAMED, "README.md": "# Relay\n\nRun `npm run test:fast` first.\n", "a.txt": "b\n" }).git("add", ".");

@@ -1,6 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import { findDriftFrom } from "@fieldwork/engine/drift/drift";
-import { fixDrift } from "@fieldwork/engine/drift/fix";
+import { findFixable, fixDrift } from "@fieldwork/engine/drift/fix";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderFinding, renderSummary, showingProgress } from "../render/drift.ts";
 import { lines, paragraphs, yellow } from "../render/terminal.ts";
@@ -8,11 +7,19 @@ import { runOutcome, withProgress } from "../running.ts";
 import type { DriftFlags } from "./drift.ts";
 
 export async function run(context: Context, typed: string[], { staged, range }: DriftFlags): Promise<Outcome> {
-  const report = await showingProgress((onProgress) =>
-    findDriftFrom(context.cwd, typed, { staged, range, onProgress }),
-  );
-  const { findings } = report;
-  const found = (): string => paragraphs(...findings.map(renderFinding), renderSummary(report));
+  const report = await showingProgress((onProgress) => findFixable(context.cwd, typed, { staged, range, onProgress }));
+  const { findings, uncommitted } = report;
+  const found = (): string =>
+    paragraphs(
+      ...findings.map(renderFinding),
+      uncommitted.length > 0 && yellow("These rest on uncommitted work, and so go on no branch:"),
+      ...uncommitted.map(renderFinding),
+      lines(
+        renderSummary({ ...report, findings: [...findings, ...uncommitted] }),
+        uncommitted.some(({ fix }) => fix) &&
+          yellow("For the fixes of uncommitted work, commit it first, or run `fieldwork drift --apply`."),
+      ),
+    );
   if (findings.length === 0) return { json: { run: null, dispatches: [], trips: [], ...report }, text: found };
   return withProgress(context, async (workspace, starter, told) => {
     // Files that cannot be read as notes are mended like any other.

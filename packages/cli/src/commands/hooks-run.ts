@@ -1,7 +1,7 @@
 import { text as readText } from "node:stream/consumers";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import type { LeftBehind } from "@fieldwork/engine/hooks/left-behind";
+import { isOwnMerge, type LeftBehind } from "@fieldwork/engine/hooks/left-behind";
 import { checkCommit, checkPush } from "@fieldwork/engine/hooks/run";
 import { HOOKS } from "@fieldwork/engine/hooks/script";
 import type { Context, Outcome } from "../outcome.ts";
@@ -15,6 +15,8 @@ const STOPPED = new Map([
   ["pre-merge-commit", "merge. Mend the files, stage them and commit, or run `git merge --abort`"],
   ["pre-push", "push. Mend the files in a new commit and push again"],
 ]);
+
+const stopped = (hook: string): string | undefined => (isOwnMerge() ? "merge" : STOPPED.get(hook));
 
 export async function run({ cwd }: Context, hook: string): Promise<Outcome> {
   if (!STOPPED.has(hook))
@@ -31,7 +33,7 @@ export async function run({ cwd }: Context, hook: string): Promise<Outcome> {
         )
         .join("\n"),
       renderInspection(json),
-      errors > 0 && `Fieldwork found ${plural(errors, "new error")} and stopped the ${STOPPED.get(hook)}.`,
+      errors > 0 && `Fieldwork found ${plural(errors, "new error")} and stopped the ${stopped(hook)}.`,
     );
   const text = (): string => paragraphs(drift && renderLeftBehind(drift, hook), checked());
   return { json, text, failed: errors > 0 || isStale };
@@ -46,12 +48,21 @@ function renderLeftBehind({ findings, failure, blocks }: LeftBehind, hook: strin
     );
   if (findings.length === 0) return "";
   const count = plural(new Set(findings.map(({ file, line }) => `${file}:${line}`)).size, "stale line");
-  return paragraphs(
-    ...findings.map(renderFinding),
-    blocks
-      ? `Fieldwork found ${count} and stopped the ${STOPPED.get(hook)}.\n${override}`
-      : `This change leaves ${count} behind.${findings.some(({ fix }) => fix) ? " `fieldwork drift --fix` puts the fixes on a branch." : ""}`,
-  );
+  const hasFix = findings.some(({ fix }) => fix);
+  const ending = blocks
+    ? lines(
+        `Fieldwork found ${count} and stopped the ${stopped(hook)}.`,
+        hasFix &&
+          !isOwnMerge() &&
+          "To commit the fixes with it, stage your change and run:\n  fieldwork drift --staged --apply && git commit",
+        override,
+      )
+    : lines(
+        `This change leaves ${count} behind.`,
+        hasFix &&
+          "To add the fixes to this commit, run:\n  fieldwork drift --range HEAD~..HEAD --apply && git commit --amend --no-edit",
+      );
+  return paragraphs(...findings.map(renderFinding), ending);
 }
 
 /** The pre-commit framework reads git's lines itself, and passes one ref on in the environment. */

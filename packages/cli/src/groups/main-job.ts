@@ -12,6 +12,9 @@ export function defineMainJob(program: Command, define: Define): void {
     () => import("../commands/drift.ts"),
   )
     .addOption(new Option("--fix", "put the fixes on a new branch, one commit each").conflicts("format"))
+    .addOption(
+      new Option("--apply", "make the fixes in your files, and stage those lines").conflicts(["fix", "format"]),
+    )
     .addOption(new Option("--staged", "only what the next commit would leave behind").conflicts("range"))
     .option("--range <a..b>", "only what these commits left behind")
     .addOption(

@@ -52,12 +52,10 @@ export function renderSummary({ findings, read, passedOver, unread, quiet }: Dri
   );
 }
 
-export function renderDrift(report: DriftReport): string {
+export function renderDrift(report: DriftReport, staged = false): string {
+  const next = staged ? "Add --apply to stage the fixes." : "Add --fix to get the fixes on a new branch.";
   const hasFix = report.findings.some(({ fix }) => fix);
-  return paragraphs(
-    ...report.findings.map(renderFinding),
-    lines(renderSummary(report), hasFix && "Add --fix to get the fixes on a new branch."),
-  );
+  return paragraphs(...report.findings.map(renderFinding), lines(renderSummary(report), hasFix && next));
 }
 
 /** Shows on stderr how much of the history has been read, if that takes long enough to wonder. */

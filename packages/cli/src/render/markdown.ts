@@ -119,7 +119,9 @@ function renderOutlook(review: Review): string {
       paragraphs("**It conflicts with the current branch:**", block(conflicts.map(renderConflict).join("\n"))),
     problems.length > 0 && paragraphs("**Merging it would break:**", block(problems.map(renderProblem).join("\n"))),
     findings.length > 0 && paragraphs("**Its policies have findings:**", block(renderFindings(findings))),
+    // A request for fixes is merged on the host, where the edits in one checkout mean nothing.
     dropped.length > 0 &&
+      !isMending(review) &&
       paragraphs(
         "**Accepting it would drop:**",
         block(dropped.map(({ number, reason }) => `${number}: ${reason}`).join("\n")),

@@ -1,20 +1,73 @@
 import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
-import type { DriftFinding } from "@fieldwork/core/drift";
+import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { Repository } from "@fieldwork/store/git/repository";
 import { PROSE } from "@fieldwork/store/layout";
 import { fieldsOfNotes } from "../lookup.ts";
 import { type RunOptions, type RunResult, run } from "../run/run.ts";
 import type { Workspace } from "../workspace.ts";
+import { type DriftOptions, findDrift, pathsFromTop } from "./drift.ts";
+import { OFFLINE } from "./offline.ts";
 
 type Starter = Pick<RunOptions, "builtIns" | "client" | "engine" | "signal" | "onEvent">;
 
-/** Gives findings to the mender in a run of their own. It may change their documents, in a field or not. */
+/** Fixes go onto what is checked out, and those of a range hold only at its end. */
+export async function requireEndAtHead(repository: Repository, range: string | undefined): Promise<void> {
+  const end = range?.split(/\.{2,3}/)[1];
+  if (!end) return;
+  const [tip, head] = await Promise.all([repository.commitOf(end), repository.commitOf("HEAD")]);
+  if (tip && tip !== head)
+    throw new FieldworkError("USAGE", `The fixes of ${range} hold at ${end}, which is not checked out.`, {
+      hint: `Run \`git checkout ${end}\` first, or end the range at HEAD.`,
+    });
+}
+
+/**
+ * Those of the findings that hold in `HEAD` too, as they are found there. A run is made to be published, and any word of
+ * a finding in the working tree may come from something uncommitted.
+ */
+async function committedAmong(
+  repository: Repository,
+  findings: DriftFinding[],
+  { paths = [], range }: DriftOptions,
+): Promise<DriftFinding[]> {
+  if (range !== undefined || findings.length === 0) return findings;
+  const at = await repository.commitOf("HEAD");
+  if (!at) return [];
+  const committed: string[] = [];
+  for (const path of paths) {
+    const args = ["rev-parse", "--verify", "--quiet", `${at}:${path === "." ? "" : path}`];
+    if ((await repository.git.attempt(args, { env: OFFLINE })).status === 0) committed.push(path);
+  }
+  if (committed.length === 0 && paths.length > 0) return [];
+  const ids = new Set(findings.map(({ id }) => id));
+  return (await findDrift(repository, { at, paths: committed })).findings.filter(({ id }) => ids.has(id));
+}
+
+/** The findings that a run can take, and apart from them those that rest on uncommitted work. */
+export async function findFixable(
+  cwd: string,
+  typed: readonly string[],
+  asked: DriftOptions,
+): Promise<DriftReport & { uncommitted: DriftFinding[] }> {
+  if (asked.staged)
+    throw new FieldworkError("USAGE", "The fixes of a staged change hold only with it, so they get no branch.", {
+      hint: "`fieldwork drift --staged --apply` stages them beside it, for one commit.",
+    });
+  const repository = await Repository.find(cwd);
+  await requireEndAtHead(repository, asked.range);
+  const options = { ...asked, paths: pathsFromTop(repository, cwd, typed) };
+  const report = await findDrift(repository, options);
+  const findings = await committedAmong(repository, report.findings, options);
+  const ids = new Set(findings.map(({ id }) => id));
+  return { ...report, findings, uncommitted: report.findings.filter(({ id }) => !ids.has(id)) };
+}
+
+/** Gives committed findings to the mender in a run of their own. It may change their documents, in a field or not. */
 export async function fixDrift(workspace: Workspace, findings: DriftFinding[], starter: Starter): Promise<RunResult> {
   const { repository, store } = workspace;
-  // Before the first commit, the snapshot is all that a run can start from.
-  const needed = findings.filter(({ fix }) => fix || !store.status.head);
-  const paths = [...new Set(needed.map(({ file }) => repository.fromGit(file)))];
-  await store.lookAt(paths);
-  const state = await store.working();
+  const paths = [...new Set(findings.flatMap(({ file, fix }) => (fix ? repository.fromGit(file) : [])))];
+  const state = await store.at(store.status.head, store.layout);
   const tops = paths.flatMap((path) => state.layout.slotOf(path)?.location.split("/")[0] ?? []);
   // An agent's change of a policy binds nobody until it is approved, which a mended link should not bring about.
   const write = [...new Set(tops)].flatMap((top) => (top === "policies" ? [] : state.field.resolve(top, "folder")));
@@ -24,7 +77,6 @@ export async function fixDrift(workspace: Workspace, findings: DriftFinding[], s
     pinned: ["mender"],
     field: { field: PROSE, read: [...fieldsOfNotes(state), ...RESERVED_FIELDS], write },
     paths,
-    snapshot: paths,
     drift: findings,
     model: "lexical",
   });

@@ -1,6 +1,7 @@
 import type { DriftFinding } from "@fieldwork/core/drift";
 import { messageOf, type Problem } from "@fieldwork/core/errors";
 
+import { OWN_MERGE } from "@fieldwork/store/git/merge";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { ownSetting } from "../settings.ts";
 
@@ -12,6 +13,9 @@ export interface LeftBehind {
   blocks: boolean;
 }
 
+/** `accept` and `revert` undo their merge when a hook refuses, so nothing is left to stage or to abort. */
+export const isOwnMerge = (): boolean => process.env[OWN_MERGE] !== undefined;
+
 /** The person's own choice, which comes before the repository's. */
 export function blocksByOwnChoice(repository: Repository): boolean | undefined {
   const chosen = ownSetting({ repository }, "driftBlock");
@@ -20,6 +24,8 @@ export function blocksByOwnChoice(repository: Repository): boolean | undefined {
 
 /** What the next commit makes untrue in the documents. It never throws, since only the user may let it stop a commit. */
 export async function leftBehind(repository: Repository): Promise<LeftBehind> {
+  // Whoever takes some fixes, or takes them back, has judged those lines, and the rest were stale before.
+  if (process.env[OWN_MERGE] === "fixes") return { findings: [], blocks: false };
   let blocks = blocksByOwnChoice(repository);
   try {
     const { driftSettings, findDrift } = await import("../drift/drift.ts");

@@ -13,7 +13,7 @@ import type { Workspace } from "../workspace.ts";
 import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
 import { targetToJudge } from "./judging.ts";
 import type { Target } from "./locate.ts";
-import type { OpenConflict } from "./merge.ts";
+import { mergeKindOf, type OpenConflict } from "./merge.ts";
 import { type AcceptPlan, type Choices, planAccept } from "./plan.ts";
 import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
 import { summarise } from "./runs.ts";
@@ -171,7 +171,7 @@ async function wouldBreak(
 async function carryOut(
   { repository, store }: Workspace,
   target: Target,
-  { mode, notes, commits }: AcceptPlan,
+  { mode, notes, commits, taken }: AcceptPlan,
   message: string,
   verdict: Omit<Verdict, "at">,
 ): Promise<string | null> {
@@ -190,7 +190,14 @@ async function carryOut(
       hint: "Commit your notes, then repeat this command.",
     });
   const merge = async (tip: string): Promise<string> =>
-    mergeIntoCheckout(repository, head, tip, message, await verdictRecord(repository, verdict)).catch((cause) => {
+    mergeIntoCheckout(
+      repository,
+      head,
+      tip,
+      message,
+      await verdictRecord(repository, verdict),
+      mergeKindOf(taken),
+    ).catch((cause) => {
       const { code, message: said, context } = asFieldworkError(cause);
       throw withNotes
         ? new FieldworkError(

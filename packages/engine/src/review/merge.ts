@@ -4,13 +4,14 @@ import { Transition } from "@fieldwork/core/transition";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { mergeText, type Side } from "@fieldwork/store/format/merge";
 import { parseFile } from "@fieldwork/store/format/parse";
-import { type Conflict, previewMerge } from "@fieldwork/store/git/merge";
+import { type Conflict, type MergeKind, previewMerge } from "@fieldwork/store/git/merge";
 import { type Blob, readObjects, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Layout } from "@fieldwork/store/layout";
 import type { Entries, Store } from "@fieldwork/store/store";
 import { runCommit } from "../run/gathering.ts";
 import type { Workspace } from "../workspace.ts";
+import type { Finding } from "./findings.ts";
 import type { Target } from "./locate.ts";
 import type { AcceptPlan } from "./plan.ts";
 
@@ -21,6 +22,9 @@ export interface OpenConflict {
   mine: string | null;
   theirs: string | null;
 }
+
+export const mergeKindOf = (findings: readonly Finding[]): MergeKind =>
+  findings.every(({ kind }) => kind === "fix") ? "fixes" : "work";
 
 /** Merges byte for byte, so that a line which is not UTF-8 stays as it is. The mode is that of the side which changed it. */
 async function mergeBytes(

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { contentOf } from "@fieldwork/core/fingerprint";
+import { memo } from "@fieldwork/core/memo";
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import type { Side } from "@fieldwork/store/format/merge";
@@ -69,6 +70,15 @@ export async function planReplay(
     if (changes.length > 0) plan.commits.push(runCommit(run, subject, filesOf(changes)));
   };
   commitOwn(`Add the notes that run ${run} read`, notes.shared);
+  const { base, snapshot } = target.record;
+  const ancestors = new Map<string, Promise<boolean>>();
+  const isHere = async (commit: string): Promise<boolean> =>
+    head !== undefined && memo(ancestors, commit, () => repository.isAncestor(commit, head));
+  // A fix that is right on one branch makes a true line false on another.
+  const hasCause = async ({ drift = [] }: Finding): Promise<boolean> =>
+    !base ||
+    (await isHere(base)) ||
+    (await Promise.all(drift.map(({ since = base }) => since === snapshot || isHere(since)))).every(Boolean);
   const lost = new Set<Finding>();
   for (const finding of chosen) {
     const { changes, author, message } = finding.commit;
@@ -80,12 +90,14 @@ export async function planReplay(
     }
     const need = finding.needs.find((needed) => lost.has(needed));
     const inTheWay = changes.find(({ path }) => edited.has(path));
+    const isFix = finding.kind === "fix";
     const reason = need
       ? `it needs finding ${need.number}`
       : (staleness(finding, { next: walk.field, committed, working: working.field }, notes) ??
-        (inTheWay && `${inTheWay.path} has uncommitted edits`));
+        (isFix && !(await hasCause(finding)) ? "the change that it follows is not in this branch" : undefined) ??
+        (inTheWay &&
+          `${inTheWay.path} has uncommitted edits${isFix ? ". Commit or stash them, then accept again" : ""}`));
     // A fix is for its line as that was, so no side can win a conflict over it.
-    const isFix = finding.kind === "fix";
     const merged = reason ? undefined : await onto(repository, blobs, changes, isFix ? new Map() : winners);
     if (!merged || merged.open.length > 0) {
       lost.add(finding);

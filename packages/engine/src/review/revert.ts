@@ -13,7 +13,7 @@ import { conflictError } from "./accept.ts";
 import { arrivalsIn } from "./arrivals.ts";
 import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
 import { requireTarget, type Target } from "./locate.ts";
-import { entriesOfFiles, settleConflicts } from "./merge.ts";
+import { entriesOfFiles, mergeKindOf, settleConflicts } from "./merge.ts";
 import { summarise } from "./runs.ts";
 import { broughtIn } from "./selection.ts";
 import { netChanges } from "./snapshots.ts";
@@ -130,7 +130,7 @@ export async function revert(
     scores: scoresOf(findings),
   });
   const commit = await importChain(repository, head, [undo], (undone) =>
-    mergeIntoCheckout(repository, head, undone, message, verdict),
+    mergeIntoCheckout(repository, head, undone, message, verdict, mergeKindOf(findings)),
   );
   return { id, commit, summary };
 }

@@ -29,15 +29,15 @@ export interface Beginning {
 }
 
 /**
- * `HEAD`, with the person's uncommitted notes, or else `only` these files, committed on top of it, away from their
- * branch. Nothing is started yet.
+ * `HEAD`, with the person's uncommitted notes committed on top of it, away from their branch. A run that `onlyMends`
+ * starts from `HEAD` itself. Nothing is started yet.
  */
-export async function begin(workspace: Workspace, backend: Backend, only?: readonly string[]): Promise<Beginning> {
+export async function begin(workspace: Workspace, backend: Backend, onlyMends = false): Promise<Beginning> {
   const { store, repository } = workspace;
   // A run of its own would let a dispatch leave its boundary and its policies behind, under any name that it likes.
   requireOutsideRuns(repository, "A dispatch asks for others with the protocol's `dispatch`.");
   const { head, dirty } = store.status;
-  const edited = dirty.filter((path) => only?.includes(path) ?? (path === CONFIG_FILE || store.layout.slotOf(path)));
+  const edited = onlyMends ? [] : dirty.filter((path) => path === CONFIG_FILE || store.layout.slotOf(path));
   const found = newCredentials(
     repository,
     head,
@@ -57,7 +57,8 @@ export async function begin(workspace: Workspace, backend: Backend, only?: reado
     requireBranchNames(repository),
     requireUnfiltered(repository, store.layout, edited),
   ]);
-  verdicts.push(...(await readDismissals(workspace, commit ?? head)));
+  // They bear only on tensions, and take all of history, which a partial clone would fetch.
+  if (!onlyMends) verdicts.push(...(await readDismissals(workspace, commit ?? head)));
   const record: RunRecord = {
     run: newRunId(new Date()),
     status: "running",

@@ -41,10 +41,8 @@ export interface RunOptions extends RunSettings, Scopes, Asked {
   field?: string | Grant;
   /** What confidence has borne on before the run began. */
   decisions?: RunRecord["decisions"];
-  /** What its dispatches are given in place of all that no longer holds. */
+  /** What its dispatches are given in place of all that no longer holds. Such a run takes no snapshot. */
   drift?: RunRecord["drift"];
-  /** The only files whose uncommitted edits it takes in. */
-  snapshot?: string[];
   assigned?: Assignment;
   model?: string;
   timeoutMs?: number;
@@ -113,7 +111,7 @@ export interface Admitted {
 export async function admitRun(workspace: Workspace, options: RunOptions): Promise<Admitted> {
   const backend = chooseBackend(workspace, options.model);
   const { assigned } = options;
-  const own = await begin(workspace, backend, options.snapshot);
+  const own = await begin(workspace, backend, options.drift !== undefined);
   const beginning = assigned ? { ...own, start: assigned.start, record: { ...own.record, ...assigned.record } } : own;
   const { start, record, book } = beginning;
   const { field = onlyField(start), instruction, guidelines, remember, pattern, decisions, drift } = options;

@@ -57,6 +57,10 @@ export async function changesOfMerge(repository: Repository, head: string, commi
   return treeChanges(repository, head, (await previewMerge(repository, head, commit)).tree);
 }
 
+/** Tells our hooks that a merge is ours, and so is undone if they refuse. It is `fixes` for one that only makes or takes back fixes. */
+export const OWN_MERGE = "FIELDWORK_MERGE";
+export type MergeKind = "work" | "fixes";
+
 /** `git merge --no-ff` into the current branch, with its hooks and signing. The ledger gets `record` if and only if that is committed. */
 export async function mergeIntoCheckout(
   repository: Repository,
@@ -64,6 +68,7 @@ export async function mergeIntoCheckout(
   commit: string,
   message: string,
   record: LedgerAddition,
+  kind: MergeKind,
 ): Promise<string> {
   const into = (await repository.git.attempt(["symbolic-ref", "--quiet", "HEAD"])).stdout.trim() || "HEAD";
   const [subject = ""] = message.split(/[:\n]/);
@@ -72,7 +77,7 @@ export async function mergeIntoCheckout(
     true,
     () => ({ head, merge: { commit, into, subject, record } }),
     async () => {
-      await mergeBesideEdits(repository, head, commit, message);
+      await mergeBesideEdits(repository, head, commit, message, kind);
       const made = await repository.commitOf("HEAD");
       await appendToLedger(repository, record.author, record.message, record.files);
       reached("change.recorded");
@@ -93,7 +98,13 @@ async function uncommitted(repository: Repository): Promise<{ path: string; stat
  * Git will not merge while anything is staged. And when a merge fails, it resets every edited file and brings the
  * edits back from a stash, which a full disk or a kill prevents. So it gets a scratch index that hides them.
  */
-async function mergeBesideEdits(repository: Repository, head: string, commit: string, message: string): Promise<void> {
+async function mergeBesideEdits(
+  repository: Repository,
+  head: string,
+  commit: string,
+  message: string,
+  kind: MergeKind,
+): Promise<void> {
   const merge = async (env?: NodeJS.ProcessEnv, ...settings: string[]): Promise<void> => {
     const options = [
       "--no-ff",
@@ -107,7 +118,7 @@ async function mergeBesideEdits(repository: Repository, head: string, commit: st
       "--quiet",
     ];
     const args = [...settings, "-c", "merge.directoryRenames=false", "merge", ...options, "-m", message, commit];
-    const result = await attemptOnIndex(repository, args, { env });
+    const result = await attemptOnIndex(repository, args, { env: { ...env, [OWN_MERGE]: kind } });
     if (result.status === 0) return;
     const begun = existsSync(join(repository.gitDir, "MERGE_HEAD"));
     if (begun) await repository.git.run(["merge", "--abort"], { env });
