@@ -78,6 +78,16 @@ describe("commands", () => {
     expect(found({ "README.md": "`npm run tidy`", "package.json": scripts({}) })).toEqual([]);
   });
 
+  test("not a subcommand that is only declared in another way", () => {
+    const start = {
+      "a.md": "`shop dump-all`",
+      "Cargo.toml": 'name = "shop"\n',
+      "cli.rs": 'Command::new("dump-all")\n',
+    };
+    expect(found(start, { "cli.rs": "enum Sub {\n    Other,\n}\n" })).toEqual(["a.md:1 dump-all"]);
+    expect(found(start, { "cli.rs": "enum Sub {\n    DumpAll,\n}\n" })).toEqual([]);
+  });
+
   test("a make target", () => {
     const start = { "a.md": "`make docs` and make docs better", Makefile: "docs: src\n\tmkdocs build\n" };
     expect(found(start, { Makefile: "site: src\n\tmkdocs build\n" }, ...TIME_PASSES)).toEqual([

@@ -2,11 +2,12 @@ import { memo } from "@fieldwork/core/memo";
 import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { codeIn, type Document, type Line } from "../documents/document.ts";
 import { presentName } from "../history/renames.ts";
+import type { Removal } from "../history/step.ts";
 import { declaredIn, isTaskFile, KEYS } from "../tree/declarations.ts";
 import { programsOf, scriptsIn } from "../tree/manifests.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import { folderOf, foldersAround, nameOf } from "../tree/tree.ts";
-import { escaped, type Span, squashed } from "../words.ts";
+import { escaped, partsOf, type Span, squashed } from "../words.ts";
 
 const SCRIPT =
   /\b(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|npm(?= (?:test|start)\b)|yarn|pnpm)(?: +--?(?:silent|s|if-present|r|w))* +([\w][\w:.-]*\w)(?![\w:./*<{-])/dg;
@@ -74,6 +75,18 @@ export const staleCommands: Detector = (evidence) => {
         ),
     );
 
+  /** Libraries make flags and subcommands out of fields, variants and file names, so a declaration may only have changed its form. */
+  function isStillServed({ line, name, start }: Mention, { file }: Removal, at: number): boolean {
+    const [before = ""] = line.text.slice(0, start).match(/[\w-]+ $/) ?? [];
+    const declaring = tree.texts.get(history.presentPath(file) ?? "") ?? "";
+    const spellings = new RegExp(`^\\s*(?:pub )?${partsOf(name).join("_?")}\\s*[,{(:]`, "im");
+    return (
+      spellings.test(declaring) ||
+      code.filesWith("derive(").some((each) => spellings.test(tree.texts.get(each) ?? "")) ||
+      evidence.lastUse(name.startsWith("--") ? name : before + name) >= at
+    );
+  }
+
   function removed(
     mention: Mention,
     what: string,
@@ -92,6 +105,7 @@ export const staleCommands: Detector = (evidence) => {
       [...programs, nameOf(removal.file)].some((program) => `${line.section?.title} ${line.text}`.includes(program));
     if (/^--[a-z]+$/.test(name) && !evidence.isRecent(at) && !isOurs()) return [];
     const next = presentName(history, name, exists, (each) => prefix + each, split);
+    if (!next && (what === "flag" || what === "subcommand") && isStillServed(mention, removal, at)) return [];
     return [
       {
         kind: "command",

@@ -31,6 +31,7 @@ export type Spelling = Slugs | "words";
 const spelt = (title: string, spelling: Spelling): string =>
   spelling === "words" ? plainTitle(title) : anchorOf(title, spelling);
 
+const LANGUAGE = /(?<=^|\/)(?:[a-z]{2}|[a-z]{2,3}[-_][a-zA-Z]{2,4})\//g;
 const stemOf = (path: string): string => nameOf(path).replace(/\.\w+$/, "");
 
 function anchorsIn(text: string, spelling: Spelling): string[] {
@@ -121,7 +122,12 @@ export class LinkRepairs {
     const homes = (history.steps[this.lossOf(place)?.at ?? -1]?.grew ?? []).flatMap(
       (file) => history.presentPath(file) ?? [],
     );
-    const path = sole(homes.filter((file) => !whyPathIsPassedOver(file) && this.exists({ ...place, path: file })));
+    const isTranslation = (file: string): boolean => file.replace(LANGUAGE, "") === place.path.replace(LANGUAGE, "");
+    const path = sole(
+      homes.filter(
+        (file) => !isTranslation(file) && !whyPathIsPassedOver(file) && this.exists({ ...place, path: file }),
+      ),
+    );
     return path === undefined ? undefined : { ...place, path };
   }
 

@@ -77,7 +77,10 @@ export const staleLinks: Detector = (evidence) => {
     if (!anchor || !target || GIVEN_ANCHOR.test(anchor) || holdsAnchor(target, anchor, isLoose)) return undefined;
     const lost = repairs.lossOf(place);
     const site = link.form === "url" ? undefined : targets.siteOf(path);
-    if (!lost && site && !site.slugs) return undefined;
+    // Some generators spell the headings of other scripts in Latin letters.
+    const mayBeTranscribed =
+      /^[\w-]+$/.test(anchor) && target.sections.some(({ title }) => /[^\P{L}\p{Script=Latin}]/u.test(title));
+    if (!lost && ((site && !site.slugs) || mayBeTranscribed)) return undefined;
     if (!lost?.after && mayGainAnchor(target, anchor, evidence.tree)) return undefined;
     const repointed = repairs.repointed(place, lost?.at ?? 0);
     const repair =
