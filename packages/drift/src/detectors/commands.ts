@@ -99,6 +99,7 @@ export const staleCommands: Detector = (evidence) => {
     if (!removal || !history.predates(line.text, name, at) || exists(name)) return [];
     // The tasks of a folder are run from there, and what an example declares is its own.
     const isLocal = prefix === KEYS.target || isSample(removal.file);
+    if (prefix === "" && removal.file.startsWith(".")) return [];
     if (isLocal && !document.path.startsWith(folderOf(removal.file))) return [];
     // Many programs have a `--force`, so a flag of one word has to be given to ours.
     const isOurs = (): boolean =>

@@ -34,7 +34,9 @@ const isTitle = (text: string): boolean => wordsOf(text).every((word) => /^[A-Z]
 function formOf(line: Line, echo: Echo): Form | undefined {
   const { old, next } = echo.replacement;
   const [before, words] = [line.text.slice(0, echo.start), wordsOf(old)];
-  const isComment = /(?:^|\s)(?:#|\/\/) /.test(before);
+  // Code blocks also hold sentences: comments, and the help that a program prints.
+  const isComment =
+    /(?:^|\s)(?:#|\/\/) |(?:\s\p{L}+){3} $/u.test(before) && (line.kind === "code" || before.includes("# "));
   const isCode = (isInCode(line, echo) && !isComment) || line.kind === "front-matter" || /\{[{%][^}]*$/.test(before);
   const plain = (text: string): string => text.toLowerCase().replace(/^[v0](?=\d)|:00|(?<=\d) ?[ap]m$/g, "");
   if (plain(old) === plain(next) || (!isCode && squashed(old) === squashed(next))) return undefined;
@@ -107,7 +109,13 @@ export function isLasting(replacement: Replacement): boolean {
   const documents = documentsOf(replacement);
   if (isFigures(old)) return documents > 0 && /\d/.test(old) && !/\b(?:19|20)\d\d\b|\d\.\d+\.\d/.test(old);
   // A year or a version moves on in one place and stays right in another.
-  if (old.length < 5 || old.replace(/\d/g, "") === next.replace(/\d/g, "") || /\d\.\d/.test(old)) return false;
+  if (
+    old.length < 5 ||
+    old.startsWith("--") ||
+    old.replace(/\d/g, "") === next.replace(/\d/g, "") ||
+    /\d\.\d/.test(old)
+  )
+    return false;
   return documents >= SWEEP || (documents > 0 && isInSource(replacement));
 }
 

@@ -22,8 +22,11 @@ const OVERVIEW =
   /readme|agents|claude|gemini|contribut|develop|instructions|rules|architecture|stack|install|requirements|prerequisites|getting.started|quick.?start|^docs\/index/i;
 
 const partsOf = (version: string): string[] => version.split(".");
-/** As far as both go: 5 agrees with 5.9.2. */
-const agree = (a: string, b: string): boolean => partsOf(a).every((part, at) => part === (partsOf(b)[at] ?? part));
+/** As far as both go, and leaving patches aside: 5 agrees with 5.9.2. */
+const agree = (a: string, b: string): boolean =>
+  partsOf(a)
+    .slice(0, 2)
+    .every((part, at) => part === (partsOf(b)[at] ?? part));
 const isBelow = (a: string, b: string): boolean => a.localeCompare(b, "en", { numeric: true }) < 0;
 
 /** Versions that the manifests contradict. */

@@ -98,6 +98,8 @@ function anchorsOf({ sections, lines, keys }: Document): Anchors {
   ];
   // Some generators keep what looks like a tag or an entity in a heading.
   const titles = [
+    // Others leave out a badge, a remark in brackets or a second name.
+    ...sections.map(({ title }) => plainTitle(title.replace(/<(\w+)[^<>]*>.*<\/\1>/, "")).replace(/ [(/].*/, "")),
     ...sections.map(({ title }) => title.replace("&", "and")),
     ...sections.map(({ title }) => title.replace("&", "amp")),
     keys.get("title")?.value ?? "",

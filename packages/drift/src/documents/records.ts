@@ -84,7 +84,8 @@ export function whyPathIsPassedOver(path: string): string | undefined {
   )
     return "test data";
   // A skill for writing a changelog or a migration is no such record.
-  const named = INSTRUCTIONS.exec(path)?.[1] ?? path;
+  const named =
+    INSTRUCTIONS.exec(path)?.[1] ?? path.replace(/(?<=Upgrading|Migrating|Migration|Upgrade)(?=[A-Z])/, "-");
   return BY_PATH.find(([, pattern]) => pattern.test(named))?.[0];
 }
 

@@ -2,7 +2,7 @@ import type { Span } from "../words.ts";
 import type { Document, Line, Section } from "./document.ts";
 
 const PAST_SECTION =
-  /^\W*(?:change ?log|(?:version |revision )?history|release notes|what'?s new|recent changes|breaking changes?|deprecat|removed|legacy|before\W*$|old\b|v?\d+\.\d+\.\d+|v\d+\.\d)|\b(?:migrat(?:ing|e|ion)|upgrad(?:ing|e)) (?:from|to|guide|notes|path)|^\W*(?:migration|migrating|upgrading)\W*$/i;
+  /^\W*(?:change ?log|(?:version |revision )?history|release notes|what'?s new|recent changes|breaking changes?|deprecat|removed|legacy|planned|to-?do\b|roadmap|future|before\W*$|old\b|v?\d+\.\d+\.\d+|v\d+\.\d)|\b(?:migrat(?:ing|e|ion)|upgrad(?:ing|e)) (?:from|to|guide|notes|path)|^\W*(?:migration|migrating|upgrading)\W*$/i;
 
 const UNDONE = "removed|renamed|replaced|moved|dropped|deleted";
 const PAST_TENSE = new RegExp(
@@ -41,7 +41,7 @@ export function sentenceAround({ lines }: Document, line: Line, { start, end }: 
   return `${before.split(END).at(-1)} ${after.split(END)[0]}`;
 }
 
-/** Whether these words tell how things once were, or how they should not be. */
+/** Whether these words tell how things once were, may one day be, or how they should not be. */
 export function tellsOfThePast(document: Document, line: Line, span: Span): boolean {
   if (
     isPast(line.section) ||

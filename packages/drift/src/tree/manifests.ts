@@ -91,6 +91,7 @@ export const isManifest = (path: string): boolean => {
 /** The version that one line of a manifest asks for. */
 export function requirementIn(path: string, text: string): Requirement | undefined {
   const file = nameOf(path);
+  if (text.includes("||") && !text.includes('"node"')) return undefined;
   for (const [pattern, name, line] of FLOORS) {
     const version = pattern.test(file) && line.exec(text)?.[1];
     if (version) return { name, version, isFloor: true };
