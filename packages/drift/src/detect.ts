@@ -23,7 +23,7 @@ import { reachOf } from "./history/reach.ts";
 import { RECENT_STEPS, type Step } from "./history/step.ts";
 import { lastUseIn } from "./history/usage.ts";
 import { Code } from "./tree/code.ts";
-import { roleOf } from "./tree/roles.ts";
+import { isForInsiders, roleOf } from "./tree/roles.ts";
 import type { Tree } from "./tree/tree.ts";
 import { grouped, overlaps } from "./words.ts";
 
@@ -41,6 +41,8 @@ const DETECTORS: Detector[] = [
   misspeltNames,
 ];
 
+/** In steps. */
+const LONG_AGO = 100;
 const LONGEST_QUOTE = 200;
 
 export interface Case {
@@ -101,6 +103,7 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
   const suspicions = detectors
     .flatMap((detector) => detector(evidence))
     .filter((each) => !isChange || each.at !== undefined || history.writtenAt(each.line.text, quoteOf(each)) >= 0)
+    .filter((each) => isChange || !isForgotten(each, steps.length))
     .filter((each) => each.kind === "superseded" || !tellsOfThePast(each.document, each.line, each));
   let quiet = 0;
   const findings = [...grouped(suspicions.map((each) => [each.line, each])).values()].flatMap((onLine) => {
@@ -131,6 +134,14 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
     }),
     quiet,
   };
+}
+
+/**
+ * A line of a manual that has outlived a change for so long has had many readers, and is more often about something
+ * else of the same name. Nobody reads a README or an agent's rules against the code in that way.
+ */
+function isForgotten({ at, isProven, document: { path } }: Suspicion, steps: number): boolean {
+  return at !== undefined && steps - at > LONG_AGO && !isProven && !isForInsiders(path) && !/readme\.md$/i.test(path);
 }
 
 const quoteOf = ({ line, start, end }: Suspicion): string => line.text.slice(start, end);

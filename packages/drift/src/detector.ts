@@ -39,6 +39,8 @@ export interface Suspicion extends Span {
   /** The step that made them untrue. Words that were never true have none. */
   at?: number;
   evidence: DriftEvidence[];
+  /** The files as they are today bear it out. Other suspicions rest on words being the same as in an old change. */
+  isProven?: boolean;
   /** `what` completes "Update … in README.md". */
   fix?: { replacements: Replacement[]; what: string };
 }

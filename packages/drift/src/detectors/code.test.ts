@@ -138,6 +138,13 @@ describe("names", () => {
     expect(found(files, { "install.py": null }, ...TIME_PASSES)).toEqual(["AGENTS.md:1 SHOP_PREVIEW"]);
   });
 
+  test("a hundred commits on, a manual is no longer held to a removal, and a README still is", () => {
+    const files = { "docs/api.md": start["a.md"], "README.md": start["a.md"], "src/cart.ts": start["src/cart.ts"] };
+    const later = (count) => Array.from({ length: count }, (_, at) => ({ "counter.txt": `${at}\n` }));
+    expect(found(files, { "src/cart.ts": "" }, ...later(90))).toHaveLength(2);
+    expect(found(files, { "src/cart.ts": "" }, ...later(110))).toEqual(["README.md:1 loadUserCart"]);
+  });
+
   test("a library's name that the code stopped calling is not gone", () => {
     expect(found({ "a.md": "`setImmediate` helps.", "a.js": "setImmediate(run);\n" }, { "a.js": "run();\n" })).toEqual(
       [],

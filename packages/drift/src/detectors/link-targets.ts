@@ -82,7 +82,7 @@ function writtenLike(typed: string, path: string): string {
   const text = typed.includes(" ")
     ? path
     : path.replace(/[ ()#?]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
-  if (typed === "" || isDocument(typed)) return text;
+  if (typed === "" || isDocument(typed) || /\.(?!html?$)[^/]+$/.test(nameOf(typed))) return text;
   return /\.html?$/.test(typed)
     ? text.replace(/\.mdx?$/, ".html")
     : text.replace(PAGE_ENDING, "") + (typed.endsWith("/") ? "/" : "");

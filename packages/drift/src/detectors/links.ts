@@ -10,7 +10,8 @@ import { LinkRepairs, type Place, type Spelling } from "./link-repairs.ts";
 import { type Destination, LinkTargets, partsOfLink } from "./link-targets.ts";
 
 /** Anchors that the git host or the browser provides, and those that a page's script reads. */
-const GIVEN_ANCHOR = /^(?:_?top|readme|todo|L\d.*|user-content-.*|fn(?:ref)?[-:\d].*|[/!:^].*|.*[={#].*)$/i;
+const GIVEN_ANCHOR =
+  /^(?:_?top|readme|repo-content.*|.*-ov-file|start-of-content|todo|L\d.*|user-content-.*|fn(?:ref)?[-:\d].*|[/!:^].*|.*[={#].*)$/i;
 const EXAMPLE = /\bexample:|\be\.g\b|\bsyntax\b|\blike so\b/i;
 
 /** Where many links of one sort, in several documents, never worked by our rules, it is our rules that are wrong. */
@@ -110,7 +111,11 @@ export const staleLinks: Detector = (evidence) => {
     const label = /^\s*(\[[^\]]+\]):/.exec(line.text)?.[1]?.toLowerCase();
     if (label && memo(labels, document, () => labelsIn(document)).get(label)?.length === 1) return [];
     const { why, at, repair, quote } = broken;
-    const file = repair && (repair.path === path ? typed : respell(repair.path));
+    // A page that went to an archive is no place to send a reader.
+    const file =
+      repair && /archive/i.test(repair.path) && !/archive/i.test(path)
+        ? undefined
+        : repair && (repair.path === path ? typed : respell(repair.path));
     const rest =
       repair?.anchor === anchor ? link.target.slice(typed.length) : repair?.anchor ? `#${repair.anchor}` : "";
     const wanted = repair?.anchor && looseAnchor(repair.anchor);
@@ -130,7 +135,9 @@ export const staleLinks: Detector = (evidence) => {
     const renamed = shown && /\.\w+$/.test(typed) && names.get(line.text.slice(...shown));
     if (fix && shown && renamed) fix.replacements.push({ start: shown[0], end: shown[1], text: renamed });
     const proof = [repair ? { file: repair.path, line: heading?.line, quote: heading?.title } : { file: path, quote }];
-    return [{ kind: "link", document, line, start: link.start, end: link.end, why, at, evidence: proof, fix }];
+    return [
+      { kind: "link", document, line, start: link.start, end: link.end, why, at, evidence: proof, isProven: true, fix },
+    ];
   }
 
   const checked = eachLine(evidence, LINK_HINT, (document, line) =>

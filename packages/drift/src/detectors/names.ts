@@ -4,7 +4,7 @@ import { isInAddress } from "../documents/links.ts";
 import { areAkin, presentName } from "../history/renames.ts";
 import type { Removal } from "../history/step.ts";
 import { scriptsIn } from "../tree/manifests.ts";
-import { isSample } from "../tree/roles.ts";
+import { isForInsiders, isSample } from "../tree/roles.ts";
 import { folderOf, nameOf, type Tree } from "../tree/tree.ts";
 import { escaped, isIdentifier, partsOf, squashed, type Token, wordTokensOf } from "../words.ts";
 
@@ -26,9 +26,6 @@ export const staleNames: Detector = (evidence) =>
       )
     : [];
 
-/** These are about this repository's own code, whatever else its docs may cover. */
-const INSIDE_PAGE =
-  /(?:agents|claude|gemini|contributing|instructions|architecture|internals|design)\.md$|rules(?:$|\/)|\.mdc$/i;
 const API_PAGE = /readme\.md$|(?:^|\/)(?:api|reference|usage|config(?:uration)?|options)(?:\/|\.mdx?$)/i;
 
 /**
@@ -58,11 +55,11 @@ function standsAsOurs(
       isReached &&
       isFileLeft &&
       (isRenamed || !isPassed) &&
-      (API_PAGE.test(document.path) || INSIDE_PAGE.test(document.path))
+      (API_PAGE.test(document.path) || isForInsiders(document.path))
     );
   }
   if (isRenamed) return true;
-  if (INSIDE_PAGE.test(document.path)) return !isPassed || partsOf(name).length > 2;
+  if (isForInsiders(document.path)) return !isPassed || partsOf(name).length > 2;
   // It heads an entry of its own, as in a list of options.
   const isDefinedHere = /^[\W\d]*(?:[\w.]+\.)?$/.test(before);
   return (

@@ -3,7 +3,7 @@ import { codeIn, type Document, type Line } from "../documents/document.ts";
 import { sentenceAround } from "../documents/tense.ts";
 import { drawingsIn } from "../documents/trees.ts";
 import type { Fate } from "../history/history.ts";
-import { isSpecimen } from "../tree/roles.ts";
+import { isSpecimen, isVendored } from "../tree/roles.ts";
 import { sitesOf } from "../tree/sites.ts";
 import { folderOf, foldersAround, joined, nameOf } from "../tree/tree.ts";
 import { isCompound, type Span } from "../words.ts";
@@ -126,6 +126,7 @@ function inDrawing({ tree, history }: Evidence, entries: Mention[]): Suspicion[]
         kind: "path",
         why: whatBecameOf(fate),
         at: fate.at,
+        isProven: fate.now !== undefined,
         evidence: [{ file: fate.now ?? fate.path }],
         fix: fixOf(entry, name, `the path of ${nameOf(fate.now ?? "")}`),
       },
@@ -149,6 +150,8 @@ function gone(
   if (hasNamesake && (isBare || exact?.path !== tail || !exact.now?.endsWith(tail))) return [];
   const fate = exact ?? history.fatesEndingIn(tail)[0];
   if (!fate) return undefined;
+  // Dependencies that are no longer kept in git are still fetched to the same place.
+  if (isVendored(fate.path) && !fate.now) return [];
   if (
     tree.hides(fate.path) ||
     tree.hides(tail) ||
@@ -183,6 +186,7 @@ function gone(
       kind: "path",
       why: whatBecameOf(fate),
       at: fate.at,
+      isProven: fate.now !== undefined,
       evidence: [{ file: now ?? fate.path }],
       fix: fixOf(mention, respelt && path.replace(tail, () => respelt), `the path of ${nameOf(now ?? "")}`),
     },

@@ -109,6 +109,7 @@ function outdated(
     words.filter((word) => word === token.text.toLowerCase()).length === 1 && isTruth(old) === isTruth(now.value);
   return {
     kind: "value",
+    isProven: true,
     document,
     line,
     start: token.start,

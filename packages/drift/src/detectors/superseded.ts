@@ -65,6 +65,7 @@ export const staleDecisions: Detector = ({ documents, history, tree, documentAt 
           return [
             {
               kind: "superseded",
+              isProven: true,
               document,
               line: status.line,
               ...span,

@@ -91,6 +91,7 @@ export const staleVersions: Detector = (evidence) => {
         const isListed = /^(?:\.x)?\s*(?:[,/–-]|and|or|to|through)\s*v?\d/.test(line.text.slice(end));
         return {
           kind: "value",
+          isProven: true,
           document,
           line,
           start,

@@ -11,6 +11,7 @@ const EXPLICIT =
 /** A heading's words as a reader sees them. */
 export function plainTitle(title: string): string {
   return title
+    .replace(/(?<!!)\[(`[^`]*`[^\]]*|[^\]`]*`[^`]*`)\]\([^)]*\)/g, "$1")
     .split(/(`[^`]*`)/)
     .map((part, at) =>
       at % 2 === 1
@@ -51,7 +52,7 @@ interface Anchors {
 
 /** Headings that come from the code's own comments, a component or a template. */
 const MADE =
-  /^[ \t]*(?::::\s+(?:[\w.]+\.\w|mkdocs)|\{%[-\s]*for\b|\{\{[<%]|`{3,}\s*\{(?:eval-rst|auto)|<[A-Z]\w+[^>]{0,500}\/> *$|\{\{.*\}\} *$|#+ .*\{[{%])/m;
+  /^[ \t]*(?::::\s+(?!(?:tip|note|info|warning|danger|caution|details|important|raw|code-group)\b)\w|\{%[-\s]*for\b|\{\{[<%]|`{3,}\s*\{(?:eval-rst|auto)|<[A-Z]\w+[^>]{0,500}\/> *$|\{\{.*\}\} *$|#+ .*\{[{%])/m;
 const INCLUDE =
   /^[ \t]*(?:-+8<-+|\{[%{!][-#\s]*(?:include|embed|render|partial)[\w-]*|\{!|<!--\s*@include:|import\s.*from(?=.*\.mdx?["'])|`{3,}\s*\{include\})\s*["']?(?:[.@]*\/)*([\w./-]*)/gm;
 

@@ -42,7 +42,7 @@ const BY_PATH: [why: string, RegExp][] = [
     ),
   ],
   [WHY.dated, /\w[-_](?:plan|rfc|proposal|prd)\.md$/i],
-  [WHY.dated, folder("blog|posts|meetings|plans|proposals|rfcs")],
+  [WHY.dated, folder("blog|posts|meetings|plans|designs|proposals|rfcs")],
   [WHY.archived, folder("(?:[\\w-]+[-_])?archive[ds]?|completed|done|closed|old|legacy|attic|obsolete|versioned_docs")],
 ];
 

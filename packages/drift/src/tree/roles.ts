@@ -81,3 +81,9 @@ export const isSample = (path: string): boolean =>
 /** A document that is itself an example, such as a sample of output, and not one that describes an example. */
 export const isSpecimen = (path: string): boolean =>
   /(?:^|\/)(?:examples?|samples?)\/(?:.*\/)?(?!readme)[^/]*$/i.test(path);
+
+/** A page for those who work on the repository. It is about this code, where a manual is also about the reader's and other people's. */
+export const isForInsiders = (path: string): boolean =>
+  /(?:agents|claude|gemini|contributing|instructions|architecture|internals|design|develop\w*)\.md$|rules(?:$|\/)|\.mdc$/i.test(
+    path,
+  );
