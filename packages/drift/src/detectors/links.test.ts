@@ -34,9 +34,10 @@ test("a deleted file gets no fix, and a moved document gets its links back", () 
 });
 
 test("mends a label that repeats the name, and keeps an agent's link from the top", () => {
-  const start = { ".claude/rules.md": "[`db.ts`](src/db.ts)\n", "src/db.ts": "" };
+  const start = { ".claude/rules.md": "[`db.ts`](src/db.ts)\n[/src/db.ts](../src/db.ts)\n", "src/db.ts": "" };
   expect(found(start, { "src/db.ts": { to: "lib/store.ts" } })).toEqual([
     ".claude/rules.md:1 src/db.ts → [`store.ts`](lib/store.ts)",
+    ".claude/rules.md:2 ../src/db.ts → [/lib/store.ts](../lib/store.ts)",
   ]);
 });
 

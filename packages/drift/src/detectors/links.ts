@@ -130,6 +130,7 @@ export const staleLinks: Detector = (evidence) => {
     const names = new Map([
       [nameOf(path), nameOf(repair?.path ?? "")],
       [path, repair?.path],
+      [`/${path}`, `/${repair?.path}`],
       [typed, file],
     ]);
     const renamed = shown && /\.\w+$/.test(typed) && names.get(line.text.slice(...shown));
