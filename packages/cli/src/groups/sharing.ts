@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { Define } from "../program.ts";
 import { repeated } from "./options.ts";
 
@@ -35,4 +35,12 @@ export function defineSharing(program: Command, define: Define): void {
     "doctor --fix",
     () => import("../commands/doctor.ts"),
   ).option("--fix", "make the repairs");
+  define(
+    "uninstall",
+    "Remove Fieldwork's hooks, settings, refs and caches; keep the notes",
+    "uninstall --dry-run",
+    () => import("../commands/uninstall.ts"),
+  )
+    .addOption(new Option("-n, --dry-run", "only say what would be removed").conflicts("yes"))
+    .option("-y, --yes", "do not ask");
 }

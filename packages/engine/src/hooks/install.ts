@@ -80,11 +80,21 @@ function install(folder: string, hook: Hook, launcher: Launcher): string[] {
   return aside;
 }
 
+/** `core.hooksPath` may have been set since the install. */
+const foldersOf = ({ commonDir }: Repository, active: string): string[] => [
+  ...new Set([active, join(commonDir, "hooks")]),
+];
+
+/** The hooks that `uninstallHooks` would remove. */
+export async function ownHooks(repository: Repository): Promise<Hook[]> {
+  const folders = foldersOf(repository, await hooksFolder(repository));
+  return HOOKS.filter((hook) => folders.some((folder) => readScript(join(folder, hook))));
+}
+
 export function uninstallHooks(cwd: string): Promise<Uninstalled> {
   return withHooks(cwd, (repository, active) => {
     const result: Uninstalled = { removed: [], restored: [], still_called_by: [], set_aside: [] };
-    // `core.hooksPath` may have been set since the install.
-    for (const folder of new Set([active, join(repository.commonDir, "hooks")])) uninstall(folder, result);
+    for (const folder of foldersOf(repository, active)) uninstall(folder, result);
     const manager = managerOf(repository, active);
     const callers = HOOKS.flatMap((hook) => {
       const file = manager?.fileOf(hook) ?? join(active, hook);

@@ -141,11 +141,11 @@ export function setup(
   repository: Repository,
   agent: AgentName,
   launcher: Launcher,
-  mode: "add" | "check" | "remove",
+  mode: "add" | "check" | "remove" | "preview removal",
 ): SetupResult {
   const { top, localDir } = repository;
   const files = AGENTS[agent];
-  const [wanted, start] = [mode !== "remove", commandOf(launcher)];
+  const [wanted, start] = [mode === "add" || mode === "check", commandOf(launcher)];
   const edits = editsOf(repository, agent, start, wanted);
   const planned = (["server", "hooks", "instructions"] as const).map((part) => {
     const file = part === "server" ? files.servers : files[part];
@@ -181,7 +181,7 @@ export function setup(
     }
   });
   const links = planLinks(repository, agent, wanted);
-  if (mode !== "check") {
+  if (mode === "add" || mode === "remove") {
     for (const { path, kept, text, undo } of planned.filter(({ differs }) => differs)) {
       put(path, text, top);
       put(kept, wanted && undo ? JSON.stringify(undo) : null, localDir);
