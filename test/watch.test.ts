@@ -2,7 +2,7 @@ import { renameSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, vi } from "vitest";
-import { squash, statusOf } from "./support/runs.ts";
+import { statusOf } from "./support/runs.ts";
 import { type Sandbox, workspace } from "./support/sandbox.ts";
 
 const keep = (days: number) => `Application logs are kept for ${days} days.\n`;
@@ -110,7 +110,9 @@ it("goes on with a new run once git has squashed its own", async () => {
   const repo = workspace({ ...FILES, "fields/ops/other.md": keep(90) });
   const { run, branch, next, stop } = await watching(repo, "--field", "ops");
   await next("settled");
-  squash(repo, branch);
+  repo.git("merge", "-q", "--squash", branch);
+  await next("saved");
+  repo.git("commit", "-qm", "Tidy the notes");
   expect((await next("watching")).reason).toBe(`run ${run} was reviewed`);
   await stop();
   expect(statusOf(repo, run)).toBe("accepted");

@@ -9,7 +9,7 @@ import { snapshotBranch } from "../run/names.ts";
 
 /** The person's edits, and the `versions` among them that may enter a run. */
 export async function readEdits(
-  { store, start, harness }: LiveRun,
+  { store, start, harness, shared, repository }: LiveRun,
   changes: readonly TreeChange[],
 ): Promise<{ entries: Entries; versions: Versions }> {
   const [entries, credentials] = await Promise.all([store.entriesOf(start.layout, changes), harness.leaksIn(changes)]);
@@ -20,10 +20,17 @@ export async function readEdits(
     ({ path }) =>
       entries.get(path)?.record.chunk?.origin !== "broken" && !credentials.some((each) => each.path === path),
   );
+  // `git merge --squash` puts the run's own files on disk before any commit says so.
+  const isRunsOwn = ({ path, after }: TreeChange): boolean => {
+    const written = shared.versionOf(path)?.content;
+    return typeof written === "string" && after !== undefined && written === String(repository.git.blobSync(after.id));
+  };
   return {
     entries,
     versions: new Map(
-      readable.map(({ path, after }) => [path, { content: after ?? null, entry: entries.get(path) ?? null }]),
+      readable
+        .filter((change) => !isRunsOwn(change))
+        .map(({ path, after }) => [path, { content: after ?? null, entry: entries.get(path) ?? null }]),
     ),
   };
 }
