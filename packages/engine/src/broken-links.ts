@@ -15,6 +15,7 @@ import { readFiles, type Source, stagedEnv } from "./drift/files.ts";
 import { OFFLINE, readGitSettings } from "./drift/offline.ts";
 import { rejectedFindings } from "./drift/rejected.ts";
 import { committedSteps, uncommittedStep } from "./drift/steps.ts";
+import { isGenerated } from "./run/names.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** A state of the files. With `since`, only what was broken after that commit is wanted. */
@@ -76,14 +77,17 @@ export async function brokenLinks(
   judged: Judged,
 ): Promise<Problem[]> {
   const { source, since } = judged;
-  const { inert, remotes } = await readGitSettings(repository);
-  const [found, steps, { layout, records }] = await Promise.all([
-    linkLines(repository, source, inert),
-    stepsOf(repository, judged, inert),
+  const settings = readGitSettings(repository);
+  const [{ inert, remotes }, found, steps, { layout, records }] = await Promise.all([
+    settings,
+    settings.then(({ inert }) => linkLines(repository, source, inert)),
+    settings.then(({ inert }) => stepsOf(repository, judged, inert)),
     state,
   ]);
   const isReached = since === undefined ? () => true : reachOf(steps);
-  const isInNote = ([path]: [string, string]): boolean => layout.slotOf(repository.fromGit(path)) !== undefined;
+  // A generated part quotes its note, whose links start from another folder.
+  const isInNote = ([path]: [string, string]): boolean =>
+    !isGenerated(path) && layout.slotOf(repository.fromGit(path)) !== undefined;
   const doubtful = found
     .filter(([path, text]) => isReached(path, text) && hasDoubtfulLink(records, repository.fromGit(path), text))
     .filter(isInNote);
