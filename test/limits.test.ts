@@ -195,10 +195,11 @@ it("holds the canvas to the limits on size, nesting and rate, and goes on servin
   const hangUp = () => sockets.splice(0).map((socket) => socket.destroy());
   onTestFinished(hangUp);
   const head = `POST /api/cancel HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer ${token}\r\nContent-Length: 2\r\n\r\n`;
-  while (sockets.length < LIMITS.waitingRequests)
-    await new Promise((sent) => sockets[sockets.push(connect(port, "127.0.0.1")) - 1].write(head, sent));
+  const hang = () => new Promise((sent) => sockets[sockets.push(connect(port, "127.0.0.1")) - 1].write(head, sent));
+  while (sockets.length < LIMITS.waitingRequests) await hang();
   const status = async () => (await fetch(`${origin}/api/runs`, { headers })).status;
-  await eventually(async () => expect(await status()).toBe(429));
+  // An early probe may take the place of one of those, which is then refused.
+  await eventually(async () => expect(await hang().then(status)).toBe(429));
   hangUp();
   await eventually(async () => expect(await status()).toBe(200));
 });
