@@ -209,6 +209,12 @@ describe("values", () => {
     ).toEqual([]);
   });
 
+  test("not an element of a page's HTML", () => {
+    const card = (tag, title) => `<${tag} class="card-title">${title}</${tag}>\n`;
+    const start = { "a.md": card("h3", "Prices") + card("h3", "Plans"), "b.md": card("h3", "Support") };
+    expect(found(start, { "a.md": card("h4", "Prices") + card("h4", "Plans") })).toEqual([]);
+  });
+
   test("a default, in a line that names the setting", () => {
     const start = {
       "a.md": "`retry_limit` defaults to 30.\n\nWe have 30 shops.\n\n```py\nShop(retry_limit=30)\n```\n",

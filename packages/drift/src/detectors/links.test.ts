@@ -92,6 +92,7 @@ test.each([
     "headings that a generator adds",
     { "mkdocs.yml": "", "docs/a.md": "[x](api.md#Client)", "docs/api.md": "::: shop.Client\n" },
   ],
+  ["an image that DocC finds by its name", { "Shop.docc/a.md": "![x](cart.png)", "Shop.docc/Images/cart.png": "" }],
   ["a heading with a link around code", { "a.md": "## Use [`a.b`](https://x.org)\n[x](#use-ab)" }],
   ["a template", { "templates/a.md": "[x](spec.md)" }],
   ["a definition that nothing uses", { "a.md": "[x]: gone.md\n" }],

@@ -40,6 +40,8 @@ function formOf(line: Line, echo: Echo): Form | undefined {
   const isCode = (isInCode(line, echo) && !isComment) || line.kind === "front-matter" || /\{[{%][^}]*$/.test(before);
   const plain = (text: string): string => text.toLowerCase().replace(/^[v0](?=\d)|:00|(?<=\d) ?[ap]m$/g, "");
   if (plain(old) === plain(next) || (!isCode && squashed(old) === squashed(next))) return undefined;
+  // An element of a page's own HTML is layout, which each page chooses for itself.
+  if (!isCode && /<\/?$/.test(before) && /^[a-z][a-z\d]*$/.test(old)) return undefined;
   // The number of a step or a heading says only where it stands.
   if (isFigures(old))
     return /(?:^\W*|[,:;] )(?:step )?$/i.test(before) && /^[.):]\W*\w/.test(line.text.slice(echo.end))

@@ -26,6 +26,8 @@ export function sitesOf(tree: Tree): (path: string) => Site | undefined {
   const sites = new Map<string, Site>();
   for (const path of [...tree.files, ...tree.folders]) {
     const name = nameOf(path);
+    // DocC finds a page or an image by its name, anywhere in the catalog.
+    if (name.endsWith(".docc")) sites.set(path, { folder: path });
     const isDocsify = name === "index.html" && tree.texts.get(path)?.includes("$docsify");
     const slugs =
       MKDOCS.test(name) || isDocsify ? "joined" : HYPHENATING.test(name) ? "hyphenated" : OTHERS.test(name) && "github";
