@@ -269,6 +269,13 @@ describe("saying no", () => {
     expect(stale(repo)).toEqual(["Read [beta](/lib/beta.js).", GONE]);
   });
 
+  it("holds after the document has moved", () => {
+    const repo = moved();
+    repo.json("reject", fix(repo).run.id);
+    repo.git("mv", "docs/guide.md", "docs/manual.md");
+    expect(repo.commit().json("drift")).toMatchObject({ findings: [], quiet: 4 });
+  });
+
   it("to one fix, or to a finding without one, leaves the rest", () => {
     const repo = moved();
     const { run } = fix(repo);

@@ -57,7 +57,8 @@ export interface Case {
   documents: readonly string[];
   /** Files that are checked even if they look like records of the past. */
   named?: readonly string[];
-  isQuiet?(finding: DriftFinding): boolean;
+  /** `ids` are the finding's own, and those that it had before its document moved. */
+  isQuiet?(finding: DriftFinding, ids: readonly string[]): boolean;
 }
 
 export type Detected = Pick<DriftReport, "findings" | "passedOver" | "quiet" | "unread"> & {
@@ -109,7 +110,8 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
   const findings = [...grouped(suspicions.map((each) => [each.line, each])).values()].flatMap((onLine) => {
     const loud = distinct(onLine).flatMap((suspicion) => {
       const finding = findingOf(suspicion, steps);
-      const isQuiet = isSilenced(suspicion.document, suspicion.line, finding.kind) || given.isQuiet?.(finding);
+      const ids = [finding.id, ...history.formerPaths(finding.file).map(({ from }) => idOf(from, suspicion))];
+      const isQuiet = isSilenced(suspicion.document, suspicion.line, finding.kind) || given.isQuiet?.(finding, ids);
       if (isQuiet) quiet++;
       return isQuiet ? [] : { suspicion, finding };
     });
@@ -145,6 +147,8 @@ function isForgotten({ at, isProven, document: { path } }: Suspicion, steps: num
 }
 
 const quoteOf = ({ line, start, end }: Suspicion): string => line.text.slice(start, end);
+const idOf = (path: string, suspicion: Suspicion): string =>
+  sha256([path, suspicion.line.text.trim(), quoteOf(suspicion)].join("\n")).slice(0, 12);
 
 /** One suspicion for the same words of a line, wherever in it they stand, with every fix that was found for them. */
 function distinct(onLine: readonly Suspicion[]): Suspicion[] {
@@ -164,7 +168,7 @@ function findingOf(suspicion: Suspicion, steps: readonly Step[]): DriftFinding {
   const { kind, document, line, why, at } = suspicion;
   const quote = quoteOf(suspicion);
   return {
-    id: sha256([document.path, line.text.trim(), quote].join("\n")).slice(0, 12),
+    id: idOf(document.path, suspicion),
     kind,
     file: document.path,
     line: line.number,

@@ -80,10 +80,10 @@ export function silencerOf(
   repository: Repository,
   { drift }: Pick<Config, "drift">,
   rejected: ReadonlySet<string>,
-): (finding: DriftFinding) => boolean {
+): (finding: DriftFinding, ids: readonly string[]) => boolean {
   const silences = (drift?.ignore ?? []).map(({ files = ["**"], kinds }) => ({ covers: matcherOf(files), kinds }));
-  return ({ id, file, kind }) =>
-    rejected.has(id) ||
+  return ({ file, kind }, ids) =>
+    ids.some((id) => rejected.has(id)) ||
     silences.some(({ covers, kinds }) => covers(repository.fromGit(file)) && (kinds?.includes(kind) ?? true));
 }
 
