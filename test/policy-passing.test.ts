@@ -15,7 +15,7 @@ const written = expect.objectContaining({ commit: expect.anything() });
 it("starts a workspace with policies that agree, and leaves a policies folder of the user's alone", () => {
   const repo = repository();
   repo.json("init");
-  expect(inForce(repo)[0]).toBe("constitution");
+  expect(inForce(repo)).toEqual(["constitution", "leave-secrets-alone"]);
   expect(repo.json("policy", "review").findings).toEqual([]);
   repo.json("add", "ops", "A note.");
   const { dispatches } = repo.exits(

@@ -9,7 +9,12 @@ export async function run({ cwd }: Context, options: EditOptions & { policies?: 
   const text = (): string =>
     lines(
       json.created ? renderSaved("Made a workspace", json) : "This folder is a workspace already.",
-      json.files.length > 1 && "Agents keep to the starting rules in policies/: `fieldwork policy show` lists them.",
+      json.files.length > 1 &&
+        lines(
+          "  policies/constitution.md         is told to every agent, and changes only with your approval",
+          "  policies/leave-secrets-alone.md  refuses agents' changes of .env files and keys, but not .env.example",
+          "`fieldwork policy init` offers more.",
+        ),
       "Next, give it some notes:",
       "  fieldwork mount <folder of this repository> --as <field>",
       "  fieldwork import <folder elsewhere> --field <field>",

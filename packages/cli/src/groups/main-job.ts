@@ -44,7 +44,7 @@ export function defineMainJob(program: Command, define: Define): void {
     .addOption(theirs());
   program.commandsGroup("Work on notes with agents:");
   define("init", "Make this folder a workspace", "init", () => import("../commands/init.ts"))
-    .option("--no-policies", "leave out the starting constitution and policies")
+    .option("--no-policies", "leave out the constitution and the rule on secrets")
     .addOption(noCommit());
   define(
     "import <path>",

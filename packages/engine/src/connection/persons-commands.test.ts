@@ -9,6 +9,8 @@ test.each([
   ["bash -lc 'fieldwork accept last'", "decision"],
   ["ls\nFOO=1 fieldwork reject last", "decision"],
   ["fieldwork setup claude --remove", "decision"],
+  ["fieldwork uninstall -y", "decision"],
+  ["fieldwork uninstall --dry-run", undefined],
   ["fieldwork wires calibrate", "decision"],
   ["fieldwork pattern review last --as editor --verdict good", "decision"],
   ["fieldwork run tidy --field ops --as=editor", "decision"],

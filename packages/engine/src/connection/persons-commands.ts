@@ -7,7 +7,7 @@ const CALL =
 const RULINGS = /^(?:policy approve|trips (?:discharge|overrule))\b/;
 /** These pass a verdict, give a consent, read what agents may not, or change what governs them. */
 const DECISIONS =
-  /^(?:accept|reject|revert|ui|audit|new|setup(?!.* --check)|hooks uninstall|wires calibrate|trips (?:answer|resume|cancel)|agent (?:new|memory|forget)|pattern (?:import|review)|policy init)(?![\w-])| --(?:overrule|yes|include|transcripts|accept-rewrite|no-confine)\b|^pr .*-y\b/;
+  /^(?:accept|reject|revert|ui|audit|new|setup(?!.* --check)|(?:hooks )?uninstall(?!.* (?:-n|--dry-run)\b)|wires calibrate|trips (?:answer|resume|cancel)|agent (?:new|memory|forget)|pattern (?:import|review)|policy init)(?![\w-])| --(?:overrule|yes|include|transcripts|accept-rewrite|no-confine)\b|^pr .*-y\b/;
 
 /**
  * Whether a connected agent's command line does something that is a person's to do, as far as the line shows.

@@ -3,7 +3,7 @@ import { join, relative, sep } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE, PROSE } from "@fieldwork/store/layout";
-import { STARTER } from "../policy/starter.ts";
+import { FOUNDING } from "../policy/starter.ts";
 import { withCheckoutLock } from "../workspace.ts";
 import { type EditOptions, type Saved, saveFiles } from "./edit.ts";
 
@@ -42,7 +42,7 @@ export async function init(
     const created = !existsSync(join(repository.root, CONFIG_FILE));
     const files = new Map(created ? [[CONFIG_FILE, startingConfig(repository)]] : []);
     if (created && options.policies !== false && (await hasRoomForPolicies(repository)))
-      for (const [path, text] of STARTER) files.set(path, text);
+      for (const [path, text] of FOUNDING) files.set(path, text);
     const saved = await saveFiles(repository, files, "Make a Fieldwork workspace", options);
     const fields = join(repository.root, "fields");
     if (!lstatSync(fields, { throwIfNoEntry: false })) mkdirSync(fields);

@@ -3,6 +3,7 @@ import type { Entry } from "@fieldwork/core/record";
 import { isConstitution, type Policy } from "@fieldwork/governance/policy/policy";
 import { sentencesIn } from "@fieldwork/governance/policy/prose";
 import { parseFile } from "@fieldwork/store/format/parse";
+import { withRulesFirst } from "@fieldwork/store/format/rules-first";
 import { decode, withLineFeeds } from "@fieldwork/store/format/text";
 import { editChunk } from "@fieldwork/store/format/write";
 import { Layout } from "@fieldwork/store/layout";
@@ -65,7 +66,7 @@ export function fileOf(draft: PolicyDraft, existing?: Existing): { policy: Polic
   if (whole.length > MOST_CHARS)
     throw new FieldworkError("INVALID_REQUEST", `A policy has at most ${MOST_CHARS} characters.`);
   const keys = { ...(draft.agents && { agents: draft.agents }), ...draft.keys };
-  const alone = editChunk(`${whole}\n`, keys);
+  const alone = editChunk(withRulesFirst(`${whole}\n`), keys);
   const { entry, policy } = readBack("policies/draft.md", alone);
   if (sentencesIn(policy.text).length === 0)
     throw new FieldworkError("USAGE", "A policy needs a sentence that says what the rule is.", {
@@ -82,6 +83,6 @@ export function fileOf(draft: PolicyDraft, existing?: Existing): { policy: Polic
     });
   const source = replaced && policy.text === whole ? existing?.read(replaced.file) : undefined;
   const text = replaced && isConstitution(id) && !parts[0]?.includes("\n") ? withArticle(replaced.text, whole) : whole;
-  const content = source === undefined ? alone : editChunk(decode(source), keys, { text });
+  const content = source === undefined ? alone : editChunk(withRulesFirst(decode(source)), keys, { text });
   return { policy: readBack(replaced?.file ?? `${id}.md`, content).policy, content };
 }

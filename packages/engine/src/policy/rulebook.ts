@@ -25,6 +25,7 @@ import {
 import { isRulePath } from "./gate.ts";
 import { readRemembered } from "./guidelines.ts";
 import { standingAt } from "./unapproved.ts";
+import { unlistedPolicies } from "./unlisted.ts";
 import { workingChanges } from "./working.ts";
 
 /** Until a change of the constitution is approved, the committed text goes on binding. */
@@ -87,7 +88,9 @@ export async function readRulebook(workspace: Workspace, at?: State): Promise<Ru
     );
     return [...entries.values()].flatMap((entry) => read(entry, why));
   };
-  const current = new Map(policyEntries(records).map((entry) => [entry.record.path, entry]));
+  const others = at ? { entries: [], faults: [] } : await unlistedPolicies(repository, layout, records);
+  faults.push(...others.faults);
+  const current = new Map([...policyEntries(records), ...others.entries].map((entry) => [entry.record.path, entry]));
   const pending = unapproved.map(({ path }) => ({ file: path, policy: read(current.get(path))[0] }));
   const policies = [
     ...[...current].flatMap(([path, entry]) => (held.has(path) ? [] : read(entry))),

@@ -1,5 +1,7 @@
-/** The constitution and policies that a new workspace starts with. They forbid nothing that ordinary work needs. */
-export const STARTER: ReadonlyMap<string, string> = new Map([
+import { SECRET_FILES } from "@fieldwork/governance/policy/secrets";
+
+/** What `init` commits. It forbids nothing that ordinary work needs. */
+export const FOUNDING: ReadonlyMap<string, string> = new Map([
   [
     "policies/constitution.md",
     `# Constitution
@@ -18,13 +20,19 @@ export const STARTER: ReadonlyMap<string, string> = new Map([
     "policies/leave-secrets-alone.md",
     `---
 paths:
-  deny: [.env, "**/.env", "**/.env.local", "*.pem", "*.key", "**/id_rsa*", "**/id_ed25519*"]
+  deny:
+${SECRET_FILES.map((glob) => `    - "${glob}"`).join("\n")}
 ---
 Agents never change files that hold credentials.
 
 A secret that reaches a branch stays in its history, even if the run is rejected.
 `,
   ],
+]);
+
+/** What `policy init` offers. */
+export const STARTER: ReadonlyMap<string, string> = new Map([
+  ...FOUNDING,
   [
     "policies/leave-the-checks-alone.md",
     `---

@@ -33,7 +33,9 @@ export function ruleCollisions(a: Policy, b: Policy): Collision[] {
       ...(mine.allow ?? []).filter((entry) => covers(key, theirs.deny, entry)),
       ...(theirs.allow ?? []).filter((entry) => !b.constitution && covers(key, mine.deny, entry)),
     ];
-    const beyond = (theirs.allow && mine.allow?.filter((entry) => !covers(key, theirs.allow, entry))) ?? [];
+    const beyond =
+      (theirs.allow && mine.allow?.filter((entry) => !entry.startsWith("!") && !covers(key, theirs.allow, entry))) ??
+      [];
     const meet =
       beyond.length < (mine.allow?.length ?? 0) || theirs.allow?.some((entry) => covers(key, mine.allow, entry));
     if (denied.length > 0) found.push({ message: `One allows ${denied.join(", ")} and the other denies it.`, quotes });

@@ -1,6 +1,7 @@
 import type { Body } from "@fieldwork/core/chunk";
 import { isRule, sentencesIn } from "./prose.ts";
 import { type Fault, isAmong, names, type Rules, readKeys, rulesSchema } from "./rules.ts";
+import { withEverySecret } from "./secrets.ts";
 
 /** The front matter of a policy. The JSON Schema for editors is made from this. */
 export const policySchema = rulesSchema.extend({
@@ -33,6 +34,7 @@ export function readPolicy(id: string, file: string, body: Body): { policy: Poli
   const read = readKeys(policySchema, body);
   if ("fault" in read) return read;
   const { agents, except, ...rules } = read.keys;
+  if (rules.paths?.deny) rules.paths.deny = withEverySecret(rules.paths.deny);
   const constitution = isConstitution(id);
   if (constitution && (except?.length || (agents && !agents.some(meansEveryone))))
     return {

@@ -2,6 +2,7 @@ import type { Body } from "@fieldwork/core/chunk";
 import { FLAG_WORDS, isSet } from "@fieldwork/core/flags";
 import picomatch from "picomatch";
 import * as z from "zod";
+import { withoutComments } from "./prose.ts";
 
 export const ROLES = ["requester", "instructor", "executor", "instructee"] as const;
 export type Role = (typeof ROLES)[number];
@@ -9,18 +10,27 @@ export type Role = (typeof ROLES)[number];
 export const BUDGETS = ["commits", "dispatches", "completions", "tokens", "usd", "seconds"] as const;
 export type Budget = (typeof BUDGETS)[number];
 
-const word = z.union([z.string().trim().min(1).max(1024), z.number()]).transform((value) =>
-  String(value)
+/** A name without what an editor or a chat puts around it: typographic quotes, backticks and invisible characters. */
+const bare = (name: string): string =>
+  name
     .normalize()
-    .replace(/^\[\[(.+)\]\]$/, "$1"),
-);
+    .replace(/\p{Cf}/gu, "")
+    .replace(/^[\s"'`“”„‘’‚«»]+|[\s"'`“”‘’«»]+$/g, "")
+    .replace(/^\[\[(.+)\]\]$/, "$1");
+
+const word = z.union([z.string().trim().min(1).max(1024), z.number()]).transform((value) => bare(String(value)));
+
+/** A comma between braces belongs to a glob. */
+const split = (text: string): string[] =>
+  text.split(/[,;，\n](?![^{]*\})/).flatMap((name) => bare(name.replace(/^\s*[-*] /, "")) || []);
+
+/** `- a, b` is two names to a person, and one to YAML. */
+const inList = (name: string): string[] => (/[,;] |，/.test(name) ? [name, ...split(name)] : [name]);
 
 /** People write one name, a list, `a, b`, or `[[a]]`, which YAML reads as a list in a list. */
 export const names = z
   .union([word, z.array(z.union([word, z.array(z.union([word, z.array(word)]))]))], "must be a list of names")
-  .transform((value) =>
-    Array.isArray(value) ? value.flat(2) : value.split(/,(?![^{]*\})/).flatMap((name) => name.trim() || []),
-  );
+  .transform((value) => (Array.isArray(value) ? value.flat(2).flatMap(inList) : split(value)));
 
 export interface Limit {
   allow?: string[];
@@ -97,21 +107,28 @@ export function isAmong(globs: readonly string[] | undefined, name: string): boo
   });
 }
 
-const pathGlobs = new WeakMap<readonly string[], string[]>();
+const pathGlobs = new WeakMap<readonly string[], { spellings: string[]; isException: boolean }[]>();
 
-/** A path rule covers what it matches and all below it. As in `.gitignore`, `*.pem` holds in every folder. */
+function spellingsOf(written: string): string[] {
+  const slashed = written.replaceAll("\\", "/").replace(/\/{2,}/g, "/");
+  const glob = slashed.replace(/^(?:\.?\/)+|\/+$/g, "");
+  if (glob === "" || glob === ".") return ["**"];
+  const rooted = slashed.includes("/") || !isGlob(glob) ? glob : `**/${glob}`;
+  // A folder may be called `(admin)` or `[id]`, which a glob would take for a group.
+  return [rooted, rooted.replace(/[()[\]]/g, "\\$&")].flatMap((each) => [each, `${each}/**`]);
+}
+
+/**
+ * A path rule covers what it matches and all below it. As in `.gitignore`, `*.pem` holds in every folder, and `!`
+ * makes an exception to the entries before it.
+ */
 export function isPathAmong(globs: readonly string[] | undefined, path: string): boolean {
   if (!globs?.length) return false;
-  const spellings =
+  const entries =
     pathGlobs.get(globs) ??
-    globs.flatMap((written) => {
-      const glob = written.replaceAll("\\", "/").replace(/^\.?\/|\/+$/g, "");
-      if (glob === "" || glob === ".") return "**";
-      const rooted = written.includes("/") || !isGlob(glob) ? glob : `**/${glob}`;
-      return [rooted, `${rooted}/**`];
-    });
-  pathGlobs.set(globs, spellings);
-  return isAmong(spellings, path.normalize());
+    globs.map((glob) => ({ spellings: spellingsOf(glob.replace(/^!/, "")), isException: glob.startsWith("!") }));
+  pathGlobs.set(globs, entries);
+  return entries.findLast(({ spellings }) => isAmong(spellings, path.normalize()))?.isException === false;
 }
 
 /** Whether a limit lets something through. A denial wins. */
@@ -128,7 +145,14 @@ export interface Fault {
   message: string;
 }
 
-const RULE_WORDS = /^(?:allow|deny|denied|forbid|disallow|max[_-]|rules$|limits$|scopes$|applies[_-]?to$|binds$)/;
+const RULE_WORDS =
+  /^(?:allow|deny|denied|forbid|disallow|block|protect|read[_-]?only|max[_-]|paths?\b|rules?$|limits$|scopes$|applies[_-]?to$|binds$)|[._ -](?:allow|deny|paths)$/;
+
+/** Whether a rule's key stands somewhere in this value. */
+const nestsRule = (value: unknown): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  Object.entries(value).some(([key, inner]) => /^(?:paths|allow|deny|budget|talk)$/i.test(key) || nestsRule(inner));
 
 /** Ordinary keys that are one letter from a rule's. */
 const DATA_KEYS = ["text", "ready", "writer", "excerpt", "pattern"];
@@ -145,14 +169,49 @@ function isSlip(a: string, b: string): boolean {
 function strayKey(body: Body, known: readonly string[], own: readonly string[]): Fault | undefined {
   for (const key of Object.keys(body)) {
     if (known.includes(key) || own.includes(key)) continue;
-    const lower = key.toLowerCase();
+    const lower = bare(key).toLowerCase();
     const meant = known.find((each) => isSlip(lower, each));
     if (meant) return { key, message: `\`${key}\` is no rule. Did you mean \`${meant}\`?` };
-    if (RULE_WORDS.test(lower))
+    if (RULE_WORDS.test(lower) || nestsRule(body[key]))
       return {
         key,
         message: `\`${key}\` is no rule. Write rules as \`paths: {deny: [...]}\`, under ${known.join(", ")}.`,
       };
+  }
+  return undefined;
+}
+
+/** A rule as YAML, TOML or JSON would have it. */
+const RULE =
+  /^[\s>{["“`]{0,40}(?:paths|read|write|invocables|patterns|roles|talk)["”\]]?[\s:=.{"“-]{1,40}(?:allow|deny)["”]?\s*[:=]|^[ \t]*(?:paths|blind|budget)["”]?\s*[:=]\s*[[{]|^[ \t]*(?:paths:\s+- |deny:|budget:\s+\w+: )/m;
+
+export const holdsRule = (text: string): boolean => RULE.test(text);
+
+/** A comment is switched off on purpose, and a block of code below real rules is an example. */
+function ruleInText(body: Body): Fault | undefined {
+  const text = withoutComments(body.text ?? "");
+  const hasRules = Object.keys(rulesSchema.shape).some((key) => body[key]);
+  const [rule] = RULE.exec(hasRules ? text.replace(/^(```|~~~)[\s\S]*?\n\1/gm, "") : text) ?? [];
+  const key = rule && /\w+/.exec(rule)?.[0];
+  if (!key) return undefined;
+  const message = `\`${key}\` stands in the text, where it enforces nothing. Put the rules at the very top, between two lines of \`---\`.`;
+  return { key, message };
+}
+
+/** An entry that could match nothing as it is written, although its author meant it to. */
+function entryFault(key: string, written: unknown): Fault | undefined {
+  const fault = (message: string): Fault => ({ key, message: `\`${key}\` has ${message}` });
+  const lists = typeof written === "object" && written && !Array.isArray(written) ? Object.values(written) : [written];
+  for (const list of lists) {
+    const entries = names.safeParse(list).data ?? [];
+    const joined =
+      typeof list === "string" && entries.find((each) => /^[-–—•]/.test(each) || (key === "paths" && /\s/.test(each)));
+    if (joined) return fault(`"${joined}", which may be one name or several. Write a list: \`[a, b]\`.`);
+    const exception = entries.find((each, at) => each.startsWith("!") && (key !== "paths" || at === 0));
+    if (exception) return fault(`"${exception}", but \`!\` only takes a path out of those before it. Use \`deny\`.`);
+    const outside = key === "paths" && entries.find((each) => /^(?:~\/|\$\{?\w+\}?\/|[a-z]:[\\/])/i.test(each));
+    if (outside)
+      return fault(`"${outside}". Give the path from the workspace: no rule reaches outside the repository.`);
   }
   return undefined;
 }
@@ -163,7 +222,10 @@ export function readKeys<Shape extends z.ZodObject>(
   body: Body,
   own: readonly string[] = [],
 ): { keys: z.infer<Shape> } | { fault: Fault } {
-  const stray = strayKey(body, Object.keys(schema.shape), [...DATA_KEYS, ...own]);
+  const stray =
+    strayKey(body, Object.keys(schema.shape), [...DATA_KEYS, ...own]) ??
+    ruleInText(body) ??
+    [...LIMITED, "agents", "except"].map((key) => entryFault(key, body[key])).find(Boolean);
   if (stray) return { fault: stray };
   const { data, error } = schema.safeParse(
     Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null)),
@@ -178,9 +240,10 @@ export function readKeys<Shape extends z.ZodObject>(
 /** The rules in words, one a line. */
 export function describeRules(rules: Rules): string[] {
   const verbs = { paths: "change", read: "read", write: "write", invocables: "run", patterns: "use", roles: "act as" };
+  const listed = (entries: string[]): string => entries.join(", ").replace(", !", ", except ").replaceAll(", !", ", ");
   const limited = (verb: string, { allow, deny }: Limit = {}): (string | false)[] => [
-    allow !== undefined && (allow.length > 0 ? `may ${verb} only ${allow.join(", ")}` : `may ${verb} nothing`),
-    deny !== undefined && deny.length > 0 && `may not ${verb} ${deny.join(", ")}`,
+    allow !== undefined && (allow.length > 0 ? `may ${verb} only ${listed(allow)}` : `may ${verb} nothing`),
+    deny !== undefined && deny.length > 0 && `may not ${verb} ${listed(deny)}`,
   ];
   const { talk = {}, budget = {}, blind } = rules;
   return [

@@ -13,6 +13,7 @@ import {
 import { type Layout, type Slot, UNDECODED } from "../layout.ts";
 import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import { conflictLine, type Link, linksIn } from "./markdown.ts";
+import { withRulesFirst } from "./rules-first.ts";
 import { checked, nameSchema, placementSchema, scopeEntrySchema, specSchema } from "./schemas.ts";
 import { decode, FormatError, positionsIn, TOP, withLineFeeds } from "./text.ts";
 import { type Data, isData, readYaml } from "./yaml.ts";
@@ -24,7 +25,10 @@ export function parseFile(layout: Layout, path: string, content: Uint8Array | st
   try {
     refuseUndecodedName(path);
     const source = decode(content);
-    return slot.holds === "chunk" ? parseChunk(layout, slot, path, source) : parsePlacement(path, source);
+    if (slot.holds === "placement") return parsePlacement(path, source);
+    refuseConflict(source);
+    const holdsRules = slot.area === "policy" || slot.parent === "agents";
+    return parseChunk(layout, slot, path, holdsRules ? withRulesFirst(source) : source);
   } catch (error) {
     const { location, parent } = slot;
     const chunk =
@@ -128,7 +132,6 @@ export function textOf(source: string, front: FrontMatter | undefined): { text?:
 }
 
 function parseChunk(layout: Layout, slot: Slot, path: string, source: string): Entry {
-  refuseConflict(source);
   const { location, parent } = slot;
   const front = readFrontMatter(source);
   const chunk: ChunkRecord = {

@@ -14,7 +14,7 @@ import { replaceRows, type Totals } from "./rows.ts";
 import { BATCH, Tables } from "./tables.ts";
 
 /** Part of the file's name. Raise it whenever a file would be read into another record, key or term. */
-export const INDEX_VERSION = 5;
+export const INDEX_VERSION = 6;
 
 /** How much is kept in memory, so that reading a whole field does not keep all its text there. */
 const KEPT = { bodyChars: 18_000_000, hits: 100_000 };
