@@ -181,7 +181,8 @@ describe("a connection", () => {
     const { attempt, call, client } = await connect(repo);
     expect(client.getInstructions()).toContain("`search`");
     let [calls, result] = [0, {}];
-    for (; !result.error && calls < 2000; calls++) result = await attempt("add", { field: "ops", text: "Again." });
+    for (; !result.error && calls < 50; calls++)
+      result = await attempt("add", { field: "ops", text: "Again.", name: `again-${calls}` });
     expect([result.error?.message, isCommitted(repo, TOKEN)]).toEqual([expect.stringContaining("was parked"), false]);
     await call("add", { field: "hr", text: "Elsewhere." });
     expect((await attempt("add", { field: "ops", text: "Back." })).error.message).toContain("held by the trip");

@@ -82,7 +82,69 @@ describe("live wires", () => {
     const result = withNotes()
       .invocable("churns", `for (;;) { ${round.join(" ")} }`)
       .exits(1, "run", "churns", "--field", "ops");
-    expect([wiresOf(result), result.dispatches[0].commits < 2000]).toEqual([["livelock"], true]);
+    expect([wiresOf(result), result.dispatches[0].commits < 50]).toEqual([["livelock"], true]);
+  });
+
+  it.each([
+    ["in one burst", `await Promise.all(Array.from({ length: 600 }, () => apply(same)));`],
+    ["under fresh ids", `for (let n = 0; n < 600; n++) await apply({ ...same, id: "ops/n" + n, name: "n" + n });`],
+    ["between new notes", `for (let n = 0; n < 600; n++) { await apply(same); await apply({ body: { n } }); }`],
+    [
+      "and removes it each time",
+      `for (let n = 0; n < 600; n++) { await apply({ ...same, id: "ops/x" }); await apply({ id: "ops/x", removed: true }); }`,
+    ],
+  ])("stop within 50 commits a program that writes the same note %s", (_, script) => {
+    const result = withNotes()
+      .invocable("copies", `const same = ${JSON.stringify(note("The same.", "ops"))}; ${script}`)
+      .exits(1, "run", "copies", "--field", "ops");
+    expect([wiresOf(result), statuses(result)]).toEqual([["livelock"], { copies: "parked" }]);
+    expect(result.dispatches[0].commits).toBeLessThan(50);
+  });
+
+  it("stop a program that saves the same note under many names, and keep what it saved", () => {
+    const repo = withNotes();
+    const script = "for n in $(seq 100); do echo Same. > fields/ops/n$n.md; done";
+    const { dispatches, trips } = repo.exits(1, "exec", "--field", "ops", "--", "sh", "-c", script);
+    expect([dispatches[0].status, dispatches[0].commits, wiresOf({ trips })]).toEqual(["parked", 24, ["livelock"]]);
+    expect(repo.git("diff", "--name-only", "HEAD", dispatches[0].kept).split("\n")).toHaveLength(76);
+  });
+
+  it("let bulk work pass: one remark on many notes, bare names, and a flag that is set for each job", () => {
+    const script = `for (let n = 0; n < 40; n++) {
+      const inOps = { scope_id: "ops", type: "instance" };
+      await apply({ id: "ops/busy", body: { text: "Busy." }, placements: [inOps] });
+      await apply({ id: "ops/tag" + n, name: "tag" + n, placements: [inOps] });
+      await apply({ body: { text: "Who owns this?" }, placements: [inOps, { scope_id: "ops/tag" + n, type: "relates" }] });
+      await apply({ id: "ops/busy", removed: true });
+    }`;
+    expect(withNotes().invocable("bulk", script).json("run", "bulk", "--field", "ops").dispatches[0].commits).toBe(160);
+  });
+
+  it.each([
+    ["has no ps", "exit 1", "completed"],
+    ["tells whole seconds only", 'echo "$P $P $P 00:00:00"', "completed"],
+    [
+      "shows a child at work in a group of its own",
+      'echo "$P 1 $P 0:00.05"; echo "2 $P 2 $(date +%M:%S).00"',
+      "completed",
+    ],
+    ["shows no work", 'echo "$P 1 $P 0:00.05"', "parked"],
+  ])("judge a silent program without /proc, where the system %s", (_, ps, status) => {
+    const [repo, tools] = [withNotes(settings("{wedge: {seconds: 3}}")), withNotes().at(scratch())];
+    tools.write({
+      ps: `#!/bin/sh\nP=$(cat "${tools.path("pid")}"); ${ps}\n`,
+      "no-proc.cjs": `const fs = require("fs"), { existsSync } = fs;
+        fs.existsSync = (path) => !String(path).startsWith("/proc") && existsSync(path);
+        require("module").syncBuiltinESMExports();`,
+    });
+    chmodSync(tools.path("ps"), 0o755);
+    Object.assign(repo.env, {
+      PATH: `${tools.dir}:${process.env.PATH}`,
+      NODE_OPTIONS: `-r ${tools.path("no-proc.cjs")}`,
+    });
+    const command = ["sh", "-c", `echo $$ > "${tools.path("pid")}"; sleep 6`];
+    const { stdout } = repo.run("--json", "exec", "--field", "ops", "--no-confine", "--", ...command);
+    expect(JSON.parse(stdout).dispatches[0].status).toBe(status);
   });
 
   it("do not blame a program for the time in which the engine was suspended", async () => {

@@ -1,5 +1,6 @@
 // Scores `wires replay` on labelled agent trajectories. Usage: tsx scripts/bench/loops.ts <trajectories.jsonl>
 import { spawnSync } from "node:child_process";
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { argv, fs } from "zx";
 import { BIN } from "../project.ts";
@@ -9,18 +10,31 @@ const trajectory = z.object({
   steps: z.array(z.object({ action: z.string(), observation_hash: z.string().nullable() })),
 });
 
-const counts = { loop: { tripped: 0, all: 0 }, healthy: { tripped: 0, all: 0 }, borderline: { tripped: 0, all: 0 } };
-for (const line of fs.readFileSync(String(argv._[0]), "utf8").trim().split("\n")) {
-  const { label, steps } = trajectory.parse(JSON.parse(line));
+type Steps = z.infer<typeof trajectory>["steps"];
+
+function wires(steps: Steps): boolean {
   const input = steps
     .map(({ action, observation_hash }) => JSON.stringify({ action, observation: observation_hash }))
     .join("\n");
   const { stdout } = spawnSync(process.execPath, [BIN, "wires", "replay", "-", "--json"], { input, encoding: "utf8" });
-  counts[label].all++;
-  if (JSON.parse(stdout).trips.length > 0) counts[label].tripped++;
+  return JSON.parse(stdout).trips.length > 0;
 }
-for (const [label, { tripped, all }] of Object.entries(counts)) console.log(`${label}: ${tripped} of ${all} tripped`);
-const { loop, healthy } = counts;
-console.log(
-  `F1 ${((2 * loop.tripped) / (loop.tripped + healthy.tripped + loop.all)).toFixed(3)}, without the borderline runs`,
-);
+
+const twiceRunning = (steps: Steps): boolean => steps.some((step, at) => isDeepStrictEqual(step, steps[at - 1]));
+
+const lines: string[] = fs.readFileSync(String(argv._[0]), "utf8").trim().split("\n");
+const runs = lines.map((line) => trajectory.parse(JSON.parse(line)));
+const count = (some: typeof runs, wanted: string): number => some.filter(({ label }) => label === wanted).length;
+for (const [name, trips] of Object.entries({ "The wires": wires, "The same step twice running": twiceRunning })) {
+  const tripped = runs.filter(({ steps }) => trips(steps));
+  const [right, wrong, loops] = [count(tripped, "loop"), count(tripped, "healthy"), count(runs, "loop")];
+  const scores = {
+    precision: right / (right + wrong),
+    recall: right / loops,
+    F1: (2 * right) / (right + wrong + loops),
+  };
+  console.log(`${name}, scored without the borderline runs:`);
+  for (const label of trajectory.shape.label.options)
+    console.log(`  ${label}: ${count(tripped, label)} of ${count(runs, label)} tripped`);
+  for (const [score, value] of Object.entries(scores)) console.log(`  ${score}: ${value.toFixed(2)}`);
+}

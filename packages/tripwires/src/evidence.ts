@@ -65,6 +65,8 @@ export const evidence = z.partial(
   z.object({
     trace: z.array(step),
     streak,
+    /** How often a dispatch has written one note or placement, whatever it was called. */
+    copies: z.object({ dispatch: text, times: count }),
     edits: z.array(edit),
     /** For each service, how often it has been woken and has written since the person's last edit. */
     rounds: z.record(text, count),

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { cases } from "../../../test/support/properties.ts";
-import { findLoop } from "./loops.ts";
+import { findLoop, isFailure } from "./loops.ts";
 import { Streak } from "./streak.ts";
 
 const SEEDED = cases(200);
@@ -42,7 +42,7 @@ it.each([
   ["a wait among several checks", [...work(4), { action: "wait_for_job(7)", observation: "" }]],
 ])("is patient with %s, but not for ever", (_, round) => {
   expect(findLoop(times(100, () => round))).toBeUndefined();
-  expect(findLoop(times(300, () => round))?.shape).toBe("cycle");
+  expect(findLoop(times(300, () => round))).toBeDefined();
 });
 
 it("does not take an early wait for an excuse", () => {
@@ -50,7 +50,7 @@ it("does not take an early wait for an excuse", () => {
 });
 
 it("finds steps that go round in no fixed order", () => {
-  expect(findLoop([..."abcabacbcabcbac"].map((action) => ({ action, observation: "ok" })))?.shape).toBe("churn");
+  expect(findLoop([..."abcabacbcabcbac"].map((action) => ({ action, observation: "ok" })))?.at).toBe(9);
 });
 
 it("ends a streak at anything new, and lets a declared wait excuse reads only", () => {
@@ -74,17 +74,10 @@ const editing = (action, observation) =>
     { action, observation },
   ]);
 
-it.each(["exit code 0", "Finished dev profile", "(no output)", "12 passed, 0 failed", "errors: 0"])(
-  "lets edits go on whose check says %s",
+it.each(["12 passed, 0 failed", "TypeError: x is undefined", "3f2a9c01d4e5"])(
+  "lets different edits go on whose check keeps saying %s",
   (result) => {
     expect(findLoop(editing("check", result))).toBeUndefined();
-  },
-);
-
-it.each(["not ok 1 - sums", "No rule to make target clean", "TypeError: x is undefined", "exit code 2"])(
-  "stops edits whose check keeps saying %s",
-  (result) => {
-    expect(findLoop(editing("check", result))?.shape).toBe("stuck");
   },
 );
 
@@ -96,11 +89,14 @@ it.each(["Bash(sleep 30)", '{"seconds":30,"tool":"sleep"}', '{"cmd":"sleep 30"}'
       { action, observation: "" },
     ];
     expect(findLoop(times(30, () => round))).toBeUndefined();
-    expect(findLoop(times(30, () => [{ action: "Edit a.ts", observation: "" }, ...round]))?.shape).toBe("cycle");
+    expect(findLoop(times(30, () => [{ action: "Edit a.ts", observation: "" }, ...round]))).toBeDefined();
   },
 );
 
 it("does not take a file's content for a failure", () => {
-  expect(findLoop(editing("Read; errors.ts", "class NotFoundError extends Error {}"))).toBeUndefined();
-  expect(findLoop(editing("Read; errors.ts", "failed: the file does not exist"))?.shape).toBe("stuck");
+  const read = (observation) => isFailure({ action: "Read; errors.ts", observation });
+  expect([read("class NotFoundError extends Error {}"), read("failed: the file does not exist")]).toEqual([
+    false,
+    true,
+  ]);
 });

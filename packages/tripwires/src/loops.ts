@@ -1,16 +1,17 @@
+import { memo } from "@fieldwork/core/memo";
 import type { Step } from "./evidence.ts";
 
-/** A cycle counts once it has come round this often. Twice is a retry. */
-const ROUNDS = 3;
-const LONGEST_CYCLE = 200;
-/** A cycle with a wait in it is polling, which is given this many rounds to see a change. */
-const PATIENT_ROUNDS = 200;
-/** So is asking after something that says that it is under way, or that has been seen to move, but for fewer. */
-const POLLING_ROUNDS = 10;
-/** Steps in no fixed order: this many of the last few had all been taken before, with the same results. */
-const CHURN = { stale: 9, of: 10 };
-/** The same result this often within a stretch, whatever was tried in between. */
-const STUCK = { times: 5, within: 50 };
+/** How often each step of a stretch must have been taken, with the same result, for the stretch to be a loop. */
+const ROUNDS = {
+  /** Once is work, and twice is a retry. */
+  working: 3,
+  /** Asking after something that says that it is under way, or that has been seen to move. */
+  polling: 10,
+  /** Whoever sleeps between looks costs little, and may be waiting for a slow job. */
+  waiting: 200,
+};
+/** How many steps back a loop may begin. */
+const WINDOW = 2000;
 
 const SLEEPS = /^\W*(?:sleep|wait)(?![a-z])|(?<![a-z])sleep\W{1,4}\d|"(?:tool|name|type)": ?"(?:sleep|wait)/i;
 /** Whoever changes something in each round is not polling, however long they pause. */
@@ -22,30 +23,19 @@ const UNDER_WAY = /\b(?:pending|queued|running|processing|in.progress|waiting|no
 const STATUS_CHARS = 200;
 const FAILURE =
   /(?<!\b(?:0|no) )(?:\bfail(?:ed|ing|ures?)?|errors?|exception)\b(?!:? 0\b)|\b(?:traceback|fatal|panic|denied|refused|cannot|timed out|not (?:ok|found)|no (?:such|rule)|exit(?:ed with)? (?:code|status):? [1-9])/i;
-/** A result that was recorded as a hash may be a failure as well as not. */
-const OPAQUE = /^[0-9a-f]{8,}$/;
 
 export interface Loop {
   /** The step at which it became certain, from 1. */
   at: number;
-  shape: "cycle" | "churn" | "stuck";
   message: string;
 }
 
 interface Seen {
-  /** Equal for equal actions, and for equal actions with equal observations. */
-  action: number;
-  pair: number;
+  /** Shared by all the steps with this action and this result. */
+  same: { total: number };
   waits: boolean;
-  /** How many steps ago this pair was last seen; Infinity if never. */
-  since: number;
-  /** An action that was taken before gave a new result: something is moving. */
-  moved: boolean;
-  edits: boolean;
-  /** The result gives no cause to try again. A check that keeps passing between edits is no sign of trouble. */
-  fine: boolean;
-  /** It asks after something that is under way. */
   polls: boolean;
+  edits: boolean;
 }
 
 /** What a file says is no verdict on reading it, so there only a result that opens like an error counts. */
@@ -53,79 +43,45 @@ export const isFailure = ({ action, observation }: Step): boolean =>
   FAILURE.test(observation) &&
   (!READS.test(action) || /^.{0,40}(?:failed|error):|no such|not found/i.test(observation.slice(0, STATUS_CHARS)));
 
-function numbering(): (text: string) => number {
-  const numbers = new Map<string, number>();
-  return (text) => numbers.get(text) ?? numbers.set(text, numbers.size).size - 1;
-}
-
-/** Finds the first point at which an agent's steps stop bringing anything new. It looks only a bounded way back. */
+/**
+ * Finds the first point at which an agent's latest steps are only the same few, with the same results, in any order.
+ * One step that is new makes a stretch work: a test that fails after each different edit is no loop.
+ */
 export function findLoop(steps: readonly Step[]): Loop | undefined {
-  const [actionOf, pairOf] = [numbering(), numbering()];
-  const [lastOfAction, lastOfPair] = [new Map<number, number>(), new Map<number, number>()];
+  const resultsOf = new Map<string, Map<string, Seen["same"]>>();
   const seen: Seen[] = [];
-  /** For each period, how many steps in a row have equalled the one that far back. */
-  const matched = new Uint32Array(LONGEST_CYCLE + 1);
-  for (const [at, step] of steps.entries()) {
-    const action = actionOf(step.action);
-    const pair = pairOf(`${action} ${step.observation}`);
-    const waits = step.wait === true || SLEEPS.test(step.action);
-    const since = at - (lastOfPair.get(pair) ?? -Infinity);
-    const fine = !OPAQUE.test(step.observation) && !isFailure(step);
-    const moved = lastOfAction.has(action) && since === Infinity;
-    const previous = seen.at(-1);
-    const saysSo =
-      step.observation.length <= STATUS_CHARS && UNDER_WAY.test(step.observation) && !FAILURE.test(step.observation);
-    const polls = saysSo || (previous?.action === action && (moved || previous.polls));
-    seen.push({ action, pair, waits, since, moved, fine, polls, edits: EDITS.test(step.action) });
-    lastOfAction.set(action, at);
-    lastOfPair.set(pair, at);
-    const found = cycleAt(seen, matched) ?? irregularAt(seen.slice(-STUCK.within));
-    if (found) return { at: at + 1, ...found };
+  for (const [at, { action, observation, wait }] of steps.entries()) {
+    const results = memo(resultsOf, action, () => new Map<string, Seen["same"]>());
+    const same = memo(results, observation, () => ({ total: 0 }));
+    const moved = ++same.total === 1 && results.size > 1;
+    const saysSo = observation.length <= STATUS_CHARS && UNDER_WAY.test(observation) && !FAILURE.test(observation);
+    const polls = saysSo || (steps[at - 1]?.action === action && (moved || seen.at(-1)?.polls === true));
+    seen.push({ same, waits: wait === true || SLEEPS.test(action), polls, edits: EDITS.test(action) });
+    const message = loopAtEnd(seen);
+    if (message) return { at: at + 1, message };
   }
   return undefined;
 }
 
-function cycleAt(seen: readonly Seen[], matched: Uint32Array): Omit<Loop, "at"> | undefined {
-  const at = seen.length - 1;
-  for (let period = 1; period <= Math.min(at, LONGEST_CYCLE); period++) {
-    const run = seen[at]?.pair === seen[at - period]?.pair ? (matched[period] ?? 0) + 1 : 0;
-    matched[period] = run;
-    const rounds = Math.floor(run / period) + 1;
-    if (rounds < ROUNDS) continue;
-    const cycle = seen.slice(-period);
-    const patience = cycle.some(({ waits }) => waits)
-      ? PATIENT_ROUNDS
-      : cycle.some(({ polls }) => polls)
-        ? POLLING_ROUNDS
-        : 0;
-    if (rounds < patience && !cycle.some(({ edits }) => edits)) continue;
-    const what =
-      period === 1 ? "The same action gave the same result" : `A cycle of ${period} steps gave the same results`;
-    return { shape: "cycle", message: `${what} ${rounds} times running.` };
+function loopAtEnd(seen: readonly Seen[]): string | undefined {
+  const counts = new Map<Seen["same"], number>();
+  /** How many of the stretch's different steps it holds at least so often. */
+  const reaching: number[] = [];
+  let [waits, polls, edits] = [false, false, false];
+  for (let back = 1; back <= WINDOW; back++) {
+    const step = seen.at(-back);
+    if (!step || step.same.total < ROUNDS.working) break;
+    const count = (counts.get(step.same) ?? 0) + 1;
+    counts.set(step.same, count);
+    reaching[count] = (reaching[count] ?? 0) + 1;
+    waits ||= step.waits;
+    polls ||= step.polls;
+    edits ||= step.edits;
+    const rounds = ROUNDS[edits ? "working" : waits ? "waiting" : polls ? "polling" : "working"];
+    if (reaching[rounds] === counts.size)
+      return counts.size === 1
+        ? `The same action gave the same result ${rounds} times running.`
+        : `The same ${counts.size} steps gave the same results ${rounds} times, with nothing new between.`;
   }
-  return undefined;
-}
-
-function irregularAt(recent: readonly Seen[]): Omit<Loop, "at"> | undefined {
-  const last = recent.at(-1);
-  if (!last || last.since > STUCK.within) return undefined;
-  // Whoever waits now and then is polling, and only a whole cycle tells that from a loop.
-  const stretch = recent.slice(recent.findLastIndex(({ waits }) => waits) + 1);
-  const tail = stretch.slice(-CHURN.of);
-  const stale = tail.filter(({ since }) => since < CHURN.of);
-  if (stale.length >= CHURN.stale && !tail.some(({ moved, polls }) => moved || polls))
-    return {
-      shape: "churn",
-      message: `${stale.length} of the last ${CHURN.of} steps repeated others, with the same results.`,
-    };
-  const repeats = stretch.flatMap(({ pair }, at) => (pair === last.pair ? at : []));
-  // A result that moves from one repeat to the next is what the agent is following, if another action gives it.
-  const moving = stretch.slice(repeats[0]).filter(({ moved, action }) => moved && action !== last.action).length;
-  if (last.fine || last.polls || moving >= repeats.length - 2) return undefined;
-  if (repeats.length >= STUCK.times)
-    return {
-      shape: "stuck",
-      message: `One action gave the same result ${repeats.length} times, whatever was tried in between.`,
-    };
   return undefined;
 }

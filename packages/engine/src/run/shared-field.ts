@@ -42,7 +42,7 @@ export type OnProposal = (member: Member, versions: Versions, transition: Transi
 
 /** The wires' part in a write: `vet` throws to refuse it. */
 export interface Wires {
-  vet(member: Member, versions: Versions): void;
+  vet(member: Member, versions: Versions, transition: Transition): void;
   committed(member: Member, versions: Versions): void;
 }
 
@@ -198,7 +198,7 @@ export class SharedField {
     if (isProposal && member.unseenEdits.size > 0 && subjectsOf(transition).some((id) => member.unseenEdits.has(id)))
       return { skipped: "outdated" };
     const inUnion = sight ? this.#beside(sight, entries) : transition;
-    this.#wires.vet(member, versions);
+    this.#wires.vet(member, versions, transition);
     const beside = member.guard.charge(versions, transition);
     this.#charge(member, versions);
     const { summary, placement } = describe(transition.difference);

@@ -1,6 +1,7 @@
-import { messageOf } from "@fieldwork/core/errors";
+import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import { secretValues } from "@fieldwork/core/secrets";
+import type { Transition } from "@fieldwork/core/transition";
 import { isRegular, readObjects, type TreeChange } from "@fieldwork/store/git/objects";
 import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
@@ -8,6 +9,7 @@ import { type Decision, decideParallelism, decideThreshold } from "@fieldwork/tr
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { Standing } from "@fieldwork/tripwires/standing";
 import { type Phase, reaches } from "@fieldwork/tripwires/wire";
+import { COPIES, livelock } from "@fieldwork/tripwires/wires/livelock";
 import type { Versions } from "../run/branches.ts";
 import { commitRecord } from "../run/close.ts";
 import type { LiveRun } from "../run/live-run.ts";
@@ -73,8 +75,25 @@ export class Harness {
     }
   }
 
-  /** Refuses a write that would commit a credential. */
-  vet(member: Member, versions: Versions): void {
+  /** Refuses a write that would commit a credential, or one copy too many. */
+  vet(member: Member, versions: Versions, transition: Transition): void {
+    this.#requireNoCredential(member, versions);
+    this.#requireNoRunaway(member, transition);
+  }
+
+  /** Parking takes a moment, in which a burst would make hundreds of commits. So the write itself is refused. */
+  #requireNoRunaway({ id }: Member, transition: Transition): void {
+    const times = this.monitor.copiesIn(id, transition);
+    if (times < COPIES) return;
+    this.trip({ copies: { dispatch: id, times } });
+    const rung = this.standing.rungOf(livelock.name, this.#run.store.config.wires?.livelock?.rung ?? livelock.rung);
+    if (reaches(rung, "park"))
+      throw new FieldworkError("POLICY_VIOLATION", "This dispatch keeps writing the same thing, and was parked.", {
+        hint: "Stop, and tell the user. `fieldwork trips` shows them how to go on.",
+      });
+  }
+
+  #requireNoCredential(member: Member, versions: Versions): void {
     const { repository, start } = this.#run;
     const read = (id: string): Buffer | undefined => (this.#clean.has(id) ? undefined : repository.git.blobSync(id));
     const files = [...versions].map(

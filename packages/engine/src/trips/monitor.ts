@@ -1,6 +1,7 @@
 import { crc32 } from "node:zlib";
+import type { Transition } from "@fieldwork/core/transition";
+import { Copies } from "@fieldwork/tripwires/copies";
 import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
-import { Streak } from "@fieldwork/tripwires/streak";
 import { UNDOINGS } from "@fieldwork/tripwires/wires/livelock";
 import type { Versions } from "../run/branches.ts";
 import type { Dispatch } from "../run/dispatch.ts";
@@ -11,7 +12,7 @@ import { recentEdits } from "./audit.ts";
 import type { Harness } from "./harness.ts";
 import { type CodeFiles, codeOf, driftOf, stampOf } from "./identity.ts";
 import { remember } from "./local.ts";
-import { nameOf, ticksByGroup } from "./processes.ts";
+import { nameOf, type ProcessTable, processTable } from "./processes.ts";
 import { Vitals } from "./vitals.ts";
 
 const HEARTBEAT_MS = 1000;
@@ -31,6 +32,7 @@ export class Monitor {
   readonly #written = new Map<number, number>();
   readonly #timer = setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
   #rounds: Record<string, number> = {};
+  #copies = new Copies();
   #isReadingEdits = false;
   #beatAt = performance.now();
 
@@ -42,7 +44,7 @@ export class Monitor {
   }
 
   follow(dispatch: Dispatch, process: InvocableProcess, loaded: CodeFiles): Vitals {
-    const vitals = new Vitals(dispatch, process, loaded, (repeating, streak) => this.#checkStreak(repeating, streak));
+    const vitals = new Vitals(dispatch, process, loaded, (repeating) => this.#checkStreak(repeating));
     this.#vitals.set(dispatch.member, vitals);
     return vitals;
   }
@@ -54,6 +56,12 @@ export class Monitor {
     this.#checkCode(vitals.loaded, vitals);
     this.#checkSpending();
     this.#vitals.delete(member);
+  }
+
+  /** Counts a write that is about to be committed. Moving a note that was there before makes no copy of it. */
+  copiesIn(dispatch: string, { difference }: Transition): number {
+    const isMove = difference.chunks.removed.some(({ id }) => this.#run.start.field.file(id));
+    return isMove ? 0 : this.#copies.add(dispatch, difference);
   }
 
   committed(member: Member, versions: Versions): void {
@@ -79,7 +87,7 @@ export class Monitor {
   /** Whatever the services do next answers the person, not each other. */
   personEdited(): void {
     this.#rounds = {};
-    for (const vitals of this.#vitals.values()) vitals.commits = new Streak();
+    this.#copies = new Copies();
   }
 
   historyOf({ member }: Dispatch): string[] {
@@ -97,9 +105,9 @@ export class Monitor {
     this.#beatAt += gap;
     if (gap > 3 * HEARTBEAT_MS) for (const vitals of all) vitals.overlook(gap);
     const settings = this.#run.store.config.wires;
-    let table: Map<number, number> | undefined;
-    const ticks = (): Map<number, number> => {
-      table ??= ticksByGroup();
+    let table: ProcessTable | undefined;
+    const readTable = (): ProcessTable => {
+      table ??= processTable();
       return table;
     };
     const isBusy = all.some(({ isWaiting }) => !isWaiting);
@@ -108,15 +116,16 @@ export class Monitor {
       const elapsed =
         settings?.["wall-clock"]?.seconds ??
         Math.max(DEFAULT_SECONDS.elapsed, Math.ceil(vitals.dispatch.invocable.timeoutMs / 500));
-      this.#harness.trip({ processes: [vitals.measure({ still, elapsed }, isBusy, ticks)] });
-      for (const streak of [vitals.streak, vitals.commits]) if (streak.steps > 0) this.#checkStreak(vitals, streak);
+      this.#harness.trip({ processes: [vitals.measure({ still, elapsed }, isBusy, readTable)] });
+      if (vitals.streak.steps > 0) this.#checkStreak(vitals);
       this.#checkCode(vitals.loaded, vitals);
     }
     this.#checkCode(this.#engine);
     this.#checkSpending();
   }
 
-  #checkStreak(vitals: Vitals, streak: Streak): void {
+  #checkStreak(vitals: Vitals): void {
+    const { streak } = vitals;
     const siblingAtWork = [...this.#vitals.values()].some((other) => other !== vitals && other.isAtWork);
     // The time that it spent polling for a sibling is not held against it once the sibling has ended.
     if (siblingAtWork) streak.excuse();
@@ -149,11 +158,11 @@ export class Monitor {
     if (vitals?.dispatch.invocable.mode === "files" || this.#stamps.get(loaded) === stamp) return;
     this.#stamps.set(loaded, stamp);
     const named = { name: vitals?.dispatch.invocable.name ?? "The engine", dispatch: vitals?.dispatch.member.id };
-    const running = nameOf(vitals?.process.pid ?? process.pid);
+    const pid = vitals?.process.pid ?? process.pid;
     const read = async (): Promise<{ code: Part<"code"> }> => ({
       code: [{ ...named, ...(await driftOf(repository, loaded)) }],
     });
-    this.#harness.trip(read(), (trip) => remember(repository, "drift", trip, { process: running, loaded }));
+    this.#harness.trip(read(), (trip) => remember(repository, "drift", trip, { process: nameOf(pid), loaded }));
   }
 
   #checkSpending(): void {

@@ -9,10 +9,9 @@ import type { Turns } from "../run/record.ts";
 import type { Reply } from "../run/replies.ts";
 import type { Meter, Turn } from "../run/serve.ts";
 import type { CodeFiles } from "./identity.ts";
+import { hasWorked, type ProcessTable, type Usage, usageOf } from "./processes.ts";
 
 const HISTORY = 12;
-/** Less processor time than this, in hundredths of a second, is a runtime's own housekeeping. */
-const WORK_TICKS = 10;
 
 /** It moves with every write, so it makes no reply new. */
 const HEAD = /"head":"[0-9a-f]*"/;
@@ -25,28 +24,22 @@ export class Vitals implements Meter {
   readonly process: InvocableProcess;
   readonly loaded: CodeFiles;
   readonly streak = new Streak();
-  /** Its commits alone. What it reads in between may differ only because of them. */
-  commits = new Streak();
   /** Completions that it asked for after it had been told that the budget is spent. */
   insisted = 0;
   /** It has been started or woken, and has not written since. */
   woken = true;
   readonly #turns: Turns;
-  readonly #onRepeat: (vitals: Vitals, streak: Streak) => void;
+  readonly #onRepeat: (vitals: Vitals) => void;
   readonly #open = new Set<Turn>();
   readonly #history: { at: number; op: unknown; outcome: string }[] = [];
   #began = performance.now();
   #active = this.#began;
-  #ticks: number | undefined;
+  /** What its processes had used when it fell silent. */
+  #usage: Usage | undefined;
   #broke = false;
   #ended = false;
 
-  constructor(
-    dispatch: Dispatch,
-    process: InvocableProcess,
-    loaded: CodeFiles,
-    onRepeat: (vitals: Vitals, streak: Streak) => void,
-  ) {
+  constructor(dispatch: Dispatch, process: InvocableProcess, loaded: CodeFiles, onRepeat: (vitals: Vitals) => void) {
     this.dispatch = dispatch;
     this.process = process;
     this.loaded = loaded;
@@ -88,11 +81,10 @@ export class Vitals implements Meter {
   /** `turn` stands for what it did together with what came of it. */
   step(op: unknown, outcome: string, turn: number): void {
     const at = performance.now();
+    this.#active = at;
     if (this.#history.push({ at, op, outcome }) > HISTORY) this.#history.shift();
     this.streak.add(turn, op === "apply" || op === "save", at);
-    if (op === "apply" && outcome === "done") this.commits.add(turn, true, at);
-    for (const streak of [this.streak, this.commits])
-      if (streak.steps >= STREAK.writes && streak.steps % 100 === 0) this.#onRepeat(this, streak);
+    if (this.streak.steps >= STREAK.writes && this.streak.steps % 100 === 0) this.#onRepeat(this);
   }
 
   /** Time in which the engine itself stood still is nobody else's fault. */
@@ -107,11 +99,11 @@ export class Vitals implements Meter {
     this.#turns.unanswered += this.#open.size;
   }
 
-  /** `ticks` reads the process table, and is called only for a process that has fallen silent. */
+  /** `readTable` is called only for a process that has fallen silent. */
   measure(
     limits: { elapsed: number; still: number },
     othersAtWork: boolean,
-    ticks: () => Map<number, number>,
+    readTable: () => ProcessTable,
   ): Part<"processes">[number] {
     const now = performance.now();
     const { pid, lastOutput } = this.process;
@@ -121,10 +113,12 @@ export class Vitals implements Meter {
     if (sleeps) this.#began = now;
     if (sleeps || asksPerson || (this.isWaiting ? othersAtWork : this.#open.size > 0)) this.#active = now;
     this.#active = Math.max(this.#active, lastOutput);
-    const used = now - this.#active > limits.still * 250 ? ticks().get(pid ?? 0) : undefined;
-    this.#ticks = used === undefined ? undefined : (this.#ticks ?? used);
-    if (used !== undefined && used - (this.#ticks ?? used) >= WORK_TICKS)
-      [this.#active, this.#ticks] = [now, undefined];
+    const isSilent = now - this.#active > limits.still * 250;
+    const usage = isSilent && pid !== undefined ? usageOf(readTable(), pid) : undefined;
+    this.#usage = usage && (this.#usage ?? usage);
+    // Where the system does not tell what a process does, silence is no sign that it does nothing.
+    if (!usage || !this.#usage ? isSilent : hasWorked(this.#usage, usage))
+      [this.#active, this.#usage] = [now, undefined];
     return {
       dispatch: member.id,
       pid,

@@ -12,12 +12,15 @@ export interface GitProcess {
 /** Stands for every git on a system whose processes cannot be listed. It never ends. */
 const UNSEEN: GitProcess = { pid: 0, args: ["commit"] };
 
+/** Linux too may lack it, in a chroot or a sandbox, where /proc is then an empty folder. */
+export const hasProc = (): boolean => existsSync("/proc/self/stat");
+
 const isGit = (program: string): boolean => /(?:^|\/)git(?:-[\w-]+)?$/.test(program);
 
 /** The git processes that may be at work in this repository. One that will not say where it works counts if it is `user`'s. */
 export async function gitProcesses(repository: Repository, user: number | undefined): Promise<GitProcess[]> {
   try {
-    if (process.platform !== "linux") return listedByPs();
+    if (!hasProc()) return listedByPs();
     const homes = [repository.commonDir, repository.top, ...(await repository.checkouts())]
       .filter((folder) => existsSync(folder))
       .map((folder) => realpathSync(folder) + sep);
@@ -55,6 +58,7 @@ function listedByProc(pid: number, homes: readonly string[], user: number | unde
 
 function listedByPs(): GitProcess[] {
   const lines = execFileSync("ps", ["-A", "-o", "pid=", "-o", "args="], { encoding: "utf8", stdio: "pipe" });
+  if (lines.trim() === "") return [UNSEEN];
   return lines.split("\n").flatMap((line) => {
     const [pid, ...words] = line.trim().split(/\s+/);
     const program = words.findIndex(isGit);

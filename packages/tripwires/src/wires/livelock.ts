@@ -5,6 +5,8 @@ import { rounds } from "./samples.ts";
 
 /** A program repeats itself cheaply and often on purpose, so it is given longer than an agent. */
 export const STREAK = { steps: 12, seconds: 10, writes: 500 };
+/** A write stays in history and takes a reviewer's time, so the same one is stopped long before the same request is. */
+export const COPIES = 25;
 /** How often one change must have been made, and undone by somebody else. */
 export const UNDOINGS = 5;
 const RALLY = 200;
@@ -13,7 +15,7 @@ const OWN_SCOPE = /^fields\/(?:_generated\/.\/|runs\/)/;
 
 function inTrace({ trace = [] }: Evidence): Violation[] {
   const loop = findLoop(trace);
-  return loop ? [{ condition: loop.shape, message: `At step ${loop.at}: ${loop.message}`, line: loop.at }] : [];
+  return loop ? [{ condition: "cycle", message: `At step ${loop.at}: ${loop.message}`, line: loop.at }] : [];
 }
 
 function inStreak({ streak }: Evidence): Violation[] {
@@ -26,6 +28,12 @@ function inStreak({ streak }: Evidence): Violation[] {
   return [
     { condition: "repeats", message: `It took ${what}, ${steps} times in ${seconds} s.`, dispatches: [dispatch] },
   ];
+}
+
+function inCopies({ copies }: Evidence): Violation[] {
+  if (!copies || copies.times < COPIES) return [];
+  const message = `It wrote the same thing ${copies.times} times.`;
+  return [{ condition: "repeats", message, dispatches: [copies.dispatch] }];
 }
 
 /** It goes by blobs, not paths, because a placement that is made again gets a new file. */
@@ -83,15 +91,16 @@ export const livelock: Wire = {
   rung: "summon",
   stopLine: "runaway",
   parks: true,
-  check: (evidence) => [inTrace, inStreak, inEdits, inRounds].flatMap((look) => look(evidence)),
+  check: (evidence) => [inTrace, inStreak, inCopies, inEdits, inRounds].flatMap((look) => look(evidence)),
   incidents: cases({
     "the same call and result": rounds(3, () => [{ action: "open config", observation: "no such file" }]),
     "polling for ever with no pause": rounds(10, () => [PENDING]),
     "a cycle of seven steps": rounds(21, (n) => [{ action: `open file ${n % 7}`, observation: `text ${n % 7}` }]),
-    "edits that never change the failure": rounds(5, (n) => [
-      { action: `edit line ${n}`, observation: "saved" },
+    "one edit that never changes the failure": rounds(3, () => [
+      { action: "edit line 7", observation: "saved" },
       { action: "run tests", observation: "1 failed" },
     ]),
+    "the same note again and again": { copies: { dispatch: "d", times: COPIES } },
     "polling a field in which nobody works": streakWith({}),
     "a refused write, sent again and again": streakWith({ steps: 500, writes: 500, seconds: 0.2 }),
     "two dispatches undoing each other": toggling("b"),
@@ -102,11 +111,12 @@ export const livelock: Wire = {
     "polls whose result moves slowly": rounds(40, (n) => [{ ...PENDING, observation: `${Math.floor(n / 5)}0%` }]),
     "polls under a declared wait": rounds(20, () => [{ ...PENDING, wait: true }]),
     "polls with a sleep between": rounds(20, () => [PENDING, { action: "sleep 30", observation: "" }]),
-    "a check that passes after each edit": rounds(20, (n) => [
+    "a test that fails after each different edit": rounds(20, (n) => [
       { action: `edit line ${n}`, observation: "saved" },
-      { action: "run tests", observation: "12 passed, 0 failed" },
+      { action: "run tests", observation: "1 failed" },
     ]),
     "polling while a sibling works": streakWith({ siblingAtWork: true }),
+    "a few notes that are alike": { copies: { dispatch: "d", times: COPIES - 1 } },
     "a burst of equal queries": streakWith({ steps: 5000, seconds: 3 }),
     "a dispatch that sets and clears its own flag": toggling("a"),
     "one pass over many findings that stand already": streakWith({

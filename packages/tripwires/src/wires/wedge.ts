@@ -4,9 +4,10 @@ import { processWith } from "./samples.ts";
 export const wedge: Wire = {
   name: "wedge",
   invariant: "A running dispatch makes progress, or waits for something that does.",
-  source: "Its pipes, and the processor time of its process group in the process table.",
+  source: "Its pipes, and the processor time of all that it has started, from /proc or `ps`.",
   window: "The last 180 seconds, or `wires.wedge.seconds`.",
-  limits: "A program that spins or keeps printing is left to its timeout. Processor time is read on Linux only.",
+  limits:
+    "A program that spins or keeps printing is left to its timeout, as is any where the system tells no processor time.",
   phases: ["live"],
   rung: "summon",
   stopLine: "runaway",
