@@ -120,7 +120,7 @@ export function renderDropped(dropped: Outlook["dropped"]): string {
 /** What a reviewer should know before accepting. */
 export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: Review): string {
   if (!outlook) return "";
-  const { notes, dropped, problems, conflicts, policies } = outlook;
+  const { notes, dropped, problems, conflicts, unsaved, policies } = outlook;
   const listed = (paths: string[]): string => firstOf(paths, 5);
   return paragraphs(
     uncommitted.length > 0 &&
@@ -139,6 +139,11 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: R
     outdated.length > 0 && wrapped("", yellow(outdatedLine(outdated))),
     dropped.length > 0 && lines(yellow("Accepting would drop:"), renderDropped(dropped)),
     conflicts.length > 0 && lines(red("It conflicts with this branch:"), ...conflicts.map(renderConflict)),
+    unsaved &&
+      lines(
+        red("It cannot be accepted while it would overwrite work of yours that git does not have:"),
+        ...unsaved.map(({ path, kind }) => `  ${path} ${dim(`(${kind})`)}`),
+      ),
     problems.length > 0 && lines(red("Merging it into this branch would break:"), ...problems.map(renderProblem)),
     policies && renderFindings(policies.findings),
   );
@@ -150,11 +155,12 @@ function renderOutlook(review: Review): string {
     return run.status === "open" && findings.some(({ kind }) => kind === "unfixed")
       ? `  fieldwork reject ${id}${dim("   (keeps the findings without a fix quiet until their lines change)")}`
       : "";
-  const { problems, conflicts, policies } = review.outlook;
+  const { problems, conflicts, unsaved, policies } = review.outlook;
   return paragraphs(
     outlookWarnings(review),
     lines(
-      conflicts.length + problems.length + (policies?.findings.length ?? 0) === 0 &&
+      !unsaved &&
+        conflicts.length + problems.length + (policies?.findings.length ?? 0) === 0 &&
         "It would break nothing in this branch.",
       policies &&
         policies.files.length > 0 &&

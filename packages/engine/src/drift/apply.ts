@@ -19,6 +19,9 @@ export interface AppliedFix {
   staged: boolean;
 }
 
+/** Git's flags that hide a file's edits, with their tags in `ls-files -v`. A new entry lacks them, and `commit -a` would then take those edits. */
+const HIDING = { "--assume-unchanged": ["h", "s"], "--skip-worktree": ["S", "s"] };
+
 function mend(content: Buffer | undefined, edits: LineEdit[]): { bytes?: Buffer; made: boolean[] } {
   if (!content || content.length > LIMITS.fileBytes) return { made: [] };
   let bytes: Buffer | undefined;
@@ -38,33 +41,41 @@ function applyFixes(repository: Repository, findings: readonly DriftFinding[]): 
     if (fix) memo(byFile, file, () => new Map()).set(line, { line, from: text, to: fix.text });
   return withCheckoutLock(repository, async () => {
     // A file with a conflict has no entry of stage 0.
-    const listed = await top.git.fields(["ls-files", "-z", "--stage"]);
+    const listed = await top.git.fields(["ls-files", "-z", "--stage", "-v"]);
     const entries = listed.flatMap((entry) => {
-      const [, mode = "", id = "", file = ""] = /^(100\d+) (\w+) 0\t(.*)$/s.exec(entry) ?? [];
-      return byFile.has(file) ? { mode, id, file } : [];
+      const [, tag = "", mode = "", id = "", file = ""] = /^(\S) (100\d+) (\w+) 0\t(.*)$/s.exec(entry) ?? [];
+      // Staging a file that a sparse checkout leaves off the disk would make it look deleted.
+      return byFile.has(file) && readWorkingFile(top, file) ? { tag, mode, id, file } : [];
     });
     const blobs = await readObjects(
       top,
       entries.map(({ id }) => id),
       OFFLINE,
     );
-    const index = new Map(entries.map(({ file, mode }, at) => [file, { mode, blob: blobs[at] }]));
-    const files = new Map<string, Buffer>();
-    const applied: AppliedFix[] = [];
+    const editsOf = (file: string): LineEdit[] => [...(byFile.get(file)?.values() ?? [])];
+    const staged = new Map(entries.map(({ file }, at) => [file, mend(blobs[at], editsOf(file))]));
     let input = "";
-    for (const [file, lines] of byFile) {
-      const [edits, working, entry] = [[...lines.values()], readWorkingFile(top, file), index.get(file)];
-      // Staging a file that a sparse checkout leaves off the disk would make it look deleted.
-      const [disk, staged] = [mend(working, edits), mend(working && entry?.blob, edits)];
-      if (disk.bytes) files.set(file, disk.bytes);
-      if (entry && staged.bytes) input += `${entry.mode} ${await top.storeText(staged.bytes)}\t${file}\0`;
-      for (const [at, { line }] of edits.entries())
-        applied.push({ file, line, onDisk: disk.made[at] === true, staged: staged.made[at] === true });
+    for (const { file, mode } of entries) {
+      const { bytes } = staged.get(file) ?? {};
+      if (bytes) input += `${mode} ${await top.storeText(bytes)}\t${file}\0`;
     }
     // The index may be locked, and then nothing has changed.
     if (input) await runOnIndex(top, ["update-index", "-z", "--index-info"], { input });
-    writeWorkingFiles(top, files);
-    return applied;
+    for (const [flag, tags] of Object.entries(HIDING)) {
+      const input = entries.flatMap(({ tag, file }) => (tags.includes(tag) ? `${file}\0` : [])).join("");
+      if (input) await runOnIndex(top, ["update-index", flag, "-z", "--stdin"], { input });
+    }
+    // Nothing is awaited between reading a file and writing it, so an editor's save is not written over.
+    return [...byFile.keys()].flatMap((file) => {
+      const disk = mend(readWorkingFile(top, file), editsOf(file));
+      if (disk.bytes) writeWorkingFiles(top, new Map([[file, disk.bytes]]));
+      return editsOf(file).map(({ line }, at) => ({
+        file,
+        line,
+        onDisk: disk.made[at] === true,
+        staged: staged.get(file)?.made[at] === true,
+      }));
+    });
   });
 }
 

@@ -3,6 +3,7 @@ import { requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
 import { importChain } from "@fieldwork/store/git/importer";
 import { mergeIntoCheckout } from "@fieldwork/store/git/merge";
 import { commitAsTheyAre } from "@fieldwork/store/git/save";
+import { unsavedError } from "@fieldwork/store/git/unsaved";
 import type { Decision } from "@fieldwork/tripwires/confidence";
 import { withMoveHints } from "../person/mend.ts";
 import { awaitingAfter, requireApproved } from "../policy/accepting.ts";
@@ -14,7 +15,7 @@ import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
 import { targetToJudge } from "./judging.ts";
 import type { Target } from "./locate.ts";
 import { mergeKindOf, type OpenConflict } from "./merge.ts";
-import { type AcceptPlan, type Choices, planAccept } from "./plan.ts";
+import { type AcceptPlan, type Choices, planAccept, unsavedUnder } from "./plan.ts";
 import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
 import { summarise } from "./runs.ts";
 import { broughtIn } from "./selection.ts";
@@ -119,6 +120,9 @@ export async function accept(
   ]);
   if (plan.conflicts.length > 0) throw conflictError(`accept ${target.id}`, plan.conflicts);
   if (plan.problems.length > 0) throw await wouldBreak(workspace, target, plan);
+  // The merge would refuse too, but only after the person's notes were committed.
+  const [unsaved, ...more] = plan.notes.length > 0 ? await unsavedUnder(workspace, plan) : [];
+  if (unsaved) throw unsavedError(unsaved, more);
 
   const policies = await requireApproved(workspace, target, plan);
 

@@ -77,22 +77,22 @@ export async function planMerge(
   winners: ReadonlyMap<string, Side>,
 ): Promise<Omit<AcceptPlan, "taken" | "dropped">> {
   const { tree, conflicts } = await previewMerge(repository, head, target.tip);
-  const [current, merged, { settled, open }] = await Promise.all([
+  const [current, merged, changes, { settled, open }] = await Promise.all([
     store.at(head),
     store.at(tree),
+    treeChanges(repository, head, tree),
     settleConflicts(repository, conflicts, winners),
   ]);
-  const plan = { mode: "merge" as const, notes: [], conflicts: open };
+  const plan = { mode: "merge" as const, notes: [], conflicts: open, changes };
   if (conflicts.length === 0) {
     const transition = transitionBetween(current, merged);
     const problems = transition.newErrors();
     if (problems.length > 0 || store.status.dirty.length === 0) return { ...plan, problems, commits: [] };
     // The findings also land in the working tree, where a note that they are about may have been deleted.
-    const entries = await store.entriesOf(store.layout, await treeChanges(repository, head, tree, store.layout.roots));
+    const entries = await store.entriesOf(store.layout, changes);
     return { ...plan, problems: new Transition((await store.working()).field, entries).newErrors(), commits: [] };
   }
 
-  const changes = await treeChanges(repository, head, tree);
   const files = new Map([...changes.map(({ path, after }) => [path, after ?? null] as const), ...settled]);
   for (const { path } of open) files.delete(path);
   const problems = new Transition(current.field, await entriesOfFiles(store, merged.layout, files)).newErrors();

@@ -1,6 +1,9 @@
 import type { Problem } from "@fieldwork/core/errors";
 import type { Side } from "@fieldwork/store/format/merge";
 import type { ChainedCommit } from "@fieldwork/store/git/importer";
+import { inTheWayOf } from "@fieldwork/store/git/merge";
+import type { TreeChange } from "@fieldwork/store/git/objects";
+import type { Unsaved } from "@fieldwork/store/git/unsaved";
 import type { Workspace } from "../workspace.ts";
 import type { Finding, Proposal } from "./findings.ts";
 import type { Target } from "./locate.ts";
@@ -19,6 +22,8 @@ export interface AcceptPlan {
   /** What the result would break. */
   problems: Problem[];
   conflicts: OpenConflict[];
+  /** What the result changes in the current branch. */
+  changes: TreeChange[];
   /** Commits to build on the current branch and then merge. With none, a `merge` takes the run's own branch. */
   commits: ChainedCommit[];
 }
@@ -27,6 +32,12 @@ export interface Choices {
   without?: string[];
   /** The side that wins, by conflicting path. */
   settle?: ReadonlyMap<string, Side>;
+}
+
+/** The person's work that carrying out a plan would destroy. The notes that it commits first are safe by then. */
+export async function unsavedUnder({ repository }: Workspace, { changes, notes }: AcceptPlan): Promise<Unsaved[]> {
+  const committed = new Set(notes);
+  return (await inTheWayOf(repository, changes)).filter(({ path }) => !committed.has(path));
 }
 
 export async function planAccept(

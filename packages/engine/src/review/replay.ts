@@ -64,6 +64,7 @@ export async function planReplay(
     dropped: [],
     problems: [],
     conflicts: [],
+    changes: [...notes.shared],
     commits: [],
   };
   const commitOwn = (subject: string, changes: TreeChange[]): void => {
@@ -110,6 +111,7 @@ export async function planReplay(
     for (const [path, entry] of entries) applied.set(path, entry);
     for (const { path, after } of merged.changes) blobs.set(path, after);
     plan.taken.push(finding);
+    plan.changes.push(...merged.changes);
     plan.commits.push({ author, time: author.time, message, files: filesOf(merged.changes) });
   }
   const restsOnConfig = chosen.some(({ kind }) => kind !== "fix");
@@ -118,7 +120,7 @@ export async function planReplay(
     ...new Transition(committed, applied).newErrors(),
   ];
   // The person's notes come in only for the findings that rest on them.
-  if (plan.taken.length === 0) return { ...plan, notes: [], commits: [] };
+  if (plan.taken.length === 0) return { ...plan, notes: [], changes: [], commits: [] };
   return plan;
 }
 

@@ -2,6 +2,7 @@ import type { Problem } from "@fieldwork/core/errors";
 import { contentOf } from "@fieldwork/core/fingerprint";
 import { quotesStand } from "@fieldwork/core/tensions";
 import { readLog } from "@fieldwork/store/git/log";
+import type { Unsaved } from "@fieldwork/store/git/unsaved";
 import type { FindingKind } from "../describe.ts";
 import { type FieldDiff, shapeDifference } from "../diff/shape.ts";
 import type { Evidence } from "../evidence.ts";
@@ -14,7 +15,7 @@ import { type Finding, type Proposal, readProposal, tally } from "./findings.ts"
 import { causesOf, type ShownDrift } from "./fixes.ts";
 import { requireTarget } from "./locate.ts";
 import type { OpenConflict } from "./merge.ts";
-import { type AcceptPlan, planAccept } from "./plan.ts";
+import { type AcceptPlan, planAccept, unsavedUnder } from "./plan.ts";
 import { type RunSummary, summarise } from "./runs.ts";
 import { netChanges } from "./snapshots.ts";
 import type { Unfixed } from "./unfixed.ts";
@@ -53,6 +54,8 @@ export interface Outlook {
   dropped: { number: number; summary: string; reason: string }[];
   problems: Problem[];
   conflicts: OpenConflict[];
+  /** The person's files that it would overwrite and git has no copy of, so that it refuses. Absent if there are none. */
+  unsaved?: Unsaved[];
   policies?: PolicyOutlook;
 }
 
@@ -184,6 +187,8 @@ export async function review(workspace: Workspace, name: string, options: ModelC
   const plan = pending ? await planAccept(workspace, target, proposal, verdicts, { here: false }) : undefined;
   const outlook = plan && showOutlook(plan);
   if (outlook) {
+    const unsaved = await unsavedUnder(workspace, plan);
+    if (unsaved.length > 0) outlook.unsaved = unsaved;
     outlook.policies = await policyOutlook(workspace, target, plan, options);
     outlook.problems = [...outlook.problems, ...(outlook.policies?.problems ?? [])];
   }

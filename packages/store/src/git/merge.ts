@@ -8,6 +8,7 @@ import { withIntent } from "./intent.ts";
 import { appendToLedger, type LedgerAddition } from "./ledger.ts";
 import { type Blob, type TreeChange, treeChanges } from "./objects.ts";
 import type { Repository } from "./repository.ts";
+import { type Unsaved, unsavedAmong, unsavedError } from "./unsaved.ts";
 
 /** A file that both sides changed. A side that lacks it has no blob. */
 export interface Conflict {
@@ -72,12 +73,15 @@ export async function mergeIntoCheckout(
 ): Promise<string> {
   const into = (await repository.git.attempt(["symbolic-ref", "--quiet", "HEAD"])).stdout.trim() || "HEAD";
   const [subject = ""] = message.split(/[:\n]/);
+  const changes = await changesOfMerge(repository, head, commit);
+  const [first, ...others] = await inTheWayOf(repository, changes);
+  if (first) throw unsavedError(first, others);
   const merged = await withIntent(
     repository,
     true,
     () => ({ head, merge: { commit, into, subject, record } }),
     async () => {
-      await mergeBesideEdits(repository, head, commit, message, kind);
+      await mergeBesideEdits(repository, head, commit, changes, message, kind);
       const made = await repository.commitOf("HEAD");
       await appendToLedger(repository, record.author, record.message, record.files);
       reached("change.recorded");
@@ -94,6 +98,35 @@ async function uncommitted(repository: Repository): Promise<{ path: string; stat
   return lines.map((line) => ({ path: repository.fromGit(line.slice(3)), state: line.slice(0, 2) }));
 }
 
+/** The files marked assume-unchanged, whose edits `git status` does not show and a reset does not spare. */
+async function assumedUnchanged(repository: Repository): Promise<string[]> {
+  const lines = await repository.within("").git.fields(["ls-files", "-z", "-v"]);
+  return lines.flatMap((line) => (line.startsWith("h") ? repository.fromGit(line.slice(2)) : []));
+}
+
+/**
+ * The person's work that making these changes in the checkout would destroy. A removal that they have not committed
+ * counts too: it may be half of a move, and writing the file again would leave the note in two places.
+ */
+export async function inTheWayOf(
+  repository: Repository,
+  changes: readonly Pick<TreeChange, "path" | "after">[],
+): Promise<Unsaved[]> {
+  if (changes.length === 0) return [];
+  const written = new Set(changes.flatMap(({ path, after }) => (after ? path : [])));
+  const [unsaved, edits] = await Promise.all([
+    unsavedAmong(
+      repository,
+      changes.map(({ path }) => path),
+    ),
+    uncommitted(repository),
+  ]);
+  const removals = edits
+    .filter(({ path, state }) => state.includes("D") && written.has(path))
+    .map(({ path, state }): Unsaved => ({ path, kind: state === " D" ? "edited" : "staged" }));
+  return [...new Map([...removals, ...unsaved].map((each) => [each.path, each])).values()];
+}
+
 /**
  * Git will not merge while anything is staged. And when a merge fails, it resets every edited file and brings the
  * edits back from a stash, which a full disk or a kill prevents. So it gets a scratch index that hides them.
@@ -102,6 +135,7 @@ async function mergeBesideEdits(
   repository: Repository,
   head: string,
   commit: string,
+  changes: readonly TreeChange[],
   message: string,
   kind: MergeKind,
 ): Promise<void> {
@@ -121,7 +155,7 @@ async function mergeBesideEdits(
     const result = await attemptOnIndex(repository, args, { env: { ...env, [OWN_MERGE]: kind } });
     if (result.status === 0) return;
     const begun = existsSync(join(repository.gitDir, "MERGE_HEAD"));
-    if (begun) await repository.git.run(["merge", "--abort"], { env });
+    if (begun) await repository.git.run(["-c", "submodule.recurse=false", "merge", "--abort"], { env });
     const said = `${result.stdout}${result.stderr}`.replace(/^Not committing merge.*$/m, "").trim();
     if (/would be overwritten/.test(said)) throw new FieldworkError("CONFLICT", `Git would not merge:\n${said}`);
     if (/does not have a GPG signature/.test(said))
@@ -139,22 +173,16 @@ async function mergeBesideEdits(
         )
       : gitFailure(args, result);
   };
-  const edits = (await uncommitted(repository)).filter(({ state }) => state !== " D");
-  if (edits.length === 0) return merge();
-  const changed = new Set((await changesOfMerge(repository, head, commit)).map(({ path }) => path));
-  const clash = edits.find(({ path }) => changed.has(path));
-  if (clash) {
-    const [kind, hint] = clash.state.startsWith(" ")
-      ? ["uncommitted", "Commit or stash it first."]
-      : ["staged", "Commit or unstage it first."];
-    throw new FieldworkError("CONFLICT", `Your ${kind} change to ${clash.path} would be overwritten.`, {
-      file: clash.path,
-      hint,
-    });
-  }
-  const hidden = edits.filter(({ state }) => !state.includes("A"));
+  const [listed, assumed] = await Promise.all([uncommitted(repository), assumedUnchanged(repository)]);
+  const edits = listed.filter(({ state }) => state !== " D");
+  if (edits.length + assumed.length === 0) return merge();
+  const changed = new Set(changes.map(({ path }) => path));
+  const added = new Set(edits.flatMap(({ path, state }) => (state.includes("A") ? path : [])));
+  const hidden = [...edits.map(({ path }) => path), ...assumed].filter(
+    (path) => !changed.has(path) && !added.has(path),
+  );
   await withScratchIndex(repository, head, async (env) => {
-    const input = hidden.map(({ path }) => `${repository.toGit(path)}\0`).join("");
+    const input = hidden.map((path) => `${repository.toGit(path)}\0`).join("");
     await repository.git.run(["update-index", "--skip-worktree", "-z", "--stdin"], { env, input });
     // A sparse checkout would work this flag out anew.
     await merge(env, "-c", "core.sparseCheckout=false");
