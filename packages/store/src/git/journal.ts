@@ -13,7 +13,7 @@ import {
   writeFileSync,
   writeSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import { namesIn } from "../disk.ts";
 import { type Lock, tryLock } from "../lock.ts";
@@ -34,6 +34,17 @@ export function journalFolder(repository: Repository): string {
 const madeHere = (repository: Repository): string => join(repository.sharedDir, "made-here");
 
 const RESERVE_BYTES = 256 * 1024;
+
+/** On macOS, Node's fsync is F_FULLFSYNC, which also empties the drive's cache. Windows cannot sync a folder. */
+function syncFolder(folder: string): void {
+  if (process.platform === "win32") return;
+  const descriptor = openSync(folder, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
 
 const checksum = (json: string): string => crc32(json).toString(16).padStart(8, "0");
 
@@ -83,12 +94,8 @@ export class Journal {
     const journal = Journal.#take(folder, id);
     if (!journal) throw new Error(`The journal ${id} is already in use.`);
     journal.#descriptor = openSync(journal.#file, "wx");
-    // A synced file is still lost in a power cut unless its folder's entry is synced too. Windows cannot do that.
-    if (process.platform !== "win32") {
-      const entry = openSync(folder, "r");
-      fsyncSync(entry);
-      closeSync(entry);
-    }
+    // A synced file is still lost in a power cut unless its folder's entry is synced too.
+    syncFolder(folder);
     reached("journal.created");
     return journal;
   }
@@ -162,6 +169,8 @@ export class Journal {
   }
 
   discard(): void {
+    // Git syncs a ref's new file, but not the rename that puts it in place.
+    syncFolder(dirname(this.#file));
     rmSync(this.#file, { force: true });
     this.release();
     rmSync(this.#file.replace(/journal$/, "owner"), { force: true });

@@ -1,8 +1,16 @@
 import { awaitUnlocked, refLocks } from "./git-locks.ts";
 import type { Repository } from "./repository.ts";
 
-/** Git syncs neither refs nor loose objects unless it is told to. */
-export const DURABLE = ["-c", "core.fsync=committed,reference"];
+/**
+ * Git syncs neither refs nor loose objects unless it is told to, and on macOS its default method leaves them in the
+ * drive's cache. Emptying that cache is slow, so there `batch` does it once for all the loose objects.
+ */
+export const DURABLE = [
+  "-c",
+  "core.fsync=committed,reference",
+  "-c",
+  `core.fsyncMethod=${process.platform === "darwin" ? "batch" : "fsync"}`,
+];
 const ATTEMPTS = 20;
 
 /** With no `from` the ref must be absent, and with no `to` it is deleted. */
