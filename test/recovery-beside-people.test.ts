@@ -4,8 +4,8 @@ import { readdirSync } from "node:fs";
 import { awaitUnlocked } from "@fieldwork/store/git/git-locks";
 import { gitProcesses } from "@fieldwork/store/git/processes";
 import { Repository } from "@fieldwork/store/git/repository";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { note, type Sandbox, scratch, workspace } from "./support/sandbox.ts";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { BIN, note, type Sandbox, scratch, workspace } from "./support/sandbox.ts";
 
 /** The command has a process group of its own, and the hook kills all of it. */
 async function killedAt(box: Sandbox, hook: string, ...args: string[]): Promise<void> {
@@ -41,13 +41,59 @@ test("a killed accept leaves the person's own merge alone, and gets a verdict on
   expect(hasVerdict(box)).toBe(true);
 });
 
-test("undoing a killed move trusts no damaged copy, and then removes nothing", async () => {
+test("undoing a killed move trusts no damaged copy, and takes the moved file instead", async () => {
   const box = workspace({ "fields/ops/a.md": "A.\n" });
   await killedAt(box, "pre-commit", "mv", "ops/a", "ops/c");
   const [copy] = readdirSync(box.path(".git/fieldwork/unfinished")).filter((name) => name !== "intent.json");
   box.write({ [`.git/fieldwork/unfinished/${copy}`]: "" }).json("runs");
-  expect([box.exists(".git/fieldwork/unfinished"), box.exists("fields/ops/a.md")]).toEqual([false, false]);
-  expect(box.read("fields/ops/c.md")).toBe("A.\n");
+  expect([box.exists(".git/fieldwork/unfinished"), box.exists("fields/ops/c.md")]).toEqual([false, false]);
+  expect(box.read("fields/ops/a.md")).toBe("A.\n");
+});
+
+describe("a move that is killed between two files", () => {
+  /** Both new files are written, and one of the old ones is gone. */
+  function halfMoved(): Sandbox {
+    const box = workspace({ "fields/n/a.md": "One.\n\nTwo.\n\nThree.\n", "fields/n/b.md": "One.\n\nTwo.\n\nThree.\n" });
+    const killer = `let seen = 0;
+      require("node:diagnostics_channel").subscribe("fieldwork:step", (step) => {
+        if (step === "change.file" && ++seen === 4) process.kill(process.pid, "SIGKILL");
+      });`;
+    box.write({ ".git/killer.cjs": killer }).exec(process.execPath, ["-r", "./.git/killer.cjs", BIN, "mv", "n", "m"]);
+    expect([notes(box, "n"), notes(box, "m")]).toEqual([["b.md"], ["a.md", "b.md"]]);
+    return box;
+  }
+  const notes = (box: Sandbox, field: string): string[] =>
+    box.exists(`fields/${field}`) ? readdirSync(box.path(`fields/${field}`)).sort() : [];
+
+  test("is undone with the edits to either copy, even if one was committed", () => {
+    const box = halfMoved();
+    box.write({ "fields/n/b.md": "1.\n\nTwo.\n\nThree.\n", "fields/m/b.md": "One.\n\nTwo.\n\n3.\n" });
+    box.write({ "fields/m/a.md": "Rewritten.\n" }).git("commit", "-qm", "Edit", "fields/n/b.md");
+    expect(box.run("runs").stderr).toContain("was undone");
+    expect([notes(box, "n"), notes(box, "m")]).toEqual([["a.md", "b.md"], []]);
+    expect([box.read("fields/n/a.md"), box.read("fields/n/b.md")]).toEqual(["Rewritten.\n", "1.\n\nTwo.\n\n3.\n"]);
+  });
+
+  test("keeps both copies of a note only if their edits clash, and names it", () => {
+    const box = halfMoved().write({ "fields/n/b.md": "Mine.\n", "fields/m/b.md": "Also mine.\n" });
+    expect(box.run("runs").stderr).toMatch(/Left as you have them.*fields\/m\/b.md/);
+    expect([box.read("fields/n/b.md"), box.read("fields/m/b.md")]).toEqual(["Mine.\n", "Also mine.\n"]);
+    expect(notes(box, "m")).toEqual(["b.md"]);
+  });
+});
+
+test("recovery tells of a change that stands and of a run, once", async () => {
+  const box = workspace({ "fields/ops/a.md": "A.\n" });
+  await killedAt(box, "post-commit", "rm", "ops/a");
+  expect(box.run("--json", "runs").stderr).toMatch(/"Remove ops\/a" had reached a commit/);
+  box.commit({ "fields/ops/b.md": "B.\n" });
+  box.invocable("slow", `await apply(${JSON.stringify(note("Found.", "ops"))}); report(1); await sleep(5000);`);
+  const { child, ended } = box.start("run", "slow", "--field", "ops");
+  await vi.waitFor(() => box.reportOf("slow"), 60_000);
+  child.kill("SIGKILL");
+  await ended;
+  expect(box.run("--json", "runs").stderr).toMatch(/Recovered run \S+, which was interrupted.*fieldwork review/);
+  expect(box.run("--json", "runs").stderr).toBe("");
 });
 
 test("the lock of an unseen commit in an editor is kept, even just after a kill", async () => {

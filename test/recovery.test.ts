@@ -32,9 +32,13 @@ test("undoing a killed move keeps what the person has edited since", async () =>
   await box.start("mv", "ops/a", "ops/c").ended;
   expect([box.exists("fields/ops/a.md"), box.exists(".git/index.lock")]).toEqual([false, true]);
   box.write({ "fields/ops/c.md": "A, and more.\n" });
-  box.json("add", "ops", "Next.", "--name", "next");
-  expect(box.git("status", "--porcelain")).toBe("AM fields/ops/c.md");
-  expect(box.read("fields/ops/c.md")).toBe("A, and more.\n");
+  box.write({ "fields/ops/b.md": `${box.read("fields/ops/b.md")}More of B.\n` });
+  expect(box.exits(1, "doctor").checks).toContainEqual(expect.objectContaining({ check: "checkout" }));
+  const { stderr } = box.run("--json", "add", "ops", "Next.", "--name", "next");
+  expect(stderr).toMatch(/Removed .*index.lock.*"Move ops\/a to ops\/c" was undone.*kept, in fields\/ops\/a.md/s);
+  expect(box.git("status", "--porcelain")).toBe("M fields/ops/a.md\n M fields/ops/b.md");
+  expect(box.read("fields/ops/a.md")).toBe("A, and more.\n");
+  expect(box.read("fields/ops/b.md")).toBe("---\nrelates: [ops/a]\n---\nB.\nMore of B.\n");
 });
 
 test("a merge that fails does not rewrite the person's edits, even in a sparse checkout", () => {

@@ -1,10 +1,14 @@
 #!/usr/bin/env node
+import { onNotice } from "@fieldwork/core/notices";
+import { print } from "./outcome.ts";
 import { runProgram } from "./program.ts";
 
 // A reader such as `head` may close the pipe early. What it did not want is not an error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
+
+onNotice((text) => print(process.stderr, text));
 
 runProgram(process.argv.slice(2)).then((code) => {
   process.exitCode = code;

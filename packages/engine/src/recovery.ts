@@ -1,9 +1,11 @@
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { notify } from "@fieldwork/core/notices";
 import type { Journal } from "@fieldwork/store/git/journal";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { settleAbandoned } from "@fieldwork/store/git/settle";
 import type { Lock } from "@fieldwork/store/lock";
 import { recoverRun } from "./run/close.ts";
+import { runBranch } from "./run/names.ts";
 
 /** A command that only reads waits this long for the git of one that was killed. */
 const READER_PATIENCE_MS = 500;
@@ -21,10 +23,10 @@ export function recoverCheckout(repository: Repository): Promise<void> {
   });
 }
 
-/** Reading does no harm meanwhile, so it is the next command that writes which says what is in the way. */
+/** Reading does no harm meanwhile, so only a command that writes fails for what is in the way. */
 export function tryRecoveringCheckout(repository: Repository, lock: Lock): Promise<void> {
   return settleAbandoned(repository, READER_PATIENCE_MS)
-    .catch(() => undefined)
+    .catch((cause) => notify(`An interrupted change cannot be finished or undone yet: ${messageOf(cause)}`))
     .finally(() => lock.release());
 }
 
@@ -35,5 +37,10 @@ export async function recoverRuns(repository: Repository, journals: readonly Jou
       const hint = "Its work is safe in its journal, and each command tries again. Put right what git says.";
       throw failedTo(`recover run ${journal.id}, which was cut off`, cause, hint);
     });
+    const hasWork = await repository.commitOf(runBranch(journal.id));
+    const outcome = hasWork
+      ? `Every write that was acknowledged is kept. See \`fieldwork review ${journal.id}\`.`
+      : "It had written nothing.";
+    notify(`Recovered run ${journal.id}, which was interrupted. ${outcome}`);
   }
 }

@@ -9,6 +9,7 @@ import type { Config } from "./config.ts";
 import { type CheckoutStatus, checkoutStatus, readWorkingFile } from "./git/checkout.ts";
 import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "./git/objects.ts";
 import type { Repository } from "./git/repository.ts";
+import { aliasesAmong } from "./git/spelling.ts";
 import { discardIndex } from "./index/damage.ts";
 import { INDEX_VERSION, Index } from "./index/index.ts";
 import { BARE, CONFIG_FILE, Layout } from "./layout.ts";
@@ -109,8 +110,9 @@ export class Store {
     const paths = dirty.filter((path) => wanted(path) && this.layout.slotOf(path));
     if (paths.length === 0) return state;
     const { parseFile } = await loadParser();
+    const aliases = aliasesAmong(this.repository, paths);
     const read = (path: string): Entry | null => {
-      const bytes = readWorkingFile(this.repository, path);
+      const bytes = aliases.has(path) ? undefined : readWorkingFile(this.repository, path);
       return bytes ? parseFile(this.layout, path, bytes) : null;
     };
     state.records.apply(new Map(paths.map((path) => [path, read(path)])));

@@ -2,6 +2,7 @@ import { plural } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
 import { type ImportOptions, importNotes } from "@fieldwork/engine/person/import";
 import type { Skipped } from "@fieldwork/engine/person/import-sources";
+import { isOtherProse } from "@fieldwork/engine/person/left-out";
 import { inCheckout } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
@@ -11,7 +12,8 @@ import { lines } from "../render/terminal.ts";
 export async function run({ cwd }: Context, path: string, options: ImportOptions): Promise<Outcome> {
   const json = await inCheckout(cwd, (workspace) => importNotes(workspace, path, options));
   const { field, imported, unchanged, attachments, skipped, adjusted, files } = json;
-  const isRoutine = ({ reason }: Skipped): boolean => reason === "not markdown" || reason === "hidden";
+  const isRoutine = ({ file, reason }: Skipped): boolean =>
+    (reason === "not markdown" && !isOtherProse(file)) || reason === "hidden";
   const what = `${plural(imported, "note")}${attachments > 0 ? ` and ${plural(attachments, "attachment")}` : ""}`;
   const text = (): string =>
     lines(

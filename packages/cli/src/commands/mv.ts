@@ -3,6 +3,8 @@ import { move } from "@fieldwork/engine/person/move";
 import { inCheckout } from "@fieldwork/engine/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
+import { listed } from "../render/skipped.ts";
+import { lines } from "../render/terminal.ts";
 
 export async function run(
   { cwd }: Context,
@@ -11,12 +13,6 @@ export async function run(
   options: EditOptions,
 ): Promise<Outcome> {
   const json = await inCheckout(cwd, (workspace) => move(workspace, chunk, destination, options));
-  return {
-    json,
-    text: () =>
-      renderSaved(
-        json.id === json.from ? `Moved ${json.id}, which keeps its id` : `Moved ${json.from} to ${json.id}`,
-        json,
-      ),
-  };
+  const did = json.id === json.from ? `Moved ${json.id}, which keeps its id` : `Moved ${json.from} to ${json.id}`;
+  return { json, text: () => lines(renderSaved(did, json), listed(json.skipped, "left behind")) };
 }

@@ -21,7 +21,11 @@ export async function run(
     throw new FieldworkError("USAGE", "Give either a source or --starter.", {
       hint: "fieldwork pattern import .claude/skills",
     });
-  const json = await inCheckout(cwd, (workspace) => importPatterns(workspace, source ?? STARTERS, options));
+  // The starters may lie in a folder that git ignores, such as node_modules.
+  const force = options.force || options.starter;
+  const json = await inCheckout(cwd, (workspace) =>
+    importPatterns(workspace, source ?? STARTERS, { ...options, force }),
+  );
   const { imported, patterns, unchanged, resources, skipped, adjusted, duplicates } = json;
   const what = `${plural(imported, "pattern")}${resources > 0 ? ` with ${plural(resources, "resource")}` : ""}`;
   const routine = skipped.filter(({ reason }) => reason === NO_PATTERN || reason === "hidden");

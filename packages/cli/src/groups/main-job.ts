@@ -55,6 +55,7 @@ export function defineMainJob(program: Command, define: Define): void {
     .requiredOption("--field <field>", "the field to copy them into")
     .option("--split", "cut long documents at their headings")
     .option("--overwrite", "replace notes that were edited here since the last import")
+    .option("--force", "take the source even if git ignores it as a whole")
     .addOption(noCommit());
   withRunOptions(
     define(

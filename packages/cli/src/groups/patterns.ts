@@ -37,6 +37,7 @@ function defineLibrary(pattern: Command, define: Define): void {
     .option("--starter", "bring the starting patterns that come with Fieldwork")
     .option("--agent <agent>", "make them this agent's own")
     .option("--overwrite", "replace patterns of the same name")
+    .option("--force", "take the source even if git ignores it as a whole")
     .addOption(noCommit());
   withCreation(
     define(

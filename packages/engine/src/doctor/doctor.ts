@@ -15,6 +15,7 @@ import {
 } from "./git.ts";
 import { diagnoseJournals, diagnoseLedger, diagnoseRuns, diagnoseSync } from "./runs.ts";
 import {
+  diagnoseChange,
   diagnoseConfinement,
   diagnoseField,
   diagnoseIndex,
@@ -82,6 +83,7 @@ async function diagnose(repository: Repository, cwd: string, model: string | und
     guarded("branches", () => diagnoseBranchNames(repository)),
     guarded("index.lock", () => diagnoseIndexLock(repository)),
     workspace,
+    guarded("checkout", () => diagnoseChange(repository)),
     index,
     guarded("field", () =>
       obstacle ? { check: "field", status: "note", message: `Not checked until ${obstacle} is mended.` } : contents(),

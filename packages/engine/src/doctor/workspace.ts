@@ -6,13 +6,15 @@ import { weightsPresence } from "@fieldwork/models/hub/presence";
 import { findRuntime } from "@fieldwork/models/inference/runtime";
 import { type Config, parseConfig } from "@fieldwork/store/config";
 import { checkoutStatus, readWorkingFile } from "@fieldwork/store/git/checkout";
+import { intentFile } from "@fieldwork/store/git/intent";
+import { isCheckoutBusy } from "@fieldwork/store/git/leftovers";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { damageIn } from "@fieldwork/store/index/integrity";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { noWorkspace, Store } from "@fieldwork/store/store";
 import { confinementFault } from "../run/confine.ts";
 import { chooseBackend, weightsFolder } from "../run/models.ts";
-import type { Workspace } from "../workspace.ts";
+import { type Workspace, withCheckoutLock } from "../workspace.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 
 const SHOWN_ERRORS = 5;
@@ -35,6 +37,15 @@ export function diagnoseMounts({ root }: Repository, { mounts }: Config): Diagno
       message: `${folder}, mounted as ${field}, is missing.`,
       hint: `Restore it, or change or remove its line in ${CONFIG_FILE}.`,
     }));
+}
+
+export function diagnoseChange(repository: Repository): Diagnosis[] {
+  if (!existsSync(intentFile(repository)) || isCheckoutBusy(repository)) return [];
+  const repair = {
+    steps: ["finish it if it was committed, and undo it if not"],
+    apply: (): Promise<void> => withCheckoutLock(repository, async () => undefined),
+  };
+  return [{ check: "checkout", status: "problem", message: "A change to your files was interrupted.", repair }];
 }
 
 export function diagnoseIndex(repository: Repository): Diagnosis {

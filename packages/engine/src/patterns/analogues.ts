@@ -76,7 +76,7 @@ async function inLibraries({ instruction, finder, terms, isOwn }: Search): Promi
 }
 
 async function inCollection({ workspace, instruction, models, terms }: Search, source: string): Promise<Analogue[]> {
-  const { found } = await withSource(workspace.cwd, source, readPatternsAt);
+  const { found } = await withSource(workspace.cwd, source, (path) => readPatternsAt(path, true));
   const files = new Map(found.filter(({ name }) => !againstPattern(terms, name)).map((each) => [each.name, each]));
   const all = [...files.values()].map(({ name, content }) => {
     const { keys, text } = partsOf(withLineFeeds(content(name)));

@@ -20,6 +20,8 @@ export { NO_PATTERN };
 export interface PatternImportOptions extends EditOptions {
   /** Replaces patterns of the same name. */
   overwrite?: boolean;
+  /** Takes the source even if git ignores it as a whole. */
+  force?: boolean;
   /** Makes them this agent's own. */
   agent?: string;
 }
@@ -87,7 +89,7 @@ export async function importPatterns(
   const source = await workingSource(workspace);
   const existing = new Map(readLibrary(source.field.records).patterns.map(({ name }) => [name.toLowerCase(), name]));
   return withSource(cwd, typed, async (path) => {
-    const { found, skipped } = readPatternsAt(path);
+    const { found, skipped } = await readPatternsAt(path, options.force);
     if (found.length === 0 && skipped.every(({ reason }) => reason === NO_PATTERN || reason === "hidden"))
       throw new FieldworkError("NOT_FOUND", `${labelOf(typed)} holds no SKILL.md, .mdc or .flexiarg file.`);
     const patterns = withOwnNames(found, skipped);
@@ -121,7 +123,7 @@ export async function importPatterns(
     const saved = await saveDraft(workspace, draft, message, {
       ...options,
       attachments,
-      discarded: store.status.dirty,
+      discarded: options.overwrite ? store.status.dirty : [],
     });
     return {
       imported: imported.length,

@@ -10,7 +10,7 @@ import { readCapped } from "@fieldwork/store/git/checkout";
 import { Git } from "@fieldwork/store/git/git";
 import { isHidden } from "@fieldwork/store/layout";
 import { portable } from "@fieldwork/store/names";
-import type { Skipped, SourceFile } from "../person/import-sources.ts";
+import { excludedFrom, type Skipped, type SourceFile } from "../person/import-sources.ts";
 import { type Converted, convert, type Format } from "./convert.ts";
 
 export interface FoundPattern extends Converted {
@@ -33,8 +33,14 @@ function formatOf(disk: string): Format | undefined {
     : undefined;
 }
 
-/** Reads every pattern at or below a path. It runs nothing, and follows no symlink below that path. */
-export function readPatternsAt(path: string): { found: FoundPattern[]; skipped: Skipped[] } {
+/** Reads every pattern at or below a path that git would share. It runs nothing, and follows no symlink below that path. */
+export async function readPatternsAt(
+  path: string,
+  force?: boolean,
+): Promise<{ found: FoundPattern[]; skipped: Skipped[] }> {
+  const real = realpathSync.native(path);
+  const top = statSync(real).isDirectory() ? real : isSkill(basename(real)) ? dirname(real) : undefined;
+  const excluded = await excludedFrom(top ?? real, force);
   const [found, skipped]: [FoundPattern[], Skipped[]] = [[], []];
   const take = (format: Format, { disk, file }: SourceFile, resources: FoundPattern["resources"] = []): void => {
     const stem = /^(?:skill|rule)\.md$/i.test(basename(disk))
@@ -64,14 +70,18 @@ export function readPatternsAt(path: string): { found: FoundPattern[]; skipped: 
   ): void => {
     const entries = entriesOf(folder, prefix || ".").filter(({ name }) => name !== ".git");
     const own = entries.find((entry) => entry.isFile() && isSkill(entry.name));
+    const reasonOf = ({ name }: Dirent): string | undefined => excluded.get(join(folder, name));
+    const ownReason = own && reasonOf(own);
+    if (own && ownReason) return void skipped.push({ file: prefix + own.name, reason: ownReason });
     const skill = own ? { prefix, resources: [] } : around;
     if (own) take("skill", { disk: join(folder, own.name), file: prefix + own.name }, skill?.resources);
     for (const entry of entries.filter((each) => each !== own)) {
       const [disk, file] = [join(folder, entry.name), prefix + entry.name];
-      const format = formatOf(disk);
-      const skip = (reason: string): unknown => skipped.push({ file, reason });
+      const [format, reason] = [formatOf(disk), reasonOf(entry)];
+      const skip = (why: string): unknown => skipped.push({ file, reason: why });
       // Agents keep their skills in hidden folders. Inside a skill, a hidden file is more likely a secret.
       if (entry.name === "node_modules" || (skill && isHidden(entry.name))) skip("hidden");
+      else if (reason) skip(reason);
       else if (entry.isDirectory()) walk(disk, `${file}/`, skill);
       else if (!entry.isFile()) skip(entry.isSymbolicLink() ? "a symlink" : "not a regular file");
       else if (!skill) format ? take(format, { disk, file }) : skip(NO_PATTERN);
@@ -81,9 +91,7 @@ export function readPatternsAt(path: string): { found: FoundPattern[]; skipped: 
         skill.resources.push({ disk, file, path: file.slice(skill.prefix.length).split("/").map(portable).join("/") });
     }
   };
-  const real = realpathSync(path);
-  if (statSync(real).isDirectory()) walk(real, "");
-  else if (isSkill(basename(real))) walk(dirname(real), "");
+  if (top) walk(top, "");
   else if (formatOf(real) || /\.md$/i.test(real)) take(formatOf(real) ?? "skill", { disk: real, file: basename(path) });
   return { found, skipped };
 }

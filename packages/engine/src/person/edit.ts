@@ -1,8 +1,9 @@
 import { isDocument } from "@fieldwork/core/documents";
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import { shellWord } from "@fieldwork/core/shell";
 import { Transition } from "@fieldwork/core/transition";
 import { type FileChanges, readWorkingFile } from "@fieldwork/store/git/checkout";
-import { requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
+import { requireIdentity, requireSettled, treeWith } from "@fieldwork/store/git/commit";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { saveInCheckout } from "@fieldwork/store/git/save";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
@@ -10,6 +11,7 @@ import type { Draft, Source } from "@fieldwork/store/plan/draft";
 import { amendmentAmong } from "../policy/gate.ts";
 import { requireNoCredential } from "../trips/change.ts";
 import type { Workspace } from "../workspace.ts";
+import { type Handling, requireHarmless } from "./harm.ts";
 
 export interface EditOptions {
   /** False leaves the change in the working tree. */
@@ -20,19 +22,25 @@ export interface Saved {
   /** Null when nothing changed, or when the change was not committed. */
   commit: string | null;
   files: string[];
-  /** Why the change was not committed although that was asked for. */
+  /** Why the change was not committed although that was asked for, or where to find what it discarded. */
   notice?: string;
 }
 
 export async function workingSource({ store, repository }: Workspace): Promise<Source> {
   const { field, layout } = await store.working();
-  return { field, layout, read: (path) => readWorkingFile(repository, path) };
+  const { head, dirty } = store.status;
+  // A sparse checkout leaves notes off the disk.
+  const committed = (path: string): Buffer | undefined =>
+    field.records.get(path) && !dirty.includes(path)
+      ? repository.git.blobSync(`${head}:${repository.toGit(path)}`)
+      : undefined;
+  return { field, layout, read: (path) => readWorkingFile(repository, path) ?? committed(path) };
 }
 
-export interface SaveOptions extends EditOptions {
+export interface SaveOptions extends EditOptions, Handling {
   attachments?: FileChanges;
-  /** Files whose uncommitted edits the person has asked to lose. */
-  discarded?: readonly string[];
+  /** Why the change must not be committed by itself, if that is known already. */
+  pending?: string;
 }
 
 /** A person's write: validated on the resulting working tree, written, and committed by itself if it stands alone. */
@@ -49,62 +57,80 @@ export async function saveDraft(
   if (errors.length > 0) throw refusal("Nothing was changed", errors);
   const files: FileChanges = new Map([...(options.attachments ?? []), ...draft.files]);
   const { head, dirty } = store.status;
-  if (!options.commit || dirty.length === 0 || files.size === 0) return saveApart(workspace, files, message, options);
+  const saving = { ...options, edited: draft.edited };
+  if (!options.commit || dirty.length === 0 || files.size === 0) return saveApart(workspace, files, message, saving);
 
   const { field: committed } = await store.at(head, store.layout);
   const expected = new Set(problems.map(({ file, message }) => `${file}\0${message}`));
   const restsOnEdits = new Transition(committed, draft.entries)
     .newProblems()
     .some(({ file, message }) => !expected.has(`${file}\0${message}`));
-  return saveApart(workspace, files, message, options, restsOnEdits);
+  return saveApart(workspace, files, message, { ...saving, pending: restsOnEdits ? "It rests on changes" : undefined });
 }
 
-/**
- * Writes files, and commits them unless that would publish the person's unfinished work. Committing only our lines of
- * such a file would mean rewriting what they have staged, so the whole change is left for them to commit.
- */
+/** The same for files that need no validating. */
 export async function saveApart(
   { store, repository }: Workspace,
   files: FileChanges,
   message: string,
-  { commit, discarded }: SaveOptions,
-  restsOnEdits = false,
+  options: SaveOptions,
 ): Promise<Saved> {
-  const amended = commit && (await amendmentAmong([...files.keys()]));
+  const amended = options.commit && (await amendmentAmong([...files.keys()]));
   if (amended) {
     const notice = `A change of ${amended} takes an approval. Run \`fieldwork policy approve constitution\`, then commit it.`;
-    return { ...(await saveFiles(repository, files, message, { commit: false })), notice };
+    return { ...(await saveFiles(repository, files, message, { ...options, commit: false })), notice };
   }
-  const lost = new Set(discarded);
-  const [edited, ...more] = store.status.dirty.filter((path) => files.has(path) && !lost.has(path));
-  if (!commit || (edited === undefined && !restsOnEdits)) return saveFiles(repository, files, message, { commit });
-  const cause =
-    edited === undefined
-      ? "It rests on changes"
-      : `${edited}${more.length > 0 ? ` and ${more.length} more of its files have` : " has"} edits`;
-  const notice = `${cause} that you have not committed, so this was not committed either. Commit them together.`;
-  return { ...(await saveFiles(repository, files, message, { commit: false })), notice };
+  const lost = new Set(options.discarded);
+  const pending = editsIn(store.status.dirty.filter((path) => files.has(path) && !lost.has(path))) ?? options.pending;
+  return saveFiles(repository, files, message, { ...options, pending });
 }
 
+function editsIn([first, ...more]: readonly string[]): string | undefined {
+  return first && `${first}${more.length > 0 ? ` and ${more.length} more of its files have` : " has"} edits`;
+}
+
+/**
+ * Every write of a person's ends here. It is committed unless that would publish their unfinished work. Committing only
+ * our lines of such a file would mean rewriting what they have staged, so the whole change is left for them to commit.
+ */
 export async function saveFiles(
   repository: Repository,
   files: FileChanges,
   message: string,
-  { commit }: EditOptions,
+  options: SaveOptions,
 ): Promise<Saved> {
   const paths = [...files.keys()];
   if (paths.length === 0) return { commit: null, files: [] };
+  const { carried, lost, flagged } = await requireHarmless(repository, files, options);
+  const pending = options.commit ? (options.pending ?? editsIn(carried)) : undefined;
+  const commit = options.commit && !pending;
+  const shared: FileChanges = new Map([...files].filter(([path]) => !options.ignored?.has(path)));
   if (commit) requireSettled(repository);
   await Promise.all([
     commit && requireIdentity(repository),
-    commit && requireNoCredential(repository, files),
+    commit && requireNoCredential(repository, shared),
     requireNotIgnored(
       repository,
-      paths.filter((path) => files.get(path) !== null),
+      [...shared.keys()].filter((path) => files.get(path) !== null),
     ),
   ]);
-  const made = await saveInCheckout(repository, files, commit ? `${message}\n` : undefined);
-  return { commit: made ?? null, files: paths };
+  const notices = [
+    pending && `${pending} that you have not committed, so this was not committed either. Commit them together.`,
+    await keepLost(repository, lost),
+  ];
+  const staging = commit ? [...shared.keys()] : [];
+  const origins = options.origins ?? new Map();
+  const made = await saveInCheckout(repository, { files, origins, message, staging, flagged });
+  return { commit: made ?? null, files: paths, notice: notices.filter(Boolean).join("\n") || undefined };
+}
+
+/** Gives git a copy of what the person asked to lose, on no ref, so that nothing publishes it. Says where it is. */
+async function keepLost(repository: Repository, paths: readonly string[]): Promise<string | undefined> {
+  const [first, ...others] = paths;
+  if (first === undefined) return undefined;
+  const tree = (await treeWith(repository, undefined, paths)).slice(0, 12);
+  const command = others.length > 0 ? `ls-tree -r ${tree}` : `show ${shellWord(`${tree}:${repository.toGit(first)}`)}`;
+  return `Git keeps what you had not committed until it next prunes: \`git ${command}\``;
 }
 
 /** A note that the globs leave out would vanish as soon as it was written. */

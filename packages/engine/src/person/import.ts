@@ -5,7 +5,7 @@ import { digest } from "@fieldwork/core/fingerprint";
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
 import { oneLine } from "@fieldwork/core/one-line";
-import { plural } from "@fieldwork/core/plural";
+import { firstOf, plural } from "@fieldwork/core/plural";
 import { KEY, MARKDOWN_EXTENSION, tailOf } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
 import { parseFile } from "@fieldwork/store/format/parse";
@@ -13,7 +13,9 @@ import { splitDocument, withDefinitions } from "@fieldwork/store/format/split";
 import { withLineFeeds } from "@fieldwork/store/format/text";
 import { editChunk, writeChunk } from "@fieldwork/store/format/write";
 import { readCapped } from "@fieldwork/store/git/checkout";
+import { flaggedAmong } from "@fieldwork/store/git/flags";
 import { readLog, trailerOf } from "@fieldwork/store/git/log";
+import { unsavedAmong } from "@fieldwork/store/git/unsaved";
 import { Draft, type Source } from "@fieldwork/store/plan/draft";
 import { editLinks, rebased } from "@fieldwork/store/plan/references";
 import type { Workspace } from "../workspace.ts";
@@ -28,6 +30,8 @@ export interface ImportOptions extends EditOptions {
   split?: boolean;
   /** Replaces a note even if it was edited here, or came from elsewhere. */
   overwrite?: boolean;
+  /** Takes the source even if git ignores it as a whole. */
+  force?: boolean;
 }
 
 export interface Imported extends Saved {
@@ -53,11 +57,17 @@ export async function importNotes(workspace: Workspace, typed: string, options: 
   const { repository } = workspace;
   const source = await workingSource(workspace);
   const field = destination(workspace, source, options.field);
-  const found = findSources(resolve(workspace.cwd, typed), typed);
-  if (found.notes.length === 0)
-    throw new FieldworkError("NOT_FOUND", `${typed} holds no markdown file.`, {
+  const found = await findSources(resolve(workspace.cwd, typed), typed, options.force);
+  if (found.notes.length === 0) {
+    const others = [
+      ...found.skipped.map(({ file, reason }) => `${file} (${reason})`),
+      ...found.others.map(({ file }) => file),
+    ];
+    const only = others.length > 0 ? ` to import, only ${firstOf(others)}` : "";
+    throw new FieldworkError("NOT_FOUND", `${typed} holds no markdown file${only}.`, {
       hint: "Name a .md file, or a folder that holds some. Hidden folders are not searched.",
     });
+  }
   // The commit names its source by a hash, which tells a repeat from a clash without publishing anybody's paths.
   const origin = digest(relative(repository.top, realpathSync(resolve(workspace.cwd, typed))), 12);
   const { documents, skipped } = readDocuments(workspace, source, field, found);
@@ -106,8 +116,8 @@ export async function importNotes(workspace: Workspace, typed: string, options: 
       moved.length > 0 ? { file, reason: `kept ${moved.join(" and ")} as plain data, under \`body\`` } : [],
     );
     const message = `Import ${plural(written.length, "note")} into ${oneLine(field, 100)}\n\nImported-From: ${origin}`;
-    // Only --overwrite lets a file with uncommitted edits get this far.
-    const saving = { ...options, attachments: attachments.files, discarded: workspace.store.status.dirty };
+    const discarded = options.overwrite ? workspace.store.status.dirty : [];
+    const saving = { ...options, attachments: attachments.files, discarded };
     return {
       field,
       imported: written.length,
@@ -175,7 +185,8 @@ async function historyOf(
       else ours.delete(path);
     }
   }
-  for (const path of dirty) ours.delete(path);
+  const edited = await flaggedAmong(repository, [...ours]).then((files) => unsavedAmong(repository, [...files.keys()]));
+  for (const path of [...dirty, ...edited.map(({ path }) => path)]) ours.delete(path);
   return { mayReplace: (path) => ours.has(path), wasTakenOver: (path) => ever.has(path) && !ours.has(path) };
 }
 

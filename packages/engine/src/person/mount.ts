@@ -52,7 +52,7 @@ export async function mount(workspace: Workspace, typed: string, name: string, o
   if (repository.toGit(folder).replace(/^\.?\/?$/, "") !== "") {
     const path = `./${repository.toGit(folder)}`;
     if ((await repository.git.attempt(["check-ignore", "-q", path])).status === 0)
-      throw refuse("git ignores it", copyInstead);
+      throw refuse("git ignores it", "To share its notes, copy them in with `fieldwork import --force`.");
     const inside = resolve(repository.root, stat.isFile() ? dirname(folder) : folder);
     const { stdout } = await new Git(inside).attempt(["rev-parse", "--show-toplevel"]);
     if (resolve(stdout.trim()) !== repository.top) throw refuse("it belongs to another repository", copyInstead);
@@ -65,7 +65,7 @@ export async function mount(workspace: Workspace, typed: string, name: string, o
     workspace,
     new Map(config === source ? [] : [[CONFIG_FILE, config]]),
     oneLine(`Mount ${folder} as ${field}`, 200),
-    options,
+    { ...options, edited: new Set([CONFIG_FILE]) },
   );
 
   const mounted = await Store.open(repository);

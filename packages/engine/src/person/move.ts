@@ -5,6 +5,7 @@ import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
 import { type Copy, throughSymlink } from "@fieldwork/store/git/checkout";
+import { aliasesAmong } from "@fieldwork/store/git/spelling";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { unportable } from "@fieldwork/store/names";
 import type { Draft, Source } from "@fieldwork/store/plan/draft";
@@ -12,7 +13,16 @@ import { planMove } from "@fieldwork/store/plan/move";
 import { lookUp } from "../lookup.ts";
 import { type Workspace, workspacePath } from "../workspace.ts";
 import { destination, fileIn, folderOnDisk, requireOpen } from "./destination.ts";
-import { type EditOptions, type Saved, saveDraft, workingSource } from "./edit.ts";
+import { type EditOptions, type Saved, type SaveOptions, saveDraft, workingSource } from "./edit.ts";
+import { contentsOf } from "./folder-contents.ts";
+import type { Skipped } from "./import-sources.ts";
+
+export interface Moved extends Saved {
+  id: string;
+  from: string;
+  /** What stays behind in a folder. */
+  skipped: Skipped[];
+}
 
 /** Moves or renames a note, a folder or an attachment, and keeps every placement and link whole. */
 export async function move(
@@ -20,8 +30,7 @@ export async function move(
   reference: string,
   typed: string,
   options: EditOptions,
-): Promise<Saved & { id: string; from: string }> {
-  const { repository } = workspace;
+): Promise<Moved> {
   const source = await workingSource(workspace);
   const { field, layout } = source;
   const attachment = workspacePath(workspace, reference);
@@ -61,20 +70,13 @@ export async function move(
       return [newFolder, ...path.split("/").slice(oldFolder.split("/").length)].join("/");
     return path === file.path ? newFile : path;
   };
-  const listed = await repository.git.fields([
-    "ls-files",
-    "-z",
-    "--cached",
-    "--others",
-    "--exclude-standard",
-    "--",
-    ...repository.pathspecs([oldFolder]),
-  ]);
-  const paths = [...new Set([...listed.map((path) => repository.fromGit(path)), file.path])].filter(
-    (path) => isPresent(workspace, path) && !throughSymlink(repository, path),
-  );
-  const { draft, saved } = await moveFiles(workspace, source, paths, movedPath, `Move ${from} to ${to}`, options);
-  return { id: draft.field.resolve(to, "folder")[0] ?? to, from: id, ...saved };
+  const { shared, ignored, skipped } = await contentsOf(workspace, oldFolder, movedPath);
+  const paths = [...new Set([...shared, ...ignored, ...(file.chunk.origin === "folder" ? [] : [file.path])])];
+  const { draft, saved } = await moveFiles(workspace, source, paths, movedPath, `Move ${from} to ${to}`, {
+    ...options,
+    ignored: new Set(ignored.flatMap((path) => [path, movedPath(path)])),
+  });
+  return { id: draft.field.resolve(to, "folder")[0] ?? to, from: id, skipped, ...saved };
 }
 
 const isPresent = ({ repository }: Workspace, path: string): boolean => existsSync(resolve(repository.root, path));
@@ -91,7 +93,7 @@ async function moveAttachment(
   from: string,
   typed: string,
   options: EditOptions,
-): Promise<Saved & { id: string; from: string }> {
+): Promise<Moved> {
   const given = typed.includes("/") ? workspacePath(workspace, typed) : posix.join(posix.dirname(from), typed);
   const to = posix.extname(given) === "" ? posix.join(given, lastSegment(from)) : given;
   const fault = source.layout.slotOf(to) ? "it would become a note" : unportable(lastSegment(to));
@@ -106,6 +108,7 @@ async function moveAttachment(
   return {
     id: to,
     from,
+    skipped: [],
     ...(await moveFiles(workspace, source, [from], movedPath, `Move ${from} to ${to}`, options)).saved,
   };
 }
@@ -116,9 +119,11 @@ async function moveFiles(
   paths: readonly string[],
   movedPath: (path: string) => string,
   message: string,
-  options: EditOptions,
+  options: SaveOptions,
 ): Promise<{ draft: Draft; saved: Saved }> {
-  const taken = paths.map(movedPath).find((path) => isPresent(workspace, path));
+  const origins = new Map(paths.map((path) => [movedPath(path), path]));
+  const aliases = aliasesAmong(workspace.repository, [...origins].flat());
+  const taken = [...origins.keys()].find((path) => isPresent(workspace, path) && !aliases.has(path));
   if (taken)
     throw new FieldworkError("VALIDATION_ERROR", `${taken} exists already.`, {
       file: taken,
@@ -131,7 +136,10 @@ async function moveFiles(
   const draft = planMove(source, new Map(records.map((path) => [path, movedPath(path)])), movedPath, others);
   const attachments = new Map<string, Copy | null>();
   for (const path of others) attachments.set(path, null).set(movedPath(path), { copyOf: path });
-  return { draft, saved: await saveDraft(workspace, draft, oneLine(message, 200), { ...options, attachments }) };
+  return {
+    draft,
+    saved: await saveDraft(workspace, draft, oneLine(message, 200), { ...options, attachments, origins }),
+  };
 }
 
 /** Like `mv`: into a folder that exists, or else to a new name. A bare new name stays in the same folder. */

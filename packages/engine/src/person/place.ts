@@ -39,9 +39,12 @@ export async function place(
     });
   }
   const { summary } = describe(new Transition(source.field, draft.entries).difference);
+  // A placement's own file holds nothing but what is being removed.
+  const discarded = [...draft.files.keys()].filter((path) => draft.files.get(path) === null);
+  const message = why ? `${summary}\n\nWhy: ${oneLine(why, 500)}` : summary;
   return {
     id,
     summary,
-    ...(await saveDraft(workspace, draft, why ? `${summary}\n\nWhy: ${oneLine(why, 500)}` : summary, options)),
+    ...(await saveDraft(workspace, draft, message, { ...options, discarded })),
   };
 }

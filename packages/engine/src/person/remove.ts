@@ -41,20 +41,11 @@ export async function remove(
   // A folder without a file of its own goes with its last member.
   for (const each of removed) if (draft.field.file(each)) removeChunk(draft, each);
 
-  const discarded = workspace.store.status.dirty.filter(
-    (path) => draft.files.get(path) === null && field.records.get(path)?.chunk,
-  );
-  const [unsaved] = discarded;
-  if (unsaved && !options.force) {
-    throw new FieldworkError(
-      "VALIDATION_ERROR",
-      `${unsaved} has edits that are not committed, and they would be lost.`,
-      { file: unsaved, hint: "Commit it first, or add --force." },
-    );
-  }
   const links = notes.flatMap((note) => field.placedOnto(note)).filter(({ written }) => written.via.endsWith("link"));
   const linkedFrom = [...new Set(links.map(({ file }) => file.path))].filter((path) => draft.files.get(path) !== null);
-  const saved = await saveDraft(workspace, draft, oneLine(`Remove ${id}`, 200), { ...options, discarded });
+  const discarded = options.force ? [...draft.files.keys()].filter((path) => draft.files.get(path) === null) : [];
+  const saving = { ...options, discarded, hint: "Commit it first, or add --force." };
+  const saved = await saveDraft(workspace, draft, oneLine(`Remove ${id}`, 200), saving);
   return { id, removed, linked_from: linkedFrom, ...saved };
 }
 

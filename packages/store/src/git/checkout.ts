@@ -20,6 +20,7 @@ import { UNDECODED } from "../layout.ts";
 import { randomName } from "../names.ts";
 import { reached } from "../steps.ts";
 import type { Repository } from "./repository.ts";
+import { aliasesAmong, respell } from "./spelling.ts";
 
 export interface CheckoutStatus {
   /** Undefined before the first commit. */
@@ -121,6 +122,10 @@ export function writeWorkingFiles(repository: Repository, files: FileChanges): v
       },
     );
   }
+  respell(
+    repository,
+    [...aliasesAmong(repository, files.keys())].filter(([alias]) => files.get(alias) !== null),
+  );
   // New content lands before old files go, so that a move that is cut short loses nothing.
   for (const [path, content] of files) {
     if (content === null) continue;
@@ -133,8 +138,9 @@ export function writeWorkingFiles(repository: Repository, files: FileChanges): v
     reached("change.file");
     renameSync(draft, file);
   }
+  const aliases = aliasesAmong(repository, files.keys());
   for (const [path, content] of files) {
-    if (content !== null) continue;
+    if (content !== null || aliases.has(path)) continue;
     const file = resolve(repository.root, path);
     reached("change.file");
     rmSync(file, { force: true });

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { reached } from "../steps.ts";
-import { checkoutStatus } from "./checkout.ts";
 import { type GitOptions, type GitResult, gitFailure } from "./git.ts";
 import { stagedChanges, type TreeChange } from "./objects.ts";
 import { reftablesOf } from "./reftable.ts";
 import type { Repository } from "./repository.ts";
+import { aliasesAmong, caseTwins } from "./spelling.ts";
 
 export interface Identity {
   name: string;
@@ -102,13 +102,19 @@ export async function withScratchIndex<T>(
   }
 }
 
-function stage(repository: Repository, paths: readonly string[], env?: NodeJS.ProcessEnv): Promise<void> {
-  const input = paths.map((path) => `${repository.toGit(path)}\0`).join("");
-  return runOnIndex(repository, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-    input,
-    env,
-    detached: true,
-  });
+async function stage(repository: Repository, paths: readonly string[], env?: NodeJS.ProcessEnv): Promise<void> {
+  const update = (some: readonly string[], ...options: string[]): Promise<void> => {
+    const input = some.map((path) => `${repository.toGit(path)}\0`).join("");
+    return runOnIndex(repository, ["update-index", ...options, "-z", "--stdin"], { input, env, detached: true });
+  };
+  const aliases = aliasesAmong(repository, paths);
+  if (aliases.size > 0) await update([...aliases.keys()], "--force-remove");
+  await update(
+    paths.filter((path) => !aliases.has(path)),
+    "--add",
+    "--remove",
+    "--replace",
+  );
 }
 
 /** The tree of `head` with these paths as they are on disk, after git's own line-ending filters. */
@@ -136,10 +142,12 @@ export async function snapshot(
   return repository.git.run(args, { input: `${message}\n${SNAPSHOT_TRAILER}: uncommitted\n` });
 }
 
-/**
- * Commits exactly these paths on the current branch with `git commit --only`, so that hooks and signing apply, other
- * staged work stays staged, and git's own lock keeps anybody else from committing in between.
- */
+/** Git matches every pathspec against every file, so more than this many are not given as pathspecs. */
+export const MANY_PATHS = 200;
+
+const COMMIT = ["commit", "--quiet", "--cleanup=whitespace"];
+
+/** Commits exactly these paths on the current branch. Hooks and signing apply, and other staged work stays staged. */
 export async function commitPaths(
   repository: Repository,
   head: string | undefined,
@@ -148,37 +156,42 @@ export async function commitPaths(
 ): Promise<string | undefined> {
   await stage(repository, paths);
   reached("change.staged");
-  const staged = await stagedChanges(repository, head);
   const wanted = new Set(paths);
-  const changed = staged.flatMap(({ path }) => (wanted.has(path) ? path : []));
+  const changes = (await stagedChanges(repository, head)).filter(({ path }) => wanted.has(path));
+  const changed = changes.map(({ path }) => path);
   if (changed.length === 0) return undefined;
-  const input = (await pathspecsFor(repository, changed)).join("\0");
-  const args = [
-    "commit",
-    "--quiet",
-    "--only",
-    "--cleanup=whitespace",
-    "--pathspec-from-file=-",
-    "--pathspec-file-nul",
-    "-m",
-    message,
-  ];
-  const result = await attemptOnIndex(repository, args, { input });
+  // With `--only`, git's own lock keeps anybody else from committing in between. But it reads each path from the disk
+  // again, and where that ignores case it would find a renamed file under its old name too.
+  const isOnly = changed.length <= MANY_PATHS && caseTwins(changed).length === 0;
+  const only = [...COMMIT, "--only", "--pathspec-from-file=-", "--pathspec-file-nul", "-m", message];
+  const result = isOnly
+    ? await attemptOnIndex(repository, only, { input: repository.pathspecs(changed).join("\0") })
+    : await commitApart(repository, changes, message);
   reached("change.committed");
-  if (result.status === 0) return repository.commitOf("HEAD");
-  await followHead(repository, changed);
-  throw gitFailure(args, result);
+  // A hook may have changed what was committed.
+  if (result.status !== 0 || !isOnly) await followHead(repository, changed);
+  if (result.status !== 0) throw gitFailure(COMMIT, result);
+  return repository.commitOf("HEAD");
 }
 
-const MANY_PATHS = 200;
+/** Commits these changes from an index of their own. */
+async function commitApart(repository: Repository, changes: TreeChange[], message: string): Promise<GitResult> {
+  const head = await repository.commitOf("HEAD");
+  const result = await withScratchIndex(repository, head, async (env) => {
+    await setEntries(repository, changes, env);
+    const isCurrent = (await repository.commitOf("HEAD")) === head;
+    // Git refuses by itself if the branch moves once it has started.
+    return isCurrent ? repository.git.attempt([...COMMIT, "-m", message], { env }) : undefined;
+  });
+  return result ?? commitApart(repository, changes, message);
+}
 
-/** Git matches every pathspec against every file, so many paths are named as their folders less the other changes there. */
-async function pathspecsFor(repository: Repository, paths: readonly string[]): Promise<string[]> {
-  if (paths.length <= MANY_PATHS) return repository.pathspecs(paths);
-  const folders = [...new Set(paths.map((path) => /^(?:\.\.\/)*[^/]*/.exec(path)?.[0] ?? path))];
-  const wanted = new Set(paths);
-  const others = (await checkoutStatus(repository, folders)).dirty.filter((path) => !wanted.has(path));
-  return [...repository.pathspecs(folders), ...others.map((path) => `:(exclude,literal)${repository.toGit(path)}`)];
+/** Puts the `after` of each change in the index, without looking at the disk. */
+export function setEntries(repository: Repository, changes: TreeChange[], env?: NodeJS.ProcessEnv): Promise<void> {
+  const line = ({ path, before, after }: TreeChange): string =>
+    `${after ? `${after.mode} ${after.id}` : `0 ${before?.id}`}\t${repository.toGit(path)}\0`;
+  const input = changes.map(line).join("");
+  return runOnIndex(repository, ["update-index", "-z", "--index-info"], { input, env, detached: true });
 }
 
 /** Makes the user's index agree with `HEAD` on these paths, and leaves the rest of it alone. */
@@ -188,12 +201,10 @@ export async function followHead(repository: Repository, paths: readonly string[
     wanted.has(path),
   );
   if (changes.length === 0) return;
-  const line = ({ path, before, after }: TreeChange): string =>
-    `${before ? `${before.mode} ${before.id}` : `0 ${after?.id}`}\t${repository.toGit(path)}\0`;
-  await runOnIndex(repository, ["update-index", "-z", "--index-info"], {
-    input: changes.map(line).join(""),
-    detached: true,
-  });
+  await setEntries(
+    repository,
+    changes.map(({ path, before, after }) => ({ path, before: after, after: before })),
+  );
   // The new entries have no timestamps yet, and until they do every status reads those files again.
   await repository.git.attempt(["update-index", "-q", "--refresh"], { detached: true });
 }

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, type Stats, statSync } from "node:fs"
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { notify } from "@fieldwork/core/notices";
 import { withLock } from "../lock.ts";
 import { commandIn } from "./git.ts";
 import { type GitProcess, gitProcesses } from "./processes.ts";
@@ -101,7 +102,9 @@ function mayHold({ args }: GitProcess, file: string): boolean {
 function remove({ sharedDir }: Repository, file: string, stamp: string): Promise<void> {
   return withLock(join(sharedDir, "unlocking.owner"), async () => {
     const stat = statOf(file);
-    if (stat && stampOf(stat) === stamp) rmSync(file, { force: true });
+    if (!stat || stampOf(stat) !== stamp) return;
+    rmSync(file, { force: true });
+    notify(`Removed ${file}, which an interrupted git had left.`);
   });
 }
 

@@ -46,7 +46,7 @@ export async function withIntent(
     const isHalfDone = isCutShort(repository, cause);
     const { code, message, context } = asFieldworkError(cause);
     const { settleIntent } = await import("./settle.ts");
-    const isFinished = await settleIntent(repository, isHalfDone).catch(() => {
+    const { isFinished } = await settleIntent(repository, isHalfDone).catch(() => {
       const hint = "The next Fieldwork command finishes this change or undoes it.";
       throw new FieldworkError(code, message, { ...context, hint, cause });
     });

@@ -2,6 +2,8 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { notify } from "@fieldwork/core/notices";
+import { firstOf } from "@fieldwork/core/plural";
 import * as z from "zod/mini";
 import { requireSettled } from "./commit.ts";
 import { commandIn } from "./git.ts";
@@ -18,20 +20,39 @@ const ledgerAddition = z.object({
   files: z.array(z.tuple([z.string(), z.string()])),
 });
 
-/** `before` and `after` are digests, or null for no file. The old file is kept in the intent's folder under its digest. */
-const savedFile = z.object({ path: z.string(), before: z.nullable(z.string()), after: z.nullable(z.string()) });
+/**
+ * `before` and `after` are digests, or null for no file. The old file is kept in the intent's folder under its digest.
+ * `from` is where it was, if it moves.
+ */
+const savedFile = z.object({
+  path: z.string(),
+  from: z.optional(z.string()),
+  before: z.nullable(z.string()),
+  after: z.nullable(z.string()),
+});
 
 const intent = z.object({
   prefix: z.string(),
   /** `HEAD` before the change. */
   head: z.optional(z.string()),
   /** `staging` are the paths that it puts in git's index. */
-  save: z.optional(z.object({ files: z.array(savedFile), staging: z.array(z.string()) })),
+  save: z.optional(
+    z.object({ subject: z.optional(z.string()), files: z.array(savedFile), staging: z.array(z.string()) }),
+  ),
   /** `record` belongs in the ledger once the merge is committed on the ref `into`. */
   merge: z.optional(z.object({ commit: z.string(), into: z.string(), subject: z.string(), record: ledgerAddition })),
 });
 
 export type Intent = z.infer<typeof intent>;
+
+/** How a change that was cut off has ended. */
+export interface Settled {
+  isFinished: boolean;
+  /** Files that were put back with the person's later edits in them. */
+  edited?: string[];
+  /** Files that could not be put back. */
+  left?: string[];
+}
 
 /** A command that a hook started must not take files from under that commit, and a killed command's git may live on. */
 async function changingCheckout(repository: Repository): Promise<number | undefined> {
@@ -55,13 +76,25 @@ export async function settleAbandoned(repository: Repository, patienceMs = PATIE
   const { save, merge } = read(repository) ?? {};
   // In a merge or a rebase that the person has begun since, the index and the files are theirs until it ends.
   if (merge ? !isOwnMerge(repository, merge) : save?.staging.length) requireSettled(repository);
-  await settleIntent(repository, true, patienceMs);
+  const settled = await settleIntent(repository, true, patienceMs);
+  // Without an intent, the command died before it had changed anything, or after it had changed everything.
+  if (save || merge) notify(account((save ?? merge)?.subject, settled));
 }
 
-/** Finishes the declared change if its commit was made, and says so. Otherwise it is undone, if `undo` asks for that. */
-export async function settleIntent(repository: Repository, undo: boolean, patienceMs?: number): Promise<boolean> {
+function account(subject: string | undefined, { isFinished, edited = [], left = [] }: Settled): string {
+  const start = `Recovered from an interrupted command: ${subject ? `"${subject}"` : "its change"}`;
+  if (isFinished) return `${start} had reached a commit, and stands.`;
+  return [
+    `${start} was undone. Repeat it if you still want it.`,
+    ...(edited.length > 0 ? [`  Your edits since then are kept, in ${firstOf(edited)}.`] : []),
+    ...(left.length > 0 ? [`  Left as you have them, since they have changed: ${firstOf(left)}.`] : []),
+  ].join("\n");
+}
+
+/** Finishes the declared change if its commit was made. Otherwise it is undone, if `undo` asks for that. */
+export async function settleIntent(repository: Repository, undo: boolean, patienceMs?: number): Promise<Settled> {
   const declared = read(repository);
-  let isFinished = false;
+  let settled: Settled = { isFinished: false };
   if (declared) {
     const { prefix, head, save, merge } = declared;
     const since = statSync(intentFile(repository)).mtimeMs;
@@ -71,11 +104,11 @@ export async function settleIntent(repository: Repository, undo: boolean, patien
       await awaitUnlocked(repository, locks, { diedAfter: since, patienceMs });
     }
     const within = repository.within(prefix);
-    if (save) isFinished = await settleSave(within, head, save, undo);
-    if (merge && head) isFinished = await settleMerge(within, head, merge, undo, since);
+    if (save) settled = await settleSave(within, head, save, undo);
+    if (merge && head) settled = { isFinished: await settleMerge(within, head, merge, undo, since) };
   }
   dropIntent(repository);
-  return isFinished;
+  return settled;
 }
 
 function read(repository: Repository): Intent | undefined {

@@ -128,6 +128,8 @@ const WORDS: Record<Unsaved["kind"], (path: string) => [what: string, hint: stri
   submodule: (path) => [`The submodule or repository at ${path}`, "Change its files from inside it, with git."],
 };
 
+export const unsavedWords = ({ path, kind }: Unsaved): [what: string, hint: string] => WORDS[kind](path);
+
 /** Refuses if writing or removing these paths would destroy anything that git could not give back. */
 export async function requireSaved(repository: Repository, paths: readonly string[]): Promise<void> {
   const [first, ...others] = await unsavedAmong(repository, paths);

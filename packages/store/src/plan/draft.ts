@@ -21,6 +21,8 @@ export class Draft {
   readonly source: Source;
   readonly files = new Map<string, string | null>();
   readonly entries = new Map<string, Entry | null>();
+  /** The files that were rewritten from what they held, which therefore lives on. */
+  readonly edited = new Set<string>();
   #walk: Walk | undefined;
   #unapplied = new Map<string, Entry | null>();
 
@@ -57,6 +59,8 @@ export class Draft {
       throw refusal(`${file.path} cannot be changed until it is mended`, file.problems ?? []);
     const source = this.read(file.path);
     const edited = change(source);
-    if (edited !== source) this.write(file.path, edited);
+    if (edited === source) return;
+    this.write(file.path, edited);
+    this.edited.add(file.path);
   }
 }
