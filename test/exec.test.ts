@@ -142,8 +142,81 @@ describe("a program in a private checkout", () => {
     const { status, stdout } = repo.exec("env", [...plain, process.execPath, BIN, "--json", ...args]);
     repo.exec("chmod", ["-R", "u+rwX", repo.env.TMPDIR]);
     const left = repo.json("doctor").checks.filter(({ check }) => check === "checkouts");
-    expect([status, JSON.parse(stdout).notices.length, left.length]).toEqual([kept, kept, kept]);
+    expect([status, JSON.parse(stdout).notices.length, left.length]).toEqual([kept, 1, kept]);
   });
+
+  const TEXTS = {
+    "fields/notes/long.md": "# Long\n\nThe first part.\n\nThe second part.\n",
+    "fields/notes/c.md": "Gamma.\n",
+  };
+
+  it.for([
+    ["an ignored note", "mv long.md local.md"],
+    ["an ignored file", "mv long.md ../../old.log"],
+    ["a compressed, ignored file", "gzip < long.md > long.md.log; rm long.md"],
+    ["a file outside the boundary", "mv long.md ../../long.md"],
+    ["such a file, in other words and later", "rm long.md; sleep 1; echo Summary > ../../summary.md"],
+    ["a broken note", "(printf -- '---\\na: [\\n---\\n'; cat long.md) > new.md; rm long.md"],
+    ["a good note and a refused one", "head -3 long.md > one.md; sleep 1; tail -1 long.md > ../../two.md; rm long.md"],
+    [
+      "a refused file, after it was cut out",
+      "echo '# Long' > long.md; sleep 1; git show HEAD:./long.md | tail -3 > ../../cut.md",
+    ],
+    ["another repository", "git init -q inner; mv long.md inner"],
+    ["nowhere, because the program failed", "rm long.md; false"],
+    [
+      "a branch of the program's",
+      "git checkout -qb side; git mv long.md new.md; git -c user.name=a -c user.email=a@b commit -qm a; git checkout -q -; rm long.md",
+    ],
+  ])("records no half of a move whose text went to %s", ([, script]) => {
+    const repo = workspace({ ...FILES, ...TEXTS });
+    repo.env.TMPDIR = scratch();
+    const { run, dispatches } = exec(repo, 1, `cd fields/notes; echo Other > other.md; ${script}`);
+    expect(changed(repo, run.branch)).toEqual(["fields/notes/other.md"]);
+    expect(changed(repo, dispatches[0].kept)).toContain("fields/notes/long.md");
+  });
+
+  it("takes a whole rename as one commit beside a refusal, and leaves one whole that cannot be made", () => {
+    const repo = workspace({ ...FILES, ...TEXTS });
+    const { run, dispatches } = exec(repo, 1, "echo 2 > deploy.sh; cd fields/notes; mv long.md short.md; mv a.md z.md");
+    expect([changed(repo, run.branch), dispatches[0].commits]).toEqual([
+      ["fields/notes/long.md", "fields/notes/short.md"],
+      1,
+    ]);
+  });
+
+  it("names and keeps its by-products, which hold no removal back", () => {
+    const repo = workspace({ ...FILES, ...TEXTS });
+    repo.env.TMPDIR = scratch();
+    const script = "mkdir cache.log; echo Cached > cache.log/x; echo Built > src/build.log; rm fields/notes/c.md";
+    const { run, notices } = exec(repo, 0, script);
+    const [, folder] = /cache\.log\/, src\/build\.log, .* lies in (.*) for a week/.exec(notices.join("\n"));
+    expect([changed(repo, run.branch), repo.at(folder).read("src/build.log")]).toEqual([
+      ["fields/notes/c.md"],
+      "Built\n",
+    ]);
+  });
+
+  // FIELDWORK_FOLDING_DISK names a folder on a disk that ignores case. On a Mac, the temporary folder is one.
+  it.for([...new Set([undefined, process.env.FIELDWORK_FOLDING_DISK])])(
+    "keeps a rename that changes only case (%s)",
+    (disk) => {
+      const repo = workspace({ ...FILES, ...TEXTS, "fields/notes/sub/d.md": "Delta.\n", "fields/notes/sub/e.md": "" });
+      repo.git("config", "core.ignoreCase", "true");
+      if (disk) repo.env.TMPDIR = disk;
+      const script =
+        "cd fields/notes; mv c.md x; mv x C.md; mv long.md x; echo New > Long.md; rm x; mv sub x; mv x Sub";
+      const { run } = exec(repo, 0, script);
+      expect(repo.git("ls-tree", "-r", "--name-only", `${run.branch}:fields/notes`).split("\n")).toEqual([
+        "C.md",
+        "Long.md",
+        "Sub/d.md",
+        "Sub/e.md",
+        "a.md",
+        "b.md",
+      ]);
+    },
+  );
 
   it("does not pass the person's uncommitted code off as its own", () => {
     const repo = workspace(FILES).write({ "src/app.js": "1;\nWIP\n" });

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { randomName } from "./names.ts";
 
@@ -33,4 +33,28 @@ export function replaceFile(file: string, content: string | Uint8Array, { flush 
     rmSync(draft, { force: true });
     throw error;
   }
+}
+
+/** Some tools, such as Go with its module cache, leave folders that even their owner may not change. */
+export function despiteReadOnly(folder: string, work: () => void): void {
+  try {
+    work();
+  } catch {
+    makeWritable(folder);
+    work();
+  }
+}
+
+/** Symlinks are not followed, so nothing outside the folder is touched. */
+function makeWritable(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
+}
+
+/** Deletes what has lain in one of our own folders for longer than this. */
+export function removeOlder(folder: string, ms: number): void {
+  for (const path of namesIn(folder).map((name) => join(folder, name)))
+    if (Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > ms)
+      despiteReadOnly(path, () => rmSync(path, { recursive: true, force: true }));
 }

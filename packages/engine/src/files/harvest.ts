@@ -8,6 +8,7 @@ import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { entriesOf, type Version, type Versions } from "../run/branches.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { isGranted, scopeAround } from "./attachments.ts";
+import { Moves } from "./moves.ts";
 
 export interface Refused {
   file: string;
@@ -21,16 +22,27 @@ const REFUSALS = ["BOUNDARY_VIOLATION", "VALIDATION_ERROR", "POLICY_VIOLATION"];
 
 type Saved = TreeChange & { version: Version };
 
+/** Saves that are committed together or not at all. */
+type Unit = Saved[];
+
+const bringsText = (unit: readonly TreeChange[]): boolean => unit.some(({ after }) => after);
+const removes = (unit: readonly TreeChange[]): boolean => unit.some(({ after }) => !after);
+const undoing = ({ path, before }: TreeChange): TreeChange => ({ path, before, after: before });
+
 const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
 /** Turns what a program saves into commits. What cannot be taken yet is tried again at its next save. */
 export class Harvest {
+  readonly moves: Moves;
   readonly #dispatch: Dispatch;
   readonly #hidden: ReadonlySet<string>;
   readonly #aboveHidden: ReadonlySet<string>;
   readonly #uncommitted: ReadonlySet<string>;
   /** A granted scope vanishes with its last note, and the right to add the next one with it. So that note goes last. */
   #sparesScopes = true;
+  #ignored: ReadonlySet<string> = new Set();
+  /** Why the last attempt at each file failed. */
+  readonly #faults = new Map<string, FieldworkError>();
 
   /** The blob of each file that differs from the start and has been dealt with. */
   readonly #taken = new Map<string, TreeChange>();
@@ -39,72 +51,136 @@ export class Harvest {
 
   /** The checkout began without the `hidden` files, and with the person's own versions of the `uncommitted` ones. */
   constructor(dispatch: Dispatch, hidden: readonly string[], uncommitted: readonly string[]) {
+    this.moves = new Moves(dispatch.run.repository);
     this.#dispatch = dispatch;
     this.#hidden = new Set(hidden);
     this.#aboveHidden = new Set(hidden.flatMap(foldersAbove));
     this.#uncommitted = new Set(uncommitted);
   }
 
-  /** `changes` are all the differences between the checkout's start and now. Returns those that were not taken. */
-  async take(changes: readonly TreeChange[], program: "working" | "ended"): Promise<Refused[]> {
-    const now = new Map(changes.map((change) => [change.path, change]));
-    const undone = [...this.#taken.values()]
-      .filter(({ path }) => !now.has(path))
-      .map(({ path, before }) => ({ path, before, after: before }));
-    const isNew = ({ path, before, after }: TreeChange): boolean => {
-      const last = this.#taken.has(path) ? this.#taken.get(path)?.after : before;
-      return last?.id !== after?.id || last?.mode !== after?.mode;
-    };
-    const fresh = [...changes, ...undone].filter(isNew).sort((a, b) => Number(!a.after) - Number(!b.after));
-    const { store, start, harness } = this.#dispatch.run;
-    const [entries] = await Promise.all([store.entriesOf(start.layout, fresh), harness.scan(fresh)]);
-    const saves: Saved[] = fresh.map((change) => ({
-      ...change,
-      version: { content: change.after ?? null, entry: entries.get(change.path) ?? null },
-    }));
-    const faults = new Map<Saved, FieldworkError>();
-    let left = this.#writeAll(saves, faults);
-    if (program === "ended" && left.some(({ after }) => !after)) {
-      this.#sparesScopes = false;
-      left = this.#writeAll(left, faults);
-    }
-    return left.map((saved) => {
-      const { message = "", context } = faults.get(saved) ?? {};
-      return {
-        file: saved.path,
-        reason: context?.line && saved.version.entry?.record.problems ? `line ${context.line}: ${message}` : message,
-      };
-    });
+  /**
+   * `changes` are all the differences between the checkout's start and now. A removal waits for the program's end,
+   * since the file that takes its text may be yet to come.
+   */
+  async take(changes: readonly TreeChange[]): Promise<void> {
+    const groups = await this.moves.groups(changes);
+    const ready = groups.map((group) => group.changes).filter((group) => !removes(group));
+    this.#writeAll(await this.#unitsOf([...ready, ...this.#undone(changes)]));
   }
 
-  /** Returns those that could not be written, and notes why in `faults`. */
-  #writeAll(saves: Saved[], faults: Map<Saved, FieldworkError>): Saved[] {
-    let pending = saves;
-    // A file alone makes the clearest commit. Files that are valid only together go in together, less the hopeless ones.
+  /**
+   * Takes the rest, and returns what was not taken. Git ignores the `ignored` among the changes. `doubt` says why some of
+   * the program's work may be missing from them: then, as after any refusal, no removal goes in that would drop text.
+   */
+  async finish(
+    changes: readonly TreeChange[],
+    ignored: readonly string[],
+    doubt: string | undefined,
+  ): Promise<Refused[]> {
+    this.#ignored = new Set(ignored);
+    const groups = await this.moves.groups(changes);
+    const [whole = [], dropping = []] = [false, true].map((wanted) =>
+      groups.filter(({ drops }) => drops === wanted).map((group) => group.changes),
+    );
+    const wanting = this.#writeLast(await this.#unitsOf([...whole, ...this.#undone(changes)])).filter(bringsText);
+    if (!doubt) {
+      const rest = await this.#unitsOf(dropping);
+      if (wanting.length === 0) this.#writeLast(rest);
+      // A file may be valid only once the one that it replaces has gone.
+      else if (rest.length > 0) this.#write([...wanting, ...rest].flat());
+    }
+
+    const isLeft = (change: TreeChange): boolean => this.#isNew(change);
+    const stray = changes.find((change) => change.after && isLeft(change) && this.#faults.has(change.path));
+    const why = doubt ?? (stray && `${stray.path} was not taken`);
+    const held = groups
+      .filter((group) => group.changes.some(isLeft) || (group.drops && why))
+      .map((group) => group.changes);
+    const refused = held.flatMap((group) => group.map((change) => this.#refusalOf(change, group, why)));
+    // The first half of a move may have been taken before the second was saved.
+    const halves = held.filter((group) => group.length > 1 || removes(group));
+    this.#writeAll(await this.#unitsOf(halves.map((group) => group.map(undoing))));
+    return refused;
+  }
+
+  #refusalOf({ path }: TreeChange, group: readonly TreeChange[], doubt: string | undefined): Refused {
+    const fault = group.map((change) => this.#faults.get(change.path)).find(Boolean);
+    if (!fault)
+      return { file: path, reason: `It would drop text that may have been meant to go elsewhere, and ${doubt}.` };
+    const { file, line } = fault.context;
+    const others = group.map((change) => change.path).filter((other) => other !== path);
+    if (file !== undefined && others.includes(file))
+      return { file: path, reason: `It goes with ${file}, which was not taken.` };
+    const message = line && file === path ? `line ${line}: ${fault.message}` : fault.message;
+    return {
+      file: path,
+      reason: others.length > 0 && file !== path ? `It goes with ${firstOf(others)}. ${message}` : message,
+    };
+  }
+
+  #isNew({ path, before, after }: TreeChange): boolean {
+    const last = this.#taken.has(path) ? this.#taken.get(path)?.after : before;
+    return last?.id !== after?.id || last?.mode !== after?.mode;
+  }
+
+  /** What was taken, and what the program has since put back as it was. */
+  #undone(changes: readonly TreeChange[]): TreeChange[][] {
+    const now = new Set(changes.map(({ path }) => path));
+    return [...this.#taken.values()].filter(({ path }) => !now.has(path)).map((change) => [undoing(change)]);
+  }
+
+  /** What is new in each group, with bare removals last. */
+  async #unitsOf(groups: readonly TreeChange[][]): Promise<Unit[]> {
+    const fresh = groups
+      .map((group) => group.filter((change) => this.#isNew(change)))
+      .filter(({ length }) => length > 0);
+    const { store, start, harness } = this.#dispatch.run;
+    const [entries] = await Promise.all([store.entriesOf(start.layout, fresh.flat()), harness.scan(fresh.flat())]);
+    const saved = (change: TreeChange): Saved => ({
+      ...change,
+      version: { content: change.after ?? null, entry: entries.get(change.path) ?? null },
+    });
+    return fresh.map((group) => group.map(saved)).sort((a, b) => Number(bringsText(b)) - Number(bringsText(a)));
+  }
+
+  /** Once nothing else can go in, a granted scope may be left empty. */
+  #writeLast(units: Unit[]): Unit[] {
+    this.#sparesScopes = true;
+    const left = this.#writeAll(units);
+    this.#sparesScopes = false;
+    return left.some(removes) ? this.#writeAll(left) : left;
+  }
+
+  /** Returns those that could not be written. */
+  #writeAll(units: Unit[]): Unit[] {
+    let pending = units;
+    // A unit alone makes the clearest commit. Those that are valid only together go in together, less the hopeless ones.
     for (let count = Infinity; pending.length > 0 && pending.length < count; ) {
       count = pending.length;
-      pending = pending.filter((saved) => {
-        const fault = this.#write([saved]);
-        if (fault) faults.set(saved, fault);
+      pending = pending.filter((unit) => {
+        const fault = this.#write(unit);
+        if (fault) for (const { path } of unit) this.#faults.set(path, fault);
         return fault;
       });
-      const hopeful = pending.filter((saved) => !this.#faultOf(saved));
-      const inside = hopeful.filter((saved) => faults.get(saved)?.code !== "BOUNDARY_VIOLATION");
+      const hopeful = pending.filter((unit) => !unit.some((saved) => this.#faultOf(saved)));
+      const inside = hopeful.filter((unit) =>
+        unit.every(({ path }) => this.#faults.get(path)?.code !== "BOUNDARY_VIOLATION"),
+      );
       const together = new Set(this.#writeTogether(hopeful) ?? this.#writeTogether(inside));
-      pending = pending.filter((saved) => !together.has(saved));
+      pending = pending.filter((unit) => !together.has(unit));
     }
     return pending;
   }
 
-  /** Writes as many of these as are valid together, by leaving out the file that is blamed until none is. */
-  #writeTogether(candidates: readonly Saved[]): readonly Saved[] | undefined {
-    let group = candidates;
-    for (let attempt = 0; group.length > 1 && attempt < ATTEMPTS; attempt++) {
-      const fault = this.#write(group);
-      if (!fault) return group;
-      const rest = group.filter(({ path }) => path !== fault.context.file);
-      if (rest.length === group.length) break;
-      group = rest;
+  /** Writes as many of these as are valid together, by leaving out the one that is blamed until none is. */
+  #writeTogether(candidates: readonly Unit[]): readonly Unit[] | undefined {
+    let units = candidates;
+    for (let attempt = 0; units.length > 1 && attempt < ATTEMPTS; attempt++) {
+      const fault = this.#write(units.flat());
+      if (!fault) return units;
+      const rest = units.filter((unit) => unit.every(({ path }) => path !== fault.context.file));
+      if (rest.length === units.length) break;
+      units = rest;
     }
     return undefined;
   }
@@ -114,7 +190,7 @@ export class Harvest {
     const fault = group.map((saved) => this.#faultOf(saved)).find(Boolean);
     if (fault) return fault;
     const versions = new Map(group.map(({ path, version }) => [path, version]));
-    if (this.#sparesScopes && group.some(({ after }) => !after) && this.#endsGrantedScope(versions))
+    if (this.#sparesScopes && removes(group) && this.#endsGrantedScope(versions))
       return new FieldworkError("VALIDATION_ERROR", "It would leave a granted scope empty.");
     const [{ before, after } = {}] = group;
     const subject = `${!after ? "Remove" : before ? "Edit" : "Add"} ${firstOf(group.map(({ path }) => path))}`;
@@ -126,6 +202,7 @@ export class Harvest {
     }
     for (const saved of group) {
       this.#taken.set(saved.path, saved);
+      this.#faults.delete(saved.path);
       this.#own.set(saved.path, run.shared.versionOf(saved.path)?.content);
     }
     return undefined;
@@ -146,7 +223,9 @@ export class Harvest {
   #faultOf({ path, before, after }: Saved): FieldworkError | undefined {
     const { run, member } = this.#dispatch;
     const { shared, start } = run;
-    const refuse = (message: string): FieldworkError => new FieldworkError("BOUNDARY_VIOLATION", message);
+    const refuse = (message: string): FieldworkError =>
+      new FieldworkError("BOUNDARY_VIOLATION", message, { file: path });
+    if (this.#ignored.has(path)) return refuse("Git ignores it.");
     if (after && !isRegular(after)) return refuse("It is a symlink or a repository, not a file.");
     if (shared.versionOf(path)?.content !== this.#own.get(path))
       return refuse("Another dispatch changed it meanwhile.");

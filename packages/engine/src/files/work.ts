@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { messageOf } from "@fieldwork/core/errors";
-import { plural } from "@fieldwork/core/plural";
+import { firstOf, plural } from "@fieldwork/core/plural";
 import { FIELDWORK, importChain } from "@fieldwork/store/git/importer";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import { PrivateCheckout } from "@fieldwork/store/git/private-checkout";
@@ -14,12 +14,14 @@ import { briefingOf } from "../policy/operations.ts";
 import { namedFiles } from "../run/confine.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { Harvest, type Refused } from "./harvest.ts";
+import { sortIgnored } from "./ignored.ts";
 import { unreadableFiles } from "./unreadable.ts";
 
 /** Long enough for a program to finish writing a file. */
 const SETTLE_MS = 300;
 /** The record lists this many refused files; the ref that keeps them has them all. */
 const LISTED = 50;
+const NAMED = 10;
 
 /** Runs a program in a private checkout, and commits what it saves. Returns why it failed, if it did. */
 export async function workInCheckout(dispatch: Dispatch): Promise<string | undefined> {
@@ -37,18 +39,28 @@ export async function workInCheckout(dispatch: Dispatch): Promise<string | undef
   try {
     const { first, harvest } = await fill(dispatch, checkout);
     const changes = async (): Promise<TreeChange[]> => treeChanges(run.repository, first, await checkout.tree());
-    const failure = await runWatched(dispatch, checkout, async () => harvest.take(await changes(), "working"));
-    const refused = await harvest.take(await changes(), "ended");
+    const failure = await runWatched(dispatch, checkout, async () => harvest.take(await changes()));
     const beyond = await checkout.beyondGit();
-    const { left, leaking } = await keepAside(dispatch, checkout, first, refused);
+    const ignored = await sortIgnored(dispatch, checkout, await harvest.moves.takerTest(await changes()));
+    await checkout.include(ignored.work);
+    const all = await changes();
+    const doubt = failure ? `the program ${failure}` : beyond.length > 0 ? "git could not take every file" : undefined;
+    const refused = await harvest.finish(all, ignored.work, doubt);
+    const leaking = await keepAside(dispatch, all, refused);
     if (beyond.length > 0) {
       keep(`, because git could not take them all: ${beyond.slice(0, LISTED).join("; ")}.`);
       return failure ?? "left files that git could not take";
     }
     if (leaking.length > 0)
       keep(`, because no commit may hold the credentials in ${leaking.slice(0, LISTED).join(", ")}.`);
-    else discard();
-    return failure ?? (left > 0 ? `had ${plural(left, "change")} refused` : undefined);
+    else {
+      if (ignored.rest.length > 0)
+        run.notices.push(
+          `Git ignores ${firstOf(ignored.rest, NAMED)}, which ${invocable.name} made. That is not in the run, and lies in ${checkout.setAside(ignored.rest)} for a week.`,
+        );
+      discard();
+    }
+    return failure ?? (refused.length > 0 ? `had ${plural(refused.length, "change")} refused` : undefined);
   } catch (error) {
     // Once the program has started, the checkout may hold the only copy of some work.
     if (dispatch.process) keep(".");
@@ -109,21 +121,16 @@ async function runWatched(
   }
 }
 
-/** Commits what was refused, and any note that git ignores, under a ref that is on no branch. A credential stays out even of that. */
+/** Commits what was refused under a ref that is on no branch. Returns the files with a credential, which stay out even of that. */
 async function keepAside(
   { run, member, record }: Dispatch,
-  checkout: PrivateCheckout,
-  first: string,
+  all: readonly TreeChange[],
   refused: Refused[],
-): Promise<{ left: number; leaking: string[] }> {
+): Promise<string[]> {
+  if (refused.length === 0) return [];
   const { repository, start } = run;
-  const seen = await checkout.tree();
-  const all = await checkout.tree(start.layout.roots.filter((root) => !root.startsWith(".")));
-  const ignored = (await treeChanges(repository, seen, all)).filter(({ path }) => start.layout.slotOf(path));
-  const left = [...refused, ...ignored.map(({ path }) => ({ file: path, reason: "Git ignores it." }))];
-  if (left.length === 0) return { left: 0, leaking: [] };
-  const paths = new Set(left.map(({ file }) => file));
-  const changes = (await treeChanges(repository, first, all)).filter(({ path }) => paths.has(path));
+  const paths = new Set(refused.map(({ file }) => file));
+  const changes = all.filter(({ path }) => paths.has(path));
   const leaking = new Set((await run.harness.leaksIn(changes)).map(({ path }) => path));
   const files = changes.flatMap(({ path, after }): [string, Blob | null][] =>
     leaking.has(path) ? [] : [[path, after ?? null]],
@@ -131,6 +138,6 @@ async function keepAside(
   const ref = `refs/fieldwork/refused/${member.id}`;
   const commit = { author: FIELDWORK, message: `Keep the refused changes of ${member.id}\n`, files };
   await importChain(repository, start.head, [commit], (id) => repository.git.run([...DURABLE, "update-ref", ref, id]));
-  Object.assign(record, { refused: left.slice(0, LISTED), kept: ref });
-  return { left: left.length, leaking: [...leaking] };
+  Object.assign(record, { refused: refused.slice(0, LISTED), kept: ref });
+  return [...leaking];
 }

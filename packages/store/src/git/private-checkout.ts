@@ -1,13 +1,27 @@
 import { once } from "node:events";
-import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { tmpdir, userInfo } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, posix, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
+import { memo } from "@fieldwork/core/memo";
+import { despiteReadOnly, namesIn, removeOlder } from "../disk.ts";
 import { filtersAtHome } from "./filters.ts";
 import { Git, type GitResult } from "./git.ts";
 import type { Repository } from "./repository.ts";
+
+const SET_ASIDE_MS = 7 * 24 * 3600 * 1000;
 
 /** The one folder that holds this user's private checkouts, so that a confined program can be kept out of all of them. */
 export function checkoutsFolder(): string {
@@ -24,7 +38,7 @@ export const checkoutPrefix = ({ commonDir }: Repository): string => `dispatch-$
 
 /**
  * A copy of one commit's files in which a program may do as it likes. It gets a git repository of its own with no
- * history, which we never read: we follow its files with the real repository and an index that it cannot reach.
+ * history, from which we take nothing: we follow its files with the real repository and an index that it cannot reach.
  */
 export class PrivateCheckout {
   readonly top: string;
@@ -35,6 +49,13 @@ export class PrivateCheckout {
   readonly #git: Git;
   readonly #env: NodeJS.ProcessEnv;
   readonly #settings = [...SETTINGS];
+  /** The temporary folder may lie on another kind of disk than the repository. */
+  readonly #foldsCase: boolean;
+  /** Files that the disk spelt otherwise from the start, as when a commit has both `Docs/a` and `docs/b`. */
+  #misspelt: ReadonlySet<string> | undefined;
+  /** When each lent file was copied in. */
+  readonly #lent = new Map<string, number>();
+  #start = "";
 
   constructor(repository: Repository) {
     this.#repository = repository;
@@ -42,6 +63,8 @@ export class PrivateCheckout {
     this.top = join(this.#holder, "checkout");
     this.root = resolve(this.top, repository.prefix);
     mkdirSync(this.root, { recursive: true });
+    this.#foldsCase = existsSync(join(this.#holder, "CHECKOUT"));
+    this.#settings.push("-c", `core.ignoreCase=${this.#foldsCase}`);
     this.#git = new Git(this.top);
     this.#env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: this.top, GIT_INDEX_FILE: join(this.#holder, "index") };
   }
@@ -53,16 +76,14 @@ export class PrivateCheckout {
     this.#settings.push(...filters.args);
     Object.assign(this.#env, filters.env);
     await this.#run(["read-tree", commit]);
-    await this.#run(
-      ["update-index", "--force-remove", "-z", "--stdin"],
-      hidden.map((path) => `${repository.toGit(path)}\0`).join(""),
-    );
+    await this.#forget(hidden.map((path) => repository.toGit(path)));
     await this.#run(["checkout-index", "--all", "--index"]);
     for (const path of lent) {
       const file = resolve(this.root, path);
       mkdirSync(dirname(file), { recursive: true });
       rmSync(file, { force: true });
       copyFileSync(resolve(repository.root, path), file);
+      this.#lent.set(path, statSync(file).mtimeMs);
     }
     const own = ["user.name=Fieldwork", "user.email=engine@fieldwork.invalid", "maintenance.auto=false"].flatMap(
       (setting) => ["-c", setting],
@@ -75,6 +96,7 @@ export class PrivateCheckout {
     await run("add", "--all");
     // Hooks that the configuration defines do not go by `core.hooksPath`.
     await run("commit", "-q", "--no-verify", "--no-gpg-sign", "--allow-empty", "-m", "Start");
+    this.#start = await run("rev-parse", "HEAD");
     return tree;
   }
 
@@ -92,12 +114,65 @@ export class PrivateCheckout {
     await Promise.allSettled([pipeline(from.stdout, to.stdin), once(from, "close"), once(to, "close")]);
   }
 
-  /** Its files as they are now. With `ignored`, those under these paths count although git ignores them. */
-  async tree(ignored: readonly string[] = []): Promise<string> {
+  /** Its files as they are now. */
+  async tree(): Promise<string> {
+    if (this.#foldsCase) await this.#forgetRespelt();
     // A file may vanish while git reads it; what could be read still counts, and the next look sees the rest.
     await this.#add();
-    for (const pathspec of this.#repository.pathspecs(ignored)) await this.#add("--force", "--", pathspec);
     return this.#run(["write-tree"]);
+  }
+
+  /** A disk that ignores case still finds a renamed file by its old name, so git would never see the new one. */
+  async #forgetRespelt(): Promise<void> {
+    const listings = new Map<string, Set<string>>();
+    const isListed = (path: string): boolean => {
+      const { dir, base } = posix.parse(path);
+      const names = (): Set<string> => new Set(namesIn(join(this.top, dir)).map((name) => name.normalize()));
+      try {
+        return (dir === "" || isListed(dir)) && memo(listings, dir, names).has(base.normalize());
+      } catch {
+        // A folder that cannot be opened says nothing about its files.
+        return true;
+      }
+    };
+    const unlisted = (await this.#list("--cached")).filter((path) => !isListed(path));
+    this.#misspelt ??= new Set(unlisted);
+    await this.#forget(unlisted.filter((path) => !this.#misspelt?.has(path)));
+  }
+
+  /** What the program has made that git ignores. Under `folders`, one that holds nothing else is listed too, with a slash. */
+  async ignored(listing: "files" | "folders"): Promise<string[]> {
+    const listed = await this.#list(
+      "--others",
+      "--ignored",
+      "--exclude-standard",
+      ...(listing === "folders" ? ["--directory"] : []),
+    );
+    const isLent = (path: string): boolean =>
+      this.#lent.has(path) &&
+      this.#lent.get(path) === statSync(resolve(this.root, path), { throwIfNoEntry: false })?.mtimeMs;
+    return listed
+      .map((path) => this.#repository.fromGit(path).replace(/\/?$/, path.endsWith("/") ? "/" : ""))
+      .filter((path) => !isLent(path));
+  }
+
+  /** Makes these files count from now on, although git ignores them. */
+  async include(paths: readonly string[]): Promise<void> {
+    const input = this.#repository.pathspecs(paths).join("\0");
+    if (input) await this.#add(["--force", "--pathspec-from-file=-", "--pathspec-file-nul"], input);
+  }
+
+  /** Moves these out, to a folder that outlasts the checkout by a week, and returns that. */
+  setAside(paths: readonly string[]): string {
+    const all = join(checkoutsFolder(), "ignored");
+    removeOlder(all, SET_ASIDE_MS);
+    const folder = join(all, basename(this.#holder).split("-").at(-1) ?? "");
+    for (const path of paths.map((each) => this.#repository.toGit(each).replace(/\/$/, ""))) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      const move = (): void => renameSync(join(this.top, path), join(folder, path));
+      despiteReadOnly(this.#holder, move);
+    }
+    return folder;
   }
 
   /** What it holds that no tree can, each in a few words. Ask once nothing writes to it any more. */
@@ -109,41 +184,55 @@ export class PrivateCheckout {
     );
     if (status !== 0 && faults.length === 0) faults.push(`git add exited with code ${status}`);
     // A submodule's folder starts empty, and git never looks inside one.
-    const nested = (await this.#run(["ls-files", "--stage", "-z"]))
-      .split("\0")
+    const nested = (await this.#list("--stage"))
       .flatMap((entry) => (entry.startsWith("160000 ") ? entry.slice(entry.indexOf("\t") + 1) : []))
       .filter((path) => readdirSync(join(this.top, path)).length > 0);
-    return [...faults, ...nested.map((path) => `${path} is another repository`)];
+    return [...faults, ...nested.map((path) => `${path} is another repository`), ...(await this.#sideWork())];
+  }
+
+  /** Its repository's settings are the program's, so git may use no transport here: one could name a command. */
+  async #sideWork(): Promise<string[]> {
+    const args = [
+      ...SETTINGS,
+      "rev-list",
+      "--max-count=1",
+      "--ignore-missing",
+      "--all",
+      "--not",
+      "HEAD",
+      this.#start,
+      "--",
+    ];
+    const env = { GIT_DIR: join(this.top, ".git"), GIT_ALLOW_PROTOCOL: "" };
+    const { stdout } = await this.#git.attempt(args, { env, detached: true });
+    return stdout ? ["it has a stash, or a branch that is not checked out"] : [];
   }
 
   remove(): void {
-    const remove = (): void => rmSync(this.#holder, { recursive: true, force: true, maxRetries: 3 });
-    try {
-      remove();
-    } catch {
-      // Some tools, such as Go with its module cache, leave folders that even their owner may not empty.
-      makeWritable(this.#holder);
-      remove();
-    }
+    despiteReadOnly(this.#holder, () => rmSync(this.#holder, { recursive: true, force: true, maxRetries: 3 }));
   }
 
-  #add(...args: string[]): Promise<GitResult> {
+  #add(args: string[] = [], input?: string): Promise<GitResult> {
     return this.#git.attempt([...this.#settings, "add", "--all", "--ignore-errors", ...args], {
       env: { ...this.#env, LC_ALL: "C" },
+      input,
       detached: true,
     });
+  }
+
+  async #list(...args: string[]): Promise<string[]> {
+    return (await this.#run(["ls-files", "-z", ...args])).split("\0").slice(0, -1);
+  }
+
+  /** Takes these paths, which are from the top, out of the index. */
+  async #forget(paths: readonly string[]): Promise<void> {
+    const input = paths.map((path) => `${path}\0`).join("");
+    if (input) await this.#run(["update-index", "--force-remove", "-z", "--stdin"], input);
   }
 
   #run(args: string[], input?: string): Promise<string> {
     return this.#git.run([...this.#settings, ...args], { env: this.#env, input, detached: true });
   }
-}
-
-/** Symlinks are not followed, so nothing outside the folder is touched. */
-function makeWritable(folder: string): void {
-  chmodSync(folder, 0o700);
-  for (const entry of readdirSync(folder, { withFileTypes: true }))
-    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
 }
 
 /** These describe the user's checkout. A relative `core.hooksPath` would name files here, which anybody may have written. */
