@@ -45,6 +45,8 @@ export class Importer {
     this.#staging = `${STAGING}/${owner}/${randomUUID()}`;
     // The owner's name shows in the list of processes, and tells others which locks this git may hold.
     const settings = [...DURABLE, "-c", "pack.compression=1", "-c", `fieldwork.owner=${owner}`];
+    // It would otherwise take two spellings for one path, and so lose a rename that changes only case.
+    settings.push("-c", "core.ignoreCase=false");
     this.#child = repository.git.spawn([...settings, "fast-import", "--quiet", "--active-branches=64"], {
       detached: true,
     });
