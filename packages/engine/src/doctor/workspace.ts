@@ -9,7 +9,7 @@ import { checkoutStatus, readWorkingFile } from "@fieldwork/store/git/checkout";
 import { intentFile } from "@fieldwork/store/git/intent";
 import { isCheckoutBusy } from "@fieldwork/store/git/leftovers";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { damageIn } from "@fieldwork/store/index/integrity";
+import { Index } from "@fieldwork/store/index/index";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { noWorkspace, Store } from "@fieldwork/store/store";
 import { confinementFault } from "../run/confine.ts";
@@ -50,7 +50,7 @@ export function diagnoseChange(repository: Repository): Diagnosis[] {
 
 export function diagnoseIndex(repository: Repository): Diagnosis {
   const file = Store.indexFile(repository);
-  const damage = damageIn(file);
+  const damage = Index.damageIn(file);
   if (!damage) return { check: "index", status: "ok", message: "Sound." };
   const repair = {
     steps: [`delete ${file}, which is rebuilt from git`],

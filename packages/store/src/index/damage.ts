@@ -12,7 +12,7 @@ export class IndexDamage extends FieldworkError {
   }
 }
 
-/** SQLite checks the shape of its pages, not their content. Damage there shows as a broken rule or as a row that is no JSON. */
+/** Damage can show before any checksum is compared, as a broken rule of SQLite's or as a row that is no JSON. */
 export function showsDamage(error: unknown): boolean {
   return error instanceof SyntaxError || /^SQLITE_(?:CORRUPT|NOTADB|CONSTRAINT|ERROR|TOOBIG)/.test(sqliteCode(error));
 }

@@ -1,7 +1,8 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Body } from "@fieldwork/core/chunk";
+import { messageOf } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
 import type { Entry, FileRecord, Records } from "@fieldwork/core/record";
 import { LRUCache } from "lru-cache";
@@ -10,15 +11,16 @@ import { sqliteCode } from "../lock.ts";
 import { reached } from "../steps.ts";
 import { IndexDamage } from "./damage.ts";
 import { spareMemoryFor } from "./heap.ts";
-import { replaceRows, type Totals } from "./rows.ts";
-import { BATCH, Tables } from "./tables.ts";
+import { NO_TOTALS, pathKey, readRows, replaceRows, sealed, type Totals } from "./rows.ts";
+import { BATCH, type OnDamage, Tables } from "./tables.ts";
+import { requireAllKeys, requireAllTallied, requireTallied, type Tallied, tallyOf } from "./tallies.ts";
 
 /** Part of the file's name. Raise it whenever a file would be read into another record, key or term. */
-export const INDEX_VERSION = 6;
+export const INDEX_VERSION = 7;
 
 /** How much is kept in memory, so that reading a whole field does not keep all its text there. */
 const KEPT = { bodyChars: 18_000_000, hits: 100_000 };
-/** Up to so many words, the lists that a search reads have a checksum. */
+/** Up to so many words, all that ranks a search has a checksum. Which files it finds is always checked. */
 const CHECKED_TERMS = 100_000;
 const NONE: readonly FileRecord[] = [];
 
@@ -59,8 +61,8 @@ export class Index implements Records {
   readonly #tables: Tables;
   #loaded = new Loaded();
 
-  private constructor(file: string) {
-    this.#tables = new Tables(file);
+  private constructor(file: string, onDamage: OnDamage = "discard") {
+    this.#tables = new Tables(file, onDamage);
     this.#begin("BEGIN");
   }
 
@@ -75,6 +77,22 @@ export class Index implements Records {
         // Where the git directory is read-only, the index lasts for this one command.
         if (sqliteCode(error) !== "SQLITE_BUSY" || attempt > 100) return new Index(":memory:");
       }
+    }
+  }
+
+  /** What is wrong in an index file, by every check that any reader would make. It discards nothing. */
+  static damageIn(file: string): string | undefined {
+    if (!existsSync(file)) return undefined;
+    let index: Index | undefined;
+    try {
+      index = new Index(file, "keep");
+      index.#checkAll();
+      return undefined;
+    } catch (error) {
+      if (error instanceof IndexDamage) return messageOf(error.cause);
+      throw error;
+    } finally {
+      index?.close();
     }
   }
 
@@ -99,8 +117,7 @@ export class Index implements Records {
 
   count(key: string): number {
     const { found, postings, counts } = this.#loaded;
-    const counted = (): number =>
-      Number(this.#tables.value("SELECT count(*) FROM keys WHERE key = ? ->> '$'", JSON.stringify(key)));
+    const counted = (): number => this.#tallied("key", key, "n", "keys WHERE key = ? ->> '$'", JSON.stringify(key));
     return (found.get(key) ?? postings.get(key))?.length ?? memo(counts, key, counted);
   }
 
@@ -116,17 +133,21 @@ export class Index implements Records {
         SELECT (SELECT min(key) FROM keys WHERE key >= ?1)
         UNION ALL SELECT (SELECT min(key) FROM keys WHERE key > found) FROM next WHERE instr(found, ?1) = 1)
       SELECT group_concat(json_quote(found)) FROM next WHERE instr(found, ?1) = 1`;
-    return memo(this.#loaded.keys, prefix, () => this.#tables.list(query, prefix));
+    return memo(this.#loaded.keys, prefix, () => {
+      const keys = this.#tables.list<string>(query, prefix);
+      requireAllKeys(this.#tables, prefix, keys);
+      return keys;
+    });
   }
 
   all(): readonly FileRecord[] {
-    return this.#records(this.#tables.list("SELECT group_concat(n) FROM files"));
+    return this.#records(this.#everyNumber());
   }
 
   prefetch(keys: readonly string[], paths: readonly string[] = []): void {
     const { found } = this.#loaded;
     const wanted = [...new Set(keys.filter((key) => !found.has(key)))];
-    const lists = this.#lookUp("keys", "key", wanted);
+    const lists = this.#lookUp(wanted);
     this.#records(lists.flat());
     for (const [at, key] of wanted.entries()) found.set(key, lists[at] ? this.#records(lists[at]) : NONE);
     if (paths.length === 0) return;
@@ -136,7 +157,7 @@ export class Index implements Records {
 
   /** The best `limit` files that hold all the terms, each with its BM25 score. */
   search(terms: readonly string[], limit: number): readonly Hit[] {
-    this.#checkTerms();
+    for (const term of terms) this.documentsWith(term);
     // The outer join keeps a hit whose file's row is lost, so that the damage shows.
     const ranked =
       "SELECT terms.rowid AS n, -bm25(terms) AS score FROM terms LEFT JOIN files ON files.n = terms.rowid WHERE terms MATCH ? ORDER BY score DESC, path LIMIT CAST(? AS INTEGER)";
@@ -150,7 +171,7 @@ export class Index implements Records {
   documentsWith(term: string): number {
     this.#checkTerms();
     return memo(this.#loaded.counts, `term ${term}`, () =>
-      Number(this.#tables.value("SELECT count(*) FROM terms WHERE terms MATCH ?", matchAll([term]))),
+      this.#tallied("term", term, "rowid", "terms WHERE terms MATCH ?", matchAll([term])),
     );
   }
 
@@ -168,8 +189,9 @@ export class Index implements Records {
   }
 
   clear(): void {
+    const tables = ["summary", "files", "bodies", "keys", "key_tallies", "term_tallies"];
     this.#begin(
-      "DELETE FROM summary; DELETE FROM files; DELETE FROM bodies; DELETE FROM keys; INSERT INTO terms (terms) VALUES ('delete-all')",
+      `${tables.map((table) => `DELETE FROM ${table};`).join("")} INSERT INTO terms (terms) VALUES ('delete-all')`,
     );
   }
 
@@ -182,14 +204,13 @@ export class Index implements Records {
       const [n, record] = [this.#numberOf(path), this.get(path)];
       return n !== undefined && record ? [[n, { record, body: this.body(path) }]] : [];
     });
-    const { documents = 0, terms = 0 } = this.summary ?? {};
     const fresh = [...changes.values()].filter((entry) => entry !== null);
-    const totals = replaceRows(this.#tables, gone, fresh, { documents, terms });
+    const totals = replaceRows(this.#tables, gone, fresh, this.summary ?? NO_TOTALS);
     // FTS5 keeps new words in memory until it is told to write them.
     if (totals.terms <= CHECKED_TERMS) this.#tables.exec("INSERT INTO terms (terms) VALUES ('flush')");
     const checksum = this.#checksumOfTerms(totals);
-    this.#tables.run("INSERT INTO summary VALUES (?)", JSON.stringify({ ...summary, ...totals, checksum }));
-    this.#begin("DELETE FROM summary WHERE rowid < last_insert_rowid()");
+    this.#tables.run("REPLACE INTO summary VALUES (1, ?)", sealed(1, { ...summary, ...totals, checksum }));
+    this.#forget();
   }
 
   close(): void {
@@ -203,7 +224,20 @@ export class Index implements Records {
     return terms > CHECKED_TERMS ? undefined : crc32(String(this.#tables.value(query)));
   }
 
-  /** A damaged list of a word's files reads as a shorter one, even to SQLite's own check. */
+  #checkAll(): void {
+    const tables = this.#tables;
+    const verdict = tables.bytes("SELECT * FROM pragma_integrity_check(1)").toString();
+    if (verdict !== "ok") throw tables.damaged(verdict.replace(/\s+/g, " "));
+    this.#checkTerms();
+    requireAllTallied(tables);
+    const numbers = this.#everyNumber();
+    for (let at = 0; at < numbers.length; at += BATCH) {
+      const batch = numbers.slice(at, at + BATCH);
+      for (const table of ["files", "bodies"] as const)
+        if (readRows(tables, table, batch).length < batch.length) throw tables.damaged(`a row of ${table} is missing`);
+    }
+  }
+
   #checkTerms(): void {
     const { summary } = this;
     if (this.#loaded.areTermsChecked || summary?.checksum === undefined) return;
@@ -214,27 +248,51 @@ export class Index implements Records {
 
   #begin(statements: string): void {
     this.#tables.exec(statements);
-    this.#loaded = new Loaded();
-    [this.summary] = this.#tables.list<Summary>("SELECT group_concat(json) FROM summary");
+    this.#forget();
   }
 
-  /** For each of these values, the numbers of the files whose rows have it. There is a hole where none has. */
-  #lookUp(table: string, column: string, values: readonly string[]): number[][] {
-    const query = `SELECT group_concat(j.key || ',' || n) FROM json_each(?) j CROSS JOIN ${table} t ON t.${column} = j.value`;
-    const pairs = values.length > 0 ? this.#tables.list<number>(query, JSON.stringify(values)) : [];
+  #forget(): void {
+    this.#loaded = new Loaded();
+    this.summary = readRows<Summary>(this.#tables, "summary", [1])[0]?.[2];
+  }
+
+  #everyNumber(): number[] {
+    const numbers = this.#tables.list<number>("SELECT group_concat(n) FROM files");
+    if (numbers.length !== (this.summary?.files ?? 0)) throw this.#tables.damaged("a row of files is missing");
+    return numbers;
+  }
+
+  /** How many files a key or a word has, by a `column` of their numbers in these `rows`. */
+  #tallied(kind: Tallied, name: string, column: string, rows: string, parameter: string): number {
+    const query = `SELECT count(*) || ',' || CAST(total(${column}) AS INTEGER) FROM ${rows}`;
+    const [count = 0, sum = 0] = this.#tables.list<number>(query, parameter);
+    requireTallied(this.#tables, kind, [name], [[count, sum]]);
+    return count;
+  }
+
+  /** For each of these keys, the numbers of the files that have it. There is a hole where none has. */
+  #lookUp(keys: readonly string[]): number[][] {
+    const query = "SELECT group_concat(j.key || ',' || n) FROM json_each(?) j CROSS JOIN keys t ON t.key = j.value";
+    const pairs = keys.length > 0 ? this.#tables.list<number>(query, JSON.stringify(keys)) : [];
     const lists: number[][] = [];
     for (let at = 0; at < pairs.length; at += 2) {
       const [rank = 0, n = 0] = [pairs[at], pairs[at + 1]];
       if (lists[rank]) lists[rank].push(n);
       else lists[rank] = [n];
     }
+    requireTallied(
+      this.#tables,
+      "key",
+      keys,
+      keys.map((_, at) => tallyOf(lists[at])),
+    );
     return lists;
   }
 
   #number(paths: readonly string[]): void {
     const { numbers } = this.#loaded;
     const wanted = paths.filter((path) => !numbers.has(path));
-    const lists = this.#lookUp("files", "path", wanted);
+    const lists = this.#lookUp(wanted.map(pathKey));
     for (const [at, path] of wanted.entries()) numbers.set(path, lists[at]?.[0]);
     this.#records(lists.flat());
   }
@@ -248,9 +306,12 @@ export class Index implements Records {
   #holders(keys: readonly string[]): number[] {
     const query = "SELECT group_concat(n) FROM (SELECT n FROM keys WHERE key = ? ->> '$' ORDER BY n)";
     const { postings } = this.#loaded;
-    const lists = keys
-      .map((key) => memo(postings, key, () => this.#tables.list<number>(query, JSON.stringify(key))))
-      .filter(({ length }) => length > 0);
+    const read = (key: string): number[] => {
+      const numbers = this.#tables.list<number>(query, JSON.stringify(key));
+      requireTallied(this.#tables, "key", [key], [tallyOf(numbers)]);
+      return numbers;
+    };
+    const lists = keys.map((key) => memo(postings, key, () => read(key))).filter(({ length }) => length > 0);
     if (lists.length < 2) return lists[0] ?? [];
     return memo(postings, JSON.stringify(keys), () => [...new Set(lists.flat())].sort((a, b) => a - b));
   }
@@ -260,7 +321,7 @@ export class Index implements Records {
     const missing = wanted.filter((n) => !records.has(n));
     spareMemoryFor(records.size + missing.length);
     for (let at = 0; at < missing.length; at += BATCH) {
-      for (const [n, , record] of this.#rows<FileRecord>("files", "record", missing.slice(at, at + BATCH))) {
+      for (const [n, , record] of readRows<FileRecord>(this.#tables, "files", missing.slice(at, at + BATCH))) {
         records.set(n, record);
         numbers.set(record.path, n);
       }
@@ -279,15 +340,9 @@ export class Index implements Records {
     // A reader that goes its own way would make each read search the whole list.
     this.#loaded.ahead = at < 0 ? { paths: [], at: 0 } : { paths: ahead.paths, at };
     const next = this.#loaded.ahead.paths.slice(at, at + BATCH).flatMap((each) => numbers.get(each) ?? []);
-    const rows = this.#rows<Body>("bodies", "body", [wanted, ...next.filter((n) => !bodies.has(n))]);
+    const rows = readRows<Body>(this.#tables, "bodies", [wanted, ...next.filter((n) => !bodies.has(n))]);
     for (const [n, size, body] of rows) bodies.set(n, body, { size });
     return rows.find(([n]) => n === wanted)?.[2] ?? this.#lacks(wanted);
-  }
-
-  #rows<T>(table: string, column: string, numbers: readonly number[]): [n: number, bytes: number, value: T][] {
-    const row = `'[' || n || ',' || octet_length(${column}) || ',' || ${column} || ']'`;
-    const query = `SELECT group_concat(${row}) FROM ${table} WHERE n IN (SELECT value FROM json_each(?))`;
-    return this.#tables.list(query, JSON.stringify(numbers));
   }
 }
 

@@ -1,13 +1,16 @@
 import { isUtf8 } from "node:buffer";
 import { memo } from "@fieldwork/core/memo";
+import { notify } from "@fieldwork/core/notices";
 import { type Database, openDatabase, type Statement } from "../sqlite.ts";
 import { discardIndex, IndexDamage, showsDamage } from "./damage.ts";
 
 const SCHEMA = `
-  CREATE TABLE IF NOT EXISTS summary (json TEXT);
-  CREATE TABLE IF NOT EXISTS files (n INTEGER PRIMARY KEY, path TEXT UNIQUE, record TEXT);
-  CREATE TABLE IF NOT EXISTS bodies (n INTEGER PRIMARY KEY, body TEXT);
+  CREATE TABLE IF NOT EXISTS summary (n INTEGER PRIMARY KEY, json TEXT);
+  CREATE TABLE IF NOT EXISTS files (n INTEGER PRIMARY KEY, path TEXT, json TEXT);
+  CREATE TABLE IF NOT EXISTS bodies (n INTEGER PRIMARY KEY, json TEXT);
   CREATE TABLE IF NOT EXISTS keys (key TEXT, n INTEGER, PRIMARY KEY (key, n)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS key_tallies (name TEXT PRIMARY KEY, count INTEGER, sum INTEGER) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS term_tallies (name TEXT PRIMARY KEY, count INTEGER, sum INTEGER) WITHOUT ROWID;
   CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(text, content='', tokenize="ascii tokenchars '+#'");
   INSERT INTO terms (terms, rank) VALUES ('hashsize', 8000000);`;
 
@@ -16,14 +19,18 @@ export const BATCH = 500;
 
 type Parameter = string | number;
 
+export type OnDamage = "discard" | "keep";
+
 /** The index's file. Rows are read as JSON, many at a time, because a call into libsql costs far more than a row does. */
 export class Tables {
   readonly #file: string;
+  readonly #onDamage: OnDamage;
   readonly #database: Database;
   readonly #statements = new Map<string, Statement>();
 
-  constructor(file: string) {
+  constructor(file: string, onDamage: OnDamage) {
     this.#file = file;
+    this.#onDamage = onDamage;
     this.#database = openDatabase(file);
     this.exec(
       "PRAGMA busy_timeout = 600000; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -12000; PRAGMA cell_size_check = ON",
@@ -53,16 +60,26 @@ export class Tables {
 
   /** The query gives one text of JSON values with commas between them. */
   list<T>(sql: string, ...parameters: Parameter[]): T[] {
-    // libsql aborts the process on a text that is not UTF-8, so it is asked for bytes.
+    return this.parse(this.bytes(sql, ...parameters));
+  }
+
+  /** libsql aborts the process on a text that is not UTF-8, so it is asked for bytes. */
+  bytes(sql: string, ...parameters: Parameter[]): Buffer {
     const bytes = this.value(`SELECT CAST((${sql}) AS BLOB)`, ...parameters);
-    if (!Buffer.isBuffer(bytes)) return [];
+    return Buffer.isBuffer(bytes) ? bytes : Buffer.alloc(0);
+  }
+
+  parse<T>(bytes: Buffer): T[] {
     if (!isUtf8(bytes)) throw this.damaged("a row is not text");
     return this.#guarded(() => JSON.parse(`[${bytes.toString()}]`));
   }
 
-  /** Discards the file, and gives the error to throw. */
+  /** Discards the file unless it is only being examined, and gives the error to throw. */
   damaged(cause: unknown): IndexDamage {
-    discardIndex(this.#file);
+    if (this.#onDamage === "discard") {
+      discardIndex(this.#file);
+      notify("The index was damaged, and is built again from git.");
+    }
     return new IndexDamage(cause);
   }
 

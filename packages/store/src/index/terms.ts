@@ -10,7 +10,8 @@ const ASCII_WORD = /[a-z0-9]+(?:\+\+|#(?![a-z0-9]))?/g;
 const TITLE_WEIGHT = 3;
 
 const stems = new Map<string, string>();
-const stem = (word: string): string => (word.length > 40 ? word.slice(0, 200) : memo(stems, word, () => stemmer(word)));
+const stem = (word: string): string =>
+  word.length > 40 ? [...word].slice(0, 200).join("") : memo(stems, word, () => stemmer(word));
 
 /** Words without case, accents or endings. Unspaced scripts become overlapping pairs of characters. */
 function split(text: string, use: "document" | "query"): string[] {
