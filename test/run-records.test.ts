@@ -120,7 +120,7 @@ describe("a pull request", () => {
   it("that was pushed with git alone is reviewed and accepted from its commits, and listed once its record comes", () => {
     const { remote, ann } = team();
     const id = propose(ann.write({ "fields/ops/draft.md": "A draft.\n" }), "Proposed.");
-    ann.git("push", "-q", "origin", `fieldwork/run/${id}`);
+    ann.git("push", "-q", "origin", `fieldwork/run/${id}:refs/heads/fieldwork/run/${id}`);
     const bob = remote.clone();
     const shown = (clone: Sandbox) => {
       const { run, findings, uncommitted } = clone.json("review", id);

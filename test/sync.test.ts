@@ -2,7 +2,7 @@ import { chmodSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { editRecord, recordOf } from "./support/runs.ts";
 import { note, type Sandbox, workspace } from "./support/sandbox.ts";
-import { branches, commitOn, LEDGER, liveRun, propose, team } from "./support/team.ts";
+import { allBranches, branches, commitOn, LEDGER, liveRun, propose, team } from "./support/team.ts";
 import { commitTo, ledgerFiles as records } from "./support/trips.ts";
 
 const reject = (clone: Sandbox, text: string): string => clone.json("reject", propose(clone, text)).id;
@@ -53,9 +53,10 @@ describe("two clones", () => {
     expect(bob.json("runs").runs.map(({ status }) => status)).toEqual(["open", "rejected"]);
     expect(bob.json("accept", open).accepted).toEqual([1]);
     expect(repeats(bob, "Unwanted.")).toBe(false);
+    bob.git("push", "-q");
     bob.json("sync");
     expect(ann.json("sync").ledger.pulled).toBe(2);
-    expect(branches(ann)).toBe(branches(bob));
+    expect(allBranches(ann)).toBe(allBranches(bob));
   });
 
   test("a fresh clone remembers rejections, and appends to the ledger that it was cloned with", () => {
@@ -97,7 +98,7 @@ describe("a run", () => {
   test("that was started on top of another run's uncommitted notes needs consent too", () => {
     const { remote, ann } = team();
     const first = propose(ann.write({ "fields/ops/draft.md": "Private.\n" }), "One.");
-    ann.delete("fields/ops/draft.md").git("switch", "-q", `fieldwork/run/${first}`);
+    ann.delete("fields/ops/draft.md").git("switch", "-q", "-c", "on-top", `fieldwork/run/${first}`);
     const second = propose(ann, "Two.");
     expect(ann.json("sync").held).toMatchObject([{ reason: "snapshot" }, { reason: "snapshot" }]);
     ann.exits(3, "pr", second);
@@ -128,7 +129,7 @@ describe("a run", () => {
     expect(branches(remote)).toBe("");
     child.kill("SIGINT");
     await ended;
-    expect(ann.json("sync").published).toEqual([ann.git("rev-parse", "HEAD")]);
+    expect(ann.json("sync").pushed).toHaveLength(2);
   });
 
   test("follows a reviewer unless it is checked out, and keeps both sides when it diverges", () => {

@@ -25,7 +25,13 @@ export function squash(repo: Sandbox, branch: string): string {
 
 /** Deletes the branches of all runs, and has git forget whatever only they held. */
 export function deleteBranches(repo: Sandbox): void {
-  const places = ["refs/heads/fieldwork/run", "refs/heads/fieldwork/dispatch", "refs/fieldwork/archive"];
+  const places = [
+    "heads/fieldwork/run",
+    "heads/fieldwork/dispatch",
+    "fieldwork/run",
+    "fieldwork/dispatch",
+    "fieldwork/archive",
+  ].map((place) => `refs/${place}`);
   for (const ref of repo.git("for-each-ref", "--format=%(refname)", ...places).split("\n"))
     repo.git("update-ref", "-d", ref);
   repo.git("reflog", "expire", "--expire=now", "--all");

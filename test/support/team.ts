@@ -23,6 +23,20 @@ export const propose = (clone: Sandbox, text: string): string => clone.propose("
 export const branches = (clone: Sandbox): string =>
   clone.git("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads/fieldwork");
 
+/** The same with the private ones, by their short names. */
+export const allBranches = (clone: Sandbox): string =>
+  clone
+    .git(
+      "for-each-ref",
+      "--format=%(refname:short) %(objectname)",
+      "refs/heads/fieldwork",
+      "refs/fieldwork/[rdl]*/**",
+      "refs/fieldwork/ledger",
+    )
+    .split("\n")
+    .sort()
+    .join("\n");
+
 /** Commits to a branch by hand, and returns to main. */
 export function commitOn(clone: Sandbox, branch: string, files: Record<string, string>): string {
   clone.git("switch", "-q", branch);
@@ -37,6 +51,7 @@ export async function liveRun(clone: Sandbox): Promise<ReturnType<Sandbox["start
     "waiter",
     `await apply(${JSON.stringify(note("Half done.", "ops"))}); await new Promise((end) => process.stdin.on("end", end));`,
   );
+  clone.git("push", "-q");
   const running = clone.start("run", "waiter", "--field", "ops");
   while (!clone.git("log", "--branches=fieldwork/dispatch/*-waiter", "--format=%B").includes("Dispatch:"))
     await new Promise((resolve) => setTimeout(resolve, 100));

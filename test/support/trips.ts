@@ -42,7 +42,8 @@ export function commitTo(
     text === null ? `D ${path}\n` : `M 100644 inline ${path}\n${data(text)}`,
   );
   const from = repo.exec("git", ["rev-parse", "--verify", "-q", branch]).stdout.trim();
-  const stream = `commit refs/heads/${branch}\ncommitter Tester <tester@example.com> now\n${data(message)}${from && `from ${from}\n`}${changes.join("")}`;
+  const ref = from ? repo.git("rev-parse", "--symbolic-full-name", branch) : `refs/heads/${branch}`;
+  const stream = `commit ${ref}\ncommitter Tester <tester@example.com> now\n${data(message)}${from && `from ${from}\n`}${changes.join("")}`;
   const { status, stderr } = repo.exec("git", ["fast-import", "--quiet", "--date-format=now"], stream);
   if (status !== 0) throw new Error(stderr);
 }

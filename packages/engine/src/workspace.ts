@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { replaceFile } from "@fieldwork/store/disk";
 import { Journal } from "@fieldwork/store/git/journal";
 import { Repository } from "@fieldwork/store/git/repository";
 import { IndexDamage } from "@fieldwork/store/index/damage";
@@ -55,8 +56,19 @@ export async function recoverAbandoned(repository: Repository): Promise<void> {
   if (journals.length > 0) await (await import("./recovery.ts")).recoverRuns(repository, journals);
 }
 
+/** Earlier versions made every run a branch. A clone that cannot be written is still read, and tried again next time. */
+async function sortOldRuns(repository: Repository): Promise<void> {
+  const done = resolve(repository.sharedDir, "runs-sorted");
+  if (existsSync(done)) return;
+  const { sortRuns } = await import("./share/privacy.ts");
+  await sortRuns(repository)
+    .then(() => replaceFile(done, ""))
+    .catch(() => undefined);
+}
+
 async function open<T>(repository: Repository, cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   await recoverAbandoned(repository);
+  await sortOldRuns(repository);
   repository.hasWritten = false;
   const attempt = async (): Promise<T> => {
     const store = await Store.open(repository);

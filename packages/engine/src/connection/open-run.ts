@@ -1,5 +1,6 @@
 import { Transition } from "@fieldwork/core/transition";
 import { findIdentity, UNKNOWN } from "@fieldwork/store/git/commit";
+import { refsOf } from "@fieldwork/store/git/private-refs";
 import { moveRefs } from "@fieldwork/store/git/refs";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
@@ -149,9 +150,7 @@ export class OpenRun {
     clearTimeout(this.#timer);
     await this.#gather().finally(this.#end);
     if (this.live.isWorthRecording()) return;
-    const refs = await repository.refs(
-      ...[runBranch(record.run), this.dispatch.member.branch].map((branch) => `refs/heads/${branch}`),
-    );
+    const refs = await repository.refs(...[runBranch(record.run), this.dispatch.member.branch].flatMap(refsOf));
     await moveRefs(
       repository,
       [...refs].map(([ref, from]) => ({ ref, from })),

@@ -4,6 +4,7 @@ import { Journal } from "@fieldwork/store/git/journal";
 import { LEDGER } from "@fieldwork/store/git/ledger";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
 import { readLog } from "@fieldwork/store/git/log";
+import { branchRef, ownBranches } from "@fieldwork/store/git/private-refs";
 import { checkedOutBranches, commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
 import { Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
@@ -54,6 +55,7 @@ async function endRun(repository: Repository, { record, runTip, dispatchTips }: 
   const branch = runBranch(record.run);
   if ((await checkedOutBranches(repository)).has(branch))
     throw new FieldworkError("CONFLICT", `${branch} is checked out.`, { hint: "Switch to another branch first." });
+  const { ref = branchRef(branch) } = (await ownBranches(repository, branch)).get(branch) ?? {};
   let tip = runTip;
   for (const dispatch of record.dispatches) {
     Object.assign(dispatch, { status: "failed", reason: "was cut off when its engine died", turns: undefined });
@@ -66,7 +68,7 @@ async function endRun(repository: Repository, { record, runTip, dispatchTips }: 
       throw new FieldworkError("CONFLICT", `${dispatch.branch} does not merge cleanly into ${branch}.`, {
         hint: "Merge it by hand, then repeat this command.",
       });
-    await moveRefs(repository, [{ ref: `refs/heads/${branch}`, from: tip, to }]);
+    await moveRefs(repository, [{ ref, from: tip, to }]);
     tip = to;
   }
   await fileRecord(repository, { ...record, status: "failed", ended: new Date().toISOString() }, tip);

@@ -6,6 +6,7 @@ import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { type CheckResult, checkChange } from "../check.ts";
 import { type Change, problemsWithoutStore } from "../unindexed.ts";
 import { isAmong, type LeftBehind, leftBehind } from "./left-behind.ts";
+import { requireNothingPrivate } from "./private.ts";
 import { readPushes } from "./pushes.ts";
 
 /** A problem's file is given from the top of the repository. In a push, it says which ref has it. */
@@ -44,6 +45,7 @@ export async function checkPush(cwd: string, input: string): Promise<HookResult>
   const problems: HookResult["problems"] = [];
   const wired: Wired = { trips: [] };
   if (!repository) return { problems, ...wired };
+  await requireNothingPrivate(repository, input);
   const [pushes, nothing] = await Promise.all([readPushes(repository, input), repository.emptyTree()]);
   const key = ({ code, file, message }: Problem): string => `${code}\0${file}\0${message}`;
   for (const { ref, commit, bases } of pushes) {

@@ -61,6 +61,7 @@ export class Scribe {
         FIELDWORK,
         `Record messages\n\nRun: ${this.#run}\n`,
         this.#waiting.splice(0),
+        "private",
       );
     });
     this.#next = writing;

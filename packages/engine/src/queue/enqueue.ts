@@ -10,7 +10,7 @@ import { unpublishedNotes } from "../review/snapshots.ts";
 import { runBranch, runningRef } from "../run/names.ts";
 import { type RunRecord, startOf } from "../run/record.ts";
 import { admitRun, headingOf, type RunOptions, type RunResult } from "../run/run.ts";
-import { droppedBy, unpublished } from "../share/exchange.ts";
+import { droppedBy } from "../share/exchange.ts";
 import { sync } from "../share/sync.ts";
 import { contentsOf, leakRefusal, newCredentials, unruled } from "../trips/credentials.ts";
 import type { Workspace } from "../workspace.ts";
@@ -27,7 +27,7 @@ export interface QueueOptions extends Omit<WaitOptions, "signal" | "onEvent"> {
   with?: string;
   /** Returns as soon as the run is queued. */
   detach?: boolean;
-  /** The person's consent to pushing notes that they had not committed. */
+  /** The person's consent to pushing notes that they had not committed, and commits that they had not pushed. */
   yes?: boolean;
 }
 
@@ -77,9 +77,9 @@ async function post(
       hint: "Commit the workspace and push it, then repeat this command.",
     });
   const { branches: theirs, trunk = "" } = await remote.list();
-  if (!options.yes) await requirePublishable(board, record, theirs);
-  const published = await unpublished(repository, remote, theirs, [record.base]);
+  const published = await commitsOnlyIn(repository, [record.base], remote.listed.values());
   if (published.length > 0) await requireNoCredential(board, beginning.standing, published, theirs.get(trunk));
+  if (!options.yes) await requirePublishable(board, record, theirs, published);
 
   const jobs = await jobsOf(board, redis, record.base);
   const invocables = Array.isArray(options.invocables) ? options.invocables : [options.with ?? []].flat();
@@ -127,9 +127,13 @@ async function requireNoCredential(
   );
 }
 
-async function requirePublishable({ repository, remote }: Board, record: RunRecord, theirs: Branches): Promise<void> {
-  const start = [startOf(record)];
-  const notes = await unpublishedNotes(repository, start, theirs.values());
+async function requirePublishable(
+  { repository, remote }: Board,
+  record: RunRecord,
+  theirs: Branches,
+  commits: readonly string[],
+): Promise<void> {
+  const notes = await unpublishedNotes(repository, [startOf(record)], theirs.values());
   if (notes.length > 0)
     throw new FieldworkError(
       "POLICY_VIOLATION",
@@ -137,12 +141,18 @@ async function requirePublishable({ repository, remote }: Board, record: RunReco
       { hint: `Commit or stash them, or pass --yes to publish them on ${remote.name}.`, details: { notes } },
     );
   const dropped = await droppedBy(repository, remote, theirs);
-  if (dropped.size > 0 && (await commitsOnlyIn(repository, start, theirs.values())).some((id) => dropped.has(id)))
+  if (commits.some((id) => dropped.has(id)))
     throw new FieldworkError(
       "POLICY_VIOLATION",
       `This branch contains commits that were removed from ${remote.name}.`,
       {
         hint: "Nothing was queued. Rebase it, or pass --yes to publish them again.",
       },
+    );
+  if (commits.length > 0)
+    throw new FieldworkError(
+      "POLICY_VIOLATION",
+      `The workers would need ${plural(commits.length, "commit")} of yours that ${remote.name} does not have. Nothing was queued.`,
+      { hint: "Push first, or pass --yes to publish what is missing.", details: { commits } },
     );
 }

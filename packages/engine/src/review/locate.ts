@@ -1,5 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { missingAmong } from "@fieldwork/store/git/collection";
+import { refsOf } from "@fieldwork/store/git/private-refs";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { dispatchBranch, RUN_ID, runBranch } from "../run/names.ts";
 import type { RunRecord } from "../run/record.ts";
@@ -37,7 +38,7 @@ export const ARCHIVE = "refs/fieldwork/archive";
 export const archiveRef = (branch: string): string => branch.replace(/^fieldwork/, ARCHIVE);
 
 /** Where the branches of runs may be. Of two copies, the one in the later place counts. */
-const PLACES = ["refs/remotes/*/fieldwork", ARCHIVE, "refs/heads/fieldwork"];
+const PLACES = ["refs/remotes/*/fieldwork", ARCHIVE, ...refsOf("fieldwork")];
 
 type Wanted = (id: string) => boolean;
 type OnUnreadable = (error: FieldworkError) => void;

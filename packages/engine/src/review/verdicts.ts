@@ -8,6 +8,7 @@ import type { Repository } from "@fieldwork/store/git/repository";
 import { Layout } from "@fieldwork/store/layout";
 import * as z from "zod/mini";
 import { verdictPath } from "../run/names.ts";
+import { keysOf } from "../trips/format.ts";
 import type { Finding } from "./findings.ts";
 import { parseAll } from "./parsed.ts";
 
@@ -31,13 +32,26 @@ const verdict = z.object({
 
 export type Verdict = z.infer<typeof verdict>;
 
+export const VERDICTS = "fields/verdicts";
+
+export const bareCopyPath = (file: string): string => file.replace(/\.md$/, "-bare.md");
+export const isBareCopy = (file: string): boolean => file.endsWith("-bare.md");
+
+/** A verdict without the reviewer's reason and the field's name. Undefined if the file is none. */
+export function bareVerdict(content: string): string | undefined {
+  const { data } = z.safeParse(verdict, keysOf(content));
+  return data && writeChunk({ ...data, field: undefined, scores: undefined }, undefined);
+}
+
 /**
  * Every verdict in the ledger, oldest first, and the files there that are none. The ledger is append-only, so a bad
  * record can never be taken out: it must not stop the good ones from counting.
  */
 export async function readVerdictFiles(repository: Repository): Promise<{ verdicts: Verdict[]; unreadable: string[] }> {
   const layout = new Layout({});
-  const files = [...(await readLedger(repository, "fields/verdicts"))];
+  const all = await readLedger(repository, VERDICTS);
+  const copies = new Set([...all.keys()].map(bareCopyPath));
+  const files = [...all].filter(([file]) => !copies.has(file));
   const bodies = parseAll(repository, "verdicts", files, (file, content) => parseFile(layout, file, content)?.body);
   const parsed = files.map(([file], at) => ({ file, data: z.safeParse(verdict, bodies[at]).data }));
   return {

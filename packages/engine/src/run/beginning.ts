@@ -11,6 +11,7 @@ import { requireOutsideRuns } from "../policy/person.ts";
 import { readRulebook } from "../policy/rulebook.ts";
 import { readDismissals } from "../review/dismissals.ts";
 import { readVerdicts, type Verdict } from "../review/verdicts.ts";
+import { isUnpushed } from "../share/privacy.ts";
 import { type Credentials, newCredentials, unruled } from "../trips/credentials.ts";
 import { readStanding } from "../trips/ledger.ts";
 import type { Workspace } from "../workspace.ts";
@@ -25,6 +26,8 @@ export interface Beginning {
   book: Rulebook;
   /** Uncommitted notes that hold these were left out of the snapshot. */
   withheld: Credentials;
+  /** It stands on something that the person has not published. */
+  isPrivate: boolean;
   record: RunRecord;
 }
 
@@ -47,10 +50,11 @@ export async function begin(workspace: Workspace, backend: Backend, onlyMends = 
   const withheld = found.length > 0 ? unruled(await reading, found) : [];
   const leaking = new Set(withheld.map(({ path }) => path));
   const notes = edited.filter((path) => !leaking.has(path));
-  const [commit, verdicts, standing, book] = await Promise.all([
+  const [commit, unpushed, verdicts, standing, book] = await Promise.all([
     notes.length > 0
       ? snapshot(repository, head, notes, "Snapshot uncommitted notes for a Fieldwork run\n")
       : undefined,
+    isUnpushed(repository, head),
     readVerdicts(repository),
     reading,
     readRulebook(workspace),
@@ -71,7 +75,8 @@ export async function begin(workspace: Workspace, backend: Backend, onlyMends = 
     started: new Date().toISOString(),
     dispatches: [],
   };
-  return { start: await store.at(commit ?? head, store.layout), verdicts, standing, book, withheld, record };
+  const isPrivate = unpushed || commit !== undefined;
+  return { start: await store.at(commit ?? head, store.layout), verdicts, standing, book, withheld, isPrivate, record };
 }
 
 /** Git cannot keep a branch beside a folder of branches with its name, and no journal could then be recovered. */

@@ -108,7 +108,7 @@ export class LiveRun {
 
   constructor(
     { repository, store }: Workspace,
-    { start, verdicts, standing, book, withheld, record }: Beginning,
+    { start, verdicts, standing, book, withheld, isPrivate, record }: Beginning,
     backend: Backend,
     models: MeteredModels,
     settings: RunSettings,
@@ -126,6 +126,7 @@ export class LiveRun {
     this.post = new Post(this);
     this.drift = new RunDrift(this);
     this.writer = Writer.open(repository, record.run);
+    if (isPrivate) this.writer.keepPrivate();
     this.writer.start(runBranch(record.run), startOf(record));
     if (record.watch) this.writer.start(snapshotBranch(record.run), start.head ?? "", "unlisted");
     // Recovery needs the record as soon as the run's branch can exist, and takes the branches that it implies for begun.

@@ -15,6 +15,8 @@ export function newDispatchId(run: string, invocable: string, taken: readonly st
 export const runBranch = (run: string): string => `fieldwork/run/${run}`;
 export const dispatchBranch = (dispatch: string): string => `fieldwork/dispatch/${dispatch}`;
 
+export const RUN_FOLDERS = ["fieldwork/run", "fieldwork/dispatch"];
+
 const monthOf = (id: string): string => `${id.slice(0, 4)}-${id.slice(4, 6)}`;
 
 /** Until a run ends, its record changes, and so lies on a ref of this clone instead of in the ledger. */

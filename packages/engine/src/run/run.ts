@@ -112,7 +112,9 @@ export async function admitRun(workspace: Workspace, options: RunOptions): Promi
   const backend = chooseBackend(workspace, options.model);
   const { assigned } = options;
   const own = await begin(workspace, backend, options.drift !== undefined);
-  const beginning = assigned ? { ...own, start: assigned.start, record: { ...own.record, ...assigned.record } } : own;
+  const beginning = assigned
+    ? { ...own, start: assigned.start, isPrivate: false, record: { ...own.record, ...assigned.record } }
+    : own;
   const { start, record, book } = beginning;
   const { field = onlyField(start), instruction, guidelines, remember, pattern, decisions, drift } = options;
   const scopes =

@@ -1,18 +1,20 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { plural } from "@fieldwork/core/plural";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
+import { branchRef, type OwnBranch, ownBranches } from "@fieldwork/store/git/private-refs";
 import { checkedOutBranches, commitsOnlyIn, type RefMove, refsUnder } from "@fieldwork/store/git/refs";
 import { type Branches, isOurs, type Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { archiveRef } from "../review/locate.ts";
 import { recordsOf } from "../review/records.ts";
-import { unpublishedNotes } from "../review/snapshots.ts";
-import { dispatchBranch, RUN_ID, runBranch } from "../run/names.ts";
+import { dispatchBranch, RUN_FOLDERS, RUN_ID, runBranch } from "../run/names.ts";
 import { type RunRecord, startOf } from "../run/record.ts";
+import { aboutDiscarded, type Carried, discardedAmong, readCarried } from "./carried.ts";
 
 /** A branch that `sync` left as it is. */
 export interface Held {
   branch: string;
-  reason: "running" | "snapshot" | "replaced" | "checked-out" | "diverged" | "unreadable";
+  reason: "running" | "snapshot" | "unpushed" | "discarded" | "replaced" | "checked-out" | "diverged" | "unreadable";
   message: string;
   hint?: string;
 }
@@ -23,7 +25,7 @@ export interface Exchange {
   held: Held[];
   /** The remote's tips that this clone has, or will have after the pull. */
   agreed: Branches;
-  /** The user's own commits that the pushed runs start from, and that the remote lacks. */
+  /** The user's own commits that the included runs start from, and that the remote lacks. */
   publishes: string[];
 }
 
@@ -31,7 +33,7 @@ interface Sides {
   repository: Repository;
   remote: Remote;
   theirs: Branches;
-  heads: Branches;
+  heads: Map<string, OwnBranch>;
   archive: Map<string, string>;
   synced: Branches;
   checkedOut: Set<string>;
@@ -50,7 +52,7 @@ export async function planExchange(
   const plan: Exchange = { pull: [], push: new Map(), held: [], agreed: new Map(), publishes: [] };
   if (only?.length === 0) return plan;
   const [heads, archive, synced, checkedOut] = await Promise.all([
-    refsUnder(repository, "refs/heads"),
+    ownBranches(repository, ...RUN_FOLDERS),
     repository.refs(archiveRef("fieldwork/")),
     refsUnder(repository, remote.synced),
     checkedOutBranches(repository),
@@ -81,21 +83,19 @@ export async function planExchange(
     if (outgoing.size > 0) leaving.push([record, outgoing]);
   }
 
-  // One look at all of them spares a look at each, which for a first sync may be hundreds.
   const tips = leaving.flatMap(([, outgoing]) => [...outgoing.values()]);
-  const isDoubtful =
-    tips.length > 0 && (dropped.size > 0 || (await unpublishedNotes(repository, tips, theirs.values())).length > 0);
-  const bases: string[] = [];
+  const carriedBy = await readCarried(repository, tips, remote.listed);
+  const discarded = await discardedAmong(repository, tips);
   for (const [record, outgoing] of leaving) {
-    const branch = runBranch(record.run);
-    const objection = await objectionTo(sides, record, outgoing, dropped, !isDoubtful || consented.has(record.run));
-    if (objection) plan.held.push({ branch, ...objection });
+    const carried = carriedBy(record.run, outgoing.values());
+    const objection =
+      unfinished(record) ?? objectionTo(remote, record.run, carried, { dropped, discarded }, consented.has(record.run));
+    if (objection) plan.held.push({ branch: runBranch(record.run), ...objection });
     else {
       for (const [name, id] of outgoing) plan.push.set(name, id);
-      if (record.base) bases.push(record.base);
+      plan.publishes = [...new Set([...plan.publishes, ...carried.commits])];
     }
   }
-  plan.publishes = await unpublished(repository, remote, theirs, bases);
   return plan;
 }
 
@@ -103,18 +103,6 @@ export async function planExchange(
 export async function droppedBy(repository: Repository, remote: Remote, theirs: Branches): Promise<Set<string>> {
   const trunks = [...theirs].flatMap(([branch, id]) => (isOurs(branch) ? [] : id));
   return new Set(await commitsOnlyIn(repository, (await refsUnder(repository, remote.replaced)).values(), trunks));
-}
-
-/** The commits in `tips` that none of the remote's branches has, as far as this clone knows. */
-export async function unpublished(
-  repository: Repository,
-  { name }: Remote,
-  theirs: Branches,
-  tips: readonly string[],
-): Promise<string[]> {
-  const tracked = [...(await refsUnder(repository, `refs/remotes/${name}`))];
-  const others = tracked.flatMap(([branch, id]) => (theirs.has(branch) || branch === "HEAD" ? [] : id));
-  return commitsOnlyIn(repository, tips, [...theirs.values(), ...others]);
 }
 
 async function isWhole(repository: Repository, record: RunRecord, tip: string): Promise<boolean> {
@@ -125,7 +113,8 @@ async function isWhole(repository: Repository, record: RunRecord, tip: string): 
 
 /** A run whose record is broken stays out, because nobody could review it. */
 async function readRecords({ repository, heads, theirs }: Sides, plan: Exchange): Promise<RunRecord[]> {
-  const tips = [...heads, ...theirs].flatMap(([branch, tip]): [string, string][] => {
+  const own = [...heads].map(([branch, { tip }]) => [branch, tip] as const);
+  const tips = [...own, ...theirs].flatMap(([branch, tip]): [string, string][] => {
     const id = RUN_BRANCH.exec(branch)?.[1];
     return id ? [[id, tip]] : [];
   });
@@ -145,8 +134,8 @@ async function planBranch(
   outgoing: Branches,
 ): Promise<void> {
   const isPruned = runIsPruned && !heads.has(branch);
-  const ref = isPruned ? archiveRef(branch) : `refs/heads/${branch}`;
-  const own = isPruned ? archive.get(ref) : heads.get(branch);
+  const ref = isPruned ? archiveRef(branch) : (heads.get(branch)?.ref ?? branchRef(branch));
+  const own = isPruned ? archive.get(ref) : heads.get(branch)?.tip;
   const other = theirs.get(branch);
   const last = synced.get(branch);
   if (!other) {
@@ -173,24 +162,34 @@ async function planBranch(
     });
 }
 
-async function objectionTo(
-  { repository, remote, theirs }: Sides,
-  { run, status, queue }: RunRecord,
-  outgoing: Branches,
-  dropped: ReadonlySet<string>,
-  isCleared: boolean,
-): Promise<Omit<Held, "branch"> | undefined> {
-  if (status === "running" && queue)
-    return { reason: "running", message: "is with the workers", hint: `See \`fieldwork collect ${run}\`.` };
-  if (status === "running")
-    return { reason: "running", message: "is marked as running", hint: "See `fieldwork doctor`." };
-  if (isCleared) return undefined;
+type Objection = Omit<Held, "branch"> | undefined;
 
-  const hint = `To push it anyway: \`fieldwork sync ${remote.name} --include ${run}\``;
-  if ((await unpublishedNotes(repository, outgoing.values(), theirs.values())).length > 0)
-    return { reason: "snapshot", message: "carries notes that you had not committed", hint };
-  const sent = dropped.size > 0 ? await commitsOnlyIn(repository, outgoing.values(), theirs.values()) : [];
-  if (sent.some((id) => dropped.has(id)))
-    return { reason: "replaced", message: `contains commits that were removed from ${remote.name}`, hint };
+function unfinished({ run, status, queue }: RunRecord): Objection {
+  if (status !== "running") return undefined;
+  return queue
+    ? { reason: "running", message: "is with the workers", hint: `See \`fieldwork collect ${run}\`.` }
+    : { reason: "running", message: "is marked as running", hint: "See `fieldwork doctor`." };
+}
+
+function objectionTo(
+  { name }: Remote,
+  run: string,
+  { snapshots, commits }: Carried,
+  { dropped, discarded }: Record<"dropped" | "discarded", ReadonlySet<string>>,
+  isIncluded: boolean,
+): Objection {
+  const gone = commits.filter((id) => discarded.has(id) && !dropped.has(id));
+  if (gone.length > 0) return { reason: "discarded", ...aboutDiscarded(run, gone) };
+  if (isIncluded) return undefined;
+  const hint = `To push it anyway: \`fieldwork sync ${name} --include ${run}\``;
+  if (commits.some((id) => dropped.has(id)))
+    return { reason: "replaced", message: `contains commits that were removed from ${name}`, hint };
+  const unpushed = `${plural(commits.length, "commit")} of yours that ${name} does not have`;
+  if (snapshots.length > 0) {
+    const message = `carries notes that you had not committed${commits.length > 0 ? `, and ${unpushed}` : ""}`;
+    return { reason: "snapshot", message, hint };
+  }
+  if (commits.length > 0)
+    return { reason: "unpushed", message: `stands on ${unpushed}`, hint: `It follows once you \`git push\`. ${hint}` };
   return undefined;
 }

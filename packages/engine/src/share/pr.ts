@@ -6,10 +6,11 @@ import { requireTarget, type Target } from "../review/locate.ts";
 import { type Review, review } from "../review/review.ts";
 import { unpublishedNotes } from "../review/snapshots.ts";
 import type { Workspace } from "../workspace.ts";
-import { unpublished } from "./exchange.ts";
+import { aboutDiscarded, discardedAmong, readCarried } from "./carried.ts";
 import { type Opening, openWithGh } from "./gh.ts";
 import { compareUrl, hostedAt } from "./host.ts";
 import { withSharingLock } from "./lock.ts";
+import { sortRuns } from "./privacy.ts";
 import { publishRecord } from "./records.ts";
 
 export interface RequestPlan {
@@ -64,10 +65,16 @@ export async function planRequest(
     });
   const own = isOurs(current) ? "" : current;
   const base = options.base ?? (listing.branches.has(own) ? own : (listing.trunk ?? (own || "main")));
-  const theirs = await withSharingLock(repository, () => remote.fetch(listing, [base, listing.trunk ?? base]));
+  await withSharingLock(repository, () => remote.fetch(listing, [base, listing.trunk ?? base]));
 
-  const { base: start } = target.record;
-  const ids = await unpublished(repository, remote, theirs, start ? [start] : []);
+  const { run } = target.record;
+  const known = remote.listed;
+  const { commits: ids } = (await readCarried(repository, [target.tip], known))(run, [target.tip]);
+  const discarded = await discardedAmong(repository, ids);
+  if (discarded.size > 0) {
+    const { message, hint } = aboutDiscarded(run, [...discarded]);
+    throw new FieldworkError("POLICY_VIOLATION", `${target.branch} ${message}. Nothing was pushed.`, { hint });
+  }
   const format = ["rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%H %s", "--stdin"];
   const subjects = ids.length > 0 ? await repository.git.run(format, { input: `${ids.join("\n")}\n` }) : "";
   return {
@@ -76,7 +83,7 @@ export async function planRequest(
     remote,
     base,
     baseExists: listing.branches.has(base),
-    notes: await unpublishedNotes(repository, [target.tip], theirs.values()),
+    notes: await unpublishedNotes(repository, [target.tip], known.values()),
     commits: [...subjects.matchAll(/^(\S+) (.*)$/gm)].map(([, id = "", subject = ""]) => ({ id, subject })),
   };
 }
@@ -96,7 +103,9 @@ export async function openRequest(
   // The record goes first, because the branch's arrival may start a job that reviews it.
   const [rejection] = await withSharingLock(repository, async () => {
     await publishRecord(repository, remote, target);
-    return remote.push(new Map([[branch, tip]]));
+    const rejections = await remote.push(new Map([[branch, tip]]));
+    await sortRuns(repository);
+    return rejections;
   });
   if (rejection?.raced)
     throw new FieldworkError("CONFLICT", `${branch} on ${remote.name} has commits that this clone lacks.`, {

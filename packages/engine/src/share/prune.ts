@@ -1,12 +1,14 @@
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
 import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/store/git/log";
-import { checkedOutBranches, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
+import { ownBranches } from "@fieldwork/store/git/private-refs";
+import { checkedOutBranches, moveRefs } from "@fieldwork/store/git/refs";
 import { ARCHIVE, archiveRef, findRuns } from "../review/locate.ts";
 import { type RunSummary, type Standing, summarise } from "../review/runs.ts";
 import { readVerdicts, type Verdict } from "../review/verdicts.ts";
-import { dispatchBranch } from "../run/names.ts";
+import { dispatchBranch, RUN_FOLDERS } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
 import { withSharingLock } from "./lock.ts";
+import { sortRuns } from "./privacy.ts";
 
 interface Branch {
   branch: string;
@@ -28,10 +30,11 @@ const FINISHED: Standing[] = ["accepted", "rejected", "reverted", "empty"];
 export function prune(workspace: Workspace, dryRun: boolean): Promise<Pruned> {
   const { repository } = workspace;
   return withSharingLock(repository, async () => {
+    if (!dryRun) await sortRuns(repository);
     const [found, verdicts, heads, archive, checkedOut] = await Promise.all([
       findRuns(repository),
       readVerdicts(repository),
-      refsUnder(repository, "refs/heads"),
+      ownBranches(repository, ...RUN_FOLDERS),
       repository.refs(ARCHIVE),
       checkedOutBranches(repository),
     ]);
@@ -41,7 +44,7 @@ export function prune(workspace: Workspace, dryRun: boolean): Promise<Pruned> {
       const { id, status } = run;
       const branches = [run.branch, ...run.dispatches.map((dispatch) => dispatchBranch(dispatch.id))].flatMap(
         (branch) => {
-          const tip = heads.get(branch);
+          const tip = heads.get(branch)?.tip;
           return tip ? { branch, tip, saved: archiveRef(branch) } : [];
         },
       );
@@ -57,7 +60,7 @@ export function prune(workspace: Workspace, dryRun: boolean): Promise<Pruned> {
       .flatMap(({ branches }) => branches)
       .flatMap(({ branch, tip, saved }) => [
         { ref: saved, from: archive.get(saved), to: tip },
-        { ref: `refs/heads/${branch}`, from: tip },
+        { ref: heads.get(branch)?.ref ?? "", from: tip },
       ]);
     if (!dryRun) await moveRefs(repository, moves);
     return result;

@@ -3,13 +3,14 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { LEDGER, ledgerTips } from "@fieldwork/store/git/ledger";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
 import { treeChanges } from "@fieldwork/store/git/objects";
+import { ownBranches } from "@fieldwork/store/git/private-refs";
 import { refsUnder } from "@fieldwork/store/git/refs";
 import type { Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { type FoundRun, findRuns } from "../review/locate.ts";
 import { dropRunningRecord, fileRecord } from "../run/filing.ts";
 import { RUNNING, RUNS, runBranch, runOfRecord, TRIPWIRES } from "../run/names.ts";
-import { onTopOf } from "./discretion.ts";
+import { filesOf, onTopOf, privateRecords } from "./discretion.ts";
 
 const ROUNDS = 10;
 
@@ -19,7 +20,7 @@ export async function fileWaiting(repository: Repository): Promise<void> {
   const live = journalledRuns(repository);
   const left = new Set([...waiting.keys()].filter((run) => !live.has(run)));
   if (left.size === 0) return;
-  const branches = await refsUnder(repository, "refs/heads");
+  const branches = await ownBranches(repository, runBranch("*"));
   for (const { record, place, runTip } of await findRuns(repository, (run) => left.has(run))) {
     if (record.status === "running" || (place === "running" && record.queue)) continue;
     if (place === "running") await fileRecord(repository, record, runTip);
@@ -45,11 +46,9 @@ export async function publishRecord(
     const listed = [...(await remote.list()).branches].filter(([branch]) => branch === LEDGER);
     const theirs = (await remote.take(new Map(listed))).get(LEDGER);
     const gained = await treeChanges(repository, theirs, tip, [RUNS, TRIPWIRES]);
-    const shared = await onTopOf(
-      repository,
-      theirs,
-      gained.filter(({ path, before }) => !before && isNeeded(path)),
-    );
+    const needed = gained.filter(({ path, before }) => !before && isNeeded(path));
+    const withheld = await privateRecords(repository, needed, { isPublished: (id) => id === run, known: new Map() });
+    const shared = await onTopOf(repository, theirs, filesOf(needed.filter((each) => !withheld.has(each))));
     if (!shared || shared === theirs) return;
     const [rejection] = await remote.push(new Map([[LEDGER, shared]]));
     // Nothing has checked the remote's ledger, and `sync` must still notice if its history was replaced.

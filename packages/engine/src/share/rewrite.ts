@@ -1,9 +1,11 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { LEDGER } from "@fieldwork/store/git/ledger";
+import { privateRef } from "@fieldwork/store/git/private-refs";
 import { commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
 import { type Branches, isOurs, type Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { ARCHIVE } from "../review/locate.ts";
+import { RUN_FOLDERS } from "../run/names.ts";
 
 /** A branch of the remote that no longer contains commits that it once had. */
 export interface Rewrite {
@@ -30,7 +32,7 @@ export async function findRewrites(
     if (now.length > 0) await remote.deepenUntil(async () => (await dropped()).length === 0);
     const lost = await dropped();
     if (lost.length === 0) continue;
-    const own = (await repository.refs("refs/heads", ARCHIVE)).values();
+    const own = (await repository.refs("refs/heads", ARCHIVE, ...RUN_FOLDERS.map(privateRef))).values();
     const held = new Set(await commitsOnlyIn(repository, own, now));
     if (branch === LEDGER || lost.some((id) => held.has(id)))
       rewrites.push({ branch, tips: tips.filter((id) => lost.includes(id)) });

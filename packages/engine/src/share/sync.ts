@@ -1,16 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { LEDGER } from "@fieldwork/store/git/ledger";
+import { LEDGER, ledgerTips } from "@fieldwork/store/git/ledger";
 import { applyUnion, planUnion } from "@fieldwork/store/git/ledger-union";
 import { checkedOutBranches, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
 import { type Branches, isOurs, type Rejection, Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { requireTarget } from "../review/locate.ts";
-import { dispatchBranch, runBranch } from "../run/names.ts";
+import { isBareCopy } from "../review/verdicts.ts";
+import { dispatchBranch, RUN_ID, runBranch } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
 import { toShare } from "./discretion.ts";
 import { type Held, planExchange } from "./exchange.ts";
 import { withSharingLock } from "./lock.ts";
+import { sortRuns } from "./privacy.ts";
 import { fileWaiting } from "./records.ts";
 import { acceptRewrites, findRewrites, rewriteError } from "./rewrite.ts";
 
@@ -34,7 +36,7 @@ export interface Synced {
   /** How many of the agents' messages stayed in this clone. */
   unshared_messages?: number;
   held: Held[];
-  /** The user's own commits that went up because a pushed run starts from them. */
+  /** The user's own commits that went up because an included run starts from them. */
   published: string[];
 }
 
@@ -67,7 +69,7 @@ export async function sync(
           hint: "Nothing here was lost. Mend the cause, then sync again.",
           details: { ...result },
         });
-      if (rejections.length === 0) return result;
+      if (rejections.length === 0) return sortRuns(repository).then(() => result);
       await sleep(Math.random() * 100 * round);
     }
   });
@@ -102,25 +104,30 @@ async function exchange(
   { consented, transcripts, only }: SyncOptions & { consented: ReadonlySet<string> },
   result: Synced,
 ): Promise<Rejection[]> {
-  const own = await repository.commitOf(`refs/heads/${LEDGER}`);
+  const { ref, own } = await ledgerTips(repository);
   const union = await planUnion(repository, own, theirs.get(LEDGER), remote.name);
   const { pull, push, held, agreed, publishes } = await planExchange(repository, remote, theirs, consented, only);
 
-  let withheld = 0;
+  let sharing = 0;
   if (union.step !== "nothing" && (await checkedOutBranches(repository)).has(LEDGER)) {
     const hint = "Switch that worktree to another branch, then sync again.";
     held.push({ branch: LEDGER, reason: "checked-out", message: `is checked out, and ${remote.name} is ahead`, hint });
   } else if (union.mine || union.theirs) {
-    const tip = await applyUnion(repository, union);
+    const tip = await applyUnion(repository, ref, union);
     if (!tip) return [{ branch: LEDGER, reason: "it kept changing in this clone", raced: true }];
-    result.ledger.pulled += union.incoming.length;
+    result.ledger.pulled += union.incoming.filter(([path]) => !isBareCopy(path)).length;
     if (union.theirs) agreed.set(LEDGER, union.theirs);
     const synced = await refsUnder(repository, remote.synced);
-    const isPublished = (run: string): boolean =>
-      consented.has(run) || [push, theirs, synced].some((branches) => branches.has(runBranch(run)));
-    const shared = await toShare(repository, tip, union.theirs, { transcripts, isPublished, known: theirs.values() });
+    const names = [push, remote.listed, synced].flatMap((branches) => [...branches.keys()]);
+    const published = new Set(names.map((branch) => RUN_ID.exec(branch)?.[0]));
+    const isPublished = (run: string): boolean => published.has(run);
+    const shared = await toShare(repository, tip, union.theirs, {
+      transcripts,
+      isPublished,
+      known: remote.listed,
+    });
     if (shared.tip && shared.tip !== union.theirs) push.set(LEDGER, shared.tip);
-    withheld = shared.withheld;
+    sharing = shared.records;
     result.unshared_messages = shared.messages || undefined;
   }
   await moveRefs(repository, pull);
@@ -128,7 +135,7 @@ async function exchange(
   const rejections = await remote.push(push);
 
   for (const { branch } of rejections) push.delete(branch);
-  if (push.delete(LEDGER)) result.ledger.pushed += union.outgoing - withheld;
+  if (push.delete(LEDGER)) result.ledger.pushed += sharing;
   result.pulled.push(...pull.map(({ branch }) => branch));
   result.pushed.push(...push.keys());
   if (push.size > 0) result.published.push(...publishes);

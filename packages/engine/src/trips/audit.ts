@@ -1,6 +1,7 @@
 import { firstParents } from "@fieldwork/store/git/commits";
 import { readLog, trailerOf } from "@fieldwork/store/git/log";
 import { readObjects } from "@fieldwork/store/git/objects";
+import { ownBranches, refsOf } from "@fieldwork/store/git/private-refs";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Account, Evidence, Part } from "@fieldwork/tripwires/evidence";
 import { findRecord } from "../review/locate.ts";
@@ -14,7 +15,7 @@ const RECENT_COMMITS = 400;
 export async function auditRun(repository: Repository, run: string, fresh: boolean): Promise<Evidence> {
   const [stored, tips] = await Promise.all([
     findRecord(repository, run),
-    repository.refs(`refs/heads/${dispatchBranch(run)}-*`),
+    ownBranches(repository, `${dispatchBranch(run)}-*`),
   ]);
   if (!stored) return fresh ? { runs: [{ id: run, status: "running", fresh, dispatches: [], missing: [] }] } : {};
   const keys = keysOfRecord(stored.content);
@@ -23,7 +24,7 @@ export async function auditRun(repository: Repository, run: string, fresh: boole
   if (!record) return { states };
   const named = [record.base, record.snapshot].flatMap((id) => id ?? []);
   const accountOf = async ({ id, status, parent, turns, commits: expected }: DispatchRecord): Promise<Account> => {
-    const own = tips.get(`refs/heads/${dispatchBranch(id)}`);
+    const own = tips.get(dispatchBranch(id))?.tip;
     // Under `watch` the snapshot moves on, so the dispatches' branches start from an earlier one.
     const read = own ? await firstParents(repository, own, record.start ?? named.at(-1) ?? "", expected) : undefined;
     const commits = read?.map((commit) => ({
@@ -45,12 +46,12 @@ export async function auditRun(repository: Repository, run: string, fresh: boole
 
 /** The latest changes of a live run's dispatches, by their blobs. */
 export async function recentEdits(repository: Repository, run: string, start: string): Promise<Part<"edits">> {
-  const branches = `--glob=refs/heads/${dispatchBranch(run)}-*`;
+  const branches = refsOf(`${dispatchBranch(run)}-*`).map((refs) => `--glob=${refs}`);
   const log = await readLog(repository, [
     "--topo-order",
     "--no-merges",
     `--max-count=${RECENT_COMMITS}`,
-    branches,
+    ...branches,
     `^${start}`,
     "--",
   ]);

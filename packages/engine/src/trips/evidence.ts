@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { Journal } from "@fieldwork/store/git/journal";
 import { readLedger } from "@fieldwork/store/git/ledger";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
-import { refsUnder } from "@fieldwork/store/git/refs";
+import { ownBranches } from "@fieldwork/store/git/private-refs";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
 import { recordsOf } from "../review/records.ts";
@@ -16,10 +16,11 @@ import { readTripLedger } from "./ledger.ts";
 export async function recordsEvidence(repository: Repository): Promise<Evidence> {
   // Journals on both sides of the read, so that a run that starts or ends meanwhile is not taken for dead.
   const before = journalledRuns(repository);
-  const [tips, verdicts] = await Promise.all([
-    refsUnder(repository, `refs/heads/${runBranch("").slice(0, -1)}`),
+  const [branches, verdicts] = await Promise.all([
+    ownBranches(repository, runBranch("*")),
     readLedger(repository, "fields/verdicts"),
   ]);
+  const tips = new Map([...branches].map(([branch, { tip }]) => [branch.slice(runBranch("").length), tip]));
   const stored = await recordsOf(repository, tips);
   const live = new Set([...before, ...journalledRuns(repository)]);
   const records = [...stored.values()].map(({ run, file, content, record }) => ({

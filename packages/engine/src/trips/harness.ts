@@ -173,8 +173,7 @@ export class Harness {
     await writer.publish();
     this.#background(async () => {
       const branch = runBranch(record.run);
-      const tip =
-        (await repository.commitOf(`refs/heads/${writer.diverted.get(branch) ?? branch}`)) ?? start.head ?? "";
+      const tip = (await repository.commitOf(writer.diverted.get(branch) ?? branch)) ?? start.head ?? "";
       const [evidence, own, ledger] = await Promise.all([
         auditRun(repository, record.run, true),
         armedWires(repository, "run"),

@@ -62,7 +62,8 @@ async function changesUnder(
 
 /** It goes by the ledger's history, not by its tip, so a record that was edited or deleted still counts as written. */
 export async function readTripLedger(repository: Repository): Promise<TripLedger> {
-  const { tip, other: witness } = await ledgerTips(repository, witnessOf(repository));
+  const { tip, others } = await ledgerTips(repository, witnessOf(repository));
+  const witness = others.get(witnessOf(repository));
   const latest = tip ?? witness;
   const homes = latest ? await inEachHome(repository, latest, (home) => changesUnder(home, [tip, witness])) : [];
   const present = homes.flatMap((home) => home.present);
@@ -98,11 +99,18 @@ export async function appendRecords(
   author: Identity,
   message: string,
   files: [string, string][],
+  privacy?: "private",
 ): Promise<void> {
   const folder = pendingFolder(repository);
   try {
-    await appendToLedger(repository, author, `${message}\n`, [...owed, ...files]);
-    await repository.git.run(["update-ref", witnessOf(repository), `refs/heads/${LEDGER}`], { detached: true });
+    await appendToLedger(
+      repository,
+      author,
+      `${message}\n`,
+      [...owed, ...files],
+      owed.length > 0 ? "private" : privacy,
+    );
+    await repository.git.run(["update-ref", witnessOf(repository), LEDGER], { detached: true });
   } catch (error) {
     for (const [path, text] of files) replaceFile(join(folder, encodeURIComponent(path)), text, { flush: true });
     throw error;

@@ -76,7 +76,14 @@ export async function respond(site: Site, firing: Firing, scene: Scene): Promise
     const pin = ["update-ref", `refs/fieldwork/frozen/${report.trip}`, report.snapshot ?? ""];
     if (report.snapshot) await attempt(repository.git.run(pin, { detached: true }), "The snapshot could not be kept");
     await attempt(
-      appendRecords(repository, ledger, FIELDWORK, `Record the trip ${report.trip}`, [[reportPath(report.trip), text]]),
+      appendRecords(
+        repository,
+        ledger,
+        FIELDWORK,
+        `Record the trip ${report.trip}`,
+        [[reportPath(report.trip), text]],
+        report.run ? undefined : "private",
+      ),
       "The ledger could not take the report, which waits in the git directory and counts meanwhile",
     );
     const investigation = report.parked ? ("open" as const) : undefined;

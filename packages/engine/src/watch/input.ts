@@ -36,8 +36,9 @@ export async function readEdits(
 }
 
 /** Enters edits into a run's field, under the person's own name. */
-export function imposeEdits({ shared, record, quiet }: LiveRun, author: Identity, versions: Versions): void {
+export function imposeEdits({ shared, record, quiet, writer }: LiveRun, author: Identity, versions: Versions): void {
   if (versions.size === 0) return;
+  writer.keepPrivate();
   const trailers = `${SNAPSHOT_TRAILER}: uncommitted\nRun: ${record.run}\n`;
   const subject = oneLine(`Snapshot ${firstOf([...versions.keys()])}`, 160);
   shared.impose({ branch: snapshotBranch(record.run), author, trailers }, subject, versions, "input");

@@ -173,16 +173,18 @@ export async function importChain<T>(
 /** A name that starts with `refs/` stands for itself. Such a ref is neither listed, pushed nor cloned with the branches. */
 export const refOf = (branch: string): string => (branch.startsWith("refs/") ? branch : `refs/heads/${branch}`);
 
-/** Moves a branch only if it is still at `from`, or still absent when there is no `from`. */
+/** Moves a branch only if it is still at `from`, or still absent when there is no `from`, and while `rival` is absent. */
 export async function swapBranch(
   repository: Repository,
   branch: string,
   from: string | undefined,
   to: string,
+  rival?: string,
 ): Promise<boolean> {
-  const refusal = await updateRefs(repository, [{ ref: refOf(branch), from, to }]);
+  const refusal = await updateRefs(repository, [{ ref: refOf(branch), from, to }, ...(rival ? [{ ref: rival }] : [])]);
   if (refusal === undefined) return true;
   if ((await repository.commitOf(refOf(branch))) !== from) return false;
+  if (rival && (await repository.commitOf(rival))) return false;
   const hint = refusal.includes("'refs/heads/fieldwork' exists")
     ? "Rename the branch `fieldwork`: git cannot keep it beside `fieldwork/...`."
     : undefined;

@@ -25,6 +25,7 @@ export type JournalEntry =
   | { start: string; base: string; unlisted?: true }
   | { step: Step }
   | { forward: string; to: number }
+  | { private: true }
   | { note: unknown };
 
 export function journalFolder(repository: Repository): string {

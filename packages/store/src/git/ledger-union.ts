@@ -1,6 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { FIELDWORK, importChain, swapBranch } from "./importer.ts";
-import { LEDGER } from "./ledger.ts";
+import { FIELDWORK, importChain } from "./importer.ts";
+import { LEDGER, swapLedger } from "./ledger.ts";
 import { readLog } from "./log.ts";
 import { type Blob, isRegular, treeChanges } from "./objects.ts";
 import type { Repository } from "./repository.ts";
@@ -10,8 +10,6 @@ export interface LedgerUnion {
   theirs?: string;
   /** The records that only their ledger has. */
   incoming: [string, Blob][];
-  /** How many records only ours has. */
-  outgoing: number;
   /** What our branch must do to contain theirs. */
   step: "nothing" | "fast-forward" | "merge";
 }
@@ -30,7 +28,7 @@ export async function planUnion(
   theirs: string | undefined,
   remote: string,
 ): Promise<LedgerUnion> {
-  if (mine === theirs) return { mine, theirs, incoming: [], outgoing: 0, step: "nothing" };
+  if (mine === theirs) return { mine, theirs, incoming: [], step: "nothing" };
   const base = mine && theirs && (await repository.mergeBase(mine, theirs));
   const [shared, own, other] = await Promise.all([
     recordsAt(repository, base),
@@ -54,7 +52,6 @@ export async function planUnion(
     mine,
     theirs,
     incoming: [...other].filter(([path]) => !own.has(path)),
-    outgoing: [...own.keys()].filter((path) => !other.has(path)).length,
     step: !theirs || base === theirs ? "nothing" : !mine || base === mine ? "fast-forward" : "merge",
   };
 }
@@ -87,10 +84,11 @@ async function requireAppendOnly(
 /** Moves our ledger so that it contains theirs. Undefined means that a record was added meanwhile: plan again. */
 export async function applyUnion(
   repository: Repository,
+  ref: string,
   { mine, theirs, incoming, step }: LedgerUnion,
 ): Promise<string | undefined> {
   const publish = async (tip: string): Promise<string | undefined> =>
-    (await swapBranch(repository, LEDGER, mine, tip)) ? tip : undefined;
+    (await swapLedger(repository, { ref, own: mine }, tip)) ? tip : undefined;
   if (step === "nothing" || !theirs) return mine;
   if (step === "fast-forward") return publish(theirs);
   const merge = { author: FIELDWORK, message: "Unite two ledgers\n", files: incoming, merge: theirs };

@@ -5,40 +5,66 @@ import type { Identity } from "./commit.ts";
 import { importChain, swapBranch } from "./importer.ts";
 import { inEachHome } from "./ledger-homes.ts";
 import { isRegular, readObjects, treeChanges } from "./objects.ts";
+import { branchRef, makePrivate, privateRef, refsOf } from "./private-refs.ts";
 import type { Repository } from "./repository.ts";
 
 export const LEDGER = "fieldwork/ledger";
 const ATTEMPTS = 50;
 
-/**
- * The ledger's last commit. A fresh clone has no branch of its own yet, so the one that it was cloned with counts.
- * Once it has one, other clones' records arrive only through `sync`, which checks them. `also` is one more ref to read.
- */
-export async function ledgerTips(
+/** Where the ledger is in this clone. It is a branch until it holds a record that must not leave with `git push --all`. */
+export interface LedgerTips {
+  ref: string;
+  own?: string;
+  /** A fresh clone has no ledger of its own yet, so the one that it was cloned with counts. */
+  tip?: string;
+  /** The refs that were asked for beside it. */
+  others: Map<string, string>;
+}
+
+/** Once a clone has a ledger, other clones' records arrive only through `sync`, which checks them. */
+export async function ledgerTips(repository: Repository, ...also: string[]): Promise<LedgerTips> {
+  const refs = await repository.refs(...refsOf(LEDGER), `refs/remotes/*/${LEDGER}`, ...also);
+  const ref = refs.has(privateRef(LEDGER)) ? privateRef(LEDGER) : branchRef(LEDGER);
+  const own = refs.get(ref);
+  const cloned = [...refs].flatMap(([name, id]) => (name.startsWith("refs/remotes/") ? id : []));
+  const tip = own ?? refs.get(`refs/remotes/origin/${LEDGER}`) ?? (cloned.length === 1 ? cloned[0] : undefined);
+  return {
+    ref,
+    own,
+    tip,
+    others: new Map([...refs].filter(([name]) => !name.endsWith(`/${LEDGER}`) || also.includes(name))),
+  };
+}
+
+/** Moves the ledger if it is still as it was. Two processes that each begin it must not do so in different places. */
+export function swapLedger(
   repository: Repository,
-  also = "",
-): Promise<{ own?: string; tip?: string; other?: string }> {
-  const refs = await repository.refs(`refs/heads/${LEDGER}`, `refs/remotes/*/${LEDGER}`, ...(also ? [also] : []));
-  const other = refs.get(also);
-  refs.delete(also);
-  const own = refs.get(`refs/heads/${LEDGER}`);
-  const [only] = refs.size === 1 ? refs.values() : [];
-  return { own, tip: own ?? refs.get(`refs/remotes/origin/${LEDGER}`) ?? only, other };
+  { ref, own }: Pick<LedgerTips, "ref" | "own">,
+  to: string,
+): Promise<boolean> {
+  return swapBranch(repository, ref, own, to, own ? undefined : refsOf(LEDGER).find((other) => other !== ref));
 }
 
 /** The last commits of this clone's ledger, and then of each remote's as git last saw it. */
 export async function ledgerCopies(repository: Repository): Promise<string[]> {
-  const own = `refs/heads/${LEDGER}`;
-  const refs = await repository.refs(own, `refs/remotes/*/${LEDGER}`, `refs/fieldwork/fetched/*/${LEDGER}`);
-  return [...new Set([refs.get(own) ?? [], ...refs.values()].flat())];
+  const refs = await repository.refs(
+    ...refsOf(LEDGER),
+    `refs/remotes/*/${LEDGER}`,
+    `refs/fieldwork/fetched/*/${LEDGER}`,
+  );
+  return [...new Set([...refsOf(LEDGER).flatMap((ref) => refs.get(ref) ?? []), ...refs.values()])];
 }
 
-/** Adds records to the ledger, beside whatever other processes are adding. A record can never be taken out, so none holds a credential. */
+/**
+ * Adds records to the ledger, beside whatever other processes are adding. A record can never be taken out, so none holds
+ * a credential. Any may tell of a private run, so while there is one they all count as `private`.
+ */
 export async function appendToLedger(
   repository: Repository,
   author: Identity,
   message: string,
   files: [string, string][],
+  privacy?: "private",
 ): Promise<void> {
   const commit = {
     author,
@@ -46,8 +72,11 @@ export async function appendToLedger(
     files: files.map(([path, text]): [string, string] => [path, redact(text)]),
   };
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const { own, tip } = await ledgerTips(repository);
-    if (await importChain(repository, tip, [commit], (id) => swapBranch(repository, LEDGER, own, id))) return;
+    const { ref: current, own, tip, others } = await ledgerTips(repository, privateRef("fieldwork/run"));
+    const ref = privacy || others.size > 0 ? privateRef(LEDGER) : current;
+    // If another process is first to move it, the next attempt finds it moved.
+    if (own && ref !== current) await makePrivate(repository, [LEDGER]).catch(() => undefined);
+    if (await importChain(repository, tip, [commit], (id) => swapLedger(repository, { ref, own }, id))) return;
     await sleep(Math.random() * 10 * attempt);
   }
   throw new FieldworkError("CONFLICT", `Other commands kept adding to ${LEDGER} first.`, {
@@ -65,7 +94,7 @@ export interface LedgerAddition {
 export async function appendOnce(repository: Repository, { author, message, files }: LedgerAddition): Promise<void> {
   const present = await readObjects(
     repository,
-    files.map(([path]) => `refs/heads/${LEDGER}:${repository.toGit(path)}`),
+    files.map(([path]) => `${LEDGER}:${repository.toGit(path)}`),
   );
   if (present.includes(undefined)) await appendToLedger(repository, author, message, files);
 }

@@ -50,6 +50,8 @@ export class Remote {
   readonly synced: string;
   /** The tips of history that the remote dropped, once a person has agreed to go on. */
   readonly replaced: string;
+  /** Its branches as it last listed them. A tracking ref is no proof of what it has: the branch may have been rewritten. */
+  listed: Branches = new Map();
   readonly #repository: Repository;
 
   constructor(repository: Repository, name: string) {
@@ -98,6 +100,7 @@ export class Remote {
     );
     const named = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(lines)?.[1];
     const trunk = [named, "main", "master"].find((branch) => branch && branches.has(branch) && !isOurs(branch));
+    this.listed = branches;
     return { branches, trunk };
   }
 

@@ -13,7 +13,7 @@ export const DURABLE = [
 ];
 const ATTEMPTS = 20;
 
-/** With no `from` the ref must be absent, and with no `to` it is deleted. */
+/** With no `from` the ref must be absent, and with no `to` it is so afterwards. */
 export interface RefMove {
   ref: string;
   from?: string;
@@ -25,13 +25,19 @@ export async function updateRefs(repository: Repository, moves: readonly RefMove
   if (moves.length === 0) return undefined;
   const input = moves
     .map(({ ref, from, to }) =>
-      !to ? `delete ${ref} ${from}\n` : from ? `update ${ref} ${to} ${from}\n` : `create ${ref} ${to}\n`,
+      from
+        ? to
+          ? `update ${ref} ${to} ${from}\n`
+          : `delete ${ref} ${from}\n`
+        : to
+          ? `create ${ref} ${to}\n`
+          : `verify ${ref}\n`,
     )
     .join("");
   const locks = refLocks(
     repository,
     moves.map(({ ref }) => ref),
-    moves.some(({ to }) => !to),
+    moves.some(({ from, to }) => from && !to),
   );
   const args = [...DURABLE, "update-ref", "-m", "fieldwork", "--stdin"];
   for (let attempt = 1; ; attempt++) {

@@ -5,6 +5,7 @@ import { isCollectedDuring, missingAmong, packAgainstPruning } from "./collectio
 import { type Commit, History, type Step } from "./history.ts";
 import { dropStaging, Importer, refOf, requireSafePath, swapBranch } from "./importer.ts";
 import { Journal, type JournalEntry } from "./journal.ts";
+import { makePrivate, privateRef } from "./private-refs.ts";
 import type { Repository } from "./repository.ts";
 
 /** How long a commit may wait before other processes can see it on its branch. */
@@ -42,6 +43,7 @@ export class Writer {
   /** The blobs that commits have named since the last checkpoint. */
   readonly #lent = new Set<string>();
   #holding = { mark: 0, done: Promise.resolve() };
+  #privacy: "none" | "due" | "done" = "none";
   #importer: Importer;
   #ids: Promise<string>[] = [];
   #retired: Promise<unknown> | undefined;
@@ -71,13 +73,19 @@ export class Writer {
     const whole = broken < 0 ? entries : journal.keepOnly(broken);
     const writer = new Writer(repository, journal);
     // A branch that was only begun would stay for ever, with nothing on it to say what it is.
-    if (whole.some((entry) => !("start" in entry))) for (const entry of whole) writer.#take(entry);
+    if (whole.some((entry) => !("start" in entry || "private" in entry)))
+      for (const entry of whole) writer.#take(entry);
     return writer;
   }
 
   /** An `unlisted` branch gets no ref: its commits last only by being merged. */
   start(branch: string, base: string, unlisted?: "unlisted"): void {
     this.#record({ start: branch, base, ...(unlisted && { unlisted: true }) });
+  }
+
+  /** Makes all its branches private before any of them moves again. */
+  keepPrivate(): void {
+    if (this.#privacy === "none") this.#record({ private: true });
   }
 
   note(note: unknown): void {
@@ -178,6 +186,7 @@ export class Writer {
       if (entry.unlisted) this.#unlisted.add(entry.start);
     } else if ("step" in entry) this.#send(this.history.add(entry.step));
     else if ("forward" in entry) this.history.forward(entry.forward, entry.to);
+    else if ("private" in entry) this.#privacy = "due";
     else this.lastNote = entry.note;
   }
 
@@ -251,6 +260,10 @@ export class Writer {
     await this.#withImporter(async () => {
       await this.#checkpoint();
       reached("writer.checkpointed");
+      if (this.#privacy === "due") {
+        await makePrivate(this.#repository, [...tips.map(([branch]) => branch), ...this.diverted.values()]);
+        this.#privacy = "done";
+      }
       for (const [branch, id] of tips) {
         if (!isDue(branch, id)) continue;
         await this.#move(branch, id);
@@ -265,11 +278,12 @@ export class Writer {
   async #move(branch: string, id: string): Promise<void> {
     const repository = this.#repository;
     const name = this.diverted.get(branch) ?? branch;
-    if (await swapBranch(repository, name, this.#published.get(branch), id)) return;
-    const current = await repository.commitOf(refOf(name));
+    const ref = this.#privacy === "done" && refOf(name) !== name ? privateRef(name) : refOf(name);
+    if (await swapBranch(repository, ref, this.#published.get(branch), id)) return;
+    const current = await repository.commitOf(ref);
     if (current && (await repository.isAncestor(id, current))) return;
     if (!current || (await repository.isAncestor(current, id))) {
-      if (await swapBranch(repository, name, current, id)) return;
+      if (await swapBranch(repository, ref, current, id)) return;
       return this.#move(branch, id);
     }
     this.diverted.set(branch, `${name}-kept`);

@@ -1,6 +1,7 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { watch } from "chokidar";
 import { LEDGER } from "../git/ledger.ts";
+import { privateRef, refsOf } from "../git/private-refs.ts";
 import { reftablesOf } from "../git/reftable.ts";
 import type { Repository } from "../git/repository.ts";
 import { isHiddenFile, isToolFolder } from "../layout.ts";
@@ -43,7 +44,7 @@ async function watchTables(
   onError: (error: unknown) => void,
 ): Promise<Hints> {
   const ask = async (): Promise<string> =>
-    (await repository.git.attempt(["show-ref", "--head", `refs/heads/${LEDGER}`])).stdout;
+    (await repository.git.attempt(["show-ref", "--head", ...refsOf(LEDGER)])).stdout;
   let seen = await ask();
   const look = async (): Promise<void> => {
     const was = seen;
@@ -77,6 +78,7 @@ export async function watchWorkspace(
   // Our own branches move with every write, and must not wake us.
   const isOurs = (path: string): boolean =>
     ["run", "dispatch"].some((kind) => isWithin(path, join(heads, "fieldwork", kind)));
+  const ledger = join(commonDir, privateRef(LEDGER));
   const tables = reftablesOf(repository);
   const isSaved = (name: string): boolean => name === "" || !isHiddenFile(name) || name === ".gitignore";
   const watchers = await Promise.all([
@@ -95,6 +97,12 @@ export async function watchWorkspace(
     tables.length > 0
       ? watchTables(repository, tables, onHint, onError)
       : watchFolders([heads], isOurs, (name) => name.endsWith(".lock") || onHint(), onError),
+    watchFolders(
+      [join(commonDir, "refs")],
+      (path) => !isWithin(ledger, path),
+      (name) => name === basename(ledger) && onHint(),
+      onError,
+    ),
   ]);
   return { close: async () => void (await Promise.all(watchers.map((watcher) => watcher.close()))) };
 }
