@@ -227,12 +227,13 @@ describe("blind agents", () => {
 it("syncs transcripts only by choice, and the rest of the ledger always", () => {
   const { ann, remote } = team();
   cast(ann, { talker: `await call("send", { to: "sentinel", text: "${SECRET}." });` });
+  ann.git("push", "-q");
   const isPublished = () => remote.git("log", "--all", "--format=%h", `-S${SECRET}`, "--", "agents") !== "";
   ann.json("run", "talker", "--field", "ops", "--talk");
   ann.json("reject", propose(ann, "One."));
+  ann.git("push", "-q", "--all");
   expect(ann.json("sync")).toMatchObject({ ledger: { pushed: 3 }, unshared_messages: 1 });
   const bob = remote.clone();
-  bob.git("pull", "-q", ann.dir, "main");
   bob.json("reject", propose(bob, "Two."));
   bob.json("sync");
   ann.json("reject", propose(ann, "Three."));

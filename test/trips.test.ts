@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { recordText } from "./support/runs.ts";
 import { BIN, note, scratch } from "./support/sandbox.ts";
+import { team } from "./support/team.ts";
 import { commitTo, ledgerFiles, parallelism, RUNAWAY, TOKEN, tripped, withNotes } from "./support/trips.ts";
 
 const reports = (repo) => ledgerFiles(repo).filter((path) => /^fields\/tripwires\/[^_]/.test(path));
@@ -318,10 +319,13 @@ describe("rulings and calibration", () => {
   });
 
   it("shares a dispatch's trip with other clones, but not a hook's", () => {
-    const { repo, trip } = tripped();
+    const { remote, ann } = team();
+    const { repo, trip } = tripped(ann);
+    repo.git("push", "-q");
     repo.write({ "fields/ops/key.md": TOKEN }).exits(1, "check");
-    const { trips, confidence } = repo.clone().json("trips");
-    expect([confidence, trips.filter(({ counts }) => counts).map(({ id }) => id)]).toEqual([0.7, [trip.id]]);
+    repo.json("sync");
+    const { trips, confidence } = remote.clone().json("trips");
+    expect([confidence, trips.map(({ id }) => id)]).toEqual([0.7, [trip.id]]);
     expect(repo.json("trips").confidence).toBe(0.49);
   });
 });

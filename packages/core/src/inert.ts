@@ -1,5 +1,16 @@
-const ACTIVE =
-  /#(?=\d)|\bGH-(?=\d)|(?<![\w/])@(?=\w)|\/(?=(?:issues|pull|merge_requests)\/\d)|\[(?=(?:skip|no)[ _-]\w+\]|\w+[ _-]skip\])/gi;
+/** Each matches the text after which the joiner goes. */
+const ACTIVE = [
+  // An issue by its number, in any repository, or by its address.
+  /#(?=\d)|\bG[HL]-(?=\d)|\[issue(?=:)|\/(?=(?:issues|pulls?|merge_requests|work_items|incident)\/\d)/,
+  // These forms are common in prose, and act only after a closing word: a merge request, and a tracker's key.
+  /\b(?:clos|fix|resolv|implement|reopen)[a-z]*(?=:? +(?:issues? +)?(?:!\d|[a-z]\w+-\d))/,
+  /(?<![\w/])@(?=\w)/,
+  /\[(?=(?:skip|no)[ _-][\w -]+\]|[\w -]{1,40}[ _-]skip\])|\*\*\*NO_(?=CI)/,
+  // Trailers that skip checks or speak for a person, and subjects that `git rebase` folds into another commit.
+  /\b(?:skip|request)-(?=checks:)|(?<=\w)-(?=(?:by|behalf-of):)|^(?:fixup|squash|amend)(?=!)/,
+];
+
+const ANY = new RegExp(ACTIVE.map(({ source }) => source).join("|"), "gim");
 
 /** Users' text for a commit message. An invisible joiner keeps a git host from closing an issue, calling a person or skipping its checks. */
-export const inert = (text: string): string => text.replace(ACTIVE, "$&\u2060");
+export const inert = (text: string): string => text.replace(ANY, "$&\u2060");

@@ -6,10 +6,19 @@ import { dim, lines, yellow } from "../render/terminal.ts";
 
 export async function run({ cwd }: Context, name: string | undefined, options: SyncOptions): Promise<Outcome> {
   const json = await inWorkspace(cwd, (workspace) => sync(workspace, name, options));
-  const { remote, pulled, pushed, ledger, held, published, unshared_messages: messages } = json;
-  const moved = (verb: string, branches: string[], records: number, where: string): string | false => {
+  const {
+    remote,
+    pulled,
+    pushed,
+    ledger,
+    held,
+    published,
+    unshared_messages: messages,
+    unshared_records: records,
+  } = json;
+  const moved = (verb: string, branches: string[], count: number, where: string): string | false => {
     const runs = new Set(branches.map((branch) => /\d{8}-\w{6}/.exec(branch)?.[0])).size;
-    const parts = [runs > 0 && plural(runs, "run"), records > 0 && plural(records, "ledger record")].filter(Boolean);
+    const parts = [runs > 0 && plural(runs, "run"), count > 0 && plural(count, "ledger record")].filter(Boolean);
     return parts.length > 0 && `${verb} ${parts.join(" and ")} ${where} ${remote}.`;
   };
   const text = (): string =>
@@ -18,6 +27,8 @@ export async function run({ cwd }: Context, name: string | undefined, options: S
         (held.length > 0 ? `Nothing was exchanged with ${remote}.` : `Already in step with ${remote}.`),
       published.length > 0 &&
         `That also published ${plural(published.length, "commit")} of yours that ${remote} did not have, up to ${published[0]?.slice(0, 7)}.`,
+      records !== undefined &&
+        dim(`${plural(records, "ledger record")} about work that ${remote} does not have stayed in this clone.`),
       messages !== undefined &&
         dim(`${plural(messages, "message")} between agents stayed in this clone; --transcripts shares them.`),
       ...held.map(({ branch, message, hint }) =>

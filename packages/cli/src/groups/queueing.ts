@@ -21,7 +21,7 @@ export function defineQueueing(program: Command, define: Define): void {
       .option("--detach", "return as soon as it is queued")
       .addOption(wait())
       .addOption(remote())
-      .option("-y, --yes", "queue it even if that publishes notes that you had not committed");
+      .option("-y, --yes", "queue it even if that publishes your uncommitted notes or unpushed commits");
     if (command.name() === "run")
       command.option("--parts <n>", "split the field into this many parts (default: by its size)", wholeNumber);
   }

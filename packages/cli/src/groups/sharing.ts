@@ -20,7 +20,11 @@ export function defineSharing(program: Command, define: Define): void {
     "sync origin",
     () => import("../commands/sync.ts"),
   )
-    .option("--include <run>", "push this run even if it carries uncommitted notes or removed commits", repeated)
+    .option(
+      "--include <run>",
+      "push this run even if it carries uncommitted notes, or commits that the remote lacks",
+      repeated,
+    )
     .option("--transcripts", "also push what agents said to each other, off the record included")
     .option("--accept-rewrite", "go on although the remote's history was replaced");
   define(

@@ -18,23 +18,24 @@ const GRAPH_EDGES = 12;
 
 /** Users' text as plain text: it cannot add markup, load an image, mention a person or close an issue. */
 function text(raw: string, length = 600): string {
-  return oneLine(raw, length)
+  return inert(oneLine(raw, length))
     .replace(/[\\`*_[\]<>|~!&$]/g, "\\$&")
-    .replace(/[@#]|:(?=\/\/)|(?<=\bwww)\.|(?<=\bGH)-/gi, "$&\u2060")
-    .replace(/^(?=[-+=#]|\d+[.)])/, "\u2060");
+    .replace(/(?:[@#]|:(?=\/\/)|(?<=\bwww)\.|(?<=\bGH)-)(?!\u2060)/gi, "$&\u2060")
+    .replace(/^(?=[-+=#/]|\d+[.)])/, "\u2060");
 }
 
 const ticksFor = (raw: string, least: number): string =>
   "`".repeat((raw.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 
+/** Code acts on nothing in a request, but a squash may make the request's body a commit message. */
 function code(raw: string): string {
-  const line = oneLine(raw, 300);
+  const line = inert(oneLine(raw, 300));
   const ticks = ticksFor(line, 1);
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
 
 function block(content: string, limit = 4000, language = ""): string {
-  const shown = unstyled(content.length > limit ? `${content.slice(0, limit)}\n…` : content);
+  const shown = inert(unstyled(content.length > limit ? `${content.slice(0, limit)}\n…` : content));
   return `${ticksFor(shown, 3)}${language}\n${shown}\n${ticksFor(shown, 3)}`;
 }
 
@@ -86,10 +87,10 @@ function renderGraph(findings: readonly ShownFinding[]): string {
   const edges = (pairs.length > 0 ? pairs : ofKinds(1, "question", "answer", "change")).slice(0, GRAPH_EDGES);
   const ids = [...new Set(edges.flatMap(({ evidence }) => evidence.slice(0, 2).map(({ id }) => id)))];
   const label = (id: string): string =>
-    oneLine(id.slice(id.indexOf("/") + 1), 40).replace(
-      /[^\p{L}\p{N} ./…-]/gu,
-      (character) => `#${character.codePointAt(0)};`,
-    );
+    inert(oneLine(id.slice(id.indexOf("/") + 1), 40))
+      .replace(/[^\p{L}\p{N} ./…\u2060-]/gu, (character) => `#${character.codePointAt(0)};`)
+      // After a word such as "fix", an escaped character would read as the number of an issue.
+      .replaceAll(" #", " \u2060#");
   const edge = ({ number, kind, evidence: [a, b] }: ShownFinding): string | undefined =>
     a &&
     b &&
@@ -136,7 +137,7 @@ function renderOutlook(review: Review): string {
 /** A request for fixes is read by people who know nothing of runs and fields. */
 export function titleOf(review: Review): string {
   const { run, summary, findings } = review;
-  if (!isMending(review)) return `Fieldwork on ${oneLine(run.field, 80)}: ${summary}`;
+  if (!isMending(review)) return inert(`Fieldwork on ${oneLine(run.field, 80)}: ${summary}`);
   const fixes = findings.filter(({ kind }) => kind === "fix");
   const files = [...new Set(fixes.flatMap(({ drift = [] }) => drift.map(({ file }) => file)))];
   if (fixes.length === 0) return `${plural(findings.length, "finding")} in the docs`;

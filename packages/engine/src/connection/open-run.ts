@@ -12,6 +12,7 @@ import { begin } from "../run/beginning.ts";
 import { entriesOf } from "../run/branches.ts";
 import { gather } from "../run/close.ts";
 import type { Dispatch } from "../run/dispatch.ts";
+import { rightsToRead } from "../run/drafts.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import { chooseBackend } from "../run/models.ts";
 import { runBranch } from "../run/names.ts";
@@ -77,7 +78,8 @@ export class OpenRun {
     });
     try {
       const backend = chooseBackend(workspace, starter.model);
-      const beginning = await begin(workspace, backend);
+      const readers = boundary && [rightsToRead(boundary.read)];
+      const beginning = await begin(workspace, backend, { readers: readers && (() => readers) });
       const { start, record, standing, book } = beginning;
       const perform = ({ stopping }: Dispatch): Promise<undefined> => {
         stopping.signal.addEventListener("abort", finish);
@@ -91,6 +93,7 @@ export class OpenRun {
       return await new Promise<OpenRun>((resolve, reject) => {
         // Its person is there to be asked, so it may open a conversation unless a policy says otherwise.
         const ended = conduct(workspace, beginning, backend, { ...starter, talk: true }, async (live) => {
+          live.readers = readers;
           const dispatch = live.prepare(invocable, grant);
           if (!boundary) Object.assign(dispatch.member.rights, { read: [], write: [] });
           live.launch(dispatch);

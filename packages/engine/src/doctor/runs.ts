@@ -5,7 +5,7 @@ import { LEDGER } from "@fieldwork/store/git/ledger";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
 import { readLog } from "@fieldwork/store/git/log";
 import { branchRef, ownBranches } from "@fieldwork/store/git/private-refs";
-import { checkedOutBranches, commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
+import { checkedOutBranches, commitsOnlyIn, moveRefs } from "@fieldwork/store/git/refs";
 import { Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { type FoundRun, findRuns } from "../review/locate.ts";
@@ -13,7 +13,7 @@ import { readVerdictFiles } from "../review/verdicts.ts";
 import { recoverRun } from "../run/close.ts";
 import { dropRunningRecord, fileRecord } from "../run/filing.ts";
 import { gatherDispatch } from "../run/gathering.ts";
-import { runBranch } from "../run/names.ts";
+import { RUN_FOLDERS, runBranch } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 
@@ -91,11 +91,12 @@ export async function diagnoseSync(repository: Repository): Promise<Diagnosis> {
   if ((await Remote.names(repository)).length === 0)
     return { check: "sync", status: "ok", message: "There is no remote." };
   const [heads, known] = await Promise.all([
-    refsUnder(repository, "refs/heads/fieldwork"),
+    ownBranches(repository, ...RUN_FOLDERS, LEDGER),
     repository.refs("refs/remotes/**/fieldwork/**", "refs/fieldwork/synced/*/fieldwork/**"),
   ]);
-  const onlyHere = new Set(await commitsOnlyIn(repository, heads.values(), known.values()));
-  const ahead = [...heads].flatMap(([name, id]) => (onlyHere.has(id) ? `fieldwork/${name}` : []));
+  const tips = [...heads.values()].map(({ tip }) => tip);
+  const onlyHere = new Set(await commitsOnlyIn(repository, tips, known.values()));
+  const ahead = [...heads].flatMap(([branch, { tip }]) => (onlyHere.has(tip) ? branch : []));
   const runs = ahead.filter((branch) => branch.startsWith(runBranch(""))).length;
   const parts = [runs > 0 && plural(runs, "run"), ahead.includes(LEDGER) && "new records in the ledger"].filter(
     Boolean,
@@ -106,6 +107,6 @@ export async function diagnoseSync(repository: Repository): Promise<Diagnosis> {
         check: "sync",
         status: "note",
         message: `Not yet synced: ${parts.join(" and ")}.`,
-        hint: "Run `fieldwork sync`. What agents said to each other goes only with --transcripts.",
+        hint: "Run `fieldwork sync`, which says what it keeps in this clone.",
       };
 }

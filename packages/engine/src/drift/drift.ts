@@ -162,5 +162,15 @@ export async function findDriftFrom(
   options: DriftOptions,
 ): Promise<DriftReport> {
   const repository = await Repository.find(cwd);
-  return findDrift(repository, { ...options, paths: pathsFromTop(repository, cwd, typed) });
+  return withLedgerNotice(
+    repository,
+    await findDrift(repository, { ...options, paths: pathsFromTop(repository, cwd, typed) }),
+  );
+}
+
+/** `drift` uses no network, so it can only say that somebody may have rejected these findings. */
+export async function withLedgerNotice(repository: Repository, report: DriftReport): Promise<DriftReport> {
+  if (report.findings.length === 0) return report;
+  const { noticeOfNoLedger } = await import("../share/first-ledger.ts");
+  return { ...report, unread: [...report.unread, ...(await noticeOfNoLedger(repository))] };
 }

@@ -6,7 +6,7 @@ import { PROSE } from "@fieldwork/store/layout";
 import { fieldsOfNotes } from "../lookup.ts";
 import { type RunOptions, type RunResult, run } from "../run/run.ts";
 import type { Workspace } from "../workspace.ts";
-import { type DriftOptions, findDrift, pathsFromTop } from "./drift.ts";
+import { type DriftOptions, findDrift, pathsFromTop, withLedgerNotice } from "./drift.ts";
 import { OFFLINE } from "./offline.ts";
 
 type Starter = Pick<RunOptions, "builtIns" | "client" | "engine" | "signal" | "onEvent">;
@@ -57,7 +57,7 @@ export async function findFixable(
   const repository = await Repository.find(cwd);
   await requireEndAtHead(repository, asked.range);
   const options = { ...asked, paths: pathsFromTop(repository, cwd, typed) };
-  const report = await findDrift(repository, options);
+  const report = await withLedgerNotice(repository, await findDrift(repository, options));
   const findings = await committedAmong(repository, report.findings, options);
   const ids = new Set(findings.map(({ id }) => id));
   return { ...report, findings, uncommitted: report.findings.filter(({ id }) => !ids.has(id)) };

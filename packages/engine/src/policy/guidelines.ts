@@ -25,15 +25,19 @@ export async function readRemembered(repository: Repository): Promise<Map<string
   return byAgent;
 }
 
-function append(repository: Repository, message: string, records: object[]): Promise<void> {
+function append(repository: Repository, message: string, records: object[], run?: string): Promise<void> {
   const folder = ledgerFolder("guidelines");
-  const files = records.map((record): [string, string] => [`${folder}/${randomName(12)}.json`, recordText(record)]);
+  const files = records.map((record): [string, string] => [
+    `${folder}/${run ? `${run}-` : ""}${randomName(12)}.json`,
+    recordText(record),
+  ]);
   return appendToLedger(repository, FIELDWORK, `${message}\n`, files);
 }
 
-/** Gives each guideline an id. `stored` resolves when the ledger has them. */
+/** Gives each guideline an id. `stored` resolves when the ledger has them, where they are as private as their run. */
 export function remember(
   repository: Repository,
+  run: string,
   agent: string,
   guidelines: readonly Guideline[],
 ): { remembered: Guideline[]; stored: Promise<void> } {
@@ -41,7 +45,8 @@ export function remember(
   const records = guidelines.map(({ text, from }) => ({ id: randomName(8), agent, from, text, at }));
   return {
     remembered: records.map(({ id, text, from }) => ({ text, from, remembered: id })),
-    stored: records.length > 0 ? append(repository, "Remember an instructor's guidelines", records) : Promise.resolve(),
+    stored:
+      records.length > 0 ? append(repository, "Remember an instructor's guidelines", records, run) : Promise.resolve(),
   };
 }
 

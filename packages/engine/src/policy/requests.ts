@@ -109,7 +109,7 @@ export function noteRequest(dispatch: Dispatch): Promise<unknown> | undefined {
   const said = [grant.instruction, ...given.map(({ text }) => `Guideline: ${text}`)].filter(Boolean).join("\n\n");
   const fresh = grant.remember ? given.filter(({ text }) => !remembered.some((each) => each.text === text)) : [];
   if (fresh.length === 0 && !(parent && said)) return undefined;
-  const kept = keep(run.repository, agent, fresh);
+  const kept = keep(run.repository, run.record.run, agent, fresh);
   run.book.remembered.set(agent, [...remembered, ...kept.remembered]);
   const noted = Promise.all([kept.stored, parent && run.post.onRequest(dispatch, "request", said)]);
   // A dispatch that waits for its turn hears of a failure only then.

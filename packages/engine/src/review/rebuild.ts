@@ -1,3 +1,4 @@
+import { inert } from "@fieldwork/core/inert";
 import { memo } from "@fieldwork/core/memo";
 import { firstOf } from "@fieldwork/core/plural";
 import { type ChainedCommit, importChain } from "@fieldwork/store/git/importer";
@@ -36,7 +37,7 @@ export async function rebuild(
     return {
       author: { name: dispatch?.invocable ?? run, email: DISPATCH_EMAIL },
       time,
-      message: `Change ${firstOf(files.map(([path]) => path))}\n\nDispatch: ${dispatch?.id}\nRun: ${run}\n`,
+      message: `Change ${inert(firstOf(files.map(([path]) => path)))}\n\nDispatch: ${dispatch?.id}\nRun: ${run}\n`,
       files: files.map(([path, { after }]) => [path, after ?? null]),
     };
   });

@@ -1,4 +1,5 @@
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import { inert } from "@fieldwork/core/inert";
 import { Transition } from "@fieldwork/core/transition";
 import type { Side } from "@fieldwork/store/format/merge";
 import { requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
@@ -118,7 +119,7 @@ export async function revert(
 
   const summary = tally(findings);
   const message = `Revert ${dispatch ? "dispatch" : "run"} ${id}: ${summary}\n\nRun: ${record.run}`;
-  const undo = { author: FIELDWORK, message: `${message}\n`, files: [...files] };
+  const undo = { author: FIELDWORK, message: `${inert(message)}\n`, files: [...files] };
   const verdict = await verdictRecord(repository, {
     verdict: "reverted",
     run: record.run,

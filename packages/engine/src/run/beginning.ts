@@ -1,3 +1,4 @@
+import type { Rights } from "@fieldwork/core/boundary";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import { readWorkingFile } from "@fieldwork/store/git/checkout";
@@ -11,10 +12,12 @@ import { requireOutsideRuns } from "../policy/person.ts";
 import { readRulebook } from "../policy/rulebook.ts";
 import { readDismissals } from "../review/dismissals.ts";
 import { readVerdicts, type Verdict } from "../review/verdicts.ts";
+import { fetchFirstLedger } from "../share/first-ledger.ts";
 import { isUnpushed } from "../share/privacy.ts";
 import { type Credentials, newCredentials, unruled } from "../trips/credentials.ts";
 import { readStanding } from "../trips/ledger.ts";
 import type { Workspace } from "../workspace.ts";
+import { bearsOn } from "./drafts.ts";
 import type { Backend } from "./models.ts";
 import { newRunId } from "./names.ts";
 import type { RunRecord } from "./record.ts";
@@ -28,19 +31,35 @@ export interface Beginning {
   withheld: Credentials;
   /** It stands on something that the person has not published. */
   isPrivate: boolean;
+  notices: string[];
   record: RunRecord;
 }
 
-/**
- * `HEAD`, with the person's uncommitted notes committed on top of it, away from their branch. A run that `onlyMends`
- * starts from `HEAD` itself. Nothing is started yet.
- */
-export async function begin(workspace: Workspace, backend: Backend, onlyMends = false): Promise<Beginning> {
+export interface Reach {
+  /** The rights of its dispatches, worked out on the working tree. By default it may read everything. */
+  readers?(working: State, book: Rulebook): Rights[] | undefined;
+  /** It starts from `HEAD` itself, and like `drift` uses no network. */
+  onlyMends?: boolean;
+}
+
+/** `HEAD`, with the person's uncommitted notes that bear on the run committed on top of it, away from their branch. Nothing is started yet. */
+export async function begin(
+  workspace: Workspace,
+  backend: Backend,
+  { readers, onlyMends }: Reach = {},
+): Promise<Beginning> {
   const { store, repository } = workspace;
   // A run of its own would let a dispatch leave its boundary and its policies behind, under any name that it likes.
   requireOutsideRuns(repository, "A dispatch asks for others with the protocol's `dispatch`.");
   const { head, dirty } = store.status;
-  const edited = onlyMends ? [] : dirty.filter((path) => path === CONFIG_FILE || store.layout.slotOf(path));
+  const notices = onlyMends ? [] : await fetchFirstLedger(repository);
+  const ruling = readRulebook(workspace);
+  let edited = onlyMends ? [] : dirty.filter((path) => path === CONFIG_FILE || store.layout.slotOf(path));
+  if (readers && edited.length > 0) {
+    const [book, committed, working] = await Promise.all([ruling, store.at(head, store.layout), store.working()]);
+    const rights = readers(working, book);
+    if (rights) edited = edited.filter(bearsOn(rights, store.layout, [committed.field, working.field]));
+  }
   const found = newCredentials(
     repository,
     head,
@@ -57,7 +76,7 @@ export async function begin(workspace: Workspace, backend: Backend, onlyMends = 
     isUnpushed(repository, head),
     readVerdicts(repository),
     reading,
-    readRulebook(workspace),
+    ruling,
     requireBranchNames(repository),
     requireUnfiltered(repository, store.layout, edited),
   ]);
@@ -76,7 +95,16 @@ export async function begin(workspace: Workspace, backend: Backend, onlyMends = 
     dispatches: [],
   };
   const isPrivate = unpushed || commit !== undefined;
-  return { start: await store.at(commit ?? head, store.layout), verdicts, standing, book, withheld, isPrivate, record };
+  return {
+    start: await store.at(commit ?? head, store.layout),
+    verdicts,
+    standing,
+    book,
+    withheld,
+    isPrivate,
+    notices,
+    record,
+  };
 }
 
 /** Git cannot keep a branch beside a folder of branches with its name, and no journal could then be recovered. */

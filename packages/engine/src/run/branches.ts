@@ -1,4 +1,5 @@
 import type { Field } from "@fieldwork/core/field";
+import { inert } from "@fieldwork/core/inert";
 import type { Entry, EntryChanges, Records } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
@@ -54,12 +55,12 @@ export class Branches {
     for (const needed of subjects ? this.#dependencies(branch, entries, subjects) : []) {
       const gained = history.gained(branch, needed);
       if (gained.length === 0) continue;
-      const merge = `Take up the work of ${needed.author.name}\n\n${trailers}`;
+      const merge = `Take up the work of ${inert(needed.author.name)}\n\n${trailers}`;
       this.#writer.commit({ branch, author, message: merge, files: [], merge: needed.mark });
       this.#follow(branch, gained);
     }
     const files = [...versions].map(([path, { content }]): [string, Content] => [path, content]);
-    const commit = this.#writer.commit({ branch, author, message: `${message}\n\n${trailers}`, files });
+    const commit = this.#writer.commit({ branch, author, message: `${inert(message)}\n\n${trailers}`, files });
     for (const [path, version] of versions) this.#latest.set(path, { ...version, commit });
     this.#entries.set(commit, entries);
     this.#follow(branch, [commit]);

@@ -1,3 +1,4 @@
+import { inert } from "@fieldwork/core/inert";
 import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/store/git/importer";
 import { previewMerge } from "@fieldwork/store/git/merge";
 import { treeChanges } from "@fieldwork/store/git/objects";
@@ -7,7 +8,7 @@ import { type RunRecord, writeRunRecord } from "./record.ts";
 
 /** A commit about a run, in the engine's name. */
 export function runCommit(run: string, subject: string, files: ChainedCommit["files"]): Omit<ChainedCommit, "merge"> {
-  return { author: FIELDWORK, message: `${subject}\n\nRun: ${run}\n`, files };
+  return { author: FIELDWORK, message: `${inert(subject)}\n\nRun: ${run}\n`, files };
 }
 
 /** A commit that holds a run's record. It never goes on the run's branch. */

@@ -1,6 +1,8 @@
+import type { Rights } from "@fieldwork/core/boundary";
 import { LIMITS } from "@fieldwork/core/limits";
 import type { Request } from "@fieldwork/core/protocol";
 import { redact } from "@fieldwork/core/secrets";
+import { openTensions } from "@fieldwork/core/tensions";
 import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import type { ModelEvent } from "@fieldwork/models/models";
 import { writeChunk } from "@fieldwork/store/format/write";
@@ -11,6 +13,7 @@ import { Writer } from "@fieldwork/store/git/writer";
 import type { Lock } from "@fieldwork/store/lock";
 import type { State, Store } from "@fieldwork/store/store";
 import type { Decision } from "@fieldwork/tripwires/confidence";
+import { shallowEnds } from "../log/commits.ts";
 import { Blindfolds } from "../messages/blindfold.ts";
 import { Blindness } from "../messages/blindness.ts";
 import { Post } from "../messages/post.ts";
@@ -23,6 +26,7 @@ import { Harness } from "../trips/harness.ts";
 import { requireUnheld, type Trip } from "../trips/trip.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Beginning } from "./beginning.ts";
+import type { Version } from "./branches.ts";
 import { closeRun, commitRecord } from "./close.ts";
 import { Confinement, confinementFault } from "./confine.ts";
 import { Dispatch } from "./dispatch.ts";
@@ -96,7 +100,11 @@ export class LiveRun {
   readonly completes: boolean;
   readonly quiet = new Quiet();
   readonly dispatches: Dispatch[] = [];
-  readonly notices: string[] = [];
+  readonly notices: string[];
+  /** In a run that follows the working tree, who may read what, unless that is everything. */
+  readers: Rights[] | undefined;
+  /** The person's edits that have not borne on it so far. A later edit may bring them within its reach. */
+  readonly passedOver = new Map<string, Version>();
   isWorthRecording = (): boolean => true;
   /** For each `head` that a reply has named, how much news there was by then. */
   readonly #positions = new Map<string, number>();
@@ -108,7 +116,7 @@ export class LiveRun {
 
   constructor(
     { repository, store }: Workspace,
-    { start, verdicts, standing, book, withheld, isPrivate, record }: Beginning,
+    { start, verdicts, standing, book, withheld, isPrivate, notices, record }: Beginning,
     backend: Backend,
     models: MeteredModels,
     settings: RunSettings,
@@ -122,6 +130,7 @@ export class LiveRun {
     this.models = models;
     this.completes = completes(backend);
     this.book = book;
+    this.notices = [...notices];
     this.blindness = new Blindness(book);
     this.post = new Post(this);
     this.drift = new RunDrift(this);
@@ -281,6 +290,11 @@ export class LiveRun {
       isWorthRecording: this.isWorthRecording,
     });
     if (unfiled) this.notices.push(`The run's record stays in this clone until the ledger can take it: ${unfiled}`);
+    const isCut = shallowEnds(this.repository).size > 0;
+    if (isCut && openTensions(this.shared.field).length > openTensions(this.start.field).length)
+      this.notices.push(
+        "This clone is shallow, so a marker that somebody removed may be back. `git fetch --unshallow` brings the removals.",
+      );
     await packIfDue(this.repository);
     for (const [branch, kept] of this.writer.diverted)
       this.notices.push(`Somebody else committed to ${branch} meanwhile, so its work is on ${kept}.`);

@@ -1,7 +1,10 @@
+import type { Rights } from "@fieldwork/core/boundary";
+import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import type { State } from "@fieldwork/store/store";
 import { lookUp, onlyField } from "../lookup.ts";
 import { admitRequest, findWorkers } from "../policy/requests.ts";
 import { requireAgent } from "../policy/rulebook.ts";
+import { withinPolicies } from "../policy/scopes.ts";
 import { type Unreadable, unreadableIn } from "../queries.ts";
 import { requireUnheld, type Trip } from "../trips/trip.ts";
 import type { Workspace } from "../workspace.ts";
@@ -107,35 +110,51 @@ export interface Admitted {
   invocables: Invocable[];
 }
 
-/** Whatever can be refused is refused here, before the run has a branch. */
-export async function admitRun(workspace: Workspace, options: RunOptions): Promise<Admitted> {
-  const backend = chooseBackend(workspace, options.model);
-  const { assigned } = options;
-  const own = await begin(workspace, backend, options.drift !== undefined);
-  const beginning = assigned
-    ? { ...own, start: assigned.start, isPrivate: false, record: { ...own.record, ...assigned.record } }
-    : own;
-  const { start, record, book } = beginning;
-  const { field = onlyField(start), instruction, guidelines, remember, pattern, decisions, drift } = options;
+/** Who is to work where, and what each may read, in one state of the field. */
+function crewIn(
+  workspace: Workspace,
+  options: RunOptions,
+  state: State,
+  book: Rulebook,
+): Pick<Admitted, "grant" | "invocables"> & { rights: Rights[] } {
+  const { field = onlyField(state), instruction, guidelines, remember, pattern, assigned } = options;
   const scopes =
-    typeof field === "string" ? grantOn(workspace, start, lookUp(workspace, start, field), options) : field;
+    typeof field === "string" ? grantOn(workspace, state, lookUp(workspace, state, field), options) : field;
   const as = options.as === undefined ? undefined : requireAgent(book, options.as);
   const grant = { as, instruction, guidelines, remember, pattern, ...scopes };
-  Object.assign(record, { field: grant.field }, decisions && { decisions }, drift && { drift });
   const invocables = Array.isArray(options.invocables)
     ? options.invocables
         .flatMap((name) =>
           options.pinned?.includes(name)
             ? findBuiltIn(name, options.builtIns)
-            : findWorkers(book, start.field, [name], options.builtIns),
+            : findWorkers(book, state.field, [name], options.builtIns),
         )
         .filter((each) => assigned?.takes(each) ?? true)
     : [options.invocables];
-  for (const invocable of invocables) {
-    rightsOf(start.field, "", invocable, grant);
-    admitRequest(book, start.field, invocable, grant);
-    if (!options.supervised) requireUnheld(beginning.standing, invocable.name, grant.field);
-  }
+  const rights = invocables.map((invocable) =>
+    withinPolicies(
+      rightsOf(state.field, "", invocable, grant),
+      state.field,
+      admitRequest(book, state.field, invocable, grant),
+    ),
+  );
+  return { grant, invocables, rights };
+}
+
+/** Whatever can be refused is refused here, before the run has a branch. */
+export async function admitRun(workspace: Workspace, options: RunOptions): Promise<Admitted> {
+  const backend = chooseBackend(workspace, options.model);
+  const { assigned, decisions, drift } = options;
+  const own = await begin(workspace, backend, {
+    readers: (working, book) => crewIn(workspace, options, working, book).rights,
+    onlyMends: drift !== undefined,
+  });
+  const beginning = assigned
+    ? { ...own, start: assigned.start, isPrivate: false, record: { ...own.record, ...assigned.record } }
+    : own;
+  const { grant, invocables } = crewIn(workspace, options, beginning.start, beginning.book);
+  Object.assign(beginning.record, { field: grant.field }, decisions && { decisions }, drift && { drift });
+  if (!options.supervised) for (const { name } of invocables) requireUnheld(beginning.standing, name, grant.field);
   return { backend, beginning, grant, invocables };
 }
 

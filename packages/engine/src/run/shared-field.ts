@@ -2,7 +2,6 @@ import { Access, authorise } from "@fieldwork/core/boundary";
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { fingerprint } from "@fieldwork/core/fingerprint";
-import { inert } from "@fieldwork/core/inert";
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
 import { oneLine } from "@fieldwork/core/one-line";
@@ -204,7 +203,7 @@ export class SharedField {
     const { summary, placement } = describe(transition.difference);
     const title = said ? oneLine(said.subject, 300) : changesField ? summary : oneLine(subject ?? "", 160);
     const why = said ? said.why : placement?.why;
-    const message = inert(`${title}${why ? `\n\nWhy: ${oneLine(why, 500)}` : ""}`);
+    const message = `${title}${why ? `\n\nWhy: ${oneLine(why, 500)}` : ""}`;
     return {
       commit: this.#commit(
         authorshipOf(member, this.onProposal?.(member, versions, inUnion)),

@@ -99,7 +99,7 @@ export async function toShare(
   tip: string,
   theirs: string | undefined,
   discretion: Discretion,
-): Promise<{ tip: string | undefined; records: number; messages: number }> {
+): Promise<{ tip: string | undefined; records: number; withheld: number; messages: number }> {
   const gained = await treeChanges(repository, theirs, tip);
   const withheld = await privateRecords(repository, gained, discretion);
   const verdicts = [...withheld].filter(({ path }) => inWorkspace(path).startsWith(`${VERDICTS}/`));
@@ -111,6 +111,7 @@ export async function toShare(
   return {
     tip: withheld.size === 0 ? tip : await onTopOf(repository, theirs, shared),
     records: shared.length,
+    withheld: [...withheld].filter(({ path }) => discretion.transcripts || !isTalk(path)).length,
     messages: discretion.transcripts ? 0 : gained.filter(({ path }) => path.includes("agents/transcripts/")).length,
   };
 }

@@ -35,6 +35,8 @@ export interface Synced {
   ledger: { pulled: number; pushed: number };
   /** How many of the agents' messages stayed in this clone. */
   unshared_messages?: number;
+  /** How many other records did, since they tell of work that the remote does not have. */
+  unshared_records?: number;
   held: Held[];
   /** The user's own commits that went up because an included run starts from them. */
   published: string[];
@@ -128,6 +130,7 @@ async function exchange(
     });
     if (shared.tip && shared.tip !== union.theirs) push.set(LEDGER, shared.tip);
     sharing = shared.records;
+    result.unshared_records = shared.withheld || undefined;
     result.unshared_messages = shared.messages || undefined;
   }
   await moveRefs(repository, pull);

@@ -6,6 +6,7 @@ import { lookUp } from "../lookup.ts";
 import { begin } from "../run/beginning.ts";
 import { findBuiltIn } from "../run/built-ins.ts";
 import type { Dispatch } from "../run/dispatch.ts";
+import { rightsToRead } from "../run/drafts.ts";
 import type { Invocable } from "../run/invocables.ts";
 import type { LiveRun, RunSettings } from "../run/live-run.ts";
 import type { Grant } from "../run/member.ts";
@@ -56,7 +57,14 @@ export async function think(
       hint: `Set --model or FIELDWORK_MODEL to one of ${COMPLETION_BACKENDS}.`,
     });
 
-  const beginning = await begin(workspace, backend);
+  const beginning = await begin(workspace, backend, {
+    readers(working) {
+      const { id, home } = planOpening(workspace, working, question, options.field);
+      const named = (options.read ?? []).map((reference) => lookUp(workspace, working, reference));
+      const types = thoughtTypes(working.field).map((type) => type.id);
+      return [{ ...rightsToRead([id, home, ...named]), types: new Set(types) }];
+    },
+  });
   const { start, record } = beginning;
   const types = thoughtTypes(start.field);
   if (types.length === 0)

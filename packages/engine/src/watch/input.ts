@@ -1,17 +1,20 @@
 import { oneLine } from "@fieldwork/core/one-line";
 import { firstOf } from "@fieldwork/core/plural";
+import { Transition } from "@fieldwork/core/transition";
 import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/store/git/commit";
 import type { TreeChange } from "@fieldwork/store/git/objects";
 import type { Entries } from "@fieldwork/store/store";
-import type { Versions } from "../run/branches.ts";
+import { entriesOf, type Versions } from "../run/branches.ts";
+import { bearsOn } from "../run/drafts.ts";
 import type { LiveRun } from "../run/live-run.ts";
 import { snapshotBranch } from "../run/names.ts";
 
 /** The person's edits, and the `versions` among them that may enter a run. */
 export async function readEdits(
-  { store, start, harness, shared, repository }: LiveRun,
+  live: LiveRun,
   changes: readonly TreeChange[],
 ): Promise<{ entries: Entries; versions: Versions }> {
+  const { store, start, harness, shared, repository } = live;
   const [entries, credentials] = await Promise.all([store.entriesOf(start.layout, changes), harness.leaksIn(changes)]);
   harness.withheld(credentials);
   harness.monitor.personEdited();
@@ -25,14 +28,22 @@ export async function readEdits(
     const written = shared.versionOf(path)?.content;
     return typeof written === "string" && after !== undefined && written === String(repository.git.blobSync(after.id));
   };
-  return {
-    entries,
-    versions: new Map(
-      readable
-        .filter((change) => !isRunsOwn(change))
-        .map(({ path, after }) => [path, { content: after ?? null, entry: entries.get(path) ?? null }]),
-    ),
-  };
+  const versions: Versions = new Map(
+    readable
+      .filter((change) => !isRunsOwn(change))
+      .map(({ path, after }) => [path, { content: after ?? null, entry: entries.get(path) ?? null }]),
+  );
+  return { entries, versions: withinReach(live, versions) };
+}
+
+function withinReach({ readers, passedOver, shared, start }: LiveRun, versions: Versions): Versions {
+  if (!readers) return versions;
+  for (const [path, version] of versions) passedOver.set(path, version);
+  const { before, after } = new Transition(shared.field, entriesOf(passedOver));
+  const bears = bearsOn(readers, start.layout, [before, after]);
+  const taken = new Map([...passedOver].filter(([path]) => bears(path)));
+  for (const path of taken.keys()) passedOver.delete(path);
+  return taken;
 }
 
 /** Enters edits into a run's field, under the person's own name. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Rights } from "@fieldwork/core/boundary";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { KEY, lastSegment } from "@fieldwork/core/record";
 import { validate } from "@fieldwork/core/validate";
@@ -22,6 +23,7 @@ import { isMerged } from "../review/runs.ts";
 import { readVerdicts } from "../review/verdicts.ts";
 import { type Beginning, begin } from "../run/beginning.ts";
 import { consentTo } from "../run/consent.ts";
+import { rightsToRead } from "../run/drafts.ts";
 import { findInvocables, type Invocable } from "../run/invocables.ts";
 import { LiveRun, type RunSettings } from "../run/live-run.ts";
 import { rightsOf } from "../run/member.ts";
@@ -104,7 +106,12 @@ class Session {
     if (this.#hasWorkspace) requireWorkspace(workspace);
     this.#hasWorkspace = !store.layout.isBare;
     const backend = this.#lasting?.backend ?? chooseBackend(workspace, options.model);
-    const beginning = await begin(workspace, backend);
+    const readersIn = (state: State): Rights[] => {
+      const named = [options.field, options.read, options.write].flatMap((names) => names ?? []);
+      // A field that was named may come only later.
+      return [rightsToRead(named.flatMap((name) => [name, ...meanings(workspace, state, name)]))];
+    };
+    const beginning = await begin(workspace, backend, { readers: options.field && readersIn });
     const { start, record, book } = beginning;
     const fields = this.#fieldsIn(workspace, start);
     Object.assign(record, { watch: true, field: fields.join(", "), start: start.head });
@@ -129,6 +136,8 @@ class Session {
       repository.commitOf(LEDGER),
     ]);
     const live = new LiveRun(workspace, beginning, backend, models, { ...options, vet });
+    live.readers = options.field && readersIn(start);
+    for (const message of live.notices) options.onWatch({ type: "notice", message });
     const watching = new WatchingRun(live, person ?? UNKNOWN, options.onWatch);
     const seen = { head: store.status.head, ledger };
     let end: (next: string | undefined) => void = () => undefined;

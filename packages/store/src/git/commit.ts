@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { inert } from "@fieldwork/core/inert";
 import { reached } from "../steps.ts";
 import { type GitOptions, type GitResult, gitFailure } from "./git.ts";
 import { stagedChanges, type TreeChange } from "./objects.ts";
@@ -163,10 +164,10 @@ export async function commitPaths(
   // With `--only`, git's own lock keeps anybody else from committing in between. But it reads each path from the disk
   // again, and where that ignores case it would find a renamed file under its old name too.
   const isOnly = changed.length <= MANY_PATHS && caseTwins(changed).length === 0;
-  const only = [...COMMIT, "--only", "--pathspec-from-file=-", "--pathspec-file-nul", "-m", message];
+  const only = [...COMMIT, "--only", "--pathspec-from-file=-", "--pathspec-file-nul", "-m", inert(message)];
   const result = isOnly
     ? await attemptOnIndex(repository, only, { input: repository.pathspecs(changed).join("\0") })
-    : await commitApart(repository, changes, message);
+    : await commitApart(repository, changes, inert(message));
   reached("change.committed");
   // A hook may have changed what was committed.
   if (result.status !== 0 || !isOnly) await followHead(repository, changed);

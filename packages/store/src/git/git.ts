@@ -31,6 +31,8 @@ export interface GitOptions {
   env?: NodeJS.ProcessEnv;
   /** Keeps Ctrl-C in the terminal from reaching git, for work that must finish while we wind down. */
   detached?: boolean;
+  /** Ends a detached git after this long, with whatever it has started. */
+  timeoutMs?: number;
 }
 
 export interface GitResult {
@@ -66,6 +68,9 @@ export class Git {
   attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       const child = this.spawn(args, options);
+      const { timeoutMs } = options;
+      const timer = timeoutMs && setTimeout(() => child.pid && process.kill(-child.pid), timeoutMs).unref();
+      child.on("exit", () => clearTimeout(timer));
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
       child.stdout.on("data", (data: Buffer) => stdout.push(data));

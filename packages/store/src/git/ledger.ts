@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { inert } from "@fieldwork/core/inert";
 import { redact } from "@fieldwork/core/secrets";
 import type { Identity } from "./commit.ts";
 import { importChain, swapBranch } from "./importer.ts";
@@ -68,7 +69,7 @@ export async function appendToLedger(
 ): Promise<void> {
   const commit = {
     author,
-    message: redact(message),
+    message: inert(redact(message)),
     files: files.map(([path, text]): [string, string] => [path, redact(text)]),
   };
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {

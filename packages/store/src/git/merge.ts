@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { inert } from "@fieldwork/core/inert";
 import { reached } from "../steps.ts";
 import { attemptOnIndex, followHead, withScratchIndex } from "./commit.ts";
 import { gitFailure } from "./git.ts";
@@ -151,7 +152,7 @@ async function mergeBesideEdits(
       "--no-overwrite-ignore",
       "--quiet",
     ];
-    const args = [...settings, "-c", "merge.directoryRenames=false", "merge", ...options, "-m", message, commit];
+    const args = [...settings, "-c", "merge.directoryRenames=false", "merge", ...options, "-m", inert(message), commit];
     const result = await attemptOnIndex(repository, args, { env: { ...env, [OWN_MERGE]: kind } });
     if (result.status === 0) return;
     const begun = existsSync(join(repository.gitDir, "MERGE_HEAD"));

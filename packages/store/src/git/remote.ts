@@ -53,14 +53,17 @@ export class Remote {
   /** Its branches as it last listed them. A tracking ref is no proof of what it has: the branch may have been rewritten. */
   listed: Branches = new Map();
   readonly #repository: Repository;
+  readonly #timeoutMs: number | undefined;
 
-  constructor(repository: Repository, name: string) {
+  /** With a time limit, git asks nobody for a password. That is for a request which the person did not type. */
+  constructor(repository: Repository, name: string, timeoutMs?: number) {
     const segment = name.replaceAll("/", "%2F");
     this.name = name;
     this.fetched = `refs/fieldwork/fetched/${segment}`;
     this.synced = `refs/fieldwork/synced/${segment}`;
     this.replaced = `refs/fieldwork/replaced/${segment}`;
     this.#repository = repository;
+    this.#timeoutMs = timeoutMs;
   }
 
   static async names(repository: Repository): Promise<string[]> {
@@ -188,7 +191,9 @@ export class Remote {
   }
 
   #attempt(args: string[]): Promise<GitResult> {
-    return this.#repository.git.attempt(args, { env: process.stdin.isTTY ? {} : { GIT_TERMINAL_PROMPT: "0" } });
+    const timeoutMs = this.#timeoutMs;
+    const env = process.stdin.isTTY && !timeoutMs ? {} : { GIT_TERMINAL_PROMPT: "0" };
+    return this.#repository.git.attempt(args, { env, timeoutMs, detached: timeoutMs !== undefined });
   }
 
   async #run(args: string[]): Promise<string> {
