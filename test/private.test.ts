@@ -139,7 +139,8 @@ describe("a run on a commit that the remote lacks", () => {
 
 it("keeps a trip about the person's own files here, also from the request of a run that met it", () => {
   const { remote, ann } = team();
-  const id = propose(ann.write({ [`fields/ops/${SECRET}.md`]: TOKEN }), "Proposed.");
+  ann.write({ [`fields/ops/${SECRET}.md`]: TOKEN });
+  const { id } = ann.exits(1, "exec", "--field", "ops", "--", "sh", "-c", "echo More. >> fields/ops/backups.md").run;
   expect(knows(ann)).toBe(true);
   ann.json("trips", "overrule", ann.json("trips").trips[0].id, "--reason", `My ${SECRET} has no token.`);
   ann.json("pr", id);
