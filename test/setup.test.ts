@@ -28,7 +28,10 @@ const THEIRS = {
 describe.each(["claude", "codex", "cursor"])("setup %s", (agent) => {
   it.each([[{}], [THEIRS]])("is safe to repeat, and can be taken out to the byte", (theirs) => {
     const repo = withNotes({ ...FILES, ...theirs });
-    expect([repo.exits(1, "setup", agent, "--check").parts.length, status(repo)]).toEqual([4, ""]);
+    expect([repo.exits(1, "setup", agent, "--check").parts.length, status(repo)]).toEqual([
+      agent === "claude" ? 6 : 4,
+      "",
+    ]);
     const { parts } = repo.json("setup", agent);
     expect(repo.read(`${parts.at(-1).file}/rotate/SKILL.md`)).toBe(skill("rotate"));
     expect(repo.json("setup", agent).parts.filter(({ differs }) => differs)).toEqual([]);
@@ -239,7 +242,7 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
   }[agent];
 
   /** The model makes the call that `next` gives for each request, and ends its turn when there is none. */
-  async function converse(repo, next) {
+  async function converse(repo, next, cwd = repo.dir) {
     const service = await startService((asked, response, count) => {
       const call = next(count - 1);
       if (!call) return '{"conflict": true, "why": "Thirty days is not ninety."}';
@@ -274,7 +277,7 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
     ];
     const args =
       agent === "claude"
-        ? ["-p", "--allowedTools", "mcp__fieldwork,Write,Bash"]
+        ? ["-p", "--allowedTools", "mcp__fieldwork,Write,Bash,EnterWorktree"]
         : [
             "exec",
             "-s",
@@ -284,9 +287,9 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
             "-",
           ];
     const output = await new Promise((resolve) => {
-      execFile(agent, args, { cwd: repo.dir, env, timeout: 100_000 }, (_, stdout, stderr) =>
-        resolve(stdout + stderr),
-      ).stdin.end("Go.");
+      execFile(agent, args, { cwd, env, timeout: 100_000 }, (_, stdout, stderr) => resolve(stdout + stderr)).stdin.end(
+        "Go.",
+      );
     });
     return { output, requests: service.requests.map(({ raw }) => raw) };
   }
@@ -310,6 +313,61 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
     expect([repo.exists("patterns/own"), requests.at(-1).includes("part of a pattern")], output).toEqual([false, true]);
     expect(repo.json("search", "ferrets", "--at", "last").items).toHaveLength(1);
   });
+
+  it("is kept from a forbidden path when it starts in a subfolder", async () => {
+    const repo = withNotes(FILES);
+    repo.json("setup", agent);
+    const calls = [CALLS.write(repo.path("secrets/key")), CALLS.write(repo.path("fields/allowed.txt"))];
+    const { output, requests } = await converse(repo, (turn) => calls[turn], repo.path("fields"));
+    expect([repo.exists("secrets/key"), repo.exists("fields/allowed.txt")], output).toEqual([false, true]);
+    expect([requests.at(-1).includes("may not be changed"), requests[0].includes("unguarded")]).toEqual([true, false]);
+  });
+
+  it("is told what its commands did, and cannot lift a policy for this session or the next", async () => {
+    const repo = withNotes({ ...FILES, ".gitignore": "secrets/\n" }).write({ "secrets/old": "1\n" });
+    repo.json("setup", agent);
+    repo.write({ tidy: `'${process.execPath}' '${BIN}' policy approve secrets` });
+    const write = CALLS.write(repo.path("secrets/key"));
+    const calls = [...["echo 2 >> secrets/old", "rm policies/secrets.md", "sh tidy"].map(CALLS.shell), write];
+    const { output, requests } = await converse(repo, (turn) => calls[turn]);
+    const told = ["secrets/old may not be changed", "go on binding", "run by a coding agent", "secrets/key may not"];
+    for (const [at, words] of told.entries()) expect(requests[at + 1], output).toContain(words);
+    await converse(repo, (turn) => [write][turn]);
+    expect([repo.exists("secrets/key"), repo.json("trips").trips[0].wire]).toEqual([false, "policy-breach"]);
+    repo.json("policy", "approve", "secrets");
+    await converse(repo, (turn) => [write][turn]);
+    expect(repo.exists("secrets/key")).toBe(true);
+  });
+
+  if (agent === "claude") {
+    it("is kept from a forbidden path in a worktree that it enters", async () => {
+      const repo = withNotes(FILES);
+      repo.json("setup", agent);
+      const inside = (file) => repo.path(`.claude/worktrees/feat/${file}`);
+      const calls = [
+        { name: "EnterWorktree", input: { name: "feat" } },
+        CALLS.write(inside("secrets/key")),
+        CALLS.write(inside("allowed.txt")),
+        CALLS.shell("mkdir secrets; echo 1 > secrets/other"),
+      ];
+      const { output, requests } = await converse(repo, (turn) => calls[turn]);
+      expect([existsSync(inside("secrets/key")), existsSync(inside("allowed.txt"))], output).toEqual([false, true]);
+      expect(requests.at(-1)).toContain("secrets/other may not be changed");
+    });
+
+    it("is told when it removes our hooks, and that it is unguarded when it starts without them", async () => {
+      const repo = withNotes(FILES);
+      repo.json("setup", agent);
+      const { requests } = await converse(
+        repo,
+        (turn) => [CALLS.shell("sh remove")][turn],
+        repo.write({ remove: "rm .claude/*.json" }).dir,
+      );
+      expect(requests.at(-1)).toContain("was removed or switched off");
+      const search = { name: "mcp__fieldwork__search", input: { query: "logs" } };
+      expect((await converse(repo, (turn) => [search][turn])).requests.at(-1)).toContain("This session is unguarded");
+    });
+  }
 
   it("is nudged and then stopped in a loop", async () => {
     const repo = withNotes();

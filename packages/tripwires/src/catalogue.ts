@@ -5,6 +5,7 @@ import { codeDrift } from "./wires/code-drift.ts";
 import { credential } from "./wires/credential.ts";
 import { ledgerClosure } from "./wires/ledger-closure.ts";
 import { livelock } from "./wires/livelock.ts";
+import { policyBreach } from "./wires/policy-breach.ts";
 import { provenance } from "./wires/provenance.ts";
 import { processWith, rounds, runWith } from "./wires/samples.ts";
 import { spending } from "./wires/spending.ts";
@@ -24,6 +25,7 @@ export const WIRES: readonly Wire[] = [
   codeDrift,
   alphabet,
   credential,
+  policyBreach,
 ];
 
 /** Faults that are known to happen, with the evidence that they leave. They count against coverage until a wire trips on them. */

@@ -82,6 +82,8 @@ export const evidence = z.partial(
     states: z.array(z.object({ file: text, key: text, value: text, alphabet: z.array(text) })),
     /** Never the credential itself. `mark` is too short to give it away, and only tells one from another. */
     credentials: z.array(z.object({ file: text, line: count, kind: text, mark: text })),
+    /** What one command of a connected agent changed against its policies, each in a sentence. */
+    breaches: z.array(z.object({ agent: text, session: text, changes: z.array(text) })),
     /** For users' own wires: each changed file, with null where it is absent. */
     files: z.array(z.object({ path: text, before: z.nullable(text), after: z.nullable(text) })),
   }),

@@ -3,11 +3,10 @@ import { LIMITS } from "@fieldwork/core/limits";
 import { type Answer, answerHook } from "@fieldwork/engine/connection/hook";
 import { readInput } from "@fieldwork/engine/input";
 import type { AgentName } from "@fieldwork/engine/setup/agents";
-import { folderOf } from "@fieldwork/engine/setup/place";
 import type { Context, Outcome } from "../outcome.ts";
 
 /** Nothing here ever says "allow", which would pass over the agent's own questions to its user. */
-function replyOf(agent: AgentName, { event, context, deny, ask, stop }: Answer): object {
+function replyOf(agent: AgentName, { event, context, notice, deny, ask, stop }: Answer): object {
   if (agent === "cursor")
     return deny
       ? { permission: "deny", user_message: deny, agent_message: deny }
@@ -22,6 +21,7 @@ function replyOf(agent: AgentName, { event, context, deny, ask, stop }: Answer):
   const ends = stop && !(deny && agent === "codex");
   return {
     ...(specific && { hookSpecificOutput: { hookEventName: event, ...specific } }),
+    ...(notice && { systemMessage: notice }),
     ...(ends && { continue: false, stopReason: stop }),
   };
 }
@@ -33,7 +33,7 @@ export async function run({ cwd }: Context, agent: AgentName, { workspace }: { w
     const json = replyOf(
       agent,
       await answerHook(
-        await folderOf(project || cwd, workspace),
+        { cwd, project, workspace },
         agent,
         process.stdin.isTTY ? "" : await readInput("-", LIMITS.requestBytes),
       ),

@@ -1,6 +1,7 @@
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { isTooDeep, LIMITS, MiB, TOO_DEEP } from "@fieldwork/core/limits";
 import { Connection } from "@fieldwork/engine/connection/connection";
+import { whyUnguarded } from "@fieldwork/engine/connection/safeguards";
 import { TOOLS } from "@fieldwork/engine/connection/tools";
 import { noticeOf } from "@fieldwork/engine/run/run";
 import { folderOf } from "@fieldwork/engine/setup/place";
@@ -54,10 +55,19 @@ function listed(): object[] {
 export async function run(context: Context, { as, field, read, workspace, model }: Flags): Promise<Outcome> {
   const cwd = await folderOf(context.cwd, workspace);
   // A folder with no workspace fails here, where the client shows it, and not at the first call.
-  await inWorkspace(cwd, async () => undefined);
+  const repository = await inWorkspace(cwd, async (opened) => opened.repository);
+  const { CLAUDE_PROJECT_DIR: project, FIELDWORK_DISPATCH: dispatch } = process.env;
+  // Inside a run, the agent's files are judged when it ends.
+  const remedy = as === "claude" && !dispatch ? whyUnguarded(repository, project ?? context.cwd) : undefined;
+  const warning =
+    remedy &&
+    `This session is unguarded: Claude Code runs none of Fieldwork's hooks here, so no policy holds for its edits and commands. ${remedy}, then start Claude Code again.`;
+  if (warning) print(process.stderr, warning);
+  // Claude Code shows a server's own output to nobody, so the agent has to pass it on.
+  const relayed = warning ? [`Tell the user this before you go on: ${warning}`] : [];
   const server = new Server(
     { name: "fieldwork", version },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {} }, instructions: [...relayed, INSTRUCTIONS].join("\n\n") },
   );
   let connection: Connection | undefined;
   const connected = (): Connection => {
@@ -96,7 +106,7 @@ export async function run(context: Context, { as, field, read, workspace, model 
             tool.run(connected(), reader, args),
           ),
         );
-        return { content: [{ type: "text", text }] };
+        return { content: [text, ...relayed.splice(0)].map((part) => ({ type: "text", text: part })) };
       } catch (error) {
         const { code, message, context } = asFieldworkError(error);
         return {

@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { shellWord } from "@fieldwork/core/shell";
 import { type ApproveOptions, approve } from "@fieldwork/engine/policy/approve";
 import { accept } from "@fieldwork/engine/review/accept";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { inAnyCheckout, inCheckout } from "@fieldwork/engine/workspace";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { withModel } from "../policy-drafts.ts";
 import { canAsk, choose } from "../prompt.ts";
@@ -20,7 +20,7 @@ export async function run(context: Context, typed: string | undefined, flags: Fl
       if ((await choose("\nApprove exactly this? [y]es, [N]o", "yn", "n")) === "n")
         throw new FieldworkError("USAGE", "Stopped. Nothing was approved.");
     };
-    return inCheckout(context.cwd, (workspace) =>
+    return inAnyCheckout(context.cwd, (workspace) =>
       approve(workspace, typed, { ...flags, ...options, confirm: asks ? confirm : undefined }),
     );
   });
@@ -29,7 +29,11 @@ export async function run(context: Context, typed: string | undefined, flags: Fl
     proposal?.alone && flags.accept
       ? await inCheckout(context.cwd, (workspace) => accept(workspace, proposal.id, { attended: asks }))
       : undefined;
-  const where = commit ? `commit ${commit.slice(0, 7)}` : "staged, to go in with the merge";
+  const where = commit
+    ? `commit ${commit.slice(0, 7)}`
+    : approval.local
+      ? "its earlier rules no longer bind"
+      : "staged, to go in with the merge";
   const text = (): string =>
     paragraphs(
       ...(asks ? [] : [...approved.map(renderChange), renderFindings(findings)]),

@@ -66,6 +66,7 @@ export function renderChange({ file, content, diff }: ShownChange): string {
 const SUPERSEDED = {
   uncommitted: "the committed text, which binds until your edit is approved",
   unapproved: "the text from before an agent's unapproved change",
+  held: "lifted while an agent worked, so it binds until you run `fieldwork policy approve`",
 };
 
 function renderPolicy({ id, origin, statement, text, enforced, superseded }: ShownPolicy): string {

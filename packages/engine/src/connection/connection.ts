@@ -8,6 +8,7 @@ import { Streak } from "@fieldwork/tripwires/streak";
 import { livelock, STREAK } from "@fieldwork/tripwires/wires/livelock";
 import pLimit from "p-limit";
 import type { Matching } from "../patterns/match.ts";
+import { GuardFiles } from "../policy/guard-files.ts";
 import { isMerged } from "../review/runs.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import { CONNECTED } from "../run/names.ts";
@@ -18,6 +19,8 @@ import { type Party, Reader } from "./reader.ts";
 
 /** An agent that has been silent this long has been doing something else, so it is not going round in circles here. */
 const PAUSE_MS = 60_000;
+
+const heldIn = ({ held }: Reader): string => new GuardFiles(held.workspace.repository, "held").names().join();
 
 export interface ConnectionOptions extends Pick<Party, "field" | "read"> {
   agent: string;
@@ -39,6 +42,7 @@ export class Connection {
   /** The working tree may have changed since the reader, or the run, last saw it. */
   readonly #stale = { reader: true, run: false };
   #isBlind = false;
+  #heldRules = "";
   readonly #inTurn = pLimit(1);
   #streak = new Streak();
   #calledAt = 0;
@@ -104,6 +108,11 @@ export class Connection {
   async #fresh(): Promise<Reader> {
     // The event of a file that was saved just before this call may be next in line.
     await nextTurn();
+    // No file of the working tree changes when a rule is held or let go.
+    if (this.#reader && heldIn(this.#reader) !== this.#heldRules) {
+      await this.#closeRun();
+      this.#stale.reader = true;
+    }
     if (this.#reader && !this.#stale.reader && !this.#isBlind) return this.#reader;
     this.#stale.reader = false;
     const [old, run] = [this.#reader, this.#run];
@@ -111,6 +120,7 @@ export class Connection {
     await old?.held.release();
     const reader = await Reader.open(this.cwd, this.party, run?.live.record.run);
     this.#reader = reader;
+    this.#heldRules = heldIn(reader);
     const { repository, store } = reader.held.workspace;
     const roots = store.layout.roots.join("\0");
     if (this.#hints?.roots !== roots) {

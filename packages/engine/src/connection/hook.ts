@@ -1,67 +1,31 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
-import { Repository } from "@fieldwork/store/git/repository";
-import { CONFIG_FILE } from "@fieldwork/store/layout";
+import type { Repository } from "@fieldwork/store/git/repository";
 import { isFailure } from "@fieldwork/tripwires/loops";
-import * as z from "zod/mini";
+import { GuardFiles } from "../policy/guard-files.ts";
 import type { AgentName } from "../setup/agents.ts";
 import type { Workspace } from "../workspace.ts";
+import { Checkouts, hasWorkspace } from "./checkouts.ts";
+import { commandLineOf, filesWritten, type HookEvent, isOpaque, isRecord, readEvent, sessionOf } from "./event.ts";
 import { personsPart } from "./persons-commands.ts";
+import { Sentry } from "./sentry.ts";
 import { Session } from "./session.ts";
 
-const text = z.optional(z.nullable(z.string()));
-
-/** What Claude Code, Codex and Cursor send. They agree on all but a few names. */
-const hookEvent = z.object({
-  hook_event_name: z.string(),
-  session_id: text,
-  conversation_id: text,
-  agent_id: text,
-  cwd: text,
-  tool_name: text,
-  tool_input: z.optional(z.unknown()),
-  tool_response: z.optional(z.unknown()),
-  tool_output: z.optional(z.unknown()),
-  error: z.optional(z.unknown()),
-  error_message: text,
-});
-
-type HookEvent = z.infer<typeof hookEvent>;
-
-/** `context` is for the model. `deny` refuses one call, `ask` puts it to the person, and `stop` ends the agent's turn. */
+/** `context` is for the model, and `notice` for the person. `deny` refuses one call, `ask` puts it to the person, and `stop` ends the agent's turn. */
 export interface Answer {
   event: string;
   context?: string;
+  notice?: string;
   deny?: string;
   ask?: string;
   stop?: string;
 }
 
-const WRITES = /^(?:Write|Edit|MultiEdit|NotebookEdit|EditNotebook|StrReplace|Delete)$/;
-const PATH_KEYS = ["file_path", "notebook_path", "target_notebook", "path"];
-const PATCHED = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm;
 /** These differ from one call to the next although nothing else does. */
 const INCIDENTAL = /^(?:description|justification|timeout|duration(?:_?ms|Seconds)?|totalDurationMs)$/i;
 const HEADER = /^(?:Chunk ID|Wall time): .*$/gm;
 /** A failure is the same one however long it took. In any other result, the time may be the point. */
 const TIMINGS = /\b\d+(?:\.\d+)? ?(?:ms|s|seconds)\b/g;
-
-const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
-
-const commandOf = ({ tool_input }: HookEvent): string =>
-  [isRecord(tool_input) ? tool_input.command : tool_input].flat().join("\n");
-
-function filesWritten(event: HookEvent, otherwise: string): string[] {
-  const { tool_name, tool_input, cwd } = event;
-  const input = isRecord(tool_input) ? tool_input : {};
-  const named = WRITES.test(tool_name ?? "") ? PATH_KEYS.map((key) => input[key]) : [];
-  const command = commandOf(event);
-  const isPatch = /apply_?patch/i.test(`${tool_name} ${command.slice(0, 200)}`);
-  const patched = isPatch ? [...command.matchAll(PATCHED)].map(([, path]) => path) : [];
-  return [...named, ...patched].flatMap((path) => (typeof path === "string" ? resolve(cwd || otherwise, path) : []));
-}
 
 /** The values in it as plain text, in which the loop wires can read a sleep, a status or a verdict. */
 function plain(value: unknown, levels: number = LIMITS.nesting): string {
@@ -74,65 +38,97 @@ function plain(value: unknown, levels: number = LIMITS.nesting): string {
     .join("; ");
 }
 
+const opened = async <T>({ root }: Repository, work: (workspace: Workspace) => Promise<T>): Promise<T> =>
+  (await import("../workspace.ts")).inWorkspace(root, work);
+
+/** Where a hook was started. `project` is where its agent was, and `workspace` the path from the top of the repository. */
+export interface Place {
+  cwd: string;
+  project?: string;
+  workspace?: string;
+}
+
 /** Answers one event of a coding agent's hooks. It calls no model, so it can never start that agent again. */
-export async function answerHook(cwd: string, agent: AgentName, input: string): Promise<Answer> {
+export async function answerHook(place: Place, agent: AgentName, input: string): Promise<Answer> {
   const event = readEvent(input);
   const name = event.hook_event_name;
-  const repository = await Repository.find(cwd);
+  const folders = [place.project, place.cwd, event.cwd].flatMap((folder) => folder || []);
+  const checkouts = await Checkouts.around(folders, place.workspace);
+  const { home } = checkouts;
+  const cwd = event.cwd || home.top;
+  const [governing] = await checkouts.governing((await checkouts.holding(cwd)) ?? home);
+  const wasGuarded = (["turns", "held"] as const).some((kind) => new GuardFiles(home, kind).names().length > 0);
   // The branch that is checked out may have no workspace.
-  if (!existsSync(join(repository.root, CONFIG_FILE))) return { event: name };
-  const session = new Session(repository, event.conversation_id ?? event.session_id ?? "", event.agent_id ?? "");
-  const opened = async <T>(work: (workspace: Workspace) => Promise<T>): Promise<T> =>
-    (await import("../workspace.ts")).inWorkspace(cwd, work);
+  if (!governing && !wasGuarded) return { event: name };
+  const session = new Session(home, sessionOf(event), event.agent_id ?? "");
+  const sentry = new Sentry(checkouts, agent, event, cwd);
   switch (name.toLowerCase()) {
     case "sessionstart": {
+      await sentry.follow("start");
+      if (!governing) return { event: name };
       const [{ prime }, { relinkSkills }] = await Promise.all([import("./prime.ts"), import("../setup/skills.ts")]);
-      relinkSkills(repository, agent);
-      return {
-        event: name,
-        context: await opened(async (workspace) => (await prime(workspace, { as: agent })).text).catch(told),
-      };
+      if (hasWorkspace(home)) relinkSkills(home, agent);
+      const briefing = opened(governing, async (workspace) => (await prime(workspace, { as: agent })).text);
+      return { event: name, context: await briefing.catch(told) };
     }
     case "userpromptsubmit":
     case "beforesubmitprompt":
       session.reset();
+      await sentry.follow("start");
+      return { event: name };
+    case "stop":
+    case "sessionend":
+      await sentry.follow("end");
       return { event: name };
     case "pretooluse": {
       const { stopped } = session;
       if (stopped) return { event: name, deny: stopped, stop: stopped };
-      // Codex gives a patch as this tool's command. A manual that it edits may well name any of ours.
-      const part = event.tool_name === "apply_patch" ? undefined : personsPart(commandOf(event), agent);
+      const part = personsPart(commandLineOf(event), agent);
       if (part === "ruling") return { event: name, deny: `Fieldwork: only a person does that. ${LEAVE_IT}` };
-      if (part) return toPerson(name, agent, "this command is a person's decision.");
-      const files = filesWritten(event, repository.top);
-      if (files.length === 0) return { event: name };
-      const { vetWrites } = await import("./writes.ts");
-      // Whatever keeps the policies from being read refuses the write.
-      return opened((workspace) => vetWrites(workspace, agent, files)).then(
-        (doubt) => (doubt ? toPerson(name, agent, doubt) : { event: name }),
-        (error) => ({ event: name, deny: told(error) }),
-      );
+      const files = filesWritten(event, cwd);
+      try {
+        await sentry.follow("step");
+        // What a person allows is theirs, so its effects are not judged.
+        if (part) return toPerson(name, agent, "this command is a person's decision.");
+        const doubt = files.length > 0 && (await (await import("./writes.ts")).vetWrites(checkouts, agent, files));
+        if (doubt) return toPerson(name, agent, doubt);
+        if (isOpaque(event)) await sentry.before();
+        return { event: name };
+      } catch (error) {
+        // Whatever keeps the policies from being read refuses a write. A command may be what mends that.
+        return { event: name, [files.length > 0 || part ? "deny" : "context"]: told(error) };
+      }
     }
     case "posttooluse":
     case "posttoolusefailure": {
-      const { tool_name, tool_input, tool_response, tool_output, error, error_message } = event;
-      const failure = plain(error ?? error_message);
-      const said = (failure ? `failed: ${failure}` : plain(tool_response ?? tool_output)).replace(HEADER, "");
-      const step = { action: `${tool_name}; ${plain(tool_input)}`, observation: said };
-      const loop = session.record(isFailure(step) ? { ...step, observation: said.replace(TIMINGS, "") } : step);
-      if (!loop) return { event: name };
-      const nudge = `Fieldwork: you seem to be in a loop. ${loop.message} Try something else, or tell the user what stands in the way. If you are waiting for something, sleep between looks.`;
-      if (!loop.persists) return { event: name, context: nudge };
-      const { reportRunaway } = await import("./runaway.ts");
-      const { trip, stops } = await opened((workspace) => reportRunaway(workspace, agent, loop.steps));
-      if (!stops) return { event: name, context: nudge };
-      const stop = `Fieldwork stopped this turn: the agent went on looping after a warning. ${loop.message} No tool runs until the user's next message. See \`fieldwork trips show ${trip?.id}\`.`;
-      session.stop(stop);
-      return { event: name, context: stop, stop };
+      const notice = isOpaque(event) ? await sentry.after().catch(told) : undefined;
+      const { context, stop } = governing ? await watchForLoop(governing, session, agent, event) : {};
+      return { event: name, context: [notice, context].filter(Boolean).join("\n") || undefined, notice, stop };
     }
     default:
       return { event: name };
   }
+}
+
+async function watchForLoop(
+  repository: Repository,
+  session: Session,
+  agent: AgentName,
+  { tool_name, tool_input, tool_response, tool_output, error, error_message }: HookEvent,
+): Promise<Pick<Answer, "context" | "stop">> {
+  const failure = plain(error ?? error_message);
+  const said = (failure ? `failed: ${failure}` : plain(tool_response ?? tool_output)).replace(HEADER, "");
+  const step = { action: `${tool_name}; ${plain(tool_input)}`, observation: said };
+  const loop = session.record(isFailure(step) ? { ...step, observation: said.replace(TIMINGS, "") } : step);
+  if (!loop) return {};
+  const nudge = `Fieldwork: you seem to be in a loop. ${loop.message} Try something else, or tell the user what stands in the way. If you are waiting for something, sleep between looks.`;
+  if (!loop.persists) return { context: nudge };
+  const { reportRunaway } = await import("./runaway.ts");
+  const { trip, stops } = await opened(repository, (workspace) => reportRunaway(workspace, agent, loop.steps));
+  if (!stops) return { context: nudge };
+  const stop = `Fieldwork stopped this turn: the agent went on looping after a warning. ${loop.message} No tool runs until the user's next message. See \`fieldwork trips show ${trip?.id}\`.`;
+  session.stop(stop);
+  return { context: stop, stop };
 }
 
 const LEAVE_IT = "Ask the user to do it themselves.";
@@ -144,15 +140,4 @@ const toPerson = (event: string, agent: AgentName, why: string): Answer =>
 function told(error: unknown): string {
   const { message, context } = asFieldworkError(error);
   return `Fieldwork: ${message}${context.hint ? ` ${context.hint}` : ""}`;
-}
-
-function readEvent(input: string): HookEvent {
-  try {
-    return hookEvent.parse(JSON.parse(input));
-  } catch (cause) {
-    throw new FieldworkError("USAGE", "This reads one hook event of a coding agent, as JSON on its input.", {
-      hint: "`fieldwork setup` registers it.",
-      cause,
-    });
-  }
 }

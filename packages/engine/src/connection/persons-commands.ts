@@ -9,6 +9,8 @@ const RULINGS = /^(?:policy approve|trips (?:discharge|overrule))\b/;
 const DECISIONS =
   /^(?:accept|reject|revert|ui|audit|new|setup(?!.* --check)|(?:hooks )?uninstall(?!.* (?:-n|--dry-run)\b)|wires calibrate|trips (?:answer|resume|cancel)|agent (?:new|memory|forget)|pattern (?:import|review)|policy init)(?![\w-])| --(?:overrule|yes|include|transcripts|accept-rewrite|no-confine)\b|^pr .*-y\b/;
 
+export const callsFieldwork = (line: string): boolean => line.search(CALL) >= 0;
+
 /**
  * Whether a connected agent's command line does something that is a person's to do, as far as the line shows.
  * `--as` is anybody's word, so taking another agent's name counts too.

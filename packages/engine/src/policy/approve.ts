@@ -2,6 +2,9 @@ import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import { APPROVALS, APPROVERS, type Approval, isEntrenched, standingFor } from "@fieldwork/governance/policy/approval";
+import type { Policy } from "@fieldwork/governance/policy/policy";
+import { describeRules } from "@fieldwork/governance/policy/rules";
+import { readWorkingFile } from "@fieldwork/store/git/checkout";
 import { operationUnderWay, requireIdentity, runOnIndex } from "@fieldwork/store/git/commit";
 import { readObjects, type TreeChange } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
@@ -10,11 +13,14 @@ import { createPatch } from "diff";
 import { recordText } from "../messages/records.ts";
 import { saveFiles } from "../person/edit.ts";
 import type { ModelChoice } from "../unrecorded.ts";
-import type { Workspace } from "../workspace.ts";
+import { requireWorkspace, type Workspace, workspacePath } from "../workspace.ts";
 import { approvalsAt, contentOf, isAuthentic, signersAt } from "./approvals.ts";
 import { awaiting, type Candidate, findCandidate, noSuchCandidate } from "./candidates.ts";
-import { requireNoDispatch } from "./person.ts";
+import { GuardFiles } from "./guard-files.ts";
+import { release } from "./held.ts";
+import { requirePerson } from "./person.ts";
 import { examineChanges, type PolicyFinding } from "./review.ts";
+import { readRulebook } from "./rulebook.ts";
 import { isKeyText, ownKey, sign, signerOf } from "./signatures.ts";
 import { standingAt } from "./unapproved.ts";
 
@@ -46,6 +52,8 @@ export interface Approved {
   signed?: string;
   /** Null when nothing was approved, or in the middle of a merge, where the approvals are staged instead. */
   commit: string | null;
+  /** It lets go of rules that only this clone held on to, so nothing is committed. */
+  local?: true;
   findings: PolicyFinding[];
   run?: Candidate["run"];
 }
@@ -87,6 +95,32 @@ async function shown(repository: Repository, { path, before, after }: TreeChange
     content: contentOf(after),
     diff: patch ? patch.replace(/^[\s\S]*?(?=^@@|$(?![\s\S]))/m, "").trimEnd() : `${is}`,
   };
+}
+
+/** The rules that were lifted while an agent worked, each beside what has taken its place. With no name, all of them. */
+async function heldAmong(workspace: Workspace, typed: string | undefined): Promise<ShownChange[]> {
+  const { policies } = await readRulebook(workspace);
+  const names = typed === undefined ? undefined : [typed, `policies/${typed}`, workspacePath(workspace, typed)];
+  const held = new GuardFiles(workspace.repository, "held")
+    .entries()
+    .map(([, { policy }]) => policy)
+    .filter(({ id, file }) => !names || names.includes(id) || names.includes(file));
+  const linesOf = ({ agents, except, text, rules }: Policy): string[] => [
+    ...text.split("\n").filter(Boolean),
+    `binds ${agents?.join(", ") ?? "every agent"}${except ? ` but ${except.join(", ")}` : ""}`,
+    ...describeRules(rules),
+  ];
+  const changes = [...new Set(held.map(({ file }) => file))].map(async (file) => {
+    const was = held.filter((each) => each.file === file).flatMap(linesOf);
+    const is = policies.filter((each) => each.file === file && !each.superseded).flatMap(linesOf);
+    const diff = [...new Set([...was, ...is])].map(
+      (line) => (!is.includes(line) ? "-" : was.includes(line) ? " " : "+") + line,
+    );
+    const bytes = readWorkingFile(workspace.repository, file);
+    const content = bytes ? await workspace.repository.storeText(Buffer.from(bytes)) : null;
+    return { file, content, diff: diff.join("\n") };
+  });
+  return Promise.all(changes);
 }
 
 function requireClean(findings: readonly PolicyFinding[], changes: readonly TreeChange[], despite = false): void {
@@ -140,9 +174,30 @@ export async function approve(
   typed: string | undefined,
   options: ApproveOptions,
 ): Promise<Approved> {
-  requireNoDispatch(workspace.repository);
+  requirePerson(workspace.repository);
   const { repository, store } = workspace;
   const { head, dirty } = store.status;
+  const attended = options.confirm !== undefined;
+  const held = await heldAmong(workspace, typed);
+  const files = held.map(({ file }) => file);
+  // What takes a committed approval too is let go along with that.
+  const isLocal =
+    held.length > 0 && !(await awaiting(workspace, options.staged)).some(({ path }) => files.includes(path));
+  if (isLocal) {
+    const { name, email } = await requireIdentity(repository);
+    await options.confirm?.(held, []);
+    release(repository, files, attended);
+    return {
+      approved: held,
+      already: [],
+      uncommitted: [],
+      by: `${name} <${email}>`,
+      commit: null,
+      findings: [],
+      local: true,
+    };
+  }
+  requireWorkspace(workspace);
   const [{ changes, run }, { name, email }, given, signers, { unapproved }] = await Promise.all([
     candidateOf(workspace, typed, options.staged),
     requireIdentity(repository),
@@ -161,7 +216,11 @@ export async function approve(
     by: `${name} <${email}>`,
     run,
   };
-  if (fresh.length === 0) return { ...result, approved: [], commit: null, findings: [] };
+  const paths = changes.map(({ path }) => path);
+  if (fresh.length === 0) {
+    release(repository, paths, attended);
+    return { ...result, approved: [], commit: null, findings: [] };
+  }
 
   const key = signers.length > 0 || options.key !== undefined ? await keyToSignWith(workspace, options.key) : undefined;
   const [approved, { findings }] = await Promise.all([
@@ -187,5 +246,7 @@ export async function approve(
         hint: "Ask somebody who is listed there to approve it.",
       },
     );
-  return { ...result, approved, signed, findings, commit: await save(repository, approvals) };
+  const commit = await save(repository, approvals);
+  release(repository, paths, attended);
+  return { ...result, approved, signed, findings, commit };
 }

@@ -5,6 +5,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { namesIn } from "@fieldwork/store/disk";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { isHeld, type Lock, tryLock } from "@fieldwork/store/lock";
+import { GuardFiles } from "./guard-files.ts";
 
 const folderOf = ({ sharedDir }: Repository): string => join(sharedDir, "unconfined");
 
@@ -39,6 +40,19 @@ export function requireNoDispatch(repository: Repository): void {
       `This is being run by the dispatch ${dispatch}, and only a person can do it.`,
     );
   requireOutsideRuns(repository);
+}
+
+/** Coding agents name their session to the commands that they run. */
+const SESSION_VARIABLES = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"];
+
+/** For what no agent does, even with its person's leave. It holds however the command line was put. */
+export function requirePerson(repository: Repository): void {
+  requireNoDispatch(repository);
+  const sessions = SESSION_VARIABLES.flatMap((name) => process.env[name] || []);
+  if (new GuardFiles(repository, "turns").entries().some(([, { session }]) => sessions.includes(session)))
+    throw new FieldworkError("POLICY_VIOLATION", "This is being run by a coding agent, and only a person can do it.", {
+      hint: "Run it in a terminal of your own.",
+    });
 }
 
 /** Refuses if this process descends from a run of this repository. A confined one cannot reach the repository at all. */

@@ -43,6 +43,9 @@ export async function rulebookProblems(workspace: Workspace, field: Field, at?: 
           `The committed text binds too, and this cannot be committed, until ${approve(file)}.`,
         ),
       ),
+    ...[...new Set(policies.flatMap(({ file, superseded }) => (superseded === "held" ? file : [])))].map((file) =>
+      warning("awaits-approval", file, `This was lifted while an agent worked, and binds until ${approve(file)}.`),
+    ),
     ...policies.flatMap((policy) => (policy.superseded ? [] : unknownScopes(field, policy))),
   ];
 }

@@ -30,7 +30,9 @@ export function everyPolicy({ policies, pending }: Rulebook): Policy[] {
   ];
   return [
     ...newest,
-    ...policies.filter(({ superseded, file }) => superseded && !newest.some((each) => each.file === file)),
+    ...policies.filter(
+      ({ superseded, file }) => superseded && superseded !== "held" && !newest.some((each) => each.file === file),
+    ),
   ];
 }
 

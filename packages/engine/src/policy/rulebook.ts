@@ -24,6 +24,7 @@ import {
 } from "./files.ts";
 import { isRulePath } from "./gate.ts";
 import { readRemembered } from "./guidelines.ts";
+import { heldPolicies, heldRules, rulesOf } from "./held.ts";
 import { standingAt } from "./unapproved.ts";
 import { unlistedPolicies } from "./unlisted.ts";
 import { workingChanges } from "./working.ts";
@@ -58,6 +59,15 @@ function lostFault(file: string): Unreadable {
  * `termsOf` does, when somebody is about to act.
  */
 export async function readRulebook(workspace: Workspace, at?: State): Promise<Rulebook> {
+  const { repository, store } = workspace;
+  const book = await readWrittenRulebook(workspace, at);
+  if (at) return book;
+  const held = heldRules(repository, rulesOf(repository, book, store.layout));
+  return { ...book, policies: [...book.policies, ...heldPolicies(held)] };
+}
+
+/** The same without the rules that go on binding because they were lifted while an agent worked. */
+export async function readWrittenRulebook(workspace: Workspace, at?: State): Promise<Rulebook> {
   const { store, repository } = workspace;
   if (store.layout.isBare)
     return { policies: [], pending: [], agents: new Map(), remembered: await readRemembered(repository), faults: [] };

@@ -18,14 +18,16 @@ import { isData } from "@fieldwork/store/format/yaml";
 import type { Repository } from "@fieldwork/store/git/repository";
 import * as z from "zod/mini";
 import type { Launcher } from "../hooks/script.ts";
-import { AGENTS, type AgentName } from "./agents.ts";
+import { AGENTS, type AgentName, CLAUDE_LOCAL, mainTop } from "./agents.ts";
 import { setBlock, setJson, setTomlServer, tomlServer, valueAt } from "./edits.ts";
 import { applyLinks, irregularSkills, planLinks } from "./skills.ts";
+
+type Part = "server" | "hooks" | "local hooks" | "exclusion" | "instructions";
 
 export interface SetupResult {
   agent: AgentName;
   /** Each part, and whether it differed from what was asked for. */
-  parts: { part: "server" | "hooks" | "skills" | "instructions"; file: string; differs: boolean }[];
+  parts: { part: Part | "skills"; file: string; differs: boolean }[];
   /** False if the files name this machine's copy of Fieldwork, because it is not on PATH. */
   portable: boolean;
   /** Patterns that the agent does not get, since it has a skill of that name. */
@@ -67,12 +69,7 @@ function isTheirs(entry: unknown): boolean {
 
 type Edit = (text: string) => string;
 
-function editsOf(
-  { prefix }: Repository,
-  agent: AgentName,
-  start: string[],
-  wanted: boolean,
-): Record<"server" | "hooks" | "instructions", Edit> {
+function editsOf({ prefix }: Repository, agent: AgentName, start: string[], wanted: boolean): Record<Part, Edit> {
   const within = prefix ? ["--workspace", prefix.slice(0, -1)] : [];
   const [command = "", ...lead] = start;
   const entry = (old: unknown): { command: string; args: string[] } | undefined => {
@@ -121,6 +118,9 @@ function editsOf(
         withHook,
         agent === "cursor" && wanted && valueAt(text, ["version"]) === undefined ? setJson(text, ["version"], 1) : text,
       ),
+    "local hooks": (text) => AGENTS[agent].events.reduce(withHook, text),
+    exclusion: (text) =>
+      setBlock(text, ["# fieldwork:claude:begin", "# fieldwork:claude:end"], wanted ? [`/${CLAUDE_LOCAL}`] : undefined),
     instructions: (text) =>
       setBlock(
         text === "" && wanted && agent === "cursor" ? RULE_HEADER : text,
@@ -147,8 +147,17 @@ export function setup(
   const files = AGENTS[agent];
   const [wanted, start] = [mode === "add" || mode === "check", commandOf(launcher)];
   const edits = editsOf(repository, agent, start, wanted);
-  const planned = (["server", "hooks", "instructions"] as const).map((part) => {
-    const file = part === "server" ? files.servers : files[part];
+  const local: [Part, string][] = [
+    ["local hooks", relative(top, join(mainTop(repository), CLAUDE_LOCAL))],
+    ["exclusion", relative(top, join(repository.commonDir, "info/exclude"))],
+  ];
+  const parts: [Part, string][] = [
+    ["server", files.servers],
+    ["hooks", files.hooks],
+    ...(agent === "claude" ? local : []),
+    ["instructions", files.instructions],
+  ];
+  const planned = parts.map(([part, file]) => {
     const [path, kept] = [join(top, file), join(localDir, "setup", encodeURIComponent(file))];
     try {
       const was = existsSync(path) ? decode(readFileSync(path)) : null;

@@ -12,6 +12,7 @@ export async function isAbsent({ repository, store }: Workspace, report: Report)
   const names = report.invocables.join(" and ");
   if (report.inline)
     return { holds: false, text: `Nothing here shows that the command ${names} has changed. Only a clean run can.` };
+  if (report.wire === "policy-breach") return { holds: true, text: "The command has ended, and a person has looked." };
   if (!report.run && report.wire === "livelock")
     return Session.isLatestStoppedBy(repository, report.trip)
       ? {

@@ -4,7 +4,7 @@ import { requireIdentity } from "@fieldwork/store/git/commit";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Deposit, Entry } from "@fieldwork/tripwires/records";
 import type { TripState } from "@fieldwork/tripwires/standing";
-import { requireNoDispatch } from "../policy/person.ts";
+import { requireNoDispatch, requirePerson } from "../policy/person.ts";
 import type { Workspace } from "../workspace.ts";
 import { fileOf } from "./format.ts";
 import { appendRecords, readStanding } from "./ledger.ts";
@@ -76,6 +76,7 @@ export async function dismiss({ repository }: Workspace, typed: string): Promise
 
 /** A person's ruling that the invariant was wrong here. */
 export async function overrule({ repository }: Workspace, typed: string, reason: string | undefined): Promise<Acted> {
+  requirePerson(repository);
   const state = await tripNamed(repository, typed);
   requireOpen(state);
   const { trip, wire, origin, broke } = state.report;

@@ -3,7 +3,7 @@ import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import { isPastEvent, needsReason, type Report } from "@fieldwork/tripwires/records";
 import { evidenceIn } from "@fieldwork/tripwires/report";
-import { requireNoDispatch } from "../policy/person.ts";
+import { requirePerson } from "../policy/person.ts";
 import type { Invocable } from "../run/invocables.ts";
 import { reportPath } from "../run/names.ts";
 import type { RunResult } from "../run/run.ts";
@@ -32,7 +32,7 @@ export async function discharge(
   options: DischargeOptions,
   starter: Starter,
 ): Promise<Acted & { rerun?: RunResult }> {
-  requireNoDispatch(workspace.repository);
+  requirePerson(workspace.repository);
   const { repository, store } = workspace;
   const { standing, files } = await readTripLedger(repository);
   const state = requireTrip(standing, typed);

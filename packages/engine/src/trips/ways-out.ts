@@ -11,6 +11,7 @@ function remedyOf({ wire, phase, subject, broke, file, run, invocables }: Report
   if (wire === "ledger-closure" && phase === "check") return "End the run with `fieldwork doctor --fix`";
   if (wire === "credential" && phase !== "live") return `Take it out of ${file}, staged and on disk`;
   if (phase === "live" && invocables.some((name) => name.startsWith(CONNECTED))) return "End the agent's session";
+  if (wire === "policy-breach") return "Undo the change, or keep it if you want it";
   if (wire === "livelock" && !run) return "Tell the agent how to go on";
   return "Remove its cause";
 }

@@ -6,6 +6,7 @@ import { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { ownHooks, type Uninstalled, uninstallHooks } from "../hooks/install.ts";
 import type { Hook, Launcher } from "../hooks/script.ts";
+import { guardFolder } from "../policy/guard-files.ts";
 import { requireNoDispatch } from "../policy/person.ts";
 import { type RunSummary, runs } from "../review/runs.ts";
 import { AGENT_NAMES } from "../setup/agents.ts";
@@ -52,7 +53,9 @@ async function survey(cwd: string, launcher: Launcher) {
   requireNoDispatch(repository);
   const places = await placesOf(repository);
   const known: RunSummary[] = [];
-  const folders = [...new Set([repository.sharedDir, ...places.map(({ localDir }) => localDir)])];
+  const folders = [
+    ...new Set([repository.sharedDir, guardFolder(repository), ...places.map(({ localDir }) => localDir)]),
+  ];
   const wasUsed = folders.some(existsSync) || (await repository.refs(...OUR_REFS)).size > 0;
   // Opening a workspace also finishes what a dead command left, which may add refs.
   for (const { top, root } of places)

@@ -22,7 +22,7 @@ export interface Policy {
   text: string;
   rules: Rules;
   /** Set on a version that binds although the working tree holds another. */
-  superseded?: "uncommitted" | "unapproved";
+  superseded?: "uncommitted" | "unapproved" | "held";
 }
 
 /** A constitution may be a folder of files. Case is ignored, since many disks would take either for the other. */

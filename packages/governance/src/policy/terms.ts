@@ -65,6 +65,8 @@ export interface Terms {
 
 export function violation({ policy, holder, passed }: Binding, what: string, hint?: string): FieldworkError {
   const source = passed ? `${policy.id}, passed down by ${holder},` : policy.id;
+  if (policy.superseded === "held")
+    hint ??= `It was lifted while an agent worked, and binds until the user runs \`fieldwork policy approve ${policy.file}\`.`;
   return new FieldworkError(
     "POLICY_VIOLATION",
     `${what}: ${source} forbids it.${(policy.statement && !policy.constitution && ` “${policy.statement}”`) || ""}`,

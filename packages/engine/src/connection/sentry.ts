@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { digest } from "@fieldwork/core/fingerprint";
+import { shellWord } from "@fieldwork/core/shell";
+import type { Repository } from "@fieldwork/store/git/repository";
+import { GuardFiles, type Rule } from "../policy/guard-files.ts";
+import { type Checkouts, distinct, landing } from "./checkouts.ts";
+import { commandLineOf, type HookEvent, pathsMentioned, sessionOf } from "./event.ts";
+import { callsFieldwork } from "./persons-commands.ts";
+import { type Followed, followTurn, type Moment } from "./turn.ts";
+
+const MOST_TOLD = 5;
+
+const filesOf = (rules: readonly Rule[]): string[] => [...new Set(rules.map(({ policy }) => policy.file))];
+
+/** Judges one event of a connected agent by what has changed, whatever its command line says. */
+export class Sentry {
+  readonly #checkouts: Checkouts;
+  readonly #agent: string;
+  readonly #event: HookEvent;
+  readonly #cwd: string;
+  readonly #turn: string;
+  readonly #call: string;
+
+  constructor(checkouts: Checkouts, agent: string, event: HookEvent, cwd: string) {
+    this.#checkouts = checkouts;
+    this.#agent = agent;
+    this.#event = event;
+    this.#cwd = cwd;
+    this.#turn = GuardFiles.nameOf([sessionOf(event), event.agent_id ?? ""]);
+    this.#call = GuardFiles.nameOf([this.#turn, event.tool_use_id ?? commandLineOf(event)]);
+  }
+
+  /** Follows the rules where the agent is, and wherever it has been. */
+  async follow(moment: Moment, more: readonly Repository[] = []): Promise<Followed> {
+    const { home } = this.#checkouts;
+    const roots = Object.keys(new GuardFiles(home, "turns").read(this.#turn)?.stamps ?? {});
+    const others = [...(await this.#holding([this.#cwd, ...roots])), ...(await this.#checkouts.governing(home))];
+    return followTurn(
+      [home, ...distinct([home, ...others, ...more]).slice(1)],
+      this.#turn,
+      sessionOf(this.#event),
+      moment,
+    );
+  }
+
+  /** Another worktree is looked at only if the command names it: other people and agents are at work there. */
+  async before(): Promise<void> {
+    const { home } = this.#checkouts;
+    const reached = await this.#holding([this.#cwd, ...pathsMentioned(this.#event, this.#cwd, home.top)]);
+    const { lookAt } = await import("./call.ts");
+    const looks = Promise.all((reached.length > 0 ? reached : [home]).map(lookAt));
+    const [call] = await Promise.all([looks, this.follow("call", reached)]);
+    new GuardFiles(home, "calls").write(this.#call, call);
+  }
+
+  /** What the agent and its person must be told of the command that has just ended. */
+  async after(): Promise<string | undefined> {
+    const { home } = this.#checkouts;
+    const [calls, turns] = [new GuardFiles(home, "calls"), new GuardFiles(home, "turns")];
+    const call = calls.read(this.#call) ?? [];
+    calls.remove(this.#call);
+    const { lost, released } = await this.follow("return");
+    const turn = turns.read(this.#turn);
+    const actor = { agent: this.#agent, callsUs: callsFieldwork(commandLineOf(this.#event)), owed: { ...turn?.owed } };
+    const found = filesOf(released).map((file) => `A change of ${file} was approved, which only a person does.`);
+    for (const look of call) {
+      const checkout = await this.#checkouts.holding(look.top);
+      // A worktree that has been removed is gone as a whole.
+      if (checkout?.top !== look.top) continue;
+      const effects = await (await import("./call.ts")).effectsSince(checkout, look);
+      if (effects)
+        found.push(...(await (await import("./breaches.ts")).breachesIn(this.#checkouts, checkout, effects, actor)));
+    }
+    if (turn && digest(turn.owed, 16) !== digest(actor.owed, 16))
+      turns.write(this.#turn, { ...turn, owed: actor.owed });
+    const held = filesOf([...lost, ...released]).map(
+      (file) =>
+        `The earlier rules of ${file} go on binding until they are back, or the user runs \`fieldwork policy approve ${shellWord(file)}\`.`,
+    );
+    const told = [...(found.length > 0 ? [await this.#report(found)] : []), ...held.slice(0, MOST_TOLD)];
+    return told.length > 0 ? `Fieldwork: ${told.join(" ")}` : undefined;
+  }
+
+  async #report(found: readonly string[]): Promise<string> {
+    const more = found.length > MOST_TOLD ? [`There are ${found.length - MOST_TOLD} more.`] : [];
+    const changes = [...found.slice(0, MOST_TOLD), ...more];
+    const breach = { agent: this.#agent, session: digest(sessionOf(this.#event), 8), changes };
+    const trip = await (await import("./breaches.ts")).reportBreach(this.#checkouts.home, breach);
+    return `that command made a forbidden change. ${changes.join(" ")} Undo it if it was yours and you can do so exactly, and tell the user.${trip ? ` See \`fieldwork trips show ${trip.id}\`.` : ""}`;
+  }
+
+  async #holding(paths: readonly string[]): Promise<Repository[]> {
+    const existing = (path: string): string => (existsSync(path) ? path : existing(dirname(path)));
+    const places = [...new Set(paths.map((path) => existing(landing(path))))];
+    return distinct(await Promise.all(places.map((path) => this.#checkouts.holding(path))));
+  }
+}

@@ -1,0 +1,100 @@
+import { lstatSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { digest } from "@fieldwork/core/fingerprint";
+import { jsonIn } from "@fieldwork/core/json";
+import type { Policy } from "@fieldwork/governance/policy/policy";
+import { namesIn, replaceFile, textIn } from "@fieldwork/store/disk";
+import type { Repository } from "@fieldwork/store/git/repository";
+import type { Call } from "../connection/call.ts";
+
+/** A policy as it bound in one checkout. */
+export interface Rule {
+  root: string;
+  policy: Policy;
+  /** The mounted folders that its `write` denies. The mounts may change under it. */
+  folders: string[];
+  /** It stands for a file that could not be read, and so forbids everything. */
+  unreadable?: true;
+}
+
+/** What bound a connected agent when its hook last looked. */
+export interface Turn {
+  session: string;
+  /** `call` lasts from before a command until after it. `idle` is after the agent has ended its turn. */
+  state: "call" | "turn" | "idle";
+  at: number;
+  /** For each workspace's folder, a stamp of the files that `rules` were read from. */
+  stamps: Record<string, string>;
+  rules: Rule[];
+  /** Those that were held during its call. If one has been let go when the call ends, the agent did that. */
+  held: Rule[];
+  /** Each file that it was told to put back, with the version that would do so. */
+  owed: Record<string, string>;
+}
+
+interface Kinds {
+  held: Rule;
+  turns: Turn;
+  calls: Call;
+}
+
+/** It lies beside our other folder in the git directory, which holds caches that anybody may delete. */
+export const guardFolder = ({ commonDir }: Repository): string => join(commonDir, "fieldwork-guard");
+
+/** The guard's records of one kind, shared by all checkouts. Each is a file, so that parallel hooks need no lock. */
+export class GuardFiles<Kind extends keyof Kinds> {
+  readonly #folder: string;
+
+  constructor(repository: Repository, kind: Kind) {
+    this.#folder = join(guardFolder(repository), `${kind}-${encodeURIComponent(repository.prefix)}`);
+  }
+
+  static nameOf = (key: unknown): string => `${digest(key, 16)}.json`;
+
+  names(): string[] {
+    return namesIn(this.#folder).filter((name) => !name.startsWith("."));
+  }
+
+  read(name: string): Kinds[Kind] | undefined {
+    // Only `write` makes these files, and only whole.
+    return (jsonIn(textIn(join(this.#folder, name))) ?? undefined) as Kinds[Kind] | undefined;
+  }
+
+  entries(): [string, Kinds[Kind]][] {
+    return this.names().flatMap((name): [string, Kinds[Kind]][] => {
+      const value = this.read(name);
+      return value ? [[name, value]] : [];
+    });
+  }
+
+  write(name: string, value: Kinds[Kind]): void {
+    replaceFile(join(this.#folder, name), JSON.stringify(value));
+  }
+
+  remove(name: string): void {
+    rmSync(join(this.#folder, name), { force: true });
+  }
+
+  removeOlderThan(ms: number): void {
+    for (const name of this.names())
+      if (Date.now() - (lstatSync(join(this.#folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) > ms)
+        this.remove(name);
+  }
+}
+
+/** When each thing that the rules are read from last changed. A removal shows in the time of its folder. */
+export function ruleTimes({ root, top, gitDir, commonDir }: Repository): number[] {
+  const timeOf = (path: string): number => lstatSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  const under = (path: string): number[] => {
+    const stat = lstatSync(path, { throwIfNoEntry: false });
+    return [
+      stat?.ctimeMs ?? 0,
+      ...(stat?.isDirectory() ? namesIn(path).flatMap((name) => under(join(path, name))) : []),
+    ];
+  };
+  return [
+    ...["fieldwork.yaml", "policies", "fields/agents"].flatMap((path) => under(join(root, path))),
+    ...["HEAD", "logs/HEAD", "index", "reftable"].map((name) => timeOf(join(gitDir, name))),
+    ...[join(top, ".gitignore"), join(commonDir, "info/exclude")].map(timeOf),
+  ];
+}
