@@ -58,7 +58,10 @@ export async function run(context: Context, { as, field, read, workspace, model 
   const repository = await inWorkspace(cwd, async (opened) => opened.repository);
   const { CLAUDE_PROJECT_DIR: project, FIELDWORK_DISPATCH: dispatch } = process.env;
   // Inside a run, the agent's files are judged when it ends.
-  const remedy = as === "claude" && !dispatch ? whyUnguarded(repository, project ?? context.cwd) : undefined;
+  const remedy =
+    (as === "claude" || project !== undefined) && !dispatch
+      ? whyUnguarded(repository, project ?? context.cwd)
+      : undefined;
   const warning =
     remedy &&
     `This session is unguarded: Claude Code runs none of Fieldwork's hooks here, so no policy holds for its edits and commands. ${remedy}, then start Claude Code again.`;

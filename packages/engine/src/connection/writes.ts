@@ -92,9 +92,7 @@ export async function refusalsOf(
       const hasScopes = [...book.policies, ...book.agents.values()].some(({ rules }) => rules.write);
       const states = hasScopes ? [await store.working(), ...(earlier ? [await store.at(earlier)] : [])] : [];
       return refusalsBy(checkout, book, states, agent, targets);
-    }).catch((error) =>
-      targets.flatMap(({ path, unbounded }): [string, unknown][] => (unbounded ? [] : [[path, error]])),
-    );
+    }).catch((error) => targets.map(({ path }): [string, unknown] => [path, error]));
     found.push(...refusals);
   }
   return new Map(found);

@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { sha256 } from "@fieldwork/core/sha256";
 import { SHELL_WORD, singleQuoted, singleUnquoted } from "@fieldwork/core/shell";
 
@@ -70,7 +70,7 @@ exit $status
 /** What a hook of ours starts, and whether it is still as we wrote it. Undefined for anyone else's. */
 export function readScript(file: string): (Launcher & { edited: boolean }) | undefined {
   // A symlink is the person's, even when it now leads to a hook of ours.
-  const text = lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readFileSync(file, "utf8") : "";
+  const text = existsSync(file) && lstatSync(file).isFile() ? readFileSync(file, "utf8") : "";
   const [, seal, body] = /^# Written by `fieldwork hooks install` \((\w+)\)\.\n(.*)/ms.exec(text) ?? [];
   if (body === undefined) return undefined;
   const [, node = "''", program = "''"] = LAUNCHER.exec(body) ?? [];
