@@ -79,6 +79,7 @@ test("no changed or lost row gives another answer, or passes for sound", async (
     "UPDATE files SET json = replace(json, 'relates', 'instance')",
     "UPDATE bodies SET json = (SELECT json FROM bodies ORDER BY length(json) DESC)",
     "DELETE FROM files WHERE path LIKE '%audit.md'",
+    "UPDATE files SET path = 'z' || path",
     "DELETE FROM bodies",
     "DELETE FROM keys WHERE key LIKE '/%audit.md'",
     "DELETE FROM keys WHERE key = 'o:backups'",

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
-import type { FileChanges } from "@fieldwork/store/git/checkout";
+import { type FileChanges, requireNoSymlink } from "@fieldwork/store/git/checkout";
 import { type Flagged, flaggedAmong } from "@fieldwork/store/git/flags";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { aliasesAmong } from "@fieldwork/store/git/spelling";
@@ -31,6 +31,7 @@ export interface Stakes {
 
 /** Refuses a change that would destroy what git does not have, bring to light what is hidden, or enter a submodule. */
 export async function requireHarmless(repository: Repository, files: FileChanges, handling: Handling): Promise<Stakes> {
+  requireNoSymlink(repository, files.keys());
   const aliases = aliasesAmong(repository, files.keys());
   const paths = [...files.keys()].filter((path) => !aliases.has(path));
   const [unsaved, flagged] = await Promise.all([unsavedAmong(repository, paths), flaggedAmong(repository, paths)]);

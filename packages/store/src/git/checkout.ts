@@ -109,9 +109,8 @@ export type FileChanges = ReadonlyMap<string, string | Uint8Array | Copy | null>
 
 export const isDraft = (name: string): boolean => /^\.fieldwork-\w{8}\.tmp$/.test(name);
 
-/** Writes and removes files in the working tree. Each file changes at once or not at all. */
-export function writeWorkingFiles(repository: Repository, files: FileChanges): void {
-  for (const path of files.keys()) {
+export function requireNoSymlink(repository: Repository, paths: Iterable<string>): void {
+  for (const path of paths) {
     if (!throughSymlink(repository, path)) continue;
     throw new FieldworkError(
       "BOUNDARY_VIOLATION",
@@ -122,6 +121,11 @@ export function writeWorkingFiles(repository: Repository, files: FileChanges): v
       },
     );
   }
+}
+
+/** Writes and removes files in the working tree. Each file changes at once or not at all. */
+export function writeWorkingFiles(repository: Repository, files: FileChanges): void {
+  requireNoSymlink(repository, files.keys());
   respell(
     repository,
     [...aliasesAmong(repository, files.keys())].filter(([alias]) => files.get(alias) !== null),

@@ -22,6 +22,8 @@ export const INDEX_VERSION = 7;
 const KEPT = { bodyChars: 18_000_000, hits: 100_000 };
 /** Up to so many words, all that ranks a search has a checksum. Which files it finds is always checked. */
 const CHECKED_TERMS = 100_000;
+/** A row's path, which breaks ties. It is outside the checksum, so if it is not the record's, reading it as JSON fails. */
+const CHECKED_PATH = `iif(instr(json, '"' || path || '"') OR path = json ->> '$[1].path', path, json(concat('?', path)))`;
 const NONE: readonly FileRecord[] = [];
 
 /** What the index holds: the records of one commit, read with one configuration. */
@@ -159,8 +161,8 @@ export class Index implements Records {
   search(terms: readonly string[], limit: number): readonly Hit[] {
     for (const term of terms) this.documentsWith(term);
     // The outer join keeps a hit whose file's row is lost, so that the damage shows.
-    const ranked =
-      "SELECT terms.rowid AS n, -bm25(terms) AS score FROM terms LEFT JOIN files ON files.n = terms.rowid WHERE terms MATCH ? ORDER BY score DESC, path LIMIT CAST(? AS INTEGER)";
+    const ranked = `SELECT terms.rowid AS n, -bm25(terms) AS score FROM terms LEFT JOIN files ON files.n = terms.rowid
+      WHERE terms MATCH ? ORDER BY score DESC, ${CHECKED_PATH} LIMIT CAST(? AS INTEGER)`;
     return memo<string, Hit[]>(this.#loaded.hits, `${limit} ${terms}`, () => {
       const query = `SELECT group_concat('[' || n || ',' || score || ']') FROM (${ranked})`;
       const hits = this.#tables.list<[number, number]>(query, matchAll(terms), limit);
@@ -230,6 +232,7 @@ export class Index implements Records {
     if (verdict !== "ok") throw tables.damaged(verdict.replace(/\s+/g, " "));
     this.#checkTerms();
     requireAllTallied(tables);
+    tables.value(`SELECT count(${CHECKED_PATH}) FROM files`);
     const numbers = this.#everyNumber();
     for (let at = 0; at < numbers.length; at += BATCH) {
       const batch = numbers.slice(at, at + BATCH);

@@ -50,7 +50,7 @@ export function requireAllTallied(tables: Tables): void {
     term: "SELECT hex(term), count(DISTINCT doc), sum(DISTINCT doc) FROM temp.words GROUP BY term",
   };
   for (const [kind, found] of Object.entries(lists)) {
-    const query = `WITH found AS MATERIALIZED (${found}), written AS (SELECT * FROM ${kind}_tallies WHERE count OR sum)
+    const query = `WITH found AS MATERIALIZED (${found}), written AS (SELECT name, count, sum FROM ${kind}_tallies WHERE count OR sum)
       SELECT EXISTS (SELECT * FROM found EXCEPT SELECT * FROM written) OR EXISTS (SELECT * FROM written EXCEPT SELECT * FROM found)`;
     if (tables.value(query) !== 0) throw tables.damaged(`a ${kind}'s list of files has changed`);
   }
