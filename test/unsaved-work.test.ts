@@ -136,6 +136,15 @@ describe("a change of case alone", () => {
     expect([tracked(box.commit())[0], box.read("fields/n/A.md")]).toEqual(["fields/n/A.md", "A draft.\n"]);
   });
 
+  test("does not lead into a submodule", (context) => {
+    const box = caseless();
+    context.skip(!box.exists("FIELDS"), "this disk tells cases apart");
+    box.git("update-index", "--add", "--cacheinfo", `160000,${box.git("rev-parse", "HEAD")},fields/shared`);
+    mkdirSync(box.path("fields/shared"));
+    box.commit().exits(2, "add", "Shared", "Hello.");
+    expect(listing(box, "fields/shared")).toEqual([]);
+  });
+
   test("is undone after a kill", () => {
     const box = caseless();
     const killer = `require("node:diagnostics_channel").subscribe("fieldwork:step", (step) => {

@@ -4,7 +4,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { type FileChanges, requireNoSymlink } from "@fieldwork/store/git/checkout";
 import { type Flagged, flaggedAmong } from "@fieldwork/store/git/flags";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { aliasesAmong } from "@fieldwork/store/git/spelling";
+import { aliasesAmong, requireOwnFolders } from "@fieldwork/store/git/spelling";
 import { type Unsaved, unsavedAmong, unsavedWords } from "@fieldwork/store/git/unsaved";
 
 /** What a change does with the content that its files have now. Whatever is not named here, it would destroy. */
@@ -34,6 +34,7 @@ export async function requireHarmless(repository: Repository, files: FileChanges
   requireNoSymlink(repository, files.keys());
   const aliases = aliasesAmong(repository, files.keys());
   const paths = [...files.keys()].filter((path) => !aliases.has(path));
+  await requireOwnFolders(repository, paths);
   const [unsaved, flagged] = await Promise.all([unsavedAmong(repository, paths), flaggedAmong(repository, paths)]);
   const [moved, discarded] = [new Set(handling.origins?.values()), new Set(handling.discarded)];
   const isOnDisk = (path: string): boolean => existsSync(resolve(repository.root, path));

@@ -1,5 +1,6 @@
 import { existsSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
 import { namesIn } from "../disk.ts";
 import type { Repository } from "./repository.ts";
@@ -15,27 +16,37 @@ export function caseTwins(paths: Iterable<string>): [string, string][] {
   );
 }
 
-/**
- * On a disk that ignores case, both names of a renamed file lead to it. This maps each such path that is not the
- * file's true name to its twin. On other disks it is empty.
- */
-export function aliasesAmong({ root }: Repository, paths: Iterable<string>): Map<string, string> {
+/** Tells whether a path leads to something that the disk spells otherwise. It reads each folder once. */
+function aliasFinder({ root }: Repository): (path: string) => boolean {
   const listings = new Map<string, Set<string>>();
   const listing = (folder: string): Set<string> =>
     memo(listings, folder, () => new Set(namesIn(folder).map((name) => name.normalize())));
-  const isAlias = (path: string): boolean =>
+  return (path) =>
     existsSync(resolve(root, path)) &&
     path
       .split("/")
       .some((name, at, names) => name !== ".." && !listing(join(root, ...names.slice(0, at))).has(name.normalize()));
-  return new Map(
-    caseTwins(paths)
-      .flatMap(([a, b]): [string, string][] => [
-        [a, b],
-        [b, a],
-      ])
-      .filter(([path]) => isAlias(path)),
-  );
+}
+
+/**
+ * On a disk that ignores case, both names of a renamed file lead to it. This maps each such path that is not the
+ * file's true name to its twin. On other disks it is empty.
+ */
+export function aliasesAmong(repository: Repository, paths: Iterable<string>): Map<string, string> {
+  const isAlias = aliasFinder(repository);
+  const pairs = caseTwins(paths).flatMap(([a, b]) => [[a, b] as const, [b, a] as const]);
+  return new Map(pairs.filter(([path]) => isAlias(path)));
+}
+
+/** Refuses to write into a folder that the disk takes for another, such as a submodule, unless git knows it so too. */
+export async function requireOwnFolders(repository: Repository, paths: readonly string[]): Promise<void> {
+  const above = paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)));
+  for (const folder of [...new Set(above)].filter(aliasFinder(repository))) {
+    if (await repository.git.run(["ls-files", "--", ...repository.pathspecs([folder])])) continue;
+    throw new FieldworkError("USAGE", `${folder} differs only in case from a folder that is there already.`, {
+      hint: "Use that folder's spelling, or choose another name.",
+    });
+  }
 }
 
 /** Gives files and their folders the spelling of these aliases. Writing under an alias would keep the old one. */
