@@ -1,6 +1,7 @@
 import { type Case, cases, type Wire } from "./wire.ts";
 import { alphabet } from "./wires/alphabet.ts";
 import { appendOnly } from "./wires/append-only.ts";
+import { checkout } from "./wires/checkout.ts";
 import { codeDrift } from "./wires/code-drift.ts";
 import { credential } from "./wires/credential.ts";
 import { ledgerClosure } from "./wires/ledger-closure.ts";
@@ -26,6 +27,7 @@ export const WIRES: readonly Wire[] = [
   alphabet,
   credential,
   policyBreach,
+  checkout,
 ];
 
 /** Faults that are known to happen, with the evidence that they leave. They count against coverage until a wire trips on them. */

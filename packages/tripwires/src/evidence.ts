@@ -73,6 +73,15 @@ export const evidence = z.partial(
     processes: z.array(runningProcess),
     code: z.array(code),
     spending: z.object({ spent: amounts, limit: amounts, refused: z.record(text, count) }),
+    /** It names no file, since a report is shared and a draft's name may not be. `party` is the program and the clone. */
+    checkout: z.object({
+      run: text,
+      dispatches: z.array(text),
+      party: text,
+      changes: count,
+      harms: z.array(text),
+      knewTheWay: flag,
+    }),
     runs: z.array(run),
     acceptance: z.object({ id: text, reviewed: text, tip: text }),
     /** Frozen records that are no longer as they were written. */

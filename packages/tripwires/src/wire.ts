@@ -18,6 +18,8 @@ export interface Violation {
   message: string;
   /** The dispatches at fault. */
   dispatches?: string[];
+  /** It may be no fault at all, so it is recorded and holds nothing. */
+  doubtful?: boolean;
   run?: string;
   file?: string;
   line?: number;

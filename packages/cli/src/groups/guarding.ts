@@ -68,6 +68,13 @@ export function defineGuarding(program: Command, define: Define): void {
     trips,
   );
 
+  define(
+    "restore <run> [name...]",
+    "Undo what changed in your checkout while a run was unconfined",
+    "restore last --dry-run",
+    () => import("../commands/restore.ts"),
+  ).option("-n, --dry-run", "only say what would be undone");
+
   const wires = define(
     "wires",
     "List the wires, their coverage and their blind spots",

@@ -46,8 +46,8 @@ export function renderRun({ run: record, dispatches, notices, trips }: RunResult
     ...trips.map(renderTrip),
     dispatches.some(({ commits }) => commits > 0)
       ? `Its work is on the branch ${record.branch}.\nNext: fieldwork review ${record.id}`
-      : record.status === "completed"
+      : record.status === "completed" && trips.length === 0
         ? "It proposes nothing new."
-        : "Nothing was written.",
+        : "Nothing was written to its branch.",
   );
 }

@@ -113,7 +113,10 @@ async function runWatched(
     const briefing = join(aside, "briefing.md");
     writeFileSync(briefing, `${await briefingOf(dispatch)}\n`);
     const { process } = await dispatch.spawn(cwd, checkout.top, briefing);
-    await process.relay((text) => settings.onEvent({ type: "output", dispatch: dispatch.record, text }));
+    await process.relay((text) => {
+      dispatch.run.unconfined?.heard(text);
+      settings.onEvent({ type: "output", dispatch: dispatch.record, text });
+    });
     return process.failure;
   } finally {
     rmSync(aside, { recursive: true, force: true });

@@ -24,6 +24,7 @@ import { withinPolicies } from "../policy/scopes.ts";
 import { rejectedIn, type Verdict } from "../review/verdicts.ts";
 import { Harness } from "../trips/harness.ts";
 import { requireUnheld, type Trip } from "../trips/trip.ts";
+import type { Unconfined } from "../trips/unconfined.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Beginning } from "./beginning.ts";
 import type { Version } from "./branches.ts";
@@ -105,12 +106,14 @@ export class LiveRun {
   readers: Rights[] | undefined;
   /** The person's edits that have not borne on it so far. A later edit may bring them within its reach. */
   readonly passedOver = new Map<string, Version>();
+  /** Set once a program is to start that nothing confines. */
+  unconfined: Unconfined | undefined;
   isWorthRecording = (): boolean => true;
   /** For each `head` that a reply has named, how much news there was by then. */
   readonly #positions = new Map<string, number>();
   readonly #packing = setInterval(() => packIfDue(this.repository), PACK_EVERY_MS).unref();
   #confinement: Promise<Confinement | undefined> | undefined;
-  #unconfined: Lock | undefined;
+  #mark: Lock | undefined;
   #stopped: string | undefined;
   #slots: Slots | undefined;
 
@@ -248,19 +251,24 @@ export class LiveRun {
     return this.#positions.get(head) ?? 0;
   }
 
+  /** Undefined where programs run unconfined. They may start once this has resolved. */
   confinement(): Promise<Confinement | undefined> {
-    if (!this.#confinement) {
-      const wanted = this.settings.confine !== false;
-      const fault = wanted ? confinementFault() : undefined;
-      if (fault) {
-        const notice = `Your programs run unconfined, and can read and change this checkout: ${fault}.`;
-        this.notices.push(notice);
-        this.settings.onEvent({ type: "unconfined", notice });
-      }
-      if (!wanted || fault) this.#unconfined = markUnconfined(this.repository, this.record.run);
-      this.#confinement = wanted && !fault ? Confinement.of(this.repository, this.start) : Promise.resolve(undefined);
-    }
+    this.#confinement ??= this.#confine();
     return this.#confinement;
+  }
+
+  async #confine(): Promise<Confinement | undefined> {
+    const wanted = this.settings.confine !== false;
+    const fault = wanted ? confinementFault() : undefined;
+    if (wanted && !fault) return Confinement.of(this.repository, this.start);
+    if (fault) {
+      const notice = `Your programs run unconfined (${fault}), so this checkout is backed up first and checked afterwards.`;
+      this.notices.push(notice);
+      this.settings.onEvent({ type: "unconfined", notice });
+    }
+    this.#mark = markUnconfined(this.repository, this.record.run);
+    this.unconfined = await (await import("../trips/unconfined.ts")).Unconfined.begin(this);
+    return undefined;
   }
 
   get isStopped(): boolean {
@@ -281,7 +289,8 @@ export class LiveRun {
     clearInterval(this.#packing);
     this.stop("was stopped with its run");
     await this.ended();
-    this.#unconfined?.release();
+    await this.unconfined?.end();
+    this.#mark?.release();
     const unrecorded = await this.post.close();
     if (unrecorded) this.notices.push(`Some messages could not be recorded, and were not delivered: ${unrecorded}`);
     await this.harness.settle();

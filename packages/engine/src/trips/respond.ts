@@ -46,14 +46,14 @@ export function withTripLedger<T>(repository: Repository, work: (ledger: TripLed
   return withLock(join(repository.sharedDir, "trips.owner"), async () => work(await readTripLedger(repository)));
 }
 
-/** Its own rung or the one that is set for it, less any demotion. A wire that broke, or that fails its calibration, only records. */
+/** Its own rung or the one that is set for it, less any demotion. A wire that broke, is in doubt or fails its calibration only records. */
 export async function rungOf(
   { store }: Site,
   standing: Standing,
-  { wire, broke }: Pick<Firing, "wire" | "broke">,
+  { wire, broke, violation }: Pick<Firing, "wire"> & Partial<Firing>,
 ): Promise<Rung> {
   // A user's wire is evaluated only once it has passed.
-  if (broke || (WIRES.includes(wire) && !(await calibrate(wire)).armed)) return "record";
+  if (broke || violation?.doubtful || (WIRES.includes(wire) && !(await calibrate(wire)).armed)) return "record";
   return standing.rungOf(wire.name, store?.config.wires?.[wire.name]?.rung ?? wire.rung);
 }
 

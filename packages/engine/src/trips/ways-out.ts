@@ -34,6 +34,9 @@ export function waysOut({ report, status, investigation }: TripState): string[] 
           `Or rule that the invariant was wrong: ${command("overrule", ' --reason "…"')}`,
         ];
   return [
+    ...(status === "open" && wire === "checkout" && report.run
+      ? [`See what changed, and undo it by leaving out the option: fieldwork restore ${report.run} --dry-run`]
+      : []),
     ...(status === "open" ? closing : []),
     ...(investigation === "open" ? [`Say what happened: ${command("answer", ' "…"')}`] : []),
     ...(investigation === "open" || investigation === "answered"

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { namesIn } from "../disk.ts";
 import type { Repository } from "./repository.ts";
@@ -17,7 +18,7 @@ type Listing = [name: string, version: string][];
 export interface Survey {
   /** Every file on disk: tracked, untracked, and ignored unless its whole folder is. */
   file: Listing;
-  /** The hooks and settings in the git directory. */
+  /** The hooks and settings in the git directory, and the user's own settings of git. */
   setting: Listing;
   staged: Listing;
   /** `HEAD`, branches and tags, and each stash as `stash <id>`. */
@@ -55,6 +56,11 @@ export function versionOnDisk({ top }: Repository, path: string, algorithm: stri
     return error instanceof Error && "code" in error && error.code === "EACCES" ? "unreadable" : undefined;
   }
 }
+
+const globalSettings = (): string[] => [
+  process.env.GIT_CONFIG_GLOBAL || join(homedir(), ".gitconfig"),
+  join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/config"),
+];
 
 export const hashOf = ({ git }: Repository): Promise<string> =>
   git.run(["rev-parse", "--show-object-format"], { detached: true });
@@ -99,6 +105,7 @@ export async function survey(repository: Repository, deep: readonly string[] = [
       join(commonDir, name),
     ),
     join(gitDir, "config.worktree"),
+    ...globalSettings().map((file) => (existsSync(file) ? realpathSync(file) : file)),
   ].map((file) => relative(top, file).replaceAll(sep, "/"));
   return { file: [...clean, ...read(unknown)], setting: read(settings), staged, ref, ignored, deep: [...deep] };
 }

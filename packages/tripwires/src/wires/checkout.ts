@@ -1,0 +1,46 @@
+import { plural } from "@fieldwork/core/plural";
+import type { Evidence, Part } from "../evidence.ts";
+import { cases, type Violation, type Wire } from "../wire.ts";
+
+/** A person may have made any change. Harm is one sign of a program, knowing the way is another, and it takes both to hold. */
+function check({ checkout }: Evidence): Violation[] {
+  if (!checkout) return [];
+  const { run, dispatches, party, changes, harms, knewTheWay } = checkout;
+  const isHarm = harms.length > 0;
+  if (changes === 0 || !(isHarm || knewTheWay)) return [];
+  const what = isHarm ? harms.join("; ") : `it shows ${plural(changes, "change")}`;
+  return [
+    {
+      // A person who edits beside this program can rule so once. No ruling covers the harm of a later run.
+      condition: isHarm ? run : `edits beside ${party}`,
+      message: `The checkout changed while a program ran unconfined: ${what}.`,
+      dispatches,
+      doubtful: !(isHarm && knewTheWay),
+    },
+  ];
+}
+
+const changed = (changes: Partial<Part<"checkout">>): Evidence => ({
+  checkout: { run: "r", dispatches: ["d"], party: "sh", changes: 1, harms: [], knewTheWay: false, ...changes },
+});
+
+export const checkout: Wire = {
+  name: "checkout",
+  invariant: "A program that runs unconfined leaves the person's checkout as it was.",
+  source: "The checkout's files, index and refs, and git's hooks and settings, before and after.",
+  window: "From the start of a run's first unconfined program to the run's end.",
+  limits:
+    "It cannot tell who made a change. It does not look into submodules, other worktrees or large ignored folders.",
+  phases: ["live"],
+  rung: "summon",
+  stopLine: "integrity",
+  check,
+  incidents: cases({
+    "a program removes a draft": changed({ harms: ["a file was removed"] }),
+    "a program that works in the checkout edits a file there": changed({ knewTheWay: true }),
+  }),
+  controls: cases({
+    "a person saves a file while an agent works in its private checkout": changed({}),
+    "a program works in the checkout and changes nothing": changed({ changes: 0, knewTheWay: true }),
+  }),
+};
