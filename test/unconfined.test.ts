@@ -45,7 +45,7 @@ it.for([
   ["rm -r fields fieldwork.yaml; ln -s src fields", "fieldwork.yaml", "summon"],
   ["git branch -qD idea; git stash clear", "refs/heads/idea", "summon"],
   ["echo exit 1 > .git/hooks/pre-push; touch .git/hooks/post-merge; git config a.b c", ".git/config", "summon"],
-  ["git switch -qf idea; git branch -qf main idea", "HEAD", "summon"],
+  ["git switch -qf idea; git branch -qf main idea", "HEAD", "record"],
   ["echo KEY= > .env; echo x > 'my draft.txt'; echo x > new.txt; echo x > private/diary.txt", ".env", "record"],
   ["rm .git/index", "src/app.js", "record"],
 ])("names, trips on and undoes: %s", ([script, name, rung]) => {
@@ -138,6 +138,14 @@ it("takes one ruling for edits beside a program, and none for later harm", () =>
   harm(repo, "rm .env");
   repo.json("trips", "overrule", "last", "--reason", "That was me.");
   expect(harm(repo, "rm src/app.js").trips).toHaveLength(1);
+});
+
+it("keeps uninstall from dropping the only copy of a file", () => {
+  const repo = busy();
+  harm(repo, "rm .env");
+  expect(repo.exits(4, "uninstall", "--yes").error.hint).toContain("only copy of .env");
+  repo.json("restore", "last");
+  repo.json("uninstall", "--yes");
 });
 
 it("says nothing and keeps nothing when only its own output changed", () => {

@@ -1,4 +1,6 @@
+import { firstOf } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
+import { Backup } from "@fieldwork/store/git/backup";
 import { journalledRuns, leftoverCheckouts } from "@fieldwork/store/git/leftovers";
 import { readLog, trailerOf } from "@fieldwork/store/git/log";
 import { checkedOutBranches, commitsOnlyIn } from "@fieldwork/store/git/refs";
@@ -29,6 +31,11 @@ export async function unmergedWork(
   const onlyOurs = new Set(await commitsOnlyIn(repository, ours.values(), theirs));
   const found: Unmerged[] = [
     ...[...journalledRuns(repository)].map((id) => ({ what: `Run ${id} is still running.`, hint: "Stop it first." })),
+    ...Backup.names(repository).flatMap((name) => {
+      const { lost, folder } = Backup.open(repository, name);
+      const hint = `\`fieldwork restore ${name}\`, or \`rm -r ${shellWord(folder)}\`.`;
+      return lost.length > 0 ? { what: `A backup holds the only copy of ${firstOf(lost)}.`, hint } : [];
+    }),
     ...leftoverCheckouts(repository).map((folder) => ({
       what: `A dispatch left its files in ${folder}.`,
       hint: `Copy what you need, then \`rm -r ${shellWord(folder)}\`.`,

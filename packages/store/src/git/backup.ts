@@ -1,4 +1,4 @@
-import { constants, cpSync, linkSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { constants, cpSync, existsSync, linkSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { jsonIn } from "@fieldwork/core/json";
 import { namesIn, removeOlder, replaceFile, textIn } from "../disk.ts";
@@ -93,6 +93,14 @@ export class Backup {
   /** What had changed when it was closed. Undefined if it never was, because its command was killed. */
   get recorded(): Change[] | undefined {
     return jsonIn(textIn(join(this.folder, "changes.json"))) as Change[] | undefined;
+  }
+
+  /** The files that are gone from the checkout, and that it alone may have. */
+  get lost(): string[] {
+    const isGone = ({ name }: Change): boolean => !existsSync(resolve(this.repository.top, name));
+    return (this.recorded ?? [])
+      .filter((change) => isOnDisk(change) && isGone(change) && existsSync(this.copyOf(change)))
+      .map(({ name }) => name);
   }
 
   /** What differs now, which once it is closed holds only for the names that it `recorded`. A new ref harms nothing. */
