@@ -5,8 +5,7 @@ import { sqliteCode } from "../lock.ts";
 /** By the time that this is thrown the index has been discarded, so whoever opens it next builds it anew. */
 export class IndexDamage extends FieldworkError {
   constructor(cause: unknown) {
-    super("INTERNAL", `The index was damaged, and has been discarded: ${messageOf(cause)}`, {
-      hint: "Repeat this command.",
+    super("INTERNAL", `The index was damaged (${messageOf(cause)}), and has been discarded. Repeat this command.`, {
       cause,
     });
   }

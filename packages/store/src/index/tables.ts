@@ -24,7 +24,7 @@ export type OnDamage = "discard" | "keep";
 /** The index's file. Rows are read as JSON, many at a time, because a call into libsql costs far more than a row does. */
 export class Tables {
   readonly #file: string;
-  readonly #onDamage: OnDamage;
+  #onDamage: OnDamage;
   readonly #database: Database;
   readonly #statements = new Map<string, Statement>();
 
@@ -78,6 +78,8 @@ export class Tables {
   damaged(cause: unknown): IndexDamage {
     if (this.#onDamage === "discard") {
       discardIndex(this.#file);
+      // A file of that name may soon be another command's new index.
+      this.#onDamage = "keep";
       notify("The index was damaged, and is built again from git.");
     }
     return new IndexDamage(cause);
