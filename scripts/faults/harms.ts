@@ -56,10 +56,16 @@ export function age(file: string): void {
 /** Leaves what gits that died an hour ago would have. Returns the way to take away those that nothing needed gone. */
 export function leaveLocks(site: Site): () => void {
   const runs = filesIn(site, JOURNALS, /\.journal$/).map((file) => /([^/]+)\.journal$/.exec(file)?.[1]);
-  const branches = ["main", "fieldwork/ledger", ...runs.map((run) => `fieldwork/run/${run}`)];
+  const ours = ["fieldwork/ledger", ...runs.map((run) => `fieldwork/run/${run}`)];
   const refs = site.has(".git/reftable")
     ? ["reftable/tables.list"]
-    : ["HEAD", "ORIG_HEAD", "packed-refs", ...branches.map((branch) => `refs/heads/${branch}`)];
+    : [
+        "HEAD",
+        "ORIG_HEAD",
+        "packed-refs",
+        "refs/heads/main",
+        ...ours.flatMap((name) => [`refs/heads/${name}`, `refs/${name}`]),
+      ];
   const locks = ["index", ...refs].map((name) => `.git/${name}.lock`).filter((lock) => !site.has(lock));
   for (const lock of locks) {
     site.write(lock, "");

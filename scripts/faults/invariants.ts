@@ -5,7 +5,10 @@ import { isDraft } from "./acts.ts";
 import type { Site } from "./site.ts";
 
 const TOKEN = "tok-[a-z0-9-]+";
-const RUNS = "refs/heads/fieldwork/run/";
+/** What may be pushed is a branch, and what is private is not. */
+const HOMES = ["refs/heads/fieldwork", "refs/fieldwork"];
+const RUN = /^refs\/(?:heads\/)?fieldwork\/run\//;
+const globs = (kind: string): string[] => HOMES.map((home) => `--glob=${home}/${kind}/*`);
 const UNFINISHED =
   /^(?:index\.lock|HEAD\.lock|MERGE_HEAD|refs\/heads\/main\.lock|fieldwork\/(?:unfinished|journals\/.*\.journal))$/;
 
@@ -55,18 +58,27 @@ function unrecovered(site: Site): string[] {
 }
 
 async function brokenPromises(site: Site): Promise<string[]> {
-  const refs = await site.git("for-each-ref", "--format=%(refname)", "refs/heads");
-  const runs = refs.filter((ref) => ref.startsWith(RUNS));
-  const ledger = refs.filter((ref) => ref.endsWith("/ledger"));
+  const refs = await site.git("for-each-ref", "--format=%(refname)", ...HOMES);
+  const runs = refs.filter((ref) => RUN.test(ref));
+  const ledger = refs.filter((ref) => /^refs\/(?:heads\/)?fieldwork\/ledger$/.test(ref));
   const [found, inRuns, inBranch, added, inLedger, running] = await Promise.all([
     site.git("grep", "-o", "-E", TOKEN, "HEAD", ...runs, "--", "fields").catch((error): string[] => {
       // Git exits with 1 when it finds nothing.
       if (error.code === 1) return [];
       throw error;
     }),
-    site.git("rev-list", `--glob=${RUNS}*`),
+    site.git("rev-list", ...globs("run")),
     site.git("log", "--format=%H %s", "HEAD"),
-    site.git("log", "-p", "--format=", "--no-merges", "--grep=^Dispatch: ", "--branches=fieldwork/*", "^HEAD"),
+    site.git(
+      "log",
+      "-p",
+      "--format=",
+      "--no-merges",
+      "--grep=^Dispatch: ",
+      ...globs("run"),
+      ...globs("dispatch"),
+      "^HEAD",
+    ),
     ledger.length > 0 ? site.git("ls-tree", "-r", "--name-only", ...ledger) : [],
     site.git("for-each-ref", "--format=%(refname)", "refs/fieldwork/running"),
   ]);
@@ -79,11 +91,11 @@ async function brokenPromises(site: Site): Promise<string[]> {
     .acknowledged()
     .filter(
       ({ token, commit, place }) =>
-        !isIn(token, place === "run" ? RUNS : "HEAD") || (commit !== undefined && !commits[place].has(commit)),
+        !isIn(token, place === "run" ? "refs/" : "HEAD") || (commit !== undefined && !commits[place].has(commit)),
     );
   const written = added.flatMap((line) => new RegExp(`^\\+(${TOKEN})$`).exec(line)?.[1] ?? []);
   const recordsOf = (ref: string): number =>
-    inLedger.filter((path) => path.startsWith("fields/runs/") && path.includes(ref.slice(RUNS.length))).length;
+    inLedger.filter((path) => path.startsWith("fields/runs/") && path.includes(ref.replace(RUN, ""))).length;
   const unended = [...runs.filter((ref) => recordsOf(ref) === 0), ...running];
   const halfAccepted = site.proposals.flatMap((proposal) => {
     const { run, tokens } = proposal;
