@@ -258,6 +258,7 @@ describe("pre-push", () => {
 
   test("passes the ledger and a branch with no workspace, and checks a workspace that is not checked out", () => {
     const box = installed(withRemote(workspace(GOOD).withProposer()));
+    box.git("push", "-q", "origin", "main");
     box.json("reject", box.propose("notes", { id: "notes/a", body: { text: "Changed." } }));
     mkdirSync(box.path("sub"));
     box.at("sub").commit({ "fieldwork.yaml": "format: 1\n", ...BAD });

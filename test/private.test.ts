@@ -149,6 +149,14 @@ it("keeps a trip about the person's own files here, also from the request of a r
   expect([knows(remote), ledgerFiles(remote).length]).toEqual([false, 1]);
 });
 
+it.each(["write", "commit"])("says nothing in a request of what the person has done since, by %s", (act) => {
+  const { ann } = team();
+  const id = ann.propose("ops", { id: "ops/backups", body: { text: "Backups are kept for 60 days." } });
+  expect(ann.json("pr", id).body).toContain("would break nothing");
+  ann[act]({ "fields/ops/backups.md": `Backups are kept until my ${SECRET}.\n` });
+  expect(ann.json("pr", id).body).not.toMatch(/resignation|would|current branch/);
+});
+
 it("snapshots the drafts that a run may read and the rules that bind it, and no other", () => {
   const repo = workspace({ "fields/ops/a.md": "A.\n", "fields/ops/leaving.md": "B.\n", "fields/diary/old.md": "C.\n" })
     .withProposer()

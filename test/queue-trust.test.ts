@@ -32,11 +32,13 @@ it("runs only the code and the policies of the branch that its operator trusts",
   clone.git("config", "filter.tidy.smudge", "node scripts/say.mjs");
   const untrusted = `import fs from "node:fs"; fs.writeFileSync(${JSON.stringify(marker)}, "");`;
   const reasonOf = async (...args: string[]) =>
-    (await served(ann, 1, ...args, "--field", "ops", ...queue)).dispatches[0].reason;
+    (await served(ann, 1, ...args, "--field", "ops", "--yes", ...queue)).dispatches[0].reason;
 
   ann.git("switch", "-qc", "topic");
   ann.commit({ "scripts/say.mjs": untrusted, "scripts/scribe.mjs": untrusted, "fields/ops/new.md": "Only here.\n" });
-  const { run } = await served(ann, 0, "run", "say", "--field", "ops", ...queue);
+  const { error } = await served(ann, 3, "run", "say", "--field", "ops", ...queue);
+  expect(error.message).toContain("1 commit of yours that origin does not have");
+  const { run } = await served(ann, 0, "run", "say", "--field", "ops", "--yes", ...queue);
   expect([run.base, addedBy(ann, run.id)]).toEqual([ann.git("rev-parse", "topic"), ["Trusted."]]);
   // Main takes the branch once it is harmless, which does not vouch for its earlier steps.
   ann.commit({ "scripts/z.txt": "", "scripts/.gitattributes": "z.txt filter=tidy\n" });

@@ -9,7 +9,7 @@ import { storedRecords } from "../review/records.ts";
 import { mergedRuns } from "../review/runs.ts";
 import { bareCopyPath, bareVerdict, isBareCopy, VERDICTS } from "../review/verdicts.ts";
 import { RUN_ID, runOfRecord, TRIPWIRES } from "../run/names.ts";
-import { keysOf } from "../trips/format.ts";
+import { isOfDispatch, keysOf } from "../trips/format.ts";
 
 type Files = ChainedCommit["files"];
 
@@ -42,7 +42,7 @@ export interface Discretion {
 
 /**
  * The records that may name or quote what the remote does not have. Those about a run are as private as the run. A trip
- * that is about no run's work saw the person's own files and commits, and holds nothing up in other clones.
+ * that is about no run's work holds nothing up in other clones, and always stays.
  */
 export async function privateRecords(
   repository: Repository,
@@ -59,7 +59,7 @@ export async function privateRecords(
   const runOf = (record: TreeChange): string | undefined => {
     if (!keys.has(record)) return RUN_IN_PATH.exec(inWorkspace(record.path))?.[1];
     const report = reports.get(keys.get(record)?.trip);
-    return report && String(report.run ?? "");
+    return report && (isOfDispatch(report) ? String(report.run) : "");
   };
   const unpublished = new Set(records.flatMap((record) => runOf(record) ?? []).filter((run) => !isPublished(run)));
   const open = await restingOn(repository, unpublished, known);

@@ -1,5 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { firstOf } from "@fieldwork/core/plural";
+import { commitsOnlyIn } from "@fieldwork/store/git/refs";
 import { currentBranch, isOurs, Remote } from "@fieldwork/store/git/remote";
 import { requireEnded } from "../review/accept.ts";
 import { requireTarget, type Target } from "../review/locate.ts";
@@ -77,9 +78,13 @@ export async function planRequest(
   }
   const format = ["rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%H %s", "--stdin"];
   const subjects = ids.length > 0 ? await repository.git.run(format, { input: `${ids.join("\n")}\n` }) : "";
+  // The outlook compares the run with this checkout, and may quote it.
+  const { head, dirty } = workspace.store.status;
+  const isPublic =
+    dirty.length === 0 && (await commitsOnlyIn(repository, head ? [head] : [], known.values())).length === 0;
   return {
     target,
-    review: reviewed,
+    review: isPublic ? reviewed : { ...reviewed, outlook: undefined, outdated: [] },
     remote,
     base,
     baseExists: listing.branches.has(base),

@@ -29,6 +29,10 @@ export function keysOf(text: string): Data {
   }
 }
 
+/** Whether a report is about a run's work in a field. Any other saw the person's own files and commits. */
+export const isOfDispatch = ({ run, fields }: { run?: unknown; fields?: unknown }): boolean =>
+  run !== undefined && Array.isArray(fields) && fields.length > 0;
+
 export const stateOf = (
   file: string,
   key: string,

@@ -18,7 +18,7 @@ import type { Standing } from "@fieldwork/tripwires/standing";
 import { type Phase, type Rung, reaches, type Violation, type Wire } from "@fieldwork/tripwires/wire";
 import { reportPath } from "../run/names.ts";
 import type { Site } from "./change.ts";
-import { fileOf } from "./format.ts";
+import { fileOf, isOfDispatch } from "./format.ts";
 import { appendRecords, cloneId, readTripLedger, type TripLedger } from "./ledger.ts";
 import { remember } from "./local.ts";
 import { summon } from "./summon.ts";
@@ -82,7 +82,7 @@ export async function respond(site: Site, firing: Firing, scene: Scene): Promise
         FIELDWORK,
         `Record the trip ${report.trip}`,
         [[reportPath(report.trip), text]],
-        report.run ? undefined : "private",
+        isOfDispatch(report) ? undefined : "private",
       ),
       "The ledger could not take the report, which waits in the git directory and counts meanwhile",
     );
