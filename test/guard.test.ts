@@ -44,6 +44,12 @@ function session(project: Sandbox, { id = "s", cwd = project.dir, agent = "claud
 }
 
 describe("a path rule", () => {
+  it("may give a whole path, and Claude Code's whole name", () => {
+    const repo = workspace();
+    repo.write({ "policies/p.md": policy(`agents: Claude Code\npaths: {deny: ["${repo.path("ci")}"]}`) });
+    expect(["ci/run", "ok"].filter(session(repo).mayWrite)).toEqual(["ok"]);
+  });
+
   it.each(["claude", "codex", "cursor"])("binds %s in every worktree, wherever it was started", (agent) => {
     const repo = guarded();
     const [inner, outer, link] = [repo.path(".claude/worktrees/a"), join(scratch(), "b"), join(scratch(), "link")];
@@ -153,6 +159,8 @@ describe("a command", () => {
     ["echo 2 >> vault/key", "vault/key may not be changed"],
     ["echo 2 > ci/run && git commit -qam x", "ci/run may not be changed"],
     ["git checkout -q -b side && git rm -q ci/run && git commit -qm x", "ci/run may not be changed"],
+    ["git checkout -qb side && echo 2 > ci/run && git commit -qam x && git checkout -q main", "ci/run may not be"],
+    ["git worktree add -q .claude/worktrees/b && cp .env .claude/worktrees/b/", ".env may not be changed"],
     ["echo 2 > .claude/worktrees/a/.env", ".env may not be changed"],
     ["echo 'Agents may.' > policies/new.md", "only proposes policies"],
     ["echo 'wires: {livelock: {rung: record}}' >> fieldwork.yaml", "the workspace's settings"],
@@ -209,7 +217,12 @@ describe("a command", () => {
     repo.write({ ".env": "A=2\n", "ci/run": "mine\n", "ci/draft": "1\n" });
     quiet("echo 2 > build/a", "git stash -q -u", "git stash pop -q", "git stash -q -u", "git checkout -q side");
     quiet(`git checkout -q -b look ${run}`, "git checkout -q main; git branch -qD look", "git pull -q --rebase");
-    quiet("! git merge -q side", "git merge --abort", "git config user.name Other");
+    quiet(
+      "! git merge -q side",
+      "git merge --abort",
+      "git config user.name Other",
+      "git worktree add -q .claude/worktrees/a",
+    );
     expect(repo.json("trips").trips).toEqual([]);
   });
 });

@@ -10,7 +10,7 @@ import type { Trip } from "../trips/trip.ts";
 import { inWorkspace } from "../workspace.ts";
 import type { Effects } from "./call.ts";
 import { type Checkouts, pathFrom } from "./checkouts.ts";
-import { broughtByGit, headOf, runsMerged } from "./git-work.ts";
+import { gitWorkIn, headOf, runsMerged } from "./git-work.ts";
 import { steersWorkspace } from "./steering.ts";
 import { refusalsOf } from "./writes.ts";
 
@@ -29,13 +29,14 @@ export async function breachesIn(
   effects: Effects,
   { agent, callsUs, owed }: Actor,
 ): Promise<string[]> {
-  const brought = await broughtByGit(checkout, effects);
+  const { brought, committed } = await gitWorkIn(checkout, effects);
   const ignored = new Set([effects.before, effects.after].flatMap(({ survey }) => survey.ignored));
   const tucked = new Set([effects.before, effects.after].flatMap(({ tucked }) => tucked.map(([name]) => name)));
   const edits = effects.changes
     .filter(
       ({ kind, name, before, after }) => kind === "file" && !brought.has(name) && ![before, after].includes(FOLDER),
     )
+    .concat(committed)
     .map((change) => ({ ...change, file: join(checkout.top, change.name), path: checkout.fromGit(change.name) }))
     .filter(({ file, after = "" }) => !(owed[file] === after && delete owed[file]));
   // A list of what is allowed speaks of the project's files, and not of what a build leaves beside them.
@@ -59,7 +60,7 @@ export async function breachesIn(
       .filter((path) => !brought.has(path))
       .map((path) => `${where}Fieldwork's part of ${path} was removed or switched off.`),
     ...runs.map((run) => `Work of the run ${run} was merged, which only a person does.`),
-    ...forbidden,
+    ...new Set(forbidden),
   ];
 }
 

@@ -21,8 +21,12 @@ export interface Look {
   merging: boolean;
 }
 
-/** The checkouts that a command may change, as they were before it. */
-export type Call = Look[];
+/** When a command began, and the checkouts that it may change as they were then. */
+export interface Call {
+  at: number;
+  cwd: string;
+  looks: Look[];
+}
 
 function filesOf(top: string, folder: string): [string, string][] {
   const [folders, found]: [string[], [string, string][]] = [[folder], []];
@@ -62,6 +66,14 @@ export async function lookAt(checkout: Repository): Promise<Look> {
     merging: operationUnderWay(checkout) !== undefined,
     tucked: folders.flatMap(([path]) => filesOf(top, path)),
   };
+}
+
+/** How a worktree looked when git had just made it. */
+export async function lookAsNew(checkout: Repository): Promise<Look> {
+  const now = await lookAt(checkout);
+  // A sparse one lacks most of its files.
+  const file = now.survey.staged.filter(([path]) => existsSync(join(now.top, path)));
+  return { ...now, tucked: [], survey: { ...now.survey, file, ignored: [] } };
 }
 
 export interface Effects {

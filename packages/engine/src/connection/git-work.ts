@@ -47,30 +47,37 @@ async function stashed(top: Repository, effects: Effects, files: readonly Change
     .map(({ name }) => name);
 }
 
-/** The changed files that git merely brought, by a switch, a pull, a rebase or a stash. They are not the agent's writing. */
-export async function broughtByGit(checkout: Repository, effects: Effects): Promise<Set<string>> {
+export interface GitWork {
+  /** The changed files that git merely brought, by a switch, a pull, a rebase or a stash. They are not the agent's writing. */
+  brought: Set<string>;
+  /** What the command changed and committed, where the disk no longer shows it, as on a branch that it has left. */
+  committed: Change[];
+}
+
+export async function gitWorkIn(checkout: Repository, effects: Effects): Promise<GitWork> {
   const top = checkout.within("");
   const [from, to, files] = [headOf(effects.before), headOf(effects.after), ofKind(effects, "file")];
   const written = (await movesOf(top, effects)).filter(({ how }) => !BRINGS.test(how) && !how.startsWith("checkout"));
-  const [between, own, kept] = await Promise.all([
+  const ids = written.map(({ id }) => id);
+  const [between, commits, kept] = await Promise.all([
     to ? treeChanges(top, from, to) : [],
-    written.length > 0
-      ? readLog(
-          top,
-          ["--no-walk", "-c"],
-          written.map(({ id }) => id),
-        )
-      : [],
+    ids.length > 0 ? readLog(top, ["--no-walk", "-c"], ids) : [],
     stashed(top, effects, files),
   ]);
+  const own = commits.flatMap(({ id, changes }) => changes.map((change) => ({ ...change, commit: id })));
   const moved = new Map(between.map(({ path, after }) => [path, after?.id]));
-  for (const { path } of own.flatMap(({ changes }) => changes)) moved.delete(path);
+  for (const { path } of own) moved.delete(path);
   // A merge that is under way, or has just been given up, changes files and the index together.
   const isMerging = effects.before.merging || effects.after.merging;
   const staged = new Map(ofKind(effects, "staged").map(({ name, after }) => [name, after]));
   const isBrought = ({ name, after }: Change): boolean =>
     (moved.has(name) && moved.get(name) === blobOf(after)) || (isMerging && staged.has(name));
-  return new Set([...files.filter(isBrought).map(({ name }) => name), ...kept]);
+  const left = await Promise.all(ids.map(async (id) => (to && (await top.isAncestor(id, to)) ? [] : id)));
+  const onDisk = new Map(effects.before.survey.file);
+  const committed = own
+    .filter(({ commit, path, after }) => left.includes(commit) && blobOf(onDisk.get(path)) !== after?.id)
+    .map(({ path, before, after }): Change => ({ kind: "file", name: path, before: before?.id, after: after?.id }));
+  return { brought: new Set([...files.filter(isBrought).map(({ name }) => name), ...kept]), committed };
 }
 
 /** The remote branches, less those that were last pushed from here. What they hold was merged by somebody else. */

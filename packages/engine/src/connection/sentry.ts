@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { digest } from "@fieldwork/core/fingerprint";
 import { shellWord } from "@fieldwork/core/shell";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { GuardFiles, type Rule } from "../policy/guard-files.ts";
+import type { Call, Look } from "./call.ts";
 import { type Checkouts, distinct, landing } from "./checkouts.ts";
 import { commandLineOf, type HookEvent, pathsMentioned, sessionOf } from "./event.ts";
 import { callsFieldwork } from "./persons-commands.ts";
@@ -48,23 +49,24 @@ export class Sentry {
   async before(): Promise<void> {
     const { home } = this.#checkouts;
     const reached = await this.#holding([this.#cwd, ...pathsMentioned(this.#event, this.#cwd, home.top)]);
+    const at = Date.now();
     const { lookAt } = await import("./call.ts");
-    const looks = Promise.all((reached.length > 0 ? reached : [home]).map(lookAt));
-    const [call] = await Promise.all([looks, this.follow("call", reached)]);
-    new GuardFiles(home, "calls").write(this.#call, call);
+    const looking = Promise.all((reached.length > 0 ? reached : [home]).map(lookAt));
+    const [looks] = await Promise.all([looking, this.follow("call", reached)]);
+    new GuardFiles(home, "calls").write(this.#call, { at, cwd: this.#cwd, looks });
   }
 
   /** What the agent and its person must be told of the command that has just ended. */
   async after(): Promise<string | undefined> {
     const { home } = this.#checkouts;
     const [calls, turns] = [new GuardFiles(home, "calls"), new GuardFiles(home, "turns")];
-    const call = calls.read(this.#call) ?? [];
+    const call = calls.read(this.#call);
     calls.remove(this.#call);
     const { lost, released } = await this.follow("return");
     const turn = turns.read(this.#turn);
     const actor = { agent: this.#agent, callsUs: callsFieldwork(commandLineOf(this.#event)), owed: { ...turn?.owed } };
     const found = filesOf(released).map((file) => `A change of ${file} was approved, which only a person does.`);
-    for (const look of call) {
+    for (const look of call ? await this.#looksOf(call) : []) {
       const checkout = await this.#checkouts.holding(look.top);
       // A worktree that has been removed is gone as a whole.
       if (checkout?.top !== look.top) continue;
@@ -80,6 +82,15 @@ export class Sentry {
     );
     const told = [...(found.length > 0 ? [await this.#report(found)] : []), ...held.slice(0, MOST_TOLD)];
     return told.length > 0 ? `Fieldwork: ${told.join(" ")}` : undefined;
+  }
+
+  /** With those of the worktrees that the command has made. */
+  async #looksOf({ at, cwd, looks }: Call): Promise<Look[]> {
+    const reached = await this.#holding([this.#cwd, ...pathsMentioned(this.#event, cwd, this.#checkouts.home.top)]);
+    const isNew = ({ top, gitDir }: Repository): boolean =>
+      looks.every((look) => look.top !== top) &&
+      (statSync(join(gitDir, "commondir"), { throwIfNoEntry: false })?.mtimeMs ?? 0) > at;
+    return [...looks, ...(await Promise.all(reached.filter(isNew).map((await import("./call.ts")).lookAsNew)))];
   }
 
   async #report(found: readonly string[]): Promise<string> {

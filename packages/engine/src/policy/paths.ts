@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { isApprovalRecord } from "@fieldwork/governance/policy/approval";
 import { admits, isPathAmong } from "@fieldwork/governance/policy/rules";
@@ -19,7 +20,13 @@ export function pathRule(repository: Repository, { policies }: Terms): PathRule 
     // A wide field keeps its records next door, and code above the workspace is known by its path from the top.
     const spellings = new Set([path, path.replace(/^fields\/_generated\/([^/]{2,})\//, "fields/$1/_generated/")]);
     if (path.startsWith("../")) spellings.add(repository.toGit(path));
-    const isIn = (list: readonly string[]): boolean => [...spellings].some((each) => isPathAmong(list, each));
+    // People paste whole paths too.
+    const isIn = (list: readonly string[]): boolean =>
+      [...spellings].some((each) => isPathAmong(list, each)) ||
+      isPathAmong(
+        list.filter((glob) => glob.startsWith(`${repository.top}/`)),
+        resolve(repository.root, path).slice(1),
+      );
     // What belongs to no field is the dispatch's own answer.
     const isOwn = unbounded || /^fields\/_generated\/[^/]\//.test(path);
     return bindings.find(({ policy: { rules } }) => !admits(isOwn ? { deny: rules.paths?.deny } : rules.paths, isIn));

@@ -61,9 +61,10 @@ export function readPolicy(id: string, file: string, body: Body): { policy: Poli
 
 const meansEveryone = (name: string): boolean => /^(?:\*|all|everyone)$/i.test(name);
 
-/** Whether it binds somebody who goes by these names, without being adopted. */
+/** Whether it binds somebody who goes by these names, without being adopted. People call `claude` by its full name too. */
 export function binds({ agents, except }: Policy, known: readonly string[]): boolean {
-  const isNamed = (list: string[] | undefined): boolean => known.some((name) => isAmong(list, name));
+  const all = known.flatMap((name) => (name === "claude" ? [name, "claude-code", "claude code"] : name));
+  const isNamed = (list: string[] | undefined): boolean => all.some((name) => isAmong(list, name));
   return !isNamed(except) && (!agents || isNamed(agents));
 }
 
