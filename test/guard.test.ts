@@ -126,6 +126,12 @@ describe("a policy that is lifted while an agent works", () => {
     expect(agent.mayWrite("docs/terms.md")).toBe(false);
   });
 
+  it("goes on binding if an unconfined program lifts it", () => {
+    const repo = guarded();
+    repo.exits(1, "exec", "--field", "ops", "--no-confine", "--", "rm", repo.path("policies/keys.md"));
+    expect(repo.json("policy", "show").policies).toMatchObject([{ id: "policies/keys", superseded: "held" }]);
+  });
+
   it("is not let go by the agent's own approval", () => {
     const agent = session(guarded());
     const approve = `${FW} policy approve keys`;

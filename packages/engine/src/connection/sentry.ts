@@ -1,9 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest } from "@fieldwork/core/fingerprint";
-import { shellWord } from "@fieldwork/core/shell";
 import type { Repository } from "@fieldwork/store/git/repository";
-import { GuardFiles, type Rule } from "../policy/guard-files.ts";
+import { filesOf, GuardFiles, heldNotices } from "../policy/guard-files.ts";
 import type { Call, Look } from "./call.ts";
 import { type Checkouts, distinct, landing } from "./checkouts.ts";
 import { commandLineOf, type HookEvent, pathsMentioned, sessionOf } from "./event.ts";
@@ -11,8 +10,6 @@ import { callsFieldwork } from "./persons-commands.ts";
 import { type Followed, followTurn, type Moment } from "./turn.ts";
 
 const MOST_TOLD = 5;
-
-const filesOf = (rules: readonly Rule[]): string[] => [...new Set(rules.map(({ policy }) => policy.file))];
 
 /** Judges one event of a connected agent by what has changed, whatever its command line says. */
 export class Sentry {
@@ -76,10 +73,7 @@ export class Sentry {
     }
     if (turn && digest(turn.owed, 16) !== digest(actor.owed, 16))
       turns.write(this.#turn, { ...turn, owed: actor.owed });
-    const held = filesOf([...lost, ...released]).map(
-      (file) =>
-        `The earlier rules of ${file} go on binding until they are back, or the user runs \`fieldwork policy approve ${shellWord(file)}\`.`,
-    );
+    const held = heldNotices([...lost, ...released]);
     const told = [...(found.length > 0 ? [await this.#report(found)] : []), ...held.slice(0, MOST_TOLD)];
     return told.length > 0 ? `Fieldwork: ${told.join(" ")}` : undefined;
   }

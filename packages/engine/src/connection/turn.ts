@@ -46,7 +46,10 @@ export async function followTurn(
       next.rules.push(...before);
       continue;
     }
-    const [{ ownRules }, { holdLost }] = await Promise.all([import("./own-rules.ts"), import("../policy/held.ts")]);
+    const [{ ownRules }, { holdLost }] = await Promise.all([
+      import("../policy/own-rules.ts"),
+      import("../policy/held.ts"),
+    ]);
     const now = await ownRules(checkout);
     next.rules.push(...now);
     if (wasAtWork) holdLost(home, before, now);

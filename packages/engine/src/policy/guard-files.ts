@@ -2,6 +2,7 @@ import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "@fieldwork/core/fingerprint";
 import { jsonIn } from "@fieldwork/core/json";
+import { shellWord } from "@fieldwork/core/shell";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import { namesIn, replaceFile, textIn } from "@fieldwork/store/disk";
 import type { Repository } from "@fieldwork/store/git/repository";
@@ -16,6 +17,14 @@ export interface Rule {
   /** It stands for a file that could not be read, and so forbids everything. */
   unreadable?: true;
 }
+
+export const filesOf = (rules: readonly Rule[]): string[] => [...new Set(rules.map(({ policy }) => policy.file))];
+
+export const heldNotices = (rules: readonly Rule[]): string[] =>
+  filesOf(rules).map(
+    (file) =>
+      `The earlier rules of ${file} go on binding until they are back, or a person runs \`fieldwork policy approve ${shellWord(file)}\`.`,
+  );
 
 /** What bound a connected agent when its hook last looked. */
 export interface Turn {

@@ -10,6 +10,7 @@ import { Backup } from "@fieldwork/store/git/backup";
 import { type Change, survey } from "@fieldwork/store/git/survey";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { isRulePath } from "../policy/gate.ts";
+import { guardRules } from "../policy/own-rules.ts";
 import { pathRule } from "../policy/paths.ts";
 import type { Dispatch } from "../run/dispatch.ts";
 import type { LiveRun } from "../run/live-run.ts";
@@ -28,12 +29,14 @@ export class Unconfined {
   readonly #backup: Backup;
   /** The end of the checkout's path that any spelling of it has, such as `~/…` or macOS's `/tmp` for `/private/tmp`. */
   readonly #address: string;
+  readonly #holdLostRules: () => Promise<void>;
   #wasAddressed = false;
 
   private constructor(run: LiveRun, backup: Backup) {
     const { top } = run.repository;
     this.#run = run;
     this.#backup = backup;
+    this.#holdLostRules = guardRules(run);
     this.#address = top.startsWith(`${homedir()}/`) ? top.slice(homedir().length) : top.replace(/^\/private\//, "/");
   }
 
@@ -51,6 +54,7 @@ export class Unconfined {
   async end(): Promise<void> {
     try {
       await this.#examine();
+      await this.#holdLostRules();
     } catch (error) {
       this.#run.notices.push(
         `Your checkout could not be examined after the run: ${messageOf(error)} Copies of its git settings and uncommitted files are in ${this.#backup.folder}.`,
