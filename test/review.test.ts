@@ -208,13 +208,12 @@ describe("accept", () => {
   it("refuses a merge that git finds clean but that breaks the field, and offers the way out", () => {
     const repo = setUp();
     const id = repo.propose("ops", TENSION, BINDING);
-    repo.git("mv", "fields/ops/c.md", "fields/ops/disks.md");
-    const before = repo.commit().checkout();
+    const before = repo.delete("fields/ops/c.md").commit().checkout();
     expect(repo.json("review", id).outlook.problems).toMatchObject([{ code: "broken-placement" }]);
     const { error } = repo.exits(3, "accept", id);
     expect([error.hint, error.problems[0].hint]).toEqual([
       expect.stringContaining("--without 2"),
-      expect.stringContaining("ops/disks"),
+      expect.stringContaining("deleted"),
     ]);
     expect(repo.checkout()).toEqual(before);
     repo.json("accept", id, "--without", "2");
@@ -347,7 +346,10 @@ describe("a bare start", () => {
     const { run } = repo.json("run", "triad", "--field", "ops");
     expect(run.base).toBeNull();
     repo.json("accept", run.id);
-    expect([repo.json("tensions", "--at", "HEAD").tensions.length, repo.git("status", "--porcelain")]).toEqual([1, ""]);
+    expect([repo.json("tensions", "--at", "HEAD").tensions.length, repo.git("status", "--porcelain")]).toEqual([
+      1,
+      "?? policies/",
+    ]);
   });
 
   it("runs without a git identity, and says what to type before it commits", () => {

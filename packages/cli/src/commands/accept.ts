@@ -31,7 +31,7 @@ export async function run(
       commit
         ? `Accepted ${id}: ${summary} ${dim(`(commit ${commit.slice(0, 7)})`)}`
         : `Nothing to merge from ${id}: ${summary}.`,
-      notes.length > 0 && `Committed your changes to ${plural(notes.length, "file")}, which the run had read:`,
+      notes.length > 0 && `Committed your changes to ${plural(notes.length, "file")}, which the findings rest on:`,
       ...notes.slice(0, NAMED).map((path) => `  ${path}`),
       notes.length > NAMED && `  and ${notes.length - NAMED} more`,
       outdated.length > 0 && yellow(outdatedLine(outdated)),
@@ -55,7 +55,8 @@ async function pick(
   const without = [...flagged];
   const gone = new Set(flagged.map(Number));
   for (const finding of findings) {
-    if (finding.needs.some((number) => gone.has(number))) gone.add(finding.number);
+    // A finding may need a later one, and through that an earlier one.
+    for (const lost of gone) for (const { number, needs } of findings) if (needs.includes(lost)) gone.add(number);
     if (gone.has(finding.number)) continue;
     print(process.stderr, `\n${renderFinding(finding)}`);
     const answer = await choose(

@@ -74,6 +74,9 @@ export function renderFinding(finding: ShownFinding): string {
     ),
     ...changes.map((change) => change.replace(/^/gm, indent)),
     ...finding.other_files.map((file) => `${indent}${dim("file")} ${file}`),
+    kind === "change" &&
+      finding.needs.length > 0 &&
+      `${indent}${dim(`only with ${firstOf(finding.needs.map(String), 8)}`)}`,
   );
 }
 
@@ -127,7 +130,9 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: R
       wrapped(
         "",
         yellow(`The run read uncommitted files: ${listed(uncommitted)}.`) +
-          (notes.length > 0 ? ` Accepting commits ${listed(notes)}.` : ""),
+          (notes.length > 0
+            ? ` Accepting commits those that its findings rest on: ${notes.join(", ")}.`
+            : " Accepting commits none of them."),
       ),
     inherited.length > 0 &&
       wrapped(

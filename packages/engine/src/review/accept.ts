@@ -15,6 +15,7 @@ import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
 import { targetToJudge } from "./judging.ts";
 import type { Target } from "./locate.ts";
 import { mergeKindOf, type OpenConflict } from "./merge.ts";
+import { notesSubject } from "./notes.ts";
 import { type AcceptPlan, type Choices, planAccept, unsavedUnder } from "./plan.ts";
 import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
 import { summarise } from "./runs.ts";
@@ -181,12 +182,7 @@ async function carryOut(
 ): Promise<string | null> {
   const withNotes =
     notes.length > 0
-      ? await commitAsTheyAre(
-          repository,
-          store.status.head,
-          notes,
-          `Add the notes that run ${target.record.run} read\n`,
-        )
+      ? await commitAsTheyAre(repository, store.status.head, notes, `${notesSubject(target.record.run)}\n`)
       : undefined;
   const head = withNotes ?? store.status.head;
   if (!head)

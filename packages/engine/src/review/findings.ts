@@ -3,6 +3,7 @@ import { compareText } from "@fieldwork/core/chunk";
 import { isDocument } from "@fieldwork/core/documents";
 import type { DriftFinding } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
 import { contentOf, digest, fingerprint } from "@fieldwork/core/fingerprint";
 import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
@@ -20,6 +21,7 @@ import type { Workspace } from "../workspace.ts";
 import { fixesIn } from "./fixes.ts";
 import type { Target } from "./locate.ts";
 import { isSnapshot, netChanges } from "./snapshots.ts";
+import { tieFindings } from "./together.ts";
 import { type Unfixed, unfixedIn } from "./unfixed.ts";
 
 /** One commit of a run: the unit that a reviewer keeps or drops. */
@@ -38,12 +40,23 @@ export interface Finding extends Description {
   entries: Entries;
   /** The earlier findings that wrote its files or its chunks. */
   needs: Finding[];
+  /** The findings, earlier or later, without which it would be half of a change. It is one of them if its own files are tied. */
+  ties: Finding[];
+  /** Whether it takes out text that shows nowhere else in the run, and whether it adds any. */
+  cuts: boolean;
+  adds: boolean;
+  /** Why it cannot be taken, if what it goes with is not on the run's branch. */
+  lacks?: string;
   /** What each chunk that it is about said at the time. A scope that it merely joins has an empty string. */
   seen: Map<string, string>;
 }
 
+type Judged = Omit<Finding, "number" | "commit" | "entries" | "ties" | "cuts" | "adds">;
+
 export interface Proposal {
   start: State;
+  /** The field with all of its findings. */
+  end: Field;
   /** The uncommitted files that the run's snapshots hold. */
   carried: TreeChange[];
   /** Every finding of the run, each after those that it needs. */
@@ -113,27 +126,24 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
     const dispatch = trailerOf(commit, "Run") === record.run ? trailerOf(commit, "Dispatch") : undefined;
     const mended = dispatch === undefined ? undefined : fixes.get(commit);
     const judged = mended ? asFix(transition, commit, mended) : { ...judge(transition, commit, dispatch), needs };
-    const finding: Finding = { ...judged, number: 0, commit, dispatch, entries };
+    const finding: Finding = { ...judged, number: 0, commit, dispatch, entries, ties: [], cuts: false, adds: false };
     for (const path of entries.keys()) writers.set(path, finding);
     walk.advance(entries);
     return finding;
   });
   number(all);
+  await tieFindings(repository, start.layout, record, all);
   const byHand =
     target.dispatch && all.some(({ dispatch }) => !dispatch)
       ? await repository.git.run(["rev-list", tip, `^${runTip}`])
       : "";
   const isOwn = ({ dispatch, commit }: Finding): boolean =>
     !target.dispatch || dispatch === target.dispatch || byHand.includes(commit.id);
-  return { start, carried, all, own: all.filter(isOwn), unfixed: unfixedIn(record.drift, all) };
+  return { start, end: walk.field, carried, all, own: all.filter(isOwn), unfixed: unfixedIn(record.drift, all) };
 }
 
 /** A fix rests on its own line alone, so it needs no other and outlasts edits to the rest of its file. */
-function asFix(
-  { difference }: Transition,
-  commit: LoggedCommit,
-  drift: DriftFinding[],
-): Omit<Finding, "number" | "commit" | "entries"> {
+function asFix({ difference }: Transition, commit: LoggedCommit, drift: DriftFinding[]): Judged {
   const summary = oneLine(drift[0]?.fix?.subject ?? commit.message, 300);
   const id = drift[0]?.id ?? commit.id;
   return { kind: "fix", summary, id, drift, difference, evidence: [], otherFiles: [], needs: [], seen: new Map() };
@@ -159,11 +169,7 @@ function withdrawnIn(log: readonly LoggedCommit[]): Set<LoggedCommit> {
   return new Set(pairs);
 }
 
-function judge(
-  transition: Transition,
-  commit: LoggedCommit,
-  dispatch: string | undefined,
-): Omit<Finding, "number" | "commit" | "entries" | "needs"> {
+function judge(transition: Transition, commit: LoggedCommit, dispatch: string | undefined): Omit<Judged, "needs"> {
   const { before, after, difference } = transition;
   const isRecord = (id: string): boolean => isEngineRecord(after.file(id)?.path ?? "");
   // Only a commit that does one plain thing may be shown as a tension or a binding. Any other lists its files.
@@ -189,7 +195,9 @@ function judge(
 
   const subjects = new Set(subjectsOf(transition));
   const seen = new Map<string, string>();
-  for (const id of idsOf(difference)) {
+  // A link may lead nowhere, so nothing rests on the note at its other end.
+  const placed = itemsOf(difference.placements).filter(({ kind }) => kind !== "link");
+  for (const id of idsOf({ ...difference, placements: { added: placed, removed: [], changed: [] } })) {
     const content = contentOf(before, id);
     if (content !== undefined) seen.set(id, subjects.has(id) ? content : "");
   }

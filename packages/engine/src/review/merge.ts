@@ -41,14 +41,15 @@ async function mergeBytes(
   return mode === "100644" && isUtf8(bytes) ? bytes.toString() : { mode, id: await repository.storeText(bytes) };
 }
 
-/** Settles what it can: lines that only one side changed, and paths that were given a winner. */
+/** Settles what it can: lines that only one side changed, and paths that were given a winner. `overruled` are those that `mine` won. */
 export async function settleConflicts(
   repository: Repository,
   conflicts: readonly Conflict[],
   winners: ReadonlyMap<string, Side>,
-): Promise<{ settled: Map<string, string | Blob | null>; open: OpenConflict[] }> {
+): Promise<{ settled: Map<string, string | Blob | null>; open: OpenConflict[]; overruled: string[] }> {
   const settled = new Map<string, string | Blob | null>();
   const open: OpenConflict[] = [];
+  const overruled: string[] = [];
   for (const conflict of conflicts) {
     const { path } = conflict;
     const blobs = [conflict.base, conflict.mine, conflict.theirs];
@@ -59,14 +60,18 @@ export async function settleConflicts(
     const [base = null, mine = null, theirs = null] = contents.map((bytes) => bytes?.toString());
     const winner = winners.get(path) ?? winners.get(".");
     const isText = contents.every((bytes) => !bytes || (!bytes.includes(0) && bytes.length <= LIMITS.fileBytes));
-    const merged =
-      isText && mine !== null && theirs !== null
-        ? await mergeBytes(repository, conflict, contents, winner)
-        : winner && (conflict[winner] ?? null);
+    const byLine = isText && mine !== null && theirs !== null;
+    let merged: string | Blob | null | undefined = byLine
+      ? await mergeBytes(repository, conflict, contents, undefined)
+      : undefined;
+    if (merged === undefined && winner) {
+      merged = byLine ? await mergeBytes(repository, conflict, contents, winner) : (conflict[winner] ?? null);
+      if (winner === "mine") overruled.push(path);
+    }
     if (merged === undefined) open.push({ path, base, mine, theirs });
     else settled.set(path, merged);
   }
-  return { settled, open };
+  return { settled, open, overruled };
 }
 
 /** An ordinary git merge of the run's branch. Where git meets a conflict, the settled merge is committed aside first. */
@@ -104,7 +109,7 @@ export async function planMerge(
   };
 }
 
-export async function entriesOfFiles(
+async function entriesOfFiles(
   store: Store,
   layout: Layout,
   files: ReadonlyMap<string, string | Blob | null>,

@@ -1,13 +1,20 @@
+import type { Problem } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
+import type { FileRecord } from "@fieldwork/core/record";
+import { quotesStand } from "@fieldwork/core/tensions";
 import { Transition } from "@fieldwork/core/transition";
 import { treeWith } from "@fieldwork/store/git/commit";
 import { Journal } from "@fieldwork/store/git/journal";
 import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Entries, State } from "@fieldwork/store/store";
+import { fieldsOf } from "../run/record.ts";
 import type { Workspace } from "../workspace.ts";
-import type { Proposal } from "./findings.ts";
+import type { Finding, Proposal } from "./findings.ts";
 import type { Target } from "./locate.ts";
+import { renamesAmong } from "./ties.ts";
 
-/** What becomes of a snapshot's files when its run is accepted. */
+/** The files of a snapshot that accepting its run may commit. */
 export interface Notes {
   /** The person's own, still uncommitted and still the same on disk. */
   own: TreeChange[];
@@ -18,10 +25,16 @@ export interface Notes {
   held: Map<string, string>;
 }
 
+export const notesSubject = (run: string): string => `Add the notes that run ${run} read`;
+
+export const entriesAmong = ({ entries }: Notes, changes: readonly TreeChange[]): Entries =>
+  new Map(changes.map(({ path }) => [path, entries.get(path) ?? null]));
+
 export async function planNotes(
   workspace: Workspace,
   target: Target,
-  { carried }: Proposal,
+  { carried, start }: Proposal,
+  chosen: readonly Finding[],
   current: State,
 ): Promise<Notes> {
   const { store, repository } = workspace;
@@ -51,7 +64,16 @@ export async function planNotes(
       )
     : [];
 
-  const all = [...own, ...shared];
+  // A snapshot may hold more than the run could read. Only its field and what its findings name are known to be within that.
+  const named = new Set([CONFIG_FILE, ...chosen.flatMap((finding) => filesUnder(finding, start.field))]);
+  const fields = fieldsOf(target.record);
+  const isInField = (path: string): boolean =>
+    [start.field, current.field].some((field) => {
+      const file = field.records.get(path);
+      const ids = file?.chunk ? [file.chunk.id] : file ? endsOf(field, file) : [];
+      return ids.length > 0 && ids.every((id) => fields.some((name) => field.lineage(id).has(name)));
+    });
+  const all = [...own, ...shared].filter(({ path }) => named.has(path) || isInField(path));
   const entries = await store.entriesOf(store.layout, all);
   for (
     let errors = new Transition(current.field, entries).newErrors();
@@ -72,6 +94,77 @@ export async function planNotes(
   }
   const kept = (changes: TreeChange[]): TreeChange[] => changes.filter(({ path }) => entries.has(path));
   return { own: kept(own), shared: kept(shared), entries, held };
+}
+
+/** The chunks that a file cannot be valid without. */
+const endsOf = (field: Field, file: FileRecord): string[] =>
+  field
+    .placedBy(file)
+    .flatMap(({ placement: { kind, chunk_id, scope_id } }) => (kind === "link" ? [] : [chunk_id, scope_id]));
+
+/**
+ * The files that a finding edits, and those of the chunks that it is about. Given the branch's field, it leaves out
+ * the chunks that will do as they are there: a scope that it only joins, and a note that has the passages it quotes.
+ */
+function filesUnder({ commit, seen, evidence }: Finding, start: Field, current?: Field): string[] {
+  const willDo = (id: string, content: string): boolean => {
+    if (!current?.file(id)) return false;
+    const quotes = evidence.flatMap((end) => (end.id === id && end.quote) || []);
+    const stands = (quote: string): boolean => quotesStand([quote, ""], [current.body(id).text]);
+    return content === "" || (quotes.length > 0 && quotes.every(stands));
+  };
+  const about = [...seen].flatMap(([id, content]) => (willDo(id, content) ? [] : (start.file(id)?.path ?? [])));
+  return [...commit.changes.map(({ path }) => path), ...about];
+}
+
+interface Taking {
+  findings: readonly Finding[];
+  /** The field that the run began with, and that of the current branch. */
+  start: Field;
+  current: Field;
+  applied: Entries;
+  needsConfig: boolean;
+}
+
+/** Those of the notes that the findings cannot do without, and what the branch would then have wrong with it. */
+export async function neededNotes(
+  { repository }: Workspace,
+  notes: Notes,
+  { findings, start, current, applied, needsConfig }: Taking,
+): Promise<Pick<Notes, "own" | "shared"> & { problems: Problem[] }> {
+  const all = [...notes.own, ...notes.shared];
+  const among = (changes: TreeChange[], paths: ReadonlySet<string>): TreeChange[] =>
+    changes.filter(({ path }) => paths.has(path));
+  const problemsWith = (paths: ReadonlySet<string>): Problem[] => {
+    const committing = new Transition(current, entriesAmong(notes, among(all, paths)));
+    return [...committing.newErrors(), ...new Transition(committing.after, applied).newErrors()];
+  };
+  // A draft that the person has moved comes in with the removal of its old file.
+  const renames = [...(await renamesAmong(repository, all))].map((pair) => pair.map(({ path }) => path));
+  const halves = new Map(renames.flatMap((pair) => pair.map((path) => [path, pair])));
+  const needed = new Set(findings.flatMap((finding) => filesUnder(finding, start, current)));
+  if (needsConfig || notes.shared.length > 0) needed.add(CONFIG_FILE);
+  for (const path of needed) {
+    const file = notes.entries.has(path) ? start.records.get(path) : undefined;
+    const missing = file ? endsOf(start, file).filter((id) => !current.file(id)) : [];
+    for (const other of [...(halves.get(path) ?? []), ...missing.flatMap((id) => start.file(id)?.path ?? [])])
+      needed.add(other);
+  }
+
+  let [paths, problems] = [needed, problemsWith(needed)];
+  // A draft can be needed in ways that no reference shows, as for a spec in it. Then each is left out that can be.
+  const everything = new Set(all.map(({ path }) => path));
+  if (problems.length > 0 && all.length > 0 && problemsWith(everything).length === 0) {
+    [paths, problems] = [everything, []];
+    for (let size = Infinity; paths.size < size; ) {
+      size = paths.size;
+      for (const path of [...paths].filter((each) => !needed.has(each))) {
+        const fewer = new Set([...paths].filter((each) => !(halves.get(path) ?? [path]).includes(each)));
+        if (problemsWith(fewer).length === 0) paths = fewer;
+      }
+    }
+  }
+  return { own: among(notes.own, paths), shared: among(notes.shared, paths), problems };
 }
 
 /** A note that is missing here is a deleted draft if the run is ours, and one that we never had if it came from a remote. */

@@ -1,13 +1,15 @@
 import type { Problem } from "@fieldwork/core/errors";
+import { idsOf } from "@fieldwork/core/transition";
 import type { Side } from "@fieldwork/store/format/merge";
 import type { ChainedCommit } from "@fieldwork/store/git/importer";
 import { inTheWayOf } from "@fieldwork/store/git/merge";
-import type { TreeChange } from "@fieldwork/store/git/objects";
+import { type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Unsaved } from "@fieldwork/store/git/unsaved";
 import type { Workspace } from "../workspace.ts";
 import type { Finding, Proposal } from "./findings.ts";
 import type { Target } from "./locate.ts";
 import { type OpenConflict, planMerge } from "./merge.ts";
+import { Moves } from "./moves.ts";
 import { planReplay } from "./replay.ts";
 import { broughtIn, type Dropped, select } from "./selection.ts";
 import type { Verdict } from "./verdicts.ts";
@@ -54,7 +56,20 @@ export async function planAccept(
   const winners = choices.settle ?? new Map<string, Side>();
   const judgedBefore = verdicts.some(({ run, verdict }) => run === record.run && verdict !== "rejected");
   const fixed = chosen.flatMap(({ kind, commit }) => (kind === "fix" ? commit.changes : []));
+  const from = proposal.start.head;
+  const drift = head ? await treeChanges(repository, from, head) : [];
+  const written = proposal.all.flatMap(({ commit }) => commit.changes);
+  const findMoves = async (): Promise<Moves | undefined> =>
+    from ? Moves.since(workspace, from, drift, written, async () => [proposal.start.field, proposal.end]) : undefined;
+  // Git takes an edit along to a file's new name, which is all that a fix needs. It mends no reference.
+  const onlyFixes = chosen.every(({ kind }) => kind === "fix");
+  const moves = onlyFixes ? undefined : await findMoves();
+  const hasMoved = ({ commit, difference }: Finding): boolean =>
+    moves !== undefined &&
+    (commit.changes.some(({ path }) => moves.pathOf(path) !== path) ||
+      idsOf(difference).some((id) => moves.hasMoved(id)));
   const isWhole =
+    !chosen.some(hasMoved) &&
     !fixed.some(({ path }) => store.status.dirty.includes(path)) &&
     !target.dispatch &&
     proposal.carried.length === 0 &&
@@ -71,8 +86,9 @@ export async function planAccept(
     !(await repository.isAncestor(target.tip, head))
   ) {
     const plan = await planMerge(workspace, head, target, winners);
-    // Where git meets a conflict, fixes go in one by one, so that those whose lines have changed can be dropped.
-    if (fixed.length === 0 || plan.commits.length === 0) return { ...plan, taken: chosen, dropped, refused };
+    // Where git meets a conflict, findings go in one by one if settling it could mean leaving some out.
+    const isFragile = ({ kind, ties, cuts }: Finding): boolean => kind === "fix" || ties.length > 0 || cuts;
+    if (plan.commits.length === 0 || !chosen.some(isFragile)) return { ...plan, taken: chosen, dropped, refused };
   }
   // A run that is in already may still have findings that were dropped then, or commits that came since.
   const done = new Set(choices.here ? broughtIn(chosen, record.run, verdicts, true) : []);
@@ -81,7 +97,7 @@ export async function planAccept(
     target,
     proposal,
     chosen.filter((finding) => !done.has(finding)),
-    winners,
+    { winners, drift, moves: onlyFixes ? await findMoves() : moves },
   );
   return {
     ...plan,

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { contentOf } from "@fieldwork/core/fingerprint";
@@ -7,20 +6,49 @@ import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import type { Side } from "@fieldwork/store/format/merge";
 import type { ChainedCommit } from "@fieldwork/store/git/importer";
-import { type Blob, readObjects, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
-import type { Repository } from "@fieldwork/store/git/repository";
+import { type Blob, readObjects, type TreeChange } from "@fieldwork/store/git/objects";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import type { Entries } from "@fieldwork/store/store";
 import { runCommit } from "../run/gathering.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Finding, Proposal } from "./findings.ts";
 import type { Target } from "./locate.ts";
-import { type OpenConflict, settleConflicts } from "./merge.ts";
-import { type Notes, planNotes } from "./notes.ts";
+import type { OpenConflict } from "./merge.ts";
+import { filesAt, type Moves } from "./moves.ts";
+import { entriesAmong, type Notes, neededNotes, notesSubject, planNotes } from "./notes.ts";
+import { onto } from "./onto.ts";
 import type { AcceptPlan } from "./plan.ts";
+import { spread } from "./together.ts";
 
 const filesOf = (changes: readonly TreeChange[]): ChainedCommit["files"] =>
   changes.map(({ path, after }) => [path, after ?? null]);
+
+/** What has happened in the current branch since the run, and who wins where both changed the same lines. */
+interface Since {
+  drift: readonly TreeChange[];
+  moves: Moves | undefined;
+  winners: ReadonlyMap<string, Side>;
+}
+
+/** All that the findings meet. The fields are those of the branch with the person's drafts, and of the disk. */
+interface Ground extends Since {
+  blobs: ReadonlyMap<string, Blob | undefined>;
+  notes: Notes;
+  committed: Field;
+  working: Field;
+  hasCause(finding: Finding): Promise<boolean>;
+}
+
+interface Attempt {
+  /** Each with what it changes, which is nothing if that is in the branch already. */
+  taken: Map<Finding, TreeChange[]>;
+  applied: Entries;
+  /** The findings that do not apply, and why. */
+  unfit: Map<Finding, string>;
+  /** Those that gave way in part to the person's own lines, with the file. */
+  overruled: Map<Finding, string>;
+  conflicts: OpenConflict[];
+}
 
 /**
  * Takes findings one by one onto the current branch. Merging would not do: git refuses to merge over untracked
@@ -31,151 +59,195 @@ export async function planReplay(
   target: Target,
   proposal: Proposal,
   chosen: readonly Finding[],
-  winners: ReadonlyMap<string, Side>,
+  since: Since,
 ): Promise<AcceptPlan> {
-  const { store, repository } = workspace;
-  const { head, dirty } = store.status;
+  const { store } = workspace;
+  const { head } = store.status;
   const { run } = target.record;
-  const [current, working, drift] = await Promise.all([
-    store.at(head, store.layout),
-    store.working(),
-    head ? treeChanges(repository, proposal.start.head, head) : [],
-  ]);
-  const notes = await planNotes(workspace, target, proposal, current);
-  const entriesOf = (changes: TreeChange[]): Entries =>
-    new Map(changes.map(({ path }) => [path, notes.entries.get(path) ?? null]));
-  const committed = new Transition(current.field, entriesOf(notes.own)).after;
-  const walk = new Walk(committed.records);
-  const applied = entriesOf(notes.shared);
-  walk.advance(applied);
+  const [current, working] = await Promise.all([store.at(head, store.layout), store.working()]);
+  const drafts = await planNotes(workspace, target, proposal, chosen, current);
 
-  // The blob that each path will have when a finding's turn comes: as at the run's start, unless it has moved since.
-  const blobs = new Map<string, Blob | undefined>();
+  // The blob that each path will have when a finding's turn comes: as at the run's start, unless it has changed since.
+  const blobs = head && since.moves ? await filesAt(workspace, head) : new Map<string, Blob | undefined>();
   for (const { commit } of proposal.all.toReversed())
     for (const { path, before } of commit.changes) blobs.set(path, head ? before : undefined);
-  for (const { path, after } of [...drift, ...notes.own, ...notes.shared]) blobs.set(path, after);
-  const edited = new Set(dirty);
-  for (const { path } of notes.own) edited.delete(path);
+  for (const { path, after } of [...since.drift, ...drafts.own, ...drafts.shared]) blobs.set(path, after);
+  const ground: Ground = {
+    ...since,
+    blobs,
+    notes: drafts,
+    committed: new Transition(current.field, entriesAmong(drafts, drafts.own)).after,
+    working: working.field,
+    hasCause: causeFinder(workspace, target),
+  };
 
-  const plan: AcceptPlan = {
-    mode: "replay",
-    notes: notes.own.map(({ path }) => path),
-    taken: [],
-    dropped: [],
-    problems: [],
+  // A finding may turn out not to apply after one that goes with it was taken, so the rest are tried again without both.
+  const reasons = new Map<Finding, string>();
+  let attempt: Attempt;
+  do
+    attempt = await tryInTurn(
+      workspace,
+      ground,
+      chosen.filter((finding) => !reasons.has(finding)),
+    );
+  while (leaveOut(chosen, attempt, reasons));
+
+  const taken = [...attempt.taken.keys()];
+  const dropped = [...reasons].map(([finding, reason]) => ({ finding, reason }));
+  const plan = { mode: "replay" as const, taken, dropped, conflicts: attempt.conflicts };
+  if (taken.length === 0) return { ...plan, notes: [], problems: [], changes: [], commits: [] };
+  const needsConfig = taken.some(({ kind }) => kind !== "fix") && (await hasOtherMounts(workspace));
+  const { own, shared, problems } = await neededNotes(workspace, drafts, {
+    findings: taken,
+    start: proposal.start.field,
+    current: current.field,
+    applied: attempt.applied,
+    needsConfig,
+  });
+  const notes = own.map(({ path }) => path);
+  const commits = [...attempt.taken].flatMap(([{ commit }, changes]): ChainedCommit[] => {
+    const { author, message } = commit;
+    return changes.length > 0 ? [{ author, time: author.time, message, files: filesOf(changes) }] : [];
+  });
+  return {
+    ...plan,
+    notes,
+    problems: [...(needsConfig && !notes.includes(CONFIG_FILE) ? [uncommittedConfig()] : []), ...problems],
+    changes: [...shared, ...[...attempt.taken.values()].flat()],
+    commits: [...(shared.length > 0 ? [runCommit(run, notesSubject(run), filesOf(shared))] : []), ...commits],
+  };
+}
+
+async function tryInTurn({ store, repository }: Workspace, ground: Ground, findings: Finding[]): Promise<Attempt> {
+  const { notes, moves, winners } = ground;
+  const blobs = new Map(ground.blobs);
+  const edited = new Set(store.status.dirty);
+  for (const { path } of notes.own) edited.delete(path);
+  const walk = new Walk(ground.committed.records);
+  walk.advance(entriesAmong(notes, notes.shared));
+
+  const attempt: Attempt = {
+    taken: new Map(),
+    applied: new Map(),
+    unfit: new Map(),
+    overruled: new Map(),
     conflicts: [],
-    changes: [...notes.shared],
-    commits: [],
   };
-  const commitOwn = (subject: string, changes: TreeChange[]): void => {
-    if (changes.length > 0) plan.commits.push(runCommit(run, subject, filesOf(changes)));
-  };
-  commitOwn(`Add the notes that run ${run} read`, notes.shared);
-  const { base, snapshot } = target.record;
-  const ancestors = new Map<string, Promise<boolean>>();
-  const isHere = async (commit: string): Promise<boolean> =>
-    head !== undefined && memo(ancestors, commit, () => repository.isAncestor(commit, head));
-  // A fix that is right on one branch makes a true line false on another.
-  const hasCause = async ({ drift = [] }: Finding): Promise<boolean> =>
-    !base ||
-    (await isHere(base)) ||
-    (await Promise.all(drift.map(({ since = base }) => since === snapshot || isHere(since)))).every(Boolean);
   const lost = new Set<Finding>();
-  for (const finding of chosen) {
-    const { changes, author, message } = finding.commit;
+  for (const finding of findings) {
+    const isFix = finding.kind === "fix";
+    const written = finding.commit.changes;
+    const changes = !moves
+      ? written
+      : isFix
+        ? written.map((change) => ({ ...change, path: moves.pathOf(change.path) }))
+        : await moves.follow(written, walk.field, blobs);
     if (
       changes.every(({ path, after }) => blobs.get(path)?.id === after?.id && blobs.get(path)?.mode === after?.mode)
     ) {
-      plan.taken.push(finding);
+      attempt.taken.set(finding, []);
       continue;
     }
-    const need = finding.needs.find((needed) => lost.has(needed));
+    lost.add(finding);
+    if (finding.needs.some((needed) => lost.has(needed))) continue;
     const inTheWay = changes.find(({ path }) => edited.has(path));
-    const isFix = finding.kind === "fix";
-    const reason = need
-      ? `it needs finding ${need.number}`
-      : (staleness(finding, { next: walk.field, committed, working: working.field }, notes) ??
-        (isFix && !(await hasCause(finding)) ? "the change that it follows is not in this branch" : undefined) ??
-        (inTheWay &&
-          `${inTheWay.path} has uncommitted edits${isFix ? ". Commit or stash them, then accept again" : ""}`));
+    const reason =
+      staleness(finding, changes, walk.field, ground) ??
+      (isFix && !(await ground.hasCause(finding)) ? "the change that it follows is not in this branch" : undefined) ??
+      (inTheWay && `${inTheWay.path} has uncommitted edits. Commit or stash them, then accept again`);
     // A fix is for its line as that was, so no side can win a conflict over it.
     const merged = reason ? undefined : await onto(repository, blobs, changes, isFix ? new Map() : winners);
     if (!merged || merged.open.length > 0) {
-      lost.add(finding);
-      if (reason || isFix) plan.dropped.push({ finding, reason: reason || "its line has changed since the run" });
-      else plan.conflicts.push(...(merged?.open ?? []));
+      if (merged && !isFix) attempt.conflicts.push(...merged.open);
+      else attempt.unfit.set(finding, reason ?? "its line has changed since the run");
       continue;
     }
-    const entries = merged.changes === changes ? finding.entries : await store.entriesOf(store.layout, merged.changes);
+    lost.delete(finding);
+    if (merged.overruled[0]) attempt.overruled.set(finding, merged.overruled[0]);
+    const entries = merged.changes === written ? finding.entries : await store.entriesOf(store.layout, merged.changes);
     walk.advance(entries);
-    for (const [path, entry] of entries) applied.set(path, entry);
+    for (const [path, entry] of entries) attempt.applied.set(path, entry);
     for (const { path, after } of merged.changes) blobs.set(path, after);
-    plan.taken.push(finding);
-    plan.changes.push(...merged.changes);
-    plan.commits.push({ author, time: author.time, message, files: filesOf(merged.changes) });
+    attempt.taken.set(finding, merged.changes);
   }
-  const restsOnConfig = chosen.some(({ kind }) => kind !== "fix");
-  plan.problems = [
-    ...(restsOnConfig ? await configProblems(workspace, plan.notes) : []),
-    ...new Transition(committed, applied).newErrors(),
-  ];
-  // The person's notes come in only for the findings that rest on them.
-  if (plan.taken.length === 0) return { ...plan, notes: [], changes: [], commits: [] };
-  return plan;
+  return attempt;
+}
+
+/** Adds to `reasons` what an attempt shows cannot be taken whole. True if the attempt took some of that. */
+function leaveOut(chosen: readonly Finding[], attempt: Attempt, reasons: Map<Finding, string>): boolean {
+  const { taken, unfit, overruled } = attempt;
+  const tied = new Set(chosen.flatMap((finding) => (reasons.has(finding) ? [] : finding.ties)));
+  for (const [finding, reason] of unfit) reasons.set(finding, reason);
+  for (const [finding, path] of overruled)
+    if (tied.has(finding)) reasons.set(finding, `you kept your own version of ${path}, so it cannot be taken whole`);
+  spread(chosen, reasons);
+  // Nobody chose to leave these out, and one of them may hold a removed text in other words.
+  const missed = [...unfit.keys(), ...overruled.keys()].filter(({ adds }) => adds);
+  for (const finding of chosen) {
+    const heir = finding.cuts && missed.find((other) => other !== finding && other.dispatch === finding.dispatch);
+    if (heir && !reasons.has(finding) && taken.get(finding)?.length)
+      reasons.set(
+        finding,
+        `its text may have gone into finding ${heir.number}. Leave that out by name to take this alone`,
+      );
+  }
+  spread(chosen, reasons);
+  return [...taken.keys()].some((finding) => reasons.has(finding));
+}
+
+/** A fix that is right on one branch makes a true line false on another. */
+function causeFinder({ store, repository }: Workspace, { record }: Target): Ground["hasCause"] {
+  const { head } = store.status;
+  const { base, snapshot } = record;
+  const ancestors = new Map<string, Promise<boolean>>();
+  const isHere = async (commit: string): Promise<boolean> =>
+    head !== undefined && memo(ancestors, commit, () => repository.isAncestor(commit, head));
+  return async ({ drift = [] }) =>
+    !base ||
+    (await isHere(base)) ||
+    (await Promise.all(drift.map(({ since = base }) => since === snapshot || isHere(since)))).every(Boolean);
 }
 
 /** A replay is judged with the mounts on disk, so those must be the ones that the branch ends up with. */
-async function configProblems({ store, repository }: Workspace, notes: readonly string[]): Promise<Problem[]> {
+async function hasOtherMounts({ store, repository }: Workspace): Promise<boolean> {
   const { head, dirty } = store.status;
-  if (!dirty.includes(CONFIG_FILE) || notes.includes(CONFIG_FILE)) return [];
+  if (!dirty.includes(CONFIG_FILE)) return false;
   const [committed] = head ? await readObjects(repository, [`${head}:${repository.toGit(CONFIG_FILE)}`]) : [];
-  if (committed && (await store.at(head)).layout.key === store.layout.key) return [];
-  const message = `${CONFIG_FILE} has uncommitted edits that the findings would depend on.`;
-  return [errorIn("uncommitted-config", CONFIG_FILE, message, "Commit it first.")];
+  return !committed || (await store.at(head)).layout.key !== store.layout.key;
 }
 
-/** A finding's changes, merged with whatever has happened to the same files since. */
-async function onto(
-  repository: Repository,
-  blobs: ReadonlyMap<string, Blob | undefined>,
-  changes: TreeChange[],
-  winners: ReadonlyMap<string, Side>,
-): Promise<{ changes: TreeChange[]; open: OpenConflict[] }> {
-  const contested = changes.filter(
-    ({ path, before, after }) => ![before, after].some((blob) => isDeepStrictEqual(blob, blobs.get(path))),
+const uncommittedConfig = (): Problem =>
+  errorIn(
+    "uncommitted-config",
+    CONFIG_FILE,
+    `${CONFIG_FILE} has uncommitted edits that the findings would depend on.`,
+    "Commit it first.",
   );
-  if (contested.length === 0) return { changes, open: [] };
-  const conflicts = contested.map(({ path, before, after }) => ({
-    path,
-    base: before,
-    mine: blobs.get(path),
-    theirs: after,
-  }));
-  const { settled, open } = await settleConflicts(repository, conflicts, winners);
-  const merged = changes.map(async (change): Promise<TreeChange> => {
-    const content = settled.get(change.path);
-    if (typeof content !== "string") return content === undefined ? change : { ...change, after: content ?? undefined };
-    return { ...change, after: { mode: "100644", id: await repository.storeText(content) } };
-  });
-  return { changes: await Promise.all(merged), open };
-}
+
+/** A move rewrites the links in a note, which says the same for all that. */
+const unlinked = (content: string | undefined): string | undefined =>
+  content?.replace(/\[\[[^[\]]*\]\]|\]\([^()]*\)/g, "");
 
 /** Why a finding no longer applies. A chunk that it edits itself is not judged here, but merged. */
 function staleness(
-  { seen, entries }: Finding,
-  { next, committed, working }: Record<"next" | "committed" | "working", Field>,
-  { held }: Notes,
+  { seen }: Finding,
+  changes: readonly TreeChange[],
+  next: Field,
+  { committed, working, notes, moves }: Ground,
 ): string | undefined {
-  for (const [id, content] of seen) {
+  for (const [old, content] of seen) {
+    const id = moves?.idOf(old, next) ?? old;
     const [there, before, onDisk] = [next, committed, working].map((field) => contentOf(field, id));
-    const isEdited = entries.has(next.file(id)?.path ?? "");
+    const isEdited = changes.some(({ path }) => path === next.file(id)?.path);
     const isGone = there === undefined || (before !== undefined && onDisk === undefined);
-    if (!isGone && (isEdited || content === "" || (there === content && (before === undefined || onDisk === before))))
-      continue;
-    const why = held.get(working.file(id)?.path ?? "");
-    return why
-      ? `${id} stays uncommitted: ${why}`
-      : `${id} ${onDisk === undefined ? "is gone" : "has changed since the run"}`;
+    const isSame = moves ? unlinked(there) === unlinked(content) : there === content;
+    if (!isGone && (isEdited || content === "" || (isSame && (before === undefined || onDisk === before)))) continue;
+    const why = notes.held.get(working.file(id)?.path ?? "");
+    if (why) return `${id} stays uncommitted: ${why}`;
+    if (onDisk !== undefined) return `${id} has changed since the run`;
+    return before === undefined
+      ? `${id} is gone`
+      : `${id} is gone from the disk. If it moved, commit that and accept again`;
   }
   return undefined;
 }

@@ -1,32 +1,36 @@
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
 import { inert } from "@fieldwork/core/inert";
 import { Transition } from "@fieldwork/core/transition";
 import type { Side } from "@fieldwork/store/format/merge";
 import { requireIdentity, requireSettled } from "@fieldwork/store/git/commit";
 import { FIELDWORK, importChain } from "@fieldwork/store/git/importer";
-import { type Conflict, mergeIntoCheckout } from "@fieldwork/store/git/merge";
-import { type Blob, treeChanges } from "@fieldwork/store/git/objects";
-import { fatesOfFiles } from "@fieldwork/store/git/renames";
+import { mergeIntoCheckout } from "@fieldwork/store/git/merge";
+import { type Blob, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import { amendmentAmong } from "../policy/gate.ts";
 import { requireNoDispatch } from "../policy/person.ts";
 import type { Workspace } from "../workspace.ts";
 import { conflictError } from "./accept.ts";
+import { type Arrival, NOT_ARRIVED } from "./arrival.ts";
 import { arrivalsIn } from "./arrivals.ts";
 import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
+import { accepts, type Landed, merged } from "./landed.ts";
 import { requireTarget, type Target } from "./locate.ts";
-import { entriesOfFiles, mergeKindOf, settleConflicts } from "./merge.ts";
+import { mergeKindOf, type OpenConflict } from "./merge.ts";
+import { filesAt, Moves } from "./moves.ts";
+import { onto } from "./onto.ts";
 import { summarise } from "./runs.ts";
-import { broughtIn } from "./selection.ts";
+import { broughtIn, takenBy } from "./selection.ts";
 import { netChanges } from "./snapshots.ts";
+import { tiesAmong } from "./ties.ts";
 import { readVerdicts, scoresOf, type Verdict, verdictRecord } from "./verdicts.ts";
-
-/** A file that was renamed back and forth would be followed for ever. */
-const MOST_RENAMES = 50;
 
 export interface Reverted {
   id: string;
   commit: string;
   summary: string;
+  /** The files that stay as they are, because undoing them would be half of a change. */
+  kept: string[];
 }
 
 /** The findings that are in the current branch. Of a run that was undone by hand, some files may still be. */
@@ -35,11 +39,13 @@ async function toTakeOut(
   target: Target,
   own: Finding[],
   verdicts: readonly Verdict[],
+  { files }: Arrival,
+  wasAccepted: boolean,
 ): Promise<{ findings: Finding[]; isIn: boolean }> {
   const { id, record, rebuiltFrom } = target;
   if (rebuiltFrom) {
     const [file, landing] = Object.entries(rebuiltFrom.files).find(([, { isMixed }]) => isMixed) ?? [];
-    if (!landing) return { findings: own, isIn: true };
+    if (!landing || wasAccepted) return { findings: own, isIn: true };
     const commit = landing.commit.slice(0, 12);
     throw new FieldworkError(
       "CONFLICT",
@@ -47,20 +53,57 @@ async function toTakeOut(
       { file, hint: `Restore ${target.branch} and repeat this command, or take back all of it: git revert ${commit}` },
     );
   }
-  const { repository, store } = workspace;
   const [run] = await summarise(workspace, [target], verdicts);
   if (run?.here || run?.status === "reverted")
     return { findings: broughtIn(own, record.run, verdicts, true), isIn: run.here };
-  const { files = {} } = (await arrivalsIn(repository, store.status.head, [target], verdicts)).get(record.run) ?? {};
   const judged = broughtIn(own, record.run, verdicts, false);
   const hasLanded = ({ commit }: Finding): boolean => commit.changes.some(({ path }) => Object.hasOwn(files, path));
+  if (wasAccepted && judged.length > 0) return { findings: judged, isIn: true };
   return { findings: (judged.length > 0 ? judged : own).filter(hasLanded), isIn: true };
 }
 
 /**
- * Takes a run's findings out of the current branch with a new commit. It goes by their files rather than by the
- * commit that brought them, so it works after a merge, a squash, a rebase or a partial accept alike.
+ * Undoes what landed in `blobs`, the files of the current branch. Where the person's own version of a file wins, or the
+ * file is gone, the changes that go with its change are not made either.
  */
+async function undo(
+  workspace: Workspace,
+  head: string,
+  blobs: Map<string, Blob | undefined>,
+  { changes, from, to, doubtful }: Landed,
+  winners: ReadonlyMap<string, Side>,
+): Promise<{ changes: TreeChange[]; open: OpenConflict[]; kept: string[] }> {
+  const { repository, store } = workspace;
+  const fieldAt = async (commit: string): Promise<Field> => (await store.at(commit, store.layout)).field;
+  const inverse = changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
+  // A file that a later accept had moved is back in its place by now.
+  const drift = (await treeChanges(repository, to, head)).filter(({ path, after }) => after || !blobs.get(path));
+  const moves = await Moves.since(workspace, to, drift, inverse, () => Promise.all([to, from].map(fieldAt)));
+  const wanted = moves ? await moves.follow(inverse, await fieldAt(head), blobs) : inverse;
+  const gone = wanted.filter(({ path, before }) => before && !blobs.get(path));
+  const sides = new Map(winners);
+  for (const path of [...doubtful, ...gone.map(({ path }) => path)]) sides.set(path, "mine");
+  const result = await onto(repository, blobs, wanted, sides);
+
+  const unmade = new Set(result.overruled);
+  const kept = new Set<string>();
+  const ties = unmade.size > 0 ? [...(await tiesAmong(repository, wanted))] : [];
+  for (const path of unmade)
+    for (const [change, { needs }] of ties) {
+      if (![...needs].some((needed) => needed.path === path)) continue;
+      // Putting a removed file back loses nothing, whatever became of the file that took its text.
+      if (!change.before && !blobs.get(path)) continue;
+      unmade.add(change.path);
+      kept.add(change.path);
+    }
+  const made = result.changes
+    .filter(({ path }) => !kept.has(path))
+    .map(({ path, after }) => ({ path, before: blobs.get(path), after }));
+  for (const { path, after } of made) blobs.set(path, after);
+  return { changes: made, open: result.open, kept: [...kept].filter((path) => blobs.get(path)) };
+}
+
+/** Takes a run's findings out of the current branch with a new commit, however they came in. */
 export async function revert(
   workspace: Workspace,
   name: string,
@@ -76,50 +119,50 @@ export async function revert(
     requireIdentity(repository),
   ]);
   const { id, record, dispatch, tip } = target;
-  const { own, unfixed } = await readProposal(workspace, target);
-  const [current, present] = await Promise.all([store.at(head), head ? treeChanges(repository, undefined, head) : []]);
-  const blobs = new Map(present.map(({ path, after }) => [path, after]));
-  const { findings, isIn } = await toTakeOut(workspace, target, own, verdicts);
-  const net = netChanges(findings.map(({ commit }) => commit));
-  const isMissing = net.some(({ path, after }) => after && !blobs.has(path));
-  const fates = isMissing ? await fatesOfFiles(repository, head, [], ["."]) : undefined;
-  const whereNow = (path: string, hops = 0): string => {
-    const next = blobs.has(path) || hops > MOST_RENAMES ? undefined : fates?.get(path)?.to;
-    return next ? whereNow(next, hops + 1) : path;
-  };
-  const files = new Map<string, string | Blob | null>();
-  const contested: Conflict[] = [];
-  for (const { path: written, before, after } of net) {
-    const path = after ? whereNow(written) : written;
-    const now = blobs.get(path);
-    if (now?.id === before?.id || (!now && after)) continue;
-    // `mv` rewrites the references in generated records, which makes them no less the run's.
-    const isGenerated = !before && current.layout.slotOf(path)?.area === "storage";
-    if (isGenerated || now?.id === after?.id) files.set(path, before ?? null);
-    else if (isIn) contested.push({ path, base: after, mine: now, theirs: before });
-  }
-  if (!head || findings.length === 0 || (!isIn && files.size === 0))
-    throw new FieldworkError("CONFLICT", `Nothing of ${id} is in this branch.`, {
-      hint: "`fieldwork runs` shows which runs were accepted.",
-    });
+  const nothing = new FieldworkError("CONFLICT", `Nothing of ${id} is in this branch.`, {
+    hint: "`fieldwork runs` shows which runs were accepted.",
+  });
+  if (!head) throw nothing;
+  const [{ all, own, unfixed }, current, blobs, arrivals, accepted] = await Promise.all([
+    readProposal(workspace, target),
+    store.at(head),
+    filesAt(workspace, head),
+    target.rebuiltFrom ? undefined : arrivalsIn(repository, head, [target], verdicts),
+    accepts(repository, head, { ...target, record: target.rebuiltFrom ? { ...record, base: null } : record }),
+  ]);
+  const arrival = arrivals?.get(record.run) ?? NOT_ARRIVED;
+  const { findings, isIn } = await toTakeOut(workspace, target, own, verdicts, arrival, accepted.length > 0);
+  if (findings.length === 0) throw nothing;
 
-  const { settled, open } = await settleConflicts(repository, contested, winners);
-  if (open.length > 0) throw conflictError(`revert ${id}`, open);
-  for (const [path, content] of settled) files.set(path, content);
+  // An accept's own commit shows best what it did, but cannot be split among dispatches.
+  const taken = takenBy(verdicts.filter(({ run }) => run === record.run));
+  const isOwn = new Set(own);
+  const exact = all.every((finding) => isOwn.has(finding) || !taken.has(finding.id)) ? accepted : [];
+  const others = findings.filter((finding) => exact.length === 0 || !(target.rebuiltFrom || taken.has(finding.id)));
+  const steps = [...(others.length > 0 ? [await merged(repository, head, target, others, arrival)] : []), ...exact];
+  const undone = [];
+  for (const landed of steps) {
+    const result = await undo(workspace, head, blobs, landed, isIn ? winners : new Map([[".", "mine"]]));
+    if (result.open.length > 0) throw conflictError(`revert ${id}`, result.open);
+    undone.push(result);
+  }
+  const changes = netChanges(undone);
+  if (!isIn && changes.length === 0) throw nothing;
+  const files = new Map(changes.map(({ path, after }) => [path, after ?? null]));
   const amended = !store.layout.isBare && (await amendmentAmong([...files.keys()]));
   if (amended)
     throw new FieldworkError("POLICY_VIOLATION", `Reverting ${id} would change ${amended}, which takes an approval.`, {
       file: amended,
       hint: "Edit it back, run `fieldwork policy approve constitution` and commit. Then repeat this command.",
     });
-  const [entries, working] = await Promise.all([entriesOfFiles(store, current.layout, files), store.working()]);
+  const [entries, working] = await Promise.all([store.entriesOf(current.layout, changes), store.working()]);
   const inBranch = new Transition(current.field, entries).newErrors();
   const problems = inBranch.length > 0 ? inBranch : new Transition(working.field, entries).newErrors();
   if (problems.length > 0) throw refusal(`Later work rests on ${id}`, problems, "Revert or remove that work first.");
 
   const summary = tally(findings);
   const message = `Revert ${dispatch ? "dispatch" : "run"} ${id}: ${summary}\n\nRun: ${record.run}`;
-  const undo = { author: FIELDWORK, message: `${inert(message)}\n`, files: [...files] };
+  const undoing = { author: FIELDWORK, message: `${inert(message)}\n`, files: [...files] };
   const verdict = await verdictRecord(repository, {
     verdict: "reverted",
     run: record.run,
@@ -130,8 +173,8 @@ export async function revert(
     field: record.field,
     scores: scoresOf(findings),
   });
-  const commit = await importChain(repository, head, [undo], (undone) =>
-    mergeIntoCheckout(repository, head, undone, message, verdict, mergeKindOf(findings)),
+  const commit = await importChain(repository, head, [undoing], (tip) =>
+    mergeIntoCheckout(repository, head, tip, message, verdict, mergeKindOf(findings)),
   );
-  return { id, commit, summary };
+  return { id, commit, summary, kept: undone.flatMap(({ kept }) => kept) };
 }

@@ -18,6 +18,7 @@ import type { OpenConflict } from "./merge.ts";
 import { type AcceptPlan, planAccept, unsavedUnder } from "./plan.ts";
 import { type RunSummary, summarise } from "./runs.ts";
 import { netChanges } from "./snapshots.ts";
+import { needsOf } from "./together.ts";
 import type { Unfixed } from "./unfixed.ts";
 import { readVerdicts } from "./verdicts.ts";
 
@@ -79,21 +80,9 @@ export interface Review {
   outlook?: Outlook;
 }
 
-function showFinding({
-  number,
-  id,
-  kind,
-  summary,
-  commit,
-  dispatch,
-  placement,
-  question,
-  evidence,
-  needs,
-  otherFiles,
-  difference,
-  drift,
-}: Finding): ShownFinding {
+function showFinding(finding: Finding): ShownFinding {
+  const { number, id, kind, summary, commit, dispatch, placement, question, evidence, otherFiles, difference, drift } =
+    finding;
   const files = commit.changes.map(({ path }) => path);
   const origin = { commit: commit.id, dispatch, author: commit.author.name };
   const diff = kind === "change" ? shapeDifference(difference) : undefined;
@@ -109,7 +98,7 @@ function showFinding({
     evidence,
     files,
     other_files: otherFiles,
-    needs: needs.map((needed) => needed.number),
+    needs: needsOf(finding).map((needed) => needed.number),
     drift,
     diff,
   };

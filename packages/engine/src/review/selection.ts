@@ -1,6 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Finding, Proposal } from "./findings.ts";
 import type { Target } from "./locate.ts";
+import { needsOf, spread } from "./together.ts";
 import type { Verdict } from "./verdicts.ts";
 
 export interface Dropped {
@@ -34,13 +35,12 @@ export function select(
     if (!overruled) for (const id of rejected) standing.add(id);
   }
   for (const finding of all) {
-    const lost = finding.needs.find((needed) => reasons.has(needed));
-    if (reasons.has(finding)) continue;
-    if (standing.has(finding.id)) reasons.set(finding, "it was rejected earlier");
-    else if (lost) reasons.set(finding, `it needs finding ${lost.number}`);
+    const reason = standing.has(finding.id) ? "it was rejected earlier" : finding.lacks;
+    if (reason && !reasons.has(finding)) reasons.set(finding, reason);
   }
+  spread(all, reasons);
   const wanted = new Set(own.filter((finding) => !reasons.has(finding)));
-  for (const finding of wanted) for (const needed of finding.needs) wanted.add(needed);
+  for (const finding of wanted) for (const needed of needsOf(finding)) wanted.add(needed);
   const dropped = own.flatMap((finding) =>
     reasons.has(finding) ? { finding, reason: reasons.get(finding) ?? "" } : [],
   );

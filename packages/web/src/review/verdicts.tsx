@@ -43,7 +43,7 @@ export function AcceptDialog({ sheet, kept, dropped, showAgain, onClose, onAccep
         {dropped.length > 0 &&
           ` What you dropped (${dropped.map(({ number }) => number).join(", ")}) will not be proposed again.`}
         {notes.length > 0 &&
-          ` Your changes to ${counted(notes.length, "file")}, which the run read, are committed first.`}
+          ` Your changes to these files are committed first, if a finding that you keep rests on them: ${notes.join(", ")}.`}
       </p>
       {leftOut.map(({ number, reason }) => (
         <p key={number} class="warning">
