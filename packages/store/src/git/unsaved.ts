@@ -5,6 +5,7 @@ import { firstOf } from "@fieldwork/core/plural";
 import { withScratchIndex } from "./commit.ts";
 import { stagedChanges } from "./objects.ts";
 import type { Repository } from "./repository.ts";
+import { aliasesAmong } from "./spelling.ts";
 
 /** Something of the person's that `HEAD` does not hold. `hidden` is an edit that `git status` was told not to show. */
 export interface Unsaved {
@@ -89,7 +90,7 @@ async function readIndex({ git }: Repository): Promise<IndexEntry[]> {
 }
 
 /** Finds a file's entry, which on a disk that ignores case or composes accents may be spelled otherwise. */
-function entryFinder({ top }: Repository, index: readonly IndexEntry[]) {
+function entryFinder(repository: Repository, index: readonly IndexEntry[]) {
   const fold = (path: string): string => path.normalize("NFC").toLowerCase();
   const exact = new Map(index.map((entry) => [entry.path, entry]));
   let folded: Map<string, IndexEntry> | undefined;
@@ -97,8 +98,10 @@ function entryFinder({ top }: Repository, index: readonly IndexEntry[]) {
     if (exact.has(path)) return exact.get(path);
     folded ??= new Map(index.map((entry) => [fold(entry.path), entry]));
     const alike = folded.get(fold(path));
-    const file = alike && join(top, alike.path);
-    return file && existsSync(file) && lstatSync(file).ino === ino ? alike : undefined;
+    const file = alike && join(repository.top, alike.path);
+    if (!file || !existsSync(file)) return undefined;
+    // Some disks give each spelling an inode of its own.
+    return lstatSync(file).ino === ino || aliasesAmong(repository, [path, alike.path]).size > 0 ? alike : undefined;
   };
 }
 
