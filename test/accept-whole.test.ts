@@ -240,7 +240,7 @@ describe("revert", () => {
     const id = exec(repo, `tail -1 retention.md > ask.md; ${edit("retention.md", "^Ask.*", "Moved.")}`);
     repo.json("accept", id);
     repo.commit({ [RETENTION]: repo.read(RETENTION).replace("Moved.", "It is elsewhere.") }).exits(4, "revert", id);
-    expect(repo.json("revert", id, "--mine", ".").kept).toEqual(["fields/n/ask.md"]);
+    expect(repo.json("revert", id, "--mine", ".").kept).toEqual(["fields/n/ask.md", RETENTION]);
     expect(repo.read("fields/n/ask.md")).toContain("Dana");
   });
 });
