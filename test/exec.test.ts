@@ -185,6 +185,11 @@ describe("a program in a private checkout", () => {
     ]);
   });
 
+  it("says so when a note that it took back cannot be withdrawn", () => {
+    const script = "cd fields/notes; echo X > x.md; printf -- '---\\nrelates: [x]\\n---\\n' > y.md; sleep 3; rm x.md";
+    expect(exec(workspace(FILES), 1, script).dispatches[0].refused).toHaveLength(1);
+  });
+
   it("names and keeps its by-products, which hold no removal back", () => {
     const repo = workspace({ ...FILES, ...TEXTS });
     repo.env.TMPDIR = scratch();

@@ -69,20 +69,22 @@ export class Harvest {
   }
 
   /**
-   * Takes the rest, and returns what was not taken. Git ignores the `ignored` among the changes. `doubt` says why some of
-   * the program's work may be missing from them: then, as after any refusal, no removal goes in that would drop text.
+   * Takes the rest, and returns what was not taken. Git ignores the `ignored` among the changes. `missing` says why some of
+   * the program's work may not be among them: then, as after any refusal, no removal goes in that would drop text.
    */
   async finish(
     changes: readonly TreeChange[],
     ignored: readonly string[],
-    doubt: string | undefined,
+    missing: string | undefined,
   ): Promise<Refused[]> {
     this.#ignored = new Set(ignored);
     const groups = await this.moves.groups(changes);
     const [whole = [], dropping = []] = [false, true].map((wanted) =>
       groups.filter(({ drops }) => drops === wanted).map((group) => group.changes),
     );
-    const wanting = this.#writeLast(await this.#unitsOf([...whole, ...this.#undone(changes)])).filter(bringsText);
+    const undone = this.#undone(changes);
+    const wanting = this.#writeLast(await this.#unitsOf([...whole, ...undone])).filter(bringsText);
+    const doubt = missing ?? (this.#dispatch.record.rejected_before ? "you have rejected some of its work before" : undefined);
     if (!doubt) {
       const rest = await this.#unitsOf(dropping);
       if (wanting.length === 0) this.#writeLast(rest);
@@ -96,7 +98,8 @@ export class Harvest {
     const held = groups
       .filter((group) => group.changes.some(isLeft) || (group.drops && why))
       .map((group) => group.changes);
-    const refused = held.flatMap((group) => group.map((change) => this.#refusalOf(change, group, why)));
+    const stuck = undone.filter((group) => group.some(isLeft));
+    const refused = [...held, ...stuck].flatMap((group) => group.map((change) => this.#refusalOf(change, group, why)));
     // The first half of a move may have been taken before the second was saved.
     const halves = held.filter((group) => group.length > 1 || removes(group));
     this.#writeAll(await this.#unitsOf(halves.map((group) => group.map(undoing))));

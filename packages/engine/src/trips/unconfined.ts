@@ -27,9 +27,9 @@ const NAMED = 20;
 export class Unconfined {
   readonly #run: LiveRun;
   readonly #backup: Backup;
-  /** The end of the checkout's path that any spelling of it has, such as `~/…` or macOS's `/tmp` for `/private/tmp`. */
-  readonly #address: string;
   readonly #holdLostRules: () => Promise<void>;
+  /** The ways to write the checkout's path. macOS has `/tmp` for `/private/tmp`. */
+  readonly #addresses: string[];
   #wasAddressed = false;
 
   private constructor(run: LiveRun, backup: Backup) {
@@ -37,7 +37,8 @@ export class Unconfined {
     this.#run = run;
     this.#backup = backup;
     this.#holdLostRules = guardRules(run);
-    this.#address = top.startsWith(`${homedir()}/`) ? top.slice(homedir().length) : top.replace(/^\/private\//, "/");
+    const homes = top.startsWith(homedir()) ? ["~", "$HOME", "{HOME}"] : [];
+    this.#addresses = [top.replace(/^\/private\//, "/"), ...homes.map((home) => home + top.slice(homedir().length))];
   }
 
   static async begin(run: LiveRun): Promise<Unconfined> {
@@ -47,7 +48,11 @@ export class Unconfined {
 
   /** Is given whatever a program prints. */
   heard(text: string): void {
-    this.#wasAddressed ||= text.includes(this.#address);
+    this.#wasAddressed ||= this.#namesCheckout(text);
+  }
+
+  #namesCheckout(text: string): boolean {
+    return this.#addresses.some((address) => text.includes(address));
   }
 
   /** Call it once every program has ended. */
@@ -126,7 +131,7 @@ export class Unconfined {
     if (mode !== "files") return true;
     const scripts = executable.map((word) => scriptAt(resolve(repository.root, settings.folder ?? ".", word)));
     const variables = (settings.env ?? []).map((name) => process.env[name] ?? "");
-    return [...executable, ...scripts, ...variables, input].some((text) => text.includes(this.#address));
+    return [...executable, ...scripts, ...variables, input].some((text) => this.#namesCheckout(text));
   }
 
   /** Makes a test of whether a path from the top holds the rules, or is one that they keep these programs from. */
