@@ -349,7 +349,7 @@ describe("confinement", () => {
 
   it("is what stops that program, and the record says when it was off", (context) => {
     const repo = setUp(context);
-    expect(repo.json("run", "snoop", "--field", "notes", "--no-confine").dispatches[0].confined).toBe(false);
+    expect(repo.exits(1, "run", "snoop", "--field", "notes", "--no-confine").dispatches[0].confined).toBe(false);
     expect(Object.values(repo.reportOf("snoop"))).not.toContain("refused");
   });
 

@@ -84,7 +84,8 @@ export class Harvest {
     );
     const undone = this.#undone(changes);
     const wanting = this.#writeLast(await this.#unitsOf([...whole, ...undone])).filter(bringsText);
-    const doubt = missing ?? (this.#dispatch.record.rejected_before ? "you have rejected some of its work before" : undefined);
+    const doubt =
+      missing ?? (this.#dispatch.record.rejected_before ? "you have rejected some of its work before" : undefined);
     if (!doubt) {
       const rest = await this.#unitsOf(dropping);
       if (wanting.length === 0) this.#writeLast(rest);
