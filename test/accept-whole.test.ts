@@ -110,6 +110,13 @@ describe("changes that belong together", () => {
     expect(changedSince(repo, tree)).toBe(`D\t${BACKUPS}`);
   });
 
+  it("do not include two renames of notes with the same heading", () => {
+    const heading = "Owned by the platform team, and reviewed each quarter.\n";
+    const repo = setUp({ [RETENTION]: heading + NOTES[RETENTION], [BACKUPS]: heading + NOTES[BACKUPS] });
+    const id = exec(repo, "mv retention.md logs.md; mv backups.md copies.md");
+    expect(repo.json("review", id).findings.map(({ needs }) => needs)).toEqual([[], []]);
+  });
+
   it.each([MERGE, REWORDED, "echo Drill it. >> backups.md; rm recovery.md"])(
     "keep their text when the note that took it is gone, or --mine wins there: %s",
     (script) => {

@@ -89,7 +89,7 @@ export async function planNotes(
     );
     for (const [path, message] of named.length > 0 ? named : unnamed) {
       entries.delete(path);
-      held.set(path, message);
+      held.set(path, `it would break this branch. ${message}`);
     }
   }
   const kept = (changes: TreeChange[]): TreeChange[] => changes.filter(({ path }) => entries.has(path));

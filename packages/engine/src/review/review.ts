@@ -98,7 +98,9 @@ function showFinding(finding: Finding): ShownFinding {
     evidence,
     files,
     other_files: otherFiles,
-    needs: needsOf(finding).map((needed) => needed.number),
+    needs: needsOf(finding)
+      .map((needed) => needed.number)
+      .sort((a, b) => a - b),
     drift,
     diff,
   };
