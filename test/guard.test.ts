@@ -44,6 +44,9 @@ function session(project: Sandbox, { id = "s", cwd = project.dir, agent = "claud
 }
 
 describe("a path rule", () => {
+  it("is not passed when git cannot read the repository", () =>
+    expect(session(guarded().write({ ".git/config": "[" })).mayWrite(".env")).toBe(false));
+
   it("may give a whole path, and Claude Code's whole name", () => {
     const repo = workspace();
     repo.write({ "policies/p.md": policy(`agents: Claude Code\npaths: {deny: ["${repo.path("ci")}"]}`) });

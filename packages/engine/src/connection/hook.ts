@@ -1,6 +1,9 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { asFieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import type { Repository } from "@fieldwork/store/git/repository";
+import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { isFailure } from "@fieldwork/tripwires/loops";
 import { GuardFiles } from "../policy/guard-files.ts";
 import type { AgentName } from "../setup/agents.ts";
@@ -53,7 +56,15 @@ export async function answerHook(place: Place, agent: AgentName, input: string):
   const event = readEvent(input);
   const name = event.hook_event_name;
   const folders = [place.project, place.cwd, event.cwd].flatMap((folder) => folder || []);
-  const checkouts = await Checkouts.around(folders, place.workspace);
+  let checkouts: Checkouts;
+  try {
+    checkouts = await Checkouts.around(folders, place.workspace);
+  } catch (error) {
+    // An agent goes on after a hook that fails, so a repository that git cannot read would be open to every write.
+    const isOurs = folders.some((folder) => existsSync(join(folder, place.workspace ?? "", CONFIG_FILE)));
+    if (!isOurs || name.toLowerCase() !== "pretooluse" || filesWritten(event, place.cwd).length === 0) throw error;
+    return { event: name, deny: told(error) };
+  }
   const { home } = checkouts;
   const cwd = event.cwd || home.top;
   const [governing] = await checkouts.governing((await checkouts.holding(cwd)) ?? home);
