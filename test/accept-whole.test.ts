@@ -134,10 +134,13 @@ describe("changes that belong together", () => {
   );
 
   it("are not proposed by halves after one half was rejected", () => {
-    const repo = setUp();
-    const first = exec(repo, REWORDED);
-    repo.json("accept", first, "--without", numberOf(repo, first, BACKUPS));
-    repo.json("accept", exec(repo, REWORDED));
+    const repo = setUp().withProposer();
+    const halves = [
+      { id: "n/backups", body: { text: "Drill it." } },
+      { id: "n/recovery", removed: true },
+    ];
+    repo.json("reject", repo.propose("n", ...halves.slice(0, 1)));
+    repo.json("accept", repo.propose("n", ...halves));
     expect(repo.exists(RECOVERY)).toBe(true);
   });
 

@@ -53,6 +53,8 @@ export class Moves {
       }
     };
     const born = new Map(changes.flatMap((change) => (change.before ? [] : [[change.path.toLowerCase(), change]])));
+    const copies = new Map<string | undefined, TreeChange[]>();
+    for (const change of changes) if (!change.before) memo(copies, change.after?.id, () => []).push(change);
     for (const change of changes) {
       const { lost } = this.#flowOf(change);
       const shared = new Map<TreeChange, number>();
@@ -66,6 +68,9 @@ export class Moves {
       // A disk that ignores case cannot hold both spellings, whatever their texts.
       const respelled = change.after ? undefined : born.get(change.path.toLowerCase());
       if (respelled) join(change, respelled);
+      // A file with the same bytes is a rename too, even if it has no lines or only ones that others share.
+      const copy = change.before && !change.after ? copies.get(change.before.id)?.shift() : undefined;
+      if (copy) join(change, copy);
     }
     return [...new Set(groupOf.values())].map((group) => {
       const gained = new Set(group.flatMap((change) => this.#flowOf(change).gained));

@@ -121,7 +121,11 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
     const entries: Entries = new Map(versions.slice(read, read + commit.changes.length));
     read += commit.changes.length;
     const transition = new Transition(walk.field, entries);
-    const paths = [...entries.keys(), ...idsOf(transition.difference).flatMap((id) => walk.field.file(id)?.path ?? [])];
+    // A link that ends asks nothing of the notes at its ends.
+    const { chunks, placements } = transition.difference;
+    const removed = placements.removed.filter(({ kind }) => kind !== "link");
+    const ids = idsOf({ chunks, placements: { ...placements, removed } });
+    const paths = [...entries.keys(), ...ids.flatMap((id) => walk.field.file(id)?.path ?? [])];
     const needs = [...new Set(paths.flatMap((path) => writers.get(path) ?? []))];
     const dispatch = trailerOf(commit, "Run") === record.run ? trailerOf(commit, "Dispatch") : undefined;
     const mended = dispatch === undefined ? undefined : fixes.get(commit);
