@@ -36,6 +36,7 @@ describe("a run on a draft", () => {
     expect(branches(remote)).toBe("");
     expect(ann.json("sync")).toMatchObject({ pushed: [], ledger: { pushed: 2 }, unshared_records: 4 });
     expect(ann.json("sync").ledger).toEqual({ pulled: 0, pushed: 0 });
+    expect(ann.run("doctor").stdout).toContain("Nothing is waiting to be pushed.");
     expect(knows(remote)).toBe(false);
     const again = remote
       .clone()
@@ -60,7 +61,10 @@ describe("a run on a draft", () => {
   it("is kept from push --mirror by the hook", () => {
     const { remote, ann } = team();
     ann.json("hooks", "install");
-    edit(ann.write(DRAFT));
+    const { stdout } = ann
+      .write(DRAFT)
+      .run("exec", "--field", "ops", "--", "sh", "-c", "echo More. >> fields/ops/backups.md");
+    expect(stdout).toContain("`git push --all` leave it out");
     expect(ann.exec("git", ["push", "--mirror"])).toMatchObject({
       status: 1,
       stderr: expect.stringContaining("stopped the push"),

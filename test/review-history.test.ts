@@ -50,7 +50,7 @@ describe("a snapshot", () => {
     onBranch(repo.delete("fields/ops/draft.md"), branchOf(first), () => repo.propose("ops", TENSION));
     repo.json("reject", first);
     repo.json("prune");
-    expect(repo.json("sync")).toMatchObject({ pushed: [], held: [{ reason: "snapshot" }] });
+    expect(repo.json("sync")).toMatchObject({ pushed: [], held: [{ reason: "discarded" }] });
   });
 
   it("that was published comes whole to the teammate who accepts it, and not back to its author", () => {

@@ -18,7 +18,7 @@ export function renderLog(log: string): string {
   return dim(told.slice(-LOG_LINES).join("\n").replace(/^/gm, "  "));
 }
 
-export function renderRun({ run: record, dispatches, notices, trips }: RunResult): string {
+export function renderRun({ run: record, dispatches, notices, trips, private: isPrivate }: RunResult): string {
   const rows = dispatches.map(
     ({ invocable, agent, parent, status, cancelled, commits, reason, rejected_before, part }) => [
       `${parent ? "  " : ""}${agent ? `${agent} ${dim(`(${invocable})`)}` : invocable}${part ? dim(`, part ${part}`) : ""}`,
@@ -45,7 +45,12 @@ export function renderRun({ run: record, dispatches, notices, trips }: RunResult
     ),
     ...trips.map(renderTrip),
     dispatches.some(({ commits }) => commits > 0)
-      ? `Its work is on the branch ${record.branch}.\nNext: fieldwork review ${record.id}`
+      ? lines(
+          `Its work is on the branch ${record.branch}.`,
+          isPrivate &&
+            dim("It stands on work that you have not pushed, so `git branch` and `git push --all` leave it out."),
+          `Next: fieldwork review ${record.id}`,
+        )
       : record.status === "completed" && trips.length === 0
         ? "It proposes nothing new."
         : "Nothing was written to its branch.",

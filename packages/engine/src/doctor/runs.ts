@@ -1,11 +1,11 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
 import { Journal } from "@fieldwork/store/git/journal";
-import { LEDGER } from "@fieldwork/store/git/ledger";
+import { ledgerTips } from "@fieldwork/store/git/ledger";
 import { journalledRuns } from "@fieldwork/store/git/leftovers";
 import { readLog } from "@fieldwork/store/git/log";
 import { branchRef, ownBranches } from "@fieldwork/store/git/private-refs";
-import { checkedOutBranches, commitsOnlyIn, moveRefs } from "@fieldwork/store/git/refs";
+import { checkedOutBranches, commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/store/git/refs";
 import { Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { type FoundRun, findRuns } from "../review/locate.ts";
@@ -13,8 +13,10 @@ import { readVerdictFiles } from "../review/verdicts.ts";
 import { recoverRun } from "../run/close.ts";
 import { dropRunningRecord, fileRecord } from "../run/filing.ts";
 import { gatherDispatch } from "../run/gathering.ts";
-import { RUN_FOLDERS, runBranch } from "../run/names.ts";
+import { runBranch } from "../run/names.ts";
 import { startOf } from "../run/record.ts";
+import { onRemotes } from "../share/carried.ts";
+import { unsharedRecords } from "../share/privacy.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 
 /** Runs whose engine died and left its journal. */
@@ -90,23 +92,21 @@ export async function diagnoseLedger(repository: Repository): Promise<Diagnosis>
 export async function diagnoseSync(repository: Repository): Promise<Diagnosis> {
   if ((await Remote.names(repository)).length === 0)
     return { check: "sync", status: "ok", message: "There is no remote." };
-  const [heads, known] = await Promise.all([
-    ownBranches(repository, ...RUN_FOLDERS, LEDGER),
-    repository.refs("refs/remotes/**/fieldwork/**", "refs/fieldwork/synced/*/fieldwork/**"),
+  const [heads, known, { own }] = await Promise.all([
+    refsUnder(repository, branchRef("fieldwork/run")),
+    onRemotes(repository),
+    ledgerTips(repository),
   ]);
-  const tips = [...heads.values()].map(({ tip }) => tip);
-  const onlyHere = new Set(await commitsOnlyIn(repository, tips, known.values()));
-  const ahead = [...heads].flatMap(([branch, { tip }]) => (onlyHere.has(tip) ? branch : []));
-  const runs = ahead.filter((branch) => branch.startsWith(runBranch(""))).length;
-  const parts = [runs > 0 && plural(runs, "run"), ahead.includes(LEDGER) && "new records in the ledger"].filter(
-    Boolean,
-  );
+  const onlyHere = new Set(await commitsOnlyIn(repository, heads.values(), known.values()));
+  const runs = [...heads.values()].filter((tip) => onlyHere.has(tip)).length;
+  const records = own ? (await unsharedRecords(repository, own, known)).shareable : 0;
+  const parts = [runs > 0 && plural(runs, "run"), records > 0 && "new records in the ledger"].filter(Boolean);
   return parts.length === 0
     ? { check: "sync", status: "ok", message: "Nothing is waiting to be pushed." }
     : {
         check: "sync",
         status: "note",
         message: `Not yet synced: ${parts.join(" and ")}.`,
-        hint: "Run `fieldwork sync`, which says what it keeps in this clone.",
+        hint: "Run `fieldwork sync`.",
       };
 }

@@ -61,6 +61,8 @@ export interface RunResult extends Unreadable {
   dispatches: (DispatchRecord & { log?: string })[];
   trips: Trip[];
   notices: string[];
+  /** Set if it stands on something unpublished, and so is no branch yet. */
+  private?: true;
 }
 
 export function grantOn(workspace: Workspace, start: State, field: string, scopes: Scopes): Grant {
@@ -90,7 +92,7 @@ export function headingOf({
   return { id: run, branch: runBranch(run), ...summary };
 }
 
-export function resultOf({ record: whole, dispatches, notices, start, harness }: LiveRun): RunResult {
+export function resultOf({ record: whole, dispatches, notices, start, harness, writer }: LiveRun): RunResult {
   const withLogs = dispatches.map(({ record, process }) =>
     record.status !== "completed" && process?.log ? { ...record, log: process.log } : record,
   );
@@ -99,6 +101,7 @@ export function resultOf({ record: whole, dispatches, notices, start, harness }:
     dispatches: withLogs,
     trips: [...harness.trips.values()],
     notices,
+    ...(writer.isPrivate && { private: true }),
     ...unreadableIn(start),
   };
 }

@@ -80,6 +80,6 @@ export function aboutDiscarded(run: string, commits: readonly string[]): { messa
   const latest = commits[0]?.slice(0, 7);
   return {
     message: `stands on ${plural(commits.length, "commit")} that none of your branches has any more, up to ${latest}`,
-    hint: `\`fieldwork accept ${run}\` takes its work alone. To publish it as it is, first \`git branch <name> ${latest}\`.`,
+    hint: `\`fieldwork accept ${run}\` takes its work alone, and \`prune\` puts a judged run away. To publish it as it is, first \`git branch <name> ${latest}\`.`,
   };
 }

@@ -61,19 +61,21 @@ export async function sortRuns(repository: Repository): Promise<void> {
   }
   await moveRefs(repository, moves);
   const ledger = refs.get(branchRef(LEDGER));
-  if (ledger && !refs.has(privateRef(LEDGER)) && (await holdsPrivate(repository, ledger, pushed, known)))
+  if (ledger && !refs.has(privateRef(LEDGER)) && (await unsharedRecords(repository, ledger, known)).private > 0)
     await makePrivate(repository, [LEDGER]);
 }
 
-async function holdsPrivate(
+/** How many records of a ledger no remote had when git last saw it, by whether they rest on more than `known`. */
+export async function unsharedRecords(
   repository: Repository,
   ledger: string,
-  pushed: ReadonlyMap<string, string>,
   known: ReadonlyMap<string, string>,
-): Promise<boolean> {
-  const theirs = [...pushed].findLast(([ref]) => ref.endsWith(`/${LEDGER}`))?.[1];
-  const published = new Set([...pushed.keys()].map((ref) => RUN_ID.exec(ref)?.[0]));
-  const records = await treeChanges(repository, theirs, ledger);
-  const isPublished = (run: string): boolean => published.has(run);
-  return (await privateRecords(repository, records, { isPublished, known })).size > 0;
+): Promise<{ private: number; shareable: number }> {
+  // `sync` notes what it has pushed, whatever git tracks.
+  const copies = [...known].filter(([ref]) => ref.endsWith(`/${LEDGER}`) && ref !== branchRef(LEDGER));
+  const [, theirs] = copies.find(([ref]) => ref.startsWith("refs/fieldwork/synced/")) ?? copies[0] ?? [];
+  const published = new Set([...known.keys()].map((ref) => RUN_ID.exec(ref)?.[0]));
+  const records = (await treeChanges(repository, theirs, ledger)).filter(({ after }) => after);
+  const { size } = await privateRecords(repository, records, { isPublished: (run) => published.has(run), known });
+  return { private: size, shareable: records.length - size };
 }

@@ -85,7 +85,11 @@ export class Writer {
 
   /** Makes all its branches private before any of them moves again. */
   keepPrivate(): void {
-    if (this.#privacy === "none") this.#record({ private: true });
+    if (!this.isPrivate) this.#record({ private: true });
+  }
+
+  get isPrivate(): boolean {
+    return this.#privacy !== "none";
   }
 
   note(note: unknown): void {
