@@ -296,7 +296,7 @@ describe("a change of the constitution", () => {
     expect(commits(repo.write({ "fieldwork.yaml": "format: [\n" }))).toBe(false);
   });
 
-  it("is refused by accept until approved, be it an agent's, slipped onto its branch, or in its snapshot", () => {
+  it("is refused by accept until approved, be it an agent's or slipped onto its branch, and a draft of it stays out", () => {
     const repo = founded();
     const run = edit(repo, `printf '${NEW}' > ${FILE}`);
     expect(repo.exits(3, "accept", run).error).toMatchObject({
@@ -315,7 +315,8 @@ describe("a change of the constitution", () => {
     expect(repo.json("policy", "show").policies).toMatchObject([{ text: NEW.trim() }]);
 
     repo.write({ [FILE]: "A draft.\n" }).json("exec", "--field", "ops", "--", "sh", "-c", "echo x > fields/ops/b.md");
-    expect(repo.exits(3, "accept", "last").error.hint).toContain("policy approve constitution");
+    expect(repo.json("accept", "last").notes).toEqual([]);
+    expect(repo.git("show", `HEAD:${FILE}`)).toBe(NEW.trim());
   });
 });
 

@@ -1,4 +1,3 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
 import { type LoggedCommit, readLog } from "@fieldwork/store/git/log";
 import { type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
@@ -39,8 +38,7 @@ export async function accepts(repository: Repository, head: string, target: Targ
     // A teammate's notes come in by the same merge, and stay like the person's own.
     const notes = log.find((each) => each.parents[0] === first && each.message.startsWith(notesSubject(run)));
     const from = notes && (await repository.isAncestor(notes.id, id)) ? notes.id : first;
-    const changes = (await treeChanges(repository, from, id)).filter(({ path }) => !isEngineRecord(path));
-    landed.push({ changes, from, to: id, doubtful: [] });
+    landed.push({ changes: await treeChanges(repository, from, id), from, to: id, doubtful: [] });
   }
   return landed;
 }

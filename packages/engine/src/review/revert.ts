@@ -1,3 +1,4 @@
+import { isEngineRecord } from "@fieldwork/core/builtins";
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { inert } from "@fieldwork/core/inert";
@@ -137,7 +138,11 @@ export async function revert(
   // An accept's own commit shows best what it did, but cannot be split among dispatches.
   const taken = takenBy(verdicts.filter(({ run }) => run === record.run));
   const isOwn = new Set(own);
-  const exact = all.every((finding) => isOwn.has(finding) || !taken.has(finding.id)) ? accepted : [];
+  const written = new Set(own.flatMap(({ entries }) => [...entries.keys()]));
+  const isWork = ({ path }: TreeChange): boolean => !isEngineRecord(path) || written.has(path);
+  const exact = (all.every((finding) => isOwn.has(finding) || !taken.has(finding.id)) ? accepted : []).map(
+    (landed) => ({ ...landed, changes: landed.changes.filter(isWork) }),
+  );
   const others = findings.filter((finding) => exact.length === 0 || !(target.rebuiltFrom || taken.has(finding.id)));
   const steps = [...(others.length > 0 ? [await merged(repository, head, target, others, arrival)] : []), ...exact];
   const undone = [];
