@@ -41,6 +41,18 @@ test("a rejected tension stays closed through other edits, until a quoted passag
   expect(findings(box)).toHaveLength(1);
 });
 
+test("a rejected tension stays closed when its notes move, but not for a copy of one", () => {
+  const box = workspace(NOTES);
+  findings(box);
+  box.json("reject", "last");
+  box.json("mv", "ops/short", "ops/brief");
+  expect(findings(box)).toEqual([]);
+  box.json("mv", "ops/brief", "ops/logs/audit");
+  box.git("mv", "fields/ops/long.md", "fields/ops/archive.md");
+  expect(findings(box.commit())).toEqual([]);
+  expect(findings(box.commit({ "fields/ops/copy.md": `# Copy\n\n${SHORT}\n` }))).toHaveLength(1);
+});
+
 test("a marker that a person removed is not placed again, committed or not", () => {
   const box = accepted(NOTES);
   box.json("place", "ops/long", "ops/short", "--kind", "tension", "--remove", "--no-commit");

@@ -43,6 +43,14 @@ function markedBy({ after, difference: { chunks, placements } }: Transition): Pl
     : undefined;
 }
 
+/** The fingerprints that a tension has had, given all the ids that each of its notes has had. */
+export function formerPrints(transition: Transition, namesOf: (id: string) => string[]): string[] {
+  const tension = markedBy(transition);
+  if (!tension) return [];
+  const [ones = [], others = []] = endsOf(transition.after, tension).map((id) => namesOf(id));
+  return ones.flatMap((one) => others.map((other) => tensionPrint([one, other], tension.quotes ?? [])));
+}
+
 /**
  * Names a proposal by what it does and by the content of the chunks that it is about. It ignores random ids,
  * scores and wording, so another run's copy has the same fingerprint until one of those chunks is edited.

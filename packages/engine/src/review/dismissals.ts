@@ -2,12 +2,10 @@ import { EXCERPT } from "@fieldwork/core/excerpts";
 import { tensionPrint } from "@fieldwork/core/fingerprint";
 import type { FileRecord } from "@fieldwork/core/record";
 import { readLog, trailerOf } from "@fieldwork/store/git/log";
-import { INDEX_VERSION } from "@fieldwork/store/index/index";
 import * as z from "zod/mini";
-import { shallowEnds } from "../log/commits.ts";
-import { Remembered } from "../remembered.ts";
 import { isGenerated } from "../run/names.ts";
 import type { Workspace } from "../workspace.ts";
+import { gatherFromHistory } from "./gathered.ts";
 import type { Verdict } from "./verdicts.ts";
 
 function tensionsIn({ placements }: FileRecord): string[] {
@@ -17,13 +15,10 @@ function tensionsIn({ placements }: FileRecord): string[] {
   );
 }
 
-/** `rejected` holds for the history of `head`, as long as the `terms` on which it was read stay the same. */
-const walked = z.object({ head: z.string(), terms: z.string(), rejected: z.array(z.string()) });
-
 /** The markers that people removed in these commits. */
-async function removedIn({ repository, store }: Workspace, range: string[]): Promise<string[]> {
+async function removedIn({ repository, store }: Workspace, range: string): Promise<string[]> {
   const generated = `:(top,glob)${repository.toGit("fields")}/**/_generated/**`;
-  const selection = ["--full-history", "--full-diff", "--diff-filter=D", ...range, "--", generated];
+  const selection = ["--full-history", "--full-diff", "--diff-filter=D", range, "--", generated];
   // The engine takes markers back too, and they go with a note that is removed or moved. Neither is a judgement.
   const removals = (await readLog(repository, selection))
     .filter((commit) => !trailerOf(commit, "Run"))
@@ -34,20 +29,6 @@ async function removedIn({ repository, store }: Workspace, range: string[]): Pro
   return versions.flatMap(([, entry]) => (entry ? tensionsIn(entry.record) : []));
 }
 
-/** Walks only the commits that are new since the last time, because every run starts with this. */
-async function removedUpTo(workspace: Workspace, head: string): Promise<string[]> {
-  const { repository, store } = workspace;
-  const memory = new Remembered(repository, "dismissals", walked);
-  const terms = JSON.stringify([INDEX_VERSION, store.layout.key, [...shallowEnds(repository)]]);
-  const last = memory.read();
-  if (last?.terms === terms && last.head === head) return last.rejected;
-  const known = last?.terms === terms && (await repository.isAncestor(last.head, head)) ? last : undefined;
-  const fresh = await removedIn(workspace, known ? [head, `^${known.head}`] : [head]);
-  const rejected = [...fresh, ...(known?.rejected ?? [])];
-  memory.write({ head, terms, rejected });
-  return rejected;
-}
-
 /**
  * The tension markers that a person has removed in the history of `tip`, which is `HEAD` or a snapshot on it, as a
  * verdict against them. It is read from git, so it is the same whether they used a command, an editor or a git host.
@@ -56,8 +37,8 @@ export async function readDismissals(workspace: Workspace, tip: string | undefin
   const { head } = workspace.store.status;
   if (!tip || !head) return [];
   const rejected = [
-    ...(tip === head ? [] : await removedIn(workspace, [tip, `^${head}`])),
-    ...(await removedUpTo(workspace, head)),
+    ...(tip === head ? [] : await removedIn(workspace, `${head}..${tip}`)),
+    ...(await gatherFromHistory(workspace, "dismissals", z.string(), head, (range) => removedIn(workspace, range))),
   ];
   return rejected.length === 0 ? [] : [{ verdict: "rejected", run: "", at: "", reviewed: tip, accepted: [], rejected }];
 }

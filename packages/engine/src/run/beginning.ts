@@ -11,6 +11,7 @@ import type { Standing } from "@fieldwork/tripwires/standing";
 import { requireOutsideRuns } from "../policy/person.ts";
 import { readRulebook } from "../policy/rulebook.ts";
 import { readDismissals } from "../review/dismissals.ts";
+import { type IsRejected, readRejections } from "../review/rejections.ts";
 import { readVerdicts, type Verdict } from "../review/verdicts.ts";
 import { fetchFirstLedger } from "../share/first-ledger.ts";
 import { isUnpushed } from "../share/privacy.ts";
@@ -25,6 +26,7 @@ import type { RunRecord } from "./record.ts";
 export interface Beginning {
   start: State;
   verdicts: readonly Verdict[];
+  isRejected: IsRejected;
   standing: Standing;
   book: Rulebook;
   /** Uncommitted notes that hold these were left out of the snapshot. */
@@ -82,6 +84,7 @@ export async function begin(
   ]);
   // They bear only on tensions, and take all of history, which a partial clone would fetch.
   if (!onlyMends) verdicts.push(...(await readDismissals(workspace, commit ?? head)));
+  const isRejected = await readRejections(workspace, verdicts, onlyMends ? undefined : head);
   const record: RunRecord = {
     run: newRunId(new Date()),
     status: "running",
@@ -98,6 +101,7 @@ export async function begin(
   return {
     start: await store.at(commit ?? head, store.layout),
     verdicts,
+    isRejected,
     standing,
     book,
     withheld,

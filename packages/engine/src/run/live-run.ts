@@ -21,7 +21,7 @@ import { Guard } from "../policy/guard.ts";
 import { markUnconfined } from "../policy/person.ts";
 import { admitChild, admitRequest, noteRequest } from "../policy/requests.ts";
 import { withinPolicies } from "../policy/scopes.ts";
-import { rejectedIn, type Verdict } from "../review/verdicts.ts";
+import type { Verdict } from "../review/verdicts.ts";
 import { Harness } from "../trips/harness.ts";
 import { requireUnheld, type Trip } from "../trips/trip.ts";
 import type { Unconfined } from "../trips/unconfined.ts";
@@ -119,7 +119,7 @@ export class LiveRun {
 
   constructor(
     { repository, store }: Workspace,
-    { start, verdicts, standing, book, withheld, isPrivate, notices, record }: Beginning,
+    { start, verdicts, isRejected, standing, book, withheld, isPrivate, notices, record }: Beginning,
     backend: Backend,
     models: MeteredModels,
     settings: RunSettings,
@@ -145,7 +145,7 @@ export class LiveRun {
     this.writer.note(record);
     this.harness = new Harness(this, standing);
     const blindfolds = this.blindness.isUsed ? new Blindfolds(start.records, this.blindness) : undefined;
-    this.shared = new SharedField(repository, start, this.writer, rejectedIn(verdicts), this.harness, blindfolds);
+    this.shared = new SharedField(repository, start, this.writer, isRejected, this.harness, blindfolds);
     this.harness.withheld(withheld);
   }
 

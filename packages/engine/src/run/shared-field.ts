@@ -1,7 +1,6 @@
 import { Access, authorise } from "@fieldwork/core/boundary";
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
-import { fingerprint } from "@fieldwork/core/fingerprint";
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
 import { oneLine } from "@fieldwork/core/one-line";
@@ -62,7 +61,7 @@ export class SharedField {
   onProposal: OnProposal | undefined;
   readonly #repository: Repository;
   readonly #start: State;
-  readonly #rejected: ReadonlySet<string>;
+  readonly #isRejected: (proposal: Transition) => boolean;
   readonly #branches: Branches;
   readonly #union: Walk;
   /** The files of dispatches' own scopes. Each is committed only with the first write that places something there. */
@@ -79,7 +78,7 @@ export class SharedField {
     repository: Repository,
     start: State,
     writer: Writer,
-    rejected: ReadonlySet<string>,
+    isRejected: (proposal: Transition) => boolean,
     wires: Wires,
     blindfolds?: Blindfolds,
   ) {
@@ -87,7 +86,7 @@ export class SharedField {
     this.#wires = wires;
     this.#repository = repository;
     this.#start = start;
-    this.#rejected = rejected;
+    this.#isRejected = isRejected;
     this.#branches = new Branches(writer, start.records);
     this.#union = new Walk(start.records);
   }
@@ -191,8 +190,7 @@ export class SharedField {
     if (!changesField && subject === undefined && !said) return { skipped: "unchanged" };
     // What a child puts on its own scope is its answer to its parent, which needs it whatever a reviewer once thought.
     const isProposal = changesField && !check && !(member.parent && idsOf(transition.difference).includes(member.id));
-    if (isProposal && this.#rejected.size > 0 && this.#rejected.has(fingerprint(transition)))
-      return { skipped: "rejected" };
+    if (isProposal && this.#isRejected(transition)) return { skipped: "rejected" };
     // It was worked out from what a note said before. The edit wakes its author, who can then propose it afresh.
     if (isProposal && member.unseenEdits.size > 0 && subjectsOf(transition).some((id) => member.unseenEdits.has(id)))
       return { skipped: "outdated" };
