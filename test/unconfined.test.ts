@@ -72,6 +72,7 @@ it("watches an invocable that speaks the protocol, and the user's own git settin
   repo.exits(3, "run", "stray", "--field", "notes");
   expect(repo.json("trips", "show", "last").next[0]).toContain(`fieldwork restore ${run.id}`);
   repo.json("restore", "last");
+  expect(repo.json("restore", "last").restored).toEqual([]);
   expect([statSync(repo.path(".env")).mode & 0o777, repo.exec("git", ["config", "a.b"]).stdout]).toEqual([0o600, ""]);
 });
 

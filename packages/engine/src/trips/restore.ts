@@ -19,6 +19,9 @@ export interface Restored {
   undo?: string;
 }
 
+/** Opens the name of what a restore has replaced. `last` passes it over, or restoring twice would bring the harm back. */
+const UNDO = "undo-";
+
 /** A change in a word or two. */
 export function verbOf({ kind, before, after }: Change): string {
   if (kind === "staged") return after ? "staged" : "unstaged";
@@ -32,7 +35,9 @@ export function verbOf({ kind, before, after }: Change): string {
 export async function restore(cwd: string, run: string, typed: readonly string[], dryRun: boolean): Promise<Restored> {
   const repository = await Repository.find(cwd);
   requireNoDispatch(repository);
-  const name = Backup.names(repository).findLast((each) => run === "last" || each === run || each.endsWith(`-${run}`));
+  const name = Backup.names(repository).findLast((each) =>
+    run === "last" ? !each.startsWith(UNDO) : each === run || each.endsWith(`-${run}`),
+  );
   if (name === undefined)
     throw new FieldworkError("NOT_FOUND", `This checkout has nothing to restore for "${run}".`, {
       hint: `What changes while a program runs unconfined is kept for ${KEPT_DAYS} days, in the checkout where it ran.`,
@@ -47,7 +52,7 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
     const left = newer.map((change) => ({ ...shown(change), reason: `${reason} Name it to restore it all the same.` }));
     if (dryRun || chosen.length === 0) return { run: name, restored: chosen.map(shown), left };
     // Some of what it replaces may be the person's own.
-    const undo = await Backup.take(repository, newRunId(new Date()), backup.before.deep);
+    const undo = await Backup.take(repository, UNDO + newRunId(new Date()), backup.before.deep);
     const unkept = undo.unkeptAmong(chosen);
     const failures = await putBack(
       backup,
