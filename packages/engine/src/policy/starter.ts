@@ -1,6 +1,6 @@
 import { SECRET_FILES } from "@fieldwork/governance/policy/secrets";
 
-/** What `init` commits. It forbids nothing that ordinary work needs. */
+/** What `init` commits. It forbids nothing that ordinary work needs, and is laid out as Prettier would leave it. */
 export const FOUNDING: ReadonlyMap<string, string> = new Map([
   [
     "policies/constitution.md",
@@ -23,6 +23,7 @@ paths:
   deny:
 ${SECRET_FILES.map((glob) => `    - "${glob}"`).join("\n")}
 ---
+
 Agents never change files that hold credentials.
 
 A secret that reaches a branch stays in its history, even if the run is rejected.
@@ -37,8 +38,15 @@ export const STARTER: ReadonlyMap<string, string> = new Map([
     "policies/leave-the-checks-alone.md",
     `---
 paths:
-  deny: [.github/workflows, .gitlab-ci.yml, .husky, lefthook.yml, .pre-commit-config.yaml, "**/CODEOWNERS"]
+  deny:
+    - .github/workflows
+    - .gitlab-ci.yml
+    - .husky
+    - lefthook.yml
+    - .pre-commit-config.yaml
+    - "**/CODEOWNERS"
 ---
+
 Agents never edit the hooks and pipelines that judge their work.
 
 Weakening a check is the quickest way to pass it, and the hardest for a reviewer to notice.
@@ -50,6 +58,7 @@ Weakening a check is the quickest way to pass it, and the hardest for a reviewer
 talk:
   max_messages: 50
 ---
+
 Agents keep their conversations short.
 
 Long exchanges cost money, and agents that talk at length tend to end up agreeing with each other.
