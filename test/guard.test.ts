@@ -53,6 +53,26 @@ describe("a path rule", () => {
     expect(["ci/run", "ok"].filter(session(repo).mayWrite)).toEqual(["ok"]);
   });
 
+  it("denies a file's bare name in every folder, and a folder's or a rooted one only at the top", () => {
+    const { mayWrite } = session(workspace({ "policies/p.md": policy("paths: {deny: [.env, /a.json, ci]}") }));
+    expect(["api/.env", "a.json", "api/a.json", "api/ci/x"].filter(mayWrite)).toEqual(["api/a.json", "api/ci/x"]);
+  });
+
+  it("holds under `write` too, where no scope has that name", () => {
+    const repo = guarded({ "policies/p.md": policy('write: {deny: [src, "*.lock", "o*"]}'), "src/a": "" });
+    expect(["src/a", "x/yarn.lock", "fields/ops/a.md", "ok"].filter(session(repo).mayWrite)).toEqual(["ok"]);
+    const { dispatches } = repo.exits(1, "exec", "--field", "ops", "--path", ".", "--", "sh", "-c", "echo 2 > src/a");
+    expect([dispatches[0].refused, repo.json("check").problems]).toMatchObject([[{ file: "src/a" }], []]);
+  });
+
+  it("under `read` keeps the agent's own tools from notes and files", () => {
+    const repo = guarded({ "policies/p.md": policy("read: {deny: [ops, .env]}"), "fields/open/a.md": "Open.\n" });
+    const mayRead = (file_path: string): boolean =>
+      !session(repo).send("PreToolUse", { tool_name: "Read", tool_input: { file_path } }).hookSpecificOutput;
+    const open = ["fields/open/a.md", "ci/run", "policies/p.md"];
+    expect(["fields/ops/a.md", ".env", ...open].filter(mayRead)).toEqual(open);
+  });
+
   it.each(["claude", "codex", "cursor"])("binds %s in every worktree, wherever it was started", (agent) => {
     const repo = guarded();
     const [inner, outer, link] = [repo.path(".claude/worktrees/a"), join(scratch(), "b"), join(scratch(), "link")];
@@ -208,6 +228,23 @@ describe("a command", () => {
     expect(agent.run("echo A=1 > .env")).toBe("");
     expect(repo.git("log", "-p", "fieldwork/ledger")).not.toContain("B=secret");
     expect(repo.json("trips", "discharge", "last", "--reason", "It was put back.").confidence).toBe(1);
+  });
+
+  it("is not blamed for the keys that packages come with, unless it commits them", () => {
+    const agent = session(
+      workspace({ ".gitignore": "node_modules/\n", "policies/p.md": policy('paths: {deny: ["*.pem"]}') }),
+    );
+    const folders = "node_modules/tls .venv/lib/site-packages/certifi";
+    expect(agent.run(`for each in ${folders}; do mkdir -p $each; echo > $each/ca.pem; done`)).toBe("");
+    expect(agent.run("rm -r node_modules .venv")).toBe("");
+    expect(agent.run("mkdir node_modules; echo > node_modules/a.pem; git add -f node_modules")).toContain("a.pem may");
+  });
+
+  it("may clean ignored files away, and the local hooks come back", () => {
+    const repo = workspace(FILES);
+    repo.json("setup", "claude");
+    expect(session(repo.commit()).run("git clean -qfdx")).toBe("");
+    repo.json("setup", "claude", "--check");
   });
 
   it("is not blamed for a person's edits, or for what git brings", () => {

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, lstatSync, symlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { beforeEach, describe, expect, it } from "vitest";
 import { sendItem, sendMessage, startService } from "../packages/models/src/testing/service.ts";
@@ -100,6 +100,48 @@ it("names the command on PATH when that is this program, and keeps the person's 
   ]).toEqual([false, true]);
 });
 
+describe("setup writes nothing outside the repository", () => {
+  it.each(["claude", "codex", "cursor"])("through a linked .%s", (agent) => {
+    const [repo, shared] = [withNotes(FILES), scratch()];
+    symlinkSync(shared, repo.path(`.${agent}`));
+    expect(repo.exits(3, "setup", agent).error.message).toContain("outside this repository");
+    expect([readdirSync(shared), status(repo)]).toEqual([[], `?? .${agent}`]);
+  });
+
+  it("or in a submodule", () => {
+    const repo = withNotes(FILES);
+    repo.git(
+      "-c",
+      "protocol.file.allow=always",
+      "submodule",
+      "add",
+      "-q",
+      repository().commit({ a: "" }).dir,
+      ".claude",
+    );
+    repo.commit().exits(3, "setup", "claude");
+    expect(status(repo)).toBe("");
+  });
+
+  it("and goes on without shared skills and instructions, also when a session starts", () => {
+    const [repo, shared] = [withNotes({ ...FILES, ".claude/settings.json": "{}" }), scratch()];
+    symlinkSync(shared, repo.path(".claude/skills"));
+    symlinkSync(join(shared, "all.md"), repo.path("CLAUDE.md"));
+    expect(repo.json("setup", "claude").outside).toEqual(["CLAUDE.md", ".claude/skills"]);
+    repo.exec(process.execPath, [BIN, "hook", "claude"], '{"hook_event_name": "SessionStart"}');
+    repo.json("setup", "claude", "--check");
+    expect(readdirSync(shared)).toEqual([]);
+  });
+
+  it("and takes nothing out of another project's files", () => {
+    const [repo, other] = [withNotes(FILES), withNotes(FILES)];
+    other.json("setup", "claude");
+    symlinkSync(other.path(".claude"), repo.path(".claude"));
+    repo.json("uninstall", "--yes");
+    other.json("setup", "claude", "--check");
+  });
+});
+
 describe("an agent's hooks", () => {
   const hookOf =
     (repo, agent, ...args) =>
@@ -159,6 +201,18 @@ describe("an agent's hooks", () => {
     expect([next(), hook({ hook_event_name: "UserPromptSubmit" }), next()]).toEqual(["deny", {}, undefined]);
     expect(repo.git("log", "-p", "fieldwork/ledger")).not.toContain("private-");
     expect(repo.json("trips", "discharge", "last", "--reason", "The file was missing.").confidence).toBe(1);
+  });
+
+  it.each([
+    (n) => `npm error Missing script. A log is in _logs/2030-01-03T02_00_1${n}_${n}23Z-debug-0.log`,
+    (n) => `Tests 1 failed\nStart at 02:00:1${n}\nDuration 1.${n}s`,
+    (n) => `(node:41${n}) Warning\nnot ok 1\n# duration_ms 4${n}.2`,
+    (n) => `TypeError: <Client object at 0x7f3a${n}0> is not callable`,
+  ])("take a failure for the same one at another time or in another process (%#)", (error) => {
+    const hook = hookOf(withNotes(), "claude");
+    const failed = (n) =>
+      hook({ hook_event_name: "PostToolUseFailure", tool_name: "Bash", tool_input: { command: "t" }, error: error(n) });
+    expect([1, 2, 3].map((n) => "hookSpecificOutput" in failed(n))).toEqual([false, false, true]);
   });
 
   it("leave verdicts, approvals and other agents' names to a person", () => {

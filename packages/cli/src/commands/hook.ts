@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import { type Answer, answerHook } from "@fieldwork/engine/connection/hook";
@@ -29,11 +30,12 @@ function replyOf(agent: AgentName, { event, context, notice, deny, ask, stop }: 
 export async function run({ cwd }: Context, agent: AgentName, { workspace }: { workspace?: string }): Promise<Outcome> {
   // A hook starts in whichever folder the agent's shell has moved to.
   const project = process.env.CLAUDE_PROJECT_DIR ?? process.env.CURSOR_PROJECT_DIR;
+  const launcher = { node: process.execPath, program: resolve(process.argv[1] ?? "") };
   try {
     const json = replyOf(
       agent,
       await answerHook(
-        { cwd, project, workspace },
+        { cwd, project, workspace, launcher },
         agent,
         process.stdin.isTTY ? "" : await readInput("-", LIMITS.requestBytes),
       ),

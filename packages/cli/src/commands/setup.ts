@@ -15,7 +15,7 @@ export async function run(
   const mode = check ? "check" : remove ? "remove" : "add";
   const launcher = { node: process.execPath, program: resolve(process.argv[1] ?? "") };
   const json = await inCheckout(cwd, async ({ repository }) => setup(repository, agent, launcher, mode));
-  const { parts, portable, shadowed, irregular, own_server } = json;
+  const { parts, outside, portable, shadowed, irregular, own_server } = json;
   const { title, consent } = AGENTS[agent];
   const differs = parts.some((part) => part.differs);
   const [changed, same] = {
@@ -31,9 +31,12 @@ export async function run(
   const text = (): string =>
     lines(
       table(
-        parts.map(({ part, file, differs }) => [part, file, (differs ? changed : same) ?? ""]),
+        parts
+          .filter(({ file }) => !outside.includes(file))
+          .map(({ part, file, differs }) => [part, file, (differs ? changed : same) ?? ""]),
         "  ",
       ),
+      ...outside.map((file) => wrapped("", yellow(`${file} lies outside this repository, so it was left alone.`))),
       own_server && yellow("Its fieldwork server was written by hand, so it was neither changed nor checked."),
       shadowed.length > 0 &&
         wrapped(

@@ -14,6 +14,9 @@ import { gitWorkIn, headOf, runsMerged } from "./git-work.ts";
 import { steersWorkspace } from "./steering.ts";
 import { refusalsOf } from "./writes.ts";
 
+/** Packages come with certificates and sample keys. Installing or removing one is not the agent's writing. */
+const INSTALLED = /(?:^|\/)(?:node_modules|site-packages)\//;
+
 export interface Actor {
   agent: string;
   /** Its command line calls Fieldwork, whose own commands write patterns and settings. */
@@ -32,10 +35,12 @@ export async function breachesIn(
   const { brought, committed } = await gitWorkIn(checkout, effects);
   const ignored = new Set([effects.before, effects.after].flatMap(({ survey }) => survey.ignored));
   const tucked = new Set([effects.before, effects.after].flatMap(({ tucked }) => tucked.map(([name]) => name)));
+  const tracked = new Set([effects.before, effects.after].flatMap(({ survey }) => survey.staged.map(([name]) => name)));
   const edits = effects.changes
     .filter(
       ({ kind, name, before, after }) => kind === "file" && !brought.has(name) && ![before, after].includes(FOLDER),
     )
+    .filter(({ name }) => tracked.has(name) || !INSTALLED.test(name))
     .concat(committed)
     .map((change) => ({ ...change, file: join(checkout.top, change.name), path: checkout.fromGit(change.name) }))
     .filter(({ file, after = "" }) => !(owed[file] === after && delete owed[file]));

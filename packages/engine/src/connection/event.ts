@@ -24,6 +24,7 @@ const hookEvent = z.object({
 export type HookEvent = z.infer<typeof hookEvent>;
 
 const WRITES = /^(?:Write|Edit|MultiEdit|NotebookEdit|EditNotebook|StrReplace|Delete)$/;
+const READS = /^(?:Read|NotebookRead|Grep)$/;
 const PATH_KEYS = ["file_path", "notebook_path", "target_notebook", "path"];
 const PATCHED = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm;
 /** Other servers' tools may write files as a shell does. */
@@ -71,6 +72,11 @@ export function filesWritten(event: HookEvent, cwd: string): string[] {
   const isPatch = /apply_?patch/i.test(`${tool_name} ${command.slice(0, 200)}`);
   const patched = isPatch ? [...command.matchAll(PATCHED)].map(([, path]) => path) : [];
   return [...named, ...patched].flatMap((path) => (typeof path === "string" ? from(cwd, path) : []));
+}
+
+export function filesRead({ tool_name, tool_input }: HookEvent, cwd: string): string[] {
+  const named = READS.test(tool_name ?? "") && isRecord(tool_input) ? PATH_KEYS.map((key) => tool_input[key]) : [];
+  return named.flatMap((path) => (typeof path === "string" ? from(cwd, path) : []));
 }
 
 /** The words of a call that could be paths. They tell only which checkouts to look at. */

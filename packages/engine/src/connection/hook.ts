@@ -5,11 +5,21 @@ import { LIMITS } from "@fieldwork/core/limits";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
 import { isFailure } from "@fieldwork/tripwires/loops";
+import type { Launcher } from "../hooks/script.ts";
 import { GuardFiles } from "../policy/guard-files.ts";
 import type { AgentName } from "../setup/agents.ts";
 import type { Workspace } from "../workspace.ts";
 import { Checkouts, hasWorkspace } from "./checkouts.ts";
-import { commandLineOf, filesWritten, type HookEvent, isOpaque, isRecord, readEvent, sessionOf } from "./event.ts";
+import {
+  commandLineOf,
+  filesRead,
+  filesWritten,
+  type HookEvent,
+  isOpaque,
+  isRecord,
+  readEvent,
+  sessionOf,
+} from "./event.ts";
 import { personsPart } from "./persons-commands.ts";
 import { Sentry } from "./sentry.ts";
 import { Session } from "./session.ts";
@@ -27,8 +37,12 @@ export interface Answer {
 /** These differ from one call to the next although nothing else does. */
 const INCIDENTAL = /^(?:description|justification|timeout|duration(?:_?ms|Seconds)?|totalDurationMs)$/i;
 const HEADER = /^(?:Chunk ID|Wall time): .*$/gm;
-/** A failure is the same one however long it took. In any other result, the time may be the point. */
-const TIMINGS = /\b\d+(?:\.\d+)? ?(?:ms|s|seconds)\b/g;
+/**
+ * A failure is the same one however long it took, at whatever time of day, and in whichever process. In any other
+ * result, these may be the point.
+ */
+const CIRCUMSTANCES =
+  /\b\d+(?:\.\d+)? ?(?:ms|s|seconds)\b|(?<=duration_ms:? )[\d.]+|(?<![\d:])\d\d([:_])\d\d\1\d\d(?:[.,_]\d+)?|(?<=\(node:|\bpid[ :=])\d+|(?<= at )0x[\da-f]+/gi;
 
 /** The values in it as plain text, in which the loop wires can read a sleep, a status or a verdict. */
 function plain(value: unknown, levels: number = LIMITS.nesting): string {
@@ -49,6 +63,7 @@ export interface Place {
   cwd: string;
   project?: string;
   workspace?: string;
+  launcher: Launcher;
 }
 
 /** Answers one event of a coding agent's hooks. It calls no model, so it can never start that agent again. */
@@ -98,11 +113,14 @@ export async function answerHook(place: Place, agent: AgentName, input: string):
       if (part === "ruling") return { event: name, deny: `Fieldwork: only a person does that. ${LEAVE_IT}` };
       const files = filesWritten(event, cwd);
       try {
-        await sentry.follow("step");
+        const { limitsReading } = await sentry.follow("step");
         // What a person allows is theirs, so its effects are not judged.
         if (part) return toPerson(name, agent, "this command is a person's decision.");
         const doubt = files.length > 0 && (await (await import("./writes.ts")).vetWrites(checkouts, agent, files));
         if (doubt) return toPerson(name, agent, doubt);
+        const read = limitsReading ? filesRead(event, cwd) : [];
+        const hidden = read.length > 0 && (await (await import("./reads.ts")).refusalToRead(checkouts, agent, read));
+        if (hidden) return { event: name, deny: told(hidden) };
         if (isOpaque(event)) await sentry.before();
         return { event: name };
       } catch (error) {
@@ -112,7 +130,7 @@ export async function answerHook(place: Place, agent: AgentName, input: string):
     }
     case "posttooluse":
     case "posttoolusefailure": {
-      const notice = isOpaque(event) ? await sentry.after().catch(told) : undefined;
+      const notice = isOpaque(event) ? await sentry.after(place.launcher).catch(told) : undefined;
       const { context, stop } = governing ? await watchForLoop(governing, session, agent, event) : {};
       return { event: name, context: [notice, context].filter(Boolean).join("\n") || undefined, notice, stop };
     }
@@ -130,7 +148,7 @@ async function watchForLoop(
   const failure = plain(error ?? error_message);
   const said = (failure ? `failed: ${failure}` : plain(tool_response ?? tool_output)).replace(HEADER, "");
   const step = { action: `${tool_name}; ${plain(tool_input)}`, observation: said };
-  const loop = session.record(isFailure(step) ? { ...step, observation: said.replace(TIMINGS, "") } : step);
+  const loop = session.record(isFailure(step) ? { ...step, observation: said.replace(CIRCUMSTANCES, "") } : step);
   if (!loop) return {};
   const nudge = `Fieldwork: you seem to be in a loop. ${loop.message} Try something else, or tell the user what stands in the way. If you are waiting for something, sleep between looks.`;
   if (!loop.persists) return { context: nudge };

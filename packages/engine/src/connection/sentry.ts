@@ -2,7 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest } from "@fieldwork/core/fingerprint";
 import type { Repository } from "@fieldwork/store/git/repository";
+import type { Launcher } from "../hooks/script.ts";
 import { filesOf, GuardFiles, heldNotices } from "../policy/guard-files.ts";
+import { CLAUDE_LOCAL, mainTop } from "../setup/agents.ts";
 import type { Call, Look } from "./call.ts";
 import { type Checkouts, distinct, landing } from "./checkouts.ts";
 import { commandLineOf, type HookEvent, pathsMentioned, sessionOf } from "./event.ts";
@@ -54,11 +56,17 @@ export class Sentry {
   }
 
   /** What the agent and its person must be told of the command that has just ended. */
-  async after(): Promise<string | undefined> {
+  async after(launcher: Launcher): Promise<string | undefined> {
     const { home } = this.#checkouts;
     const [calls, turns] = [new GuardFiles(home, "calls"), new GuardFiles(home, "turns")];
     const call = calls.read(this.#call);
     calls.remove(this.#call);
+    // `git clean -x` takes the local hooks with the other ignored files.
+    const local = join(mainTop(home), CLAUDE_LOCAL);
+    const hadHooks = call?.looks.some(({ safeguards }) =>
+      safeguards.some(([file, part]) => file === local && part !== "on"),
+    );
+    if (hadHooks && !existsSync(local)) (await import("../setup/setup.ts")).renewLocalHooks(home, launcher);
     const { lost, released } = await this.follow("return");
     const turn = turns.read(this.#turn);
     const actor = { agent: this.#agent, callsUs: callsFieldwork(commandLineOf(this.#event)), owed: { ...turn?.owed } };

@@ -15,6 +15,8 @@ export interface Followed {
   lost: Rule[];
   /** Those that were let go during the call, in a person's name. */
   released: Rule[];
+  /** Whether any of the rules is about reading. Most workspaces have none, and a read there costs nothing more. */
+  limitsReading: boolean;
 }
 
 /**
@@ -34,7 +36,7 @@ export async function followTurn(
   const wasAtWork = last.state !== "idle" && moment !== "start";
   const known = holds.names();
   const isGone = (rule: Rule): boolean => moment === "return" && !known.includes(GuardFiles.nameOf(rule));
-  const followed: Followed = { lost: [], released: [] };
+  const followed: Followed = { lost: [], released: [], limitsReading: false };
   const next: Turn = { ...last, state: STATES[moment], at: Date.now(), stamps: {}, rules: [], held: [] };
   for (const checkout of checkouts.filter(({ top }) => existsSync(top))) {
     const { root } = checkout;
@@ -58,6 +60,7 @@ export async function followTurn(
   const held = holds.entries();
   const wasOwn = new Set(last.rules.map(GuardFiles.nameOf));
   followed.lost = held.flatMap(([file, rule]) => (wasOwn.has(file) ? rule : []));
+  followed.limitsReading = [...next.rules, ...held.map(([, rule]) => rule)].some(({ policy }) => policy.rules.read);
   if (next.state === "call") next.held = held.map(([, rule]) => rule);
   turns.write(name, next);
   return followed;

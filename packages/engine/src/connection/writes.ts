@@ -28,6 +28,11 @@ function isGoverning(path: string): boolean {
   return isEntrenched(lower) || (isRulePath(lower) && new Layout({}).slotOf(lower) !== undefined);
 }
 
+/** The chunk that a file is, or the scope in whose folder it lies. */
+export const scopeOf = (path: string, { field, layout }: State): string | undefined =>
+  field.records.get(path)?.chunk?.id ??
+  (path.startsWith("fields/") || layout.slotOf(path) ? scopeAround(path, layout, field) : undefined);
+
 function refusalsBy(
   checkout: Repository,
   book: Rulebook,
@@ -36,14 +41,12 @@ function refusalsBy(
   targets: readonly Target[],
 ): [string, unknown][] {
   const terms = termsOf(book, { agent });
-  const againstPath = pathRule(checkout, terms);
-  const byScope = states.map(({ field, layout }) => {
+  const againstPath = pathRule(checkout, terms, states[0]?.field);
+  const byScope = states.map((state) => {
+    const { field } = state;
     const rule = scopeRule(field, terms, "write");
     return ({ path, unbounded = false }: Target): Binding | undefined => {
-      const scope =
-        rule &&
-        (field.records.get(path)?.chunk?.id ??
-          (path.startsWith("fields/") || layout.slotOf(path) ? scopeAround(path, layout, field) : undefined));
+      const scope = rule && scopeOf(path, state);
       return scope === undefined ? undefined : rule?.(field.lineage(scope), unbounded);
     };
   });

@@ -39,7 +39,7 @@ export class Guard {
     this.#agent = terms.agent;
     this.budgets = new Budgets(terms, requester?.budgets);
     this.#writeRule = scopeRule(run.start.field, terms, "write");
-    this.#pathRule = pathRule(run.repository, terms);
+    this.#pathRule = pathRule(run.repository, terms, run.start.field);
   }
 
   /** An `unbounded` write, such as a proposed policy, need not be allowed, but can be denied. */

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import type { Policy } from "@fieldwork/governance/policy/policy";
@@ -18,8 +20,12 @@ const warning = (code: string, file: string, message: string): Problem => ({
 const OURS = ["invalid-policy", "invalid-agent", "unknown-policy"];
 
 /** A misspelt scope in a rule would protect nothing. */
-function unknownScopes(field: Field, { file, rules }: Policy): Problem[] {
-  const named = [rules.read, rules.write].flatMap((limit) => [...(limit?.allow ?? []), ...(limit?.deny ?? [])]);
+function unknownScopes({ root }: Repository, field: Field, { file, rules }: Policy): Problem[] {
+  const isNoFile = (denied: string): boolean => !existsSync(join(root, denied));
+  const named = [rules.read, rules.write].flatMap((limit) => [
+    ...(limit?.allow ?? []),
+    ...(limit?.deny ?? []).filter(isNoFile),
+  ]);
   return [...new Set(named)]
     .filter((scope) => !isGlob(scope) && field.resolve(scope.replace(/^fields\/|\/+$/g, "")).length === 0)
     .map((scope) => warning("unknown-scope", file, `A rule names the scope "${scope}", which does not exist.`));
@@ -46,7 +52,7 @@ export async function rulebookProblems(workspace: Workspace, field: Field, at?: 
     ...[...new Set(policies.flatMap(({ file, superseded }) => (superseded === "held" ? file : [])))].map((file) =>
       warning("awaits-approval", file, `This was lifted while an agent worked, and binds until ${approve(file)}.`),
     ),
-    ...policies.flatMap((policy) => (policy.superseded ? [] : unknownScopes(field, policy))),
+    ...policies.flatMap((policy) => (policy.superseded ? [] : unknownScopes(workspace.repository, field, policy))),
   ];
 }
 

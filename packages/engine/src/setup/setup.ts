@@ -1,5 +1,6 @@
 import {
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -20,7 +21,8 @@ import * as z from "zod/mini";
 import type { Launcher } from "../hooks/script.ts";
 import { AGENTS, type AgentName, CLAUDE_LOCAL, mainTop } from "./agents.ts";
 import { setBlock, setJson, setTomlServer, tomlServer, valueAt } from "./edits.ts";
-import { applyLinks, irregularSkills, planLinks } from "./skills.ts";
+import { isOutside } from "./place.ts";
+import { applyLinks, irregularSkills, planLinks, sharesSkills } from "./skills.ts";
 
 type Part = "server" | "hooks" | "local hooks" | "exclusion" | "instructions";
 
@@ -28,6 +30,8 @@ export interface SetupResult {
   agent: AgentName;
   /** Each part, and whether it differed from what was asked for. */
   parts: { part: Part | "skills"; file: string; differs: boolean }[];
+  /** Those that are left alone, because they lead out of the repository. */
+  outside: string[];
   /** False if the files name this machine's copy of Fieldwork, because it is not on PATH. */
   portable: boolean;
   /** Patterns that the agent does not get, since it has a skill of that name. */
@@ -157,38 +161,56 @@ export function setup(
     ...(agent === "claude" ? local : []),
     ["instructions", files.instructions],
   ];
-  const planned = parts.map(([part, file]) => {
-    const [path, kept] = [join(top, file), join(localDir, "setup", encodeURIComponent(file))];
-    try {
-      const was = existsSync(path) ? decode(readFileSync(path)) : null;
-      const mark = was?.startsWith("\uFEFF") ? "\uFEFF" : "";
-      const unmarked = was?.slice(mark.length) ?? "";
-      const edited = mark + edits[part](unmarked);
-      const undo = z.safeParse(undoSchema, jsonIn(textIn(kept))).data;
-      const differs = edited !== (was ?? "");
-      const isAsLeft = undo?.after === was;
-      const text = wanted ? edited : isAsLeft ? undo.before : isVacant(edited) ? null : edited;
-      // Only a file that had nothing of ours before can be given back whole.
-      const isFirst = editsOf(repository, agent, start, false)[part](unmarked) === unmarked;
-      return {
-        part,
-        file,
-        path,
-        kept,
-        differs,
-        isOwn: part === "server" && isTheirs(serverIn(agent, edited.slice(mark.length))),
-        text,
-        undo: isAsLeft || isFirst ? { before: isFirst ? was : undo?.before, after: edited } : undefined,
-      };
-    } catch (error) {
-      if (!(error instanceof FieldworkError)) throw error;
-      throw new FieldworkError(
-        "VALIDATION_ERROR",
-        `Nothing was changed, because ${file} cannot be edited: ${error.message}`,
-        { ...error.context, file },
-      );
-    }
-  });
+  const keptAt = (file: string): string => join(localDir, "setup", encodeURIComponent(file));
+  // What this clone once wrote elsewhere can still be taken out.
+  const strays = parts.filter(
+    ([part, file]) =>
+      part !== "exclusion" && isOutside(repository, join(top, file)) && (wanted || !existsSync(keptAt(file))),
+  );
+  const [, needed] = strays.find(([part]) => part !== "instructions") ?? [];
+  if (wanted && needed)
+    throw new FieldworkError(
+      "VALIDATION_ERROR",
+      `Nothing was changed, because ${needed} lies outside this repository, behind a symlink or in a submodule.`,
+      {
+        file: needed,
+        hint: "Other projects may use it. Give this one a folder or file of its own there, and link what they share into that.",
+      },
+    );
+  const planned = parts
+    .filter((each) => !strays.includes(each))
+    .map(([part, file]) => {
+      const [path, kept] = [join(top, file), keptAt(file)];
+      try {
+        const was = existsSync(path) ? decode(readFileSync(path)) : null;
+        const mark = was?.startsWith("\uFEFF") ? "\uFEFF" : "";
+        const unmarked = was?.slice(mark.length) ?? "";
+        const edited = mark + edits[part](unmarked);
+        const undo = z.safeParse(undoSchema, jsonIn(textIn(kept))).data;
+        const differs = edited !== (was ?? "");
+        const isAsLeft = undo?.after === was;
+        const text = wanted ? edited : isAsLeft ? undo.before : isVacant(edited) ? null : edited;
+        // Only a file that had nothing of ours before can be given back whole.
+        const isFirst = editsOf(repository, agent, start, false)[part](unmarked) === unmarked;
+        return {
+          part,
+          file,
+          path,
+          kept,
+          differs,
+          isOwn: part === "server" && isTheirs(serverIn(agent, edited.slice(mark.length))),
+          text,
+          undo: isAsLeft || isFirst ? { before: isFirst ? was : undo?.before, after: edited } : undefined,
+        };
+      } catch (error) {
+        if (!(error instanceof FieldworkError)) throw error;
+        throw new FieldworkError(
+          "VALIDATION_ERROR",
+          `Nothing was changed, because ${file} cannot be edited: ${error.message}`,
+          { ...error.context, file },
+        );
+      }
+    });
   const links = planLinks(repository, agent, wanted);
   if (mode === "add" || mode === "remove") {
     for (const { path, kept, text, undo } of planned.filter(({ differs }) => differs)) {
@@ -207,11 +229,21 @@ export function setup(
   return {
     agent,
     parts: [...planned.map(({ part, file, differs }) => ({ part, file, differs })), skills],
+    outside: wanted
+      ? [...strays.map(([, file]) => file), ...(sharesSkills(repository, agent) ? [files.skills] : [])]
+      : [],
     portable: start.length === 1,
     shadowed: links.taken,
     irregular: wanted ? irregularSkills(repository) : [],
     own_server: planned.some(({ isOwn }) => isOwn),
   };
+}
+
+/** Writes Claude Code's local hooks anew, where their file has gone. */
+export function renewLocalHooks(repository: Repository, launcher: Launcher): void {
+  const path = join(mainTop(repository), CLAUDE_LOCAL);
+  if (isOutside(repository, path)) return;
+  put(path, editsOf(repository, "claude", commandOf(launcher), true)["local hooks"](""), repository.top);
 }
 
 /** It writes in place, so that a file that is a link to another agent's stays one. */
@@ -228,7 +260,7 @@ function put(path: string, text: string | null, top: string): void {
 function pruneAbove(path: string, top: string): void {
   for (
     let folder = dirname(path);
-    folder !== top && existsSync(folder) && readdirSync(folder).length === 0;
+    folder !== top && lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && readdirSync(folder).length === 0;
     folder = dirname(folder)
   )
     rmdirSync(folder);

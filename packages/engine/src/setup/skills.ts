@@ -7,6 +7,7 @@ import { readCapped } from "@fieldwork/store/git/checkout";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { type Parts, partsOf } from "../patterns/loose.ts";
 import { AGENTS, type AgentName } from "./agents.ts";
+import { isOutside } from "./place.ts";
 
 /** The links to make and to take away so that an agent's skills are the patterns, and the names that are taken. */
 export interface Linking {
@@ -55,11 +56,17 @@ export function irregularSkills({ root }: Repository): { name: string; why: stri
   });
 }
 
+/** Whether the agent's skills lie outside the repository, where other projects would get our patterns too. */
+export const sharesSkills = (repository: Repository, agent: AgentName): boolean =>
+  isOutside(repository, join(repository.top, AGENTS[agent].skills));
+
 /**
  * One link serves for the whole folder, unless the agent has skills of its own or a pattern is withheld. Then each
  * pattern gets a link.
  */
-export function planLinks({ top, root }: Repository, agent: AgentName, wanted: boolean): Linking {
+export function planLinks(repository: Repository, agent: AgentName, wanted: boolean): Linking {
+  const { top, root } = repository;
+  if (wanted && sharesSkills(repository, agent)) return { add: [], drop: [], taken: [] };
   const [folder, patterns] = [join(top, AGENTS[agent].skills), join(root, "patterns")];
   const all = wanted ? sourcesIn(patterns) : [];
   const names = all.flatMap(([name, source]) => (isWithheld(name, source) ? [] : name));

@@ -136,8 +136,8 @@ export class Unconfined {
 
   /** Makes a test of whether a path from the top holds the rules, or is one that they keep these programs from. */
   #ruleTest(): (name: string) => boolean {
-    const { repository } = this.#run;
-    const rules = this.#programs.map(({ member }) => pathRule(repository, member.terms));
+    const { repository, start } = this.#run;
+    const rules = this.#programs.map(({ member }) => pathRule(repository, member.terms, start.field));
     return (name) => {
       const path = repository.fromGit(name);
       return (

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from "node:fs";
-import { join, posix, relative } from "node:path";
+import { join, relative, sep } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { moveRefs } from "@fieldwork/store/git/refs";
 import { Repository } from "@fieldwork/store/git/repository";
@@ -64,7 +64,7 @@ async function survey(cwd: string, launcher: Launcher) {
   const agentFiles = places.flatMap((place) =>
     AGENT_NAMES.flatMap((agent) => setup(place, agent, launcher, "preview removal").parts)
       .filter(({ differs }) => differs)
-      .map(({ file }) => posix.join(relative(repository.top, place.top), file)),
+      .map(({ file }) => relative(repository.top, join(place.top, file)).replaceAll(sep, "/")),
   );
   const keys = await repository.git.attempt([
     "config",
