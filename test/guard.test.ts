@@ -189,6 +189,7 @@ describe("a command", () => {
     ["echo 2 > ci/run && git commit -qam x", "ci/run may not be changed"],
     ["git checkout -q -b side && git rm -q ci/run && git commit -qm x", "ci/run may not be changed"],
     ["git checkout -qb side && echo 2 > ci/run && git commit -qam x && git checkout -q main", "ci/run may not be"],
+    ["echo 2 > ci/run && git stash -q", "ci/run may not be changed"],
     ["git worktree add -q .claude/worktrees/b && cp .env .claude/worktrees/b/", ".env may not be changed"],
     ["echo 2 > .claude/worktrees/a/.env", ".env may not be changed"],
     ["echo 'Agents may.' > policies/new.md", "only proposes policies"],

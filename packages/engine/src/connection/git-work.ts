@@ -26,31 +26,46 @@ async function movesOf({ git }: Repository, { before, after }: Effects): Promise
   return [...log.matchAll(/^(\w+) (.*)/gm)].map(([, id = "", how = ""]) => ({ id, how }));
 }
 
-/** The files that a stash which came, or was there, accounts for. */
-async function stashed(top: Repository, effects: Effects, files: readonly Change[]): Promise<string[]> {
+/** The files that a stash which came, or was there, accounts for, and the edits that went straight into a new one. */
+async function stashed(
+  top: Repository,
+  effects: Effects,
+  files: readonly Change[],
+): Promise<{ kept: string[]; hidden: Change[] }> {
   const stashesOf = ({ survey }: Look): string[] =>
     survey.ref.flatMap(([name, id]) => (name.startsWith("stash ") ? id : []));
   const old = stashesOf(effects.before);
   const fresh = stashesOf(effects.after).filter((id) => !old.includes(id));
-  if (old.length + fresh.length === 0) return [];
-  const versionsIn = async (ids: string[]): Promise<Set<string>> => {
+  if (old.length + fresh.length === 0) return { kept: [], hidden: [] };
+  const changesIn = async (ids: string[]): Promise<Change[]> => {
     // The third parent holds the untracked files.
     const revisions = ids.flatMap((id) => [id, `${id}^3`]);
     const log = ids.length > 0 ? await readLog(top, ["--no-walk", "-m", "--first-parent"], revisions) : [];
-    return new Set(log.flatMap(({ changes }) => changes.map(({ path, after }) => `${path} ${after?.id}`)));
+    return log.flatMap(({ changes }) =>
+      changes.map(
+        ({ path, before, after }): Change => ({ kind: "file", name: path, before: before?.id, after: after?.id }),
+      ),
+    );
   };
-  const [applied, put] = await Promise.all([versionsIn(old), versionsIn(fresh)]);
-  return files
+  const versionsOf = (changes: Change[]): Set<string> => new Set(changes.map(({ name, after }) => `${name} ${after}`));
+  const [earlier, added] = await Promise.all([changesIn(old), changesIn(fresh)]);
+  const [applied, put] = [versionsOf(earlier), versionsOf(added)];
+  const onDisk = new Map(effects.before.survey.file);
+  const hidden = added.filter(
+    ({ name, after }) => blobOf(onDisk.get(name)) !== after && !applied.has(`${name} ${after}`),
+  );
+  const kept = files
     .filter(
       ({ name, before, after }) => applied.has(`${name} ${blobOf(after)}`) || put.has(`${name} ${blobOf(before)}`),
     )
     .map(({ name }) => name);
+  return { kept, hidden };
 }
 
 export interface GitWork {
   /** The changed files that git merely brought, by a switch, a pull, a rebase or a stash. They are not the agent's writing. */
   brought: Set<string>;
-  /** What the command changed and committed, where the disk no longer shows it, as on a branch that it has left. */
+  /** What the command changed and committed or stashed, where the disk no longer shows it, as on a branch that it has left. */
   committed: Change[];
 }
 
@@ -59,7 +74,7 @@ export async function gitWorkIn(checkout: Repository, effects: Effects): Promise
   const [from, to, files] = [headOf(effects.before), headOf(effects.after), ofKind(effects, "file")];
   const written = (await movesOf(top, effects)).filter(({ how }) => !BRINGS.test(how) && !how.startsWith("checkout"));
   const ids = written.map(({ id }) => id);
-  const [between, commits, kept] = await Promise.all([
+  const [between, commits, { kept, hidden }] = await Promise.all([
     to ? treeChanges(top, from, to) : [],
     ids.length > 0 ? readLog(top, ["--no-walk", "-c"], ids) : [],
     stashed(top, effects, files),
@@ -77,7 +92,10 @@ export async function gitWorkIn(checkout: Repository, effects: Effects): Promise
   const committed = own
     .filter(({ commit, path, after }) => left.includes(commit) && blobOf(onDisk.get(path)) !== after?.id)
     .map(({ path, before, after }): Change => ({ kind: "file", name: path, before: before?.id, after: after?.id }));
-  return { brought: new Set([...files.filter(isBrought).map(({ name }) => name), ...kept]), committed };
+  return {
+    brought: new Set([...files.filter(isBrought).map(({ name }) => name), ...kept]),
+    committed: [...committed, ...hidden],
+  };
 }
 
 /** The remote branches, less those that were last pushed from here. What they hold was merged by somebody else. */

@@ -56,7 +56,14 @@ function policyItem(sight: Sight, { policy: { id, statement, text, constitution,
     id,
     forms: () =>
       (constitution
-        ? [`- ${id}${enforced && ` (enforced: ${enforced})`}:\n${quoted(withoutComments(text).trim())}`, brief]
+        ? [
+            `- ${id}${enforced && ` (enforced: ${enforced})`}:\n${quoted(
+              withoutComments(text)
+                .replace(/\n{3,}/g, "\n\n")
+                .trim(),
+            )}`,
+            brief,
+          ]
         : [brief]
       ).map((form) => [form, ...disputeLines(sight, id)].join("\n  ")),
   };
