@@ -37,7 +37,8 @@ function run(life: Life, args: string[], files: string[]) {
 /** An agent that adds text and moves it about, and never throws any away. So no part of its work may lose any. */
 function exec(life: Life, a: number, b: number) {
   const [from = life.name(a), to = life.name(b)] = [a, a + 1 + (b % 3)].map((at) => pick(life.notes("fields/n"), at));
-  const [fresh, line] = [life.name(b), life.agentSentence().trim()];
+  const [fresh, line] = [b % 5 ? life.freeName(b) : life.name(b), life.agentSentence().trim()];
+  life.contested = [from, to, fresh];
   const [script, ...files] = pick(
     [
       [`echo '${line}' >> ${from}`, from],
@@ -53,20 +54,22 @@ function exec(life: Life, a: number, b: number) {
   run(life, ["exec", "--field", "n", "--", "sh", "-c", whole], files);
 }
 
-const withRun = (act) => (life: Life, a: number, b: number) => {
-  const chosen = life.runs.at(a % 3 ? -1 : a % life.runs.length);
+/** Mostly the latest run that is accepted or not, as wanted, and now and then any. */
+const withRun = (act, isAccepted?: true) => (life: Life, a: number, b: number) => {
+  const chosen = a % 4 ? life.runs.findLast((each) => each.isAccepted === isAccepted) : pick(life.runs, a >> 2);
   if (chosen) act(life, chosen, b);
 };
 
 const COMMANDS = {
   exec,
   triad: (life) => run(life, ["run", "triad", "--field", "n"], life.notes("fields/n")),
-  accept: withRun((life, { id, reads }, b) => {
-    const options = pick([[], [], [], ["--mine", "."], ["--without", "1"], ["--without", "2"]], b);
-    command(life, ["accept", id, "--attended", ...options], { commits: reads });
+  accept: withRun((life, chosen, b) => {
+    const options = pick([[], [], [], ["--mine", "."], ["--mine", "."], ["--without", "1"], ["--without", "2"]], b);
+    const { result } = command(life, ["accept", chosen.id, "--attended", ...options], { commits: chosen.reads });
+    if (!result.error) chosen.isAccepted = true;
   }),
   reject: withRun((life, { id }) => command(life, ["reject", id])),
-  revert: withRun((life, { id }) => command(life, ["revert", id])),
+  revert: withRun((life, { id }, b) => command(life, ["revert", id, ...(b % 2 ? ["--mine", "."] : [])]), true),
   pr: withRun((life, { id }) => {
     // Opening a request publishes the commits that it stands on, while they are still on a branch of the person's.
     const { result } = command(life, ["pr", id]);
@@ -81,10 +84,10 @@ const COMMANDS = {
     });
   },
   mv(life, a, b) {
-    const note = idOf(pick(life.notes(), a) ?? life.name(a));
+    const note = idOf(life.note(a) ?? life.name(a));
     const ends =
       b % 4
-        ? [note, idOf(life.name(b))]
+        ? [note, idOf(life.freeName(b))]
         : pick(
             [
               ["n/sub", "n/part"],
@@ -95,7 +98,7 @@ const COMMANDS = {
     const { before, after } = command(life, ["mv", ...ends], { commits: marksIn(note) });
     expect(after.inNotes, "a move made or lost a copy").toEqual(before.inNotes);
   },
-  rm: (life, a) => command(life, ["rm", idOf(pick(life.notes(), a) ?? life.name(a))], { removes: true }),
+  rm: (life, a) => command(life, ["rm", idOf(life.note(a) ?? life.name(a))], { removes: true }),
   import(life, a) {
     const { dir, shared } = life.vault();
     command(life, ["import", dir, "--field", pick(["n", "shared", "diary"], a)], { commits: shared });
@@ -103,17 +106,24 @@ const COMMANDS = {
   fix: (life) => command(life, ["check", "--fix"]),
 };
 
-const WEIGHTS = { exec: 8, accept: 7, sync: 3, triad: 2, revert: 2, mv: 2, reset: 2, draft: 2, commitOne: 2 };
 const STEPS = { ...HABITS, ...COMMANDS };
-const step = fc.tuple(
-  fc.constantFrom(...Object.keys(STEPS).flatMap((name) => Array(WEIGHTS[name] ?? 1).fill(name))),
-  fc.nat(999),
-  fc.nat(999),
+const step = (...names: string[]) => fc.tuple(fc.constantFrom(...names), fc.nat(999), fc.nat(999));
+const anything = fc.array(step(...Object.keys(STEPS), ...Object.keys(HABITS)), { maxLength: 3 });
+const one = (...names: string[]) => step(...names).map((each) => [each]);
+/** A run, a verdict and perhaps its undoing, with anything at all in between. */
+const episode = fc.tuple(
+  anything,
+  one("exec", "exec", "exec", "exec", "triad"),
+  anything,
+  one("accept", "accept", "accept", "accept", "reject", "pr"),
+  anything,
+  one("revert", "revert", "sync", "sync", "pushAll"),
 );
+const steps = fc.array(episode, { minLength: 4, maxLength: 4 }).map((episodes) => episodes.flat(2));
 
 it("publishes nothing unasked and loses nothing, whatever a person does with git in between", () => {
   fc.assert(
-    fc.property(fc.boolean(), fc.array(step, { minLength: 30, maxLength: 30 }), (hasHooks, steps) => {
+    fc.property(fc.boolean(), steps, (hasHooks, steps) => {
       const life = new Life();
       try {
         if (hasHooks) command(life, ["hooks", "install"]);

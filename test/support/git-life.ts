@@ -22,7 +22,9 @@ export class Life {
   /** Marks that the person has chosen to publish. */
   published = new Set<string>();
   /** Each run with the marks of the notes that it worked on, which its accept may commit. */
-  runs: { id: string; branch: string; reads: string[] }[] = [];
+  runs: { id: string; branch: string; reads: string[]; isAccepted?: boolean }[] = [];
+  /** The files of the last `exec`. Faults lie where a person and an agent meet, so most steps choose among these. */
+  contested: string[] = [];
   #count = 70000;
 
   constructor() {
@@ -59,6 +61,21 @@ export class Life {
   /** One of a few names, so that people and agents often choose the same. */
   name(at: number, field = "n"): string {
     return `fields/${field}/${pick(NAMES, at)}.md`;
+  }
+
+  /** Any path for a note, there or not. */
+  path(at: number): string {
+    return (at % 4 && pick(this.contested, at >> 2)) || this.name(at);
+  }
+
+  freeName(at: number): string {
+    const names = NAMES.map((_, next) => this.name(at + next));
+    return names.find((name) => !this.user.exists(name)) ?? names[0];
+  }
+
+  /** A note that is on disk. */
+  note(at: number): string | undefined {
+    return this.user.exists(this.path(at)) ? this.path(at) : pick(this.notes(), at);
   }
 
   files(folder = ""): string[] {
@@ -141,14 +158,14 @@ type Step = (life: Life, a: number, b: number) => unknown;
 const withNote =
   (act: (life: Life, file: string, b: number) => unknown): Step =>
   (life, a, b) => {
-    const file = pick(life.notes(), a);
+    const file = life.note(a);
     if (file) act(life, file, b);
   };
 const isUnpushed = (life: Life) => life.user.git("rev-list", "-1", "HEAD", "--not", "--remotes=origin") !== "";
 
 /** What people do with an editor and git. */
 export const HABITS: Record<string, Step> = {
-  draft: (life, a, b) => life.append(life.name(a, pick(["n", "n", "diary"], b))),
+  draft: (life, a, b) => life.append(b % 3 ? life.path(a) : life.name(a, "diary")),
   namedDraft(life, a) {
     const text = life.sentence();
     life.append(`fields/${pick(["n", "diary"], a)}/draft-${marksIn(text)[0]}.md`, text);
@@ -156,7 +173,7 @@ export const HABITS: Record<string, Step> = {
   edit: withNote((life, file) => life.append(file)),
   link: withNote((life, file, b) => life.append(file, `See [[${life.name(b).slice(7, -3)}]].\n`)),
   ignore(life, a, b) {
-    const file = b % 3 ? life.name(a) : life.name(a).replace(".md", ".private.md");
+    const file = b % 3 ? life.path(a) : life.name(a).replace(".md", ".private.md");
     life.append(".git/info/exclude", `/${file}\n`);
     life.append(file);
   },
@@ -181,8 +198,13 @@ export const HABITS: Record<string, Step> = {
     life.git("add", "dump.txt") && life.git("commit", "-qm", "Oops", "--", "dump.txt");
   },
   reset: (life, a) => isUnpushed(life) && life.git("reset", "-q", pick(["--hard", "--hard", "--mixed"], a), "HEAD~"),
+  amend(life) {
+    if (!isUnpushed(life) || !life.git("rm", "-qf", "dump.txt")) return;
+    life.git("commit", "-q", "--amend", "--allow-empty", "-m", "Better", "--", "dump.txt");
+  },
+  delete: withNote((life, file, b) => life.git("rm", "-qf", file) && b % 2 && life.git("commit", "-qm", "Remove")),
   discard: withNote((life, file) => life.git("checkout", "-q", "HEAD", "--", file) || life.git("clean", "-qf", file)),
-  rename: withNote((life, file, b) => life.git("mv", file, life.name(b)) && life.git("commit", "-qm", "Rename")),
+  rename: withNote((life, file, b) => life.git("mv", file, life.freeName(b)) && life.git("commit", "-qm", "Rename")),
   branch(life, a) {
     if (life.git("switch", "-qc", "topic") || !life.git("switch", "-q", "main")) return;
     if (a % 2 && life.git("merge", "-q", "--squash", "topic")) life.git("commit", "-qm", "Squash");
