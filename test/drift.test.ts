@@ -91,8 +91,9 @@ test("a shallow clone says what it lacks, and knows more once it is deepened", (
   const clone = moved().clone("--depth", "1");
   expect(clone.exits(1, "drift")).toMatchObject({
     findings: [{ why: "There is no guide.md." }],
-    unread: [expect.stringContaining("shallow")],
+    unread: [expect.stringContaining("shallow"), expect.stringContaining("rejected")],
   });
+  clone.git("remote", "set-branches", "origin", "*");
   clone.git("fetch", "-q", "--unshallow");
   expect(clone.exits(1, "drift")).toMatchObject({ findings: [{ fix: {} }], unread: [] });
 });

@@ -76,6 +76,13 @@ it("obeys a policy that git ignores, and fails the check on a rule in another ki
   ]);
 });
 
+it("names an agent that is misspelt, and lets any other program be one", () => {
+  const repo = workspace({ "policies/p.md": front(`agents: [cluade, Claude Code, codex, aider]\n${RULE}`) });
+  expect(repo.json("check").problems).toMatchObject([
+    { code: "unknown-agent", message: expect.stringMatching(/"cluade".*mean claude/) },
+  ]);
+});
+
 it("keeps the rules under a comment when a policy's text is amended", () => {
   const repo = workspace({ "policies/p.md": `<!-- a -->\n${front(RULE)}` });
   repo.json("policy", "propose", "Agents never touch keys.", "--why", "They leak.", "--amend", "p");

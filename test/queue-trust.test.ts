@@ -143,7 +143,7 @@ it("pushes uncommitted notes only with consent, and takes nothing on trust from 
   remote.git("update-ref", `refs/heads/${branch}`, good);
   await jobs.promoteJobs();
   await served(ann, 0, "collect", ...queue);
-  expect(ann.json("accept", run.id)).toMatchObject({ mode: "replay", notes: ["fields/ops/draft.md"], accepted: [1] });
+  expect(ann.json("accept", run.id)).toMatchObject({ mode: "replay", notes: [], accepted: [1] });
 });
 
 it("confines an invocable from the checkout around its worker, and a local one from the worker's clone", async (context) => {

@@ -3,10 +3,12 @@ import { join } from "node:path";
 import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import type { Policy } from "@fieldwork/governance/policy/policy";
-import { isGlob } from "@fieldwork/governance/policy/rules";
+import { isGlob, isSlip } from "@fieldwork/governance/policy/rules";
 import { readObjects } from "@fieldwork/store/git/objects";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { State } from "@fieldwork/store/store";
+import { TRIAD } from "../run/invocables.ts";
+import { AGENT_NAMES } from "../setup/agents.ts";
 import type { Workspace } from "../workspace.ts";
 import { agentEntries, agentFrom, located, policyEntries, policyFrom, type Unreadable } from "./files.ts";
 import { readRulebook, unknownPolicy } from "./rulebook.ts";
@@ -31,9 +33,24 @@ function unknownScopes({ root }: Repository, field: Field, { file, rules }: Poli
     .map((scope) => warning("unknown-scope", file, `A rule names the scope "${scope}", which does not exist.`));
 }
 
+/** Any program may be an agent, so only a name that is a slip away from a known one is taken for a mistake. */
+function misspeltAgents(own: Iterable<string>, { file, agents = [] }: Policy): Problem[] {
+  const known = [...own, ...AGENT_NAMES, "claude-code", ...TRIAD, "executor", "mender"].map((name) =>
+    name.toLowerCase(),
+  );
+  return agents
+    .filter((name) => !isGlob(name) && !known.includes(name.toLowerCase().replace(" ", "-")))
+    .flatMap((name) => {
+      const meant = known.find((each) => isSlip(name.toLowerCase(), each));
+      return meant
+        ? warning("unknown-agent", file, `It binds "${name}", which is no agent. Did you mean ${meant}?`)
+        : [];
+    });
+}
+
 /** What is wrong with the policies and agents of the working tree, or of a commit, and what waits for approval. */
 export async function rulebookProblems(workspace: Workspace, field: Field, at?: State): Promise<Problem[]> {
-  const { faults, pending, policies } = await readRulebook(workspace, at);
+  const { faults, pending, policies, agents } = await readRulebook(workspace, at);
   const approve = (file: string): string => `\`fieldwork policy approve ${file}\``;
   return [
     ...faults.filter(({ code }) => OURS.includes(code)).map(({ agent: _, ...problem }) => problem),
@@ -52,7 +69,12 @@ export async function rulebookProblems(workspace: Workspace, field: Field, at?: 
     ...[...new Set(policies.flatMap(({ file, superseded }) => (superseded === "held" ? file : [])))].map((file) =>
       warning("awaits-approval", file, `This was lifted while an agent worked, and binds until ${approve(file)}.`),
     ),
-    ...policies.flatMap((policy) => (policy.superseded ? [] : unknownScopes(workspace.repository, field, policy))),
+    ...policies
+      .filter(({ superseded }) => !superseded)
+      .flatMap((policy) => [
+        ...unknownScopes(workspace.repository, field, policy),
+        ...misspeltAgents(agents.keys(), policy),
+      ]),
   ];
 }
 

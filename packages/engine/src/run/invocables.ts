@@ -35,7 +35,7 @@ export interface Invocable {
 /** The command line of each built-in invocable, which only the bundle knows. */
 export type BuiltIns = Readonly<Record<string, string[]>>;
 
-const TRIAD = ["questioner", "binder", "sentinel"];
+export const TRIAD = ["questioner", "binder", "sentinel"];
 const DEFAULT_TIMEOUT_MS = 300_000;
 /** A built-in's time goes into model calls. */
 const BUILT_IN_TIMEOUT_MS = 3_600_000;

@@ -27,7 +27,7 @@ async function unaskedRemote(repository: Repository): Promise<string | undefined
 }
 
 const lacking = (remote: string): string =>
-  `This clone was made without the ledger, so it may not know what was rejected. \`fieldwork sync ${remote}\` fetches it.`;
+  `This clone lacks the record of what your team has rejected, if there is one. \`fieldwork sync ${remote}\` fetches it.`;
 
 /** For a command that uses no network. */
 export async function noticeOfNoLedger(repository: Repository): Promise<string[]> {

@@ -158,7 +158,7 @@ const nestsRule = (value: unknown): boolean =>
 const DATA_KEYS = ["text", "ready", "writer", "excerpt", "pattern"];
 
 /** Whether two words differ in one letter at most, or in the order of two. */
-function isSlip(a: string, b: string): boolean {
+export function isSlip(a: string, b: string): boolean {
   const at = [...a].findIndex((letter, index) => letter !== b[index]);
   const [x, y] = at < 0 ? ["", b.slice(a.length)] : [a.slice(at), b.slice(at)];
   const swapped = x.charAt(1) + x.charAt(0) + x.slice(2);
