@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Sandbox, scratch, workspace } from "./support/sandbox.ts";
 
@@ -93,6 +94,21 @@ test("a repeated split follows the source, but keeps a part that something is pl
   from.write({ "guide.md": guide("Three", "New", "One") });
   bring("--split");
   expect(w.ids("n/guide")).toEqual(["three", "new", "one", "four"].map((name) => `n/guide/${name}`));
+});
+
+test("what this repository ignores is skipped, and the rest comes in", () => {
+  const files = { "a.md": "[Data](data.zip)\n", "data.zip": "x", "b.local.md": "B.\n" };
+  const { w, from, bring } = setUp(files, { ".gitignore": "*.zip\n*.local.md\n/fields/out\n" });
+  const reason = "git ignores it in this repository";
+  expect(bring()).toMatchObject({ imported: 1, skipped: ["b.local.md", "data.zip"].map((file) => ({ file, reason })) });
+  expect(w.git("ls-files", "fields/n")).toBe("fields/n/a.md");
+  w.exits(3, "import", from.dir, "--field", "out");
+});
+
+test("a hook that refuses the commit without a word is named as the cause", () => {
+  const { w, from } = setUp({ "a.md": "A.\n" });
+  chmodSync(w.write({ ".git/hooks/commit-msg": "#!/bin/sh\nexit 1\n" }).path(".git/hooks/commit-msg"), 0o755);
+  expect(w.run("import", from.dir, "--field", "n").stderr).toContain("A hook refused");
 });
 
 test("what is past a limit or is no text is skipped, with the reason", () => {

@@ -74,7 +74,15 @@ export async function importNotes(workspace: Workspace, typed: string, options: 
   keepSharedAsData(source.layout, documents.values());
   const history = options.overwrite ? OVERWRITING : await historyOf(workspace, source, field, origin);
   const names = new Set([...documents.keys()].map((path) => tailOf(path)));
+  const targets = [...documents.values()].flatMap(({ path, attachments }) => [
+    path,
+    ...attachments.map((each) => each.path),
+  ]);
+  const ignored = new Set(await repository.ignoredAmong(targets));
+  // With every note ignored there is nothing to go on with, and saving refuses.
+  if ([...documents.keys()].every((path) => ignored.has(path))) ignored.clear();
   const objection = (path: string): string | undefined => {
+    if (ignored.has(path)) return "git ignores it in this repository";
     if (source.read(path) === undefined)
       return history.wasTakenOver(path) ? `${path} was moved or removed here; --overwrite brings it back` : undefined;
     return history.mayReplace(path)

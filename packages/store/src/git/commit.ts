@@ -171,7 +171,11 @@ export async function commitPaths(
   reached("change.committed");
   // A hook may have changed what was committed.
   if (result.status !== 0 || !isOnly) await followHead(repository, changed);
-  if (result.status !== 0) throw gitFailure(COMMIT, result);
+  if (result.status !== 0) {
+    // When git itself refuses a commit, it says why.
+    const isSilentHook = result.status === 1 && (result.stderr + result.stdout).trim() === "";
+    throw gitFailure(COMMIT, isSilentHook ? { ...result, stderr: "A hook refused, and gave no reason." } : result);
+  }
   return repository.commitOf("HEAD");
 }
 
