@@ -78,6 +78,19 @@ it("refuses to drop a person's commit on a judged run, a checked-out branch, or 
   expect(lost(clone)).toMatch(/refused\/\S+ holds work/);
 });
 
+it("refuses to drop an accepted run that no branch has any more", () => {
+  const clone = workspace(NOTES);
+  const [kept, undone] = [edit(clone), edit(clone, "echo More. >> fields/n/b.md")];
+  clone.git("switch", "-q", "-c", "topic");
+  clone.json("accept", `${kept}-sh`);
+  clone.git("switch", "-q", "main");
+  clone.json("accept", undone);
+  clone.git("reset", "-q", "--hard", "HEAD~");
+  expect(lost(clone).split("\n")).toEqual([expect.stringContaining(`Run ${undone} was accepted, but`)]);
+  clone.json("reject", undone);
+  clone.json("uninstall", "--yes");
+});
+
 it("works without a workspace, and never for a dispatch", () => {
   const clone = repository().commit({ "README.md": "[Gone](gone.md)\n" });
   clone.json("hooks", "install");

@@ -20,6 +20,12 @@ const BOOKKEEPING = /\/ledger$|^refs\/fieldwork\/(?:witness|running|staging|froz
 const RUN_BRANCH = /\/(?:run|dispatch)\/[^/]+$/;
 const JUDGED = ["accepted", "rejected", "reverted"];
 
+/** A verdict outlives a reset of the merge that it made. A rebase keeps the trailer, and a squash quotes it. */
+async function mentionsRun(repository: Repository, tips: readonly string[], run: string): Promise<boolean> {
+  const search = ["rev-list", "--max-count=1", "--fixed-strings", `--grep=Run: ${run}`, "--stdin"];
+  return (await repository.git.run(search, { input: tips.map((tip) => `${tip}\n`).join("") })) !== "";
+}
+
 /** The work that only `ours` hold. What a verdict covers does not count, nor what any other ref has too. */
 export async function unmergedWork(
   repository: Repository,
@@ -49,7 +55,12 @@ export async function unmergedWork(
     const run = runs.find((each) => each.id === id);
     const keep = `Keep it with \`git branch <name> ${name}\`, or drop it with \`git update-ref -d ${ref}\`.`;
     const isSettled = run && (JUDGED.includes(run.status) || (run.status === "empty" && RUN_BRANCH.test(ref)));
-    if (!isSettled) {
+    if (run?.status === "accepted" && !run.here && !(await mentionsRun(repository, theirs, run.id))) {
+      found.push({
+        what: `Run ${id} was accepted, but none of your branches has that merge any more.`,
+        hint: `\`fieldwork accept ${id}\` or \`fieldwork reject ${id}\`.`,
+      });
+    } else if (!isSettled) {
       found.push(
         run && RUN_BRANCH.test(ref)
           ? {
