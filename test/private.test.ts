@@ -127,6 +127,41 @@ describe("a run on a commit that the remote lacks", () => {
     expect(knows(remote)).toBe(false);
   });
 
+  it("is kept from one remote while only another has it", () => {
+    const { remote, ann } = team();
+    ann.git("remote", "add", "backup", remote.clone("--bare").dir);
+    ann.git("switch", "-q", "-c", "topic");
+    ann.commit(DRAFT).git("push", "-q", "backup", "topic");
+    edit(ann);
+    ann.git("switch", "-q", "main");
+    ann.git("branch", "-D", "topic");
+    ann.json("sync");
+    ann.git("push", "-q", "--all", "origin");
+    expect(knows(remote)).toBe(false);
+  });
+
+  it("needs a yes for its request when that commit is of another branch", () => {
+    const { remote, ann } = team();
+    ann.git("switch", "-q", "-c", "topic");
+    const id = edit(ann.commit(DRAFT, "Not yet"));
+    ann.git("switch", "-q", "main");
+    expect(ann.exits(3, "pr", id).error.message).toContain('another branch: "Not yet"');
+    expect(knows(remote)).toBe(false);
+    ann.json("pr", id, "--yes");
+    expect(knows(remote)).toBe(true);
+  });
+
+  it.each(["accept", "reject"])("turns private with %s, once a forced push has taken that commit back", (verdict) => {
+    const { remote, ann } = team();
+    ann.commit(DRAFT).git("push", "-q");
+    const id = propose(ann, "Proposed.");
+    ann.git("reset", "-q", "--hard", "HEAD~");
+    ann.git("push", "-q", "--force");
+    ann.json(verdict, id);
+    ann.git("push", "-q", "--all");
+    expect(knows(remote)).toBe(false);
+  });
+
   it("is caught by the hook if it was made before there was a remote", () => {
     const ann = workspace({ "fields/ops/backups.md": "Backups.\n" }).commit();
     ann.json("hooks", "install");

@@ -15,7 +15,7 @@ export async function run(
   options: { remote?: string; base?: string; yes?: boolean; draft?: boolean },
 ): Promise<Outcome> {
   const plan = await inWorkspace(context.cwd, (workspace) => planRequest(workspace, name, options));
-  const asks = plan.notes.length > 0 && !options.yes && canAsk(context);
+  const asks = (plan.notes.length > 0 || plan.hasOtherCommits) && !options.yes && canAsk(context);
   if (asks) {
     print(process.stderr, renderCarried(plan, "would also publish"));
     if ((await choose(`Push it to ${plan.remote.name}? [y]es, [N]o`, "yn", "n")) === "n")

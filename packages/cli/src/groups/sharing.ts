@@ -13,7 +13,7 @@ export function defineSharing(program: Command, define: Define): void {
     .option("--remote <remote>", "default: the one that `git push` would take")
     .option("--base <branch>", "the branch to merge into (default: the current one, or the remote's default)")
     .option("--draft", "open it as a draft")
-    .option("-y, --yes", "push it even if it carries notes that you had not committed");
+    .option("-y, --yes", "push it even with uncommitted notes or another branch's commits");
   define(
     "sync [remote]",
     "Exchange runs and the ledger with a remote",

@@ -9,6 +9,7 @@ import { withMoveHints } from "../person/mend.ts";
 import { awaitingAfter, requireApproved } from "../policy/accepting.ts";
 import { requireNoDispatch } from "../policy/person.ts";
 import { fileRecord } from "../run/filing.ts";
+import { hideIfDiscarded } from "../share/privacy.ts";
 import { afterWires, guardAccept } from "../trips/accepting.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
@@ -136,6 +137,7 @@ export async function accept(
   const message = `Accept ${target.dispatch ? "dispatch" : "run"} ${target.id}: ${summary}\n\nRun: ${target.record.run}`;
   const commit = await carryOut(workspace, target, plan, message, verdictOn(plan.taken, plan.refused));
   const { mode, notes, dropped } = showOutlook(plan);
+  if (mode === "replay") await hideIfDiscarded(repository, target.record.base);
   return {
     id: target.id,
     commit,

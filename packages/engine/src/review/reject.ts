@@ -1,5 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { requireNoDispatch } from "../policy/person.ts";
+import { hideIfDiscarded } from "../share/privacy.ts";
 import type { Workspace } from "../workspace.ts";
 import { requireEnded } from "./accept.ts";
 import { idsJudged, readProposal, tally } from "./findings.ts";
@@ -53,5 +54,6 @@ export async function reject(
     },
     why,
   );
+  await hideIfDiscarded(repository, record.base);
   return { id, branch, summary: tally(all), rejected: all.map(({ number }) => number).sort((a, b) => a - b) };
 }

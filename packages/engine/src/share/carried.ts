@@ -1,7 +1,7 @@
 import { plural } from "@fieldwork/core/plural";
 import { SNAPSHOT_TRAILER } from "@fieldwork/store/git/commit";
 import { commitsOnlyIn } from "@fieldwork/store/git/refs";
-import { isOurs } from "@fieldwork/store/git/remote";
+import { isOurs, Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { RUN_ID } from "../run/names.ts";
 
@@ -53,6 +53,14 @@ export async function readCarried(
 /** What any remote had when git last saw it, by ref. */
 export const onRemotes = (repository: Repository): Promise<Map<string, string>> =>
   repository.refs("refs/remotes", "refs/fieldwork/fetched", "refs/fieldwork/synced");
+
+/** The same for each remote by itself, since a commit that went to a private one is not meant for the others. */
+export async function onEachRemote(repository: Repository): Promise<Map<string, string>[]> {
+  const remotes = (await Remote.names(repository)).map((name) => new Remote(repository, name));
+  return Promise.all(
+    remotes.map(({ name, fetched, synced }) => repository.refs(`refs/remotes/${name}`, fetched, synced)),
+  );
+}
 
 /** The person's branches and tags, those of their remotes, and `HEAD`. A commit that none of them has was thrown away. */
 export async function keptByPerson(repository: Repository): Promise<Map<string, string>> {

@@ -25,6 +25,8 @@ export interface RequestPlan {
   notes: string[];
   /** The person's own commits that the run starts from, and that the remote lacks. */
   commits: { id: string; subject: string }[];
+  /** Whether the current branch lacks some of those, so that the person cannot be taken to have them in mind. */
+  hasOtherCommits: boolean;
 }
 
 export interface Requested extends Pick<RequestPlan, "base" | "notes" | "commits"> {
@@ -90,21 +92,30 @@ export async function planRequest(
     baseExists: listing.branches.has(base),
     notes: await unpublishedNotes(repository, [target.tip], known.values()),
     commits: [...subjects.matchAll(/^(\S+) (.*)$/gm)].map(([, id = "", subject = ""]) => ({ id, subject })),
+    hasOtherCommits:
+      ids.length > 0 &&
+      (await commitsOnlyIn(repository, ids, [...(head ? [head] : []), ...known.values()])).some((id) =>
+        ids.includes(id),
+      ),
   };
 }
 
 /** Pushes exactly the commit that was reviewed, then opens the request. */
 export async function openRequest(
   { repository }: Workspace,
-  { target, review: { id, branch, tip }, remote, base, baseExists, notes, commits }: RequestPlan,
+  { target, review: { id, branch, tip }, remote, base, baseExists, notes, commits, hasOtherCommits }: RequestPlan,
   { title, body, draft, consent }: { title: string; body: string; draft: boolean; consent: boolean },
 ): Promise<Requested> {
-  if (notes.length > 0 && !consent)
-    throw new FieldworkError(
-      "POLICY_VIOLATION",
-      `${branch} carries notes that you had not committed: ${firstOf(notes, 5)}. Nothing was pushed.`,
-      { hint: `Publish them with \`fieldwork pr ${id} --yes\`.`, details: { notes, commits } },
-    );
+  const subjects = commits.map(({ subject }) => `"${subject}"`);
+  const carried = [
+    notes.length > 0 && `notes that you had not committed: ${firstOf(notes, 5)}`,
+    hasOtherCommits && `unpushed commits of another branch: ${firstOf(subjects, 5)}`,
+  ].filter(Boolean);
+  if (carried.length > 0 && !consent)
+    throw new FieldworkError("POLICY_VIOLATION", `${branch} carries ${carried.join(", and ")}. Nothing was pushed.`, {
+      hint: `Publish them with \`fieldwork pr ${id} --yes\`.`,
+      details: { notes, commits },
+    });
   // The record goes first, because the branch's arrival may start a job that reviews it.
   const [rejection] = await withSharingLock(repository, async () => {
     await publishRecord(repository, remote, target);

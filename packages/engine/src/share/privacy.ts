@@ -4,28 +4,36 @@ import { journalledRuns } from "@fieldwork/store/git/leftovers";
 import { treeChanges } from "@fieldwork/store/git/objects";
 import { branchRef, makePrivate, privateRef, refsOf } from "@fieldwork/store/git/private-refs";
 import { checkedOutBranches, moveRefs, type RefMove } from "@fieldwork/store/git/refs";
-import { Remote } from "@fieldwork/store/git/remote";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { RUN_FOLDERS, RUN_ID } from "../run/names.ts";
-import { isAnything, keptByPerson, onRemotes, readCarried } from "./carried.ts";
+import { discardedAmong, isAnything, keptByPerson, onEachRemote, onRemotes, readCarried } from "./carried.ts";
 import { privateRecords } from "./discretion.ts";
 
-/** Whether a run from this commit would carry one that no remote has. With no remote there is nowhere to push it. */
+/** Whether a run from this commit would carry one that some remote lacks. With no remote there is nowhere to push it. */
 export async function isUnpushed(repository: Repository, head: string | undefined): Promise<boolean> {
-  if (!head || (await Remote.names(repository)).length === 0) return false;
-  const pushed = ["--remotes", "--glob=refs/fieldwork/fetched"];
-  return (await repository.git.run(["rev-list", "--max-count=1", head, "--not", ...pushed, "--"])) !== "";
+  if (!head) return false;
+  for (const pushed of await onEachRemote(repository)) {
+    const input = [...pushed.values()].map((id) => `^${id}\n`).join("");
+    if (await repository.git.run(["rev-list", "--max-count=1", head, "--stdin"], { input })) return true;
+  }
+  return false;
+}
+
+/** A person who has thrown away what a run stands on may well judge the run next, and then push all their branches. */
+export async function hideIfDiscarded(repository: Repository, base: string | null): Promise<void> {
+  if (base && (await discardedAmong(repository, [base])).size > 0) await sortRuns(repository);
 }
 
 /**
  * Puts each ended run where it belongs by now. It turns private if it carries drafts or commits that were thrown away,
- * and into a branch once a remote has all that it carries. The ledger turns private if one of its records is.
+ * and into a branch once every remote has all that it carries. The ledger turns private if one of its records is.
  */
 export async function sortRuns(repository: Repository): Promise<void> {
   const refs = await repository.refs(...[...RUN_FOLDERS, LEDGER].flatMap(refsOf));
   if (refs.size === 0) return;
-  const [pushed, kept, checkedOut] = await Promise.all([
+  const [pushed, remotes, kept, checkedOut] = await Promise.all([
     onRemotes(repository),
+    onEachRemote(repository),
     keptByPerson(repository),
     checkedOutBranches(repository),
   ]);
@@ -38,14 +46,16 @@ export async function sortRuns(repository: Repository): Promise<void> {
   }
   const tipsAt = (names: string[]): string[] => names.flatMap((ref) => refs.get(ref) ?? []);
   const all = [...runs.values()].flatMap((branches) => [...branches]);
-  const [unpushed, unkept] = await Promise.all([
-    readCarried(repository, tipsAt(all.map(privateRef)), pushed),
+  const [unkept, ...unpushed] = await Promise.all([
     readCarried(repository, tipsAt(all.map(branchRef)), known),
+    ...(remotes.length > 0 ? remotes : [pushed]).map((has) =>
+      readCarried(repository, tipsAt(all.map(privateRef)), has),
+    ),
   ]);
   const moves: RefMove[] = [];
   for (const [run, branches] of runs) {
     const isPrivate =
-      isAnything(unpushed(run, tipsAt([...branches].map(privateRef)))) ||
+      unpushed.some((carriedBy) => isAnything(carriedBy(run, tipsAt([...branches].map(privateRef))))) ||
       isAnything(unkept(run, tipsAt([...branches].map(branchRef))));
     for (const branch of branches) {
       const [ref, other] = isPrivate
