@@ -254,3 +254,11 @@ describe("revert", () => {
     expect(repo.read("fields/n/ask.md")).toContain("Dana");
   });
 });
+
+it("renames a note only with the mend of a link to it by its address on a git host", () => {
+  const repo = setUp({ [INDEX]: `See [this](https://github.com/acme/shop/blob/main/${RECOVERY}).\n` });
+  const id = exec(repo, `mv recovery.md drills.md; ${edit("index.md", "recovery", "drills")}; ${TO_30}`);
+  const before = treeOf(repo);
+  repo.json("accept", id, "--without", numberOf(repo, id, INDEX));
+  expect(changedSince(repo, before)).toBe(`M\t${RETENTION}`);
+});

@@ -30,12 +30,12 @@ export const total = (counts: Counts): number => [...counts.values()].reduce((su
 
 export const wordsIn = (text: string): string[] => text.toLowerCase().match(WORD) ?? [];
 
-/** The end of a path, without what links spell in different ways. */
+/** The end of a path, without what links spell in different ways. A git host's address of a file ends in its path too. */
 export const nameOf = (path: string): string =>
   path
     .trim()
     .toLowerCase()
-    .replace(/^(?:\.{0,2}\/)+/, "")
+    .replace(/^(?:\.{0,2}\/)+|^https?:\/\/.*?\/(?:blob|raw)\/[^/]+\//, "")
     .replace(/(?<=[^/])\.\w+\.?$/, "");
 
 export function readText(bytes: Buffer | undefined): Text {
