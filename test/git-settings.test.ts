@@ -73,12 +73,13 @@ function reftable(context: TestContext): Sandbox {
 }
 
 it("gives the same results under unusual settings, in another language", () => {
-  const repo = workspace(NOTES);
+  const { "fields/ops/audit.md": draft, ...committed } = NOTES;
+  const repo = workspace(committed);
   appendFileSync(repo.path(".git/config"), UNUSUAL);
   Object.assign(repo.env, { LC_ALL: "C.UTF-8", LANGUAGE: "de" });
   repo.json("add", "ops", "Déjà vu at 東京.");
   expect(repo.git("log", "-1", "--encoding=UTF-8", "--format=%s")).toContain("Déjà vu at 東京");
-  const { run } = repo.write({ "fields/ops/draft.md": "A draft.\n" }).json("run", "sentinel", "--field", "ops");
+  const { run } = repo.write({ "fields/ops/draft.md": draft }).json("run", "sentinel", "--field", "ops");
   expect(repo.json("accept", run.id)).toMatchObject({ notes: ["fields/ops/draft.md"], accepted: [1] });
   expect(repo.git("log", "-1", "--encoding=UTF-8", "--format=%s")).toContain(`Accept run ${run.id}`);
   expect([repo.json("tensions").tensions.length, repo.git("status", "--porcelain", "-uall")]).toEqual([1, ""]);
