@@ -22,6 +22,7 @@ it("previews, and then leaves the clone as if Fieldwork had never been there, bu
   clone.json("hooks", "install", "--block");
   clone.json("setup", "claude");
   linked.json("setup", "cursor");
+  clone.write({ ".git/fieldwork-clone": "clone-with-a-trip" });
 
   const before = [clone.checkout(), refsOf(clone)];
   expect(clone.json("uninstall", "--dry-run")).toMatchObject({
@@ -45,7 +46,9 @@ it("previews, and then leaves the clone as if Fieldwork had never been there, bu
   expect(clone.read(".git/config")).not.toContain("[fieldwork]");
   expect(clone.run("uninstall").stdout).toContain("nothing of Fieldwork's");
   expect(
-    [".git/fieldwork", ".git/worktrees/linked/fieldwork", ".git/hooks/pre-push"].filter((path) => clone.exists(path)),
+    [".git/fieldwork", ".git/fieldwork-clone", ".git/worktrees/linked/fieldwork", ".git/hooks/pre-push"].filter(
+      (path) => clone.exists(path),
+    ),
   ).toEqual([]);
 });
 

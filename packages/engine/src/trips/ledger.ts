@@ -32,9 +32,12 @@ export interface TripLedger {
   owed: [string, string][];
 }
 
-/** A clone gets its id with its first trip. It lies outside our folder, which people delete to reset the index. */
-export function cloneId({ commonDir }: Repository, create?: "create"): string {
-  const file = join(commonDir, "fieldwork-clone");
+/** It lies outside our folder, which people delete to reset the index. */
+export const cloneIdFile = ({ commonDir }: Repository): string => join(commonDir, "fieldwork-clone");
+
+/** A clone gets its id with its first trip. */
+export function cloneId(repository: Repository, create?: "create"): string {
+  const file = cloneIdFile(repository);
   if (create && !textIn(file)) replaceFile(file, `clone-${randomName(10)}`);
   return textIn(file);
 }

@@ -11,6 +11,7 @@ import { requireNoDispatch } from "../policy/person.ts";
 import { type RunSummary, runs } from "../review/runs.ts";
 import { AGENT_NAMES } from "../setup/agents.ts";
 import { setup } from "../setup/setup.ts";
+import { cloneIdFile } from "../trips/ledger.ts";
 import { inWorkspace } from "../workspace.ts";
 import { type Unmerged, unmergedWork } from "./unmerged.ts";
 
@@ -22,7 +23,7 @@ export interface Traces {
   refs: string[];
   /** The keys in this clone's git configuration. */
   settings: string[];
-  /** Our folders in the git directory. */
+  /** Our folders and files in the git directory. */
   folders: string[];
   unmerged: Unmerged[];
 }
@@ -54,7 +55,12 @@ async function survey(cwd: string, launcher: Launcher) {
   const places = await placesOf(repository);
   const known: RunSummary[] = [];
   const folders = [
-    ...new Set([repository.sharedDir, guardFolder(repository), ...places.map(({ localDir }) => localDir)]),
+    ...new Set([
+      repository.sharedDir,
+      guardFolder(repository),
+      cloneIdFile(repository),
+      ...places.map(({ localDir }) => localDir),
+    ]),
   ];
   const wasUsed = folders.some(existsSync) || (await repository.refs(...OUR_REFS)).size > 0;
   // Opening a workspace also finishes what a dead command left, which may add refs.
