@@ -47,13 +47,13 @@ const KINDS: Record<string, () => Sandbox> = {
 function workThrough(repo: Sandbox): void {
   const { id } = repo.json("add", "ops", "Deploys stop on Fridays.");
   const folder = repo.exists("team notes") ? "team notes" : "../team notes";
-  repo.write({ [`${folder}/draft.md`]: "A draft.\r\n" });
+  repo.write({ [`${folder}/audit.md`]: "Application logs are kept for 120 days.\r\n" });
   const before = repo.checkout();
   const { run } = repo.json("run", "triad", "--field", "ops");
   expect(repo.checkout()).toEqual(before);
   expect(repo.json("review", run.id).findings[0].kind).toBe("tension");
   expect(repo.json("diff", run.id).tensions.opened).toHaveLength(1);
-  expect(repo.json("accept", run.id)).toMatchObject({ notes: [`${folder}/draft.md`], dropped: [] });
+  expect(repo.json("accept", run.id)).toMatchObject({ notes: [`${folder}/audit.md`], dropped: [] });
   repo.json("mv", "ops/audit", "ops/compliance");
   expect(repo.json("tensions").tensions).toHaveLength(1);
   expect(repo.json("check", "--staged").problems).toEqual([]);
