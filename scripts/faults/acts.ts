@@ -11,7 +11,10 @@ export interface Act {
 }
 
 export const WRITES = 6;
-const ORDERS = ["ACKS", "STEM", "WRITES", "PACE", "EDIT", "SERVICE"].flatMap((name) => ["--env", `FAULT_${name}`]);
+const ORDERS = ["ACKS", "STEM", "WRITES", "PACE", "EDIT", "ABOUT", "SERVICE"].flatMap((name) => [
+  "--env",
+  `FAULT_${name}`,
+]);
 
 function scribing(site: Site, args: string[], orders: NodeJS.ProcessEnv): Act {
   const usual = {
@@ -23,8 +26,10 @@ function scribing(site: Site, args: string[], orders: NodeJS.ProcessEnv): Act {
   return { args: [...args, "--field", "notes", ...ORDERS], env: { ...usual, ...orders } };
 }
 
-const draftFile = (token: string): string => `fields/notes/draft-${token}.md`;
-export const isDraft = (path: string): boolean => /fields\/notes\/draft-tok-[\w-]+\.md$/.test(path);
+/** A reference to a draft must not count as a copy of its token. */
+const draftId = (token: string): string => `notes/${token.replace("tok", "draft")}`;
+const draftFile = (token: string): string => `fields/${draftId(token)}.md`;
+export const isDraft = (path: string): boolean => /fields\/notes\/draft-[\w-]+\.md$/.test(path);
 
 function writeDraft(site: Site, token: string): void {
   if (!site.has(draftFile(token))) site.write(draftFile(token), `${token}\n`);
@@ -38,7 +43,7 @@ export async function dropDrafts(site: Site): Promise<void> {
   site.drafts.clear();
 }
 
-/** Makes a run that adds notes and edits one. */
+/** Makes a run that adds notes and edits one. In a replay, one is about a draft, which `accept` must then commit. */
 export async function propose(site: Site, mode: "merge" | "replay", maker = "case"): Promise<Proposal> {
   const stem = site.fresh(`tok-${maker}`);
   const draft = mode === "replay" ? `${stem}d` : undefined;
@@ -46,6 +51,7 @@ export async function propose(site: Site, mode: "merge" | "replay", maker = "cas
   const { args, env } = scribing(site, ["run", "scribe"], {
     FAULT_STEM: stem,
     FAULT_EDIT: `notes/page-${site.proposals.length}`,
+    FAULT_ABOUT: draft && draftId(draft),
   });
   const run = String(JSON.parse(await site.succeed(args, env)).run.id);
   await dropDrafts(site);

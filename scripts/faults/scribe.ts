@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const { FAULT_ACKS = "", FAULT_STEM, FAULT_WRITES, FAULT_PACE, FAULT_EDIT, FAULT_SERVICE } = process.env;
+const { FAULT_ACKS = "", FAULT_STEM, FAULT_WRITES, FAULT_PACE, FAULT_EDIT, FAULT_ABOUT, FAULT_SERVICE } = process.env;
 const replies = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 
 async function ask(op: string, request: object): Promise<{ commit?: { id: string }; head?: string }> {
@@ -15,8 +15,11 @@ async function ask(op: string, request: object): Promise<{ commit?: { id: string
 for (let count = 0; count < Number(FAULT_WRITES); count++) {
   // A service that is started again must not write the same token twice.
   const token = `${FAULT_STEM}-${process.pid}-${count}`;
+  const about = count === 0 && FAULT_ABOUT ? [{ scope_id: FAULT_ABOUT, type: "relates" }] : [];
   const place =
-    count === 1 && FAULT_EDIT ? { id: FAULT_EDIT } : { placements: [{ scope_id: "notes", type: "instance" }] };
+    count === 1 && FAULT_EDIT
+      ? { id: FAULT_EDIT }
+      : { placements: [{ scope_id: "notes", type: "instance" }, ...about] };
   const { commit } = await ask("apply", { declaration: { chunks: [{ ...place, body: { text: token } }] } });
   appendFileSync(FAULT_ACKS, `${token} ${commit?.id}\n`);
   await sleep(Number(FAULT_PACE));
