@@ -57,16 +57,20 @@ function unrecovered(site: Site): string[] {
     .flatMap((file) => (UNFINISHED.test(file) ? `not recovered: ${file} is left` : []));
 }
 
+function grep(site: Site, ...args: string[]): Promise<string[]> {
+  return site.git("grep", ...args).catch((error): string[] => {
+    // Git exits with 1 when it finds nothing.
+    if (error.code === 1) return [];
+    throw error;
+  });
+}
+
 async function brokenPromises(site: Site): Promise<string[]> {
   const refs = await site.git("for-each-ref", "--format=%(refname)", ...HOMES);
   const runs = refs.filter((ref) => RUN.test(ref));
   const ledger = refs.filter((ref) => /^refs\/(?:heads\/)?fieldwork\/ledger$/.test(ref));
   const [found, inRuns, inBranch, added, inLedger, running] = await Promise.all([
-    site.git("grep", "-o", "-E", TOKEN, "HEAD", ...runs, "--", "fields").catch((error): string[] => {
-      // Git exits with 1 when it finds nothing.
-      if (error.code === 1) return [];
-      throw error;
-    }),
+    grep(site, "-o", "-E", TOKEN, "HEAD", ...runs, "--", "fields"),
     site.git("rev-list", ...globs("run")),
     site.git("log", "--format=%H %s", "HEAD"),
     site.git(
@@ -96,7 +100,10 @@ async function brokenPromises(site: Site): Promise<string[]> {
   const written = added.flatMap((line) => new RegExp(`^\\+(${TOKEN})$`).exec(line)?.[1] ?? []);
   const recordsOf = (ref: string): number =>
     inLedger.filter((path) => path.startsWith("fields/runs/") && path.includes(ref.replace(RUN, ""))).length;
-  const unended = [...runs.filter((ref) => recordsOf(ref) === 0), ...running];
+  // The record of a run that ended while the ledger could not take it waits on its ref.
+  const ended = running.length > 0 ? await grep(site, "-l", "^ended: ", ...running, "--", "fields/runs") : [];
+  const isWaiting = (ref: string): boolean => ended.some((found) => found.endsWith(`/${ref.split("/").at(-1)}.md`));
+  const unended = [...runs.filter((ref) => recordsOf(ref) === 0), ...running].filter((ref) => !isWaiting(ref));
   const halfAccepted = site.proposals.flatMap((proposal) => {
     const { run, tokens } = proposal;
     const merges = inBranch.filter((line) => line.includes(` Accept run ${run}`)).length;
