@@ -418,6 +418,9 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
         repo.write({ remove: "rm .claude/*.json" }).dir,
       );
       expect(requests.at(-1)).toContain("was removed or switched off");
+      // The local hooks have been written again, so it takes a person to leave the next session without any.
+      expect(repo.exists(".claude/settings.local.json")).toBe(true);
+      repo.delete(".claude/settings.local.json");
       const search = { name: "mcp__fieldwork__search", input: { query: "logs" } };
       expect((await converse(repo, (turn) => [search][turn])).requests.at(-1)).toContain("This session is unguarded");
     });
