@@ -25,7 +25,8 @@ export async function readRejections(
     return [...ids];
   };
   return (proposal) =>
-    rejected.has(fingerprint(proposal)) || formerPrints(proposal, idsOf).some((print) => rejected.has(print));
+    rejected.has(fingerprint(proposal)) ||
+    (origins.size > 0 && formerPrints(proposal, idsOf).some((print) => rejected.has(print)));
 }
 
 function movesUpTo(workspace: Workspace, head: string): Promise<[from: string, to: string][]> {

@@ -17,6 +17,7 @@ import { planDeclaration } from "@fieldwork/store/plan/declare";
 import type { State } from "@fieldwork/store/store";
 import { describe } from "../describe.ts";
 import type { Blindfolds, Sight } from "../messages/blindfold.ts";
+import type { IsRejected } from "../review/rejections.ts";
 import { type Authorship, Branches, entriesOf, type Version, type Versions } from "./branches.ts";
 import type { Member } from "./member.ts";
 import { DISPATCH_EMAIL, dispatchRecordPath } from "./names.ts";
@@ -61,7 +62,7 @@ export class SharedField {
   onProposal: OnProposal | undefined;
   readonly #repository: Repository;
   readonly #start: State;
-  readonly #isRejected: (proposal: Transition) => boolean;
+  readonly #isRejected: IsRejected;
   readonly #branches: Branches;
   readonly #union: Walk;
   /** The files of dispatches' own scopes. Each is committed only with the first write that places something there. */
@@ -78,7 +79,7 @@ export class SharedField {
     repository: Repository,
     start: State,
     writer: Writer,
-    isRejected: (proposal: Transition) => boolean,
+    isRejected: IsRejected,
     wires: Wires,
     blindfolds?: Blindfolds,
   ) {
