@@ -157,3 +157,7 @@ const fileEnding = ({ location }: ChunkRecord): string => `${location.slice(loca
 export function folderPlacement(parent: string | undefined): WrittenPlacement[] {
   return parent === undefined ? [] : [{ scope: parent, via: "folder", type: "instance", line: 1, column: 1 }];
 }
+
+/** The folders that a path lies in, the outermost first. */
+export const foldersAbove = (path: string): string[] =>
+  [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));

@@ -4,11 +4,10 @@ import { join } from "node:path";
 import { jsonIn } from "@fieldwork/core/json";
 import type { Repository } from "@fieldwork/store/git/repository";
 import { AGENT_NAMES, AGENTS, CLAUDE_LOCAL, mainTop } from "../setup/agents.ts";
+import { isRecord } from "./event.ts";
 
 const GIT_HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"];
 const SWITCHED_OFF = /"disableAllHooks"\s*:\s*true/;
-
-const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 
 function textOf(file: string): string {
   try {

@@ -4,6 +4,7 @@ import { memo } from "@fieldwork/core/memo";
 import { type LineEdit, replaceLine } from "@fieldwork/store/format/lines";
 import { readWorkingFile, writeWorkingFiles } from "@fieldwork/store/git/checkout";
 import { runOnIndex } from "@fieldwork/store/git/commit";
+import { setFlags } from "@fieldwork/store/git/flags";
 import { readObjects } from "@fieldwork/store/git/objects";
 import { Repository } from "@fieldwork/store/git/repository";
 import { withCheckoutLock } from "../workspace.ts";
@@ -18,9 +19,6 @@ export interface AppliedFix {
   onDisk: boolean;
   staged: boolean;
 }
-
-/** Git's flags that hide a file's edits, with their tags in `ls-files -v`. A new entry lacks them, and `commit -a` would then take those edits. */
-const HIDING = { "--assume-unchanged": ["h", "s"], "--skip-worktree": ["S", "s"] };
 
 function mend(content: Buffer | undefined, edits: LineEdit[]): { bytes?: Buffer; made: boolean[] } {
   if (!content || content.length > LIMITS.fileBytes) return { made: [] };
@@ -61,10 +59,8 @@ function applyFixes(repository: Repository, findings: readonly DriftFinding[]): 
     }
     // The index may be locked, and then nothing has changed.
     if (input) await runOnIndex(top, ["update-index", "-z", "--index-info"], { input });
-    for (const [flag, tags] of Object.entries(HIDING)) {
-      const input = entries.flatMap(({ tag, file }) => (tags.includes(tag) ? `${file}\0` : [])).join("");
-      if (input) await runOnIndex(top, ["update-index", flag, "-z", "--stdin"], { input });
-    }
+    // A new entry lacks the flags that hide a file's edits, and `commit -a` would then take those edits.
+    await setFlags(top, new Map(entries.map(({ file, tag }) => [file, tag])), true);
     // Nothing is awaited between reading a file and writing it, so an editor's save is not written over.
     return [...byFile.keys()].flatMap((file) => {
       const disk = mend(readWorkingFile(top, file), editsOf(file));

@@ -1,6 +1,7 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { firstOf } from "@fieldwork/core/plural";
+import { foldersAbove } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
 import { isRegular, type TreeChange } from "@fieldwork/store/git/objects";
 import { CONFIG_FILE } from "@fieldwork/store/layout";
@@ -28,8 +29,6 @@ type Unit = Saved[];
 const bringsText = (unit: readonly TreeChange[]): boolean => unit.some(({ after }) => after);
 const removes = (unit: readonly TreeChange[]): boolean => unit.some(({ after }) => !after);
 const undoing = ({ path, before }: TreeChange): TreeChange => ({ path, before, after: before });
-
-const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
 /** Turns what a program saves into commits. What cannot be taken yet is tried again at its next save. */
 export class Harvest {

@@ -4,7 +4,7 @@ import { digest } from "@fieldwork/core/fingerprint";
 import { jsonIn } from "@fieldwork/core/json";
 import { shellWord } from "@fieldwork/core/shell";
 import type { Policy } from "@fieldwork/governance/policy/policy";
-import { namesIn, replaceFile, textIn } from "@fieldwork/store/disk";
+import { namesIn, removeOlder, replaceFile, textIn } from "@fieldwork/store/disk";
 import type { Repository } from "@fieldwork/store/git/repository";
 import type { Call } from "../connection/call.ts";
 
@@ -85,9 +85,7 @@ export class GuardFiles<Kind extends keyof Kinds> {
   }
 
   removeOlderThan(ms: number): void {
-    for (const name of this.names())
-      if (Date.now() - (lstatSync(join(this.#folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) > ms)
-        this.remove(name);
+    removeOlder(this.#folder, ms);
   }
 }
 

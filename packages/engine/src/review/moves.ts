@@ -1,13 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import type { Field } from "@fieldwork/core/field";
+import { foldersAbove } from "@fieldwork/core/record";
 import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/store/git/objects";
 import { renamesSince } from "@fieldwork/store/git/renames";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { editLinks, rebased, redirectReferences } from "@fieldwork/store/plan/references";
 import type { Workspace } from "../workspace.ts";
-
-const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
 /** Every file of a commit. */
 export async function filesAt({ repository }: Workspace, commit: string): Promise<Map<string, Blob | undefined>> {

@@ -1,4 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
+import { foldersAbove } from "@fieldwork/core/record";
 import { FIELDWORK, importChain } from "./importer.ts";
 import { LEDGER, swapLedger } from "./ledger.ts";
 import { readLog } from "./log.ts";
@@ -37,8 +38,7 @@ export async function planUnion(
   ]);
   await requireAppendOnly(repository, shared, other, theirs, base, `The ledger on ${remote}`);
   await requireAppendOnly(repository, shared, own, mine, base, "This clone's ledger");
-  const folders = (records: Records): Set<string> =>
-    new Set([...records.keys()].flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))));
+  const folders = (records: Records): Set<string> => new Set([...records.keys()].flatMap(foldersAbove));
   const [ownFolders, otherFolders] = [folders(own), folders(other)];
   const clash =
     [...other].find(([path, { id }]) => (own.get(path)?.id ?? id) !== id || ownFolders.has(path))?.[0] ??

@@ -2,6 +2,7 @@ import { existsSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
+import { foldersAbove } from "@fieldwork/core/record";
 import { namesIn } from "../disk.ts";
 import type { Repository } from "./repository.ts";
 
@@ -40,7 +41,7 @@ export function aliasesAmong(repository: Repository, paths: Iterable<string>): M
 
 /** Refuses to write into a folder that the disk takes for another, such as a submodule, unless git knows it so too. */
 export async function requireOwnFolders(repository: Repository, paths: readonly string[]): Promise<void> {
-  const above = paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)));
+  const above = paths.flatMap(foldersAbove);
   for (const folder of [...new Set(above)].filter(aliasFinder(repository))) {
     if (await repository.git.run(["ls-files", "--", ...repository.pathspecs([folder])])) continue;
     throw new FieldworkError("USAGE", `${folder} differs only in case from a folder that is there already.`, {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
+import { foldersAbove } from "@fieldwork/core/record";
 import { namesIn } from "../disk.ts";
 import type { Repository } from "./repository.ts";
 
@@ -132,7 +133,7 @@ export async function changesSince(repository: Repository, earlier: Survey, now?
     const [old, fresh] = [new Map(earlier[kind]), new Map(later[kind])];
     // An edit of .gitignore brings files into sight, or takes them out of it, with no change to them.
     const wasUnseen = (name: string): boolean =>
-      kind === "file" && [...name.matchAll(/\//g)].some(({ index }) => old.get(name.slice(0, index)) === FOLDER);
+      kind === "file" && foldersAbove(name).some((folder) => old.get(folder) === FOLDER);
     return [...new Set([...old.keys(), ...fresh.keys()])].sort().flatMap((name) => {
       const before = old.get(name);
       const after = fresh.get(name) ?? (kind === "file" ? versionOnDisk(repository, name, algorithm) : undefined);

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { firstOf } from "@fieldwork/core/plural";
+import { foldersAbove } from "@fieldwork/core/record";
 import { withScratchIndex } from "./commit.ts";
 import { stagedChanges } from "./objects.ts";
 import type { Repository } from "./repository.ts";
@@ -60,8 +61,6 @@ export async function unsavedAmong(repository: Repository, paths: readonly strin
   for (const { path, mode } of index) if (mode === "160000" && isReached(path)) kinds.set(path, "submodule");
   return [...kinds].map(([path, kind]) => ({ path: repository.fromGit(path), kind }));
 }
-
-const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
 /** The files, links and other repositories that lie at these paths, below them or in the place of their folders. */
 function occupants({ top }: Repository, paths: Iterable<string>): Map<string, Stats> {
