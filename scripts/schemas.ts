@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { definition } from "@fieldwork/engine/run/invocables";
-import { wireDefinition } from "@fieldwork/engine/trips/wire-program";
 import { agentSchema } from "@fieldwork/governance/agents/agent";
 import { policySchema } from "@fieldwork/governance/policy/policy";
+import { definition } from "@fieldwork/runtime/invocables";
+import { wireDefinition } from "@fieldwork/safety/wire-program";
 import {
   configSchema,
   frontMatterSchema,

@@ -1,10 +1,10 @@
 // Whatever becomes of the index's bytes, what is served is git's.
 import { readFileSync, writeFileSync } from "node:fs";
 import { KEY } from "@fieldwork/core/record";
-import { Repository } from "@fieldwork/store/git/repository";
+import { Repository } from "@fieldwork/git/repository";
+import { openDatabase } from "@fieldwork/git/sqlite";
 import { IndexDamage } from "@fieldwork/store/index/damage";
 import { Index } from "@fieldwork/store/index/index";
-import { openDatabase } from "@fieldwork/store/sqlite";
 import { Store } from "@fieldwork/store/store";
 import { expect, test } from "vitest";
 import { scratch, workspace } from "./support/sandbox.ts";

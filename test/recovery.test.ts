@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
-import { GitKilled } from "@fieldwork/store/git/git";
-import { awaitUnlocked } from "@fieldwork/store/git/git-locks";
-import { Repository } from "@fieldwork/store/git/repository";
-import { openDatabase } from "@fieldwork/store/sqlite";
+import { GitKilled } from "@fieldwork/git/git";
+import { awaitUnlocked } from "@fieldwork/git/git-locks";
+import { Repository } from "@fieldwork/git/repository";
+import { openDatabase } from "@fieldwork/git/sqlite";
 import { Store } from "@fieldwork/store/store";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "./support/mcp.ts";

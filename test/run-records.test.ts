@@ -1,6 +1,6 @@
 import { chmodSync, cpSync } from "node:fs";
 import { join } from "node:path";
-import { type RunRecord, readRunRecord, writeRunRecord } from "@fieldwork/engine/run/record";
+import { type RunRecord, readRunRecord, writeRunRecord } from "@fieldwork/ledger/run-record";
 import { describe, expect, it } from "vitest";
 import { deleteBranches, recordOf, squash, statusOf } from "./support/runs.ts";
 import { note, type Sandbox, scratch } from "./support/sandbox.ts";

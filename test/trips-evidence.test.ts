@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
-import { run } from "@fieldwork/engine/run/run";
-import { discharge } from "@fieldwork/engine/trips/discharge";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { run } from "@fieldwork/runtime/run";
+import { discharge } from "@fieldwork/safety/discharge";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { expect, it } from "vitest";
 import { sendChat, startService } from "../packages/models/src/testing/service.ts";
 import { adopt } from "./support/live-store.ts";

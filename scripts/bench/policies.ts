@@ -1,9 +1,9 @@
 // Counts the contradictions that `policy check` finds among model-labelled pairs of rules. Usage: tsx scripts/bench/policies.ts [model]
 import { readFileSync } from "node:fs";
-import { withComparer } from "@fieldwork/engine/compare";
-import { fileOf } from "@fieldwork/engine/policy/draft";
-import { inWorkspace } from "@fieldwork/engine/workspace";
 import { examine } from "@fieldwork/governance/policy/examine";
+import { fileOf } from "@fieldwork/policy/draft";
+import { withComparer } from "@fieldwork/workspace/models/compare";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod";
 import { PROJECT } from "../project.ts";
 

@@ -1,4 +1,4 @@
-import { STEPS } from "@fieldwork/store/steps";
+import { STEPS } from "@fieldwork/git/steps";
 import { GATE_NAMES } from "./gate.ts";
 
 type Counts = Record<string, number>;

@@ -1,4 +1,4 @@
-import type { ShownFinding } from "@fieldwork/engine/review/review";
+import type { ShownFinding } from "@fieldwork/review/review";
 import { fs, path } from "zx";
 import { BIN, output, scratchRepository } from "../project.ts";
 

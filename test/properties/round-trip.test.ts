@@ -1,5 +1,5 @@
-import { handle, perform } from "@fieldwork/engine/run/operations";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { handle, perform } from "@fieldwork/runtime/operations";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { adopt, runWith } from "../support/live-store.ts";

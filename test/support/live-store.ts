@@ -1,10 +1,10 @@
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
-import { run } from "@fieldwork/engine/run/run";
-import { inWorkspace } from "@fieldwork/engine/workspace";
-import { readWorkingFile, writeWorkingFiles } from "@fieldwork/store/git/checkout";
-import { Repository } from "@fieldwork/store/git/repository";
+import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout";
+import { Repository } from "@fieldwork/git/repository";
+import { run } from "@fieldwork/runtime/run";
 import { Store } from "@fieldwork/store/store";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { expect, onTestFinished, vi } from "vitest";
 import type { Sandbox } from "./sandbox.ts";
 

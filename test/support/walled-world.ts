@@ -1,7 +1,7 @@
-import { readRulebook } from "@fieldwork/engine/policy/rulebook";
-import { scopeRule } from "@fieldwork/engine/policy/scopes";
-import { inWorkspace } from "@fieldwork/engine/workspace";
 import { termsOf } from "@fieldwork/governance/policy/terms";
+import { readRulebook } from "@fieldwork/policy/rulebook";
+import { scopeRule } from "@fieldwork/policy/scopes";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import fc from "fast-check";
 import { expect } from "vitest";
 import { adopt } from "./live-store.ts";

@@ -1,6 +1,6 @@
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
-import { decodeLine, readInput } from "@fieldwork/engine/input";
+import { decodeLine, readInput } from "@fieldwork/workspace/input";
 import { type Outcome, printJson } from "./outcome.ts";
 
 /** An argument, or for `-` all of standard input. */

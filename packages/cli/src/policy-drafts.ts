@@ -1,5 +1,5 @@
-import type { PolicyDraft } from "@fieldwork/engine/policy/draft";
-import type { ModelChoice } from "@fieldwork/engine/unrecorded";
+import type { PolicyDraft } from "@fieldwork/policy/draft";
+import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import { textOrInput } from "./input.ts";
 import { Progress } from "./render/progress.ts";
 

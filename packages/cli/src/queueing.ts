@@ -1,7 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import type { QueueOptions } from "@fieldwork/engine/queue/enqueue";
-import { type RunResult, run } from "@fieldwork/engine/run/run";
+import type { QueueOptions } from "@fieldwork/queue/enqueue";
+import { type RunResult, run } from "@fieldwork/runtime/run";
 import { lines, yellow } from "./render/terminal.ts";
 
 const NEED_A_QUEUE = ["parts", "detach", "wait", "remote", "yes"] as const;
@@ -24,7 +24,7 @@ export function runnerFor(flags: QueueOptions & { overrule?: boolean; env?: stri
   // A coding agent's own variables are its worker's to add, so only the person's are asked for.
   const { queue, parts, detach, wait, remote, yes, env } = flags;
   return async (workspace, options) => {
-    const { enqueue } = await import("@fieldwork/engine/queue/enqueue");
+    const { enqueue } = await import("@fieldwork/queue/enqueue");
     return enqueue(workspace, { ...options, queue, parts, detach, wait, remote, yes, env, with: flags.with });
   };
 }

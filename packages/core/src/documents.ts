@@ -1,5 +1,9 @@
 import picomatch from "picomatch";
 
+export const CONFIG_FILE = "fieldwork.yaml";
+/** What a path holds, once it is text, in place of bytes that are not UTF-8. */
+export const UNDECODED = "\uFFFD";
+
 const DOCUMENT =
   /\.(?:md|markdown|mdx|mdc)$|(?:^|\/)\.(?:cursor|windsurf|cline|roo)rules$|(?:^|\/)\.(?:rules|goosehints)$/i;
 

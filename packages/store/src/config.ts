@@ -1,13 +1,14 @@
 import { posix } from "node:path";
 import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
+import { CONFIG_FILE } from "@fieldwork/core/documents";
 import type { DriftKind } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Rung } from "@fieldwork/core/rungs";
+import { unportable } from "./file-names.ts";
 import { checked, configSchema } from "./format/schemas.ts";
 import { decode, FormatError } from "./format/text.ts";
 import { readYaml } from "./format/yaml.ts";
-import { CONFIG_FILE, type Mounts, type Shape } from "./layout.ts";
-import { unportable } from "./names.ts";
+import type { Mounts, Shape } from "./layout.ts";
 
 export interface Config extends Shape {
   mounts: Mounts;

@@ -1,11 +1,8 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
-import { isDocument, type Selection, selectorOf } from "@fieldwork/core/documents";
+import { CONFIG_FILE, isDocument, type Selection, selectorOf } from "@fieldwork/core/documents";
 import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
 
-export const CONFIG_FILE = "fieldwork.yaml";
 export const PLACEMENT_EXTENSION = ".placement.yaml";
-/** What a path holds, once it is text, in place of bytes that are not UTF-8. */
-export const UNDECODED = "\uFFFD";
 
 /** Each mounted field's folder or file, relative to the workspace. */
 export type Mounts = Record<string, string>;

@@ -1,18 +1,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { Field } from "@fieldwork/core/field";
 import { Overlay } from "@fieldwork/core/overlay";
 import { type Entry, NO_RECORDS } from "@fieldwork/core/record";
+import { type CheckoutStatus, checkoutStatus, readWorkingFile } from "@fieldwork/git/checkout";
+import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
+import type { Repository } from "@fieldwork/git/repository";
+import { aliasesAmong } from "@fieldwork/git/spelling";
 import pLimit from "p-limit";
 import type { Config } from "./config.ts";
-import { type CheckoutStatus, checkoutStatus, readWorkingFile } from "./git/checkout.ts";
-import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "./git/objects.ts";
-import type { Repository } from "./git/repository.ts";
-import { aliasesAmong } from "./git/spelling.ts";
 import { discardIndex } from "./index/damage.ts";
 import { INDEX_VERSION, Index } from "./index/index.ts";
-import { BARE, CONFIG_FILE, Layout } from "./layout.ts";
+import { BARE, Layout } from "./layout.ts";
 
 /** The workspace as it is in the working tree, in git's index, or in a commit. */
 export interface State {

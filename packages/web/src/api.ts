@@ -1,20 +1,20 @@
 /** What the page asks of its server. `cli/src/ui/operations.ts` answers each of these. */
-import type { AddedThought, Seen, ThoughtDraft, Verdict } from "@fieldwork/engine/canvas/acts";
-import type { Sight } from "@fieldwork/engine/canvas/canvas";
-import type { Fate } from "@fieldwork/engine/canvas/fates";
-import type { Health } from "@fieldwork/engine/canvas/health";
-import type { Lanes } from "@fieldwork/engine/canvas/lanes";
-import type { Choices, ListedRun, Overview } from "@fieldwork/engine/canvas/overview";
-import type { Passage } from "@fieldwork/engine/canvas/passages";
-import type { Moment, Narrowed, ReadChunk } from "@fieldwork/engine/canvas/reading";
-import type { Picture } from "@fieldwork/engine/canvas/scene";
-import type { StateDiff } from "@fieldwork/engine/diff/diff";
-import type { Log } from "@fieldwork/engine/log/log";
-import type { Saved } from "@fieldwork/engine/person/edit";
-import type { Accepted } from "@fieldwork/engine/review/accept";
-import type { Rejected } from "@fieldwork/engine/review/reject";
-import type { Review, ShownFinding } from "@fieldwork/engine/review/review";
-import type { ShownTrip } from "@fieldwork/engine/trips/list";
+import type { AddedThought, Seen, ThoughtDraft, Verdict } from "@fieldwork/operations/canvas/acts";
+import type { Sight } from "@fieldwork/operations/canvas/canvas";
+import type { Fate } from "@fieldwork/operations/canvas/fates";
+import type { Health } from "@fieldwork/operations/canvas/health";
+import type { Lanes } from "@fieldwork/operations/canvas/lanes";
+import type { Choices, ListedRun, Overview } from "@fieldwork/operations/canvas/overview";
+import type { Passage } from "@fieldwork/operations/canvas/passages";
+import type { Moment, Narrowed, ReadChunk } from "@fieldwork/operations/canvas/reading";
+import type { Picture } from "@fieldwork/operations/canvas/scene";
+import type { Accepted } from "@fieldwork/review/accept";
+import type { Log } from "@fieldwork/review/log/log";
+import type { Rejected } from "@fieldwork/review/reject";
+import type { Review, ShownFinding } from "@fieldwork/review/review";
+import type { ShownTrip } from "@fieldwork/safety/list";
+import type { StateDiff } from "@fieldwork/workspace/diff/diff";
+import type { Saved } from "@fieldwork/workspace/edits/save";
 
 export interface Card extends ShownFinding {
   headline: string;

@@ -1,5 +1,5 @@
 import { messageOf } from "@fieldwork/core/errors";
-import type { Topic } from "@fieldwork/engine/canvas/canvas";
+import type { Topic } from "@fieldwork/operations/canvas/canvas";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Reads } from "./api.ts";
 import { Refusal, read, subscribe } from "./server.ts";

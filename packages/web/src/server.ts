@@ -1,4 +1,4 @@
-import type { Topic } from "@fieldwork/engine/canvas/canvas";
+import type { Topic } from "@fieldwork/operations/canvas/canvas";
 import type { Reads, Writes } from "./api.ts";
 import { queryOf } from "./route.ts";
 

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { dispatchBranch, filedRecordPath, runBranch } from "@fieldwork/engine/run/names";
-import { type Edit, type RunRecord, writeRunRecord } from "@fieldwork/engine/run/record";
+import { LEDGER } from "@fieldwork/git/ledger";
+import { dispatchBranch, filedRecordPath, runBranch } from "@fieldwork/ledger/names";
+import { type Edit, type RunRecord, writeRunRecord } from "@fieldwork/ledger/run-record";
 import { writeChunk } from "@fieldwork/store/format/write";
-import { LEDGER } from "@fieldwork/store/git/ledger";
 import { type Corpus, fileOf } from "./notes.ts";
 import { below, letters, type Random, seeded, sentence } from "./prose.ts";
 import type { Stream } from "./stream.ts";

@@ -1,8 +1,8 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import { accept } from "@fieldwork/engine/review/accept";
-import { review } from "@fieldwork/engine/review/review";
-import { inAnyCheckout, inWorkspace } from "@fieldwork/engine/workspace";
+import { accept } from "@fieldwork/review/accept";
+import { review } from "@fieldwork/review/review";
+import { inAnyCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { canAsk, choose } from "../prompt.ts";
 import { outdatedLine, renderDropped, renderFinding } from "../render/review.ts";

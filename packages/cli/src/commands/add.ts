@@ -1,5 +1,5 @@
-import { type AddOptions, add } from "@fieldwork/engine/person/add";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { type AddOptions, add } from "@fieldwork/workspace/edits/add";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import { textOrInput } from "../input.ts";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";

@@ -1,6 +1,6 @@
-import { forget } from "@fieldwork/engine/policy/guidelines";
-import { agentNamed } from "@fieldwork/engine/policy/rulebook";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { forget } from "@fieldwork/policy/guidelines";
+import { agentNamed } from "@fieldwork/policy/rulebook";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 
 export async function run({ cwd }: Context, agent: string, id: string): Promise<Outcome> {

@@ -1,5 +1,5 @@
-import { listAgents } from "@fieldwork/engine/policy/agents";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { listAgents } from "@fieldwork/policy/agents";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { bold, dim, table } from "../render/terminal.ts";
 

@@ -1,5 +1,5 @@
-import { memoryOf, type Selection } from "@fieldwork/engine/messages/audit";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { memoryOf, type Selection } from "@fieldwork/policy/messages/audit";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderMessages } from "../render/messages.ts";
 

@@ -1,6 +1,6 @@
 import { shellWord } from "@fieldwork/core/shell";
-import { type NewAgent, newAgent } from "@fieldwork/engine/policy/agents";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { type NewAgent, newAgent } from "@fieldwork/policy/agents";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { lines } from "../render/terminal.ts";

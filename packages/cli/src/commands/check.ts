@@ -1,7 +1,7 @@
 import { plural } from "@fieldwork/core/plural";
-import { type CheckOptions, check, checkChange } from "@fieldwork/engine/check";
-import type { EditOptions } from "@fieldwork/engine/person/edit";
-import { inCheckout, inWorkspace } from "@fieldwork/engine/workspace";
+import { type CheckOptions, check, checkChange } from "@fieldwork/workspace/check/check";
+import type { EditOptions } from "@fieldwork/workspace/edits/save";
+import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderProblem } from "../render/problems.ts";
 import { renderSaved } from "../render/saved.ts";
@@ -11,7 +11,7 @@ import { renderInspection } from "../render/trips.ts";
 export async function run({ cwd }: Context, options: CheckOptions & EditOptions & { fix?: boolean }): Promise<Outcome> {
   const mended = options.fix
     ? await inCheckout(cwd, async (workspace) =>
-        (await import("@fieldwork/engine/person/mend")).mend(workspace, options),
+        (await import("@fieldwork/workspace/edits/fix-references")).mend(workspace, options),
       )
     : undefined;
   const result = await (options.staged

@@ -1,4 +1,4 @@
-import { collect } from "@fieldwork/engine/queue/collect";
+import { collect } from "@fieldwork/queue/collect";
 import type { Context, Outcome } from "../outcome.ts";
 import { runOutcome, withProgress } from "../running.ts";
 

@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { type Comparer, comparingIn } from "@fieldwork/engine/compare";
+import { type Comparer, comparingIn } from "@fieldwork/workspace/models/compare";
 import { answerLines, textOrInput } from "../input.ts";
 import type { Context, Outcome } from "../outcome.ts";
 import { Progress } from "../render/progress.ts";

@@ -1,5 +1,5 @@
-import { diff } from "@fieldwork/engine/diff/diff";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { diff } from "@fieldwork/workspace/diff/diff";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderDiff, renderStat, statOf } from "../render/diff.ts";
 

@@ -1,5 +1,5 @@
 import { shellWord } from "@fieldwork/core/shell";
-import { type Choice, carryOut, choosePattern, clarified } from "@fieldwork/engine/patterns/do";
+import { type Choice, carryOut, choosePattern, clarified } from "@fieldwork/patterns/do";
 import { textOrInput } from "../input.ts";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { ask, canAsk, choose } from "../prompt.ts";

@@ -1,5 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import { doctor } from "@fieldwork/engine/doctor/doctor";
+import { doctor } from "@fieldwork/operations/doctor/doctor";
 import type { Context, Outcome } from "../outcome.ts";
 import { dim, green, lines, paragraphs, red, table, yellow } from "../render/terminal.ts";
 

@@ -1,5 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import { applyDrift } from "@fieldwork/engine/drift/apply";
+import { applyDrift } from "@fieldwork/operations/drift-apply";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderFinding, renderSummary, showingProgress } from "../render/drift.ts";
 import { lines, paragraphs, yellow } from "../render/terminal.ts";

@@ -1,5 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import { findFixable, fixDrift } from "@fieldwork/engine/drift/fix";
+import { findFixable, fixDrift } from "@fieldwork/operations/fix-drift";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderFinding, renderSummary, showingProgress } from "../render/drift.ts";
 import { lines, paragraphs, yellow } from "../render/terminal.ts";

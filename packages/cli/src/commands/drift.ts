@@ -1,4 +1,4 @@
-import { type DriftOptions, findDriftFrom } from "@fieldwork/engine/drift/drift";
+import { type DriftOptions, findDriftFrom } from "@fieldwork/workspace/drift/drift";
 import { type Context, type Outcome, printJson } from "../outcome.ts";
 import { renderDrift, showingProgress } from "../render/drift.ts";
 

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
+import { type Answer, answerHook } from "@fieldwork/agents/connection/hook";
+import type { AgentName } from "@fieldwork/agents/setup/agents";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
-import { type Answer, answerHook } from "@fieldwork/engine/connection/hook";
-import { readInput } from "@fieldwork/engine/input";
-import type { AgentName } from "@fieldwork/engine/setup/agents";
+import { readInput } from "@fieldwork/workspace/input";
 import type { Context, Outcome } from "../outcome.ts";
 
 /** Nothing here ever says "allow", which would pass over the agent's own questions to its user. */

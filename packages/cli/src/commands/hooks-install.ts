@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type Installed, installHooks } from "@fieldwork/engine/hooks/install";
+import { type Installed, installHooks } from "@fieldwork/workspace/hooks/install";
 import type { Context, Outcome } from "../outcome.ts";
 import { cyan, lines, paragraphs, table } from "../render/terminal.ts";
 

@@ -1,9 +1,9 @@
 import { text as readText } from "node:stream/consumers";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import { isOwnMerge, type LeftBehind } from "@fieldwork/engine/hooks/left-behind";
-import { checkCommit, checkPush } from "@fieldwork/engine/hooks/run";
-import { HOOKS } from "@fieldwork/engine/hooks/script";
+import { isOwnMerge, type LeftBehind } from "@fieldwork/workspace/hooks/left-behind";
+import { checkCommit, checkPush } from "@fieldwork/workspace/hooks/run";
+import { HOOKS } from "@fieldwork/workspace/hooks/script";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderFinding } from "../render/drift.ts";
 import { renderProblem } from "../render/problems.ts";

@@ -1,4 +1,4 @@
-import { uninstallHooks } from "@fieldwork/engine/hooks/install";
+import { uninstallHooks } from "@fieldwork/workspace/hooks/install";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderHooksLeft } from "../render/hooks.ts";
 import { lines } from "../render/terminal.ts";

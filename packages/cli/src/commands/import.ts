@@ -1,9 +1,9 @@
 import { plural } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
-import { type ImportOptions, importNotes } from "@fieldwork/engine/person/import";
-import type { Skipped } from "@fieldwork/engine/person/import-sources";
-import { isOtherProse } from "@fieldwork/engine/person/left-out";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { type ImportOptions, importNotes } from "@fieldwork/workspace/edits/import";
+import type { Skipped } from "@fieldwork/workspace/edits/import-sources";
+import { isOtherProse } from "@fieldwork/workspace/edits/left-out";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { listed } from "../render/skipped.ts";

@@ -1,5 +1,5 @@
-import type { EditOptions } from "@fieldwork/engine/person/edit";
-import { init } from "@fieldwork/engine/person/init";
+import { init } from "@fieldwork/workspace/edits/init";
+import type { EditOptions } from "@fieldwork/workspace/edits/save";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { lines } from "../render/terminal.ts";

@@ -1,5 +1,5 @@
-import { interject } from "@fieldwork/engine/thinking/inbox";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { interject } from "@fieldwork/thinking/inbox";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 
 export async function run({ cwd }: Context, text: string, options: { type?: string; to?: string }): Promise<Outcome> {

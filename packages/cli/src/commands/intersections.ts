@@ -1,5 +1,5 @@
-import { intersections } from "@fieldwork/engine/thinking/intersections";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { intersections } from "@fieldwork/thinking/intersections";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { NO_STAMP, renderIntersections } from "../render/intersections.ts";
 import { cyan, dim, paragraphs, red, table } from "../render/terminal.ts";

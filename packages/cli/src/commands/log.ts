@@ -1,6 +1,6 @@
 import { oneLine } from "@fieldwork/core/one-line";
-import { type Log, type LogEntry, type LogOptions, log } from "@fieldwork/engine/log/log";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { type Log, type LogEntry, type LogOptions, log } from "@fieldwork/review/log/log";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { relation } from "../render/chunks.ts";
 import { bold, cyan, dim, lines, paragraphs, wrapped, yellow } from "../render/terminal.ts";

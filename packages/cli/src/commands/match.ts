@@ -1,6 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { shellWord } from "@fieldwork/core/shell";
-import { Matching, type MatchOptions } from "@fieldwork/engine/patterns/match";
+import { Matching, type MatchOptions } from "@fieldwork/patterns/match";
 import { answerLines, textOrInput } from "../input.ts";
 import type { Context, Outcome } from "../outcome.ts";
 import { indexingNotices, renderMatch } from "../render/patterns.ts";

@@ -1,11 +1,11 @@
+import { Connection } from "@fieldwork/agents/connection/connection";
+import { whyUnguarded } from "@fieldwork/agents/connection/safeguards";
+import { TOOLS } from "@fieldwork/agents/connection/tools";
+import { folderOf } from "@fieldwork/agents/setup/place";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { isTooDeep, LIMITS, MiB, TOO_DEEP } from "@fieldwork/core/limits";
-import { Connection } from "@fieldwork/engine/connection/connection";
-import { whyUnguarded } from "@fieldwork/engine/connection/safeguards";
-import { TOOLS } from "@fieldwork/engine/connection/tools";
-import { noticeOf } from "@fieldwork/engine/run/run";
-import { folderOf } from "@fieldwork/engine/setup/place";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { noticeOf } from "@fieldwork/runtime/run";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {

@@ -1,8 +1,8 @@
 import { firstOf, plural } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
-import type { EditOptions } from "@fieldwork/engine/person/edit";
-import { mount } from "@fieldwork/engine/person/mount";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { mount } from "@fieldwork/workspace/edits/mount";
+import type { EditOptions } from "@fieldwork/workspace/edits/save";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderProblem } from "../render/problems.ts";
 import { renderSaved } from "../render/saved.ts";

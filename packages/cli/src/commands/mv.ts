@@ -1,6 +1,6 @@
-import type { EditOptions } from "@fieldwork/engine/person/edit";
-import { move } from "@fieldwork/engine/person/move";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { move } from "@fieldwork/workspace/edits/move";
+import type { EditOptions } from "@fieldwork/workspace/edits/save";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { listed } from "../render/skipped.ts";

@@ -1,5 +1,5 @@
-import { type ScaffoldOptions, scaffold } from "@fieldwork/engine/person/scaffold";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { type ScaffoldOptions, scaffold } from "@fieldwork/workspace/edits/scaffold";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { lines } from "../render/terminal.ts";

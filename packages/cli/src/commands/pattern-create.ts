@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { readInput } from "@fieldwork/engine/input";
-import { createPattern } from "@fieldwork/engine/patterns/create";
+import { createPattern } from "@fieldwork/patterns/create";
+import { readInput } from "@fieldwork/workspace/input";
 import { textOrInput } from "../input.ts";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderCreation } from "../render/patterns.ts";

@@ -1,4 +1,4 @@
-import { findDuplicates } from "@fieldwork/engine/patterns/duplicates";
+import { findDuplicates } from "@fieldwork/patterns/duplicates";
 import type { Context, Outcome } from "../outcome.ts";
 import { indexingNotices } from "../render/patterns.ts";
 import { lines, table } from "../render/terminal.ts";

@@ -1,4 +1,4 @@
-import { evaluate } from "@fieldwork/engine/patterns/graduate";
+import { evaluate } from "@fieldwork/patterns/graduate";
 import type { Context, Outcome } from "../outcome.ts";
 import { dueNotice, renderProposal } from "../render/patterns.ts";
 import { paragraphs, yellow } from "../render/terminal.ts";

@@ -1,4 +1,4 @@
-import { graduate } from "@fieldwork/engine/patterns/graduate";
+import { graduate } from "@fieldwork/patterns/graduate";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderProposal } from "../render/patterns.ts";
 import { hasErrors } from "../render/policy.ts";

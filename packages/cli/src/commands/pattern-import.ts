@@ -1,8 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import { importPatterns, NO_PATTERN, type PatternImportOptions } from "@fieldwork/engine/patterns/import";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { importPatterns, NO_PATTERN, type PatternImportOptions } from "@fieldwork/patterns/import";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { listed } from "../render/skipped.ts";

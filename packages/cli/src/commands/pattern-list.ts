@@ -1,5 +1,5 @@
-import { type Listed, listPatterns, recordInWords } from "@fieldwork/engine/patterns/listing";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { type Listed, listPatterns, recordInWords } from "@fieldwork/patterns/listing";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { dueNotice, STARTING, shortened } from "../render/patterns.ts";
 import { bold, dim, lines, paragraphs, yellow } from "../render/terminal.ts";

@@ -1,4 +1,4 @@
-import { retire } from "@fieldwork/engine/patterns/graduate";
+import { retire } from "@fieldwork/patterns/graduate";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderProposal } from "../render/patterns.ts";
 import { withProgress } from "../running.ts";

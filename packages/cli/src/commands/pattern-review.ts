@@ -1,5 +1,5 @@
-import { type AppraiseOptions, appraise } from "@fieldwork/engine/patterns/appraise";
-import { recordInWords } from "@fieldwork/engine/patterns/listing";
+import { type AppraiseOptions, appraise } from "@fieldwork/patterns/appraise";
+import { recordInWords } from "@fieldwork/patterns/listing";
 import type { Context, Outcome } from "../outcome.ts";
 import { lines, wrapped, yellow } from "../render/terminal.ts";
 import { withProgress } from "../running.ts";

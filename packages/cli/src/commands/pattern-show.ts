@@ -1,6 +1,6 @@
 import { plural } from "@fieldwork/core/plural";
-import { recordInWords, type ShownPattern, showPattern } from "@fieldwork/engine/patterns/listing";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { recordInWords, type ShownPattern, showPattern } from "@fieldwork/patterns/listing";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { dueNotice, shortened } from "../render/patterns.ts";
 import { bold, dim, green, lines, paragraphs, red, table, wrapped, yellow } from "../render/terminal.ts";

@@ -1,5 +1,5 @@
-import { type PlaceOptions, place } from "@fieldwork/engine/person/place";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { type PlaceOptions, place } from "@fieldwork/workspace/edits/place";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 

@@ -1,8 +1,8 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { shellWord } from "@fieldwork/core/shell";
-import { type ApproveOptions, approve } from "@fieldwork/engine/policy/approve";
-import { accept } from "@fieldwork/engine/review/accept";
-import { inAnyCheckout, inCheckout } from "@fieldwork/engine/workspace";
+import { type ApproveOptions, approve } from "@fieldwork/policy/approve";
+import { accept } from "@fieldwork/review/accept";
+import { inAnyCheckout, inCheckout } from "@fieldwork/workspace/workspace";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { withModel } from "../policy-drafts.ts";
 import { canAsk, choose } from "../prompt.ts";

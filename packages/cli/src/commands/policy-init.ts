@@ -1,5 +1,5 @@
-import { addStarter } from "@fieldwork/engine/policy/agents";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { addStarter } from "@fieldwork/policy/agents";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { lines } from "../render/terminal.ts";
 

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { proposePolicy } from "@fieldwork/engine/policy/propose";
-import { draftFile } from "@fieldwork/engine/policy/review";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { proposePolicy } from "@fieldwork/policy/propose";
+import { draftFile } from "@fieldwork/policy/review";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { type DraftFlags, draftOf, withModel } from "../policy-drafts.ts";
 import { hasErrors, renderFindings } from "../render/policy.ts";

@@ -1,5 +1,5 @@
-import { checkPolicy, reviewPolicies } from "@fieldwork/engine/policy/review";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { checkPolicy, reviewPolicies } from "@fieldwork/policy/review";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { withModel } from "../policy-drafts.ts";
 import { reviewOutcome } from "../render/policy.ts";

@@ -1,6 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { policiesInForce } from "@fieldwork/engine/policy/show";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { policiesInForce } from "@fieldwork/policy/show";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderInForce } from "../render/policy.ts";
 import { BUNDLED } from "../running.ts";

@@ -1,7 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import { openRequest, planRequest, type RequestPlan } from "@fieldwork/engine/share/pr";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { openRequest, planRequest, type RequestPlan } from "@fieldwork/sharing/pr";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { canAsk, choose } from "../prompt.ts";
 import { renderMarkdown, titleOf } from "../render/markdown.ts";

@@ -1,5 +1,5 @@
-import { type PrimeOptions, prime } from "@fieldwork/engine/connection/prime";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { type PrimeOptions, prime } from "@fieldwork/agents/connection/prime";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 
 export async function run({ cwd }: Context, task: string[], options: PrimeOptions): Promise<Outcome> {

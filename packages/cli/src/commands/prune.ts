@@ -1,7 +1,7 @@
 import { plural } from "@fieldwork/core/plural";
-import { ARCHIVE } from "@fieldwork/engine/review/locate";
-import { prune } from "@fieldwork/engine/share/prune";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { ARCHIVE } from "@fieldwork/ledger/find-runs";
+import { prune } from "@fieldwork/sharing/prune";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { cyan, lines, table, yellow } from "../render/terminal.ts";
 

@@ -1,5 +1,5 @@
-import { reject } from "@fieldwork/engine/review/reject";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { reject } from "@fieldwork/review/reject";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 
 export async function run({ cwd }: Context, name: string, { why }: { why?: string }): Promise<Outcome> {

@@ -1,4 +1,4 @@
-import { restore } from "@fieldwork/engine/trips/restore";
+import { restore } from "@fieldwork/safety/restore";
 import type { Context, Outcome } from "../outcome.ts";
 import { lines, paragraphs, yellow } from "../render/terminal.ts";
 

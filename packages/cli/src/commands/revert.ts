@@ -1,5 +1,5 @@
-import { revert } from "@fieldwork/engine/review/revert";
-import { inAnyCheckout } from "@fieldwork/engine/workspace";
+import { revert } from "@fieldwork/review/revert";
+import { inAnyCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { dim, lines, yellow } from "../render/terminal.ts";
 import { type SideOptions, settling } from "../sides.ts";

@@ -1,5 +1,5 @@
-import { review } from "@fieldwork/engine/review/review";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { review } from "@fieldwork/review/review";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { withModel } from "../policy-drafts.ts";
 import { renderMarkdown } from "../render/markdown.ts";

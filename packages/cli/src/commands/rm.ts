@@ -1,6 +1,6 @@
 import { plural } from "@fieldwork/core/plural";
-import { type RemoveOptions, remove } from "@fieldwork/engine/person/remove";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { type RemoveOptions, remove } from "@fieldwork/workspace/edits/remove";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { lines } from "../render/terminal.ts";

@@ -1,6 +1,6 @@
 import { plural } from "@fieldwork/core/plural";
-import { runs } from "@fieldwork/engine/review/runs";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { runs } from "@fieldwork/review/runs";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { cyan, dim, lines, red, table } from "../render/terminal.ts";
 

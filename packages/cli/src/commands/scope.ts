@@ -1,8 +1,8 @@
 import type { ScopeResult } from "@fieldwork/core/chunk";
 import { plural } from "@fieldwork/core/plural";
 import type { ScopeQuery } from "@fieldwork/core/scope";
-import { scope } from "@fieldwork/engine/queries";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { scope } from "@fieldwork/workspace/queries";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderChunks } from "../render/chunks.ts";
 import { bold, cyan, dim, lines, paragraphs, table } from "../render/terminal.ts";

@@ -1,5 +1,5 @@
-import { search } from "@fieldwork/engine/queries";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { search } from "@fieldwork/workspace/queries";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderChunks } from "../render/chunks.ts";
 

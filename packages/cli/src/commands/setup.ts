@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { AGENTS, type AgentName } from "@fieldwork/engine/setup/agents";
-import { setup } from "@fieldwork/engine/setup/setup";
-import { inCheckout } from "@fieldwork/engine/workspace";
+import { AGENTS, type AgentName } from "@fieldwork/agents/setup/agents";
+import { setup } from "@fieldwork/agents/setup/setup";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { dim, green, lines, table, wrapped, yellow } from "../render/terminal.ts";
 

@@ -1,8 +1,8 @@
 import type { Placement } from "@fieldwork/core/chunk";
 import { plural } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
-import { type Shown, show } from "@fieldwork/engine/queries";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { type Shown, show } from "@fieldwork/workspace/queries";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { relation } from "../render/chunks.ts";
 import { renderIntersections } from "../render/intersections.ts";

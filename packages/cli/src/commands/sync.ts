@@ -1,6 +1,6 @@
 import { plural } from "@fieldwork/core/plural";
-import { type SyncOptions, sync } from "@fieldwork/engine/share/sync";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { type SyncOptions, sync } from "@fieldwork/sharing/sync";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { dim, lines, yellow } from "../render/terminal.ts";
 

@@ -1,5 +1,5 @@
-import { tensions } from "@fieldwork/engine/queries";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { tensions } from "@fieldwork/workspace/queries";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderEvidence } from "../render/chunks.ts";
 import { lines, wrapped } from "../render/terminal.ts";

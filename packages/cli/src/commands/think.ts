@@ -1,6 +1,6 @@
 import { plural } from "@fieldwork/core/plural";
-import { type ThinkOptions, think } from "@fieldwork/engine/thinking/think";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { type ThinkOptions, think } from "@fieldwork/thinking/think";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { renderRun } from "../render/run.ts";
 import { dim, lines } from "../render/terminal.ts";

@@ -1,6 +1,6 @@
-import type { EditOptions } from "@fieldwork/engine/person/edit";
-import { type ThoughtType, thoughtTypes, writeTypes } from "@fieldwork/engine/thinking/types";
-import { inCheckout, inWorkspace } from "@fieldwork/engine/workspace";
+import { type ThoughtType, thoughtTypes, writeTypes } from "@fieldwork/thinking/types";
+import type { EditOptions } from "@fieldwork/workspace/edits/save";
+import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";
 import { cyan, dim, lines, paragraphs, wrapped } from "../render/terminal.ts";

@@ -1,5 +1,5 @@
-import { thoughts } from "@fieldwork/engine/thinking/thoughts";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { thoughts } from "@fieldwork/thinking/thoughts";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { lines, paragraphs } from "../render/terminal.ts";
 import { renderQuestion, renderThought } from "../render/thoughts.ts";

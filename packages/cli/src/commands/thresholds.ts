@@ -1,5 +1,5 @@
-import { thresholds } from "@fieldwork/engine/review/thresholds";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { thresholds } from "@fieldwork/review/thresholds";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { table } from "../render/terminal.ts";
 

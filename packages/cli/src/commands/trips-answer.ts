@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { answer, answerBy } from "@fieldwork/engine/trips/investigation";
+import { answer, answerBy } from "@fieldwork/safety/investigation";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderActed } from "../render/trips.ts";
 import { withProgress } from "../running.ts";

@@ -1,5 +1,5 @@
-import { cancel } from "@fieldwork/engine/trips/investigation";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { cancel } from "@fieldwork/safety/investigation";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderActed } from "../render/trips.ts";
 

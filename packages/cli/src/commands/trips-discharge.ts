@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { type DischargeOptions, discharge } from "@fieldwork/engine/trips/discharge";
+import { type DischargeOptions, discharge } from "@fieldwork/safety/discharge";
 import { givenCommand } from "../given-command.ts";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderActed } from "../render/trips.ts";

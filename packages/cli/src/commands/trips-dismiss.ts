@@ -1,5 +1,5 @@
-import { dismiss } from "@fieldwork/engine/trips/acts";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { dismiss } from "@fieldwork/safety/acts";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderActed } from "../render/trips.ts";
 

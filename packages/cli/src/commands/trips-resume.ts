@@ -1,4 +1,4 @@
-import { resume } from "@fieldwork/engine/trips/investigation";
+import { resume } from "@fieldwork/safety/investigation";
 import type { Context, Outcome } from "../outcome.ts";
 import { runOutcome, withProgress } from "../running.ts";
 

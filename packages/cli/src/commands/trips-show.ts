@@ -1,5 +1,5 @@
-import { tripInFull } from "@fieldwork/engine/trips/list";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { tripInFull } from "@fieldwork/safety/list";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { bold, dim, lines, paragraphs, wrapped } from "../render/terminal.ts";
 import { renderDecision, tripHeadline } from "../render/trips.ts";

@@ -1,6 +1,6 @@
 import { plural } from "@fieldwork/core/plural";
-import { trips } from "@fieldwork/engine/trips/list";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { trips } from "@fieldwork/safety/list";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { dim, lines, paragraphs } from "../render/terminal.ts";
 import { renderTrip, renderWatched, tripHeadline } from "../render/trips.ts";

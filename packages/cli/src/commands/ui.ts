@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { Canvas } from "@fieldwork/engine/canvas/canvas";
+import { Canvas } from "@fieldwork/operations/canvas/canvas";
 import { type Context, type Outcome, print, printJson } from "../outcome.ts";
 import { bold, dim, lines } from "../render/terminal.ts";
 import { interruptibly } from "../running.ts";

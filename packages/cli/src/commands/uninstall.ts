@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import { findTraces, requireNothingUnmerged, type Traces, uninstall } from "@fieldwork/engine/uninstall/uninstall";
+import { findTraces, requireNothingUnmerged, type Traces, uninstall } from "@fieldwork/operations/uninstall/uninstall";
 import { type Context, type Outcome, print } from "../outcome.ts";
 import { canAsk, choose } from "../prompt.ts";
 import { renderHooksLeft } from "../render/hooks.ts";

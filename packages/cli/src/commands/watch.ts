@@ -1,8 +1,8 @@
 import { DRIFT } from "@fieldwork/core/markers";
 import { firstOf, plural } from "@fieldwork/core/plural";
-import type { RunEvent } from "@fieldwork/engine/run/run";
-import { type WatchOptions, watch } from "@fieldwork/engine/watch/watch";
-import type { WatchEvent } from "@fieldwork/engine/watch/watching-run";
+import type { RunEvent } from "@fieldwork/runtime/run";
+import { type WatchOptions, watch } from "@fieldwork/watch/watch";
+import type { WatchEvent } from "@fieldwork/watch/watching-run";
 import { type Context, type Outcome, print, printJson } from "../outcome.ts";
 import { renderEvidence } from "../render/chunks.ts";
 import { renderClosed } from "../render/closed.ts";

@@ -1,5 +1,5 @@
-import { catalogue } from "@fieldwork/engine/trips/catalogue";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { catalogue } from "@fieldwork/safety/catalogue";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderCatalogue } from "../render/wires.ts";
 

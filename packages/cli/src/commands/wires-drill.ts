@@ -1,5 +1,5 @@
-import { drill } from "@fieldwork/engine/trips/drill";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { drill } from "@fieldwork/safety/drill";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderTrip } from "../render/trips.ts";
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { depositIncident } from "@fieldwork/engine/trips/incident";
-import { inWorkspace } from "@fieldwork/engine/workspace";
+import { depositIncident } from "@fieldwork/safety/incident";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 
 export async function run(

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { plural } from "@fieldwork/core/plural";
-import { replay } from "@fieldwork/engine/trips/replay";
+import { replay } from "@fieldwork/safety/replay";
 import type { Context, Outcome } from "../outcome.ts";
 import { red } from "../render/terminal.ts";
 

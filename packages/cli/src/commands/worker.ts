@@ -1,6 +1,6 @@
 import { plural } from "@fieldwork/core/plural";
-import { type WorkerEvent, type WorkerOptions, work } from "@fieldwork/engine/queue/worker";
-import { noticeOf, type RunEvent } from "@fieldwork/engine/run/run";
+import { type WorkerEvent, type WorkerOptions, work } from "@fieldwork/queue/worker";
+import { noticeOf, type RunEvent } from "@fieldwork/runtime/run";
 import { type Context, type Outcome, print, printJson } from "../outcome.ts";
 import { renderLog } from "../render/run.ts";
 import { bold, dim, lines, yellow } from "../render/terminal.ts";

@@ -1,6 +1,6 @@
 import type { Chunk, Placement } from "@fieldwork/core/chunk";
 import { oneLine } from "@fieldwork/core/one-line";
-import type { Evidence } from "@fieldwork/engine/evidence";
+import type { Evidence } from "@fieldwork/workspace/evidence";
 import { cyan, dim, lines, table, wrapped } from "./terminal.ts";
 
 /** Enough for a whole answer that a model wrote, with its credit. */

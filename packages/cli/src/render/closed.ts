@@ -1,4 +1,4 @@
-import type { Evidence } from "@fieldwork/engine/evidence";
+import type { Evidence } from "@fieldwork/workspace/evidence";
 import { renderEvidence } from "./chunks.ts";
 import { green, lines } from "./terminal.ts";
 

@@ -1,4 +1,4 @@
-import type { DispatchRecord } from "@fieldwork/engine/run/record";
+import type { DispatchRecord } from "@fieldwork/ledger/run-record";
 import { dim, lines, paragraphs, wrapped, yellow } from "./terminal.ts";
 
 const VERBS = { refusal: "refused", question: "asks", escalation: "needs a person" };

@@ -1,7 +1,7 @@
 import type { Chunk, Placement } from "@fieldwork/core/chunk";
 import { oneLine } from "@fieldwork/core/one-line";
-import type { StateDiff } from "@fieldwork/engine/diff/diff";
-import type { ChunkChange, FieldDiff, WordChange } from "@fieldwork/engine/diff/shape";
+import type { StateDiff } from "@fieldwork/workspace/diff/diff";
+import type { ChunkChange, FieldDiff, WordChange } from "@fieldwork/workspace/diff/shape";
 import { gist, relation } from "./chunks.ts";
 import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 

@@ -1,4 +1,4 @@
-import type { Uninstalled } from "@fieldwork/engine/hooks/install";
+import type { Uninstalled } from "@fieldwork/workspace/hooks/install";
 import { lines } from "./terminal.ts";
 
 /** What became of the person's own hooks when ours were removed. */

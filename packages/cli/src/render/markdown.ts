@@ -1,8 +1,8 @@
 import { inert } from "@fieldwork/core/inert";
 import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
-import type { ShownDrift } from "@fieldwork/engine/review/fixes";
-import type { Review, ShownFinding } from "@fieldwork/engine/review/review";
+import type { ShownDrift } from "@fieldwork/review/fixes";
+import type { Review, ShownFinding } from "@fieldwork/review/review";
 import { QUOTE_LENGTH } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";
 import { diffSections } from "./diff.ts";

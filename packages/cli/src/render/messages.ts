@@ -1,5 +1,5 @@
 import type { Message } from "@fieldwork/core/protocol";
-import type { Messages } from "@fieldwork/engine/messages/audit";
+import type { Messages } from "@fieldwork/policy/messages/audit";
 import { bold, dim, lines, paragraphs, yellow } from "./terminal.ts";
 
 function renderMessage({ kind, from, to, text, at }: Message): string {

@@ -1,9 +1,9 @@
-import type { Analogue, Creation } from "@fieldwork/engine/patterns/create";
-import type { Due, Proposal } from "@fieldwork/engine/patterns/graduate";
-import { recordInWords } from "@fieldwork/engine/patterns/listing";
-import type { Match } from "@fieldwork/engine/patterns/match";
-import type { OnIndexing } from "@fieldwork/engine/patterns/meanings";
-import type { RunResult } from "@fieldwork/engine/run/run";
+import type { Analogue, Creation } from "@fieldwork/patterns/create";
+import type { Due, Proposal } from "@fieldwork/patterns/graduate";
+import { recordInWords } from "@fieldwork/patterns/listing";
+import type { Match } from "@fieldwork/patterns/match";
+import type { OnIndexing } from "@fieldwork/patterns/meanings";
+import type { RunResult } from "@fieldwork/runtime/run";
 import { print } from "../outcome.ts";
 import { renderFindings } from "./policy.ts";
 import { bold, dim, green, lines, paragraphs, wrapped, yellow } from "./terminal.ts";

@@ -1,8 +1,8 @@
 import { plural } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
-import type { ShownChange } from "@fieldwork/engine/policy/approve";
-import type { PolicyFinding, PolicyReview } from "@fieldwork/engine/policy/review";
-import type { PoliciesInForce, ShownPolicy } from "@fieldwork/engine/policy/show";
+import type { ShownChange } from "@fieldwork/policy/approve";
+import type { PolicyFinding, PolicyReview } from "@fieldwork/policy/review";
+import type { PoliciesInForce, ShownPolicy } from "@fieldwork/policy/show";
 import type { Outcome } from "../outcome.ts";
 import { renderProblem } from "./problems.ts";
 import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";

@@ -1,5 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import { noticeOf, type RunEvent } from "@fieldwork/engine/run/run";
+import { noticeOf, type RunEvent } from "@fieldwork/runtime/run";
 import { print } from "../outcome.ts";
 import { dim, toTerminal, yellow } from "./terminal.ts";
 

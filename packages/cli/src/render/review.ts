@@ -1,5 +1,5 @@
 import { firstOf, plural } from "@fieldwork/core/plural";
-import type { Outlook, Review, ShownFinding } from "@fieldwork/engine/review/review";
+import type { Outlook, Review, ShownFinding } from "@fieldwork/review/review";
 import { renderEvidence } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";
 import { diffSections } from "./diff.ts";

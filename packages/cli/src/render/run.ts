@@ -1,5 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import type { RunResult } from "@fieldwork/engine/run/run";
+import type { RunResult } from "@fieldwork/runtime/run";
 import { renderConduct } from "./conduct.ts";
 import { renderRefused } from "./problems.ts";
 import { durationOf, modelLine } from "./review.ts";

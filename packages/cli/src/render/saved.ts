@@ -1,4 +1,4 @@
-import type { Saved } from "@fieldwork/engine/person/edit";
+import type { Saved } from "@fieldwork/workspace/edits/save";
 import { dim, lines, yellow } from "./terminal.ts";
 
 /** What a person's write did, and whether it is committed. */

@@ -1,4 +1,4 @@
-import type { Skipped } from "@fieldwork/engine/person/import-sources";
+import type { Skipped } from "@fieldwork/workspace/edits/import-sources";
 import { dim, lines } from "./terminal.ts";
 
 const NAMED = 10;

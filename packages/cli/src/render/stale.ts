@@ -1,7 +1,7 @@
 import type { DriftEvidence } from "@fieldwork/core/drift";
 import { memo } from "@fieldwork/core/memo";
 import { oneLine } from "@fieldwork/core/one-line";
-import type { ShownDrift } from "@fieldwork/engine/review/fixes";
+import type { ShownDrift } from "@fieldwork/review/fixes";
 import { cyan, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of what a fix changes. */

@@ -1,4 +1,4 @@
-import type { Thought, Timeline } from "@fieldwork/engine/thinking/thoughts";
+import type { Thought, Timeline } from "@fieldwork/thinking/thoughts";
 import { bold, cyan, dim, lines, wrapped } from "./terminal.ts";
 
 export function renderQuestion({ id, question }: Timeline): string {

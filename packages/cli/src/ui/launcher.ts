@@ -3,8 +3,8 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { jsonIn } from "@fieldwork/core/json";
-import type { Canvas } from "@fieldwork/engine/canvas/canvas";
-import { cancellableRuns } from "@fieldwork/engine/run/cancelling";
+import type { Canvas } from "@fieldwork/operations/canvas/canvas";
+import { cancellableRuns } from "@fieldwork/runtime/cancelling";
 import * as z from "zod";
 import { BUNDLED } from "../running.ts";
 

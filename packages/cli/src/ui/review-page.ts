@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import type { Review } from "@fieldwork/engine/review/review";
-import { inWorkspace } from "@fieldwork/engine/workspace";
-import { reportPage } from "@fieldwork/web/report";
+import type { Review } from "@fieldwork/review/review";
+import { reportPage } from "@fieldwork/web/review/report";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { readAssets } from "./assets.ts";
 import { reviewSheet } from "./sheet.ts";

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { asFieldworkError, type ErrorCode, FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
-import type { Topic } from "@fieldwork/engine/canvas/canvas";
+import type { Topic } from "@fieldwork/operations/canvas/canvas";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";

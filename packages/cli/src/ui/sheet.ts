@@ -1,8 +1,8 @@
-import { fatesOf } from "@fieldwork/engine/canvas/fates";
-import { passageOf } from "@fieldwork/engine/canvas/passages";
-import type { Review } from "@fieldwork/engine/review/review";
-import type { Workspace } from "@fieldwork/engine/workspace";
+import { fatesOf } from "@fieldwork/operations/canvas/fates";
+import { passageOf } from "@fieldwork/operations/canvas/passages";
+import type { Review } from "@fieldwork/review/review";
 import type { Sheet } from "@fieldwork/web/api";
+import type { Workspace } from "@fieldwork/workspace/workspace";
 import { renderConduct } from "../render/conduct.ts";
 import { renderRefused } from "../render/problems.ts";
 import { durationOf, evidenceOf, headlineOf, modelLine, outlookWarnings, sectionsOf } from "../render/review.ts";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { type Body, detailOf, type PlacementType } from "@fieldwork/core/chunk";
-import { isDocument } from "@fieldwork/core/documents";
+import { isDocument, UNDECODED } from "@fieldwork/core/documents";
 import type { Position, Problem } from "@fieldwork/core/errors";
 import {
   type ChunkRecord,
@@ -10,7 +10,7 @@ import {
   lastSegment,
   type WrittenPlacement,
 } from "@fieldwork/core/record";
-import { type Layout, type Slot, UNDECODED } from "../layout.ts";
+import type { Layout, Slot } from "../layout.ts";
 import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import { conflictLine, type Link, linksIn } from "./markdown.ts";
 import { withRulesFirst } from "./rules-first.ts";

@@ -1,4 +1,4 @@
-import { slug } from "../names.ts";
+import { slug } from "../file-names.ts";
 import { readFrontMatter } from "./front-matter.ts";
 import { type Heading, headingsIn } from "./markdown.ts";
 import { textOf } from "./parse.ts";

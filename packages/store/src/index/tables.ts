@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { memo } from "@fieldwork/core/memo";
 import { notify } from "@fieldwork/core/notices";
-import { type Database, openDatabase, type Statement } from "../sqlite.ts";
+import { type Database, openDatabase, type Statement } from "@fieldwork/git/sqlite";
 import { discardIndex, IndexDamage, showsDamage } from "./damage.ts";
 
 const SCHEMA = `

@@ -5,12 +5,12 @@ import type { Field, Placed } from "@fieldwork/core/field";
 import { memo } from "@fieldwork/core/memo";
 import type { FileRecord } from "@fieldwork/core/record";
 import { quotesStand } from "@fieldwork/core/tensions";
+import { slug } from "../file-names.ts";
 import { readFrontMatter } from "../format/front-matter.ts";
 import { entriesUnder } from "../format/parse.ts";
 import { editChunk } from "../format/write.ts";
 import { type Data, writeYaml } from "../format/yaml.ts";
 import { PLACEMENT_EXTENSION } from "../layout.ts";
-import { slug } from "../names.ts";
 import type { Draft } from "./draft.ts";
 import { storagePath } from "./storage.ts";
 

@@ -1,7 +1,7 @@
 import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import type { Field } from "@fieldwork/core/field";
 import { KEY } from "@fieldwork/core/record";
-import { randomName } from "../names.ts";
+import { randomName } from "@fieldwork/git/random-name";
 
 /** Git rewrites a folder's whole listing for each commit below it, so a field this wide keeps its records next door. */
 const WIDE_FOLDER = 500;

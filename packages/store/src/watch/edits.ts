@@ -1,10 +1,11 @@
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
-import { checkoutStatus, throughSymlink } from "../git/checkout.ts";
-import { quotePath } from "../git/importer.ts";
-import { type Blob, isRegular, type TreeChange, treeChanges } from "../git/objects.ts";
-import type { Repository } from "../git/repository.ts";
-import { CONFIG_FILE, type Layout } from "../layout.ts";
+import { CONFIG_FILE } from "@fieldwork/core/documents";
+import { checkoutStatus, throughSymlink } from "@fieldwork/git/checkout";
+import { quotePath } from "@fieldwork/git/importer";
+import { type Blob, isRegular, type TreeChange, treeChanges } from "@fieldwork/git/objects";
+import type { Repository } from "@fieldwork/git/repository";
+import type { Layout } from "../layout.ts";
 
 /** A file's times move in steps, so one this fresh could change again without showing it. */
 const SETTLED_MS = 100;

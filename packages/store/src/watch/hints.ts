@@ -1,9 +1,9 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { LEDGER } from "@fieldwork/git/ledger";
+import { privateRef, refsOf } from "@fieldwork/git/private-refs";
+import { reftablesOf } from "@fieldwork/git/reftable";
+import type { Repository } from "@fieldwork/git/repository";
 import { watch } from "chokidar";
-import { LEDGER } from "../git/ledger.ts";
-import { privateRef, refsOf } from "../git/private-refs.ts";
-import { reftablesOf } from "../git/reftable.ts";
-import type { Repository } from "../git/repository.ts";
 import { isHiddenFile, isToolFolder } from "../layout.ts";
 import { Looker } from "./looker.ts";
 

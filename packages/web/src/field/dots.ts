@@ -1,5 +1,5 @@
-import type { Sight } from "@fieldwork/engine/canvas/canvas";
-import type { Dot } from "@fieldwork/engine/canvas/picture";
+import type { Sight } from "@fieldwork/operations/canvas/canvas";
+import type { Dot } from "@fieldwork/operations/canvas/picture";
 import { useRef } from "preact/hooks";
 import type { Dots } from "../graph/figure.ts";
 import { type Loaded, useLoaded } from "../hooks.ts";

@@ -1,5 +1,5 @@
-import type { Sight } from "@fieldwork/engine/canvas/canvas";
-import type { ListedRun } from "@fieldwork/engine/canvas/overview";
+import type { Sight } from "@fieldwork/operations/canvas/canvas";
+import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { type Dots, figureOf, isWhole, typingOf } from "../graph/figure.ts";

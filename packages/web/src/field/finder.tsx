@@ -1,6 +1,6 @@
 import { compareText } from "@fieldwork/core/chunk";
-import type { Dot } from "@fieldwork/engine/canvas/picture";
-import type { Narrowed } from "@fieldwork/engine/canvas/reading";
+import type { Dot } from "@fieldwork/operations/canvas/picture";
+import type { Narrowed } from "@fieldwork/operations/canvas/reading";
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Dots, Typing } from "../graph/figure.ts";

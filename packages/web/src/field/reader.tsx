@@ -1,8 +1,8 @@
 import { QUESTION } from "@fieldwork/core/builtins";
 import { tailOf } from "@fieldwork/core/record";
-import type { Sight } from "@fieldwork/engine/canvas/canvas";
-import type { ReadChunk, ReadPlacement } from "@fieldwork/engine/canvas/reading";
-import type { LogEntry } from "@fieldwork/engine/log/log";
+import type { Sight } from "@fieldwork/operations/canvas/canvas";
+import type { ReadChunk, ReadPlacement } from "@fieldwork/operations/canvas/reading";
+import type { LogEntry } from "@fieldwork/review/log/log";
 import type { JSX } from "preact";
 import { useRead } from "../hooks.ts";
 import { Answer } from "../parts/answer.tsx";

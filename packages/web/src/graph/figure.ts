@@ -1,7 +1,7 @@
 import { LAYERS, THINKING_FIELD, WHOLE } from "@fieldwork/core/builtins";
 import { compareText } from "@fieldwork/core/chunk";
 import { memo } from "@fieldwork/core/memo";
-import type { Dot } from "@fieldwork/engine/canvas/picture";
+import type { Dot } from "@fieldwork/operations/canvas/picture";
 import { colourOfType } from "../colours.ts";
 
 export interface Mark {

@@ -1,4 +1,4 @@
-import type { Health } from "@fieldwork/engine/canvas/health";
+import type { Health } from "@fieldwork/operations/canvas/health";
 import type { JSX } from "preact";
 import { linkTo } from "../route.ts";
 import { counted, percent } from "../words.ts";

@@ -1,4 +1,4 @@
-import type { Health } from "@fieldwork/engine/canvas/health";
+import type { Health } from "@fieldwork/operations/canvas/health";
 import type { ComponentChildren, JSX } from "preact";
 import { useKeys, useRead } from "../hooks.ts";
 import { Failure } from "../parts/notices.tsx";

@@ -1,4 +1,4 @@
-import type { Health } from "@fieldwork/engine/canvas/health";
+import type { Health } from "@fieldwork/operations/canvas/health";
 import type { JSX } from "preact";
 import { useRead } from "../hooks.ts";
 import { Failure, Said } from "../parts/notices.tsx";

@@ -1,4 +1,4 @@
-import type { Catalogue } from "@fieldwork/engine/trips/catalogue";
+import type { Catalogue } from "@fieldwork/safety/catalogue";
 import type { JSX } from "preact";
 import { Said } from "../parts/notices.tsx";
 import { counted } from "../words.ts";

@@ -1,6 +1,6 @@
-import type { AddedThought } from "@fieldwork/engine/canvas/acts";
-import type { Lanes } from "@fieldwork/engine/canvas/lanes";
-import type { Choices } from "@fieldwork/engine/canvas/overview";
+import type { AddedThought } from "@fieldwork/operations/canvas/acts";
+import type { Lanes } from "@fieldwork/operations/canvas/lanes";
+import type { Choices } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { useAct, useKeys } from "../hooks.ts";

@@ -1,4 +1,4 @@
-import type { Lane } from "@fieldwork/engine/canvas/lanes";
+import type { Lane } from "@fieldwork/operations/canvas/lanes";
 import type { JSX } from "preact";
 import { colourOfKind, colourOfType } from "../colours.ts";
 import { Answer } from "../parts/answer.tsx";

@@ -1,5 +1,5 @@
-import type { Lanes } from "@fieldwork/engine/canvas/lanes";
-import type { ListedRun } from "@fieldwork/engine/canvas/overview";
+import type { Lanes } from "@fieldwork/operations/canvas/lanes";
+import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { figureOf, typingOf } from "../graph/figure.ts";

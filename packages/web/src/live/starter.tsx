@@ -1,4 +1,4 @@
-import type { Choices } from "@fieldwork/engine/canvas/overview";
+import type { Choices } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { useAct } from "../hooks.ts";

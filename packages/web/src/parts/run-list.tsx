@@ -1,4 +1,4 @@
-import type { ListedRun } from "@fieldwork/engine/canvas/overview";
+import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { linkTo, type View } from "../route.ts";
 import { counted, when } from "../words.ts";

@@ -1,5 +1,5 @@
 import type { Chunk, Placement } from "@fieldwork/core/chunk";
-import type { ChunkChange, FieldDiff } from "@fieldwork/engine/diff/shape";
+import type { ChunkChange, FieldDiff } from "@fieldwork/workspace/diff/shape";
 import type { JSX } from "preact";
 
 const shown = (value: unknown): string => (value === undefined ? "nothing" : JSON.stringify(value));

@@ -1,4 +1,4 @@
-import type { ListedRun } from "@fieldwork/engine/canvas/overview";
+import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useRead } from "../hooks.ts";
 import { Empty, Failure } from "../parts/notices.tsx";

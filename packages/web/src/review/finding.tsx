@@ -1,4 +1,4 @@
-import type { Passage } from "@fieldwork/engine/canvas/passages";
+import type { Passage } from "@fieldwork/operations/canvas/passages";
 import type { ComponentChildren, JSX } from "preact";
 import type { Card } from "../api.ts";
 import { colourOfKind } from "../colours.ts";

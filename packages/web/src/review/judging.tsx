@@ -1,4 +1,4 @@
-import type { Accepted } from "@fieldwork/engine/review/accept";
+import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Card, Sheet } from "../api.ts";

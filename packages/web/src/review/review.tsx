@@ -1,4 +1,4 @@
-import type { ListedRun } from "@fieldwork/engine/canvas/overview";
+import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useLoaded } from "../hooks.ts";

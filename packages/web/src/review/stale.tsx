@@ -1,4 +1,4 @@
-import type { ShownDrift } from "@fieldwork/engine/review/fixes";
+import type { ShownDrift } from "@fieldwork/review/fixes";
 import type { JSX } from "preact";
 
 function Line({ finding: { text, quote, fix } }: { finding: ShownDrift }): JSX.Element {

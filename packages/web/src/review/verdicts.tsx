@@ -1,5 +1,5 @@
-import type { Verdict } from "@fieldwork/engine/canvas/acts";
-import type { Accepted } from "@fieldwork/engine/review/accept";
+import type { Verdict } from "@fieldwork/operations/canvas/acts";
+import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
 import type { Card, Sheet } from "../api.ts";
 import { useAct } from "../hooks.ts";

@@ -1,0 +1,99 @@
+import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { operationUnderWay } from "@fieldwork/git/commit";
+import type { Repository } from "@fieldwork/git/repository";
+import { type Change, changesSince, FOLDER, type Survey, survey } from "@fieldwork/git/survey";
+import { type Safeguard, safeguardsOf } from "./safeguards.ts";
+
+/** An ignored folder with more files than this holds what a tool has built or fetched, and would be slow to look into. */
+const MOST_FILES = 200;
+
+/** One checkout before or after an agent's command. */
+export interface Look {
+  top: string;
+  survey: Survey;
+  /** The files in small ignored folders, each with its size and time. */
+  tucked: [string, string][];
+  safeguards: Safeguard[];
+  /** The length of the log of `HEAD`'s moves. */
+  moves: number;
+  /** Git is half way through a merge, a rebase or the like. */
+  merging: boolean;
+}
+
+/** When a command began, and the checkouts that it may change as they were then. */
+export interface Call {
+  at: number;
+  cwd: string;
+  looks: Look[];
+}
+
+function filesOf(top: string, folder: string): [string, string][] {
+  const [folders, found]: [string[], [string, string][]] = [[folder], []];
+  try {
+    for (const each of folders) {
+      if (existsSync(join(top, each, ".git"))) continue;
+      const entries = readdirSync(join(top, each), { withFileTypes: true });
+      if (found.length + folders.length + entries.length > MOST_FILES) return [];
+      for (const entry of entries) {
+        const path = `${each}/${entry.name}`;
+        const stat = entry.isDirectory() ? undefined : lstatSync(join(top, path));
+        if (stat) found.push([path, `${stat.size}@${stat.mtimeMs}`]);
+        else folders.push(path);
+      }
+    }
+  } catch {
+    // A build is rewriting it, or it is another user's.
+    return [];
+  }
+  return found;
+}
+
+export async function lookAt(checkout: Repository): Promise<Look> {
+  const { top, git } = checkout;
+  const [seen, safeguards, { stdout }] = await Promise.all([
+    survey(checkout),
+    safeguardsOf(checkout),
+    git.attempt(["rev-list", "--walk-reflogs", "--count", "HEAD", "--"]),
+  ]);
+  const ignored = new Set(seen.ignored);
+  const folders = seen.file.filter(([path, version]) => version === FOLDER && ignored.has(path));
+  return {
+    top,
+    survey: seen,
+    safeguards,
+    moves: Number(stdout),
+    merging: operationUnderWay(checkout) !== undefined,
+    tucked: folders.flatMap(([path]) => filesOf(top, path)),
+  };
+}
+
+/** How a worktree looked when git had just made it. */
+export async function lookAsNew(checkout: Repository): Promise<Look> {
+  const now = await lookAt(checkout);
+  // A sparse one lacks most of its files.
+  const file = now.survey.staged.filter(([path]) => existsSync(join(now.top, path)));
+  return { ...now, tucked: [], survey: { ...now.survey, file, ignored: [] } };
+}
+
+export interface Effects {
+  before: Look;
+  after: Look;
+  changes: Change[];
+  /** The files of safeguards that are no longer in place. */
+  disarmed: string[];
+}
+
+/** Undefined if the command changed nothing, as most do not. */
+export async function effectsSince(checkout: Repository, before: Look): Promise<Effects | undefined> {
+  const after = await lookAt(checkout);
+  const [old, fresh] = [new Map(before.tucked), new Map(after.tucked)];
+  const tucked = [...new Set([...old.keys(), ...fresh.keys()])]
+    .map((name): Change => ({ kind: "file", name, before: old.get(name), after: fresh.get(name) }))
+    // A folder that has grown past the limit, or is no longer ignored, has not lost its files.
+    .filter(({ name, before, after }) => before !== after && (after || !existsSync(join(checkout.top, name))));
+  const changes = [...(await changesSince(checkout, before.survey, after.survey)), ...tucked];
+  const standing = new Set(after.safeguards.map(String));
+  const disarmed = [...new Set(before.safeguards.flatMap((each) => (standing.has(String(each)) ? [] : each[0])))];
+  return changes.length + disarmed.length > 0 ? { before, after, changes, disarmed } : undefined;
+}

@@ -1,0 +1,138 @@
+import { readLog, trailerOf } from "@fieldwork/git/log";
+import { treeChanges } from "@fieldwork/git/objects";
+import type { Repository } from "@fieldwork/git/repository";
+import type { Change } from "@fieldwork/git/survey";
+import { DISPATCH_EMAIL, runBranch } from "@fieldwork/ledger/names";
+import type { Effects, Look } from "./call.ts";
+
+/** How the log of `HEAD` names a move to, or a copy of, commits that were there already. */
+const BRINGS = /^(?:merge|pull|rebase|cherry-pick|reset|commit \((?:merge|cherry-pick)\))/;
+const RUNS = ["--glob=refs/heads/fieldwork/run/*", "--glob=refs/fieldwork/run/*"];
+const MOST_PATHS = 200;
+
+export function headOf({ survey }: Look): string | undefined {
+  const refs = new Map(survey.ref);
+  const head = refs.get("HEAD");
+  return head?.startsWith("refs/") ? refs.get(head) : head || undefined;
+}
+
+const blobOf = (version: string | undefined): string | undefined => version?.split(" ")[1];
+const ofKind = ({ changes }: Effects, kind: Change["kind"]): Change[] => changes.filter((each) => each.kind === kind);
+
+async function movesOf({ git }: Repository, { before, after }: Effects): Promise<{ id: string; how: string }[]> {
+  if (after.moves <= before.moves) return [];
+  const format = ["--no-show-signature", "--format=%H %gs"];
+  const log = await git.run(["log", "--walk-reflogs", `-${after.moves - before.moves}`, ...format, "HEAD", "--"]);
+  return [...log.matchAll(/^(\w+) (.*)/gm)].map(([, id = "", how = ""]) => ({ id, how }));
+}
+
+/** The files that a stash which came, or was there, accounts for, and the edits that went straight into a new one. */
+async function stashed(
+  top: Repository,
+  effects: Effects,
+  files: readonly Change[],
+): Promise<{ kept: string[]; hidden: Change[] }> {
+  const stashesOf = ({ survey }: Look): string[] =>
+    survey.ref.flatMap(([name, id]) => (name.startsWith("stash ") ? id : []));
+  const old = stashesOf(effects.before);
+  const fresh = stashesOf(effects.after).filter((id) => !old.includes(id));
+  if (old.length + fresh.length === 0) return { kept: [], hidden: [] };
+  const changesIn = async (ids: string[]): Promise<Change[]> => {
+    // The third parent holds the untracked files.
+    const revisions = ids.flatMap((id) => [id, `${id}^3`]);
+    const log = ids.length > 0 ? await readLog(top, ["--no-walk", "-m", "--first-parent"], revisions) : [];
+    return log.flatMap(({ changes }) =>
+      changes.map(
+        ({ path, before, after }): Change => ({ kind: "file", name: path, before: before?.id, after: after?.id }),
+      ),
+    );
+  };
+  const versionsOf = (changes: Change[]): Set<string> => new Set(changes.map(({ name, after }) => `${name} ${after}`));
+  const [earlier, added] = await Promise.all([changesIn(old), changesIn(fresh)]);
+  const [applied, put] = [versionsOf(earlier), versionsOf(added)];
+  const onDisk = new Map(effects.before.survey.file);
+  const hidden = added.filter(
+    ({ name, after }) => blobOf(onDisk.get(name)) !== after && !applied.has(`${name} ${after}`),
+  );
+  const kept = files
+    .filter(
+      ({ name, before, after }) => applied.has(`${name} ${blobOf(after)}`) || put.has(`${name} ${blobOf(before)}`),
+    )
+    .map(({ name }) => name);
+  return { kept, hidden };
+}
+
+export interface GitWork {
+  /** The changed files that git merely brought, by a switch, a pull, a rebase or a stash. They are not the agent's writing. */
+  brought: Set<string>;
+  /** What the command changed and committed or stashed, where the disk no longer shows it, as on a branch that it has left. */
+  committed: Change[];
+}
+
+export async function gitWorkIn(checkout: Repository, effects: Effects): Promise<GitWork> {
+  const top = checkout.within("");
+  const [from, to, files] = [headOf(effects.before), headOf(effects.after), ofKind(effects, "file")];
+  const written = (await movesOf(top, effects)).filter(({ how }) => !BRINGS.test(how) && !how.startsWith("checkout"));
+  const ids = written.map(({ id }) => id);
+  const [between, commits, { kept, hidden }] = await Promise.all([
+    to ? treeChanges(top, from, to) : [],
+    ids.length > 0 ? readLog(top, ["--no-walk", "-c"], ids) : [],
+    stashed(top, effects, files),
+  ]);
+  const own = commits.flatMap(({ id, changes }) => changes.map((change) => ({ ...change, commit: id })));
+  const moved = new Map(between.map(({ path, after }) => [path, after?.id]));
+  for (const { path } of own) moved.delete(path);
+  // A merge that is under way, or has just been given up, changes files and the index together.
+  const isMerging = effects.before.merging || effects.after.merging;
+  const staged = new Map(ofKind(effects, "staged").map(({ name, after }) => [name, after]));
+  const isBrought = ({ name, after }: Change): boolean =>
+    (moved.has(name) && moved.get(name) === blobOf(after)) || (isMerging && staged.has(name));
+  const left = await Promise.all(ids.map(async (id) => (to && (await top.isAncestor(id, to)) ? [] : id)));
+  const onDisk = new Map(effects.before.survey.file);
+  const committed = own
+    .filter(({ commit, path, after }) => left.includes(commit) && blobOf(onDisk.get(path)) !== after?.id)
+    .map(({ path, before, after }): Change => ({ kind: "file", name: path, before: before?.id, after: after?.id }));
+  return {
+    brought: new Set([...files.filter(isBrought).map(({ name }) => name), ...kept]),
+    committed: [...committed, ...hidden],
+  };
+}
+
+/** The remote branches, less those that were last pushed from here. What they hold was merged by somebody else. */
+async function fetchedTips(top: Repository, commit: string): Promise<string[]> {
+  const holding = await top.refs(`--contains=${commit}`, "refs/remotes");
+  const tips = [...holding].map(async ([ref, tip]) => {
+    const { stdout } = await top.git.attempt(["log", "--walk-reflogs", "-1", "--format=%gs", ref, "--"]);
+    return /\/fieldwork\/|\/HEAD$/.test(ref) || stdout.includes("update by push") ? [] : tip;
+  });
+  return (await Promise.all(tips)).flat();
+}
+
+/** The runs whose work the command took into one of the person's branches, by a merge, a squash or a copy of its files. */
+export async function runsMerged(checkout: Repository, effects: Effects, brought: Set<string>): Promise<string[]> {
+  const top = checkout.within("");
+  const isOwn = (name: string): boolean => /^refs\/heads\/(?!fieldwork\/)/.test(name);
+  const earlier = effects.before.survey.ref.flatMap(([name, id]) => (isOwn(name) ? `^${id}` : []));
+  const hasBrought = (await movesOf(top, effects)).some(({ how }) => BRINGS.test(how));
+  // A new branch at a run is only a way to look at it.
+  const tips = ofKind(effects, "ref").flatMap(({ name, before, after }) =>
+    isOwn(name) && after && (before || hasBrought) ? after : [],
+  );
+  const byAgents = [`--author=<${DISPATCH_EMAIL}>`, "--fixed-strings"];
+  const staged = ofKind(effects, "staged").filter(({ name, after }) => after && !brought.has(name));
+  const paths = top.pathspecs(staged.slice(0, MOST_PATHS).map(({ name }) => name));
+  const [arrived, proposed] = await Promise.all([
+    tips.length > 0 ? readLog(top, byAgents, [...tips, ...earlier]) : [],
+    staged.length > 0 ? readLog(top, [...byAgents, "--full-history", ...RUNS, "--", ...paths], earlier) : [],
+  ]);
+  const versions = new Set(staged.map(({ name, after }) => `${name} ${blobOf(after)}`));
+  const copied = proposed.filter(({ changes }) =>
+    changes.some(({ path, after }) => versions.has(`${path} ${after?.id}`)),
+  );
+  const latest = new Map([...arrived, ...copied].reverse().map((commit) => [trailerOf(commit, "Run"), commit.id]));
+  const runs = [...latest].map(async ([run, id]) => {
+    const isOpen = run !== undefined && (await top.commitOf(runBranch(run))) !== undefined;
+    return isOpen && (await fetchedTips(top, id)).length === 0 ? run : [];
+  });
+  return (await Promise.all(runs)).flat();
+}

@@ -1,0 +1,105 @@
+import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, unlinkSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { readCapped } from "@fieldwork/git/checkout";
+import { namesIn } from "@fieldwork/git/disk";
+import type { Repository } from "@fieldwork/git/repository";
+import { BLANK, readPattern, skillFault } from "@fieldwork/governance/patterns/pattern";
+import { type Parts, partsOf } from "@fieldwork/patterns/loose";
+import { FormatError, withLineFeeds } from "@fieldwork/store/format/text";
+import { AGENTS, type AgentName } from "./agents.ts";
+import { isOutside } from "./place.ts";
+
+/** The links to make and to take away so that an agent's skills are the patterns, and the names that are taken. */
+export interface Linking {
+  add: [link: string, target: string][];
+  drop: string[];
+  taken: string[];
+}
+
+const exists = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+
+function targetOf(link: string): string | undefined {
+  return lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()
+    ? resolve(realpathSync(dirname(link)), readlinkSync(link))
+    : undefined;
+}
+
+/** An agent knows nothing of our `status`, and would follow a retired pattern or a draft like any other. */
+function isWithheld(name: string, source: string): boolean {
+  if (!/retired/i.test(source) && !source.includes(BLANK)) return false;
+  const { keys, text } = partsIn(source);
+  return readPattern(name, { ...keys, text }).status !== "active";
+}
+
+/** A file that cannot be read is for `check` to report. */
+function partsIn(source: string): Pick<Parts, "keys" | "text"> {
+  try {
+    return partsOf(withLineFeeds(source));
+  } catch (error) {
+    if (error instanceof FormatError) return { keys: {}, text: source };
+    throw error;
+  }
+}
+
+function sourcesIn(patterns: string): [name: string, source: string][] {
+  return namesIn(patterns).flatMap((name): [string, string][] => {
+    const bytes = readCapped(join(patterns, name, "SKILL.md"));
+    return bytes ? [[name, String(bytes)]] : [];
+  });
+}
+
+/** The patterns that Fieldwork reads although they break the Agent Skills format, so that an agent may pass them over. */
+export function irregularSkills({ root }: Repository): { name: string; why: string }[] {
+  return sourcesIn(join(root, "patterns")).flatMap(([name, source]) => {
+    const why = !isWithheld(name, source) && skillFault(name, partsIn(source).keys);
+    return why ? { name, why } : [];
+  });
+}
+
+/** Whether the agent's skills lie outside the repository, where other projects would get our patterns too. */
+export const sharesSkills = (repository: Repository, agent: AgentName): boolean =>
+  isOutside(repository, join(repository.top, AGENTS[agent].skills));
+
+/**
+ * One link serves for the whole folder, unless the agent has skills of its own or a pattern is withheld. Then each
+ * pattern gets a link.
+ */
+export function planLinks(repository: Repository, agent: AgentName, wanted: boolean): Linking {
+  const { top, root } = repository;
+  if (wanted && sharesSkills(repository, agent)) return { add: [], drop: [], taken: [] };
+  const [folder, patterns] = [join(top, AGENTS[agent].skills), join(root, "patterns")];
+  const all = wanted ? sourcesIn(patterns) : [];
+  const names = all.flatMap(([name, source]) => (isWithheld(name, source) ? [] : name));
+  const linkTo = (name: string): [string, string] => [join(folder, name), join(patterns, name)];
+  const isLinked = targetOf(folder) === patterns;
+  if (isLinked || !exists(folder)) {
+    const isWhole = wanted && names.length === all.length;
+    if (isWhole) return { add: isLinked ? [] : [[folder, patterns]], drop: [], taken: [] };
+    return { add: names.map(linkTo), drop: isLinked ? [folder] : [], taken: [] };
+  }
+  const isOurs = (name: string): boolean => targetOf(join(folder, name)) === join(patterns, name);
+  return {
+    add: names.filter((name) => !exists(join(folder, name))).map(linkTo),
+    drop: namesIn(folder)
+      .filter((name) => isOurs(name) && !names.includes(name))
+      .map((name) => join(folder, name)),
+    taken: names.filter((name) => exists(join(folder, name)) && !isOurs(name)),
+  };
+}
+
+export function applyLinks({ add, drop }: Linking): void {
+  for (const link of drop) unlinkSync(link);
+  for (const [link, target] of add) {
+    for (const folder of [dirname(link), target]) mkdirSync(folder, { recursive: true });
+    symlinkSync(relative(realpathSync(dirname(link)), target), link, "dir");
+  }
+}
+
+/** Keeps an agent's links in step with the patterns, so that nobody has to. */
+export function relinkSkills(repository: Repository, agent: AgentName): void {
+  const folder = join(repository.top, AGENTS[agent].skills);
+  if (!existsSync(folder)) return;
+  applyLinks(planLinks(repository, agent, true));
+  // With every pattern withheld it is empty, and stays for those that come.
+  mkdirSync(folder, { recursive: true });
+}

@@ -1,9 +1,0 @@
-import { ledgerTips } from "@fieldwork/store/git/ledger";
-import type { Repository } from "@fieldwork/store/git/repository";
-
-/** The ids of the findings that a reviewer has said no to. Most repositories have no ledger, and load nothing. */
-export async function rejectedFindings(repository: Repository): Promise<Set<string>> {
-  if (!(await ledgerTips(repository)).tip) return new Set();
-  const { readVerdicts, rejectedIn } = await import("../review/verdicts.ts");
-  return rejectedIn(await readVerdicts(repository));
-}

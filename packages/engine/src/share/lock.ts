@@ -1,8 +1,0 @@
-import { join } from "node:path";
-import type { Repository } from "@fieldwork/store/git/repository";
-import { withLock } from "@fieldwork/store/lock";
-
-/** `sync`, `pr` and `prune` move the same refs, which all worktrees share, so they take turns. */
-export function withSharingLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
-  return withLock(join(repository.sharedDir, "sharing.owner"), work);
-}

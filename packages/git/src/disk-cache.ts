@@ -1,0 +1,33 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { replaceFile } from "./disk.ts";
+import type { Repository } from "./repository.ts";
+
+/** An answer that can be worked out from git again, kept under the git directory because that is slow. */
+export class Remembered<T> {
+  readonly #file: string;
+  readonly #schema: z.ZodMiniType<T>;
+
+  constructor({ localDir, prefix }: Repository, name: string, schema: z.ZodMiniType<T>) {
+    this.#file = join(localDir, `${name}-${encodeURIComponent(prefix)}.json`);
+    this.#schema = schema;
+  }
+
+  /** Nothing, if the file is missing or damaged. */
+  read(): T | undefined {
+    try {
+      return z.safeParse(this.#schema, JSON.parse(readFileSync(this.#file, "utf8"))).data;
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(value: T): void {
+    try {
+      replaceFile(this.#file, JSON.stringify(value));
+    } catch {
+      // A git directory that cannot be written costs only time.
+    }
+  }
+}

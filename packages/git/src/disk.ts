@@ -1,0 +1,60 @@
+import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { randomName } from "./random-name.ts";
+
+/** Asking first whether it exists would race with another process that removes it. */
+function unlessMissing<T>(read: () => T, otherwise: T): T {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Error && "code" in error && (error.code === "ENOENT" || error.code === "ENOTDIR"))
+      return otherwise;
+    throw error;
+  }
+}
+
+/** A folder that is not there holds nothing. */
+export const namesIn = (folder: string): string[] => unlessMissing(() => readdirSync(folder), []);
+
+/** A file that is not there is empty. */
+export const textIn = (file: string): string => unlessMissing(() => readFileSync(file, "utf8"), "");
+
+/**
+ * Writes one of our own files under the git directory, so that neither a reader nor a crash meets half of it.
+ * The draft beside it has a hidden name.
+ */
+export function replaceFile(file: string, content: string | Uint8Array, { flush = false } = {}): void {
+  const draft = join(dirname(file), `.${randomName(8)}.tmp`);
+  mkdirSync(dirname(file), { recursive: true });
+  try {
+    writeFileSync(draft, content, { flush });
+    renameSync(draft, file);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Some tools, such as Go with its module cache, leave folders that even their owner may not change. */
+export function despiteReadOnly(folder: string, work: () => void): void {
+  try {
+    work();
+  } catch {
+    makeWritable(folder);
+    work();
+  }
+}
+
+/** Symlinks are not followed, so nothing outside the folder is touched. */
+function makeWritable(folder: string): void {
+  chmodSync(folder, 0o700);
+  for (const entry of readdirSync(folder, { withFileTypes: true }))
+    if (entry.isDirectory()) makeWritable(join(folder, entry.name));
+}
+
+/** Deletes what has lain in one of our own folders for longer than this. */
+export function removeOlder(folder: string, ms: number): void {
+  for (const path of namesIn(folder).map((name) => join(folder, name)))
+    if (Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > ms)
+      despiteReadOnly(path, () => rmSync(path, { recursive: true, force: true }));
+}

@@ -1,0 +1,154 @@
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import { FIELDWORK } from "@fieldwork/git/importer";
+import { type LoggedCommit, trailerOf } from "@fieldwork/git/log";
+import type { TreeChange } from "@fieldwork/git/objects";
+import * as z from "zod/mini";
+import { isSameEdit, makesEdit, sampleOf } from "./edits.ts";
+import { DISPATCH_EMAIL, isGenerated, RUN_ID, runOfRecord } from "./names.ts";
+import { type Edit, editedLines, type Lines } from "./run-record.ts";
+import { isSnapshot } from "./snapshots.ts";
+
+const blob = z.optional(z.object({ mode: z.string(), id: z.string() }));
+
+/** How the run's edit of one file came into a branch. */
+const landing = z.object({
+  commit: z.string(),
+  dispatch: z.optional(z.string()),
+  before: blob,
+  after: blob,
+  lines: z.optional(editedLines),
+  /** The commit did more to the file than the run had, as a squash may. */
+  isMixed: z.boolean(),
+});
+
+export const arrival = z.object({
+  /** The files in which the branch has the run's work. A later edit of one does not take that back. */
+  files: z.record(z.string(), landing),
+  /** The run came in as a whole, less what its reviewer left out. */
+  isWhole: z.boolean(),
+  wasReverted: z.boolean(),
+});
+
+export type Arrival = z.infer<typeof arrival>;
+export type Landing = z.infer<typeof landing>;
+
+export const NOT_ARRIVED: Arrival = { files: {}, isWhole: false, wasReverted: false };
+
+export interface Sought {
+  run: string;
+  /** By file. A run that has its record among its work lists none, and is known by that record. */
+  edits?: ReadonlyMap<string, Edit>;
+  /** A reviewer took its findings, so they count even where another run had brought the same ones first. */
+  wasAccepted: boolean;
+  /** Whether the run began after this commit. */
+  isOlder(commit: string): Promise<boolean>;
+}
+
+/** A commit, with what it says about runs. */
+export interface Step {
+  commit: LoggedCommit;
+  changes: TreeChange[];
+  /** Its new files. */
+  added: string[];
+  /** The runs that its message names, and those whose records it adds. */
+  named: Set<string>;
+  recorded: Set<string>;
+  /** The commits that `git revert` says it takes back. */
+  reverts: string[];
+}
+
+/** A squash quotes its commits' trailers, indented or not. */
+const NAMED = new RegExp(String.raw`^[ \t]*(?:Run|Dispatch): (${RUN_ID.source})`, "gm");
+const VERDICT = /^(Accept|Revert) (run|dispatch) /;
+
+export function readStep(commit: LoggedCommit): Step {
+  const { message, changes } = commit;
+  const all = (pattern: RegExp): string[] => [...message.matchAll(pattern)].map(([, found = ""]) => found);
+  return {
+    commit,
+    changes,
+    added: changes.flatMap(({ path, before }) => (before ? [] : path)),
+    named: new Set(all(NAMED)),
+    recorded: new Set(changes.flatMap(({ path, after }) => (after && runOfRecord(path)) ?? [])),
+    reverts: all(/^This reverts commit ([0-9a-f]{40,64})/gm),
+  };
+}
+
+/**
+ * Follows a run's work through commits, oldest first. It goes by what they do to its files, so it needs neither the
+ * run's branch nor any word in a message: a git host's squash may keep none.
+ */
+export async function follow(
+  start: Arrival,
+  sought: Sought,
+  steps: readonly Step[],
+  lines: ReadonlyMap<TreeChange, Lines>,
+): Promise<Arrival> {
+  const { run, edits } = sought;
+  const files = new Map(Object.entries(start.files));
+  let { isWhole, wasReverted } = start;
+  for (const { commit, changes, added, named, recorded, reverts } of steps) {
+    const had = files.size;
+    const [, verb, what] = (named.has(run) && VERDICT.exec(commit.message)) || [];
+    const bringsRecord = !edits && recorded.has(run);
+    // The engine's commits and snapshots name the run too, and hold the person's notes.
+    const isOwn = bringsRecord || (named.has(run) && commit.author.email !== FIELDWORK.email && !isSnapshot(commit));
+    const mayBeOwn = named.size === 0 || named.has(run) || sought.wasAccepted;
+    // A file that goes while another comes, which the run had not removed, may only have been moved.
+    const mayMove = had > 0 && !isOwn && added.some((path) => !files.has(path));
+
+    if (reverts.length > 0) for (const [path, { commit: by }] of files) if (reverts.includes(by)) files.delete(path);
+    for (const change of changes) {
+      const { path } = change;
+      const [landed, edit] = [files.get(path), edits?.get(path)];
+      if (
+        verb === "Revert" ||
+        (landed && !(mayMove && !change.after) && undoes(change, lines.get(change), landed, edit))
+      )
+        files.delete(path);
+      else if (
+        isOwn
+          ? edit || !(edits || isEngineRecord(path))
+          : edit &&
+            !landed &&
+            mayBeOwn &&
+            makesEdit(edit, change, lines.get(change)) &&
+            !(await sought.isOlder(commit.id))
+      )
+        files.set(path, land(commit, change, lines.get(change), landed, edit));
+    }
+    const isTakenBack = verb === "Revert" && what === "run";
+    if (isTakenBack) files.clear();
+    if (isTakenBack || (had > 0 && files.size === 0)) [isWhole, wasReverted] = [false, true];
+    else if (files.size > had) wasReverted = false;
+    isWhole ||=
+      bringsRecord ||
+      (verb === "Accept" && what === "run") ||
+      (edits?.size === files.size && (files.size > 0 || (isOwn && !verb)));
+  }
+  return { files: Object.fromEntries(files), isWhole, wasReverted };
+}
+
+function land(
+  commit: LoggedCommit,
+  { path, before, after }: TreeChange,
+  lines: Lines | undefined,
+  earlier: Landing | undefined,
+  edit: Edit | undefined,
+): Landing {
+  const isDispatch = commit.author.email === DISPATCH_EMAIL && commit.message.match(NAMED)?.length === 2;
+  const isExact = isDispatch || isGenerated(path) || (edit && (isSameEdit(edit, lines) || !(after || edit.after)));
+  return {
+    commit: earlier?.commit ?? commit.id,
+    dispatch: edit?.dispatch ?? trailerOf(commit, "Dispatch"),
+    before: earlier ? earlier.before : before,
+    after,
+    lines: earlier ? undefined : sampleOf(lines),
+    isMixed: !isExact || (earlier !== undefined && (earlier.isMixed || earlier.after?.id !== before?.id)),
+  };
+}
+
+function undoes({ after }: TreeChange, lines: Lines | undefined, landed: Landing, edit: Edit | undefined): boolean {
+  const reverse = { added: lines?.removed, removed: lines?.added };
+  return after?.id === landed.before?.id || isSameEdit(landed.lines, reverse) || isSameEdit(edit, reverse);
+}

@@ -1,0 +1,81 @@
+import { crc32 } from "node:zlib";
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import { readLog, trailerOf } from "@fieldwork/git/log";
+import { readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
+import type { Repository } from "@fieldwork/git/repository";
+import { isGenerated } from "./names.ts";
+import type { Edit, Lines, RunRecord } from "./run-record.ts";
+import { isSnapshot, netChanges } from "./snapshots.ts";
+
+/** So many lines tell one edit from another, and keep a record small. */
+const SAMPLE = 8;
+const READ_AT_ONCE = 200;
+
+const checksums = (content: Buffer | undefined): Set<number> =>
+  new Set(
+    (content?.toString("latin1") ?? "").split("\n").flatMap((line) => (line.trim() ? crc32(line.trimEnd()) : [])),
+  );
+
+/** The lines that each change adds and removes. A generated file needs none: its random name tells it apart. */
+export async function linesOf(repository: Repository, changes: readonly TreeChange[]): Promise<Map<TreeChange, Lines>> {
+  const written = changes.filter(({ path }) => !isGenerated(path));
+  const only = (these: Set<number>, those: Set<number>): number[] =>
+    [...these].filter((line) => !those.has(line)).sort((a, b) => a - b);
+  const lines = new Map<TreeChange, Lines>();
+  for (let from = 0; from < written.length; from += READ_AT_ONCE) {
+    const batch = written.slice(from, from + READ_AT_ONCE);
+    const ids = [...new Set(batch.flatMap(({ before, after }) => [before, after].flatMap((blob) => blob?.id ?? [])))];
+    const contents = await readObjects(repository, ids);
+    const sums = new Map(ids.map((id, at) => [id, checksums(contents[at])]));
+    for (const change of batch) {
+      const [before = new Set<number>(), after = new Set<number>()] = [change.before, change.after].map(
+        (blob) => blob && sums.get(blob.id),
+      );
+      lines.set(change, { added: only(after, before), removed: only(before, after) });
+    }
+  }
+  return lines;
+}
+
+export const sampleOf = ({ added = [], removed = [] }: Lines = {}): Lines => ({
+  ...(added.length > 0 && { added: added.slice(0, SAMPLE) }),
+  ...(removed.length > 0 && { removed: removed.slice(0, SAMPLE) }),
+});
+
+/** Whether two changes touch the same lines in the same way, as far as a sample shows. */
+export function isSameEdit(a: Lines | undefined, b: Lines | undefined): boolean {
+  const [first, second] = [a, b].map((lines) => JSON.stringify(sampleOf(lines)));
+  return first === second && first !== "{}";
+}
+
+/** Whether a change makes this edit, alone or among others, and whatever else the file holds by then. */
+export function makesEdit(edit: Edit, { before, after }: TreeChange, lines: Lines = {}): boolean {
+  if (after?.id === edit.after || isSameEdit(edit, lines)) return true;
+  const { added = [], removed = [] } = lines;
+  // A file that is new in this history, as a draft or any file of a shallow clone is, shows only what it lacks.
+  const isGone = (line: number): boolean => (before ? removed.includes(line) : !added.includes(line));
+  return edit.added?.every((line) => added.includes(line)) === true && (edit.removed ?? []).every(isGone);
+}
+
+/** What the run's own commits at `tip` do to each file, with whatever a reviewer has changed there since. */
+export async function readEdits(repository: Repository, { run, base }: RunRecord, tip: string): Promise<Edit[]> {
+  const log = await readLog(repository, ["--topo-order", "--reverse", "--"], [tip, ...(base ? [`^${base}`] : [])]);
+  const own = log.filter((commit) => trailerOf(commit, "Run") === run && !isSnapshot(commit));
+  const firsts = new Map<string, Pick<Edit, "step" | "dispatch">>();
+  for (const [at, commit] of own.entries())
+    for (const { path } of commit.changes)
+      if (!firsts.has(path)) firsts.set(path, { step: at + 1, dispatch: trailerOf(commit, "Dispatch") });
+  const later = log.some((commit) => !trailerOf(commit, "Run"))
+    ? await treeChanges(repository, own.at(-1)?.id, tip)
+    : [];
+  const amended = later.filter(({ path }) => firsts.has(path));
+  const net = netChanges([...own, { changes: amended }]).filter(({ path }) => !isEngineRecord(path));
+  const lines = await linesOf(repository, net);
+  return net.map((change) => ({
+    file: change.path,
+    step: 0,
+    ...firsts.get(change.path),
+    after: change.after?.id,
+    ...sampleOf(lines.get(change)),
+  }));
+}

@@ -1,0 +1,75 @@
+import { oneLine } from "@fieldwork/core/one-line";
+import { randomName } from "@fieldwork/git/random-name";
+import { readFrontMatter } from "@fieldwork/store/format/front-matter";
+import { FormatError } from "@fieldwork/store/format/text";
+import { writeChunk } from "@fieldwork/store/format/write";
+import { type Data, isData } from "@fieldwork/store/format/yaml";
+import type { Part } from "@fieldwork/tripwires/evidence";
+import {
+  DEPOSITS,
+  type Deposit,
+  type Entry,
+  type LedgerRecord,
+  ledgerRecord,
+  ORIGINS,
+  STEPS,
+} from "@fieldwork/tripwires/records";
+import { TRIPWIRES } from "./names.ts";
+import { DISPATCH_STATUSES, RUN_STATUSES } from "./run-record.ts";
+
+const KINDS = ["report", ...STEPS, ...DEPOSITS];
+
+/** A record's front matter as it stands, before any schema. */
+export function keysOf(text: string): Data {
+  try {
+    return readFrontMatter(text)?.data ?? {};
+  } catch (error) {
+    if (error instanceof FormatError) return {};
+    throw error;
+  }
+}
+
+/** Whether a report is about a run's work in a field. Any other saw the person's own files and commits. */
+export const isOfDispatch = ({ run, fields }: { run?: unknown; fields?: unknown }): boolean =>
+  run !== undefined && Array.isArray(fields) && fields.length > 0;
+
+export const stateOf = (
+  file: string,
+  key: string,
+  value: unknown,
+  alphabet: readonly string[],
+): Part<"states">[number] => ({
+  file,
+  key,
+  value: oneLine(String(value ?? ""), 40),
+  alphabet: [...alphabet],
+});
+
+export function statesOfRun(file: string, { status, dispatches }: Data): Part<"states"> {
+  const listed: unknown[] = Array.isArray(dispatches) ? dispatches : [];
+  return [
+    stateOf(file, "status", status, RUN_STATUSES),
+    ...listed.map((each) => stateOf(file, "dispatch status", isData(each) ? each.status : "", DISPATCH_STATUSES)),
+  ];
+}
+
+/** What cannot be read is left to the alphabet wire, and is never taken for anything. */
+export function readRecords(files: ReadonlyMap<string, string>): { records: LedgerRecord[]; states: Part<"states"> } {
+  const [records, states]: [LedgerRecord[], Part<"states">] = [[], []];
+  for (const [file, text] of files) {
+    const keys = keysOf(text);
+    const { data } = ledgerRecord.safeParse(keys);
+    if (data) records.push(data);
+    else if (!KINDS.includes(String(keys.record))) states.push(stateOf(file, "kind", keys.record, KINDS));
+    else if (keys.record === "report" && !ORIGINS.some((origin) => origin === keys.origin))
+      states.push(stateOf(file, "origin", keys.origin, ORIGINS));
+    else states.push(stateOf(file, "form", "malformed", [String(keys.record)]));
+  }
+  return { records, states };
+}
+
+/** The file of something that was done about a trip, or of a deposit. */
+export function fileOf(record: Entry | Deposit, more: Data = {}): [string, string] {
+  const name = `${record.trip ?? "incident"}-${record.record}-${randomName(6)}`;
+  return [`${TRIPWIRES}/_records/${record.at.slice(0, 7)}/${name}.md`, writeChunk({ ...record, ...more }, undefined)];
+}

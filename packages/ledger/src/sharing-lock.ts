@@ -1,0 +1,8 @@
+import { join } from "node:path";
+import { withLock } from "@fieldwork/git/lock";
+import type { Repository } from "@fieldwork/git/repository";
+
+/** `sync`, `pr` and `prune` move the same refs, which all worktrees share, so they take turns. */
+export function withSharingLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
+  return withLock(join(repository.sharedDir, "sharing.owner"), work);
+}

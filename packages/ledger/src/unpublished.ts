@@ -1,0 +1,93 @@
+import { plural } from "@fieldwork/core/plural";
+import { SNAPSHOT_TRAILER } from "@fieldwork/git/commit";
+import { commitsOnlyIn } from "@fieldwork/git/refs";
+import { isOurs, Remote } from "@fieldwork/git/remote";
+import type { Repository } from "@fieldwork/git/repository";
+import { RUN_ID } from "./names.ts";
+
+/** What a push of a run would take along that is not the run's work. */
+export interface Carried {
+  /** Commits of uncommitted notes. */
+  snapshots: string[];
+  /** The person's own commits, newest first. */
+  commits: string[];
+}
+
+export const isAnything = ({ snapshots, commits }: Carried): boolean => snapshots.length + commits.length > 0;
+
+const trailer = (key: string): string => `%(trailers:key=${key},valueonly,separator=%x20)`;
+
+/** Reads the commits of all these tips that `known` lacks, once, and then says what any of them carry. */
+export async function readCarried(
+  repository: Repository,
+  tips: Iterable<string>,
+  known: ReadonlyMap<string, string>,
+): Promise<(run: string, tips: Iterable<string>) => Carried> {
+  const input = [...tips, ...[...new Set(known.values())].map((id) => `^${id}`)].map((line) => `${line}\n`).join("");
+  const format = `--format=%m%x09%H%x09%P%x09${trailer("Run")}%x09${trailer(SNAPSHOT_TRAILER)}%x09.`;
+  const options = ["--ignore-missing", "--stdin", "--boundary", "--topo-order", "--reverse", "--no-commit-header"];
+  const lines = (await repository.git.run(["rev-list", ...options, format], { input })).split("\n").filter(Boolean);
+  const sharedAs = new Map([...known].map(([name, id]) => [id, RUN_ID.exec(name)?.[0]]));
+  const commits = new Map<string, { parents: string[]; run?: string; isSnapshot: boolean; isKnown: boolean }>();
+  for (const line of lines) {
+    const [mark, id = "", listed = "", named, snapshot] = line.split("\t");
+    const parents = listed.split(" ");
+    // What a reviewer commits on a run's branch is the run's too.
+    const run = named || sharedAs.get(id) || commits.get(parents[0] ?? "")?.run;
+    commits.set(id, { parents, run, isSnapshot: Boolean(snapshot), isKnown: mark === "-" });
+  }
+  return (run, own) => {
+    const carried: Carried = { snapshots: [], commits: [] };
+    const reached = new Set(own);
+    for (const id of reached) {
+      const commit = commits.get(id);
+      if (!commit || commit.isKnown) continue;
+      if (commit.isSnapshot) carried.snapshots.push(id);
+      else if (commit.run !== run) carried.commits.push(id);
+      for (const parent of commit.parents) reached.add(parent);
+    }
+    return carried;
+  };
+}
+
+/** What any remote had when git last saw it, by ref. */
+export const onRemotes = (repository: Repository): Promise<Map<string, string>> =>
+  repository.refs("refs/remotes", "refs/fieldwork/fetched", "refs/fieldwork/synced");
+
+/** The same for each remote by itself, since a commit that went to a private one is not meant for the others. */
+export async function onEachRemote(repository: Repository): Promise<Map<string, string>[]> {
+  const remotes = (await Remote.names(repository)).map((name) => new Remote(repository, name));
+  return Promise.all(
+    remotes.map(({ name, fetched, synced }) => repository.refs(`refs/remotes/${name}`, fetched, synced)),
+  );
+}
+
+/** The person's branches and tags, those of their remotes, and `HEAD`. A commit that none of them has was thrown away. */
+export async function keptByPerson(repository: Repository): Promise<Map<string, string>> {
+  const [refs, head] = await Promise.all([
+    repository.refs("refs/heads", "refs/tags", "refs/remotes"),
+    repository.commitOf("HEAD"),
+  ]);
+  const isRuns = (ref: string): boolean =>
+    isOurs(ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "")) && RUN_ID.test(ref);
+  const kept = new Map([...refs].filter(([ref]) => !isRuns(ref)));
+  // On a run's own branch, `HEAD` says nothing about what that stands on.
+  const isDetached = (await repository.git.attempt(["symbolic-ref", "--quiet", "HEAD"])).status !== 0;
+  return head && isDetached ? kept.set("HEAD", head) : kept;
+}
+
+/** The commits of these tips that the person has not kept. */
+export async function discardedAmong(repository: Repository, tips: readonly string[]): Promise<Set<string>> {
+  return new Set(
+    tips.length > 0 ? await commitsOnlyIn(repository, tips, (await keptByPerson(repository)).values()) : [],
+  );
+}
+
+/** No option publishes such commits, since nobody means them when they say yes to a run. */
+export function aboutDiscarded(run: string, commits: readonly string[]): { message: string; hint: string } {
+  const latest = commits[0]?.slice(0, 7);
+  return {
+    message: `stands on ${plural(commits.length, "commit")} that none of your branches has any more, up to ${latest}`,
+    hint: `\`fieldwork accept ${run}\` takes its work alone, and \`prune\` puts a judged run away. To publish it as it is, first \`git branch <name> ${latest}\`.`,
+  };
+}

@@ -1,0 +1,113 @@
+import { compareText } from "@fieldwork/core/chunk";
+import { findIdentity } from "@fieldwork/git/commit";
+import { FIELDWORK } from "@fieldwork/git/importer";
+import { appendToLedger, type LedgerAddition, readLedger } from "@fieldwork/git/ledger";
+import type { Repository } from "@fieldwork/git/repository";
+import type { Finding } from "@fieldwork/review/findings";
+import { parseFile } from "@fieldwork/store/format/parse";
+import { writeChunk } from "@fieldwork/store/format/write";
+import { Layout } from "@fieldwork/store/layout";
+import * as z from "zod/mini";
+import { verdictPath } from "./names.ts";
+import { parseAll } from "./parse-records.ts";
+import { keysOf } from "./record-format.ts";
+
+const text = z.pipe(z.union([z.string(), z.number()]), z.transform(String));
+const fingerprints = z.array(text);
+
+const verdict = z.object({
+  verdict: z.enum(["accepted", "rejected", "reverted"]),
+  run: z.string(),
+  /** Set when the verdict is on one dispatch only. */
+  dispatch: z.optional(z.string()),
+  at: z.string(),
+  /** The commit that was judged. */
+  reviewed: z.string(),
+  accepted: fingerprints,
+  rejected: fingerprints,
+  /** The run's field, whose thresholds learn from `scores`. */
+  field: z.optional(text),
+  scores: z.optional(z.array(z.object({ id: text, kind: text, score: z.number().check(z.gte(0), z.lte(1)) }))),
+});
+
+export type Verdict = z.infer<typeof verdict>;
+
+export const VERDICTS = "fields/verdicts";
+
+export const bareCopyPath = (file: string): string => file.replace(/\.md$/, "-bare.md");
+export const isBareCopy = (file: string): boolean => file.endsWith("-bare.md");
+
+/** A verdict without the reviewer's reason and the field's name. Undefined if the file is none. */
+export function bareVerdict(content: string): string | undefined {
+  const { data } = z.safeParse(verdict, keysOf(content));
+  return data && writeChunk({ ...data, field: undefined, scores: undefined }, undefined);
+}
+
+/**
+ * Every verdict in the ledger, oldest first, and the files there that are none. The ledger is append-only, so a bad
+ * record can never be taken out: it must not stop the good ones from counting.
+ */
+export async function readVerdictFiles(repository: Repository): Promise<{ verdicts: Verdict[]; unreadable: string[] }> {
+  const layout = new Layout({});
+  const all = await readLedger(repository, VERDICTS);
+  const copies = new Set([...all.keys()].map(bareCopyPath));
+  const files = [...all].filter(([file]) => !copies.has(file));
+  const bodies = parseAll(repository, "verdicts", files, (file, content) => parseFile(layout, file, content)?.body);
+  const parsed = files.map(([file], at) => ({ file, data: z.safeParse(verdict, bodies[at]).data }));
+  return {
+    verdicts: parsed.flatMap(({ data }) => data ?? []).sort((a, b) => compareText(a.at, b.at)),
+    unreadable: parsed.flatMap(({ file, data }) => (data ? [] : file)),
+  };
+}
+
+export async function readVerdicts(repository: Repository): Promise<Verdict[]> {
+  return (await readVerdictFiles(repository)).verdicts;
+}
+
+/** The fingerprints of the proposals whose latest verdict is a rejection. */
+export function rejectedIn(verdicts: readonly Verdict[]): Set<string> {
+  const rejected = new Set<string>();
+  for (const each of verdicts) {
+    for (const id of each.accepted) rejected.delete(id);
+    for (const id of each.rejected) rejected.add(id);
+  }
+  return rejected;
+}
+
+/** A record holds this many fingerprints at most, to stay under the limit on front matter. */
+const PER_RECORD = 4000;
+const MOST_SCORES = 400;
+
+/** What calibration needs to know of the findings that were judged. Of very many, it is an even sample. */
+export function scoresOf(findings: readonly Finding[]): Verdict["scores"] {
+  const scored = findings.flatMap(({ id, placement: { kind, score } = {} }) =>
+    kind === undefined || score === undefined ? [] : { id, kind, score },
+  );
+  return scored.filter((_, at) => at % Math.ceil(scored.length / MOST_SCORES) === 0);
+}
+
+export async function recordVerdict(repository: Repository, given: Omit<Verdict, "at">, why?: string): Promise<void> {
+  const { author, message, files } = await verdictRecord(repository, given, why);
+  await appendToLedger(repository, author, message, files);
+}
+
+export async function verdictRecord(
+  repository: Repository,
+  given: Omit<Verdict, "at">,
+  why?: string,
+): Promise<LedgerAddition> {
+  const author = (await findIdentity(repository)) ?? FIELDWORK;
+  const message = `Record that ${given.dispatch ?? given.run} was ${given.verdict}\n\nRun: ${given.run}\n`;
+  const at = new Date().toISOString();
+  const files: [string, string][] = [];
+  for (let from = 0; from === 0 || from < Math.max(given.accepted.length, given.rejected.length); from += PER_RECORD) {
+    const part = (ids: string[]): string[] => ids.slice(from, from + PER_RECORD);
+    const [accepted, rejected] = [part(given.accepted), part(given.rejected)];
+    const scores = given.scores?.filter(({ id }) => accepted.includes(id) || rejected.includes(id));
+    files.push([
+      verdictPath(given.run),
+      writeChunk({ ...given, at, by: author.name, accepted, rejected, scores }, why),
+    ]);
+  }
+  return { author, message, files };
+}

@@ -1,0 +1,68 @@
+import { ANSWER, QUESTION, RESERVED_FIELDS } from "@fieldwork/core/builtins";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
+import type { RunRecord } from "@fieldwork/ledger/run-record";
+import { readStanding } from "@fieldwork/safety/ledger";
+import { heldBy } from "@fieldwork/safety/trip";
+import { decode } from "@fieldwork/store/format/text";
+import { planDeclaration } from "@fieldwork/store/plan/declare";
+import { Draft } from "@fieldwork/store/plan/draft";
+import { type Saved, saveDraft, workingSource } from "@fieldwork/workspace/edits/save";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { bytesOf, type Feed } from "./feed.ts";
+
+type Asker = { feed: Feed; record: RunRecord };
+
+/** Writes a person's answer to a question, which `asker` may only have proposed so far. */
+export async function answer(
+  workspace: Workspace,
+  question: string,
+  typed: string,
+  asker: Asker | undefined,
+): Promise<Saved & { id: string }> {
+  const text = typed.trim();
+  if (text === "") throw new FieldworkError("USAGE", "The answer is empty.");
+  const source = await workingSource(workspace);
+  const draft = new Draft(source);
+  if (!source.field.file(question) && asker) await adopt(workspace, draft, question, asker);
+  const { field } = draft;
+  const scopes = field.typesOf(question);
+  if (!scopes.includes(QUESTION)) throw new FieldworkError("NOT_FOUND", `There is no question "${question}".`);
+
+  const asked = field.body(question).text ?? "";
+  const home = scopes.filter((scope) => field.isFolder(scope)).slice(0, 1);
+  const placements = [
+    ...[...home, ANSWER].map((scope_id) => ({ scope_id, type: "instance" as const })),
+    { scope_id: question, type: "relates" as const, kind: "answer" },
+  ];
+  const plan = planDeclaration({ ...source, field }, [{ body: { text }, placements }]);
+  for (const [path, content] of plan.draft.files) draft.write(path, content);
+  const saved = await saveDraft(workspace, draft, `Answer: ${oneLine(asked, 60)}`, { commit: true });
+  return { id: plan.chunks[0]?.id ?? "", ...saved };
+}
+
+/**
+ * Answering a question keeps it. Its file is copied byte for byte, so that accepting its run later meets no conflict.
+ * Nothing but that one plain note may come in this way, since the rest of the run has not been reviewed.
+ */
+async function adopt(
+  { repository }: Workspace,
+  draft: Draft,
+  question: string,
+  { feed, record }: Asker,
+): Promise<void> {
+  const write = feed.writes.find(({ beat }) => beat.born === question && beat.kind === "question");
+  if (!write) return;
+  const holding = (await readStanding(repository)).holdingRun(record.run, record.trips);
+  if (holding.length > 0) throw heldBy(`Run ${record.run}`, holding);
+  const [[path, content] = ["", null], ...others] = write.files;
+  const bytes = bytesOf(repository, content);
+
+  const isPlain =
+    others.length === 0 && !RESERVED_FIELDS.includes(draft.source.layout.slotOf(path)?.location.split("/")[0] ?? "");
+  if (bytes === undefined || !isPlain || draft.source.read(path) !== undefined)
+    throw new FieldworkError("CONFLICT", "This question comes with more than its text.", {
+      hint: `Review and accept run ${record.run} first, and answer it then.`,
+    });
+  draft.write(path, decode(bytes));
+}

@@ -1,0 +1,141 @@
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import type { Field } from "@fieldwork/core/field";
+import { oneLine } from "@fieldwork/core/one-line";
+import { type Difference, idsOf, isEmpty, Transition } from "@fieldwork/core/transition";
+import { Walk } from "@fieldwork/core/walk";
+import type { Content, Step } from "@fieldwork/git/history";
+import { trailerOf } from "@fieldwork/git/log";
+import type { Repository } from "@fieldwork/git/repository";
+import { PROPOSAL, WITHDRAWS } from "@fieldwork/ledger/names";
+import type { Proposal } from "@fieldwork/review/findings";
+import { parseFile } from "@fieldwork/store/format/parse";
+import type { Entries, State } from "@fieldwork/store/store";
+import { type Description, describe, type FindingKind } from "@fieldwork/workspace/describe";
+import { titleOf } from "./picture.ts";
+
+/** One write of a dispatch. */
+export interface Beat {
+  number: number;
+  /** Empty for a commit that a person added to the branch. */
+  dispatch: string;
+  /** Seconds since 1970. */
+  time: number;
+  kind: FindingKind;
+  /** The built-in type, or the type of thought, of the chunk that it adds. */
+  type?: string;
+  text: string;
+  /** The chunk that it adds, if it adds just one. */
+  born?: string;
+  /** The other chunks that it is about. */
+  about: { id: string; title: string }[];
+}
+
+/** A write, with what the page is not sent. */
+export interface Write {
+  beat: Beat;
+  ids: string[];
+  files: [string, Content][];
+  proposal?: string;
+}
+
+const TEXT_CHARS = 600;
+const ENDS_SHOWN = 3;
+
+export function bytesOf(repository: Repository, content: Content): string | Buffer | undefined {
+  return content === null ? undefined : typeof content === "string" ? content : repository.git.blobSync(content.id);
+}
+
+/** The writes of one run in order, from its journal while it works and from git afterwards. */
+export class Feed {
+  writes: Write[] = [];
+  /** The files that each write changed, withdrawals included. */
+  readonly changes: Entries[] = [];
+  readonly #walk: Walk;
+  readonly #start: State;
+
+  constructor(start: State) {
+    this.#start = start;
+    this.#walk = new Walk(start.records);
+  }
+
+  static of({ start, all }: Proposal): Feed {
+    const feed = new Feed(start);
+    for (const finding of all) {
+      const { commit, entries, dispatch = "", difference } = finding;
+      const files = commit.changes.map(({ path, after }): [string, Content] => [path, after ?? null]);
+      feed.#advance(entries);
+      feed.#add({ dispatch, time: commit.author.time, files }, finding, difference);
+    }
+    return feed;
+  }
+
+  /** The run's start, with everything that it has written. */
+  get field(): Field {
+    return this.#walk.field;
+  }
+
+  take(repository: Repository, step: Step): void {
+    const { layout } = this.#start;
+    const entries: Entries = new Map(
+      step.files.map(([path, content]) => {
+        const bytes = layout.slotOf(path) && bytesOf(repository, content);
+        return [path, bytes === undefined ? null : parseFile(layout, path, bytes)];
+      }),
+    );
+    const [dispatch, withdrawn] = [trailerOf(step, "Dispatch"), trailerOf(step, WITHDRAWS)];
+    if (entries.size === 0) return;
+    // The person's edits under `watch`, and the run's own record, are no proposals.
+    if (dispatch === undefined && withdrawn === undefined) {
+      this.#walk.advance(entries);
+      return;
+    }
+    const { difference } = new Transition(this.field, entries);
+    this.#advance(entries);
+    if (withdrawn !== undefined) this.writes = this.writes.filter(({ proposal }) => proposal !== withdrawn);
+    else {
+      const description: Description = isEmpty(difference)
+        ? { kind: "change", summary: step.message.split("\n")[0] ?? "" }
+        : describe(difference, (id) => this.#isRecord(id));
+      const origin = { dispatch: dispatch ?? "", time: step.time, files: step.files };
+      this.#add({ ...origin, proposal: trailerOf(step, PROPOSAL) }, description, difference);
+    }
+  }
+
+  #advance(entries: Entries): void {
+    this.#walk.advance(entries);
+    this.changes.push(entries);
+  }
+
+  #isRecord(id: string): boolean {
+    return isEngineRecord(this.field.file(id)?.path ?? "");
+  }
+
+  #add(
+    { dispatch, time, ...kept }: Pick<Beat, "dispatch" | "time"> & Pick<Write, "files" | "proposal">,
+    { kind, summary, placement }: Description,
+    difference: Difference,
+  ): void {
+    const { field } = this;
+    const added = difference.chunks.added.filter(({ id }) => !this.#isRecord(id));
+    const born = added.length === 1 ? added[0] : added.find(({ id }) => id === placement?.chunk_id);
+    const ids = idsOf(difference).filter((id) => !this.#isRecord(id));
+    const joined = new Set(born?.placements.flatMap(({ type, scope_id }) => (type === "instance" ? scope_id : [])));
+    const isType = (id: string): boolean => id.startsWith("core/");
+    const typed = born?.placements.find(
+      ({ type, scope_id, kind: tie }) =>
+        type === "instance" && (isType(scope_id) || (kind === "thought" && tie !== "thought")),
+    );
+    const about = ids.filter((id) => id !== born?.id && !joined.has(id) && !isType(id)).slice(0, ENDS_SHOWN);
+    const beat = {
+      number: this.changes.length,
+      dispatch,
+      time,
+      kind,
+      type: typed?.scope_id,
+      text: oneLine(born?.body.text || (kind === "change" ? summary : placement?.why) || summary, TEXT_CHARS),
+      born: born?.id,
+      about: about.map((id) => ({ id, title: titleOf(field, id) })),
+    };
+    this.writes.push({ beat, ids, ...kept });
+  }
+}

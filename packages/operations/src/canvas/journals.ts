@@ -1,0 +1,57 @@
+import type { Step } from "@fieldwork/git/history";
+import { JournalTail } from "@fieldwork/git/journal-tail";
+import type { Repository } from "@fieldwork/git/repository";
+import { type RunRecord, runRecord } from "@fieldwork/ledger/run-record";
+
+/** A run that some process is writing now. */
+export interface Ongoing {
+  record: RunRecord;
+  /** The commit that its first branch starts from. */
+  start: string;
+  steps: Step[];
+}
+
+interface Followed extends Partial<Ongoing> {
+  tail: JournalTail;
+  steps: Step[];
+}
+
+/** Follows the journals of every process that writes to this workspace. */
+export class Journals {
+  readonly #repository: Repository;
+  readonly #followed = new Map<string, Followed>();
+
+  constructor(repository: Repository) {
+    this.#repository = repository;
+  }
+
+  get(run: string): Ongoing | undefined {
+    const { record, start, steps = [] } = this.#followed.get(run) ?? {};
+    return record && start ? { record, start, steps } : undefined;
+  }
+
+  all(): Ongoing[] {
+    return [...this.#followed.keys()].flatMap((run) => this.get(run) ?? []);
+  }
+
+  /** Reads on, and says whether any run has begun, written or ended. */
+  look(): { began: boolean; wrote: boolean; ended: boolean } {
+    const news = { began: false, wrote: false, ended: false };
+    for (const id of JournalTail.ids(this.#repository))
+      if (!this.#followed.has(id)) this.#followed.set(id, { tail: new JournalTail(this.#repository, id), steps: [] });
+    for (const [id, followed] of this.#followed) {
+      const entries = followed.tail.read();
+      if (!entries) news.ended = this.#followed.delete(id);
+      let note: unknown;
+      for (const entry of entries ?? []) {
+        news.wrote = true;
+        if ("step" in entry) followed.steps.push(entry.step);
+        else if ("start" in entry) followed.start ??= entry.base;
+        else if ("note" in entry) note = entry.note;
+      }
+      news.began ||= note !== undefined && !followed.record;
+      followed.record = (note !== undefined && runRecord.safeParse(note).data) || followed.record;
+    }
+    return news;
+  }
+}

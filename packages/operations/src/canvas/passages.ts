@@ -1,0 +1,30 @@
+import type { Field } from "@fieldwork/core/field";
+import type { Evidence } from "@fieldwork/workspace/evidence";
+import { titleOf } from "./picture.ts";
+
+/** A quoted passage among the words around it, so that a reviewer can judge it where it stands. */
+export interface Passage extends Evidence {
+  title: string;
+  before: string;
+  after: string;
+}
+
+const CONTEXT_CHARS = 150;
+
+const flowing = (text: string): string => text.replace(/^#+ +(.*)$/gm, "$1 ·").replace(/\s+/g, " ");
+
+export function passageOf(field: Field, evidence: Evidence): Passage {
+  const { id, quote = "" } = evidence;
+  const title = titleOf(field, id);
+  const text = flowing((field.body(id).text ?? "").replace(/^\s*#+ .*/, "")).trim();
+  const quoted = flowing(quote).trim();
+  const start = text.indexOf(quoted);
+  if (start < 0) return { ...evidence, title, before: "", after: "" };
+  const [before, after] = [text.slice(0, start), text.slice(start + quoted.length)];
+  return {
+    ...evidence,
+    title,
+    before: before.length > CONTEXT_CHARS ? before.slice(-CONTEXT_CHARS).replace(/^\S*/, "…") : before,
+    after: after.length > CONTEXT_CHARS ? after.slice(0, CONTEXT_CHARS).replace(/\S*$/, "…") : after,
+  };
+}

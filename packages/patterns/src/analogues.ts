@@ -1,0 +1,153 @@
+import { messageOf } from "@fieldwork/core/errors";
+import { redact } from "@fieldwork/core/secrets";
+import type { Analogue } from "@fieldwork/governance/patterns/drafting";
+import { Matcher, UNRELATED } from "@fieldwork/governance/patterns/matcher";
+import { moveIn } from "@fieldwork/governance/patterns/moves";
+import { gistOf } from "@fieldwork/governance/patterns/passages";
+import { type Pattern, patternId, readPattern, wordsOfName } from "@fieldwork/governance/patterns/pattern";
+import { profileOf } from "@fieldwork/governance/patterns/profile";
+import { recordInWords, recordOf } from "@fieldwork/governance/patterns/record";
+import { againstPattern, type Terms } from "@fieldwork/governance/policy/terms";
+import type { Models } from "@fieldwork/models/models";
+import { withLineFeeds } from "@fieldwork/store/format/text";
+import { ownList } from "@fieldwork/workspace/settings";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import type { Finder } from "./finder.ts";
+import { outcomesOf } from "./history.ts";
+import { partsOf } from "./loose.ts";
+import { meaningsOf } from "./meanings.ts";
+import { labelOf, readPatternsAt, withSource } from "./sources.ts";
+import { proseOf } from "./vetting.ts";
+import { searchWeb } from "./web.ts";
+
+export interface Search {
+  workspace: Workspace;
+  instruction: string;
+  finder: Finder;
+  terms: Terms;
+  isOwn(pattern: Pattern): boolean;
+  models: Pick<Models, "embed">;
+  /** Repositories or folders of skills, beside those that the user has configured. */
+  sources?: readonly string[];
+  signal: AbortSignal;
+}
+
+const PER_SOURCE = 3;
+/** An analogue need not fit, but it must have something to do with the task. */
+const LEAST_SCORE = 0.12;
+/** Of a large collection, only this many are embedded. Keywords choose them. */
+const MOST_EMBEDDED = 200;
+
+async function nearest(
+  matcher: Matcher,
+  instruction: string,
+  among?: (pattern: Pattern) => boolean,
+): Promise<{ pattern: Pattern; score: number; why: string }[]> {
+  const candidates = await matcher.rank(instruction, { limit: PER_SOURCE, among });
+  return candidates.flatMap(({ name, score, why }) => {
+    const pattern = matcher.profiles.find((profile) => profile.pattern.name === name)?.pattern;
+    return pattern && score >= LEAST_SCORE && why !== UNRELATED ? { pattern, score, why } : [];
+  });
+}
+
+const contentOf = ({ name, description, text }: Pattern): Pick<Analogue, "title" | "text"> => ({
+  title: name,
+  text: proseOf({ description, text }),
+});
+
+async function inLibraries({ instruction, finder, terms, isOwn }: Search): Promise<Analogue[]> {
+  const isOthers = (pattern: Pattern): boolean => !isOwn(pattern) && !againstPattern(terms, pattern.name);
+  const [own, others] = await Promise.all(
+    [isOwn, isOthers].map((among) => nearest(finder.matcher, instruction, among)),
+  );
+  return [...(own ?? []), ...(others ?? [])].map(({ pattern, score, why }) => {
+    const record = recordOf(outcomesOf(finder.history, pattern));
+    const owners = isOwn(pattern) ? "" : pattern.agents.join(" and ");
+    return {
+      source: isOwn(pattern) ? "own" : "agent",
+      from: patternId(pattern.name),
+      ...contentOf(pattern),
+      why: [owners && `belongs to ${owners}`, why, record.rate !== null && recordInWords(record)]
+        .filter(Boolean)
+        .join("; "),
+      score,
+    };
+  });
+}
+
+async function inCollection({ workspace, instruction, models, terms }: Search, source: string): Promise<Analogue[]> {
+  const { found } = await withSource(workspace.cwd, source, (path) => readPatternsAt(path, true));
+  const files = new Map(found.filter(({ name }) => !againstPattern(terms, name)).map((each) => [each.name, each]));
+  const all = [...files.values()].map(({ name, content }) => {
+    const { keys, text } = partsOf(withLineFeeds(content(name)));
+    return profileOf(readPattern(name, { ...keys, text }));
+  });
+  const likely = new Set((await new Matcher(all).rank(instruction, { limit: MOST_EMBEDDED })).map(({ name }) => name));
+  const profiles = all.filter(({ pattern }) => likely.has(pattern.name));
+  const near = await nearest(new Matcher(profiles, await meaningsOf(profiles, models)), instruction);
+  return near.map(({ pattern, score, why }) => ({
+    source: "repository",
+    from: `${labelOf(source)}#${files.get(pattern.name)?.file}`,
+    ...contentOf(pattern),
+    why,
+    score,
+  }));
+}
+
+/** Tasks of the same shape on another subject: how other trades do it, and patterns whose names lead with such a verb. */
+function inOtherDomains({ instruction, finder, terms }: Search, taken: readonly Analogue[]): Analogue[] {
+  const move = moveIn(gistOf(instruction));
+  if (!move) return [];
+  const alike = finder.matcher.profiles.filter(
+    ({ pattern: { name } }) =>
+      moveIn(wordsOfName(name)) === move &&
+      !againstPattern(terms, name) &&
+      !taken.some(({ from }) => from === patternId(name)),
+  );
+  return [
+    { from: move.domain, title: move.name, text: move.practice },
+    ...alike.slice(0, 2).map(({ pattern }) => ({ from: patternId(pattern.name), ...contentOf(pattern) })),
+  ].map((analogue) => ({ source: "domain", ...analogue, why: `the same shape of task: ${move.name}` }));
+}
+
+/** Looks in all five places. A source that fails is told in `notices`, and the others still count. */
+export async function findAnalogues(search: Search): Promise<{ analogues: Analogue[]; notices: string[] }> {
+  const { workspace, instruction, terms, signal } = search;
+  const sources = ownList(workspace, "patternSources");
+  const address = ownList(workspace, "searchUrl").at(-1);
+  const notices: string[] = [];
+  const attempt = (what: string, work: Promise<Analogue[]>): Promise<Analogue[]> =>
+    work.catch((error) => {
+      notices.push(`${what} was left out: ${messageOf(error)}`);
+      return [];
+    });
+  const onWeb = async (template: string): Promise<Analogue[]> => {
+    const hits = await searchWeb(
+      template,
+      process.env.FIELDWORK_SEARCH_HEADER,
+      redact(gistOf(instruction)).slice(0, 200),
+      signal,
+    );
+    return hits
+      .slice(0, PER_SOURCE)
+      .map(({ url, ...hit }) => ({ source: "web", from: url, ...hit, why: "a search result" }));
+  };
+  const [near, ...outside] = await Promise.all([
+    inLibraries(search),
+    ...[...new Set([...sources, ...(search.sources ?? [])])].map((each) =>
+      attempt("A source", inCollection(search, each)),
+    ),
+    address ? attempt("The web search", onWeb(address)) : [],
+  ]);
+  const guidelines = new Map([...terms.guidelines, ...terms.remembered].map((each) => [each.text, each]));
+  const given = [...guidelines.values()].map(
+    ({ text, from, remembered }): Analogue => ({
+      source: "guideline",
+      from,
+      title: "guideline",
+      text,
+      why: remembered ? "remembered, so it binds every pattern that the agent creates" : "given with this request",
+    }),
+  );
+  return { analogues: [...near, ...outside.flat(), ...inOtherDomains(search, near), ...given], notices };
+}

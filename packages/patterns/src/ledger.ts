@@ -1,0 +1,59 @@
+import { FIELDWORK } from "@fieldwork/git/importer";
+import { appendToLedger } from "@fieldwork/git/ledger";
+import { randomName } from "@fieldwork/git/random-name";
+import type { Repository } from "@fieldwork/git/repository";
+import { readRecords, recordText } from "@fieldwork/policy/messages/records";
+import * as z from "zod/mini";
+
+const use = z.object({
+  kind: z.literal("use"),
+  run: z.string(),
+  dispatch: z.string(),
+  pattern: z.string(),
+  /** Of the steps that were followed. */
+  version: z.string(),
+  agent: z.string(),
+  /** The part of the instruction that says what was wanted. */
+  instruction: z.string(),
+  at: z.string(),
+});
+
+const review = z.object({
+  kind: z.literal("review"),
+  run: z.string(),
+  dispatch: z.string(),
+  agent: z.string(),
+  good: z.boolean(),
+  why: z.optional(z.string()),
+  /** The model that gave it, unless the agent gave it itself. */
+  model: z.optional(z.string()),
+  at: z.string(),
+});
+
+const proposal = z.object({
+  kind: z.enum(["graduation", "retirement"]),
+  run: z.string(),
+  /** The version of each pattern that it is about. */
+  versions: z.record(z.string(), z.string()),
+  at: z.string(),
+});
+
+const patternRecord = z.union([use, review, proposal]);
+
+export type UseRecord = z.infer<typeof use>;
+export type ReviewRecord = z.infer<typeof review>;
+export type ProposalRecord = z.infer<typeof proposal>;
+export type PatternRecord = z.infer<typeof patternRecord>;
+
+/** In the ledger, where no dispatch can write and no rejection can erase. */
+const FOLDER = "agents/patterns";
+
+export function readPatternRecords(repository: Repository): Promise<PatternRecord[]> {
+  return readRecords(repository, FOLDER, patternRecord);
+}
+
+export function addPatternRecord(repository: Repository, record: PatternRecord): Promise<void> {
+  const path = `${FOLDER}/${record.at.slice(0, 7)}/${record.run}-${record.kind}-${randomName(8)}.json`;
+  const message = `Record a pattern's ${record.kind}\n\nRun: ${record.run}\n`;
+  return appendToLedger(repository, FIELDWORK, message, [[path, recordText(record)]]);
+}

@@ -1,0 +1,77 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Request, Results } from "@fieldwork/core/protocol";
+import { isRegular, readObjects, treeChanges } from "@fieldwork/git/objects";
+import { type Pattern, patternFile } from "@fieldwork/governance/patterns/pattern";
+import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms";
+import { vet } from "@fieldwork/policy/operations";
+import type { Dispatch } from "@fieldwork/runtime/dispatch";
+import type { LiveRun } from "@fieldwork/runtime/live-run";
+import { CANDIDATES, type Finder, find, instructionFrom, openFinder, usableBy } from "./finder.ts";
+import { patternNamed, readLibrary, requireActive } from "./library.ts";
+import { scopesAround } from "./match.ts";
+import { recordUse } from "./use.ts";
+import { proseOf, requireNoBreach } from "./vetting.ts";
+
+const RESOURCES = { files: 20, chars: 40_000 };
+
+/** A run's library is that of its start: a pattern that a dispatch has just written is only a proposal. */
+const finders = new WeakMap<LiveRun, Promise<Finder>>();
+
+export async function matchFor(dispatch: Dispatch, { text, limit }: Request<"match">): Promise<Results["match"]> {
+  const { run, member } = dispatch;
+  const finder = finders.get(run) ?? openFinder(run.repository, run.start, run.models);
+  finders.set(run, finder);
+  const scopes = scopesAround(run.start, member.field);
+  const query = { limit: limit ?? CANDIDATES, scopes };
+  const asker = { book: run.book, terms: member.terms, trips: run.harness.standing.factors({}) };
+  const { pattern, candidates, decision } = await find(await finder, instructionFrom(text), query, asker);
+  run.harness.record({ ...decision, dispatch: member.id });
+  return { pattern, candidates };
+}
+
+/** The committed text files of a pattern's folder, those that its steps name first, as far as a prompt has room. */
+async function resourcesOf(
+  { repository, start }: LiveRun,
+  { name, text }: Pattern,
+): Promise<Results["use"]["resources"]> {
+  const folder = `patterns/${name}/`;
+  const files = (await treeChanges(repository, undefined, start.head ?? "", [folder]))
+    .flatMap(({ path, after }) =>
+      isRegular(after) && path !== patternFile(name) ? { path: path.slice(folder.length), id: after.id } : [],
+    )
+    .sort((a, b) => Number(text.includes(b.path)) - Number(text.includes(a.path)))
+    .slice(0, RESOURCES.files);
+  const contents = await readObjects(
+    repository,
+    files.map(({ id }) => id),
+  );
+  let room = RESOURCES.chars;
+  return files.flatMap(({ path }, at) => {
+    const bytes = contents[at];
+    if (!bytes || bytes.includes(0) || bytes.length > room) return [];
+    room -= bytes.length;
+    return { path, text: bytes.toString() };
+  });
+}
+
+/** Hands a dispatch the steps of a pattern that it may use, and records the use. */
+export async function useFor(dispatch: Dispatch, request: Request<"use">): Promise<Results["use"]> {
+  const { run, member, record } = dispatch;
+  const { terms } = member;
+  const pattern = patternNamed(readLibrary(run.start.records), request.pattern);
+  const { name, description, text } = pattern;
+  // The pattern that `do` starts a dispatch on has been vetted and recorded already.
+  if (name !== record.pattern) {
+    requireActive(pattern);
+    requireRole(terms, "executor");
+    requirePattern(terms, name);
+    if (!usableBy(run.book, terms)(pattern))
+      throw new FieldworkError("POLICY_VIOLATION", `The pattern ${name} is not in the library of ${terms.agent}.`, {
+        hint: `\`fieldwork pattern list --agent ${terms.agent}\` names those that are.`,
+      });
+    requireNoBreach(name, (await vet(dispatch, { texts: [proseOf(pattern)] })).breaches, true);
+    await recordUse(dispatch, pattern, instructionFrom(request.instruction));
+    record.pattern = name;
+  }
+  return { name, description, text, resources: await resourcesOf(run, pattern) };
+}

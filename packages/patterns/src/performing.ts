@@ -1,0 +1,44 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Request } from "@fieldwork/core/protocol";
+import { completeFor } from "@fieldwork/policy/operations";
+import type { Dispatch } from "@fieldwork/runtime/dispatch";
+import type { Grant } from "@fieldwork/runtime/member";
+import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import * as z from "zod";
+
+export type WorkOptions = Omit<RunOptions, "invocables" | "field">;
+
+export const LIBRARY_GRANT: Grant = { field: "patterns", read: ["patterns"], write: [] };
+
+/** Work of the engine's own as a run of one dispatch, so that policies, budgets and wires bear on it as on any other. */
+export async function asRun<T>(
+  workspace: Workspace,
+  options: WorkOptions,
+  { name, grant }: { name: string; grant: Grant },
+  work: (dispatch: Dispatch) => Promise<T>,
+): Promise<{ value: T; result: RunResult }> {
+  let outcome: Promise<T> | undefined;
+  const life = async (dispatch: Dispatch): Promise<undefined> => {
+    outcome = work(dispatch);
+    await outcome;
+  };
+  const invocables = { name, executable: [], timeoutMs: options.timeoutMs ?? 0, builtIn: true as const, perform: life };
+  const result = await run(workspace, { ...options, invocables, field: grant });
+  if (!outcome) throw new FieldworkError("DISPATCH_FAILED", `${name} ${result.dispatches[0]?.reason}.`);
+  return { value: await outcome, result };
+}
+
+/** A completion under the dispatch's policies, as data of the given shape. */
+export async function completeAs<T>(dispatch: Dispatch, shape: z.ZodType<T>, request: Request<"complete">): Promise<T> {
+  const { value } = await completeFor(dispatch, { ...request, schema: z.toJSONSchema(shape) });
+  return shape.parse(value);
+}
+
+/** Proposes one file of the library on the dispatch's branch. Says why not, if nothing was written. */
+export function proposeFile(dispatch: Dispatch, path: string, content: string): string | undefined {
+  const { run, member } = dispatch;
+  const written = run.shared.write(member, new Map([[path, run.shared.parsed(path, content)]]), { unbounded: true });
+  dispatch.wrote(written);
+  return written.skipped;
+}

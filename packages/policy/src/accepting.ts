@@ -1,0 +1,103 @@
+import { FieldworkError, type Problem, refusal } from "@fieldwork/core/errors";
+import { previewMerge } from "@fieldwork/git/merge";
+import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
+import type { Target } from "@fieldwork/ledger/find-runs";
+import type { AcceptPlan } from "@fieldwork/review/plan";
+import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import type { PolicyFinding } from "./review.ts";
+import { workingChanges } from "./working.ts";
+
+/** What carrying out a plan would do under `policies/`: the person's notes first, then the merge or the replay. */
+async function changesBy(
+  workspace: Workspace,
+  target: Target,
+  { mode, notes, commits }: AcceptPlan,
+): Promise<TreeChange[]> {
+  const { repository, store } = workspace;
+  const { head } = store.status;
+  if (store.layout.isBare) return [];
+  const isOurs = (path: string): boolean => `${path}/`.startsWith("policies/");
+  if (mode === "merge" && commits.length === 0 && head)
+    return treeChanges(repository, head, (await previewMerge(repository, head, target.tip)).tree, ["policies"]);
+  const files = new Map<string, Blob | undefined>();
+  for (const { path, after } of await workingChanges(workspace, notes.filter(isOurs))) files.set(path, after);
+  for (const [path, content] of commits.flatMap((commit) => commit.files).filter(([path]) => isOurs(path))) {
+    const stored = async (input: string): Promise<Blob> => ({
+      mode: "100644",
+      id: await repository.storeText(input),
+    });
+    files.set(path, typeof content === "string" ? await stored(content) : (content ?? undefined));
+  }
+  const present = head && files.size > 0 ? await treeChanges(repository, undefined, head, ["policies"]) : [];
+  return [...files]
+    .map(([path, after]) => ({ path, before: present.find((each) => each.path === path)?.after, after }))
+    .filter(({ before, after }) => before?.id !== after?.id || before?.mode !== after?.mode);
+}
+
+async function problemsOf(
+  workspace: Workspace,
+  target: Target,
+  plan: AcceptPlan,
+  changes: readonly TreeChange[],
+): Promise<Problem[]> {
+  const { repository, store } = workspace;
+  const [entries, { amendmentProblems }, { isPolicyFile, policyFrom }] = await Promise.all([
+    store.entriesOf(store.layout, changes),
+    import("./amendments.ts"),
+    import("./files.ts"),
+  ]);
+  const read = [...entries.values()].flatMap((entry) =>
+    entry && isPolicyFile(entry.record) && !entry.record.problems ? policyFrom(entry) : [],
+  );
+  const isPersons = changes.some(({ path }) => plan.notes.includes(path));
+  const amendment = { changes, base: store.status.head, tip: target.tip, target: isPersons ? undefined : target.id };
+  return [
+    ...(await amendmentProblems(repository, amendment)),
+    ...read.flatMap((result) => ("problem" in result ? result.problem : [])),
+  ];
+}
+
+/** Refuses a plan that would amend the constitution without approval. Returns the files under `policies/` that it changes. */
+export async function requireApproved(workspace: Workspace, target: Target, plan: AcceptPlan): Promise<string[]> {
+  const changes = await changesBy(workspace, target, plan);
+  const problems = changes.length > 0 ? await problemsOf(workspace, target, plan, changes) : [];
+  if (problems.length === 0) return changes.map(({ path }) => path);
+  const { message, context } = refusal(`${target.id} cannot be accepted`, problems);
+  throw new FieldworkError("POLICY_VIOLATION", message, context);
+}
+
+/** The policies that a run has brought into the branch, and that bind nobody until they are approved. */
+export async function awaitingAfter(
+  { repository, store }: Workspace,
+  commit: string | null,
+  files: readonly string[],
+): Promise<string[]> {
+  const { unapproved } = await (await import("./unapproved.ts")).standingAt(repository, commit ?? undefined);
+  return unapproved.map(({ path }) => path).filter((path) => files.includes(path) && store.layout.slotOf(path));
+}
+
+export interface PolicyOutlook {
+  /** The policies that accepting would change. */
+  files: string[];
+  /** Why `accept` would refuse. */
+  problems: Problem[];
+  /** What they go against among the policies that this branch has now, which may be newer than the run. */
+  findings: PolicyFinding[];
+}
+
+export async function policyOutlook(
+  workspace: Workspace,
+  target: Target,
+  plan: AcceptPlan,
+  options: ModelChoice,
+): Promise<PolicyOutlook | undefined> {
+  const changes = await changesBy(workspace, target, plan);
+  if (changes.length === 0) return undefined;
+  const proposed = changes.filter(({ path }) => !plan.notes.includes(path) && workspace.store.layout.slotOf(path));
+  const [problems, review] = await Promise.all([
+    problemsOf(workspace, target, plan, changes),
+    proposed.length > 0 ? (await import("./review.ts")).examineChanges(workspace, proposed, options) : undefined,
+  ]);
+  return { files: proposed.map(({ path }) => path), problems, findings: review?.findings ?? [] };
+}

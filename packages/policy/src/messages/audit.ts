@@ -1,0 +1,48 @@
+import type { Message } from "@fieldwork/core/protocol";
+import { findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
+import { RUN_ID } from "@fieldwork/ledger/names";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { requireNoDispatch } from "../person.ts";
+import { agentNamed } from "../rulebook.ts";
+import { matching, readMemory, readTranscripts } from "./transcripts.ts";
+
+export interface Selection {
+  /** Only those that hold each of these words. */
+  search?: string;
+  /** Only the latest so many. */
+  limit?: number;
+}
+
+export interface Messages {
+  messages: Message[];
+  total: number;
+}
+
+function selected(messages: readonly Message[], { search, limit }: Selection): Messages {
+  const found = matching(messages, search);
+  return { messages: found.slice(Math.max(found.length - (limit ?? Infinity), 0)), total: found.length };
+}
+
+/** Every message, on the record or off it. Transcripts outlive their run, so its id will do after its branch has gone. */
+export async function audit(
+  { repository }: Workspace,
+  typed: string | undefined,
+  options: Selection & { agent?: string },
+): Promise<Messages> {
+  requireNoDispatch(repository);
+  const isId = new RegExp(`^${RUN_ID.source}$`).test(typed ?? "");
+  const run = typed === undefined || isId ? typed : (await requireTarget(repository, typed)).record.run;
+  const agent = options.agent && agentNamed(options.agent);
+  const messages = await readTranscripts(repository, run);
+  if (typed !== undefined && messages.length === 0 && !(await findTarget(repository, typed)))
+    await requireTarget(repository, typed);
+  return selected(
+    messages.filter(({ from, to }) => !agent || from === agent || to.includes(agent)),
+    options,
+  );
+}
+
+export async function memoryOf({ repository }: Workspace, agent: string, options: Selection): Promise<Messages> {
+  requireNoDispatch(repository);
+  return selected(await readMemory(repository, agentNamed(agent)), options);
+}

@@ -1,0 +1,60 @@
+import type { Field } from "@fieldwork/core/field";
+import type { EntryChanges, Records } from "@fieldwork/core/record";
+import { Walk } from "@fieldwork/core/walk";
+import type { Commit } from "@fieldwork/git/history";
+import type { Member } from "@fieldwork/runtime/member";
+import type { Blindness } from "./blindness.ts";
+
+interface Write {
+  /** Undefined for the person and the engine. */
+  by: Member | undefined;
+  entries: EntryChanges;
+  commit?: Commit;
+}
+
+/** The field as one blind dispatch has it, and what was left out of it. */
+export interface Sight {
+  field: Field;
+  paths: ReadonlySet<string>;
+  commits: ReadonlySet<Commit | undefined>;
+}
+
+/**
+ * Gives each blind dispatch a field of its own, in which its peers never wrote. Filtering the shared one would not do:
+ * an edit, a removal or a duplicate that is skipped would each give a peer's view away.
+ */
+export class Blindfolds {
+  readonly #start: Records;
+  readonly #blindness: Blindness;
+  readonly #writes: Write[] = [];
+  readonly #own = new Map<Member, { walk: Walk; seen: number; paths: Set<string>; commits: Set<Commit | undefined> }>();
+
+  constructor(start: Records, blindness: Blindness) {
+    this.#start = start;
+    this.#blindness = blindness;
+  }
+
+  wrote(write: Write): void {
+    this.#writes.push(write);
+  }
+
+  /** Undefined while nothing is kept from it, and once it is released. */
+  sightOf(member: Member): Sight | undefined {
+    const blindness = this.#blindness;
+    if (!blindness.isBlinded(member)) return undefined;
+    const own = this.#own.get(member) ?? { walk: new Walk(this.#start), seen: 0, paths: new Set(), commits: new Set() };
+    this.#own.set(member, own);
+    for (const { by, entries, commit } of this.#writes.slice(own.seen)) {
+      own.seen++;
+      const paths = [...entries.keys()];
+      // Once a peer has written, a third party may have read it.
+      const mayRelay = (author: Member): boolean =>
+        own.commits.size > 0 && (!blindness.isNear(member, author) || paths.some((path) => own.paths.has(path)));
+      if (by && (blindness.between(member, by) || mayRelay(by))) {
+        own.commits.add(commit);
+        for (const path of paths) own.paths.add(path);
+      } else own.walk.advance(entries);
+    }
+    return own.commits.size > 0 ? { field: own.walk.field, paths: own.paths, commits: own.commits } : undefined;
+  }
+}

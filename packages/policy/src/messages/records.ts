@@ -1,0 +1,22 @@
+import { jsonIn } from "@fieldwork/core/json";
+import { readLedger } from "@fieldwork/git/ledger";
+import type { Repository } from "@fieldwork/git/repository";
+import * as z from "zod/mini";
+
+/** These lie outside `fields/` and are no markdown, so nothing that reads chunks can ever come across them. */
+type Kind = "transcripts" | "memories" | "guidelines";
+
+/** A folder of the ledger, from the workspace. */
+export const ledgerFolder = (kind: Kind): string => `agents/${kind}`;
+
+/** Whether a file of the ledger, of whichever workspace, holds what agents said to each other. */
+export const isTalk = (path: string): boolean => /(?:^|\/)agents\/(?:transcripts|memories)\//.test(path);
+
+export const recordText = (record: object): string => `${JSON.stringify(record, null, 2)}\n`;
+
+/** The ledger only gains records, so one that cannot be read must not stop the others from counting. */
+export async function readRecords<T>(repository: Repository, folder: string, schema: z.ZodMiniType<T>): Promise<T[]> {
+  return [...(await readLedger(repository, folder)).values()].flatMap(
+    (bytes) => z.safeParse(schema, jsonIn(bytes.toString())).data ?? [],
+  );
+}

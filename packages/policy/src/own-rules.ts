@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { CONFIG_FILE } from "@fieldwork/core/documents";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Repository } from "@fieldwork/git/repository";
+import type { LiveRun } from "@fieldwork/runtime/live-run";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { heldNotices, type Rule, ruleTimes } from "./guard-files.ts";
+import { heldRules, holdLost, rulesOf } from "./held.ts";
+import { readWrittenRulebook } from "./rulebook.ts";
+
+/** The rules that a checkout's own files and history lay down. Without settings that can be read, it has none. */
+export async function ownRules(checkout: Repository): Promise<Rule[]> {
+  const read = (): Promise<Rule[]> =>
+    inWorkspace(checkout.root, async (workspace) =>
+      rulesOf(checkout, await readWrittenRulebook(workspace), workspace.store.layout),
+    ).catch((error) =>
+      error instanceof FieldworkError && ["USAGE", "VALIDATION_ERROR"].includes(error.code)
+        ? []
+        : Promise.reject(error),
+    );
+  const rules = existsSync(join(checkout.root, CONFIG_FILE)) ? await read() : [];
+  // This also settles what an unfinished call has lifted, and lets go of what is back.
+  heldRules(checkout, rules);
+  return rules;
+}
+
+/**
+ * For a run whose programs can reach the checkout. What this returns makes the rules that have been lost since go on
+ * binding. Under `watch` the person edits them on purpose.
+ */
+export function guardRules({ repository, book, start, record, notices }: LiveRun): () => Promise<void> {
+  const times = ruleTimes(repository).join();
+  const policies = book.policies.filter(({ superseded }) => superseded !== "held");
+  return async () => {
+    if (record.watch || ruleTimes(repository).join() === times) return;
+    const before = rulesOf(repository, { ...book, policies, faults: [] }, start.layout);
+    notices.push(...heldNotices(holdLost(repository, before, await ownRules(repository))));
+  };
+}

@@ -1,0 +1,79 @@
+import { messageOf } from "@fieldwork/core/errors";
+import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
+import type { Repository } from "@fieldwork/git/repository";
+import { APPROVALS } from "@fieldwork/governance/policy/approval";
+import type { Compare } from "@fieldwork/governance/policy/conflicts";
+import type { Beginning } from "@fieldwork/runtime/begin";
+import type { Invocable } from "@fieldwork/runtime/invocables";
+import type { LiveRun } from "@fieldwork/runtime/live-run";
+import type { Grant } from "@fieldwork/runtime/member";
+import type { WatchEvent } from "@fieldwork/watch/watching-run";
+import { isRulePath } from "./gate.ts";
+import { admitRequest } from "./requests.ts";
+import { everyPolicy, examineAll } from "./review.ts";
+import { STARTER } from "./starter.ts";
+
+/** The services that the policies allow. One that they forbid is told of, and does not stop the others. */
+export function admitted<Service extends { invocable: Invocable; grant: Grant }>(
+  { book, start }: Beginning,
+  wanted: readonly Service[],
+  tell: (event: WatchEvent) => void,
+): Service[] {
+  return wanted.filter(({ invocable, grant }) => {
+    try {
+      return admitRequest(book, start.field, invocable, grant);
+    } catch (error) {
+      tell({ type: "notice", message: `${invocable.name} is not running on ${grant.field}. ${messageOf(error)}` });
+      return false;
+    }
+  });
+}
+
+/** Reviews the policies when `watch` starts, and again whenever they have changed. */
+export class RecurringReview {
+  #reviewed: string | undefined;
+  #lastCause: string | undefined;
+  #hadFindings = false;
+  #work: Promise<void> = Promise.resolve();
+
+  /** Whether these edits, or the commits between two heads, alter what binds the services. That takes a new run. */
+  async isRuledAnew(
+    repository: Repository,
+    changes: readonly TreeChange[],
+    was?: string,
+    is?: string,
+  ): Promise<boolean> {
+    const edits = changes.filter(({ path }) => isRulePath(path));
+    const cause = JSON.stringify(edits);
+    // A file that is kept out of snapshots, as for a credential, looks freshly edited to every new run.
+    if (edits.length > 0 && cause !== this.#lastCause) {
+      this.#lastCause = cause;
+      return true;
+    }
+    return is !== undefined && was !== is && (await treeChanges(repository, was, is, [APPROVALS])).length > 0;
+  }
+
+  /** It does not hold the run up, and never fails. */
+  follow({ book, models, completes }: LiveRun, tell: (event: WatchEvent) => void, signal: AbortSignal): void {
+    const policies = everyPolicy(book);
+    const version = JSON.stringify(policies);
+    if (version === this.#reviewed || (policies.length === 0 && !this.#hadFindings)) return;
+    this.#reviewed = version;
+    // The starting policies are known to agree, which spares a new workspace the loading of the judge.
+    if (!this.#hadFindings && policies.every(({ file, text }) => STARTER.get(file)?.endsWith(`${text}\n`))) return;
+    const review = async (): Promise<void> => {
+      const compare: Compare = await (await import("@fieldwork/workspace/models/compare")).comparerOf(
+        models,
+        completes,
+      );
+      const { findings } = await examineAll(book, compare);
+      // Advice on how a policy is worded would be repeated at every start.
+      const weighty = findings.filter(({ code }) => code !== "not-atomic");
+      if (weighty.length > 0 || this.#hadFindings) tell({ type: "policies", findings: weighty });
+      this.#hadFindings = weighty.length > 0;
+    };
+    this.#work = this.#work.then(review).catch((error) => {
+      if (!signal.aborted) tell({ type: "notice", message: `The policies could not be reviewed: ${messageOf(error)}` });
+    });
+  }
+}

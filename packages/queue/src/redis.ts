@@ -1,0 +1,87 @@
+import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { digest } from "@fieldwork/core/fingerprint";
+import { redact } from "@fieldwork/core/secrets";
+import type { Repository } from "@fieldwork/git/repository";
+import { Redis } from "ioredis";
+
+const ANSWER_MS = 10_000;
+
+/** Ioredis would wait two seconds for a socket that has already gone. */
+export const RECONNECTING = {
+  retryStrategy: (attempts: number): number => Math.min(200 * attempts, 5000),
+  disconnectTimeout: 100,
+};
+
+/** Redis answered, and said no. */
+export const isRefusal = (error: unknown): boolean => error instanceof Error && error.name === "ReplyError";
+
+/** A Redis URL. Only `url` holds its credentials, and nothing prints that. */
+export class Address {
+  readonly url: string;
+  readonly shown: string;
+  readonly #secrets: string[];
+
+  constructor(typed: string | undefined) {
+    const hint =
+      "Pass --queue redis://[user:password@]host[:port][/db], or set FIELDWORK_QUEUE to keep it off the command line.";
+    if (!typed) throw new FieldworkError("USAGE", "No queue is named.", { hint });
+    try {
+      const { href, protocol, host, pathname, password, search, searchParams, hash } = new URL(typed);
+      // A password with a bare / or # would pass for a host and a path.
+      if (!/^rediss?:$/.test(protocol) || !host || !/^\/?\d*$/.test(pathname) || hash || search.includes("@"))
+        throw new TypeError("It is no Redis URL.");
+      this.url = href;
+      this.shown = `${protocol}//${host}${pathname}`;
+      this.#secrets = [password, decodeURIComponent(password), ...searchParams.getAll("password")].filter(Boolean);
+    } catch {
+      throw new FieldworkError("USAGE", "The queue's address is not a redis:// or rediss:// URL.", {
+        hint: `${hint} Percent-encode any punctuation in the password.`,
+      });
+    }
+  }
+
+  /** An old server repeats a command that it does not know, arguments and all. */
+  explain(error: unknown): string {
+    const cause = error instanceof AggregateError ? error.errors[0] : error;
+    return redact(messageOf(cause), this.#secrets).replace(/\.$/, "");
+  }
+
+  /** What became of a command on a connection that once worked. */
+  trouble(error: unknown): string {
+    return `Redis at ${this.shown} ${isRefusal(error) ? `refused: ${this.explain(error)}` : "has stopped answering"}.`;
+  }
+}
+
+/** A connection whose commands fail at once while Redis is away, instead of waiting for it. It reconnects by itself. */
+export async function connect(address: Address): Promise<Redis> {
+  const redis = new Redis(address.url, {
+    ...RECONNECTING,
+    lazyConnect: true,
+    enableOfflineQueue: false,
+    connectTimeout: ANSWER_MS,
+    commandTimeout: ANSWER_MS,
+  });
+  try {
+    // The event has the cause, where the promise only says that the connection closed.
+    await new Promise((ready, fail) => redis.on("error", fail).connect().then(ready, fail));
+    await redis.ping();
+    return redis;
+  } catch (error) {
+    redis.disconnect();
+    const message = isRefusal(error)
+      ? address.trouble(error)
+      : `No Redis answers at ${address.shown}: ${address.explain(error)}.`;
+    throw new FieldworkError("DISPATCH_FAILED", message, {
+      hint: isRefusal(error)
+        ? "Check the user, the password and the database number in the URL."
+        : "Start redis-server there, or mend the address. A run without --queue needs no Redis.",
+    });
+  }
+}
+
+/** The same in every clone of one workspace, so that several repositories can share a Redis. */
+export async function queueName(repository: Repository, commit: string): Promise<string> {
+  const root = await repository.git.run(["rev-list", "--first-parent", "--max-parents=0", commit, "--"]);
+  // The braces keep a queue's keys in one slot of a cluster, as BullMQ's scripts need.
+  return `{fieldwork-${digest([root, repository.prefix], 12)}}`;
+}

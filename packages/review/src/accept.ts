@@ -1,0 +1,216 @@
+import { asFieldworkError, FieldworkError, refusal } from "@fieldwork/core/errors";
+import { requireIdentity, requireSettled } from "@fieldwork/git/commit";
+import { importChain } from "@fieldwork/git/importer";
+import { mergeIntoCheckout } from "@fieldwork/git/merge";
+import { commitAsTheyAre } from "@fieldwork/git/save";
+import { unsavedError } from "@fieldwork/git/unsaved";
+import { fileRecord } from "@fieldwork/ledger/file-record";
+import type { Target } from "@fieldwork/ledger/find-runs";
+import { hideIfDiscarded } from "@fieldwork/ledger/privacy";
+import { readVerdicts, recordVerdict, scoresOf, type Verdict, verdictRecord } from "@fieldwork/ledger/verdicts";
+import { awaitingAfter, requireApproved } from "@fieldwork/policy/accepting";
+import { requireNoDispatch } from "@fieldwork/policy/person";
+import { afterWires, guardAccept } from "@fieldwork/safety/accepting";
+import type { Decision } from "@fieldwork/tripwires/confidence";
+import { withMoveHints } from "@fieldwork/workspace/edits/fix-references";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
+import { targetToJudge } from "./judging.ts";
+import { mergeKindOf, type OpenConflict } from "./merge.ts";
+import { notesSubject } from "./notes.ts";
+import { type AcceptPlan, type Choices, planAccept, unsavedUnder } from "./plan.ts";
+import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
+import { summarise } from "./runs.ts";
+import { broughtIn } from "./selection.ts";
+import { judgeUnfixed } from "./unfixed.ts";
+
+export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
+  id: string;
+  /** The merge commit; null when the branch needed no change. */
+  commit: string | null;
+  summary: string;
+  /** The numbers of the findings that are now in the branch. */
+  accepted: number[];
+  /** Those of them whose quoted passages have been edited away since. */
+  outdated?: number[];
+  /** The policies that it brought, which bind nobody until a person approves them. */
+  unapproved?: string[];
+  /** How confidence let it go ahead, when nobody was at a terminal. */
+  decision?: Decision;
+}
+
+export function requireEnded({ id, record }: Target): void {
+  if (record.status === "running" && !record.watch)
+    throw new FieldworkError("CONFLICT", `${id} is still running.`, {
+      hint: record.queue
+        ? `It is with the workers: \`fieldwork collect ${record.run}\` fetches it.`
+        : "Let it end, or stop it with Ctrl-C, which keeps its work.",
+    });
+}
+
+export function conflictError(command: string, conflicts: readonly OpenConflict[]): FieldworkError {
+  const paths = conflicts.map(({ path }) => path);
+  return new FieldworkError("CONFLICT", `Both sides changed ${paths.join(", ")}. Nothing was changed.`, {
+    file: paths[0],
+    hint: `Choose a side for each file: \`fieldwork ${command} --mine <file>\` or \`--theirs <file>\`. Lines that only one side changed are kept either way.`,
+    details: { conflicts },
+  });
+}
+
+/** Brings a run, or a part of it, into the current branch. It changes nothing unless the result is valid. */
+export async function accept(
+  workspace: Workspace,
+  name: string,
+  choices: Choices & { attended: boolean; shown?: string },
+): Promise<Accepted> {
+  const { repository } = workspace;
+  requireNoDispatch(repository);
+  const [target, verdicts] = await Promise.all([
+    targetToJudge(repository, name, choices.shown).catch((error) => afterWires(workspace, error)),
+    readVerdicts(repository),
+  ]);
+  requireEnded(target);
+  requireSettled(repository);
+  const [proposal, [run]] = await Promise.all([
+    readProposal(workspace, target),
+    summarise(workspace, [target], verdicts),
+  ]);
+  const here = run?.here === true;
+  const { silenced, lifted, others } = judgeUnfixed(proposal, target, verdicts, choices.without);
+  const leftOut = silenced.map(({ number, drift: [{ file, line }] }) => ({
+    number,
+    summary: `${file}:${line}`,
+    reason: "you left it out",
+  }));
+  const verdictOn = (taken: readonly Finding[], refused: readonly Finding[]): Omit<Verdict, "at"> => {
+    const accepted = idsJudged([...taken, ...lifted]);
+    return {
+      verdict: "accepted",
+      run: target.record.run,
+      dispatch: target.dispatch,
+      reviewed: target.tip,
+      accepted,
+      // Of two findings that propose the very same, one may have been kept and the other left out.
+      rejected: idsJudged([...refused, ...silenced]).filter((id) => !accepted.includes(id)),
+      field: target.record.field,
+      scores: scoresOf([...taken, ...refused]),
+    };
+  };
+  const nothing = async (summary: string): Promise<Accepted> => {
+    if (silenced.length > 0 || (lifted.length > 0 && proposal.own.length === 0))
+      await recordVerdict(repository, verdictOn([], []));
+    return { id: target.id, commit: null, summary, accepted: [], mode: "merge", notes: [], dropped: leftOut };
+  };
+  if (proposal.own.length === 0) return nothing(tally(proposal.unfixed));
+  if (target.rebuiltFrom) return nothing("already accepted");
+  const plan = await planAccept(workspace, target, proposal, verdicts, { ...choices, without: others, here });
+  if (plan.taken.length + plan.conflicts.length === 0) {
+    if (here) return nothing("already accepted");
+    if (plan.refused.length === 0)
+      return {
+        ...(await nothing("no findings")),
+        mode: plan.mode,
+        dropped: [...showOutlook(plan).dropped, ...leftOut],
+      };
+  }
+  const isTaken = broughtIn(plan.taken, target.record.run, verdicts, here).length === plan.taken.length;
+  if (isTaken && plan.mode === "replay" && plan.commits.length + plan.dropped.length + plan.conflicts.length === 0)
+    return nothing("already accepted");
+  const [decision] = await Promise.all([
+    guardAccept(workspace, target, proposal, choices.attended),
+    requireIdentity(repository),
+  ]);
+  if (plan.conflicts.length > 0) throw conflictError(`accept ${target.id}`, plan.conflicts);
+  if (plan.problems.length > 0) throw await wouldBreak(workspace, target, plan);
+  // The merge would refuse too, but only after the person's notes were committed.
+  const [unsaved, ...more] = plan.notes.length > 0 ? await unsavedUnder(workspace, plan) : [];
+  if (unsaved) throw unsavedError(unsaved, more);
+
+  const policies = await requireApproved(workspace, target, plan);
+
+  // A replay leaves behind a record that lies among the work, and the run must outlive its branch.
+  if (target.place === "work" && target.record.status !== "running")
+    await fileRecord(repository, target.record, target.runTip);
+
+  const summary = tally(plan.taken);
+  const outdated = await outdatedIn(workspace, plan.taken);
+  const message = `Accept ${target.dispatch ? "dispatch" : "run"} ${target.id}: ${summary}\n\nRun: ${target.record.run}`;
+  const commit = await carryOut(workspace, target, plan, message, verdictOn(plan.taken, plan.refused));
+  const { mode, notes, dropped } = showOutlook(plan);
+  if (mode === "replay") await hideIfDiscarded(repository, target.record.base);
+  return {
+    id: target.id,
+    commit,
+    summary,
+    accepted: plan.taken.map(({ number }) => number).sort((a, b) => a - b),
+    outdated,
+    unapproved: policies.length > 0 ? await awaitingAfter(workspace, commit, policies) : undefined,
+    decision,
+    mode,
+    notes,
+    dropped: [...dropped, ...leftOut],
+  };
+}
+
+async function wouldBreak(
+  workspace: Workspace,
+  { id }: Target,
+  { problems, taken }: AcceptPlan,
+): Promise<FieldworkError> {
+  const files = new Set(problems.map(({ file }) => file));
+  const subjects = new Set(problems.flatMap(({ about = [] }) => about));
+  const writing = taken.filter(({ entries }) => [...entries.keys()].some((path) => files.has(path)));
+  const culprits =
+    writing.length > 0 ? writing : taken.filter(({ evidence }) => evidence.some((end) => subjects.has(end.id)));
+  const numbers = culprits.map(({ number }) => number).sort((a, b) => a - b);
+  const hint =
+    numbers.length > 0
+      ? `Accept the rest with \`fieldwork accept ${id} --without ${numbers.join(",")}\`, or mend the cause first.`
+      : undefined;
+  const explained = (await withMoveHints(workspace, problems, undefined)).map((problem) => ({
+    ...problem,
+    // The file is not in this branch yet, so there is nothing for `check --fix` to mend.
+    hint: problem.hint?.replace(/`fieldwork check --fix`.*/, "A new run sees the notes as they are now."),
+  }));
+  return refusal(`Accepting ${id} would break the field`, explained, hint);
+}
+
+async function carryOut(
+  { repository, store }: Workspace,
+  target: Target,
+  { mode, notes, commits, taken }: AcceptPlan,
+  message: string,
+  verdict: Omit<Verdict, "at">,
+): Promise<string | null> {
+  const withNotes =
+    notes.length > 0
+      ? await commitAsTheyAre(repository, store.status.head, notes, `${notesSubject(target.record.run)}\n`)
+      : undefined;
+  const head = withNotes ?? store.status.head;
+  if (!head)
+    throw new FieldworkError("USAGE", "This branch has no commit to merge into.", {
+      hint: "Commit your notes, then repeat this command.",
+    });
+  const merge = async (tip: string): Promise<string> =>
+    mergeIntoCheckout(
+      repository,
+      head,
+      tip,
+      message,
+      await verdictRecord(repository, verdict),
+      mergeKindOf(taken),
+    ).catch((cause) => {
+      const { code, message: said, context } = asFieldworkError(cause);
+      throw withNotes
+        ? new FieldworkError(
+            code,
+            `${said}\nYour notes that the run read stay committed, as ${withNotes.slice(0, 7)}.`,
+            context,
+          )
+        : cause;
+    });
+  if (commits.length > 0) return importChain(repository, head, commits, merge);
+  if (mode === "merge") return merge(target.tip);
+  await recordVerdict(repository, verdict);
+  return withNotes ?? null;
+}

@@ -1,0 +1,250 @@
+import { DIMENSION, isEngineRecord, WHOLE } from "@fieldwork/core/builtins";
+import { compareText } from "@fieldwork/core/chunk";
+import { CONFIG_FILE, isDocument } from "@fieldwork/core/documents";
+import type { DriftFinding } from "@fieldwork/core/drift";
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
+import { contentOf, digest, fingerprint } from "@fieldwork/core/fingerprint";
+import { oneLine } from "@fieldwork/core/one-line";
+import { plural } from "@fieldwork/core/plural";
+import { type Difference, idsOf, isEmpty, itemsOf, Transition } from "@fieldwork/core/transition";
+import { Walk } from "@fieldwork/core/walk";
+import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
+import type { TreeChange } from "@fieldwork/git/objects";
+import type { Target } from "@fieldwork/ledger/find-runs";
+import { PROPOSAL, reportPath, runRecordPath, WITHDRAWS } from "@fieldwork/ledger/names";
+import { isSnapshot, netChanges } from "@fieldwork/ledger/snapshots";
+import { subjectsOf } from "@fieldwork/runtime/change-log";
+import type { Entries, State } from "@fieldwork/store/store";
+import { type Description, describe, FINDING_KINDS, type FindingKind } from "@fieldwork/workspace/describe";
+import { type Evidence, evidenceFor, fileOf } from "@fieldwork/workspace/evidence";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { fixesIn } from "./fixes.ts";
+import { tieFindings } from "./together.ts";
+import { type Unfixed, unfixedIn } from "./unfixed.ts";
+
+/** One commit of a run: the unit that a reviewer keeps or drops. */
+export interface Finding extends Description {
+  /** Its place in the run's review, from 1. */
+  number: number;
+  /** The same for every run that proposes this on the same chunks. */
+  id: string;
+  commit: LoggedCommit;
+  /** Undefined for a commit that a person added to the branch. */
+  dispatch?: string;
+  evidence: Evidence[];
+  /** Changed files that the difference says nothing about, such as code. */
+  otherFiles: string[];
+  difference: Difference;
+  entries: Entries;
+  /** The earlier findings that wrote its files or its chunks. */
+  needs: Finding[];
+  /** The findings, earlier or later, without which it would be half of a change. It is one of them if its own files are tied. */
+  ties: Finding[];
+  /** Whether it takes out text that shows nowhere else in the run, and whether it adds any. */
+  cuts: boolean;
+  adds: boolean;
+  /** Why it cannot be taken, if what it goes with is not on the run's branch. */
+  lacks?: string;
+  /** What each chunk that it is about said at the time. A scope that it merely joins has an empty string. */
+  seen: Map<string, string>;
+}
+
+type Judged = Omit<Finding, "number" | "commit" | "entries" | "ties" | "cuts" | "adds">;
+
+export interface Proposal {
+  start: State;
+  /** The field with all of its findings. */
+  end: Field;
+  /** The uncommitted files that the run's snapshots hold. */
+  carried: TreeChange[];
+  /** Every finding of the run, each after those that it needs. */
+  all: Finding[];
+  /** Those of the run or dispatch that was asked for. */
+  own: Finding[];
+  unfixed: Unfixed[];
+}
+
+/** Reads a run back from git, commit by commit. Nothing but the record is taken from the engine's word. */
+export async function readProposal({ store, repository }: Workspace, target: Target): Promise<Proposal> {
+  const { record, runTip, tip, dispatchTips } = target;
+  // A watching run's own branch is the only one that agrees with its record about the person's edits.
+  const tips = record.watch ? [runTip] : [runTip, tip, ...(record.status === "running" ? dispatchTips.values() : [])];
+
+  // With -c a merge shows what it has of its own, which for ours is nothing.
+  const range = [
+    "-c",
+    "--topo-order",
+    "--reverse",
+    "--ignore-missing",
+    ...tips,
+    ...(record.base ? [`^${record.base}`] : []),
+  ];
+  const whole = await readLog(repository, range);
+  if (record.base && whole.some(({ parents }) => parents.length === 0)) {
+    throw new FieldworkError("NOT_FOUND", `This clone lacks the history of run ${record.run}.`, {
+      hint: "Fetch it with `fieldwork sync`.",
+    });
+  }
+  // A commit that claims to be a snapshot but holds more than notes is reviewed like anybody's.
+  const isInput = (commit: LoggedCommit): boolean =>
+    isSnapshot(commit) &&
+    commit.changes.every(({ path }) => path === CONFIG_FILE || isDocument(path) || store.layout.slotOf(path));
+  const [snapshots, log] = [whole.filter(isInput), whole.filter((commit) => !isInput(commit))];
+  const start = await store.at(snapshots.at(-1)?.id ?? record.base ?? undefined);
+  // Bringing the base branch into a pull request adds commits that are not the run's.
+  const foreign = log.filter((commit) => trailerOf(commit, "Run") !== record.run);
+  const { head } = store.status;
+  const unmerged = foreign.length > 0 && head ? await repository.git.run(["rev-list", ...tips, `^${head}`]) : undefined;
+  const inherited = new Set(foreign.filter(({ id }) => unmerged?.includes(id) === false));
+  const withdrawn = withdrawnIn(log);
+  const records = new Set([runRecordPath(record.run), ...(record.trips ?? []).map(reportPath)]);
+  const commits = log.filter(
+    (commit) =>
+      !inherited.has(commit) && !withdrawn.has(commit) && commit.changes.some(({ path }) => !records.has(path)),
+  );
+  const versions = await store.versionsOf(
+    start.layout,
+    commits.flatMap(({ changes }) => changes),
+  );
+
+  const fixes = await fixesIn(repository, commits, record.drift);
+  const carried = netChanges(snapshots);
+  // A document may lie outside every field, and accepting must still know whether it has uncommitted edits.
+  await store.lookAt([...carried, ...[...fixes.keys()].flatMap(({ changes }) => changes)].map(({ path }) => path));
+
+  const walk = new Walk(start.records);
+  const writers = new Map<string, Finding>();
+  let read = 0;
+  const all = commits.map((commit) => {
+    const entries: Entries = new Map(versions.slice(read, read + commit.changes.length));
+    read += commit.changes.length;
+    const transition = new Transition(walk.field, entries);
+    // A link that ends asks nothing of the notes at its ends.
+    const { chunks, placements } = transition.difference;
+    const removed = placements.removed.filter(({ kind }) => kind !== "link");
+    const ids = idsOf({ chunks, placements: { ...placements, removed } });
+    const paths = [...entries.keys(), ...ids.flatMap((id) => walk.field.file(id)?.path ?? [])];
+    const needs = [...new Set(paths.flatMap((path) => writers.get(path) ?? []))];
+    const dispatch = trailerOf(commit, "Run") === record.run ? trailerOf(commit, "Dispatch") : undefined;
+    const mended = dispatch === undefined ? undefined : fixes.get(commit);
+    const judged = mended ? asFix(transition, commit, mended) : { ...judge(transition, commit, dispatch), needs };
+    const finding: Finding = { ...judged, number: 0, commit, dispatch, entries, ties: [], cuts: false, adds: false };
+    for (const path of entries.keys()) writers.set(path, finding);
+    walk.advance(entries);
+    return finding;
+  });
+  number(all);
+  await tieFindings(repository, start.layout, record, all);
+  const byHand =
+    target.dispatch && all.some(({ dispatch }) => !dispatch)
+      ? await repository.git.run(["rev-list", tip, `^${runTip}`])
+      : "";
+  const isOwn = ({ dispatch, commit }: Finding): boolean =>
+    !target.dispatch || dispatch === target.dispatch || byHand.includes(commit.id);
+  return { start, end: walk.field, carried, all, own: all.filter(isOwn), unfixed: unfixedIn(record.drift, all) };
+}
+
+/** A fix rests on its own line alone, so it needs no other and outlasts edits to the rest of its file. */
+function asFix({ difference }: Transition, commit: LoggedCommit, drift: DriftFinding[]): Judged {
+  const summary = oneLine(drift[0]?.fix?.subject ?? commit.message, 300);
+  const id = drift[0]?.id ?? commit.id;
+  return { kind: "fix", summary, id, drift, difference, evidence: [], otherFiles: [], needs: [], seen: new Map() };
+}
+
+/** What a verdict on these findings names. Several stale phrases may share a line, and so a fix. */
+export const idsJudged = (findings: readonly Pick<Finding, "id" | "drift">[]): string[] => [
+  ...new Set(findings.flatMap(({ id, drift = [] }) => [id, ...drift.map((each) => each.id)])),
+];
+
+/** The findings that were taken back, with the commits that did it. A pair counts only if it really leaves nothing. */
+function withdrawnIn(log: readonly LoggedCommit[]): Set<LoggedCommit> {
+  const proposals = new Map(log.map((commit) => [trailerOf(commit, PROPOSAL), commit]));
+  const files = ({ changes }: LoggedCommit, side: "before" | "after"): string =>
+    JSON.stringify(
+      changes.filter(({ path }) => !isEngineRecord(path)).map((change) => [change.path, change[side]?.id]),
+    );
+  const pairs = log.flatMap((commit) => {
+    const number = trailerOf(commit, WITHDRAWS);
+    const proposal = number === undefined ? undefined : proposals.get(number);
+    return proposal && files(proposal, "before") === files(commit, "after") ? [proposal, commit] : [];
+  });
+  return new Set(pairs);
+}
+
+function judge(transition: Transition, commit: LoggedCommit, dispatch: string | undefined): Omit<Judged, "needs"> {
+  const { before, after, difference } = transition;
+  const isRecord = (id: string): boolean => isEngineRecord(after.file(id)?.path ?? "");
+  // Only a commit that does one plain thing may be shown as a tension or a binding. Any other lists its files.
+  const paths = commit.changes.map(({ path }) => path);
+  const isExplained = (path: string): boolean =>
+    !isEmpty(difference) && [before, after].some(({ records }) => records.get(path));
+  const otherFiles = dispatch === undefined ? paths : paths.filter((path) => !isExplained(path));
+  const plain = otherFiles.length === 0;
+  const described = plain ? describe(difference, isRecord) : undefined;
+  const isTrue = !described?.copies || described.copies.text === after.body(described.copies.id).text;
+  const description: Description =
+    described && isTrue ? described : { kind: "change", summary: oneLine(commit.message.split("\n")[0] ?? "", 160) };
+  const { placement, ends } = description;
+  const changed = itemsOf(difference.chunks).filter(({ id }) => !isRecord(id));
+  const cited: Evidence[] = ends
+    ? ends.map((end) => ({ file: fileOf(after, end.id), ...end }))
+    : placement
+      ? evidenceFor(after, placement)
+      : changed.map(({ id }) => ({ id, file: fileOf(after, id) ?? fileOf(before, id) }));
+  // A whole's id says what it is about, and its file's name does not.
+  const isWhole = (id: string): boolean => description.kind !== "change" && after.typesOf(id).includes(WHOLE);
+  const evidence = cited.map((end) => (isWhole(end.id) ? { ...end, file: undefined } : end));
+
+  const subjects = new Set(subjectsOf(transition));
+  const seen = new Map<string, string>();
+  // A link may lead nowhere, so nothing rests on the note at its other end.
+  const placed = itemsOf(difference.placements).filter(({ kind }) => kind !== "link");
+  for (const id of idsOf({ ...difference, placements: { added: placed, removed: [], changed: [] } })) {
+    const content = contentOf(before, id);
+    if (content !== undefined) seen.set(id, subjects.has(id) ? content : "");
+  }
+  const id = isEmpty(difference) ? digest(commit.changes, 16) : fingerprint(transition);
+  return { ...description, id, evidence, otherFiles, difference, seen };
+}
+
+/** Fixes, stale lines, tensions, open questions, answered questions each with its answers, bindings, then the rest; the strongest first. */
+function number(findings: readonly Finding[]): void {
+  const questionOf = (finding: Finding): Finding | undefined =>
+    finding.kind === "answer"
+      ? finding.needs.find(({ question }) => question && question.id === finding.placement?.scope_id)
+      : undefined;
+  const answered = new Set(findings.map(questionOf));
+  const keyOf = (finding: Finding): [number, number, string] => {
+    const lead = questionOf(finding) ?? finding;
+    const section = FINDING_KINDS.indexOf(answered.has(lead) ? "answer" : lead.kind);
+    if (lead.kind === "layer" && lead.placement?.scope_id === DIMENSION) return [section, -1, ""];
+    if (lead.kind === "thought" || lead.kind === "layer")
+      return [section, lead.placement?.seq ?? 0, lead.placement?.chunk_id ?? ""];
+    // A whole comes before the wholes that it lies in, as it was made.
+    return ["change", "whole", "type", "fix", "drift"].includes(lead.kind)
+      ? [section, 0, ""]
+      : [section, -(lead.placement?.score ?? 0), lead.id];
+  };
+  const sorted = findings.map((finding) => ({ finding, key: keyOf(finding) }));
+  sorted.sort((a, b) => a.key[0] - b.key[0] || a.key[1] - b.key[1] || compareText(a.key[2], b.key[2]));
+  for (const [at, { finding }] of sorted.entries()) finding.number = at + 1;
+}
+
+const NOUNS: Partial<Record<FindingKind, [one: string, many: string]>> = {
+  fix: ["fix", "fixes"],
+  unfixed: ["finding without a fix", "findings without a fix"],
+  drift: ["stale line", "stale lines"],
+};
+
+/** "2 tensions, 1 question". */
+export function tally(findings: readonly { kind: FindingKind }[]): string {
+  const counts = FINDING_KINDS.map(
+    (kind) => [kind, findings.filter((finding) => finding.kind === kind).length] as const,
+  );
+  return (
+    counts
+      .flatMap(([kind, count]) => (count === 0 ? [] : plural(count, ...(NOUNS[kind] ?? [kind, `${kind}s`]))))
+      .join(", ") || "no findings"
+  );
+}

@@ -1,0 +1,253 @@
+import { CONFIG_FILE } from "@fieldwork/core/documents";
+import { errorIn, type Problem } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
+import { contentOf } from "@fieldwork/core/fingerprint";
+import { memo } from "@fieldwork/core/memo";
+import { Transition } from "@fieldwork/core/transition";
+import { Walk } from "@fieldwork/core/walk";
+import type { ChainedCommit } from "@fieldwork/git/importer";
+import { type Blob, readObjects, type TreeChange } from "@fieldwork/git/objects";
+import type { Target } from "@fieldwork/ledger/find-runs";
+import { runCommit } from "@fieldwork/ledger/join-dispatches";
+import type { Side } from "@fieldwork/store/format/merge";
+import type { Entries } from "@fieldwork/store/store";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import type { Finding, Proposal } from "./findings.ts";
+import type { OpenConflict } from "./merge.ts";
+import { filesAt, type Moves } from "./moves.ts";
+import { entriesAmong, type Notes, neededNotes, notesSubject, planNotes } from "./notes.ts";
+import { onto } from "./onto.ts";
+import type { AcceptPlan } from "./plan.ts";
+import { spread } from "./together.ts";
+
+const filesOf = (changes: readonly TreeChange[]): ChainedCommit["files"] =>
+  changes.map(({ path, after }) => [path, after ?? null]);
+
+/** What has happened in the current branch since the run, and who wins where both changed the same lines. */
+interface Since {
+  drift: readonly TreeChange[];
+  moves: Moves | undefined;
+  winners: ReadonlyMap<string, Side>;
+}
+
+/** All that the findings meet. The fields are those of the branch with the person's drafts, and of the disk. */
+interface Ground extends Since {
+  blobs: ReadonlyMap<string, Blob | undefined>;
+  notes: Notes;
+  committed: Field;
+  working: Field;
+  hasCause(finding: Finding): Promise<boolean>;
+}
+
+interface Attempt {
+  /** Each with what it changes, which is nothing if that is in the branch already. */
+  taken: Map<Finding, TreeChange[]>;
+  applied: Entries;
+  /** The findings that do not apply, and why. */
+  unfit: Map<Finding, string>;
+  /** Those that gave way in part to the person's own lines, with the file. */
+  overruled: Map<Finding, string>;
+  conflicts: OpenConflict[];
+}
+
+/**
+ * Takes findings one by one onto the current branch. Merging would not do: git refuses to merge over untracked
+ * notes, and a snapshot would bring back a draft that has since been deleted.
+ */
+export async function planReplay(
+  workspace: Workspace,
+  target: Target,
+  proposal: Proposal,
+  chosen: readonly Finding[],
+  since: Since,
+): Promise<AcceptPlan> {
+  const { store } = workspace;
+  const { head } = store.status;
+  const { run } = target.record;
+  const [current, working] = await Promise.all([store.at(head, store.layout), store.working()]);
+  const drafts = await planNotes(workspace, target, proposal, chosen, current);
+
+  // The blob that each path will have when a finding's turn comes: as at the run's start, unless it has changed since.
+  const blobs = head && since.moves ? await filesAt(workspace, head) : new Map<string, Blob | undefined>();
+  for (const { commit } of proposal.all.toReversed())
+    for (const { path, before } of commit.changes) blobs.set(path, head ? before : undefined);
+  for (const { path, after } of [...since.drift, ...drafts.own, ...drafts.shared]) blobs.set(path, after);
+  const ground: Ground = {
+    ...since,
+    blobs,
+    notes: drafts,
+    committed: new Transition(current.field, entriesAmong(drafts, drafts.own)).after,
+    working: working.field,
+    hasCause: causeFinder(workspace, target),
+  };
+
+  // A finding may turn out not to apply after one that goes with it was taken, so the rest are tried again without both.
+  const reasons = new Map<Finding, string>();
+  let attempt: Attempt;
+  do
+    attempt = await tryInTurn(
+      workspace,
+      ground,
+      chosen.filter((finding) => !reasons.has(finding)),
+    );
+  while (leaveOut(chosen, attempt, reasons));
+
+  const taken = [...attempt.taken.keys()];
+  const dropped = [...reasons].map(([finding, reason]) => ({ finding, reason }));
+  const plan = { mode: "replay" as const, taken, dropped, conflicts: attempt.conflicts };
+  if (taken.length === 0) return { ...plan, notes: [], problems: [], changes: [], commits: [] };
+  const needsConfig = taken.some(({ kind }) => kind !== "fix") && (await hasOtherMounts(workspace));
+  const { own, shared, problems } = await neededNotes(workspace, drafts, {
+    findings: taken,
+    start: proposal.start.field,
+    current: current.field,
+    applied: attempt.applied,
+    needsConfig,
+  });
+  const notes = own.map(({ path }) => path);
+  const commits = [...attempt.taken].flatMap(([{ commit }, changes]): ChainedCommit[] => {
+    const { author, message } = commit;
+    return changes.length > 0 ? [{ author, time: author.time, message, files: filesOf(changes) }] : [];
+  });
+  return {
+    ...plan,
+    notes,
+    problems: [...(needsConfig && !notes.includes(CONFIG_FILE) ? [uncommittedConfig()] : []), ...problems],
+    changes: [...shared, ...[...attempt.taken.values()].flat()],
+    commits: [...(shared.length > 0 ? [runCommit(run, notesSubject(run), filesOf(shared))] : []), ...commits],
+  };
+}
+
+async function tryInTurn({ store, repository }: Workspace, ground: Ground, findings: Finding[]): Promise<Attempt> {
+  const { notes, moves, winners } = ground;
+  const blobs = new Map(ground.blobs);
+  const edited = new Set(store.status.dirty);
+  for (const { path } of notes.own) edited.delete(path);
+  const walk = new Walk(ground.committed.records);
+  walk.advance(entriesAmong(notes, notes.shared));
+
+  const attempt: Attempt = {
+    taken: new Map(),
+    applied: new Map(),
+    unfit: new Map(),
+    overruled: new Map(),
+    conflicts: [],
+  };
+  const lost = new Set<Finding>();
+  for (const finding of findings) {
+    const isFix = finding.kind === "fix";
+    const written = finding.commit.changes;
+    const changes = !moves
+      ? written
+      : isFix
+        ? written.map((change) => ({ ...change, path: moves.pathOf(change.path) }))
+        : await moves.follow(written, walk.field, blobs);
+    if (
+      changes.every(({ path, after }) => blobs.get(path)?.id === after?.id && blobs.get(path)?.mode === after?.mode)
+    ) {
+      attempt.taken.set(finding, []);
+      continue;
+    }
+    lost.add(finding);
+    if (finding.needs.some((needed) => lost.has(needed))) continue;
+    const inTheWay = changes.find(({ path }) => edited.has(path));
+    const reason =
+      staleness(finding, changes, walk.field, ground) ??
+      (isFix && !(await ground.hasCause(finding)) ? "the change that it follows is not in this branch" : undefined) ??
+      (inTheWay && `${inTheWay.path} has uncommitted edits. Commit or stash them, then accept again`);
+    // A fix is for its line as that was, so no side can win a conflict over it.
+    const merged = reason ? undefined : await onto(repository, blobs, changes, isFix ? new Map() : winners);
+    if (!merged || merged.open.length > 0) {
+      if (merged && !isFix) attempt.conflicts.push(...merged.open);
+      else attempt.unfit.set(finding, reason ?? "its line has changed since the run");
+      continue;
+    }
+    lost.delete(finding);
+    if (merged.overruled[0]) attempt.overruled.set(finding, merged.overruled[0]);
+    const entries = merged.changes === written ? finding.entries : await store.entriesOf(store.layout, merged.changes);
+    walk.advance(entries);
+    for (const [path, entry] of entries) attempt.applied.set(path, entry);
+    for (const { path, after } of merged.changes) blobs.set(path, after);
+    attempt.taken.set(finding, merged.changes);
+  }
+  return attempt;
+}
+
+/** Adds to `reasons` what an attempt shows cannot be taken whole. True if the attempt took some of that. */
+function leaveOut(chosen: readonly Finding[], attempt: Attempt, reasons: Map<Finding, string>): boolean {
+  const { taken, unfit, overruled } = attempt;
+  const tied = new Set(chosen.flatMap((finding) => (reasons.has(finding) ? [] : finding.ties)));
+  for (const [finding, reason] of unfit) reasons.set(finding, reason);
+  for (const [finding, path] of overruled)
+    if (tied.has(finding)) reasons.set(finding, `you kept your own version of ${path}, so it cannot be taken whole`);
+  spread(chosen, reasons);
+  // Nobody chose to leave these out, and one of them may hold a removed text in other words.
+  const missed = [...unfit.keys(), ...overruled.keys()].filter(({ adds }) => adds);
+  for (const finding of chosen) {
+    const heir = finding.cuts && missed.find((other) => other !== finding && other.dispatch === finding.dispatch);
+    if (heir && !reasons.has(finding) && taken.get(finding)?.length)
+      reasons.set(
+        finding,
+        `its text may have gone into finding ${heir.number}. Leave that out by name to take this alone`,
+      );
+  }
+  spread(chosen, reasons);
+  return [...taken.keys()].some((finding) => reasons.has(finding));
+}
+
+/** A fix that is right on one branch makes a true line false on another. */
+function causeFinder({ store, repository }: Workspace, { record }: Target): Ground["hasCause"] {
+  const { head } = store.status;
+  const { base, snapshot } = record;
+  const ancestors = new Map<string, Promise<boolean>>();
+  const isHere = async (commit: string): Promise<boolean> =>
+    head !== undefined && memo(ancestors, commit, () => repository.isAncestor(commit, head));
+  return async ({ drift = [] }) =>
+    !base ||
+    (await isHere(base)) ||
+    (await Promise.all(drift.map(({ since = base }) => since === snapshot || isHere(since)))).every(Boolean);
+}
+
+/** A replay is judged with the mounts on disk, so those must be the ones that the branch ends up with. */
+async function hasOtherMounts({ store, repository }: Workspace): Promise<boolean> {
+  const { head, dirty } = store.status;
+  if (!dirty.includes(CONFIG_FILE)) return false;
+  const [committed] = head ? await readObjects(repository, [`${head}:${repository.toGit(CONFIG_FILE)}`]) : [];
+  return !committed || (await store.at(head)).layout.key !== store.layout.key;
+}
+
+const uncommittedConfig = (): Problem =>
+  errorIn(
+    "uncommitted-config",
+    CONFIG_FILE,
+    `${CONFIG_FILE} has uncommitted edits that the findings would depend on.`,
+    "Commit it first.",
+  );
+
+/** A move rewrites the links in a note, which says the same for all that. */
+const unlinked = (content: string | undefined): string | undefined =>
+  content?.replace(/\[\[[^[\]]*\]\]|\]\([^()]*\)/g, "");
+
+/** Why a finding no longer applies. A chunk that it edits itself is not judged here, but merged. */
+function staleness(
+  { seen }: Finding,
+  changes: readonly TreeChange[],
+  next: Field,
+  { committed, working, notes, moves }: Ground,
+): string | undefined {
+  for (const [old, content] of seen) {
+    const id = moves?.idOf(old, next) ?? old;
+    const [there, before, onDisk] = [next, committed, working].map((field) => contentOf(field, id));
+    const isEdited = changes.some(({ path }) => path === next.file(id)?.path);
+    const isGone = there === undefined || (before !== undefined && onDisk === undefined);
+    const isSame = moves ? unlinked(there) === unlinked(content) : there === content;
+    if (!isGone && (isEdited || content === "" || (isSame && (before === undefined || onDisk === before)))) continue;
+    const why = notes.held.get(working.file(id)?.path ?? "");
+    if (why) return `${id} stays uncommitted: ${why}`;
+    if (onDisk !== undefined) return `${id} has changed since the run`;
+    return before === undefined
+      ? `${id} is gone`
+      : `${id} is gone from the disk. If it moved, commit that and accept again`;
+  }
+  return undefined;
+}

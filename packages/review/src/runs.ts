@@ -1,0 +1,133 @@
+import type { FieldworkError } from "@fieldwork/core/errors";
+import { memo } from "@fieldwork/core/memo";
+import { readLog, trailerOf } from "@fieldwork/git/log";
+import type { Repository } from "@fieldwork/git/repository";
+import { type Arrival, NOT_ARRIVED } from "@fieldwork/ledger/arrival";
+import { arrivalsIn } from "@fieldwork/ledger/arrivals";
+import { type FoundRun, findAllRuns, findRuns, type Target } from "@fieldwork/ledger/find-runs";
+import { CONNECTED, runBranch } from "@fieldwork/ledger/names";
+import type { RunRecord } from "@fieldwork/ledger/run-record";
+import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { takenBy } from "./selection.ts";
+
+/** Where a run stands with its reviewer. An `empty` run proposed nothing; a `partial` one has work left to judge. */
+export type Standing = "running" | "open" | "empty" | "partial" | "accepted" | "rejected" | "reverted";
+
+export type RunSummary = Omit<RunRecord, "run" | "status" | "tip" | "edits" | "drift"> & {
+  id: string;
+  branch: string;
+  status: Standing;
+  /** How its dispatches ended. */
+  outcome: RunRecord["status"];
+  commits: number;
+  /** Whether it is in the current branch. A run may have been accepted into another. */
+  here: boolean;
+};
+
+export async function runs(workspace: Workspace): Promise<{ runs: RunSummary[]; notices: string[] }> {
+  const notices: string[] = [];
+  const tell = ({ message, context }: FieldworkError): unknown => notices.push(`${message} ${context.hint ?? ""}`);
+  const [found, verdicts] = await Promise.all([
+    findAllRuns(workspace.repository, () => true, tell),
+    readVerdicts(workspace.repository),
+  ]);
+  return { runs: await summarise(workspace, found, verdicts), notices };
+}
+
+const isConnection = ({ dispatches }: RunRecord): boolean =>
+  dispatches.some(({ invocable }) => invocable.startsWith(CONNECTED));
+
+/** Whether a connection wrote on while it was being judged. Unlike a service's findings, nothing proposes those notes again. */
+async function outranVerdict(
+  repository: Repository,
+  { record, runTip, hasBranch }: FoundRun,
+  reviewed: string | undefined,
+): Promise<boolean> {
+  if (!hasBranch || !reviewed || reviewed === runTip || !isConnection(record)) return false;
+  if (!(await repository.isAncestor(reviewed, runTip))) return false;
+  const since = await readLog(repository, ["--no-merges", "--"], [runTip, `^${reviewed}`]);
+  return since.some((commit) => trailerOf(commit, "Run") === record.run && trailerOf(commit, "Dispatch"));
+}
+
+/** The current branch's history decides, whoever merged the run and however. The verdicts speak for a run that is not there. */
+function standingOf(record: RunRecord, arrival: Arrival, own: readonly Verdict[]): { status: Standing; here: boolean } {
+  const hasLanded = Object.keys(arrival.files).length > 0;
+  const tookSome = takenBy(own).size > 0;
+  const verdictOn = (dispatch?: string): Verdict["verdict"] | undefined => {
+    const last = own.findLast((each) => each.dispatch === dispatch);
+    if (last?.verdict !== "accepted" || own.some(({ accepted }) => accepted.length > 0)) return last?.verdict;
+    return last.rejected.length > 0 ? "rejected" : undefined;
+  };
+  const whole = verdictOn();
+  // Services go on finding things after their run was merged, and the next run finds those again.
+  const here = hasLanded
+    ? arrival.isWhole || whole === "accepted" || (record.watch === true && !isConnection(record))
+    : arrival.isWhole && (tookSome || own.length === 0);
+  const byParts = (): Standing => {
+    const parts = record.dispatches.filter(({ commits }) => commits > 0).map(({ id }) => verdictOn(id));
+    if (parts.length === 0) return record.status === "running" ? "running" : record.drift ? "open" : "empty";
+    if (parts.includes(undefined)) return hasLanded || parts.some(Boolean) ? "partial" : "open";
+    return parts.includes("accepted") ? "accepted" : "rejected";
+  };
+  if (record.status === "running" && !record.watch) return { status: "running", here };
+  return { status: here ? "accepted" : arrival.wasReverted ? "reverted" : (whole ?? byParts()), here };
+}
+
+export async function summarise(
+  { repository, store }: Workspace,
+  found: readonly (FoundRun & Pick<Target, "rebuiltFrom">)[],
+  verdicts: readonly Verdict[],
+): Promise<RunSummary[]> {
+  const sought = found.filter(({ rebuiltFrom }) => !rebuiltFrom);
+  const arrivals = await arrivalsIn(repository, store.status.head, sought, verdicts);
+  const byRun = new Map<string, Verdict[]>();
+  for (const verdict of verdicts) memo(byRun, verdict.run, () => []).push(verdict);
+  const summaries: RunSummary[] = [];
+  for (const each of found) {
+    const { run, status: outcome, tip: _tip, edits: _edits, drift: _drift, ...record } = each.record;
+    const own = byRun.get(run) ?? [];
+    const { status, here } = standingOf(each.record, each.rebuiltFrom ?? arrivals.get(run) ?? NOT_ARRIVED, own);
+    const outran = await outranVerdict(repository, each, own.findLast(({ dispatch }) => !dispatch)?.reviewed);
+    const commits = record.dispatches.reduce((sum, dispatch) => sum + dispatch.commits, 0);
+    summaries.push({
+      id: run,
+      branch: runBranch(run),
+      status: outran ? "partial" : status,
+      outcome,
+      commits,
+      here,
+      ...record,
+    });
+  }
+  return summaries;
+}
+
+/** Whether git or a git host has merged some of a live run. */
+export async function isMerged(
+  repository: Repository,
+  { run, base }: RunRecord,
+  head: string | undefined,
+): Promise<boolean> {
+  if (head === undefined || head === base) return false;
+  const arrivals = await arrivalsIn(repository, head, await findRuns(repository, (id) => id === run), []);
+  return Object.keys(arrivals.get(run)?.files ?? {}).length > 0;
+}
+
+/** Those of these runs that are in the current branch. */
+export async function mergedRuns(repository: Repository, ids: ReadonlySet<string>): Promise<Set<string>> {
+  if (ids.size === 0) return new Set();
+  const [found, head, verdicts] = await Promise.all([
+    findAllRuns(repository, (id) => ids.has(id)),
+    repository.commitOf("HEAD"),
+    readVerdicts(repository),
+  ]);
+  const arrivals = await arrivalsIn(repository, head, found, verdicts);
+  const isHere = ({ record }: FoundRun): boolean =>
+    standingOf(
+      record,
+      arrivals.get(record.run) ?? NOT_ARRIVED,
+      verdicts.filter(({ run }) => run === record.run),
+    ).here;
+  return new Set(found.filter(isHere).map(({ record }) => record.run));
+}

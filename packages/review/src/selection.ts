@@ -1,0 +1,88 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Target } from "@fieldwork/ledger/find-runs";
+import type { Verdict } from "@fieldwork/ledger/verdicts";
+import type { Finding, Proposal } from "./findings.ts";
+import { needsOf, spread } from "./together.ts";
+
+export interface Dropped {
+  finding: Finding;
+  reason: string;
+}
+
+export interface Selection {
+  /** In the order of their commits. */
+  chosen: Finding[];
+  /** Those that the reviewer named, which are remembered as rejected. */
+  refused: Finding[];
+  dropped: Dropped[];
+}
+
+/** The findings to take: the target's own less those named, with what they need and without what needs the others. */
+export function select(
+  { all, own, unfixed }: Proposal,
+  target: Target,
+  verdicts: readonly Verdict[],
+  without: readonly string[],
+): Selection {
+  const refused = [...new Set(without.map((name) => findingNamed(all, name, all.length + unfixed.length)))];
+  const reasons = new Map(refused.map((finding) => [finding, "you left it out"]));
+  // Accepting what was rejected whole is a change of mind. A verdict on a part of it still stands.
+  const standing = new Set<string>();
+  for (const { run, dispatch, verdict, accepted, rejected } of verdicts) {
+    if (run !== target.record.run) continue;
+    const overruled = verdict !== "accepted" && (dispatch === undefined || dispatch === target.dispatch);
+    for (const id of accepted) standing.delete(id);
+    if (!overruled) for (const id of rejected) standing.add(id);
+  }
+  for (const finding of all) {
+    const reason = standing.has(finding.id) ? "it was rejected earlier" : finding.lacks;
+    if (reason && !reasons.has(finding)) reasons.set(finding, reason);
+  }
+  spread(all, reasons);
+  const wanted = new Set(own.filter((finding) => !reasons.has(finding)));
+  for (const finding of wanted) for (const needed of needsOf(finding)) wanted.add(needed);
+  const dropped = own.flatMap((finding) =>
+    reasons.has(finding) ? { finding, reason: reasons.get(finding) ?? "" } : [],
+  );
+  return { chosen: all.filter((finding) => wanted.has(finding)), refused, dropped };
+}
+
+/** The fingerprints that one run's verdicts have brought in and not taken back. */
+export function takenBy(own: readonly Verdict[]): Set<string> {
+  const taken = new Set<string>();
+  for (const { verdict, accepted, rejected } of own) {
+    if (verdict === "rejected") continue;
+    for (const id of accepted) taken.add(id);
+    for (const id of rejected) taken.delete(id);
+  }
+  return taken;
+}
+
+/**
+ * Those of a run's findings that have been brought in since it was last reverted. `here` says that the run is in the
+ * current branch: with no verdict that took any of the whole, it was then merged by git or a host, and came in entire.
+ */
+export function broughtIn(
+  findings: readonly Finding[],
+  run: string,
+  verdicts: readonly Verdict[],
+  here: boolean,
+): Finding[] {
+  const own = verdicts.filter((verdict) => verdict.run === run && verdict.verdict !== "rejected");
+  const taken = takenBy(own);
+  const isJudged = taken.size > 0 && own.findLast(({ dispatch }) => dispatch === undefined)?.verdict === "accepted";
+  if (isJudged && !here) return [];
+  return findings.filter(({ id }) => taken.has(id) || (here && !isJudged));
+}
+
+/** By its number in the review, its id, or its commit. */
+function findingNamed(findings: readonly Finding[], name: string, count: number): Finding {
+  const found = findings.find(
+    ({ number, id, commit }) =>
+      String(number) === name || (name.length >= 7 && [id, commit.id].some((whole) => whole.startsWith(name))),
+  );
+  if (found) return found;
+  throw new FieldworkError("USAGE", `This run has no finding "${name}".`, {
+    hint: `Use the numbers that \`fieldwork review\` shows, 1 to ${count}.`,
+  });
+}

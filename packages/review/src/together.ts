@@ -1,0 +1,57 @@
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import { readLog } from "@fieldwork/git/log";
+import type { TreeChange } from "@fieldwork/git/objects";
+import type { Repository } from "@fieldwork/git/repository";
+import type { RunRecord } from "@fieldwork/ledger/run-record";
+import type { Layout } from "@fieldwork/store/layout";
+import type { Finding } from "./findings.ts";
+import { tiesAmong } from "./ties.ts";
+
+/** Ties a run's findings to each other, and notes those whose other half never reached its branch. */
+export async function tieFindings(
+  repository: Repository,
+  layout: Layout,
+  { dispatches }: RunRecord,
+  findings: readonly Finding[],
+): Promise<void> {
+  const holdsText = ({ path }: TreeChange): boolean =>
+    !isEngineRecord(path) && layout.slotOf(path)?.holds !== "placement";
+  const owners = new Map(
+    findings.flatMap((finding) =>
+      finding.kind === "change" ? finding.commit.changes.filter(holdsText).map((change) => [change, finding]) : [],
+    ),
+  );
+  if (![...owners.keys()].some(({ before }) => before)) return;
+  const kept = dispatches.flatMap(({ kept }) => kept ?? []);
+  const aside = kept.length > 0 ? await readLog(repository, ["--no-walk", "--"], kept) : [];
+  const refused = aside.flatMap(({ changes }) => changes);
+  const ties = await tiesAmong(repository, [...owners.keys(), ...refused]);
+
+  for (const [change, finding] of owners) {
+    const { needs = [], heirs = [], cuts = false, adds = false } = ties.get(change) ?? {};
+    finding.ties = [...new Set([...finding.ties, ...[...needs].flatMap((needed) => owners.get(needed) ?? [])])];
+    // Whoever removed a file and wrote others in one step meant them as one change.
+    if (!change.after && finding.commit.changes.length > 1 && !finding.ties.includes(finding))
+      finding.ties.push(finding);
+    finding.cuts ||= cuts;
+    finding.adds ||= adds;
+    const dispatch = dispatches.find(({ id }) => id === finding.dispatch);
+    const unseen = dispatch?.refused?.find(({ file }) => !refused.some(({ path }) => path === file));
+    const heir = [...heirs].find((each) => !owners.has(each))?.path ?? (cuts ? unseen?.file : undefined);
+    if (heir) finding.lacks = `its text may have gone into ${heir}, which was refused`;
+    else if (cuts && dispatch?.rejected_before)
+      finding.lacks = "its text may have gone into a change that was rejected earlier";
+  }
+}
+
+/** Adds to `reasons` every finding that cannot be taken without one that is in it. */
+export function spread(findings: readonly Finding[], reasons: Map<Finding, string>): void {
+  const needing = new Map<Finding, Finding[]>(findings.map((finding) => [finding, []]));
+  for (const finding of findings) for (const needed of needsOf(finding)) needing.get(needed)?.push(finding);
+  for (const lost of reasons.keys())
+    for (const finding of needing.get(lost) ?? [])
+      if (!reasons.has(finding)) reasons.set(finding, `it needs finding ${lost.number}`);
+}
+
+export const needsOf = (finding: Finding): Finding[] =>
+  [...new Set([...finding.needs, ...finding.ties])].filter((needed) => needed !== finding);

@@ -1,0 +1,218 @@
+import { messageOf } from "@fieldwork/core/errors";
+import type { Request } from "@fieldwork/core/protocol";
+import { redact } from "@fieldwork/core/secrets";
+import type { Commit } from "@fieldwork/git/history";
+import { type DispatchRecord, isUnended, type Turns } from "@fieldwork/ledger/run-record";
+import { judgeWork } from "@fieldwork/policy/operations";
+import { codeOf, identityOf } from "@fieldwork/safety/identity";
+import type { Vitals } from "@fieldwork/safety/vitals";
+import type { Changed } from "./change-log.ts";
+import type { Invocable } from "./invocables.ts";
+import type { LiveRun } from "./live-run.ts";
+import type { Grant, Member } from "./member.ts";
+import { perform } from "./operations.ts";
+import { InvocableProcess, type Launch } from "./process.ts";
+import type { Slots } from "./semaphore.ts";
+import { serve } from "./serve.ts";
+
+/** One invocable at work in a run. Under `watch` it may be several processes, one after another. */
+export class Dispatch {
+  readonly run: LiveRun;
+  readonly invocable: Invocable;
+  readonly member: Member;
+  readonly grant: Grant;
+  readonly record: DispatchRecord;
+  readonly turns: Turns = { requests: 0, replies: 0, unanswered: 0, writes: 0 };
+  readonly parent: Dispatch | undefined;
+  readonly children: Dispatch[] = [];
+  readonly stopping = new AbortController();
+  /** Resolves when it is over, however it ended. */
+  ended: Promise<void> = Promise.resolve();
+  process: InvocableProcess | undefined;
+  /** How many of its children may run at once. */
+  slots: Slots | undefined;
+  #isParked = false;
+
+  constructor(run: LiveRun, invocable: Invocable, member: Member, grant: Grant, parent: Dispatch | undefined) {
+    this.run = run;
+    this.invocable = invocable;
+    this.member = member;
+    this.grant = grant;
+    this.parent = parent;
+    const { id, branch } = member;
+    this.record = {
+      id,
+      invocable: invocable.name,
+      branch,
+      status: "running",
+      commits: 0,
+      turns: this.turns,
+      ...(member.terms.agent !== invocable.name && { agent: member.terms.agent }),
+      ...(grant.pattern !== undefined && { pattern: grant.pattern }),
+      ...(parent && { parent: parent.member.id }),
+    };
+  }
+
+  get depth(): number {
+    return (this.parent?.depth ?? 0) + 1;
+  }
+
+  /** Its id and those of its descendants. */
+  get family(): string[] {
+    return [this.member.id, ...this.children.flatMap(({ family }) => family)];
+  }
+
+  /** Only what `watch` itself started is kept at work. A child has somebody waiting for its end. */
+  get isService(): boolean {
+    return this.run.record.watch === true && !this.parent;
+  }
+
+  /** What a service's children write is its own doing: were that news, it would dispatch them again for ever. */
+  newsSince(position: number, scopes?: readonly string[]): Changed {
+    const { shared } = this.run;
+    const own = new Set(this.isService ? this.family : [this.member.id]);
+    const { member } = this;
+    const isNews = (by: string | undefined, commit: Commit): boolean =>
+      !(by !== undefined && own.has(by)) && !shared.sightOf(member)?.commits.has(commit);
+    return shared.news.since(position, isNews, shared.fieldOf(member), shared.accessOf(member), scopes);
+  }
+
+  /** `life` runs its process, once or again and again, and says why it failed if it did. */
+  start(life: (dispatch: Dispatch) => Promise<string | undefined>, slots: Slots | undefined): void {
+    const queued = slots?.take(this.stopping.signal);
+    const live = (): Promise<string | undefined> => {
+      this.record.status = "running";
+      this.report();
+      const timer = this.#stopAtDeadline();
+      return life(this).finally(() => {
+        clearTimeout(timer);
+        slots?.release();
+      });
+    };
+    if (queued) {
+      this.record.status = "pending";
+      this.report();
+    }
+    this.ended = (queued?.then((hasSlot) => (hasSlot ? live() : String(this.stopping.signal.reason))) ?? live())
+      .catch((error) => {
+        // Ctrl-C also ends the git commands that prepare a process, and their failure is not the cause.
+        const { aborted, reason } = this.stopping.signal;
+        return aborted && !this.process ? String(reason) : `could not be run: ${messageOf(error)}`;
+      })
+      .then(async (failure) => {
+        this.run.committed(this.member);
+        // Its requester is about to go on, so the others must not take the judge's time for quiet.
+        if (this.member.guard.written.size > 0) await this.run.quiet.during(judgeWork(this));
+        const reason = this.#isParked
+          ? String(this.stopping.signal.reason)
+          : failure && redact(failure, this.run.harness.secrets);
+        Object.assign(
+          this.record,
+          reason ? { status: this.#isParked ? "parked" : "failed", reason } : { status: "completed" },
+        );
+        if (reason) for (const child of this.children) child.cancel("was cancelled when its parent failed");
+        this.report();
+        this.run.writer.note(this.run.record);
+      });
+  }
+
+  /** A service has no end to be timed. */
+  #stopAtDeadline(): NodeJS.Timeout | undefined {
+    const deadline = this.isService ? undefined : this.member.guard.budgets.deadline();
+    const stop = (): void => this.stop(`ran past the budget of seconds in ${deadline?.policy}`);
+    return deadline && setTimeout(stop, Math.min(deadline.at - Date.now(), 2 ** 31 - 1));
+  }
+
+  /** Runs its process once, to its end. */
+  async once(): Promise<string | undefined> {
+    const { quiet } = this.run;
+    quiet.joined(this.member.id);
+    this.member.unseenEdits.clear();
+    try {
+      if (this.invocable.perform) return await this.invocable.perform(this);
+      // Before a private checkout is filled, since git's filters may run the scripts in it.
+      if (!this.invocable.builtIn) await this.run.settings.vet?.(this.invocable);
+      if (this.invocable.mode === "files") return await (await import("./checkout/work.ts")).workInCheckout(this);
+      const vitals = await this.spawn(this.run.repository.root);
+      await serve(vitals.process, (op, request) => perform(this, op, request), vitals);
+      return vitals.process.failure;
+    } finally {
+      this.run.harness.monitor.ended(this);
+      quiet.ended(this.member.id);
+    }
+  }
+
+  /** `own` is the folder that it may write even though it is confined. `briefing` is the file that holds its policies. */
+  async spawn(cwd: string, own?: string, briefing?: string): Promise<Vitals> {
+    const { executable, mode, timeoutMs, builtIn, inheritsInput, input } = this.invocable;
+    const { settings } = this.run;
+    const [program = "", ...args] = executable;
+    const command = [
+      program === "node" ? process.execPath : program,
+      ...args.map((word) => (briefing && word === "$FIELDWORK_BRIEFING" ? briefing : word)),
+      ...(mode === "files" ? [] : [this.member.id]),
+    ];
+    const confinement = builtIn ? undefined : await this.run.confinement();
+    if (!builtIn) this.record.confined = confinement !== undefined;
+    const variables = {
+      FIELDWORK_DISPATCH: this.member.id,
+      FIELDWORK_CLIENT: settings.client,
+      ...(briefing && { FIELDWORK_BRIEFING: briefing }),
+    };
+    const launch: Launch = {
+      cwd,
+      timeoutMs,
+      variables,
+      passed: settings.env ?? [],
+      inheritsInput: inheritsInput && input === undefined,
+      reopensOutput: !builtIn,
+      confined: confinement !== undefined,
+    };
+    const code = codeOf(this.run.repository, this.invocable);
+    this.record.code = identityOf(code);
+    this.process = new InvocableProcess(confinement?.wrap(command, cwd, own) ?? command, launch);
+    if (input !== undefined && mode === "files") this.process.stdin?.end(input);
+    if (this.stopping.signal.aborted) this.process.stop(String(this.stopping.signal.reason));
+    return this.run.harness.monitor.follow(this, this.process, code);
+  }
+
+  stop(reason: string): void {
+    if (!isUnended(this.record)) return;
+    this.stopping.abort(reason);
+    this.process?.stop(reason);
+  }
+
+  /** Ends its process and keeps its branch, until somebody has looked into it. False if it was ending anyway. */
+  park(reason: string): boolean {
+    if (!isUnended(this.record) || this.stopping.signal.aborted) return false;
+    this.#isParked = true;
+    this.stop(reason);
+    return true;
+  }
+
+  /** Ends it and its descendants on purpose, which is no failure of the run. What they wrote stays. */
+  cancel(reason: string): void {
+    if (isUnended(this.record) && !this.stopping.signal.aborted) this.record.cancelled = true;
+    this.stop(reason);
+    for (const child of this.children) child.cancel("was cancelled with its parent");
+  }
+
+  /** Counts the outcome of a write, and wakes whoever waits for one. */
+  wrote({ commit, skipped }: { commit?: unknown; skipped?: string }): void {
+    if (skipped === "rejected") this.record.rejected_before = (this.record.rejected_before ?? 0) + 1;
+    if (!commit) return;
+    this.record.commits++;
+    this.turns.writes++;
+    this.run.quiet.wrote();
+    this.report();
+  }
+
+  /** Waits off its clock. Under `watch` the clock then starts anew, since a service has no end to be timed. */
+  idle<T>(work: Promise<T>): Promise<T> {
+    return this.process?.idle(work, this.isService) ?? work;
+  }
+
+  report(progress?: Request<"progress">): void {
+    this.run.settings.onEvent({ type: "dispatch", dispatch: this.record, progress });
+  }
+}

@@ -1,0 +1,79 @@
+import type { DriftFinding } from "@fieldwork/core/drift";
+import { messageOf } from "@fieldwork/core/errors";
+import { hasLine } from "@fieldwork/core/markers";
+import type { Results } from "@fieldwork/core/protocol";
+import { isGranted, mayReadFile } from "./checkout/attachments.ts";
+import type { Dispatch } from "./dispatch.ts";
+import type { LiveRun } from "./live-run.ts";
+
+/** What no longer holds in a run's documents. It is worked out once for all its dispatches, when the first one asks. */
+export class RunDrift {
+  readonly #run: LiveRun;
+  #found: Promise<DriftFinding[]> | undefined;
+
+  constructor(run: LiveRun) {
+    this.#run = run;
+    this.#found = run.record.drift && Promise.resolve(run.record.drift);
+  }
+
+  /** A finding's reason and fix tell of its evidence, so it is given only to a dispatch that may read all of that. */
+  async shownTo(dispatch: Dispatch): Promise<Results["drift"]> {
+    this.#found ??= this.#find();
+    const found = await this.#found;
+    const { repository, shared, start } = this.#run;
+    const field = shared.fieldOf(dispatch.member);
+    const findings = found.flatMap((finding) => {
+      const path = repository.fromGit(finding.file);
+      const files = [finding, ...finding.evidence].map(({ file }) => repository.fromGit(file));
+      if (!start.layout.slotOf(path) && !isGranted(dispatch, path)) return [];
+      if (!files.every((file) => mayReadFile(dispatch, file))) return [];
+      const id = field.records.get(path)?.chunk?.id;
+      const isInNote = id !== undefined && field.isWhole(id) && hasLine(field.records.body(path), finding.text);
+      const evidence = finding.evidence.map((each) => ({
+        ...each,
+        chunk: field.records.get(repository.fromGit(each.file))?.chunk?.id,
+      }));
+      return { ...finding, evidence, chunk: isInNote ? id : undefined };
+    });
+    return { findings };
+  }
+
+  /** Keeps the findings that an edit mends in the run's record, from which its review explains the edit. */
+  async mended(file: string, from: string, to: string): Promise<void> {
+    const { record, writer } = this.#run;
+    const mended = ((await this.#found) ?? []).filter(
+      (each) => each.file === file && each.text === from && each.fix?.text === to,
+    );
+    const fresh = mended.filter(({ id, line }) => !record.drift?.some((kept) => kept.id === id && kept.line === line));
+    if (fresh.length === 0) return;
+    record.drift = [...(record.drift ?? []), ...fresh];
+    writer.note(record);
+  }
+
+  /** Reads `HEAD` anew if a dispatch has asked, and tells whether the notes have findings that were not there then. */
+  async hasGrown(): Promise<boolean> {
+    const known = await this.#found;
+    if (!known) return false;
+    this.#found = this.#find();
+    const ids = new Set(known.map(({ id }) => id));
+    const { repository, start } = this.#run;
+    const isNews = ({ id, file }: DriftFinding): boolean =>
+      !ids.has(id) && !!start.layout.slotOf(repository.fromGit(file));
+    return (await this.#found).some(isNews);
+  }
+
+  async #find(): Promise<DriftFinding[]> {
+    const { repository, record, start, notices } = this.#run;
+    const { findDrift } = await import("@fieldwork/workspace/drift/drift");
+    try {
+      // Never the working tree: a finding may quote any file, and is published with whatever is made of it.
+      const at = (record.watch && (await repository.commitOf("HEAD"))) || start.head;
+      return at ? (await findDrift(repository, { at })).findings : [];
+    } catch (error) {
+      // The dispatch has other work, which is still wanted.
+      const notice = `The documents could not be held against the code and its history: ${messageOf(error)}`;
+      if (!notices.includes(notice)) notices.push(notice);
+      return [];
+    }
+  }
+}

@@ -1,0 +1,181 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { type Operation, REQUESTS, type Request, type Results } from "@fieldwork/core/protocol";
+import { pageOf } from "@fieldwork/core/scope";
+import { conclude, recall, receive, reply } from "@fieldwork/policy/messages/operations";
+import { completeFor, policiesOf, propose, vet } from "@fieldwork/policy/operations";
+import { calibrated } from "@fieldwork/review/calibration";
+import { search } from "@fieldwork/store/index/search";
+import type * as z from "zod";
+import type { Dispatch } from "./dispatch.ts";
+import { editLine } from "./edit-line.ts";
+import type { Member } from "./member.ts";
+import { awaitChildren, childrenNamed, dispatchChild } from "./nested.ts";
+import { admit, readableId } from "./references.ts";
+import { chunksJson, type Json, jsonOf, type Reply, scopeJson } from "./replies.ts";
+
+const DEFAULT_SEARCH_LIMIT = 100;
+
+const patterns = (): Promise<typeof import("@fieldwork/patterns/operations")> =>
+  import("@fieldwork/patterns/operations");
+
+function readableIds({ run: { shared }, member }: Dispatch, references: readonly string[]): string[] {
+  return references.map((reference) => readableId(shared.fieldOf(member), shared.accessOf(member), reference));
+}
+
+function noteRead({ unseenEdits }: Member, ...lists: string[][]): void {
+  if (unseenEdits.size > 0) for (const id of lists.flat()) unseenEdits.delete(id);
+}
+
+/** The dispatch's latest commit, once that is safe on disk. */
+async function acknowledged({ run, member }: Dispatch): Promise<Results["apply"]["commit"]> {
+  const own = run.writer.history.commitsOf(member.branch);
+  const commit = own.at(-1);
+  // A write that changed nothing may still rest on a sibling's, which has to be safe before this is acknowledged.
+  const [id, parent] = await Promise.all([run.idOf(commit), run.idOf(own.at(-2)), run.head()]);
+  const timestamp = new Date(commit ? commit.time * 1000 : Date.now()).toISOString();
+  return { id, parent_id: commit ? parent : null, timestamp, dispatch_id: member.id };
+}
+
+/** These write their own JSON, since that is most of what they cost. */
+type Query = "scope" | "search";
+export type Act = Exclude<Operation, Query>;
+
+/**
+ * Each query and handler reads or writes the field before its first `await`, so requests take effect in the order sent.
+ * Only `drift` and `edit` must ask git first.
+ */
+const QUERIES: { [Op in Query]: (dispatch: Dispatch, request: Request<Op>) => Promise<Json> } = {
+  async scope(dispatch, query) {
+    const { run, member } = dispatch;
+    const view = run.shared.viewOf(member);
+    const scopes = readableIds(dispatch, query.scopes);
+    const page = pageOf(view, { ...query, scopes, not: readableIds(dispatch, query.not ?? []) });
+    const items = chunksJson(view, page.ids);
+    noteRead(member, scopes, page.ids);
+    return scopeJson({ ...page, head: await run.head() }, items);
+  },
+
+  async search({ run, member }, { query, limit = DEFAULT_SEARCH_LIMIT }) {
+    const view = run.shared.viewOf(member);
+    const found = search(view, query, limit);
+    noteRead(member, found);
+    return chunksJson(view, found);
+  },
+};
+
+const HANDLERS: { [Op in Act]: (dispatch: Dispatch, request: Request<Op>) => Promise<Results[Op]> } = {
+  async apply(dispatch, { declaration }) {
+    const { run, member } = dispatch;
+    const { shared } = run;
+    const applied = shared.apply(
+      member,
+      admit(shared.fieldOf(member), shared.accessOf(member), member.id, declaration.chunks),
+    );
+    dispatch.wrote(applied);
+    return { ...applied, commit: await acknowledged(dispatch) };
+  },
+
+  drift: (dispatch) => dispatch.idle(dispatch.run.drift.shownTo(dispatch)),
+
+  async edit(dispatch, request) {
+    const { skipped } = await editLine(dispatch, request);
+    return { skipped, commit: await acknowledged(dispatch) };
+  },
+
+  async dispatch(dispatch, request) {
+    const id = dispatchChild(dispatch, request);
+    await dispatch.run.head();
+    return { dispatch: id };
+  },
+
+  await: (dispatch, { dispatches }) => awaitChildren(dispatch, dispatches),
+
+  async cancel(dispatch, { dispatches }) {
+    const children = childrenNamed(dispatch, dispatches);
+    for (const child of children) child.cancel("was cancelled by its parent");
+    await Promise.all(children.map(({ ended }) => ended));
+    return {};
+  },
+
+  async embed({ run }, { texts }) {
+    const { model, vectors } = await run.models.embed(texts);
+    return {
+      model,
+      vectors: vectors.map(({ buffer, byteOffset, byteLength }) =>
+        Buffer.from(buffer, byteOffset, byteLength).toString("base64"),
+      ),
+    };
+  },
+
+  judge: ({ run }, { pairs }) => run.models.judge(pairs),
+
+  // A model's slowness is not the dispatch's, and the run's budget bounds it. Calls end with the process that made them.
+  complete: (dispatch, request) => dispatch.idle(completeFor(dispatch, request)),
+
+  threshold: async ({ run, member }, { kind, base }) => ({
+    threshold: await run.harness.threshold(member, kind, calibrated(run.verdicts, member.field, kind, base)),
+  }),
+
+  async wait(dispatch, { since, scopes }) {
+    const { run, member } = dispatch;
+    const { shared, quiet } = run;
+    const within = scopes && readableIds(dispatch, scopes);
+    for (let [position, isQuiet] = [run.positionOf(since), false]; ; ) {
+      const news = dispatch.newsSince(position, within);
+      const found = news.changed.length + news.removed.length > 0;
+      if (found || isQuiet) {
+        member.unseenEdits.clear();
+        return { quiet: !found, ...news, head: await run.head() };
+      }
+      position = shared.news.length;
+      isQuiet = await dispatch.idle(quiet.wait(member.id, dispatch.isService));
+    }
+  },
+
+  async progress(dispatch, progress) {
+    dispatch.report(progress);
+    return {};
+  },
+
+  match: (dispatch, request) => dispatch.idle(patterns().then(({ matchFor }) => matchFor(dispatch, request))),
+  use: (dispatch, request) => dispatch.idle(patterns().then(({ useFor }) => useFor(dispatch, request))),
+
+  policies: policiesOf,
+  vet: (dispatch, request) => dispatch.idle(vet(dispatch, request)),
+  propose: (dispatch, request) => dispatch.idle(propose(dispatch, request)),
+  refuse: (dispatch, { reason }) => reply(dispatch, "refusal", reason),
+  ask: (dispatch, { question }) => reply(dispatch, "question", question),
+  escalate: (dispatch, { reason }) => reply(dispatch, "escalation", reason),
+  send: (dispatch, request) => dispatch.run.post.send(dispatch, request),
+  receive,
+  recall,
+  conclude,
+};
+
+const SCHEMAS: { [Op in Operation]: z.ZodType<Request<Op>> } = REQUESTS;
+
+const isAct = (op: unknown): op is Act => typeof op === "string" && Object.hasOwn(HANDLERS, op);
+
+export async function perform(dispatch: Dispatch, op: unknown, request: unknown): Promise<Reply> {
+  if (op === "scope" || op === "search") return { json: await ask(dispatch, op, request), outcome: "done" };
+  if (!isAct(op))
+    throw new FieldworkError("INVALID_REQUEST", `\`op\` must be one of ${Object.keys(SCHEMAS).join(", ")}.`);
+  const result = await handle(dispatch, op, request);
+  const skipped = "skipped" in result && result.skipped;
+  return { json: [jsonOf(result)], outcome: typeof skipped === "string" ? skipped : "done" };
+}
+
+function ask<Op extends Query>(dispatch: Dispatch, op: Op, request: unknown): Promise<Json> {
+  return QUERIES[op](dispatch, parsed(op, request));
+}
+
+export function handle<Op extends Act>(dispatch: Dispatch, op: Op, request: unknown): Promise<Results[Op]> {
+  return HANDLERS[op](dispatch, parsed(op, request));
+}
+
+function parsed<Op extends Operation>(op: Op, request: unknown): Request<Op> {
+  const result = SCHEMAS[op].safeParse(request);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new FieldworkError("INVALID_REQUEST", `${op}: ${issue?.path.join(".")}: ${issue?.message}`);
+}

@@ -1,0 +1,215 @@
+import type { Rights } from "@fieldwork/core/boundary";
+import type { Rulebook } from "@fieldwork/governance/policy/terms";
+import { runBranch } from "@fieldwork/ledger/names";
+import type { DispatchRecord, RunRecord } from "@fieldwork/ledger/run-record";
+import { admitRequest, findWorkers } from "@fieldwork/policy/requests";
+import { requireAgent } from "@fieldwork/policy/rulebook";
+import { withinPolicies } from "@fieldwork/policy/scopes";
+import { requireUnheld, type Trip } from "@fieldwork/safety/trip";
+import type { State } from "@fieldwork/store/store";
+import { lookUp, onlyField } from "@fieldwork/workspace/lookup";
+import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend";
+import { MeteredModels } from "@fieldwork/workspace/models/metered-models";
+import { type Unreadable, unreadableIn } from "@fieldwork/workspace/queries";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { type Beginning, begin } from "./begin.ts";
+import { findBuiltIn } from "./built-ins.ts";
+import { offerCancelling } from "./cancelling.ts";
+import type { Dispatch } from "./dispatch.ts";
+import type { Invocable } from "./invocables.ts";
+import { LiveRun, type RunEvent, type RunSettings } from "./live-run.ts";
+import { type Asked, type Grant, rightsOf } from "./member.ts";
+
+export type { RunEvent };
+
+export interface Scopes {
+  read?: string[];
+  write?: string[];
+}
+
+/** What a worker is given of a run that began in another clone. */
+export interface Assignment {
+  start: State;
+  record: Pick<RunRecord, "run" | "base" | "snapshot" | "part" | "queue">;
+  /** Whether one of the run's invocables works in this part. */
+  takes(invocable: Invocable): boolean;
+}
+
+export interface RunOptions extends RunSettings, Scopes, Asked {
+  /** Names to look up, or a program that the person gave. */
+  invocables: string[] | Invocable;
+  /** Those of the names that mean the built-in, whatever the workspace defines. */
+  pinned?: readonly string[];
+  /** A field to look up, or a grant that is taken as it is. By default, the only field. */
+  field?: string | Grant;
+  /** What confidence has borne on before the run began. */
+  decisions?: RunRecord["decisions"];
+  /** What its dispatches are given in place of all that no longer holds. Such a run takes no snapshot. */
+  drift?: RunRecord["drift"];
+  assigned?: Assignment;
+  model?: string;
+  timeoutMs?: number;
+  /** Called with each dispatch just before it starts. */
+  beforeStart?(dispatch: Dispatch): Promise<void>;
+  /** Ends the dispatches, and keeps what they wrote. */
+  signal: AbortSignal;
+}
+
+export interface RunResult extends Unreadable {
+  run: Omit<RunRecord, "run" | "dispatches" | "tip" | "edits" | "drift"> & { id: string; branch: string };
+  /** A failed dispatch comes with the end of its log, which is never committed. */
+  dispatches: (DispatchRecord & { log?: string })[];
+  trips: Trip[];
+  notices: string[];
+  /** Set if it stands on something unpublished, and so is no branch yet. */
+  private?: true;
+}
+
+export function grantOn(workspace: Workspace, start: State, field: string, scopes: Scopes): Grant {
+  const ids = (references: string[] = []): string[] =>
+    references.map((reference) => lookUp(workspace, start, reference));
+  const write = [...new Set([field, ...ids(scopes.write)])];
+  return { field, read: [...new Set([...write, ...ids(scopes.read)])], write };
+}
+
+/** What an event says that belongs in the run's notices. */
+export function noticeOf(event: RunEvent): string | undefined {
+  return event.type === "fallback"
+    ? `Using lexical for ${event.ability}: ${event.reason}`
+    : "notice" in event
+      ? event.notice
+      : undefined;
+}
+
+export function headingOf({
+  run,
+  dispatches: _,
+  tip: _tip,
+  edits: _edits,
+  drift: _drift,
+  ...summary
+}: RunRecord): RunResult["run"] {
+  return { id: run, branch: runBranch(run), ...summary };
+}
+
+export function resultOf({ record: whole, dispatches, notices, start, harness, writer }: LiveRun): RunResult {
+  const withLogs = dispatches.map(({ record, process }) =>
+    record.status !== "completed" && process?.log ? { ...record, log: process.log } : record,
+  );
+  return {
+    run: headingOf(whole),
+    dispatches: withLogs,
+    trips: [...harness.trips.values()],
+    notices,
+    ...(writer.isPrivate && { private: true }),
+    ...unreadableIn(start),
+  };
+}
+
+export interface Admitted {
+  backend: Backend;
+  beginning: Beginning;
+  grant: Grant;
+  invocables: Invocable[];
+}
+
+/** Who is to work where, and what each may read, in one state of the field. */
+function crewIn(
+  workspace: Workspace,
+  options: RunOptions,
+  state: State,
+  book: Rulebook,
+): Pick<Admitted, "grant" | "invocables"> & { rights: Rights[] } {
+  const { field = onlyField(state), instruction, guidelines, remember, pattern, assigned } = options;
+  const scopes =
+    typeof field === "string" ? grantOn(workspace, state, lookUp(workspace, state, field), options) : field;
+  const as = options.as === undefined ? undefined : requireAgent(book, options.as);
+  const grant = { as, instruction, guidelines, remember, pattern, ...scopes };
+  const invocables = Array.isArray(options.invocables)
+    ? options.invocables
+        .flatMap((name) =>
+          options.pinned?.includes(name)
+            ? findBuiltIn(name, options.builtIns)
+            : findWorkers(book, state.field, [name], options.builtIns),
+        )
+        .filter((each) => assigned?.takes(each) ?? true)
+    : [options.invocables];
+  const rights = invocables.map((invocable) =>
+    withinPolicies(
+      rightsOf(state.field, "", invocable, grant),
+      state.field,
+      admitRequest(book, state.field, invocable, grant),
+    ),
+  );
+  return { grant, invocables, rights };
+}
+
+/** Whatever can be refused is refused here, before the run has a branch. */
+export async function admitRun(workspace: Workspace, options: RunOptions): Promise<Admitted> {
+  const backend = chooseBackend(workspace, options.model);
+  const { assigned, decisions, drift } = options;
+  const own = await begin(workspace, backend, {
+    readers: (working, book) => crewIn(workspace, options, working, book).rights,
+    onlyMends: drift !== undefined,
+  });
+  const beginning = assigned
+    ? { ...own, start: assigned.start, isPrivate: false, record: { ...own.record, ...assigned.record } }
+    : own;
+  const { grant, invocables } = crewIn(workspace, options, beginning.start, beginning.book);
+  Object.assign(beginning.record, { field: grant.field }, decisions && { decisions }, drift && { drift });
+  if (!options.supervised) for (const { name } of invocables) requireUnheld(beginning.standing, name, grant.field);
+  return { backend, beginning, grant, invocables };
+}
+
+/** Dispatches invocables in parallel on one field, and leaves their work on a branch. The checkout is only read. */
+export async function run(workspace: Workspace, options: RunOptions): Promise<RunResult> {
+  const { backend, beginning, grant, invocables } = await admitRun(workspace, options);
+  return conduct(workspace, beginning, backend, { parallel: invocables.length, ...options }, async (live) => {
+    for (const invocable of invocables)
+      live.launch(
+        live.prepare(
+          { ...invocable, timeoutMs: options.timeoutMs ?? invocable.timeoutMs },
+          { ...grant, beside: invocables.filter((other) => other !== invocable).map(({ name }) => name) },
+        ),
+        async (dispatch) => {
+          if (options.beforeStart) await options.beforeStart(dispatch);
+          return dispatch.once();
+        },
+      );
+    live.announce();
+  });
+}
+
+/** Opens a run, lets `work` launch its dispatches, and closes it when they have all ended. */
+export async function conduct(
+  workspace: Workspace,
+  beginning: Beginning,
+  backend: Backend,
+  options: RunSettings & { signal: AbortSignal },
+  work: (live: LiveRun) => Promise<void>,
+): Promise<RunResult> {
+  const { record } = beginning;
+  const models = new MeteredModels(workspace, backend, record, (event) => {
+    const notice = noticeOf(event);
+    if (notice) live.notices.push(notice);
+    options.onEvent(event);
+  });
+  const live = new LiveRun(workspace, beginning, backend, models, options);
+  const interrupt = (): void => live.stop("was interrupted");
+  options.signal.addEventListener("abort", interrupt);
+  if (options.signal.aborted) interrupt();
+  let withdrawOffer: (() => void) | undefined;
+  try {
+    // A run that follows the working tree serves somebody for as long as they like, and is theirs to end.
+    if (!record.watch)
+      withdrawOffer = offerCancelling(workspace.repository, record.run, () => live.stop("was cancelled"));
+    await work(live);
+    await live.ended();
+  } finally {
+    withdrawOffer?.();
+    // The models close first, so that the record counts what their last calls cost.
+    await models.close().finally(() => live.close());
+    options.signal.removeEventListener("abort", interrupt);
+  }
+  return resultOf(live);
+}

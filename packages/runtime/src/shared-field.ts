@@ -1,0 +1,299 @@
+import { Access, authorise } from "@fieldwork/core/boundary";
+import { FieldworkError, type Problem } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
+import { LIMITS } from "@fieldwork/core/limits";
+import { memo } from "@fieldwork/core/memo";
+import { oneLine } from "@fieldwork/core/one-line";
+import type { ApplyResult, DeclaredChunk } from "@fieldwork/core/protocol";
+import type { EntryChanges, FileRecord } from "@fieldwork/core/record";
+import type { View } from "@fieldwork/core/scope";
+import { idsOf, isEmpty, Transition } from "@fieldwork/core/transition";
+import { Walk } from "@fieldwork/core/walk";
+import type { Commit } from "@fieldwork/git/history";
+import type { Repository } from "@fieldwork/git/repository";
+import type { Writer } from "@fieldwork/git/writer";
+import { DISPATCH_EMAIL, dispatchRecordPath } from "@fieldwork/ledger/names";
+import type { Blindfolds, Sight } from "@fieldwork/policy/messages/blindfold";
+import type { IsRejected } from "@fieldwork/review/rejections";
+import { parseFile } from "@fieldwork/store/format/parse";
+import { planDeclaration } from "@fieldwork/store/plan/declare";
+import type { State } from "@fieldwork/store/store";
+import { describe } from "@fieldwork/workspace/describe";
+import { type Authorship, Branches, entriesOf, type Version, type Versions } from "./branches.ts";
+import { News, subjectsOf } from "./change-log.ts";
+import type { Member } from "./member.ts";
+
+export type Applied = Pick<ApplyResult, "chunks" | "skipped"> & { commit?: Commit };
+
+export interface WriteOptions {
+  /** Stands in for the summary where the field itself does not change. */
+  subject?: string;
+  /** The author's own words for the commit, in place of a summary. */
+  said?: { subject: string; why?: string };
+  /** Further rules for this write. A write that has them is an argument, which is no proposal and so never counts as rejected. */
+  check?(transition: Transition): void;
+  /** The engine made these files for it, and they bind nobody until a person approves them. So no boundary applies. */
+  unbounded?: boolean;
+}
+
+/** Told of each proposal just before it is committed. What it returns is added to the commit's trailers. */
+export type OnProposal = (member: Member, versions: Versions, transition: Transition) => string;
+
+/** The wires' part in a write: `vet` throws to refuse it. */
+export interface Wires {
+  vet(member: Member, versions: Versions, transition: Transition): void;
+  committed(member: Member, versions: Versions): void;
+}
+
+export function authorshipOf({ id, run, invocable, branch }: Member, more = ""): Authorship {
+  return {
+    branch,
+    author: { name: invocable, email: DISPATCH_EMAIL },
+    trailers: `${more}Dispatch: ${id}\nRun: ${run}\n`,
+  };
+}
+
+/**
+ * The field of one run: its start, with every dispatch's writes on top. Each write is planned, authorised, validated
+ * and committed in one synchronous step, so no two can interleave.
+ */
+export class SharedField {
+  readonly news = new News();
+  onProposal: OnProposal | undefined;
+  readonly #repository: Repository;
+  readonly #start: State;
+  readonly #isRejected: IsRejected;
+  readonly #branches: Branches;
+  readonly #union: Walk;
+  /** The files of dispatches' own scopes. Each is committed only with the first write that places something there. */
+  readonly #unwritten = new Map<string, Version>();
+  readonly #access = new Map<Member, Access>();
+  readonly #views = new Map<Member, View>();
+  readonly #readableCounts = new Map<Member, number>();
+  readonly #written = new Map<Member, { commits: number; bytes: number }>();
+
+  readonly #wires: Wires;
+  readonly #blindfolds: Blindfolds | undefined;
+
+  constructor(
+    repository: Repository,
+    start: State,
+    writer: Writer,
+    isRejected: IsRejected,
+    wires: Wires,
+    blindfolds?: Blindfolds,
+  ) {
+    this.#blindfolds = blindfolds;
+    this.#wires = wires;
+    this.#repository = repository;
+    this.#start = start;
+    this.#isRejected = isRejected;
+    this.#branches = new Branches(writer, start.records);
+    this.#union = new Walk(start.records);
+  }
+
+  get field(): Field {
+    return this.#union.field;
+  }
+
+  /** Undefined unless something is being kept from it. */
+  sightOf(member: Member): Sight | undefined {
+    return this.#blindfolds?.sightOf(member);
+  }
+
+  /** The field as this dispatch has it, before its boundary is applied. */
+  fieldOf(member: Member): Field {
+    return this.sightOf(member)?.field ?? this.field;
+  }
+
+  /** Forgets what each dispatch could read. */
+  refresh(): void {
+    for (const known of [this.#access, this.#views, this.#readableCounts]) known.clear();
+  }
+
+  /** Makes a dispatch's own scope from the text of its file or, with null, takes an unused one away. */
+  setScope(id: string, content: string | null): void {
+    const version = this.parsed(dispatchRecordPath(id), content);
+    this.#unwritten.set(id, version);
+    const entries = new Map([[dispatchRecordPath(id), version.entry]]);
+    this.#union.advance(entries);
+    this.#blindfolds?.wrote({ by: undefined, entries });
+    this.refresh();
+  }
+
+  accessOf(member: Member): Access {
+    return memo(this.#access, member, () => new Access(this.fieldOf(member), member.rights));
+  }
+
+  viewOf(member: Member): View {
+    const access = this.accessOf(member);
+    return memo(this.#views, member, () => ({
+      field: this.fieldOf(member),
+      head: "",
+      readable: access.canRead,
+      total: () => memo(this.#readableCounts, member, () => access.countReadable()),
+    }));
+  }
+
+  parsed(path: string, content: string | null): Version {
+    return { content, entry: content === null ? null : parseFile(this.#start.layout, path, content) };
+  }
+
+  /** Undefined while the file is as it was at the start. */
+  versionOf(path: string): Version | undefined {
+    return this.#branches.versionOf(path);
+  }
+
+  readonly read = (path: string): Uint8Array | string | undefined => {
+    const content = this.versionOf(path)?.content;
+    if (typeof content === "string" || content === null) return content ?? undefined;
+    return this.#repository.git.blobSync(content?.id ?? `${this.#start.head}:${this.#repository.toGit(path)}`);
+  };
+
+  apply(member: Member, declared: readonly DeclaredChunk[], options?: WriteOptions): Applied {
+    const { draft, chunks } = planDeclaration(
+      { field: this.fieldOf(member), layout: this.#start.layout, read: this.read },
+      declared,
+    );
+    const versions = new Map(
+      [...draft.files].map(([path, content]) => [path, { content, entry: draft.entries.get(path) ?? null }]),
+    );
+    const outcome = this.write(member, versions, options);
+    return {
+      chunks: outcome.skipped ? chunks.map(({ id }) => ({ id, created: false })) : chunks,
+      ...outcome,
+    };
+  }
+
+  /** The one way in for a dispatch's work, whether it was declared or saved as files. */
+  write(member: Member, versions: Versions, options: WriteOptions = {}): Omit<Applied, "chunks"> {
+    const { subject, said, check, unbounded } = options;
+    const entries = entriesOf(versions);
+    // A file that does not read back is placed nowhere, so its rights could not even be judged. One line of a file
+    // that was so already may be edited, since that moves it nowhere.
+    const isBroken = (record?: FileRecord): boolean => record?.chunk?.origin === "broken";
+    const unreadable = [...entries.values()].find(
+      (entry) => entry && isBroken(entry.record) && !(said && isBroken(this.field.records.get(entry.record.path))),
+    );
+    if (unreadable) throw invalid(unreadable.record.problems ?? [], () => true);
+    const sight = this.sightOf(member);
+    const transition = new Transition(sight?.field ?? this.field, entries);
+    const access = this.accessOf(member);
+    const readable = unbounded
+      ? (id: string) => !transition.before.file(id) || access.canRead(id)
+      : authorise(transition, access);
+    member.guard.check(member, versions, transition, unbounded);
+    const errors = transition.newErrors();
+    if (errors.length > 0) throw invalid(errors, readable);
+    check?.(transition);
+
+    const changesField = !isEmpty(transition.difference);
+    if (!changesField && subject === undefined && !said) return { skipped: "unchanged" };
+    // What a child puts on its own scope is its answer to its parent, which needs it whatever a reviewer once thought.
+    const isProposal = changesField && !check && !(member.parent && idsOf(transition.difference).includes(member.id));
+    if (isProposal && this.#isRejected(transition)) return { skipped: "rejected" };
+    // It was worked out from what a note said before. The edit wakes its author, who can then propose it afresh.
+    if (isProposal && member.unseenEdits.size > 0 && subjectsOf(transition).some((id) => member.unseenEdits.has(id)))
+      return { skipped: "outdated" };
+    const inUnion = sight ? this.#beside(sight, entries) : transition;
+    this.#wires.vet(member, versions, transition);
+    const beside = member.guard.charge(versions, transition);
+    this.#charge(member, versions);
+    const { summary, placement } = describe(transition.difference);
+    const title = said ? oneLine(said.subject, 300) : changesField ? summary : oneLine(subject ?? "", 160);
+    const why = said ? said.why : placement?.why;
+    const message = `${title}${why ? `\n\nWhy: ${oneLine(why, 500)}` : ""}`;
+    return {
+      commit: this.#commit(
+        authorshipOf(member, this.onProposal?.(member, versions, inUnion)),
+        message,
+        versions,
+        inUnion,
+        member,
+        beside,
+      ),
+    };
+  }
+
+  /** A blind dispatch's write must also fit what it cannot see. The refusal tells nothing of that. */
+  #beside({ paths }: Sight, entries: EntryChanges): Transition {
+    const transition = new Transition(this.field, entries);
+    if (![...entries.keys()].some((path) => paths.has(path)) && transition.newErrors().length === 0) return transition;
+    throw new FieldworkError("VALIDATION_ERROR", "The write clashes with work that this dispatch may not see yet.");
+  }
+
+  /** A write that nobody may refuse: the person's own edit, which is `input`, or the engine taking a finding back. */
+  impose(authorship: Authorship, message: string, versions: Versions, role: "input" | "withdrawal"): Commit {
+    return this.#commit(authorship, message, versions, new Transition(this.field, entriesOf(versions)), role);
+  }
+
+  #commit(
+    authorship: Authorship,
+    message: string,
+    versions: Versions,
+    transition: Transition,
+    by: Member | "input" | "withdrawal",
+    beside: Versions = new Map(),
+  ): Commit {
+    const ids = idsOf(transition.difference);
+    const files = new Map([...versions, ...beside]);
+    for (const id of ids) {
+      const scope = this.#unwritten.get(id);
+      if (scope && this.#unwritten.delete(id)) files.set(dispatchRecordPath(id), scope);
+    }
+    const subjects = by === "input" ? undefined : ids.flatMap((id) => transition.before.file(id)?.path ?? []);
+    const commit = this.#branches.commit(authorship, message, files, subjects);
+    this.news.add(typeof by === "string" ? undefined : by.id, commit, transition);
+    this.#blindfolds?.wrote({ by: typeof by === "string" ? undefined : by, entries: entriesOf(versions), commit });
+    this.#advance(versions, transition);
+    if (typeof by !== "string") this.#wires.committed(by, versions);
+    return commit;
+  }
+
+  #charge(member: Member, versions: Versions): void {
+    const written = memo(this.#written, member, () => ({ commits: 0, bytes: 0 }));
+    for (const { content } of versions.values()) written.bytes += typeof content === "string" ? content.length : 0;
+    if (++written.commits <= LIMITS.commitsPerDispatch && written.bytes <= LIMITS.writtenBytesPerDispatch) return;
+    const limit = `${LIMITS.commitsPerDispatch} commits or ${LIMITS.writtenBytesPerDispatch / 2 ** 20} MB`;
+    throw new FieldworkError("FLOODED", `flooded the field: it wrote more than ${limit}`);
+  }
+
+  #advance(versions: Versions, transition: Transition): void {
+    const { chunks, placements } = transition.difference;
+    const born = new Set(chunks.added.map(({ id }) => id));
+    // A broken file keeps its members, so mending it moves them although none of their placements changes.
+    const isMended = [...born].some((id) => transition.before.file(id));
+    const placed = [...placements.added, ...placements.removed].flatMap(({ type, chunk_id }) =>
+      type === "instance" && !born.has(chunk_id) ? chunk_id : [],
+    );
+    const sight = (): string =>
+      [...this.#readableCounts.keys()].flatMap((member) => placed.map(this.accessOf(member).canRead)).join();
+    const seen = sight();
+    this.#union.follow(transition, entriesOf(versions));
+    if (isMended || chunks.removed.length > 0 || this.#blindfolds) this.refresh();
+    this.#views.clear();
+    if (placed.length > 0) this.#access.clear();
+    for (const [member, access] of this.#access) this.#access.set(member, access.carriedTo(this.field, born));
+    // A chunk with no members takes nothing along, so a move that hides it from nobody changes no count.
+    const moved = sight() !== seen || placed.some((id) => this.field.instancesOf(id).length > 0);
+    // Counting what a dispatch can read means visiting all its scopes, so the count follows plain additions instead.
+    if (moved) this.#readableCounts.clear();
+    for (const [member, count] of this.#readableCounts) {
+      this.#readableCounts.set(member, count + [...born].filter(this.accessOf(member).canRead).length);
+    }
+  }
+}
+
+/** A problem is told only if it reveals nothing that the dispatch cannot read. */
+function invalid(errors: Problem[], readable: (id: string) => boolean): FieldworkError {
+  const told = errors.filter(({ about = [] }) => about.every(readable));
+  const message = told
+    .slice(0, 5)
+    .map((problem) => problem.message)
+    .join(" ");
+  return new FieldworkError(
+    "VALIDATION_ERROR",
+    message || "The write would break a rule that involves chunks outside this dispatch's boundary.",
+    { file: told[0]?.file, line: told[0]?.line },
+  );
+}

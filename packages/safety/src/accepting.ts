@@ -1,0 +1,138 @@
+import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import { digest } from "@fieldwork/core/fingerprint";
+import { FIELDWORK } from "@fieldwork/git/importer";
+import type { Repository } from "@fieldwork/git/repository";
+import type { Target } from "@fieldwork/ledger/find-runs";
+import { fileOf } from "@fieldwork/ledger/record-format";
+import { fieldsOf } from "@fieldwork/ledger/run-record";
+import type { Proposal } from "@fieldwork/review/findings";
+import { evaluate } from "@fieldwork/tripwires/calibration";
+import { WIRES } from "@fieldwork/tripwires/catalogue";
+import { type Decision, decideUnattended } from "@fieldwork/tripwires/confidence";
+import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
+import type { Standing } from "@fieldwork/tripwires/standing";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { auditRun } from "./audit.ts";
+import { readChange } from "./change.ts";
+import { inspectAll, inspectChange, inspectLedger, respondToAll, settingAt } from "./inspect.ts";
+import { appendRecords, readStanding, readTripLedger } from "./ledger.ts";
+import { recall } from "./local.ts";
+import { withTripLedger } from "./respond.ts";
+import { contentShown } from "./reviewing.ts";
+import { heldBy } from "./trip.ts";
+
+/** Each commit that would come in under a dispatch's name, on whichever branch it lies. A copy of one is the same commit. */
+function claimsIn({ record }: Target, { all }: Proposal): Part<"runs"> {
+  const distinct = new Map(all.map((finding) => [digest(finding.commit.changes, 16), finding]));
+  const names = new Set(all.flatMap(({ dispatch }) => dispatch ?? []));
+  const dispatches = [...names].map((id) => {
+    const known = record.dispatches.find((each) => each.id === id);
+    const own = [...distinct.values()].filter(({ dispatch }) => dispatch === id);
+    const commits = own.map(({ commit }) => ({ id: commit.id, dispatch: id, isMerge: false, isWithdrawal: false }));
+    return {
+      id,
+      status: "completed",
+      commits,
+      turns: known ? known.turns : { requests: 0, replies: 0, unanswered: 0, writes: 0 },
+    };
+  });
+  return [{ id: record.run, status: record.status, fresh: false, dispatches, missing: [] }];
+}
+
+/** A run as it would be accepted now. */
+export async function evidenceToAccept(
+  repository: Repository,
+  target: Target,
+  proposal: Proposal,
+  reviewed = acceptanceOf(repository, target, proposal),
+): Promise<Evidence> {
+  const { record } = target;
+  if (record.status === "running") return reviewed;
+  const { states, runs = [] } = await auditRun(repository, record.run, false);
+  return { ...reviewed, states, runs: [...runs, ...claimsIn(target, proposal)] };
+}
+
+/** A branch that has moved but proposes the very same, as after a rebase, counts as the one that was reviewed. */
+function acceptanceOf(repository: Repository, { id, tip }: Target, proposal: Proposal): Evidence {
+  const seen = recall(repository, "reviewed", id);
+  return seen ? { acceptance: { id, tip, reviewed: seen.content === contentShown(proposal) ? tip : seen.tip } } : {};
+}
+
+/** Runs the wires on a run that is about to be accepted, and refuses if a trip holds it. With nobody there, confidence decides too. */
+export async function guardAccept(
+  workspace: Workspace,
+  target: Target,
+  proposal: Proposal,
+  attended: boolean,
+): Promise<Decision | undefined> {
+  const { repository, store } = workspace;
+  const { id, tip, record } = target;
+  const { head } = store.status;
+  const fields = fieldsOf(record);
+  // What tripped in the run would trip here again, as a second report of one fault.
+  const ledger = await readTripLedger(repository);
+  const held = ledger.standing.holdingRun(record.run, record.trips);
+  if (held.length > 0) throw heldBy(`Accepting ${id}`, held);
+  const reviewed = acceptanceOf(repository, target, proposal);
+  // A run that was still at work has moved on by right, which is no fault of the machinery.
+  if (recall(repository, "reviewed", id)?.live && reviewed.acceptance?.reviewed !== tip)
+    throw new FieldworkError("CONFLICT", `${id} has gone on since you reviewed it.`, {
+      hint: `See it as it is now with \`fieldwork review ${id}\`, then accept.`,
+    });
+  const [evidence, read, inLedger] = await Promise.all([
+    evidenceToAccept(repository, target, proposal, reviewed),
+    (async () => readChange(workspace, { from: head && (await repository.mergeBase(head, tip)), to: tip }, true))(),
+    inspectLedger(workspace, "accept", ledger),
+  ]);
+
+  const about = { run: record.run, fields, subject: id, occurrence: id };
+  const found = await respondToAll(workspace, await evaluate(WIRES, evidence), evidence, {
+    ...settingAt(repository, "accept", tip),
+    ...about,
+  });
+  const { problems, trips } = await inspectChange(workspace, read, "accept", about);
+  const tripped = [...found.map(({ trip }) => trip), ...trips].map((trip) => trip.id);
+  const standing = tripped.length + inLedger.length > 0 ? await readStanding(repository) : ledger.standing;
+  const holding = standing.holdingRun(record.run, tripped);
+  if (holding.length > 0) throw heldBy(`Accepting ${id}`, holding);
+  const errors = problems.filter(({ severity }) => severity === "error");
+  if (errors.length > 0) throw refusal(`${id} cannot be accepted`, errors);
+  return attended ? undefined : requireConfidence(repository, standing, id, fields);
+}
+
+async function requireConfidence(
+  repository: Repository,
+  standing: Standing,
+  id: string,
+  fields: string[],
+): Promise<Decision> {
+  const decision = decideUnattended(standing.factors({ fields }));
+  const causes = standing.inForce.filter(({ trip }) => decision.factors.some((factor) => factor.trip === trip));
+  const [first] = causes;
+  if (first) await recordDecision(repository, first.trip, id, decision);
+  if (decision.effective === 1) return decision;
+  throw heldBy(`Accepting with nobody at a terminal, at confidence ${decision.confidence},`, causes, {
+    hint: "A person who has reviewed the run can pass --attended.",
+    details: { decision },
+  });
+}
+
+/** A record that cannot be read may hold a state that nobody knows, which has to trip before it is refused. */
+export async function afterWires(workspace: Workspace, error: unknown): Promise<never> {
+  if (error instanceof FieldworkError && error.code === "VALIDATION_ERROR") await inspectAll(workspace);
+  throw error;
+}
+
+/** A job that retries makes one record, not one a retry. */
+function recordDecision(repository: Repository, trip: string, run: string, decision: Decision): Promise<void> {
+  const evidence = `${run} ${digest(decision, 8)}`;
+  return withTripLedger(repository, async (ledger) => {
+    if (ledger.standing.trips.some(({ entries }) => entries.some((entry) => entry.evidence === evidence))) return;
+    const text = `An unattended accept of ${run} was ${decision.effective === 1 ? "allowed" : "held"} at confidence ${decision.confidence}.`;
+    const file = fileOf(
+      { record: "decided", trip, at: new Date().toISOString(), by: FIELDWORK.name, evidence, text },
+      { decision },
+    );
+    await appendRecords(repository, ledger, FIELDWORK, `Record a decision on ${run}`, [file]);
+  });
+}

@@ -1,0 +1,90 @@
+import { rmSync } from "node:fs";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { requireIdentity } from "@fieldwork/git/commit";
+import type { Repository } from "@fieldwork/git/repository";
+import { fileOf } from "@fieldwork/ledger/record-format";
+import { requireNoDispatch, requirePerson } from "@fieldwork/policy/person";
+import type { Deposit, Entry } from "@fieldwork/tripwires/records";
+import type { TripState } from "@fieldwork/tripwires/standing";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { appendRecords, readStanding } from "./ledger.ts";
+import { localCopy, withTripLedger } from "./respond.ts";
+import { requireTrip, showTrip, type Trip } from "./trip.ts";
+
+import { waysOut } from "./ways-out.ts";
+
+const TEXT_CHARS = 20_000;
+
+export interface Acted {
+  trip: Trip;
+  /** The lowest that is in force afterwards. */
+  confidence: number;
+  text?: string;
+  /** What can be done about it now. */
+  next: string[];
+}
+
+type Unsigned<Record> = Omit<Record, "at" | "by"> & { by?: string };
+
+export function requireText(text: string | undefined, what: string, hint: string): string {
+  if (!text?.trim()) throw new FieldworkError("USAGE", `This needs ${what}.`, { hint });
+  if (text.length > TEXT_CHARS) throw new FieldworkError("USAGE", `That is longer than ${TEXT_CHARS} characters.`);
+  return text.trim();
+}
+
+/** Adds records in the person's name. */
+export async function sign(
+  repository: Repository,
+  subject: string,
+  records: (Unsigned<Entry> | Unsigned<Deposit>)[],
+): Promise<void> {
+  requireNoDispatch(repository);
+  const person = await requireIdentity(repository);
+  const at = new Date().toISOString();
+  const files = records.map((record) => fileOf({ by: person.name, ...record, at }));
+  await withTripLedger(repository, (ledger) => appendRecords(repository, ledger, person, subject, files));
+}
+
+export async function tripNamed(repository: Repository, typed: string): Promise<TripState> {
+  return requireTrip(await readStanding(repository), typed);
+}
+
+/** Records one step in a trip's life. */
+export async function act(repository: Repository, entry: Unsigned<Entry>, deposit?: Unsigned<Deposit>): Promise<Acted> {
+  const { trip, record, text } = entry;
+  await sign(repository, `Record for the trip ${trip}: ${record}`, deposit ? [entry, deposit] : [entry]);
+  const standing = await readStanding(repository);
+  const state = requireTrip(standing, trip);
+  const shown = showTrip(state);
+  if (shown.dismissed || shown.status === "discharged") rmSync(localCopy(repository, trip), { force: true });
+  return { trip: shown, confidence: standing.confidence, text, next: waysOut(state) };
+}
+
+export function requireOpen({ status, report }: TripState): void {
+  if (status !== "open")
+    throw new FieldworkError("USAGE", `The trip ${report.trip} is closed already.`, {
+      hint: `\`fieldwork trips show ${report.trip}\` says how, and what is left to do.`,
+    });
+}
+
+/** Clears the notice, and nothing else. */
+export async function dismiss({ repository }: Workspace, typed: string): Promise<Acted> {
+  const state = await tripNamed(repository, typed);
+  requireOpen(state);
+  return act(repository, { record: "dismissed", trip: state.report.trip });
+}
+
+/** A person's ruling that the invariant was wrong here. */
+export async function overrule({ repository }: Workspace, typed: string, reason: string | undefined): Promise<Acted> {
+  requirePerson(repository);
+  const state = await tripNamed(repository, typed);
+  requireOpen(state);
+  const { trip, wire, origin, broke } = state.report;
+  const text = requireText(reason, "a reason", 'Say why the invariant was wrong, with --reason "…".');
+  const title = `${wire} ${broke ? "could not be evaluated" : "raised a false alarm"}: ${text}`;
+  return act(
+    repository,
+    { record: "overruled", trip, text },
+    origin === "genuine" ? { record: "blind-spot", title, wire, trip } : undefined,
+  );
+}

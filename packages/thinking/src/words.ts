@@ -1,0 +1,20 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { Repository } from "@fieldwork/git/repository";
+import { leakRefusal, newCredentials, unruled } from "@fieldwork/safety/credentials";
+import { readStanding } from "@fieldwork/safety/ledger";
+
+const MOST_CHARS = 4000;
+
+/** A person's question or thought, which is about to be committed and sent to a model. */
+export async function requireSayable(repository: Repository, typed: string, what: string): Promise<string> {
+  const text = typed.replace(/\r\n?/g, "\n").trim().normalize();
+  if (text === "") throw new FieldworkError("USAGE", `The ${what} is empty.`);
+  if (text.length > MOST_CHARS)
+    throw new FieldworkError("USAGE", `A ${what} holds at most ${MOST_CHARS} characters.`, {
+      hint: "Put longer text in a note, and name its field with `fieldwork think --read`.",
+    });
+  const found = newCredentials(repository, undefined, [[`the ${what}`, text]]);
+  const leaks = found.length > 0 ? unruled(await readStanding(repository), found) : [];
+  if (leaks.length > 0) throw leakRefusal(leaks, "Nothing was added", "Say it again without the credential.");
+  return text;
+}

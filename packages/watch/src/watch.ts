@@ -1,0 +1,276 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Rights } from "@fieldwork/core/boundary";
+import { CONFIG_FILE } from "@fieldwork/core/documents";
+import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { KEY, lastSegment } from "@fieldwork/core/record";
+import { validate } from "@fieldwork/core/validate";
+import { findIdentity, UNKNOWN } from "@fieldwork/git/commit";
+import { LEDGER } from "@fieldwork/git/ledger";
+import type { TreeChange } from "@fieldwork/git/objects";
+import type { Repository } from "@fieldwork/git/repository";
+import { requireReadable } from "@fieldwork/governance/policy/terms";
+import { runBranch } from "@fieldwork/ledger/names";
+import { readVerdicts } from "@fieldwork/ledger/verdicts";
+import { RecurringEvaluation } from "@fieldwork/patterns/watching";
+import { findWorkers } from "@fieldwork/policy/requests";
+import { admitted, RecurringReview } from "@fieldwork/policy/watching";
+import { isMerged } from "@fieldwork/review/runs";
+import { type Beginning, begin } from "@fieldwork/runtime/begin";
+import { consentTo } from "@fieldwork/runtime/consent";
+import { rightsToRead } from "@fieldwork/runtime/drafts";
+import { findInvocables, type Invocable } from "@fieldwork/runtime/invocables";
+import { LiveRun, type RunSettings } from "@fieldwork/runtime/live-run";
+import { rightsOf } from "@fieldwork/runtime/member";
+import { grantOn, type RunResult, resultOf, type Scopes } from "@fieldwork/runtime/run";
+import { readStanding } from "@fieldwork/safety/ledger";
+import type { State } from "@fieldwork/store/store";
+import { WorkingEdits } from "@fieldwork/store/watch/edits";
+import { type Hints, watchWorkspace } from "@fieldwork/store/watch/hints";
+import { Looker } from "@fieldwork/store/watch/looker";
+import type { Standing } from "@fieldwork/tripwires/standing";
+import { fieldsOfNotes, lookUp, meanings } from "@fieldwork/workspace/lookup";
+import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend";
+import { MeteredModels } from "@fieldwork/workspace/models/metered-models";
+import { inWorkspace, requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
+import { type WatchEvent, WatchingRun } from "./watching-run.ts";
+
+export interface WatchOptions extends RunSettings, Scopes {
+  /** By default, the built-in triad. */
+  invocables: string[];
+  /** By default, every field of notes. */
+  field?: string[];
+  model?: string;
+  signal: AbortSignal;
+  onWatch(event: WatchEvent): void;
+}
+
+/** Each field gets a process for each invocable. */
+const MOST_FIELDS = 16;
+/** An editor's save is a few events in a row. */
+const SAVE_MS = 5;
+const DISPATCHES_BEFORE_NEW_RUN = 200;
+
+/** What lasts from one of the watcher's runs to the next. */
+interface Lasting {
+  backend: Backend;
+  models: MeteredModels;
+  invocables: Invocable[];
+  vet: NonNullable<RunSettings["vet"]>;
+}
+
+/**
+ * Keeps invocables at work on the working tree until `signal`. Their findings gather on one run until it is judged
+ * or the ground moves under it, as with a switch of branch; then a new run takes over.
+ */
+export async function watch(cwd: string, options: WatchOptions): Promise<RunResult> {
+  const session = new Session(options);
+  try {
+    for (let reason: string | undefined; ; ) {
+      try {
+        reason = await inWorkspace(cwd, (workspace) => session.runOnce(workspace, reason));
+      } catch (error) {
+        // Once under way, a state that cannot be worked in, such as a branch with no workspace, is waited out.
+        if (!session.result || !(error instanceof FieldworkError) || error.code === "INTERNAL") throw error;
+        await session.pause(error.message);
+      }
+      if (options.signal.aborted && session.result) return session.result;
+    }
+  } finally {
+    await session.close();
+  }
+}
+
+class Session {
+  result: RunResult | undefined;
+  readonly #options: WatchOptions;
+  readonly #stopped: Promise<void>;
+  readonly #review = new RecurringReview();
+  readonly #evaluation = new RecurringEvaluation();
+  #lasting: Lasting | undefined;
+  #repository: Repository | undefined;
+  #hasWorkspace = false;
+  /** The watch that is kept from a failure until a run has begun again. */
+  #vigil: { changed: Promise<void>; hints?: Hints } | undefined;
+
+  constructor(options: WatchOptions) {
+    this.#options = options;
+    this.#stopped = new Promise((resolve) => options.signal.addEventListener("abort", () => resolve()));
+  }
+
+  /** One run, from its start to the reason for the next. */
+  async runOnce(workspace: Workspace, reason: string | undefined): Promise<string | undefined> {
+    const options = this.#options;
+    const { repository, store } = workspace;
+    // A branch that lacks the workspace lacks its policies too.
+    if (this.#hasWorkspace) requireWorkspace(workspace);
+    this.#hasWorkspace = !store.layout.isBare;
+    const backend = this.#lasting?.backend ?? chooseBackend(workspace, options.model);
+    const readersIn = (state: State): Rights[] => {
+      const named = [options.field, options.read, options.write].flatMap((names) => names ?? []);
+      // A field that was named may come only later.
+      return [rightsToRead(named.flatMap((name) => [name, ...meanings(workspace, state, name)]))];
+    };
+    const beginning = await begin(workspace, backend, { readers: options.field && readersIn });
+    const { start, record, book } = beginning;
+    const fields = this.#fieldsIn(workspace, start);
+    Object.assign(record, { watch: true, field: fields.join(", "), start: start.head });
+    this.#repository = repository;
+    this.#lasting ??= {
+      backend,
+      ...(await this.#agree(workspace, beginning)),
+      models: new MeteredModels(workspace, backend, record, options.onEvent),
+    };
+    const { models, invocables, vet } = this.#lasting;
+    models.meterInto(record);
+    requireReadable(book);
+    const wanted = fields.flatMap((field) =>
+      invocables.map((invocable) => ({ invocable, grant: grantOn(workspace, start, field, options) })),
+    );
+    for (const { invocable, grant } of wanted) rightsOf(start.field, "", invocable, grant);
+    const crew = admitted(beginning, wanted, options.onWatch);
+
+    const [edits, person, ledger] = await Promise.all([
+      WorkingEdits.from(repository, store.layout, start.head ?? ""),
+      findIdentity(repository),
+      repository.commitOf(LEDGER),
+    ]);
+    const live = new LiveRun(workspace, beginning, backend, models, { ...options, vet });
+    live.readers = options.field && readersIn(start);
+    for (const message of live.notices) options.onWatch({ type: "notice", message });
+    const watching = new WatchingRun(live, person ?? UNKNOWN, options.onWatch);
+    const seen = { head: store.status.head, ledger };
+    let end: (next: string | undefined) => void = () => undefined;
+    const ended = new Promise<string | undefined>((resolve) => {
+      end = resolve;
+    });
+    live.writer.onFailure = () => end("the last one could not be written");
+    const look = async (): Promise<void> => {
+      // Half way through a rebase the working tree is nobody's intention.
+      if (["rebase-merge", "rebase-apply"].some((marker) => existsSync(join(repository.gitDir, marker)))) return;
+      const [{ head, changes }, ledger] = await Promise.all([edits.scan(), repository.commitOf(LEDGER)]);
+      const next = await reasonForNewRun(live, seen, { head, ledger }, changes, (standing) =>
+        watching.isReleased(standing),
+      );
+      const isRuledAnew = await this.#review.isRuledAnew(repository, changes, seen.head, head);
+      const isCommitted = head !== seen.head;
+      if (head !== seen.head || ledger !== seen.ledger) this.#evaluation.follow(repository, options, options.onWatch);
+      Object.assign(seen, { head, ledger });
+      if (next || isRuledAnew) return end(next ?? "the policies or the agents changed");
+      // Only a change of a note wakes a service.
+      if (isCommitted && (await live.drift.hasGrown())) return end("a commit left notes behind");
+      if (changes.length === 0) return;
+      await watching.enter(changes).catch((error) => end(messageOf(error)));
+      const arrives = changes.some(({ before, after }) => !before || !after);
+      if (arrives && this.#fieldsIn(workspace, { ...start, field: live.shared.field }).join() !== fields.join())
+        end("the fields changed");
+    };
+    // A look can fail because a file vanished under it. That is a change too, so another look follows.
+    const looker = new Looker(() => look().catch(() => undefined), SAVE_MS);
+    const onError = (error: unknown): void =>
+      options.onWatch({ type: "notice", message: `Some saves may be noticed late: ${messageOf(error)}` });
+    const hints = await watchWorkspace(repository, store.layout.roots, looker.hint, onError);
+    try {
+      for (const { invocable, grant } of crew) watching.keep(invocable, grant);
+      live.announce();
+      await live.writer.publish();
+      await this.#endVigil();
+      options.onWatch({ type: "watching", run: record.run, branch: runBranch(record.run), fields, reason });
+      const problems = this.result ? [] : validate(start.field).filter(({ severity }) => severity === "error");
+      if (problems.length > 0) options.onWatch({ type: "saved", files: [], problems });
+      this.#review.follow(live, options.onWatch, options.signal);
+      this.#evaluation.follow(repository, options, options.onWatch);
+      looker.hint();
+      return await Promise.race([ended, this.#stopped.then(() => undefined)]);
+    } finally {
+      await Promise.all([hints.close(), looker.close()]);
+      await watching.close().finally(() => {
+        this.result = resultOf(live);
+      });
+    }
+  }
+
+  /** Waits for the next change. The save that mends the cause may have come already, so it looks, and then tries once more. */
+  async pause(cause: string): Promise<void> {
+    if (this.#vigil) {
+      this.#options.onWatch({ type: "notice", message: `Paused: ${cause}` });
+      await Promise.race([this.#vigil.changed, this.#stopped]);
+      await this.#endVigil();
+    }
+    let wake = (): void => undefined;
+    const changed = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    const roots = [CONFIG_FILE, "fields", "policies"];
+    const hints = this.#repository && (await watchWorkspace(this.#repository, roots, wake, () => undefined));
+    this.#vigil = { changed, hints };
+  }
+
+  async #endVigil(): Promise<void> {
+    await this.#vigil?.hints?.close();
+    this.#vigil = undefined;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#lasting?.models.close(), this.#evaluation.settled(), this.#endVigil()]);
+  }
+
+  /** A field that was named must exist at first. Later it may come and go with the branch. */
+  #fieldsIn(workspace: Workspace, state: State): string[] {
+    const named = this.#options.field;
+    if (named)
+      return named.flatMap((name) =>
+        this.#lasting ? meanings(workspace, state, name).slice(0, 1) : lookUp(workspace, state, name),
+      );
+    const fields = fieldsOfNotes(state);
+    if (fields.length <= MOST_FIELDS) return fields;
+    throw new FieldworkError(
+      "USAGE",
+      `This workspace has ${fields.length} fields, and \`watch\` takes ${MOST_FIELDS} unasked.`,
+      { hint: "Name each with --field." },
+    );
+  }
+
+  async #agree({ repository }: Workspace, { start, book }: Beginning): Promise<Pick<Lasting, "invocables" | "vet">> {
+    const { invocables: names, builtIns } = this.#options;
+    const invocables = findWorkers(book, start.field, names.length > 0 ? names : ["triad"], builtIns);
+    const editing = invocables.find(({ mode }) => mode === "files");
+    if (editing)
+      throw new FieldworkError("USAGE", `${editing.name} edits files, which \`watch\` does not run.`, {
+        hint: "Use `fieldwork run`.",
+      });
+    // A program that was named may dispatch any other that is defined now.
+    const defined = invocables.every(({ builtIn }) => builtIn) ? [] : start.records.find(KEY.inside("invocables"));
+    const reachable = defined.flatMap(({ chunk }) => {
+      try {
+        return findInvocables(start.field, [lastSegment(chunk?.location ?? "")], builtIns);
+      } catch {
+        return [];
+      }
+    });
+    return { invocables, vet: await consentTo(repository, start, reachable) };
+  }
+}
+
+interface Position {
+  head: string | undefined;
+  ledger: string | undefined;
+}
+
+/** A commit or a pull is only more edits. What needs a new run is a verdict on this one, or different ground. */
+async function reasonForNewRun(
+  { repository, record, dispatches }: LiveRun,
+  was: Position,
+  is: Position,
+  changes: readonly TreeChange[],
+  isReleased: (standing: Standing) => boolean,
+): Promise<string | undefined> {
+  if (changes.some(({ path }) => path === CONFIG_FILE)) return `${CONFIG_FILE} changed`;
+  if (was.head && is.head !== was.head && !(is.head && (await repository.isAncestor(was.head, is.head))))
+    return "the branch changed";
+  if (is.ledger !== was.ledger && isReleased(await readStanding(repository))) return "a trip was discharged";
+  const judged = is.ledger !== was.ledger && (await readVerdicts(repository)).some(({ run }) => run === record.run);
+  if (judged || (is.head !== was.head && (await isMerged(repository, record, is.head))))
+    return `run ${record.run} was reviewed`;
+  return dispatches.length > DISPATCHES_BEFORE_NEW_RUN ? "the run was full" : undefined;
+}

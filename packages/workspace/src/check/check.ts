@@ -1,0 +1,108 @@
+import { compareText } from "@fieldwork/core/chunk";
+import { CONFIG_FILE } from "@fieldwork/core/documents";
+import { FieldworkError, type Problem } from "@fieldwork/core/errors";
+import { isCertain, validate } from "@fieldwork/core/validate";
+import { Repository } from "@fieldwork/git/repository";
+import { governanceProblems } from "@fieldwork/policy/gate";
+import { type Inspection, wiresOnChange } from "@fieldwork/safety/change";
+import { transitionBetween } from "@fieldwork/store/compare";
+import { commitNamed, inWorkspace, stateAt, type Workspace } from "../workspace.ts";
+import { brokenLinks } from "./broken-links.ts";
+import { type Change, listChange, problemsWithoutStore } from "./unindexed.ts";
+
+export interface CheckOptions {
+  staged?: boolean;
+  range?: string;
+  at?: string;
+}
+
+export type CheckResult = Inspection;
+
+/** Every problem of one state or, for a change, only those that the change brings. */
+export async function check(workspace: Workspace, { staged, range, at }: CheckOptions): Promise<CheckResult> {
+  if (staged || range !== undefined) {
+    const change = range === undefined ? "staged" : await changeOf(workspace, range);
+    return despiteConfig(workspace.cwd, change, () => judge(workspace, change));
+  }
+  const state = await stateAt(workspace, at);
+  const { rulebookProblems } = await import("@fieldwork/policy/problems");
+  const source = at !== undefined && state.head ? { commit: state.head } : "disk";
+  const [links, rules] = await Promise.all([
+    brokenLinks(workspace, Promise.resolve(state), { source }),
+    rulebookProblems(workspace, state.field, at === undefined ? undefined : state),
+  ]);
+  const problems = [...withLinks(validate(state.field), links), ...rules];
+  const found = await explained(workspace, problems, at === undefined ? undefined : state.head);
+  return at === undefined
+    ? joined(found, await (await import("@fieldwork/safety/inspect")).inspectAll(workspace))
+    : found;
+}
+
+/** Judges a change, whatever has become of `fieldwork.yaml` in the working tree. */
+export function checkChange(cwd: string, change: Change): Promise<CheckResult> {
+  return despiteConfig(cwd, change, () => inWorkspace(cwd, (workspace) => judge(workspace, change)));
+}
+
+async function judge(workspace: Workspace, change: Change): Promise<CheckResult> {
+  const { store, repository } = workspace;
+  const listed = await listChange(repository, change, store.status.head);
+  const sides = Promise.all([
+    store.at(listed.from),
+    change === "staged" ? store.staged(listed.changes) : store.at(change.to),
+  ]);
+  const [wired, states, governed, links] = await Promise.all([
+    wiresOnChange(workspace, change, "commit", listed),
+    sides,
+    governanceProblems(repository, change, listed, sides),
+    brokenLinks(
+      workspace,
+      sides.then(([, after]) => after),
+      { source: change === "staged" ? change : { commit: change.to }, since: listed.from },
+    ),
+  ]);
+  const problems = [...withLinks(transitionBetween(...states).newProblems(), links), ...governed];
+  return joined(await explained(workspace, problems, change === "staged" ? undefined : change.to), wired);
+}
+
+async function despiteConfig(cwd: string, change: Change, attempt: () => Promise<CheckResult>): Promise<CheckResult> {
+  try {
+    return await attempt();
+  } catch (error) {
+    if (!(error instanceof FieldworkError) || error.context.file !== CONFIG_FILE) throw error;
+    const repository = await Repository.find(cwd);
+    return joined(
+      resultOf(await problemsWithoutStore(repository, repository.prefix, change)),
+      await wiresOnChange({ repository }, change),
+    );
+  }
+}
+
+async function explained(workspace: Workspace, problems: Problem[], commit: string | undefined): Promise<CheckResult> {
+  if (!problems.some(({ code }) => code === "broken-placement")) return resultOf(problems);
+  return resultOf(await (await import("../edits/fix-references.ts")).withMoveHints(workspace, problems, commit));
+}
+
+const withLinks = (problems: Problem[], links: Problem[]): Problem[] =>
+  [...problems.filter(isCertain), ...links].sort(
+    (a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column,
+  );
+
+const joined = ({ problems }: CheckResult, wired: Inspection): CheckResult => ({
+  ...wired,
+  problems: [...problems, ...wired.problems],
+});
+
+function resultOf(problems: readonly Problem[]): CheckResult {
+  return { problems: problems.map(({ about: _, ...problem }) => problem), trips: [] };
+}
+
+async function changeOf(workspace: Workspace, range: string): Promise<Change> {
+  const [start, end, ...rest] = range.split(/\.{2,3}/);
+  if (end === undefined || rest.length > 0)
+    throw new FieldworkError("USAGE", `"${range}" is no range.`, { hint: "Write it as main..topic." });
+  const [from, to] = await Promise.all([
+    commitNamed(workspace, start || "HEAD"),
+    commitNamed(workspace, end || "HEAD"),
+  ]);
+  return { from: (await workspace.repository.mergeBase(from, to)) ?? from, to, base: from, name: range };
+}

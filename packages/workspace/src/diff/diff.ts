@@ -1,0 +1,131 @@
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import { type Placement, placementKey } from "@fieldwork/core/chunk";
+import { distinct, type Field } from "@fieldwork/core/field";
+import { KEY } from "@fieldwork/core/record";
+import { isOpen } from "@fieldwork/core/tensions";
+import { type Changes, type Difference, itemsOf, type Transition } from "@fieldwork/core/transition";
+import { readLog, trailerOf } from "@fieldwork/git/log";
+import { previewMerge } from "@fieldwork/git/merge";
+import { findTarget, type Target } from "@fieldwork/ledger/find-runs";
+import { startOf } from "@fieldwork/ledger/run-record";
+import { transitionBetween } from "@fieldwork/store/compare";
+import type { State } from "@fieldwork/store/store";
+import { lookUp, meanings } from "../lookup.ts";
+import { type Unreadable, unreadableIn } from "../queries.ts";
+import { commitNamed, stateAt, type Workspace } from "../workspace.ts";
+import { type Moved, withoutFolders } from "./folders.ts";
+import { type FieldDiff, shapeDifference } from "./shape.ts";
+
+export interface StateDiff extends FieldDiff, Unreadable {
+  chunks: FieldDiff["chunks"] & { moved: Moved[] };
+  tensions: { opened: Placement[]; closed: Placement[] };
+}
+
+/** Names the working tree where a revision is expected. */
+const WORKING_TREE = [".", "worktree"];
+
+/** With one name: what that run or dispatch did, or how the working tree differs from that revision. */
+export async function diff(
+  workspace: Workspace,
+  a: string | undefined,
+  b: string | undefined,
+  scopes: readonly string[],
+): Promise<StateDiff> {
+  const [before, after] = await sides(workspace, a ?? "HEAD", b);
+  const transition = transitionBetween(before, after);
+  const within = scopes.map((scope) =>
+    lookUp(workspace, meanings(workspace, after, scope).length > 0 ? after : before, scope),
+  );
+  const fields = [before.field, after.field];
+  const isRecord = (id: string): boolean => fields.some((field) => isEngineRecord(field.file(id)?.path ?? ""));
+  const isInside = (id: string): boolean =>
+    within.every((scope) => fields.some((field) => field.lineage(id).has(scope)));
+  // A file with a typo has not been removed. It is listed as unreadable instead.
+  const isUnreadable = (id: string): boolean => after.field.file(id)?.chunk.origin === "broken";
+  const keepsChunk = ({ id }: { id: string }): boolean => !isRecord(id) && !isUnreadable(id) && isInside(id);
+  const keeps = ({ chunk_id, scope_id }: Placement): boolean =>
+    !isRecord(chunk_id) && ![chunk_id, scope_id].some(isUnreadable) && (isInside(chunk_id) || isInside(scope_id));
+
+  const { chunks, placements } = transition.difference;
+  const shaped = shapeDifference({ chunks: filtered(chunks, keepsChunk), placements: filtered(placements, keeps) });
+  const { opened, closed } = tensionChanges(transition, shaped);
+  return {
+    ...withoutFolders(shaped, before.field, after.field),
+    tensions: { opened: opened.filter(keeps), closed: closed.filter(keeps) },
+    ...unreadableIn(after),
+  };
+}
+
+async function sides(workspace: Workspace, a: string, b: string | undefined): Promise<[State, State]> {
+  const { store, repository } = workspace;
+  const range = b === undefined ? /^(.*?)(\.{2,3})(.*)$/.exec(a) : null;
+  const state = (name: string | undefined): Promise<State> => {
+    if (name === "HEAD") return store.at(store.status.head);
+    return stateAt(workspace, name === undefined || WORKING_TREE.includes(name) ? undefined : name);
+  };
+  if (range) {
+    const [from, to] = [range[1] || "HEAD", range[3] || "HEAD"];
+    if (range[2] === "..") return Promise.all([state(from), state(to)]);
+    const tips = await Promise.all([from, to].map((name) => commitNamed(workspace, name)));
+    return Promise.all([state(await repository.git.run(["merge-base", ...tips])), state(to)]);
+  }
+  const target = b === undefined && a !== "HEAD" ? await findTarget(repository, a) : undefined;
+  return Promise.all(
+    target ? [store.at(await groundOf(workspace, target)), store.at(target.tip)] : [state(a), state(b)],
+  );
+}
+
+/** A run's start, with whatever of the current branch has since been merged or rebased into it, which is not its work. */
+async function groundOf({ repository, store }: Workspace, { record, tip }: Target): Promise<string> {
+  const { head } = store.status;
+  const start = startOf(record);
+  if (!head || head === record.base) return start;
+  const shared = await repository.mergeBase(head, tip);
+  if (!shared || shared === tip || (await repository.isAncestor(shared, start))) return start;
+  const [commit] = await readLog(repository, ["-1", shared, "--"]);
+  return commit && trailerOf(commit, "Run") === record.run
+    ? start
+    : (await previewMerge(repository, shared, start)).tree;
+}
+
+function filtered<T>({ added, removed, changed }: Changes<T>, keep: (item: T) => boolean): Changes<T> {
+  return {
+    added: added.filter(keep),
+    removed: removed.filter(keep),
+    changed: changed.filter(({ after }) => keep(after)),
+  };
+}
+
+/** A tension opens or closes with its placement, or when a chunk that it quotes is edited. */
+function tensionChanges({ before, after, difference }: Transition, { chunks }: FieldDiff): StateDiff["tensions"] {
+  const ids = subjectsOf(difference);
+  const newIds = new Map(chunks.renamed.map(({ from, to }) => [from, to]));
+  const openIn = (field: Field): Map<string, Placement> => {
+    const copies =
+      field.records.count(KEY.kind("tension")) > 0
+        ? ids.flatMap((id) => [...field.placedFrom(id), ...field.placedOnto(id)])
+        : [];
+    const open = distinct(
+      copies.filter((copy) => isOpen(field, copy)),
+      "chunk_id",
+    );
+    const renamed = (id: string): string => newIds.get(id) ?? id;
+    return new Map(
+      open.map((tension) => [
+        placementKey({ ...tension, chunk_id: renamed(tension.chunk_id), scope_id: renamed(tension.scope_id) }),
+        tension,
+      ]),
+    );
+  };
+  const [was, is] = [openIn(before), openIn(after)];
+  const only = (these: typeof was, those: typeof was): Placement[] =>
+    [...these].flatMap(([key, tension]) => (those.has(key) ? [] : tension));
+  return { opened: only(is, was), closed: only(was, is) };
+}
+
+function subjectsOf({ chunks, placements }: Difference): string[] {
+  const ends = itemsOf(placements).flatMap(({ kind, chunk_id, scope_id }) =>
+    kind === "tension" ? [chunk_id, scope_id] : [],
+  );
+  return [...new Set([...chunks.changed.map(({ after }) => after.id), ...ends])];
+}

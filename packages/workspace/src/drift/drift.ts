@@ -1,0 +1,174 @@
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
+import { CONFIG_FILE, matcherOf, type Selection, selectorOf } from "@fieldwork/core/documents";
+import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { readWorkingFile } from "@fieldwork/git/checkout";
+import { readGitSettings } from "@fieldwork/git/offline";
+import { Repository } from "@fieldwork/git/repository";
+import type { Config } from "@fieldwork/store/config";
+import { keepReport, keptReport, printOfInputs } from "./cache.ts";
+import { type Files, readFiles } from "./files.ts";
+import { rejectedFindings } from "./rejected.ts";
+import { committedSteps, type Progress, uncommittedStep } from "./steps.ts";
+
+export interface DriftOptions {
+  /** Only the documents at or under these, from the top of the repository. */
+  paths?: string[];
+  /** Only what the next commit would leave behind. */
+  staged?: boolean;
+  /** Only what these commits left behind. */
+  range?: string;
+  /** A commit to read in place of the working tree. */
+  at?: string;
+  /** Told how many of the commits that are not in the cache have been read. */
+  onProgress?: Progress;
+}
+
+/** The settings of `fieldwork.yaml`, which a repository need not have. */
+export async function driftSettings(repository: Repository): Promise<Pick<Config, "include" | "exclude" | "drift">> {
+  const bytes = readWorkingFile(repository, CONFIG_FILE);
+  return bytes ? (await import("@fieldwork/store/config")).parseConfig(bytes, repository.prefix) : {};
+}
+
+/** The commit whose files are read, if it is not the checkout, and the commits that led to them. */
+async function revisionsOf(
+  repository: Repository,
+  { range, at }: DriftOptions,
+): Promise<{ tip?: string; base?: string }> {
+  const named = async (revision: string): Promise<string> => {
+    const commit = await repository.commitOf(revision);
+    if (commit) return commit;
+    throw new FieldworkError("NOT_FOUND", `"${revision}" is no commit of this clone.`, {
+      hint: shallowEnds(repository) ? "This clone is shallow. Fetch more of it: git fetch --unshallow" : undefined,
+    });
+  };
+  if (range === undefined) return { tip: at === undefined ? undefined : await named(at) };
+  const [start, end, ...rest] = range.split(/\.{2,3}/);
+  if (end === undefined || rest.length > 0)
+    throw new FieldworkError("USAGE", `"${range}" is no range.`, { hint: "Write it as main..topic." });
+  const [base, tip] = await Promise.all([named(start || "HEAD"), named(end || "HEAD")]);
+  return { base, tip };
+}
+
+/** The commits at which a shallow clone's history is cut off. */
+function shallowEnds({ commonDir }: Repository): string {
+  const file = join(commonDir, "shallow");
+  return existsSync(file) ? readFileSync(file, "latin1") : "";
+}
+
+/** The documents that the person asked for, less those that the settings leave out. */
+function select(
+  repository: Repository,
+  { tree, documents }: Files,
+  paths: readonly string[],
+  settings: Selection,
+): { selected: string[]; excluded: string[] } {
+  const absent = paths.find((path) => path !== "." && !tree.has(path));
+  if (absent !== undefined)
+    throw new FieldworkError("NOT_FOUND", `${absent} is no file or folder that git knows here.`);
+  const isAsked = (file: string): boolean =>
+    paths.length === 0 || paths.some((path) => path === "." || `${file}/`.startsWith(`${path}/`));
+  const isSelected = selectorOf(settings);
+  const selected = new Set(documents.filter((file) => isAsked(file) && isSelected(repository.fromGit(file))));
+  return { selected: [...selected], excluded: documents.filter((file) => isAsked(file) && !selected.has(file)) };
+}
+
+export function silencerOf(
+  repository: Repository,
+  { drift }: Pick<Config, "drift">,
+  rejected: ReadonlySet<string>,
+): (finding: DriftFinding, ids: readonly string[]) => boolean {
+  const silences = (drift?.ignore ?? []).map(({ files = ["**"], kinds }) => ({ covers: matcherOf(files), kinds }));
+  return ({ file, kind }, ids) =>
+    ids.some((id) => rejected.has(id)) ||
+    silences.some(({ covers, kinds }) => covers(repository.fromGit(file)) && (kinds?.includes(kind) ?? true));
+}
+
+/** What the repository's documents say that no longer holds. It writes only its cache, under the git directory. */
+export async function findDrift(repository: Repository, options: DriftOptions = {}): Promise<DriftReport> {
+  const { paths = [], staged = false, onProgress } = options;
+  const [{ tip, base }, head, { inert, remotes }, settings] = await Promise.all([
+    revisionsOf(repository, options),
+    repository.commitOf("HEAD"),
+    readGitSettings(repository),
+    driftSettings(repository),
+  ]);
+  const [last, isChange] = [tip ?? head, staged || base !== undefined];
+  const uncommitted = tip
+    ? undefined
+    : uncommittedStep(repository, head ?? (await repository.emptyTree()), inert, staged);
+  const deleted = uncommitted?.then((step) => step.deleted) ?? Promise.resolve([]);
+  const [lastStep, files, rejected] = await Promise.all([
+    uncommitted,
+    readFiles(repository, tip ? { commit: tip } : staged ? "staged" : "disk", inert, deleted),
+    rejectedFindings(repository),
+  ]);
+  const { tree, hasAllCode, faults } = files;
+  const { selected, excluded } = select(repository, files, paths, settings);
+  const cut = isChange ? "" : shallowEnds(repository);
+  const facts = [
+    last,
+    cut,
+    lastStep,
+    remotes,
+    settings,
+    paths,
+    selected,
+    [...rejected],
+    [...tree.files],
+    [...faults],
+    files.unread,
+  ];
+  const inputs = isChange ? undefined : printOfInputs(facts, tree.texts);
+  const kept = inputs && keptReport(repository, inputs);
+  if (kept) return kept;
+
+  const [history, { detect }] = await Promise.all([
+    last && !staged ? committedSteps(repository, last, base, onProgress) : { steps: [], unread: [] },
+    import("@fieldwork/drift/detect"),
+  ]);
+  const steps = lastStep ? [...history.steps, lastStep] : history.steps;
+  const isQuiet = silencerOf(repository, settings, rejected);
+  const found = detect({ tree, hasAllCode, steps, isChange, remotes, documents: selected, named: paths, isQuiet });
+  const report = {
+    ...found,
+    read: { ...found.read, commits: history.steps.length },
+    passedOver: [
+      ...found.passedOver,
+      ...(excluded.length > 0 ? [{ why: `what ${CONFIG_FILE} excludes`, files: excluded }] : []),
+    ],
+    unread: [
+      ...selected.flatMap((file) => (faults.has(file) ? `${file} ${faults.get(file)}.` : [])),
+      ...found.unread,
+      ...(cut ? ["This clone is shallow, so older changes are unknown. `git fetch --unshallow` brings them."] : []),
+      ...history.unread,
+      ...files.unread,
+    ],
+  };
+  if (inputs && history.unread.length === 0) keepReport(repository, inputs, report);
+  return report;
+}
+
+/** Paths as a person typed them in a folder, made relative to the top of the repository. */
+export const pathsFromTop = ({ top }: Repository, cwd: string, typed: readonly string[]): string[] =>
+  typed.map((path) => relative(top, resolve(realpathSync(cwd), path)).replaceAll(sep, "/") || ".");
+
+export async function findDriftFrom(
+  cwd: string,
+  typed: readonly string[],
+  options: DriftOptions,
+): Promise<DriftReport> {
+  const repository = await Repository.find(cwd);
+  return withLedgerNotice(
+    repository,
+    await findDrift(repository, { ...options, paths: pathsFromTop(repository, cwd, typed) }),
+  );
+}
+
+/** `drift` uses no network, so it can only say that somebody may have rejected these findings. */
+export async function withLedgerNotice(repository: Repository, report: DriftReport): Promise<DriftReport> {
+  if (report.findings.length === 0) return report;
+  const { noticeOfNoLedger } = await import("@fieldwork/ledger/first-fetch");
+  return { ...report, unread: [...report.unread, ...(await noticeOfNoLedger(repository))] };
+}

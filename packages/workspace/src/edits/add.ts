@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
+import type { DeclaredPlacement } from "@fieldwork/core/protocol";
+import { randomName } from "@fieldwork/git/random-name";
+import { slug, unportable } from "@fieldwork/store/file-names";
+import { decode, withLineFeeds } from "@fieldwork/store/format/text";
+import { readYaml } from "@fieldwork/store/format/yaml";
+import { planDeclaration } from "@fieldwork/store/plan/declare";
+import { lookUp } from "../lookup.ts";
+import type { Workspace } from "../workspace.ts";
+import { destination, fileIn } from "./destination.ts";
+import { type EditOptions, type Saved, saveDraft, workingSource } from "./save.ts";
+
+export interface AddOptions extends EditOptions {
+  name?: string;
+  instance?: string[];
+  relates?: string[];
+  /** Body keys, each as `key=value`. */
+  set?: string[];
+}
+
+/** Writes a note into a field. Its file name ends in random letters unless it is named, so clones never collide. */
+export async function add(
+  workspace: Workspace,
+  field: string,
+  content: string | Uint8Array,
+  options: AddOptions,
+): Promise<Saved & { id: string }> {
+  const text = withLineFeeds(decode(content))
+    .replace(/^\uFEFF/, "")
+    .replace(/(?<!\n)\n+$/, "");
+  if (text.trim() === "")
+    throw new FieldworkError("USAGE", "There is no text to add.", {
+      hint: "Give it in quotes, or pass - and pipe it in.",
+    });
+  const source = await workingSource(workspace);
+  const folder = destination(workspace, source, field);
+  const name = options.name?.normalize();
+  const isStem = name !== undefined && !unportable(name);
+  const path = fileIn(
+    source,
+    folder,
+    `${isStem ? name : `${slug(name ?? text.trim().split("\n")[0] ?? "", 40)}-${randomName(6)}`}.md`,
+  );
+  const [taken] = source.field
+    .resolve(source.layout.slotOf(path)?.location ?? "", "link")
+    .filter((id) => source.field.file(id)?.chunk.origin !== "folder");
+  if (taken !== undefined || existsSync(resolve(workspace.repository.root, path))) {
+    throw new FieldworkError("VALIDATION_ERROR", `${folder} already has a chunk named "${name}".`, {
+      file: path,
+      hint: "Choose another name, or edit that file.",
+    });
+  }
+
+  const on = (type: DeclaredPlacement["type"]): DeclaredPlacement[] =>
+    (options[type] ?? []).map((scope) => ({ type, scope_id: lookUp(workspace, source, scope) }));
+  const home: DeclaredPlacement = { type: "instance", scope_id: source.field.resolve(folder, "folder")[0] ?? folder };
+  const body = { ...Object.fromEntries((options.set ?? []).map(keyAndValue)), text };
+  const explicit = source.layout.slotOf(path)?.area === "mount" ? undefined : name;
+  const { draft, chunks } = planDeclaration(source, [
+    { path, name: explicit, body, placements: [home, ...on("instance"), ...on("relates")] },
+  ]);
+  return {
+    id: chunks[0]?.id ?? "",
+    ...(await saveDraft(workspace, draft, `Add to ${folder}: ${oneLine(text, 60)}`, options)),
+  };
+}
+
+/** The value is read as it would be in front matter, so `3` is a number and `007` is text. */
+function keyAndValue(setting: string): [string, unknown] {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(setting) ?? [];
+  if (!key || value === undefined) throw new FieldworkError("USAGE", `--set takes key=value, not "${setting}".`);
+  return [key, /^(?:[\w.-]+|\[.*\])$/.test(value) ? readYaml(`value: ${value}`).data?.value : value];
+}

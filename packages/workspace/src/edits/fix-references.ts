@@ -1,0 +1,103 @@
+import { existsSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import { unescape as unescapeUrl } from "node:querystring";
+import type { Problem } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
+import { validate } from "@fieldwork/core/validate";
+import { removeChunk } from "@fieldwork/store/plan/declare";
+import { Draft } from "@fieldwork/store/plan/draft";
+import { editEntries } from "@fieldwork/store/plan/placements";
+import { editLinks, rebased, redirectReferences } from "@fieldwork/store/plan/references";
+import type { Workspace } from "../workspace.ts";
+import { Fates } from "./rename-history.ts";
+import { type EditOptions, type Saved, saveDraft, workingSource } from "./save.ts";
+
+/** Adds to each broken placement what became of its chunk, where git can tell. */
+export async function withMoveHints(
+  workspace: Workspace,
+  problems: readonly Problem[],
+  at: string | undefined,
+): Promise<Problem[]> {
+  if (!problems.some(({ code }) => code === "broken-placement")) return [...problems];
+  const fates = await Fates.read(workspace, at ?? workspace.store.status.head, at === undefined);
+  return problems.map((problem) => {
+    const fate = problem.code === "broken-placement" && problem.reference ? fates.of(problem.reference) : undefined;
+    if (fate === undefined) return problem;
+    const hint =
+      fate === null
+        ? "It was deleted. `fieldwork check --fix` removes the placement."
+        : `It moved to ${fate}. \`fieldwork check --fix\` updates the placement.`;
+    return { ...problem, hint };
+  });
+}
+
+export interface Mended extends Saved {
+  fixed: { file: string; message: string }[];
+}
+
+/** Mends the references that moving or deleting files by hand has broken. It acts only on what git can show. */
+export async function mend(workspace: Workspace, options: EditOptions): Promise<Mended> {
+  const source = await workingSource(workspace);
+  const { field } = source;
+  const broken = validate(field).filter(({ code }) =>
+    ["broken-placement", "unresolved-link", "unplaced-link"].includes(code),
+  );
+  const draft = new Draft(source);
+  const fixed: Mended["fixed"] = [];
+  const fates = await Fates.read(workspace, workspace.store.status.head, true);
+
+  // A moved note may have lost nothing but its images, which place nothing.
+  for (const path of new Set([...broken.map(({ file }) => file), ...fates.origins.keys()])) {
+    const note = (message: string): number => fixed.push({ file: path, message });
+    let file = draft.field.records.get(path);
+    if (!file || file.chunk?.origin === "broken") continue;
+    const origin = fates.origins.get(path);
+    if (origin && file.chunk)
+      draft.edit(file, (text) =>
+        editLinks(text, (form, target) =>
+          form === "link" ? relinked(workspace, target, origin, path, note) : undefined,
+        ),
+      );
+
+    const dangles = (reference: string, via: Parameters<Field["resolve"]>[1]): boolean =>
+      field.resolve(reference, via, path).length === 0;
+    redirectReferences(draft, file, (reference, via) => {
+      const fate = dangles(reference, via) ? fates.of(reference) : undefined;
+      const [id] = fate ? field.resolve(fate, "folder") : [];
+      if (id !== undefined) note(`"${reference}" now reads ${id}`);
+      return id;
+    });
+
+    file = draft.field.records.get(path) ?? file;
+    const wasDeleted = (reference: string | undefined): boolean =>
+      reference !== undefined && dangles(reference, "reference") && fates.of(reference) === null;
+    const dead = file.placements.filter(
+      ({ via, chunk, scope }) => via === "reference" && (wasDeleted(chunk) || wasDeleted(scope)),
+    );
+    if (dead.length === 0) continue;
+    note("removed a placement whose chunk was deleted");
+    if (!file.chunk) draft.write(path, null);
+    else if (file.chunk.contentKey && dead.some(({ kind }) => kind === "question" || kind === "part"))
+      removeChunk(draft, file.chunk.id);
+    else editEntries(draft, file, (entry, written) => (written && dead.includes(written) ? undefined : entry));
+  }
+  return { fixed, ...(await saveDraft(workspace, draft, "Mend references to moved and deleted notes", options)) };
+}
+
+/** A moved note's relative link, if it leads nowhere from here but did from where the note was. */
+function relinked(
+  { repository }: Workspace,
+  target: string,
+  origin: string,
+  path: string,
+  note: (message: string) => void,
+): string | undefined {
+  const leadsSomewhere = (link: string): boolean =>
+    ["", ".md"].some((extension) =>
+      existsSync(resolve(repository.root, posix.dirname(path), unescapeUrl(link) + extension)),
+    );
+  const link = leadsSomewhere(target) ? undefined : rebased(target, origin, path);
+  if (link === undefined || !leadsSomewhere(link)) return undefined;
+  note(`"${target}" now reads ${link}`);
+  return link;
+}

@@ -1,0 +1,50 @@
+import { isEngineRecord } from "@fieldwork/core/builtins";
+import type { PlacementDetail } from "@fieldwork/core/chunk";
+import { FieldworkError, refusal } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
+import { Transition } from "@fieldwork/core/transition";
+import { planDeclaration } from "@fieldwork/store/plan/declare";
+import { describe } from "../describe.ts";
+import { lookUp } from "../lookup.ts";
+import type { Workspace } from "../workspace.ts";
+import { type EditOptions, type Saved, saveDraft, workingSource } from "./save.ts";
+
+export interface PlaceOptions extends EditOptions, Partial<Omit<PlacementDetail, "quotes" | "score">> {
+  remove?: boolean;
+}
+
+/** Places a chunk on a scope, or takes it off. It is an `instance` unless it has a kind or is told otherwise. */
+export async function place(
+  workspace: Workspace,
+  chunk: string,
+  scope: string,
+  options: PlaceOptions,
+): Promise<Saved & { id: string; summary: string }> {
+  const source = await workingSource(workspace);
+  const [id, scope_id] = [lookUp(workspace, source, chunk), lookUp(workspace, source, scope)];
+  if (id === scope_id) throw new FieldworkError("VALIDATION_ERROR", `${id} cannot be placed on itself.`);
+  const broken = [id, scope_id].find((end) => !source.field.isWhole(end));
+  if (broken) throw refusal(`${broken} cannot be read`, source.field.file(broken)?.problems ?? []);
+  const { kind, why, seq, remove: removed } = options;
+  const types = options.type ? [options.type] : kind ? (["relates"] as const) : (["instance", "relates"] as const);
+  const existing = source.field.placementsOf(id).filter((placement) => placement.scope_id === scope_id);
+  const type = (removed && types.find((each) => existing.some((placement) => placement.type === each))) || types[0];
+  if (type === "instance" && [id, scope_id].some((end) => isEngineRecord(source.field.file(end)?.path ?? ""))) {
+    throw new FieldworkError("BOUNDARY_VIOLATION", "Only the engine writes run records.");
+  }
+  const { draft } = planDeclaration(source, [{ id, placements: [{ scope_id, type, kind, why, seq, removed }] }]);
+  if (removed && draft.files.size === 0) {
+    throw new FieldworkError("NOT_FOUND", `${id} is not placed on ${scope_id}.`, {
+      hint: `\`fieldwork show ${id}\` lists its placements.`,
+    });
+  }
+  const { summary } = describe(new Transition(source.field, draft.entries).difference);
+  // A placement's own file holds nothing but what is being removed.
+  const discarded = [...draft.files.keys()].filter((path) => draft.files.get(path) === null);
+  const message = why ? `${summary}\n\nWhy: ${oneLine(why, 500)}` : summary;
+  return {
+    id,
+    summary,
+    ...(await saveDraft(workspace, draft, message, { ...options, discarded })),
+  };
+}

@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import { posix, resolve } from "node:path";
+import { memo } from "@fieldwork/core/memo";
+import { lastSegment, MARKDOWN_EXTENSION, tailOf } from "@fieldwork/core/record";
+import { readObjects } from "@fieldwork/git/objects";
+import { type Fate, fatesOfFiles } from "@fieldwork/git/renames";
+import { parseFile } from "@fieldwork/store/format/parse";
+import type { Workspace } from "../workspace.ts";
+
+/** What git knows of the files that references used to mean. */
+export class Fates {
+  readonly #byTail = new Map<string, { path: string; location: string; fate: string | null }[]>();
+  /** The last old path of each file that moved. */
+  readonly origins = new Map<string, string>();
+  /** The ids and names that deleted files had written in them, which their paths do not show. */
+  readonly #deleted = new Set<string | undefined>();
+  readonly #workspace: Workspace;
+
+  constructor(workspace: Workspace, fates: ReadonlyMap<string, Fate>) {
+    this.#workspace = workspace;
+    const { layout } = workspace.store;
+    for (const [path, { to: next }] of fates) {
+      const location = layout.slotOf(path)?.location;
+      if (!location) continue;
+      let fate = next;
+      for (
+        const seen = new Set([path]);
+        fate !== null && fates.has(fate) && !seen.has(fate) && !this.#exists(fate);
+        fate = fates.get(fate)?.to ?? null
+      )
+        seen.add(fate);
+      if (fate !== null && !this.origins.has(fate)) this.origins.set(fate, path);
+      memo(this.#byTail, tailOf(location), () => []).push({ path, location, fate });
+      // A folder moved if its files did, and kept their names.
+      for (let [from, to] = [path, fate ?? ""]; lastSegment(from) === lastSegment(to) && from !== to; ) {
+        [from, to] = [posix.dirname(from), posix.dirname(to)];
+        const folder = layout.locationOf(from);
+        if (folder && from !== to)
+          memo(this.#byTail, tailOf(folder), () => []).push({ path: from, location: folder, fate: to });
+      }
+    }
+  }
+
+  static async read(workspace: Workspace, head: string | undefined, uncommitted: boolean): Promise<Fates> {
+    const { store, repository } = workspace;
+    const found = await fatesOfFiles(repository, head, uncommitted ? store.status.dirty : [], store.layout.roots);
+    const fates = new Fates(workspace, found);
+    const deleted = [...found].filter(([path, { to }]) => to === null && store.layout.slotOf(path)?.holds === "chunk");
+    const contents = await readObjects(
+      repository,
+      deleted.map(([, { blob }]) => blob),
+    );
+    for (const [at, [path]] of deleted.entries()) {
+      const chunk = parseFile(store.layout, path, contents[at] ?? "")?.record.chunk;
+      fates.#deleted.add(chunk?.id).add(chunk?.explicitName && chunk.name);
+    }
+    return fates;
+  }
+
+  /** The location that the reference's chunk has now; null if it was deleted, undefined if git cannot tell. */
+  of(reference: string): string | null | undefined {
+    const wanted = reference
+      .replace(MARKDOWN_EXTENSION, "")
+      .replace(/^(?:\.\.?\/)+/, "")
+      .toLowerCase();
+    const ends = (whole: string): boolean =>
+      `/${whole.replace(MARKDOWN_EXTENSION, "").toLowerCase()}`.endsWith(`/${wanted}`);
+    const matches = (this.#byTail.get(tailOf(reference)) ?? []).filter(
+      ({ path, location }) => ends(location) || ends(path),
+    );
+    const [fate, ...others] = new Set(matches.map((match) => match.fate));
+    if (fate === undefined && this.#deleted.has(reference)) return null;
+    if (fate === undefined || others.length > 0) return undefined;
+    return fate === null ? null : this.#workspace.store.layout.locationOf(fate);
+  }
+
+  #exists(path: string): boolean {
+    return existsSync(resolve(this.#workspace.repository.root, path));
+  }
+}

@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { type FileChanges, requireNoSymlink } from "@fieldwork/git/checkout";
+import { type Flagged, flaggedAmong } from "@fieldwork/git/flags";
+import type { Repository } from "@fieldwork/git/repository";
+import { aliasesAmong, requireOwnFolders } from "@fieldwork/git/spelling";
+import { type Unsaved, unsavedAmong, unsavedWords } from "@fieldwork/git/unsaved";
+
+/** What a change does with the content that its files have now. Whatever is not named here, it would destroy. */
+export interface Handling {
+  /** Files whose new content was made from it. */
+  edited?: ReadonlySet<string>;
+  /** The old path of each file that moves, by its new one. */
+  origins?: ReadonlyMap<string, string>;
+  /** Both paths of the moving files that git ignores, and will ignore where they go. They are never staged. */
+  ignored?: ReadonlySet<string>;
+  /** Files whose uncommitted content the person has asked to lose. */
+  discarded?: readonly string[];
+  /** How the command can be told to discard. */
+  hint?: string;
+}
+
+export interface Stakes {
+  /** Files whose uncommitted content lives on in the change. */
+  carried: string[];
+  /** Files whose uncommitted content is discarded. */
+  lost: string[];
+  flagged: Flagged;
+}
+
+/** Refuses a change that would destroy what git does not have, bring to light what is hidden, or enter a submodule. */
+export async function requireHarmless(repository: Repository, files: FileChanges, handling: Handling): Promise<Stakes> {
+  requireNoSymlink(repository, files.keys());
+  const aliases = aliasesAmong(repository, files.keys());
+  const paths = [...files.keys()].filter((path) => !aliases.has(path));
+  await requireOwnFolders(repository, paths);
+  const [unsaved, flagged] = await Promise.all([unsavedAmong(repository, paths), flaggedAmong(repository, paths)]);
+  const [moved, discarded] = [new Set(handling.origins?.values()), new Set(handling.discarded)];
+  const isOnDisk = (path: string): boolean => existsSync(resolve(repository.root, path));
+  const stakes: Stakes = { carried: [], lost: [], flagged };
+  for (const each of unsaved) {
+    const { path, kind } = each;
+    const livesOn = moved.has(path) || (handling.edited?.has(path) && files.get(path) !== null);
+    if (kind === "submodule") throw refusal(each, "would be changed");
+    if (handling.ignored?.has(path)) continue;
+    if (discarded.has(path)) stakes.lost.push(...[path].filter(isOnDisk));
+    else if (!livesOn) throw refusal(each, "would be lost", handling.hint);
+    else if (kind === "hidden" || kind === "ignored") throw refusal(each, "would become part of this change");
+    else stakes.carried.push(path);
+  }
+  const absent = [...flagged.keys()].find((path) => (files.get(path) !== null || moved.has(path)) && !isOnDisk(path));
+  if (absent === undefined) return stakes;
+  throw new FieldworkError("VALIDATION_ERROR", `${absent} would have to change, but is not checked out.`, {
+    file: absent,
+    hint: "Add its folder with `git sparse-checkout add`, then repeat this command.",
+  });
+}
+
+function refusal(unsaved: Unsaved, fate: string, hint?: string): FieldworkError {
+  const [what, advice] = unsavedWords(unsaved);
+  return new FieldworkError("VALIDATION_ERROR", `${what} ${fate}. Nothing was changed.`, {
+    file: unsaved.path,
+    hint: unsaved.kind === "hidden" ? advice : (hint ?? advice),
+  });
+}

@@ -1,0 +1,42 @@
+import { resolve } from "node:path";
+import { CONFIG_FILE } from "@fieldwork/core/documents";
+import { FieldworkError } from "@fieldwork/core/errors";
+import { type CompletionBackend, completes, PROVIDERS } from "@fieldwork/models/complete/backend";
+import { findRuntime } from "@fieldwork/models/inference/runtime";
+import { ownSetting } from "../settings.ts";
+import { completionSettings, type ModelSite } from "./settings.ts";
+
+export { completes };
+export type Backend = "local" | "lexical" | CompletionBackend;
+
+export const COMPLETION_BACKENDS = PROVIDERS.map((provider) => `${provider}:<model>`).join(", ");
+
+export function chooseBackend(workspace: ModelSite, asked: string | undefined): Backend {
+  const own = asked || ownSetting(workspace, "model");
+  const name = own || workspace.store?.config.model || "local";
+  if (name === "lexical") return name;
+  // A mistyped setting is refused here, before a run has made any branch.
+  if (process.env.FIELDWORK_RUNTIME) findRuntime(process.env);
+  if (name === "local") return name;
+  if (!completes(name))
+    throw new FieldworkError("USAGE", `There is no model backend "${name}".`, {
+      hint: `Set --model or FIELDWORK_MODEL to one of local, lexical, ${COMPLETION_BACKENDS}.`,
+    });
+  if (!own)
+    throw new FieldworkError(
+      "USAGE",
+      `Only you can choose to send notes to ${name}; a file in the repository cannot.`,
+      {
+        file: CONFIG_FILE,
+        hint: `To agree, pass --model ${name} or run \`git config fieldwork.model ${name}\`. To decline, pass --model local.`,
+      },
+    );
+  completionSettings(workspace);
+  return name;
+}
+
+/** The folder that the user keeps the weights in, if they are not to be fetched. */
+export function weightsFolder({ repository, store, cwd }: ModelSite): string | undefined {
+  const { FIELDWORK_MODELS_DIR: own } = process.env;
+  return own ? resolve(cwd, own) : store?.config.modelsDir && resolve(repository?.root ?? cwd, store.config.modelsDir);
+}

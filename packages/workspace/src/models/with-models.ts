@@ -1,0 +1,34 @@
+import type { ModelEvent } from "@fieldwork/models/models";
+import { type Backend, chooseBackend } from "./backend.ts";
+import { MeteredModels } from "./metered-models.ts";
+import type { ModelSite } from "./settings.ts";
+
+export interface ModelChoice {
+  model?: string;
+  onEvent?(event: ModelEvent): void;
+}
+
+/** The chosen backend, for work outside any run. The caller closes it. */
+export function unrecordedModels(
+  workspace: ModelSite,
+  options: ModelChoice,
+): { models: MeteredModels; backend: Backend } {
+  const backend = chooseBackend(workspace, options.model);
+  const unrecorded = { model: backend, models: {}, usage: { texts_embedded: 0, pairs_judged: 0, cost_usd: 0 } };
+  const models = new MeteredModels(workspace, backend, unrecorded, (event) => options.onEvent?.(event));
+  return { models, backend };
+}
+
+/** The same for one piece of work. */
+export async function withModels<T>(
+  workspace: ModelSite,
+  options: ModelChoice,
+  work: (models: MeteredModels, backend: Backend) => Promise<T>,
+): Promise<T> {
+  const { models, backend } = unrecordedModels(workspace, options);
+  try {
+    return await work(models, backend);
+  } finally {
+    await models.close();
+  }
+}

@@ -1,0 +1,83 @@
+import type { Chunk, Placement, ScopeResult } from "@fieldwork/core/chunk";
+import { type Problem, refusal } from "@fieldwork/core/errors";
+import { KEY } from "@fieldwork/core/record";
+import { fullView, intersect, present, type ScopeQuery, type View } from "@fieldwork/core/scope";
+import { openTensions } from "@fieldwork/core/tensions";
+import { search as rank } from "@fieldwork/store/index/search";
+import type { State } from "@fieldwork/store/store";
+import { type Intersections, intersectionsOf } from "@fieldwork/thinking/intersections";
+import { type Evidence, evidenceFor, fileOf } from "./evidence.ts";
+import { lookUp } from "./lookup.ts";
+import { stateAt, type Workspace } from "./workspace.ts";
+
+interface At {
+  /** A run, dispatch or revision to read instead of the working tree. */
+  at?: string;
+}
+
+/** Present only when some files could not be read, and so are missing from the answer. */
+export interface Unreadable {
+  unreadable?: Problem[];
+}
+
+export function unreadableIn({ records }: State): Unreadable {
+  const files = records.find(KEY.broken).filter(({ chunk }) => !chunk || chunk.origin === "broken");
+  return files.length > 0 ? { unreadable: files.flatMap(({ problems = [] }) => problems) } : {};
+}
+
+const viewOf = ({ field, head }: State): View => fullView(field, head ?? "");
+
+export interface Shown extends Chunk {
+  file?: string;
+  /** The `relates` placements of other chunks on this one. */
+  related: Placement[];
+  instances: number;
+  intersections: Intersections;
+}
+
+export async function show(workspace: Workspace, reference: string, { at }: At): Promise<Shown> {
+  const state = await stateAt(workspace, at);
+  const { field } = state;
+  const id = lookUp(workspace, state, reference);
+  const [chunk] = present(viewOf(state), [id]);
+  if (!chunk) throw refusal(`${id} cannot be read`, field.file(id)?.problems ?? []);
+  const related = field.placementsOn(id).filter(({ type }) => type === "relates");
+  return {
+    ...chunk,
+    file: fileOf(field, id),
+    related,
+    instances: field.instancesOf(id).length,
+    intersections: intersectionsOf(field, id),
+  };
+}
+
+export async function scope(workspace: Workspace, query: ScopeQuery & At): Promise<ScopeResult & Unreadable> {
+  const state = await stateAt(workspace, query.at);
+  const ids = (references: string[] = []): string[] =>
+    references.map((reference) => lookUp(workspace, state, reference));
+  return {
+    ...intersect(viewOf(state), { ...query, scopes: ids(query.scopes), not: ids(query.not) }),
+    ...unreadableIn(state),
+  };
+}
+
+export async function search(
+  workspace: Workspace,
+  text: string,
+  { limit, at }: At & { limit: number },
+): Promise<{ items: Chunk[] } & Unreadable> {
+  const state = await stateAt(workspace, at);
+  const view = viewOf(state);
+  return { items: present(view, rank(view, text, limit)), ...unreadableIn(state) };
+}
+
+export type Tension = Placement & { evidence: Evidence[] };
+
+export async function tensions(workspace: Workspace, { at }: At): Promise<{ tensions: Tension[] } & Unreadable> {
+  const state = await stateAt(workspace, at);
+  const open = openTensions(state.field).map((tension) => ({
+    ...tension,
+    evidence: evidenceFor(state.field, tension),
+  }));
+  return { tensions: open, ...unreadableIn(state) };
+}
