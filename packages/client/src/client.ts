@@ -119,7 +119,7 @@ export class Client {
     return this.request("complete", request);
   }
 
-  /** The least score for a finding of this kind: `base`, moved by reviewers' verdicts and raised by open trips. */
+  /** The minimum score for a finding of this kind: `base`, adjusted by reviewers' verdicts and raised by open trips. */
   async threshold(kind: string, base: number): Promise<number> {
     return (await this.request("threshold", { kind, base })).threshold;
   }
@@ -138,7 +138,7 @@ export class Client {
     return this.request("policies", {});
   }
 
-  /** The passages in these texts that seem to go against them. */
+  /** The passages in these texts that seem to breach this dispatch's policies or guidelines. */
   async vet(texts: string[], creating?: boolean): Promise<Results["vet"]["breaches"]> {
     return (await this.request("vet", { texts, creating })).breaches;
   }
@@ -148,7 +148,7 @@ export class Client {
     return this.request("propose", policy);
   }
 
-  /** Answers the request with no. Exit afterwards. */
+  /** Refuses the request that started this dispatch. Exit afterwards. */
   async refuse(reason: string): Promise<void> {
     await this.request("refuse", { reason });
   }
@@ -167,17 +167,17 @@ export class Client {
     return this.request("send", message);
   }
 
-  /** The messages that have come since the last call. With `wait`, none means that none will come. */
+  /** The messages that arrived since the last call. With `wait`, an empty result means that no more will arrive. */
   async receive(wait?: boolean): Promise<Message[]> {
     return (await this.request("receive", { wait })).messages;
   }
 
-  /** What this agent has said and heard on the record, in this run and in earlier ones. */
+  /** The recorded messages that this agent sent or received, in this run and in earlier ones. */
   async recall(query?: string, limit?: number): Promise<Message[]> {
     return (await this.request("recall", { query, limit })).messages;
   }
 
-  /** Commits this agent's view, and resolves to the others' once each of those that it is blind to has done so. */
+  /** Submits this agent's view. Resolves to the views of the agents that it is blind to, once all have submitted. */
   async conclude(view?: string): Promise<Message[]> {
     return (await this.request("conclude", { view })).views;
   }
@@ -187,7 +187,7 @@ export class Client {
     return this.request("match", { text, limit });
   }
 
-  /** A pattern's steps. The use goes on its record, with what a reviewer makes of this dispatch's work. */
+  /** Fetches a pattern's steps. The review of this dispatch's work then counts in the pattern's track record. */
   use(pattern: string, instruction: string): Promise<Results["use"]> {
     return this.request("use", { pattern, instruction });
   }
@@ -213,13 +213,13 @@ export class Client {
   }
 }
 
-/** Runs `work` as this process's dispatch, and lets the process end when it returns. An uncaught refusal fails it. */
+/** Runs `work` as this process's dispatch, then lets the process end. An uncaught `FieldworkError` fails it. */
 export async function invocable(work: (client: Client) => Promise<void>): Promise<void> {
   try {
     await work(new Client(process.argv.at(-1) ?? "", process.stdin, process.stdout));
   } catch (error) {
     if (!(error instanceof FieldworkError)) throw error;
-    // The person is shown the end of the log, where a stack would bury this. Exiting ends whatever else `work` began.
+    // The user sees the end of the log, so print one line and no stack. Exiting stops anything `work` left running.
     await new Promise((flushed) =>
       process.stderr.write(`${error.code}: ${error.message.replace(/\s*\n\s*/g, " ")}\n`, flushed),
     );

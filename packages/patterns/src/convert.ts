@@ -14,12 +14,12 @@ import { editChunk, splitBody, writeChunk } from "@fieldwork/store/format/write"
 import { isData } from "@fieldwork/store/format/yaml";
 import { partsOf } from "./loose.ts";
 
-export type Format = "skill" | "rule" | "flexiarg";
+export type PatternFormat = "skill" | "rule" | "flexiarg";
 
-/** A pattern from elsewhere, as a `SKILL.md`. */
-export interface Converted {
+/** An imported pattern, converted to a `SKILL.md`. */
+export interface ConvertedPattern {
   name: string;
-  /** The file, under whichever name it gets and with more keys under `metadata`. */
+  /** Renders the file under its final name, adding these keys to `metadata`. */
   content(name: string, metadata?: Metadata): string;
   /** What a person should know about the conversion. */
   notes: string[];
@@ -37,7 +37,7 @@ export function skillFile(name: string, description: string, metadata: Metadata,
   return writeChunk({ name, description: cut, metadata: withMetadata(undefined, metadata) }, text);
 }
 
-/** A title in another script keeps its own letters. */
+/** A pattern name for a title. A title in a non-Latin script keeps its letters. */
 export const nameFrom = (title: string): string =>
   /[^\p{sc=Latin}\P{L}]/u.test(title) || skillName(title) === "" ? slug(title) : slug(skillName(title), MOST_NAME);
 
@@ -46,8 +46,8 @@ function requireContent(description: string): string {
   return description;
 }
 
-/** A skill keeps its bytes, as far as they mean here what they meant there. */
-function fromSkill(original: string, source: string, folder: string): Converted {
+/** Keeps a skill's bytes, unless its front matter is not strict YAML or uses keys that Fieldwork reserves. */
+function fromSkill(original: string, source: string, folder: string): ConvertedPattern {
   const { keys, text, loose } = partsOf(source);
   const title = lineOf(keys.name) || folder;
   const isPlain = /^[\w-]+$/.test(title) && title.length <= MOST_NAME && !unportable(title);
@@ -76,7 +76,7 @@ function fromSkill(original: string, source: string, folder: string): Converted 
   };
 }
 
-function fromRule(source: string, stem: string): Converted {
+function fromRule(source: string, stem: string): ConvertedPattern {
   const { keys, text } = partsOf(source);
   const description = requireContent(lineOf(keys.description) || openingOf(text));
   const written = typeof keys.globs === "string" ? keys.globs.replace(/^\[(.*)\]$|^"([^"]*)"$/, "$1$2") : keys.globs;
@@ -90,7 +90,7 @@ function fromRule(source: string, stem: string): Converted {
   };
 }
 
-function fromFlexiargs(source: string, stem: string): Converted[] {
+function fromFlexiargs(source: string, stem: string): ConvertedPattern[] {
   const all = readFlexiargs(source);
   if (all.length === 0) throw new FormatError("invalid-flexiarg", "It has no `! conclusion:` line.", TOP);
   return all.map(({ id, title, keywords, conclusion, when, text }) => {
@@ -102,7 +102,7 @@ function fromFlexiargs(source: string, stem: string): Converted[] {
 }
 
 /** `stem` is the name of the skill's folder, or of the file. Throws a `FormatError` for one that cannot be read. */
-export function convert(format: Format, original: string, stem: string): Converted[] {
+export function convert(format: PatternFormat, original: string, stem: string): ConvertedPattern[] {
   const source = withLineFeeds(original).replace(/^\uFEFF/, "");
   const conflict = conflictLine(source);
   if (conflict !== undefined)

@@ -17,21 +17,21 @@ import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
-import { findAnalogues } from "./analogues.ts";
 import { nameFrom, skillFile } from "./convert.ts";
-import { instructionFrom, openFinder, usableBy } from "./finder.ts";
+import { findAnalogues } from "./create/analogues.ts";
+import { openFinder, parseInstruction, usableBy } from "./match/finder.ts";
 import { EXECUTOR } from "./match.ts";
-import { asRun, completeAs, LIBRARY_GRANT, proposeFile, type WorkOptions } from "./performing.ts";
-import { overruled, proseOf, requireNoBreach } from "./vetting.ts";
+import { completeAs, LIBRARY_GRANT, proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
+import { overruleBreaches, proseOf, requireNoBreach } from "./vetting.ts";
 
 export type { Analogue };
 
-export interface CreateOptions extends WorkOptions {
+export interface CreatePatternOptions extends WorkOptions {
   name?: string;
   /** The steps, from a person or an agent that has written them. No model is then asked. */
   steps?: string;
   source?: string[];
-  /** A person's word that the judge is mistaken. */
+  /** Proposes the pattern even if the judge finds a breach. Only a person may set it. */
   overrule?: boolean;
 }
 
@@ -46,7 +46,7 @@ export interface Creation {
   analogues: (Analogue & { used: boolean })[];
   /** Patterns of the library that say nearly the same. */
   duplicates: { name: string; similarity: number }[];
-  /** What the judge found, and a person overruled. */
+  /** The breaches that the judge found and a person overruled. */
   breaches: Breach[];
 }
 
@@ -70,7 +70,7 @@ async function compose(
   dispatch: Dispatch,
   instruction: string,
   analogues: readonly Analogue[],
-  { steps, overrule }: CreateOptions,
+  { steps, overrule }: CreatePatternOptions,
 ): Promise<{ made: Written; draft: boolean; breaches: Breach[] }> {
   const byModel = steps === undefined && dispatch.run.completes;
   let breaches: Breach[] = [];
@@ -81,7 +81,7 @@ async function compose(
       : outline(instruction, steps);
     ({ breaches } = await vet(dispatch, { texts: [proseOf({ ...made, text: made.steps })], creating: true }));
     if (breaches.length > 0 && byModel && attempt < ATTEMPTS) continue;
-    if (overrule) dispatch.run.notices.push(...overruled(dispatch.run.repository, "the new pattern", breaches));
+    if (overrule) dispatch.run.notices.push(...overruleBreaches(dispatch.run.repository, "the new pattern", breaches));
     else requireNoBreach(made.name, breaches, false);
     return { made, draft: !byModel && steps === undefined, breaches };
   }
@@ -91,10 +91,10 @@ async function compose(
 export async function createPattern(
   workspace: Workspace,
   typed: string,
-  options: CreateOptions,
+  options: CreatePatternOptions,
 ): Promise<Creation & RunResult> {
   requireWorkspace(workspace);
-  const instruction = instructionFrom(typed);
+  const instruction = parseInstruction(typed);
   if (options.steps?.trim() === "")
     throw new FieldworkError("USAGE", "The steps are empty.", {
       hint: "Write the steps, or leave them out to get a draft.",
@@ -106,7 +106,7 @@ export async function createPattern(
   const work = async (dispatch: Dispatch): Promise<Creation> => {
     const { run, member, stopping } = dispatch;
     const { models } = run;
-    // What it was told to remember with this request binds this pattern already.
+    // Guidelines remembered with this very request already apply to this pattern.
     const terms = { ...member.terms, remembered: run.book.remembered.get(member.terms.agent) ?? [] };
     if (options.name !== undefined) freeName(dispatch, options.name, true);
     const finder = await openFinder(run.repository, run.start, models);
@@ -140,6 +140,6 @@ export async function createPattern(
     return { pattern: name, file, description, draft, content, reasoning, analogues: marked, duplicates, breaches };
   };
   const what = { name: owner ?? EXECUTOR, grant: LIBRARY_GRANT };
-  const { value, result } = await asRun(workspace, options, what, work);
+  const { value, result } = await runInProcess(workspace, options, what, work);
   return { ...value, ...result };
 }

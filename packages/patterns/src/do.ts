@@ -14,28 +14,28 @@ import { completes } from "@fieldwork/workspace/models/backend";
 import { comparerOf } from "@fieldwork/workspace/models/compare";
 import { withModels } from "@fieldwork/workspace/models/with-models";
 import { type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
-import { type Due, dueIn } from "./due.ts";
-import { codingAgent, grantFor, taskFor } from "./executors.ts";
-import { find, instructionFrom, type Match, openFinder } from "./finder.ts";
-import { readHistory } from "./history.ts";
+import { codingAgent, grantFor, taskPrompt } from "./executors.ts";
+import { type DueProposal, dueProposals } from "./history/due.ts";
+import { readPatternHistory } from "./history/history.ts";
+import { recordUse } from "./history/record-use.ts";
 import { patternNamed, readLibrary, requireActive } from "./library.ts";
-import { EXECUTOR, type MatchOptions, settingOf } from "./match.ts";
+import { findPattern, openFinder, type PatternMatch, parseInstruction } from "./match/finder.ts";
+import { EXECUTOR, type MatchOptions, queryOf } from "./match.ts";
 import type { WorkOptions } from "./performing.ts";
-import { recordUse } from "./use.ts";
-import { overruled, proseOf, requireNoBreach } from "./vetting.ts";
+import { overruleBreaches, proseOf, requireNoBreach } from "./vetting.ts";
 
 export interface DoOptions extends WorkOptions, Pick<MatchOptions, "field" | "path" | "onIndexing"> {
   /** `claude`, `codex`, or an invocable. By default the agent's own, or else a completion model. */
   with?: string;
   overrule?: boolean;
-  /** The scopes, where whoever queued the work has settled them. */
+  /** The scopes to work in, if they were already resolved when the work was queued. */
   grant?: Grant;
-  /** What starts the run, if not this process. */
+  /** Replaces `run`, so that the run can be queued instead of started here. */
   runner?: typeof run;
 }
 
-/** A match, and where else to turn if it is none. */
-export interface Choice extends Match {
+/** A match, with fallbacks for when no pattern fits. */
+export interface Choice extends PatternMatch {
   /** The instruction, with what has been added to clarify it. */
   instruction: string;
   /** Other agents that have a pattern for it. */
@@ -44,7 +44,7 @@ export interface Choice extends Match {
   question?: string;
 }
 
-async function partyOf(
+async function resolveExecutor(
   workspace: Workspace,
   options: DoOptions,
 ): Promise<{ book: Rulebook; state: State; terms: Terms; invocable: string }> {
@@ -59,16 +59,16 @@ async function partyOf(
 }
 
 export function clarified(instruction: string, clarifications: readonly string[]): string {
-  return [instruction, ...clarifications].map(instructionFrom).join("\n\n");
+  return [instruction, ...clarifications].map(parseInstruction).join("\n\n");
 }
 
-function questionOn({ candidates, threshold }: Match): string {
+function clarifyingQuestion({ candidates, threshold }: PatternMatch): string {
   const near = candidates.filter(({ score }) => score >= threshold / 2).slice(0, 3);
   const options = near.map(({ name }) => name).join(" or ");
   return `What should be done, to what, and with what result?${options && ` Is it anything like ${options}?`}`;
 }
 
-/** Finds the agent's pattern for an instruction. A clarification counts together with it, and also by itself. */
+/** Finds the agent's pattern for an instruction. The last clarification is also tried alone; the best score wins. */
 export async function choosePattern(
   workspace: Workspace,
   typed: string,
@@ -76,15 +76,17 @@ export async function choosePattern(
   options: DoOptions,
 ): Promise<Choice> {
   const instruction = clarified(typed, clarifications);
-  const { book, state, terms } = await partyOf(workspace, options);
+  const { book, state, terms } = await resolveExecutor(workspace, options);
   const trips = (await readStanding(workspace.repository)).factors({});
-  const setting = settingOf(workspace, state, options);
+  const setting = queryOf(workspace, state, options);
   return withModels(workspace, options, async (models) => {
     const finder = await openFinder(workspace.repository, state, models, options.onIndexing);
     const readings = [instruction, ...clarifications.slice(-1).flatMap((last) => [`${typed} ${last}`, last])];
-    const matchAs = async (own: Terms): Promise<Match> => {
+    const matchAs = async (own: Terms): Promise<PatternMatch> => {
       const asker = { book, terms: own, trips };
-      const matches = await Promise.all(readings.map((text) => find(finder, instructionFrom(text), setting, asker)));
+      const matches = await Promise.all(
+        readings.map((text) => findPattern(finder, parseInstruction(text), setting, asker)),
+      );
       return matches.reduce((a, b) => ((b.candidates[0]?.score ?? 0) > (a.candidates[0]?.score ?? 0) ? b : a));
     };
     const match = await matchAs(terms);
@@ -95,12 +97,17 @@ export async function choosePattern(
       const { pattern, candidates } = await matchAs(termsOf(book, { agent }));
       if (pattern) others.push({ agent, pattern, score: candidates[0]?.score ?? 0 });
     }
-    return { ...match, instruction, others: others.sort((a, b) => b.score - a.score), question: questionOn(match) };
+    return {
+      ...match,
+      instruction,
+      others: others.sort((a, b) => b.score - a.score),
+      question: clarifyingQuestion(match),
+    };
   });
 }
 
-/** Refuses a pattern that may not be carried out. It gives a notice of whatever a person has overruled. */
-async function vet(
+/** Throws if the pattern may not be carried out. Returns a notice for each breach that a person overruled. */
+async function vetPattern(
   workspace: Workspace,
   pattern: Pattern,
   terms: Terms,
@@ -122,23 +129,23 @@ async function vet(
           details: { pattern: name },
         },
       );
-    // What is spent outside a run is in no record, so only the local judge is asked here.
+    // No run exists yet to record a completion's cost, so only the local judge is asked.
     const texts = [{ source: patternId(name), text: proseOf(pattern) }];
     const breaches = await breachesOf(terms, texts, await comparerOf(models, false));
-    if (options.overrule) return overruled(workspace.repository, name, breaches);
+    if (options.overrule) return overruleBreaches(workspace.repository, name, breaches);
     requireNoBreach(name, breaches, true);
     return [];
   });
 }
 
-/** Carries out a pattern as a dispatch, whose work is a branch. `match` is how the pattern was chosen, unless by a person. */
+/** Runs a pattern as a dispatch, which proposes a branch. `match` is absent if a person named the pattern. */
 export async function carryOut(
   workspace: Workspace,
   named: string,
   instruction: string,
-  options: DoOptions & { match?: Match },
-): Promise<RunResult & { pattern: string; due: Due[] }> {
-  const { state, terms, invocable: name } = await partyOf(workspace, options);
+  options: DoOptions & { match?: PatternMatch },
+): Promise<RunResult & { pattern: string; due: DueProposal[] }> {
+  const { state, terms, invocable: name } = await resolveExecutor(workspace, options);
   const library = readLibrary(state.records);
   const pattern = patternNamed(library, named);
   const coding = codingAgent(state, name, systemPrompt(terms));
@@ -149,7 +156,7 @@ export async function carryOut(
       : findInvocables(state.field, [name], options.builtIns);
   if (!invocable || more.length > 0)
     throw new FieldworkError("USAGE", `"${name}" names several invocables. Choose one.`);
-  const notices = await vet(workspace, pattern, terms, invocable.builtIn === true && name === EXECUTOR, options);
+  const notices = await vetPattern(workspace, pattern, terms, invocable.builtIn === true && name === EXECUTOR, options);
   const grant = options.grant ?? grantFor(workspace, state, pattern, options);
   const paths = options.path?.map((path) => workspacePath(workspace, path)) ?? [];
   if (invocable.mode === "files" && grant.write.length + paths.length === 0)
@@ -158,7 +165,7 @@ export async function carryOut(
     });
   const result = await (options.runner ?? run)(workspace, {
     ...options,
-    invocables: { ...invocable, input: taskFor(state, pattern, instruction, grant, paths) },
+    invocables: { ...invocable, input: taskPrompt(state, pattern, instruction, grant, paths) },
     field: grant,
     paths,
     env: [...(options.env ?? []), ...(coding?.env ?? [])],
@@ -170,6 +177,6 @@ export async function carryOut(
       return recordUse(dispatch, pattern, instruction);
     },
   });
-  const due = dueIn(library.patterns, await readHistory(workspace.repository));
+  const due = dueProposals(library.patterns, await readPatternHistory(workspace.repository));
   return { pattern: pattern.name, ...result, due: due.filter(({ patterns }) => patterns.includes(pattern.name)) };
 }

@@ -2,17 +2,17 @@ import type { Matcher } from "@fieldwork/governance/patterns/matcher";
 import type { Pattern } from "@fieldwork/governance/patterns/pattern";
 import { withModels } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { openFinder } from "./finder.ts";
+import { openFinder } from "./match/finder.ts";
 import type { MatchOptions } from "./match.ts";
 
-export interface Duplicate {
+export interface DuplicatePair {
   patterns: string[];
   similarity: number;
 }
 
-/** The pairs in which one of these patterns says nearly what another of the library does, the likest first. */
-export async function pairsOf(matcher: Matcher, patterns: readonly Pattern[]): Promise<Duplicate[]> {
-  const pairs = new Map<string, Duplicate>();
+/** Pairs each of these patterns with its near-duplicates in the library, most similar first. */
+export async function duplicatePairs(matcher: Matcher, patterns: readonly Pattern[]): Promise<DuplicatePair[]> {
+  const pairs = new Map<string, DuplicatePair>();
   for (const pattern of patterns) {
     for (const { name, similarity } of await matcher.twinsOf(pattern)) {
       const names = [pattern.name, name].sort();
@@ -25,7 +25,7 @@ export async function pairsOf(matcher: Matcher, patterns: readonly Pattern[]): P
 export async function findDuplicates(
   workspace: Workspace,
   options: MatchOptions,
-): Promise<{ duplicates: Duplicate[] }> {
+): Promise<{ duplicates: DuplicatePair[] }> {
   return withModels(workspace, options, async (models) => {
     const { matcher } = await openFinder(
       workspace.repository,
@@ -34,7 +34,7 @@ export async function findDuplicates(
       options.onIndexing,
     );
     return {
-      duplicates: await pairsOf(
+      duplicates: await duplicatePairs(
         matcher,
         matcher.profiles.map(({ pattern }) => pattern),
       ),

@@ -26,7 +26,7 @@ const CODING_AGENTS: Record<string, { command(system: string): string[]; env: st
       "ANTHROPIC_BASE_URL",
       "CLAUDE_CODE_OAUTH_TOKEN",
       "CLAUDE_CONFIG_DIR",
-      // Without these, notes meant for the user's own cloud would go to Anthropic.
+      // Without these, Claude Code would send notes to Anthropic instead of the user's own cloud provider.
       ...["BEDROCK", "VERTEX", "FOUNDRY"].map((cloud) => `CLAUDE_CODE_USE_${cloud}`),
     ],
   },
@@ -44,7 +44,7 @@ const CODING_AGENTS: Record<string, { command(system: string): string[]; env: st
   },
 };
 
-/** A coding agent that needs no definition, unless the workspace has one of that name. */
+/** The built-in invocable for `claude` or `codex`, unless the workspace defines an invocable of that name. */
 export function codingAgent(
   { field }: State,
   name: string,
@@ -58,7 +58,7 @@ export function codingAgent(
   };
 }
 
-/** The field that was named; or else the pattern's own scopes; or else every field of notes. Never the pattern itself. */
+/** Grants `--field`, else the pattern's own scopes, else every field of notes. The pattern itself is read-only. */
 export function grantFor(
   workspace: Workspace,
   state: State,
@@ -79,8 +79,8 @@ export function grantFor(
   return { field: scopes[0] ?? others[0] ?? own, read: [...scopes, ...read], write: [...scopes, ...others] };
 }
 
-/** What a program in a private checkout is told. */
-export function taskFor(
+/** The prompt for a program that works in a private checkout. */
+export function taskPrompt(
   { layout, field }: State,
   pattern: Pattern,
   instruction: string,

@@ -11,9 +11,9 @@ import type { Skipped } from "@fieldwork/workspace/edits/import-sources";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "@fieldwork/workspace/edits/save";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { nameFrom } from "./convert.ts";
-import { type Duplicate, pairsOf } from "./duplicates.ts";
+import { type DuplicatePair, duplicatePairs } from "./duplicates.ts";
+import { type FoundPattern, NO_PATTERN, readPatternsAt, sourceLabel, withSource } from "./formats/sources.ts";
 import { readLibrary } from "./library.ts";
-import { type FoundPattern, labelOf, NO_PATTERN, readPatternsAt, withSource } from "./sources.ts";
 
 export { NO_PATTERN };
 
@@ -33,21 +33,21 @@ export interface ImportedPatterns extends Saved {
   resources: number;
   skipped: Skipped[];
   adjusted: Skipped[];
-  /** By their words alone, since importing loads no model. */
-  duplicates: Duplicate[];
+  /** Found by keywords only, since importing loads no model. */
+  duplicates: DuplicatePair[];
 }
 
-/** Past this many, comparing would take longer than importing. */
-const MOST_COMPARED = 500;
+/** Above this many imports, looking for duplicates would take longer than the import itself. */
+const MAX_COMPARED = 500;
 
-/** Git may have changed the line endings on the way to the working tree. */
+/** Compares contents ignoring line endings, which git may have converted on checkout. */
 function isSame(a: Uint8Array | string | undefined, b: Uint8Array | string | undefined): boolean {
   const plain = (content: Uint8Array | string): string => withLineFeeds(Buffer.from(content).toString("latin1"));
   return a !== undefined && b !== undefined && plain(a) === plain(b);
 }
 
-/** Collections reuse names such as `general` from folder to folder, so a later one takes its folder's name too. */
-function withOwnNames(found: readonly FoundPattern[], skipped: Skipped[]): FoundPattern[] {
+/** Collections reuse names such as `general` across folders, so a repeated name is prefixed with its folder's. */
+function withUniqueNames(found: readonly FoundPattern[], skipped: Skipped[]): FoundPattern[] {
   const named = new Map<string, FoundPattern>();
   for (const pattern of found) {
     const { name, file } = pattern;
@@ -70,9 +70,9 @@ function withOwnNames(found: readonly FoundPattern[], skipped: Skipped[]): Found
   return [...named.values()];
 }
 
-function duplicatesOf({ field }: Draft, names: readonly string[]): Promise<Duplicate[]> {
+function duplicatesOf({ field }: Draft, names: readonly string[]): Promise<DuplicatePair[]> {
   const active = readLibrary(field.records).patterns.filter(({ status }) => status === "active");
-  return pairsOf(
+  return duplicatePairs(
     new Matcher(active.map((pattern) => profileOf(pattern))),
     active.filter(({ name }) => names.includes(name)),
   );
@@ -91,8 +91,8 @@ export async function importPatterns(
   return withSource(cwd, typed, async (path) => {
     const { found, skipped } = await readPatternsAt(path, options.force);
     if (found.length === 0 && skipped.every(({ reason }) => reason === NO_PATTERN || reason === "hidden"))
-      throw new FieldworkError("NOT_FOUND", `${labelOf(typed)} holds no SKILL.md, .mdc or .flexiarg file.`);
-    const patterns = withOwnNames(found, skipped);
+      throw new FieldworkError("NOT_FOUND", `${sourceLabel(typed)} holds no SKILL.md, .mdc or .flexiarg file.`);
+    const patterns = withUniqueNames(found, skipped);
     const placeOf = (name: string, resource: { path: string }): string => `patterns/${name}/${resource.path}`;
     const places = patterns.flatMap(({ name, resources }) => resources.map((each) => placeOf(name, each)));
     const ignored = new Set(await repository.ignoredAmong(places));
@@ -118,7 +118,7 @@ export async function importPatterns(
         imported.push(name);
       }
     }
-    const duplicates = imported.length > MOST_COMPARED ? [] : await duplicatesOf(draft, imported);
+    const duplicates = imported.length > MAX_COMPARED ? [] : await duplicatesOf(draft, imported);
     const message = imported.length === 1 ? `Import the pattern ${imported[0]}` : `Import ${imported.length} patterns`;
     const saved = await saveDraft(workspace, draft, message, {
       ...options,

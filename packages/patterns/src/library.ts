@@ -4,13 +4,13 @@ import { KEY, lastSegment, type Records } from "@fieldwork/core/record";
 import { type Pattern, patternFile, readPattern } from "@fieldwork/governance/patterns/pattern";
 
 export interface Library {
-  /** By name, drafts and retired ones included. */
+  /** Sorted by name. Includes drafts and retired patterns. */
   patterns: Pattern[];
-  /** Why the others could not be read. */
+  /** The problems of the pattern files that could not be parsed. */
   unreadable: Problem[];
 }
 
-/** Being a pattern comes from the path alone: a note that is placed on `patterns` is none. */
+/** Only files under `patterns/` are patterns: a note that is merely placed on the `patterns` scope is not one. */
 export function readLibrary(records: Records): Library {
   const files = records.find(KEY.inside("patterns")).filter(({ path }) => path.startsWith("patterns/"));
   const whole = files.filter(({ chunk }) => chunk && !chunk.origin);

@@ -3,8 +3,8 @@ import { recordOf, type TrackRecord } from "@fieldwork/governance/patterns/recor
 import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
 import type { Unreadable } from "@fieldwork/workspace/queries";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { type Due, dueIn } from "./due.ts";
-import { outcomesOf, readHistory, type Use } from "./history.ts";
+import { type DueProposal, dueProposals } from "./history/due.ts";
+import { outcomesOf, type PatternUse, readPatternHistory } from "./history/history.ts";
 import { patternNamed, readLibrary } from "./library.ts";
 
 export { recordInWords } from "@fieldwork/governance/patterns/record";
@@ -14,10 +14,10 @@ export type Listed = Pick<Pattern, "name" | "description" | "status" | "agents" 
 export async function listPatterns(
   workspace: Workspace,
   options: { agent?: string },
-): Promise<{ patterns: Listed[]; due: Due[] } & Unreadable> {
+): Promise<{ patterns: Listed[]; due: DueProposal[] } & Unreadable> {
   const { records } = await workspace.store.working();
   const { patterns, unreadable } = readLibrary(records);
-  const history = await readHistory(workspace.repository);
+  const history = await readPatternHistory(workspace.repository);
   const book = options.agent === undefined ? undefined : await readRulebook(workspace);
   const agent = book && requireAgent(book, options.agent ?? "");
   const own = patterns.filter((pattern) => isInLibrary(pattern, agent, book?.agents.get(agent ?? "")?.library));
@@ -26,7 +26,7 @@ export async function listPatterns(
       const { name, description, status, agents, group } = pattern;
       return { name, description, status, agents, group, record: recordOf(outcomesOf(history, pattern)) };
     }),
-    due: dueIn(own, history),
+    due: dueProposals(own, history),
     ...(unreadable.length > 0 && { unreadable }),
   };
 }
@@ -34,17 +34,17 @@ export async function listPatterns(
 export interface ShownPattern extends Pattern {
   file: string;
   record: TrackRecord;
-  /** Oldest first. Those that followed `earlier` steps are not in the record. */
-  uses: (Use & { earlier: boolean })[];
-  proposals: { kind: Due["kind"]; run: string; status: string }[];
-  due: Due[];
+  /** Oldest first. A use marked `earlier` followed an older version of the steps, and is not counted in `record`. */
+  uses: (PatternUse & { earlier: boolean })[];
+  proposals: { kind: DueProposal["kind"]; run: string; status: string }[];
+  due: DueProposal[];
 }
 
 export async function showPattern({ store, repository }: Workspace, typed: string): Promise<ShownPattern> {
   const { records } = await store.working();
   const library = readLibrary(records);
   const pattern = patternNamed(library, typed);
-  const history = await readHistory(repository);
+  const history = await readPatternHistory(repository);
   const { name } = pattern;
   return {
     ...pattern,
@@ -54,6 +54,6 @@ export async function showPattern({ store, repository }: Workspace, typed: strin
     proposals: history.proposals.flatMap(({ kind, run, status, versions }) =>
       Object.hasOwn(versions, name) ? { kind, run, status } : [],
     ),
-    due: dueIn(library.patterns, history).filter(({ patterns }) => patterns.includes(name)),
+    due: dueProposals(library.patterns, history).filter(({ patterns }) => patterns.includes(name)),
   };
 }

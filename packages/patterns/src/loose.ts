@@ -7,7 +7,7 @@ import { type Data, readYaml } from "@fieldwork/store/format/yaml";
 export interface Parts {
   keys: Data;
   text: string;
-  /** The front matter is no YAML to a strict reader, and has to be written anew. */
+  /** A strict YAML parser would reject or misread the front matter, so it must be rewritten. */
   loose: boolean;
 }
 
@@ -16,7 +16,7 @@ const count = (text: string, marks: RegExp): number => text.match(marks)?.length
 /** YAML takes ` #releases` for a comment, and drops the rest of a description with it. */
 const HASHTAG = /^description:[ \t]+[^\s"'[{|>#][^\n]*[ \t]#[^\s#]/m;
 
-/** One key and the lines under it. A bracket or a quote that is never closed is a mistake, and is not guessed at. */
+/** Parses one key with its continuation lines. Returns undefined for an unclosed bracket or quote. */
 function looseEntry(entry: string): [string, unknown][] | undefined {
   const [, key, written = ""] = /^([\w-]+):([\s\S]*)$/.exec(entry) ?? [];
   const value = written.trim();
@@ -33,7 +33,7 @@ function looseEntry(entry: string): [string, unknown][] | undefined {
   }
 }
 
-/** Front matter as the tools that skills and rules are written for take it: a key a line, whether or not that is YAML. */
+/** Reads front matter as leniently as the tools that consume skills and rules do: one key a line, YAML or not. */
 export function partsOf(source: string): Parts {
   const [whole = "", block] = /^\s*---[ \t]*\n([\s\S]*?\n)---[ \t]*(?:\n|$)/.exec(source) ?? [];
   const entries = block?.split(/^(?=[\w-]+:)/m) ?? [];

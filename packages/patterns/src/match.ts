@@ -14,11 +14,17 @@ import type { MeteredModels } from "@fieldwork/workspace/models/metered-models";
 import { type ModelChoice, unrecordedModels } from "@fieldwork/workspace/models/with-models";
 import type { Unreadable } from "@fieldwork/workspace/queries";
 import { inWorkspace, type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
-import { type Asker, CANDIDATES, type Finder, find, instructionFrom, type Match, openFinder } from "./finder.ts";
-import { Freshness } from "./freshness.ts";
+import { ChangePoller } from "./match/change-poller.ts";
+import {
+  DEFAULT_CANDIDATES,
+  findPattern,
+  type MatchRequester,
+  openFinder,
+  type PatternFinder,
+  type PatternMatch,
+  parseInstruction,
+} from "./match/finder.ts";
 import type { OnIndexing } from "./meanings.ts";
-
-export type { Match };
 
 /** The agent that carries out patterns when none is named, and the built-in invocable that does its work. */
 export const EXECUTOR = "executor";
@@ -26,7 +32,7 @@ export const EXECUTOR = "executor";
 export interface MatchOptions extends ModelChoice {
   /** Matches in this agent's library, under its policies. */
   as?: string;
-  /** The same for an agent that need not have a file. */
+  /** Like `as`, but the agent need not have a file. */
   party?: Party;
   field?: string;
   path?: string[];
@@ -34,27 +40,27 @@ export interface MatchOptions extends ModelChoice {
   onIndexing?: OnIndexing;
 }
 
-/** A field and all that it lies in, each by id and by name. */
-export function scopesAround({ field }: Pick<State, "field">, id: string): string[] {
+/** The ids and names of a field and of every scope that contains it. */
+export function enclosingScopes({ field }: Pick<State, "field">, id: string): string[] {
   return [...field.lineage(id)].flatMap((scope) => [scope, field.file(scope)?.chunk.name ?? scope]);
 }
 
-export function settingOf(workspace: Workspace, state: State, { field, path, limit }: MatchOptions): Query {
+export function queryOf(workspace: Workspace, state: State, { field, path, limit }: MatchOptions): Query {
   return {
-    limit: limit ?? CANDIDATES,
+    limit: limit ?? DEFAULT_CANDIDATES,
     paths: path?.map((typed) => workspacePath(workspace, typed)),
-    scopes: field === undefined ? undefined : scopesAround(state, lookUp(workspace, state, field)),
+    scopes: field === undefined ? undefined : enclosingScopes(state, lookUp(workspace, state, field)),
   };
 }
 
-/** All that a match rests on: the patterns, the agents, the policies and the ledger. */
-function freshnessOf(repository: Repository): Freshness {
+/** Polls everything that a match depends on: the patterns, the agents, the policies and the ledger. */
+function pollerFor(repository: Repository): ChangePoller {
   const { root, commonDir, gitDir } = repository;
   const folders = ["policies", "fields/agents"].map((folder) => join(root, folder));
   const rules = folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
   const refs = [join(commonDir, "refs/heads", LEDGER), join(commonDir, "packed-refs"), join(gitDir, "logs/HEAD")];
   const patterns = namesIn(join(root, "patterns")).map((name) => join(root, patternFile(name)));
-  return new Freshness(
+  return new ChangePoller(
     [join(root, "patterns"), ...folders, ...refs, ...reftablesOf(repository)],
     [...rules, ...patterns],
   );
@@ -65,42 +71,42 @@ export class Matching {
   readonly #cwd: string;
   readonly #options: MatchOptions;
   #models: MeteredModels | undefined;
-  #freshness: Freshness | undefined;
-  #ready: { finder: Finder; query: Query; asker: Asker } | undefined;
+  #poller: ChangePoller | undefined;
+  #ready: { finder: PatternFinder; query: Query; asker: MatchRequester } | undefined;
 
   constructor(cwd: string, options: MatchOptions) {
     this.#cwd = cwd;
     this.#options = options;
   }
 
-  /** Gets ready for a stream of instructions. Whatever is wrong with the options is refused here, once. */
+  /** Loads the library and starts polling it for changes. Invalid options throw here, before the first match. */
   async follow(): Promise<void> {
-    this.#freshness?.close();
-    this.#freshness = freshnessOf(await Repository.find(this.#cwd));
+    this.#poller?.close();
+    this.#poller = pollerFor(await Repository.find(this.#cwd));
     this.#ready = undefined;
     this.#ready = await this.#read();
   }
 
-  async match(text: string): Promise<Match & Unreadable> {
-    const instruction = instructionFrom(text);
-    if (this.#freshness?.isStale()) await this.follow();
+  async match(text: string): Promise<PatternMatch & Unreadable> {
+    const instruction = parseInstruction(text);
+    if (this.#poller?.isStale()) await this.follow();
     this.#ready ??= await this.#read();
     const { finder, query, asker } = this.#ready;
     const { unreadable } = finder.library;
-    return { ...(await find(finder, instruction, query, asker)), ...(unreadable.length > 0 && { unreadable }) };
+    return { ...(await findPattern(finder, instruction, query, asker)), ...(unreadable.length > 0 && { unreadable }) };
   }
 
   async close(): Promise<void> {
-    this.#freshness?.close();
+    this.#poller?.close();
     await this.#models?.close();
   }
 
-  #read(): Promise<{ finder: Finder; query: Query; asker: Asker }> {
+  #read(): Promise<{ finder: PatternFinder; query: Query; asker: MatchRequester }> {
     const options = this.#options;
     return inWorkspace(this.#cwd, async (workspace) => {
       const { repository, store } = workspace;
       this.#models ??= unrecordedModels(workspace, options).models;
-      // The model loads on its own thread while the library is read. If that fails, so does the first real call.
+      // Warm the model on its own thread while the library is read. A failure resurfaces on the first real call.
       if (namesIn(join(repository.root, "patterns")).length > 0) this.#models.embed([]).catch(() => undefined);
       const [state, book, standing] = await Promise.all([
         store.working(),
@@ -108,7 +114,7 @@ export class Matching {
         readStanding(repository),
       ]);
       const agent = options.as === undefined ? EXECUTOR : requireAgent(book, options.as);
-      const query = settingOf(workspace, state, options);
+      const query = queryOf(workspace, state, options);
       const asker = { book, terms: termsOf(book, options.party ?? { agent }), trips: standing.factors({}) };
       const finder = await openFinder(repository, state, this.#models, options.onIndexing);
       return { finder, query, asker };

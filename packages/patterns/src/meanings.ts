@@ -16,12 +16,12 @@ export type OnIndexing = (done: number, total: number) => void;
 
 const hashOf = (data: string | Uint8Array): Buffer => createHash("sha256").update(data).digest().subarray(0, KEY_BYTES);
 
-/** The file is a checksum, then each pattern's key and vector. One that is missing or damaged holds nothing. */
+/** The file holds a checksum, then each pattern's key and vector. A missing or damaged file reads as empty. */
 function readVectors(file: string, width: number): Map<string, Float32Array> {
   const vectors = new Map<string, Float32Array>();
   let bytes: Buffer;
   try {
-    // The copy starts its own buffer, as a view of floats needs.
+    // Copy into a new buffer, since a Float32Array view needs 4-byte alignment.
     bytes = Buffer.from(new Uint8Array(readFileSync(file)).buffer);
   } catch {
     return vectors;
@@ -43,22 +43,22 @@ function writeVectors(file: string, vectors: readonly [string, Float32Array][]):
   try {
     replaceFile(file, Buffer.concat([hashOf(rows), rows]));
   } catch {
-    // Where the git directory is read-only or full, the next command works them out again.
+    // The git directory may be read-only or full. The next command then computes the vectors again.
   }
 }
 
 /**
- * Each profile's vector, or nothing when no model answers. A library's vectors are kept in one file, by content, since
- * fetching all their parts from the models' own cache takes seconds. Without a repository they are not kept.
+ * Each profile's vector, or undefined without an embedding model. Given a repository, the vectors are cached in one
+ * file, keyed by content, since fetching all their parts from the models' own cache takes seconds.
  */
-export async function meaningsOf(
+export async function embedProfiles(
   profiles: readonly Profile[],
   models: Pick<Models, "embed">,
   repository?: Repository,
   onIndexing?: OnIndexing,
 ): Promise<Meanings | undefined> {
   if (profiles.length === 0) return undefined;
-  // Its answer tells apart models, and runtimes that round differently.
+  // The probe's vector goes into the cache keys, to tell apart models and runtimes that round differently.
   const { model, vectors: [probe] = [] } = await models.embed(["pattern"]);
   if (model === "lexical" || !probe) return undefined;
   const embed = async (texts: string[]): Promise<Float32Array[]> => (await models.embed(texts)).vectors;

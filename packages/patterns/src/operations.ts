@@ -6,30 +6,37 @@ import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms"
 import { vet } from "@fieldwork/policy/operations";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import { CANDIDATES, type Finder, find, instructionFrom, openFinder, usableBy } from "./finder.ts";
+import { recordUse } from "./history/record-use.ts";
 import { patternNamed, readLibrary, requireActive } from "./library.ts";
-import { scopesAround } from "./match.ts";
-import { recordUse } from "./use.ts";
+import {
+  DEFAULT_CANDIDATES,
+  findPattern,
+  openFinder,
+  type PatternFinder,
+  parseInstruction,
+  usableBy,
+} from "./match/finder.ts";
+import { enclosingScopes } from "./match.ts";
 import { proseOf, requireNoBreach } from "./vetting.ts";
 
 const RESOURCES = { files: 20, chars: 40_000 };
 
-/** A run's library is that of its start: a pattern that a dispatch has just written is only a proposal. */
-const finders = new WeakMap<LiveRun, Promise<Finder>>();
+/** A run matches against the library as it was at its start: a pattern written during the run is only a proposal. */
+const finders = new WeakMap<LiveRun, Promise<PatternFinder>>();
 
 export async function matchFor(dispatch: Dispatch, { text, limit }: Request<"match">): Promise<Results["match"]> {
   const { run, member } = dispatch;
   const finder = finders.get(run) ?? openFinder(run.repository, run.start, run.models);
   finders.set(run, finder);
-  const scopes = scopesAround(run.start, member.field);
-  const query = { limit: limit ?? CANDIDATES, scopes };
+  const scopes = enclosingScopes(run.start, member.field);
+  const query = { limit: limit ?? DEFAULT_CANDIDATES, scopes };
   const asker = { book: run.book, terms: member.terms, trips: run.harness.standing.factors({}) };
-  const { pattern, candidates, decision } = await find(await finder, instructionFrom(text), query, asker);
+  const { pattern, candidates, decision } = await findPattern(await finder, parseInstruction(text), query, asker);
   run.harness.record({ ...decision, dispatch: member.id });
   return { pattern, candidates };
 }
 
-/** The committed text files of a pattern's folder, those that its steps name first, as far as a prompt has room. */
+/** The committed text files in a pattern's folder, up to `RESOURCES`. Files that the steps mention come first. */
 async function resourcesOf(
   { repository, start }: LiveRun,
   { name, text }: Pattern,
@@ -70,7 +77,7 @@ export async function useFor(dispatch: Dispatch, request: Request<"use">): Promi
         hint: `\`fieldwork pattern list --agent ${terms.agent}\` names those that are.`,
       });
     requireNoBreach(name, (await vet(dispatch, { texts: [proseOf(pattern)] })).breaches, true);
-    await recordUse(dispatch, pattern, instructionFrom(request.instruction));
+    await recordUse(dispatch, pattern, parseInstruction(request.instruction));
     record.pattern = name;
   }
   return { name, description, text, resources: await resourcesOf(run, pattern) };

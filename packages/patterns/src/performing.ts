@@ -11,19 +11,25 @@ export type WorkOptions = Omit<RunOptions, "invocables" | "field">;
 
 export const LIBRARY_GRANT: Grant = { field: "patterns", read: ["patterns"], write: [] };
 
-/** Work of the engine's own as a run of one dispatch, so that policies, budgets and wires bear on it as on any other. */
-export async function asRun<T>(
+/** Runs in-process work as a run of one dispatch, so that policies, budgets and wires apply to it too. */
+export async function runInProcess<T>(
   workspace: Workspace,
   options: WorkOptions,
   { name, grant }: { name: string; grant: Grant },
   work: (dispatch: Dispatch) => Promise<T>,
 ): Promise<{ value: T; result: RunResult }> {
   let outcome: Promise<T> | undefined;
-  const life = async (dispatch: Dispatch): Promise<undefined> => {
+  const perform = async (dispatch: Dispatch): Promise<undefined> => {
     outcome = work(dispatch);
     await outcome;
   };
-  const invocables = { name, executable: [], timeoutMs: options.timeoutMs ?? 0, builtIn: true as const, perform: life };
+  const invocables = {
+    name,
+    executable: [],
+    timeoutMs: options.timeoutMs ?? 0,
+    builtIn: true as const,
+    perform: perform,
+  };
   const result = await run(workspace, { ...options, invocables, field: grant });
   if (!outcome) throw new FieldworkError("DISPATCH_FAILED", `${name} ${result.dispatches[0]?.reason}.`);
   return { value: await outcome, result };
@@ -35,7 +41,7 @@ export async function completeAs<T>(dispatch: Dispatch, shape: z.ZodType<T>, req
   return shape.parse(value);
 }
 
-/** Proposes one file of the library on the dispatch's branch. Says why not, if nothing was written. */
+/** Writes one library file on the dispatch's branch. Returns the reason if the write was skipped. */
 export function proposeFile(dispatch: Dispatch, path: string, content: string): string | undefined {
   const { run, member } = dispatch;
   const written = run.shared.write(member, new Map([[path, run.shared.parsed(path, content)]]), { unbounded: true });

@@ -2,23 +2,23 @@ import { messageOf } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/git/repository";
 import type { WatchEvent } from "@fieldwork/watch/watching-run";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { readPatternRecords } from "./ledger.ts";
+import { readPatternRecords } from "./history/records.ts";
 import type { WorkOptions } from "./performing.ts";
 
 /** Proposes the graduations and retirements that fall due while `watch` runs. */
 export class RecurringEvaluation {
-  readonly #told = new Set<string>();
+  readonly #notified = new Set<string>();
   #work: Promise<void> = Promise.resolve();
   #isQueued = false;
 
-  /** Call it whenever a use may have been judged. It holds nothing up, and never fails. */
+  /** Schedules an evaluation in the background, and never throws. Call it whenever a use may have been judged. */
   follow(repository: Repository, options: WorkOptions, tell: (event: WatchEvent) => void): void {
     const { builtIns, client, model, signal, onEvent } = options;
     const notify = (message: string): void => {
-      if (!this.#told.has(message) && !signal.aborted) tell({ type: "notice", message });
-      this.#told.add(message);
+      if (!this.#notified.has(message) && !signal.aborted) tell({ type: "notice", message });
+      this.#notified.add(message);
     };
-    const look = async (): Promise<void> => {
+    const evaluateOnce = async (): Promise<void> => {
       this.#isQueued = false;
       if (signal.aborted || (await readPatternRecords(repository)).length === 0) return;
       const { evaluate } = await import("./graduate.ts");
@@ -31,11 +31,11 @@ export class RecurringEvaluation {
     if (this.#isQueued) return;
     this.#isQueued = true;
     this.#work = this.#work
-      .then(look)
+      .then(evaluateOnce)
       .catch((error) => notify(`The patterns could not be evaluated: ${messageOf(error)}`));
   }
 
-  /** A proposal that is under way is finished, so that it is neither half made nor made again. */
+  /** Resolves when the current evaluation ends, so that stopping never leaves a proposal half made. */
   settled(): Promise<void> {
     return this.#work;
   }

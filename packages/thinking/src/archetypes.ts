@@ -10,12 +10,12 @@ const role = z.strictObject({
   least: z.int().positive(),
 });
 
-/** Strict, so that nothing but these data can ride along in a proposal. */
+/** Strict, so that a proposed archetype cannot carry any other keys to the invocable. */
 const enacts = z.strictObject({ role, partner: role.optional(), position: z.enum(["points", "gathers", "is cited"]) });
 
 /**
- * What the generic invocable is told when a person dispatches the archetype of this name or id. `field` is the run's
- * start, so an archetype that is only proposed is not there.
+ * The enactor's argument for the archetype with this name or id. `field` is the state at the run's start, so an
+ * archetype that is only proposed is not found.
  */
 export function archetypeArgument(field: Field, name: string): string | undefined {
   const [id, ...others] = field.instancesOf(ARCHETYPE).filter((each) => each === name || lastSegment(each) === name);

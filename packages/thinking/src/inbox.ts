@@ -9,29 +9,29 @@ import { isHeld, tryLock } from "@fieldwork/git/lock";
 import { randomName } from "@fieldwork/git/random-name";
 import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod";
-import { requireSayable } from "./words.ts";
+import { parsePersonText } from "./person-text.ts";
 
 /**
- * How a person's thought reaches a run in another process: as a file under the git directory, answered by another.
- * The run gives the thought its position, since only it knows the latest.
+ * A person's thought reaches a `think` in another process as a file under the git directory, and is answered by a reply
+ * file. The run assigns the thought's position, since only it knows the latest one.
  */
-const remark = z.object({ text: z.string(), type: z.string().optional(), author: z.string().optional() });
+const interjection = z.object({ text: z.string(), type: z.string().optional(), author: z.string().optional() });
 const placed = z.object({ id: z.string(), seq: z.number(), type: z.string(), field: z.string(), run: z.string() });
 const refused = z.object({ message: z.string(), hint: z.string().optional(), isUsage: z.boolean() });
 const reply = z.union([placed, refused]);
 
-export type Remark = z.infer<typeof remark>;
-export type Placed = z.infer<typeof placed>;
+export type Interjection = z.infer<typeof interjection>;
+export type PlacedThought = z.infer<typeof placed>;
 
 const POLL_MS = 50;
 
 const folderOf = ({ sharedDir }: Repository): string => join(sharedDir, "thinking");
 
-/** Hands each remark to `place` until the returned function is called, which takes the last of them too. */
+/** Passes each interjection to `place`. The returned function drains the inbox once more and closes it. */
 export function openInbox(
   repository: Repository,
   { run, field }: { run: string; field: string },
-  place: (remark: Remark) => Promise<Placed>,
+  place: (remark: Interjection) => Promise<PlacedThought>,
 ): () => Promise<void> {
   const folder = folderOf(repository);
   mkdirSync(folder, { recursive: true });
@@ -40,7 +40,7 @@ export function openInbox(
 
   const answer = async (file: string): Promise<z.infer<typeof reply>> => {
     try {
-      return await place(remark.parse(JSON.parse(readFileSync(file, "utf8"))));
+      return await place(interjection.parse(JSON.parse(readFileSync(file, "utf8"))));
     } catch (error) {
       const { code, message, context } = asFieldworkError(error);
       return { message, hint: context.hint, isUsage: code === "NOT_FOUND" };
@@ -59,25 +59,25 @@ export function openInbox(
     for (; isOpen; await sleep(POLL_MS)) await drain();
     await drain();
   })();
-  // A failure is told when the inbox closes, and must not end the process before the run is recorded.
+  // Closing the inbox reports the failure. An unhandled rejection would end the process before the run is recorded.
   listening.catch(() => undefined);
   return async (): Promise<void> => {
     isOpen = false;
     await listening.finally(() => {
-      forget(folder, run);
+      removeInbox(folder, run);
       lock?.release();
     });
   };
 }
 
-function forget(folder: string, run: string): void {
+function removeInbox(folder: string, run: string): void {
   for (const ending of ["field", "owner"]) rmSync(join(folder, `${run}.${ending}`), { force: true });
 }
 
 function isListening(folder: string, run: string): boolean {
   if (!existsSync(join(folder, `${run}.field`))) return false;
   if (isHeld(join(folder, `${run}.owner`))) return true;
-  forget(folder, run);
+  removeInbox(folder, run);
   return false;
 }
 
@@ -90,17 +90,17 @@ function listeners(folder: string): { run: string; field: string }[] {
 
 export const isThinking = (repository: Repository, run: string): boolean => isListening(folderOf(repository), run);
 
-const LATER =
+const ADD_LATER_HINT =
   "Once its run is accepted, add it with: fieldwork add <field> <text> --instance <thinking field> --instance <type>";
 
-/** Adds a person's thought to the `think` that is running, and resolves when it is safe on that run's branch. */
+/** Sends a person's thought to the running `think`, and resolves once it is committed on that run's branch. */
 export async function interject(
   repository: Repository,
   text: string,
   { type, to }: { type?: string; to?: string },
-): Promise<Placed> {
+): Promise<PlacedThought> {
   const said = {
-    text: await requireSayable(repository, text, "thought"),
+    text: await parsePersonText(repository, text, "thought"),
     type,
     author: (await findIdentity(repository))?.name,
   };
@@ -112,7 +112,7 @@ export async function interject(
   const choice = `Choose one with --to: ${running.map(({ run, field }) => `${run} (${field})`).join(", ")}.`;
   if (!target)
     throw new FieldworkError("NOT_FOUND", `No \`fieldwork think\` is running${to ? ` on ${to}` : ""}.`, {
-      hint: running.length > 0 ? choice : LATER,
+      hint: running.length > 0 ? choice : ADD_LATER_HINT,
     });
   if (others.length > 0) throw new FieldworkError("USAGE", "Several runs are thinking.", { hint: choice });
 
@@ -121,7 +121,9 @@ export async function interject(
   try {
     while (!existsSync(`${file}.reply`) && isListening(folder, target.run)) await sleep(POLL_MS);
     if (!existsSync(`${file}.reply`))
-      throw new FieldworkError("CONFLICT", `Run ${target.run} ended before it took the thought.`, { hint: LATER });
+      throw new FieldworkError("CONFLICT", `Run ${target.run} ended before it took the thought.`, {
+        hint: ADD_LATER_HINT,
+      });
     const answer = reply.parse(JSON.parse(readFileSync(`${file}.reply`, "utf8")));
     if ("id" in answer) return answer;
     throw new FieldworkError(answer.isUsage ? "USAGE" : "VALIDATION_ERROR", answer.message, { hint: answer.hint });

@@ -14,17 +14,17 @@ import type { Workspace } from "@fieldwork/workspace/workspace";
 const DEFAULT_HOME = "thinking";
 const NAME_CHARS = 40;
 
-export interface Opening {
-  /** The thinking field. */
+export interface QuestionPlan {
+  /** The id of the thinking field. */
   id: string;
-  /** The field of notes that keeps it. */
+  /** The field of notes that contains it. */
   home: string;
-  /** The files that make it. There are none when the question was asked before. */
+  /** The files to write. Empty if the question was asked before. */
   versions: Versions;
 }
 
 /** The thinking field for a question: the one that has it already, or else a new one. Nothing is written yet. */
-export function planOpening(workspace: Workspace, start: State, question: string, named?: string): Opening {
+export function planQuestion(workspace: Workspace, start: State, question: string, named?: string): QuestionPlan {
   const { field, layout } = start;
   const home = named === undefined || named === DEFAULT_HOME ? DEFAULT_HOME : lookUp(workspace, start, named);
   const asked = field

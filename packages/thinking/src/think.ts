@@ -15,11 +15,11 @@ import { requireUnheld } from "@fieldwork/safety/trip";
 import { lookUp } from "@fieldwork/workspace/lookup";
 import { COMPLETION_BACKENDS, chooseBackend, completes } from "@fieldwork/workspace/models/backend";
 import { requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
-import { openInbox, type Placed, type Remark } from "./inbox.ts";
-import { type Opening, planOpening } from "./question.ts";
+import { type Interjection, openInbox, type PlacedThought } from "./inbox.ts";
+import { parsePersonText } from "./person-text.ts";
+import { planQuestion, type QuestionPlan } from "./question.ts";
 import { type Thought, type Timeline, timelineOf } from "./thoughts.ts";
 import { type ThoughtType, thoughtTypes, typeNamed } from "./types.ts";
-import { requireSayable } from "./words.ts";
 
 export interface ThinkOptions extends RunSettings {
   field?: string;
@@ -32,24 +32,24 @@ export interface ThinkOptions extends RunSettings {
   onThought(thought: Thought): void;
 }
 
-const MOST = { cycles: 200, parallel: 16 };
-/** After this many cycles in a row have failed, the rest would too. */
-const FAILURES_IN_A_ROW = 3;
-const PERSONS_TYPE = "relay";
-/** A person's write has a branch of its own in the run, as a cycle's has. No process stands behind it. */
+const MAX = { cycles: 200, parallel: 16 };
+/** Stop after this many consecutive failed cycles, since the rest would most likely fail too. */
+const MAX_CONSECUTIVE_FAILURES = 3;
+const DEFAULT_PERSON_TYPE = "relay";
+/** A stand-in invocable with no process, so that a person's write gets its own branch in the run, like a cycle's. */
 const PERSON: Invocable = { name: "person", executable: [], timeoutMs: 0, builtIn: true, isPerson: true };
 
-/** Runs cycles on a question. Nothing here chooses what a cycle thinks: they are all started alike. */
+/** Runs thinking cycles on a question. All cycles start alike: each chooses its own type of thought. */
 export async function think(
   workspace: Workspace,
   typed: string,
   options: ThinkOptions,
 ): Promise<RunResult & { thinking: Timeline }> {
   requireWorkspace(workspace);
-  const question = await requireSayable(workspace.repository, typed, "question");
+  const question = await parsePersonText(workspace.repository, typed, "question");
   for (const flag of ["cycles", "parallel"] as const) {
-    if (options[flag] < 1 || options[flag] > MOST[flag])
-      throw new FieldworkError("USAGE", `--${flag} takes a number from 1 to ${MOST[flag]}.`);
+    if (options[flag] < 1 || options[flag] > MAX[flag])
+      throw new FieldworkError("USAGE", `--${flag} takes a number from 1 to ${MAX[flag]}.`);
   }
   const backend = chooseBackend(workspace, options.model);
   if (!completes(backend))
@@ -59,7 +59,7 @@ export async function think(
 
   const beginning = await begin(workspace, backend, {
     readers(working) {
-      const { id, home } = planOpening(workspace, working, question, options.field);
+      const { id, home } = planQuestion(workspace, working, question, options.field);
       const named = (options.read ?? []).map((reference) => lookUp(workspace, working, reference));
       const types = thoughtTypes(working.field).map((type) => type.id);
       return [{ ...rightsToRead([id, home, ...named]), types: new Set(types) }];
@@ -72,34 +72,34 @@ export async function think(
       file: start.field.file(THINKING_FIELD)?.path,
       hint: "List at least one under `spec.accepts`.",
     });
-  const opening = planOpening(workspace, start, question, options.field);
+  const plan = planQuestion(workspace, start, question, options.field);
   const reads = (options.read ?? []).map((reference) => lookUp(workspace, start, reference));
-  const grant = { field: opening.id, read: [opening.id, opening.home, ...reads], write: [opening.id] };
+  const grant = { field: plan.id, read: [plan.id, plan.home, ...reads], write: [plan.id] };
   const thinkers = findBuiltIn("thinker", options.builtIns);
-  record.field = opening.id;
-  for (const { name } of thinkers) requireUnheld(beginning.standing, name, opening.id);
+  record.field = plan.id;
+  for (const { name } of thinkers) requireUnheld(beginning.standing, name, plan.id);
 
-  let thinking: Timeline = { id: opening.id, question, thoughts: [] };
+  let thinking: Timeline = { id: plan.id, question, thoughts: [] };
   const result = await conduct(workspace, beginning, backend, options, async (live) => {
-    const session = new Session(live, grant, types, options);
-    await session.open(opening, question);
-    const close = openInbox(live.repository, { run: record.run, field: opening.id }, (remark) => session.place(remark));
+    const session = new ThinkingSession(live, grant, types, options);
+    await session.open(plan, question);
+    const close = openInbox(live.repository, { run: record.run, field: plan.id }, (remark) => session.place(remark));
     try {
-      for (const thinker of thinkers) await session.cycle(thinker);
+      for (const thinker of thinkers) await session.runCycles(thinker);
     } finally {
       await close();
     }
-    thinking = session.tell();
+    thinking = session.reportNewThoughts();
   });
   return { ...result, thinking };
 }
 
-class Session {
+class ThinkingSession {
   readonly #live: LiveRun;
   readonly #grant: Grant;
   readonly #types: ThoughtType[];
   readonly #options: ThinkOptions;
-  readonly #told = new Set<string>();
+  readonly #reported = new Set<string>();
 
   constructor(live: LiveRun, grant: Grant, types: ThoughtType[], options: ThinkOptions) {
     this.#live = live;
@@ -108,7 +108,7 @@ class Session {
     this.#options = options;
   }
 
-  async open({ versions }: Opening, question: string): Promise<void> {
+  async open({ versions }: QuestionPlan, question: string): Promise<void> {
     const { shared, repository } = this.#live;
     const person = await findIdentity(repository);
     if (versions.size > 0) {
@@ -119,35 +119,35 @@ class Session {
     }
     this.#live.announce();
     this.#options.onStart(timelineOf(shared.field, this.#grant.field));
-    this.tell();
+    this.reportNewThoughts();
   }
 
-  /** Keeps `parallel` cycles at work until `cycles` have been started. */
-  async cycle(thinker: Invocable): Promise<void> {
+  /** Runs `cycles` cycles, `parallel` at a time. */
+  async runCycles(thinker: Invocable): Promise<void> {
     const { cycles, parallel } = this.#options;
     let [started, failures, isParked] = [0, 0, false];
-    const keepOneAtWork = async (): Promise<void> => {
-      while (started < cycles && failures < FAILURES_IN_A_ROW && !isParked && !this.#live.isStopped) {
+    const worker = async (): Promise<void> => {
+      while (started < cycles && failures < MAX_CONSECUTIVE_FAILURES && !isParked && !this.#live.isStopped) {
         started++;
         const dispatch = this.#prepare(thinker);
         this.#live.launch(dispatch);
         await dispatch.ended;
         failures = dispatch.record.status === "completed" ? 0 : failures + 1;
         isParked ||= dispatch.record.status === "parked";
-        this.tell();
+        this.reportNewThoughts();
       }
     };
-    await Promise.all(Array.from({ length: parallel }, keepOneAtWork));
+    await Promise.all(Array.from({ length: parallel }, worker));
     if (started < cycles && !this.#live.isStopped)
       this.#live.notices.push(
         `${cycles - started} more cycles were not started, since ${isParked ? "one was parked" : "the last ones all failed"}.`,
       );
   }
 
-  async place({ text, type: named, author }: Remark): Promise<Placed> {
+  async place({ text, type: named, author }: Interjection): Promise<PlacedThought> {
     const { shared, record } = this.#live;
     const { field } = this.#grant;
-    const usual = this.#types.find(({ name }) => name === PERSONS_TYPE) ?? this.#types[0];
+    const usual = this.#types.find(({ name }) => name === DEFAULT_PERSON_TYPE) ?? this.#types[0];
     const type = typeNamed(this.#types, named ?? usual?.name ?? "");
     const placements = [
       { scope_id: field, type: "instance" as const, kind: "thought" },
@@ -155,29 +155,29 @@ class Session {
     ];
     let id: string | undefined;
     await this.#asPerson((dispatch) => {
-      // With a check of its own it is no proposal, so an earlier rejection of the same words does not silence a person.
+      // Passing `check` skips the test for rejected proposals, which must not block a person who repeats their words.
       const applied = shared.apply(dispatch.member, [{ body: { text, author }, placements }], {
         check: () => undefined,
       });
       dispatch.wrote(applied);
       id = applied.chunks[0]?.id;
     });
-    const thought = this.tell().thoughts.find((each) => each.id === id);
+    const thought = this.reportNewThoughts().thoughts.find((each) => each.id === id);
     if (!thought) throw new FieldworkError("INTERNAL", "The thought was not placed.");
     return { id: thought.id, seq: thought.seq, type: type.name, field, run: record.run };
   }
 
-  /** Passes on the thoughts that are new. */
-  tell(): Timeline {
+  /** Calls `onThought` for each thought not yet reported, and returns the whole timeline. */
+  reportNewThoughts(): Timeline {
     const timeline = timelineOf(this.#live.shared.field, this.#grant.field);
-    for (const thought of timeline.thoughts.filter(({ id }) => !this.#told.has(id))) {
-      this.#told.add(thought.id);
+    for (const thought of timeline.thoughts.filter(({ id }) => !this.#reported.has(id))) {
+      this.#reported.add(thought.id);
       this.#options.onThought(thought);
     }
     return timeline;
   }
 
-  /** A type that has a file is as open as a built-in one: it can be read and instantiated, and not changed. */
+  /** Prepares a dispatch that may read and instantiate the thought types, built in or not, but not change them. */
   #prepare(invocable: Invocable): Dispatch {
     const dispatch = this.#live.prepare(invocable, this.#grant);
     for (const id of [THINKING_FIELD, ...this.#types.map((type) => type.id)]) dispatch.member.rights.types.add(id);

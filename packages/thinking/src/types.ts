@@ -13,7 +13,7 @@ export interface ThoughtType {
   id: string;
   name: string;
   text: string;
-  /** Absent while it is the built-in one. */
+  /** Absent for a built-in type that has no file. */
   file?: string;
 }
 
@@ -43,7 +43,7 @@ export function typeNamed(types: readonly ThoughtType[], name: string): ThoughtT
   });
 }
 
-/** Gives the archetype and its built-in types a file each. They keep their ids, so no thought loses its type. */
+/** Writes the archetype and its built-in types to files. They keep their ids, so existing thoughts keep their types. */
 export async function writeTypes(
   workspace: Workspace,
   options: EditOptions,

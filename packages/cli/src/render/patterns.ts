@@ -1,7 +1,8 @@
 import type { Analogue, Creation } from "@fieldwork/patterns/create";
-import type { Due, Proposal } from "@fieldwork/patterns/graduate";
+import type { Proposal } from "@fieldwork/patterns/graduate";
+import type { DueProposal } from "@fieldwork/patterns/history/due";
 import { recordInWords } from "@fieldwork/patterns/listing";
-import type { Match } from "@fieldwork/patterns/match";
+import type { PatternMatch } from "@fieldwork/patterns/match/finder";
 import type { OnIndexing } from "@fieldwork/patterns/meanings";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { print } from "../outcome.ts";
@@ -25,7 +26,7 @@ export function indexingNotices(): OnIndexing {
   };
 }
 
-export function renderMatch({ pattern, candidates, threshold, forbidden, decision, model }: Match): string {
+export function renderMatch({ pattern, candidates, threshold, forbidden, decision, model }: PatternMatch): string {
   const [best, ...others] = candidates;
   const rest = (pattern ? others : candidates).filter(({ score }) => score >= 0.05);
   const scored = ({ score }: { score: number }): string => score.toFixed(2);
@@ -97,12 +98,12 @@ export function renderCreation(creation: Creation & RunResult, told: ReadonlySet
   );
 }
 
-function renderDue({ kind, patterns, group, record }: Due): string {
+function renderDue({ kind, patterns, group, record }: DueProposal): string {
   const subject = group ? `The group ${group} (${patterns.join(", ")})` : patterns.join(", ");
   return `${subject} is due for ${kind}: ${recordInWords(record)}.`;
 }
 
-export function dueNotice(due: readonly Due[]): string | false {
+export function dueNotice(due: readonly DueProposal[]): string | false {
   return (
     due.length > 0 &&
     lines(...due.map((each) => yellow(renderDue(each))), "To propose that: fieldwork pattern evaluate")

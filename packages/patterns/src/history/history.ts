@@ -4,21 +4,21 @@ import type { Repository } from "@fieldwork/git/repository";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { type Judgement, type Outcome, outcomeOf } from "@fieldwork/governance/patterns/record";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
-import { type ProposalRecord, type ReviewRecord, readPatternRecords, type UseRecord } from "./ledger.ts";
+import { type ProposalRecord, type ReviewRecord, readPatternRecords, type UseRecord } from "./records.ts";
 
-export interface Use extends Omit<UseRecord, "kind"> {
+export interface PatternUse extends Omit<UseRecord, "kind"> {
   reviews: ReviewRecord[];
   outcome?: Outcome;
 }
 
-/** What the ledger says of a library. */
-export interface History {
+/** The uses of patterns and the proposals about them, read from the ledger. */
+export interface PatternHistory {
   /** By pattern, oldest first. */
-  uses: ReadonlyMap<string, Use[]>;
+  uses: ReadonlyMap<string, PatternUse[]>;
   proposals: (ProposalRecord & { status: "open" | "accepted" | "rejected" })[];
 }
 
-/** An accept that leaves out more than it takes is no success. */
+/** An accept counts as a success only if it took at least as many findings as it rejected. */
 const isGood = ({ verdict, accepted, rejected }: Verdict): boolean =>
   verdict === "accepted" && accepted.length >= rejected.length;
 
@@ -28,10 +28,10 @@ function byRun<T extends { run: string }>(records: readonly T[]): Map<string, T[
   return groups;
 }
 
-/** Outcomes are derived and never stored, so a merge on a git host counts as `accept` does, and a revert takes it back. */
-export async function readHistory(repository: Repository): Promise<History> {
+/** Outcomes are derived, never stored, so a merge on a git host counts like `accept`, and a revert undoes it. */
+export async function readPatternHistory(repository: Repository): Promise<PatternHistory> {
   const all = (await readPatternRecords(repository)).sort((a, b) => compareText(a.at, b.at));
-  const uses = new Map<string, Use[]>();
+  const uses = new Map<string, PatternUse[]>();
   if (all.length === 0) return { uses, proposals: [] };
   const verdicts = byRun(await (await import("@fieldwork/ledger/verdicts")).readVerdicts(repository));
   const unjudged = new Set(
@@ -45,12 +45,12 @@ export async function readHistory(repository: Repository): Promise<History> {
     const wasOverruled = own.at(-1)?.dispatch !== undefined;
     return [...own.map((each) => ({ good: isGood(each) })), ...(isMerged && !wasOverruled ? [{ good: true }] : [])];
   };
-  const proposals: History["proposals"] = [];
+  const proposals: PatternHistory["proposals"] = [];
   const seen = new Set<string>();
   for (const record of all) {
     if (record.kind === "use") {
       const { kind: _, ...use } = record;
-      // A dispatch that takes up one pattern again and again has still used it once.
+      // Repeated uses of one pattern by one dispatch count once.
       if (seen.size === seen.add(`${use.dispatch}\0${use.pattern}`).size) continue;
       const own = (reviews.get(use.run) ?? []).filter(({ dispatch }) => dispatch === use.dispatch);
       const outcome = outcomeOf({ agent: use.agent, judgements: [...own, ...byPerson(use.run, use.dispatch)] });
@@ -63,15 +63,15 @@ export async function readHistory(repository: Repository): Promise<History> {
   return { uses, proposals };
 }
 
-/** The outcomes of a pattern's steps as they are now. */
-export function outcomesOf({ uses }: History, pattern: Pattern): (Outcome | undefined)[] {
+/** The outcomes of the uses of a pattern's current steps. */
+export function outcomesOf({ uses }: PatternHistory, pattern: Pattern): (Outcome | undefined)[] {
   const own = uses.get(pattern.name) ?? [];
   const current = own.length > 0 && versionOf(pattern);
   return own.filter(({ version }) => version === current).map(({ outcome }) => outcome);
 }
 
-/** The instructions on which a person accepted its work, the newest first. */
-export function learnedBy({ uses }: History, { name }: Pattern): string[] {
+/** The instructions for which a person accepted this pattern's work, newest first. */
+export function acceptedInstructions({ uses }: PatternHistory, { name }: Pattern): string[] {
   const accepted = (uses.get(name) ?? []).filter(({ outcome }) => outcome?.good && outcome.by === "person");
   return accepted.map(({ instruction }) => instruction).reverse();
 }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 
-/** About a millisecond or two of work. */
+/** Files checked per call: a millisecond or two of work. */
 const SLICE = 400;
 const IDLE_MS = 100;
 
@@ -14,10 +14,10 @@ function stampOf(path: string): string {
 }
 
 /**
- * Tells whether files have changed since some moment. The `always` ones are looked at on every call, and the others a
- * slice at a time, also while nobody asks. A watcher would need a handle for each pattern's folder, and may be late.
+ * Detects file changes by polling. Each call checks the `always` files and one slice of the others; a timer also checks
+ * slices between calls. A file watcher would need a handle for each pattern's folder, and can report late.
  */
-export class Freshness {
+export class ChangePoller {
   readonly #always: [string, string][];
   readonly #others: [string, string][];
   readonly #timer = setInterval(() => this.isStale(), IDLE_MS).unref();

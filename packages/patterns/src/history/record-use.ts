@@ -2,7 +2,7 @@ import { redact } from "@fieldwork/core/secrets";
 import { gistOf } from "@fieldwork/governance/patterns/passages";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import { addPatternRecord } from "./ledger.ts";
+import { addPatternRecord } from "./records.ts";
 
 /** A use is recorded before its work begins, so that no failure can leave it out of the record. */
 export function recordUse({ run, member }: Dispatch, pattern: Pattern, instruction: string): Promise<void> {

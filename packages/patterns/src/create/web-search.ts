@@ -2,14 +2,14 @@ import { messageOf } from "@fieldwork/core/errors";
 import { jsonIn } from "@fieldwork/core/json";
 import * as z from "zod";
 
-export interface Hit {
+export interface WebResult {
   title: string;
   url: string;
   text: string;
 }
 
 const TIMEOUT_MS = 10_000;
-const MOST_BYTES = 2 * 1024 * 1024;
+const MAX_BYTES = 2 * 1024 * 1024;
 
 const words = z.string().nullish();
 const hits = z.array(
@@ -27,7 +27,7 @@ async function bodyOf(response: Response): Promise<string> {
   let size = 0;
   for await (const piece of response.body ?? []) {
     size += piece.length;
-    if (size > MOST_BYTES) throw new Error("its reply is too large");
+    if (size > MAX_BYTES) throw new Error("its reply is too large");
     pieces.push(piece);
   }
   return Buffer.concat(pieces).toString();
@@ -50,7 +50,7 @@ export async function searchWeb(
   header: string | undefined,
   query: string,
   signal: AbortSignal,
-): Promise<Hit[]> {
+): Promise<WebResult[]> {
   const address = template.replaceAll("{query}", encodeURIComponent(Buffer.from(query).toString()));
   if (!template.includes("{query}") || !/^https?:\/\/[^/@]+(?:\/|$)/.test(address) || !URL.canParse(address))
     throw new Error("its address must start with http:// or https://, name no user, and hold {query}");

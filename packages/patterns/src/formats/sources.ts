@@ -11,9 +11,9 @@ import { portable } from "@fieldwork/store/file-names";
 import { decode, FormatError } from "@fieldwork/store/format/text";
 import { isHidden } from "@fieldwork/store/layout";
 import { excludedFrom, type Skipped, type SourceFile } from "@fieldwork/workspace/edits/import-sources";
-import { type Converted, convert, type Format } from "./convert.ts";
+import { type ConvertedPattern, convert, type PatternFormat } from "../convert.ts";
 
-export interface FoundPattern extends Converted {
+export interface FoundPattern extends ConvertedPattern {
   file: string;
   /** The other files of a skill's folder. `path` is from that folder. */
   resources: (SourceFile & { path: string })[];
@@ -26,14 +26,14 @@ const isSkill = (name: string): boolean => name.toLowerCase() === "skill.md";
 const isLfsPointer = (file: string): boolean =>
   statSync(file).size < 1024 && String(readCapped(file)).startsWith("version https://git-lfs.github.com/spec/");
 
-function formatOf(disk: string): Format | undefined {
+function formatOf(disk: string): PatternFormat | undefined {
   if (/\.(?:flexiarg|multiarg)$/i.test(disk)) return "flexiarg";
   return /\.mdc$|\.cursorrules$|\/\.cursor\/rules\/(?!readme).*\.md$/i.test(disk.replaceAll(sep, "/"))
     ? "rule"
     : undefined;
 }
 
-/** Reads every pattern at or below a path that git would share. It runs nothing, and follows no symlink below that path. */
+/** Reads every pattern at or below a path, except what git ignores. Runs nothing, and follows no symlink below it. */
 export async function readPatternsAt(
   path: string,
   force?: boolean,
@@ -42,7 +42,7 @@ export async function readPatternsAt(
   const top = statSync(real).isDirectory() ? real : isSkill(basename(real)) ? dirname(real) : undefined;
   const excluded = await excludedFrom(top ?? real, force);
   const [found, skipped]: [FoundPattern[], Skipped[]] = [[], []];
-  const take = (format: Format, { disk, file }: SourceFile, resources: FoundPattern["resources"] = []): void => {
+  const take = (format: PatternFormat, { disk, file }: SourceFile, resources: FoundPattern["resources"] = []): void => {
     const stem = /^(?:skill|rule)\.md$/i.test(basename(disk))
       ? basename(dirname(disk))
       : basename(disk).replace(/(?<=.)\.\w+$/, "");
@@ -96,17 +96,17 @@ export async function readPatternsAt(
   return { found, skipped };
 }
 
-/** As git has it, `host:path` needs no user, and a single letter before the colon is a drive. */
+/** Follows git's rules: `host:path` needs no user, and a single letter before the colon is a Windows drive. */
 const isRemote = (source: string): boolean =>
   /^(?:(?:https?|ssh|git|file):\/\/|(?:[\w.-]+@)?\w[\w.-]+:(?!:|\/\/))/.test(source);
 
-/** A source as it may be shown and committed: with no password, and no path of this machine. */
-export function labelOf(source: string): string {
+/** A source's name, safe to show and commit: it has no password and no local path. */
+export function sourceLabel(source: string): string {
   if (!isRemote(source) || source.startsWith("file:")) return basename(resolve(source));
   return source.replace(/(?<=:\/\/)[^/]*@/, "");
 }
 
-/** Gives `work` a folder of patterns. A git repository is cloned for as long as that takes, without hooks or submodules. */
+/** Calls `work` with a source's folder. A git repository is cloned temporarily, without hooks or submodules. */
 export async function withSource<T>(cwd: string, source: string, work: (path: string) => T | Promise<T>): Promise<T> {
   const local = resolve(cwd, source);
   const isHere = existsSync(local);
@@ -116,7 +116,7 @@ export async function withSource<T>(cwd: string, source: string, work: (path: st
   const scratch = mkdtempSync(join(tmpdir(), "fieldwork-patterns-"));
   try {
     const folder = join(scratch, portable(basename(source.replace(/^[^/]*:/, ""), ".git")) || "patterns");
-    // A script that gained carriage returns here would keep them in this repository.
+    // `autocrlf` is off, or a script would gain carriage returns in the clone and keep them once imported.
     const settings = [
       "core.autocrlf=false",
       ...["filter.lfs.process=", "filter.lfs.smudge=", "filter.lfs.required=false"],
@@ -129,10 +129,10 @@ export async function withSource<T>(cwd: string, source: string, work: (path: st
       env: { GIT_TERMINAL_PROMPT: "0" },
     });
     if (status === 0) return await work(folder);
-    // The cause comes after any warnings, such as ssh's about a new host, and before git's general advice.
+    // Git prints the cause after any warnings (such as ssh's about a new host) and before its general advice.
     const said = stderr.split(/\r?\n/).find((line) => /\w/.test(line) && !/^(?:warning|@|\*\*)/i.test(line)) ?? "";
     const needsLogin = /could not read Username|Authentication failed|Permission denied/.test(said);
-    throw new FieldworkError("GIT_FAILED", `${labelOf(source)} could not be cloned: ${withoutCredentials(said)}`, {
+    throw new FieldworkError("GIT_FAILED", `${sourceLabel(source)} could not be cloned: ${withoutCredentials(said)}`, {
       hint: needsLogin
         ? "Give git a credential helper or an ssh key for it, or clone it yourself and name that folder."
         : undefined,

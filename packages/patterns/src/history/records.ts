@@ -10,10 +10,10 @@ const use = z.object({
   run: z.string(),
   dispatch: z.string(),
   pattern: z.string(),
-  /** Of the steps that were followed. */
+  /** Identifies the steps that were followed. */
   version: z.string(),
   agent: z.string(),
-  /** The part of the instruction that says what was wanted. */
+  /** The gist of the instruction, with secrets redacted. */
   instruction: z.string(),
   at: z.string(),
 });
@@ -25,7 +25,7 @@ const review = z.object({
   agent: z.string(),
   good: z.boolean(),
   why: z.optional(z.string()),
-  /** The model that gave it, unless the agent gave it itself. */
+  /** The model that gave the verdict. Absent if the agent gave it directly. */
   model: z.optional(z.string()),
   at: z.string(),
 });
@@ -45,7 +45,7 @@ export type ReviewRecord = z.infer<typeof review>;
 export type ProposalRecord = z.infer<typeof proposal>;
 export type PatternRecord = z.infer<typeof patternRecord>;
 
-/** In the ledger, where no dispatch can write and no rejection can erase. */
+/** The records live in the ledger, which no dispatch can write and no rejection can erase. */
 const FOLDER = "agents/patterns";
 
 export function readPatternRecords(repository: Repository): Promise<PatternRecord[]> {

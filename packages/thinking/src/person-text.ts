@@ -3,14 +3,14 @@ import type { Repository } from "@fieldwork/git/repository";
 import { leakRefusal, newCredentials, unruled } from "@fieldwork/safety/credentials";
 import { readStanding } from "@fieldwork/safety/ledger";
 
-const MOST_CHARS = 4000;
+const MAX_CHARS = 4000;
 
-/** A person's question or thought, which is about to be committed and sent to a model. */
-export async function requireSayable(repository: Repository, typed: string, what: string): Promise<string> {
+/** Normalises a person's question or thought. Refuses credentials, since it will be committed and sent to a model. */
+export async function parsePersonText(repository: Repository, typed: string, what: string): Promise<string> {
   const text = typed.replace(/\r\n?/g, "\n").trim().normalize();
   if (text === "") throw new FieldworkError("USAGE", `The ${what} is empty.`);
-  if (text.length > MOST_CHARS)
-    throw new FieldworkError("USAGE", `A ${what} holds at most ${MOST_CHARS} characters.`, {
+  if (text.length > MAX_CHARS)
+    throw new FieldworkError("USAGE", `A ${what} holds at most ${MAX_CHARS} characters.`, {
       hint: "Put longer text in a note, and name its field with `fieldwork think --read`.",
     });
   const found = newCredentials(repository, undefined, [[`the ${what}`, text]]);

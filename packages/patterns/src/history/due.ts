@@ -1,9 +1,9 @@
 import { memo } from "@fieldwork/core/memo";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { dueFor, groupGraduates, recordOf, type TrackRecord } from "@fieldwork/governance/patterns/record";
-import { type History, outcomesOf } from "./history.ts";
+import { outcomesOf, type PatternHistory } from "./history.ts";
 
-export interface Due {
+export interface DueProposal {
   kind: "graduation" | "retirement";
   patterns: string[];
   /** Set when they graduate together, as a group. */
@@ -11,30 +11,37 @@ export interface Due {
   record: TrackRecord;
 }
 
-export function dueOf(kind: Due["kind"], patterns: readonly Pattern[], history: History, group?: string): Due {
+export function dueProposal(
+  kind: DueProposal["kind"],
+  patterns: readonly Pattern[],
+  history: PatternHistory,
+  group?: string,
+): DueProposal {
   const record = recordOf(patterns.flatMap((pattern) => outcomesOf(history, pattern)));
   return { kind, patterns: patterns.map(({ name }) => name), group, record };
 }
 
-/** What the records call for, less what has been proposed for these same steps already, whatever came of it. */
-export function dueIn(patterns: readonly Pattern[], history: History): Due[] {
+/** The graduations and retirements that track records call for, except those already proposed for these steps. */
+export function dueProposals(patterns: readonly Pattern[], history: PatternHistory): DueProposal[] {
   const active = patterns.filter(({ status }) => status === "active");
-  const wasProposed = (kind: Due["kind"], pattern: Pattern): boolean =>
+  const wasProposed = (kind: DueProposal["kind"], pattern: Pattern): boolean =>
     history.proposals.some((each) => each.kind === kind && each.versions[pattern.name] === versionOf(pattern));
   const groups = new Map<string, Pattern[]>();
   for (const pattern of active) if (pattern.group) memo(groups, pattern.group, () => []).push(pattern);
   const together = [...groups].flatMap(([group, members]) => {
-    // A member that nobody has judged is neither for nor against, and the policy will not speak for it.
+    // A member with no judged use is no evidence either way, so the group's policy leaves it out.
     const judged = members.filter(
       (each) => outcomesOf(history, each).some(Boolean) && !wasProposed("graduation", each),
     );
     const graduates = judged.length > 1 && groupGraduates(judged.map((each) => outcomesOf(history, each)));
-    return graduates ? dueOf("graduation", judged, history, group) : [];
+    return graduates ? dueProposal("graduation", judged, history, group) : [];
   });
   const grouped = new Set(together.flatMap((due) => due.patterns));
   const alone = active.flatMap((pattern) => {
     const kind = history.uses.has(pattern.name) && dueFor(recordOf(outcomesOf(history, pattern)));
-    return kind && !grouped.has(pattern.name) && !wasProposed(kind, pattern) ? dueOf(kind, [pattern], history) : [];
+    return kind && !grouped.has(pattern.name) && !wasProposed(kind, pattern)
+      ? dueProposal(kind, [pattern], history)
+      : [];
   });
   return [...together, ...alone];
 }

@@ -8,40 +8,38 @@ import type { Models } from "@fieldwork/models/models";
 import { withLineFeeds } from "@fieldwork/store/format/text";
 import type { State } from "@fieldwork/store/store";
 import { type Decision, decideThreshold, type Factor } from "@fieldwork/tripwires/confidence";
-import { type History, learnedBy, readHistory } from "./history.ts";
-import { type Library, readLibrary } from "./library.ts";
-import { meaningsOf, type OnIndexing } from "./meanings.ts";
+import { acceptedInstructions, type PatternHistory, readPatternHistory } from "../history/history.ts";
+import { type Library, readLibrary } from "../library.ts";
+import { embedProfiles, type OnIndexing } from "../meanings.ts";
 
-export type { Candidate };
-
-export interface Match {
+export interface PatternMatch {
   /** The first candidate's name, or null when it does not reach the threshold. */
   pattern: string | null;
   candidates: Candidate[];
   threshold: number;
-  /** With no match: a pattern that a policy forbids, where it would have fitted or there is no other. */
+  /** Set if nothing matched, and a policy forbids a pattern that would have matched or is the only candidate. */
   forbidden?: { pattern: string; policy: string };
-  /** How open trips bear on the threshold. */
+  /** How open trips changed the threshold. */
   decision: Decision;
   /** `lexical` when only keywords and structure were compared. */
   model: "local" | "lexical";
 }
 
-/** A library, ready to be matched against. It holds nothing of the workspace open. */
-export interface Finder {
+/** A library, indexed for matching. It stays usable after the workspace is closed. */
+export interface PatternFinder {
   library: Library;
-  history: History;
+  history: PatternHistory;
   matcher: Matcher;
-  model: Match["model"];
+  model: PatternMatch["model"];
 }
 
-export const CANDIDATES = 5;
-const MOST_CHARS = 200_000;
+export const DEFAULT_CANDIDATES = 5;
+const MAX_CHARS = 200_000;
 
-/** An instruction as it is matched, quoted and recorded. */
-export function instructionFrom(typed: string): string {
-  if (typed.length > MOST_CHARS)
-    throw new FieldworkError("INVALID_REQUEST", `An instruction has at most ${MOST_CHARS} characters.`, {
+/** Validates and normalises an instruction before it is matched, quoted or recorded. */
+export function parseInstruction(typed: string): string {
+  if (typed.length > MAX_CHARS)
+    throw new FieldworkError("INVALID_REQUEST", `An instruction has at most ${MAX_CHARS} characters.`, {
       hint: "Put the material in a note, and say in the instruction what to do with it.",
     });
   const text = withLineFeeds(typed).normalize().trim();
@@ -54,15 +52,15 @@ export async function openFinder(
   { records }: Pick<State, "records">,
   models: Pick<Models, "embed">,
   onIndexing?: OnIndexing,
-): Promise<Finder> {
-  const reading = readHistory(repository);
+): Promise<PatternFinder> {
+  const reading = readPatternHistory(repository);
   const library = readLibrary(records);
   const active = library.patterns.filter(({ status }) => status === "active");
   const history = await reading;
-  const profiles = active.map((pattern) => profileOf(pattern, learnedBy(history, pattern)));
-  // Before the model is waited for, which may be loading on its own thread.
+  const profiles = active.map((pattern) => profileOf(pattern, acceptedInstructions(history, pattern)));
+  // Index the keywords before awaiting the model, which may still be loading on its own thread.
   const keywords = keywordsOf(profiles);
-  const meanings = await meaningsOf(profiles, models, repository, onIndexing);
+  const meanings = await embedProfiles(profiles, models, repository, onIndexing);
   return {
     library,
     history,
@@ -71,25 +69,25 @@ export async function openFinder(
   };
 }
 
-/** Whether a pattern is in an agent's library, and its policies let it be used. One with no file has every pattern. */
+/** Whether a pattern is in the agent's library and allowed by its policies. An agent with no file has all patterns. */
 export function usableBy({ agents }: Pick<Rulebook, "agents">, terms: Terms): (pattern: Pattern) => boolean {
   const agent = agents.get(terms.agent);
   return (pattern) => isInLibrary(pattern, agent?.name, agent?.library) && !againstPattern(terms, pattern.name);
 }
 
-/** Who is looking, and how sure of itself the workspace is. */
-export interface Asker {
+/** The agent that wants a match, and the open trips that raise the threshold. */
+export interface MatchRequester {
   book: Pick<Rulebook, "agents">;
   terms: Terms;
   trips: Factor[];
 }
 
-export async function find(
-  { matcher, model }: Finder,
+export async function findPattern(
+  { matcher, model }: PatternFinder,
   text: string,
   query: Omit<Query, "among">,
-  { book, terms, trips }: Asker,
-): Promise<Match> {
+  { book, terms, trips }: MatchRequester,
+): Promise<PatternMatch> {
   const candidates = await matcher.rank(text, {
     ...query,
     limit: Math.max(query.limit, 1),

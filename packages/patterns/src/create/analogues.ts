@@ -12,18 +12,18 @@ import type { Models } from "@fieldwork/models/models";
 import { withLineFeeds } from "@fieldwork/store/format/text";
 import { ownList } from "@fieldwork/workspace/settings";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import type { Finder } from "./finder.ts";
-import { outcomesOf } from "./history.ts";
-import { partsOf } from "./loose.ts";
-import { meaningsOf } from "./meanings.ts";
-import { labelOf, readPatternsAt, withSource } from "./sources.ts";
-import { proseOf } from "./vetting.ts";
-import { searchWeb } from "./web.ts";
+import { readPatternsAt, sourceLabel, withSource } from "../formats/sources.ts";
+import { outcomesOf } from "../history/history.ts";
+import { partsOf } from "../loose.ts";
+import type { PatternFinder } from "../match/finder.ts";
+import { embedProfiles } from "../meanings.ts";
+import { proseOf } from "../vetting.ts";
+import { searchWeb } from "./web-search.ts";
 
-export interface Search {
+export interface AnalogueSearch {
   workspace: Workspace;
   instruction: string;
-  finder: Finder;
+  finder: PatternFinder;
   terms: Terms;
   isOwn(pattern: Pattern): boolean;
   models: Pick<Models, "embed">;
@@ -34,9 +34,9 @@ export interface Search {
 
 const PER_SOURCE = 3;
 /** An analogue need not fit, but it must have something to do with the task. */
-const LEAST_SCORE = 0.12;
+const MIN_SCORE = 0.12;
 /** Of a large collection, only this many are embedded. Keywords choose them. */
-const MOST_EMBEDDED = 200;
+const MAX_EMBEDDED = 200;
 
 async function nearest(
   matcher: Matcher,
@@ -46,7 +46,7 @@ async function nearest(
   const candidates = await matcher.rank(instruction, { limit: PER_SOURCE, among });
   return candidates.flatMap(({ name, score, why }) => {
     const pattern = matcher.profiles.find((profile) => profile.pattern.name === name)?.pattern;
-    return pattern && score >= LEAST_SCORE && why !== UNRELATED ? { pattern, score, why } : [];
+    return pattern && score >= MIN_SCORE && why !== UNRELATED ? { pattern, score, why } : [];
   });
 }
 
@@ -55,7 +55,7 @@ const contentOf = ({ name, description, text }: Pattern): Pick<Analogue, "title"
   text: proseOf({ description, text }),
 });
 
-async function inLibraries({ instruction, finder, terms, isOwn }: Search): Promise<Analogue[]> {
+async function inLibraries({ instruction, finder, terms, isOwn }: AnalogueSearch): Promise<Analogue[]> {
   const isOthers = (pattern: Pattern): boolean => !isOwn(pattern) && !againstPattern(terms, pattern.name);
   const [own, others] = await Promise.all(
     [isOwn, isOthers].map((among) => nearest(finder.matcher, instruction, among)),
@@ -75,43 +75,46 @@ async function inLibraries({ instruction, finder, terms, isOwn }: Search): Promi
   });
 }
 
-async function inCollection({ workspace, instruction, models, terms }: Search, source: string): Promise<Analogue[]> {
+async function inCollection(
+  { workspace, instruction, models, terms }: AnalogueSearch,
+  source: string,
+): Promise<Analogue[]> {
   const { found } = await withSource(workspace.cwd, source, (path) => readPatternsAt(path, true));
   const files = new Map(found.filter(({ name }) => !againstPattern(terms, name)).map((each) => [each.name, each]));
   const all = [...files.values()].map(({ name, content }) => {
     const { keys, text } = partsOf(withLineFeeds(content(name)));
     return profileOf(readPattern(name, { ...keys, text }));
   });
-  const likely = new Set((await new Matcher(all).rank(instruction, { limit: MOST_EMBEDDED })).map(({ name }) => name));
+  const likely = new Set((await new Matcher(all).rank(instruction, { limit: MAX_EMBEDDED })).map(({ name }) => name));
   const profiles = all.filter(({ pattern }) => likely.has(pattern.name));
-  const near = await nearest(new Matcher(profiles, await meaningsOf(profiles, models)), instruction);
+  const near = await nearest(new Matcher(profiles, await embedProfiles(profiles, models)), instruction);
   return near.map(({ pattern, score, why }) => ({
     source: "repository",
-    from: `${labelOf(source)}#${files.get(pattern.name)?.file}`,
+    from: `${sourceLabel(source)}#${files.get(pattern.name)?.file}`,
     ...contentOf(pattern),
     why,
     score,
   }));
 }
 
-/** Tasks of the same shape on another subject: how other trades do it, and patterns whose names lead with such a verb. */
-function inOtherDomains({ instruction, finder, terms }: Search, taken: readonly Analogue[]): Analogue[] {
-  const move = moveIn(gistOf(instruction));
-  if (!move) return [];
+/** Analogues with the same task shape in another domain: another trade's practice, and patterns of that shape. */
+function inOtherDomains({ instruction, finder, terms }: AnalogueSearch, taken: readonly Analogue[]): Analogue[] {
+  const shape = moveIn(gistOf(instruction));
+  if (!shape) return [];
   const alike = finder.matcher.profiles.filter(
     ({ pattern: { name } }) =>
-      moveIn(wordsOfName(name)) === move &&
+      moveIn(wordsOfName(name)) === shape &&
       !againstPattern(terms, name) &&
       !taken.some(({ from }) => from === patternId(name)),
   );
   return [
-    { from: move.domain, title: move.name, text: move.practice },
+    { from: shape.domain, title: shape.name, text: shape.practice },
     ...alike.slice(0, 2).map(({ pattern }) => ({ from: patternId(pattern.name), ...contentOf(pattern) })),
-  ].map((analogue) => ({ source: "domain", ...analogue, why: `the same shape of task: ${move.name}` }));
+  ].map((analogue) => ({ source: "domain", ...analogue, why: `the same shape of task: ${shape.name}` }));
 }
 
-/** Looks in all five places. A source that fails is told in `notices`, and the others still count. */
-export async function findAnalogues(search: Search): Promise<{ analogues: Analogue[]; notices: string[] }> {
+/** Searches libraries, collections, the web, other domains and guidelines. A source that fails becomes a notice. */
+export async function findAnalogues(search: AnalogueSearch): Promise<{ analogues: Analogue[]; notices: string[] }> {
   const { workspace, instruction, terms, signal } = search;
   const sources = ownList(workspace, "patternSources");
   const address = ownList(workspace, "searchUrl").at(-1);
