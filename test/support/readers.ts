@@ -10,9 +10,6 @@ import { atomicFaults } from "@fieldwork/governance/policy/prose";
 import { isPathAmong } from "@fieldwork/governance/policy/rules";
 import { piecesOf } from "@fieldwork/invocables/breaker/cuts";
 import { outlineOf } from "@fieldwork/invocables/notes/passages";
-import { quantitiesOf } from "@fieldwork/invocables/text/quantities";
-import { sentencesOf } from "@fieldwork/invocables/text/sentences";
-import { statementOf } from "@fieldwork/invocables/text/statement";
 import { readRecords } from "@fieldwork/ledger/record-format";
 import { readRunRecord } from "@fieldwork/ledger/run-record";
 import { jsonIn } from "@fieldwork/models/complete/json";
@@ -28,6 +25,9 @@ import { splitDocument, withDefinitions } from "@fieldwork/store/format/split";
 import { editChunk } from "@fieldwork/store/format/write";
 import { queryTerms } from "@fieldwork/store/index/terms";
 import { Layout } from "@fieldwork/store/layout";
+import { quantitiesOf } from "@fieldwork/text/quantities";
+import { sentencesOf } from "@fieldwork/text/sentences";
+import { statementOf } from "@fieldwork/text/statement";
 import { isFailure } from "@fieldwork/tripwires/loops";
 
 const NOTE = `---

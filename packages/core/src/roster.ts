@@ -1,8 +1,16 @@
-import { compareText } from "./chunk.ts";
+import { compareText, type Placement } from "./chunk.ts";
 import { sequenceOf } from "./contract.ts";
 import type { Field } from "./field.ts";
 import { memo } from "./memo.ts";
-import type { Transition } from "./transition.ts";
+
+/** What the rosters read of a `Transition`, whose own module depends on this one. */
+interface Step {
+  before: Field;
+  after: Field;
+  paths: readonly string[];
+  touched: ReadonlySet<string>;
+  difference: { placements: { added: Placement[]; removed: Placement[]; changed: { after: Placement }[] } };
+}
 
 /** Ids by the JSON of a value. It may list a chunk that has since left or changed, but it never lacks one. */
 type Table = Map<string, Set<string>>;
@@ -34,7 +42,7 @@ function enter(table: Table, field: Field, ids: readonly string[], key: string):
 }
 
 /** By scope, the instances that a transition adds or rewrites. */
-function arrivalsOf({ before, after, paths, difference }: Transition): Map<string, string[]> {
+function arrivalsOf({ before, after, paths, difference }: Step): Map<string, string[]> {
   const ids = new Set([
     ...[before, after].flatMap(({ records }) => paths.flatMap((path) => records.get(path)?.chunk?.id ?? [])),
     ...difference.placements.added.map(({ chunk_id }) => chunk_id),
@@ -67,7 +75,7 @@ export function lastPosition(field: Field, scope: string): number {
 }
 
 /** Lets the resulting state answer from the rosters of the first, which stay true of that one. */
-export function borrowRosters(transition: Transition): void {
+export function borrowRosters(transition: Step): void {
   let known: Map<string, string[]> | undefined;
   const arrivals = (): Map<string, string[]> => {
     known ??= arrivalsOf(transition);
@@ -77,7 +85,7 @@ export function borrowRosters(transition: Transition): void {
 }
 
 /** Brings the first state's rosters up to date, and gives them to the state that `advance` then makes in its place. */
-export function passRosters(transition: Transition, advance: () => Field): void {
+export function passRosters(transition: Step, advance: () => Field): void {
   const { before, after } = transition;
   const known = rosters.get(before);
   rosters.delete(before);
@@ -94,7 +102,7 @@ export function passRosters(transition: Transition, advance: () => Field): void 
 
 /** The new last position if the transition does no more to the scope than append to it. Otherwise it is unknown. */
 function afterAppending(
-  { before, after, paths, touched, difference }: Transition,
+  { before, after, paths, touched, difference }: Step,
   scope: string,
   last: number | undefined,
 ): number | undefined {

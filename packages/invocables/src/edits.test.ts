@@ -1,17 +1,17 @@
 import { crc32 } from "node:zlib";
 import type { Chunk } from "@fieldwork/client";
+import { Meanings } from "@fieldwork/text/similarity/meanings";
+import { termsOf } from "@fieldwork/text/words";
 import { describe, expect, test } from "vitest";
 import { findBindings } from "./binder/bindings.ts";
+import { Kinship } from "./binder/wholes/kinship.ts";
 import { modelsOf } from "./field/models.ts";
 import { Boilerplate } from "./notes/boilerplate.ts";
 import { notesOf } from "./notes/note.ts";
 import { reasonIndex } from "./questioner/answers.ts";
 import { findQuestions } from "./questioner/questions.ts";
-import { newIndexes, survey } from "./sentinel/tensions.ts";
+import { newIndexes, survey } from "./tensions/tensions.ts";
 import { chunk } from "./testing/fields.ts";
-import { Meanings } from "./text/meanings.ts";
-import { termsOf } from "./text/words.ts";
-import { Kinship } from "./wholes/kinship.ts";
 
 const draw = (seed: string, limit: number): number => (Math.imul(crc32(seed), 0x9e3779b1) >>> 8) % limit;
 const word = (n: number): string => `${[...`${n}`].map((digit) => "bcdfgklmnp"[Number(digit)]).join("o")}ax`;

@@ -1,6 +1,5 @@
 import { compareText } from "@fieldwork/core/chunk";
-import { dot } from "@fieldwork/core/vector";
-import { unitLength } from "@fieldwork/models/unit";
+import { dot, unitLength } from "@fieldwork/core/vector";
 import { Keywords } from "./keywords.ts";
 import { type Passage, passagesOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";

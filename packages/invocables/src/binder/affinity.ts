@@ -1,11 +1,12 @@
-import { dot, type Models } from "../field/models.ts";
+import { dot } from "@fieldwork/client";
+import { Meanings } from "@fieldwork/text/similarity/meanings";
+import type { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { cosine, overlap } from "@fieldwork/text/similarity/term-vector";
+import { isLatin, termsOf } from "@fieldwork/text/words";
+import type { Models } from "../field/models.ts";
 import { memoised, memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { noteIndex, titleOf } from "../notes/note-index.ts";
-import { Meanings } from "../text/meanings.ts";
-import type { TermIndex } from "../text/term-index.ts";
-import { cosine, overlap } from "../text/term-vector.ts";
-import { isLatin, termsOf } from "../text/words.ts";
 import { centreOf, contentOf, mentions, openingOf, type Profile, stretchesOf } from "./profile.ts";
 
 export interface Affinity {

@@ -1,5 +1,5 @@
+import { Rankings } from "@fieldwork/text/similarity/rankings";
 import type { Note } from "../notes/note.ts";
-import { Rankings } from "../text/rankings.ts";
 import type { Affinity } from "./affinity.ts";
 
 export const CANDIDATES = 5;

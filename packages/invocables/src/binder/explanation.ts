@@ -1,10 +1,10 @@
+import type { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { cosine } from "@fieldwork/text/similarity/term-vector";
+import { extract, termsOf } from "@fieldwork/text/words";
 import type { PairFinding } from "../field/findings.ts";
 import type { Note, NotePassage } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";
 import { isUnderDecision } from "../notes/stance.ts";
-import type { TermIndex } from "../text/term-index.ts";
-import { cosine } from "../text/term-vector.ts";
-import { extract, termsOf } from "../text/words.ts";
 import { subjectOf } from "./subject.ts";
 
 /** A fragment, or the line that opens a list, matches easily and tells the reviewer nothing. */

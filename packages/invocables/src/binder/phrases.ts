@@ -1,7 +1,7 @@
+import { termsIn, type Word, wordSet, wordsOf } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
 import { type Note, topicOf } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";
-import { termsIn, type Word, wordSet, wordsOf } from "../text/words.ts";
 
 /** Up to three words that may name a thing, with how one note uses them. */
 export interface Phrase {

@@ -1,9 +1,9 @@
-import { dot } from "../field/models.ts";
+import { dot } from "@fieldwork/client";
+import type { TermVector } from "@fieldwork/text/similarity/term-vector";
+import { head, termsOf } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { bodyOf, titleOf } from "../notes/note-index.ts";
-import type { TermVector } from "../text/term-vector.ts";
-import { head, termsOf } from "../text/words.ts";
 
 /** What the binder compares of a note, whatever else the field holds. */
 interface Content {

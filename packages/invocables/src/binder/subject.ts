@@ -1,9 +1,9 @@
+import type { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { hasTerm } from "@fieldwork/text/similarity/term-vector";
+import { termsOf } from "@fieldwork/text/words";
 import { memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { bodyOf } from "../notes/note-index.ts";
-import type { TermIndex } from "../text/term-index.ts";
-import { hasTerm } from "../text/term-vector.ts";
-import { termsOf } from "../text/words.ts";
 import { type Phrase, phrasesIn } from "./phrases.ts";
 
 /** What two notes are both about. */

@@ -1,7 +1,7 @@
 import type { Chunk } from "@fieldwork/client";
+import { head, termOf, wordsOf } from "@fieldwork/text/words";
 import type { Reading } from "../field/reading.ts";
 import type { Note } from "../notes/note.ts";
-import { head, termOf, wordsOf } from "../text/words.ts";
 
 /**
  * A cue is something in a note that a reader can check: a word, a heading written `## impact`, or a line of front

@@ -1,10 +1,10 @@
 import type { DeclaredChunk } from "@fieldwork/client";
+import { termsOf } from "@fieldwork/text/words";
 import { lineOf } from "../field/adviser.ts";
 import { rounded } from "../field/findings.ts";
 import { type FieldClient, type Reading, readings } from "../field/reading.ts";
 import { isA, listed, offer, shortHash, slugOf } from "../field/structures.ts";
 import type { Note } from "../notes/note.ts";
-import { termsOf } from "../text/words.ts";
 import { cuesIn, keyOf, type Signature } from "./cues.ts";
 import { type Kind, kindsAmong } from "./kinds.ts";
 import { type Link, overlap, type Role, rolesAmong } from "./roles.ts";

@@ -1,16 +1,16 @@
-import { FieldworkError } from "@fieldwork/client";
+import { dot, FieldworkError } from "@fieldwork/client";
+import { cosine } from "@fieldwork/text/similarity/term-vector";
+import { head } from "@fieldwork/text/words";
 import { cuesIn, type Signature, shown } from "../emergence/cues.ts";
 import type { Role } from "../emergence/roles.ts";
 import { lineOf } from "../field/adviser.ts";
 import { rounded } from "../field/findings.ts";
-import { dot, type Models, modelsOf } from "../field/models.ts";
+import { type Models, modelsOf } from "../field/models.ts";
 import { type FieldClient, type Reading, readings } from "../field/reading.ts";
 import { listed, offer } from "../field/structures.ts";
 import { type Note, QUESTION_TYPE } from "../notes/note.ts";
 import { bodyOf, noteIndex, titleOf } from "../notes/note-index.ts";
 import { proposeAbout } from "../questioner/homes.ts";
-import { cosine } from "../text/term-vector.ts";
-import { head } from "../text/words.ts";
 
 type Type = Signature & { type: string };
 

@@ -1,5 +1,5 @@
 import { type Client, type DeclaredChunk, FieldworkError } from "@fieldwork/client";
-import { head } from "../text/words.ts";
+import { head } from "@fieldwork/text/words";
 import { notesFor, type Shown } from "./context.ts";
 import { type Reply, replyTo, type Written } from "./reply.ts";
 

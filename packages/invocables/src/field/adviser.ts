@@ -1,6 +1,6 @@
 import { type Client, FieldworkError } from "@fieldwork/client";
+import { head, termsOf } from "@fieldwork/text/words";
 import type { Note } from "../notes/note.ts";
-import { head, termsOf } from "../text/words.ts";
 
 /** One thing to ask a completion model. */
 export interface Consultation {

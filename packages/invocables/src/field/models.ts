@@ -6,8 +6,6 @@ export interface Models {
   judge(pairs: { a: string; b: string }[]): Promise<Judgement[] | undefined>;
 }
 
-export { dot } from "@fieldwork/client";
-
 /** Small enough that siblings take turns at the model and the progress moves. */
 const BATCH = { texts: 128, pairs: 32 };
 /** A service that runs for months starts afresh past this many answers. The engine's cache still has them. */

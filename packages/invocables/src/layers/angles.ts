@@ -1,10 +1,11 @@
-import { dot, type Models } from "../field/models.ts";
+import { dot } from "@fieldwork/client";
+import { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { overlap } from "@fieldwork/text/similarity/term-vector";
+import { isLatin, termsOf } from "@fieldwork/text/words";
+import type { Models } from "../field/models.ts";
 import type { Reading } from "../field/reading.ts";
 import type { Note } from "../notes/note.ts";
-import { assertionOf } from "../text/reasons.ts";
-import { TermIndex } from "../text/term-index.ts";
-import { overlap } from "../text/term-vector.ts";
-import { isLatin, termsOf } from "../text/words.ts";
+import { assertionOf } from "../notes/reasons.ts";
 import { endIn } from "./cues.ts";
 import { type Dimension, PURPOSE } from "./dimensions.ts";
 import { type Angle, claimsIn } from "./sorting.ts";

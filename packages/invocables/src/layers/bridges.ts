@@ -1,5 +1,5 @@
-import { statementOf } from "../text/statement.ts";
-import { termsIn, termsOf, wordsOf } from "../text/words.ts";
+import { statementOf } from "@fieldwork/text/statement";
+import { termsIn, termsOf, wordsOf } from "@fieldwork/text/words";
 
 /** A claim that one thing is, or holds, another. Whatever is done to the first is then done to the second. */
 export interface Bridge {

@@ -1,8 +1,8 @@
+import { termsOf } from "@fieldwork/text/words";
 import type { NotePassage } from "../notes/note.ts";
+import { assertionOf } from "../notes/reasons.ts";
 import { IMPERATIVE } from "../notes/rulings.ts";
 import { isUnderDecision } from "../notes/stance.ts";
-import { assertionOf } from "../text/reasons.ts";
-import { termsOf } from "../text/words.ts";
 import { type Dimension, MATERIAL, PATTERN, PURPOSE } from "./dimensions.ts";
 
 const AIM =

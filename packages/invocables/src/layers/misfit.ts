@@ -1,7 +1,7 @@
-import type { Quantity } from "../text/quantities.ts";
-import { isSame } from "../text/quantities.ts";
-import { type Statement, statementOf } from "../text/statement.ts";
-import { termsOf } from "../text/words.ts";
+import type { Quantity } from "@fieldwork/text/quantities";
+import { isSame } from "@fieldwork/text/quantities";
+import { type Statement, statementOf } from "@fieldwork/text/statement";
+import { termsOf } from "@fieldwork/text/words";
 
 /** How one statement breaks another that sets a limit. */
 export interface Misfit {

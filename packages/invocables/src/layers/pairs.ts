@@ -1,8 +1,8 @@
+import { isLatin } from "@fieldwork/text/words";
 import type { Models } from "../field/models.ts";
 import { isRevision } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";
-import { read } from "../sentinel/verdict.ts";
-import { isLatin } from "../text/words.ts";
+import { read } from "../tensions/verdict.ts";
 import { type Meeting, saidBy } from "./angles.ts";
 import { isContext } from "./cues.ts";
 import { MATERIAL, PATTERN, PURPOSE } from "./dimensions.ts";

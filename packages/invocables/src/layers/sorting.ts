@@ -1,9 +1,10 @@
+import { dot } from "@fieldwork/client";
+import { head, termsOf } from "@fieldwork/text/words";
 import type { Adviser } from "../field/adviser.ts";
-import { dot, type Models } from "../field/models.ts";
+import type { Models } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import type { Note, NotePassage } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";
-import { head, termsOf } from "../text/words.ts";
 import { isMeaningful, layersOf } from "./cues.ts";
 import { type Dimension, LAYERS } from "./dimensions.ts";
 

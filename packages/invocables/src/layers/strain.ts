@@ -1,6 +1,6 @@
 import type { DeclaredChunk } from "@fieldwork/client";
+import { extract } from "@fieldwork/text/words";
 import { pairPlacement } from "../field/findings.ts";
-import { extract } from "../text/words.ts";
 import { MATERIAL, PATTERN, PURPOSE } from "./dimensions.ts";
 import type { Angle } from "./sorting.ts";
 

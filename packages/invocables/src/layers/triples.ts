@@ -1,11 +1,11 @@
+import { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { isLatin, termsOf } from "@fieldwork/text/words";
 import type { Models } from "../field/models.ts";
 import type { Reading } from "../field/reading.ts";
 import { pairKey } from "../notes/note.ts";
-import { compare } from "../sentinel/compare.ts";
-import { read } from "../sentinel/verdict.ts";
-import { assertionOf } from "../text/reasons.ts";
-import { TermIndex } from "../text/term-index.ts";
-import { isLatin, termsOf } from "../text/words.ts";
+import { assertionOf } from "../notes/reasons.ts";
+import { compare } from "../tensions/compare.ts";
+import { read } from "../tensions/verdict.ts";
 import { isClose, type Meeting, saidBy } from "./angles.ts";
 import { across, bridgesIn } from "./bridges.ts";
 import { misfit } from "./misfit.ts";

@@ -1,5 +1,5 @@
-import { TermIndex } from "../text/term-index.ts";
-import { termsOf } from "../text/words.ts";
+import { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { termsOf } from "@fieldwork/text/words";
 import type { Note } from "./note.ts";
 
 const TITLE_WEIGHT = 3;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { findBindings } from "../binder/bindings.ts";
 import { findQuestions } from "../questioner/questions.ts";
-import { survey } from "../sentinel/tensions.ts";
+import { survey } from "../tensions/tensions.ts";
 import { NO_MODELS, notes } from "../testing/fields.ts";
 
 test("passages are plain, and their quotes are verbatim", () => {

@@ -1,6 +1,6 @@
 import type { Chunk } from "@fieldwork/client";
+import { head } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
-import { head } from "../text/words.ts";
 import { Boilerplate } from "./boilerplate.ts";
 import { outlineOf, type Passage } from "./passages.ts";
 import { type Stance, stanceOf } from "./stance.ts";

@@ -1,6 +1,6 @@
+import { sentencesOf } from "@fieldwork/text/sentences";
+import { head } from "@fieldwork/text/words";
 import MarkdownIt from "markdown-it";
-import { sentencesOf } from "../text/sentences.ts";
-import { head } from "../text/words.ts";
 import { unwrap } from "./wrappers.ts";
 
 /** A sentence or a table row. */

@@ -1,6 +1,6 @@
+import { quantitiesOf } from "@fieldwork/text/quantities";
+import { termsOf } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
-import { quantitiesOf } from "../text/quantities.ts";
-import { termsOf } from "../text/words.ts";
 import type { Note, NotePassage } from "./note.ts";
 import { isUnderDecision } from "./stance.ts";
 

@@ -1,7 +1,7 @@
+import type { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { termsOf } from "@fieldwork/text/words";
 import { type Adviser, type Consultation, excerptOf, lineOf } from "../field/adviser.ts";
 import type { Note } from "../notes/note.ts";
-import type { TermIndex } from "../text/term-index.ts";
-import { termsOf } from "../text/words.ts";
 import type { Question } from "./questions.ts";
 
 /** An answer in a model's words. */

@@ -1,12 +1,12 @@
+import { isSame } from "@fieldwork/text/quantities";
+import { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { type Statement, statementOf } from "@fieldwork/text/statement";
+import { isLatin, termsOf } from "@fieldwork/text/words";
 import type { Models } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
+import { explainedBy, namesGain } from "../notes/reasons.ts";
 import type { Ruling } from "../notes/rulings.ts";
-import { isSame } from "../text/quantities.ts";
-import { explainedBy, namesGain } from "../text/reasons.ts";
-import { type Statement, statementOf } from "../text/statement.ts";
-import { TermIndex } from "../text/term-index.ts";
-import { isLatin, termsOf } from "../text/words.ts";
 import { isPick } from "./decisions.ts";
 
 /** A passage that gives a reason, with what it gives the reason for. */

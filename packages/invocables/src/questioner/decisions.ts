@@ -1,9 +1,9 @@
+import { termsOf } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
+import { givesReason, namesGain, namesProblem } from "../notes/reasons.ts";
 import { firmRulingsOf, type Ruling } from "../notes/rulings.ts";
 import { isUnderDecision } from "../notes/stance.ts";
-import { givesReason, namesGain, namesProblem } from "../text/reasons.ts";
-import { termsOf } from "../text/words.ts";
 
 const REASON_HEADING = /\b(?:why|rationale|reasons?|reasoning|justification|motivation|drivers|pros|benefits)\b/i;
 const CHOICE = "option|alternative|approach|proposal|variant|candidate|rule|scheme|design|plan";

@@ -1,7 +1,7 @@
 import type { DeclaredChunk, DeclaredPlacement } from "@fieldwork/client";
+import { extract } from "@fieldwork/text/words";
 import { rounded } from "../field/findings.ts";
 import { ANSWER_TYPE, QUESTION_TYPE } from "../notes/note.ts";
-import { extract } from "../text/words.ts";
 import type { WrittenAnswer } from "./advice.ts";
 import type { Answer } from "./answers.ts";
 import type { Question } from "./questions.ts";

@@ -1,9 +1,9 @@
+import type { TermIndex } from "@fieldwork/text/similarity/term-index";
 import { capFor } from "../field/findings.ts";
 import type { Models } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import { type Note, topicOf } from "../notes/note.ts";
 import type { Ruling } from "../notes/rulings.ts";
-import type { TermIndex } from "../text/term-index.ts";
 import { type Answer, answersTo, type Reason, reasonIndex } from "./answers.ts";
 import { bareDecisionIn, isPick } from "./decisions.ts";
 import { whyQuestion } from "./wording.ts";

@@ -1,5 +1,5 @@
+import { AUXILIARIES } from "@fieldwork/text/statement";
 import { IMPERATIVE } from "../notes/rulings.ts";
-import { AUXILIARIES } from "../text/statement.ts";
 
 const PAST_TO_PLAIN = new Map(
   Object.entries({

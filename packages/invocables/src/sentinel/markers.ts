@@ -3,7 +3,7 @@ import { type PairFinding, pairPlacement } from "../field/findings.ts";
 import type { Reading } from "../field/reading.ts";
 import { EXCERPT, pairKey } from "../notes/note.ts";
 import { proposeAbout } from "../questioner/homes.ts";
-import { isRuleBook } from "./claims.ts";
+import { isRuleBook } from "../tensions/claims.ts";
 
 const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
 

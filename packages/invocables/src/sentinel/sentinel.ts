@@ -3,9 +3,9 @@ import { LEAST_SCORES, type PairFinding } from "../field/findings.ts";
 import { modelsOf } from "../field/models.ts";
 import { type FieldClient, type Pass, type Reading, readings } from "../field/reading.ts";
 import { type Note, pairKey } from "../notes/note.ts";
+import { lookCloser, newIndexes, type Survey, survey } from "../tensions/tensions.ts";
 import { mark } from "./markers.ts";
 import { type Part, shareOf } from "./share.ts";
-import { lookCloser, newIndexes, type Survey, survey } from "./tensions.ts";
 
 /** The pairs of chunks that the other two archetypes brought together: bindings, and claims with their answers. */
 function broughtTogether({ placed }: Reading): [string, string][] {

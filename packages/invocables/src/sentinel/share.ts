@@ -2,16 +2,13 @@ import type { Client } from "@fieldwork/client";
 import type { Reading } from "../field/reading.ts";
 import { anglesIn } from "../layers/angles.ts";
 import { knownDimensions } from "../layers/dimensions.ts";
-import type { Note } from "../notes/note.ts";
+import type { Share } from "../tensions/tensions.ts";
 
 /** The range of ids that falls to one part of a queued run. */
 export interface Part {
   from?: string;
   before?: string;
 }
-
-/** Whether the tensions between two notes are this part's to find. Each pair has exactly one such part. */
-export type Share = (a: Note, b: Note) => boolean;
 
 /** Undefined when the run is not split. */
 export async function partOf(client: Client): Promise<Part | undefined> {

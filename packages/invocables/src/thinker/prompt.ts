@@ -1,6 +1,6 @@
+import { head } from "@fieldwork/text/words";
 import { type Consultation, excerptOf } from "../field/adviser.ts";
 import type { Note } from "../notes/note.ts";
-import { head } from "../text/words.ts";
 
 export interface ThoughtType {
   id: string;

@@ -1,8 +1,8 @@
 import { type Chunk, type Client, type DeclaredPlacement, FieldworkError } from "@fieldwork/client";
+import { termsOf, wordsOf } from "@fieldwork/text/words";
 import { adviserOf, lineOf } from "../field/adviser.ts";
 import { notesOf } from "../notes/note.ts";
 import { noteIndex } from "../notes/note-index.ts";
-import { termsOf, wordsOf } from "../text/words.ts";
 import { consultationOn, type Earlier, type Occasion, type ThoughtType } from "./prompt.ts";
 
 const THOUGHT_CHARS = 900;

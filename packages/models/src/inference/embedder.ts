@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
+import { unitLength } from "@fieldwork/core/vector";
 import { pathOf } from "../catalog.ts";
-import { unitLength } from "../unit.ts";
 import type { Infer, ModelSource } from "./messages.ts";
 import { int64s, openSession } from "./session.ts";
 import { loadTokenizer } from "./tokens.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { unitLength } from "../unit.ts";
+import { unitLength } from "@fieldwork/core/vector";
 import { contentStems, wordsOf } from "./words.ts";
 
 const DIMENSIONS = 512;

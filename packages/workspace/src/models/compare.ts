@@ -4,7 +4,7 @@ import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { Repository } from "@fieldwork/git/repository";
 import { adviserOf } from "@fieldwork/invocables/field/adviser";
 import { modelsOf } from "@fieldwork/invocables/field/models";
-import { type Comparison, compare } from "@fieldwork/invocables/sentinel/compare";
+import { type Comparison, compare } from "@fieldwork/invocables/tensions/compare";
 import { inWorkspace } from "../workspace.ts";
 import { completes } from "./backend.ts";
 import type { MeteredModels } from "./metered-models.ts";

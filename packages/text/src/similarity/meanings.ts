@@ -1,4 +1,4 @@
-import { dot } from "../field/models.ts";
+import { dot } from "@fieldwork/core/vector";
 
 interface Near<Doc> {
   doc: Doc;

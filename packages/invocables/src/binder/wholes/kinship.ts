@@ -1,7 +1,7 @@
-import { Affinities, type Affinity } from "../binder/affinity.ts";
-import { candidatesIn } from "../binder/candidates.ts";
-import type { Models } from "../field/models.ts";
-import type { Note } from "../notes/note.ts";
+import type { Models } from "../../field/models.ts";
+import type { Note } from "../../notes/note.ts";
+import { Affinities, type Affinity } from "../affinity.ts";
+import { candidatesIn } from "../candidates.ts";
 
 const LEAST_SCORE = 0.45;
 /** In a small field, a note's five nearest reach well beyond its own group. */

@@ -1,4 +1,4 @@
-import { type Word, wordSet } from "../../text/words.ts";
+import { type Word, wordSet } from "@fieldwork/text/words";
 import { align, DETERMINERS, isNarrower, type Side } from "../alignment.ts";
 import { placingIn } from "../topics.ts";
 import { type Detector, differInFigures } from "./clash.ts";

@@ -1,9 +1,9 @@
-import { type Product, productsIn } from "../../text/products.ts";
 import { align } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { placingIn } from "../topics.ts";
 import { type Detector, differInFigures } from "./clash.ts";
 import { isCapability } from "./opposite.ts";
+import { type Product, productsIn } from "./products.ts";
 
 /** The products that `claim` names and `other` does not, under any name. */
 function ownProducts(claim: Claim, other: Claim): Product[] {

@@ -1,7 +1,7 @@
+import { isSame, quantitiesOf } from "@fieldwork/text/quantities";
+import { termsOf, wordsOf } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
 import { isRevision, type Note } from "../notes/note.ts";
-import { isSame, quantitiesOf } from "../text/quantities.ts";
-import { termsOf, wordsOf } from "../text/words.ts";
 import { areSiblings } from "./alignment.ts";
 import { type Claim, claimsOf } from "./claims.ts";
 import type { Dispute } from "./dispute.ts";

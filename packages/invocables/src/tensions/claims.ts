@@ -1,11 +1,11 @@
+import type { Quantity } from "@fieldwork/text/quantities";
+import { type Force, type Statement, statementOf } from "@fieldwork/text/statement";
+import { isLatin, termsOf, type Word, wordSet } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
 import { type Note, type NotePassage, topicOf } from "../notes/note.ts";
+import { assertionOf } from "../notes/reasons.ts";
 import { centralIn, IMPERATIVE } from "../notes/rulings.ts";
 import { isUnderDecision } from "../notes/stance.ts";
-import type { Quantity } from "../text/quantities.ts";
-import { assertionOf } from "../text/reasons.ts";
-import { type Force, type Statement, statementOf } from "../text/statement.ts";
-import { isLatin, termsOf, type Word, wordSet } from "../text/words.ts";
 
 /** The terms of a note's title, of the nearest heading and of the list's lead. The claims under them share it. */
 interface Setting {

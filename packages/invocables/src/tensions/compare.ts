@@ -1,10 +1,10 @@
 import { FieldworkError } from "@fieldwork/client";
+import { extract } from "@fieldwork/text/words";
 import type { Adviser } from "../field/adviser.ts";
 import { LEAST_SCORES, rounded } from "../field/findings.ts";
 import type { Models } from "../field/models.ts";
 import { type Note, notesOf } from "../notes/note.ts";
 import { bodyOf } from "../notes/note-index.ts";
-import { extract } from "../text/words.ts";
 import { adviceOn } from "./advice.ts";
 import { claimsOf } from "./claims.ts";
 import { isPassageBeside, standingOf } from "./passage.ts";

@@ -1,4 +1,4 @@
-import type { Word } from "./words.ts";
+import type { Word } from "@fieldwork/text/words";
 
 /**
  * Well-known tools that compete for one job, a line a job. A small model cannot tell a rival from a companion: to it,

@@ -1,6 +1,6 @@
+import { type LinkVisitor, TermIndex } from "@fieldwork/text/similarity/term-index";
 import { memoised, memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
-import { type LinkVisitor, TermIndex } from "../text/term-index.ts";
 import { areSetApart } from "./alignment.ts";
 import { type Claim, ownerOf } from "./claims.ts";
 import { choiceClash } from "./clashes/choice.ts";

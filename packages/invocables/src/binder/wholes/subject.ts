@@ -1,8 +1,8 @@
-import { phrasesIn } from "../binder/phrases.ts";
-import { memoised } from "../memo.ts";
-import type { Note } from "../notes/note.ts";
-import type { TermIndex } from "../text/term-index.ts";
-import { termsOf } from "../text/words.ts";
+import type { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { termsOf } from "@fieldwork/text/words";
+import { memoised } from "../../memo.ts";
+import type { Note } from "../../notes/note.ts";
+import { phrasesIn } from "../phrases.ts";
 
 /** A second phrase is named when it has this share of the first one's merit. */
 const RUNNER_UP = 0.6;

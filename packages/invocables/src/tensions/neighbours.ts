@@ -1,9 +1,10 @@
-import { dot, type Models } from "../field/models.ts";
+import { dot } from "@fieldwork/client";
+import { Meanings } from "@fieldwork/text/similarity/meanings";
+import { Rankings } from "@fieldwork/text/similarity/rankings";
+import type { LinkVisitor, TermIndex } from "@fieldwork/text/similarity/term-index";
+import type { Models } from "../field/models.ts";
 import { memoised, memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
-import { Meanings } from "../text/meanings.ts";
-import { Rankings } from "../text/rankings.ts";
-import type { LinkVisitor, TermIndex } from "../text/term-index.ts";
 import { areSetApart } from "./alignment.ts";
 import { type Claim, ownerOf } from "./claims.ts";
 import type { Candidate } from "./verdict.ts";

@@ -1,4 +1,4 @@
-import type { Word } from "../../text/words.ts";
+import type { Word } from "@fieldwork/text/words";
 import { align, DETERMINERS } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { frameOf } from "../topics.ts";

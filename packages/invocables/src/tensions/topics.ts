@@ -1,7 +1,7 @@
+import { AUXILIARIES } from "@fieldwork/text/statement";
+import { termsIn, termsOf, type Word } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
 import { IMPERATIVE } from "../notes/rulings.ts";
-import { AUXILIARIES } from "../text/statement.ts";
-import { termsIn, termsOf, type Word } from "../text/words.ts";
 import type { Claim } from "./claims.ts";
 
 /** Verbs that only say where a thing is or how it is made. Any of them can stand for another. */

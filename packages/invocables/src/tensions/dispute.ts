@@ -1,6 +1,6 @@
+import { extract } from "@fieldwork/text/words";
 import type { PairFinding } from "../field/findings.ts";
 import { pairKey } from "../notes/note.ts";
-import { extract } from "../text/words.ts";
 import { type Claim, isListedRule } from "./claims.ts";
 
 /** Two claims in different notes that disagree, or may. */

@@ -1,5 +1,5 @@
-import type { Quantity } from "../../text/quantities.ts";
-import { isSame } from "../../text/quantities.ts";
+import type { Quantity } from "@fieldwork/text/quantities";
+import { isSame } from "@fieldwork/text/quantities";
 import type { Alignment } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 

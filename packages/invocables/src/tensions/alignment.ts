@@ -1,4 +1,4 @@
-import { termsOf, type Word, wordSet } from "../text/words.ts";
+import { termsOf, type Word, wordSet } from "@fieldwork/text/words";
 import { type Claim, isListedRule } from "./claims.ts";
 
 /** One claim, seen against another. */

@@ -1,11 +1,11 @@
 import type { DeclaredChunk } from "@fieldwork/client";
-import { lineOf } from "../field/adviser.ts";
-import { capFor, rounded, strongest } from "../field/findings.ts";
-import type { Pass, Reading } from "../field/reading.ts";
-import { isA, listed, offer, shortHash, slugOf } from "../field/structures.ts";
-import { type Note, pairKey, topicOf } from "../notes/note.ts";
-import type { TermIndex } from "../text/term-index.ts";
-import { centreOf, cosine, NO_TERMS } from "../text/term-vector.ts";
+import type { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { centreOf, cosine, NO_TERMS } from "@fieldwork/text/similarity/term-vector";
+import { lineOf } from "../../field/adviser.ts";
+import { capFor, rounded, strongest } from "../../field/findings.ts";
+import type { Pass, Reading } from "../../field/reading.ts";
+import { isA, listed, offer, shortHash, slugOf } from "../../field/structures.ts";
+import { type Note, pairKey, topicOf } from "../../notes/note.ts";
 import { denseGroups, grown, pairsIn, type Ties, tiesInto, tiesOf, tiesWithin } from "./groups.ts";
 import type { Kinship } from "./kinship.ts";
 import { commonSubject } from "./subject.ts";

@@ -1,8 +1,8 @@
+import { negationOf } from "@fieldwork/text/negation";
 import { expect, test } from "vitest";
 import type { Adviser } from "../field/adviser.ts";
 import type { Models } from "../field/models.ts";
 import { judging, NO_MODELS } from "../testing/fields.ts";
-import { negationOf } from "../text/negation.ts";
 import { compare } from "./compare.ts";
 
 test.each([

@@ -1,18 +1,20 @@
+import type { Meanings } from "@fieldwork/text/similarity/meanings";
+import type { TermIndex } from "@fieldwork/text/similarity/term-index";
 import type { Adviser } from "../field/adviser.ts";
 import { capFor, LEAST_SCORES, type PairFinding, strongest } from "../field/findings.ts";
 import type { Models } from "../field/models.ts";
 import { memoisedPair } from "../memo.ts";
 import { isRevision, type Note } from "../notes/note.ts";
-import type { Meanings } from "../text/meanings.ts";
-import type { TermIndex } from "../text/term-index.ts";
 import { advised } from "./advice.ts";
 import { type Claim, claimsAndTitleOf, claimsOf, isRuling, ruleCountOf } from "./claims.ts";
 import { claimsIn, type Dispute, findingOf, notesIn, ownersIn } from "./dispute.ts";
 import { listingDisputes } from "./listings.ts";
 import { claimMeanings, neighboursAmong } from "./neighbours.ts";
-import type { Share } from "./share.ts";
 import { claimIndex, type Suspect, suspectsAmong } from "./suspects.ts";
 import { type Candidate, disputeOf, isHopeful, isPlain, judged, priorOf, scoreOf, textsOf } from "./verdict.ts";
+
+/** Whether the tensions between two notes are for this part of a split run to find. Each pair has exactly one such part. */
+export type Share = (a: Note, b: Note) => boolean;
 
 const TENSIONS_PER_CLAIM = 3;
 const CANDIDATES_PER_CLAIM = 4;

@@ -1,7 +1,8 @@
-import { dot, type Models } from "../field/models.ts";
-import { negationOf } from "../text/negation.ts";
-import { sentencesOf } from "../text/sentences.ts";
-import { head, isLatin, termsOf } from "../text/words.ts";
+import { dot } from "@fieldwork/client";
+import { negationOf } from "@fieldwork/text/negation";
+import { sentencesOf } from "@fieldwork/text/sentences";
+import { head, isLatin, termsOf } from "@fieldwork/text/words";
+import type { Models } from "../field/models.ts";
 import { logOdds } from "./verdict.ts";
 
 /** How a passage stands to a rule. */
