@@ -4,6 +4,7 @@ import { Overlay } from "@fieldwork/core/overlay";
 import { NO_RECORDS } from "@fieldwork/core/record";
 import { fullView, intersect } from "@fieldwork/core/scope";
 import { validate } from "@fieldwork/core/validate";
+import { wireFeatures } from "@fieldwork/operations/wiring";
 import { accept } from "@fieldwork/review/accept";
 import { reject } from "@fieldwork/review/reject";
 import { handle } from "@fieldwork/runtime/operations";
@@ -17,6 +18,8 @@ import { cases, slowCases } from "../support/properties.ts";
 import { note, relation } from "../support/sandbox.ts";
 import { branches, team } from "../support/team.ts";
 import { entries, layout } from "../support/tiny-world.ts";
+
+wireFeatures();
 
 const NOTES = {
   "fields/ops/a.md": "One.\n",

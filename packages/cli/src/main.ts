@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { onNotice } from "@fieldwork/core/notices";
+import { wireFeatures } from "@fieldwork/operations/wiring";
 import { print } from "./outcome.ts";
 import { runProgram } from "./program.ts";
 
@@ -9,6 +10,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 });
 
 onNotice((text) => print(process.stderr, text));
+wireFeatures();
 
 runProgram(process.argv.slice(2)).then((code) => {
   process.exitCode = code;

@@ -37,6 +37,9 @@ export const verdictPath = (run: string): string => `fields/verdicts/${monthOf(r
 
 export const isGenerated = (path: string): boolean => path.includes("/_generated/");
 
+/** Whether a file of the ledger, of whichever workspace, holds what agents said to each other. */
+export const isTalk = (path: string): boolean => /(?:^|\/)agents\/(?:transcripts|memories)\//.test(path);
+
 /** Marks a commit as an agent's, whatever name it bears. */
 export const DISPATCH_EMAIL = "dispatch@fieldwork.invalid";
 

@@ -3,7 +3,6 @@ import { findIdentity } from "@fieldwork/git/commit";
 import { FIELDWORK } from "@fieldwork/git/importer";
 import { appendToLedger, type LedgerAddition, readLedger } from "@fieldwork/git/ledger";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Finding } from "@fieldwork/review/findings";
 import { parseFile } from "@fieldwork/store/format/parse";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { Layout } from "@fieldwork/store/layout";
@@ -76,15 +75,6 @@ export function rejectedIn(verdicts: readonly Verdict[]): Set<string> {
 
 /** A record holds this many fingerprints at most, to stay under the limit on front matter. */
 const PER_RECORD = 4000;
-const MOST_SCORES = 400;
-
-/** What calibration needs to know of the findings that were judged. Of very many, it is an even sample. */
-export function scoresOf(findings: readonly Finding[]): Verdict["scores"] {
-  const scored = findings.flatMap(({ id, placement: { kind, score } = {} }) =>
-    kind === undefined || score === undefined ? [] : { id, kind, score },
-  );
-  return scored.filter((_, at) => at % Math.ceil(scored.length / MOST_SCORES) === 0);
-}
 
 export async function recordVerdict(repository: Repository, given: Omit<Verdict, "at">, why?: string): Promise<void> {
   const { author, message, files } = await verdictRecord(repository, given, why);

@@ -2,10 +2,10 @@ import { FieldworkError, type Problem, refusal } from "@fieldwork/core/errors";
 import { previewMerge } from "@fieldwork/git/merge";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Target } from "@fieldwork/ledger/find-runs";
+import type { AfterAccept, PolicyOutlook } from "@fieldwork/review/guards";
 import type { AcceptPlan } from "@fieldwork/review/plan";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import type { PolicyFinding } from "./review.ts";
 import { workingChanges } from "./working.ts";
 
 /** What carrying out a plan would do under `policies/`: the person's notes first, then the merge or the replay. */
@@ -58,32 +58,29 @@ async function problemsOf(
   ];
 }
 
-/** Refuses a plan that would amend the constitution without approval. Returns the files under `policies/` that it changes. */
-export async function requireApproved(workspace: Workspace, target: Target, plan: AcceptPlan): Promise<string[]> {
+/** Refuses a plan that would amend the constitution without approval. */
+export async function requireApproved(
+  workspace: Workspace,
+  target: Target,
+  plan: AcceptPlan,
+): Promise<AfterAccept | undefined> {
   const changes = await changesBy(workspace, target, plan);
-  const problems = changes.length > 0 ? await problemsOf(workspace, target, plan, changes) : [];
-  if (problems.length === 0) return changes.map(({ path }) => path);
+  if (changes.length === 0) return undefined;
+  const problems = await problemsOf(workspace, target, plan, changes);
+  const files = changes.map(({ path }) => path);
+  if (problems.length === 0) return (commit) => awaitingAfter(workspace, commit, files);
   const { message, context } = refusal(`${target.id} cannot be accepted`, problems);
   throw new FieldworkError("POLICY_VIOLATION", message, context);
 }
 
 /** The policies that a run has brought into the branch, and that bind nobody until they are approved. */
-export async function awaitingAfter(
+async function awaitingAfter(
   { repository, store }: Workspace,
   commit: string | null,
   files: readonly string[],
 ): Promise<string[]> {
   const { unapproved } = await (await import("./unapproved.ts")).standingAt(repository, commit ?? undefined);
   return unapproved.map(({ path }) => path).filter((path) => files.includes(path) && store.layout.slotOf(path));
-}
-
-export interface PolicyOutlook {
-  /** The policies that accepting would change. */
-  files: string[];
-  /** Why `accept` would refuse. */
-  problems: Problem[];
-  /** What they go against among the policies that this branch has now, which may be newer than the run. */
-  findings: PolicyFinding[];
 }
 
 export async function policyOutlook(

@@ -1,7 +1,7 @@
 import type { Problem } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/git/repository";
 import type { State } from "@fieldwork/store/store";
-import type { Change, Listed } from "@fieldwork/workspace/check/unindexed";
+import type { Change, ChangeGuard, Listed } from "@fieldwork/workspace/guards";
 
 /** Whether a path lies where the policies and the agents do. */
 export const isRulePath = (path: string): boolean => /^(?:policies|fields\/agents)\//.test(path);
@@ -13,7 +13,7 @@ const GOVERNED = /^(?:policies|fields\/agents)(?:\/|$)/i;
  * What the policies have against a change: an amendment without its approval, or a file that would block the agents.
  * `states` are its two sides, where they can be read. A change that touches no policy loads none of that code.
  */
-export async function governanceProblems(
+async function governanceProblems(
   repository: Repository,
   change: Change,
   listed: Listed,
@@ -37,7 +37,14 @@ export async function governanceProblems(
 }
 
 /** The first of these files whose change takes an approval. Fieldwork's own commits pass no hook, so they ask this. */
-export async function amendmentAmong(paths: readonly string[]): Promise<string | undefined> {
+async function amendmentAmong(paths: readonly string[]): Promise<string | undefined> {
   const near = paths.filter((path) => path.startsWith("policies/"));
   return near.length > 0 ? near.find((await import("@fieldwork/governance/policy/approval")).isEntrenched) : undefined;
 }
+
+export const changeGuard: ChangeGuard = {
+  needsApproval: amendmentAmong,
+  stateProblems: async (workspace, state, isCommitted) =>
+    (await import("./problems.ts")).rulebookProblems(workspace, state.field, isCommitted ? state : undefined),
+  changeProblems: governanceProblems,
+};

@@ -7,14 +7,12 @@ import { unsavedError } from "@fieldwork/git/unsaved";
 import { fileRecord } from "@fieldwork/ledger/file-record";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { hideIfDiscarded } from "@fieldwork/ledger/privacy";
-import { readVerdicts, recordVerdict, scoresOf, type Verdict, verdictRecord } from "@fieldwork/ledger/verdicts";
-import { awaitingAfter, requireApproved } from "@fieldwork/policy/accepting";
-import { requireNoDispatch } from "@fieldwork/policy/person";
-import { afterWires, guardAccept } from "@fieldwork/safety/accepting";
+import { readVerdicts, recordVerdict, type Verdict, verdictRecord } from "@fieldwork/ledger/verdicts";
 import type { Decision } from "@fieldwork/tripwires/confidence";
 import { withMoveHints } from "@fieldwork/workspace/edits/fix-references";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
+import { type Finding, idsJudged, readProposal, scoresOf, tally } from "./findings.ts";
+import { REVIEW_GUARDS } from "./guards.ts";
 import { targetToJudge } from "./judging.ts";
 import { mergeKindOf, type OpenConflict } from "./merge.ts";
 import { notesSubject } from "./notes.ts";
@@ -64,9 +62,12 @@ export async function accept(
   choices: Choices & { attended: boolean; shown?: string },
 ): Promise<Accepted> {
   const { repository } = workspace;
-  requireNoDispatch(repository);
+  await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));
   const [target, verdicts] = await Promise.all([
-    targetToJudge(repository, name, choices.shown).catch((error) => afterWires(workspace, error)),
+    targetToJudge(repository, name, choices.shown).catch(async (error) => {
+      await REVIEW_GUARDS.collect((guard) => guard.onUnreadable?.(workspace, error));
+      throw error;
+    }),
     readVerdicts(repository),
   ]);
   requireEnded(target);
@@ -116,8 +117,8 @@ export async function accept(
   const isTaken = broughtIn(plan.taken, target.record.run, verdicts, here).length === plan.taken.length;
   if (isTaken && plan.mode === "replay" && plan.commits.length + plan.dropped.length + plan.conflicts.length === 0)
     return nothing("already accepted");
-  const [decision] = await Promise.all([
-    guardAccept(workspace, target, proposal, choices.attended),
+  const [[decision]] = await Promise.all([
+    REVIEW_GUARDS.collect((guard) => guard.admit?.(workspace, target, proposal, choices.attended)),
     requireIdentity(repository),
   ]);
   if (plan.conflicts.length > 0) throw conflictError(`accept ${target.id}`, plan.conflicts);
@@ -126,7 +127,7 @@ export async function accept(
   const [unsaved, ...more] = plan.notes.length > 0 ? await unsavedUnder(workspace, plan) : [];
   if (unsaved) throw unsavedError(unsaved, more);
 
-  const policies = await requireApproved(workspace, target, plan);
+  const followUps = await REVIEW_GUARDS.collect((guard) => guard.approve?.(workspace, target, plan));
 
   // A replay leaves behind a record that lies among the work, and the run must outlive its branch.
   if (target.place === "work" && target.record.status !== "running")
@@ -144,7 +145,7 @@ export async function accept(
     summary,
     accepted: plan.taken.map(({ number }) => number).sort((a, b) => a - b),
     outdated,
-    unapproved: policies.length > 0 ? await awaitingAfter(workspace, commit, policies) : undefined,
+    unapproved: followUps.length > 0 ? (await Promise.all(followUps.map((after) => after(commit)))).flat() : undefined,
     decision,
     mode,
     notes,

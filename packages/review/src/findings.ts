@@ -14,6 +14,7 @@ import type { TreeChange } from "@fieldwork/git/objects";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { PROPOSAL, reportPath, runRecordPath, WITHDRAWS } from "@fieldwork/ledger/names";
 import { isSnapshot, netChanges } from "@fieldwork/ledger/snapshots";
+import type { Verdict } from "@fieldwork/ledger/verdicts";
 import { subjectsOf } from "@fieldwork/runtime/change-log";
 import type { Entries, State } from "@fieldwork/store/store";
 import { type Description, describe, FINDING_KINDS, type FindingKind } from "@fieldwork/workspace/describe";
@@ -247,4 +248,14 @@ export function tally(findings: readonly { kind: FindingKind }[]): string {
       .flatMap(([kind, count]) => (count === 0 ? [] : plural(count, ...(NOUNS[kind] ?? [kind, `${kind}s`]))))
       .join(", ") || "no findings"
   );
+}
+
+const MOST_SCORES = 400;
+
+/** What calibration needs to know of the findings that were judged. Of very many, it is an even sample. */
+export function scoresOf(findings: readonly Finding[]): Verdict["scores"] {
+  const scored = findings.flatMap(({ id, placement: { kind, score } = {} }) =>
+    kind === undefined || score === undefined ? [] : { id, kind, score },
+  );
+  return scored.filter((_, at) => at % Math.ceil(scored.length / MOST_SCORES) === 0);
 }

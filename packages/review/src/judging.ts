@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/git/repository";
 import { type FoundRun, findRuns, requireTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";
-import { recall } from "@fieldwork/safety/local";
+import { lastReview } from "./last-review.ts";
 
 /**
  * What a verdict is about, read once, so that it is what the person saw. `shown` is the commit that they were shown,
@@ -24,7 +24,7 @@ export async function targetToJudge(repository: Repository, name: string, shown?
 
 /** A connected agent or `watch` opens runs unasked, so `last` can change between a review and its verdict. */
 async function overtaken(repository: Repository, last: FoundRun): Promise<string | undefined> {
-  const isSeen = ({ record }: FoundRun): boolean => recall(repository, "reviewed", record.run) !== undefined;
+  const isSeen = ({ record }: FoundRun): boolean => lastReview(repository, record.run) !== undefined;
   const crept = (run: FoundRun): boolean => run.record.watch === true && !isSeen(run);
   if (!crept(last)) return undefined;
   const before = (await findRuns(repository)).find((run) => !crept(run));

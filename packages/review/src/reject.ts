@@ -1,10 +1,10 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { hideIfDiscarded } from "@fieldwork/ledger/privacy";
-import { readVerdicts, recordVerdict, scoresOf } from "@fieldwork/ledger/verdicts";
-import { requireNoDispatch } from "@fieldwork/policy/person";
+import { readVerdicts, recordVerdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { requireEnded } from "./accept.ts";
-import { idsJudged, readProposal, tally } from "./findings.ts";
+import { idsJudged, readProposal, scoresOf, tally } from "./findings.ts";
+import { REVIEW_GUARDS } from "./guards.ts";
 import { targetToJudge } from "./judging.ts";
 import { summarise } from "./runs.ts";
 import { broughtIn } from "./selection.ts";
@@ -23,8 +23,8 @@ export async function reject(
   why: string | undefined,
   shown?: string,
 ): Promise<Rejected> {
-  requireNoDispatch(workspace.repository);
   const { repository } = workspace;
+  await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));
   const [target, verdicts] = await Promise.all([targetToJudge(repository, name, shown), readVerdicts(repository)]);
   requireEnded(target);
   const { id, branch, dispatch, record, tip } = target;

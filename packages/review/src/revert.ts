@@ -11,13 +11,13 @@ import { type Arrival, NOT_ARRIVED } from "@fieldwork/ledger/arrival";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { netChanges } from "@fieldwork/ledger/snapshots";
-import { readVerdicts, scoresOf, type Verdict, verdictRecord } from "@fieldwork/ledger/verdicts";
-import { amendmentAmong } from "@fieldwork/policy/gate";
-import { requireNoDispatch } from "@fieldwork/policy/person";
+import { readVerdicts, type Verdict, verdictRecord } from "@fieldwork/ledger/verdicts";
 import type { Side } from "@fieldwork/store/format/merge";
+import { CHANGE_GUARDS } from "@fieldwork/workspace/guards";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { conflictError } from "./accept.ts";
-import { type Finding, idsJudged, readProposal, tally } from "./findings.ts";
+import { type Finding, idsJudged, readProposal, scoresOf, tally } from "./findings.ts";
+import { REVIEW_GUARDS } from "./guards.ts";
 import { accepts, type Landed, merged } from "./landed.ts";
 import { mergeKindOf, type OpenConflict } from "./merge.ts";
 import { filesAt, Moves } from "./moves.ts";
@@ -110,8 +110,8 @@ export async function revert(
   name: string,
   winners: ReadonlyMap<string, Side>,
 ): Promise<Reverted> {
-  requireNoDispatch(workspace.repository);
   const { repository, store } = workspace;
+  await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));
   const { head } = store.status;
   requireSettled(repository);
   const [target, verdicts] = await Promise.all([
@@ -154,7 +154,9 @@ export async function revert(
   const changes = netChanges(undone);
   if (!isIn && changes.length === 0) throw nothing;
   const files = new Map(changes.map(({ path, after }) => [path, after ?? null]));
-  const amended = !store.layout.isBare && (await amendmentAmong([...files.keys()]));
+  const [amended] = store.layout.isBare
+    ? []
+    : await CHANGE_GUARDS.collect((guard) => guard.needsApproval?.([...files.keys()]));
   if (amended)
     throw new FieldworkError("POLICY_VIOLATION", `Reverting ${id} would change ${amended}, which takes an approval.`, {
       file: amended,

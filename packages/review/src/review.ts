@@ -6,9 +6,7 @@ import type { Unsaved } from "@fieldwork/git/unsaved";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { netChanges } from "@fieldwork/ledger/snapshots";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";
-import { type PolicyOutlook, policyOutlook } from "@fieldwork/policy/accepting";
-import { noteReview } from "@fieldwork/safety/reviewing";
-import type { Trip } from "@fieldwork/safety/trip";
+import type { Trip } from "@fieldwork/tripwires/trip";
 import type { FindingKind } from "@fieldwork/workspace/describe";
 import { type FieldDiff, shapeDifference } from "@fieldwork/workspace/diff/shape";
 import type { Evidence } from "@fieldwork/workspace/evidence";
@@ -16,6 +14,8 @@ import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { type Finding, type Proposal, readProposal, tally } from "./findings.ts";
 import { causesOf, type ShownDrift } from "./fixes.ts";
+import { type PolicyOutlook, REVIEW_GUARDS } from "./guards.ts";
+import { noteReview } from "./last-review.ts";
 import type { OpenConflict } from "./merge.ts";
 import { type AcceptPlan, planAccept, unsavedUnder } from "./plan.ts";
 import { type RunSummary, summarise } from "./runs.ts";
@@ -180,10 +180,12 @@ export async function review(workspace: Workspace, name: string, options: ModelC
   if (outlook) {
     const unsaved = await unsavedUnder(workspace, plan);
     if (unsaved.length > 0) outlook.unsaved = unsaved;
-    outlook.policies = await policyOutlook(workspace, target, plan, options);
+    [outlook.policies] = await REVIEW_GUARDS.collect((guard) => guard.preview?.(workspace, target, plan, options));
     outlook.problems = [...outlook.problems, ...(outlook.policies?.problems ?? [])];
   }
   const findings = await showFindings(workspace, proposal);
+  const outdated = pending ? await outdatedIn(workspace, proposal.own) : [];
+  noteReview(repository, target, proposal);
   const { id, branch, tip, dispatch } = target;
   return {
     run,
@@ -193,10 +195,10 @@ export async function review(workspace: Workspace, name: string, options: ModelC
     tip,
     summary: tally(findings),
     inherited,
-    outdated: pending ? await outdatedIn(workspace, proposal.own) : [],
+    outdated,
     uncommitted: proposal.carried.map(({ path }) => path),
     findings,
-    trips: await noteReview(repository, target, proposal),
+    trips: (await REVIEW_GUARDS.collect((guard) => guard.trips?.(repository, target))).flat(),
     outlook,
   };
 }

@@ -6,6 +6,7 @@ import type { Target } from "@fieldwork/ledger/find-runs";
 import { fileOf } from "@fieldwork/ledger/record-format";
 import { fieldsOf } from "@fieldwork/ledger/run-record";
 import type { Proposal } from "@fieldwork/review/findings";
+import { contentShown, lastReview } from "@fieldwork/review/last-review";
 import { evaluate } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import { type Decision, decideUnattended } from "@fieldwork/tripwires/confidence";
@@ -14,11 +15,9 @@ import type { Standing } from "@fieldwork/tripwires/standing";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { auditRun } from "./audit.ts";
 import { readChange } from "./change.ts";
-import { inspectAll, inspectChange, inspectLedger, respondToAll, settingAt } from "./inspect.ts";
+import { inspectChange, inspectLedger, respondToAll, settingAt } from "./inspect.ts";
 import { appendRecords, readStanding, readTripLedger } from "./ledger.ts";
-import { recall } from "./local.ts";
 import { withTripLedger } from "./respond.ts";
-import { contentShown } from "./reviewing.ts";
 import { heldBy } from "./trip.ts";
 
 /** Each commit that would come in under a dispatch's name, on whichever branch it lies. A copy of one is the same commit. */
@@ -54,7 +53,7 @@ export async function evidenceToAccept(
 
 /** A branch that has moved but proposes the very same, as after a rebase, counts as the one that was reviewed. */
 function acceptanceOf(repository: Repository, { id, tip }: Target, proposal: Proposal): Evidence {
-  const seen = recall(repository, "reviewed", id);
+  const seen = lastReview(repository, id);
   return seen ? { acceptance: { id, tip, reviewed: seen.content === contentShown(proposal) ? tip : seen.tip } } : {};
 }
 
@@ -75,7 +74,7 @@ export async function guardAccept(
   if (held.length > 0) throw heldBy(`Accepting ${id}`, held);
   const reviewed = acceptanceOf(repository, target, proposal);
   // A run that was still at work has moved on by right, which is no fault of the machinery.
-  if (recall(repository, "reviewed", id)?.live && reviewed.acceptance?.reviewed !== tip)
+  if (lastReview(repository, id)?.live && reviewed.acceptance?.reviewed !== tip)
     throw new FieldworkError("CONFLICT", `${id} has gone on since you reviewed it.`, {
       hint: `See it as it is now with \`fieldwork review ${id}\`, then accept.`,
     });
@@ -115,12 +114,6 @@ async function requireConfidence(
     hint: "A person who has reviewed the run can pass --attended.",
     details: { decision },
   });
-}
-
-/** A record that cannot be read may hold a state that nobody knows, which has to trip before it is refused. */
-export async function afterWires(workspace: Workspace, error: unknown): Promise<never> {
-  if (error instanceof FieldworkError && error.code === "VALIDATION_ERROR") await inspectAll(workspace);
-  throw error;
 }
 
 /** A job that retries makes one record, not one a retry. */

@@ -1,22 +1,14 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
-import type { Problem } from "@fieldwork/core/errors";
 import { checkoutStatus, type FileChanges, readWorkingFile } from "@fieldwork/git/checkout";
 import { readLog } from "@fieldwork/git/log";
 import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { Layout } from "@fieldwork/store/layout";
-import type { Store } from "@fieldwork/store/store";
 import type { Phase } from "@fieldwork/tripwires/wire";
-import type { Change, Listed } from "@fieldwork/workspace/check/unindexed";
+import type { Change, Inspection, Listed, Site } from "@fieldwork/workspace/guards";
 import { type Credentials, contentsOf, newCredentials } from "./credentials.ts";
-import type { Trip } from "./trip.ts";
 import { hasUserWires } from "./user-wires.ts";
-
-export interface Site {
-  repository: Repository;
-  store?: Pick<Store, "config" | "layout" | "status">;
-}
 
 /** What the wires are shown of a change: the next commit, some commits, or the edits in the working tree. */
 export interface ReadChange {
@@ -25,12 +17,6 @@ export interface ReadChange {
   changes: TreeChange[];
   contents: Map<string, Buffer | undefined>;
   credentials: Credentials;
-}
-
-export interface Inspection {
-  problems: Problem[];
-  trips: Trip[];
-  notices?: string[];
 }
 
 /** Only the workspace's files count, unless `all`: a person's other commits are not ours to hold. */

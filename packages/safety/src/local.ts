@@ -21,8 +21,6 @@ interface Notes {
   drift: { process: ProcessName; loaded: CodeFiles };
   /** The process that served a connection when it tripped. */
   server: ProcessName;
-  /** What `review` last showed of a run or a dispatch, and whether that was still at work. */
-  reviewed: { tip: string; content: string; live: boolean };
   /** The checkout in which a trip happened. */
   checkout: string;
   /** The identity with which a user's wire passed its calibration. */

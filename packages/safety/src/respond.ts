@@ -18,7 +18,7 @@ import type { Report } from "@fieldwork/tripwires/records";
 import { reportText } from "@fieldwork/tripwires/report";
 import type { Standing } from "@fieldwork/tripwires/standing";
 import { type Phase, type Rung, reaches, type Violation, type Wire } from "@fieldwork/tripwires/wire";
-import type { Site } from "./change.ts";
+import type { Site } from "@fieldwork/workspace/guards";
 import { appendRecords, cloneId, readTripLedger, type TripLedger } from "./ledger.ts";
 import { remember } from "./local.ts";
 import { summon } from "./summon.ts";

@@ -3,39 +3,10 @@ import { reportPath } from "@fieldwork/ledger/names";
 import type { Report } from "@fieldwork/tripwires/records";
 import { effectsOf } from "@fieldwork/tripwires/report";
 import type { Standing, TripState } from "@fieldwork/tripwires/standing";
+import type { Trip } from "@fieldwork/tripwires/trip";
 
 export type { Decision } from "@fieldwork/tripwires/confidence";
-
-/** A trip as commands show it. */
-export interface Trip
-  extends Pick<
-      Report,
-      | "wire"
-      | "origin"
-      | "message"
-      | "rung"
-      | "stop_line"
-      | "run"
-      | "fields"
-      | "invocables"
-      | "file"
-      | "loaded"
-      | "source"
-    >,
-    Pick<TripState, "status" | "investigation"> {
-  id: string;
-  /** The report's path on the ledger's branch. */
-  report: string;
-  at: string;
-  /** How it was closed. */
-  closed?: "discharged" | "overruled";
-  dismissed?: true;
-  effects: string[];
-  /** A copy of the report that git ignores, where it tripped outside any run. */
-  copy?: string;
-  /** The rungs that failed. */
-  failures?: string[];
-}
+export type { Trip };
 
 export function showTrip({ report, status, investigation, closing, entries }: TripState): Trip {
   const { trip: id, wire, origin, message, rung, stop_line, run, fields, invocables, file, loaded, source } = report;

@@ -10,7 +10,8 @@ import type { Repository } from "@fieldwork/git/repository";
 import { dropRunningRecord, fileRecord } from "@fieldwork/ledger/file-record";
 import { type FoundRun, findRuns } from "@fieldwork/ledger/find-runs";
 import { RUNNING, RUNS, runBranch, runOfRecord, TRIPWIRES } from "@fieldwork/ledger/names";
-import { filesOf, onTopOf, privateRecords } from "@fieldwork/ledger/private-records";
+import { privateRecords } from "@fieldwork/ledger/private-records";
+import { filesOf, onTopOf } from "./outgoing-ledger.ts";
 
 const ROUNDS = 10;
 

@@ -8,11 +8,11 @@ import type { Repository } from "@fieldwork/git/repository";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, RUN_ID, runBranch } from "@fieldwork/ledger/names";
 import { sortRuns } from "@fieldwork/ledger/privacy";
-import { toShare } from "@fieldwork/ledger/private-records";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";
 import { isBareCopy } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { type Held, planExchange } from "./exchange.ts";
+import { toShare } from "./outgoing-ledger.ts";
 import { fileWaiting } from "./records.ts";
 import { acceptRewrites, findRewrites, rewriteError } from "./rewrite.ts";
 

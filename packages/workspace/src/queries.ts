@@ -5,8 +5,8 @@ import { fullView, intersect, present, type ScopeQuery, type View } from "@field
 import { openTensions } from "@fieldwork/core/tensions";
 import { search as rank } from "@fieldwork/store/index/search";
 import type { State } from "@fieldwork/store/store";
-import { type Intersections, intersectionsOf } from "@fieldwork/thinking/intersections";
 import { type Evidence, evidenceFor, fileOf } from "./evidence.ts";
+import { type Intersections, intersectionsOf } from "./intersections.ts";
 import { lookUp } from "./lookup.ts";
 import { stateAt, type Workspace } from "./workspace.ts";
 

@@ -1,4 +1,4 @@
-import { init } from "@fieldwork/workspace/edits/init";
+import { init } from "@fieldwork/operations/init";
 import type { EditOptions } from "@fieldwork/workspace/edits/save";
 import type { Context, Outcome } from "../outcome.ts";
 import { renderSaved } from "../render/saved.ts";

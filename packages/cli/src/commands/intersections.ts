@@ -1,4 +1,4 @@
-import { intersections } from "@fieldwork/thinking/intersections";
+import { intersections } from "@fieldwork/workspace/intersections";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Context, Outcome } from "../outcome.ts";
 import { NO_STAMP, renderIntersections } from "../render/intersections.ts";

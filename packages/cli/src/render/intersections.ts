@@ -1,5 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import type { Intersections } from "@fieldwork/thinking/intersections";
+import type { Intersections } from "@fieldwork/workspace/intersections";
 import { bold, cyan, dim, lines, red, wrapped } from "./terminal.ts";
 
 export const NO_STAMP = "To hold is to have no open tension marked there. It does not say that a chunk is true.";

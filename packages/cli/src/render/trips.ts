@@ -1,8 +1,8 @@
 import { plural } from "@fieldwork/core/plural";
 import type { Acted } from "@fieldwork/safety/acts";
-import type { Inspection } from "@fieldwork/safety/change";
 import type { Decision, Trip } from "@fieldwork/safety/trip";
 import type { Watched } from "@fieldwork/safety/watched";
+import type { Inspection } from "@fieldwork/workspace/guards";
 import { bold, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
 
 export function tripHeadline({ id, origin, status, closed, invocables }: Trip): string {

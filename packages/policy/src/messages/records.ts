@@ -9,9 +9,6 @@ type Kind = "transcripts" | "memories" | "guidelines";
 /** A folder of the ledger, from the workspace. */
 export const ledgerFolder = (kind: Kind): string => `agents/${kind}`;
 
-/** Whether a file of the ledger, of whichever workspace, holds what agents said to each other. */
-export const isTalk = (path: string): boolean => /(?:^|\/)agents\/(?:transcripts|memories)\//.test(path);
-
 export const recordText = (record: object): string => `${JSON.stringify(record, null, 2)}\n`;
 
 /** The ledger only gains records, so one that cannot be read must not stop the others from counting. */

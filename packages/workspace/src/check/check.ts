@@ -3,12 +3,11 @@ import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { isCertain, validate } from "@fieldwork/core/validate";
 import { Repository } from "@fieldwork/git/repository";
-import { governanceProblems } from "@fieldwork/policy/gate";
-import { type Inspection, wiresOnChange } from "@fieldwork/safety/change";
 import { transitionBetween } from "@fieldwork/store/compare";
+import { CHANGE_GUARDS, type Change, type Inspection } from "../guards.ts";
 import { commitNamed, inWorkspace, stateAt, type Workspace } from "../workspace.ts";
 import { brokenLinks } from "./broken-links.ts";
-import { type Change, listChange, problemsWithoutStore } from "./unindexed.ts";
+import { listChange, problemsWithoutStore } from "./unindexed.ts";
 
 export interface CheckOptions {
   staged?: boolean;
@@ -25,16 +24,15 @@ export async function check(workspace: Workspace, { staged, range, at }: CheckOp
     return despiteConfig(workspace.cwd, change, () => judge(workspace, change));
   }
   const state = await stateAt(workspace, at);
-  const { rulebookProblems } = await import("@fieldwork/policy/problems");
   const source = at !== undefined && state.head ? { commit: state.head } : "disk";
   const [links, rules] = await Promise.all([
     brokenLinks(workspace, Promise.resolve(state), { source }),
-    rulebookProblems(workspace, state.field, at === undefined ? undefined : state),
+    CHANGE_GUARDS.collect((guard) => guard.stateProblems?.(workspace, state, at !== undefined)),
   ]);
-  const problems = [...withLinks(validate(state.field), links), ...rules];
+  const problems = [...withLinks(validate(state.field), links), ...rules.flat()];
   const found = await explained(workspace, problems, at === undefined ? undefined : state.head);
   return at === undefined
-    ? joined(found, await (await import("@fieldwork/safety/inspect")).inspectAll(workspace))
+    ? joined(found, await CHANGE_GUARDS.collect((guard) => guard.inspectCheckout?.(workspace)))
     : found;
 }
 
@@ -51,16 +49,16 @@ async function judge(workspace: Workspace, change: Change): Promise<CheckResult>
     change === "staged" ? store.staged(listed.changes) : store.at(change.to),
   ]);
   const [wired, states, governed, links] = await Promise.all([
-    wiresOnChange(workspace, change, "commit", listed),
+    CHANGE_GUARDS.collect((guard) => guard.inspectChange?.(workspace, change, listed)),
     sides,
-    governanceProblems(repository, change, listed, sides),
+    CHANGE_GUARDS.collect((guard) => guard.changeProblems?.(repository, change, listed, sides)),
     brokenLinks(
       workspace,
       sides.then(([, after]) => after),
       { source: change === "staged" ? change : { commit: change.to }, since: listed.from },
     ),
   ]);
-  const problems = [...withLinks(transitionBetween(...states).newProblems(), links), ...governed];
+  const problems = [...withLinks(transitionBetween(...states).newProblems(), links), ...governed.flat()];
   return joined(await explained(workspace, problems, change === "staged" ? undefined : change.to), wired);
 }
 
@@ -72,7 +70,7 @@ async function despiteConfig(cwd: string, change: Change, attempt: () => Promise
     const repository = await Repository.find(cwd);
     return joined(
       resultOf(await problemsWithoutStore(repository, repository.prefix, change)),
-      await wiresOnChange({ repository }, change),
+      await CHANGE_GUARDS.collect((guard) => guard.inspectChange?.({ repository }, change)),
     );
   }
 }
@@ -87,10 +85,14 @@ const withLinks = (problems: Problem[], links: Problem[]): Problem[] =>
     (a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column,
   );
 
-const joined = ({ problems }: CheckResult, wired: Inspection): CheckResult => ({
-  ...wired,
-  problems: [...problems, ...wired.problems],
-});
+function joined(found: CheckResult, inspections: readonly Inspection[]): CheckResult {
+  const all = [found, ...inspections];
+  return {
+    problems: all.flatMap(({ problems }) => problems),
+    trips: all.flatMap(({ trips }) => trips),
+    notices: all.some(({ notices }) => notices) ? all.flatMap(({ notices = [] }) => notices) : undefined,
+  };
+}
 
 function resultOf(problems: readonly Problem[]): CheckResult {
   return { problems: problems.map(({ about: _, ...problem }) => problem), trips: [] };

@@ -5,24 +5,12 @@ import { Field } from "@fieldwork/core/field";
 import { Overlay } from "@fieldwork/core/overlay";
 import { NO_RECORDS } from "@fieldwork/core/record";
 import { isCertain } from "@fieldwork/core/validate";
-import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
+import { isRegular, readObjects, stagedChanges, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import { governanceProblems } from "@fieldwork/policy/gate";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { Layout } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
-
-/**
- * The next commit, or the way from one commit to another. With no `from`, everything is new. `base` is the tip of the
- * branch that it would enter, which may have moved on from `from`, and `name` is what the person called the change.
- */
-export type Change = "staged" | { from: string | undefined; to: string; base?: string; name?: string };
-
-/** Every file of the repository that a change touches, and the commit that it starts from. */
-export interface Listed {
-  from: string | undefined;
-  changes: TreeChange[];
-}
+import { CHANGE_GUARDS, type Change, type Listed } from "../guards.ts";
 
 export async function listChange(repository: Repository, change: Change, head?: string): Promise<Listed> {
   if (change !== "staged") return { from: change.from, changes: await treeChanges(repository, change.from, change.to) };
@@ -39,10 +27,9 @@ type Reader = (roots: string[], wanted: (path: string) => unknown) => Promise<Ma
  */
 export async function problemsWithoutStore(repository: Repository, prefix: string, change: Change): Promise<Problem[]> {
   const within = repository.within(prefix);
-  return [
-    ...(await fieldProblems(repository, prefix, change)),
-    ...(await governanceProblems(within, change, await listChange(within, change))),
-  ];
+  const problems = await fieldProblems(repository, prefix, change);
+  const listed = await listChange(within, change);
+  return problems.concat(...(await CHANGE_GUARDS.collect((guard) => guard.changeProblems?.(within, change, listed))));
 }
 
 async function fieldProblems(repository: Repository, prefix: string, change: Change): Promise<Problem[]> {

@@ -6,9 +6,8 @@ import { type FileChanges, readWorkingFile } from "@fieldwork/git/checkout";
 import { requireIdentity, requireSettled, treeWith } from "@fieldwork/git/commit";
 import type { Repository } from "@fieldwork/git/repository";
 import { saveInCheckout } from "@fieldwork/git/save";
-import { amendmentAmong } from "@fieldwork/policy/gate";
-import { requireNoCredential } from "@fieldwork/safety/change";
 import type { Draft, Source } from "@fieldwork/store/plan/draft";
+import { CHANGE_GUARDS } from "../guards.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Handling, requireHarmless } from "./unsaved-work.ts";
 
@@ -74,7 +73,9 @@ export async function saveApart(
   message: string,
   options: SaveOptions,
 ): Promise<Saved> {
-  const amended = options.commit && (await amendmentAmong([...files.keys()]));
+  const [amended] = options.commit
+    ? await CHANGE_GUARDS.collect((guard) => guard.needsApproval?.([...files.keys()]))
+    : [];
   if (amended) {
     const notice = `A change of ${amended} takes an approval. Run \`fieldwork policy approve constitution\`, then commit it.`;
     return { ...(await saveFiles(repository, files, message, { ...options, commit: false })), notice };
@@ -107,7 +108,7 @@ export async function saveFiles(
   if (commit) requireSettled(repository);
   await Promise.all([
     commit && requireIdentity(repository),
-    commit && requireNoCredential(repository, shared),
+    commit && CHANGE_GUARDS.collect((guard) => guard.beforeCommit?.(repository, shared)),
     requireNotIgnored(
       repository,
       [...shared.keys()].filter((path) => files.get(path) !== null),

@@ -5,8 +5,8 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { Repository } from "@fieldwork/git/repository";
 import { FOUNDING } from "@fieldwork/policy/starter";
 import { PROSE } from "@fieldwork/store/layout";
-import { withCheckoutLock } from "../workspace.ts";
-import { type EditOptions, type Saved, saveFiles } from "./save.ts";
+import { type EditOptions, type Saved, saveFiles } from "@fieldwork/workspace/edits/save";
+import { withCheckoutLock } from "@fieldwork/workspace/workspace";
 
 const STARTING_CONFIG = `# Marks this folder as a Fieldwork workspace. Notes go in fields/<field>/.
 format: 1

@@ -4,8 +4,8 @@ import type { Field } from "@fieldwork/core/field";
 import { lastSegment } from "@fieldwork/core/record";
 import { descendants } from "@fieldwork/core/scope";
 import { anglesOf, isOpen } from "@fieldwork/core/tensions";
-import { lookUp } from "@fieldwork/workspace/lookup";
-import { stateAt, type Workspace } from "@fieldwork/workspace/workspace";
+import { lookUp } from "./lookup.ts";
+import { stateAt, type Workspace } from "./workspace.ts";
 
 /** Where a chunk meets one that lies on another dimension. */
 export interface Intersection {

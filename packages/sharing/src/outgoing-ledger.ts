@@ -1,0 +1,74 @@
+import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/git/importer";
+import { readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
+import type { Repository } from "@fieldwork/git/repository";
+import { isTalk, runOfRecord } from "@fieldwork/ledger/names";
+import { type Discretion, privateRecords, withinWorkspace } from "@fieldwork/ledger/private-records";
+import { bareCopyPath, bareVerdict, VERDICTS } from "@fieldwork/ledger/verdicts";
+import { mergedRuns } from "@fieldwork/review/runs";
+
+type Files = ChainedCommit["files"];
+
+export const filesOf = (records: readonly TreeChange[]): Files =>
+  records.flatMap(({ path, after }): Files => (after ? [[path, after]] : []));
+
+/** Some of our records, in a commit of their own on top of the remote's ledger: the history of ours would carry the rest along. */
+export async function onTopOf(
+  repository: Repository,
+  theirs: string | undefined,
+  files: Files,
+): Promise<string | undefined> {
+  if (files.length === 0) return theirs;
+  const commit = { author: FIELDWORK, message: "Share a part of the ledger\n", files };
+  return importChain(repository, theirs, [commit], async (id) => id);
+}
+
+/** What to push so that the remote's ledger gains every record that it may have. */
+export async function toShare(
+  repository: Repository,
+  tip: string,
+  theirs: string | undefined,
+  discretion: Discretion,
+): Promise<{ tip: string | undefined; records: number; withheld: number; messages: number }> {
+  const gained = await treeChanges(repository, theirs, tip);
+  const withheld = await privateRecords(repository, gained, discretion);
+  const verdicts = [...withheld].filter(({ path }) => withinWorkspace(path).startsWith(`${VERDICTS}/`));
+  for (const record of await unannounced(repository, gained, discretion)) withheld.add(record);
+  const shared = [
+    ...filesOf(gained.filter((record) => !withheld.has(record))),
+    ...(await bareCopies(repository, verdicts, theirs)),
+  ];
+  return {
+    tip: withheld.size === 0 ? tip : await onTopOf(repository, theirs, shared),
+    records: shared.length,
+    withheld: [...withheld].filter(({ path }) => discretion.transcripts || !isTalk(path)).length,
+    messages: discretion.transcripts ? 0 : gained.filter(({ path }) => path.includes("agents/transcripts/")).length,
+  };
+}
+
+/** A run's record tells of its work, so it waits for that: for the run's branch, or for its merge. */
+async function unannounced(
+  repository: Repository,
+  records: readonly TreeChange[],
+  { isPublished }: Discretion,
+): Promise<TreeChange[]> {
+  const runOf = ({ path }: TreeChange): string => runOfRecord(withinWorkspace(path)) ?? "";
+  const waiting = new Set(records.map(runOf).filter((run) => run && !isPublished(run)));
+  for (const run of await mergedRuns(repository, waiting)) waiting.delete(run);
+  return records.filter((record) => waiting.has(runOf(record)));
+}
+
+/** Teammates are spared what was rejected in a private run too. They get the fingerprints, which hold no text. */
+async function bareCopies(repository: Repository, verdicts: TreeChange[], theirs: string | undefined): Promise<Files> {
+  const contents = await readObjects(
+    repository,
+    verdicts.flatMap(({ path, after }) => [
+      after?.id ?? "",
+      `${theirs ?? "-"}:${repository.toGit(bareCopyPath(path))}`,
+    ]),
+  );
+  return verdicts.flatMap(({ path }, at): Files => {
+    const [own, present] = contents.slice(2 * at);
+    const text = !present && own && bareVerdict(own.toString());
+    return text ? [[bareCopyPath(path), text]] : [];
+  });
+}
