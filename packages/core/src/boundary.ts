@@ -48,23 +48,23 @@ export class Access {
     return this.canRead(id) && this.#covers(this.#rights.write, this.#field.lineage(id));
   }
 
-  /** Whether chunks may be made instances of this scope. */
-  canFill(id: string): boolean {
+  /** Whether the dispatch may add instances to this scope. */
+  canAddInstances(id: string): boolean {
     return this.#rights.own.has(id) || this.canWrite(id);
   }
 
   countReadable(): number {
     const { own, read, hides } = this.#rights;
-    // Unless a policy hides some, the instances of a scope that may be read may all be read too.
+    // Unless a policy hides some, every instance of a readable scope is readable too.
     const opensAll = (scope: string): boolean => !hides && this.reads(this.#field.lineage(scope));
     return countWithin(this.#field, new Set([...own, ...(read[0] ?? [])]), this.canRead, opensAll);
   }
 
-  /** The same rights in a later state, in which none but `born` has gained or lost a type. */
-  carriedTo(field: Field, born: Iterable<string>): Access {
+  /** Moves this cache of rights to a later state, in which only the `created` chunks have changed their types. */
+  carriedTo(field: Field, created: Iterable<string>): Access {
     const next = new Access(field, this.#rights);
     [next.#readable, this.#readable] = [this.#readable, next.#readable];
-    for (const id of born) next.#readable.delete(id);
+    for (const id of created) next.#readable.delete(id);
     return next;
   }
 
@@ -84,23 +84,23 @@ export function outsideBoundary(what: string): FieldworkError {
 
 const isReserved = (id: string): boolean => RESERVED_FIELDS.includes(id.split("/")[0] ?? "");
 
-/** A new id must not read as if it lay in a field that the dispatch cannot write. */
+/** Refuses a new id whose path lies in a folder that the dispatch cannot write. */
 export function requireOwnNamespace(field: Field, access: Access, id: string): void {
   let folder = parentOf(id);
   while (folder !== undefined && !field.file(folder)) folder = parentOf(folder);
-  if (folder === undefined ? isReserved(id) : !access.canFill(folder)) throw outsideBoundary(`"${id}"`);
+  if (folder === undefined ? isReserved(id) : !access.canAddInstances(folder)) throw outsideBoundary(`"${id}"`);
 }
 
 /**
- * Refuses a transition unless every record that it changes is within `access`, which describes the state before.
- * It judges the difference rather than the request, so side effects count too: a new id that captures somebody
- * else's reference, or a removal that edits another file. Returns what may be read afterwards.
+ * Refuses a transition unless every record that it changes is within `access`, which describes the state before. It
+ * checks the difference, not the request, so side effects count too: a new id that captures another file's reference,
+ * or a removal that edits another file. Returns a test of what may be read afterwards.
  */
 export function authorise(transition: Transition, access: Access): (id: string) => boolean {
   const { before, after, difference } = transition;
-  const born = bornWithin(transition, access);
-  const canRead = (id: string): boolean => born.has(id) || access.canRead(id);
-  const canWrite = (id: string): boolean => born.has(id) || access.canWrite(id);
+  const created = createdWithin(transition, access);
+  const canRead = (id: string): boolean => created.has(id) || access.canRead(id);
+  const canWrite = (id: string): boolean => created.has(id) || access.canWrite(id);
   const isNew = (id: string): boolean => before.file(id) === undefined;
   const label = (id: string): string => (canRead(id) || isNew(id) ? id : "another chunk");
 
@@ -111,8 +111,8 @@ export function authorise(transition: Transition, access: Access): (id: string) 
       if (id !== undefined && !canWrite(id)) throw outsideBoundary(`Writing ${label(id)}`);
     }
   }
-  for (const id of born) if (isReserved(id)) requireOwnNamespace(before, access, id);
-  // A note at `fields/hr.md` speaks for that folder, and would bring all that it ever holds into its own scopes.
+  for (const id of created) if (isReserved(id)) requireOwnNamespace(before, access, id);
+  // A note at `fields/hr.md` is that folder's own chunk, so the folder's future members would join the note's scopes.
   for (const path of transition.paths) {
     const location = after.records.get(path)?.chunk?.location;
     if (location !== undefined && !location.includes("/") && before.resolve(location, "folder").length === 0)
@@ -120,18 +120,18 @@ export function authorise(transition: Transition, access: Access): (id: string) 
   }
   const allows = ({ chunk_id, scope_id, type }: Placement): boolean =>
     type === "instance"
-      ? canWrite(chunk_id) && (born.has(scope_id) || access.canFill(scope_id) || access.isOpenType(scope_id))
+      ? canWrite(chunk_id) && (created.has(scope_id) || access.canAddInstances(scope_id) || access.isOpenType(scope_id))
       : (canWrite(chunk_id) && canRead(scope_id)) ||
-        (canRead(chunk_id) && (born.has(scope_id) || access.canFill(scope_id)));
+        (canRead(chunk_id) && (created.has(scope_id) || access.canAddInstances(scope_id)));
   for (const placement of itemsOf(difference.placements)) {
-    // A link is a reading of text that its author may write anyway, and it grants nothing.
+    // A link placement is derived from text that its author may write anyway, and it grants no rights.
     if (!isTextLink(transition, placement) && !allows(placement)) {
       throw outsideBoundary(`The placement of ${label(placement.chunk_id)} on ${label(placement.scope_id)}`);
     }
   }
   for (const placement of difference.placements.removed) {
     const { chunk_id, scope_id } = placement;
-    // A link may come to mean a new chunk, or go with its target. Any other loss changes what its author said.
+    // A read-only note's link may gain a target, or lose a deleted one. Redirecting it would change what the note says.
     if (isTextLink(transition, placement) && !canWrite(chunk_id) && after.file(scope_id))
       throw outsideBoundary(`Changing what a link in ${label(chunk_id)} means`);
   }
@@ -147,12 +147,12 @@ function isTextLink({ before, after }: Transition, { chunk_id, scope_id, kind }:
   );
 }
 
-/** The new chunks that are members of something writable, directly or through one another. */
-function bornWithin({ after, difference }: Transition, access: Access): Set<string> {
+/** The new chunks that are instances of a writable scope, directly or through other new chunks. */
+function createdWithin({ after, difference }: Transition, access: Access): Set<string> {
   const added = new Set(difference.chunks.added.map(({ id }) => id));
-  const born = new Set([...added].filter((id) => after.typesOf(id).some((type) => access.canFill(type))));
-  if (born.size < added.size) {
-    for (const id of born) for (const member of after.instancesOf(id)) if (added.has(member)) born.add(member);
+  const created = new Set([...added].filter((id) => after.typesOf(id).some((type) => access.canAddInstances(type))));
+  if (created.size < added.size) {
+    for (const id of created) for (const member of after.instancesOf(id)) if (added.has(member)) created.add(member);
   }
-  return born;
+  return created;
 }

@@ -1,7 +1,7 @@
 import type { Spec } from "./chunk.ts";
 import type { Entry } from "./record.ts";
 
-/** Each text is what a cycle is told about the type, so it says what to do. */
+/** Each text goes into a thinking cycle's prompt, so it is worded as an instruction. */
 const THOUGHT_TYPES: Record<string, string> = {
   gradient:
     "Sets up a difference for others to follow. Name two things that are taken for one, and say how they differ.",
@@ -38,7 +38,7 @@ const SPECS: Record<string, Spec> = {
   },
 };
 
-/** The types that every workspace has without holding a file for them. A file with the same id takes one's place. */
+/** The types that every workspace has without a file. A file with the same id overrides one. */
 export const BUILTINS: ReadonlyMap<string, Entry> = new Map(
   Object.entries(TYPES).map(([name, text]) => {
     const id = `core/${name}`;

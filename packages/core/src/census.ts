@@ -3,8 +3,8 @@ import { KEY, tailOf, tailsOf } from "./record.ts";
 import { holdsChunk } from "./resolve.ts";
 
 /**
- * The number of chunks that are among `roots` or reach one through `instance` placements, and pass `counts`.
- * Where `opensAll` says that every instance of a scope passes, the files in its folder are counted without being read.
+ * Counts the chunks that are among `roots` or reach one through `instance` placements, and pass `counts`. If `opensAll`
+ * says that every instance of a scope passes, the files in its folder are counted without being loaded.
  */
 export function countWithin(
   field: Field,
@@ -31,7 +31,7 @@ export function countWithin(
     ...within.map(({ location }) => KEY.inside(location)).filter((key) => !open.has(key)),
     ...new Set(typeFiles.filter(holdsChunk).flatMap(tailsOf).map(KEY.into)),
   ];
-  // These are judged one by one, wherever their files lie.
+  // A folder's count cannot vouch for these chunks, so each is checked individually.
   const singly = new Set([
     ...roots,
     ...subjectsIn(field, records.select([memberKeys], [...open])),

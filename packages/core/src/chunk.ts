@@ -67,7 +67,7 @@ export function placementKey(placement: Placement): string {
   return isSymmetric(placement) && b < a ? `${b}\0${a}\0${type}\0${kind}` : `${a}\0${b}\0${type}\0${kind}`;
 }
 
-/** Copies exactly the keys of a detail that are set, in their one order. */
+/** Copies only the keys of a detail that are set, always in the same order. */
 export function detailOf({ type, seq, kind, why, quotes, score }: PlacementDetail): PlacementDetail {
   const detail: PlacementDetail = { type };
   if (seq !== undefined) detail.seq = seq;

@@ -2,7 +2,7 @@ import { compareText, type Placement } from "./chunk.ts";
 import type { Field } from "./field.ts";
 import { memo } from "./memo.ts";
 
-/** What a scope asks of its instances: its own spec united with those that its types propagate. */
+/** What a scope requires of its instances: its own spec, merged with the specs that its types propagate. */
 export interface Contract {
   ordered: boolean;
   /** The accepted types' ids. Undefined when any type will do. */
@@ -14,14 +14,14 @@ export interface Contract {
 const contracts = new WeakMap<Field, Map<string, Contract | undefined>>();
 const sequences = new WeakMap<Field, Map<string, Map<string, number>>>();
 
-function cacheOf<V>(caches: WeakMap<Field, Map<string, V>>, field: Field): Map<string, V> {
+function cacheFor<V>(caches: WeakMap<Field, Map<string, V>>, field: Field): Map<string, V> {
   const cache = caches.get(field) ?? new Map<string, V>();
   caches.set(field, cache);
   return cache;
 }
 
 export function contractOf(field: Field, scope: string): Contract | undefined {
-  return memo(cacheOf(contracts, field), scope, () => {
+  return memo(cacheFor(contracts, field), scope, () => {
     let contract: Contract | undefined;
     for (const owner of [scope, ...field.typesOf(scope)]) {
       const spec = field.file(owner)?.chunk.spec;
@@ -46,18 +46,18 @@ export function acceptedTypes(field: Field, owner: string, name: string): string
   return placed.length > 0 ? placed : [name].filter((id) => field.isBuiltin(id));
 }
 
-/** A folder's spec does not bind its subfolders. */
+/** Whether `id` is a direct subfolder of `scope`. A folder's spec does not bind its subfolders. */
 export function isSubfolder(field: Field, id: string, scope: string): boolean {
   const parent = field.file(id)?.chunk.parent;
   return parent !== undefined && parent === field.file(scope)?.chunk.location && field.isFolder(id);
 }
 
 /**
- * The position of each instance of an ordered scope. A hand-written file may give none: those take the lowest
- * free numbers in the order of their ids, so that appending never moves them.
+ * The position of each instance of an ordered scope. Instances with no `seq` take the lowest free numbers in the order
+ * of their ids, so that appending never moves them.
  */
 export function sequenceOf(field: Field, scope: string): Map<string, number> {
-  return memo(cacheOf(sequences, field), scope, () => {
+  return memo(cacheFor(sequences, field), scope, () => {
     const instances = field.placementsOn(scope).filter(({ type }) => type === "instance");
     const sequence = new Map(instances.flatMap(({ chunk_id, seq }) => (seq === undefined ? [] : [[chunk_id, seq]])));
     const taken = new Set(sequence.values());

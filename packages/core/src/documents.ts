@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
 
 export const CONFIG_FILE = "fieldwork.yaml";
-/** What a path holds, once it is text, in place of bytes that are not UTF-8. */
+/** The replacement character, which stands in a decoded path for bytes that are not UTF-8. */
 export const UNDECODED = "\uFFFD";
 
 const DOCUMENT =
@@ -10,7 +10,7 @@ const DOCUMENT =
 /** Markdown in its several forms, and the rule files that coding agents read. */
 export const isDocument = (path: string): boolean => DOCUMENT.test(path);
 
-/** A glob that matches a folder matches all that is in it. */
+/** Tests paths against globs. A glob that matches a folder also matches everything in it. */
 export function matcherOf(globs: readonly string[]): (path: string) => boolean {
   const bare = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, ""));
   return picomatch(

@@ -32,10 +32,10 @@ export interface DriftFinding {
 }
 
 export interface DriftReport {
-  /** The surest first. */
+  /** The most certain first. */
   findings: DriftFinding[];
   read: { documents: number; lines: number; commits: number };
-  /** Documents that are not held to the present, by reason. */
+  /** Documents that were not checked, grouped by reason. */
   passedOver: { why: string; files: string[] }[];
   /** What could not be read, a sentence each. */
   unread: string[];

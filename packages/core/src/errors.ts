@@ -48,7 +48,7 @@ export function asFieldworkError(error: unknown): FieldworkError {
   return error instanceof FieldworkError ? error : new FieldworkError("INTERNAL", messageOf(error), { cause: error });
 }
 
-/** Something wrong in a file. Loaders return these beside whatever is valid. */
+/** A fault in a file. Loaders return problems alongside whatever is valid, instead of throwing. */
 export interface Problem extends Position {
   severity: "error" | "warning";
   code: string;
@@ -66,7 +66,7 @@ export function errorIn(code: string, file: string, message: string, hint?: stri
   return { severity: "error", code, message, file, line: 1, column: 1, hint };
 }
 
-/** Turns errors into a refusal that leads with the first of them. */
+/** Turns problems into one error, whose message and position are those of the first. */
 export function refusal(lead: string, problems: readonly Problem[], hint?: string): FieldworkError {
   const [first] = problems;
   const more = problems.length > 1 ? ` (and ${problems.length - 1} more)` : "";

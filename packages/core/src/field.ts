@@ -11,10 +11,10 @@ export interface Placed {
   file: FileRecord;
 }
 
-const PREFETCHED = 1000;
+const PREFETCH_BATCH = 1000;
 
-/** What a field has worked out so far, by chunk or by file. */
-class Answers {
+/** A field's cached look-ups, by chunk or by file. */
+class LookupCache {
   readonly copies = new Map<string, ChunkFile[]>();
   readonly placed = new Map<FileRecord, Placed[]>();
   readonly from = new Map<string, Placed[]>();
@@ -23,12 +23,12 @@ class Answers {
 }
 
 /**
- * One state of the workspace, with references resolved. It remembers its answers, so the records under it must
- * not change while it is in use: make a new `Field` after a write, or ask for its `successor`.
+ * One state of the workspace, with references resolved. It caches its look-ups, so the records under it must not change
+ * while it is in use: after a write, make a new `Field` or call `successor`.
  */
 export class Field {
   readonly records: Records;
-  #known = new Answers();
+  #cache = new LookupCache();
   readonly #resolved = new Map<string, string[]>();
 
   constructor(records: Records) {
@@ -36,11 +36,11 @@ export class Field {
   }
 
   /**
-   * The field that these records make once `advance` has turned them into those of `after`. It takes over every
-   * answer that the `touched` files have no part in, so a query after a write costs no more than one before it.
+   * Returns the field after a write, which `advance` applies to these same records. The new field inherits every cached
+   * look-up that the `touched` files do not affect, so a query after a write costs no more than one before it.
    */
   successor(after: Field, touched: Iterable<string>, advance: () => void): Field {
-    const known = this.#known;
+    const known = this.#cache;
     const versions = [this, after].flatMap((field) =>
       [...touched].flatMap((path) => field.records.get(path) ?? []).map((file) => ({ file, by: field.placedBy(file) })),
     );
@@ -56,14 +56,14 @@ export class Field {
     }
     advance();
     const next = new Field(this.records);
-    [next.#known, this.#known] = [known, next.#known];
+    [next.#cache, this.#cache] = [known, next.#cache];
     return next;
   }
 
   /** Every file that holds this id. More than one is an error, unless they share a content key. */
   copies(id: string): ChunkFile[] {
-    return memo(this.#known.copies, id, () =>
-      tight(candidatesFor(this.records, id).filter(({ chunk }) => chunk.id === id)),
+    return memo(this.#cache.copies, id, () =>
+      compact(candidatesFor(this.records, id).filter(({ chunk }) => chunk.id === id)),
     );
   }
 
@@ -72,7 +72,7 @@ export class Field {
     return holdsChunk(found) ? found : undefined;
   }
 
-  /** The chunks that have this name or id, however many they are. */
+  /** The ids of all the chunks that have this name or id. */
   named(name: string): string[] {
     const files = candidatesFor(this.records, name).filter(({ chunk }) => chunk.name === name || chunk.id === name);
     const builtin = [name, `core/${name}`].filter((id) => BUILTINS.has(id));
@@ -108,14 +108,14 @@ export class Field {
 
   /** The placements written in one file whose two ends resolve. */
   placedBy(file: FileRecord): Placed[] {
-    return memo(this.#known.placed, file, () => tight(this.#resolveAll(file)));
+    return memo(this.#cache.placed, file, () => compact(this.#resolveAll(file)));
   }
 
   /** Every copy of every placement of this chunk. */
   placedFrom(id: string): Placed[] {
-    return memo(this.#known.from, id, () => {
+    return memo(this.#cache.from, id, () => {
       const all = this.#filesPlacing(id).flatMap((file) => this.placedBy(file));
-      return tight(all.filter(({ placement }) => placement.chunk_id === id));
+      return compact(all.filter(({ placement }) => placement.chunk_id === id));
     });
   }
 
@@ -123,25 +123,25 @@ export class Field {
   placedOnto(id: string): Placed[] {
     const file = this.file(id);
     if (!file) return [];
-    // Where two files hold one id, a reference to either of them means it.
+    // If two files hold one id, a reference to either file means that chunk.
     const keys = [...new Set([file, ...this.copies(id)])].flatMap(ontoKeys);
     const files = new Set(keys.flatMap((key) => this.records.find(key)));
     return [...files].flatMap((each) => this.placedBy(each).filter(({ placement }) => placement.scope_id === id));
   }
 
   placementsOf(id: string): Placement[] {
-    return memo(this.#known.of, id, () => {
-      // A listing asks this of every chunk and needs no copies, which would take a third of its memory if they were kept.
+    return memo(this.#cache.of, id, () => {
+      // Avoids `placedFrom`: a listing calls this for every chunk, and cached copies would be a third of its memory.
       const copies: Placed[] = [];
       for (const file of this.#filesPlacing(id))
-        for (const placed of this.#known.placed.get(file) ?? this.#resolveAll(file))
+        for (const placed of this.#cache.placed.get(file) ?? this.#resolveAll(file))
           if (placed.placement.chunk_id === id) copies.push(placed);
       return distinct(copies, "scope_id");
     });
   }
 
   placementsOn(id: string): Placement[] {
-    return memo(this.#known.on, id, () => distinct(this.placedOnto(id), "chunk_id"));
+    return memo(this.#cache.on, id, () => distinct(this.placedOnto(id), "chunk_id"));
   }
 
   /** The scopes that this chunk is a member of. */
@@ -161,7 +161,7 @@ export class Field {
     return membersAt(this.placementsOn(id), "chunk_id");
   }
 
-  /** The chunk as it is written. `present` in `scope.ts` adds what is derived and drops what is unreadable. */
+  /** The chunk as it is written. `presentChunks` adds what is derived and drops what is unreadable. */
   chunk(id: string): Chunk | undefined {
     const record = this.file(id)?.chunk;
     if (!record || record.origin === "broken") return undefined;
@@ -169,19 +169,20 @@ export class Field {
   }
 
   /**
-   * Loads in one go what `placementsOf` or `placementsOn` is about to read for these chunks. `around` is `of`, for
-   * them and then for the scopes that they are placed on.
+   * Batch-loads what `placementsOf` or `placementsOn` is about to read for these chunks. `around` does `of` for them,
+   * and then for the scopes that they are placed on.
    */
   prefetch(ids: readonly string[], direction: "of" | "on" | "around"): void {
-    const known = this.#known[direction === "on" ? "on" : "of"];
+    const known = this.#cache[direction === "on" ? "on" : "of"];
     const wanted = ids.filter((id) => !known.has(id));
-    // In parts, since short lists are freed at once, and long ones only by a full collection.
-    for (let at = 0; at < wanted.length - 1; at += PREFETCHED) this.#load(wanted.slice(at, at + PREFETCHED), direction);
+    // Load in batches: short lists are freed at once, while long ones wait for a full garbage collection.
+    for (let at = 0; at < wanted.length - 1; at += PREFETCH_BATCH)
+      this.#load(wanted.slice(at, at + PREFETCH_BATCH), direction);
   }
 
   #load(wanted: readonly string[], direction: "of" | "on" | "around"): void {
     const { records } = this;
-    records.prefetch(wanted.filter((id) => !this.#known.copies.has(id)).map((id) => KEY.named(tailOf(id))));
+    records.prefetch(wanted.filter((id) => !this.#cache.copies.has(id)).map((id) => KEY.named(tailOf(id))));
     const files = wanted.map((id) => this.file(id)).filter(holdsChunk);
     const keys = files.flatMap(direction === "on" ? ontoKeys : (file) => tailsOf(file).map(KEY.placing));
     records.prefetch(keys);
@@ -218,15 +219,15 @@ export class Field {
   }
 }
 
-/** A list that grew item by item has room for 17 or more. A field keeps several lists a chunk, so that room adds up. */
-const tight = <T>(list: T[]): T[] => list.slice();
+/** Trims spare capacity: V8 gives a pushed-to array room for 17 or more items, and a field keeps several per chunk. */
+const compact = <T>(list: T[]): T[] => list.slice();
 
-/** The keys of the files that may place something on this chunk. */
+/** The index keys of the files that may place something on this chunk. */
 export function ontoKeys(file: ChunkFile): string[] {
   return [KEY.inside(file.chunk.location), ...tailsOf(file).map(KEY.onto)];
 }
 
-/** The chunks that these files place. */
+/** The ids of the chunks that these files hold or place. */
 export function subjectsIn(field: Field, files: readonly FileRecord[]): string[] {
   const placed = files.flatMap(({ placements }) => placements[0]?.chunk ?? []);
   field.records.prefetch(placed.map((reference) => KEY.named(tailOf(reference))));
@@ -242,10 +243,10 @@ function membersAt(placements: Placement[], end: "chunk_id" | "scope_id"): strin
   return [...new Set(placements.filter(({ type }) => type === "instance").map((placement) => placement[end]))];
 }
 
-/** One placement for each set of copies: the copy that says most, and of those the first by path. */
+/** Merges copies of a placement: the copy with the most details wins, and the first path breaks a tie. */
 export function distinct(copies: Placed[], orderBy: "chunk_id" | "scope_id"): Placement[] {
   if (copies.length < 2) return copies.map(({ placement }) => placement);
-  // Few placements have copies, and those of one with a direction have the same ends.
+  // Fast path: with no symmetric placement and no repeated end, there can be no copies.
   const sorted = copies.map(({ placement }) => placement).sort((a, b) => compareText(a[orderBy], b[orderBy]));
   if (!sorted.some((each, at) => isSymmetric(each) || each[orderBy] === sorted[at - 1]?.[orderBy])) return sorted;
   const best = new Map<string, Placed>();

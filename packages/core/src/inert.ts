@@ -1,4 +1,4 @@
-/** Each matches the text after which the joiner goes. */
+/** What git or a git host acts on in a commit message. Each matches the text after which the joiner goes. */
 const ACTIVE = [
   // An issue by its number, in any repository, or by its address.
   /#(?=\d)|\bG[HL]-(?=\d)|\[issue(?=:)|\/(?=(?:issues|pulls?|merge_requests|work_items|incident)\/\d)/,
@@ -12,5 +12,5 @@ const ACTIVE = [
 
 const ANY = new RegExp(ACTIVE.map(({ source }) => source).join("|"), "gim");
 
-/** Users' text for a commit message. An invisible joiner keeps a git host from closing an issue, calling a person or skipping its checks. */
+/** Makes users' text safe in a commit message: an invisible joiner keeps it from closing issues or skipping CI. */
 export const inert = (text: string): string => text.replace(ANY, "$&\u2060");

@@ -1,4 +1,4 @@
-/** The value that some text holds, for a schema to judge. Undefined if it is no JSON, as when a write was torn. */
+/** Parses JSON for a schema to check. Undefined if the text is not JSON, as after a torn write. */
 export function jsonIn(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -1,15 +1,15 @@
 export const MiB = 1024 * 1024;
 
-/** Input past these gets a quick refusal. `docs/limits.md` lists them for users. */
+/** Input beyond these limits is refused early. `docs/limits.md` lists them for users. */
 export const LIMITS = {
   fileBytes: 4 * MiB,
-  /** Of a line that `drift` checks. */
+  /** The longest line that `drift` checks. */
   checkedLineChars: 10_000,
   /** All the code that `drift` searches. */
   codeBytes: 256 * MiB,
   /** The steps given to `wires replay`. */
   traceBytes: 64 * MiB,
-  /** In one note. Each costs far more memory than the few bytes that it takes to write. */
+  /** Links in one note. Each takes far more memory than the few bytes that spell it. */
   links: 50_000,
   markdownLines: 250_000,
   markdownElements: 1_000_000,
@@ -22,7 +22,7 @@ export const LIMITS = {
   referenceChars: 4096,
   requestBytes: 16 * MiB,
   canvasRequestBytes: 256 * 1024,
-  /** Requests of one MCP connection, or of the canvas, that wait for their answer. */
+  /** Unanswered requests on one MCP connection, or from the canvas. */
   waitingRequests: 1000,
   chunksPerApply: 1000,
   textsPerModelCall: 4096,
@@ -48,7 +48,7 @@ export const LIMITS = {
   logBytes: 64 * MiB,
 } as const;
 
-/** It looks no deeper than it must, so no value can exhaust the stack here. */
+/** Recurses at most `levels` deep, so no value can overflow the stack. */
 export function nestsDeeperThan(levels: number, value: unknown): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(levels - 1, item));

@@ -1,9 +1,9 @@
 /**
- * Cuts the pieces of a text into lines. `readline` takes half as long again over a long line, sets no limit on one, and
- * from Node 24 on also breaks at characters that JSON allows in a string.
+ * Splits a stream of text into lines. `readline` is 50% slower on long lines, cannot limit their length, and from Node
+ * 24 on also breaks at characters that JSON allows in a string.
  */
 export class Lines {
-  /** What has come since the last line break. */
+  /** The text since the last line break. */
   rest = "";
 
   /** The lines that this piece completes. */

@@ -8,7 +8,7 @@ import type { Difference } from "./transition.ts";
  */
 export const DRIFT = "drift";
 
-/** Whether a note has this line. Front matter is held as data, so a line there goes by its value. */
+/** Whether a note contains this line. Front matter is held as parsed data, so there only the value is compared. */
 export function hasLine({ text = "", ...keys }: Body, line: string): boolean {
   const wanted = line.trim();
   if (text.split("\n").some((each) => each.trim() === wanted)) return true;
@@ -17,21 +17,21 @@ export function hasLine({ text = "", ...keys }: Body, line: string): boolean {
   return words(JSON.stringify(keys)).includes(words(value));
 }
 
-/** A marker closes when its line changes. */
+/** A drift marker is open until the line that it quotes changes. */
 export const isMarkerOpen = (field: Field, { scope_id, quotes: [line] = [] }: Placement): boolean =>
   line !== undefined && field.copies(scope_id).some(({ path }) => hasLine(field.records.body(path), line));
 
-/** The marker that a write places, if that is all it does. */
+/** The drift marker that a write adds, if it does nothing else. */
 export function markerIn({ chunks, placements }: Difference): { placement: Placement; finding: unknown } | undefined {
-  const [born] = chunks.added;
+  const [created] = chunks.added;
   const placement = placements.added.find(({ kind }) => kind === DRIFT);
   const rest = [chunks.changed, chunks.removed, placements.changed, placements.removed].flat();
   const isAll =
     chunks.added.length === 1 &&
     rest.length === 0 &&
     placements.added.length <= 2 &&
-    placements.added.every(({ chunk_id }) => chunk_id === born?.id);
-  return born && placement && isAll && Object.keys(born.body).join() === "finding"
-    ? { placement, finding: born.body.finding }
+    placements.added.every(({ chunk_id }) => chunk_id === created?.id);
+  return created && placement && isAll && Object.keys(created.body).join() === "finding"
+    ? { placement, finding: created.body.finding }
     : undefined;
 }

@@ -1,6 +1,6 @@
 const listeners = new Set<(text: string) => void>();
 
-/** Tells the person of something that was done unasked, such as a recovery, and so is part of no command's result. */
+/** Tells the user about a side effect that is in no command's result, such as a recovery. */
 export function notify(text: string): void {
   for (const listener of listeners) listener(text);
 }

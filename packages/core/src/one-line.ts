@@ -1,4 +1,4 @@
-/** Users' text as part of one line. With no line break left in it, it cannot forge a commit's trailer. */
+/** Flattens and truncates users' text to one line, so that it cannot forge a commit trailer. */
 export function oneLine(text: string, length: number): string {
   const line = [
     ...text

@@ -17,14 +17,14 @@ const ID_PREFIX = KEY.id("");
 const BULK = 16;
 
 /**
- * Changed files on top of other records. Every state but the indexed commit is one of these, which is why a
- * working tree, a revision, a run or a trial write costs what it changes rather than what the field holds.
+ * Changed files on top of other records. Every state but the indexed commit is an overlay, so the cost of a working
+ * tree, a revision, a run or a trial write depends on what it changes, not on the size of the field.
  */
 export class Overlay implements Records {
   readonly base: Records;
-  /** Everything that differs from the base, the folders that came and went included. */
+  /** Everything that differs from the base, including folders that appeared or vanished. */
   readonly changed = new Map<string, Entry | null>();
-  /** Every entry that it has been given, in order, so that whatever is derived from them can catch up. */
+  /** A log of every entry applied, from which derived indexes catch up. */
   readonly arrivals: Entry[] = [];
   size: number;
   readonly #byKey = new Map<string, Set<FileRecord>>();
@@ -101,7 +101,7 @@ export class Overlay implements Records {
     this.base.prefetch(keys, bodies);
   }
 
-  /** What `#set` and `#settleFolder` are about to ask of each file. */
+  /** Batch-loads what `#set` and `#settleFolder` are about to read. */
   #prefetchFor(changes: EntryChanges): void {
     const chunks = [...changes.values()].flatMap((entry) => entry?.record.chunk ?? []);
     this.base.prefetch(
@@ -127,7 +127,7 @@ export class Overlay implements Records {
     this.size += countIds();
   }
 
-  /** A folder has a record of its own exactly while it holds something and no file speaks for it. */
+  /** Adds or removes a folder's record. It exists only while the folder has members and no file of its own. */
   #settleFolder(location: string): void {
     const path = `${location}/`;
     const speaksForIt = ({ chunk }: FileRecord): boolean => chunk?.location === location && chunk.origin !== "folder";

@@ -3,7 +3,7 @@ import type { Chunk, ScopeResult } from "./chunk.ts";
 import type { DriftEvidence, DriftFinding } from "./drift.ts";
 import { isTooDeep, LIMITS, TOO_DEEP } from "./limits.ts";
 
-/** What a dispatch may call something new. */
+/** A name that a dispatch may give to something new. */
 export const newName = z
   .string()
   .min(1)
@@ -14,10 +14,10 @@ export const newId = newName.refine(
   (text) => text.split("/").every((segment) => !/^\.{0,2}$/.test(segment)),
   'must have no part that is empty, "." or ".."',
 );
-/** People's file names give ids and names of any shape. Only the field can tell whether one is new. */
+/** Looser than `newId`: existing ids and names come from people's file names, and only the field knows which exist. */
 const id = z.string().min(1).max(LIMITS.referenceChars).normalize("NFC");
 const ids = z.array(id).max(LIMITS.chunksPerApply);
-const said = z.string().trim().min(1).max(LIMITS.messageChars);
+const messageText = z.string().trim().min(1).max(LIMITS.messageChars);
 const data = z.record(z.string(), z.unknown()).refine((value) => !isTooDeep(value), TOO_DEEP);
 const line = z.string().regex(/^[^\r\n]*$/, "must be one line");
 const count = z.int().nonnegative();
@@ -41,7 +41,7 @@ const declaredPlacement = z.strictObject({
   removed: z.boolean().optional(),
 });
 
-/** Parsing an object drops this one key, so it is refused before that. */
+/** Zod silently drops a `__proto__` key, so it is refused before the object is parsed. */
 const body = z
   .unknown()
   .refine((value) => !Object.hasOwn(Object(value), "__proto__"), 'must not have the key "__proto__"')
@@ -73,7 +73,7 @@ export const REQUESTS = {
   apply: z.object({ declaration }),
   drift: z.object({}),
   edit: z.object({
-    /** From the top of the repository, as in a finding. */
+    /** Relative to the top of the repository, as in a finding. */
     file: z
       .string()
       .max(LIMITS.referenceChars)
@@ -82,7 +82,7 @@ export const REQUESTS = {
     /** The whole line as it stands, and as it should read. */
     from: line,
     to: line,
-    subject: said,
+    subject: messageText,
     why: z.string().optional(),
   }),
   dispatch: z.object({
@@ -95,15 +95,15 @@ export const REQUESTS = {
           .array(z.union([declaredChunk, z.string().min(1)]))
           .max(LIMITS.chunksPerApply)
           .optional(),
-        /** Left out, each is the parent's. */
+        /** Each boundary defaults to the parent's. */
         readBoundary: ids.optional(),
         writeBoundary: ids.optional(),
         /** In milliseconds. It can only shorten the invocable's own. */
         timeout: z.int().positive().optional(),
-        /** What is asked of it. It finds this in the body of its own scope. */
-        instruction: said.optional(),
+        /** The child's task, which it finds in the body of its own scope. */
+        instruction: messageText.optional(),
         /** Rules in prose for this request, which pass down to whatever it requests in turn. */
-        guidelines: z.array(said).optional(),
+        guidelines: z.array(messageText).optional(),
         /** The guidelines also bind every pattern that the agent creates from now on. */
         remember: z.boolean().optional(),
       })
@@ -119,7 +119,7 @@ export const REQUESTS = {
     /** A JSON Schema that the reply must satisfy. */
     schema: data.optional(),
     max_tokens: z.int().positive().optional(),
-    /** It is writing a pattern, so the guidelines that it remembers go into the system prompt too. */
+    /** Set when writing a pattern: the agent's remembered guidelines then go into the system prompt too. */
     creating: z.boolean().optional(),
   }),
   threshold: z.object({ kind: newName, base: z.number().min(0).max(1) }),
@@ -130,27 +130,27 @@ export const REQUESTS = {
   policies: z.object({}),
   vet: z.object({ texts: z.array(z.string()).max(LIMITS.textsPerModelCall), creating: z.boolean().optional() }),
   propose: z.object({
-    text: said,
-    explanation: said.optional(),
+    text: messageText,
+    explanation: messageText.optional(),
     name: newName.optional(),
     agents: z.array(newName).optional(),
     /** Front matter, such as `{paths: {deny: ["src"]}}`. */
     rules: data.optional(),
     amend: z.boolean().optional(),
   }),
-  refuse: z.object({ reason: said }),
-  ask: z.object({ question: said }),
-  escalate: z.object({ reason: said }),
+  refuse: z.object({ reason: messageText }),
+  ask: z.object({ question: messageText }),
+  escalate: z.object({ reason: messageText }),
   send: z.object({
     /** Agents, dispatches, or `requester`. With a `conversation`, they join it. */
     to: z.union([newName, z.array(newName).max(LIMITS.participants)]).optional(),
     conversation: z.string().optional(),
-    text: said,
+    text: messageText,
     off_record: z.boolean().optional(),
   }),
   receive: z.object({ wait: z.boolean().optional() }),
   recall: z.object({ query: z.string().max(LIMITS.referenceChars).optional(), limit: count.optional() }),
-  conclude: z.object({ view: said.optional() }),
+  conclude: z.object({ view: messageText.optional() }),
 };
 
 export type Operation = keyof typeof REQUESTS;
@@ -174,7 +174,7 @@ export interface Judgement {
   neutral: number;
 }
 
-/** Something that one agent said to others. With nobody in `to`, it was said to the person, or is a committed view. */
+/** A message between agents. If `to` is empty, it is addressed to the person, or is a submitted view. */
 export interface Message {
   id: string;
   conversation: string;
@@ -188,7 +188,7 @@ export interface Message {
   at: string;
 }
 
-/** The note that has a line, if it is in one that can be read. */
+/** The id of the note that contains a line, if there is one and it is readable. */
 interface InNote {
   chunk?: string;
 }
@@ -208,7 +208,7 @@ export interface Results {
   judge: { model: string; judgements: Judgement[] };
   /** `value` is the reply as data, when a schema was given. */
   complete: { model: string; text: string; value?: unknown };
-  /** The least score that a finding of that kind needs in this field now, given the invocable's own `base`. */
+  /** The minimum score for a finding of that kind in this field now, derived from the invocable's own `base`. */
   threshold: { threshold: number };
   /**
    * The readable chunks that others have written, placed or removed since. `quiet` means that there are none, and
@@ -242,8 +242,8 @@ export interface Results {
   send: { message: string; conversation: string; to: string[] };
   /** `quiet` means that nothing will come: every other dispatch has ended or is waiting too. */
   receive: { messages: Message[]; quiet: boolean };
-  /** The latest of what this agent has said and heard on the record, oldest first. */
+  /** The latest recorded messages that this agent sent or received, oldest first. */
   recall: { messages: Message[]; total: number };
-  /** The views of those that it was blind to. */
+  /** The views of the agents that this one was blind to. */
   conclude: { views: Message[]; head: string };
 }

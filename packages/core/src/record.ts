@@ -36,7 +36,7 @@ export interface WrittenPlacement extends PlacementDetail, Position {
   scope: string;
   /** How `scope` was written: as a reference, a wikilink, a link to a location, or by the file's folder. */
   via: "reference" | "wikilink" | "link" | "folder";
-  /** The quotes stood word for word in both chunks when the placement was made. */
+  /** The quotes were found word for word in both chunks when the placement was made. */
   verbatim?: true;
 }
 
@@ -56,9 +56,9 @@ export interface Records {
   body(path: string): Body;
   find(key: string): readonly FileRecord[];
   count(key: string): number;
-  /** The files that have a key from each group, and none of `without`. The others are never loaded. */
+  /** The files that have a key from each group, and none of `without`. No other file is loaded. */
   select(groups: readonly (readonly string[])[], without?: readonly string[]): readonly FileRecord[];
-  /** The keys that start like this. One that no file has any more may be among them. */
+  /** The keys with this prefix. May include keys that no file has any more. */
   keys(prefix: string): readonly string[];
   all(): readonly FileRecord[];
   /** Says that these keys and bodies are about to be read, so that a store can fetch them in one go. */
@@ -79,7 +79,7 @@ export const NO_RECORDS: Records = {
 
 export const MARKDOWN_EXTENSION = /\.(?:md|markdown|mdx)$/i;
 
-/** So many files share these names that the folder tells them apart better. */
+/** File names so common that `tailOf` uses the folder's name instead. */
 const COMMON_STEMS = new Set(["index", "_index", "readme", "skill"]);
 
 export function lastSegment(path: string): string {
@@ -91,9 +91,9 @@ export function parentOf(path: string): string | undefined {
   return slash < 0 ? undefined : path.slice(0, slash);
 }
 
-/** The part that every spelling of a reference shares, whether it is an id, a path or a name. */
+/** The index key that every spelling of a reference (id, path or name) shares: its last segment, in lower case. */
 export function tailOf(reference: string): string {
-  // A YAML escape can give half a character, which the index could not hand back as text.
+  // A YAML escape can produce a lone surrogate, which the index could not store as text.
   const whole = reference.toWellFormed().toLowerCase().replace(MARKDOWN_EXTENSION, "");
   const tail = lastSegment(whole);
   const folder = COMMON_STEMS.has(tail) ? lastSegment(parentOf(whole) ?? "") : "";
@@ -119,9 +119,9 @@ export const KEY = {
   onto: (tail: string): string => `o:${tail}`,
   /** Placement files that place a reference with this tail. */
   placing: (tail: string): string => `p:${tail}`,
-  /** Those of `onto` that make something an instance. */
+  /** The files of `onto` whose placement is an `instance`. */
   into: (tail: string): string => `m:${tail}`,
-  /** Those of `onto` that may place a chunk which has placements in another file too. */
+  /** The files of `onto` that may place a chunk which also has placements in another file. */
   apart: (tail: string): string => `a:${tail}`,
   kind: (kind: string): string => `k:${kind}`,
   broken: "broken",
@@ -151,7 +151,7 @@ export function keysOf(record: FileRecord): string[] {
   return [...keys];
 }
 
-/** A mounted field's folder need not have the field's name. */
+/** How a regular file's path ends. The field's name is left out, since a mount's folder may be named differently. */
 const fileEnding = ({ location }: ChunkRecord): string => `${location.slice(location.indexOf("/") + 1)}.md`;
 
 export function folderPlacement(parent: string | undefined): WrittenPlacement[] {

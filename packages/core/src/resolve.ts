@@ -20,7 +20,7 @@ export function holdsChunk(record: FileRecord | undefined): record is ChunkFile 
   return record?.chunk !== undefined;
 }
 
-/** Files in path order, so that every state picks the same one of several copies. */
+/** The files that a reference could mean, in path order, so that every state picks the same one of several copies. */
 export function candidatesFor(records: Records, reference: string): ChunkFile[] {
   return records
     .find(KEY.named(tailOf(reference)))
@@ -72,7 +72,7 @@ function referenceRules(reference: string, from: string): Rule[] {
   ];
 }
 
-/** As note editors resolve them: by any end of the path or by alias, in any case, and the nearest note wins. */
+/** Resolves wikilinks as note editors do: by any suffix of the path or by alias, ignoring case, nearest note first. */
 function wikilinkRules(reference: string, from: string): Rule[] {
   const target = reference.replace(MARKDOWN_EXTENSION, "").toLowerCase();
   const beside = posix.join(posix.dirname(from), target).normalize().toLowerCase();
@@ -95,7 +95,7 @@ function wikilinkRules(reference: string, from: string): Rule[] {
       rules.push((file) => file.path.startsWith(prefix) && byPath(file));
     }
   }
-  // Any file may give itself any id, so that must not take a link away from a note in the link's own field.
+  // Fixed ids rank last: any file may claim any id, and must not capture a link from a note in the link's own field.
   const byFixedId: Rule = ({ chunk }) => chunk.id === reference && chunk.id !== chunk.location;
   return [...rules, byFixedId, (file) => isFile(file) && byPath(file), (file) => isFile(file) && byName(file), byPath];
 }

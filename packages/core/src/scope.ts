@@ -37,7 +37,7 @@ export function present({ field, readable }: View, ids: readonly string[]): Chun
   for (const id of ids) {
     const chunk = field.chunk(id);
     if (!chunk) continue;
-    // The list stays the same object wherever it can, which lets its JSON be reused.
+    // Keep the same array if nothing changes, which saves a copy and lets its JSON be reused.
     if (chunk.placements.some((each) => !readable(each.scope_id) || withSequence(field, each) !== each))
       chunk.placements = chunk.placements
         .filter(({ scope_id }) => readable(scope_id))
@@ -47,14 +47,14 @@ export function present({ field, readable }: View, ids: readonly string[]): Chun
   return chunks;
 }
 
-/** Where two files hold one id, a reference to either of them means it. A built-in type has no copy. */
+/** Every file that holds this id, since a reference to any of them means it. A built-in type has only its record. */
 const filesOf = (field: Field, id: string): ChunkFile[] =>
   field.copies(id).length > 0 ? field.copies(id) : [field.file(id)].filter(holdsChunk);
 
 /** Everything that reaches `scope` through `instance` placements. */
 export function descendants(field: Field, scope: string): Set<string> {
   const { records } = field;
-  // Few chunks have members, and the others need no look-up.
+  // Few chunks have members, so listing the keys in use saves a look-up for all the others.
   const inUse = new Set([KEY.inside(""), KEY.into("")].flatMap((prefix) => records.keys(prefix)));
   const memberKeys = (id: string): string[] =>
     filesOf(field, id)
@@ -72,8 +72,8 @@ export function descendants(field: Field, scope: string): Set<string> {
 }
 
 /**
- * Every chunk that is placed on all of these scopes, and perhaps a few more. Keys alone find those whose own file
- * names them all. So the cost follows the answer, and not the size of the scopes.
+ * A superset of the chunks placed on all of these scopes. Those whose own file names every scope are found from index
+ * keys alone, so the cost depends on the size of the answer, not of the scopes.
  */
 function candidatesOn(field: Field, scopes: readonly string[]): string[] {
   const { records } = field;
@@ -84,7 +84,7 @@ function candidatesOn(field: Field, scopes: readonly string[]): string[] {
     return { all: [...new Set(all)], apart: [...new Set(apart)] };
   });
   const fewest = Math.min(...sides.map(({ all }) => countOf(all)));
-  // Placements made apart from their chunk are all read, so a scope with too many of them narrows nothing.
+  // Placements outside their chunk's file must all be loaded, so a scope with too many of them is no use as a filter.
   const narrowing = sides.filter(({ apart }) => countOf(apart) <= fewest);
   return subjectsIn(field, [
     ...records.select(narrowing.map(({ all }) => all)),
@@ -128,20 +128,20 @@ interface Listing {
   connected: ConnectedScope[];
 }
 
-/** A reader's latest listings, so that each further page costs only its own chunks. */
+/** Caches each view's latest listings, so that a further page costs only its own chunks. */
 const listings = new WeakMap<View, LRUCache<string, Listing>>();
-const KEPT = {
+const LISTING_CACHE = {
   maxSize: 500_000,
   sizeCalculation: ({ ids, connected }: Listing) => ids.length + 5 * connected.length + 10,
 };
 
-/** A result whose chunks have yet to be read. */
+/** A scope result with ids in place of the chunks, which are not loaded yet. */
 export type Page = Omit<ScopeResult, "chunks"> & { counts: Omit<ScopeResult["chunks"], "items">; ids: string[] };
 
-/** A page of those chunks, with how they are placed and the other scopes that they share. */
+/** One page of a query's chunks, with the counts and the connected scopes of the whole result. */
 export function pageOf(view: View, query: ScopeQuery): Page {
   const { scopes, not, deep, offset = 0, limit = Number.POSITIVE_INFINITY } = query;
-  const recent = memo(listings, view, () => new LRUCache<string, Listing>(KEPT));
+  const recent = memo(listings, view, () => new LRUCache<string, Listing>(LISTING_CACHE));
   const key = JSON.stringify([scopes, not, deep]);
   const { ids, counts, connected } = memo<string, Listing>(recent, key, () => listingOf(view, query));
   return {
@@ -158,7 +158,7 @@ export function intersect(view: View, query: ScopeQuery): ScopeResult {
   return { scope, head, chunks: { ...counts, items: present(view, ids) }, connected };
 }
 
-/** The same chunks by id alone, none of which is read. */
+/** A query's whole result as ids, without loading any body. */
 export function listingOf(view: View, query: ScopeQuery): Listing {
   const { field, readable } = view;
   const { scopes } = query;

@@ -1,6 +1,6 @@
 import { digest } from "./fingerprint.ts";
 
-/** Only shapes that are rarely anything else, since a finding stops a commit. Every repetition is bounded. */
+/** Only formats with few false positives, since a match blocks a commit. Every repetition is bounded. */
 const SHAPES: Record<string, string> = {
   "private key": String.raw`-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s>"']|\\[rn]|[A-Z][\w-]{1,20}: .{1,80}){1,40}[A-Za-z0-9+/]{16}[^-]{0,20000}`,
   "AWS access key": String.raw`\b(?:AKIA|ASIA)[0-9A-Z]{16}\b`,
@@ -33,11 +33,11 @@ export interface Secret {
   kind: string;
   value: string;
   offset: number;
-  /** Tells one secret from another. Sixteen bits cannot confirm a guess. */
+  /** A hash that tells secrets apart. At sixteen bits it is too short to confirm a guess. */
   mark: string;
 }
 
-/** The values of these variables that are credentials, whatever their shape. */
+/** The values of those variables whose names suggest a credential, whatever their format. */
 export function secretValues(env: Record<string, string | undefined>, names: readonly string[]): string[] {
   return names.flatMap((name) => {
     const value = env[name] ?? "";
@@ -62,6 +62,6 @@ export function secretsIn(text: string, known: readonly string[] = []): Secret[]
 }
 
 export function redact(text: string, known: readonly string[] = []): string {
-  // The word is plain, so that YAML and JSON read on as they did.
+  // The replacement is a plain word, so that the YAML or JSON around it stays valid.
   return known.reduce((rest, value) => rest.replaceAll(value, "REDACTED"), text).replace(ANY, "REDACTED");
 }

@@ -4,21 +4,24 @@ import { distinct, type Field, type Placed } from "./field.ts";
 import { DRIFT, isMarkerOpen } from "./markers.ts";
 import { KEY } from "./record.ts";
 
-/** Rewrapping a paragraph is no edit of what it says. */
-export const squeeze = (text: string): string => text.replace(/\s+/g, "").normalize();
+/** Removes all white space before texts are compared, so that rewrapping does not count as an edit. */
+export const withoutWhitespace = (text: string): string => text.replace(/\s+/g, "").normalize();
 
-/** Whether a placement's two quotes stand in its two chunks. */
+/** Whether each of a placement's two quotes is found in its chunk's text. */
 export function quotesStand(quotes: readonly string[] | undefined, texts: readonly (string | undefined)[]): boolean {
-  return quotes?.length === 2 && quotes.every((quote, end) => squeeze(texts[end] ?? "").includes(squeeze(quote)));
+  return (
+    quotes?.length === 2 &&
+    quotes.every((quote, end) => withoutWhitespace(texts[end] ?? "").includes(withoutWhitespace(quote)))
+  );
 }
 
-/** The third passage of a tension that takes three to see. It is placed on the tension's chunk, and quotes its quote. */
+/** The `angle` placements that add a third passage to a tension. Each is on its chunk, and repeats its quote. */
 export function anglesOf(field: Field, { chunk_id, quotes }: Placement): Placement[] {
   if (field.records.count(KEY.kind("angle")) === 0) return [];
   return field.placementsOn(chunk_id).filter((angle) => angle.kind === "angle" && angle.quotes?.[1] === quotes?.[0]);
 }
 
-/** A tension closes when a passage that it quoted is edited away. */
+/** Whether a placement is an open tension or drift marker. A tension closes when a quoted passage is edited away. */
 export function isOpen(field: Field, { placement, written }: Placed): boolean {
   if (placement.kind === DRIFT) return isMarkerOpen(field, placement);
   const texts = endsOf(field, placement).map((id) => field.body(id).text);

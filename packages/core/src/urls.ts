@@ -1,2 +1,2 @@
-/** The text, less the user and password of each URL in it. */
+/** Removes the user and password from each URL in a text. */
 export const withoutCredentials = (text: string): string => text.replace(/(?<=:\/\/)[^/\s]*@/g, "");

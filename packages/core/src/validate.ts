@@ -27,7 +27,7 @@ export function validate(field: Field, files: readonly FileRecord[] = field.reco
   return problems.sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
 }
 
-/** A link by path that places nothing may still lead to a file that is no note. Only the files can tell. */
+/** False for a path link that names no chunk: only the disk can tell if it leads to a file that is not a note. */
 export const isCertain = ({ code }: Problem): boolean => code !== "unplaced-link";
 
 function error(code: string, file: FileRecord, at: Position, message: string, hint: string, about: string[]): Problem {

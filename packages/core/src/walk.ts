@@ -4,7 +4,7 @@ import type { EntryChanges, Records } from "./record.ts";
 import { passRosters } from "./roster.ts";
 import type { Transition } from "./transition.ts";
 
-/** A state that moves forward one change at a time, starting from another that it leaves untouched. */
+/** A field that advances one change at a time, on an overlay that leaves the starting records untouched. */
 export class Walk {
   readonly #records: Overlay;
   field: Field;
@@ -14,13 +14,13 @@ export class Walk {
     this.field = new Field(this.#records);
   }
 
-  /** A transition made from the old `field` must be read before this is called. */
+  /** Applies changes. Read any transition made from the old `field` before calling this. */
   advance(changes: EntryChanges): void {
     this.#records.apply(changes);
     this.field = new Field(this.#records);
   }
 
-  /** Advances by the changes that `transition` makes to `field`, and keeps what is known of all else. */
+  /** Like `advance`, but keeps the cached look-ups that `transition` does not affect. */
   follow(transition: Transition, changes: EntryChanges): void {
     passRosters(transition, () => {
       this.field = this.field.successor(transition.after, transition.touched, () => this.#records.apply(changes));

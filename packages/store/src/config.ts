@@ -8,9 +8,9 @@ import { unportable } from "./file-names.ts";
 import { checked, configSchema } from "./format/schemas.ts";
 import { decode, FormatError } from "./format/text.ts";
 import { readYaml } from "./format/yaml.ts";
-import type { Mounts, Shape } from "./layout.ts";
+import type { LayoutSettings, Mounts } from "./layout.ts";
 
-export interface Config extends Shape {
+export interface Config extends LayoutSettings {
   mounts: Mounts;
   drift?: { block?: boolean; ignore?: { files?: string[]; kinds?: DriftKind[] }[] };
   model?: string;

@@ -1,6 +1,6 @@
 const DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)/i;
 
-/** Why a name cannot be one folder or file of a field on every system, if it cannot. */
+/** The reason why a name is not a valid file or folder name on every system. Undefined if it is valid. */
 export function unportable(name: string): string | undefined {
   if (name === "") return "a name must not be empty";
   if (/^[._]/.test(name) || name === "node_modules")
@@ -9,7 +9,7 @@ export function unportable(name: string): string | undefined {
   return Buffer.byteLength(name) > 200 ? "the name is too long" : undefined;
 }
 
-/** A file or folder name from elsewhere, with what Windows cannot store replaced. */
+/** Replaces whatever Windows cannot store in an imported file or folder name. */
 export function portable(name: string): string {
   const replaced = name.replace(/[<>:"\\|?*\p{Cc}]|[. ]$|^ /gu, "-");
   return DEVICE.test(replaced) ? `note-${replaced}` : replaced;

@@ -8,7 +8,7 @@ export const PLACEMENT_EXTENSION = ".placement.yaml";
 export type Mounts = Record<string, string>;
 
 /** The settings that decide which files are read, and under which ids. */
-export interface Shape extends Selection {
+export interface LayoutSettings extends Selection {
   mounts?: Mounts;
   /** There is no `fieldwork.yaml`, so `fields/`, `patterns/` and `policies/` are folders like any other. */
   bare?: true;
@@ -16,12 +16,12 @@ export interface Shape extends Selection {
 
 /** The one field of a repository that has no workspace. */
 export const PROSE = "prose";
-export const BARE = { mounts: { [PROSE]: "." }, bare: true } satisfies Shape;
+export const BARE = { mounts: { [PROSE]: "." }, bare: true } satisfies LayoutSettings;
 
 /** Where runs on that field keep what they generate. */
 const BARE_STORAGE = [`fields/${PROSE}/_generated/`, "fields/_generated/"];
 
-/** What a path makes of the file at it. */
+/** The role that a file's path gives it. */
 export interface Slot {
   holds: "chunk" | "placement";
   location: string;
@@ -29,14 +29,14 @@ export interface Slot {
   area: "field" | "storage" | "mount" | "pattern" | "policy";
 }
 
-/** Editors and package managers keep files of their own in these. */
+/** Whether a path segment is one in which editors and package managers keep their own files. */
 export const isHidden = (segment: string): boolean => segment.startsWith(".") || segment === "node_modules";
 
 /** The hidden folders that no mount reads: they hold other people's files, templates and deleted notes. */
 export const isToolFolder = (segment: string): boolean =>
   /^(?:node_modules|\.(?:git|fieldwork|obsidian|trash|foam|venv))$/.test(segment);
 
-/** Of the files whose names start with a dot, only agents' rule files are read. The others are editors' copies. */
+/** Whether a dot file is skipped. Agents' rule files are read; the other documents are editors' temporary copies. */
 export const isHiddenFile = (name: string): boolean =>
   isHidden(name) && (!isDocument(name) || /\.(?:md|markdown|mdx|mdc)$/i.test(name));
 
@@ -48,11 +48,11 @@ export class Layout {
   readonly isBare: boolean;
   /** Every path that can hold a record lies under one of these. */
   readonly roots: string[];
-  /** The same for two layouts that read every path alike. */
+  /** Equal for two layouts that map every path the same way. */
   readonly key: string;
   readonly isSelected: (path: string) => boolean;
 
-  constructor({ mounts = {}, include, exclude, bare }: Shape) {
+  constructor({ mounts = {}, include, exclude, bare }: LayoutSettings) {
     this.mounts = mounts;
     this.isBare = bare === true;
     this.roots = [CONFIG_FILE, "fields", "patterns", "policies", ...Object.values(mounts)];
@@ -66,7 +66,7 @@ export class Layout {
     return slot?.area === "mount" && !this.isSelected(path) ? undefined : slot;
   }
 
-  /** The folder that holds the members of this location. A mounted file's field keeps any others under `fields/`. */
+  /** The folder that holds a location's members. If a field mounts a single file, they go under `fields/`. */
   folderOf(location: string): string {
     const [field = ""] = location.split("/");
     if (field === "patterns" || field === "policies") return location;

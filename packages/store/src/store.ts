@@ -27,13 +27,13 @@ export interface State {
 
 export type Entries = Map<string, Entry | null>;
 
-/** The parsers take longer to load than most commands take to run, and a clean checkout needs none of them. */
+/** Loaded lazily: the parsers take longer to load than most commands take to run, and a clean checkout needs none. */
 const loadParser = (): Promise<typeof import("./format/parse.ts")> => import("./format/parse.ts");
 
-const INDEXED_AT_ONCE = 2500;
+const INDEX_BATCH = 2500;
 
-/** SQLite waits for its write lock by blocking the thread, so two updates in one process would wait for each other. */
-const inTurn = pLimit(1);
+/** SQLite blocks the thread while it waits for its write lock, so two updates in one process would deadlock. */
+const oneAtATime = pLimit(1);
 
 export const noWorkspace = (): FieldworkError =>
   new FieldworkError("USAGE", `There is no ${CONFIG_FILE} here or in a folder above.`, {
@@ -76,7 +76,7 @@ export class Store {
   static async open(repository: Repository): Promise<Store> {
     const bytes = readWorkingFile(repository, CONFIG_FILE);
     const configText = bytes?.toString() ?? JSON.stringify(BARE);
-    // Git looks at the files while the index opens. Mounted folders are known only after that.
+    // Start `git status` while the index opens, unless there are mounts, whose folders are not known yet.
     const early = /^[^#]*mounts/m.test(configText) ? undefined : checkoutStatus(repository, new Layout({}).roots);
     early?.catch(() => undefined);
     const index = Index.open(Store.indexFile(repository));
@@ -84,7 +84,7 @@ export class Store {
     const config = bytes ? (known ?? (await import("./config.ts")).parseConfig(bytes, repository.prefix)) : BARE;
     const isPlain = early && Object.keys(config.mounts).length === 0;
     const status = await (isPlain ? early : checkoutStatus(repository, new Layout(config).roots));
-    // Deleting the file, or putting a symlink in its place, must not be a way round the workspace's policies.
+    // Otherwise, deleting the config or replacing it with a symlink would bypass the workspace's policies.
     if (!bytes && (status.dirty.includes(CONFIG_FILE) || existsSync(join(repository.root, CONFIG_FILE)))) {
       index.close();
       throw noWorkspace();
@@ -92,11 +92,11 @@ export class Store {
     const store = new Store(repository, index, config, configText, status);
     const isCurrent = (): boolean =>
       index.summary?.configText === configText && index.summary.commit === store.status.head;
-    if (!isCurrent()) await inTurn(() => index.update(async () => (isCurrent() ? undefined : store.#reindex())));
+    if (!isCurrent()) await oneAtATime(() => index.update(async () => (isCurrent() ? undefined : store.#reindex())));
     return store;
   }
 
-  /** Makes `status` tell of these files too. It covers only those under the layout's roots otherwise. */
+  /** Extends `status` to these files. By default it covers only those under the layout's roots. */
   async lookAt(paths: readonly string[]): Promise<void> {
     const others = [...new Set(paths)].filter((path) => !this.layout.slotOf(path));
     if (others.length === 0) return;
@@ -120,14 +120,14 @@ export class Store {
     return state;
   }
 
-  /** A commit or a tree, read with the mounts that it has unless a layout is given. With no `head`, nothing. */
+  /** The state of a commit or a tree, read with its own mounts unless a layout is given. Empty without a `head`. */
   at(head: string | undefined, layout?: Layout): Promise<State> {
     const changesFrom = async (base: string | undefined, roots: string[]): Promise<TreeChange[]> =>
       head ? treeChanges(this.repository, base, head, roots) : [];
     return this.#state(head, layout, changesFrom, head !== undefined);
   }
 
-  /** What the next commit would hold. A caller that has listed what is staged spares git a second look. */
+  /** The state that the next commit would have. Pass the staged changes, if known, to save a git call. */
   staged(sinceHead?: TreeChange[]): Promise<State> {
     const { head } = this.status;
     const changesFrom = async (base: string | undefined, roots: string[]): Promise<TreeChange[]> =>
@@ -140,7 +140,7 @@ export class Store {
     return new Map(await this.versionsOf(layout, changes));
   }
 
-  /** The same as a list, in which one path may come several times. */
+  /** Like `entriesOf`, but as a list, in which a path may occur several times. */
   async versionsOf(layout: Layout, changes: readonly TreeChange[]): Promise<[string, Entry | null][]> {
     const wanted = changes.filter(({ path, after }) => isRegular(after) && layout.slotOf(path));
     const [contents, parser] = await Promise.all([
@@ -198,7 +198,7 @@ export class Store {
     const index = this.#index;
     const { head } = this.status;
     const old = index.summary;
-    // The indexed commit may have been rewritten and collected since.
+    // The diff can fail, if the indexed commit was rewritten and garbage-collected.
     const reusable = head && old?.commit && new Layout(old.config).key === this.layout.key;
     let changes = reusable
       ? await treeChanges(this.repository, old.commit, head, this.layout.roots).catch(() => undefined)
@@ -208,9 +208,9 @@ export class Store {
       changes = head ? await treeChanges(this.repository, undefined, head, this.layout.roots) : [];
     }
     const summary = { commit: head, configText: this.#configText, config: this.config };
-    // A part at a time, so that memory does not grow with the field.
-    for (let at = 0; at === 0 || at < changes.length; at += INDEXED_AT_ONCE) {
-      const overlay = new Overlay(index, await this.entriesOf(this.layout, changes.slice(at, at + INDEXED_AT_ONCE)));
+    // Index in batches, so that memory does not grow with the field.
+    for (let at = 0; at === 0 || at < changes.length; at += INDEX_BATCH) {
+      const overlay = new Overlay(index, await this.entriesOf(this.layout, changes.slice(at, at + INDEX_BATCH)));
       index.write(overlay.changed, { ...summary, size: overlay.size });
     }
   }

@@ -1,4 +1,4 @@
-/** One character for each byte, so that lines which are not UTF-8 come back as they were. */
+/** Decodes one character per byte, so that lines which are not UTF-8 survive unchanged. */
 const BYTES = "latin1";
 const ENDS = /^(\xEF\xBB\xBF)?(.*?)(\r?\n?)$/s;
 
@@ -30,8 +30,8 @@ export interface LineEdit {
 }
 
 /**
- * Replaces one line, and keeps every other byte. If the line has moved, it is the only one that reads `from`. Undefined
- * when there is no such line.
+ * Replaces one line and keeps every other byte. If the line has moved, it is found by its text, which must be unique.
+ * Returns undefined if it is not found.
  */
 export function replaceLine(content: Buffer, { line, from, to }: LineEdit): Buffer | undefined {
   const [lines, wanted] = [linesOf(content), bytesOf(from)];

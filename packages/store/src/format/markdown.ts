@@ -3,7 +3,7 @@ import { LIMITS } from "@fieldwork/core/limits";
 import MarkdownIt, { type StateInline, type Token } from "markdown-it";
 import { FormatError, positionsIn, TOP } from "./text.ts";
 
-export interface Link extends Position {
+export interface MarkdownLink extends Position {
   form: "wikilink" | "link";
   /** A wikilink's note or a link's destination, without alias, heading or query. */
   target: string;
@@ -35,7 +35,7 @@ function footnoteRule(state: StateInline, silent: boolean): boolean {
 const tooMany = (limit: number, what: string): FormatError =>
   new FormatError("too-large", `The text has over ${limit} ${what}.`, TOP, "Split it into smaller notes.");
 
-/** How many the text that is being parsed has had so far. */
+/** The number of elements parsed so far in the current text. */
 let elements = 0;
 
 function countElement(): void {
@@ -79,7 +79,7 @@ function tokensOf(text: string, wanted: (content: string) => boolean = () => fal
   return tokens;
 }
 
-/** A note with no links is never parsed when it is read, so it may be past the limits of markdown. */
+/** Undefined if the text exceeds the markdown limits, which a loaded note can: one with no links is never parsed. */
 function tokensWithinLimits(text: string, wanted?: (content: string) => boolean): Token[] | undefined {
   try {
     return tokensOf(text, wanted);
@@ -89,16 +89,16 @@ function tokensWithinLimits(text: string, wanted?: (content: string) => boolean)
   }
 }
 
-/** How far past the last link the next one is sought. A reference link's target is elsewhere, and is never found. */
+/** How far past the previous link to search for a link's position. A reference link's target is never found there. */
 const LOOKAHEAD = 4096;
 
 /** The links in a text with line feeds. Code holds none. */
-export function linksIn(text: string, firstLine: number): Link[] {
+export function linksIn(text: string, firstLine: number): MarkdownLink[] {
   if (!/\[\[|\]\(|\]:/.test(text)) return [];
   const blocks = tokensOf(text, (content) => content.includes("]"));
   const position = positionsIn(text, firstLine);
   const lineStarts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
-  const links: Link[] = [];
+  const links: MarkdownLink[] = [];
   let [cursor, blockEnd] = [0, text.length];
   for (const block of blocks) {
     if (block.map)
@@ -121,7 +121,7 @@ export function linksIn(text: string, firstLine: number): Link[] {
   return links;
 }
 
-/** The line, from 0, of the first conflict that git left in a text. One shown in a code block is an example. */
+/** The line, from 0, of the first git conflict marker in a text. Markers in a code block are examples, and ignored. */
 export function conflictLine(text: string): number | undefined {
   if (!/(?:^|\n)<{7} /.test(text) || !/(?:^|\n)>{7} /.test(text)) return undefined;
   const lines = text.split("\n");
@@ -145,7 +145,7 @@ export function headingsIn(text: string): Heading[] {
   );
 }
 
-/** A text as a reader sees it: the same after rewrapping, or after changing its list markers or emphasis style. */
+/** A text's rendered form, for comparison: rewrapping, list markers and emphasis style do not change it. */
 export function readingOf(text: string): string {
   const piece = ({ type, tag, attrs, info, content, children }: Token): string => {
     if (children)
@@ -174,7 +174,10 @@ const DESTINATION = new RegExp(
 );
 
 /** Replaces the targets of links and images in place. `change` returns undefined for those that stay. */
-export function rewriteLinks(text: string, change: (form: Link["form"], target: string) => string | undefined): string {
+export function rewriteLinks(
+  text: string,
+  change: (form: MarkdownLink["form"], target: string) => string | undefined,
+): string {
   if (!/\[\[|\]\(|\]:|="/.test(text)) return text;
   const code = new Set<number>();
   for (const { type, map } of tokensOf(text)) {

@@ -12,13 +12,13 @@ import {
 } from "@fieldwork/core/record";
 import type { Layout, Slot } from "../layout.ts";
 import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
-import { conflictLine, type Link, linksIn } from "./markdown.ts";
+import { conflictLine, linksIn, type MarkdownLink } from "./markdown.ts";
 import { withRulesFirst } from "./rules-first.ts";
 import { checked, nameSchema, placementSchema, scopeEntrySchema, specSchema } from "./schemas.ts";
 import { decode, FormatError, positionsIn, TOP, withLineFeeds } from "./text.ts";
 import { type Data, isData, readYaml } from "./yaml.ts";
 
-/** Reads one file into a record. A fault becomes a problem of that record, so that other files still load. */
+/** Parses one file into a record. A fault is returned as a problem of that record, so that other files still load. */
 export function parseFile(layout: Layout, path: string, content: Uint8Array | string): Entry | null {
   const slot = layout.slotOf(path);
   if (!slot) return null;
@@ -26,7 +26,7 @@ export function parseFile(layout: Layout, path: string, content: Uint8Array | st
     refuseUndecodedName(path);
     const source = decode(content);
     if (slot.holds === "placement") return parsePlacement(path, source);
-    refuseConflict(source);
+    refuseConflictMarkers(source);
     const holdsRules = slot.area === "policy" || slot.parent === "agents";
     return parseChunk(layout, slot, path, holdsRules ? withRulesFirst(source) : source);
   } catch (error) {
@@ -57,14 +57,14 @@ function problemOf(error: unknown, file: string, about: string): Problem {
   };
 }
 
-/** Such a path names no file on the disk, so the note could be neither edited nor moved. */
+/** A path with undecodable bytes names no file on the disk, so the note could be neither edited nor moved. */
 function refuseUndecodedName(path: string): void {
   if (!path.includes(UNDECODED)) return;
   const message = "The file's path is not UTF-8 text, or holds the character that stands for such bytes.";
   throw new FormatError("not-utf8", message, TOP, "Rename the file or its folder.");
 }
 
-function refuseConflict(source: string): void {
+function refuseConflictMarkers(source: string): void {
   const line = conflictLine(withLineFeeds(source));
   if (line === undefined) return;
   throw new FormatError(
@@ -76,7 +76,7 @@ function refuseConflict(source: string): void {
 }
 
 function parsePlacement(path: string, source: string): Entry {
-  refuseConflict(source);
+  refuseConflictMarkers(source);
   const yaml = readYaml(source);
   const { chunk, scope, verbatim, ...detail } = checked(placementSchema, yaml.data, yaml, "invalid-placement");
   const written = { chunk: bareReference(chunk), ...writtenPlacement(scope, detail, verbatim, yaml.at("scope")) };
@@ -92,15 +92,15 @@ function writtenPlacement(
   return { scope: bareReference(scope), via: "reference", ...detailOf(detail), ...(verbatim && { verbatim }), ...at };
 }
 
-/** Note editors write a reference in front matter as a wikilink. */
+/** Strips the wikilink brackets that note editors put around a reference in front matter. */
 export function bareReference(reference: string): string {
   return reference.replace(/^\[\[([^|#\]]*)(?:[|#].*)?\]\]$/, "$1").replace(/(?<=.)\/$/, "");
 }
 
-/** The front matter keys that are structure here. All others are body data. */
+/** The front matter keys that are structure in this slot. All others are body data. */
 export function structuralKeys({ area }: Slot, data: Data = {}): string[] {
   const identity = area === "mount" ? [] : area === "pattern" || area === "policy" ? ["name"] : ["id", "name"];
-  // A mounted folder was not written for us: its `spec` may be a link to one.
+  // A mounted folder was not written for Fieldwork, so its `spec` key may mean something else, such as a link.
   const foreignSpec =
     area === "mount" &&
     "spec" in data &&
@@ -117,7 +117,7 @@ export function structuralKeys({ area }: Slot, data: Data = {}): string[] {
 /** Body keys with these names are kept under `body:`, so that data never becomes structure. */
 export const RESERVED_KEYS = ["id", "name", "instance", "relates", "spec", "body", "content_key"];
 
-/** The body keys under `body:`. Undefined if it holds anything else, for then it is a key of the author's own. */
+/** The body keys escaped under `body:`. Undefined if `body` holds anything else: it is then the author's own data. */
 export function escapedKeys({ body }: Data): Data | undefined {
   const keys = isData(body) ? Object.keys(body) : [];
   const isOurs = keys.length > 0 && keys.every((key) => key === "text" || RESERVED_KEYS.includes(key));
@@ -218,7 +218,7 @@ function linkPlacement(
   layout: Layout,
   slot: Slot,
   path: string,
-  { form, target, line, column }: Link,
+  { form, target, line, column }: MarkdownLink,
 ): WrittenPlacement[] {
   const scope =
     form === "link"
@@ -229,8 +229,8 @@ function linkPlacement(
   return scope ? [{ scope, via: form, type: "relates", kind: "link", line, column }] : [];
 }
 
-/** A URL, a site generator's template, or something too long to be a path. */
-export function isForeign(destination: string): boolean {
+/** Whether a link's destination is a URL, a site generator's template, or too long to be a path. */
+export function isExternal(destination: string): boolean {
   return destination.length > 1024 || /^(?:[a-z][a-z0-9+.-]*:|\/\/)|\{[{%]/i.test(destination);
 }
 
@@ -241,7 +241,7 @@ export function linkedLocation(
   path: string,
   destination: string,
 ): string | undefined {
-  if (isForeign(destination)) return undefined;
+  if (isExternal(destination)) return undefined;
   const target = unescapeUrl(destination).replace(/(?<=.)\/$/, "");
   if (!isDocument(target) && /[^./]\.[a-z][a-z0-9]*$/i.test(target)) return undefined;
   if (!target.startsWith("/")) return layout.locationOf(posix.join(posix.dirname(path), target));

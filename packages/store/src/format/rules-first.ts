@@ -21,8 +21,8 @@ function tomlIn(block: string, firstLine: number): unknown {
 }
 
 /**
- * A file of rules, with its front matter as YAML at the top. A note's misplaced front matter is merely text, but a
- * policy's would enforce nothing.
+ * Normalises a policy's or an agent's file so that it opens with YAML front matter. In a note, misplaced front matter
+ * is just text; in a policy, it would silently enforce nothing.
  */
 export function withRulesFirst(source: string): string {
   if (readFrontMatter(source)) return source;

@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { FormatError } from "./text.ts";
 import { isData, type Yaml } from "./yaml.ts";
 
-/** What people may write in each kind of file. The JSON Schemas for editors are made from these. */
+/** The schemas of the files that people write. The JSON Schemas for editors are generated from them. */
 
 function described<T extends z.ZodMiniType>(schema: T, description: string): T {
   const copy = schema.clone();
@@ -18,13 +18,13 @@ const word = z.pipe(
   z.union([z.string().check(z.minLength(1, "must not be empty")), z.number()], "must be text"),
   z.transform((value) => String(value).normalize()),
 );
-/** `0.90` and `007` are text to the YAML reader, because they do not print back the same. */
+/** Accepts `0.90` and `007`, which the YAML reader keeps as text because they do not print back the same. */
 const number = z.pipe(
   z.union([z.number(), z.string().check(z.regex(/^[-+]?(?:\d*\.)?\d+$/, "must be a number"))], "must be a number"),
   z.transform(Number),
 );
 const flag = z.pipe(z.union([z.boolean(), z.enum(FLAG_WORDS)], "must be true or false"), z.transform(isSet));
-/** A kind may be any word, so `Tension` would silently be another one. */
+/** Lower-cases the known kinds. Any word is a valid kind, so `Tension` would otherwise silently be a new one. */
 const kind = z.pipe(
   word,
   z.transform((name) => (/^(?:binding|tension|question|answer)$/i.test(name) ? name.toLowerCase() : name)),
@@ -158,14 +158,14 @@ export const configSchema = z.strictObject(
   "takes only format, mounts, include, exclude, drift, model, budget, wires and models_dir",
 );
 
-/** Templates and note editors leave keys with no value, which say as little as no key. */
+/** Drops keys with no value, which templates and note editors leave behind. */
 function withoutBlanks(value: unknown): unknown {
   if (!isData(value)) return value;
   const filled = Object.entries(value).filter(([, item]) => item !== null);
   return Object.fromEntries(filled.map(([key, item]) => [key, withoutBlanks(item)]));
 }
 
-/** Checks the value found under `path`, and says where in the file it is wrong. */
+/** Validates the value found under `path`. The error gives the position of the fault in the file. */
 export function checked<T>(
   schema: z.core.$ZodType<T>,
   value: unknown,

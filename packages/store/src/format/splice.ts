@@ -60,7 +60,7 @@ function spliceItems(
   const isRegular =
     leads.every((lead) => (isSeq(node) ? /^ *- +$/ : /^ +$/).test(lead)) &&
     /[\r\n]/.test(source.charAt((lines.at(-1)?.[1] ?? 0) - 1)) &&
-    // JavaScript puts keys that are numbers first, out of step with the lines.
+    // JavaScript orders numeric keys first, so the entries would not line up with the lines.
     !(isData(before) && Object.keys(before).some((key) => /^\d+$/.test(key)));
   if (!isRegular) return undefined;
 
@@ -77,7 +77,7 @@ function spliceItems(
   return edited + write(wanted.slice(next)) + source.slice(offset);
 }
 
-/** From a node's first character to its last. A block's own range runs on over the blank lines and comments after it. */
+/** A node's first and last offsets. A block's own range would include the blank lines and comments after it. */
 function spanOf(source: string, node: unknown): [number, number] {
   if (isPair(node)) return [spanOf(source, node.key)[0], spanOf(source, node.value ?? node.key)[1]];
   const [start = 0, end = 0] = (isNode(node) && node.range) || [];

@@ -3,23 +3,23 @@ import { readFrontMatter } from "./front-matter.ts";
 import { type Heading, headingsIn } from "./markdown.ts";
 import { textOf } from "./parse.ts";
 
-/** A document shorter than this is a small whole already. */
+/** A document shorter than this is not split. */
 const LONG_DOCUMENT = 800;
 /** A section longer than this is cut again at its own subheadings. */
 const LONG_SECTION = 2000;
 
-export interface Split {
-  /** What comes before the first cut. */
+export interface SplitDocument {
+  /** The text before the first part. */
   lead: string | undefined;
   /** In order. Joined to the lead with line breaks, they give the text back. */
   parts: { name: string; text: string }[];
 }
 
 /**
- * Cuts a long document at its headings. Undefined if it is short, or has too few of them. No part gets a name that is
- * `taken`, where it would capture the wikilinks that mean another note.
+ * Splits a long document at its headings. Undefined if it is short, or has too few headings. No part gets a name in
+ * `taken`, since it would capture the wikilinks that mean another note.
  */
-export function splitDocument(source: string, taken: ReadonlySet<string> = new Set()): Split | undefined {
+export function splitDocument(source: string, taken: ReadonlySet<string> = new Set()): SplitDocument | undefined {
   const { text = "" } = textOf(source, readFrontMatter(source));
   const lines = text.split("\n");
   const between = (from: number, to: number | undefined): string => lines.slice(from, to).join("\n");
@@ -42,7 +42,7 @@ export function splitDocument(source: string, taken: ReadonlySet<string> = new S
   const ranks = new Map(headings.map(({ line }, rank) => [line, rank]));
   const isTitled = topOf(headings).length === 1;
   const cuts = cutsIn(isTitled ? headings.slice(1) : headings, undefined).filter(
-    // A heading over a word or two, such as "Status: Accepted", is no whole, and stays with what comes before it.
+    // A section of only a word or two, such as "Status: Accepted", stays with the part before it.
     ({ line }, at, all) => !/^(?:\S{1,20}(?: \S{1,20})?)?$/.test(between(line + 1, all[at + 1]?.line).trim()),
   );
   if (cuts.length < 2) return undefined;
@@ -60,7 +60,7 @@ export function splitDocument(source: string, taken: ReadonlySet<string> = new S
 const DEFINITION = /^ {0,3}\[([^[\]\n]{1,200})\]:[ \t].*$/gm;
 
 /** Gives each piece a copy of the link definitions and footnotes that it uses, where another piece has them. */
-export function withDefinitions({ lead, parts }: Split): Split {
+export function withDefinitions({ lead, parts }: SplitDocument): SplitDocument {
   const definitionsIn = (text: string): [string, string][] =>
     [...text.matchAll(DEFINITION)].map(([line, label = ""]) => [label.toLowerCase(), line]);
   const all = new Map([lead ?? "", ...parts.map(({ text }) => text)].flatMap(definitionsIn).reverse());

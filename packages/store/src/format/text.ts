@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { FieldworkError, type Position } from "@fieldwork/core/errors";
 import { LIMITS, MiB } from "@fieldwork/core/limits";
 
-/** A fault in one file, at a place in it. The caller knows which file. */
+/** A fault at a position in a file. The caller adds the file's path. */
 export class FormatError extends FieldworkError {
   readonly problem: string;
 
@@ -17,13 +17,13 @@ export const TOP: Position = { line: 1, column: 1 };
 // The byte order mark is kept, so that an edit can write it back.
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
-/** How the blob begins that git has in place of a file. */
+/** The first bytes of the blobs that git filters store in place of a file. */
 const FILTERS = [
   ["Git LFS", "version https://git-lfs.github.com/spec/"],
   ["git-crypt", "\0GITCRYPT"],
 ] as const;
 
-/** `what` names the text in a refusal. */
+/** Decodes UTF-8, or throws a `FormatError` that says what else the bytes are. `what` names the text in it. */
 export function decode(bytes: Uint8Array | string, what = "The file", limit: number = LIMITS.fileBytes): string {
   if (Buffer.byteLength(bytes) > limit)
     throw new FormatError(

@@ -16,19 +16,19 @@ import { detailKeys, place, removeCopies, unplace } from "./placements.ts";
 import { storagePath } from "./storage.ts";
 
 /** A declared chunk whose scopes are ids. `path` is where a person wants it; without one it goes to storage. */
-export type Planned = DeclaredChunk & { path?: string };
-type Located = Planned & { id: string; path: string };
+export type PlannedChunk = DeclaredChunk & { path?: string };
+type Located = PlannedChunk & { id: string; path: string };
 
-export interface Plan {
+export interface DeclarationPlan {
   draft: Draft;
   chunks: { id: string; created: boolean }[];
 }
 
-/** Turns a declaration into file changes. It checks neither rights nor specs: those are judged on the result. */
-export function planDeclaration(source: Source, declared: readonly Planned[]): Plan {
+/** Turns a declaration into file changes. Rights and specs are checked later, on the resulting state. */
+export function planDeclaration(source: Source, declared: readonly PlannedChunk[]): DeclarationPlan {
   const located = declared.map((chunk) => locate(source, chunk));
   const plan = draftAll(source, located);
-  // The same declaration may make a scope ordered. Only then is the resulting state worked out to see whether it is.
+  // The declaration may itself make a scope ordered. Only in that case is the costlier resulting state consulted.
   const mayOrder = declared.some(({ spec, removed, path }) => spec || removed || path !== undefined);
   const ids = new Set(located.map(({ id }) => id));
   const isOrdered = (scope: string): boolean =>
@@ -49,7 +49,7 @@ export function planDeclaration(source: Source, declared: readonly Planned[]): P
 }
 
 /** Gives a chunk the id and the path that it will have if it is new. */
-function locate({ field, layout }: Source, chunk: Planned): Located {
+function locate({ field, layout }: Source, chunk: PlannedChunk): Located {
   if (chunk.path !== undefined)
     return { ...chunk, path: chunk.path, id: chunk.id ?? layout.slotOf(chunk.path)?.location ?? "" };
   const scopes = (chunk.placements ?? [])
@@ -64,13 +64,13 @@ function locate({ field, layout }: Source, chunk: Planned): Located {
   return { ...chunk, path, id: chunk.id ?? `${home}/${chunk.key === undefined ? name : digest(chunk.key, 12)}` };
 }
 
-function draftAll(source: Source, located: readonly Located[]): Plan {
+function draftAll(source: Source, located: readonly Located[]): DeclarationPlan {
   const draft = new Draft(source);
   const chunks = located.map((chunk) => {
     const file = draft.field.file(chunk.id);
     if (chunk.removed) removeChunk(draft, chunk.id);
     else if (!file) create(draft, chunk);
-    // A content key says that this is the chunk that is already there, so its wording stays.
+    // If both have a content key, the existing chunk is the declared one, and keeps its wording.
     else if (chunk.key === undefined || file.chunk.contentKey === undefined) update(draft, file, chunk);
     if (file && !chunk.removed) {
       for (const { removed, ...placement } of chunk.placements ?? [])
@@ -81,7 +81,8 @@ function draftAll(source: Source, located: readonly Located[]): Plan {
   return { draft, chunks };
 }
 
-const specKey = (spec: Planned["spec"]): Data | undefined => (spec && Object.keys(spec).length > 0 ? spec : undefined);
+const specKey = (spec: PlannedChunk["spec"]): Data | undefined =>
+  spec && Object.keys(spec).length > 0 ? spec : undefined;
 
 function create(draft: Draft, { id, path, key, name, spec, body = {}, placements = [] }: Located): void {
   const slot = draft.source.layout.slotOf(path);

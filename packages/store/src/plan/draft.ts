@@ -14,14 +14,14 @@ export interface Source {
 }
 
 /**
- * File changes that have not been made yet. Each is read back with the ordinary parser as it is drafted, so whatever
- * is authorised and validated is what the bytes will mean, not what their author intended.
+ * Planned file changes. Each is parsed back as it is drafted, so what gets authorised and validated is what the bytes
+ * will mean, not what their author intended.
  */
 export class Draft {
   readonly source: Source;
   readonly files = new Map<string, string | null>();
   readonly entries = new Map<string, Entry | null>();
-  /** The files that were rewritten from what they held, which therefore lives on. */
+  /** The files that were edited rather than replaced, so that their earlier content is not lost. */
   readonly edited = new Set<string>();
   #walk: Walk | undefined;
   #unapplied = new Map<string, Entry | null>();

@@ -68,7 +68,7 @@ export function planMove(
   return draft;
 }
 
-/** Every note, with its body loaded. A link to an attachment or in a body key is no placement, so no key finds it. */
+/** Every note, with its body loaded. Links to attachments or in body keys are not indexed, so all must be searched. */
 function notesIn(records: Records): FileRecord[] {
   const notes = records.all().filter(({ chunk }) => chunk && !chunk.origin);
   records.prefetch(
@@ -90,7 +90,7 @@ function followAttachments(
   const extensions = [...new Set(attachments.map((path) => posix.extname(path)))];
   const byName = new Map<string, string[]>();
   for (const path of attachments) memo(byName, lastSegment(path), () => []).push(path);
-  /** An embed names an attachment by any end of its path. */
+  /** An embed may name an attachment by any suffix of its path. */
   const embedded = (target: string): string | undefined => {
     const old = byName.get(lastSegment(target))?.find((path) => `/${path}`.endsWith(`/${target}`));
     if (old === undefined || `/${movedPath(old)}`.endsWith(`/${target}`)) return undefined;

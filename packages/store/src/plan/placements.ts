@@ -44,7 +44,7 @@ export function place(draft: Draft, placement: Placement): void {
   };
   if (copies.some(saysAsMuch)) return;
 
-  // New details replace the old ones. A copy that has none cannot disagree, and stays where its author put it.
+  // New details replace the old ones. A copy without details cannot conflict with them, so it stays.
   const detailed = copies.filter(({ placement: { seq, why, quotes, score } }) =>
     [seq, why, quotes, score].some((value) => value !== undefined),
   );

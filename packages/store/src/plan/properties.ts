@@ -7,7 +7,7 @@ import { editChunk } from "../format/write.ts";
 import { isData } from "../format/yaml.ts";
 import type { Draft } from "./draft.ts";
 
-/** The target that a wikilink should have from now on, or undefined if it is right as it is. */
+/** A wikilink's new target, or undefined to leave it unchanged. */
 type Retarget = (target: string) => string | undefined;
 
 function relinked(value: unknown, change: Retarget): unknown {

@@ -4,13 +4,13 @@ import type { Field } from "@fieldwork/core/field";
 import { type FileRecord, lastSegment, MARKDOWN_EXTENSION, type WrittenPlacement } from "@fieldwork/core/record";
 import { readFrontMatter } from "../format/front-matter.ts";
 import { rewriteLinks } from "../format/markdown.ts";
-import { bareReference, isForeign, linkedLocation, textOf, wikilinkReference } from "../format/parse.ts";
+import { bareReference, isExternal, linkedLocation, textOf, wikilinkReference } from "../format/parse.ts";
 import { editYaml } from "../format/splice.ts";
 import { isData } from "../format/yaml.ts";
 import type { Draft } from "./draft.ts";
 import { editEntries } from "./placements.ts";
 
-/** The id that a reference should mean from now on, or undefined if it is right as it is. */
+/** The id that a reference should now point to, or undefined to leave it unchanged. */
 export type Redirect = (reference: string, via: WrittenPlacement["via"]) => string | undefined;
 
 export function editLinks(source: string, change: Parameters<typeof rewriteLinks>[1]): string {
@@ -18,21 +18,21 @@ export function editLinks(source: string, change: Parameters<typeof rewriteLinks
   return source.slice(0, start) + rewriteLinks(source.slice(start), change);
 }
 
-/** A relative link of a file at `from`, as it must be written in a file at `to`. */
+/** Rewrites a relative link for a file that moves from `from` to `to`. Undefined if it needs no change. */
 export function rebased(
   destination: string,
   from: string,
   to: string,
   moved: (path: string) => string = (path) => path,
 ): string | undefined {
-  if (isForeign(destination) || destination.startsWith("/")) return undefined;
+  if (isExternal(destination) || destination.startsWith("/")) return undefined;
   const target = moved(posix.join(posix.dirname(from), unescapeUrl(destination)));
   return posix.join(posix.dirname(to), unescapeUrl(destination)) === target
     ? undefined
     : linkFrom(to, target, destination);
 }
 
-/** A relative link that starts and ends as `like` does, since site generators tell `./a` from `a`, and `a/` too. */
+/** A relative link with the same leading `./` and trailing `/` as `like`, since site generators tell these apart. */
 function linkFrom(file: string, target: string, like: string): string {
   // Workspace paths may start with `..`, so both ends are set under a deep, made-up root first.
   const root = "/w".repeat(32);
@@ -82,7 +82,7 @@ export function redirectReferences(draft: Draft, file: FileRecord, redirect: Red
   );
 }
 
-/** As little of the path as tells the note apart, which is how note editors write wikilinks. */
+/** The shortest name that resolves to this note alone, which is how note editors write wikilinks. */
 export function shortestName(field: Field, id: string, location: string, from: string): string {
   const names = [lastSegment(location), location.slice(location.indexOf("/") + 1), location];
   return names.find((name) => field.resolve(name, "wikilink", from).join("\0") === id) ?? id;

@@ -3,7 +3,7 @@ import type { Field } from "@fieldwork/core/field";
 import { KEY } from "@fieldwork/core/record";
 import { randomName } from "@fieldwork/git/random-name";
 
-/** Git rewrites a folder's whole listing for each commit below it, so a field this wide keeps its records next door. */
+/** Git rewrites a folder's listing for each commit below it, so wider fields keep records in `fields/_generated/`. */
 const WIDE_FOLDER = 500;
 
 /**

@@ -7,10 +7,10 @@ import { type Blob, isRegular, type TreeChange, treeChanges } from "@fieldwork/g
 import type { Repository } from "@fieldwork/git/repository";
 import type { Layout } from "../layout.ts";
 
-/** A file's times move in steps, so one this fresh could change again without showing it. */
+/** File times are coarse, so a file changed this recently could change again and keep the same time. */
 const SETTLED_MS = 100;
 
-/** Follows the working tree from a commit on, by asking git rather than by trusting events. */
+/** Tracks changes to the working tree since a commit. It asks git, since file events are unreliable. */
 export class WorkingEdits {
   readonly #repository: Repository;
   readonly #layout: Layout;
@@ -36,7 +36,7 @@ export class WorkingEdits {
     return edits;
   }
 
-  /** What has changed since the last scan. If it rejects, say because a file vanished while git read it, nothing is lost. */
+  /** The changes since the last scan. If it rejects, say because a file vanished, the next scan still reports them. */
   async scan(): Promise<{ head: string | undefined; changes: TreeChange[] }> {
     const repository = this.#repository;
     const { roots } = this.#layout;
@@ -59,7 +59,7 @@ export class WorkingEdits {
     return { head: status.head, changes };
   }
 
-  /** Stores these files in git, through its line-ending filters. Those that have not been touched are not read again. */
+  /** Writes these files as git blobs, through the line-ending filters. Unchanged files are not read again. */
   async #hash(paths: readonly string[]): Promise<Map<string, Blob | undefined>> {
     const repository = this.#repository;
     const blobs = new Map<string, Blob | undefined>();

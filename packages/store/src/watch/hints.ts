@@ -11,13 +11,13 @@ export interface Hints {
   close(): Promise<void>;
 }
 
-const TABLES_MS = 20;
+const REFTABLE_DELAY_MS = 20;
 
 const isWithin = (path: string, folder: string): boolean => path === folder || path.startsWith(folder + sep);
 
 /**
- * Calls `onHint` with a file's name when something may have changed in these folders. Events get lost and repeated,
- * so they say only when to look. A folder's watch reports its files too, so the files get no watch of their own.
+ * Calls `onHint` with a file's name when something may have changed in these folders. Events get lost and repeated, so
+ * they only say when to scan. Only folders are watched, since a folder's watch reports its files too.
  */
 export async function watchFolders(
   folders: string[],
@@ -36,8 +36,8 @@ export async function watchFolders(
   return watcher;
 }
 
-/** One file changes for every ref, our own branches among them, so git is asked whether one that matters has moved. */
-async function watchTables(
+/** Watches reftables. One file changes for every ref, even a run's, so git is asked if `HEAD` or the ledger moved. */
+async function watchReftables(
   repository: Repository,
   tables: string[],
   onHint: () => void,
@@ -51,14 +51,14 @@ async function watchTables(
     seen = await ask().catch(() => "");
     if (seen !== was) onHint();
   };
-  const looker = new Looker(look, TABLES_MS);
+  const debouncer = new Looker(look, REFTABLE_DELAY_MS);
   const hints = await watchFolders(
     tables.map(dirname),
     () => false,
-    (name) => name === "tables.list" && looker.hint(),
+    (name) => name === "tables.list" && debouncer.hint(),
     onError,
   );
-  return { close: async () => void (await Promise.all([hints.close(), looker.close()])) };
+  return { close: async () => void (await Promise.all([hints.close(), debouncer.close()])) };
 }
 
 /** Watches the folders that hold notes, and the parts of git that say where `HEAD` and the ledger are. */
@@ -75,7 +75,7 @@ export async function watchWorkspace(
       (home) => isWithin(home, path) || (isWithin(path, home) && !relative(home, path).split(sep).some(isToolFolder)),
     );
   const heads = join(commonDir, "refs/heads");
-  // Our own branches move with every write, and must not wake us.
+  // Run and dispatch branches move with every write, and must not wake the watcher.
   const isOurs = (path: string): boolean =>
     ["run", "dispatch"].some((kind) => isWithin(path, join(heads, "fieldwork", kind)));
   const ledger = join(commonDir, privateRef(LEDGER));
@@ -95,7 +95,7 @@ export async function watchWorkspace(
       onError,
     ),
     tables.length > 0
-      ? watchTables(repository, tables, onHint, onError)
+      ? watchReftables(repository, tables, onHint, onError)
       : watchFolders([heads], isOurs, (name) => name.endsWith(".lock") || onHint(), onError),
     watchFolders(
       [join(commonDir, "refs")],

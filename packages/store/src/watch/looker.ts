@@ -1,16 +1,16 @@
-/** Looks soon after a hint, never twice at once, and once more when the hints have stopped, in case some were lost. */
+/** Runs a task soon after a trigger, never concurrently, and again after the last trigger, in case some were lost. */
 export class Looker {
-  readonly #look: () => Promise<void>;
+  readonly #task: () => Promise<void>;
   readonly #delayMs: number;
   #soon: NodeJS.Timeout | undefined;
   #last: NodeJS.Timeout | undefined;
-  #looking: Promise<void> = Promise.resolve();
+  #running: Promise<void> = Promise.resolve();
   #queued = false;
   #closed = false;
 
-  /** `look` must not reject. */
-  constructor(look: () => Promise<void>, delayMs: number) {
-    this.#look = look;
+  /** `task` must not reject. */
+  constructor(task: () => Promise<void>, delayMs: number) {
+    this.#task = task;
     this.#delayMs = delayMs;
   }
 
@@ -24,20 +24,20 @@ export class Looker {
     this.#last = setTimeout(() => this.#queue(), 1000 + this.#delayMs);
   };
 
-  /** Resolves when the look in progress has ended. No other follows. */
+  /** Cancels pending runs, and resolves when the current one ends. */
   close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#soon);
     clearTimeout(this.#last);
-    return this.#looking;
+    return this.#running;
   }
 
   #queue(): void {
     if (this.#queued) return;
     this.#queued = true;
-    this.#looking = this.#looking.then(() => {
+    this.#running = this.#running.then(() => {
       this.#queued = false;
-      return this.#closed ? undefined : this.#look();
+      return this.#closed ? undefined : this.#task();
     });
   }
 }
