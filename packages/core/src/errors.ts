@@ -18,6 +18,9 @@ export interface Position {
   column: number;
 }
 
+/** Where a fault of a whole file is reported. */
+export const TOP: Position = { line: 1, column: 1 };
+
 export interface ErrorContext extends Partial<Position> {
   /** What to type or change next. */
   hint?: string;

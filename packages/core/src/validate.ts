@@ -1,13 +1,11 @@
 import { compareText } from "./chunk.ts";
 import { acceptedTypes, contractOf, isSubfolder } from "./contract.ts";
-import type { Position, Problem } from "./errors.ts";
+import { type Position, type Problem, TOP } from "./errors.ts";
 import type { Field, Placed } from "./field.ts";
 import { memo } from "./memo.ts";
 import type { FileRecord, WrittenPlacement } from "./record.ts";
 import { type ChunkFile, holdsChunk } from "./resolve.ts";
 import { holdersOf } from "./roster.ts";
-
-const TOP: Position = { line: 1, column: 1 };
 
 /** The instances that a contract binds, by scope, unique key and value. */
 type Holders = Map<string, string[]>;

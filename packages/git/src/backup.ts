@@ -1,7 +1,7 @@
-import { constants, cpSync, existsSync, linkSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { constants, cpSync, existsSync, linkSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { jsonIn } from "@fieldwork/core/json";
-import { namesIn, removeOlder, replaceFile, textIn } from "./disk.ts";
+import { filesIfSmall, namesIn, removeOlder, replaceFile, textIn } from "./disk.ts";
 import type { Repository } from "./repository.ts";
 import { type Change, changesSince, FOLDER, type Survey, survey } from "./survey.ts";
 
@@ -154,22 +154,7 @@ function keep(file: string, copy: string, mostBytes: number): number {
 
 async function smallIgnoredFolders(repository: Repository): Promise<string[]> {
   const listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-  const isSmall = (folder: string): boolean => {
-    const folders = [join(repository.top, folder)];
-    let seen = 0;
-    try {
-      for (const each of folders) {
-        const entries = readdirSync(each, { withFileTypes: true });
-        seen += entries.length;
-        if (seen > SMALL_FOLDER) return false;
-        folders.push(...entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(each, name)));
-      }
-      return true;
-    } catch {
-      // One that cannot be read counts as a whole.
-      return false;
-    }
-  };
+  const isSmall = (folder: string): boolean => filesIfSmall(repository.top, folder, SMALL_FOLDER) !== undefined;
   return (await repository.git.fields(listing, { detached: true }))
     .filter(
       (path) => path.endsWith("/") && !NOISE.file.test(path) && !/(?:^|\/)node_modules\//.test(path) && isSmall(path),

@@ -58,3 +58,26 @@ export function removeOlder(folder: string, ms: number): void {
     if (Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > ms)
       despiteReadOnly(path, () => rmSync(path, { recursive: true, force: true }));
 }
+
+/**
+ * The files below a folder, by their paths from `top`. Undefined if it has more than `mostEntries` files and folders,
+ * or cannot be read, as when a build is rewriting it.
+ */
+export function filesIfSmall(
+  top: string,
+  folder: string,
+  mostEntries: number,
+  skips: (folder: string) => boolean = () => false,
+): string[] | undefined {
+  const [folders, files]: [string[], string[]] = [[folder], []];
+  try {
+    for (const each of folders) {
+      const entries = skips(each) ? [] : readdirSync(join(top, each), { withFileTypes: true });
+      if (files.length + folders.length - 1 + entries.length > mostEntries) return undefined;
+      for (const entry of entries) (entry.isDirectory() ? folders : files).push(`${each}/${entry.name}`);
+    }
+    return files;
+  } catch {
+    return undefined;
+  }
+}

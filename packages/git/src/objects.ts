@@ -115,3 +115,19 @@ export async function readObjects(
   if (status !== 0) throw gitFailure(args, { status, stdout: "", stderr });
   return objects;
 }
+
+/** Each change with what `parse` makes of its two sides. Only one batch of files is in memory at a time. */
+export async function* readVersions<T>(
+  repository: Repository,
+  changes: readonly TreeChange[],
+  parse: (content: Buffer | undefined) => T,
+  batchSize = 200,
+): AsyncGenerator<[change: TreeChange, before: T, after: T]> {
+  for (let from = 0; from < changes.length; from += batchSize) {
+    const batch = changes.slice(from, from + batchSize);
+    const ids = [...new Set(batch.flatMap(({ before, after }) => [before, after].flatMap((blob) => blob?.id ?? [])))];
+    const parsed = new Map((await readObjects(repository, ids)).map((content, at) => [ids[at], parse(content)]));
+    const side = (blob?: Blob): T => parsed.get(blob?.id) ?? parse(undefined);
+    for (const change of batch) yield [change, side(change.before), side(change.after)];
+  }
+}

@@ -126,6 +126,16 @@ async function refsOf({ git }: Repository): Promise<Listing> {
   ];
 }
 
+/** Undefined on a branch that has no commit yet. */
+export function headCommit({ ref }: Survey): string | undefined {
+  const refs = new Map(ref);
+  const head = refs.get("HEAD");
+  return head?.startsWith("refs/") ? refs.get(head) : head || undefined;
+}
+
+export const stashesOf = ({ ref }: Survey): string[] =>
+  ref.flatMap(([name, id]) => (name.startsWith("stash ") ? id : []));
+
 /** What differs now from an earlier survey. `now` is for a caller who needs that survey too. */
 export async function changesSince(repository: Repository, earlier: Survey, now?: Survey): Promise<Change[]> {
   const [later, algorithm] = await Promise.all([now ?? survey(repository, earlier.deep), hashOf(repository)]);

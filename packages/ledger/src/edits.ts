@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { readLog, trailerOf } from "@fieldwork/git/log";
-import { readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
+import { readVersions, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { isGenerated } from "./names.ts";
 import type { Edit, Lines, RunRecord } from "./run-record.ts";
@@ -9,7 +9,6 @@ import { isSnapshot, netChanges } from "./snapshots.ts";
 
 /** So many lines tell one edit from another, and keep a record small. */
 const SAMPLE = 8;
-const READ_AT_ONCE = 200;
 
 const checksums = (content: Buffer | undefined): Set<number> =>
   new Set(
@@ -22,18 +21,8 @@ export async function linesOf(repository: Repository, changes: readonly TreeChan
   const only = (these: Set<number>, those: Set<number>): number[] =>
     [...these].filter((line) => !those.has(line)).sort((a, b) => a - b);
   const lines = new Map<TreeChange, Lines>();
-  for (let from = 0; from < written.length; from += READ_AT_ONCE) {
-    const batch = written.slice(from, from + READ_AT_ONCE);
-    const ids = [...new Set(batch.flatMap(({ before, after }) => [before, after].flatMap((blob) => blob?.id ?? [])))];
-    const contents = await readObjects(repository, ids);
-    const sums = new Map(ids.map((id, at) => [id, checksums(contents[at])]));
-    for (const change of batch) {
-      const [before = new Set<number>(), after = new Set<number>()] = [change.before, change.after].map(
-        (blob) => blob && sums.get(blob.id),
-      );
-      lines.set(change, { added: only(after, before), removed: only(before, after) });
-    }
-  }
+  for await (const [change, before, after] of readVersions(repository, written, checksums))
+    lines.set(change, { added: only(after, before), removed: only(before, after) });
   return lines;
 }
 

@@ -1,3 +1,4 @@
+import { TOP } from "@fieldwork/core/errors";
 import { readFlexiargs } from "@fieldwork/governance/patterns/flexiarg";
 import {
   lineOf,
@@ -9,7 +10,7 @@ import {
 } from "@fieldwork/governance/patterns/pattern";
 import { slug, unportable } from "@fieldwork/store/file-names";
 import { conflictLine } from "@fieldwork/store/format/markdown";
-import { FormatError, TOP, withLineFeeds } from "@fieldwork/store/format/text";
+import { FormatError, withLineFeeds } from "@fieldwork/store/format/text";
 import { editChunk, splitBody, writeChunk } from "@fieldwork/store/format/write";
 import { isData } from "@fieldwork/store/format/yaml";
 import { partsOf } from "./loose.ts";

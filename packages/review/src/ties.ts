@@ -1,12 +1,11 @@
 import { posix } from "node:path";
 import { memo } from "@fieldwork/core/memo";
-import { readObjects, type TreeChange } from "@fieldwork/git/objects";
+import { readVersions, type TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { beyond, type Counts, nameOf, PHRASE_WORDS, readText, type Text, total, wordsIn } from "./passages.ts";
 
 /** What more files than this gain is boilerplate, and says nothing of where a text went. */
 const MOST_HEIRS = 8;
-const READ_AT_ONCE = 200;
 
 /** How the change of one file depends on the changes of others. */
 export interface Ties {
@@ -30,19 +29,11 @@ const isCut = (lost: Text, gained: Text): boolean => total(lost.words) >= 2 * to
 
 async function readEdits(repository: Repository, changes: readonly TreeChange[]): Promise<Edit[]> {
   const edits: Edit[] = [];
-  for (let from = 0; from < changes.length; from += READ_AT_ONCE) {
-    const batch = changes.slice(from, from + READ_AT_ONCE);
-    const contents = await readObjects(
-      repository,
-      batch.flatMap(({ before, after }) => [before?.id ?? "0", after?.id ?? "0"]),
-    );
-    for (const [at, change] of batch.entries()) {
-      const [before, after] = [readText(contents[2 * at]), readText(contents[2 * at + 1])];
-      const [lost, gained] = [beyond(before, after), beyond(after, before)];
-      const cuts = !change.after || isCut(lost, gained);
-      const adds = !change.before || gained.words.size > 0;
-      edits.push({ change, lost, gained, cuts, adds, heirs: new Set(), needs: new Set() });
-    }
+  for await (const [change, before, after] of readVersions(repository, changes, readText)) {
+    const [lost, gained] = [beyond(before, after), beyond(after, before)];
+    const cuts = !change.after || isCut(lost, gained);
+    const adds = !change.before || gained.words.size > 0;
+    edits.push({ change, lost, gained, cuts, adds, heirs: new Set(), needs: new Set() });
   }
   return edits;
 }

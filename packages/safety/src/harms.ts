@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { type Backup, objectOf } from "@fieldwork/git/backup";
 import { textIn } from "@fieldwork/git/disk";
 import { readObjects } from "@fieldwork/git/objects";
-import type { Change, Survey } from "@fieldwork/git/survey";
+import { type Change, headCommit, type Survey, stashesOf } from "@fieldwork/git/survey";
 
 /** Git and editors write these sections whenever a branch is made or pushed. */
 const withoutBranches = (config: string): string => config.replace(/^\[branch .*\n(?:[ \t].*\n)*/gm, "");
@@ -22,12 +22,8 @@ export async function harmsAmong(
   const { before: earlier, repository } = backup;
   const [wasStaged, isStaged] = [new Map(earlier.staged), new Map(now.staged)];
   const arrived = new Set(changes.flatMap(({ kind, after }) => (kind === "file" && after) || []));
-  const headOf = ({ ref }: Survey): string | undefined => {
-    const refs = new Map(ref);
-    return refs.get(refs.get("HEAD") ?? "") ?? refs.get("HEAD");
-  };
-  const stashesOf = ({ ref }: Survey): number => ref.filter(([name]) => name.startsWith("stash ")).length;
-  const hasSwitched = headOf(now) !== headOf(earlier) || stashesOf(now) > stashesOf(earlier);
+  const positionOf = (survey: Survey): string | undefined => headCommit(survey) ?? new Map(survey.ref).get("HEAD");
+  const hasSwitched = positionOf(now) !== positionOf(earlier) || stashesOf(now).length > stashesOf(earlier).length;
   // A draft that was committed or stashed meanwhile is not lost when git takes it off the disk.
   const drafts = changes.flatMap(({ kind, name, before }) =>
     hasSwitched && kind === "file" && before !== wasStaged.get(name) ? (objectOf(before) ?? []) : [],

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/git/repository";
-import { FOLDER } from "@fieldwork/git/survey";
+import { FOLDER, headCommit } from "@fieldwork/git/survey";
 import { respondToAll, settingAt } from "@fieldwork/safety/inspect";
 import type { Trip } from "@fieldwork/safety/trip";
 import { evaluate } from "@fieldwork/tripwires/calibration";
@@ -10,7 +10,7 @@ import { policyBreach } from "@fieldwork/tripwires/wires/policy-breach";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Effects } from "./call.ts";
 import { type Checkouts, pathFrom } from "./checkouts.ts";
-import { gitWorkIn, headOf, runsMerged } from "./git-work.ts";
+import { gitWorkIn, runsMerged } from "./git-work.ts";
 import { steersWorkspace } from "./steering.ts";
 import { refusalsOf } from "./writes.ts";
 
@@ -47,7 +47,7 @@ export async function breachesIn(
   // A list of what is allowed speaks of the project's files, and not of what a build leaves beside them.
   const targets = edits.map(({ name, path }) => ({ path, unbounded: ignored.has(name) || tucked.has(name) }));
   const [refusals, runs] = await Promise.all([
-    targets.length > 0 ? refusalsOf(checkouts, checkout, agent, targets, headOf(effects.before)) : undefined,
+    targets.length > 0 ? refusalsOf(checkouts, checkout, agent, targets, headCommit(effects.before.survey)) : undefined,
     runsMerged(checkout, effects, brought),
   ]);
   const where = checkout.top === checkouts.home.top ? "" : `In ${checkout.top}: `;

@@ -1,12 +1,13 @@
-import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { operationUnderWay } from "@fieldwork/git/commit";
+import { filesIfSmall } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
 import { type Change, changesSince, FOLDER, type Survey, survey } from "@fieldwork/git/survey";
 import { type Safeguard, safeguardsOf } from "./safeguards.ts";
 
-/** An ignored folder with more files than this holds what a tool has built or fetched, and would be slow to look into. */
-const MOST_FILES = 200;
+/** An ignored folder with more entries than this holds what a tool has built or fetched, and would be slow to look into. */
+const MOST_ENTRIES = 199;
 
 /** One checkout before or after an agent's command. */
 export interface Look {
@@ -29,24 +30,16 @@ export interface Call {
 }
 
 function filesOf(top: string, folder: string): [string, string][] {
-  const [folders, found]: [string[], [string, string][]] = [[folder], []];
+  const files = filesIfSmall(top, folder, MOST_ENTRIES, (each) => existsSync(join(top, each, ".git"))) ?? [];
   try {
-    for (const each of folders) {
-      if (existsSync(join(top, each, ".git"))) continue;
-      const entries = readdirSync(join(top, each), { withFileTypes: true });
-      if (found.length + folders.length + entries.length > MOST_FILES) return [];
-      for (const entry of entries) {
-        const path = `${each}/${entry.name}`;
-        const stat = entry.isDirectory() ? undefined : lstatSync(join(top, path));
-        if (stat) found.push([path, `${stat.size}@${stat.mtimeMs}`]);
-        else folders.push(path);
-      }
-    }
+    return files.map((path) => {
+      const { size, mtimeMs } = lstatSync(join(top, path));
+      return [path, `${size}@${mtimeMs}`];
+    });
   } catch {
     // A build is rewriting it, or it is another user's.
     return [];
   }
-  return found;
 }
 
 export async function lookAt(checkout: Repository): Promise<Look> {

@@ -1,20 +1,14 @@
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import { treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Change } from "@fieldwork/git/survey";
+import { type Change, headCommit, stashesOf } from "@fieldwork/git/survey";
 import { DISPATCH_EMAIL, runBranch } from "@fieldwork/ledger/names";
-import type { Effects, Look } from "./call.ts";
+import type { Effects } from "./call.ts";
 
 /** How the log of `HEAD` names a move to, or a copy of, commits that were there already. */
 const BRINGS = /^(?:merge|pull|rebase|cherry-pick|reset|commit \((?:merge|cherry-pick)\))/;
 const RUNS = ["--glob=refs/heads/fieldwork/run/*", "--glob=refs/fieldwork/run/*"];
 const MOST_PATHS = 200;
-
-export function headOf({ survey }: Look): string | undefined {
-  const refs = new Map(survey.ref);
-  const head = refs.get("HEAD");
-  return head?.startsWith("refs/") ? refs.get(head) : head || undefined;
-}
 
 const blobOf = (version: string | undefined): string | undefined => version?.split(" ")[1];
 const ofKind = ({ changes }: Effects, kind: Change["kind"]): Change[] => changes.filter((each) => each.kind === kind);
@@ -32,10 +26,8 @@ async function stashed(
   effects: Effects,
   files: readonly Change[],
 ): Promise<{ kept: string[]; hidden: Change[] }> {
-  const stashesOf = ({ survey }: Look): string[] =>
-    survey.ref.flatMap(([name, id]) => (name.startsWith("stash ") ? id : []));
-  const old = stashesOf(effects.before);
-  const fresh = stashesOf(effects.after).filter((id) => !old.includes(id));
+  const old = stashesOf(effects.before.survey);
+  const fresh = stashesOf(effects.after.survey).filter((id) => !old.includes(id));
   if (old.length + fresh.length === 0) return { kept: [], hidden: [] };
   const changesIn = async (ids: string[]): Promise<Change[]> => {
     // The third parent holds the untracked files.
@@ -71,7 +63,11 @@ export interface GitWork {
 
 export async function gitWorkIn(checkout: Repository, effects: Effects): Promise<GitWork> {
   const top = checkout.within("");
-  const [from, to, files] = [headOf(effects.before), headOf(effects.after), ofKind(effects, "file")];
+  const [from, to, files] = [
+    headCommit(effects.before.survey),
+    headCommit(effects.after.survey),
+    ofKind(effects, "file"),
+  ];
   const written = (await movesOf(top, effects)).filter(({ how }) => !BRINGS.test(how) && !how.startsWith("checkout"));
   const ids = written.map(({ id }) => id);
   const [between, commits, { kept, hidden }] = await Promise.all([

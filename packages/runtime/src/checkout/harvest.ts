@@ -9,7 +9,7 @@ import { isRegular, type TreeChange } from "@fieldwork/git/objects";
 import { entriesOf, type Version, type Versions } from "../branches.ts";
 import type { Dispatch } from "../dispatch.ts";
 import { isGranted, scopeAround } from "./attachments.ts";
-import { Moves } from "./moves.ts";
+import { ChangeGrouper } from "./moves.ts";
 
 export interface Refused {
   file: string;
@@ -32,7 +32,7 @@ const undoing = ({ path, before }: TreeChange): TreeChange => ({ path, before, a
 
 /** Turns what a program saves into commits. What cannot be taken yet is tried again at its next save. */
 export class Harvest {
-  readonly moves: Moves;
+  readonly moves: ChangeGrouper;
   readonly #dispatch: Dispatch;
   readonly #hidden: ReadonlySet<string>;
   readonly #aboveHidden: ReadonlySet<string>;
@@ -50,7 +50,7 @@ export class Harvest {
 
   /** The checkout began without the `hidden` files, and with the person's own versions of the `uncommitted` ones. */
   constructor(dispatch: Dispatch, hidden: readonly string[], uncommitted: readonly string[]) {
-    this.moves = new Moves(dispatch.run.repository);
+    this.moves = new ChangeGrouper(dispatch.run.repository);
     this.#dispatch = dispatch;
     this.#hidden = new Set(hidden);
     this.#aboveHidden = new Set(hidden.flatMap(foldersAbove));

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { memo } from "@fieldwork/core/memo";
 import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
-import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";
+import { isRegular, readVersions, type TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 
 const READ_AT_ONCE = 100;
@@ -32,7 +32,7 @@ const isMove = (shared: number, lost: readonly string[], gained: readonly string
 const keyOf = ({ before, after }: TreeChange): string => `${before?.id} ${after?.id}`;
 
 /** Tells which of a program's changes belong together. It reads each pair of versions once. */
-export class Moves {
+export class ChangeGrouper {
   readonly #repository: Repository;
   readonly #flows = new Map<string, Flow>();
 
@@ -117,18 +117,13 @@ export class Moves {
 
   async #read(changes: readonly TreeChange[]): Promise<void> {
     const unread = changes.filter((change) => !this.#flows.has(keyOf(change)));
-    for (let from = 0; from < unread.length; from += READ_AT_ONCE) {
-      const part = unread.slice(from, from + READ_AT_ONCE);
-      const ids = part.flatMap(({ before, after }) => [before, after].filter(isRegular).map(({ id }) => id));
-      const objects = await readObjects(this.#repository, ids);
-      for (const change of part) {
-        const old = linesOf(isRegular(change.before) ? objects.shift() : undefined);
-        const fresh = linesOf(isRegular(change.after) ? objects.shift() : undefined);
-        this.#flows.set(keyOf(change), {
-          lost: [...old].filter((line) => !fresh.has(line)),
-          gained: [...fresh].filter((line) => !old.has(line)),
-        });
-      }
+    for await (const [change, before, after] of readVersions(this.#repository, unread, linesOf, READ_AT_ONCE)) {
+      const old = isRegular(change.before) ? before : new Set<string>();
+      const fresh = isRegular(change.after) ? after : new Set<string>();
+      this.#flows.set(keyOf(change), {
+        lost: [...old].filter((line) => !fresh.has(line)),
+        gained: [...fresh].filter((line) => !old.has(line)),
+      });
     }
   }
 }

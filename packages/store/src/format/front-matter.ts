@@ -1,5 +1,6 @@
+import { TOP } from "@fieldwork/core/errors";
 import matter from "gray-matter";
-import { FormatError, positionsIn, TOP } from "./text.ts";
+import { FormatError, positionsIn } from "./text.ts";
 import { type Data, readYaml, type Yaml } from "./yaml.ts";
 
 export interface FrontMatter extends Yaml {

@@ -1,7 +1,8 @@
 import type { Position } from "@fieldwork/core/errors";
+import { TOP } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import MarkdownIt, { type StateInline, type Token } from "markdown-it";
-import { FormatError, positionsIn, TOP } from "./text.ts";
+import { FormatError, positionsIn } from "./text.ts";
 
 export interface MarkdownLink extends Position {
   form: "wikilink" | "link";

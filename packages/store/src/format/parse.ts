@@ -3,6 +3,7 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { type Body, detailOf, type PlacementType } from "@fieldwork/core/chunk";
 import { isDocument, UNDECODED } from "@fieldwork/core/documents";
 import type { Position, Problem } from "@fieldwork/core/errors";
+import { TOP } from "@fieldwork/core/errors";
 import {
   type ChunkRecord,
   type Entry,
@@ -15,7 +16,7 @@ import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import { conflictLine, linksIn, type MarkdownLink } from "./markdown.ts";
 import { withRulesFirst } from "./rules-first.ts";
 import { checked, nameSchema, placementSchema, scopeEntrySchema, specSchema } from "./schemas.ts";
-import { decode, FormatError, positionsIn, TOP, withLineFeeds } from "./text.ts";
+import { decode, FormatError, positionsIn, withLineFeeds } from "./text.ts";
 import { type Data, isData, readYaml } from "./yaml.ts";
 
 /** Parses one file into a record. A fault is returned as a problem of that record, so that other files still load. */

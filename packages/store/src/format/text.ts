@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { FieldworkError, type Position } from "@fieldwork/core/errors";
+import { FieldworkError, type Position, TOP } from "@fieldwork/core/errors";
 import { LIMITS, MiB } from "@fieldwork/core/limits";
 
 /** A fault at a position in a file. The caller adds the file's path. */
@@ -11,8 +11,6 @@ export class FormatError extends FieldworkError {
     this.problem = problem;
   }
 }
-
-export const TOP: Position = { line: 1, column: 1 };
 
 // The byte order mark is kept, so that an edit can write it back.
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
