@@ -2,14 +2,14 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
-import { Cache } from "./cache.ts";
+import { ModelCache } from "./cache.ts";
 import { scratchFolder } from "./testing/scratch.ts";
 import { startScript } from "./testing/script.ts";
 
 const NUMBERS = Float32Array.of(0.1, -2, 1e-30);
 
-function open(file: string): Cache {
-  const cache = new Cache(file);
+function open(file: string): ModelCache {
+  const cache = new ModelCache(file);
   onTestFinished(() => cache.close());
   return cache;
 }

@@ -6,8 +6,8 @@ import * as z from "zod";
 
 /** Short, because waiting blocks the event loop and a lost write costs only a recomputation. */
 const BUSY_TIMEOUT_MS = 500;
-/** After a failure the cache rests, so that a locked file does not cost a timeout for every answer. */
-const REST_MS = 5000;
+/** After a failure the cache is skipped this long, so that a locked file does not cost a timeout for every answer. */
+const COOLDOWN_MS = 5000;
 const DAMAGED = /not a database|malformed|no such (table|column)|has no column/i;
 
 const row = z.object({ value: z.instanceof(Uint8Array), checksum: z.string() });
@@ -27,8 +27,8 @@ function checksumOf(key: string, value: Uint8Array): string {
   return createHash("sha256").update(key).update(value).digest("base64url").slice(0, 11);
 }
 
-/** Numbers or text by key, shared between processes. It never throws: a cache that does not work is a cache that misses. */
-export class Cache {
+/** Stores numbers or text by key, shared between processes. It never throws: any failure is a cache miss. */
+export class ModelCache {
   private readonly file: string;
   private connection: Connection | undefined;
   private restingUntil = 0;
@@ -86,7 +86,7 @@ export class Cache {
         this.rebuilt = true;
         return this.attempt(use);
       }
-      this.restingUntil = performance.now() + REST_MS;
+      this.restingUntil = performance.now() + COOLDOWN_MS;
       return undefined;
     }
   }

@@ -4,14 +4,14 @@ import { getProxyForUrl } from "proxy-from-env";
 
 export const isLoopback = ({ hostname }: URL): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
 
-export interface Sending {
+export interface HttpRequest {
   method?: string;
   headers: Record<string, string>;
   body?: string;
   signal?: AbortSignal;
 }
 
-/** What is meant for this machine never goes to a proxy. */
+/** Loopback addresses never go through a proxy. */
 async function proxyFor(url: URL, signal: AbortSignal | undefined): Promise<Agent | undefined> {
   const proxy = isLoopback(url) ? "" : getProxyForUrl(url.href);
   if (!proxy) return undefined;
@@ -25,7 +25,7 @@ async function proxyFor(url: URL, signal: AbortSignal | undefined): Promise<Agen
  * One request, through the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY choose. It follows no redirect. `fetch` is no
  * use here: it ignores those, gives up after 300 s, and when aborted leaves a connecting socket to keep the process alive.
  */
-export async function send(url: URL, { body, ...options }: Sending): Promise<IncomingMessage> {
+export async function send(url: URL, { body, ...options }: HttpRequest): Promise<IncomingMessage> {
   const agent = await proxyFor(url, options.signal);
   const request = url.protocol === "http:" ? overHttp : overHttps;
   return new Promise((resolve, reject) => {

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import type { Judgement } from "@fieldwork/core/protocol";
 import { dot } from "@fieldwork/core/vector";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { Cache } from "./cache.ts";
+import { ModelCache } from "./cache.ts";
 import { CATALOG } from "./catalog.ts";
 import { findOrFetch } from "./hub/weights.ts";
 import { findRuntime } from "./inference/runtime.ts";
-import { Thread } from "./inference/thread.ts";
+import { ModelThread } from "./inference/thread.ts";
 import { loadTokenizer } from "./inference/tokens.ts";
 import type { ModelOptions, Models } from "./models.ts";
 import { openModels } from "./open.ts";
@@ -33,7 +33,7 @@ const REFERENCE = [
 
 const folder = mkdtempSync(join(tmpdir(), "fieldwork-models-"));
 const fallbacks: string[] = [];
-const jobs = vi.spyOn(Thread.prototype, "run");
+const jobs = vi.spyOn(ModelThread.prototype, "run");
 const models = open("shared.db");
 
 function open(cacheName: string, more: Partial<ModelOptions> = {}): Models {
@@ -79,7 +79,7 @@ test("the judge agrees with PyTorch", async () => {
 });
 
 test("the judge's token ids agree with the publisher's tokenizer", async () => {
-  const cache = new Cache(join(folder, "shared.db"));
+  const cache = new ModelCache(join(folder, "shared.db"));
   onTestFinished(() => cache.close());
   const search = { env: process.env, onEvent: vi.fn(), cache, signal: new AbortController().signal };
   const tokenize = loadTokenizer(await findOrFetch(CATALOG.judge, search));

@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { cpus } from "node:os";
 import { messageOf } from "@fieldwork/core/errors";
-import { Cache, contentKey } from "./cache.ts";
+import { contentKey, ModelCache } from "./cache.ts";
 import type { Ability, Catalog, ModelPaths, PinnedModel } from "./catalog.ts";
 import { findInFolder, findOrFetch } from "./hub/weights.ts";
-import { answered, type Input, type ModelSource } from "./inference/messages.ts";
-import { Pool } from "./inference/pool.ts";
+import { type ModelInput, type ModelSource, requireAnswer } from "./inference/messages.ts";
+import { ThreadPool } from "./inference/pool.ts";
 import { findRuntime, nativeFailure, WASM } from "./inference/runtime.ts";
 import type { ModelOptions } from "./models.ts";
 
@@ -19,24 +19,24 @@ const TRIAL = ["The door is open.", "The door is shut."];
 
 export interface LoadedModel {
   id: string;
-  answer(inputs: Input[]): Promise<Float32Array[]>;
+  answer(inputs: ModelInput[]): Promise<Float32Array[]>;
 }
 
 /** Finds the weights, and answers from the cache, from work in flight, or from the workers, in that order. */
 export class LocalBackend {
   private readonly closing = new AbortController();
-  private readonly pool = new Pool();
+  private readonly pool = new ThreadPool();
   private readonly inFlight = new Map<string, Promise<Float32Array>>();
   private readonly options: ModelOptions;
   private readonly catalog: Catalog;
-  private readonly cache: Cache;
+  private readonly cache: ModelCache;
   private readonly find: (model: PinnedModel) => Promise<ModelPaths>;
   private readonly searches: Promise<ModelPaths>[] = [];
 
   constructor(options: ModelOptions, catalog: Catalog) {
     this.options = options;
     this.catalog = catalog;
-    this.cache = new Cache(options.cacheFile);
+    this.cache = new ModelCache(options.cacheFile);
     setMaxListeners(0, this.closing.signal);
     const search = { ...options, cache: this.cache, signal: this.closing.signal };
     this.find = (model) =>
@@ -49,11 +49,11 @@ export class LocalBackend {
     this.searches.push(search);
     const paths = await search;
     const runtime = findRuntime(this.options.env);
-    return this.proven({ ability, paths, runtime })
+    return this.loadWithTrial({ ability, paths, runtime })
       .catch((cause: unknown) => {
         if (runtime === WASM || this.closing.signal.aborted) throw cause;
         this.options.onEvent({ type: "unavailable", notice: nativeFailure(runtime, cause) });
-        return this.proven({ ability, paths, runtime: WASM });
+        return this.loadWithTrial({ ability, paths, runtime: WASM });
       })
       .catch((cause: unknown) => {
         throw new Error(`${id} failed to load: ${messageOf(cause)}`, { cause });
@@ -67,23 +67,23 @@ export class LocalBackend {
   }
 
   /**
-   * A trial run proves the whole path, so that a model that cannot work falls back before it has answered anyone.
-   * One that has passed on this machine is not repeated, so a run whose answers are all cached loads no model.
+   * Does a trial run, so that a model that cannot work falls back before it has given any answer. A passed trial is
+   * cached for this machine, so a run whose answers are all cached loads no model.
    */
-  private async proven(source: ModelSource): Promise<LoadedModel> {
+  private async loadWithTrial(source: ModelSource): Promise<LoadedModel> {
     const { id, files } = this.catalog[source.ability];
     const key = contentKey("trial", ANSWER_VERSION, files, source.runtime, process.arch, cpus()[0]?.model);
     const passed = this.options.warm ? undefined : this.cache.get(key);
     const trial =
-      passed ?? (await this.remember(key, answered(this.pool.run(source, new Map([[key, TRIAL]])).get(key))));
+      passed ?? (await this.remember(key, requireAnswer(this.pool.run(source, new Map([[key, TRIAL]])).get(key))));
     // Its answer also tells apart runtimes and processors that round differently, whose answers must not be mixed.
     const identity = contentKey(ANSWER_VERSION, id, files, source.runtime.name, trial);
     return { id, answer: (inputs) => this.answer(source, identity, inputs) };
   }
 
-  private answer(source: ModelSource, identity: string, inputs: Input[]): Promise<Float32Array[]> {
+  private answer(source: ModelSource, identity: string, inputs: ModelInput[]): Promise<Float32Array[]> {
     this.closing.signal.throwIfAborted();
-    const missing = new Map<string, Input>();
+    const missing = new Map<string, ModelInput>();
     const known = new Map<string, Float32Array | Promise<Float32Array>>();
     const keys = inputs.map((whole) => {
       const input = whole.map((text) => text.trimStart().slice(0, MAX_CHARS));
@@ -100,7 +100,7 @@ export class LocalBackend {
       known.set(key, answer);
     }
     // Each caller gets its own copy, because several may be waiting for one answer.
-    return Promise.all(keys.map(async (key) => (await answered(known.get(key))).slice()));
+    return Promise.all(keys.map(async (key) => (await requireAnswer(known.get(key))).slice()));
   }
 
   /** Saves each answer as it comes, so that an interrupted run keeps its work. */

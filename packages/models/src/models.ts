@@ -2,7 +2,7 @@ import type { Judgement } from "@fieldwork/core/protocol";
 
 export type ModelEvent =
   | { type: "download"; model: string; received: number; total: number }
-  /** An ability goes on as `lexical`, because its weights cannot be had. */
+  /** An ability falls back to `lexical`, because its weights are unavailable. */
   | { type: "fallback"; ability: "embed" | "judge"; reason: string }
   /** The budget has run out, or a backend or runtime is down. Each is sent once; `notice` is for a person. */
   | { type: "budget" | "unavailable"; notice: string };
@@ -23,7 +23,7 @@ export interface ModelOptions {
   /** Loads a model at the first call even if that call's answers are cached, so that no later one waits for it. */
   warm?: boolean;
   onEvent(event: ModelEvent): void;
-  /** Hears of each call to a local model, with the number of its answers that were neither cached nor under way. */
+  /** Called for each request to a local model, with the number of answers that had to be computed. */
   onWork?(work: ModelWork): void;
 }
 

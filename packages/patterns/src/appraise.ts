@@ -1,6 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { redact } from "@fieldwork/core/secrets";
-import { recordOf, type TrackRecord } from "@fieldwork/governance/patterns/record";
+import { type TrackRecord, trackRecordOf } from "@fieldwork/governance/patterns/record";
 import { quoted, systemPrompt } from "@fieldwork/governance/policy/prompt";
 import { termsOf } from "@fieldwork/governance/policy/terms";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
@@ -111,6 +111,6 @@ export async function appraise(workspace: Workspace, typed: string, options: App
     model,
     at: new Date().toISOString(),
   });
-  const record = recordOf(outcomesOf(await readPatternHistory(repository), pattern));
+  const record = trackRecordOf(outcomesOf(await readPatternHistory(repository), pattern));
   return { dispatch, pattern: pattern.name, agent, verdict, why, overruled: use.outcome?.by === "person", record };
 }

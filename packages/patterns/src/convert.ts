@@ -3,8 +3,8 @@ import { readFlexiargs } from "@fieldwork/governance/patterns/flexiarg";
 import {
   lineOf,
   listOf,
-  MOST_DESCRIPTION,
-  MOST_NAME,
+  MAX_DESCRIPTION_CHARS,
+  MAX_NAME_CHARS,
   openingOf,
   skillName,
 } from "@fieldwork/governance/patterns/pattern";
@@ -34,13 +34,14 @@ function withMetadata(own: unknown, more: Metadata = {}): unknown {
 }
 
 export function skillFile(name: string, description: string, metadata: Metadata, text: string): string {
-  const cut = description.length > MOST_DESCRIPTION ? `${description.slice(0, MOST_DESCRIPTION - 1)}…` : description;
+  const cut =
+    description.length > MAX_DESCRIPTION_CHARS ? `${description.slice(0, MAX_DESCRIPTION_CHARS - 1)}…` : description;
   return writeChunk({ name, description: cut, metadata: withMetadata(undefined, metadata) }, text);
 }
 
 /** A pattern name for a title. A title in a non-Latin script keeps its letters. */
 export const nameFrom = (title: string): string =>
-  /[^\p{sc=Latin}\P{L}]/u.test(title) || skillName(title) === "" ? slug(title) : slug(skillName(title), MOST_NAME);
+  /[^\p{sc=Latin}\P{L}]/u.test(title) || skillName(title) === "" ? slug(title) : slug(skillName(title), MAX_NAME_CHARS);
 
 function requireContent(description: string): string {
   if (description === "") throw new FormatError("empty", "It has neither a description nor any text.", TOP);
@@ -51,7 +52,7 @@ function requireContent(description: string): string {
 function fromSkill(original: string, source: string, folder: string): ConvertedPattern {
   const { keys, text, loose } = partsOf(source);
   const title = lineOf(keys.name) || folder;
-  const isPlain = /^[\w-]+$/.test(title) && title.length <= MOST_NAME && !unportable(title);
+  const isPlain = /^[\w-]+$/.test(title) && title.length <= MAX_NAME_CHARS && !unportable(title);
   const name = isPlain ? title : nameFrom(title);
   const described = lineOf(keys.description);
   const description = requireContent(described || openingOf(text));

@@ -1,15 +1,15 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import {
   type Analogue,
-  CREATING,
+  CREATION_PROMPT,
   creationPrompt,
   outline,
+  type PatternDraft,
+  patternDraftSchema,
   stepsText,
-  type Written,
-  written,
 } from "@fieldwork/governance/patterns/drafting";
 import { gistOf } from "@fieldwork/governance/patterns/passages";
-import { lineOf, MOST_NAME, patternFile, patternId, readPattern } from "@fieldwork/governance/patterns/pattern";
+import { lineOf, MAX_NAME_CHARS, patternFile, patternId, readPattern } from "@fieldwork/governance/patterns/pattern";
 import type { Breach } from "@fieldwork/governance/policy/conflicts";
 import { requirePattern, requireRole, termsOf } from "@fieldwork/governance/policy/terms";
 import { vet } from "@fieldwork/policy/operations";
@@ -61,7 +61,7 @@ function freeName({ run: { shared } }: Dispatch, wanted: string, isChosen: boole
       hint: "Edit that one, or choose another --name.",
     });
   let name = stem;
-  for (let copy = 2; isTaken(name); copy++) name = `${stem.slice(0, MOST_NAME - 4).replace(/-$/, "")}-${copy}`;
+  for (let copy = 2; isTaken(name); copy++) name = `${stem.slice(0, MAX_NAME_CHARS - 4).replace(/-$/, "")}-${copy}`;
   return name;
 }
 
@@ -71,13 +71,17 @@ async function compose(
   instruction: string,
   analogues: readonly Analogue[],
   { steps, overrule }: CreatePatternOptions,
-): Promise<{ made: Written; draft: boolean; breaches: Breach[] }> {
+): Promise<{ made: PatternDraft; draft: boolean; breaches: Breach[] }> {
   const byModel = steps === undefined && dispatch.run.completes;
   let breaches: Breach[] = [];
   for (let attempt = 1; ; attempt++) {
-    const request = { system: CREATING, prompt: creationPrompt(instruction, analogues, breaches), creating: true };
+    const request = {
+      system: CREATION_PROMPT,
+      prompt: creationPrompt(instruction, analogues, breaches),
+      creating: true,
+    };
     const made = byModel
-      ? await completeAs(dispatch, written, { ...request, max_tokens: 2000 })
+      ? await completeAs(dispatch, patternDraftSchema, { ...request, max_tokens: 2000 })
       : outline(instruction, steps);
     ({ breaches } = await vet(dispatch, { texts: [proseOf({ ...made, text: made.steps })], creating: true }));
     if (breaches.length > 0 && byModel && attempt < ATTEMPTS) continue;
@@ -129,7 +133,7 @@ export async function createPattern(
     const [description, file] = [lineOf(made.description) || gistOf(instruction), patternFile(name)];
     const text = stepsText(made.steps, terms.remembered, draft ? used : []);
     const content = skillFile(name, description, metadata, text);
-    const duplicates = await finder.matcher.twinsOf(readPattern(name, { description, text }));
+    const duplicates = await finder.matcher.duplicatesOf(readPattern(name, { description, text }));
     stopping.signal.throwIfAborted();
     if (proposeFile(dispatch, file, content))
       throw new FieldworkError("CONFLICT", `The very same ${name} was proposed before, and a reviewer rejected it.`, {

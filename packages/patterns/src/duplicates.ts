@@ -1,4 +1,4 @@
-import type { Matcher } from "@fieldwork/governance/patterns/matcher";
+import type { PatternMatcher } from "@fieldwork/governance/patterns/matcher";
 import type { Pattern } from "@fieldwork/governance/patterns/pattern";
 import { withModels } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
@@ -11,10 +11,10 @@ export interface DuplicatePair {
 }
 
 /** Pairs each of these patterns with its near-duplicates in the library, most similar first. */
-export async function duplicatePairs(matcher: Matcher, patterns: readonly Pattern[]): Promise<DuplicatePair[]> {
+export async function duplicatePairs(matcher: PatternMatcher, patterns: readonly Pattern[]): Promise<DuplicatePair[]> {
   const pairs = new Map<string, DuplicatePair>();
   for (const pattern of patterns) {
-    for (const { name, similarity } of await matcher.twinsOf(pattern)) {
+    for (const { name, similarity } of await matcher.duplicatesOf(pattern)) {
       const names = [pattern.name, name].sort();
       pairs.set(names.join("/"), { patterns: names, similarity });
     }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { type Copy, readCapped } from "@fieldwork/git/checkout";
-import { Matcher } from "@fieldwork/governance/patterns/matcher";
+import { PatternMatcher } from "@fieldwork/governance/patterns/matcher";
 import { patternFile } from "@fieldwork/governance/patterns/pattern";
 import { profileOf } from "@fieldwork/governance/patterns/profile";
 import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
@@ -73,7 +73,7 @@ function withUniqueNames(found: readonly FoundPattern[], skipped: Skipped[]): Fo
 function duplicatesOf({ field }: Draft, names: readonly string[]): Promise<DuplicatePair[]> {
   const active = readLibrary(field.records).patterns.filter(({ status }) => status === "active");
   return duplicatePairs(
-    new Matcher(active.map((pattern) => profileOf(pattern))),
+    new PatternMatcher(active.map((pattern) => profileOf(pattern))),
     active.filter(({ name }) => names.includes(name)),
   );
 }

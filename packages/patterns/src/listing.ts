@@ -1,5 +1,5 @@
 import { isInLibrary, type Pattern, patternFile, versionOf } from "@fieldwork/governance/patterns/pattern";
-import { recordOf, type TrackRecord } from "@fieldwork/governance/patterns/record";
+import { type TrackRecord, trackRecordOf } from "@fieldwork/governance/patterns/record";
 import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
 import type { Unreadable } from "@fieldwork/workspace/queries";
 import type { Workspace } from "@fieldwork/workspace/workspace";
@@ -24,7 +24,7 @@ export async function listPatterns(
   return {
     patterns: own.map((pattern) => {
       const { name, description, status, agents, group } = pattern;
-      return { name, description, status, agents, group, record: recordOf(outcomesOf(history, pattern)) };
+      return { name, description, status, agents, group, record: trackRecordOf(outcomesOf(history, pattern)) };
     }),
     due: dueProposals(own, history),
     ...(unreadable.length > 0 && { unreadable }),
@@ -49,7 +49,7 @@ export async function showPattern({ store, repository }: Workspace, typed: strin
   return {
     ...pattern,
     file: patternFile(name),
-    record: recordOf(outcomesOf(history, pattern)),
+    record: trackRecordOf(outcomesOf(history, pattern)),
     uses: (history.uses.get(name) ?? []).map((use) => ({ ...use, earlier: use.version !== versionOf(pattern) })),
     proposals: history.proposals.flatMap(({ kind, run, status, versions }) =>
       Object.hasOwn(versions, name) ? { kind, run, status } : [],

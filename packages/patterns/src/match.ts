@@ -3,7 +3,7 @@ import { namesIn } from "@fieldwork/git/disk";
 import { LEDGER } from "@fieldwork/git/ledger";
 import { reftablesOf } from "@fieldwork/git/reftable";
 import { Repository } from "@fieldwork/git/repository";
-import type { Query } from "@fieldwork/governance/patterns/matcher";
+import type { MatchQuery } from "@fieldwork/governance/patterns/matcher";
 import { patternFile } from "@fieldwork/governance/patterns/pattern";
 import { type Party, termsOf } from "@fieldwork/governance/policy/terms";
 import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
@@ -45,7 +45,7 @@ export function enclosingScopes({ field }: Pick<State, "field">, id: string): st
   return [...field.lineage(id)].flatMap((scope) => [scope, field.file(scope)?.chunk.name ?? scope]);
 }
 
-export function queryOf(workspace: Workspace, state: State, { field, path, limit }: MatchOptions): Query {
+export function queryOf(workspace: Workspace, state: State, { field, path, limit }: MatchOptions): MatchQuery {
   return {
     limit: limit ?? DEFAULT_CANDIDATES,
     paths: path?.map((typed) => workspacePath(workspace, typed)),
@@ -72,7 +72,7 @@ export class Matching {
   readonly #options: MatchOptions;
   #models: MeteredModels | undefined;
   #poller: ChangePoller | undefined;
-  #ready: { finder: PatternFinder; query: Query; asker: MatchRequester } | undefined;
+  #ready: { finder: PatternFinder; query: MatchQuery; asker: MatchRequester } | undefined;
 
   constructor(cwd: string, options: MatchOptions) {
     this.#cwd = cwd;
@@ -101,7 +101,7 @@ export class Matching {
     await this.#models?.close();
   }
 
-  #read(): Promise<{ finder: PatternFinder; query: Query; asker: MatchRequester }> {
+  #read(): Promise<{ finder: PatternFinder; query: MatchQuery; asker: MatchRequester }> {
     const options = this.#options;
     return inWorkspace(this.#cwd, async (workspace) => {
       const { repository, store } = workspace;

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { replaceFile } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Meanings } from "@fieldwork/governance/patterns/matcher";
-import { meaningOf, type Profile, textsOf } from "@fieldwork/governance/patterns/profile";
+import type { Embeddings } from "@fieldwork/governance/patterns/matcher";
+import { meaningOf, type PatternProfile, textsOf } from "@fieldwork/governance/patterns/profile";
 import type { Models } from "@fieldwork/models/models";
 
 /** Part of the file's name. Raise it whenever `meaningOf` would give another vector for the same texts. */
@@ -52,11 +52,11 @@ function writeVectors(file: string, vectors: readonly [string, Float32Array][]):
  * file, keyed by content, since fetching all their parts from the models' own cache takes seconds.
  */
 export async function embedProfiles(
-  profiles: readonly Profile[],
+  profiles: readonly PatternProfile[],
   models: Pick<Models, "embed">,
   repository?: Repository,
   onIndexing?: OnIndexing,
-): Promise<Meanings | undefined> {
+): Promise<Embeddings | undefined> {
   if (profiles.length === 0) return undefined;
   // The probe's vector goes into the cache keys, to tell apart models and runtimes that round differently.
   const { model, vectors: [probe] = [] } = await models.embed(["pattern"]);

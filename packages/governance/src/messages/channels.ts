@@ -2,18 +2,19 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { isAmong } from "../policy/rules.ts";
 import { type Binding, type Terms, violation } from "../policy/terms.ts";
 
-const goesBy = (list: readonly string[] | undefined, { names }: Terms): boolean =>
+const isNamedIn = (list: readonly string[] | undefined, { names }: Terms): boolean =>
   names.some((name) => isAmong(list, name));
 
 function againstTalking(own: Terms, other: Terms): Binding | undefined {
   return own.policies.find(({ policy, passed, holder, since = holder }) => {
     const { allow, deny } = policy.rules.talk ?? {};
-    // What a requester passes down never cuts the way back to it. Those above it are another matter.
+    // A policy that a requester passed down never blocks talk back to that requester, though it may to those above it.
     if (passed && own.requesters.includes(other.agent, own.requesters.indexOf(since))) return false;
-    if (goesBy(deny, other)) return true;
-    // Where a policy lets its agents talk only to one of them, that one may answer.
-    const isHub = goesBy(allow, own) && other.policies.some((binding) => binding.policy === policy && !binding.passed);
-    return allow !== undefined && !goesBy(allow, other) && !isHub;
+    if (isNamedIn(deny, other)) return true;
+    // If a policy lets its agents talk only to one hub, the hub may answer them.
+    const isHub =
+      isNamedIn(allow, own) && other.policies.some((binding) => binding.policy === policy && !binding.passed);
+    return allow !== undefined && !isNamedIn(allow, other) && !isHub;
   });
 }
 
@@ -27,7 +28,7 @@ export function requireChannel(a: Terms, b: Terms): void {
   if (binding) throw violation(binding, `${a.agent} and ${b.agent} may not talk to each other`);
 }
 
-/** Only an agent's own policies or the person can allow it. A requester's can forbid it, since a chain only narrows. */
+/** Throws unless the agent may open a conversation. A requester's policy can forbid that, but cannot allow it. */
 export function requireUnasked({ agent, policies }: Terms, personAllows: boolean): void {
   const against = policies.find(({ policy }) => policy.rules.talk?.unasked === false);
   if (against) throw violation(against, `${agent} may not open a conversation unasked`);
@@ -49,7 +50,7 @@ export function requireLength({ policies }: Terms, text: string): void {
   if (binding) throw violation(binding, `A message of ${length} characters is too long`);
 }
 
-/** `sentBy` counts what an agent has sent, with all that was sent on its behalf. */
+/** Throws once `max_messages` is reached. `sentBy` counts an agent's messages, including those sent on its behalf. */
 export function requireAllowance({ policies }: Terms, sentBy: (holder: string) => number): void {
   for (const binding of policies) {
     const most = binding.policy.rules.talk?.max_messages ?? Infinity;

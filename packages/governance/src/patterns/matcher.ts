@@ -1,80 +1,80 @@
 import { compareText } from "@fieldwork/core/chunk";
 import { dot, unitLength } from "@fieldwork/core/vector";
 import { Keywords } from "./keywords.ts";
-import { type Passage, passagesOf } from "./passages.ts";
+import { type InstructionPassage, passagesOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";
-import { type Profile, sumOf } from "./profile.ts";
-import { type Hint, hintsFor, pulled, type Setting } from "./structure.ts";
+import { type PatternProfile, sumOf } from "./profile.ts";
+import { applyHints, hintsFor, type MatchContext, type MatchHint } from "./structure.ts";
 
-/** The least score that is a match, for every library and backend. */
-export const THRESHOLD = 0.34;
-/** Where a pattern that is near and may not be picked is held, so that it keeps its place before those that are far. */
-const JUST_UNDER = THRESHOLD - 0.01;
+/** The minimum score of a match, for every library and backend. */
+export const MATCH_THRESHOLD = 0.34;
+/** The score of a pattern that is close but barred or doubtful: it cannot match, yet outranks the distant ones. */
+const JUST_UNDER = MATCH_THRESHOLD - 0.01;
 
 const WITH_MODEL = { meaning: 0.56, clause: 0.2, words: 0.09, pieces: 0.18, oneWord: 0.35 };
 const WITHOUT_MODEL = { meaning: 0, clause: 0, words: 0.3, pieces: 0.72, oneWord: 0.5 };
-/** Nearness to an example counts from here, and is a score of 1 for the very same words. */
+/** Similarity to an example is rescaled so that this value scores 0, and identical words score 1. */
 const EXAMPLE_FLOOR = 0.4;
 /** Only the best patterns by meaning and keywords are compared clause by clause. */
 const SHORTLIST = 10;
-/** What a small library's patterns have in common is partly chance, so less of it is taken out. */
+/** A small library's mean vector is partly noise, so it is shrunk as if the library had this many more patterns. */
 const CENTRING_PRIOR = 20;
 /**
- * In a library under this `size` fewer patterns come near by chance, so the same nearness says more. But every word is
- * rare there, and its other senses have no pattern to go to: up to `tiny`, a match on one word loses all of `oneWord`.
+ * In a library under `size`, chance matches are rarer, so scores gain. But every word is rare there, and its other
+ * senses have no pattern to go to, so a match on one word is penalised: by all of `oneWord` at `tiny` or fewer.
  */
 const SMALL = { size: 100, tiny: 20, gain: 0.06 };
-/** A sentence is read in the light of the whole instruction, which says what its "it" is. */
-const CONTEXT = 0.25;
-const TWINS = 0.72;
+/** How much of the whole instruction's vector is added to a sentence's, so that its "it" keeps its meaning. */
+const CONTEXT_WEIGHT = 0.25;
+const DUPLICATE_SIMILARITY = 0.72;
 
 export const UNRELATED = "little or nothing in common";
 
-export interface Candidate {
+export interface PatternCandidate {
   name: string;
   score: number;
   why: string;
   description: string;
 }
 
-/** An embedding model, and its `meaningOf` each profile. */
-export interface Meanings {
+/** An embedding model, with the vector that `meaningOf` gives for each profile. */
+export interface Embeddings {
   vectors: readonly Float32Array[];
   embed(texts: string[]): Promise<Float32Array[]>;
 }
 
-export interface Query extends Setting {
+export interface MatchQuery extends MatchContext {
   limit: number;
-  /** Leaves out the patterns that whoever asks may not use. */
+  /** Filters the patterns, such as to those that the agent may use. */
   among?(pattern: Pattern): boolean;
 }
 
 interface Scored {
-  profile: Profile;
+  profile: PatternProfile;
   score: number;
-  /** The score, before any doubt or bar. */
+  /** The score before the one-word penalty and any hint that bars it. */
   nearness: number;
-  passage: Passage;
-  hints: Hint[];
+  passage: InstructionPassage;
+  hints: MatchHint[];
   nearest?: { text: string; similarity: number; isExample: boolean };
 }
 
 const excerpt = (text: string): string => `“${text.replace(/\s+/g, " ").replace(/(?<=^.{70}).{4,}/u, "…")}”`;
 
-export const keywordsOf = (profiles: readonly Profile[]): Keywords =>
+export const keywordsOf = (profiles: readonly PatternProfile[]): Keywords =>
   new Keywords(profiles.map(({ wording }) => wording));
 
 /** Ranks a library against instructions, by meaning, keywords and structure. */
-export class Matcher {
-  readonly profiles: readonly Profile[];
+export class PatternMatcher {
+  readonly profiles: readonly PatternProfile[];
   readonly #keywords: Keywords;
-  readonly #meanings: Meanings | undefined;
-  /** What all patterns share, such as being about software, tells none of them apart. It is taken out of each. */
+  readonly #meanings: Embeddings | undefined;
+  /** The library's mean vector. It is subtracted from each pattern's, since what all share tells none apart. */
   readonly #centre: Float32Array;
   readonly #centredLengths: number[];
-  readonly #details = new Map<Profile, Promise<Float32Array[]>>();
+  readonly #details = new Map<PatternProfile, Promise<Float32Array[]>>();
 
-  constructor(profiles: readonly Profile[], meanings?: Meanings, keywords = keywordsOf(profiles)) {
+  constructor(profiles: readonly PatternProfile[], meanings?: Embeddings, keywords = keywordsOf(profiles)) {
     const vectors = meanings?.vectors ?? [];
     this.profiles = profiles;
     this.#keywords = keywords;
@@ -84,14 +84,14 @@ export class Matcher {
     this.#centredLengths = vectors.map((vector) => Math.sqrt(1 - 2 * dot(vector, this.#centre) + square));
   }
 
-  async rank(instruction: string, query: Query): Promise<Candidate[]> {
+  async rank(instruction: string, query: MatchQuery): Promise<PatternCandidate[]> {
     const passages = passagesOf(instruction);
     const [whole, ...parts] = (await this.#meanings?.embed(passages.map(({ text }) => text))) ?? [];
-    const context = whole?.map((value) => value * CONTEXT);
+    const context = whole?.map((value) => value * CONTEXT_WEIGHT);
     const vectors = context && [whole, ...parts.map((part) => unitLength(sumOf([part, context])))];
     const hintsOf = hintsFor(instruction, query);
     const hints = this.profiles.map(({ pattern }) => (query.among?.(pattern) === false ? undefined : hintsOf(pattern)));
-    const best = new Map<Profile, Scored>();
+    const best = new Map<PatternProfile, Scored>();
     for (const [at, passage] of passages.entries()) {
       for (const scored of await this.#score(passage, vectors?.[at], hints, Math.max(query.limit, SHORTLIST)))
         if (scored.score > (best.get(scored.profile)?.score ?? -1)) best.set(scored.profile, scored);
@@ -110,9 +110,9 @@ export class Matcher {
       }));
   }
 
-  /** The other patterns that say nearly what this one does, by meaning or word for word. */
-  async twinsOf(pattern: Pattern): Promise<{ name: string; similarity: number }[]> {
-    // Names are left out, since two authors would have chosen different ones.
+  /** This pattern's near-duplicates, by the meaning or the words of their descriptions. */
+  async duplicatesOf(pattern: Pattern): Promise<{ name: string; similarity: number }[]> {
+    // Names are not compared, since two authors would have chosen different ones.
     const [vector] = (await this.#meanings?.embed([pattern.description])) ?? [];
     const others = this.profiles.map((other) => (other.pattern === pattern ? undefined : []));
     const near = (await this.#score({ text: pattern.description, weight: 1 }, vector, others, 5)).map(
@@ -125,14 +125,14 @@ export class Matcher {
         const similarity = Math.max(meaning, this.#keywords.likeness(pattern.description, description));
         return { name, similarity: Number(similarity.toFixed(2)) };
       })
-      .filter(({ similarity }) => similarity >= TWINS)
+      .filter(({ similarity }) => similarity >= DUPLICATE_SIMILARITY)
       .sort((a, b) => b.similarity - a.similarity);
   }
 
   async #score(
-    passage: Passage,
+    passage: InstructionPassage,
     vector: Float32Array | undefined,
-    hints: readonly (Hint[] | undefined)[],
+    hints: readonly (MatchHint[] | undefined)[],
     count: number,
   ): Promise<Scored[]> {
     const weights = vector ? WITH_MODEL : WITHOUT_MODEL;
@@ -144,7 +144,7 @@ export class Matcher {
       if (!hinted) continue;
       const meaning = vector && own ? (dot(vector, own) - common) / (this.#centredLengths[at] ?? 1) : 0;
       const rough = weights.meaning * meaning + weights.words * (words[at] ?? 0) + weights.pieces * (pieces[at] ?? 0);
-      const rank = pulled(rough, hinted);
+      const rank = applyHints(rough, hinted);
       if (rank <= (shortlist[count - 1]?.rank ?? -1)) continue;
       shortlist.splice(shortlist.findLastIndex((each) => each.rank >= rank) + 1, 0, { at, rough, rank });
       shortlist.splice(count);
@@ -163,7 +163,7 @@ export class Matcher {
       const described = gain * (rough + weights.clause * (nearest?.similarity ?? 0));
       const shown = ((example?.similarity ?? 0) - EXAMPLE_FLOOR) / (1 - EXAMPLE_FLOOR);
       const less = (share: number): number =>
-        pulled(passage.weight * Math.max((1 - share) * described, shown, 0), hinted);
+        applyHints(passage.weight * Math.max((1 - share) * described, shown, 0), hinted);
       const nearness = less(0);
       const score = Math.max(Math.min(nearness, JUST_UNDER), hinted.some(({ bars }) => bars) ? 0 : less(loss));
       scored.push({ profile, score, nearness, passage, hints: hinted, nearest });
@@ -173,11 +173,11 @@ export class Matcher {
 
   /** The clause and the example that are nearest to a text. Without a model, only examples are compared, by their words. */
   async #nearest(
-    profile: Profile,
+    profile: PatternProfile,
     text: string,
     vector: Float32Array | undefined,
   ): Promise<Record<"clause" | "example", Scored["nearest"]>> {
-    // One word is too little to go by, unless it is the name: `table` is as near to a dinner as to a schema.
+    // Skip one-word clauses other than the name: `table` is as close to a dinner as to a schema.
     const clauses = profile.clauses.filter((clause, at) => at === 0 || clause.includes(" "));
     const texts = [...clauses, ...profile.examples];
     if (this.#meanings && !this.#details.has(profile)) this.#details.set(profile, this.#meanings.embed(texts));

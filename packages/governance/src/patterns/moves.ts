@@ -1,15 +1,15 @@
 import { contentStems, wordsOf } from "@fieldwork/models/lexical/words";
 
-/** The shape of a task with its subject taken out, and how another trade goes about a task of that shape. */
-export interface Move {
+/** A kind of task, whatever its subject, and how another trade handles tasks of that kind. */
+export interface TaskShape {
   name: string;
-  /** Words that show this shape, whatever the subject. */
+  /** Words that signal this shape. */
   words: string;
   domain: string;
   practice: string;
 }
 
-const MOVES: readonly Move[] = [
+const SHAPES: readonly TaskShape[] = [
   {
     name: "find a cause",
     words: "debug diagnose investigate troubleshoot cause fail broken flaky slow crash leak wrong fix repair",
@@ -110,10 +110,12 @@ const MOVES: readonly Move[] = [
   },
 ];
 
-let stems: ReadonlyMap<string, Move> | undefined;
+let stems: ReadonlyMap<string, TaskShape> | undefined;
 
-/** The first shape that a text shows, since a request tends to lead with its verb. */
-export function moveIn(text: string): Move | undefined {
-  stems ??= new Map(MOVES.flatMap((move) => contentStems(wordsOf(move.words)).map((stem) => [stem, move] as const)));
+/** The shape signalled by the earliest word of a text, since a request tends to open with its verb. */
+export function taskShapeOf(text: string): TaskShape | undefined {
+  stems ??= new Map(
+    SHAPES.flatMap((shape) => contentStems(wordsOf(shape.words)).map((stem) => [stem, shape] as const)),
+  );
   return contentStems(wordsOf(text)).flatMap((stem) => stems?.get(stem) ?? [])[0];
 }

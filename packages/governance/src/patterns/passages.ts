@@ -1,14 +1,14 @@
 import { sentencesIn } from "../policy/prose.ts";
 
-/** A part of an instruction that is matched by itself, and how far a match with it counts. */
-export interface Passage {
+/** A part of an instruction that is matched by itself, and the weight of a match with it. */
+export interface InstructionPassage {
   text: string;
   weight: number;
 }
 
-/** Up to this, an instruction is about one thing and is matched whole. */
+/** An instruction within these limits is taken to be about one thing, and is matched whole. */
 const SHORT = { sentences: 3, chars: 700 };
-const MOST_PASSAGES = 24;
+const MAX_PASSAGES = 24;
 const WEIGHTS = { whole: 0.9, request: 0.95, unmarked: 0.8, background: 0.62 };
 
 const VERBS = `add analy[sz]e book build calculate cancel change check clean compare convert create debug delete deploy
@@ -25,7 +25,7 @@ const ASKING = new RegExp(
   ].join("|"),
   "i",
 );
-/** These are about the exchange itself, however much they sound like a request. */
+/** Greetings, thanks and remarks about the reply, which can look like requests but name no task. */
 const COURTESY =
   /^(?:hi|hello|hey|dear|thanks?|many thanks|cheers|regards|best (?:regards|wishes)|sorry|apologies)\b[^?]*$|\blet (?:me|us) know\b|\b(?:your|keep the) (?:answer|reply|response)\b|\bi hope\b/i;
 const ASKING_OUTRIGHT =
@@ -35,9 +35,9 @@ const ASKING_OUTRIGHT =
  * A model reads only the start of a long text, and averages what it reads. So a long instruction is also matched by its
  * paragraphs and sentences, and those that ask for something count for more than the background.
  */
-export function passagesOf(instruction: string): Passage[] {
+export function passagesOf(instruction: string): InstructionPassage[] {
   const text = instruction.replace(/\r\n?/g, "\n").trim();
-  // A heading may be the request, and a sentence may start in lower case.
+  // Keep headings, which may be the request, and capitalise sentences so that the splitter finds them.
   const prose = text
     .replace(/^#{1,6}[ \t]+(.*)$/gm, "\n$1\n")
     .replace(/(?<=\w\w\.\s)[a-z]/g, (letter) => letter.toUpperCase());
@@ -57,8 +57,8 @@ export function passagesOf(instruction: string): Passage[] {
   const asking = parts.filter(({ asks }) => asks);
   const weights = new Map([[sentences.map(({ text }) => text).join(" "), parts.length > 2 ? WEIGHTS.whole : 1]]);
   for (const { text, asks } of [...asking, ...parts]) {
-    // A heading or a greeting is too little to go by.
-    if (weights.size >= MOST_PASSAGES || weights.has(text) || (!asks && text.split(" ").length < 3)) continue;
+    // Skip fragments of under three words, such as headings, unless they ask for something.
+    if (weights.size >= MAX_PASSAGES || weights.has(text) || (!asks && text.split(" ").length < 3)) continue;
     weights.set(text, asks ? WEIGHTS.request : asking.length > 0 ? WEIGHTS.background : WEIGHTS.unmarked);
   }
   return [...weights].map(([text, weight]) => ({ text, weight }));

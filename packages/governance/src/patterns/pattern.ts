@@ -13,7 +13,7 @@ export interface Pattern {
   examples: string[];
   globs: string[];
   scopes: string[];
-  /** The agents whose own it is. With none, it is shared. */
+  /** The agents that own it. If empty, it is shared. */
   agents: string[];
   /** The domain that it belongs to. A group can graduate as one. */
   group?: string;
@@ -26,9 +26,9 @@ export interface Pattern {
   text: string;
 }
 
-/** What Agent Skills allows. */
-export const MOST_DESCRIPTION = 1024;
-export const MOST_NAME = 64;
+/** The length limits of the Agent Skills format. */
+export const MAX_DESCRIPTION_CHARS = 1024;
+export const MAX_NAME_CHARS = 64;
 
 /** While its steps hold this line, a pattern is a draft. */
 export const BLANK = "TODO: replace this line with the steps.";
@@ -36,7 +36,7 @@ export const BLANK = "TODO: replace this line with the steps.";
 export const patternId = (name: string): string => `patterns/${name}`;
 export const patternFile = (name: string): string => `patterns/${name}/SKILL.md`;
 
-/** A record speaks for the steps that were followed. A better description or keyword leaves it standing. */
+/** A hash of the steps alone, so that editing the description or keywords does not reset the track record. */
 export const versionOf = ({ text }: Pattern): string => digest(text.trim(), 12);
 
 const COMMAS = /,(?![^{]{0,200}\})|\n/;
@@ -48,7 +48,7 @@ function textsIn(value: unknown): string[] {
 
 export const lineOf = (value: unknown): string => textsIn(value).join(" ").replace(/\s+/g, " ").trim();
 
-/** Agent Skills wants a string, and people write lists too. A comma in `*.{ts,tsx}` separates nothing. */
+/** Reads a list or a separated string, since people write both. A comma inside `*.{ts,tsx}` is no separator. */
 export function listOf(value: unknown, separator = COMMAS): string[] {
   const items = textsIn(value).flatMap((text) => (Array.isArray(value) ? text : text.split(separator)));
   return items.map((item) => item.trim().replace(/^(["'])(.*)\1$/, "$2")).filter(Boolean);
@@ -58,10 +58,10 @@ export function listOf(value: unknown, separator = COMMAS): string[] {
 export function openingOf(markdown: string): string {
   const blocks = markdown.slice(0, 8000).split(/\n\s*\n/);
   const prose = blocks.map((block) => block.replace(/^(?:#.*|```[\s\S]*|<!--[\s\S]*)/gm, "")).find(lineOf);
-  return lineOf(prose ?? /^#+ (.*)/m.exec(markdown)?.[1]).slice(0, MOST_DESCRIPTION);
+  return lineOf(prose ?? /^#+ (.*)/m.exec(markdown)?.[1]).slice(0, MAX_DESCRIPTION_CHARS);
 }
 
-/** Our keys belong under `metadata`. One that was typed beside it counts too. */
+/** Fieldwork's keys belong under `metadata`, but are also accepted at the top level. */
 export function readPattern(name: string, body: Body): Pattern {
   const metadata: Body = typeof body.metadata === "object" ? { ...body.metadata } : {};
   const keys = { ...body, ...metadata };
@@ -94,7 +94,7 @@ export function isInLibrary(
   return library ? isAmong(library, name) : agents.length === 0;
 }
 
-/** `fetchURLTool`, `fetch_url_tool` and `fetch-url-tool` as the same words. */
+/** Turns `fetchURLTool`, `fetch_url_tool` and `fetch-url-tool` into the same words. */
 export function wordsOfName(name: string): string {
   return name
     .replace(/(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/gu, " ")
@@ -102,20 +102,20 @@ export function wordsOfName(name: string): string {
     .toLowerCase();
 }
 
-/** A name that Agent Skills accepts, or nothing if the title has no letter that it allows. */
-export function skillName(title: string, length = MOST_NAME): string {
+/** A valid Agent Skills name for a title. Empty if the title has no Latin letter or digit. */
+export function skillName(title: string, length = MAX_NAME_CHARS): string {
   const plain = wordsOfName(title.slice(0, 500).normalize("NFKD").replace(/\p{M}/gu, ""));
   const whole = (plain.match(/[a-z0-9]+/g) ?? []).join("-");
   return whole.length > length ? whole.slice(0, length + 1).replace(/-[^-]*$|.$/, "") : whole;
 }
 
-/** What Agent Skills has against this front matter, in the folder of this name. */
+/** Why this front matter, in a folder of this name, is not a valid Agent Skill. Undefined if it is valid. */
 export function skillFault(folder: string, { name, description }: Record<string, unknown>): string | undefined {
   const isWellNamed = /^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u.test(folder) && folder === folder.toLowerCase();
-  if (!isWellNamed || folder.length > MOST_NAME)
-    return `its name must be at most ${MOST_NAME} lower-case letters, digits and single hyphens`;
+  if (!isWellNamed || folder.length > MAX_NAME_CHARS)
+    return `its name must be at most ${MAX_NAME_CHARS} lower-case letters, digits and single hyphens`;
   if (lineOf(name) !== folder.normalize()) return `it needs \`name: ${folder}\``;
   const { length } = [...lineOf(description)];
   if (length === 0) return "it needs a `description`";
-  return length > MOST_DESCRIPTION ? `its description is over ${MOST_DESCRIPTION} characters` : undefined;
+  return length > MAX_DESCRIPTION_CHARS ? `its description is over ${MAX_DESCRIPTION_CHARS} characters` : undefined;
 }

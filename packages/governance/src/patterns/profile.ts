@@ -2,37 +2,37 @@ import { unitLength } from "@fieldwork/core/vector";
 import { type Pattern, wordsOfName } from "./pattern.ts";
 
 /** The texts by which a pattern is found. */
-export interface Profile {
+export interface PatternProfile {
   pattern: Pattern;
   whole: string;
   /** Its name, and each thing that its description says that it does. */
   clauses: string[];
   /** Its author's examples, then the instructions of its accepted uses. */
   examples: string[];
-  /** All of these, for keywords. */
+  /** All of these texts joined, for the keyword index. */
   wording: string;
 }
 
-const MOST = { chars: 2000, clauses: 16, examples: 24 };
+const MAX = { chars: 2000, clauses: 16, examples: 24 };
 const BETWEEN_CLAUSES = /[.,;:!?](?:\s+|$)|\s(?:and|or)\s/;
 
 /** `learned` are instructions on which it succeeded, the newest first. */
-export function profileOf(pattern: Pattern, learned: readonly string[] = []): Profile {
+export function profileOf(pattern: Pattern, learned: readonly string[] = []): PatternProfile {
   // A name such as `p-17` says nothing.
   const name = /\p{L}{3}/u.test(pattern.name) ? wordsOfName(pattern.name) : "";
-  const said = `${pattern.description} ${pattern.when}`.trim().slice(0, MOST.chars);
+  const said = `${pattern.description} ${pattern.when}`.trim().slice(0, MAX.chars);
   const clauses = [name, pattern.keywords.join(", "), ...said.split(BETWEEN_CLAUSES)].map((clause) => clause.trim());
-  const examples = [...new Set([...pattern.examples, ...learned])].slice(0, MOST.examples);
+  const examples = [...new Set([...pattern.examples, ...learned])].slice(0, MAX.examples);
   return {
     pattern,
     whole: name ? `${name}: ${said}` : said,
-    clauses: [...new Set(clauses.filter(Boolean))].slice(0, MOST.clauses),
+    clauses: [...new Set(clauses.filter(Boolean))].slice(0, MAX.clauses),
     examples,
     wording: [name, said, ...pattern.keywords, ...examples.map((example) => example.slice(0, 300))].join("\n"),
   };
 }
 
-export const textsOf = ({ whole, clauses, examples }: Profile): string[] => [whole, ...clauses, ...examples];
+export const textsOf = ({ whole, clauses, examples }: PatternProfile): string[] => [whole, ...clauses, ...examples];
 
 export function sumOf(vectors: readonly Float32Array[]): Float32Array {
   const sum = new Float32Array(vectors[0]?.length ?? 0);
@@ -40,8 +40,8 @@ export function sumOf(vectors: readonly Float32Array[]): Float32Array {
   return sum;
 }
 
-/** One direction for a pattern, from the vectors of `textsOf`. The description, its clauses and the examples count alike. */
-export function meaningOf({ clauses }: Profile, vectors: readonly Float32Array[]): Float32Array {
+/** A pattern's vector, from the vectors of `textsOf`. The description, the clauses and the examples weigh the same. */
+export function meaningOf({ clauses }: PatternProfile, vectors: readonly Float32Array[]): Float32Array {
   const groups = [vectors.slice(0, 1), vectors.slice(1, 1 + clauses.length), vectors.slice(1 + clauses.length)];
   return unitLength(sumOf(groups.filter((group) => group.length > 0).map((group) => unitLength(sumOf(group)))));
 }

@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
-import { dueFor, groupGraduates, outcomeOf, recordOf } from "./record.ts";
+import { dueFor, groupGraduates, outcomeOf, trackRecordOf } from "./record.ts";
 
 const outcomes = (good: number, bad: number) =>
   Array.from({ length: good + bad }, (_, at) => ({ good: at < good, by: "person" as const }));
 
 it("gives Wilson's interval", () => {
   // scipy.stats.binomtest(7, 10).proportion_ci(0.9, "wilson")
-  expect(recordOf(outcomes(7, 3)).interval).toEqual([0.442, 0.873]);
+  expect(trackRecordOf(outcomes(7, 3)).interval).toEqual([0.442, 0.873]);
 });
 
 it.each([
@@ -19,7 +19,7 @@ it.each([
   [0, 3, "retirement"],
   [1, 6, "retirement"],
 ])("%i successes and %i failures call for %s", (good, bad, due) => {
-  expect(dueFor(recordOf([...outcomes(good, bad), undefined]))).toBe(due);
+  expect(dueFor(trackRecordOf([...outcomes(good, bad), undefined]))).toBe(due);
 });
 
 it("lets no failing member ride on its group", () => {

@@ -1,6 +1,6 @@
-/** What somebody other than the executor made of one use. */
-export interface Judgement {
-  /** An agent's name. Absent, it was a person. */
+/** A reviewer's verdict on one use of a pattern. */
+export interface UseVerdict {
+  /** The reviewing agent's name. Absent for a person. */
   agent?: string;
   good: boolean;
 }
@@ -9,19 +9,19 @@ export interface JudgedUse {
   /** The agent that carried it out. */
   agent: string;
   /** Oldest first. */
-  judgements: readonly Judgement[];
+  judgements: readonly UseVerdict[];
 }
 
-export interface Outcome {
+export interface UseOutcome {
   good: boolean;
   by: "person" | "agents";
 }
 
 /**
- * A person's last word settles a use. Failing that, other agents do, one vote each; a tie settles nothing. So a use
- * counts once however often it is reviewed, and its executor's opinion never does.
+ * A person's latest verdict decides a use. Without one, the other agents vote, once each, and a tie decides nothing. So
+ * a use counts once however often it is reviewed, and its executor's own opinion never counts.
  */
-export function outcomeOf({ agent: executor, judgements }: JudgedUse): Outcome | undefined {
+export function outcomeOf({ agent: executor, judgements }: JudgedUse): UseOutcome | undefined {
   const person = judgements.findLast(({ agent }) => agent === undefined);
   if (person) return { good: person.good, by: "person" };
   const votes = new Map(judgements.filter(({ agent }) => agent !== executor).map(({ agent, good }) => [agent, good]));
@@ -33,7 +33,7 @@ export interface TrackRecord {
   uses: number;
   successes: number;
   failures: number;
-  /** Uses that nobody has judged. They count for nothing. */
+  /** Uses with no verdict, which affect neither `rate` nor `interval`. */
   unjudged: number;
   /** The share of judged uses that succeeded; null without any. */
   rate: number | null;
@@ -42,9 +42,9 @@ export interface TrackRecord {
 }
 
 const Z = 1.645;
-/** The least that the low end must reach. Five successes out of five do, and eight out of nine. */
+/** A pattern graduates when its interval's low end reaches this: after 5 successes out of 5, or 8 out of 9. */
 export const GRADUATES_FROM = 0.6;
-/** The most that the high end may reach. Three failures out of three do, and six out of seven. */
+/** A pattern retires when its interval's high end is under this: after 3 failures out of 3, or 6 out of 7. */
 const RETIRES_UNDER = 0.5;
 
 /** Wilson's score interval, which unlike the normal one holds for a handful of uses and for a rate of 0 or 1. */
@@ -54,7 +54,7 @@ function wilson(successes: number, total: number): TrackRecord["interval"] {
   return [Math.abs(Number((middle - reach).toFixed(3))), Number((middle + reach).toFixed(3))];
 }
 
-export function recordOf(outcomes: readonly (Outcome | undefined)[]): TrackRecord {
+export function trackRecordOf(outcomes: readonly (UseOutcome | undefined)[]): TrackRecord {
   const judged = outcomes.flatMap((outcome) => outcome ?? []);
   const successes = judged.filter(({ good }) => good).length;
   return {
@@ -71,10 +71,10 @@ export function dueFor({ interval: [low, high] }: TrackRecord): "graduation" | "
   return low >= GRADUATES_FROM ? "graduation" : high < RETIRES_UNDER ? "retirement" : undefined;
 }
 
-/** A group's uses are pooled, but no member rides on the others: each must have succeeded more often than not. */
-export function groupGraduates(members: readonly (readonly (Outcome | undefined)[])[]): boolean {
-  const pulls = members.map(recordOf).every(({ successes, failures }) => successes > failures);
-  return pulls && dueFor(recordOf(members.flat())) === "graduation";
+/** Whether a group's pooled uses earn graduation. Each member must also have succeeded more often than it failed. */
+export function groupGraduates(members: readonly (readonly (UseOutcome | undefined)[])[]): boolean {
+  const eachSucceeds = members.map(trackRecordOf).every(({ successes, failures }) => successes > failures);
+  return eachSucceeds && dueFor(trackRecordOf(members.flat())) === "graduation";
 }
 
 export function recordInWords({ successes, failures, interval }: TrackRecord): string {

@@ -3,38 +3,38 @@ import { isPathAmong } from "../policy/rules.ts";
 import { gistOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";
 
-/** Where an instruction applies, as far as its giver says. */
-export interface Setting {
+/** Where an instruction applies, if the requester says so. */
+export interface MatchContext {
   paths?: readonly string[];
   /** The ids and names of the field, and of every scope that it lies in. */
   scopes?: readonly string[];
 }
 
-/** Above 0, the share of the way to a score of 1 that it adds. Below 0, the share of the score that it takes. */
-export interface Hint {
+/** Evidence for or against a match. A positive `pull` closes that share of the gap to 1; a negative one scales down. */
+export interface MatchHint {
   pull: number;
-  /** It is no match, however near. */
+  /** Rules out a match, whatever the score. */
   bars?: boolean;
   why: string;
 }
 
-/** A fitting glob is enough by itself, as it is in Cursor. */
+/** `glob` is above the match threshold, so a matching glob is enough by itself, as it is in Cursor. */
 const PULLS = { named: 0.6, glob: 0.35, keyword: 0.18, scope: 0.15, otherFiles: -0.15, otherScope: -0.25 };
-const MOST_PATHS = 20;
+const MAX_PATHS = 20;
 const CATCH_ALL = /^[*./]*$/;
 
-/** The words of a text that look like paths. A URL is none. */
+/** The words of a text that look like paths, excluding URLs. */
 function pathsIn(text: string): string[] {
   const words = text.split(/[\s"'`()<>[\],;]+/).filter((word) => word.length < 300 && !word.includes("://"));
   const bare = words.map((word) => word.replace(/(?::\d+)*[.:!?]*$/, "").replaceAll("\\", "/"));
   const paths = bare.filter((word) => /\w\/[\w.]|\w\.[a-z]\w{0,9}$/i.test(word));
-  return [...new Set(paths.map((path) => path.replace(/^@|^\.\//, "")))].slice(0, MOST_PATHS);
+  return [...new Set(paths.map((path) => path.replace(/^@|^\.\//, "")))].slice(0, MAX_PATHS);
 }
 
 const phraseOf = (text: string): string => ` ${contentStems(wordsOf(text)).join(" ")} `;
 const phrases = new WeakMap<Pattern, string[]>();
 
-/** The first of its author's keywords that stands in a text, whatever its ending. */
+/** The first of a pattern's keywords that occurs in a text, compared by stems. */
 function keywordIn(phrase: string, pattern: Pattern): string | undefined {
   if (pattern.keywords.length === 0) return undefined;
   const own = phrases.get(pattern) ?? pattern.keywords.map(phraseOf);
@@ -42,15 +42,15 @@ function keywordIn(phrase: string, pattern: Pattern): string | undefined {
   return pattern.keywords[own.findIndex((each) => each.trim() !== "" && phrase.includes(each))];
 }
 
-/** Reads an instruction once, and gives what its setting says for or against a pattern. */
-export function hintsFor(instruction: string, { paths = [], scopes }: Setting): (pattern: Pattern) => Hint[] {
+/** Analyses an instruction once, and returns a function that gives the hints for or against a pattern. */
+export function hintsFor(instruction: string, { paths = [], scopes }: MatchContext): (pattern: Pattern) => MatchHint[] {
   const files = [...paths, ...pathsIn(instruction)];
   // `/name`, `$name` and `patterns/name` are how coding agents and people call for a skill.
   const calls = instruction.matchAll(/(?:^[/$]|\bpatterns\/|\b(?:pattern|skill) [`"“]?(?=\w+[-_]))([\w-]+)/gi);
   const named = new Set([instruction.trim(), ...[...calls].map(([, name]) => name)]);
   const phrase = phraseOf(gistOf(instruction));
   return (pattern) => {
-    const hints: Hint[] = [];
+    const hints: MatchHint[] = [];
     const keyword = keywordIn(phrase, pattern);
     if (keyword) hints.push({ pull: PULLS.keyword, why: `has its keyword “${keyword}”` });
     if (named.has(pattern.name)) hints.push({ pull: PULLS.named, why: "the instruction names it" });
@@ -72,6 +72,6 @@ export function hintsFor(instruction: string, { paths = [], scopes }: Setting): 
   };
 }
 
-export function pulled(score: number, hints: readonly Hint[]): number {
+export function applyHints(score: number, hints: readonly MatchHint[]): number {
   return hints.reduce((now, { pull }) => now + pull * (pull > 0 ? Math.max(1 - now, 0) : now), score);
 }

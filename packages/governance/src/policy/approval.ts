@@ -7,13 +7,13 @@ export const APPROVERS = "policies/approvers";
 
 const word = z.pipe(z.union([z.string(), z.number()]), z.transform(String));
 
-/** A person's word that a file may have exactly this content. */
+/** A person's approval of exactly this content for a file. */
 export const approvalSchema = z.object({
   id: word,
   file: z.string(),
   /** The id of the blob; null for the file's removal. */
   content: z.nullable(word),
-  /** The earlier approvals of the file, which this one ends. So going back to an old text needs a new approval. */
+  /** The earlier approvals of the file that this one replaces, so that going back to an old text needs a new one. */
   follows: z.array(word),
   by: word,
   at: z.string(),
@@ -22,12 +22,12 @@ export const approvalSchema = z.object({
 
 export type Approval = z.infer<typeof approvalSchema>;
 
-/** What a signature covers: all of the approval. */
+/** The text that a signature covers: every other field of the approval. */
 export function signedText({ id, file, content, follows, by, at }: Approval): string {
   return `${JSON.stringify({ id, file, content, follows, by, at })}\n`;
 }
 
-/** The approvals of a file that no later one has ended. */
+/** The approvals of a file that no later one has replaced. */
 export function standingFor(approvals: readonly Approval[], file: string): Approval[] {
   const own = approvals.filter((approval) => approval.file === file);
   const ended = new Set(own.flatMap(({ follows }) => follows));
@@ -36,7 +36,7 @@ export function standingFor(approvals: readonly Approval[], file: string): Appro
 
 export const isApprovalRecord = (path: string): boolean => `${path.toLowerCase()}/`.startsWith(`${APPROVALS}/`);
 
-/** Whether every change of this file needs an approval, whoever makes it. */
+/** Whether every change of this file needs an approval, even a person's. */
 export function isEntrenched(path: string): boolean {
   return path.toLowerCase() === APPROVERS || isConstitution(path.replace(MARKDOWN_EXTENSION, ""));
 }

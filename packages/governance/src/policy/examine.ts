@@ -11,7 +11,7 @@ export interface PolicyFinding {
   policy: string;
   file: string;
   line?: number;
-  /** The policy that it goes against. */
+  /** The policy that it conflicts with. */
   other?: string;
   message: string;
   /** The passage in the policy, then the one in the other. */
@@ -21,21 +21,21 @@ export interface PolicyFinding {
 
 export interface Examination {
   findings: PolicyFinding[];
-  /** Pairs of sentences that were put to the judge, and related ones that were not, for want of room. */
+  /** How many pairs of sentences went to the judge, and how many related pairs were skipped at the limit. */
   judged: number;
   unjudged: number;
 }
 
 const PAIRS_PER_POLICY = 40;
-const MOST_PAIRS = 2000;
-/** Below this score the judge is often wrong, so its finding is told but stops nothing. */
-const SURE = 0.65;
+const MAX_PAIRS = 2000;
+/** Below this score the judge is often wrong, so its finding is only a warning. */
+const ERROR_SCORE = 0.65;
 
-/** Whether some agent is bound by both. Others can still meet, when one agent asks the other for help. */
+/** Whether some agent is bound by both policies. If not, they meet only when one agent asks another for help. */
 function shareAnAgent(a: Policy, b: Policy, agents: readonly Agent[]): boolean {
   if (!a.agents && !b.agents) return true;
   const named = [...(a.agents ?? []), ...(b.agents ?? [])];
-  // A policy that names nobody is there to be adopted, by agents that the general ones bind too.
+  // A policy with an empty `agents` list binds those who adopt it, and a general policy binds them too.
   if (named.length === 0 && !(a.agents && b.agents)) return true;
   const isBound = (policy: Policy, name: string, adopted: readonly string[] = []): boolean =>
     binds(policy, [name]) || adopted.includes(policy.id);
@@ -46,8 +46,8 @@ function shareAnAgent(a: Policy, b: Policy, agents: readonly Agent[]): boolean {
 }
 
 /**
- * Examines `subjects` against each other and against `others`. Only a proposal must be atomic: in what people have
- * already written by hand, that is advice.
+ * Checks `subjects` against each other and against `others`. Not being atomic is an error in a proposal, but only a
+ * warning in a policy that people have already written.
  */
 export async function examine(
   subjects: readonly Policy[],
@@ -55,7 +55,7 @@ export async function examine(
   { agents, compare, isProposal }: { agents: readonly Agent[]; compare: Compare; isProposal(policy: Policy): boolean },
 ): Promise<Examination> {
   const findings: PolicyFinding[] = [];
-  // Of two policies, the one that comes first here is the one at fault, so the constitution comes last.
+  // A conflict is blamed on the earlier policy in this list, so the constitution goes last.
   const examined = subjects.toSorted((a, b) => Number(a.constitution) - Number(b.constitution));
   const all = [...examined, ...others];
   const clauses = new Map(all.map((policy) => [policy, clausesOf(policy)]));
@@ -70,7 +70,7 @@ export async function examine(
   ): void => {
     const meets = shareAnAgent(first, second, agents);
     findings.push({
-      severity: meets && (found.score ?? 1) >= SURE ? "error" : "warning",
+      severity: meets && (found.score ?? 1) >= ERROR_SCORE ? "error" : "warning",
       code: first.constitution === second.constitution ? code : "unconstitutional",
       policy: first.id,
       file: first.file,
@@ -109,7 +109,7 @@ export async function examine(
   const order = new Map([...owners.keys()].map((clause, at) => [clause, at]));
   const own = [...owners].flatMap(([clause, policy]) => (examined.includes(policy) ? clause : []));
   const { clashes, ...counts } = await findClashes(own, [...owners.keys()], compare, {
-    most: Math.min(PAIRS_PER_POLICY * own.length, MOST_PAIRS),
+    most: Math.min(PAIRS_PER_POLICY * own.length, MAX_PAIRS),
     alikeOnly: false,
     wanted: (a, b) =>
       (order.get(a) ?? 0) < (order.get(b) ?? 0) && (a.source !== b.source || owners.get(a)?.constitution === true),

@@ -1,7 +1,7 @@
 import type { Body } from "@fieldwork/core/chunk";
 import { isRule, sentencesIn } from "./prose.ts";
 import { type Fault, isAmong, names, type Rules, readKeys, rulesSchema } from "./rules.ts";
-import { withEverySecret } from "./secrets.ts";
+import { withAllSecretFiles } from "./secrets.ts";
 
 /** The front matter of a policy. The JSON Schema for editors is made from this. */
 export const policySchema = rulesSchema.extend({
@@ -14,18 +14,18 @@ export interface Policy {
   id: string;
   file: string;
   constitution: boolean;
-  /** Whom it binds, beside the agents that adopt it. Absent, everyone. */
+  /** The agents that it binds, besides those that adopt it. If absent, it binds everyone. */
   agents?: string[];
   except?: string[];
   /** Its first sentence. */
   statement: string;
   text: string;
   rules: Rules;
-  /** Set on a version that binds although the working tree holds another. */
+  /** Why this version is in force although the working tree holds another. */
   superseded?: "uncommitted" | "unapproved" | "held";
 }
 
-/** A constitution may be a folder of files. Case is ignored, since many disks would take either for the other. */
+/** A constitution may be a folder of files. Case is ignored, since many file systems ignore it. */
 export function isConstitution(id: string): boolean {
   return /^policies\/constitution(?:\/|$)/i.test(id);
 }
@@ -34,7 +34,7 @@ export function readPolicy(id: string, file: string, body: Body): { policy: Poli
   const read = readKeys(policySchema, body);
   if ("fault" in read) return read;
   const { agents, except, ...rules } = read.keys;
-  if (rules.paths?.deny) rules.paths.deny = withEverySecret(rules.paths.deny);
+  if (rules.paths?.deny) rules.paths.deny = withAllSecretFiles(rules.paths.deny);
   const constitution = isConstitution(id);
   if (constitution && (except?.length || (agents && !agents.some(meansEveryone))))
     return {
@@ -61,14 +61,14 @@ export function readPolicy(id: string, file: string, body: Body): { policy: Poli
 
 const meansEveryone = (name: string): boolean => /^(?:\*|all|everyone)$/i.test(name);
 
-/** Whether it binds somebody who goes by these names, without being adopted. People call `claude` by its full name too. */
+/** Whether a policy applies, without adoption, to an agent with these names. `claude-code` also means `claude`. */
 export function binds({ agents, except }: Policy, known: readonly string[]): boolean {
   const all = known.flatMap((name) => (name === "claude" ? [name, "claude-code", "claude code"] : name));
   const isNamed = (list: string[] | undefined): boolean => all.some((name) => isAmong(list, name));
   return !isNamed(except) && (!agents || isNamed(agents));
 }
 
-/** The sentences that a text or another policy could go against. */
+/** The sentences of a policy that a text or another policy could contradict. */
 export function clausesOf({ text, constitution }: Pick<Policy, "text" | "constitution">): string[] {
   const sentences = sentencesIn(text);
   const opensBlock = (at: number): boolean => sentences[at]?.block !== sentences[at - 1]?.block;
@@ -79,5 +79,5 @@ export function clausesOf({ text, constitution }: Pick<Policy, "text" | "constit
   return [...new Set(clauses.map(({ text }) => text))];
 }
 
-/** It leans on the sentence before, and says nothing that could be weighed alone. */
+/** Whether a sentence depends on the one before, and so cannot be judged alone. */
 const isAside = (sentence: string): boolean => /^(?:because|otherwise|this|that|it|they|so)\b/i.test(sentence);

@@ -15,7 +15,7 @@ export function originOf({ through, holder, passed }: Binding): string {
   return origins[through];
 }
 
-/** As a quotation, so that no text can pass for a heading of the prompt or for another's rule. */
+/** Formats text as a block quote, so that it cannot pose as a heading of the prompt or as another rule. */
 export const quoted = (text: string): string => text.replace(/^/gm, "> ");
 
 function section(title: string, parts: readonly string[]): string[] {
@@ -24,7 +24,7 @@ function section(title: string, parts: readonly string[]): string[] {
 
 const listed = ({ text, from }: Guideline): string => `From ${from}:\n${quoted(text)}`;
 
-/** An agent's brief and all that binds it, to open a system prompt. Empty when there is nothing to say. */
+/** The start of an agent's system prompt: its brief, policies and guidelines. Empty if it has none. */
 export function systemPrompt(terms: Terms, { creating = false }: { creating?: boolean } = {}): string {
   const policies = terms.policies.map((binding) => {
     const { id, rules } = binding.policy;

@@ -10,7 +10,7 @@ export type Role = (typeof ROLES)[number];
 export const BUDGETS = ["commits", "dispatches", "completions", "tokens", "usd", "seconds"] as const;
 export type Budget = (typeof BUDGETS)[number];
 
-/** A name without what an editor or a chat puts around it: typographic quotes, backticks and invisible characters. */
+/** Strips what editors and chats put around a name: typographic quotes, backticks and invisible characters. */
 const bare = (name: string): string =>
   name
     .normalize()
@@ -20,11 +20,11 @@ const bare = (name: string): string =>
 
 const word = z.union([z.string().trim().min(1).max(1024), z.number()]).transform((value) => bare(String(value)));
 
-/** A comma between braces belongs to a glob. */
+/** Splits a list of names. A comma between braces belongs to a glob. */
 const split = (text: string): string[] =>
   text.split(/[,;，\n](?![^{]*\})/).flatMap((name) => bare(name.replace(/^\s*[-*] /, "")) || []);
 
-/** `- a, b` is two names to a person, and one to YAML. */
+/** YAML reads `- a, b` as one name where a person means two, so both readings are kept. */
 const inList = (name: string): string[] => (/[,;] |，/.test(name) ? [name, ...split(name)] : [name]);
 
 /** People write one name, a list, `a, b`, or `[[a]]`, which YAML reads as a list in a list. */
@@ -131,7 +131,7 @@ export function isPathAmong(globs: readonly string[] | undefined, path: string):
   return entries.findLast(({ spellings }) => isAmong(spellings, path.normalize()))?.isException === false;
 }
 
-/** Whether a limit lets something through. A denial wins. */
+/** Whether an allow and deny list admits something. A denial wins. */
 export function admits(
   limit: { allow?: readonly string[]; deny?: readonly string[] } | undefined,
   isIn: (list: readonly string[]) => boolean,
@@ -148,16 +148,16 @@ export interface Fault {
 const RULE_WORDS =
   /^(?:allow|deny|denied|forbid|disallow|block|protect|read[_-]?only|max[_-]|paths?\b|rules?$|limits$|scopes$|applies[_-]?to$|binds$)|[._ -](?:allow|deny|paths)$/;
 
-/** Whether a rule's key stands somewhere in this value. */
+/** Whether a rule's key occurs anywhere inside this value. */
 const nestsRule = (value: unknown): boolean =>
   typeof value === "object" &&
   value !== null &&
   Object.entries(value).some(([key, inner]) => /^(?:paths|allow|deny|budget|talk)$/i.test(key) || nestsRule(inner));
 
-/** Ordinary keys that are one letter from a rule's. */
+/** Ordinary keys that would otherwise be taken for a typo of a rule's key. */
 const DATA_KEYS = ["text", "ready", "writer", "excerpt", "pattern"];
 
-/** Whether two words differ in one letter at most, or in the order of two. */
+/** Whether two words differ by at most one typo: a letter added, dropped or changed, or two swapped. */
 export function isSlip(a: string, b: string): boolean {
   const at = [...a].findIndex((letter, index) => letter !== b[index]);
   const [x, y] = at < 0 ? ["", b.slice(a.length)] : [a.slice(at), b.slice(at)];
@@ -165,7 +165,7 @@ export function isSlip(a: string, b: string): boolean {
   return x.slice(1) === y || x === y.slice(1) || swapped === y || (b.length > 5 && x.slice(1) === y.slice(1));
 }
 
-/** Other keys are the author's own data. One that looks like a rule is refused, or it would silently bind nobody. */
+/** Finds an unknown key that looks like a rule, and so would silently bind nobody. Other unknown keys are data. */
 function strayKey(body: Body, known: readonly string[], own: readonly string[]): Fault | undefined {
   for (const key of Object.keys(body)) {
     if (known.includes(key) || own.includes(key)) continue;
@@ -181,13 +181,13 @@ function strayKey(body: Body, known: readonly string[], own: readonly string[]):
   return undefined;
 }
 
-/** A rule as YAML, TOML or JSON would have it. */
+/** Matches a rule written as YAML, TOML or JSON. */
 const RULE =
   /^[\s>{["“`]{0,40}(?:paths|read|write|invocables|patterns|roles|talk)["”\]]?[\s:=.{"“-]{1,40}(?:allow|deny)["”]?\s*[:=]|^[ \t]*(?:paths|blind|budget)["”]?\s*[:=]\s*[[{]|^[ \t]*(?:paths:\s+- |deny:|budget:\s+\w+: )/m;
 
 export const holdsRule = (text: string): boolean => RULE.test(text);
 
-/** A comment is switched off on purpose, and a block of code below real rules is an example. */
+/** Finds a rule written in the text. Comments are ignored, and so are code blocks if the file has real rules. */
 function ruleInText(body: Body): Fault | undefined {
   const text = withoutComments(body.text ?? "");
   const hasRules = Object.keys(rulesSchema.shape).some((key) => body[key]);
@@ -198,7 +198,7 @@ function ruleInText(body: Body): Fault | undefined {
   return { key, message };
 }
 
-/** An entry that could match nothing as it is written, although its author meant it to. */
+/** Finds a list entry that can never match as written, such as two names run together. */
 function entryFault(key: string, written: unknown): Fault | undefined {
   const fault = (message: string): Fault => ({ key, message: `\`${key}\` has ${message}` });
   const lists = typeof written === "object" && written && !Array.isArray(written) ? Object.values(written) : [written];

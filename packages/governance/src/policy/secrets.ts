@@ -1,4 +1,4 @@
-/** The files that hold credentials, by the names that tools give them, less the templates that are made to be committed. */
+/** The usual names of files that hold credentials, except templates that are meant to be committed. */
 export const SECRET_FILES = [
   "**/.env",
   ".env[._-]*",
@@ -14,10 +14,10 @@ export const SECRET_FILES = [
   "!id_*.pub",
 ];
 
-/** The list that `init` once wrote. It is committed in users' repositories, under a sentence that promises the whole kind. */
-const EARLIER = [".env", "**/.env", "**/.env.local", "*.pem", "*.key", "**/id_rsa*", "**/id_ed25519*"];
+/** The shorter list that an earlier `init` wrote. A policy that still has it promises to cover every secret file. */
+const LEGACY_SECRET_FILES = [".env", "**/.env", "**/.env.local", "*.pem", "*.key", "**/id_rsa*", "**/id_ed25519*"];
 
-export const withEverySecret = (denied: string[]): string[] =>
-  EARLIER.every((glob) => denied.includes(glob))
-    ? [...SECRET_FILES, ...denied.filter((glob) => !EARLIER.includes(glob))]
+export const withAllSecretFiles = (denied: string[]): string[] =>
+  LEGACY_SECRET_FILES.every((glob) => denied.includes(glob))
+    ? [...SECRET_FILES, ...denied.filter((glob) => !LEGACY_SECRET_FILES.includes(glob))]
     : denied;

@@ -14,28 +14,28 @@ export interface Guideline {
 
 const PERSON = "a person";
 
-/** Everything that governs a workspace, as it stands. */
+/** The policies, agents and remembered guidelines of a workspace. */
 export interface Rulebook {
-  /** Those in force, the constitution first. */
+  /** The policies in force, the constitution first. */
   policies: Policy[];
   /** Changes by agents that have reached this branch and that nobody has approved. A removal has no `policy`. */
   pending: { file: string; policy?: Policy }[];
   agents: ReadonlyMap<string, Agent>;
-  /** By instructee. */
+  /** Remembered guidelines, by the agent that they were given to. */
   remembered: Map<string, Guideline[]>;
   /** Files that cannot be read. One that names an `agent` blocks that agent, and any other blocks everyone. */
   faults: (Problem & { agent?: string })[];
 }
 
-/** A policy in force, and how it came to be. */
+/** A policy that binds an agent, and why it does. */
 export interface Binding {
   policy: Policy;
   through: "constitution" | "everyone" | "named" | "adopted" | "own";
-  /** The agent that brought it: this one, or one of its requesters. */
+  /** The agent that it applies to directly: this one, or one of its requesters. */
   holder: string;
   /** It binds only because a requester passed it down. */
   passed: boolean;
-  /** The first requester that it binds, where that is not the holder. */
+  /** The earliest requester that it also binds, if that is not the holder. */
   since?: string;
 }
 
@@ -44,22 +44,22 @@ export interface Party {
   agent: string;
   /** The invocable that does its work. A policy that names either binds it. */
   invocable?: string;
-  /** What its requester, or the person, asks it to keep to in this request. */
+  /** The guidelines that its requester, or the person, gave with this request. */
   guidelines?: readonly string[];
 }
 
 /** What binds one agent in one request. */
 export interface Terms {
   agent: string;
-  /** The names that it goes by: its own and its invocable's. */
+  /** Its own name and its invocable's. */
   names: string[];
   brief: string;
-  /** From the first to its own. */
+  /** The chain of requesters, from the first to its direct one. */
   requesters: string[];
   policies: Binding[];
-  /** Those of this request and of the requests above it. */
+  /** The guidelines of this request and of the requests above it. */
   guidelines: Guideline[];
-  /** Those that bind every pattern that it creates. */
+  /** The guidelines that bind every pattern that it creates. */
   remembered: Guideline[];
 }
 
@@ -74,7 +74,7 @@ export function violation({ policy, holder, passed }: Binding, what: string, hin
   );
 }
 
-/** Nobody can tell what an unreadable policy would have forbidden, so it forbids everything. */
+/** Throws if a policy, or this agent's file, cannot be read: what it would have forbidden is unknown. */
 export function requireReadable({ faults }: Rulebook, agent?: string): void {
   const fault = faults.find((each) => each.agent === undefined || each.agent === agent);
   if (!fault) return;
@@ -130,7 +130,7 @@ export function termsAlong(book: Rulebook, [first, ...rest]: readonly [Party, ..
   return rest.reduce((requester, party) => termsOf(book, party, requester), termsOf(book, first));
 }
 
-/** Roles are an agent's own. Were they passed down, one that may not execute could ask nobody else to. */
+/** The policy that forbids a role. Roles are not passed down, or an agent that may not execute could not delegate. */
 export function againstRole({ policies }: Terms, role: Role): Binding | undefined {
   return policies.find(({ policy, passed }) => !passed && !admits(policy.rules.roles, (list) => list.includes(role)));
 }
@@ -150,7 +150,7 @@ export function requirePattern(terms: Terms, pattern: string): void {
   if (binding) throw violation(binding, `${terms.agent} may not use the pattern ${pattern}`);
 }
 
-/** A list of what an agent may run need not name the invocable that is the agent itself. */
+/** Throws if a policy forbids the invocable. An agent's own allow list need not name the agent's own invocable. */
 export function requireInvocable(terms: Terms, invocable: string, isItself: boolean): void {
   const isIn = (list: readonly string[]): boolean =>
     isAmong(list, invocable) || isAmong(list, `invocables/${invocable}`);

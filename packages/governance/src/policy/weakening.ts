@@ -3,7 +3,7 @@ import type { Policy } from "./policy.ts";
 import { BUDGETS, LIMITED, type Limit } from "./rules.ts";
 import { ownPolicy, type Rulebook } from "./terms.ts";
 
-/** A rulebook as policies alone, each of which binds by itself. What an agent adopts counts as its own file's. */
+/** A rulebook as a flat list of policies. An adopted policy appears again, as a rule of the adopting agent's file. */
 export function flattened({ policies, agents }: Pick<Rulebook, "policies" | "agents">): Policy[] {
   const own = [...agents.values()].flatMap((agent) => [
     ...(Object.keys(agent.rules).length > 0 ? [ownPolicy(agent)] : []),
@@ -17,7 +17,7 @@ export function flattened({ policies, agents }: Pick<Rulebook, "policies" | "age
 const within = (some: readonly string[] = [], all: readonly string[] = []): boolean =>
   some.every((each) => all.includes(each));
 
-/** An exception undoes the entries before it, so a list that has any may only grow at its end, and by no exception. */
+/** Whether `list` matches all that `other` does. Exceptions depend on order, so all up to the last must be the same. */
 function covers(list: readonly string[] = [], other: readonly string[] = []): boolean {
   const end = list.findLastIndex((each) => each.startsWith("!")) + 1;
   return within(other, list) && list.slice(0, end).every((each, at) => each === other[at]);
@@ -29,7 +29,7 @@ const isAsNarrow = (now: Limit = {}, was: Limit = {}): boolean =>
 const isAsLow = (now = Infinity, was = Infinity): boolean => now <= was;
 const words = (text: string): string => text.replace(/\s+/g, " ").trim();
 
-/** Whether `now` surely forbids all that `was` did, to everyone whom that bound. Prose that is reworded may not. */
+/** Whether `now` certainly forbids all that `was` did, to all whom it bound. Reworded prose counts as weaker. */
 export function keeps(now: Policy, was: Policy): boolean {
   const [a, b, text] = [now.rules, was.rules, words(now.text)];
   return (

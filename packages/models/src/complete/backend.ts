@@ -10,7 +10,7 @@ export function completes(backend: string): backend is CompletionBackend {
   return NAME.test(backend);
 }
 
-export function partsOf(backend: CompletionBackend): { provider: Provider; model: string } {
+export function parseBackend(backend: CompletionBackend): { provider: Provider; model: string } {
   const colon = backend.indexOf(":");
   return { provider: backend.slice(0, colon) as Provider, model: backend.slice(colon + 1) };
 }

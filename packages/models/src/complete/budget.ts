@@ -5,32 +5,32 @@ import type { Tokens } from "./transport.ts";
 const UNITS = ["usd", "tokens"] as const;
 
 export type Unit = (typeof UNITS)[number];
-export type Amount = Record<Unit, number>;
+export type Cost = Record<Unit, number>;
 /** `remedy` names the setting that the limit came from. */
 export type Limits = Record<Unit, { limit: number; remedy: string }>;
 /** Dollars for a million tokens. */
 export type Price = Tokens;
 
 export interface Reservation {
-  spend(cost: Amount): void;
+  spend(cost: Cost): void;
   release(): void;
 }
 
-const NOTHING: Amount = { usd: 0, tokens: 0 };
+const NOTHING: Cost = { usd: 0, tokens: 0 };
 
-export function amountOf({ input, output }: Tokens, price: Price): Amount {
+export function costOf({ input, output }: Tokens, price: Price): Cost {
   return { usd: (input * price.input + output * price.output) / 1e6, tokens: input + output };
 }
 
-/** Calls set aside the most that they should cost before they start, so that together they cannot pass a limit. */
-export class Budget {
+/** Each call reserves its highest expected cost before it starts, so that concurrent calls cannot exceed a limit. */
+export class CompletionBudget {
   readonly #limits: Limits;
   readonly #note: string;
   readonly #onEvent: (event: ModelEvent) => void;
   readonly #spent = { ...NOTHING };
-  readonly #held = new Map<Promise<void>, Amount>();
-  /** The most by which a call has passed its estimate. Until one has been paid for, calls go one at a time. */
-  #overrun: Amount | undefined;
+  readonly #held = new Map<Promise<void>, Cost>();
+  /** The most that a call has exceeded its estimate by. Until the first call is paid for, calls run one at a time. */
+  #overrun: Cost | undefined;
   #announced = false;
 
   /** `note` explains how dollars are counted, when that is not obvious. */
@@ -40,8 +40,8 @@ export class Budget {
     this.#note = note;
   }
 
-  /** Waits while the calls under way may yet leave room, and refuses when they have not. */
-  async reserve(estimate: Amount): Promise<Reservation> {
+  /** Waits while running calls may still free some budget, and throws if there is not enough once they have ended. */
+  async reserve(estimate: Cost): Promise<Reservation> {
     while (this.#held.size > 0 && (!this.#overrun || this.#shortOf(estimate))) await Promise.race(this.#held.keys());
     const unit = this.#shortOf(estimate);
     if (unit) throw this.#refusal(unit);
@@ -65,7 +65,7 @@ export class Budget {
     };
   }
 
-  #shortOf(estimate: Amount): Unit | undefined {
+  #shortOf(estimate: Cost): Unit | undefined {
     const calls = [...this.#held.values(), estimate];
     return UNITS.find((unit) => {
       const needed = calls.reduce((sum, call) => sum + call[unit] + (this.#overrun?.[unit] ?? 0), 0);

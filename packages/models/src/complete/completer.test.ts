@@ -16,7 +16,7 @@ import {
 import type { CompletionBackend } from "./backend.ts";
 import type { Completer } from "./completer.ts";
 import type { CompleterOptions } from "./options.ts";
-import { Sender } from "./sender.ts";
+import { RetryingSender } from "./sender.ts";
 
 async function open(
   script: Script,
@@ -325,7 +325,7 @@ describe("the budget", () => {
     const reply = { text: "ok", tokens: { input: 100_000, output: 0 } };
     const onSpending = vi.fn();
     const options = { limits: limits(0.6, 1e9), timeoutMs: 1000, onEvent: vi.fn(), onSpending };
-    const sender = new Sender({ address: () => "", local: false, send: async () => reply }, options as never);
+    const sender = new RetryingSender({ address: () => "", local: false, send: async () => reply }, options as never);
     const send = () => sender.send({ system: "", prompt: "a", maxTokens: 1 }, new AbortController().signal);
     await send();
     await expect(send()).rejects.toThrow(/\$0.50 counted.*FIELDWORK_PRICE/);

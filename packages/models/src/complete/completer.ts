@@ -2,22 +2,22 @@ import { setMaxListeners } from "node:events";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Request, Results } from "@fieldwork/core/protocol";
 import pLimit, { type LimitFunction } from "p-limit";
-import { Cache, contentKey } from "../cache.ts";
-import { type Provider, partsOf } from "./backend.ts";
+import { contentKey, ModelCache } from "../cache.ts";
+import { type Provider, parseBackend } from "./backend.ts";
 import { unavailable } from "./health.ts";
 import type { CompleterOptions, OnCharge } from "./options.ts";
-import { type Reading, readerFor } from "./schema.ts";
+import { type ParsedReply, readerFor } from "./schema.ts";
 import { redactReply } from "./secrets.ts";
-import { Sender } from "./sender.ts";
-import { type Call, Failure, type Transport } from "./transport.ts";
+import { RetryingSender } from "./sender.ts";
+import { type CompletionCall, type Transport, TransportFailure } from "./transport.ts";
 
 const DEFAULT_MAX_TOKENS = 1024;
 const DEFAULT_SYSTEM = "Answer the request that follows.";
 const REPLIES_PER_CALL = 3;
-/** What a call gets beyond its `max_tokens` once the model is known to think first. */
+/** Added to `max_tokens` once the model is known to spend tokens on reasoning. */
 const THINKING_TOKENS = 8192;
 
-/** Imported late, so that a run loads only the one that was chosen. */
+/** Imported lazily, so that a run loads only the transport that it uses. */
 const TRANSPORTS: Record<Provider, () => Promise<{ connect(model: string, env: NodeJS.ProcessEnv): Transport }>> = {
   claude: () => import("./transports/claude.ts"),
   codex: () => import("./transports/codex.ts"),
@@ -27,7 +27,7 @@ const TRANSPORTS: Record<Provider, () => Promise<{ connect(model: string, env: N
 
 export type Completion = Results["complete"] & { cached: boolean };
 
-function callOf({ system, prompt, schema, max_tokens = DEFAULT_MAX_TOKENS }: Request<"complete">): Call {
+function callOf({ system, prompt, schema, max_tokens = DEFAULT_MAX_TOKENS }: Request<"complete">): CompletionCall {
   const form =
     schema && `Reply with one JSON value and nothing else. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
   return {
@@ -51,23 +51,23 @@ function addressOf(transport: Transport): string {
 export class Completer {
   readonly #options: CompleterOptions;
   readonly #address: string;
-  readonly #sender: Sender;
-  readonly #cache: Cache;
+  readonly #sender: RetryingSender;
+  readonly #cache: ModelCache;
   readonly #inSlot: LimitFunction;
   readonly #closing = new AbortController();
   readonly #inFlight = new Map<string, Promise<unknown>>();
   #thinks = false;
 
   static async open(options: CompleterOptions): Promise<Completer> {
-    const { provider, model } = partsOf(options.backend);
+    const { provider, model } = parseBackend(options.backend);
     return new Completer((await TRANSPORTS[provider]()).connect(model, options.env), options);
   }
 
   private constructor(transport: Transport, options: CompleterOptions) {
     this.#options = options;
     this.#address = addressOf(transport);
-    this.#sender = new Sender(transport, options);
-    this.#cache = new Cache(options.cacheFile);
+    this.#sender = new RetryingSender(transport, options);
+    this.#cache = new ModelCache(options.cacheFile);
     this.#inSlot = pLimit(options.concurrency);
     setMaxListeners(0, this.#closing.signal);
   }
@@ -79,7 +79,7 @@ export class Completer {
     const read = readerFor(request.schema);
     const call = callOf(request);
     const key = contentKey(model, this.#address, call);
-    // A twin waits for the cache rather than sharing the promise, so that cancelling one does not fail the other.
+    // An identical call waits for the cache instead of sharing the promise, so cancelling one does not fail the other.
     while (this.#inFlight.has(key)) await this.#inFlight.get(key);
     signal.throwIfAborted();
     const text = this.#cache.getText(key);
@@ -107,8 +107,8 @@ export class Completer {
   }
 
   async #ask(
-    call: Call,
-    read: (reply: string) => Reading,
+    call: CompletionCall,
+    read: (reply: string) => ParsedReply,
     signal: AbortSignal,
     onCharge: OnCharge | undefined,
   ): Promise<{ text: string; value?: unknown }> {
@@ -117,7 +117,10 @@ export class Completer {
       const maxTokens = call.maxTokens + (this.#thinks ? THINKING_TOKENS : 0);
       const reply = await this.#sender.send({ ...call, prompt, maxTokens }, signal, onCharge);
       if (reply.ending === "declined")
-        throw unavailable(this.#options, new Failure("refused", "the service declined to answer this request"));
+        throw unavailable(
+          this.#options,
+          new TransportFailure("refused", "the service declined to answer this request"),
+        );
       if (reply.ending === "thinking" && maxTokens === call.maxTokens) {
         this.#thinks = true;
         continue;
@@ -131,7 +134,7 @@ export class Completer {
         const remedy = cut ? "Raise max_tokens." : "A more capable model may do better.";
         throw unavailable(
           this.#options,
-          new Failure("refused", `none of ${replies} replies could be used; in the last, ${fault}`, remedy),
+          new TransportFailure("refused", `none of ${replies} replies could be used; in the last, ${fault}`, remedy),
         );
       }
       prompt = `${call.prompt}\n\nReply ${replies} to this could not be used: ${fault}\nAnswer again, briefly and in the form asked for.`;

@@ -2,17 +2,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { CompleterOptions } from "./options.ts";
 import { redactError } from "./secrets.ts";
-import type { Failure, FailureKind } from "./transport.ts";
+import type { FailureKind, TransportFailure } from "./transport.ts";
 
 const ATTEMPTS: Record<FailureKind, number> = { lasting: 1, refused: 1, timeout: 2, unreachable: 3, busy: 4 };
 const FIRST_PAUSE_MS = 400;
 const LONGEST_PAUSE_MS = 60_000;
-/** An outage may end, and a watcher outlives it, so calls fail at once only for this long. */
-const REST_MS = 30_000;
-const FAILED_CALLS_BEFORE_REST = 3;
+/** How long calls fail at once after an outage. It is finite, since `watch` may outlive the outage. */
+const COOLDOWN_MS = 30_000;
+const FAILED_CALLS_BEFORE_COOLDOWN = 3;
 const QUOTED_CHARS = 400;
 
-export function unavailable({ backend, env }: CompleterOptions, failure: Failure): FieldworkError {
+export function unavailable({ backend, env }: CompleterOptions, failure: TransportFailure): FieldworkError {
   // Redacted before it is cut, since half a key would no longer be recognised.
   const said = redactError(failure.message, env)
     .replace(/[\s\p{Cc}]+/gu, " ")
@@ -21,8 +21,8 @@ export function unavailable({ backend, env }: CompleterOptions, failure: Failure
   return new FieldworkError("MODEL_UNAVAILABLE", message.trim());
 }
 
-/** What all calls know of the service: whether it has asked for a pause, and whether it is down. */
-export class Health {
+/** Back-off and outage state, shared by all calls to one service. */
+export class CircuitBreaker {
   readonly #options: CompleterOptions;
   #down: { error: FieldworkError; until: number } | undefined;
   #pausedUntil = 0;
@@ -47,7 +47,7 @@ export class Health {
   }
 
   /** Throws when the call should give up. Otherwise every call pauses before its next attempt. */
-  failed(failure: Failure, attempts: number): void {
+  failed(failure: TransportFailure, attempts: number): void {
     const { kind, retryAfterMs = 0 } = failure;
     if (attempts < ATTEMPTS[kind] && retryAfterMs <= LONGEST_PAUSE_MS) {
       const backOff = FIRST_PAUSE_MS * 2 ** (attempts - 1) * (1 + Math.random() / 4);
@@ -57,9 +57,9 @@ export class Health {
     const error = unavailable(this.#options, failure);
     if (kind === "refused") throw error;
     const certain = kind === "lasting" || kind === "unreachable" || retryAfterMs > LONGEST_PAUSE_MS;
-    if (certain || ++this.#failedCalls >= FAILED_CALLS_BEFORE_REST) {
+    if (certain || ++this.#failedCalls >= FAILED_CALLS_BEFORE_COOLDOWN) {
       if (!this.#down) this.#options.onEvent({ type: "unavailable", notice: error.message });
-      const until = kind === "lasting" ? Number.POSITIVE_INFINITY : Date.now() + Math.max(REST_MS, retryAfterMs);
+      const until = kind === "lasting" ? Number.POSITIVE_INFINITY : Date.now() + Math.max(COOLDOWN_MS, retryAfterMs);
       if (until > (this.#down?.until ?? 0)) this.#down = { error, until };
     }
     throw error;

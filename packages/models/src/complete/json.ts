@@ -1,8 +1,8 @@
 /** Bounds the work that a reply full of unmatched brackets can cause. */
 const MAX_STARTS = 200;
 
-/** The value alone in a list, or an empty list when the text is not JSON. */
-export function parsed(text: string): unknown[] {
+/** Parses JSON into a list of one value, or an empty list if the text is not JSON. */
+export function parseAsList(text: string): unknown[] {
   try {
     return [JSON.parse(text)];
   } catch {
@@ -30,17 +30,17 @@ function bracketed(text: string): unknown[] {
   for (let starts = 0, found = opening.exec(text); found && starts < MAX_STARTS; starts++, found = opening.exec(text)) {
     const end = endOf(text, found.index);
     if (end === undefined) break;
-    values.push(...parsed(text.slice(found.index, end)));
+    values.push(...parseAsList(text.slice(found.index, end)));
     opening.lastIndex = end;
   }
   return values;
 }
 
-/** The JSON values in a reply, likeliest answer first. Later ones lead, as a model may quote before it concludes. */
+/** The JSON values in a reply, likeliest answer first. Later values rank higher: a model may quote, then answer. */
 export function jsonIn(reply: string): unknown[] {
-  const whole = parsed(reply);
+  const whole = parseAsList(reply);
   if (whole.length > 0) return whole;
   const text = reply.replace(/^\s*<think>.*?(?:<\/think>|$)/s, "");
-  const fenced = [...text.matchAll(/```(?:json)?(.*?)```/gis)].flatMap(([, inside = ""]) => parsed(inside));
-  return [...parsed(text), ...fenced.reverse(), ...bracketed(text).reverse()];
+  const fenced = [...text.matchAll(/```(?:json)?(.*?)```/gis)].flatMap(([, inside = ""]) => parseAsList(inside));
+  return [...parseAsList(text), ...fenced.reverse(), ...bracketed(text).reverse()];
 }

@@ -9,7 +9,7 @@ export interface Spending {
   usd?: number;
 }
 
-/** Told what each attempt of one call takes from the budget, with an unknown price counted as the budget counts it. */
+/** Called with what each attempt takes from the budget. An unknown price is counted at the budget's assumed one. */
 export type OnCharge = (amount: { tokens: number; usd: number }) => void;
 
 export interface CompleterOptions {

@@ -2,9 +2,9 @@ import { type ValidationResult, Validator } from "@cfworker/json-schema";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { jsonIn } from "./json.ts";
 
-export type Reading = { value?: unknown; fault?: undefined } | { fault: string };
+export type ParsedReply = { value?: unknown; fault?: undefined } | { fault: string };
 
-/** A schema's faults are the caller's, and some show only when a value reaches them. */
+/** Reports a faulty schema as the caller's error. Some faults show only when a value is validated. */
 function usingSchema<T>(use: () => T): T {
   try {
     return use();
@@ -15,12 +15,12 @@ function usingSchema<T>(use: () => T): T {
 }
 
 /** Makes the reader of replies for one schema. Without a schema, any text is an answer. */
-export function readerFor(schema: Record<string, unknown> | undefined): (reply: string) => Reading {
+export function readerFor(schema: Record<string, unknown> | undefined): (reply: string) => ParsedReply {
   if (!schema) return (reply) => (reply.trim() === "" ? { fault: "it was empty" } : {});
   // The validator writes into the schema that it is given.
   const validator = usingSchema(() => new Validator(structuredClone(schema), "2020-12"));
   const check = (value: unknown): ValidationResult => usingSchema(() => validator.validate(value));
-  // A trial finds the commonest faults before anything is paid for.
+  // A trial validation finds the commonest faults in a schema before any call is paid for.
   check({});
   return (reply) => {
     let fault: string | undefined;

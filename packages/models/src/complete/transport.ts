@@ -1,4 +1,4 @@
-export interface Call {
+export interface CompletionCall {
   /** Already describes `schema`, so a transport that cannot enforce one may ignore it. */
   system: string;
   prompt: string;
@@ -11,33 +11,33 @@ export interface Tokens {
   output: number;
 }
 
-export interface Reply {
+export interface CompletionReply {
   text: string;
   /** Each is absent when the service does not say. */
   tokens?: Tokens;
   usd?: number;
-  /** Why it is no whole answer: thinking used up the limit, which it counts toward, or the service would not go on. */
+  /** Why the reply is incomplete: reasoning used up the token limit, or the service declined to go on. */
   ending?: "thinking" | "declined";
 }
 
 /** One attempt at one call. Retries, time limits, the budget and the cache belong to the completer. */
 export interface Transport {
-  /** Tells apart the servers that may answer to one model name. It may throw a `Failure`. */
+  /** Tells apart the servers that may answer to one model name. It may throw a `TransportFailure`. */
   address(): string;
   /** A server on this machine, which is taken to send no bill. */
   local: boolean;
-  /** Rejects with a `Failure`, unless it was aborted. */
-  send(call: Call, signal: AbortSignal): Promise<Reply>;
+  /** Rejects with a `TransportFailure`, unless it was aborted. */
+  send(call: CompletionCall, signal: AbortSignal): Promise<CompletionReply>;
 }
 
 /**
- * `lasting`: only a person can mend it. `refused`: this call is at fault, and others may work.
- * The rest may pass by themselves.
+ * `lasting`: only a person can fix it. `refused`: this call is at fault, and others may work. The rest are temporary,
+ * and are retried.
  */
 export type FailureKind = "lasting" | "refused" | "unreachable" | "busy" | "timeout";
 
 /** Its message may quote the service, and so may hold a key until the completer has redacted it. */
-export class Failure extends Error {
+export class TransportFailure extends Error {
   readonly kind: FailureKind;
   /** What a person can do about it. */
   readonly remedy: string;
@@ -51,15 +51,15 @@ export class Failure extends Error {
   }
 }
 
-/** What an HTTP status means, whether we saw it or a command line did. `logIn` says how to give a credential. */
-export function failureOfStatus(status: number, said: string, logIn: string, retryAfterMs?: number): Failure {
+/** Classifies an HTTP status, from an API or a command line. `logIn` tells the user how to give a credential. */
+export function failureOfStatus(status: number, said: string, logIn: string, retryAfterMs?: number): TransportFailure {
   const message = `the service answered ${status}: ${said}`;
-  if (status === 401 || status === 403) return new Failure("lasting", message, logIn);
+  if (status === 401 || status === 403) return new TransportFailure("lasting", message, logIn);
   if (status === 402 || /insufficient_quota|exceeded your current quota|credit balance|API usage limits/i.test(said))
-    return new Failure("lasting", message, "Check the account's credit.");
+    return new TransportFailure("lasting", message, "Check the account's credit.");
   if (status === 404 || status === 405 || (status >= 300 && status < 400))
-    return new Failure("lasting", message, "Check the model's name and the server's address.");
+    return new TransportFailure("lasting", message, "Check the model's name and the server's address.");
   if (status === 408 || status === 409 || status === 429 || status >= 500)
-    return new Failure("busy", message, "Try again later.", retryAfterMs);
-  return new Failure("refused", message);
+    return new TransportFailure("busy", message, "Try again later.", retryAfterMs);
+  return new TransportFailure("refused", message);
 }

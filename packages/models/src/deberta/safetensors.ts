@@ -17,10 +17,10 @@ const HALVES = Float32Array.from({ length: 2 ** 16 }, (_, bits) => {
   return bits >> 15 ? -size : size;
 });
 
-/** The second half of the bytes of `values`, where the 16-bit floats wait that will fill it. */
+/** The second half of the buffer of `values`, where 16-bit floats are staged before they are widened. */
 const halvesIn = (values: Float32Array): Uint16Array => new Uint16Array(values.buffer, 2 * values.length);
 
-/** In place: each number is read before a wider one is written over it. */
+/** Widens the staged 16-bit floats in place. Each is read before a wider one overwrites it. */
 function widened(values: Float32Array): Float32Array {
   const halves = halvesIn(values);
   for (let at = 0; at < halves.length; at++) values[at] = HALVES[halves[at] ?? 0] ?? 0;
@@ -46,7 +46,7 @@ export class Safetensors {
     this.dataStart = LENGTH_BYTES + length;
   }
 
-  /** The values last until the same tensor of another layer is read. Fresh memory for each is slow, and is freed late. */
+  /** The buffer is reused for the same tensor of the next layer, since fresh memory is slow and is freed late. */
   tensor(name: string): Weight {
     const { shape, data_offsets } = floatTensor.parse(this.entries[name]);
     const [start, end] = data_offsets;

@@ -6,7 +6,7 @@ import type { PinnedFile } from "../catalog.ts";
 import { partialPath } from "./partial.ts";
 import { request } from "./request.ts";
 
-/** How often a transfer that breaks off is taken up again. */
+/** How many times an interrupted transfer is resumed. */
 const RESUMES = 5;
 
 export interface Download {

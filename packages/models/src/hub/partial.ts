@@ -7,7 +7,7 @@ const HOST = createHash("sha256").update(hostname()).digest("hex").slice(0, 8);
 const PARTIAL = /\.fieldwork-(?<host>[0-9a-f]{8})-(?<pid>\d+)-[0-9a-f]+\.partial$/;
 const ABANDONED_AFTER_MS = 60 * 60 * 1000;
 
-/** A name of this download's own, so that processes need no lock. It says whose it is, for `sweepPartials`. */
+/** A path unique to this download, so that no lock is needed. It names the host and process, for `sweepPartials`. */
 export function partialPath(target: string): string {
   return `${target}.fieldwork-${HOST}-${process.pid}-${randomBytes(4).toString("hex")}.partial`;
 }

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import { CATALOG } from "../catalog.ts";
 import { hubSettings } from "./settings.ts";
 
-export interface Presence {
+export interface WeightsPresence {
   /** Where the weights were looked for. */
   folder: string;
   missing: { id: string; bytes: number }[];
 }
 
 /** Which models are not on disk, judged by file sizes: nothing is hashed or fetched. Loading checks the hashes. */
-export function weightsPresence(env: NodeJS.ProcessEnv, ownFolder: string | undefined): Presence {
+export function weightsPresence(env: NodeJS.ProcessEnv, ownFolder: string | undefined): WeightsPresence {
   const folder = ownFolder ?? hubSettings(env).cacheFolder;
   const missing = Object.values(CATALOG).flatMap(({ id, files }) => {
     const cached = join(folder, `models--${id.replace("/", "--")}`);

@@ -1,16 +1,16 @@
 import { send } from "../http.ts";
 
 const MAX_REDIRECTS = 5;
-/** What a private mirror, or the hub's limit on anonymous requests, answers. */
+/** The statuses with which a private mirror, or the hub's limit on anonymous requests, asks for a token. */
 const WANTS_TOKEN = [401, 403, 429];
 
-export interface Body {
+export interface DownloadBody {
   pieces: AsyncIterable<Buffer>;
   /** The hub's name for the revision that it served. */
   commit?: string;
 }
 
-export interface Asking {
+export interface DownloadRequest {
   /** The first byte that is wanted. */
   from: number;
   /** Sent only once it is asked for, since the hub refuses an expired one even for a public model. */
@@ -19,7 +19,7 @@ export interface Asking {
 }
 
 /** Gives the body of a successful GET. The token goes to the hub alone, not to the storage that it redirects to. */
-export async function request(start: URL, { from, token, signal }: Asking): Promise<Body> {
+export async function request(start: URL, { from, token, signal }: DownloadRequest): Promise<DownloadBody> {
   let showsToken = false;
   let commit: string | undefined;
   for (let url = start, redirects = 0; redirects <= MAX_REDIRECTS; ) {

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
-/** Half of huggingface_hub's default, because here a person is waiting and there is a way to go on. */
+/** Half of huggingface_hub's default, because a person is waiting and the lexical fallback exists. */
 const DEFAULT_TIMEOUT_SECONDS = 5;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 

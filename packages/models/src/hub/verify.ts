@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { type BigIntStats, createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { type Cache, contentKey } from "../cache.ts";
+import { contentKey, type ModelCache } from "../cache.ts";
 import type { PinnedFile } from "../catalog.ts";
 
-export type Verdict = "pinned" | "missing" | "unreadable" | "different";
+export type FileCheck = "pinned" | "missing" | "unreadable" | "different";
 
 /** Any write changes the ctime, so a file with the same stamp still has the content that was hashed. */
 function stampOf(file: PinnedFile, { dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
@@ -14,12 +14,17 @@ function stampOf(file: PinnedFile, { dev, ino, size, mtimeNs, ctimeNs }: BigIntS
 const VERIFIED = Float32Array.of(1);
 
 /** Records a file that was hashed as it was written. */
-export async function markVerified(path: string, file: PinnedFile, cache: Cache): Promise<void> {
+export async function markVerified(path: string, file: PinnedFile, cache: ModelCache): Promise<void> {
   cache.set(stampOf(file, await stat(path, { bigint: true })), VERIFIED);
 }
 
 /** Says whether `path` holds the pinned content, hashing it only if it has changed since it last did. */
-export async function verify(path: string, file: PinnedFile, cache: Cache, signal: AbortSignal): Promise<Verdict> {
+export async function verify(
+  path: string,
+  file: PinnedFile,
+  cache: ModelCache,
+  signal: AbortSignal,
+): Promise<FileCheck> {
   try {
     const stats = await stat(path, { bigint: true });
     if (!stats.isFile() || stats.size !== BigInt(file.bytes)) return "different";

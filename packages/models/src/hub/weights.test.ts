@@ -1,13 +1,13 @@
 import { createReadStream, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Cache } from "../cache.ts";
+import { ModelCache } from "../cache.ts";
 import type { ModelEvent } from "../models.ts";
 import { CONTENT, SHA256, serveHalf, serveWhole, startHub, TOY_CATALOG } from "../testing/hub.ts";
 import { scratchFolder } from "../testing/scratch.ts";
 import { startScript } from "../testing/script.ts";
 import { useProxy } from "../testing/service.ts";
-import { findInFolder, findOrFetch, type Search } from "./weights.ts";
+import { findInFolder, findOrFetch, type WeightsSearch } from "./weights.ts";
 
 vi.mock("node:fs", async (original) => {
   const fs = await original<typeof import("node:fs")>();
@@ -17,9 +17,9 @@ vi.mock("node:fs", async (original) => {
 const MODEL = TOY_CATALOG.embed;
 const NAME = "onnx/weights.bin";
 
-function searchOf(endpoint: string): Search & { root: string; blobs: string; events: ModelEvent[] } {
+function searchOf(endpoint: string): WeightsSearch & { root: string; blobs: string; events: ModelEvent[] } {
   const root = scratchFolder();
-  const cache = new Cache(join(root, "cache.db"));
+  const cache = new ModelCache(join(root, "cache.db"));
   onTestFinished(() => cache.close());
   const events: ModelEvent[] = [];
   const env = { HF_ENDPOINT: endpoint, HF_HUB_CACHE: root };

@@ -1,6 +1,6 @@
 import { mkdir, readdir, symlink } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
-import type { Cache } from "../cache.ts";
+import type { ModelCache } from "../cache.ts";
 import type { ModelPaths, PinnedFile, PinnedModel } from "../catalog.ts";
 import type { ModelOptions } from "../models.ts";
 import { download } from "./download.ts";
@@ -9,15 +9,15 @@ import { hubSettings } from "./settings.ts";
 import { markVerified, verify } from "./verify.ts";
 
 const PROGRESS_INTERVAL_MS = 100;
-/** A long timeout is meant for mirrors that are slow with large files. One that cannot send a small one is not there. */
+/** A long timeout is meant for large files. If a small first file does not arrive in this time, the mirror is down. */
 const [SMALL_BYTES, FIRST_ANSWER_MS] = [1e6, 10_000];
 
-export interface Search extends Pick<ModelOptions, "env" | "onEvent"> {
-  cache: Cache;
+export interface WeightsSearch extends Pick<ModelOptions, "env" | "onEvent"> {
+  cache: ModelCache;
   signal: AbortSignal;
 }
 
-export async function findInFolder(model: PinnedModel, folder: string, search: Search): Promise<ModelPaths> {
+export async function findInFolder(model: PinnedModel, folder: string, search: WeightsSearch): Promise<ModelPaths> {
   const paths: ModelPaths = {};
   for (const file of model.files) {
     const path = resolve(folder, model.id, file.name);
@@ -31,8 +31,8 @@ export async function findInFolder(model: PinnedModel, folder: string, search: S
   return paths;
 }
 
-/** Uses huggingface_hub's cache layout, so that weights that either has fetched serve the other. */
-export async function findOrFetch(model: PinnedModel, search: Search): Promise<ModelPaths> {
+/** Uses huggingface_hub's cache layout, so that it and Fieldwork share their downloads. */
+export async function findOrFetch(model: PinnedModel, search: WeightsSearch): Promise<ModelPaths> {
   const { endpoint, cacheFolder, offline, token, timeoutMs } = hubSettings(search.env);
   const repository = join(cacheFolder, `models--${model.id.replace("/", "--")}`);
   await sweepPartials(join(repository, "blobs"));
@@ -76,7 +76,7 @@ function blobPath(repository: string, file: PinnedFile): string {
 }
 
 /** huggingface_hub names only large blobs by their sha256. Its small ones are found through its snapshots. */
-async function findCached(repository: string, file: PinnedFile, search: Search): Promise<string | undefined> {
+async function findCached(repository: string, file: PinnedFile, search: WeightsSearch): Promise<string | undefined> {
   const snapshots = join(repository, "snapshots");
   const revisions = await readdir(snapshots).catch(() => []);
   for (const path of [blobPath(repository, file), ...revisions.map((name) => join(snapshots, name, file.name))]) {
@@ -85,7 +85,7 @@ async function findCached(repository: string, file: PinnedFile, search: Search):
   return undefined;
 }
 
-function progressReporter(model: string, files: PinnedFile[], { onEvent }: Search): (bytes: number) => void {
+function progressReporter(model: string, files: PinnedFile[], { onEvent }: WeightsSearch): (bytes: number) => void {
   const total = files.reduce((sum, file) => sum + file.bytes, 0);
   let received = 0;
   let reportedAt = Number.NEGATIVE_INFINITY;

@@ -30,7 +30,7 @@ export async function loadEmbedder({ paths, runtime }: ModelSource): Promise<Inf
 
   return async (items) => {
     const vectors: Float32Array[] = [];
-    // One text a run: the model is quantised anew for each, so a batch would make a vector depend on the other texts.
+    // One text at a time: quantisation is computed per run, so in a batch a vector would depend on the other texts.
     for (const item of items) vectors.push(item instanceof Float32Array ? item : await embed(tokenize(item)));
     return vectors;
   };

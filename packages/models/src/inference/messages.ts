@@ -1,35 +1,35 @@
 import type { Ability, ModelPaths } from "../catalog.ts";
-import type { Runtime } from "./runtime.ts";
+import type { OnnxRuntime } from "./runtime.ts";
 
 /** One text to embed, or the two texts of a pair to judge. */
-export type Input = string[];
+export type ModelInput = string[];
 
-/** What a part of a model works on: texts if it is the first, or else what the part before it gave. */
-export type Item = Input | Float32Array;
+/** The input of one part of a model: texts for the first part, and the previous part's output for the others. */
+export type PartInput = ModelInput | Float32Array;
 
 /** A model's last part gives unit vectors, or the probabilities of contradiction, entailment and neutral. */
-export type Infer = (items: Item[]) => Promise<Float32Array[]>;
+export type Infer = (items: PartInput[]) => Promise<Float32Array[]>;
 
 export interface ModelSource {
   ability: Ability;
   paths: ModelPaths;
-  runtime: Runtime;
+  runtime: OnnxRuntime;
 }
 
-/** Which of a model's equal runs of layers, counted from 0. */
-export interface Part {
+/** One of `of` equal slices of a model's layers, counted from 0. */
+export interface ModelPart {
   index: number;
   of: number;
 }
 
-export interface Job extends ModelSource {
-  part: Part;
-  inputs: Item[];
+export interface InferenceJob extends ModelSource {
+  part: ModelPart;
+  inputs: PartInput[];
 }
 
-export type Reply = { answers: Float32Array[] } | { error: string };
+export type WorkerReply = { answers: Float32Array[] } | { error: string };
 
-export function answered<Answer>(answer: Answer | undefined): Answer {
+export function requireAnswer<Answer>(answer: Answer | undefined): Answer {
   if (answer === undefined) throw new Error("an input was left without an answer");
   return answer;
 }

@@ -1,18 +1,18 @@
 import { availableParallelism } from "node:os";
 import type { Ability } from "../catalog.ts";
-import { answered, type Input, type Item, type Job, type ModelSource } from "./messages.ts";
-import { Thread } from "./thread.ts";
+import { type InferenceJob, type ModelInput, type ModelSource, type PartInput, requireAnswer } from "./messages.ts";
+import { ModelThread } from "./thread.ts";
 
 const MAX_THREADS = 4;
 
 /** A job is short enough for other calls to get their turn, and long enough to outlast a busy event loop. */
 const INPUTS_PER_JOB: Record<Ability, number> = { embed: 16, judge: 4 };
 
-/** A further thread has to load the embedder too, so it joins in only after this many jobs for each thread before it. */
+/** Each thread must load the embedder, so another is started only after this many jobs per running thread. */
 const JOBS_PER_THREAD = 4;
 
 interface Task {
-  job: Job;
+  job: InferenceJob;
   resolve(answers: Float32Array[]): void;
   reject(reason: unknown): void;
 }
@@ -21,9 +21,9 @@ interface Task {
  * Shares a few threads between calls, which take turns so that a short one never waits for the end of a long one.
  * Any thread embeds. The judge is too large to copy, so each thread holds some of its layers, and a pair passes through all.
  */
-export class Pool {
+export class ThreadPool {
   private readonly size = Math.min(availableParallelism(), MAX_THREADS);
-  private readonly threads: Thread[] = [];
+  private readonly threads: ModelThread[] = [];
   private readonly calls: Task[][] = [];
   private readonly busy = new Map<number, Task>();
   private readonly loading = new Set<ModelSource>();
@@ -31,15 +31,19 @@ export class Pool {
   private closed: { reason: unknown } | undefined;
 
   /** Takes inputs by key, and gives a promise for each under the same key. */
-  run(source: ModelSource, inputs: Map<string, Input>): Map<string, Promise<Float32Array>> {
+  run(source: ModelSource, inputs: Map<string, ModelInput>): Map<string, Promise<Float32Array>> {
     if (this.closed) throw this.closed.reason;
     const promised = new Map<string, Promise<Float32Array>>();
     if (inputs.size === 0) return promised;
     const parts = source.ability === "judge" ? this.size : 1;
-    const jobOf = (index: number, items: Item[]): Job => ({ ...source, part: { index, of: parts }, inputs: items });
+    const jobOf = (index: number, items: PartInput[]): InferenceJob => ({
+      ...source,
+      part: { index, of: parts },
+      inputs: items,
+    });
     const tasks: Task[] = [];
     const entries = [...inputs];
-    // A short call is cut finer, so that it keeps every thread at work too.
+    // A short call is cut into smaller jobs, so that it too keeps every thread busy.
     const perJob = Math.min(INPUTS_PER_JOB[source.ability], Math.ceil(entries.length / parts ** 2));
     while (entries.length > 0) {
       const batch = entries.splice(0, perJob);
@@ -51,7 +55,7 @@ export class Pool {
       for (const [index, [key]] of batch.entries())
         promised.set(
           key,
-          done.then((answers) => answered(answers[index])),
+          done.then((answers) => requireAnswer(answers[index])),
         );
     }
     if (source.ability === "embed") this.embedJobs += tasks.length;
@@ -70,7 +74,7 @@ export class Pool {
     await Promise.all(this.threads.map((thread) => thread.stop()));
   }
 
-  private queued(job: Job): Promise<Float32Array[]> {
+  private queued(job: InferenceJob): Promise<Float32Array[]> {
     return new Promise((resolve, reject) => {
       if (this.closed) throw this.closed.reason;
       this.calls.push([{ job, resolve, reject }]);
@@ -95,7 +99,7 @@ export class Pool {
     // The native runtime reads this from the process, where a thread cannot set it.
     if (task.job.runtime.folder) process.env.ORT_DISABLE_TELEMETRY ??= "1";
     const known = this.threads[place];
-    const thread = known?.isAlive ? known : new Thread();
+    const thread = known?.isAlive ? known : new ModelThread();
     this.threads[place] = thread;
     this.busy.set(place, task);
     await thread.run(task.job).then(task.resolve, task.reject);

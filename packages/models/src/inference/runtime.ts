@@ -6,21 +6,21 @@ import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import * as z from "zod/mini";
 
 /** A build of ONNX Runtime. Both have one API. */
-export interface Runtime {
+export interface OnnxRuntime {
   name: string;
   /** Where the package onnxruntime-node is. The WebAssembly build is bundled, and has none. */
   folder?: string;
 }
 
-export const WASM: Runtime = { name: "wasm" };
+export const WASM: OnnxRuntime = { name: "wasm" };
 
 const PACKAGE = "onnxruntime-node";
 const MODULES = `${sep}node_modules${sep}`;
 const manifest = z.object({ version: z.string() });
 
 /**
- * The folders of packages that are trusted as far as Fieldwork itself: those that hold it or its one dependency.
- * Node's own search would go on upwards, and could end in a workspace where a pull request has put a package.
+ * The `node_modules` folders that hold Fieldwork or its one dependency, and so are as trusted as it is. Node's own
+ * search would go on upwards, and could reach a workspace where a pull request has planted a package.
  */
 function ownFolders(): string[] {
   const own = fileURLToPath(import.meta.url);
@@ -29,7 +29,7 @@ function ownFolders(): string[] {
     .map((file) => file.slice(0, file.lastIndexOf(MODULES) + MODULES.length));
 }
 
-function nativeIn(folders: string[]): Runtime | undefined {
+function nativeIn(folders: string[]): OnnxRuntime | undefined {
   const folder = folders.map((each) => join(each, PACKAGE)).find((each) => existsSync(join(each, "package.json")));
   if (!folder) return undefined;
   const { version } = manifest.parse(JSON.parse(readFileSync(join(folder, "package.json"), "utf8")));
@@ -37,7 +37,7 @@ function nativeIn(folders: string[]): Runtime | undefined {
 }
 
 /** The runtime that `FIELDWORK_RUNTIME` names, or else the native one if it is installed beside Fieldwork. Runs nothing. */
-export function findRuntime({ FIELDWORK_RUNTIME: chosen }: NodeJS.ProcessEnv): Runtime {
+export function findRuntime({ FIELDWORK_RUNTIME: chosen }: NodeJS.ProcessEnv): OnnxRuntime {
   if (chosen === WASM.name) return WASM;
   if (!chosen) return nativeIn(ownFolders()) ?? WASM;
   // A relative path would be another folder in each workspace.
@@ -48,7 +48,7 @@ export function findRuntime({ FIELDWORK_RUNTIME: chosen }: NodeJS.ProcessEnv): R
   });
 }
 
-export function nativeFailure({ folder }: Runtime, cause: unknown): string {
+export function nativeFailure({ folder }: OnnxRuntime, cause: unknown): string {
   const [reason] = messageOf(cause).split("\n");
   return `The native runtime in ${folder} does not work, so the models run on WebAssembly: ${reason}`;
 }

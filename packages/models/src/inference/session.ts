@@ -1,21 +1,21 @@
 import { createRequire } from "node:module";
 import type * as Onnx from "onnxruntime-web";
 import type { OnnxModel } from "../deberta/onnx.ts";
-import type { Runtime } from "./runtime.ts";
+import type { OnnxRuntime } from "./runtime.ts";
 
 export interface Feed {
   values: Float32Array | Int32Array | BigInt64Array;
   shape: number[];
 }
 
-export type Session = (feeds: Record<string, Feed>) => Promise<Float32Array>;
+export type OnnxSession = (feeds: Record<string, Feed>) => Promise<Float32Array>;
 
-async function libraryOf({ folder }: Runtime): Promise<Pick<typeof Onnx, "env" | "InferenceSession" | "Tensor">> {
+async function libraryOf({ folder }: OnnxRuntime): Promise<Pick<typeof Onnx, "env" | "InferenceSession" | "Tensor">> {
   return folder ? createRequire(import.meta.url)(folder) : import("onnxruntime-web");
 }
 
 /** Loads an ONNX model, and gives a function from its inputs to the numbers of one output. */
-export async function openSession(runtime: Runtime, model: OnnxModel, output: string): Promise<Session> {
+export async function openSession(runtime: OnnxRuntime, model: OnnxModel, output: string): Promise<OnnxSession> {
   const library = await libraryOf(runtime);
   library.env.logLevel = "fatal";
   // Parallelism comes from the pool. The runtime's own threads spin while they wait, which is slow on a busy machine.

@@ -1,10 +1,10 @@
 import { Worker } from "node:worker_threads";
-import type { Job, Reply } from "./messages.ts";
+import type { InferenceJob, WorkerReply } from "./messages.ts";
 
 /** One worker thread, which takes one job at a time and keeps the process alive only while it has one. */
-export class Thread {
+export class ModelThread {
   private readonly worker: Worker;
-  private settle: ((reply: Reply) => void) | undefined;
+  private settle: ((reply: WorkerReply) => void) | undefined;
   private ended = false;
   /** Settles when no native code is running in it. */
   private native: Promise<unknown> | undefined;
@@ -20,7 +20,7 @@ export class Thread {
       this.ended = true;
       this.settle?.({ error });
     };
-    this.worker.on("message", (reply: Reply) => this.settle?.(reply));
+    this.worker.on("message", (reply: WorkerReply) => this.settle?.(reply));
     this.worker.on("error", (error) => end(error.message));
     this.worker.on("exit", () => end("the model's thread stopped"));
   }
@@ -29,15 +29,15 @@ export class Thread {
     return !this.ended;
   }
 
-  async run(job: Job): Promise<Float32Array[]> {
+  async run(job: InferenceJob): Promise<Float32Array[]> {
     this.worker.ref();
-    const replied = new Promise<Reply>((resolve) => {
+    const replied = new Promise<WorkerReply>((resolve) => {
       this.settle = resolve;
       this.worker.postMessage(job);
     });
     if (job.runtime.folder) this.native = replied;
     const reply = await replied;
-    // A reply can cross a stop, and the process must then live until the thread has gone.
+    // A reply may arrive during `stop`, and the process must then stay alive until the thread has ended.
     if (!this.ended) this.worker.unref();
     if ("error" in reply) throw new Error(reply.error);
     return reply.answers;

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { Tokenizer } from "@huggingface/tokenizers";
 import * as z from "zod";
 import { type ModelPaths, pathOf } from "../catalog.ts";
-import type { Input } from "./messages.ts";
+import type { ModelInput } from "./messages.ts";
 
 /** Both models were tuned on shorter texts than this, and the cost of attention grows with its square. */
 const MAX_TOKENS = 256;
@@ -23,7 +23,7 @@ export function truncate(texts: number[][], budget: number): number[][] {
 }
 
 /** Gives a function from one or two texts to the ids of `[CLS] a [SEP]` or `[CLS] a [SEP] b [SEP]`. */
-export function loadTokenizer(paths: ModelPaths): (input: Input) => number[] {
+export function loadTokenizer(paths: ModelPaths): (input: ModelInput) => number[] {
   const config = tokenizerConfig.parse(readJson(paths, "tokenizer_config.json"));
   const tokenizer = new Tokenizer(z.looseObject({}).parse(readJson(paths, "tokenizer.json")), config);
   const idsOf = (text: string): number[] => tokenizer.encode(text, { add_special_tokens: false }).ids;

@@ -2,12 +2,12 @@ import { parentPort } from "node:worker_threads";
 import { messageOf } from "@fieldwork/core/errors";
 import { loadEmbedder } from "./embedder.ts";
 import { loadJudge } from "./judge.ts";
-import type { Infer, Job, Reply } from "./messages.ts";
+import type { Infer, InferenceJob, WorkerReply } from "./messages.ts";
 
 const LOADERS = { embed: loadEmbedder, judge: loadJudge };
 const loaded = new Map<string, Infer>();
 
-async function work(job: Job): Promise<Reply> {
+async function work(job: InferenceJob): Promise<WorkerReply> {
   try {
     const key = `${job.ability} ${job.runtime.name}`;
     const infer = loaded.get(key) ?? (await LOADERS[job.ability](job, job.part));
@@ -18,4 +18,4 @@ async function work(job: Job): Promise<Reply> {
   }
 }
 
-parentPort?.on("message", async (job: Job) => parentPort?.postMessage(await work(job)));
+parentPort?.on("message", async (job: InferenceJob) => parentPort?.postMessage(await work(job)));

@@ -1,12 +1,12 @@
 import { messageOf } from "@fieldwork/core/errors";
 import { redact } from "@fieldwork/core/secrets";
 import type { Analogue } from "@fieldwork/governance/patterns/drafting";
-import { Matcher, UNRELATED } from "@fieldwork/governance/patterns/matcher";
-import { moveIn } from "@fieldwork/governance/patterns/moves";
+import { PatternMatcher, UNRELATED } from "@fieldwork/governance/patterns/matcher";
+import { taskShapeOf } from "@fieldwork/governance/patterns/moves";
 import { gistOf } from "@fieldwork/governance/patterns/passages";
 import { type Pattern, patternId, readPattern, wordsOfName } from "@fieldwork/governance/patterns/pattern";
 import { profileOf } from "@fieldwork/governance/patterns/profile";
-import { recordInWords, recordOf } from "@fieldwork/governance/patterns/record";
+import { recordInWords, trackRecordOf } from "@fieldwork/governance/patterns/record";
 import { againstPattern, type Terms } from "@fieldwork/governance/policy/terms";
 import type { Models } from "@fieldwork/models/models";
 import { withLineFeeds } from "@fieldwork/store/format/text";
@@ -39,7 +39,7 @@ const MIN_SCORE = 0.12;
 const MAX_EMBEDDED = 200;
 
 async function nearest(
-  matcher: Matcher,
+  matcher: PatternMatcher,
   instruction: string,
   among?: (pattern: Pattern) => boolean,
 ): Promise<{ pattern: Pattern; score: number; why: string }[]> {
@@ -61,7 +61,7 @@ async function inLibraries({ instruction, finder, terms, isOwn }: AnalogueSearch
     [isOwn, isOthers].map((among) => nearest(finder.matcher, instruction, among)),
   );
   return [...(own ?? []), ...(others ?? [])].map(({ pattern, score, why }) => {
-    const record = recordOf(outcomesOf(finder.history, pattern));
+    const record = trackRecordOf(outcomesOf(finder.history, pattern));
     const owners = isOwn(pattern) ? "" : pattern.agents.join(" and ");
     return {
       source: isOwn(pattern) ? "own" : "agent",
@@ -85,9 +85,11 @@ async function inCollection(
     const { keys, text } = partsOf(withLineFeeds(content(name)));
     return profileOf(readPattern(name, { ...keys, text }));
   });
-  const likely = new Set((await new Matcher(all).rank(instruction, { limit: MAX_EMBEDDED })).map(({ name }) => name));
+  const likely = new Set(
+    (await new PatternMatcher(all).rank(instruction, { limit: MAX_EMBEDDED })).map(({ name }) => name),
+  );
   const profiles = all.filter(({ pattern }) => likely.has(pattern.name));
-  const near = await nearest(new Matcher(profiles, await embedProfiles(profiles, models)), instruction);
+  const near = await nearest(new PatternMatcher(profiles, await embedProfiles(profiles, models)), instruction);
   return near.map(({ pattern, score, why }) => ({
     source: "repository",
     from: `${sourceLabel(source)}#${files.get(pattern.name)?.file}`,
@@ -99,11 +101,11 @@ async function inCollection(
 
 /** Analogues with the same task shape in another domain: another trade's practice, and patterns of that shape. */
 function inOtherDomains({ instruction, finder, terms }: AnalogueSearch, taken: readonly Analogue[]): Analogue[] {
-  const shape = moveIn(gistOf(instruction));
+  const shape = taskShapeOf(gistOf(instruction));
   if (!shape) return [];
   const alike = finder.matcher.profiles.filter(
     ({ pattern: { name } }) =>
-      moveIn(wordsOfName(name)) === shape &&
+      taskShapeOf(wordsOfName(name)) === shape &&
       !againstPattern(terms, name) &&
       !taken.some(({ from }) => from === patternId(name)),
   );

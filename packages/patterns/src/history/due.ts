@@ -1,6 +1,6 @@
 import { memo } from "@fieldwork/core/memo";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
-import { dueFor, groupGraduates, recordOf, type TrackRecord } from "@fieldwork/governance/patterns/record";
+import { dueFor, groupGraduates, type TrackRecord, trackRecordOf } from "@fieldwork/governance/patterns/record";
 import { outcomesOf, type PatternHistory } from "./history.ts";
 
 export interface DueProposal {
@@ -17,7 +17,7 @@ export function dueProposal(
   history: PatternHistory,
   group?: string,
 ): DueProposal {
-  const record = recordOf(patterns.flatMap((pattern) => outcomesOf(history, pattern)));
+  const record = trackRecordOf(patterns.flatMap((pattern) => outcomesOf(history, pattern)));
   return { kind, patterns: patterns.map(({ name }) => name), group, record };
 }
 
@@ -38,7 +38,7 @@ export function dueProposals(patterns: readonly Pattern[], history: PatternHisto
   });
   const grouped = new Set(together.flatMap((due) => due.patterns));
   const alone = active.flatMap((pattern) => {
-    const kind = history.uses.has(pattern.name) && dueFor(recordOf(outcomesOf(history, pattern)));
+    const kind = history.uses.has(pattern.name) && dueFor(trackRecordOf(outcomesOf(history, pattern)));
     return kind && !grouped.has(pattern.name) && !wasProposed(kind, pattern)
       ? dueProposal(kind, [pattern], history)
       : [];

@@ -2,13 +2,13 @@ import { compareText } from "@fieldwork/core/chunk";
 import { memo } from "@fieldwork/core/memo";
 import type { Repository } from "@fieldwork/git/repository";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
-import { type Judgement, type Outcome, outcomeOf } from "@fieldwork/governance/patterns/record";
+import { outcomeOf, type UseOutcome, type UseVerdict } from "@fieldwork/governance/patterns/record";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
 import { type ProposalRecord, type ReviewRecord, readPatternRecords, type UseRecord } from "./records.ts";
 
 export interface PatternUse extends Omit<UseRecord, "kind"> {
   reviews: ReviewRecord[];
-  outcome?: Outcome;
+  outcome?: UseOutcome;
 }
 
 /** The uses of patterns and the proposals about them, read from the ledger. */
@@ -39,7 +39,7 @@ export async function readPatternHistory(repository: Repository): Promise<Patter
   );
   const merged = await (await import("@fieldwork/review/runs")).mergedRuns(repository, unjudged);
   const reviews = byRun(all.filter((record) => record.kind === "review"));
-  const byPerson = (run: string, dispatch?: string): Judgement[] => {
+  const byPerson = (run: string, dispatch?: string): UseVerdict[] => {
     const own = (verdicts.get(run) ?? []).filter((each) => !dispatch || (each.dispatch ?? dispatch) === dispatch);
     const isMerged = merged.has(run);
     const wasOverruled = own.at(-1)?.dispatch !== undefined;
@@ -64,7 +64,7 @@ export async function readPatternHistory(repository: Repository): Promise<Patter
 }
 
 /** The outcomes of the uses of a pattern's current steps. */
-export function outcomesOf({ uses }: PatternHistory, pattern: Pattern): (Outcome | undefined)[] {
+export function outcomesOf({ uses }: PatternHistory, pattern: Pattern): (UseOutcome | undefined)[] {
   const own = uses.get(pattern.name) ?? [];
   const current = own.length > 0 && versionOf(pattern);
   return own.filter(({ version }) => version === current).map(({ outcome }) => outcome);

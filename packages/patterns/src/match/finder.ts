@@ -1,6 +1,12 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/git/repository";
-import { type Candidate, keywordsOf, Matcher, type Query, THRESHOLD } from "@fieldwork/governance/patterns/matcher";
+import {
+  keywordsOf,
+  MATCH_THRESHOLD,
+  type MatchQuery,
+  type PatternCandidate,
+  PatternMatcher,
+} from "@fieldwork/governance/patterns/matcher";
 import { isInLibrary, type Pattern } from "@fieldwork/governance/patterns/pattern";
 import { profileOf } from "@fieldwork/governance/patterns/profile";
 import { againstPattern, type Rulebook, type Terms } from "@fieldwork/governance/policy/terms";
@@ -15,7 +21,7 @@ import { embedProfiles, type OnIndexing } from "../meanings.ts";
 export interface PatternMatch {
   /** The first candidate's name, or null when it does not reach the threshold. */
   pattern: string | null;
-  candidates: Candidate[];
+  candidates: PatternCandidate[];
   threshold: number;
   /** Set if nothing matched, and a policy forbids a pattern that would have matched or is the only candidate. */
   forbidden?: { pattern: string; policy: string };
@@ -29,7 +35,7 @@ export interface PatternMatch {
 export interface PatternFinder {
   library: Library;
   history: PatternHistory;
-  matcher: Matcher;
+  matcher: PatternMatcher;
   model: PatternMatch["model"];
 }
 
@@ -64,7 +70,7 @@ export async function openFinder(
   return {
     library,
     history,
-    matcher: new Matcher(profiles, meanings, keywords),
+    matcher: new PatternMatcher(profiles, meanings, keywords),
     model: meanings ? "local" : "lexical",
   };
 }
@@ -85,7 +91,7 @@ export interface MatchRequester {
 export async function findPattern(
   { matcher, model }: PatternFinder,
   text: string,
-  query: Omit<Query, "among">,
+  query: Omit<MatchQuery, "among">,
   { book, terms, trips }: MatchRequester,
 ): Promise<PatternMatch> {
   const candidates = await matcher.rank(text, {
@@ -93,7 +99,7 @@ export async function findPattern(
     limit: Math.max(query.limit, 1),
     among: usableBy(book, terms),
   });
-  const decision = decideThreshold("match threshold", THRESHOLD, trips);
+  const decision = decideThreshold("match threshold", MATCH_THRESHOLD, trips);
   const [best] = candidates;
   const pattern = best && best.score >= decision.effective ? best.name : null;
   const match = {

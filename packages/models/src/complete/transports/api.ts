@@ -3,10 +3,16 @@ import { APICallError, type LanguageModelV3, type LanguageModelV3CallOptions } f
 import { messageOf } from "@fieldwork/core/errors";
 import * as z from "zod";
 import { isLoopback, send as sendOverHttp } from "../../http.ts";
-import { type Call, Failure, failureOfStatus, type Reply, type Transport } from "../transport.ts";
+import {
+  type CompletionCall,
+  type CompletionReply,
+  failureOfStatus,
+  type Transport,
+  TransportFailure,
+} from "../transport.ts";
 
 /** Parts of a request that some models and servers refuse, and that a call can do without. */
-export type Extra = "temperature" | "max_tokens" | "schema";
+export type OptionalParameter = "temperature" | "max_tokens" | "schema";
 
 /** Some gateways say what a call cost. */
 const pricedBody = z.object({ usage: z.object({ cost: z.number().nonnegative() }) });
@@ -21,13 +27,13 @@ export interface Api {
   token?: string;
   modelAt(
     settings: { baseURL: string; apiKey: string; fetch: typeof fetch },
-    without: ReadonlySet<Extra>,
+    without: ReadonlySet<OptionalParameter>,
   ): LanguageModelV3;
   providerOptions?: LanguageModelV3CallOptions["providerOptions"];
 }
 
 /** Following a redirect would hand the key and the notes to a server that the user did not name. */
-const fetchInPlace: typeof fetch = async (url, { method, headers, body, signal } = {}) => {
+const fetchWithoutRedirects: typeof fetch = async (url, { method, headers, body, signal } = {}) => {
   const sending = {
     method,
     headers: Object.fromEntries(new Headers(headers)),
@@ -52,13 +58,14 @@ function retryAfterMs(headers: Record<string, string> = {}): number | undefined 
   ].find(Number.isFinite);
 }
 
-function failureOf(error: unknown, { prefix }: Api, { origin }: URL): Failure {
+function failureOf(error: unknown, { prefix }: Api, { origin }: URL): TransportFailure {
   const check = `Check that the server is running, and ${prefix}_BASE_URL.`;
   if (!APICallError.isInstance(error))
-    return new Failure("busy", `${origin} gave no usable reply: ${messageOf(error)}`, check);
+    return new TransportFailure("busy", `${origin} gave no usable reply: ${messageOf(error)}`, check);
   const { statusCode, message, responseBody, responseHeaders } = error;
-  if (statusCode === undefined) return new Failure("unreachable", `${origin} cannot be reached: ${message}`, check);
-  if (statusCode < 300) return new Failure("busy", `${origin} gave no usable reply: ${message}`, check);
+  if (statusCode === undefined)
+    return new TransportFailure("unreachable", `${origin} cannot be reached: ${message}`, check);
+  if (statusCode < 300) return new TransportFailure("busy", `${origin} gave no usable reply: ${message}`, check);
   const said = error.data === undefined && responseBody ? responseBody : message;
   return failureOfStatus(statusCode, said, `Set ${prefix}_API_KEY to a valid key.`, retryAfterMs(responseHeaders));
 }
@@ -66,10 +73,10 @@ function failureOf(error: unknown, { prefix }: Api, { origin }: URL): Failure {
 async function generate(
   model: LanguageModelV3,
   api: Api,
-  call: Call,
-  without: ReadonlySet<Extra>,
+  call: CompletionCall,
+  without: ReadonlySet<OptionalParameter>,
   signal: AbortSignal,
-): Promise<Reply> {
+): Promise<CompletionReply> {
   const { content, usage, response, finishReason } = await model.doGenerate({
     prompt: [
       { role: "system", content: call.system },
@@ -95,9 +102,13 @@ async function generate(
   };
 }
 
-/** Servers word a refusal of a schema in too many ways to recognise, so it takes the blame when nothing else does. */
-function suspect({ message }: Failure, call: Call, without: ReadonlySet<Extra>): Extra | undefined {
-  const suspects: [Extra, boolean][] = [
+/** Guesses which parameter a server refused. Schema refusals have too many wordings, so the schema is the default. */
+function refusedParameter(
+  { message }: TransportFailure,
+  call: CompletionCall,
+  without: ReadonlySet<OptionalParameter>,
+): OptionalParameter | undefined {
+  const suspects: [OptionalParameter, boolean][] = [
     ["max_tokens", message.includes("max_completion_tokens")],
     ["temperature", message.includes("temperature")],
     ["schema", call.schema !== undefined],
@@ -111,35 +122,39 @@ export function apiTransport(api: Api, env: NodeJS.ProcessEnv): Transport {
   const baseURL = env[`${prefix}_BASE_URL`]?.trim() || defaultUrl;
   const apiKey = api.token ?? env[`${prefix}_API_KEY`]?.trim() ?? "";
   const url = URL.canParse(baseURL) ? new URL(baseURL) : undefined;
-  /** What the server has been seen to refuse. A schema is refused for its own features, so each is remembered apart. */
-  const refused = new Map<string, ReadonlySet<Extra>>();
+  /** The parameters that the server has refused, by schema: a server may refuse one schema and accept another. */
+  const refused = new Map<string, ReadonlySet<OptionalParameter>>();
 
-  async function send(call: Call, signal: AbortSignal): Promise<Reply> {
+  async function send(call: CompletionCall, signal: AbortSignal): Promise<CompletionReply> {
     if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
-      throw new Failure(
+      throw new TransportFailure(
         "lasting",
         `${prefix}_BASE_URL is not an http or https address without a password`,
         `Set it like ${defaultUrl}.`,
       );
     if (!apiKey && url.origin === new URL(defaultUrl).origin)
-      throw new Failure(
+      throw new TransportFailure(
         "lasting",
         "there is no key",
         `Set ${prefix}_API_KEY, or ${prefix}_BASE_URL for a server that needs none.`,
       );
     if (/[^ -~]/.test(apiKey))
-      throw new Failure("lasting", "the key holds a character that no key has", `Set ${prefix}_API_KEY again.`);
+      throw new TransportFailure(
+        "lasting",
+        "the key holds a character that no key has",
+        `Set ${prefix}_API_KEY again.`,
+      );
     const form = JSON.stringify(call.schema ?? null);
     const without = new Set(refused.get(form));
     for (;;) {
       try {
-        const model = api.modelAt({ baseURL, apiKey, fetch: fetchInPlace }, without);
+        const model = api.modelAt({ baseURL, apiKey, fetch: fetchWithoutRedirects }, without);
         const reply = await generate(model, api, call, without, signal);
         if (without.size > 0) refused.set(form, without);
         return reply;
       } catch (error) {
         const failure = failureOf(error, api, url);
-        const extra = failure.kind === "refused" && suspect(failure, call, without);
+        const extra = failure.kind === "refused" && refusedParameter(failure, call, without);
         if (!extra) throw failure;
         without.add(extra);
       }

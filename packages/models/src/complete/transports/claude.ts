@@ -2,9 +2,15 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { redactError } from "../secrets.ts";
-import { type Call, Failure, failureOfStatus, type Reply, type Transport } from "../transport.ts";
+import {
+  type CompletionCall,
+  type CompletionReply,
+  failureOfStatus,
+  type Transport,
+  TransportFailure,
+} from "../transport.ts";
 import { claudeConnection } from "./claude-settings.ts";
-import { type Command, jsonLines, type Output, runInScratch, unexplained } from "./command.ts";
+import { type CommandOutput, jsonLines, type ModelCommand, noResultFailure, runInScratch } from "./command.ts";
 
 const LOG_IN = "Run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.";
 
@@ -34,7 +40,12 @@ const resultLine = z.object({
     .optional(),
 });
 
-async function commandFor(model: string, env: NodeJS.ProcessEnv, call: Call, own: string): Promise<Command> {
+async function commandFor(
+  model: string,
+  env: NodeJS.ProcessEnv,
+  call: CompletionCall,
+  own: string,
+): Promise<ModelCommand> {
   const [system, settings] = [join(own, "system.txt"), join(own, "settings.json")];
   const { env: configured, ...credentials } = claudeConnection(env);
   await Promise.all([writeFile(system, call.system), writeFile(settings, JSON.stringify(credentials))]);
@@ -73,26 +84,27 @@ async function commandFor(model: string, env: NodeJS.ProcessEnv, call: Call, own
   };
 }
 
-function replyOf(output: Output, env: NodeJS.ProcessEnv): Reply {
+function replyOf(output: CommandOutput, env: NodeJS.ProcessEnv): CompletionReply {
   const line = jsonLines(output)
     .flatMap((value) => resultLine.safeParse(value).data ?? [])
     .at(-1);
-  if (!line) throw unexplained("claude", "2.1", output);
+  if (!line) throw noResultFailure("claude", "2.1", output);
   const { is_error, num_turns, api_error_status, usage, total_cost_usd: usd } = line;
   const tokens = usage && {
     input: usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
     output: usage.output_tokens,
   };
   if (!is_error && num_turns <= 1) return { text: line.result, tokens, usd };
-  // The model asked for a tool, or ran too long and was continued, which leaves only its last piece in `result`.
-  // That is a reply to pay for, with nothing in it to use.
+  // The model asked for a tool, or ran too long and was continued, which leaves only its last piece in `result`. Such a
+  // reply is billed, but has no usable text.
   const thought = Boolean(usage?.output_tokens_details?.thinking_tokens);
   if (tokens?.output) return { text: "", tokens, usd, ending: thought ? "thinking" : undefined };
   const result = redactError(line.result, claudeConnection(env).env ?? {});
   if (api_error_status) throw failureOfStatus(api_error_status, result, LOG_IN);
-  if (/log ?in|logged in|API key/i.test(result)) throw new Failure("lasting", result, LOG_IN);
-  if (/connect/i.test(result)) throw new Failure("unreachable", result, "Check the network, and ANTHROPIC_BASE_URL.");
-  throw new Failure("busy", result);
+  if (/log ?in|logged in|API key/i.test(result)) throw new TransportFailure("lasting", result, LOG_IN);
+  if (/connect/i.test(result))
+    throw new TransportFailure("unreachable", result, "Check the network, and ANTHROPIC_BASE_URL.");
+  throw new TransportFailure("busy", result);
 }
 
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {

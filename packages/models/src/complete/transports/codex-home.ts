@@ -1,7 +1,7 @@
 import { symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
-import type { Provider } from "./codex-provider.ts";
+import type { CodexProvider } from "./codex-provider.ts";
 
 /** Each of these offers the model a tool, runs something, or contacts a service beside the model's. */
 const FEATURES_OFF = [
@@ -46,10 +46,10 @@ function catalogOf(model: string, system: string): object {
 }
 
 /**
- * Fills a folder that serves Codex as its home for one call. With the user's own, `$name` in a note attaches that skill
- * and their AGENTS.md joins every prompt, whatever the settings say.
+ * Writes a temporary Codex home for one call. In the user's own home, `$name` in a note would attach that skill, and
+ * their AGENTS.md would join every prompt, whatever the settings say.
  */
-export async function furnish(home: string, model: string, system: string, provider: Provider): Promise<void> {
+export async function furnish(home: string, model: string, system: string, provider: CodexProvider): Promise<void> {
   const { id, table, login } = provider;
   const catalog = join(home, "catalog.json");
   const lines = Object.entries({ ...SETTINGS, model_catalog_json: catalog, model_provider: id }).map(
@@ -58,7 +58,7 @@ export async function furnish(home: string, model: string, system: string, provi
   if (table) lines.push(stringify({ model_providers: { [id]: table } }));
   // A link, not a copy, so that a token that Codex renews is renewed for the user too.
   if (login) await symlink(login, join(home, "auth.json"));
-  // Through UTF-8 first, because Codex cannot read the escape that JSON gives half a surrogate pair.
+  // The round trip through UTF-8 replaces lone surrogates, whose JSON escapes Codex cannot read.
   await writeFile(catalog, JSON.stringify(catalogOf(model, Buffer.from(system).toString())));
   await writeFile(join(home, "config.toml"), lines.join(""));
 }

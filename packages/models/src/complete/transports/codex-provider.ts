@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parse } from "smol-toml";
 import * as z from "zod";
-import { Failure } from "../transport.ts";
+import { TransportFailure } from "../transport.ts";
 import { readUserSettings } from "./user-settings.ts";
 
 export const LOG_IN = "Run `codex login`, or set CODEX_API_KEY to a valid key.";
@@ -18,7 +18,7 @@ const userConfig = choice.extend({
 });
 
 /** Where Codex sends its requests, in the terms of its own configuration. */
-export interface Provider {
+export interface CodexProvider {
   id: string;
   /** Absent for one that Codex has built in. */
   table?: Record<string, unknown>;
@@ -27,7 +27,7 @@ export interface Provider {
 }
 
 /** The provider that the user's own Codex would use. Without this, notes meant for another server would go to OpenAI. */
-export function providerOf(env: NodeJS.ProcessEnv): Provider {
+export function providerOf(env: NodeJS.ProcessEnv): CodexProvider {
   const home = resolve(env.CODEX_HOME || join(env.HOME || homedir(), ".codex"));
   const login = [join(home, "auth.json")].find((file) => existsSync(file));
   const config = readUserSettings(join(home, "config.toml"), parse, userConfig) ?? {};
@@ -44,6 +44,6 @@ export function providerOf(env: NodeJS.ProcessEnv): Provider {
   if (login && !env.CODEX_API_KEY && (config.openai_base_url || !base_url))
     return { id: "fieldwork", table: { ...copy, requires_openai_auth: true }, login };
   const env_key = ["CODEX_API_KEY", "OPENAI_API_KEY"].find((name) => env[name]);
-  if (!env_key && !base_url) throw new Failure("lasting", "Codex is not logged in", LOG_IN);
+  if (!env_key && !base_url) throw new TransportFailure("lasting", "Codex is not logged in", LOG_IN);
   return { id: "fieldwork", table: { ...copy, env_key } };
 }

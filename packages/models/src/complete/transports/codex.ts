@@ -1,8 +1,14 @@
 import * as z from "zod";
-import { type Call, Failure, failureOfStatus, type Reply, type Transport } from "../transport.ts";
+import {
+  type CompletionCall,
+  type CompletionReply,
+  failureOfStatus,
+  type Transport,
+  TransportFailure,
+} from "../transport.ts";
 import { furnish } from "./codex-home.ts";
 import { LOG_IN, providerOf } from "./codex-provider.ts";
-import { type Command, jsonLines, type Output, runInScratch, unexplained } from "./command.ts";
+import { type CommandOutput, jsonLines, type ModelCommand, noResultFailure, runInScratch } from "./command.ts";
 
 const count = z.int().nonnegative();
 const eventLine = z.discriminatedUnion("type", [
@@ -14,7 +20,12 @@ const eventLine = z.discriminatedUnion("type", [
   z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }),
 ]);
 
-async function commandFor(model: string, env: NodeJS.ProcessEnv, call: Call, home: string): Promise<Command> {
+async function commandFor(
+  model: string,
+  env: NodeJS.ProcessEnv,
+  call: CompletionCall,
+  home: string,
+): Promise<ModelCommand> {
   await furnish(home, model, call.system, providerOf(env));
   return {
     program: "codex",
@@ -37,19 +48,19 @@ async function commandFor(model: string, env: NodeJS.ProcessEnv, call: Call, hom
   };
 }
 
-/** Codex gives only a sentence, with the status in it or not. */
-function failureOf(said: string): Failure {
+/** Classifies a failure from Codex's message, which may or may not hold the HTTP status. */
+function failureOf(said: string): TransportFailure {
   const status = /status:? (\d{3})/.exec(said)?.[1];
   if (status) return failureOfStatus(Number(status), said, LOG_IN);
   if (/usage limit|quota|log ?in|sign in|refresh token/i.test(said))
-    return new Failure("lasting", said, `Check the account's limits. ${LOG_IN}`);
+    return new TransportFailure("lasting", said, `Check the account's limits. ${LOG_IN}`);
   if (/error sending request|connection (?:failed|refused)/i.test(said))
-    return new Failure("unreachable", said, "Check the network, and OPENAI_BASE_URL.");
+    return new TransportFailure("unreachable", said, "Check the network, and OPENAI_BASE_URL.");
   // The body of a 400 is passed on as it is.
-  return new Failure(said.startsWith("{") ? "refused" : "busy", said);
+  return new TransportFailure(said.startsWith("{") ? "refused" : "busy", said);
 }
 
-function replyOf(output: Output): Reply {
+function replyOf(output: CommandOutput): CompletionReply {
   let text = "";
   for (const event of jsonLines(output).flatMap((value) => eventLine.safeParse(value).data ?? [])) {
     if (event.type === "turn.failed") throw failureOf(event.error.message);
@@ -59,7 +70,7 @@ function replyOf(output: Output): Reply {
       return { text, tokens: input > 0 ? { input, output: output_tokens } : undefined };
     }
   }
-  throw unexplained("codex", "0.177", output);
+  throw noResultFailure("codex", "0.177", output);
 }
 
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {

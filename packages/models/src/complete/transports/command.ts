@@ -2,14 +2,14 @@ import { spawn } from "node:child_process";
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { parsed } from "../json.ts";
-import { Failure } from "../transport.ts";
+import { parseAsList } from "../json.ts";
+import { TransportFailure } from "../transport.ts";
 
 const MAX_OUTPUT_CHARS = 16 * 1024 * 1024;
 /** How long a pipe may stay open after the exit, held by something that left the process group. */
 const LINGER_MS = 1000;
 
-export interface Command {
+export interface ModelCommand {
   program: string;
   /** The npm package that provides it. */
   from: string;
@@ -18,14 +18,17 @@ export interface Command {
   input: string;
 }
 
-export interface Output {
+export interface CommandOutput {
   status: number | null;
   stdout: string;
   stderr: string;
 }
 
 /** Runs a command in an empty folder. `prepare` gets a private folder beside it, for the files that it names. */
-export async function runInScratch(prepare: (own: string) => Promise<Command>, signal: AbortSignal): Promise<Output> {
+export async function runInScratch(
+  prepare: (own: string) => Promise<ModelCommand>,
+  signal: AbortSignal,
+): Promise<CommandOutput> {
   let scratch: string | undefined;
   try {
     scratch = await mkdtemp(join(tmpdir(), "fieldwork-model-"));
@@ -37,13 +40,17 @@ export async function runInScratch(prepare: (own: string) => Promise<Command>, s
   }
 }
 
-function run({ program, from, args, env, input }: Command, cwd: string, signal: AbortSignal): Promise<Output> {
+function run(
+  { program, from, args, env, input }: ModelCommand,
+  cwd: string,
+  signal: AbortSignal,
+): Promise<CommandOutput> {
   signal.throwIfAborted();
   const grouped = process.platform !== "win32";
   // FIELDWORK_NESTED tells our own agent hooks that this session is ours, should any of them run after all.
   const child = spawn(program, args, { cwd, env: { ...env, PWD: cwd, FIELDWORK_NESTED: "1" }, detached: grouped });
   const output = { stdout: "", stderr: "" };
-  let failure: Failure | undefined;
+  let failure: TransportFailure | undefined;
   let linger: NodeJS.Timeout | undefined;
 
   const kill = (): void => {
@@ -59,14 +66,14 @@ function run({ program, from, args, env, input }: Command, cwd: string, signal: 
       if (failure) return;
       output[name] += text;
       if (output[name].length <= MAX_OUTPUT_CHARS) return;
-      failure = new Failure("refused", `\`${program}\` flooded its output`);
+      failure = new TransportFailure("refused", `\`${program}\` flooded its output`);
       kill();
     });
   // It may exit before it has read its input; its output says why.
   child.stdin.on("error", () => undefined).end(input);
   child.on("error", (error: NodeJS.ErrnoException) => {
     const cause = error.code === "ENOENT" ? "is not on the PATH" : `could not be started (${error.code})`;
-    failure = new Failure("lasting", `\`${program}\` ${cause}`, `Install it: npm install -g ${from}`);
+    failure = new TransportFailure("lasting", `\`${program}\` ${cause}`, `Install it: npm install -g ${from}`);
   });
   child.on("exit", () => {
     kill();
@@ -86,16 +93,20 @@ function run({ program, from, args, env, input }: Command, cwd: string, signal: 
 }
 
 /** The lines of an output that are JSON. Wrappers and warnings may print others among them. */
-export function jsonLines({ stdout }: Output): unknown[] {
-  return stdout.split("\n").flatMap(parsed);
+export function jsonLines({ stdout }: CommandOutput): unknown[] {
+  return stdout.split("\n").flatMap(parseAsList);
 }
 
-/** For a command that ended without a result. One that exits by itself has not understood how it was called. */
-export function unexplained(program: string, tested: string, { status, stderr, stdout }: Output): Failure {
+/** The failure of a command that gave no result. Unless it was killed, it most likely rejected its arguments. */
+export function noResultFailure(
+  program: string,
+  tested: string,
+  { status, stderr, stdout }: CommandOutput,
+): TransportFailure {
   const said = (stderr || stdout).replace(/^WARNING:.*$/gm, "").trim();
   return status === null
-    ? new Failure("busy", `\`${program}\` was killed`)
-    : new Failure(
+    ? new TransportFailure("busy", `\`${program}\` was killed`)
+    : new TransportFailure(
         "lasting",
         `\`${program}\` exited with code ${status} and no result: ${said}`,
         `Version ${tested} is known to work.`,

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import type * as z from "zod";
-import { Failure } from "../transport.ts";
+import { TransportFailure } from "../transport.ts";
 
 /** A command line's own settings. A file that cannot be read stops every call, as it may name another server. */
 export function readUserSettings<T>(
@@ -13,6 +13,10 @@ export function readUserSettings<T>(
     return text === "" ? undefined : shape.parse(parse(text));
   } catch {
     // A parser's message quotes the file, which may hold a key.
-    throw new Failure("lasting", `${file} cannot be read, so it is unknown where requests should go`, "Mend it.");
+    throw new TransportFailure(
+      "lasting",
+      `${file} cannot be read, so it is unknown where requests should go`,
+      "Mend it.",
+    );
   }
 }
