@@ -1,6 +1,6 @@
 import { chmodSync, symlinkSync } from "node:fs";
+import { compareUrl, hostedAt } from "@fieldwork/sharing/git-host";
 import { describe, expect, test } from "vitest";
-import { compareUrl, hostedAt } from "../packages/sharing/src/host.ts";
 import { BIN, type Sandbox, scratch } from "./support/sandbox.ts";
 import { branches, commitOn, LEDGER, propose, team } from "./support/team.ts";
 

@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import type { OpenConflict } from "@fieldwork/review/merge";
+import type { OpenConflict } from "@fieldwork/review/changes/conflicts";
 import { type Context, print } from "./outcome.ts";
 import { canAsk, choose } from "./prompt.ts";
 import { renderConflict } from "./render/problems.ts";

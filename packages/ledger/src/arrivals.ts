@@ -5,35 +5,48 @@ import { Remembered } from "@fieldwork/git/disk-cache";
 import { readLog } from "@fieldwork/git/log";
 import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod/mini";
-import { type Arrival, arrival, follow, NOT_ARRIVED, readStep, type Sought } from "./arrival.ts";
-import { linesOf, readEdits } from "./edits.ts";
-import type { FoundRun } from "./find-runs.ts";
-import type { Edit } from "./run-record.ts";
+import {
+  type MergeState,
+  mergeState,
+  NOT_MERGED,
+  type RunToTrace,
+  traceCommit,
+  traceRun,
+} from "./merges/merge-state.ts";
+import type { RecordPlace } from "./read-records.ts";
+import { linesOf, readEdits } from "./records/run-edits.ts";
+import type { Edit, RunRecord } from "./run-record.ts";
 import type { Verdict } from "./verdicts.ts";
 
-/** An arrival holds for the history of `head`, as long as the `terms` on which it was sought stay the same. */
-const remembered = z.record(z.string(), z.object({ head: z.string(), terms: z.string(), arrival }));
+/** A cached merge state is valid for the history of `head`, while `terms`, a digest of its other inputs, is unchanged. */
+const remembered = z.record(z.string(), z.object({ head: z.string(), terms: z.string(), arrival: mergeState }));
 
-export type Traced = Pick<FoundRun, "record" | "runTip" | "place">;
+export interface RunAtTip {
+  record: RunRecord;
+  /** Where its record is. Absent if that was inferred. */
+  place?: RecordPlace;
+  /** The last commit of the run's branch. Once that is gone, git may no longer have the commit, and it may be unknown. */
+  runTip: string;
+}
 
-/** What has become of each run's work in the history of `head`. Only the commits since the last time are read. */
+/** How much of each run's work is in the history of `head`. The answers are cached, so only new commits are read. */
 export async function arrivalsIn(
   repository: Repository,
   head: string | undefined,
-  runs: readonly Traced[],
+  runs: readonly RunAtTip[],
   verdicts: readonly Verdict[],
-): Promise<Map<string, Arrival>> {
-  const arrivals = new Map(runs.map(({ record }) => [record.run, NOT_ARRIVED]));
+): Promise<Map<string, MergeState>> {
+  const arrivals = new Map(runs.map(({ record }) => [record.run, NOT_MERGED]));
   const possible = runs.filter(({ record }) => record.base !== head);
   if (!head || possible.length === 0) return arrivals;
   const accepted = new Set(verdicts.flatMap(({ run, accepted }) => (accepted.length > 0 ? run : [])));
   const ends = [...shallowEnds(repository)];
-  const termsOf = ({ record, runTip }: Traced): string => digest([runTip, accepted.has(record.run), ends], 16);
+  const termsOf = ({ record, runTip }: RunAtTip): string => digest([runTip, accepted.has(record.run), ends], 16);
   const memory = new Remembered(repository, "arrivals", remembered);
   const known = memory.read() ?? {};
 
   const isBehind = new Map<string, Promise<boolean>>();
-  const bySince = new Map<string | undefined, Traced[]>();
+  const bySince = new Map<string | undefined, RunAtTip[]>();
   for (const run of possible) {
     const last = known[run.record.run];
     const holds =
@@ -43,19 +56,23 @@ export async function arrivalsIn(
     if (!holds || last.head !== head) memo(bySince, holds ? last.head : undefined, () => []).push(run);
   }
   for (const [since, group] of bySince) {
-    const sought: Sought[] = [];
-    for (const run of group) sought.push(await seek(repository, run, accepted.has(run.record.run)));
-    // What the oldest run began from is older than every run, and so holds the work of none.
+    const sought: RunToTrace[] = [];
+    for (const run of group) sought.push(await toTrace(repository, run, accepted.has(run.record.run)));
+    // No run's work can lie at or before the oldest run's base, so the search stops there.
     const floor = since ?? group.reduce((a, b) => (b.record.started < a.record.started ? b : a)).record.base;
-    await followAll(repository, [head, ...(floor ? [`^${floor}`] : [])], sought, arrivals);
+    await traceAll(repository, [head, ...(floor ? [`^${floor}`] : [])], sought, arrivals);
     for (const run of group)
-      known[run.record.run] = { head, terms: termsOf(run), arrival: arrivals.get(run.record.run) ?? NOT_ARRIVED };
+      known[run.record.run] = { head, terms: termsOf(run), arrival: arrivals.get(run.record.run) ?? NOT_MERGED };
   }
   if (bySince.size > 0) memory.write(known);
   return arrivals;
 }
 
-async function seek(repository: Repository, { record, runTip, place }: Traced, wasAccepted: boolean): Promise<Sought> {
+async function toTrace(
+  repository: Repository,
+  { record, runTip, place }: RunAtTip,
+  wasAccepted: boolean,
+): Promise<RunToTrace> {
   const { run, base } = record;
   const editsNow = async (): Promise<Edit[] | undefined> => {
     const onBranch = runTip && runTip !== record.tip ? await readEdits(repository, record, runTip) : [];
@@ -71,13 +88,13 @@ async function seek(repository: Repository, { record, runTip, place }: Traced, w
   };
 }
 
-async function followAll(
+async function traceAll(
   repository: Repository,
   range: readonly string[],
-  sought: readonly Sought[],
-  arrivals: Map<string, Arrival>,
+  sought: readonly RunToTrace[],
+  arrivals: Map<string, MergeState>,
 ): Promise<void> {
-  const steps = (await readLog(repository, ["--topo-order", "--reverse", "--"], range)).map(readStep);
+  const steps = (await readLog(repository, ["--topo-order", "--reverse", "--"], range)).map(traceCommit);
   const untraced = new Set(sought.flatMap(({ run, edits }) => (edits ? [] : run)));
   const paths = new Set([
     ...sought.flatMap(({ run, edits }) => [...(edits?.keys() ?? []), ...Object.keys(arrivals.get(run)?.files ?? {})]),
@@ -85,13 +102,13 @@ async function followAll(
       .filter(({ named, recorded }) => [...named, ...recorded].some((run) => untraced.has(run)))
       .flatMap(({ commit }) => commit.changes.map(({ path }) => path)),
   ]);
-  const telling = steps
+  const relevant = steps
     .map((step) => ({ ...step, changes: step.changes.filter(({ path }) => paths.has(path)) }))
     .filter(({ changes, named, reverts }) => changes.length + named.size + reverts.length > 0);
   const lines = await linesOf(
     repository,
-    telling.flatMap(({ changes }) => changes),
+    relevant.flatMap(({ changes }) => changes),
   );
   for (const each of sought)
-    arrivals.set(each.run, await follow(arrivals.get(each.run) ?? NOT_ARRIVED, each, telling, lines));
+    arrivals.set(each.run, await traceRun(arrivals.get(each.run) ?? NOT_MERGED, each, relevant, lines));
 }

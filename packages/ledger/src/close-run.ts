@@ -18,8 +18,8 @@ export function commitRecord(writer: Writer, record: RunRecord): void {
 }
 
 /**
- * Brings the dispatches into the run's branch, with the person's edits if it is watching, and then records that.
- * Unless the run has ended, it does nothing when there is nothing new.
+ * Merges the dispatches into the run's branch, with the person's edits under `watch`, and updates the record. While the
+ * run is at work, the record is written only if something was merged.
  */
 export async function gather(writer: Writer, record: RunRecord): Promise<void> {
   const { history } = writer;
@@ -50,11 +50,11 @@ export async function gather(writer: Writer, record: RunRecord): Promise<void> {
   if (hasGained || record.status !== "running") commitRecord(writer, record);
 }
 
-/** A git that was killed, or whose objects were pruned under it, works the next time. */
+/** Filing is retried, since git may have been killed, or had its objects pruned by another process. */
 const FILING_ATTEMPTS = 3;
 
 interface Closing {
-  /** Gets the ended run while the writer can still add to its record. */
+  /** Called once the run has ended, while the writer can still add to its record. */
   audit?(): Promise<void>;
   /** False leaves no record of the run. */
   isWorthRecording?(): boolean;
@@ -98,7 +98,7 @@ export async function recoverRun(repository: Repository, journal: Journal): Prom
   const record = runRecord.safeParse(writer.lastNote).data;
   if (!record) return writer.close();
   for (const dispatch of record.dispatches) {
-    // Its turns were last noted some writes ago, and so no longer add up.
+    // The journal's count of turns lags behind the writes, so it is dropped.
     if (isUnended(dispatch))
       Object.assign(dispatch, { status: "failed", reason: "was cut off when its engine died", turns: undefined });
   }

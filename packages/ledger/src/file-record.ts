@@ -3,8 +3,8 @@ import { FIELDWORK } from "@fieldwork/git/importer";
 import { appendOnce } from "@fieldwork/git/ledger";
 import { moveRefs } from "@fieldwork/git/refs";
 import type { Repository } from "@fieldwork/git/repository";
-import { readEdits } from "./edits.ts";
 import { filedRecordPath, runningRef } from "./names.ts";
+import { readEdits } from "./records/run-edits.ts";
 import { type RunRecord, runRecord, writeRunRecord } from "./run-record.ts";
 
 /**

@@ -2,21 +2,16 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { missingAmong } from "@fieldwork/git/collection";
 import { refsOf } from "@fieldwork/git/private-refs";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Arrival } from "./arrival.ts";
-import { arrivalsIn } from "./arrivals.ts";
-import { inferRecord } from "./infer-record.ts";
+import { arrivalsIn, type RunAtTip } from "./arrivals.ts";
+import type { MergeState } from "./merges/merge-state.ts";
 import { dispatchBranch, RUN_ID, runBranch } from "./names.ts";
-import { type Place, recordsBehind, recordsOf, type StoredRecord } from "./read-records.ts";
-import { rebuild } from "./rebuild-run.ts";
+import { type RecordPlace, recordsInHistory, recordsOf, type StoredRecord } from "./read-records.ts";
+import { rebuildRun } from "./rebuild-run.ts";
+import { inferRecord } from "./records/infer-record.ts";
 import type { RunRecord } from "./run-record.ts";
 import { readVerdicts } from "./verdicts.ts";
 
-export interface FoundRun {
-  record: RunRecord;
-  /** Where its record is. Absent if that was inferred. */
-  place?: Place;
-  /** The last commit of the run's branch. Once that is gone, git may no longer have the commit, and it may be unknown. */
-  runTip: string;
+export interface FoundRun extends RunAtTip {
   hasBranch: boolean;
   /** The last commit of each dispatch branch that is still there. */
   dispatchTips: Map<string, string>;
@@ -28,8 +23,8 @@ export interface Target extends FoundRun {
   id: string;
   branch: string;
   tip: string;
-  /** Set if its own commits are gone. Those at `tip` were then made from this. */
-  rebuiltFrom?: Arrival;
+  /** Set if the run's own commits are gone, so that those at `tip` were rebuilt from this merge state. */
+  rebuiltFrom?: MergeState;
 }
 
 /** Where `prune` keeps a run's commits once its branches are gone. */
@@ -58,9 +53,9 @@ export async function findRecord(repository: Repository, run: string): Promise<S
   return (await recordsOf(repository, runs, (id) => id === run)).get(run);
 }
 
-/** Newest first. One whose record was spoilt does not hide the others. */
+/** Newest first. A run with an unreadable record goes to `onUnreadable`, and the others are still listed. */
 function foundIn(
-  records: Iterable<Pick<StoredRecord, "run" | "record"> & { place?: Place }>,
+  records: Iterable<Pick<StoredRecord, "run" | "record"> & { place?: RecordPlace }>,
   tips: Awaited<ReturnType<typeof branchTips>>,
   onUnreadable: OnUnreadable = () => undefined,
   judged: ReadonlyMap<string, string> = new Map(),
@@ -87,8 +82,8 @@ export async function findRuns(repository: Repository, wanted: Wanted = () => tr
 }
 
 /**
- * Those, and the runs whose branches are gone. To delete the branch of a run that was neither judged nor merged is to
- * throw the run away.
+ * The runs that have a branch, and those that were judged or merged before it was deleted. A run whose branch was
+ * deleted before either is taken to be discarded.
  */
 export async function findAllRuns(
   repository: Repository,
@@ -104,7 +99,7 @@ export async function findAllRuns(
   const judged = new Map(verdicts.flatMap(({ run, dispatch, reviewed }) => (dispatch ? [] : [[run, reviewed]])));
   const [records, behind] = await Promise.all([
     recordsOf(repository, new Map([...judged, ...tips.runs]), wanted),
-    head ? recordsBehind(repository, head, (id) => wanted(id) && !tips.runs.has(id)) : [],
+    head ? recordsInHistory(repository, head, (id) => wanted(id) && !tips.runs.has(id)) : [],
   ]);
   const merged = behind.filter(({ run }) => !records.has(run));
   const found = foundIn([...records.values(), ...merged], tips, onUnreadable, judged);
@@ -146,7 +141,7 @@ export async function findTarget(repository: Repository, typed: string): Promise
   const isDispatch = name.startsWith(`${id}-`);
   if (isDispatch && !dispatches.some((dispatch) => dispatch.id === name)) return undefined;
   const isGone = !found.hasBranch && (!found.runTip || (await missingAmong(repository, [found.runTip])).size > 0);
-  const run = isGone ? await rebuild(repository, found) : found;
+  const run = isGone ? await rebuildRun(repository, found) : found;
   if (!run) return undefined;
   if (!isDispatch) return { ...run, id, branch: runBranch(id), tip: run.runTip };
   return {

@@ -29,21 +29,29 @@ async function unaskedRemote(repository: Repository): Promise<string | undefined
 const lacking = (remote: string): string =>
   `This clone lacks the record of what your team has rejected, if there is one. \`fieldwork sync ${remote}\` fetches it.`;
 
-/** For a command that uses no network. */
-export async function noticeOfNoLedger(repository: Repository): Promise<string[]> {
+/** Fetches only the remote's ledger, and gives its tip. */
+export async function fetchLedger(remote: Remote): Promise<string | undefined> {
+  const listed = [...(await remote.list()).branches].filter(([branch]) => branch === LEDGER);
+  return (await remote.take(new Map(listed))).get(LEDGER);
+}
+
+/** Warns that the ledger was never fetched, for a command that may not use the network to fetch it. */
+export async function missingLedgerNotice(repository: Repository): Promise<string[]> {
   const name = await unaskedRemote(repository);
   return name ? [lacking(name)] : [];
 }
 
-/** Gives such a clone the rejections and stop-lines that any other is cloned with. It sends nothing, and resolves to notices. */
+/**
+ * Fetches the ledger into a clone that was made without it, so that the team's rejections and stop-lines apply. It
+ * sends nothing, and resolves to notices.
+ */
 export async function fetchFirstLedger(repository: Repository): Promise<string[]> {
   const name = await unaskedRemote(repository);
   if (!name) return [];
   const remote = new Remote(repository, name, PATIENCE_MS);
   try {
     return await withSharingLock(repository, async () => {
-      const listed = [...(await remote.list()).branches].filter(([branch]) => branch === LEDGER);
-      const theirs = (await remote.take(new Map(listed))).get(LEDGER);
+      const theirs = await fetchLedger(remote);
       for (let isUnited = !theirs; !isUnited; ) {
         const { ref, own } = await ledgerTips(repository);
         isUnited =

@@ -1,10 +1,14 @@
 import { inert } from "@fieldwork/core/inert";
 import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/git/importer";
 import { previewMerge } from "@fieldwork/git/merge";
-import { treeChanges } from "@fieldwork/git/objects";
+import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { runRecordPath } from "./names.ts";
 import { type RunRecord, writeRunRecord } from "./run-record.ts";
+
+/** What a commit must hold to make these changes. */
+export const filesAfter = (changes: readonly TreeChange[]): ChainedCommit["files"] =>
+  changes.map(({ path, after }) => [path, after ?? null]);
 
 /** A commit about a run, in the engine's name. */
 export function runCommit(run: string, subject: string, files: ChainedCommit["files"]): Omit<ChainedCommit, "merge"> {
@@ -28,8 +32,7 @@ export async function gatherDispatch(
   if (shared === own || shared === tip) return { tip: shared === own ? tip : own, conflicts: [] };
   const { tree, conflicts } = await previewMerge(repository, tip, own);
   if (conflicts.length > 0) return { tip, conflicts: conflicts.map(({ path }) => path) };
-  const changes = await treeChanges(repository, tip, tree);
-  const files: ChainedCommit["files"] = changes.map(({ path, after }) => [path, after ?? null]);
+  const files = filesAfter(await treeChanges(repository, tip, tree));
   const merge = { ...runCommit(run, `Merge the work of ${invocable}`, files), merge: own };
   return { tip: await importChain(repository, tip, [merge], async (id) => id), conflicts: [] };
 }

@@ -49,11 +49,11 @@ export const CONNECTED = "mcp-";
 export const TRIPWIRES = "fields/tripwires";
 export const reportPath = (trip: string): string => `${TRIPWIRES}/${trip}.md`;
 
-/** The lines of commits that the engine keeps for a run, on which no dispatch's work rests. */
+/** Whether a branch is one of the engine's own for a run. No dispatch's work builds on these. */
 export const isEngineBranch = (branch: string): boolean =>
   branch.startsWith(runBranch("")) || branch.startsWith(RUNNING);
 
-/** The line of a person's edits under `watch`. It gets no ref: the run's branch holds its commits. */
+/** The writer's branch for a person's edits under `watch`. It gets no ref: the run's branch holds its commits. */
 export const snapshotBranch = (run: string): string => `fieldwork/snapshot/${run}`;
 
 /** Under `watch`, each finding's commit has a number in the first trailer, and the commit that takes it back has it in the second. */

@@ -6,8 +6,15 @@ import { branchRef, makePrivate, privateRef, refsOf } from "@fieldwork/git/priva
 import { checkedOutBranches, moveRefs, type RefMove } from "@fieldwork/git/refs";
 import type { Repository } from "@fieldwork/git/repository";
 import { RUN_FOLDERS, RUN_ID } from "./names.ts";
-import { privateRecords } from "./private-records.ts";
-import { discardedAmong, isAnything, keptByPerson, onEachRemote, onRemotes, readCarried } from "./unpublished.ts";
+import { privateRecords } from "./publishing/private-records.ts";
+import {
+  discardedAmong,
+  hasAny,
+  type KnownCommits,
+  onEachRemote,
+  readExtraCommits,
+  readKnownCommits,
+} from "./unpublished.ts";
 
 /** Whether a run from this commit would carry one that some remote lacks. With no remote there is nowhere to push it. */
 export async function isUnpushed(repository: Repository, head: string | undefined): Promise<boolean> {
@@ -19,25 +26,24 @@ export async function isUnpushed(repository: Repository, head: string | undefine
   return false;
 }
 
-/** A person who has thrown away what a run stands on may well judge the run next, and then push all their branches. */
+/** Makes runs private if the person has discarded `base`, so that a `git push --all` after the verdict cannot publish it. */
 export async function hideIfDiscarded(repository: Repository, base: string | null): Promise<void> {
-  if (base && (await discardedAmong(repository, [base])).size > 0) await sortRuns(repository);
+  if (base && (await discardedAmong(repository, [base])).size > 0) await updateRunVisibility(repository);
 }
 
 /**
- * Puts each ended run where it belongs by now. It turns private if it carries drafts or commits that were thrown away,
- * and into a branch once every remote has all that it carries. The ledger turns private if one of its records is.
+ * Moves each ended run between branches and private refs. A run turns private if it carries drafts or discarded
+ * commits, and back into a branch once every remote has all that it carries. The ledger turns private if one of its
+ * records is.
  */
-export async function sortRuns(repository: Repository): Promise<void> {
+export async function updateRunVisibility(repository: Repository, given?: KnownCommits): Promise<void> {
   const refs = await repository.refs(...[...RUN_FOLDERS, LEDGER].flatMap(refsOf));
   if (refs.size === 0) return;
-  const [pushed, remotes, kept, checkedOut] = await Promise.all([
-    onRemotes(repository),
+  const [{ pushed, known, extraCommits }, remotes, checkedOut] = await Promise.all([
+    given ?? readKnownCommits(repository),
     onEachRemote(repository),
-    keptByPerson(repository),
     checkedOutBranches(repository),
   ]);
-  const known = new Map([...pushed, ...kept]);
   const live = journalledRuns(repository);
   const runs = new Map<string, Set<string>>();
   for (const ref of refs.keys()) {
@@ -47,16 +53,16 @@ export async function sortRuns(repository: Repository): Promise<void> {
   const tipsAt = (names: string[]): string[] => names.flatMap((ref) => refs.get(ref) ?? []);
   const all = [...runs.values()].flatMap((branches) => [...branches]);
   const [unkept, ...unpushed] = await Promise.all([
-    readCarried(repository, tipsAt(all.map(branchRef)), known),
+    extraCommits(tipsAt(all.map(branchRef))),
     ...(remotes.length > 0 ? remotes : [pushed]).map((has) =>
-      readCarried(repository, tipsAt(all.map(privateRef)), has),
+      readExtraCommits(repository, tipsAt(all.map(privateRef)), has),
     ),
   ]);
   const moves: RefMove[] = [];
   for (const [run, branches] of runs) {
     const isPrivate =
-      unpushed.some((carriedBy) => isAnything(carriedBy(run, tipsAt([...branches].map(privateRef))))) ||
-      isAnything(unkept(run, tipsAt([...branches].map(branchRef))));
+      unpushed.some((extrasOf) => hasAny(extrasOf(run, tipsAt([...branches].map(privateRef))))) ||
+      hasAny(unkept(run, tipsAt([...branches].map(branchRef))));
     for (const branch of branches) {
       const [ref, other] = isPrivate
         ? [privateRef(branch), branchRef(branch)]

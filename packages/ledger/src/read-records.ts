@@ -12,18 +12,18 @@ import { refsUnder } from "@fieldwork/git/refs";
 import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod/mini";
 import { RUNNING, RUNS, runOfRecord, runRecordPath } from "./names.ts";
-import { parseAll } from "./parse-records.ts";
-import { headOfRecord, RECORD_BYTES, type RunRecord, runRecordFrom, startOf } from "./run-record.ts";
+import { parseCached } from "./parse-cache.ts";
+import { frontMatterOf, RECORD_BYTES, type RunRecord, runRecordFrom, startOf } from "./run-record.ts";
 
 /** A run's record lies on a private ref until it ends, and then in the ledger. Version 0.1 kept it among the work. */
-export type Place = "running" | "ledger" | "work";
+export type RecordPlace = "running" | "ledger" | "work";
 
 export interface StoredRecord {
   run: string;
-  place: Place;
+  place: RecordPlace;
   file: string;
   content: Buffer;
-  /** Or what is wrong with it. */
+  /** The parsed record, or the error that parsing gave. */
   record: RunRecord | FieldworkError;
 }
 
@@ -44,7 +44,7 @@ async function read(repository: Repository, listed: readonly Listed[]): Promise<
     contents[at] ? { ...each, content: contents[at] } : [],
   );
   const files = found.map(({ file, content }) => [file, content] as const);
-  const heads = parseAll(repository, "run-records", files, (_, content) => headOfRecord(content));
+  const heads = parseCached(repository, "run-records", files, (_, content) => frontMatterOf(content));
   return found.map((each, at) => ({
     ...each,
     record: attempt(() => runRecordFrom(each.run, each.file, heads[at], each.content)),
@@ -64,7 +64,7 @@ async function listFiled(repository: Repository): Promise<Listed[]> {
   return [...listed.values()];
 }
 
-function listAt(repository: Repository, tips: Iterable<readonly [string, string]>, place: Place): Listed[] {
+function listAt(repository: Repository, tips: Iterable<readonly [string, string]>, place: RecordPlace): Listed[] {
   return [...tips].map(([run, tip]) => {
     const file = runRecordPath(run);
     return { run, place, file, object: `${tip}:${repository.toGit(file)}` };
@@ -89,7 +89,7 @@ export async function storedRecords(repository: Repository, wanted: (run: string
 const committed = z.object({ head: z.string(), ends: z.string(), blobs: z.record(z.string(), z.string()) });
 
 /** The last version of each record that has been among the work of `head`, even if it was deleted since. */
-export async function recordsBehind(
+export async function recordsInHistory(
   repository: Repository,
   head: string,
   wanted: (run: string) => boolean,
@@ -136,7 +136,10 @@ export async function recordsOf(
   );
 }
 
-/** A run has several records if it was shared before its end, or if two clones raced to end it. */
+/**
+ * A sort key by which the best of a run's records wins. It has several if it was shared before its end, or if two
+ * clones raced to end it.
+ */
 function rankOf({ record, place }: StoredRecord, tip: string | undefined): string {
   if (record instanceof FieldworkError) return "";
   const isAtTip = record.tip === tip;

@@ -3,10 +3,9 @@ import { memo } from "@fieldwork/core/memo";
 import { firstOf } from "@fieldwork/core/plural";
 import { type ChainedCommit, importChain } from "@fieldwork/git/importer";
 import type { Repository } from "@fieldwork/git/repository";
-import { type Arrival, type Landing, NOT_ARRIVED } from "./arrival.ts";
-import { arrivalsIn } from "./arrivals.ts";
-import type { FoundRun } from "./find-runs.ts";
+import { arrivalsIn, type RunAtTip } from "./arrivals.ts";
 import { runCommit } from "./join-dispatches.ts";
+import { type MergedFile, type MergeState, NOT_MERGED } from "./merges/merge-state.ts";
 import { DISPATCH_EMAIL } from "./names.ts";
 import { readVerdicts } from "./verdicts.ts";
 
@@ -15,20 +14,20 @@ import { readVerdicts } from "./verdicts.ts";
  * and on no branch. So a run that was squashed on a git host is reviewed and reverted like any other. Undefined if
  * the branch has none of its work.
  */
-export async function rebuild(
+export async function rebuildRun<Run extends RunAtTip>(
   repository: Repository,
-  found: FoundRun,
-): Promise<(FoundRun & { rebuiltFrom: Arrival }) | undefined> {
+  found: Run,
+): Promise<(Run & { rebuiltFrom: MergeState }) | undefined> {
   const { record } = found;
   const { run } = record;
   const [head, verdicts] = await Promise.all([repository.commitOf("HEAD"), readVerdicts(repository)]);
-  const arrival = (await arrivalsIn(repository, head, [found], verdicts)).get(run) ?? NOT_ARRIVED;
+  const arrival = (await arrivalsIn(repository, head, [found], verdicts)).get(run) ?? NOT_MERGED;
   const steps = new Map(record.edits?.map(({ file, step }) => [file, step]));
   const landings = Object.entries(arrival.files);
   const last = landings.at(-1)?.[1].commit ?? (record.edits?.length === 0 ? head : undefined);
   if (!last) return undefined;
 
-  const groups = new Map<number | string, [string, Landing][]>();
+  const groups = new Map<number | string, [string, MergedFile][]>();
   for (const each of landings.toSorted(([a], [b]) => (steps.get(a) ?? 0) - (steps.get(b) ?? 0)))
     memo(groups, steps.get(each[0]) ?? each[1].commit, () => []).push(each);
   const time = Math.floor(Date.parse(record.started) / 1000) || 0;

@@ -29,7 +29,7 @@ export function keysOf(text: string): Data {
   }
 }
 
-/** Whether a report is about a run's work in a field. Any other saw the person's own files and commits. */
+/** Whether a trip's report is about a run's work in a field. Any other report may quote the person's own files and commits. */
 export const isOfDispatch = ({ run, fields }: { run?: unknown; fields?: unknown }): boolean =>
   run !== undefined && Array.isArray(fields) && fields.length > 0;
 
@@ -53,7 +53,10 @@ export function statesOfRun(file: string, { status, dispatches }: Data): Part<"s
   ];
 }
 
-/** What cannot be read is left to the alphabet wire, and is never taken for anything. */
+/**
+ * Parses the trips' records. One that fails its schema counts for nothing, and goes into `states` for the alphabet wire
+ * to report.
+ */
 export function readRecords(files: ReadonlyMap<string, string>): { records: LedgerRecord[]; states: Part<"states"> } {
   const [records, states]: [LedgerRecord[], Part<"states">] = [[], []];
   for (const [file, text] of files) {

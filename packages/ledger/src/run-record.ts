@@ -7,8 +7,8 @@ import { writeChunk } from "@fieldwork/store/format/write";
 import { type Data, isData } from "@fieldwork/store/format/yaml";
 import { decision } from "@fieldwork/tripwires/confidence";
 import * as z from "zod/mini";
-import { driftFinding } from "./finding-schema.ts";
 import { runRecordPath } from "./names.ts";
+import { driftFinding } from "./records/drift-finding.ts";
 
 const commitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 
@@ -72,7 +72,7 @@ export const editedLines = z.object({
   removed: z.optional(z.array(z.number())),
 });
 
-/** What a run did to one file: enough to know it again in a squash, and none of its text. */
+/** What a run did to one file: enough to recognise the edit in a squash, without any of its text. */
 const edit = z.extend(editedLines, {
   file: z.string(),
   /** The id of the blob, unless the file was removed. */
@@ -126,11 +126,11 @@ export const runRecord = z.object({
   dispatches: z.array(dispatchRecord),
   /** The policies that its dispatches changed. */
   policies: z.optional(z.array(proposedPolicy)),
-  /** The ids of what tripped in it. */
+  /** The ids of the run's trips. */
   trips: z.optional(z.array(z.string())),
   /** The stale lines that it set out to mend, those without a fix included. */
   drift: z.optional(z.array(driftFinding)),
-  /** What confidence bore on. */
+  /** The decisions that depended on the confidence level. */
   decisions: z.optional(z.array(decision)),
   /** In the ledger: the last commit of its branch, and the work there. */
   tip: z.optional(commitId),
@@ -141,7 +141,7 @@ export type RunRecord = z.infer<typeof runRecord>;
 export type DispatchRecord = z.infer<typeof dispatchRecord>;
 export type ProposedPolicy = z.infer<typeof proposedPolicy>;
 export type Edit = z.infer<typeof edit>;
-export type Lines = z.infer<typeof editedLines>;
+export type LineChecksums = z.infer<typeof editedLines>;
 export type Turns = z.infer<typeof turns>;
 
 export const isUnended = ({ status }: DispatchRecord): boolean => status === "running" || status === "pending";
@@ -179,7 +179,7 @@ export function writeRunRecord(record: RunRecord): string {
 }
 
 /** A record's front matter, before any schema. */
-export function headOfRecord(content: Buffer): Data | undefined {
+export function frontMatterOf(content: Buffer): Data | undefined {
   const end = content.indexOf(OPENING);
   try {
     return readFrontMatter(end < 0 ? content.toString() : `${content.toString("utf8", 0, end)}\n---\n`)?.data;
@@ -190,7 +190,7 @@ export function headOfRecord(content: Buffer): Data | undefined {
 }
 
 /** All of a record's keys, before any schema. A part that cannot be read leaves none. */
-export function keysOfRecord(content: Buffer, head: unknown = headOfRecord(content)): Data {
+export function keysOfRecord(content: Buffer, head: unknown = frontMatterOf(content)): Data {
   const start = content.indexOf(OPENING);
   try {
     const below: unknown =
@@ -203,7 +203,7 @@ export function keysOfRecord(content: Buffer, head: unknown = headOfRecord(conte
 }
 
 export function readRunRecord(run: string, content: Buffer): RunRecord {
-  return runRecordFrom(run, runRecordPath(run), headOfRecord(content), content);
+  return runRecordFrom(run, runRecordPath(run), frontMatterOf(content), content);
 }
 
 export function runRecordFrom(run: string, file: string, head: unknown, content: Buffer): RunRecord {

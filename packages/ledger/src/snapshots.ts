@@ -3,7 +3,7 @@ import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 
-/** A snapshot is known by its trailer, which a rebase keeps and an id does not. */
+/** Snapshots are recognised by their trailer, since a rebase changes their ids. */
 export const isSnapshot = (commit: LoggedCommit): boolean => trailerOf(commit, SNAPSHOT_TRAILER) !== undefined;
 
 /** What these commits, oldest first, change altogether. */

@@ -1,3 +1,4 @@
+import { memo } from "@fieldwork/core/memo";
 import { plural } from "@fieldwork/core/plural";
 import { SNAPSHOT_TRAILER } from "@fieldwork/git/commit";
 import { commitsOnlyIn } from "@fieldwork/git/refs";
@@ -6,23 +7,23 @@ import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID } from "./names.ts";
 
 /** What a push of a run would take along that is not the run's work. */
-export interface Carried {
+export interface ExtraCommits {
   /** Commits of uncommitted notes. */
   snapshots: string[];
   /** The person's own commits, newest first. */
   commits: string[];
 }
 
-export const isAnything = ({ snapshots, commits }: Carried): boolean => snapshots.length + commits.length > 0;
+export const hasAny = ({ snapshots, commits }: ExtraCommits): boolean => snapshots.length + commits.length > 0;
 
 const trailer = (key: string): string => `%(trailers:key=${key},valueonly,separator=%x20)`;
 
 /** Reads the commits of all these tips that `known` lacks, once, and then says what any of them carry. */
-export async function readCarried(
+export async function readExtraCommits(
   repository: Repository,
   tips: Iterable<string>,
   known: ReadonlyMap<string, string>,
-): Promise<(run: string, tips: Iterable<string>) => Carried> {
+): Promise<(run: string, tips: Iterable<string>) => ExtraCommits> {
   const input = [...tips, ...[...new Set(known.values())].map((id) => `^${id}`)].map((line) => `${line}\n`).join("");
   const format = `--format=%m%x09%H%x09%P%x09${trailer("Run")}%x09${trailer(SNAPSHOT_TRAILER)}%x09.`;
   const options = ["--ignore-missing", "--stdin", "--boundary", "--topo-order", "--reverse", "--no-commit-header"];
@@ -37,7 +38,7 @@ export async function readCarried(
     commits.set(id, { parents, run, isSnapshot: Boolean(snapshot), isKnown: mark === "-" });
   }
   return (run, own) => {
-    const carried: Carried = { snapshots: [], commits: [] };
+    const carried: ExtraCommits = { snapshots: [], commits: [] };
     const reached = new Set(own);
     for (const id of reached) {
       const commit = commits.get(id);
@@ -54,7 +55,7 @@ export async function readCarried(
 export const onRemotes = (repository: Repository): Promise<Map<string, string>> =>
   repository.refs("refs/remotes", "refs/fieldwork/fetched", "refs/fieldwork/synced");
 
-/** The same for each remote by itself, since a commit that went to a private one is not meant for the others. */
+/** What each remote had, kept apart, since a commit that went to a private remote is not meant for the others. */
 export async function onEachRemote(repository: Repository): Promise<Map<string, string>[]> {
   const remotes = (await Remote.names(repository)).map((name) => new Remote(repository, name));
   return Promise.all(
@@ -63,7 +64,7 @@ export async function onEachRemote(repository: Repository): Promise<Map<string, 
 }
 
 /** The person's branches and tags, those of their remotes, and `HEAD`. A commit that none of them has was thrown away. */
-export async function keptByPerson(repository: Repository): Promise<Map<string, string>> {
+async function keptByPerson(repository: Repository): Promise<Map<string, string>> {
   const [refs, head] = await Promise.all([
     repository.refs("refs/heads", "refs/tags", "refs/remotes"),
     repository.commitOf("HEAD"),
@@ -76,6 +77,23 @@ export async function keptByPerson(repository: Repository): Promise<Map<string, 
   return head && isDetached ? kept.set("HEAD", head) : kept;
 }
 
+export interface KnownCommits {
+  /** By ref: what is on some remote, and that together with what the person keeps. */
+  pushed: Map<string, string>;
+  known: Map<string, string>;
+  /** `readExtraCommits` against `known`. The same tips are read only once. */
+  extraCommits(tips: readonly string[]): ReturnType<typeof readExtraCommits>;
+}
+
+export async function readKnownCommits(repository: Repository): Promise<KnownCommits> {
+  const [pushed, kept] = await Promise.all([onRemotes(repository), keptByPerson(repository)]);
+  const known = new Map([...pushed, ...kept]);
+  const read = new Map<string, ReturnType<typeof readExtraCommits>>();
+  const extraCommits = (tips: readonly string[]) =>
+    memo(read, tips.toSorted().join(), () => readExtraCommits(repository, tips, known));
+  return { pushed, known, extraCommits };
+}
+
 /** The commits of these tips that the person has not kept. */
 export async function discardedAmong(repository: Repository, tips: readonly string[]): Promise<Set<string>> {
   return new Set(
@@ -83,8 +101,8 @@ export async function discardedAmong(repository: Repository, tips: readonly stri
   );
 }
 
-/** No option publishes such commits, since nobody means them when they say yes to a run. */
-export function aboutDiscarded(run: string, commits: readonly string[]): { message: string; hint: string } {
+/** Explains why a run on discarded commits is held. No option overrides that, since consent to a run does not cover them. */
+export function discardedMessage(run: string, commits: readonly string[]): { message: string; hint: string } {
   const latest = commits[0]?.slice(0, 7);
   return {
     message: `stands on ${plural(commits.length, "commit")} that none of your branches has any more, up to ${latest}`,

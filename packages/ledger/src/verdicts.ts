@@ -8,7 +8,7 @@ import { writeChunk } from "@fieldwork/store/format/write";
 import { Layout } from "@fieldwork/store/layout";
 import * as z from "zod/mini";
 import { verdictPath } from "./names.ts";
-import { parseAll } from "./parse-records.ts";
+import { parseCached } from "./parse-cache.ts";
 import { keysOf } from "./record-format.ts";
 
 const text = z.pipe(z.union([z.string(), z.number()]), z.transform(String));
@@ -51,7 +51,7 @@ export async function readVerdictFiles(repository: Repository): Promise<{ verdic
   const all = await readLedger(repository, VERDICTS);
   const copies = new Set([...all.keys()].map(bareCopyPath));
   const files = [...all].filter(([file]) => !copies.has(file));
-  const bodies = parseAll(repository, "verdicts", files, (file, content) => parseFile(layout, file, content)?.body);
+  const bodies = parseCached(repository, "verdicts", files, (file, content) => parseFile(layout, file, content)?.body);
   const parsed = files.map(([file], at) => ({ file, data: z.safeParse(verdict, bodies[at]).data }));
   return {
     verdicts: parsed.flatMap(({ data }) => data ?? []).sort((a, b) => compareText(a.at, b.at)),

@@ -7,7 +7,7 @@ import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { startOf } from "@fieldwork/ledger/run-record";
 import { requireNoDispatch } from "@fieldwork/policy/person";
 import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
-import { requireEnded } from "@fieldwork/review/accept";
+import { requireEnded } from "@fieldwork/review/verdict";
 import { type ModelChoice, withModels } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod";

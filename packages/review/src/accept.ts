@@ -11,16 +11,19 @@ import { readVerdicts, recordVerdict, type Verdict, verdictRecord } from "@field
 import type { Decision } from "@fieldwork/tripwires/confidence";
 import { withMoveHints } from "@fieldwork/workspace/edits/fix-references";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { type Finding, idsJudged, readProposal, scoresOf, tally } from "./findings.ts";
+import { conflictError } from "./changes/conflicts.ts";
+import { type Finding, numbersOf, tally } from "./findings/finding.ts";
+import { judgeUnfixed } from "./findings/unfixed-drift.ts";
+import { readProposal } from "./findings.ts";
 import { REVIEW_GUARDS } from "./guards.ts";
-import { targetToJudge } from "./judging.ts";
-import { mergeKindOf, type OpenConflict } from "./merge.ts";
-import { notesSubject } from "./notes.ts";
-import { type AcceptPlan, type Choices, planAccept, unsavedUnder } from "./plan.ts";
+import { mergeKindOf } from "./plan/merge.ts";
+import { type AcceptChoices, planAccept } from "./plan/plan-accept.ts";
+import { notesSubject } from "./plan/snapshot-notes.ts";
+import { type AcceptPlan, unsavedUnder } from "./plan.ts";
 import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
 import { summarise } from "./runs.ts";
 import { broughtIn } from "./selection.ts";
-import { judgeUnfixed } from "./unfixed.ts";
+import { requireEnded, targetToJudge, verdictOn } from "./verdict.ts";
 
 export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
   id: string;
@@ -37,29 +40,11 @@ export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
   decision?: Decision;
 }
 
-export function requireEnded({ id, record }: Target): void {
-  if (record.status === "running" && !record.watch)
-    throw new FieldworkError("CONFLICT", `${id} is still running.`, {
-      hint: record.queue
-        ? `It is with the workers: \`fieldwork collect ${record.run}\` fetches it.`
-        : "Let it end, or stop it with Ctrl-C, which keeps its work.",
-    });
-}
-
-export function conflictError(command: string, conflicts: readonly OpenConflict[]): FieldworkError {
-  const paths = conflicts.map(({ path }) => path);
-  return new FieldworkError("CONFLICT", `Both sides changed ${paths.join(", ")}. Nothing was changed.`, {
-    file: paths[0],
-    hint: `Choose a side for each file: \`fieldwork ${command} --mine <file>\` or \`--theirs <file>\`. Lines that only one side changed are kept either way.`,
-    details: { conflicts },
-  });
-}
-
 /** Brings a run, or a part of it, into the current branch. It changes nothing unless the result is valid. */
 export async function accept(
   workspace: Workspace,
   name: string,
-  choices: Choices & { attended: boolean; shown?: string },
+  choices: AcceptChoices & { attended: boolean; shown?: string },
 ): Promise<Accepted> {
   const { repository } = workspace;
   await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));
@@ -83,23 +68,14 @@ export async function accept(
     summary: `${file}:${line}`,
     reason: "you left it out",
   }));
-  const verdictOn = (taken: readonly Finding[], refused: readonly Finding[]): Omit<Verdict, "at"> => {
-    const accepted = idsJudged([...taken, ...lifted]);
-    return {
-      verdict: "accepted",
-      run: target.record.run,
-      dispatch: target.dispatch,
-      reviewed: target.tip,
-      accepted,
-      // Of two findings that propose the very same, one may have been kept and the other left out.
-      rejected: idsJudged([...refused, ...silenced]).filter((id) => !accepted.includes(id)),
-      field: target.record.field,
-      scores: scoresOf([...taken, ...refused]),
-    };
-  };
+  const verdictFor = (taken: readonly Finding[], refused: readonly Finding[]): Omit<Verdict, "at"> =>
+    verdictOn(target, "accepted", { accepted: [...taken, ...lifted], rejected: [...refused, ...silenced] }, [
+      ...taken,
+      ...refused,
+    ]);
   const nothing = async (summary: string): Promise<Accepted> => {
     if (silenced.length > 0 || (lifted.length > 0 && proposal.own.length === 0))
-      await recordVerdict(repository, verdictOn([], []));
+      await recordVerdict(repository, verdictFor([], []));
     return { id: target.id, commit: null, summary, accepted: [], mode: "merge", notes: [], dropped: leftOut };
   };
   if (proposal.own.length === 0) return nothing(tally(proposal.unfixed));
@@ -129,21 +105,21 @@ export async function accept(
 
   const followUps = await REVIEW_GUARDS.collect((guard) => guard.approve?.(workspace, target, plan));
 
-  // A replay leaves behind a record that lies among the work, and the run must outlive its branch.
+  // Version 0.1 kept a run's record on its branch. A replay does not copy it, so it is filed in the ledger.
   if (target.place === "work" && target.record.status !== "running")
     await fileRecord(repository, target.record, target.runTip);
 
   const summary = tally(plan.taken);
-  const outdated = await outdatedIn(workspace, plan.taken);
+  const outdated = outdatedIn(plan.working, plan.taken);
   const message = `Accept ${target.dispatch ? "dispatch" : "run"} ${target.id}: ${summary}\n\nRun: ${target.record.run}`;
-  const commit = await carryOut(workspace, target, plan, message, verdictOn(plan.taken, plan.refused));
+  const commit = await applyPlan(workspace, target, plan, message, verdictFor(plan.taken, plan.refused));
   const { mode, notes, dropped } = showOutlook(plan);
   if (mode === "replay") await hideIfDiscarded(repository, target.record.base);
   return {
     id: target.id,
     commit,
     summary,
-    accepted: plan.taken.map(({ number }) => number).sort((a, b) => a - b),
+    accepted: numbersOf(plan.taken),
     outdated,
     unapproved: followUps.length > 0 ? (await Promise.all(followUps.map((after) => after(commit)))).flat() : undefined,
     decision,
@@ -163,7 +139,7 @@ async function wouldBreak(
   const writing = taken.filter(({ entries }) => [...entries.keys()].some((path) => files.has(path)));
   const culprits =
     writing.length > 0 ? writing : taken.filter(({ evidence }) => evidence.some((end) => subjects.has(end.id)));
-  const numbers = culprits.map(({ number }) => number).sort((a, b) => a - b);
+  const numbers = numbersOf(culprits);
   const hint =
     numbers.length > 0
       ? `Accept the rest with \`fieldwork accept ${id} --without ${numbers.join(",")}\`, or mend the cause first.`
@@ -176,7 +152,7 @@ async function wouldBreak(
   return refusal(`Accepting ${id} would break the field`, explained, hint);
 }
 
-async function carryOut(
+async function applyPlan(
   { repository, store }: Workspace,
   target: Target,
   { mode, notes, commits, taken }: AcceptPlan,

@@ -1,22 +1,22 @@
 import type { Verdict } from "@fieldwork/ledger/verdicts";
 
-interface Judged {
+interface ScoredVerdict {
   score: number;
   isKept: boolean;
   weight: number;
 }
 
-/** A verdict counts half once this many more findings of its kind have been judged. */
+/** A verdict's weight halves each time this many more findings of its kind have been judged. */
 const HALF_LIFE = 50;
 /** With this many more rejections than accepts below a cut, the threshold goes half of the way to it. */
 const CAUTION = 4;
-/** However much was rejected, the top of the scale stays open. Otherwise no accept could bring the threshold down. */
+/** The most of the scale above `base` that the threshold may close. With none left open, no accept could bring it down. */
 const MOST_CLOSED = 0.6;
 const STEP = 0.01;
 
 /** The latest verdict on each scored finding of this kind in this field. */
-export function judgedIn(verdicts: readonly Verdict[], field: string, kind: string): Judged[] {
-  const latest = new Map<string, Judged>();
+export function judgedIn(verdicts: readonly Verdict[], field: string, kind: string): ScoredVerdict[] {
+  const latest = new Map<string, ScoredVerdict>();
   for (const verdict of verdicts.toReversed().filter((each) => each.field === field)) {
     const [kept, weight] = [new Set(verdict.accepted), 0.5 ** (latest.size / HALF_LIFE)];
     for (const { id, score } of (verdict.scores ?? []).filter((each) => each.kind === kind && !latest.has(each.id)))
@@ -26,8 +26,8 @@ export function judgedIn(verdicts: readonly Verdict[], field: string, kind: stri
 }
 
 /**
- * The threshold that reviewers' verdicts on findings of this kind in this field call for. It moves towards the cut
- * that best parts what they rejected from what they kept. Nobody has seen a finding below `base`, so it stays above.
+ * The threshold for findings of this kind in this field. It moves towards the score that best separates the rejected
+ * from the kept. It never falls below `base`, since no reviewer has seen a finding there.
  */
 export function calibrated(verdicts: readonly Verdict[], field: string, kind: string, base: number): number {
   const judged = judgedIn(verdicts, field, kind).sort((a, b) => a.score - b.score);

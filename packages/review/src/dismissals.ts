@@ -6,7 +6,7 @@ import { isGenerated } from "@fieldwork/ledger/names";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod/mini";
-import { gatherFromHistory } from "./gathered.ts";
+import { cachedFromHistory } from "./feedback/history-cache.ts";
 
 function tensionsIn({ placements }: FileRecord): string[] {
   const note = placements.find(({ kind }) => kind === EXCERPT)?.scope;
@@ -19,7 +19,7 @@ function tensionsIn({ placements }: FileRecord): string[] {
 async function removedIn({ repository, store }: Workspace, range: string): Promise<string[]> {
   const generated = `:(top,glob)${repository.toGit("fields")}/**/_generated/**`;
   const selection = ["--full-history", "--full-diff", "--diff-filter=D", range, "--", generated];
-  // The engine takes markers back too, and they go with a note that is removed or moved. Neither is a judgement.
+  // Markers also vanish when the engine withdraws them, or when their note is removed or moved. Neither is a dismissal.
   const removals = (await readLog(repository, selection))
     .filter((commit) => !trailerOf(commit, "Run"))
     .filter(({ changes }) => changes.every(({ path }) => isGenerated(path) || !store.layout.slotOf(path)))
@@ -38,7 +38,7 @@ export async function readDismissals(workspace: Workspace, tip: string | undefin
   if (!tip || !head) return [];
   const rejected = [
     ...(tip === head ? [] : await removedIn(workspace, `${head}..${tip}`)),
-    ...(await gatherFromHistory(workspace, "dismissals", z.string(), head, (range) => removedIn(workspace, range))),
+    ...(await cachedFromHistory(workspace, "dismissals", z.string(), head, (range) => removedIn(workspace, range))),
   ];
   return rejected.length === 0 ? [] : [{ verdict: "rejected", run: "", at: "", reviewed: tip, accepted: [], rejected }];
 }

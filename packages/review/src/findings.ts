@@ -3,70 +3,28 @@ import { compareText } from "@fieldwork/core/chunk";
 import { CONFIG_FILE, isDocument } from "@fieldwork/core/documents";
 import type { DriftFinding } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
 import { contentOf, digest, fingerprint } from "@fieldwork/core/fingerprint";
 import { oneLine } from "@fieldwork/core/one-line";
-import { plural } from "@fieldwork/core/plural";
-import { type Difference, idsOf, isEmpty, itemsOf, Transition } from "@fieldwork/core/transition";
+import { idsOf, isEmpty, itemsOf, Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
-import type { TreeChange } from "@fieldwork/git/objects";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { PROPOSAL, reportPath, runRecordPath, WITHDRAWS } from "@fieldwork/ledger/names";
 import { isSnapshot, netChanges } from "@fieldwork/ledger/snapshots";
-import type { Verdict } from "@fieldwork/ledger/verdicts";
 import { subjectsOf } from "@fieldwork/runtime/change-log";
-import type { Entries, State } from "@fieldwork/store/store";
-import { type Description, describe, FINDING_KINDS, type FindingKind } from "@fieldwork/workspace/describe";
+import type { Entries } from "@fieldwork/store/store";
+import { describe } from "@fieldwork/workspace/describe";
+import { type Description, FINDING_KINDS } from "@fieldwork/workspace/describe/description";
 import { type Evidence, evidenceFor, fileOf } from "@fieldwork/workspace/evidence";
 import type { Workspace } from "@fieldwork/workspace/workspace";
+import type { Finding, Proposal } from "./findings/finding.ts";
+import { tieFindings } from "./findings/tie-findings.ts";
+import { unfixedIn } from "./findings/unfixed-drift.ts";
 import { fixesIn } from "./fixes.ts";
-import { tieFindings } from "./together.ts";
-import { type Unfixed, unfixedIn } from "./unfixed.ts";
 
-/** One commit of a run: the unit that a reviewer keeps or drops. */
-export interface Finding extends Description {
-  /** Its place in the run's review, from 1. */
-  number: number;
-  /** The same for every run that proposes this on the same chunks. */
-  id: string;
-  commit: LoggedCommit;
-  /** Undefined for a commit that a person added to the branch. */
-  dispatch?: string;
-  evidence: Evidence[];
-  /** Changed files that the difference says nothing about, such as code. */
-  otherFiles: string[];
-  difference: Difference;
-  entries: Entries;
-  /** The earlier findings that wrote its files or its chunks. */
-  needs: Finding[];
-  /** The findings, earlier or later, without which it would be half of a change. It is one of them if its own files are tied. */
-  ties: Finding[];
-  /** Whether it takes out text that shows nowhere else in the run, and whether it adds any. */
-  cuts: boolean;
-  adds: boolean;
-  /** Why it cannot be taken, if what it goes with is not on the run's branch. */
-  lacks?: string;
-  /** What each chunk that it is about said at the time. A scope that it merely joins has an empty string. */
-  seen: Map<string, string>;
-}
+type Described = Omit<Finding, "number" | "commit" | "entries" | "ties" | "cuts" | "adds">;
 
-type Judged = Omit<Finding, "number" | "commit" | "entries" | "ties" | "cuts" | "adds">;
-
-export interface Proposal {
-  start: State;
-  /** The field with all of its findings. */
-  end: Field;
-  /** The uncommitted files that the run's snapshots hold. */
-  carried: TreeChange[];
-  /** Every finding of the run, each after those that it needs. */
-  all: Finding[];
-  /** Those of the run or dispatch that was asked for. */
-  own: Finding[];
-  unfixed: Unfixed[];
-}
-
-/** Reads a run back from git, commit by commit. Nothing but the record is taken from the engine's word. */
+/** Reads a run's findings from its commits. Only the record is trusted: what each commit does is worked out from git. */
 export async function readProposal({ store, repository }: Workspace, target: Target): Promise<Proposal> {
   const { record, runTip, tip, dispatchTips } = target;
   // A watching run's own branch is the only one that agrees with its record about the person's edits.
@@ -121,7 +79,7 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
     const entries: Entries = new Map(versions.slice(read, read + commit.changes.length));
     read += commit.changes.length;
     const transition = new Transition(walk.field, entries);
-    // A link that ends asks nothing of the notes at its ends.
+    // Removing a link does not depend on the notes at its ends.
     const { chunks, placements } = transition.difference;
     const removed = placements.removed.filter(({ kind }) => kind !== "link");
     const ids = idsOf({ chunks, placements: { ...placements, removed } });
@@ -129,8 +87,10 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
     const needs = [...new Set(paths.flatMap((path) => writers.get(path) ?? []))];
     const dispatch = trailerOf(commit, "Run") === record.run ? trailerOf(commit, "Dispatch") : undefined;
     const mended = dispatch === undefined ? undefined : fixes.get(commit);
-    const judged = mended ? asFix(transition, commit, mended) : { ...judge(transition, commit, dispatch), needs };
-    const finding: Finding = { ...judged, number: 0, commit, dispatch, entries, ties: [], cuts: false, adds: false };
+    const described = mended
+      ? asFix(transition, commit, mended)
+      : { ...describeCommit(transition, commit, dispatch), needs };
+    const finding: Finding = { ...described, number: 0, commit, dispatch, entries, ties: [], cuts: false, adds: false };
     for (const path of entries.keys()) writers.set(path, finding);
     walk.advance(entries);
     return finding;
@@ -147,16 +107,11 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
 }
 
 /** A fix rests on its own line alone, so it needs no other and outlasts edits to the rest of its file. */
-function asFix({ difference }: Transition, commit: LoggedCommit, drift: DriftFinding[]): Judged {
+function asFix({ difference }: Transition, commit: LoggedCommit, drift: DriftFinding[]): Described {
   const summary = oneLine(drift[0]?.fix?.subject ?? commit.message, 300);
   const id = drift[0]?.id ?? commit.id;
   return { kind: "fix", summary, id, drift, difference, evidence: [], otherFiles: [], needs: [], seen: new Map() };
 }
-
-/** What a verdict on these findings names. Several stale phrases may share a line, and so a fix. */
-export const idsJudged = (findings: readonly Pick<Finding, "id" | "drift">[]): string[] => [
-  ...new Set(findings.flatMap(({ id, drift = [] }) => [id, ...drift.map((each) => each.id)])),
-];
 
 /** The findings that were taken back, with the commits that did it. A pair counts only if it really leaves nothing. */
 function withdrawnIn(log: readonly LoggedCommit[]): Set<LoggedCommit> {
@@ -173,7 +128,11 @@ function withdrawnIn(log: readonly LoggedCommit[]): Set<LoggedCommit> {
   return new Set(pairs);
 }
 
-function judge(transition: Transition, commit: LoggedCommit, dispatch: string | undefined): Omit<Judged, "needs"> {
+function describeCommit(
+  transition: Transition,
+  commit: LoggedCommit,
+  dispatch: string | undefined,
+): Omit<Described, "needs"> {
   const { before, after, difference } = transition;
   const isRecord = (id: string): boolean => isEngineRecord(after.file(id)?.path ?? "");
   // Only a commit that does one plain thing may be shown as a tension or a binding. Any other lists its files.
@@ -193,13 +152,13 @@ function judge(transition: Transition, commit: LoggedCommit, dispatch: string | 
     : placement
       ? evidenceFor(after, placement)
       : changed.map(({ id }) => ({ id, file: fileOf(after, id) ?? fileOf(before, id) }));
-  // A whole's id says what it is about, and its file's name does not.
+  // A whole is shown by its id, which is more telling than its generated file name.
   const isWhole = (id: string): boolean => description.kind !== "change" && after.typesOf(id).includes(WHOLE);
   const evidence = cited.map((end) => (isWhole(end.id) ? { ...end, file: undefined } : end));
 
   const subjects = new Set(subjectsOf(transition));
   const seen = new Map<string, string>();
-  // A link may lead nowhere, so nothing rests on the note at its other end.
+  // A link is allowed to dangle, so the finding does not depend on the note that it leads to.
   const placed = itemsOf(difference.placements).filter(({ kind }) => kind !== "link");
   for (const id of idsOf({ ...difference, placements: { added: placed, removed: [], changed: [] } })) {
     const content = contentOf(before, id);
@@ -230,32 +189,4 @@ function number(findings: readonly Finding[]): void {
   const sorted = findings.map((finding) => ({ finding, key: keyOf(finding) }));
   sorted.sort((a, b) => a.key[0] - b.key[0] || a.key[1] - b.key[1] || compareText(a.key[2], b.key[2]));
   for (const [at, { finding }] of sorted.entries()) finding.number = at + 1;
-}
-
-const NOUNS: Partial<Record<FindingKind, [one: string, many: string]>> = {
-  fix: ["fix", "fixes"],
-  unfixed: ["finding without a fix", "findings without a fix"],
-  drift: ["stale line", "stale lines"],
-};
-
-/** "2 tensions, 1 question". */
-export function tally(findings: readonly { kind: FindingKind }[]): string {
-  const counts = FINDING_KINDS.map(
-    (kind) => [kind, findings.filter((finding) => finding.kind === kind).length] as const,
-  );
-  return (
-    counts
-      .flatMap(([kind, count]) => (count === 0 ? [] : plural(count, ...(NOUNS[kind] ?? [kind, `${kind}s`]))))
-      .join(", ") || "no findings"
-  );
-}
-
-const MOST_SCORES = 400;
-
-/** What calibration needs to know of the findings that were judged. Of very many, it is an even sample. */
-export function scoresOf(findings: readonly Finding[]): Verdict["scores"] {
-  const scored = findings.flatMap(({ id, placement: { kind, score } = {} }) =>
-    kind === undefined || score === undefined ? [] : { id, kind, score },
-  );
-  return scored.filter((_, at) => at % Math.ceil(scored.length / MOST_SCORES) === 0);
 }

@@ -7,7 +7,7 @@ import type { Trip } from "@fieldwork/tripwires/trip";
 import { ExtensionPoint } from "@fieldwork/workspace/extension-point";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import type { Proposal } from "./findings.ts";
+import type { Proposal } from "./findings/finding.ts";
 import type { AcceptPlan } from "./plan.ts";
 
 export interface PolicyOutlook {

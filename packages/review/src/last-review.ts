@@ -5,7 +5,7 @@ import { replaceFile, textIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import * as z from "zod/mini";
-import type { Proposal } from "./findings.ts";
+import type { Proposal } from "./findings/finding.ts";
 
 /** What `review` last showed of a run or a dispatch in this clone, and whether that was still at work. */
 const schema = z.object({ tip: z.string(), content: z.string(), live: z.optional(z.boolean()) });

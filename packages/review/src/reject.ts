@@ -2,12 +2,12 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { hideIfDiscarded } from "@fieldwork/ledger/privacy";
 import { readVerdicts, recordVerdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { requireEnded } from "./accept.ts";
-import { idsJudged, readProposal, scoresOf, tally } from "./findings.ts";
+import { numbersOf, tally } from "./findings/finding.ts";
+import { readProposal } from "./findings.ts";
 import { REVIEW_GUARDS } from "./guards.ts";
-import { targetToJudge } from "./judging.ts";
 import { summarise } from "./runs.ts";
 import { broughtIn } from "./selection.ts";
+import { requireEnded, targetToJudge, verdictOn } from "./verdict.ts";
 
 export interface Rejected {
   id: string;
@@ -27,7 +27,7 @@ export async function reject(
   await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));
   const [target, verdicts] = await Promise.all([targetToJudge(repository, name, shown), readVerdicts(repository)]);
   requireEnded(target);
-  const { id, branch, dispatch, record, tip } = target;
+  const { id, branch, record } = target;
   const [{ own, unfixed }, [run]] = await Promise.all([
     readProposal(workspace, target),
     summarise(workspace, [target], verdicts),
@@ -40,20 +40,7 @@ export async function reject(
     });
   }
   const all = [...findings, ...unfixed];
-  await recordVerdict(
-    repository,
-    {
-      verdict: "rejected",
-      run: record.run,
-      dispatch,
-      reviewed: tip,
-      accepted: [],
-      rejected: idsJudged(all),
-      field: record.field,
-      scores: scoresOf(findings),
-    },
-    why,
-  );
+  await recordVerdict(repository, verdictOn(target, "rejected", { accepted: [], rejected: all }, findings), why);
   await hideIfDiscarded(repository, record.base);
-  return { id, branch, summary: tally(all), rejected: all.map(({ number }) => number).sort((a, b) => a - b) };
+  return { id, branch, summary: tally(all), rejected: numbersOf(all) };
 }

@@ -5,7 +5,7 @@ import { fatesOfFiles } from "@fieldwork/git/renames";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod/mini";
-import { gatherFromHistory } from "./gathered.ts";
+import { cachedFromHistory } from "./feedback/history-cache.ts";
 
 export type IsRejected = (proposal: Transition) => boolean;
 
@@ -31,7 +31,7 @@ export async function readRejections(
 
 function movesUpTo(workspace: Workspace, head: string): Promise<[from: string, to: string][]> {
   const { repository, store } = workspace;
-  return gatherFromHistory(workspace, "moves", z.tuple([z.string(), z.string()]), head, async (range) =>
+  return cachedFromHistory(workspace, "moves", z.tuple([z.string(), z.string()]), head, async (range) =>
     [...(await fatesOfFiles(repository, range, [], store.layout.roots))].flatMap(([path, { to }]) => {
       const [before, after] = [path, to].map((each) => each && store.layout.slotOf(each)?.location);
       return before && after ? [[before, after] satisfies [string, string]] : [];

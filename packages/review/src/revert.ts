@@ -7,24 +7,26 @@ import { requireIdentity, requireSettled } from "@fieldwork/git/commit";
 import { FIELDWORK, importChain } from "@fieldwork/git/importer";
 import { mergeIntoCheckout } from "@fieldwork/git/merge";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import { type Arrival, NOT_ARRIVED } from "@fieldwork/ledger/arrival";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
+import { type MergeState, NOT_MERGED } from "@fieldwork/ledger/merges/merge-state";
 import { netChanges } from "@fieldwork/ledger/snapshots";
 import { readVerdicts, type Verdict, verdictRecord } from "@fieldwork/ledger/verdicts";
 import type { Side } from "@fieldwork/store/format/merge";
 import { CHANGE_GUARDS } from "@fieldwork/workspace/guards";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { conflictError } from "./accept.ts";
-import { type Finding, idsJudged, readProposal, scoresOf, tally } from "./findings.ts";
+import { type AppliedChanges, acceptedChanges, mergedChanges } from "./applied-changes.ts";
+import { conflictError, type OpenConflict } from "./changes/conflicts.ts";
+import { FileMoves, filesAt } from "./changes/file-moves.ts";
+import { rebaseChanges } from "./changes/rebase.ts";
+import { tiesAmong } from "./changes/ties.ts";
+import { type Finding, tally } from "./findings/finding.ts";
+import { readProposal } from "./findings.ts";
 import { REVIEW_GUARDS } from "./guards.ts";
-import { accepts, type Landed, merged } from "./landed.ts";
-import { mergeKindOf, type OpenConflict } from "./merge.ts";
-import { filesAt, Moves } from "./moves.ts";
-import { onto } from "./onto.ts";
+import { mergeKindOf } from "./plan/merge.ts";
 import { summarise } from "./runs.ts";
 import { broughtIn, takenBy } from "./selection.ts";
-import { tiesAmong } from "./ties.ts";
+import { verdictOn } from "./verdict.ts";
 
 export interface Reverted {
   id: string;
@@ -40,7 +42,7 @@ async function toTakeOut(
   target: Target,
   own: Finding[],
   verdicts: readonly Verdict[],
-  { files }: Arrival,
+  { files }: MergeState,
   wasAccepted: boolean,
 ): Promise<{ findings: Finding[]; isIn: boolean }> {
   const { id, record, rebuiltFrom } = target;
@@ -71,7 +73,7 @@ async function undo(
   workspace: Workspace,
   head: string,
   blobs: Map<string, Blob | undefined>,
-  { changes, from, to, doubtful }: Landed,
+  { changes, from, to, doubtful }: AppliedChanges,
   winners: ReadonlyMap<string, Side>,
 ): Promise<{ changes: TreeChange[]; open: OpenConflict[]; kept: string[] }> {
   const { repository, store } = workspace;
@@ -79,12 +81,12 @@ async function undo(
   const inverse = changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
   // A file that a later accept had moved is back in its place by now.
   const drift = (await treeChanges(repository, to, head)).filter(({ path, after }) => after || !blobs.get(path));
-  const moves = await Moves.since(workspace, to, drift, inverse, () => Promise.all([to, from].map(fieldAt)));
+  const moves = await FileMoves.since(workspace, to, drift, inverse, () => Promise.all([to, from].map(fieldAt)));
   const wanted = moves ? await moves.follow(inverse, await fieldAt(head), blobs) : inverse;
   const gone = wanted.filter(({ path, before }) => before && !blobs.get(path));
   const sides = new Map(winners);
   for (const path of [...doubtful, ...gone.map(({ path }) => path)]) sides.set(path, "mine");
-  const result = await onto(repository, blobs, wanted, sides);
+  const result = await rebaseChanges(repository, blobs, wanted, sides);
 
   const unmade = new Set(result.overruled);
   const kept = new Set<string>();
@@ -119,7 +121,7 @@ export async function revert(
     readVerdicts(repository),
     requireIdentity(repository),
   ]);
-  const { id, record, dispatch, tip } = target;
+  const { id, record, dispatch } = target;
   const nothing = new FieldworkError("CONFLICT", `Nothing of ${id} is in this branch.`, {
     hint: "`fieldwork runs` shows which runs were accepted.",
   });
@@ -129,13 +131,13 @@ export async function revert(
     store.at(head),
     filesAt(workspace, head),
     target.rebuiltFrom ? undefined : arrivalsIn(repository, head, [target], verdicts),
-    accepts(repository, head, { ...target, record: target.rebuiltFrom ? { ...record, base: null } : record }),
+    acceptedChanges(repository, head, { ...target, record: target.rebuiltFrom ? { ...record, base: null } : record }),
   ]);
-  const arrival = arrivals?.get(record.run) ?? NOT_ARRIVED;
+  const arrival = arrivals?.get(record.run) ?? NOT_MERGED;
   const { findings, isIn } = await toTakeOut(workspace, target, own, verdicts, arrival, accepted.length > 0);
   if (findings.length === 0) throw nothing;
 
-  // An accept's own commit shows best what it did, but cannot be split among dispatches.
+  // An accept's merge commit shows exactly what it changed, but can be used only if no other dispatch came in with it.
   const taken = takenBy(verdicts.filter(({ run }) => run === record.run));
   const isOwn = new Set(own);
   const written = new Set(own.flatMap(({ entries }) => [...entries.keys()]));
@@ -144,7 +146,10 @@ export async function revert(
     (landed) => ({ ...landed, changes: landed.changes.filter(isWork) }),
   );
   const others = findings.filter((finding) => exact.length === 0 || !(target.rebuiltFrom || taken.has(finding.id)));
-  const steps = [...(others.length > 0 ? [await merged(repository, head, target, others, arrival)] : []), ...exact];
+  const steps = [
+    ...(others.length > 0 ? [await mergedChanges(repository, head, target, others, arrival)] : []),
+    ...exact,
+  ];
   const undone = [];
   for (const landed of steps) {
     const result = await undo(workspace, head, blobs, landed, isIn ? winners : new Map([[".", "mine"]]));
@@ -170,16 +175,8 @@ export async function revert(
   const summary = tally(findings);
   const message = `Revert ${dispatch ? "dispatch" : "run"} ${id}: ${summary}\n\nRun: ${record.run}`;
   const undoing = { author: FIELDWORK, message: `${inert(message)}\n`, files: [...files] };
-  const verdict = await verdictRecord(repository, {
-    verdict: "reverted",
-    run: record.run,
-    dispatch,
-    reviewed: tip,
-    accepted: [],
-    rejected: idsJudged([...findings, ...unfixed]),
-    field: record.field,
-    scores: scoresOf(findings),
-  });
+  const judged = { accepted: [], rejected: [...findings, ...unfixed] };
+  const verdict = await verdictRecord(repository, verdictOn(target, "reverted", judged, findings));
   const commit = await importChain(repository, head, [undoing], (tip) =>
     mergeIntoCheckout(repository, head, tip, message, verdict, mergeKindOf(findings)),
   );

@@ -1,4 +1,5 @@
 import type { Problem } from "@fieldwork/core/errors";
+import type { Field } from "@fieldwork/core/field";
 import { contentOf } from "@fieldwork/core/fingerprint";
 import { quotesStand } from "@fieldwork/core/tensions";
 import { readLog } from "@fieldwork/git/log";
@@ -7,20 +8,21 @@ import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { netChanges } from "@fieldwork/ledger/snapshots";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";
 import type { Trip } from "@fieldwork/tripwires/trip";
-import type { FindingKind } from "@fieldwork/workspace/describe";
+import type { FindingKind } from "@fieldwork/workspace/describe/description";
 import { type FieldDiff, shapeDifference } from "@fieldwork/workspace/diff/shape";
 import type { Evidence } from "@fieldwork/workspace/evidence";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { type Finding, type Proposal, readProposal, tally } from "./findings.ts";
+import type { OpenConflict } from "./changes/conflicts.ts";
+import type { UnfixedDrift } from "./findings/finding.ts";
+import { type Finding, needsOf, numbersOf, type Proposal, tally } from "./findings/finding.ts";
+import { readProposal } from "./findings.ts";
 import { causesOf, type ShownDrift } from "./fixes.ts";
 import { type PolicyOutlook, REVIEW_GUARDS } from "./guards.ts";
 import { noteReview } from "./last-review.ts";
-import type { OpenConflict } from "./merge.ts";
-import { type AcceptPlan, planAccept, unsavedUnder } from "./plan.ts";
+import { planAccept } from "./plan/plan-accept.ts";
+import { type AcceptPlan, unsavedUnder } from "./plan.ts";
 import { type RunSummary, summarise } from "./runs.ts";
-import { needsOf } from "./together.ts";
-import type { Unfixed } from "./unfixed.ts";
 
 export interface ShownFinding {
   number: number;
@@ -98,15 +100,13 @@ function showFinding(finding: Finding): ShownFinding {
     evidence,
     files,
     other_files: otherFiles,
-    needs: needsOf(finding)
-      .map((needed) => needed.number)
-      .sort((a, b) => a - b),
+    needs: numbersOf(needsOf(finding)),
     drift,
     diff,
   };
 }
 
-function showUnfixed(finding: Unfixed): ShownFinding {
+function showUnfixed(finding: UnfixedDrift): ShownFinding {
   const { file, line, why } = finding.drift[0];
   const nothing = { evidence: [], files: [], other_files: [], needs: [] };
   return { ...finding, summary: `Stale line at ${file}:${line}`, author: "drift", why, ...nothing };
@@ -148,8 +148,8 @@ async function inheritedFiles({ repository, store }: Workspace, base: string | n
   return netChanges(log).map(({ path }) => path);
 }
 
-export async function outdatedIn({ store }: Workspace, findings: readonly Finding[]): Promise<number[]> {
-  const { field } = await store.working();
+/** The numbers of the findings whose quoted passages are no longer in `field`. */
+export function outdatedIn(field: Field, findings: readonly Finding[]): number[] {
   const isOutdated = ({ evidence, seen }: Finding): boolean =>
     evidence.some(
       ({ id, quote }) =>
@@ -159,10 +159,7 @@ export async function outdatedIn({ store }: Workspace, findings: readonly Findin
         seen.get(id) !== contentOf(field, id) &&
         !quotesStand([quote, ""], [field.body(id).text]),
     );
-  return findings
-    .filter(isOutdated)
-    .map(({ number }) => number)
-    .sort((a, b) => a - b);
+  return numbersOf(findings.filter(isOutdated));
 }
 
 export async function review(workspace: Workspace, name: string, options: ModelChoice = {}): Promise<Review> {
@@ -184,7 +181,6 @@ export async function review(workspace: Workspace, name: string, options: ModelC
     outlook.problems = [...outlook.problems, ...(outlook.policies?.problems ?? [])];
   }
   const findings = await showFindings(workspace, proposal);
-  const outdated = pending ? await outdatedIn(workspace, proposal.own) : [];
   noteReview(repository, target, proposal);
   const { id, branch, tip, dispatch } = target;
   return {
@@ -195,7 +191,7 @@ export async function review(workspace: Workspace, name: string, options: ModelC
     tip,
     summary: tally(findings),
     inherited,
-    outdated,
+    outdated: plan ? outdatedIn(plan.working, proposal.own) : [],
     uncommitted: proposal.carried.map(({ path }) => path),
     findings,
     trips: (await REVIEW_GUARDS.collect((guard) => guard.trips?.(repository, target))).flat(),

@@ -2,9 +2,9 @@ import type { FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import type { Repository } from "@fieldwork/git/repository";
-import { type Arrival, NOT_ARRIVED } from "@fieldwork/ledger/arrival";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { type FoundRun, findAllRuns, findRuns, type Target } from "@fieldwork/ledger/find-runs";
+import { type MergeState, NOT_MERGED } from "@fieldwork/ledger/merges/merge-state";
 import { CONNECTED, runBranch } from "@fieldwork/ledger/names";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
 import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
@@ -12,12 +12,12 @@ import type { Workspace } from "@fieldwork/workspace/workspace";
 import { takenBy } from "./selection.ts";
 
 /** Where a run stands with its reviewer. An `empty` run proposed nothing; a `partial` one has work left to judge. */
-export type Standing = "running" | "open" | "empty" | "partial" | "accepted" | "rejected" | "reverted";
+export type ReviewStatus = "running" | "open" | "empty" | "partial" | "accepted" | "rejected" | "reverted";
 
 export type RunSummary = Omit<RunRecord, "run" | "status" | "tip" | "edits" | "drift"> & {
   id: string;
   branch: string;
-  status: Standing;
+  status: ReviewStatus;
   /** How its dispatches ended. */
   outcome: RunRecord["status"];
   commits: number;
@@ -38,8 +38,11 @@ export async function runs(workspace: Workspace): Promise<{ runs: RunSummary[]; 
 const isConnection = ({ dispatches }: RunRecord): boolean =>
   dispatches.some(({ invocable }) => invocable.startsWith(CONNECTED));
 
-/** Whether a connection wrote on while it was being judged. Unlike a service's findings, nothing proposes those notes again. */
-async function outranVerdict(
+/**
+ * Whether an agent's connection wrote more after the commit that was judged. No later run proposes those notes again,
+ * so they stay open.
+ */
+async function wroteAfterVerdict(
   repository: Repository,
   { record, runTip, hasBranch }: FoundRun,
   reviewed: string | undefined,
@@ -50,8 +53,15 @@ async function outranVerdict(
   return since.some((commit) => trailerOf(commit, "Run") === record.run && trailerOf(commit, "Dispatch"));
 }
 
-/** The current branch's history decides, whoever merged the run and however. The verdicts speak for a run that is not there. */
-function standingOf(record: RunRecord, arrival: Arrival, own: readonly Verdict[]): { status: Standing; here: boolean } {
+/**
+ * A run's status comes from the current branch's history, however it was merged. Verdicts decide only for a run that is
+ * not in the branch.
+ */
+function reviewStatusOf(
+  record: RunRecord,
+  arrival: MergeState,
+  own: readonly Verdict[],
+): { status: ReviewStatus; here: boolean } {
   const hasLanded = Object.keys(arrival.files).length > 0;
   const tookSome = takenBy(own).size > 0;
   const verdictOn = (dispatch?: string): Verdict["verdict"] | undefined => {
@@ -64,7 +74,7 @@ function standingOf(record: RunRecord, arrival: Arrival, own: readonly Verdict[]
   const here = hasLanded
     ? arrival.isWhole || whole === "accepted" || (record.watch === true && !isConnection(record))
     : arrival.isWhole && (tookSome || own.length === 0);
-  const byParts = (): Standing => {
+  const byParts = (): ReviewStatus => {
     const parts = record.dispatches.filter(({ commits }) => commits > 0).map(({ id }) => verdictOn(id));
     if (parts.length === 0) return record.status === "running" ? "running" : record.drift ? "open" : "empty";
     if (parts.includes(undefined)) return hasLanded || parts.some(Boolean) ? "partial" : "open";
@@ -87,8 +97,8 @@ export async function summarise(
   for (const each of found) {
     const { run, status: outcome, tip: _tip, edits: _edits, drift: _drift, ...record } = each.record;
     const own = byRun.get(run) ?? [];
-    const { status, here } = standingOf(each.record, each.rebuiltFrom ?? arrivals.get(run) ?? NOT_ARRIVED, own);
-    const outran = await outranVerdict(repository, each, own.findLast(({ dispatch }) => !dispatch)?.reviewed);
+    const { status, here } = reviewStatusOf(each.record, each.rebuiltFrom ?? arrivals.get(run) ?? NOT_MERGED, own);
+    const outran = await wroteAfterVerdict(repository, each, own.findLast(({ dispatch }) => !dispatch)?.reviewed);
     const commits = record.dispatches.reduce((sum, dispatch) => sum + dispatch.commits, 0);
     summaries.push({
       id: run,
@@ -124,9 +134,9 @@ export async function mergedRuns(repository: Repository, ids: ReadonlySet<string
   ]);
   const arrivals = await arrivalsIn(repository, head, found, verdicts);
   const isHere = ({ record }: FoundRun): boolean =>
-    standingOf(
+    reviewStatusOf(
       record,
-      arrivals.get(record.run) ?? NOT_ARRIVED,
+      arrivals.get(record.run) ?? NOT_MERGED,
       verdicts.filter(({ run }) => run === record.run),
     ).here;
   return new Set(found.filter(isHere).map(({ record }) => record.run));

@@ -1,15 +1,15 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
-import type { Finding, Proposal } from "./findings.ts";
-import { needsOf, spread } from "./together.ts";
+import type { Finding, Proposal } from "./findings/finding.ts";
+import { dropDependents, needsOf } from "./findings/finding.ts";
 
 export interface Dropped {
   finding: Finding;
   reason: string;
 }
 
-export interface Selection {
+export interface FindingSelection {
   /** In the order of their commits. */
   chosen: Finding[];
   /** Those that the reviewer named, which are remembered as rejected. */
@@ -23,10 +23,10 @@ export function select(
   target: Target,
   verdicts: readonly Verdict[],
   without: readonly string[],
-): Selection {
+): FindingSelection {
   const refused = [...new Set(without.map((name) => findingNamed(all, name, all.length + unfixed.length)))];
   const reasons = new Map(refused.map((finding) => [finding, "you left it out"]));
-  // Accepting what was rejected whole is a change of mind. A verdict on a part of it still stands.
+  // Accepting a run or dispatch overrules its own earlier rejection. A rejection of a part of it still stands.
   const standing = new Set<string>();
   for (const { run, dispatch, verdict, accepted, rejected } of verdicts) {
     if (run !== target.record.run) continue;
@@ -38,7 +38,7 @@ export function select(
     const reason = standing.has(finding.id) ? "it was rejected earlier" : finding.lacks;
     if (reason && !reasons.has(finding)) reasons.set(finding, reason);
   }
-  spread(all, reasons);
+  dropDependents(all, reasons);
   const wanted = new Set(own.filter((finding) => !reasons.has(finding)));
   for (const finding of wanted) for (const needed of needsOf(finding)) wanted.add(needed);
   const dropped = own.flatMap((finding) =>

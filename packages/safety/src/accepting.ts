@@ -5,7 +5,7 @@ import type { Repository } from "@fieldwork/git/repository";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { fileOf } from "@fieldwork/ledger/record-format";
 import { fieldsOf } from "@fieldwork/ledger/run-record";
-import type { Proposal } from "@fieldwork/review/findings";
+import type { Proposal } from "@fieldwork/review/findings/finding";
 import { contentShown, lastReview } from "@fieldwork/review/last-review";
 import { evaluate } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";

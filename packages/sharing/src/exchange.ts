@@ -9,10 +9,10 @@ import { archiveRef } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, RUN_FOLDERS, RUN_ID, runBranch } from "@fieldwork/ledger/names";
 import { recordsOf } from "@fieldwork/ledger/read-records";
 import { type RunRecord, startOf } from "@fieldwork/ledger/run-record";
-import { aboutDiscarded, type Carried, discardedAmong, readCarried } from "@fieldwork/ledger/unpublished";
+import { discardedAmong, discardedMessage, type ExtraCommits, readExtraCommits } from "@fieldwork/ledger/unpublished";
 
 /** A branch that `sync` left as it is. */
-export interface Held {
+export interface HeldBranch {
   branch: string;
   reason: "running" | "snapshot" | "unpushed" | "discarded" | "replaced" | "checked-out" | "diverged" | "unreadable";
   message: string;
@@ -22,14 +22,14 @@ export interface Held {
 export interface Exchange {
   pull: (RefMove & { branch: string })[];
   push: Branches;
-  held: Held[];
+  held: HeldBranch[];
   /** The remote's tips that this clone has, or will have after the pull. */
   agreed: Branches;
   /** The user's own commits that the included runs start from, and that the remote lacks. */
   publishes: string[];
 }
 
-interface Sides {
+interface ExchangeState {
   repository: Repository;
   remote: Remote;
   theirs: Branches;
@@ -84,10 +84,10 @@ export async function planExchange(
   }
 
   const tips = leaving.flatMap(([, outgoing]) => [...outgoing.values()]);
-  const carriedBy = await readCarried(repository, tips, remote.listed);
+  const extrasOf = await readExtraCommits(repository, tips, remote.listed);
   const discarded = await discardedAmong(repository, tips);
   for (const [record, outgoing] of leaving) {
-    const carried = carriedBy(record.run, outgoing.values());
+    const carried = extrasOf(record.run, outgoing.values());
     const objection =
       unfinished(record) ?? objectionTo(remote, record.run, carried, { dropped, discarded }, consented.has(record.run));
     if (objection) plan.held.push({ branch: runBranch(record.run), ...objection });
@@ -112,7 +112,7 @@ async function isWhole(repository: Repository, record: RunRecord, tip: string): 
 }
 
 /** A run whose record is broken stays out, because nobody could review it. */
-async function readRecords({ repository, heads, theirs }: Sides, plan: Exchange): Promise<RunRecord[]> {
+async function readRecords({ repository, heads, theirs }: ExchangeState, plan: Exchange): Promise<RunRecord[]> {
   const own = [...heads].map(([branch, { tip }]) => [branch, tip] as const);
   const tips = [...own, ...theirs].flatMap(([branch, tip]): [string, string][] => {
     const id = RUN_BRANCH.exec(branch)?.[1];
@@ -127,7 +127,7 @@ async function readRecords({ repository, heads, theirs }: Sides, plan: Exchange)
 }
 
 async function planBranch(
-  { repository, remote, theirs, heads, archive, synced, checkedOut }: Sides,
+  { repository, remote, theirs, heads, archive, synced, checkedOut }: ExchangeState,
   branch: string,
   runIsPruned: boolean,
   plan: Exchange,
@@ -162,7 +162,7 @@ async function planBranch(
     });
 }
 
-type Objection = Omit<Held, "branch"> | undefined;
+type Objection = Omit<HeldBranch, "branch"> | undefined;
 
 function unfinished({ run, status, queue }: RunRecord): Objection {
   if (status !== "running") return undefined;
@@ -174,12 +174,12 @@ function unfinished({ run, status, queue }: RunRecord): Objection {
 function objectionTo(
   { name }: Remote,
   run: string,
-  { snapshots, commits }: Carried,
+  { snapshots, commits }: ExtraCommits,
   { dropped, discarded }: Record<"dropped" | "discarded", ReadonlySet<string>>,
   isIncluded: boolean,
 ): Objection {
   const gone = commits.filter((id) => discarded.has(id) && !dropped.has(id));
-  if (gone.length > 0) return { reason: "discarded", ...aboutDiscarded(run, gone) };
+  if (gone.length > 0) return { reason: "discarded", ...discardedMessage(run, gone) };
   if (isIncluded) return undefined;
   const hint = `To push it anyway: \`fieldwork sync ${name} --include ${run}\``;
   if (commits.some((id) => dropped.has(id)))

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { withoutCredentials } from "@fieldwork/core/urls";
-import type { Hosted } from "./host.ts";
+import type { HostedRepository } from "./git-host.ts";
 
-export interface Request {
+export interface PullRequest {
   title: string;
   body: string;
   branch: string;
@@ -11,13 +11,13 @@ export interface Request {
 }
 
 /** `manual` means that gh cannot be used here, and `failed` that it should have worked. */
-export type Opening = { state: "opened" | "exists"; url?: string } | { state: "manual" | "failed"; why: string };
+export type GhOutcome = { state: "opened" | "exists"; url?: string } | { state: "manual" | "failed"; why: string };
 
 const TIMEOUT_MS = 120_000;
 /** gh's documented exit code for a command that needs authentication. */
 const NEEDS_LOGIN = 4;
 
-export function openWithGh(cwd: string, hosted: Hosted | undefined, request: Request): Opening {
+export function openWithGh(cwd: string, hosted: HostedRepository | undefined, request: PullRequest): GhOutcome {
   if (hosted?.kind === "gitlab") return { state: "manual", why: "the remote is not on GitHub" };
   const { title, body, branch, base, draft } = request;
   // With --head, gh neither pushes nor forks. A host that we do not know is left for gh to recognise among the

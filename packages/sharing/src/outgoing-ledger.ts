@@ -2,7 +2,7 @@ import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/git/impor
 import { readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { isTalk, runOfRecord } from "@fieldwork/ledger/names";
-import { type Discretion, privateRecords, withinWorkspace } from "@fieldwork/ledger/private-records";
+import { privateRecords, type SharingScope, withinWorkspace } from "@fieldwork/ledger/publishing/private-records";
 import { bareCopyPath, bareVerdict, VERDICTS } from "@fieldwork/ledger/verdicts";
 import { mergedRuns } from "@fieldwork/review/runs";
 
@@ -12,7 +12,7 @@ export const filesOf = (records: readonly TreeChange[]): Files =>
   records.flatMap(({ path, after }): Files => (after ? [[path, after]] : []));
 
 /** Some of our records, in a commit of their own on top of the remote's ledger: the history of ours would carry the rest along. */
-export async function onTopOf(
+export async function commitOnRemoteLedger(
   repository: Repository,
   theirs: string | undefined,
   files: Files,
@@ -23,33 +23,33 @@ export async function onTopOf(
 }
 
 /** What to push so that the remote's ledger gains every record that it may have. */
-export async function toShare(
+export async function outgoingLedger(
   repository: Repository,
   tip: string,
   theirs: string | undefined,
-  discretion: Discretion,
+  scope: SharingScope,
 ): Promise<{ tip: string | undefined; records: number; withheld: number; messages: number }> {
   const gained = await treeChanges(repository, theirs, tip);
-  const withheld = await privateRecords(repository, gained, discretion);
+  const withheld = await privateRecords(repository, gained, scope);
   const verdicts = [...withheld].filter(({ path }) => withinWorkspace(path).startsWith(`${VERDICTS}/`));
-  for (const record of await unannounced(repository, gained, discretion)) withheld.add(record);
+  for (const record of await awaitingPublication(repository, gained, scope)) withheld.add(record);
   const shared = [
     ...filesOf(gained.filter((record) => !withheld.has(record))),
     ...(await bareCopies(repository, verdicts, theirs)),
   ];
   return {
-    tip: withheld.size === 0 ? tip : await onTopOf(repository, theirs, shared),
+    tip: withheld.size === 0 ? tip : await commitOnRemoteLedger(repository, theirs, shared),
     records: shared.length,
-    withheld: [...withheld].filter(({ path }) => discretion.transcripts || !isTalk(path)).length,
-    messages: discretion.transcripts ? 0 : gained.filter(({ path }) => path.includes("agents/transcripts/")).length,
+    withheld: [...withheld].filter(({ path }) => scope.transcripts || !isTalk(path)).length,
+    messages: scope.transcripts ? 0 : gained.filter(({ path }) => path.includes("agents/transcripts/")).length,
   };
 }
 
-/** A run's record tells of its work, so it waits for that: for the run's branch, or for its merge. */
-async function unannounced(
+/** The run records to withhold for now. A record describes its run's work, so it waits until the run is pushed or merged. */
+async function awaitingPublication(
   repository: Repository,
   records: readonly TreeChange[],
-  { isPublished }: Discretion,
+  { isPublished }: SharingScope,
 ): Promise<TreeChange[]> {
   const runOf = ({ path }: TreeChange): string => runOfRecord(withinWorkspace(path)) ?? "";
   const waiting = new Set(records.map(runOf).filter((run) => run && !isPublished(run)));
@@ -57,7 +57,7 @@ async function unannounced(
   return records.filter((record) => waiting.has(runOf(record)));
 }
 
-/** Teammates are spared what was rejected in a private run too. They get the fingerprints, which hold no text. */
+/** Text-free copies of a private run's verdicts, so that teammates' runs do not propose the rejected findings again. */
 async function bareCopies(repository: Repository, verdicts: TreeChange[], theirs: string | undefined): Promise<Files> {
   const contents = await readObjects(
     repository,

@@ -3,16 +3,16 @@ import { firstOf } from "@fieldwork/core/plural";
 import { commitsOnlyIn } from "@fieldwork/git/refs";
 import { currentBranch, isOurs, Remote } from "@fieldwork/git/remote";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
-import { sortRuns } from "@fieldwork/ledger/privacy";
+import { updateRunVisibility } from "@fieldwork/ledger/privacy";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";
 import { unpublishedNotes } from "@fieldwork/ledger/snapshots";
-import { aboutDiscarded, discardedAmong, readCarried } from "@fieldwork/ledger/unpublished";
-import { requireEnded } from "@fieldwork/review/accept";
+import { discardedAmong, discardedMessage, readExtraCommits } from "@fieldwork/ledger/unpublished";
 import { type Review, review } from "@fieldwork/review/review";
+import { requireEnded } from "@fieldwork/review/verdict";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { type Opening, openWithGh } from "./gh.ts";
-import { compareUrl, hostedAt } from "./host.ts";
-import { publishRecord } from "./records.ts";
+import { type GhOutcome, openWithGh } from "./gh.ts";
+import { compareUrl, hostedAt } from "./git-host.ts";
+import { publishRecord } from "./run-records.ts";
 
 export interface RequestPlan {
   target: Target;
@@ -29,11 +29,11 @@ export interface RequestPlan {
   hasOtherCommits: boolean;
 }
 
-export interface Requested extends Pick<RequestPlan, "base" | "notes" | "commits"> {
+export interface PullRequestResult extends Pick<RequestPlan, "base" | "notes" | "commits"> {
   id: string;
   branch: string;
   remote: string;
-  state: Opening["state"];
+  state: GhOutcome["state"];
   /** The request, or else the page that opens one. Null when the remote is on no host. */
   url: string | null;
   why?: string;
@@ -72,10 +72,10 @@ export async function planRequest(
 
   const { run } = target.record;
   const known = remote.listed;
-  const { commits: ids } = (await readCarried(repository, [target.tip], known))(run, [target.tip]);
+  const { commits: ids } = (await readExtraCommits(repository, [target.tip], known))(run, [target.tip]);
   const discarded = await discardedAmong(repository, ids);
   if (discarded.size > 0) {
-    const { message, hint } = aboutDiscarded(run, [...discarded]);
+    const { message, hint } = discardedMessage(run, [...discarded]);
     throw new FieldworkError("POLICY_VIOLATION", `${target.branch} ${message}. Nothing was pushed.`, { hint });
   }
   const format = ["rev-list", "--no-walk=unsorted", "--no-commit-header", "--format=%H %s", "--stdin"];
@@ -105,7 +105,7 @@ export async function openRequest(
   { repository }: Workspace,
   { target, review: { id, branch, tip }, remote, base, baseExists, notes, commits, hasOtherCommits }: RequestPlan,
   { title, body, draft, consent }: { title: string; body: string; draft: boolean; consent: boolean },
-): Promise<Requested> {
+): Promise<PullRequestResult> {
   const subjects = commits.map(({ subject }) => `"${subject}"`);
   const carried = [
     notes.length > 0 && `notes that you had not committed: ${firstOf(notes, 5)}`,
@@ -120,7 +120,7 @@ export async function openRequest(
   const [rejection] = await withSharingLock(repository, async () => {
     await publishRecord(repository, remote, target);
     const rejections = await remote.push(new Map([[branch, tip]]));
-    await sortRuns(repository);
+    await updateRunVisibility(repository);
     return rejections;
   });
   if (rejection?.raced)

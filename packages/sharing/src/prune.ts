@@ -4,10 +4,10 @@ import { ownBranches } from "@fieldwork/git/private-refs";
 import { checkedOutBranches, moveRefs } from "@fieldwork/git/refs";
 import { ARCHIVE, archiveRef, findRuns } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, RUN_FOLDERS } from "@fieldwork/ledger/names";
-import { sortRuns } from "@fieldwork/ledger/privacy";
+import { updateRunVisibility } from "@fieldwork/ledger/privacy";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";
 import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
-import { type RunSummary, type Standing, summarise } from "@fieldwork/review/runs";
+import { type ReviewStatus, type RunSummary, summarise } from "@fieldwork/review/runs";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 
 interface Branch {
@@ -18,19 +18,19 @@ interface Branch {
 }
 
 export interface Pruned {
-  pruned: { id: string; status: Standing; branches: Branch[] }[];
+  pruned: { id: string; status: ReviewStatus; branches: Branch[] }[];
   /** Finished runs whose branches are still in use. */
-  kept: { id: string; status: Standing; reason: string }[];
+  kept: { id: string; status: ReviewStatus; reason: string }[];
   dry_run: boolean;
 }
 
-const FINISHED: Standing[] = ["accepted", "rejected", "reverted", "empty"];
+const FINISHED: ReviewStatus[] = ["accepted", "rejected", "reverted", "empty"];
 
 /** Moves the branches of finished runs into the archive, in one transaction, so no commit is ever without a ref. */
 export function prune(workspace: Workspace, dryRun: boolean): Promise<Pruned> {
   const { repository } = workspace;
   return withSharingLock(repository, async () => {
-    if (!dryRun) await sortRuns(repository);
+    if (!dryRun) await updateRunVisibility(repository);
     const [found, verdicts, heads, archive, checkedOut] = await Promise.all([
       findRuns(repository),
       readVerdicts(repository),
@@ -67,7 +67,10 @@ export function prune(workspace: Workspace, dryRun: boolean): Promise<Pruned> {
   });
 }
 
-/** A person's commit that no verdict covers stays in sight, and an archive ref only ever moves forward. */
+/**
+ * Why a run's branches must stay: they hold a person's commit that is neither judged nor merged, or have diverged from
+ * the archive.
+ */
 async function unmergedWork(
   { repository, store }: Workspace,
   run: RunSummary,

@@ -7,14 +7,14 @@ import { type Branches, isOurs, type Rejection, Remote } from "@fieldwork/git/re
 import type { Repository } from "@fieldwork/git/repository";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, RUN_ID, runBranch } from "@fieldwork/ledger/names";
-import { sortRuns } from "@fieldwork/ledger/privacy";
+import { updateRunVisibility } from "@fieldwork/ledger/privacy";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";
 import { isBareCopy } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { type Held, planExchange } from "./exchange.ts";
-import { toShare } from "./outgoing-ledger.ts";
-import { fileWaiting } from "./records.ts";
-import { acceptRewrites, findRewrites, rewriteError } from "./rewrite.ts";
+import { type HeldBranch, planExchange } from "./exchange.ts";
+import { outgoingLedger } from "./outgoing-ledger.ts";
+import { acceptRewrites, findRewrites, rewriteError } from "./rewritten-history.ts";
+import { fileWaitingRecords, ROUNDS } from "./run-records.ts";
 
 export interface SyncOptions {
   /** Runs to push although they would be held back. */
@@ -37,12 +37,10 @@ export interface Synced {
   unshared_messages?: number;
   /** How many other records did, since they tell of work that the remote does not have. */
   unshared_records?: number;
-  held: Held[];
+  held: HeldBranch[];
   /** The user's own commits that went up because an included run starts from them. */
   published: string[];
 }
-
-const ROUNDS = 10;
 
 /** Exchanges run branches and the ledger with a remote. Whoever loses a race to push fetches and goes again. */
 export async function sync(
@@ -56,7 +54,7 @@ export async function sync(
   const ledger = { pulled: 0, pushed: 0 };
   const result: Synced = { remote: remote.name, pulled: [], pushed: [], ledger, held: [], published: [] };
   return withSharingLock(repository, async () => {
-    await fileWaiting(repository);
+    await fileWaitingRecords(repository);
     for (let round = 1; ; round++) {
       const theirs = await fetchChecked(
         repository,
@@ -71,7 +69,7 @@ export async function sync(
           hint: "Nothing here was lost. Mend the cause, then sync again.",
           details: { ...result },
         });
-      if (rejections.length === 0) return sortRuns(repository).then(() => result);
+      if (rejections.length === 0) return updateRunVisibility(repository).then(() => result);
       await sleep(Math.random() * 100 * round);
     }
   });
@@ -123,7 +121,7 @@ async function exchange(
     const names = [push, remote.listed, synced].flatMap((branches) => [...branches.keys()]);
     const published = new Set(names.map((branch) => RUN_ID.exec(branch)?.[0]));
     const isPublished = (run: string): boolean => published.has(run);
-    const shared = await toShare(repository, tip, union.theirs, {
+    const shared = await outgoingLedger(repository, tip, union.theirs, {
       transcripts,
       isPublished,
       known: remote.listed,

@@ -1,49 +1,13 @@
 import { ANSWER, QUESTION } from "@fieldwork/core/builtins";
 import type { Placement } from "@fieldwork/core/chunk";
-import type { DriftFinding } from "@fieldwork/core/drift";
 import { excerptedIn } from "@fieldwork/core/excerpts";
 import { markerIn } from "@fieldwork/core/markers";
 import { oneLine } from "@fieldwork/core/one-line";
 import { firstOf } from "@fieldwork/core/plural";
 import { type Difference, itemsOf } from "@fieldwork/core/transition";
-import { driftFinding } from "@fieldwork/ledger/finding-schema";
-import { describeShape, isPlain } from "./describe-shapes.ts";
-import type { Evidence } from "./evidence.ts";
-
-/** In the order in which they deserve a reviewer's attention. */
-export const FINDING_KINDS = [
-  "fix",
-  "unfixed",
-  "drift",
-  "tension",
-  "question",
-  "answer",
-  "binding",
-  "whole",
-  "type",
-  "archetype",
-  "topic",
-  "thought",
-  "break",
-  "layer",
-  "change",
-] as const;
-export type FindingKind = (typeof FINDING_KINDS)[number];
-
-export interface Description {
-  kind: FindingKind;
-  summary: string;
-  /** The placement that carries the reason. */
-  placement?: Placement;
-  /** A question's id and text. */
-  question?: { id: string; text: string };
-  /** The chunks to show, where those are not just the two ends of `placement`. `file: undefined` shows one by its id. */
-  ends?: Evidence[];
-  /** The stale lines that it marks or mends. */
-  drift?: DriftFinding[];
-  /** The description is true only if this chunk has exactly this text. */
-  copies?: { id: string; text: string };
-}
+import { driftFinding } from "@fieldwork/ledger/records/drift-finding";
+import type { Description } from "./describe/description.ts";
+import { describeShape, isPlain } from "./describe/shapes.ts";
 
 /** Says in one line what a write does. */
 export function describe(difference: Difference, isOwn: (id: string) => boolean = () => false): Description {

@@ -33,7 +33,7 @@ function dimensionsOf(field: Field, id: string): string[] {
   return field.typesOf(id).filter(isDimension).map(labelOf);
 }
 
-/** Counts from the placements alone, so the count is the same for whoever reads the field, and nobody awards it. */
+/** Counts from the placements alone, so every reader of the field gets the same count and no model is asked. */
 export function intersectionsOf(field: Field, id: string): Intersections {
   const own = dimensionsOf(field, id);
   if (own.length === 0) return { dimensions: [], holds: 0, total: 0, items: [] };

@@ -19,7 +19,7 @@ export function meanings(
   return byPath.length > 0 ? byPath : ids;
 }
 
-/** The hint names other chunks, so whoever answers an agent with a boundary gives their own. */
+/** The one id that `typed` means. The default hint names other chunks, so pass a `hint` for an agent that may not see them all. */
 export function lookUp(
   workspace: Workspace,
   state: { field: Field; layout: Layout },
@@ -29,7 +29,7 @@ export function lookUp(
   const [id, ...others] = meanings(workspace, state, typed);
   if (id === undefined)
     throw new FieldworkError("NOT_FOUND", `There is no chunk or field "${typed}".`, {
-      hint: hint ?? wayToFind(state, typed),
+      hint: hint ?? notFoundHint(state, typed),
     });
   if (others.length > 0) {
     throw new FieldworkError("USAGE", `"${typed}" could mean ${[id, ...others].slice(0, 8).join(" or ")}.`, {
@@ -41,7 +41,7 @@ export function lookUp(
 
 const MOST_NAMED = 8;
 
-function wayToFind(state: { field: Field }, typed: string): string {
+function notFoundHint(state: { field: Field }, typed: string): string {
   const part = typed.normalize().toLowerCase();
   const near = state.field.records
     .all()

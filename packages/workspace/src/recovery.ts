@@ -23,7 +23,7 @@ export function recoverCheckout(repository: Repository): Promise<void> {
   });
 }
 
-/** Reading does no harm meanwhile, so only a command that writes fails for what is in the way. */
+/** Recovery for a command that only reads. It warns instead of failing, since an unfinished change does not harm reading. */
 export function tryRecoveringCheckout(repository: Repository, lock: Lock): Promise<void> {
   return settleAbandoned(repository, READER_PATIENCE_MS)
     .catch((cause) => notify(`An interrupted change cannot be finished or undone yet: ${messageOf(cause)}`))

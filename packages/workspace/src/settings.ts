@@ -20,12 +20,12 @@ const SETTINGS = {
   summonWebhook: ["FIELDWORK_SUMMON_WEBHOOK", "fieldwork.summonWebhook"],
 } as const;
 
-export type Setting = keyof typeof SETTINGS;
+export type SettingName = keyof typeof SETTINGS;
 
 /** Outside a repository there is only the folder. */
 type Place = { repository: Repository } | { repository?: Repository; cwd: string };
 
-function valuesOf(place: Place, setting: Setting): string[] {
+function valuesOf(place: Place, setting: SettingName): string[] {
   const [variable, key] = SETTINGS[setting];
   const given = process.env[variable];
   if (given) return [given];
@@ -34,20 +34,20 @@ function valuesOf(place: Place, setting: Setting): string[] {
 }
 
 /** What the user has set, in the environment or else in git's configuration. */
-export const ownSetting = (place: Place, setting: Setting): string | undefined =>
+export const ownSetting = (place: Place, setting: SettingName): string | undefined =>
   valuesOf(place, setting).at(-1) || undefined;
 
 /** A setting that is a list: one entry a line, or the key given several times. */
-export const ownList = (place: Place, setting: Setting): string[] =>
+export const ownList = (place: Place, setting: SettingName): string[] =>
   valuesOf(place, setting).flatMap((value) => value.split("\n").flatMap((line) => line.trim() || []));
 
 /** Sets it for this clone. */
-export async function setOwn({ git }: Repository, setting: Setting, value: string): Promise<void> {
+export async function setOwnSetting({ git }: Repository, setting: SettingName, value: string): Promise<void> {
   await git.run(["config", "--local", "--replace-all", SETTINGS[setting][1], value]);
 }
 
 /** How a message tells the user to set it. */
-export function namesOf(setting: Setting): string {
+export function namesOf(setting: SettingName): string {
   const [variable, key] = SETTINGS[setting];
   return `${variable} or \`git config ${key}\``;
 }

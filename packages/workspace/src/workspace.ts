@@ -21,16 +21,18 @@ export interface Workspace {
  */
 export async function inWorkspace<T>(cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   const repository = await Repository.find(cwd);
-  return open(repository, cwd, work).catch((error) => explained(repository, error));
+  return open(repository, cwd, work).catch((error) => explainFullDisk(repository, error));
 }
 
-/** The same for work that changes the checkout or the current branch. Such commands take turns. */
+/** Like `inWorkspace`, under the lock for work that changes the checkout or the current branch. */
 export async function inAnyCheckout<T>(cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   const repository = await Repository.find(cwd);
-  return withCheckoutLock(repository, () => open(repository, cwd, work)).catch((error) => explained(repository, error));
+  return withCheckoutLock(repository, () => open(repository, cwd, work)).catch((error) =>
+    explainFullDisk(repository, error),
+  );
 }
 
-/** The same for work that keeps files of Fieldwork's own, and so needs a `fieldwork.yaml`. */
+/** Like `inAnyCheckout`, for work that writes Fieldwork's own files, and so needs a `fieldwork.yaml`. */
 export function inCheckout<T>(cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   return inAnyCheckout(cwd, async (workspace) => work(requireWorkspace(workspace)));
 }
@@ -56,19 +58,22 @@ export async function recoverAbandoned(repository: Repository): Promise<void> {
   if (journals.length > 0) await (await import("./recovery.ts")).recoverRuns(repository, journals);
 }
 
-/** Earlier versions made every run a branch. A clone that cannot be written is still read, and tried again next time. */
-async function sortOldRuns(repository: Repository): Promise<void> {
+/**
+ * Earlier versions made every run a branch, so private ones are hidden once. In a clone that cannot be written, that is
+ * tried again next time.
+ */
+async function hideOldRuns(repository: Repository): Promise<void> {
   const done = resolve(repository.sharedDir, "runs-sorted");
   if (existsSync(done)) return;
-  const { sortRuns } = await import("@fieldwork/ledger/privacy");
-  await sortRuns(repository)
+  const { updateRunVisibility } = await import("@fieldwork/ledger/privacy");
+  await updateRunVisibility(repository)
     .then(() => replaceFile(done, ""))
     .catch(() => undefined);
 }
 
 async function open<T>(repository: Repository, cwd: string, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   await recoverAbandoned(repository);
-  await sortOldRuns(repository);
+  await hideOldRuns(repository);
   repository.hasWritten = false;
   const attempt = async (): Promise<T> => {
     const store = await Store.open(repository);
@@ -84,8 +89,8 @@ async function open<T>(repository: Repository, cwd: string, work: (workspace: Wo
   );
 }
 
-/** Git and SQLite have many words for a full disk, and some of them point elsewhere. */
-function explained(repository: Repository, cause: unknown): never {
+/** Git and SQLite report a full disk in many ways, some of them misleading, so the disk itself is checked. */
+function explainFullDisk(repository: Repository, cause: unknown): never {
   const { code, message, context } = asFieldworkError(cause);
   if ((code !== "GIT_FAILED" && code !== "INTERNAL") || !repository.isDiskFull()) throw cause;
   throw new FieldworkError("GIT_FAILED", `The disk is full: ${message}`, {

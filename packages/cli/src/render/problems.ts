@@ -1,6 +1,6 @@
 import type { FieldworkError, Problem } from "@fieldwork/core/errors";
 import type { DispatchRecord } from "@fieldwork/ledger/run-record";
-import type { OpenConflict } from "@fieldwork/review/merge";
+import type { OpenConflict } from "@fieldwork/review/changes/conflicts";
 import { dim, green, lines, red, yellow } from "./terminal.ts";
 
 const SHOWN = 20;

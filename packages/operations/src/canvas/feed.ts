@@ -7,10 +7,11 @@ import type { Content, Step } from "@fieldwork/git/history";
 import { trailerOf } from "@fieldwork/git/log";
 import type { Repository } from "@fieldwork/git/repository";
 import { PROPOSAL, WITHDRAWS } from "@fieldwork/ledger/names";
-import type { Proposal } from "@fieldwork/review/findings";
+import type { Proposal } from "@fieldwork/review/findings/finding";
 import { parseFile } from "@fieldwork/store/format/parse";
 import type { Entries, State } from "@fieldwork/store/store";
-import { type Description, describe, type FindingKind } from "@fieldwork/workspace/describe";
+import { describe } from "@fieldwork/workspace/describe";
+import type { Description, FindingKind } from "@fieldwork/workspace/describe/description";
 import { titleOf } from "./picture.ts";
 
 /** One write of a dispatch. */

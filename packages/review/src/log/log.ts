@@ -10,14 +10,14 @@ import type { Entries, State } from "@fieldwork/store/store";
 import { lookUp, meanings } from "@fieldwork/workspace/lookup";
 import { commitNamed, type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
 import { eventsBetween, type LogEvent } from "./events.ts";
-import { Subject } from "./subject.ts";
+import { LogSubject } from "./subject.ts";
 
-export type Actor = { person: string; email: string } | { invocable: string; dispatch: string; run?: string };
+export type LogActor = { person: string; email: string } | { invocable: string; dispatch: string; run?: string };
 
 export type LogEntry = LogEvent & {
   commit: string;
   time: string;
-  by: Actor;
+  by: LogActor;
   /** The commit's message, without its trailers. */
   message: string;
   /** The reason given with the placement, or else the message. */
@@ -41,7 +41,7 @@ interface Query {
   state: State;
   /** The commits to look through, newest first. */
   ids: string[];
-  subject?: Subject;
+  subject?: LogSubject;
 }
 
 /** How many files of one commit are parsed at a time, so that a large import costs only what is shown of it. */
@@ -61,7 +61,7 @@ export async function log(workspace: Workspace, reference: string | undefined, o
   if (work) return read(workspace, work, limit);
 
   const id = isChunk ? lookUp(workspace, state, reference) : formerId(workspace, state, reference);
-  const found = await read(workspace, { state, ids: await history(), subject: new Subject(state, id) }, limit);
+  const found = await read(workspace, { state, ids: await history(), subject: new LogSubject(state, id) }, limit);
   if (isChunk || found.more || found.shallow || found.entries.length > 0) return found;
   if (at === undefined && meanings(workspace, await workspace.store.working(), reference).length > 0) return found;
   throw new FieldworkError("NOT_FOUND", `There is no chunk, field, run or dispatch "${reference}" in this history.`, {
@@ -164,8 +164,11 @@ async function scan(
   return entries;
 }
 
-/** Today's index knows the files that still speak of the subject. Any that ceased to were edited or deleted. */
-async function noticeMentions({ repository }: Workspace, subject: Subject, changes: TreeChange[]): Promise<void> {
+/**
+ * Finds files whose earlier versions mention the subject. The index has only those that still do, and misses the edited
+ * and deleted.
+ */
+async function noticeMentions({ repository }: Workspace, subject: LogSubject, changes: TreeChange[]): Promise<void> {
   const replaced = changes.filter(({ path, before }) => isRegular(before) && !subject.owns(path));
   const contents = await readObjects(
     repository,
@@ -175,7 +178,7 @@ async function noticeMentions({ repository }: Workspace, subject: Subject, chang
 }
 
 /** The files of a commit that must be parsed, in groups that can be understood apart. */
-function slicesOf(changes: TreeChange[], subject: Subject | undefined): TreeChange[][] {
+function slicesOf(changes: TreeChange[], subject: LogSubject | undefined): TreeChange[][] {
   const own = subject ? changes.filter(({ path }) => subject.owns(path)) : changes;
   if (own.length === 0) return [];
   const [gone, come] = [changes.filter(({ after }) => !after), changes.filter(({ before }) => !before)];

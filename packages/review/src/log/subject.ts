@@ -10,7 +10,7 @@ interface Rename {
 }
 
 /** The chunk or field whose history is wanted, with what has been learnt so far about its files and former ids. */
-export class Subject {
+export class LogSubject {
   readonly #id: string;
   readonly #state: State;
   /** The location under which a field's members lie. A chunk that is gone may have been a field. */
@@ -43,7 +43,7 @@ export class Subject {
     return record !== undefined && this.#placesMember(record);
   }
 
-  /** Takes a file on if an earlier version of it speaks of the subject. That is how a removed placement is found. */
+  /** Starts following a file if this earlier version of it mentions the subject. That is how a removed placement is found. */
   notice(path: string, content: Buffer): void {
     const text = content.toString().normalize().toLowerCase();
     if ([...this.#tails].some((tail) => text.includes(tail))) this.#paths.add(path);

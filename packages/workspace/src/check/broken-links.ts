@@ -13,14 +13,14 @@ import type { Repository } from "@fieldwork/git/repository";
 import { isGenerated } from "@fieldwork/ledger/names";
 import type { Layout } from "@fieldwork/store/layout";
 import { silencerOf } from "../drift/drift.ts";
-import { readFiles, type Source, stagedEnv } from "../drift/files.ts";
+import { type FileSource, readFiles, stagedEnv } from "../drift/read-files.ts";
+import { committedSteps, uncommittedStep } from "../drift/read-steps.ts";
 import { rejectedFindings } from "../drift/rejected.ts";
-import { committedSteps, uncommittedStep } from "../drift/steps.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** A state of the files. With `since`, only what was broken after that commit is wanted. */
-export interface Judged {
-  source: Source;
+/** Which version of the files to check. With `since`, only links that broke after that commit are reported. */
+export interface LinkCheck {
+  source: FileSource;
   since?: string;
 }
 
@@ -29,7 +29,7 @@ const LINK_MARKS = ["](", "]:", "href=", "src=", "srcset="];
 const DOCUMENTS = [":(icase)*.m[da]*", "*rules", "*hints"];
 /** What the detector reads beside documents: the files that a build makes, and where a site's pages are. */
 const SETTINGS = /(?:^|\/)(?:\.gitignore|(?:mkdocs|properdocs|zensical)[\w.-]*)$/;
-/** The detector distrusts its own reading where a large share of the links fail, so it is shown ordinary ones too. */
+/** The detector gives up where a large share of the links fail, so it is also shown about this many ordinary lines. */
 const USUAL_LINES = 300;
 
 /** The field resolves wikilinks itself, by names and aliases too. */
@@ -37,7 +37,7 @@ const pathLinks: Detector = (evidence) =>
   staleLinks(evidence).filter(({ line, start }) => !line.text.endsWith("[[", start));
 
 /** The lines of documents that may hold a link. Git finds them far sooner than we could read every note. */
-async function linkLines({ git }: Repository, source: Source, inert: string[]): Promise<[string, string][]> {
+async function linkLines({ git }: Repository, source: FileSource, inert: string[]): Promise<[string, string][]> {
   const options = "-z -a -F --no-color --no-line-number --no-column --no-recurse-submodules".split(" ");
   const where = source === "disk" ? "--untracked" : source === "staged" ? "--cached" : source.commit;
   const { stdout } = await git.attempt(
@@ -48,7 +48,7 @@ async function linkLines({ git }: Repository, source: Source, inert: string[]): 
   return [...stdout.matchAll(/([^\0]+)\0([^\n]*)\n/g)].map(([, path = "", text = ""]) => [path.slice(lead), text]);
 }
 
-async function stepsOf(repository: Repository, { source, since }: Judged, inert: string[]): Promise<Step[]> {
+async function stepsOf(repository: Repository, { source, since }: LinkCheck, inert: string[]): Promise<Step[]> {
   if (since === undefined) return [];
   return typeof source === "object"
     ? (await committedSteps(repository, source.commit, since)).steps
@@ -74,14 +74,14 @@ function hasDoubtfulLink(records: Records, note: string, text: string): boolean 
 export async function brokenLinks(
   { repository, store }: Pick<Workspace, "repository" | "store">,
   state: Promise<{ layout: Layout; records: Records }>,
-  judged: Judged,
+  check: LinkCheck,
 ): Promise<Problem[]> {
-  const { source, since } = judged;
+  const { source, since } = check;
   const settings = readGitSettings(repository);
   const [{ inert, remotes }, found, steps, { layout, records }] = await Promise.all([
     settings,
     settings.then(({ inert }) => linkLines(repository, source, inert)),
-    settings.then(({ inert }) => stepsOf(repository, judged, inert)),
+    settings.then(({ inert }) => stepsOf(repository, check, inert)),
     state,
   ]);
   const isReached = since === undefined ? () => true : reachOf(steps);

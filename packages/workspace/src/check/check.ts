@@ -5,9 +5,10 @@ import { isCertain, validate } from "@fieldwork/core/validate";
 import { Repository } from "@fieldwork/git/repository";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { CHANGE_GUARDS, type Change, type Inspection } from "../guards.ts";
+import { rangeEnds } from "../range.ts";
 import { commitNamed, inWorkspace, stateAt, type Workspace } from "../workspace.ts";
 import { brokenLinks } from "./broken-links.ts";
-import { listChange, problemsWithoutStore } from "./unindexed.ts";
+import { listChange, problemsWithoutStore } from "./without-store.ts";
 
 export interface CheckOptions {
   staged?: boolean;
@@ -15,13 +16,11 @@ export interface CheckOptions {
   at?: string;
 }
 
-export type CheckResult = Inspection;
-
 /** Every problem of one state or, for a change, only those that the change brings. */
-export async function check(workspace: Workspace, { staged, range, at }: CheckOptions): Promise<CheckResult> {
+export async function check(workspace: Workspace, { staged, range, at }: CheckOptions): Promise<Inspection> {
   if (staged || range !== undefined) {
     const change = range === undefined ? "staged" : await changeOf(workspace, range);
-    return despiteConfig(workspace.cwd, change, () => judge(workspace, change));
+    return orWithoutStore(workspace.cwd, change, () => checkInWorkspace(workspace, change));
   }
   const state = await stateAt(workspace, at);
   const source = at !== undefined && state.head ? { commit: state.head } : "disk";
@@ -30,25 +29,25 @@ export async function check(workspace: Workspace, { staged, range, at }: CheckOp
     CHANGE_GUARDS.collect((guard) => guard.stateProblems?.(workspace, state, at !== undefined)),
   ]);
   const problems = [...withLinks(validate(state.field), links), ...rules.flat()];
-  const found = await explained(workspace, problems, at === undefined ? undefined : state.head);
+  const found = await withHints(workspace, problems, at === undefined ? undefined : state.head);
   return at === undefined
     ? joined(found, await CHANGE_GUARDS.collect((guard) => guard.inspectCheckout?.(workspace)))
     : found;
 }
 
 /** Judges a change, whatever has become of `fieldwork.yaml` in the working tree. */
-export function checkChange(cwd: string, change: Change): Promise<CheckResult> {
-  return despiteConfig(cwd, change, () => inWorkspace(cwd, (workspace) => judge(workspace, change)));
+export function checkChange(cwd: string, change: Change): Promise<Inspection> {
+  return orWithoutStore(cwd, change, () => inWorkspace(cwd, (workspace) => checkInWorkspace(workspace, change)));
 }
 
-async function judge(workspace: Workspace, change: Change): Promise<CheckResult> {
+async function checkInWorkspace(workspace: Workspace, change: Change): Promise<Inspection> {
   const { store, repository } = workspace;
   const listed = await listChange(repository, change, store.status.head);
   const sides = Promise.all([
     store.at(listed.from),
     change === "staged" ? store.staged(listed.changes) : store.at(change.to),
   ]);
-  const [wired, states, governed, links] = await Promise.all([
+  const [inspections, states, guarded, links] = await Promise.all([
     CHANGE_GUARDS.collect((guard) => guard.inspectChange?.(workspace, change, listed)),
     sides,
     CHANGE_GUARDS.collect((guard) => guard.changeProblems?.(repository, change, listed, sides)),
@@ -58,11 +57,11 @@ async function judge(workspace: Workspace, change: Change): Promise<CheckResult>
       { source: change === "staged" ? change : { commit: change.to }, since: listed.from },
     ),
   ]);
-  const problems = [...withLinks(transitionBetween(...states).newProblems(), links), ...governed.flat()];
-  return joined(await explained(workspace, problems, change === "staged" ? undefined : change.to), wired);
+  const problems = [...withLinks(transitionBetween(...states).newProblems(), links), ...guarded.flat()];
+  return joined(await withHints(workspace, problems, change === "staged" ? undefined : change.to), inspections);
 }
 
-async function despiteConfig(cwd: string, change: Change, attempt: () => Promise<CheckResult>): Promise<CheckResult> {
+async function orWithoutStore(cwd: string, change: Change, attempt: () => Promise<Inspection>): Promise<Inspection> {
   try {
     return await attempt();
   } catch (error) {
@@ -75,7 +74,7 @@ async function despiteConfig(cwd: string, change: Change, attempt: () => Promise
   }
 }
 
-async function explained(workspace: Workspace, problems: Problem[], commit: string | undefined): Promise<CheckResult> {
+async function withHints(workspace: Workspace, problems: Problem[], commit: string | undefined): Promise<Inspection> {
   if (!problems.some(({ code }) => code === "broken-placement")) return resultOf(problems);
   return resultOf(await (await import("../edits/fix-references.ts")).withMoveHints(workspace, problems, commit));
 }
@@ -85,7 +84,7 @@ const withLinks = (problems: Problem[], links: Problem[]): Problem[] =>
     (a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column,
   );
 
-function joined(found: CheckResult, inspections: readonly Inspection[]): CheckResult {
+function joined(found: Inspection, inspections: readonly Inspection[]): Inspection {
   const all = [found, ...inspections];
   return {
     problems: all.flatMap(({ problems }) => problems),
@@ -94,17 +93,12 @@ function joined(found: CheckResult, inspections: readonly Inspection[]): CheckRe
   };
 }
 
-function resultOf(problems: readonly Problem[]): CheckResult {
+function resultOf(problems: readonly Problem[]): Inspection {
   return { problems: problems.map(({ about: _, ...problem }) => problem), trips: [] };
 }
 
 async function changeOf(workspace: Workspace, range: string): Promise<Change> {
-  const [start, end, ...rest] = range.split(/\.{2,3}/);
-  if (end === undefined || rest.length > 0)
-    throw new FieldworkError("USAGE", `"${range}" is no range.`, { hint: "Write it as main..topic." });
-  const [from, to] = await Promise.all([
-    commitNamed(workspace, start || "HEAD"),
-    commitNamed(workspace, end || "HEAD"),
-  ]);
+  const [start, end] = rangeEnds(range);
+  const [from, to] = await Promise.all([commitNamed(workspace, start), commitNamed(workspace, end)]);
   return { from: (await workspace.repository.mergeBase(from, to)) ?? from, to, base: from, name: range };
 }

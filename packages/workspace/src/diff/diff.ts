@@ -13,11 +13,11 @@ import type { State } from "@fieldwork/store/store";
 import { lookUp, meanings } from "../lookup.ts";
 import { type Unreadable, unreadableIn } from "../queries.ts";
 import { commitNamed, stateAt, type Workspace } from "../workspace.ts";
-import { type Moved, withoutFolders } from "./folders.ts";
+import { type MovedChunk, withoutFolders } from "./folders.ts";
 import { type FieldDiff, shapeDifference } from "./shape.ts";
 
 export interface StateDiff extends FieldDiff, Unreadable {
-  chunks: FieldDiff["chunks"] & { moved: Moved[] };
+  chunks: FieldDiff["chunks"] & { moved: MovedChunk[] };
   tensions: { opened: Placement[]; closed: Placement[] };
 }
 
@@ -71,12 +71,12 @@ async function sides(workspace: Workspace, a: string, b: string | undefined): Pr
   }
   const target = b === undefined && a !== "HEAD" ? await findTarget(repository, a) : undefined;
   return Promise.all(
-    target ? [store.at(await groundOf(workspace, target)), store.at(target.tip)] : [state(a), state(b)],
+    target ? [store.at(await baseOfDiff(workspace, target)), store.at(target.tip)] : [state(a), state(b)],
   );
 }
 
 /** A run's start, with whatever of the current branch has since been merged or rebased into it, which is not its work. */
-async function groundOf({ repository, store }: Workspace, { record, tip }: Target): Promise<string> {
+async function baseOfDiff({ repository, store }: Workspace, { record, tip }: Target): Promise<string> {
   const { head } = store.status;
   const start = startOf(record);
   if (!head || head === record.base) return start;

@@ -3,7 +3,7 @@ import type { Field } from "@fieldwork/core/field";
 import type { FieldDiff } from "./shape.ts";
 
 /** A chunk with a fixed id whose file is in another folder, which makes it a member of another scope. */
-export interface Moved {
+export interface MovedChunk {
   id: string;
   from: string;
   to: string;
@@ -17,7 +17,7 @@ export function withoutFolders(
   { chunks, placements }: FieldDiff,
   before: Field,
   after: Field,
-): FieldDiff & { chunks: { moved: Moved[] } } {
+): FieldDiff & { chunks: { moved: MovedChunk[] } } {
   const isBare = (field: Field, id: string): boolean => field.file(id)?.chunk.origin === "folder";
   const folderOf = (field: Field, id: string): string | undefined => {
     const parent = field.file(id)?.chunk.parent;

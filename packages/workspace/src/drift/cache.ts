@@ -12,7 +12,7 @@ const VERSION = 1;
 const stepsFile = ({ sharedDir }: Repository): string => join(sharedDir, `drift-v${VERSION}-steps.jsonl.gz`);
 const reportFile = ({ localDir }: Repository): string => join(localDir, `drift-v${VERSION}-report.jsonl.gz`);
 
-/** Gzip's checksum tells a damaged file, which is then made again. */
+/** Gzip's checksum reveals a damaged file, which is deleted and so built again. */
 function read<T>(file: string): T[] {
   const values: T[] = [];
   try {
@@ -39,21 +39,21 @@ function write(file: string, values: readonly unknown[], how?: "anew"): void {
 }
 
 /** The steps that were read before, by commit. */
-export const keptSteps = (repository: Repository): Map<string | undefined, Step> =>
+export const cachedSteps = (repository: Repository): Map<string | undefined, Step> =>
   new Map(read<Step>(stepsFile(repository)).map((step) => [step.commit, step]));
 
-export const keepSteps = (repository: Repository, steps: readonly Step[]): void => write(stepsFile(repository), steps);
+export const cacheSteps = (repository: Repository, steps: readonly Step[]): void => write(stepsFile(repository), steps);
 
-/** A print of all that a report depends on. That includes our own code, whose hash the bundle puts in this file's name. */
-export function printOfInputs(facts: unknown, texts: ReadonlyMap<string, string>): string {
+/** A hash of all that a report depends on. That includes our own code, whose hash the bundle puts in this file's name. */
+export function hashOfInputs(facts: unknown, texts: ReadonlyMap<string, string>): string {
   const hash = createHash("sha1").update(JSON.stringify([import.meta.url, facts]));
   for (const [path, text] of texts) hash.update(`\0${path}\0`).update(text);
   return hash.digest("hex");
 }
 
 /** The last report, if it was made from these inputs. */
-export const keptReport = (repository: Repository, inputs: string): DriftReport | undefined =>
+export const cachedReport = (repository: Repository, inputs: string): DriftReport | undefined =>
   read<[string, DriftReport]>(reportFile(repository)).find(([print]) => print === inputs)?.[1];
 
-export const keepReport = (repository: Repository, inputs: string, report: DriftReport): void =>
+export const cacheReport = (repository: Repository, inputs: string, report: DriftReport): void =>
   write(reportFile(repository), [[inputs, report]], "anew");

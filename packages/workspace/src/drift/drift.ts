@@ -1,16 +1,18 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
 import { CONFIG_FILE, matcherOf, type Selection, selectorOf } from "@fieldwork/core/documents";
 import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { readWorkingFile } from "@fieldwork/git/checkout";
+import { shallowEnds } from "@fieldwork/git/commit-pages";
 import { readGitSettings } from "@fieldwork/git/offline";
 import { Repository } from "@fieldwork/git/repository";
 import type { Config } from "@fieldwork/store/config";
-import { keepReport, keptReport, printOfInputs } from "./cache.ts";
-import { type Files, readFiles } from "./files.ts";
+import { rangeEnds } from "../range.ts";
+import { cachedReport, cacheReport, hashOfInputs } from "./cache.ts";
+import { type RepositoryFiles, readFiles } from "./read-files.ts";
+import { committedSteps, type OnProgress, uncommittedStep } from "./read-steps.ts";
 import { rejectedFindings } from "./rejected.ts";
-import { committedSteps, type Progress, uncommittedStep } from "./steps.ts";
 
 export interface DriftOptions {
   /** Only the documents at or under these, from the top of the repository. */
@@ -22,7 +24,7 @@ export interface DriftOptions {
   /** A commit to read in place of the working tree. */
   at?: string;
   /** Told how many of the commits that are not in the cache have been read. */
-  onProgress?: Progress;
+  onProgress?: OnProgress;
 }
 
 /** The settings of `fieldwork.yaml`, which a repository need not have. */
@@ -40,27 +42,20 @@ async function revisionsOf(
     const commit = await repository.commitOf(revision);
     if (commit) return commit;
     throw new FieldworkError("NOT_FOUND", `"${revision}" is no commit of this clone.`, {
-      hint: shallowEnds(repository) ? "This clone is shallow. Fetch more of it: git fetch --unshallow" : undefined,
+      hint:
+        shallowEnds(repository).size > 0 ? "This clone is shallow. Fetch more of it: git fetch --unshallow" : undefined,
     });
   };
   if (range === undefined) return { tip: at === undefined ? undefined : await named(at) };
-  const [start, end, ...rest] = range.split(/\.{2,3}/);
-  if (end === undefined || rest.length > 0)
-    throw new FieldworkError("USAGE", `"${range}" is no range.`, { hint: "Write it as main..topic." });
-  const [base, tip] = await Promise.all([named(start || "HEAD"), named(end || "HEAD")]);
+  const [start, end] = rangeEnds(range);
+  const [base, tip] = await Promise.all([named(start), named(end)]);
   return { base, tip };
-}
-
-/** The commits at which a shallow clone's history is cut off. */
-function shallowEnds({ commonDir }: Repository): string {
-  const file = join(commonDir, "shallow");
-  return existsSync(file) ? readFileSync(file, "latin1") : "";
 }
 
 /** The documents that the person asked for, less those that the settings leave out. */
 function select(
   repository: Repository,
-  { tree, documents }: Files,
+  { tree, documents }: RepositoryFiles,
   paths: readonly string[],
   settings: Selection,
 ): { selected: string[]; excluded: string[] } {
@@ -106,7 +101,7 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
   ]);
   const { tree, hasAllCode, faults } = files;
   const { selected, excluded } = select(repository, files, paths, settings);
-  const cut = isChange ? "" : shallowEnds(repository);
+  const cut = isChange ? "" : [...shallowEnds(repository)].join();
   const facts = [
     last,
     cut,
@@ -120,8 +115,8 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
     [...faults],
     files.unread,
   ];
-  const inputs = isChange ? undefined : printOfInputs(facts, tree.texts);
-  const kept = inputs && keptReport(repository, inputs);
+  const inputs = isChange ? undefined : hashOfInputs(facts, tree.texts);
+  const kept = inputs && cachedReport(repository, inputs);
   if (kept) return kept;
 
   const [history, { detect }] = await Promise.all([
@@ -146,7 +141,7 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
       ...files.unread,
     ],
   };
-  if (inputs && history.unread.length === 0) keepReport(repository, inputs, report);
+  if (inputs && history.unread.length === 0) cacheReport(repository, inputs, report);
   return report;
 }
 
@@ -169,6 +164,6 @@ export async function findDriftFrom(
 /** `drift` uses no network, so it can only say that somebody may have rejected these findings. */
 export async function withLedgerNotice(repository: Repository, report: DriftReport): Promise<DriftReport> {
   if (report.findings.length === 0) return report;
-  const { noticeOfNoLedger } = await import("@fieldwork/ledger/first-fetch");
-  return { ...report, unread: [...report.unread, ...(await noticeOfNoLedger(repository))] };
+  const { missingLedgerNotice } = await import("@fieldwork/ledger/first-fetch");
+  return { ...report, unread: [...report.unread, ...(await missingLedgerNotice(repository))] };
 }

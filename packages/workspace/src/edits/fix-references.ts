@@ -9,7 +9,7 @@ import { Draft } from "@fieldwork/store/plan/draft";
 import { editEntries } from "@fieldwork/store/plan/placements";
 import { editLinks, rebased, redirectReferences } from "@fieldwork/store/plan/references";
 import type { Workspace } from "../workspace.ts";
-import { Fates } from "./rename-history.ts";
+import { RenameHistory } from "./rename-history.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./save.ts";
 
 /** Adds to each broken placement what became of its chunk, where git can tell. */
@@ -19,9 +19,9 @@ export async function withMoveHints(
   at: string | undefined,
 ): Promise<Problem[]> {
   if (!problems.some(({ code }) => code === "broken-placement")) return [...problems];
-  const fates = await Fates.read(workspace, at ?? workspace.store.status.head, at === undefined);
+  const renames = await RenameHistory.read(workspace, at ?? workspace.store.status.head, at === undefined);
   return problems.map((problem) => {
-    const fate = problem.code === "broken-placement" && problem.reference ? fates.of(problem.reference) : undefined;
+    const fate = problem.code === "broken-placement" && problem.reference ? renames.of(problem.reference) : undefined;
     if (fate === undefined) return problem;
     const hint =
       fate === null
@@ -44,14 +44,14 @@ export async function mend(workspace: Workspace, options: EditOptions): Promise<
   );
   const draft = new Draft(source);
   const fixed: Mended["fixed"] = [];
-  const fates = await Fates.read(workspace, workspace.store.status.head, true);
+  const renames = await RenameHistory.read(workspace, workspace.store.status.head, true);
 
-  // A moved note may have lost nothing but its images, which place nothing.
-  for (const path of new Set([...broken.map(({ file }) => file), ...fates.origins.keys()])) {
+  // Moved notes are visited too: their image links may be broken, which validation does not report.
+  for (const path of new Set([...broken.map(({ file }) => file), ...renames.origins.keys()])) {
     const note = (message: string): number => fixed.push({ file: path, message });
     let file = draft.field.records.get(path);
     if (!file || file.chunk?.origin === "broken") continue;
-    const origin = fates.origins.get(path);
+    const origin = renames.origins.get(path);
     if (origin && file.chunk)
       draft.edit(file, (text) =>
         editLinks(text, (form, target) =>
@@ -62,7 +62,7 @@ export async function mend(workspace: Workspace, options: EditOptions): Promise<
     const dangles = (reference: string, via: Parameters<Field["resolve"]>[1]): boolean =>
       field.resolve(reference, via, path).length === 0;
     redirectReferences(draft, file, (reference, via) => {
-      const fate = dangles(reference, via) ? fates.of(reference) : undefined;
+      const fate = dangles(reference, via) ? renames.of(reference) : undefined;
       const [id] = fate ? field.resolve(fate, "folder") : [];
       if (id !== undefined) note(`"${reference}" now reads ${id}`);
       return id;
@@ -70,7 +70,7 @@ export async function mend(workspace: Workspace, options: EditOptions): Promise<
 
     file = draft.field.records.get(path) ?? file;
     const wasDeleted = (reference: string | undefined): boolean =>
-      reference !== undefined && dangles(reference, "reference") && fates.of(reference) === null;
+      reference !== undefined && dangles(reference, "reference") && renames.of(reference) === null;
     const dead = file.placements.filter(
       ({ via, chunk, scope }) => via === "reference" && (wasDeleted(chunk) || wasDeleted(scope)),
     );

@@ -4,7 +4,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import type { Workspace } from "../workspace.ts";
 import type { Skipped } from "./import-sources.ts";
 
-export interface Contents {
+export interface FolderContents {
   /** What git tracks or would track, also where a sparse checkout leaves it off the disk. */
   shared: string[];
   /** What git ignores, and will ignore at its new path too. */
@@ -17,7 +17,7 @@ export async function contentsOf(
   { repository, store }: Workspace,
   folder: string,
   movedPath: (path: string) => string,
-): Promise<Contents> {
+): Promise<FolderContents> {
   const list = async (...options: string[]): Promise<string[]> => {
     const args = ["ls-files", "-z", "--others", ...options, "--", ...repository.pathspecs([folder])];
     return [...new Set(await repository.git.fields(args))].map((path) => repository.fromGit(path).replace(/\/$/, ""));
@@ -30,7 +30,7 @@ export async function contentsOf(
   const dirty = new Set(store.status.dirty);
   const present = seen.filter((path) => statOf(path) || !dirty.has(path));
   const links = new Set([...present, ...ignored].filter((path) => statOf(path)?.isSymbolicLink()));
-  const contents: Contents = {
+  const contents: FolderContents = {
     shared: present.filter((path) => !links.has(path)),
     ignored: [],
     skipped: present.flatMap((file) => (links.has(file) ? { file, reason: "a symlink" } : [])),

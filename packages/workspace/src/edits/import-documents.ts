@@ -12,10 +12,10 @@ import type { Source } from "@fieldwork/store/plan/draft";
 import { editLinks, rebased } from "@fieldwork/store/plan/references";
 import type { Workspace } from "../workspace.ts";
 import { fileIn } from "./destination.ts";
-import type { Found, Skipped, SourceFile } from "./import-sources.ts";
+import type { FoundSources, Skipped, SourceFile } from "./import-sources.ts";
 
 /** One source file, and the path that it gets. */
-export interface Document {
+export interface ImportedDocument {
   file: string;
   path: string;
   content: string;
@@ -25,7 +25,7 @@ export interface Document {
   attachments: (SourceFile & { path: string })[];
 }
 
-/** A folder that starts with an underscore would be storage here, and would place nothing. */
+/** Renames folders that start with an underscore, which are storage in a workspace and would place nothing. */
 function pathHere(file: string): string {
   return file
     .normalize()
@@ -40,8 +40,8 @@ export function readDocuments(
   { repository }: Workspace,
   source: Source,
   field: string,
-  { notes, others }: Found,
-): { documents: Map<string, Document>; skipped: Skipped[] } {
+  { notes, others }: FoundSources,
+): { documents: Map<string, ImportedDocument>; skipped: Skipped[] } {
   const known = new Set([...notes, ...others].map(({ file }) => file));
   const byName = new Map<string, SourceFile[]>();
   const nameOf = (file: string): string => lastSegment(file).normalize().toLowerCase().replace(MARKDOWN_EXTENSION, "");
@@ -50,8 +50,14 @@ export function readDocuments(
   for (const each of [...renamed, ...others]) memo(byName, nameOf(each.file), () => []).push(each);
   const followed = (path: string): string => (known.has(path) || known.has(`${path}.md`) ? pathHere(path) : path);
 
-  const read = ({ file, disk }: SourceFile, path: string): Document => {
-    const document: Document = { file, path, content: decode(readCapped(disk) ?? ""), moved: [], attachments: [] };
+  const read = ({ file, disk }: SourceFile, path: string): ImportedDocument => {
+    const document: ImportedDocument = {
+      file,
+      path,
+      content: decode(readCapped(disk) ?? ""),
+      moved: [],
+      attachments: [],
+    };
     try {
       document.content = editLinks(document.content, (form, target) => {
         const meant = form === "link" ? unescapeUrl(target) : target;
@@ -70,7 +76,7 @@ export function readDocuments(
     return document;
   };
 
-  const documents = new Map<string, Document>();
+  const documents = new Map<string, ImportedDocument>();
   const skipped: Skipped[] = [];
   const holders = new Map<string, string>();
   for (const note of notes) {

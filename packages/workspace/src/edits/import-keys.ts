@@ -4,7 +4,7 @@ import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { escapedKeys, parseFile } from "@fieldwork/store/format/parse";
 import { editChunk } from "@fieldwork/store/format/write";
 import type { Layout } from "@fieldwork/store/layout";
-import type { Document } from "./import-documents.ts";
+import type { ImportedDocument } from "./import-documents.ts";
 
 const KEYS_BY_PROBLEM: Record<string, string[]> = {
   "duplicate-id": ["id"],
@@ -17,7 +17,7 @@ const KEYS_BY_PROBLEM: Record<string, string[]> = {
 };
 
 /** A document from elsewhere may use our reserved keys for its own ends. Moves the offending one under `body`. */
-export function keepAsData(document: Document, { code, message, line }: Problem): boolean {
+export function keepAsData(document: ImportedDocument, { code, message, line }: Problem): boolean {
   const front = code in KEYS_BY_PROBLEM ? readFrontMatter(document.content) : undefined;
   const present = (KEYS_BY_PROBLEM[code] ?? []).filter((each) => front && Object.hasOwn(front.data, each));
   const nearest = present
@@ -28,8 +28,8 @@ export function keepAsData(document: Document, { code, message, line }: Problem)
 }
 
 /** Does the same for ids and names that several documents share, since validating many rivals takes quadratic time. */
-export function keepSharedAsData(layout: Layout, documents: Iterable<Document>): void {
-  const holders = { id: new Map<string, Document[]>(), name: new Map<string, Document[]>() };
+export function keepSharedAsData(layout: Layout, documents: Iterable<ImportedDocument>): void {
+  const holders = { id: new Map<string, ImportedDocument[]>(), name: new Map<string, ImportedDocument[]>() };
   for (const document of documents) {
     const chunk = parseFile(layout, document.path, document.content)?.record.chunk;
     if (chunk && chunk.id !== chunk.location) memo(holders.id, chunk.id, () => []).push(document);
@@ -39,7 +39,7 @@ export function keepSharedAsData(layout: Layout, documents: Iterable<Document>):
     for (const rivals of groups.values()) if (rivals.length > 1) for (const rival of rivals) moveUnderBody(rival, key);
 }
 
-function moveUnderBody(document: Document, key: string): boolean {
+function moveUnderBody(document: ImportedDocument, key: string): boolean {
   const data = readFrontMatter(document.content)?.data ?? {};
   const escaped = escapedKeys(data) ?? (data.body === undefined ? {} : { body: data.body });
   try {

@@ -19,7 +19,7 @@ export interface SourceFile {
   disk: string;
 }
 
-export interface Found {
+export interface FoundSources {
   notes: SourceFile[];
   others: SourceFile[];
   skipped: Skipped[];
@@ -35,12 +35,12 @@ export async function excludedFrom(real: string, force: boolean | undefined): Pr
 }
 
 /** The regular files at a path that git would share. Symlinks below it are never followed. */
-export async function findSources(path: string, typed: string, force?: boolean): Promise<Found> {
+export async function findSources(path: string, typed: string, force?: boolean): Promise<FoundSources> {
   const stat = statSync(path, { throwIfNoEntry: false });
   if (!stat) throw new FieldworkError("NOT_FOUND", `${typed} does not exist.`);
   const real = realpathSync.native(path);
   const excluded = await excludedFrom(real, force);
-  const { notes, others, skipped }: Found = { notes: [], others: [], skipped: [] };
+  const { notes, others, skipped }: FoundSources = { notes: [], others: [], skipped: [] };
   const take = (disk: string, file: string): void => {
     (MARKDOWN_EXTENSION.test(file) ? notes : others).push({ file, disk });
   };

@@ -20,9 +20,9 @@ import { Draft, type Source } from "@fieldwork/store/plan/draft";
 import { editLinks, rebased } from "@fieldwork/store/plan/references";
 import type { Workspace } from "../workspace.ts";
 import { destination } from "./destination.ts";
-import { type Document, readDocuments } from "./import-documents.ts";
+import { type ImportedDocument, readDocuments } from "./import-documents.ts";
 import { keepAsData, keepSharedAsData } from "./import-keys.ts";
-import { type Found, findSources, type Skipped } from "./import-sources.ts";
+import { type FoundSources, findSources, type Skipped } from "./import-sources.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./save.ts";
 
 export interface ImportOptions extends EditOptions {
@@ -89,15 +89,15 @@ export async function importNotes(workspace: Workspace, typed: string, options: 
       ? undefined
       : `${path} was edited here or came from elsewhere; --overwrite replaces it`;
   };
-  const drop = ({ path, file }: Document, reason: string, at?: Position): void => {
+  const drop = ({ path, file }: ImportedDocument, reason: string, at?: Position): void => {
     if (documents.delete(path)) skipped.push({ file, reason, ...at });
   };
 
   // Each round mends or drops every document that has an error, until none has.
   for (;;) {
     const draft = new Draft(source);
-    const owners = new Map<string, Document>();
-    const held = new Map<Document, string>();
+    const owners = new Map<string, ImportedDocument>();
+    const held = new Map<ImportedDocument, string>();
     for (const document of documents.values()) {
       const files = [...filesOf(source, document, options.split ? names : undefined, history.mayReplace)].filter(
         ([path, content]) => !isSame(source, path, content),
@@ -106,7 +106,7 @@ export async function importNotes(workspace: Workspace, typed: string, options: 
       if (clash) held.set(document, clash);
       else for (const [path, content] of files) owners.set(path, document) && draft.write(path, content);
     }
-    const blamed = new Map<Document, Problem[]>();
+    const blamed = new Map<ImportedDocument, Problem[]>();
     for (const problem of new Transition(source.field, draft.entries).newErrors()) {
       const owner = owners.get(problem.file);
       if (owner) memo(blamed, owner, () => []).push(problem);
@@ -141,8 +141,8 @@ export async function importNotes(workspace: Workspace, typed: string, options: 
 /** Of the files that are no notes, only those that a note uses come along. */
 function attachmentsOf(
   source: Source,
-  { others }: Found,
-  documents: readonly Document[],
+  { others }: FoundSources,
+  documents: readonly ImportedDocument[],
   objection: (path: string) => string | undefined,
 ): { files: Map<string, Uint8Array>; skipped: Skipped[] } {
   const used = new Map(documents.flatMap(({ attachments }) => attachments.map(({ file, path }) => [file, path])));
@@ -201,7 +201,7 @@ async function historyOf(
 /** A split document stays in its file as the text of an ordered folder, which holds its parts. */
 function filesOf(
   { field, layout }: Source,
-  { path, content }: Document,
+  { path, content }: ImportedDocument,
   takenNames: ReadonlySet<string> | undefined,
   mayReplace: (path: string) => boolean,
 ): Map<string, string | null> {

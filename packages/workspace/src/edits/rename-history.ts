@@ -7,8 +7,8 @@ import { type Fate, fatesOfFiles } from "@fieldwork/git/renames";
 import { parseFile } from "@fieldwork/store/format/parse";
 import type { Workspace } from "../workspace.ts";
 
-/** What git knows of the files that references used to mean. */
-export class Fates {
+/** Where git says that files went, so that a reference to an old name can be followed. */
+export class RenameHistory {
   readonly #byTail = new Map<string, { path: string; location: string; fate: string | null }[]>();
   /** The last old path of each file that moved. */
   readonly origins = new Map<string, string>();
@@ -41,10 +41,10 @@ export class Fates {
     }
   }
 
-  static async read(workspace: Workspace, head: string | undefined, uncommitted: boolean): Promise<Fates> {
+  static async read(workspace: Workspace, head: string | undefined, uncommitted: boolean): Promise<RenameHistory> {
     const { store, repository } = workspace;
     const found = await fatesOfFiles(repository, head, uncommitted ? store.status.dirty : [], store.layout.roots);
-    const fates = new Fates(workspace, found);
+    const fates = new RenameHistory(workspace, found);
     const deleted = [...found].filter(([path, { to }]) => to === null && store.layout.slotOf(path)?.holds === "chunk");
     const contents = await readObjects(
       repository,

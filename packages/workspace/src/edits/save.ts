@@ -9,7 +9,7 @@ import { saveInCheckout } from "@fieldwork/git/save";
 import type { Draft, Source } from "@fieldwork/store/plan/draft";
 import { CHANGE_GUARDS } from "../guards.ts";
 import type { Workspace } from "../workspace.ts";
-import { type Handling, requireHarmless } from "./unsaved-work.ts";
+import { type ContentHandling, requireHarmless } from "./unsaved-work.ts";
 
 export interface EditOptions {
   /** False leaves the change in the working tree. */
@@ -35,7 +35,7 @@ export async function workingSource({ store, repository }: Workspace): Promise<S
   return { field, layout, read: (path) => readWorkingFile(repository, path) ?? committed(path) };
 }
 
-export interface SaveOptions extends EditOptions, Handling {
+export interface SaveOptions extends EditOptions, ContentHandling {
   attachments?: FileChanges;
   /** Why the change must not be committed by itself, if that is known already. */
   pending?: string;
@@ -66,7 +66,7 @@ export async function saveDraft(
   return saveApart(workspace, files, message, { ...saving, pending: restsOnEdits ? "It rests on changes" : undefined });
 }
 
-/** The same for files that need no validating. */
+/** Saves files that need no validating. A change that takes an approval is left uncommitted. */
 export async function saveApart(
   { store, repository }: Workspace,
   files: FileChanges,

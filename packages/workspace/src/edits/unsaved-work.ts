@@ -7,8 +7,8 @@ import type { Repository } from "@fieldwork/git/repository";
 import { aliasesAmong, requireOwnFolders } from "@fieldwork/git/spelling";
 import { type Unsaved, unsavedAmong, unsavedWords } from "@fieldwork/git/unsaved";
 
-/** What a change does with the content that its files have now. Whatever is not named here, it would destroy. */
-export interface Handling {
+/** Says what becomes of the files' uncommitted content. Content that is not accounted for here would be destroyed. */
+export interface ContentHandling {
   /** Files whose new content was made from it. */
   edited?: ReadonlySet<string>;
   /** The old path of each file that moves, by its new one. */
@@ -21,7 +21,7 @@ export interface Handling {
   hint?: string;
 }
 
-export interface Stakes {
+export interface UnsavedWork {
   /** Files whose uncommitted content lives on in the change. */
   carried: string[];
   /** Files whose uncommitted content is discarded. */
@@ -30,7 +30,11 @@ export interface Stakes {
 }
 
 /** Refuses a change that would destroy what git does not have, bring to light what is hidden, or enter a submodule. */
-export async function requireHarmless(repository: Repository, files: FileChanges, handling: Handling): Promise<Stakes> {
+export async function requireHarmless(
+  repository: Repository,
+  files: FileChanges,
+  handling: ContentHandling,
+): Promise<UnsavedWork> {
   requireNoSymlink(repository, files.keys());
   const aliases = aliasesAmong(repository, files.keys());
   const paths = [...files.keys()].filter((path) => !aliases.has(path));
@@ -38,19 +42,19 @@ export async function requireHarmless(repository: Repository, files: FileChanges
   const [unsaved, flagged] = await Promise.all([unsavedAmong(repository, paths), flaggedAmong(repository, paths)]);
   const [moved, discarded] = [new Set(handling.origins?.values()), new Set(handling.discarded)];
   const isOnDisk = (path: string): boolean => existsSync(resolve(repository.root, path));
-  const stakes: Stakes = { carried: [], lost: [], flagged };
+  const work: UnsavedWork = { carried: [], lost: [], flagged };
   for (const each of unsaved) {
     const { path, kind } = each;
     const livesOn = moved.has(path) || (handling.edited?.has(path) && files.get(path) !== null);
     if (kind === "submodule") throw refusal(each, "would be changed");
     if (handling.ignored?.has(path)) continue;
-    if (discarded.has(path)) stakes.lost.push(...[path].filter(isOnDisk));
+    if (discarded.has(path)) work.lost.push(...[path].filter(isOnDisk));
     else if (!livesOn) throw refusal(each, "would be lost", handling.hint);
     else if (kind === "hidden" || kind === "ignored") throw refusal(each, "would become part of this change");
-    else stakes.carried.push(path);
+    else work.carried.push(path);
   }
   const absent = [...flagged.keys()].find((path) => (files.get(path) !== null || moved.has(path)) && !isOnDisk(path));
-  if (absent === undefined) return stakes;
+  if (absent === undefined) return work;
   throw new FieldworkError("VALIDATION_ERROR", `${absent} would have to change, but is not checked out.`, {
     file: absent,
     hint: "Add its folder with `git sparse-checkout add`, then repeat this command.",

@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rm
 import { dirname, join, resolve } from "node:path";
 import { withLock } from "@fieldwork/git/lock";
 import { Repository } from "@fieldwork/git/repository";
-import { setOwn } from "../settings.ts";
+import { setOwnSetting } from "../settings.ts";
 import { blocksByOwnChoice } from "./left-behind.ts";
 import { callsFieldwork, hooksFolder, managerOf, textAt } from "./managers.ts";
 import { HOOKS, type Hook, hookScript, KEPT_FOLDER, type Launcher, readScript } from "./script.ts";
@@ -41,7 +41,7 @@ async function withHooks<T>(cwd: string, work: (repository: Repository, folder: 
 /** One set of hooks serves every workspace and worktree of the repository. */
 export function installHooks(cwd: string, launcher: Launcher, block?: boolean): Promise<Installed> {
   return withHooks(cwd, async (repository, folder) => {
-    if (block !== undefined) await setOwn(repository, "driftBlock", String(block));
+    if (block !== undefined) await setOwnSetting(repository, "driftBlock", String(block));
     const blocks = blocksByOwnChoice(repository);
     const manager = managerOf(repository, folder);
     const state = (hook: Hook): Omit<HookStatus, "hook"> => stateOf(repository, folder, manager, hook);

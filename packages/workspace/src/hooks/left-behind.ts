@@ -24,7 +24,7 @@ export function blocksByOwnChoice(repository: Repository): boolean | undefined {
 
 /** What the next commit makes untrue in the documents. It never throws, since only the user may let it stop a commit. */
 export async function leftBehind(repository: Repository): Promise<LeftBehind> {
-  // Whoever takes some fixes, or takes them back, has judged those lines, and the rest were stale before.
+  // Accepting or reverting drift fixes needs no check: the person has judged those lines, and the rest were stale before.
   if (process.env[OWN_MERGE] === "fixes") return { findings: [], blocks: false };
   let blocks = blocksByOwnChoice(repository);
   try {

@@ -4,7 +4,7 @@ import type { Repository } from "@fieldwork/git/repository";
 import { HOOKS, type Hook } from "./script.ts";
 
 /** A tool or setting that owns the hooks. It would overwrite ours, or share them with other clones or repositories. */
-export interface Manager {
+export interface HookManager {
   name: string;
   /** The file in which the person configures this hook. */
   fileOf(hook: Hook): string;
@@ -35,7 +35,7 @@ export async function hooksFolder({ git }: Repository): Promise<string> {
   return existsSync(folder) ? realpathSync(folder) : join(folder);
 }
 
-export function managerOf({ top, commonDir }: Repository, folder: string): Manager | undefined {
+export function managerOf({ top, commonDir }: Repository, folder: string): HookManager | undefined {
   const shown = (file: string): string => (file.startsWith(top + sep) ? relative(top, file) : file);
   const generatedBy = (mark: string): boolean => HOOKS.some((hook) => textAt(join(folder, hook)).includes(mark));
   // Husky's own folder is ignored by git, so a new worktree has the setting without the folder.

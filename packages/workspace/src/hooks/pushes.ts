@@ -17,7 +17,7 @@ export async function readPushes(repository: Repository, input: string): Promise
       [local, remote].map((id) => (/^0+$/.test(id) ? undefined : repository.commitOf(id))),
     );
     if (!commit) continue;
-    // What the default branch has is no news either, so merging it into a topic brings no blame for its problems.
+    // Commits of the default branch are not checked either, so a topic that merges it is not blamed for its problems.
     const old = known ? [known, ...defaults] : ["--remotes"];
     const listed = await repository.git.run(["rev-list", "--boundary", commit, "--not", ...old, "--"]);
     if (listed === "") continue;

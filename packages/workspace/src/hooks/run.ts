@@ -3,20 +3,20 @@ import { join, posix } from "node:path";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { Repository } from "@fieldwork/git/repository";
-import { type CheckResult, checkChange } from "../check/check.ts";
-import { problemsWithoutStore } from "../check/unindexed.ts";
-import type { Change } from "../guards.ts";
+import { checkChange } from "../check/check.ts";
+import { problemsWithoutStore } from "../check/without-store.ts";
+import type { Change, Inspection } from "../guards.ts";
 import { isAmong, type LeftBehind, leftBehind } from "./left-behind.ts";
-import { requireNothingPrivate } from "./private.ts";
+import { requireNothingPrivate } from "./private-push.ts";
 import { readPushes } from "./pushes.ts";
 
 /** A problem's file is given from the top of the repository. In a push, it says which ref has it. */
-export interface HookResult extends CheckResult {
+export interface HookResult extends Inspection {
   problems: (Problem & { ref?: string })[];
   drift?: LeftBehind;
 }
 
-type Wired = Omit<CheckResult, "problems">;
+type WireResults = Omit<Inspection, "problems">;
 
 const CONFIGS = ["--", `:(glob)**/${CONFIG_FILE}`];
 const prefixOf = (config: string): string => config.slice(0, -CONFIG_FILE.length);
@@ -30,7 +30,7 @@ export async function checkCommit(cwd: string): Promise<HookResult> {
   // A workspace that the commit removes takes its constitution along, so those of `HEAD` count too.
   const withHead = (await repository.commitOf("HEAD")) ? ["--with-tree=HEAD"] : [];
   const configs = await repository.git.fields(["ls-files", "-z", ...withHead, ...CONFIGS], { env });
-  const wired: Wired = { trips: [] };
+  const wired: WireResults = { trips: [] };
   // `drift` reads the whole repository once, with the settings of the only workspace or else with those at the top.
   const only = new Set(configs).size === 1 ? configs[0] : undefined;
   const [problems, drift] = await Promise.all([
@@ -44,7 +44,7 @@ export async function checkCommit(cwd: string): Promise<HookResult> {
 export async function checkPush(cwd: string, input: string): Promise<HookResult> {
   const repository = await repositoryAt(cwd);
   const problems: HookResult["problems"] = [];
-  const wired: Wired = { trips: [] };
+  const wired: WireResults = { trips: [] };
   if (!repository) return { problems, ...wired };
   await requireNothingPrivate(repository, input);
   const [pushes, nothing] = await Promise.all([readPushes(repository, input), repository.emptyTree()]);
@@ -79,13 +79,13 @@ async function problemsIn(
   repository: Repository,
   configs: readonly string[],
   change: Change,
-  wired: Wired,
+  wired: WireResults,
 ): Promise<Problem[]> {
   const found: Problem[] = [];
   for (const config of new Set(configs)) {
     const prefix = prefixOf(config);
     const { top } = repository;
-    const { problems, trips, notices }: CheckResult = existsSync(join(top, config))
+    const { problems, trips, notices }: Inspection = existsSync(join(top, config))
       ? await checkChange(join(top, prefix), change)
       : { problems: await problemsWithoutStore(repository, prefix, change), trips: [] };
     wired.trips.push(...trips.filter(({ id }) => !wired.trips.some((known) => known.id === id)));

@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Repository } from "@fieldwork/git/repository";
-import { callsFieldwork, hooksFolder, type Manager, managerOf, textAt } from "./managers.ts";
+import { callsFieldwork, type HookManager, hooksFolder, managerOf, textAt } from "./managers.ts";
 import { HOOKS, type Hook, readScript } from "./script.ts";
 
 export interface HookStatus {
@@ -21,7 +21,7 @@ export async function hookStatus(repository: Repository): Promise<HookStatus[]> 
 export function stateOf(
   { top }: Repository,
   folder: string,
-  manager: Manager | undefined,
+  manager: HookManager | undefined,
   hook: Hook,
 ): Omit<HookStatus, "hook"> {
   const file = join(folder, hook);

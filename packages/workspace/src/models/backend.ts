@@ -4,14 +4,14 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { type CompletionBackend, completes, PROVIDERS } from "@fieldwork/models/complete/backend";
 import { findRuntime } from "@fieldwork/models/inference/runtime";
 import { ownSetting } from "../settings.ts";
-import { completionSettings, type ModelSite } from "./settings.ts";
+import { completionSettings, type ModelContext } from "./settings.ts";
 
 export { completes };
 export type Backend = "local" | "lexical" | CompletionBackend;
 
 export const COMPLETION_BACKENDS = PROVIDERS.map((provider) => `${provider}:<model>`).join(", ");
 
-export function chooseBackend(workspace: ModelSite, asked: string | undefined): Backend {
+export function chooseBackend(workspace: ModelContext, asked: string | undefined): Backend {
   const own = asked || ownSetting(workspace, "model");
   const name = own || workspace.store?.config.model || "local";
   if (name === "lexical") return name;
@@ -36,7 +36,7 @@ export function chooseBackend(workspace: ModelSite, asked: string | undefined): 
 }
 
 /** The folder that the user keeps the weights in, if they are not to be fetched. */
-export function weightsFolder({ repository, store, cwd }: ModelSite): string | undefined {
+export function weightsFolder({ repository, store, cwd }: ModelContext): string | undefined {
   const { FIELDWORK_MODELS_DIR: own } = process.env;
   return own ? resolve(cwd, own) : store?.config.modelsDir && resolve(repository?.root ?? cwd, store.config.modelsDir);
 }

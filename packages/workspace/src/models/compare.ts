@@ -8,7 +8,7 @@ import { type Comparison, compare } from "@fieldwork/invocables/tensions/compare
 import { inWorkspace } from "../workspace.ts";
 import { completes } from "./backend.ts";
 import type { MeteredModels } from "./metered-models.ts";
-import type { ModelSite } from "./settings.ts";
+import type { ModelContext } from "./settings.ts";
 import { type ModelChoice, withModels } from "./with-models.ts";
 
 export type { Comparison };
@@ -32,7 +32,7 @@ export async function comparerOf(
 
 /** Opens the chosen backend for one piece of work outside any run. */
 export function withComparer<T>(
-  site: ModelSite,
+  site: ModelContext,
   options: ModelChoice,
   work: (compare: Comparer) => Promise<T>,
 ): Promise<T> {

@@ -8,7 +8,7 @@ import type { OnCharge, Spending } from "@fieldwork/models/complete/options";
 import type { ModelEvent, Models, ModelWork } from "@fieldwork/models/models";
 import type { Part } from "@fieldwork/tripwires/evidence";
 import { type Backend, COMPLETION_BACKENDS, weightsFolder } from "./backend.ts";
-import { completionSettings, type ModelSite } from "./settings.ts";
+import { completionSettings, type ModelContext } from "./settings.ts";
 
 const MOST_NOTICES = 10;
 const COUNTERS = ["completions", "completions_cached", "completions_failed", "input_tokens", "output_tokens"] as const;
@@ -30,7 +30,7 @@ export class MeteredModels implements Models {
   #models: Promise<Models> | undefined;
   #completer: Promise<Completer> | undefined;
 
-  constructor(workspace: ModelSite, backend: Backend, record: Meter, onEvent: (event: ModelEvent) => void) {
+  constructor(workspace: ModelContext, backend: Backend, record: Meter, onEvent: (event: ModelEvent) => void) {
     const folder = weightsFolder(workspace);
     const shared = {
       cacheFile: workspace.repository ? join(workspace.repository.sharedDir, "model-answers.sqlite") : ":memory:",

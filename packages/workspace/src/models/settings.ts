@@ -5,7 +5,7 @@ import { namesOf, ownSetting } from "../settings.ts";
 import type { Workspace } from "../workspace.ts";
 
 /** Where models are used. Outside a workspace there is only the folder, and the user's own settings decide. */
-export type ModelSite = Pick<Workspace, "cwd"> & Partial<Workspace>;
+export type ModelContext = Pick<Workspace, "cwd"> & Partial<Workspace>;
 
 const DEFAULTS = { usd: 2, tokens: 500_000, timeout: 120, concurrency: 4 };
 const DECIMAL = String.raw`\d*\.?\d+`;
@@ -17,7 +17,7 @@ const FORMS: Record<keyof typeof DEFAULTS | "price", [pattern: string, described
   concurrency: [String.raw`[1-9]\d?`, "a whole number from 1 to 99"],
 };
 
-function numbersOf(workspace: ModelSite, setting: keyof typeof FORMS): number[] {
+function numbersOf(workspace: ModelContext, setting: keyof typeof FORMS): number[] {
   const [[pattern, described], written] = [FORMS[setting], ownSetting(workspace, setting)];
   if (written === undefined) return [];
   if (new RegExp(`^${pattern}$`).test(written)) return written.split(",").map(Number);
@@ -25,7 +25,7 @@ function numbersOf(workspace: ModelSite, setting: keyof typeof FORMS): number[] 
 }
 
 /** The workspace's file may lower a limit. Only the user may raise one. */
-function limitOf(workspace: ModelSite, unit: Unit): Limits[Unit] {
+function limitOf(workspace: ModelContext, unit: Unit): Limits[Unit] {
   const [allowed = DEFAULTS[unit]] = numbersOf(workspace, unit);
   const asked = workspace.store?.config.budget?.[unit];
   const inFile = `\`budget.${unit}\` in fieldwork.yaml`;
@@ -36,7 +36,7 @@ function limitOf(workspace: ModelSite, unit: Unit): Limits[Unit] {
 
 export type CompletionSettings = Pick<CompleterOptions, "limits" | "price" | "timeoutMs" | "concurrency">;
 
-export function completionSettings(workspace: ModelSite): CompletionSettings {
+export function completionSettings(workspace: ModelContext): CompletionSettings {
   const [input, output] = numbersOf(workspace, "price");
   const price: Price | undefined = input === undefined || output === undefined ? undefined : { input, output };
   const [timeout = DEFAULTS.timeout] = numbersOf(workspace, "timeout");

@@ -1,7 +1,7 @@
 import type { ModelEvent } from "@fieldwork/models/models";
 import { type Backend, chooseBackend } from "./backend.ts";
 import { MeteredModels } from "./metered-models.ts";
-import type { ModelSite } from "./settings.ts";
+import type { ModelContext } from "./settings.ts";
 
 export interface ModelChoice {
   model?: string;
@@ -10,7 +10,7 @@ export interface ModelChoice {
 
 /** The chosen backend, for work outside any run. The caller closes it. */
 export function unrecordedModels(
-  workspace: ModelSite,
+  workspace: ModelContext,
   options: ModelChoice,
 ): { models: MeteredModels; backend: Backend } {
   const backend = chooseBackend(workspace, options.model);
@@ -19,9 +19,9 @@ export function unrecordedModels(
   return { models, backend };
 }
 
-/** The same for one piece of work. */
+/** Opens the chosen backend for one piece of work outside any run, and closes it. */
 export async function withModels<T>(
-  workspace: ModelSite,
+  workspace: ModelContext,
   options: ModelChoice,
   work: (models: MeteredModels, backend: Backend) => Promise<T>,
 ): Promise<T> {

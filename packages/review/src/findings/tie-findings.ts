@@ -4,10 +4,13 @@ import type { TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
 import type { Layout } from "@fieldwork/store/layout";
-import type { Finding } from "./findings.ts";
-import { tiesAmong } from "./ties.ts";
+import { tiesAmong } from "../changes/ties.ts";
+import type { Finding } from "./finding.ts";
 
-/** Ties a run's findings to each other, and notes those whose other half never reached its branch. */
+/**
+ * Sets `ties`, `cuts` and `adds` on findings between which text moved, and `lacks` where the other half never reached
+ * the branch.
+ */
 export async function tieFindings(
   repository: Repository,
   layout: Layout,
@@ -43,15 +46,3 @@ export async function tieFindings(
       finding.lacks = "its text may have gone into a change that was rejected earlier";
   }
 }
-
-/** Adds to `reasons` every finding that cannot be taken without one that is in it. */
-export function spread(findings: readonly Finding[], reasons: Map<Finding, string>): void {
-  const needing = new Map<Finding, Finding[]>(findings.map((finding) => [finding, []]));
-  for (const finding of findings) for (const needed of needsOf(finding)) needing.get(needed)?.push(finding);
-  for (const lost of reasons.keys())
-    for (const finding of needing.get(lost) ?? [])
-      if (!reasons.has(finding)) reasons.set(finding, `it needs finding ${lost.number}`);
-}
-
-export const needsOf = (finding: Finding): Finding[] =>
-  [...new Set([...finding.needs, ...finding.ties])].filter((needed) => needed !== finding);

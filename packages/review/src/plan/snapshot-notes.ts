@@ -11,11 +11,11 @@ import type { Target } from "@fieldwork/ledger/find-runs";
 import { fieldsOf } from "@fieldwork/ledger/run-record";
 import type { Entries, State } from "@fieldwork/store/store";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import type { Finding, Proposal } from "./findings.ts";
-import { renamesAmong } from "./ties.ts";
+import { renamesAmong } from "../changes/ties.ts";
+import type { Finding, Proposal } from "../findings/finding.ts";
 
 /** The files of a snapshot that accepting its run may commit. */
-export interface Notes {
+export interface SnapshotNotes {
   /** The person's own, still uncommitted and still the same on disk. */
   own: TreeChange[];
   /** A teammate's, who published them with the run. */
@@ -27,7 +27,7 @@ export interface Notes {
 
 export const notesSubject = (run: string): string => `Add the notes that run ${run} read`;
 
-export const entriesAmong = ({ entries }: Notes, changes: readonly TreeChange[]): Entries =>
+export const entriesAmong = ({ entries }: SnapshotNotes, changes: readonly TreeChange[]): Entries =>
   new Map(changes.map(({ path }) => [path, entries.get(path) ?? null]));
 
 export async function planNotes(
@@ -36,7 +36,7 @@ export async function planNotes(
   { carried, start }: Proposal,
   chosen: readonly Finding[],
   current: State,
-): Promise<Notes> {
+): Promise<SnapshotNotes> {
   const { store, repository } = workspace;
   const { head } = store.status;
   const held = new Map<string, string>();
@@ -64,7 +64,8 @@ export async function planNotes(
       )
     : [];
 
-  // A snapshot may hold more than the run could read. Only its field and what its findings name are known to be within that.
+  // A snapshot may hold files that the run could not read. Only those in its field, or named by its findings, are
+  // committed.
   const named = new Set([CONFIG_FILE, ...chosen.flatMap((finding) => filesUnder(finding, start.field))]);
   const fields = fieldsOf(target.record);
   const isInField = (path: string): boolean =>
@@ -117,7 +118,7 @@ function filesUnder({ commit, seen, evidence }: Finding, start: Field, current?:
   return [...commit.changes.map(({ path }) => path), ...about];
 }
 
-interface Taking {
+interface AcceptedWork {
   findings: readonly Finding[];
   /** The field that the run began with, and that of the current branch. */
   start: Field;
@@ -129,9 +130,9 @@ interface Taking {
 /** Those of the notes that the findings cannot do without, and what the branch would then have wrong with it. */
 export async function neededNotes(
   { repository }: Workspace,
-  notes: Notes,
-  { findings, start, current, applied, needsConfig }: Taking,
-): Promise<Pick<Notes, "own" | "shared"> & { problems: Problem[] }> {
+  notes: SnapshotNotes,
+  { findings, start, current, applied, needsConfig }: AcceptedWork,
+): Promise<Pick<SnapshotNotes, "own" | "shared"> & { problems: Problem[] }> {
   const all = [...notes.own, ...notes.shared];
   const among = (changes: TreeChange[], paths: ReadonlySet<string>): TreeChange[] =>
     changes.filter(({ path }) => paths.has(path));

@@ -2,10 +2,10 @@ import { ARCHETYPE, DIMENSION, ROLE, THINKING_FIELD, WHOLE } from "@fieldwork/co
 import type { Chunk, Placement } from "@fieldwork/core/chunk";
 import { plural } from "@fieldwork/core/plural";
 import { lastSegment, parentOf } from "@fieldwork/core/record";
-import type { Description } from "./describe.ts";
+import type { Description } from "./description.ts";
 
 /** What one write does, without the links in its texts. */
-export interface Write {
+export interface WriteEffects {
   born: Chunk[];
   removed: Chunk[];
   made: Placement[];
@@ -16,7 +16,7 @@ export interface Write {
  * Each of these knows one shape of write, and describes a write only if that is all it does. So nothing can hide
  * behind a short description: any other write is shown as a change, in full.
  */
-type Shape = (write: Write) => Description | undefined;
+type Shape = (write: WriteEffects) => Description | undefined;
 
 const CLAIMS_SHOWN = 2;
 
@@ -26,17 +26,15 @@ const isOn =
     placement.type === "instance" && placement.scope_id === scope;
 export const isPlain = ({ spec, body }: Chunk, ...keys: string[]): boolean =>
   Object.keys(spec).length === 0 && Object.keys(body).every((key) => keys.includes(key));
-const addsOnly = ({ born, removed, unmade }: Write, chunks: number): boolean =>
+const addsOnly = ({ born, removed, unmade }: WriteEffects, chunks: number): boolean =>
   born.length === chunks && removed.length + unmade.length === 0;
 
 /** A whole or a type is born with its members, or gains one. */
-const gathering =
+const grouping =
   (type: string, tie: string, kind: "whole" | "type"): Shape =>
   (write) => {
-    const {
-      born: [chunk],
-      made,
-    } = write;
+    const { made } = write;
+    const [chunk] = write.born;
     const members = made.filter((placement) => placement.kind === tie);
     const [first] = members;
     if (first && addsOnly(write, 0) && made.length === 1) {
@@ -100,10 +98,8 @@ const layer: Shape = ({ born, removed, made, unmade }) => {
 };
 
 const thought: Shape = (write) => {
-  const {
-    born: [chunk],
-    made,
-  } = write;
+  const { made } = write;
+  const [chunk] = write.born;
   const placement = made.find(({ kind, type }) => kind === "thought" && type === "instance");
   const [type, ...more] = made.filter((each) => each.type === "instance" && each !== placement);
   if (!chunk || !placement || !type || more.length > 0 || !addsOnly(write, 1)) return undefined;
@@ -117,7 +113,7 @@ const thought: Shape = (write) => {
 };
 
 /** The question that opens a thinking field, with the folder for it if that is new. */
-const opening: Shape = (write) => {
+const topic: Shape = (write) => {
   const placement = write.made.find(isOn(THINKING_FIELD));
   const chunk = write.born.find(({ id }) => id === placement?.chunk_id);
   const isHome = (other: Chunk): boolean =>
@@ -162,10 +158,8 @@ const parts: Shape = ({ born, removed, made, unmade }) => {
 };
 
 const archetype: Shape = (write) => {
-  const {
-    born: [chunk],
-    made,
-  } = write;
+  const { made } = write;
+  const [chunk] = write.born;
   const placement = made.find(isOn(ARCHETYPE));
   if (!chunk || !placement || !addsOnly(write, 1) || !isPlain(chunk, "text", "enacts", "evidence")) return undefined;
   const types = made.filter(({ kind }) => kind === "enacts");
@@ -180,7 +174,7 @@ const archetype: Shape = (write) => {
 };
 
 /** A tension that takes three passages to see. */
-const angled: Shape = (write) => {
+const threeWayTension: Shape = (write) => {
   const [placement, angle] = ["tension", "angle"].map((wanted) =>
     write.made.find(({ kind, type }) => kind === wanted && type === "relates"),
   );
@@ -200,10 +194,8 @@ const angled: Shape = (write) => {
 };
 
 const dimension: Shape = (write) => {
-  const {
-    born: [chunk],
-    made,
-  } = write;
+  const { made } = write;
+  const [chunk] = write.born;
   const placement = made.find(isOn(DIMENSION));
   if (!chunk || !placement || !addsOnly(write, 1) || !isPlain(chunk, "title") || made.length !== 2) return undefined;
   if (made.some(({ chunk_id }) => chunk_id !== chunk.id)) return undefined;
@@ -217,18 +209,18 @@ const dimension: Shape = (write) => {
 };
 
 const SHAPES = [
-  angled,
+  threeWayTension,
   layer,
   thought,
-  gathering(WHOLE, "member", "whole"),
-  gathering(ROLE, "role", "type"),
+  grouping(WHOLE, "member", "whole"),
+  grouping(ROLE, "role", "type"),
   parts,
   archetype,
   dimension,
-  opening,
+  topic,
 ];
 
-export function describeShape(write: Write): Description | undefined {
+export function describeShape(write: WriteEffects): Description | undefined {
   for (const shape of SHAPES) {
     const description = shape(write);
     if (description) return description;

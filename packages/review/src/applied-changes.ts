@@ -1,38 +1,38 @@
 import { type LoggedCommit, readLog } from "@fieldwork/git/log";
 import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import { type Arrival, readStep } from "@fieldwork/ledger/arrival";
 import type { Target } from "@fieldwork/ledger/find-runs";
+import { type MergeState, traceCommit } from "@fieldwork/ledger/merges/merge-state";
 import { startOf } from "@fieldwork/ledger/run-record";
 import { netChanges } from "@fieldwork/ledger/snapshots";
-import type { Finding } from "./findings.ts";
-import { notesSubject } from "./notes.ts";
-import { onto } from "./onto.ts";
+import { rebaseChanges } from "./changes/rebase.ts";
+import type { Finding } from "./findings/finding.ts";
+import { notesSubject } from "./plan/snapshot-notes.ts";
 
 /** What some of a run's work did to the current branch. */
-export interface Landed {
+export interface AppliedChanges {
   changes: TreeChange[];
-  /** The commits in which its paths and references are those of the time: the one before it, and the one with it. */
+  /** The commits just before and after it. Its paths and references are resolved in these. */
   from: string;
   to: string;
-  /** The files that no commit is known to have brought it to, so that lines which differ from the run's are the person's. */
+  /** Files to which no known commit applied the run's edit. Where their lines differ from the run's, the person's lines win. */
   doubtful: string[];
 }
 
 const since = (head: string, { record }: Target): string[] => [head, ...(record.base ? [`^${record.base}`] : [])];
 
 /** What each `accept` of a run that still stands in this branch changed, the latest first. */
-export async function accepts(repository: Repository, head: string, target: Target): Promise<Landed[]> {
+export async function acceptedChanges(repository: Repository, head: string, target: Target): Promise<AppliedChanges[]> {
   const { run } = target.record;
   const naming = ["--topo-order", "--no-patch", "--fixed-strings", `--grep=${run}`, "--"];
   const log = await readLog(repository, naming, since(head, target));
   const undone = new Set<string>();
-  const landed: Landed[] = [];
+  const landed: AppliedChanges[] = [];
   for (const commit of log) {
     const { id, parents, message } = commit;
     if (undone.has(id)) continue;
     if (message.startsWith(`Revert run ${run}:`) && parents.length > 1) break;
-    for (const reverted of readStep(commit).reverts) undone.add(reverted);
+    for (const reverted of traceCommit(commit).reverts) undone.add(reverted);
     const [first] = parents;
     if (!first || parents.length < 2 || !new RegExp(`^Accept (?:run|dispatch) ${run}[-:]`).test(message)) continue;
     // A teammate's notes come in by the same merge, and stay like the person's own.
@@ -44,16 +44,16 @@ export async function accepts(repository: Repository, head: string, target: Targ
 }
 
 /**
- * What findings did that came in some other way, as by a squash, whose commit may hold other work too. Where the person
- * had changed a file before they came, they are taken as changes of that version.
+ * What findings changed that came in without `accept`, as by a squash, whose commit may hold other work too. Where the
+ * person had changed a file first, the findings are rebased onto that version.
  */
-export async function merged(
+export async function mergedChanges(
   repository: Repository,
   head: string,
   target: Target,
   findings: readonly Finding[],
-  { files }: Arrival,
-): Promise<Landed> {
+  { files }: MergeState,
+): Promise<AppliedChanges> {
   const net = netChanges(findings.map(({ commit }) => commit));
   const edits = target.rebuiltFrom ? [] : net.filter(({ before, after }) => before && after);
   const mainLine = ["--first-parent", "--diff-merges=first-parent", "--reverse", "--"];
@@ -72,7 +72,8 @@ export async function merged(
         mine = before;
         break;
       }
-    const met = mine && (await onto(repository, new Map([[path, mine]]), [change], new Map([[path, "theirs"]])));
+    const met =
+      mine && (await rebaseChanges(repository, new Map([[path, mine]]), [change], new Map([[path, "theirs"]])));
     changes.push(met ? { path, before: mine, after: met.changes[0]?.after } : change);
   }
   const doubtful = edits.flatMap(({ path }) => (Object.hasOwn(files, path) ? [] : path));

@@ -15,7 +15,7 @@ const CODE_FILE_BYTES = MiB;
 const READ_AT_ONCE = 2000;
 
 /** The files as they are on disk, in git's index or in a commit. */
-export type Source = "disk" | "staged" | { commit: string };
+export type FileSource = "disk" | "staged" | { commit: string };
 
 interface Entry {
   path: string;
@@ -23,7 +23,7 @@ interface Entry {
   id: string;
 }
 
-export interface Files {
+export interface RepositoryFiles {
   tree: Tree;
   /** The tracked documents, read or not. */
   documents: string[];
@@ -36,7 +36,7 @@ export interface Files {
 /** `commit -a` stages into another index, which git names to its hooks. */
 export const stagedEnv = (): NodeJS.ProcessEnv => ({ ...OFFLINE, GIT_INDEX_FILE: process.env.GIT_INDEX_FILE });
 
-async function entriesOf({ git }: Repository, source: Source, inert: string[]): Promise<Entry[]> {
+async function entriesOf({ git }: Repository, source: FileSource, inert: string[]): Promise<Entry[]> {
   const lines = await (typeof source === "object"
     ? git.fields(["ls-tree", "-r", "-z", source.commit], { env: OFFLINE })
     : git.fields(
@@ -63,7 +63,11 @@ function fromDisk(top: string, path: string): Buffer | undefined {
 }
 const TOO_LARGE = Buffer.allocUnsafe(LIMITS.fileBytes + 1);
 
-async function contentsOf(repository: Repository, source: Source, entries: Entry[]): Promise<(Buffer | undefined)[]> {
+async function contentsOf(
+  repository: Repository,
+  source: FileSource,
+  entries: Entry[],
+): Promise<(Buffer | undefined)[]> {
   const onDisk = entries.map(({ path }) => (source === "disk" ? fromDisk(repository.top, path) : undefined));
   // A sparse checkout leaves files off the disk that the repository still has.
   const ids = entries.flatMap(({ id }, at) => (onDisk[at] || !id ? [] : id));
@@ -86,11 +90,11 @@ async function contentsOf(repository: Repository, source: Source, entries: Entry
  */
 export async function readFiles(
   repository: Repository,
-  source: Source,
+  source: FileSource,
   inert: string[],
   deleted: Promise<string[]>,
   isWanted: (path: string) => boolean = () => true,
-): Promise<Files> {
+): Promise<RepositoryFiles> {
   const [listed, gone] = await Promise.all([
     entriesOf(repository, source, inert),
     deleted.then((paths) => new Set(paths)),

@@ -1,18 +1,10 @@
 import type { DriftFinding } from "@fieldwork/core/drift";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
-import type { Finding, Proposal } from "./findings.ts";
+import type { Finding, Proposal, UnfixedDrift } from "./finding.ts";
 
-/** A stale line that a run has no commit for. A reviewer can still say no to it. */
-export interface Unfixed {
-  kind: "unfixed";
-  number: number;
-  id: string;
-  drift: [DriftFinding];
-}
-
-/** They are numbered after the commits. */
-export function unfixedIn(recorded: readonly DriftFinding[] | undefined, all: readonly Finding[]): Unfixed[] {
+/** The recorded stale lines that no commit mends. They are numbered after the commits. */
+export function unfixedIn(recorded: readonly DriftFinding[] | undefined, all: readonly Finding[]): UnfixedDrift[] {
   const mended = new Set(all.flatMap(({ drift = [] }) => drift));
   return (recorded ?? [])
     .filter((finding) => !mended.has(finding))
@@ -26,10 +18,10 @@ export function unfixedIn(recorded: readonly DriftFinding[] | undefined, all: re
 
 export interface UnfixedVerdict {
   /** Those that the reviewer left out. */
-  silenced: Unfixed[];
-  /** Those that are quiet only because the whole run was rejected or reverted, which accepting it takes back. */
-  lifted: Unfixed[];
-  /** The names that mean none of them. */
+  silenced: UnfixedDrift[];
+  /** Those that are silenced only because the whole run was rejected or reverted. Accepting it lifts that. */
+  lifted: UnfixedDrift[];
+  /** The names in `without` that match no unfixed finding. */
   others: string[];
 }
 
@@ -41,7 +33,7 @@ export function judgeUnfixed(
   without: readonly string[] = [],
 ): UnfixedVerdict {
   const verdicts = all.filter(({ run }) => run === record.run);
-  const isMeant = (name: string, { number, id }: Unfixed): boolean =>
+  const isMeant = (name: string, { number, id }: UnfixedDrift): boolean =>
     String(number) === name || (name.length >= 7 && id.startsWith(name));
   const silenced = unfixed.filter((finding) => without.some((name) => isMeant(name, finding)));
   const leftOut = new Set([

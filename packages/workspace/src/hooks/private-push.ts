@@ -4,8 +4,8 @@ import { LEDGER } from "@fieldwork/git/ledger";
 import { privateRef } from "@fieldwork/git/private-refs";
 import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID } from "@fieldwork/ledger/names";
-import { sortRuns } from "@fieldwork/ledger/privacy";
-import { isAnything, keptByPerson, onRemotes, readCarried } from "@fieldwork/ledger/unpublished";
+import { updateRunVisibility } from "@fieldwork/ledger/privacy";
+import { hasAny, readKnownCommits } from "@fieldwork/ledger/unpublished";
 
 /** `sync` and `pr` name commits, not refs, so their pushes do not match. */
 const OURS = /^refs\/(heads\/)?(fieldwork\/(?:ledger|(?:run|dispatch)\/\S+)) (\S+) /gm;
@@ -14,17 +14,13 @@ const OURS = /^refs\/(heads\/)?(fieldwork\/(?:ledger|(?:run|dispatch)\/\S+)) (\S
 export async function requireNothingPrivate(repository: Repository, input: string): Promise<void> {
   const pushes = [...input.matchAll(OURS)].map(([, heads, branch = "", tip = ""]) => ({ heads, branch, tip }));
   if (pushes.length === 0) return;
-  const known = new Map([...(await onRemotes(repository)), ...(await keptByPerson(repository))]);
-  const carriedBy = await readCarried(
-    repository,
-    pushes.map(({ tip }) => tip),
-    known,
-  );
-  await sortRuns(repository);
+  const known = await readKnownCommits(repository);
+  const extrasOf = await known.extraCommits(pushes.flatMap(({ branch, tip }) => (branch === LEDGER ? [] : tip)));
+  await updateRunVisibility(repository, known);
   const hasPrivateLedger = (await repository.commitOf(privateRef(LEDGER))) !== undefined;
   const refused = pushes.filter(
     ({ heads, branch, tip }) =>
-      !heads || (branch === LEDGER ? hasPrivateLedger : isAnything(carriedBy(RUN_ID.exec(branch)?.[0] ?? "", [tip]))),
+      !heads || (branch === LEDGER ? hasPrivateLedger : hasAny(extrasOf(RUN_ID.exec(branch)?.[0] ?? "", [tip]))),
   );
   if (refused.length === 0) return;
   const names = firstOf(refused.map(({ branch }) => branch));

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { unescape as unescapeUrl } from "node:querystring";
 
-/** So many words in a row tell one passage from another, and outlast rewrapping and small edits. */
+/** A phrase is this many words: enough to identify a passage, and few enough to survive rewrapping and small edits. */
 export const PHRASE_WORDS = 3;
 
 /** Scripts that are written without spaces count each sign as a word. */
@@ -13,7 +13,7 @@ const NAME = /\[\[([^[\]|#\n]+)|<([^<>#\n]+)[#>]|[^\s()<>[\]"'`|#,]+/g;
 /** How often each of some strings occurs. */
 export type Counts = Map<string, number>;
 
-export interface Text {
+export interface TextCounts {
   words: Counts;
   phrases: Counts;
   /** The files that it names, as `nameOf` gives them. */
@@ -38,7 +38,7 @@ export const nameOf = (path: string): string =>
     .replace(/^(?:\.{0,2}\/)+|^https?:\/\/.*?\/(?:blob|raw)\/[^/]+\//, "")
     .replace(/(?<=[^/])\.\w+\.?$/, "");
 
-export function readText(bytes: Buffer | undefined): Text {
+export function countText(bytes: Buffer | undefined): TextCounts {
   const text = bytes && !bytes.includes(0) ? bytes.toString(isUtf8(bytes) ? "utf8" : "latin1") : "";
   const words = wordsIn(text);
   const names = [...text.matchAll(NAME)].flatMap(
@@ -52,8 +52,8 @@ export function readText(bytes: Buffer | undefined): Text {
 }
 
 /** What one text has more often than another. */
-export function beyond(text: Text, other: Text): Text {
-  const more = (part: keyof Text): Counts => {
+export function subtract(text: TextCounts, other: TextCounts): TextCounts {
+  const more = (part: keyof TextCounts): Counts => {
     const counts: Counts = new Map();
     for (const [item, times] of text[part]) {
       const extra = times - (other[part].get(item) ?? 0);

@@ -14,11 +14,11 @@ export async function filesAt({ repository }: Workspace, commit: string): Promis
 }
 
 /** Where files have gone in the current branch since some changes were made, so that those can follow them. */
-export class Moves {
+export class FileMoves {
   readonly #workspace: Workspace;
   /** The new paths of files and folders. */
   readonly #paths: ReadonlyMap<string, string>;
-  /** The states in which the changes' references meant what they should. */
+  /** The states in which the changes' references were written, and so resolve. */
   readonly #then: readonly Field[];
 
   private constructor(workspace: Workspace, paths: ReadonlyMap<string, string>, then: readonly Field[]) {
@@ -34,7 +34,7 @@ export class Moves {
     drift: readonly TreeChange[],
     changes: readonly TreeChange[],
     then: () => Promise<Field[]>,
-  ): Promise<Moves | undefined> {
+  ): Promise<FileMoves | undefined> {
     const { repository, store } = workspace;
     const { layout, status } = store;
     const written = new Set(changes.map(({ path }) => path));
@@ -47,7 +47,7 @@ export class Moves {
     const roots = left.every(({ path }) => isNote(path)) ? layout.roots : [];
     const changed = new Set(drift.map(({ path }) => path));
     const made = new Set(changes.flatMap(({ path, before }) => (before ? [] : path)));
-    // A move that the changes make themselves has only come in before them.
+    // A rename that the changes make themselves is left out: the branch merely got it first.
     const renames = [...(await renamesSince(repository, from, status.head, roots))].filter(
       ([old, now]) => changed.has(old) && !made.has(now),
     );
@@ -64,7 +64,7 @@ export class Moves {
         [old, now] = [posix.dirname(old), posix.dirname(now)];
         if (!folders.has(old) && !older.has(now) && !paths.has(old)) paths.set(old, now);
       }
-    return new Moves(workspace, paths, await then());
+    return new FileMoves(workspace, paths, await then());
   }
 
   readonly pathOf = (path: string): string => {

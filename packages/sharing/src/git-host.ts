@@ -1,5 +1,5 @@
 /** A repository on a git host. It holds nothing of the remote's address but host and path, so no credentials. */
-export interface Hosted {
+export interface HostedRepository {
   kind: "github" | "gitlab" | "unknown";
   /** The web address, without a closing slash. */
   web: string;
@@ -8,7 +8,7 @@ export interface Hosted {
 }
 
 /** Reads the URL and the scp-like forms of a remote's address. A local path is on no host. */
-export function hostedAt(address: string): Hosted | undefined {
+export function hostedAt(address: string): HostedRepository | undefined {
   const scp = /^(?:[^/]*@)?([^/:@\\]{2,}):(?!\/\/)([^@]+)$/.exec(address);
   const written = scp ? `ssh://${scp[1]}/${scp[2]}` : address;
   if (!URL.canParse(written)) return undefined;
@@ -23,7 +23,7 @@ export function hostedAt(address: string): Hosted | undefined {
 }
 
 /** The page that opens a request. An unknown host gets GitHub's form, which Enterprise, Gitea and Forgejo share. */
-export function compareUrl({ kind, web }: Hosted, base: string, branch: string): string {
+export function compareUrl({ kind, web }: HostedRepository, base: string, branch: string): string {
   if (kind === "gitlab") {
     const query = { "merge_request[source_branch]": branch, "merge_request[target_branch]": base };
     return `${web}/-/merge_requests/new?${new URLSearchParams(query)}`;

@@ -3,17 +3,17 @@ import { missingAmong } from "@fieldwork/git/collection";
 import { readObjects, type TreeChange } from "@fieldwork/git/objects";
 import { commitsOnlyIn } from "@fieldwork/git/refs";
 import type { Repository } from "@fieldwork/git/repository";
-import { isTalk, RUN_ID, TRIPWIRES } from "./names.ts";
-import { storedRecords } from "./read-records.ts";
-import { isOfDispatch, keysOf } from "./record-format.ts";
-import { isBareCopy } from "./verdicts.ts";
+import { isTalk, RUN_ID, TRIPWIRES } from "../names.ts";
+import { storedRecords } from "../read-records.ts";
+import { isOfDispatch, keysOf } from "../record-format.ts";
+import { isBareCopy } from "../verdicts.ts";
 
 /** A path in the ledger from its own workspace, whichever of the repository's that is. */
 export const withinWorkspace = (path: string): string => path.replace(/^.*\/(?=fields\/\w+\/|agents\/\w+\/)/, "");
 
 const RUN_IN_PATH = new RegExp(`/(${RUN_ID.source})[-./]`);
 
-export interface Discretion {
+export interface SharingScope {
   transcripts?: boolean;
   /** Whether the remote has the run's branch, has had it, or is about to get it. */
   isPublished(run: string): boolean;
@@ -28,7 +28,7 @@ export interface Discretion {
 export async function privateRecords(
   repository: Repository,
   records: readonly TreeChange[],
-  { transcripts, isPublished, known }: Discretion,
+  { transcripts, isPublished, known }: SharingScope,
 ): Promise<Set<TreeChange>> {
   const ofTrips = records.filter(({ path }) => withinWorkspace(path).startsWith(`${TRIPWIRES}/`));
   const contents = await readObjects(
@@ -52,7 +52,7 @@ export async function privateRecords(
   return new Set(records.filter(isPrivate));
 }
 
-/** Those of these runs that read nothing but `known`. A queued run has been on the remote from its start. */
+/** The runs that read only commits in `known`. A queued run counts, since it has been on the remote from its start. */
 async function restingOn(
   repository: Repository,
   runs: ReadonlySet<string>,

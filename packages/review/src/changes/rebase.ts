@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import type { Blob, TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Side } from "@fieldwork/store/format/merge";
-import { type OpenConflict, settleConflicts } from "./merge.ts";
+import { type OpenConflict, settleConflicts } from "./conflicts.ts";
 import { renamesAmong } from "./ties.ts";
 
-export interface Merged {
+export interface Rebased {
   changes: TreeChange[];
   open: OpenConflict[];
   /** The paths at which some of a change gave way to the person's own version. */
@@ -13,12 +13,12 @@ export interface Merged {
 }
 
 /** Changes, merged with whatever has happened to the same files since. `blobs` are those files as they are now. */
-export async function onto(
+export async function rebaseChanges(
   repository: Repository,
   blobs: ReadonlyMap<string, Blob | undefined>,
   changes: TreeChange[],
   winners: ReadonlyMap<string, Side>,
-): Promise<Merged> {
+): Promise<Rebased> {
   const contested = changes.filter(
     ({ path, before, after }) => ![before, after].some((blob) => isDeepStrictEqual(blob, blobs.get(path))),
   );

@@ -9,14 +9,16 @@ import type { Remote } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { dropRunningRecord, fileRecord } from "@fieldwork/ledger/file-record";
 import { type FoundRun, findRuns } from "@fieldwork/ledger/find-runs";
+import { fetchLedger } from "@fieldwork/ledger/first-fetch";
 import { RUNNING, RUNS, runBranch, runOfRecord, TRIPWIRES } from "@fieldwork/ledger/names";
-import { privateRecords } from "@fieldwork/ledger/private-records";
-import { filesOf, onTopOf } from "./outgoing-ledger.ts";
+import { privateRecords } from "@fieldwork/ledger/publishing/private-records";
+import { commitOnRemoteLedger, filesOf } from "./outgoing-ledger.ts";
 
-const ROUNDS = 10;
+/** How often a push that lost a race is tried. */
+export const ROUNDS = 10;
 
 /** Puts in the ledger the records that it could not take when their runs ended, and drops those of runs thrown away. */
-export async function fileWaiting(repository: Repository): Promise<void> {
+export async function fileWaitingRecords(repository: Repository): Promise<void> {
   const waiting = await refsUnder(repository, RUNNING);
   const live = journalledRuns(repository);
   const left = new Set([...waiting.keys()].filter((run) => !live.has(run)));
@@ -44,12 +46,15 @@ export async function publishRecord(
     runOfRecord(path) === run || (path.startsWith(TRIPWIRES) && trips.some((trip) => path.includes(`/${trip}`)));
   const synced = (await refsUnder(repository, remote.synced)).get(LEDGER) ?? "";
   for (let round = 1; ; round++) {
-    const listed = [...(await remote.list()).branches].filter(([branch]) => branch === LEDGER);
-    const theirs = (await remote.take(new Map(listed))).get(LEDGER);
+    const theirs = await fetchLedger(remote);
     const gained = await treeChanges(repository, theirs, tip, [RUNS, TRIPWIRES]);
     const needed = gained.filter(({ path, before }) => !before && isNeeded(path));
     const withheld = await privateRecords(repository, needed, { isPublished: (id) => id === run, known: new Map() });
-    const shared = await onTopOf(repository, theirs, filesOf(needed.filter((each) => !withheld.has(each))));
+    const shared = await commitOnRemoteLedger(
+      repository,
+      theirs,
+      filesOf(needed.filter((each) => !withheld.has(each))),
+    );
     if (!shared || shared === theirs) return;
     const [rejection] = await remote.push(new Map([[LEDGER, shared]]));
     // Nothing has checked the remote's ledger, and `sync` must still notice if its history was replaced.

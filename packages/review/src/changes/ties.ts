@@ -2,13 +2,22 @@ import { posix } from "node:path";
 import { memo } from "@fieldwork/core/memo";
 import { readVersions, type TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import { beyond, type Counts, nameOf, PHRASE_WORDS, readText, type Text, total, wordsIn } from "./passages.ts";
+import {
+  type Counts,
+  countText,
+  nameOf,
+  PHRASE_WORDS,
+  subtract,
+  type TextCounts,
+  total,
+  wordsIn,
+} from "./text-counts.ts";
 
-/** What more files than this gain is boilerplate, and says nothing of where a text went. */
+/** Text that more files than this gain is boilerplate, and no sign of a move. */
 const MOST_HEIRS = 8;
 
 /** How the change of one file depends on the changes of others. */
-export interface Ties {
+export interface ChangeTies {
   /** The changes that took in its text, or may have. */
   heirs: Set<TreeChange>;
   /** Those, and all others without which it would be half of a change. */
@@ -18,19 +27,20 @@ export interface Ties {
   adds: boolean;
 }
 
-interface Edit extends Ties {
+interface TextEdit extends ChangeTies {
   change: TreeChange;
-  lost: Text;
-  gained: Text;
+  lost: TextCounts;
+  gained: TextCounts;
 }
 
-/** Rewording puts in about as much as it takes out. */
-const isCut = (lost: Text, gained: Text): boolean => total(lost.words) >= 2 * total(gained.words) + PHRASE_WORDS;
+/** Whether an edit removes far more than it adds. Mere rewording adds about as much as it removes. */
+const isCut = (lost: TextCounts, gained: TextCounts): boolean =>
+  total(lost.words) >= 2 * total(gained.words) + PHRASE_WORDS;
 
-async function readEdits(repository: Repository, changes: readonly TreeChange[]): Promise<Edit[]> {
-  const edits: Edit[] = [];
-  for await (const [change, before, after] of readVersions(repository, changes, readText)) {
-    const [lost, gained] = [beyond(before, after), beyond(after, before)];
+async function readEdits(repository: Repository, changes: readonly TreeChange[]): Promise<TextEdit[]> {
+  const edits: TextEdit[] = [];
+  for await (const [change, before, after] of readVersions(repository, changes, countText)) {
+    const [lost, gained] = [subtract(before, after), subtract(after, before)];
     const cuts = !change.after || isCut(lost, gained);
     const adds = !change.before || gained.words.size > 0;
     edits.push({ change, lost, gained, cuts, adds, heirs: new Set(), needs: new Set() });
@@ -39,10 +49,10 @@ async function readEdits(repository: Repository, changes: readonly TreeChange[])
 }
 
 /** Finds the edits of other files by their keys. */
-function finder(edits: readonly Edit[], keysOf: (edit: Edit) => Iterable<string>, most = MOST_HEIRS) {
-  const index = new Map<string, Edit[]>();
+function indexBy(edits: readonly TextEdit[], keysOf: (edit: TextEdit) => Iterable<string>, most = MOST_HEIRS) {
+  const index = new Map<string, TextEdit[]>();
   for (const edit of edits) for (const key of keysOf(edit)) memo(index, key, () => []).push(edit);
-  return (key: string, { change }: Edit): Edit[] => {
+  return (key: string, { change }: TextEdit): TextEdit[] => {
     const found = index.get(key) ?? [];
     return found.length > most ? [] : found.filter((other) => other.change.path !== change.path);
   };
@@ -54,16 +64,16 @@ const namesOf = ({ path }: TreeChange): string[] =>
     .split("/")
     .map((_, at, parts) => parts.slice(at).join("/"));
 
-/** Short words, but for numbers, are in any two texts. */
-const isTelling = (word: string): boolean => !/^[a-z]{1,3}$/.test(word);
+/** Words of up to three letters occur in any two texts, so they are no sign of a move. */
+const isDistinctive = (word: string): boolean => !/^[a-z]{1,3}$/.test(word);
 
 const isMostOf = (share: number, phrases: Counts): boolean => share > 0 && 2 * share >= total(phrases);
 
 /** Makes a function that gives the edits which gained phrases that one lost, with how many, the most first. */
-function sharer(edits: readonly Edit[]): (edit: Edit) => [Edit, number][] {
-  const withPhrase = finder(edits, ({ gained }) => gained.phrases.keys());
+function phraseMatcher(edits: readonly TextEdit[]): (edit: TextEdit) => [TextEdit, number][] {
+  const withPhrase = indexBy(edits, ({ gained }) => gained.phrases.keys());
   return (edit) => {
-    const shares = new Map<Edit, number>();
+    const shares = new Map<TextEdit, number>();
     for (const [phrase, times] of edit.lost.phrases)
       for (const heir of withPhrase(phrase, edit))
         shares.set(heir, (shares.get(heir) ?? 0) + Math.min(times, heir.gained.phrases.get(phrase) ?? 0));
@@ -72,12 +82,12 @@ function sharer(edits: readonly Edit[]): (edit: Edit) => [Edit, number][] {
 }
 
 /** Each removed file with the new one that has its bytes, or else shares most of its text with it. */
-function pairRenames(edits: readonly Edit[]): Map<Edit, Edit> {
+function pairRenames(edits: readonly TextEdit[]): Map<TextEdit, TextEdit> {
   const born = edits.filter(({ change }) => !change.before);
-  const withBlob = finder(born, ({ change }) => (change.after ? [change.after.id] : []), Infinity);
-  const sharesOf = sharer(born);
+  const withBlob = indexBy(born, ({ change }) => (change.after ? [change.after.id] : []), Infinity);
+  const sharesOf = phraseMatcher(born);
   const free = new Set(born);
-  const pairs = new Map<Edit, Edit>();
+  const pairs = new Map<TextEdit, TextEdit>();
   for (const edit of edits) {
     const { path, before, after } = edit.change;
     if (!before || after) continue;
@@ -101,26 +111,26 @@ function pairRenames(edits: readonly Edit[]): Map<Edit, Edit> {
 export async function tiesAmong(
   repository: Repository,
   changes: readonly TreeChange[],
-): Promise<Map<TreeChange, Ties>> {
+): Promise<Map<TreeChange, ChangeTies>> {
   const edits = await readEdits(repository, changes);
   for (const [old, renamed] of pairRenames(edits)) {
     old.heirs.add(renamed.change);
     renamed.needs.add(old.change);
-    // What a file keeps under its new name has gone nowhere else and come from nowhere else. Its links move with it.
-    const [lost, gained] = [beyond(old.lost, renamed.gained), beyond(renamed.gained, old.lost)];
+    // Text that a renamed file keeps is neither lost nor gained. Its links still count on both sides.
+    const [lost, gained] = [subtract(old.lost, renamed.gained), subtract(renamed.gained, old.lost)];
     old.lost = { ...lost, names: old.lost.names };
     renamed.gained = { ...gained, names: renamed.gained.names };
     old.cuts = isCut(lost, gained);
   }
-  const sharesOf = sharer(edits);
-  const withWord = finder(edits, ({ gained }) => gained.words.keys());
-  const unlinking = finder(edits, ({ lost }) => lost.names.keys(), Infinity);
-  const creating = finder(edits, ({ change }) => (change.before ? [] : namesOf(change)));
+  const sharesOf = phraseMatcher(edits);
+  const withWord = indexBy(edits, ({ gained }) => gained.words.keys());
+  const unlinking = indexBy(edits, ({ lost }) => lost.names.keys(), Infinity);
+  const creating = indexBy(edits, ({ change }) => (change.before ? [] : namesOf(change)));
 
   for (const edit of edits) {
     const { change, lost, gained, heirs, needs } = edit;
     const shares = sharesOf(edit);
-    // One phrase in common is chance, unless it is all there is.
+    // A few shared phrases may be chance, unless they are most of what one side lost or the other gained.
     for (const [heir, share] of shares) {
       const isMost = isMostOf(share, lost.phrases) || isMostOf(share, heir.gained.phrases);
       if (isMost || share >= PHRASE_WORDS) heirs.add(heir.change);
@@ -129,7 +139,7 @@ export async function tiesAmong(
     const moved = shares.reduce((sum, [, share]) => sum + share, 0);
     edit.cuts &&= !isMostOf(moved, lost.phrases);
     const title = change.after ? [] : wordsIn(nameOf(posix.basename(change.path)));
-    for (const word of edit.cuts ? [...lost.words.keys(), ...title].filter(isTelling) : [])
+    for (const word of edit.cuts ? [...lost.words.keys(), ...title].filter(isDistinctive) : [])
       for (const heir of withWord(word, edit)) heirs.add(heir.change);
 
     const linked = [

@@ -8,19 +8,19 @@ import { MADE_FILES, TEST_FILES, TEST_FOLDERS, VENDOR_FOLDERS } from "@fieldwork
 import { missingObjects, OFFLINE } from "@fieldwork/git/offline";
 import type { Repository } from "@fieldwork/git/repository";
 import pLimit from "p-limit";
-import { keepSteps, keptSteps } from "./cache.ts";
-import { stagedEnv } from "./files.ts";
+import { cachedSteps, cacheSteps } from "./cache.ts";
 import { type Diff, readDiffs } from "./patches.ts";
+import { stagedEnv } from "./read-files.ts";
 
 const BATCH = 1000;
 /** Git's plumbing commands obey no setting of the user's, and run no diff driver. */
 const PATCH = ["--raw", "-p", "-U0", "-M", "-l2000", "--ignore-submodules"];
 /** Even a diff of two commits reads the index, and would ask a file monitor. */
 const SETTINGS = ["-c", "core.bigFileThreshold=1m", "-c", "core.fsmonitor=false"];
-/** Most of a history's bulk. Tests bear witness only to a recent rename, and the rest to nothing. */
+/** The files that make up most of a history's size. Tests are evidence only of a recent rename, and the others of nothing. */
 const BULK = [...[...VENDOR_FOLDERS, ...TEST_FOLDERS].map((folder) => `**/${folder}/**`), ...MADE_FILES, ...TEST_FILES];
 
-export type Progress = (done: number, total: number) => void;
+export type OnProgress = (done: number, total: number) => void;
 
 interface Commit {
   id: string;
@@ -89,11 +89,11 @@ export async function committedSteps(
   repository: Repository,
   tip: string,
   base: string | undefined,
-  onProgress?: Progress,
+  onProgress?: OnProgress,
 ): Promise<{ steps: Step[]; unread: string[] }> {
   const range = [tip, ...(base ? [`^${base}`] : []), "--"];
   const listing = repository.git.run(["rev-list", "--first-parent", "--parents", ...range], { env: OFFLINE });
-  const known = base ? new Map<string | undefined, Step>() : keptSteps(repository);
+  const known = base ? new Map<string | undefined, Step>() : cachedSteps(repository);
   const commits = [...(await listing).matchAll(/^(\w+) (\w+)/gm)].map(([, id = "", parent = ""], age) => ({
     id,
     parent,
@@ -126,7 +126,7 @@ export async function committedSteps(
       await readWhole(batch.filter(({ id }) => readable.has(id) && !whole.has(id)));
     });
     if (!base)
-      keepSteps(
+      cacheSteps(
         repository,
         batch.flatMap(({ id }) => (whole.has(id) && known.get(id)) || []),
       );

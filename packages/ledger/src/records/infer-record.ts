@@ -1,10 +1,10 @@
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import type { Repository } from "@fieldwork/git/repository";
-import { dispatchBranch } from "./names.ts";
-import type { DispatchRecord, RunRecord } from "./run-record.ts";
-import { isSnapshot } from "./snapshots.ts";
+import { dispatchBranch } from "../names.ts";
+import type { DispatchRecord, RunRecord } from "../run-record.ts";
+import { isSnapshot } from "../snapshots.ts";
 
-/** What a run's commits tell of it. It stands in for the record of a branch that came without the ledger, as from a fork. */
+/** Infers a run's record from its commits, for a branch that came without the ledger, as from a fork. */
 export async function inferRecord(repository: Repository, run: string, tip: string): Promise<RunRecord | undefined> {
   const log = await readLog(repository, [
     "--topo-order",

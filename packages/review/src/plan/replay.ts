@@ -8,34 +8,31 @@ import { Walk } from "@fieldwork/core/walk";
 import type { ChainedCommit } from "@fieldwork/git/importer";
 import { type Blob, readObjects, type TreeChange } from "@fieldwork/git/objects";
 import type { Target } from "@fieldwork/ledger/find-runs";
-import { runCommit } from "@fieldwork/ledger/join-dispatches";
+import { filesAfter, runCommit } from "@fieldwork/ledger/join-dispatches";
 import type { Side } from "@fieldwork/store/format/merge";
 import type { Entries } from "@fieldwork/store/store";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import type { Finding, Proposal } from "./findings.ts";
-import type { OpenConflict } from "./merge.ts";
-import { filesAt, type Moves } from "./moves.ts";
-import { entriesAmong, type Notes, neededNotes, notesSubject, planNotes } from "./notes.ts";
-import { onto } from "./onto.ts";
-import type { AcceptPlan } from "./plan.ts";
-import { spread } from "./together.ts";
-
-const filesOf = (changes: readonly TreeChange[]): ChainedCommit["files"] =>
-  changes.map(({ path, after }) => [path, after ?? null]);
+import type { OpenConflict } from "../changes/conflicts.ts";
+import { type FileMoves, filesAt } from "../changes/file-moves.ts";
+import { rebaseChanges } from "../changes/rebase.ts";
+import type { Finding, Proposal } from "../findings/finding.ts";
+import { dropDependents } from "../findings/finding.ts";
+import type { AcceptPlan } from "../plan.ts";
+import { entriesAmong, neededNotes, notesSubject, planNotes, type SnapshotNotes } from "./snapshot-notes.ts";
 
 /** What has happened in the current branch since the run, and who wins where both changed the same lines. */
-interface Since {
+interface BranchChanges {
   drift: readonly TreeChange[];
-  moves: Moves | undefined;
+  moves: FileMoves | undefined;
+  working: Field;
   winners: ReadonlyMap<string, Side>;
 }
 
-/** All that the findings meet. The fields are those of the branch with the person's drafts, and of the disk. */
-interface Ground extends Since {
+/** The state that findings are replayed onto. `committed` is the branch's field with the person's drafts added. */
+interface ReplayContext extends BranchChanges {
   blobs: ReadonlyMap<string, Blob | undefined>;
-  notes: Notes;
+  notes: SnapshotNotes;
   committed: Field;
-  working: Field;
   hasCause(finding: Finding): Promise<boolean>;
 }
 
@@ -59,12 +56,12 @@ export async function planReplay(
   target: Target,
   proposal: Proposal,
   chosen: readonly Finding[],
-  since: Since,
+  since: BranchChanges,
 ): Promise<AcceptPlan> {
   const { store } = workspace;
   const { head } = store.status;
   const { run } = target.record;
-  const [current, working] = await Promise.all([store.at(head, store.layout), store.working()]);
+  const current = await store.at(head, store.layout);
   const drafts = await planNotes(workspace, target, proposal, chosen, current);
 
   // The blob that each path will have when a finding's turn comes: as at the run's start, unless it has changed since.
@@ -72,12 +69,11 @@ export async function planReplay(
   for (const { commit } of proposal.all.toReversed())
     for (const { path, before } of commit.changes) blobs.set(path, head ? before : undefined);
   for (const { path, after } of [...since.drift, ...drafts.own, ...drafts.shared]) blobs.set(path, after);
-  const ground: Ground = {
+  const context: ReplayContext = {
     ...since,
     blobs,
     notes: drafts,
     committed: new Transition(current.field, entriesAmong(drafts, drafts.own)).after,
-    working: working.field,
     hasCause: causeFinder(workspace, target),
   };
 
@@ -87,7 +83,7 @@ export async function planReplay(
   do
     attempt = await tryInTurn(
       workspace,
-      ground,
+      context,
       chosen.filter((finding) => !reasons.has(finding)),
     );
   while (leaveOut(chosen, attempt, reasons));
@@ -107,23 +103,27 @@ export async function planReplay(
   const notes = own.map(({ path }) => path);
   const commits = [...attempt.taken].flatMap(([{ commit }, changes]): ChainedCommit[] => {
     const { author, message } = commit;
-    return changes.length > 0 ? [{ author, time: author.time, message, files: filesOf(changes) }] : [];
+    return changes.length > 0 ? [{ author, time: author.time, message, files: filesAfter(changes) }] : [];
   });
   return {
     ...plan,
     notes,
     problems: [...(needsConfig && !notes.includes(CONFIG_FILE) ? [uncommittedConfig()] : []), ...problems],
     changes: [...shared, ...[...attempt.taken.values()].flat()],
-    commits: [...(shared.length > 0 ? [runCommit(run, notesSubject(run), filesOf(shared))] : []), ...commits],
+    commits: [...(shared.length > 0 ? [runCommit(run, notesSubject(run), filesAfter(shared))] : []), ...commits],
   };
 }
 
-async function tryInTurn({ store, repository }: Workspace, ground: Ground, findings: Finding[]): Promise<Attempt> {
-  const { notes, moves, winners } = ground;
-  const blobs = new Map(ground.blobs);
+async function tryInTurn(
+  { store, repository }: Workspace,
+  context: ReplayContext,
+  findings: Finding[],
+): Promise<Attempt> {
+  const { notes, moves, winners } = context;
+  const blobs = new Map(context.blobs);
   const edited = new Set(store.status.dirty);
   for (const { path } of notes.own) edited.delete(path);
-  const walk = new Walk(ground.committed.records);
+  const walk = new Walk(context.committed.records);
   walk.advance(entriesAmong(notes, notes.shared));
 
   const attempt: Attempt = {
@@ -152,11 +152,11 @@ async function tryInTurn({ store, repository }: Workspace, ground: Ground, findi
     if (finding.needs.some((needed) => lost.has(needed))) continue;
     const inTheWay = changes.find(({ path }) => edited.has(path));
     const reason =
-      staleness(finding, changes, walk.field, ground) ??
-      (isFix && !(await ground.hasCause(finding)) ? "the change that it follows is not in this branch" : undefined) ??
+      staleness(finding, changes, walk.field, context) ??
+      (isFix && !(await context.hasCause(finding)) ? "the change that it follows is not in this branch" : undefined) ??
       (inTheWay && `${inTheWay.path} has uncommitted edits. Commit or stash them, then accept again`);
     // A fix is for its line as that was, so no side can win a conflict over it.
-    const merged = reason ? undefined : await onto(repository, blobs, changes, isFix ? new Map() : winners);
+    const merged = reason ? undefined : await rebaseChanges(repository, blobs, changes, isFix ? new Map() : winners);
     if (!merged || merged.open.length > 0) {
       if (merged && !isFix) attempt.conflicts.push(...merged.open);
       else attempt.unfit.set(finding, reason ?? "its line has changed since the run");
@@ -180,8 +180,8 @@ function leaveOut(chosen: readonly Finding[], attempt: Attempt, reasons: Map<Fin
   for (const [finding, reason] of unfit) reasons.set(finding, reason);
   for (const [finding, path] of overruled)
     if (tied.has(finding)) reasons.set(finding, `you kept your own version of ${path}, so it cannot be taken whole`);
-  spread(chosen, reasons);
-  // Nobody chose to leave these out, and one of them may hold a removed text in other words.
+  dropDependents(chosen, reasons);
+  // These were dropped without the reviewer's choice, and may hold, reworded, a text that another finding removes.
   const missed = [...unfit.keys(), ...overruled.keys()].filter(({ adds }) => adds);
   for (const finding of chosen) {
     const heir = finding.cuts && missed.find((other) => other !== finding && other.dispatch === finding.dispatch);
@@ -191,12 +191,12 @@ function leaveOut(chosen: readonly Finding[], attempt: Attempt, reasons: Map<Fin
         `its text may have gone into finding ${heir.number}. Leave that out by name to take this alone`,
       );
   }
-  spread(chosen, reasons);
+  dropDependents(chosen, reasons);
   return [...taken.keys()].some((finding) => reasons.has(finding));
 }
 
-/** A fix that is right on one branch makes a true line false on another. */
-function causeFinder({ store, repository }: Workspace, { record }: Target): Ground["hasCause"] {
+/** Makes a test of whether this branch has the commit that made a fix's line stale. Elsewhere the fix would falsify a true line. */
+function causeFinder({ store, repository }: Workspace, { record }: Target): ReplayContext["hasCause"] {
   const { head } = store.status;
   const { base, snapshot } = record;
   const ancestors = new Map<string, Promise<boolean>>();
@@ -224,7 +224,7 @@ const uncommittedConfig = (): Problem =>
     "Commit it first.",
   );
 
-/** A move rewrites the links in a note, which says the same for all that. */
+/** A note's text without its links. A move rewrites those, which must not count as an edit. */
 const unlinked = (content: string | undefined): string | undefined =>
   content?.replace(/\[\[[^[\]]*\]\]|\]\([^()]*\)/g, "");
 
@@ -233,7 +233,7 @@ function staleness(
   { seen }: Finding,
   changes: readonly TreeChange[],
   next: Field,
-  { committed, working, notes, moves }: Ground,
+  { committed, working, notes, moves }: ReplayContext,
 ): string | undefined {
   for (const [old, content] of seen) {
     const id = moves?.idOf(old, next) ?? old;

@@ -3,11 +3,11 @@ import { isEngineRecord } from "@fieldwork/core/builtins";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import { readVersions, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import { isGenerated } from "./names.ts";
-import type { Edit, Lines, RunRecord } from "./run-record.ts";
-import { isSnapshot, netChanges } from "./snapshots.ts";
+import { isGenerated } from "../names.ts";
+import type { Edit, LineChecksums, RunRecord } from "../run-record.ts";
+import { isSnapshot, netChanges } from "../snapshots.ts";
 
-/** So many lines tell one edit from another, and keep a record small. */
+/** How many line checksums identify an edit. More would only make the record larger. */
 const SAMPLE = 8;
 
 const checksums = (content: Buffer | undefined): Set<number> =>
@@ -16,29 +16,32 @@ const checksums = (content: Buffer | undefined): Set<number> =>
   );
 
 /** The lines that each change adds and removes. A generated file needs none: its random name tells it apart. */
-export async function linesOf(repository: Repository, changes: readonly TreeChange[]): Promise<Map<TreeChange, Lines>> {
+export async function linesOf(
+  repository: Repository,
+  changes: readonly TreeChange[],
+): Promise<Map<TreeChange, LineChecksums>> {
   const written = changes.filter(({ path }) => !isGenerated(path));
   const only = (these: Set<number>, those: Set<number>): number[] =>
     [...these].filter((line) => !those.has(line)).sort((a, b) => a - b);
-  const lines = new Map<TreeChange, Lines>();
+  const lines = new Map<TreeChange, LineChecksums>();
   for await (const [change, before, after] of readVersions(repository, written, checksums))
     lines.set(change, { added: only(after, before), removed: only(before, after) });
   return lines;
 }
 
-export const sampleOf = ({ added = [], removed = [] }: Lines = {}): Lines => ({
+export const sampleOf = ({ added = [], removed = [] }: LineChecksums = {}): LineChecksums => ({
   ...(added.length > 0 && { added: added.slice(0, SAMPLE) }),
   ...(removed.length > 0 && { removed: removed.slice(0, SAMPLE) }),
 });
 
 /** Whether two changes touch the same lines in the same way, as far as a sample shows. */
-export function isSameEdit(a: Lines | undefined, b: Lines | undefined): boolean {
+export function isSameEdit(a: LineChecksums | undefined, b: LineChecksums | undefined): boolean {
   const [first, second] = [a, b].map((lines) => JSON.stringify(sampleOf(lines)));
   return first === second && first !== "{}";
 }
 
 /** Whether a change makes this edit, alone or among others, and whatever else the file holds by then. */
-export function makesEdit(edit: Edit, { before, after }: TreeChange, lines: Lines = {}): boolean {
+export function makesEdit(edit: Edit, { before, after }: TreeChange, lines: LineChecksums = {}): boolean {
   if (after?.id === edit.after || isSameEdit(edit, lines)) return true;
   const { added = [], removed = [] } = lines;
   // A file that is new in this history, as a draft or any file of a shallow clone is, shows only what it lacks.

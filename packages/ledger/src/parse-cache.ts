@@ -11,7 +11,7 @@ const WORTH_SAVING = 20;
  * Parses files that pile up and never change, such as the records of all runs. What `parse` gave is kept by each file's
  * path and bytes, so it must depend on nothing else, and be JSON. Check what comes back against a schema.
  */
-export function parseAll(
+export function parseCached(
   repository: Repository,
   name: string,
   files: readonly (readonly [path: string, content: Buffer])[],

@@ -8,7 +8,7 @@ import * as z from "zod/mini";
  * What `read` finds in the history of `head`, the latest first. Every run starts with this, so the answer is kept under
  * `name`, and only commits that are new since are read.
  */
-export async function gatherFromHistory<T>(
+export async function cachedFromHistory<T>(
   { repository, store }: Workspace,
   name: string,
   item: z.ZodMiniType<T>,

@@ -3,15 +3,15 @@ import { FIELDWORK } from "@fieldwork/git/importer";
 import { type LoggedCommit, trailerOf } from "@fieldwork/git/log";
 import type { TreeChange } from "@fieldwork/git/objects";
 import * as z from "zod/mini";
-import { isSameEdit, makesEdit, sampleOf } from "./edits.ts";
-import { DISPATCH_EMAIL, isGenerated, RUN_ID, runOfRecord } from "./names.ts";
-import { type Edit, editedLines, type Lines } from "./run-record.ts";
-import { isSnapshot } from "./snapshots.ts";
+import { DISPATCH_EMAIL, isGenerated, RUN_ID, runOfRecord } from "../names.ts";
+import { isSameEdit, makesEdit, sampleOf } from "../records/run-edits.ts";
+import { type Edit, editedLines, type LineChecksums } from "../run-record.ts";
+import { isSnapshot } from "../snapshots.ts";
 
 const blob = z.optional(z.object({ mode: z.string(), id: z.string() }));
 
 /** How the run's edit of one file came into a branch. */
-const landing = z.object({
+const mergedFileSchema = z.object({
   commit: z.string(),
   dispatch: z.optional(z.string()),
   before: blob,
@@ -21,20 +21,21 @@ const landing = z.object({
   isMixed: z.boolean(),
 });
 
-export const arrival = z.object({
-  /** The files in which the branch has the run's work. A later edit of one does not take that back. */
-  files: z.record(z.string(), landing),
+/** How much of a run's work a branch has, however it was merged. */
+export const mergeState = z.object({
+  /** The files in which the branch has the run's work. A file stays listed when it is edited later. */
+  files: z.record(z.string(), mergedFileSchema),
   /** The run came in as a whole, less what its reviewer left out. */
   isWhole: z.boolean(),
   wasReverted: z.boolean(),
 });
 
-export type Arrival = z.infer<typeof arrival>;
-export type Landing = z.infer<typeof landing>;
+export type MergeState = z.infer<typeof mergeState>;
+export type MergedFile = z.infer<typeof mergedFileSchema>;
 
-export const NOT_ARRIVED: Arrival = { files: {}, isWhole: false, wasReverted: false };
+export const NOT_MERGED: MergeState = { files: {}, isWhole: false, wasReverted: false };
 
-export interface Sought {
+export interface RunToTrace {
   run: string;
   /** By file. A run that has its record among its work lists none, and is known by that record. */
   edits?: ReadonlyMap<string, Edit>;
@@ -45,7 +46,7 @@ export interface Sought {
 }
 
 /** A commit, with what it says about runs. */
-export interface Step {
+export interface TracedCommit {
   commit: LoggedCommit;
   changes: TreeChange[];
   /** Its new files. */
@@ -61,7 +62,7 @@ export interface Step {
 const NAMED = new RegExp(String.raw`^[ \t]*(?:Run|Dispatch): (${RUN_ID.source})`, "gm");
 const VERDICT = /^(Accept|Revert) (run|dispatch) /;
 
-export function readStep(commit: LoggedCommit): Step {
+export function traceCommit(commit: LoggedCommit): TracedCommit {
   const { message, changes } = commit;
   const all = (pattern: RegExp): string[] => [...message.matchAll(pattern)].map(([, found = ""]) => found);
   return {
@@ -78,12 +79,12 @@ export function readStep(commit: LoggedCommit): Step {
  * Follows a run's work through commits, oldest first. It goes by what they do to its files, so it needs neither the
  * run's branch nor any word in a message: a git host's squash may keep none.
  */
-export async function follow(
-  start: Arrival,
-  sought: Sought,
-  steps: readonly Step[],
-  lines: ReadonlyMap<TreeChange, Lines>,
-): Promise<Arrival> {
+export async function traceRun(
+  start: MergeState,
+  sought: RunToTrace,
+  steps: readonly TracedCommit[],
+  lines: ReadonlyMap<TreeChange, LineChecksums>,
+): Promise<MergeState> {
   const { run, edits } = sought;
   const files = new Map(Object.entries(start.files));
   let { isWhole, wasReverted } = start;
@@ -115,7 +116,7 @@ export async function follow(
             makesEdit(edit, change, lines.get(change)) &&
             !(await sought.isOlder(commit.id))
       )
-        files.set(path, land(commit, change, lines.get(change), landed, edit));
+        files.set(path, mergedFile(commit, change, lines.get(change), landed, edit));
     }
     const isTakenBack = verb === "Revert" && what === "run";
     if (isTakenBack) files.clear();
@@ -129,13 +130,13 @@ export async function follow(
   return { files: Object.fromEntries(files), isWhole, wasReverted };
 }
 
-function land(
+function mergedFile(
   commit: LoggedCommit,
   { path, before, after }: TreeChange,
-  lines: Lines | undefined,
-  earlier: Landing | undefined,
+  lines: LineChecksums | undefined,
+  earlier: MergedFile | undefined,
   edit: Edit | undefined,
-): Landing {
+): MergedFile {
   const isDispatch = commit.author.email === DISPATCH_EMAIL && commit.message.match(NAMED)?.length === 2;
   const isExact = isDispatch || isGenerated(path) || (edit && (isSameEdit(edit, lines) || !(after || edit.after)));
   return {
@@ -148,7 +149,12 @@ function land(
   };
 }
 
-function undoes({ after }: TreeChange, lines: Lines | undefined, landed: Landing, edit: Edit | undefined): boolean {
+function undoes(
+  { after }: TreeChange,
+  lines: LineChecksums | undefined,
+  landed: MergedFile,
+  edit: Edit | undefined,
+): boolean {
   const reverse = { added: lines?.removed, removed: lines?.added };
   return after?.id === landed.before?.id || isSameEdit(landed.lines, reverse) || isSameEdit(edit, reverse);
 }
