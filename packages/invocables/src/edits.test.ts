@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import type { Chunk } from "@fieldwork/client";
 import { Meanings } from "@fieldwork/text/similarity/meanings";
-import { termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
 import { describe, expect, test } from "vitest";
 import { findBindings } from "./binder/bindings.ts";
 import { Kinship } from "./binder/wholes/kinship.ts";

@@ -1,3 +1,9 @@
+import { wordSet } from "./words.ts";
+
+const NEGATIONS = wordSet("not no never cannot nobody none nothing neither without");
+
+export const isNegation = (lower: string): boolean => NEGATIONS.has(lower) || /n['’]t$/.test(lower);
+
 /** In "may share some data in some cases" the hedges make the claim weak. Its denial covers every case. */
 const HEDGES = / \([^()]{0,200}\)| in (?:some|certain) \w+|\bsome (?:of )?|\beven (?=after|if|when)/gi;
 

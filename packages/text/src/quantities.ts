@@ -1,5 +1,5 @@
+import { termOf } from "./terms.ts";
 import { DAY, DEGREES, NUMERALS, PERIODS, unitOf } from "./units.ts";
-import { termOf } from "./words.ts";
 
 export interface Quantity {
   /** Only quantities of one dimension compare: `time`, `clock`, `count of replica`, `label port`. */

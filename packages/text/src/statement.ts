@@ -1,5 +1,7 @@
+import { isNegation } from "./negation.ts";
 import { type Quantity, quantitiesOf } from "./quantities.ts";
-import { termsIn, termsOf, type Word, wordSet, wordsOf } from "./words.ts";
+import { termsIn, termsOf, type Word, wordsOf } from "./terms.ts";
+import { wordSet } from "./words.ts";
 
 /** `optional` is "need not", which is no prohibition. `plain` is a statement with no modal verb. */
 export type Force = "must" | "may" | "optional" | "plain";
@@ -27,8 +29,9 @@ export interface Statement {
 }
 
 export const AUXILIARIES = wordSet("must shall should will may can cannot is are has have does do");
-const NEGATORS = wordSet(`not no never cannot nobody none nothing neither without forbidden prohibited banned
-  disallowed prevent prevents prohibit prohibits forbid forbids nicht kein keine nie pas jamais nunca`);
+/** What denies as an English negation does. */
+const DENIALS = wordSet(`forbidden prohibited banned disallowed prevent prevents prohibit prohibits forbid forbids
+  nicht kein keine nie pas jamais nunca`);
 const FORCE_WORDS = wordSet(`allowed permitted required require requires need needs optional mandatory compulsory able
   maximum minimum limit limited free welcome longer decided agreed`);
 const FORCES: [Force, RegExp][] = [
@@ -47,7 +50,7 @@ const CLAUSE_END = /[,;:(]| (?:and|but) /;
 const IN_LIMIT =
   /\b(?:if|when|while|where|whether|(?:that|which|who) (?=is|are|do|ha|can|\w*n['’]t))(?:(?!\b(?:shall|must|should|may|will)\b)[^,;:]){0,60}$/i;
 
-const isNegator = ({ lower }: Word): boolean => NEGATORS.has(lower) || /n['’]t$/.test(lower);
+const isNegator = ({ lower }: Word): boolean => isNegation(lower) || DENIALS.has(lower);
 
 /** The parts of a name that look like no words: "Type A", "P-101", "IT staff". */
 function asName(word: Word, text: string): Word {

@@ -4,6 +4,8 @@ import { compareText } from "@fieldwork/core/chunk";
 import { LIMITS } from "@fieldwork/core/limits";
 import { isPathAmong } from "@fieldwork/governance/policy/rules";
 import { search } from "@fieldwork/store/index/search";
+import { STOP_WORDS } from "@fieldwork/text/stop-words";
+import { wordSet } from "@fieldwork/text/words";
 import type { Sight } from "./sight.ts";
 
 /** Each word brings this many notes into the running. */
@@ -14,11 +16,8 @@ const LEAST_SHARE = 0.35;
 const IN_TITLE = 3;
 const NAMES_FILE = 20;
 
-const COMMON = new Set(
-  "the and for with that this from into are was were how what why when which who should can could would will our your its has have not all any please make add use src lib index main test tests".split(
-    " ",
-  ),
-);
+/** Nearly any task or path has one of these. */
+const COMMON = wordSet("please make add use src lib index main test tests");
 
 export function wordsOf(task: string, files: readonly string[]): string[] {
   const paths = files
@@ -29,7 +28,9 @@ export function wordsOf(task: string, files: readonly string[]): string[] {
       .join(" ")
       .toLowerCase()
       .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  return [...new Set(words)].filter((word) => !COMMON.has(word) && !/^[ -~]$/.test(word)).slice(0, LIMITS.searchTerms);
+  return [...new Set(words)]
+    .filter((word) => !STOP_WORDS.has(word) && !COMMON.has(word) && !/^[ -~]$/.test(word))
+    .slice(0, LIMITS.searchTerms);
 }
 
 /** The notes that bear on a task or on files, the most first. Rare words count most, and naming a file more still. */

@@ -1,5 +1,7 @@
 import { memo } from "@fieldwork/core/memo";
-import { contentStems, wordsOf } from "@fieldwork/models/lexical/words";
+import { type Holders, Postings } from "@fieldwork/text/postings";
+import { stemOf, stemsOf } from "@fieldwork/text/terms";
+import { lowerWords } from "@fieldwork/text/words";
 
 const [SATURATION, LENGTH_WEIGHT] = [1.2, 0.75];
 const PIECE = 4;
@@ -7,46 +9,27 @@ const PIECE = 4;
 const UNSEEN_PATTERNS = 30;
 /** Any request may have these words, however rare they are in one library. */
 const EVERYDAY = new Set(
-  contentStems(
-    wordsOf(`add change check create find get give go good help information know let like look make need new one please
-      provide put see set show take tell thing think try up use want way work write`),
-  ),
+  stemsOf(`add change check create find get give go good help information know let like look make need new one please
+    provide put see set show take tell thing think try up use want way work write`),
 );
 const EVERYDAY_WEIGHT = 0.5;
 
-/** For each term, the documents that hold it and how often. */
-class Postings {
-  readonly #lists = new Map<string, { documents: number[]; counts: number[] }>();
-  readonly #size: number;
+/** From 1, for a term of one document or none, down to 0. */
+function rarityIn(postings: Postings, term: string): number {
+  const size = postings.lengths.length + UNSEEN_PATTERNS;
+  const holders = Math.max(postings.holdersOf(term).documents.length, 1);
+  return Math.log((size + 1) / (holders + 0.5)) / Math.log((size + 1) / 1.5);
+}
 
-  constructor(documents: readonly (readonly string[])[]) {
-    this.#size = documents.length + UNSEEN_PATTERNS;
-    for (const [at, terms] of documents.entries()) {
-      for (const term of terms) {
-        const list = memo(this.#lists, term, () => ({ documents: [], counts: [] }));
-        if (list.documents.at(-1) === at) list.counts.push((list.counts.pop() ?? 0) + 1);
-        else list.documents.push(at) && list.counts.push(1);
-      }
-    }
-  }
-
-  get terms(): Iterable<string> {
-    return this.#lists.keys();
-  }
-
-  /** From 1, for a term of one document or none, down to 0. */
-  rarity(term: string): number {
-    const holders = Math.max(this.#lists.get(term)?.documents.length ?? 0, 1);
-    return Math.log((this.#size + 1) / (holders + 0.5)) / Math.log((this.#size + 1) / 1.5);
-  }
-
-  /** Adds to each holder's sum what `worth` makes of its count. */
-  addTo(sums: Float32Array, term: string, worth: (count: number, document: number) => number): void {
-    const { documents = [], counts = [] } = this.#lists.get(term) ?? {};
-    for (let at = 0; at < documents.length; at++) {
-      const document = documents[at] ?? 0;
-      sums[document] = (sums[document] ?? 0) + worth(counts[at] ?? 0, document);
-    }
+/** Adds to each holder's sum what `worth` makes of its count. */
+function addTo(
+  sums: Float32Array,
+  { documents, counts }: Holders,
+  worth: (count: number, document: number) => number,
+): void {
+  for (let at = 0; at < documents.length; at++) {
+    const document = documents[at] ?? 0;
+    sums[document] = (sums[document] ?? 0) + worth(counts[at] ?? 0, document);
   }
 }
 
@@ -55,21 +38,22 @@ const damped = (count: number): number => (count === 1 ? 1 : 1 + Math.log(count)
 /** How a text's wording overlaps with each of a set of documents: in whole words, and in pieces of words. */
 export class Keywords {
   readonly #analysed = new Map<string, { stems: string[]; pieces: string[] }>();
-  readonly #stems: Postings;
-  readonly #pieces: Postings;
+  readonly #stems = new Postings();
+  readonly #pieces = new Postings();
   readonly #relativeLengths: number[];
   readonly #squares: Float32Array;
 
   constructor(documents: readonly string[]) {
-    const analysed = documents.map((document) => this.#analyse(document));
-    this.#stems = new Postings(analysed.map(({ stems }) => stems));
-    this.#pieces = new Postings(analysed.map(({ pieces }) => pieces));
-    const mean = analysed.reduce((sum, { stems }) => sum + stems.length, 0) / documents.length;
-    this.#relativeLengths = analysed.map(({ stems }) => stems.length / (mean || 1));
+    for (const { stems, pieces } of documents.map((document) => this.#analyse(document))) {
+      this.#stems.add(stems);
+      this.#pieces.add(pieces);
+    }
+    const mean = this.#stems.lengths.reduce((sum, length) => sum + length, 0) / documents.length;
+    this.#relativeLengths = this.#stems.lengths.map((length) => length / (mean || 1));
     this.#squares = new Float32Array(documents.length);
     for (const piece of this.#pieces.terms) {
-      const rarity = this.#pieces.rarity(piece);
-      this.#pieces.addTo(this.#squares, piece, (count) => (damped(count) * rarity) ** 2);
+      const rarity = rarityIn(this.#pieces, piece);
+      addTo(this.#squares, this.#pieces.holdersOf(piece), (count) => (damped(count) * rarity) ** 2);
     }
   }
 
@@ -81,10 +65,11 @@ export class Keywords {
     const { stems, pieces } = this.#analyse(text);
     const [byWord, byPiece] = [new Float32Array(this.#squares.length), new Float32Array(this.#squares.length)];
     const distinct = [...new Set(stems)];
-    const weight = Math.sqrt(distinct.reduce((sum, stem) => sum + this.#stems.rarity(stem), 0));
+    const weight = Math.sqrt(distinct.reduce((sum, stem) => sum + rarityIn(this.#stems, stem), 0));
     for (const stem of distinct) {
-      const share = ((EVERYDAY.has(stem) ? EVERYDAY_WEIGHT : 1) * this.#stems.rarity(stem) * (SATURATION + 1)) / weight;
-      this.#stems.addTo(byWord, stem, (count, document) => {
+      const share =
+        ((EVERYDAY.has(stem) ? EVERYDAY_WEIGHT : 1) * rarityIn(this.#stems, stem) * (SATURATION + 1)) / weight;
+      addTo(byWord, this.#stems.holdersOf(stem), (count, document) => {
         const length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * (this.#relativeLengths[document] ?? 1);
         return (share * count) / (count + SATURATION * length);
       });
@@ -93,10 +78,10 @@ export class Keywords {
     for (const piece of pieces) counts.set(piece, (counts.get(piece) ?? 0) + 1);
     let square = 0;
     for (const [piece, own] of counts) {
-      const rarity = this.#pieces.rarity(piece);
+      const rarity = rarityIn(this.#pieces, piece);
       square += (damped(own) * rarity) ** 2;
       const share = damped(own) * rarity * rarity;
-      this.#pieces.addTo(byPiece, piece, (count) => share * damped(count));
+      addTo(byPiece, this.#pieces.holdersOf(piece), (count) => share * damped(count));
     }
     return {
       words: byWord,
@@ -114,11 +99,11 @@ export class Keywords {
   shared(text: string, document: string): string[] {
     const theirs = new Set(this.#analyse(document).stems);
     const byStem = new Map(
-      wordsOf(text).flatMap((word) => this.#word(word).stems.map((stem) => [stem, word] as const)),
+      lowerWords(text).flatMap((word) => this.#word(word).stems.map((stem) => [stem, word] as const)),
     );
     return [...byStem]
       .filter(([stem]) => theirs.has(stem))
-      .sort(([a], [b]) => this.#stems.rarity(b) - this.#stems.rarity(a))
+      .sort(([a], [b]) => rarityIn(this.#stems, b) - rarityIn(this.#stems, a))
       .map(([, word]) => word);
   }
 
@@ -135,7 +120,7 @@ export class Keywords {
 
   #analyse(text: string): { stems: string[]; pieces: string[] } {
     const [stems, pieces]: [string[], string[]] = [[], []];
-    for (const word of wordsOf(text)) {
+    for (const word of lowerWords(text)) {
       const analysed = this.#word(word);
       stems.push(...analysed.stems);
       pieces.push(...analysed.pieces);
@@ -145,11 +130,8 @@ export class Keywords {
 
   #word(word: string): { stems: string[]; pieces: string[] } {
     return memo(this.#analysed, word, () => {
-      const plain = word
-        .slice(0, 60)
-        .normalize("NFD")
-        .replace(/[\u0300-\u036f]/g, "");
-      const stems = contentStems([plain]);
+      const plain = word.normalize("NFD").replace(/[\u0300-\u036f]/g, "");
+      const stems = [stemOf(plain) ?? []].flat();
       const length = stems.some((stem) => !EVERYDAY.has(stem)) ? Math.max(plain.length + 3 - PIECE, 1) : 0;
       return { stems, pieces: Array.from({ length }, (_, at) => ` ${plain} `.slice(at, at + PIECE)) };
     });

@@ -1,4 +1,4 @@
-import { contentStems, wordsOf } from "@fieldwork/models/lexical/words";
+import { stemsOf } from "@fieldwork/text/terms";
 
 /** A kind of task, whatever its subject, and how another trade handles tasks of that kind. */
 export interface TaskShape {
@@ -115,7 +115,7 @@ let stems: ReadonlyMap<string, TaskShape> | undefined;
 /** The shape signalled by the earliest word of a text, since a request tends to open with its verb. */
 export function taskShapeOf(text: string): TaskShape | undefined {
   stems ??= new Map(
-    SHAPES.flatMap((shape) => contentStems(wordsOf(shape.words)).map((stem) => [stem, shape] as const)),
+    SHAPES.flatMap((shape) => stemsOf(shape.words).map((stem) => [stem, shape] as const)),
   );
-  return contentStems(wordsOf(text)).flatMap((stem) => stems?.get(stem) ?? [])[0];
+  return stemsOf(text).flatMap((stem) => stems?.get(stem) ?? [])[0];
 }

@@ -1,4 +1,4 @@
-import { contentStems, wordsOf } from "@fieldwork/models/lexical/words";
+import { stemsOf } from "@fieldwork/text/terms";
 import { isPathAmong } from "../policy/rules.ts";
 import { gistOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";
@@ -31,7 +31,7 @@ function pathsIn(text: string): string[] {
   return [...new Set(paths.map((path) => path.replace(/^@|^\.\//, "")))].slice(0, MAX_PATHS);
 }
 
-const phraseOf = (text: string): string => ` ${contentStems(wordsOf(text)).join(" ")} `;
+const phraseOf = (text: string): string => ` ${stemsOf(text).join(" ")} `;
 const phrases = new WeakMap<Pattern, string[]>();
 
 /** The first of a pattern's keywords that occurs in a text, compared by stems. */

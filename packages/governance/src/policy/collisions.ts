@@ -1,4 +1,5 @@
-import { wordsOf } from "@fieldwork/models/lexical/words";
+import { isNegation } from "@fieldwork/text/negation";
+import { lowerWords } from "@fieldwork/text/words";
 import { subjectOf } from "./conflicts.ts";
 import type { Policy } from "./policy.ts";
 import { BUDGETS, describeRules, isAmong, isPathAmong, LIMITED, type Limit, type Rules } from "./rules.ts";
@@ -61,16 +62,15 @@ export function ruleCollisions(a: Policy, b: Policy): Collision[] {
   return found;
 }
 
-const NEGATION = /^(?:no|not|never|nobody|nothing|none|without|avoid)$/;
-const isNegative = (sentence: string): boolean =>
-  wordsOf(sentence).filter((word) => NEGATION.test(word)).length % 2 === 1;
+const negates = (word: string): boolean => isNegation(word) || word === "avoid";
+const isNegative = (sentence: string): boolean => lowerWords(sentence).filter(negates).length % 2 === 1;
 
 const PERMISSION = /\b(?:may|can|might)\b/i;
 
 /** Two sentences have the same gist if they lay down the same thing in nearly the same words. */
 export function gistOf(sentence: string): string {
   const force = isNegative(sentence) ? "never" : PERMISSION.test(sentence) ? "may" : "must";
-  const stems = [...subjectOf(sentence)].filter((stem) => !NEGATION.test(stem) && stem !== "agent");
+  const stems = [...subjectOf(sentence)].filter((stem) => !negates(stem) && stem !== "agent");
   return stems.length > 0 ? `${force} ${stems.join(" ")}` : sentence;
 }
 

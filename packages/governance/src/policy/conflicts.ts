@@ -1,5 +1,5 @@
 import { memo } from "@fieldwork/core/memo";
-import { contentStems, wordsOf } from "@fieldwork/models/lexical/words";
+import { stemsOf } from "@fieldwork/text/terms";
 import { clausesOf } from "./policy.ts";
 import { sentencesIn } from "./prose.ts";
 import type { Terms } from "./terms.ts";
@@ -21,9 +21,9 @@ export interface Clash {
 }
 
 /** Policies and notes are full of these words, so sharing them alone says nothing. */
-const COMMON = new Set(contentStems(wordsOf("agent policy rule only use note write message commit run work person")));
+const COMMON = new Set(stemsOf("agent policy rule only use note write message commit run work person"));
 
-export const subjectOf = (sentence: string): Set<string> => new Set(contentStems(wordsOf(sentence)));
+export const subjectOf = (sentence: string): Set<string> => new Set(stemsOf(sentence));
 
 export interface Search {
   /** The most pairs to put to the judge, the most alike first. */

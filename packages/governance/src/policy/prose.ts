@@ -1,3 +1,5 @@
+import { sentencesOf } from "@fieldwork/text/sentences";
+
 /** One sentence of a policy, and the paragraph or list item that it stands in. */
 export interface Sentence {
   text: string;
@@ -7,7 +9,6 @@ export interface Sentence {
 }
 
 const LIST_MARK = /^\s*(?:[-*+]|\d+[.)])\s+/;
-const ABBREVIATION = /(?:^|[\s(])(?:e\.g|i\.e|vs|cf|approx|incl|dr|mrs?|ms|no)\.\s*$/i;
 const DUTY = /\b(?:must|shall|may not|may only|should|never|always|(?:is|are) (?:not allowed|forbidden|required))\b/i;
 const COMMAND =
   /^(?:also,? )?(?:never|always|do not|don['’]t|no \w+ may|add|ask|avoid|check|cite|commit|delete|deploy|document|ensure|give|include|keep|leave|log|make|mark|prefer|put|quote|record|remove|report|review|run|say|send|sign|store|tell|test|treat|update|use|write)\s/i;
@@ -17,19 +18,6 @@ const REASON = /^(?:because|otherwise|this|that|it|so|why|rationale|reason|expla
 /** Whether a sentence lays down a duty, rather than explaining one. */
 export function isRule(sentence: string): boolean {
   return COMMAND.test(sentence) || (DUTY.test(sentence) && !REASON.test(sentence));
-}
-
-let segmenter: Intl.Segmenter | undefined;
-
-function cut(block: string): string[] {
-  segmenter ??= new Intl.Segmenter("en", { granularity: "sentence" });
-  const sentences: string[] = [];
-  // The segmenter takes quadratic time on a long text.
-  for (const part of block.match(/.{1,4000}(?:[.!?]\s|$)|.{1,4000}/gs) ?? []) {
-    for (const { segment } of segmenter.segment(part))
-      sentences.push(ABBREVIATION.test(sentences.at(-1) ?? "") ? `${sentences.pop()}${segment}` : segment);
-  }
-  return sentences.map((sentence) => sentence.trim()).filter((sentence) => /[\p{L}\p{N}]/u.test(sentence));
 }
 
 /** A comment is a note to people, and no part of a policy. */
@@ -50,7 +38,9 @@ export function sentencesIn(markdown: string): Sentence[] {
       .replace(LIST_MARK, "")
       .replace(/^[ \t]*>|\*\*|__/gm, "")
       .replace(/\s+/g, " ");
-    return cut(plain).map((text, at) => ({ text, block, listed: at === 0 && LIST_MARK.test(source) }));
+    return sentencesOf(plain, { whole: true })
+      .filter((text) => /[\p{L}\p{N}]/u.test(text))
+      .map((text, at) => ({ text, block, listed: at === 0 && LIST_MARK.test(source) }));
   });
 }
 

@@ -1,6 +1,7 @@
 import type { TermIndex } from "@fieldwork/text/similarity/term-index";
 import { cosine } from "@fieldwork/text/similarity/term-vector";
-import { extract, termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
+import { extract } from "@fieldwork/text/words";
 import type { PairFinding } from "../field/findings.ts";
 import type { Note, NotePassage } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";

@@ -1,6 +1,7 @@
 import { dot } from "@fieldwork/client";
 import type { TermVector } from "@fieldwork/text/similarity/term-vector";
-import { head, termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
+import { head } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { bodyOf, titleOf } from "../notes/note-index.ts";

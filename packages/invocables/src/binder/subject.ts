@@ -1,6 +1,6 @@
 import type { TermIndex } from "@fieldwork/text/similarity/term-index";
 import { hasTerm } from "@fieldwork/text/similarity/term-vector";
-import { termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
 import { memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { bodyOf } from "../notes/note-index.ts";

@@ -1,5 +1,6 @@
 import type { Chunk } from "@fieldwork/client";
-import { head, termOf, wordsOf } from "@fieldwork/text/words";
+import { termOf, wordsOf } from "@fieldwork/text/terms";
+import { head } from "@fieldwork/text/words";
 import type { Reading } from "../field/reading.ts";
 import type { Note } from "../notes/note.ts";
 

@@ -1,5 +1,5 @@
 import type { DeclaredChunk } from "@fieldwork/client";
-import { termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
 import { lineOf } from "../field/adviser.ts";
 import { rounded } from "../field/findings.ts";
 import { type FieldClient, type Reading, readings } from "../field/reading.ts";

@@ -1,5 +1,6 @@
 import type { Chunk, Client } from "@fieldwork/client";
-import { head, termOf } from "@fieldwork/text/words";
+import { termOf } from "@fieldwork/text/terms";
+import { head } from "@fieldwork/text/words";
 
 /** A note as a model is shown it. Only one that it has seen `whole` may be rewritten. */
 export interface Shown {

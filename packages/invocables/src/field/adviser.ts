@@ -1,5 +1,6 @@
 import { type Client, FieldworkError } from "@fieldwork/client";
-import { head, termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
+import { head } from "@fieldwork/text/words";
 import type { Note } from "../notes/note.ts";
 
 /** One thing to ask a completion model. */

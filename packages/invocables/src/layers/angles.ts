@@ -1,7 +1,8 @@
 import { dot } from "@fieldwork/client";
 import { TermIndex } from "@fieldwork/text/similarity/term-index";
 import { overlap } from "@fieldwork/text/similarity/term-vector";
-import { isLatin, termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
+import { isLatin } from "@fieldwork/text/words";
 import type { Models } from "../field/models.ts";
 import type { Reading } from "../field/reading.ts";
 import type { Note } from "../notes/note.ts";

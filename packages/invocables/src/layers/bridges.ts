@@ -1,5 +1,5 @@
 import { statementOf } from "@fieldwork/text/statement";
-import { termsIn, termsOf, wordsOf } from "@fieldwork/text/words";
+import { termsIn, termsOf, wordsOf } from "@fieldwork/text/terms";
 
 /** A claim that one thing is, or holds, another. Whatever is done to the first is then done to the second. */
 export interface Bridge {

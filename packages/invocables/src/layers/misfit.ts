@@ -1,7 +1,7 @@
 import type { Quantity } from "@fieldwork/text/quantities";
 import { isSame } from "@fieldwork/text/quantities";
 import { type Statement, statementOf } from "@fieldwork/text/statement";
-import { termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
 
 /** How one statement breaks another that sets a limit. */
 export interface Misfit {

@@ -1,5 +1,6 @@
 import { dot } from "@fieldwork/client";
-import { head, termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
+import { head } from "@fieldwork/text/words";
 import type { Adviser } from "../field/adviser.ts";
 import type { Models } from "../field/models.ts";
 import { memoised } from "../memo.ts";

@@ -1,5 +1,6 @@
 import { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { isLatin, termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
+import { isLatin } from "@fieldwork/text/words";
 import type { Models } from "../field/models.ts";
 import type { Reading } from "../field/reading.ts";
 import { pairKey } from "../notes/note.ts";

@@ -1,5 +1,5 @@
 import { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
 import type { Note } from "./note.ts";
 
 const TITLE_WEIGHT = 3;

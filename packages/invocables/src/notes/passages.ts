@@ -125,7 +125,7 @@ export function outlineOf(text: string): Outline {
       for (const sentence of paragraph
         .split(LABELLED_LINE)
         .flatMap((part) => part.split(REQUIREMENT_LINE))
-        .flatMap(sentencesOf)) {
+        .flatMap((text) => sentencesOf(text))) {
         const quote = sentence.replace(/^[>\s]+/, "");
         add(quote, plain(quote), at);
       }

@@ -1,5 +1,5 @@
 import { quantitiesOf } from "@fieldwork/text/quantities";
-import { termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
 import { memoised } from "../memo.ts";
 import type { Note, NotePassage } from "./note.ts";
 import { isUnderDecision } from "./stance.ts";

@@ -1,7 +1,8 @@
 import { isSame } from "@fieldwork/text/quantities";
 import { TermIndex } from "@fieldwork/text/similarity/term-index";
 import { type Statement, statementOf } from "@fieldwork/text/statement";
-import { isLatin, termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
+import { isLatin } from "@fieldwork/text/words";
 import type { Models } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";

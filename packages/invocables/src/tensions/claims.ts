@@ -1,6 +1,7 @@
 import type { Quantity } from "@fieldwork/text/quantities";
 import { type Force, type Statement, statementOf } from "@fieldwork/text/statement";
-import { isLatin, termsOf, type Word, wordSet } from "@fieldwork/text/words";
+import { termsOf, type Word } from "@fieldwork/text/terms";
+import { isLatin, wordSet } from "@fieldwork/text/words";
 import { memoised } from "../memo.ts";
 import { type Note, type NotePassage, topicOf } from "../notes/note.ts";
 import { assertionOf } from "../notes/reasons.ts";

@@ -1,5 +1,5 @@
 import { isSame, quantitiesOf } from "@fieldwork/text/quantities";
-import { termsOf, wordsOf } from "@fieldwork/text/words";
+import { termsOf, wordsOf } from "@fieldwork/text/terms";
 import { memoised } from "../memo.ts";
 import { isRevision, type Note } from "../notes/note.ts";
 import { areSiblings } from "./alignment.ts";

@@ -1,7 +1,8 @@
 import { dot } from "@fieldwork/client";
 import { negationOf } from "@fieldwork/text/negation";
 import { sentencesOf } from "@fieldwork/text/sentences";
-import { head, isLatin, termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
+import { head, isLatin } from "@fieldwork/text/words";
 import type { Models } from "../field/models.ts";
 import { logOdds } from "./verdict.ts";
 

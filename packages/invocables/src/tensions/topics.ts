@@ -1,5 +1,5 @@
 import { AUXILIARIES } from "@fieldwork/text/statement";
-import { termsIn, termsOf, type Word } from "@fieldwork/text/words";
+import { termsIn, termsOf, type Word } from "@fieldwork/text/terms";
 import { memoised } from "../memo.ts";
 import { IMPERATIVE } from "../notes/rulings.ts";
 import type { Claim } from "./claims.ts";

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { unitLength } from "@fieldwork/core/vector";
-import { contentStems, wordsOf } from "./words.ts";
+import { stemsOf } from "@fieldwork/text/terms";
+import { lowerWords } from "@fieldwork/text/words";
 
 const DIMENSIONS = 512;
 
@@ -9,10 +10,9 @@ const PLACES_PER_WORD = 4;
 
 /** A hashed bag of stemmed content words. The signs are hashed too, so collisions cancel rather than add up. */
 export function embedLexically(text: string): Float32Array {
-  const words = wordsOf(text);
-  const stems = contentStems(words);
+  const stems = stemsOf(text);
   const counts = new Map<string, number>();
-  for (const term of stems.length > 0 ? stems : words) counts.set(term, (counts.get(term) ?? 0) + 1);
+  for (const term of stems.length > 0 ? stems : lowerWords(text)) counts.set(term, (counts.get(term) ?? 0) + 1);
 
   const vector = new Float32Array(DIMENSIONS);
   for (const [term, count] of counts) {

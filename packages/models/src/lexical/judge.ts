@@ -1,5 +1,30 @@
 import type { Judgement } from "@fieldwork/core/protocol";
-import { type Claim, claimOf } from "./claim.ts";
+import { type Force, statementOf } from "@fieldwork/text/statement";
+import { termsOf } from "@fieldwork/text/terms";
+import { head } from "@fieldwork/text/words";
+
+/** Bounds the time spent on a huge text. */
+const MOST_CHARS = 4096;
+/** Verbs that say for or against, and name no subject. A refusal negates, so that "do not disable" is positive. */
+const REFUSALS = termsOf("avoid ban deny disable disallow exclude reject");
+const APPROVALS = termsOf("accept allow enable include permit");
+
+interface Claim {
+  subject: Set<string>;
+  numbers: Set<string>;
+  negative: boolean;
+  force: Force;
+}
+
+function claimOf(text: string): Claim {
+  const { terms, quantities, denial, force } = statementOf(head(text.trimStart(), MOST_CHARS).normalize("NFKC"));
+  return {
+    subject: new Set([...terms].filter((term) => !REFUSALS.includes(term) && !APPROVALS.includes(term))),
+    numbers: new Set(quantities.map(({ name, low, high }) => name ?? String(Number.isFinite(low) ? low : high))),
+    negative: (denial !== undefined) !== REFUSALS.some((term) => terms.has(term)),
+    force,
+  };
+}
 
 /** Words alone never give certainty, either way. */
 const FLOOR = 0.01;
@@ -22,8 +47,8 @@ function opposition(a: Claim, b: Claim): number {
   if (a.negative) return numbersDiffer ? 0.4 : 0;
   if (numbersDiffer) return 0.9;
   const forces = [a.force, b.force];
-  if (!forces.includes("required")) return 0;
-  return forces.includes("optional") ? 0.9 : forces.includes("permitted") ? 0.45 : 0;
+  if (!forces.includes("must")) return 0;
+  return forces.includes("optional") ? 0.9 : forces.includes("may") ? 0.45 : 0;
 }
 
 /** Two statements conflict when they share their subject words and differ in polarity, force or a number. */

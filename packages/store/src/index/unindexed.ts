@@ -1,51 +1,41 @@
 import { memo } from "@fieldwork/core/memo";
 import type { Overlay } from "@fieldwork/core/overlay";
 import type { Entry } from "@fieldwork/core/record";
+import { Postings } from "@fieldwork/text/postings";
 import type { Hit, Index } from "./index.ts";
 import { documentTerms } from "./terms.ts";
 
-/** The terms of everything that an overlay was ever given. It catches up when it is searched, so a write pays nothing. */
-class Postings {
-  /** By term, the place in `arrivals` of each entry that holds it, once for each time that it does. */
-  readonly #holders = new Map<string, number[]>();
-  readonly #lengths: number[] = [];
-  readonly #overlay: Overlay;
+const postingsByOverlay = new WeakMap<Overlay, Postings>();
 
-  constructor(overlay: Overlay) {
-    this.#overlay = overlay;
-  }
-
-  /** The entries that hold all the terms, replaced ones included. With no term, that is every entry. */
-  holding(terms: readonly string[]): { entry: Entry; length: number; counts: number[] }[] {
-    const { arrivals } = this.#overlay;
-    for (const entry of arrivals.slice(this.#lengths.length)) {
-      const own = documentTerms(entry);
-      for (const term of own) memo(this.#holders, term, () => []).push(this.#lengths.length);
-      this.#lengths.push(own.length);
-    }
-    const tallies = terms.map((term) => {
-      const tally = new Map<number, number>();
-      for (const at of this.#holders.get(term) ?? []) tally.set(at, (tally.get(at) ?? 0) + 1);
-      return tally;
-    });
-    return [...(tallies[0] ?? arrivals).keys()].flatMap((at) => {
-      const [entry, length = 0, counts] = [arrivals[at], this.#lengths[at], tallies.map((each) => each.get(at) ?? 0)];
-      return entry && !counts.includes(0) ? { entry, length, counts } : [];
-    });
-  }
+interface Match {
+  entry: Entry;
+  length: number;
+  counts: number[];
 }
 
-const postings = new WeakMap<Overlay, Postings>();
+/** The entries given to an overlay that hold all the terms, replaced ones included. With no term, that is every entry. */
+function matchesIn(overlay: Overlay, terms: readonly string[]): Match[] {
+  const { arrivals } = overlay;
+  const postings = memo(postingsByOverlay, overlay, () => new Postings());
+  // The postings catch up only when they are searched, so a write pays nothing.
+  for (const entry of arrivals.slice(postings.lengths.length)) postings.add(documentTerms(entry));
+  const tallies = terms.map((term) => {
+    const { documents, counts } = postings.holdersOf(term);
+    return new Map(documents.map((document, at) => [document, counts[at]]));
+  });
+  return [...(tallies[0] ?? arrivals).keys()].flatMap((at) => {
+    const [entry, length = 0, counts] = [arrivals[at], postings.lengths[at], tallies.map((each) => each.get(at) ?? 0)];
+    return entry && !counts.includes(0) ? { entry, length, counts } : [];
+  });
+}
 
 /** Scores the files that the index does not hold with FTS5's own formula, so that the two lists can be merged. */
 export function scoreUnindexed(overlays: readonly Overlay[], terms: string[], index: Index | undefined): Hit[] {
   const [k1, b] = [1.2, 0.75];
   const isCurrent = (entry: Entry): boolean =>
     overlays.find(({ changed }) => changed.has(entry.record.path))?.changed.get(entry.record.path) === entry;
-  const holding = (wanted: string[]): ReturnType<Postings["holding"]> =>
-    overlays
-      .flatMap((overlay) => memo(postings, overlay, () => new Postings(overlay)).holding(wanted))
-      .filter(({ entry }) => isCurrent(entry));
+  const holding = (wanted: string[]): Match[] =>
+    overlays.flatMap((overlay) => matchesIn(overlay, wanted)).filter(({ entry }) => isCurrent(entry));
   const matches = holding(terms);
   if (matches.length === 0) return [];
   const stored = index?.summary?.documents ? index.summary : undefined;

@@ -1,5 +1,5 @@
 import type { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
 import { memoised } from "../../memo.ts";
 import type { Note } from "../../notes/note.ts";
 import { phrasesIn } from "../phrases.ts";

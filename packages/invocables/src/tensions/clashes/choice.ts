@@ -1,4 +1,5 @@
-import { type Word, wordSet } from "@fieldwork/text/words";
+import type { Word } from "@fieldwork/text/terms";
+import { wordSet } from "@fieldwork/text/words";
 import { align, DETERMINERS, isNarrower, type Side } from "../alignment.ts";
 import { placingIn } from "../topics.ts";
 import { type Detector, differInFigures } from "./clash.ts";

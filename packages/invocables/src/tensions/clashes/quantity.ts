@@ -1,5 +1,5 @@
 import { isSame, isSameName, type Quantity } from "@fieldwork/text/quantities";
-import { termsOf } from "@fieldwork/text/words";
+import { termsOf } from "@fieldwork/text/terms";
 import { align, isNarrower } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { type Detector, unmatched } from "./clash.ts";
