@@ -30,20 +30,13 @@ export interface ScopeQuery {
 /** Chunks as a reader gets them: with derived positions, and with no placement on anything unreadable. */
 export function present({ field, readable }: View, ids: readonly string[]): Chunk[] {
   field.prefetch(ids, "around");
-  const paths: string[] = [];
-  for (const id of ids) paths.push(field.file(id)?.path ?? "");
+  const paths = ids.map((id) => field.file(id)?.path ?? "");
   field.records.prefetch([], paths);
-  const chunks: Chunk[] = [];
-  for (const id of ids) {
-    const chunk = field.chunk(id);
-    if (!chunk) continue;
-    // Keep the same array if nothing changes, which saves a copy and lets its JSON be reused.
-    if (chunk.placements.some((each) => !readable(each.scope_id) || withSequence(field, each) !== each))
-      chunk.placements = chunk.placements
-        .filter(({ scope_id }) => readable(scope_id))
-        .map((placement) => withSequence(field, placement));
-    chunks.push(chunk);
-  }
+  const chunks = ids.flatMap((id) => field.chunk(id) ?? []);
+  for (const chunk of chunks)
+    chunk.placements = chunk.placements
+      .filter(({ scope_id }) => readable(scope_id))
+      .map((each) => withSequence(field, each));
   return chunks;
 }
 
@@ -135,11 +128,8 @@ const LISTING_CACHE = {
   sizeCalculation: ({ ids, connected }: Listing) => ids.length + 5 * connected.length + 10,
 };
 
-/** A scope result with ids in place of the chunks, which are not loaded yet. */
-export type Page = Omit<ScopeResult, "chunks"> & { counts: Omit<ScopeResult["chunks"], "items">; ids: string[] };
-
 /** One page of a query's chunks, with the counts and the connected scopes of the whole result. */
-export function pageOf(view: View, query: ScopeQuery): Page {
+export function intersect(view: View, query: ScopeQuery): ScopeResult {
   const { scopes, not, deep, offset = 0, limit = Number.POSITIVE_INFINITY } = query;
   const recent = memo(listings, view, () => new LRUCache<string, Listing>(LISTING_CACHE));
   const key = JSON.stringify([scopes, not, deep]);
@@ -147,15 +137,14 @@ export function pageOf(view: View, query: ScopeQuery): Page {
   return {
     scope: present(view, scopes),
     head: view.head,
-    counts: { total: view.total(), in_scope: ids.length, ...counts },
-    ids: ids.slice(offset, offset + limit),
+    chunks: {
+      total: view.total(),
+      in_scope: ids.length,
+      ...counts,
+      items: present(view, ids.slice(offset, offset + limit)),
+    },
     connected,
   };
-}
-
-export function intersect(view: View, query: ScopeQuery): ScopeResult {
-  const { scope, head, counts, ids, connected } = pageOf(view, query);
-  return { scope, head, chunks: { ...counts, items: present(view, ids) }, connected };
 }
 
 /** A query's whole result as ids, without loading any body. */

@@ -1,6 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { type Operation, REQUESTS, type Request, type Results } from "@fieldwork/core/protocol";
-import { pageOf } from "@fieldwork/core/scope";
+import { intersect, present } from "@fieldwork/core/scope";
 import { conclude, recall, receive, reply } from "@fieldwork/policy/messages/operations";
 import { completeFor, policiesOf, propose, vet } from "@fieldwork/policy/operations";
 import { calibrated } from "@fieldwork/review/calibration";
@@ -11,7 +11,7 @@ import { editLine } from "./edit-line.ts";
 import type { Member } from "./member.ts";
 import { awaitChildren, childrenNamed, dispatchChild } from "./nested.ts";
 import { admit, readableId } from "./references.ts";
-import { chunksJson, type Json, jsonOf, type Reply, scopeJson } from "./replies.ts";
+import { jsonOf, type Reply } from "./replies.ts";
 
 const DEFAULT_SEARCH_LIMIT = 100;
 
@@ -36,34 +36,30 @@ async function acknowledged({ run, member }: Dispatch): Promise<Results["apply"]
   return { id, parent_id: commit ? parent : null, timestamp, dispatch_id: member.id };
 }
 
-/** These write their own JSON, since that is most of what they cost. */
-type Query = "scope" | "search";
-export type Act = Exclude<Operation, Query>;
-
 /**
- * Each query and handler reads or writes the field before its first `await`, so requests take effect in the order sent.
+ * Each handler reads or writes the field before its first `await`, so requests take effect in the order sent.
  * Only `drift` and `edit` must ask git first.
  */
-const QUERIES: { [Op in Query]: (dispatch: Dispatch, request: Request<Op>) => Promise<Json> } = {
+const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) => Promise<Results[Op]> } = {
   async scope(dispatch, query) {
     const { run, member } = dispatch;
-    const view = run.shared.viewOf(member);
-    const scopes = readableIds(dispatch, query.scopes);
-    const page = pageOf(view, { ...query, scopes, not: readableIds(dispatch, query.not ?? []) });
-    const items = chunksJson(view, page.ids);
-    noteRead(member, scopes, page.ids);
-    return scopeJson({ ...page, head: await run.head() }, items);
+    const [scopes, not] = [readableIds(dispatch, query.scopes), readableIds(dispatch, query.not ?? [])];
+    const { scope, connected, chunks } = intersect(run.shared.viewOf(member), { ...query, scopes, not });
+    noteRead(
+      member,
+      scopes,
+      chunks.items.map(({ id }) => id),
+    );
+    return { scope, head: await run.head(), connected, chunks };
   },
 
   async search({ run, member }, { query, limit = DEFAULT_SEARCH_LIMIT }) {
     const view = run.shared.viewOf(member);
     const found = search(view, query, limit);
     noteRead(member, found);
-    return chunksJson(view, found);
+    return present(view, found);
   },
-};
 
-const HANDLERS: { [Op in Act]: (dispatch: Dispatch, request: Request<Op>) => Promise<Results[Op]> } = {
   async apply(dispatch, { declaration }) {
     const { run, member } = dispatch;
     const { shared } = run;
@@ -154,22 +150,17 @@ const HANDLERS: { [Op in Act]: (dispatch: Dispatch, request: Request<Op>) => Pro
 
 const SCHEMAS: { [Op in Operation]: z.ZodType<Request<Op>> } = REQUESTS;
 
-const isAct = (op: unknown): op is Act => typeof op === "string" && Object.hasOwn(HANDLERS, op);
+const isOperation = (op: unknown): op is Operation => typeof op === "string" && Object.hasOwn(HANDLERS, op);
 
 export async function perform(dispatch: Dispatch, op: unknown, request: unknown): Promise<Reply> {
-  if (op === "scope" || op === "search") return { json: await ask(dispatch, op, request), outcome: "done" };
-  if (!isAct(op))
+  if (!isOperation(op))
     throw new FieldworkError("INVALID_REQUEST", `\`op\` must be one of ${Object.keys(SCHEMAS).join(", ")}.`);
   const result = await handle(dispatch, op, request);
   const skipped = "skipped" in result && result.skipped;
-  return { json: [jsonOf(result)], outcome: typeof skipped === "string" ? skipped : "done" };
+  return { json: jsonOf(result), outcome: typeof skipped === "string" ? skipped : "done" };
 }
 
-function ask<Op extends Query>(dispatch: Dispatch, op: Op, request: unknown): Promise<Json> {
-  return QUERIES[op](dispatch, parsed(op, request));
-}
-
-export function handle<Op extends Act>(dispatch: Dispatch, op: Op, request: unknown): Promise<Results[Op]> {
+export function handle<Op extends Operation>(dispatch: Dispatch, op: Op, request: unknown): Promise<Results[Op]> {
   return HANDLERS[op](dispatch, parsed(op, request));
 }
 

@@ -6,7 +6,7 @@ import { Lines } from "@fieldwork/core/lines";
 import { oneLine } from "@fieldwork/core/one-line";
 import { redact } from "@fieldwork/core/secrets";
 import type { InvocableProcess } from "./process.ts";
-import { type Json, jsonOf, type Reply } from "./replies.ts";
+import { jsonOf, type Reply } from "./replies.ts";
 
 /** After this long without a break, the other dispatches get their turn. */
 const TURN_MS = 10;
@@ -39,17 +39,14 @@ export async function serve(
   const inFlight = new Set<Promise<void>>();
   let [refusals, unread, turnStart, busy] = [0, 0, performance.now(), false];
 
-  const send = (start: string, json: Json): boolean => {
+  const send = (line: string): boolean => {
     if (process.stopped || !stdin.writable) return false;
     if (unread > LIMITS.unreadReplies || stdin.writableLength > LIMITS.unreadReplyBytes) {
       process.stop("flooded the engine with requests without reading the replies");
       return false;
     }
     unread++;
-    stdin.cork();
-    for (const piece of [start, ...json]) stdin.write(piece);
-    stdin.write("}\n", () => unread--);
-    stdin.uncork();
+    stdin.write(line, () => unread--);
     return true;
   };
   const answer = async (request: unknown, line: string): Promise<void> => {
@@ -58,7 +55,7 @@ export async function serve(
     const written = JSON.stringify(valid ? id : null);
     const turn = { op, request: line.replace(ID, (whole, value) => (value === written ? "" : whole)) };
     const reply = (key: "result" | "error", given: Reply): void =>
-      meter.answered(turn, given, send(`{"id":${written},"${key}":`, given.json));
+      meter.answered(turn, given, send(`{"id":${written},"${key}":${given.json}}\n`));
     meter.asked(turn);
     try {
       if (!valid) throw new FieldworkError("INVALID_REQUEST", "A request is an object with an `id` and an `op`.");
@@ -70,7 +67,7 @@ export async function serve(
       else if (code === "INTERNAL" || code === "GIT_FAILED") process.stop(`could not be served: ${message}`);
       else if (++refusals > LIMITS.refusalsInARow)
         process.stop(`flooded the engine: ${LIMITS.refusalsInARow} requests in a row were refused`);
-      reply("error", { json: [jsonOf({ code, message, file: context.file, line: context.line })], outcome: code });
+      reply("error", { json: jsonOf({ code, message, file: context.file, line: context.line }), outcome: code });
     }
   };
 

@@ -70,12 +70,10 @@ export class Vitals implements Meter {
     this.#broke ||= outcome === "BUDGET_EXCEEDED";
     if ((op === "wait" || op === "receive") && this.dispatch.isService)
       [this.#began, this.woken] = [this.#active, true];
-    let sum = crc32(request);
     // A write's reply names a new commit each time, which does not make the same write progress.
-    for (const piece of op === "apply" ? [outcome] : json)
-      sum = crc32(typeof piece === "string" && !isWait(op) ? piece.replace(HEAD, "") : piece, sum);
+    const answer = op === "apply" ? outcome : isWait(op) ? json : json.replace(HEAD, "");
     if (op === "progress") this.streak.excuse();
-    else this.step(op, outcome, sum);
+    else this.step(op, outcome, crc32(answer, crc32(request)));
   }
 
   /** `turn` stands for what it did together with what came of it. */

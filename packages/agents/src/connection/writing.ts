@@ -1,8 +1,7 @@
 import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
-import type { DeclaredChunk, Results } from "@fieldwork/core/protocol";
+import type { DeclaredChunk, Operation, Results } from "@fieldwork/core/protocol";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import type { Act } from "@fieldwork/runtime/operations";
 import { readableId } from "@fieldwork/runtime/references";
 import type { Connection } from "./connection.ts";
 import type { Reader } from "./reader.ts";
@@ -11,7 +10,7 @@ export const idsOf = ({ sight }: Reader, references: readonly string[]): string[
   references.map((each) => readableId(sight.field, sight.access, each.normalize()));
 
 /** The engine's operations load with the first write. */
-export async function operate<Op extends Act>(dispatch: Dispatch, op: Op, request: object): Promise<Results[Op]> {
+export async function operate<Op extends Operation>(dispatch: Dispatch, op: Op, request: object): Promise<Results[Op]> {
   return (await import("@fieldwork/runtime/operations")).handle(dispatch, op, request);
 }
 
