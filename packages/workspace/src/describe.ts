@@ -5,7 +5,7 @@ import { markerIn } from "@fieldwork/core/markers";
 import { oneLine } from "@fieldwork/core/one-line";
 import { firstOf } from "@fieldwork/core/plural";
 import { type Difference, itemsOf } from "@fieldwork/core/transition";
-import { driftFinding } from "@fieldwork/ledger/records/drift-finding";
+import { driftFinding } from "@fieldwork/ledger/drift-finding";
 import type { Description } from "./describe/description.ts";
 import { describeShape, isPlain } from "./describe/shapes.ts";
 
