@@ -7,8 +7,8 @@ import { writeChunk } from "@fieldwork/store/format/write";
 import { type Data, isData } from "@fieldwork/store/format/yaml";
 import { decision } from "@fieldwork/tripwires/confidence";
 import * as z from "zod/mini";
-import { runRecordPath } from "./names.ts";
 import { driftFinding } from "./drift-finding.ts";
+import { runRecordPath } from "./names.ts";
 
 const commitId = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 

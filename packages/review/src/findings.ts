@@ -31,15 +31,8 @@ export async function readProposal({ store, repository }: Workspace, target: Tar
   const tips = record.watch ? [runTip] : [runTip, tip, ...(record.status === "running" ? dispatchTips.values() : [])];
 
   // With -c a merge shows what it has of its own, which for ours is nothing.
-  const range = [
-    "-c",
-    "--topo-order",
-    "--reverse",
-    "--ignore-missing",
-    ...tips,
-    ...(record.base ? [`^${record.base}`] : []),
-  ];
-  const whole = await readLog(repository, range);
+  const options = ["-c", "--topo-order", "--reverse", "--ignore-missing"];
+  const whole = await readLog(repository, [...options, ...tips, ...(record.base ? [`^${record.base}`] : [])]);
   if (record.base && whole.some(({ parents }) => parents.length === 0)) {
     throw new FieldworkError("NOT_FOUND", `This clone lacks the history of run ${record.run}.`, {
       hint: "Fetch it with `fieldwork sync`.",

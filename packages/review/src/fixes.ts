@@ -1,7 +1,7 @@
 import type { DriftFinding } from "@fieldwork/core/drift";
 import { memo } from "@fieldwork/core/memo";
 import { type LoggedCommit, readLog } from "@fieldwork/git/log";
-import { readObjects } from "@fieldwork/git/objects";
+import { readVersions } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { replacedLines } from "@fieldwork/store/format/lines";
 
@@ -19,25 +19,19 @@ export async function fixesIn(
   const byFile = new Map<string, DriftFinding[]>();
   for (const finding of findings)
     if (finding.fix) memo(byFile, repository.fromGit(finding.file), () => []).push(finding);
-  const edits = commits.flatMap((commit) => {
-    const [{ path = "", before, after } = {}, ...others] = commit.changes;
-    const isEdit = before && after && before.mode === after.mode && others.length === 0 && byFile.has(path);
-    return isEdit ? { commit, path, blobs: [before.id, after.id] } : [];
-  });
-  const contents = await readObjects(
-    repository,
-    edits.flatMap(({ blobs }) => blobs),
-  );
+  const isOneEdit = ({ changes: [change, ...others] }: LoggedCommit): boolean =>
+    others.length === 0 && !!change?.before && change.before.mode === change.after?.mode && byFile.has(change.path);
+  const edits = new Map(commits.filter(isOneEdit).flatMap((commit) => commit.changes.map((each) => [each, commit])));
   const fixes = new Map<LoggedCommit, DriftFinding[]>();
-  for (const [at, { commit, path }] of edits.entries()) {
-    const [before, after] = contents.slice(2 * at, 2 * at + 2);
+  for await (const [change, before, after] of readVersions(repository, [...edits.keys()], (bytes) => bytes)) {
+    const commit = edits.get(change);
     const mended = ((before && after && replacedLines(before, after)) ?? []).map(({ line, from, to }) => {
-      const alike = (byFile.get(path) ?? []).filter(
+      const alike = (byFile.get(change.path) ?? []).filter(
         ({ text, fix }) => unmarked(text) === from && unmarked(fix?.text ?? "") === to,
       );
       return alike.some((each) => each.line === line) ? alike.filter((each) => each.line === line) : alike;
     });
-    if (mended.length > 0 && mended.every((each) => each.length > 0)) fixes.set(commit, mended.flat());
+    if (commit && mended.length > 0 && mended.every((each) => each.length > 0)) fixes.set(commit, mended.flat());
   }
   return fixes;
 }

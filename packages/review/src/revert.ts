@@ -9,6 +9,7 @@ import { mergeIntoCheckout } from "@fieldwork/git/merge";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
+import { filesAfter } from "@fieldwork/ledger/join-dispatches";
 import { type MergeState, NOT_MERGED } from "@fieldwork/ledger/merges/merge-state";
 import { netChanges } from "@fieldwork/ledger/snapshots";
 import { readVerdicts, type Verdict, verdictRecord } from "@fieldwork/ledger/verdicts";
@@ -158,7 +159,7 @@ export async function revert(
   }
   const changes = netChanges(undone);
   if (!isIn && changes.length === 0) throw nothing;
-  const files = new Map(changes.map(({ path, after }) => [path, after ?? null]));
+  const files = new Map(filesAfter(changes));
   const [amended] = store.layout.isBare
     ? []
     : await CHANGE_GUARDS.collect((guard) => guard.needsApproval?.([...files.keys()]));

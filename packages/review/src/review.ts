@@ -136,15 +136,8 @@ export function showOutlook({ mode, notes, dropped, problems, conflicts }: Accep
 async function inheritedFiles({ repository, store }: Workspace, base: string | null): Promise<string[]> {
   const { head } = store.status;
   if (!base || !head || base === head) return [];
-  const log = await readLog(repository, [
-    "-c",
-    "--ignore-missing",
-    "--reverse",
-    "--topo-order",
-    base,
-    `^${head}`,
-    "--",
-  ]);
+  const options = ["-c", "--ignore-missing", "--reverse", "--topo-order"];
+  const log = await readLog(repository, [...options, base, `^${head}`, "--"]);
   return netChanges(log).map(({ path }) => path);
 }
 

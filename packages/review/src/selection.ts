@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
 import type { Finding, Proposal } from "./findings/finding.ts";
-import { dropDependents, needsOf } from "./findings/finding.ts";
+import { dropDependents, isNamed, needsOf } from "./findings/finding.ts";
 
 export interface Dropped {
   finding: Finding;
@@ -75,12 +75,8 @@ export function broughtIn(
   return findings.filter(({ id }) => taken.has(id) || (here && !isJudged));
 }
 
-/** By its number in the review, its id, or its commit. */
 function findingNamed(findings: readonly Finding[], name: string, count: number): Finding {
-  const found = findings.find(
-    ({ number, id, commit }) =>
-      String(number) === name || (name.length >= 7 && [id, commit.id].some((whole) => whole.startsWith(name))),
-  );
+  const found = findings.find((finding) => isNamed(name, finding));
   if (found) return found;
   throw new FieldworkError("USAGE", `This run has no finding "${name}".`, {
     hint: `Use the numbers that \`fieldwork review\` shows, 1 to ${count}.`,

@@ -57,6 +57,13 @@ export interface Proposal {
   unfixed: UnfixedDrift[];
 }
 
+/** Whether a reviewer means this finding: by its number, or by the start of its id or of its commit's. */
+export const isNamed = (
+  name: string,
+  { number, id, commit }: { number: number; id: string; commit?: LoggedCommit },
+): boolean =>
+  String(number) === name || (name.length >= 7 && [id, commit?.id].some((whole) => whole?.startsWith(name)));
+
 export const numbersOf = (findings: readonly { number: number }[]): number[] =>
   findings.map(({ number }) => number).sort((a, b) => a - b);
 

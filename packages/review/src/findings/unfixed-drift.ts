@@ -1,7 +1,7 @@
 import type { DriftFinding } from "@fieldwork/core/drift";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
-import type { Finding, Proposal, UnfixedDrift } from "./finding.ts";
+import { type Finding, isNamed, type Proposal, type UnfixedDrift } from "./finding.ts";
 
 /** The recorded stale lines that no commit mends. They are numbered after the commits. */
 export function unfixedIn(recorded: readonly DriftFinding[] | undefined, all: readonly Finding[]): UnfixedDrift[] {
@@ -33,9 +33,7 @@ export function judgeUnfixed(
   without: readonly string[] = [],
 ): UnfixedVerdict {
   const verdicts = all.filter(({ run }) => run === record.run);
-  const isMeant = (name: string, { number, id }: UnfixedDrift): boolean =>
-    String(number) === name || (name.length >= 7 && id.startsWith(name));
-  const silenced = unfixed.filter((finding) => without.some((name) => isMeant(name, finding)));
+  const silenced = unfixed.filter((finding) => without.some((name) => isNamed(name, finding)));
   const leftOut = new Set([
     ...silenced.map(({ id }) => id),
     ...verdicts.flatMap((each) => (each.verdict === "accepted" ? each.rejected : [])),
@@ -44,6 +42,6 @@ export function judgeUnfixed(
   return {
     silenced,
     lifted: unfixed.filter(({ id }) => rejected.has(id) && !leftOut.has(id)),
-    others: without.filter((name) => !silenced.some((finding) => isMeant(name, finding))),
+    others: without.filter((name) => !silenced.some((finding) => isNamed(name, finding))),
   };
 }

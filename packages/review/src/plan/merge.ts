@@ -46,11 +46,7 @@ export async function planMerge(
   for (const { path } of open) files.delete(path);
   const problems = new Transition(current.field, await entriesOfFiles(store, merged.layout, files)).newErrors();
   const settling = runCommit(target.id, `Settle the conflicts of run ${target.id}`, [...files]);
-  return {
-    ...plan,
-    problems,
-    commits: [{ ...settling, merge: target.tip }],
-  };
+  return { ...plan, problems, commits: [{ ...settling, merge: target.tip }] };
 }
 
 async function entriesOfFiles(

@@ -1,6 +1,5 @@
 import type { DriftFinding } from "@fieldwork/core/drift";
 import { messageOf, type Problem } from "@fieldwork/core/errors";
-
 import { OWN_MERGE } from "@fieldwork/git/merge";
 import type { Repository } from "@fieldwork/git/repository";
 import { ownSetting } from "../settings.ts";
