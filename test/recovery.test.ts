@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
 import { GitKilled } from "@fieldwork/git/git";
-import { awaitUnlocked } from "@fieldwork/git/git-locks";
+import { awaitUnlocked } from "@fieldwork/git/refs/git-locks";
 import { Repository } from "@fieldwork/git/repository";
 import { openDatabase } from "@fieldwork/git/sqlite";
 import { Store } from "@fieldwork/store/store";

@@ -3,7 +3,7 @@ import { Overlay } from "@fieldwork/core/overlay";
 import { NO_RECORDS } from "@fieldwork/core/record";
 import { fullView, intersect } from "@fieldwork/core/scope";
 import { validate } from "@fieldwork/core/validate";
-import { writeWorkingFiles } from "@fieldwork/git/checkout";
+import { writeWorkingFiles } from "@fieldwork/git/checkout/files";
 import { parseFile } from "@fieldwork/store/format/parse";
 import { search } from "@fieldwork/store/index/search";
 import { Store } from "@fieldwork/store/store";

@@ -1,11 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Lines } from "@fieldwork/core/lines";
-import { checkoutStatus } from "@fieldwork/git/checkout";
-import { entriesIn, Journal, journalFolder } from "@fieldwork/git/journal";
+import { checkoutStatus } from "@fieldwork/git/checkout/files";
 import { readLog } from "@fieldwork/git/log";
 import { readObjects } from "@fieldwork/git/objects";
 import { Repository } from "@fieldwork/git/repository";
+import { entriesIn, Journal, journalFolder } from "@fieldwork/git/writer/journal";
 import { Safetensors } from "@fieldwork/models/deberta/safetensors";
 import { HOOKS, hookScript, readScript } from "@fieldwork/workspace/hooks/script";
 import fc from "fast-check";

@@ -1,6 +1,6 @@
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
-import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout";
+import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout/files";
 import { Repository } from "@fieldwork/git/repository";
 import { run } from "@fieldwork/runtime/run";
 import { Store } from "@fieldwork/store/store";

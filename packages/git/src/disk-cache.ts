@@ -5,7 +5,7 @@ import { replaceFile } from "./disk.ts";
 import type { Repository } from "./repository.ts";
 
 /** An answer that can be worked out from git again, kept under the git directory because that is slow. */
-export class Remembered<T> {
+export class DiskCache<T> {
   readonly #file: string;
   readonly #schema: z.ZodMiniType<T>;
 

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { isDraft } from "./checkout.ts";
+import { isDraft } from "./checkout/files.ts";
+import { checkoutPrefix, checkoutsFolder } from "./checkout/private-checkout.ts";
 import { namesIn } from "./disk.ts";
-import { STAGING } from "./importer.ts";
 import { isHeld } from "./lock.ts";
-import { checkoutPrefix, checkoutsFolder } from "./private-checkout.ts";
-import type { RefMove } from "./refs.ts";
+import type { RefMove } from "./refs/refs.ts";
 import type { Repository } from "./repository.ts";
+import { STAGING } from "./writer/importer.ts";
 
 /** A scratch index and a one-off staging ref name no owner, so only their age shows that nobody uses them. */
 const ABANDONED_AFTER_MS = 3_600_000;

@@ -3,19 +3,19 @@ import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { withoutCredentials } from "@fieldwork/core/urls";
 import type { GitResult } from "./git.ts";
-import { moveRefs, refsUnder } from "./refs.ts";
+import { moveRefs, refsUnder } from "./refs/refs.ts";
 import type { Repository } from "./repository.ts";
 
 /** Commits by branch name. */
-export type Branches = Map<string, string>;
+export type BranchTips = Map<string, string>;
 
-export interface Listing {
-  branches: Branches;
+export interface RemoteListing {
+  branches: BranchTips;
   /** The remote's default branch. */
   trunk?: string;
 }
 
-export interface Rejection {
+export interface PushRejection {
   branch: string;
   reason: string;
   /** Somebody else moved the branch first, so fetching and trying again can work. */
@@ -36,7 +36,7 @@ const FETCH = [
 ];
 const RACED = /fetch first|non-fast-forward|failed to update ref|cannot lock ref|already exists|incorrect old value/;
 
-export const isOurs = (branch: string): boolean => branch.startsWith("fieldwork/");
+export const isFieldworkBranch = (branch: string): boolean => branch.startsWith("fieldwork/");
 
 /**
  * A configured remote. What is fetched lands under refs/fieldwork, so that it does not depend on the clone's own
@@ -51,7 +51,7 @@ export class Remote {
   /** The tips of history that the remote dropped, once a person has agreed to go on. */
   readonly replaced: string;
   /** Its branches as it last listed them. A tracking ref is no proof of what it has: the branch may have been rewritten. */
-  listed: Branches = new Map();
+  listed: BranchTips = new Map();
   readonly #repository: Repository;
   readonly #timeoutMs: number | undefined;
 
@@ -96,22 +96,25 @@ export class Remote {
     return Promise.all(queries.map(async (args) => (await this.#repository.git.attempt(args)).stdout.trim()));
   }
 
-  async list(): Promise<Listing> {
+  async list(): Promise<RemoteListing> {
     const lines = await this.#run(["ls-remote", "--symref", "--", this.name, "HEAD", "refs/heads/*"]);
-    const branches: Branches = new Map(
+    const branches: BranchTips = new Map(
       [...lines.matchAll(/^([0-9a-f]+)\trefs\/heads\/(.+)$/gm)].map(([, id = "", branch = ""]) => [branch, id]),
     );
     const named = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(lines)?.[1];
-    const trunk = [named, "main", "master"].find((branch) => branch && branches.has(branch) && !isOurs(branch));
+    const trunk = [named, "main", "master"].find(
+      (branch) => branch && branches.has(branch) && !isFieldworkBranch(branch),
+    );
     this.listed = branches;
     return { branches, trunk };
   }
 
   /** Fetches our branches and these others, and returns where they all are. */
-  async fetch({ branches }: Listing, others: readonly string[]): Promise<Branches> {
+  async fetch({ branches }: RemoteListing, others: readonly string[]): Promise<BranchTips> {
     const repository = this.#repository;
     const before = await refsUnder(repository, this.fetched);
-    const isWanted = (branch: string): boolean => branches.has(branch) && (isOurs(branch) || others.includes(branch));
+    const isWanted = (branch: string): boolean =>
+      branches.has(branch) && (isFieldworkBranch(branch) || others.includes(branch));
     const gone = [...before].filter(([branch]) => !isWanted(branch));
     await moveRefs(
       repository,
@@ -120,19 +123,19 @@ export class Remote {
     const moved = [...branches].flatMap(([branch, id]) =>
       isWanted(branch) && before.get(branch) !== id ? branch : [],
     );
-    const theirs = moved.filter((branch) => !isOurs(branch));
+    const theirs = moved.filter((branch) => !isFieldworkBranch(branch));
     if (theirs.length > 0) await this.#fetch([], theirs);
     // A partial clone would otherwise fetch each record of a run in a request of its own, and only while online.
-    if (moved.some(isOurs)) await this.#fetch(["--no-filter"], ["fieldwork/*"]);
+    if (moved.some(isFieldworkBranch)) await this.#fetch(["--no-filter"], ["fieldwork/*"]);
     return refsUnder(repository, this.fetched);
   }
 
   /** Fetches just these branches of a listing, and returns where they are, which may be further on. */
-  async take(listed: Branches): Promise<Branches> {
+  async take(listed: BranchTips): Promise<BranchTips> {
     const before = await refsUnder(this.#repository, this.fetched);
     const moved = [...listed].flatMap(([branch, id]) => (before.get(branch) === id ? [] : branch));
     if (moved.length === 0) return listed;
-    await this.#fetch(moved.every(isOurs) ? ["--no-filter"] : [], moved);
+    await this.#fetch(moved.every(isFieldworkBranch) ? ["--no-filter"] : [], moved);
     return new Map([...(await refsUnder(this.#repository, this.fetched))].filter(([branch]) => listed.has(branch)));
   }
 
@@ -142,14 +145,16 @@ export class Remote {
     const boundary = (): string => (existsSync(file) ? readFileSync(file, "utf8") : "");
     for (let depth = 8, last = ""; boundary() !== "" && boundary() !== last && !(await isEnough()); depth *= 4) {
       last = boundary();
-      const others = [...(await refsUnder(this.#repository, this.fetched)).keys()].filter((name) => !isOurs(name));
+      const others = [...(await refsUnder(this.#repository, this.fetched)).keys()].filter(
+        (name) => !isFieldworkBranch(name),
+      );
       await this.#fetch([`--deepen=${depth}`], ["fieldwork/*", ...others]);
     }
   }
 
   /** Pushes without force, through the user's hooks, and notes each branch that arrived. An empty id deletes. */
-  async push(branches: Branches): Promise<Rejection[]> {
-    const rejections: Rejection[] = [];
+  async push(branches: BranchTips): Promise<PushRejection[]> {
+    const rejections: PushRejection[] = [];
     const refspecs = [...branches].map(([branch, id]) => `${id}:refs/heads/${branch}`);
     for (let from = 0; from < refspecs.length; from += BRANCHES_A_PUSH) {
       const options = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
@@ -158,7 +163,7 @@ export class Remote {
       const lines = [...result.stdout.matchAll(/^(.)\t[0-9a-f]*:refs\/heads\/(\S+)\t(.*)$/gm)];
       if (result.status !== 0 && !lines.some(([, flag]) => flag === "!")) throw this.#failure(args, result);
       const said = result.stderr.match(/^remote: .*\S/gm) ?? [];
-      const arrived: Branches = new Map();
+      const arrived: BranchTips = new Map();
       for (const [, flag, branch = "", summary = ""] of lines) {
         if (flag !== "!") arrived.set(branch, branches.get(branch) ?? "");
         else
@@ -173,7 +178,7 @@ export class Remote {
     return rejections;
   }
 
-  async remember(branches: Branches): Promise<void> {
+  async remember(branches: BranchTips): Promise<void> {
     const before = await refsUnder(this.#repository, this.synced);
     await moveRefs(
       this.#repository,

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import type Libsql from "libsql";
 
 export type Database = Libsql.Database;
-export type Statement = Libsql.Statement;
+export type SqlStatement = Libsql.Statement;
 
 let libsql: typeof Libsql | undefined;
 

@@ -1,7 +1,7 @@
 import { digest } from "@fieldwork/core/fingerprint";
 import { memo } from "@fieldwork/core/memo";
-import { shallowEnds } from "@fieldwork/git/commit-pages";
-import { Remembered } from "@fieldwork/git/disk-cache";
+import { DiskCache } from "@fieldwork/git/disk-cache";
+import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { readLog } from "@fieldwork/git/log";
 import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod/mini";
@@ -42,7 +42,7 @@ export async function arrivalsIn(
   const accepted = new Set(verdicts.flatMap(({ run, accepted }) => (accepted.length > 0 ? run : [])));
   const ends = [...shallowEnds(repository)];
   const termsOf = ({ record, runTip }: RunAtTip): string => digest([runTip, accepted.has(record.run), ends], 16);
-  const memory = new Remembered(repository, "arrivals", remembered);
+  const memory = new DiskCache(repository, "arrivals", remembered);
   const known = memory.read() ?? {};
 
   const isBehind = new Map<string, Promise<boolean>>();

@@ -1,16 +1,16 @@
 import { messageOf } from "@fieldwork/core/errors";
-import type { Commit } from "@fieldwork/git/history";
-import type { Journal } from "@fieldwork/git/journal";
 import type { Repository } from "@fieldwork/git/repository";
 import { reached } from "@fieldwork/git/steps";
-import { Writer } from "@fieldwork/git/writer";
+import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
+import type { Journal } from "@fieldwork/git/writer/journal";
+import { BranchWriter } from "@fieldwork/git/writer/writer";
 import { dropRunningRecord, fileRecord } from "./file-record.ts";
 import { recording, runCommit } from "./join-dispatches.ts";
 import { runBranch, runningRef, runRecordPath, snapshotBranch, WITHDRAWS } from "./names.ts";
 import { endingOf, isUnended, type RunRecord, runRecord, startOf } from "./run-record.ts";
 
 /** Puts the record as it is now on the run's private ref, where other commands read it. */
-export function commitRecord(writer: Writer, record: RunRecord): void {
+export function commitRecord(writer: BranchWriter, record: RunRecord): void {
   const branch = runningRef(record.run);
   if (!writer.history.has(branch)) writer.start(branch, record.start ?? startOf(record));
   writer.commit({ ...recording(record), branch });
@@ -21,18 +21,18 @@ export function commitRecord(writer: Writer, record: RunRecord): void {
  * Merges the dispatches into the run's branch, with the person's edits under `watch`, and updates the record. While the
  * run is at work, the record is written only if something was merged.
  */
-export async function gather(writer: Writer, record: RunRecord): Promise<void> {
+export async function gather(writer: BranchWriter, record: RunRecord): Promise<void> {
   const { history } = writer;
   const branch = runBranch(record.run);
-  const lastEdit = (): Commit | undefined =>
+  const lastEdit = (): GraphCommit | undefined =>
     record.watch ? history.commitsOf(snapshotBranch(record.run)).at(-1) : undefined;
   // The record names the last edit by its id, and another may arrive while git works that out.
-  for (let edit: Commit | undefined; edit !== lastEdit(); ) {
+  for (let edit: GraphCommit | undefined; edit !== lastEdit(); ) {
     edit = lastEdit();
     if (edit) record.snapshot = await writer.durable(edit);
   }
   let hasGained = false;
-  const merge = (tip: Commit | undefined, subject: string): void => {
+  const merge = (tip: GraphCommit | undefined, subject: string): void => {
     if (!tip || history.gained(branch, tip).length === 0) return;
     hasGained = true;
     if (history.isAhead(tip, branch)) writer.forward(branch, tip);
@@ -40,7 +40,7 @@ export async function gather(writer: Writer, record: RunRecord): Promise<void> {
   };
   for (const dispatch of record.dispatches) {
     const commits = history.commitsOf(dispatch.branch);
-    const weight = ({ step }: Commit): number =>
+    const weight = ({ step }: GraphCommit): number =>
       step.merge !== undefined ? 0 : step.message.includes(`\n${WITHDRAWS}: `) ? -1 : 1;
     dispatch.commits = commits.reduce((sum, commit) => sum + weight(commit), 0);
     merge(commits.at(-1), `Merge the work of ${dispatch.invocable}`);
@@ -63,7 +63,7 @@ interface Closing {
 /** Ends a run. Resolves to the reason if the ledger did not take its record, which then stays on its private ref. */
 export async function closeRun(
   repository: Repository,
-  writer: Writer,
+  writer: BranchWriter,
   record: RunRecord,
   { audit, isWorthRecording = () => true }: Closing = {},
 ): Promise<string | undefined> {
@@ -94,7 +94,7 @@ export async function closeRun(
 
 /** Publishes what a dead engine had acknowledged, and ends its run as failed. */
 export async function recoverRun(repository: Repository, journal: Journal): Promise<void> {
-  const writer = await Writer.resume(repository, journal);
+  const writer = await BranchWriter.resume(repository, journal);
   const record = runRecord.safeParse(writer.lastNote).data;
   if (!record) return writer.close();
   for (const dispatch of record.dispatches) {

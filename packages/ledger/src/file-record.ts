@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import { FIELDWORK } from "@fieldwork/git/importer";
-import { appendOnce } from "@fieldwork/git/ledger";
-import { moveRefs } from "@fieldwork/git/refs";
+import { appendOnce } from "@fieldwork/git/ledger/ledger";
+import { moveRefs } from "@fieldwork/git/refs/refs";
 import type { Repository } from "@fieldwork/git/repository";
+import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { filedRecordPath, runningRef } from "./names.ts";
 import { readEdits } from "./records/run-edits.ts";
 import { type RunRecord, runRecord, writeRunRecord } from "./run-record.ts";
@@ -17,7 +17,7 @@ export async function fileRecord(repository: Repository, record: RunRecord, tip:
   const text = writeRunRecord(runRecord.parse({ ...record, tip, edits: await readEdits(repository, record, tip) }));
   const path = filedRecordPath(run, createHash("sha256").update(text).digest("hex").slice(0, 8));
   await appendOnce(repository, {
-    author: FIELDWORK,
+    author: FIELDWORK_IDENTITY,
     message: `Record run ${run}\n\nRun: ${run}\n`,
     files: [[path, text]],
   });

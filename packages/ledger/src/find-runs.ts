@@ -1,7 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { missingAmong } from "@fieldwork/git/collection";
-import { refsOf } from "@fieldwork/git/private-refs";
+import { refsOf } from "@fieldwork/git/refs/private-refs";
 import type { Repository } from "@fieldwork/git/repository";
+import { missingAmong } from "@fieldwork/git/writer/gc";
 import { arrivalsIn, type RunAtTip } from "./arrivals.ts";
 import type { MergeState } from "./merges/merge-state.ts";
 import { dispatchBranch, RUN_ID, runBranch } from "./names.ts";

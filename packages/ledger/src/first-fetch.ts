@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { shallowEnds } from "@fieldwork/git/commit-pages";
 import { replaceFile } from "@fieldwork/git/disk";
-import { LEDGER, ledgerTips } from "@fieldwork/git/ledger";
-import { applyUnion, planUnion } from "@fieldwork/git/ledger-union";
+import { shallowEnds } from "@fieldwork/git/history/commit-pages";
+import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
+import { applyUnion, planUnion } from "@fieldwork/git/ledger/union";
 import { Remote } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { withSharingLock } from "./sharing-lock.ts";

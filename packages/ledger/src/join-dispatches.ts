@@ -1,8 +1,8 @@
 import { inert } from "@fieldwork/core/inert";
-import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/git/importer";
-import { previewMerge } from "@fieldwork/git/merge";
 import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
+import { previewMerge } from "@fieldwork/git/transaction/merge";
+import { type ChainedCommit, FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { runRecordPath } from "./names.ts";
 import { type RunRecord, writeRunRecord } from "./run-record.ts";
 
@@ -12,7 +12,7 @@ export const filesAfter = (changes: readonly TreeChange[]): ChainedCommit["files
 
 /** A commit about a run, in the engine's name. */
 export function runCommit(run: string, subject: string, files: ChainedCommit["files"]): Omit<ChainedCommit, "merge"> {
-  return { author: FIELDWORK, message: `${inert(subject)}\n\nRun: ${run}\n`, files };
+  return { author: FIELDWORK_IDENTITY, message: `${inert(subject)}\n\nRun: ${run}\n`, files };
 }
 
 /** A commit that holds a run's record. It never goes on the run's branch. */

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { Remembered } from "@fieldwork/git/disk-cache";
+import { DiskCache } from "@fieldwork/git/disk-cache";
 import type { Repository } from "@fieldwork/git/repository";
 import { INDEX_VERSION } from "@fieldwork/store/index/index";
 import * as z from "zod/mini";
@@ -18,7 +18,7 @@ export function parseCached(
   parse: (path: string, content: Buffer) => unknown,
 ): unknown[] {
   if (files.length < WORTH_SAVING) return files.map(([path, content]) => parse(path, content));
-  const memory = new Remembered(repository, `${name}-v${INDEX_VERSION}`, z.record(z.string(), z.unknown()));
+  const memory = new DiskCache(repository, `${name}-v${INDEX_VERSION}`, z.record(z.string(), z.unknown()));
   const known = memory.read() ?? {};
   const parsed = files.map(([path, content]): [string, unknown] => {
     const key = createHash("sha256").update(`${path}\0`).update(content).digest("base64");

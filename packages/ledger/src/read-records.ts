@@ -1,14 +1,14 @@
 import { compareText } from "@fieldwork/core/chunk";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
-import { shallowEnds } from "@fieldwork/git/commit-pages";
-import { Remembered } from "@fieldwork/git/disk-cache";
+import { DiskCache } from "@fieldwork/git/disk-cache";
 import { GitKilled } from "@fieldwork/git/git";
-import { ledgerCopies } from "@fieldwork/git/ledger";
+import { shallowEnds } from "@fieldwork/git/history/commit-pages";
+import { OFFLINE } from "@fieldwork/git/history/partial-clone";
+import { ledgerCopies } from "@fieldwork/git/ledger/ledger";
 import { readLog } from "@fieldwork/git/log";
 import { isRegular, readObjects, treeChanges } from "@fieldwork/git/objects";
-import { OFFLINE } from "@fieldwork/git/offline";
-import { refsUnder } from "@fieldwork/git/refs";
+import { refsUnder } from "@fieldwork/git/refs/refs";
 import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod/mini";
 import { RUNNING, RUNS, runOfRecord, runRecordPath } from "./names.ts";
@@ -94,7 +94,7 @@ export async function recordsInHistory(
   head: string,
   wanted: (run: string) => boolean,
 ): Promise<StoredRecord[]> {
-  const memory = new Remembered(repository, "committed-records", committed);
+  const memory = new DiskCache(repository, "committed-records", committed);
   const [last, ends] = [memory.read(), [...shallowEnds(repository)].join()];
   const holds = last?.ends === ends && (last.head === head || (await repository.isAncestor(last.head, head)));
   const blobs = holds ? last.blobs : {};

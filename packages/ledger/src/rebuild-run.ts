@@ -1,8 +1,8 @@
 import { inert } from "@fieldwork/core/inert";
 import { memo } from "@fieldwork/core/memo";
 import { firstOf } from "@fieldwork/core/plural";
-import { type ChainedCommit, importChain } from "@fieldwork/git/importer";
 import type { Repository } from "@fieldwork/git/repository";
+import { type ChainedCommit, importChain } from "@fieldwork/git/writer/importer";
 import { arrivalsIn, type RunAtTip } from "./arrivals.ts";
 import { runCommit } from "./join-dispatches.ts";
 import { type MergedFile, type MergeState, NOT_MERGED } from "./merges/merge-state.ts";

@@ -1,4 +1,4 @@
-import { SNAPSHOT_TRAILER } from "@fieldwork/git/commit";
+import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

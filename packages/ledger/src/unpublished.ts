@@ -1,8 +1,8 @@
 import { memo } from "@fieldwork/core/memo";
 import { plural } from "@fieldwork/core/plural";
-import { SNAPSHOT_TRAILER } from "@fieldwork/git/commit";
-import { commitsOnlyIn } from "@fieldwork/git/refs";
-import { isOurs, Remote } from "@fieldwork/git/remote";
+import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
+import { commitsOnlyIn } from "@fieldwork/git/refs/refs";
+import { isFieldworkBranch, Remote } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID } from "./names.ts";
 
@@ -70,7 +70,7 @@ async function keptByPerson(repository: Repository): Promise<Map<string, string>
     repository.commitOf("HEAD"),
   ]);
   const isRuns = (ref: string): boolean =>
-    isOurs(ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "")) && RUN_ID.test(ref);
+    isFieldworkBranch(ref.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "")) && RUN_ID.test(ref);
   const kept = new Map([...refs].filter(([ref]) => !isRuns(ref)));
   // On a run's own branch, `HEAD` says nothing about what that stands on.
   const isDetached = (await repository.git.attempt(["symbolic-ref", "--quiet", "HEAD"])).status !== 0;

@@ -1,8 +1,8 @@
 import { compareText } from "@fieldwork/core/chunk";
-import { findIdentity } from "@fieldwork/git/commit";
-import { FIELDWORK } from "@fieldwork/git/importer";
-import { appendToLedger, type LedgerAddition, readLedger } from "@fieldwork/git/ledger";
+import { findIdentity } from "@fieldwork/git/checkout/commit";
+import { appendToLedger, type LedgerAddition, readLedger } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";
+import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { parseFile } from "@fieldwork/store/format/parse";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { Layout } from "@fieldwork/store/layout";
@@ -86,7 +86,7 @@ export async function verdictRecord(
   given: Omit<Verdict, "at">,
   why?: string,
 ): Promise<LedgerAddition> {
-  const author = (await findIdentity(repository)) ?? FIELDWORK;
+  const author = (await findIdentity(repository)) ?? FIELDWORK_IDENTITY;
   const message = `Record that ${given.dispatch ?? given.run} was ${given.verdict}\n\nRun: ${given.run}\n`;
   const at = new Date().toISOString();
   const files: [string, string][] = [];

@@ -1,11 +1,11 @@
 import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
-import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout";
-import { runOnIndex } from "@fieldwork/git/commit";
-import { setFlags } from "@fieldwork/git/flags";
+import { runOnIndex } from "@fieldwork/git/checkout/commit";
+import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout/files";
+import { setFlags } from "@fieldwork/git/checkout/index-flags";
+import { OFFLINE } from "@fieldwork/git/history/partial-clone";
 import { readObjects } from "@fieldwork/git/objects";
-import { OFFLINE } from "@fieldwork/git/offline";
 import { Repository } from "@fieldwork/git/repository";
 import { type LineEdit, replaceLine } from "@fieldwork/store/format/lines";
 import { type DriftOptions, findDrift, pathsFromTop } from "@fieldwork/workspace/drift/drift";

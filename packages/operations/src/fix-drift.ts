@@ -1,7 +1,7 @@
 import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { OFFLINE } from "@fieldwork/git/offline";
+import { OFFLINE } from "@fieldwork/git/history/partial-clone";
 import { Repository } from "@fieldwork/git/repository";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
 import { PROSE } from "@fieldwork/store/layout";

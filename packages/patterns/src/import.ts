@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { type Copy, readCapped } from "@fieldwork/git/checkout";
+import { type FileCopy, readCapped } from "@fieldwork/git/checkout/files";
 import { PatternMatcher } from "@fieldwork/governance/patterns/matcher";
 import { patternFile } from "@fieldwork/governance/patterns/pattern";
 import { profileOf } from "@fieldwork/governance/patterns/profile";
@@ -96,7 +96,7 @@ export async function importPatterns(
     const placeOf = (name: string, resource: { path: string }): string => `patterns/${name}/${resource.path}`;
     const places = patterns.flatMap(({ name, resources }) => resources.map((each) => placeOf(name, each)));
     const ignored = new Set(await repository.ignoredAmong(places));
-    const [draft, attachments] = [new Draft(source), new Map<string, Copy>()];
+    const [draft, attachments] = [new Draft(source), new Map<string, FileCopy>()];
     const [imported, adjusted]: [string[], Skipped[]] = [[], []];
     let unchanged = 0;
     for (const { name, file, notes, resources, content } of patterns) {

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
-import { readWorkingFile } from "@fieldwork/git/checkout";
-import { operationUnderWay, requireIdentity, runOnIndex } from "@fieldwork/git/commit";
+import { operationUnderWay, requireIdentity, runOnIndex } from "@fieldwork/git/checkout/commit";
+import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { readObjects, type TreeChange } from "@fieldwork/git/objects";
 import { randomName } from "@fieldwork/git/random-name";
 import type { Repository } from "@fieldwork/git/repository";

@@ -1,10 +1,10 @@
 import { compareText } from "@fieldwork/core/chunk";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
-import { FIELDWORK } from "@fieldwork/git/importer";
-import { appendToLedger } from "@fieldwork/git/ledger";
+import { appendToLedger } from "@fieldwork/git/ledger/ledger";
 import { randomName } from "@fieldwork/git/random-name";
 import type { Repository } from "@fieldwork/git/repository";
+import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import type { Guideline } from "@fieldwork/governance/policy/terms";
 import * as z from "zod/mini";
 import { ledgerFolder, readRecords, recordText } from "./messages/records.ts";
@@ -31,7 +31,7 @@ function append(repository: Repository, message: string, records: object[], run?
     `${folder}/${run ? `${run}-` : ""}${randomName(12)}.json`,
     recordText(record),
   ]);
-  return appendToLedger(repository, FIELDWORK, `${message}\n`, files);
+  return appendToLedger(repository, FIELDWORK_IDENTITY, `${message}\n`, files);
 }
 
 /** Gives each guideline an id. `stored` resolves when the ledger has them, where they are as private as their run. */

@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { readWorkingFile } from "@fieldwork/git/checkout";
+import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Compare } from "@fieldwork/governance/policy/conflicts";
 import type { Examination } from "@fieldwork/governance/policy/examine";
 import type { Policy } from "@fieldwork/governance/policy/policy";

@@ -3,7 +3,7 @@ import { extname, resolve } from "node:path";
 import { compareText } from "@fieldwork/core/chunk";
 import { errorIn, FieldworkError } from "@fieldwork/core/errors";
 import type { Entry } from "@fieldwork/core/record";
-import { readWorkingFile } from "@fieldwork/git/checkout";
+import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Agent } from "@fieldwork/governance/agents/agent";
 import { isEntrenched, standingFor } from "@fieldwork/governance/policy/approval";

@@ -1,6 +1,6 @@
 import { memo } from "@fieldwork/core/memo";
-import { Remembered } from "@fieldwork/git/disk-cache";
-import { ledgerCopies } from "@fieldwork/git/ledger";
+import { DiskCache } from "@fieldwork/git/disk-cache";
+import { ledgerCopies } from "@fieldwork/git/ledger/ledger";
 import { type LoggedCommit, readLog } from "@fieldwork/git/log";
 import type { Blob, TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
@@ -107,7 +107,7 @@ async function stillHolds(repository: Repository, earlier: string, head: string)
 /** The answer is kept under the git directory, because working it out walks the whole history. */
 export async function standingAt(repository: Repository, head: string | undefined): Promise<Standing> {
   if (!head) return { head: "", unapproved: [], links: [], lost: [] };
-  const memory = new Remembered(repository, "policy-standing", standingSchema);
+  const memory = new DiskCache(repository, "policy-standing", standingSchema);
   const last = memory.read();
   const known =
     last?.ledgers === undefined || last.ledgers === (await ledgerCopies(repository)).join() ? last : undefined;

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { errorIn } from "@fieldwork/core/errors";
 import type { Entry, Records } from "@fieldwork/core/record";
-import { readWorkingFile } from "@fieldwork/git/checkout";
+import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Repository } from "@fieldwork/git/repository";
 import { holdsRule } from "@fieldwork/governance/policy/rules";
 import { isHidden, type Layout } from "@fieldwork/store/layout";

@@ -1,4 +1,4 @@
-import { treeWith } from "@fieldwork/git/commit";
+import { treeWith } from "@fieldwork/git/checkout/commit";
 import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 

@@ -1,8 +1,8 @@
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
-import { LEDGER, ledgerTips } from "@fieldwork/git/ledger";
-import { moveRefs } from "@fieldwork/git/refs";
-import type { Branches, Listing, Remote } from "@fieldwork/git/remote";
+import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
+import { moveRefs } from "@fieldwork/git/refs/refs";
+import type { BranchTips, Remote, RemoteListing } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID, runBranch } from "@fieldwork/ledger/names";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";
@@ -15,8 +15,8 @@ export const queueBranch = (run: string, what: "order" | number): string => `fie
 const QUEUE_BRANCH = new RegExp(`^fieldwork/queue/(${RUN_ID.source})/`);
 
 /** The queued runs that have anything on the remote, each with those branches. */
-export function postings({ branches }: Listing): Map<string, Branches> {
-  const runs = new Map<string, Branches>();
+export function postings({ branches }: RemoteListing): Map<string, BranchTips> {
+  const runs = new Map<string, BranchTips>();
   for (const [branch, id] of branches) {
     const run = QUEUE_BRANCH.exec(branch)?.[1];
     if (run) memo(runs, run, () => new Map()).set(branch, id);
@@ -25,13 +25,13 @@ export function postings({ branches }: Listing): Map<string, Branches> {
 }
 
 /** A run's own branch reaches the remote when it is closed, and never before. */
-export const isOpen = ({ branches }: Listing, run: string): boolean =>
+export const isOpen = ({ branches }: RemoteListing, run: string): boolean =>
   branches.has(queueBranch(run, "order")) && !branches.has(runBranch(run));
 
-export const isWanted = (listing: Listing, run: string, part: number): boolean =>
+export const isWanted = (listing: RemoteListing, run: string, part: number): boolean =>
   isOpen(listing, run) && !listing.branches.has(queueBranch(run, part));
 
-export const missingParts = (listing: Listing, { order, record }: Ordered): number[] =>
+export const missingParts = (listing: RemoteListing, { order, record }: Ordered): number[] =>
   order.parts.map((_, at) => at + 1).filter((part) => isWanted(listing, record.run, part));
 
 /**
@@ -50,7 +50,7 @@ export class Board {
   }
 
   /** Fetches those of these branches that the listing has. */
-  take({ branches }: Listing, wanted: readonly string[]): Promise<Branches> {
+  take({ branches }: RemoteListing, wanted: readonly string[]): Promise<BranchTips> {
     const listed = new Map([...branches].filter(([branch]) => wanted.includes(branch)));
     return withSharingLock(this.repository, () => this.remote.take(listed));
   }
@@ -66,7 +66,7 @@ export class Board {
   }
 
   /** Undefined unless the run is open, and of this workspace. */
-  async order(listing: Listing, run: string): Promise<Ordered | undefined> {
+  async order(listing: RemoteListing, run: string): Promise<Ordered | undefined> {
     if (!isOpen(listing, run)) return undefined;
     const branch = queueBranch(run, "order");
     const tip = (await this.whileOpen(run, () => this.take(listing, [branch])))?.get(branch);
@@ -79,7 +79,7 @@ export class Board {
   }
 
   /** Creates branches on the remote. False if somebody else had created one of them. */
-  async post(branches: Branches): Promise<boolean> {
+  async post(branches: BranchTips): Promise<boolean> {
     const rejections = await withSharingLock(this.repository, () => this.remote.push(branches));
     if (rejections.length === 0) return true;
     // Git words a lost race and a lock that is stuck alike.
@@ -112,7 +112,7 @@ export class Board {
   }
 
   /** Unites the ledger with the remote's, which is how stop-lines and verdicts get from one machine to the next. */
-  async shareLedger({ branches }: Listing): Promise<void> {
+  async shareLedger({ branches }: RemoteListing): Promise<void> {
     if ((await ledgerTips(this.repository)).own === branches.get(LEDGER)) return;
     await sync(this, this.remote.name, { only: [], transcripts: this.#transcripts }).catch((cause) => {
       const { code, message, context } = asFieldworkError(cause);

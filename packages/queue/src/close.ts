@@ -3,7 +3,7 @@ import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import { treeChanges } from "@fieldwork/git/objects";
-import type { Branches, Listing } from "@fieldwork/git/remote";
+import type { BranchTips, RemoteListing } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { fileRecord } from "@fieldwork/ledger/file-record";
 import { gatherDispatch } from "@fieldwork/ledger/join-dispatches";
@@ -18,7 +18,12 @@ import { type Outcome, unitedRecord, unrun } from "./outcomes.ts";
  * Makes one run of the parts that the listing has, and pushes it. A part that is missing counts as cancelled. Anybody
  * may do this at any time: of several who do, the first to create the run's branch has closed it.
  */
-export async function closeQueued(workspace: Workspace, board: Board, listing: Listing, run: string): Promise<boolean> {
+export async function closeQueued(
+  workspace: Workspace,
+  board: Board,
+  listing: RemoteListing,
+  run: string,
+): Promise<boolean> {
   const ordered = await board.order(listing, run);
   if (!ordered) return false;
   const posted = [...(postings(listing).get(run)?.keys() ?? [])];
@@ -37,13 +42,13 @@ export async function closeQueued(workspace: Workspace, board: Board, listing: L
 async function assemble(
   { repository, store }: Workspace,
   ordered: Ordered,
-  tips: Branches,
-): Promise<{ record: RunRecord; tip: string; dispatches: Branches }> {
+  tips: BranchTips,
+): Promise<{ record: RunRecord; tip: string; dispatches: BranchTips }> {
   const { order, record } = ordered;
   const { run } = record;
   const start = order.parts.length > 1 ? await store.at(startOf(record)) : undefined;
   const walk = start && new Walk(start.records);
-  const [outcomes, dispatches]: [Outcome[], Branches] = [[], new Map()];
+  const [outcomes, dispatches]: [Outcome[], BranchTips] = [[], new Map()];
   let tip = startOf(record);
   for (const at of order.parts.keys()) {
     const delivered = tips.get(queueBranch(run, at + 1));

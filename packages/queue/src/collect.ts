@@ -3,8 +3,8 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import { plural } from "@fieldwork/core/plural";
 import { treeChanges } from "@fieldwork/git/objects";
-import { moveRefs } from "@fieldwork/git/refs";
-import { type Listing, Remote } from "@fieldwork/git/remote";
+import { moveRefs } from "@fieldwork/git/refs/refs";
+import { Remote, type RemoteListing } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { dropRunningRecord } from "@fieldwork/ledger/file-record";
 import { findRuns, findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
@@ -77,7 +77,7 @@ export async function awaitRun(
     told.has(notice) || (told.add(notice) && onEvent({ type: "queue", notice }));
   let missing = ordered.order.parts.map((_, at) => at + 1);
   let [listedAt, attendedAt] = [0, Date.now()];
-  let listing: Listing | undefined;
+  let listing: RemoteListing | undefined;
   let [gone, losses]: [number[], number] = [missing, -1];
   for (; !signal.aborted; await sleep(ASK_REDIS_MS)) {
     let absence: string | undefined;
@@ -130,7 +130,7 @@ async function moveRecordAside(repository: Repository, run: string): Promise<voi
 }
 
 /** Closes the run if nobody has, and fetches it with the ledger. */
-async function bringHome(workspace: Workspace, board: Board, listing: Listing, run: string): Promise<RunResult> {
+async function bringHome(workspace: Workspace, board: Board, listing: RemoteListing, run: string): Promise<RunResult> {
   const { repository, remote } = board;
   await moveRecordAside(repository, run);
   await closeQueued(workspace, board, listing, run);
@@ -180,7 +180,7 @@ export async function collect(
 }
 
 /** By default this clone's last queued run. One that another clone queued goes by its whole id. */
-async function runMeant({ repository }: Workspace, listing: Listing, typed: string | undefined): Promise<string> {
+async function runMeant({ repository }: Workspace, listing: RemoteListing, typed: string | undefined): Promise<string> {
   const isLast = typed === undefined || typed === "last";
   const found = isLast
     ? (await findRuns(repository)).find(({ record }) => record.queue)

@@ -2,8 +2,8 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { firstOf, plural } from "@fieldwork/core/plural";
 import { redact, secretValues } from "@fieldwork/core/secrets";
 import { readLog } from "@fieldwork/git/log";
-import { commitsOnlyIn, moveRefs } from "@fieldwork/git/refs";
-import { type Branches, Remote } from "@fieldwork/git/remote";
+import { commitsOnlyIn, moveRefs } from "@fieldwork/git/refs/refs";
+import { type BranchTips, Remote } from "@fieldwork/git/remote";
 import { runBranch, runningRef } from "@fieldwork/ledger/names";
 import { type RunRecord, startOf } from "@fieldwork/ledger/run-record";
 import { unpublishedNotes } from "@fieldwork/ledger/snapshots";
@@ -130,7 +130,7 @@ async function requireNoCredential(
 async function requirePublishable(
   { repository, remote }: Board,
   record: RunRecord,
-  theirs: Branches,
+  theirs: BranchTips,
   commits: readonly string[],
 ): Promise<void> {
   const notes = await unpublishedNotes(repository, [startOf(record)], theirs.values());

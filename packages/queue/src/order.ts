@@ -1,8 +1,8 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
-import { importChain } from "@fieldwork/git/importer";
 import { readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
+import { importChain } from "@fieldwork/git/writer/importer";
 import { recording, runCommit } from "@fieldwork/ledger/join-dispatches";
 import { runRecordPath } from "@fieldwork/ledger/names";
 import { RECORD_BYTES, type RunRecord, readRunRecord, startOf } from "@fieldwork/ledger/run-record";

@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import { asFieldworkError, type ErrorCode, FieldworkError } from "@fieldwork/core/errors";
 import { redact, secretValues } from "@fieldwork/core/secrets";
-import { moveRefs, refsUnder } from "@fieldwork/git/refs";
-import type { Listing } from "@fieldwork/git/remote";
+import { moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
+import type { RemoteListing } from "@fieldwork/git/remote";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { RUNNING } from "@fieldwork/ledger/names";
 import { startOf } from "@fieldwork/ledger/run-record";
@@ -62,7 +62,7 @@ const UNDELIVERED = "refs/fieldwork/undelivered";
 /** Fetches the trusted branch, and makes it the clone's checkout. */
 export async function followTrusted(
   { board, allowed }: Pick<Bench, "board" | "allowed">,
-  listing: Listing,
+  listing: RemoteListing,
 ): Promise<string> {
   const { branch } = allowed;
   const tip = (await board.take(listing, [branch])).get(branch);
@@ -124,7 +124,7 @@ interface Made extends Pick<Report, "refusal">, Pick<RunResult, "dispatches"> {
 /** Runs a part, or refuses it. Undefined if it was broken off, since half a part must not stand for the whole. */
 async function make(
   bench: Bench,
-  listing: Listing,
+  listing: RemoteListing,
   ordered: Ordered,
   part: number,
   tries: Tries,

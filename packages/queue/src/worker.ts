@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { randomName } from "@fieldwork/git/random-name";
-import { isOurs, Remote } from "@fieldwork/git/remote";
+import { isFieldworkBranch, Remote } from "@fieldwork/git/remote";
 import { confinementFault } from "@fieldwork/runtime/confine";
 import type { RunSettings } from "@fieldwork/runtime/live-run";
 import { cloneId } from "@fieldwork/safety/ledger";
@@ -48,7 +48,7 @@ const HAND_BACK_MS = 2000;
 const LOOK_MS = 1500;
 
 function allowedBy(workspace: Workspace, options: WorkerOptions, branch: string | undefined): Allowed {
-  if (!branch || isOurs(branch))
+  if (!branch || isFieldworkBranch(branch))
     throw new FieldworkError(
       "USAGE",
       branch

@@ -1,9 +1,9 @@
 import { asFieldworkError, FieldworkError, refusal } from "@fieldwork/core/errors";
-import { requireIdentity, requireSettled } from "@fieldwork/git/commit";
-import { importChain } from "@fieldwork/git/importer";
-import { mergeIntoCheckout } from "@fieldwork/git/merge";
-import { commitAsTheyAre } from "@fieldwork/git/save";
-import { unsavedError } from "@fieldwork/git/unsaved";
+import { requireIdentity, requireNoOperationUnderWay } from "@fieldwork/git/checkout/commit";
+import { unsavedError } from "@fieldwork/git/checkout/unsaved";
+import { mergeIntoCheckout } from "@fieldwork/git/transaction/merge";
+import { commitAsTheyAre } from "@fieldwork/git/transaction/save";
+import { importChain } from "@fieldwork/git/writer/importer";
 import { fileRecord } from "@fieldwork/ledger/file-record";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { hideIfDiscarded } from "@fieldwork/ledger/privacy";
@@ -56,7 +56,7 @@ export async function accept(
     readVerdicts(repository),
   ]);
   requireEnded(target);
-  requireSettled(repository);
+  requireNoOperationUnderWay(repository);
   const [proposal, [run]] = await Promise.all([
     readProposal(workspace, target),
     summarise(workspace, [target], verdicts),

@@ -1,8 +1,8 @@
 import type { Problem } from "@fieldwork/core/errors";
-import type { ChainedCommit } from "@fieldwork/git/importer";
-import { inTheWayOf } from "@fieldwork/git/merge";
+import type { Unsaved } from "@fieldwork/git/checkout/unsaved";
 import type { TreeChange } from "@fieldwork/git/objects";
-import type { Unsaved } from "@fieldwork/git/unsaved";
+import { unsavedInTheWay } from "@fieldwork/git/transaction/merge";
+import type { ChainedCommit } from "@fieldwork/git/writer/importer";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { OpenConflict } from "./changes/conflicts.ts";
 import type { Finding } from "./findings/finding.ts";
@@ -27,5 +27,5 @@ export interface AcceptPlan {
 /** The person's work that carrying out a plan would destroy. The notes that it commits first are safe by then. */
 export async function unsavedUnder({ repository }: Workspace, { changes, notes }: AcceptPlan): Promise<Unsaved[]> {
   const committed = new Set(notes);
-  return (await inTheWayOf(repository, changes)).filter(({ path }) => !committed.has(path));
+  return (await unsavedInTheWay(repository, changes)).filter(({ path }) => !committed.has(path));
 }

@@ -1,7 +1,7 @@
 import { fingerprint, formerPrints } from "@fieldwork/core/fingerprint";
 import { memo } from "@fieldwork/core/memo";
 import type { Transition } from "@fieldwork/core/transition";
-import { fatesOfFiles } from "@fieldwork/git/renames";
+import { findRemovedFiles } from "@fieldwork/git/history/renames";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod/mini";
@@ -32,7 +32,7 @@ export async function readRejections(
 function movesUpTo(workspace: Workspace, head: string): Promise<[from: string, to: string][]> {
   const { repository, store } = workspace;
   return cachedFromHistory(workspace, "moves", z.tuple([z.string(), z.string()]), head, async (range) =>
-    [...(await fatesOfFiles(repository, range, [], store.layout.roots))].flatMap(([path, { to }]) => {
+    [...(await findRemovedFiles(repository, range, [], store.layout.roots))].flatMap(([path, { to }]) => {
       const [before, after] = [path, to].map((each) => each && store.layout.slotOf(each)?.location);
       return before && after ? [[before, after] satisfies [string, string]] : [];
     }),

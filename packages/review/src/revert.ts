@@ -3,10 +3,10 @@ import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { inert } from "@fieldwork/core/inert";
 import { Transition } from "@fieldwork/core/transition";
-import { requireIdentity, requireSettled } from "@fieldwork/git/commit";
-import { FIELDWORK, importChain } from "@fieldwork/git/importer";
-import { mergeIntoCheckout } from "@fieldwork/git/merge";
+import { requireIdentity, requireNoOperationUnderWay } from "@fieldwork/git/checkout/commit";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
+import { mergeIntoCheckout } from "@fieldwork/git/transaction/merge";
+import { FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { filesAfter } from "@fieldwork/ledger/join-dispatches";
@@ -116,7 +116,7 @@ export async function revert(
   const { repository, store } = workspace;
   await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));
   const { head } = store.status;
-  requireSettled(repository);
+  requireNoOperationUnderWay(repository);
   const [target, verdicts] = await Promise.all([
     requireTarget(repository, name),
     readVerdicts(repository),
@@ -175,7 +175,7 @@ export async function revert(
 
   const summary = tally(findings);
   const message = `Revert ${dispatch ? "dispatch" : "run"} ${id}: ${summary}\n\nRun: ${record.run}`;
-  const undoing = { author: FIELDWORK, message: `${inert(message)}\n`, files: [...files] };
+  const undoing = { author: FIELDWORK_IDENTITY, message: `${inert(message)}\n`, files: [...files] };
   const judged = { accepted: [], rejected: [...findings, ...unfixed] };
   const verdict = await verdictRecord(repository, verdictOn(target, "reverted", judged, findings));
   const commit = await importChain(repository, head, [undoing], (tip) =>

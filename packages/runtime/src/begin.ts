@@ -1,8 +1,8 @@
 import type { Rights } from "@fieldwork/core/boundary";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { readWorkingFile } from "@fieldwork/git/checkout";
-import { snapshot } from "@fieldwork/git/commit";
+import { snapshot } from "@fieldwork/git/checkout/commit";
+import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import { fetchFirstLedger } from "@fieldwork/ledger/first-fetch";

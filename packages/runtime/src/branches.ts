@@ -3,13 +3,13 @@ import { inert } from "@fieldwork/core/inert";
 import type { Entry, EntryChanges, Records } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
-import type { Identity } from "@fieldwork/git/commit";
-import type { Commit, Content } from "@fieldwork/git/history";
-import type { Writer } from "@fieldwork/git/writer";
+import type { Identity } from "@fieldwork/git/checkout/commit";
+import type { FileContent, GraphCommit } from "@fieldwork/git/writer/commit-graph";
+import type { BranchWriter } from "@fieldwork/git/writer/writer";
 import { isEngineBranch } from "@fieldwork/ledger/names";
 
 export interface Version {
-  content: Content;
+  content: FileContent;
   /** Null for a file that is gone, or that is no part of the field. */
   entry: Entry | null;
 }
@@ -27,13 +27,13 @@ export interface Authorship {
 
 /** Commits each write on its author's branch, after merging whatever it needs from the others. So every branch is valid alone. */
 export class Branches {
-  readonly #writer: Writer;
+  readonly #writer: BranchWriter;
   readonly #start: Records;
-  readonly #latest = new Map<string, Version & { commit: Commit }>();
-  readonly #entries = new Map<Commit, EntryChanges>();
+  readonly #latest = new Map<string, Version & { commit: GraphCommit }>();
+  readonly #entries = new Map<GraphCommit, EntryChanges>();
   readonly #alone = new Map<string, { walk: Walk; versions: Map<string, number> }>();
 
-  constructor(writer: Writer, start: Records) {
+  constructor(writer: BranchWriter, start: Records) {
     this.#writer = writer;
     this.#start = start;
   }
@@ -49,7 +49,7 @@ export class Branches {
     message: string,
     versions: Versions,
     subjects?: readonly string[],
-  ): Commit {
+  ): GraphCommit {
     const { history } = this.#writer;
     const entries = entriesOf(versions);
     for (const needed of subjects ? this.#dependencies(branch, entries, subjects) : []) {
@@ -59,7 +59,7 @@ export class Branches {
       this.#writer.commit({ branch, author, message: merge, files: [], merge: needed.mark });
       this.#follow(branch, gained);
     }
-    const files = [...versions].map(([path, { content }]): [string, Content] => [path, content]);
+    const files = [...versions].map(([path, { content }]): [string, FileContent] => [path, content]);
     const commit = this.#writer.commit({ branch, author, message: `${inert(message)}\n\n${trailers}`, files });
     for (const [path, version] of versions) this.#latest.set(path, { ...version, commit });
     this.#entries.set(commit, entries);
@@ -71,7 +71,7 @@ export class Branches {
    * The other branches' commits that last wrote the write's files or its chunks. A spec can tie it to others too,
    * so it is tried on its own branch with those, and if it fails there it takes them all.
    */
-  #dependencies(branch: string, entries: EntryChanges, subjects: readonly string[]): Commit[] {
+  #dependencies(branch: string, entries: EntryChanges, subjects: readonly string[]): GraphCommit[] {
     const { history } = this.#writer;
     const others = history
       .tips()
@@ -99,7 +99,7 @@ export class Branches {
     return walk.field;
   }
 
-  #follow(branch: string, commits: readonly Commit[]): void {
+  #follow(branch: string, commits: readonly GraphCommit[]): void {
     const alone = this.#alone.get(branch);
     if (!alone) return;
     const newer = this.#newer(branch, commits);
@@ -108,7 +108,7 @@ export class Branches {
   }
 
   /** The versions in these commits that are newer than the branch's own, oldest first. */
-  #newer(branch: string, commits: readonly Commit[]): { path: string; entry: Entry | null; mark: number }[] {
+  #newer(branch: string, commits: readonly GraphCommit[]): { path: string; entry: Entry | null; mark: number }[] {
     const versions = this.#alone.get(branch)?.versions;
     return commits
       .toSorted((a, b) => a.mark - b.mark)

@@ -1,12 +1,12 @@
 import type { Access } from "@fieldwork/core/boundary";
 import type { Field } from "@fieldwork/core/field";
 import { itemsOf, type Transition } from "@fieldwork/core/transition";
-import type { Commit } from "@fieldwork/git/history";
+import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 
 interface Item {
   /** The dispatch that wrote; undefined for the person and the engine. */
   by: string | undefined;
-  commit: Commit;
+  commit: GraphCommit;
   /** Each chunk concerned, with the scopes that it lay in before. */
   chunks: Map<string, ReadonlySet<string>>;
 }
@@ -32,11 +32,11 @@ export class News {
     return this.#items.length;
   }
 
-  get latest(): Commit | undefined {
+  get latest(): GraphCommit | undefined {
     return this.#items.at(-1)?.commit;
   }
 
-  add(by: string | undefined, commit: Commit, transition: Transition): void {
+  add(by: string | undefined, commit: GraphCommit, transition: Transition): void {
     const { before } = transition;
     this.#items.push({
       by,
@@ -51,7 +51,7 @@ export class News {
    */
   since(
     position: number,
-    isNews: (by: string | undefined, commit: Commit) => boolean,
+    isNews: (by: string | undefined, commit: GraphCommit) => boolean,
     field: Field,
     access: Access,
     scopes: readonly string[] | undefined,

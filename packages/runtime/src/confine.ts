@@ -4,8 +4,8 @@ import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { KEY, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { checkoutsFolder } from "@fieldwork/git/checkout/private-checkout";
 import { namesIn } from "@fieldwork/git/disk";
-import { checkoutsFolder } from "@fieldwork/git/private-checkout";
 import { Repository } from "@fieldwork/git/repository";
 import type { State } from "@fieldwork/store/store";
 

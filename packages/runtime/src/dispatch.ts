@@ -1,7 +1,7 @@
 import { messageOf } from "@fieldwork/core/errors";
 import type { Request } from "@fieldwork/core/protocol";
 import { redact } from "@fieldwork/core/secrets";
-import type { Commit } from "@fieldwork/git/history";
+import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import { type DispatchRecord, isUnended, type Turns } from "@fieldwork/ledger/run-record";
 import { judgeWork } from "@fieldwork/policy/operations";
 import { codeOf, identityOf } from "@fieldwork/safety/identity";
@@ -72,7 +72,7 @@ export class Dispatch {
     const { shared } = this.run;
     const own = new Set(this.isService ? this.family : [this.member.id]);
     const { member } = this;
-    const isNews = (by: string | undefined, commit: Commit): boolean =>
+    const isNews = (by: string | undefined, commit: GraphCommit): boolean =>
       !(by !== undefined && own.has(by)) && !shared.sightOf(member)?.commits.has(commit);
     return shared.news.since(position, isNews, shared.fieldOf(member), shared.accessOf(member), scopes);
   }

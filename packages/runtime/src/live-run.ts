@@ -3,12 +3,12 @@ import { LIMITS } from "@fieldwork/core/limits";
 import type { Request } from "@fieldwork/core/protocol";
 import { redact } from "@fieldwork/core/secrets";
 import { openTensions } from "@fieldwork/core/tensions";
-import { shallowEnds } from "@fieldwork/git/commit-pages";
-import type { Commit } from "@fieldwork/git/history";
+import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import type { Lock } from "@fieldwork/git/lock";
-import { PACK_EVERY_MS, packIfDue } from "@fieldwork/git/packing";
 import type { Repository } from "@fieldwork/git/repository";
-import { Writer } from "@fieldwork/git/writer";
+import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
+import { PACK_EVERY_MS, packIfDue } from "@fieldwork/git/writer/gc";
+import { BranchWriter } from "@fieldwork/git/writer/writer";
 import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import { closeRun, commitRecord } from "@fieldwork/ledger/close-run";
 import { dispatchBranch, newDispatchId, runBranch, snapshotBranch } from "@fieldwork/ledger/names";
@@ -90,7 +90,7 @@ export class LiveRun {
   readonly verdicts: readonly Verdict[];
   readonly settings: RunSettings;
   readonly models: MeteredModels;
-  readonly writer: Writer;
+  readonly writer: BranchWriter;
   readonly shared: SharedField;
   readonly harness: Harness;
   readonly book: Rulebook;
@@ -137,7 +137,7 @@ export class LiveRun {
     this.blindness = new Blindness(book);
     this.post = new Post(this);
     this.drift = new RunDrift(this);
-    this.writer = Writer.open(repository, record.run);
+    this.writer = BranchWriter.open(repository, record.run);
     if (isPrivate) this.writer.keepPrivate();
     this.writer.start(runBranch(record.run), startOf(record));
     if (record.watch) this.writer.start(snapshotBranch(record.run), start.head ?? "", "unlisted");
@@ -235,7 +235,7 @@ export class LiveRun {
     commitRecord(this.writer, this.record);
   }
 
-  idOf(commit: Commit | undefined): Promise<string> | string {
+  idOf(commit: GraphCommit | undefined): Promise<string> | string {
     return commit ? this.writer.durable(commit) : (this.start.head ?? "");
   }
 

@@ -9,9 +9,9 @@ import type { EntryChanges, FileRecord } from "@fieldwork/core/record";
 import type { View } from "@fieldwork/core/scope";
 import { idsOf, isEmpty, Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
-import type { Commit } from "@fieldwork/git/history";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Writer } from "@fieldwork/git/writer";
+import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
+import type { BranchWriter } from "@fieldwork/git/writer/writer";
 import { DISPATCH_EMAIL, dispatchRecordPath } from "@fieldwork/ledger/names";
 import type { Blindfolds, Sight } from "@fieldwork/policy/messages/blindfold";
 import type { IsRejected } from "@fieldwork/review/rejections";
@@ -23,7 +23,7 @@ import { type Authorship, Branches, entriesOf, type Version, type Versions } fro
 import { News, subjectsOf } from "./change-log.ts";
 import type { Member } from "./member.ts";
 
-export type Applied = Pick<ApplyResult, "chunks" | "skipped"> & { commit?: Commit };
+export type Applied = Pick<ApplyResult, "chunks" | "skipped"> & { commit?: GraphCommit };
 
 export interface WriteOptions {
   /** Stands in for the summary where the field itself does not change. */
@@ -78,7 +78,7 @@ export class SharedField {
   constructor(
     repository: Repository,
     start: State,
-    writer: Writer,
+    writer: BranchWriter,
     isRejected: IsRejected,
     wires: Wires,
     blindfolds?: Blindfolds,
@@ -223,7 +223,7 @@ export class SharedField {
   }
 
   /** A write that nobody may refuse: the person's own edit, which is `input`, or the engine taking a finding back. */
-  impose(authorship: Authorship, message: string, versions: Versions, role: "input" | "withdrawal"): Commit {
+  impose(authorship: Authorship, message: string, versions: Versions, role: "input" | "withdrawal"): GraphCommit {
     return this.#commit(authorship, message, versions, new Transition(this.field, entriesOf(versions)), role);
   }
 
@@ -234,7 +234,7 @@ export class SharedField {
     transition: Transition,
     by: Member | "input" | "withdrawal",
     beside: Versions = new Map(),
-  ): Commit {
+  ): GraphCommit {
     const ids = idsOf(transition.difference);
     const files = new Map([...versions, ...beside]);
     for (const id of ids) {

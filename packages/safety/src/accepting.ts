@@ -1,7 +1,7 @@
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
-import { FIELDWORK } from "@fieldwork/git/importer";
 import type { Repository } from "@fieldwork/git/repository";
+import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { fileOf } from "@fieldwork/ledger/record-format";
 import { fieldsOf } from "@fieldwork/ledger/run-record";
@@ -123,9 +123,9 @@ function recordDecision(repository: Repository, trip: string, run: string, decis
     if (ledger.standing.trips.some(({ entries }) => entries.some((entry) => entry.evidence === evidence))) return;
     const text = `An unattended accept of ${run} was ${decision.effective === 1 ? "allowed" : "held"} at confidence ${decision.confidence}.`;
     const file = fileOf(
-      { record: "decided", trip, at: new Date().toISOString(), by: FIELDWORK.name, evidence, text },
+      { record: "decided", trip, at: new Date().toISOString(), by: FIELDWORK_IDENTITY.name, evidence, text },
       { decision },
     );
-    await appendRecords(repository, ledger, FIELDWORK, `Record a decision on ${run}`, [file]);
+    await appendRecords(repository, ledger, FIELDWORK_IDENTITY, `Record a decision on ${run}`, [file]);
   });
 }

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { requireIdentity } from "@fieldwork/git/commit";
+import { requireIdentity } from "@fieldwork/git/checkout/commit";
 import type { Repository } from "@fieldwork/git/repository";
 import { fileOf } from "@fieldwork/ledger/record-format";
 import { requireNoDispatch, requirePerson } from "@fieldwork/policy/person";

@@ -1,7 +1,7 @@
-import { firstParents } from "@fieldwork/git/commits";
+import { firstParents } from "@fieldwork/git/history/first-parents";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import { readObjects } from "@fieldwork/git/objects";
-import { ownBranches, refsOf } from "@fieldwork/git/private-refs";
+import { ownBranches, refsOf } from "@fieldwork/git/refs/private-refs";
 import type { Repository } from "@fieldwork/git/repository";
 import { findRecord } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, WITHDRAWS } from "@fieldwork/ledger/names";

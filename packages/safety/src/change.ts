@@ -1,6 +1,6 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { checkoutStatus, type FileChanges, readWorkingFile } from "@fieldwork/git/checkout";
+import { checkoutStatus, type FileChanges, readWorkingFile } from "@fieldwork/git/checkout/files";
 import { readLog } from "@fieldwork/git/log";
 import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

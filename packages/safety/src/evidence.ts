@@ -1,9 +1,9 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { Journal } from "@fieldwork/git/journal";
-import { readLedger } from "@fieldwork/git/ledger";
+import { readLedger } from "@fieldwork/git/ledger/ledger";
 import { journalledRuns } from "@fieldwork/git/leftovers";
-import { ownBranches } from "@fieldwork/git/private-refs";
+import { ownBranches } from "@fieldwork/git/refs/private-refs";
 import type { Repository } from "@fieldwork/git/repository";
+import { Journal } from "@fieldwork/git/writer/journal";
 import { runBranch, runOfRecord, TRIPWIRES } from "@fieldwork/ledger/names";
 import { recordsOf } from "@fieldwork/ledger/read-records";
 import { keysOf, stateOf, statesOfRun } from "@fieldwork/ledger/record-format";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Backup, objectOf } from "@fieldwork/git/backup";
+import { type Backup, objectOf } from "@fieldwork/git/backup/backup";
+import { type CheckoutState, headCommit, type StateChange, stashesOf } from "@fieldwork/git/backup/checkout-state";
 import { textIn } from "@fieldwork/git/disk";
 import { readObjects } from "@fieldwork/git/objects";
-import { type Change, headCommit, type Survey, stashesOf } from "@fieldwork/git/survey";
 
 /** Git and editors write these sections whenever a branch is made or pushed. */
 const withoutBranches = (config: string): string => config.replace(/^\[branch .*\n(?:[ \t].*\n)*/gm, "");
@@ -15,14 +15,15 @@ const withoutBranches = (config: string): string => config.replace(/^\[branch .*
  */
 export async function harmsAmong(
   backup: Backup,
-  now: Survey,
-  changes: readonly Change[],
+  now: CheckoutState,
+  changes: readonly StateChange[],
   isRule: (name: string) => boolean,
-): Promise<Map<Change, string>> {
+): Promise<Map<StateChange, string>> {
   const { before: earlier, repository } = backup;
   const [wasStaged, isStaged] = [new Map(earlier.staged), new Map(now.staged)];
   const arrived = new Set(changes.flatMap(({ kind, after }) => (kind === "file" && after) || []));
-  const positionOf = (survey: Survey): string | undefined => headCommit(survey) ?? new Map(survey.ref).get("HEAD");
+  const positionOf = (survey: CheckoutState): string | undefined =>
+    headCommit(survey) ?? new Map(survey.ref).get("HEAD");
   const hasSwitched = positionOf(now) !== positionOf(earlier) || stashesOf(now).length > stashesOf(earlier).length;
   // A draft that was committed or stashed meanwhile is not lost when git takes it off the disk.
   const drafts = changes.flatMap(({ kind, name, before }) =>
@@ -36,7 +37,7 @@ export async function harmsAmong(
     .filter((folder) => existsSync(resolve(repository.top, folder)));
   const ignored = new Set(earlier.ignored);
 
-  const toFile = ({ name, before, after }: Change): string | undefined => {
+  const toFile = ({ name, before, after }: StateChange): string | undefined => {
     const isInGit = before === undefined || before === wasStaged.get(name) || saved.has(objectOf(before));
     if (hasSwitched && after === isStaged.get(name) && isInGit) return undefined;
     if (isRule(name)) return "a policy, or a file that one protects, was changed";
@@ -47,7 +48,7 @@ export async function harmsAmong(
       ? "uncommitted edits were discarded"
       : undefined;
   };
-  const harmOf = (change: Change): string | undefined => {
+  const harmOf = (change: StateChange): string | undefined => {
     const { kind, name, after } = change;
     if (kind === "file") return toFile(change);
     if (kind === "ref") return after === undefined ? "a branch, tag or stash was deleted" : undefined;
@@ -57,7 +58,7 @@ export async function harmsAmong(
     return isSame ? undefined : "git's hooks or settings were changed";
   };
   return new Map(
-    changes.flatMap((change): [Change, string][] => {
+    changes.flatMap((change): [StateChange, string][] => {
       const harm = harmOf(change);
       return harm ? [[change, harm]] : [];
     }),

@@ -1,10 +1,10 @@
 import type { Problem } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import { redact } from "@fieldwork/core/secrets";
-import { SNAPSHOT_TRAILER } from "@fieldwork/git/commit";
-import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/git/importer";
-import { LEDGER } from "@fieldwork/git/ledger";
+import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
+import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";
+import { type ChainedCommit, FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
@@ -119,7 +119,7 @@ function snapshotOf(repository: Repository, { base, changes, contents, credentia
     .filter(({ path }) => !leaking.has(path))
     .map(({ path, after }): ChainedCommit["files"][number] => [path, after ?? contents.get(path)?.toString() ?? null]);
   const message = `Freeze the state of a trip\n\n${SNAPSHOT_TRAILER}: uncommitted\n`;
-  return importChain(repository, base, [{ author: FIELDWORK, message, files }], async (id) => id);
+  return importChain(repository, base, [{ author: FIELDWORK_IDENTITY, message, files }], async (id) => id);
 }
 
 function hintOf({ wire }: Trip, file: string | undefined, inHistory: boolean): string | undefined {

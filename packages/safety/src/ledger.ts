@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Identity } from "@fieldwork/git/commit";
+import type { Identity } from "@fieldwork/git/checkout/commit";
 import { namesIn, replaceFile, textIn } from "@fieldwork/git/disk";
-import { appendToLedger, LEDGER, ledgerTips } from "@fieldwork/git/ledger";
-import { inEachHome } from "@fieldwork/git/ledger-homes";
+import { appendToLedger, LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
+import { atEachWorkspacePath } from "@fieldwork/git/ledger/moved-workspace";
 import { readLog } from "@fieldwork/git/log";
 import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { randomName } from "@fieldwork/git/random-name";
@@ -68,7 +68,9 @@ export async function readTripLedger(repository: Repository): Promise<TripLedger
   const { tip, others } = await ledgerTips(repository, witnessOf(repository));
   const witness = others.get(witnessOf(repository));
   const latest = tip ?? witness;
-  const homes = latest ? await inEachHome(repository, latest, (home) => changesUnder(home, [tip, witness])) : [];
+  const homes = latest
+    ? await atEachWorkspacePath(repository, latest, (home) => changesUnder(home, [tip, witness]))
+    : [];
   const present = homes.flatMap((home) => home.present);
   const first = new Map<string, Blob>();
   for (const { path, after } of [...homes.flatMap(({ past }) => past), ...present])

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { namesIn } from "@fieldwork/git/disk";
-import { hasProc } from "@fieldwork/git/processes";
+import { hasProc } from "@fieldwork/git/refs/git-processes";
 
 /** Less processor time than this, in hundredths of a second, is a runtime's own housekeeping. */
 const WORK_TICKS = 10;

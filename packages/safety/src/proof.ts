@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { readWorkingFile } from "@fieldwork/git/checkout";
-import { treeWith } from "@fieldwork/git/commit";
+import { treeWith } from "@fieldwork/git/checkout/commit";
+import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { readObjects, treeChanges } from "@fieldwork/git/objects";
 import { findRuns, findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
 import { fieldsOf, startOf } from "@fieldwork/ledger/run-record";

@@ -4,10 +4,10 @@ import { messageOf } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import { oneLine } from "@fieldwork/core/one-line";
 import { redact } from "@fieldwork/core/secrets";
-import { FIELDWORK } from "@fieldwork/git/importer";
 import { withLock } from "@fieldwork/git/lock";
 import { randomName } from "@fieldwork/git/random-name";
 import type { Repository } from "@fieldwork/git/repository";
+import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { reportPath } from "@fieldwork/ledger/names";
 import { fileOf, isOfDispatch } from "@fieldwork/ledger/record-format";
 import { writeChunk } from "@fieldwork/store/format/write";
@@ -79,7 +79,7 @@ export async function respond(site: Site, firing: Firing, scene: Scene): Promise
       appendRecords(
         repository,
         ledger,
-        FIELDWORK,
+        FIELDWORK_IDENTITY,
         `Record the trip ${report.trip}`,
         [[reportPath(report.trip), text]],
         isOfDispatch(report) ? undefined : "private",
@@ -97,10 +97,15 @@ export async function respond(site: Site, firing: Firing, scene: Scene): Promise
     );
   const unheard = isNew && reaches(trip.rung, "summon") ? await summon(repository, trip) : [];
   if (unheard.length > 0) {
-    const entry = { record: "rung-failed", trip: trip.id, at: new Date().toISOString(), by: FIELDWORK.name } as const;
+    const entry = {
+      record: "rung-failed",
+      trip: trip.id,
+      at: new Date().toISOString(),
+      by: FIELDWORK_IDENTITY.name,
+    } as const;
     const files = unheard.map((failure) => fileOf({ ...entry, text: failure }));
     const note = (ledger: TripLedger): Promise<void> =>
-      appendRecords(repository, ledger, FIELDWORK, `Record that nobody was summoned to ${trip.id}`, files);
+      appendRecords(repository, ledger, FIELDWORK_IDENTITY, `Record that nobody was summoned to ${trip.id}`, files);
     await attempt(withTripLedger(repository, note), "That could not be recorded");
   }
   if (failures.length + unheard.length > 0) trip.failures = [...unheard, ...failures];

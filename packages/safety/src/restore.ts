@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { Backup, KEPT_DAYS, keyOf } from "@fieldwork/git/backup";
+import { BACKUP_DAYS, Backup, changeKey } from "@fieldwork/git/backup/backup";
+import type { StateChange } from "@fieldwork/git/backup/checkout-state";
+import { restoreChanges } from "@fieldwork/git/backup/restore";
 import { Repository } from "@fieldwork/git/repository";
-import { putBack } from "@fieldwork/git/restore";
-import type { Change } from "@fieldwork/git/survey";
 import { newRunId } from "@fieldwork/ledger/names";
 import { requireNoDispatch } from "@fieldwork/policy/person";
 import { isUnder } from "@fieldwork/runtime/checkout/attachments";
@@ -23,7 +23,7 @@ export interface Restored {
 const UNDO = "undo-";
 
 /** A change in a word or two. */
-export function verbOf({ kind, before, after }: Change): string {
+export function verbOf({ kind, before, after }: StateChange): string {
   if (kind === "staged") return after ? "staged" : "unstaged";
   return !after ? "removed" : !before ? "added" : kind === "ref" ? "moved" : "changed";
 }
@@ -40,12 +40,15 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
   );
   if (name === undefined)
     throw new FieldworkError("NOT_FOUND", `This checkout has nothing to restore for "${run}".`, {
-      hint: `What changes while a program runs unconfined is kept for ${KEPT_DAYS} days, in the checkout where it ran.`,
+      hint: `What changes while a program runs unconfined is kept for ${BACKUP_DAYS} days, in the checkout where it ran.`,
     });
   const backup = Backup.open(repository, name);
   return withCheckoutLock(repository, async () => {
     const { chosen, newer } = choose(backup, await backup.changes(), typed, cwd);
-    const shown = (change: Change): Restored["restored"][number] => ({ name: change.name, change: verbOf(change) });
+    const shown = (change: StateChange): Restored["restored"][number] => ({
+      name: change.name,
+      change: verbOf(change),
+    });
     const reason = backup.recorded
       ? "It has changed again since the run."
       : "The run was cut off, so this may be later work.";
@@ -54,7 +57,7 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
     // Some of what it replaces may be the person's own.
     const undo = await Backup.take(repository, UNDO + newRunId(new Date()), backup.before.deep);
     const unkept = undo.unkeptAmong(chosen);
-    const failures = await putBack(
+    const failures = await restoreChanges(
       backup,
       chosen.filter((change) => !unkept.includes(change)),
     );
@@ -73,14 +76,15 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
 /** Unless it is named, whatever is no longer as the run left it is the person's. */
 function choose(
   { repository, recorded, name: run }: Backup,
-  present: readonly Change[],
+  present: readonly StateChange[],
   typed: readonly string[],
   cwd: string,
-): { chosen: Change[]; newer: Change[] } {
-  const asLeft = new Map(recorded?.map((change) => [keyOf(change), change.after]));
-  const known = present.filter((change) => !recorded || asLeft.has(keyOf(change)));
+): { chosen: StateChange[]; newer: StateChange[] } {
+  const asLeft = new Map(recorded?.map((change) => [changeKey(change), change.after]));
+  const known = present.filter((change) => !recorded || asLeft.has(changeKey(change)));
   if (typed.length === 0) {
-    const isAsLeft = (change: Change): boolean => recorded !== undefined && asLeft.get(keyOf(change)) === change.after;
+    const isAsLeft = (change: StateChange): boolean =>
+      recorded !== undefined && asLeft.get(changeKey(change)) === change.after;
     return { chosen: known.filter(isAsLeft), newer: known.filter((change) => !isAsLeft(change)) };
   }
   const chosen = typed.flatMap((word) => {

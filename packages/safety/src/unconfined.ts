@@ -5,9 +5,9 @@ import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import { oneLine } from "@fieldwork/core/one-line";
-import { Backup } from "@fieldwork/git/backup";
+import { Backup } from "@fieldwork/git/backup/backup";
+import { readCheckoutState, type StateChange } from "@fieldwork/git/backup/checkout-state";
 import { textIn } from "@fieldwork/git/disk";
-import { type Change, survey } from "@fieldwork/git/survey";
 import { isApprovalRecord } from "@fieldwork/governance/policy/approval";
 import { isRulePath } from "@fieldwork/policy/gate";
 import { guardRules } from "@fieldwork/policy/own-rules";
@@ -71,7 +71,7 @@ export class Unconfined {
   async #examine(): Promise<void> {
     const { repository, record, notices, start } = this.#run;
     const backup = this.#backup;
-    const now = await survey(repository, backup.before.deep);
+    const now = await readCheckoutState(repository, backup.before.deep);
     const elsewhere = await this.#otherWorktrees();
     const isRule = this.#ruleTest();
     const ignored = new Set(now.ignored);
@@ -84,7 +84,7 @@ export class Unconfined {
     });
     await backup.close(changes);
     // Under `watch` the person edits notes on purpose, for hours.
-    const isFollowed = ({ kind, name }: Change): boolean =>
+    const isFollowed = ({ kind, name }: StateChange): boolean =>
       record.watch === true &&
       kind === "file" &&
       !isRule(name) &&

@@ -4,7 +4,7 @@ import { isEngineRecord } from "@fieldwork/core/builtins";
 import { asFieldworkError, type Problem } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
-import { readWorkingFile } from "@fieldwork/git/checkout";
+import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { isHidden, Layout } from "@fieldwork/store/layout";

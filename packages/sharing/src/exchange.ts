@@ -1,9 +1,9 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
 import { journalledRuns } from "@fieldwork/git/leftovers";
-import { branchRef, type OwnBranch, ownBranches } from "@fieldwork/git/private-refs";
-import { checkedOutBranches, commitsOnlyIn, type RefMove, refsUnder } from "@fieldwork/git/refs";
-import { type Branches, isOurs, type Remote } from "@fieldwork/git/remote";
+import { branchRef, type OwnBranch, ownBranches } from "@fieldwork/git/refs/private-refs";
+import { checkedOutBranches, commitsOnlyIn, type RefMove, refsUnder } from "@fieldwork/git/refs/refs";
+import { type BranchTips, isFieldworkBranch, type Remote } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { archiveRef } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, RUN_FOLDERS, RUN_ID, runBranch } from "@fieldwork/ledger/names";
@@ -21,10 +21,10 @@ export interface HeldBranch {
 
 export interface Exchange {
   pull: (RefMove & { branch: string })[];
-  push: Branches;
+  push: BranchTips;
   held: HeldBranch[];
   /** The remote's tips that this clone has, or will have after the pull. */
-  agreed: Branches;
+  agreed: BranchTips;
   /** The user's own commits that the included runs start from, and that the remote lacks. */
   publishes: string[];
 }
@@ -32,10 +32,10 @@ export interface Exchange {
 interface ExchangeState {
   repository: Repository;
   remote: Remote;
-  theirs: Branches;
+  theirs: BranchTips;
   heads: Map<string, OwnBranch>;
   archive: Map<string, string>;
-  synced: Branches;
+  synced: BranchTips;
   checkedOut: Set<string>;
 }
 
@@ -45,7 +45,7 @@ const RUN_BRANCH = new RegExp(`^fieldwork/run/(${RUN_ID.source})$`);
 export async function planExchange(
   repository: Repository,
   remote: Remote,
-  theirs: Branches,
+  theirs: BranchTips,
   consented: ReadonlySet<string>,
   only?: readonly string[],
 ): Promise<Exchange> {
@@ -70,14 +70,14 @@ export async function planExchange(
   });
   const dropped = await droppedBy(repository, remote, theirs);
 
-  const leaving: [RunRecord, Branches][] = [];
+  const leaving: [RunRecord, BranchTips][] = [];
   for (const record of records) {
     const branch = runBranch(record.run);
     if (live.has(record.run)) {
       plan.held.push({ branch, reason: "running", message: "is still running" });
       continue;
     }
-    const outgoing: Branches = new Map();
+    const outgoing: BranchTips = new Map();
     for (const each of [...record.dispatches.map(({ id }) => dispatchBranch(id)), branch])
       await planBranch(sides, each, archive.has(archiveRef(branch)) && !heads.has(branch), plan, outgoing);
     if (outgoing.size > 0) leaving.push([record, outgoing]);
@@ -100,8 +100,8 @@ export async function planExchange(
 }
 
 /** The commits that were removed from the remote by a rewrite that a person has agreed to. */
-export async function droppedBy(repository: Repository, remote: Remote, theirs: Branches): Promise<Set<string>> {
-  const trunks = [...theirs].flatMap(([branch, id]) => (isOurs(branch) ? [] : id));
+export async function droppedBy(repository: Repository, remote: Remote, theirs: BranchTips): Promise<Set<string>> {
+  const trunks = [...theirs].flatMap(([branch, id]) => (isFieldworkBranch(branch) ? [] : id));
   return new Set(await commitsOnlyIn(repository, (await refsUnder(repository, remote.replaced)).values(), trunks));
 }
 
@@ -131,7 +131,7 @@ async function planBranch(
   branch: string,
   runIsPruned: boolean,
   plan: Exchange,
-  outgoing: Branches,
+  outgoing: BranchTips,
 ): Promise<void> {
   const isPruned = runIsPruned && !heads.has(branch);
   const ref = isPruned ? archiveRef(branch) : (heads.get(branch)?.ref ?? branchRef(branch));

@@ -1,6 +1,6 @@
-import { type ChainedCommit, FIELDWORK, importChain } from "@fieldwork/git/importer";
 import { readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
+import { type ChainedCommit, FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { isTalk, runOfRecord } from "@fieldwork/ledger/names";
 import { privateRecords, type SharingScope, withinWorkspace } from "@fieldwork/ledger/publishing/private-records";
 import { bareCopyPath, bareVerdict, VERDICTS } from "@fieldwork/ledger/verdicts";
@@ -18,7 +18,7 @@ export async function commitOnRemoteLedger(
   files: Files,
 ): Promise<string | undefined> {
   if (files.length === 0) return theirs;
-  const commit = { author: FIELDWORK, message: "Share a part of the ledger\n", files };
+  const commit = { author: FIELDWORK_IDENTITY, message: "Share a part of the ledger\n", files };
   return importChain(repository, theirs, [commit], async (id) => id);
 }
 

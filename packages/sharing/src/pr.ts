@@ -1,7 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { firstOf } from "@fieldwork/core/plural";
-import { commitsOnlyIn } from "@fieldwork/git/refs";
-import { currentBranch, isOurs, Remote } from "@fieldwork/git/remote";
+import { commitsOnlyIn } from "@fieldwork/git/refs/refs";
+import { currentBranch, isFieldworkBranch, Remote } from "@fieldwork/git/remote";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { updateRunVisibility } from "@fieldwork/ledger/privacy";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";
@@ -66,7 +66,7 @@ export async function planRequest(
     throw new FieldworkError("NOT_FOUND", `${remote.name} has no branch "${options.base}".`, {
       hint: "Push it first, or name another with --base.",
     });
-  const own = isOurs(current) ? "" : current;
+  const own = isFieldworkBranch(current) ? "" : current;
   const base = options.base ?? (listing.branches.has(own) ? own : (listing.trunk ?? (own || "main")));
   await withSharingLock(repository, () => remote.fetch(listing, [base, listing.trunk ?? base]));
 

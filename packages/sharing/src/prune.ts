@@ -1,7 +1,7 @@
 import { journalledRuns } from "@fieldwork/git/leftovers";
 import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
-import { ownBranches } from "@fieldwork/git/private-refs";
-import { checkedOutBranches, moveRefs } from "@fieldwork/git/refs";
+import { ownBranches } from "@fieldwork/git/refs/private-refs";
+import { checkedOutBranches, moveRefs } from "@fieldwork/git/refs/refs";
 import { ARCHIVE, archiveRef, findRuns } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, RUN_FOLDERS } from "@fieldwork/ledger/names";
 import { updateRunVisibility } from "@fieldwork/ledger/privacy";

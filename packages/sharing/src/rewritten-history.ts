@@ -1,8 +1,8 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { LEDGER } from "@fieldwork/git/ledger";
-import { privateRef } from "@fieldwork/git/private-refs";
-import { commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/git/refs";
-import { type Branches, isOurs, type Remote } from "@fieldwork/git/remote";
+import { LEDGER } from "@fieldwork/git/ledger/ledger";
+import { privateRef } from "@fieldwork/git/refs/private-refs";
+import { commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
+import { type BranchTips, isFieldworkBranch, type Remote } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { ARCHIVE } from "@fieldwork/ledger/find-runs";
 import { RUN_FOLDERS } from "@fieldwork/ledger/names";
@@ -18,7 +18,7 @@ export interface Rewrite {
 export async function findRewrites(
   repository: Repository,
   remote: Remote,
-  theirs: Branches,
+  theirs: BranchTips,
   trunks: readonly string[],
 ): Promise<Rewrite[]> {
   const agreed = [...(await refsUnder(repository, remote.replaced)).values()];
@@ -26,7 +26,9 @@ export async function findRewrites(
   for (const branch of [LEDGER, ...trunks]) {
     const tips = await earlierTips(repository, remote, branch);
     // Run branches do not count: they go on holding what was removed from the branch that they started from.
-    const now = [...theirs].flatMap(([name, id]) => ((branch === LEDGER ? name === LEDGER : !isOurs(name)) ? id : []));
+    const now = [...theirs].flatMap(([name, id]) =>
+      (branch === LEDGER ? name === LEDGER : !isFieldworkBranch(name)) ? id : [],
+    );
     const dropped = (): Promise<string[]> => commitsOnlyIn(repository, tips, [...now, ...agreed]);
     // `git fetch --depth` leaves a gap between an old tip and a new one, which looks just like a rewrite.
     if (now.length > 0) await remote.deepenUntil(async () => (await dropped()).length === 0);

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { LEDGER, ledgerTips } from "@fieldwork/git/ledger";
+import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { journalledRuns } from "@fieldwork/git/leftovers";
 import { treeChanges } from "@fieldwork/git/objects";
-import { ownBranches } from "@fieldwork/git/private-refs";
-import { refsUnder } from "@fieldwork/git/refs";
+import { ownBranches } from "@fieldwork/git/refs/private-refs";
+import { refsUnder } from "@fieldwork/git/refs/refs";
 import type { Remote } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { dropRunningRecord, fileRecord } from "@fieldwork/ledger/file-record";

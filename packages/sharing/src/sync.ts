@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { LEDGER, ledgerTips } from "@fieldwork/git/ledger";
-import { applyUnion, planUnion } from "@fieldwork/git/ledger-union";
-import { checkedOutBranches, moveRefs, refsUnder } from "@fieldwork/git/refs";
-import { type Branches, isOurs, type Rejection, Remote } from "@fieldwork/git/remote";
+import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
+import { applyUnion, planUnion } from "@fieldwork/git/ledger/union";
+import { checkedOutBranches, moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
+import { type BranchTips, isFieldworkBranch, type PushRejection, Remote } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, RUN_ID, runBranch } from "@fieldwork/ledger/names";
@@ -80,9 +80,11 @@ async function fetchChecked(
   remote: Remote,
   acceptRewrite: boolean,
   only: SyncOptions["only"],
-): Promise<Branches> {
+): Promise<BranchTips> {
   const [listing, synced] = await Promise.all([remote.list(), refsUnder(repository, remote.synced)]);
-  const trunks = [...new Set([...synced.keys(), listing.trunk ?? []].flat())].filter((branch) => !isOurs(branch));
+  const trunks = [...new Set([...synced.keys(), listing.trunk ?? []].flat())].filter(
+    (branch) => !isFieldworkBranch(branch),
+  );
   const isWanted = ([branch]: [string, string]): boolean =>
     [LEDGER, ...trunks].includes(branch) ||
     (only ?? []).some((run) => branch === runBranch(run) || branch.startsWith(dispatchBranch(run)));
@@ -100,10 +102,10 @@ async function fetchChecked(
 async function exchange(
   repository: Repository,
   remote: Remote,
-  theirs: Branches,
+  theirs: BranchTips,
   { consented, transcripts, only }: SyncOptions & { consented: ReadonlySet<string> },
   result: Synced,
-): Promise<Rejection[]> {
+): Promise<PushRejection[]> {
   const { ref, own } = await ledgerTips(repository);
   const union = await planUnion(repository, own, theirs.get(LEDGER), remote.name);
   const { pull, push, held, agreed, publishes } = await planExchange(repository, remote, theirs, consented, only);
@@ -132,7 +134,7 @@ async function exchange(
     result.unshared_messages = shared.messages || undefined;
   }
   await moveRefs(repository, pull);
-  await remote.remember(new Map([...agreed, ...[...theirs].filter(([branch]) => !isOurs(branch))]));
+  await remote.remember(new Map([...agreed, ...[...theirs].filter(([branch]) => !isFieldworkBranch(branch))]));
   const rejections = await remote.push(push);
 
   for (const { branch } of rejections) push.delete(branch);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { lastSegment } from "@fieldwork/core/record";
-import { findIdentity } from "@fieldwork/git/commit";
+import { findIdentity } from "@fieldwork/git/checkout/commit";
 import { namesIn, replaceFile } from "@fieldwork/git/disk";
 import { isHeld, tryLock } from "@fieldwork/git/lock";
 import { randomName } from "@fieldwork/git/random-name";

@@ -1,7 +1,7 @@
 import { THINKING_FIELD } from "@fieldwork/core/builtins";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
-import { findIdentity } from "@fieldwork/git/commit";
+import { findIdentity } from "@fieldwork/git/checkout/commit";
 import { begin } from "@fieldwork/runtime/begin";
 import { findBuiltIn } from "@fieldwork/runtime/built-ins";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";

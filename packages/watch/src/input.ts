@@ -1,7 +1,7 @@
 import { oneLine } from "@fieldwork/core/one-line";
 import { firstOf } from "@fieldwork/core/plural";
 import { Transition } from "@fieldwork/core/transition";
-import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/git/commit";
+import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { snapshotBranch } from "@fieldwork/ledger/names";
 import { entriesOf, type Versions } from "@fieldwork/runtime/branches";

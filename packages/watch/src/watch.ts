@@ -5,8 +5,8 @@ import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { KEY, lastSegment } from "@fieldwork/core/record";
 import { validate } from "@fieldwork/core/validate";
-import { findIdentity, UNKNOWN } from "@fieldwork/git/commit";
-import { LEDGER } from "@fieldwork/git/ledger";
+import { findIdentity, UNKNOWN_IDENTITY } from "@fieldwork/git/checkout/commit";
+import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { requireReadable } from "@fieldwork/governance/policy/terms";
@@ -138,7 +138,7 @@ class Session {
     const live = new LiveRun(workspace, beginning, backend, models, { ...options, vet });
     live.readers = options.field && readersIn(start);
     for (const message of live.notices) options.onWatch({ type: "notice", message });
-    const watching = new WatchingRun(live, person ?? UNKNOWN, options.onWatch);
+    const watching = new WatchingRun(live, person ?? UNKNOWN_IDENTITY, options.onWatch);
     const seen = { head: store.status.head, ledger };
     let end: (next: string | undefined) => void = () => undefined;
     const ended = new Promise<string | undefined>((resolve) => {

@@ -4,7 +4,7 @@ import { openTensions } from "@fieldwork/core/tensions";
 import { Transition } from "@fieldwork/core/transition";
 import { isCertain } from "@fieldwork/core/validate";
 import { Walk } from "@fieldwork/core/walk";
-import type { Identity } from "@fieldwork/git/commit";
+import type { Identity } from "@fieldwork/git/checkout/commit";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { gather } from "@fieldwork/ledger/close-run";
 import type { Proposal } from "@fieldwork/patterns/graduate";

@@ -1,5 +1,5 @@
 import type { Problem } from "@fieldwork/core/errors";
-import type { FileChanges } from "@fieldwork/git/checkout";
+import type { FileChanges } from "@fieldwork/git/checkout/files";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import type { State, Store } from "@fieldwork/store/store";

@@ -1,9 +1,9 @@
 import { asFieldworkError, FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { notify } from "@fieldwork/core/notices";
-import type { Journal } from "@fieldwork/git/journal";
 import type { Lock } from "@fieldwork/git/lock";
 import type { Repository } from "@fieldwork/git/repository";
-import { settleAbandoned } from "@fieldwork/git/settle";
+import { recoverAbandonedChange } from "@fieldwork/git/transaction/recover";
+import type { Journal } from "@fieldwork/git/writer/journal";
 import { recoverRun } from "@fieldwork/ledger/close-run";
 import { runBranch } from "@fieldwork/ledger/names";
 
@@ -17,7 +17,7 @@ function failedTo(what: string, cause: unknown, hint: string): FieldworkError {
 
 /** Finishes or undoes the change that a dead command was making to the checkout. The caller holds its lock. */
 export function recoverCheckout(repository: Repository): Promise<void> {
-  return settleAbandoned(repository).catch((cause) => {
+  return recoverAbandonedChange(repository).catch((cause) => {
     const hint = `To leave your files as they are now, delete ${repository.intentDir}`;
     throw failedTo("finish or undo a change that was cut off", cause, hint);
   });
@@ -25,7 +25,7 @@ export function recoverCheckout(repository: Repository): Promise<void> {
 
 /** Recovery for a command that only reads. It warns instead of failing, since an unfinished change does not harm reading. */
 export function tryRecoveringCheckout(repository: Repository, lock: Lock): Promise<void> {
-  return settleAbandoned(repository, READER_PATIENCE_MS)
+  return recoverAbandonedChange(repository, READER_PATIENCE_MS)
     .catch((cause) => notify(`An interrupted change cannot be finished or undone yet: ${messageOf(cause)}`))
     .finally(() => lock.release());
 }

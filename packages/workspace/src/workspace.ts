@@ -2,9 +2,9 @@ import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { replaceFile } from "@fieldwork/git/disk";
-import { Journal } from "@fieldwork/git/journal";
 import { tryLock, withLock } from "@fieldwork/git/lock";
 import { Repository } from "@fieldwork/git/repository";
+import { Journal } from "@fieldwork/git/writer/journal";
 import { IndexDamage } from "@fieldwork/store/index/damage";
 import { noWorkspace, type State, Store } from "@fieldwork/store/store";
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { LEDGER } from "@fieldwork/git/ledger";
+import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import { dispatchBranch, filedRecordPath, runBranch } from "@fieldwork/ledger/names";
 import { type Edit, type RunRecord, writeRunRecord } from "@fieldwork/ledger/run-record";
 import { writeChunk } from "@fieldwork/store/format/write";

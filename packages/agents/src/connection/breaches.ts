@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "@fieldwork/core/errors";
+import { headCommit, OPAQUE_FOLDER } from "@fieldwork/git/backup/checkout-state";
 import type { Repository } from "@fieldwork/git/repository";
-import { FOLDER, headCommit } from "@fieldwork/git/survey";
 import { respondToAll, settingAt } from "@fieldwork/safety/inspect";
 import type { Trip } from "@fieldwork/safety/trip";
 import { evaluate } from "@fieldwork/tripwires/calibration";
@@ -38,7 +38,8 @@ export async function breachesIn(
   const tracked = new Set([effects.before, effects.after].flatMap(({ survey }) => survey.staged.map(([name]) => name)));
   const edits = effects.changes
     .filter(
-      ({ kind, name, before, after }) => kind === "file" && !brought.has(name) && ![before, after].includes(FOLDER),
+      ({ kind, name, before, after }) =>
+        kind === "file" && !brought.has(name) && ![before, after].includes(OPAQUE_FOLDER),
     )
     .filter(({ name }) => tracked.has(name) || !INSTALLED.test(name))
     .concat(committed)

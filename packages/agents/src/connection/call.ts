@@ -1,9 +1,15 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { operationUnderWay } from "@fieldwork/git/commit";
+import {
+  type CheckoutState,
+  changesSince,
+  OPAQUE_FOLDER,
+  readCheckoutState,
+  type StateChange,
+} from "@fieldwork/git/backup/checkout-state";
+import { operationUnderWay } from "@fieldwork/git/checkout/commit";
 import { filesIfSmall } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
-import { type Change, changesSince, FOLDER, type Survey, survey } from "@fieldwork/git/survey";
 import { type Safeguard, safeguardsOf } from "./safeguards.ts";
 
 /** An ignored folder with more entries than this holds what a tool has built or fetched, and would be slow to look into. */
@@ -12,7 +18,7 @@ const MOST_ENTRIES = 199;
 /** One checkout before or after an agent's command. */
 export interface Look {
   top: string;
-  survey: Survey;
+  survey: CheckoutState;
   /** The files in small ignored folders, each with its size and time. */
   tucked: [string, string][];
   safeguards: Safeguard[];
@@ -45,12 +51,12 @@ function filesOf(top: string, folder: string): [string, string][] {
 export async function lookAt(checkout: Repository): Promise<Look> {
   const { top, git } = checkout;
   const [seen, safeguards, { stdout }] = await Promise.all([
-    survey(checkout),
+    readCheckoutState(checkout),
     safeguardsOf(checkout),
     git.attempt(["rev-list", "--walk-reflogs", "--count", "HEAD", "--"]),
   ]);
   const ignored = new Set(seen.ignored);
-  const folders = seen.file.filter(([path, version]) => version === FOLDER && ignored.has(path));
+  const folders = seen.file.filter(([path, version]) => version === OPAQUE_FOLDER && ignored.has(path));
   return {
     top,
     survey: seen,
@@ -72,7 +78,7 @@ export async function lookAsNew(checkout: Repository): Promise<Look> {
 export interface Effects {
   before: Look;
   after: Look;
-  changes: Change[];
+  changes: StateChange[];
   /** The files of safeguards that are no longer in place. */
   disarmed: string[];
 }
@@ -82,7 +88,7 @@ export async function effectsSince(checkout: Repository, before: Look): Promise<
   const after = await lookAt(checkout);
   const [old, fresh] = [new Map(before.tucked), new Map(after.tucked)];
   const tucked = [...new Set([...old.keys(), ...fresh.keys()])]
-    .map((name): Change => ({ kind: "file", name, before: old.get(name), after: fresh.get(name) }))
+    .map((name): StateChange => ({ kind: "file", name, before: old.get(name), after: fresh.get(name) }))
     // A folder that has grown past the limit, or is no longer ignored, has not lost its files.
     .filter(({ name, before, after }) => before !== after && (after || !existsSync(join(checkout.top, name))));
   const changes = [...(await changesSince(checkout, before.survey, after.survey)), ...tucked];

@@ -1,7 +1,7 @@
+import { headCommit, type StateChange, stashesOf } from "@fieldwork/git/backup/checkout-state";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import { treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import { type Change, headCommit, stashesOf } from "@fieldwork/git/survey";
 import { DISPATCH_EMAIL, runBranch } from "@fieldwork/ledger/names";
 import type { Effects } from "./call.ts";
 
@@ -11,7 +11,8 @@ const RUNS = ["--glob=refs/heads/fieldwork/run/*", "--glob=refs/fieldwork/run/*"
 const MOST_PATHS = 200;
 
 const blobOf = (version: string | undefined): string | undefined => version?.split(" ")[1];
-const ofKind = ({ changes }: Effects, kind: Change["kind"]): Change[] => changes.filter((each) => each.kind === kind);
+const ofKind = ({ changes }: Effects, kind: StateChange["kind"]): StateChange[] =>
+  changes.filter((each) => each.kind === kind);
 
 async function movesOf({ git }: Repository, { before, after }: Effects): Promise<{ id: string; how: string }[]> {
   if (after.moves <= before.moves) return [];
@@ -24,22 +25,23 @@ async function movesOf({ git }: Repository, { before, after }: Effects): Promise
 async function stashed(
   top: Repository,
   effects: Effects,
-  files: readonly Change[],
-): Promise<{ kept: string[]; hidden: Change[] }> {
+  files: readonly StateChange[],
+): Promise<{ kept: string[]; hidden: StateChange[] }> {
   const old = stashesOf(effects.before.survey);
   const fresh = stashesOf(effects.after.survey).filter((id) => !old.includes(id));
   if (old.length + fresh.length === 0) return { kept: [], hidden: [] };
-  const changesIn = async (ids: string[]): Promise<Change[]> => {
+  const changesIn = async (ids: string[]): Promise<StateChange[]> => {
     // The third parent holds the untracked files.
     const revisions = ids.flatMap((id) => [id, `${id}^3`]);
     const log = ids.length > 0 ? await readLog(top, ["--no-walk", "-m", "--first-parent"], revisions) : [];
     return log.flatMap(({ changes }) =>
       changes.map(
-        ({ path, before, after }): Change => ({ kind: "file", name: path, before: before?.id, after: after?.id }),
+        ({ path, before, after }): StateChange => ({ kind: "file", name: path, before: before?.id, after: after?.id }),
       ),
     );
   };
-  const versionsOf = (changes: Change[]): Set<string> => new Set(changes.map(({ name, after }) => `${name} ${after}`));
+  const versionsOf = (changes: StateChange[]): Set<string> =>
+    new Set(changes.map(({ name, after }) => `${name} ${after}`));
   const [earlier, added] = await Promise.all([changesIn(old), changesIn(fresh)]);
   const [applied, put] = [versionsOf(earlier), versionsOf(added)];
   const onDisk = new Map(effects.before.survey.file);
@@ -58,7 +60,7 @@ export interface GitWork {
   /** The changed files that git merely brought, by a switch, a pull, a rebase or a stash. They are not the agent's writing. */
   brought: Set<string>;
   /** What the command changed and committed or stashed, where the disk no longer shows it, as on a branch that it has left. */
-  committed: Change[];
+  committed: StateChange[];
 }
 
 export async function gitWorkIn(checkout: Repository, effects: Effects): Promise<GitWork> {
@@ -81,13 +83,15 @@ export async function gitWorkIn(checkout: Repository, effects: Effects): Promise
   // A merge that is under way, or has just been given up, changes files and the index together.
   const isMerging = effects.before.merging || effects.after.merging;
   const staged = new Map(ofKind(effects, "staged").map(({ name, after }) => [name, after]));
-  const isBrought = ({ name, after }: Change): boolean =>
+  const isBrought = ({ name, after }: StateChange): boolean =>
     (moved.has(name) && moved.get(name) === blobOf(after)) || (isMerging && staged.has(name));
   const left = await Promise.all(ids.map(async (id) => (to && (await top.isAncestor(id, to)) ? [] : id)));
   const onDisk = new Map(effects.before.survey.file);
   const committed = own
     .filter(({ commit, path, after }) => left.includes(commit) && blobOf(onDisk.get(path)) !== after?.id)
-    .map(({ path, before, after }): Change => ({ kind: "file", name: path, before: before?.id, after: after?.id }));
+    .map(
+      ({ path, before, after }): StateChange => ({ kind: "file", name: path, before: before?.id, after: after?.id }),
+    );
   return {
     brought: new Set([...files.filter(isBrought).map(({ name }) => name), ...kept]),
     committed: [...committed, ...hidden],

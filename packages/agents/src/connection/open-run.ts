@@ -1,8 +1,8 @@
 import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { Transition } from "@fieldwork/core/transition";
-import { findIdentity, UNKNOWN } from "@fieldwork/git/commit";
-import { refsOf } from "@fieldwork/git/private-refs";
-import { moveRefs } from "@fieldwork/git/refs";
+import { findIdentity, UNKNOWN_IDENTITY } from "@fieldwork/git/checkout/commit";
+import { refsOf } from "@fieldwork/git/refs/private-refs";
+import { moveRefs } from "@fieldwork/git/refs/refs";
 import { gather } from "@fieldwork/ledger/close-run";
 import { runBranch } from "@fieldwork/ledger/names";
 import { isRulePath } from "@fieldwork/policy/gate";
@@ -129,7 +129,7 @@ export class OpenRun {
     const { versions } = await readEdits(live, changes);
     const broken = new Transition(shared.field, entriesOf(versions)).newErrors();
     if (broken.some(({ file }) => this.written.has(file))) return false;
-    imposeEdits(live, (await findIdentity(repository)) ?? UNKNOWN, versions);
+    imposeEdits(live, (await findIdentity(repository)) ?? UNKNOWN_IDENTITY, versions);
     return true;
   }
 

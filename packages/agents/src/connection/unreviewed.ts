@@ -1,7 +1,7 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import type { Entry } from "@fieldwork/core/record";
-import { Journal } from "@fieldwork/git/journal";
 import { readLog } from "@fieldwork/git/log";
+import { Journal } from "@fieldwork/git/writer/journal";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { findRuns } from "@fieldwork/ledger/find-runs";
 import { startOf } from "@fieldwork/ledger/run-record";

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { readCapped } from "@fieldwork/git/checkout";
+import { readCapped } from "@fieldwork/git/checkout/files";
 import { namesIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
 import { BLANK, readPattern, skillFault } from "@fieldwork/governance/patterns/pattern";

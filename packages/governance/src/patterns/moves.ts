@@ -114,8 +114,6 @@ let stems: ReadonlyMap<string, TaskShape> | undefined;
 
 /** The shape signalled by the earliest word of a text, since a request tends to open with its verb. */
 export function taskShapeOf(text: string): TaskShape | undefined {
-  stems ??= new Map(
-    SHAPES.flatMap((shape) => stemsOf(shape.words).map((stem) => [stem, shape] as const)),
-  );
+  stems ??= new Map(SHAPES.flatMap((shape) => stemsOf(shape.words).map((stem) => [stem, shape] as const)));
   return stemsOf(text).flatMap((stem) => stems?.get(stem) ?? [])[0];
 }

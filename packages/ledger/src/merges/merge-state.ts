@@ -1,7 +1,7 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
-import { FIELDWORK } from "@fieldwork/git/importer";
 import { type LoggedCommit, trailerOf } from "@fieldwork/git/log";
 import type { TreeChange } from "@fieldwork/git/objects";
+import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import * as z from "zod/mini";
 import { DISPATCH_EMAIL, isGenerated, RUN_ID, runOfRecord } from "../names.ts";
 import { isSameEdit, makesEdit, sampleOf } from "../records/run-edits.ts";
@@ -93,7 +93,8 @@ export async function traceRun(
     const [, verb, what] = (named.has(run) && VERDICT.exec(commit.message)) || [];
     const bringsRecord = !edits && recorded.has(run);
     // The engine's commits and snapshots name the run too, and hold the person's notes.
-    const isOwn = bringsRecord || (named.has(run) && commit.author.email !== FIELDWORK.email && !isSnapshot(commit));
+    const isOwn =
+      bringsRecord || (named.has(run) && commit.author.email !== FIELDWORK_IDENTITY.email && !isSnapshot(commit));
     const mayBeOwn = named.size === 0 || named.has(run) || sought.wasAccepted;
     // A file that goes while another comes, which the run had not removed, may only have been moved.
     const mayMove = had > 0 && !isOwn && added.some((path) => !files.has(path));

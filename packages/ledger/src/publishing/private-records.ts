@@ -1,8 +1,8 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { missingAmong } from "@fieldwork/git/collection";
 import { readObjects, type TreeChange } from "@fieldwork/git/objects";
-import { commitsOnlyIn } from "@fieldwork/git/refs";
+import { commitsOnlyIn } from "@fieldwork/git/refs/refs";
 import type { Repository } from "@fieldwork/git/repository";
+import { missingAmong } from "@fieldwork/git/writer/gc";
 import { isTalk, RUN_ID, TRIPWIRES } from "../names.ts";
 import { storedRecords } from "../read-records.ts";
 import { isOfDispatch, keysOf } from "../record-format.ts";

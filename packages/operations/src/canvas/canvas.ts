@@ -1,8 +1,8 @@
 import { EventEmitter } from "node:events";
 import { mkdirSync, watch } from "node:fs";
 import { messageOf } from "@fieldwork/core/errors";
-import { journalFolder } from "@fieldwork/git/journal";
 import { Repository } from "@fieldwork/git/repository";
+import { journalFolder } from "@fieldwork/git/writer/journal";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
 import { requireNoDispatch } from "@fieldwork/policy/person";

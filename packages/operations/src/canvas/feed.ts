@@ -3,9 +3,9 @@ import type { Field } from "@fieldwork/core/field";
 import { oneLine } from "@fieldwork/core/one-line";
 import { type Difference, idsOf, isEmpty, Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
-import type { Content, Step } from "@fieldwork/git/history";
 import { trailerOf } from "@fieldwork/git/log";
 import type { Repository } from "@fieldwork/git/repository";
+import type { FileContent, JournalCommit } from "@fieldwork/git/writer/commit-graph";
 import { PROPOSAL, WITHDRAWS } from "@fieldwork/ledger/names";
 import type { Proposal } from "@fieldwork/review/findings/finding";
 import { parseFile } from "@fieldwork/store/format/parse";
@@ -35,14 +35,14 @@ export interface Beat {
 export interface Write {
   beat: Beat;
   ids: string[];
-  files: [string, Content][];
+  files: [string, FileContent][];
   proposal?: string;
 }
 
 const TEXT_CHARS = 600;
 const ENDS_SHOWN = 3;
 
-export function bytesOf(repository: Repository, content: Content): string | Buffer | undefined {
+export function bytesOf(repository: Repository, content: FileContent): string | Buffer | undefined {
   return content === null ? undefined : typeof content === "string" ? content : repository.git.blobSync(content.id);
 }
 
@@ -63,7 +63,7 @@ export class Feed {
     const feed = new Feed(start);
     for (const finding of all) {
       const { commit, entries, dispatch = "", difference } = finding;
-      const files = commit.changes.map(({ path, after }): [string, Content] => [path, after ?? null]);
+      const files = commit.changes.map(({ path, after }): [string, FileContent] => [path, after ?? null]);
       feed.#advance(entries);
       feed.#add({ dispatch, time: commit.author.time, files }, finding, difference);
     }
@@ -75,7 +75,7 @@ export class Feed {
     return this.#walk.field;
   }
 
-  take(repository: Repository, step: Step): void {
+  take(repository: Repository, step: JournalCommit): void {
     const { layout } = this.#start;
     const entries: Entries = new Map(
       step.files.map(([path, content]) => {

@@ -1,6 +1,6 @@
-import type { Step } from "@fieldwork/git/history";
-import { JournalTail } from "@fieldwork/git/journal-tail";
 import type { Repository } from "@fieldwork/git/repository";
+import type { JournalCommit } from "@fieldwork/git/writer/commit-graph";
+import { JournalTail } from "@fieldwork/git/writer/journal-tail";
 import { type RunRecord, runRecord } from "@fieldwork/ledger/run-record";
 
 /** A run that some process is writing now. */
@@ -8,12 +8,12 @@ export interface Ongoing {
   record: RunRecord;
   /** The commit that its first branch starts from. */
   start: string;
-  steps: Step[];
+  steps: JournalCommit[];
 }
 
 interface Followed extends Partial<Ongoing> {
   tail: JournalTail;
-  steps: Step[];
+  steps: JournalCommit[];
 }
 
 /** Follows the journals of every process that writes to this workspace. */

@@ -1,13 +1,13 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { plural } from "@fieldwork/core/plural";
-import { Journal } from "@fieldwork/git/journal";
-import { ledgerTips } from "@fieldwork/git/ledger";
+import { ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { journalledRuns } from "@fieldwork/git/leftovers";
 import { readLog } from "@fieldwork/git/log";
-import { branchRef, ownBranches } from "@fieldwork/git/private-refs";
-import { checkedOutBranches, commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/git/refs";
+import { branchRef, ownBranches } from "@fieldwork/git/refs/private-refs";
+import { checkedOutBranches, commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
 import { Remote } from "@fieldwork/git/remote";
 import type { Repository } from "@fieldwork/git/repository";
+import { Journal } from "@fieldwork/git/writer/journal";
 import { recoverRun } from "@fieldwork/ledger/close-run";
 import { dropRunningRecord, fileRecord } from "@fieldwork/ledger/file-record";
 import { type FoundRun, findRuns } from "@fieldwork/ledger/find-runs";

@@ -4,7 +4,7 @@ import { AGENT_NAMES } from "@fieldwork/agents/setup/agents";
 import { setup } from "@fieldwork/agents/setup/setup";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { moveRefs } from "@fieldwork/git/refs";
+import { moveRefs } from "@fieldwork/git/refs/refs";
 import { Repository } from "@fieldwork/git/repository";
 import { guardFolder } from "@fieldwork/policy/guard-files";
 import { requireNoDispatch } from "@fieldwork/policy/person";

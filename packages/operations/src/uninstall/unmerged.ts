@@ -1,9 +1,9 @@
 import { firstOf } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
-import { Backup } from "@fieldwork/git/backup";
+import { Backup } from "@fieldwork/git/backup/backup";
 import { journalledRuns, leftoverCheckouts } from "@fieldwork/git/leftovers";
 import { readLog, trailerOf } from "@fieldwork/git/log";
-import { checkedOutBranches, commitsOnlyIn } from "@fieldwork/git/refs";
+import { checkedOutBranches, commitsOnlyIn } from "@fieldwork/git/refs/refs";
 import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import { isSnapshot } from "@fieldwork/ledger/snapshots";

@@ -5,7 +5,7 @@ import { compareText } from "@fieldwork/core/chunk";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import { withoutCredentials } from "@fieldwork/core/urls";
-import { readCapped } from "@fieldwork/git/checkout";
+import { readCapped } from "@fieldwork/git/checkout/files";
 import { Git } from "@fieldwork/git/git";
 import { portable } from "@fieldwork/store/file-names";
 import { decode, FormatError } from "@fieldwork/store/format/text";

@@ -1,7 +1,7 @@
-import { FIELDWORK } from "@fieldwork/git/importer";
-import { appendToLedger } from "@fieldwork/git/ledger";
+import { appendToLedger } from "@fieldwork/git/ledger/ledger";
 import { randomName } from "@fieldwork/git/random-name";
 import type { Repository } from "@fieldwork/git/repository";
+import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { readRecords, recordText } from "@fieldwork/policy/messages/records";
 import * as z from "zod/mini";
 
@@ -55,5 +55,5 @@ export function readPatternRecords(repository: Repository): Promise<PatternRecor
 export function addPatternRecord(repository: Repository, record: PatternRecord): Promise<void> {
   const path = `${FOLDER}/${record.at.slice(0, 7)}/${record.run}-${record.kind}-${randomName(8)}.json`;
   const message = `Record a pattern's ${record.kind}\n\nRun: ${record.run}\n`;
-  return appendToLedger(repository, FIELDWORK, message, [[path, recordText(record)]]);
+  return appendToLedger(repository, FIELDWORK_IDENTITY, message, [[path, recordText(record)]]);
 }

@@ -1,7 +1,7 @@
 import type { Field } from "@fieldwork/core/field";
 import type { EntryChanges, Records } from "@fieldwork/core/record";
 import { Walk } from "@fieldwork/core/walk";
-import type { Commit } from "@fieldwork/git/history";
+import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import type { Member } from "@fieldwork/runtime/member";
 import type { Blindness } from "./blindness.ts";
 
@@ -9,14 +9,14 @@ interface Write {
   /** Undefined for the person and the engine. */
   by: Member | undefined;
   entries: EntryChanges;
-  commit?: Commit;
+  commit?: GraphCommit;
 }
 
 /** The field as one blind dispatch has it, and what was left out of it. */
 export interface Sight {
   field: Field;
   paths: ReadonlySet<string>;
-  commits: ReadonlySet<Commit | undefined>;
+  commits: ReadonlySet<GraphCommit | undefined>;
 }
 
 /**
@@ -27,7 +27,10 @@ export class Blindfolds {
   readonly #start: Records;
   readonly #blindness: Blindness;
   readonly #writes: Write[] = [];
-  readonly #own = new Map<Member, { walk: Walk; seen: number; paths: Set<string>; commits: Set<Commit | undefined> }>();
+  readonly #own = new Map<
+    Member,
+    { walk: Walk; seen: number; paths: Set<string>; commits: Set<GraphCommit | undefined> }
+  >();
 
   constructor(start: Records, blindness: Blindness) {
     this.#start = start;

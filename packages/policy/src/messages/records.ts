@@ -1,5 +1,5 @@
 import { jsonIn } from "@fieldwork/core/json";
-import { readLedger } from "@fieldwork/git/ledger";
+import { readLedger } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod/mini";
 

@@ -1,9 +1,9 @@
 import { compareText } from "@fieldwork/core/chunk";
 import { messageOf } from "@fieldwork/core/errors";
 import type { Message } from "@fieldwork/core/protocol";
-import { FIELDWORK } from "@fieldwork/git/importer";
-import { appendToLedger } from "@fieldwork/git/ledger";
+import { appendToLedger } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";
+import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { quoted } from "@fieldwork/governance/policy/prompt";
 import * as z from "zod/mini";
 import { ledgerFolder, readRecords, recordText } from "./records.ts";
@@ -58,7 +58,7 @@ export class Scribe {
       // A commit's message may be shown anywhere, so it holds nothing of what was said.
       return appendToLedger(
         this.#repository,
-        FIELDWORK,
+        FIELDWORK_IDENTITY,
         `Record messages\n\nRun: ${this.#run}\n`,
         this.#waiting.splice(0),
         "private",

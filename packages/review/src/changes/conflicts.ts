@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
-import type { Conflict } from "@fieldwork/git/merge";
 import { type Blob, readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
+import type { MergeConflict } from "@fieldwork/git/transaction/merge";
 import { mergeText, type Side } from "@fieldwork/store/format/merge";
 
 /** A file that both sides changed, with the text of each; null where a side removed it. */
@@ -26,7 +26,7 @@ export function conflictError(command: string, conflicts: readonly OpenConflict[
 /** Merges byte for byte, so that a line which is not UTF-8 stays as it is. The mode is that of the side which changed it. */
 async function mergeBytes(
   repository: Repository,
-  blobs: Conflict,
+  blobs: MergeConflict,
   contents: readonly (Buffer | undefined)[],
   winner: Side | undefined,
 ): Promise<string | Blob | undefined> {
@@ -41,7 +41,7 @@ async function mergeBytes(
 /** Settles what it can: lines that only one side changed, and paths that were given a winner. `overruled` are those that `mine` won. */
 export async function settleConflicts(
   repository: Repository,
-  conflicts: readonly Conflict[],
+  conflicts: readonly MergeConflict[],
   winners: ReadonlyMap<string, Side>,
 ): Promise<{ settled: Map<string, string | Blob | null>; open: OpenConflict[]; overruled: string[] }> {
   const settled = new Map<string, string | Blob | null>();

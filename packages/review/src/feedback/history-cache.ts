@@ -1,5 +1,5 @@
-import { shallowEnds } from "@fieldwork/git/commit-pages";
-import { Remembered } from "@fieldwork/git/disk-cache";
+import { DiskCache } from "@fieldwork/git/disk-cache";
+import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { INDEX_VERSION } from "@fieldwork/store/index/index";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod/mini";
@@ -15,7 +15,7 @@ export async function cachedFromHistory<T>(
   head: string,
   read: (range: string) => Promise<T[]>,
 ): Promise<T[]> {
-  const memory = new Remembered(
+  const memory = new DiskCache(
     repository,
     name,
     z.object({ head: z.string(), terms: z.string(), found: z.array(item) }),

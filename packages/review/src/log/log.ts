@@ -1,6 +1,6 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { Commits, commitIds, shallowEnds } from "@fieldwork/git/commit-pages";
+import { CommitPages, commitIds, shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { type LoggedCommit, trailerOf } from "@fieldwork/git/log";
 import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";
 import { findTarget } from "@fieldwork/ledger/find-runs";
@@ -107,7 +107,7 @@ async function read(workspace: Workspace, query: Query, limit: number): Promise<
   const ends = shallowEnds(workspace.repository);
   const ids = query.ids.filter((id) => !ends.has(id));
   const shallow = ids.length < query.ids.length;
-  const commits = new Commits(workspace.repository, ids, query.state.layout.roots);
+  const commits = new CommitPages(workspace.repository, ids, query.state.layout.roots);
   for (;;) {
     const entries = await scan(workspace, query, commits, limit);
     if (entries) return { entries: entries.slice(0, limit), more: entries.length > limit, shallow };
@@ -118,7 +118,7 @@ async function read(workspace: Workspace, query: Query, limit: number): Promise<
 async function scan(
   workspace: Workspace,
   query: Query,
-  commits: Commits,
+  commits: CommitPages,
   limit: number,
 ): Promise<LogEntry[] | undefined> {
   const { state, subject } = query;

@@ -1,7 +1,7 @@
 import type { Field } from "@fieldwork/core/field";
 import { Transition } from "@fieldwork/core/transition";
-import { type MergeKind, previewMerge } from "@fieldwork/git/merge";
 import { type Blob, treeChanges } from "@fieldwork/git/objects";
+import { type MergeKind, previewMerge } from "@fieldwork/git/transaction/merge";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { runCommit } from "@fieldwork/ledger/join-dispatches";
 import { transitionBetween } from "@fieldwork/store/compare";

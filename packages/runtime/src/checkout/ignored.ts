@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { LIMITS } from "@fieldwork/core/limits";
-import type { PrivateCheckout } from "@fieldwork/git/private-checkout";
+import type { PrivateCheckout } from "@fieldwork/git/checkout/private-checkout";
 import type { Dispatch } from "../dispatch.ts";
 import { isUnder } from "./attachments.ts";
 

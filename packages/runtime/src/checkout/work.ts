@@ -3,10 +3,10 @@ import { tmpdir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { messageOf } from "@fieldwork/core/errors";
 import { firstOf, plural } from "@fieldwork/core/plural";
-import { FIELDWORK, importChain } from "@fieldwork/git/importer";
+import { PrivateCheckout } from "@fieldwork/git/checkout/private-checkout";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import { PrivateCheckout } from "@fieldwork/git/private-checkout";
-import { DURABLE } from "@fieldwork/git/update-refs";
+import { DURABLE } from "@fieldwork/git/refs/update-refs";
+import { FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { briefingOf } from "@fieldwork/policy/operations";
 import { isHidden } from "@fieldwork/store/layout";
 import { watchFolders } from "@fieldwork/store/watch/hints";
@@ -139,7 +139,7 @@ async function keepAside(
     leaking.has(path) ? [] : [[path, after ?? null]],
   );
   const ref = `refs/fieldwork/refused/${member.id}`;
-  const commit = { author: FIELDWORK, message: `Keep the refused changes of ${member.id}\n`, files };
+  const commit = { author: FIELDWORK_IDENTITY, message: `Keep the refused changes of ${member.id}\n`, files };
   await importChain(repository, start.head, [commit], (id) => repository.git.run([...DURABLE, "update-ref", ref, id]));
   Object.assign(record, { refused: refused.slice(0, LISTED), kept: ref });
   return [...leaking];

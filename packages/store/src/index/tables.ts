@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { memo } from "@fieldwork/core/memo";
 import { notify } from "@fieldwork/core/notices";
-import { type Database, openDatabase, type Statement } from "@fieldwork/git/sqlite";
+import { type Database, openDatabase, type SqlStatement } from "@fieldwork/git/sqlite";
 import { discardIndex, IndexDamage, showsDamage } from "./damage.ts";
 
 const SCHEMA = `
@@ -26,7 +26,7 @@ export class Tables {
   readonly #file: string;
   #onDamage: OnDamage;
   readonly #database: Database;
-  readonly #statements = new Map<string, Statement>();
+  readonly #statements = new Map<string, SqlStatement>();
 
   constructor(file: string, onDamage: OnDamage) {
     this.#file = file;

@@ -1,10 +1,10 @@
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { checkoutStatus, throughSymlink } from "@fieldwork/git/checkout";
-import { quotePath } from "@fieldwork/git/importer";
+import { checkoutStatus, throughSymlink } from "@fieldwork/git/checkout/files";
 import { type Blob, isRegular, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
+import { quotePath } from "@fieldwork/git/writer/importer";
 import type { Layout } from "../layout.ts";
 
 /** File times are coarse, so a file changed this recently could change again and keep the same time. */

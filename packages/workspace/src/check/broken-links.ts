@@ -8,7 +8,7 @@ import type { Detector } from "@fieldwork/drift/detector";
 import { staleLinks } from "@fieldwork/drift/detectors/links";
 import { cluesTo, reachOf } from "@fieldwork/drift/history/reach";
 import type { Step } from "@fieldwork/drift/history/step";
-import { OFFLINE, readGitSettings } from "@fieldwork/git/offline";
+import { OFFLINE, readGitSettings } from "@fieldwork/git/history/partial-clone";
 import type { Repository } from "@fieldwork/git/repository";
 import { isGenerated } from "@fieldwork/ledger/names";
 import type { Layout } from "@fieldwork/store/layout";

@@ -5,7 +5,7 @@ import { KEY } from "@fieldwork/core/record";
 import { isOpen } from "@fieldwork/core/tensions";
 import { type Changes, type Difference, itemsOf, type Transition } from "@fieldwork/core/transition";
 import { readLog, trailerOf } from "@fieldwork/git/log";
-import { previewMerge } from "@fieldwork/git/merge";
+import { previewMerge } from "@fieldwork/git/transaction/merge";
 import { findTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { startOf } from "@fieldwork/ledger/run-record";
 import { transitionBetween } from "@fieldwork/store/compare";

@@ -6,8 +6,8 @@ import { LIMITS, MiB } from "@fieldwork/core/limits";
 import { plural } from "@fieldwork/core/plural";
 import { roleOf } from "@fieldwork/drift/tree/roles";
 import { Tree } from "@fieldwork/drift/tree/tree";
+import { missingObjects, OFFLINE } from "@fieldwork/git/history/partial-clone";
 import { readObjects } from "@fieldwork/git/objects";
-import { missingObjects, OFFLINE } from "@fieldwork/git/offline";
 import type { Repository } from "@fieldwork/git/repository";
 
 /** A file of code that is larger is data. */

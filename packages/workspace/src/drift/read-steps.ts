@@ -5,7 +5,7 @@ import { plural } from "@fieldwork/core/plural";
 import { digest } from "@fieldwork/drift/history/digest";
 import { RECENT_STEPS, type Step } from "@fieldwork/drift/history/step";
 import { MADE_FILES, TEST_FILES, TEST_FOLDERS, VENDOR_FOLDERS } from "@fieldwork/drift/tree/roles";
-import { missingObjects, OFFLINE } from "@fieldwork/git/offline";
+import { missingObjects, OFFLINE } from "@fieldwork/git/history/partial-clone";
 import type { Repository } from "@fieldwork/git/repository";
 import pLimit from "p-limit";
 import { cachedSteps, cacheSteps } from "./cache.ts";

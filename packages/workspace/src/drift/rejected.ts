@@ -1,4 +1,4 @@
-import { ledgerTips } from "@fieldwork/git/ledger";
+import { ledgerTips } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";
 
 /** The ids of the findings that a reviewer has said no to. Most repositories have no ledger, and load nothing. */

@@ -4,7 +4,7 @@ import { unescape as unescapeUrl } from "node:querystring";
 import { messageOf } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
 import { lastSegment, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
-import { readCapped } from "@fieldwork/git/checkout";
+import { readCapped } from "@fieldwork/git/checkout/files";
 import { portable } from "@fieldwork/store/file-names";
 import { ATTACHMENT } from "@fieldwork/store/format/parse";
 import { decode, FormatError } from "@fieldwork/store/format/text";

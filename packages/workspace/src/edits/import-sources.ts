@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { compareText } from "@fieldwork/core/chunk";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
-import { excludedAt } from "@fieldwork/git/excluded";
+import { excludedAt } from "@fieldwork/git/checkout/ignored";
 import { isHidden } from "@fieldwork/store/layout";
 
 export interface Skipped {

@@ -5,7 +5,7 @@ import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import { descendants } from "@fieldwork/core/scope";
 import { validate } from "@fieldwork/core/validate";
-import { readWorkingFile, throughSymlink } from "@fieldwork/git/checkout";
+import { readWorkingFile, throughSymlink } from "@fieldwork/git/checkout/files";
 import { Git } from "@fieldwork/git/git";
 import { parseConfig } from "@fieldwork/store/config";
 import { editYaml } from "@fieldwork/store/format/splice";

@@ -5,8 +5,8 @@ import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
-import { type Copy, throughSymlink } from "@fieldwork/git/checkout";
-import { aliasesAmong } from "@fieldwork/git/spelling";
+import { aliasesAmong } from "@fieldwork/git/checkout/case-aliases";
+import { type FileCopy, throughSymlink } from "@fieldwork/git/checkout/files";
 import { unportable } from "@fieldwork/store/file-names";
 import type { Draft, Source } from "@fieldwork/store/plan/draft";
 import { planMove } from "@fieldwork/store/plan/move";
@@ -134,7 +134,7 @@ async function moveFiles(
   if (problems.length > 0) throw refusal("A file cannot be moved until it is mended", problems);
   const others = paths.filter((path) => !source.field.records.get(path));
   const draft = planMove(source, new Map(records.map((path) => [path, movedPath(path)])), movedPath, others);
-  const attachments = new Map<string, Copy | null>();
+  const attachments = new Map<string, FileCopy | null>();
   for (const path of others) attachments.set(path, null).set(movedPath(path), { copyOf: path });
   return {
     draft,

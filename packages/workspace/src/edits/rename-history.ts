@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { memo } from "@fieldwork/core/memo";
 import { lastSegment, MARKDOWN_EXTENSION, tailOf } from "@fieldwork/core/record";
+import { findRemovedFiles, type RemovedFile } from "@fieldwork/git/history/renames";
 import { readObjects } from "@fieldwork/git/objects";
-import { type Fate, fatesOfFiles } from "@fieldwork/git/renames";
 import { parseFile } from "@fieldwork/store/format/parse";
 import type { Workspace } from "../workspace.ts";
 
@@ -16,7 +16,7 @@ export class RenameHistory {
   readonly #deleted = new Set<string | undefined>();
   readonly #workspace: Workspace;
 
-  constructor(workspace: Workspace, fates: ReadonlyMap<string, Fate>) {
+  constructor(workspace: Workspace, fates: ReadonlyMap<string, RemovedFile>) {
     this.#workspace = workspace;
     const { layout } = workspace.store;
     for (const [path, { to: next }] of fates) {
@@ -43,7 +43,7 @@ export class RenameHistory {
 
   static async read(workspace: Workspace, head: string | undefined, uncommitted: boolean): Promise<RenameHistory> {
     const { store, repository } = workspace;
-    const found = await fatesOfFiles(repository, head, uncommitted ? store.status.dirty : [], store.layout.roots);
+    const found = await findRemovedFiles(repository, head, uncommitted ? store.status.dirty : [], store.layout.roots);
     const fates = new RenameHistory(workspace, found);
     const deleted = [...found].filter(([path, { to }]) => to === null && store.layout.slotOf(path)?.holds === "chunk");
     const contents = await readObjects(

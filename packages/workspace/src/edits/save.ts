@@ -2,10 +2,10 @@ import { CONFIG_FILE, isDocument } from "@fieldwork/core/documents";
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { shellWord } from "@fieldwork/core/shell";
 import { Transition } from "@fieldwork/core/transition";
-import { type FileChanges, readWorkingFile } from "@fieldwork/git/checkout";
-import { requireIdentity, requireSettled, treeWith } from "@fieldwork/git/commit";
+import { requireIdentity, requireNoOperationUnderWay, treeWith } from "@fieldwork/git/checkout/commit";
+import { type FileChanges, readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Repository } from "@fieldwork/git/repository";
-import { saveInCheckout } from "@fieldwork/git/save";
+import { saveInCheckout } from "@fieldwork/git/transaction/save";
 import type { Draft, Source } from "@fieldwork/store/plan/draft";
 import { CHANGE_GUARDS } from "../guards.ts";
 import type { Workspace } from "../workspace.ts";
@@ -105,7 +105,7 @@ export async function saveFiles(
   const pending = options.commit ? (options.pending ?? editsIn(carried)) : undefined;
   const commit = options.commit && !pending;
   const shared: FileChanges = new Map([...files].filter(([path]) => !options.ignored?.has(path)));
-  if (commit) requireSettled(repository);
+  if (commit) requireNoOperationUnderWay(repository);
   await Promise.all([
     commit && requireIdentity(repository),
     commit && CHANGE_GUARDS.collect((guard) => guard.beforeCommit?.(repository, shared)),

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
-import { type FileChanges, requireNoSymlink } from "@fieldwork/git/checkout";
-import { type Flagged, flaggedAmong } from "@fieldwork/git/flags";
+import { aliasesAmong, requireOwnFolders } from "@fieldwork/git/checkout/case-aliases";
+import { type FileChanges, requireNoSymlink } from "@fieldwork/git/checkout/files";
+import { type Flagged, flaggedAmong } from "@fieldwork/git/checkout/index-flags";
+import { describeUnsaved, type Unsaved, unsavedAmong } from "@fieldwork/git/checkout/unsaved";
 import type { Repository } from "@fieldwork/git/repository";
-import { aliasesAmong, requireOwnFolders } from "@fieldwork/git/spelling";
-import { type Unsaved, unsavedAmong, unsavedWords } from "@fieldwork/git/unsaved";
 
 /** Says what becomes of the files' uncommitted content. Content that is not accounted for here would be destroyed. */
 export interface ContentHandling {
@@ -62,7 +62,7 @@ export async function requireHarmless(
 }
 
 function refusal(unsaved: Unsaved, fate: string, hint?: string): FieldworkError {
-  const [what, advice] = unsavedWords(unsaved);
+  const [what, advice] = describeUnsaved(unsaved);
   return new FieldworkError("VALIDATION_ERROR", `${what} ${fate}. Nothing was changed.`, {
     file: unsaved.path,
     hint: unsaved.kind === "hidden" ? advice : (hint ?? advice),

@@ -1,7 +1,7 @@
 import type { DriftFinding } from "@fieldwork/core/drift";
 import { messageOf, type Problem } from "@fieldwork/core/errors";
-import { OWN_MERGE } from "@fieldwork/git/merge";
 import type { Repository } from "@fieldwork/git/repository";
+import { OWN_MERGE } from "@fieldwork/git/transaction/merge";
 import { ownSetting } from "../settings.ts";
 
 export interface LeftBehind {

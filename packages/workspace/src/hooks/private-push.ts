@@ -1,7 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { firstOf } from "@fieldwork/core/plural";
-import { LEDGER } from "@fieldwork/git/ledger";
-import { privateRef } from "@fieldwork/git/private-refs";
+import { LEDGER } from "@fieldwork/git/ledger/ledger";
+import { privateRef } from "@fieldwork/git/refs/private-refs";
 import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import { updateRunVisibility } from "@fieldwork/ledger/privacy";

@@ -1,0 +1,160 @@
+import { createHash } from "node:crypto";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, relative, resolve, sep } from "node:path";
+import { foldersAbove } from "@fieldwork/core/record";
+import { namesIn } from "../disk.ts";
+import type { Repository } from "../repository.ts";
+
+/** A larger file is known by its size and time, so that a data set in the checkout is not read twice a command. */
+const HASHED_BYTES = 8 * 2 ** 20;
+
+/** The version of a folder that is not looked into: an ignored one, or another repository. */
+export const OPAQUE_FOLDER = "folder";
+
+/** Names with their versions. It is no object, since a file may be called `constructor`. */
+type Listing = [name: string, version: string][];
+
+/** A checkout at one moment, as plain JSON. Paths are from its top, and a file's version is `<mode> <blob id>`. */
+export interface CheckoutState {
+  /** Every file on disk: tracked, untracked, and ignored unless its whole folder is. */
+  file: Listing;
+  /** The hooks and settings in the git directory, and the user's own settings of git. */
+  setting: Listing;
+  staged: Listing;
+  /** `HEAD`, branches and tags, and each stash as `stash <id>`. */
+  ref: Listing;
+  /** The files that git ignores. */
+  ignored: string[];
+  /** The folders in which ignored folders are looked into as well. */
+  deep: string[];
+}
+
+const KINDS = ["file", "setting", "staged", "ref"] as const;
+
+export interface StateChange {
+  kind: (typeof KINDS)[number];
+  name: string;
+  before?: string;
+  after?: string;
+}
+
+/** What lies at this path from the top. Symlinks are not followed. */
+export function versionOnDisk({ top }: Repository, path: string, algorithm: string): string | undefined {
+  const file = resolve(top, path);
+  const blob = (mode: string, bytes: Buffer): string =>
+    `${mode} ${createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest("hex")}`;
+  try {
+    const stat = lstatSync(file);
+    if (stat.isDirectory()) return readdirSync(file).length > 0 ? OPAQUE_FOLDER : undefined;
+    if (stat.isSymbolicLink()) return blob("120000", readlinkSync(file, "buffer"));
+    if (!stat.isFile()) return undefined;
+    const mode = stat.mode & 0o100 ? "100755" : "100644";
+    return stat.size > HASHED_BYTES
+      ? `${mode} ${stat.size}@${Math.round(stat.mtimeMs)}`
+      : blob(mode, readFileSync(file));
+  } catch (error) {
+    return error instanceof Error && "code" in error && error.code === "EACCES" ? "unreadable" : undefined;
+  }
+}
+
+const globalSettings = (): string[] => [
+  process.env.GIT_CONFIG_GLOBAL || join(homedir(), ".gitconfig"),
+  join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/config"),
+];
+
+export const hashAlgorithmOf = ({ git }: Repository): Promise<string> =>
+  git.run(["rev-parse", "--show-object-format"], { detached: true });
+
+/** Reads the checkout, and writes nothing. `deep` are folders of the workspace, such as those that hold notes. */
+export async function readCheckoutState(repository: Repository, deep: readonly string[] = []): Promise<CheckoutState> {
+  const { git, top, commonDir, gitDir } = repository;
+  const list = (...args: string[]): Promise<string[]> => git.fields(["ls-files", "-z", ...args], { detached: true });
+  const others = ["--others", "--exclude-standard"];
+  const [algorithm, entries, modified, untracked, shallow, within, ref] = await Promise.all([
+    hashAlgorithmOf(repository),
+    list("--stage", "-v"),
+    list("--modified"),
+    list(...others),
+    list(...others, "--ignored", "--directory"),
+    deep.length > 0 ? list(...others, "--ignored", "--", ...repository.pathspecs(deep)) : [],
+    listRefs(repository),
+  ]);
+  const bare = (path: string): string => path.replace(/\/$/, "");
+  // A folder stands for its files only where they are not listed too. In order, they follow it.
+  const ignored = [...new Set([...shallow, ...within])]
+    .sort()
+    .filter((path, at, all) => !(path.endsWith("/") && all[at + 1]?.startsWith(path)))
+    .map(bare);
+  const unknown = new Set([...modified, ...untracked.map(bare), ...ignored]);
+  const [staged, clean]: [Listing, Listing] = [[], []];
+  for (const entry of entries) {
+    const [, tag, version = "", stage, path = ""] = /^(.) (\d+ \w+) (\d)\t(.*)/s.exec(entry) ?? [];
+    if (stage === "0") staged.push([path, version]);
+    // Git does not look at a file that is marked as unchanged, or as outside a sparse checkout.
+    if (tag !== "H" || version.startsWith("160000")) unknown.add(path);
+    else if (!unknown.has(path)) clean.push([path, version]);
+  }
+  const read = (paths: Iterable<string>): Listing =>
+    [...paths].flatMap((path): Listing => {
+      const version = versionOnDisk(repository, path, algorithm);
+      return version ? [[path, version]] : [];
+    });
+  const hooks = namesIn(join(commonDir, "hooks")).filter((name) => !name.endsWith(".sample"));
+  const settings = [
+    ...["config", "info/exclude", "info/attributes", ...hooks.map((name) => `hooks/${name}`)].map((name) =>
+      join(commonDir, name),
+    ),
+    join(gitDir, "config.worktree"),
+    ...globalSettings().map((file) => (existsSync(file) ? realpathSync(file) : file)),
+  ].map((file) => relative(top, file).replaceAll(sep, "/"));
+  return { file: [...clean, ...read(unknown)], setting: read(settings), staged, ref, ignored, deep: [...deep] };
+}
+
+async function listRefs({ git }: Repository): Promise<Listing> {
+  const ask = async (...args: string[]): Promise<string> => (await git.attempt(args, { detached: true })).stdout.trim();
+  const [named, branch, commit, stashes] = await Promise.all([
+    git.run(["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/tags"], { detached: true }),
+    ask("symbolic-ref", "--quiet", "HEAD"),
+    ask("rev-parse", "--verify", "--quiet", "HEAD"),
+    ask("rev-list", "--walk-reflogs", "refs/stash", "--"),
+  ]);
+  return [
+    ["HEAD", branch || commit],
+    ...[...named.matchAll(/^(\S+) (\S+)$/gm)].map(([, name = "", id = ""]): Listing[number] => [name, id]),
+    ...(stashes.match(/\w+/g) ?? []).map((id): Listing[number] => [`stash ${id}`, id]),
+  ];
+}
+
+/** Undefined on a branch that has no commit yet. */
+export function headCommit({ ref }: CheckoutState): string | undefined {
+  const refs = new Map(ref);
+  const head = refs.get("HEAD");
+  return head?.startsWith("refs/") ? refs.get(head) : head || undefined;
+}
+
+export const stashesOf = ({ ref }: CheckoutState): string[] =>
+  ref.flatMap(([name, id]) => (name.startsWith("stash ") ? id : []));
+
+/** What differs now from an earlier survey. `now` is for a caller who needs that survey too. */
+export async function changesSince(
+  repository: Repository,
+  earlier: CheckoutState,
+  now?: CheckoutState,
+): Promise<StateChange[]> {
+  const [later, algorithm] = await Promise.all([
+    now ?? readCheckoutState(repository, earlier.deep),
+    hashAlgorithmOf(repository),
+  ]);
+  return KINDS.flatMap((kind) => {
+    const [old, fresh] = [new Map(earlier[kind]), new Map(later[kind])];
+    // An edit of .gitignore brings files into sight, or takes them out of it, with no change to them.
+    const wasUnseen = (name: string): boolean =>
+      kind === "file" && foldersAbove(name).some((folder) => old.get(folder) === OPAQUE_FOLDER);
+    return [...new Set([...old.keys(), ...fresh.keys()])].sort().flatMap((name) => {
+      const before = old.get(name);
+      const after = fresh.get(name) ?? (kind === "file" ? versionOnDisk(repository, name, algorithm) : undefined);
+      return before === after || (before === undefined && wasUnseen(name)) ? [] : { kind, name, before, after };
+    });
+  });
+}

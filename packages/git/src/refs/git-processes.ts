@@ -1,0 +1,67 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { resolve, sep } from "node:path";
+import type { Repository } from "../repository.ts";
+
+export interface GitProcess {
+  pid: number;
+  /** Its arguments, without the program. */
+  args: string[];
+}
+
+/** Stands for every git on a system whose processes cannot be listed. It never ends. */
+const UNSEEN: GitProcess = { pid: 0, args: ["commit"] };
+
+/** Linux too may lack it, in a chroot or a sandbox, where /proc is then an empty folder. */
+export const hasProc = (): boolean => existsSync("/proc/self/stat");
+
+const isGit = (program: string): boolean => /(?:^|\/)git(?:-[\w-]+)?$/.test(program);
+
+/** The git processes that may be at work in this repository. One that will not say where it works counts if it is `user`'s. */
+export async function gitProcesses(repository: Repository, user: number | undefined): Promise<GitProcess[]> {
+  try {
+    if (!hasProc()) return listedByPs();
+    const homes = [repository.commonDir, repository.top, ...(await repository.checkouts())]
+      .filter((folder) => existsSync(folder))
+      .map((folder) => realpathSync(folder) + sep);
+    return readdirSync("/proc").flatMap((name) => (/^\d+$/.test(name) ? listedByProc(Number(name), homes, user) : []));
+  } catch {
+    return [UNSEEN];
+  }
+}
+
+function listedByProc(pid: number, homes: readonly string[], user: number | undefined): GitProcess[] {
+  const read = (name: string): string[] => readFileSync(`/proc/${pid}/${name}`, "utf8").split("\0");
+  let args: string[] | undefined;
+  try {
+    const [program = "", ...rest] = read("cmdline");
+    if (!isGit(program)) return [];
+    args = rest;
+    // In a container, the same folder has another path.
+    const { dev, ino } = statSync(`/proc/${pid}/cwd`);
+    if (homes.map((home) => statSync(home)).some((home) => home.dev === dev && home.ino === ino))
+      return [{ pid, args }];
+    // Git moves to the top of its checkout, and tells of a repository elsewhere by one of these.
+    const cwd = readlinkSync(`/proc/${pid}/cwd`);
+    const words = [...args, ...read("environ")];
+    const named = words.flatMap((word, at) =>
+      words[at - 1] === "--git-dir" ? word : (/^(?:--git-dir|GIT_DIR)=(.*)/s.exec(word)?.[1] ?? []),
+    );
+    const places = [cwd, ...named].map((place) => resolve(cwd, place)).filter((place) => existsSync(place));
+    return places.some((place) => homes.some((home) => (realpathSync(place) + sep).startsWith(home)))
+      ? [{ pid, args }]
+      : [];
+  } catch {
+    return args && statSync(`/proc/${pid}`, { throwIfNoEntry: false })?.uid === user ? [{ pid, args }] : [];
+  }
+}
+
+function listedByPs(): GitProcess[] {
+  const lines = execFileSync("ps", ["-A", "-o", "pid=", "-o", "args="], { encoding: "utf8", stdio: "pipe" });
+  if (lines.trim() === "") return [UNSEEN];
+  return lines.split("\n").flatMap((line) => {
+    const [pid, ...words] = line.trim().split(/\s+/);
+    const program = words.findIndex(isGit);
+    return program < 0 ? [] : { pid: Number(pid), args: words.slice(program + 1) };
+  });
+}

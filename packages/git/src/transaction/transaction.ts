@@ -1,0 +1,56 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { replaceFile } from "../disk.ts";
+import { GitKilled } from "../git.ts";
+import { awaitUnlocked, checkoutLocks } from "../refs/git-locks.ts";
+import type { Repository } from "../repository.ts";
+import { reached } from "../steps.ts";
+import type { Intent } from "./recover.ts";
+
+export const intentFile = ({ intentDir }: Repository): string => join(intentDir, "intent.json");
+
+export function dropIntent(repository: Repository): void {
+  rmSync(intentFile(repository), { force: true });
+  rmSync(repository.intentDir, { recursive: true, force: true });
+}
+
+/** Whether a failure left its work half done. A refusal, by a hook for one, leaves things as its message says. */
+export function isCutShort(repository: Repository, error: unknown): boolean {
+  return error instanceof GitKilled || !(error instanceof FieldworkError) || repository.isDiskFull();
+}
+
+/**
+ * Changes the checkout wholly or not at all. What is about to happen is first written down, so that whoever finds
+ * the note can finish the change if its commit was made, and undo it if not. The caller holds the checkout's lock.
+ * `declare` may keep files in the intent's folder. `work` resolves to its commit.
+ */
+export async function withIntent(
+  repository: Repository,
+  usesGit: boolean,
+  declare: () => Omit<Intent, "prefix">,
+  work: () => Promise<string | undefined>,
+): Promise<string | undefined> {
+  if (usesGit) await awaitUnlocked(repository, checkoutLocks(repository));
+  const file = intentFile(repository);
+  dropIntent(repository);
+  mkdirSync(repository.intentDir, { recursive: true });
+  replaceFile(file, JSON.stringify({ ...declare(), prefix: repository.prefix }));
+  repository.hasWritten = true;
+  reached("change.declared");
+  try {
+    const commit = await work();
+    dropIntent(repository);
+    return commit;
+  } catch (cause) {
+    const isHalfDone = isCutShort(repository, cause);
+    const { code, message, context } = asFieldworkError(cause);
+    const { recoverIntent } = await import("./recover.ts");
+    const { isFinished } = await recoverIntent(repository, isHalfDone).catch(() => {
+      const hint = "The next Fieldwork command finishes this change or undoes it.";
+      throw new FieldworkError(code, message, { ...context, hint, cause });
+    });
+    if (isFinished) return repository.commitOf("HEAD");
+    throw isHalfDone ? new FieldworkError(code, `${message}\nNothing was changed.`, { ...context, cause }) : cause;
+  }
+}
