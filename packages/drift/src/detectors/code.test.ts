@@ -185,6 +185,24 @@ test("a package's page is held to that package's scripts and defaults", () => {
 });
 
 describe("values", () => {
+  test("a word that changed in other paths is left in a path that still exists", () => {
+    const guide = (folder) => `See \`packages/${folder}/src/a.ts\`.\n\nRun \`packages/${folder}/src/b.ts\`.\n`;
+    const start = {
+      "packages/shop/src/a.ts": "",
+      "packages/shop/src/b.ts": "",
+      "packages/shop/src/c.ts": "",
+      "guide.md": guide("shop"),
+      "README.md": "Start at `packages/shop/src/c.ts`.\n",
+    };
+    const split = {
+      "packages/shop/src/a.ts": { to: "packages/till/src/a.ts" },
+      "packages/shop/src/b.ts": { to: "packages/till/src/b.ts" },
+      "guide.md": guide("till"),
+    };
+    expect(found(start, split)).toEqual([]);
+    expect(found(start, { ...split, "packages/shop/src/c.ts": { to: "packages/till/src/c.ts" } })).toHaveLength(1);
+  });
+
   test.each([
     'cli.option("-p, --port <n>", "the port", 80);',
     '@click.option("--port", default=80)',

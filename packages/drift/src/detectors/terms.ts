@@ -6,6 +6,7 @@ import { differInSubject } from "../documents/subjects.ts";
 import { isPlainRename } from "../history/edits.ts";
 import { type Echo, echoOf, type Replacement, replacementsIn } from "../history/replacements.ts";
 import { roleOf } from "../tree/roles.ts";
+import type { Tree } from "../tree/tree.ts";
 import { grouped, isIdentifier, patternOf, sole, tokensOf, wordsOf } from "../words.ts";
 import { isLasting, reachesNow, reachesStill, type Usage } from "./term-rules.ts";
 
@@ -33,6 +34,7 @@ export const staleTerms: Detector = (evidence) => {
     // A ticket's front matter says who has it and how far it is, which differs from one to the next.
     if (line.kind === "front-matter" && document.keys.has("status")) return false;
     if (!(isRecent(at) ? reachesNow : reachesStill)(line, echo, usageOf(replacement, document))) return false;
+    if (wouldBreakPath(tree, line, echo)) return false;
     // Whoever changed the words in this very document saw the other lines too.
     if (places.some((place) => history.presentPath(place.edit.file) === document.path)) return false;
     if (roleOf(edit.file) === "document" && whyPathIsPassedOver(edit.file)) return false;
@@ -87,6 +89,16 @@ export const staleTerms: Detector = (evidence) => {
     });
   });
 };
+
+/** The old words are part of a path that exists, and that would not exist with the new ones. Only its neighbours moved. */
+function wouldBreakPath(tree: Tree, { text }: Line, { start, end, replacement: { old, next } }: Echo): boolean {
+  const [before, after] = [/[\w./-]*$/.exec(text.slice(0, start))?.[0], /^[\w./-]*/.exec(text.slice(end))?.[0]];
+  const exists = (words: string): boolean => {
+    const path = `${before}${words}${after}`.replace(/^[./]*\/|[./]+$/g, "");
+    return path.includes("/") && tree.endingIn(path).length > 0;
+  };
+  return exists(old) && !exists(next);
+}
 
 /** What else the same edit changed, or the same step did many times, is mended too where the line has it in the same setting. */
 function goesWith(stale: Echo, { replacement: { at, places }, context, isTied }: Echo): boolean {
