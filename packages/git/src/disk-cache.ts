@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { replaceFile } from "./disk.ts";
 import type { Repository } from "./repository.ts";
 
-/** An answer that can be worked out from git again, kept under the git directory because that is slow. */
+/** A JSON file under the git directory that caches an answer which is slow to work out from git. */
 export class DiskCache<T> {
   readonly #file: string;
   readonly #schema: z.ZodMiniType<T>;

@@ -2,7 +2,7 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync,
 import { dirname, join } from "node:path";
 import { randomName } from "./random-name.ts";
 
-/** Asking first whether it exists would race with another process that removes it. */
+/** Falls back when the path is missing. Testing for it first would race with another process that removes it. */
 function unlessMissing<T>(read: () => T, otherwise: T): T {
   try {
     return read();
@@ -52,7 +52,7 @@ function makeWritable(folder: string): void {
     if (entry.isDirectory()) makeWritable(join(folder, entry.name));
 }
 
-/** Deletes what has lain in one of our own folders for longer than this. */
+/** Deletes the entries of one of our own folders that are older than `ms`. */
 export function removeOlder(folder: string, ms: number): void {
   for (const path of namesIn(folder).map((name) => join(folder, name)))
     if (Date.now() - (lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > ms)

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, type SpawnSyncReturns, spawn, spawnSync } from "node:child_process";
 import { FieldworkError } from "@fieldwork/core/errors";
 
 /** A hook's environment names its own repository and index. Ours are found from the folder instead. */
@@ -105,45 +105,33 @@ export class Git {
 
   /** Blocks, so that a plan that needs a file's bytes stays one uninterrupted step. */
   blobSync(name: string): Buffer | undefined {
-    const { status, signal, stdout } = spawnSync("git", ["cat-file", "blob", name], {
-      cwd: this.cwd,
-      env: this.#env,
-      maxBuffer: Infinity,
-    });
+    const { status, signal, stdout } = this.#runSync(["cat-file", "blob", name]);
     if (signal) throw new GitKilled(["cat-file"], signal);
     return status === 0 ? stdout : undefined;
   }
 
   hasRefSync(ref: string): boolean {
-    return spawnSync("git", ["show-ref", "--verify", "--quiet", ref], { cwd: this.cwd, env: this.#env }).status === 0;
+    return this.#runSync(["show-ref", "--verify", "--quiet", ref]).status === 0;
   }
 
   /** Every value of a key in git's configuration, the one that counts last. */
   configSync(key: string): string[] {
-    const options = { cwd: this.cwd, env: this.#env, encoding: "utf8" } as const;
-    return spawnSync("git", ["config", "-z", "--get-all", key], options).stdout?.split("\0").slice(0, -1) ?? [];
+    return this.#runSync(["config", "-z", "--get-all", key]).stdout?.toString().split("\0").slice(0, -1) ?? [];
   }
 
-  /** Those of these strings that some file of a commit holds. They go in by a pipe, so that no process list shows them. */
+  /** The given strings that some file of a commit holds. They go in by a pipe, so that no process list shows them. */
   findSync(commit: string, strings: readonly string[]): Set<string> {
-    const args = [
-      "grep",
-      "--no-color",
-      "--no-line-number",
-      "--no-column",
-      "-h",
-      "-a",
-      "-o",
-      "-F",
-      "-f",
-      "-",
-      commit,
-      "--",
-    ];
-    const options = { cwd: this.cwd, env: this.#env, input: `${strings.join("\n")}\n`, maxBuffer: Infinity };
-    return new Set(String(spawnSync("git", args, options).stdout).split("\n"));
+    const args = ["grep", "--no-color", "--no-line-number", "--no-column", "-haoF", "-f", "-", commit, "--"];
+    return new Set(String(this.#runSync(args, `${strings.join("\n")}\n`).stdout).split("\n"));
+  }
+
+  #runSync(args: readonly string[], input?: string): SpawnSyncReturns<Buffer> {
+    return spawnSync("git", args, { cwd: this.cwd, env: this.#env, input, maxBuffer: Infinity });
   }
 }
+
+/** Arguments that give one git command these `key=value` settings. */
+export const configArgs = (...settings: string[]): string[] => settings.flatMap((setting) => ["-c", setting]);
 
 /** The subcommand among git's arguments. */
 export function commandIn(args: readonly string[]): string | undefined {

@@ -7,17 +7,18 @@ import { isHeld } from "./lock.ts";
 import type { RefMove } from "./refs/refs.ts";
 import type { Repository } from "./repository.ts";
 import { STAGING } from "./writer/importer.ts";
+import { journalIdsIn } from "./writer/journal.ts";
 
 /** A scratch index and a one-off staging ref name no owner, so only their age shows that nobody uses them. */
 const ABANDONED_AFTER_MS = 3_600_000;
 
 export const ageOf = (file: string): number => Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
 
-/** The runs, of any workspace, that have a journal: an engine is writing them, or died and awaits recovery. */
+/** The runs, of any workspace, that have a journal: a runtime is writing them, or died and awaits recovery. */
 export function journalledRuns(repository: Repository): Set<string> {
   const folder = join(repository.sharedDir, "journals");
-  const names = namesIn(folder).flatMap((name) => (name.startsWith("workspace-") ? namesIn(join(folder, name)) : []));
-  return new Set(names.flatMap((name) => /^(.*)\.journal$/.exec(name)?.[1] ?? []));
+  const workspaces = namesIn(folder).filter((name) => name.startsWith("workspace-"));
+  return new Set(workspaces.flatMap((name) => journalIdsIn(join(folder, name))));
 }
 
 /** A command that waits for a slow hook or a signing prompt can be old and alive. It holds this lock. */
@@ -54,7 +55,7 @@ export async function leftoverFiles(repository: Repository, roots: readonly stri
   return [...scratch, ...drafts.map((path) => join(repository.top, path))];
 }
 
-/** The private checkouts of this repository whose engine is gone, each by the folder that holds it. */
+/** The private checkouts of this repository whose process is gone, each by its parent folder. */
 export function leftoverCheckouts(repository: Repository): string[] {
   const [folder, prefix] = [checkoutsFolder(), checkoutPrefix(repository)];
   return namesIn(folder)

@@ -51,7 +51,10 @@ export async function treeChanges(
   return rawDiff(repository, ["diff-tree", "-r", "-z", "--no-renames", base, to, "--", ...repository.pathspecs(roots)]);
 }
 
-/** The same between a tree and what is staged. `commit -a` stages into another index, which git names to its hooks. */
+/**
+ * The files that differ between a tree and the index. `commit -a` stages into another index, which git names to its
+ * hooks.
+ */
 export async function stagedChanges(
   repository: Repository,
   from: string | undefined,

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { withoutCredentials } from "@fieldwork/core/urls";
+import { textIn } from "./disk.ts";
 import type { GitResult } from "./git.ts";
 import { moveRefs, refsUnder } from "./refs/refs.ts";
 import type { Repository } from "./repository.ts";
@@ -44,11 +44,11 @@ export const isFieldworkBranch = (branch: string): boolean => branch.startsWith(
  */
 export class Remote {
   readonly name: string;
-  /** Where the remote's branches are now. */
+  /** The ref prefix under which the remote's branches are fetched. */
   readonly fetched: string;
-  /** Where they were after the last exchange that went through. */
+  /** The ref prefix that records the remote's branches after the last successful exchange. */
   readonly synced: string;
-  /** The tips of history that the remote dropped, once a person has agreed to go on. */
+  /** The ref prefix that keeps the tips of history that the remote dropped, once a person has agreed to go on. */
   readonly replaced: string;
   /** Its branches as it last listed them. A tracking ref is no proof of what it has: the branch may have been rewritten. */
   listed: BranchTips = new Map();
@@ -141,8 +141,7 @@ export class Remote {
 
   /** In a shallow clone, fetches older commits until `isEnough` or until there are no more. */
   async deepenUntil(isEnough: () => Promise<boolean>): Promise<void> {
-    const file = join(this.#repository.commonDir, "shallow");
-    const boundary = (): string => (existsSync(file) ? readFileSync(file, "utf8") : "");
+    const boundary = (): string => textIn(join(this.#repository.commonDir, "shallow"));
     for (let depth = 8, last = ""; boundary() !== "" && boundary() !== last && !(await isEnough()); depth *= 4) {
       last = boundary();
       const others = [...(await refsUnder(this.#repository, this.fetched)).keys()].filter(

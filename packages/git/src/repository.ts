@@ -4,7 +4,10 @@ import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { Git } from "./git.ts";
 
-/** With less room than this, that is taken for the cause of a failure. A failed write gives some of its space back. */
+/**
+ * With less free space than this, a failure is blamed on a full disk. It is above zero because a failed write frees
+ * some.
+ */
 const FULL_BYTES = 1024 * 1024;
 
 /** A git repository, seen from the workspace inside it. Git runs at the top; our own paths start at the workspace. */
@@ -20,7 +23,7 @@ export class Repository {
   readonly localDir: string;
   /** Our files for all checkouts of the repository. */
   readonly sharedDir: string;
-  /** Holds the note of a change to this checkout for as long as that is under way. */
+  /** Holds the intent of a transaction on this checkout while that is under way. */
   readonly intentDir: string;
   readonly gitDir: string;
   readonly commonDir: string;
@@ -129,7 +132,7 @@ export class Repository {
       .some(({ bavail, blocks, bsize }) => blocks > 0 && bavail * bsize < FULL_BYTES);
   }
 
-  /** Those of these paths that git ignores, in their order. */
+  /** The paths that git ignores, in the order given. */
   async ignoredAmong(paths: readonly string[]): Promise<string[]> {
     const input = paths.map((path) => `./${this.toGit(path)}\0`).join("");
     const { stdout } = await this.git.attempt(["check-ignore", "-z", "--stdin"], { input });

@@ -29,7 +29,10 @@ export type StepName = (typeof STEPS)[number];
 
 const steps = channel("fieldwork:step");
 
-/** Does nothing unless code in this very process has subscribed, which no setting or variable of ours brings about. */
+/**
+ * Announces a step to the fault campaign. It does nothing unless code in this process has subscribed, which no setting
+ * or environment variable can cause.
+ */
 export function reached(step: StepName): void {
   steps.publish(step);
 }

@@ -1,7 +1,7 @@
 import { inert } from "@fieldwork/core/inert";
+import { previewMerge } from "@fieldwork/git/history/merge-preview";
 import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import { previewMerge } from "@fieldwork/git/transaction/merge";
 import { type ChainedCommit, FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { runRecordPath } from "./names.ts";
 import { type RunRecord, writeRunRecord } from "./run-record.ts";

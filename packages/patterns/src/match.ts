@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { namesIn } from "@fieldwork/git/disk";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
-import { reftablesOf } from "@fieldwork/git/refs/reftable";
+import { reftablesOf } from "@fieldwork/git/refs/refs";
 import { Repository } from "@fieldwork/git/repository";
 import type { MatchQuery } from "@fieldwork/governance/patterns/matcher";
 import { patternFile } from "@fieldwork/governance/patterns/pattern";

@@ -1,8 +1,8 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
+import { previewMerge } from "@fieldwork/git/history/merge-preview";
 import { readLog } from "@fieldwork/git/log";
 import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import { previewMerge } from "@fieldwork/git/transaction/merge";
 import { APPROVERS, isApprovalRecord, isEntrenched } from "@fieldwork/governance/policy/approval";
 import { isConstitution } from "@fieldwork/governance/policy/policy";
 import { findTarget, type Target } from "@fieldwork/ledger/find-runs";

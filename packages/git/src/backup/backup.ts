@@ -18,7 +18,7 @@ const COPIED_BYTES = { each: 32 * 2 ** 20, all: 256 * 2 ** 20 };
 /** An ignored folder with more entries than this holds packages or build products, and is not looked into. */
 const SMALL_FOLDER = 500;
 
-/** What changes in a checkout with nobody's doing: our own files and branches, and those of editors and servers. */
+/** Changes that no program is blamed for: our own files and branches, and the scratch files of editors and servers. */
 const NOISE = {
   file: /(?:^|\/)(?:\.fieldwork|\.idea|__pycache__|\.DS_Store|\.#[^/]*|\.[^/]*\.sw[a-p])(?:\/|$)/,
   ref: /^refs\/heads\/fieldwork\/(?:run|dispatch|queue|ledger)(?:\/|$)/,
@@ -95,7 +95,7 @@ export class Backup {
       : join(this.folder, "files", name);
   }
 
-  /** Those of these files of which neither it nor git has the bytes. */
+  /** The changed files whose present bytes neither this backup nor git holds. */
   unkeptAmong(changes: readonly StateChange[]): StateChange[] {
     const staged = new Map(this.before.staged);
     const isKept = (change: StateChange): boolean =>
@@ -106,12 +106,12 @@ export class Backup {
     );
   }
 
-  /** What had changed when it was closed. Undefined if it never was, because its command was killed. */
+  /** The changes found when the backup was closed. Undefined if its command was killed before that. */
   get recorded(): StateChange[] | undefined {
     return jsonIn(textIn(join(this.folder, "changes.json"))) as StateChange[] | undefined;
   }
 
-  /** The files that are gone from the checkout, and that it alone may have. */
+  /** The files that are gone from the checkout, of which this backup may hold the only copy. */
   get lost(): string[] {
     const isGone = ({ name }: StateChange): boolean => !existsSync(resolve(this.repository.top, name));
     return (this.recorded ?? [])
@@ -119,7 +119,10 @@ export class Backup {
       .map(({ name }) => name);
   }
 
-  /** What differs now, which once it is closed holds only for the names that it `recorded`. A new ref harms nothing. */
+  /**
+   * How the checkout differs from the backup now. After `close`, only the answers for `recorded` names are valid. New
+   * refs are left out, since they destroy nothing.
+   */
   async changes(now?: CheckoutState): Promise<StateChange[]> {
     return (await changesSince(this.repository, this.before, now)).filter(({ kind, name, before }) =>
       kind === "ref" ? before !== undefined && !NOISE.ref.test(name) : kind !== "file" || !NOISE.file.test(name),
@@ -154,7 +157,7 @@ export class Backup {
   }
 }
 
-/** Returns how many bytes that took. */
+/** Copies a file, or hard-links it if it is over `mostBytes`. Returns the disk space used. */
 function copyOrLink(file: string, copy: string, mostBytes: number): number {
   try {
     const { size } = lstatSync(file);

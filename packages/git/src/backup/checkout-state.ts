@@ -12,7 +12,7 @@ const HASHED_BYTES = 8 * 2 ** 20;
 /** The version of a folder that is not looked into: an ignored one, or another repository. */
 export const OPAQUE_FOLDER = "folder";
 
-/** Names with their versions. It is no object, since a file may be called `constructor`. */
+/** Names with their versions. It is a list and not an object, since a file may be called `constructor`. */
 type Listing = [name: string, version: string][];
 
 /** A checkout at one moment, as plain JSON. Paths are from its top, and a file's version is `<mode> <blob id>`. */
@@ -148,7 +148,7 @@ export async function changesSince(
   ]);
   return KINDS.flatMap((kind) => {
     const [old, fresh] = [new Map(earlier[kind]), new Map(later[kind])];
-    // An edit of .gitignore brings files into sight, or takes them out of it, with no change to them.
+    // An edit of .gitignore can reveal or hide files that have not changed.
     const wasUnseen = (name: string): boolean =>
       kind === "file" && foldersAbove(name).some((folder) => old.get(folder) === OPAQUE_FOLDER);
     return [...new Set([...old.keys(), ...fresh.keys()])].sort().flatMap((name) => {

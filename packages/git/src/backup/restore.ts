@@ -16,7 +16,10 @@ import { randomName } from "../random-name.ts";
 import { type Backup, objectOf } from "./backup.ts";
 import { hashAlgorithmOf, OPAQUE_FOLDER, type StateChange, versionOnDisk } from "./checkout-state.ts";
 
-/** Settings come first, since git obeys them. What is new goes before what it may have taken the place of. */
+/**
+ * The order of restoring. Settings come first, since git obeys them. New files are removed next, as they may occupy the
+ * place of old ones.
+ */
 const rankOf = ({ kind, before }: StateChange): number => (kind === "setting" ? 0 : kind === "file" && !before ? 1 : 2);
 
 /** Undoes these changes, which must be as the checkout has them now. Returns why, for each that it could not. */
@@ -89,14 +92,14 @@ function requireNoLinkAbove(file: string): void {
     throw new Error("A link or a file has taken the place of its folder.");
 }
 
-/** Also the folders below `top` that this leaves empty. */
+/** Removes a file, and the folders below `top` that this leaves empty. */
 function remove(file: string, top: string): void {
   rmSync(file, { force: true });
   for (let folder = dirname(file); folder !== top && namesIn(folder).length === 0; folder = dirname(folder))
     rmdirSync(folder);
 }
 
-/** By a rename, since the present file may be a hard link that another backup shares. */
+/** Replaces a file by a rename, since the present one may be a hard link that another backup shares. */
 function replace(file: string, copy: string): void {
   const draft = join(dirname(file), `.${randomName(8)}.tmp`);
   mkdirSync(dirname(file), { recursive: true });

@@ -6,12 +6,12 @@ import { foldersAbove } from "@fieldwork/core/record";
 import { namesIn } from "../disk.ts";
 import type { Repository } from "../repository.ts";
 
-const fold = (path: string): string => path.normalize().toLowerCase();
+export const foldCase = (path: string): string => path.normalize().toLowerCase();
 
 /** The pairs among these paths that differ only in case. */
 export function caseTwins(paths: Iterable<string>): [string, string][] {
   const groups = new Map<string, string[]>();
-  for (const path of new Set(paths)) memo(groups, fold(path), () => []).push(path);
+  for (const path of new Set(paths)) memo(groups, foldCase(path), () => []).push(path);
   return [...groups.values()].flatMap(([first = "", ...others]) =>
     others.map((other): [string, string] => [first, other]),
   );

@@ -6,7 +6,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { inert } from "@fieldwork/core/inert";
 import { type GitOptions, type GitResult, gitFailure } from "../git.ts";
 import { stagedChanges, type TreeChange } from "../objects.ts";
-import { reftablesOf } from "../refs/reftable.ts";
+import { reftablesOf } from "../refs/refs.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";
 import { aliasesAmong, caseTwins } from "./case-aliases.ts";
@@ -16,7 +16,7 @@ export interface Identity {
   email: string;
 }
 
-/** Stands for a person whom git does not know. */
+/** The author used when git has no `user.name` or `user.email`. */
 export const UNKNOWN_IDENTITY: Identity = { name: "Unknown", email: "unknown@fieldwork.invalid" };
 
 /** The person that git would commit as, if it knows one. */
@@ -44,7 +44,7 @@ const OPERATIONS = {
   "rebase-apply": "rebase",
 };
 
-/** What git is half way through, if anything, that a commit of ours would disturb. */
+/** The merge, rebase, cherry-pick or revert in progress, if any. A commit of ours would disturb it. */
 export function operationUnderWay(repository: Repository): string | undefined {
   // A reftable holds two of these as refs, where they are otherwise files.
   const inTable = (marker: string): boolean =>
@@ -179,7 +179,6 @@ export async function commitPaths(
   return repository.commitOf("HEAD");
 }
 
-/** Commits these changes from an index of their own. */
 async function commitFromScratchIndex(
   repository: Repository,
   changes: TreeChange[],

@@ -99,7 +99,7 @@ function entriesOf(folder: string): { path: string; isFolder: boolean }[] {
       .filter(({ name }) => name !== ".git" && name !== "node_modules")
       .map((entry) => ({ path: join(folder, entry.name), isFolder: entry.isDirectory() }));
   } catch {
-    // Whoever reads the source cannot list it either, and says so.
+    // The caller fails to list this folder too, and reports that.
     return [];
   }
 }

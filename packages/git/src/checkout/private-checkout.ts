@@ -17,7 +17,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import { memo } from "@fieldwork/core/memo";
 import { despiteReadOnly, namesIn, removeOlder } from "../disk.ts";
-import { Git, type GitResult } from "../git.ts";
+import { configArgs, Git, type GitResult } from "../git.ts";
 import type { Repository } from "../repository.ts";
 import { filtersInUserCheckout } from "./filters.ts";
 
@@ -33,19 +33,20 @@ export function checkoutsFolder(): string {
   });
 }
 
-/** How the names of this repository's private checkouts begin. The id of the engine's process follows. */
+/** How the names of this repository's private checkouts begin. The owner's process id follows. */
 export const checkoutPrefix = ({ commonDir }: Repository): string => `dispatch-${digest([commonDir], 12)}-`;
 
 /**
  * A copy of one commit's files in which a program may do as it likes. It gets a git repository of its own with no
- * history, from which we take nothing: we follow its files with the real repository and an index that it cannot reach.
+ * history, which is not trusted: its files are tracked with the real repository and an index that the program cannot
+ * reach.
  */
 export class PrivateCheckout {
   readonly top: string;
   /** The workspace's folder in it. */
   readonly root: string;
   readonly #repository: Repository;
-  readonly #holder: string;
+  readonly #parent: string;
   readonly #git: Git;
   readonly #env: NodeJS.ProcessEnv;
   readonly #settings = [...SETTINGS];
@@ -59,14 +60,14 @@ export class PrivateCheckout {
 
   constructor(repository: Repository) {
     this.#repository = repository;
-    this.#holder = mkdtempSync(join(checkoutsFolder(), `${checkoutPrefix(repository)}${process.pid}-`));
-    this.top = join(this.#holder, "checkout");
+    this.#parent = mkdtempSync(join(checkoutsFolder(), `${checkoutPrefix(repository)}${process.pid}-`));
+    this.top = join(this.#parent, "checkout");
     this.root = resolve(this.top, repository.prefix);
     mkdirSync(this.root, { recursive: true });
-    this.#foldsCase = existsSync(join(this.#holder, "CHECKOUT"));
+    this.#foldsCase = existsSync(join(this.#parent, "CHECKOUT"));
     this.#settings.push("-c", `core.ignoreCase=${this.#foldsCase}`);
     this.#git = new Git(this.top);
-    this.#env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: this.top, GIT_INDEX_FILE: join(this.#holder, "index") };
+    this.#env = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: this.top, GIT_INDEX_FILE: join(this.#parent, "index") };
   }
 
   /** Fills it with `commit` less the `hidden` paths, and with the `lent` files as the user has them. Returns its tree. */
@@ -85,9 +86,7 @@ export class PrivateCheckout {
       copyFileSync(resolve(repository.root, path), file);
       this.#lent.set(path, statSync(file).mtimeMs);
     }
-    const own = ["user.name=Fieldwork", "user.email=engine@fieldwork.invalid", "maintenance.auto=false"].flatMap(
-      (setting) => ["-c", setting],
-    );
+    const own = configArgs("user.name=Fieldwork", "user.email=engine@fieldwork.invalid", "maintenance.auto=false");
     const run = (...args: string[]): Promise<string> =>
       this.#git.run([...SETTINGS, ...own, ...args], { detached: true });
     const tree = await this.tree();
@@ -114,7 +113,7 @@ export class PrivateCheckout {
     await Promise.allSettled([pipeline(from.stdout, to.stdin), once(from, "close"), once(to, "close")]);
   }
 
-  /** Its files as they are now. */
+  /** Writes the checkout's present files as a tree, and returns its id. */
   async tree(): Promise<string> {
     if (this.#foldsCase) await this.#forgetRespelt();
     // A file may vanish while git reads it; what could be read still counts, and the next look sees the rest.
@@ -166,16 +165,19 @@ export class PrivateCheckout {
   setAside(paths: readonly string[]): string {
     const all = join(checkoutsFolder(), "ignored");
     removeOlder(all, SET_ASIDE_MS);
-    const folder = join(all, basename(this.#holder).split("-").at(-1) ?? "");
+    const folder = join(all, basename(this.#parent).split("-").at(-1) ?? "");
     for (const path of paths.map((each) => this.#repository.toGit(each).replace(/\/$/, ""))) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       const move = (): void => renameSync(join(this.top, path), join(folder, path));
-      despiteReadOnly(this.#holder, move);
+      despiteReadOnly(this.#parent, move);
     }
     return folder;
   }
 
-  /** What it holds that no tree can, each in a few words. Ask once nothing writes to it any more. */
+  /**
+   * Describes the work in the checkout that a git tree cannot capture. Call it only once the program has stopped
+   * writing.
+   */
   async beyondGit(): Promise<string[]> {
     const { status, stderr } = await this.#add();
     // A folder that cannot be opened is only a warning to git, and does not show in its status.
@@ -190,26 +192,19 @@ export class PrivateCheckout {
     return [...faults, ...nested.map((path) => `${path} is another repository`), ...(await this.#sideWork())];
   }
 
-  /** Its repository's settings are the program's, so git may use no transport here: one could name a command. */
+  /**
+   * Looks for stashes and other branches. The program controls this repository's settings, where a transport could name
+   * a command to run, so every transport is forbidden.
+   */
   async #sideWork(): Promise<string[]> {
-    const args = [
-      ...SETTINGS,
-      "rev-list",
-      "--max-count=1",
-      "--ignore-missing",
-      "--all",
-      "--not",
-      "HEAD",
-      this.#start,
-      "--",
-    ];
+    const args = ["rev-list", "--max-count=1", "--ignore-missing", "--all", "--not", "HEAD", this.#start, "--"];
     const env = { GIT_DIR: join(this.top, ".git"), GIT_ALLOW_PROTOCOL: "" };
-    const { stdout } = await this.#git.attempt(args, { env, detached: true });
+    const { stdout } = await this.#git.attempt([...SETTINGS, ...args], { env, detached: true });
     return stdout ? ["it has a stash, or a branch that is not checked out"] : [];
   }
 
   remove(): void {
-    despiteReadOnly(this.#holder, () => rmSync(this.#holder, { recursive: true, force: true, maxRetries: 3 }));
+    despiteReadOnly(this.#parent, () => rmSync(this.#parent, { recursive: true, force: true, maxRetries: 3 }));
   }
 
   #add(args: string[] = [], input?: string): Promise<GitResult> {
@@ -235,10 +230,13 @@ export class PrivateCheckout {
   }
 }
 
-/** These describe the user's checkout. A relative `core.hooksPath` would name files here, which anybody may have written. */
-const SETTINGS = [
+/**
+ * Turns off settings that are meant for the user's checkout. A relative `core.hooksPath` would run files of the private
+ * checkout, which the program may have written.
+ */
+const SETTINGS = configArgs(
   "core.sparseCheckout=false",
   "core.fsmonitor=false",
   "core.splitIndex=false",
   "core.hooksPath=/dev/null",
-].flatMap((setting) => ["-c", setting]);
+);

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { Repository } from "../repository.ts";
-import { requireSaved, unsavedAmong } from "./unsaved.ts";
+import { unsavedAmong, unsavedError } from "./unsaved.ts";
 
 async function setUp(files: Record<string, string>) {
   const root = mkdtempSync(join(tmpdir(), "fieldwork-unsaved-"));
@@ -53,7 +53,8 @@ it("names every kind of thing that git could not give back, and nothing else", a
   expect(await kinds("n/clean", "n/flagged", "n/deleted", "n/absent/a", "n/deep/b", "n/clean/a")).toEqual({});
   expect(await kinds("n/deep/a.log/b/c")).toEqual({ "n/deep/a.log": "ignored" });
   expect(await unsavedAmong(repository.within("n/"), ["new"])).toEqual([{ path: "new", kind: "untracked" }]);
-  await expect(requireSaved(repository, ["n/deep"])).rejects.toThrow(/n\/deep\/a.log, which git ignores/);
+  const refusals = (await unsavedAmong(repository, ["n/deep"])).map((each) => unsavedError(each).message);
+  expect(refusals).toEqual([expect.stringMatching(/n\/deep\/a.log, which git ignores/)]);
 });
 
 it("stops at submodules, cloned or not, at other repositories and at links", async () => {

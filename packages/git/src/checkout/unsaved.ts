@@ -5,7 +5,7 @@ import { firstOf } from "@fieldwork/core/plural";
 import { foldersAbove } from "@fieldwork/core/record";
 import { stagedChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";
-import { aliasesAmong } from "./case-aliases.ts";
+import { aliasesAmong, foldCase } from "./case-aliases.ts";
 import { withScratchIndex } from "./commit.ts";
 
 /** Something of the person's that `HEAD` does not hold. `hidden` is an edit that `git status` was told not to show. */
@@ -90,13 +90,12 @@ async function readIndex({ git }: Repository): Promise<IndexEntry[]> {
 
 /** Finds a file's entry, which on a disk that ignores case or composes accents may be spelled otherwise. */
 function entryFinder(repository: Repository, index: readonly IndexEntry[]) {
-  const fold = (path: string): string => path.normalize("NFC").toLowerCase();
   const exact = new Map(index.map((entry) => [entry.path, entry]));
   let folded: Map<string, IndexEntry> | undefined;
   return (path: string, { ino }: Stats): IndexEntry | undefined => {
     if (exact.has(path)) return exact.get(path);
-    folded ??= new Map(index.map((entry) => [fold(entry.path), entry]));
-    const alike = folded.get(fold(path));
+    folded ??= new Map(index.map((entry) => [foldCase(entry.path), entry]));
+    const alike = folded.get(foldCase(path));
     const file = alike && join(repository.top, alike.path);
     if (!file || !existsSync(file)) return undefined;
     // Some disks give each spelling an inode of its own.
@@ -131,12 +130,6 @@ const WORDS: Record<Unsaved["kind"], (path: string) => [what: string, hint: stri
 };
 
 export const describeUnsaved = ({ path, kind }: Unsaved): [what: string, hint: string] => WORDS[kind](path);
-
-/** Refuses if writing or removing these paths would destroy anything that git could not give back. */
-export async function requireSaved(repository: Repository, paths: readonly string[]): Promise<void> {
-  const [first, ...others] = await unsavedAmong(repository, paths);
-  if (first) throw unsavedError(first, others);
-}
 
 export function unsavedError({ path, kind }: Unsaved, others: readonly Unsaved[] = []): FieldworkError {
   const [what, hint] = WORDS[kind](path);

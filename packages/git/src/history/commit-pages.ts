@@ -26,7 +26,7 @@ export class CommitPages {
     for (let at = 0; ; at++) {
       const page = await this.#page(at);
       if (!page) return;
-      // If that read fails, it says so to the reader that gets there.
+      // A failed read-ahead is reported when the reader reaches that page.
       if (this.#read > READ_AHEAD_AFTER) this.#page(at + 1)?.catch(() => undefined);
       yield page;
     }
@@ -47,7 +47,7 @@ export function shallowEnds({ commonDir }: Repository): Set<string> {
   return new Set(textIn(join(commonDir, "shallow")).match(/\S+/g));
 }
 
-/** Merges are left out: what they bring is told by the commits that made it, with their own authors. */
+/** Merges are left out, because their changes are already in the merged commits, under the true authors. */
 export async function commitIds(repository: Repository, selection: readonly string[]): Promise<string[]> {
   const listed = await repository.git.run(["rev-list", "--no-merges", "--date-order", ...selection, "--"]);
   return listed.split("\n").filter(Boolean);

@@ -1,3 +1,4 @@
+import { configArgs } from "../git.ts";
 import type { Repository } from "../repository.ts";
 
 /** Keeps a partial clone from fetching what it lacks. Gits that do not know the first variable obey the second. */
@@ -14,7 +15,7 @@ export async function readGitSettings({ git }: Repository): Promise<GitSettings>
   const entries = stdout.split("\0").map((entry) => entry.split("\n"));
   const filters = entries.flatMap(([key = ""]) => (key.startsWith("filter.") ? `${key}=` : []));
   return {
-    inert: ["core.fsmonitor=false", ...filters].flatMap((setting) => ["-c", setting]),
+    inert: configArgs("core.fsmonitor=false", ...filters),
     remotes: entries.flatMap(([key, url]) => (key?.startsWith("remote.") && url) || []),
   };
 }

@@ -57,8 +57,8 @@ export async function ledgerCopies(repository: Repository): Promise<string[]> {
 }
 
 /**
- * Adds records to the ledger, beside whatever other processes are adding. A record can never be taken out, so none holds
- * a credential. Any may tell of a private run, so while there is one they all count as `private`.
+ * Adds records to the ledger, beside whatever other processes are adding. A record can never be taken out, so none
+ * holds a credential. Any record may reveal a private run, so while one exists every record counts as `private`.
  */
 export async function appendToLedger(
   repository: Repository,
@@ -91,7 +91,7 @@ export interface LedgerAddition {
   files: [string, string][];
 }
 
-/** The same for records that an earlier attempt may have added already. */
+/** Appends records unless an earlier attempt has already added them. */
 export async function appendOnce(repository: Repository, { author, message, files }: LedgerAddition): Promise<void> {
   const present = await readObjects(
     repository,

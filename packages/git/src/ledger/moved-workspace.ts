@@ -10,8 +10,8 @@ import type { Repository } from "../repository.ts";
 const RECORD_FOLDER = /^(.*\/)?(?:fields\/(?:tripwires|verdicts)|agents)$/;
 
 /**
- * Reads the ledger at each place where the workspace has been, oldest first, and then where it is. Without the former,
- * moving its folder would lift every stop-line.
+ * Reads the ledger at each place where the workspace has been, oldest first, and then where it is. Without its earlier
+ * paths, moving its folder would lift every stop-line.
  */
 export async function atEachWorkspacePath<T>(
   repository: Repository,
@@ -32,7 +32,10 @@ async function formerWorkspaces(repository: Repository, ledger: string): Promise
   return former.filter((prefix) => vacated.includes(prefix)).map((prefix) => repository.within(prefix));
 }
 
-/** It may take a walk through all of history, so an answer that no later commit can change is kept. */
+/**
+ * The workspace's earlier paths. Finding them may walk all of history, so an answer that no later commit can change is
+ * cached.
+ */
 async function formerPrefixes(repository: Repository, vacated: readonly string[]): Promise<string[]> {
   const kept = join(repository.localDir, "moves", digest([repository.prefix, vacated], 16));
   if (existsSync(kept)) return readFileSync(kept, "utf8").split("\0").slice(0, -1);

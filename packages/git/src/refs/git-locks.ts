@@ -10,16 +10,19 @@ import { type GitProcess, gitProcesses } from "./git-processes.ts";
 
 export const PATIENCE_MS = 10_000;
 export const POLL_MS = 50;
-/** A holder may be out of sight: a library in an editor, or a git in another container. They lock a ref for a moment. */
+/**
+ * How old a ref's lock must be to count as stale. Its holder may be missing from the process list, like a library in an
+ * editor or a git in another container, but those lock a ref only for a moment.
+ */
 const UNSEEN_REF_MS = 2000;
-/** They lock the index for as long as a checkout takes. */
+/** The same for the index's lock, which such a holder keeps for as long as a checkout takes. */
 const UNSEEN_INDEX_MS = 600_000;
 /** A command of ours takes its locks this soon after it has declared its change. */
 const OURS_WITHIN_MS = 60_000;
-/** A library in an editor may take one in that time too, to write the index. */
+/** The age at which a lock from that window counts as stale. An editor's library may have taken it to write the index. */
 const UNSEEN_WRITE_MS = 250;
 
-/** These live long, behind a pager or as daemons, and lock nothing. */
+/** Git commands that take no lock but live long, behind a pager or as daemons. */
 const LOCKLESS = /^(?:blame|cat-file|grep|log|show|credential-cache--daemon|fsmonitor--daemon)$/;
 
 /** The files that keep git from moving these refs. Deleting a ref rewrites the packed ones too. */
@@ -98,7 +101,7 @@ function mayHold({ args }: GitProcess, file: string): boolean {
   return owner ? file.includes(`/staging/${owner}/`) : !LOCKLESS.test(commandIn(args) ?? "");
 }
 
-/** In turns, or a second remover could take away the lock of the git that the first has started since. */
+/** Removers take turns. Otherwise a second one could delete the fresh lock of a git that the first has just started. */
 function remove({ sharedDir }: Repository, file: string, stamp: string): Promise<void> {
   return withLock(join(sharedDir, "unlocking.owner"), async () => {
     const stat = statOf(file);

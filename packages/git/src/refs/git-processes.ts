@@ -9,15 +9,18 @@ export interface GitProcess {
   args: string[];
 }
 
-/** Stands for every git on a system whose processes cannot be listed. It never ends. */
+/** A stand-in for any git when processes cannot be listed. It never exits, so no lock is taken for stale. */
 const UNSEEN: GitProcess = { pid: 0, args: ["commit"] };
 
-/** Linux too may lack it, in a chroot or a sandbox, where /proc is then an empty folder. */
+/** Even Linux may lack /proc, in a chroot or a sandbox, where it is an empty folder. */
 export const hasProc = (): boolean => existsSync("/proc/self/stat");
 
 const isGit = (program: string): boolean => /(?:^|\/)git(?:-[\w-]+)?$/.test(program);
 
-/** The git processes that may be at work in this repository. One that will not say where it works counts if it is `user`'s. */
+/**
+ * The git processes that may be at work in this repository. A process whose folder cannot be read counts if `user` owns
+ * it.
+ */
 export async function gitProcesses(repository: Repository, user: number | undefined): Promise<GitProcess[]> {
   try {
     if (!hasProc()) return listedByPs();

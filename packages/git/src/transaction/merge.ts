@@ -5,59 +5,12 @@ import { inert } from "@fieldwork/core/inert";
 import { attemptOnIndex, resetIndexEntries, withScratchIndex } from "../checkout/commit.ts";
 import { type Unsaved, unsavedAmong, unsavedError } from "../checkout/unsaved.ts";
 import { gitFailure } from "../git.ts";
+import { changesOfMerge, NO_DIRECTORY_RENAMES } from "../history/merge-preview.ts";
 import { appendToLedger, type LedgerAddition } from "../ledger/ledger.ts";
-import { type Blob, type TreeChange, treeChanges } from "../objects.ts";
+import type { TreeChange } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";
 import { withIntent } from "./transaction.ts";
-
-/** A file that both sides changed. A side that lacks it has no blob. */
-export interface MergeConflict {
-  path: string;
-  base?: Blob;
-  mine?: Blob;
-  theirs?: Blob;
-}
-
-/** What merging `theirs` into `mine` would give, worked out away from the checkout. */
-export async function previewMerge(
-  repository: Repository,
-  mine: string,
-  theirs: string,
-): Promise<{ tree: string; conflicts: MergeConflict[] }> {
-  // A generated record keeps its folder even if the notes around it moved.
-  const args = [
-    "-c",
-    "merge.directoryRenames=false",
-    "merge-tree",
-    "--write-tree",
-    "--no-messages",
-    "-z",
-    mine,
-    theirs,
-  ];
-  const result = await repository.git.attempt(args);
-  const [tree = "", ...entries] = result.stdout.split("\0");
-  if (result.status === 129)
-    throw new FieldworkError("GIT_FAILED", "This git cannot preview a merge.", { hint: "Install git 2.38 or later." });
-  if (result.status > 1 || tree === "") throw gitFailure(args, result);
-  const conflicts = new Map<string, MergeConflict>();
-  for (const entry of entries) {
-    const [, mode, id, stage, file] = /^(\d+) (\w+) (\d)\t(.*)$/s.exec(entry) ?? [];
-    if (!mode || !id || !file) continue;
-    const path = repository.fromGit(file);
-    conflicts.set(path, {
-      ...conflicts.get(path),
-      path,
-      [stage === "1" ? "base" : stage === "2" ? "mine" : "theirs"]: { mode, id },
-    });
-  }
-  return { tree, conflicts: [...conflicts.values()] };
-}
-
-export async function changesOfMerge(repository: Repository, head: string, commit: string): Promise<TreeChange[]> {
-  return treeChanges(repository, head, (await previewMerge(repository, head, commit)).tree);
-}
 
 /** Tells our hooks that a merge is ours, and so is undone if they refuse. It is `fixes` for one that only makes or takes back fixes. */
 export const OWN_MERGE = "FIELDWORK_MERGE";
@@ -152,7 +105,7 @@ async function mergeBesideEdits(
       "--no-overwrite-ignore",
       "--quiet",
     ];
-    const args = [...settings, "-c", "merge.directoryRenames=false", "merge", ...options, "-m", inert(message), commit];
+    const args = [...settings, ...NO_DIRECTORY_RENAMES, "merge", ...options, "-m", inert(message), commit];
     const result = await attemptOnIndex(repository, args, { env: { ...env, [OWN_MERGE]: kind } });
     if (result.status === 0) return;
     const begun = existsSync(join(repository.gitDir, "MERGE_HEAD"));

@@ -2,20 +2,18 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { resetIndexEntries, runOnIndex, treeWith } from "../checkout/commit.ts";
 import { writeWorkingFiles } from "../checkout/files.ts";
+import { changesOfMerge } from "../history/merge-preview.ts";
 import { appendOnce } from "../ledger/ledger.ts";
 import { readObjects, stagedChanges, type TreeChange, treeChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";
-import { changesOfMerge } from "./merge.ts";
-import type { Intent } from "./recover.ts";
+import type { MergeIntent } from "./intent-schema.ts";
 
 /** A write that is cut short ends where a block of the disk does. */
 const BLOCK_BYTES = 512;
 
-type Merge = NonNullable<Intent["merge"]>;
-
 /** Whether git is half way through this merge, and not through one that the person began, even of the same commit. */
-export function isOwnMerge({ gitDir }: Repository, { commit, subject }: Merge): boolean {
+export function isMergeUnderWay({ gitDir }: Repository, { commit, subject }: MergeIntent): boolean {
   const [merging, message] = ["MERGE_HEAD", "MERGE_MSG"]
     .map((name) => join(gitDir, name))
     .map((file) => (existsSync(file) ? readFileSync(file, "utf8").trim() : undefined));
@@ -29,7 +27,7 @@ export function isOwnMerge({ gitDir }: Repository, { commit, subject }: Merge): 
 export async function recoverMerge(
   repository: Repository,
   head: string,
-  merge: Merge,
+  merge: MergeIntent,
   undo: boolean,
   since: number,
 ): Promise<boolean> {
@@ -38,7 +36,7 @@ export async function recoverMerge(
   const [now, tip] = await Promise.all([repository.commitOf("HEAD"), repository.commitOf(into)]);
   const isMerged = tip !== undefined && tip !== head && (await repository.isAncestor(commit, tip));
   if (!now || !(isMerged || undo)) return false;
-  if (isOwnMerge(repository, merge)) await repository.git.run(["merge", "--quit"]);
+  if (isMergeUnderWay(repository, merge)) await repository.git.run(["merge", "--quit"]);
   const changes = await changesOfMerge(repository, head, commit);
   if (isMerged) {
     if (now === tip) await unstage(repository, now, changes, "before");

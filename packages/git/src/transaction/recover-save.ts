@@ -7,16 +7,16 @@ import { type FileCopy, isDraft, writeWorkingFiles } from "../checkout/files.ts"
 import { readObjects, stagedChanges, treeChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";
-import type { RecoveryResult } from "./recover.ts";
-import { digestOnDisk, type Save, writingMark } from "./save.ts";
+import { digestOnDisk, writingMark } from "./intent-files.ts";
+import type { RecoveryResult, SaveIntent } from "./intent-schema.ts";
 
-type SavedFile = Save["files"][number];
+type SavedFile = SaveIntent["files"][number];
 
 /** Finds whether the save was committed. If not, `undo` takes it back, and keeps the edits that were made since. */
 export async function recoverSave(
   repository: Repository,
   head: string | undefined,
-  { files, staging }: Save,
+  { files, staging }: SaveIntent,
   undo: boolean,
 ): Promise<RecoveryResult> {
   const now = await repository.commitOf("HEAD");
@@ -92,7 +92,7 @@ async function withoutChange(
   return status === 0 ? { copyOf: merged } : undefined;
 }
 
-/** Those of these edited files of which the person has staged a version that is on disk no longer. */
+/** The edited files whose staged version is the person's own and is no longer on disk, so that a reset would lose it. */
 async function stagedByPerson(
   repository: Repository,
   head: string | undefined,

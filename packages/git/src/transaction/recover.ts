@@ -4,57 +4,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { notify } from "@fieldwork/core/notices";
 import { firstOf } from "@fieldwork/core/plural";
-import * as z from "zod/mini";
 import { requireNoOperationUnderWay } from "../checkout/commit.ts";
 import { commandIn } from "../git.ts";
 import { awaitUnlocked, checkoutLocks, PATIENCE_MS, POLL_MS } from "../refs/git-locks.ts";
 import { gitProcesses } from "../refs/git-processes.ts";
 import type { Repository } from "../repository.ts";
-import { isOwnMerge, recoverMerge } from "./recover-merge.ts";
+import { dropIntent, intentFile } from "./intent-files.ts";
+import { type Intent, intentSchema, type RecoveryResult } from "./intent-schema.ts";
+import { isMergeUnderWay, recoverMerge } from "./recover-merge.ts";
 import { recoverSave } from "./recover-save.ts";
-import { dropIntent, intentFile } from "./transaction.ts";
-
-const ledgerAddition = z.object({
-  author: z.object({ name: z.string(), email: z.string() }),
-  message: z.string(),
-  files: z.array(z.tuple([z.string(), z.string()])),
-});
 
 /**
- * `before` and `after` are digests, or null for no file. The old file is kept in the intent's folder under its digest.
- * `from` is where it was, if it moves.
+ * The id of a git that is changing the checkout. Recovery waits for it: a killed command's git may live on, and a
+ * command started by a hook must not undo the commit that is running the hook.
  */
-const savedFile = z.object({
-  path: z.string(),
-  from: z.optional(z.string()),
-  before: z.nullable(z.string()),
-  after: z.nullable(z.string()),
-});
-
-const intent = z.object({
-  prefix: z.string(),
-  /** `HEAD` before the change. */
-  head: z.optional(z.string()),
-  /** `staging` are the paths that it puts in git's index. */
-  save: z.optional(
-    z.object({ subject: z.optional(z.string()), files: z.array(savedFile), staging: z.array(z.string()) }),
-  ),
-  /** `record` belongs in the ledger once the merge is committed on the ref `into`. */
-  merge: z.optional(z.object({ commit: z.string(), into: z.string(), subject: z.string(), record: ledgerAddition })),
-});
-
-export type Intent = z.infer<typeof intent>;
-
-/** How a change that was cut off has ended. */
-export interface RecoveryResult {
-  isFinished: boolean;
-  /** Files that were put back with the person's later edits in them. */
-  edited?: string[];
-  /** Files that could not be put back. */
-  left?: string[];
-}
-
-/** A command that a hook started must not take files from under that commit, and a killed command's git may live on. */
 async function changingCheckout(repository: Repository): Promise<number | undefined> {
   const isChanging = (args: string[]): boolean =>
     /^(?:commit|merge|update-index|checkout-index)$/.test(commandIn(args) ?? "");
@@ -63,7 +26,10 @@ async function changingCheckout(repository: Repository): Promise<number | undefi
     ?.pid;
 }
 
-/** Settles the change of a command that died, once its git has ended too. The caller holds the checkout's lock. */
+/**
+ * Finishes or undoes the change of a command that died, once its git has ended too. The caller holds the checkout's
+ * lock.
+ */
 export async function recoverAbandonedChange(repository: Repository, patienceMs = PATIENCE_MS): Promise<void> {
   const deadline = Date.now() + patienceMs;
   for (let pid = await changingCheckout(repository); pid; pid = await changingCheckout(repository)) {
@@ -75,7 +41,7 @@ export async function recoverAbandonedChange(repository: Repository, patienceMs 
   }
   const { save, merge } = readIntent(repository) ?? {};
   // In a merge or a rebase that the person has begun since, the index and the files are theirs until it ends.
-  if (merge ? !isOwnMerge(repository, merge) : save?.staging.length) requireNoOperationUnderWay(repository);
+  if (merge ? !isMergeUnderWay(repository, merge) : save?.staging.length) requireNoOperationUnderWay(repository);
   const settled = await recoverIntent(repository, true, patienceMs);
   // Without an intent, the command died before it had changed anything, or after it had changed everything.
   if (save || merge) notify(describeRecovery((save ?? merge)?.subject, settled));
@@ -118,5 +84,5 @@ export async function recoverIntent(
 function readIntent(repository: Repository): Intent | undefined {
   const file = intentFile(repository);
   // A power cut can leave a new file empty.
-  return existsSync(file) ? intent.safeParse(JSON.parse(readFileSync(file, "utf8") || "null")).data : undefined;
+  return existsSync(file) ? intentSchema.safeParse(JSON.parse(readFileSync(file, "utf8") || "null")).data : undefined;
 }

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { sha256 } from "@fieldwork/core/sha256";
@@ -8,10 +8,9 @@ import { type FileChanges, writeWorkingFiles } from "../checkout/files.ts";
 import { type Flagged, setFlags } from "../checkout/index-flags.ts";
 import { stagedChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";
-import type { Intent } from "./recover.ts";
+import { digestOnDisk, writingMark } from "./intent-files.ts";
+import type { SaveIntent } from "./intent-schema.ts";
 import { isCutShort, withIntent } from "./transaction.ts";
-
-export type Save = NonNullable<Intent["save"]>;
 
 export interface CheckoutChange {
   files: FileChanges;
@@ -23,17 +22,8 @@ export interface CheckoutChange {
   flagged: Flagged;
 }
 
-/** Null for anything but a regular file. */
-export function digestOnDisk({ root }: Repository, path: string): string | null {
-  const file = resolve(root, path);
-  return existsSync(file) && lstatSync(file).isFile() ? sha256(readFileSync(file)) : null;
-}
-
-/** It exists until the last file of a change is written. */
-export const writingMark = ({ intentDir }: Repository): string => join(intentDir, "writing");
-
-/** Keeps what undoing takes: each old file, and the new text of a rewritten one, against which later edits show. */
-function keepVersions(repository: Repository, { files, origins }: CheckoutChange): Save["files"] {
+/** Stores what an undo needs: each old file, and the new text of a rewritten one, against which later edits show. */
+function keepVersions(repository: Repository, { files, origins }: CheckoutChange): SaveIntent["files"] {
   const aliases = aliasesAmong(repository, files.keys());
   const befores = new Map([...files.keys()].map((at) => [at, aliases.has(at) ? null : digestOnDisk(repository, at)]));
   writeFileSync(writingMark(repository), "");

@@ -1,29 +1,22 @@
-import { mkdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync } from "node:fs";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
 import { replaceFile } from "../disk.ts";
 import { GitKilled } from "../git.ts";
 import { awaitUnlocked, checkoutLocks } from "../refs/git-locks.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";
-import type { Intent } from "./recover.ts";
+import { dropIntent, intentFile } from "./intent-files.ts";
+import type { Intent } from "./intent-schema.ts";
 
-export const intentFile = ({ intentDir }: Repository): string => join(intentDir, "intent.json");
-
-export function dropIntent(repository: Repository): void {
-  rmSync(intentFile(repository), { force: true });
-  rmSync(repository.intentDir, { recursive: true, force: true });
-}
-
-/** Whether a failure left its work half done. A refusal, by a hook for one, leaves things as its message says. */
+/** Whether a failure may have left the work half done. A deliberate refusal, such as a hook's, does not. */
 export function isCutShort(repository: Repository, error: unknown): boolean {
   return error instanceof GitKilled || !(error instanceof FieldworkError) || repository.isDiskFull();
 }
 
 /**
- * Changes the checkout wholly or not at all. What is about to happen is first written down, so that whoever finds
- * the note can finish the change if its commit was made, and undo it if not. The caller holds the checkout's lock.
- * `declare` may keep files in the intent's folder. `work` resolves to its commit.
+ * Changes the checkout wholly or not at all. The intent is written down first, so that recovery can finish the change
+ * if its commit was made, and undo it if not. The caller holds the checkout's lock. `declare` may keep files in the
+ * intent's folder. `work` resolves to its commit.
  */
 export async function withIntent(
   repository: Repository,

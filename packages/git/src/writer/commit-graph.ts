@@ -26,7 +26,7 @@ export interface GraphCommit extends ImportedCommit {
 interface Branch {
   base: string;
   commits: GraphCommit[];
-  /** Its last commit, or the one that it was moved forward to. */
+  /** Its last commit, or the one that it was fast-forwarded to. */
   tip?: GraphCommit;
   contains: ReadonlyMap<string, number>;
   /** For each path, the mark of the commit whose version this branch has. */
@@ -68,7 +68,7 @@ export class CommitGraph {
       .sort((a, b) => a.mark - b.mark);
   }
 
-  /** Whether `commit` has all that `branch` has, so that the branch needs no merge to take it in. */
+  /** Whether `branch` can be fast-forwarded to `commit`. */
   isAhead(commit: GraphCommit, branch: string): boolean {
     const { base, tip } = this.#branch(branch);
     if (!tip) return base === this.#branch(commit.step.branch).base;

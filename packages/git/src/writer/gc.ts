@@ -31,14 +31,13 @@ export async function isCollectedDuring({ commonDir }: Repository, work: () => P
   return wasRunning || isRunning() || packedAt() !== before;
 }
 
-/** Those of these objects that git does not have. */
 export async function missingAmong(repository: Repository, ids: readonly string[]): Promise<Set<string>> {
   const input = [...new Set(ids)].map((id) => `${id}\n`).join("");
   const lines = await repository.git.run(["cat-file", "--batch-check"], { input });
   return new Set([...lines.matchAll(/^(\w+) missing$/gm)].map(([, id = ""]) => id));
 }
 
-/** How often a writer that stays open, such as that of `watch`, sees to packing. */
+/** How often a writer that stays open, such as that of `watch`, checks whether to pack. */
 export const PACK_EVERY_MS = 600_000;
 
 /**

@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Identity } from "../checkout/commit.ts";
 import type { Blob } from "../objects.ts";
-import { DURABLE, updateRefs } from "../refs/update-refs.ts";
+import { DURABLE, updateRefs } from "../refs/refs.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";
 import { isCollectedDuring, packAgainstPruning } from "./gc.ts";
@@ -115,7 +115,10 @@ export function quotePath(path: string): string {
   return `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 }
 
-/** A staging ref that stays does no harm, and `doctor` finds it. So work that is done never fails for one. */
+/**
+ * Deletes an owner's staging refs. A refusal is ignored: the work is done, a leftover ref is harmless, and `doctor`
+ * finds it.
+ */
 export async function dropStaging(repository: Repository, owner: string): Promise<void> {
   try {
     const refs = await repository.refs(`${STAGING}/${owner}`);

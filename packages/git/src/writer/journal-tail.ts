@@ -1,8 +1,7 @@
 import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "../disk.ts";
 import type { Repository } from "../repository.ts";
-import { entriesIn, type JournalEntry, journalFolder } from "./journal.ts";
+import { entriesIn, type JournalEntry, journalFolder, journalIdsIn } from "./journal.ts";
 
 const BLOCK_BYTES = 64 * 1024;
 
@@ -16,7 +15,7 @@ export class JournalTail {
   }
 
   static ids(repository: Repository): string[] {
-    return namesIn(journalFolder(repository)).flatMap((name) => /^(.*)\.journal$/.exec(name)?.[1] ?? []);
+    return journalIdsIn(journalFolder(repository));
   }
 
   /** The whole entries that are new since the last call. Undefined once the journal is gone. */
@@ -30,7 +29,7 @@ export class JournalTail {
     }
     try {
       const blocks: Buffer[] = [];
-      // What follows the entries is zeros, which JSON never holds.
+      // The journal is padded with zero bytes, which JSON never holds.
       while (blocks.at(-1)?.at(-1) !== 0) {
         const block = Buffer.alloc(BLOCK_BYTES);
         readSync(descriptor, block, 0, BLOCK_BYTES, this.#offset + blocks.length * BLOCK_BYTES);

@@ -32,6 +32,9 @@ export function journalFolder(repository: Repository): string {
   return join(repository.sharedDir, "journals", `workspace-${encodeURIComponent(repository.prefix)}`);
 }
 
+export const journalIdsIn = (folder: string): string[] =>
+  namesIn(folder).flatMap((name) => /^(.*)\.journal$/.exec(name)?.[1] ?? []);
+
 const madeHere = (repository: Repository): string => join(repository.sharedDir, "made-here");
 
 const RESERVE_BYTES = 256 * 1024;
@@ -63,7 +66,7 @@ export function entriesIn(bytes: Buffer, most = Infinity): { entries: JournalEnt
 }
 
 /**
- * What a writer has promised, one checksummed JSON line an entry. Its owner holds a lock that the system releases
+ * A writer's write-ahead log, with one checksummed JSON line an entry. Its owner holds a lock that the system releases
  * when the owner dies, so a journal whose lock can be taken has been abandoned.
  */
 export class Journal {
@@ -109,9 +112,8 @@ export class Journal {
   /** Takes over the journals whose owners died. */
   static abandoned(repository: Repository): Journal[] {
     const folder = journalFolder(repository);
-    const names = namesIn(folder).filter((name) => name.endsWith(".journal"));
-    return names.flatMap((name) => {
-      const journal = Journal.#take(folder, name.replace(/\.journal$/, ""));
+    return journalIdsIn(folder).flatMap((id) => {
+      const journal = Journal.#take(folder, id);
       if (!journal || existsSync(journal.#file)) return journal ?? [];
       journal.discard();
       return [];

@@ -27,7 +27,7 @@ function externalObjects(entry: JournalEntry): string[] {
  */
 export class BranchWriter {
   readonly history = new CommitGraph();
-  /** What the caller last noted in the journal, for whoever has to finish its work. */
+  /** The caller's last note in the journal, which recovery uses to finish the caller's work. */
   lastNote: unknown;
   onFailure = (): void => undefined;
   /** Branches that somebody else moved, each with the branch that holds our commits instead. */
@@ -38,10 +38,10 @@ export class BranchWriter {
   readonly #unlisted = new Set<string>();
   /** The commits that its branches start from, each with whether it is known to be safe from garbage collection. */
   readonly #bases = new Map<string, boolean>();
-  /** The mark of the last commit that rests on an object which no ref may hold yet. */
-  #borrowing = 0;
+  /** The mark of the last commit that depends on an object which no ref may hold yet. */
+  #lastUnheld = 0;
   /** The blobs that commits have named since the last checkpoint. */
-  readonly #lent = new Set<string>();
+  readonly #unheldBlobs = new Set<string>();
   #holding = { mark: 0, done: Promise.resolve() };
   #privacy: "none" | "due" | "done" = "none";
   #importer: Importer;
@@ -67,12 +67,13 @@ export class BranchWriter {
   static async resume(repository: Repository, journal: Journal): Promise<BranchWriter> {
     const entries = journal.read();
     reached("recovery.read");
-    // Nothing is acknowledged until a ref holds what it rests on. So what rests on a collected object never was.
+    // A commit is acknowledged only once a ref holds the objects that it needs, so one with a missing object never was,
+    // and can be cut.
     const missing = await missingAmong(repository, entries.flatMap(externalObjects));
     const broken = entries.findIndex((entry) => externalObjects(entry).some((id) => missing.has(id)));
     const whole = broken < 0 ? entries : journal.keepOnly(broken);
     const writer = new BranchWriter(repository, journal);
-    // A branch that was only begun would stay for ever, with nothing on it to say what it is.
+    // Branches without any work are not created: they would stay for ever, with nothing to say what they are.
     if (whole.some((entry) => !("start" in entry || "private" in entry)))
       for (const entry of whole) writer.#take(entry);
     return writer;
@@ -93,19 +94,19 @@ export class BranchWriter {
   }
 
   note(note: unknown): void {
-    // A note is promised to nobody, and whoever waits for a commit hears of the failure.
+    // Nobody waits for a note, so a failed writer drops it. The failure reaches callers through their commits.
     if (!this.#failure) this.#record({ note });
   }
 
-  /** Adds a commit to the history at once. It is promised to nobody until `durable` resolves. */
+  /** Adds a commit to the history at once. It may be lost in a crash until `durable` resolves. */
   commit(step: Omit<JournalCommit, "time">): GraphCommit {
     for (const [path] of step.files) requireSafePath(this.#repository.toGit(path));
     const entry = { step: { ...step, time: Math.floor(Date.now() / 1000) } };
     this.#record(entry);
     const commit = this.history.commits.at(-1) as GraphCommit;
     if (commit.mark === 1 || externalObjects(entry).length > 0) {
-      this.#borrowing = commit.mark;
-      for (const id of externalObjects(entry)) this.#lent.add(id);
+      this.#lastUnheld = commit.mark;
+      for (const id of externalObjects(entry)) this.#unheldBlobs.add(id);
       setImmediate(() => this.#hold().catch(() => undefined));
     }
     return commit;
@@ -124,7 +125,7 @@ export class BranchWriter {
     return this.#withImporter(() => this.#idOf(mark));
   }
 
-  /** It takes no more writes. What it acknowledged is recovered from its journal once it is closed. */
+  /** A failed writer takes no more writes. What it acknowledged is recovered from its journal once it is closed. */
   get hasFailed(): boolean {
     return this.#failure !== undefined;
   }
@@ -226,11 +227,14 @@ export class BranchWriter {
     }
   }
 
-  /** Resolves once staging refs hold what the commits so far rest on: a snapshot, or a blob of the person's. */
+  /**
+   * Resolves once staging refs hold the outside objects that the commits so far need: a snapshot, or a blob of the
+   * person's.
+   */
   #hold(): Promise<void> {
-    if (this.#holding.mark < this.#borrowing) {
+    if (this.#holding.mark < this.#lastUnheld) {
       reached("writer.holding");
-      this.#holding = { mark: this.#borrowing, done: this.#withImporter(() => this.#checkpoint()) };
+      this.#holding = { mark: this.#lastUnheld, done: this.#withImporter(() => this.#checkpoint()) };
     }
     return this.#holding.done;
   }
@@ -239,12 +243,12 @@ export class BranchWriter {
   async #checkpoint(): Promise<void> {
     const repository = this.#repository;
     const tips = this.history.tips().flatMap(([, tip]) => (typeof tip === "string" ? [] : this.#idOf(tip.mark)));
-    const lent = [...this.#lent];
+    const lent = [...this.#unheldBlobs];
     const isAtRisk = await isCollectedDuring(repository, () => this.#importer.checkpoint());
     // Git looked for a blob when it was named, and a collection may have come and gone since.
     const [gone] = lent.length > 0 ? await missingAmong(repository, lent) : [];
     if (gone) throw new FieldworkError("GIT_FAILED", `Git has pruned ${gone} before a ref could hold it.`);
-    for (const id of lent) this.#lent.delete(id);
+    for (const id of lent) this.#unheldBlobs.delete(id);
     const unsure = [...this.#bases].flatMap(([base, isSafe]) => (isSafe ? [] : base));
     const head = unsure.length > 0 ? await repository.commitOf("HEAD") : undefined;
     if (unsure.some((base) => base !== head)) await packAgainstPruning(repository, unsure, head ? [head] : []);

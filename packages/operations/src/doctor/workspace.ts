@@ -6,7 +6,7 @@ import { isCertain, validate } from "@fieldwork/core/validate";
 import { checkoutStatus, readWorkingFile } from "@fieldwork/git/checkout/files";
 import { isCheckoutBusy } from "@fieldwork/git/leftovers";
 import type { Repository } from "@fieldwork/git/repository";
-import { intentFile } from "@fieldwork/git/transaction/transaction";
+import { intentFile } from "@fieldwork/git/transaction/intent-files";
 import { weightsPresence } from "@fieldwork/models/hub/presence";
 import { findRuntime } from "@fieldwork/models/inference/runtime";
 import { confinementFault } from "@fieldwork/runtime/confine";

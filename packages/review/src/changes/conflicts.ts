@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
+import type { MergeConflict } from "@fieldwork/git/history/merge-preview";
 import { type Blob, readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import type { MergeConflict } from "@fieldwork/git/transaction/merge";
 import { mergeText, type Side } from "@fieldwork/store/format/merge";
 
 /** A file that both sides changed, with the text of each; null where a side removed it. */

@@ -1,7 +1,8 @@
 import type { Field } from "@fieldwork/core/field";
 import { Transition } from "@fieldwork/core/transition";
+import { previewMerge } from "@fieldwork/git/history/merge-preview";
 import { type Blob, treeChanges } from "@fieldwork/git/objects";
-import { type MergeKind, previewMerge } from "@fieldwork/git/transaction/merge";
+import type { MergeKind } from "@fieldwork/git/transaction/merge";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { runCommit } from "@fieldwork/ledger/join-dispatches";
 import { transitionBetween } from "@fieldwork/store/compare";

@@ -5,7 +5,7 @@ import { messageOf } from "@fieldwork/core/errors";
 import { firstOf, plural } from "@fieldwork/core/plural";
 import { PrivateCheckout } from "@fieldwork/git/checkout/private-checkout";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import { DURABLE } from "@fieldwork/git/refs/update-refs";
+import { DURABLE } from "@fieldwork/git/refs/refs";
 import { FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { briefingOf } from "@fieldwork/policy/operations";
 import { isHidden } from "@fieldwork/store/layout";

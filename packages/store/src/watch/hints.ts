@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import { privateRef, refsOf } from "@fieldwork/git/refs/private-refs";
-import { reftablesOf } from "@fieldwork/git/refs/reftable";
+import { reftablesOf } from "@fieldwork/git/refs/refs";
 import type { Repository } from "@fieldwork/git/repository";
 import { watch } from "chokidar";
 import { isHiddenFile, isToolFolder } from "../layout.ts";
