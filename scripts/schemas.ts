@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { agentSchema } from "@fieldwork/governance/agents/agent";
 import { policySchema } from "@fieldwork/governance/policy/policy";
-import { definition } from "@fieldwork/runtime/invocables";
+import { definition } from "@fieldwork/runtime/invocables/invocable";
 import { wireDefinition } from "@fieldwork/safety/wire-program";
 import {
   configSchema,

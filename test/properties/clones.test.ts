@@ -7,7 +7,7 @@ import { validate } from "@fieldwork/core/validate";
 import { wireFeatures } from "@fieldwork/operations/wiring";
 import { accept } from "@fieldwork/review/accept";
 import { reject } from "@fieldwork/review/reject";
-import { handle } from "@fieldwork/runtime/operations";
+import { handle } from "@fieldwork/runtime/operations/table";
 import { sync } from "@fieldwork/sharing/sync";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { inWorkspace } from "@fieldwork/workspace/workspace";

@@ -1,4 +1,4 @@
-import { handle, perform } from "@fieldwork/runtime/operations";
+import { handle, perform } from "@fieldwork/runtime/operations/table";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import fc from "fast-check";
 import { expect, it } from "vitest";

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Invocable } from "@fieldwork/runtime/invocables";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 
 /** A coding agent may work for a long while. */
 const TIMEOUT_MS = 3_600_000;

@@ -1,7 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { type Pattern, patternFile, patternId } from "@fieldwork/governance/patterns/pattern";
-import type { Invocable } from "@fieldwork/runtime/invocables";
-import type { Grant } from "@fieldwork/runtime/member";
+import type { Grant } from "@fieldwork/runtime/field/member";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { grantOn, type Scopes } from "@fieldwork/runtime/run";
 import type { State } from "@fieldwork/store/store";
 import { fieldsOfNotes, lookUp, meanings } from "@fieldwork/workspace/lookup";

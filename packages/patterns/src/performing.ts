@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import type { Request } from "@fieldwork/core/protocol";
 import { completeFor } from "@fieldwork/policy/operations";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import type { Grant } from "@fieldwork/runtime/member";
+import type { Grant } from "@fieldwork/runtime/field/member";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod";

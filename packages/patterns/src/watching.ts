@@ -1,42 +1,44 @@
 import { messageOf } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/git/repository";
-import type { WatchEvent } from "@fieldwork/watch/watching-run";
+import type { RunResult } from "@fieldwork/runtime/run";
+import type { WatchEvent } from "@fieldwork/watch/events";
+import { type WatchOptions, watch } from "@fieldwork/watch/watch";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
+import type { Proposal } from "./graduate.ts";
 import { readPatternRecords } from "./history/records.ts";
-import type { WorkOptions } from "./performing.ts";
 
-/** Proposes the graduations and retirements that fall due while `watch` runs. */
-export class RecurringEvaluation {
-  readonly #notified = new Set<string>();
-  #work: Promise<void> = Promise.resolve();
-  #isQueued = false;
+/** `proposed` means that a pattern is due for graduation or retirement, which is now proposed in a run of its own. */
+export type PatternWatchEvent = WatchEvent | { type: "proposed"; proposal: Proposal };
 
-  /** Schedules an evaluation in the background, and never throws. Call it whenever a use may have been judged. */
-  follow(repository: Repository, options: WorkOptions, tell: (event: WatchEvent) => void): void {
-    const { builtIns, client, model, signal, onEvent } = options;
-    const notify = (message: string): void => {
-      if (!this.#notified.has(message) && !signal.aborted) tell({ type: "notice", message });
-      this.#notified.add(message);
-    };
-    const evaluateOnce = async (): Promise<void> => {
-      this.#isQueued = false;
-      if (signal.aborted || (await readPatternRecords(repository)).length === 0) return;
-      const { evaluate } = await import("./graduate.ts");
-      const { proposals, notices } = await inWorkspace(repository.root, (workspace) =>
-        evaluate(workspace, { builtIns, client, model, signal, onEvent }),
-      );
-      for (const proposal of proposals) tell({ type: "proposed", proposal });
-      notices.forEach(notify);
-    };
-    if (this.#isQueued) return;
-    this.#isQueued = true;
-    this.#work = this.#work
-      .then(evaluateOnce)
+/** Runs `watch`, and in the background proposes the graduations and retirements that fall due meanwhile. */
+export async function watchWithPatterns(
+  cwd: string,
+  options: WatchOptions & { onWatch(event: PatternWatchEvent): void },
+): Promise<RunResult> {
+  const { builtIns, client, model, signal, onEvent } = options;
+  const notified = new Set<string>();
+  let [work, isQueued] = [Promise.resolve(), false];
+  const notify = (message: string): void => {
+    if (!notified.has(message) && !signal.aborted) options.onWatch({ type: "notice", message });
+    notified.add(message);
+  };
+  const evaluateOnce = async (repository: Repository): Promise<void> => {
+    isQueued = false;
+    if (signal.aborted || (await readPatternRecords(repository)).length === 0) return;
+    const { evaluate } = await import("./graduate.ts");
+    const { proposals, notices } = await inWorkspace(repository.root, (workspace) =>
+      evaluate(workspace, { builtIns, client, model, signal, onEvent }),
+    );
+    for (const proposal of proposals) options.onWatch({ type: "proposed", proposal });
+    notices.forEach(notify);
+  };
+  const onHistory = (repository: Repository): void => {
+    if (isQueued) return;
+    isQueued = true;
+    work = work
+      .then(() => evaluateOnce(repository))
       .catch((error) => notify(`The patterns could not be evaluated: ${messageOf(error)}`));
-  }
-
-  /** Resolves when the current evaluation ends, so that stopping never leaves a proposal half made. */
-  settled(): Promise<void> {
-    return this.#work;
-  }
+  };
+  // Waiting for the evaluation means that stopping never leaves a proposal half made.
+  return watch(cwd, { ...options, onHistory }).finally(() => work);
 }

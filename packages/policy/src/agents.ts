@@ -1,6 +1,6 @@
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import type { Agent } from "@fieldwork/governance/agents/agent";
-import { type BuiltIns, findInvocables } from "@fieldwork/runtime/invocables";
+import { type BuiltIns, findInvocables } from "@fieldwork/runtime/invocables/invocable";
 import { unportable } from "@fieldwork/store/file-names";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { type EditOptions, type Saved, saveApart } from "@fieldwork/workspace/edits/save";

@@ -7,7 +7,7 @@ import type { Repository } from "@fieldwork/git/repository";
 import { proposalPath, RUN_ID, RUNS } from "@fieldwork/ledger/names";
 import { storedRecords } from "@fieldwork/ledger/read-records";
 import { keysOfRecord, type ProposedPolicy, runRecord, startOf } from "@fieldwork/ledger/run-record";
-import type { Versions } from "@fieldwork/runtime/branches";
+import type { Versions } from "@fieldwork/runtime/field/branches";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import * as z from "zod/mini";
 import { contentOf, isDispatchCommit } from "./approvals.ts";

@@ -1,6 +1,5 @@
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Call } from "@fieldwork/agents/connection/call";
 import { digest } from "@fieldwork/core/fingerprint";
 import { jsonIn } from "@fieldwork/core/json";
 import { shellWord } from "@fieldwork/core/shell";
@@ -44,14 +43,15 @@ export interface Turn {
 interface Kinds {
   held: Rule;
   turns: Turn;
-  calls: Call;
+  /** Their type belongs to the coding agents' hooks, which pass it as `Value`. */
+  calls: unknown;
 }
 
 /** It lies beside our other folder in the git directory, which holds caches that anybody may delete. */
 export const guardFolder = ({ commonDir }: Repository): string => join(commonDir, "fieldwork-guard");
 
 /** The guard's records of one kind, shared by all checkouts. Each is a file, so that parallel hooks need no lock. */
-export class GuardFiles<Kind extends keyof Kinds> {
+export class GuardFiles<Kind extends keyof Kinds, Value = Kinds[Kind]> {
   readonly #folder: string;
 
   constructor(repository: Repository, kind: Kind) {
@@ -64,19 +64,19 @@ export class GuardFiles<Kind extends keyof Kinds> {
     return namesIn(this.#folder).filter((name) => !name.startsWith("."));
   }
 
-  read(name: string): Kinds[Kind] | undefined {
+  read(name: string): Value | undefined {
     // Only `write` makes these files, and only whole.
-    return (jsonIn(textIn(join(this.#folder, name))) ?? undefined) as Kinds[Kind] | undefined;
+    return (jsonIn(textIn(join(this.#folder, name))) ?? undefined) as Value | undefined;
   }
 
-  entries(): [string, Kinds[Kind]][] {
-    return this.names().flatMap((name): [string, Kinds[Kind]][] => {
+  entries(): [string, Value][] {
+    return this.names().flatMap((name): [string, Value][] => {
       const value = this.read(name);
       return value ? [[name, value]] : [];
     });
   }
 
-  write(name: string, value: Kinds[Kind]): void {
+  write(name: string, value: Value): void {
     replaceFile(join(this.#folder, name), JSON.stringify(value));
   }
 

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { AGENT_NAMES } from "@fieldwork/agents/setup/agents";
 import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
+import { AGENT_NAMES } from "@fieldwork/governance/agents/coding-agents";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import { isGlob, isSlip } from "@fieldwork/governance/policy/rules";
-import { TRIAD } from "@fieldwork/runtime/invocables";
+import { TRIAD } from "@fieldwork/runtime/invocables/invocable";
 import type { State } from "@fieldwork/store/store";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { agentEntries, agentFrom, located, policyEntries, policyFrom, type Unreadable } from "./files.ts";

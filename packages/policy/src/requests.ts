@@ -12,10 +12,9 @@ import {
   termsOf,
   violation,
 } from "@fieldwork/governance/policy/terms";
-import { findBuiltIn } from "@fieldwork/runtime/built-ins";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import { type BuiltIns, findInvocables, type Invocable } from "@fieldwork/runtime/invocables";
-import type { Grant } from "@fieldwork/runtime/member";
+import type { Grant } from "@fieldwork/runtime/field/member";
+import { type BuiltIns, findBuiltIn, findInvocables, type Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { invocableNames } from "./files.ts";
 import { remember as keep } from "./guidelines.ts";
 import { blindError } from "./messages/blindness.ts";

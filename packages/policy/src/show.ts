@@ -10,7 +10,7 @@ import {
   type Terms,
   termsAlong,
 } from "@fieldwork/governance/policy/terms";
-import type { BuiltIns } from "@fieldwork/runtime/invocables";
+import type { BuiltIns } from "@fieldwork/runtime/invocables/invocable";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { signersAt } from "./approvals.ts";
 import { invocableNames } from "./files.ts";

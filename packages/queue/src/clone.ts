@@ -4,7 +4,7 @@ import { Git } from "@fieldwork/git/git";
 import { type Lock, tryLock } from "@fieldwork/git/lock";
 import type { Remote } from "@fieldwork/git/remote";
 import { Repository } from "@fieldwork/git/repository";
-import { WORKERS } from "@fieldwork/runtime/confine";
+import { WORKERS } from "@fieldwork/runtime/process/confine";
 
 /** Were the clone damaged, git would find the operator's repository above it. These keep a forced checkout from there. */
 const PINNED = ["--git-dir=.git", "--work-tree=."];

@@ -7,7 +7,7 @@ import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { RUNNING } from "@fieldwork/ledger/names";
 import { startOf } from "@fieldwork/ledger/run-record";
 import { carryOut } from "@fieldwork/patterns/do";
-import type { Invocable } from "@fieldwork/runtime/invocables";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { RunSettings } from "@fieldwork/runtime/live-run";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
 import { catalogue } from "@fieldwork/safety/catalogue";

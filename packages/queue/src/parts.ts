@@ -1,7 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { descendants } from "@fieldwork/core/scope";
-import type { Invocable } from "@fieldwork/runtime/invocables";
-import type { Admitted } from "@fieldwork/runtime/run";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
+import type { AdmittedRun } from "@fieldwork/runtime/run";
 import { completes } from "@fieldwork/workspace/models/backend";
 import { MOST_PARTS, type Order } from "./order.ts";
 
@@ -23,7 +23,7 @@ const nameOf = ({ agent, name }: Invocable): string => agent ?? name;
  * findings are its to make.
  */
 export function planParts(
-  { beginning, backend, grant, invocables }: Admitted,
+  { beginning, backend, grant, invocables }: AdmittedRun,
   asked: number | undefined,
   workers: number,
 ): { parts: Order["parts"]; notice?: string } {

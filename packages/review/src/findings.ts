@@ -11,7 +11,7 @@ import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { PROPOSAL, reportPath, runRecordPath, WITHDRAWS } from "@fieldwork/ledger/names";
 import { isSnapshot, netChanges } from "@fieldwork/ledger/snapshots";
-import { subjectsOf } from "@fieldwork/runtime/change-log";
+import { subjectsOf } from "@fieldwork/runtime/field/change-log";
 import type { Entries } from "@fieldwork/store/store";
 import { describe } from "@fieldwork/workspace/describe";
 import { type Description, FINDING_KINDS } from "@fieldwork/workspace/describe/description";

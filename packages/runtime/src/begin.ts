@@ -20,10 +20,10 @@ import type { State } from "@fieldwork/store/store";
 import type { Standing } from "@fieldwork/tripwires/standing";
 import type { Backend } from "@fieldwork/workspace/models/backend";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { bearsOn } from "./drafts.ts";
+import { bearsOn } from "./field/drafts.ts";
 import { requireUnfiltered } from "./unfiltered.ts";
 
-export interface Beginning {
+export interface RunStart {
   start: State;
   verdicts: readonly Verdict[];
   isRejected: IsRejected;
@@ -49,7 +49,7 @@ export async function begin(
   workspace: Workspace,
   backend: Backend,
   { readers, onlyMends }: Reach = {},
-): Promise<Beginning> {
+): Promise<RunStart> {
   const { store, repository } = workspace;
   // A run of its own would let a dispatch leave its boundary and its policies behind, under any name that it likes.
   requireOutsideRuns(repository, "A dispatch asks for others with the protocol's `dispatch`.");

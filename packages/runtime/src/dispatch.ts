@@ -4,16 +4,16 @@ import { redact } from "@fieldwork/core/secrets";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import { type DispatchRecord, isUnended, type Turns } from "@fieldwork/ledger/run-record";
 import { judgeWork } from "@fieldwork/policy/operations";
-import { codeOf, identityOf } from "@fieldwork/safety/identity";
 import type { Vitals } from "@fieldwork/safety/vitals";
-import type { Changed } from "./change-log.ts";
-import type { Invocable } from "./invocables.ts";
+import type { Changed } from "./field/change-log.ts";
+import type { Grant, Member } from "./field/member.ts";
+import { codeOf, identityOf } from "./invocables/code.ts";
+import type { Invocable } from "./invocables/invocable.ts";
 import type { LiveRun } from "./live-run.ts";
-import type { Grant, Member } from "./member.ts";
-import { perform } from "./operations.ts";
-import { InvocableProcess, type Launch } from "./process.ts";
-import type { Slots } from "./semaphore.ts";
-import { serve } from "./serve.ts";
+import { perform } from "./operations/table.ts";
+import { InvocableProcess, type ProcessOptions } from "./process/invocable-process.ts";
+import { serve } from "./process/serve.ts";
+import type { Semaphore } from "./semaphore.ts";
 
 /** One invocable at work in a run. Under `watch` it may be several processes, one after another. */
 export class Dispatch {
@@ -30,7 +30,7 @@ export class Dispatch {
   ended: Promise<void> = Promise.resolve();
   process: InvocableProcess | undefined;
   /** How many of its children may run at once. */
-  slots: Slots | undefined;
+  slots: Semaphore | undefined;
   #isParked = false;
 
   constructor(run: LiveRun, invocable: Invocable, member: Member, grant: Grant, parent: Dispatch | undefined) {
@@ -68,17 +68,17 @@ export class Dispatch {
   }
 
   /** What a service's children write is its own doing: were that news, it would dispatch them again for ever. */
-  newsSince(position: number, scopes?: readonly string[]): Changed {
+  changesSince(position: number, scopes?: readonly string[]): Changed {
     const { shared } = this.run;
     const own = new Set(this.isService ? this.family : [this.member.id]);
     const { member } = this;
     const isNews = (by: string | undefined, commit: GraphCommit): boolean =>
       !(by !== undefined && own.has(by)) && !shared.sightOf(member)?.commits.has(commit);
-    return shared.news.since(position, isNews, shared.fieldOf(member), shared.accessOf(member), scopes);
+    return shared.changes.since(position, isNews, shared.fieldOf(member), shared.accessOf(member), scopes);
   }
 
   /** `life` runs its process, once or again and again, and says why it failed if it did. */
-  start(life: (dispatch: Dispatch) => Promise<string | undefined>, slots: Slots | undefined): void {
+  start(life: (dispatch: Dispatch) => Promise<string | undefined>, slots: Semaphore | undefined): void {
     const queued = slots?.take(this.stopping.signal);
     const live = (): Promise<string | undefined> => {
       this.record.status = "running";
@@ -102,7 +102,7 @@ export class Dispatch {
       .then(async (failure) => {
         this.run.committed(this.member);
         // Its requester is about to go on, so the others must not take the judge's time for quiet.
-        if (this.member.guard.written.size > 0) await this.run.quiet.during(judgeWork(this));
+        if (this.member.guard.written.size > 0) await this.run.barrier.during(judgeWork(this));
         const reason = this.#isParked
           ? String(this.stopping.signal.reason)
           : failure && redact(failure, this.run.harness.secrets);
@@ -125,7 +125,7 @@ export class Dispatch {
 
   /** Runs its process once, to its end. */
   async once(): Promise<string | undefined> {
-    const { quiet } = this.run;
+    const { barrier: quiet } = this.run;
     quiet.joined(this.member.id);
     this.member.unseenEdits.clear();
     try {
@@ -159,7 +159,7 @@ export class Dispatch {
       FIELDWORK_CLIENT: settings.client,
       ...(briefing && { FIELDWORK_BRIEFING: briefing }),
     };
-    const launch: Launch = {
+    const launch: ProcessOptions = {
       cwd,
       timeoutMs,
       variables,
@@ -203,7 +203,7 @@ export class Dispatch {
     if (!commit) return;
     this.record.commits++;
     this.turns.writes++;
-    this.run.quiet.wrote();
+    this.run.barrier.wrote();
     this.report();
   }
 

@@ -2,8 +2,8 @@ import type { DriftFinding } from "@fieldwork/core/drift";
 import { messageOf } from "@fieldwork/core/errors";
 import { hasLine } from "@fieldwork/core/markers";
 import type { Results } from "@fieldwork/core/protocol";
-import { isGranted, mayReadFile } from "./checkout/attachments.ts";
 import type { Dispatch } from "./dispatch.ts";
+import { isGranted, mayReadFile } from "./file-access.ts";
 import type { LiveRun } from "./live-run.ts";
 
 /** What no longer holds in a run's documents. It is worked out once for all its dispatches, when the first one asks. */

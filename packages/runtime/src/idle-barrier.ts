@@ -1,5 +1,5 @@
 /** Tells the dispatches of a run when the field has moved, or when none of them has anything left to do. */
-export class Quiet {
+export class IdleBarrier {
   /** Set under `watch`, and called when the field is quiet and only services are waiting. */
   onQuiet: (() => void) | undefined;
   onWrite: (() => void) | undefined;

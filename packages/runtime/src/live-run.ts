@@ -18,11 +18,11 @@ import type { ModelEvent } from "@fieldwork/models/models";
 import { Guard } from "@fieldwork/policy/guard";
 import { Blindfolds } from "@fieldwork/policy/messages/blindfold";
 import { Blindness } from "@fieldwork/policy/messages/blindness";
-import { Post } from "@fieldwork/policy/messages/message-bus";
+import { MessageBus } from "@fieldwork/policy/messages/message-bus";
 import { markUnconfined } from "@fieldwork/policy/person";
 import { admitChild, admitRequest, noteRequest } from "@fieldwork/policy/requests";
 import { withinPolicies } from "@fieldwork/policy/scopes";
-import { Harness } from "@fieldwork/safety/harness";
+import { RunWires } from "@fieldwork/safety/run-wires";
 import { requireUnheld, type Trip } from "@fieldwork/safety/trip";
 import type { Unconfined } from "@fieldwork/safety/unconfined";
 import { writeChunk } from "@fieldwork/store/format/write";
@@ -31,16 +31,16 @@ import type { Decision } from "@fieldwork/tripwires/confidence";
 import { type Backend, completes } from "@fieldwork/workspace/models/backend";
 import type { MeteredModels } from "@fieldwork/workspace/models/metered-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import type { Beginning } from "./begin.ts";
-import type { Version } from "./branches.ts";
-import { Confinement, confinementFault } from "./confine.ts";
+import type { RunStart } from "./begin.ts";
 import { Dispatch } from "./dispatch.ts";
 import { RunDrift } from "./drift.ts";
-import { Quiet } from "./idle-barrier.ts";
-import type { BuiltIns, Invocable } from "./invocables.ts";
-import { type Grant, type Member, rightsOf } from "./member.ts";
-import { Slots } from "./semaphore.ts";
-import { SharedField } from "./shared-field.ts";
+import type { Version } from "./field/branches.ts";
+import { type Grant, type Member, rightsOf } from "./field/member.ts";
+import { SharedField } from "./field/shared-field.ts";
+import { IdleBarrier } from "./idle-barrier.ts";
+import type { BuiltIns, Invocable } from "./invocables/invocable.ts";
+import { Confinement, confinementFault } from "./process/confine.ts";
+import { Semaphore } from "./semaphore.ts";
 
 export type RunEvent =
   | ModelEvent
@@ -92,14 +92,14 @@ export class LiveRun {
   readonly models: MeteredModels;
   readonly writer: BranchWriter;
   readonly shared: SharedField;
-  readonly harness: Harness;
+  readonly harness: RunWires;
   readonly book: Rulebook;
   readonly blindness: Blindness;
-  readonly post: Post;
+  readonly post: MessageBus;
   readonly drift: RunDrift;
   /** Whether the person chose a model that can complete. */
   readonly completes: boolean;
-  readonly quiet = new Quiet();
+  readonly barrier = new IdleBarrier();
   readonly dispatches: Dispatch[] = [];
   readonly notices: string[];
   /** In a run that follows the working tree, who may read what, unless that is everything. */
@@ -115,11 +115,11 @@ export class LiveRun {
   #confinement: Promise<Confinement | undefined> | undefined;
   #mark: Lock | undefined;
   #stopped: string | undefined;
-  #slots: Slots | undefined;
+  #slots: Semaphore | undefined;
 
   constructor(
     { repository, store }: Workspace,
-    { start, verdicts, isRejected, standing, book, withheld, isPrivate, notices, record }: Beginning,
+    { start, verdicts, isRejected, standing, book, withheld, isPrivate, notices, record }: RunStart,
     backend: Backend,
     models: MeteredModels,
     settings: RunSettings,
@@ -135,7 +135,7 @@ export class LiveRun {
     this.book = book;
     this.notices = [...notices];
     this.blindness = new Blindness(book);
-    this.post = new Post(this);
+    this.post = new MessageBus(this);
     this.drift = new RunDrift(this);
     this.writer = BranchWriter.open(repository, record.run);
     if (isPrivate) this.writer.keepPrivate();
@@ -143,7 +143,7 @@ export class LiveRun {
     if (record.watch) this.writer.start(snapshotBranch(record.run), start.head ?? "", "unlisted");
     // Recovery needs the record as soon as the run's branch can exist, and takes the branches that it implies for begun.
     this.writer.note(record);
-    this.harness = new Harness(this, standing);
+    this.harness = new RunWires(this, standing);
     const blindfolds = this.blindness.isUsed ? new Blindfolds(start.records, this.blindness) : undefined;
     this.shared = new SharedField(repository, start, this.writer, isRejected, this.harness, blindfolds);
     this.harness.withheld(withheld);
@@ -205,7 +205,7 @@ export class LiveRun {
     const noted = noteRequest(dispatch);
     // What an agent is asked and told is in the ledger before it starts.
     const afterNote = (own: Dispatch): Promise<string | undefined> =>
-      noted ? this.quiet.during(noted).then(() => life(own)) : life(own);
+      noted ? this.barrier.during(noted).then(() => life(own)) : life(own);
     dispatch.start(afterNote, this.#slotsOf(dispatch));
   }
 
@@ -214,19 +214,19 @@ export class LiveRun {
     const side = this.blindness.sideOf(member);
     if (!side || side.committed.done) return;
     side.committed.settle();
-    this.quiet.wrote();
+    this.barrier.wrote();
   }
 
   /** A service never ends, so it cannot be made to take turns. */
-  #slotsOf({ parent, invocable }: Dispatch): Slots | undefined {
+  #slotsOf({ parent, invocable }: Dispatch): Semaphore | undefined {
     // A person's write starts no process, and waits for none.
     if (invocable.executable.length === 0) return undefined;
     const { parallel } = this.settings;
     if (parent) {
-      parent.slots ??= new Slots(this.harness.parallelism(LIMITS.fanOut, parent.member));
+      parent.slots ??= new Semaphore(this.harness.parallelism(LIMITS.fanOut, parent.member));
       return parent.slots;
     }
-    if (parallel !== undefined) this.#slots ??= new Slots(this.harness.parallelism(parallel));
+    if (parallel !== undefined) this.#slots ??= new Semaphore(this.harness.parallelism(parallel));
     return this.#slots;
   }
 
@@ -241,7 +241,7 @@ export class LiveRun {
 
   /** Names the field as it is at the time of the call. */
   async head(): Promise<string> {
-    const { length, latest } = this.shared.news;
+    const { length, latest } = this.shared.changes;
     const id = await this.idOf(latest);
     this.#positions.set(id, length);
     return id;

@@ -12,13 +12,13 @@ import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend
 import { MeteredModels } from "@fieldwork/workspace/models/metered-models";
 import { type Unreadable, unreadableIn } from "@fieldwork/workspace/queries";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { type Beginning, begin } from "./begin.ts";
-import { findBuiltIn } from "./built-ins.ts";
+import { begin, type RunStart } from "./begin.ts";
 import { offerCancelling } from "./cancelling.ts";
 import type { Dispatch } from "./dispatch.ts";
-import type { Invocable } from "./invocables.ts";
+import { type Grant, rightsOf, type Task } from "./field/member.ts";
+import type { Invocable } from "./invocables/invocable.ts";
+import { findBuiltIn } from "./invocables/invocable.ts";
 import { LiveRun, type RunEvent, type RunSettings } from "./live-run.ts";
-import { type Asked, type Grant, rightsOf } from "./member.ts";
 
 export type { RunEvent };
 
@@ -35,7 +35,7 @@ export interface Assignment {
   takes(invocable: Invocable): boolean;
 }
 
-export interface RunOptions extends RunSettings, Scopes, Asked {
+export interface RunOptions extends RunSettings, Scopes, Task {
   /** Names to look up, or a program that the person gave. */
   invocables: string[] | Invocable;
   /** Those of the names that mean the built-in, whatever the workspace defines. */
@@ -106,9 +106,9 @@ export function resultOf({ record: whole, dispatches, notices, start, harness, w
   };
 }
 
-export interface Admitted {
+export interface AdmittedRun {
   backend: Backend;
-  beginning: Beginning;
+  beginning: RunStart;
   grant: Grant;
   invocables: Invocable[];
 }
@@ -119,7 +119,7 @@ function crewIn(
   options: RunOptions,
   state: State,
   book: Rulebook,
-): Pick<Admitted, "grant" | "invocables"> & { rights: Rights[] } {
+): Pick<AdmittedRun, "grant" | "invocables"> & { rights: Rights[] } {
   const { field = onlyField(state), instruction, guidelines, remember, pattern, assigned } = options;
   const scopes =
     typeof field === "string" ? grantOn(workspace, state, lookUp(workspace, state, field), options) : field;
@@ -145,7 +145,7 @@ function crewIn(
 }
 
 /** Whatever can be refused is refused here, before the run has a branch. */
-export async function admitRun(workspace: Workspace, options: RunOptions): Promise<Admitted> {
+export async function admitRun(workspace: Workspace, options: RunOptions): Promise<AdmittedRun> {
   const backend = chooseBackend(workspace, options.model);
   const { assigned, decisions, drift } = options;
   const own = await begin(workspace, backend, {
@@ -164,7 +164,7 @@ export async function admitRun(workspace: Workspace, options: RunOptions): Promi
 /** Dispatches invocables in parallel on one field, and leaves their work on a branch. The checkout is only read. */
 export async function run(workspace: Workspace, options: RunOptions): Promise<RunResult> {
   const { backend, beginning, grant, invocables } = await admitRun(workspace, options);
-  return conduct(workspace, beginning, backend, { parallel: invocables.length, ...options }, async (live) => {
+  return withLiveRun(workspace, beginning, backend, { parallel: invocables.length, ...options }, async (live) => {
     for (const invocable of invocables)
       live.launch(
         live.prepare(
@@ -181,9 +181,9 @@ export async function run(workspace: Workspace, options: RunOptions): Promise<Ru
 }
 
 /** Opens a run, lets `work` launch its dispatches, and closes it when they have all ended. */
-export async function conduct(
+export async function withLiveRun(
   workspace: Workspace,
-  beginning: Beginning,
+  beginning: RunStart,
   backend: Backend,
   options: RunSettings & { signal: AbortSignal },
   work: (live: LiveRun) => Promise<void>,

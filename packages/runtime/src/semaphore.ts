@@ -1,5 +1,5 @@
 /** Lets only so many dispatches run at once. The others wait, in the order in which they came. */
-export class Slots {
+export class Semaphore {
   #free: number;
   readonly #waiting = new Set<() => void>();
 

@@ -1,8 +1,8 @@
-import { Session } from "@fieldwork/agents/connection/session";
 import { findTarget } from "@fieldwork/ledger/find-runs";
 import { CONNECTED } from "@fieldwork/ledger/names";
 import type { Report } from "@fieldwork/tripwires/records";
 import type { Workspace } from "@fieldwork/workspace/workspace";
+import { AgentSession } from "./agent-session.ts";
 import { recall } from "./local.ts";
 import { isAlive } from "./processes.ts";
 import type { Proof } from "./proof.ts";
@@ -14,7 +14,7 @@ export async function isAbsent({ repository, store }: Workspace, report: Report)
     return { holds: false, text: `Nothing here shows that the command ${names} has changed. Only a clean run can.` };
   if (report.wire === "policy-breach") return { holds: true, text: "The command has ended, and a person has looked." };
   if (!report.run && report.wire === "livelock")
-    return Session.isLatestStoppedBy(repository, report.trip)
+    return AgentSession.isLatestStoppedBy(repository, report.trip)
       ? {
           holds: false,
           text: "The agent is still in the turn that looped. Send it a message, or work in a new session.",

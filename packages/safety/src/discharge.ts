@@ -1,7 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { reportPath } from "@fieldwork/ledger/names";
 import { requirePerson } from "@fieldwork/policy/person";
-import type { Invocable } from "@fieldwork/runtime/invocables";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";

@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { reportPath } from "@fieldwork/ledger/names";
 import { requireNoDispatch } from "@fieldwork/policy/person";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import { findInvocables } from "@fieldwork/runtime/invocables";
+import { findInvocables } from "@fieldwork/runtime/invocables/invocable";
 import { type RunResult, run } from "@fieldwork/runtime/run";
 import { writeChunk } from "@fieldwork/store/format/write";
 import type { TripState } from "@fieldwork/tripwires/standing";

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { jsonIn } from "@fieldwork/core/json";
 import { replaceFile, textIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Invocable } from "@fieldwork/runtime/invocables";
+import type { Grant } from "@fieldwork/runtime/field/member";
+import type { CodeFiles } from "@fieldwork/runtime/invocables/code";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { RunSettings } from "@fieldwork/runtime/live-run";
-import type { Grant } from "@fieldwork/runtime/member";
-import type { CodeFiles } from "./identity.ts";
 import type { ProcessName } from "./processes.ts";
 
 /** How the dispatches that tripped were started, so that they can be started again. */

@@ -1,18 +1,18 @@
 import { crc32 } from "node:zlib";
 import type { Transition } from "@fieldwork/core/transition";
-import type { Versions } from "@fieldwork/runtime/branches";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
+import type { Versions } from "@fieldwork/runtime/field/branches";
+import type { Member } from "@fieldwork/runtime/field/member";
+import { type CodeFiles, codeOf, driftOf, stampOf } from "@fieldwork/runtime/invocables/code";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import type { Member } from "@fieldwork/runtime/member";
-import type { InvocableProcess } from "@fieldwork/runtime/process";
+import type { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";
 import { Copies } from "@fieldwork/tripwires/copies";
 import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
 import { UNDOINGS } from "@fieldwork/tripwires/wires/livelock";
 import { recentEdits } from "./audit.ts";
-import type { Harness } from "./harness.ts";
-import { type CodeFiles, codeOf, driftOf, stampOf } from "./identity.ts";
 import { remember } from "./local.ts";
 import { nameOf, type ProcessTable, processTable } from "./processes.ts";
+import type { RunWires } from "./run-wires.ts";
 import { Vitals } from "./vitals.ts";
 
 const HEARTBEAT_MS = 1000;
@@ -24,7 +24,7 @@ let engineCode: CodeFiles | undefined;
 /** Gathers the evidence of a run's processes while they live: at each start, end and commit, and once a second. */
 export class Monitor {
   readonly #run: LiveRun;
-  readonly #harness: Harness;
+  readonly #harness: RunWires;
   readonly #vitals = new Map<Member, Vitals>();
   readonly #engine: CodeFiles;
   readonly #stamps = new WeakMap<CodeFiles, string>();
@@ -36,7 +36,7 @@ export class Monitor {
   #isReadingEdits = false;
   #beatAt = performance.now();
 
-  constructor(run: LiveRun, harness: Harness) {
+  constructor(run: LiveRun, harness: RunWires) {
     this.#run = run;
     this.#harness = harness;
     engineCode ??= codeOf(run.repository, { executable: [run.settings.engine ?? ""], builtIn: true });

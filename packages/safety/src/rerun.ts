@@ -5,7 +5,7 @@ import { treeChanges } from "@fieldwork/git/objects";
 import { findTarget } from "@fieldwork/ledger/find-runs";
 import { startOf } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import type { Invocable } from "@fieldwork/runtime/invocables";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
 import type { Report } from "@fieldwork/tripwires/records";
 import type { Workspace } from "@fieldwork/workspace/workspace";

@@ -7,7 +7,7 @@ import { restoreChanges } from "@fieldwork/git/backup/restore";
 import { Repository } from "@fieldwork/git/repository";
 import { newRunId } from "@fieldwork/ledger/names";
 import { requireNoDispatch } from "@fieldwork/policy/person";
-import { isUnder } from "@fieldwork/runtime/checkout/attachments";
+import { isUnder } from "@fieldwork/runtime/file-access";
 import { withCheckoutLock } from "@fieldwork/workspace/workspace";
 
 export interface Restored {

@@ -1,11 +1,12 @@
+import type { Repository } from "@fieldwork/git/repository";
 import { CONNECTED, runBranch } from "@fieldwork/ledger/names";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import type { Invocable } from "@fieldwork/runtime/invocables";
+import { causeOf, codeOf, identityOf } from "@fieldwork/runtime/invocables/code";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import type { Firing } from "@fieldwork/tripwires/calibration";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
-import type { Phase } from "@fieldwork/tripwires/wire";
-import { causeOf, identitiesOf } from "./identity.ts";
+import type { Phase, Violation } from "@fieldwork/tripwires/wire";
 import { remember } from "./local.ts";
 import { nameOf } from "./processes.ts";
 import type { Scene } from "./respond.ts";
@@ -88,4 +89,15 @@ export function rememberLaunch({ repository, settings }: LiveRun, { concerned }:
     ? first.invocable
     : roots.map(({ invocable }) => invocable.agent ?? invocable.name);
   remember(repository, "launch", trip, { invocables, grant: first.grant, confine, env, paths, folder, talk });
+}
+
+/** The code that these dispatches loaded, and their code now. */
+function identitiesOf(repository: Repository, dispatches: readonly Dispatch[]): Violation["identities"] {
+  const listed = (identify: (dispatch: Dispatch) => string): string =>
+    [...new Set(dispatches.map(identify))].join(", ");
+  if (dispatches.length === 0) return undefined;
+  return {
+    loaded: listed(({ record }) => record.code ?? "none"),
+    source: listed(({ invocable }) => identityOf(codeOf(repository, invocable))),
+  };
 }

@@ -30,7 +30,7 @@ export async function readUserWires(repository: Repository): Promise<{ wires: Us
   if (!hasUserWires(repository)) return { wires, problems };
   const [{ defineWire }, { consentedCode }] = await Promise.all([
     import("./wire-program.ts"),
-    import("@fieldwork/runtime/consent"),
+    import("@fieldwork/runtime/invocables/consent"),
   ]);
   for (const name of readdirSync(join(repository.root, USER_WIRES)).sort()) {
     if (!MARKDOWN_EXTENSION.test(name) || isHidden(name) || /^(?:_index|readme)\./i.test(name)) continue;

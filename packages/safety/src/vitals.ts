@@ -2,13 +2,12 @@ import { crc32 } from "node:zlib";
 import { oneLine } from "@fieldwork/core/one-line";
 import type { Turns } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import type { InvocableProcess } from "@fieldwork/runtime/process";
-import type { Reply } from "@fieldwork/runtime/replies";
-import type { Meter, Turn } from "@fieldwork/runtime/serve";
+import type { CodeFiles } from "@fieldwork/runtime/invocables/code";
+import type { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";
+import type { Meter, ProtocolReply, ProtocolTurn } from "@fieldwork/runtime/process/serve";
 import type { Part } from "@fieldwork/tripwires/evidence";
 import { Streak } from "@fieldwork/tripwires/streak";
 import { STREAK } from "@fieldwork/tripwires/wires/livelock";
-import type { CodeFiles } from "./identity.ts";
 import { hasWorked, type ProcessTable, type Usage, usageOf } from "./processes.ts";
 
 const HISTORY = 12;
@@ -30,7 +29,7 @@ export class Vitals implements Meter {
   woken = true;
   readonly #turns: Turns;
   readonly #onRepeat: (vitals: Vitals) => void;
-  readonly #open = new Set<Turn>();
+  readonly #open = new Set<ProtocolTurn>();
   readonly #history: { at: number; op: unknown; outcome: string }[] = [];
   #began = performance.now();
   #active = this.#began;
@@ -55,13 +54,13 @@ export class Vitals implements Meter {
     return !this.isWaiting && this.streak.steps < STREAK.steps;
   }
 
-  asked(turn: Turn): void {
+  asked(turn: ProtocolTurn): void {
     this.#turns.requests++;
     this.#open.add(turn);
     if (turn.op === "complete" && this.#broke) this.insisted++;
   }
 
-  answered(turn: Turn, { json, outcome }: Reply, sent: boolean): void {
+  answered(turn: ProtocolTurn, { json, outcome }: ProtocolReply, sent: boolean): void {
     if (this.#ended) return;
     const { op, request } = turn;
     this.#open.delete(turn);

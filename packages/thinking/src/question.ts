@@ -3,7 +3,7 @@ import { contractOf } from "@fieldwork/core/contract";
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import { Transition } from "@fieldwork/core/transition";
-import type { Versions } from "@fieldwork/runtime/branches";
+import type { Versions } from "@fieldwork/runtime/field/branches";
 import { slug } from "@fieldwork/store/file-names";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { Draft } from "@fieldwork/store/plan/draft";

@@ -3,14 +3,14 @@ import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import { findIdentity } from "@fieldwork/git/checkout/commit";
 import { begin } from "@fieldwork/runtime/begin";
-import { findBuiltIn } from "@fieldwork/runtime/built-ins";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import { rightsToRead } from "@fieldwork/runtime/drafts";
-import type { Invocable } from "@fieldwork/runtime/invocables";
+import { rightsToRead } from "@fieldwork/runtime/field/drafts";
+import type { Grant } from "@fieldwork/runtime/field/member";
+import { authorshipOf } from "@fieldwork/runtime/field/shared-field";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
+import { findBuiltIn } from "@fieldwork/runtime/invocables/invocable";
 import type { LiveRun, RunSettings } from "@fieldwork/runtime/live-run";
-import type { Grant } from "@fieldwork/runtime/member";
-import { conduct, type RunResult } from "@fieldwork/runtime/run";
-import { authorshipOf } from "@fieldwork/runtime/shared-field";
+import { type RunResult, withLiveRun } from "@fieldwork/runtime/run";
 import { requireUnheld } from "@fieldwork/safety/trip";
 import { lookUp } from "@fieldwork/workspace/lookup";
 import { COMPLETION_BACKENDS, chooseBackend, completes } from "@fieldwork/workspace/models/backend";
@@ -80,7 +80,7 @@ export async function think(
   for (const { name } of thinkers) requireUnheld(beginning.standing, name, plan.id);
 
   let thinking: Timeline = { id: plan.id, question, thoughts: [] };
-  const result = await conduct(workspace, beginning, backend, options, async (live) => {
+  const result = await withLiveRun(workspace, beginning, backend, options, async (live) => {
     const session = new ThinkingSession(live, grant, types, options);
     await session.open(plan, question);
     const close = openInbox(live.repository, { run: record.run, field: plan.id }, (remark) => session.place(remark));

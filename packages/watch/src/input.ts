@@ -4,8 +4,8 @@ import { Transition } from "@fieldwork/core/transition";
 import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { snapshotBranch } from "@fieldwork/ledger/names";
-import { entriesOf, type Versions } from "@fieldwork/runtime/branches";
-import { bearsOn } from "@fieldwork/runtime/drafts";
+import { entriesOf, type Versions } from "@fieldwork/runtime/field/branches";
+import { bearsOn } from "@fieldwork/runtime/field/drafts";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import type { Entries } from "@fieldwork/store/store";
 
@@ -47,7 +47,11 @@ function withinReach({ readers, passedOver, shared, start }: LiveRun, versions: 
 }
 
 /** Enters edits into a run's field, under the person's own name. */
-export function imposeEdits({ shared, record, quiet, writer }: LiveRun, author: Identity, versions: Versions): void {
+export function imposeEdits(
+  { shared, record, barrier: quiet, writer }: LiveRun,
+  author: Identity,
+  versions: Versions,
+): void {
   if (versions.size === 0) return;
   writer.keepPrivate();
   const trailers = `${SNAPSHOT_TRAILER}: uncommitted\nRun: ${record.run}\n`;

@@ -2,10 +2,10 @@ import { isEngineRecord } from "@fieldwork/core/builtins";
 import { contentOf } from "@fieldwork/core/fingerprint";
 import { idsOf, Transition } from "@fieldwork/core/transition";
 import { PROPOSAL, WITHDRAWS } from "@fieldwork/ledger/names";
-import { entriesOf, type Version, type Versions } from "@fieldwork/runtime/branches";
-import { subjectsOf } from "@fieldwork/runtime/change-log";
-import type { Member } from "@fieldwork/runtime/member";
-import { authorshipOf, type SharedField } from "@fieldwork/runtime/shared-field";
+import { entriesOf, type Version, type Versions } from "@fieldwork/runtime/field/branches";
+import { subjectsOf } from "@fieldwork/runtime/field/change-log";
+import type { Member } from "@fieldwork/runtime/field/member";
+import { authorshipOf, type SharedField } from "@fieldwork/runtime/field/shared-field";
 import { describe } from "@fieldwork/workspace/describe";
 
 interface Proposal {

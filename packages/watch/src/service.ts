@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@fieldwork/core/errors";
-import { isUnagreed } from "@fieldwork/runtime/consent";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
+import { isUnagreed } from "@fieldwork/runtime/invocables/consent";
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 60_000;
@@ -33,16 +33,16 @@ export async function keepAlive(
   /** Resolves to false if the dispatch is stopped first. */
   const changeSince = async (from: number): Promise<boolean> => {
     for (let position = from; !signal.aborted; ) {
-      const { changed, removed } = dispatch.newsSince(position);
+      const { changed, removed } = dispatch.changesSince(position);
       if (changed.length + removed.length > 0) return true;
-      position = shared.news.length;
+      position = shared.changes.length;
       await nextWrite(signal);
     }
     return false;
   };
   for (let [pauseMs, isHeld] = [FIRST_PAUSE_MS, false]; ; ) {
     const began = Date.now();
-    const position = shared.news.length;
+    const position = shared.changes.length;
     let failure: string | undefined;
     try {
       failure = await dispatch.once();

@@ -12,16 +12,14 @@ import type { Repository } from "@fieldwork/git/repository";
 import { requireReadable } from "@fieldwork/governance/policy/terms";
 import { runBranch } from "@fieldwork/ledger/names";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";
-import { RecurringEvaluation } from "@fieldwork/patterns/watching";
 import { findWorkers } from "@fieldwork/policy/requests";
-import { admitted, RecurringReview } from "@fieldwork/policy/watching";
 import { isMerged } from "@fieldwork/review/runs";
-import { type Beginning, begin } from "@fieldwork/runtime/begin";
-import { consentTo } from "@fieldwork/runtime/consent";
-import { rightsToRead } from "@fieldwork/runtime/drafts";
-import { findInvocables, type Invocable } from "@fieldwork/runtime/invocables";
+import { begin, type RunStart } from "@fieldwork/runtime/begin";
+import { rightsToRead } from "@fieldwork/runtime/field/drafts";
+import { rightsOf } from "@fieldwork/runtime/field/member";
+import { consentTo } from "@fieldwork/runtime/invocables/consent";
+import { findInvocables, type Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { LiveRun, type RunSettings } from "@fieldwork/runtime/live-run";
-import { rightsOf } from "@fieldwork/runtime/member";
 import { grantOn, type RunResult, resultOf, type Scopes } from "@fieldwork/runtime/run";
 import { readStanding } from "@fieldwork/safety/ledger";
 import type { State } from "@fieldwork/store/store";
@@ -33,7 +31,9 @@ import { fieldsOfNotes, lookUp, meanings } from "@fieldwork/workspace/lookup";
 import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend";
 import { MeteredModels } from "@fieldwork/workspace/models/metered-models";
 import { inWorkspace, requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
-import { type WatchEvent, WatchingRun } from "./watching-run.ts";
+import type { WatchEvent } from "./events.ts";
+import { admitted, RecurringReview } from "./policy-review.ts";
+import { WatchingRun } from "./watching-run.ts";
 
 export interface WatchOptions extends RunSettings, Scopes {
   /** By default, the built-in triad. */
@@ -43,6 +43,8 @@ export interface WatchOptions extends RunSettings, Scopes {
   model?: string;
   signal: AbortSignal;
   onWatch(event: WatchEvent): void;
+  /** Called as each run starts, and whenever `HEAD` or the ledger has moved. */
+  onHistory?(repository: Repository): void;
 }
 
 /** Each field gets a process for each invocable. */
@@ -86,7 +88,6 @@ class Session {
   readonly #options: WatchOptions;
   readonly #stopped: Promise<void>;
   readonly #review = new RecurringReview();
-  readonly #evaluation = new RecurringEvaluation();
   #lasting: Lasting | undefined;
   #repository: Repository | undefined;
   #hasWorkspace = false;
@@ -154,7 +155,7 @@ class Session {
       );
       const isRuledAnew = await this.#review.isRuledAnew(repository, changes, seen.head, head);
       const isCommitted = head !== seen.head;
-      if (head !== seen.head || ledger !== seen.ledger) this.#evaluation.follow(repository, options, options.onWatch);
+      if (head !== seen.head || ledger !== seen.ledger) options.onHistory?.(repository);
       Object.assign(seen, { head, ledger });
       if (next || isRuledAnew) return end(next ?? "the policies or the agents changed");
       // Only a change of a note wakes a service.
@@ -179,7 +180,7 @@ class Session {
       const problems = this.result ? [] : validate(start.field).filter(({ severity }) => severity === "error");
       if (problems.length > 0) options.onWatch({ type: "saved", files: [], problems });
       this.#review.follow(live, options.onWatch, options.signal);
-      this.#evaluation.follow(repository, options, options.onWatch);
+      options.onHistory?.(repository);
       looker.hint();
       return await Promise.race([ended, this.#stopped.then(() => undefined)]);
     } finally {
@@ -212,7 +213,7 @@ class Session {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#lasting?.models.close(), this.#evaluation.settled(), this.#endVigil()]);
+    await Promise.all([this.#lasting?.models.close(), this.#endVigil()]);
   }
 
   /** A field that was named must exist at first. Later it may come and go with the branch. */
@@ -231,7 +232,7 @@ class Session {
     );
   }
 
-  async #agree({ repository }: Workspace, { start, book }: Beginning): Promise<Pick<Lasting, "invocables" | "vet">> {
+  async #agree({ repository }: Workspace, { start, book }: RunStart): Promise<Pick<Lasting, "invocables" | "vet">> {
     const { invocables: names, builtIns } = this.#options;
     const invocables = findWorkers(book, start.field, names.length > 0 ? names : ["triad"], builtIns);
     const editing = invocables.find(({ mode }) => mode === "files");

@@ -7,31 +7,16 @@ import { Walk } from "@fieldwork/core/walk";
 import type { Identity } from "@fieldwork/git/checkout/commit";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { gather } from "@fieldwork/ledger/close-run";
-import type { Proposal } from "@fieldwork/patterns/graduate";
-import type { PolicyFinding } from "@fieldwork/policy/review";
-import type { Invocable } from "@fieldwork/runtime/invocables";
+import type { Grant } from "@fieldwork/runtime/field/member";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import type { Grant } from "@fieldwork/runtime/member";
 import type { Standing } from "@fieldwork/tripwires/standing";
 import { brokenLinks } from "@fieldwork/workspace/check/broken-links";
 import { type Evidence, evidenceFor } from "@fieldwork/workspace/evidence";
+import type { WatchEvent } from "./events.ts";
 import { imposeEdits, readEdits } from "./input.ts";
 import { Proposals } from "./proposals.ts";
 import { keepAlive } from "./service.ts";
-
-export type WatchEvent =
-  | { type: "watching"; run: string; branch: string; fields: string[]; reason?: string }
-  /** With the problems that the edit brought. */
-  | { type: "saved"; files: string[]; problems: Problem[] }
-  | { type: "opened" | "closed"; tension: Placement; evidence: Evidence[] }
-  /** The services have nothing left to do, and what they found is on the run's branch. */
-  | { type: "settled"; run: string; findings: number }
-  | { type: "crashed"; invocable: string; reason: string; log: string; restart_ms: number }
-  /** What the policies have against each other. None means that earlier findings are gone. */
-  | { type: "policies"; findings: PolicyFinding[] }
-  /** A pattern has fallen due for graduation or retirement, which is now proposed in a run of its own. */
-  | { type: "proposed"; proposal: Proposal }
-  | { type: "notice"; message: string };
 
 /** Work that never settles still reaches the run's branch this often. */
 const GATHER_MS = 2000;
@@ -64,8 +49,8 @@ export class WatchingRun {
     this.#proposals = new Proposals(live.shared);
     this.#disk = new Walk(live.start.records);
     this.#tensions = this.#openTensions();
-    live.quiet.onQuiet = () => this.#gather(true);
-    live.quiet.onWrite = () => {
+    live.barrier.onQuiet = () => this.#gather(true);
+    live.barrier.onWrite = () => {
       for (const wake of this.#sleepers) wake();
       this.#timer ??= setTimeout(() => this.#gather(false), GATHER_MS);
     };
@@ -161,7 +146,7 @@ export class WatchingRun {
 
   #gather(isQuiet: boolean): void {
     const { shared, writer, record } = this.live;
-    const position = shared.news.length;
+    const position = shared.changes.length;
     if (this.#closed || position === this.#settledAt) return;
     clearTimeout(this.#timer);
     this.#timer = undefined;
@@ -173,7 +158,7 @@ export class WatchingRun {
         await writer.publish();
         for (const event of events) this.#tell(event);
         const findings = record.dispatches.reduce((sum, { commits }) => sum + commits, 0);
-        if (isQuiet && position === shared.news.length) this.#tell({ type: "settled", run: record.run, findings });
+        if (isQuiet && position === shared.changes.length) this.#tell({ type: "settled", run: record.run, findings });
       })
       .catch((error) => this.#tell({ type: "notice", message: messageOf(error) }));
   }

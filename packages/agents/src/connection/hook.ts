@@ -5,6 +5,7 @@ import { asFieldworkError } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import type { Repository } from "@fieldwork/git/repository";
 import { GuardFiles } from "@fieldwork/policy/guard-files";
+import { AgentSession } from "@fieldwork/safety/agent-session";
 import { isFailure } from "@fieldwork/tripwires/loops";
 import type { Launcher } from "@fieldwork/workspace/hooks/script";
 import type { Workspace } from "@fieldwork/workspace/workspace";
@@ -22,7 +23,6 @@ import {
 } from "./event.ts";
 import { personsPart } from "./persons-commands.ts";
 import { Sentry } from "./sentry.ts";
-import { Session } from "./session.ts";
 
 /** `context` is for the model, and `notice` for the person. `deny` refuses one call, `ask` puts it to the person, and `stop` ends the agent's turn. */
 export interface Answer {
@@ -86,7 +86,7 @@ export async function answerHook(place: Place, agent: AgentName, input: string):
   const wasGuarded = (["turns", "held"] as const).some((kind) => new GuardFiles(home, kind).names().length > 0);
   // The branch that is checked out may have no workspace.
   if (!governing && !wasGuarded) return { event: name };
-  const session = new Session(home, sessionOf(event), event.agent_id ?? "");
+  const session = new AgentSession(home, sessionOf(event), event.agent_id ?? "");
   const sentry = new Sentry(checkouts, agent, event, cwd);
   switch (name.toLowerCase()) {
     case "sessionstart": {
@@ -141,7 +141,7 @@ export async function answerHook(place: Place, agent: AgentName, input: string):
 
 async function watchForLoop(
   repository: Repository,
-  session: Session,
+  session: AgentSession,
   agent: AgentName,
   { tool_name, tool_input, tool_response, tool_output, error, error_message }: HookEvent,
 ): Promise<Pick<Answer, "context" | "stop">> {

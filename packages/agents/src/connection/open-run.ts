@@ -8,11 +8,11 @@ import { runBranch } from "@fieldwork/ledger/names";
 import { isRulePath } from "@fieldwork/policy/gate";
 import { admitRequest } from "@fieldwork/policy/requests";
 import { begin } from "@fieldwork/runtime/begin";
-import { entriesOf } from "@fieldwork/runtime/branches";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import { rightsToRead } from "@fieldwork/runtime/drafts";
+import { entriesOf } from "@fieldwork/runtime/field/branches";
+import { rightsToRead } from "@fieldwork/runtime/field/drafts";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import { conduct } from "@fieldwork/runtime/run";
+import { withLiveRun } from "@fieldwork/runtime/run";
 import type { Starter } from "@fieldwork/safety/rerun";
 import { requireUnheld } from "@fieldwork/safety/trip";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
@@ -92,7 +92,7 @@ export class OpenRun {
       Object.assign(record, { watch: true, field, start: start.head });
       return await new Promise<OpenRun>((resolve, reject) => {
         // Its person is there to be asked, so it may open a conversation unless a policy says otherwise.
-        const ended = conduct(workspace, beginning, backend, { ...starter, talk: true }, async (live) => {
+        const ended = withLiveRun(workspace, beginning, backend, { ...starter, talk: true }, async (live) => {
           live.readers = readers;
           const dispatch = live.prepare(invocable, grant);
           if (!boundary) Object.assign(dispatch.member.rights, { read: [], write: [] });

@@ -3,7 +3,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { jsonIn } from "@fieldwork/core/json";
 import type { Repository } from "@fieldwork/git/repository";
-import { AGENT_NAMES, AGENTS, CLAUDE_LOCAL, mainTop } from "../setup/agents.ts";
+import { AGENT_NAMES } from "@fieldwork/governance/agents/coding-agents";
+import { AGENTS, CLAUDE_LOCAL, mainTop } from "../setup/agents.ts";
 import { isRecord } from "./event.ts";
 
 const GIT_HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"];

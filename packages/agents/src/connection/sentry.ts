@@ -58,7 +58,7 @@ export class Sentry {
   /** What the agent and its person must be told of the command that has just ended. */
   async after(launcher: Launcher): Promise<string | undefined> {
     const { home } = this.#checkouts;
-    const [calls, turns] = [new GuardFiles(home, "calls"), new GuardFiles(home, "turns")];
+    const [calls, turns] = [new GuardFiles<"calls", Call>(home, "calls"), new GuardFiles(home, "turns")];
     const call = calls.read(this.#call);
     calls.remove(this.#call);
     // `git clean -x` takes the local hooks with the other ignored files.

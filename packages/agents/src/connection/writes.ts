@@ -9,7 +9,7 @@ import { heldPolicies, heldRules } from "@fieldwork/policy/held";
 import { pathRule } from "@fieldwork/policy/paths";
 import { readRulebook } from "@fieldwork/policy/rulebook";
 import { scopeRule } from "@fieldwork/policy/scopes";
-import { scopeAround } from "@fieldwork/runtime/checkout/attachments";
+import { scopeAround } from "@fieldwork/runtime/file-access";
 import { Layout } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
 import { inWorkspace } from "@fieldwork/workspace/workspace";

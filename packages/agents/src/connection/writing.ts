@@ -2,7 +2,7 @@ import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { DeclaredChunk, Operation, Results } from "@fieldwork/core/protocol";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import { readableId } from "@fieldwork/runtime/references";
+import { readableId } from "@fieldwork/runtime/field/references";
 import type { Connection } from "./connection.ts";
 import type { Reader } from "./reader.ts";
 
@@ -11,7 +11,7 @@ export const idsOf = ({ sight }: Reader, references: readonly string[]): string[
 
 /** The engine's operations load with the first write. */
 export async function operate<Op extends Operation>(dispatch: Dispatch, op: Op, request: object): Promise<Results[Op]> {
-  return (await import("@fieldwork/runtime/operations")).handle(dispatch, op, request);
+  return (await import("@fieldwork/runtime/operations/table")).handle(dispatch, op, request);
 }
 
 /** A note of an earlier run can be read, but a branch cannot rest on what may yet be rejected. */

@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import type { Repository } from "@fieldwork/git/repository";
+import type { AGENT_NAMES } from "@fieldwork/governance/agents/coding-agents";
 
-export const AGENT_NAMES = ["claude", "codex", "cursor"] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
 /** Where a coding agent looks, from the top of the repository. */

@@ -1,8 +1,8 @@
 import { DRIFT } from "@fieldwork/core/markers";
 import { firstOf, plural } from "@fieldwork/core/plural";
+import { type PatternWatchEvent, watchWithPatterns } from "@fieldwork/patterns/watching";
 import type { RunEvent } from "@fieldwork/runtime/run";
-import { type WatchOptions, watch } from "@fieldwork/watch/watch";
-import type { WatchEvent } from "@fieldwork/watch/watching-run";
+import type { WatchOptions } from "@fieldwork/watch/watch";
 import { type Context, type Outcome, print, printJson } from "../outcome.ts";
 import { renderEvidence } from "../render/chunks.ts";
 import { renderClosed } from "../render/closed.ts";
@@ -15,7 +15,7 @@ import { bold, dim, green, lines, red, wrapped, yellow } from "../render/termina
 import { renderDecision, renderTrip } from "../render/trips.ts";
 import { BUNDLED, interruptibly } from "../running.ts";
 
-type Told = WatchEvent | Extract<RunEvent, { type: "trip" | "decision" }>;
+type Told = PatternWatchEvent | Extract<RunEvent, { type: "trip" | "decision" }>;
 type Flags = Pick<WatchOptions, "field" | "read" | "write" | "model" | "env" | "confine" | "talk">;
 
 export async function run(context: Context, invocables: string[], flags: Flags): Promise<Outcome> {
@@ -39,7 +39,7 @@ export async function run(context: Context, invocables: string[], flags: Flags):
     process.stdout.once("error", () => unread.abort());
     const json = await interruptibly((interrupted) => {
       const signal = AbortSignal.any([interrupted, unread.signal]);
-      return watch(context.cwd, { ...flags, ...BUNDLED, invocables, signal, onEvent, onWatch });
+      return watchWithPatterns(context.cwd, { ...flags, ...BUNDLED, invocables, signal, onEvent, onWatch });
     });
     return { json, text: () => `\n${renderRun(json)}` };
   } finally {

@@ -1,4 +1,4 @@
-import { AGENT_NAMES } from "@fieldwork/agents/setup/agents";
+import { AGENT_NAMES } from "@fieldwork/governance/agents/coding-agents";
 import { Argument, type Command, Option } from "commander";
 import type { Define } from "../program.ts";
 import { repeated, wholeNumber } from "./options.ts";

@@ -4,7 +4,7 @@ import { compareText } from "@fieldwork/core/chunk";
 import { KEY, lastSegment } from "@fieldwork/core/record";
 import { invocableNames } from "@fieldwork/policy/files";
 import type { RunSummary } from "@fieldwork/review/runs";
-import type { BuiltIns } from "@fieldwork/runtime/invocables";
+import type { BuiltIns } from "@fieldwork/runtime/invocables/invocable";
 import { readStanding } from "@fieldwork/safety/ledger";
 import { thoughtTypes } from "@fieldwork/thinking/types";
 import { fieldsOfNotes } from "@fieldwork/workspace/lookup";

@@ -9,7 +9,7 @@ import type { Repository } from "@fieldwork/git/repository";
 import { intentFile } from "@fieldwork/git/transaction/intent-files";
 import { weightsPresence } from "@fieldwork/models/hub/presence";
 import { findRuntime } from "@fieldwork/models/inference/runtime";
-import { confinementFault } from "@fieldwork/runtime/confine";
+import { confinementFault } from "@fieldwork/runtime/process/confine";
 import { type Config, parseConfig } from "@fieldwork/store/config";
 import { Index } from "@fieldwork/store/index/index";
 import { noWorkspace, Store } from "@fieldwork/store/store";

@@ -1,11 +1,11 @@
 import { existsSync, rmSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { AGENT_NAMES } from "@fieldwork/agents/setup/agents";
 import { setup } from "@fieldwork/agents/setup/setup";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { moveRefs } from "@fieldwork/git/refs/refs";
 import { Repository } from "@fieldwork/git/repository";
+import { AGENT_NAMES } from "@fieldwork/governance/agents/coding-agents";
 import { guardFolder } from "@fieldwork/policy/guard-files";
 import { requireNoDispatch } from "@fieldwork/policy/person";
 import { type RunSummary, runs } from "@fieldwork/review/runs";

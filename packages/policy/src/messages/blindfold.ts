@@ -2,7 +2,7 @@ import type { Field } from "@fieldwork/core/field";
 import type { EntryChanges, Records } from "@fieldwork/core/record";
 import { Walk } from "@fieldwork/core/walk";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
-import type { Member } from "@fieldwork/runtime/member";
+import type { Member } from "@fieldwork/runtime/field/member";
 import type { Blindness } from "./blindness.ts";
 
 interface Write {

@@ -2,7 +2,7 @@ import type { Message } from "@fieldwork/core/protocol";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import { isAmong, isGlob } from "@fieldwork/governance/policy/rules";
 import { ownPolicy, type Rulebook, type Terms, violation } from "@fieldwork/governance/policy/terms";
-import type { Member } from "@fieldwork/runtime/member";
+import type { Member } from "@fieldwork/runtime/field/member";
 
 /** A dispatch that a `blind` rule names. Whatever it dispatches is on its side. */
 export interface Side {

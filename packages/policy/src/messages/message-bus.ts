@@ -13,8 +13,8 @@ import {
 import { Confidences } from "@fieldwork/governance/messages/confidences";
 import { isUnended } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
+import type { Member } from "@fieldwork/runtime/field/member";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import type { Member } from "@fieldwork/runtime/member";
 import { lineOf } from "./blindness.ts";
 import {
   agentsOf,
@@ -24,7 +24,7 @@ import {
   participantsNamed,
   requireSighted,
 } from "./participants.ts";
-import { readMemory, Scribe } from "./transcripts.ts";
+import { readMemory, TranscriptWriter } from "./transcripts.ts";
 
 interface Conversation {
   id: string;
@@ -34,9 +34,9 @@ interface Conversation {
 }
 
 /** Carries the messages of one run. None is delivered before the ledger has it. */
-export class Post {
+export class MessageBus {
   readonly #run: LiveRun;
-  readonly #scribe: Scribe;
+  readonly #scribe: TranscriptWriter;
   readonly #conversations = new Map<string, Conversation>();
   /** The conversation that each request opened. */
   readonly #requests = new Map<Dispatch, Conversation>();
@@ -50,7 +50,7 @@ export class Post {
 
   constructor(run: LiveRun) {
     this.#run = run;
-    this.#scribe = new Scribe(run.repository, run.record.run);
+    this.#scribe = new TranscriptWriter(run.repository, run.record.run);
   }
 
   async send(
@@ -184,7 +184,7 @@ export class Post {
     joining: Participant[],
     delivered = true,
   ): Promise<Message> {
-    const { quiet, record, harness } = this.#run;
+    const { barrier: quiet, record, harness } = this.#run;
     const { participants, onRecord, messages } = conversation;
     const others = participants.filter(({ dispatch }) => dispatch !== from);
     const message: Message = {

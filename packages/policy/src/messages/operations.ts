@@ -11,7 +11,7 @@ const DEFAULT_RECALLED = 100;
 const REPLY_CHARS = 600;
 
 export async function receive(dispatch: Dispatch, { wait }: Request<"receive">): Promise<Results["receive"]> {
-  const { post, quiet } = dispatch.run;
+  const { post, barrier: quiet } = dispatch.run;
   for (let isQuiet = false; ; ) {
     const messages = post.take(dispatch);
     if (messages.length > 0 || !wait || isQuiet) return { messages, quiet: isQuiet && messages.length === 0 };
@@ -48,7 +48,7 @@ export async function reply(
 
 /** Until its peers have committed, and those that its rule names have come or nothing else is left to happen. */
 async function peersCommitted(dispatch: Dispatch, side: Side): Promise<void> {
-  const { blindness, quiet, dispatches } = dispatch.run;
+  const { blindness, barrier: quiet, dispatches } = dispatch.run;
   const { id } = dispatch.member;
   for (let isQuiet = false; ; ) {
     // One that waits for its turn may be waiting for this one to end.

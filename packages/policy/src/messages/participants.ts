@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { type Terms, termsOf } from "@fieldwork/governance/policy/terms";
 import { isUnended } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import type { Member } from "@fieldwork/runtime/member";
+import type { Member } from "@fieldwork/runtime/field/member";
 import { invocableNames } from "../files.ts";
 import { invocableOf } from "../requests.ts";
 import { agentNamed } from "../rulebook.ts";

@@ -29,7 +29,7 @@ const inOrder = (a: Message, b: Message): number =>
   a.run === b.run ? compareText(a.id, b.id) : compareText(a.at, b.at);
 
 /** Writes a run's messages to the ledger. Those that arrive during a write go in together with the next. */
-export class Scribe {
+export class TranscriptWriter {
   readonly #repository: Repository;
   readonly #run: string;
   #waiting: [string, string][] = [];

@@ -5,10 +5,9 @@ import { firstOf } from "@fieldwork/core/plural";
 import { foldersAbove } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
 import { isRegular, type TreeChange } from "@fieldwork/git/objects";
-
-import { entriesOf, type Version, type Versions } from "../branches.ts";
 import type { Dispatch } from "../dispatch.ts";
-import { isGranted, scopeAround } from "./attachments.ts";
+import { entriesOf, type Version, type Versions } from "../field/branches.ts";
+import { isGranted, scopeAround } from "../file-access.ts";
 import { ChangeGrouper } from "./moves.ts";
 
 export interface Refused {

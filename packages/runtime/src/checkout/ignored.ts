@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { LIMITS } from "@fieldwork/core/limits";
 import type { PrivateCheckout } from "@fieldwork/git/checkout/private-checkout";
 import type { Dispatch } from "../dispatch.ts";
-import { isUnder } from "./attachments.ts";
+import { isUnder } from "../file-access.ts";
 
 /** So many files are read, those nearest the top first. Beyond that they are installed packages and the like. */
 const MOST_READ = 2000;

@@ -1,7 +1,7 @@
 import type { FileRecord } from "@fieldwork/core/record";
 import { treeChanges } from "@fieldwork/git/objects";
 import type { Dispatch } from "../dispatch.ts";
-import { fieldFolders, mayReadFile } from "./attachments.ts";
+import { fieldFolders, mayReadFile } from "../file-access.ts";
 
 /** The files that are left out of a dispatch's private checkout. */
 export async function unreadableFiles(dispatch: Dispatch): Promise<string[]> {

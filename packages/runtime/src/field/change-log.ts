@@ -25,7 +25,7 @@ export function subjectsOf({ difference: { chunks, placements } }: Transition): 
 }
 
 /** What has been written in a run, in order, so that a dispatch can ask what it has missed. */
-export class News {
+export class ChangeLog {
   readonly #items: Item[] = [];
 
   get length(): number {

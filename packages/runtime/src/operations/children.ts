@@ -8,8 +8,8 @@ import { intersect } from "@fieldwork/core/scope";
 import { Transition } from "@fieldwork/core/transition";
 import { isUnended } from "@fieldwork/ledger/run-record";
 import { findWorkers } from "@fieldwork/policy/requests";
-import type { Dispatch } from "./dispatch.ts";
-import { admit, readableId } from "./references.ts";
+import type { Dispatch } from "../dispatch.ts";
+import { readableId, resolveDeclaration } from "../field/references.ts";
 
 /** Starts a child. It gets what it is asked to get, as far as its parent has it too. */
 export function dispatchChild(parent: Dispatch, { invocable: name, args }: Request<"dispatch">): string {
@@ -50,7 +50,9 @@ export function dispatchChild(parent: Dispatch, { invocable: name, args }: Reque
     });
     const check = (transition: Transition): void => checkArguments(child, transition);
     parent.wrote(
-      shared.apply(member, admit(shared.fieldOf(member), shared.accessOf(member), member.id, placed), { check }),
+      shared.apply(member, resolveDeclaration(shared.fieldOf(member), shared.accessOf(member), member.id, placed), {
+        check,
+      }),
     );
   } catch (error) {
     member.rights.own.delete(id);
@@ -118,7 +120,7 @@ export function childrenNamed({ children }: Dispatch, ids: readonly string[]): D
 export async function awaitChildren(parent: Dispatch, ids: readonly string[]): Promise<Record<string, ScopeResult>> {
   const { run, member } = parent;
   const children = childrenNamed(parent, ids);
-  await parent.idle(run.quiet.blockedOn(member.id, Promise.all(children.map(({ ended }) => ended))));
+  await parent.idle(run.barrier.blockedOn(member.id, Promise.all(children.map(({ ended }) => ended))));
   const results = children.map(({ record: { id, status, reason, reply, breaches } }) => {
     const result = intersect(run.shared.viewOf(member), { scopes: [id] });
     return [

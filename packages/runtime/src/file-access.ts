@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import type { Field } from "@fieldwork/core/field";
 import { parentOf } from "@fieldwork/core/record";
 import type { Layout } from "@fieldwork/store/layout";
-import { holdsWorkspace } from "../confine.ts";
-import type { Dispatch } from "../dispatch.ts";
+import type { Dispatch } from "./dispatch.ts";
+import { holdsWorkspace } from "./process/confine.ts";
 
 /** Whether `path` is `folder` or lies in it. */
 export const isUnder = (path: string, folder: string): boolean =>

@@ -33,7 +33,12 @@ function missing(access: Access, reference: string): FieldworkError {
  * Turns a declaration's references into ids, and refuses early whatever names something unreadable, so that no later
  * message can describe it. The rights to write are judged afterwards, on what the declaration actually changes.
  */
-export function admit(field: Field, access: Access, own: string, declared: readonly DeclaredChunk[]): DeclaredChunk[] {
+export function resolveDeclaration(
+  field: Field,
+  access: Access,
+  own: string,
+  declared: readonly DeclaredChunk[],
+): DeclaredChunk[] {
   const born = new Set(
     declared.flatMap(({ id, removed }) => (id === undefined || removed || field.file(id) ? [] : id)),
   );

@@ -4,9 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { digest } from "@fieldwork/core/fingerprint";
 import { sha256 } from "@fieldwork/core/sha256";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import type { Invocable } from "@fieldwork/runtime/invocables";
-import type { Violation } from "@fieldwork/tripwires/wire";
+import type { Invocable } from "./invocable.ts";
 
 const CODE = /\.(?:[cm]?[jt]s|py|sh|bash|rb|pl|php|lua|jar|wasm)$/;
 const JAVASCRIPT_IMPORT = /\b(?:from|import|require)\s*(?:\(\s*)?["'](\.\.?\/[^"'\n]{1,500})["']/g;
@@ -96,15 +94,4 @@ export function causeOf(repository: Repository, invocables: readonly Invocable[]
     digest([each.builtIn || each.executable, each.timeoutMs, Object.values(codeOf(repository, each))], 16),
   );
   return `sha256:${digest([...new Set(parts)].sort(), 16)}`;
-}
-
-/** The code that these dispatches loaded, and their code now. */
-export function identitiesOf(repository: Repository, dispatches: readonly Dispatch[]): Violation["identities"] {
-  const listed = (identify: (dispatch: Dispatch) => string): string =>
-    [...new Set(dispatches.map(identify))].join(", ");
-  if (dispatches.length === 0) return undefined;
-  return {
-    loaded: listed(({ record }) => record.code ?? "none"),
-    source: listed(({ invocable }) => identityOf(codeOf(repository, invocable))),
-  };
 }

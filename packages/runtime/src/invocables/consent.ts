@@ -6,10 +6,10 @@ import { digest } from "@fieldwork/core/fingerprint";
 import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
 import { sha256 } from "@fieldwork/core/sha256";
 import type { Repository } from "@fieldwork/git/repository";
-import { codeOf } from "@fieldwork/safety/identity";
 import type { State } from "@fieldwork/store/store";
-import { namedFiles } from "./confine.ts";
-import type { Invocable } from "./invocables.ts";
+import { namedFiles } from "../process/confine.ts";
+import { codeOf } from "./code.ts";
+import type { Invocable } from "./invocable.ts";
 
 export const isUnagreed = (error: unknown): boolean =>
   error instanceof FieldworkError && error.code === "POLICY_VIOLATION";

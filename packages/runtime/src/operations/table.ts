@@ -6,12 +6,12 @@ import { completeFor, policiesOf, propose, vet } from "@fieldwork/policy/operati
 import { calibrated } from "@fieldwork/review/calibration";
 import { search } from "@fieldwork/store/index/search";
 import type * as z from "zod";
-import type { Dispatch } from "./dispatch.ts";
-import { editLine } from "./edit-line.ts";
-import type { Member } from "./member.ts";
-import { awaitChildren, childrenNamed, dispatchChild } from "./nested.ts";
-import { admit, readableId } from "./references.ts";
-import { jsonOf, type Reply } from "./replies.ts";
+import type { Dispatch } from "../dispatch.ts";
+import type { Member } from "../field/member.ts";
+import { readableId, resolveDeclaration } from "../field/references.ts";
+import { jsonOf, type ProtocolReply } from "../process/serve.ts";
+import { awaitChildren, childrenNamed, dispatchChild } from "./children.ts";
+import { editLine } from "./edit.ts";
 
 const DEFAULT_SEARCH_LIMIT = 100;
 
@@ -65,7 +65,7 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
     const { shared } = run;
     const applied = shared.apply(
       member,
-      admit(shared.fieldOf(member), shared.accessOf(member), member.id, declaration.chunks),
+      resolveDeclaration(shared.fieldOf(member), shared.accessOf(member), member.id, declaration.chunks),
     );
     dispatch.wrote(applied);
     return { ...applied, commit: await acknowledged(dispatch) };
@@ -114,16 +114,16 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
 
   async wait(dispatch, { since, scopes }) {
     const { run, member } = dispatch;
-    const { shared, quiet } = run;
+    const { shared, barrier: quiet } = run;
     const within = scopes && readableIds(dispatch, scopes);
     for (let [position, isQuiet] = [run.positionOf(since), false]; ; ) {
-      const news = dispatch.newsSince(position, within);
+      const news = dispatch.changesSince(position, within);
       const found = news.changed.length + news.removed.length > 0;
       if (found || isQuiet) {
         member.unseenEdits.clear();
         return { quiet: !found, ...news, head: await run.head() };
       }
-      position = shared.news.length;
+      position = shared.changes.length;
       isQuiet = await dispatch.idle(quiet.wait(member.id, dispatch.isService));
     }
   },
@@ -152,7 +152,7 @@ const SCHEMAS: { [Op in Operation]: z.ZodType<Request<Op>> } = REQUESTS;
 
 const isOperation = (op: unknown): op is Operation => typeof op === "string" && Object.hasOwn(HANDLERS, op);
 
-export async function perform(dispatch: Dispatch, op: unknown, request: unknown): Promise<Reply> {
+export async function perform(dispatch: Dispatch, op: unknown, request: unknown): Promise<ProtocolReply> {
   if (!isOperation(op))
     throw new FieldworkError("INVALID_REQUEST", `\`op\` must be one of ${Object.keys(SCHEMAS).join(", ")}.`);
   const result = await handle(dispatch, op, request);

@@ -4,7 +4,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import type { Terms } from "@fieldwork/governance/policy/terms";
 import type { Guard } from "@fieldwork/policy/guard";
-import type { Invocable } from "./invocables.ts";
+import type { Invocable } from "../invocables/invocable.ts";
 
 /** One dispatch, as far as the field is concerned. */
 export interface Member {
@@ -24,7 +24,7 @@ export interface Member {
 }
 
 /** What is asked of a dispatch. */
-export interface Asked {
+export interface Task {
   /** The agent that it works as. */
   as?: string;
   instruction?: string;
@@ -35,7 +35,7 @@ export interface Asked {
 }
 
 /** The scopes that whoever starts a dispatch lets it read and write. */
-export interface Grant extends Asked {
+export interface Grant extends Task {
   /** The names of the run's other invocables. */
   beside?: string[];
   field: string;

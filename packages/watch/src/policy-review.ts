@@ -3,19 +3,19 @@ import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { APPROVALS } from "@fieldwork/governance/policy/approval";
 import type { Compare } from "@fieldwork/governance/policy/conflicts";
-import type { Beginning } from "@fieldwork/runtime/begin";
-import type { Invocable } from "@fieldwork/runtime/invocables";
+import { isRulePath } from "@fieldwork/policy/gate";
+import { admitRequest } from "@fieldwork/policy/requests";
+import { everyPolicy, examineAll } from "@fieldwork/policy/review";
+import { STARTER } from "@fieldwork/policy/starter";
+import type { RunStart } from "@fieldwork/runtime/begin";
+import type { Grant } from "@fieldwork/runtime/field/member";
+import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import type { Grant } from "@fieldwork/runtime/member";
-import type { WatchEvent } from "@fieldwork/watch/watching-run";
-import { isRulePath } from "./gate.ts";
-import { admitRequest } from "./requests.ts";
-import { everyPolicy, examineAll } from "./review.ts";
-import { STARTER } from "./starter.ts";
+import type { WatchEvent } from "./events.ts";
 
 /** The services that the policies allow. One that they forbid is told of, and does not stop the others. */
 export function admitted<Service extends { invocable: Invocable; grant: Grant }>(
-  { book, start }: Beginning,
+  { book, start }: RunStart,
   wanted: readonly Service[],
   tell: (event: WatchEvent) => void,
 ): Service[] {

@@ -5,8 +5,7 @@ import { LIMITS } from "@fieldwork/core/limits";
 import { Lines } from "@fieldwork/core/lines";
 import { oneLine } from "@fieldwork/core/one-line";
 import { redact } from "@fieldwork/core/secrets";
-import type { InvocableProcess } from "./process.ts";
-import { jsonOf, type Reply } from "./replies.ts";
+import type { InvocableProcess } from "./invocable-process.ts";
 
 /** After this long without a break, the other dispatches get their turn. */
 const TURN_MS = 10;
@@ -14,16 +13,28 @@ const IN_FLIGHT = 256;
 /** How long a pipe may stay open after the process's exit, held by something that left its process group. */
 const LINGER_MS = 1000;
 
+/** From Node 24 on, `readline` takes these for line breaks. JSON allows them unescaped. */
+const SEPARATORS = /[\u2028\u2029]/g;
+
+/** What a request came to. `outcome` is an error's code, or a word for a success. */
+export interface ProtocolReply {
+  json: string;
+  outcome: string;
+}
+
+export const jsonOf = (value: unknown): string =>
+  JSON.stringify(value).replace(SEPARATORS, (found) => `\\u${found.charCodeAt(0).toString(16)}`);
+
 /** `request` is its line without its id, so that a repeat reads the same. */
-export interface Turn {
+export interface ProtocolTurn {
   op: unknown;
   request: string;
 }
 
 /** Is told of each request as it is read, and of its reply. */
 export interface Meter {
-  asked(turn: Turn): void;
-  answered(turn: Turn, reply: Reply, sent: boolean): void;
+  asked(turn: ProtocolTurn): void;
+  answered(turn: ProtocolTurn, reply: ProtocolReply, sent: boolean): void;
 }
 
 const ID = /"id": ?([\d.]{1,20}|"[^"]{0,100}")/g;
@@ -31,7 +42,7 @@ const ID = /"id": ?([\d.]{1,20}|"[^"]{0,100}")/g;
 /** Answers a process's requests until it has ended and every one of them is settled. */
 export async function serve(
   process: InvocableProcess,
-  perform: (op: unknown, request: unknown) => Promise<Reply>,
+  perform: (op: unknown, request: unknown) => Promise<ProtocolReply>,
   meter: Meter,
 ): Promise<void> {
   const { stdin, stdout } = process;
@@ -54,7 +65,7 @@ export async function serve(
     const valid = typeof id === "string" || typeof id === "number";
     const written = JSON.stringify(valid ? id : null);
     const turn = { op, request: line.replace(ID, (whole, value) => (value === written ? "" : whole)) };
-    const reply = (key: "result" | "error", given: Reply): void =>
+    const reply = (key: "result" | "error", given: ProtocolReply): void =>
       meter.answered(turn, given, send(`{"id":${written},"${key}":${given.json}}\n`));
     meter.asked(turn);
     try {

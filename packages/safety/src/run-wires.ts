@@ -6,9 +6,9 @@ import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects"
 import { commitRecord } from "@fieldwork/ledger/close-run";
 import { runBranch } from "@fieldwork/ledger/names";
 import { fieldsOf } from "@fieldwork/ledger/run-record";
-import type { Versions } from "@fieldwork/runtime/branches";
+import type { Versions } from "@fieldwork/runtime/field/branches";
+import type { Member } from "@fieldwork/runtime/field/member";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import type { Member } from "@fieldwork/runtime/member";
 import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import { type Decision, decideParallelism, decideThreshold } from "@fieldwork/tripwires/confidence";
@@ -30,7 +30,7 @@ const MOST_DECISIONS = 500;
 const SCANNED_AT_ONCE = 200;
 
 /** The wires around one live run: it responds to what they find, and makes the decisions that confidence bears on. */
-export class Harness {
+export class RunWires {
   readonly monitor: Monitor;
   /** What tripped while it ran, by id. */
   readonly trips = new Map<string, Trip>();

@@ -1,9 +1,9 @@
 import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { KEY, lastSegment } from "@fieldwork/core/record";
-import { archetypeArgument } from "@fieldwork/thinking/archetypes";
+import { Field } from "@fieldwork/core/field";
+import { KEY, lastSegment, NO_RECORDS } from "@fieldwork/core/record";
 import * as z from "zod";
-import type { Dispatch } from "./dispatch.ts";
+import type { Dispatch } from "../dispatch.ts";
+import { archetypeArgument } from "./archetypes.ts";
 
 export interface Invocable {
   name: string;
@@ -138,3 +138,7 @@ export function findInvocables(field: Field, names: readonly string[], builtIns:
     };
   });
 }
+
+/** For work that the person did not ask of any program of this checkout, even if one has a built-in's name. */
+export const findBuiltIn = (name: string, builtIns: BuiltIns): Invocable[] =>
+  findInvocables(new Field(NO_RECORDS), [name], builtIns).map((invocable) => ({ ...invocable, isPinned: true }));

@@ -12,7 +12,7 @@ const INHERITED = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "SystemRoot
 const LOG_TAIL = 4096;
 const GRACE_MS = 1000;
 
-export interface Launch {
+export interface ProcessOptions {
   cwd: string;
   timeoutMs: number;
   variables: Record<string, string>;
@@ -47,7 +47,7 @@ export class InvocableProcess {
   readonly #leaving = new AbortController();
   readonly #timeoutMs: number;
 
-  constructor([program = "", ...args]: readonly string[], launch: Launch) {
+  constructor([program = "", ...args]: readonly string[], launch: ProcessOptions) {
     const { cwd, timeoutMs, variables, passed, inheritsInput, reopensOutput, confined } = launch;
     const env = {
       ...Object.fromEntries([...INHERITED, ...passed].map((name) => [name, process.env[name]])),

@@ -33,7 +33,7 @@ const linesIn = (file: string): Line[] =>
     .flatMap((text) => z.safeParse(lineSchema, jsonIn(text)).data ?? []);
 
 /** What an everyday agent has done since its person last spoke. Each hook is a process of its own, so it is kept in a file. */
-export class Session {
+export class AgentSession {
   readonly #folder: string;
   readonly #file: string;
 

@@ -26,7 +26,7 @@ export interface Authorship {
 }
 
 /** Commits each write on its author's branch, after merging whatever it needs from the others. So every branch is valid alone. */
-export class Branches {
+export class DispatchBranches {
   readonly #writer: BranchWriter;
   readonly #start: Records;
   readonly #latest = new Map<string, Version & { commit: GraphCommit }>();

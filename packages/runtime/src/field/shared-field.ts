@@ -19,8 +19,8 @@ import { parseFile } from "@fieldwork/store/format/parse";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import type { State } from "@fieldwork/store/store";
 import { describe } from "@fieldwork/workspace/describe";
-import { type Authorship, Branches, entriesOf, type Version, type Versions } from "./branches.ts";
-import { News, subjectsOf } from "./change-log.ts";
+import { type Authorship, DispatchBranches, entriesOf, type Version, type Versions } from "./branches.ts";
+import { ChangeLog, subjectsOf } from "./change-log.ts";
 import type { Member } from "./member.ts";
 
 export type Applied = Pick<ApplyResult, "chunks" | "skipped"> & { commit?: GraphCommit };
@@ -58,12 +58,12 @@ export function authorshipOf({ id, run, invocable, branch }: Member, more = ""):
  * and committed in one synchronous step, so no two can interleave.
  */
 export class SharedField {
-  readonly news = new News();
+  readonly changes = new ChangeLog();
   onProposal: OnProposal | undefined;
   readonly #repository: Repository;
   readonly #start: State;
   readonly #isRejected: IsRejected;
-  readonly #branches: Branches;
+  readonly #branches: DispatchBranches;
   readonly #union: Walk;
   /** The files of dispatches' own scopes. Each is committed only with the first write that places something there. */
   readonly #unwritten = new Map<string, Version>();
@@ -88,7 +88,7 @@ export class SharedField {
     this.#repository = repository;
     this.#start = start;
     this.#isRejected = isRejected;
-    this.#branches = new Branches(writer, start.records);
+    this.#branches = new DispatchBranches(writer, start.records);
     this.#union = new Walk(start.records);
   }
 
@@ -243,7 +243,7 @@ export class SharedField {
     }
     const subjects = by === "input" ? undefined : ids.flatMap((id) => transition.before.file(id)?.path ?? []);
     const commit = this.#branches.commit(authorship, message, files, subjects);
-    this.news.add(typeof by === "string" ? undefined : by.id, commit, transition);
+    this.changes.add(typeof by === "string" ? undefined : by.id, commit, transition);
     this.#blindfolds?.wrote({ by: typeof by === "string" ? undefined : by, entries: entriesOf(versions), commit });
     this.#advance(versions, transition);
     if (typeof by !== "string") this.#wires.committed(by, versions);
