@@ -4,20 +4,20 @@ import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { FormatError } from "@fieldwork/store/format/text";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { type Data, isData } from "@fieldwork/store/format/yaml";
-import type { Part } from "@fieldwork/tripwires/evidence";
+import type { EvidencePart } from "@fieldwork/tripwires/evidence";
 import {
   DEPOSITS,
   type Deposit,
-  type Entry,
-  type LedgerRecord,
-  ledgerRecord,
+  ENTRY_KINDS,
   ORIGINS,
-  STEPS,
+  type TripEntry,
+  type TripRecord,
+  tripRecordSchema,
 } from "@fieldwork/tripwires/records";
 import { TRIPWIRES } from "./names.ts";
 import { DISPATCH_STATUSES, RUN_STATUSES } from "./run-record.ts";
 
-const KINDS = ["report", ...STEPS, ...DEPOSITS];
+const KINDS = ["report", ...ENTRY_KINDS, ...DEPOSITS];
 
 /** A record's front matter as it stands, before any schema. */
 export function keysOf(text: string): Data {
@@ -38,14 +38,14 @@ export const stateOf = (
   key: string,
   value: unknown,
   alphabet: readonly string[],
-): Part<"states">[number] => ({
+): EvidencePart<"states">[number] => ({
   file,
   key,
   value: oneLine(String(value ?? ""), 40),
   alphabet: [...alphabet],
 });
 
-export function statesOfRun(file: string, { status, dispatches }: Data): Part<"states"> {
+export function statesOfRun(file: string, { status, dispatches }: Data): EvidencePart<"states"> {
   const listed: unknown[] = Array.isArray(dispatches) ? dispatches : [];
   return [
     stateOf(file, "status", status, RUN_STATUSES),
@@ -57,11 +57,14 @@ export function statesOfRun(file: string, { status, dispatches }: Data): Part<"s
  * Parses the trips' records. One that fails its schema counts for nothing, and goes into `states` for the alphabet wire
  * to report.
  */
-export function readRecords(files: ReadonlyMap<string, string>): { records: LedgerRecord[]; states: Part<"states"> } {
-  const [records, states]: [LedgerRecord[], Part<"states">] = [[], []];
+export function readRecords(files: ReadonlyMap<string, string>): {
+  records: TripRecord[];
+  states: EvidencePart<"states">;
+} {
+  const [records, states]: [TripRecord[], EvidencePart<"states">] = [[], []];
   for (const [file, text] of files) {
     const keys = keysOf(text);
-    const { data } = ledgerRecord.safeParse(keys);
+    const { data } = tripRecordSchema.safeParse(keys);
     if (data) records.push(data);
     else if (!KINDS.includes(String(keys.record))) states.push(stateOf(file, "kind", keys.record, KINDS));
     else if (keys.record === "report" && !ORIGINS.some((origin) => origin === keys.origin))
@@ -72,7 +75,7 @@ export function readRecords(files: ReadonlyMap<string, string>): { records: Ledg
 }
 
 /** The file of something that was done about a trip, or of a deposit. */
-export function fileOf(record: Entry | Deposit, more: Data = {}): [string, string] {
+export function fileOf(record: TripEntry | Deposit, more: Data = {}): [string, string] {
   const name = `${record.trip ?? "incident"}-${record.record}-${randomName(6)}`;
   return [`${TRIPWIRES}/_records/${record.at.slice(0, 7)}/${name}.md`, writeChunk({ ...record, ...more }, undefined)];
 }

@@ -5,7 +5,7 @@ import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { FormatError } from "@fieldwork/store/format/text";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { type Data, isData } from "@fieldwork/store/format/yaml";
-import { decision } from "@fieldwork/tripwires/confidence";
+import { decisionSchema } from "@fieldwork/tripwires/confidence";
 import * as z from "zod/mini";
 import { driftFinding } from "./drift-finding.ts";
 import { runRecordPath } from "./names.ts";
@@ -131,7 +131,7 @@ export const runRecord = z.object({
   /** The stale lines that it set out to mend, those without a fix included. */
   drift: z.optional(z.array(driftFinding)),
   /** The decisions that depended on the confidence level. */
-  decisions: z.optional(z.array(decision)),
+  decisions: z.optional(z.array(decisionSchema)),
   /** In the ledger: the last commit of its branch, and the work there. */
   tip: z.optional(commitId),
   edits: z.optional(z.array(edit)),

@@ -6,7 +6,10 @@ import type { Remote } from "@fieldwork/git/remote";
 import { Repository } from "@fieldwork/git/repository";
 import { WORKERS } from "@fieldwork/runtime/process/confine";
 
-/** Were the clone damaged, git would find the operator's repository above it. These keep a forced checkout from there. */
+/**
+ * Pins git to the clone. If that were damaged, git would find the operator's repository above it, and force a checkout
+ * there.
+ */
 const PINNED = ["--git-dir=.git", "--work-tree=."];
 
 /**
@@ -25,7 +28,7 @@ export async function claimClone(
   const folder = join(home, String(number));
   const gitDir = join(folder, ".git");
   mkdirSync(gitDir, { recursive: true });
-  // Nobody else works here, so git's locks are a killed worker's.
+  // No other process uses this clone, so any lock of git's was left by a killed worker.
   for (const file of readdirSync(gitDir, { recursive: true, encoding: "utf8" }))
     if (file.endsWith(".lock")) rmSync(join(gitDir, file), { force: true });
 

@@ -10,9 +10,9 @@ import { gatherDispatch } from "@fieldwork/ledger/join-dispatches";
 import { dispatchBranch, runBranch } from "@fieldwork/ledger/names";
 import { type RunRecord, startOf } from "@fieldwork/ledger/run-record";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { type Board, postings, queueBranch } from "./board.ts";
-import { type Ordered, readReport } from "./order.ts";
-import { type Outcome, unitedRecord, unrun } from "./outcomes.ts";
+import { type QueuedRun, readReport } from "./order.ts";
+import { notRunOutcome, type PartOutcome, unitedRecord } from "./outcomes.ts";
+import { type QueueRemote, queueBranch, queueBranchesByRun } from "./queue-remote.ts";
 
 /**
  * Makes one run of the parts that the listing has, and pushes it. A part that is missing counts as cancelled. Anybody
@@ -20,39 +20,39 @@ import { type Outcome, unitedRecord, unrun } from "./outcomes.ts";
  */
 export async function closeQueued(
   workspace: Workspace,
-  board: Board,
+  queueRemote: QueueRemote,
   listing: RemoteListing,
   run: string,
 ): Promise<boolean> {
-  const ordered = await board.order(listing, run);
-  if (!ordered) return false;
-  const posted = [...(postings(listing).get(run)?.keys() ?? [])];
-  const tips = await board.whileOpen(run, () => board.take(listing, posted));
+  const queued = await queueRemote.readOrder(listing, run);
+  if (!queued) return false;
+  const posted = [...(queueBranchesByRun(listing).get(run)?.keys() ?? [])];
+  const tips = await queueRemote.whileOpen(run, () => queueRemote.fetch(listing, posted));
   if (!tips) return false;
-  const { record, tip, dispatches } = await assemble(workspace, ordered, tips);
+  const { record, tip, dispatches } = await assemble(workspace, queued, tips);
   await fileRecord(workspace.repository, record, tip);
-  await board.shareLedger(await board.remote.list());
-  // A run's branch says that the whole of it is there, so it goes last.
-  await board.post(dispatches);
-  if (!(await board.post(new Map([[runBranch(run), tip]])))) return false;
-  await board.clear(posted);
+  await queueRemote.shareLedger(await queueRemote.remote.list());
+  // The run's branch marks the run as complete, so it is pushed last.
+  await queueRemote.create(dispatches);
+  if (!(await queueRemote.create(new Map([[runBranch(run), tip]])))) return false;
+  await queueRemote.clear(posted);
   return true;
 }
 
 async function assemble(
   { repository, store }: Workspace,
-  ordered: Ordered,
+  queued: QueuedRun,
   tips: BranchTips,
 ): Promise<{ record: RunRecord; tip: string; dispatches: BranchTips }> {
-  const { order, record } = ordered;
+  const { order, record } = queued;
   const { run } = record;
   const start = order.parts.length > 1 ? await store.at(startOf(record)) : undefined;
   const walk = start && new Walk(start.records);
-  const [outcomes, dispatches]: [Outcome[], BranchTips] = [[], new Map()];
+  const [outcomes, dispatches]: [PartOutcome[], BranchTips] = [[], new Map()];
   let tip = startOf(record);
   for (const at of order.parts.keys()) {
     const delivered = tips.get(queueBranch(run, at + 1));
-    const outcome = await outcomeOf(repository, ordered, at + 1, delivered);
+    const outcome = await outcomeOf(repository, queued, at + 1, delivered);
     outcomes.push(outcome);
     if (!delivered || !outcome.record) continue;
     const own = await dispatchTips(repository, delivered, startOf(record));
@@ -77,21 +77,21 @@ async function assemble(
 
 async function outcomeOf(
   repository: Repository,
-  ordered: Ordered,
+  queued: QueuedRun,
   part: number,
   tip: string | undefined,
-): Promise<Outcome> {
-  if (!tip) return unrun(ordered, part, "was cancelled before a worker had finished it");
-  const { run } = ordered.record;
+): Promise<PartOutcome> {
+  if (!tip) return notRunOutcome(queued, part, "was cancelled before a worker had finished it");
+  const { run } = queued.record;
   try {
     const { record, worker, notices, refusal } = await readReport(repository, run, tip);
-    if (refusal !== undefined) return { ...unrun(ordered, part, refusal), worker };
+    if (refusal !== undefined) return { ...notRunOutcome(queued, part, refusal), worker };
     if (record.status !== "running" && record.dispatches.every(({ id }) => id.startsWith(`${run}-`)))
       return { record, dispatches: record.dispatches, worker, notices };
-    return unrun(ordered, part, "came back with a record that is not of this run's end");
+    return notRunOutcome(queued, part, "came back with a record that is not of this run's end");
   } catch (error) {
     if (!(error instanceof FieldworkError && error.code === "VALIDATION_ERROR")) throw error;
-    return unrun(ordered, part, `came back unreadable: ${error.message}`);
+    return notRunOutcome(queued, part, `came back unreadable: ${error.message}`);
   }
 }
 
@@ -106,7 +106,7 @@ async function mergePart(
   repository: Repository,
   run: string,
   tip: string,
-  { dispatches }: Outcome,
+  { dispatches }: PartOutcome,
   tips: ReadonlyMap<string, string>,
 ): Promise<{ merged: string; clash?: string }> {
   let merged = tip;

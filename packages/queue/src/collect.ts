@@ -17,11 +17,11 @@ import { sync } from "@fieldwork/sharing/sync";
 import { ownSetting } from "@fieldwork/workspace/settings";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { Redis } from "ioredis";
-import { Board, isOpen, missingParts, postings } from "./board.ts";
 import { closeQueued } from "./close.ts";
-import { Jobs } from "./jobs.ts";
-import type { Ordered } from "./order.ts";
-import { Address, connect, queueName } from "./redis.ts";
+import { JobQueue } from "./job-queue.ts";
+import type { QueuedRun } from "./order.ts";
+import { isOpen, missingParts, QueueRemote, queueBranchesByRun } from "./queue-remote.ts";
+import { addressOf, connect, queueName, type RedisAddress } from "./redis.ts";
 
 export interface WaitOptions extends Pick<RunOptions, "signal" | "onEvent"> {
   /** The URL of Redis. True stands for the one in the user's settings. */
@@ -37,19 +37,20 @@ const GRACE_MS = 1000;
 const ASK_REDIS_MS = 250;
 /** The remote is asked when a job has gone, and otherwise this often. */
 const ASK_REMOTE_MS = 5000;
-/** A restart of Redis loses a job once. One that keeps going without a result is being dropped. */
+/** A restart of Redis loses a job once. A job that vanishes this often without a result is being dropped by workers. */
 const MOST_LOSSES = 5;
 
-export const addressOf = (workspace: Workspace, typed: WaitOptions["queue"]): Address =>
-  new Address(typeof typed === "string" ? typed : ownSetting(workspace, "queue"));
-
-export async function jobsOf({ repository, remote }: Board, redis: Redis, commit: string): Promise<Jobs> {
+export async function openJobQueue(
+  { repository, remote }: QueueRemote,
+  redis: Redis,
+  commit: string,
+): Promise<JobQueue> {
   // The queue is named after the first commit, which a shallow clone lacks.
   await remote.deepenUntil(async () => false);
-  return new Jobs(redis, await queueName(repository, commit));
+  return new JobQueue(redis, await queueName(repository, commit));
 }
 
-function unfinished({ record, order }: Ordered, missing: readonly number[], why: string): FieldworkError {
+function unfinished({ record, order }: QueuedRun, missing: readonly number[], why: string): FieldworkError {
   const { run } = record;
   const done = `${order.parts.length - missing.length} of ${plural(order.parts.length, "part")} done`;
   return new FieldworkError(
@@ -65,17 +66,17 @@ function unfinished({ record, order }: Ordered, missing: readonly number[], why:
 /** Follows a queued run to its end, and puts back whatever jobs Redis forgets meanwhile. */
 export async function awaitRun(
   workspace: Workspace,
-  board: Board,
-  ordered: Ordered,
-  { jobs, address }: { jobs: Jobs; address: Address },
+  queueRemote: QueueRemote,
+  queued: QueuedRun,
+  { jobs, address }: { jobs: JobQueue; address: RedisAddress },
   { signal, onEvent, wait = WAIT_SECONDS }: WaitOptions,
 ): Promise<RunResult> {
-  const { run } = ordered.record;
-  const { length } = ordered.order.parts;
+  const { run } = queued.record;
+  const { length } = queued.order.parts;
   const told = new Set<string>();
   const tell = (notice: string): unknown =>
     told.has(notice) || (told.add(notice) && onEvent({ type: "queue", notice }));
-  let missing = ordered.order.parts.map((_, at) => at + 1);
+  let missing = queued.order.parts.map((_, at) => at + 1);
   let [listedAt, attendedAt] = [0, Date.now()];
   let listing: RemoteListing | undefined;
   let [gone, losses]: [number[], number] = [missing, -1];
@@ -83,19 +84,19 @@ export async function awaitRun(
     let absence: string | undefined;
     if (gone.length > 0 || Date.now() - listedAt > ASK_REMOTE_MS) {
       const failed = (error: unknown): undefined => void (signal.aborted || tell(address.explain(error)));
-      listing = await board.remote.list().catch(failed);
+      listing = await queueRemote.remote.list().catch(failed);
       listedAt = Date.now();
-      const left = listing ? missingParts(listing, ordered) : missing;
-      if (listing && left.length === 0) return bringHome(workspace, board, listing, run);
+      const left = listing ? missingParts(listing, queued) : missing;
+      if (listing && left.length === 0) return fetchResult(workspace, queueRemote, listing, run);
       if (left.length < missing.length) tell(`Done: ${length - left.length} of ${plural(length, "part")}.`);
       missing = left;
     }
     const lost = listing ? gone.filter((part) => missing.includes(part)) : [];
     if (lost.length > 0 && ++losses >= MOST_LOSSES) {
-      const why = `The workers take the jobs, but seem to have another remote than ${board.remote.name} (see --remote). `;
-      throw unfinished(ordered, missing, why);
+      const why = `The workers take the jobs, but seem to have another remote than ${queueRemote.remote.name} (see --remote). `;
+      throw unfinished(queued, missing, why);
     }
-    if (!listing) absence = `${board.remote.name} does not answer.`;
+    if (!listing) absence = `${queueRemote.remote.name} does not answer.`;
     gone = [];
     try {
       await jobs.offer(run, lost);
@@ -106,13 +107,13 @@ export async function awaitRun(
       if ((await jobs.workers()) === 0) absence = `No worker for this repository is connected to ${address.shown}.`;
     } catch (error) {
       losses = -1;
-      absence = address.trouble(error);
+      absence = address.describeFailure(error);
     }
     if (!absence) attendedAt = Date.now();
-    else if (Date.now() - attendedAt >= wait * 1000) throw unfinished(ordered, missing, `${absence} `);
+    else if (Date.now() - attendedAt >= wait * 1000) throw unfinished(queued, missing, `${absence} `);
     else if (Date.now() - attendedAt >= GRACE_MS) tell(`${absence} Waiting for up to ${plural(wait, "second")}.`);
   }
-  throw unfinished(ordered, missing, "");
+  throw unfinished(queued, missing, "");
 }
 
 /** Version 0.1 began a queued run's branch with its record, from which the result would seem to have diverged. */
@@ -130,12 +131,17 @@ async function moveRecordAside(repository: Repository, run: string): Promise<voi
 }
 
 /** Closes the run if nobody has, and fetches it with the ledger. */
-async function bringHome(workspace: Workspace, board: Board, listing: RemoteListing, run: string): Promise<RunResult> {
-  const { repository, remote } = board;
+async function fetchResult(
+  workspace: Workspace,
+  queueRemote: QueueRemote,
+  listing: RemoteListing,
+  run: string,
+): Promise<RunResult> {
+  const { repository, remote } = queueRemote;
   await moveRecordAside(repository, run);
-  await closeQueued(workspace, board, listing, run);
+  await closeQueued(workspace, queueRemote, listing, run);
   const { held } = await sync(workspace, remote.name, { only: [run] });
-  await board.forget([`fieldwork/queue/${run}`]);
+  await queueRemote.forget([`fieldwork/queue/${run}`]);
   const { record } = await requireTarget(repository, run);
   if (record.status === "running") {
     const own = held.find(({ branch, reason }) => branch === runBranch(run) && reason !== "running");
@@ -162,32 +168,36 @@ export async function collect(
   options: WaitOptions & { cancel?: boolean },
 ): Promise<RunResult> {
   const { repository } = workspace;
-  const board = new Board(repository, await Remote.choose(repository, options.remote));
-  const listing = await board.remote.list();
-  const run = await runMeant(workspace, listing, typed);
-  const ordered = await board.order(listing, run);
-  const missing = ordered ? missingParts(listing, ordered) : [];
-  if (!ordered || missing.length === 0 || options.cancel) return bringHome(workspace, board, listing, run);
-  if (!(options.queue ?? ownSetting(workspace, "queue"))) throw unfinished(ordered, missing, "");
+  const queueRemote = new QueueRemote(repository, await Remote.choose(repository, options.remote));
+  const listing = await queueRemote.remote.list();
+  const run = await resolveRun(workspace, listing, typed);
+  const queued = await queueRemote.readOrder(listing, run);
+  const missing = queued ? missingParts(listing, queued) : [];
+  if (!queued || missing.length === 0 || options.cancel) return fetchResult(workspace, queueRemote, listing, run);
+  if (!(options.queue ?? ownSetting(workspace, "queue"))) throw unfinished(queued, missing, "");
   const address = addressOf(workspace, options.queue);
   const redis = await connect(address);
   try {
-    const jobs = await jobsOf(board, redis, startOf(ordered.record));
-    return await awaitRun(workspace, board, ordered, { jobs, address }, options);
+    const jobs = await openJobQueue(queueRemote, redis, startOf(queued.record));
+    return await awaitRun(workspace, queueRemote, queued, { jobs, address }, options);
   } finally {
     redis.disconnect();
   }
 }
 
 /** By default this clone's last queued run. One that another clone queued goes by its whole id. */
-async function runMeant({ repository }: Workspace, listing: RemoteListing, typed: string | undefined): Promise<string> {
+async function resolveRun(
+  { repository }: Workspace,
+  listing: RemoteListing,
+  typed: string | undefined,
+): Promise<string> {
   const isLast = typed === undefined || typed === "last";
   const found = isLast
     ? (await findRuns(repository)).find(({ record }) => record.queue)
     : await findTarget(repository, typed);
   if (found?.record.queue) return found.record.run;
   if (!found && typed && (isOpen(listing, typed) || listing.branches.has(runBranch(typed)))) return typed;
-  const open = [...postings(listing).keys()].filter((run) => isOpen(listing, run));
+  const open = [...queueBranchesByRun(listing).keys()].filter((run) => isOpen(listing, run));
   throw new FieldworkError(
     "NOT_FOUND",
     isLast ? "This clone has queued no run." : `There is no queued run "${typed}".`,

@@ -11,15 +11,15 @@ import { admitRun, headingOf, type RunOptions, type RunResult } from "@fieldwork
 import { contentsOf, leakRefusal, newCredentials, unruled } from "@fieldwork/safety/credentials";
 import { droppedBy } from "@fieldwork/sharing/exchange";
 import { sync } from "@fieldwork/sharing/sync";
-import type { Standing } from "@fieldwork/tripwires/standing";
+import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { Redis } from "ioredis";
-import { Board, queueBranch } from "./board.ts";
-import { addressOf, awaitRun, jobsOf, type WaitOptions } from "./collect.ts";
-import type { Jobs } from "./jobs.ts";
-import { MOST_PARTS, type Order, type Ordered, writeOrder } from "./order.ts";
-import { planParts } from "./parts.ts";
-import { connect } from "./redis.ts";
+import { awaitRun, openJobQueue, type WaitOptions } from "./collect.ts";
+import type { JobQueue } from "./job-queue.ts";
+import { MOST_PARTS, type Order, type QueuedRun, writeOrder } from "./order.ts";
+import { QueueRemote, queueBranch } from "./queue-remote.ts";
+import { addressOf, connect } from "./redis.ts";
+import { planParts } from "./split.ts";
 
 export interface QueueOptions extends Omit<WaitOptions, "signal" | "onEvent"> {
   parts?: number;
@@ -40,32 +40,32 @@ export async function enqueue(workspace: Workspace, options: RunOptions & QueueO
     });
   if (parts < 1 || parts > MOST_PARTS) throw new FieldworkError("USAGE", `--parts must be from 1 to ${MOST_PARTS}.`);
   const address = addressOf(workspace, options.queue);
-  const board = new Board(workspace.repository, await Remote.choose(workspace.repository, options.remote));
+  const queueRemote = new QueueRemote(workspace.repository, await Remote.choose(workspace.repository, options.remote));
   const redis = await connect(address);
   try {
-    const { record, jobs, order } = await post(workspace, board, redis, options);
+    const { record, jobs, order } = await publishOrder(workspace, queueRemote, redis, options);
     const pending = order.parts.map((_, at) => at + 1);
     const notices = await jobs.offer(record.run, pending).then(
       () => [],
       (error) => [
-        `${address.trouble(error)} The workers will find the run on ${board.remote.name} once that is mended.`,
+        `${address.describeFailure(error)} The workers will find the run on ${queueRemote.remote.name} once that is mended.`,
       ],
     );
     if (options.detach) return { run: headingOf(record), dispatches: [], trips: [], notices };
     options.onEvent({ type: "queue", notice: `Queued run ${record.run} in ${plural(pending.length, "part")}.` });
-    return await awaitRun(workspace, board, { order, record }, { jobs, address }, options);
+    return await awaitRun(workspace, queueRemote, { order, record }, { jobs, address }, options);
   } finally {
     redis.disconnect();
   }
 }
 
-async function post(
+async function publishOrder(
   workspace: Workspace,
-  board: Board,
+  queueRemote: QueueRemote,
   redis: Redis,
   options: RunOptions & QueueOptions,
-): Promise<Ordered & { jobs: Jobs }> {
-  const { repository, remote } = board;
+): Promise<QueuedRun & { jobs: JobQueue }> {
+  const { repository, remote } = queueRemote;
   const tell = (notice: string): void => options.onEvent({ type: "queue", notice });
   // The workers need this clone's verdicts and discharges, and this clone their trips.
   await sync(workspace, remote.name, { only: [] });
@@ -78,10 +78,10 @@ async function post(
     });
   const { branches: theirs, trunk = "" } = await remote.list();
   const published = await commitsOnlyIn(repository, [record.base], remote.listed.values());
-  if (published.length > 0) await requireNoCredential(board, beginning.standing, published, theirs.get(trunk));
-  if (!options.yes) await requirePublishable(board, record, theirs, published);
+  if (published.length > 0) await requireNoCredential(queueRemote, beginning.standing, published, theirs.get(trunk));
+  if (!options.yes) await requirePublishable(queueRemote, record, theirs, published);
 
-  const jobs = await jobsOf(board, redis, record.base);
+  const jobs = await openJobQueue(queueRemote, redis, record.base);
   const invocables = Array.isArray(options.invocables) ? options.invocables : [options.with ?? []].flat();
   const { parts, notice } = planParts(admitted, options.parts, await jobs.workers().catch(() => 0));
   const { field, read, write, as, pattern, instruction, guidelines, remember } = grant;
@@ -96,7 +96,7 @@ async function post(
   record.queue = { parts: parts.length };
   const { queued, tip } = await writeOrder(repository, record, order);
   options.signal.throwIfAborted();
-  await board.post(new Map([[queueBranch(record.run, "order"), tip]]));
+  await queueRemote.create(new Map([[queueBranch(record.run, "order"), tip]]));
   await moveRefs(repository, [
     { ref: runningRef(record.run), to: queued },
     { ref: `refs/heads/${runBranch(record.run)}`, to: startOf(record) },
@@ -110,10 +110,13 @@ async function post(
   return { record, jobs, order };
 }
 
-/** Nobody typed `git push` for these commits. One that a later commit has cleaned up is published all the same. */
+/**
+ * Scans the commits that queueing would publish without a `git push`. Each is scanned, since a credential that a later
+ * commit removes is still published.
+ */
 async function requireNoCredential(
-  { repository, remote }: Board,
-  standing: Standing,
+  { repository, remote }: QueueRemote,
+  standing: TripRegistry,
   commits: readonly string[],
   trunk: string | undefined,
 ): Promise<void> {
@@ -128,7 +131,7 @@ async function requireNoCredential(
 }
 
 async function requirePublishable(
-  { repository, remote }: Board,
+  { repository, remote }: QueueRemote,
   record: RunRecord,
   theirs: BranchTips,
   commits: readonly string[],

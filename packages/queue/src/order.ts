@@ -52,10 +52,10 @@ const report = z.object({
 });
 
 export type Order = z.infer<typeof order>;
-export type Report = z.infer<typeof report>;
+export type PartReport = z.infer<typeof report>;
 
 /** An order, with the run as it was queued. */
-export interface Ordered {
+export interface QueuedRun {
   order: Order;
   record: RunRecord;
 }
@@ -103,7 +103,7 @@ export async function writeOrder(
 }
 
 /** Undefined for an order of another workspace in the repository. */
-export async function readOrder(repository: Repository, run: string, tip: string): Promise<Ordered | undefined> {
+export async function readOrder(repository: Repository, run: string, tip: string): Promise<QueuedRun | undefined> {
   const read = await readAttached(repository, run, tip, ORDER_FILE, order);
   return read && { order: read.value, record: read.record };
 }
@@ -113,7 +113,7 @@ export async function writeReport(
   repository: Repository,
   record: RunRecord,
   tip: string,
-  said: Report,
+  said: PartReport,
 ): Promise<string> {
   const recorded = await importChain(repository, tip, [recording(record)], async (id) => id);
   return attach(repository, record.run, recorded, REPORT_FILE, said);
@@ -123,7 +123,7 @@ export async function readReport(
   repository: Repository,
   run: string,
   tip: string,
-): Promise<Report & { record: RunRecord }> {
+): Promise<PartReport & { record: RunRecord }> {
   const read = await readAttached(repository, run, tip, REPORT_FILE, report);
   if (read) return { ...read.value, record: read.record };
   throw new FieldworkError("VALIDATION_ERROR", `${tip.slice(0, 12)} holds no report on run ${run}.`);

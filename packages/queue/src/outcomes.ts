@@ -1,9 +1,9 @@
 import { dispatchBranch, newDispatchId } from "@fieldwork/ledger/names";
 import { addCost, type DispatchRecord, endingOf, type RunRecord } from "@fieldwork/ledger/run-record";
-import type { Ordered } from "./order.ts";
+import type { QueuedRun } from "./order.ts";
 
 /** How one part ended. One that never ran has no record. */
-export interface Outcome {
+export interface PartOutcome {
   record?: RunRecord;
   dispatches: DispatchRecord[];
   worker?: string;
@@ -23,7 +23,7 @@ const COUNTS = [
 ] as const;
 
 /** A part that did not run is on the record as the dispatches that it would have been. */
-export function unrun({ order, record }: Ordered, part: number, reason: string): Outcome {
+export function notRunOutcome({ order, record }: QueuedRun, part: number, reason: string): PartOutcome {
   const stem = order.parts.length > 1 ? `${record.run}-p${part}` : record.run;
   const dispatches: DispatchRecord[] = [];
   for (const invocable of order.parts[part - 1]?.names ?? []) {
@@ -47,7 +47,7 @@ const distinct = <T>(items: T[]): T[] => [...new Set(items)];
 const ifAny = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined);
 
 /** The record of the whole run. */
-export function unitedRecord(queued: RunRecord, outcomes: readonly Outcome[]): RunRecord {
+export function unitedRecord(queued: RunRecord, outcomes: readonly PartOutcome[]): RunRecord {
   const records = outcomes.flatMap(({ record }) => record ?? []);
   const isSplit = outcomes.length > 1;
   const dispatches = outcomes.flatMap(({ dispatches, worker }, at) =>
@@ -69,7 +69,7 @@ export function unitedRecord(queued: RunRecord, outcomes: readonly Outcome[]): R
     ),
     runtime: distinct(records.flatMap(({ runtime }) => runtime ?? [])).join(", ") || undefined,
     usage: totalUsage(records.map(({ usage }) => usage)),
-    // Of several who close a run at once, most then write the very same record.
+    // The last part's end, and not the present time, so that workers who close a run at once write the same record.
     ended:
       records
         .flatMap(({ ended }) => ended ?? [])

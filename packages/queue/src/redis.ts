@@ -2,6 +2,8 @@ import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import { redact } from "@fieldwork/core/secrets";
 import type { Repository } from "@fieldwork/git/repository";
+import { ownSetting } from "@fieldwork/workspace/settings";
+import type { Workspace } from "@fieldwork/workspace/workspace";
 import { Redis } from "ioredis";
 
 const ANSWER_MS = 10_000;
@@ -16,7 +18,7 @@ export const RECONNECTING = {
 export const isRefusal = (error: unknown): boolean => error instanceof Error && error.name === "ReplyError";
 
 /** A Redis URL. Only `url` holds its credentials, and nothing prints that. */
-export class Address {
+export class RedisAddress {
   readonly url: string;
   readonly shown: string;
   readonly #secrets: string[];
@@ -40,20 +42,20 @@ export class Address {
     }
   }
 
-  /** An old server repeats a command that it does not know, arguments and all. */
+  /** An error's message without the password, which an old server may echo with a command that it does not know. */
   explain(error: unknown): string {
     const cause = error instanceof AggregateError ? error.errors[0] : error;
     return redact(messageOf(cause), this.#secrets).replace(/\.$/, "");
   }
 
-  /** What became of a command on a connection that once worked. */
-  trouble(error: unknown): string {
+  /** Describes a failed command on a connection that had worked. */
+  describeFailure(error: unknown): string {
     return `Redis at ${this.shown} ${isRefusal(error) ? `refused: ${this.explain(error)}` : "has stopped answering"}.`;
   }
 }
 
 /** A connection whose commands fail at once while Redis is away, instead of waiting for it. It reconnects by itself. */
-export async function connect(address: Address): Promise<Redis> {
+export async function connect(address: RedisAddress): Promise<Redis> {
   const redis = new Redis(address.url, {
     ...RECONNECTING,
     lazyConnect: true,
@@ -69,7 +71,7 @@ export async function connect(address: Address): Promise<Redis> {
   } catch (error) {
     redis.disconnect();
     const message = isRefusal(error)
-      ? address.trouble(error)
+      ? address.describeFailure(error)
       : `No Redis answers at ${address.shown}: ${address.explain(error)}.`;
     throw new FieldworkError("DISPATCH_FAILED", message, {
       hint: isRefusal(error)
@@ -85,3 +87,7 @@ export async function queueName(repository: Repository, commit: string): Promise
   // The braces keep a queue's keys in one slot of a cluster, as BullMQ's scripts need.
   return `{fieldwork-${digest([root, repository.prefix], 12)}}`;
 }
+
+/** `typed` is the value of --queue. Without a URL there, the one in the user's settings counts. */
+export const addressOf = (workspace: Workspace, typed: string | true | undefined): RedisAddress =>
+  new RedisAddress(typeof typed === "string" ? typed : ownSetting(workspace, "queue"));

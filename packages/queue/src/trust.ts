@@ -9,7 +9,7 @@ import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { Order } from "./order.ts";
 
 /** What a worker's operator lets an order have. */
-export interface Allowed {
+export interface WorkerPermissions {
   /** The branch of the remote whose invocables, wires, policies, agents and patterns count. */
   branch: string;
   backend: Backend;
@@ -25,15 +25,18 @@ export interface Allowed {
 /** The files that say what runs and what binds it. A folder's own text lies beside it, and some disks ignore case. */
 const GOVERNING = /^(?:fieldwork\.yaml$|(?:policies|patterns|fields\/(?:invocables|wires|agents))(?:[/.]|$))/i;
 
-/** A refusal that comes of this operator's choices, so another worker may answer otherwise. */
-export class Declined extends FieldworkError {
+/** A refusal due to this worker's settings. Another worker may accept the job. */
+export class DeclinedError extends FieldworkError {
   constructor(message: string, hint: string) {
     super("POLICY_VIOLATION", message, { hint });
   }
 }
 
 /** Refuses an order that asks for more than the operator gave. The backends that cost nothing are always allowed. */
-export function requireAllowed({ model, env = [], paths = [], talk, timeoutMs = 0 }: Order, allowed: Allowed): void {
+export function requireAllowed(
+  { model, env = [], paths = [], talk, timeoutMs = 0 }: Order,
+  allowed: WorkerPermissions,
+): void {
   const { backend } = allowed;
   const isInside = (path: string): boolean =>
     !posix.isAbsolute(path) &&
@@ -47,7 +50,7 @@ export function requireAllowed({ model, env = [], paths = [], talk, timeoutMs = 
     timeoutMs > allowed.timeoutMs && `--timeout ${Math.ceil(timeoutMs / 1000)}`,
   ].filter(Boolean);
   if (lacking.length === 0) return;
-  throw new Declined(
+  throw new DeclinedError(
     `Its operator has not allowed ${lacking.join(", ")}.`,
     `Queue it without that${model === backend ? "" : ` (this worker's model is ${backend})`}, or have the workers started with it.`,
   );
@@ -66,12 +69,12 @@ async function lastTrusted(repository: Repository, trusted: string, start: strin
 export async function requireTrusted(
   { repository, store }: Workspace,
   start: string,
-  allowed: Allowed,
+  allowed: WorkerPermissions,
 ): Promise<(invocable: Invocable) => Promise<void>> {
   const trusted = store.status.head ?? "";
   const { branch } = allowed;
   const differ = ({ path }: TreeChange): FieldworkError =>
-    new Declined(
+    new DeclinedError(
       `${path} is not as it is on ${branch}, the branch that this worker trusts.`,
       `Get your change into ${branch} on the remote, or rebase on that, and queue the run again.`,
     );
@@ -81,7 +84,7 @@ export async function requireTrusted(
 
   return async ({ name, file, mode, executable }) => {
     if (!file && !allowed.with.includes(name))
-      throw new Declined(`It was not started with --with ${name}.`, "Have a worker started with that.");
+      throw new DeclinedError(`It was not started with --with ${name}.`, "Have a worker started with that.");
     if (mode !== "files") return;
     // It could load any file there. Those that the trusted branch has changed since were trusted once.
     const own = await treeChanges(repository, await lastTrusted(repository, trusted, start), start);

@@ -11,13 +11,13 @@ import { inWorkspace, type Workspace, workspacePath } from "@fieldwork/workspace
 import { DelayedError, type Job, UnrecoverableError, WaitingError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import pLimit from "p-limit";
-import { Board, isOpen, missingParts, postings, queueBranch } from "./board.ts";
 import { claimClone } from "./clone.ts";
-import { addressOf } from "./collect.ts";
-import { ENDLESS, heldData, Jobs, UNCHECKED } from "./jobs.ts";
-import { type Bench, followTrusted, type PartEvent, workOn } from "./part.ts";
-import { type Address, connect, queueName, RECONNECTING } from "./redis.ts";
-import { type Allowed, Declined } from "./trust.ts";
+import { JobQueue, SKIP_VERSION_CHECK, storedJobData, UNLIMITED_ATTEMPTS } from "./job-queue.ts";
+import { isOpen, missingParts, QueueRemote, queueBranch, queueBranchesByRun } from "./queue-remote.ts";
+import { addressOf, connect, queueName, RECONNECTING, type RedisAddress } from "./redis.ts";
+import { checkOutTrusted, runJob } from "./run-job.ts";
+import { DeclinedError, type WorkerPermissions } from "./trust.ts";
+import type { PartEvent, WorkerContext } from "./worker-context.ts";
 
 export type WorkerEvent =
   | PartEvent
@@ -47,7 +47,7 @@ const HAND_BACK_MS = 2000;
 /** How often an idle worker looks for a dead one's job, and how long it leaves one that it declined to the others. */
 const LOOK_MS = 1500;
 
-function allowedBy(workspace: Workspace, options: WorkerOptions, branch: string | undefined): Allowed {
+function allowedBy(workspace: Workspace, options: WorkerOptions, branch: string | undefined): WorkerPermissions {
   if (!branch || isFieldworkBranch(branch))
     throw new FieldworkError(
       "USAGE",
@@ -70,7 +70,7 @@ function allowedBy(workspace: Workspace, options: WorkerOptions, branch: string 
 }
 
 /** Takes jobs, one at a time, until the signal. */
-export async function work(cwd: string, options: WorkerOptions): Promise<void> {
+export async function runWorker(cwd: string, options: WorkerOptions): Promise<void> {
   const { builtIns, client, engine, confine, onEvent, signal, onWork, lease = LEASE_SECONDS } = options;
   if (lease < 1 || lease > LONGEST_LEASE_SECONDS)
     throw new FieldworkError("USAGE", `--lease must be from 1 to ${LONGEST_LEASE_SECONDS} seconds.`);
@@ -87,10 +87,10 @@ export async function work(cwd: string, options: WorkerOptions): Promise<void> {
   const redis = await connect(address);
   try {
     const { repository, lock } = await claimClone(outer, remote);
-    const board = new Board(repository, new Remote(repository, remote.name), options.transcripts);
+    const queueRemote = new QueueRemote(repository, new Remote(repository, remote.name), options.transcripts);
     const settings = { builtIns, client, engine, confine, onEvent };
-    const bench: Bench = { board, allowed, settings, signal, pollMs: lease * 500, tell: onWork };
-    const name = await queueName(repository, await followTrusted(bench, listing));
+    const context: WorkerContext = { queueRemote, allowed, settings, signal, pollMs: lease * 500, tell: onWork };
+    const name = await queueName(repository, await checkOutTrusted(context, listing));
     // The index is built now, so that the first job does not wait for it.
     await inWorkspace(repository.root, async () => undefined);
     const [worker, trusts, model] = [cloneId(repository, "create"), allowed.branch, allowed.backend];
@@ -98,7 +98,7 @@ export async function work(cwd: string, options: WorkerOptions): Promise<void> {
     if (fault) onWork({ type: "notice", message: `The programs of ${trusts} will run unconfined here: ${fault}.` });
     const ready = (): void =>
       onWork({ type: "ready", worker, queue: address.shown, remote: remote.name, trusts, model });
-    await serve(bench, { redis, address, name, leaseMs: lease * 1000 }, ready, (message) =>
+    await serve(context, { redis, address, name, leaseMs: lease * 1000 }, ready, (message) =>
       onWork({ type: "notice", message }),
     );
     lock.release();
@@ -108,14 +108,14 @@ export async function work(cwd: string, options: WorkerOptions): Promise<void> {
 }
 
 async function serve(
-  bench: Bench,
-  { redis, address, name, leaseMs }: { redis: Redis; address: Address; name: string; leaseMs: number },
+  context: WorkerContext,
+  { redis, address, name, leaseMs }: { redis: Redis; address: RedisAddress; name: string; leaseMs: number },
   onReady: () => void,
   notify: (message: string) => void,
 ): Promise<void> {
-  const { board, signal } = bench;
-  const jobs = new Jobs(redis, name);
-  // A clone's id would outlive the process.
+  const { queueRemote, signal } = context;
+  const jobs = new JobQueue(redis, name);
+  // The name is random because it must identify this process, which the clone's id would outlive.
   const self = randomName(10);
   let last = "";
   const complain = (error: unknown): void => {
@@ -127,7 +127,7 @@ async function serve(
   const inTurn = pLimit(1);
 
   async function take(job: Job<unknown>, token?: string): Promise<void> {
-    const { data } = heldData.safeParse(job.data);
+    const { data } = storedJobData.safeParse(job.data);
     if (!data) {
       notify("Dropped a job that names no part of a run.");
       throw new UnrecoverableError("It names no part of a run.");
@@ -141,9 +141,9 @@ async function serve(
     if (declined.includes(self) && (await hasOthers())) return leave();
     try {
       signal.throwIfAborted();
-      await workOn(bench, part, { failed: job.attemptsMade, stalled: job.stalledCounter, hasOthers });
+      await runJob(context, part, { failed: job.attemptsMade, stalled: job.stalledCounter, hasOthers });
     } catch (error) {
-      if (error instanceof Declined) {
+      if (error instanceof DeclinedError) {
         notify(`${part.run}: left part ${part.part} to the other workers. ${error.message}`);
         await job.updateData({ ...part, declined: [...declined, self] });
         return leave();
@@ -158,11 +158,11 @@ async function serve(
 
   const worker = new Worker<unknown>(name, (job, token) => inTurn(() => take(job, token)), {
     connection: { url: address.url, ...RECONNECTING, maxRetriesPerRequest: null },
-    ...UNCHECKED,
+    ...SKIP_VERSION_CHECK,
     name: self,
     lockDuration: leaseMs,
     stalledInterval: Math.min(leaseMs / 2, LOOK_MS),
-    maxStalledCount: ENDLESS,
+    maxStalledCount: UNLIMITED_ATTEMPTS,
     runRetryDelay: 1000,
   });
   // A lost lock ends nothing here: the work goes on, and counts if it reaches the remote first.
@@ -177,7 +177,7 @@ async function serve(
     isDue = true;
     void inTurn(async () => {
       isDue = false;
-      if (!signal.aborted && redis.status === "ready") await sweep(board, jobs, complain).catch(complain);
+      if (!signal.aborted && redis.status === "ready") await sweep(queueRemote, jobs, complain).catch(complain);
     });
   };
   let isAway = false;
@@ -192,7 +192,7 @@ async function serve(
   });
   const timer = setInterval(sweepSoon, leaseMs);
   const looking = setInterval(() => {
-    // The lease is there for when this fails.
+    // If this fails, the job is released anyway when its lease runs out.
     if (inTurn.activeCount === 0) jobs.releaseOrphans(self).catch(() => undefined);
   }, LOOK_MS);
   const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
@@ -212,17 +212,17 @@ async function serve(
 }
 
 /** Puts the remote's unfinished runs back in a Redis that has forgotten them, and tidies up after closed or withdrawn ones. */
-async function sweep(board: Board, jobs: Jobs, complain: (error: unknown) => void): Promise<void> {
-  const listing = await board.remote.list();
-  const posted = postings(listing);
+async function sweep(queueRemote: QueueRemote, jobs: JobQueue, complain: (error: unknown) => void): Promise<void> {
+  const listing = await queueRemote.remote.list();
+  const posted = queueBranchesByRun(listing);
   const orders = [...posted.keys()].flatMap((run) => (isOpen(listing, run) ? queueBranch(run, "order") : []));
   // One fetch for all. If an order has gone meanwhile, they are fetched one by one below.
-  await board.take(listing, orders).catch(() => undefined);
+  await queueRemote.fetch(listing, orders).catch(() => undefined);
   for (const [run, branches] of posted) {
-    if (!isOpen(listing, run)) await board.clear(branches.keys());
-    const ordered = await board.order(listing, run).catch(complain);
-    if (!ordered) continue;
-    const missing = missingParts(listing, ordered);
+    if (!isOpen(listing, run)) await queueRemote.clear(branches.keys());
+    const queued = await queueRemote.readOrder(listing, run).catch(complain);
+    if (!queued) continue;
+    const missing = missingParts(listing, queued);
     // With every part there, any of its jobs closes the run.
     await jobs.offer(run, missing.length > 0 ? missing : [1]);
   }

@@ -17,7 +17,7 @@ import { type IsRejected, readRejections } from "@fieldwork/review/rejections";
 import { type Credentials, newCredentials, unruled } from "@fieldwork/safety/credentials";
 import { readStanding } from "@fieldwork/safety/ledger";
 import type { State } from "@fieldwork/store/store";
-import type { Standing } from "@fieldwork/tripwires/standing";
+import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import type { Backend } from "@fieldwork/workspace/models/backend";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { bearsOn } from "./field/drafts.ts";
@@ -27,7 +27,7 @@ export interface RunStart {
   start: State;
   verdicts: readonly Verdict[];
   isRejected: IsRejected;
-  standing: Standing;
+  standing: TripRegistry;
   book: Rulebook;
   /** Uncommitted notes that hold these were left out of the snapshot. */
   withheld: Credentials;

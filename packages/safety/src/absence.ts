@@ -1,6 +1,6 @@
 import { findTarget } from "@fieldwork/ledger/find-runs";
 import { CONNECTED } from "@fieldwork/ledger/names";
-import type { Report } from "@fieldwork/tripwires/records";
+import type { TripReport } from "@fieldwork/tripwires/records";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { AgentSession } from "./agent-session.ts";
 import { recall } from "./local.ts";
@@ -8,7 +8,7 @@ import { isAlive } from "./processes.ts";
 import type { Proof } from "./proof.ts";
 
 /** Whether what tripped is gone, where the workspace has no code of it that could have changed. */
-export async function isAbsent({ repository, store }: Workspace, report: Report): Promise<Proof> {
+export async function isAbsent({ repository, store }: Workspace, report: TripReport): Promise<Proof> {
   const names = report.invocables.join(" and ");
   if (report.inline)
     return { holds: false, text: `Nothing here shows that the command ${names} has changed. Only a clean run can.` };

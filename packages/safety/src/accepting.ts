@@ -7,11 +7,11 @@ import { fileOf } from "@fieldwork/ledger/record-format";
 import { fieldsOf } from "@fieldwork/ledger/run-record";
 import type { Proposal } from "@fieldwork/review/findings/finding";
 import { contentShown, lastReview } from "@fieldwork/review/last-review";
-import { evaluate } from "@fieldwork/tripwires/calibration";
+import { evaluateWires } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import { type Decision, decideUnattended } from "@fieldwork/tripwires/confidence";
-import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
-import type { Standing } from "@fieldwork/tripwires/standing";
+import type { Evidence, EvidencePart } from "@fieldwork/tripwires/evidence";
+import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { auditRun } from "./audit.ts";
 import { readChange } from "./change.ts";
@@ -21,7 +21,7 @@ import { withTripLedger } from "./respond.ts";
 import { heldBy } from "./trip.ts";
 
 /** Each commit that would come in under a dispatch's name, on whichever branch it lies. A copy of one is the same commit. */
-function claimsIn({ record }: Target, { all }: Proposal): Part<"runs"> {
+function claimsIn({ record }: Target, { all }: Proposal): EvidencePart<"runs"> {
   const distinct = new Map(all.map((finding) => [digest(finding.commit.changes, 16), finding]));
   const names = new Set(all.flatMap(({ dispatch }) => dispatch ?? []));
   const dispatches = [...names].map((id) => {
@@ -85,7 +85,7 @@ export async function guardAccept(
   ]);
 
   const about = { run: record.run, fields, subject: id, occurrence: id };
-  const found = await respondToAll(workspace, await evaluate(WIRES, evidence), evidence, {
+  const found = await respondToAll(workspace, await evaluateWires(WIRES, evidence), evidence, {
     ...settingAt(repository, "accept", tip),
     ...about,
   });
@@ -101,7 +101,7 @@ export async function guardAccept(
 
 async function requireConfidence(
   repository: Repository,
-  standing: Standing,
+  standing: TripRegistry,
   id: string,
   fields: string[],
 ): Promise<Decision> {

@@ -4,8 +4,8 @@ import { requireIdentity } from "@fieldwork/git/checkout/commit";
 import type { Repository } from "@fieldwork/git/repository";
 import { fileOf } from "@fieldwork/ledger/record-format";
 import { requireNoDispatch, requirePerson } from "@fieldwork/policy/person";
-import type { Deposit, Entry } from "@fieldwork/tripwires/records";
-import type { TripState } from "@fieldwork/tripwires/standing";
+import type { Deposit, TripEntry } from "@fieldwork/tripwires/records";
+import type { TripState } from "@fieldwork/tripwires/trip-registry";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { appendRecords, readStanding } from "./ledger.ts";
 import { localCopy, withTripLedger } from "./respond.ts";
@@ -36,7 +36,7 @@ export function requireText(text: string | undefined, what: string, hint: string
 export async function sign(
   repository: Repository,
   subject: string,
-  records: (Unsigned<Entry> | Unsigned<Deposit>)[],
+  records: (Unsigned<TripEntry> | Unsigned<Deposit>)[],
 ): Promise<void> {
   requireNoDispatch(repository);
   const person = await requireIdentity(repository);
@@ -50,7 +50,11 @@ export async function tripNamed(repository: Repository, typed: string): Promise<
 }
 
 /** Records one step in a trip's life. */
-export async function act(repository: Repository, entry: Unsigned<Entry>, deposit?: Unsigned<Deposit>): Promise<Acted> {
+export async function act(
+  repository: Repository,
+  entry: Unsigned<TripEntry>,
+  deposit?: Unsigned<Deposit>,
+): Promise<Acted> {
   const { trip, record, text } = entry;
   await sign(repository, `Record for the trip ${trip}: ${record}`, deposit ? [entry, deposit] : [entry]);
   const standing = await readStanding(repository);

@@ -4,7 +4,7 @@ import { digest } from "@fieldwork/core/fingerprint";
 import { jsonIn } from "@fieldwork/core/json";
 import { namesIn, textIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Step } from "@fieldwork/tripwires/evidence";
+import type { TraceStep } from "@fieldwork/tripwires/evidence";
 import { findLoop, isFailure } from "@fieldwork/tripwires/loops";
 import * as z from "zod/mini";
 
@@ -60,7 +60,7 @@ export class AgentSession {
   }
 
   /** A loop earns a nudge, and the steps are then counted anew. One that `persists` earns a stop. */
-  record({ action, observation }: Step): { message: string; steps: Step[]; persists: boolean } | undefined {
+  record({ action, observation }: TraceStep): { message: string; steps: TraceStep[]; persists: boolean } | undefined {
     this.#append({ action: clipped(action), observation: clipped(observation) });
     const lines = linesIn(this.#file);
     if (lines.length > 2 * STEPS_KEPT)

@@ -7,7 +7,7 @@ import { findRecord } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, WITHDRAWS } from "@fieldwork/ledger/names";
 import { statesOfRun } from "@fieldwork/ledger/record-format";
 import { type DispatchRecord, keysOfRecord, runRecord } from "@fieldwork/ledger/run-record";
-import type { Account, Evidence, Part } from "@fieldwork/tripwires/evidence";
+import type { DispatchEvidence, Evidence, EvidencePart } from "@fieldwork/tripwires/evidence";
 
 const RECENT_COMMITS = 400;
 
@@ -23,7 +23,13 @@ export async function auditRun(repository: Repository, run: string, fresh: boole
   const { data: record } = runRecord.safeParse(keys);
   if (!record) return { states };
   const named = [record.base, record.snapshot].flatMap((id) => id ?? []);
-  const accountOf = async ({ id, status, parent, turns, commits: expected }: DispatchRecord): Promise<Account> => {
+  const accountOf = async ({
+    id,
+    status,
+    parent,
+    turns,
+    commits: expected,
+  }: DispatchRecord): Promise<DispatchEvidence> => {
     const own = tips.get(dispatchBranch(id))?.tip;
     // Under `watch` the snapshot moves on, so the dispatches' branches start from an earlier one.
     const read = own ? await firstParents(repository, own, record.start ?? named.at(-1) ?? "", expected) : undefined;
@@ -37,7 +43,7 @@ export async function auditRun(repository: Repository, run: string, fresh: boole
     return { id, status, parent, turns, commits };
   };
   const found = await readObjects(repository, named);
-  const dispatches: Account[] = [];
+  const dispatches: DispatchEvidence[] = [];
   for (const dispatch of record.dispatches) dispatches.push(await accountOf(dispatch));
   // A rebase leaves the commits that the run began from to be collected.
   const missing = fresh ? named.filter((_, at) => !found[at]) : [];
@@ -45,7 +51,7 @@ export async function auditRun(repository: Repository, run: string, fresh: boole
 }
 
 /** The latest changes of a live run's dispatches, by their blobs. */
-export async function recentEdits(repository: Repository, run: string, start: string): Promise<Part<"edits">> {
+export async function recentEdits(repository: Repository, run: string, start: string): Promise<EvidencePart<"edits">> {
   const branches = refsOf(`${dispatchBranch(run)}-*`).map((refs) => `--glob=${refs}`);
   const log = await readLog(repository, [
     "--topo-order",

@@ -5,8 +5,8 @@ import { requireNoDispatch } from "@fieldwork/policy/person";
 import { type Calibration, calibrate, tripsOn } from "@fieldwork/tripwires/calibration";
 import { UNCAUGHT, WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Deposit } from "@fieldwork/tripwires/records";
-import { evidenceIn, parseEvidence } from "@fieldwork/tripwires/report";
-import type { Case, Wire, WireDescription } from "@fieldwork/tripwires/wire";
+import { evidenceIn, parseEvidence } from "@fieldwork/tripwires/report-text";
+import type { CalibrationCase, Wire, WireDescription } from "@fieldwork/tripwires/wire";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { readTripLedger, type TripLedger } from "./ledger.ts";
 import { remember } from "./local.ts";
@@ -36,7 +36,7 @@ async function caseOf(
   repository: Repository,
   { standing, files }: TripLedger,
   { title, trip, evidence }: Deposit,
-): Promise<Case | undefined> {
+): Promise<CalibrationCase | undefined> {
   const report = standing.trips.find((each) => each.report.trip === trip)?.report;
   let found = report ? evidenceIn(files.get(reportPath(report.trip)) ?? "") : parseEvidence(evidence);
   if (report && found?.files) {

@@ -2,12 +2,12 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { secretsIn } from "@fieldwork/core/secrets";
 import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Part } from "@fieldwork/tripwires/evidence";
-import type { Standing } from "@fieldwork/tripwires/standing";
-import { conditionOf, locate } from "@fieldwork/tripwires/wires/credential";
+import type { EvidencePart } from "@fieldwork/tripwires/evidence";
+import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
+import { conditionOf, locateSecrets } from "@fieldwork/tripwires/wires/credential";
 
 /** `path` is the file's real name, which may itself give the credential away. */
-export type Credentials = (Part<"credentials">[number] & { path: string })[];
+export type Credentials = (EvidencePart<"credentials">[number] & { path: string })[];
 
 /** Editors on Windows save UTF-16, in which every other byte of a token is zero. */
 const textOf = (content: Uint8Array | string): string =>
@@ -32,7 +32,7 @@ export function newCredentials(
         )
       : new Set<string>();
     const fresh = secrets.filter(({ value }) => !linesOf(value).every((line) => old.has(line)));
-    found.push(...locate(file, text, fresh).map((each) => ({ ...each, path: file })));
+    found.push(...locateSecrets(file, text, fresh).map((each) => ({ ...each, path: file })));
   }
   return found;
 }
@@ -62,5 +62,5 @@ export function leakRefusal([first]: Credentials, lead: string, hint?: string): 
 }
 
 /** Those that no person has ruled to be harmless. */
-export const unruled = (standing: Standing, credentials: Credentials): Credentials =>
+export const unruled = (standing: TripRegistry, credentials: Credentials): Credentials =>
   credentials.filter((each) => !standing.isOverruled("credential", conditionOf(each)));

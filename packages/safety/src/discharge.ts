@@ -5,8 +5,8 @@ import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
-import { isPastEvent, needsReason, type Report } from "@fieldwork/tripwires/records";
-import { evidenceIn } from "@fieldwork/tripwires/report";
+import { isPastEvent, needsReason, type TripReport } from "@fieldwork/tripwires/records";
+import { evidenceIn } from "@fieldwork/tripwires/report-text";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { type Acted, act, requireOpen, requireText } from "./acts.ts";
 import { readTripLedger } from "./ledger.ts";
@@ -76,7 +76,7 @@ export async function discharge(
 
 function prove(
   workspace: Workspace,
-  report: Report,
+  report: TripReport,
   frozen: Evidence,
   run: string | undefined,
   { builtIns }: Starter,

@@ -1,6 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/git/repository";
-import { evaluate } from "@fieldwork/tripwires/calibration";
+import { evaluateWires } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Wire } from "@fieldwork/tripwires/wire";
 import type { Workspace } from "@fieldwork/workspace/workspace";
@@ -25,7 +25,7 @@ export async function drill(workspace: Workspace, name: string): Promise<{ trips
   const { repository, store } = workspace;
   const wire = await wireNamed(repository, name);
   const [incident] = wire.incidents;
-  const [firing] = incident ? await evaluate([wire], incident.evidence) : [];
+  const [firing] = incident ? await evaluateWires([wire], incident.evidence) : [];
   if (!incident || !firing || firing.broke)
     throw new FieldworkError(
       "DISPATCH_FAILED",

@@ -8,7 +8,7 @@ import { runBranch, runOfRecord, TRIPWIRES } from "@fieldwork/ledger/names";
 import { recordsOf } from "@fieldwork/ledger/read-records";
 import { keysOf, stateOf, statesOfRun } from "@fieldwork/ledger/record-format";
 import { keysOfRecord } from "@fieldwork/ledger/run-record";
-import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
+import type { Evidence, EvidencePart } from "@fieldwork/tripwires/evidence";
 import type { ReadChange } from "./change.ts";
 import { readTripLedger } from "./ledger.ts";
 
@@ -51,7 +51,7 @@ export async function changeEvidence(
   const written = frozen.length > 0 ? (await readTripLedger(repository)).files : undefined;
   const where = change === "working" ? "the working tree" : change === "staged" ? "the next commit" : "these commits";
   const removesRun = changes.some(({ path }) => runOfRecord(path) && !contents.get(path));
-  const tampered = frozen.flatMap(({ path: file, before }): Part<"tampered"> => {
+  const tampered = frozen.flatMap(({ path: file, before }): EvidencePart<"tampered"> => {
     const [original, now] = [written?.get(file), contents.get(file)?.toString().replaceAll("\r\n", "\n")];
     // A copy may arrive before the ledger that has its original does.
     const isSound = now !== undefined && (original === undefined ? !before || change === "working" : now === original);

@@ -1,8 +1,8 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { tripsOn } from "@fieldwork/tripwires/calibration";
 import type { Deposit } from "@fieldwork/tripwires/records";
-import { parseEvidence } from "@fieldwork/tripwires/report";
-import type { Case } from "@fieldwork/tripwires/wire";
+import { parseEvidence } from "@fieldwork/tripwires/report-text";
+import type { CalibrationCase } from "@fieldwork/tripwires/wire";
 import { readInput } from "@fieldwork/workspace/input";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { requireText, sign } from "./acts.ts";
@@ -37,7 +37,7 @@ export async function depositIncident(
   return deposit;
 }
 
-async function readEvidence(file: string): Promise<Case["evidence"]> {
+async function readEvidence(file: string): Promise<CalibrationCase["evidence"]> {
   const trace = await readTrace(file).catch(async (error) => {
     const mayBeWhole = error.code === "VALIDATION_ERROR" && file !== "-";
     const whole = mayBeWhole ? parseEvidence((await readInput(file)).trim()) : undefined;

@@ -5,7 +5,7 @@ import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";
 import { type ChainedCommit, FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
-import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
+import { evaluateWires, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import { type Phase, reaches } from "@fieldwork/tripwires/wire";
@@ -57,7 +57,7 @@ export function settingAt(repository: Repository, phase: Phase, commit: string |
 export async function inspectLedger(site: Site, phase: Phase, ledger?: TripLedger): Promise<Found[]> {
   const { repository } = site;
   const { evidence } = ledger ?? (await readTripLedger(repository));
-  const firings = await evaluate(WIRES, evidence);
+  const firings = await evaluateWires(WIRES, evidence);
   if (firings.length === 0) return [];
   return respondToAll(site, firings, evidence, settingAt(repository, phase, await repository.commitOf(LEDGER)));
 }
@@ -73,7 +73,7 @@ export async function inspectAll(site: Site): Promise<Inspection> {
   ]);
   const records = await respondToAll(
     site,
-    await evaluate(WIRES, evidence),
+    await evaluateWires(WIRES, evidence),
     evidence,
     settingAt(repository, "check", store?.status.head),
   );
@@ -103,8 +103,8 @@ export async function inspectChange(
     ...more,
   };
   const found = [
-    ...(await respondToAll(site, await evaluate(WIRES, evidence), evidence, setting)),
-    ...(await respondToAll(site, await evaluate(own.wires, files), withoutTexts(files), setting)),
+    ...(await respondToAll(site, await evaluateWires(WIRES, evidence), evidence, setting)),
+    ...(await respondToAll(site, await evaluateWires(own.wires, files), withoutTexts(files), setting)),
   ];
   return {
     ...inspectionOf(found, typeof change !== "string"),
@@ -151,7 +151,8 @@ function inspectionOf(found: readonly Found[], inHistory = false): Inspection {
 /** For credentials in a person's files that were on their way into a commit of ours. */
 export async function reportCredentials(site: Site, credentials: Credentials): Promise<Trip[]> {
   const setting = settingAt(site.repository, "commit", await site.repository.commitOf("HEAD"));
-  return inspectionOf(await respondToAll(site, await evaluate(WIRES, { credentials }), { credentials }, setting)).trips;
+  return inspectionOf(await respondToAll(site, await evaluateWires(WIRES, { credentials }), { credentials }, setting))
+    .trips;
 }
 
 export async function refuseCredentials(site: Site, found: Credentials): Promise<void> {

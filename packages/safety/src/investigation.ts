@@ -5,7 +5,7 @@ import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { findInvocables } from "@fieldwork/runtime/invocables/invocable";
 import { type RunResult, run } from "@fieldwork/runtime/run";
 import { writeChunk } from "@fieldwork/store/format/write";
-import type { TripState } from "@fieldwork/tripwires/standing";
+import type { TripState } from "@fieldwork/tripwires/trip-registry";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { type Acted, act, requireText, tripNamed } from "./acts.ts";
 import { readTripLedger } from "./ledger.ts";

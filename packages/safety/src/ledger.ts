@@ -10,9 +10,9 @@ import { randomName } from "@fieldwork/git/random-name";
 import type { Repository } from "@fieldwork/git/repository";
 import { TRIPWIRES } from "@fieldwork/ledger/names";
 import { isHidden } from "@fieldwork/store/layout";
-import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
-import type { LedgerRecord } from "@fieldwork/tripwires/records";
-import { Standing } from "@fieldwork/tripwires/standing";
+import type { Evidence, EvidencePart } from "@fieldwork/tripwires/evidence";
+import type { TripRecord } from "@fieldwork/tripwires/records";
+import { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 
 /** Remembers the ledger as it was after the last record about trips, so that resetting or deleting its branch erases nothing. */
 const witnessOf = ({ prefix }: Repository): string =>
@@ -23,7 +23,7 @@ const pendingFolder = ({ sharedDir, prefix }: Repository): string =>
   join(sharedDir, `pending-trips-${encodeURIComponent(prefix)}`);
 
 export interface TripLedger {
-  standing: Standing;
+  standing: TripRegistry;
   /** Each record's file as it was first written. */
   files: Map<string, string>;
   /** What the ledger shows about itself. */
@@ -81,19 +81,19 @@ export async function readTripLedger(repository: Repository): Promise<TripLedger
   );
   const written = new Map([...first.keys()].map((path, at) => [path, contents[at]?.toString() ?? ""]));
   const now = new Map(present.map(({ path, after }) => [path, after?.id]));
-  const tampered = [...first].flatMap(([file, { id }]): Part<"tampered"> => {
+  const tampered = [...first].flatMap(([file, { id }]): EvidencePart<"tampered"> => {
     return now.get(file) === id ? [] : [{ file, fate: now.has(file) ? "changed" : "removed", where: "the ledger" }];
   });
   const pending = pendingIn(repository);
   const files = new Map([...pending, ...written]);
-  const { records, states }: { records: LedgerRecord[]; states: Part<"states"> } =
+  const { records, states }: { records: TripRecord[]; states: EvidencePart<"states"> } =
     files.size > 0 ? (await import("@fieldwork/ledger/record-format")).readRecords(files) : { records: [], states: [] };
-  const standing = new Standing(records, cloneId(repository));
+  const standing = new TripRegistry(records, cloneId(repository));
   const lost = tampered.map(({ file }): [string, string] => [file, written.get(file) ?? ""]);
   return { standing, files, evidence: { tampered, states, lives: standing.lives }, owed: [...pending, ...lost] };
 }
 
-export async function readStanding(repository: Repository): Promise<Standing> {
+export async function readStanding(repository: Repository): Promise<TripRegistry> {
   return (await readTripLedger(repository)).standing;
 }
 

@@ -1,7 +1,7 @@
 import { findRuns } from "@fieldwork/ledger/find-runs";
 import { reportPath } from "@fieldwork/ledger/names";
 import type { Decision } from "@fieldwork/tripwires/confidence";
-import type { Entry } from "@fieldwork/tripwires/records";
+import type { TripEntry } from "@fieldwork/tripwires/records";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { readTripLedger } from "./ledger.ts";
 import { requireTrip, showTrip, type Trip } from "./trip.ts";
@@ -26,7 +26,7 @@ export interface ShownTrip {
   trip: Trip;
   /** The report, as it was written. */
   text: string;
-  entries: Entry[];
+  entries: TripEntry[];
   /** The decisions of runs that it changed. */
   decisions: (Decision & { run: string })[];
   next: string[];

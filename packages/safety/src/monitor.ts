@@ -6,8 +6,8 @@ import type { Member } from "@fieldwork/runtime/field/member";
 import { type CodeFiles, codeOf, driftOf, stampOf } from "@fieldwork/runtime/invocables/code";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import type { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";
-import { Copies } from "@fieldwork/tripwires/copies";
-import type { Evidence, Part } from "@fieldwork/tripwires/evidence";
+import type { Evidence, EvidencePart } from "@fieldwork/tripwires/evidence";
+import { RepeatedWrites } from "@fieldwork/tripwires/repeated-writes";
 import { UNDOINGS } from "@fieldwork/tripwires/wires/livelock";
 import { recentEdits } from "./audit.ts";
 import { remember } from "./local.ts";
@@ -32,7 +32,7 @@ export class Monitor {
   readonly #written = new Map<number, number>();
   readonly #timer = setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
   #rounds: Record<string, number> = {};
-  #copies = new Copies();
+  #copies = new RepeatedWrites();
   #isReadingEdits = false;
   #beatAt = performance.now();
 
@@ -87,7 +87,7 @@ export class Monitor {
   /** Whatever the services do next answers the person, not each other. */
   personEdited(): void {
     this.#rounds = {};
-    this.#copies = new Copies();
+    this.#copies = new RepeatedWrites();
   }
 
   historyOf({ member }: Dispatch): string[] {
@@ -159,7 +159,7 @@ export class Monitor {
     this.#stamps.set(loaded, stamp);
     const named = { name: vitals?.dispatch.invocable.name ?? "The engine", dispatch: vitals?.dispatch.member.id };
     const pid = vitals?.process.pid ?? process.pid;
-    const read = async (): Promise<{ code: Part<"code"> }> => ({
+    const read = async (): Promise<{ code: EvidencePart<"code"> }> => ({
       code: [{ ...named, ...(await driftOf(repository, loaded)) }],
     });
     this.#harness.trip(read(), (trip) => remember(repository, "drift", trip, { process: nameOf(pid), loaded }));

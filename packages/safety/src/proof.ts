@@ -8,10 +8,10 @@ import { fieldsOf, startOf } from "@fieldwork/ledger/run-record";
 import { readProposal } from "@fieldwork/review/findings";
 import { causeOf, codeOf, driftOf, identityOf } from "@fieldwork/runtime/invocables/code";
 import { type BuiltIns, findBuiltIn, findInvocables, type Invocable } from "@fieldwork/runtime/invocables/invocable";
-import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
+import { evaluateWires, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
-import type { Report } from "@fieldwork/tripwires/records";
+import type { TripReport } from "@fieldwork/tripwires/records";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { isAbsent } from "./absence.ts";
 import { evidenceToAccept } from "./accepting.ts";
@@ -33,7 +33,11 @@ export interface Proof {
 const fails = (text: string): Proof => ({ holds: false, text });
 
 /** The invocables that tripped as they are defined now. Those that are gone are left out. */
-async function definedNow({ repository, store }: Workspace, report: Report, builtIns: BuiltIns): Promise<Invocable[]> {
+async function definedNow(
+  { repository, store }: Workspace,
+  report: TripReport,
+  builtIns: BuiltIns,
+): Promise<Invocable[]> {
   const given = recall(repository, "launch", report.trip)?.invocables;
   if (given && !Array.isArray(given)) return Object.keys(codeOf(repository, given)).length > 0 ? [given] : [];
   const { field } = await store.working();
@@ -47,7 +51,7 @@ async function definedNow({ repository, store }: Workspace, report: Report, buil
   });
 }
 
-export async function causeIsGone(workspace: Workspace, report: Report, builtIns: BuiltIns): Promise<Proof> {
+export async function causeIsGone(workspace: Workspace, report: TripReport, builtIns: BuiltIns): Promise<Proof> {
   const invocables = await definedNow(workspace, report, builtIns);
   const names = report.invocables.join(" and ");
   if (invocables.length === 0) return isAbsent(workspace, report);
@@ -60,7 +64,7 @@ export async function causeIsGone(workspace: Workspace, report: Report, builtIns
 /** A run is evidence only of the state that it ran on, and only if nothing has happened since. */
 export async function ranClean(
   workspace: Workspace,
-  report: Report,
+  report: TripReport,
   typed: string,
   builtIns: BuiltIns,
 ): Promise<Proof> {
@@ -101,7 +105,7 @@ export async function ranClean(
 }
 
 /** Evaluates the wire again, on evidence that is gathered now. `frozen` only says where to look. */
-export async function isSilentNow(workspace: Workspace, report: Report, frozen: Evidence): Promise<Proof> {
+export async function isSilentNow(workspace: Workspace, report: TripReport, frozen: Evidence): Promise<Proof> {
   const checkout = recall(workspace.repository, "checkout", report.trip);
   if (
     !report.run &&
@@ -117,7 +121,9 @@ export async function isSilentNow(workspace: Workspace, report: Report, frozen: 
   const firings =
     builtIn.length > 0
       ? (
-          await Promise.all((await presentEvidence(workspace, report)).map((evidence) => evaluate(builtIn, evidence)))
+          await Promise.all(
+            (await presentEvidence(workspace, report)).map((evidence) => evaluateWires(builtIn, evidence)),
+          )
         ).flat()
       : await askAgain(workspace, report, frozen);
   if (!firings)
@@ -135,7 +141,7 @@ export async function isSilentNow(workspace: Workspace, report: Report, frozen: 
     : { holds: true, text: `The wire ${report.wire} was evaluated again, and is silent.` };
 }
 
-async function presentEvidence(workspace: Workspace, report: Report): Promise<Evidence[]> {
+async function presentEvidence(workspace: Workspace, report: TripReport): Promise<Evidence[]> {
   const { repository } = workspace;
   if (report.wire === "code-drift") {
     const drift = recall(repository, "drift", report.trip);
@@ -183,14 +189,19 @@ async function presentEvidence(workspace: Workspace, report: Report): Promise<Ev
 }
 
 /** A user's wire sees the files that it tripped on as they are now: on the run's branch, or staged and on disk. */
-async function askAgain(workspace: Workspace, report: Report, { files = [] }: Evidence): Promise<Firing[] | undefined> {
+async function askAgain(
+  workspace: Workspace,
+  report: TripReport,
+  { files = [] }: Evidence,
+): Promise<Firing[] | undefined> {
   const { repository, store } = workspace;
   const wires = (await readUserWires(repository)).wires.filter(
     ({ name, approved }) => name === report.wire && approved,
   );
   if (wires.length === 0) return undefined;
   const target = report.run ? await findTarget(repository, report.run) : undefined;
-  if (target?.hasBranch) return evaluate(wires, await filesBetween(repository, startOf(target.record), target.runTip));
+  if (target?.hasBranch)
+    return evaluateWires(wires, await filesBetween(repository, startOf(target.record), target.runTip));
   const paths = new Set(files.map(({ path }) => path));
   const before = (path: string): { mode: string; id: string } => ({
     mode: "100644",
@@ -205,5 +216,5 @@ async function askAgain(workspace: Workspace, report: Report, { files = [] }: Ev
     repository,
     (await readChange(workspace, "staged")).changes.filter(({ path }) => paths.has(path)),
   );
-  return [...(await evaluate(wires, onDisk)), ...(staged.files?.length ? await evaluate(wires, staged) : [])];
+  return [...(await evaluateWires(wires, onDisk)), ...(staged.files?.length ? await evaluateWires(wires, staged) : [])];
 }

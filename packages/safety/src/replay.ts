@@ -1,8 +1,8 @@
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { isTooDeep, LIMITS, TOO_DEEP } from "@fieldwork/core/limits";
 import { withLineFeeds } from "@fieldwork/store/format/text";
-import { evaluate } from "@fieldwork/tripwires/calibration";
-import type { Step } from "@fieldwork/tripwires/evidence";
+import { evaluateWires } from "@fieldwork/tripwires/calibration";
+import type { TraceStep } from "@fieldwork/tripwires/evidence";
 import { livelock } from "@fieldwork/tripwires/wires/livelock";
 import { readInput } from "@fieldwork/workspace/input";
 import type { Trip } from "./trip.ts";
@@ -19,7 +19,7 @@ function textOf(value: unknown): string {
 }
 
 /** `-` is standard input. Each step knows its line. */
-export async function readTrace(file: string): Promise<(Step & { line: number })[]> {
+export async function readTrace(file: string): Promise<(TraceStep & { line: number })[]> {
   const text = withLineFeeds(await readInput(file, LIMITS.traceBytes));
   const steps = text.split("\n").flatMap((written, at) => {
     if (written.trim() === "") return [];
@@ -59,7 +59,7 @@ export type Replayed = Pick<Trip, "id" | "wire" | "origin" | "status" | "report"
 /** Runs the loop wires over a trace. It records nothing, so a trip's `report` is the finding itself. */
 export async function replay(file: string): Promise<{ trips: Replayed[]; steps: number }> {
   const trace = await readTrace(file);
-  const trips = (await evaluate([livelock], { trace })).map(
+  const trips = (await evaluateWires([livelock], { trace })).map(
     ({ wire, violation: { message, line: step = 1 } }): Replayed => ({
       ...{ id: `replay-${step}`, wire: wire.name, origin: "induced", status: "open", report: message, message },
       ...{ step, line: trace[step - 1]?.line ?? step },

@@ -7,7 +7,7 @@ import { startOf } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
-import type { Report } from "@fieldwork/tripwires/records";
+import type { TripReport } from "@fieldwork/tripwires/records";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { recall, remember } from "./local.ts";
 
@@ -17,7 +17,7 @@ export type Starter = Omit<RunOptions, "invocables" | "field">;
 /** Puts a mended command in the place of the one that tripped, for a rerun and for resuming. */
 export function mendCommand(
   { repository }: Workspace,
-  { trip, inline, invocables, fields }: Report,
+  { trip, inline, invocables, fields }: TripReport,
   mended: Invocable,
 ): void {
   const [field] = fields;
@@ -35,7 +35,7 @@ export function mendCommand(
 /** Starts what tripped once more: as it was started in this clone, or else by the names in its report. */
 export function runAgain(
   workspace: Workspace,
-  { trip, inline, pinned, invocables, fields }: Report,
+  { trip, inline, pinned, invocables, fields }: TripReport,
   starter: Starter,
 ): Promise<RunResult> {
   const [field] = fields;
@@ -60,7 +60,7 @@ export function runAgain(
  */
 export async function carryOver(
   { repository, store }: Workspace,
-  { dispatches }: Report,
+  { dispatches }: TripReport,
   dispatch: Dispatch,
 ): Promise<void> {
   const targets = await Promise.all(dispatches.map((id) => findTarget(repository, id)));

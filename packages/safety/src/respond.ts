@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { messageOf } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import { oneLine } from "@fieldwork/core/one-line";
+import type { Rung } from "@fieldwork/core/rungs";
 import { redact } from "@fieldwork/core/secrets";
 import { withLock } from "@fieldwork/git/lock";
 import { randomName } from "@fieldwork/git/random-name";
@@ -14,10 +15,10 @@ import { writeChunk } from "@fieldwork/store/format/write";
 import { calibrate, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
-import type { Report } from "@fieldwork/tripwires/records";
-import { reportText } from "@fieldwork/tripwires/report";
-import type { Standing } from "@fieldwork/tripwires/standing";
-import { type Phase, type Rung, reaches, type Violation, type Wire } from "@fieldwork/tripwires/wire";
+import type { TripReport } from "@fieldwork/tripwires/records";
+import { reportText } from "@fieldwork/tripwires/report-text";
+import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
+import { type Phase, reaches, type Violation, type Wire } from "@fieldwork/tripwires/wire";
 import type { Site } from "@fieldwork/workspace/guards";
 import { appendRecords, cloneId, readTripLedger, type TripLedger } from "./ledger.ts";
 import { remember } from "./local.ts";
@@ -26,7 +27,9 @@ import { showTrip, type Trip } from "./trip.ts";
 
 /** Where and when a wire fired. */
 export interface Scene
-  extends Partial<Pick<Report, "fields" | "invocables" | "run" | "parked" | "inline" | "pinned" | "cause" | "origin">> {
+  extends Partial<
+    Pick<TripReport, "fields" | "invocables" | "run" | "parked" | "inline" | "pinned" | "cause" | "origin">
+  > {
   phase: Phase;
   evidence: Evidence;
   subject: string;
@@ -49,7 +52,7 @@ export function withTripLedger<T>(repository: Repository, work: (ledger: TripLed
 /** Its own rung or the one that is set for it, less any demotion. A wire that broke, is in doubt or fails its calibration only records. */
 export async function rungOf(
   { store }: Site,
-  standing: Standing,
+  standing: TripRegistry,
   { wire, broke, violation }: Pick<Firing, "wire"> & Partial<Firing>,
 ): Promise<Rung> {
   // A user's wire is evaluated only once it has passed.
@@ -134,7 +137,7 @@ function reportOf(
   { wire, violation, broke }: Firing,
   scene: Scene,
   rung: Rung,
-): Omit<Report, "key"> {
+): Omit<TripReport, "key"> {
   const {
     origin = "genuine",
     fields = [],
@@ -178,5 +181,5 @@ async function writeCopy(file: string, text: string): Promise<string> {
 }
 
 /** A state that a person has ruled to be sound does not trip again. A runaway does, since its next loop may be a real one. */
-export const counts = (standing: Standing, { wire, violation }: Firing): boolean =>
+export const counts = (standing: TripRegistry, { wire, violation }: Firing): boolean =>
   wire.parks === true || !standing.isOverruled(wire.name, violation.condition);

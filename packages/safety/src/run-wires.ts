@@ -9,11 +9,11 @@ import { fieldsOf } from "@fieldwork/ledger/run-record";
 import type { Versions } from "@fieldwork/runtime/field/branches";
 import type { Member } from "@fieldwork/runtime/field/member";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import { evaluate, type Firing } from "@fieldwork/tripwires/calibration";
+import { evaluateWires, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import { type Decision, decideParallelism, decideThreshold } from "@fieldwork/tripwires/confidence";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
-import type { Standing } from "@fieldwork/tripwires/standing";
+import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { type Phase, reaches } from "@fieldwork/tripwires/wire";
 import { COPIES, livelock } from "@fieldwork/tripwires/wires/livelock";
 import { auditRun } from "./audit.ts";
@@ -35,14 +35,14 @@ export class RunWires {
   /** What tripped while it ran, by id. */
   readonly trips = new Map<string, Trip>();
   readonly secrets: string[];
-  standing: Standing;
+  standing: TripRegistry;
   readonly #run: LiveRun;
   /** Blobs that are known to hold nothing like a credential. */
   readonly #clean = new Set<string>();
   readonly #fired = new Set<string>();
   readonly #working = new Set<Promise<void>>();
 
-  constructor(run: LiveRun, standing: Standing) {
+  constructor(run: LiveRun, standing: TripRegistry) {
     this.#run = run;
     this.standing = standing;
     this.secrets = secretValues(process.env, run.settings.env ?? []);
@@ -53,7 +53,7 @@ export class RunWires {
   trip(gathering: Evidence | Promise<Evidence>, onReport?: (trip: string) => void, by?: Member): void {
     this.#background(async () => {
       const evidence = await gathering;
-      for (const firing of await evaluate(WIRES, evidence)) {
+      for (const firing of await evaluateWires(WIRES, evidence)) {
         const violation = by ? { ...firing.violation, dispatches: [by.id] } : firing.violation;
         await this.#fire({ ...firing, violation }, evidence, "live", onReport);
       }
@@ -180,11 +180,11 @@ export class RunWires {
         inspectLedger(this.#run, "run"),
       ]);
       for (const { trip } of ledger) await this.#tell(trip);
-      for (const firing of await evaluate(WIRES, evidence)) await this.#fire(firing, evidence, "run");
+      for (const firing of await evaluateWires(WIRES, evidence)) await this.#fire(firing, evidence, "run");
       this.#run.notices.push(...own.notices);
       if (own.wires.length === 0) return;
       const files = await filesBetween(repository, start.head, tip);
-      for (const firing of await evaluate(own.wires, files)) await this.#fire(firing, withoutTexts(files), "run");
+      for (const firing of await evaluateWires(own.wires, files)) await this.#fire(firing, withoutTexts(files), "run");
     });
     await this.settle();
     if (record.trips?.length !== before) commitRecord(writer, record);

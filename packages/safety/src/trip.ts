@@ -1,9 +1,9 @@
 import { type ErrorContext, FieldworkError } from "@fieldwork/core/errors";
 import { reportPath } from "@fieldwork/ledger/names";
-import type { Report } from "@fieldwork/tripwires/records";
-import { effectsOf } from "@fieldwork/tripwires/report";
-import type { Standing, TripState } from "@fieldwork/tripwires/standing";
+import type { TripReport } from "@fieldwork/tripwires/records";
+import { effectsOf } from "@fieldwork/tripwires/report-text";
 import type { Trip } from "@fieldwork/tripwires/trip";
+import type { TripRegistry, TripState } from "@fieldwork/tripwires/trip-registry";
 
 export type { Decision } from "@fieldwork/tripwires/confidence";
 export type { Trip };
@@ -22,7 +22,7 @@ export function showTrip({ report, status, investigation, closing, entries }: Tr
 }
 
 /** Takes an id, its random end, or `last`. */
-export function requireTrip({ trips }: Standing, typed: string): TripState {
+export function requireTrip({ trips }: TripRegistry, typed: string): TripState {
   const found = trips.findLast(
     ({ report: { trip } }) => typed === "last" || trip === typed || trip.endsWith(`-${typed}`),
   );
@@ -35,7 +35,7 @@ export function requireTrip({ trips }: Standing, typed: string): TripState {
 /** The refusal of something that these trips hold. */
 export function heldBy(
   what: string,
-  reports: readonly Pick<Report, "trip" | "message">[],
+  reports: readonly Pick<TripReport, "trip" | "message">[],
   more: Pick<ErrorContext, "hint" | "details"> = {},
 ): FieldworkError {
   const [first] = reports;
@@ -45,7 +45,7 @@ export function heldBy(
   });
 }
 
-export function requireUnheld(standing: Standing, invocable: string, field: string): void {
+export function requireUnheld(standing: TripRegistry, invocable: string, field: string): void {
   const holding = standing.holdingDispatch(invocable, field);
   if (holding.length > 0) throw heldBy(`${invocable} on ${field}`, holding);
 }

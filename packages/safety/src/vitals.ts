@@ -5,7 +5,7 @@ import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { CodeFiles } from "@fieldwork/runtime/invocables/code";
 import type { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";
 import type { Meter, ProtocolReply, ProtocolTurn } from "@fieldwork/runtime/process/serve";
-import type { Part } from "@fieldwork/tripwires/evidence";
+import type { EvidencePart } from "@fieldwork/tripwires/evidence";
 import { Streak } from "@fieldwork/tripwires/streak";
 import { STREAK } from "@fieldwork/tripwires/wires/livelock";
 import { hasWorked, type ProcessTable, type Usage, usageOf } from "./processes.ts";
@@ -101,7 +101,7 @@ export class Vitals implements Meter {
     limits: { elapsed: number; still: number },
     othersAtWork: boolean,
     readTable: () => ProcessTable,
-  ): Part<"processes">[number] {
+  ): EvidencePart<"processes">[number] {
     const now = performance.now();
     const { pid, lastOutput } = this.process;
     const { isService, member, invocable } = this.dispatch;

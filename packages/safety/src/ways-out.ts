@@ -1,8 +1,8 @@
 import { CONNECTED } from "@fieldwork/ledger/names";
-import { isPastEvent, needsReason, type Report } from "@fieldwork/tripwires/records";
-import type { TripState } from "@fieldwork/tripwires/standing";
+import { isPastEvent, needsReason, type TripReport } from "@fieldwork/tripwires/records";
+import type { TripState } from "@fieldwork/tripwires/trip-registry";
 
-function remedyOf({ wire, phase, subject, broke, file, run, invocables }: Report): string {
+function remedyOf({ wire, phase, subject, broke, file, run, invocables }: TripReport): string {
   if (broke) return "Mend the wire and calibrate it";
   if (wire === "code-drift") return "Restart the process, or put its code back";
   if (wire === "provenance" && phase === "accept")

@@ -1,6 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { digest } from "@fieldwork/core/fingerprint";
 import { oneLine } from "@fieldwork/core/one-line";
+import { RUNGS } from "@fieldwork/core/rungs";
 import type { Repository } from "@fieldwork/git/repository";
 import { definition as invocable } from "@fieldwork/runtime/invocables/invocable";
 import { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";
@@ -9,7 +10,7 @@ import { checked } from "@fieldwork/store/format/schemas";
 import { decode } from "@fieldwork/store/format/text";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
-import { type Case, RUNGS, type Violation, type Wire } from "@fieldwork/tripwires/wire";
+import type { CalibrationCase, Violation, Wire } from "@fieldwork/tripwires/wire";
 import * as z from "zod";
 
 const TIMEOUT_MS = 10_000;
@@ -47,7 +48,7 @@ const finding = z.object({
   line: z.int().positive().optional(),
 });
 
-const casesOf = (named: Definition["incidents"]): Case[] =>
+const casesOf = (named: Definition["incidents"]): CalibrationCase[] =>
   Object.entries(named).map(([name, files]) => ({
     name,
     evidence: {

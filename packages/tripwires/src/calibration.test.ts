@@ -2,16 +2,16 @@ import { redact, secretsIn } from "@fieldwork/core/secrets";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { cases } from "../../../test/support/properties.ts";
-import { calibrate, evaluate } from "./calibration.ts";
+import { calibrate, evaluateWires } from "./calibration.ts";
 import { WIRES } from "./catalogue.ts";
-import { decideParallelism, decideThreshold, decideUnattended, FLOOR } from "./confidence.ts";
-import { evidenceIn, reportText } from "./report.ts";
+import { CONFIDENCE_FLOOR, decideParallelism, decideThreshold, decideUnattended } from "./confidence.ts";
+import { evidenceIn, reportText } from "./report-text.ts";
 
 it.each(WIRES)("arms $name, and would not if it were dead or always tripped", async (wire) => {
   expect(await calibrate(wire)).toMatchObject({ armed: true, faults: [] });
   for (const check of [() => [], () => [{ condition: "always", message: "Always." }]])
     expect((await calibrate({ ...wire, check })).armed).toBe(false);
-  for (const { evidence } of wire.controls) expect(await evaluate(WIRES, evidence)).toEqual([]);
+  for (const { evidence } of wire.controls) expect(await evaluateWires(WIRES, evidence)).toEqual([]);
 });
 
 it("never lets a further trip make the machine do more, or nothing at all", () => {
@@ -29,7 +29,11 @@ it("never lets a further trip make the machine do more, or nothing at all", () =
       expect(more[0].effective).toBeLessThanOrEqual(fewer[0].effective);
       expect(more[1].effective).toBeGreaterThanOrEqual(fewer[1].effective);
       expect(more[2].effective).toBeLessThanOrEqual(fewer[2].effective);
-      expect([more[0].effective >= 1, more[1].effective <= 1, more[0].confidence >= FLOOR]).toEqual([true, true, true]);
+      expect([more[0].effective >= 1, more[1].effective <= 1, more[0].confidence >= CONFIDENCE_FLOOR]).toEqual([
+        true,
+        true,
+        true,
+      ]);
       for (const [at, { saturated, effective }] of fewer.entries())
         if (saturated) expect(more[at].effective).toBe(effective);
     }),

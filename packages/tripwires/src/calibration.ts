@@ -1,15 +1,15 @@
 import { messageOf } from "@fieldwork/core/errors";
 import type { Evidence } from "./evidence.ts";
-import type { Case, Violation, Wire } from "./wire.ts";
+import type { CalibrationCase, Violation, Wire } from "./wire.ts";
 
 export interface Firing {
   wire: Wire;
   violation: Violation;
-  /** The wire threw. That is a finding about the wire, which is recorded and holds nothing. */
+  /** The wire threw. That is recorded as a fault of the wire, and blocks no work. */
   broke?: true;
 }
 
-export async function evaluate(wires: readonly Wire[], evidence: Evidence): Promise<Firing[]> {
+export async function evaluateWires(wires: readonly Wire[], evidence: Evidence): Promise<Firing[]> {
   const firings = wires.map(async (wire): Promise<Firing[]> => {
     try {
       return (await wire.check(evidence)).map((violation) => ({ wire, violation }));
@@ -21,8 +21,8 @@ export async function evaluate(wires: readonly Wire[], evidence: Evidence): Prom
   return (await Promise.all(firings)).flat();
 }
 
-export async function tripsOn(wires: readonly Wire[], { evidence }: Case): Promise<boolean> {
-  return (await evaluate(wires, evidence)).some(({ broke }) => !broke);
+export async function tripsOn(wires: readonly Wire[], { evidence }: CalibrationCase): Promise<boolean> {
+  return (await evaluateWires(wires, evidence)).some(({ broke }) => !broke);
 }
 
 export interface Calibration {
@@ -35,19 +35,19 @@ export interface Calibration {
 }
 
 /** `deposited` are the incidents that this workspace has added to the wire's own. */
-export async function calibrate(wire: Wire, deposited: readonly Case[] = []): Promise<Calibration> {
+export async function calibrate(wire: Wire, deposited: readonly CalibrationCase[] = []): Promise<Calibration> {
   const incidents = [...wire.incidents, ...deposited];
   const [missed, faults]: [string[], string[]] = [[], []];
   if (incidents.length === 0) faults.push("It has no incident to trip on.");
   if (wire.controls.length === 0) faults.push("It has no healthy control.");
   for (const { name, evidence } of incidents) {
-    const [first] = await evaluate([wire], evidence);
+    const [first] = await evaluateWires([wire], evidence);
     if (first && !first.broke) continue;
     missed.push(name);
     faults.push(first?.violation.message ?? `It is silent on the incident "${name}".`);
   }
   for (const { name, evidence } of wire.controls) {
-    const [first] = await evaluate([wire], evidence);
+    const [first] = await evaluateWires([wire], evidence);
     if (first) faults.push(first.broke ? first.violation.message : `It trips on the healthy control "${name}".`);
   }
   const counts = { incidents: incidents.length, controls: wire.controls.length };

@@ -1,4 +1,4 @@
-import { type Case, cases, type Wire } from "./wire.ts";
+import { type CalibrationCase, cases, type Wire } from "./wire.ts";
 import { alphabet } from "./wires/alphabet.ts";
 import { appendOnly } from "./wires/append-only.ts";
 import { checkout } from "./wires/checkout.ts";
@@ -31,7 +31,7 @@ export const WIRES: readonly Wire[] = [
 ];
 
 /** Faults that are known to happen, with the evidence that they leave. They count against coverage until a wire trips on them. */
-export const UNCAUGHT: readonly Case[] = cases({
+export const UNCAUGHT: readonly CalibrationCase[] = cases({
   "An agent repeats itself in other words each time.": rounds(12, (n) => [
     { action: `search for the cause, take ${n}`, observation: "nothing found" },
   ]),

@@ -1,17 +1,18 @@
+import type { Rung } from "@fieldwork/core/rungs";
 import * as z from "zod/mini";
-import { type Rung, reaches } from "./wire.ts";
+import { reaches } from "./wire.ts";
 
-/** However many trips are open, the machine keeps this much confidence, and so goes on doing something. */
-export const FLOOR = 0.25;
+/** Confidence never falls below this, so that work goes on however many trips are open. */
+export const CONFIDENCE_FLOOR = 0.25;
 const HIGHEST_THRESHOLD = 0.95;
-/** Accepting with nobody there needs this much. */
+/** The least confidence at which a run may be accepted unattended. */
 const UNATTENDED = 0.75;
 
 export const factorOf = (rung: Rung): number => (reaches(rung, "stop-line") ? 0.7 : 0.9);
 
 const factor = z.object({ trip: z.string(), factor: z.number() });
 
-export const decision = z.object({
+export const decisionSchema = z.object({
   decision: z.string(),
   dispatch: z.optional(z.string()),
   base: z.number(),
@@ -25,20 +26,20 @@ export const decision = z.object({
 });
 
 export type Factor = z.infer<typeof factor>;
-export type Decision = z.infer<typeof decision>;
+export type Decision = z.infer<typeof decisionSchema>;
 
 const rounded = (value: number): number => Number(value.toFixed(4));
 
 export function confidenceOf(factors: readonly Factor[]): number {
   return rounded(
     Math.max(
-      FLOOR,
+      CONFIDENCE_FLOOR,
       factors.reduce((product, each) => product * each.factor, 1),
     ),
   );
 }
 
-/** `law` gives the value for a confidence, and whether that is at a bound of its own. */
+/** `law` maps a confidence to the effective value, and says whether that value has reached its bound. */
 function decide(
   name: string,
   base: number,
@@ -49,10 +50,15 @@ function decide(
   const common = { decision: name, base, factors, confidence };
   if (factors.length === 0) return { ...common, mode: "nominal", effective: base, saturated: false };
   const [effective, atBound] = law(confidence);
-  return { ...common, mode: "lowered", effective: rounded(effective), saturated: atBound || confidence === FLOOR };
+  return {
+    ...common,
+    mode: "lowered",
+    effective: rounded(effective),
+    saturated: atBound || confidence === CONFIDENCE_FLOOR,
+  };
 }
 
-/** Shrinks the room above a threshold, for scores from 0 to 1. */
+/** Raises a threshold for scores from 0 to 1: the gap between it and 1 shrinks in step with confidence. */
 export function decideThreshold(name: string, base: number, factors: Factor[]): Decision {
   const highest = Math.max(base, HIGHEST_THRESHOLD);
   return decide(name, base, factors, (confidence) => {
@@ -68,7 +74,7 @@ export function decideParallelism(base: number, factors: Factor[]): Decision {
   });
 }
 
-/** 1 allows it and 0 does not. */
+/** Whether a run may be accepted unattended: an effective value of 1 allows it, and 0 does not. */
 export function decideUnattended(factors: Factor[]): Decision {
   const made = decide("unattended accept", 1, factors, (confidence) =>
     confidence >= UNATTENDED ? [1, false] : [0, true],

@@ -4,9 +4,9 @@ const [text, count, flag] = [z.string(), z.number(), z.boolean()];
 const maybe = z.optional;
 
 /** One thing that an agent did, and what came back. `wait` declares that it is waiting on purpose. */
-export const step = z.object({ action: text, observation: text, wait: maybe(flag) });
+export const traceStepSchema = z.object({ action: text, observation: text, wait: maybe(flag) });
 
-/** A running dispatch's latest requests, as far back as none of them brought a reply that it had not had before. */
+/** A running dispatch's latest requests, back to the last one that brought a new reply. */
 const streak = z.object({
   dispatch: text,
   steps: count,
@@ -36,7 +36,7 @@ const code = z.object({ name: text, dispatch: maybe(text), loaded: text, source:
 const commit = z.object({ id: text, dispatch: maybe(text), isMerge: flag, isWithdrawal: flag });
 
 /** What a run's record claims of one dispatch, beside the first-parent history of its branch. */
-const account = z.object({
+const dispatchEvidence = z.object({
   id: text,
   status: text,
   parent: maybe(text),
@@ -48,9 +48,9 @@ const account = z.object({
 const run = z.object({
   id: text,
   status: text,
-  /** It has only just ended, so nobody has had a reason to edit or prune its branches. */
+  /** The run has only just ended, so nobody has had a reason to edit or prune its branches. */
   fresh: flag,
-  dispatches: z.array(account),
+  dispatches: z.array(dispatchEvidence),
   /** The commits that the record names and that git lacks. */
   missing: z.array(text),
 });
@@ -58,12 +58,12 @@ const run = z.object({
 const amounts = z.object({ usd: count, tokens: count });
 
 /**
- * What the wires look at. The engine gathers the parts that a phase has, and a wire is silent without its own.
- * A report keeps it, which is what lets a closed incident become a calibration case.
+ * What the wires look at. Each phase gathers only some parts, and a wire whose part is absent stays silent. A report
+ * keeps it, which is what lets a closed incident become a calibration case.
  */
-export const evidence = z.partial(
+export const evidenceSchema = z.partial(
   z.object({
-    trace: z.array(step),
+    trace: z.array(traceStepSchema),
     streak,
     /** How often a dispatch has written one note or placement, whatever it was called. */
     copies: z.object({ dispatch: text, times: count }),
@@ -73,7 +73,10 @@ export const evidence = z.partial(
     processes: z.array(runningProcess),
     code: z.array(code),
     spending: z.object({ spent: amounts, limit: amounts, refused: z.record(text, count) }),
-    /** It names no file, since a report is shared and a draft's name may not be. `party` is the program and the clone. */
+    /**
+     * Changes to the person's checkout. No file is named, since reports are shared and a draft's name may be private.
+     * `party` is the program and the clone.
+     */
     checkout: z.object({
       run: text,
       dispatches: z.array(text),
@@ -98,8 +101,8 @@ export const evidence = z.partial(
   }),
 );
 
-export type Evidence = z.infer<typeof evidence>;
-export type Step = z.infer<typeof step>;
-export type Part<Name extends keyof Evidence> = NonNullable<Evidence[Name]>;
+export type Evidence = z.infer<typeof evidenceSchema>;
+export type TraceStep = z.infer<typeof traceStepSchema>;
+export type EvidencePart<Name extends keyof Evidence> = NonNullable<Evidence[Name]>;
 export type RunEvidence = z.infer<typeof run>;
-export type Account = z.infer<typeof account>;
+export type DispatchEvidence = z.infer<typeof dispatchEvidence>;

@@ -1,20 +1,20 @@
 import { memo } from "@fieldwork/core/memo";
-import type { Step } from "./evidence.ts";
+import type { TraceStep } from "./evidence.ts";
 
 /** How often each step of a stretch must have been taken, with the same result, for the stretch to be a loop. */
 const ROUNDS = {
   /** Once is work, and twice is a retry. */
   working: 3,
-  /** Asking after something that says that it is under way, or that has been seen to move. */
+  /** Polling something that reports being in progress, or whose result has changed before. */
   polling: 10,
-  /** Whoever sleeps between looks costs little, and may be waiting for a slow job. */
+  /** An agent that sleeps between polls costs little, and may be waiting for a slow job. */
   waiting: 200,
 };
 /** How many steps back a loop may begin. */
 const WINDOW = 2000;
 
 const SLEEPS = /^\W*(?:sleep|wait)(?![a-z])|(?<![a-z])sleep\W{1,4}\d|"(?:tool|name|type)": ?"(?:sleep|wait)/i;
-/** Whoever changes something in each round is not polling, however long they pause. */
+/** An agent that edits in each round is not polling, however long it pauses. */
 const EDITS =
   /^\W*(?:\w+\W+)?(?:\w*edit|write|\w*replace|\w*patch|revert|undo)(?![a-z])|"(?:tool|name)": ?"(?:edit|write)/i;
 const READS = /^\W*(?:\w+\W+)?(?:read|view|open|cat|grep|rg|glob|sed|head|tail|git diff)(?![a-z])/i;
@@ -38,16 +38,16 @@ interface Seen {
   edits: boolean;
 }
 
-/** What a file says is no verdict on reading it, so there only a result that opens like an error counts. */
-export const isFailure = ({ action, observation }: Step): boolean =>
+/** Whether a step failed. A file may well contain the word "error", so a read fails only if its result opens like one. */
+export const isFailure = ({ action, observation }: TraceStep): boolean =>
   FAILURE.test(observation) &&
   (!READS.test(action) || /^.{0,40}(?:failed|error):|no such|not found/i.test(observation.slice(0, STATUS_CHARS)));
 
 /**
- * Finds the first point at which an agent's latest steps are only the same few, with the same results, in any order.
- * One step that is new makes a stretch work: a test that fails after each different edit is no loop.
+ * Finds the first point at which an agent's latest steps are only the same few, with the same results, in any order. A
+ * single new step counts as progress: a test that fails after each different edit is no loop.
  */
-export function findLoop(steps: readonly Step[]): Loop | undefined {
+export function findLoop(steps: readonly TraceStep[]): Loop | undefined {
   const resultsOf = new Map<string, Map<string, Seen["same"]>>();
   const seen: Seen[] = [];
   for (const [at, { action, observation, wait }] of steps.entries()) {

@@ -1,5 +1,6 @@
+import { RUNGS } from "@fieldwork/core/rungs";
 import * as z from "zod/mini";
-import { PHASES, RUNGS, STOP_LINES } from "./wire.ts";
+import { PHASES, STOP_LINES } from "./wire.ts";
 
 /** YAML reads a name of digits back as a number. */
 const text = z.pipe(z.union([z.string(), z.number()]), z.transform(String));
@@ -8,7 +9,7 @@ const maybe = z.optional;
 export const ORIGINS = ["genuine", "induced"] as const;
 
 /** A report's front matter. It has no status: that is derived from the entries that follow it. */
-export const report = z.object({
+export const tripReportSchema = z.object({
   record: z.literal("report"),
   trip: z.string().check(z.regex(/^[0-9a-z][0-9a-z-]{0,99}$/)),
   wire: text,
@@ -22,16 +23,16 @@ export const report = z.object({
   stop_line: maybe(z.enum(STOP_LINES)),
   /** The wire itself failed. */
   broke: maybe(z.boolean()),
-  /** With no field, it is about this clone's engine or hooks. */
+  /** The clone in which it tripped. A trip with no field concerns only that clone's runtime or hooks. */
   clone: text,
   fields: z.array(text),
   invocables: z.array(text),
   run: maybe(text),
   dispatches: z.array(text),
   parked: maybe(z.boolean()),
-  /** It was a command line that a person gave, which no file of the workspace defines. */
+  /** The invocable was a command line that a person gave, which no file of the workspace defines. */
   inline: maybe(z.boolean()),
-  /** Built-ins that ran as such, as under `triad`, so that a file of their name is other code. */
+  /** The invocables that ran as built-ins, as under `triad`, whatever file of the workspace has the same name. */
   pinned: maybe(z.array(text)),
   /** The code of those invocables when it tripped. */
   cause: maybe(text),
@@ -47,7 +48,7 @@ export const report = z.object({
   source: maybe(text),
 });
 
-export const STEPS = [
+export const ENTRY_KINDS = [
   "discharged",
   "discharge-failed",
   "overruled",
@@ -60,8 +61,8 @@ export const STEPS = [
 ] as const;
 
 /** Something that was done about a trip. Its text is the reason, the answer or the failure. */
-export const entry = z.object({
-  record: z.enum(STEPS),
+export const tripEntrySchema = z.object({
+  record: z.enum(ENTRY_KINDS),
   trip: text,
   at: text,
   by: text,
@@ -73,7 +74,7 @@ export const entry = z.object({
 export const DEPOSITS = ["case", "blind-spot"] as const;
 
 /** What a closed incident left behind: a case for a wire, or an entry on the blind-spot map. */
-export const deposit = z.object({
+export const depositSchema = z.object({
   record: z.enum(DEPOSITS),
   title: text,
   wire: maybe(text),
@@ -84,16 +85,19 @@ export const deposit = z.object({
   by: text,
 });
 
-export const ledgerRecord = z.union([report, entry, deposit]);
+export const tripRecordSchema = z.union([tripReportSchema, tripEntrySchema, depositSchema]);
 
-export type Report = z.infer<typeof report>;
-export type Entry = z.infer<typeof entry>;
-export type Deposit = z.infer<typeof deposit>;
-export type LedgerRecord = z.infer<typeof ledgerRecord>;
+export type TripReport = z.infer<typeof tripReportSchema>;
+export type TripEntry = z.infer<typeof tripEntrySchema>;
+export type Deposit = z.infer<typeof depositSchema>;
+export type TripRecord = z.infer<typeof tripRecordSchema>;
 
-/** It is about what a dispatch did, which no later look at git can make untrue. */
-export const isPastEvent = ({ phase, wire, broke }: Report): boolean =>
+/** Whether the trip is about something that a dispatch did, which no later check of git can disprove. */
+export const isPastEvent = ({ phase, wire, broke }: TripReport): boolean =>
   phase === "live" && wire !== "code-drift" && !broke;
 
-/** The ledger mends itself, so there too the wire's silence says nothing of the cause. */
-export const needsReason = (report: Report): boolean => isPastEvent(report) || report.wire === "append-only";
+/**
+ * Whether a discharge needs a person's reason, because a silent wire proves nothing: the trip is a past event, or is
+ * about the ledger, which repairs itself.
+ */
+export const needsReason = (report: TripReport): boolean => isPastEvent(report) || report.wire === "append-only";

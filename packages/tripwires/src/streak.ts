@@ -1,4 +1,4 @@
-import type { Part } from "./evidence.ts";
+import type { EvidencePart } from "./evidence.ts";
 
 /** The longest cycle of requests that is recognised. */
 const REMEMBERED = 4096;
@@ -31,12 +31,12 @@ export class Streak {
     if (writes) this.#writes++;
   }
 
-  /** It has said that it is waiting, which excuses reading the same again, but not writing it. */
+  /** Called when the process declares that it is waiting. That excuses repeated reads, but not repeated writes. */
   excuse(): void {
     if (this.#writes === 0) this.#end();
   }
 
-  summary(): Omit<Part<"streak">, "dispatch" | "siblingAtWork"> {
+  summary(): Omit<EvidencePart<"streak">, "dispatch" | "siblingAtWork"> {
     const seconds = Math.round((this.#latest - this.#began) / 100) / 10;
     return { steps: this.#steps, distinct: this.#repeated.size, writes: this.#writes, seconds };
   }

@@ -1,10 +1,10 @@
-import type { Report } from "./records.ts";
-import type { TripState } from "./standing.ts";
+import type { TripReport } from "./records.ts";
+import type { TripState } from "./trip-registry.ts";
 
 /** A trip as commands show it. */
 export interface Trip
   extends Pick<
-      Report,
+      TripReport,
       | "wire"
       | "origin"
       | "message"

@@ -1,8 +1,6 @@
 import { RUNGS, type Rung } from "@fieldwork/core/rungs";
 import type { Evidence } from "./evidence.ts";
 
-export { RUNGS, type Rung };
-
 export const reaches = (rung: Rung, least: Rung): boolean => RUNGS.indexOf(rung) >= RUNGS.indexOf(least);
 
 export const STOP_LINES = ["runaway", "integrity", "drift", "leak", "spending", "custom"] as const;
@@ -18,7 +16,7 @@ export interface Violation {
   message: string;
   /** The dispatches at fault. */
   dispatches?: string[];
-  /** It may be no fault at all, so it is recorded and holds nothing. */
+  /** The violation may be no fault at all, so it is recorded and blocks nothing. */
   doubtful?: boolean;
   run?: string;
   file?: string;
@@ -26,7 +24,7 @@ export interface Violation {
   identities?: { loaded: string; source: string };
 }
 
-export interface Case {
+export interface CalibrationCase {
   name: string;
   evidence: Evidence;
 }
@@ -41,18 +39,18 @@ export interface WireDescription {
   phases: Phase[];
   rung: Rung;
   stopLine: StopLine;
-  /** It ends the dispatches at fault, at the rung `park` and above. */
+  /** Whether a trip ends the dispatches at fault, at the rung `park` and above. */
   parks?: boolean;
 }
 
 /** A wire is a pure function of evidence, with the cases that show that it works. */
 export interface Wire extends WireDescription {
   check(evidence: Evidence): Violation[] | Promise<Violation[]>;
-  incidents: Case[];
-  controls: Case[];
+  incidents: CalibrationCase[];
+  controls: CalibrationCase[];
 }
 
-export const cases = (named: Record<string, Evidence>): Case[] =>
+export const cases = (named: Record<string, Evidence>): CalibrationCase[] =>
   Object.entries(named).map(([name, evidence]) => ({ name, evidence }));
 
-export const short = (id: string): string => id.slice(0, 12);
+export const shortId = (id: string): string => id.slice(0, 12);

@@ -26,7 +26,7 @@ import type { State } from "@fieldwork/store/store";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
 import { type Hints, watchWorkspace } from "@fieldwork/store/watch/hints";
 import { Looker } from "@fieldwork/store/watch/looker";
-import type { Standing } from "@fieldwork/tripwires/standing";
+import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { fieldsOfNotes, lookUp, meanings } from "@fieldwork/workspace/lookup";
 import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend";
 import { MeteredModels } from "@fieldwork/workspace/models/metered-models";
@@ -264,7 +264,7 @@ async function reasonForNewRun(
   was: Position,
   is: Position,
   changes: readonly TreeChange[],
-  isReleased: (standing: Standing) => boolean,
+  isReleased: (standing: TripRegistry) => boolean,
 ): Promise<string | undefined> {
   if (changes.some(({ path }) => path === CONFIG_FILE)) return `${CONFIG_FILE} changed`;
   if (was.head && is.head !== was.head && !(is.head && (await repository.isAncestor(was.head, is.head))))

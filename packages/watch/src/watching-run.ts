@@ -10,7 +10,7 @@ import { gather } from "@fieldwork/ledger/close-run";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import type { Standing } from "@fieldwork/tripwires/standing";
+import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { brokenLinks } from "@fieldwork/workspace/check/broken-links";
 import { type Evidence, evidenceFor } from "@fieldwork/workspace/evidence";
 import type { WatchEvent } from "./events.ts";
@@ -22,7 +22,7 @@ import { keepAlive } from "./service.ts";
 const GATHER_MS = 2000;
 
 /** `watch` starts services unasked, so it also waits for the investigation of a parked one to end. */
-function holdOn(standing: Standing, { name }: Invocable, { field }: Grant): string | undefined {
+function holdOn(standing: TripRegistry, { name }: Invocable, { field }: Grant): string | undefined {
   return (standing.holdingDispatch(name, field)[0] ?? standing.investigating(name, field)[0])?.trip;
 }
 
@@ -57,7 +57,7 @@ export class WatchingRun {
   }
 
   /** Whether a service that a trip kept from running may run again. One that was parked has to be resumed, too. */
-  isReleased(standing: Standing): boolean {
+  isReleased(standing: TripRegistry): boolean {
     const parked = this.live.dispatches.filter(({ record, parent }) => record.status === "parked" && !parent);
     return [...this.#held, ...parked].some(({ invocable, grant }) => !holdOn(standing, invocable, grant));
   }

@@ -4,8 +4,8 @@ import { headCommit, OPAQUE_FOLDER } from "@fieldwork/git/backup/checkout-state"
 import type { Repository } from "@fieldwork/git/repository";
 import { respondToAll, settingAt } from "@fieldwork/safety/inspect";
 import type { Trip } from "@fieldwork/safety/trip";
-import { evaluate } from "@fieldwork/tripwires/calibration";
-import type { Part } from "@fieldwork/tripwires/evidence";
+import { evaluateWires } from "@fieldwork/tripwires/calibration";
+import type { EvidencePart } from "@fieldwork/tripwires/evidence";
 import { policyBreach } from "@fieldwork/tripwires/wires/policy-breach";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Effects } from "./call.ts";
@@ -72,7 +72,7 @@ export async function breachesIn(
 
 export async function reportBreach(
   repository: Repository,
-  breach: Part<"breaches">[number],
+  breach: EvidencePart<"breaches">[number],
 ): Promise<Trip | undefined> {
   const evidence = { breaches: [breach] };
   const head = await repository.commitOf("HEAD");
@@ -80,5 +80,5 @@ export async function reportBreach(
   // The command may have broken the settings, and that must not keep the report from being made.
   const store = await inWorkspace(repository.root, async (workspace) => workspace.store).catch(() => undefined);
   const site = { repository, store };
-  return (await respondToAll(site, await evaluate([policyBreach], evidence), evidence, setting))[0]?.trip;
+  return (await respondToAll(site, await evaluateWires([policyBreach], evidence), evidence, setting))[0]?.trip;
 }

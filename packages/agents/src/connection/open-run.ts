@@ -16,7 +16,7 @@ import { withLiveRun } from "@fieldwork/runtime/run";
 import type { Starter } from "@fieldwork/safety/rerun";
 import { requireUnheld } from "@fieldwork/safety/trip";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
-import type { Standing } from "@fieldwork/tripwires/standing";
+import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { imposeEdits, readEdits } from "@fieldwork/watch/input";
 import { chooseBackend } from "@fieldwork/workspace/models/backend";
 import pLimit from "p-limit";
@@ -31,7 +31,7 @@ const GATHER_MS = { pause: 100, longest: 1000 };
 export class OpenRun {
   readonly dispatch: Dispatch;
   /** The trips as they were when it opened. Like any dispatch, it is not held by its own. */
-  readonly standing: Standing;
+  readonly standing: TripRegistry;
   readonly written: Unreviewed = new Map();
   /** It has sent a message, whose transcript names this run. */
   hasSpoken = false;
@@ -43,7 +43,7 @@ export class OpenRun {
 
   private constructor(
     dispatch: Dispatch,
-    standing: Standing,
+    standing: TripRegistry,
     end: () => Promise<unknown>,
     onWrite: (written: Unreviewed) => void,
   ) {

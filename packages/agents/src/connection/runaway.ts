@@ -1,8 +1,8 @@
 import { digest } from "@fieldwork/core/fingerprint";
 import { respondToAll, settingAt } from "@fieldwork/safety/inspect";
 import type { Trip } from "@fieldwork/safety/trip";
-import { evaluate } from "@fieldwork/tripwires/calibration";
-import type { Step } from "@fieldwork/tripwires/evidence";
+import { evaluateWires } from "@fieldwork/tripwires/calibration";
+import type { TraceStep } from "@fieldwork/tripwires/evidence";
 import { reaches } from "@fieldwork/tripwires/wire";
 import { livelock } from "@fieldwork/tripwires/wires/livelock";
 import type { Workspace } from "@fieldwork/workspace/workspace";
@@ -11,10 +11,10 @@ import type { Workspace } from "@fieldwork/workspace/workspace";
 export async function reportRunaway(
   workspace: Workspace,
   agent: string,
-  steps: readonly Step[],
+  steps: readonly TraceStep[],
 ): Promise<{ trip?: Trip; stops: boolean }> {
   const { repository, store } = workspace;
-  const firings = await evaluate([livelock], { trace: [...steps] });
+  const firings = await evaluateWires([livelock], { trace: [...steps] });
   // A report is shared, so it holds the shape of the steps and the tools' names, and nothing that they were given or gave.
   const trace = steps.map(({ action, observation }) => ({
     action: `${/^[\w.-]*/.exec(action)?.[0]} ${digest(action, 8)}`,

@@ -1,5 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import { type WorkerEvent, type WorkerOptions, work } from "@fieldwork/queue/worker";
+import { runWorker, type WorkerEvent, type WorkerOptions } from "@fieldwork/queue/worker";
 import { noticeOf, type RunEvent } from "@fieldwork/runtime/run";
 import { type Context, type Outcome, print, printJson } from "../outcome.ts";
 import { renderLog } from "../render/run.ts";
@@ -23,7 +23,7 @@ export async function run(context: Context, flags: Flags): Promise<Outcome> {
     else if (event.type === "trip") onWork(event);
   };
   await interruptibly((signal) =>
-    work(context.cwd, { ...flags, ...BUNDLED, timeoutMs: timeoutOf(flags), signal, onEvent, onWork }),
+    runWorker(context.cwd, { ...flags, ...BUNDLED, timeoutMs: timeoutOf(flags), signal, onEvent, onWork }),
   );
   return { json: { type: "stopped", parts }, text: () => `Stopped after ${plural(parts, "part")}.` };
 }

@@ -1,4 +1,4 @@
-import type { Evidence, Part } from "../evidence.ts";
+import type { Evidence, EvidencePart } from "../evidence.ts";
 import { cases, type Wire } from "../wire.ts";
 
 /** What must already be among a trip's records for each of these to follow. Any one of an inner list will do. */
@@ -7,7 +7,7 @@ const NEEDS: Record<string, string[][]> = {
   cancelled: [["answered"]],
 };
 
-function faultOf({ trip, reported, steps }: Part<"lives">[number]): string | undefined {
+function faultOf({ trip, reported, steps }: EvidencePart<"lives">[number]): string | undefined {
   if (!reported) return `The ledger has records about the trip ${trip}, but no report of it.`;
   // Clocks differ between clones, so only the presence of a step counts, not its time.
   const early = steps.find((step) => NEEDS[step]?.some((any) => !any.some((needed) => steps.includes(needed))));

@@ -1,8 +1,11 @@
 import { plural } from "@fieldwork/core/plural";
-import type { Evidence, Part } from "../evidence.ts";
+import type { Evidence, EvidencePart } from "../evidence.ts";
 import { cases, type Violation, type Wire } from "../wire.ts";
 
-/** A person may have made any change. Harm is one sign of a program, knowing the way is another, and it takes both to hold. */
+/**
+ * A person could have made any change, so a trip blocks work only on two signs of a program together: the change did
+ * harm, and the program knew the checkout's path.
+ */
 function check({ checkout }: Evidence): Violation[] {
   if (!checkout) return [];
   const { run, dispatches, party, changes, harms, knewTheWay } = checkout;
@@ -11,7 +14,8 @@ function check({ checkout }: Evidence): Violation[] {
   const what = isHarm ? harms.join("; ") : `it shows ${plural(changes, "change")}`;
   return [
     {
-      // A person who edits beside this program can rule so once. No ruling covers the harm of a later run.
+      // One overruling covers all harmless edits beside this program. Harm is keyed by run, so none covers a later
+      // run's.
       condition: isHarm ? run : `edits beside ${party}`,
       message: `The checkout changed while a program ran unconfined: ${what}.`,
       dispatches,
@@ -20,7 +24,7 @@ function check({ checkout }: Evidence): Violation[] {
   ];
 }
 
-const changed = (changes: Partial<Part<"checkout">>): Evidence => ({
+const changed = (changes: Partial<EvidencePart<"checkout">>): Evidence => ({
   checkout: { run: "r", dispatches: ["d"], party: "sh", changes: 1, harms: [], knewTheWay: false, ...changes },
 });
 

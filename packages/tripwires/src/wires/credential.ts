@@ -1,13 +1,13 @@
 import { type Secret, secretsIn } from "@fieldwork/core/secrets";
-import type { Evidence, Part } from "../evidence.ts";
+import type { Evidence, EvidencePart } from "../evidence.ts";
 import { cases, type Wire } from "../wire.ts";
 
-/** A file with more than this many says nothing more by listing them. */
+/** The most credentials that are listed for one file. */
 const LISTED = 20;
 
 /** Where these secrets are in a file's text, without the secrets. */
-export function locate(path: string, text: string, secrets: readonly Secret[]): Part<"credentials"> {
-  // A new note's file is named after its first words.
+export function locateSecrets(path: string, text: string, secrets: readonly Secret[]): EvidencePart<"credentials"> {
+  // A new note's file is named after its first words, so its path may hold a piece of the secret.
   const pieces = secrets.flatMap(({ value }) => value.toLowerCase().match(/[a-z0-9]{6}/g) ?? []);
   const file =
     pieces.some((piece) => /\d/.test(piece) && path.toLowerCase().includes(piece)) ||
@@ -23,7 +23,7 @@ export const conditionOf = ({ kind, mark }: Pick<Secret, "kind" | "mark">): stri
 
 /** The cases go through the scanner. Each is given in parts, so that this file holds no credential's shape. */
 const scanned = (...parts: string[]): Evidence => ({
-  credentials: locate("fields/ops/note.md", parts.join(""), secretsIn(parts.join(""))),
+  credentials: locateSecrets("fields/ops/note.md", parts.join(""), secretsIn(parts.join(""))),
 });
 const FILLER = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
 

@@ -1,12 +1,12 @@
 import type { RunEvidence } from "../evidence.ts";
-import { cases, short, type Wire } from "../wire.ts";
+import { cases, shortId, type Wire } from "../wire.ts";
 import { runWith } from "./samples.ts";
 
 function faultsOf({ id: run, status, fresh, dispatches, missing }: RunEvidence): string[] {
   const ids = new Set(dispatches.map(({ id }) => id));
   return [
     ...(status === "running" ? [`Run ${run} never ended, and no engine is at work on it.`] : []),
-    ...missing.map((commit) => `Run ${run} names the commit ${short(commit)}, which git does not have.`),
+    ...missing.map((commit) => `Run ${run} names the commit ${shortId(commit)}, which git does not have.`),
     ...dispatches.flatMap(({ id, status: own, parent, commits }) => [
       ...(status !== "running" && (own === "running" || own === "pending") ? [`${id} never ended.`] : []),
       ...(parent !== undefined && !ids.has(parent) ? [`${id} has the parent ${parent}, which is not in its run.`] : []),

@@ -1,4 +1,5 @@
-import type { Evidence, Part } from "../evidence.ts";
+import { memo } from "@fieldwork/core/memo";
+import type { Evidence, EvidencePart } from "../evidence.ts";
 import { findLoop } from "../loops.ts";
 import { cases, type Violation, type Wire } from "../wire.ts";
 import { rounds } from "./samples.ts";
@@ -9,7 +10,7 @@ export const STREAK = { steps: 12, seconds: 10, writes: 500 };
 export const COPIES = 25;
 /** How often one change must have been made, and undone by somebody else. */
 export const UNDOINGS = 5;
-const RALLY = 200;
+const MOST_ROUNDS = 200;
 /** Where a dispatch keeps what belongs to no field, such as a log of its own. */
 const OWN_SCOPE = /^fields\/(?:_generated\/.\/|runs\/)/;
 
@@ -36,16 +37,17 @@ function inCopies({ copies }: Evidence): Violation[] {
   return [{ condition: "repeats", message, dispatches: [copies.dispatch] }];
 }
 
-/** It goes by blobs, not paths, because a placement that is made again gets a new file. */
+/**
+ * Finds dispatches that undo each other. It compares blobs, not paths, because a placement that is made again gets a
+ * new file.
+ */
 function inEdits({ edits = [] }: Evidence): Violation[] {
-  const byBlob = new Map<string, Record<"before" | "after", Part<"edits">>>();
+  const byBlob = new Map<string, Record<"before" | "after", EvidencePart<"edits">>>();
   for (const edit of edits) {
     for (const side of ["before", "after"] as const) {
       const blob = edit[side];
       if (blob === undefined) continue;
-      const uses = byBlob.get(blob) ?? { before: [], after: [] };
-      uses[side].push(edit);
-      byBlob.set(blob, uses);
+      memo(byBlob, blob, () => ({ before: [], after: [] }))[side].push(edit);
     }
   }
   for (const { after: made, before: removed } of byBlob.values()) {
@@ -53,8 +55,8 @@ function inEdits({ edits = [] }: Evidence): Violation[] {
     const undone = removed.filter(({ dispatch }) => !makers.has(dispatch));
     if (made.length < UNDOINGS || undone.length < UNDOINGS) continue;
     const undoers = new Set(undone.map(({ dispatch }) => dispatch));
-    // Two that hand a flag back and forth while their work grows are taking turns.
-    const isProgress = ({ dispatch, path, after = "" }: Part<"edits">[number]): boolean =>
+    // Two dispatches that pass a flag back and forth while they also add new work are taking turns, which is no loop.
+    const isProgress = ({ dispatch, path, after = "" }: EvidencePart<"edits">[number]): boolean =>
       (makers.has(dispatch) || undoers.has(dispatch)) && byBlob.get(after)?.after.length === 1 && !OWN_SCOPE.test(path);
     if (edits.filter(isProgress).length >= undone.length - 1) continue;
     const message = `${[...makers].join(" and ")} made the same change to ${made[0]?.path} ${made.length} times, and ${[...undoers].join(" and ")} undid it ${undone.length} times.`;
@@ -64,12 +66,12 @@ function inEdits({ edits = [] }: Evidence): Violation[] {
 }
 
 function inRounds({ rounds = {} }: Evidence): Violation[] {
-  const dispatches = Object.keys(rounds).filter((dispatch) => (rounds[dispatch] ?? 0) >= RALLY);
-  const message = `${dispatches.join(" and ")} have each answered the other's writes ${RALLY} times since anybody's last edit.`;
+  const dispatches = Object.keys(rounds).filter((dispatch) => (rounds[dispatch] ?? 0) >= MOST_ROUNDS);
+  const message = `${dispatches.join(" and ")} have each answered the other's writes ${MOST_ROUNDS} times since anybody's last edit.`;
   return dispatches.length > 1 ? [{ condition: "rally", message, dispatches }] : [];
 }
 
-const streakWith = (changes: Partial<Part<"streak">>): Evidence => ({
+const streakWith = (changes: Partial<EvidencePart<"streak">>): Evidence => ({
   streak: { dispatch: "d", steps: 100, distinct: 1, writes: 0, seconds: 11, siblingAtWork: false, ...changes },
 });
 const toggling = (undoer: string): Evidence => ({
@@ -104,7 +106,7 @@ export const livelock: Wire = {
     "polling a field in which nobody works": streakWith({}),
     "a refused write, sent again and again": streakWith({ steps: 500, writes: 500, seconds: 0.2 }),
     "two dispatches undoing each other": toggling("b"),
-    "two services answering each other": { rounds: { a: RALLY, b: RALLY } },
+    "two services answering each other": { rounds: { a: MOST_ROUNDS, b: MOST_ROUNDS } },
   }),
   controls: cases({
     "polls with changing results": rounds(20, (n) => [{ ...PENDING, observation: `${5 * n}%` }]),
@@ -131,6 +133,6 @@ export const livelock: Wire = {
         { ...edit, path: `fields/ops/job-${n}.md`, before: undefined, after: `job ${n}` },
       ]),
     },
-    "a service that follows a busy one": { rounds: { a: RALLY, b: 1 } },
+    "a service that follows a busy one": { rounds: { a: MOST_ROUNDS, b: 1 } },
   }),
 };

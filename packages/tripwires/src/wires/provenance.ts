@@ -1,11 +1,11 @@
-import type { Account, Evidence } from "../evidence.ts";
-import { cases, short, type Violation, type Wire } from "../wire.ts";
+import type { DispatchEvidence, Evidence } from "../evidence.ts";
+import { cases, shortId, type Violation, type Wire } from "../wire.ts";
 import { commitOf, runWith } from "./samples.ts";
 
-function faultOf({ id, turns, commits = [] }: Account, fresh: boolean): string | undefined {
+function faultOf({ id, turns, commits = [] }: DispatchEvidence, fresh: boolean): string | undefined {
   // A person may add commits under their own name to a run that has ended. Review shows those as theirs.
   const stranger = commits.find(({ dispatch }) => (dispatch === undefined ? fresh : dispatch !== id));
-  if (stranger) return `The commit ${short(stranger.id)} is on the branch of ${id}, which did not make it.`;
+  if (stranger) return `The commit ${shortId(stranger.id)} is on the branch of ${id}, which did not make it.`;
   const claimed = commits.filter((commit) => commit.dispatch === id && !commit.isMerge && !commit.isWithdrawal).length;
   return turns && claimed > turns.writes
     ? `${claimed} commits bear the name of ${id}, which made ${turns.writes}.`
@@ -15,7 +15,7 @@ function faultOf({ id, turns, commits = [] }: Account, fresh: boolean): string |
 function unreviewed({ acceptance }: Evidence): Violation[] {
   if (!acceptance || acceptance.reviewed === acceptance.tip) return [];
   const { id, reviewed, tip } = acceptance;
-  const message = `${id} was reviewed at ${short(reviewed)}, but its branch has since moved to ${short(tip)}.`;
+  const message = `${id} was reviewed at ${shortId(reviewed)}, but its branch has since moved to ${shortId(tip)}.`;
   return [{ condition: `${id} ${tip}`, message }];
 }
 

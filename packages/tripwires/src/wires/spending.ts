@@ -1,7 +1,7 @@
 import type { Evidence } from "../evidence.ts";
 import { cases, type Wire } from "../wire.ts";
 
-/** Calls that overlap are refused together, so a few refusals say nothing. */
+/** How many refused calls trip the wire. Concurrent calls are refused together, so a few are normal. */
 const REFUSALS = 50;
 
 const spent = (usd: number, tokens: number, refused = 0): Evidence => ({

@@ -1,8 +1,8 @@
-import type { Account } from "../evidence.ts";
+import type { DispatchEvidence } from "../evidence.ts";
 import { cases, type Wire } from "../wire.ts";
 import { commitOf, runWith, turnsOf } from "./samples.ts";
 
-function faultOf({ id, turns, commits }: Account): string | undefined {
+function faultOf({ id, turns, commits }: DispatchEvidence): string | undefined {
   if (!turns) return undefined;
   const { requests, replies, unanswered, writes } = turns;
   if (requests !== replies + unanswered)

@@ -6,7 +6,7 @@ import { completes } from "@fieldwork/models/complete/backend";
 import type { Completer } from "@fieldwork/models/complete/completer";
 import type { OnCharge, Spending } from "@fieldwork/models/complete/options";
 import type { ModelEvent, Models, ModelWork } from "@fieldwork/models/models";
-import type { Part } from "@fieldwork/tripwires/evidence";
+import type { EvidencePart } from "@fieldwork/tripwires/evidence";
 import { type Backend, COMPLETION_BACKENDS, weightsFolder } from "./backend.ts";
 import { completionSettings, type ModelContext } from "./settings.ts";
 
@@ -55,7 +55,7 @@ export class MeteredModels implements Models {
   }
 
   /** Undefined with no completion backend. */
-  get spending(): Pick<Part<"spending">, "spent" | "limit"> | undefined {
+  get spending(): Pick<EvidencePart<"spending">, "spent" | "limit"> | undefined {
     return this.#limit && { spent: { ...this.#spending }, limit: this.#limit };
   }
 

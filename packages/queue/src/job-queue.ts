@@ -14,21 +14,21 @@ const jobData = z.strictObject({
 export type JobData = z.infer<typeof jobData>;
 
 /** A job also remembers the workers whose operators would not allow it. */
-export const heldData = jobData.extend({ declined: z.array(z.string()).default([]) });
+export const storedJobData = jobData.extend({ declined: z.array(z.string()).default([]) });
 
 /** An idle worker speaks to Redis at least every ten seconds. */
 const AWAKE_SECONDS = 30;
 
-/** BullMQ is not to give up on a job: a worker does that, where it can leave the reason on the remote. */
-export const ENDLESS = 1_000_000;
+/** BullMQ must never give up on a job. A worker does that, because it can leave the reason on the remote. */
+export const UNLIMITED_ATTEMPTS = 1_000_000;
 
 /** BullMQ's check warns of an eviction policy on every connection, and an evicted job is put back like any lost one. */
-export const UNCHECKED = { skipVersionCheck: true };
+export const SKIP_VERSION_CHECK = { skipVersionCheck: true };
 
 const idOf = ({ run, part }: JobData): string => `${run}-${part}`;
 
 /** One workspace's queue. The remote knows what is done, so Redis keeps no finished job and may forget any other. */
-export class Jobs {
+export class JobQueue {
   readonly #queue: Queue<unknown>;
   readonly #redis: Redis;
   /** The jobs whose holders were not connected at the last look. */
@@ -37,18 +37,18 @@ export class Jobs {
   constructor(redis: Redis, name: string) {
     this.#redis = redis;
     this.#queue = new Queue(name, {
-      ...UNCHECKED,
+      ...SKIP_VERSION_CHECK,
       connection: redis,
       streams: { events: { maxLen: 100 } },
       defaultJobOptions: {
-        attempts: ENDLESS,
+        attempts: UNLIMITED_ATTEMPTS,
         backoff: { type: "fixed", delay: 5000, jitter: 0.5 },
         removeOnComplete: true,
         removeOnFail: true,
         stackTraceLimit: 0,
       },
     });
-    // Whoever sends a command hears of its failure.
+    // A failed command already rejects its caller's promise.
     this.#queue.on("error", () => undefined);
   }
 
@@ -84,7 +84,7 @@ export class Jobs {
     const active = await this.#queue.getActive();
     const names = active.length > 0 ? (await this.#connected())?.map(({ name }) => name) : undefined;
     const before = this.#orphans;
-    // A list that lacks the one who asks is not the whole list.
+    // A list of workers that lacks this one is incomplete, and proves nothing.
     const orphans = names?.includes(own) ? active.filter((job) => job && !names.includes(job.processedBy ?? "")) : [];
     this.#orphans = orphans.flatMap(({ id }) => id ?? []);
     for (const id of this.#orphans) if (before.includes(id)) await this.#redis.del(`${this.#queue.toKey(id)}:lock`);

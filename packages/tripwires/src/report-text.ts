@@ -1,6 +1,6 @@
 import { jsonIn } from "@fieldwork/core/json";
-import { type Evidence, evidence as evidenceSchema } from "./evidence.ts";
-import type { Report } from "./records.ts";
+import { type Evidence, evidenceSchema } from "./evidence.ts";
+import type { TripReport } from "./records.ts";
 import type { WireDescription } from "./wire.ts";
 
 /** Larger evidence is left out of a report, which then cannot become a calibration case. */
@@ -17,7 +17,7 @@ function fenced(text: string, language = "text"): string {
 const cell = (text: string): string => `\`${text.replace(/[`|\p{Cc}]+/gu, " ")}\``;
 
 /** What a trip does, by its rung. */
-export function effectsOf({ origin, stop_line, parked, invocables, fields, run, rung }: Report): string[] {
+export function effectsOf({ origin, stop_line, parked, invocables, fields, run, rung }: TripReport): string[] {
   if (origin === "induced") return ["It was induced to test detection, so it holds nothing and lowers no confidence."];
   const where = fields.length > 0 ? `in ${fields.join(", ")}` : "in this clone";
   const held = [
@@ -36,14 +36,14 @@ export function effectsOf({ origin, stop_line, parked, invocables, fields, run, 
 
 /** The markdown below a report's front matter. */
 export function reportText(
-  report: Report,
+  report: TripReport,
   wire: WireDescription,
   evidence: Evidence,
   history: readonly string[],
 ): string {
   const row = (name: string, value: string | undefined, gap: string): string =>
     `| ${name} | ${value === undefined ? `**Gap:** ${gap}` : cell(value)} |`;
-  // The schema drops whatever else the engine carries along with the evidence.
+  // The schema drops whatever else the runtime carries along with the evidence.
   const kept = evidenceSchema.parse(evidence);
   const json = JSON.stringify(kept, null, JSON.stringify(kept).length < 1500 ? 2 : undefined);
   return [

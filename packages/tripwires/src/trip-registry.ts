@@ -1,24 +1,24 @@
 import { compareText } from "@fieldwork/core/chunk";
+import { RUNGS, type Rung } from "@fieldwork/core/rungs";
 import { confidenceOf, type Factor, factorOf } from "./confidence.ts";
-import type { Part } from "./evidence.ts";
-import type { Deposit, Entry, LedgerRecord, Report } from "./records.ts";
-import { RUNGS, type Rung } from "./wire.ts";
+import type { EvidencePart } from "./evidence.ts";
+import type { Deposit, TripEntry, TripRecord, TripReport } from "./records.ts";
 
-/** A wire drops one rung for each so many of its trips in a row that a person overruled. */
+/** A wire drops one rung each time that a person overrules this many of its trips in a row. */
 const RULINGS_TO_DEMOTE = 3;
 
 export interface TripState {
-  report: Report;
-  entries: Entry[];
+  report: TripReport;
+  entries: TripEntry[];
   status: "open" | "discharged";
   /** The entry that closed it. */
-  closing?: Entry;
+  closing?: TripEntry;
   /** Only a trip that parked a dispatch has one. */
   investigation?: "open" | "answered" | "resumed" | "cancelled";
 }
 
 /** What a decision is about. With neither, every trip bears on it. */
-export interface Subject {
+export interface DecisionSubject {
   fields?: readonly string[];
   invocable?: string;
 }
@@ -27,8 +27,8 @@ export interface Subject {
 const overlap = (a: readonly string[], b: readonly string[]): boolean =>
   a.some((one) => b.some((other) => `${one}/`.startsWith(`${other}/`) || `${other}/`.startsWith(`${one}/`)));
 
-function stateOf(report: Report, entries: Entry[]): TripState {
-  const has = (step: Entry["record"]): boolean => entries.some(({ record }) => record === step);
+function stateOf(report: TripReport, entries: TripEntry[]): TripState {
+  const has = (step: TripEntry["record"]): boolean => entries.some(({ record }) => record === step);
   const closing = entries.find(({ record }) => record === "discharged" || record === "overruled");
   const stage = (["cancelled", "resumed", "answered"] as const).find(has) ?? "open";
   return {
@@ -40,16 +40,16 @@ function stateOf(report: Report, entries: Entry[]): TripState {
   };
 }
 
-/** What the ledger's records add up to, as one clone sees them. */
-export class Standing {
+/** Every trip's state, derived from the ledger's records, and what those trips block in one clone. */
+export class TripRegistry {
   /** Oldest first. */
   readonly trips: TripState[];
   readonly deposits: Deposit[] = [];
   readonly clone: string;
-  readonly #entries = new Map<string, Entry[]>();
+  readonly #entries = new Map<string, TripEntry[]>();
 
-  constructor(records: readonly LedgerRecord[], clone: string) {
-    const reports: Report[] = [];
+  constructor(records: readonly TripRecord[], clone: string) {
+    const reports: TripReport[] = [];
     for (const each of records) {
       if (each.record === "report") reports.push(each);
       else if ("title" in each) this.deposits.push(each);
@@ -62,16 +62,16 @@ export class Standing {
       .map((report) => stateOf(report, this.#entries.get(report.trip) ?? []));
   }
 
-  /** Open, genuine, and of concern to this clone: another clone's engine, hooks and processes are not. */
-  get inForce(): Report[] {
+  /** Open, genuine, and of concern to this clone: another clone's runtime, hooks and processes are not. */
+  get inForce(): TripReport[] {
     return this.trips
       .filter(({ status, report }) => status === "open" && report.origin === "genuine")
       .map(({ report }) => report)
       .filter(({ clone, fields, wire }) => clone === this.clone || (fields.length > 0 && wire !== "code-drift"));
   }
 
-  factors({ fields, invocable }: Subject): Factor[] {
-    const applies = (report: Report): boolean =>
+  factors({ fields, invocable }: DecisionSubject): Factor[] {
+    const applies = (report: TripReport): boolean =>
       (!fields && invocable === undefined) ||
       report.fields.length === 0 ||
       overlap(report.fields, fields ?? []) ||
@@ -79,22 +79,22 @@ export class Standing {
     return this.inForce.filter(applies).map(({ trip, rung }) => ({ trip, factor: factorOf(rung) }));
   }
 
-  /** The lowest that is in force in any field. */
+  /** The lowest confidence of any field. */
   get confidence(): number {
     const fields = [[], ...this.inForce.map((report) => report.fields)];
     return Math.min(...fields.map((each) => confidenceOf(this.factors({ fields: each }))));
   }
 
-  /** A new dispatch loads the code on disk, so it is the cure for drift and is not held by it. */
-  holdingDispatch(invocable: string, field: string): Report[] {
+  /** The stop-lines that block a new dispatch. Code drift does not, since a new dispatch loads the code on disk. */
+  holdingDispatch(invocable: string, field: string): TripReport[] {
     return this.inForce.filter(
       ({ stop_line, invocables, fields }) =>
         stop_line && stop_line !== "drift" && invocables.includes(invocable) && overlap(fields, [field]),
     );
   }
 
-  /** The trips that parked it, and after which it has been neither resumed nor cancelled. */
-  investigating(invocable: string, field: string): Report[] {
+  /** The trips that parked this invocable, where it has been neither resumed nor cancelled since. */
+  investigating(invocable: string, field: string): TripReport[] {
     return this.trips
       .filter(({ investigation }) => investigation === "open" || investigation === "answered")
       .map(({ report }) => report)
@@ -102,7 +102,7 @@ export class Standing {
   }
 
   /** A run's record lists its trips, since a fault that it shares with an earlier run has only that run's report. */
-  holdingRun(run: string, listed: readonly string[] = []): Report[] {
+  holdingRun(run: string, listed: readonly string[] = []): TripReport[] {
     return this.inForce.filter((report) => report.stop_line && (report.run === run || listed.includes(report.trip)));
   }
 
@@ -136,7 +136,7 @@ export class Standing {
     return RUNGS[RUNGS.indexOf(rung) - Math.floor(this.rulings(wire) / RULINGS_TO_DEMOTE)] ?? "record";
   }
 
-  get lives(): Part<"lives"> {
+  get lives(): EvidencePart<"lives"> {
     const reported = new Set(this.trips.map(({ report }) => report.trip));
     return [...this.#entries].map(([trip, entries]) => ({
       trip,

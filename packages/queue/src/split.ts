@@ -9,10 +9,10 @@ const CHUNKS_A_PART = 200;
 /** Each part reads the whole field, so parts beyond the workers only add work. A few wait for workers to come. */
 const PARTS_WITHOUT_WORKERS = 4;
 
-export const splits = ({ name, builtIn, split }: Invocable): boolean =>
+export const isSplittable = ({ name, builtIn, split }: Invocable): boolean =>
   builtIn ? name === "sentinel" : split === true;
 
-/** These rank the whole field, and need nothing of what the other parts find. */
+/** Built-ins that run whole in the first part: they rank the whole field, and need nothing of what the other parts find. */
 const staysWhole = ({ name, builtIn }: Invocable): boolean =>
   builtIn === true && ["binder", "questioner"].includes(name);
 
@@ -28,8 +28,10 @@ export function planParts(
   workers: number,
 ): { parts: Order["parts"]; notice?: string } {
   const whole = [{ names: invocables.map(nameOf) }];
-  const obstacle = invocables.find((each) => !splits(each) && !staysWhole(each));
-  const unsplit = grant.pattern ? invocables[0] : (obstacle ?? (invocables.some(splits) ? undefined : invocables[0]));
+  const obstacle = invocables.find((each) => !isSplittable(each) && !staysWhole(each));
+  const unsplit = grant.pattern
+    ? invocables[0]
+    : (obstacle ?? (invocables.some(isSplittable) ? undefined : invocables[0]));
   if (unsplit && (asked ?? 1) > 1)
     throw new FieldworkError("USAGE", `${nameOf(unsplit)} needs the whole field, so this run cannot be split.`, {
       hint: "Leave out --parts. The sentinel splits, and so does an invocable of yours that says `split: true`.",
@@ -47,7 +49,7 @@ export function planParts(
   const edge = (at: number): string | undefined => (at === 0 ? undefined : ids[Math.floor((at * ids.length) / count)]);
   return {
     parts: Array.from({ length: count }, (_, at) => ({
-      names: invocables.filter((each) => at === 0 || splits(each)).map(nameOf),
+      names: invocables.filter((each) => at === 0 || isSplittable(each)).map(nameOf),
       from: edge(at),
       before: edge(at + 1),
     })),

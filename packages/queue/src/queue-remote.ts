@@ -7,7 +7,7 @@ import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID, runBranch } from "@fieldwork/ledger/names";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";
 import { sync } from "@fieldwork/sharing/sync";
-import { type Ordered, readOrder } from "./order.ts";
+import { type QueuedRun, readOrder } from "./order.ts";
 
 /** A run's order, and each finished part by its number. */
 export const queueBranch = (run: string, what: "order" | number): string => `fieldwork/queue/${run}/${what}`;
@@ -15,7 +15,7 @@ export const queueBranch = (run: string, what: "order" | number): string => `fie
 const QUEUE_BRANCH = new RegExp(`^fieldwork/queue/(${RUN_ID.source})/`);
 
 /** The queued runs that have anything on the remote, each with those branches. */
-export function postings({ branches }: RemoteListing): Map<string, BranchTips> {
+export function queueBranchesByRun({ branches }: RemoteListing): Map<string, BranchTips> {
   const runs = new Map<string, BranchTips>();
   for (const [branch, id] of branches) {
     const run = QUEUE_BRANCH.exec(branch)?.[1];
@@ -31,14 +31,14 @@ export const isOpen = ({ branches }: RemoteListing, run: string): boolean =>
 export const isWanted = (listing: RemoteListing, run: string, part: number): boolean =>
   isOpen(listing, run) && !listing.branches.has(queueBranch(run, part));
 
-export const missingParts = (listing: RemoteListing, { order, record }: Ordered): number[] =>
+export const missingParts = (listing: RemoteListing, { order, record }: QueuedRun): number[] =>
   order.parts.map((_, at) => at + 1).filter((part) => isWanted(listing, record.run, part));
 
 /**
  * The remote as the record of what is queued and what is done. Each branch here is only ever created, and git lets one
  * creation win. That, and no lock in Redis, is what keeps a part from counting twice.
  */
-export class Board {
+export class QueueRemote {
   readonly repository: Repository;
   readonly remote: Remote;
   readonly #transcripts: boolean | undefined;
@@ -50,12 +50,15 @@ export class Board {
   }
 
   /** Fetches those of these branches that the listing has. */
-  take({ branches }: RemoteListing, wanted: readonly string[]): Promise<BranchTips> {
+  fetch({ branches }: RemoteListing, wanted: readonly string[]): Promise<BranchTips> {
     const listed = new Map([...branches].filter(([branch]) => wanted.includes(branch)));
     return withSharingLock(this.repository, () => this.remote.take(listed));
   }
 
-  /** Whoever closes a run deletes its queue branches, which fails a fetch of them. Then `work` has nothing left to do. */
+  /**
+   * Runs `work`, and ignores its failure if the run has been closed meanwhile: closing deletes the queue branches,
+   * which fails a fetch of them.
+   */
   async whileOpen<T>(run: string, work: () => Promise<T>): Promise<T | undefined> {
     try {
       return await work();
@@ -66,10 +69,10 @@ export class Board {
   }
 
   /** Undefined unless the run is open, and of this workspace. */
-  async order(listing: RemoteListing, run: string): Promise<Ordered | undefined> {
+  async readOrder(listing: RemoteListing, run: string): Promise<QueuedRun | undefined> {
     if (!isOpen(listing, run)) return undefined;
     const branch = queueBranch(run, "order");
-    const tip = (await this.whileOpen(run, () => this.take(listing, [branch])))?.get(branch);
+    const tip = (await this.whileOpen(run, () => this.fetch(listing, [branch])))?.get(branch);
     if (!tip) return undefined;
     return readOrder(this.repository, run, tip).catch((cause) => {
       const { code, message } = asFieldworkError(cause);
@@ -79,10 +82,10 @@ export class Board {
   }
 
   /** Creates branches on the remote. False if somebody else had created one of them. */
-  async post(branches: BranchTips): Promise<boolean> {
+  async create(branches: BranchTips): Promise<boolean> {
     const rejections = await withSharingLock(this.repository, () => this.remote.push(branches));
     if (rejections.length === 0) return true;
-    // Git words a lost race and a lock that is stuck alike.
+    // Git reports a lost race and a stuck lock in the same words, so only a new listing tells them apart.
     const { branches: now } = await this.remote.list();
     const refused = rejections.find(({ branch }) => !now.has(branch));
     if (!refused) return false;

@@ -8,43 +8,23 @@ import { RUNNING } from "@fieldwork/ledger/names";
 import { startOf } from "@fieldwork/ledger/run-record";
 import { carryOut } from "@fieldwork/patterns/do";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
-import type { RunSettings } from "@fieldwork/runtime/live-run";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
 import { catalogue } from "@fieldwork/safety/catalogue";
 import { cloneId } from "@fieldwork/safety/ledger";
 import { readUserWires } from "@fieldwork/safety/user-wires";
 import { inWorkspace, recoverAbandoned, type Workspace } from "@fieldwork/workspace/workspace";
-import { type Board, isOpen, isWanted, missingParts, queueBranch } from "./board.ts";
 import { checkOut } from "./clone.ts";
 import { closeQueued } from "./close.ts";
-import type { JobData } from "./jobs.ts";
-import { type Ordered, type Report, writeReport } from "./order.ts";
-import { splits } from "./parts.ts";
-import { RemoteWatch } from "./remote-watch.ts";
-import { type Allowed, Declined, requireAllowed, requireTrusted } from "./trust.ts";
-
-/** What a worker brings to each job. */
-export interface Bench {
-  board: Board;
-  allowed: Allowed;
-  settings: Pick<RunSettings, "builtIns" | "client" | "engine" | "confine" | "onEvent">;
-  /** How often a running part asks the remote for stop-lines, and whether it is still wanted. */
-  pollMs: number;
-  signal: AbortSignal;
-  tell(event: PartEvent): void;
-}
-
-export type PartEvent = JobData &
-  (
-    | { type: "started"; of: number }
-    | { type: "delivered"; dispatches: RunResult["dispatches"]; refusal?: string }
-    /** The remote has no such order, or has the part from another worker. */
-    | { type: "unwanted" }
-    | { type: "closed" }
-  );
+import type { JobData } from "./job-queue.ts";
+import { type PartReport, type QueuedRun, writeReport } from "./order.ts";
+import { isOpen, isWanted, missingParts, queueBranch } from "./queue-remote.ts";
+import { RemotePoller } from "./remote-poller.ts";
+import { isSplittable } from "./split.ts";
+import { DeclinedError, requireAllowed, requireTrusted } from "./trust.ts";
+import type { WorkerContext } from "./worker-context.ts";
 
 /** How often a job has been put back already: after an error, and because its worker went silent. */
-export interface Tries {
+export interface JobAttempts {
   failed: number;
   stalled: number;
   /** Whether a worker that has not declined it yet could still take it. */
@@ -53,34 +33,34 @@ export interface Tries {
 
 const MOST_FAILURES = 3;
 const MOST_STALLS = 5;
-/** These may pass, so the job is tried again. Any other error is the order's answer. */
-const PASSING: ErrorCode[] = ["GIT_FAILED", "CONFLICT", "INTERNAL"];
+/** After these errors the job is tried again. Any other error is delivered as the part's result. */
+const TRANSIENT: ErrorCode[] = ["GIT_FAILED", "CONFLICT", "INTERNAL"];
 
 /** Holds a finished part until the remote has it, so that a failed push or a restart does not cost the work. */
 const UNDELIVERED = "refs/fieldwork/undelivered";
 
 /** Fetches the trusted branch, and makes it the clone's checkout. */
-export async function followTrusted(
-  { board, allowed }: Pick<Bench, "board" | "allowed">,
+export async function checkOutTrusted(
+  { queueRemote, allowed }: Pick<WorkerContext, "queueRemote" | "allowed">,
   listing: RemoteListing,
 ): Promise<string> {
   const { branch } = allowed;
-  const tip = (await board.take(listing, [branch])).get(branch);
+  const tip = (await queueRemote.fetch(listing, [branch])).get(branch);
   if (!tip)
-    throw new FieldworkError("NOT_FOUND", `${board.remote.name} has no branch "${branch}" to trust.`, {
+    throw new FieldworkError("NOT_FOUND", `${queueRemote.remote.name} has no branch "${branch}" to trust.`, {
       hint: "Push it, or name another with --trust.",
     });
-  await checkOut(board.repository, tip);
+  await checkOut(queueRemote.repository, tip);
   return tip;
 }
 
 /** Does one job. It may come twice, or to two workers at once: the remote says at each step what is left to do. */
-export async function workOn(bench: Bench, job: JobData, tries: Tries): Promise<void> {
-  const { board, tell } = bench;
-  const { repository, remote } = board;
+export async function runJob(context: WorkerContext, job: JobData, attempts: JobAttempts): Promise<void> {
+  const { queueRemote, tell } = context;
+  const { repository, remote } = queueRemote;
   await recoverAbandoned(repository);
   const folders = ["fieldwork/queue", "fieldwork/run", "fieldwork/dispatch"];
-  await board.forget(folders, [...folders.map((folder) => `refs/heads/${folder}`), RUNNING]);
+  await queueRemote.forget(folders, [...folders.map((folder) => `refs/heads/${folder}`), RUNNING]);
   let listing = await remote.list();
   // Another worker may have delivered what this one could not.
   const stale = [...(await refsUnder(repository, UNDELIVERED))].filter(([name]) => !isOpen(listing, dirname(name)));
@@ -88,87 +68,90 @@ export async function workOn(bench: Bench, job: JobData, tries: Tries): Promise<
     repository,
     stale.map(([name, from]) => ({ ref: `${UNDELIVERED}/${name}`, from })),
   );
-  const ordered = await board.order(listing, job.run);
-  if (!ordered || job.part > ordered.order.parts.length) return tell({ type: "unwanted", ...job });
+  const queued = await queueRemote.readOrder(listing, job.run);
+  if (!queued || job.part > queued.order.parts.length) return tell({ type: "unwanted", ...job });
 
   if (isWanted(listing, job.run, job.part)) {
     const ref = `${UNDELIVERED}/${job.run}/${job.part}`;
-    let made: Made | undefined;
+    let made: PartResult | undefined;
     let tip = await repository.commitOf(ref);
     if (!tip) {
-      tell({ type: "started", ...job, of: ordered.order.parts.length });
-      made = await make(bench, listing, ordered, job.part, tries);
+      tell({ type: "started", ...job, of: queued.order.parts.length });
+      made = await runOrRefuse(context, listing, queued, job.part, attempts);
       tip = made?.tip;
       await moveRefs(repository, [{ ref, to: tip }]);
     }
     listing = await remote.list();
     // A part's trips are on the remote before it is, so nobody can have the run without its stop-lines.
-    await board.shareLedger(listing);
-    if (!tip) bench.signal.throwIfAborted();
+    await queueRemote.shareLedger(listing);
+    if (!tip) context.signal.throwIfAborted();
     const branch = queueBranch(job.run, job.part);
-    const isFirst = tip && isWanted(listing, job.run, job.part) && (await board.post(new Map([[branch, tip]])));
+    const isFirst = tip && isWanted(listing, job.run, job.part) && (await queueRemote.create(new Map([[branch, tip]])));
     await moveRefs(repository, [{ ref, from: tip }]);
     if (!isFirst) tell({ type: "unwanted", ...job });
     else tell({ type: "delivered", ...job, dispatches: made?.dispatches ?? [], refusal: made?.refusal });
     listing = await remote.list();
   }
-  if (missingParts(listing, ordered).length > 0) return;
-  if (await inWorkspace(repository.root, (workspace) => closeQueued(workspace, board, listing, job.run)))
+  if (missingParts(listing, queued).length > 0) return;
+  if (await inWorkspace(repository.root, (workspace) => closeQueued(workspace, queueRemote, listing, job.run)))
     tell({ type: "closed", ...job });
 }
 
-interface Made extends Pick<Report, "refusal">, Pick<RunResult, "dispatches"> {
+interface PartResult extends Pick<PartReport, "refusal">, Pick<RunResult, "dispatches"> {
   tip: string;
 }
 
 /** Runs a part, or refuses it. Undefined if it was broken off, since half a part must not stand for the whole. */
-async function make(
-  bench: Bench,
+async function runOrRefuse(
+  context: WorkerContext,
   listing: RemoteListing,
-  ordered: Ordered,
+  queued: QueuedRun,
   part: number,
-  tries: Tries,
-): Promise<Made | undefined> {
-  const { board, allowed } = bench;
-  const { repository } = board;
-  const id = ordered.record.run;
+  attempts: JobAttempts,
+): Promise<PartResult | undefined> {
+  const { queueRemote, allowed } = context;
+  const { repository } = queueRemote;
+  const id = queued.record.run;
   const worker = cloneId(repository, "create");
-  const hidden = (text: string): string => redact(text, secretValues(process.env, allowed.env));
-  const watch = new RemoteWatch(bench, { run: id, part });
+  const redacted = (text: string): string => redact(text, secretValues(process.env, allowed.env));
+  const poller = new RemotePoller(context, { run: id, part });
   try {
-    if (tries.stalled >= MOST_STALLS)
-      throw new FieldworkError("DISPATCH_FAILED", `${tries.stalled} workers in a row died or went silent on it.`);
-    requireAllowed(ordered.order, allowed);
-    await followTrusted(bench, listing);
-    await board.shareLedger(listing);
+    if (attempts.stalled >= MOST_STALLS)
+      throw new FieldworkError("DISPATCH_FAILED", `${attempts.stalled} workers in a row died or went silent on it.`);
+    requireAllowed(queued.order, allowed);
+    await checkOutTrusted(context, listing);
+    await queueRemote.shareLedger(listing);
     const { dispatches, notices } = await inWorkspace(repository.root, (workspace) =>
-      runPart(workspace, bench, ordered, part, watch),
+      runPart(workspace, context, queued, part, poller),
     );
-    if (watch.signal.aborted) return undefined;
+    if (poller.signal.aborted) return undefined;
     const { record, runTip } = await requireTarget(repository, id);
-    return { tip: await writeReport(repository, record, runTip, { worker, notices: notices.map(hidden) }), dispatches };
-  } catch (cause) {
-    if (watch.signal.aborted) return undefined;
-    if (cause instanceof Declined && (await tries.hasOthers())) throw cause;
-    const { code, message, context } = asFieldworkError(cause);
-    if (PASSING.includes(code) && tries.failed < MOST_FAILURES) throw cause;
-    const refusal = hidden(`was not run by its worker. ${message} ${context.hint ?? ""}`.trim());
     return {
-      tip: await writeReport(repository, ordered.record, startOf(ordered.record), { worker, notices: [], refusal }),
+      tip: await writeReport(repository, record, runTip, { worker, notices: notices.map(redacted) }),
+      dispatches,
+    };
+  } catch (cause) {
+    if (poller.signal.aborted) return undefined;
+    if (cause instanceof DeclinedError && (await attempts.hasOthers())) throw cause;
+    const error = asFieldworkError(cause);
+    if (TRANSIENT.includes(error.code) && attempts.failed < MOST_FAILURES) throw cause;
+    const refusal = redacted(`was not run by its worker. ${error.message} ${error.context.hint ?? ""}`.trim());
+    return {
+      tip: await writeReport(repository, queued.record, startOf(queued.record), { worker, notices: [], refusal }),
       dispatches: [],
       refusal,
     };
   } finally {
-    await watch.close();
+    await poller.close();
   }
 }
 
 async function runPart(
   workspace: Workspace,
-  { allowed, settings }: Bench,
-  { order, record }: Ordered,
+  { allowed, settings }: WorkerContext,
+  { order, record }: QueuedRun,
   number: number,
-  watch: RemoteWatch,
+  poller: RemotePoller,
 ): Promise<RunResult> {
   const { parts, invocables, grant, pattern, paths, ...asked } = order;
   const { from, before } = parts[number - 1] ?? {};
@@ -177,20 +160,20 @@ async function runPart(
   if ((await readUserWires(workspace.repository)).wires.some(({ approved }) => !approved))
     await catalogue(workspace, "arm");
   const part = parts.length > 1 ? { number, of: parts.length, from, before } : undefined;
-  // An operator who chose `lexical` is like one without the weights, for which a run on one machine falls back too.
+  // A worker started with `lexical` falls back from `local`, as a run on one machine does when it lacks the weights.
   const fallsBack = asked.model === "local" && allowed.backend === "lexical";
   const options = {
     ...asked,
     model: fallsBack ? allowed.backend : asked.model,
     ...settings,
     vet,
-    signal: watch.signal,
+    signal: poller.signal,
     assigned: {
       start: await workspace.store.at(startOf(record)),
       record: { run: record.run, base: record.base, snapshot: record.snapshot, queue: record.queue, part },
-      takes: (invocable: Invocable): boolean => number === 1 || splits(invocable),
+      takes: (invocable: Invocable): boolean => number === 1 || isSplittable(invocable),
     },
-    onEvent: watch.onEvent,
+    onEvent: poller.onEvent,
   };
   const runner = async (site: Workspace, given: RunOptions): Promise<RunResult> => {
     // What `do` names is vetted before the run begins, while another worker can still be asked.
@@ -198,7 +181,7 @@ async function runPart(
     const result = await run(site, {
       ...given,
       beforeStart(dispatch) {
-        watch.follow(dispatch.run);
+        poller.follow(dispatch.run);
         return given.beforeStart?.(dispatch) ?? Promise.resolve();
       },
     });
