@@ -1,18 +1,19 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
+import { Dialog } from "./components/dialog.tsx";
+import { Empty, Failure } from "./components/notices.tsx";
+import { isWaiting } from "./components/run-list.tsx";
 import { FieldView } from "./field/field.tsx";
 import { HealthView } from "./health/health.tsx";
 import { useKeys, useRead } from "./hooks.ts";
 import { LiveView } from "./live/live.tsx";
-import { Dialog } from "./parts/dialog.tsx";
-import { Empty, Failure } from "./parts/notices.tsx";
-import { isWaiting } from "./parts/run-list.tsx";
+import { type ConnectionState, connect } from "./requests.ts";
 import { ReviewView } from "./review/review.tsx";
-import { go, linkTo, useRoute, VIEWS, type View } from "./route.ts";
-import { type Connection, connect } from "./server.ts";
+import { linkTo, navigate, useRoute, VIEWS, type ViewName } from "./route.ts";
 import { type Theme, useTheme } from "./theme.ts";
 
-const NAMES: Record<View, string> = { field: "Field", live: "Live", review: "Review", health: "Health" };
+const NAMES: Record<ViewName, string> = { field: "Field", live: "Live", review: "Review", health: "Health" };
+const COMPONENTS = { field: FieldView, live: LiveView, review: ReviewView, health: HealthView };
 
 const KEYS: [keys: string, does: string][] = [
   ["1 2 3 4", "Field, Live, Review, Health"],
@@ -29,7 +30,7 @@ const KEYS: [keys: string, does: string][] = [
 ];
 
 export function App(): JSX.Element {
-  const [connection, setConnection] = useState<Connection>("connecting");
+  const [connection, setConnection] = useState<ConnectionState>("connecting");
   const [theme, toggleTheme] = useTheme();
   useLayoutEffect(() => void connect(setConnection), []);
   if (connection === "connecting") return <main aria-busy="true" />;
@@ -51,17 +52,18 @@ function Canvas({ isLost, theme, toggleTheme }: { isLost: boolean; theme: Theme;
   const [isHelping, setHelping] = useState(false);
   const [copied, setCopied] = useState("");
   useKeys({
-    ...Object.fromEntries(VIEWS.map((each, at) => [at + 1, () => go(linkTo(each))])),
+    ...Object.fromEntries(VIEWS.map((each, at) => [at + 1, () => navigate(linkTo(each))])),
     t: toggleTheme,
     "?": () => setHelping(true),
   });
   document.title = [NAMES[view], overview?.name, "Fieldwork"].filter(Boolean).join(" · ");
-  const badges: Record<View, number | undefined> = {
+  const badges: Record<ViewName, number | undefined> = {
     field: undefined,
     live: runs?.filter(({ outcome }) => outcome === "running").length,
     review: runs?.filter(isWaiting).length,
     health: overview?.trips,
   };
+  const View = COMPONENTS[view];
   const copy = (): Promise<void> => navigator.clipboard.writeText(location.href).then(() => setCopied(location.href));
   return (
     <>
@@ -102,14 +104,8 @@ function Canvas({ isLost, theme, toggleTheme }: { isLost: boolean; theme: Theme;
         <main>
           <Failure error={error} />
         </main>
-      ) : view === "field" ? (
-        <FieldView query={query} runs={runs} theme={theme} />
-      ) : view === "live" ? (
-        <LiveView query={query} runs={runs} theme={theme} />
-      ) : view === "review" ? (
-        <ReviewView query={query} runs={runs} />
       ) : (
-        <HealthView query={query} />
+        <View query={query} runs={runs} theme={theme} />
       )}
       {isHelping && (
         <Dialog title="Keys" onClose={() => setHelping(false)}>

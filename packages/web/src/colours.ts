@@ -1,4 +1,4 @@
-/** Middle tones, which can be told apart on either theme's paper. Red belongs to tensions alone. */
+/** Middle tones, which can be told apart on either theme's background. Red belongs to tensions alone. */
 export const TENSION = "#e5484d";
 
 const OF_TYPE = new Map(

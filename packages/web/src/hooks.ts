@@ -2,21 +2,21 @@ import { messageOf } from "@fieldwork/core/errors";
 import type { Topic } from "@fieldwork/operations/canvas/canvas";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Reads } from "./api.ts";
-import { Refusal, read, subscribe } from "./server.ts";
+import { RequestError, read, subscribe } from "./requests.ts";
 
 export interface Loaded<T> {
   data?: T;
-  error?: Refusal;
-  /** `data` answers an earlier question, and stays on show until this one is answered. */
+  error?: RequestError;
+  /** `data` belongs to an earlier key, and is shown until the present one has loaded. */
   stale: boolean;
 }
 
-const refusalOf = (error: unknown): Refusal =>
-  error instanceof Refusal ? error : new Refusal({ message: messageOf(error) });
+const asRequestError = (error: unknown): RequestError =>
+  error instanceof RequestError ? error : new RequestError({ message: messageOf(error) });
 
 /** Loads when `key` changes and when the server reports one of the topics. A burst of events costs one more load. */
 export function useLoaded<T>(key: string | undefined, load: () => Promise<T>, topics: readonly Topic[]): Loaded<T> {
-  const [state, setState] = useState<{ key?: string; data?: T; error?: Refusal }>({});
+  const [state, setState] = useState<{ key?: string; data?: T; error?: RequestError }>({});
   useLayoutEffect(() => {
     if (key === undefined) return undefined;
     let [isWanted, isLoading, isDue] = [true, false, false];
@@ -27,7 +27,7 @@ export function useLoaded<T>(key: string | undefined, load: () => Promise<T>, to
         isDue = false;
         const outcome = await load().then(
           (data) => ({ data }),
-          (error) => ({ error: refusalOf(error) }),
+          (error) => ({ error: asRequestError(error) }),
         );
         if (isWanted) setState({ key, ...outcome });
       }
@@ -53,27 +53,27 @@ export function useRead<Name extends keyof Reads>(
   return useLoaded(input && JSON.stringify(input), () => (input ? read(name, input) : Promise.reject()), topics);
 }
 
-export interface Act {
+export interface Action {
   busy: boolean;
-  error?: Refusal;
+  error?: RequestError;
   run(work: () => Promise<unknown>): void;
 }
 
-/** Something that the person does. It runs once at a time, and keeps its refusal for showing. */
-export function useAct(): Act {
-  const [state, setState] = useState<Omit<Act, "run">>({ busy: false });
+/** Runs a person's action, one at a time, and keeps its error for display. */
+export function useAction(): Action {
+  const [state, setState] = useState<Omit<Action, "run">>({ busy: false });
   const run = (work: () => Promise<unknown>): void => {
     if (state.busy) return;
     setState({ busy: true });
     work().then(
       () => setState({ busy: false }),
-      (error) => setState({ busy: false, error: refusalOf(error) }),
+      (error) => setState({ busy: false, error: asRequestError(error) }),
     );
   };
   return { ...state, run };
 }
 
-/** Shortcuts by key. They rest while the person types, and while a dialog is open. */
+/** Shortcuts by key. They are off while the person types, and while a dialog is open. */
 export function useKeys(actions: Record<string, () => void>): void {
   const latest = useRef(actions);
   latest.current = actions;

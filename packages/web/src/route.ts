@@ -1,11 +1,13 @@
+import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import { useEffect, useState } from "preact/hooks";
+import type { Theme } from "./theme.ts";
 
 export const VIEWS = ["field", "live", "review", "health"] as const;
-export type View = (typeof VIEWS)[number];
+export type ViewName = (typeof VIEWS)[number];
 
 /** Everything that a view shows is named in the address, so a link shows the same to whoever opens it. */
 export interface Route {
-  view: View;
+  view: ViewName;
   query: URLSearchParams;
 }
 
@@ -23,7 +25,7 @@ function current(): Route {
   return { view: VIEWS.find((view) => view === name) ?? "field", query: new URLSearchParams(query) };
 }
 
-export function linkTo(view: View, values: Values = {}): string {
+export function linkTo(view: ViewName, values: Values = {}): string {
   const query = String(queryOf(values)).replaceAll("%2F", "/");
   return `#/${view}${query && `?${query}`}`;
 }
@@ -34,12 +36,12 @@ export function linkWith(values: Values): string {
   return linkTo(view, { ...Object.fromEntries([...query.keys()].map((key) => [key, query.getAll(key)])), ...values });
 }
 
-export function go(link: string): void {
+export function navigate(link: string): void {
   location.hash = link;
 }
 
-/** For what changes with every key or drag, and would bury the Back button. */
-export function amend(values: Values): void {
+/** Changes the address without a history entry, for values that change with every key or drag. */
+export function replaceQuery(values: Values): void {
   history.replaceState(null, "", linkWith(values));
   dispatchEvent(new Event("hashchange"));
 }
@@ -53,4 +55,11 @@ export function useRoute(): Route {
     return () => removeEventListener("hashchange", update);
   }, []);
   return route;
+}
+
+/** What the app passes to each view. */
+export interface ViewProps {
+  query: URLSearchParams;
+  runs: ListedRun[];
+  theme: Theme;
 }

@@ -1,9 +1,9 @@
 import type { Sight } from "@fieldwork/operations/canvas/canvas";
 import type { Dot } from "@fieldwork/operations/canvas/picture";
 import { useRef } from "preact/hooks";
-import type { Dots } from "../graph/figure.ts";
+import type { Dots } from "../graph/model.ts";
 import { type Loaded, useLoaded } from "../hooks.ts";
-import { read } from "../server.ts";
+import { read } from "../requests.ts";
 
 interface Known {
   version?: string;

@@ -1,33 +1,25 @@
 import type { Sight } from "@fieldwork/operations/canvas/canvas";
-import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Dots, figureOf, isWhole, typingOf } from "../graph/figure.ts";
-import { Stage } from "../graph/stage.tsx";
+import { Empty, Failure } from "../components/notices.tsx";
+import { isWaiting, runName } from "../components/run-list.tsx";
+import { counted } from "../format.ts";
+import { GraphView } from "../graph/graph-view.tsx";
+import { buildGraph, chunkTypesOf, type Dots, isWhole } from "../graph/model.ts";
 import { useKeys, useRead } from "../hooks.ts";
-import { Empty, Failure } from "../parts/notices.tsx";
-import { isWaiting, runName } from "../parts/run-list.tsx";
-import { amend, go, linkWith } from "../route.ts";
-import type { Theme } from "../theme.ts";
-import { counted } from "../words.ts";
+import { linkWith, navigate, replaceQuery, type ViewProps } from "../route.ts";
+import { ChunkPanel } from "./chunk-panel.tsx";
 import { useDots } from "./dots.ts";
-import { Finder } from "./finder.tsx";
-import { Reader } from "./reader.tsx";
+import { SearchPanel } from "./search-panel.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const NO_DOTS: Dots = new Map();
 const [NO_RUN, ALL] = ["none", "*"];
 
-interface Props {
-  query: URLSearchParams;
-  runs: ListedRun[];
-  theme: Theme;
-}
-
-export function FieldView({ query, runs, theme }: Props): JSX.Element {
+export function FieldView({ query, runs, theme }: ViewProps): JSX.Element {
   const [scopes, folds, text] = [query.getAll("scope"), query.getAll("fold"), query.get("q") ?? ""];
   const [chosen, at] = [query.get("chunk") ?? undefined, query.get("at") ?? undefined];
-  // What is waiting for review is part of the picture, unless the person says otherwise.
+  // A run that is waiting for review is drawn too, unless the person says otherwise.
   const named = query.get("run");
   const pending = runs.filter(
     (run) => isWaiting(run) || (run.status === "running" && run.commits > 0) || run.id === named,
@@ -39,16 +31,19 @@ export function FieldView({ query, runs, theme }: Props): JSX.Element {
   const dots = picture?.dots ?? NO_DOTS;
   const asked = scopes.length > 0 || text.trim() ? { ...sight, scopes, q: text } : undefined;
   const { data: narrowed, error: unnarrowed } = useRead("narrow", asked, run ? ["field", "live"] : ["field"]);
-  const typing = useMemo(() => typingOf(dots), [dots]);
+  const chunkTypes = useMemo(() => chunkTypesOf(dots), [dots]);
   const wholes = useMemo(() => [...dots.values()].filter(isWhole).map(({ id }) => id), [dots]);
   const folded = folds.includes(ALL) ? wholes : folds;
   const membership = JSON.stringify(narrowed?.members);
-  // Until the server has said what is in the scopes, nothing is.
+  // The scopes count as empty until the server has listed their members.
   const members = useMemo(
     () => (scopes.length > 0 ? new Set(narrowed?.members) : undefined),
     [membership, scopes.length > 0],
   );
-  const figure = useMemo(() => figureOf(dots, typing, new Set(folded), members), [typing, folds.join("\n"), members]);
+  const model = useMemo(
+    () => buildGraph(dots, chunkTypes, new Set(folded), members),
+    [chunkTypes, folds.join("\n"), members],
+  );
   const hits = useMemo(() => {
     const sought = text.trim().toLowerCase();
     if (!sought) return undefined;
@@ -60,16 +55,16 @@ export function FieldView({ query, runs, theme }: Props): JSX.Element {
 
   const toggleFold = (id: string): void => {
     if (wholes.includes(id))
-      amend({ fold: folded.includes(id) ? folded.filter((each) => each !== id) : [...folded, id] });
+      replaceQuery({ fold: folded.includes(id) ? folded.filter((each) => each !== id) : [...folded, id] });
   };
-  const toggleAll = (): void => amend({ fold: folded.length > 0 || wholes.length === 0 ? undefined : ALL });
-  const choose = (chunk: string | undefined): void => go(linkWith({ chunk }));
+  const toggleAll = (): void => replaceQuery({ fold: folded.length > 0 || wholes.length === 0 ? undefined : ALL });
+  const choose = (chunk: string | undefined): void => navigate(linkWith({ chunk }));
   useKeys({ f: toggleAll, Escape: () => choose(undefined) });
 
   const count = members ? [...members].filter((id) => dots.has(id)).length : dots.size;
   return (
     <main class="field">
-      <Finder {...{ dots, typing, scopes, text, members, hits, chosen }} further={narrowed?.further ?? []} />
+      <SearchPanel {...{ dots, chunkTypes, scopes, text, members, hits, chosen }} further={narrowed?.further ?? []} />
       <section class="centre" aria-label="Graph">
         <div class="bar">
           <span role="status">
@@ -94,7 +89,7 @@ export function FieldView({ query, runs, theme }: Props): JSX.Element {
             <select
               aria-label="Proposals"
               value={run ?? NO_RUN}
-              onChange={(event) => go(linkWith({ run: event.currentTarget.value }))}
+              onChange={(event) => navigate(linkWith({ run: event.currentTarget.value }))}
             >
               <option value={NO_RUN}>No proposals</option>
               {pending.map((each) => (
@@ -106,19 +101,19 @@ export function FieldView({ query, runs, theme }: Props): JSX.Element {
           )}
         </div>
         <Failure error={error ?? unnarrowed} />
-        {picture && figure.marks.size === 0 && (!members || narrowed?.members) ? (
-          <Nothing isNarrowed={scopes.length > 0} isPast={at !== undefined} />
+        {picture && model.nodes.size === 0 && (!members || narrowed?.members) ? (
+          <EmptyField isNarrowed={scopes.length > 0} isPast={at !== undefined} />
         ) : (
-          <Stage {...{ figure, theme, chosen }} lit={hits} onChoose={choose} />
+          <GraphView {...{ model, theme, chosen }} lit={hits} onChoose={choose} />
         )}
         <Timeline at={at} />
       </section>
       {chosen !== undefined && (
-        <Reader
+        <ChunkPanel
           key={chosen}
           id={chosen}
           {...{ sight, scopes }}
-          colour={typing.colours.get(typing.of.get(chosen)?.type ?? "")}
+          colour={chunkTypes.colours.get(chunkTypes.of.get(chosen)?.type ?? "")}
           fold={
             wholes.includes(chosen)
               ? { isFolded: folded.includes(chosen), toggle: () => toggleFold(chosen) }
@@ -130,7 +125,7 @@ export function FieldView({ query, runs, theme }: Props): JSX.Element {
   );
 }
 
-function Nothing({ isNarrowed, isPast }: { isNarrowed: boolean; isPast: boolean }): JSX.Element {
+function EmptyField({ isNarrowed, isPast }: { isNarrowed: boolean; isPast: boolean }): JSX.Element {
   if (isNarrowed)
     return <Empty title="No chunk is in all of these scopes">Take one of them away to widen the view.</Empty>;
   if (isPast) return <Empty title="The field was empty then">Slide on to see it grow.</Empty>;

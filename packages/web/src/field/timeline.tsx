@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { formatTime } from "../format.ts";
 import { useKeys, useRead } from "../hooks.ts";
-import { amend } from "../route.ts";
-import { when } from "../words.ts";
+import { replaceQuery } from "../route.ts";
 
-/** A drag passes many commits, and only the one that it rests on is worth reading. */
+/** A drag passes many commits, so one is loaded only after the slider has rested on it this long. */
 const REST_MS = 80;
 
 /** One stop for each commit, and a last one for the working tree. */
@@ -20,14 +20,14 @@ export function Timeline({ at }: { at: string | undefined }): JSX.Element {
     clearTimeout(timer.current);
     timer.current = setTimeout(() => {
       if (location.hash.startsWith("#/field") || location.hash === "")
-        amend({ at: moments[stop]?.commit.slice(0, 12) });
+        replaceQuery({ at: moments[stop]?.commit.slice(0, 12) });
       setDragged(undefined);
     }, REST_MS);
   };
   useKeys({ "[": () => slide(position - 1), "]": () => slide(position + 1) });
   const moment = moments[position];
   const [lead, rest] = moment
-    ? [when(moment.time), `${moment.subject} (${moment.author})`]
+    ? [formatTime(moment.time), `${moment.subject} (${moment.author})`]
     : position < 0
       ? [at, "another line of history"]
       : ["Now", "the working tree"];

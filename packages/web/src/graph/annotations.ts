@@ -1,26 +1,26 @@
 import { memo } from "@fieldwork/core/memo";
 import { TENSION } from "../colours.ts";
-import { scopeName } from "../words.ts";
-import type { Figure, Mark } from "./figure.ts";
-import type { Ink } from "./ink.ts";
+import { scopeName } from "../format.ts";
 import { Labels } from "./labels.ts";
-import type { Layout, Point } from "./layout.ts";
+import type { GraphLayout, Point } from "./layout.ts";
+import type { GraphModel, GraphNode } from "./model.ts";
+import type { Palette } from "./palette.ts";
 
 /** One frame of the graph, as the layers below and above its dots need it. */
-export interface Frame {
-  figure: Figure;
-  layout: Layout;
-  ink: Ink;
+export interface GraphFrame {
+  model: GraphModel;
+  layout: GraphLayout;
+  palette: Palette;
   stage: { width: number; height: number };
   /** The chunks that are chosen or pointed at. */
   picked: readonly string[];
-  /** The chunks that have only just come. */
+  /** The chunks that have just been added. */
   fresh: ReadonlySet<string>;
   isLit(id: string): boolean;
-  /** How much of its colour is left to what is not lit. */
+  /** The share of its colour that a dimmed node keeps. */
   faintness: number;
   toScreen(point: Point): Point;
-  radiusOf(mark: Mark): number;
+  radiusOf(node: GraphNode): number;
 }
 
 const MOST_LABELS = 150;
@@ -34,16 +34,16 @@ function circle(context: CanvasRenderingContext2D, { x, y }: Point, radius: numb
   return context;
 }
 
-function scaleOf({ toScreen }: Frame): number {
+function scaleOf({ toScreen }: GraphFrame): number {
   return Math.abs(toScreen({ x: 1, y: 0 }).x - toScreen({ x: 0, y: 0 }).x);
 }
 
-/** What lies under the dots: each type's disc, each whole's body, and the glow of each tension. */
-export function drawGround(context: CanvasRenderingContext2D, frame: Frame): void {
-  const { figure, layout, ink, toScreen, isLit } = frame;
+/** Draws below the nodes: each type's disc, each whole's body, and the glow of each tension. */
+export function drawUnderlay(context: CanvasRenderingContext2D, frame: GraphFrame): void {
+  const { model, layout, palette, toScreen, isLit } = frame;
   const scale = scaleOf(frame);
   for (const cluster of layout.clusters ?? []) {
-    context.fillStyle = ink.wash(ink.text, 0.04);
+    context.fillStyle = palette.tint(palette.text, 0.04);
     circle(context, toScreen(cluster), cluster.r * scale).fill();
   }
   const trace = (ids: string[], colour: string, width: number): void => {
@@ -51,8 +51,8 @@ export function drawGround(context: CanvasRenderingContext2D, frame: Frame): voi
     const mean = (axis: keyof Point): number => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
     const [centreX, centreY] = [mean("x"), mean("y")];
     const angle = ({ x, y }: Point): number => Math.atan2(y - centreY, x - centreX);
-    const wash = ink.wash(colour, 0.16 * (ids.every(isLit) ? 1 : frame.faintness));
-    Object.assign(context, { strokeStyle: wash, fillStyle: wash, lineWidth: width, lineJoin: "round" });
+    const tint = palette.tint(colour, 0.16 * (ids.every(isLit) ? 1 : frame.faintness));
+    Object.assign(context, { strokeStyle: tint, fillStyle: tint, lineWidth: width, lineJoin: "round" });
     context.beginPath();
     for (const { x, y } of points.sort((a, b) => angle(a) - angle(b))) context.lineTo(x, y);
     context.closePath();
@@ -60,57 +60,57 @@ export function drawGround(context: CanvasRenderingContext2D, frame: Frame): voi
     context.fill();
   };
   const wholes = new Map<string, string[]>();
-  for (const { from, to, kind } of layout.clusters ? [] : figure.lines)
+  for (const { from, to, kind } of layout.clusters ? [] : model.edges)
     if (kind === "member") memo(wholes, to, () => [to]).push(from);
   for (const [id, members] of wholes)
-    trace(members, figure.marks.get(id)?.colour ?? ink.text, Math.min(52 * scale, 60));
-  for (const { from, to, kind } of figure.lines) if (kind === "tension") trace([from, to], TENSION, 12);
+    trace(members, model.nodes.get(id)?.colour ?? palette.text, Math.min(52 * scale, 60));
+  for (const { from, to, kind } of model.edges) if (kind === "tension") trace([from, to], TENSION, 12);
 }
 
-/** What lies over them: rings, the hollows of proposals, and the labels. */
-export function drawOver(context: CanvasRenderingContext2D, frame: Frame): void {
-  const { figure, layout, ink, stage, picked, fresh, toScreen, isLit, radiusOf } = frame;
-  const labels = new Labels(context, ink, stage);
+/** Draws above the nodes: rings, the hollow centres of proposals, and labels. */
+export function drawOverlay(context: CanvasRenderingContext2D, frame: GraphFrame): void {
+  const { model, layout, palette, stage, picked, fresh, toScreen, isLit, radiusOf } = frame;
+  const labels = new Labels(context, palette, stage);
   const isDense = layout.clusters !== undefined && 0.4 * scaleOf(frame) < LEGIBLE_RADIUS;
-  const seen: { mark: Mark; at: Point; radius: number }[] = [];
-  for (const mark of figure.marks.values()) {
-    const point = layout.points.get(mark.id);
-    if (!point || (isDense && !mark.tense && !fresh.has(mark.id) && !picked.includes(mark.id))) continue;
+  const seen: { node: GraphNode; at: Point; radius: number }[] = [];
+  for (const node of model.nodes.values()) {
+    const point = layout.points.get(node.id);
+    if (!point || (isDense && !node.tense && !fresh.has(node.id) && !picked.includes(node.id))) continue;
     const at = toScreen(point);
     if (at.x < 0 || at.y < 0 || at.x > stage.width || at.y > stage.height) continue;
-    if (seen.push({ mark, at, radius: radiusOf(mark) }) >= MOST_RINGS) break;
+    if (seen.push({ node, at, radius: radiusOf(node) }) >= MOST_RINGS) break;
   }
-  for (const { mark, at, radius } of seen) {
+  for (const { node, at, radius } of seen) {
     const ring = (colour: string, gap: number): void => {
       Object.assign(context, { strokeStyle: colour, lineWidth: 2 });
       circle(context, at, radius + gap).stroke();
     };
-    context.fillStyle = ink.paper;
-    if (mark.folded > 0) {
-      Object.assign(context, { font: `650 11px ${ink.font}`, textAlign: "center", textBaseline: "middle" });
-      context.fillText(String(mark.folded), at.x, at.y + 0.5);
-    } else if (mark.proposed && radius > 3) circle(context, at, radius - 2.5).fill();
-    if (mark.tense) ring(ink.wash(TENSION, isLit(mark.id) ? 1 : frame.faintness), 3);
-    if (picked.includes(mark.id)) ring(ink.text, mark.tense ? 6.5 : 3.5);
-    else if (fresh.has(mark.id)) ring(mark.colour, 6.5);
+    context.fillStyle = palette.background;
+    if (node.folded > 0) {
+      Object.assign(context, { font: `650 11px ${palette.font}`, textAlign: "center", textBaseline: "middle" });
+      context.fillText(String(node.folded), at.x, at.y + 0.5);
+    } else if (node.proposed && radius > 3) circle(context, at, radius - 2.5).fill();
+    if (node.tense) ring(palette.tint(TENSION, isLit(node.id) ? 1 : frame.faintness), 3);
+    if (picked.includes(node.id)) ring(palette.text, node.tense ? 6.5 : 3.5);
+    else if (fresh.has(node.id)) ring(node.colour, 6.5);
     labels.keepClear(at, radius + 2);
   }
-  for (const { from, to, kind } of layout.clusters || figure.lines.length > MOST_RINGS ? [] : figure.lines) {
+  for (const { from, to, kind } of layout.clusters || model.edges.length > MOST_RINGS ? [] : model.edges) {
     const [start, end] = [from, to].map((id) => layout.points.get(id));
     if (start && end && kind !== "instance") labels.avoid(toScreen(start), toScreen(end));
   }
-  const weight = ({ id, tense, role, degree }: Mark): number =>
+  const weight = ({ id, tense, role, degree }: GraphNode): number =>
     picked.includes(id) ? 1e6 : (isLit(id) ? 1e4 : 0) + (tense ? 300 : role === "note" ? 0 : 200) + degree;
-  const label = ({ mark, at, radius }: (typeof seen)[number]): void => {
-    const isPicked = picked.includes(mark.id);
-    const bold = isPicked || mark.tense || mark.role !== "note";
-    const colour = ink.wash(ink.text, !isLit(mark.id) && !isPicked ? frame.faintness : bold ? 1 : 0.74);
-    labels.write(mark.title, at, radius + (mark.tense || isPicked ? 4 : 0), { colour, bold, insists: isPicked });
+  const label = ({ node, at, radius }: (typeof seen)[number]): void => {
+    const isPicked = picked.includes(node.id);
+    const bold = isPicked || node.tense || node.role !== "note";
+    const colour = palette.tint(palette.text, !isLit(node.id) && !isPicked ? frame.faintness : bold ? 1 : 0.74);
+    labels.write(node.title, at, radius + (node.tense || isPicked ? 4 : 0), { colour, bold, insists: isPicked });
   };
-  seen.sort((a, b) => weight(b.mark) - weight(a.mark));
+  seen.sort((a, b) => weight(b.node) - weight(a.node));
   if (isDense)
     for (const { type, size, ...centre } of layout.clusters?.slice(0, 40) ?? []) {
-      const style = { colour: ink.text, bold: true, insists: false };
+      const style = { colour: palette.text, bold: true, insists: false };
       const rim = toScreen({ x: centre.x, y: centre.y + centre.r });
       labels.write(
         `${scopeName(type)} · ${size.toLocaleString("en")}`,

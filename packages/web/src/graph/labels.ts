@@ -1,5 +1,5 @@
-import type { Ink } from "./ink.ts";
 import type { Point } from "./layout.ts";
+import type { Palette } from "./palette.ts";
 
 interface Box {
   left: number;
@@ -16,14 +16,14 @@ const overlap = (a: Box, b: Box): boolean =>
 /** Writes labels in the order in which they are offered, each where it covers nothing, and leaves out the rest. */
 export class Labels {
   readonly #context: CanvasRenderingContext2D;
-  readonly #ink: Ink;
+  readonly #palette: Palette;
   readonly #stage: { width: number; height: number };
   readonly #taken: Box[] = [];
   readonly #lines: Point[] = [];
 
-  constructor(context: CanvasRenderingContext2D, ink: Ink, stage: { width: number; height: number }) {
+  constructor(context: CanvasRenderingContext2D, palette: Palette, stage: { width: number; height: number }) {
     this.#context = context;
-    this.#ink = ink;
+    this.#palette = palette;
     this.#stage = stage;
   }
 
@@ -45,7 +45,7 @@ export class Labels {
     style: { colour: string; bold: boolean; insists: boolean },
   ): void {
     const context = this.#context;
-    context.font = `${style.bold ? 600 : 450} 11.5px ${this.#ink.font}`;
+    context.font = `${style.bold ? 600 : 450} 11.5px ${this.#palette.font}`;
     const lines = this.#wrap(text, style.insists ? 4 : 2);
     const width = Math.max(...lines.map((line) => context.measureText(line).width)) + 4;
     const height = lines.length * LINE_HEIGHT;
@@ -67,7 +67,7 @@ export class Labels {
     if (!box) return;
     this.#taken.push(box);
     Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3.5 });
-    Object.assign(context, { strokeStyle: this.#ink.paper, fillStyle: style.colour });
+    Object.assign(context, { strokeStyle: this.#palette.background, fillStyle: style.colour });
     for (const [at, line] of lines.entries()) {
       const place = [box.left + width / 2, box.top + (at + 0.5) * LINE_HEIGHT] as const;
       context.strokeText(line, ...place);

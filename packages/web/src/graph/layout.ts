@@ -2,7 +2,7 @@ import { compareText } from "@fieldwork/core/chunk";
 import { memo } from "@fieldwork/core/memo";
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
 import { packEnclose, packSiblings } from "d3-hierarchy";
-import type { Figure, Line, Mark } from "./figure.ts";
+import type { GraphEdge, GraphModel, GraphNode } from "./model.ts";
 
 export interface Point {
   x: number;
@@ -15,7 +15,7 @@ export interface Cluster extends Point {
   size: number;
 }
 
-export interface Layout {
+export interface GraphLayout {
   points: Map<string, Point>;
   /** Present where there are too many chunks for forces, and they are packed by type instead. */
   clusters?: Cluster[];
@@ -26,7 +26,7 @@ const MOST_BY_FORCE = 400;
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
-const SPRINGS: Record<Line["kind"], [length: number, strength: number]> = {
+const SPRINGS: Record<GraphEdge["kind"], [length: number, strength: number]> = {
   tension: [110, 0.7],
   member: [65, 0.7],
   relates: [75, 0.5],
@@ -34,20 +34,20 @@ const SPRINGS: Record<Line["kind"], [length: number, strength: number]> = {
 };
 
 /** Starts from where the chunks were, so that a change moves little. `aspect` is the stage's width over its height. */
-export function layOut(figure: Figure, previous: Layout | undefined, aspect: number): Layout {
-  if (figure.marks.size > MOST_BY_FORCE) return packed(figure);
+export function layOut(model: GraphModel, previous: GraphLayout | undefined, aspect: number): GraphLayout {
+  if (model.nodes.size > MOST_BY_FORCE) return packedLayout(model);
   const known = previous?.clusters ? undefined : previous?.points;
-  const kept = [...figure.marks.keys()].filter((id) => known?.has(id)).length;
-  if (kept > 0.8 * figure.marks.size && kept > 0.9 * (known?.size ?? 0))
-    return { points: forced(figure, aspect, 0, known) };
-  // Forces can end in a tangle, so a small figure gets several tries.
-  const tries = Array.from({ length: figure.marks.size > 80 ? 1 : 6 }, (_, turn) => forced(figure, aspect, turn));
-  const ranked = tries.map((points) => ({ points, tangle: tries.length > 1 ? crossings(figure, points) : 0 }));
+  const kept = [...model.nodes.keys()].filter((id) => known?.has(id)).length;
+  if (kept > 0.8 * model.nodes.size && kept > 0.9 * (known?.size ?? 0))
+    return { points: forceLayout(model, aspect, 0, known) };
+  // Forces can end in a tangle, so a small graph gets several tries.
+  const tries = Array.from({ length: model.nodes.size > 80 ? 1 : 6 }, (_, turn) => forceLayout(model, aspect, turn));
+  const ranked = tries.map((points) => ({ points, tangle: tries.length > 1 ? crossings(model, points) : 0 }));
   return ranked.reduce((best, each) => (each.tangle < best.tangle ? each : best));
 }
 
-function crossings({ lines }: Figure, points: Layout["points"]): number {
-  const segments = lines.flatMap(({ from, to, kind }): [Point, Point][] => {
+function crossings({ edges }: GraphModel, points: GraphLayout["points"]): number {
+  const segments = edges.flatMap(({ from, to, kind }): [Point, Point][] => {
     const [a, b] = [points.get(from), points.get(to)];
     return a && b && kind !== "instance" ? [[a, b]] : [];
   });
@@ -57,20 +57,25 @@ function crossings({ lines }: Figure, points: Layout["points"]): number {
 }
 
 /** With `known` places it only makes room for what is new. Without, each `turn` starts from another arrangement. */
-function forced(figure: Figure, aspect: number, turn: number, known?: Layout["points"]): Layout["points"] {
+function forceLayout(
+  model: GraphModel,
+  aspect: number,
+  turn: number,
+  known?: GraphLayout["points"],
+): GraphLayout["points"] {
   const near = new Map<string, string>();
   const members = new Map<string, number>();
-  for (const { from, to, kind } of figure.lines) {
+  for (const { from, to, kind } of model.edges) {
     if (kind === "instance") members.set(to, (members.get(to) ?? 0) + 1);
     else near.set(from, to).set(to, from);
   }
-  const nodes = [...figure.marks.keys()].sort(compareText).map((id, at) => {
+  const nodes = [...model.nodes.keys()].sort(compareText).map((id, at) => {
     const beside = known?.get(near.get(id) ?? "");
     const start = known?.get(id) ?? (beside && { x: beside.x + 30 * Math.cos(at), y: beside.y + 30 * Math.sin(at) });
     const [radius, angle] = [10 * Math.sqrt(at + 0.5), at * (GOLDEN_ANGLE + turn)];
     return { id, ...(start ?? { x: radius * Math.cos(angle), y: radius * Math.sin(angle) }) };
   });
-  const springs = figure.lines.map(({ from, to, kind }) => {
+  const springs = model.edges.map(({ from, to, kind }) => {
     const [length, strength] = SPRINGS[kind];
     // A small scope holds its members close. A large one would crush them, so it only keeps them in its region.
     const crowd = kind === "instance" ? (members.get(to) ?? 1) ** 0.8 : 1;
@@ -101,21 +106,21 @@ function forced(figure: Figure, aspect: number, turn: number, known?: Layout["po
   return new Map(nodes.map(({ id, x, y }) => [id, { x, y }]));
 }
 
-/** Sets neighbours in a spiral about one unit apart. */
+/** The scale at which neighbours in a spiral lie about one unit apart. */
 const SPREAD = 0.6;
 
 /** Sizes grow in steps, so that one more chunk rarely moves any other. */
 const roomFor = (count: number): number => SPREAD * Math.sqrt(1.2 ** Math.ceil(Math.log(count + 1) / Math.log(1.2)));
 
 /** A disc for each type, which holds a spiral of chunks for each group. */
-function packed({ marks }: Figure): Layout {
-  const types = new Map<string, Map<string, Mark[]>>();
-  for (const mark of marks.values())
+function packedLayout({ nodes }: GraphModel): GraphLayout {
+  const types = new Map<string, Map<string, GraphNode[]>>();
+  for (const node of nodes.values())
     memo(
-      memo(types, mark.type, () => new Map()),
-      mark.group,
+      memo(types, node.type, () => new Map()),
+      node.group,
       () => [],
-    ).push(mark);
+    ).push(node);
   const largestFirst = (a: { r: number; key: string }, b: typeof a): number => b.r - a.r || compareText(a.key, b.key);
   const discs = [...types].map(([key, groups]) => {
     const circles = [...groups].map(([group, members]) => ({ key: group, members, r: roomFor(members.length) + 0.5 }));

@@ -1,7 +1,7 @@
 import type { Health } from "@fieldwork/operations/canvas/health";
 import type { JSX } from "preact";
+import { counted, percent } from "../format.ts";
 import { linkTo } from "../route.ts";
-import { counted, percent } from "../words.ts";
 import { Panel } from "./panel.tsx";
 
 export function Policies({ health: { policies } }: { health: Health }): JSX.Element {

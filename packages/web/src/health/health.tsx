@@ -1,17 +1,17 @@
 import type { Health } from "@fieldwork/operations/canvas/health";
 import type { ComponentChildren, JSX } from "preact";
+import { Failure } from "../components/notices.tsx";
+import { counted, percent } from "../format.ts";
 import { useKeys, useRead } from "../hooks.ts";
-import { Failure } from "../parts/notices.tsx";
-import { go, linkTo } from "../route.ts";
-import { counted, percent } from "../words.ts";
+import { linkTo, navigate, type ViewProps } from "../route.ts";
 import { Patterns, Policies } from "./governance.tsx";
-import { Decisions, Report, Trips } from "./trips.tsx";
+import { Decisions, TripPanel, Trips } from "./trips.tsx";
 import { BlindSpots, Wires } from "./wires.tsx";
 
-export function HealthView({ query }: { query: URLSearchParams }): JSX.Element {
+export function HealthView({ query }: ViewProps): JSX.Element {
   const { data, error } = useRead("health", {}, ["refs", "field"]);
   const trip = query.get("trip");
-  useKeys({ Escape: () => go(linkTo("health")) });
+  useKeys({ Escape: () => navigate(linkTo("health")) });
   return (
     <main class="health">
       <div class="scroll">
@@ -19,7 +19,7 @@ export function HealthView({ query }: { query: URLSearchParams }): JSX.Element {
         {!data && !error && <p class="faint loading">Reading the ledger…</p>}
         {data && (
           <div class="board">
-            <Figures health={data} />
+            <Tiles health={data} />
             <div>
               <Trips health={data} chosen={trip} />
               <Decisions health={data} />
@@ -33,7 +33,7 @@ export function HealthView({ query }: { query: URLSearchParams }): JSX.Element {
           </div>
         )}
       </div>
-      {trip && <Report key={trip} id={trip} />}
+      {trip && <TripPanel key={trip} id={trip} />}
     </main>
   );
 }
@@ -61,7 +61,7 @@ function Tile({ name, value, share, isBad, children }: TileProps): JSX.Element {
   );
 }
 
-function Figures({ health: { trips, confidence, watching, catalogue, policies } }: { health: Health }): JSX.Element {
+function Tiles({ health: { trips, confidence, watching, catalogue, policies } }: { health: Health }): JSX.Element {
   const inForce = trips.filter(({ counts }) => counts).length;
   const { coverage, incidents } = catalogue;
   const watched = [

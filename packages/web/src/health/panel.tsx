@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { Said } from "../parts/notices.tsx";
+import { Message } from "../components/notices.tsx";
 
 interface Props {
   title: string;
@@ -19,7 +19,7 @@ export function Panel({ title, count, empty, children }: Props): JSX.Element {
         children
       ) : (
         <p class="faint">
-          <Said text={empty} />
+          <Message text={empty} />
         </p>
       )}
     </section>

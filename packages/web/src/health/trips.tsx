@@ -1,10 +1,10 @@
 import type { Health } from "@fieldwork/operations/canvas/health";
 import type { JSX } from "preact";
+import { Markdown } from "../components/markdown.tsx";
+import { Failure, Message } from "../components/notices.tsx";
+import { counted, formatTime } from "../format.ts";
 import { useRead } from "../hooks.ts";
-import { Failure, Said } from "../parts/notices.tsx";
-import { Prose } from "../parts/prose.tsx";
 import { linkTo } from "../route.ts";
-import { counted, when } from "../words.ts";
 import { Panel } from "./panel.tsx";
 
 export function Trips({ health: { trips }, chosen }: { health: Health; chosen: string | null }): JSX.Element {
@@ -27,7 +27,7 @@ export function Trips({ health: { trips }, chosen }: { health: Health; chosen: s
             <span class={`status ${counts ? "failed" : status === "open" ? "" : "completed"}`}>{closed ?? status}</span>
             {origin === "induced" && <span class="tag">induced</span>}
             {origin === "genuine" && status === "open" && !counts && <span class="tag">another clone's</span>}
-            <small>{when(at)}</small>
+            <small>{formatTime(at)}</small>
           </header>
           <p>{message}</p>
           {counts && <p class="faint">{effects.join(" ")}</p>}
@@ -71,7 +71,7 @@ export function Decisions({ health: { decisions } }: { health: Health }): JSX.El
   );
 }
 
-export function Report({ id }: { id: string }): JSX.Element {
+export function TripPanel({ id }: { id: string }): JSX.Element {
   const { data, error } = useRead("trip", { id }, ["refs"]);
   return (
     <aside class="reader" aria-label="Frozen report">
@@ -89,19 +89,19 @@ export function Report({ id }: { id: string }): JSX.Element {
               <summary>What you can do about it</summary>
               {data.next.map((way) => (
                 <p key={way}>
-                  <Said text={way.replace(/(?<=: )fieldwork .*/, "`$&`")} />
+                  <Message text={way.replace(/(?<=: )fieldwork .*/, "`$&`")} />
                 </p>
               ))}
             </details>
           )}
-          <Prose text={data.text.replace(/^---\n.*?\n---\n/s, "")} />
+          <Markdown text={data.text.replace(/^---\n.*?\n---\n/s, "")} />
           {data.decisions.length > 0 && <h2>What it changed</h2>}
           <DecisionRows decisions={data.decisions} />
           {data.entries.length > 0 && <h2>Since then</h2>}
           <ol class="history">
             {data.entries.map(({ record, by, at, text }) => (
               <li key={`${at} ${record}`}>
-                <strong>{record}</strong> {by}, {when(at)}
+                <strong>{record}</strong> {by}, {formatTime(at)}
                 <p>{text}</p>
               </li>
             ))}

@@ -1,7 +1,7 @@
 import type { Catalogue } from "@fieldwork/safety/catalogue";
 import type { JSX } from "preact";
-import { Said } from "../parts/notices.tsx";
-import { counted } from "../words.ts";
+import { Message } from "../components/notices.tsx";
+import { counted } from "../format.ts";
 import { Panel } from "./panel.tsx";
 
 export function Wires({ catalogue: { wires, problems } }: { catalogue: Catalogue }): JSX.Element {
@@ -21,7 +21,7 @@ export function Wires({ catalogue: { wires, problems } }: { catalogue: Catalogue
           <p class="faint">{limits}</p>
           {faults.map((fault) => (
             <p key={fault} class="warning">
-              <Said text={fault} />
+              <Message text={fault} />
             </p>
           ))}
         </details>
@@ -44,7 +44,7 @@ export function BlindSpots({ catalogue: { blind_spots } }: { catalogue: Catalogu
     >
       {blind_spots.map((spot) => (
         <p key={spot} class="entry">
-          <Said text={spot} />
+          <Message text={spot} />
         </p>
       ))}
     </Panel>

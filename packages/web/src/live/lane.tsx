@@ -1,9 +1,9 @@
 import type { Lane } from "@fieldwork/operations/canvas/lanes";
 import type { JSX } from "preact";
 import { colourOfKind, colourOfType } from "../colours.ts";
-import { Answer } from "../parts/answer.tsx";
+import { AnswerButton } from "../components/answer-button.tsx";
+import { scopeName } from "../format.ts";
 import { linkTo } from "../route.ts";
-import { scopeName } from "../words.ts";
 
 export function LaneColumn({ lane, run, onMore }: { lane: Lane; run: string; onMore(): void }): JSX.Element {
   const { id, invocable, status, reason, reply, total, beats } = lane;
@@ -43,7 +43,11 @@ export function LaneColumn({ lane, run, onMore }: { lane: Lane; run: string; onM
               ))}
               {kind === "question" &&
                 born &&
-                (answered ? <span class="tag good">answered</span> : <Answer question={born} text={text} run={run} />)}
+                (answered ? (
+                  <span class="tag good">answered</span>
+                ) : (
+                  <AnswerButton question={born} text={text} run={run} />
+                ))}
             </div>
           </article>
         ))}

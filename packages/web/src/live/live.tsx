@@ -1,31 +1,22 @@
 import type { Lanes } from "@fieldwork/operations/canvas/lanes";
-import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { figureOf, typingOf } from "../graph/figure.ts";
-import { Stage } from "../graph/stage.tsx";
-import { useAct, useRead } from "../hooks.ts";
-import { Empty, Failure } from "../parts/notices.tsx";
-import { RunList, runName } from "../parts/run-list.tsx";
-import { go, linkTo } from "../route.ts";
-import { write } from "../server.ts";
+import { Empty, Failure } from "../components/notices.tsx";
+import { RunList, runName } from "../components/run-list.tsx";
+import { counted, formatTime } from "../format.ts";
+import { GraphView } from "../graph/graph-view.tsx";
+import { buildGraph, chunkTypesOf } from "../graph/model.ts";
+import { useAction, useRead } from "../hooks.ts";
+import { write } from "../requests.ts";
+import { linkTo, navigate, type ViewProps } from "../route.ts";
 import type { Theme } from "../theme.ts";
-import { counted, when } from "../words.ts";
-import { Composer } from "./composer.tsx";
 import { LaneColumn } from "./lane.tsx";
-import { Starter } from "./starter.tsx";
+import { StartForm } from "./start-form.tsx";
+import { ThoughtForm } from "./thought-form.tsx";
 
 const DEPTH = 30;
 
-export function LiveView({
-  query,
-  runs,
-  theme,
-}: {
-  query: URLSearchParams;
-  runs: ListedRun[];
-  theme: Theme;
-}): JSX.Element {
+export function LiveView({ query, runs, theme }: ViewProps): JSX.Element {
   // With no run in the address, the view follows whichever started last.
   const run = query.get("run") ?? runs[0]?.id;
   const [depth, setDepth] = useState(DEPTH);
@@ -35,7 +26,7 @@ export function LiveView({
   return (
     <main class="live">
       <aside class="side" aria-label="Runs">
-        {choices && <Starter choices={choices} />}
+        {choices && <StartForm choices={choices} />}
         <Failure error={noChoices} />
         <RunList runs={runs} view="live" chosen={run} />
       </aside>
@@ -64,7 +55,7 @@ export function LiveView({
             </div>
           </>
         )}
-        {choices && <Composer choices={choices} lanes={data} />}
+        {choices && <ThoughtForm choices={choices} lanes={data} />}
       </section>
     </main>
   );
@@ -72,7 +63,7 @@ export function LiveView({
 
 function Heading({ lanes, name }: { lanes: Lanes; name: string }): JSX.Element {
   const { run, question, status, model, started, cancellable } = lanes;
-  const act = useAct();
+  const act = useAction();
   const writes = lanes.lanes.reduce((sum, { total }) => sum + total, 0);
   return (
     <>
@@ -80,8 +71,8 @@ function Heading({ lanes, name }: { lanes: Lanes; name: string }): JSX.Element {
         <div>
           <h1>{question ?? name}</h1>
           <p class="faint">
-            <span class={`status ${status}`}>{status}</span> {counted(writes, "write")} · {model} · {when(started)} ·{" "}
-            {run}
+            <span class={`status ${status}`}>{status}</span> {counted(writes, "write")} · {model} ·{" "}
+            {formatTime(started)} · {run}
           </p>
         </div>
         {cancellable && (
@@ -102,13 +93,13 @@ function Heading({ lanes, name }: { lanes: Lanes; name: string }): JSX.Element {
 
 /** The part of the field that the run has been writing about. */
 function Touched({ lanes: { dots, run }, theme }: { lanes: Lanes; theme: Theme }): JSX.Element | null {
-  const figure = useMemo(() => {
+  const model = useMemo(() => {
     const known = new Map(dots.map((dot) => [dot.id, dot]));
     const notes = new Set(dots.flatMap(({ id, folder }) => (folder ? [] : id)));
-    return figureOf(known, typingOf(known), new Set(), notes);
+    return buildGraph(known, chunkTypesOf(known), new Set(), notes);
   }, [JSON.stringify(dots)]);
   const open = (chunk: string | undefined): void => {
-    if (chunk !== undefined) go(linkTo("field", { run, chunk }));
+    if (chunk !== undefined) navigate(linkTo("field", { run, chunk }));
   };
-  return <Stage figure={figure} theme={theme} onChoose={open} />;
+  return <GraphView model={model} theme={theme} onChoose={open} />;
 }

@@ -47,20 +47,20 @@ function EditLine({ change: { id, name, spec, keys, text } }: { change: ChunkCha
   );
 }
 
-export type Row = [verb: "added" | "removed" | "changed" | "moved", content: JSX.Element];
+export type ChangeRow = [verb: "added" | "removed" | "changed" | "moved", content: JSX.Element];
 
 /** Everything in a difference, a row each. */
-export function rowsOf({ chunks, placements }: FieldDiff): Row[] {
+export function rowsOf({ chunks, placements }: FieldDiff): ChangeRow[] {
   const ofChunk =
-    (verb: Row[0]) =>
-    (chunk: Chunk): Row => [verb, <ChunkLine chunk={chunk} />];
+    (verb: ChangeRow[0]) =>
+    (chunk: Chunk): ChangeRow => [verb, <ChunkLine chunk={chunk} />];
   const ofPlacement =
-    (verb: Row[0]) =>
-    (placement: Placement): Row => [verb, <PlacementLine placement={placement} />];
+    (verb: ChangeRow[0]) =>
+    (placement: Placement): ChangeRow => [verb, <PlacementLine placement={placement} />];
   return [
     ...chunks.added.map(ofChunk("added")),
     ...chunks.removed.map(ofChunk("removed")),
-    ...chunks.changed.map((change): Row => ["changed", <EditLine change={change} />]),
+    ...chunks.changed.map((change): ChangeRow => ["changed", <EditLine change={change} />]),
     ...chunks.renamed.map(movedRow),
     ...placements.added.map(ofPlacement("added")),
     ...placements.removed.map(ofPlacement("removed")),
@@ -68,14 +68,14 @@ export function rowsOf({ chunks, placements }: FieldDiff): Row[] {
   ];
 }
 
-export const movedRow = ({ from, to }: { from: string; to: string }): Row => [
+export const movedRow = ({ from, to }: { from: string; to: string }): ChangeRow => [
   "moved",
   <>
     <code>{from}</code> to <code>{to}</code>
   </>,
 ];
 
-export function Rows({ rows, isBare }: { rows: Row[]; isBare?: boolean }): JSX.Element {
+export function ChangeList({ rows, isBare }: { rows: ChangeRow[]; isBare?: boolean }): JSX.Element {
   return (
     <ul class="changes">
       {rows.map(([verb, content], at) => (

@@ -1,9 +1,9 @@
 import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
+import { Empty, Failure } from "../components/notices.tsx";
 import { useRead } from "../hooks.ts";
-import { Empty, Failure } from "../parts/notices.tsx";
 import { linkWith } from "../route.ts";
-import { movedRow, type Row, Rows, rowsOf } from "./changes.tsx";
+import { ChangeList, type ChangeRow, movedRow, rowsOf } from "./changes.tsx";
 
 const ROWS_SHOWN = 300;
 
@@ -22,7 +22,7 @@ export function Comparison({ a, b, runs, isWide }: Props): JSX.Element {
   const scopes = field === undefined || isWide ? [] : [field];
   const { data, error, stale } = useRead("compare", { a, b, scopes }, ["refs"]);
   const rows = data && !stale ? [...rowsOf(data), ...data.chunks.moved.map(movedRow)] : undefined;
-  const column = (title: string, ...verbs: Row[0][]): JSX.Element => {
+  const column = (title: string, ...verbs: ChangeRow[0][]): JSX.Element => {
     const own = rows?.filter(([verb]) => verbs.includes(verb)) ?? [];
     return (
       <section aria-label={title}>
@@ -32,7 +32,7 @@ export function Comparison({ a, b, runs, isWide }: Props): JSX.Element {
         {own.length === 0 ? (
           <p class="faint">Nothing.</p>
         ) : (
-          <Rows rows={own.slice(0, ROWS_SHOWN)} isBare={verbs.length === 1} />
+          <ChangeList rows={own.slice(0, ROWS_SHOWN)} isBare={verbs.length === 1} />
         )}
         {own.length > ROWS_SHOWN && (
           <p class="faint">

@@ -1,14 +1,14 @@
 import { useLayoutEffect } from "preact/hooks";
 import type { Card } from "../api.ts";
-import { amend } from "../route.ts";
+import { replaceQuery } from "../route.ts";
 
-/** By run. A look at another view or run takes them out of the address, and must not undo them. */
+/** The dropped findings by run. Opening another view or run takes them out of the address, which must not forget them. */
 const remembered = new Map<string, string[]>();
 
 /** Numbers shift as a run goes on, so a link names a finding by its commit, if it has one. */
 const nameOf = ({ commit, id }: Card): string => (commit ?? id).slice(0, 8);
 
-/** The findings that go because one that they need was dropped, each with that one's number. */
+/** The findings that are left out because they need a dropped one, each with that one's number. */
 export function lostWith(cards: readonly Card[], dropped: readonly Card[]): Map<number, number> {
   const lost = new Map<number, number>();
   const gone = new Set(dropped.map(({ number }) => number));
@@ -21,12 +21,12 @@ export function lostWith(cards: readonly Card[], dropped: readonly Card[]): Map<
   return lost;
 }
 
-/** Those of a run's cards that the reviewer has dropped. */
+/** The cards that the reviewer has dropped, and a function to set them. */
 export function useDrops(run: string, cards: Card[], query: URLSearchParams): [Card[], (dropped: Card[]) => void] {
   const names = query.has("drop") ? query.getAll("drop") : (remembered.get(run) ?? []);
   const keep = (drop: string[]): void => {
     remembered.set(run, drop);
-    amend({ drop });
+    replaceQuery({ drop });
   };
   useLayoutEffect(() => {
     if (names.length > 0 && !query.has("drop")) keep(names);

@@ -2,8 +2,8 @@ import type { Passage } from "@fieldwork/operations/canvas/passages";
 import type { ComponentChildren, JSX } from "preact";
 import type { Card } from "../api.ts";
 import { colourOfKind } from "../colours.ts";
-import { Rows, rowsOf } from "./changes.tsx";
-import { Stale } from "./stale.tsx";
+import { ChangeList, rowsOf } from "./changes.tsx";
+import { DriftLine } from "./drift-line.tsx";
 
 interface Props {
   card: Card;
@@ -51,7 +51,7 @@ export function Finding({ card, linkOf, state = "", children }: Props): JSX.Elem
       </header>
       {(!drift || kind === "fix") && <h3>{headline}</h3>}
       {drift?.map((finding, at) => (
-        <Stale key={at} finding={finding} isRepeat={drift[at - 1]?.line === finding.line} />
+        <DriftLine key={at} finding={finding} isRepeat={drift[at - 1]?.line === finding.line} />
       ))}
       {!drift && why && why !== headline && <p class="faint">{why}</p>}
       {passages.length > 0 && (
@@ -61,7 +61,7 @@ export function Finding({ card, linkOf, state = "", children }: Props): JSX.Elem
           ))}
         </div>
       )}
-      {diff && <Rows rows={rowsOf(diff)} />}
+      {diff && <ChangeList rows={rowsOf(diff)} />}
       {other_files.length > 0 && (
         <p class="warning">
           It also changes {other_files.join(", ")}. Read that with <code>git show {card.commit?.slice(0, 12)}</code>.

@@ -1,20 +1,20 @@
 import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
+import { Empty, Failure } from "../components/notices.tsx";
+import { isWaiting, RunList, runName } from "../components/run-list.tsx";
 import { useLoaded } from "../hooks.ts";
-import { Empty, Failure } from "../parts/notices.tsx";
-import { isWaiting, RunList, runName } from "../parts/run-list.tsx";
-import { amend, go, linkTo } from "../route.ts";
-import { read } from "../server.ts";
+import { read } from "../requests.ts";
+import { linkTo, navigate, replaceQuery, type ViewProps } from "../route.ts";
 import { Comparison } from "./comparison.tsx";
-import { Judging } from "./judging.tsx";
+import { RunReview } from "./run-review.tsx";
 
-export function ReviewView({ query, runs }: { query: URLSearchParams; runs: ListedRun[] }): JSX.Element {
+export function ReviewView({ query, runs }: ViewProps): JSX.Element {
   const [run, against] = [query.get("run") ?? undefined, query.get("against") ?? undefined];
-  // The run is fixed in the address, so that one which starts meanwhile cannot take its place under the reviewer's hand.
+  // The run is fixed in the address, so that one which starts meanwhile cannot replace it in mid-review.
   const first = (runs.find(isWaiting) ?? runs[0])?.id;
   useLayoutEffect(() => {
-    if (run === undefined && first) amend({ run: first });
+    if (run === undefined && first) replaceQuery({ run: first });
   }, [run, first]);
   const others = runs.filter(({ id }) => id !== run);
   return (
@@ -24,7 +24,7 @@ export function ReviewView({ query, runs }: { query: URLSearchParams; runs: List
           <select
             aria-label="Compare with"
             value={against ?? ""}
-            onChange={(event) => go(linkTo("review", { run, against: event.currentTarget.value }))}
+            onChange={(event) => navigate(linkTo("review", { run, against: event.currentTarget.value }))}
           >
             <option value="">{against ? "Stop comparing" : "Compare with…"}</option>
             {others.map((each) => (
@@ -52,7 +52,7 @@ export function ReviewView({ query, runs }: { query: URLSearchParams; runs: List
 }
 
 function Findings({ run, listed, query }: { run: string; listed?: ListedRun; query: URLSearchParams }): JSX.Element {
-  // Showing a review records what was seen. So it is never fetched again behind the reviewer's back.
+  // Showing a review records what was seen. So it is fetched again only when the reviewer asks.
   const [showing, setShowing] = useState(0);
   const now = `${listed?.status} ${listed?.commits}`;
   const { data, error } = useLoaded(String(showing), async () => ({ sheet: await read("review", { run }), now }), []);
@@ -62,5 +62,5 @@ function Findings({ run, listed, query }: { run: string; listed?: ListedRun; que
     data.now !== now &&
     listed !== undefined &&
     (listed.status !== data.sheet.run.status || listed.watch || listed.status === "running");
-  return <Judging sheet={data.sheet} query={query} isBehind={isBehind} showAgain={showAgain} />;
+  return <RunReview sheet={data.sheet} query={query} isBehind={isBehind} showAgain={showAgain} />;
 }

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Sheet } from "../api.ts";
-import { Said } from "../parts/notices.tsx";
+import { Message } from "../components/notices.tsx";
 
 export function Title({ sheet: { id, summary, run, duration, model } }: { sheet: Sheet }): JSX.Element {
   return (
@@ -20,7 +20,7 @@ export function Cautions({ sheet }: { sheet: Sheet }): JSX.Element {
     <>
       {sheet.cautions.map((text) => (
         <p key={text} class="caution">
-          <Said text={text} />
+          <Message text={text} />
         </p>
       ))}
     </>

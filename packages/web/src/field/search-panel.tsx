@@ -3,14 +3,14 @@ import type { Dot } from "@fieldwork/operations/canvas/picture";
 import type { Narrowed } from "@fieldwork/operations/canvas/reading";
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
-import type { Dots, Typing } from "../graph/figure.ts";
+import { scopeName } from "../format.ts";
+import type { ChunkTypes, Dots } from "../graph/model.ts";
 import { useKeys } from "../hooks.ts";
-import { amend, linkWith } from "../route.ts";
-import { scopeName } from "../words.ts";
+import { linkWith, replaceQuery } from "../route.ts";
 
 interface Props {
   dots: Dots;
-  typing: Typing;
+  chunkTypes: ChunkTypes;
   scopes: string[];
   further: Narrowed["further"];
   text: string;
@@ -23,14 +23,14 @@ const PAGE = 60;
 const TYPES_SHOWN = 14;
 
 /** The graph as lists: what narrows it, and every chunk and tension as a link that the keyboard reaches. */
-export function Finder({ dots, typing, scopes, further, text, members, hits, chosen }: Props): JSX.Element {
+export function SearchPanel({ dots, chunkTypes, scopes, further, text, members, hits, chosen }: Props): JSX.Element {
   const search = useRef<HTMLInputElement>(null);
   const [limit, setLimit] = useState(PAGE);
   const inside = useMemo(() => [...dots.values()].filter(({ id }) => members?.has(id) ?? true), [dots, members]);
   const types = useMemo(() => {
     const sizes = new Map<string, number>();
     for (const { id, folder } of inside) {
-      const type = folder ? undefined : typing.of.get(id)?.type;
+      const type = folder ? undefined : chunkTypes.of.get(id)?.type;
       if (type !== undefined && type !== id) sizes.set(type, (sizes.get(type) ?? 0) + 1);
     }
     return [...sizes].sort(([a, first], [b, second]) => second - first || compareText(a, b));
@@ -40,7 +40,7 @@ export function Finder({ dots, typing, scopes, further, text, members, hits, cho
   const step = (by: number): void => {
     const at = Math.max(0, Math.min(listed.length - 1, listed.findIndex(({ id }) => id === chosen) + by));
     setLimit(Math.max(limit, at + 1));
-    amend({ chunk: listed[at]?.id });
+    replaceQuery({ chunk: listed[at]?.id });
   };
   useKeys({ "/": () => search.current?.select(), j: () => step(1), k: () => step(-1) });
   const nameOf = (id: string): string => (!dots.get(id)?.folder && dots.get(id)?.title) || scopeName(id);
@@ -54,11 +54,11 @@ export function Finder({ dots, typing, scopes, further, text, members, hits, cho
         aria-label="Search"
         placeholder="Search the field"
         value={text}
-        onInput={(event) => amend({ q: event.currentTarget.value })}
+        onInput={(event) => replaceQuery({ q: event.currentTarget.value })}
         onKeyDown={({ key, currentTarget }) => {
           if (key !== "Enter") return;
           currentTarget.blur();
-          amend({ chunk: listed[0]?.id });
+          replaceQuery({ chunk: listed[0]?.id });
         }}
       />
       {scopes.length > 0 && (
@@ -81,7 +81,7 @@ export function Finder({ dots, typing, scopes, further, text, members, hits, cho
           <div class="chips">
             {types.slice(0, TYPES_SHOWN).map(([id, size]) => (
               <a key={id} class="chip" href={narrowing(id)}>
-                <i class="dot" style={{ color: typing.colours.get(id) }} />
+                <i class="dot" style={{ color: chunkTypes.colours.get(id) }} />
                 <span>{nameOf(id)}</span> <small>{size}</small>
               </a>
             ))}
@@ -117,7 +117,7 @@ export function Finder({ dots, typing, scopes, further, text, members, hits, cho
           <a key={id} href={linkWith({ chunk: id })} title={id} aria-current={id === chosen ? "true" : undefined}>
             <i
               class={proposed ? "dot hollow" : "dot"}
-              style={{ color: typing.colours.get(typing.of.get(id)?.type ?? "") }}
+              style={{ color: chunkTypes.colours.get(chunkTypes.of.get(id)?.type ?? "") }}
             />
             <span>{title}</span>
           </a>

@@ -1,16 +1,16 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Refusal } from "../server.ts";
+import type { RequestError } from "../requests.ts";
 
 /** Our own messages mark what to type with backticks. */
-export function Said({ text }: { text: string }): JSX.Element {
+export function Message({ text }: { text: string }): JSX.Element {
   return <>{text.split("`").map((part, at) => (at % 2 === 1 ? <code key={at}>{part}</code> : part))}</>;
 }
 
-export function Failure({ error }: { error: Refusal | undefined }): JSX.Element | null {
+export function Failure({ error }: { error: RequestError | undefined }): JSX.Element | null {
   if (!error) return null;
   return (
     <p class="failure" role="alert">
-      <Said text={error.message} /> <Said text={error.hint} />
+      <Message text={error.message} /> <Message text={error.hint} />
     </p>
   );
 }

@@ -2,10 +2,10 @@ import Graph from "graphology";
 import Sigma from "sigma";
 import { NodePointProgram } from "sigma/rendering";
 import { TENSION } from "../colours.ts";
-import { drawGround, drawOver, type Frame } from "./annotations.ts";
-import type { Figure, Line, Mark } from "./figure.ts";
-import { type Ink, inkOf } from "./ink.ts";
-import { type Layout, layOut, type Point } from "./layout.ts";
+import { drawOverlay, drawUnderlay, type GraphFrame } from "./annotations.ts";
+import { type GraphLayout, layOut, type Point } from "./layout.ts";
+import type { GraphEdge, GraphModel, GraphNode } from "./model.ts";
+import { type Palette, paletteOf } from "./palette.ts";
 
 export interface Emphasis {
   chosen?: string;
@@ -23,7 +23,7 @@ const MOST_FRESH = 30;
 /** A packed field draws its tensions and the chosen chunk's lines, and the others only while they are few. */
 const MOST_LINES = 2000;
 
-type Node = Point & { size: number; color: string };
+type SigmaNode = Point & { size: number; color: string };
 
 /** Sigma keeps its nodes in plain objects, where an id such as `constructor` would be taken already. */
 const keyOf = (id: string): string => `#${id}`;
@@ -43,26 +43,26 @@ const PACKED = {
   stagePadding: 44,
 } as const;
 
-/** A figure on a WebGL stage. It throws where the browser has no WebGL. */
-export class Drawing {
+/** Draws a graph with WebGL. It throws where the browser has no WebGL. */
+export class GraphRenderer {
   readonly #container: HTMLElement;
-  readonly #sigma: Sigma<Node>;
+  readonly #sigma: Sigma<SigmaNode>;
   #isPacked: boolean | undefined;
-  #nodes: ReadonlyMap<string, Node> = new Map();
+  #nodes: ReadonlyMap<string, SigmaNode> = new Map();
   readonly #fresh = new Set<string>();
-  #figure: Figure = { marks: new Map(), lines: [] };
-  #layout: Layout = { points: new Map() };
+  #model: GraphModel = { nodes: new Map(), edges: [] };
+  #layout: GraphLayout = { points: new Map() };
   #emphasis: Emphasis = {};
   #lit: ReadonlySet<string> | undefined;
   #hovered: string | undefined;
-  #ink: Ink;
+  #palette: Palette;
   #timer: ReturnType<typeof setTimeout> | undefined;
-  readonly #layers: [HTMLCanvasElement, typeof drawOver][];
+  readonly #layers: [HTMLCanvasElement, typeof drawOverlay][];
 
   constructor(container: HTMLElement, gestures: Gestures) {
     this.#container = container;
-    this.#ink = inkOf(container);
-    const sigma = new Sigma<Node>(new Graph<Node>({ multi: true }), container, {
+    this.#palette = paletteOf(container);
+    const sigma = new Sigma<SigmaNode>(new Graph<SigmaNode>({ multi: true }), container, {
       renderLabels: false,
       nodeProgramClasses: { point: NodePointProgram },
       defaultDrawNodeHover: () => undefined,
@@ -74,8 +74,8 @@ export class Drawing {
     });
     this.#sigma = sigma;
     this.#layers = [
-      [sigma.createCanvas("ground", { beforeLayer: "edges" }), drawGround],
-      [sigma.createCanvas("over", { beforeLayer: "mouse" }), drawOver],
+      [sigma.createCanvas("ground", { beforeLayer: "edges" }), drawUnderlay],
+      [sigma.createCanvas("over", { beforeLayer: "mouse" }), drawOverlay],
     ];
     const hover = (id: string | undefined): void => {
       this.#hovered = id;
@@ -88,15 +88,15 @@ export class Drawing {
     sigma.on("clickStage", () => gestures.onChoose(undefined));
   }
 
-  show(figure: Figure, emphasis: Emphasis): void {
-    this.#ink = inkOf(this.#container);
-    if (figure !== this.#figure) this.#arrange(figure);
+  show(model: GraphModel, emphasis: Emphasis): void {
+    this.#palette = paletteOf(this.#container);
+    if (model !== this.#model) this.#arrange(model);
     if (emphasis.chosen !== this.#emphasis.chosen) this.#sigma.once("afterRender", () => this.#reveal());
     this.#emphasis = emphasis;
     const { chosen, lit } = emphasis;
-    const touching = figure.lines.filter(({ from, to }) => from === chosen || to === chosen);
+    const touching = model.edges.filter(({ from, to }) => from === chosen || to === chosen);
     const near =
-      figure.marks.has(chosen ?? "") && new Set([chosen ?? "", ...touching.flatMap(({ from, to }) => [from, to])]);
+      model.nodes.has(chosen ?? "") && new Set([chosen ?? "", ...touching.flatMap(({ from, to }) => [from, to])]);
     this.#lit = lit ?? (near || undefined);
     this.#paint(new Set(touching.length > MOST_LINES ? [] : touching));
   }
@@ -139,9 +139,9 @@ export class Drawing {
     if (place && (x < 0 || y < 0 || x > width || y > height)) this.#sigma.getCamera().setState(place);
   }
 
-  #arrange(figure: Figure): void {
-    const old = this.#figure.marks;
-    const fresh = old.size === 0 ? [] : [...figure.marks.keys()].filter((id) => !old.has(id));
+  #arrange(model: GraphModel): void {
+    const old = this.#model.nodes;
+    const fresh = old.size === 0 ? [] : [...model.nodes.keys()].filter((id) => !old.has(id));
     if (fresh.length <= MOST_FRESH) for (const id of fresh) this.#fresh.add(id);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
@@ -149,29 +149,29 @@ export class Drawing {
       this.#annotate();
     }, FRESH_MS);
     const { clientWidth, clientHeight } = this.#container;
-    this.#layout = layOut(figure, this.#layout, Math.max(0.5, Math.min(1.8, clientWidth / (clientHeight || 1))));
-    if (Math.abs(figure.marks.size - old.size) > 0.2 * old.size) this.fit();
-    this.#figure = figure;
+    this.#layout = layOut(model, this.#layout, Math.max(0.5, Math.min(1.8, clientWidth / (clientHeight || 1))));
+    if (Math.abs(model.nodes.size - old.size) > 0.2 * old.size) this.fit();
+    this.#model = model;
   }
 
-  #sizeOf({ role, degree, folded }: Mark): number {
+  #sizeOf({ role, degree, folded }: GraphNode): number {
     if (this.#layout.clusters) return 0.5;
-    const scale = Math.min(1, Math.max(0.55, Math.sqrt(70 / this.#figure.marks.size)));
+    const scale = Math.min(1, Math.max(0.55, Math.sqrt(70 / this.#model.nodes.size)));
     if (folded > 0) return 11 + Math.min(8, Math.sqrt(folded));
     return scale * (role === "folder" ? 4 : (role === "whole" ? 8 : 5.5) + Math.min(4, 1.1 * Math.sqrt(degree)));
   }
 
-  /** A search hides what it did not find. A choice only tones down what it does not touch. */
+  /** A search nearly hides the nodes that it did not find. Choosing a chunk only dims those that it does not touch. */
   get #faintness(): number {
     return this.#emphasis.lit ? 0.22 : 0.75;
   }
 
   #isLit = (id: string): boolean => this.#lit?.has(id) ?? true;
 
-  #paint(touching: ReadonlySet<Line>): void {
-    const { marks, lines } = this.#figure;
+  #paint(touching: ReadonlySet<GraphEdge>): void {
+    const { edges } = this.#model;
     const { points, clusters } = this.#layout;
-    const { wash, text } = this.#ink;
+    const { tint, text } = this.#palette;
     const sigma = this.#sigma;
     if (this.#isPacked !== Boolean(clusters)) {
       this.#isPacked = Boolean(clusters);
@@ -179,22 +179,23 @@ export class Drawing {
       sigma.getGraph().clear();
       sigma.setSettings(clusters ? PACKED : SPREAD);
     }
-    const nodes = new Map<string, Node>();
-    for (const mark of marks.values()) {
-      const { x = 0, y = 0 } = points.get(mark.id) ?? {};
-      const color = this.#isLit(mark.id) ? mark.colour : wash(mark.colour, this.#faintness);
-      nodes.set(mark.id, { x, y, size: this.#sizeOf(mark), color });
+    const nodes = new Map<string, SigmaNode>();
+    for (const node of this.#model.nodes.values()) {
+      const { x = 0, y = 0 } = points.get(node.id) ?? {};
+      const color = this.#isLit(node.id) ? node.colour : tint(node.colour, this.#faintness);
+      nodes.set(node.id, { x, y, size: this.#sizeOf(node), color });
     }
     const graph = this.#graphWith(nodes);
-    const isCrowded = clusters && lines.filter(({ kind }) => kind === "relates").length > MOST_LINES;
+    const isCrowded = clusters && edges.filter(({ kind }) => kind === "relates").length > MOST_LINES;
     const unit = clusters ? 0.12 : 1;
-    for (const line of lines) {
+    for (const line of edges) {
       const { from, to, kind } = line;
       if (clusters && kind !== "tension" && !touching.has(line) && (isCrowded || kind !== "relates")) continue;
-      const colour = kind === "tension" ? TENSION : kind === "member" ? (marks.get(to)?.colour ?? text) : text;
+      const colour =
+        kind === "tension" ? TENSION : kind === "member" ? (this.#model.nodes.get(to)?.colour ?? text) : text;
       const strength = { tension: 1, member: 0.6, relates: clusters ? 0.17 : 0.36, instance: 0.06 }[kind];
       const isLit = this.#isLit(from) && this.#isLit(to);
-      const color = wash(
+      const color = tint(
         colour,
         Math.min(1, strength * (touching.has(line) ? (clusters ? 4 : 2) : isLit ? 1 : this.#faintness)),
       );
@@ -208,7 +209,7 @@ export class Drawing {
   }
 
   /** A graph of these nodes and no edges. After a small change it is the one on show, which spares rebuilding it. */
-  #graphWith(nodes: ReadonlyMap<string, Node>): Graph<Node> {
+  #graphWith(nodes: ReadonlyMap<string, SigmaNode>): Graph<SigmaNode> {
     const shown = this.#sigma.getGraph();
     const differing = [...nodes].filter(([id, { x, y, size, color }]) => {
       const old = this.#nodes.get(id);
@@ -217,7 +218,7 @@ export class Drawing {
     const gone = [...this.#nodes.keys()].filter((id) => !nodes.has(id));
     this.#nodes = nodes;
     const isSmall = differing.length + gone.length < nodes.size / 50;
-    const graph = isSmall ? shown : new Graph<Node>({ multi: true });
+    const graph = isSmall ? shown : new Graph<SigmaNode>({ multi: true });
     if (graph.size > 0) graph.clearEdges();
     for (const id of isSmall ? gone : []) graph.dropNode(keyOf(id));
     for (const [id, node] of isSmall ? differing : nodes) graph.mergeNode(keyOf(id), node);
@@ -227,17 +228,17 @@ export class Drawing {
   #annotate(): void {
     const sigma = this.#sigma;
     const stage = sigma.getDimensions();
-    const frame: Frame = {
-      figure: this.#figure,
+    const frame: GraphFrame = {
+      model: this.#model,
       layout: this.#layout,
-      ink: this.#ink,
+      palette: this.#palette,
       stage,
       picked: [this.#emphasis.chosen ?? [], this.#hovered ?? []].flat(),
       fresh: this.#fresh,
       isLit: this.#isLit,
       faintness: this.#faintness,
       toScreen: (point) => sigma.graphToViewport(point),
-      radiusOf: (mark) => sigma.scaleSize(this.#sizeOf(mark)),
+      radiusOf: (node) => sigma.scaleSize(this.#sizeOf(node)),
     };
     for (const [canvas, draw] of this.#layers) {
       // Setting its size also clears it.
@@ -247,6 +248,6 @@ export class Drawing {
       context?.scale(devicePixelRatio, devicePixelRatio);
       if (context) draw(context, frame);
     }
-    this.#container.dataset.drawn = String(this.#figure.marks.size);
+    this.#container.dataset.drawn = String(this.#model.nodes.size);
   }
 }

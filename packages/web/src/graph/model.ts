@@ -4,11 +4,11 @@ import { memo } from "@fieldwork/core/memo";
 import type { Dot } from "@fieldwork/operations/canvas/picture";
 import { colourOfType } from "../colours.ts";
 
-export interface Mark {
+export interface GraphNode {
   id: string;
   title: string;
   type: string;
-  /** What it shares with its neighbours inside its type's cluster. */
+  /** The scope by which it is grouped within its type's cluster. */
   group: string;
   colour: string;
   role: "note" | "folder" | "whole";
@@ -20,17 +20,17 @@ export interface Mark {
   degree: number;
 }
 
-export interface Line {
+export interface GraphEdge {
   from: string;
   to: string;
   /** `member` joins a whole or a thinking field, and `instance` any other scope. */
   kind: "tension" | "relates" | "member" | "instance";
 }
 
-/** What is drawn of a field. */
-export interface Figure {
-  marks: Map<string, Mark>;
-  lines: Line[];
+/** The nodes and edges that are drawn for a field. */
+export interface GraphModel {
+  nodes: Map<string, GraphNode>;
+  edges: GraphEdge[];
 }
 
 export type Dots = ReadonlyMap<string, Dot>;
@@ -47,14 +47,14 @@ function rankOf(scope: string, dot: Dot | undefined): number {
   return !dot || dot.folder || dot.ties.some((tie) => tie.scope === THINKING_FIELD) ? RANK.container : RANK.own;
 }
 
-export interface Typing {
+export interface ChunkTypes {
   of: Map<string, { type: string; group: string }>;
   colours: Map<string, string>;
 }
 
 /** Each chunk's type and each type's colour. They come from the whole field, so that narrowing it changes no colour. */
-export function typingOf(dots: Dots): Typing {
-  const of: Typing["of"] = new Map();
+export function chunkTypesOf(dots: Dots): ChunkTypes {
+  const of: ChunkTypes["of"] = new Map();
   const sizes = new Map<string, number>();
   const ranks = new Map<string, number>();
   const rank = (scope: string): number => memo(ranks, scope, () => rankOf(scope, dots.get(scope)));
@@ -77,50 +77,55 @@ export function typingOf(dots: Dots): Typing {
 }
 
 /** For each chunk inside a folded whole, the outermost such whole. */
-function hidersOf(dots: Dots, folded: ReadonlySet<string>): Map<string, string> {
-  const hiders = new Map<string, string>();
-  if (folded.size === 0) return hiders;
+function foldedInto(dots: Dots, folded: ReadonlySet<string>): Map<string, string> {
+  const into = new Map<string, string>();
+  if (folded.size === 0) return into;
   for (const { id } of dots.values()) {
     const above = new Set([id]);
     for (const next of above)
       for (const { scope, type } of dots.get(next)?.ties ?? [])
         if (type === "instance" && isWhole(dots.get(scope))) above.add(scope);
-    const hider = [...above].findLast((scope) => folded.has(scope));
-    if (hider !== undefined && hider !== id) hiders.set(id, hider);
+    const whole = [...above].findLast((scope) => folded.has(scope));
+    if (whole !== undefined && whole !== id) into.set(id, whole);
   }
   // Wholes that lie in each other would otherwise all vanish.
-  for (const [id, hider] of hiders) if (hiders.has(hider)) hiders.delete(id);
-  return hiders;
+  for (const [id, whole] of into) if (into.has(whole)) into.delete(id);
+  return into;
 }
 
-/** `shown` limits the chunks. What a folded whole's members are tied to, the whole is tied to instead. */
-export function figureOf(dots: Dots, typing: Typing, folded: ReadonlySet<string>, shown?: ReadonlySet<string>): Figure {
-  const hiders = hidersOf(dots, folded);
-  const marks = new Map<string, Mark>();
+/** `shown` limits the chunks. A folded whole takes over its members' edges. */
+export function buildGraph(
+  dots: Dots,
+  chunkTypes: ChunkTypes,
+  folded: ReadonlySet<string>,
+  shown?: ReadonlySet<string>,
+): GraphModel {
+  const into = foldedInto(dots, folded);
+  const nodes = new Map<string, GraphNode>();
   const visible = [...dots.values()].filter(({ id }) => shown?.has(id) ?? true);
   for (const { id } of visible) {
-    const dot = dots.get(hiders.get(id) ?? id);
-    const { type = "", group = "" } = typing.of.get(dot?.id ?? "") ?? {};
+    const dot = dots.get(into.get(id) ?? id);
+    const { type = "", group = "" } = chunkTypes.of.get(dot?.id ?? "") ?? {};
     if (!dot) continue;
-    const mark = marks.get(dot.id) ?? {
+    const node = nodes.get(dot.id) ?? {
       id: dot.id,
       title: dot.folder ? dot.id : dot.title,
       type,
       group,
-      colour: typing.colours.get(type) ?? colourOfType(type),
+      colour: chunkTypes.colours.get(type) ?? colourOfType(type),
       role: isWhole(dot) ? "whole" : dot.folder ? "folder" : "note",
       proposed: dot.proposed === true,
       folded: 0,
       tense: false,
       degree: 0,
     };
-    if (dot.id !== id) mark.folded++;
-    marks.set(dot.id, mark);
+    if (dot.id !== id) node.folded++;
+    nodes.set(dot.id, node);
   }
-  const lines: Line[] = [];
+  const edges: GraphEdge[] = [];
   const joined = new Set<string>();
-  const join = (from: Mark, scope: string, kind: Line["kind"]): void => {
-    const to = marks.get(hiders.get(scope) ?? scope);
+  const join = (from: GraphNode, scope: string, kind: GraphEdge["kind"]): void => {
+    const to = nodes.get(into.get(scope) ?? scope);
     if (kind === "tension") for (const end of [from, to]) if (end) end.tense = true;
     if (!to || to === from) return;
     if (kind !== "instance" || from.folded > 0) {
@@ -129,16 +134,16 @@ export function figureOf(dots: Dots, typing: Typing, folded: ReadonlySet<string>
       joined.add(key);
     }
     if (kind !== "instance") for (const end of [from, to]) end.degree++;
-    lines.push({ from: from.id, to: to.id, kind });
+    edges.push({ from: from.id, to: to.id, kind });
   };
   for (const { id, home, ties } of visible) {
-    const from = marks.get(hiders.get(id) ?? id);
+    const from = nodes.get(into.get(id) ?? id);
     if (!from) continue;
     if (home !== undefined) join(from, home, "instance");
     for (const { scope, type, kind } of ties) {
       if (type === "relates") join(from, scope, kind === "tension" ? kind : type);
-      else join(from, scope, marks.get(scope)?.role === "whole" || kind === "thought" ? "member" : type);
+      else join(from, scope, nodes.get(scope)?.role === "whole" || kind === "thought" ? "member" : type);
     }
   }
-  return { marks, lines };
+  return { nodes, edges };
 }

@@ -2,14 +2,14 @@ import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Card, Sheet } from "../api.ts";
+import { Empty } from "../components/notices.tsx";
+import { counted } from "../format.ts";
 import { useKeys } from "../hooks.ts";
-import { Empty } from "../parts/notices.tsx";
-import { amend, linkTo } from "../route.ts";
-import { counted } from "../words.ts";
+import { linkTo, replaceQuery } from "../route.ts";
 import { lostWith, useDrops } from "./drops.ts";
 import { Finding } from "./finding.tsx";
 import { Cautions, Title } from "./summary.tsx";
-import { AcceptDialog, RejectDialog } from "./verdicts.tsx";
+import { AcceptDialog, RejectDialog } from "./verdict-dialogs.tsx";
 
 interface Props {
   sheet: Sheet;
@@ -21,7 +21,7 @@ interface Props {
 
 const PAGE = 100;
 
-export function Judging({ sheet, query, isBehind, showAgain }: Props): JSX.Element {
+export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Element {
   const cards = sheet.sections.flatMap((section) => section.cards);
   const undecided = cards.filter(({ fate }) => !fate);
   const [dropped, setDropped] = useDrops(sheet.id, undecided, query);
@@ -44,11 +44,11 @@ export function Judging({ sheet, query, isBehind, showAgain }: Props): JSX.Eleme
     if (!card || !isOpen) return;
     const others = dropped.filter((each) => each !== card);
     setDropped(isKept || card.fate ? others : [...others, card]);
-    amend({ finding: numberAt(next) });
+    replaceQuery({ finding: numberAt(next) });
   };
   useKeys({
-    j: () => amend({ finding: numberAt(position + 1) }),
-    k: () => amend({ finding: numberAt(position - 1) }),
+    j: () => replaceQuery({ finding: numberAt(position + 1) }),
+    k: () => replaceQuery({ finding: numberAt(position - 1) }),
     y: () => judge(current, true, position + 1),
     n: () => judge(current, false, position + 1),
     a: () => isOpen && kept.length > 0 && setAsking("accept"),

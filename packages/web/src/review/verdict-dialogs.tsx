@@ -2,10 +2,10 @@ import type { Verdict } from "@fieldwork/operations/canvas/acts";
 import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
 import type { Card, Sheet } from "../api.ts";
-import { useAct } from "../hooks.ts";
-import { Dialog } from "../parts/dialog.tsx";
-import { write } from "../server.ts";
-import { counted } from "../words.ts";
+import { Dialog } from "../components/dialog.tsx";
+import { counted } from "../format.ts";
+import { useAction } from "../hooks.ts";
+import { write } from "../requests.ts";
 
 interface AcceptProps {
   sheet: Sheet;
@@ -17,7 +17,7 @@ interface AcceptProps {
 }
 
 export function AcceptDialog({ sheet, kept, dropped, showAgain, onClose, onAccepted }: AcceptProps): JSX.Element {
-  const act = useAct();
+  const act = useAction();
   const { conflicts = [], notes = [], dropped: unfit = [] } = sheet.outlook ?? {};
   const leftOut = unfit.filter((each) => kept.some(({ number }) => number === each.number));
   const work = async (form: FormData): Promise<void> => {
@@ -76,16 +76,10 @@ export function AcceptDialog({ sheet, kept, dropped, showAgain, onClose, onAccep
   );
 }
 
-export function RejectDialog({
-  sheet,
-  onClose,
-  onRejected,
-}: {
-  sheet: Sheet;
-  onClose(): void;
-  onRejected(): void;
-}): JSX.Element {
-  const act = useAct();
+type RejectProps = Pick<AcceptProps, "sheet" | "onClose"> & { onRejected(): void };
+
+export function RejectDialog({ sheet, onClose, onRejected }: RejectProps): JSX.Element {
+  const act = useAction();
   const work = (form: FormData): Promise<void> =>
     write("reject", { run: sheet.id, tip: sheet.tip, why: String(form.get("why")) || undefined }).then(onRejected);
   return (

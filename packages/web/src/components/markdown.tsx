@@ -40,7 +40,7 @@ function inertMarkdown(resolve: Resolve): InstanceType<typeof MarkdownIt> {
   return markdown;
 }
 
-export function Prose({ text, resolve = () => undefined }: { text: string; resolve?: Resolve }): JSX.Element {
+export function Markdown({ text, resolve = () => undefined }: { text: string; resolve?: Resolve }): JSX.Element {
   const html = inertMarkdown(resolve).render(text);
   return <div class="prose" dangerouslySetInnerHTML={{ __html: html }} />;
 }

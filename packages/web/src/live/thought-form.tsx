@@ -3,16 +3,16 @@ import type { Lanes } from "@fieldwork/operations/canvas/lanes";
 import type { Choices } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { useAct, useKeys } from "../hooks.ts";
-import { Failure } from "../parts/notices.tsx";
+import { Failure } from "../components/notices.tsx";
+import { useAction, useKeys } from "../hooks.ts";
+import { write } from "../requests.ts";
 import { linkTo } from "../route.ts";
-import { write } from "../server.ts";
 
 /** Where the person writes into the field that the run works on. */
-export function Composer({ choices, lanes }: { choices: Choices; lanes: Lanes | undefined }): JSX.Element {
+export function ThoughtForm({ choices, lanes }: { choices: Choices; lanes: Lanes | undefined }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const [added, setAdded] = useState<AddedThought>();
-  const act = useAct();
+  const act = useAction();
   useKeys({ i: () => input.current?.focus() });
   const isThinking = lanes?.question !== undefined;
   const worked = isThinking

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Empty } from "../components/notices.tsx";
+import { counted } from "../format.ts";
 import { useKeys } from "../hooks.ts";
-import { Empty } from "../parts/notices.tsx";
 import type { Theme } from "../theme.ts";
-import { counted } from "../words.ts";
-import { Drawing, type Emphasis, type Gestures } from "./drawing.ts";
-import type { Figure } from "./figure.ts";
+import type { GraphModel } from "./model.ts";
+import { type Emphasis, type Gestures, GraphRenderer } from "./renderer.ts";
 
 const STEP = 1.5;
 const PANS: Record<string, [number, number]> = {
@@ -15,10 +15,10 @@ const PANS: Record<string, [number, number]> = {
   ArrowDown: [0, -1],
 };
 
-export function Stage(props: { figure: Figure; theme: Theme } & Emphasis & Gestures): JSX.Element {
-  const { figure, theme, chosen, lit } = props;
+export function GraphView(props: { model: GraphModel; theme: Theme } & Emphasis & Gestures): JSX.Element {
+  const { model, theme, chosen, lit } = props;
   const container = useRef<HTMLDivElement>(null);
-  const drawing = useRef<Drawing | undefined>(undefined);
+  const renderer = useRef<GraphRenderer | undefined>(undefined);
   const latest = useRef(props);
   const [isUnsupported, setUnsupported] = useState(false);
   latest.current = props;
@@ -26,26 +26,24 @@ export function Stage(props: { figure: Figure; theme: Theme } & Emphasis & Gestu
   useEffect(() => {
     if (!container.current) return undefined;
     try {
-      drawing.current = new Drawing(container.current, {
-        onChoose: (id) => latest.current.onChoose(id),
-      });
+      renderer.current = new GraphRenderer(container.current, { onChoose: (id) => latest.current.onChoose(id) });
     } catch {
       setUnsupported(true);
       return undefined;
     }
-    drawing.current.show(latest.current.figure, latest.current);
-    const observer = new ResizeObserver(() => drawing.current?.resize());
+    renderer.current.show(latest.current.model, latest.current);
+    const observer = new ResizeObserver(() => renderer.current?.resize());
     observer.observe(container.current);
     return () => {
       observer.disconnect();
-      drawing.current?.close();
+      renderer.current?.close();
     };
   }, []);
-  useLayoutEffect(() => drawing.current?.show(figure, { chosen, lit }), [figure, theme, chosen, lit]);
+  useLayoutEffect(() => renderer.current?.show(model, { chosen, lit }), [model, theme, chosen, lit]);
   const controls = [
-    ["+", "Zoom in", () => drawing.current?.zoom(STEP)],
-    ["-", "Zoom out", () => drawing.current?.zoom(1 / STEP)],
-    ["0", "Fit", () => drawing.current?.fit()],
+    ["+", "Zoom in", () => renderer.current?.zoom(STEP)],
+    ["-", "Zoom out", () => renderer.current?.zoom(1 / STEP)],
+    ["0", "Fit", () => renderer.current?.fit()],
   ] as const;
   useKeys(Object.fromEntries(controls.map(([key, , act]) => [key, act])));
   if (isUnsupported)
@@ -64,8 +62,8 @@ export function Stage(props: { figure: Figure; theme: Theme } & Emphasis & Gestu
         role="application"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the arrow keys pan it.
         tabIndex={0}
-        aria-label={`Graph of ${counted(figure.marks.size, "chunk")}`}
-        onKeyDown={({ key }) => PANS[key] && drawing.current?.pan(...PANS[key])}
+        aria-label={`Graph of ${counted(model.nodes.size, "chunk")}`}
+        onKeyDown={({ key }) => PANS[key] && renderer.current?.pan(...PANS[key])}
       />
       <div class="zoom">
         {controls.map(([key, name, act]) => (

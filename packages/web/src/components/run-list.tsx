@@ -1,7 +1,7 @@
 import type { ListedRun } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
-import { linkTo, type View } from "../route.ts";
-import { counted, when } from "../words.ts";
+import { counted, formatTime } from "../format.ts";
+import { linkTo, type ViewName } from "../route.ts";
 
 /** Whether it has findings that a person could accept now. */
 export const isWaiting = ({ status, watch, commits }: ListedRun): boolean =>
@@ -12,7 +12,7 @@ export const runName = ({ invocables, field }: ListedRun): string => {
   return `${workers === "questioner, binder, sentinel" ? "triad" : workers || "run"} on ${field}`;
 };
 
-export function RunList({ runs, view, chosen }: { runs: ListedRun[]; view: View; chosen?: string }): JSX.Element {
+export function RunList({ runs, view, chosen }: { runs: ListedRun[]; view: ViewName; chosen?: string }): JSX.Element {
   return (
     <nav aria-label="Runs" class="runs">
       <h2>Runs</h2>
@@ -23,7 +23,7 @@ export function RunList({ runs, view, chosen }: { runs: ListedRun[]; view: View;
           <span>
             <span class={`status ${run.status}`}>{run.status}</span> {counted(run.commits, "finding")}
           </span>
-          <small>{when(run.started)}</small>
+          <small>{formatTime(run.started)}</small>
         </a>
       ))}
     </nav>

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Act } from "../hooks.ts";
+import type { Action } from "../hooks.ts";
 import { Failure } from "./notices.tsx";
 
 interface Props {
@@ -8,7 +8,7 @@ interface Props {
   children: ComponentChildren;
   onClose(): void;
   /** Without it, the dialog only informs. */
-  confirm?: { label: string; act: Act; work(form: FormData): Promise<unknown> };
+  confirm?: { label: string; act: Action; work(form: FormData): Promise<unknown> };
 }
 
 export function Dialog({ title, children, onClose, confirm }: Props): JSX.Element {

@@ -5,8 +5,8 @@ import { queryOf } from "./route.ts";
 const TOKEN_KEY = "fieldwork-token";
 const RETRY_MS = 1000;
 
-/** What the server refused, in its own words. */
-export class Refusal extends Error {
+/** A failed request, with the server's message and hint. */
+export class RequestError extends Error {
   readonly hint: string;
 
   constructor({ message, hint = "" }: { message: string; hint?: string }) {
@@ -20,7 +20,7 @@ export async function takeToken(): Promise<void> {
   const token = /^#token=([\w-]+)$/.exec(location.hash)?.[1];
   if (!token) return;
   history.replaceState(null, "", "#/field");
-  // An address of an earlier start, as the browser's history offers it, must not lock the tabs that work.
+  // An old token, such as one from the browser's history, must not replace the one that other tabs are using.
   const trial = localStorage.getItem(TOKEN_KEY) ? await send("overview", {}, token).catch(() => undefined) : undefined;
   if (trial?.status !== 401) localStorage.setItem(TOKEN_KEY, token);
 }
@@ -30,10 +30,13 @@ const send = (path: string, init?: RequestInit, token = localStorage.getItem(TOK
 
 async function ask<Output>(path: string, init?: RequestInit): Promise<Output> {
   const response = await send(path, init).catch(() => {
-    throw new Refusal({ message: "The canvas's server does not answer.", hint: "Start it again with `fieldwork ui`." });
+    throw new RequestError({
+      message: "The canvas's server does not answer.",
+      hint: "Start it again with `fieldwork ui`.",
+    });
   });
   const body = await response.json();
-  if (!response.ok) throw new Refusal(body.error);
+  if (!response.ok) throw new RequestError(body.error);
   return body;
 }
 
@@ -47,7 +50,7 @@ export const write = <Name extends keyof Writes>(
   input: Writes[Name]["input"],
 ): Promise<Writes[Name]["output"]> => ask(name, { method: "POST", body: JSON.stringify(input) });
 
-export type Connection = "connecting" | "open" | "lost" | "locked";
+export type ConnectionState = "connecting" | "open" | "lost" | "locked";
 
 /** `open` tells every listener, since anything may have changed while nobody was listening. */
 const listeners = new Set<(topic: string) => void>();
@@ -61,12 +64,12 @@ export function subscribe(topics: readonly Topic[], listener: () => void): () =>
 }
 
 /** Follows the server's events while the page is in view. A browser allows few connections, so a hidden tab holds none. */
-export async function connect(onState: (state: Connection) => void): Promise<never> {
+export async function connect(onState: (state: ConnectionState) => void): Promise<never> {
   for (;;) {
     const hiding = new AbortController();
     document.addEventListener("visibilitychange", () => hiding.abort(), { signal: hiding.signal });
     if (!document.hidden) {
-      const state = await listen(hiding.signal, onState).catch((): Connection => "lost");
+      const state = await listen(hiding.signal, onState).catch((): ConnectionState => "lost");
       if (!hiding.signal.aborted) onState(state);
     }
     if (!hiding.signal.aborted)
@@ -79,7 +82,7 @@ export async function connect(onState: (state: Connection) => void): Promise<nev
 }
 
 /** An `EventSource` cannot send a header, so the stream is read by hand. */
-async function listen(signal: AbortSignal, onState: (state: Connection) => void): Promise<Connection> {
+async function listen(signal: AbortSignal, onState: (state: ConnectionState) => void): Promise<ConnectionState> {
   const { status, body } = await send("events", { signal });
   if (status !== 200 || !body) return status === 401 ? "locked" : "lost";
   onState("open");

@@ -4,7 +4,7 @@ export const counted = (count: number, noun: string): string => `${count.toLocal
 
 export const percent = (share: number): string => `${Math.round(100 * share)}%`;
 
-export const when = (time: string): string =>
+export const formatTime = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** A built-in type goes by its bare name. */

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { useAct } from "../hooks.ts";
-import { write } from "../server.ts";
+import { useAction } from "../hooks.ts";
+import { write } from "../requests.ts";
 import { Dialog } from "./dialog.tsx";
 
 /** A button that asks for the person's answer to a question. `run` is the one that may have proposed it. */
-export function Answer({ question, text, run }: { question: string; text: string; run?: string }): JSX.Element {
+export function AnswerButton({ question, text, run }: { question: string; text: string; run?: string }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
-  const act = useAct();
+  const act = useAction();
   const work = (form: FormData): Promise<unknown> => write("answer", { question, run, text: String(form.get("text")) });
   return (
     <>

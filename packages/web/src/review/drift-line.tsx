@@ -15,7 +15,7 @@ function Line({ finding: { text, quote, fix } }: { finding: ShownDrift }): JSX.E
 }
 
 /** A line that no longer holds, with its fix and the proof. `isRepeat` says that the line has been shown already. */
-export function Stale({ finding, isRepeat }: { finding: ShownDrift; isRepeat: boolean }): JSX.Element {
+export function DriftLine({ finding, isRepeat }: { finding: ShownDrift; isRepeat: boolean }): JSX.Element {
   const { file, line, quote, why, since, cause, evidence } = finding;
   return (
     <div class="stale">

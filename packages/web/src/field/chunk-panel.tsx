@@ -4,12 +4,12 @@ import type { Sight } from "@fieldwork/operations/canvas/canvas";
 import type { ReadChunk, ReadPlacement } from "@fieldwork/operations/canvas/reading";
 import type { LogEntry } from "@fieldwork/review/log/log";
 import type { JSX } from "preact";
+import { AnswerButton } from "../components/answer-button.tsx";
+import { Markdown } from "../components/markdown.tsx";
+import { Failure } from "../components/notices.tsx";
+import { formatTime } from "../format.ts";
 import { useRead } from "../hooks.ts";
-import { Answer } from "../parts/answer.tsx";
-import { Failure } from "../parts/notices.tsx";
-import { Prose } from "../parts/prose.tsx";
 import { linkWith } from "../route.ts";
-import { when } from "../words.ts";
 
 const DIRECTED = new Map([
   ["link", ["links to", "linked from"]],
@@ -28,7 +28,7 @@ interface Props {
   fold: { isFolded: boolean; toggle(): void } | undefined;
 }
 
-export function Reader({ id, sight, scopes, colour, fold }: Props): JSX.Element {
+export function ChunkPanel({ id, sight, scopes, colour, fold }: Props): JSX.Element {
   const { data: chunk, error } = useRead("chunk", { ...sight, id }, sight.run ? ["field", "live"] : ["field"]);
   return (
     <aside class="reader" aria-label="Chunk">
@@ -45,7 +45,7 @@ export function Reader({ id, sight, scopes, colour, fold }: Props): JSX.Element 
           <Text chunk={chunk} />
           <div class="actions">
             {!sight.at && chunk.placements.some(({ scope_id }) => scope_id === QUESTION) && (
-              <Answer question={id} text={chunk.body.text ?? ""} run={sight.run} />
+              <AnswerButton question={id} text={chunk.body.text ?? ""} run={sight.run} />
             )}
             {fold && (
               <button type="button" class="small" onClick={fold.toggle}>
@@ -73,12 +73,12 @@ function Text({ chunk: { title, name, body, spec, placements } }: { chunk: ReadC
     const link = placements.find(({ kind, other }) => kind === "link" && tailOf(other.id) === tailOf(target));
     return link && linkWith({ chunk: link.other.id });
   };
-  // Where the title is the text's own opening, it is not said twice.
+  // The title is left out when the text already opens with it.
   const isHeaded = /^\s*#/.test(text) || (keys.title === undefined && title !== name);
   return (
     <>
       {!isHeaded && <h1>{title}</h1>}
-      <Prose text={text} resolve={resolve} />
+      <Markdown text={text} resolve={resolve} />
       {data.length > 0 && (
         <dl class="data">
           {data.map(([key, value]) => (
@@ -93,7 +93,7 @@ function Text({ chunk: { title, name, body, spec, placements } }: { chunk: ReadC
   );
 }
 
-/** What the other end is to the chunk `id`. */
+/** Labels a placement from the side of the chunk `id`. */
 function relationOf({ type, kind, chunk_id, closed }: ReadPlacement, id: string): string {
   if (closed) return "closed tension";
   const [out, back] = DIRECTED.get(kind ?? type) ?? [kind, kind];
@@ -141,7 +141,7 @@ function Placements({ chunk: { id, placements, more }, scopes }: { chunk: ReadCh
   );
 }
 
-function deedOf(entry: LogEntry): string {
+function describeEntry(entry: LogEntry): string {
   if ("placement" in entry) {
     const { kind, type, scope_id } = entry.placement;
     return `${entry.action} ${entry.id} on ${scope_id} (${kind ?? type})`;
@@ -160,9 +160,9 @@ function History({ id, at }: { id: string; at: string | undefined }): JSX.Elemen
       <ol class="history">
         {data?.entries.map((entry, rank) => (
           <li key={rank}>
-            <strong>{"person" in entry.by ? entry.by.person : entry.by.invocable}</strong> {deedOf(entry)}
+            <strong>{"person" in entry.by ? entry.by.person : entry.by.invocable}</strong> {describeEntry(entry)}
             <a href={linkWith({ at: entry.commit.slice(0, 12) })} title="Show the field as it was then">
-              {when(entry.time)} · {entry.message.split("\n")[0]}
+              {formatTime(entry.time)} · {entry.message.split("\n")[0]}
             </a>
           </li>
         ))}

@@ -1,23 +1,23 @@
 import type { Choices } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { useAct } from "../hooks.ts";
-import { Failure } from "../parts/notices.tsx";
-import { go, linkTo } from "../route.ts";
-import { write } from "../server.ts";
+import { Failure } from "../components/notices.tsx";
+import { useAction } from "../hooks.ts";
+import { write } from "../requests.ts";
+import { linkTo, navigate } from "../route.ts";
 
 /** No invocable's name has a slash in it. */
 const THINK = "/think";
 
-export function Starter({ choices: { fields, invocables, completes } }: { choices: Choices }): JSX.Element {
+export function StartForm({ choices: { fields, invocables, completes } }: { choices: Choices }): JSX.Element {
   const [work, setWork] = useState("triad");
-  const act = useAct();
+  const act = useAction();
   const start = async (form: FormData): Promise<void> => {
     const field = form.get("field")?.toString();
     const { run } = await (work === THINK
       ? write("think", { field, question: String(form.get("question")) })
       : write("start", { field: field ?? "", invocables: [work] }));
-    go(linkTo("live", { run }));
+    navigate(linkTo("live", { run }));
   };
   return (
     <form
