@@ -4,7 +4,7 @@ import { KEY } from "@fieldwork/core/record";
 import { Repository } from "@fieldwork/git/repository";
 import { openDatabase } from "@fieldwork/git/sqlite";
 import { IndexDamage } from "@fieldwork/store/index/damage";
-import { Index } from "@fieldwork/store/index/index";
+import { RecordIndex } from "@fieldwork/store/index/record-index";
 import { Store } from "@fieldwork/store/store";
 import { expect, test } from "vitest";
 import { scratch, workspace } from "./support/sandbox.ts";
@@ -42,7 +42,7 @@ test.each([
   expect(box.run("doctor").stdout).toContain("Sound");
 });
 
-const QUESTIONS: ((index: Index) => unknown)[] = [
+const QUESTIONS: ((index: RecordIndex) => unknown)[] = [
   (index) => index.summary,
   (index) => index.all(),
   (index) => Object.keys(NOTES).map((path) => [index.get(path), index.body(path)]),
@@ -58,7 +58,7 @@ function answers(bytes: Buffer): unknown[] {
   return QUESTIONS.map((ask) => {
     const file = `${scratch()}/index`;
     writeFileSync(file, bytes);
-    const index = Index.open(file);
+    const index = RecordIndex.open(file);
     try {
       return index.summary ? ask(index) : "rebuilt";
     } catch (error) {
@@ -90,14 +90,14 @@ test("no changed or lost row gives another answer, or passes for sound", async (
   ]) {
     const file = `${scratch()}/index`;
     writeFileSync(file, bytes);
-    expect(Index.damageIn(file)).toBeUndefined();
+    expect(RecordIndex.damageIn(file)).toBeUndefined();
     const database = openDatabase(file);
     database.exec(`${harm}; PRAGMA wal_checkpoint(TRUNCATE)`);
     database.close();
     const given = answers(readFileSync(file));
     expect(given, harm).toContain("rebuilt");
     expect(given, harm).toEqual(sound.map((answer, at) => (given[at] === "rebuilt" ? "rebuilt" : answer)));
-    expect(Index.damageIn(file), harm).toBeDefined();
+    expect(RecordIndex.damageIn(file), harm).toBeDefined();
   }
 });
 
@@ -105,5 +105,5 @@ test("an index that has followed edits is sound", async () => {
   const { box, file } = await indexed();
   box.delete("fields/law/audit.md").commit({ "fields/ops/backups.md": "Backups run hourly.\n" });
   expect(box.run("--json", "search", "daily")).toMatchObject({ stderr: "", stdout: expect.stringContaining("[]") });
-  expect(Index.damageIn(file)).toBeUndefined();
+  expect(RecordIndex.damageIn(file)).toBeUndefined();
 });

@@ -23,7 +23,7 @@ import { mergeText } from "@fieldwork/store/format/merge";
 import { parseFile } from "@fieldwork/store/format/parse";
 import { splitDocument, withDefinitions } from "@fieldwork/store/format/split";
 import { editChunk } from "@fieldwork/store/format/write";
-import { queryTerms } from "@fieldwork/store/index/terms";
+import { queryTerms } from "@fieldwork/store/index/search-terms";
 import { Layout } from "@fieldwork/store/layout";
 import { quantitiesOf } from "@fieldwork/text/quantities";
 import { sentencesOf } from "@fieldwork/text/sentences";

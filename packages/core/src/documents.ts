@@ -20,12 +20,12 @@ export function matcherOf(globs: readonly string[]): (path: string) => boolean {
 }
 
 /** The `include` and `exclude` globs of `fieldwork.yaml`, for paths relative to the workspace. */
-export interface Selection {
+export interface PathSelection {
   include?: string[];
   exclude?: string[];
 }
 
-export function selectorOf({ include, exclude = [] }: Selection): (path: string) => boolean {
+export function selectorOf({ include, exclude = [] }: PathSelection): (path: string) => boolean {
   const [isIncluded, isExcluded] = [include ? matcherOf(include) : () => true, matcherOf(exclude)];
   return (path) => isIncluded(path) && !isExcluded(path);
 }

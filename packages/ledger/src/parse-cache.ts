@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { DiskCache } from "@fieldwork/git/disk-cache";
 import type { Repository } from "@fieldwork/git/repository";
-import { INDEX_VERSION } from "@fieldwork/store/index/index";
+import { INDEX_VERSION } from "@fieldwork/store/index/record-index";
 import * as z from "zod/mini";
 
 /** Parsing this many files costs about as much as saving what is known. */

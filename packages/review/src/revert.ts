@@ -13,7 +13,7 @@ import { filesAfter } from "@fieldwork/ledger/join-dispatches";
 import { type MergeState, NOT_MERGED } from "@fieldwork/ledger/merges/merge-state";
 import { netChanges } from "@fieldwork/ledger/snapshots";
 import { readVerdicts, type Verdict, verdictRecord } from "@fieldwork/ledger/verdicts";
-import type { Side } from "@fieldwork/store/format/merge";
+import type { MergeSide } from "@fieldwork/store/format/merge";
 import { CHANGE_GUARDS } from "@fieldwork/workspace/guards";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { type AppliedChanges, acceptedChanges, mergedChanges } from "./applied-changes.ts";
@@ -75,7 +75,7 @@ async function undo(
   head: string,
   blobs: Map<string, Blob | undefined>,
   { changes, from, to, doubtful }: AppliedChanges,
-  winners: ReadonlyMap<string, Side>,
+  winners: ReadonlyMap<string, MergeSide>,
 ): Promise<{ changes: TreeChange[]; open: OpenConflict[]; kept: string[] }> {
   const { repository, store } = workspace;
   const fieldAt = async (commit: string): Promise<Field> => (await store.at(commit, store.layout)).field;
@@ -111,7 +111,7 @@ async function undo(
 export async function revert(
   workspace: Workspace,
   name: string,
-  winners: ReadonlyMap<string, Side>,
+  winners: ReadonlyMap<string, MergeSide>,
 ): Promise<Reverted> {
   const { repository, store } = workspace;
   await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));

@@ -1,5 +1,5 @@
 import { isEngineRecord } from "@fieldwork/core/builtins";
-import { CONFIG_FILE, isDocument, type Selection, selectorOf } from "@fieldwork/core/documents";
+import { CONFIG_FILE, isDocument, type PathSelection, selectorOf } from "@fieldwork/core/documents";
 import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
 
 export const PLACEMENT_EXTENSION = ".placement.yaml";
@@ -8,7 +8,7 @@ export const PLACEMENT_EXTENSION = ".placement.yaml";
 export type Mounts = Record<string, string>;
 
 /** The settings that decide which files are read, and under which ids. */
-export interface LayoutSettings extends Selection {
+export interface LayoutSettings extends PathSelection {
   mounts?: Mounts;
   /** There is no `fieldwork.yaml`, so `fields/`, `patterns/` and `policies/` are folders like any other. */
   bare?: true;

@@ -12,7 +12,7 @@ import type { Repository } from "@fieldwork/git/repository";
 import pLimit from "p-limit";
 import type { Config } from "./config.ts";
 import { discardIndex } from "./index/damage.ts";
-import { INDEX_VERSION, Index } from "./index/index.ts";
+import { INDEX_VERSION, RecordIndex } from "./index/record-index.ts";
 import { BARE, Layout } from "./layout.ts";
 
 /** The workspace as it is in the working tree, in git's index, or in a commit. */
@@ -47,12 +47,12 @@ export class Store {
   readonly layout: Layout;
   /** The checkout as it was when the store was opened. */
   readonly status: CheckoutStatus;
-  readonly #index: Index;
+  readonly #index: RecordIndex;
   readonly #configText: string;
 
   private constructor(
     repository: Repository,
-    index: Index,
+    index: RecordIndex,
     config: Config,
     configText: string,
     status: CheckoutStatus,
@@ -79,7 +79,7 @@ export class Store {
     // Start `git status` while the index opens, unless there are mounts, whose folders are not known yet.
     const early = /^[^#]*mounts/m.test(configText) ? undefined : checkoutStatus(repository, new Layout({}).roots);
     early?.catch(() => undefined);
-    const index = Index.open(Store.indexFile(repository));
+    const index = RecordIndex.open(Store.indexFile(repository));
     const known = index.summary?.configText === configText ? index.summary.config : undefined;
     const config = bytes ? (known ?? (await import("./config.ts")).parseConfig(bytes, repository.prefix)) : BARE;
     const isPlain = early && Object.keys(config.mounts).length === 0;

@@ -23,9 +23,9 @@ import { LiveRun, type RunSettings } from "@fieldwork/runtime/live-run";
 import { grantOn, type RunResult, resultOf, type Scopes } from "@fieldwork/runtime/run";
 import { readStanding } from "@fieldwork/safety/ledger";
 import type { State } from "@fieldwork/store/store";
+import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
-import { type Hints, watchWorkspace } from "@fieldwork/store/watch/hints";
-import { Looker } from "@fieldwork/store/watch/looker";
+import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { fieldsOfNotes, lookUp, meanings } from "@fieldwork/workspace/lookup";
 import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend";
@@ -92,7 +92,7 @@ class Session {
   #repository: Repository | undefined;
   #hasWorkspace = false;
   /** The watch that is kept from a failure until a run has begun again. */
-  #vigil: { changed: Promise<void>; hints?: Hints } | undefined;
+  #vigil: { changed: Promise<void>; hints?: FileWatcher } | undefined;
 
   constructor(options: WatchOptions) {
     this.#options = options;
@@ -167,10 +167,10 @@ class Session {
         end("the fields changed");
     };
     // A look can fail because a file vanished under it. That is a change too, so another look follows.
-    const looker = new Looker(() => look().catch(() => undefined), SAVE_MS);
+    const debouncer = new Debouncer(() => look().catch(() => undefined), SAVE_MS);
     const onError = (error: unknown): void =>
       options.onWatch({ type: "notice", message: `Some saves may be noticed late: ${messageOf(error)}` });
-    const hints = await watchWorkspace(repository, store.layout.roots, looker.hint, onError);
+    const hints = await watchWorkspace(repository, store.layout.roots, debouncer.trigger, onError);
     try {
       for (const { invocable, grant } of crew) watching.keep(invocable, grant);
       live.announce();
@@ -181,10 +181,10 @@ class Session {
       if (problems.length > 0) options.onWatch({ type: "saved", files: [], problems });
       this.#review.follow(live, options.onWatch, options.signal);
       options.onHistory?.(repository);
-      looker.hint();
+      debouncer.trigger();
       return await Promise.race([ended, this.#stopped.then(() => undefined)]);
     } finally {
-      await Promise.all([hints.close(), looker.close()]);
+      await Promise.all([hints.close(), debouncer.close()]);
       await watching.close().finally(() => {
         this.result = resultOf(live);
       });

@@ -10,7 +10,7 @@ import type { Starter } from "@fieldwork/safety/rerun";
 import { requireUnheld } from "@fieldwork/safety/trip";
 import { slug } from "@fieldwork/store/file-names";
 import { IndexDamage } from "@fieldwork/store/index/damage";
-import { type Hints, watchWorkspace } from "@fieldwork/store/watch/hints";
+import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
 import { Streak } from "@fieldwork/tripwires/streak";
 import { livelock, STREAK } from "@fieldwork/tripwires/wires/livelock";
 import pLimit from "p-limit";
@@ -38,7 +38,7 @@ export class Connection {
   #reader: Reader | undefined;
   #run: OpenRun | undefined;
   #matching: Matching | undefined;
-  #hints: { roots: string; watcher: Hints } | undefined;
+  #hints: { roots: string; watcher: FileWatcher } | undefined;
   /** The working tree may have changed since the reader, or the run, last saw it. */
   readonly #stale = { reader: true, run: false };
   #isBlind = false;

@@ -8,8 +8,8 @@ import type { RunRecord } from "@fieldwork/ledger/run-record";
 import { requireNoDispatch } from "@fieldwork/policy/person";
 import { readProposal } from "@fieldwork/review/findings";
 import { type RunSummary, runs } from "@fieldwork/review/runs";
-import { type Hints, watchWorkspace } from "@fieldwork/store/watch/hints";
-import { Looker } from "@fieldwork/store/watch/looker";
+import { Debouncer } from "@fieldwork/store/watch/debouncer";
+import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
 import { commitNamed, inWorkspace, recoverAbandoned, type Workspace } from "@fieldwork/workspace/workspace";
 import { Feed } from "./feed.ts";
 import { Journals } from "./journals.ts";
@@ -39,7 +39,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
   #isReconfigured = false;
   #runs: Promise<RunSummary[]> | undefined;
   #refs: string | undefined;
-  #hints: Promise<Hints> | undefined;
+  #hints: Promise<FileWatcher> | undefined;
   #stop: (() => Promise<void>) | undefined;
   #hint: (() => void) | undefined;
   readonly #feeds = new Map<string, Promise<{ feed: Feed; taken: number }>>();
@@ -134,18 +134,19 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
   }
 
   async #follow(): Promise<void> {
-    const looker = (look: () => Promise<void>): Looker => new Looker(() => look().catch(this.#fail), SETTLE_MS);
-    const files = looker(() => this.#lookAtFiles());
-    const journals = looker(async () => this.#lookAtJournals());
-    const refs = looker(async () => {
+    const debouncer = (look: () => Promise<void>): Debouncer =>
+      new Debouncer(() => look().catch(this.#fail), SETTLE_MS);
+    const files = debouncer(() => this.#lookAtFiles());
+    const journals = debouncer(async () => this.#lookAtJournals());
+    const refs = debouncer(async () => {
       await recoverAbandoned(this.repository);
       await this.#lookAtRefs();
     });
-    this.#hint = files.hint;
+    this.#hint = files.trigger;
     mkdirSync(journalFolder(this.repository), { recursive: true });
-    const watcher = watch(journalFolder(this.repository), journals.hint).on("error", this.#fail);
+    const watcher = watch(journalFolder(this.repository), journals.trigger).on("error", this.#fail);
     const poll = setInterval(() => {
-      if (this.listenerCount("change") > 0) for (const each of [journals, refs]) each.hint();
+      if (this.listenerCount("change") > 0) for (const each of [journals, refs]) each.trigger();
     }, POLL_MS);
     this.#stop = async () => {
       clearInterval(poll);

@@ -11,7 +11,7 @@ import { weightsPresence } from "@fieldwork/models/hub/presence";
 import { findRuntime } from "@fieldwork/models/inference/runtime";
 import { confinementFault } from "@fieldwork/runtime/process/confine";
 import { type Config, parseConfig } from "@fieldwork/store/config";
-import { Index } from "@fieldwork/store/index/index";
+import { RecordIndex } from "@fieldwork/store/index/record-index";
 import { noWorkspace, Store } from "@fieldwork/store/store";
 import { chooseBackend, weightsFolder } from "@fieldwork/workspace/models/backend";
 import { type Workspace, withCheckoutLock } from "@fieldwork/workspace/workspace";
@@ -50,7 +50,7 @@ export function diagnoseChange(repository: Repository): Diagnosis[] {
 
 export function diagnoseIndex(repository: Repository): Diagnosis {
   const file = Store.indexFile(repository);
-  const damage = Index.damageIn(file);
+  const damage = RecordIndex.damageIn(file);
   if (!damage) return { check: "index", status: "ok", message: "Sound." };
   const repair = {
     steps: [`delete ${file}, which is rebuilt from git`],

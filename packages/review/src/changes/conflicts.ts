@@ -4,7 +4,7 @@ import { LIMITS } from "@fieldwork/core/limits";
 import type { MergeConflict } from "@fieldwork/git/history/merge-preview";
 import { type Blob, readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import { mergeText, type Side } from "@fieldwork/store/format/merge";
+import { type MergeSide, mergeText } from "@fieldwork/store/format/merge";
 
 /** A file that both sides changed, with the text of each; null where a side removed it. */
 export interface OpenConflict {
@@ -28,7 +28,7 @@ async function mergeBytes(
   repository: Repository,
   blobs: MergeConflict,
   contents: readonly (Buffer | undefined)[],
-  winner: Side | undefined,
+  winner: MergeSide | undefined,
 ): Promise<string | Blob | undefined> {
   const [base = "", mine = "", theirs = ""] = contents.map((bytes) => bytes?.toString("latin1"));
   const merged = mergeText(base, mine, theirs, winner);
@@ -42,7 +42,7 @@ async function mergeBytes(
 export async function settleConflicts(
   repository: Repository,
   conflicts: readonly MergeConflict[],
-  winners: ReadonlyMap<string, Side>,
+  winners: ReadonlyMap<string, MergeSide>,
 ): Promise<{ settled: Map<string, string | Blob | null>; open: OpenConflict[]; overruled: string[] }> {
   const settled = new Map<string, string | Blob | null>();
   const open: OpenConflict[] = [];

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Blob, TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Side } from "@fieldwork/store/format/merge";
+import type { MergeSide } from "@fieldwork/store/format/merge";
 import { type OpenConflict, settleConflicts } from "./conflicts.ts";
 import { renamesAmong } from "./ties.ts";
 
@@ -17,7 +17,7 @@ export async function rebaseChanges(
   repository: Repository,
   blobs: ReadonlyMap<string, Blob | undefined>,
   changes: TreeChange[],
-  winners: ReadonlyMap<string, Side>,
+  winners: ReadonlyMap<string, MergeSide>,
 ): Promise<Rebased> {
   const contested = changes.filter(
     ({ path, before, after }) => ![before, after].some((blob) => isDeepStrictEqual(blob, blobs.get(path))),

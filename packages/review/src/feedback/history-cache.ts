@@ -1,6 +1,6 @@
 import { DiskCache } from "@fieldwork/git/disk-cache";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
-import { INDEX_VERSION } from "@fieldwork/store/index/index";
+import { INDEX_VERSION } from "@fieldwork/store/index/record-index";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod/mini";
 

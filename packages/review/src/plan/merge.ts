@@ -6,7 +6,7 @@ import type { MergeKind } from "@fieldwork/git/transaction/merge";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { runCommit } from "@fieldwork/ledger/join-dispatches";
 import { transitionBetween } from "@fieldwork/store/compare";
-import type { Side } from "@fieldwork/store/format/merge";
+import type { MergeSide } from "@fieldwork/store/format/merge";
 import { parseFile } from "@fieldwork/store/format/parse";
 import type { Layout } from "@fieldwork/store/layout";
 import type { Entries, Store } from "@fieldwork/store/store";
@@ -24,7 +24,7 @@ export async function planMerge(
   head: string,
   working: Field,
   target: Target,
-  winners: ReadonlyMap<string, Side>,
+  winners: ReadonlyMap<string, MergeSide>,
 ): Promise<Omit<AcceptPlan, "taken" | "dropped">> {
   const { tree, conflicts } = await previewMerge(repository, head, target.tip);
   const [current, merged, changes, { settled, open }] = await Promise.all([

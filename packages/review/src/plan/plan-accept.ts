@@ -3,7 +3,7 @@ import { idsOf } from "@fieldwork/core/transition";
 import { treeChanges } from "@fieldwork/git/objects";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
-import type { Side } from "@fieldwork/store/format/merge";
+import type { MergeSide } from "@fieldwork/store/format/merge";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { FileMoves } from "../changes/file-moves.ts";
 import type { Finding, Proposal } from "../findings/finding.ts";
@@ -15,7 +15,7 @@ import { planReplay } from "./replay.ts";
 export interface AcceptChoices {
   without?: string[];
   /** The side that wins, by conflicting path. */
-  settle?: ReadonlyMap<string, Side>;
+  settle?: ReadonlyMap<string, MergeSide>;
 }
 
 /** Plans a plain merge of the run if that will do, and else a replay. `working` is the working tree that it planned against. */
@@ -31,7 +31,7 @@ export async function planAccept(
   const { record } = target;
   const { chosen, refused, dropped } = select(proposal, target, verdicts, choices.without ?? []);
   const { field: working } = await store.working();
-  const winners = choices.settle ?? new Map<string, Side>();
+  const winners = choices.settle ?? new Map<string, MergeSide>();
   const judgedBefore = verdicts.some(({ run, verdict }) => run === record.run && verdict !== "rejected");
   const fixed = chosen.flatMap(({ kind, commit }) => (kind === "fix" ? commit.changes : []));
   const from = proposal.start.head;

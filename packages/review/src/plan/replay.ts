@@ -9,7 +9,7 @@ import { type Blob, readObjects, type TreeChange } from "@fieldwork/git/objects"
 import type { ChainedCommit } from "@fieldwork/git/writer/importer";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { filesAfter, runCommit } from "@fieldwork/ledger/join-dispatches";
-import type { Side } from "@fieldwork/store/format/merge";
+import type { MergeSide } from "@fieldwork/store/format/merge";
 import type { Entries } from "@fieldwork/store/store";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { OpenConflict } from "../changes/conflicts.ts";
@@ -25,7 +25,7 @@ interface BranchChanges {
   drift: readonly TreeChange[];
   moves: FileMoves | undefined;
   working: Field;
-  winners: ReadonlyMap<string, Side>;
+  winners: ReadonlyMap<string, MergeSide>;
 }
 
 /** The state that findings are replayed onto. `committed` is the branch's field with the person's drafts added. */

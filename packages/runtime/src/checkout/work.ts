@@ -9,8 +9,8 @@ import { DURABLE } from "@fieldwork/git/refs/refs";
 import { FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { briefingOf } from "@fieldwork/policy/operations";
 import { isHidden } from "@fieldwork/store/layout";
-import { watchFolders } from "@fieldwork/store/watch/hints";
-import { Looker } from "@fieldwork/store/watch/looker";
+import { Debouncer } from "@fieldwork/store/watch/debouncer";
+import { watchFolders } from "@fieldwork/store/watch/file-events";
 import type { Dispatch } from "../dispatch.ts";
 import { namedFiles } from "../process/confine.ts";
 import { Harvest, type Refused } from "./harvest.ts";
@@ -98,7 +98,7 @@ async function runWatched(
   const cwd = resolve(checkout.root, settings.folder ?? ".");
   mkdirSync(cwd, { recursive: true });
   // A look that fails while the program is at work loses nothing: the last one sees everything again.
-  const looker = new Looker(
+  const debouncer = new Debouncer(
     () =>
       look().then(
         () => undefined,
@@ -107,7 +107,7 @@ async function runWatched(
     SETTLE_MS,
   );
   const skips = (path: string): boolean => relative(checkout.top, path).split(sep).some(isHidden);
-  const hints = await watchFolders([checkout.top], skips, looker.hint, looker.hint);
+  const hints = await watchFolders([checkout.top], skips, debouncer.trigger, debouncer.trigger);
   const aside = mkdtempSync(join(tmpdir(), "fieldwork-briefing-"));
   try {
     const briefing = join(aside, "briefing.md");
@@ -120,7 +120,7 @@ async function runWatched(
     return process.failure;
   } finally {
     rmSync(aside, { recursive: true, force: true });
-    await Promise.all([hints.close(), looker.close()]);
+    await Promise.all([hints.close(), debouncer.close()]);
   }
 }
 

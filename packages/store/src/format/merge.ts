@@ -1,11 +1,11 @@
 import { diffArrays } from "diff";
 import { lineEndingOf } from "./text.ts";
 
-export type Side = "mine" | "theirs";
+export type MergeSide = "mine" | "theirs";
 
 /** Lines `start` to `end` of the base become `lines`. */
 interface Edit {
-  side: Side;
+  side: MergeSide;
   start: number;
   end: number;
   lines: string[];
@@ -14,7 +14,7 @@ interface Edit {
 const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 const MAX_EDITS = 5000;
 
-function editsOf(base: string[], changed: string[], side: Side): Edit[] {
+function editsOf(base: string[], changed: string[], side: MergeSide): Edit[] {
   const parts = diffArrays(base, changed, { maxEditLength: MAX_EDITS });
   if (!parts) return [{ side, start: 0, end: base.length, lines: changed }];
   const edits: Edit[] = [];
@@ -43,7 +43,7 @@ function editsOf(base: string[], changed: string[], side: Side): Edit[] {
  * make it undefined. Git's own merge treats neighbouring lines as one conflict, so picking a side there would also
  * discard the other side's edit of the next front matter key.
  */
-export function mergeText(base: string, mine: string, theirs: string, winner?: Side): string | undefined {
+export function mergeText(base: string, mine: string, theirs: string, winner?: MergeSide): string | undefined {
   const original = linesOf(base);
   const edits = [...editsOf(original, linesOf(mine), "mine"), ...editsOf(original, linesOf(theirs), "theirs")];
   edits.sort((a, b) => a.start - b.start || a.end - b.end);
@@ -72,7 +72,7 @@ export function mergeText(base: string, mine: string, theirs: string, winner?: S
   };
   const settled: Omit<Edit, "side">[] = [];
   for (const { start, end, edits } of groups) {
-    const versionOf = (side: Side | undefined): string =>
+    const versionOf = (side: MergeSide | undefined): string =>
       apply(
         start,
         end,

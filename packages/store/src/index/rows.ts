@@ -1,9 +1,9 @@
 import { crc32 } from "node:zlib";
 import { memo } from "@fieldwork/core/memo";
 import { type Entry, keysOf } from "@fieldwork/core/record";
+import { documentTerms } from "./search-terms.ts";
 import type { Tables } from "./tables.ts";
 import { addTallies, type Tally } from "./tallies.ts";
-import { documentTerms } from "./terms.ts";
 
 /** What is known of all the files together. Ranking needs the first two. */
 export interface Totals {

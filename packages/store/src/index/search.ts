@@ -4,8 +4,8 @@ import { LIMITS } from "@fieldwork/core/limits";
 import { Overlay } from "@fieldwork/core/overlay";
 import type { Records } from "@fieldwork/core/record";
 import type { View } from "@fieldwork/core/scope";
-import { type Hit, Index } from "./index.ts";
-import { queryTerms } from "./terms.ts";
+import { type Hit, RecordIndex } from "./record-index.ts";
+import { queryTerms } from "./search-terms.ts";
 import { scoreUnindexed } from "./unindexed.ts";
 
 /** The ids of the readable chunks that hold every word of the query, the best first. */
@@ -32,8 +32,9 @@ export function search({ field, readable }: View, query: string, limit: number):
 }
 
 /** The overlays come topmost first. */
-function layersOf(records: Records): { index?: Index; overlays: Overlay[] } {
-  if (!(records instanceof Overlay)) return { index: records instanceof Index ? records : undefined, overlays: [] };
+function layersOf(records: Records): { index?: RecordIndex; overlays: Overlay[] } {
+  if (!(records instanceof Overlay))
+    return { index: records instanceof RecordIndex ? records : undefined, overlays: [] };
   const { index, overlays } = layersOf(records.base);
   return { index, overlays: records.changed.size > 0 ? [records, ...overlays] : overlays };
 }

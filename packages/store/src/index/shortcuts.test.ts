@@ -10,7 +10,7 @@ import { cases } from "../../../../test/support/properties.ts";
 import { change, start } from "../../../../test/support/tiny-world.ts";
 import { parseFile } from "../format/parse.ts";
 import { Layout } from "../layout.ts";
-import { Index } from "./index.ts";
+import { RecordIndex } from "./record-index.ts";
 
 const layout = new Layout({});
 const entries = (files: [string, string | null][]) =>
@@ -26,7 +26,7 @@ const copy = fc
   ]);
 
 async function indexOf(files: [string, string | null][]) {
-  const index = Index.open(":memory:");
+  const index = RecordIndex.open(":memory:");
   await index.update(async () => {
     const { changed, size } = new Overlay(index, entries(files));
     index.write(changed, { configText: "", config: { mounts: {} }, size });

@@ -2,8 +2,8 @@ import { memo } from "@fieldwork/core/memo";
 import type { Overlay } from "@fieldwork/core/overlay";
 import type { Entry } from "@fieldwork/core/record";
 import { Postings } from "@fieldwork/text/postings";
-import type { Hit, Index } from "./index.ts";
-import { documentTerms } from "./terms.ts";
+import type { Hit, RecordIndex } from "./record-index.ts";
+import { documentTerms } from "./search-terms.ts";
 
 const postingsByOverlay = new WeakMap<Overlay, Postings>();
 
@@ -30,7 +30,7 @@ function matchesIn(overlay: Overlay, terms: readonly string[]): Match[] {
 }
 
 /** Scores the files that the index does not hold with FTS5's own formula, so that the two lists can be merged. */
-export function scoreUnindexed(overlays: readonly Overlay[], terms: string[], index: Index | undefined): Hit[] {
+export function scoreUnindexed(overlays: readonly Overlay[], terms: string[], index: RecordIndex | undefined): Hit[] {
   const [k1, b] = [1.2, 0.75];
   const isCurrent = (entry: Entry): boolean =>
     overlays.find(({ changed }) => changed.has(entry.record.path))?.changed.get(entry.record.path) === entry;

@@ -1,7 +1,7 @@
-import { dampedCountIn, EXACT_COUNTS, numberIn, Postings } from "./postings.ts";
 import { Rankings, withRoom } from "./rankings.ts";
-import { Tally } from "./tally.ts";
+import { SparseSums } from "./sparse-sums.ts";
 import { NO_TERMS, type TermVector } from "./term-vector.ts";
+import { dampedCountIn, EXACT_COUNTS, numberIn, TermWeights } from "./term-weights.ts";
 
 export interface Neighbour<Doc> {
   doc: Doc;
@@ -46,7 +46,7 @@ const UNSEARCHED = -1;
  */
 export class TermIndex<Doc> {
   readonly #indexing: Indexing<Doc>;
-  readonly #postings: Postings;
+  readonly #weights: TermWeights;
   readonly #near: Rankings;
   readonly #entries = new Map<Doc, Entry<Doc>>();
   readonly #slots: (Entry<Doc> | undefined)[] = [undefined];
@@ -62,11 +62,11 @@ export class TermIndex<Doc> {
   #lengths = new Float64Array(0);
   /** The lengths rounded down to a byte. They fit the processor's cache, and rule out nearly all that a search reaches. */
   #shortLengths = new Uint8Array(0);
-  readonly #tally = new Tally();
+  readonly #sums = new SparseSums();
 
   constructor(indexing: Indexing<Doc>) {
     this.#indexing = indexing;
-    this.#postings = new Postings(indexing.leastWeight ?? 0);
+    this.#weights = new TermWeights(indexing.leastWeight ?? 0);
     this.#near = new Rankings(indexing.neighbours, (one, other) => this.#winsTie(one, other)).reserve(1);
   }
 
@@ -87,7 +87,7 @@ export class TermIndex<Doc> {
       return entry;
     });
     const gone = previous.filter((entry) => entry.update !== update);
-    this.#postings.remove(new Map(gone.map(({ slot, uses }) => [slot, uses])));
+    this.#weights.remove(new Map(gone.map(({ slot, uses }) => [slot, uses])));
     for (const { doc, slot } of gone) {
       this.#entries.delete(doc);
       this.#slots[slot] = undefined;
@@ -101,34 +101,34 @@ export class TermIndex<Doc> {
       this.#versions[slot] = ++this.#weighings;
       if (!entry) return;
       entry.vector = undefined;
-      const length = this.#postings.lengthOf(entry.uses);
+      const length = this.#weights.lengthOf(entry.uses);
       this.#lengths[slot] = length;
       this.#shortLengths[slot] = Math.min(length, 255);
     };
-    for (const { uses } of this.#postings.reweigh(docs.length)) for (const use of uses) touch(numberIn(use));
+    for (const { uses } of this.#weights.reweigh(docs.length)) for (const use of uses) touch(numberIn(use));
     for (const slot of [...changed, ...gone.map(({ slot }) => slot)]) touch(slot);
     this.#forgetNeighbours(weighedBefore);
     return this;
   }
 
   rarity(term: string): number {
-    return this.#postings.rarity(term);
+    return this.#weights.rarity(term);
   }
 
   vector(terms: string[]): TermVector {
-    return this.#postings.vector(this.#postings.counted(terms));
+    return this.#weights.vector(this.#weights.counted(terms));
   }
 
   /** The same object for as long as its weights are the same. */
   vectorOf(doc: Doc): TermVector {
     const entry = this.#entries.get(doc);
-    if (entry) entry.vector ??= this.#postings.vector(entry.uses);
+    if (entry) entry.vector ??= this.#weights.vector(entry.uses);
     return entry?.vector ?? NO_TERMS;
   }
 
   /** The documents most like a text of these terms, best first, other than those of `owner`. */
   nearest(terms: string[], owner: unknown): Neighbour<Doc>[] {
-    this.#search(QUERY, this.#postings.counted(terms), owner);
+    this.#search(QUERY, this.#weights.counted(terms), owner);
     const { others, scores } = this.#near;
     return Array.from(others.subarray(0, this.#near.end(QUERY)), (slot, place) => ({
       doc: this.#docAt(slot),
@@ -180,11 +180,11 @@ export class TermIndex<Doc> {
 
   #add(doc: Doc, added: Set<number>): Entry<Doc> {
     const { termsOf, ownerOf } = this.#indexing;
-    const [slot, uses] = [this.#free.pop() ?? this.#slots.length, this.#postings.counted(termsOf(doc))];
+    const [slot, uses] = [this.#free.pop() ?? this.#slots.length, this.#weights.counted(termsOf(doc))];
     const entry = { doc, owner: ownerOf(doc), uses, slot, update: 0, vector: undefined };
     this.#slots[slot] = entry;
     this.#entries.set(doc, entry);
-    this.#postings.add(slot, uses);
+    this.#weights.add(slot, uses);
     added.add(slot);
     return entry;
   }
@@ -209,12 +209,12 @@ export class TermIndex<Doc> {
   }
 
   /** Sums each document's likeness to `query` in some of its terms. Divided by the document's length, that is a cosine. */
-  #scan(query: number[], read: number[], isWithinReach: boolean): Tally {
-    const [tally, reaches, length] = [this.#tally, this.#reaches, this.#postings.lengthOf(query)];
-    tally.reset(read.reduce((sum, own) => sum + this.#postings.termIn(own).uses.length, 0));
+  #scan(query: number[], read: number[], isWithinReach: boolean): SparseSums {
+    const [tally, reaches, length] = [this.#sums, this.#reaches, this.#weights.lengthOf(query)];
+    tally.reset(read.reduce((sum, own) => sum + this.#weights.termIn(own).uses.length, 0));
     for (const own of read) {
-      const { uses, worth, frequency } = this.#postings.termIn(own);
-      const factor = (this.#postings.weightOf(own) * worth) / length;
+      const { uses, worth, frequency } = this.#weights.termIn(own);
+      const factor = (this.#weights.weightOf(own) * worth) / length;
       for (let at = 0; at < uses.length; at++) {
         const slot = numberIn(uses[at] as number);
         if (isWithinReach && (reaches[slot] as number) < frequency) continue;
@@ -226,7 +226,7 @@ export class TermIndex<Doc> {
 
   /** Fills a list of neighbours, and gives the reach of the search. */
   #search(list: number, query: number[], owner: unknown): number {
-    const { read, reach } = this.#postings.rarestOf(query, POSTINGS_PER_SEARCH);
+    const { read, reach } = this.#weights.rarestOf(query, POSTINGS_PER_SEARCH);
     let weakest = 0;
     this.#near.clear(list);
     const { count, docs, sums } = this.#scan(query, read, false);
@@ -255,7 +255,7 @@ export class TermIndex<Doc> {
       if (isStale) this.#reaches[slot] = UNSEARCHED;
     }
     for (const { uses } of isCheaperAnew ? [] : changed) {
-      const searched = uses.filter((use) => this.#postings.termIn(use).frequency <= POSTINGS_PER_SEARCH);
+      const searched = uses.filter((use) => this.#weights.termIn(use).frequency <= POSTINGS_PER_SEARCH);
       const { count, docs, sums } = this.#scan(uses, searched, true);
       for (let at = 0; at < count; at++) {
         const slot = docs[at] as number;

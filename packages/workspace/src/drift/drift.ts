@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { CONFIG_FILE, matcherOf, type Selection, selectorOf } from "@fieldwork/core/documents";
+import { CONFIG_FILE, matcherOf, type PathSelection, selectorOf } from "@fieldwork/core/documents";
 import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
@@ -57,7 +57,7 @@ function select(
   repository: Repository,
   { tree, documents }: RepositoryFiles,
   paths: readonly string[],
-  settings: Selection,
+  settings: PathSelection,
 ): { selected: string[]; excluded: string[] } {
   const absent = paths.find((path) => path !== "." && !tree.has(path));
   if (absent !== undefined)

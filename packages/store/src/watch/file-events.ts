@@ -5,9 +5,9 @@ import { reftablesOf } from "@fieldwork/git/refs/refs";
 import type { Repository } from "@fieldwork/git/repository";
 import { watch } from "chokidar";
 import { isHiddenFile, isToolFolder } from "../layout.ts";
-import { Looker } from "./looker.ts";
+import { Debouncer } from "./debouncer.ts";
 
-export interface Hints {
+export interface FileWatcher {
   close(): Promise<void>;
 }
 
@@ -24,7 +24,7 @@ export async function watchFolders(
   skips: (path: string) => boolean,
   onHint: (name: string) => void,
   onError: (error: unknown) => void,
-): Promise<Hints> {
+): Promise<FileWatcher> {
   const ignored = (path: string, stats?: { isDirectory(): boolean }): boolean =>
     (stats !== undefined && !stats.isDirectory()) || skips(resolve(path));
   const watcher = watch(folders, { ignored, ignoreInitial: true, followSymlinks: false });
@@ -42,7 +42,7 @@ async function watchReftables(
   tables: string[],
   onHint: () => void,
   onError: (error: unknown) => void,
-): Promise<Hints> {
+): Promise<FileWatcher> {
   const ask = async (): Promise<string> =>
     (await repository.git.attempt(["show-ref", "--head", ...refsOf(LEDGER)])).stdout;
   let seen = await ask();
@@ -51,11 +51,11 @@ async function watchReftables(
     seen = await ask().catch(() => "");
     if (seen !== was) onHint();
   };
-  const debouncer = new Looker(look, REFTABLE_DELAY_MS);
+  const debouncer = new Debouncer(look, REFTABLE_DELAY_MS);
   const hints = await watchFolders(
     tables.map(dirname),
     () => false,
-    (name) => name === "tables.list" && debouncer.hint(),
+    (name) => name === "tables.list" && debouncer.trigger(),
     onError,
   );
   return { close: async () => void (await Promise.all([hints.close(), debouncer.close()])) };
@@ -67,7 +67,7 @@ export async function watchWorkspace(
   roots: readonly string[],
   onHint: () => void,
   onError: (error: unknown) => void,
-): Promise<Hints> {
+): Promise<FileWatcher> {
   const { root, gitDir, commonDir } = repository;
   const homes = roots.map((each) => resolve(root, each));
   const holdsNotes = (path: string): boolean =>

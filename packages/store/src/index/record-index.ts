@@ -57,7 +57,7 @@ class Loaded {
  * The records of one commit in SQLite, read on demand. A reader stays inside one transaction, so it keeps seeing
  * that commit while another process moves the index on.
  */
-export class Index implements Records {
+export class RecordIndex implements Records {
   summary: Summary | undefined;
 
   readonly #tables: Tables;
@@ -68,16 +68,16 @@ export class Index implements Records {
     this.#begin("BEGIN");
   }
 
-  static open(file: string): Index {
+  static open(file: string): RecordIndex {
     for (let attempt = 0; ; attempt++) {
       try {
         mkdirSync(dirname(file), { recursive: true });
-        return new Index(file);
+        return new RecordIndex(file);
       } catch (error) {
         if (error instanceof IndexDamage && attempt === 0) continue;
         // Two first commands can meet while switching to WAL, for which SQLite does not wait.
         // Where the git directory is read-only, the index lasts for this one command.
-        if (sqliteCode(error) !== "SQLITE_BUSY" || attempt > 100) return new Index(":memory:");
+        if (sqliteCode(error) !== "SQLITE_BUSY" || attempt > 100) return new RecordIndex(":memory:");
       }
     }
   }
@@ -85,9 +85,9 @@ export class Index implements Records {
   /** What is wrong in an index file, by every check that any reader would make. It discards nothing. */
   static damageIn(file: string): string | undefined {
     if (!existsSync(file)) return undefined;
-    let index: Index | undefined;
+    let index: RecordIndex | undefined;
     try {
-      index = new Index(file, "keep");
+      index = new RecordIndex(file, "keep");
       index.#checkAll();
       return undefined;
     } catch (error) {

@@ -1,5 +1,5 @@
 /** Runs a task soon after a trigger, never concurrently, and again after the last trigger, in case some were lost. */
-export class Looker {
+export class Debouncer {
   readonly #task: () => Promise<void>;
   readonly #delayMs: number;
   #soon: NodeJS.Timeout | undefined;
@@ -14,7 +14,7 @@ export class Looker {
     this.#delayMs = delayMs;
   }
 
-  readonly hint = (): void => {
+  readonly trigger = (): void => {
     if (this.#closed) return;
     this.#soon ??= setTimeout(() => {
       this.#soon = undefined;

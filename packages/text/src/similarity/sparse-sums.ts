@@ -4,7 +4,7 @@ import { withRoom } from "./rankings.ts";
  * Sums for the few thousand documents that one search reaches. A small hash table stays in the processor's cache,
  * where an array with a place for each of a million documents would make a large field slower for each search.
  */
-export class Tally {
+export class SparseSums {
   count = 0;
   docs = new Int32Array(0);
   sums = new Float64Array(0);

@@ -26,7 +26,7 @@ function stepped(count: number, round: (steps: number) => number = Math.floor): 
 }
 
 /** Which numbered documents have each term, and what the terms weigh by TF-IDF. */
-export class Postings {
+export class TermWeights {
   readonly #leastWeight: number;
   readonly #byText = new Map<string, IndexedTerm>();
   readonly #terms: IndexedTerm[] = [];
