@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { crc32 } from "node:zlib";
 import type { Body } from "@fieldwork/core/chunk";
 import { messageOf } from "@fieldwork/core/errors";
 import { memo } from "@fieldwork/core/memo";
@@ -10,20 +9,17 @@ import { reached } from "@fieldwork/git/steps";
 import { LRUCache } from "lru-cache";
 import type { Config } from "../config.ts";
 import { IndexDamage } from "./damage.ts";
-import { spareMemoryFor } from "./heap.ts";
+import { CHECKED_PATH, checksumOfTerms, filesWithTerm, flushTerms, rankedFiles } from "./full-text.ts";
+import { KeyLists } from "./key-lists.ts";
 import { NO_TOTALS, pathKey, readRows, replaceRows, sealed, type Totals } from "./rows.ts";
 import { BATCH, type OnDamage, Tables } from "./tables.ts";
-import { requireAllKeys, requireAllTallied, requireTallied, type Tallied, tallyOf } from "./tallies.ts";
+import { requireAllTallied } from "./tallies.ts";
 
 /** Part of the file's name. Raise it whenever a file would be read into another record, key or term. */
 export const INDEX_VERSION = 7;
 
 /** How much is kept in memory, so that reading a whole field does not keep all its text there. */
 const KEPT = { bodyChars: 18_000_000, hits: 100_000 };
-/** Up to so many words, all that ranks a search has a checksum. Which files it finds is always checked. */
-const CHECKED_TERMS = 100_000;
-/** A row's path, which breaks ties. It is outside the checksum, so if it is not the record's, reading it as JSON fails. */
-const CHECKED_PATH = `iif(instr(json, '"' || path || '"') OR path = json ->> '$[1].path', path, json(concat('?', path)))`;
 const NONE: readonly FileRecord[] = [];
 
 /** What the index holds: the records of one commit, read with one configuration. */
@@ -43,10 +39,7 @@ class Loaded {
   readonly records = new Map<number, FileRecord>();
   readonly numbers = new Map<string, number | undefined>();
   readonly found = new Map<string, readonly FileRecord[]>();
-  /** The numbers of the files that have a key, in order. */
-  readonly postings = new Map<string, number[]>();
-  readonly counts = new Map<string, number>();
-  readonly keys = new Map<string, string[]>();
+  readonly termCounts = new Map<string, number>();
   readonly bodies = new LRUCache<number, Body>({ maxSize: KEPT.bodyChars });
   readonly hits = new LRUCache<string, Hit[]>({ maxSize: KEPT.hits, sizeCalculation: ({ length }) => length + 10 });
   /** The files whose bodies are about to be read, and the place among them of the last that had to be fetched. */
@@ -62,9 +55,11 @@ export class RecordIndex implements Records {
 
   readonly #tables: Tables;
   #loaded = new Loaded();
+  #keyLists: KeyLists;
 
   private constructor(file: string, onDamage: OnDamage = "discard") {
     this.#tables = new Tables(file, onDamage);
+    this.#keyLists = new KeyLists(this.#tables);
     this.#begin("BEGIN");
   }
 
@@ -118,28 +113,15 @@ export class RecordIndex implements Records {
   }
 
   count(key: string): number {
-    const { found, postings, counts } = this.#loaded;
-    const counted = (): number => this.#tallied("key", key, "n", "keys WHERE key = ? ->> '$'", JSON.stringify(key));
-    return (found.get(key) ?? postings.get(key))?.length ?? memo(counts, key, counted);
+    return this.#loaded.found.get(key)?.length ?? this.#keyLists.count(key);
   }
 
   select(groups: readonly (readonly string[])[], without: readonly string[] = []): readonly FileRecord[] {
-    const [fewest = [], ...others] = groups.map((keys) => this.#holders(keys)).sort((a, b) => a.length - b.length);
-    const kept = others.reduce((numbers, other) => sift(numbers, other, true), fewest);
-    return this.#records(kept.length > 0 ? sift(kept, this.#holders(without), false) : kept);
+    return this.#records(this.#keyLists.select(groups, without));
   }
 
   keys(prefix: string): readonly string[] {
-    // It leaps from each key to the next, so a key that many files have costs no more than any other.
-    const query = `WITH RECURSIVE next (found) AS (
-        SELECT (SELECT min(key) FROM keys WHERE key >= ?1)
-        UNION ALL SELECT (SELECT min(key) FROM keys WHERE key > found) FROM next WHERE instr(found, ?1) = 1)
-      SELECT group_concat(json_quote(found)) FROM next WHERE instr(found, ?1) = 1`;
-    return memo(this.#loaded.keys, prefix, () => {
-      const keys = this.#tables.list<string>(query, prefix);
-      requireAllKeys(this.#tables, prefix, keys);
-      return keys;
-    });
+    return this.#keyLists.keys(prefix);
   }
 
   all(): readonly FileRecord[] {
@@ -149,7 +131,7 @@ export class RecordIndex implements Records {
   prefetch(keys: readonly string[], paths: readonly string[] = []): void {
     const { found } = this.#loaded;
     const wanted = [...new Set(keys.filter((key) => !found.has(key)))];
-    const lists = this.#lookUp(wanted);
+    const lists = this.#keyLists.lookUp(wanted);
     this.#records(lists.flat());
     for (const [at, key] of wanted.entries()) found.set(key, lists[at] ? this.#records(lists[at]) : NONE);
     if (paths.length === 0) return;
@@ -160,21 +142,15 @@ export class RecordIndex implements Records {
   /** The best `limit` files that hold all the terms, each with its BM25 score. */
   search(terms: readonly string[], limit: number): readonly Hit[] {
     for (const term of terms) this.documentsWith(term);
-    // The outer join keeps a hit whose file's row is lost, so that the damage shows.
-    const ranked = `SELECT terms.rowid AS n, -bm25(terms) AS score FROM terms LEFT JOIN files ON files.n = terms.rowid
-      WHERE terms MATCH ? ORDER BY score DESC, ${CHECKED_PATH} LIMIT CAST(? AS INTEGER)`;
     return memo<string, Hit[]>(this.#loaded.hits, `${limit} ${terms}`, () => {
-      const query = `SELECT group_concat('[' || n || ',' || score || ']') FROM (${ranked})`;
-      const hits = this.#tables.list<[number, number]>(query, matchAll(terms), limit);
+      const hits = rankedFiles(this.#tables, terms, limit);
       return this.#records(hits.map(([n]) => n)).map((record, at): Hit => [record, hits[at]?.[1] ?? 0]);
     });
   }
 
   documentsWith(term: string): number {
     this.#checkTerms();
-    return memo(this.#loaded.counts, `term ${term}`, () =>
-      this.#tallied("term", term, "rowid", "terms WHERE terms MATCH ?", matchAll([term])),
-    );
+    return memo(this.#loaded.termCounts, term, () => filesWithTerm(this.#tables, term));
   }
 
   /** Runs `work` as the index's only writer. It sees the latest state, which another process may have moved. */
@@ -200,7 +176,6 @@ export class RecordIndex implements Records {
   write(changes: ReadonlyMap<string, Entry | null>, summary: Omit<Summary, keyof Totals>): void {
     this.#checkTerms();
     const paths = [...changes.keys()];
-    if (paths.length > BATCH) spareMemoryFor(summary.size);
     this.prefetch([], paths);
     const gone = paths.flatMap((path): [number, Entry][] => {
       const [n, record] = [this.#numberOf(path), this.get(path)];
@@ -208,22 +183,14 @@ export class RecordIndex implements Records {
     });
     const fresh = [...changes.values()].filter((entry) => entry !== null);
     const totals = replaceRows(this.#tables, gone, fresh, this.summary ?? NO_TOTALS);
-    // FTS5 keeps new words in memory until it is told to write them.
-    if (totals.terms <= CHECKED_TERMS) this.#tables.exec("INSERT INTO terms (terms) VALUES ('flush')");
-    const checksum = this.#checksumOfTerms(totals);
+    flushTerms(this.#tables, totals);
+    const checksum = checksumOfTerms(this.#tables, totals);
     this.#tables.run("REPLACE INTO summary VALUES (1, ?)", sealed(1, { ...summary, ...totals, checksum }));
     this.#forget();
   }
 
   close(): void {
     this.#tables.close();
-  }
-
-  /** Undefined for a large index, where this would take too long for each command. */
-  #checksumOfTerms({ terms }: Totals): number | undefined {
-    const query = `SELECT concat((SELECT group_concat(id || hex(block)) FROM terms_data),
-      (SELECT group_concat(hex(segid) || hex(term) || hex(pgno)) FROM terms_idx), (SELECT group_concat(id || hex(sz)) FROM terms_docsize))`;
-    return terms > CHECKED_TERMS ? undefined : crc32(String(this.#tables.value(query)));
   }
 
   #checkAll(): void {
@@ -244,7 +211,7 @@ export class RecordIndex implements Records {
   #checkTerms(): void {
     const { summary } = this;
     if (this.#loaded.areTermsChecked || summary?.checksum === undefined) return;
-    if (summary.checksum !== this.#checksumOfTerms(summary))
+    if (summary.checksum !== checksumOfTerms(this.#tables, summary))
       throw this.#tables.damaged("its lists of words have changed");
     this.#loaded.areTermsChecked = true;
   }
@@ -256,6 +223,7 @@ export class RecordIndex implements Records {
 
   #forget(): void {
     this.#loaded = new Loaded();
+    this.#keyLists = new KeyLists(this.#tables);
     this.summary = readRows<Summary>(this.#tables, "summary", [1])[0]?.[2];
   }
 
@@ -265,37 +233,10 @@ export class RecordIndex implements Records {
     return numbers;
   }
 
-  /** How many files a key or a word has, by a `column` of their numbers in these `rows`. */
-  #tallied(kind: Tallied, name: string, column: string, rows: string, parameter: string): number {
-    const query = `SELECT count(*) || ',' || CAST(total(${column}) AS INTEGER) FROM ${rows}`;
-    const [count = 0, sum = 0] = this.#tables.list<number>(query, parameter);
-    requireTallied(this.#tables, kind, [name], [[count, sum]]);
-    return count;
-  }
-
-  /** For each of these keys, the numbers of the files that have it. There is a hole where none has. */
-  #lookUp(keys: readonly string[]): number[][] {
-    const query = "SELECT group_concat(j.key || ',' || n) FROM json_each(?) j CROSS JOIN keys t ON t.key = j.value";
-    const pairs = keys.length > 0 ? this.#tables.list<number>(query, JSON.stringify(keys)) : [];
-    const lists: number[][] = [];
-    for (let at = 0; at < pairs.length; at += 2) {
-      const [rank = 0, n = 0] = [pairs[at], pairs[at + 1]];
-      if (lists[rank]) lists[rank].push(n);
-      else lists[rank] = [n];
-    }
-    requireTallied(
-      this.#tables,
-      "key",
-      keys,
-      keys.map((_, at) => tallyOf(lists[at])),
-    );
-    return lists;
-  }
-
   #number(paths: readonly string[]): void {
     const { numbers } = this.#loaded;
     const wanted = paths.filter((path) => !numbers.has(path));
-    const lists = this.#lookUp(wanted.map(pathKey));
+    const lists = this.#keyLists.lookUp(wanted.map(pathKey));
     for (const [at, path] of wanted.entries()) numbers.set(path, lists[at]?.[0]);
     this.#records(lists.flat());
   }
@@ -305,24 +246,9 @@ export class RecordIndex implements Records {
     return this.#loaded.numbers.get(path);
   }
 
-  /** The numbers of the files that have any of these keys, in order. */
-  #holders(keys: readonly string[]): number[] {
-    const query = "SELECT group_concat(n) FROM (SELECT n FROM keys WHERE key = ? ->> '$' ORDER BY n)";
-    const { postings } = this.#loaded;
-    const read = (key: string): number[] => {
-      const numbers = this.#tables.list<number>(query, JSON.stringify(key));
-      requireTallied(this.#tables, "key", [key], [tallyOf(numbers)]);
-      return numbers;
-    };
-    const lists = keys.map((key) => memo(postings, key, () => read(key))).filter(({ length }) => length > 0);
-    if (lists.length < 2) return lists[0] ?? [];
-    return memo(postings, JSON.stringify(keys), () => [...new Set(lists.flat())].sort((a, b) => a - b));
-  }
-
   #records(wanted: readonly number[]): FileRecord[] {
     const { records, numbers } = this.#loaded;
     const missing = wanted.filter((n) => !records.has(n));
-    spareMemoryFor(records.size + missing.length);
     for (let at = 0; at < missing.length; at += BATCH) {
       for (const [n, , record] of readRows<FileRecord>(this.#tables, "files", missing.slice(at, at + BATCH))) {
         records.set(n, record);
@@ -347,20 +273,4 @@ export class RecordIndex implements Records {
     for (const [n, size, body] of rows) bodies.set(n, body, { size });
     return rows.find(([n]) => n === wanted)?.[2] ?? this.#lacks(wanted);
   }
-}
-
-/** Those of `numbers` that are in `other`, or else those that are not. Both are in order. */
-function sift(numbers: readonly number[], other: readonly number[], inside: boolean): number[] {
-  const kept: number[] = [];
-  let at = 0;
-  for (const n of numbers) {
-    while (at < other.length && (other[at] ?? n) < n) at++;
-    if ((other[at] === n) === inside) kept.push(n);
-  }
-  return kept;
-}
-
-/** Terms hold only letters, digits, `+` and `#`, so quotes make each of them plain text to FTS5. */
-function matchAll(terms: readonly string[]): string {
-  return terms.map((term) => `"${term}"`).join(" ");
 }

@@ -13,7 +13,10 @@ const stems = new Map<string, string>();
 const stem = (word: string): string =>
   word.length > 40 ? [...word].slice(0, 200).join("") : memo(stems, word, () => stemmer(word));
 
-/** Words without case, accents or endings. Unspaced scripts become overlapping pairs of characters. */
+/**
+ * Words without case, accents or endings. Unspaced scripts become overlapping pairs of characters. Unlike the terms that
+ * texts are compared by, these keep stop words, numbers and `c++`, since a search may ask for any of them.
+ */
 function split(text: string, use: "document" | "query"): string[] {
   if (!/[^\0-\x7f]/.test(text)) return (text.toLowerCase().match(ASCII_WORD) ?? []).map(stem);
   const folded = text

@@ -33,6 +33,18 @@ export function requireTallied(tables: Tables, kind: Tallied, names: readonly st
   if (found.some(differs)) throw tables.damaged(`a ${kind}'s list of files has changed`);
 }
 
+const COUNTED = {
+  key: "SELECT count(*) || ',' || CAST(total(n) AS INTEGER) FROM keys WHERE key = ? ->> '$'",
+  term: "SELECT count(*) || ',' || CAST(total(rowid) AS INTEGER) FROM terms WHERE terms MATCH ?",
+};
+
+/** How many files have a key or a word, checked against its tally. `spelled` is the name as the query takes it. */
+export function talliedCount(tables: Tables, kind: Tallied, name: string, spelled: string): number {
+  const [count = 0, sum = 0] = tables.list<number>(COUNTED[kind], spelled);
+  requireTallied(tables, kind, [name], [[count, sum]]);
+  return count;
+}
+
 /** Refuses unless these are exactly the keys that start with `prefix`. */
 export function requireAllKeys(tables: Tables, prefix: string, keys: readonly string[]): void {
   const query = `SELECT group_concat(total) FROM (
