@@ -18,7 +18,7 @@ const shared: UserConfig = {
     bullmq: "bullmq/dist/esm/index.js",
     msgpackr: "msgpackr/pack",
   },
-  // gray-matter's JavaScript engine holds an `eval`, which `front-matter.ts` replaces.
+  // gray-matter's JavaScript engine holds an `eval`, which `front-matter.ts` never lets it reach.
   checks: { eval: false, legacyCjs: false, pluginTimings: false },
   // libsql holds a native binary, so it is the one package that is installed rather than bundled.
   deps: { neverBundle: ["libsql"], alwaysBundle: [/^(?!libsql$)/], onlyBundle: false },
