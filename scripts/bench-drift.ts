@@ -2,7 +2,7 @@
 import { Command } from "commander";
 import * as z from "zod";
 import { $, fs, os, path, tmpdir } from "zx";
-import { wholeNumber } from "../packages/cli/src/groups/options.ts";
+import { wholeNumber } from "../packages/cli/src/arguments.ts";
 import { changesIn } from "./bench/drift/changes.ts";
 import { checkers } from "./bench/drift/checkers.ts";
 import { shown } from "./bench/figures.ts";

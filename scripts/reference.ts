@@ -2,11 +2,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command, Option } from "commander";
 import { exampleOf, familyOf, pathOf } from "../packages/cli/src/help.ts";
-import { buildProgram } from "../packages/cli/src/program.ts";
+import { wholeProgram } from "../packages/cli/src/program.ts";
 
 /** Writes the command reference from the program itself, to `docs/reference.md` or to the file that is given. */
 
-const program = buildProgram({ cwd: ".", json: false }, () => undefined);
+const program = await wholeProgram();
 const help = program.createHelp();
 
 const prose = (text: string): string => text.replace(/[<|*]/g, "\\$&");

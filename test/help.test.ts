@@ -3,16 +3,15 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { exampleOf, familyOf, pathOf } from "../packages/cli/src/help.ts";
-import { buildProgram } from "../packages/cli/src/program.ts";
+import { wholeProgram } from "../packages/cli/src/program.ts";
 import { PROJECT, Sandbox, scratch } from "./support/sandbox.ts";
 
-const program = () => buildProgram({ cwd: ".", json: false }, () => undefined);
+const root = await wholeProgram();
 
 /** The command that a shell line would run, or the reason why it would run none. Nothing is carried out. */
 function parsed(line: string): string {
   const script = `fieldwork() { printf '%s\\0' "$@"; }; ${line.replace(/ < \S+$/, "")}`;
   const words = execFileSync("sh", ["-c", script], { encoding: "utf8" }).split("\0").slice(0, -1);
-  const root = program();
   let ran = "nothing";
   for (const command of familyOf(root).filter(exampleOf))
     command.action(() => {
@@ -27,7 +26,7 @@ function parsed(line: string): string {
 }
 
 test("every command has an example, which parses as that command", () => {
-  const commands = familyOf(program()).filter((command) => command.commands.length === 0 || exampleOf(command));
+  const commands = familyOf(root).filter((command) => command.commands.length === 0 || exampleOf(command));
   expect(commands.length).toBeGreaterThan(60);
   expect(commands.map((command) => parsed(exampleOf(command) ?? "fieldwork no-example"))).toEqual(commands.map(pathOf));
   expect(parsed("fieldwork import notes")).toMatch(/required option '--field/);

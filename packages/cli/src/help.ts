@@ -1,13 +1,18 @@
 import type { Command } from "commander";
 
-/** The heading of the commands that take a newcomer from nothing to an accepted run, in that order. */
-export const FIRST_STEPS = "Start here:";
+/** The commands that take a newcomer from nothing to an accepted run. Listing them loads none of them. */
+const FIRST_RUN = `
+A first run, in any git repository:
+  fieldwork drift --fix
+  fieldwork review last
+  fieldwork accept last
+
+\`fieldwork <command> --help\` gives a command's options and an example.`;
 
 const examples = new WeakMap<Command, string>();
 
-export function withExample(command: Command, example: string): Command {
-  examples.set(command, `fieldwork ${example}`);
-  return command;
+export function setExample(command: Command, example: string | undefined): void {
+  examples.set(command, example ? `fieldwork ${example}` : pathOf(command));
 }
 
 export const exampleOf = (command: Command): string | undefined => examples.get(command);
@@ -21,15 +26,7 @@ export const familyOf = (command: Command): Command[] => [command, ...command.co
 
 /** The end of a help page, which is what stays on the screen. */
 export function closingHelp(command: Command): string {
-  const listed = (commands: Command[]): string[] =>
-    commands.flatMap((each) => exampleOf(each) ?? []).map((line) => `  ${line}`);
-  if (command.parent) {
-    const lines = listed(familyOf(command));
-    return ["", lines.length === 1 ? "Example:" : "Examples:", ...lines].join("\n");
-  }
-  return [
-    "\nA first run, in any git repository:",
-    ...listed(command.commands.filter((each) => each.helpGroup() === FIRST_STEPS)),
-    "\n`fieldwork <command> --help` gives a command's options and an example.",
-  ].join("\n");
+  if (!command.parent) return FIRST_RUN;
+  const lines = familyOf(command).flatMap((each) => exampleOf(each) ?? []);
+  return ["", lines.length === 1 ? "Example:" : "Examples:", ...lines.map((line) => `  ${line}`)].join("\n");
 }

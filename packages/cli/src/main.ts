@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { onNotice } from "@fieldwork/core/notices";
 import { wireFeatures } from "@fieldwork/operations/wiring";
-import { print } from "./outcome.ts";
 import { runProgram } from "./program.ts";
+import { print } from "./terminal/output.ts";
 
 // A reader such as `head` may close the pipe early. What it did not want is not an error.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

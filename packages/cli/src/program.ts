@@ -1,37 +1,21 @@
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { withoutCredentials } from "@fieldwork/core/urls";
+import type { Performable } from "@fieldwork/operations/operation";
+import type { Person } from "@fieldwork/operations/person";
+import { type LoadCommand, TABLE } from "@fieldwork/operations/table";
 import { Command, CommanderError, Help } from "commander";
 import { version } from "../../../package.json";
-import { defineChecking } from "./groups/checking.ts";
-import { defineConnecting } from "./groups/connecting.ts";
-import { defineGoverning } from "./groups/governing.ts";
-import { defineGuarding } from "./groups/guarding.ts";
-import { defineInvoking } from "./groups/invoking.ts";
-import { defineMainJob } from "./groups/main-job.ts";
-import { definePatterns } from "./groups/patterns.ts";
-import { defineQueueing } from "./groups/queueing.ts";
-import { defineReading } from "./groups/reading.ts";
-import { defineReviewing } from "./groups/reviewing.ts";
-import { defineSharing } from "./groups/sharing.ts";
-import { defineThinking } from "./groups/thinking.ts";
-import { defineWriting } from "./groups/writing.ts";
-import { closingHelp, exampleOf, pathOf, withExample } from "./help.ts";
-import { type Context, type Outcome, printFailure, printOutcome } from "./outcome.ts";
+import { declareParameters } from "./arguments.ts";
+import { closingHelp, exampleOf, familyOf, pathOf, setExample } from "./help.ts";
+import { personAtTerminal } from "./person.ts";
+import { printFailure, printOutcome } from "./terminal/output.ts";
 
-/** A command's file exports one function, of its context, its arguments and then its options. */
-type Handler = (context: Context, ...args: never[]) => Promise<Outcome>;
+/** The commands whose operations have yet to be loaded. */
+const unloaded = new WeakMap<Command, LoadCommand>();
 
-/** Declares a command. Its code is loaded only when it runs, so that no command pays for another's. */
-export type Define = (
-  usage: string,
-  summary: string,
-  example: string,
-  load: () => Promise<{ run: Handler }>,
-  parent?: Command,
-) => Command;
-
-export function buildProgram(context: Context, onExit: (code: number) => void): Command {
+/** Every command of the table by name and summary, which is enough to list them and to find one. */
+function outline(): Command {
   const program = new Command("fieldwork")
     .description(
       "Shared knowledge for agents and people, as plain files in git. Every agent run is a branch to review.",
@@ -53,55 +37,74 @@ export function buildProgram(context: Context, onExit: (code: number) => void): 
     .configureOutput({ outputError: () => undefined })
     .helpCommand(false)
     .exitOverride();
-  const define: Define = (usage, summary, example, load, parent = program) =>
-    withExample(parent.command(usage), example)
-      .description(summary)
-      .action(async (...args) => {
-        const command: Command = args.at(-1);
-        const options = command.optsWithGlobals();
-        context.cwd = resolve(options.C ?? ".");
-        const { run } = await load();
-        onExit(printOutcome(await run(context, ...([...command.processedArgs, options] as never[])), context));
-      });
-  for (const group of [
-    defineMainJob,
-    defineReviewing,
-    defineReading,
-    defineWriting,
-    defineConnecting,
-    defineInvoking,
-    defineThinking,
-    definePatterns,
-    defineGoverning,
-    defineGuarding,
-    defineChecking,
-    defineSharing,
-    defineQueueing,
-  ])
-    group(program, define);
+  for (const [heading, lines] of Object.entries(TABLE)) {
+    program.commandsGroup(`${heading}:`);
+    for (const line of lines) {
+      if (line.command === undefined) continue;
+      const words = line.command.split(" ");
+      const command = commandAt(program, words.slice(0, -1)).command(words.at(-1) ?? "");
+      command.description(line.summary).helpCommand(false);
+      if (line.alias) command.alias(line.alias);
+      if (line.load) unloaded.set(command, line.load);
+    }
+  }
+  return program;
+}
+
+const commandAt = (program: Command, words: string[]): Command =>
+  words.reduce((found, word) => found.commands.find((each) => each.name() === word) ?? found, program);
+
+type Action = (operation: Performable<Person>, input: object, globals: { C?: string; model?: string }) => Promise<void>;
+
+/** Loads a command's operation, which gives it its arguments, options, example and action. */
+async function load(command: Command, action?: Action): Promise<void> {
+  const operation = (await unloaded.get(command)?.())?.default;
+  if (!operation) return;
+  unloaded.delete(command);
+  const inputOf = declareParameters(command, operation.input);
+  setExample(command, operation.example);
+  command.action(() => action?.(operation, inputOf(), command.optsWithGlobals()));
+}
+
+/** The program with every command loaded, to read from. Its commands do nothing. */
+export async function wholeProgram(): Promise<Command> {
+  const program = outline();
+  for (const command of familyOf(program)) await load(command);
   return program;
 }
 
 export async function runProgram(args: string[]): Promise<number> {
   // Known before parsing, so that a usage error is JSON too.
-  const context = {
-    cwd: ".",
-    json: args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json"),
-  };
+  const json = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json");
+  const [person, program] = [personAtTerminal(json), outline()];
   let exitCode = 0;
-  const program = buildProgram(context, (code) => {
-    exitCode = code;
-  });
+  const action: Action = async ({ perform }, input, { C = ".", model }) => {
+    Object.assign(person, { cwd: resolve(C), model });
+    exitCode = printOutcome(await perform(input, person), person);
+  };
+  // Only the command that was typed is loaded, so that none pays for another's code.
+  for (const parent of familyOf(program))
+    parent.hook("preSubcommand", async (_, command) => {
+      for (const each of needed(command, parent.args.slice(1))) await load(each, action);
+    });
   try {
     const wantsHelp = args.length === 0 || args[0] === "help";
     await program.parseAsync(wantsHelp ? [...args.slice(1), "--help"] : args, { from: "user" });
     return exitCode;
   } catch (error) {
-    if (!(error instanceof CommanderError)) return printFailure(error, context);
+    if (!(error instanceof CommanderError)) return printFailure(error, person);
     if (error.exitCode === 0) return 0;
-    const command = args.reduce((found, word) => found.commands.find((each) => each.name() === word) ?? found, program);
-    return printFailure(usageError(error, command), context);
+    const command = commandAt(program, args);
+    await load(command);
+    return printFailure(usageError(error, command), person);
   }
+}
+
+/** What `command` needs loaded to take these words. Its help shows all the commands under it. */
+function needed(command: Command, words: string[]): Command[] {
+  if (command.commands.some((each) => [each.name(), each.alias()].includes(words[0] ?? ""))) return [];
+  const showsHelp = !unloaded.has(command) || words.includes("--help") || words.includes("-h");
+  return showsHelp ? familyOf(command) : [command];
 }
 
 function usageError({ code, message }: CommanderError, command: Command): FieldworkError {

@@ -1,7 +1,7 @@
 import { messageOf } from "@fieldwork/core/errors";
 import type { Topic } from "@fieldwork/operations/canvas/canvas";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Reads } from "./api.ts";
+import type { Api } from "./api.ts";
 import { RequestError, read, subscribe } from "./requests.ts";
 
 export interface Loaded<T> {
@@ -45,11 +45,11 @@ export function useLoaded<T>(key: string | undefined, load: () => Promise<T>, to
 }
 
 /** With no input, nothing is asked. */
-export function useRead<Name extends keyof Reads>(
+export function useRead<Name extends keyof Api>(
   name: Name,
-  input: Reads[Name]["input"] | undefined,
+  input: Api[Name]["input"] | undefined,
   topics: readonly Topic[],
-): Loaded<Reads[Name]["output"]> {
+): Loaded<Api[Name]["output"]> {
   return useLoaded(input && JSON.stringify(input), () => (input ? read(name, input) : Promise.reject()), topics);
 }
 

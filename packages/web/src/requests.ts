@@ -1,5 +1,5 @@
 import type { Topic } from "@fieldwork/operations/canvas/canvas";
-import type { Reads, Writes } from "./api.ts";
+import type { Api } from "./api.ts";
 import { queryOf } from "./route.ts";
 
 const TOKEN_KEY = "fieldwork-token";
@@ -40,15 +40,11 @@ async function ask<Output>(path: string, init?: RequestInit): Promise<Output> {
   return body;
 }
 
-export const read = <Name extends keyof Reads>(
-  name: Name,
-  input: Reads[Name]["input"],
-): Promise<Reads[Name]["output"]> => ask(`${name}?${queryOf(input)}`);
+export const read = <Name extends keyof Api>(name: Name, input: Api[Name]["input"]): Promise<Api[Name]["output"]> =>
+  ask(`${name}?${queryOf(input)}`);
 
-export const write = <Name extends keyof Writes>(
-  name: Name,
-  input: Writes[Name]["input"],
-): Promise<Writes[Name]["output"]> => ask(name, { method: "POST", body: JSON.stringify(input) });
+export const write = <Name extends keyof Api>(name: Name, input: Api[Name]["input"]): Promise<Api[Name]["output"]> =>
+  ask(name, { method: "POST", body: JSON.stringify(input) });
 
 export type ConnectionState = "connecting" | "open" | "lost" | "locked";
 

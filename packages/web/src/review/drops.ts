@@ -1,5 +1,5 @@
+import type { Card } from "@fieldwork/operations/canvas/sheet";
 import { useLayoutEffect } from "preact/hooks";
-import type { Card } from "../api.ts";
 import { replaceQuery } from "../route.ts";
 
 /** The dropped findings by run. Opening another view or run takes them out of the address, which must not forget them. */

@@ -1,6 +1,6 @@
 import type { Passage } from "@fieldwork/operations/canvas/passages";
+import type { Card } from "@fieldwork/operations/canvas/sheet";
 import type { ComponentChildren, JSX } from "preact";
-import type { Card } from "../api.ts";
 import { colourOfKind } from "../colours.ts";
 import { ChangeList, rowsOf } from "./changes.tsx";
 import { DriftLine } from "./drift-line.tsx";

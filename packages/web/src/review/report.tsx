@@ -1,5 +1,5 @@
+import type { Sheet } from "@fieldwork/operations/canvas/sheet";
 import { render } from "preact-render-to-string";
-import type { Sheet } from "../api.ts";
 import { Finding } from "./finding.tsx";
 import { Cautions, Title } from "./summary.tsx";
 

@@ -1,7 +1,7 @@
+import type { Card, Sheet } from "@fieldwork/operations/canvas/sheet";
 import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { Card, Sheet } from "../api.ts";
 import { Empty } from "../components/notices.tsx";
 import { counted } from "../format.ts";
 import { useKeys } from "../hooks.ts";

@@ -1,5 +1,5 @@
+import type { Sheet } from "@fieldwork/operations/canvas/sheet";
 import type { JSX } from "preact";
-import type { Sheet } from "../api.ts";
 import { Message } from "../components/notices.tsx";
 
 export function Title({ sheet: { id, summary, run, duration, model } }: { sheet: Sheet }): JSX.Element {

@@ -1,7 +1,7 @@
 import type { Verdict } from "@fieldwork/operations/canvas/acts";
+import type { Card, Sheet } from "@fieldwork/operations/canvas/sheet";
 import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
-import type { Card, Sheet } from "../api.ts";
 import { Dialog } from "../components/dialog.tsx";
 import { counted } from "../format.ts";
 import { useAction } from "../hooks.ts";

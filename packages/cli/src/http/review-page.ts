@@ -1,0 +1,8 @@
+import type { Sheet } from "@fieldwork/operations/canvas/sheet";
+import { reportPage } from "@fieldwork/web/review/report";
+import { readAssets } from "./assets.ts";
+
+export function reviewPage(sheet: Sheet): string {
+  const assets = readAssets();
+  return reportPage(sheet, ["base.css", "review.css"].map((name) => assets.get(name)).join("\n"));
+}

@@ -1,0 +1,54 @@
+import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { LIMITS } from "@fieldwork/core/limits";
+import { Outcome } from "@fieldwork/operations/operation";
+import { decodeLine } from "@fieldwork/workspace/input";
+import { printJson } from "./output.ts";
+
+/** A line that is too long is cut just past the limit, which is enough to refuse it. */
+async function* linesOfInput(): AsyncGenerator<Buffer> {
+  let line = "";
+  // Latin-1 keeps the bytes as they are, so that each line is decoded, or refused, by itself.
+  for await (const piece of process.stdin.setEncoding("latin1") as AsyncIterable<string>) {
+    for (const [at, part] of piece.split(/[\r\n]/).entries()) {
+      if (at > 0) yield Buffer.from(line, "latin1");
+      line = at > 0 ? part : line.length > LIMITS.fileBytes ? line : line + part;
+    }
+  }
+  yield Buffer.from(line, "latin1");
+}
+
+function textsIn(line: string, keys: readonly string[]): string[] {
+  const hint = `Each line is a JSON object such as {${keys.map((key) => `"${key}": "…"`).join(", ")}}.`;
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    throw new FieldworkError("INVALID_REQUEST", "The line is not JSON.", { hint });
+  }
+  return keys.map((key) => {
+    const text: unknown = Reflect.get(Object(value), key);
+    if (typeof text === "string") return text;
+    throw new FieldworkError("INVALID_REQUEST", `The line has no text under "${key}".`, { hint });
+  });
+}
+
+/** A bad line gets an error in its place, so that the answers stay in step, and the command then ends with 1. */
+export async function answerLines(
+  keys: readonly string[],
+  answer: (...texts: string[]) => Promise<object>,
+): Promise<Outcome> {
+  let [count, failed] = [0, false];
+  for await (const line of linesOfInput()) {
+    if (line.toString().trim() === "") continue;
+    if (process.stdout.destroyed) break;
+    count++;
+    try {
+      printJson(await answer(...textsIn(decodeLine(line).trim(), keys)));
+    } catch (error) {
+      const { code, message, context } = asFieldworkError(error);
+      printJson({ error: { code, message, hint: context.hint ?? "", line: count } });
+      failed = true;
+    }
+  }
+  return Outcome.printed(failed);
+}

@@ -1,0 +1,67 @@
+import { asFieldworkError, type ErrorCode, type Problem } from "@fieldwork/core/errors";
+import type { Outcome } from "@fieldwork/operations/operation";
+import type { Person } from "@fieldwork/operations/person";
+import { renderError, renderProblem } from "@fieldwork/operations/render/problems";
+import { toTerminal } from "@fieldwork/operations/render/terminal";
+
+const EXIT_CODES: Record<ErrorCode, number> = {
+  DISPATCH_FAILED: 1,
+  FLOODED: 1,
+  GIT_FAILED: 1,
+  MODEL_UNAVAILABLE: 1,
+  BUDGET_EXCEEDED: 3,
+  INTERNAL: 1,
+  USAGE: 2,
+  INVALID_REQUEST: 2,
+  NOT_FOUND: 2,
+  VALIDATION_ERROR: 3,
+  BOUNDARY_VIOLATION: 3,
+  POLICY_VIOLATION: 3,
+  CONFLICT: 4,
+};
+
+export function print(stream: NodeJS.WriteStream, text: string): void {
+  if (text !== "") stream.write(`${toTerminal(text, stream)}\n`);
+}
+
+/** JSON escapes the first block of control characters, but not the second, which terminals obey too. */
+export function printJson(value: object): void {
+  const json = JSON.stringify(value).replace(
+    /[\u007f-\u009f]/g,
+    (character) => `\\u00${character.charCodeAt(0).toString(16)}`,
+  );
+  process.stdout.write(`${json}\n`);
+}
+
+export function printOutcome({ json, text, failed }: Outcome, person: Person): number {
+  if (json === undefined) return failed ? 1 : 0;
+  if (person.json) printJson(json);
+  else {
+    print(process.stdout, text());
+    const { unreadable = [] }: { unreadable?: Problem[] } = json;
+    if (unreadable.length > 0)
+      print(
+        process.stderr,
+        `\nLeft out, because they cannot be read:\n${unreadable.slice(0, 5).map(renderProblem).join("\n")}`,
+      );
+  }
+  return failed ? 1 : 0;
+}
+
+/** A failure in its JSON form. */
+export function failureOf(cause: unknown): { error: object } {
+  const {
+    code,
+    message,
+    context: { hint = "", file, line, column, details },
+  } = asFieldworkError(cause);
+  return { error: { code, message, hint, file, line, column, ...details } };
+}
+
+export function printFailure(cause: unknown, person: Person): number {
+  const error = asFieldworkError(cause);
+  if (person.json) printJson(failureOf(error));
+  else print(process.stderr, renderError(error));
+  if (error.code === "INTERNAL" && process.env.FIELDWORK_DEBUG) console.error(cause);
+  return EXIT_CODES[error.code];
+}

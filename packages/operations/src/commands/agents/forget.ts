@@ -1,0 +1,13 @@
+import { forget } from "@fieldwork/policy/guidelines";
+import { agentNamed } from "@fieldwork/policy/rulebook";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+
+export default operation({
+  example: "agent forget editor 7k2m9x4a",
+  input: { agent: argument("<agent>"), guideline: argument("<guideline>") },
+  run: ({ agent, guideline }, { cwd }) =>
+    inWorkspace(cwd, async ({ repository }) => ({ forgotten: await forget(repository, agentNamed(agent), guideline) })),
+  text: ({ forgotten }, { agent }) => `${agent} no longer keeps to “${forgotten.text}”`,
+});

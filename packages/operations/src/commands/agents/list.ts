@@ -1,0 +1,17 @@
+import { listAgents } from "@fieldwork/policy/agents";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { bold, dim, table } from "../../render/terminal.ts";
+
+export default operation({
+  input: {},
+  run: (_, { cwd }) => inWorkspace(cwd, listAgents),
+  text({ agents }) {
+    const rows = agents.map(({ name, invocable, description, brief }) => [
+      bold(name),
+      dim(invocable ? `runs ${invocable}` : ""),
+      (description ?? brief).split("\n")[0]?.slice(0, 80) ?? "",
+    ]);
+    return table(rows) || "There is no agent yet. `fieldwork agent new <name>` makes one.";
+  },
+});

@@ -1,0 +1,13 @@
+import { memoryOf } from "@fieldwork/policy/messages/audit";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import { renderMessages } from "../../render/messages.ts";
+import { MESSAGE_FILTER } from "../options.ts";
+
+export default operation({
+  example: "agent memory editor --search deadline",
+  input: { agent: argument("<agent>"), ...MESSAGE_FILTER },
+  run: ({ agent, ...flags }, { cwd }) => inWorkspace(cwd, (workspace) => memoryOf(workspace, agent, flags)),
+  text: (result, { agent }) => renderMessages(result) || `${agent} remembers no such message.`,
+});

@@ -1,0 +1,44 @@
+import { plural } from "@fieldwork/core/plural";
+import { check, checkChange } from "@fieldwork/workspace/check/check";
+import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
+import { Outcome, operation } from "../../operation.ts";
+import { flag, option } from "../../parameters.ts";
+import { renderProblem } from "../../render/problems.ts";
+import { renderSaved } from "../../render/saved.ts";
+import { lines } from "../../render/terminal.ts";
+import { renderInspection } from "../../render/trips.ts";
+import { at, commit } from "../options.ts";
+
+export default operation({
+  example: "check --staged",
+  input: {
+    staged: flag("--staged", "only what the next commit would break", { conflicts: ["range", "at", "fix"] }),
+    range: option("--range <a..b>", "only what these commits break", { conflicts: ["at", "fix"] }),
+    fix: flag("--fix", "mend references to notes that were moved or deleted by hand", { conflicts: ["at"] }),
+    at,
+    commit,
+  },
+  async run(options, { cwd }) {
+    const mended = options.fix
+      ? await inCheckout(cwd, async (workspace) =>
+          (await import("@fieldwork/workspace/edits/fix-references")).mend(workspace, options),
+        )
+      : undefined;
+    const result = await (options.staged
+      ? checkChange(cwd, "staged")
+      : inWorkspace(cwd, (workspace) => check(workspace, options)));
+    const { problems } = result;
+    const errors = problems.filter(({ severity }) => severity === "error").length;
+    const text = (): string =>
+      lines(
+        mended?.fixed.map(({ file, message }) => `${file}: ${message}`).join("\n"),
+        mended && mended.files.length > 0 && renderSaved(`Mended ${plural(mended.files.length, "file")}`, mended),
+        problems.map(renderProblem).join("\n"),
+        renderInspection(result),
+        problems.length > 0
+          ? `${plural(errors, "error")}, ${plural(problems.length - errors, "warning")}.`
+          : !options.staged && "No problems.",
+      );
+    return new Outcome({ ...result, ...mended }, text, errors > 0);
+  },
+});

@@ -1,0 +1,40 @@
+import { type Installed, installHooks } from "@fieldwork/workspace/hooks/install";
+import { operation } from "../../operation.ts";
+import { flag } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { cyan, lines, paragraphs, table } from "../../render/terminal.ts";
+
+export default operation({
+  input: {
+    block: flag("--block", "in this clone, stop a commit that makes a document untrue"),
+    noBlock: flag("--no-block", "in this clone, only warn of it, whatever fieldwork.yaml says"),
+  },
+  run: ({ block }, { cwd, launcher }: Person) => installHooks(cwd, launcher, block),
+  text: render,
+});
+
+function render({ hooks, manual, set_aside, blocks }: Installed): string {
+  const rows = hooks
+    .filter(({ state }) => state === "installed")
+    .map(({ hook, detail, kept }) => [
+      cyan(hook),
+      `installed${kept ? `; your own hook runs first, from ${kept}` : detail ? ` (${detail})` : ""}`,
+    ]);
+  const add = manual?.add ?? [];
+  const files = [...new Set(add.map(({ file }) => file))].map((name) =>
+    lines(
+      `Add to ${cyan(name)}:`,
+      ...add.filter(({ file }) => file === name).map((each) => each.lines.replace(/^/gm, "  ")),
+    ),
+  );
+  return paragraphs(
+    table(rows),
+    manual && `The hooks here belong to ${manual.manager}, so they were left as they are.`,
+    ...files,
+    manual?.afterwards,
+    blocks
+      ? "A commit that makes a document untrue is stopped. `--no-block` lets it through."
+      : `A commit that makes a document untrue gets a warning. \`--block\` stops it${blocks === undefined ? ", as does `drift.block` in fieldwork.yaml" : ""}.`,
+    lines(...set_aside.map((file) => `Saved ${file}, which no longer runs.`)),
+  );
+}

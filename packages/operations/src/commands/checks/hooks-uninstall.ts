@@ -1,0 +1,16 @@
+import { uninstallHooks } from "@fieldwork/workspace/hooks/install";
+import { operation } from "../../operation.ts";
+import { renderHooksLeft } from "../../render/hooks.ts";
+import { lines } from "../../render/terminal.ts";
+
+export default operation({
+  input: {},
+  run: (_, { cwd }) => uninstallHooks(cwd),
+  text(result) {
+    const { removed } = result;
+    return lines(
+      removed.length > 0 ? `Removed ${removed.join(", ")}.` : "There was no hook of Fieldwork's to remove.",
+      renderHooksLeft(result),
+    );
+  },
+});

@@ -1,0 +1,46 @@
+import { type Answer, answerHook } from "@fieldwork/agents/connection/hook";
+import type { AgentName } from "@fieldwork/agents/setup/agents";
+import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { LIMITS } from "@fieldwork/core/limits";
+import { readInput } from "@fieldwork/workspace/input";
+import { operation } from "../../operation.ts";
+import type { Person } from "../../person.ts";
+import { agent, workspace } from "./options.ts";
+
+/** Nothing here ever says "allow", which would pass over the agent's own questions to its user. */
+function replyOf(agent: AgentName, { event, context, notice, deny, ask, stop }: Answer): object {
+  if (agent === "cursor")
+    return deny
+      ? { permission: "deny", user_message: deny, agent_message: deny }
+      : event === "beforeSubmitPrompt"
+        ? { continue: true }
+        : { additional_context: context };
+  const reason = deny ?? ask;
+  const specific = reason
+    ? { permissionDecision: deny ? "deny" : "ask", permissionDecisionReason: reason }
+    : context && { additionalContext: context };
+  // Codex takes a refusal that also ends the turn for a broken hook, and then runs the tool.
+  const ends = stop && !(deny && agent === "codex");
+  return {
+    ...(specific && { hookSpecificOutput: { hookEventName: event, ...specific } }),
+    ...(notice && { systemMessage: notice }),
+    ...(ends && { continue: false, stopReason: stop }),
+  };
+}
+
+export default operation({
+  example: "hook claude < event.json",
+  input: { agent, workspace },
+  async run({ agent, workspace }, { cwd, launcher }: Person) {
+    // A hook starts in whichever folder the agent's shell has moved to.
+    const project = process.env.CLAUDE_PROJECT_DIR ?? process.env.CURSOR_PROJECT_DIR;
+    try {
+      const event = process.stdin.isTTY ? "" : await readInput("-", LIMITS.requestBytes);
+      return replyOf(agent, await answerHook({ cwd, project, workspace, launcher }, agent, event));
+    } catch (cause) {
+      // To an agent, the exit code of wrong usage means "block", which would stop every prompt in a folder that we cannot read.
+      throw new FieldworkError("DISPATCH_FAILED", messageOf(cause), { cause });
+    }
+  },
+  text: (reply) => JSON.stringify(reply),
+});

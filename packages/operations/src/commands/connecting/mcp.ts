@@ -1,0 +1,45 @@
+import { Connection } from "@fieldwork/agents/connection/connection";
+import { whyUnguarded } from "@fieldwork/agents/connection/safeguards";
+import { folderOf } from "@fieldwork/agents/setup/place";
+import { noticeOf, type RunEvent } from "@fieldwork/runtime/run";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { installed } from "../../installation.ts";
+import { Outcome, operation } from "../../operation.ts";
+import { list, option } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { tripHeadline } from "../../render/trips.ts";
+import { workspace } from "./options.ts";
+
+export default operation({
+  example: "mcp --as claude --field notes",
+  input: {
+    as: option("--as <agent>", "the agent whose policies apply (default: the client's name)"),
+    field: list("--field <field>", "a field that may be read and written (default: all of them)"),
+    read: list("--read <scope>", "another scope that may be read"),
+    workspace,
+  },
+  async run({ as, field, read, workspace }, person: Person) {
+    const cwd = await folderOf(person.cwd, workspace);
+    // A folder with no workspace fails here, where the client shows it, and not at the first call.
+    const repository = await inWorkspace(cwd, async (opened) => opened.repository);
+    const { CLAUDE_PROJECT_DIR: project, FIELDWORK_DISPATCH: dispatch } = process.env;
+    // Inside a run, the agent's files are judged when it ends.
+    const remedy =
+      (as === "claude" || project !== undefined) && !dispatch
+        ? whyUnguarded(repository, project ?? person.cwd)
+        : undefined;
+    const warning =
+      remedy &&
+      `This session is unguarded: Claude Code runs none of Fieldwork's hooks here, so no policy holds for its edits and commands. ${remedy}, then start Claude Code again.`;
+    if (warning) person.tell(warning);
+    const onEvent = (event: RunEvent): void =>
+      person.tell(event.type === "trip" ? tripHeadline(event.trip) : (noticeOf(event) ?? ""));
+    const starter = { ...installed(), model: person.model, signal: new AbortController().signal, onEvent };
+    const connect = (client = ""): Connection => {
+      const agent = as ?? (client.replace(/[^\w.-]+/g, "-").slice(0, 40) || "agent");
+      return new Connection(cwd, { agent, field, read, starter });
+    };
+    await person.serveMcp({ warning, connect });
+    return Outcome.printed();
+  },
+});

@@ -1,0 +1,17 @@
+import { prime } from "@fieldwork/agents/connection/prime";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, count, list, option } from "../../parameters.ts";
+
+export default operation({
+  example: "prime rotate the keys --file src/auth.ts",
+  input: {
+    task: argument("[task...]"),
+    file: list("--file <path>", "a file that the task is about"),
+    budget: count("--budget <tokens>", "the most to print (default: 2000)"),
+    as: option("--as <agent>", "the agent whose policies apply"),
+  },
+  run: ({ task, ...options }, { cwd }) =>
+    inWorkspace(cwd, (workspace) => prime(workspace, { ...options, task: task.join(" ") })),
+  text: ({ text }) => text,
+});

@@ -1,0 +1,61 @@
+import { AGENTS } from "@fieldwork/agents/setup/agents";
+import { setup } from "@fieldwork/agents/setup/setup";
+import { inCheckout } from "@fieldwork/workspace/workspace";
+import { Outcome, operation } from "../../operation.ts";
+import { flag } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { dim, green, lines, table, wrapped, yellow } from "../../render/terminal.ts";
+import { agent } from "./options.ts";
+
+const IRREGULAR_SHOWN = 5;
+
+export default operation({
+  example: "setup claude",
+  input: {
+    agent,
+    check: flag("--check", "only say what is missing", { conflicts: ["remove"] }),
+    remove: flag("--remove", "take out what setup put in"),
+  },
+  async run({ agent, check, remove }, { cwd, launcher }: Person) {
+    const mode = check ? "check" : remove ? "remove" : "add";
+    const json = await inCheckout(cwd, async ({ repository }) => setup(repository, agent, launcher, mode));
+    const { parts, outside, portable, shadowed, irregular, own_server } = json;
+    const { title, consent } = AGENTS[agent];
+    const differs = parts.some((part) => part.differs);
+    const [changed, same] = {
+      add: [green("written"), dim("already there")],
+      check: [yellow("missing or out of date"), green("in place")],
+      remove: [green("taken out"), dim("not there")],
+    }[mode];
+    const closing = {
+      add: `${title} is connected. ${consent} ${portable ? "Commit these files to connect your team." : "These files name this machine's copy of Fieldwork, which is not on PATH, so keep them out of your commits."}`,
+      check: differs ? `Run \`fieldwork setup ${agent}\`.` : `${title} is connected.`,
+      remove: `${title} is disconnected.`,
+    }[mode];
+    const text = (): string =>
+      lines(
+        table(
+          parts
+            .filter(({ file }) => !outside.includes(file))
+            .map(({ part, file, differs }) => [part, file, (differs ? changed : same) ?? ""]),
+          "  ",
+        ),
+        ...outside.map((file) => wrapped("", yellow(`${file} lies outside this repository, so it was left alone.`))),
+        own_server && yellow("Its fieldwork server was written by hand, so it was neither changed nor checked."),
+        shadowed.length > 0 &&
+          wrapped(
+            "",
+            yellow(`It has skills of its own called ${shadowed.join(", ")}, so it does not get those patterns.`),
+          ),
+        ...irregular
+          .slice(0, IRREGULAR_SHOWN)
+          .map(({ name, why }) =>
+            wrapped("", yellow(`It may pass over patterns/${name}, which is no valid skill: ${why}.`)),
+          ),
+        irregular.length > IRREGULAR_SHOWN &&
+          yellow(`--json lists ${irregular.length - IRREGULAR_SHOWN} more of those.`),
+        wrapped("", closing),
+      );
+    return new Outcome(json, text, check && differs);
+  },
+});

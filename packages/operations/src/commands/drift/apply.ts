@@ -1,0 +1,30 @@
+import { plural } from "@fieldwork/core/plural";
+import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
+import { applyDrift } from "../../drift-apply.ts";
+import { Outcome } from "../../operation.ts";
+import type { Person } from "../../person.ts";
+import { renderFinding, renderSummary } from "../../render/drift.ts";
+import { lines, paragraphs, yellow } from "../../render/terminal.ts";
+import { readingHistory } from "./history-progress.ts";
+
+export async function fixInPlace(person: Person, typed: string[], { staged, range }: DriftOptions): Promise<Outcome> {
+  const report = await readingHistory(person, (onProgress) =>
+    applyDrift(person.cwd, typed, { staged, range, onProgress }),
+  );
+  const { applied } = report;
+  const whole = applied.filter((each) => each.onDisk && each.staged).length;
+  const unfixed = report.findings.filter(({ fix }) => !fix).length;
+  const ending = (): string =>
+    lines(
+      whole > 0 && `Mended and staged ${plural(whole, "line")}. Nothing was committed.`,
+      ...applied.map(({ file, line, onDisk, staged }) => {
+        if (onDisk && staged) return "";
+        const told = onDisk
+          ? "was mended on disk only: the line is not staged as it stands"
+          : `was ${staged ? "mended in git's index only" : "not mended"}: the line has changed on disk`;
+        return yellow(`${file}:${line} ${told}.`);
+      }),
+      unfixed > 0 && yellow(`That leaves ${plural(unfixed, "finding")} without a fix, to mend by hand.`),
+    );
+  return new Outcome(report, () => paragraphs(...report.findings.map(renderFinding), renderSummary(report), ending()));
+}

@@ -1,0 +1,37 @@
+import { findDriftFrom } from "@fieldwork/workspace/drift/drift";
+import { Outcome, operation } from "../../operation.ts";
+import { argument, choice, flag, option } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { renderDrift } from "../../render/drift.ts";
+import { readingHistory } from "./history-progress.ts";
+
+export default operation({
+  example: "drift --fix",
+  input: {
+    path: argument("[path...]"),
+    fix: flag("--fix", "put the fixes on a new branch, one commit each", { conflicts: ["format"] }),
+    apply: flag("--apply", "make the fixes in your files, and stage those lines", { conflicts: ["fix", "format"] }),
+    staged: flag("--staged", "only what the next commit would leave behind", { conflicts: ["range"] }),
+    range: option("--range <a..b>", "only what these commits left behind"),
+    format: choice(
+      "--format <format>",
+      "text, a SARIF log, or annotations for GitHub Actions",
+      ["text", "sarif", "github"],
+      { conflicts: ["fix"] },
+    ),
+  },
+  async run({ path, fix, apply, format, ...span }, person: Person) {
+    if (fix) return (await import("./fix.ts")).fixOnBranch(person, path, span);
+    if (apply) return (await import("./apply.ts")).fixInPlace(person, path, span);
+    const report = await readingHistory(person, (onProgress) =>
+      findDriftFrom(person.cwd, path, { ...span, onProgress }),
+    );
+    const failed = report.findings.length > 0;
+    if (format === "sarif") {
+      person.printJson((await import("../../render/drift-sarif.ts")).sarifOf(report));
+      return Outcome.printed(failed);
+    }
+    const render = format === "github" ? (await import("../../render/drift-github.ts")).renderForGitHub : renderDrift;
+    return new Outcome(report, () => render(report, span.staged), failed);
+  },
+});

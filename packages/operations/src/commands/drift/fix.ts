@@ -1,0 +1,49 @@
+import { plural } from "@fieldwork/core/plural";
+import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
+import { findFixable, fixDrift } from "../../fix-drift.ts";
+import { Outcome } from "../../operation.ts";
+import type { Person } from "../../person.ts";
+import { renderFinding, renderSummary } from "../../render/drift.ts";
+import { lines, paragraphs, yellow } from "../../render/terminal.ts";
+import { runOutcome, withProgress } from "../running.ts";
+import { readingHistory } from "./history-progress.ts";
+
+export async function fixOnBranch(person: Person, typed: string[], { staged, range }: DriftOptions): Promise<Outcome> {
+  const report = await readingHistory(person, (onProgress) =>
+    findFixable(person.cwd, typed, { staged, range, onProgress }),
+  );
+  const { findings, uncommitted } = report;
+  const found = (): string =>
+    paragraphs(
+      ...findings.map(renderFinding),
+      uncommitted.length > 0 && yellow("These rest on uncommitted work, and so go on no branch:"),
+      ...uncommitted.map(renderFinding),
+      lines(
+        renderSummary({ ...report, findings: [...findings, ...uncommitted] }),
+        uncommitted.some(({ fix }) => fix) &&
+          yellow("For the fixes of uncommitted work, commit it first, or run `fieldwork drift --apply`."),
+      ),
+    );
+  if (findings.length === 0) return new Outcome({ run: null, dispatches: [], trips: [], ...report }, found);
+  return withProgress(person, async (workspace, starter, told) => {
+    // Files that cannot be read as notes are mended like any other.
+    const { unreadable: _, ...result } = await fixDrift(workspace, findings, starter);
+    const { run: made, dispatches, notices } = result;
+    const [outcome, commits] = [runOutcome(result, told), dispatches[0]?.commits ?? 0];
+    const wanted = new Set(findings.flatMap(({ file, line, fix }) => (fix ? `${file}:${line}` : []))).size;
+    const ending = (): string =>
+      lines(
+        ...notices.map(yellow),
+        commits < wanted &&
+          yellow(
+            `${plural(wanted - commits, "fix", "fixes")} could not be made: the line has changed, or no agent may edit it.`,
+          ),
+        commits > 0
+          ? `${plural(commits, "commit")} on the branch ${made.branch}. Your files have not changed.`
+          : "No file was changed.",
+        `Next: fieldwork review ${made.id}, then ${commits > 0 ? "accept, reject or pr" : "reject what you do not want to see again"}`,
+      );
+    const text = (): string => paragraphs(found(), outcome.failed ? outcome.text() : ending());
+    return new Outcome({ ...result, ...report }, text, outcome.failed);
+  });
+}

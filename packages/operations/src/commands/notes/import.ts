@@ -1,0 +1,42 @@
+import { plural } from "@fieldwork/core/plural";
+import { shellWord } from "@fieldwork/core/shell";
+import { importNotes } from "@fieldwork/workspace/edits/import";
+import type { Skipped } from "@fieldwork/workspace/edits/import-sources";
+import { isOtherProse } from "@fieldwork/workspace/edits/left-out";
+import { inCheckout } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, flag, option, required } from "../../parameters.ts";
+import { renderSaved } from "../../render/saved.ts";
+import { listed } from "../../render/skipped.ts";
+import { lines } from "../../render/terminal.ts";
+import { commit } from "../options.ts";
+
+export default operation({
+  example: "import ~/notes --field notes",
+  input: {
+    path: argument("<path>"),
+    field: required(option("--field <field>", "the field to copy them into")),
+    split: flag("--split", "cut long documents at their headings"),
+    overwrite: flag("--overwrite", "replace notes that were edited here since the last import"),
+    force: flag("--force", "take the source even if git ignores it as a whole"),
+    commit,
+  },
+  run: ({ path, ...options }, { cwd }) => inCheckout(cwd, (workspace) => importNotes(workspace, path, options)),
+  text(result) {
+    const { field, imported, unchanged, attachments, skipped, adjusted, files } = result;
+    const isRoutine = ({ file, reason }: Skipped): boolean =>
+      (reason === "not markdown" && !isOtherProse(file)) || reason === "hidden";
+    const what = `${plural(imported, "note")}${attachments > 0 ? ` and ${plural(attachments, "attachment")}` : ""}`;
+    return lines(
+      files.length > 0 ? renderSaved(`Imported ${what} into ${field}`, result) : "Nothing was imported.",
+      unchanged > 0 && `${plural(unchanged, "note")} had not changed.`,
+      listed(
+        skipped.filter((each) => !isRoutine(each)),
+        "skipped",
+      ),
+      listed(skipped.filter(isRoutine), "skipped"),
+      listed(adjusted, "adjusted"),
+      imported > 0 && `Next: fieldwork run triad --field ${shellWord(field)}`,
+    );
+  },
+});

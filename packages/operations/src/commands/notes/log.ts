@@ -1,0 +1,48 @@
+import { oneLine } from "@fieldwork/core/one-line";
+import { type Log, type LogEntry, log } from "@fieldwork/review/log/log";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, count, withDefault } from "../../parameters.ts";
+import { relation } from "../../render/chunks.ts";
+import { bold, cyan, dim, lines, paragraphs, wrapped, yellow } from "../../render/terminal.ts";
+import { at } from "../options.ts";
+
+export default operation({
+  example: "log adr/0015-dns-infrastructure",
+  input: { ref: argument("[ref]"), limit: withDefault(count("--limit <n>", "show at most this many changes"), 30), at },
+  run: ({ ref, ...options }, { cwd }) => inWorkspace(cwd, (workspace) => log(workspace, ref, options)),
+  text: render,
+});
+
+function render({ entries, more, shallow }: Log): string {
+  const text = entries.map((entry, at) =>
+    lines(
+      entry.commit !== entries[at - 1]?.commit && `${at > 0 ? "\n" : ""}${heading(entry)}`,
+      `  ${entry.action.padEnd(8)}  ${detail(entry)}`,
+      entry.why !== entry.message && wrapped("            ", dim(entry.why)),
+    ),
+  );
+  const cut = shallow && "This clone is shallow. `git fetch --unshallow` brings the earlier history.";
+  return paragraphs(text.join("\n"), more ? "There is more: raise --limit." : cut) || "No change has been committed.";
+}
+
+function heading({ commit, time, by, message }: LogEntry): string {
+  const who = "person" in by ? bold(by.person) : `${bold(by.invocable)} ${dim(`(dispatch ${by.dispatch})`)}`;
+  return lines(
+    `${yellow(commit.slice(0, 8))}  ${dim(`${time.slice(0, 16).replace("T", " ")} UTC`)}  ${who}`,
+    ...message
+      .split("\n\n")
+      .slice(0, "person" in by ? 2 : 1)
+      .map((paragraph) => wrapped("  ", oneLine(paragraph, 300))),
+  );
+}
+
+function detail(entry: LogEntry): string {
+  const id = cyan(entry.id);
+  if ("placement" in entry)
+    return `${id} on ${cyan(entry.placement.scope_id)} ${dim(`(${relation(entry.placement)})`)}`;
+  if (entry.action === "moved") return `${id} from ${entry.from}`;
+  return entry.action === "edited"
+    ? `${id} ${dim(`(${entry.keys.join(", ")})`)}`
+    : `${id}  ${oneLine(entry.gist, 60)}`.trim();
+}

@@ -1,0 +1,28 @@
+import { firstOf, plural } from "@fieldwork/core/plural";
+import { shellWord } from "@fieldwork/core/shell";
+import { mount } from "@fieldwork/workspace/edits/mount";
+import { inCheckout } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, option, required } from "../../parameters.ts";
+import { renderProblem } from "../../render/problems.ts";
+import { renderSaved } from "../../render/saved.ts";
+import { lines } from "../../render/terminal.ts";
+import { commit } from "../options.ts";
+
+export default operation({
+  example: "mount docs/decisions --as adr",
+  input: { path: argument("<path>"), as: required(option("--as <field>", "the field's name")), commit },
+  run: ({ path, as, ...options }, { cwd }) => inCheckout(cwd, (workspace) => mount(workspace, path, as, options)),
+  text(result) {
+    const { field, chunks, skipped, problems } = result;
+    return lines(
+      renderSaved(`Mounted ${result.folder} as ${field}, with ${plural(chunks, "note")}`, result),
+      ...[...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+        const files = skipped.flatMap((each) => (each.reason === reason ? each.file : []));
+        return `  skipped ${firstOf(files, 3)}: ${reason}`;
+      }),
+      ...problems.map(renderProblem),
+      chunks > 0 && `Next: fieldwork run triad --field ${shellWord(field)}`,
+    );
+  },
+});

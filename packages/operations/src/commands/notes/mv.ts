@@ -1,0 +1,20 @@
+import { move } from "@fieldwork/workspace/edits/move";
+import { inCheckout } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import { renderSaved } from "../../render/saved.ts";
+import { listed } from "../../render/skipped.ts";
+import { lines } from "../../render/terminal.ts";
+import { commit } from "../options.ts";
+
+export default operation({
+  example: "mv ops/backups ops/retention",
+  input: { chunk: argument("<chunk>"), destination: argument("<destination>"), commit },
+  run: ({ chunk, destination, ...options }, { cwd }) =>
+    inCheckout(cwd, (workspace) => move(workspace, chunk, destination, options)),
+  text(result) {
+    const did =
+      result.id === result.from ? `Moved ${result.id}, which keeps its id` : `Moved ${result.from} to ${result.id}`;
+    return lines(renderSaved(did, result), listed(result.skipped, "left behind"));
+  },
+});

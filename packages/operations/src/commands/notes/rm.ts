@@ -1,0 +1,29 @@
+import { plural } from "@fieldwork/core/plural";
+import { remove } from "@fieldwork/workspace/edits/remove";
+import { inCheckout } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, flag } from "../../parameters.ts";
+import { renderSaved } from "../../render/saved.ts";
+import { lines } from "../../render/terminal.ts";
+import { commit } from "../options.ts";
+
+export default operation({
+  example: "rm ops/backups",
+  input: {
+    chunk: argument("<chunk>"),
+    recursive: flag("-r, --recursive", "remove a folder and all its notes; attachments stay"),
+    force: flag("-f, --force", "remove it even with uncommitted edits"),
+    commit,
+  },
+  run: ({ chunk, ...options }, { cwd }) => inCheckout(cwd, (workspace) => remove(workspace, chunk, options)),
+  text(result) {
+    const others = result.removed.length - 1;
+    return lines(
+      renderSaved(
+        `Removed ${result.id}${others > 0 ? ` and ${plural(others, "chunk")} that belonged to it` : ""}`,
+        result,
+      ),
+      ...result.linked_from.map((file) => `  ${file} still links to it`),
+    );
+  },
+});

@@ -1,0 +1,13 @@
+import { search } from "@fieldwork/workspace/queries";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, count, withDefault } from "../../parameters.ts";
+import { renderChunks } from "../../render/chunks.ts";
+import { at } from "../options.ts";
+
+export default operation({
+  example: "search internal dns",
+  input: { text: argument("<text...>"), limit: withDefault(count("--limit <n>", "show at most this many"), 20), at },
+  run: ({ text, ...options }, { cwd }) => inWorkspace(cwd, (workspace) => search(workspace, text.join(" "), options)),
+  text: ({ items }) => renderChunks(items) || "No chunk holds all of those words.",
+});

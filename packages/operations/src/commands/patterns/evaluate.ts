@@ -1,0 +1,18 @@
+import { evaluate } from "@fieldwork/patterns/graduate";
+import { operation } from "../../operation.ts";
+import { flag } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { dueNotice, renderProposal } from "../../render/patterns.ts";
+import { paragraphs, yellow } from "../../render/terminal.ts";
+import { withProgress } from "../running.ts";
+
+export default operation({
+  example: "pattern evaluate --dry-run",
+  input: { dryRun: flag("--dry-run", "only say what is due") },
+  run: (options, person: Person) =>
+    withProgress(person, (workspace, starter) => evaluate(workspace, { ...options, ...starter })),
+  text: ({ due, proposals, notices }, options) =>
+    paragraphs(options.dryRun && dueNotice(due), ...proposals.map(renderProposal), ...notices.map(yellow)) ||
+    "No pattern is newly due for graduation or retirement. `fieldwork pattern list` shows their records.",
+  failed: ({ notices }) => notices.length > 0,
+});

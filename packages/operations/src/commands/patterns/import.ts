@@ -1,0 +1,55 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { plural } from "@fieldwork/core/plural";
+import { importPatterns, NO_PATTERN } from "@fieldwork/patterns/import";
+import { inCheckout } from "@fieldwork/workspace/workspace";
+import { installedFile } from "../../installation.ts";
+import { operation } from "../../operation.ts";
+import { argument, flag, option } from "../../parameters.ts";
+import { renderSaved } from "../../render/saved.ts";
+import { listed } from "../../render/skipped.ts";
+import { lines, wrapped, yellow } from "../../render/terminal.ts";
+import { commit } from "../options.ts";
+
+const NAMED = 20;
+
+export default operation({
+  example: "pattern import ~/.claude/skills",
+  input: {
+    source: argument("[source]"),
+    starter: flag("--starter", "bring the starting patterns that come with Fieldwork"),
+    agent: option("--agent <agent>", "make them this agent's own"),
+    overwrite: flag("--overwrite", "replace patterns of the same name"),
+    force: flag("--force", "take the source even if git ignores it as a whole"),
+    commit,
+  },
+  async run({ source, ...options }, { cwd }) {
+    if ((source !== undefined) === Boolean(options.starter))
+      throw new FieldworkError("USAGE", "Give either a source or --starter.", {
+        hint: "fieldwork pattern import .claude/skills",
+      });
+    // The starters may lie in a folder that git ignores, such as node_modules.
+    const force = options.force || options.starter;
+    return inCheckout(cwd, (workspace) =>
+      importPatterns(workspace, source ?? installedFile("patterns"), { ...options, force }),
+    );
+  },
+  text(result) {
+    const { imported, patterns, unchanged, resources, skipped, adjusted, duplicates } = result;
+    const what = `${plural(imported, "pattern")}${resources > 0 ? ` with ${plural(resources, "resource")}` : ""}`;
+    const routine = skipped.filter(({ reason }) => reason === NO_PATTERN || reason === "hidden");
+    return lines(
+      imported > 0 ? renderSaved(`Imported ${what}`, result) : "Nothing was imported.",
+      imported > 0 &&
+        wrapped("  ", patterns.slice(0, NAMED).join(", ") + (imported > NAMED ? ` and ${imported - NAMED} more` : "")),
+      unchanged > 0 && `${plural(unchanged, "pattern")} had not changed.`,
+      listed(
+        skipped.filter(({ reason }) => reason !== NO_PATTERN && reason !== "hidden"),
+        "skipped",
+      ),
+      listed(routine, "skipped"),
+      listed(adjusted, "adjusted"),
+      ...duplicates.slice(0, NAMED).map((pair) => yellow(`${pair.patterns.join(" and ")} say nearly the same.`)),
+      imported > 0 && 'Next: fieldwork match "<what you want done>"',
+    );
+  },
+});

@@ -1,0 +1,44 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { shellWord } from "@fieldwork/core/shell";
+import { Matching } from "@fieldwork/patterns/match";
+import { Outcome, operation } from "../../operation.ts";
+import { argument, count, flag, list, option } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { renderMatch } from "../../render/patterns.ts";
+import { paragraphs } from "../../render/terminal.ts";
+import { textOrInput } from "../input.ts";
+import { indexingNotices, withModel } from "../progress.ts";
+
+export default operation({
+  example: 'match "undo the last deploy"',
+  input: {
+    text: argument("[text...]"),
+    jsonl: flag("--jsonl", 'read {"text": …} lines, and answer each with a line'),
+    as: option("--as <agent>", "look in this agent's library, under its policies"),
+    field: option("--field <field>", "the field that the instruction is about"),
+    path: list("--path <path>", "a file that the instruction is about"),
+    limit: count("--limit <n>", "the number of candidates (default: 5)"),
+  },
+  async run({ text: words, ...flags }, person: Person) {
+    if (words.length > 0 === Boolean(flags.jsonl))
+      throw new FieldworkError("USAGE", "Give either an instruction or --jsonl.", {
+        hint: 'fieldwork match "undo the last deploy". With - as the instruction, it is read from standard input.',
+      });
+    return withModel(person, async (choice) => {
+      const matching = new Matching(person.cwd, { ...flags, ...choice, onIndexing: indexingNotices(person) });
+      try {
+        if (flags.jsonl) {
+          await matching.follow();
+          return await person.answerLines(["text"], (text) => matching.match(text));
+        }
+        const instruction = await textOrInput(words.join(" "));
+        const json = await matching.match(instruction);
+        const quoted = instruction.length > 80 || instruction.includes("\n") ? "<instruction>" : shellWord(instruction);
+        const next = `Next: fieldwork ${json.pattern ? "do" : "pattern create"} ${quoted}${flags.as ? ` --as ${shellWord(flags.as)}` : ""}`;
+        return new Outcome(json, () => paragraphs(renderMatch(json), next));
+      } finally {
+        await matching.close();
+      }
+    });
+  },
+});

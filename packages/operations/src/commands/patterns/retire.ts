@@ -1,0 +1,14 @@
+import { retire } from "@fieldwork/patterns/graduate";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { renderProposal } from "../../render/patterns.ts";
+import { withProgress } from "../running.ts";
+
+export default operation({
+  example: "pattern retire deploy-by-hand",
+  input: { pattern: argument("<pattern>") },
+  run: ({ pattern }, person: Person) =>
+    withProgress(person, (workspace, starter) => retire(workspace, pattern, starter)),
+  text: renderProposal,
+});

@@ -1,0 +1,25 @@
+import { appraise } from "@fieldwork/patterns/appraise";
+import { recordInWords } from "@fieldwork/patterns/listing";
+import { operation } from "../../operation.ts";
+import { argument, choice, option, required } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { lines, wrapped, yellow } from "../../render/terminal.ts";
+import { withProgress } from "../running.ts";
+
+export default operation({
+  example: 'pattern review last --as editor --verdict good --why "Every change is covered."',
+  input: {
+    run: argument("<run>"),
+    as: required(option("--as <agent>", "the reviewer, who did not do the work")),
+    verdict: choice("--verdict <verdict>", "without it, a completion model judges", ["good", "bad"]),
+    why: option("--why <text>", "the reason for the verdict"),
+  },
+  run: ({ run, ...options }, person: Person) =>
+    withProgress(person, (workspace, starter) => appraise(workspace, run, { ...options, ...starter })),
+  text: ({ agent, dispatch, verdict, why, overruled, pattern, record }) =>
+    lines(
+      wrapped("", `${agent} finds the work of ${dispatch} ${verdict}${why ? `: ${why}` : "."}`),
+      overruled && yellow("A person has judged it too, and their word stands."),
+      `The record of ${pattern}: ${recordInWords(record)}.`,
+    ),
+});

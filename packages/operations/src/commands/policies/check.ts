@@ -1,0 +1,23 @@
+import { checkPolicy, reviewPolicies } from "@fieldwork/policy/review";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { hasErrors, renderPolicyReview } from "../../render/policy.ts";
+import { withModel } from "../progress.ts";
+import { DRAFT, draftOf } from "./drafts.ts";
+
+export default operation({
+  example: "policy check last",
+  input: { what: argument("[what]"), ...DRAFT },
+  async run({ what, ...flags }, person: Person) {
+    const draft = what === undefined ? undefined : await draftOf(what, flags);
+    return withModel(person, (choice) =>
+      inWorkspace(person.cwd, (workspace) =>
+        draft ? checkPolicy(workspace, draft, choice) : reviewPolicies(workspace, choice),
+      ),
+    );
+  },
+  text: renderPolicyReview,
+  failed: ({ findings }) => hasErrors(findings),
+});

@@ -1,0 +1,36 @@
+import { basename } from "node:path";
+import { proposePolicy } from "@fieldwork/policy/propose";
+import { draftFile } from "@fieldwork/policy/review";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { hasErrors, renderFindings } from "../../render/policy.ts";
+import { dim, lines, paragraphs } from "../../render/terminal.ts";
+import { withModel } from "../progress.ts";
+import { DRAFT, draftOf } from "./drafts.ts";
+
+export default operation({
+  example: 'policy propose "Never deploy on a Friday." --why "Nobody is there to roll back."',
+  input: { rule: argument("<rule>"), explanation: argument("[explanation]"), ...DRAFT },
+  async run({ rule, explanation, ...flags }, person: Person) {
+    const fromFile = draftFile(person, rule);
+    const name = flags.name ?? (fromFile === undefined ? undefined : basename(rule).replace(/\.\w+$/, ""));
+    const draft = await draftOf(fromFile ?? rule, { why: explanation, ...flags, name });
+    return withModel(person, (options) =>
+      inWorkspace(person.cwd, (workspace) => proposePolicy(workspace, draft, options)),
+    );
+  },
+  text({ run, findings, policy }) {
+    const { id, branch } = run;
+    return paragraphs(
+      renderFindings(findings),
+      lines(
+        `Proposed ${policy} on the branch ${branch}. It binds nobody yet.`,
+        `  fieldwork policy approve ${id}${hasErrors(findings) ? dim("   (better: reword it, and propose again)") : ""}`,
+        `  fieldwork reject ${id}`,
+      ),
+    );
+  },
+  failed: ({ findings }) => hasErrors(findings),
+});

@@ -1,0 +1,22 @@
+import { checkPolicy, reviewPolicies } from "@fieldwork/policy/review";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { hasErrors, renderPolicyReview } from "../../render/policy.ts";
+import { at } from "../options.ts";
+import { withModel } from "../progress.ts";
+
+export default operation({
+  input: { what: argument("[what]"), at },
+  run: ({ what, at }, person: Person) =>
+    withModel(person, (choice) =>
+      inWorkspace(person.cwd, (workspace) =>
+        what === undefined
+          ? reviewPolicies(workspace, { ...choice, at })
+          : checkPolicy(workspace, { text: what }, choice),
+      ),
+    ),
+  text: renderPolicyReview,
+  failed: ({ findings }) => hasErrors(findings),
+});

@@ -1,0 +1,34 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { type Comparer, comparingIn } from "@fieldwork/workspace/models/compare";
+import { Outcome, operation } from "../../operation.ts";
+import { argument, flag } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { bold, dim, lines, red, wrapped } from "../../render/terminal.ts";
+import { textOrInput } from "../input.ts";
+import { withModel } from "../progress.ts";
+
+async function compareTwo(compare: Comparer, a: string, b: string): Promise<Outcome> {
+  const json = await compare(await textOrInput(a), await textOrInput(b));
+  const verdict = json.contradiction ? red("Contradiction") : bold("No contradiction found");
+  return new Outcome(json, () => lines(`${verdict} ${dim(`(score ${json.score.toFixed(2)})`)}`, wrapped("", json.why)));
+}
+
+export default operation({
+  example: 'compare "Logs are kept for 30 days." "We retain logs for a year."',
+  input: {
+    a: argument("[a]"),
+    b: argument("[b]"),
+    jsonl: flag("--jsonl", "read {a, b} lines from standard input, and print a line for each"),
+  },
+  async run({ a, b, jsonl }, person: Person) {
+    if (jsonl ? a !== undefined : !a?.trim() || !b?.trim() || (a === "-" && b === "-"))
+      throw new FieldworkError("USAGE", "Give either two statements or --jsonl.", {
+        hint: 'fieldwork compare "Never deploy on Fridays." "We deploy every Friday." One of the two may be -, for standard input.',
+      });
+    return withModel(person, (choice) =>
+      comparingIn(person.cwd, choice, (compare) =>
+        a && b ? compareTwo(compare, a, b) : person.answerLines(["a", "b"], compare),
+      ),
+    );
+  },
+});

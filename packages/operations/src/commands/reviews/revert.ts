@@ -1,0 +1,20 @@
+import { revert } from "@fieldwork/review/revert";
+import { inAnyCheckout } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { dim, lines, yellow } from "../../render/terminal.ts";
+import { SIDES, settling } from "./sides.ts";
+
+export default operation({
+  example: "revert last",
+  input: { run: argument("<run>"), ...SIDES },
+  run: ({ run, ...options }, person: Person) =>
+    settling(person, options, (winners) => inAnyCheckout(person.cwd, (workspace) => revert(workspace, run, winners))),
+  text: ({ id, summary, commit, kept }) =>
+    lines(
+      `Reverted ${id}: ${summary} ${dim(`(commit ${commit.slice(0, 7)})`)}`,
+      kept.length > 0 && yellow("These stay as they are, since they go with a change that was not undone:"),
+      ...kept.map((path) => `  ${path}`),
+    ),
+});

@@ -1,0 +1,28 @@
+import { review } from "@fieldwork/review/review";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, choice, flag, option, withDefault } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { renderMarkdown } from "../../render/markdown.ts";
+import { renderReview } from "../../render/review.ts";
+import { withModel } from "../progress.ts";
+
+export default operation({
+  example: "review last",
+  input: {
+    run: argument("[run]"),
+    format: withDefault(choice("--format <format>", "text or markdown", ["text", "markdown"]), "text"),
+    markdown: flag("--markdown", "the same as --format markdown", { implies: { format: "markdown" } }),
+    html: option("--html [file]", "write it as one self-contained page (default: review-<run>.html, or the pipe)"),
+  },
+  async run({ run: name, html }, person: Person) {
+    // In `review --html last`, the word is the run. No run's name has a dot in it.
+    const [run, page] =
+      name === undefined && typeof html === "string" && !html.includes(".") ? [html, true as const] : [name, html];
+    const result = await withModel(person, (choice) =>
+      inWorkspace(person.cwd, (workspace) => review(workspace, run ?? "last", choice)),
+    );
+    return page === undefined ? result : (await import("./review-page.ts")).writeReviewPage(person, result, page);
+  },
+  text: (result, { format }) => (format === "markdown" ? renderMarkdown(result) : renderReview(result)),
+});

@@ -1,0 +1,38 @@
+import { plural } from "@fieldwork/core/plural";
+import { runs } from "@fieldwork/review/runs";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { cyan, dim, lines, red, table } from "../../render/terminal.ts";
+
+/** A `think` has up to 200 dispatches of one name. */
+function counted(names: string[]): string {
+  return [...new Set(names)]
+    .map((name) => {
+      const { length } = names.filter((each) => each === name);
+      return length > 1 ? `${length} × ${name}` : name;
+    })
+    .join(", ");
+}
+
+export default operation({
+  input: {},
+  run: (_, { cwd }) => inWorkspace(cwd, runs),
+  text({ runs, notices }) {
+    const rows = runs.map(({ id, status, here, field, commits, started, dispatches }) => [
+      cyan(id),
+      status === "accepted" && !here ? "accepted elsewhere" : status,
+      field,
+      plural(commits, "finding"),
+      dim(`${started.slice(0, 16).replace("T", " ")} UTC`),
+      counted(
+        dispatches.map(({ invocable, status: ended }) =>
+          ended === "failed" ? red(`${invocable} (failed)`) : invocable,
+        ),
+      ),
+    ]);
+    return (
+      lines(table(rows), ...notices.map(red)) ||
+      "There has been no run yet. Start one with `fieldwork run triad --field <field>`."
+    );
+  },
+});

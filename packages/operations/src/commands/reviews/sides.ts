@@ -1,0 +1,40 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import type { OpenConflict } from "@fieldwork/review/changes/conflicts";
+import { type InputOf, list } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { renderConflict } from "../../render/problems.ts";
+
+export const SIDES = {
+  mine: list("--mine <file>", "in a conflict over this file, this branch wins; . means every file"),
+  theirs: list("--theirs <file>", "in a conflict over this file, the other side wins; . means every file"),
+};
+
+type Winners = Map<string, "mine" | "theirs">;
+
+/** Runs `attempt` with the sides that the flags chose. In a terminal, it asks about any conflict that is left. */
+export async function settling<T>(
+  person: Person,
+  { mine = [], theirs = [] }: InputOf<typeof SIDES>,
+  attempt: (winners: Winners) => Promise<T>,
+): Promise<T> {
+  const winners: Winners = new Map();
+  for (const path of mine) winners.set(path.replace(/^\.\//, ""), "mine");
+  for (const path of theirs) winners.set(path.replace(/^\.\//, ""), "theirs");
+  try {
+    return await attempt(winners);
+  } catch (error) {
+    const { conflicts = [] }: { conflicts?: OpenConflict[] } =
+      (error instanceof FieldworkError && error.context.details) || {};
+    if (conflicts.length === 0 || !person.canAsk()) throw error;
+    for (const conflict of conflicts) {
+      person.tell(renderConflict(conflict));
+      const answer = await person.choose(
+        "Where both changed the same lines, keep [m]ine or [t]heirs, or [s]top?",
+        "mts",
+      );
+      if (answer === "s") throw error;
+      winners.set(conflict.path, answer === "m" ? "mine" : "theirs");
+    }
+    return attempt(winners);
+  }
+}

@@ -1,0 +1,19 @@
+import { thresholds } from "@fieldwork/review/thresholds";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { table } from "../../render/terminal.ts";
+
+export default operation({
+  input: {},
+  run: (_, { cwd }) => inWorkspace(cwd, thresholds),
+  text({ thresholds }) {
+    const rows = thresholds.map(({ field, kind, accepted, rejected, base, threshold }) => [
+      field,
+      kind,
+      threshold > base ? `${threshold.toFixed(2)}, up from ${base.toFixed(2)}` : base.toFixed(2),
+      `${accepted} accepted, ${rejected} rejected`,
+    ]);
+    const none = "No scored finding has been accepted or rejected yet, so every threshold is at its default.";
+    return rows.length > 0 ? table(rows) : none;
+  },
+});

@@ -1,0 +1,23 @@
+import { collect } from "@fieldwork/queue/collect";
+import { operation } from "../../operation.ts";
+import { argument, flag, option } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { notAUrl, remote, wait } from "../queueing.ts";
+import { runOutcome, withProgress } from "../running.ts";
+
+export default operation({
+  example: "collect last --queue redis://localhost:6379",
+  input: {
+    run: argument("[run]"),
+    queue: option("--queue [url]", "wait for the workers at this Redis (default: FIELDWORK_QUEUE)", {
+      complaint: notAUrl,
+    }),
+    cancel: flag("--cancel", "end it now, with the parts that are done"),
+    wait,
+    remote,
+  },
+  run: ({ run, ...flags }, person: Person) =>
+    withProgress(person, async (workspace, starter, told) =>
+      runOutcome(await collect(workspace, run, { ...flags, ...starter }), told),
+    ),
+});

@@ -1,0 +1,11 @@
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { givenCommand } from "../running.ts";
+import { RUN, runToEnd } from "./run-to-end.ts";
+
+export default operation({
+  example: 'exec --field adr --path src -- claude -p "Record why we use queues"',
+  input: { command: argument("<command...>"), ...RUN },
+  run: ({ command, ...flags }, person: Person) => runToEnd(person, givenCommand(command), flags),
+});

@@ -1,0 +1,25 @@
+import { scaffold } from "@fieldwork/workspace/edits/scaffold";
+import { inCheckout } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, choice, withDefault } from "../../parameters.ts";
+import { renderSaved } from "../../render/saved.ts";
+import { lines } from "../../render/terminal.ts";
+import { commit } from "../options.ts";
+
+export default operation({
+  example: "new todos --language python",
+  input: {
+    name: argument("<name>"),
+    language: withDefault(
+      choice("--language <language>", "the script's language", ["javascript", "python"]),
+      "javascript",
+    ),
+    commit,
+  },
+  run: ({ name, ...options }, { cwd }) => inCheckout(cwd, (workspace) => scaffold(workspace, name, options)),
+  text: (result, { name }) =>
+    lines(
+      renderSaved(`Made the invocable ${name}`, result),
+      `Edit ${result.script}, then: fieldwork run ${name} --field <field>`,
+    ),
+});

@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import { Canvas } from "../../canvas/canvas.ts";
+import { RunSpawner } from "../../canvas/run-spawner.ts";
+import { operation } from "../../operation.ts";
+import { count } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { bold, dim, lines } from "../../render/terminal.ts";
+
+export default operation({
+  input: { port: count("--port <n>", "the port on 127.0.0.1; 0 takes any that is free (default: 4747 if it is free)") },
+  run: ({ port }, person: Person) =>
+    person.interruptibly(async (signal) => {
+      const [canvas, { model }] = [await Canvas.open(person.cwd), person];
+      const spawner = new RunSpawner(canvas, model);
+      try {
+        const { address, close } = await person.serveHttp(
+          { cwd: canvas.repository.root, model, canvas, spawner },
+          port,
+        );
+        const caution = "That address holds its key, so keep it to yourself. Ctrl-C stops it.";
+        if (person.json) person.printJson(address);
+        else person.print(lines(`The canvas is at ${bold(address.url)}`, dim(caution)));
+        canvas.warm();
+        if (!signal.aborted) await once(signal, "abort");
+        await close();
+      } finally {
+        await spawner.close();
+        await canvas.close();
+      }
+      return { stopped: true };
+    }),
+  text: () => "",
+});

@@ -1,0 +1,24 @@
+import { plural } from "@fieldwork/core/plural";
+import { ARCHIVE } from "@fieldwork/ledger/find-runs";
+import { prune } from "@fieldwork/sharing/prune";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { flag } from "../../parameters.ts";
+import { cyan, lines, table, yellow } from "../../render/terminal.ts";
+
+export default operation({
+  example: "prune --dry-run",
+  input: { dryRun: flag("-n, --dry-run", "only say what would be removed") },
+  run: ({ dryRun = false }, { cwd }) => inWorkspace(cwd, (workspace) => prune(workspace, dryRun)),
+  text: ({ pruned, kept }, { dryRun }) =>
+    lines(
+      pruned.length === 0
+        ? "There is nothing to prune."
+        : `${dryRun ? "Would remove" : "Removed"} the branches of ${plural(pruned.length, "run")}. The commits stay under ${ARCHIVE}, where \`review\` finds them.`,
+      table(
+        pruned.map(({ id, status }) => [cyan(id), status]),
+        "  ",
+      ),
+      ...kept.map(({ id, reason }) => `${yellow("Kept")} ${id}: ${reason}.`),
+    ),
+});

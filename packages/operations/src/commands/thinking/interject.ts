@@ -1,0 +1,16 @@
+import { interject } from "@fieldwork/thinking/inbox";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, option } from "../../parameters.ts";
+
+export default operation({
+  example: 'interject "Nobody has asked the couriers." --type void',
+  input: {
+    thought: argument("<thought>"),
+    type: option("--type <type>", "its type of thought (default: relay)"),
+    to: option("--to <run>", "the run or thinking field, when several are thinking"),
+  },
+  run: ({ thought, ...options }, { cwd }) =>
+    inWorkspace(cwd, ({ repository }) => interject(repository, thought, options)),
+  text: (result) => `Added thought ${result.seq} (${result.type}) to ${result.field}, in run ${result.run}.`,
+});

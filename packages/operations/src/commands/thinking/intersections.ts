@@ -1,0 +1,26 @@
+import { intersections } from "@fieldwork/workspace/intersections";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import { NO_STAMP, renderIntersections } from "../../render/intersections.ts";
+import { cyan, dim, paragraphs, red, table } from "../../render/terminal.ts";
+import { at } from "../options.ts";
+
+export default operation({
+  example: "intersections handbook --at last",
+  input: { ref: argument("<ref>"), at },
+  run: ({ ref, ...options }, { cwd }) => inWorkspace(cwd, (workspace) => intersections(workspace, ref, options)),
+  text({ chunks, scope }) {
+    const [first, ...more] = chunks;
+    if (!first)
+      return `Nothing in ${scope} is on a dimension, so it has no intersections.\nTo place it: fieldwork run layers sentinel --field <field>`;
+    if (first.id === scope && more.length === 0) return renderIntersections(first);
+    const rows = chunks.map(({ id, dimensions, holds, total }) => [
+      cyan(id),
+      dimensions.join(", "),
+      `holds at ${holds} of ${total}`,
+      total > holds ? red(`in tension at ${total - holds}`) : "",
+    ]);
+    return paragraphs(table(rows), dim(NO_STAMP));
+  },
+});

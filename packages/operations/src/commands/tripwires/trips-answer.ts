@@ -1,0 +1,23 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { answer, answerBy } from "@fieldwork/safety/investigation";
+import { operation } from "../../operation.ts";
+import { argument, option } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { renderActed } from "../../render/trips.ts";
+import { withProgress } from "../running.ts";
+
+export default operation({
+  example: 'trips answer last "It retried a refused write"',
+  input: {
+    trip: argument("<trip>"),
+    text: argument("[text]"),
+    by: option("--by <invocable>", "let a reviewing invocable answer"),
+  },
+  async run({ trip, text, by }, person: Person) {
+    if (by && text) throw new FieldworkError("USAGE", "Give an answer or --by, not both.");
+    return withProgress(person, (workspace, starter) =>
+      by ? answerBy(workspace, trip, by, starter) : answer(workspace, trip, text),
+    );
+  },
+  text: (result) => renderActed("Answered", result),
+});

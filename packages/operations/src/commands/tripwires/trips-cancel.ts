@@ -1,0 +1,12 @@
+import { cancel } from "@fieldwork/safety/investigation";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import { renderActed } from "../../render/trips.ts";
+
+export default operation({
+  example: "trips cancel last",
+  input: { trip: argument("<trip>") },
+  run: ({ trip }, { cwd }) => inWorkspace(cwd, (workspace) => cancel(workspace, trip)),
+  text: (result) => renderActed("Cancelled what was parked by", result),
+});

@@ -1,0 +1,29 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { discharge } from "@fieldwork/safety/discharge";
+import { operation } from "../../operation.ts";
+import { argument, flag, option } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { renderActed } from "../../render/trips.ts";
+import { givenCommand, withProgress } from "../running.ts";
+
+export default operation({
+  example: "trips discharge last --rerun",
+  input: {
+    trip: argument("<trip>"),
+    command: argument("[command...]"),
+    reason: option("--reason <text>", "what caused it, and what you changed"),
+    rerun: flag("--rerun", "run what tripped again, under the wires; after --, a mended `exec` command", {
+      conflicts: ["evidence"],
+    }),
+    evidence: option("--evidence <run>", "a run that has done so already"),
+  },
+  async run({ trip, command: words, ...options }, person: Person) {
+    if (words.length > 0 && !options.rerun)
+      throw new FieldworkError("USAGE", "A command is taken only with --rerun.", {
+        hint: 'Give a reason with --reason "…".',
+      });
+    const command = words.length > 0 ? givenCommand(words) : undefined;
+    return withProgress(person, (workspace, starter) => discharge(workspace, trip, { ...options, command }, starter));
+  },
+  text: (result) => renderActed("Discharged", result),
+});

@@ -1,0 +1,12 @@
+import { resume } from "@fieldwork/safety/investigation";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { runOutcome, withProgress } from "../running.ts";
+
+export default operation({
+  example: "trips resume last",
+  input: { trip: argument("<trip>") },
+  run: ({ trip }, person: Person) =>
+    withProgress(person, async (workspace, starter, told) => runOutcome(await resume(workspace, trip, starter), told)),
+});

@@ -1,0 +1,42 @@
+import { plural } from "@fieldwork/core/plural";
+import { trips } from "@fieldwork/safety/list";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { dim, lines, paragraphs } from "../../render/terminal.ts";
+import { renderTrip, renderWatched, tripHeadline } from "../../render/trips.ts";
+
+const CLOSED_SHOWN = 10;
+
+export default operation({
+  input: {},
+  run: (_, { cwd }) => inWorkspace(cwd, trips),
+  text({ trips, confidence, watching }) {
+    const open = trips.filter(({ status }) => status === "open");
+    const closed = trips.filter(({ status }) => status !== "open");
+    const counting = open.filter(({ counts }) => counts).length;
+    return paragraphs(
+      ...open.map((trip) =>
+        trip.origin === "genuine" && !trip.counts
+          ? `${tripHeadline(trip)} ${dim("(another clone's, and holds nothing here)")}`
+          : trip.dismissed
+            ? `${tripHeadline(trip)} ${dim("(dismissed, and still in force)")}`
+            : renderTrip(trip),
+      ),
+      lines(
+        ...closed
+          .slice(0, CLOSED_SHOWN)
+          .map(
+            (trip) =>
+              `${tripHeadline(trip)}${trip.investigation === "open" || trip.investigation === "answered" ? "; still parked" : ""}`,
+          ),
+        closed.length > CLOSED_SHOWN && dim(`and ${closed.length - CLOSED_SHOWN} older ones`),
+      ),
+      lines(
+        counting > 0
+          ? `Confidence ${confidence}, with ${plural(counting, "trip")} in force.`
+          : `No trip is in force${watching.nothing ? "" : `, and confidence is ${confidence}`}.`,
+        renderWatched(watching),
+      ),
+    );
+  },
+});

@@ -1,0 +1,11 @@
+import { catalogue } from "@fieldwork/safety/catalogue";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { renderCatalogue } from "../../render/wires.ts";
+
+export default operation({
+  input: {},
+  run: (_, { cwd }) => inWorkspace(cwd, (workspace) => catalogue(workspace, "arm")),
+  text: (result) => renderCatalogue(result, "brief"),
+  failed: ({ problems, wires }) => problems.length > 0 || wires.some(({ armed }) => !armed),
+});

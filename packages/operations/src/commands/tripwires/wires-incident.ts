@@ -1,0 +1,22 @@
+import { resolve } from "node:path";
+import { depositIncident } from "@fieldwork/safety/incident";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { argument, option } from "../../parameters.ts";
+
+export default operation({
+  example: 'wires incident "An agent emptied a note"',
+  input: {
+    what: argument("<what>"),
+    evidence: option("--evidence <file>", "a trace, or evidence as a report shows it"),
+    wire: option("--wire <wire>", "make it a case for this wire, which must trip on it"),
+  },
+  run: ({ what, wire, evidence }, { cwd }) =>
+    inWorkspace(cwd, (workspace) =>
+      depositIncident(workspace, what, { wire, evidence: evidence && resolve(cwd, evidence) }),
+    ),
+  text: (_, { wire }) =>
+    wire
+      ? `It is now a calibration case of ${wire}.`
+      : "It is on the blind-spot map, and counts against coverage until a wire trips on its evidence.",
+});

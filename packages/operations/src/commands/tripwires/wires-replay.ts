@@ -1,0 +1,17 @@
+import { resolve } from "node:path";
+import { plural } from "@fieldwork/core/plural";
+import { replay } from "@fieldwork/safety/replay";
+import { operation } from "../../operation.ts";
+import { argument } from "../../parameters.ts";
+import type { Person } from "../../person.ts";
+import { red } from "../../render/terminal.ts";
+
+export default operation({
+  example: "wires replay trace.jsonl",
+  input: { file: argument("<file>") },
+  run: ({ file }, { cwd }: Person) => replay(file === "-" ? file : resolve(cwd, file)),
+  text: ({ trips, steps }, { file }) =>
+    trips.map(({ wire, line, message }) => `${file}:${line}: ${red(wire)}: ${message}`).join("\n") ||
+    `No loop in ${plural(steps, "step")}.`,
+  failed: ({ trips }) => trips.length > 0,
+});

@@ -1,0 +1,10 @@
+import { catalogue } from "@fieldwork/safety/catalogue";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation } from "../../operation.ts";
+import { renderCatalogue } from "../../render/wires.ts";
+
+export default operation({
+  input: {},
+  run: (_, { cwd }) => inWorkspace(cwd, (workspace) => catalogue(workspace)),
+  text: (result) => renderCatalogue(result),
+});

@@ -1,0 +1,57 @@
+import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
+import { firstOf, plural } from "@fieldwork/core/plural";
+import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
+
+/** Characters shown on each side of the stale words. */
+const MARGIN = 45;
+
+/** The part of a line around these offsets, cut between words. */
+function excerpt(text: string, start: number, end: number): string {
+  const [before, after] = [text.slice(0, start).trimStart(), text.slice(end).trimEnd()];
+  const lead = before.length > MARGIN ? `…${before.slice(-MARGIN).replace(/^\S*\s/, "")}` : before;
+  const rest = after.length > MARGIN ? `${after.slice(0, MARGIN).replace(/\s\S*$/, "")}…` : after;
+  return lead + text.slice(start, end) + rest;
+}
+
+function renderLine({ text, column, quote, fix }: DriftFinding): string {
+  if (!fix) return `    ${excerpt(text, column - 1, column - 1 + quote.length)}`;
+  let [head, tail] = [0, 0];
+  const most = Math.min(text.length, fix.text.length);
+  while (head < most && text[head] === fix.text[head]) head++;
+  while (head + tail < most && text.at(-1 - tail) === fix.text.at(-1 - tail)) tail++;
+  return lines(
+    red(`  - ${excerpt(text, head, text.length - tail)}`),
+    green(`  + ${excerpt(fix.text, head, fix.text.length - tail)}`),
+  );
+}
+
+export function renderFinding(finding: DriftFinding): string {
+  const { file, line, why, since, evidence } = finding;
+  const proofs = evidence.flatMap((each) =>
+    each.quote
+      ? `${each.file}${each.line ? `:${each.line}` : ""}: ${excerpt(each.quote, 0, Math.min(MARGIN, each.quote.length))}`
+      : [],
+  );
+  const proof = [since && `since ${since.slice(0, 8)}`, ...proofs].filter(Boolean).join(", ");
+  return lines(`${cyan(`${file}:${line}`)}  ${why}`, renderLine(finding), proof && dim(`    ${proof}`));
+}
+
+export function renderSummary({ findings, read, passedOver, unread, quiet }: DriftReport): string {
+  const fixes = findings.filter(({ fix }) => fix).length;
+  const scope = `${plural(read.documents, "document")}${read.commits > 0 ? ` and ${plural(read.commits, "commit")}` : ""}`;
+  const skipped = passedOver.map(({ why, files }) => `${why} (${firstOf(files)})`);
+  return lines(
+    findings.length > 0
+      ? bold(`${plural(findings.length, "finding")}, ${fixes} with a fix. Read ${scope}.`)
+      : `Nothing stale found. Read ${scope}.`,
+    quiet > 0 && dim(`Left out ${plural(quiet, "finding")} that you rejected or silenced.`),
+    ...skipped.map((each) => dim(wrapped("Passed over ", each))),
+    ...unread.map((each) => yellow(each)),
+  );
+}
+
+export function renderDrift(report: DriftReport, staged = false): string {
+  const next = staged ? "Add --apply to stage the fixes." : "Add --fix to get the fixes on a new branch.";
+  const hasFix = report.findings.some(({ fix }) => fix);
+  return paragraphs(...report.findings.map(renderFinding), lines(renderSummary(report), hasFix && next));
+}

@@ -1,0 +1,108 @@
+import type { Analogue, Creation } from "@fieldwork/patterns/create";
+import type { Proposal } from "@fieldwork/patterns/graduate";
+import type { DueProposal } from "@fieldwork/patterns/history/due";
+import { recordInWords } from "@fieldwork/patterns/listing";
+import type { PatternMatch } from "@fieldwork/patterns/match/finder";
+import type { RunResult } from "@fieldwork/runtime/run";
+import { renderFindings } from "./policy.ts";
+import { bold, dim, green, lines, paragraphs, wrapped, yellow } from "./terminal.ts";
+import { renderDecision } from "./trips.ts";
+
+export const STARTING = "Start with `fieldwork pattern import --starter`, or import your own skills.";
+
+export const shortened = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1).replace(/\s+\S*$/, "")}…` : text;
+
+export function renderMatch({ pattern, candidates, threshold, forbidden, decision, model }: PatternMatch): string {
+  const [best, ...others] = candidates;
+  const rest = (pattern ? others : candidates).filter(({ score }) => score >= 0.05);
+  const scored = ({ score }: { score: number }): string => score.toFixed(2);
+  return paragraphs(
+    pattern && best
+      ? lines(
+          `${green(bold(pattern))} ${dim(`(${scored(best)}; the threshold is ${threshold})`)}`,
+          wrapped("  ", shortened(best.description, 300)),
+          wrapped(dim("  Why: "), best.why),
+        )
+      : `${yellow("No pattern fits.")} ${best ? `The best scores ${scored(best)}, and the threshold is ${threshold}.` : `There is none to choose from.${forbidden ? "" : ` ${STARTING}`}`}`,
+    forbidden && `The nearest is ${bold(forbidden.pattern)}, which ${forbidden.policy} forbids.`,
+    rest.length > 0 &&
+      lines(
+        pattern ? "Next best:" : "Nearest:",
+        ...rest.map((each) => wrapped(`  ${scored(each)}  `, `${bold(each.name)}: ${each.why}`)),
+      ),
+    lines(
+      decision.factors.length > 0 && renderDecision(decision),
+      !pattern && best && model === "lexical" && dim("Only words were compared, so a synonym would have been missed."),
+    ),
+  );
+}
+
+const SOURCES: Record<Analogue["source"], string> = {
+  own: "From its own library",
+  agent: "From other agents' libraries",
+  repository: "From outside",
+  web: "From the web",
+  domain: "From other domains",
+  guideline: "The instructor's guidelines",
+};
+
+function renderAnalogues({ analogues, draft }: Creation): string {
+  const shown = analogues.filter(({ used }) => used);
+  return lines(
+    ...Object.entries(SOURCES).map(([source, heading]) => {
+      const own = shown.filter((analogue) => analogue.source === source);
+      const items = own.map(({ from, why, text }) =>
+        lines(
+          wrapped("  ", `${bold(from)} ${dim(`(${why})`)}`),
+          (draft || source === "guideline") && wrapped("    ", shortened(text.split("\n\n")[0] ?? "", 280)),
+        ),
+      );
+      return own.length > 0 && lines(`${heading}:`, ...items);
+    }),
+  );
+}
+
+export function renderCreation(creation: Creation & RunResult, told: ReadonlySet<string>): string {
+  const { pattern, file, description, draft, reasoning, duplicates, notices, run } = creation;
+  return paragraphs(
+    renderAnalogues(creation),
+    lines(...notices.filter((notice) => !told.has(notice)).map(yellow)),
+    lines(
+      `${draft ? "Drafted" : "Proposed"} ${bold(pattern)} on the branch ${run.branch}.`,
+      wrapped("  ", description),
+      reasoning && wrapped(dim("  Reasoning: "), reasoning),
+      ...duplicates.map(({ name, similarity }) =>
+        yellow(`It is a near duplicate of ${name} (${similarity}). Improving that one may be better.`),
+      ),
+    ),
+    draft
+      ? lines(
+          "No completion model is set (--model), so its steps are yours to write. Until then it matches nothing.",
+          `Next: fieldwork accept ${run.id}, then fill in ${file}`,
+        )
+      : `Next: fieldwork review ${run.id}`,
+  );
+}
+
+function renderDue({ kind, patterns, group, record }: DueProposal): string {
+  const subject = group ? `The group ${group} (${patterns.join(", ")})` : patterns.join(", ");
+  return `${subject} is due for ${kind}: ${recordInWords(record)}.`;
+}
+
+export function dueNotice(due: readonly DueProposal[]): string | false {
+  return (
+    due.length > 0 &&
+    lines(...due.map((each) => yellow(renderDue(each))), "To propose that: fieldwork pattern evaluate")
+  );
+}
+
+export function renderProposal({ kind, patterns, record, run, policy, statement, findings = [] }: Proposal): string {
+  const what = kind === "graduation" ? `${bold(policy ?? "")}, from` : "to retire";
+  return lines(
+    `Proposed ${what} ${patterns.join(", ")}: ${recordInWords(record)}.`,
+    statement && wrapped("  ", `“${statement}”`),
+    renderFindings(findings),
+    `Next: fieldwork ${kind === "graduation" ? "policy approve" : "accept"} ${run.id}, or fieldwork reject ${run.id}`,
+  );
+}

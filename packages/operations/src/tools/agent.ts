@@ -1,0 +1,9 @@
+import type { Connection } from "@fieldwork/agents/connection/connection";
+import type { Reader } from "@fieldwork/agents/connection/reader";
+import type { Caller } from "../operation.ts";
+
+/** Whoever calls an MCP tool. Only `reader` and `connection` keep to the agent's boundary and policies. */
+export interface ConnectedAgent extends Caller {
+  connection: Connection;
+  reader: Reader;
+}

@@ -1,0 +1,195 @@
+import { FieldworkError } from "@fieldwork/core/errors";
+import { oneLine } from "@fieldwork/core/one-line";
+import { placedOnAll, present } from "@fieldwork/core/scope";
+import { search } from "@fieldwork/store/index/search";
+import { homeOf } from "@fieldwork/store/plan/storage";
+import * as z from "zod";
+import { operation } from "../operation.ts";
+import type { ConnectedAgent } from "./agent.ts";
+import { chunksWithin, RESULT_CHARS, served, within } from "./results.ts";
+import { apply, fieldFor, idsOf, operate } from "./writing.ts";
+
+/** More than this many never fit in a result. */
+const MOST = 1000;
+const limit = z.int().min(1).optional();
+const text = z.string().trim().min(1);
+const always = (): boolean => true;
+
+/** What a connected agent can do. Nothing here accepts, approves or discharges. */
+export const TOOLS = {
+  search: operation({
+    description:
+      "Find the team's notes that hold all of these words, best first. A note with `tensions` is disputed. One marked `unreviewed` is your own, and not yet accepted.",
+    input: { query: z.string(), limit: limit.describe("Default 10") },
+    async run({ query, limit = 10 }, { reader }: ConnectedAgent) {
+      const { view } = reader.sight;
+      const found = search(view, query, Math.min(limit, MOST) + 1);
+      const items = chunksWithin(reader, found.slice(0, limit), query.split(/\s+/).filter(Boolean));
+      const cause = items.length < Math.min(limit, found.length) ? "the budget of a result" : "the limit";
+      return {
+        items,
+        left_out:
+          found.length > items.length
+            ? `More notes match than these ${items.length}, and were left out for ${cause}. Add words to narrow it.`
+            : undefined,
+      };
+    },
+  }),
+
+  scope: operation({
+    description:
+      "Read chunks by id, with the notes placed on all of them. A field's name lists its notes. With no scopes, lists the fields.",
+    input: { scopes: z.array(z.string()), limit: limit.describe("Default 20"), offset: z.int().min(0).optional() },
+    async run({ scopes, limit = 20, offset = 0 }, { reader }: ConnectedAgent) {
+      const { sight } = reader;
+      if (scopes.length === 0) return { fields: sight.fields().slice(0, MOST) };
+      const asked = idsOf(reader, scopes.slice(0, MOST));
+      const [scope, ids] = [present(sight.view, asked), placedOnAll(sight.view, { scopes: asked })];
+      const page = ids.slice(offset, offset + Math.min(limit, MOST));
+      const own = within(scope, (chunk) => served(reader, chunk, Math.floor((0.7 * RESULT_CHARS) / scope.length)));
+      const items = chunksWithin(reader, page, [], RESULT_CHARS - JSON.stringify(own).length);
+      const rest = ids.length - offset - items.length;
+      return {
+        scope: own,
+        in_scope: ids.length,
+        items,
+        left_out: rest > 0 ? `${rest} more were left out. Go on with offset ${offset + items.length}.` : undefined,
+      };
+    },
+  }),
+
+  add: operation({
+    description:
+      "Remember something for the team: one fact or decision with its reason, in markdown. It goes on your branch, for a person to review.",
+    input: {
+      field: text.describe("Such as notes"),
+      text,
+      name: text.optional(),
+      relates: z.array(z.string()).optional().describe("Ids of notes that it is about"),
+    },
+    async run({ field: typed, text, name, relates = [] }, { connection, reader }: ConnectedAgent) {
+      const related = idsOf(reader, relates).map((scope_id) => ({ scope_id, type: "relates" as const }));
+      const field = await fieldFor(connection, reader, typed);
+      const chunk = { name, body: { text }, placements: [{ scope_id: field, type: "instance" as const }, ...related] };
+      return connection.write(field, (dispatch) => apply(reader, dispatch, chunk));
+    },
+    writes: always,
+  }),
+
+  place: operation({
+    description:
+      "Propose that one chunk is about another (relates), or is a member of it (instance). Use the kind `tension` where two notes disagree.",
+    input: {
+      chunk: text,
+      scope: text,
+      type: z.enum(["relates", "instance"]).optional(),
+      kind: text.optional(),
+      why: text.optional().describe("One sentence that a reviewer can check"),
+    },
+    async run({ chunk, scope, type = "relates", ...detail }, { connection, reader }: ConnectedAgent) {
+      const [id = "", scope_id = ""] = idsOf(reader, [chunk, scope]);
+      const field = homeOf(reader.sight.field, id) ?? homeOf(reader.sight.field, scope_id);
+      return connection.write(field, (dispatch) =>
+        apply(reader, dispatch, { id, placements: [{ scope_id, type, ...detail }] }),
+      );
+    },
+    writes: always,
+  }),
+
+  match: operation({
+    description: "Find the team's pattern (skill) for a task, with its steps. `pattern` is null when none fits.",
+    input: { text },
+    async run({ text }, { connection, reader }: ConnectedAgent) {
+      const { pattern, candidates } = await (await connection.matching()).match(text);
+      const steps = pattern === null ? undefined : (reader.state.field.body(`patterns/${pattern}`).text ?? "");
+      const tensions = pattern === null ? [] : reader.sight.disputesOf(`patterns/${pattern}`);
+      const isLong = steps !== undefined && steps.length > RESULT_CHARS / 2;
+      return {
+        pattern,
+        steps: steps?.slice(0, RESULT_CHARS / 2),
+        tensions: tensions.length > 0 ? tensions : undefined,
+        candidates: candidates.map(({ name, score, why }) => ({ name, score, why })),
+        left_out: isLong ? `The rest of the steps is in patterns/${pattern}/SKILL.md.` : undefined,
+      };
+    },
+  }),
+
+  propose: operation({
+    description:
+      "Propose a pattern (a reusable skill) or a policy (a rule for agents). Neither counts until a person approves it.",
+    input: {
+      kind: z.enum(["pattern", "policy"]),
+      summary: text.describe("A pattern: when to use it. A policy: the rule, in one sentence"),
+      text: text.describe("A pattern: its steps. A policy: its explanation"),
+      name: text.optional(),
+    },
+    run: ({ kind, summary, text, name }, { connection }: ConnectedAgent) =>
+      connection.write(
+        undefined,
+        async (dispatch): Promise<object> =>
+          kind === "policy"
+            ? operate(dispatch, "propose", { text: summary, explanation: text, name })
+            : (await import("./pattern.ts")).proposePattern(dispatch, { summary, text, name }),
+      ),
+    writes: always,
+  }),
+
+  message: operation({
+    description: "Leave a message for other agents, on the record. With no text, read your latest messages.",
+    input: { to: z.array(z.string()).optional().describe("Agents' names"), text: text.optional() },
+    async run({ to, text }, { connection, reader }: ConnectedAgent) {
+      if (text !== undefined)
+        return connection.write(undefined, async (dispatch, run) => {
+          const sent = await operate(dispatch, "send", { to, text }).catch((error) => {
+            if (!(error instanceof FieldworkError) || error.code !== "NOT_FOUND") throw error;
+            throw new FieldworkError(error.code, error.message, {
+              hint: "The user can give it a mailbox with `fieldwork agent new <name>`.",
+            });
+          });
+          run.hasSpoken = true;
+          return sent;
+        });
+      const all = await (await import("@fieldwork/policy/messages/transcripts")).readMemory(
+        reader.held.workspace.repository,
+        connection.party.agent,
+      );
+      const messages = within(all.slice(-20).reverse(), ({ from, to, at, text }) => ({
+        from,
+        to,
+        at,
+        text: oneLine(text, RESULT_CHARS / 4),
+      }));
+      return {
+        messages,
+        left_out:
+          all.length > messages.length ? `${all.length - messages.length} older ones were left out.` : undefined,
+      };
+    },
+    writes: ({ text }) => text !== undefined,
+  }),
+
+  trips: operation({
+    description: "List the open tripwire reports, and the confidence that is left. Only a person closes one.",
+    input: {},
+    async run(_, { reader }: ConnectedAgent) {
+      const { trips, confidence } = await (await import("@fieldwork/safety/list")).trips(reader.held.workspace);
+      const { field, access } = reader.sight;
+      const open = trips.filter(({ counts }) => counts);
+      // A report may name a file or a chunk that this agent cannot read.
+      const isPlain = ({ fields }: (typeof open)[number]): boolean =>
+        fields.length > 0 ? fields.every((id) => field.file(id) && access.canRead(id)) : !reader.boundary;
+      const shown = within(open, (trip) => ({
+        id: trip.id,
+        wire: trip.wire,
+        origin: trip.origin,
+        status: trip.status,
+        ...(isPlain(trip) && { message: trip.message, effects: trip.effects }),
+      }));
+      return {
+        trips: shown,
+        confidence,
+        left_out: open.length > shown.length ? `${open.length - shown.length} more were left out.` : undefined,
+      };
+    },
+  }),
+};
