@@ -3,7 +3,7 @@ import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
 import { oneLine } from "@fieldwork/core/one-line";
 import { sha256 } from "@fieldwork/core/sha256";
-import type { Detector, Evidence, Replacement, Suspicion } from "./detector.ts";
+import type { DriftContext, DriftDetector, SpanEdit, Suspicion } from "./detector.ts";
 import { staleCommands } from "./detectors/commands.ts";
 import { staleCopies } from "./detectors/copies.ts";
 import { staleLinks } from "./detectors/links.ts";
@@ -15,20 +15,20 @@ import { staleDecisions } from "./detectors/superseded.ts";
 import { staleTerms } from "./detectors/terms.ts";
 import { staleVersions } from "./detectors/versions.ts";
 import { type Document, parseDocument } from "./documents/document.ts";
-import { whyPassedOver, whyPathIsPassedOver, whyVersionIsPassedOver } from "./documents/records.ts";
+import { whyPassedOver, whyPathIsPassedOver, whyVersionIsPassedOver } from "./documents/passed-over.ts";
 import { isSilenced } from "./documents/silence.ts";
 import { tellsOfThePast } from "./documents/tense.ts";
+import { affectedBy } from "./history/affected.ts";
 import { History } from "./history/history.ts";
-import { reachOf } from "./history/reach.ts";
-import { RECENT_STEPS, type Step } from "./history/step.ts";
+import { type HistoryStep, RECENT_STEPS } from "./history/step.ts";
 import { lastUseIn } from "./history/usage.ts";
-import { Code } from "./tree/code.ts";
-import { isForInsiders, roleOf } from "./tree/roles.ts";
+import { CodeSearch } from "./tree/code.ts";
+import { isForContributors, roleOf } from "./tree/roles.ts";
 import type { Tree } from "./tree/tree.ts";
 import { grouped, overlaps } from "./words.ts";
 
-/** The surest first. Where two accuse the same words, the first speaks. */
-const DETECTORS: Detector[] = [
+/** The most reliable first. Where two flag the same words, the earlier one's finding is kept. */
+const DETECTORS: DriftDetector[] = [
   staleLinks,
   stalePaths,
   staleCommands,
@@ -41,16 +41,16 @@ const DETECTORS: Detector[] = [
   misspeltNames,
 ];
 
-/** In steps. */
+/** How many steps old a change must be for `isTooOldToReport` to apply. */
 const LONG_AGO = 100;
 const LONGEST_QUOTE = 200;
 
-export interface Case {
+export interface DetectionInput {
   tree: Tree;
   hasAllCode: boolean;
   /** The oldest first. */
-  steps: readonly Step[];
-  /** The steps are one change, and only what it left behind is wanted. */
+  steps: readonly HistoryStep[];
+  /** The steps are a single change, such as a commit or a branch, and only the drift that it caused is wanted. */
   isChange: boolean;
   remotes: readonly string[];
   /** The paths of the documents to check. */
@@ -65,7 +65,7 @@ export type Detected = Pick<DriftReport, "findings" | "passedOver" | "quiet" | "
   read: { documents: number; lines: number };
 };
 
-export function detect(given: Case, detectors: readonly Detector[] = DETECTORS): Detected {
+export function detect(given: DetectionInput, detectors: readonly DriftDetector[] = DETECTORS): Detected {
   const { tree, steps, isChange } = given;
   const parsed = new Map<string, Document | undefined>();
   const documentAt = (path: string): Document | undefined =>
@@ -88,35 +88,35 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
     else if (document) documents.push(document);
   }
   const history = new History(steps, tree);
-  const evidence: Evidence = {
+  const context: DriftContext = {
     tree,
-    code: new Code(tree.texts, given.hasAllCode),
+    code: new CodeSearch(tree.texts, given.hasAllCode),
     history,
     remotes: given.remotes,
     documents,
     documentAt,
     isChange,
-    reaches: isChange ? reachOf(steps) : () => true,
+    mayAffect: isChange ? affectedBy(steps) : () => true,
     lastUse: lastUseIn(documents, history),
     isRecent: (at) => isChange || at >= steps.length - RECENT_STEPS,
   };
 
   const suspicions = detectors
-    .flatMap((detector) => detector(evidence))
+    .flatMap((detector) => detector(context))
     .filter((each) => !isChange || each.at !== undefined || history.writtenAt(each.line.text, quoteOf(each)) >= 0)
-    .filter((each) => isChange || !isForgotten(each, steps.length))
+    .filter((each) => isChange || !isTooOldToReport(each, steps.length))
     .filter((each) => each.kind === "superseded" || !tellsOfThePast(each.document, each.line, each));
   let quiet = 0;
   const findings = [...grouped(suspicions.map((each) => [each.line, each])).values()].flatMap((onLine) => {
-    const loud = distinct(onLine).flatMap((suspicion) => {
+    const reported = distinct(onLine).flatMap((suspicion) => {
       const finding = findingOf(suspicion, steps);
       const ids = [finding.id, ...history.formerPaths(finding.file).map(({ from }) => idOf(from, suspicion))];
       const isQuiet = isSilenced(suspicion.document, suspicion.line, finding.kind) || given.isQuiet?.(finding, ids);
       if (isQuiet) quiet++;
       return isQuiet ? [] : { suspicion, finding };
     });
-    const fix = fixOfLine(loud.map(({ suspicion }) => suspicion));
-    return loud.map(({ suspicion, finding }) => (suspicion.fix && fix ? { ...finding, fix } : finding));
+    const fix = fixOfLine(reported.map(({ suspicion }) => suspicion));
+    return reported.map(({ suspicion, finding }) => (suspicion.fix && fix ? { ...finding, fix } : finding));
   });
   const sureness = ({ since, fix }: DriftFinding): number => Number(Boolean(fix)) + Number(Boolean(since));
   return {
@@ -139,11 +139,13 @@ export function detect(given: Case, detectors: readonly Detector[] = DETECTORS):
 }
 
 /**
- * A line of a manual that has outlived a change for so long has had many readers, and is more often about something
- * else of the same name. Nobody reads a README or an agent's rules against the code in that way.
+ * A line of a manual that has survived a change this long has had many readers, so it is more often about something
+ * else of the same name. A README or an agent's rules get no such checking, and are still reported.
  */
-function isForgotten({ at, isProven, document: { path } }: Suspicion, steps: number): boolean {
-  return at !== undefined && steps - at > LONG_AGO && !isProven && !isForInsiders(path) && !/readme\.md$/i.test(path);
+function isTooOldToReport({ at, isProven, document: { path } }: Suspicion, steps: number): boolean {
+  return (
+    at !== undefined && steps - at > LONG_AGO && !isProven && !isForContributors(path) && !/readme\.md$/i.test(path)
+  );
 }
 
 const quoteOf = ({ line, start, end }: Suspicion): string => line.text.slice(start, end);
@@ -164,7 +166,7 @@ function distinct(onLine: readonly Suspicion[]): Suspicion[] {
   return kept;
 }
 
-function findingOf(suspicion: Suspicion, steps: readonly Step[]): DriftFinding {
+function findingOf(suspicion: Suspicion, steps: readonly HistoryStep[]): DriftFinding {
   const { kind, document, line, why, at } = suspicion;
   const quote = quoteOf(suspicion);
   return {
@@ -187,7 +189,7 @@ function fixOfLine(suspicions: readonly Suspicion[]): DriftFinding["fix"] {
   const first = suspicions.find(({ fix }) => fix);
   // Bytes that were not UTF-8 are lost in the text, so the line cannot be written back.
   if (!first?.fix || first.line.text.includes("\uFFFD")) return undefined;
-  const replacements: Replacement[] = [];
+  const replacements: SpanEdit[] = [];
   for (const each of suspicions.flatMap(({ fix }) => fix?.replacements ?? []))
     if (!replacements.some((other) => overlaps(other, each) || other.start === each.start)) replacements.push(each);
   let text = first.line.text;

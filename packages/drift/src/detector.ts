@@ -1,36 +1,36 @@
 import type { DriftEvidence, DriftKind } from "@fieldwork/core/drift";
 import { type Document, type Line, wordsIn } from "./documents/document.ts";
 import type { History } from "./history/history.ts";
-import type { Code } from "./tree/code.ts";
+import type { CodeSearch } from "./tree/code.ts";
 import type { Tree } from "./tree/tree.ts";
-import { escaped, type Span } from "./words.ts";
+import { escapeRegExp, type Span } from "./words.ts";
 
 /** All that a detector may know. */
-export interface Evidence {
+export interface DriftContext {
   tree: Tree;
-  code: Code;
+  code: CodeSearch;
   history: History;
   /** The addresses of the repository's remotes. */
   remotes: readonly string[];
-  /** The documents that are held to the present. */
+  /** The documents to check. Records of the past, such as changelogs, are not among them. */
   documents: readonly Document[];
-  /** Any document, held to the present or not. */
+  /** Any document, whether it is checked or not. */
   documentAt(path: string): Document | undefined;
-  /** The history is that of one change, and only what it left behind is wanted. */
+  /** The history is a single change, and only the drift that it caused is wanted. */
   isChange: boolean;
-  /** False for a line of a document whose links and paths that change cannot bear on. */
-  reaches(path: string, text: string): boolean;
+  /** False for a line whose links and paths the change cannot have broken. */
+  mayAffect(path: string, text: string): boolean;
   /** The last step that wrote these words in a document. */
   lastUse(words: string): number;
-  /** A line that has outlived a change for long is more likely to be right, so it takes more to accuse it. */
+  /** Detectors need more proof for an older change, since a line that has survived it is more likely to be right. */
   isRecent(step: number): boolean;
 }
 
-export interface Replacement extends Span {
+export interface SpanEdit extends Span {
   text: string;
 }
 
-/** Some words of a line that a detector holds to be stale. */
+/** A span of a line that a detector considers stale. */
 export interface Suspicion extends Span {
   kind: DriftKind;
   document: Document;
@@ -39,13 +39,13 @@ export interface Suspicion extends Span {
   /** The step that made them untrue. Words that were never true have none. */
   at?: number;
   evidence: DriftEvidence[];
-  /** The files as they are today bear it out. Other suspicions rest on words being the same as in an old change. */
+  /** The present files prove it. Other suspicions rest only on the words matching those of an old change. */
   isProven?: boolean;
   /** `what` completes "Update … in README.md". */
-  fix?: { replacements: Replacement[]; what: string };
+  fix?: { replacements: SpanEdit[]; what: string };
 }
 
-export type Detector = (evidence: Evidence) => Suspicion[];
+export type DriftDetector = (context: DriftContext) => Suspicion[];
 
 export const fixOf = (span: Span, text: string | undefined, what: string): Suspicion["fix"] =>
   text === undefined ? undefined : { replacements: [{ start: span.start, end: span.end, text }], what };
@@ -53,7 +53,7 @@ export const fixOf = (span: Span, text: string | undefined, what: string): Suspi
 type Check<T> = (document: Document, line: Line) => T[];
 
 /** Runs a check on the lines that a reader sees. `hint` is a quick test that every line of interest passes. */
-export function eachLine<T>({ documents }: Evidence, hint: RegExp, check: Check<T>): T[] {
+export function eachLine<T>({ documents }: DriftContext, hint: RegExp, check: Check<T>): T[] {
   const found: T[] = [];
   for (const document of documents)
     if (hint.test(document.text))
@@ -62,14 +62,16 @@ export function eachLine<T>({ documents }: Evidence, hint: RegExp, check: Check<
   return found;
 }
 
-/** One pattern finds a few words sooner than a look-up of every word does. */
+/** Up to this many words, one regular expression finds the lines faster than looking up each of their words. */
 const FEW_WORDS = 200;
 
-/** The same for the lines that hold one of these words. */
-export function eachLineWith<T>(evidence: Evidence, words: ReadonlyMap<string, unknown>, check: Check<T>): T[] {
+/** Runs a check on the visible lines that contain one of these words. */
+export function eachLineWith<T>(context: DriftContext, words: ReadonlyMap<string, unknown>, check: Check<T>): T[] {
   if (words.size === 0) return [];
   const isMany = words.size > FEW_WORDS;
-  return eachLine(evidence, isMany ? /\w/ : new RegExp([...words.keys()].map(escaped).join("|")), (document, line) =>
-    wordsIn(line).some((word) => words.has(word)) ? check(document, line) : [],
+  return eachLine(
+    context,
+    isMany ? /\w/ : new RegExp([...words.keys()].map(escapeRegExp).join("|")),
+    (document, line) => (wordsIn(line).some((word) => words.has(word)) ? check(document, line) : []),
   );
 }

@@ -19,7 +19,7 @@ export function tokensOf(text: string, pattern = TOKEN): Token[] {
   return tokens;
 }
 
-export const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
+export const splitWords = (text: string): string[] => text.match(WORD) ?? [];
 export const wordTokensOf = (text: string): Token[] => tokensOf(text, WORD);
 export const isWord = (token: string): boolean => /[\w\u00c0-\u052f]/.test(token);
 export const isFigure = (word: string): boolean =>
@@ -41,7 +41,7 @@ export const partsOf = (name: string): string[] =>
   (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((part) => part.toLowerCase());
 
 const FILLERS = new Set(
-  wordsOf(`a an the and or but if then else of to in on at by for from with as into is are be been it its this that these
+  splitWords(`a an the and or but if then else of to in on at by for from with as into is are be been it its this that these
   those you your we our they their can will may should would do does has have not no so than when which what how all any
   each also more see use using used via e g i s t
   const let var def fn func function async await return import export require new self class public private static pub
@@ -51,18 +51,18 @@ const FILLERS = new Set(
 /** Grammar of English and of programming languages, which says nothing about what a line is about. */
 export const isFiller = (word: string): boolean => FILLERS.has(word.toLowerCase());
 
-export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** Finds these tokens in a row, as whole words, however they are spaced or quoted. */
 export function patternOf(phrase: string): RegExp {
   const tokens = tokensOf(phrase).map(({ text }) => text);
-  const body = tokens.map((token) => (/["'`]/.test(token) ? "[\"'`]" : escaped(token))).join("\\s*");
+  const body = tokens.map((token) => (/["'`]/.test(token) ? "[\"'`]" : escapeRegExp(token))).join("\\s*");
   const [first = "", last = ""] = [tokens[0], tokens.at(-1)];
   return new RegExp(`${isWord(first) ? "(?<!\\w)" : ""}${body}${isWord(last) ? "(?!\\w|\\.\\d)" : ""}`);
 }
 
 /** FNV-1a of a line without its spaces, so that indenting it or aligning its table does not make it a new line. */
-export function printOf(line: string): number {
+export function lineHash(line: string): number {
   let hash = 0x811c9dc5;
   for (let at = 0; at < line.length; at++) {
     const code = line.charCodeAt(at);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { found, TIME_PASSES, tell } from "../testing/story.ts";
+import { detectIn, found, TIME_PASSES } from "../testing/story.ts";
 
 const scripts = (names) => `${JSON.stringify({ name: "shop", bin: { shop: "cli.js" }, scripts: names }, null, 2)}\n`;
 
@@ -53,7 +53,7 @@ describe("commands", () => {
       "AGENTS.md": "Use `npm run check`, `yarn e2e` and `pnpm install`.",
       "package.json": scripts({ check: "vitest run", lint: "biome", e2e: "cypress" }),
     };
-    const { findings } = tell(start, [
+    const { findings } = detectIn(start, [
       { "package.json": scripts({ verify: "vitest run", lint: "biome" }) },
       ...TIME_PASSES,
     ]);

@@ -1,28 +1,27 @@
 import { memo } from "@fieldwork/core/memo";
-import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
+import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { codeIn, type Document, type Line } from "../documents/document.ts";
-import { presentName } from "../history/renames.ts";
+import { presentName, proofOfRemoval } from "../history/renames.ts";
 import type { Removal } from "../history/step.ts";
 import { declaredIn, isTaskFile, KEYS } from "../tree/declarations.ts";
-import { programsOf, scriptsIn } from "../tree/manifests.ts";
+import { programsOf, scriptsIn, scriptWords } from "../tree/manifests.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import { folderOf, foldersAround, nameOf } from "../tree/tree.ts";
-import { escaped, partsOf, type Span, squashed } from "../words.ts";
+import { escapeRegExp, partsOf, type Span, squashed } from "../words.ts";
 
 const SCRIPT =
   /\b(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|npm(?= (?:test|start)\b)|yarn|pnpm)(?: +--?(?:silent|s|if-present|r|w))* +([\w][\w:.-]*\w)(?![\w:./*<{-])/dg;
 const TARGET = /(?:^|[$>;&] *)\s*(?:make|just) +([a-zA-Z][\w.-]*\w)(?![\w=/*<{-])/dg;
 const FLAG = /(?<![\w-])(--[a-z][a-z\d-]*[a-z\d])(?![\w*-])/dg;
-/** What these are told to run is theirs, whatever a script of that name once did. */
+/** The package managers' own subcommands, which win over any script of the same name. */
 const BUILT_IN =
   /^(?:install|i|add|remove|publish|pack|link|version|update|upgrade|audit|create|init|exec|dlx|run|ci|clean|deploy|setup|why|list|outdated|dedupe|info)$/;
 const USUAL = /^(?:build|test|dev|start|lint|format|preview|serve|watch|coverage)$/;
-/** These speak of this repository, and never of the reader's own project. */
+/** Documents that are about this repository, and never about the reader's own project. */
 const FOR_CONTRIBUTORS =
   /(?:^|\/)(?:contributing|agents|claude|gemini|develop(?:ment|ing)|hacking|copilot-instructions)\.md$|^\.cursorrules$/i;
 const OTHER_PROGRAM =
   /(?:^|[\s|(])(?:git|gh|docker|kubectl|helm|pip3?|curl|apt(?:-get)?|brew|(?:npm|pnpm|yarn|cargo|go) (?:install|i|add|build|publish))\s[^|;&]*$/;
-const scriptWords = (text: string): string[] => text.match(/[\w:.-]*\w/g) ?? [];
 
 type Mention = Span & { document: Document; line: Line; name: string };
 
@@ -38,8 +37,8 @@ function mentionsOf(pattern: RegExp, document: Document, line: Line): Mention[] 
 }
 
 /** Scripts, make targets, subcommands and flags that no longer exist. */
-export const staleCommands: Detector = (evidence) => {
-  const { tree, history, code } = evidence;
+export const staleCommands: DriftDetector = (context) => {
+  const { tree, history, code } = context;
   const manifests = [...tree.texts]
     .filter(([path]) => nameOf(path) === "package.json")
     .map(([path, text]) => ({ path, ...scriptsIn(text) }));
@@ -53,7 +52,10 @@ export const staleCommands: Detector = (evidence) => {
   const hasTarget = (name: string): boolean =>
     targets.has(KEYS.target + name) ||
     taskFiles.some(([, text]) =>
-      new RegExp(`^(?:[^\\s#:].*\\s)?${escaped(name)}(?:\\s[^:=\\n]*)?:|^alias ${escaped(name)}\\b`, "m").test(text),
+      new RegExp(
+        `^(?:[^\\s#:].*\\s)?${escapeRegExp(name)}(?:\\s[^:=\\n]*)?:|^alias ${escapeRegExp(name)}\\b`,
+        "m",
+      ).test(text),
     );
   const hasFlag = (flag: string): boolean => {
     const name = flag.replace(/^--(?:no-)?/, "");
@@ -83,7 +85,7 @@ export const staleCommands: Detector = (evidence) => {
     return (
       spellings.test(declaring) ||
       code.filesWith("derive(").some((each) => spellings.test(tree.texts.get(each) ?? "")) ||
-      evidence.lastUse(name.startsWith("--") ? name : before + name) >= at
+      context.lastUse(name.startsWith("--") ? name : before + name) >= at
     );
   }
 
@@ -101,29 +103,16 @@ export const staleCommands: Detector = (evidence) => {
     const isLocal = prefix === KEYS.target || isSample(removal.file);
     if (prefix === "" && removal.file.startsWith(".")) return [];
     if (isLocal && !document.path.startsWith(folderOf(removal.file))) return [];
-    // Many programs have a `--force`, so a flag of one word has to be given to ours.
+    // Many programs have a `--force`, so a one-word flag counts only where the text names our program.
     const isOurs = (): boolean =>
       [...programs, nameOf(removal.file)].some((program) => `${line.section?.title} ${line.text}`.includes(program));
-    if (/^--[a-z]+$/.test(name) && !evidence.isRecent(at) && !isOurs()) return [];
+    if (/^--[a-z]+$/.test(name) && !context.isRecent(at) && !isOurs()) return [];
     const next = presentName(history, name, exists, (each) => prefix + each, split);
     if (!next && (what === "flag" || what === "subcommand") && isStillServed(mention, removal, at)) return [];
-    return [
-      {
-        kind: "command",
-        document,
-        line,
-        start,
-        end,
-        at,
-        why: `The ${what} ${name} ${next ? `is now ${next.word}` : `was removed from ${removal.file}`}.`,
-        evidence: [
-          next
-            ? { file: next.edit.file, line: next.edit.line, quote: next.edit.after }
-            : { file: removal.file, line: removal.line, quote: removal.text },
-        ],
-        fix: fixOf(mention, next?.word, `the ${name} ${what}'s name`),
-      },
-    ];
+    const why = `The ${what} ${name} ${next ? `is now ${next.word}` : `was removed from ${removal.file}`}.`;
+    const fix = fixOf(mention, next?.word, `the ${name} ${what}'s name`);
+    const evidence = [proofOfRemoval(removal, next?.edit)];
+    return [{ kind: "command", document, line, start, end, at, why, evidence, fix }];
   }
 
   function script(mention: Mention): Suspicion[] {
@@ -154,27 +143,18 @@ export const staleCommands: Detector = (evidence) => {
 
     if (gone.length > 0 || !own[0] || !isRun || !FOR_CONTRIBUTORS.test(document.path) || code.has(`run ${name}`))
       return gone;
-    return [
-      {
-        kind: "command",
-        document,
-        line,
-        start,
-        end,
-        why: `No package.json has a script ${name}.`,
-        evidence: [{ file: own[0].path }],
-      },
-    ];
+    const why = `No package.json has a script ${name}.`;
+    return [{ kind: "command", document, line, start, end, why, evidence: [{ file: own[0].path }] }];
   }
 
   const each = (hint: RegExp, pattern: RegExp, check: (mention: Mention) => Suspicion[]): Suspicion[] =>
-    eachLine(evidence, hint, (document, line) => mentionsOf(pattern, document, line).flatMap(check));
+    eachLine(context, hint, (document, line) => mentionsOf(pattern, document, line).flatMap(check));
   const inTasks = [
     ...each(/(?:npm|yarn|bun)\s/, SCRIPT, script),
     ...each(/(?:make|just)\s/, TARGET, (target) => removed(target, "target", KEYS.target, hasTarget)),
   ];
-  if (!code.isWhole) return inTasks;
-  const program = programs.map(escaped).join("|");
+  if (!code.isComplete) return inTasks;
+  const program = programs.map(escapeRegExp).join("|");
   // The first word after a program's name, and the second.
   const subcommandPatterns = program
     ? ["", " [a-z][\\w-]*"].map(

@@ -1,26 +1,26 @@
 import { distance } from "fastest-levenshtein";
-import { type Detector, eachLine, type Suspicion } from "../detector.ts";
+import { type DriftDetector, eachLine, type Suspicion } from "../detector.ts";
 import { type Document, type Line, wordsIn } from "../documents/document.ts";
-import { whyPathIsPassedOver } from "../documents/records.ts";
+import { whyPathIsPassedOver } from "../documents/passed-over.ts";
 import { differInSubject } from "../documents/subjects.ts";
 import type { Dated } from "../history/history.ts";
-import type { Edit } from "../history/step.ts";
-import { grouped, isFigure, isFiller, isIdentifier, printOf, wordsOf } from "../words.ts";
+import type { LineEdit } from "../history/step.ts";
+import { grouped, isFigure, isFiller, isIdentifier, lineHash, splitWords } from "../words.ts";
 
-/** A passage in more documents than this is a form that each fills in for itself. */
+/** A passage in more documents than this is a template, which each of them fills in differently. */
 const MOST_COPIES = 4;
 /** How many words the two must share around the line, to be one passage and not two that happen to agree. */
 const PASSAGE_WORDS = 25;
 /** The share of their lines that twins have in common. */
 const TWINS = 0.6;
-/** Agents obey these to the letter, and a passage that two of them share is meant to stay the same. */
+/** Agents' rule files. Agents obey them to the letter, so a passage that two of them share is meant to stay the same. */
 const RULES = /(?:agents|claude|gemini|instructions)\.md$|rules$|\.mdc$/i;
 const FORCE = /^(?:not|no|never|always|must|only|don|cannot|required|optional|may|should)$/i;
 
 /** A change of a figure, a name, some code, or what is allowed, as against one of wording. In a rule, every noun counts. */
-function isSubstantial({ before, after, swaps }: Edit, isRule: boolean): boolean {
+function isSubstantial({ before, after, swaps }: LineEdit, isRule: boolean): boolean {
   return swaps.some(([start, end, newStart, newEnd]) => {
-    const [olds, news] = [wordsOf(before.slice(start, end)), wordsOf(after.slice(newStart, newEnd))];
+    const [olds, news] = [splitWords(before.slice(start, end)), splitWords(after.slice(newStart, newEnd))];
     if (olds.join("").toLowerCase().replaceAll("-", "") === news.join("").toLowerCase().replaceAll("-", ""))
       return false;
     if (/(?:\]\(|:\/\/)[^\s)]*$/.test(before.slice(0, start)) || /^\W*(?:step )?[\d.]+\w?$/i.test(before.slice(0, end)))
@@ -56,60 +56,57 @@ function sharedAround(a: Document, here: Line, b: Document, there: Line): Line[]
     lines
       .slice(Math.max(number - 7, 0), number + 6)
       .filter((line) => line.number !== number && /\w.*\w/.test(line.text));
-  const theirs = new Set(near(b, there).map(({ text }) => printOf(text)));
-  return near(a, here).filter(({ text }) => theirs.has(printOf(text)));
+  const theirs = new Set(near(b, there).map(({ text }) => lineHash(text)));
+  return near(a, here).filter(({ text }) => theirs.has(lineHash(text)));
 }
 
 /** Two documents that merely share a passage may have parted on purpose. Twins are meant to stay the same. */
 function areTwins(a: Document, b: Document): boolean {
-  const printsOf = ({ lines }: Document): Set<number> =>
-    new Set(lines.filter(({ text }) => text.length > 20).map(({ text }) => printOf(text)));
-  const [ours, theirs] = [printsOf(a), printsOf(b)];
-  const shared = [...ours].filter((print) => theirs.has(print)).length;
+  const hashesOf = ({ lines }: Document): Set<number> =>
+    new Set(lines.filter(({ text }) => text.length > 20).map(({ text }) => lineHash(text)));
+  const [ours, theirs] = [hashesOf(a), hashesOf(b)];
+  const shared = [...ours].filter((hash) => theirs.has(hash)).length;
   return (RULES.test(a.path) && RULES.test(b.path)) || shared >= TWINS * Math.max(ours.size, theirs.size);
 }
 
 /** Two passages that were the same, of which only one was changed in substance. */
-export const staleCopies: Detector = (evidence) => {
-  const { history, documentAt, isRecent } = evidence;
+export const staleCopies: DriftDetector = (context) => {
+  const { history, documentAt, isRecent } = context;
   const edits = grouped(
     history.steps.flatMap((step, at) =>
-      step.edits.flatMap((edit): [number, Dated<Edit>][] =>
+      step.edits.flatMap((edit): [number, Dated<LineEdit>][] =>
         edit.before.length > 15 && documentAt(history.presentPath(edit.file) ?? "")
-          ? [[printOf(edit.before), { ...edit, at }]]
+          ? [[lineHash(edit.before), { ...edit, at }]]
           : [],
       ),
     ),
   );
   if (edits.size === 0) return [];
-  const copies = eachLine(evidence, /\w/, (document, line) =>
-    line.kind === "text" && !/^\s*<|style=/.test(line.text) && edits.has(printOf(line.text))
+  const copies = eachLine(context, /\w/, (document, line) =>
+    line.kind === "text" && !/^\s*<|style=/.test(line.text) && edits.has(lineHash(line.text))
       ? [{ document, line }]
       : [],
   );
-  const counts = grouped(copies.map(({ line, document }) => [printOf(line.text), document]));
+  const counts = grouped(copies.map(({ line, document }) => [lineHash(line.text), document]));
 
   return copies.flatMap(({ document, line }): Suspicion[] => {
-    const print = printOf(line.text);
-    const made = edits.get(print) ?? [];
+    const hash = lineHash(line.text);
+    const made = edits.get(hash) ?? [];
     const edit = made.at(-1);
     const other = edit && documentAt(history.presentPath(edit.file) ?? "");
     if (!edit || !other || other === document || whyPathIsPassedOver(other.path) || edit.before !== line.text.trim())
       return [];
-    if (
-      (counts.get(print)?.length ?? 0) + made.length > MOST_COPIES ||
-      new Set(made.map(({ after }) => after)).size > 1
-    )
+    if ((counts.get(hash)?.length ?? 0) + made.length > MOST_COPIES || new Set(made.map(({ after }) => after)).size > 1)
       return [];
     // The other side may have been edited again since.
     let last = edit;
     for (
-      let next: Dated<Edit> | undefined = edit;
+      let next: Dated<LineEdit> | undefined = edit;
       next;
-      next = edits.get(printOf(last.after))?.find(({ file, at }) => file === last.file && at > last.at)
+      next = edits.get(lineHash(last.after))?.find(({ file, at }) => file === last.file && at > last.at)
     )
       last = next;
-    const there = other.lines.find(({ text }) => printOf(text) === printOf(last.after));
+    const there = other.lines.find(({ text }) => lineHash(text) === lineHash(last.after));
     if (
       !there ||
       !isSubstantial(edit, RULES.test(document.path) && RULES.test(other.path)) ||

@@ -1,19 +1,19 @@
 import { memo } from "@fieldwork/core/memo";
 import { distance } from "fastest-levenshtein";
-import type { Evidence } from "../detector.ts";
+import type { DriftContext } from "../detector.ts";
 import { anchorOf, explicitAnchorsIn, holdsAnchor, looseAnchor, plainTitle } from "../documents/anchors.ts";
 import { headingIn } from "../documents/document.ts";
 import { LINK_HINT, linksIn } from "../documents/links.ts";
-import { whyPathIsPassedOver } from "../documents/records.ts";
+import { whyPathIsPassedOver } from "../documents/passed-over.ts";
 import type { Dated } from "../history/history.ts";
-import type { Edit, LostAnchor } from "../history/step.ts";
+import type { LineEdit, LostAnchor } from "../history/step.ts";
 import type { Slugs } from "../tree/sites.ts";
 import { folderOf, nameOf } from "../tree/tree.ts";
 import { grouped, sole } from "../words.ts";
-import { type LinkTargets, partsOfLink } from "./link-targets.ts";
+import { type LinkResolver, partsOfLink } from "./link-resolver.ts";
 
 /** A file, and perhaps a place in it. */
-export interface Place {
+export interface LinkTarget {
   path: string;
   anchor: string;
 }
@@ -41,29 +41,29 @@ function anchorsIn(text: string, spelling: Spelling): string[] {
 
 /** Works out where a broken link should lead, from what the repository did. */
 export class LinkRepairs {
-  readonly #evidence: Evidence;
-  readonly #targets: LinkTargets;
+  readonly #context: DriftContext;
+  readonly #resolver: LinkResolver;
   readonly #headings = new Map<string, Heading[]>();
-  readonly #repointed = new Map<string, Dated<{ anchor: string; to: Place }>[]>();
-  #linkEdits: Dated<Edit>[] | undefined;
+  readonly #repointed = new Map<string, Dated<{ anchor: string; to: LinkTarget }>[]>();
+  #linkEdits: Dated<LineEdit>[] | undefined;
   #lost: Map<string, Dated<LostAnchor>[]> | undefined;
 
-  constructor(evidence: Evidence, targets: LinkTargets) {
-    this.#evidence = evidence;
-    this.#targets = targets;
+  constructor(context: DriftContext, resolver: LinkResolver) {
+    this.#context = context;
+    this.#resolver = resolver;
   }
 
-  exists({ path, anchor }: Place, spelling?: Spelling): boolean {
-    const document = this.#evidence.documentAt(path);
+  exists({ path, anchor }: LinkTarget, spelling?: Spelling): boolean {
+    const document = this.#context.documentAt(path);
     return (
-      this.#evidence.tree.has(path) &&
-      (!anchor || !document || holdsAnchor(document, anchor, spelling === "words" || this.#targets.isPublished(path)))
+      this.#context.tree.has(path) &&
+      (!anchor || !document || holdsAnchor(document, anchor, spelling === "words" || this.#resolver.isPublished(path)))
     );
   }
 
   /** The last time that a file lost an anchor. */
-  lossOf({ path, anchor }: Place): Dated<LostAnchor> | undefined {
-    const { history } = this.#evidence;
+  lossOf({ path, anchor }: LinkTarget): Dated<LostAnchor> | undefined {
+    const { history } = this.#context;
     this.#lost ??= grouped(
       history.steps.flatMap((step, at) =>
         step.anchors.flatMap((lost) =>
@@ -77,8 +77,8 @@ export class LinkRepairs {
   }
 
   /** The links to a file that were pointed elsewhere, the oldest first. */
-  #repointings(path: string): Dated<{ anchor: string; to: Place }>[] {
-    const { history, tree } = this.#evidence;
+  #repointings(path: string): Dated<{ anchor: string; to: LinkTarget }>[] {
+    const { history, tree } = this.#context;
     this.#linkEdits ??= history.steps.flatMap(({ edits }, at) =>
       edits.flatMap((edit) => (tree.texts.has(edit.file) && LINK_HINT.test(edit.before) ? { ...edit, at } : [])),
     );
@@ -86,9 +86,9 @@ export class LinkRepairs {
     return memo(this.#repointed, path, () =>
       (this.#linkEdits ?? []).flatMap(({ file, before, after, at }) => {
         if (file !== path && !before.includes(stem)) return [];
-        const placesIn = (text: string): Place[] =>
+        const placesIn = (text: string): LinkTarget[] =>
           linksIn({ number: 0, kind: "text", text }).map((link) => ({
-            path: this.#targets.destinationOf(file, link)?.path ?? "",
+            path: this.#resolver.destinationOf(file, link)?.path ?? "",
             anchor: partsOfLink(link).anchor,
           }));
         const [olds, news] = [placesIn(before), placesIn(after)];
@@ -103,7 +103,7 @@ export class LinkRepairs {
   }
 
   /** Where other links to this place were pointed, by the last step that changed one from `since` on. */
-  repointed({ path, anchor }: Place, since: number): Dated<Place> | undefined {
+  repointed({ path, anchor }: LinkTarget, since: number): Dated<LinkTarget> | undefined {
     const made = this.#repointings(path).filter((each) => each.anchor === anchor && each.at >= since);
     const last = made.at(-1);
     return last && sole(made.filter(({ at }) => at === last.at).map(({ to }) => `${to.path}#${to.anchor}`))
@@ -117,8 +117,8 @@ export class LinkRepairs {
   }
 
   /** The one document that got a heading in the step in which another lost it. */
-  moved(place: Place): Place | undefined {
-    const { history } = this.#evidence;
+  moved(place: LinkTarget): LinkTarget | undefined {
+    const { history } = this.#context;
     const homes = (history.steps[this.lossOf(place)?.at ?? -1]?.grew ?? []).flatMap(
       (file) => history.presentPath(file) ?? [],
     );
@@ -131,8 +131,8 @@ export class LinkRepairs {
     return path === undefined ? undefined : { ...place, path };
   }
 
-  /** What a heading is called today, by those that took its place. */
-  retitled(place: Place, spelling: Spelling, after = -1): Place | undefined {
+  /** A heading's present name, found by following each retitling. */
+  retitled(place: LinkTarget, spelling: Spelling, after = -1): LinkTarget | undefined {
     const lost = this.lossOf(place);
     if (!lost?.after || lost.at <= after) return undefined;
     const which = anchorsIn(lost.before, spelling).findIndex((each) => looseAnchor(each) === looseAnchor(place.anchor));
@@ -142,7 +142,7 @@ export class LinkRepairs {
   }
 
   /** The one heading that is spelt nearly so, or that is a dotted name with this ending. */
-  misspelt({ path, anchor }: Place, spelling: Spelling): Place | undefined {
+  misspelt({ path, anchor }: LinkTarget, spelling: Spelling): LinkTarget | undefined {
     const wanted = looseAnchor(anchor);
     const headings = this.headingsOf(path);
     const digits = (text: string): string => text.replace(/\D/g, "");
@@ -160,7 +160,7 @@ export class LinkRepairs {
 
   headingsOf(path: string): Heading[] {
     return memo(this.#headings, path, () =>
-      (this.#evidence.documentAt(path)?.sections ?? []).map(({ title, line }) => {
+      (this.#context.documentAt(path)?.sections ?? []).map(({ title, line }) => {
         const plain = plainTitle(title).trim().toLowerCase();
         return { title, line, plain, loose: looseAnchor(plain) };
       }),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { found, TIME_PASSES, tell } from "../testing/story.ts";
+import { detectIn, found, TIME_PASSES } from "../testing/story.ts";
 
 test("follows a file through its moves, in every form of link", () => {
   const readme = [
@@ -23,7 +23,7 @@ test("follows a file through its moves, in every form of link", () => {
     "README.md:4 guide → [[manual|e]]",
     "README.md:5 https://github.com/acme/shop/blob/main/guide.md → https://github.com/acme/shop/blob/main/b/manual.md.",
   ]);
-  expect(tell(start, moves).findings[0]).toMatchObject({ since: "c1", why: "guide.md has moved to b/manual.md." });
+  expect(detectIn(start, moves).findings[0]).toMatchObject({ since: "c1", why: "guide.md has moved to b/manual.md." });
 });
 
 test("a deleted file gets no fix, and a moved document gets its links back", () => {

@@ -1,24 +1,27 @@
 import { memo } from "@fieldwork/core/memo";
-import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
+import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { holdsAnchor, looseAnchor, mayGainAnchor } from "../documents/anchors.ts";
 import type { Document, Line } from "../documents/document.ts";
-import { LINK_HINT, type Link, linksIn } from "../documents/links.ts";
+import { type DocumentLink, LINK_HINT, linksIn } from "../documents/links.ts";
 import { sentenceAround } from "../documents/tense.ts";
 import { foldersAround, nameOf } from "../tree/tree.ts";
 import { grouped } from "../words.ts";
-import { LinkRepairs, type Place, type Spelling } from "./link-repairs.ts";
-import { type Destination, LinkTargets, partsOfLink } from "./link-targets.ts";
+import { LinkRepairs, type LinkTarget, type Spelling } from "./link-repairs.ts";
+import { type Destination, LinkResolver, partsOfLink } from "./link-resolver.ts";
 
 /** Anchors that the git host or the browser provides, and those that a page's script reads. */
 const GIVEN_ANCHOR =
   /^(?:_?top|readme|repo-content.*|.*-ov-file|start-of-content|todo|L\d.*|user-content-.*|fn(?:ref)?[-:\d].*|[/!:^].*|.*[={#].*)$/i;
 const EXAMPLE = /\bexample:|\be\.g\b|\bsyntax\b|\blike so\b/i;
 
-/** Where many links of one sort, in several documents, never worked by our rules, it is our rules that are wrong. */
+/**
+ * When this many links of one sort, and this share of them, never worked, the site resolves links by rules that we do
+ * not know.
+ */
 const [MANY, MISREAD] = [8, 0.2];
 
-/** The top folder of its document, and its sort. */
-function groupOf({ path }: Document, link: Link): string {
+/** A key for links of one sort: their document's top folder, their form and the shape of their target. */
+function groupOf({ path }: Document, link: DocumentLink): string {
   const { typed, anchor } = partsOfLink(link);
   return [
     foldersAround(path).at(-2),
@@ -35,25 +38,25 @@ const labelsIn = ({ text }: Document): Map<string, string[]> =>
 interface Breakage {
   why: string;
   at?: number;
-  repair?: Place;
+  repair?: LinkTarget;
   quote?: string;
 }
 
-const named = ({ path, anchor }: Place, from: string): string =>
+const named = ({ path, anchor }: LinkTarget, from: string): string =>
   path === from && anchor ? `#${anchor}` : path + (anchor && `#${anchor}`);
 
 /** Links, images and anchors that lead nowhere. */
-export const staleLinks: Detector = (evidence) => {
-  const { documentAt } = evidence;
-  const targets = new LinkTargets(evidence);
+export const staleLinks: DriftDetector = (context) => {
+  const { documentAt } = context;
+  const resolver = new LinkResolver(context);
   const labels = new Map<Document, Map<string, string[]>>();
-  const repairs = new LinkRepairs(evidence, targets);
+  const repairs = new LinkRepairs(context, resolver);
 
-  function lostFile({ path, fate, now, movedAt }: Destination, anchor: string, spelling: Spelling): Breakage {
+  function lostFile({ path, lost, now, movedAt }: Destination, anchor: string, spelling: Spelling): Breakage {
     const there = now === undefined ? undefined : { path: now, anchor };
-    const repointed = repairs.repointed({ path, anchor }, fate?.at ?? 0);
+    const repointed = repairs.repointed({ path, anchor }, lost?.at ?? 0);
     const repair =
-      (there && repairs.exists(there) && repointed?.at !== fate?.at ? there : undefined) ??
+      (there && repairs.exists(there) && repointed?.at !== lost?.at ? there : undefined) ??
       repointed ??
       (there && repairs.exists(there) ? there : undefined) ??
       (anchor
@@ -61,47 +64,47 @@ export const staleLinks: Detector = (evidence) => {
         : undefined);
     if (movedAt !== undefined)
       return { why: `This document has moved, and its link no longer reaches ${now}.`, at: movedAt, repair };
-    const what = fate
-      ? `${path} ${fate.now && fate.now === (repair?.path ?? fate.now) ? `has moved to ${fate.now}` : "was deleted"}.`
+    const what = lost
+      ? `${path} ${lost.now && lost.now === (repair?.path ?? lost.now) ? `has moved to ${lost.now}` : "was deleted"}.`
       : `There is no ${path}.`;
     const instead =
-      repair && repair.path !== fate?.now
+      repair && repair.path !== lost?.now
         ? ` ${repointed === repair ? "Other links now go to" : "It is in"} ${repair.path}.`
         : "";
-    return { why: what + instead, at: fate?.at ?? (evidence.isChange ? repairs.lastMended(path) : undefined), repair };
+    return { why: what + instead, at: lost?.at ?? (context.isChange ? repairs.lastMended(path) : undefined), repair };
   }
 
-  function lostAnchor(place: Place, from: string, link: Link, spelling: Spelling): Breakage | undefined {
+  function lostAnchor(place: LinkTarget, from: string, link: DocumentLink, spelling: Spelling): Breakage | undefined {
     const { path, anchor } = place;
     const target = documentAt(path);
-    const isLoose = link.form === "wiki" || (link.form !== "url" && targets.isPublished(path));
+    const isLoose = link.form === "wiki" || (link.form !== "url" && resolver.isPublished(path));
     if (!anchor || !target || GIVEN_ANCHOR.test(anchor) || holdsAnchor(target, anchor, isLoose)) return undefined;
     const lost = repairs.lossOf(place);
-    const site = link.form === "url" ? undefined : targets.siteOf(path);
+    const site = link.form === "url" ? undefined : resolver.siteOf(path);
     // Some generators spell the headings of other scripts in Latin letters.
     const mayBeTranscribed =
       /^[\w-]+$/.test(anchor) && target.sections.some(({ title }) => /[^\P{L}\p{Script=Latin}]/u.test(title));
     if (!lost && ((site && !site.slugs) || mayBeTranscribed)) return undefined;
-    if (!lost?.after && mayGainAnchor(target, anchor, evidence.tree)) return undefined;
+    if (!lost?.after && mayGainAnchor(target, anchor, context.tree)) return undefined;
     const repointed = repairs.repointed(place, lost?.at ?? 0);
     const repair =
       repairs.moved(place) ?? repairs.retitled(place, spelling) ?? repointed ?? repairs.misspelt(place, spelling);
     const lack = `${path === from ? "This document" : path} ${lost ? "no longer has the" : "has no"} heading #${anchor}.`;
     return {
       why: repair ? `${lack} It is ${named(repair, path)}.` : lack,
-      at: lost?.at ?? (evidence.isChange ? repointed?.at : undefined),
+      at: lost?.at ?? (context.isChange ? repointed?.at : undefined),
       repair,
       quote: lost?.before,
     };
   }
 
-  function check(document: Document, line: Line, link: Link, destination: Destination): Suspicion[] {
+  function check(document: Document, line: Line, link: DocumentLink, destination: Destination): Suspicion[] {
     const { path, respell } = destination;
     const { typed, anchor } = partsOfLink(link);
     const spelling =
       link.form === "wiki"
         ? "words"
-        : (link.form !== "url" && targets.siteOf(destination.now ?? path)?.slugs) || "github";
+        : (link.form !== "url" && resolver.siteOf(destination.now ?? path)?.slugs) || "github";
     const broken =
       destination.state === "lost"
         ? lostFile(destination, anchor, spelling)
@@ -141,9 +144,9 @@ export const staleLinks: Detector = (evidence) => {
     ];
   }
 
-  const checked = eachLine(evidence, LINK_HINT, (document, line) =>
-    (evidence.reaches(document.path, line.text) ? linksIn(line) : []).flatMap((link) => {
-      const destination = targets.destinationOf(document.path, link);
+  const checked = eachLine(context, LINK_HINT, (document, line) =>
+    (context.mayAffect(document.path, line.text) ? linksIn(line) : []).flatMap((link) => {
+      const destination = resolver.destinationOf(document.path, link);
       return destination && destination.state !== "unsure"
         ? [[groupOf(document, link), check(document, line, link, destination)] as const]
         : [];

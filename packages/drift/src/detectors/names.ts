@@ -1,14 +1,14 @@
-import { type Detector, type Evidence, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
+import { type DriftContext, type DriftDetector, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
 import { type Document, declares, isInCode, type Line } from "../documents/document.ts";
 import { isInAddress } from "../documents/links.ts";
-import { areAkin, presentName } from "../history/renames.ts";
+import { areAkin, presentName, proofOfRemoval } from "../history/renames.ts";
 import type { Removal } from "../history/step.ts";
 import { scriptsIn } from "../tree/manifests.ts";
-import { isForInsiders, isSample } from "../tree/roles.ts";
+import { isForContributors, isSample } from "../tree/roles.ts";
 import { folderOf, nameOf, type Tree } from "../tree/tree.ts";
-import { escaped, isIdentifier, partsOf, squashed, type Token, wordTokensOf } from "../words.ts";
+import { escapeRegExp, isIdentifier, partsOf, squashed, type Token, wordTokensOf } from "../words.ts";
 
-/** These configure other people's tools, whose keys live on when we stop setting them. */
+/** Files that configure other people's tools, whose keys live on when we stop setting them. */
 const FOREIGN =
   /(?:^|\/)\.|(?:^|\/)(?:[\w.-]+\.config\.\w+|tsconfig.*|mkdocs\.yml|pyproject\.toml|setup\.(?:cfg|py)|tox\.ini|Cargo\.toml|Dockerfile.*|docker-compose.*|Makefile)$|\.(?:patch|diff)$/;
 const OTHERS_VARIABLE = /^(?:XDG|GITHUB|GH|GIT|AWS|NODE|NPM|HTTPS?|NO|SSL|DOCKER|PYTHON|CARGO|RUST|JAVA|LC|CI|OTEL)_/;
@@ -16,12 +16,13 @@ const OTHERS_VARIABLE = /^(?:XDG|GITHUB|GH|GIT|AWS|NODE|NPM|HTTPS?|NO|SSL|DOCKER
 const PASSED = /^["']?[\w-]+["']?\s*[:=](?!\s*(?:string|number|boolean|bool|str|int|float|[A-Z]\w*[a-z]\w*[[<;]))/;
 
 /** Names that have left the code since the line was written. */
-export const staleNames: Detector = (evidence) =>
-  evidence.code.isWhole
-    ? eachLineWith(evidence, evidence.history.removals, (document, line) =>
+export const staleNames: DriftDetector = (context) =>
+  context.code.isComplete
+    ? eachLineWith(context, context.history.removals, (document, line) =>
         wordTokensOf(line.text).flatMap(
           (token) =>
-            (token.text.length >= 5 && !token.text.startsWith("--") && gone(evidence, document, line, token)) || [],
+            (token.text.length >= 5 && !token.text.startsWith("--") && removedName(context, document, line, token)) ||
+            [],
         ),
       )
     : [];
@@ -32,7 +33,7 @@ const API_PAGE = /readme\.md$|(?:^|\/)(?:api|reference|usage|config(?:uration)?|
  * Long after a removal, a name in a document is more often somebody else's, a made-up one, or that of a part which has
  * moved to another repository. So it has to be plain that ours is meant.
  */
-function standsAsOurs(
+function clearlyMeansOurs(
   document: Document,
   line: Line,
   { text: name, start }: Token,
@@ -55,11 +56,11 @@ function standsAsOurs(
       isReached &&
       isFileLeft &&
       (isRenamed || !isPassed) &&
-      (API_PAGE.test(document.path) || isForInsiders(document.path))
+      (API_PAGE.test(document.path) || isForContributors(document.path))
     );
   }
   if (isRenamed) return true;
-  if (isForInsiders(document.path)) return !isPassed || partsOf(name).length > 2;
+  if (isForContributors(document.path)) return !isPassed || partsOf(name).length > 2;
   // It heads an entry of its own, as in a list of options.
   const isDefinedHere = /^[\W\d]*(?:[\w.]+\.)?$/.test(before);
   return (
@@ -69,7 +70,7 @@ function standsAsOurs(
 }
 
 function isImportedFromElsewhere({ text }: Document, name: string, tree: Tree): boolean {
-  const word = escaped(name);
+  const word = escapeRegExp(name);
   const imports = new RegExp(
     `from (\\w+)[\\w.]* import .*\\b${word}\\b|(?<![\\w.])(\\w+_\\w+)\\.(?:\\w+\\.)+${word}\\b|\\b${word}\\b.*(?:from |require\\()["']([\\w@][^"']*)`,
     "g",
@@ -85,8 +86,8 @@ function isImportedFromElsewhere({ text }: Document, name: string, tree: Tree): 
   );
 }
 
-function gone(
-  { history, code, tree, isRecent, lastUse }: Evidence,
+function removedName(
+  { history, code, tree, isRecent, lastUse }: DriftContext,
   document: Document,
   line: Line,
   token: Token,
@@ -111,7 +112,7 @@ function gone(
   if (!next && (lastUse(name) >= at || isImportedFromElsewhere(document, name, tree))) return undefined;
   if (
     !isRecent(at) &&
-    !standsAsOurs(document, line, token, removal, next?.word, history.presentPath(removal.file) !== undefined)
+    !clearlyMeansOurs(document, line, token, removal, next?.word, history.presentPath(removal.file) !== undefined)
   )
     return undefined;
   return {
@@ -124,11 +125,7 @@ function gone(
     why: next
       ? `${name} is now ${next.word}.`
       : `${name} was removed from ${removal.file}, and is nowhere in the code.`,
-    evidence: [
-      next
-        ? { file: next.edit.file, line: next.edit.line, quote: next.edit.after }
-        : { file: removal.file, line: removal.line, quote: removal.text },
-    ],
+    evidence: [proofOfRemoval(removal, next?.edit)],
     fix: fixOf(token, next?.word, `the name of ${next?.word}`),
   };
 }

@@ -1,7 +1,7 @@
 import type { DriftEvidence } from "@fieldwork/core/drift";
 import { memo } from "@fieldwork/core/memo";
 import { distance } from "fastest-levenshtein";
-import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
+import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { declares } from "../documents/document.ts";
 import { isInAddress } from "../documents/links.ts";
 import { placeIn } from "../tree/code.ts";
@@ -9,7 +9,7 @@ import { declaredIn } from "../tree/declarations.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import { grouped, isIdentifier, partsOf, sole } from "../words.ts";
 
-/** Shorter names differ by one letter on purpose. */
+/** Only long names are checked, since shorter ones often differ by one letter on purpose. */
 const LONG_WORD = /(?<![\w-])\w{12,}(?![\w-])/g;
 
 /** A plural, an acronym, another number or another short word makes another name, and no slip. */
@@ -24,9 +24,9 @@ function isSlip(name: string, real: string, isWordOfCode: (word: string) => bool
 }
 
 /** Names that the code does not have, and that miss one which it declares by a letter. */
-export const misspeltNames: Detector = (evidence) => {
-  const { code, tree, history, isChange } = evidence;
-  if (!code.isWhole || (isChange && history.steps.every(({ wrote }) => wrote.length === 0))) return [];
+export const misspeltNames: DriftDetector = (context) => {
+  const { code, tree, history, isChange } = context;
+  if (!code.isComplete || (isChange && history.steps.every(({ wrote }) => wrote.length === 0))) return [];
   const meant = new Map<string, { real: string; place: DriftEvidence } | undefined>();
   let byShape: Map<string, string[]> | undefined;
 
@@ -46,24 +46,15 @@ export const misspeltNames: Detector = (evidence) => {
     return undefined;
   }
 
-  return eachLine(evidence, /\w{12}/, (document, line) =>
+  return eachLine(context, /\w{12}/, (document, line) =>
     [...line.text.matchAll(LONG_WORD)].flatMap(({ 0: name, index }): Suspicion[] => {
       if (!isIdentifier(name) || (isChange && history.writtenAt(line.text, name) < 0)) return [];
       const span = { start: index, end: index + name.length };
       const { real, place } = memo(meant, name, () => meantBy(name)) ?? {};
       if (!real || !place || isInAddress(line, span) || declares(document, name)) return [];
       const why = `The code has no ${name}, but has ${real}.`;
-      return [
-        {
-          kind: "name",
-          document,
-          line,
-          ...span,
-          why,
-          evidence: [place],
-          fix: fixOf(span, real, `the spelling of ${real}`),
-        },
-      ];
+      const fix = fixOf(span, real, `the spelling of ${real}`);
+      return [{ kind: "name", document, line, ...span, why, evidence: [place], fix }];
     }),
   );
 };

@@ -1,11 +1,11 @@
-import { type Detector, type Evidence, fixOf, type Suspicion } from "../detector.ts";
+import { type DriftContext, type DriftDetector, fixOf, type Suspicion } from "../detector.ts";
 import { codeIn, type Document, type Line } from "../documents/document.ts";
+import { drawingsIn } from "../documents/folder-drawings.ts";
 import { sentenceAround } from "../documents/tense.ts";
-import { drawingsIn } from "../documents/trees.ts";
-import type { Fate } from "../history/history.ts";
+import type { LostPath } from "../history/history.ts";
 import { isSpecimen, isVendored } from "../tree/roles.ts";
 import { sitesOf } from "../tree/sites.ts";
-import { folderOf, foldersAround, joined, nameOf } from "../tree/tree.ts";
+import { folderOf, foldersAround, joined, nameOf, tailOf } from "../tree/tree.ts";
 import { isCompound, type Span } from "../words.ts";
 
 interface Mention extends Span {
@@ -27,8 +27,12 @@ const MAKING = /\b(?:creat(?:e|es|ing)|generat(?:e|es|ed)|sav(?:e|es|ed)|writ(?:
 /** A text is about this repository, and not the reader's, if this share of its paths exist here. */
 const MOSTLY = 0.6;
 
-const tailOf = (path: string): string => path.replace(/^(?:\.{0,2}\/)+|\/$/g, "");
-const whatBecameOf = ({ path, now }: Fate): string => `${path} ${now ? `has moved to ${now}` : "was deleted"}.`;
+/** `respelt` is the mention as it should now be written, if that is known. */
+function lostPathSuspicion(mention: Mention, { path, now, at }: LostPath, respelt: string | undefined): Suspicion {
+  const why = `${path} ${now ? `has moved to ${now}` : "was deleted"}.`;
+  const fix = fixOf(mention, respelt, `the path of ${nameOf(now ?? "")}`);
+  return { ...mention, kind: "path", why, at, isProven: now !== undefined, evidence: [{ file: now ?? path }], fix };
+}
 
 function mentionsIn(document: Document, drawn: ReadonlySet<number | undefined>): Mention[] {
   return document.lines.flatMap((line) => {
@@ -55,18 +59,18 @@ function mentionsIn(document: Document, drawn: ReadonlySet<number | undefined>):
 }
 
 /** Paths in code spans, commands and drawn trees that have moved or gone. */
-export const stalePaths: Detector = (evidence) => {
-  const siteOf = sitesOf(evidence.tree);
-  return evidence.documents.flatMap((document) => {
-    if (isSpecimen(document.path) || !document.lines.some(({ text }) => evidence.reaches(document.path, text)))
+export const stalePaths: DriftDetector = (context) => {
+  const siteOf = sitesOf(context.tree);
+  return context.documents.flatMap((document) => {
+    if (isSpecimen(document.path) || !document.lines.some(({ text }) => context.mayAffect(document.path, text)))
       return [];
     const drawings = drawingsIn(document);
     const mentions = mentionsIn(document, new Set(drawings.map(([first]) => first?.line.block)));
-    const exists = (path: string): boolean => evidence.tree.endingIn(tailOf(path)).length > 0;
+    const exists = (path: string): boolean => context.tree.endingIn(tailOf(path)).length > 0;
     const paths = [...new Set(mentions.map(({ path }) => path))].filter((path) => tailOf(path).includes("/"));
     const real = paths.filter(exists).length;
     const wereReal = paths.filter(
-      (path) => exists(path) || evidence.history.fatesEndingIn(tailOf(path)).length > 0,
+      (path) => exists(path) || context.history.lostEndingIn(tailOf(path)).length > 0,
     ).length;
     // A published manual speaks of the reader's files, unless it clearly speaks of ours.
     const isManual =
@@ -75,23 +79,23 @@ export const stalePaths: Detector = (evidence) => {
     return [
       ...(isManual ? [] : drawings).flatMap((entries) =>
         inDrawing(
-          evidence,
+          context,
           entries.map((entry) => ({ ...entry, document })),
         ),
       ),
       ...mentions.flatMap(
         (mention) =>
-          gone(evidence, mention, isAboutUs) ??
-          (exists(mention.path) ? [] : neverThere(evidence, mention, isAboutUs ? real : 0)),
+          removedPath(context, mention, isAboutUs) ??
+          (exists(mention.path) ? [] : neverThere(context, mention, isAboutUs ? real : 0)),
       ),
     ];
   });
 };
 
-function inDrawing({ tree, history }: Evidence, entries: Mention[]): Suspicion[] {
+function inDrawing({ tree, history }: DriftContext, entries: Mention[]): Suspicion[] {
   const [first] = entries;
   if (!first) return [];
-  const once = (path: string): boolean => tree.has(path) || history.fateOf(path) !== undefined;
+  const once = (path: string): boolean => tree.has(path) || history.lostPath(path) !== undefined;
   // The first line may be the name of the checkout, which is in no path.
   const readings = foldersAround(first.document.path).flatMap((folder) =>
     ["", `${tailOf(first.path)}/`].map((top) =>
@@ -106,36 +110,26 @@ function inDrawing({ tree, history }: Evidence, entries: Mention[]): Suspicion[]
   if (paths.filter((path) => path && (tree.folders.has(path) || (path.includes("/") && tree.has(path)))).length < 2)
     return [];
   return entries.flatMap((entry, at): Suspicion[] => {
-    const fate = history.fateOf(paths[at] ?? "");
+    const lost = history.lostPath(paths[at] ?? "");
     const typed = entry.line.text.slice(entry.start, entry.end);
-    const parent = fate?.path.slice(0, -tailOf(typed).length) ?? "";
-    // What lay in a folder that has gone is told with that folder.
+    const parent = lost?.path.slice(0, -tailOf(typed).length) ?? "";
+    // Entries of a folder that is gone are not reported, since the folder is.
     if (
-      !fate ||
-      tree.hides(fate.path) ||
-      (paths.includes(folderOf(fate.path)) && !tree.has(folderOf(fate.path))) ||
-      !history.predates(entry.line.text, typed, fate.at)
+      !lost ||
+      tree.hides(lost.path) ||
+      (paths.includes(folderOf(lost.path)) && !tree.has(folderOf(lost.path))) ||
+      !history.predates(entry.line.text, typed, lost.at)
     )
       return [];
-    const name = fate.now?.startsWith(parent)
-      ? typed.replace(tailOf(typed), () => fate.now?.slice(parent.length) ?? "")
+    const name = lost.now?.startsWith(parent)
+      ? typed.replace(tailOf(typed), () => lost.now?.slice(parent.length) ?? "")
       : undefined;
-    return [
-      {
-        ...entry,
-        kind: "path",
-        why: whatBecameOf(fate),
-        at: fate.at,
-        isProven: fate.now !== undefined,
-        evidence: [{ file: fate.now ?? fate.path }],
-        fix: fixOf(entry, name, `the path of ${nameOf(fate.now ?? "")}`),
-      },
-    ];
+    return [lostPathSuspicion(entry, lost, name)];
   });
 }
 
-function gone(
-  { tree, history, code, isRecent }: Evidence,
+function removedPath(
+  { tree, history, code, isRecent }: DriftContext,
   mention: Mention,
   isAboutUs: boolean,
 ): Suspicion[] | undefined {
@@ -143,34 +137,34 @@ function gone(
   const tail = tailOf(path);
   const meant = foldersAround(document.path).map((folder) => joined(folder, path.replace(/^\//, "")));
   if (meant.some((each) => tree.has(each))) return [];
-  const [exact] = meant.flatMap((each) => history.fateOf(each) ?? []);
+  const [exact] = meant.flatMap((each) => history.lostPath(each) ?? []);
   const isBare = !tail.includes("/");
   // People shorten paths, so a namesake may be what is meant, unless the file itself has moved deeper.
   const hasNamesake = tree.endingIn(tail).length > 0;
   if (hasNamesake && (isBare || exact?.path !== tail || !exact.now?.endsWith(tail))) return [];
-  const fate = exact ?? history.fatesEndingIn(tail)[0];
-  if (!fate) return undefined;
+  const lost = exact ?? history.lostEndingIn(tail)[0];
+  if (!lost) return undefined;
   // Dependencies that are no longer kept in git are still fetched to the same place.
-  if (isVendored(fate.path) && !fate.now) return [];
+  if (isVendored(lost.path) && !lost.now) return [];
   if (
-    tree.hides(fate.path) ||
+    tree.hides(lost.path) ||
     tree.hides(tail) ||
-    (!(exact && !isBare && isAboutUs) && !history.predates(line.text, path, fate.at))
+    (!(exact && !isBare && isAboutUs) && !history.predates(line.text, path, lost.at))
   )
     return [];
   // The name of a file that we once had is also that of the reader's own, or of one that the code makes.
   if (!hasNamesake && code.filesWith(tail).some((file) => !/ignore$|CODEOWNERS/.test(file))) return [];
-  const root = fate.path.slice(0, -tail.length);
+  const root = lost.path.slice(0, -tail.length);
   if (!exact && (!isAboutUs || /(?:^|\/)(?:tests?|examples?|fixtures|templates?|samples?|demos?)\//.test(root)))
     return [];
-  if (isBare && !isCompound(tail.replace(/\.\w+$/, "")) && !(exact && fate.now)) return [];
+  if (isBare && !isCompound(tail.replace(/\.\w+$/, "")) && !(exact && lost.now)) return [];
   const sentence = sentenceAround(document, line, mention);
-  if (!isAboutUs && !EXTENSION.test(path) && !isRecent(fate.at)) return [];
-  const isUnsure = (isBare || !isAboutUs || !exact) && !(fate.now && isRecent(fate.at));
+  if (!isAboutUs && !EXTENSION.test(path) && !isRecent(lost.at)) return [];
+  const isUnsure = (isBare || !isAboutUs || !exact) && !(lost.now && isRecent(lost.at));
   if (READERS_OWN.test(sentence)) return [];
-  if (isUnsure ? SUPPOSING.test(sentence) : !fate.now && MAKING.test(sentence)) return [];
+  if (isUnsure ? SUPPOSING.test(sentence) : !lost.now && MAKING.test(sentence)) return [];
 
-  const { now } = fate;
+  const { now } = lost;
   const respelt =
     now &&
     (isBare && !exact
@@ -180,21 +174,11 @@ function gone(
         : path.startsWith("../")
           ? undefined
           : now);
-  return [
-    {
-      ...mention,
-      kind: "path",
-      why: whatBecameOf(fate),
-      at: fate.at,
-      isProven: fate.now !== undefined,
-      evidence: [{ file: now ?? fate.path }],
-      fix: fixOf(mention, respelt && path.replace(tail, () => respelt), `the path of ${nameOf(now ?? "")}`),
-    },
-  ];
+  return [lostPathSuspicion(mention, lost, respelt && path.replace(tail, () => respelt))];
 }
 
 /** `real` counts the document's paths that do exist. */
-function neverThere({ tree, code }: Evidence, mention: Mention, real: number): Suspicion[] {
+function neverThere({ tree, code }: DriftContext, mention: Mention, real: number): Suspicion[] {
   const { document, line, path, start } = mention;
   const [first = "", ...rest] = tailOf(path).split("/");
   const home = [folderOf(document.path), ""].find((folder) => tree.folders.has(joined(folder, first)));

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { found, TIME_PASSES, tell } from "../testing/story.ts";
+import { detectIn, found, TIME_PASSES } from "../testing/story.ts";
 
 describe("copies", () => {
   const rules = (rule) =>
@@ -42,7 +42,7 @@ describe("superseded decisions", () => {
     "# Bus\n\n## Status\n\nAccepted. Supersedes ADR-0001.\n",
     "---\nstatus: accepted\nsupersedes:\n  - 0001-queue\n---\n# Bus\n",
   ])("by %j", (newer) => {
-    expect(tell(older, [{ "adr/0002-bus.md": newer }], true).findings).toMatchObject([
+    expect(detectIn(older, [{ "adr/0002-bus.md": newer }], true).findings).toMatchObject([
       { kind: "superseded", line: 5, since: "c1", fix: { text: "Superseded" } },
     ]);
   });
@@ -72,7 +72,7 @@ describe("records of the past", () => {
     ["docs/api.md", `<!-- This file is generated. Do not edit. -->\n${link}`, "generated files"],
     ["test/fixtures/a.md", link, "test data"],
   ])("%s is passed over, and the report says why", (path, text, why) => {
-    expect(tell({ [path]: text, "live.md": link })).toMatchObject({
+    expect(detectIn({ [path]: text, "live.md": link })).toMatchObject({
       findings: [{ file: "live.md" }],
       passedOver: [{ why, files: [path] }],
     });
@@ -112,12 +112,12 @@ test("comments silence a line, a block, a kind or a file", () => {
   expect(count("[x](1.md)\n[y](2.md)\n<!-- drift-ignore-file -->\n")).toBe(0);
   expect(count("Write `<!-- drift-ignore-file -->`.\n[x](1.md)\n")).toBe(1);
   const start = { "a.md": "<!-- drift-ignore -->\n```sh\ncd .\nsh tools/a.sh\n```\n", "tools/a.sh": "" };
-  expect(tell(start, [{ "tools/a.sh": null }])).toMatchObject({ findings: [], quiet: 1 });
+  expect(detectIn(start, [{ "tools/a.sh": null }])).toMatchObject({ findings: [], quiet: 1 });
 });
 
 test("a change answers only for what it broke or wrote", () => {
   const start = { "a.md": "[old](never.md)\n[x](b.md)\n", "b.md": "" };
-  const { findings } = tell(
+  const { findings } = detectIn(
     start,
     [{ "b.md": null, "a.md": "The [old](never.md)\n[x](b.md)\n[new](typo.md)\n" }],
     true,
@@ -126,7 +126,7 @@ test("a change answers only for what it broke or wrote", () => {
 });
 
 test("a finding keeps its id when its line moves, and not when it changes", () => {
-  const idOf = (text) => tell({ "a.md": text }).findings[0].id;
+  const idOf = (text) => detectIn({ "a.md": text }).findings[0].id;
   expect(idOf("\n\n[x](1.md)\r\n")).toBe(idOf("[x](1.md)"));
   expect(idOf("Read [x](1.md)")).not.toBe(idOf("[x](1.md)"));
 });
@@ -160,7 +160,7 @@ test("whatever the text, a finding quotes its own line, and a fix is one other l
   fc.assert(
     fc.property(text, text, text, (a, before, after) => {
       const start = { "a.md": a, "b.md": "", "c.md": before, "a.ts": "export function oldName() {\n" };
-      const { findings } = tell(start, [
+      const { findings } = detectIn(start, [
         { "b.md": { to: "d/e.md" }, "c.md": after, "a.ts": "export function newName() {\n" },
       ]);
       for (const { file, line, text: whole, quote, fix } of findings) {

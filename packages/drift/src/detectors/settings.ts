@@ -1,5 +1,5 @@
 import { memo } from "@fieldwork/core/memo";
-import { type Detector, type Evidence, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
+import { type DriftContext, type DriftDetector, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
 import { type Document, isInCode, type Line, wordsIn } from "../documents/document.ts";
 import type { Dated } from "../history/history.ts";
 import type { ChangedSetting } from "../history/step.ts";
@@ -7,7 +7,7 @@ import { placeIn } from "../tree/code.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import { settingsIn } from "../tree/settings.ts";
 import { foldersAround } from "../tree/tree.ts";
-import { escaped, grouped, isFiller, partsOf, squashed, type Token, wordsOf, wordTokensOf } from "../words.ts";
+import { escapeRegExp, grouped, isFiller, partsOf, splitWords, squashed, type Token, wordTokensOf } from "../words.ts";
 
 /** Parts of a name that say only that it is a setting, or in which unit. */
 const GENERIC = /^(?:defaults?|value|config|option|opts?|num|ms|secs?|seconds)$/;
@@ -18,8 +18,8 @@ const singular = (word: string): string => word.replace(/s$/, "");
 const isTruth = (value: string): boolean => /^(?:true|false)$/i.test(value);
 
 /** A constant or a default whose value changed in the code, in a line that names it and still gives the old value. */
-export const staleSettings: Detector = (evidence) => {
-  const changes = evidence.history.steps.flatMap(({ settings }, at) =>
+export const staleSettings: DriftDetector = (context) => {
+  const changes = context.history.steps.flatMap(({ settings }, at) =>
     settings.map((change) => ({
       ...change,
       at,
@@ -39,7 +39,7 @@ export const staleSettings: Detector = (evidence) => {
 
   const hasColumn = new Map<Document, boolean>();
 
-  return eachLineWith(evidence, byValue, (document, line) => {
+  return eachLineWith(context, byValue, (document, line) => {
     const saysDefault =
       /\bdefault/i.test(line.text) ||
       (line.text.startsWith("|") && memo(hasColumn, document, () => /^\|.*\bdefault/im.test(document.text)));
@@ -54,7 +54,7 @@ export const staleSettings: Detector = (evidence) => {
       for (const change of byValue.get(token.text) ?? []) {
         const { key, parts, old, file, at } = change;
         if (!parts.every((part) => said.has(singular(part))) || (!/\d/.test(old) && !isInCode(line, token))) continue;
-        const isNamed = wordsOf(subject).some(
+        const isNamed = splitWords(subject).some(
           (word) => squashed(word) === squashed(key) || squashed(word) === parts.join(""),
         );
         const isCommon = !/\d/.test(old) || old.length < 2;
@@ -62,15 +62,15 @@ export const staleSettings: Detector = (evidence) => {
           isNamed,
           parts.length > 1,
           saysDefault,
-          evidence.isRecent(at),
+          context.isRecent(at),
           /^[A-Z_]+$|[dD]efault/.test(key),
         ].filter(Boolean).length;
         // A file of settings holds what this project chose, which need not be anybody's default.
-        const isChoice = /\.(?:ya?ml|json|toml|ini)$/.test(file) && !evidence.isRecent(at);
+        const isChoice = /\.(?:ya?ml|json|toml|ini)$/.test(file) && !context.isRecent(at);
         const isMeant =
           (isNamed && saysDefault && line.kind === "text" && (/\d/.test(old) || parts.length > 1)) ||
           signs >= (isCommon ? 4 : 3);
-        const suspicion = !isChoice && isMeant && outdated(evidence, document, line, token, change);
+        const suspicion = !isChoice && isMeant && outdated(context, document, line, token, change);
         if (suspicion) return suspicion;
       }
       return [];
@@ -78,9 +78,9 @@ export const staleSettings: Detector = (evidence) => {
   });
 };
 
-/** Holds the line against the value that the setting has today, if that is one value. */
+/** Compares the line with the value that the setting has today, if that is one value. */
 function outdated(
-  { history, tree, code, isRecent }: Evidence,
+  { history, tree, code, isRecent }: DriftContext,
   document: Document,
   line: Line,
   token: Token,
@@ -88,7 +88,7 @@ function outdated(
 ): Suspicion | undefined {
   const file = history.presentPath(then) ?? "";
   const text = tree.texts.get(file) ?? "";
-  const values = [...text.matchAll(new RegExp(`^.*(?<![\\w-])${escaped(key)}(?![\\w-]).*`, "gm"))].flatMap(
+  const values = [...text.matchAll(new RegExp(`^.*(?<![\\w-])${escapeRegExp(key)}(?![\\w-]).*`, "gm"))].flatMap(
     ({ 0: source, index }) => settingsIn(source).flatMap(([name, value]) => (name === key ? { value, index } : [])),
   );
   const [now] = values;

@@ -1,6 +1,6 @@
-import { type Detector, fixOf, type Suspicion } from "../detector.ts";
+import { type DriftDetector, fixOf, type Suspicion } from "../detector.ts";
 import type { Document, Line } from "../documents/document.ts";
-import { statusOf } from "../documents/records.ts";
+import { statusOf } from "../documents/passed-over.ts";
 import { folderOf, joined, nameOf } from "../tree/tree.ts";
 import { sole } from "../words.ts";
 
@@ -47,7 +47,7 @@ function supersededBy(newer: Document, claim: Line, documents: readonly Document
 }
 
 /** A decision that another says it supersedes, and that still reads as in force. */
-export const staleDecisions: Detector = ({ documents, history, tree, documentAt }) =>
+export const staleDecisions: DriftDetector = ({ documents, history, tree, documentAt }) =>
   [...tree.texts]
     .flatMap(([path, text]) => (/\.mdx?$/.test(path) && VERB.test(text) && documentAt(path)) || [])
     .filter((newer) => IN_FORCE.test(statusOf(newer)?.value ?? "accepted"))

@@ -1,14 +1,14 @@
 import { isInCode, type Line } from "../documents/document.ts";
 import { isInAddress } from "../documents/links.ts";
-import type { Echo, Replacement } from "../history/replacements.ts";
+import type { TermChange, TermMatch } from "../history/replacements.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
-import { isCompound, isFigure, isFiller, isIdentifier, patternOf, squashed, wordsOf } from "../words.ts";
+import { isCompound, isFigure, isFiller, isIdentifier, patternOf, splitWords, squashed } from "../words.ts";
 
-/** Ordinary words of prose are reworded all the time, and have no form here. */
+/** What kind of term was replaced. Ordinary prose has none of these forms, since it is reworded all the time. */
 type Form = "figure" | "name" | "code word" | "title";
 
 /** What the repository says today of the words that a step replaced. */
-export interface Usage {
+export interface TermUsage {
   /** How many lines still have them, in the code and in the other documents that the step changed them in. */
   survivors(words: string): number;
   /** Somebody has written them in a document since. */
@@ -18,49 +18,49 @@ export interface Usage {
 /** A step that makes one replacement in so many documents has changed the project's vocabulary. */
 const SWEEP = 3;
 
-const filesOf = ({ places }: Replacement): string[] => [...new Set(places.map(({ edit }) => edit.file))];
-const documentsOf = (replacement: Replacement): number =>
+const filesOf = ({ places }: TermChange): string[] => [...new Set(places.map(({ edit }) => edit.file))];
+const documentsOf = (replacement: TermChange): number =>
   filesOf(replacement).filter((file) => roleOf(file) === "document").length;
-const isInSource = (replacement: Replacement): boolean =>
+const isInSource = (replacement: TermChange): boolean =>
   filesOf(replacement).some((file) => roleOf(file) === "source" && !isSample(file));
-const sharedBy = ({ context }: Echo): number => context.length + context.filter(isCompound).length / 2;
-const wasInAddress = ({ edit: { before }, replacement }: Echo): boolean =>
+const sharedBy = ({ context }: TermMatch): number => context.length + context.filter(isCompound).length / 2;
+const wasInAddress = ({ edit: { before }, replacement }: TermMatch): boolean =>
   /:\/\/[^\s)]*$/.test(before.slice(0, before.indexOf(replacement.old)));
 const isFigures = (text: string): boolean =>
-  wordsOf(text).some(isFigure) && wordsOf(text).every((word) => isFigure(word) || isFiller(word));
+  splitWords(text).some(isFigure) && splitWords(text).every((word) => isFigure(word) || isFiller(word));
 const longestPartOf = (text: string): string => text.split(/\s+/).sort((a, b) => b.length - a.length)[0] ?? text;
-const isTitle = (text: string): boolean => wordsOf(text).every((word) => /^[A-Z]/.test(word) || isFiller(word));
+const isTitle = (text: string): boolean => splitWords(text).every((word) => /^[A-Z]/.test(word) || isFiller(word));
 
-function formOf(line: Line, echo: Echo): Form | undefined {
-  const { old, next } = echo.replacement;
-  const [before, words] = [line.text.slice(0, echo.start), wordsOf(old)];
+function formOf(line: Line, match: TermMatch): Form | undefined {
+  const { old, next } = match.replacement;
+  const [before, words] = [line.text.slice(0, match.start), splitWords(old)];
   // Code blocks also hold sentences: comments, and the help that a program prints.
   const isComment =
     /(?:^|\s)(?:#|\/\/) |(?:\s\p{L}+){3} $/u.test(before) && (line.kind === "code" || before.includes("# "));
-  const isCode = (isInCode(line, echo) && !isComment) || line.kind === "front-matter" || /\{[{%][^}]*$/.test(before);
+  const isCode = (isInCode(line, match) && !isComment) || line.kind === "front-matter" || /\{[{%][^}]*$/.test(before);
   const plain = (text: string): string => text.toLowerCase().replace(/^[v0](?=\d)|:00|(?<=\d) ?[ap]m$/g, "");
   if (plain(old) === plain(next) || (!isCode && squashed(old) === squashed(next))) return undefined;
   // An element of a page's own HTML is layout, which each page chooses for itself.
   if (!isCode && /<\/?$/.test(before) && /^[a-z][a-z\d]*$/.test(old)) return undefined;
   // The number of a step or a heading says only where it stands.
   if (isFigures(old))
-    return /(?:^\W*|[,:;] )(?:step )?$/i.test(before) && /^[.):]\W*\w/.test(line.text.slice(echo.end))
+    return /(?:^\W*|[,:;] )(?:step )?$/i.test(before) && /^[.):]\W*\w/.test(line.text.slice(match.end))
       ? undefined
       : "figure";
   const isName = (word: string): boolean => isIdentifier(word) || /\d/.test(word) || (isCode && isCompound(word));
   // In prose, a name among other words that changed is part of a rewording.
-  if (isCode ? words.some(isName) : words.every(isName) && wordsOf(next).some(isName)) return "name";
+  if (isCode ? words.some(isName) : words.every(isName) && splitWords(next).some(isName)) return "name";
   if (isCode || (line.number === line.section?.line && /\w[(.]\w/.test(line.text))) return "code word";
   return isTitle(old) && isTitle(next) ? "title" : undefined;
 }
 
-/** Whether a recent replacement reaches a line: it was thorough, and the line is about the same thing. */
-export function reachesNow(line: Line, echo: Echo, { survivors }: Usage): boolean {
-  const { replacement, edit, phrase, isTied, isEnclosed } = echo;
+/** Whether a recent replacement makes a line stale: it was thorough, and the line is about the same thing. */
+export function recentChangeApplies(line: Line, match: TermMatch, { survivors }: TermUsage): boolean {
+  const { replacement, edit, phrase, isTied, isEnclosed } = match;
   const { old, places } = replacement;
-  const form = formOf(line, echo);
-  const [before, after] = [line.text.slice(0, echo.start), line.text.slice(echo.end)];
-  const [times, shared] = [places.length, sharedBy(echo)];
+  const form = formOf(line, match);
+  const [before, after] = [line.text.slice(0, match.start), line.text.slice(match.end)];
+  const [times, shared] = [places.length, sharedBy(match)];
   // All of a code span, as in `.protocol` or `/plan`, is a name however plain its word is.
   const isWholeSpan = /`[./]?$/.test(before) && /^(?:\(\))?`/.test(after);
   const isTelling = form === "name" || isEnclosed || (isWholeSpan && isTied);
@@ -69,17 +69,17 @@ export function reachesNow(line: Line, echo: Echo, { survivors }: Usage): boolea
     survivors(phrase) <= places.filter((place) => patternOf(phrase).test(place.edit.before)).length / 2;
 
   if (!form) return false;
-  // Tests and examples show that a name has changed, but what else they change is their own business.
+  // Tests and examples show that a name has changed, but their other changes say nothing about the product.
   if (!documentsOf(replacement) && !isInSource(replacement))
     return form !== "figure" && isTelling && times > 1 && isGone();
   if (form === "figure")
     return shared >= (times > 1 || old.length > 2 ? 1 : 2) + Number(line.kind === "code") && survivors(phrase) === 0;
   if (form === "title")
     return times > 1
-      ? shared + wordsOf(old).length >= 2 && isPhraseMostlyGone()
-      : shared + wordsOf(old).length >= 3 && isGone();
+      ? shared + splitWords(old).length >= 2 && isPhraseMostlyGone()
+      : shared + splitWords(old).length >= 3 && isGone();
   // A part of another site's address means something only in that address.
-  if (wasInAddress(echo) && shared < 2) return false;
+  if (wasInAddress(match) && shared < 2) return false;
   if (
     (isTelling ||
       (times > 1 && (isWholeSpan || isInSource(replacement))) ||
@@ -104,8 +104,11 @@ export function reachesNow(line: Line, echo: Echo, { survivors }: Usage): boolea
   return signs >= (isWholeSpan && survivors(phrase) === 0 ? 1.5 : 2) && isPhraseMostlyGone();
 }
 
-/** Whether a replacement could reach any line long after: a figure in prose, a sweep, or a rename in code and docs at once. */
-export function isLasting(replacement: Replacement): boolean {
+/**
+ * Whether a replacement can still make a line stale long afterwards: a figure in prose, a sweep, or a rename in code
+ * and docs at once.
+ */
+export function isLasting(replacement: TermChange): boolean {
   const { old, next, places } = replacement;
   if (places.length === 1 && !/\d/.test(old)) return false;
   const documents = documentsOf(replacement);
@@ -121,31 +124,31 @@ export function isLasting(replacement: Replacement): boolean {
   return documents >= SWEEP || (documents > 0 && isInSource(replacement));
 }
 
-/** Whether a lasting replacement reaches a line. The old words must have gone out of use altogether. */
-export function reachesStill(line: Line, echo: Echo, { survivors, isWrittenSince }: Usage): boolean {
-  const { replacement, edit, phrase, isEnclosed } = echo;
+/** Whether an old, lasting replacement makes a line stale. The old words must have gone out of use altogether. */
+export function oldChangeApplies(line: Line, match: TermMatch, { survivors, isWrittenSince }: TermUsage): boolean {
+  const { replacement, edit, phrase, isEnclosed } = match;
   const { old, next } = replacement;
-  const shared = sharedBy(echo);
-  if (shared < 3 && !isInCode(line, echo)) return false;
-  const form = formOf(line, echo);
+  const shared = sharedBy(match);
+  if (shared < 3 && !isInCode(line, match)) return false;
+  const form = formOf(line, match);
   const isOutOfUse = (words: string): boolean => survivors(words) === 0 && !isWrittenSince(words);
-  if (!form || form === "title" || isInAddress(line, echo) || wasInAddress(echo)) return false;
+  if (!form || form === "title" || isInAddress(line, match) || wasInAddress(match)) return false;
   if (form === "figure")
     return (
       shared >= 3 &&
       roleOf(edit.file) === "document" &&
-      /^[ %][a-z ]/.test(line.text.slice(echo.end)) &&
-      !isInCode(line, echo) &&
+      /^[ %][a-z ]/.test(line.text.slice(match.end)) &&
+      !isInCode(line, match) &&
       !/[<|#]/.test(line.text) &&
       isOutOfUse(phrase)
     );
-  if (!isInCode(line, echo)) return false;
+  if (!isInCode(line, match)) return false;
   if (form === "name" && isInSource(replacement) && !/\s/.test(old + next)) return isOutOfUse(old);
   return (
     documentsOf(replacement) >= SWEEP &&
     (form === "name" || /\W/.test(old)
       ? isEnclosed || shared >= 2
       : isEnclosed && line.kind === "text" && /^`[./]/.test(phrase)) &&
-    isOutOfUse(form === "name" || wordsOf(old).length > 1 ? longestPartOf(old) : phrase)
+    isOutOfUse(form === "name" || splitWords(old).length > 1 ? longestPartOf(old) : phrase)
   );
 }

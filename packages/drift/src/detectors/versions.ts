@@ -1,4 +1,4 @@
-import { type Detector, eachLine, fixOf, type Suspicion } from "../detector.ts";
+import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { sentenceAround } from "../documents/tense.ts";
 import type { Dated } from "../history/history.ts";
 import { isManifest, type Requirement, requirementIn } from "../tree/manifests.ts";
@@ -17,12 +17,12 @@ const CONDITIONAL =
 const IN_USE = /^\s*(?:[-*|]|\d+\.)\s|\b(?:with|us(?:e|es|ing)|on|in|requires|needs|is|stack)\b[^.]*$/i;
 /** The version is the subject of its sentence, which then says something of that version. */
 const TOLD_OF = /^\S* (?:has|had|does|lacks|is (?!required|needed)|(?!is |as |plus )[a-z]+(?:s|ed) )/;
-/** These say what the project is built with. A guide names the version that it was tried with. */
+/** Documents that say what the project is built with. Any other guide names only the version that it was tried with. */
 const OVERVIEW =
   /readme|agents|claude|gemini|contribut|develop|instructions|rules|architecture|stack|install|requirements|prerequisites|getting.started|quick.?start|^docs\/index/i;
 
 const partsOf = (version: string): string[] => version.split(".");
-/** As far as both go, and leaving patches aside: 5 agrees with 5.9.2. */
+/** Whether two versions agree in major and minor, as far as both give them: 5 agrees with 5.9.2. */
 const agree = (a: string, b: string): boolean =>
   partsOf(a)
     .slice(0, 2)
@@ -30,8 +30,8 @@ const agree = (a: string, b: string): boolean =>
 const isBelow = (a: string, b: string): boolean => a.localeCompare(b, "en", { numeric: true }) < 0;
 
 /** Versions that the manifests contradict. */
-export const staleVersions: Detector = (evidence) => {
-  const { tree, history, isRecent } = evidence;
+export const staleVersions: DriftDetector = (context) => {
+  const { tree, history, isRecent } = context;
   const present = grouped(
     [...tree.texts]
       .filter(([path]) => isManifest(path) && roleOf(path) === "source")
@@ -50,7 +50,7 @@ export const staleVersions: Detector = (evidence) => {
       ?.at;
   };
 
-  return eachLine(evidence, /[ v`(=≥]\d/, (document, line): Suspicion[] => {
+  return eachLine(context, /[ v`(=≥]\d/, (document, line): Suspicion[] => {
     if (line.kind !== "text") return [];
     return [...line.text.matchAll(MENTION)].flatMap(
       ({ 0: whole, 1: said = "", 2: version = "", 3: orLater, index, indices }) => {

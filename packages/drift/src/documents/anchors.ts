@@ -36,7 +36,7 @@ export function anchorOf(title: string, slugs: Slugs): string {
   return OWN_ID.exec(title)?.[1] ?? (slugs === "github" ? made : made.replace(/-+/g, "-").replace(/^-|-$/g, ""));
 }
 
-/** Generators differ only in what they do with case, accents, marks and leading numbers. This is the same for all. */
+/** An anchor without case, accents, punctuation and leading numbers, which is all that site generators differ in. */
 export const looseAnchor = (anchor: string): string =>
   anchor
     .normalize("NFKD")

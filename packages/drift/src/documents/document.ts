@@ -1,6 +1,6 @@
 import { LIMITS } from "@fieldwork/core/limits";
 import { memo } from "@fieldwork/core/memo";
-import { type Span, wordsOf } from "../words.ts";
+import { type Span, splitWords } from "../words.ts";
 
 export interface Line {
   /** From 1. */
@@ -8,28 +8,28 @@ export interface Line {
   text: string;
   /** `hidden` is what no author keeps true: comments, the fences themselves, data, and what a tool writes. */
   kind: "text" | "code" | "front-matter" | "hidden";
-  /** Of its code fence. */
+  /** The language of its code fence. */
   language?: string;
-  /** Its number for a line of code is that of the opening fence, so that the lines of one block share it. */
+  /** For a line of code, the line number of its opening fence, which identifies the block. */
   block?: number;
   /** The heading that it is, or stands under. */
-  section?: Section;
-  /** Kept by `wordsIn`. */
+  section?: DocumentSection;
+  /** Cached by `wordsIn`. */
   words?: string[];
 }
 
-export interface Section {
+export interface DocumentSection {
   title: string;
   level: number;
   line: number;
-  parent?: Section;
+  parent?: DocumentSection;
 }
 
 export interface Document {
   path: string;
   text: string;
   lines: Line[];
-  sections: Section[];
+  sections: DocumentSection[];
   /** The top-level keys of its front matter, in lower case, with what follows each on its line. */
   keys: Map<string, { value: string; line: Line }>;
 }
@@ -67,7 +67,7 @@ export function parseDocument(path: string, text: string): Document {
       }),
     );
   const document: Document = { path, text, lines, sections: [], keys: new Map() };
-  let section: Section | undefined;
+  let section: DocumentSection | undefined;
   let fence: { marks: string; language: string; block: number } | undefined;
   let [inComment, inGenerated, inContainer] = [false, false, /\.mdx$/i.test(path)];
   for (const line of lines.slice(readFrontMatter(document))) {
@@ -108,7 +108,7 @@ function underlined({ text }: Line, next: Line | undefined): { level: number; ti
   return { level: next.text.includes("=") ? 1 : 2, title: text.trim() };
 }
 
-/** Returns how many lines it has. */
+/** Marks the front matter's lines and reads its keys. Returns its length in lines. */
 function readFrontMatter({ lines, keys }: Document): number {
   const mark = lines[0]?.text.trimEnd();
   const length =
@@ -122,7 +122,7 @@ function readFrontMatter({ lines, keys }: Document): number {
 }
 
 export function wordsIn(line: Line): string[] {
-  line.words ??= wordsOf(line.text);
+  line.words ??= splitWords(line.text);
   return line.words;
 }
 
@@ -145,6 +145,6 @@ const declared = new WeakMap<Document, Set<string>>();
 /** A document that declares a name is giving an example of its own. */
 export function declares(document: Document, name: string): boolean {
   const namesIn = ({ kind, text }: Line): string[] =>
-    kind === "code" ? [...text.matchAll(DECLARED)].flatMap(([, one, other]) => wordsOf(one ?? other ?? "")) : [];
+    kind === "code" ? [...text.matchAll(DECLARED)].flatMap(([, one, other]) => splitWords(one ?? other ?? "")) : [];
   return memo(declared, document, () => new Set(document.lines.flatMap(namesIn))).has(name);
 }

@@ -1,15 +1,15 @@
-import type { Span } from "../words.ts";
+import { overlaps, type Span } from "../words.ts";
 import { codeIn, type Line } from "./document.ts";
 
 /** The span is that of the destination as it is typed. */
-export interface Link extends Span {
+export interface DocumentLink extends Span {
   /** A `tag` is a site generator's, such as `{% link a.md %}` or `{{< ref "a" >}}`. */
   form: "markdown" | "html" | "wiki" | "tag" | "url";
   target: string;
   isInCode: boolean;
 }
 
-const FORMS: [Link["form"], RegExp][] = [
+const FORMS: [DocumentLink["form"], RegExp][] = [
   ["wiki", /\[\[([^[\]|\\]{1,512})(?:\\?\|[^[\]]*)?\]\](?!\()/dg],
   [
     "tag",
@@ -24,16 +24,16 @@ const FORMS: [Link["form"], RegExp][] = [
 export const LINK_HINT = /\]\(|\]:|\[\[|=["']|:\/\//;
 
 /** Code holds no links, except for addresses. */
-export function linksIn(line: Line): Link[] {
+export function linksIn(line: Line): DocumentLink[] {
   if (!LINK_HINT.test(line.text)) return [];
   let text = line.text;
   if (line.kind === "text")
     for (const { start, end } of codeIn(line)) text = text.slice(0, start) + " ".repeat(end - start) + text.slice(end);
-  const links: Link[] = [];
+  const links: DocumentLink[] = [];
   for (const [form, pattern] of line.kind === "text" ? FORMS : FORMS.slice(-1))
     for (const { indices } of text.matchAll(pattern)) {
       const [start, end] = indices?.[1] ?? indices?.[2] ?? [0, 0];
-      if (!links.some((link) => link.start < end && start < link.end))
+      if (!links.some((link) => overlaps(link, { start, end })))
         links.push({ form, start, end, target: line.text.slice(start, end), isInCode: line.kind === "code" });
     }
   return links;

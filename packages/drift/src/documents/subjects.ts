@@ -1,9 +1,9 @@
-import { isFiller, partsOf, wordsOf } from "../words.ts";
+import { isFiller, partsOf, splitWords } from "../words.ts";
 import type { Document, Line } from "./document.ts";
 
-/** Pages about two of these often run side by side, with values that are meant to differ. */
+/** Variants of a product. Pages about two of them often run in parallel, with values that are meant to differ. */
 const VARIANTS = new Set(
-  wordsOf(`production prod staging stage development dev test testing local sandbox windows linux mac macos ios android
+  splitWords(`production prod staging stage development dev test testing local sandbox windows linux mac macos ios android
   aws azure gcp free pro enterprise client server frontend backend us uk eu`),
 );
 
@@ -11,8 +11,8 @@ const titlesOf = ({ path, sections }: Document, line?: Line): Set<string> =>
   new Set(partsOf(`${path} ${sections[0]?.title} ${line?.section?.title}`).filter((word) => !isFiller(word)));
 
 /**
- * Whether a line that was changed in one document speaks of something that this line does not: of another variant, of
- * somebody whom this document never names, or, in the words that changed, of its own page's subject.
+ * Whether a changed line in `other` is about something else than `line`: another variant, a proper name that this
+ * document never uses, or the subject of its own page.
  */
 export function differInSubject(
   document: Document,
@@ -25,19 +25,9 @@ export function differInSubject(
   const only = (a: Set<string>, b: Set<string>): string[] => [...a].filter((word) => !b.has(word));
   const [oursOnly, theirsOnly] = [only(ours, theirs), only(theirs, ours)];
   if ([oursOnly, theirsOnly].every((words) => words.some((word) => VARIANTS.has(word)))) return true;
-  const names = (words: string[], text: string): boolean =>
-    partsOf(text).some((part) => part.length > 2 && words.includes(part));
-  if (
-    names(
-      [...titlesOf(other)].filter((word) => !ours.has(word)),
-      changed.next,
-    ) ||
-    names(
-      [...titlesOf(document)].filter((word) => !theirs.has(word)),
-      changed.old,
-    )
-  )
-    return true;
+  const namesSubject = (text: string, page: Document, shared: Set<string>): boolean =>
+    partsOf(text).some((part) => part.length > 2 && only(titlesOf(page), shared).includes(part));
+  if (namesSubject(changed.next, other, ours) || namesSubject(changed.old, document, theirs)) return true;
   const proper =
     changed.text
       .replace(changed.next, "")

@@ -1,5 +1,5 @@
 import type { Span } from "../words.ts";
-import type { Document, Line, Section } from "./document.ts";
+import type { Document, DocumentSection, Line } from "./document.ts";
 
 const PAST_SECTION =
   /^\W*(?:change ?log|(?:version |revision )?history|release notes|what'?s new|recent changes|breaking changes?|deprecat|removed|legacy|planned|to-?do\b|roadmap|future|before\W*$|old\b|v?\d+\.\d+\.\d+|v\d+\.\d)|\b(?:migrat(?:ing|e|ion)|upgrad(?:ing|e)) (?:from|to|guide|notes|path)|^\W*(?:migration|migrating|upgrading)\W*$/i;
@@ -20,7 +20,7 @@ const PAST_TENSE = new RegExp(
   "i",
 );
 
-const isPast = (section: Section | undefined): boolean =>
+const isPast = (section: DocumentSection | undefined): boolean =>
   section !== undefined && (PAST_SECTION.test(section.title) || isPast(section.parent));
 
 /** The sentence around a span, which may begin and end on other lines. For code, it is the one that leads into the block. */

@@ -4,9 +4,9 @@ import { declaredIn } from "../tree/declarations.ts";
 import { isManifest, requirementIn } from "../tree/manifests.ts";
 import { roleOf } from "../tree/roles.ts";
 import { holdsSettings, settingsIn } from "../tree/settings.ts";
-import { grouped, printOf, wordsOf } from "../words.ts";
+import { grouped, lineHash, splitWords } from "../words.ts";
 import { editsIn } from "./edits.ts";
-import type { ChangedSetting, Edit, FilePatch, Hunk, LostAnchor, Removal, Step } from "./step.ts";
+import type { ChangedSetting, FilePatch, HistoryStep, Hunk, LineEdit, LostAnchor, Removal } from "./step.ts";
 
 /** Longer lines of code are data or a tool's output. */
 const LONGEST_CODE = 240;
@@ -20,10 +20,10 @@ interface FileHunk {
   hunk: Hunk;
 }
 
-export type Patched = Omit<Step, "commit" | "moved" | "deleted">;
+export type PatchDigest = Omit<HistoryStep, "commit" | "moved" | "deleted">;
 
-/** Keeps of a commit's patch what can make a document untrue. */
-export function digest(patches: readonly FilePatch[], isRecent: boolean): Patched {
+/** Reduces a commit's patch to the parts that can make a document untrue. */
+export function digestPatches(patches: readonly FilePatch[], isRecent: boolean): PatchDigest {
   const [documents = [], sources = [], tests = []] = ["document", "source", "test"].map((role) =>
     patches
       .filter(({ path }) => roleOf(path) === role)
@@ -31,12 +31,12 @@ export function digest(patches: readonly FilePatch[], isRecent: boolean): Patche
   );
   const [added, removed] = [new Set<number>(), new Set<number>()];
   for (const { hunk } of documents) {
-    for (const line of hunk.added) added.add(printOf(line));
-    for (const line of hunk.removed) removed.add(printOf(line));
+    for (const line of hunk.added) added.add(lineHash(line));
+    for (const line of hunk.removed) removed.add(lineHash(line));
   }
   const removals = removalsIn(sources);
-  const names = new Set(removals.flatMap((removal) => removal.names.flatMap((name) => wordsOf(name).slice(-1))));
-  const holdsName = (line: string): boolean => names.size > 0 && wordsOf(line).some((word) => names.has(word));
+  const names = new Set(removals.flatMap((removal) => removal.names.flatMap((name) => splitWords(name).slice(-1))));
+  const holdsName = (line: string): boolean => names.size > 0 && splitWords(line).some((word) => names.has(word));
   return {
     edits: [
       ...documents.flatMap(({ path, hunk }) => editsIn(path, hunk)).filter(({ swaps }) => swaps.length > 0),
@@ -56,12 +56,12 @@ export function digest(patches: readonly FilePatch[], isRecent: boolean): Patche
     ),
     anchors: documents.flatMap((each, at) => anchorsLostIn(each, documents[at + 1])),
     grew: [...new Set(documents.filter(({ hunk }) => hunk.added.some(holdsAnchor)).map(({ path }) => path))],
-    wrote: [...added].filter((print) => !removed.has(print)),
+    wrote: [...added].filter((hash) => !removed.has(hash)),
   };
 }
 
-function codeEdits(hunks: readonly FileHunk[]): Edit[] {
-  const isSmall = ({ swaps, before, after }: Edit): boolean =>
+function codeEdits(hunks: readonly FileHunk[]): LineEdit[] {
+  const isSmall = ({ swaps, before, after }: LineEdit): boolean =>
     swaps.length <= 3 &&
     Math.max(before.length, after.length) <= LONGEST_CODE &&
     swaps.some(
@@ -69,7 +69,7 @@ function codeEdits(hunks: readonly FileHunk[]): Edit[] {
         Math.max(end - start, newEnd - newStart) <= LONGEST_SWAP &&
         /\w/.test(before.slice(start, end) + after.slice(newStart, newEnd)),
     );
-  const edits: Edit[] = [];
+  const edits: LineEdit[] = [];
   for (const { path, hunk } of hunks) if (edits.length < MOST_EDITS) edits.push(...editsIn(path, hunk).filter(isSmall));
   return edits;
 }
@@ -120,7 +120,8 @@ function anchorsLostIn(
     before,
     after: isRetitling
       ? come[at]
-      : edits.find((edit) => edit.before === before.trim() && wordsOf(before).some((word) => edit.after.includes(word)))
-          ?.after,
+      : edits.find(
+          (edit) => edit.before === before.trim() && splitWords(before).some((word) => edit.after.includes(word)),
+        )?.after,
   }));
 }

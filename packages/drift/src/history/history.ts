@@ -1,13 +1,13 @@
 import { memo } from "@fieldwork/core/memo";
 import { folderOf, nameOf, type Tree, unnumbered } from "../tree/tree.ts";
-import { grouped, printOf } from "../words.ts";
-import type { Edit, Removal, Step } from "./step.ts";
+import { grouped, lineHash } from "../words.ts";
+import type { HistoryStep, LineEdit, Removal } from "./step.ts";
 
 /** Something that a step did. `at` is the step's place in the history, the oldest first. */
 export type Dated<T> = T & { at: number };
 
-/** What became of a path that is gone. */
-export interface Fate {
+/** A path that was moved or deleted, with the step that did it. */
+export interface LostPath {
   path: string;
   at: number;
   /** Where it is today, if it only moved. */
@@ -19,21 +19,21 @@ const MOVED_TOGETHER = 0.6;
 
 /** The steps that led to a tree, indexed for the questions that the detectors ask. */
 export class History {
-  readonly steps: readonly Step[];
+  readonly steps: readonly HistoryStep[];
   readonly #tree: Tree;
   readonly #written = new Map<number, number>();
   readonly #departures = new Map<string, { at: number; to?: string }>();
   readonly #arrivals = new Map<string, Dated<{ from: string }>>();
   /** The last time that the code's declaration of each name was taken out. */
   readonly removals = new Map<string, Dated<{ removal: Removal }>>();
-  readonly #editsByResult = new Map<number, Map<number, Edit>>();
+  readonly #editsByResult = new Map<number, Map<number, LineEdit>>();
   readonly #byName: Map<string, string[]>;
 
-  constructor(steps: readonly Step[], tree: Tree) {
+  constructor(steps: readonly HistoryStep[], tree: Tree) {
     this.steps = steps;
     this.#tree = tree;
     for (const [at, step] of steps.entries()) {
-      for (const print of step.wrote) this.#written.set(print, at);
+      for (const hash of step.wrote) this.#written.set(hash, at);
       for (const removal of step.removals) for (const name of removal.names) this.removals.set(name, { removal, at });
       for (const [from, to] of step.moved) this.#arrivals.set(to, { from, at });
       this.#noteDepartures(step, at);
@@ -46,26 +46,29 @@ export class History {
     return this.#editsOf(text, words).at(-1) ?? -1;
   }
 
-  /** Whether a line has said these words since before a step. If that step edited the line and left them, it meant to. */
+  /**
+   * Whether a line has said these words since before a step. False if that step edited the line, since it then kept
+   * them on purpose.
+   */
   predates(text: string, words: string, step: number): boolean {
     const edits = this.#editsOf(text, words);
     return (edits.at(-1) ?? -1) < step && !edits.includes(step);
   }
 
   #editsOf(text: string, words: string, before = Infinity): number[] {
-    const at = this.#written.get(printOf(text)) ?? -1;
+    const at = this.#written.get(lineHash(text)) ?? -1;
     if (at < 0 || at >= before) return at < 0 ? [-1] : [];
     const edits = memo(
       this.#editsByResult,
       at,
-      () => new Map(this.steps[at]?.edits.map((edit) => [printOf(edit.after), edit])),
+      () => new Map(this.steps[at]?.edits.map((edit) => [lineHash(edit.after), edit])),
     );
-    const earlier = edits.get(printOf(text))?.before;
+    const earlier = edits.get(lineHash(text))?.before;
     return earlier?.includes(words) ? [at, ...this.#editsOf(earlier, words, at)] : [at];
   }
 
   /** Whether an edit only took back an earlier one that is no older than this line. Then the line has not fallen behind. */
-  isUndoing(edit: Edit, at: number, text: string, words: string): boolean {
+  isUndoing(edit: LineEdit, at: number, text: string, words: string): boolean {
     const written = this.writtenAt(text, words);
     return this.steps
       .slice(Math.max(written, 0), at)
@@ -74,24 +77,26 @@ export class History {
       );
   }
 
-  fateOf(path: string): Fate | undefined {
+  lostPath(path: string): LostPath | undefined {
     const first = this.#departures.get(path);
     if (!first || this.#tree.has(path)) return undefined;
     let last = first;
-    for (
-      let next = last.to && this.#departures.get(last.to);
-      next && next.at > last.at && !this.#tree.has(last.to ?? "");
-      next = last.to && this.#departures.get(last.to)
-    )
+    while (last.to && !this.#tree.has(last.to)) {
+      const next = this.#departures.get(last.to);
+      if (!next || next.at <= last.at) break;
       last = next;
+    }
     return { path, at: first.at, now: last.to !== undefined && this.#tree.has(last.to) ? last.to : undefined };
   }
 
-  /** The fates of the paths that ended in these whole segments, the latest first. An address may leave out their numbers. */
-  fatesEndingIn(tail: string, isAddress = false): Fate[] {
+  /**
+   * The lost paths that ended in these whole segments, the latest first. A page's address may omit their leading
+   * numbers.
+   */
+  lostEndingIn(tail: string, isAddress = false): LostPath[] {
     const endsSo = (path: string): boolean => `/${path}`.endsWith(`/${tail}`);
     return (this.#byName.get(unnumbered(nameOf(tail))) ?? [])
-      .flatMap((path) => ((endsSo(path) || (isAddress && endsSo(unnumbered(path)))) && this.fateOf(path)) || [])
+      .flatMap((path) => ((endsSo(path) || (isAddress && endsSo(unnumbered(path)))) && this.lostPath(path)) || [])
       .sort((a, b) => b.at - a.at);
   }
 
@@ -103,10 +108,10 @@ export class History {
 
   /** Where a file that once had this path is today. */
   presentPath(path: string): string | undefined {
-    return this.#tree.has(path) ? path : this.fateOf(path)?.now;
+    return this.#tree.has(path) ? path : this.lostPath(path)?.now;
   }
 
-  #noteDepartures({ moved, deleted }: Step, at: number): void {
+  #noteDepartures({ moved, deleted }: HistoryStep, at: number): void {
     const folders: [string, string | undefined][] = [];
     for (const [from, to] of [...moved, ...deleted.map((path) => [path] as const)]) {
       this.#departures.set(from, { at, to });

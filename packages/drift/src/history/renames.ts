@@ -1,11 +1,12 @@
+import type { DriftEvidence } from "@fieldwork/core/drift";
 import { distance } from "fastest-levenshtein";
 import { declaredIn } from "../tree/declarations.ts";
-import { grouped, partsOf, wordsOf } from "../words.ts";
+import { grouped, partsOf, splitWords } from "../words.ts";
 import { isPlainRename } from "./edits.ts";
 import type { History } from "./history.ts";
-import type { Edit } from "./step.ts";
+import type { LineEdit, Removal } from "./step.ts";
 
-/** The share of its replacements that must be the same. */
+/** The share of a word's replacements that must agree for it to count as renamed. */
 const AGREED = 0.6;
 
 export const areAkin = (a: string, b: string): boolean =>
@@ -16,8 +17,8 @@ function replacementIn(
   history: History,
   at: number,
   word: string,
-  split: (text: string) => string[] = wordsOf,
-): { word: string; edit: Edit } | undefined {
+  split: (text: string) => string[] = splitWords,
+): { word: string; edit: LineEdit } | undefined {
   const found = (history.steps[at]?.edits ?? []).flatMap((edit) => {
     if (!edit.before.includes(word)) return [];
     const [olds, news] = [split(edit.before), split(edit.after)];
@@ -48,16 +49,17 @@ export function presentName(
   exists: (name: string) => boolean,
   key: (name: string) => string = (each) => each,
   split?: (text: string) => string[],
-): { word: string; edit: Edit } | undefined {
+): { word: string; edit: LineEdit } | undefined {
   let [word, last] = [name, -1];
-  for (
-    let removed = history.removals.get(key(word));
-    removed && removed.at > last;
-    removed = history.removals.get(key(word))
-  ) {
+  for (;;) {
+    const removed = history.removals.get(key(word));
+    if (!removed || removed.at <= last) return undefined;
     const next = replacementIn(history, removed.at, word, split);
     if (!next || exists(next.word)) return next;
     [word, last] = [next.word, removed.at];
   }
-  return undefined;
 }
+
+/** What shows that a name is gone: the line that renamed it, or else the one that was removed. */
+export const proofOfRemoval = ({ file, line, text }: Removal, rename: LineEdit | undefined): DriftEvidence =>
+  rename ? { file: rename.file, line: rename.line, quote: rename.after } : { file, line, quote: text };

@@ -1,22 +1,22 @@
 import { memo } from "@fieldwork/core/memo";
-import { isFiller, isWord, type Span, type Token, tokensOf, wordsOf } from "../words.ts";
-import type { Edit, Swap } from "./step.ts";
+import { isFiller, isWord, type Span, splitWords, type Token, tokensOf } from "../words.ts";
+import type { LineEdit, Swap } from "./step.ts";
 
 /** One replacement of a few words, with every place in which one step made it. */
-export interface Replacement {
+export interface TermChange {
   at: number;
   old: string;
   next: string;
-  places: { edit: Edit; swap: Swap }[];
+  places: { edit: LineEdit; swap: Swap }[];
 }
 
-/** A line's old words, and what it shares around them with the likest of the lines that were changed. */
-export interface Echo extends Span {
-  replacement: Replacement;
-  edit: Edit;
+/** A replaced term found in a line, with the context that the line shares with the most similar line that was changed. */
+export interface TermMatch extends Span {
+  replacement: TermChange;
+  edit: LineEdit;
   /** The old words with all that agrees on either side. */
   phrase: string;
-  /** The words of that which say something. */
+  /** The words of `phrase` around the old ones, without fillers. */
   context: string[];
   /** Both have a mark beside the old words that ties them into code, such as a dot or an equals sign. */
   isTied: boolean;
@@ -31,8 +31,8 @@ const MOST_COMPARED = 40;
 const QUOTE = /["'`“”]/;
 
 /** The replacements among one step's edits. */
-export function replacementsIn(edits: readonly Edit[], at: number): Replacement[] {
-  const made = new Map<string, Replacement>();
+export function replacementsIn(edits: readonly LineEdit[], at: number): TermChange[] {
+  const made = new Map<string, TermChange>();
   for (const edit of edits)
     for (const given of edit.swaps) {
       const swap = anchored(edit, given);
@@ -43,19 +43,19 @@ export function replacementsIn(edits: readonly Edit[], at: number): Replacement[
   // Words that the step also put in the place of others have only changed places.
   const written = new Set([...made.values()].map(({ next }) => next));
   return [...made.values()].filter(({ old, next }) => {
-    const words = wordsOf(old);
+    const words = splitWords(old);
     return (
       words.length <= MOST_WORDS &&
       !words.every(isFiller) &&
       !written.has(old) &&
       isWord(next) &&
-      wordsOf(next).length <= MOST_WORDS + 1
+      splitWords(next).length <= MOST_WORDS + 1
     );
   });
 }
 
 /** Words that were only added or only taken out count where they are part of a dotted name or a path, with their neighbour. */
-function anchored({ before, after }: Edit, swap: Swap): Swap | undefined {
+function anchored({ before, after }: LineEdit, swap: Swap): Swap | undefined {
   const [start, end, newStart, newEnd] = swap;
   if (start < end && newStart < newEnd) return swap;
   const words = start < end ? before.slice(start, end) : after.slice(newStart, newEnd);
@@ -77,13 +77,18 @@ function anchored({ before, after }: Edit, swap: Swap): Swap | undefined {
 const same = (a: Token | undefined, b: Token | undefined): boolean =>
   a !== undefined && b !== undefined && (a.text === b.text || (QUOTE.test(a.text) && QUOTE.test(b.text)));
 
-const tokenised = new WeakMap<Edit, Token[]>();
+const tokenised = new WeakMap<LineEdit, Token[]>();
 
-/** Lays a line over those that were changed, with its token `first` on the first of the old words. */
-export function echoOf(text: string, tokens: Token[], first: number, replacement: Replacement): Echo | undefined {
-  const weight = ({ context, isTied, isEnclosed }: Echo): number =>
+/** Aligns a line's token `first` with the old words in each changed line, and returns the best match. */
+export function matchTerm(
+  text: string,
+  tokens: Token[],
+  first: number,
+  replacement: TermChange,
+): TermMatch | undefined {
+  const weight = ({ context, isTied, isEnclosed }: TermMatch): number =>
     2 * context.length + Number(isTied) + 2 * Number(isEnclosed);
-  let best: Echo | undefined;
+  let best: TermMatch | undefined;
   for (const { edit, swap } of replacement.places.slice(0, MOST_COMPARED)) {
     const theirs = memo(tokenised, edit, () => tokensOf(edit.before));
     const [from, to] = [
@@ -108,7 +113,7 @@ export function echoOf(text: string, tokens: Token[], first: number, replacement
     const [left, right] = [reach(from, -1), reach(to, 1)];
     const [start, end] = [tokens[from + shift]?.start ?? 0, tokens[to + shift]?.end ?? 0];
     const [before, after] = [text.slice(tokens[left]?.start, start), text.slice(end, tokens[right]?.end)];
-    const echo = {
+    const match = {
       replacement,
       edit,
       start,
@@ -118,7 +123,7 @@ export function echoOf(text: string, tokens: Token[], first: number, replacement
       isTied: /[./@]$/.test(before) || /^(?:[(=]|[./]\w)/.test(after),
       isEnclosed: /["'`“][^\s"'`]*$/.test(before) && /^[^\s"'`]*["'`”]/.test(after),
     };
-    if (!best || weight(echo) > weight(best)) best = echo;
+    if (!best || weight(match) > weight(best)) best = match;
   }
   return best;
 }

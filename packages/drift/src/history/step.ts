@@ -2,7 +2,7 @@ import type { Requirement } from "../tree/manifests.ts";
 
 /** Lines that a commit took out of a file, and those that it put in their place. */
 export interface Hunk {
-  /** Of the first line on each side. */
+  /** The number of the first line on each side. */
   oldLine: number;
   newLine: number;
   removed: string[];
@@ -19,7 +19,7 @@ export interface FilePatch {
 export type Swap = [start: number, end: number, newStart: number, newEnd: number];
 
 /** A line that was changed, and is still recognisably the same line. */
-export interface Edit {
+export interface LineEdit {
   file: string;
   line: number;
   before: string;
@@ -50,19 +50,19 @@ export interface ChangedSetting {
   old: string;
 }
 
-/** So many steps at the end of a history are recent. */
+/** How many steps at the end of a history count as recent. */
 export const RECENT_STEPS = 5;
 
-/** What one commit did, as far as it can bear on a document. It depends on that commit alone, so it can be kept. */
-export interface Step {
+/** What one commit did, as far as it can affect a document. It depends on that commit alone, so it can be cached. */
+export interface HistoryStep {
   /** Changes that are not committed yet have none. */
   commit?: string;
   moved: [from: string, to: string][];
   deleted: string[];
-  /** Those of documents, and those of code that held a name which it took out. */
-  edits: Edit[];
+  /** The edits of documents, and those of code lines that held a name which the commit removed. */
+  edits: LineEdit[];
   /** The other small edits of code, and those of tests. They are read only for recent steps, and count only then. */
-  minorEdits?: Edit[];
+  minorEdits?: LineEdit[];
   settings: ChangedSetting[];
   removals: Removal[];
   anchors: LostAnchor[];
@@ -70,6 +70,6 @@ export interface Step {
   versions: (Requirement & { file: string })[];
   /** The documents in which it wrote a heading. */
   grew: string[];
-  /** The prints of the lines that it wrote in documents. A line that only moved is not among them. */
+  /** The hashes of the lines that it wrote in documents. A line that only moved is not among them. */
   wrote: number[];
 }

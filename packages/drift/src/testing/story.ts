@@ -1,7 +1,7 @@
 import { isDocument } from "@fieldwork/core/documents";
 import { diffLines } from "diff";
 import { detect } from "../detect.ts";
-import { digest } from "../history/digest.ts";
+import { digestPatches } from "../history/digest.ts";
 import { Tree } from "../tree/tree.ts";
 
 /** A file's new text, `null` to delete it, or where it moves to. */
@@ -26,7 +26,7 @@ function hunksOf(before = "", after = "") {
 export const TIME_PASSES: Change[] = Array.from({ length: 8 }, (_, at) => ({ "counter.txt": `${at}\n` }));
 
 /** Runs the detectors on a history that starts with these files. The commits are named c1, c2 and so on. */
-export function tell(start: Record<string, string>, changes: Change[] = [], isChange = false) {
+export function detectIn(start: Record<string, string>, changes: Change[] = [], isChange = false) {
   const texts = new Map(Object.entries(start));
   const steps = changes.map((change, at) => {
     const [moved, deleted, files] = [[], [], []];
@@ -42,7 +42,7 @@ export function tell(start: Record<string, string>, changes: Change[] = [], isCh
       else texts.set(path, next);
       files.push({ path, hunks: hunksOf(before, next ?? "") });
     }
-    return { commit: `c${at + 1}`, moved, deleted, ...digest(files, true) };
+    return { commit: `c${at + 1}`, moved, deleted, ...digestPatches(files, true) };
   });
   const documents = [...texts.keys()].filter((path) => isDocument(path));
   const remotes = ["git@github.com:acme/shop.git"];
@@ -51,6 +51,6 @@ export function tell(start: Record<string, string>, changes: Change[] = [], isCh
 
 /** Each finding as `file:line quote`, and after an arrow its fixed line. */
 export const found = (start: Record<string, string>, ...changes: Change[]): string[] =>
-  tell(start, changes).findings.map(
+  detectIn(start, changes).findings.map(
     ({ file, line, quote, fix }) => `${file}:${line} ${quote}${fix ? ` → ${fix.text}` : ""}`,
   );

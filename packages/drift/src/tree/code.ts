@@ -1,6 +1,6 @@
 import type { DriftEvidence } from "@fieldwork/core/drift";
 import { memo } from "@fieldwork/core/memo";
-import { patternOf, squashed, wordsOf } from "../words.ts";
+import { patternOf, splitWords, squashed } from "../words.ts";
 import { roleOf } from "./roles.ts";
 
 /** Reading every file for a word is quicker than an index, until about this many words have been asked for. */
@@ -15,9 +15,9 @@ export function placeIn(file: string, text: string, offset: number): Required<Dr
 }
 
 /** Searches everything that is not prose: source, configuration and tests. */
-export class Code {
+export class CodeSearch {
   /** Whether all of it was read. Only then does a name's absence prove anything. */
-  readonly isWhole: boolean;
+  readonly isComplete: boolean;
   readonly #files: [path: string, text: string][];
   readonly #scanned = new Map<string, number[]>();
   readonly #found = new Map<string, string[]>();
@@ -26,7 +26,7 @@ export class Code {
 
   constructor(texts: ReadonlyMap<string, string>, isWhole: boolean) {
     this.#files = [...texts].filter(([path]) => roleOf(path) !== "document");
-    this.isWhole = isWhole;
+    this.isComplete = isWhole;
   }
 
   /** The files that hold these words and marks in a row. */
@@ -62,7 +62,7 @@ export class Code {
     const words = (phrase.match(/\w+/g) ?? []).sort((a, b) => b.length - a.length);
     const lists = (this.#index ? words : words.slice(0, 1)).map((word) => this.#holding(word));
     const [fewest = []] = lists.sort((a, b) => a.length - b.length);
-    const hyphenated = wordsOf(phrase).filter((word) => word.includes("-"));
+    const hyphenated = splitWords(phrase).filter((word) => word.includes("-"));
     return fewest
       .map((at): [string, string] => this.#files[at] ?? ["", ""])
       .filter(([, text]) => hyphenated.every((word) => text.includes(word)));

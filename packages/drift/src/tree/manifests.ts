@@ -1,21 +1,18 @@
+import { jsonIn } from "@fieldwork/core/json";
 import { nameOf, type Tree } from "./tree.ts";
 
 const keysOf = (value: unknown): string[] => (typeof value === "object" && value !== null ? Object.keys(value) : []);
 
-function packageIn(text: string): Record<string, unknown> {
-  try {
-    return Object(JSON.parse(text.replace(/^\uFEFF/, "")));
-  } catch {
-    return {};
-  }
-}
+const packageIn = (text: string): Record<string, unknown> => Object(jsonIn(text.replace(/^\uFEFF/, "")));
+
+export const scriptWords = (text: string): string[] => text.match(/[\w:.-]*\w/g) ?? [];
 
 /** A package.json's scripts, and the packages that it installs. One that cannot be parsed may have any script that it names. */
 export function scriptsIn(text: string): { scripts: string[]; packages: string[] } {
   const { scripts, dependencies, devDependencies, name } = packageIn(text);
   const isBroken = scripts === undefined && name === undefined;
   return {
-    scripts: isBroken ? (text.match(/[\w:.-]*\w/g) ?? []) : keysOf(scripts),
+    scripts: isBroken ? scriptWords(text) : keysOf(scripts),
     packages: [...keysOf(dependencies), ...keysOf(devDependencies)],
   };
 }

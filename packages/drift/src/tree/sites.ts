@@ -6,7 +6,7 @@ import { folderOf, foldersAround, joined, nameOf, type Tree } from "./tree.ts";
 export type Slugs = "github" | "joined" | "hyphenated";
 
 /** A folder of documents that a generator publishes. Links there follow its rules, and not a git host's. */
-export interface Site {
+export interface DocSite {
   folder: string;
   /** Unknown where the site is built elsewhere. */
   slugs?: Slugs;
@@ -22,8 +22,8 @@ const HABIT = 5;
 const PAGE_LINK = /\]\((?![a-z]+:|#)((?:[\w./-]*\/)?[\w-]+)\/?(?:\.html)?[#)]/g;
 
 /** Tells the site that a document is part of, by a generator's configuration or by how the documents around it link. */
-export function sitesOf(tree: Tree): (path: string) => Site | undefined {
-  const sites = new Map<string, Site>();
+export function sitesOf(tree: Tree): (path: string) => DocSite | undefined {
+  const sites = new Map<string, DocSite>();
   for (const path of [...tree.files, ...tree.folders]) {
     const name = nameOf(path);
     // DocC finds a page or an image by its name, anywhere in the catalog.
@@ -41,8 +41,8 @@ export function sitesOf(tree: Tree): (path: string) => Site | undefined {
       sites.set(joined(home, each), { folder: joined(home, each), slugs });
   }
   const topOf = (path: string): string => foldersAround(path).at(-2) ?? "";
-  const habits = new Map<string, Site | undefined>();
-  const byHabit = (top: string): Site | undefined =>
+  const habits = new Map<string, DocSite | undefined>();
+  const byHabit = (top: string): DocSite | undefined =>
     memo(habits, top, () => {
       const pages = [...tree.texts].filter(
         ([path]) => top !== "" && path.startsWith(`${top}/`) && roleOf(path) === "document",

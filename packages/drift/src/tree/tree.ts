@@ -12,6 +12,9 @@ export function foldersAround(path: string): string[] {
   return folder === "" ? [""] : [folder, ...foldersAround(folder)];
 }
 
+/** Without its leading `./`, `../` or `/`, and its closing slash. */
+export const tailOf = (path: string): string => path.replace(/^(?:\.{0,2}\/)+|\/$/g, "");
+
 /** Without the numbers that put its folders and its file in order. */
 export const unnumbered = (path: string): string => path.replace(/(?<=^|\/)\d+[-_]/g, "");
 
@@ -28,7 +31,7 @@ export class Tree {
   readonly #ignores = new Map<string, Ignore>();
   #byName: Map<string, string[]> | undefined;
 
-  /** `closed` are submodules and symlinks, behind which anything may lie. */
+  /** `closed` are the submodules and symlinks, behind which anything may lie. */
   constructor(files: Iterable<string>, texts: ReadonlyMap<string, string>, closed: Iterable<string> = []) {
     this.files = new Set(files);
     this.texts = texts;

@@ -4,10 +4,10 @@ import { isDocument } from "@fieldwork/core/documents";
 import type { Problem } from "@fieldwork/core/errors";
 import type { Records } from "@fieldwork/core/record";
 import { detect } from "@fieldwork/drift/detect";
-import type { Detector } from "@fieldwork/drift/detector";
+import type { DriftDetector } from "@fieldwork/drift/detector";
 import { staleLinks } from "@fieldwork/drift/detectors/links";
-import { cluesTo, reachOf } from "@fieldwork/drift/history/reach";
-import type { Step } from "@fieldwork/drift/history/step";
+import { affectedBy, cluesTo } from "@fieldwork/drift/history/affected";
+import type { HistoryStep } from "@fieldwork/drift/history/step";
 import { OFFLINE, readGitSettings } from "@fieldwork/git/history/partial-clone";
 import type { Repository } from "@fieldwork/git/repository";
 import { isGenerated } from "@fieldwork/ledger/names";
@@ -33,7 +33,7 @@ const SETTINGS = /(?:^|\/)(?:\.gitignore|(?:mkdocs|properdocs|zensical)[\w.-]*)$
 const USUAL_LINES = 300;
 
 /** The field resolves wikilinks itself, by names and aliases too. */
-const pathLinks: Detector = (evidence) =>
+const pathLinks: DriftDetector = (evidence) =>
   staleLinks(evidence).filter(({ line, start }) => !line.text.endsWith("[[", start));
 
 /** The lines of documents that may hold a link. Git finds them far sooner than we could read every note. */
@@ -48,7 +48,7 @@ async function linkLines({ git }: Repository, source: FileSource, inert: string[
   return [...stdout.matchAll(/([^\0]+)\0([^\n]*)\n/g)].map(([, path = "", text = ""]) => [path.slice(lead), text]);
 }
 
-async function stepsOf(repository: Repository, { source, since }: LinkCheck, inert: string[]): Promise<Step[]> {
+async function stepsOf(repository: Repository, { source, since }: LinkCheck, inert: string[]): Promise<HistoryStep[]> {
   if (since === undefined) return [];
   return typeof source === "object"
     ? (await committedSteps(repository, source.commit, since)).steps
@@ -84,7 +84,7 @@ export async function brokenLinks(
     settings.then(({ inert }) => stepsOf(repository, check, inert)),
     state,
   ]);
-  const isReached = since === undefined ? () => true : reachOf(steps);
+  const isReached = since === undefined ? () => true : affectedBy(steps);
   // A generated part quotes its note, whose links start from another folder.
   const isInNote = ([path]: [string, string]): boolean =>
     !isGenerated(path) && layout.slotOf(repository.fromGit(path)) !== undefined;

@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { DriftReport } from "@fieldwork/core/drift";
-import type { Step } from "@fieldwork/drift/history/step";
+import type { HistoryStep } from "@fieldwork/drift/history/step";
 import type { Repository } from "@fieldwork/git/repository";
 
 /** Must go up whenever a commit would be digested differently. */
@@ -39,10 +39,11 @@ function write(file: string, values: readonly unknown[], how?: "anew"): void {
 }
 
 /** The steps that were read before, by commit. */
-export const cachedSteps = (repository: Repository): Map<string | undefined, Step> =>
-  new Map(read<Step>(stepsFile(repository)).map((step) => [step.commit, step]));
+export const cachedSteps = (repository: Repository): Map<string | undefined, HistoryStep> =>
+  new Map(read<HistoryStep>(stepsFile(repository)).map((step) => [step.commit, step]));
 
-export const cacheSteps = (repository: Repository, steps: readonly Step[]): void => write(stepsFile(repository), steps);
+export const cacheSteps = (repository: Repository, steps: readonly HistoryStep[]): void =>
+  write(stepsFile(repository), steps);
 
 /** A hash of all that a report depends on. That includes our own code, whose hash the bundle puts in this file's name. */
 export function hashOfInputs(facts: unknown, texts: ReadonlyMap<string, string>): string {

@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { plural } from "@fieldwork/core/plural";
-import { digest } from "@fieldwork/drift/history/digest";
-import { RECENT_STEPS, type Step } from "@fieldwork/drift/history/step";
-import { MADE_FILES, TEST_FILES, TEST_FOLDERS, VENDOR_FOLDERS } from "@fieldwork/drift/tree/roles";
+import { digestPatches } from "@fieldwork/drift/history/digest";
+import { type HistoryStep, RECENT_STEPS } from "@fieldwork/drift/history/step";
+import { GENERATED_FILES, TEST_FILES, TEST_FOLDERS, VENDOR_FOLDERS } from "@fieldwork/drift/tree/roles";
 import { missingObjects, OFFLINE } from "@fieldwork/git/history/partial-clone";
 import type { Repository } from "@fieldwork/git/repository";
 import pLimit from "p-limit";
@@ -18,7 +18,11 @@ const PATCH = ["--raw", "-p", "-U0", "-M", "-l2000", "--ignore-submodules"];
 /** Even a diff of two commits reads the index, and would ask a file monitor. */
 const SETTINGS = ["-c", "core.bigFileThreshold=1m", "-c", "core.fsmonitor=false"];
 /** The files that make up most of a history's size. Tests are evidence only of a recent rename, and the others of nothing. */
-const BULK = [...[...VENDOR_FOLDERS, ...TEST_FOLDERS].map((folder) => `**/${folder}/**`), ...MADE_FILES, ...TEST_FILES];
+const BULK = [
+  ...[...VENDOR_FOLDERS, ...TEST_FOLDERS].map((folder) => `**/${folder}/**`),
+  ...GENERATED_FILES,
+  ...TEST_FILES,
+];
 
 export type OnProgress = (done: number, total: number) => void;
 
@@ -30,11 +34,11 @@ interface Commit {
 
 const NO_DIFF: Diff = { moved: [], deleted: [], blobs: [], files: [] };
 
-const stepOf = ({ commit, moved, deleted, files }: Diff, isRecent: boolean): Step => ({
+const stepOf = ({ commit, moved, deleted, files }: Diff, isRecent: boolean): HistoryStep => ({
   commit,
   moved,
   deleted,
-  ...digest(files, isRecent),
+  ...digestPatches(files, isRecent),
 });
 
 /** What is staged, or else all that is not committed. */
@@ -43,7 +47,7 @@ export async function uncommittedStep(
   base: string,
   inert: string[],
   staged: boolean,
-): Promise<Step> {
+): Promise<HistoryStep> {
   let found = NO_DIFF;
   const args = [...inert, ...SETTINGS, "diff-index", ...(staged ? ["--cached"] : []), ...PATCH, base, "--"];
   await readDiffs(git, args, { env: staged ? stagedEnv() : OFFLINE }, (diff) => {
@@ -90,10 +94,10 @@ export async function committedSteps(
   tip: string,
   base: string | undefined,
   onProgress?: OnProgress,
-): Promise<{ steps: Step[]; unread: string[] }> {
+): Promise<{ steps: HistoryStep[]; unread: string[] }> {
   const range = [tip, ...(base ? [`^${base}`] : []), "--"];
   const listing = repository.git.run(["rev-list", "--first-parent", "--parents", ...range], { env: OFFLINE });
-  const known = base ? new Map<string | undefined, Step>() : cachedSteps(repository);
+  const known = base ? new Map<string | undefined, HistoryStep>() : cachedSteps(repository);
   const commits = [...(await listing).matchAll(/^(\w+) (\w+)/gm)].map(([, id = "", parent = ""], age) => ({
     id,
     parent,

@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { isDocument } from "@fieldwork/core/documents";
-import type { Evidence } from "../detector.ts";
-import type { Link } from "../documents/links.ts";
-import type { Fate } from "../history/history.ts";
-import { type Site, sitesOf } from "../tree/sites.ts";
-import { folderOf, foldersAround, joined, nameOf, unnumbered } from "../tree/tree.ts";
-import { escaped, sole } from "../words.ts";
+import type { DriftContext } from "../detector.ts";
+import type { DocumentLink } from "../documents/links.ts";
+import type { LostPath } from "../history/history.ts";
+import { type DocSite, sitesOf } from "../tree/sites.ts";
+import { folderOf, foldersAround, joined, nameOf, tailOf, unnumbered } from "../tree/tree.ts";
+import { escapeRegExp, sole } from "../words.ts";
 
 /** Where a link into the repository leads. It is `unsure` if no file is there and a generator may yet make one. */
 export interface Destination {
@@ -13,7 +13,7 @@ export interface Destination {
   path: string;
   /** How this link would be written if it led to another file. */
   respell(path: string): string | undefined;
-  fate?: Fate;
+  lost?: LostPath;
   /** The file that was meant. */
   now?: string;
   /** The step that moved the link's own document away from it. */
@@ -24,7 +24,10 @@ type Respell = Destination["respell"];
 
 const PAGE_ENDINGS = [".md", ".mdx", ".markdown", "/index.md", "/index.mdx", "/README.md", "/_index.md"];
 const PAGE_ENDING = /(?:\/(?:_?index|README))?\.(?:mdx?|markdown)$/;
-/** Their links are written for the place in which they will be shown. A translation falls back on the original's pages. */
+/**
+ * Templates, partials and translations, whose links are written for the place in which they will be shown. A
+ * translation falls back on the original's pages.
+ */
 const SHOWN_ELSEWHERE =
   /template|(?:^|\/)(?:_?(?:includes?|partials?|snippets?|shared|layouts)\/|_(?!index|sidebar)\w+\.mdx?$|i18n\/|l10n\/|locales?\/|translations?\/|(?:zh|ja|ko|de|fr|es|pt|ru|it|tr|uk|pl|vi|ar|fa)(?:[-_]\w+)?\/)/i;
 const PLACEHOLDER =
@@ -45,7 +48,7 @@ function decoded(text: string): string {
 }
 
 /** A destination's path, as it is typed and as it is meant, and its anchor. */
-export function partsOfLink({ target }: Link): { typed: string; path: string; anchor: string } {
+export function partsOfLink({ target }: DocumentLink): { typed: string; path: string; anchor: string } {
   const [, typed = "", anchor = ""] = /^([^#?]*)[^#]*(?:#([^?]*))?/.exec(target) ?? [];
   return { typed, path: decoded(typed), anchor: decoded(anchor) };
 }
@@ -57,7 +60,7 @@ function ownAddressOf(remotes: readonly string[]): RegExp {
       /^(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+)?[:/](.+?)(?:\.git)?\/?$/
         .exec(url)
         ?.slice(1, 3)
-        .map(escaped)
+        .map(escapeRegExp)
         .join("/") ?? [],
   );
   const starts = names.flatMap((name) => [
@@ -88,22 +91,21 @@ function writtenLike(typed: string, path: string): string {
     : text.replace(PAGE_ENDING, "") + (typed.endsWith("/") ? "/" : "");
 }
 
-const tailOf = (path: string): string => path.replace(/^(?:\.{0,2}\/)+|\/$/g, "");
 const stemOf = (path: string): string =>
   nameOf(path)
     .toLowerCase()
     .replace(/^\d+[-_]|\.\w+$/g, "");
 
 /** Resolves links as a git host does, or as the generator does that publishes their document. */
-export class LinkTargets {
-  readonly siteOf: (path: string) => Site | undefined;
-  readonly #evidence: Evidence;
+export class LinkResolver {
+  readonly siteOf: (path: string) => DocSite | undefined;
+  readonly #context: DriftContext;
   readonly #own: RegExp;
 
-  constructor(evidence: Evidence) {
-    this.#evidence = evidence;
-    this.siteOf = sitesOf(evidence.tree);
-    this.#own = ownAddressOf(evidence.remotes);
+  constructor(context: DriftContext) {
+    this.#context = context;
+    this.siteOf = sitesOf(context.tree);
+    this.#own = ownAddressOf(context.remotes);
   }
 
   /** Whether a generator may make this document's anchors. A folder of docs is often published from another repository. */
@@ -112,7 +114,7 @@ export class LinkTargets {
   }
 
   /** Nothing, for a link that leaves the repository. */
-  destinationOf(from: string, link: Link): Destination | undefined {
+  destinationOf(from: string, link: DocumentLink): Destination | undefined {
     const { typed, path } = partsOfLink(link);
     const [start] = this.#own.exec(typed) ?? [];
     const canBeTold = !PLACEHOLDER.test(path.replace(/^mdc:/, "")) && link.form !== "wiki";
@@ -132,7 +134,7 @@ export class LinkTargets {
     const isPlain = canBeTold && !SHOWN_ELSEWHERE.test(from);
     if (!path.startsWith("/")) return this.#relative(from, typed, path, isPlain, site);
     // A site that is built elsewhere has a root that we cannot know.
-    const hasNamesake = this.#evidence.tree.endingIn(nameOf(path)).length > 0;
+    const hasNamesake = this.#context.tree.endingIn(nameOf(path)).length > 0;
     return this.#fromFolders(
       [""],
       path,
@@ -141,8 +143,8 @@ export class LinkTargets {
     );
   }
 
-  #relative(from: string, typed: string, path: string, isPlain: boolean, site: Site | undefined): Destination {
-    const { tree, history } = this.#evidence;
+  #relative(from: string, typed: string, path: string, isPlain: boolean, site: DocSite | undefined): Destination {
+    const { tree, history } = this.#context;
     const folder = folderOf(from);
     const respellFrom =
       (base: string) =>
@@ -164,13 +166,13 @@ export class LinkTargets {
     const found = this.#fromFolders(folders, path, isPlain && canBeTold, respellFrom);
     // A page's address need not follow its file, where sites flatten folders, redirect, or drop a surplus `../`.
     if (site && found.state !== "found" && !FILE_ENDING.test(path))
-      return found.fate && !this.#isStillServed(false, tailOf(path), found.fate)
+      return found.lost && !this.#isStillServed(false, tailOf(path), found.lost)
         ? found
         : { ...found, state: "unsure" };
 
     if (
       found.state === "found" ||
-      found.fate ||
+      found.lost ||
       SHOWN_ELSEWHERE.test(from) ||
       (tree.hides(found.path) && !found.path.startsWith(".."))
     )
@@ -189,19 +191,19 @@ export class LinkTargets {
     canBeTold: boolean,
     respellFrom: (folder: string) => Respell,
   ): Destination {
-    const { tree, history } = this.#evidence;
+    const { tree, history } = this.#context;
     const meant = folders.map((folder) => joined(folder, path.replace(/^\/+/, "")));
     const [first = ""] = meant;
     const spellings = meant.flatMap(spellingsOf);
     const found = spellings.find((each) => tree.has(each));
-    const [fate] = found === undefined ? spellings.flatMap((each) => history.fateOf(each) ?? []) : [];
+    const [lost] = found === undefined ? spellings.flatMap((each) => history.lostPath(each) ?? []) : [];
     // A fix is written from the folder from which the link once worked.
     const respell = respellFrom(
-      folders[meant.findIndex((each) => spellingsOf(each).includes(found ?? fate?.path ?? first))] ?? "",
+      folders[meant.findIndex((each) => spellingsOf(each).includes(found ?? lost?.path ?? first))] ?? "",
     );
     if (found !== undefined) return { state: "found", path: found, respell };
     if (tree.hides(first)) return { state: "unsure", path: first, respell };
-    if (fate) return { state: "lost", path: fate.path, fate, now: fate.now, respell };
+    if (lost) return { state: "lost", path: lost.path, lost, now: lost.now, respell };
     if (!canBeTold) return { state: "unsure", path: first, respell };
     const tail = tailOf(path);
     const byCase = sole(
@@ -221,8 +223,8 @@ export class LinkTargets {
    * Wikilinks and a site's own addresses name a page by the end of its path. People link ahead, and sites redirect and
    * make pages of their own, so such a link is broken only if history shows that its page went away.
    */
-  #byEnding(link: Link, path: string, root: string): Destination | undefined {
-    const { tree, history, documentAt } = this.#evidence;
+  #byEnding(link: DocumentLink, path: string, root: string): Destination | undefined {
+    const { tree, history, documentAt } = this.#context;
     const tail = tailOf(path);
     if (tail === "") return undefined;
     const isWithin = (file: string): boolean => root === "" || file.startsWith(`${root}/`);
@@ -255,24 +257,24 @@ export class LinkTargets {
         ? { state: "found", path: page, respell: respellFrom(page) }
         : undefined;
     }
-    const [fate] = spellingsOf(tail)
-      .flatMap((each) => history.fatesEndingIn(each, link.form !== "wiki"))
+    const [lost] = spellingsOf(tail)
+      .flatMap((each) => history.lostEndingIn(each, link.form !== "wiki"))
       .filter((each) => isWithin(each.path))
       .sort((a, b) => b.at - a.at);
-    if (!fate || tree.hides(fate.path) || this.#isStillServed(link.form === "wiki", tail, fate)) return undefined;
-    return { state: "lost", path: fate.path, fate, now: fate.now, respell: respellFrom(fate.path) };
+    if (!lost || tree.hides(lost.path) || this.#isStillServed(link.form === "wiki", tail, lost)) return undefined;
+    return { state: "lost", path: lost.path, lost, now: lost.now, respell: respellFrom(lost.path) };
   }
 
   /** Whether a redirect, an alias or another page of that name answers to the address of a page that is gone. */
-  #isStillServed(isWiki: boolean, tail: string, fate: Fate): boolean {
-    const { tree, code, documentAt } = this.#evidence;
+  #isStillServed(isWiki: boolean, tail: string, lost: LostPath): boolean {
+    const { tree, code, documentAt } = this.#context;
     const stem = stemOf(tail);
-    const alias = new RegExp(`(?<![\\w-])${escaped(isWiki ? stem : tail.replace(/\.\w+$/, ""))}(?![\\w-])`, "i");
+    const alias = new RegExp(`(?<![\\w-])${escapeRegExp(isWiki ? stem : tail.replace(/\.\w+$/, ""))}(?![\\w-])`, "i");
     if (!isWiki && tree.endingIn(tail).some((file) => tree.files.has(file))) return true;
     if (!isWiki && code.filesWith(tail).some((file) => /redirect/i.test(file + tree.texts.get(file)))) return true;
     return [...tree.texts].some(([file, text]) => {
       if (!isDocument(file)) return false;
-      if (file !== fate.now && stemOf(file) === stem) return true;
+      if (file !== lost.now && stemOf(file) === stem) return true;
       return (
         /^\uFEFF?[-+]{3}/.test(text) &&
         documentAt(file)?.lines.some(

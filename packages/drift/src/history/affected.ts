@@ -1,8 +1,8 @@
 import { linksIn } from "../documents/links.ts";
-import { escaped, printOf } from "../words.ts";
-import type { Step } from "./step.ts";
+import { escapeRegExp, lineHash } from "../words.ts";
+import type { HistoryStep } from "./step.ts";
 
-/** A mention of a file has one of these words: the last of its name or, for a folder's own page, of the folder's. */
+/** Any mention of a file contains one of these words: the last of its name or, for a folder's own page, of the folder's. */
 export function cluesTo(path: string): string[] {
   const stem = path.replace(/(?<=[^/])\.\w+$/, "");
   return [stem, stem.replace(/\/(?:_?index|readme)$/i, "")].flatMap(
@@ -15,10 +15,10 @@ export function cluesTo(path: string): string[] {
 }
 
 /**
- * A quick test of whether some steps can bear on a link or a path in a line: they wrote the line, moved or retitled
- * its document, or took away, retitled or mended a link to what it names.
+ * A quick test of whether some steps can affect a link or a path in a line: they wrote the line, moved or retitled its
+ * document, or took away, retitled or mended a link to what it names.
  */
-export function reachOf(steps: readonly Step[]): (path: string, text: string) => boolean {
+export function affectedBy(steps: readonly HistoryStep[]): (path: string, text: string) => boolean {
   const written = new Set(steps.flatMap(({ wrote }) => wrote));
   const retitled = steps.flatMap(({ anchors }) => anchors.map(({ file }) => file));
   const changed = new Set([...retitled, ...steps.flatMap(({ moved }) => moved.map(([, to]) => to))]);
@@ -33,7 +33,7 @@ export function reachOf(steps: readonly Step[]): (path: string, text: string) =>
     ...linked.map(({ target }) => target.replace(/\/?#.*/, "")),
   ]);
   const clues = new Set([...named].flatMap(cluesTo).flatMap((word) => [word, encodeURIComponent(word)]));
-  const pattern = clues.size > 0 ? new RegExp([...clues].map(escaped).join("|"), "i") : undefined;
+  const pattern = clues.size > 0 ? new RegExp([...clues].map(escapeRegExp).join("|"), "i") : undefined;
   return (path, text) =>
-    changed.has(path) || pattern?.test(text) === true || (written.size > 0 && written.has(printOf(text)));
+    changed.has(path) || pattern?.test(text) === true || (written.size > 0 && written.has(lineHash(text)));
 }

@@ -74,7 +74,7 @@ export function statusOf({ keys, lines, sections }: Document): { value: string; 
   return line && { value: line.text, line };
 }
 
-/** Why the documents at this path are not held to the present, if they are not. */
+/** Why the documents at this path are not checked, if they are not. */
 export function whyPathIsPassedOver(path: string): string | undefined {
   if (isVendored(path)) return "vendored files";
   if (
