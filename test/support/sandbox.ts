@@ -3,9 +3,13 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { suitsWarmProcess, WarmProcess } from "./warm/run.ts";
 
 export const PROJECT = resolve(import.meta.dirname, "../..");
 export const BIN = process.env.FIELDWORK_BIN ?? join(PROJECT, "packages/cli/dist/fieldwork.cjs");
+
+const TIMEOUT_MS = 300_000;
+let warm: WarmProcess | undefined;
 
 type Files = Record<string, string | Uint8Array>;
 
@@ -25,6 +29,8 @@ export function scratch(): string {
 export class Sandbox {
   dir: string;
   env: NodeJS.ProcessEnv;
+  /** Starts the binary for every command, where a test depends on a process ending, or on its id. */
+  cold = process.env.TEST_COLD === "1";
 
   constructor(dir: string, env: NodeJS.ProcessEnv = {}) {
     const settings = join(scratch(), "gitconfig");
@@ -41,6 +47,7 @@ export class Sandbox {
       ...Object.fromEntries(outer),
       GIT_CONFIG_GLOBAL: settings,
       GIT_CONFIG_NOSYSTEM: "1",
+      GIT_TEST_FSYNC: "0",
       FIELDWORK_MODEL: "lexical",
       ...env,
     };
@@ -78,19 +85,21 @@ export class Sandbox {
   #envFor(program: string, args: string[]): NodeJS.ProcessEnv {
     const { NODE_EXTRA_CA_CERTS: certificates, ...rest } = this.env;
     const isOurs = program === "git" || args[0] === BIN;
-    const mayFetch = rest.FIELDWORK_MODEL !== "lexical" || args.some((arg) => arg.startsWith("--model"));
-    return isOurs && !mayFetch && certificates === process.env.NODE_EXTRA_CA_CERTS ? rest : this.env;
+    return isOurs && !this.#mayLoadModels(args) && certificates === process.env.NODE_EXTRA_CA_CERTS ? rest : this.env;
+  }
+
+  #mayLoadModels(args: string[]): boolean {
+    return this.env.FIELDWORK_MODEL !== "lexical" || args.some((arg) => arg.startsWith("--model"));
   }
 
   exec(program: string, args: string[], input?: string | Uint8Array): Ended {
-    return spawnSync(program, args, {
-      cwd: this.dir,
-      env: this.#envFor(program, args),
-      encoding: "utf8",
-      input,
-      maxBuffer: Infinity,
-      timeout: 300_000,
-    });
+    const options = { cwd: this.dir, env: this.#envFor(program, args), input };
+    const isCommand = program === process.execPath && args[0] === BIN;
+    if (isCommand && !this.cold && !this.#mayLoadModels(args) && suitsWarmProcess(options.env)) {
+      warm ??= new WarmProcess(BIN, TIMEOUT_MS);
+      return warm.run({ ...options, args: args.slice(1) });
+    }
+    return spawnSync(program, args, { ...options, encoding: "utf8", maxBuffer: Infinity, timeout: TIMEOUT_MS });
   }
 
   /** Runs git, which must succeed. */
@@ -198,6 +207,7 @@ export class Sandbox {
   at(dir: string): Sandbox {
     const other = new Sandbox(resolve(this.dir, dir), this.env);
     other.#reports = this.#reports;
+    other.cold = this.cold;
     return other;
   }
 
