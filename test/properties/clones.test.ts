@@ -4,10 +4,9 @@ import { Overlay } from "@fieldwork/core/overlay";
 import { NO_RECORDS } from "@fieldwork/core/record";
 import { fullView, intersect } from "@fieldwork/core/scope";
 import { validate } from "@fieldwork/core/validate";
-import { wireFeatures } from "@fieldwork/operations/wiring";
 import { accept } from "@fieldwork/review/accept";
 import { reject } from "@fieldwork/review/reject";
-import { handle } from "@fieldwork/runtime/operations/table";
+import { perform } from "@fieldwork/runtime/execute";
 import { sync } from "@fieldwork/sharing/sync";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
@@ -18,8 +17,6 @@ import { cases, slowCases } from "../support/properties.ts";
 import { note, relation } from "../support/sandbox.ts";
 import { branches, team } from "../support/team.ts";
 import { entries, layout } from "../support/tiny-world.ts";
-
-wireFeatures();
 
 const NOTES = {
   "fields/ops/a.md": "One.\n",
@@ -84,7 +81,7 @@ it("gives one valid field with everybody's findings, in whatever order their fil
 /** Makes a run of these findings, and judges it. */
 async function work(dir: string, chunks: object[], accepts: boolean): Promise<void> {
   const { id } = await runWith(dir, async (dispatch) => {
-    for (const chunk of chunks) await handle(dispatch, "apply", { declaration: { chunks: [chunk] } });
+    for (const chunk of chunks) await perform(dispatch, "apply", { declaration: { chunks: [chunk] } });
   });
   await inWorkspace(dir, (workspace) =>
     accepts ? accept(workspace, id, { attended: true }) : reject(workspace, id, "No."),

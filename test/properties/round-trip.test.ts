@@ -1,4 +1,4 @@
-import { handle, perform } from "@fieldwork/runtime/operations/table";
+import { perform } from "@fieldwork/runtime/execute";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import fc from "fast-check";
 import { expect, it } from "vitest";
@@ -59,9 +59,8 @@ it("gives back a chunk of any text as it was written: in its run, from its branc
       };
       let items = [];
       const { branch } = await runWith(sandbox.dir, async (dispatch) => {
-        await handle(dispatch, "apply", { declaration: { chunks } });
-        const { json } = await perform(dispatch, "scope", { scopes: ["ops"] });
-        ({ items } = JSON.parse(Buffer.concat(json.map((piece) => Buffer.from(piece))).toString()).chunks);
+        await perform(dispatch, "apply", { declaration: { chunks } });
+        ({ items } = JSON.parse(JSON.stringify(await perform(dispatch, "scope", { scopes: ["ops"] }))).chunks);
       });
       expectAll((id) => items.find((item) => item.id === id));
       const expectAt = (revision: string) =>

@@ -2,11 +2,14 @@ import { Transition } from "@fieldwork/core/transition";
 import { Walk } from "@fieldwork/core/walk";
 import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout/files";
 import { Repository } from "@fieldwork/git/repository";
+import { wireFeatures } from "@fieldwork/operations/wiring";
 import { run } from "@fieldwork/runtime/run";
 import { Store } from "@fieldwork/store/store";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { expect, onTestFinished, vi } from "vitest";
 import type { Sandbox } from "./sandbox.ts";
+
+wireFeatures();
 
 /** Gives the code that runs in the test's own process the sandbox's git settings. */
 export function adopt(sandbox: Sandbox): Sandbox {

@@ -1,3 +1,5 @@
+import type { Operation } from "@fieldwork/core/protocol";
+import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { CALLS } from "./canvas/calls.ts";
 import type { CanvasPage } from "./canvas/page.ts";
 import type { Caller, Performable } from "./operation.ts";
@@ -17,14 +19,20 @@ interface AsCommand {
   summary: string;
 }
 
+type Only<Offered> = Offered & Partial<Record<Exclude<"command" | "tool" | "http" | "op", keyof Offered>, undefined>>;
+
 /** Where an operation is offered. One whose handler needs a particular asker can be offered only to that one. */
 export type TableLine =
-  | (AsCommand & { tool?: string; http?: Route; load: Load<Caller, Record<string, Parameter>> })
+  | Only<AsCommand & { tool?: string; http?: Route; load: Load<Caller, Record<string, Parameter>> }>
   // Without `load`, it only gathers the commands under it.
-  | (AsCommand & { tool?: undefined; http?: undefined; load?: LoadCommand })
-  | { command?: undefined; tool: string; http?: undefined; summary?: string; load: Load<ConnectedAgent> }
-  | { command?: undefined; tool?: undefined; http: Route; load: Load<CanvasPage> };
+  | Only<AsCommand & { load?: LoadCommand }>
+  | Only<{ tool: string; summary?: string; load: Load<ConnectedAgent> }>
+  | Only<{ http: Route; load: Load<CanvasPage> }>
+  | Only<{ op: string; load: Load<Dispatch> }>;
 
+const request =
+  (op: Operation): Load<Dispatch> =>
+  async () => ({ default: (await import("./protocol/handlers.ts")).protocolOperation(op) });
 const tool =
   (name: keyof typeof TOOLS): Load<ConnectedAgent> =>
   async () => ({ default: (await import("./tools/tools.ts")).TOOLS[name] });
@@ -156,6 +164,34 @@ export const TABLE: Record<string, TableLine[]> = {
     { tool: "propose", load: tool("propose") },
     { tool: "message", load: tool("message") },
     { tool: "trips", load: tool("trips") },
+  ],
+  "For a dispatch alone, through the protocol": [
+    { op: "scope", load: request("scope") },
+    { op: "search", load: request("search") },
+    { op: "apply", load: request("apply") },
+    { op: "drift", load: request("drift") },
+    { op: "edit", load: request("edit") },
+    { op: "dispatch", load: request("dispatch") },
+    { op: "await", load: request("await") },
+    { op: "cancel", load: request("cancel") },
+    { op: "embed", load: request("embed") },
+    { op: "judge", load: request("judge") },
+    { op: "complete", load: request("complete") },
+    { op: "threshold", load: request("threshold") },
+    { op: "wait", load: request("wait") },
+    { op: "progress", load: request("progress") },
+    { op: "match", load: request("match") },
+    { op: "use", load: request("use") },
+    { op: "policies", load: request("policies") },
+    { op: "vet", load: request("vet") },
+    { op: "propose", load: request("propose") },
+    { op: "refuse", load: request("refuse") },
+    { op: "ask", load: request("ask") },
+    { op: "escalate", load: request("escalate") },
+    { op: "send", load: request("send") },
+    { op: "receive", load: request("receive") },
+    { op: "recall", load: request("recall") },
+    { op: "conclude", load: request("conclude") },
   ],
   "For the canvas alone": [
     { http: "GET /api/overview", load: call("overview") },

@@ -1,29 +1,28 @@
-import { REVIEW_GUARDS, type ReviewGuard } from "@fieldwork/review/guards";
-import type { Loader } from "@fieldwork/workspace/extension-point";
-import { CHANGE_GUARDS, type ChangeGuard } from "@fieldwork/workspace/guards";
+import { REVIEW_GUARDS } from "@fieldwork/review/guards";
+import { RUN_EXTENSIONS } from "@fieldwork/runtime/extension";
+import { CHANGE_GUARDS } from "@fieldwork/workspace/guards";
 
-/** Where a feature joins the lower packages. Each part is loaded only by a command that needs it. */
-interface Feature {
-  /** A person's edits, `check` and the git hooks. */
-  change?: Loader<ChangeGuard>;
-  /** `review`, `accept`, `reject` and `revert`. */
-  review?: Loader<ReviewGuard>;
-}
-
-/** The features, in the order in which they are asked. */
-const FEATURES: Feature[] = [
-  {
-    change: async () => (await import("@fieldwork/policy/gate")).changeGuard,
-    review: async () => (await import("@fieldwork/policy/review-guard")).reviewGuard,
-  },
-  {
-    change: async () => (await import("@fieldwork/safety/change-guard")).changeGuard,
-    review: async () => (await import("@fieldwork/safety/review-guard")).reviewGuard,
-  },
-];
-
-/** Call this once, before any work. Until then, whatever would ask a feature throws. */
+/**
+ * Joins the features to the lower tiers, in the order in which they are asked. Each is loaded only by a command that
+ * needs it. Until this has been called, whatever would ask a feature throws.
+ */
 export function wireFeatures(): void {
-  CHANGE_GUARDS.provide(FEATURES.flatMap(({ change }) => change ?? []));
-  REVIEW_GUARDS.provide(FEATURES.flatMap(({ review }) => review ?? []));
+  // Runs. The wires come before the policies, so that a write which they refuse is not charged to a budget.
+  RUN_EXTENSIONS.provide([
+    async () => (await import("@fieldwork/review/run-verdicts")).RunVerdicts.read,
+    async () => (await import("@fieldwork/safety/run-wires")).RunWires.read,
+    async () => (await import("@fieldwork/policy/run-policies")).RunPolicies.read,
+    async () => (await import("@fieldwork/policy/messages/run-messages")).RunMessages.create,
+    async () => (await import("./protocol-adapter.ts")).protocolExtension,
+  ]);
+  // A person's edits, `check` and the git hooks.
+  CHANGE_GUARDS.provide([
+    async () => (await import("@fieldwork/policy/gate")).changeGuard,
+    async () => (await import("@fieldwork/safety/change-guard")).changeGuard,
+  ]);
+  // `review`, `accept`, `reject` and `revert`.
+  REVIEW_GUARDS.provide([
+    async () => (await import("@fieldwork/policy/review-guard")).reviewGuard,
+    async () => (await import("@fieldwork/safety/review-guard")).reviewGuard,
+  ]);
 }

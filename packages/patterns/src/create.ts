@@ -12,8 +12,10 @@ import { gistOf } from "@fieldwork/governance/patterns/passages";
 import { lineOf, MAX_NAME_CHARS, patternFile, patternId, readPattern } from "@fieldwork/governance/patterns/pattern";
 import type { Breach } from "@fieldwork/governance/policy/conflicts";
 import { requirePattern, requireRole, termsOf } from "@fieldwork/governance/policy/terms";
+import { termsFor } from "@fieldwork/policy/member-terms";
 import { vet } from "@fieldwork/policy/operations";
 import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
+import { policiesIn } from "@fieldwork/policy/run-policies";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
@@ -111,7 +113,7 @@ export async function createPattern(
     const { run, member, stopping } = dispatch;
     const { models } = run;
     // Guidelines remembered with this very request already apply to this pattern.
-    const terms = { ...member.terms, remembered: run.book.remembered.get(member.terms.agent) ?? [] };
+    const terms = { ...termsFor(member), remembered: policiesIn(run).book.remembered.get(member.agent) ?? [] };
     if (options.name !== undefined) freeName(dispatch, options.name, true);
     const finder = await openFinder(run.repository, run.start, models);
     const search = { workspace, instruction, finder, terms, models, isOwn: usableBy(book, terms) };

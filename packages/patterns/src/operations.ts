@@ -3,9 +3,12 @@ import type { Request, Results } from "@fieldwork/core/protocol";
 import { isRegular, readObjects, treeChanges } from "@fieldwork/git/objects";
 import { type Pattern, patternFile } from "@fieldwork/governance/patterns/pattern";
 import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms";
+import { termsFor } from "@fieldwork/policy/member-terms";
 import { vet } from "@fieldwork/policy/operations";
+import { policiesIn } from "@fieldwork/policy/run-policies";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
+import { wiresIn } from "@fieldwork/safety/run-wires";
 import { recordUse } from "./history/record-use.ts";
 import { patternNamed, readLibrary, requireActive } from "./library.ts";
 import {
@@ -30,9 +33,9 @@ export async function matchFor(dispatch: Dispatch, { text, limit }: Request<"mat
   finders.set(run, finder);
   const scopes = enclosingScopes(run.start, member.field);
   const query = { limit: limit ?? DEFAULT_CANDIDATES, scopes };
-  const asker = { book: run.book, terms: member.terms, trips: run.harness.standing.factors({}) };
+  const asker = { book: policiesIn(run).book, terms: termsFor(member), trips: wiresIn(run).registry.factors({}) };
   const { pattern, candidates, decision } = await findPattern(await finder, parseInstruction(text), query, asker);
-  run.harness.record({ ...decision, dispatch: member.id });
+  wiresIn(run).record({ ...decision, dispatch: member.id });
   return { pattern, candidates };
 }
 
@@ -64,7 +67,7 @@ async function resourcesOf(
 /** Hands a dispatch the steps of a pattern that it may use, and records the use. */
 export async function useFor(dispatch: Dispatch, request: Request<"use">): Promise<Results["use"]> {
   const { run, member, record } = dispatch;
-  const { terms } = member;
+  const terms = termsFor(member);
   const pattern = patternNamed(readLibrary(run.start.records), request.pattern);
   const { name, description, text } = pattern;
   // The pattern that `do` starts a dispatch on has been vetted and recorded already.
@@ -72,7 +75,7 @@ export async function useFor(dispatch: Dispatch, request: Request<"use">): Promi
     requireActive(pattern);
     requireRole(terms, "executor");
     requirePattern(terms, name);
-    if (!usableBy(run.book, terms)(pattern))
+    if (!usableBy(policiesIn(run).book, terms)(pattern))
       throw new FieldworkError("POLICY_VIOLATION", `The pattern ${name} is not in the library of ${terms.agent}.`, {
         hint: `\`fieldwork pattern list --agent ${terms.agent}\` names those that are.`,
       });

@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { itemsOf, type Transition } from "@fieldwork/core/transition";
-import { type Binding, violation } from "@fieldwork/governance/policy/terms";
+import { type Binding, type Terms, violation } from "@fieldwork/governance/policy/terms";
 import type { Versions } from "@fieldwork/runtime/field/branches";
 import type { Member } from "@fieldwork/runtime/field/member";
+import type { Write } from "@fieldwork/runtime/field/write-hooks";
 import { scopeAround } from "@fieldwork/runtime/file-access";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import { noteProposed } from "./authorship.ts";
@@ -16,14 +17,6 @@ import { type ScopeRule, scopeRule } from "./scopes.ts";
 /** The judge reads this many of a dispatch's texts. */
 const TEXTS_KEPT = 2000;
 
-/** Every string in a value. */
-const stringsIn = (value: unknown): string[] =>
-  typeof value === "string"
-    ? [value]
-    : typeof value === "object" && value !== null
-      ? Object.values(value).flatMap(stringsIn)
-      : [];
-
 /** Holds one dispatch's writes to its policies. It sees only writes that its boundary has allowed already. */
 export class Guard {
   /** What it has written in prose, by chunk, for the judge. */
@@ -34,7 +27,7 @@ export class Guard {
   readonly #writeRule: ScopeRule | undefined;
   readonly #pathRule: PathRule;
 
-  constructor(run: LiveRun, terms: Member["terms"], requester?: Guard) {
+  constructor(run: LiveRun, terms: Terms, requester?: Guard) {
     this.#run = run;
     this.#agent = terms.agent;
     this.budgets = new Budgets(terms, requester?.budgets);
@@ -43,7 +36,7 @@ export class Guard {
   }
 
   /** An `unbounded` write, such as a proposed policy, need not be allowed, but can be denied. */
-  check(member: Member, versions: Versions, transition: Transition, unbounded = false): void {
+  check({ member, versions, transition, isUnbounded: unbounded }: Write): void {
     for (const [path, { entry }] of versions) {
       const binding = this.#pathRule(path, unbounded);
       if (binding) throw this.#refusal(binding, `${path} may not be changed`);
@@ -53,20 +46,13 @@ export class Guard {
     }
     const rule = this.#writeRule;
     if (rule) this.#checkScopes(unbounded ? (reached) => rule(reached, true) : rule, member, versions, transition);
-    const { chunks, placements } = transition.difference;
-    const said = (side: "before" | "after") => (): string =>
-      stringsIn([
-        ...[chunks, placements].map(({ changed }) => changed.map((each) => each[side])),
-        side === "after" && [chunks.added, placements.added],
-      ]).join("\n");
-    this.#run.post.requireDiscreet(member, said("after"), said("before"));
   }
 
   /** Called when a write is about to be committed. Returns the engine's files that go with it. */
-  charge(versions: Versions, { difference: { chunks } }: Transition): Versions {
+  charge({ versions, transition }: Write): Versions {
     this.budgets.require("commits", 1);
     this.budgets.spend("commits", 1);
-    if (this.written.size < TEXTS_KEPT) this.#keepTexts(chunks);
+    if (this.written.size < TEXTS_KEPT) this.#keepTexts(transition.difference.chunks);
     return noteProposed(this.#run, versions);
   }
 
@@ -86,14 +72,14 @@ export class Guard {
     for (const { id } of chunks.removed) this.written.delete(id);
   }
 
-  /** A dispatch may go on without a word, and the person would then wonder why it proposes nothing. */
+  /** Also adds a notice, because a dispatch may ignore the refusal and the person would not learn why it proposes nothing. */
   #refusal(binding: Binding, what: string): FieldworkError {
     const notice = `${binding.policy.id} refused some of what ${this.#agent} tried to write.`;
     if (!this.#run.notices.includes(notice)) this.#run.notices.push(notice);
     return violation(binding, what);
   }
 
-  /** The same reckoning as a boundary's, in the state before the write and in the one after it. */
+  /** Checks the write as a boundary does, in the states before and after it. */
   #checkScopes(
     rule: ScopeRule,
     { rights }: Member,

@@ -8,6 +8,7 @@ import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { heldNotices, type Rule, ruleTimes } from "./guard-files.ts";
 import { heldRules, holdLost, rulesOf } from "./held.ts";
 import { readWrittenRulebook } from "./rulebook.ts";
+import { policiesIn } from "./run-policies.ts";
 
 /** The rules that a checkout's own files and history lay down. Without settings that can be read, it has none. */
 export async function ownRules(checkout: Repository): Promise<Rule[]> {
@@ -29,7 +30,9 @@ export async function ownRules(checkout: Repository): Promise<Rule[]> {
  * For a run whose programs can reach the checkout. What this returns makes the rules that have been lost since go on
  * binding. Under `watch` the person edits them on purpose.
  */
-export function guardRules({ repository, book, start, record, notices }: LiveRun): () => Promise<void> {
+export function guardRules(run: LiveRun): () => Promise<void> {
+  const { repository, start, record, notices } = run;
+  const { book } = policiesIn(run);
   const times = ruleTimes(repository).join();
   const policies = book.policies.filter(({ superseded }) => superseded !== "held");
   return async () => {

@@ -12,6 +12,7 @@ import { requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace
 import { type Existing, fileOf, type PolicyDraft } from "./draft.ts";
 import { everyPolicy, examineProposed } from "./review.ts";
 import { readRulebook } from "./rulebook.ts";
+import { policiesIn } from "./run-policies.ts";
 
 export type { PolicyDraft };
 
@@ -38,7 +39,7 @@ function prepared(book: Rulebook, draft: PolicyDraft, read: Existing["read"]): {
 /** Writes a policy on a dispatch's branch, where it binds nobody, and examines it. */
 export async function proposeFrom(dispatch: Dispatch, draft: PolicyDraft, compare: Compare): Promise<Proposed> {
   const { run, member } = dispatch;
-  const { policy, content } = prepared(run.book, draft, run.shared.read);
+  const { policy, content } = prepared(policiesIn(run).book, draft, run.shared.read);
   const versions = new Map([[policy.file, run.shared.parsed(policy.file, content)]]);
   const outcome = run.shared.write(member, versions, { unbounded: true });
   dispatch.wrote(outcome);
@@ -48,7 +49,7 @@ export async function proposeFrom(dispatch: Dispatch, draft: PolicyDraft, compar
     throw new FieldworkError("VALIDATION_ERROR", `${policy.id} ${why}.`, { hint: "Reword it, or explain it better." });
   }
   const [{ policies: _, ...examination }] = await Promise.all([
-    examineProposed(run.book, [policy], compare),
+    examineProposed(policiesIn(run).book, [policy], compare),
     run.head(),
   ]);
   return { policy: policy.id, file: policy.file, ...examination };

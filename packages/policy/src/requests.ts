@@ -6,19 +6,14 @@ import { requireChannel, requireLength } from "@fieldwork/governance/messages/ch
 import {
   type Rulebook,
   requireInvocable,
-  requireReadable,
   requireRole,
   type Terms,
   termsOf,
   violation,
 } from "@fieldwork/governance/policy/terms";
-import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import type { Grant } from "@fieldwork/runtime/field/member";
-import { type BuiltIns, findBuiltIn, findInvocables, type Invocable } from "@fieldwork/runtime/invocables/invocable";
+import { agentOf, type Grant } from "@fieldwork/runtime/field/member";
+import type { BuiltIns, Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { invocableNames } from "./files.ts";
-import { remember as keep } from "./guidelines.ts";
-import { blindError } from "./messages/blindness.ts";
-import { agentNamed } from "./rulebook.ts";
 import { scopeRule } from "./scopes.ts";
 
 /** It matches each request to a pattern, and carries that out. */
@@ -32,18 +27,6 @@ export function invocableOf({ agents }: Rulebook, name: string, field: Field, bu
   );
 }
 
-/** Like `findInvocables`, but a name may be an agent's, whose invocable then runs as that agent. */
-export function findWorkers(book: Rulebook, field: Field, names: readonly string[], builtIns: BuiltIns): Invocable[] {
-  return names.flatMap((typed) => {
-    if (typed === "triad") return findBuiltIn(typed, builtIns);
-    const name = agentNamed(typed);
-    requireReadable(book, name);
-    const own = invocableOf(book, name, field, builtIns);
-    if (own === undefined) return findInvocables(field, [typed], builtIns);
-    return findInvocables(field, [own], builtIns).map((invocable) => ({ ...invocable, agent: name }));
-  });
-}
-
 /** The terms on which an invocable takes a request, or a refusal if the policies of either side forbid the request. */
 export function admitRequest(
   book: Rulebook,
@@ -54,7 +37,7 @@ export function admitRequest(
 ): Terms {
   const { name } = invocable;
   if (invocable.isPerson) return termsOf({ ...book, policies: [], agents: new Map() }, { agent: name });
-  const agent = grant.as ?? invocable.agent ?? name;
+  const agent = agentOf(invocable, grant);
   if (invocable.agent !== undefined && invocable.agent !== agent)
     throw new FieldworkError("USAGE", `${invocable.agent} is an agent itself, and cannot work as ${agent}.`);
   const { instruction, remember } = grant;
@@ -88,30 +71,4 @@ export function admitRequest(
   const hiding = requester ? undefined : scopeRule(field, terms, "read")?.(field.lineage(grant.field), true);
   if (hiding) throw violation(hiding, `${agent} may not read ${grant.field}`);
   return terms;
-}
-
-/** The same for a dispatch's request, which is also a message, and is paid for out of its budget. */
-export function admitChild({ run, member }: Dispatch, invocable: Invocable, grant: Grant): Terms {
-  const terms = admitRequest(run.book, run.start.field, invocable, grant, member.terms);
-  member.guard.budgets.require("dispatches", 1);
-  run.post.requireDiscreet(member, () => [grant.instruction, ...(grant.guidelines ?? [])].join("\n"));
-  const blinding = run.blindness.isBlinded(member) ? run.blindness.beforeStart(member, terms) : undefined;
-  if (blinding) throw blindError(blinding, member.terms.agent, terms.agent);
-  return terms;
-}
-
-/** Puts an agent's request on the record, with any guidelines that are to be remembered. Undefined if there is neither. */
-export function noteRequest(dispatch: Dispatch): Promise<unknown> | undefined {
-  const { run, parent, grant, member } = dispatch;
-  const { agent, guidelines, remembered } = member.terms;
-  const given = guidelines.slice(parent?.member.terms.guidelines.length);
-  const said = [grant.instruction, ...given.map(({ text }) => `Guideline: ${text}`)].filter(Boolean).join("\n\n");
-  const fresh = grant.remember ? given.filter(({ text }) => !remembered.some((each) => each.text === text)) : [];
-  if (fresh.length === 0 && !(parent && said)) return undefined;
-  const kept = keep(run.repository, run.record.run, agent, fresh);
-  run.book.remembered.set(agent, [...remembered, ...kept.remembered]);
-  const noted = Promise.all([kept.stored, parent && run.post.onRequest(dispatch, "request", said)]);
-  // A dispatch that waits for its turn hears of a failure only then.
-  noted.catch(() => undefined);
-  return noted;
 }

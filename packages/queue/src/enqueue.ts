@@ -9,6 +9,7 @@ import { type RunRecord, startOf } from "@fieldwork/ledger/run-record";
 import { unpublishedNotes } from "@fieldwork/ledger/snapshots";
 import { admitRun, headingOf, type RunOptions, type RunResult } from "@fieldwork/runtime/run";
 import { contentsOf, leakRefusal, newCredentials, unruled } from "@fieldwork/safety/credentials";
+import { wiresIn } from "@fieldwork/safety/run-wires";
 import { droppedBy } from "@fieldwork/sharing/exchange";
 import { sync } from "@fieldwork/sharing/sync";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
@@ -71,14 +72,15 @@ async function publishOrder(
   await sync(workspace, remote.name, { only: [] });
   const admitted = await admitRun(workspace, options);
   const { beginning, backend, grant } = admitted;
-  const { record, withheld } = beginning;
+  const { record } = beginning;
+  const { registry, withheld } = wiresIn(beginning);
   if (!record.base)
     throw new FieldworkError("USAGE", "This branch has no commit that a worker could fetch.", {
       hint: "Commit the workspace and push it, then repeat this command.",
     });
   const { branches: theirs, trunk = "" } = await remote.list();
   const published = await commitsOnlyIn(repository, [record.base], remote.listed.values());
-  if (published.length > 0) await requireNoCredential(queueRemote, beginning.standing, published, theirs.get(trunk));
+  if (published.length > 0) await requireNoCredential(queueRemote, registry, published, theirs.get(trunk));
   if (!options.yes) await requirePublishable(queueRemote, record, theirs, published);
 
   const jobs = await openJobQueue(queueRemote, redis, record.base);

@@ -1,5 +1,6 @@
 import type { LiveRun, RunEvent } from "@fieldwork/runtime/live-run";
 import { readStanding } from "@fieldwork/safety/ledger";
+import { wiresIn } from "@fieldwork/safety/run-wires";
 import type { JobData } from "./job-queue.ts";
 import { isWanted } from "./queue-remote.ts";
 import type { WorkerContext } from "./worker-context.ts";
@@ -50,6 +51,6 @@ export class RemotePoller {
     const listing = await queueRemote.remote.list();
     if (!isWanted(listing, this.#job.run, this.#job.part)) this.#unwanted.abort();
     await queueRemote.shareLedger(listing);
-    if (this.#live) this.#live.harness.standing = await readStanding(queueRemote.repository);
+    if (this.#live) wiresIn(this.#live).registry = await readStanding(queueRemote.repository);
   }
 }

@@ -2,35 +2,21 @@ import type { Rights } from "@fieldwork/core/boundary";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { snapshot } from "@fieldwork/git/checkout/commit";
-import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Repository } from "@fieldwork/git/repository";
-import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import { fetchFirstLedger } from "@fieldwork/ledger/first-fetch";
 import { newRunId } from "@fieldwork/ledger/names";
 import { isUnpushed } from "@fieldwork/ledger/privacy";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
-import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
-import { requireOutsideRuns } from "@fieldwork/policy/person";
-import { readRulebook } from "@fieldwork/policy/rulebook";
-import { readDismissals } from "@fieldwork/review/dismissals";
-import { type IsRejected, readRejections } from "@fieldwork/review/rejections";
-import { type Credentials, newCredentials, unruled } from "@fieldwork/safety/credentials";
-import { readStanding } from "@fieldwork/safety/ledger";
 import type { State } from "@fieldwork/store/store";
-import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import type { Backend } from "@fieldwork/workspace/models/backend";
 import type { Workspace } from "@fieldwork/workspace/workspace";
+import { type Extended, RUN_EXTENSIONS } from "./extension.ts";
 import { bearsOn } from "./field/drafts.ts";
+import { requireOutsideRuns } from "./process/ancestry.ts";
 import { requireUnfiltered } from "./unfiltered.ts";
 
-export interface RunStart {
+export interface RunStart extends Extended {
   start: State;
-  verdicts: readonly Verdict[];
-  isRejected: IsRejected;
-  standing: TripRegistry;
-  book: Rulebook;
-  /** Uncommitted notes that hold these were left out of the snapshot. */
-  withheld: Credentials;
   /** It stands on something that the person has not published. */
   isPrivate: boolean;
   notices: string[];
@@ -39,7 +25,7 @@ export interface RunStart {
 
 export interface Reach {
   /** The rights of its dispatches, worked out on the working tree. By default it may read everything. */
-  readers?(working: State, book: Rulebook): Rights[] | undefined;
+  readers?(working: State, extended: Extended): Rights[] | undefined;
   /** It starts from `HEAD` itself, and like `drift` uses no network. */
   onlyMends?: boolean;
 }
@@ -55,36 +41,27 @@ export async function begin(
   requireOutsideRuns(repository, "A dispatch asks for others with the protocol's `dispatch`.");
   const { head, dirty } = store.status;
   const notices = onlyMends ? [] : await fetchFirstLedger(repository);
-  const ruling = readRulebook(workspace);
+  const making = RUN_EXTENSIONS.load().then((makers) => Promise.all(makers.map((make) => make(workspace))));
   let edited = onlyMends ? [] : dirty.filter((path) => path === CONFIG_FILE || store.layout.slotOf(path));
   if (readers && edited.length > 0) {
-    const [book, committed, working] = await Promise.all([ruling, store.at(head, store.layout), store.working()]);
-    const rights = readers(working, book);
+    const [extensions, committed, working] = await Promise.all([making, store.at(head, store.layout), store.working()]);
+    const rights = readers(working, { extensions });
     if (rights) edited = edited.filter(bearsOn(rights, store.layout, [committed.field, working.field]));
   }
-  const found = newCredentials(
-    repository,
-    head,
-    edited.map((path) => [path, readWorkingFile(repository, path)]),
+  const withheld = new Set(
+    edited.length > 0 ? (await making).flatMap((each) => each.withhold?.(edited, head) ?? []) : [],
   );
-  const reading = readStanding(repository);
-  const withheld = found.length > 0 ? unruled(await reading, found) : [];
-  const leaking = new Set(withheld.map(({ path }) => path));
-  const notes = edited.filter((path) => !leaking.has(path));
-  const [commit, unpushed, verdicts, standing, book] = await Promise.all([
+  const notes = edited.filter((path) => !withheld.has(path));
+  const [commit, unpushed, extensions] = await Promise.all([
     notes.length > 0
       ? snapshot(repository, head, notes, "Snapshot uncommitted notes for a Fieldwork run\n")
       : undefined,
     isUnpushed(repository, head),
-    readVerdicts(repository),
-    reading,
-    ruling,
+    making,
     requireBranchNames(repository),
     requireUnfiltered(repository, store.layout, edited),
   ]);
-  // They bear only on tensions, and take all of history, which a partial clone would fetch.
-  if (!onlyMends) verdicts.push(...(await readDismissals(workspace, commit ?? head)));
-  const isRejected = await readRejections(workspace, verdicts, onlyMends ? undefined : head);
+  if (!onlyMends) for (const each of extensions) await each.readHistory?.(commit ?? head, head);
   const record: RunRecord = {
     run: newRunId(new Date()),
     status: "running",
@@ -98,17 +75,7 @@ export async function begin(
     dispatches: [],
   };
   const isPrivate = unpushed || commit !== undefined;
-  return {
-    start: await store.at(commit ?? head, store.layout),
-    verdicts,
-    isRejected,
-    standing,
-    book,
-    withheld,
-    isPrivate,
-    notices,
-    record,
-  };
+  return { start: await store.at(commit ?? head, store.layout), extensions, isPrivate, notices, record };
 }
 
 /** Git cannot keep a branch beside a folder of branches with its name, and no journal could then be recovered. */

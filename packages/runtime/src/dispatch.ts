@@ -3,16 +3,11 @@ import type { Request } from "@fieldwork/core/protocol";
 import { redact } from "@fieldwork/core/secrets";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import { type DispatchRecord, isUnended, type Turns } from "@fieldwork/ledger/run-record";
-import { judgeWork } from "@fieldwork/policy/operations";
-import type { Vitals } from "@fieldwork/safety/vitals";
 import type { Changed } from "./field/change-log.ts";
 import type { Grant, Member } from "./field/member.ts";
-import { codeOf, identityOf } from "./invocables/code.ts";
 import type { Invocable } from "./invocables/invocable.ts";
 import type { LiveRun } from "./live-run.ts";
-import { perform } from "./operations/table.ts";
-import { InvocableProcess, type ProcessOptions } from "./process/invocable-process.ts";
-import { serve } from "./process/serve.ts";
+import type { InvocableProcess } from "./process/invocable-process.ts";
 import type { Semaphore } from "./semaphore.ts";
 
 /** One invocable at work in a run. Under `watch` it may be several processes, one after another. */
@@ -47,7 +42,7 @@ export class Dispatch {
       status: "running",
       commits: 0,
       turns: this.turns,
-      ...(member.terms.agent !== invocable.name && { agent: member.terms.agent }),
+      ...(member.agent !== invocable.name && { agent: member.agent }),
       ...(grant.pattern !== undefined && { pattern: grant.pattern }),
       ...(parent && { parent: parent.member.id }),
     };
@@ -67,14 +62,14 @@ export class Dispatch {
     return this.run.record.watch === true && !this.parent;
   }
 
-  /** What a service's children write is its own doing: were that news, it would dispatch them again for ever. */
+  /** Others' changes. A service's children count as itself, or their writes would make it dispatch them again for ever. */
   changesSince(position: number, scopes?: readonly string[]): Changed {
     const { shared } = this.run;
     const own = new Set(this.isService ? this.family : [this.member.id]);
     const { member } = this;
-    const isNews = (by: string | undefined, commit: GraphCommit): boolean =>
-      !(by !== undefined && own.has(by)) && !shared.sightOf(member)?.commits.has(commit);
-    return shared.changes.since(position, isNews, shared.fieldOf(member), shared.accessOf(member), scopes);
+    const isOthers = (by: string | undefined, commit: GraphCommit): boolean =>
+      !(by !== undefined && own.has(by)) && !shared.partialViewOf(member)?.commits.has(commit);
+    return shared.changes.since(position, isOthers, shared.fieldOf(member), shared.accessOf(member), scopes);
   }
 
   /** `life` runs its process, once or again and again, and says why it failed if it did. */
@@ -83,11 +78,8 @@ export class Dispatch {
     const live = (): Promise<string | undefined> => {
       this.record.status = "running";
       this.report();
-      const timer = this.#stopAtDeadline();
-      return life(this).finally(() => {
-        clearTimeout(timer);
-        slots?.release();
-      });
+      for (const each of this.run.extensions) each.started?.(this);
+      return life(this).finally(() => slots?.release());
     };
     if (queued) {
       this.record.status = "pending";
@@ -100,12 +92,11 @@ export class Dispatch {
         return aborted && !this.process ? String(reason) : `could not be run: ${messageOf(error)}`;
       })
       .then(async (failure) => {
-        this.run.committed(this.member);
-        // Its requester is about to go on, so the others must not take the judge's time for quiet.
-        if (this.member.guard.written.size > 0) await this.run.barrier.during(judgeWork(this));
+        const pending = this.run.extensions.flatMap((each) => each.ended?.(this) ?? []);
+        if (pending.length > 0) await this.run.barrier.during(Promise.all(pending));
         const reason = this.#isParked
           ? String(this.stopping.signal.reason)
-          : failure && redact(failure, this.run.harness.secrets);
+          : failure && redact(failure, this.run.secrets);
         Object.assign(
           this.record,
           reason ? { status: this.#isParked ? "parked" : "failed", reason } : { status: "completed" },
@@ -116,64 +107,10 @@ export class Dispatch {
       });
   }
 
-  /** A service has no end to be timed. */
-  #stopAtDeadline(): NodeJS.Timeout | undefined {
-    const deadline = this.isService ? undefined : this.member.guard.budgets.deadline();
-    const stop = (): void => this.stop(`ran past the budget of seconds in ${deadline?.policy}`);
-    return deadline && setTimeout(stop, Math.min(deadline.at - Date.now(), 2 ** 31 - 1));
-  }
-
-  /** Runs its process once, to its end. */
-  async once(): Promise<string | undefined> {
-    const { barrier: quiet } = this.run;
-    quiet.joined(this.member.id);
-    this.member.unseenEdits.clear();
-    try {
-      if (this.invocable.perform) return await this.invocable.perform(this);
-      // Before a private checkout is filled, since git's filters may run the scripts in it.
-      if (!this.invocable.builtIn) await this.run.settings.vet?.(this.invocable);
-      if (this.invocable.mode === "files") return await (await import("./checkout/work.ts")).workInCheckout(this);
-      const vitals = await this.spawn(this.run.repository.root);
-      await serve(vitals.process, (op, request) => perform(this, op, request), vitals);
-      return vitals.process.failure;
-    } finally {
-      this.run.harness.monitor.ended(this);
-      quiet.ended(this.member.id);
-    }
-  }
-
-  /** `own` is the folder that it may write even though it is confined. `briefing` is the file that holds its policies. */
-  async spawn(cwd: string, own?: string, briefing?: string): Promise<Vitals> {
-    const { executable, mode, timeoutMs, builtIn, inheritsInput, input } = this.invocable;
-    const { settings } = this.run;
-    const [program = "", ...args] = executable;
-    const command = [
-      program === "node" ? process.execPath : program,
-      ...args.map((word) => (briefing && word === "$FIELDWORK_BRIEFING" ? briefing : word)),
-      ...(mode === "files" ? [] : [this.member.id]),
-    ];
-    const confinement = builtIn ? undefined : await this.run.confinement();
-    if (!builtIn) this.record.confined = confinement !== undefined;
-    const variables = {
-      FIELDWORK_DISPATCH: this.member.id,
-      FIELDWORK_CLIENT: settings.client,
-      ...(briefing && { FIELDWORK_BRIEFING: briefing }),
-    };
-    const launch: ProcessOptions = {
-      cwd,
-      timeoutMs,
-      variables,
-      passed: settings.env ?? [],
-      inheritsInput: inheritsInput && input === undefined,
-      reopensOutput: !builtIn,
-      confined: confinement !== undefined,
-    };
-    const code = codeOf(this.run.repository, this.invocable);
-    this.record.code = identityOf(code);
-    this.process = new InvocableProcess(confinement?.wrap(command, cwd, own) ?? command, launch);
-    if (input !== undefined && mode === "files") this.process.stdin?.end(input);
-    if (this.stopping.signal.aborted) this.process.stop(String(this.stopping.signal.reason));
-    return this.run.harness.monitor.follow(this, this.process, code);
+  /** All that its agent is told before its task. */
+  async briefing(isCreating = false): Promise<string> {
+    const parts = await Promise.all(this.run.extensions.map((each) => each.briefing?.(this, isCreating)));
+    return parts.filter(Boolean).join("\n\n");
   }
 
   stop(reason: string): void {

@@ -6,12 +6,14 @@ import type { Dispatch } from "./dispatch.ts";
 import { isGranted, mayReadFile } from "./file-access.ts";
 import type { LiveRun } from "./live-run.ts";
 
+type RunParts = Pick<LiveRun, "repository" | "start" | "record" | "writer" | "notices">;
+
 /** What no longer holds in a run's documents. It is worked out once for all its dispatches, when the first one asks. */
 export class RunDrift {
-  readonly #run: LiveRun;
+  readonly #run: RunParts;
   #found: Promise<DriftFinding[]> | undefined;
 
-  constructor(run: LiveRun) {
+  constructor(run: RunParts) {
     this.#run = run;
     this.#found = run.record.drift && Promise.resolve(run.record.drift);
   }
@@ -20,7 +22,7 @@ export class RunDrift {
   async shownTo(dispatch: Dispatch): Promise<Results["drift"]> {
     this.#found ??= this.#find();
     const found = await this.#found;
-    const { repository, shared, start } = this.#run;
+    const { repository, shared, start } = dispatch.run;
     const field = shared.fieldOf(dispatch.member);
     const findings = found.flatMap((finding) => {
       const path = repository.fromGit(finding.file);

@@ -1,7 +1,6 @@
 import type { Rights } from "@fieldwork/core/boundary";
-import { LIMITS } from "@fieldwork/core/limits";
 import type { Request } from "@fieldwork/core/protocol";
-import { redact } from "@fieldwork/core/secrets";
+import { secretValues } from "@fieldwork/core/secrets";
 import { openTensions } from "@fieldwork/core/tensions";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import type { Lock } from "@fieldwork/git/lock";
@@ -9,38 +8,27 @@ import type { Repository } from "@fieldwork/git/repository";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import { PACK_EVERY_MS, packIfDue } from "@fieldwork/git/writer/gc";
 import { BranchWriter } from "@fieldwork/git/writer/writer";
-import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import { closeRun, commitRecord } from "@fieldwork/ledger/close-run";
-import { dispatchBranch, newDispatchId, runBranch, snapshotBranch } from "@fieldwork/ledger/names";
+import { runBranch, snapshotBranch } from "@fieldwork/ledger/names";
 import { type DispatchRecord, type RunRecord, startOf } from "@fieldwork/ledger/run-record";
-import type { Verdict } from "@fieldwork/ledger/verdicts";
 import type { ModelEvent } from "@fieldwork/models/models";
-import { Guard } from "@fieldwork/policy/guard";
-import { Blindfolds } from "@fieldwork/policy/messages/blindfold";
-import { Blindness } from "@fieldwork/policy/messages/blindness";
-import { MessageBus } from "@fieldwork/policy/messages/message-bus";
-import { markUnconfined } from "@fieldwork/policy/person";
-import { admitChild, admitRequest, noteRequest } from "@fieldwork/policy/requests";
-import { withinPolicies } from "@fieldwork/policy/scopes";
-import { RunWires } from "@fieldwork/safety/run-wires";
-import { requireUnheld, type Trip } from "@fieldwork/safety/trip";
-import type { Unconfined } from "@fieldwork/safety/unconfined";
-import { writeChunk } from "@fieldwork/store/format/write";
 import type { State, Store } from "@fieldwork/store/store";
 import type { Decision } from "@fieldwork/tripwires/confidence";
+import type { Trip } from "@fieldwork/tripwires/trip";
 import { type Backend, completes } from "@fieldwork/workspace/models/backend";
 import type { MeteredModels } from "@fieldwork/workspace/models/metered-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { RunStart } from "./begin.ts";
-import { Dispatch } from "./dispatch.ts";
+import type { Dispatch } from "./dispatch.ts";
 import { RunDrift } from "./drift.ts";
+import type { RunExtension } from "./extension.ts";
 import type { Version } from "./field/branches.ts";
-import { type Grant, type Member, rightsOf } from "./field/member.ts";
 import { SharedField } from "./field/shared-field.ts";
 import { IdleBarrier } from "./idle-barrier.ts";
 import type { BuiltIns, Invocable } from "./invocables/invocable.ts";
+import { markUnconfined } from "./process/ancestry.ts";
 import { Confinement, confinementFault } from "./process/confine.ts";
-import { Semaphore } from "./semaphore.ts";
+import type { Semaphore } from "./semaphore.ts";
 
 export type RunEvent =
   | ModelEvent
@@ -81,21 +69,19 @@ export interface RunSettings {
   onEvent(event: RunEvent): void;
 }
 
-/** A run from its first commit to its last: what its dispatches share, and the means to start one. */
+/** What the dispatches and extensions of one run share, from its first commit to its last. `openRun` makes one. */
 export class LiveRun {
   readonly repository: Repository;
   readonly store: Store;
   readonly start: State;
   readonly record: RunRecord;
-  readonly verdicts: readonly Verdict[];
   readonly settings: RunSettings;
   readonly models: MeteredModels;
   readonly writer: BranchWriter;
   readonly shared: SharedField;
-  readonly harness: RunWires;
-  readonly book: Rulebook;
-  readonly blindness: Blindness;
-  readonly post: MessageBus;
+  readonly extensions: readonly RunExtension[];
+  /** The values of the environment's credentials, to be redacted. */
+  readonly secrets: string[];
   readonly drift: RunDrift;
   /** Whether the person chose a model that can complete. */
   readonly completes: boolean;
@@ -104,22 +90,24 @@ export class LiveRun {
   readonly notices: string[];
   /** In a run that follows the working tree, who may read what, unless that is everything. */
   readers: Rights[] | undefined;
-  /** The person's edits that have not borne on it so far. A later edit may bring them within its reach. */
+  /** The person's edits that no reader can see so far. A later edit may make them readable. */
   readonly passedOver = new Map<string, Version>();
-  /** Set once a program is to start that nothing confines. */
-  unconfined: Unconfined | undefined;
+  /** What tripped while it ran, by id. */
+  readonly trips = new Map<string, Trip>();
+  /** Limits how many of its own dispatches run at once. */
+  slots: Semaphore | undefined;
+  /** Why it was stopped, if it was. */
+  stopReason: string | undefined;
   isWorthRecording = (): boolean => true;
-  /** For each `head` that a reply has named, how much news there was by then. */
+  /** For each `head` that a reply has named, how long the change log was by then. */
   readonly #positions = new Map<string, number>();
   readonly #packing = setInterval(() => packIfDue(this.repository), PACK_EVERY_MS).unref();
   #confinement: Promise<Confinement | undefined> | undefined;
   #mark: Lock | undefined;
-  #stopped: string | undefined;
-  #slots: Semaphore | undefined;
 
   constructor(
     { repository, store }: Workspace,
-    { start, verdicts, isRejected, standing, book, withheld, isPrivate, notices, record }: RunStart,
+    { start, extensions, isPrivate, notices, record }: RunStart,
     backend: Backend,
     models: MeteredModels,
     settings: RunSettings,
@@ -128,106 +116,20 @@ export class LiveRun {
     this.store = store;
     this.start = start;
     this.record = record;
-    this.verdicts = verdicts;
+    this.extensions = extensions;
+    this.secrets = secretValues(process.env, settings.env ?? []);
     this.settings = settings;
     this.models = models;
     this.completes = completes(backend);
-    this.book = book;
     this.notices = [...notices];
-    this.blindness = new Blindness(book);
-    this.post = new MessageBus(this);
-    this.drift = new RunDrift(this);
     this.writer = BranchWriter.open(repository, record.run);
     if (isPrivate) this.writer.keepPrivate();
     this.writer.start(runBranch(record.run), startOf(record));
     if (record.watch) this.writer.start(snapshotBranch(record.run), start.head ?? "", "unlisted");
     // Recovery needs the record as soon as the run's branch can exist, and takes the branches that it implies for begun.
     this.writer.note(record);
-    this.harness = new RunWires(this, standing);
-    const blindfolds = this.blindness.isUsed ? new Blindfolds(start.records, this.blindness) : undefined;
-    this.shared = new SharedField(repository, start, this.writer, isRejected, this.harness, blindfolds);
-    this.harness.withheld(withheld);
-  }
-
-  /** A dispatch with its rights and its own scope, not yet started. */
-  prepare(invocable: Invocable, grant: Grant, parent?: Dispatch): Dispatch {
-    const { run, part } = this.record;
-    if (!this.settings.supervised) requireUnheld(this.harness.standing, invocable.name, grant.field);
-    const terms = parent
-      ? admitChild(parent, invocable, grant)
-      : admitRequest(this.book, this.start.field, invocable, grant);
-    const id = newDispatchId(
-      part ? `${run}-p${part.number}` : run,
-      terms.agent,
-      this.dispatches.map(({ member }) => member.id),
-    );
-    const rights = rightsOf(this.start.field, id, invocable, grant, parent?.member.rights);
-    const member = {
-      id,
-      run,
-      invocable: invocable.name,
-      branch: dispatchBranch(id),
-      field: grant.field,
-      rights: withinPolicies(rights, this.start.field, terms),
-      terms,
-      guard: new Guard(this, terms, parent?.member.guard),
-      parent: parent?.member,
-      unseenEdits: new Set<string>(),
-    };
-    const { field, read, write, instruction, pattern, beside } = grant;
-    const scope = {
-      id,
-      invocable: invocable.name,
-      agent: terms.agent,
-      run,
-      field,
-      read,
-      write,
-      instruction: instruction && redact(instruction, this.harness.secrets),
-      pattern,
-      beside: beside?.length ? beside : undefined,
-      parent: parent?.member.id,
-      part: parent ? undefined : part,
-      completes: this.completes,
-    };
-    this.shared.setScope(id, writeChunk(scope, undefined));
-    return new Dispatch(this, invocable, member, grant, parent);
-  }
-
-  launch(dispatch: Dispatch, life = (own: Dispatch): Promise<string | undefined> => own.once()): void {
-    this.dispatches.push(dispatch);
-    dispatch.parent?.children.push(dispatch);
-    this.record.dispatches.push(dispatch.record);
-    this.writer.start(dispatch.member.branch, this.start.head ?? "");
-    this.writer.note(this.record);
-    this.blindness.joined(dispatch.member);
-    if (this.#stopped) dispatch.stop(this.#stopped);
-    const noted = noteRequest(dispatch);
-    // What an agent is asked and told is in the ledger before it starts.
-    const afterNote = (own: Dispatch): Promise<string | undefined> =>
-      noted ? this.barrier.during(noted).then(() => life(own)) : life(own);
-    dispatch.start(afterNote, this.#slotsOf(dispatch));
-  }
-
-  /** Notes that a dispatch has committed its view, by saying so or by ending. */
-  committed(member: Member): void {
-    const side = this.blindness.sideOf(member);
-    if (!side || side.committed.done) return;
-    side.committed.settle();
-    this.barrier.wrote();
-  }
-
-  /** A service never ends, so it cannot be made to take turns. */
-  #slotsOf({ parent, invocable }: Dispatch): Semaphore | undefined {
-    // A person's write starts no process, and waits for none.
-    if (invocable.executable.length === 0) return undefined;
-    const { parallel } = this.settings;
-    if (parent) {
-      parent.slots ??= new Semaphore(this.harness.parallelism(LIMITS.fanOut, parent.member));
-      return parent.slots;
-    }
-    if (parallel !== undefined) this.#slots ??= new Semaphore(this.harness.parallelism(parallel));
-    return this.#slots;
+    this.drift = new RunDrift({ repository, start, record, writer: this.writer, notices: this.notices });
+    this.shared = new SharedField(repository, start, this.writer, extensions);
   }
 
   /** Lets other commands see that it is running. */
@@ -267,16 +169,16 @@ export class LiveRun {
       this.settings.onEvent({ type: "unconfined", notice });
     }
     this.#mark = markUnconfined(this.repository, this.record.run);
-    this.unconfined = await (await import("@fieldwork/safety/unconfined")).Unconfined.begin(this);
+    for (const each of this.extensions) await each.beforeUnconfined?.();
     return undefined;
   }
 
   get isStopped(): boolean {
-    return this.#stopped !== undefined;
+    return this.stopReason !== undefined;
   }
 
   stop(reason: string): void {
-    this.#stopped ??= reason;
+    this.stopReason ??= reason;
     for (const dispatch of this.dispatches) dispatch.stop(reason);
   }
 
@@ -289,13 +191,12 @@ export class LiveRun {
     clearInterval(this.#packing);
     this.stop("was stopped with its run");
     await this.ended();
-    await this.unconfined?.end();
+    for (const each of this.extensions) await each.close?.();
     this.#mark?.release();
-    const unrecorded = await this.post.close();
-    if (unrecorded) this.notices.push(`Some messages could not be recorded, and were not delivered: ${unrecorded}`);
-    await this.harness.settle();
     const unfiled = await closeRun(this.repository, this.writer, this.record, {
-      audit: () => this.harness.audit(),
+      audit: async () => {
+        for (const each of this.extensions) await each.audit?.();
+      },
       isWorthRecording: this.isWorthRecording,
     });
     if (unfiled) this.notices.push(`The run's record stays in this clone until the ledger can take it: ${unfiled}`);
@@ -308,4 +209,10 @@ export class LiveRun {
     for (const [branch, kept] of this.writer.diverted)
       this.notices.push(`Somebody else committed to ${branch} meanwhile, so its work is on ${kept}.`);
   }
+}
+
+export function openRun(...args: ConstructorParameters<typeof LiveRun>): LiveRun {
+  const run = new LiveRun(...args);
+  for (const each of run.extensions) each.opened?.(run);
+  return run;
 }

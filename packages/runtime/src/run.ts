@@ -1,12 +1,8 @@
 import type { Rights } from "@fieldwork/core/boundary";
-import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import { runBranch } from "@fieldwork/ledger/names";
 import type { DispatchRecord, RunRecord } from "@fieldwork/ledger/run-record";
-import { admitRequest, findWorkers } from "@fieldwork/policy/requests";
-import { requireAgent } from "@fieldwork/policy/rulebook";
-import { withinPolicies } from "@fieldwork/policy/scopes";
-import { requireUnheld, type Trip } from "@fieldwork/safety/trip";
 import type { State } from "@fieldwork/store/store";
+import type { Trip } from "@fieldwork/tripwires/trip";
 import { lookUp, onlyField } from "@fieldwork/workspace/lookup";
 import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend";
 import { MeteredModels } from "@fieldwork/workspace/models/metered-models";
@@ -15,12 +11,13 @@ import type { Workspace } from "@fieldwork/workspace/workspace";
 import { begin, type RunStart } from "./begin.ts";
 import { offerCancelling } from "./cancelling.ts";
 import type { Dispatch } from "./dispatch.ts";
-import { type Grant, rightsOf, type Task } from "./field/member.ts";
+import { runProcess } from "./execute.ts";
+import type { Extended } from "./extension.ts";
+import type { Grant, Task } from "./field/member.ts";
 import type { Invocable } from "./invocables/invocable.ts";
 import { findBuiltIn } from "./invocables/invocable.ts";
-import { LiveRun, type RunEvent, type RunSettings } from "./live-run.ts";
-
-export type { RunEvent };
+import { admit, findWorkers, launch, prepare } from "./launch.ts";
+import { type LiveRun, openRun, type RunEvent, type RunSettings } from "./live-run.ts";
 
 export interface Scopes {
   read?: string[];
@@ -92,14 +89,14 @@ export function headingOf({
   return { id: run, branch: runBranch(run), ...summary };
 }
 
-export function resultOf({ record: whole, dispatches, notices, start, harness, writer }: LiveRun): RunResult {
+export function resultOf({ record: whole, dispatches, notices, start, trips, writer }: LiveRun): RunResult {
   const withLogs = dispatches.map(({ record, process }) =>
     record.status !== "completed" && process?.log ? { ...record, log: process.log } : record,
   );
   return {
     run: headingOf(whole),
     dispatches: withLogs,
-    trips: [...harness.trips.values()],
+    trips: [...trips.values()],
     notices,
     ...(writer.isPrivate && { private: true }),
     ...unreadableIn(start),
@@ -118,29 +115,27 @@ function crewIn(
   workspace: Workspace,
   options: RunOptions,
   state: State,
-  book: Rulebook,
+  extended: Extended,
 ): Pick<AdmittedRun, "grant" | "invocables"> & { rights: Rights[] } {
   const { field = onlyField(state), instruction, guidelines, remember, pattern, assigned } = options;
   const scopes =
     typeof field === "string" ? grantOn(workspace, state, lookUp(workspace, state, field), options) : field;
-  const as = options.as === undefined ? undefined : requireAgent(book, options.as);
+  const as =
+    options.as === undefined
+      ? undefined
+      : extended.extensions.reduce((name, each) => each.findAgent?.(name) ?? name, options.as);
   const grant = { as, instruction, guidelines, remember, pattern, ...scopes };
   const invocables = Array.isArray(options.invocables)
     ? options.invocables
         .flatMap((name) =>
           options.pinned?.includes(name)
             ? findBuiltIn(name, options.builtIns)
-            : findWorkers(book, state.field, [name], options.builtIns),
+            : findWorkers(extended, state.field, name, options.builtIns),
         )
         .filter((each) => assigned?.takes(each) ?? true)
     : [options.invocables];
-  const rights = invocables.map((invocable) =>
-    withinPolicies(
-      rightsOf(state.field, "", invocable, grant),
-      state.field,
-      admitRequest(book, state.field, invocable, grant),
-    ),
-  );
+  const request = { grant, field: state.field, isSupervised: options.supervised };
+  const rights = invocables.map((invocable) => admit(extended, { ...request, invocable }).rights);
   return { grant, invocables, rights };
 }
 
@@ -149,15 +144,14 @@ export async function admitRun(workspace: Workspace, options: RunOptions): Promi
   const backend = chooseBackend(workspace, options.model);
   const { assigned, decisions, drift } = options;
   const own = await begin(workspace, backend, {
-    readers: (working, book) => crewIn(workspace, options, working, book).rights,
+    readers: (working, extended) => crewIn(workspace, options, working, extended).rights,
     onlyMends: drift !== undefined,
   });
   const beginning = assigned
     ? { ...own, start: assigned.start, isPrivate: false, record: { ...own.record, ...assigned.record } }
     : own;
-  const { grant, invocables } = crewIn(workspace, options, beginning.start, beginning.book);
+  const { grant, invocables } = crewIn(workspace, options, beginning.start, beginning);
   Object.assign(beginning.record, { field: grant.field }, decisions && { decisions }, drift && { drift });
-  if (!options.supervised) for (const { name } of invocables) requireUnheld(beginning.standing, name, grant.field);
   return { backend, beginning, grant, invocables };
 }
 
@@ -166,14 +160,15 @@ export async function run(workspace: Workspace, options: RunOptions): Promise<Ru
   const { backend, beginning, grant, invocables } = await admitRun(workspace, options);
   return withLiveRun(workspace, beginning, backend, { parallel: invocables.length, ...options }, async (live) => {
     for (const invocable of invocables)
-      live.launch(
-        live.prepare(
+      launch(
+        prepare(
+          live,
           { ...invocable, timeoutMs: options.timeoutMs ?? invocable.timeoutMs },
           { ...grant, beside: invocables.filter((other) => other !== invocable).map(({ name }) => name) },
         ),
         async (dispatch) => {
           if (options.beforeStart) await options.beforeStart(dispatch);
-          return dispatch.once();
+          return runProcess(dispatch);
         },
       );
     live.announce();
@@ -194,7 +189,7 @@ export async function withLiveRun(
     if (notice) live.notices.push(notice);
     options.onEvent(event);
   });
-  const live = new LiveRun(workspace, beginning, backend, models, options);
+  const live = openRun(workspace, beginning, backend, models, options);
   const interrupt = (): void => live.stop("was interrupted");
   options.signal.addEventListener("abort", interrupt);
   if (options.signal.aborted) interrupt();

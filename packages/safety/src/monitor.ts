@@ -12,7 +12,6 @@ import { UNDOINGS } from "@fieldwork/tripwires/wires/livelock";
 import { recentEdits } from "./audit.ts";
 import { remember } from "./local.ts";
 import { nameOf, type ProcessTable, processTable } from "./processes.ts";
-import type { RunWires } from "./run-wires.ts";
 import { Vitals } from "./vitals.ts";
 
 const HEARTBEAT_MS = 1000;
@@ -21,10 +20,12 @@ const DEFAULT_SECONDS = { still: 180, elapsed: 7200 };
 /** The engine's code as this process found it, which outlasts any one run of `watch`. */
 let engineCode: CodeFiles | undefined;
 
+type ShowEvidence = (evidence: Evidence | Promise<Evidence>, onReport?: (trip: string) => void) => void;
+
 /** Gathers the evidence of a run's processes while they live: at each start, end and commit, and once a second. */
 export class Monitor {
   readonly #run: LiveRun;
-  readonly #harness: RunWires;
+  readonly #trip: ShowEvidence;
   readonly #vitals = new Map<Member, Vitals>();
   readonly #engine: CodeFiles;
   readonly #stamps = new WeakMap<CodeFiles, string>();
@@ -36,9 +37,9 @@ export class Monitor {
   #isReadingEdits = false;
   #beatAt = performance.now();
 
-  constructor(run: LiveRun, harness: RunWires) {
+  constructor(run: LiveRun, trip: ShowEvidence) {
     this.#run = run;
-    this.#harness = harness;
+    this.#trip = trip;
     engineCode ??= codeOf(run.repository, { executable: [run.settings.engine ?? ""], builtIn: true });
     this.#engine = engineCode;
   }
@@ -81,7 +82,7 @@ export class Monitor {
     if (!vitals?.woken || !vitals.dispatch.isService) return;
     vitals.woken = false;
     this.#rounds[member.id] = (this.#rounds[member.id] ?? 0) + 1;
-    this.#harness.trip({ rounds: { ...this.#rounds } });
+    this.#trip({ rounds: { ...this.#rounds } });
   }
 
   /** Whatever the services do next answers the person, not each other. */
@@ -116,7 +117,7 @@ export class Monitor {
       const elapsed =
         settings?.["wall-clock"]?.seconds ??
         Math.max(DEFAULT_SECONDS.elapsed, Math.ceil(vitals.dispatch.invocable.timeoutMs / 500));
-      this.#harness.trip({ processes: [vitals.measure({ still, elapsed }, isBusy, readTable)] });
+      this.#trip({ processes: [vitals.measure({ still, elapsed }, isBusy, readTable)] });
       if (vitals.streak.steps > 0) this.#checkStreak(vitals);
       this.#checkCode(vitals.loaded, vitals);
     }
@@ -129,7 +130,7 @@ export class Monitor {
     const siblingAtWork = [...this.#vitals.values()].some((other) => other !== vitals && other.isAtWork);
     // The time that it spent polling for a sibling is not held against it once the sibling has ended.
     if (siblingAtWork) streak.excuse();
-    this.#harness.trip({
+    this.#trip({
       streak: { dispatch: vitals.dispatch.member.id, ...streak.summary(), siblingAtWork },
     });
   }
@@ -148,7 +149,7 @@ export class Monitor {
         }, HEARTBEAT_MS / 4).unref();
       }
     };
-    this.#harness.trip(read());
+    this.#trip(read());
   }
 
   /** A program in a private checkout runs its own copy of its code. */
@@ -162,12 +163,12 @@ export class Monitor {
     const read = async (): Promise<{ code: EvidencePart<"code"> }> => ({
       code: [{ ...named, ...(await driftOf(repository, loaded)) }],
     });
-    this.#harness.trip(read(), (trip) => remember(repository, "drift", trip, { process: nameOf(pid), loaded }));
+    this.#trip(read(), (trip) => remember(repository, "drift", trip, { process: nameOf(pid), loaded }));
   }
 
   #checkSpending(): void {
     const { spending: amounts } = this.#run.models;
     const refused = [...this.#vitals].map(([{ id }, { insisted }]) => [id, insisted]);
-    if (amounts) this.#harness.trip({ spending: { ...amounts, refused: Object.fromEntries(refused) } });
+    if (amounts) this.#trip({ spending: { ...amounts, refused: Object.fromEntries(refused) } });
   }
 }

@@ -1,14 +1,21 @@
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
-import { secretValues } from "@fieldwork/core/secrets";
 import type { Transition } from "@fieldwork/core/transition";
+import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";
+import type { Repository } from "@fieldwork/git/repository";
 import { commitRecord } from "@fieldwork/ledger/close-run";
 import { runBranch } from "@fieldwork/ledger/names";
 import { fieldsOf } from "@fieldwork/ledger/run-record";
+import type { Dispatch } from "@fieldwork/runtime/dispatch";
+import { type Admission, type Extended, extensionOf, type RunExtension } from "@fieldwork/runtime/extension";
 import type { Versions } from "@fieldwork/runtime/field/branches";
 import type { Member } from "@fieldwork/runtime/field/member";
+import type { Write } from "@fieldwork/runtime/field/write-hooks";
+import type { CodeFiles } from "@fieldwork/runtime/invocables/code";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
+import type { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";
+import type { Meter } from "@fieldwork/runtime/process/serve";
 import { evaluateWires, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import { type Decision, decideParallelism, decideThreshold } from "@fieldwork/tripwires/confidence";
@@ -16,6 +23,7 @@ import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { type Phase, reaches } from "@fieldwork/tripwires/wire";
 import { COPIES, livelock } from "@fieldwork/tripwires/wires/livelock";
+import type { Workspace } from "@fieldwork/workspace/workspace";
 import { auditRun } from "./audit.ts";
 import { type Credentials, contentsOf, leakRefusal, newCredentials, unruled } from "./credentials.ts";
 import { inspectLedger, reportCredentials } from "./inspect.ts";
@@ -23,30 +31,64 @@ import { readStanding } from "./ledger.ts";
 import { Monitor } from "./monitor.ts";
 import { counts, respond, rungOf } from "./respond.ts";
 import { codeIn, partiesTo, rememberLaunch, sceneOf } from "./scene.ts";
-import type { Trip } from "./trip.ts";
+import { requireUnheld, type Trip } from "./trip.ts";
+import type { UnconfinedWatch } from "./unconfined.ts";
 import { armedWires, filesBetween, withoutTexts } from "./user-wires.ts";
 
 const MOST_DECISIONS = 500;
 const SCANNED_AT_ONCE = 200;
 
-/** The wires around one live run: it responds to what they find, and makes the decisions that confidence bears on. */
-export class RunWires {
-  readonly monitor: Monitor;
-  /** What tripped while it ran, by id. */
-  readonly trips = new Map<string, Trip>();
-  readonly secrets: string[];
-  standing: TripRegistry;
-  readonly #run: LiveRun;
+/** The wires around one run: it responds to what they find, and makes the decisions that confidence bears on. */
+export class RunWires implements RunExtension {
+  monitor!: Monitor;
+  /** The person's notes that hold these were left out of the snapshot. */
+  withheld: Credentials = [];
+  #run!: LiveRun;
+  #unconfined: UnconfinedWatch | undefined;
   /** Blobs that are known to hold nothing like a credential. */
   readonly #clean = new Set<string>();
   readonly #fired = new Set<string>();
   readonly #working = new Set<Promise<void>>();
 
-  constructor(run: LiveRun, standing: TripRegistry) {
+  constructor(
+    private readonly repository: Repository,
+    public registry: TripRegistry,
+  ) {}
+
+  static async read({ repository }: Workspace): Promise<RunWires> {
+    return new RunWires(repository, await readStanding(repository));
+  }
+
+  withhold(paths: readonly string[], head: string | undefined): string[] {
+    const files = paths.map((path) => [path, readWorkingFile(this.repository, path)] as const);
+    this.withheld = unruled(this.registry, newCredentials(this.repository, head, files));
+    return this.withheld.map(({ path }) => path);
+  }
+
+  admit({ invocable, grant, isSupervised }: Admission): void {
+    if (!isSupervised) requireUnheld(this.registry, invocable.name, grant.field);
+  }
+
+  opened(run: LiveRun): void {
     this.#run = run;
-    this.standing = standing;
-    this.secrets = secretValues(process.env, run.settings.env ?? []);
-    this.monitor = new Monitor(run, this);
+    this.monitor = new Monitor(run, (evidence, onReport) => this.trip(evidence, onReport));
+    this.reportWithheld(this.withheld);
+  }
+
+  async beforeUnconfined(): Promise<void> {
+    this.#unconfined = await (await import("./unconfined.ts")).UnconfinedWatch.begin(this.#run);
+  }
+
+  spawned(dispatch: Dispatch, process: InvocableProcess, code: CodeFiles): Meter {
+    return this.monitor.follow(dispatch, process, code);
+  }
+
+  printed(text: string): void {
+    this.#unconfined?.heard(text);
+  }
+
+  exited(dispatch: Dispatch): void {
+    this.monitor.ended(dispatch);
   }
 
   /** Shows evidence to the wires, and responds in the background. A failure there is told, and never ends the run. */
@@ -60,8 +102,8 @@ export class RunWires {
     });
   }
 
-  /** Reads these new versions in bulk, so that `vet` need not start git for each of them. */
-  async scan(changes: readonly TreeChange[]): Promise<void> {
+  /** Reads the new versions in bulk, so that `beforeWrite` need not start git for each of them. */
+  async screen(changes: readonly TreeChange[]): Promise<string[]> {
     const { repository } = this.#run;
     const ids = changes.flatMap(({ after }) => (isRegular(after) && !this.#clean.has(after.id) ? after.id : []));
     for (let from = 0; from < ids.length; from += SCANNED_AT_ONCE) {
@@ -69,14 +111,16 @@ export class RunWires {
       for (const [at, bytes] of (await readObjects(repository, part)).entries()) {
         // A file past the limit has come cut short.
         if (!bytes || bytes.length > LIMITS.fileBytes) continue;
-        if (newCredentials(repository, undefined, [["", bytes]], this.secrets).length === 0)
+        if (newCredentials(repository, undefined, [["", bytes]], this.#run.secrets).length === 0)
           this.#clean.add(part[at] ?? "");
       }
     }
+    const suspects = changes.filter(({ after }) => isRegular(after) && !this.#clean.has(after.id));
+    return suspects.length > 0 ? (await this.leaksIn(suspects)).map(({ path }) => path) : [];
   }
 
   /** Refuses a write that would commit a credential, or one copy too many. */
-  vet(member: Member, versions: Versions, transition: Transition): void {
+  beforeWrite({ member, versions, transition }: Write): undefined {
     this.#requireNoCredential(member, versions);
     this.#requireNoRunaway(member, transition);
   }
@@ -86,7 +130,7 @@ export class RunWires {
     const times = this.monitor.copiesIn(id, transition);
     if (times < COPIES) return;
     this.trip({ copies: { dispatch: id, times } });
-    const rung = this.standing.rungOf(livelock.name, this.#run.store.config.wires?.livelock?.rung ?? livelock.rung);
+    const rung = this.registry.rungOf(livelock.name, this.#run.store.config.wires?.livelock?.rung ?? livelock.rung);
     if (reaches(rung, "park"))
       throw new FieldworkError("POLICY_VIOLATION", "This dispatch keeps writing the same thing, and was parked.", {
         hint: "Stop, and tell the user. `fieldwork trips` shows them how to go on.",
@@ -99,47 +143,47 @@ export class RunWires {
     const files = [...versions].map(
       ([path, { content }]) => [path, typeof content === "object" && content ? read(content.id) : content] as const,
     );
-    const credentials = unruled(this.standing, newCredentials(repository, start.head, files, this.secrets));
+    const credentials = unruled(this.registry, newCredentials(repository, start.head, files, this.#run.secrets));
     if (credentials.length === 0) return;
     this.trip({ credentials }, undefined, member);
     throw leakRefusal(credentials, "The write was refused");
   }
 
-  committed(member: Member, versions: Versions): void {
-    this.monitor.committed(member, versions);
+  afterWrite(versions: Versions, by?: Member): void {
+    if (by) this.monitor.committed(by, versions);
   }
 
   /** The credentials that these changes would bring. */
   async leaksIn(changes: readonly TreeChange[]): Promise<Credentials> {
     const { repository, start } = this.#run;
     return unruled(
-      this.standing,
-      newCredentials(repository, start.head, await contentsOf(repository, changes), this.secrets),
+      this.registry,
+      newCredentials(repository, start.head, await contentsOf(repository, changes), this.#run.secrets),
     );
   }
 
   /** Reports the person's own notes that were kept out of a snapshot. The run does not have them, so it is not held. */
-  withheld(credentials: Credentials): void {
+  reportWithheld(credentials: Credentials): void {
     if (credentials.length === 0) return;
     this.#background(async () => {
       for (const trip of await reportCredentials(this.#run, credentials)) await this.#tell(trip);
     });
   }
 
-  /** Low confidence makes the machine do less, never see less, so the threshold of tensions does not rise. */
+  /** The threshold of tensions never rises: low confidence should reduce what agents change, not what they report. */
   async threshold({ id, field }: Member, kind: string, base: number): Promise<number> {
     if (kind === "tension") return base;
     // A watching run lasts long enough for trips to open and close elsewhere.
-    if (this.#run.record.watch) this.standing = await readStanding(this.#run.repository);
+    if (this.#run.record.watch) this.registry = await readStanding(this.#run.repository);
     return this.record({
-      ...decideThreshold(`${kind} threshold`, base, this.standing.factors({ fields: [field] })),
+      ...decideThreshold(`${kind} threshold`, base, this.registry.factors({ fields: [field] })),
       dispatch: id,
     });
   }
 
   /** How many of `base` dispatches may run at once: the run's own, or the children of `parent`. */
   parallelism(base: number, parent?: Member): number {
-    const factors = this.standing.factors({ fields: parent ? [parent.field] : fieldsOf(this.#run.record) });
+    const factors = this.registry.factors({ fields: parent ? [parent.field] : fieldsOf(this.#run.record) });
     return this.record({ ...decideParallelism(base, factors), dispatch: parent?.id });
   }
 
@@ -156,8 +200,14 @@ export class RunWires {
     return decision.effective;
   }
 
+  async close(): Promise<void> {
+    const checkout = await this.#unconfined?.end();
+    if (checkout) this.trip({ checkout });
+    await this.#settle();
+  }
+
   /** Waits for every response under way, so that the run's record is whole. */
-  async settle(): Promise<void> {
+  async #settle(): Promise<void> {
     this.monitor.close();
     await this.idle();
   }
@@ -186,7 +236,7 @@ export class RunWires {
       const files = await filesBetween(repository, start.head, tip);
       for (const firing of await evaluateWires(own.wires, files)) await this.#fire(firing, withoutTexts(files), "run");
     });
-    await this.settle();
+    await this.#settle();
     if (record.trips?.length !== before) commitRecord(writer, record);
   }
 
@@ -202,11 +252,11 @@ export class RunWires {
     const { record, writer } = run;
     const { wire, violation } = firing;
     const key = JSON.stringify([wire.name, violation.condition, violation.dispatches, violation.identities]);
-    if (this.#fired.has(key) || !counts(this.standing, firing)) return;
+    if (this.#fired.has(key) || !counts(this.registry, firing)) return;
     this.#fired.add(key);
     const parties = partiesTo(run, firing);
-    const scene = sceneOf(run, parties, phase, evidence);
-    const parks = wire.parks && reaches(await rungOf(run, this.standing, firing), "park");
+    const scene = sceneOf(run, this.monitor, parties, phase, evidence);
+    const parks = wire.parks && reaches(await rungOf(run, this.registry, firing), "park");
     const parked = parks && parties.named.filter((each) => each.park(`was parked by the wire ${wire.name}`)).length > 0;
     const trip = await respond(run, firing, {
       ...scene,
@@ -223,9 +273,11 @@ export class RunWires {
   }
 
   async #tell(trip: Trip): Promise<void> {
-    const isNews = !this.trips.has(trip.id);
-    this.trips.set(trip.id, trip);
-    this.standing = await readStanding(this.#run.repository);
+    const isNews = !this.#run.trips.has(trip.id);
+    this.#run.trips.set(trip.id, trip);
+    this.registry = await readStanding(this.#run.repository);
     if (isNews) this.#run.settings.onEvent({ type: "trip", trip });
   }
 }
+
+export const wiresIn = (run: Extended): RunWires => extensionOf(run, RunWires);

@@ -8,6 +8,7 @@ import type { Firing } from "@fieldwork/tripwires/calibration";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { Phase, Violation } from "@fieldwork/tripwires/wire";
 import { remember } from "./local.ts";
+import type { Monitor } from "./monitor.ts";
 import { nameOf } from "./processes.ts";
 import type { Scene } from "./respond.ts";
 
@@ -36,12 +37,13 @@ export function partiesTo({ dispatches }: LiveRun, { wire, violation }: Firing):
 /** The run as it stands at this call. Parking ends a process and its history with it, so this comes first. */
 export function sceneOf(
   run: LiveRun,
+  monitor: Monitor,
   { named, concerned, isEngines }: Parties,
   phase: Phase,
   evidence: Evidence,
 ): Scene {
-  const { record, writer, harness } = run;
-  const history = concerned.flatMap((dispatch) => harness.monitor.historyOf(dispatch));
+  const { record, writer, secrets } = run;
+  const history = concerned.flatMap((dispatch) => monitor.historyOf(dispatch));
   const commits = concerned
     .flatMap(({ member }) => writer.history.commitsOf(member.branch).slice(-COMMITS_SHOWN))
     .sort((a, b) => a.mark - b.mark);
@@ -60,7 +62,7 @@ export function sceneOf(
       : unique(concerned.map(({ invocable, member }) => `${invocable.name} on ${member.field}`)).join(", "),
     revision: run.start.head,
     occurrence: named.map(({ member }) => member.id).join(", ") || record.run,
-    secrets: harness.secrets,
+    secrets,
     freeze: async () => {
       const lines = commits
         .slice(-COMMITS_SHOWN)

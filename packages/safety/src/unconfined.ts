@@ -10,21 +10,25 @@ import { readCheckoutState, type StateChange } from "@fieldwork/git/backup/check
 import { textIn } from "@fieldwork/git/disk";
 import { isApprovalRecord } from "@fieldwork/governance/policy/approval";
 import { isRulePath } from "@fieldwork/policy/gate";
+import { termsFor } from "@fieldwork/policy/member-terms";
 import { guardRules } from "@fieldwork/policy/own-rules";
 import { pathRule } from "@fieldwork/policy/paths";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
+import type { EvidencePart } from "@fieldwork/tripwires/evidence";
 import { harmsAmong } from "./harms.ts";
 import { cloneId } from "./ledger.ts";
 import { verbOf } from "./restore.ts";
 
 const NAMED = 20;
 
+type CheckoutEvidence = EvidencePart<"checkout">;
+
 /**
  * Watches the person's checkout while a run's programs can write to it. No system says who changed a file, so every change
  * is told and can be undone, and the wire weighs what was lost and whether a program knew the way here.
  */
-export class Unconfined {
+export class UnconfinedWatch {
   readonly #run: LiveRun;
   readonly #backup: Backup;
   readonly #holdLostRules: () => Promise<void>;
@@ -41,9 +45,9 @@ export class Unconfined {
     this.#addresses = [top.replace(/^\/private\//, "/"), ...homes.map((home) => home + top.slice(homedir().length))];
   }
 
-  static async begin(run: LiveRun): Promise<Unconfined> {
+  static async begin(run: LiveRun): Promise<UnconfinedWatch> {
     const notes = run.start.layout.roots.filter((root) => !root.startsWith("."));
-    return new Unconfined(run, await Backup.take(run.repository, run.record.run, notes));
+    return new UnconfinedWatch(run, await Backup.take(run.repository, run.record.run, notes));
   }
 
   /** Is given whatever a program prints. */
@@ -55,20 +59,21 @@ export class Unconfined {
     return this.#addresses.some((address) => text.includes(address));
   }
 
-  /** Call it once every program has ended. */
-  async end(): Promise<void> {
+  /** Call it once every program has ended. Returns what the wire should weigh, if anything. */
+  async end(): Promise<CheckoutEvidence | undefined> {
     try {
-      await this.#examine();
+      const evidence = await this.#examine();
       await this.#holdLostRules();
+      return evidence;
     } catch (error) {
       this.#run.notices.push(
         `Your checkout could not be examined after the run: ${messageOf(error)} Copies of its git settings and uncommitted files are in ${this.#backup.folder}.`,
       );
-      this.#trip(1, ["git can no longer read it"]);
+      return this.#evidence(1, ["git can no longer read it"]);
     }
   }
 
-  async #examine(): Promise<void> {
+  async #examine(): Promise<CheckoutEvidence | undefined> {
     const { repository, record, notices, start } = this.#run;
     const backup = this.#backup;
     const now = await readCheckoutState(repository, backup.before.deep);
@@ -96,7 +101,7 @@ export class Unconfined {
       isRule,
     );
     const isWorthTelling = record.watch ? harms.size > 0 || changes.some(({ after }) => !after) : changes.length > 0;
-    if (!isWorthTelling) return;
+    if (!isWorthTelling) return undefined;
     const listed = [...new Set([...harms.keys(), ...changes])].map(
       (change) => `  ${verbOf(change)}: ${oneLine(change.name, 300)}`,
     );
@@ -108,21 +113,21 @@ export class Unconfined {
         `If that was not you, \`fieldwork restore ${record.run}\` undoes it. Add names to undo only those.`,
       ].join("\n"),
     );
-    this.#trip(changes.length, [...new Set(harms.values())]);
+    return this.#evidence(changes.length, [...new Set(harms.values())]);
   }
 
   get #programs(): Dispatch[] {
     return this.#run.dispatches.filter(({ record }) => record.confined === false);
   }
 
-  #trip(changes: number, harms: string[]): void {
-    const { repository, record, harness } = this.#run;
+  #evidence(changes: number, harms: string[]): CheckoutEvidence | undefined {
+    const { repository, record } = this.#run;
     const programs = this.#programs;
-    if (programs.length === 0) return;
+    if (programs.length === 0) return undefined;
     const knewTheWay = !record.watch && (this.#wasAddressed || programs.some((each) => this.#knowsTheWay(each)));
     const party = `${programs[0]?.invocable.name} in ${cloneId(repository, "create")}`;
     const dispatches = programs.map(({ member }) => member.id);
-    harness.trip({ checkout: { run: record.run, dispatches, party, changes, harms, knewTheWay } });
+    return { run: record.run, dispatches, party, changes, harms, knewTheWay };
   }
 
   /** One that speaks the protocol starts here. One in a private checkout must have been told where this is. */
@@ -137,7 +142,7 @@ export class Unconfined {
   /** Makes a test of whether a path from the top holds the rules, or is one that they keep these programs from. */
   #ruleTest(): (name: string) => boolean {
     const { repository, start } = this.#run;
-    const rules = this.#programs.map(({ member }) => pathRule(repository, member.terms, start.field));
+    const rules = this.#programs.map(({ member }) => pathRule(repository, termsFor(member), start.field));
     return (name) => {
       const path = repository.fromGit(name);
       return (

@@ -9,8 +9,10 @@ import type { Grant } from "@fieldwork/runtime/field/member";
 import { authorshipOf } from "@fieldwork/runtime/field/shared-field";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { findBuiltIn } from "@fieldwork/runtime/invocables/invocable";
+import { launch, prepare } from "@fieldwork/runtime/launch";
 import type { LiveRun, RunSettings } from "@fieldwork/runtime/live-run";
 import { type RunResult, withLiveRun } from "@fieldwork/runtime/run";
+import { wiresIn } from "@fieldwork/safety/run-wires";
 import { requireUnheld } from "@fieldwork/safety/trip";
 import { lookUp } from "@fieldwork/workspace/lookup";
 import { COMPLETION_BACKENDS, chooseBackend, completes } from "@fieldwork/workspace/models/backend";
@@ -77,7 +79,7 @@ export async function think(
   const grant = { field: plan.id, read: [plan.id, plan.home, ...reads], write: [plan.id] };
   const thinkers = findBuiltIn("thinker", options.builtIns);
   record.field = plan.id;
-  for (const { name } of thinkers) requireUnheld(beginning.standing, name, plan.id);
+  for (const { name } of thinkers) requireUnheld(wiresIn(beginning).registry, name, plan.id);
 
   let thinking: Timeline = { id: plan.id, question, thoughts: [] };
   const result = await withLiveRun(workspace, beginning, backend, options, async (live) => {
@@ -130,7 +132,7 @@ class ThinkingSession {
       while (started < cycles && failures < MAX_CONSECUTIVE_FAILURES && !isParked && !this.#live.isStopped) {
         started++;
         const dispatch = this.#prepare(thinker);
-        this.#live.launch(dispatch);
+        launch(dispatch);
         await dispatch.ended;
         failures = dispatch.record.status === "completed" ? 0 : failures + 1;
         isParked ||= dispatch.record.status === "parked";
@@ -179,14 +181,14 @@ class ThinkingSession {
 
   /** Prepares a dispatch that may read and instantiate the thought types, built in or not, but not change them. */
   #prepare(invocable: Invocable): Dispatch {
-    const dispatch = this.#live.prepare(invocable, this.#grant);
+    const dispatch = prepare(this.#live, invocable, this.#grant);
     for (const id of [THINKING_FIELD, ...this.#types.map((type) => type.id)]) dispatch.member.rights.types.add(id);
     return dispatch;
   }
 
   async #asPerson(write: (dispatch: Dispatch) => void): Promise<void> {
     const dispatch = this.#prepare(PERSON);
-    this.#live.launch(dispatch, async () => {
+    launch(dispatch, async () => {
       try {
         write(dispatch);
         await this.#live.head();

@@ -7,6 +7,7 @@ import { snapshotBranch } from "@fieldwork/ledger/names";
 import { entriesOf, type Versions } from "@fieldwork/runtime/field/branches";
 import { bearsOn } from "@fieldwork/runtime/field/drafts";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
+import { wiresIn } from "@fieldwork/safety/run-wires";
 import type { Entries } from "@fieldwork/store/store";
 
 /** The person's edits, and the `versions` among them that may enter a run. */
@@ -14,10 +15,11 @@ export async function readEdits(
   live: LiveRun,
   changes: readonly TreeChange[],
 ): Promise<{ entries: Entries; versions: Versions }> {
-  const { store, start, harness, shared, repository } = live;
-  const [entries, credentials] = await Promise.all([store.entriesOf(start.layout, changes), harness.leaksIn(changes)]);
-  harness.withheld(credentials);
-  harness.monitor.personEdited();
+  const { store, start, shared, repository } = live;
+  const wires = wiresIn(live);
+  const [entries, credentials] = await Promise.all([store.entriesOf(start.layout, changes), wires.leaksIn(changes)]);
+  wires.reportWithheld(credentials);
+  wires.monitor.personEdited();
   // A file that cannot be read is most often half written. Its last good version stands until it can.
   const readable = changes.filter(
     ({ path }) =>

@@ -6,6 +6,7 @@ import type { Compare } from "@fieldwork/governance/policy/conflicts";
 import { isRulePath } from "@fieldwork/policy/gate";
 import { admitRequest } from "@fieldwork/policy/requests";
 import { everyPolicy, examineAll } from "@fieldwork/policy/review";
+import { policiesIn } from "@fieldwork/policy/run-policies";
 import { STARTER } from "@fieldwork/policy/starter";
 import type { RunStart } from "@fieldwork/runtime/begin";
 import type { Grant } from "@fieldwork/runtime/field/member";
@@ -15,13 +16,13 @@ import type { WatchEvent } from "./events.ts";
 
 /** The services that the policies allow. One that they forbid is told of, and does not stop the others. */
 export function admitted<Service extends { invocable: Invocable; grant: Grant }>(
-  { book, start }: RunStart,
+  beginning: RunStart,
   wanted: readonly Service[],
   tell: (event: WatchEvent) => void,
 ): Service[] {
   return wanted.filter(({ invocable, grant }) => {
     try {
-      return admitRequest(book, start.field, invocable, grant);
+      return admitRequest(policiesIn(beginning).book, beginning.start.field, invocable, grant);
     } catch (error) {
       tell({ type: "notice", message: `${invocable.name} is not running on ${grant.field}. ${messageOf(error)}` });
       return false;
@@ -54,7 +55,9 @@ export class RecurringReview {
   }
 
   /** It does not hold the run up, and never fails. */
-  follow({ book, models, completes }: LiveRun, tell: (event: WatchEvent) => void, signal: AbortSignal): void {
+  follow(run: LiveRun, tell: (event: WatchEvent) => void, signal: AbortSignal): void {
+    const { models, completes } = run;
+    const { book } = policiesIn(run);
     const policies = everyPolicy(book);
     const version = JSON.stringify(policies);
     if (version === this.#reviewed || (policies.length === 0 && !this.#hadFindings)) return;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@fieldwork/core/errors";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
+import { runProcess } from "@fieldwork/runtime/execute";
 import { isUnagreed } from "@fieldwork/runtime/invocables/consent";
 
 const FIRST_PAUSE_MS = 250;
@@ -45,7 +46,7 @@ export async function keepAlive(
     const position = shared.changes.length;
     let failure: string | undefined;
     try {
-      failure = await dispatch.once();
+      failure = await runProcess(dispatch);
       isHeld = false;
     } catch (error) {
       if (!isUnagreed(error)) throw error;

@@ -12,14 +12,15 @@ import type { Repository } from "@fieldwork/git/repository";
 import { requireReadable } from "@fieldwork/governance/policy/terms";
 import { runBranch } from "@fieldwork/ledger/names";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";
-import { findWorkers } from "@fieldwork/policy/requests";
+import { policiesIn } from "@fieldwork/policy/run-policies";
 import { isMerged } from "@fieldwork/review/runs";
 import { begin, type RunStart } from "@fieldwork/runtime/begin";
 import { rightsToRead } from "@fieldwork/runtime/field/drafts";
 import { rightsOf } from "@fieldwork/runtime/field/member";
 import { consentTo } from "@fieldwork/runtime/invocables/consent";
 import { findInvocables, type Invocable } from "@fieldwork/runtime/invocables/invocable";
-import { LiveRun, type RunSettings } from "@fieldwork/runtime/live-run";
+import { findWorkers } from "@fieldwork/runtime/launch";
+import { type LiveRun, openRun, type RunSettings } from "@fieldwork/runtime/live-run";
 import { grantOn, type RunResult, resultOf, type Scopes } from "@fieldwork/runtime/run";
 import { readStanding } from "@fieldwork/safety/ledger";
 import type { State } from "@fieldwork/store/store";
@@ -113,7 +114,7 @@ class Session {
       return [rightsToRead(named.flatMap((name) => [name, ...meanings(workspace, state, name)]))];
     };
     const beginning = await begin(workspace, backend, { readers: options.field && readersIn });
-    const { start, record, book } = beginning;
+    const { start, record } = beginning;
     const fields = this.#fieldsIn(workspace, start);
     Object.assign(record, { watch: true, field: fields.join(", "), start: start.head });
     this.#repository = repository;
@@ -124,7 +125,7 @@ class Session {
     };
     const { models, invocables, vet } = this.#lasting;
     models.meterInto(record);
-    requireReadable(book);
+    requireReadable(policiesIn(beginning).book);
     const wanted = fields.flatMap((field) =>
       invocables.map((invocable) => ({ invocable, grant: grantOn(workspace, start, field, options) })),
     );
@@ -136,7 +137,7 @@ class Session {
       findIdentity(repository),
       repository.commitOf(LEDGER),
     ]);
-    const live = new LiveRun(workspace, beginning, backend, models, { ...options, vet });
+    const live = openRun(workspace, beginning, backend, models, { ...options, vet });
     live.readers = options.field && readersIn(start);
     for (const message of live.notices) options.onWatch({ type: "notice", message });
     const watching = new WatchingRun(live, person ?? UNKNOWN_IDENTITY, options.onWatch);
@@ -232,9 +233,12 @@ class Session {
     );
   }
 
-  async #agree({ repository }: Workspace, { start, book }: RunStart): Promise<Pick<Lasting, "invocables" | "vet">> {
+  async #agree({ repository }: Workspace, beginning: RunStart): Promise<Pick<Lasting, "invocables" | "vet">> {
     const { invocables: names, builtIns } = this.#options;
-    const invocables = findWorkers(book, start.field, names.length > 0 ? names : ["triad"], builtIns);
+    const { start } = beginning;
+    const invocables = (names.length > 0 ? names : ["triad"]).flatMap((name) =>
+      findWorkers(beginning, start.field, name, builtIns),
+    );
     const editing = invocables.find(({ mode }) => mode === "files");
     if (editing)
       throw new FieldworkError("USAGE", `${editing.name} edits files, which \`watch\` does not run.`, {

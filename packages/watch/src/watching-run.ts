@@ -9,7 +9,9 @@ import type { TreeChange } from "@fieldwork/git/objects";
 import { gather } from "@fieldwork/ledger/close-run";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
+import { launch, prepare } from "@fieldwork/runtime/launch";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
+import { wiresIn } from "@fieldwork/safety/run-wires";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { brokenLinks } from "@fieldwork/workspace/check/broken-links";
 import { type Evidence, evidenceFor } from "@fieldwork/workspace/evidence";
@@ -63,7 +65,7 @@ export class WatchingRun {
   }
 
   keep(invocable: Invocable, grant: Grant): void {
-    const hold = holdOn(this.live.harness.standing, invocable, grant);
+    const hold = holdOn(wiresIn(this.live).registry, invocable, grant);
     if (hold) {
       this.#held.push({ invocable, grant });
       this.#tell({
@@ -82,7 +84,7 @@ export class WatchingRun {
         this.#sleepers.add(wake);
         signal.addEventListener("abort", wake);
       });
-    this.live.launch(this.live.prepare(invocable, grant), async (dispatch) => {
+    launch(prepare(this.live, invocable, grant), async (dispatch) => {
       const onCrash = (_: unknown, reason: string, restart_ms: number): void =>
         this.#tell({
           type: "crashed",

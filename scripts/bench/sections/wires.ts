@@ -21,7 +21,7 @@ async function buildUnwired(): Promise<string> {
     fs.emptyDirSync(OUT);
     fs.copySync(path.dirname(BIN), OUT);
     const resolveId = (source: string): string | undefined =>
-      source.endsWith("trips/harness.ts") ? path.join(import.meta.dirname, "../unwired.ts") : undefined;
+      /\/run-wires(?:\.[jt]s)?$/.test(source) ? path.join(import.meta.dirname, "../unwired.ts") : undefined;
     const plugins = [{ name: "unwired", resolveId }];
     await build({ ...configs[0], config: false, cwd: CLI, outDir: OUT, clean: false, logLevel: "error", plugins });
     return path.join(OUT, path.basename(BIN));

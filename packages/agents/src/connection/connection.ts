@@ -84,7 +84,7 @@ export class Connection {
     const run = await this.#opened(field);
     if (field !== undefined) requireUnheld(run.standing, this.party.invocable, field);
     // A refusal may have tripped a wire, and the next call should find its report.
-    const result = await work(run.dispatch, run).finally(() => run.live.harness.idle());
+    const result = await work(run.dispatch, run).finally(() => run.wires.idle());
     await run.wrote(field);
     return { ...result, run: run.live.record.run };
   }
@@ -197,9 +197,9 @@ export class Connection {
     const [violation] = await livelock.check({ streak });
     if (!violation) return;
     this.#streak = new Streak();
-    const { dispatch } = await this.#opened(undefined);
-    dispatch.run.harness.trip({ streak: { ...streak, dispatch: dispatch.member.id } });
-    await dispatch.run.harness.idle();
+    const { dispatch, wires } = await this.#opened(undefined);
+    wires.trip({ streak: { ...streak, dispatch: dispatch.member.id } });
+    await wires.idle();
     if (!dispatch.stopping.signal.aborted) return;
     throw new FieldworkError(
       "POLICY_VIOLATION",

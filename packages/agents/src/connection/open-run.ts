@@ -6,15 +6,15 @@ import { moveRefs } from "@fieldwork/git/refs/refs";
 import { gather } from "@fieldwork/ledger/close-run";
 import { runBranch } from "@fieldwork/ledger/names";
 import { isRulePath } from "@fieldwork/policy/gate";
-import { admitRequest } from "@fieldwork/policy/requests";
 import { begin } from "@fieldwork/runtime/begin";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { entriesOf } from "@fieldwork/runtime/field/branches";
 import { rightsToRead } from "@fieldwork/runtime/field/drafts";
+import { admit, launch, prepare } from "@fieldwork/runtime/launch";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import { withLiveRun } from "@fieldwork/runtime/run";
 import type { Starter } from "@fieldwork/safety/rerun";
-import { requireUnheld } from "@fieldwork/safety/trip";
+import { type RunWires, wiresIn } from "@fieldwork/safety/run-wires";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { imposeEdits, readEdits } from "@fieldwork/watch/input";
@@ -80,23 +80,23 @@ export class OpenRun {
       const backend = chooseBackend(workspace, starter.model);
       const readers = boundary && [rightsToRead(boundary.read)];
       const beginning = await begin(workspace, backend, { readers: readers && (() => readers) });
-      const { start, record, standing, book } = beginning;
+      const { start, record } = beginning;
       const perform = ({ stopping }: Dispatch): Promise<undefined> => {
         stopping.signal.addEventListener("abort", finish);
         return finished;
       };
       const invocable = { name: party.invocable, agent: party.agent, executable: [], timeoutMs: 0, perform };
       const grant = { field, read: [], write: [], ...boundary };
-      requireUnheld(standing, party.invocable, field);
-      admitRequest(book, start.field, invocable, grant);
+      admit(beginning, { invocable, grant, field: start.field });
+      const standing = wiresIn(beginning).registry;
       Object.assign(record, { watch: true, field, start: start.head });
       return await new Promise<OpenRun>((resolve, reject) => {
         // Its person is there to be asked, so it may open a conversation unless a policy says otherwise.
         const ended = withLiveRun(workspace, beginning, backend, { ...starter, talk: true }, async (live) => {
           live.readers = readers;
-          const dispatch = live.prepare(invocable, grant);
+          const dispatch = prepare(live, invocable, grant);
           if (!boundary) Object.assign(dispatch.member.rights, { read: [], write: [] });
-          live.launch(dispatch);
+          launch(dispatch);
           live.announce();
           const end = (): Promise<unknown> => {
             finish();
@@ -114,6 +114,10 @@ export class OpenRun {
 
   get live(): LiveRun {
     return this.dispatch.run;
+  }
+
+  get wires(): RunWires {
+    return wiresIn(this.live);
   }
 
   /** Takes in the person's edits, so that it can write about them. False if they do not go with its work, or change its rules. */

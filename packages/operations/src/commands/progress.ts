@@ -1,6 +1,7 @@
 import { plural } from "@fieldwork/core/plural";
 import type { OnIndexing } from "@fieldwork/patterns/meanings";
-import { noticeOf, type RunEvent } from "@fieldwork/runtime/run";
+import type { RunEvent } from "@fieldwork/runtime/live-run";
+import { noticeOf } from "@fieldwork/runtime/run";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Person, StatusLines } from "../person.ts";
 import { dim, yellow } from "../render/terminal.ts";

@@ -5,6 +5,7 @@ import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms"
 import { nameFrom, skillFile } from "@fieldwork/patterns/convert";
 import { proposeFile } from "@fieldwork/patterns/performing";
 import { requireNoBreach } from "@fieldwork/patterns/vetting";
+import { termsFor } from "@fieldwork/policy/member-terms";
 import { vet } from "@fieldwork/policy/operations";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 
@@ -15,8 +16,8 @@ export async function proposePattern(
 ): Promise<{ pattern: string; file: string }> {
   const { run, member } = dispatch;
   const name = nameFrom(given ?? gistOf(summary));
-  requireRole(member.terms, "instructee");
-  requirePattern(member.terms, name);
+  requireRole(termsFor(member), "instructee");
+  requirePattern(termsFor(member), name);
   if (run.shared.field.file(patternId(name)))
     throw new FieldworkError("CONFLICT", `There is a pattern ${name} already.`, {
       hint: "Follow that one, or give another name.",

@@ -9,9 +9,9 @@ import { readableId } from "@fieldwork/runtime/field/references";
 export const idsOf = ({ sight }: Reader, references: readonly string[]): string[] =>
   references.map((each) => readableId(sight.field, sight.access, each.normalize()));
 
-/** The engine's operations load with the first write. */
+/** Asks what a dispatch could ask through the protocol. The runtime loads with the first write. */
 export async function operate<Op extends Operation>(dispatch: Dispatch, op: Op, request: object): Promise<Results[Op]> {
-  return (await import("@fieldwork/runtime/operations/table")).handle(dispatch, op, request);
+  return (await import("@fieldwork/runtime/execute")).perform(dispatch, op, request) as Promise<Results[Op]>;
 }
 
 /** A note of an earlier run can be read, but a branch cannot rest on what may yet be rejected. */

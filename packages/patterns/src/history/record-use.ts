@@ -12,8 +12,8 @@ export function recordUse({ run, member }: Dispatch, pattern: Pattern, instructi
     dispatch: member.id,
     pattern: pattern.name,
     version: versionOf(pattern),
-    agent: member.terms.agent,
-    instruction: gistOf(redact(instruction, run.harness.secrets)),
+    agent: member.agent,
+    instruction: gistOf(redact(instruction, run.secrets)),
     at: new Date().toISOString(),
   });
 }

@@ -3,6 +3,7 @@ import type { Policy } from "@fieldwork/governance/policy/policy";
 import { isAmong, isGlob } from "@fieldwork/governance/policy/rules";
 import { ownPolicy, type Rulebook, type Terms, violation } from "@fieldwork/governance/policy/terms";
 import type { Member } from "@fieldwork/runtime/field/member";
+import { termsFor } from "../member-terms.ts";
 
 /** A dispatch that a `blind` rule names. Whatever it dispatches is on its side. */
 export interface Side {
@@ -50,7 +51,7 @@ export class Blindness {
   }
 
   joined(member: Member): void {
-    const policies = this.#policies.filter((policy) => names(policy, member.terms));
+    const policies = this.#policies.filter((policy) => names(policy, termsFor(member)));
     if (policies.length > 0) this.#sides.set(member, { member, policies, committed: latch(), released: false });
   }
 
@@ -68,7 +69,7 @@ export class Blindness {
 
   /** Whether every agent that its rules name has come into the run. */
   isComplete({ policies }: Side): boolean {
-    const present = [...this.#sides.keys()].flatMap(({ terms }) => terms.names);
+    const present = [...this.#sides.keys()].flatMap((member) => termsFor(member).names);
     return policies.every(({ rules }) => rules.blind?.every((name) => isGlob(name) || isAmong(present, name)));
   }
 
@@ -107,8 +108,8 @@ export class Blindness {
   /** The policy that keeps `member` from an agent that has yet to start, and so has committed nothing. */
   beforeStart(member: Member, other: Terms): Policy | undefined {
     const sides = lineOf(member).flatMap((each) => this.#sides.get(each) ?? []);
-    const isPeer = ({ member: { terms } }: Side, policy: Policy): boolean =>
-      terms.agent !== other.agent && names(policy, other) && !policy.rules.blind?.includes("*");
+    const isPeer = (side: Side, policy: Policy): boolean =>
+      side.member.agent !== other.agent && names(policy, other) && !policy.rules.blind?.includes("*");
     return sides.flatMap((side) => side.policies.filter((policy) => isPeer(side, policy)))[0];
   }
 }

@@ -15,7 +15,8 @@ import { isUnended } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { Member } from "@fieldwork/runtime/field/member";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import { lineOf } from "./blindness.ts";
+import { termsFor } from "../member-terms.ts";
+import { type Blindness, lineOf } from "./blindness.ts";
 import {
   agentsOf,
   asParticipant,
@@ -36,7 +37,8 @@ interface Conversation {
 /** Carries the messages of one run. None is delivered before the ledger has it. */
 export class MessageBus {
   readonly #run: LiveRun;
-  readonly #scribe: TranscriptWriter;
+  readonly #blindness: Blindness;
+  readonly #transcripts: TranscriptWriter;
   readonly #conversations = new Map<string, Conversation>();
   /** The conversation that each request opened. */
   readonly #requests = new Map<Dispatch, Conversation>();
@@ -48,9 +50,10 @@ export class MessageBus {
   readonly #memories = new Map<string, Promise<Message[]>>();
   #count = 0;
 
-  constructor(run: LiveRun) {
+  constructor(run: LiveRun, blindness: Blindness) {
     this.#run = run;
-    this.#scribe = new TranscriptWriter(run.repository, run.record.run);
+    this.#blindness = blindness;
+    this.#transcripts = new TranscriptWriter(run.repository, run.record.run);
   }
 
   async send(
@@ -84,7 +87,7 @@ export class MessageBus {
 
     const conversation = earlier ?? this.#open(onRecord);
     conversation.participants = everyone;
-    for (const agent of new Set(lineOf(from.member).map(({ terms }) => terms.agent)))
+    for (const agent of new Set(lineOf(from.member).map(({ agent }) => agent)))
       this.#sent.set(agent, (this.#sent.get(agent) ?? 0) + 1);
     const message = await this.#carry(from, conversation, "message", text, joining);
     return { message: message.id, conversation: conversation.id, to: message.to };
@@ -103,7 +106,7 @@ export class MessageBus {
   }
 
   show(to: Dispatch, views: readonly Message[]): Promise<void> {
-    return this.#store(undefined, new Map([[to.member.terms.agent, views]]));
+    return this.#store(undefined, new Map([[to.member.agent, views]]));
   }
 
   take(dispatch: Dispatch): Message[] {
@@ -112,14 +115,14 @@ export class MessageBus {
 
   /** Dispatches of one agent share its memory, so a blind side gets of this run only its own conversations. */
   async memoryOf(reader: Dispatch): Promise<Message[]> {
-    const { repository, blindness, dispatches } = this.#run;
+    const { repository, dispatches } = this.#run;
     const { member } = reader;
-    const memory = await memo(this.#memories, member.terms.agent, () => readMemory(repository, member.terms.agent));
-    if (!blindness.isBlinded(member)) return memory;
+    const memory = await memo(this.#memories, member.agent, () => readMemory(repository, member.agent));
+    if (!this.#blindness.isBlinded(member)) return memory;
     return memory.filter(({ conversation, dispatch: id }) => {
       const author = dispatches.find((each) => each.member.id === id)?.member;
       const wasThere = this.#conversations.get(conversation)?.participants.some(({ dispatch }) => dispatch === reader);
-      return !author || wasThere || !blindness.againstRelay(member, author);
+      return !author || wasThere || !this.#blindness.againstRelay(member, author);
     });
   }
 
@@ -131,7 +134,7 @@ export class MessageBus {
   }
 
   close(): Promise<string | undefined> {
-    return this.#scribe.close();
+    return this.#transcripts.close();
   }
 
   #open(onRecord: boolean, dispatches: readonly Dispatch[] = []): Conversation {
@@ -152,12 +155,12 @@ export class MessageBus {
     // Everybody in a group hears everybody, so every pair of them must be allowed to.
     for (const a of everyone) for (const b of joining) if (a !== b) requireChannel(a.terms, b.terms);
     for (const a of everyone)
-      for (const b of everyone) if (a !== b) requireSighted(from, a, b, this.#heard.get(member));
+      for (const b of everyone) if (a !== b) requireSighted(this.#blindness, from, a, b, this.#heard.get(member));
     const isAsked = ({ dispatch }: Participant): boolean =>
       dispatch !== undefined && (lineOf(member).includes(dispatch.member) || lineOf(dispatch.member).includes(member));
-    if (!joining.every(isAsked)) requireUnasked(member.terms, this.#run.settings.talk === true);
-    requireLength(member.terms, text);
-    requireAllowance(member.terms, (agent) => this.#sent.get(agent) ?? 0);
+    if (!joining.every(isAsked)) requireUnasked(termsFor(member), this.#run.settings.talk === true);
+    requireLength(termsFor(member), text);
+    requireAllowance(termsFor(member), (agent) => this.#sent.get(agent) ?? 0);
     if (this.#count >= LIMITS.messagesPerRun)
       throw new FieldworkError("POLICY_VIOLATION", `A run carries at most ${LIMITS.messagesPerRun} messages.`);
     if (onRecord) this.requireDiscreet(member, () => text);
@@ -171,7 +174,7 @@ export class MessageBus {
   }
 
   async #store(fresh: Message | undefined, memories: ReadonlyMap<string, readonly Message[]>): Promise<void> {
-    await this.#scribe.write(fresh, memories);
+    await this.#transcripts.write(fresh, memories);
     for (const agent of memories.keys()) this.#memories.delete(agent);
   }
 
@@ -184,16 +187,16 @@ export class MessageBus {
     joining: Participant[],
     delivered = true,
   ): Promise<Message> {
-    const { barrier: quiet, record, harness } = this.#run;
+    const { barrier, record, secrets } = this.#run;
     const { participants, onRecord, messages } = conversation;
     const others = participants.filter(({ dispatch }) => dispatch !== from);
     const message: Message = {
       id: `${record.run}-m${String(++this.#count).padStart(5, "0")}`,
       conversation: conversation.id,
       kind,
-      from: from.member.terms.agent,
+      from: from.member.agent,
       to: agentsOf(others),
-      text: redact(text, harness.secrets),
+      text: redact(text, secrets),
       on_record: onRecord,
       run: record.run,
       dispatch: from.member.id,
@@ -208,13 +211,13 @@ export class MessageBus {
       for (const each of onRecord ? [] : unseen)
         memo(this.#confidences, dispatch.member, () => new Confidences()).add(each.text);
     }
-    // While a message is on its way the run is not quiet, even if its sender has ended.
-    await quiet.during(
+    // While a message is on its way the run is not idle, even if its sender has ended.
+    await barrier.during(
       this.#store(message, new Map(onRecord ? [...news].map(([{ terms }, unseen]) => [terms.agent, unseen]) : [])),
     );
     for (const [{ dispatch }, unseen] of delivered ? news : [])
       if (dispatch && dispatch !== from) memo(this.#inboxes, dispatch, () => []).push(...unseen);
-    quiet.wrote();
+    barrier.wrote();
     return message;
   }
 }

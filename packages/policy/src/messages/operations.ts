@@ -4,18 +4,20 @@ import type { Message, Request, Results } from "@fieldwork/core/protocol";
 import { redact } from "@fieldwork/core/secrets";
 import { againstChannel, requireLength } from "@fieldwork/governance/messages/channels";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
+import { termsFor } from "../member-terms.ts";
 import type { Side } from "./blindness.ts";
+import { messagesIn } from "./run-messages.ts";
 import { matching } from "./transcripts.ts";
 
 const DEFAULT_RECALLED = 100;
 const REPLY_CHARS = 600;
 
 export async function receive(dispatch: Dispatch, { wait }: Request<"receive">): Promise<Results["receive"]> {
-  const { post, barrier: quiet } = dispatch.run;
+  const { run } = dispatch;
   for (let isQuiet = false; ; ) {
-    const messages = post.take(dispatch);
+    const messages = messagesIn(run).bus.take(dispatch);
     if (messages.length > 0 || !wait || isQuiet) return { messages, quiet: isQuiet && messages.length === 0 };
-    isQuiet = await dispatch.idle(quiet.wait(dispatch.member.id, dispatch.isService));
+    isQuiet = await dispatch.idle(run.barrier.wait(dispatch.member.id, dispatch.isService));
   }
 }
 
@@ -23,7 +25,7 @@ export async function recall(
   dispatch: Dispatch,
   { query, limit = DEFAULT_RECALLED }: Request<"recall">,
 ): Promise<Results["recall"]> {
-  const found = matching(await dispatch.run.post.memoryOf(dispatch), query);
+  const found = matching(await messagesIn(dispatch.run).bus.memoryOf(dispatch), query);
   return { messages: found.slice(Math.max(found.length - limit, 0)), total: found.length };
 }
 
@@ -39,49 +41,51 @@ export async function reply(
       "INVALID_REQUEST",
       `This dispatch has answered its request already, with a ${record.reply.kind}.`,
     );
-  run.post.requireDiscreet(member, () => text);
+  messagesIn(run).bus.requireDiscreet(member, () => text);
   // The run's record must stay readable however many dispatches answer. The transcript has the whole text.
-  record.reply = { kind, text: oneLine(redact(text, run.harness.secrets), REPLY_CHARS) };
-  await run.post.onRequest(dispatch, kind, text);
+  record.reply = { kind, text: oneLine(redact(text, run.secrets), REPLY_CHARS) };
+  await messagesIn(run).bus.onRequest(dispatch, kind, text);
   return {};
 }
 
 /** Until its peers have committed, and those that its rule names have come or nothing else is left to happen. */
 async function peersCommitted(dispatch: Dispatch, side: Side): Promise<void> {
-  const { blindness, barrier: quiet, dispatches } = dispatch.run;
+  const { barrier, dispatches } = dispatch.run;
+  const { blindness } = messagesIn(dispatch.run);
   const { id } = dispatch.member;
   for (let isQuiet = false; ; ) {
     // One that waits for its turn may be waiting for this one to end.
     const hasTurn = (peer: Side): boolean =>
       dispatches.some(({ member, record }) => member === peer.member && record.status !== "pending");
     const open = blindness.peersOf(side).filter((peer) => !peer.committed.done && hasTurn(peer));
-    if (open.length > 0) await quiet.blockedOn(id, Promise.all(open.map(({ committed }) => committed.promise)));
+    if (open.length > 0) await barrier.blockedOn(id, Promise.all(open.map(({ committed }) => committed.promise)));
     else if (isQuiet || blindness.isComplete(side)) return;
-    else isQuiet = await quiet.wait(id, dispatch.isService);
+    else isQuiet = await barrier.wait(id, dispatch.isService);
   }
 }
 
 /** Commits a blind dispatch's view, and waits until it may see the others'. */
 export async function conclude(dispatch: Dispatch, { view }: Request<"conclude">): Promise<Results["conclude"]> {
   const { run, member } = dispatch;
-  const side = run.blindness.sideOf(member);
+  const { blindness } = messagesIn(run);
+  const side = blindness.sideOf(member);
   if (view !== undefined) {
     if (side?.committed.done || side?.view)
       throw new FieldworkError("POLICY_VIOLATION", "Its view is committed, and cannot be changed.");
-    requireLength(member.terms, view);
-    run.post.requireDiscreet(member, () => view);
-    const recorded = run.post.view(dispatch, view);
+    requireLength(termsFor(member), view);
+    messagesIn(run).bus.requireDiscreet(member, () => view);
+    const recorded = messagesIn(run).bus.view(dispatch, view);
     if (side) side.view = recorded;
     await recorded;
   }
   if (!side) return { views: [], head: await run.head() };
-  run.committed(member);
+  messagesIn(run).commitView(member);
   await dispatch.idle(peersCommitted(dispatch, side));
   const views: Message[] = [];
-  for (const peer of run.blindness.peersOf(side))
-    if (peer.view && !againstChannel(member.terms, peer.member.terms)) views.push(await peer.view);
-  side.released = run.blindness.peersOf(side).every(({ committed }) => committed.done);
+  for (const peer of blindness.peersOf(side))
+    if (peer.view && !againstChannel(termsFor(member), termsFor(peer.member))) views.push(await peer.view);
+  side.released = blindness.peersOf(side).every(({ committed }) => committed.done);
   run.shared.refresh();
-  if (views.length > 0) await run.post.show(dispatch, views);
+  if (views.length > 0) await messagesIn(run).bus.show(dispatch, views);
   return { views, head: await run.head() };
 }

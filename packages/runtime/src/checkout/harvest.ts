@@ -6,6 +6,7 @@ import { foldersAbove } from "@fieldwork/core/record";
 import { Transition } from "@fieldwork/core/transition";
 import { isRegular, type TreeChange } from "@fieldwork/git/objects";
 import type { Dispatch } from "../dispatch.ts";
+import type { Extended } from "../extension.ts";
 import { entriesOf, type Version, type Versions } from "../field/branches.ts";
 import { isGranted, scopeAround } from "../file-access.ts";
 import { ChangeGrouper } from "./moves.ts";
@@ -136,8 +137,11 @@ export class Harvest {
     const fresh = groups
       .map((group) => group.filter((change) => this.#isNew(change)))
       .filter(({ length }) => length > 0);
-    const { store, start, harness } = this.#dispatch.run;
-    const [entries] = await Promise.all([store.entriesOf(start.layout, fresh.flat()), harness.scan(fresh.flat())]);
+    const { run } = this.#dispatch;
+    const [entries] = await Promise.all([
+      run.store.entriesOf(run.start.layout, fresh.flat()),
+      screen(run, fresh.flat()),
+    ]);
     const saved = (change: TreeChange): Saved => ({
       ...change,
       version: { content: change.after ?? null, entry: entries.get(change.path) ?? null },
@@ -246,4 +250,9 @@ export class Harvest {
       return undefined;
     return refuse("It is outside the fields and paths that were granted; --path grants a file or folder.");
   }
+}
+
+/** The paths among these changes that no commit may hold. */
+export async function screen({ extensions }: Extended, changes: readonly TreeChange[]): Promise<Set<string>> {
+  return new Set((await Promise.all(extensions.map((each) => each.screen?.(changes) ?? []))).flat());
 }

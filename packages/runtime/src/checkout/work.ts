@@ -7,13 +7,13 @@ import { PrivateCheckout } from "@fieldwork/git/checkout/private-checkout";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { DURABLE } from "@fieldwork/git/refs/refs";
 import { FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
-import { briefingOf } from "@fieldwork/policy/operations";
 import { isHidden } from "@fieldwork/store/layout";
 import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { watchFolders } from "@fieldwork/store/watch/file-events";
 import type { Dispatch } from "../dispatch.ts";
 import { namedFiles } from "../process/confine.ts";
-import { Harvest, type Refused } from "./harvest.ts";
+import { spawn } from "../spawn.ts";
+import { Harvest, type Refused, screen } from "./harvest.ts";
 import { sortIgnored } from "./ignored.ts";
 import { unreadableFiles } from "./unreadable.ts";
 
@@ -111,10 +111,10 @@ async function runWatched(
   const aside = mkdtempSync(join(tmpdir(), "fieldwork-briefing-"));
   try {
     const briefing = join(aside, "briefing.md");
-    writeFileSync(briefing, `${await briefingOf(dispatch)}\n`);
-    const { process } = await dispatch.spawn(cwd, checkout.top, briefing);
+    writeFileSync(briefing, `${await dispatch.briefing()}\n`);
+    const { process } = await spawn(dispatch, cwd, checkout.top, briefing);
     await process.relay((text) => {
-      dispatch.run.unconfined?.heard(text);
+      for (const each of dispatch.run.extensions) each.printed?.(text);
       settings.onEvent({ type: "output", dispatch: dispatch.record, text });
     });
     return process.failure;
@@ -134,7 +134,7 @@ async function keepAside(
   const { repository, start } = run;
   const paths = new Set(refused.map(({ file }) => file));
   const changes = all.filter(({ path }) => paths.has(path));
-  const leaking = new Set((await run.harness.leaksIn(changes)).map(({ path }) => path));
+  const leaking = await screen(run, changes);
   const files = changes.flatMap(({ path, after }): [string, Blob | null][] =>
     leaking.has(path) ? [] : [[path, after ?? null]],
   );

@@ -2,8 +2,7 @@ import type { Rights } from "@fieldwork/core/boundary";
 import { acceptedTypes } from "@fieldwork/core/contract";
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
-import type { Terms } from "@fieldwork/governance/policy/terms";
-import type { Guard } from "@fieldwork/policy/guard";
+import { dispatchBranch } from "@fieldwork/ledger/names";
 import type { Invocable } from "../invocables/invocable.ts";
 
 /** One dispatch, as far as the field is concerned. */
@@ -11,13 +10,12 @@ export interface Member {
   id: string;
   run: string;
   invocable: string;
+  /** Whom it works as. By default, its invocable. */
+  agent: string;
   branch: string;
   /** The field that it was started on. */
   field: string;
   rights: Rights;
-  /** The policies and guidelines that bind it. */
-  terms: Terms;
-  guard: Guard;
   parent?: Member;
   /** Under `watch`, the chunks that the person has edited since it last read them or was told of changes. */
   unseenEdits: Set<string>;
@@ -41,6 +39,29 @@ export interface Grant extends Task {
   field: string;
   read: string[];
   write: string[];
+}
+
+export const agentOf = (invocable: Invocable, grant: Grant): string =>
+  invocable.isPerson ? invocable.name : (grant.as ?? invocable.agent ?? invocable.name);
+
+export function newMember(
+  field: Field,
+  { id, run }: Pick<Member, "id" | "run">,
+  invocable: Invocable,
+  grant: Grant,
+  parent?: Member,
+): Member {
+  return {
+    id,
+    run,
+    invocable: invocable.name,
+    agent: agentOf(invocable, grant),
+    branch: dispatchBranch(id),
+    field: grant.field,
+    rights: rightsOf(field, id, invocable, grant, parent?.rights),
+    parent,
+    unseenEdits: new Set(),
+  };
 }
 
 /** What the grant, the invocable's own limits and the parent's rights all allow. `field` is the run's starting state. */

@@ -13,8 +13,6 @@ import type { Repository } from "@fieldwork/git/repository";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import type { BranchWriter } from "@fieldwork/git/writer/writer";
 import { DISPATCH_EMAIL, dispatchRecordPath } from "@fieldwork/ledger/names";
-import type { Blindfolds, Sight } from "@fieldwork/policy/messages/blindfold";
-import type { IsRejected } from "@fieldwork/review/rejections";
 import { parseFile } from "@fieldwork/store/format/parse";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import type { State } from "@fieldwork/store/store";
@@ -22,6 +20,7 @@ import { describe } from "@fieldwork/workspace/describe";
 import { type Authorship, DispatchBranches, entriesOf, type Version, type Versions } from "./branches.ts";
 import { ChangeLog, subjectsOf } from "./change-log.ts";
 import type { Member } from "./member.ts";
+import type { PartialView, WriteHooks } from "./write-hooks.ts";
 
 export type Applied = Pick<ApplyResult, "chunks" | "skipped"> & { commit?: GraphCommit };
 
@@ -38,12 +37,6 @@ export interface WriteOptions {
 
 /** Told of each proposal just before it is committed. What it returns is added to the commit's trailers. */
 export type OnProposal = (member: Member, versions: Versions, transition: Transition) => string;
-
-/** The wires' part in a write: `vet` throws to refuse it. */
-export interface Wires {
-  vet(member: Member, versions: Versions, transition: Transition): void;
-  committed(member: Member, versions: Versions): void;
-}
 
 export function authorshipOf({ id, run, invocable, branch }: Member, more = ""): Authorship {
   return {
@@ -62,7 +55,7 @@ export class SharedField {
   onProposal: OnProposal | undefined;
   readonly #repository: Repository;
   readonly #start: State;
-  readonly #isRejected: IsRejected;
+  readonly #hooks: readonly WriteHooks[];
   readonly #branches: DispatchBranches;
   readonly #union: Walk;
   /** The files of dispatches' own scopes. Each is committed only with the first write that places something there. */
@@ -72,22 +65,10 @@ export class SharedField {
   readonly #readableCounts = new Map<Member, number>();
   readonly #written = new Map<Member, { commits: number; bytes: number }>();
 
-  readonly #wires: Wires;
-  readonly #blindfolds: Blindfolds | undefined;
-
-  constructor(
-    repository: Repository,
-    start: State,
-    writer: BranchWriter,
-    isRejected: IsRejected,
-    wires: Wires,
-    blindfolds?: Blindfolds,
-  ) {
-    this.#blindfolds = blindfolds;
-    this.#wires = wires;
+  constructor(repository: Repository, start: State, writer: BranchWriter, hooks: readonly WriteHooks[]) {
     this.#repository = repository;
     this.#start = start;
-    this.#isRejected = isRejected;
+    this.#hooks = hooks;
     this.#branches = new DispatchBranches(writer, start.records);
     this.#union = new Walk(start.records);
   }
@@ -97,13 +78,13 @@ export class SharedField {
   }
 
   /** Undefined unless something is being kept from it. */
-  sightOf(member: Member): Sight | undefined {
-    return this.#blindfolds?.sightOf(member);
+  partialViewOf(member: Member): PartialView | undefined {
+    return this.#hooks.map((each) => each.partialViewOf?.(member)).find(Boolean);
   }
 
   /** The field as this dispatch has it, before its boundary is applied. */
   fieldOf(member: Member): Field {
-    return this.sightOf(member)?.field ?? this.field;
+    return this.partialViewOf(member)?.field ?? this.field;
   }
 
   /** Forgets what each dispatch could read. */
@@ -115,9 +96,9 @@ export class SharedField {
   setScope(id: string, content: string | null): void {
     const version = this.parsed(dispatchRecordPath(id), content);
     this.#unwritten.set(id, version);
-    const entries = new Map([[dispatchRecordPath(id), version.entry]]);
-    this.#union.advance(entries);
-    this.#blindfolds?.wrote({ by: undefined, entries });
+    const versions = new Map([[dispatchRecordPath(id), version]]);
+    this.#union.advance(entriesOf(versions));
+    for (const each of this.#hooks) each.afterWrite?.(versions);
     this.refresh();
   }
 
@@ -167,37 +148,37 @@ export class SharedField {
 
   /** The one way in for a dispatch's work, whether it was declared or saved as files. */
   write(member: Member, versions: Versions, options: WriteOptions = {}): Omit<Applied, "chunks"> {
-    const { subject, said, check, unbounded } = options;
+    const { subject, said, check, unbounded = false } = options;
     const entries = entriesOf(versions);
-    // A file that does not read back is placed nowhere, so its rights could not even be judged. One line of a file
-    // that was so already may be edited, since that moves it nowhere.
+    // An unparsable file has no placements to authorise it by, so it is refused. Editing one line of a file that was
+    // unparsable already is allowed, because no placement changes.
     const isBroken = (record?: FileRecord): boolean => record?.chunk?.origin === "broken";
     const unreadable = [...entries.values()].find(
       (entry) => entry && isBroken(entry.record) && !(said && isBroken(this.field.records.get(entry.record.path))),
     );
     if (unreadable) throw invalid(unreadable.record.problems ?? [], () => true);
-    const sight = this.sightOf(member);
-    const transition = new Transition(sight?.field ?? this.field, entries);
+    const partial = this.partialViewOf(member);
+    const transition = new Transition(partial?.field ?? this.field, entries);
     const access = this.accessOf(member);
     const readable = unbounded
       ? (id: string) => !transition.before.file(id) || access.canRead(id)
       : authorise(transition, access);
-    member.guard.check(member, versions, transition, unbounded);
+    const write = { member, versions, transition, isUnbounded: unbounded };
+    for (const each of this.#hooks) each.authorise?.(write);
     const errors = transition.newErrors();
     if (errors.length > 0) throw invalid(errors, readable);
     check?.(transition);
 
     const changesField = !isEmpty(transition.difference);
     if (!changesField && subject === undefined && !said) return { skipped: "unchanged" };
-    // What a child puts on its own scope is its answer to its parent, which needs it whatever a reviewer once thought.
+    // A child's write on its own scope is its answer to its parent, so an earlier rejection does not apply to it.
     const isProposal = changesField && !check && !(member.parent && idsOf(transition.difference).includes(member.id));
-    if (isProposal && this.#isRejected(transition)) return { skipped: "rejected" };
-    // It was worked out from what a note said before. The edit wakes its author, who can then propose it afresh.
+    if (isProposal && this.#hooks.some((each) => each.isRejected?.(transition))) return { skipped: "rejected" };
+    // The proposal rests on a note that the person has edited since. That edit wakes the dispatch, which can propose again.
     if (isProposal && member.unseenEdits.size > 0 && subjectsOf(transition).some((id) => member.unseenEdits.has(id)))
       return { skipped: "outdated" };
-    const inUnion = sight ? this.#beside(sight, entries) : transition;
-    this.#wires.vet(member, versions, transition);
-    const beside = member.guard.charge(versions, transition);
+    const inUnion = partial ? this.#inUnion(partial, entries) : transition;
+    const beside = new Map(this.#hooks.flatMap((each) => [...(each.beforeWrite?.(write) ?? [])]));
     this.#charge(member, versions);
     const { summary, placement } = describe(transition.difference);
     const title = said ? oneLine(said.subject, 300) : changesField ? summary : oneLine(subject ?? "", 160);
@@ -215,8 +196,8 @@ export class SharedField {
     };
   }
 
-  /** A blind dispatch's write must also fit what it cannot see. The refusal tells nothing of that. */
-  #beside({ paths }: Sight, entries: EntryChanges): Transition {
+  /** A write made on a partial view must also fit the writes that were left out. The refusal does not reveal them. */
+  #inUnion({ paths }: PartialView, entries: EntryChanges): Transition {
     const transition = new Transition(this.field, entries);
     if (![...entries.keys()].some((path) => paths.has(path)) && transition.newErrors().length === 0) return transition;
     throw new FieldworkError("VALIDATION_ERROR", "The write clashes with work that this dispatch may not see yet.");
@@ -243,10 +224,10 @@ export class SharedField {
     }
     const subjects = by === "input" ? undefined : ids.flatMap((id) => transition.before.file(id)?.path ?? []);
     const commit = this.#branches.commit(authorship, message, files, subjects);
-    this.changes.add(typeof by === "string" ? undefined : by.id, commit, transition);
-    this.#blindfolds?.wrote({ by: typeof by === "string" ? undefined : by, entries: entriesOf(versions), commit });
+    const author = typeof by === "string" ? undefined : by;
+    this.changes.add(author?.id, commit, transition);
     this.#advance(versions, transition);
-    if (typeof by !== "string") this.#wires.committed(by, versions);
+    for (const each of this.#hooks) each.afterWrite?.(versions, author, commit);
     return commit;
   }
 
@@ -266,16 +247,16 @@ export class SharedField {
     const placed = [...placements.added, ...placements.removed].flatMap(({ type, chunk_id }) =>
       type === "instance" && !born.has(chunk_id) ? chunk_id : [],
     );
-    const sight = (): string =>
+    const visibility = (): string =>
       [...this.#readableCounts.keys()].flatMap((member) => placed.map(this.accessOf(member).canRead)).join();
-    const seen = sight();
+    const before = visibility();
     this.#union.follow(transition, entriesOf(versions));
-    if (isMended || chunks.removed.length > 0 || this.#blindfolds) this.refresh();
+    if (isMended || chunks.removed.length > 0) this.refresh();
     this.#views.clear();
     if (placed.length > 0) this.#access.clear();
     for (const [member, access] of this.#access) this.#access.set(member, access.carriedTo(this.field, born));
-    // A chunk with no members takes nothing along, so a move that hides it from nobody changes no count.
-    const moved = sight() !== seen || placed.some((id) => this.field.instancesOf(id).length > 0);
+    // The counts of readable chunks survive a move if the moved chunks have no members and keep their readers.
+    const moved = visibility() !== before || placed.some((id) => this.field.instancesOf(id).length > 0);
     // Counting what a dispatch can read means visiting all its scopes, so the count follows plain additions instead.
     if (moved) this.#readableCounts.clear();
     for (const [member, count] of this.#readableCounts) {

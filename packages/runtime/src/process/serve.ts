@@ -22,7 +22,7 @@ export interface ProtocolReply {
   outcome: string;
 }
 
-export const jsonOf = (value: unknown): string =>
+const jsonOf = (value: unknown): string =>
   JSON.stringify(value).replace(SEPARATORS, (found) => `\\u${found.charCodeAt(0).toString(16)}`);
 
 /** `request` is its line without its id, so that a repeat reads the same. */
@@ -42,8 +42,8 @@ const ID = /"id": ?([\d.]{1,20}|"[^"]{0,100}")/g;
 /** Answers a process's requests until it has ended and every one of them is settled. */
 export async function serve(
   process: InvocableProcess,
-  perform: (op: unknown, request: unknown) => Promise<ProtocolReply>,
-  meter: Meter,
+  perform: (op: unknown, request: unknown) => Promise<object>,
+  meters: readonly Meter[],
 ): Promise<void> {
   const { stdin, stdout } = process;
   if (!stdin) throw new Error("A process that speaks the protocol needs its input.");
@@ -65,12 +65,16 @@ export async function serve(
     const valid = typeof id === "string" || typeof id === "number";
     const written = JSON.stringify(valid ? id : null);
     const turn = { op, request: line.replace(ID, (whole, value) => (value === written ? "" : whole)) };
-    const reply = (key: "result" | "error", given: ProtocolReply): void =>
-      meter.answered(turn, given, send(`{"id":${written},"${key}":${given.json}}\n`));
-    meter.asked(turn);
+    const reply = (key: "result" | "error", given: ProtocolReply): void => {
+      const sent = send(`{"id":${written},"${key}":${given.json}}\n`);
+      for (const meter of meters) meter.answered(turn, given, sent);
+    };
+    for (const meter of meters) meter.asked(turn);
     try {
       if (!valid) throw new FieldworkError("INVALID_REQUEST", "A request is an object with an `id` and an `op`.");
-      reply("result", await perform(op, request));
+      const result = await perform(op, request);
+      const skipped = "skipped" in result && result.skipped;
+      reply("result", { json: jsonOf(result), outcome: typeof skipped === "string" ? skipped : "done" });
       refusals = 0;
     } catch (cause) {
       const { code, message, context } = asFieldworkError(cause);

@@ -1,7 +1,8 @@
 import { Connection } from "@fieldwork/agents/connection/connection";
 import { whyUnguarded } from "@fieldwork/agents/connection/safeguards";
 import { folderOf } from "@fieldwork/agents/setup/place";
-import { noticeOf, type RunEvent } from "@fieldwork/runtime/run";
+import type { RunEvent } from "@fieldwork/runtime/live-run";
+import { noticeOf } from "@fieldwork/runtime/run";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { installed } from "../../installation.ts";
 import { Outcome, operation } from "../../operation.ts";

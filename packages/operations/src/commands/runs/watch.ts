@@ -1,7 +1,7 @@
 import { DRIFT } from "@fieldwork/core/markers";
 import { firstOf, plural } from "@fieldwork/core/plural";
 import { type PatternWatchEvent, watchWithPatterns } from "@fieldwork/patterns/watching";
-import type { RunEvent } from "@fieldwork/runtime/run";
+import type { RunEvent } from "@fieldwork/runtime/live-run";
 import type { WatchOptions } from "@fieldwork/watch/watch";
 import { installed } from "../../installation.ts";
 import { operation } from "../../operation.ts";

@@ -1,6 +1,7 @@
 import { plural } from "@fieldwork/core/plural";
 import { runWorker, type WorkerEvent } from "@fieldwork/queue/worker";
-import { noticeOf, type RunEvent } from "@fieldwork/runtime/run";
+import type { RunEvent } from "@fieldwork/runtime/live-run";
+import { noticeOf } from "@fieldwork/runtime/run";
 import { installed } from "../../installation.ts";
 import { operation } from "../../operation.ts";
 import { count, flag, list, option } from "../../parameters.ts";

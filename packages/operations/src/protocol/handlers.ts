@@ -1,17 +1,20 @@
-import { FieldworkError } from "@fieldwork/core/errors";
 import { type Operation, REQUESTS, type Request, type Results } from "@fieldwork/core/protocol";
 import { intersect, present } from "@fieldwork/core/scope";
 import { conclude, recall, receive, reply } from "@fieldwork/policy/messages/operations";
+import { messagesIn } from "@fieldwork/policy/messages/run-messages";
 import { completeFor, policiesOf, propose, vet } from "@fieldwork/policy/operations";
 import { calibrated } from "@fieldwork/review/calibration";
+import { RunVerdicts } from "@fieldwork/review/run-verdicts";
+import { awaitChildren, childrenNamed, dispatchChild } from "@fieldwork/runtime/children";
+import type { Dispatch } from "@fieldwork/runtime/dispatch";
+import { editLine } from "@fieldwork/runtime/edit-line";
+import { extensionOf } from "@fieldwork/runtime/extension";
+import type { Member } from "@fieldwork/runtime/field/member";
+import { readableId, resolveDeclaration } from "@fieldwork/runtime/field/references";
+import { wiresIn } from "@fieldwork/safety/run-wires";
 import { search } from "@fieldwork/store/index/search";
-import type * as z from "zod";
-import type { Dispatch } from "../dispatch.ts";
-import type { Member } from "../field/member.ts";
-import { readableId, resolveDeclaration } from "../field/references.ts";
-import { jsonOf, type ProtocolReply } from "../process/serve.ts";
-import { awaitChildren, childrenNamed, dispatchChild } from "./children.ts";
-import { editLine } from "./edit.ts";
+import { operation, type Performable } from "../operation.ts";
+import type { Shape } from "../parameters.ts";
 
 const DEFAULT_SEARCH_LIMIT = 100;
 
@@ -108,23 +111,24 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
   // A model's slowness is not the dispatch's, and the run's budget bounds it. Calls end with the process that made them.
   complete: (dispatch, request) => dispatch.idle(completeFor(dispatch, request)),
 
-  threshold: async ({ run, member }, { kind, base }) => ({
-    threshold: await run.harness.threshold(member, kind, calibrated(run.verdicts, member.field, kind, base)),
-  }),
+  async threshold({ run, member }, { kind, base }) {
+    const { verdicts } = extensionOf(run, RunVerdicts);
+    return { threshold: await wiresIn(run).threshold(member, kind, calibrated(verdicts, member.field, kind, base)) };
+  },
 
   async wait(dispatch, { since, scopes }) {
     const { run, member } = dispatch;
-    const { shared, barrier: quiet } = run;
+    const { shared, barrier } = run;
     const within = scopes && readableIds(dispatch, scopes);
     for (let [position, isQuiet] = [run.positionOf(since), false]; ; ) {
-      const news = dispatch.changesSince(position, within);
-      const found = news.changed.length + news.removed.length > 0;
+      const changes = dispatch.changesSince(position, within);
+      const found = changes.changed.length + changes.removed.length > 0;
       if (found || isQuiet) {
         member.unseenEdits.clear();
-        return { quiet: !found, ...news, head: await run.head() };
+        return { quiet: !found, ...changes, head: await run.head() };
       }
       position = shared.changes.length;
-      isQuiet = await dispatch.idle(quiet.wait(member.id, dispatch.isService));
+      isQuiet = await dispatch.idle(barrier.wait(member.id, dispatch.isService));
     }
   },
 
@@ -142,31 +146,13 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
   refuse: (dispatch, { reason }) => reply(dispatch, "refusal", reason),
   ask: (dispatch, { question }) => reply(dispatch, "question", question),
   escalate: (dispatch, { reason }) => reply(dispatch, "escalation", reason),
-  send: (dispatch, request) => dispatch.run.post.send(dispatch, request),
+  send: (dispatch, request) => messagesIn(dispatch.run).bus.send(dispatch, request),
   receive,
   recall,
   conclude,
 };
 
-const SCHEMAS: { [Op in Operation]: z.ZodType<Request<Op>> } = REQUESTS;
-
-const isOperation = (op: unknown): op is Operation => typeof op === "string" && Object.hasOwn(HANDLERS, op);
-
-export async function perform(dispatch: Dispatch, op: unknown, request: unknown): Promise<ProtocolReply> {
-  if (!isOperation(op))
-    throw new FieldworkError("INVALID_REQUEST", `\`op\` must be one of ${Object.keys(SCHEMAS).join(", ")}.`);
-  const result = await handle(dispatch, op, request);
-  const skipped = "skipped" in result && result.skipped;
-  return { json: jsonOf(result), outcome: typeof skipped === "string" ? skipped : "done" };
-}
-
-export function handle<Op extends Operation>(dispatch: Dispatch, op: Op, request: unknown): Promise<Results[Op]> {
-  return HANDLERS[op](dispatch, parsed(op, request));
-}
-
-function parsed<Op extends Operation>(op: Op, request: unknown): Request<Op> {
-  const result = SCHEMAS[op].safeParse(request);
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  throw new FieldworkError("INVALID_REQUEST", `${op}: ${issue?.path.join(".")}: ${issue?.message}`);
+export function protocolOperation<Op extends Operation>(op: Op): Performable<Dispatch> {
+  const input: Shape = REQUESTS[op].shape;
+  return operation({ input, run: (request, dispatch: Dispatch) => HANDLERS[op](dispatch, request as Request<Op>) });
 }

@@ -7,9 +7,9 @@ import type { Request } from "@fieldwork/core/protocol";
 import { isRegular, treeChanges } from "@fieldwork/git/objects";
 import { replaceLine } from "@fieldwork/store/format/lines";
 import { parseFile } from "@fieldwork/store/format/parse";
-import type { Dispatch } from "../dispatch.ts";
-import type { Applied } from "../field/shared-field.ts";
-import { isGranted } from "../file-access.ts";
+import type { Dispatch } from "./dispatch.ts";
+import type { Applied } from "./field/shared-field.ts";
+import { isGranted } from "./file-access.ts";
 
 /** The path from the workspace, if the dispatch may write that document: a note of its own fields, or a granted path. */
 function writable(dispatch: Dispatch, file: string): string {

@@ -7,9 +7,9 @@ import type { WrittenPlacement } from "@fieldwork/core/record";
 import { intersect } from "@fieldwork/core/scope";
 import { Transition } from "@fieldwork/core/transition";
 import { isUnended } from "@fieldwork/ledger/run-record";
-import { findWorkers } from "@fieldwork/policy/requests";
-import type { Dispatch } from "../dispatch.ts";
-import { readableId, resolveDeclaration } from "../field/references.ts";
+import type { Dispatch } from "./dispatch.ts";
+import { readableId, resolveDeclaration } from "./field/references.ts";
+import { findWorkers, launch, prepare } from "./launch.ts";
 
 /** Starts a child. It gets what it is asked to get, as far as its parent has it too. */
 export function dispatchChild(parent: Dispatch, { invocable: name, args }: Request<"dispatch">): string {
@@ -17,7 +17,7 @@ export function dispatchChild(parent: Dispatch, { invocable: name, args }: Reque
   const { shared, start, settings } = run;
   requireRoom(parent);
   // Invocables come from the person's checkout: one that a dispatch has just written is only a proposal.
-  const [found, ...others] = findWorkers(run.book, start.field, [name], settings.builtIns);
+  const [found, ...others] = findWorkers(run, start.field, name, settings.builtIns);
   if (!found || others.length > 0)
     throw new FieldworkError("INVALID_REQUEST", `"${name}" names several invocables. Dispatch each of them.`);
   if (found.mode === "files" && run.record.watch)
@@ -33,7 +33,8 @@ export function dispatchChild(parent: Dispatch, { invocable: name, args }: Reque
   const write = writeBoundary ? idsOf(writeBoundary) : [...(member.rights.write[0] ?? [])];
   const read = [...(readBoundary ? idsOf(readBoundary) : (member.rights.read[0] ?? [])), ...existing];
   const field = [...write, ...read].find(shared.accessOf(member).canRead) ?? member.field;
-  const child = run.prepare(
+  const child = prepare(
+    run,
     { ...found, timeoutMs: Math.min(args.timeout ?? found.timeoutMs, found.timeoutMs) },
     { field, read, write, instruction, guidelines, remember },
     parent,
@@ -60,8 +61,7 @@ export function dispatchChild(parent: Dispatch, { invocable: name, args }: Reque
     shared.setScope(id, null);
     throw error;
   }
-  member.guard.budgets.spend("dispatches", 1);
-  run.launch(child);
+  launch(child);
   return id;
 }
 

@@ -1,8 +1,8 @@
-import type { Field } from "@fieldwork/core/field";
 import type { EntryChanges, Records } from "@fieldwork/core/record";
 import { Walk } from "@fieldwork/core/walk";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import type { Member } from "@fieldwork/runtime/field/member";
+import type { PartialView } from "@fieldwork/runtime/field/write-hooks";
 import type { Blindness } from "./blindness.ts";
 
 interface Write {
@@ -12,18 +12,11 @@ interface Write {
   commit?: GraphCommit;
 }
 
-/** The field as one blind dispatch has it, and what was left out of it. */
-export interface Sight {
-  field: Field;
-  paths: ReadonlySet<string>;
-  commits: ReadonlySet<GraphCommit | undefined>;
-}
-
 /**
  * Gives each blind dispatch a field of its own, in which its peers never wrote. Filtering the shared one would not do:
  * an edit, a removal or a duplicate that is skipped would each give a peer's view away.
  */
-export class Blindfolds {
+export class BlindViews {
   readonly #start: Records;
   readonly #blindness: Blindness;
   readonly #writes: Write[] = [];
@@ -42,7 +35,7 @@ export class Blindfolds {
   }
 
   /** Undefined while nothing is kept from it, and once it is released. */
-  sightOf(member: Member): Sight | undefined {
+  of(member: Member): PartialView | undefined {
     const blindness = this.#blindness;
     if (!blindness.isBlinded(member)) return undefined;
     const own = this.#own.get(member) ?? { walk: new Walk(this.#start), seen: 0, paths: new Set(), commits: new Set() };
