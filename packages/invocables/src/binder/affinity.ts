@@ -1,6 +1,7 @@
 import { dot } from "@fieldwork/client";
 import { Meanings } from "@fieldwork/text/similarity/meanings";
 import type { TermIndex } from "@fieldwork/text/similarity/term-index";
+import { linkCache } from "@fieldwork/text/similarity/term-index";
 import { cosine, overlap } from "@fieldwork/text/similarity/term-vector";
 import { termsOf } from "@fieldwork/text/terms";
 import { isLatin } from "@fieldwork/text/words";
@@ -52,7 +53,7 @@ const denseAffinityOf = memoisedPair(affinityOf);
 export class Affinities {
   readonly index: TermIndex<Note> = noteIndex(NEIGHBOURS);
   readonly #meanings = new Meanings<Note>(NEIGHBOURS, (note) => note);
-  readonly #linked = this.index.remembering<Affinity>();
+  readonly #linked = linkCache<Affinity>();
   readonly #profiles = new WeakMap<Note, Profile>();
 
   async among(notes: Note[], models: Models): Promise<Affinity[]> {

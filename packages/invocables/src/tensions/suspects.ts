@@ -1,5 +1,5 @@
-import { type LinkVisitor, TermIndex } from "@fieldwork/text/similarity/term-index";
-import { memoised, memoisedPair } from "../memo.ts";
+import { type LinkVisitor, linkCache, TermIndex } from "@fieldwork/text/similarity/term-index";
+import { memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
 import { areSetApart } from "./alignment.ts";
 import { type Claim, ownerOf } from "./claims.ts";
@@ -78,10 +78,7 @@ function ownTermsIn({ termList }: Claim, other: Claim): number {
   return own;
 }
 
-const verdicts = memoised((index: TermIndex<Claim>) => ({
-  plain: index.remembering<boolean>(),
-  any: index.remembering<boolean>(),
-}));
+const VERDICTS = { plain: linkCache<boolean>(), any: linkCache<boolean>() };
 
 /**
  * Checks each claim against the few in other notes that are worded most like it. Only a completion model has a use for
@@ -89,7 +86,7 @@ const verdicts = memoised((index: TermIndex<Claim>) => ({
  */
 export function suspectsAmong(claims: Claim[], index: TermIndex<Claim>, wanted: "plain" | "any" = "plain"): Suspect[] {
   const suspects: Suspect[] = [];
-  const remembered = verdicts(index)[wanted];
+  const remembered = VERDICTS[wanted];
   const check: LinkVisitor = (first, second, _, link) => {
     const a = claims[first] as Claim;
     const b = claims[second] as Claim;
