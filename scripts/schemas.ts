@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { agentSchema } from "@fieldwork/governance/agents/agent";
+import { agentSchema } from "@fieldwork/governance/policy/agent";
 import { policySchema } from "@fieldwork/governance/policy/policy";
 import { definition } from "@fieldwork/runtime/invocables/invocable";
-import { wireDefinition } from "@fieldwork/safety/wire-program";
+import { wireDefinition } from "@fieldwork/safety/inspection/wire-program";
 import {
   configSchema,
   frontMatterSchema,

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { isPathAmong } from "../packages/governance/src/policy/rules.ts";
-import { policyFrom } from "../packages/policy/src/files.ts";
-import { FOUNDING } from "../packages/policy/src/starter.ts";
+import { policyFrom } from "../packages/policy/src/rulebook/files.ts";
+import { FOUNDING } from "../packages/policy/src/rulebook/starter.ts";
 import { parseFile } from "../packages/store/src/format/parse.ts";
 import { Layout } from "../packages/store/src/layout.ts";
 import { inForce } from "./support/agents.ts";

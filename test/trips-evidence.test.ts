@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { run } from "@fieldwork/runtime/run";
-import { discharge } from "@fieldwork/safety/discharge";
+import { discharge } from "@fieldwork/safety/resolution/discharge";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { expect, it } from "vitest";
 import { sendChat, startService } from "../packages/models/src/testing/service.ts";

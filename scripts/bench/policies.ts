@@ -1,7 +1,7 @@
 // Counts the contradictions that `policy check` finds among model-labelled pairs of rules. Usage: tsx scripts/bench/policies.ts [model]
 import { readFileSync } from "node:fs";
 import { examine } from "@fieldwork/governance/policy/examine";
-import { fileOf } from "@fieldwork/policy/draft";
+import { fileOf } from "@fieldwork/policy/proposals/draft";
 import { withComparer } from "@fieldwork/workspace/models/compare";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod";

@@ -1,6 +1,6 @@
 import { termsOf } from "@fieldwork/governance/policy/terms";
-import { readRulebook } from "@fieldwork/policy/rulebook";
-import { scopeRule } from "@fieldwork/policy/scopes";
+import { scopeRule } from "@fieldwork/policy/enforcement/scope-rules";
+import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import fc from "fast-check";
 import { expect } from "vitest";

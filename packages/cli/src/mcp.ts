@@ -34,7 +34,7 @@ async function loadTools() {
   return tools;
 }
 
-/** A model pays for every byte of this list in every session, so what tells it nothing is left out. */
+/** The tool list, without schema keys that tell a model nothing, since it costs tokens in every session. */
 function listed(tools: Awaited<ReturnType<typeof loadTools>>): object[] {
   return tools.map(({ name, description, schema, writes }) => {
     const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, {

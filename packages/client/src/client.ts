@@ -2,7 +2,7 @@ import type { Readable, Writable } from "node:stream";
 import type { Chunk, ScopeResult } from "@fieldwork/core/chunk";
 import { type ErrorCode, FieldworkError } from "@fieldwork/core/errors";
 import { Lines } from "@fieldwork/core/lines";
-import type { ApplyResult, Declaration, Message, Operation, Request, Results } from "@fieldwork/core/protocol";
+import type { ApplyResult, Declaration, Message, OpName, Request, Results } from "@fieldwork/core/protocol";
 
 export type * from "@fieldwork/core/chunk";
 export type {
@@ -51,7 +51,7 @@ export class Client {
       });
   }
 
-  request<Op extends Operation>(op: Op, args: Request<Op>): Promise<Results[Op]> {
+  request<Op extends OpName>(op: Op, args: Request<Op>): Promise<Results[Op]> {
     if (this.#isClosed) return Promise.reject(new FieldworkError(CLOSED.code, CLOSED.message));
     const id = ++this.#lastId;
     return new Promise((resolve, reject) => {

@@ -153,8 +153,8 @@ export const REQUESTS = {
   conclude: z.object({ view: messageText.optional() }),
 };
 
-export type Operation = keyof typeof REQUESTS;
-export type Request<Op extends Operation> = z.infer<(typeof REQUESTS)[Op]>;
+export type OpName = keyof typeof REQUESTS;
+export type Request<Op extends OpName> = z.infer<(typeof REQUESTS)[Op]>;
 export type Declaration = z.infer<typeof declaration>;
 export type DeclaredChunk = z.infer<typeof declaredChunk>;
 export type DeclaredPlacement = z.infer<typeof declaredPlacement>;

@@ -4,7 +4,7 @@ import { Meanings } from "@fieldwork/text/similarity/meanings";
 import { termsOf } from "@fieldwork/text/terms";
 import { describe, expect, test } from "vitest";
 import { findBindings } from "./binder/bindings.ts";
-import { Kinship } from "./binder/wholes/kinship.ts";
+import { ClosePairs } from "./binder/wholes/close-pairs.ts";
 import { modelsOf } from "./field/models.ts";
 import { Boilerplate } from "./notes/boilerplate.ts";
 import { notesOf } from "./notes/note.ts";
@@ -48,7 +48,7 @@ function listening(asked: string[]) {
 
 /** The three archetypes' analysis, with all that a service keeps from one reading to the next. */
 function triad(asked: string[] = []) {
-  const [models, indexes, kinship, reasons] = [listening(asked), newIndexes(), new Kinship(), reasonIndex()];
+  const [models, indexes, kinship, reasons] = [listening(asked), newIndexes(), new ClosePairs(), reasonIndex()];
   const boilerplate = new Boilerplate();
   return async (chunks: Chunk[]) => {
     const notes = notesOf(chunks, boilerplate);

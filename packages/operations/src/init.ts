@@ -3,7 +3,7 @@ import { join, relative, sep } from "node:path";
 import { CONFIG_FILE } from "@fieldwork/core/documents";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { Repository } from "@fieldwork/git/repository";
-import { FOUNDING } from "@fieldwork/policy/starter";
+import { FOUNDING } from "@fieldwork/policy/rulebook/starter";
 import { PROSE } from "@fieldwork/store/layout";
 import { type EditOptions, type Saved, saveFiles } from "@fieldwork/workspace/edits/save";
 import { withCheckoutLock } from "@fieldwork/workspace/workspace";

@@ -1,4 +1,3 @@
-import type { Operation } from "@fieldwork/core/operation";
 import type { InputOf, Shape } from "./parameters.ts";
 import { renderData } from "./render/data.ts";
 
@@ -24,8 +23,10 @@ export class Outcome {
   }
 }
 
-export interface OperationDefinition<Asker, Of extends Shape, Result extends object>
-  extends Operation<Asker, InputOf<Of>, Result, Of> {
+/** A schema and a handler. `Asker` stands for whoever asks: a person, a connected agent, the canvas or a dispatch. */
+export interface OperationDefinition<Asker, Of extends Shape, Result extends object> {
+  input: Of;
+  run(input: InputOf<Of>, asker: Asker): Promise<Result>;
   /** A command line for the help, without the word `fieldwork`. */
   example?: string;
   /** What a model is told of it as a tool. The default is its summary in the table. */

@@ -1,7 +1,7 @@
-import type { Connection } from "@fieldwork/agents/connection/connection";
+import type { Connection } from "@fieldwork/agents/mcp/connection";
 import type { Launcher } from "@fieldwork/workspace/hooks/script";
 import type { CanvasPage } from "./canvas/page.ts";
-import type { Sheet } from "./canvas/sheet.ts";
+import type { ReviewSheet } from "./canvas/review-sheet.ts";
 import type { Caller, Outcome } from "./operation.ts";
 
 /** Whoever typed a command. The command line implements this, and an operation prints or asks only through it. */
@@ -38,7 +38,7 @@ export interface Person extends Caller {
   /** Serves the canvas and the table's HTTP calls. */
   serveHttp(page: CanvasPage, port: number | undefined): Promise<Listening>;
   /** A review as one self-contained HTML page. */
-  reviewPage(sheet: Sheet): Promise<string>;
+  reviewPage(sheet: ReviewSheet): Promise<string>;
 }
 
 /** Rows on standard error that are redrawn in place, or logged now and then where there is no terminal. */

@@ -1,4 +1,4 @@
-import type { Operation } from "@fieldwork/core/protocol";
+import type { OpName } from "@fieldwork/core/protocol";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { CALLS } from "./canvas/calls.ts";
 import type { CanvasPage } from "./canvas/page.ts";
@@ -31,7 +31,7 @@ export type TableLine =
   | Only<{ op: string; load: Load<Dispatch> }>;
 
 const request =
-  (op: Operation): Load<Dispatch> =>
+  (op: OpName): Load<Dispatch> =>
   async () => ({ default: (await import("./protocol/handlers.ts")).protocolOperation(op) });
 const tool =
   (name: keyof typeof TOOLS): Load<ConnectedAgent> =>

@@ -10,14 +10,14 @@ export function wireFeatures(): void {
   // Runs. The wires come before the policies, so that a write which they refuse is not charged to a budget.
   RUN_EXTENSIONS.provide([
     async () => (await import("@fieldwork/review/run-verdicts")).RunVerdicts.read,
-    async () => (await import("@fieldwork/safety/run-wires")).RunWires.read,
-    async () => (await import("@fieldwork/policy/run-policies")).RunPolicies.read,
+    async () => (await import("@fieldwork/safety/live/run-wires")).RunWires.read,
+    async () => (await import("@fieldwork/policy/enforcement/run-policies")).RunPolicies.read,
     async () => (await import("@fieldwork/policy/messages/run-messages")).RunMessages.create,
     async () => (await import("./protocol-adapter.ts")).protocolExtension,
   ]);
   // A person's edits, `check` and the git hooks.
   CHANGE_GUARDS.provide([
-    async () => (await import("@fieldwork/policy/gate")).changeGuard,
+    async () => (await import("@fieldwork/policy/change-guard")).changeGuard,
     async () => (await import("@fieldwork/safety/change-guard")).changeGuard,
   ]);
   // `review`, `accept`, `reject` and `revert`.

@@ -12,10 +12,10 @@ import { gistOf } from "@fieldwork/governance/patterns/passages";
 import { lineOf, MAX_NAME_CHARS, patternFile, patternId, readPattern } from "@fieldwork/governance/patterns/pattern";
 import type { Breach } from "@fieldwork/governance/policy/conflicts";
 import { requirePattern, requireRole, termsOf } from "@fieldwork/governance/policy/terms";
-import { termsFor } from "@fieldwork/policy/member-terms";
-import { vet } from "@fieldwork/policy/operations";
-import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
-import { policiesIn } from "@fieldwork/policy/run-policies";
+import { termsFor } from "@fieldwork/policy/enforcement/member-terms";
+import { policiesIn } from "@fieldwork/policy/enforcement/run-policies";
+import { vet } from "@fieldwork/policy/protocol";
+import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook/rulebook";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
@@ -25,8 +25,6 @@ import { openFinder, parseInstruction, usableBy } from "./match/finder.ts";
 import { EXECUTOR } from "./match.ts";
 import { completeAs, LIBRARY_GRANT, proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
 import { overruleBreaches, proseOf, requireNoBreach } from "./vetting.ts";
-
-export type { Analogue };
 
 export interface CreatePatternOptions extends WorkOptions {
   name?: string;

@@ -3,11 +3,11 @@ import { type Pattern, patternFile, patternId } from "@fieldwork/governance/patt
 import { breachesOf } from "@fieldwork/governance/policy/conflicts";
 import { systemPrompt } from "@fieldwork/governance/policy/prompt";
 import { type Rulebook, requirePattern, requireRole, type Terms, termsOf } from "@fieldwork/governance/policy/terms";
-import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
+import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook/rulebook";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import { findBuiltIn, findInvocables } from "@fieldwork/runtime/invocables/invocable";
 import { type RunResult, run } from "@fieldwork/runtime/run";
-import { readStanding } from "@fieldwork/safety/ledger";
+import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import type { State } from "@fieldwork/store/store";
 import { completes } from "@fieldwork/workspace/models/backend";
 import { comparerOf } from "@fieldwork/workspace/models/compare";
@@ -76,7 +76,7 @@ export async function choosePattern(
 ): Promise<Choice> {
   const instruction = clarified(typed, clarifications);
   const { book, state, terms } = await resolveExecutor(workspace, options);
-  const trips = (await readStanding(workspace.repository)).factors({});
+  const trips = (await readTripRegistry(workspace.repository)).factors({});
   const setting = queryOf(workspace, state, options);
   return withModels(workspace, options, async (models) => {
     const finder = await openFinder(workspace.repository, state, models, options.onIndexing);

@@ -2,7 +2,8 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import { lineOf, type Pattern, patternFile, patternId, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { dueFor, GRADUATES_FROM, groupGraduates, recordInWords } from "@fieldwork/governance/patterns/record";
 import { quoted } from "@fieldwork/governance/policy/prompt";
-import { type PolicyDraft, type Proposed, proposePolicy } from "@fieldwork/policy/propose";
+import type { PolicyDraft } from "@fieldwork/policy/proposals/draft";
+import { type Proposed, proposePolicy } from "@fieldwork/policy/proposals/propose";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { decode } from "@fieldwork/store/format/text";
 import { editChunk } from "@fieldwork/store/format/write";
@@ -17,7 +18,7 @@ import { addPatternRecord } from "./history/records.ts";
 import { type Library, patternNamed, readLibrary, requireActive } from "./library.ts";
 import { LIBRARY_GRANT, proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
 
-export interface Proposal extends DueProposal, Partial<Proposed> {
+export interface PatternProposal extends DueProposal, Partial<Proposed> {
   run: { id: string; branch: string };
   /** The policy's sentence. */
   statement?: string;
@@ -65,7 +66,7 @@ async function proposeGraduation(
   due: DueProposal,
   patterns: readonly Pattern[],
   options: GraduateOptions,
-): Promise<Proposal> {
+): Promise<PatternProposal> {
   const statement = await ruleFor(workspace, patterns, options);
   const ids = due.patterns.map(patternId);
   const [first] = patterns;
@@ -84,7 +85,11 @@ async function proposeGraduation(
 }
 
 /** A retired pattern keeps its folder, so that its history stays readable and one deleted line brings it back. */
-async function proposeRetirement(workspace: Workspace, due: DueProposal, options: WorkOptions): Promise<Proposal> {
+async function proposeRetirement(
+  workspace: Workspace,
+  due: DueProposal,
+  options: WorkOptions,
+): Promise<PatternProposal> {
   const { result } = await runInProcess(
     workspace,
     options,
@@ -111,7 +116,7 @@ async function propose(
   library: Library,
   due: DueProposal,
   options: GraduateOptions,
-): Promise<Proposal> {
+): Promise<PatternProposal> {
   const patterns = due.patterns.map((name) => patternNamed(library, name));
   for (const pattern of patterns) requireActive(pattern);
   const proposal = await (due.kind === "graduation"
@@ -132,7 +137,7 @@ export async function graduate(
   workspace: Workspace,
   names: readonly string[],
   options: GraduateOptions,
-): Promise<Proposal> {
+): Promise<PatternProposal> {
   const { library, history } = await readLibraryAndHistory(workspace);
   const membersOf = (name: string): Pattern[] =>
     library.patterns.some((each) => each.name === name)
@@ -165,7 +170,7 @@ export async function graduate(
   );
 }
 
-export async function retire(workspace: Workspace, name: string, options: WorkOptions): Promise<Proposal> {
+export async function retire(workspace: Workspace, name: string, options: WorkOptions): Promise<PatternProposal> {
   const { library, history } = await readLibraryAndHistory(workspace);
   return propose(workspace, library, dueProposal("retirement", [patternNamed(library, name)], history), options);
 }
@@ -174,10 +179,10 @@ export async function retire(workspace: Workspace, name: string, options: WorkOp
 export async function evaluate(
   workspace: Workspace,
   options: WorkOptions & { dryRun?: boolean },
-): Promise<{ due: DueProposal[]; proposals: Proposal[]; notices: string[] }> {
+): Promise<{ due: DueProposal[]; proposals: PatternProposal[]; notices: string[] }> {
   const { library, history } = await readLibraryAndHistory(workspace);
   const due = dueProposals(library.patterns, history);
-  const [proposals, notices]: [Proposal[], string[]] = [[], []];
+  const [proposals, notices]: [PatternProposal[], string[]] = [[], []];
   for (const each of options.dryRun ? [] : due) {
     try {
       proposals.push(await propose(workspace, library, each, options));

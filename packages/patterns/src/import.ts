@@ -4,7 +4,7 @@ import { type FileCopy, readCapped } from "@fieldwork/git/checkout/files";
 import { PatternMatcher } from "@fieldwork/governance/patterns/matcher";
 import { patternFile } from "@fieldwork/governance/patterns/pattern";
 import { profileOf } from "@fieldwork/governance/patterns/profile";
-import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
+import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook/rulebook";
 import { withLineFeeds } from "@fieldwork/store/format/text";
 import { Draft } from "@fieldwork/store/plan/draft";
 import type { Skipped } from "@fieldwork/workspace/edits/import-sources";

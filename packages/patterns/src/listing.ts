@@ -1,20 +1,20 @@
 import { isInLibrary, type Pattern, patternFile, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { type TrackRecord, trackRecordOf } from "@fieldwork/governance/patterns/record";
-import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
+import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook/rulebook";
 import type { Unreadable } from "@fieldwork/workspace/queries";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { type DueProposal, dueProposals } from "./history/due.ts";
 import { outcomesOf, type PatternUse, readPatternHistory } from "./history/history.ts";
 import { patternNamed, readLibrary } from "./library.ts";
 
-export { recordInWords } from "@fieldwork/governance/patterns/record";
-
-export type Listed = Pick<Pattern, "name" | "description" | "status" | "agents" | "group"> & { record: TrackRecord };
+export type ListedPattern = Pick<Pattern, "name" | "description" | "status" | "agents" | "group"> & {
+  record: TrackRecord;
+};
 
 export async function listPatterns(
   workspace: Workspace,
   options: { agent?: string },
-): Promise<{ patterns: Listed[]; due: DueProposal[] } & Unreadable> {
+): Promise<{ patterns: ListedPattern[]; due: DueProposal[] } & Unreadable> {
   const { records } = await workspace.store.working();
   const { patterns, unreadable } = readLibrary(records);
   const history = await readPatternHistory(workspace.repository);

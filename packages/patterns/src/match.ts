@@ -6,8 +6,8 @@ import { Repository } from "@fieldwork/git/repository";
 import type { MatchQuery } from "@fieldwork/governance/patterns/matcher";
 import { patternFile } from "@fieldwork/governance/patterns/pattern";
 import { type Party, termsOf } from "@fieldwork/governance/policy/terms";
-import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook";
-import { readStanding } from "@fieldwork/safety/ledger";
+import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook/rulebook";
+import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import type { State } from "@fieldwork/store/store";
 import { lookUp } from "@fieldwork/workspace/lookup";
 import type { MeteredModels } from "@fieldwork/workspace/models/metered-models";
@@ -111,7 +111,7 @@ export class Matching {
       const [state, book, standing] = await Promise.all([
         store.working(),
         readRulebook(workspace),
-        readStanding(repository),
+        readTripRegistry(repository),
       ]);
       const agent = options.as === undefined ? EXECUTOR : requireAgent(book, options.as);
       const query = queryOf(workspace, state, options);

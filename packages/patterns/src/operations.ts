@@ -3,12 +3,12 @@ import type { Request, Results } from "@fieldwork/core/protocol";
 import { isRegular, readObjects, treeChanges } from "@fieldwork/git/objects";
 import { type Pattern, patternFile } from "@fieldwork/governance/patterns/pattern";
 import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms";
-import { termsFor } from "@fieldwork/policy/member-terms";
-import { vet } from "@fieldwork/policy/operations";
-import { policiesIn } from "@fieldwork/policy/run-policies";
+import { termsFor } from "@fieldwork/policy/enforcement/member-terms";
+import { policiesIn } from "@fieldwork/policy/enforcement/run-policies";
+import { vet } from "@fieldwork/policy/protocol";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import { wiresIn } from "@fieldwork/safety/run-wires";
+import { wiresIn } from "@fieldwork/safety/live/run-wires";
 import { recordUse } from "./history/record-use.ts";
 import { patternNamed, readLibrary, requireActive } from "./library.ts";
 import {

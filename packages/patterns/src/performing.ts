@@ -1,6 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Request } from "@fieldwork/core/protocol";
-import { completeFor } from "@fieldwork/policy/operations";
+import { completeFor } from "@fieldwork/policy/protocol";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";

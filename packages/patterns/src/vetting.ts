@@ -2,7 +2,7 @@ import { FieldworkError } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/git/repository";
 import { type Pattern, patternFile } from "@fieldwork/governance/patterns/pattern";
 import type { Breach } from "@fieldwork/governance/policy/conflicts";
-import { requireNoDispatch } from "@fieldwork/policy/person";
+import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
 
 /** What the judge reads of a pattern. */
 export const proseOf = ({ description, text }: Pick<Pattern, "description" | "text">): string =>

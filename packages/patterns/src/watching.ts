@@ -4,11 +4,11 @@ import type { RunResult } from "@fieldwork/runtime/run";
 import type { WatchEvent } from "@fieldwork/watch/events";
 import { type WatchOptions, watch } from "@fieldwork/watch/watch";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import type { Proposal } from "./graduate.ts";
+import type { PatternProposal } from "./graduate.ts";
 import { readPatternRecords } from "./history/records.ts";
 
 /** `proposed` means that a pattern is due for graduation or retirement, which is now proposed in a run of its own. */
-export type PatternWatchEvent = WatchEvent | { type: "proposed"; proposal: Proposal };
+export type PatternWatchEvent = WatchEvent | { type: "proposed"; proposal: PatternProposal };
 
 /** Runs `watch`, and in the background proposes the graduations and retirements that fall due meanwhile. */
 export async function watchWithPatterns(

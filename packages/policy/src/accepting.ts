@@ -6,7 +6,7 @@ import type { AfterAccept, PolicyOutlook } from "@fieldwork/review/guards";
 import type { AcceptPlan } from "@fieldwork/review/plan";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { workingChanges } from "./working.ts";
+import { workingChanges } from "./rulebook/working-changes.ts";
 
 /** What carrying out a plan would do under `policies/`: the person's notes first, then the merge or the replay. */
 async function changesBy(
@@ -44,8 +44,8 @@ async function problemsOf(
   const { repository, store } = workspace;
   const [entries, { amendmentProblems }, { isPolicyFile, policyFrom }] = await Promise.all([
     store.entriesOf(store.layout, changes),
-    import("./amendments.ts"),
-    import("./files.ts"),
+    import("./proposals/amendments.ts"),
+    import("./rulebook/files.ts"),
   ]);
   const read = [...entries.values()].flatMap((entry) =>
     entry && isPolicyFile(entry.record) && !entry.record.problems ? policyFrom(entry) : [],
@@ -79,7 +79,10 @@ async function awaitingAfter(
   commit: string | null,
   files: readonly string[],
 ): Promise<string[]> {
-  const { unapproved } = await (await import("./unapproved.ts")).standingAt(repository, commit ?? undefined);
+  const { unapproved } = await (await import("./rulebook/unapproved.ts")).approvalStateAt(
+    repository,
+    commit ?? undefined,
+  );
   return unapproved.map(({ path }) => path).filter((path) => files.includes(path) && store.layout.slotOf(path));
 }
 
@@ -94,7 +97,9 @@ export async function policyOutlook(
   const proposed = changes.filter(({ path }) => !plan.notes.includes(path) && workspace.store.layout.slotOf(path));
   const [problems, review] = await Promise.all([
     problemsOf(workspace, target, plan, changes),
-    proposed.length > 0 ? (await import("./review.ts")).examineChanges(workspace, proposed, options) : undefined,
+    proposed.length > 0
+      ? (await import("./proposals/examine.ts")).examineChanges(workspace, proposed, options)
+      : undefined,
   ]);
   return { files: proposed.map(({ path }) => path), problems, findings: review?.findings ?? [] };
 }

@@ -1,12 +1,12 @@
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
-import type { Agent } from "@fieldwork/governance/agents/agent";
+import type { Agent } from "@fieldwork/governance/policy/agent";
 import { type BuiltIns, findInvocables } from "@fieldwork/runtime/invocables/invocable";
 import { unportable } from "@fieldwork/store/file-names";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { type EditOptions, type Saved, saveApart } from "@fieldwork/workspace/edits/save";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { agentNamed, readRulebook } from "./rulebook.ts";
-import { STARTER } from "./starter.ts";
+import { agentNamed, readRulebook } from "./rulebook/rulebook.ts";
+import { STARTER } from "./rulebook/starter.ts";
 
 export async function listAgents(workspace: Workspace): Promise<{ agents: Agent[]; unreadable: Problem[] }> {
   const { agents, faults } = await readRulebook(workspace);

@@ -4,14 +4,14 @@ import { errorIn, type Problem } from "@fieldwork/core/errors";
 import type { Field } from "@fieldwork/core/field";
 import { readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
-import { AGENT_NAMES } from "@fieldwork/governance/agents/coding-agents";
+import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import { isGlob, isSlip } from "@fieldwork/governance/policy/rules";
 import { TRIAD } from "@fieldwork/runtime/invocables/invocable";
 import type { State } from "@fieldwork/store/store";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { agentEntries, agentFrom, located, policyEntries, policyFrom, type Unreadable } from "./files.ts";
-import { readRulebook, unknownPolicy } from "./rulebook.ts";
+import { agentEntries, agentFrom, located, policyEntries, policyFrom, type RuleFileProblem } from "./rulebook/files.ts";
+import { readRulebook, unknownPolicy } from "./rulebook/rulebook.ts";
 
 const warning = (code: string, file: string, message: string): Problem => ({
   ...errorIn(code, file, message),
@@ -33,7 +33,7 @@ function unknownScopes({ root }: Repository, field: Field, { file, rules }: Poli
     .map((scope) => warning("unknown-scope", file, `A rule names the scope "${scope}", which does not exist.`));
 }
 
-/** Any program may be an agent, so only a name that is a slip away from a known one is taken for a mistake. */
+/** Any name may be an agent, so only a near miss of a known name is reported. */
 function misspeltAgents(own: Iterable<string>, { file, agents = [] }: Policy): Problem[] {
   const known = [...own, ...AGENT_NAMES, "claude-code", ...TRIAD, "executor", "mender"].map((name) =>
     name.toLowerCase(),
@@ -78,12 +78,12 @@ export async function rulebookProblems(workspace: Workspace, field: Field, at?: 
   ];
 }
 
-function faultsIn({ records }: Field): Unreadable[] {
+function faultsIn({ records }: Field): RuleFileProblem[] {
   const policies = policyEntries(records);
   const known = new Set(policies.map(({ record }) => record.chunk?.location));
   const read = [...policies.map(policyFrom), ...agentEntries(records).map(agentFrom)];
   return read
-    .flatMap((result): Unreadable[] => {
+    .flatMap((result): RuleFileProblem[] => {
       if ("problem" in result) return [result.problem];
       if (!("agent" in result)) return [];
       return result.agent.policies.filter((id) => !known.has(id)).map((id) => unknownPolicy(result.agent, id));

@@ -12,10 +12,10 @@ import {
 } from "@fieldwork/governance/policy/terms";
 import type { BuiltIns } from "@fieldwork/runtime/invocables/invocable";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { signersAt } from "./approvals.ts";
-import { invocableNames } from "./files.ts";
-import { invocableOf } from "./requests.ts";
-import { agentNamed, readRulebook, requireAgent } from "./rulebook.ts";
+import { invocableOf } from "./enforcement/requests.ts";
+import { signersAt } from "./rulebook/approvals.ts";
+import { invocableNames } from "./rulebook/files.ts";
+import { agentNamed, readRulebook, requireAgent } from "./rulebook/rulebook.ts";
 
 export interface ShownPolicy {
   id: string;

@@ -11,8 +11,8 @@ import { findRuns, findTarget, requireTarget } from "@fieldwork/ledger/find-runs
 import { runBranch, runningRef, runRecordPath } from "@fieldwork/ledger/names";
 import { startOf } from "@fieldwork/ledger/run-record";
 import { headingOf, type RunOptions, type RunResult } from "@fieldwork/runtime/run";
-import { readStanding } from "@fieldwork/safety/ledger";
-import { showTrip } from "@fieldwork/safety/trip";
+import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
+import { showTrip } from "@fieldwork/safety/trips/trip";
 import { sync } from "@fieldwork/sharing/sync";
 import { ownSetting } from "@fieldwork/workspace/settings";
 import type { Workspace } from "@fieldwork/workspace/workspace";
@@ -152,7 +152,7 @@ async function fetchResult(
         });
   }
   await dropRunningRecord(repository, run);
-  const { trips } = await readStanding(repository);
+  const { trips } = await readTripRegistry(repository);
   return {
     run: headingOf(record),
     dispatches: record.dispatches,

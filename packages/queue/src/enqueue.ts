@@ -8,8 +8,8 @@ import { runBranch, runningRef } from "@fieldwork/ledger/names";
 import { type RunRecord, startOf } from "@fieldwork/ledger/run-record";
 import { unpublishedNotes } from "@fieldwork/ledger/snapshots";
 import { admitRun, headingOf, type RunOptions, type RunResult } from "@fieldwork/runtime/run";
-import { contentsOf, leakRefusal, newCredentials, unruled } from "@fieldwork/safety/credentials";
-import { wiresIn } from "@fieldwork/safety/run-wires";
+import { contentsOf, leakRefusal, newCredentials, notOverruled } from "@fieldwork/safety/inspection/credentials";
+import { wiresIn } from "@fieldwork/safety/live/run-wires";
 import { droppedBy } from "@fieldwork/sharing/exchange";
 import { sync } from "@fieldwork/sharing/sync";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
@@ -123,7 +123,7 @@ async function requireNoCredential(
   trunk: string | undefined,
 ): Promise<void> {
   const changes = (await readLog(repository, ["-c", "--no-walk", "--"], commits)).flatMap((each) => each.changes);
-  const found = unruled(standing, newCredentials(repository, trunk, await contentsOf(repository, changes)));
+  const found = notOverruled(standing, newCredentials(repository, trunk, await contentsOf(repository, changes)));
   if (found.length === 0) return;
   throw leakRefusal(
     found,

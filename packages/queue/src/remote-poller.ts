@@ -1,6 +1,6 @@
 import type { LiveRun, RunEvent } from "@fieldwork/runtime/live-run";
-import { readStanding } from "@fieldwork/safety/ledger";
-import { wiresIn } from "@fieldwork/safety/run-wires";
+import { wiresIn } from "@fieldwork/safety/live/run-wires";
+import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import type { JobData } from "./job-queue.ts";
 import { isWanted } from "./queue-remote.ts";
 import type { WorkerContext } from "./worker-context.ts";
@@ -51,6 +51,6 @@ export class RemotePoller {
     const listing = await queueRemote.remote.list();
     if (!isWanted(listing, this.#job.run, this.#job.part)) this.#unwanted.abort();
     await queueRemote.shareLedger(listing);
-    if (this.#live) wiresIn(this.#live).registry = await readStanding(queueRemote.repository);
+    if (this.#live) wiresIn(this.#live).registry = await readTripRegistry(queueRemote.repository);
   }
 }

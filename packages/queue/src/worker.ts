@@ -5,7 +5,7 @@ import { randomName } from "@fieldwork/git/random-name";
 import { isFieldworkBranch, Remote } from "@fieldwork/git/remote";
 import type { RunSettings } from "@fieldwork/runtime/live-run";
 import { confinementFault } from "@fieldwork/runtime/process/confine";
-import { cloneId } from "@fieldwork/safety/ledger";
+import { cloneId } from "@fieldwork/safety/trips/ledger";
 import { chooseBackend, weightsFolder } from "@fieldwork/workspace/models/backend";
 import { inWorkspace, type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
 import { DelayedError, type Job, UnrecoverableError, WaitingError, Worker } from "bullmq";

@@ -15,7 +15,7 @@ import { subjectsOf } from "@fieldwork/runtime/field/change-log";
 import type { Entries } from "@fieldwork/store/store";
 import { describe } from "@fieldwork/workspace/describe";
 import { type Description, FINDING_KINDS } from "@fieldwork/workspace/describe/description";
-import { type Evidence, evidenceFor, fileOf } from "@fieldwork/workspace/evidence";
+import { type CitedPassage, evidenceFor, fileOf } from "@fieldwork/workspace/evidence";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { Finding, Proposal } from "./findings/finding.ts";
 import { tieFindings } from "./findings/tie-findings.ts";
@@ -140,7 +140,7 @@ function describeCommit(
     described && isTrue ? described : { kind: "change", summary: oneLine(commit.message.split("\n")[0] ?? "", 160) };
   const { placement, ends } = description;
   const changed = itemsOf(difference.chunks).filter(({ id }) => !isRecord(id));
-  const cited: Evidence[] = ends
+  const cited: CitedPassage[] = ends
     ? ends.map((end) => ({ file: fileOf(after, end.id), ...end }))
     : placement
       ? evidenceFor(after, placement)

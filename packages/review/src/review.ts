@@ -10,7 +10,7 @@ import { readVerdicts } from "@fieldwork/ledger/verdicts";
 import type { Trip } from "@fieldwork/tripwires/trip";
 import type { FindingKind } from "@fieldwork/workspace/describe/description";
 import { type FieldDiff, shapeDifference } from "@fieldwork/workspace/diff/shape";
-import type { Evidence } from "@fieldwork/workspace/evidence";
+import type { CitedPassage } from "@fieldwork/workspace/evidence";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { OpenConflict } from "./changes/conflicts.ts";
@@ -39,7 +39,7 @@ export interface ShownFinding {
   score?: number;
   question?: { id: string; text: string };
   /** For a placement, its chunk and then its scope. */
-  evidence: Evidence[];
+  evidence: CitedPassage[];
   files: string[];
   /** Those of its files that `diff` says nothing about, such as code. */
   other_files: string[];

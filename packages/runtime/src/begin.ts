@@ -11,33 +11,33 @@ import type { State } from "@fieldwork/store/store";
 import type { Backend } from "@fieldwork/workspace/models/backend";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { type Extended, RUN_EXTENSIONS } from "./extension.ts";
-import { bearsOn } from "./field/drafts.ts";
+import { isRelevantTo } from "./field/drafts.ts";
+import { requireUnfiltered } from "./git-filters.ts";
 import { requireOutsideRuns } from "./process/ancestry.ts";
-import { requireUnfiltered } from "./unfiltered.ts";
 
 export interface RunStart extends Extended {
   start: State;
-  /** It stands on something that the person has not published. */
+  /** The run starts from something that the person has not pushed. */
   isPrivate: boolean;
   notices: string[];
   record: RunRecord;
 }
 
-export interface Reach {
+export interface BeginOptions {
   /** The rights of its dispatches, worked out on the working tree. By default it may read everything. */
   readers?(working: State, extended: Extended): Rights[] | undefined;
   /** It starts from `HEAD` itself, and like `drift` uses no network. */
   onlyMends?: boolean;
 }
 
-/** `HEAD`, with the person's uncommitted notes that bear on the run committed on top of it, away from their branch. Nothing is started yet. */
+/** Prepares a run's start: `HEAD`, plus a snapshot commit of the uncommitted notes that the run can read. */
 export async function begin(
   workspace: Workspace,
   backend: Backend,
-  { readers, onlyMends }: Reach = {},
+  { readers, onlyMends }: BeginOptions = {},
 ): Promise<RunStart> {
   const { store, repository } = workspace;
-  // A run of its own would let a dispatch leave its boundary and its policies behind, under any name that it likes.
+  // A dispatch that started its own run would escape its boundary and its policies.
   requireOutsideRuns(repository, "A dispatch asks for others with the protocol's `dispatch`.");
   const { head, dirty } = store.status;
   const notices = onlyMends ? [] : await fetchFirstLedger(repository);
@@ -46,7 +46,7 @@ export async function begin(
   if (readers && edited.length > 0) {
     const [extensions, committed, working] = await Promise.all([making, store.at(head, store.layout), store.working()]);
     const rights = readers(working, { extensions });
-    if (rights) edited = edited.filter(bearsOn(rights, store.layout, [committed.field, working.field]));
+    if (rights) edited = edited.filter(isRelevantTo(rights, store.layout, [committed.field, working.field]));
   }
   const withheld = new Set(
     edited.length > 0 ? (await making).flatMap((each) => each.withhold?.(edited, head) ?? []) : [],

@@ -11,7 +11,7 @@ import type { Dispatch } from "./dispatch.ts";
 import { readableId, resolveDeclaration } from "./field/references.ts";
 import { findWorkers, launch, prepare } from "./launch.ts";
 
-/** Starts a child. It gets what it is asked to get, as far as its parent has it too. */
+/** Starts a child with the requested rights, limited to its parent's. */
 export function dispatchChild(parent: Dispatch, { invocable: name, args }: Request<"dispatch">): string {
   const { run, member } = parent;
   const { shared, start, settings } = run;

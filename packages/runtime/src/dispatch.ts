@@ -57,7 +57,7 @@ export class Dispatch {
     return [this.member.id, ...this.children.flatMap(({ family }) => family)];
   }
 
-  /** Only what `watch` itself started is kept at work. A child has somebody waiting for its end. */
+  /** Whether `watch` keeps it running. A child is never a service, since its parent waits for its end. */
   get isService(): boolean {
     return this.run.record.watch === true && !this.parent;
   }
@@ -144,7 +144,7 @@ export class Dispatch {
     this.report();
   }
 
-  /** Waits off its clock. Under `watch` the clock then starts anew, since a service has no end to be timed. */
+  /** Waits without counting towards its timeout. A service's timeout then restarts. */
   idle<T>(work: Promise<T>): Promise<T> {
     return this.process?.idle(work, this.isService) ?? work;
   }

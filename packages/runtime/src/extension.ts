@@ -9,7 +9,7 @@ import type { CodeFiles } from "./invocables/code.ts";
 import type { BuiltIns, Invocable } from "./invocables/invocable.ts";
 import type { LiveRun } from "./live-run.ts";
 import type { InvocableProcess } from "./process/invocable-process.ts";
-import type { Meter } from "./process/serve.ts";
+import type { ProtocolObserver } from "./process/serve.ts";
 
 /** A request to start a dispatch. `field` is the run's starting state. */
 export interface Admission {
@@ -52,7 +52,7 @@ export interface RunExtension extends WriteHooks {
   /** Called once, before the first program starts that nothing confines. */
   beforeUnconfined?(): Promise<void>;
   /** The result is told of each of the process's requests and replies. */
-  spawned?(dispatch: Dispatch, process: InvocableProcess, code: CodeFiles): Meter;
+  spawned?(dispatch: Dispatch, process: InvocableProcess, code: CodeFiles): ProtocolObserver;
   /** The operations of the protocol, by name. */
   operations?: ReadonlyMap<string, ProtocolHandler>;
   /** What a program in a private checkout has printed. */

@@ -30,7 +30,7 @@ export function scopeAround(path: string, layout: Layout, field: Field): string 
 export const isGranted = ({ run, parent }: Dispatch, path: string): boolean =>
   !parent && (run.settings.paths ?? []).some((granted) => isUnder(path, granted));
 
-/** Code may be read. A note or an attachment, even one that is gone, goes by the scopes that it lies in. */
+/** Code is always readable. A note or attachment, even a deleted one, is readable if its scope is. */
 export function mayReadFile({ run: { shared, start, settings }, member, parent }: Dispatch, path: string): boolean {
   const { layout } = start;
   const [field, { canRead }] = [shared.fieldOf(member), shared.accessOf(member)];
@@ -45,7 +45,7 @@ export function mayReadFile({ run: { shared, start, settings }, member, parent }
   if (!homes.some((home) => isUnder(path, home)) || posix.dirname(path) === "fields") return true;
   const scope = scopeAround(path, layout, field);
   if (scope !== undefined && member.rights.hides?.(field.lineage(scope), true)) return false;
-  // A path that points into a field was meant for its files. One above it, such as `.`, was meant for the code.
+  // A granted path inside a field grants its files. One above the fields, such as `.`, grants only code.
   const pointsAt = (granted: string): boolean =>
     granted !== "fields" && homes.some((home) => isUnder(granted, home)) && isUnder(path, granted);
   return (scope !== undefined && canRead(scope)) || (!parent && (settings.paths ?? []).some(pointsAt));

@@ -1,4 +1,4 @@
-/** Tells the dispatches of a run when the field has moved, or when none of them has anything left to do. */
+/** Wakes waiting dispatches at each write, and when all of them are idle. */
 export class IdleBarrier {
   /** Set under `watch`, and called when the field is quiet and only services are waiting. */
   onQuiet: (() => void) | undefined;
@@ -51,7 +51,7 @@ export class IdleBarrier {
   wrote(): void {
     for (const { wake } of this.#waiting.splice(0)) wake(false);
     this.onWrite?.();
-    // A write that concerns nobody leaves the field quiet.
+    // A write may wake no service, so idleness is checked again.
     if (this.onQuiet) this.#checkSoon();
   }
 

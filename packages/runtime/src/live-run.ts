@@ -20,7 +20,6 @@ import type { MeteredModels } from "@fieldwork/workspace/models/metered-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { RunStart } from "./begin.ts";
 import type { Dispatch } from "./dispatch.ts";
-import { RunDrift } from "./drift.ts";
 import type { RunExtension } from "./extension.ts";
 import type { Version } from "./field/branches.ts";
 import { SharedField } from "./field/shared-field.ts";
@@ -28,6 +27,7 @@ import { IdleBarrier } from "./idle-barrier.ts";
 import type { BuiltIns, Invocable } from "./invocables/invocable.ts";
 import { markUnconfined } from "./process/ancestry.ts";
 import { Confinement, confinementFault } from "./process/confine.ts";
+import { RunDrift } from "./run-drift.ts";
 import type { Semaphore } from "./semaphore.ts";
 
 export type RunEvent =
@@ -40,7 +40,7 @@ export type RunEvent =
   | { type: "queue"; notice: string }
   /** A program is about to start that this system cannot confine. */
   | { type: "unconfined"; notice: string }
-  /** One that confidence has changed, or has ceased to. */
+  /** A decision that low confidence changed, or no longer changes. */
   | { type: "decision"; decision: Decision };
 
 /** What the person decided, and what only the bundle knows. None of it comes from the repository. */
@@ -141,7 +141,7 @@ export class LiveRun {
     return commit ? this.writer.durable(commit) : (this.start.head ?? "");
   }
 
-  /** Names the field as it is at the time of the call. */
+  /** The id of the field's latest commit, once that is durable. */
   async head(): Promise<string> {
     const { length, latest } = this.shared.changes;
     const id = await this.idOf(latest);

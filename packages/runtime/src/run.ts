@@ -39,9 +39,9 @@ export interface RunOptions extends RunSettings, Scopes, Task {
   pinned?: readonly string[];
   /** A field to look up, or a grant that is taken as it is. By default, the only field. */
   field?: string | Grant;
-  /** What confidence has borne on before the run began. */
+  /** The decisions that confidence affected before the run began. */
   decisions?: RunRecord["decisions"];
-  /** What its dispatches are given in place of all that no longer holds. Such a run takes no snapshot. */
+  /** Findings to give its dispatches instead of computing them. Such a run takes no snapshot. */
   drift?: RunRecord["drift"];
   assigned?: Assignment;
   model?: string;
@@ -58,7 +58,7 @@ export interface RunResult extends Unreadable {
   dispatches: (DispatchRecord & { log?: string })[];
   trips: Trip[];
   notices: string[];
-  /** Set if it stands on something unpublished, and so is no branch yet. */
+  /** Set if the run starts from unpushed work, and so has no public branch yet. */
   private?: true;
 }
 
@@ -110,8 +110,8 @@ export interface AdmittedRun {
   invocables: Invocable[];
 }
 
-/** Who is to work where, and what each may read, in one state of the field. */
-function crewIn(
+/** The run's grant and invocables, and what each may read, in one state of the field. */
+function workersIn(
   workspace: Workspace,
   options: RunOptions,
   state: State,
@@ -144,13 +144,13 @@ export async function admitRun(workspace: Workspace, options: RunOptions): Promi
   const backend = chooseBackend(workspace, options.model);
   const { assigned, decisions, drift } = options;
   const own = await begin(workspace, backend, {
-    readers: (working, extended) => crewIn(workspace, options, working, extended).rights,
+    readers: (working, extended) => workersIn(workspace, options, working, extended).rights,
     onlyMends: drift !== undefined,
   });
   const beginning = assigned
     ? { ...own, start: assigned.start, isPrivate: false, record: { ...own.record, ...assigned.record } }
     : own;
-  const { grant, invocables } = crewIn(workspace, options, beginning.start, beginning);
+  const { grant, invocables } = workersIn(workspace, options, beginning.start, beginning);
   Object.assign(beginning.record, { field: grant.field }, decisions && { decisions }, drift && { drift });
   return { backend, beginning, grant, invocables };
 }
@@ -195,7 +195,7 @@ export async function withLiveRun(
   if (options.signal.aborted) interrupt();
   let withdrawOffer: (() => void) | undefined;
   try {
-    // A run that follows the working tree serves somebody for as long as they like, and is theirs to end.
+    // A watching run or a connection is ended only by its owner, so it cannot be cancelled from outside.
     if (!record.watch)
       withdrawOffer = offerCancelling(workspace.repository, record.run, () => live.stop("was cancelled"));
     await work(live);

@@ -1,7 +1,7 @@
 import type { Dispatch } from "./dispatch.ts";
 import { codeOf, identityOf } from "./invocables/code.ts";
 import { InvocableProcess } from "./process/invocable-process.ts";
-import type { Meter } from "./process/serve.ts";
+import type { ProtocolObserver } from "./process/serve.ts";
 
 /** Starts a dispatch's program. It may write the folder `own` even when confined. `briefing` is the file with its policies. */
 export async function spawn(
@@ -9,7 +9,7 @@ export async function spawn(
   cwd: string,
   own?: string,
   briefing?: string,
-): Promise<{ process: InvocableProcess; meters: Meter[] }> {
+): Promise<{ process: InvocableProcess; meters: ProtocolObserver[] }> {
   const { run, member, record, invocable, stopping } = dispatch;
   const { executable, mode, timeoutMs, builtIn, inheritsInput, input } = invocable;
   const [program = "", ...args] = executable;

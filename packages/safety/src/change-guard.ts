@@ -1,8 +1,8 @@
 import type { ChangeGuard } from "@fieldwork/workspace/guards";
-import { requireNoCredential, wiresOnChange } from "./change.ts";
+import { requireNoCredential, wiresOnChange } from "./inspection/read-change.ts";
 
 export const changeGuard: ChangeGuard = {
   beforeCommit: requireNoCredential,
-  inspectCheckout: async (workspace) => (await import("./inspect.ts")).inspectAll(workspace),
+  inspectCheckout: async (workspace) => (await import("./inspection/inspect.ts")).inspectAll(workspace),
   inspectChange: (site, change, listed) => wiresOnChange(site, change, "commit", listed),
 };

@@ -1,7 +1,7 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import type { Repository } from "@fieldwork/git/repository";
-import { leakRefusal, newCredentials, unruled } from "@fieldwork/safety/credentials";
-import { readStanding } from "@fieldwork/safety/ledger";
+import { leakRefusal, newCredentials, notOverruled } from "@fieldwork/safety/inspection/credentials";
+import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 
 const MAX_CHARS = 4000;
 
@@ -14,7 +14,7 @@ export async function parsePersonText(repository: Repository, typed: string, wha
       hint: "Put longer text in a note, and name its field with `fieldwork think --read`.",
     });
   const found = newCredentials(repository, undefined, [[`the ${what}`, text]]);
-  const leaks = found.length > 0 ? unruled(await readStanding(repository), found) : [];
+  const leaks = found.length > 0 ? notOverruled(await readTripRegistry(repository), found) : [];
   if (leaks.length > 0) throw leakRefusal(leaks, "Nothing was added", "Say it again without the credential.");
   return text;
 }

@@ -1,13 +1,13 @@
 import type { Placement } from "@fieldwork/core/chunk";
 import type { Problem } from "@fieldwork/core/errors";
-import type { PolicyFinding } from "@fieldwork/policy/review";
-import type { Evidence } from "@fieldwork/workspace/evidence";
+import type { PolicyFinding } from "@fieldwork/governance/policy/examine";
+import type { CitedPassage } from "@fieldwork/workspace/evidence";
 
 export type WatchEvent =
   | { type: "watching"; run: string; branch: string; fields: string[]; reason?: string }
   /** With the problems that the edit brought. */
   | { type: "saved"; files: string[]; problems: Problem[] }
-  | { type: "opened" | "closed"; tension: Placement; evidence: Evidence[] }
+  | { type: "opened" | "closed"; tension: Placement; evidence: CitedPassage[] }
   /** The services have nothing left to do, and what they found is on the run's branch. */
   | { type: "settled"; run: string; findings: number }
   | { type: "crashed"; invocable: string; reason: string; log: string; restart_ms: number }

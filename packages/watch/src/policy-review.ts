@@ -3,11 +3,11 @@ import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { APPROVALS } from "@fieldwork/governance/policy/approval";
 import type { Compare } from "@fieldwork/governance/policy/conflicts";
-import { isRulePath } from "@fieldwork/policy/gate";
-import { admitRequest } from "@fieldwork/policy/requests";
-import { everyPolicy, examineAll } from "@fieldwork/policy/review";
-import { policiesIn } from "@fieldwork/policy/run-policies";
-import { STARTER } from "@fieldwork/policy/starter";
+import { admitRequest } from "@fieldwork/policy/enforcement/requests";
+import { policiesIn } from "@fieldwork/policy/enforcement/run-policies";
+import { everyPolicy, examineAll } from "@fieldwork/policy/proposals/examine";
+import { isRulePath } from "@fieldwork/policy/rulebook/rule-path";
+import { STARTER } from "@fieldwork/policy/rulebook/starter";
 import type { RunStart } from "@fieldwork/runtime/begin";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
@@ -37,8 +37,8 @@ export class RecurringReview {
   #hadFindings = false;
   #work: Promise<void> = Promise.resolve();
 
-  /** Whether these edits, or the commits between two heads, alter what binds the services. That takes a new run. */
-  async isRuledAnew(
+  /** Whether these edits, or the commits between two heads, change the services' policies. That needs a new run. */
+  async haveRulesChanged(
     repository: Repository,
     changes: readonly TreeChange[],
     was?: string,

@@ -6,11 +6,11 @@ import { isUnagreed } from "@fieldwork/runtime/invocables/consent";
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 60_000;
-/** A process that lasted this long was healthy, and its next crash is a first one. */
+/** After running this long, a process's next crash counts as its first. */
 const HEALTHY_MS = 60_000;
 
-/** What a service's keeper has to do with the watcher. */
-export interface Keeping {
+/** What `keepAlive` needs from the watcher. */
+export interface WatcherHooks {
   /** Resolves at the next write of anybody's, or when the dispatch is stopped. */
   nextWrite(signal: AbortSignal): Promise<void>;
   onCrash(dispatch: Dispatch, reason: string, pauseMs: number): void;
@@ -24,7 +24,7 @@ export interface Keeping {
  */
 export async function keepAlive(
   dispatch: Dispatch,
-  { nextWrite, onCrash, onHold }: Keeping,
+  { nextWrite, onCrash, onHold }: WatcherHooks,
 ): Promise<string | undefined> {
   const {
     run: { shared },

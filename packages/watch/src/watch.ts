@@ -12,7 +12,7 @@ import type { Repository } from "@fieldwork/git/repository";
 import { requireReadable } from "@fieldwork/governance/policy/terms";
 import { runBranch } from "@fieldwork/ledger/names";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";
-import { policiesIn } from "@fieldwork/policy/run-policies";
+import { policiesIn } from "@fieldwork/policy/enforcement/run-policies";
 import { isMerged } from "@fieldwork/review/runs";
 import { begin, type RunStart } from "@fieldwork/runtime/begin";
 import { rightsToRead } from "@fieldwork/runtime/field/drafts";
@@ -22,7 +22,7 @@ import { findInvocables, type Invocable } from "@fieldwork/runtime/invocables/in
 import { findWorkers } from "@fieldwork/runtime/launch";
 import { type LiveRun, openRun, type RunSettings } from "@fieldwork/runtime/live-run";
 import { grantOn, type RunResult, resultOf, type Scopes } from "@fieldwork/runtime/run";
-import { readStanding } from "@fieldwork/safety/ledger";
+import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import type { State } from "@fieldwork/store/store";
 import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
@@ -55,7 +55,7 @@ const SAVE_MS = 5;
 const DISPATCHES_BEFORE_NEW_RUN = 200;
 
 /** What lasts from one of the watcher's runs to the next. */
-interface Lasting {
+interface SessionState {
   backend: Backend;
   models: MeteredModels;
   invocables: Invocable[];
@@ -63,8 +63,8 @@ interface Lasting {
 }
 
 /**
- * Keeps invocables at work on the working tree until `signal`. Their findings gather on one run until it is judged
- * or the ground moves under it, as with a switch of branch; then a new run takes over.
+ * Keeps invocables at work on the working tree until `signal`. Their findings gather on one run until it is reviewed or
+ * the branch or rules change, and then on a new run.
  */
 export async function watch(cwd: string, options: WatchOptions): Promise<RunResult> {
   const session = new Session(options);
@@ -89,11 +89,11 @@ class Session {
   readonly #options: WatchOptions;
   readonly #stopped: Promise<void>;
   readonly #review = new RecurringReview();
-  #lasting: Lasting | undefined;
+  #state: SessionState | undefined;
   #repository: Repository | undefined;
   #hasWorkspace = false;
-  /** The watch that is kept from a failure until a run has begun again. */
-  #vigil: { changed: Promise<void>; hints?: FileWatcher } | undefined;
+  /** Watches for a fix after a failure, until a run begins again. */
+  #retryWatch: { changed: Promise<void>; hints?: FileWatcher } | undefined;
 
   constructor(options: WatchOptions) {
     this.#options = options;
@@ -107,7 +107,7 @@ class Session {
     // A branch that lacks the workspace lacks its policies too.
     if (this.#hasWorkspace) requireWorkspace(workspace);
     this.#hasWorkspace = !store.layout.isBare;
-    const backend = this.#lasting?.backend ?? chooseBackend(workspace, options.model);
+    const backend = this.#state?.backend ?? chooseBackend(workspace, options.model);
     const readersIn = (state: State): Rights[] => {
       const named = [options.field, options.read, options.write].flatMap((names) => names ?? []);
       // A field that was named may come only later.
@@ -118,12 +118,12 @@ class Session {
     const fields = this.#fieldsIn(workspace, start);
     Object.assign(record, { watch: true, field: fields.join(", "), start: start.head });
     this.#repository = repository;
-    this.#lasting ??= {
+    this.#state ??= {
       backend,
       ...(await this.#agree(workspace, beginning)),
       models: new MeteredModels(workspace, backend, record, options.onEvent),
     };
-    const { models, invocables, vet } = this.#lasting;
+    const { models, invocables, vet } = this.#state;
     models.meterInto(record);
     requireReadable(policiesIn(beginning).book);
     const wanted = fields.flatMap((field) =>
@@ -148,13 +148,13 @@ class Session {
     });
     live.writer.onFailure = () => end("the last one could not be written");
     const look = async (): Promise<void> => {
-      // Half way through a rebase the working tree is nobody's intention.
+      // The working tree is ignored during a rebase, since it holds intermediate states.
       if (["rebase-merge", "rebase-apply"].some((marker) => existsSync(join(repository.gitDir, marker)))) return;
       const [{ head, changes }, ledger] = await Promise.all([edits.scan(), repository.commitOf(LEDGER)]);
       const next = await reasonForNewRun(live, seen, { head, ledger }, changes, (standing) =>
         watching.isReleased(standing),
       );
-      const isRuledAnew = await this.#review.isRuledAnew(repository, changes, seen.head, head);
+      const isRuledAnew = await this.#review.haveRulesChanged(repository, changes, seen.head, head);
       const isCommitted = head !== seen.head;
       if (head !== seen.head || ledger !== seen.ledger) options.onHistory?.(repository);
       Object.assign(seen, { head, ledger });
@@ -176,7 +176,7 @@ class Session {
       for (const { invocable, grant } of crew) watching.keep(invocable, grant);
       live.announce();
       await live.writer.publish();
-      await this.#endVigil();
+      await this.#endRetryWatch();
       options.onWatch({ type: "watching", run: record.run, branch: runBranch(record.run), fields, reason });
       const problems = this.result ? [] : validate(start.field).filter(({ severity }) => severity === "error");
       if (problems.length > 0) options.onWatch({ type: "saved", files: [], problems });
@@ -192,12 +192,12 @@ class Session {
     }
   }
 
-  /** Waits for the next change. The save that mends the cause may have come already, so it looks, and then tries once more. */
+  /** Waits for the next change. The fix may have been saved already, so the first call only starts watching and returns. */
   async pause(cause: string): Promise<void> {
-    if (this.#vigil) {
+    if (this.#retryWatch) {
       this.#options.onWatch({ type: "notice", message: `Paused: ${cause}` });
-      await Promise.race([this.#vigil.changed, this.#stopped]);
-      await this.#endVigil();
+      await Promise.race([this.#retryWatch.changed, this.#stopped]);
+      await this.#endRetryWatch();
     }
     let wake = (): void => undefined;
     const changed = new Promise<void>((resolve) => {
@@ -205,16 +205,16 @@ class Session {
     });
     const roots = [CONFIG_FILE, "fields", "policies"];
     const hints = this.#repository && (await watchWorkspace(this.#repository, roots, wake, () => undefined));
-    this.#vigil = { changed, hints };
+    this.#retryWatch = { changed, hints };
   }
 
-  async #endVigil(): Promise<void> {
-    await this.#vigil?.hints?.close();
-    this.#vigil = undefined;
+  async #endRetryWatch(): Promise<void> {
+    await this.#retryWatch?.hints?.close();
+    this.#retryWatch = undefined;
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#lasting?.models.close(), this.#endVigil()]);
+    await Promise.all([this.#state?.models.close(), this.#endRetryWatch()]);
   }
 
   /** A field that was named must exist at first. Later it may come and go with the branch. */
@@ -222,7 +222,7 @@ class Session {
     const named = this.#options.field;
     if (named)
       return named.flatMap((name) =>
-        this.#lasting ? meanings(workspace, state, name).slice(0, 1) : lookUp(workspace, state, name),
+        this.#state ? meanings(workspace, state, name).slice(0, 1) : lookUp(workspace, state, name),
       );
     const fields = fieldsOfNotes(state);
     if (fields.length <= MOST_FIELDS) return fields;
@@ -233,7 +233,7 @@ class Session {
     );
   }
 
-  async #agree({ repository }: Workspace, beginning: RunStart): Promise<Pick<Lasting, "invocables" | "vet">> {
+  async #agree({ repository }: Workspace, beginning: RunStart): Promise<Pick<SessionState, "invocables" | "vet">> {
     const { invocables: names, builtIns } = this.#options;
     const { start } = beginning;
     const invocables = (names.length > 0 ? names : ["triad"]).flatMap((name) =>
@@ -262,7 +262,7 @@ interface Position {
   ledger: string | undefined;
 }
 
-/** A commit or a pull is only more edits. What needs a new run is a verdict on this one, or different ground. */
+/** A commit or a pull counts as edits. A new run is needed after a verdict, or a change of branch or configuration. */
 async function reasonForNewRun(
   { repository, record, dispatches }: LiveRun,
   was: Position,
@@ -273,7 +273,7 @@ async function reasonForNewRun(
   if (changes.some(({ path }) => path === CONFIG_FILE)) return `${CONFIG_FILE} changed`;
   if (was.head && is.head !== was.head && !(is.head && (await repository.isAncestor(was.head, is.head))))
     return "the branch changed";
-  if (is.ledger !== was.ledger && isReleased(await readStanding(repository))) return "a trip was discharged";
+  if (is.ledger !== was.ledger && isReleased(await readTripRegistry(repository))) return "a trip was discharged";
   const judged = is.ledger !== was.ledger && (await readVerdicts(repository)).some(({ run }) => run === record.run);
   if (judged || (is.head !== was.head && (await isMerged(repository, record, is.head))))
     return `run ${record.run} was reviewed`;

@@ -11,12 +11,12 @@ import type { Grant } from "@fieldwork/runtime/field/member";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { launch, prepare } from "@fieldwork/runtime/launch";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import { wiresIn } from "@fieldwork/safety/run-wires";
+import { wiresIn } from "@fieldwork/safety/live/run-wires";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { brokenLinks } from "@fieldwork/workspace/check/broken-links";
-import { type Evidence, evidenceFor } from "@fieldwork/workspace/evidence";
+import { type CitedPassage, evidenceFor } from "@fieldwork/workspace/evidence";
 import type { WatchEvent } from "./events.ts";
-import { imposeEdits, readEdits } from "./input.ts";
+import { imposeEdits, readEdits } from "./persons-edits.ts";
 import { Proposals } from "./proposals.ts";
 import { keepAlive } from "./service.ts";
 
@@ -34,10 +34,10 @@ export class WatchingRun {
   readonly #person: Identity;
   readonly #tell: (event: WatchEvent) => void;
   readonly #proposals: Proposals;
-  /** The working tree without any finding, which is what the person's own mistakes are judged in. */
+  /** The working tree without the findings, in which the person's edits are validated. */
   readonly #disk: Walk;
   readonly #sleepers = new Set<() => void>();
-  #tensions: Map<string, { tension: Placement; evidence: Evidence[] }>;
+  #tensions: Map<string, { tension: Placement; evidence: CitedPassage[] }>;
   readonly #held: { invocable: Invocable; grant: Grant }[] = [];
   #gathering: Promise<void> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
@@ -174,7 +174,7 @@ export class WatchingRun {
     return [...(isQuiet ? only(was, is, "closed") : []), ...only(is, was, "opened")];
   }
 
-  #openTensions(): Map<string, { tension: Placement; evidence: Evidence[] }> {
+  #openTensions(): Map<string, { tension: Placement; evidence: CitedPassage[] }> {
     const { field } = this.live.shared;
     return new Map(
       openTensions(field).map((tension) => [placementKey(tension), { tension, evidence: evidenceFor(field, tension) }]),

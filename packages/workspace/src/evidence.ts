@@ -4,7 +4,7 @@ import type { Field } from "@fieldwork/core/field";
 import { DRIFT } from "@fieldwork/core/markers";
 
 /** One end of a placement: the chunk, its file, and the passage that was quoted from it. */
-export interface Evidence {
+export interface CitedPassage {
   id: string;
   file?: string;
   quote?: string;
@@ -17,7 +17,7 @@ export function fileOf(field: Field, id: string): string | undefined {
   return file?.chunk.origin === "folder" || file?.chunk.origin === "builtin" ? undefined : file?.path;
 }
 
-export function evidenceFor(field: Field, placement: Placement): Evidence[] {
+export function evidenceFor(field: Field, placement: Placement): CitedPassage[] {
   const { kind, scope_id, quotes } = placement;
   if (kind === DRIFT) return [{ id: scope_id, file: fileOf(field, scope_id), quote: quotes?.[0] }];
   return endsOf(field, placement).map((id, end) => ({ id, file: fileOf(field, id), quote: placement.quotes?.[end] }));

@@ -11,10 +11,10 @@ import type { Workspace } from "./workspace.ts";
  * The next commit, or the way from one commit to another. With no `from`, everything is new. `base` is the tip of the
  * branch that it would enter, which may have moved on from `from`, and `name` is what the person called the change.
  */
-export type Change = "staged" | { from: string | undefined; to: string; base?: string; name?: string };
+export type CommitRange = "staged" | { from: string | undefined; to: string; base?: string; name?: string };
 
 /** Every file of the repository that a change touches, and the commit that it starts from. */
-export interface Listed {
+export interface ListedChanges {
   from: string | undefined;
   changes: TreeChange[];
 }
@@ -41,13 +41,13 @@ export interface ChangeGuard {
   /** `sides` are the states before and after, where they can be read. */
   changeProblems?(
     repository: Repository,
-    change: Change,
-    listed: Listed,
+    change: CommitRange,
+    listed: ListedChanges,
     sides?: Promise<[State, State]>,
   ): Promise<Problem[]>;
   /** Unlike the two above, an inspection may record trips. */
   inspectCheckout?(workspace: Workspace): Promise<Inspection>;
-  inspectChange?(site: Site, change: Change, listed?: Listed): Promise<Inspection>;
+  inspectChange?(site: Site, change: CommitRange, listed?: ListedChanges): Promise<Inspection>;
 }
 
 export const CHANGE_GUARDS = new ExtensionPoint<ChangeGuard>("change guards");

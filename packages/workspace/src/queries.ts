@@ -5,7 +5,7 @@ import { fullView, intersect, present, type ScopeQuery, type View } from "@field
 import { openTensions } from "@fieldwork/core/tensions";
 import { search as rank } from "@fieldwork/store/index/search";
 import type { State } from "@fieldwork/store/store";
-import { type Evidence, evidenceFor, fileOf } from "./evidence.ts";
+import { type CitedPassage, evidenceFor, fileOf } from "./evidence.ts";
 import { type Intersections, intersectionsOf } from "./intersections.ts";
 import { lookUp } from "./lookup.ts";
 import { stateAt, type Workspace } from "./workspace.ts";
@@ -27,7 +27,7 @@ export function unreadableIn({ records }: State): Unreadable {
 
 const viewOf = ({ field, head }: State): View => fullView(field, head ?? "");
 
-export interface Shown extends Chunk {
+export interface ShownChunk extends Chunk {
   file?: string;
   /** The `relates` placements of other chunks on this one. */
   related: Placement[];
@@ -35,7 +35,7 @@ export interface Shown extends Chunk {
   intersections: Intersections;
 }
 
-export async function show(workspace: Workspace, reference: string, { at }: At): Promise<Shown> {
+export async function show(workspace: Workspace, reference: string, { at }: At): Promise<ShownChunk> {
   const state = await stateAt(workspace, at);
   const { field } = state;
   const id = lookUp(workspace, state, reference);
@@ -71,7 +71,7 @@ export async function search(
   return { items: present(view, rank(view, text, limit)), ...unreadableIn(state) };
 }
 
-export type Tension = Placement & { evidence: Evidence[] };
+export type Tension = Placement & { evidence: CitedPassage[] };
 
 export async function tensions(workspace: Workspace, { at }: At): Promise<{ tensions: Tension[] } & Unreadable> {
   const state = await stateAt(workspace, at);

@@ -19,9 +19,9 @@ import { decode } from "@fieldwork/store/format/text";
 import { isData } from "@fieldwork/store/format/yaml";
 import type { Launcher } from "@fieldwork/workspace/hooks/script";
 import * as z from "zod/mini";
-import { AGENTS, type AgentName, CLAUDE_LOCAL, mainTop } from "./agents.ts";
+import { AGENTS, type AgentName, CLAUDE_LOCAL, mainTop } from "./agent-files.ts";
 import { setBlock, setJson, setTomlServer, tomlServer, valueAt } from "./edits.ts";
-import { isOutside } from "./place.ts";
+import { isOutside } from "./paths.ts";
 import { applyLinks, irregularSkills, planLinks, sharesSkills } from "./skills.ts";
 
 type Part = "server" | "hooks" | "local hooks" | "exclusion" | "instructions";

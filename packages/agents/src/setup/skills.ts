@@ -6,11 +6,11 @@ import type { Repository } from "@fieldwork/git/repository";
 import { BLANK, readPattern, skillFault } from "@fieldwork/governance/patterns/pattern";
 import { type Parts, partsOf } from "@fieldwork/patterns/loose";
 import { FormatError, withLineFeeds } from "@fieldwork/store/format/text";
-import { AGENTS, type AgentName } from "./agents.ts";
-import { isOutside } from "./place.ts";
+import { AGENTS, type AgentName } from "./agent-files.ts";
+import { isOutside } from "./paths.ts";
 
 /** The links to make and to take away so that an agent's skills are the patterns, and the names that are taken. */
-export interface Linking {
+export interface SkillLinks {
   add: [link: string, target: string][];
   drop: string[];
   taken: string[];
@@ -64,7 +64,7 @@ export const sharesSkills = (repository: Repository, agent: AgentName): boolean 
  * One link serves for the whole folder, unless the agent has skills of its own or a pattern is withheld. Then each
  * pattern gets a link.
  */
-export function planLinks(repository: Repository, agent: AgentName, wanted: boolean): Linking {
+export function planLinks(repository: Repository, agent: AgentName, wanted: boolean): SkillLinks {
   const { top, root } = repository;
   if (wanted && sharesSkills(repository, agent)) return { add: [], drop: [], taken: [] };
   const [folder, patterns] = [join(top, AGENTS[agent].skills), join(root, "patterns")];
@@ -87,7 +87,7 @@ export function planLinks(repository: Repository, agent: AgentName, wanted: bool
   };
 }
 
-export function applyLinks({ add, drop }: Linking): void {
+export function applyLinks({ add, drop }: SkillLinks): void {
   for (const link of drop) unlinkSync(link);
   for (const [link, target] of add) {
     for (const folder of [dirname(link), target]) mkdirSync(folder, { recursive: true });
@@ -95,7 +95,7 @@ export function applyLinks({ add, drop }: Linking): void {
   }
 }
 
-/** Keeps an agent's links in step with the patterns, so that nobody has to. */
+/** Updates an agent's skill links to match the patterns. */
 export function relinkSkills(repository: Repository, agent: AgentName): void {
   const folder = join(repository.top, AGENTS[agent].skills);
   if (!existsSync(folder)) return;

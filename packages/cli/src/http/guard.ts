@@ -28,7 +28,7 @@ const refuse = (c: Context, status: 401 | 403, message: string, hint: string): R
 
 const OPEN_IT = "Open the address that `fieldwork ui` printed.";
 
-/** Keeps other sites out. One can point a name of its own at 127.0.0.1, and `Host` is what gives that away. */
+/** Refuses other sites. One could point its own name at 127.0.0.1, which the `Host` header reveals. */
 export const sameOrigin: MiddlewareHandler<{ Bindings: HttpBindings }> = async (c, next) => {
   for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
   const { host = "", origin } = c.env.incoming.headers;

@@ -4,7 +4,7 @@ import { type Document, type Line, wordsIn } from "../documents/document.ts";
 import { whyPathIsPassedOver } from "../documents/passed-over.ts";
 import { differInSubject } from "../documents/subjects.ts";
 import type { Dated } from "../history/history.ts";
-import type { LineEdit } from "../history/step.ts";
+import type { ChangedLine } from "../history/step.ts";
 import { grouped, isFigure, isFiller, isIdentifier, lineHash, splitWords } from "../words.ts";
 
 /** A passage in more documents than this is a template, which each of them fills in differently. */
@@ -18,7 +18,7 @@ const RULES = /(?:agents|claude|gemini|instructions)\.md$|rules$|\.mdc$/i;
 const FORCE = /^(?:not|no|never|always|must|only|don|cannot|required|optional|may|should)$/i;
 
 /** A change of a figure, a name, some code, or what is allowed, as against one of wording. In a rule, every noun counts. */
-function isSubstantial({ before, after, swaps }: LineEdit, isRule: boolean): boolean {
+function isSubstantial({ before, after, swaps }: ChangedLine, isRule: boolean): boolean {
   return swaps.some(([start, end, newStart, newEnd]) => {
     const [olds, news] = [splitWords(before.slice(start, end)), splitWords(after.slice(newStart, newEnd))];
     if (olds.join("").toLowerCase().replaceAll("-", "") === news.join("").toLowerCase().replaceAll("-", ""))
@@ -74,7 +74,7 @@ export const staleCopies: DriftDetector = (context) => {
   const { history, documentAt, isRecent } = context;
   const edits = grouped(
     history.steps.flatMap((step, at) =>
-      step.edits.flatMap((edit): [number, Dated<LineEdit>][] =>
+      step.edits.flatMap((edit): [number, Dated<ChangedLine>][] =>
         edit.before.length > 15 && documentAt(history.presentPath(edit.file) ?? "")
           ? [[lineHash(edit.before), { ...edit, at }]]
           : [],
@@ -101,7 +101,7 @@ export const staleCopies: DriftDetector = (context) => {
     // The other side may have been edited again since.
     let last = edit;
     for (
-      let next: Dated<LineEdit> | undefined = edit;
+      let next: Dated<ChangedLine> | undefined = edit;
       next;
       next = edits.get(lineHash(last.after))?.find(({ file, at }) => file === last.file && at > last.at)
     )

@@ -6,7 +6,7 @@ import { headingIn } from "../documents/document.ts";
 import { LINK_HINT, linksIn } from "../documents/links.ts";
 import { whyPathIsPassedOver } from "../documents/passed-over.ts";
 import type { Dated } from "../history/history.ts";
-import type { LineEdit, LostAnchor } from "../history/step.ts";
+import type { ChangedLine, LostAnchor } from "../history/step.ts";
 import type { Slugs } from "../tree/sites.ts";
 import { folderOf, nameOf } from "../tree/tree.ts";
 import { grouped, sole } from "../words.ts";
@@ -45,7 +45,7 @@ export class LinkRepairs {
   readonly #resolver: LinkResolver;
   readonly #headings = new Map<string, Heading[]>();
   readonly #repointed = new Map<string, Dated<{ anchor: string; to: LinkTarget }>[]>();
-  #linkEdits: Dated<LineEdit>[] | undefined;
+  #linkEdits: Dated<ChangedLine>[] | undefined;
   #lost: Map<string, Dated<LostAnchor>[]> | undefined;
 
   constructor(context: DriftContext, resolver: LinkResolver) {

@@ -6,7 +6,7 @@ import { roleOf } from "../tree/roles.ts";
 import { holdsSettings, settingsIn } from "../tree/settings.ts";
 import { grouped, lineHash, splitWords } from "../words.ts";
 import { editsIn } from "./edits.ts";
-import type { ChangedSetting, FilePatch, HistoryStep, Hunk, LineEdit, LostAnchor, Removal } from "./step.ts";
+import type { ChangedLine, ChangedSetting, FilePatch, HistoryStep, Hunk, LostAnchor, Removal } from "./step.ts";
 
 /** Longer lines of code are data or a tool's output. */
 const LONGEST_CODE = 240;
@@ -60,8 +60,8 @@ export function digestPatches(patches: readonly FilePatch[], isRecent: boolean):
   };
 }
 
-function codeEdits(hunks: readonly FileHunk[]): LineEdit[] {
-  const isSmall = ({ swaps, before, after }: LineEdit): boolean =>
+function codeEdits(hunks: readonly FileHunk[]): ChangedLine[] {
+  const isSmall = ({ swaps, before, after }: ChangedLine): boolean =>
     swaps.length <= 3 &&
     Math.max(before.length, after.length) <= LONGEST_CODE &&
     swaps.some(
@@ -69,7 +69,7 @@ function codeEdits(hunks: readonly FileHunk[]): LineEdit[] {
         Math.max(end - start, newEnd - newStart) <= LONGEST_SWAP &&
         /\w/.test(before.slice(start, end) + after.slice(newStart, newEnd)),
     );
-  const edits: LineEdit[] = [];
+  const edits: ChangedLine[] = [];
   for (const { path, hunk } of hunks) if (edits.length < MOST_EDITS) edits.push(...editsIn(path, hunk).filter(isSmall));
   return edits;
 }

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import { splitWords, type Token, tokensOf } from "../words.ts";
-import type { Hunk, LineEdit, Swap } from "./step.ts";
+import type { ChangedLine, Hunk, Swap } from "./step.ts";
 
 /** How far from its own place in a hunk a line's new form is sought. */
 const REACH = 12;
@@ -20,7 +20,7 @@ function likeness(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
 }
 
 /** Pairs the lines of a hunk with their new forms, the likest first. */
-export function editsIn(file: string, { removed, added, newLine }: Hunk): LineEdit[] {
+export function editsIn(file: string, { removed, added, newLine }: Hunk): ChangedLine[] {
   if (removed.length === 0 || added.length === 0) return [];
   const [olds, news] = [removed.map(wordSetOf), added.map(wordSetOf)];
   const pairs: [score: number, from: number, to: number][] = [];
@@ -57,7 +57,7 @@ export function editsIn(file: string, { removed, added, newLine }: Hunk): LineEd
 }
 
 /** Whether an edit of code changed one thing and nothing else, so that it alone shows a rename. */
-export const isPlainRename = ({ swaps, before, after, opensRewrite }: LineEdit): boolean =>
+export const isPlainRename = ({ swaps, before, after, opensRewrite }: ChangedLine): boolean =>
   !opensRewrite &&
   swaps.filter(([start, end, newStart, newEnd]) => /\w/.test(before.slice(start, end) + after.slice(newStart, newEnd)))
     .length <= 1;

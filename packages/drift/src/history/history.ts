@@ -1,7 +1,7 @@
 import { memo } from "@fieldwork/core/memo";
 import { folderOf, nameOf, type Tree, unnumbered } from "../tree/tree.ts";
 import { grouped, lineHash } from "../words.ts";
-import type { HistoryStep, LineEdit, Removal } from "./step.ts";
+import type { ChangedLine, HistoryStep, Removal } from "./step.ts";
 
 /** Something that a step did. `at` is the step's place in the history, the oldest first. */
 export type Dated<T> = T & { at: number };
@@ -26,7 +26,7 @@ export class History {
   readonly #arrivals = new Map<string, Dated<{ from: string }>>();
   /** The last time that the code's declaration of each name was taken out. */
   readonly removals = new Map<string, Dated<{ removal: Removal }>>();
-  readonly #editsByResult = new Map<number, Map<number, LineEdit>>();
+  readonly #editsByResult = new Map<number, Map<number, ChangedLine>>();
   readonly #byName: Map<string, string[]>;
 
   constructor(steps: readonly HistoryStep[], tree: Tree) {
@@ -68,7 +68,7 @@ export class History {
   }
 
   /** Whether an edit only took back an earlier one that is no older than this line. Then the line has not fallen behind. */
-  isUndoing(edit: LineEdit, at: number, text: string, words: string): boolean {
+  isUndoing(edit: ChangedLine, at: number, text: string, words: string): boolean {
     const written = this.writtenAt(text, words);
     return this.steps
       .slice(Math.max(written, 0), at)

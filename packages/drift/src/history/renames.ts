@@ -4,7 +4,7 @@ import { declaredIn } from "../tree/declarations.ts";
 import { grouped, partsOf, splitWords } from "../words.ts";
 import { isPlainRename } from "./edits.ts";
 import type { History } from "./history.ts";
-import type { LineEdit, Removal } from "./step.ts";
+import type { ChangedLine, Removal } from "./step.ts";
 
 /** The share of a word's replacements that must agree for it to count as renamed. */
 const AGREED = 0.6;
@@ -18,7 +18,7 @@ function replacementIn(
   at: number,
   word: string,
   split: (text: string) => string[] = splitWords,
-): { word: string; edit: LineEdit } | undefined {
+): { word: string; edit: ChangedLine } | undefined {
   const found = (history.steps[at]?.edits ?? []).flatMap((edit) => {
     if (!edit.before.includes(word)) return [];
     const [olds, news] = [split(edit.before), split(edit.after)];
@@ -49,7 +49,7 @@ export function presentName(
   exists: (name: string) => boolean,
   key: (name: string) => string = (each) => each,
   split?: (text: string) => string[],
-): { word: string; edit: LineEdit } | undefined {
+): { word: string; edit: ChangedLine } | undefined {
   let [word, last] = [name, -1];
   for (;;) {
     const removed = history.removals.get(key(word));
@@ -61,5 +61,5 @@ export function presentName(
 }
 
 /** What shows that a name is gone: the line that renamed it, or else the one that was removed. */
-export const proofOfRemoval = ({ file, line, text }: Removal, rename: LineEdit | undefined): DriftEvidence =>
+export const proofOfRemoval = ({ file, line, text }: Removal, rename: ChangedLine | undefined): DriftEvidence =>
   rename ? { file: rename.file, line: rename.line, quote: rename.after } : { file, line, quote: text };

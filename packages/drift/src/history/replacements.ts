@@ -1,19 +1,19 @@
 import { memo } from "@fieldwork/core/memo";
 import { isFiller, isWord, type Span, splitWords, type Token, tokensOf } from "../words.ts";
-import type { LineEdit, Swap } from "./step.ts";
+import type { ChangedLine, Swap } from "./step.ts";
 
 /** One replacement of a few words, with every place in which one step made it. */
 export interface TermChange {
   at: number;
   old: string;
   next: string;
-  places: { edit: LineEdit; swap: Swap }[];
+  places: { edit: ChangedLine; swap: Swap }[];
 }
 
 /** A replaced term found in a line, with the context that the line shares with the most similar line that was changed. */
 export interface TermMatch extends Span {
   replacement: TermChange;
-  edit: LineEdit;
+  edit: ChangedLine;
   /** The old words with all that agrees on either side. */
   phrase: string;
   /** The words of `phrase` around the old ones, without fillers. */
@@ -31,7 +31,7 @@ const MOST_COMPARED = 40;
 const QUOTE = /["'`“”]/;
 
 /** The replacements among one step's edits. */
-export function replacementsIn(edits: readonly LineEdit[], at: number): TermChange[] {
+export function replacementsIn(edits: readonly ChangedLine[], at: number): TermChange[] {
   const made = new Map<string, TermChange>();
   for (const edit of edits)
     for (const given of edit.swaps) {
@@ -55,7 +55,7 @@ export function replacementsIn(edits: readonly LineEdit[], at: number): TermChan
 }
 
 /** Words that were only added or only taken out count where they are part of a dotted name or a path, with their neighbour. */
-function anchored({ before, after }: LineEdit, swap: Swap): Swap | undefined {
+function anchored({ before, after }: ChangedLine, swap: Swap): Swap | undefined {
   const [start, end, newStart, newEnd] = swap;
   if (start < end && newStart < newEnd) return swap;
   const words = start < end ? before.slice(start, end) : after.slice(newStart, newEnd);
@@ -77,7 +77,7 @@ function anchored({ before, after }: LineEdit, swap: Swap): Swap | undefined {
 const same = (a: Token | undefined, b: Token | undefined): boolean =>
   a !== undefined && b !== undefined && (a.text === b.text || (QUOTE.test(a.text) && QUOTE.test(b.text)));
 
-const tokenised = new WeakMap<LineEdit, Token[]>();
+const tokenised = new WeakMap<ChangedLine, Token[]>();
 
 /** Aligns a line's token `first` with the old words in each changed line, and returns the best match. */
 export function matchTerm(

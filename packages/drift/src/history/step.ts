@@ -19,7 +19,7 @@ export interface FilePatch {
 export type Swap = [start: number, end: number, newStart: number, newEnd: number];
 
 /** A line that was changed, and is still recognisably the same line. */
-export interface LineEdit {
+export interface ChangedLine {
   file: string;
   line: number;
   before: string;
@@ -60,9 +60,9 @@ export interface HistoryStep {
   moved: [from: string, to: string][];
   deleted: string[];
   /** The edits of documents, and those of code lines that held a name which the commit removed. */
-  edits: LineEdit[];
+  edits: ChangedLine[];
   /** The other small edits of code, and those of tests. They are read only for recent steps, and count only then. */
-  minorEdits?: LineEdit[];
+  minorEdits?: ChangedLine[];
   settings: ChangedSetting[];
   removals: Removal[];
   anchors: LostAnchor[];

@@ -13,7 +13,7 @@ export interface Clause {
   text: string;
 }
 
-export interface Clash {
+export interface ClauseConflict {
   a: Clause;
   b: Clause;
   score: number;
@@ -40,7 +40,7 @@ export async function findClashes(
   right: readonly Clause[],
   compare: Compare,
   { most, alikeOnly, wanted }: Search,
-): Promise<{ clashes: Clash[]; judged: number; unjudged: number }> {
+): Promise<{ clashes: ClauseConflict[]; judged: number; unjudged: number }> {
   const subjects = new Map<Clause, Set<string>>();
   const subject = (clause: Clause): Set<string> => memo(subjects, clause, () => subjectOf(clause.text));
   const candidates: { a: Clause; b: Clause; overlap: number }[] = [];

@@ -1,4 +1,4 @@
-import type { Agent } from "../agents/agent.ts";
+import type { Agent } from "./agent.ts";
 import { gistOf, overridesConstitution, ruleCollisions } from "./collisions.ts";
 import { type Clause, type Compare, findClashes } from "./conflicts.ts";
 import { binds, clausesOf, type Policy } from "./policy.ts";

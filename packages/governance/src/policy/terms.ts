@@ -1,5 +1,5 @@
 import { FieldworkError, type Problem } from "@fieldwork/core/errors";
-import type { Agent } from "../agents/agent.ts";
+import type { Agent } from "./agent.ts";
 import { binds, type Policy } from "./policy.ts";
 import { admits, isAmong, type Role } from "./rules.ts";
 

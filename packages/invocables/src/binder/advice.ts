@@ -1,7 +1,7 @@
 import { type Adviser, excerptOf, sentenceOf } from "../field/adviser.ts";
 import type { Affinity } from "./affinity.ts";
 
-export interface Binding extends Affinity {
+export interface AdvisedBinding extends Affinity {
   /** What joins the notes, in a model's words. */
   joint?: string;
 }
@@ -10,7 +10,7 @@ const TASK = `Do two notes belong together? They do when they concern the same t
 Reply with "joint": one short sentence that starts with "Both" and says what joins them, and "related": true or false.`;
 
 /** Keeps the bindings that the model confirms, and those that it could not be asked about. */
-export async function confirmed(bindings: Binding[], adviser: Adviser): Promise<Binding[]> {
+export async function confirmed(bindings: AdvisedBinding[], adviser: Adviser): Promise<AdvisedBinding[]> {
   const advice = await adviser(
     bindings.map(({ a, b }) => ({
       task: TASK,

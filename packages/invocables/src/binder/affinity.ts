@@ -5,7 +5,7 @@ import { linkCache } from "@fieldwork/text/similarity/term-index";
 import { cosine, overlap } from "@fieldwork/text/similarity/term-vector";
 import { termsOf } from "@fieldwork/text/terms";
 import { isLatin } from "@fieldwork/text/words";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { memoised, memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { noteIndex, titleOf } from "../notes/note-index.ts";
@@ -56,7 +56,7 @@ export class Affinities {
   readonly #linked = linkCache<Affinity>();
   readonly #profiles = new WeakMap<Note, Profile>();
 
-  async among(notes: Note[], models: Models): Promise<Affinity[]> {
+  async among(notes: Note[], models: ModelClient): Promise<Affinity[]> {
     this.index.update(notes);
     const isDense = notes.length <= Meanings.MOST;
     const most = isDense ? STRETCHES.dense : STRETCHES.sparse;

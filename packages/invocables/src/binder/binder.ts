@@ -5,7 +5,7 @@ import { modelsOf } from "../field/models.ts";
 import { type FieldClient, type Pass, readings } from "../field/reading.ts";
 import { memoised } from "../memo.ts";
 import { pairKey } from "../notes/note.ts";
-import { type Binding, confirmed } from "./advice.ts";
+import { type AdvisedBinding, confirmed } from "./advice.ts";
 import { Affinities } from "./affinity.ts";
 import { clearing, findBindings } from "./bindings.ts";
 import { explain } from "./explanation.ts";
@@ -17,9 +17,9 @@ export async function binder(
   affinities: Affinities = new Affinities(),
 ): Promise<void> {
   const [models, adviser] = [modelsOf(client), await adviserOf(client)];
-  let bindings: Binding[] = [];
+  let bindings: AdvisedBinding[] = [];
   const declarationOf = memoised(
-    ({ a, b, score, joint }: Binding): DeclaredChunk =>
+    ({ a, b, score, joint }: AdvisedBinding): DeclaredChunk =>
       pairPlacement("binding", { a, b, score, ...explain(a, b, affinities.index, joint) }),
   );
   for await (const { notes, isNew, placed, propose } of readings(client, passes)) {

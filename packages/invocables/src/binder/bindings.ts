@@ -1,15 +1,15 @@
 import { capFor, LEAST_SCORES, strongest } from "../field/findings.ts";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { areLinked, type Note } from "../notes/note.ts";
 import { Affinities, type Affinity } from "./affinity.ts";
 import { candidatesIn } from "./candidates.ts";
 import { shareSubject } from "./subject.ts";
 
 const BINDINGS_PER_NOTE = 3;
-/** A note of this few passages has no room to dwell on anything. */
+/** A note with at most this many passages is too short to repeat its subject. */
 const SHORT_NOTE = 4;
 
-/** A rank is not enough: in a field of strangers, the closest two are still strangers. */
+/** A pair needs an absolute score as well as a rank, since the closest two of unrelated notes are still unrelated. */
 function isRelated({ wording, meaning, shared }: Affinity): boolean {
   if (meaning === undefined) return shared >= 2 && wording >= 0.15;
   return meaning >= 0.3 && meaning + 2 * wording >= 0.68;
@@ -18,7 +18,7 @@ function isRelated({ wording, meaning, shared }: Affinity): boolean {
 /** The pairs of notes that belong together and that nobody has linked, best first. */
 export async function findBindings(
   notes: Note[],
-  models: Models,
+  models: ModelClient,
   affinities: Affinities = new Affinities(),
 ): Promise<Affinity[]> {
   const pairs = await affinities.among(notes, models);

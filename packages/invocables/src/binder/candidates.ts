@@ -3,7 +3,7 @@ import type { Note } from "../notes/note.ts";
 import type { Affinity } from "./affinity.ts";
 
 export const CANDIDATES = 5;
-/** How many of a note's closest make up its company. */
+/** How many of a note's closest count as its neighbourhood. */
 const COMPANY = 12;
 const COMPANY_WEIGHT = 0.5;
 
@@ -33,10 +33,7 @@ function bestPairs({ notes, ends }: Graph, limit: number, merits: number[]): num
   return best.map((own) => own.map(({ item }) => item));
 }
 
-/**
- * How much company the notes of each pair share. Each note is tied to its closest, and the ties are scaled so that a
- * note that is close to everything counts for little.
- */
+/** How far the neighbourhoods of each pair's notes overlap. Ties are scaled so that a note that is close to everything counts for little. */
 function commonCompany(graph: Graph, evidence: number[]): Float64Array {
   const { notes, ends } = graph;
   const closest = bestPairs(graph, COMPANY, evidence);
@@ -69,7 +66,7 @@ function commonCompany(graph: Graph, evidence: number[]): Float64Array {
   return common;
 }
 
-/** Each note's likeliest pairs, best first. Two notes that keep the same company are likelier than their own texts show. */
+/** Each note's likeliest pairs, best first. Shared neighbours raise a pair above what the two texts alone show. */
 export function candidatesIn(pairs: Affinity[]): Map<Note, Affinity[]> {
   const [graph, evidence] = [graphOf(pairs), pairs.map((pair) => pair.evidence)];
   const common = commonCompany(graph, evidence);

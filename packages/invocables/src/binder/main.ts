@@ -1,7 +1,7 @@
 import { invocable } from "@fieldwork/client";
 import { binder } from "./binder.ts";
-import { Kinship } from "./wholes/kinship.ts";
+import { ClosePairs } from "./wholes/close-pairs.ts";
 import { composing } from "./wholes/wholes.ts";
 
-const kinship = new Kinship();
+const kinship = new ClosePairs();
 await invocable((client) => binder(client, [composing(kinship)], kinship));

@@ -29,7 +29,7 @@ const WITHIN_A_BLOCK: [RegExp, number][] = [
 /** The best place to cut `text` between `from` and `to`: of the lowest rank, the nearest to the middle. */
 function cutIn(text: string, from: number, to: number, blocks: Cut[]): number {
   const middle = (from + to) / 2;
-  // A cut that leaves a scrap is no better than one of the next rank.
+  // A cut that leaves a tiny piece is ranked as one level worse.
   const margin = Math.min((to - from) / 8, 120);
   const best = (cuts: Cut[]): number | undefined =>
     cuts
@@ -42,7 +42,7 @@ function cutIn(text: string, from: number, to: number, blocks: Cut[]): number {
     );
   }
   at ??= Math.floor(middle);
-  // Half of a surrogate pair is no text.
+  // Never cut inside a surrogate pair.
   return /[\udc00-\udfff]/.test(text[at] ?? "") ? at - 1 : at;
 }
 

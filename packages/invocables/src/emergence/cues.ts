@@ -10,7 +10,7 @@ import type { Note } from "../notes/note.ts";
  */
 export type Cues = ReadonlyMap<string, string>;
 
-/** A role shows in how a note opens. What it goes on to is its subject. */
+/** Only a note's opening is read for cues, since the rest shows its subject and not its role. */
 const OPENING_CHARS = 600;
 const MOST_HEADINGS = 12;
 const UNTELLING = new Set(["text", "title", "aliases", "alias"]);
@@ -28,7 +28,7 @@ function cuesOf(note: Note, { body }: Chunk): Cues {
   const values = keys.flatMap(([key, value]) =>
     [value].flat().flatMap((each) => (typeof each === "string" && each.length <= 40 ? `${key}: ${each}` : [])),
   );
-  // The words of a link name the other note, and would tell the position from the position.
+  // Link text is left out: it names the linked note, so it would predict the links from the links.
   const linked = new Set(
     wordsOf(note.text.match(/\[\[[^\]]{1,200}\]\]|\[[^\]]{1,200}\](?=\()/g)?.join(" ") ?? "").map(({ lower }) => lower),
   );

@@ -7,7 +7,7 @@ import { isA, listed, offer, shortHash, slugOf } from "../field/structures.ts";
 import type { Note } from "../notes/note.ts";
 import { cuesIn, keyOf, type Signature } from "./cues.ts";
 import { type Kind, kindsAmong } from "./kinds.ts";
-import { type Link, overlap, type Role, rolesAmong } from "./roles.ts";
+import { type ArchetypeRole, type Link, overlap, rolesAmong } from "./roles.ts";
 
 const [ROLE_TYPE, ARCHETYPE_TYPE] = ["core/role", "core/archetype"];
 /** A type is born with this many members at most. Its archetype places the rest. */
@@ -19,7 +19,7 @@ interface Type extends Signature {
   title: string;
 }
 
-/** What people have linked or placed. Bindings are drawn from the content, so they would be no second witness. */
+/** The links and placements that people made. Bindings come from the content, so they are not independent evidence. */
 function linksAmong(notes: Note[]): Link[] {
   const places = new Map(notes.map(({ id }, at) => [id, at]));
   return notes.flatMap(({ links }, from) =>
@@ -62,7 +62,7 @@ class Proposal {
       }));
   }
 
-  async make(role: Role): Promise<void> {
+  async make(role: ArchetypeRole): Promise<void> {
     const { field } = this.#reading;
     const { kind, partner, position, standing, others, chance } = role;
     const own = await this.#typeOf(kind);
@@ -148,7 +148,7 @@ class Proposal {
 
 /** Finds the kinds of note that keep to one position, and proposes each as a type with an archetype that enacts it. */
 export async function emergence(client: FieldClient): Promise<void> {
-  let found: { notes: Note[]; roles: Role[] } = { notes: [], roles: [] };
+  let found: { notes: Note[]; roles: ArchetypeRole[] } = { notes: [], roles: [] };
   for await (const reading of readings(client)) {
     if (reading.isNew) {
       const cued = cuesIn(reading);

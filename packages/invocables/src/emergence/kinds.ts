@@ -1,12 +1,12 @@
 import type { Cues, Signature } from "./cues.ts";
 
-/** Notes that read alike, found with no look at where they stand. A note is its place in the list. */
+/** A set of notes with similar text, found without regard to their links. Notes are given by their index. */
 export interface Kind extends Signature {
   members: number[];
 }
 
 export const LEAST_MEMBERS = 4;
-/** What most notes have marks no role. */
+/** A cue that more than this share of notes have marks no role. */
 const LARGEST_SHARE = 0.7;
 const MOST_SEEDS = 1500;
 const MOST_CUES = 8;

@@ -5,14 +5,14 @@ import { type Kind, LEAST_MEMBERS, tally } from "./kinds.ts";
 export type Link = readonly [from: number, to: number];
 
 /** A kind of note that stands in one position: it points to another kind, or it is a hub. */
-export interface Role {
+export interface ArchetypeRole {
   kind: Kind;
   position: "points" | "gathers" | "is cited";
   partner?: Kind;
   /** The members that stand there, and how many other notes do. */
   standing: number[];
   others: number;
-  /** Of one such match, with no regard to how many were tried. */
+  /** The probability of this match by chance, not corrected for the number of matches tried. */
   chance: number;
 }
 
@@ -37,7 +37,7 @@ export function overlap(a: readonly number[], b: readonly number[]): number {
 }
 
 /** Every match of a kind with a position, the least likely first. */
-function matches(kinds: Kind[], kindsOf: Kind[][], links: readonly Link[]): Role[] {
+function matches(kinds: Kind[], kindsOf: Kind[][], links: readonly Link[]): ArchetypeRole[] {
   const total = kindsOf.length;
   const [targets, sources] = [kindsOf.map((): number[] => []), kindsOf.map((): number[] => [])];
   for (const [from, to] of links) {
@@ -48,7 +48,7 @@ function matches(kinds: Kind[], kindsOf: Kind[][], links: readonly Link[]): Role
   const match = (
     kind: Kind,
     there: ReadonlySet<number>,
-  ): Pick<Role, "kind" | "standing" | "others" | "chance"> | undefined => {
+  ): Pick<ArchetypeRole, "kind" | "standing" | "others" | "chance"> | undefined => {
     const standing = kind.members.filter((at) => there.has(at));
     const [share, others] = [standing.length / kind.members.length, there.size - standing.length];
     if (
@@ -69,15 +69,15 @@ function matches(kinds: Kind[], kindsOf: Kind[][], links: readonly Link[]): Role
   ] as const;
 
   return kinds
-    .flatMap((kind): Role[] => {
+    .flatMap((kind): ArchetypeRole[] => {
       const ends = reached(kind, targets);
       const distinct = new Set(ends);
-      const pointing = [...tally(ends.map((at) => kindsOf[at] ?? []))].flatMap(([partner, count]): Role[] => {
+      const pointing = [...tally(ends.map((at) => kindsOf[at] ?? []))].flatMap(([partner, count]): ArchetypeRole[] => {
         if (count < MOSTLY * ends.length || overlap(kind.members, partner.members) > APART) return [];
         const found = match(kind, new Set(reached(partner, sources)));
         const met = partner.members.filter((at) => distinct.has(at)).length;
         if (!found || met < 3) return [];
-        // Both ends have to be telling: links that go to just anything make no partner.
+        // The match must be unlikely in both directions, or a kind that links to everything would have a partner.
         const chance = Math.max(found.chance, chanceOfOverlap(met, partner.members.length, distinct.size, total));
         return [{ ...found, position: "points", partner, chance }];
       });
@@ -92,20 +92,20 @@ function matches(kinds: Kind[], kindsOf: Kind[][], links: readonly Link[]): Role
 }
 
 /**
- * The roles that the links show. So many kinds are tried that some will match by luck. The same search is therefore
- * run with the texts dealt out to the positions at random, and a role must beat the best match of every such deal.
+ * The roles that the links show. With so many kinds some match by luck, so a role must beat the best match found after
+ * each random shuffle of the texts.
  */
-export function rolesAmong(kinds: Kind[], notes: number, links: readonly Link[]): Role[] {
+export function rolesAmong(kinds: Kind[], notes: number, links: readonly Link[]): ArchetypeRole[] {
   const kindsOf = Array.from({ length: notes }, (): Kind[] => []);
   for (const kind of kinds) for (const at of kind.members) kindsOf[at]?.push(kind);
-  const isSame = (a: Role, b: Role): boolean =>
+  const isSame = (a: ArchetypeRole, b: ArchetypeRole): boolean =>
     overlap(a.kind.members, b.kind.members) > 0.5 &&
     (!a.partner || !b.partner || overlap(a.partner.members, b.partner.members) > 0.5);
   // A hub whose links all reach one kind is told better by that.
   const found = matches(kinds, kindsOf, links).sort((a, b) => Number(!a.partner) - Number(!b.partner));
-  const isSure = ({ chance }: Role): boolean => chance * kinds.length * (kinds.length + 2) <= BEYOND_DOUBT;
-  const distinct = (roles: Role[]): Role[] =>
-    roles.reduce<Role[]>((kept, role) => {
+  const isSure = ({ chance }: ArchetypeRole): boolean => chance * kinds.length * (kinds.length + 2) <= BEYOND_DOUBT;
+  const distinct = (roles: ArchetypeRole[]): ArchetypeRole[] =>
+    roles.reduce<ArchetypeRole[]>((kept, role) => {
       const isPartner =
         !role.partner && kept.some(({ partner }) => partner && overlap(partner.members, role.kind.members) > 0.5);
       return isPartner || kept.some((other) => isSame(other, role)) ? kept : kept.concat(role);

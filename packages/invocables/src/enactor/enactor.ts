@@ -2,10 +2,10 @@ import { dot, FieldworkError } from "@fieldwork/client";
 import { cosine } from "@fieldwork/text/similarity/term-vector";
 import { head } from "@fieldwork/text/words";
 import { cuesIn, type Signature, shown } from "../emergence/cues.ts";
-import type { Role } from "../emergence/roles.ts";
+import type { ArchetypeRole } from "../emergence/roles.ts";
 import { lineOf } from "../field/adviser.ts";
 import { rounded } from "../field/findings.ts";
-import { type Models, modelsOf } from "../field/models.ts";
+import { type ModelClient, modelsOf } from "../field/models.ts";
 import { type FieldClient, type Reading, readings } from "../field/reading.ts";
 import { listed, offer } from "../field/structures.ts";
 import { type Note, QUESTION_TYPE } from "../notes/note.ts";
@@ -18,7 +18,7 @@ type Type = Signature & { type: string };
 interface Archetype {
   role: Type;
   partner?: Type;
-  position: Role["position"];
+  position: ArchetypeRole["position"];
 }
 
 /** A partner fits when it is this near, and this much nearer than the next. */
@@ -56,7 +56,7 @@ async function fitsOf(
   notes: Note[],
   partners: Note[],
   all: Note[],
-  models: Models,
+  models: ModelClient,
 ): Promise<({ partner: Note; score: number } | undefined)[]> {
   const index = noteIndex(1).update(all);
   const vectors = await models.embed(
@@ -90,7 +90,7 @@ async function ask(reading: Reading, note: Note, text: string, why: string): Pro
   }));
 }
 
-async function enact(reading: Reading, { role, partner, position }: Archetype, models: Models): Promise<void> {
+async function enact(reading: Reading, { role, partner, position }: Archetype, models: ModelClient): Promise<void> {
   const members = await gather(reading, role);
   const partners = partner ? await gather(reading, partner) : reading.notes;
   const ids = new Set(partners.map(({ id }) => id));

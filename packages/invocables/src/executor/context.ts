@@ -3,7 +3,7 @@ import { termOf } from "@fieldwork/text/terms";
 import { head } from "@fieldwork/text/words";
 
 /** A note as a model is shown it. Only one that it has seen `whole` may be rewritten. */
-export interface Shown {
+export interface ShownNote {
   chunk: Chunk;
   text: string;
   whole: boolean;
@@ -12,10 +12,10 @@ export interface Shown {
 const MOST = { words: 24, hits: 12, notes: 16, noteChars: 8000, chars: 40_000 };
 
 /** The notes that bear most on some texts, as far as a prompt has room. What room is left goes to others of the field. */
-export async function notesFor(client: Client, field: string, texts: readonly string[]): Promise<Shown[]> {
+export async function notesFor(client: Client, field: string, texts: readonly string[]): Promise<ShownNote[]> {
   const all = texts.flatMap((text) => text.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{N}.-]{1,30}/gu) ?? []);
   const words = [...new Set(all)].filter(termOf).slice(0, MOST.words);
-  // A search wants every word, which an instruction has too many of. So each word votes, and a rare one more loudly.
+  // A search needs every word to match, so each word is searched alone. Rare words get more votes.
   const [rest, ...lists] = await Promise.all([
     client.scope([field], { deep: true, limit: MOST.notes }).then(({ chunks }) => chunks.items),
     ...words.map((word) => client.search(word, MOST.hits)),

@@ -24,8 +24,8 @@ export function rounded(score: number): number {
 }
 
 /**
- * The best `total` items, with at most `each` for any one of their `owners`. It never sees what the field already
- * holds: a finding that exists or was rejected keeps its place, so a second run lets no runner-up through.
+ * The best `total` items, with at most `each` for any one of their `owners`. Existing and rejected findings still
+ * count, so that a second run does not propose the runners-up.
  */
 export function strongest<Item extends { score: number }>(
   items: Item[],

@@ -95,7 +95,7 @@ export class Mirror {
     return now !== undefined && (!known || isGenerated(known) || readAlike(known, now));
   }
 
-  /** In pages, since one reply could pass the longest string. What changes meanwhile is news after the first `head`. */
+  /** Fetches in pages, since one reply could exceed the longest string. Changes made meanwhile are reported after the first `head`. */
   async #fetchAll(): Promise<{ head: string; own: Chunk | undefined; items: Map<string, Chunk> }> {
     const items = new Map<string, Chunk>();
     const step = this.#page - Math.ceil(this.#page * OVERLAP);
@@ -103,7 +103,7 @@ export class Mirror {
     for (let offset = 0; ; ) {
       const page = await this.#client.scope([this.field], { deep: true, offset, limit: this.#page });
       first ??= page;
-      // Chunks that go from earlier pages pull later ones forward. A page with nothing known may have jumped some.
+      // Removals shift later pages forward, so a page that overlaps nothing known may have skipped chunks.
       if (offset > 0 && !page.chunks.items.some(({ id }) => items.has(id))) {
         offset -= step;
         continue;

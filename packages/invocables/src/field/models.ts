@@ -1,7 +1,7 @@
 import type { Client, Judgement } from "@fieldwork/client";
 
 /** The calls that the triad makes to local models. Each gives `undefined` when no trained model answers. */
-export interface Models {
+export interface ModelClient {
   embed(texts: string[]): Promise<Float32Array[] | undefined>;
   judge(pairs: { a: string; b: string }[]): Promise<Judgement[] | undefined>;
 }
@@ -41,7 +41,7 @@ function remembering<Item, Answer>(
   };
 }
 
-export function modelsOf(client: Pick<Client, "embed" | "judge" | "progress">): Models {
+export function modelsOf(client: Pick<Client, "embed" | "judge" | "progress">): ModelClient {
   return {
     embed: remembering(
       (done, total) => client.progress("reading", done, total),

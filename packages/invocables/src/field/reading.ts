@@ -48,7 +48,7 @@ export async function* readings(client: FieldClient, passes: Pass[] = []): Async
     const name = JSON.stringify([finding.key, subjects, finding.placements?.map(({ quotes }) => quotes)]);
     const stands = async (): Promise<boolean> =>
       (await Promise.all(subjects.map((id) => mirror.isCurrent(id)))).every(Boolean);
-    // The change that outdated it will bring another reading.
+    // Skips an outdated finding. The change that outdated it triggers another reading.
     if (rejected.has(name) || !(await stands())) return undefined;
     try {
       const { chunks, skipped } = await client.apply({ chunks: declared });

@@ -1,12 +1,12 @@
 import { type Adviser, sentenceOf } from "../field/adviser.ts";
-import type { Angle } from "./sorting.ts";
-import type { Strain } from "./strain.ts";
+import type { LayerTension } from "./layer-tension.ts";
+import type { LayeredClaim } from "./sorting.ts";
 
 const TASK = `Each claim comes from another angle on a team's work, named as its dimension. Can they all hold at once? They cannot when a fact breaks a rule, a practice defeats a purpose, or the claims taken together break the last one. Different subjects and a mere risk are no conflict.
 Reply with "why": one short sentence on how the claims relate, and "conflict": true or false.`;
 const ADVISED = 0.6;
 
-const partiesTo = ({ third, breaks, limit }: Pick<Strain, "breaks" | "limit" | "third">): Angle[] => [
+const partiesTo = ({ third, breaks, limit }: Pick<LayerTension, "breaks" | "limit" | "third">): LayeredClaim[] => [
   ...(third ? [third] : []),
   breaks,
   limit,
@@ -14,10 +14,10 @@ const partiesTo = ({ third, breaks, limit }: Pick<Strain, "breaks" | "limit" | "
 
 /** Has the model judge both lists. Where it gives no verdict with a reason, those `found` stand and the `doubtful` do not. */
 export async function advised(
-  found: Strain[],
-  doubtful: Pick<Strain, "breaks" | "limit" | "third">[],
+  found: LayerTension[],
+  doubtful: Pick<LayerTension, "breaks" | "limit" | "third">[],
   adviser: Adviser,
-): Promise<Strain[]> {
+): Promise<LayerTension[]> {
   const all = [...found, ...doubtful];
   const advice = await adviser(
     all.map((strain) => ({

@@ -5,14 +5,14 @@ import { modelsOf } from "../field/models.ts";
 import { type FieldClient, readings } from "../field/reading.ts";
 import { offer } from "../field/structures.ts";
 import type { Note } from "../notes/note.ts";
-import { isClose, type Meeting, meetingsAmong, placedByHand } from "./angles.ts";
+import { type ClaimPair, isClose, pairsAmong, placedByHand } from "./claim-pairs.ts";
 import { type Dimension, settleDimensions } from "./dimensions.ts";
-import { type Angle, sort } from "./sorting.ts";
+import { type LayeredClaim, sort } from "./sorting.ts";
 
 type Plan = Map<Note, DeclaredPlacement[]>;
 
 /** A note's claims on each of its dimensions, and for each other dimension the nearest claim there. */
-function planOf(notes: Note[], sorted: Angle[], meetings: Meeting[]): Plan {
+function planOf(notes: Note[], sorted: LayeredClaim[], meetings: ClaimPair[]): Plan {
   const plan: Plan = new Map(notes.map((note) => [note, []]));
   for (const { note, passage, dimension } of sorted) {
     const placements = plan.get(note) ?? [];
@@ -73,7 +73,7 @@ export async function layers(client: FieldClient): Promise<void> {
       adviser,
     );
     const angles = [...byHand, ...sorted].sort((a, b) => Number(a.note.id > b.note.id) - Number(a.note.id < b.note.id));
-    return planOf(claiming, sorted, await meetingsAmong(angles, models));
+    return planOf(claiming, sorted, await pairsAmong(angles, models));
   }
 
   for await (const reading of readings(client)) {

@@ -3,7 +3,7 @@ import type { FieldClient } from "../field/reading.ts";
 import { isA } from "../field/structures.ts";
 import { EXCERPT } from "../notes/note.ts";
 import { DIMENSION_TYPE, dimensionOf, LAYERS } from "./dimensions.ts";
-import { between } from "./strain.ts";
+import { between } from "./layer-tension.ts";
 
 const NAMES_DIMENSIONS = /^[^:“]*\([^:“]+ against [^:“]+\)/;
 

@@ -2,7 +2,7 @@ import { dot } from "@fieldwork/client";
 import { termsOf } from "@fieldwork/text/terms";
 import { head } from "@fieldwork/text/words";
 import type { Adviser } from "../field/adviser.ts";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import type { Note, NotePassage } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";
@@ -10,13 +10,13 @@ import { isMeaningful, layersOf } from "./cues.ts";
 import { type Dimension, LAYERS } from "./dimensions.ts";
 
 /** A claim, as it is seen from one dimension. */
-export interface Angle {
+export interface LayeredClaim {
   note: Note;
   passage: NotePassage;
   dimension: Dimension;
 }
 
-type Claim = Omit<Angle, "dimension">;
+type Claim = Omit<LayeredClaim, "dimension">;
 
 const CLAIMS_PER_NOTE = 40;
 /** By embedding, a claim is on a dimension when it is this near to it, and this much nearer than to the next. */
@@ -32,7 +32,7 @@ export const claimsIn = memoised((note: Note): Claim[] => {
 });
 
 /** A field's own dimensions have no cues but what the field says of them. A claim that is near none stays off all. */
-async function byMeaning(claims: Claim[], dimensions: Dimension[], models: Models): Promise<Dimension[][]> {
+async function byMeaning(claims: Claim[], dimensions: Dimension[], models: ModelClient): Promise<Dimension[][]> {
   const described = dimensions.map(({ name, meaning }) => head(`${name}: ${meaning}`, MEANING_CHARS));
   const vectors = await models.embed([...described, ...claims.map(({ passage }) => passage.text)]);
   const words = described.map((text) => new Set(termsOf(text)));
@@ -75,9 +75,9 @@ async function byModel(notes: Note[], dimensions: Dimension[], adviser: Adviser)
 export async function sort(
   notes: Note[],
   dimensions: Dimension[],
-  models: Models,
+  models: ModelClient,
   adviser?: Adviser,
-): Promise<Angle[]> {
+): Promise<LayeredClaim[]> {
   const speaking = notes.filter((note) => claimsIn(note).length > 0);
   const claims = speaking.flatMap(claimsIn);
   const local =

@@ -1,34 +1,34 @@
 import { TermIndex } from "@fieldwork/text/similarity/term-index";
 import { termsOf } from "@fieldwork/text/terms";
 import { isLatin } from "@fieldwork/text/words";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import type { Reading } from "../field/reading.ts";
 import { pairKey } from "../notes/note.ts";
 import { assertionOf } from "../notes/reasons.ts";
 import { compare } from "../tensions/compare.ts";
 import { read } from "../tensions/verdict.ts";
-import { isClose, type Meeting, saidBy } from "./angles.ts";
 import { across, bridgesIn } from "./bridges.ts";
-import { misfit } from "./misfit.ts";
+import { type ClaimPair, isClose, saidBy } from "./claim-pairs.ts";
+import type { LayerTension } from "./layer-tension.ts";
+import { limitBreach } from "./limit-breach.ts";
 import { canLimit, isAvowed, isStanding, SURE } from "./pairs.ts";
-import type { Angle } from "./sorting.ts";
-import type { Strain } from "./strain.ts";
+import type { LayeredClaim } from "./sorting.ts";
 
 /** What two claims say together, beside a claim that it may go against. */
-interface Consequence extends Pick<Strain, "breaks" | "limit" | "third"> {
+interface Consequence extends Pick<LayerTension, "breaks" | "limit" | "third"> {
   text: string;
   /** It can be read against the limit as one rule against another, and not only as a case of it. */
   isRule: boolean;
 }
 
-export type Triple = Pick<Strain, "breaks" | "limit"> & { third: Angle };
+export type Triple = Pick<LayerTension, "breaks" | "limit"> & { third: LayeredClaim };
 
 const NEIGHBOURS = 6;
 const LIMITS_PER_CONSEQUENCE = 3;
 const LEAST_SIMILARITY = 0.3;
 
-function indexOf(angles: Angle[]): (text: string, own: Angle, least?: number) => Angle[] {
-  const index = new TermIndex<Angle>({
+function indexOf(angles: LayeredClaim[]): (text: string, own: LayeredClaim, least?: number) => LayeredClaim[] {
+  const index = new TermIndex<LayeredClaim>({
     termsOf: (angle) => termsOf(saidBy(angle)),
     neighbours: NEIGHBOURS,
     ownerOf: (angle) => angle.passage,
@@ -38,14 +38,14 @@ function indexOf(angles: Angle[]): (text: string, own: Angle, least?: number) =>
 }
 
 /** "The logs hold addresses" and "the logs go to a vendor" say together that addresses go to a vendor. */
-function bridged(angles: Angle[], nearest: ReturnType<typeof indexOf>): Consequence[] {
+function bridged(angles: LayeredClaim[], nearest: ReturnType<typeof indexOf>): Consequence[] {
   return angles.flatMap((third) =>
     bridgesIn(saidBy(third)).flatMap((bridge) => {
       return nearest(bridge.subject, third, 0).flatMap((breaks) => {
         const text = across(bridge, saidBy(breaks));
         if (text === undefined) return [];
         const brought = termsOf(bridge.to).filter((term) => !termsOf(saidBy(breaks)).includes(term));
-        const isReached = (limit: Angle): boolean => {
+        const isReached = (limit: LayeredClaim): boolean => {
           const terms = termsOf(saidBy(limit));
           return brought.some((term) => terms.includes(term)) && !bridge.from.every((term) => terms.includes(term));
         };
@@ -60,9 +60,9 @@ function bridged(angles: Angle[], nearest: ReturnType<typeof indexOf>): Conseque
 }
 
 /** The reason that an answer gives is a claim too, and pairs never read it. */
-function reasoned({ placed }: Reading, angles: Angle[], nearest: ReturnType<typeof indexOf>): Consequence[] {
+function reasoned({ placed }: Reading, angles: LayeredClaim[], nearest: ReturnType<typeof indexOf>): Consequence[] {
   const questions = new Map(placed("question").map((question) => [question.chunk_id, question]));
-  const angleAt = (id?: string, quote?: string): Angle | undefined =>
+  const angleAt = (id?: string, quote?: string): LayeredClaim | undefined =>
     angles.find(({ note, passage }) => note.id === id && passage.quote === quote);
   return placed("answer").flatMap(({ chunk_id, scope_id, quotes }) => {
     const question = questions.get(scope_id);
@@ -78,18 +78,18 @@ function reasoned({ placed }: Reading, angles: Angle[], nearest: ReturnType<type
 }
 
 /** What follows from two claims and breaks a third. `budget` is the most consequences that a model reads. */
-export async function strainsInConsequences(
+export async function tensionsInConsequences(
   reading: Reading,
-  angles: Angle[],
-  models: Models,
+  angles: LayeredClaim[],
+  models: ModelClient,
   budget: number,
-): Promise<Strain[]> {
+): Promise<LayerTension[]> {
   const nearest = indexOf(angles);
-  const strains: Strain[] = [];
+  const strains: LayerTension[] = [];
   let left = budget;
   for (const { text, isRule, ...parties } of [...reasoned(reading, angles, nearest), ...bridged(angles, nearest)]) {
     const limit = saidBy(parties.limit);
-    const found = misfit(limit, text);
+    const found = limitBreach(limit, text);
     if (found) strains.push({ ...parties, ...found, score: 0.9 * found.score });
     if (found || !isStanding(parties.breaks) || !isStanding(parties.limit)) continue;
     if (isRule && left-- > 0 && (await compare(text, limit, models)).contradiction)
@@ -111,8 +111,8 @@ export async function strainsInConsequences(
 }
 
 /** Two claims that meet, each time with the nearest claim on a dimension that neither is on. Tied notes come first. */
-export function triplesAmong(meetings: Meeting[], ties: ReadonlyMap<string, unknown>, most: number): Triple[] {
-  const around = new Map<Angle, Angle[]>();
+export function triplesAmong(meetings: ClaimPair[], ties: ReadonlyMap<string, unknown>, most: number): Triple[] {
+  const around = new Map<LayeredClaim, LayeredClaim[]>();
   for (const { a, b } of meetings) {
     for (const [own, other] of [
       [a, b],
@@ -120,7 +120,7 @@ export function triplesAmong(meetings: Meeting[], ties: ReadonlyMap<string, unkn
     ] as const)
       around.set(own, [...(around.get(own) ?? []), other]);
   }
-  const isTied = ({ a, b }: Meeting): boolean => ties.has(pairKey(a.note.id, b.note.id));
+  const isTied = ({ a, b }: ClaimPair): boolean => ties.has(pairKey(a.note.id, b.note.id));
   const triples = [...meetings.filter(isTied), ...meetings.filter((each) => !isTied(each))]
     .filter(isClose)
     .flatMap(({ a, b }) =>

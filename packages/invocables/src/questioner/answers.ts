@@ -3,7 +3,7 @@ import { TermIndex } from "@fieldwork/text/similarity/term-index";
 import { type Statement, statementOf } from "@fieldwork/text/statement";
 import { termsOf } from "@fieldwork/text/terms";
 import { isLatin } from "@fieldwork/text/words";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { explainedBy, namesGain } from "../notes/reasons.ts";
@@ -84,7 +84,7 @@ function fitOf(stated: Statement, { explains, isPraise }: Reason): { score: numb
 export async function answersTo(
   decisions: Ruling[],
   notes: Note[],
-  models: Models,
+  models: ModelClient,
   index: TermIndex<Reason>,
 ): Promise<Map<Ruling, Answer>> {
   index.update(notes.filter((note) => !note.retired).flatMap(reasonsIn));

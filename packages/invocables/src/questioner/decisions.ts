@@ -46,7 +46,7 @@ function isExplained({ note, passage: decision }: Ruling): boolean {
     const shared = [...new Set(termsOf(text))].filter((term) => terms.has(term));
     if (givesReason(text) && (isBeside || note.passages.length <= 3 || shared.length >= 2)) return true;
     if (isOther && WEIGHS.test(text) && shared.filter((term) => !titled.has(term)).length >= 2) return true;
-    // A record is about one decision, so any gain in it speaks to that. A problem explains only a change.
+    // A record is about one decision, so any benefit in it explains that decision. A problem explains only a change.
     const isMotive = namesGain(text) || (namesProblem(text) && !STATUS_QUO.test(decision.text));
     return isOther && (isRecord || isBeside || shared.length >= 2) && isMotive;
   });

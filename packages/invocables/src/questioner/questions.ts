@@ -1,6 +1,6 @@
 import type { TermIndex } from "@fieldwork/text/similarity/term-index";
 import { capFor } from "../field/findings.ts";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import { type Note, topicOf } from "../notes/note.ts";
 import type { Ruling } from "../notes/rulings.ts";
@@ -24,7 +24,7 @@ const textOf = memoised(({ note, passage }: Ruling): string => {
 /** The questions that the notes leave open, plainest decision first, with the answers that other notes hold. */
 export async function findQuestions(
   notes: Note[],
-  models: Models,
+  models: ModelClient,
   index: TermIndex<Reason> = reasonIndex(),
 ): Promise<Question[]> {
   const decisions = notes

@@ -7,10 +7,7 @@ type Finding = Awaited<ReturnType<Client["drift"]>>[number];
 
 const squeezed = (text: string): string => text.replace(/\s+|…$/g, "");
 
-/**
- * A value or a copy that was changed in another note of the field is most often a tension too, and is marked once. If
- * this reading lacks that change, the next one brings it.
- */
+/** A value changed in another note of the field is usually a tension too, so it is left to that and marked only once. */
 function isLeftToTensions(reading: Reading, members: Map<string, Chunk>, finding: Finding): boolean {
   if (finding.kind !== "value" && finding.kind !== "copy") return false;
   const says = (id = "", quote = ""): boolean => squeezed(members.get(id)?.body.text ?? "").includes(squeezed(quote));

@@ -1,6 +1,6 @@
 import { invocable } from "@fieldwork/client";
+import { readingIntersections } from "../layers/intersections.ts";
 import { afterLayers, namingDimensions } from "../layers/naming.ts";
-import { readingIntersections } from "../layers/strains.ts";
 import { markingDrift } from "./drift.ts";
 import { sentinel } from "./sentinel.ts";
 import { partOf } from "./share.ts";

@@ -18,7 +18,7 @@ function stands({ chunk_id, quotes = [] }: Placement, { a, b }: PairFinding): bo
   });
 }
 
-/** Two notes hold one marker, and a note none with itself. A further one is placed from a copy of the first passage. */
+/** A pair of notes can hold only one marker, and a note none with itself. Further markers start from a copy of the first passage. */
 function excerptChunk(home: string, tension: PairFinding): DeclaredChunk {
   const { a, b, quotes } = tension;
   return {

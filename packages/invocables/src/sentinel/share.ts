@@ -1,8 +1,8 @@
 import type { Client } from "@fieldwork/client";
 import type { Reading } from "../field/reading.ts";
-import { anglesIn } from "../layers/angles.ts";
+import { layeredClaimsIn } from "../layers/claim-pairs.ts";
 import { knownDimensions } from "../layers/dimensions.ts";
-import type { Share } from "../tensions/tensions.ts";
+import type { PairFilter } from "../tensions/tensions.ts";
 
 /** The range of ids that falls to one part of a queued run. */
 export interface Part {
@@ -21,11 +21,11 @@ export async function partOf(client: Client): Promise<Part | undefined> {
 }
 
 /**
- * A pair goes by its later note, wherever the other lies. The first part reads the intersections of layers, which
- * may mark any two notes that lie on a dimension, so those pairs are its too.
+ * A pair belongs to the part that has its later note. Pairs of notes on a dimension belong to the first part, which
+ * checks the intersections.
  */
-export function shareOf({ from, before }: Part, reading: Reading): Share {
-  const layered = new Set(anglesIn(reading, knownDimensions(reading)).map(({ note }) => note));
+export function shareOf({ from, before }: Part, reading: Reading): PairFilter {
+  const layered = new Set(layeredClaimsIn(reading, knownDimensions(reading)).map(({ note }) => note));
   return (a, b) => {
     if (layered.has(a) && layered.has(b)) return from === undefined;
     const { id } = a.id > b.id ? a : b;

@@ -3,7 +3,7 @@ import { wordSet } from "@fieldwork/text/words";
 import { type Claim, isListedRule } from "./claims.ts";
 
 /** One claim, seen against another. */
-export interface Side {
+export interface AlignedClaim {
   claim: Claim;
   /** Its words that the other says neither itself nor in its setting. */
   own: Word[];
@@ -14,8 +14,8 @@ export interface Side {
 }
 
 export interface Alignment {
-  a: Side;
-  b: Side;
+  a: AlignedClaim;
+  b: AlignedClaim;
   shared: number;
 }
 
@@ -52,7 +52,7 @@ function limitsOf(claim: Claim, own: Word[], other: Claim): Set<string> {
   return limits;
 }
 
-function sideOf(claim: Claim, other: Claim, aside: Word[]): Side {
+function sideOf(claim: Claim, other: Claim, aside: Word[]): AlignedClaim {
   const own = claim.words.filter(
     (word) => word.term && !other.terms.has(word.term) && !other.context.has(word.term) && !aside.includes(word),
   );
@@ -73,7 +73,7 @@ export function areRivals({ a, b }: Alignment): boolean {
 
 /** Each has a word of its own in the same spot, as "shall print the" and "shall display the" do. */
 export function substitutes({ a, b }: Alignment): boolean {
-  const spotsOf = ({ claim, own }: Side): string[] =>
+  const spotsOf = ({ claim, own }: AlignedClaim): string[] =>
     own.flatMap((word) => {
       const at = claim.words.indexOf(word);
       return [`after ${claim.words[at - 1]?.lower}`, `before ${claim.words[at + 1]?.term ?? word.lower}`];
@@ -83,7 +83,7 @@ export function substitutes({ a, b }: Alignment): boolean {
 }
 
 /** It speaks of a special case of the other's subject. */
-export function isNarrower(side: Side): boolean {
+export function isNarrower(side: AlignedClaim): boolean {
   const { claim, own, limits } = side;
   // "The vendor installs updates" only adds who does it. "Vendors must install updates" is a rule for some.
   const namesDoer =
@@ -102,7 +102,7 @@ const foreign = (terms: string[], other: Claim): string[] =>
   terms.filter((term) => !other.context.has(term) && !other.terms.has(term));
 const refersBack = ({ text }: Claim): boolean => /^(?:it|its|this|these|they|that)\b/i.test(text);
 
-/** It takes its subject from its setting. */
+/** Whether a claim takes its subject from its title or heading. */
 function leans(claim: Claim): boolean {
   if ((/^shall$/i.test(claim.forceText) || isListedRule(claim)) && claim.verbAt > 0) return refersBack(claim);
   const isShort = claim.terms.size < (/^the /i.test(claim.text) ? 4 : 2);

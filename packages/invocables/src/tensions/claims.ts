@@ -188,7 +188,7 @@ export const isRuleBook = (note: Note): boolean => ruleCountOf(note) > 0;
 export const isListedRule = ({ note, passage }: Pick<Claim, "note" | "passage">): boolean =>
   rulesIn(note).has(passage.quote);
 
-/** Claims of one owner are never set against each other, since a note qualifies its own sentences. */
+/** Claims of one owner are never compared, since a note's sentences qualify each other. */
 export function ownerOf(claim: Claim): unknown {
   return isListedRule(claim) ? claim.passage : claim.note;
 }

@@ -1,7 +1,7 @@
 import { negationOf } from "@fieldwork/text/negation";
 import { expect, test } from "vitest";
 import type { Adviser } from "../field/adviser.ts";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { judging, NO_MODELS } from "../testing/fields.ts";
 import { compare } from "./compare.ts";
 
@@ -19,7 +19,7 @@ test.each([
 const BAN =
   "For the whole of a stay, and for whatever reason it is done, taking linen out of the building is against the house rules";
 
-function implyingBan(closeness: number): Models {
+function implyingBan(closeness: number): ModelClient {
   const { judge } = judging((_, b) => (b.includes("shall not") ? "entailment" : "neutral"));
   return { judge, embed: async (texts) => texts.map(() => Float32Array.of(closeness)) };
 }

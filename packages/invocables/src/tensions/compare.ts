@@ -2,12 +2,12 @@ import { FieldworkError } from "@fieldwork/client";
 import { extract } from "@fieldwork/text/words";
 import type { Adviser } from "../field/adviser.ts";
 import { LEAST_SCORES, rounded } from "../field/findings.ts";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { type Note, notesOf } from "../notes/note.ts";
 import { bodyOf } from "../notes/note-index.ts";
 import { adviceOn } from "./advice.ts";
 import { claimsOf } from "./claims.ts";
-import { isPassageBeside, standingOf } from "./passage.ts";
+import { isPassageBeside, judgePassage } from "./passage.ts";
 import { survey } from "./tensions.ts";
 
 export interface Comparison {
@@ -27,22 +27,22 @@ function comparison(score: number, against: string, otherwise: string = COMPATIB
     : { contradiction: false, score: Math.min(rounded(score), LEAST - 0.01), why: otherwise };
 }
 
-/** What is put up for comparison is meant, even in the past tense or as a "would". */
+/** Treats every sentence as a claim, even in the past tense or with "would", since the user asked to compare it. */
 function meant(note: Note): Note {
   if (claimsOf(note).length > 0) return note;
   return { ...note, passages: note.passages.map((passage) => ({ ...passage, stance: "claim" })) };
 }
 
-async function asField(notes: Note[], models: Models): Promise<Comparison> {
+async function asField(notes: Note[], models: ModelClient): Promise<Comparison> {
   const { tensions, doubt } = await survey(notes, models);
   const between = tensions.find(({ a, b }) => a !== b);
   return comparison(between?.score ?? doubt, between?.why ?? "");
 }
 
-async function locally(a: Note, b: Note, models: Models): Promise<Comparison> {
+async function locally(a: Note, b: Note, models: ModelClient): Promise<Comparison> {
   const [rule = a, passage = b] = [a, b].sort((x, y) => bodyOf(x).length - bodyOf(y).length);
   const [said, ruled] = [bodyOf(passage), bodyOf(rule)];
-  const standing = isPassageBeside(said, ruled) ? await standingOf(said, ruled, models) : undefined;
+  const standing = isPassageBeside(said, ruled) ? await judgePassage(said, ruled, models) : undefined;
   if (!standing) return asField([a, b], models);
   const whole = comparison(
     standing.score,
@@ -58,7 +58,7 @@ async function locally(a: Note, b: Note, models: Models): Promise<Comparison> {
  * Reads two statements as the sentinel would read a field of those two notes. A passage is also read whole against a
  * short rule. A completion model has the last word, if it gives a reason.
  */
-export async function compare(a: string, b: string, models: Models, adviser?: Adviser): Promise<Comparison> {
+export async function compare(a: string, b: string, models: ModelClient, adviser?: Adviser): Promise<Comparison> {
   if (Math.max(a.length, b.length) > MOST_CHARS)
     throw new FieldworkError("INVALID_REQUEST", `A statement holds at most ${MOST_CHARS} characters.`, {
       hint: "For longer texts, add both to a field and use `fieldwork run sentinel`.",

@@ -2,7 +2,7 @@ import { dot } from "@fieldwork/client";
 import { Meanings } from "@fieldwork/text/similarity/meanings";
 import { offer, type Ranked } from "@fieldwork/text/similarity/ranking";
 import { type LinkVisitor, linkCache, type TermIndex } from "@fieldwork/text/similarity/term-index";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
 import { areSetApart } from "./alignment.ts";
@@ -15,7 +15,7 @@ const LEAST_MEANING = 0.5;
 const LEAST_LEAD = -0.02;
 /** A claim is paired with this many others, of its own choosing. */
 const PARTNERS = 3;
-/** How close the rest is taken to be, at least. It stands in where a field is too small to tell. */
+/** The least similarity assumed for a claim's other neighbours, for fields too small to measure it. */
 const CROWD = 0.5;
 
 export const claimMeanings = (): Meanings<Claim> => new Meanings(BY_MEANING, ownerOf);
@@ -42,7 +42,7 @@ async function closestAmong(
   claims: Claim[],
   index: TermIndex<Claim>,
   meanings: Meanings<Claim>,
-  models: Models,
+  models: ModelClient,
 ): Promise<Ranked<number>[][] | undefined> {
   const isRead = worthReading(claims, index);
   const embedded = await models.embed(claims.filter((_, at) => isRead[at]).map(({ said }) => said));
@@ -79,11 +79,11 @@ export async function neighboursAmong(
   claims: Claim[],
   index: TermIndex<Claim>,
   meanings: Meanings<Claim>,
-  models: Models,
+  models: ModelClient,
 ): Promise<Candidate[]> {
   const closest = await closestAmong(claims, index, meanings, models);
   if (!closest) return [];
-  // It takes two others on each side, so that one more copy of a rule does not make it a family.
+  // Averages two other neighbours on each side, so that one more copy of a rule does not hide the pair.
   const crowdAround = (claim: number, partner: number): number => {
     const [first, second] = closest[claim]?.filter(({ item }) => item !== partner) ?? [];
     return ((first?.score ?? 0) + (second?.score ?? 0)) / 2;

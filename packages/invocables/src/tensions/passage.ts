@@ -3,11 +3,11 @@ import { negationOf } from "@fieldwork/text/negation";
 import { sentencesOf } from "@fieldwork/text/sentences";
 import { termsOf } from "@fieldwork/text/terms";
 import { head, isLatin } from "@fieldwork/text/words";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { logOdds } from "./verdict.ts";
 
-/** How a passage stands to a rule. */
-export interface Standing {
+/** Whether a passage supports or contradicts a rule. */
+export interface PassageJudgement {
   /** That it goes against the rule, from 0 to 1. */
   score: number;
   supports: boolean;
@@ -48,7 +48,11 @@ export function isPassageBeside(passage: string, rule: string): boolean {
  * Reads a long passage against one rule. An entailment model seldom finds that a ban contradicts a permission, but it
  * does see that the passage implies the rule's opposite. Undefined when there is no model, no rule or no common subject.
  */
-export async function standingOf(passage: string, rule: string, models: Models): Promise<Standing | undefined> {
+export async function judgePassage(
+  passage: string,
+  rule: string,
+  models: ModelClient,
+): Promise<PassageJudgement | undefined> {
   const negation = negationOf(rule);
   const read = head(excerptFor(rule, sentencesOf(passage)), 2 * READ_CHARS);
   if (!negation || !isLatin(read + rule)) return undefined;

@@ -1,5 +1,5 @@
 import { memoisedPair } from "../memo.ts";
-import { align, DETERMINERS, isFragment, isNarrower, type Side, substitutes } from "./alignment.ts";
+import { type AlignedClaim, align, DETERMINERS, isFragment, isNarrower, substitutes } from "./alignment.ts";
 import { type Claim, isRuling } from "./claims.ts";
 import { differInFigures } from "./clashes/clash.ts";
 import { isCapability, oppositesIn } from "./clashes/opposite.ts";
@@ -49,32 +49,32 @@ const CONTINUES =
   /^(?:Otherwise|Instead|Thus|It(?! shall be possible)|They|This|These|That|Those|Such|In th(?:at|is) case)\b|^\(/u;
 const FEW_WORDS = 3;
 
-function hasOwnCondition({ claim, own }: Side): boolean {
+function hasOwnCondition({ claim, own }: AlignedClaim): boolean {
   const found = CONDITION.exec(claim.text);
   return found !== null && own.some(({ start, end }) => start > found.index && end <= found.index + found[0].length);
 }
 
 /** One tool may serve many ends. */
-function hasOwnUse(side: Side): boolean {
+function hasOwnUse(side: AlignedClaim): boolean {
   return /^us(?:e|es|ed|ing)$/.test(frameOf(side.claim).verb?.lower ?? "") && hasOwnCondition(side);
 }
 
-function hasOwnSubject({ claim, own }: Side): boolean {
+function hasOwnSubject({ claim, own }: AlignedClaim): boolean {
   return own.some(({ term = "" }) => frameOf(claim).subject.includes(term));
 }
 
-function hasForeignSubject({ claim, own }: Side): boolean {
+function hasForeignSubject({ claim, own }: AlignedClaim): boolean {
   const { subject } = frameOf(claim);
   return subject.length > 0 && subject.every((term) => own.some((word) => word.term === term));
 }
 
-function hasOwnDeed({ claim, own }: Side): boolean {
+function hasOwnDeed({ claim, own }: AlignedClaim): boolean {
   const { verb } = frameOf(claim);
   return verb !== undefined && own.includes(verb);
 }
 
 /** Its verb is the other's too, and what follows the verb directly is not. */
-function hasOwnObject({ claim, own }: Side): boolean {
+function hasOwnObject({ claim, own }: AlignedClaim): boolean {
   const { verb } = frameOf(claim);
   if (!verb || own.includes(verb) || /\b(?:is|are|be) $/.test(claim.text.slice(0, verb.start))) return false;
   if (isPlacing(verb) && !/^(?:store|keep)/.test(verb.lower)) return false;
@@ -98,11 +98,11 @@ export const signsOf = memoisedPair((a: Claim, b: Claim): Signs => {
     figures || isExclusive || differIn(({ denial }) => denial) || differIn(({ force }) => force === "optional");
   const sharesSubject = frameOf(a).subject.some((term) => frameOf(b).subject.includes(term));
   const areNumbered = hasOwnLabel(a, b) && hasOwnLabel(b, a);
-  const narrows = (side: Side, other: Side): boolean =>
+  const narrows = (side: AlignedClaim, other: AlignedClaim): boolean =>
     other.own.length === 0 &&
     (isNarrower(side) ||
       side.own.some(({ end }) => side.claim.words.some(({ start, term }) => term && start === end + 1)));
-  const specialness = (side: Side, other: Side): number =>
+  const specialness = (side: AlignedClaim, other: AlignedClaim): number =>
     narrows(side, other) ? 1 + Number(hasOwnSubject(side) && tightens(side.claim, other.claim)) : 0;
   return {
     marked: Number(marked),

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { notesOf } from "../notes/note.ts";
 import { chunk, judging, NO_MODELS, notes, record } from "../testing/fields.ts";
 import { survey } from "./tensions.ts";
@@ -94,7 +94,7 @@ test("passes over a note that replaces the one it links to", async () => {
 });
 
 /** Like a small model at its worst: everything contradicts. Any two texts are this close in meaning. */
-function alarmist(closeness: number): Models {
+function alarmist(closeness: number): ModelClient {
   return {
     ...judging(() => "contradiction"),
     embed: async (texts) => texts.map(() => Float32Array.of(Math.sqrt(closeness))),

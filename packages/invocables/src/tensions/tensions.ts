@@ -2,7 +2,7 @@ import type { Meanings } from "@fieldwork/text/similarity/meanings";
 import type { TermIndex } from "@fieldwork/text/similarity/term-index";
 import type { Adviser } from "../field/adviser.ts";
 import { capFor, LEAST_SCORES, type PairFinding, strongest } from "../field/findings.ts";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { memoisedPair } from "../memo.ts";
 import { isRevision, type Note } from "../notes/note.ts";
 import { advised } from "./advice.ts";
@@ -14,7 +14,7 @@ import { claimIndex, type Suspect, suspectsAmong } from "./suspects.ts";
 import { type Candidate, disputeOf, isHopeful, isPlain, judged, priorOf, scoreOf, textsOf } from "./verdict.ts";
 
 /** Whether the tensions between two notes are for this part of a split run to find. Each pair has exactly one such part. */
-export type Share = (a: Note, b: Note) => boolean;
+export type PairFilter = (a: Note, b: Note) => boolean;
 
 const TENSIONS_PER_CLAIM = 3;
 const CANDIDATES_PER_CLAIM = 4;
@@ -76,10 +76,10 @@ const pairOf = (a: Claim, b: Claim): unknown =>
  */
 export async function survey(
   notes: Note[],
-  models: Models,
+  models: ModelClient,
   adviser?: Adviser,
   { words, meanings }: Indexes = newIndexes(),
-  share?: Share,
+  share?: PairFilter,
 ): Promise<Survey> {
   const isOwn = ({ claims: [a, b] }: Pick<Dispute, "claims">): boolean => share?.(a.note, b.note) ?? true;
   const claims = notes.flatMap(claimsAndTitleOf);
@@ -125,10 +125,14 @@ const candidatesBetween = memoisedPair((a: Note, b: Note): Candidate[] => {
 });
 
 /**
- * Reads two notes against each other alone, where no crowd of nearer claims can hide a disagreement. A pair's result
- * depends on no other pair, so it is the same whenever, and in whatever order, the pairs arrive.
+ * Compares two notes directly, so that closer claims in other notes cannot hide a disagreement. Each pair's result is
+ * independent of the others and of their order.
  */
-export async function lookCloser(pairs: [Note, Note][], models: Models, adviser?: Adviser): Promise<PairFinding[]> {
+export async function lookCloser(
+  pairs: [Note, Note][],
+  models: ModelClient,
+  adviser?: Adviser,
+): Promise<PairFinding[]> {
   const candidates = pairs.flatMap(([a, b]) => candidatesBetween(a, b));
   const disputes = clearest((await judged(candidates, models)).filter(isTension));
   return (adviser ? await advised(disputes, [], adviser) : disputes).map(findingOf);

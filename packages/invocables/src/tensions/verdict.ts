@@ -1,5 +1,5 @@
 import type { Judgement } from "@fieldwork/client";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import { areRivals, isNarrower } from "./alignment.ts";
 import type { Claim } from "./claims.ts";
 import type { Dispute } from "./dispute.ts";
@@ -13,7 +13,7 @@ export interface Candidate {
 }
 
 /** A model's reading of two texts, both ways round. */
-interface Reading {
+interface ModelScores {
   contradiction: number;
   /** The contradiction in the weaker direction. */
   mutual: number;
@@ -22,7 +22,7 @@ interface Reading {
   equivalence: number;
 }
 
-function readingOf(there: Judgement, back: Judgement): Reading {
+function readingOf(there: Judgement, back: Judgement): ModelScores {
   return {
     contradiction: Math.max(there.contradiction, back.contradiction),
     mutual: Math.min(there.contradiction, back.contradiction),
@@ -31,7 +31,7 @@ function readingOf(there: Judgement, back: Judgement): Reading {
   };
 }
 
-export async function read(pairs: [string, string][], models: Models): Promise<Reading[] | undefined> {
+export async function read(pairs: [string, string][], models: ModelClient): Promise<ModelScores[] | undefined> {
   const judgements = await models.judge(
     pairs.flatMap(([a, b]) => [
       { a, b },
@@ -85,7 +85,7 @@ const PLAINLY_WORDED = 1.5;
 export const logOdds = (p: number): number => Math.log((p + 0.01) / (1.01 - p));
 export const scoreOf = (evidence: number): number => 1 / (1 + Math.exp(-evidence / 2));
 
-function evidenceIn({ contradiction, mutual, entailment }: Reading): number {
+function evidenceIn({ contradiction, mutual, entailment }: ModelScores): number {
   // Entailment in one direction beside contradiction in the other shows one subject, as a ceiling under another does.
   return 0.2 * logOdds(contradiction) + 0.5 * logOdds(mutual) + entailment;
 }
@@ -122,13 +122,13 @@ export function disputeOf({ claims }: Candidate, score: number): Dispute {
   return suspect ? { ...suspect, score } : { claims, summary: "They settle the same matter differently", score };
 }
 
-/** In an order of their own, so that the model is asked the same wherever the notes lie. */
+/** The texts in sorted order, so that moving a note does not change what the model is asked. */
 export function textsOf({ claims: [a, b] }: Candidate): [string, string] {
   return a.said < b.said ? [a.said, b.said] : [b.said, a.said];
 }
 
 /** Scores each candidate. The model reads a pair backwards only if that could still make it a tension. */
-export async function judged(candidates: Candidate[], models: Models): Promise<Dispute[]> {
+export async function judged(candidates: Candidate[], models: ModelClient): Promise<Dispute[]> {
   const legible = candidates.filter(({ claims }) => claims.every(({ isLegible }) => isLegible));
   const forwards = await models.judge(legible.map(textsOf).map(([a, b]) => ({ a, b })));
   const firsts = new Map(legible.map((candidate, at) => [candidate, forwards?.[at]]));

@@ -6,12 +6,12 @@ import {
   type Placement,
   type ScopeResult,
 } from "@fieldwork/client";
-import type { Models } from "../field/models.ts";
+import type { ModelClient } from "../field/models.ts";
 import type { FieldClient } from "../field/reading.ts";
 import { type Note, notesOf, pairKey } from "../notes/note.ts";
 
 export const FIELD = "field";
-export const NO_MODELS: Models = { embed: async () => undefined, judge: async () => undefined };
+export const NO_MODELS: ModelClient = { embed: async () => undefined, judge: async () => undefined };
 
 export function chunk(id: string, body: string | Body, links: string[] = []): Chunk {
   const placements: Placement[] = [
@@ -25,7 +25,7 @@ export function notes(...bodies: (string | Body)[]): Note[] {
   return notesOf(bodies.map((body, at) => chunk(`n${at}`, body)));
 }
 
-export function judging(verdict: (a: string, b: string) => keyof Judgement): Models {
+export function judging(verdict: (a: string, b: string) => keyof Judgement): ModelClient {
   return {
     ...NO_MODELS,
     judge: async (pairs) =>

@@ -2,7 +2,7 @@ import { head } from "@fieldwork/text/words";
 import { type Consultation, excerptOf } from "../field/adviser.ts";
 import type { Note } from "../notes/note.ts";
 
-export interface ThoughtType {
+export interface TypeChoice {
   id: string;
   name: string;
   text: string;
@@ -17,10 +17,10 @@ export interface Earlier {
 }
 
 /** All that one cycle knows. */
-export interface Occasion {
+export interface CycleContext {
   cycle: string;
   question: string;
-  types: ThoughtType[];
+  types: TypeChoice[];
   thoughts: Earlier[];
   notes: Note[];
   /** What it said at its first try, when the field held that already. */
@@ -39,7 +39,7 @@ Reply with "type", "builds_on": the numbers of the thoughts that yours rests on,
  * Cycles that start together read the same field. Each is given the types in another order, under its own name, or
  * they would all be served one cached reply.
  */
-export function consultationOn(occasion: Occasion): Consultation {
+export function consultationOn(occasion: CycleContext): Consultation {
   const { cycle, question, types, thoughts, notes, repeated } = occasion;
   const turn = (Number(/-(\d+)$/.exec(cycle)?.[1] ?? 1) - 1) % types.length;
   const offered = [...types.slice(turn), ...types.slice(0, turn)];

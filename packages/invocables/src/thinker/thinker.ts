@@ -3,7 +3,7 @@ import { termsOf, wordsOf } from "@fieldwork/text/terms";
 import { adviserOf, lineOf } from "../field/adviser.ts";
 import { notesOf } from "../notes/note.ts";
 import { noteIndex } from "../notes/note-index.ts";
-import { consultationOn, type Earlier, type Occasion, type ThoughtType } from "./prompt.ts";
+import { type CycleContext, consultationOn, type Earlier, type TypeChoice } from "./prompt.ts";
 
 const THOUGHT_CHARS = 900;
 const NOTES_READ = 4;
@@ -16,7 +16,7 @@ const chunkOf = async (client: Client, reference: string): Promise<Chunk[]> =>
   (await client.scope([reference], { limit: 0 })).scope;
 
 /** What the field's archetypes accept. */
-async function typesOf(client: Client, field: Chunk): Promise<ThoughtType[]> {
+async function typesOf(client: Client, field: Chunk): Promise<TypeChoice[]> {
   const fetched = async (references: string[]): Promise<Chunk[]> =>
     (await Promise.all(references.map((reference) => chunkOf(client, reference)))).flat();
   const archetypes = await fetched(
@@ -33,7 +33,7 @@ async function typesOf(client: Client, field: Chunk): Promise<ThoughtType[]> {
 }
 
 /** The readable notes that bear most on the question. */
-async function notesOn(client: Client, question: string): Promise<Occasion["notes"]> {
+async function notesOn(client: Client, question: string): Promise<CycleContext["notes"]> {
   const words = [...new Set(wordsOf(question).flatMap(({ term, lower }) => (term ? lower : [])))];
   const found = await Promise.all(words.slice(0, SEARCHES.words).map((word) => client.search(word, SEARCHES.found)));
   const isType = ({ id, placements }: Chunk): boolean =>
@@ -43,7 +43,7 @@ async function notesOn(client: Client, question: string): Promise<Occasion["note
   return index.nearest(termsOf(question), undefined).map(({ doc }) => doc);
 }
 
-async function thoughtsIn(client: Client, field: string, types: ThoughtType[]): Promise<Earlier[]> {
+async function thoughtsIn(client: Client, field: string, types: TypeChoice[]): Promise<Earlier[]> {
   const { items } = (await client.scope([field])).chunks;
   return items.flatMap(({ id, body, placements }) => {
     const seq = placements.find(({ scope_id, type }) => scope_id === field && type === "instance")?.seq;
@@ -61,7 +61,7 @@ function repeats(text: string, earlier: string): boolean {
 }
 
 /** What a weak model gives in place of a thought. */
-function isCopy(text: string, notes: Occasion["notes"]): boolean {
+function isCopy(text: string, notes: CycleContext["notes"]): boolean {
   const terms = termsOf(text).join(" ");
   return terms !== "" && notes.some((note) => termsOf(note.text).join(" ").includes(terms));
 }

@@ -3,12 +3,12 @@ import type * as Onnx from "onnxruntime-web";
 import type { OnnxModel } from "../deberta/onnx.ts";
 import type { OnnxRuntime } from "./runtime.ts";
 
-export interface Feed {
+export interface SessionInputs {
   values: Float32Array | Int32Array | BigInt64Array;
   shape: number[];
 }
 
-export type OnnxSession = (feeds: Record<string, Feed>) => Promise<Float32Array>;
+export type OnnxSession = (feeds: Record<string, SessionInputs>) => Promise<Float32Array>;
 
 async function libraryOf({ folder }: OnnxRuntime): Promise<Pick<typeof Onnx, "env" | "InferenceSession" | "Tensor">> {
   return folder ? createRequire(import.meta.url)(folder) : import("onnxruntime-web");
@@ -37,6 +37,6 @@ export async function openSession(runtime: OnnxRuntime, model: OnnxModel, output
   };
 }
 
-export function int64s(values: number[], shape: number[]): Feed {
+export function int64s(values: number[], shape: number[]): SessionInputs {
   return { values: BigInt64Array.from(values, BigInt), shape };
 }

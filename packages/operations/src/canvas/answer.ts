@@ -2,16 +2,16 @@ import { ANSWER, QUESTION, RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
 import { oneLine } from "@fieldwork/core/one-line";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
-import { readStanding } from "@fieldwork/safety/ledger";
-import { heldBy } from "@fieldwork/safety/trip";
+import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
+import { heldBy } from "@fieldwork/safety/trips/trip";
 import { decode } from "@fieldwork/store/format/text";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { type Saved, saveDraft, workingSource } from "@fieldwork/workspace/edits/save";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { bytesOf, type Feed } from "./feed.ts";
+import { bytesOf, type RunFeed } from "./feed.ts";
 
-type Asker = { feed: Feed; record: RunRecord };
+type Asker = { feed: RunFeed; record: RunRecord };
 
 /** Writes a person's answer to a question, which `asker` may only have proposed so far. */
 export async function answer(
@@ -53,7 +53,7 @@ async function adopt(
 ): Promise<void> {
   const write = feed.writes.find(({ beat }) => beat.born === question && beat.kind === "question");
   if (!write) return;
-  const holding = (await readStanding(repository)).holdingRun(record.run, record.trips);
+  const holding = (await readTripRegistry(repository)).holdingRun(record.run, record.trips);
   if (holding.length > 0) throw heldBy(`Run ${record.run}`, holding);
   const [[path, content] = ["", null], ...others] = write.files;
   const bytes = bytesOf(repository, content);

@@ -1,20 +1,20 @@
 import { log } from "@fieldwork/review/log/log";
 import { review } from "@fieldwork/review/review";
-import { tripInFull } from "@fieldwork/safety/list";
+import { tripInFull } from "@fieldwork/safety/trips/list";
 import { diff } from "@fieldwork/workspace/diff/diff";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import * as z from "zod";
 import { installed } from "../installation.ts";
 import { operation } from "../operation.ts";
 import type { InputOf, Shape } from "../parameters.ts";
-import { acceptSeen, addThought, cancel, rejectSeen } from "./acts.ts";
+import { acceptSeen, addThought, cancel, rejectSeen } from "./actions.ts";
 import { answer } from "./answer.ts";
 import { health } from "./health.ts";
 import { lanesOf } from "./lanes.ts";
 import { choices, listRuns, overview } from "./overview.ts";
 import type { CanvasPage } from "./page.ts";
 import { moments, narrow, readChunk } from "./reading.ts";
-import { reviewSheet } from "./sheet.ts";
+import { reviewSheet } from "./review-sheet.ts";
 
 const call = <Of extends Shape, Result extends object>(
   input: Of,

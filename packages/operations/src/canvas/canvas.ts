@@ -5,22 +5,22 @@ import { Repository } from "@fieldwork/git/repository";
 import { journalFolder } from "@fieldwork/git/writer/journal";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
-import { requireNoDispatch } from "@fieldwork/policy/person";
+import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
 import { readProposal } from "@fieldwork/review/findings";
 import { type RunSummary, runs } from "@fieldwork/review/runs";
 import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
 import { commitNamed, inWorkspace, recoverAbandoned, type Workspace } from "@fieldwork/workspace/workspace";
-import { Feed } from "./feed.ts";
+import { RunFeed } from "./feed.ts";
+import { GraphState } from "./graph-state.ts";
 import { Journals } from "./journals.ts";
-import { Scene } from "./scene.ts";
-import { keepRecent, Working } from "./working.ts";
+import { keepRecent, WorkingTree } from "./working-tree.ts";
 
 /** What has changed: the working tree, a run at work, or git's branches. */
 export type Topic = "field" | "live" | "refs";
 
 /** Which state a page shows: the working tree, that with a run's proposals, or a revision. */
-export interface Sight {
+export interface StateChoice {
   run?: string;
   at?: string;
 }
@@ -35,17 +35,17 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
   readonly journals: Journals;
   /** Why what is shown may be out of date. */
   fault: string | undefined;
-  #working: Working;
+  #working: WorkingTree;
   #isReconfigured = false;
   #runs: Promise<RunSummary[]> | undefined;
   #refs: string | undefined;
   #hints: Promise<FileWatcher> | undefined;
   #stop: (() => Promise<void>) | undefined;
   #hint: (() => void) | undefined;
-  readonly #feeds = new Map<string, Promise<{ feed: Feed; taken: number }>>();
-  readonly #past = new Map<string, Scene>();
+  readonly #feeds = new Map<string, Promise<{ feed: RunFeed; taken: number }>>();
+  readonly #past = new Map<string, GraphState>();
 
-  private constructor(repository: Repository, working: Working) {
+  private constructor(repository: Repository, working: WorkingTree) {
     super();
     this.setMaxListeners(0);
     this.repository = repository;
@@ -58,7 +58,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
     // Whoever holds the token accepts as a person, and whoever starts the canvas is given it.
     requireNoDispatch(repository);
     await recoverAbandoned(repository);
-    const canvas = new Canvas(repository, await Working.open(repository));
+    const canvas = new Canvas(repository, await WorkingTree.open(repository));
     await canvas.#follow();
     return canvas;
   }
@@ -84,10 +84,10 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
     return this.#runs;
   }
 
-  async feedOf(run: string): Promise<{ feed: Feed; record: RunRecord }> {
+  async feedOf(run: string): Promise<{ feed: RunFeed; record: RunRecord }> {
     const ongoing = this.journals.get(run);
     if (ongoing) {
-      const kept = await this.#keepFeed(run, async () => new Feed(await this.workspace.store.at(ongoing.start)));
+      const kept = await this.#keepFeed(run, async () => new RunFeed(await this.workspace.store.at(ongoing.start)));
       for (; kept.taken < ongoing.steps.length; ) {
         const step = ongoing.steps[kept.taken++];
         if (step) kept.feed.take(this.repository, step);
@@ -95,14 +95,15 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
       return { feed: kept.feed, record: ongoing.record };
     }
     const target = await requireTarget(this.repository, run);
-    const read = async (): Promise<Feed> => Feed.of(await readProposal(this.workspace, target));
+    const read = async (): Promise<RunFeed> => RunFeed.of(await readProposal(this.workspace, target));
     return { feed: (await this.#keepFeed(`${run} ${target.runTip}`, read)).feed, record: target.record };
   }
 
-  async sceneOf({ run, at }: Sight): Promise<Scene> {
+  async sceneOf({ run, at }: StateChoice): Promise<GraphState> {
     if (at !== undefined) {
       const commit = await commitNamed(this.workspace, at);
-      const scene = this.#past.get(commit) ?? new Scene((await this.workspace.store.at(commit)).records, new Map());
+      const scene =
+        this.#past.get(commit) ?? new GraphState((await this.workspace.store.at(commit)).records, new Map());
       return keepRecent(this.#past, commit, scene);
     }
     if (run === undefined) return this.#working.scene;
@@ -127,7 +128,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
     this.#working.store.close();
   }
 
-  #keepFeed(key: string, read: () => Promise<Feed>): Promise<{ feed: Feed; taken: number }> {
+  #keepFeed(key: string, read: () => Promise<RunFeed>): Promise<{ feed: RunFeed; taken: number }> {
     const reading = this.#feeds.get(key) ?? read().then((feed) => ({ feed, taken: 0 }));
     reading.catch(() => this.#feeds.delete(key));
     return keepRecent(this.#feeds, key, reading);
@@ -158,7 +159,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
     await this.#lookAtRefs();
   }
 
-  /** A wide folder takes a while to start watching. Nothing waits for that, and one more look makes up for it. */
+  /** Watching a large folder takes a while to start. Nothing waits for that, so the files are scanned once more afterwards. */
   #watchFiles(): void {
     const hint = (): void => this.#hint?.();
     this.#hints = watchWorkspace(this.repository, this.#working.store.layout.roots, hint, this.#fail);
@@ -177,7 +178,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
     if (outcome === "reconfigured") {
       this.#isReconfigured = true;
       const [old, oldHints] = [this.#working, this.#hints];
-      this.#working = await Working.open(this.repository);
+      this.#working = await WorkingTree.open(this.repository);
       this.#isReconfigured = false;
       this.#watchFiles();
       for (const cache of [this.#feeds, this.#past]) cache.clear();

@@ -12,10 +12,10 @@ import { parseFile } from "@fieldwork/store/format/parse";
 import type { Entries, State } from "@fieldwork/store/store";
 import { describe } from "@fieldwork/workspace/describe";
 import type { Description, FindingKind } from "@fieldwork/workspace/describe/description";
-import { titleOf } from "./picture.ts";
+import { titleOf } from "./graph-nodes.ts";
 
 /** One write of a dispatch. */
-export interface Beat {
+export interface FeedItem {
   number: number;
   /** Empty for a commit that a person added to the branch. */
   dispatch: string;
@@ -32,8 +32,8 @@ export interface Beat {
 }
 
 /** A write, with what the page is not sent. */
-export interface Write {
-  beat: Beat;
+export interface FeedWrite {
+  beat: FeedItem;
   ids: string[];
   files: [string, FileContent][];
   proposal?: string;
@@ -47,8 +47,8 @@ export function bytesOf(repository: Repository, content: FileContent): string | 
 }
 
 /** The writes of one run in order, from its journal while it works and from git afterwards. */
-export class Feed {
-  writes: Write[] = [];
+export class RunFeed {
+  writes: FeedWrite[] = [];
   /** The files that each write changed, withdrawals included. */
   readonly changes: Entries[] = [];
   readonly #walk: Walk;
@@ -59,8 +59,8 @@ export class Feed {
     this.#walk = new Walk(start.records);
   }
 
-  static of({ start, all }: Proposal): Feed {
-    const feed = new Feed(start);
+  static of({ start, all }: Proposal): RunFeed {
+    const feed = new RunFeed(start);
     for (const finding of all) {
       const { commit, entries, dispatch = "", difference } = finding;
       const files = commit.changes.map(({ path, after }): [string, FileContent] => [path, after ?? null]);
@@ -112,7 +112,7 @@ export class Feed {
   }
 
   #add(
-    { dispatch, time, ...kept }: Pick<Beat, "dispatch" | "time"> & Pick<Write, "files" | "proposal">,
+    { dispatch, time, ...kept }: Pick<FeedItem, "dispatch" | "time"> & Pick<FeedWrite, "files" | "proposal">,
     { kind, summary, placement }: Description,
     difference: Difference,
   ): void {

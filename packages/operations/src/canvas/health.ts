@@ -2,11 +2,11 @@ import { oneLine } from "@fieldwork/core/one-line";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { findRuns } from "@fieldwork/ledger/find-runs";
 import { listPatterns } from "@fieldwork/patterns/listing";
-import { awaiting, ofRun } from "@fieldwork/policy/candidates";
-import { readRulebook } from "@fieldwork/policy/rulebook";
+import { awaiting, ofRun } from "@fieldwork/policy/proposals/candidates";
+import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
 import type { RunSummary } from "@fieldwork/review/runs";
-import { type Catalogue, catalogue } from "@fieldwork/safety/catalogue";
-import { type Trips, trips } from "@fieldwork/safety/list";
+import { type Catalogue, catalogue } from "@fieldwork/safety/calibration/catalogue";
+import { type Trips, trips } from "@fieldwork/safety/trips/list";
 import type { Decision } from "@fieldwork/tripwires/confidence";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 

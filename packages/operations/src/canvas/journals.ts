@@ -4,14 +4,14 @@ import { JournalTail } from "@fieldwork/git/writer/journal-tail";
 import { type RunRecord, runRecord } from "@fieldwork/ledger/run-record";
 
 /** A run that some process is writing now. */
-export interface Ongoing {
+export interface OngoingRun {
   record: RunRecord;
   /** The commit that its first branch starts from. */
   start: string;
   steps: JournalCommit[];
 }
 
-interface Followed extends Partial<Ongoing> {
+interface Followed extends Partial<OngoingRun> {
   tail: JournalTail;
   steps: JournalCommit[];
 }
@@ -25,12 +25,12 @@ export class Journals {
     this.#repository = repository;
   }
 
-  get(run: string): Ongoing | undefined {
+  get(run: string): OngoingRun | undefined {
     const { record, start, steps = [] } = this.#followed.get(run) ?? {};
     return record && start ? { record, start, steps } : undefined;
   }
 
-  all(): Ongoing[] {
+  all(): OngoingRun[] {
     return [...this.#followed.keys()].flatMap((run) => this.get(run) ?? []);
   }
 

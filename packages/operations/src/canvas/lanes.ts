@@ -4,13 +4,13 @@ import { oneLine } from "@fieldwork/core/one-line";
 import type { DispatchRecord, RunRecord } from "@fieldwork/ledger/run-record";
 import { cancellableRuns } from "@fieldwork/runtime/cancelling";
 import type { Canvas } from "./canvas.ts";
-import type { Beat } from "./feed.ts";
-import { type Dot, dotsOf } from "./picture.ts";
+import type { FeedItem } from "./feed.ts";
+import { type ChunkNode, dotsOf } from "./graph-nodes.ts";
 
 export interface Lane extends Pick<DispatchRecord, "id" | "invocable" | "status" | "reason" | "parent" | "reply"> {
   total: number;
   /** The latest, newest first. */
-  beats: (Beat & { answered: boolean })[];
+  beats: (FeedItem & { answered: boolean })[];
 }
 
 export interface Lanes extends Pick<RunRecord, "run" | "status" | "field" | "model" | "started" | "ended" | "watch"> {
@@ -19,7 +19,7 @@ export interface Lanes extends Pick<RunRecord, "run" | "status" | "field" | "mod
   cancellable: boolean;
   lanes: Lane[];
   /** The chunks that its latest writes are about. */
-  dots: Dot[];
+  dots: ChunkNode[];
 }
 
 const WRITES_DRAWN = 40;
@@ -28,9 +28,9 @@ const WRITES_DRAWN = 40;
 export async function lanesOf(canvas: Canvas, name: string, depth: number): Promise<Lanes> {
   const [{ feed, record }, working] = await Promise.all([canvas.feedOf(name), canvas.sceneOf({})]);
   const { run, status, field, model, started, ended, watch } = record;
-  const beats = new Map<string, Beat[]>();
+  const beats = new Map<string, FeedItem[]>();
   for (const { beat } of feed.writes) memo(beats, beat.dispatch, () => []).push(beat);
-  const isAnswered = ({ kind, born = "" }: Beat): boolean =>
+  const isAnswered = ({ kind, born = "" }: FeedItem): boolean =>
     kind === "question" &&
     [feed, working].some((state) => state.field.placementsOn(born).some((each) => each.kind === "answer"));
   const byHand = { id: "", invocable: "by hand", status: "completed" } as const;

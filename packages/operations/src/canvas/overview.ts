@@ -2,10 +2,10 @@ import { basename } from "node:path";
 import { THINKING_FIELD } from "@fieldwork/core/builtins";
 import { compareText } from "@fieldwork/core/chunk";
 import { KEY, lastSegment } from "@fieldwork/core/record";
-import { invocableNames } from "@fieldwork/policy/files";
+import { invocableNames } from "@fieldwork/policy/rulebook/files";
 import type { RunSummary } from "@fieldwork/review/runs";
 import type { BuiltIns } from "@fieldwork/runtime/invocables/invocable";
-import { readStanding } from "@fieldwork/safety/ledger";
+import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import { thoughtTypes } from "@fieldwork/thinking/types";
 import { fieldsOfNotes } from "@fieldwork/workspace/lookup";
 import { chooseBackend, completes } from "@fieldwork/workspace/models/backend";
@@ -46,7 +46,7 @@ export interface Overview {
 export async function overview({ repository, fault }: Canvas): Promise<Overview> {
   const [{ stdout }, standing] = await Promise.all([
     repository.git.attempt(["symbolic-ref", "--quiet", "--short", "HEAD"]),
-    readStanding(repository),
+    readTripRegistry(repository),
   ]);
   return { name: basename(repository.root), branch: stdout.trim(), trips: standing.inForce.length, fault };
 }

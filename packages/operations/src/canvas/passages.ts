@@ -1,9 +1,9 @@
 import type { Field } from "@fieldwork/core/field";
-import type { Evidence } from "@fieldwork/workspace/evidence";
-import { titleOf } from "./picture.ts";
+import type { CitedPassage } from "@fieldwork/workspace/evidence";
+import { titleOf } from "./graph-nodes.ts";
 
 /** A quoted passage among the words around it, so that a reviewer can judge it where it stands. */
-export interface Passage extends Evidence {
+export interface QuoteInContext extends CitedPassage {
   title: string;
   before: string;
   after: string;
@@ -13,7 +13,7 @@ const CONTEXT_CHARS = 150;
 
 const flowing = (text: string): string => text.replace(/^#+ +(.*)$/gm, "$1 ·").replace(/\s+/g, " ");
 
-export function passageOf(field: Field, evidence: Evidence): Passage {
+export function passageOf(field: Field, evidence: CitedPassage): QuoteInContext {
   const { id, quote = "" } = evidence;
   const title = titleOf(field, id);
   const text = flowing((field.body(id).text ?? "").replace(/^\s*#+ .*/, "")).trim();

@@ -6,8 +6,8 @@ import { isOpen } from "@fieldwork/core/tensions";
 import { search } from "@fieldwork/store/index/search";
 import { fileOf } from "@fieldwork/workspace/evidence";
 import type { Canvas } from "./canvas.ts";
-import { titleOf } from "./picture.ts";
-import type { Scene } from "./scene.ts";
+import { titleOf } from "./graph-nodes.ts";
+import type { GraphState } from "./graph-state.ts";
 
 export interface Narrowed {
   /** The chunks in every scope. Absent when there is no scope. */
@@ -21,7 +21,7 @@ export interface Narrowed {
 const FURTHER_SHOWN = 12;
 const HITS = 500;
 
-export function narrow({ field }: Scene, scopes: string[], query: string): Narrowed {
+export function narrow({ field }: GraphState, scopes: string[], query: string): Narrowed {
   const view = fullView(field, "");
   // A scope that this state lacks, as one of the past may, has no members.
   const result = scopes.length > 0 ? listingOf(view, { scopes, deep: true }) : undefined;
@@ -57,7 +57,7 @@ export interface ReadChunk extends Omit<Chunk, "placements"> {
 
 const PLACEMENTS_SHOWN = 100;
 
-export function readChunk({ field, isProposed }: Scene, id: string): ReadChunk {
+export function readChunk({ field, isProposed }: GraphState, id: string): ReadChunk {
   const file = field.file(id);
   if (!file)
     throw new FieldworkError("NOT_FOUND", `There is no chunk "${id}" in this state of the field.`, {
@@ -94,7 +94,7 @@ export function readChunk({ field, isProposed }: Scene, id: string): ReadChunk {
   };
 }
 
-export interface Moment {
+export interface HistoryPoint {
   commit: string;
   time: string;
   author: string;
@@ -104,7 +104,7 @@ export interface Moment {
 const MOMENTS = 1000;
 
 /** The latest commits of the current branch that changed the workspace, oldest first. */
-export async function moments({ repository, workspace }: Canvas): Promise<Moment[]> {
+export async function moments({ repository, workspace }: Canvas): Promise<HistoryPoint[]> {
   const head = await repository.commitOf("HEAD");
   if (!head) return [];
   const selection = ["--first-parent", `-${MOMENTS}`, "--no-commit-header", "--format=%H%x00%cI%x00%an%x00%s", head];

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { RunResult } from "@fieldwork/runtime/run";
-import type { Starter } from "@fieldwork/safety/rerun";
+import type { StartOptions } from "@fieldwork/safety/resolution/rerun";
 import { inWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
 import { installed } from "../installation.ts";
 import { Outcome } from "../operation.ts";
@@ -25,7 +25,7 @@ export const timeoutOf = (seconds: number | undefined): number | undefined =>
 /** Does something that may start a run, with its progress on show and Ctrl-C heeded. */
 export function withProgress<T>(
   person: Person,
-  work: (workspace: Workspace, starter: Starter, told: ReadonlySet<string>) => Promise<T>,
+  work: (workspace: Workspace, starter: StartOptions, told: ReadonlySet<string>) => Promise<T>,
 ): Promise<T> {
   return withModel(person, ({ model }, { onEvent, told }) =>
     person.interruptibly((signal) =>

@@ -1,8 +1,8 @@
-import { type Operation, REQUESTS, type Request, type Results } from "@fieldwork/core/protocol";
+import { type OpName, REQUESTS, type Request, type Results } from "@fieldwork/core/protocol";
 import { intersect, present } from "@fieldwork/core/scope";
-import { conclude, recall, receive, reply } from "@fieldwork/policy/messages/operations";
+import { conclude, recall, receive, reply } from "@fieldwork/policy/messages/protocol";
 import { messagesIn } from "@fieldwork/policy/messages/run-messages";
-import { completeFor, policiesOf, propose, vet } from "@fieldwork/policy/operations";
+import { completeFor, policiesOf, propose, vet } from "@fieldwork/policy/protocol";
 import { calibrated } from "@fieldwork/review/calibration";
 import { RunVerdicts } from "@fieldwork/review/run-verdicts";
 import { awaitChildren, childrenNamed, dispatchChild } from "@fieldwork/runtime/children";
@@ -11,7 +11,7 @@ import { editLine } from "@fieldwork/runtime/edit-line";
 import { extensionOf } from "@fieldwork/runtime/extension";
 import type { Member } from "@fieldwork/runtime/field/member";
 import { readableId, resolveDeclaration } from "@fieldwork/runtime/field/references";
-import { wiresIn } from "@fieldwork/safety/run-wires";
+import { wiresIn } from "@fieldwork/safety/live/run-wires";
 import { search } from "@fieldwork/store/index/search";
 import { operation, type Performable } from "../operation.ts";
 import type { Shape } from "../parameters.ts";
@@ -43,7 +43,7 @@ async function acknowledged({ run, member }: Dispatch): Promise<Results["apply"]
  * Each handler reads or writes the field before its first `await`, so requests take effect in the order sent.
  * Only `drift` and `edit` must ask git first.
  */
-const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) => Promise<Results[Op]> } = {
+const HANDLERS: { [Op in OpName]: (dispatch: Dispatch, request: Request<Op>) => Promise<Results[Op]> } = {
   async scope(dispatch, query) {
     const { run, member } = dispatch;
     const [scopes, not] = [readableIds(dispatch, query.scopes), readableIds(dispatch, query.not ?? [])];
@@ -152,7 +152,7 @@ const HANDLERS: { [Op in Operation]: (dispatch: Dispatch, request: Request<Op>) 
   conclude,
 };
 
-export function protocolOperation<Op extends Operation>(op: Op): Performable<Dispatch> {
+export function protocolOperation<Op extends OpName>(op: Op): Performable<Dispatch> {
   const input: Shape = REQUESTS[op].shape;
   return operation({ input, run: (request, dispatch: Dispatch) => HANDLERS[op](dispatch, request as Request<Op>) });
 }

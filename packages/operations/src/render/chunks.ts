@@ -1,6 +1,6 @@
 import type { Chunk, Placement } from "@fieldwork/core/chunk";
 import { oneLine } from "@fieldwork/core/one-line";
-import type { Evidence } from "@fieldwork/workspace/evidence";
+import type { CitedPassage } from "@fieldwork/workspace/evidence";
 import { cyan, dim, lines, table, wrapped } from "./terminal.ts";
 
 /** Enough for a whole answer that a model wrote, with its credit. */
@@ -20,7 +20,7 @@ export function relation({ type, kind, seq }: Placement): string {
 }
 
 /** Each end's file, with the passage that was quoted from it. */
-export function renderEvidence(evidence: readonly Evidence[], indent: string): string {
+export function renderEvidence(evidence: readonly CitedPassage[], indent: string): string {
   return lines(
     ...evidence.flatMap(({ id, file, quote, as }, at) => [
       evidence[at - 1]?.id !== id && `${indent}${cyan(file ?? id)}`,

@@ -1,7 +1,8 @@
-import type { Analogue, Creation } from "@fieldwork/patterns/create";
-import type { Proposal } from "@fieldwork/patterns/graduate";
+import type { Analogue } from "@fieldwork/governance/patterns/drafting";
+import { recordInWords } from "@fieldwork/governance/patterns/record";
+import type { Creation } from "@fieldwork/patterns/create";
+import type { PatternProposal } from "@fieldwork/patterns/graduate";
 import type { DueProposal } from "@fieldwork/patterns/history/due";
-import { recordInWords } from "@fieldwork/patterns/listing";
 import type { PatternMatch } from "@fieldwork/patterns/match/finder";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { renderFindings } from "./policy.ts";
@@ -97,7 +98,15 @@ export function dueNotice(due: readonly DueProposal[]): string | false {
   );
 }
 
-export function renderProposal({ kind, patterns, record, run, policy, statement, findings = [] }: Proposal): string {
+export function renderProposal({
+  kind,
+  patterns,
+  record,
+  run,
+  policy,
+  statement,
+  findings = [],
+}: PatternProposal): string {
   const what = kind === "graduation" ? `${bold(policy ?? "")}, from` : "to retire";
   return lines(
     `Proposed ${what} ${patterns.join(", ")}: ${recordInWords(record)}.`,

@@ -1,7 +1,8 @@
 import { plural } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
-import type { ShownChange } from "@fieldwork/policy/approve";
-import type { PolicyFinding, PolicyReview } from "@fieldwork/policy/review";
+import type { PolicyFinding } from "@fieldwork/governance/policy/examine";
+import type { ShownChange } from "@fieldwork/policy/proposals/approve";
+import type { PolicyReview } from "@fieldwork/policy/proposals/examine";
 import type { PoliciesInForce, ShownPolicy } from "@fieldwork/policy/show";
 import { renderProblem } from "./problems.ts";
 import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";

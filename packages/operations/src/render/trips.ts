@@ -1,7 +1,8 @@
 import { plural } from "@fieldwork/core/plural";
-import type { Acted } from "@fieldwork/safety/acts";
-import type { Decision, Trip } from "@fieldwork/safety/trip";
-import type { Watched } from "@fieldwork/safety/watched";
+import type { StepResult } from "@fieldwork/safety/resolution/record-step";
+import type { Watched } from "@fieldwork/safety/trips/watched";
+import type { Decision } from "@fieldwork/tripwires/confidence";
+import type { Trip } from "@fieldwork/tripwires/trip";
 import type { Inspection } from "@fieldwork/workspace/guards";
 import { bold, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
 
@@ -66,7 +67,7 @@ export function renderWatched({ runs, hooks, nothing }: Watched): string {
 }
 
 /** One step in a trip's life, and where that leaves it. */
-export function renderActed(done: string, { trip, text, confidence, next }: Acted): string {
+export function renderActed(done: string, { trip, text, confidence, next }: StepResult): string {
   const standing =
     trip.status === "open"
       ? `It is still open, and confidence stays at ${confidence}.`

@@ -1,5 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import type { Catalogue } from "@fieldwork/safety/catalogue";
+import type { Catalogue } from "@fieldwork/safety/calibration/catalogue";
 import { renderProblem } from "./problems.ts";
 import { bold, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 import { renderWatched } from "./trips.ts";

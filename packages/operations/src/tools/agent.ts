@@ -1,5 +1,5 @@
-import type { Connection } from "@fieldwork/agents/connection/connection";
-import type { Reader } from "@fieldwork/agents/connection/reader";
+import type { Connection } from "@fieldwork/agents/mcp/connection";
+import type { Reader } from "@fieldwork/agents/mcp/reader";
 import type { Caller } from "../operation.ts";
 
 /** Whoever calls an MCP tool. Only `reader` and `connection` keep to the agent's boundary and policies. */

@@ -5,8 +5,8 @@ import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms"
 import { nameFrom, skillFile } from "@fieldwork/patterns/convert";
 import { proposeFile } from "@fieldwork/patterns/performing";
 import { requireNoBreach } from "@fieldwork/patterns/vetting";
-import { termsFor } from "@fieldwork/policy/member-terms";
-import { vet } from "@fieldwork/policy/operations";
+import { termsFor } from "@fieldwork/policy/enforcement/member-terms";
+import { vet } from "@fieldwork/policy/protocol";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 
 /** A pattern that a connected agent has written itself. */

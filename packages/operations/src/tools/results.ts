@@ -1,5 +1,5 @@
-import type { Reader } from "@fieldwork/agents/connection/reader";
-import { excerpt, type Sight } from "@fieldwork/agents/connection/sight";
+import { excerpt, type ReadableField } from "@fieldwork/agents/briefing/readable-field";
+import type { Reader } from "@fieldwork/agents/mcp/reader";
 import type { Chunk } from "@fieldwork/core/chunk";
 import { memo } from "@fieldwork/core/memo";
 import { present } from "@fieldwork/core/scope";
@@ -15,7 +15,7 @@ const RELATED = 5;
 export function served(reader: Reader, chunk: Chunk, chars: number, words: readonly string[] = []): object {
   const { id, body, placements } = chunk;
   const { text: whole = "", ...data } = body;
-  const [text, tensions] = [excerpt(chunk, words, chars), reader.sight.disputesOf(id)];
+  const [text, tensions] = [excerpt(chunk, words, chars), reader.readable.disputesOf(id)];
   const related = placements
     .filter(({ type, kind }) => type === "relates" && kind !== "tension")
     .map(({ scope_id }) => scope_id);
@@ -23,7 +23,8 @@ export function served(reader: Reader, chunk: Chunk, chars: number, words: reado
   const fits = keys.length > 0 && JSON.stringify(data).length <= Math.max(DATA_CHARS, chars);
   const run = reader.runOf(id);
   const cut = [
-    text !== whole && `part of the ${whole.length} characters${run ? "" : ` in ${reader.sight.field.file(id)?.path}`}`,
+    text !== whole &&
+      `part of the ${whole.length} characters${run ? "" : ` in ${reader.readable.field.file(id)?.path}`}`,
     keys.length > 0 && !fits && "its other keys",
     related.length > RELATED && `${related.length - RELATED} relations`,
   ].filter(Boolean);
@@ -62,7 +63,7 @@ export function within<Item>(
 }
 
 /** What was served lately, by its length and the words searched for, and then by id. It holds until anything in the field changes. */
-const lately = new WeakMap<Sight, LRUCache<string, Map<string, object>>>();
+const lately = new WeakMap<ReadableField, LRUCache<string, Map<string, object>>>();
 const KEPT = { maxSize: 30_000, sizeCalculation: ({ size }: Map<string, object>) => size + 1 };
 
 export function chunksWithin(
@@ -71,7 +72,7 @@ export function chunksWithin(
   words: readonly string[],
   room = RESULT_CHARS,
 ): object[] {
-  const { sight } = reader;
+  const { readable: sight } = reader;
   const chars = Math.min(Math.max(Math.floor((0.6 * room) / ids.length), TEXT_CHARS.least), TEXT_CHARS.most);
   const cache = memo(lately, sight, () => new LRUCache<string, Map<string, object>>(KEPT));
   const key = `${chars} ${words.join(" ")}`;

@@ -22,7 +22,7 @@ export const TOOLS = {
       "Find the team's notes that hold all of these words, best first. A note with `tensions` is disputed. One marked `unreviewed` is your own, and not yet accepted.",
     input: { query: z.string(), limit: limit.describe("Default 10") },
     async run({ query, limit = 10 }, { reader }: ConnectedAgent) {
-      const { view } = reader.sight;
+      const { view } = reader.readable;
       const found = search(view, query, Math.min(limit, MOST) + 1);
       const items = chunksWithin(reader, found.slice(0, limit), query.split(/\s+/).filter(Boolean));
       const cause = items.length < Math.min(limit, found.length) ? "the budget of a result" : "the limit";
@@ -41,7 +41,7 @@ export const TOOLS = {
       "Read chunks by id, with the notes placed on all of them. A field's name lists its notes. With no scopes, lists the fields.",
     input: { scopes: z.array(z.string()), limit: limit.describe("Default 20"), offset: z.int().min(0).optional() },
     async run({ scopes, limit = 20, offset = 0 }, { reader }: ConnectedAgent) {
-      const { sight } = reader;
+      const { readable: sight } = reader;
       if (scopes.length === 0) return { fields: sight.fields().slice(0, MOST) };
       const asked = idsOf(reader, scopes.slice(0, MOST));
       const [scope, ids] = [present(sight.view, asked), placedOnAll(sight.view, { scopes: asked })];
@@ -88,7 +88,7 @@ export const TOOLS = {
     },
     async run({ chunk, scope, type = "relates", ...detail }, { connection, reader }: ConnectedAgent) {
       const [id = "", scope_id = ""] = idsOf(reader, [chunk, scope]);
-      const field = homeOf(reader.sight.field, id) ?? homeOf(reader.sight.field, scope_id);
+      const field = homeOf(reader.readable.field, id) ?? homeOf(reader.readable.field, scope_id);
       return connection.write(field, (dispatch) =>
         apply(reader, dispatch, { id, placements: [{ scope_id, type, ...detail }] }),
       );
@@ -102,7 +102,7 @@ export const TOOLS = {
     async run({ text }, { connection, reader }: ConnectedAgent) {
       const { pattern, candidates } = await (await connection.matching()).match(text);
       const steps = pattern === null ? undefined : (reader.state.field.body(`patterns/${pattern}`).text ?? "");
-      const tensions = pattern === null ? [] : reader.sight.disputesOf(`patterns/${pattern}`);
+      const tensions = pattern === null ? [] : reader.readable.disputesOf(`patterns/${pattern}`);
       const isLong = steps !== undefined && steps.length > RESULT_CHARS / 2;
       return {
         pattern,
@@ -172,8 +172,8 @@ export const TOOLS = {
     description: "List the open tripwire reports, and the confidence that is left. Only a person closes one.",
     input: {},
     async run(_, { reader }: ConnectedAgent) {
-      const { trips, confidence } = await (await import("@fieldwork/safety/list")).trips(reader.held.workspace);
-      const { field, access } = reader.sight;
+      const { trips, confidence } = await (await import("@fieldwork/safety/trips/list")).trips(reader.held.workspace);
+      const { field, access } = reader.readable;
       const open = trips.filter(({ counts }) => counts);
       // A report may name a file or a chunk that this agent cannot read.
       const isPlain = ({ fields }: (typeof open)[number]): boolean =>

@@ -1,16 +1,16 @@
-import type { Connection } from "@fieldwork/agents/connection/connection";
-import type { Reader } from "@fieldwork/agents/connection/reader";
+import type { Connection } from "@fieldwork/agents/mcp/connection";
+import type { Reader } from "@fieldwork/agents/mcp/reader";
 import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
 import { FieldworkError } from "@fieldwork/core/errors";
-import type { DeclaredChunk, Operation, Results } from "@fieldwork/core/protocol";
+import type { DeclaredChunk, OpName, Results } from "@fieldwork/core/protocol";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { readableId } from "@fieldwork/runtime/field/references";
 
-export const idsOf = ({ sight }: Reader, references: readonly string[]): string[] =>
+export const idsOf = ({ readable: sight }: Reader, references: readonly string[]): string[] =>
   references.map((each) => readableId(sight.field, sight.access, each.normalize()));
 
 /** Asks what a dispatch could ask through the protocol. The runtime loads with the first write. */
-export async function operate<Op extends Operation>(dispatch: Dispatch, op: Op, request: object): Promise<Results[Op]> {
+export async function operate<Op extends OpName>(dispatch: Dispatch, op: Op, request: object): Promise<Results[Op]> {
   return (await import("@fieldwork/runtime/execute")).perform(dispatch, op, request) as Promise<Results[Op]>;
 }
 
@@ -36,7 +36,7 @@ export async function apply(
 /** With no boundary an agent may begin a field, which a reviewer then sees as a finding of its own. */
 export async function fieldFor(connection: Connection, reader: Reader, typed: string): Promise<string> {
   const name = typed.normalize().replace(/^fields\/|\/$/g, "");
-  const { field } = reader.sight;
+  const { field } = reader.readable;
   if (RESERVED_FIELDS.includes(name.split("/")[0] ?? ""))
     throw new FieldworkError("BOUNDARY_VIOLATION", `${name} is no field of notes.`, {
       hint: "Use propose for a pattern or a policy.",
@@ -44,7 +44,7 @@ export async function fieldFor(connection: Connection, reader: Reader, typed: st
   const isKnown = field.file(name) !== undefined && reader.runOf(name) === undefined;
   if (reader.boundary || isKnown || name.includes("/")) {
     // A field is meant by its id. By name, a hidden one would be taken for whatever else is called that.
-    if (field.file(name) && reader.sight.access.canRead(name)) return name;
+    if (field.file(name) && reader.readable.access.canRead(name)) return name;
     throw new FieldworkError("BOUNDARY_VIOLATION", `"${name}" is no field within this connection's boundary.`, {
       hint: "scope with no scopes lists them.",
     });

@@ -2,7 +2,7 @@ import { appendToLedger } from "@fieldwork/git/ledger/ledger";
 import { randomName } from "@fieldwork/git/random-name";
 import type { Repository } from "@fieldwork/git/repository";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
-import { readRecords, recordText } from "@fieldwork/policy/messages/records";
+import { readRecords, recordText } from "@fieldwork/policy/rulebook/ledger-records";
 import * as z from "zod/mini";
 
 const use = z.object({

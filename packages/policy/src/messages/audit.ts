@@ -2,8 +2,8 @@ import type { Message } from "@fieldwork/core/protocol";
 import { findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { requireNoDispatch } from "../person.ts";
-import { agentNamed } from "../rulebook.ts";
+import { requireNoDispatch } from "../rulebook/require-person.ts";
+import { agentNamed } from "../rulebook/rulebook.ts";
 import { matching, readMemory, readTranscripts } from "./transcripts.ts";
 
 export interface Selection {

@@ -6,7 +6,6 @@ import type { PartialView } from "@fieldwork/runtime/field/write-hooks";
 import type { Blindness } from "./blindness.ts";
 
 interface Write {
-  /** Undefined for the person and the engine. */
   by: Member | undefined;
   entries: EntryChanges;
   commit?: GraphCommit;

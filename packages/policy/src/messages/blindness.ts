@@ -3,10 +3,10 @@ import type { Policy } from "@fieldwork/governance/policy/policy";
 import { isAmong, isGlob } from "@fieldwork/governance/policy/rules";
 import { ownPolicy, type Rulebook, type Terms, violation } from "@fieldwork/governance/policy/terms";
 import type { Member } from "@fieldwork/runtime/field/member";
-import { termsFor } from "../member-terms.ts";
+import { termsFor } from "../enforcement/member-terms.ts";
 
 /** A dispatch that a `blind` rule names. Whatever it dispatches is on its side. */
-export interface Side {
+export interface BlindSide {
   member: Member;
   policies: Policy[];
   committed: Latch;
@@ -33,14 +33,17 @@ function latch(): Latch {
 }
 
 /** A member and its requesters, nearest first. */
-export const lineOf = (member: Member): Member[] => [member, ...(member.parent ? lineOf(member.parent) : [])];
+export const withRequesters = (member: Member): Member[] => [
+  member,
+  ...(member.parent ? withRequesters(member.parent) : []),
+];
 
 const names = ({ rules }: Policy, { names }: Terms): boolean => names.some((name) => isAmong(rules.blind, name));
 
 /** Who in a run may not yet see or hear whom. */
 export class Blindness {
   readonly #policies: Policy[];
-  readonly #sides = new Map<Member, Side>();
+  readonly #sides = new Map<Member, BlindSide>();
 
   constructor({ policies, agents }: Rulebook) {
     this.#policies = [...policies, ...[...agents.values()].map(ownPolicy)].filter(({ rules }) => rules.blind);
@@ -55,26 +58,26 @@ export class Blindness {
     if (policies.length > 0) this.#sides.set(member, { member, policies, committed: latch(), released: false });
   }
 
-  sideOf(member: Member): Side | undefined {
+  sideOf(member: Member): BlindSide | undefined {
     return this.#sides.get(member);
   }
 
-  peersOf(side: Side): Side[] {
-    const isRelated = ({ member }: Side): boolean =>
-      lineOf(member).includes(side.member) || lineOf(side.member).includes(member);
+  peersOf(side: BlindSide): BlindSide[] {
+    const isRelated = ({ member }: BlindSide): boolean =>
+      withRequesters(member).includes(side.member) || withRequesters(side.member).includes(member);
     return [...this.#sides.values()].filter(
       (other) => !isRelated(other) && other.policies.some((policy) => side.policies.includes(policy)),
     );
   }
 
   /** Whether every agent that its rules name has come into the run. */
-  isComplete({ policies }: Side): boolean {
+  isComplete({ policies }: BlindSide): boolean {
     const present = [...this.#sides.keys()].flatMap((member) => termsFor(member).names);
     return policies.every(({ rules }) => rules.blind?.every((name) => isGlob(name) || isAmong(present, name)));
   }
 
-  #closedSides(member: Member): Side[] {
-    return lineOf(member)
+  #closedSides(member: Member): BlindSide[] {
+    return withRequesters(member)
       .flatMap((each) => this.#sides.get(each) ?? [])
       .filter(({ released }) => !released);
   }
@@ -86,7 +89,7 @@ export class Blindness {
   /** The policy that keeps what `author` does from `reader`. */
   between(reader: Member, author: Member): Policy | undefined {
     for (const side of this.#closedSides(reader)) {
-      const peer = this.peersOf(side).find(({ member }) => lineOf(author).includes(member));
+      const peer = this.peersOf(side).find(({ member }) => withRequesters(author).includes(member));
       if (peer) return peer.policies.find((policy) => side.policies.includes(policy));
     }
     return undefined;
@@ -95,8 +98,8 @@ export class Blindness {
   /** Whether `author` is one of the reader's requesters, or on its side. Anybody else could pass a peer's view on. */
   isNear(reader: Member, author: Member): boolean {
     return (
-      lineOf(reader).includes(author) ||
-      this.#closedSides(reader).every(({ member }) => lineOf(author).includes(member))
+      withRequesters(reader).includes(author) ||
+      this.#closedSides(reader).every(({ member }) => withRequesters(author).includes(member))
     );
   }
 
@@ -107,8 +110,8 @@ export class Blindness {
 
   /** The policy that keeps `member` from an agent that has yet to start, and so has committed nothing. */
   beforeStart(member: Member, other: Terms): Policy | undefined {
-    const sides = lineOf(member).flatMap((each) => this.#sides.get(each) ?? []);
-    const isPeer = (side: Side, policy: Policy): boolean =>
+    const sides = withRequesters(member).flatMap((each) => this.#sides.get(each) ?? []);
+    const isPeer = (side: BlindSide, policy: Policy): boolean =>
       side.member.agent !== other.agent && names(policy, other) && !policy.rules.blind?.includes("*");
     return sides.flatMap((side) => side.policies.filter((policy) => isPeer(side, policy)))[0];
   }

@@ -15,8 +15,8 @@ import { isUnended } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { Member } from "@fieldwork/runtime/field/member";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
-import { termsFor } from "../member-terms.ts";
-import { type Blindness, lineOf } from "./blindness.ts";
+import { termsFor } from "../enforcement/member-terms.ts";
+import { type Blindness, withRequesters } from "./blindness.ts";
 import {
   agentsOf,
   asParticipant,
@@ -40,7 +40,6 @@ export class MessageBus {
   readonly #blindness: Blindness;
   readonly #transcripts: TranscriptWriter;
   readonly #conversations = new Map<string, Conversation>();
-  /** The conversation that each request opened. */
   readonly #requests = new Map<Dispatch, Conversation>();
   readonly #inboxes = new Map<Dispatch, Message[]>();
   readonly #sent = new Map<string, number>();
@@ -87,7 +86,7 @@ export class MessageBus {
 
     const conversation = earlier ?? this.#open(onRecord);
     conversation.participants = everyone;
-    for (const agent of new Set(lineOf(from.member).map(({ agent }) => agent)))
+    for (const agent of new Set(withRequesters(from.member).map(({ agent }) => agent)))
       this.#sent.set(agent, (this.#sent.get(agent) ?? 0) + 1);
     const message = await this.#carry(from, conversation, "message", text, joining);
     return { message: message.id, conversation: conversation.id, to: message.to };
@@ -129,7 +128,7 @@ export class MessageBus {
   /** Refuses a text that would put on the record what its author, or a requester of it, has heard off it. */
   requireDiscreet(member: Member, text: () => string, before?: () => string): void {
     if (this.#confidences.size === 0) return;
-    if (!lineOf(member).some((each) => this.#confidences.get(each)?.areIn(text(), before?.()))) return;
+    if (!withRequesters(member).some((each) => this.#confidences.get(each)?.areIn(text(), before?.()))) return;
     throw new FieldworkError("POLICY_VIOLATION", "It repeats something that was said off the record.");
   }
 
@@ -157,7 +156,8 @@ export class MessageBus {
     for (const a of everyone)
       for (const b of everyone) if (a !== b) requireSighted(this.#blindness, from, a, b, this.#heard.get(member));
     const isAsked = ({ dispatch }: Participant): boolean =>
-      dispatch !== undefined && (lineOf(member).includes(dispatch.member) || lineOf(dispatch.member).includes(member));
+      dispatch !== undefined &&
+      (withRequesters(member).includes(dispatch.member) || withRequesters(dispatch.member).includes(member));
     if (!joining.every(isAsked)) requireUnasked(termsFor(member), this.#run.settings.talk === true);
     requireLength(termsFor(member), text);
     requireAllowance(termsFor(member), (agent) => this.#sent.get(agent) ?? 0);

@@ -3,11 +3,11 @@ import { type Terms, termsOf } from "@fieldwork/governance/policy/terms";
 import { isUnended } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { Member } from "@fieldwork/runtime/field/member";
-import { invocableNames } from "../files.ts";
-import { termsFor } from "../member-terms.ts";
-import { invocableOf } from "../requests.ts";
-import { agentNamed } from "../rulebook.ts";
-import { policiesIn } from "../run-policies.ts";
+import { termsFor } from "../enforcement/member-terms.ts";
+import { invocableOf } from "../enforcement/requests.ts";
+import { policiesIn } from "../enforcement/run-policies.ts";
+import { invocableNames } from "../rulebook/files.ts";
+import { agentNamed } from "../rulebook/rulebook.ts";
 import { type Blindness, blindError } from "./blindness.ts";
 
 /** An agent in a conversation. One that is not in this run has no dispatch, and finds the messages in its memory. */

@@ -6,7 +6,7 @@ import type { Repository } from "@fieldwork/git/repository";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { quoted } from "@fieldwork/governance/policy/prompt";
 import * as z from "zod/mini";
-import { ledgerFolder, readRecords, recordText } from "./records.ts";
+import { ledgerFolder, readRecords, recordText } from "../rulebook/ledger-records.ts";
 
 const messageSchema: z.ZodMiniType<Message> = z.object({
   id: z.string(),

@@ -6,7 +6,7 @@ import type { LoggedCommit } from "@fieldwork/git/log";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Entries, State } from "@fieldwork/store/store";
 import { type Description, FINDING_KINDS, type FindingKind } from "@fieldwork/workspace/describe/description";
-import type { Evidence } from "@fieldwork/workspace/evidence";
+import type { CitedPassage } from "@fieldwork/workspace/evidence";
 
 /** One commit of a run: the unit that a reviewer keeps or drops. */
 export interface Finding extends Description {
@@ -17,7 +17,7 @@ export interface Finding extends Description {
   commit: LoggedCommit;
   /** Undefined for a commit that a person added to the branch. */
   dispatch?: string;
-  evidence: Evidence[];
+  evidence: CitedPassage[];
   /** Changed files that the difference says nothing about, such as code. */
   otherFiles: string[];
   difference: Difference;

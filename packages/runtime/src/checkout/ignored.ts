@@ -11,8 +11,8 @@ const MOST_READ = 2000;
 const depthOf = (path: string): number => path.split("/").length;
 
 /**
- * Sorts the files that a program made and that git ignores. Its `work` is the notes, and whatever `tookOver` from a file
- * that git has. The `rest` are by-products, each named by its topmost ignored folder.
+ * Splits the ignored files that a program made. `work` is notes, and files that `tookOver` a tracked file's text.
+ * `rest` is by-products, each named by its topmost ignored folder.
  */
 export async function sortIgnored(
   { run: { start } }: Dispatch,

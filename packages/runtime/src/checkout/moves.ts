@@ -25,7 +25,7 @@ const linesOf = (bytes: Buffer | undefined): Set<string> =>
 
 const lengthOf = (lines: readonly string[]): number => lines.reduce((sum, { length }) => sum + length, 0);
 
-/** Files share a stock line by chance, so it takes half of what one lost or of what the other gained. */
+/** A move needs half of the lost or the gained lines, since unrelated files share stock lines. */
 const isMove = (shared: number, lost: readonly string[], gained: readonly string[]): boolean =>
   shared > 0 && 2 * shared >= Math.min(lengthOf(lost), lengthOf(gained));
 

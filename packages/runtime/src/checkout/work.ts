@@ -13,8 +13,8 @@ import { watchFolders } from "@fieldwork/store/watch/file-events";
 import type { Dispatch } from "../dispatch.ts";
 import { namedFiles } from "../process/confine.ts";
 import { spawn } from "../spawn.ts";
-import { Harvest, type Refused, screen } from "./harvest.ts";
 import { sortIgnored } from "./ignored.ts";
+import { type Refused, SavedFiles, screen } from "./saved-files.ts";
 import { unreadableFiles } from "./unreadable.ts";
 
 /** Long enough for a program to finish writing a file. */
@@ -70,7 +70,7 @@ export async function workInCheckout(dispatch: Dispatch): Promise<string | undef
 }
 
 /** `first` is the tree that the program finds. */
-async function fill(dispatch: Dispatch, checkout: PrivateCheckout): Promise<{ first: string; harvest: Harvest }> {
+async function fill(dispatch: Dispatch, checkout: PrivateCheckout): Promise<{ first: string; harvest: SavedFiles }> {
   const { repository, start, settings } = dispatch.run;
   const lent = namedFiles(repository, start, dispatch.invocable.executable, settings.folder).filter(
     (path) => !repository.toGit(path).startsWith(".") && !/(?:^|\/)node_modules\//.test(path),
@@ -80,7 +80,7 @@ async function fill(dispatch: Dispatch, checkout: PrivateCheckout): Promise<{ fi
   const differing = lent.length > 0 ? await treeChanges(repository, start.head, first, lent) : [];
   return {
     first,
-    harvest: new Harvest(
+    harvest: new SavedFiles(
       dispatch,
       hidden,
       differing.map(({ path }) => path),

@@ -46,8 +46,8 @@ export class ChangeLog {
   }
 
   /**
-   * What was changed from `position` on, as far as the reader may see it, by the writes that
-   * count as news to it. One that left its sight counts as removed.
+   * The changes from `position` on that the reader may see, by the writes that pass the filter. A chunk that became
+   * unreadable counts as removed.
    */
   since(
     position: number,

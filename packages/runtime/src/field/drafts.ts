@@ -13,10 +13,10 @@ export const rightsToRead = (scopes: readonly string[]): Rights => ({
 });
 
 /**
- * Whether an edited file bears on a run whose dispatches have these rights: one of them may read it, before the edit or
- * after, or it is a rule that binds them. Any other draft is none of the run's business, and stays out of its commits.
+ * Whether an edited file belongs in a run's snapshot: a dispatch with these rights may read it before or after the
+ * edit, or it is a rule file.
  */
-export function bearsOn(
+export function isRelevantTo(
   readers: readonly Rights[],
   layout: Layout,
   states: readonly Field[],
@@ -39,7 +39,7 @@ function testOf(field: Field, layout: Layout, { canRead }: Access): (path: strin
     const placed = chunk ? [] : field.placedBy(record);
     if (placed.length > 0)
       return placed.some(({ placement }) => canRead(placement.chunk_id) && canRead(placement.scope_id));
-    // Only its folder can tell where a file belongs that cannot be read.
+    // An unparsable file is placed by its folder alone.
     return field.resolve(layout.locationOf(parentOf(path) ?? "") ?? "", "folder").some(canRead);
   };
 }

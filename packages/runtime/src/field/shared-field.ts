@@ -29,7 +29,7 @@ export interface WriteOptions {
   subject?: string;
   /** The author's own words for the commit, in place of a summary. */
   said?: { subject: string; why?: string };
-  /** Further rules for this write. A write that has them is an argument, which is no proposal and so never counts as rejected. */
+  /** Further checks. A write that has them passes arguments to a child, so it is not a proposal and is never skipped as rejected. */
   check?(transition: Transition): void;
   /** The engine made these files for it, and they bind nobody until a person approves them. So no boundary applies. */
   unbounded?: boolean;

@@ -88,7 +88,7 @@ export function stampOf({ root }: Repository, files: CodeFiles): string {
 
 export const identityOf = (files: CodeFiles): string => `sha256:${digest(Object.values(files), 16)}`;
 
-/** What would have to change for these invocables to behave otherwise. */
+/** A hash of these invocables' definitions and code, which changes when their behaviour can. */
 export function causeOf(repository: Repository, invocables: readonly Invocable[]): string {
   const parts = invocables.map((each) =>
     digest([each.builtIn || each.executable, each.timeoutMs, Object.values(codeOf(repository, each))], 16),

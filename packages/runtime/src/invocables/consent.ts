@@ -58,8 +58,8 @@ async function identityOf(
 }
 
 /**
- * Starting `watch` is consent to the programs as they are at that moment. It starts them again unasked, so it must
- * not start what has come since, say with the checkout of somebody's pull request.
+ * Starting `watch` approves the programs as they are now. It restarts them without asking, so it must refuse code that
+ * changed since, as after checking out a pull request.
  */
 export async function consentTo(
   repository: Repository,

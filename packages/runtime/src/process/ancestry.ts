@@ -38,7 +38,7 @@ export function requireOutsideRuns(repository: Repository, hint?: string): void 
   for (const mark of marks) {
     const [pid = "", run] = mark.split(".");
     if (!above.includes(pid)) continue;
-    // One that can be taken was left by an engine that died, and its number is now another process's.
+    // A lock that is not held was left by a dead engine, and its process id may have been reused.
     if (isHeld(join(folder, mark)))
       throw new FieldworkError(
         "POLICY_VIOLATION",

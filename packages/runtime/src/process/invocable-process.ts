@@ -141,7 +141,7 @@ export class InvocableProcess {
     });
     await this.drain();
     for (const { text } of rests) onText(text);
-    // It has been shown already.
+    // The log was relayed already, so it is not repeated with the failure.
     this.log = "";
   }
 
@@ -178,7 +178,7 @@ export class InvocableProcess {
 
   #signal(signal: NodeJS.Signals): void {
     const { pid } = this.#child;
-    // Once the group has been swept, its number may be somebody else's.
+    // After the group was killed, its id may have been reused.
     if (pid === undefined || this.gone.aborted) return;
     try {
       process.kill(process.platform === "win32" ? pid : -pid, signal);

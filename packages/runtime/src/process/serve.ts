@@ -32,7 +32,7 @@ export interface ProtocolTurn {
 }
 
 /** Is told of each request as it is read, and of its reply. */
-export interface Meter {
+export interface ProtocolObserver {
   asked(turn: ProtocolTurn): void;
   answered(turn: ProtocolTurn, reply: ProtocolReply, sent: boolean): void;
 }
@@ -43,7 +43,7 @@ const ID = /"id": ?([\d.]{1,20}|"[^"]{0,100}")/g;
 export async function serve(
   process: InvocableProcess,
   perform: (op: unknown, request: unknown) => Promise<object>,
-  meters: readonly Meter[],
+  meters: readonly ProtocolObserver[],
 ): Promise<void> {
   const { stdin, stdout } = process;
   if (!stdin) throw new Error("A process that speaks the protocol needs its input.");

@@ -1,6 +1,6 @@
 import { QUESTION } from "@fieldwork/core/builtins";
 import { tailOf } from "@fieldwork/core/record";
-import type { Sight } from "@fieldwork/operations/canvas/canvas";
+import type { StateChoice } from "@fieldwork/operations/canvas/canvas";
 import type { ReadChunk, ReadPlacement } from "@fieldwork/operations/canvas/reading";
 import type { LogEntry } from "@fieldwork/review/log/log";
 import type { JSX } from "preact";
@@ -22,7 +22,7 @@ const DIRECTED = new Map([
 
 interface Props {
   id: string;
-  sight: Sight;
+  sight: StateChoice;
   scopes: string[];
   colour: string | undefined;
   fold: { isFolded: boolean; toggle(): void } | undefined;

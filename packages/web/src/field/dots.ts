@@ -1,5 +1,5 @@
-import type { Sight } from "@fieldwork/operations/canvas/canvas";
-import type { Dot } from "@fieldwork/operations/canvas/picture";
+import type { StateChoice } from "@fieldwork/operations/canvas/canvas";
+import type { ChunkNode } from "@fieldwork/operations/canvas/graph-nodes";
 import { useRef } from "preact/hooks";
 import type { Dots } from "../graph/model.ts";
 import { type Loaded, useLoaded } from "../hooks.ts";
@@ -12,13 +12,13 @@ interface Known {
 }
 
 /** The chunks of a state. After the first picture, only what has changed is fetched. */
-export function useDots(sight: Sight): Loaded<Known> {
+export function useDots(sight: StateChoice): Loaded<Known> {
   const known = useRef<Known>({ dots: new Map(), unreadable: [] });
   const load = async (): Promise<Known> => {
     const old = known.current;
     const { version, whole, dots, removed, unreadable } = await read("picture", { ...sight, since: old.version });
     if (version === old.version) return old;
-    const merged = new Map<string, Dot>(whole ? [] : old.dots);
+    const merged = new Map<string, ChunkNode>(whole ? [] : old.dots);
     for (const id of removed) merged.delete(id);
     for (const dot of dots) merged.set(dot.id, dot);
     known.current = { version, dots: merged, unreadable };

@@ -1,4 +1,4 @@
-import type { Sight } from "@fieldwork/operations/canvas/canvas";
+import type { StateChoice } from "@fieldwork/operations/canvas/canvas";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";
@@ -25,7 +25,7 @@ export function FieldView({ query, runs, theme }: ViewProps): JSX.Element {
     (run) => isWaiting(run) || (run.status === "running" && run.commits > 0) || run.id === named,
   );
   const run = at || named === NO_RUN ? undefined : (named ?? pending[0]?.id);
-  const sight: Sight = { run, at };
+  const sight: StateChoice = { run, at };
 
   const { data: picture, error } = useDots(sight);
   const dots = picture?.dots ?? NO_DOTS;

@@ -1,5 +1,5 @@
 import { compareText } from "@fieldwork/core/chunk";
-import type { Dot } from "@fieldwork/operations/canvas/picture";
+import type { ChunkNode } from "@fieldwork/operations/canvas/graph-nodes";
 import type { Narrowed } from "@fieldwork/operations/canvas/reading";
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
@@ -133,11 +133,14 @@ export function SearchPanel({ dots, chunkTypes, scopes, further, text, members, 
 }
 
 /** The notes that people wrote come before what was proposed about them. */
-const byId = (dots: Dot[]): Dot[] =>
+const byId = (dots: ChunkNode[]): ChunkNode[] =>
   dots.toSorted((a, b) => Number(a.proposed ?? false) - Number(b.proposed ?? false) || compareText(a.id, b.id));
 
-function tensionsAmong(dots: Dots, members: ReadonlySet<string> | undefined): { from: Dot; to: Dot; why?: string }[] {
-  const found = new Map<string, { from: Dot; to: Dot; why?: string }>();
+function tensionsAmong(
+  dots: Dots,
+  members: ReadonlySet<string> | undefined,
+): { from: ChunkNode; to: ChunkNode; why?: string }[] {
+  const found = new Map<string, { from: ChunkNode; to: ChunkNode; why?: string }>();
   for (const from of dots.values())
     for (const { kind, scope, why } of from.ties) {
       const to = kind === "tension" ? dots.get(scope) : undefined;

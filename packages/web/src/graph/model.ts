@@ -1,7 +1,7 @@
 import { LAYERS, THINKING_FIELD, WHOLE } from "@fieldwork/core/builtins";
 import { compareText } from "@fieldwork/core/chunk";
 import { memo } from "@fieldwork/core/memo";
-import type { Dot } from "@fieldwork/operations/canvas/picture";
+import type { ChunkNode } from "@fieldwork/operations/canvas/graph-nodes";
 import { colourOfType } from "../colours.ts";
 
 export interface GraphNode {
@@ -33,15 +33,15 @@ export interface GraphModel {
   edges: GraphEdge[];
 }
 
-export type Dots = ReadonlyMap<string, Dot>;
+export type Dots = ReadonlyMap<string, ChunkNode>;
 
-export const isWhole = (dot: Dot | undefined): boolean =>
+export const isWhole = (dot: ChunkNode | undefined): boolean =>
   dot?.ties.some(({ scope, type }) => scope === WHOLE && type === "instance") === true;
 
 /** From the kind of scope that says most about a member to the kind that says least. */
 const RANK = { builtIn: 0, own: 1, layer: 2, container: 3, whole: 4 };
 
-function rankOf(scope: string, dot: Dot | undefined): number {
+function rankOf(scope: string, dot: ChunkNode | undefined): number {
   if (scope.startsWith("core/")) return LAYERS.includes(scope) ? RANK.layer : RANK.builtIn;
   if (isWhole(dot)) return RANK.whole;
   return !dot || dot.folder || dot.ties.some((tie) => tie.scope === THINKING_FIELD) ? RANK.container : RANK.own;

@@ -1,4 +1,4 @@
-import type { Catalogue } from "@fieldwork/safety/catalogue";
+import type { Catalogue } from "@fieldwork/safety/calibration/catalogue";
 import type { JSX } from "preact";
 import { Message } from "../components/notices.tsx";
 import { counted } from "../format.ts";

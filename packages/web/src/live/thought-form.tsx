@@ -1,4 +1,4 @@
-import type { AddedThought } from "@fieldwork/operations/canvas/acts";
+import type { AddedThought } from "@fieldwork/operations/canvas/actions";
 import type { Lanes } from "@fieldwork/operations/canvas/lanes";
 import type { Choices } from "@fieldwork/operations/canvas/overview";
 import type { JSX } from "preact";

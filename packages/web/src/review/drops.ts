@@ -1,4 +1,4 @@
-import type { Card } from "@fieldwork/operations/canvas/sheet";
+import type { Card } from "@fieldwork/operations/canvas/review-sheet";
 import { useLayoutEffect } from "preact/hooks";
 import { replaceQuery } from "../route.ts";
 

@@ -1,5 +1,5 @@
-import type { Passage } from "@fieldwork/operations/canvas/passages";
-import type { Card } from "@fieldwork/operations/canvas/sheet";
+import type { QuoteInContext } from "@fieldwork/operations/canvas/passages";
+import type { Card } from "@fieldwork/operations/canvas/review-sheet";
 import type { ComponentChildren, JSX } from "preact";
 import { colourOfKind } from "../colours.ts";
 import { ChangeList, rowsOf } from "./changes.tsx";
@@ -14,7 +14,7 @@ interface Props {
   children?: ComponentChildren;
 }
 
-function Quoted({ passage, link }: { passage: Passage; link: string | undefined }): JSX.Element {
+function Quoted({ passage, link }: { passage: QuoteInContext; link: string | undefined }): JSX.Element {
   const { id, title, file, quote, before, after, as } = passage;
   return (
     <figure>

@@ -1,10 +1,10 @@
-import type { Sheet } from "@fieldwork/operations/canvas/sheet";
+import type { ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import { render } from "preact-render-to-string";
 import { Finding } from "./finding.tsx";
 import { Cautions, Title } from "./summary.tsx";
 
 /** A review as one page that holds no script, and may load nothing. */
-export function reportPage(sheet: Sheet, styles: string): string {
+export function reportPage(sheet: ReviewSheet, styles: string): string {
   const page = (
     <html lang="en">
       <head>

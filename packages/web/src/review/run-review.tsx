@@ -1,4 +1,4 @@
-import type { Card, Sheet } from "@fieldwork/operations/canvas/sheet";
+import type { Card, ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
@@ -12,7 +12,7 @@ import { Cautions, Title } from "./summary.tsx";
 import { AcceptDialog, RejectDialog } from "./verdict-dialogs.tsx";
 
 interface Props {
-  sheet: Sheet;
+  sheet: ReviewSheet;
   query: URLSearchParams;
   /** The run has moved on since this was read. */
   isBehind: boolean;

@@ -1,8 +1,8 @@
-import type { Sheet } from "@fieldwork/operations/canvas/sheet";
+import type { ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import type { JSX } from "preact";
 import { Message } from "../components/notices.tsx";
 
-export function Title({ sheet: { id, summary, run, duration, model } }: { sheet: Sheet }): JSX.Element {
+export function Title({ sheet: { id, summary, run, duration, model } }: { sheet: ReviewSheet }): JSX.Element {
   return (
     <div>
       <h1>
@@ -15,7 +15,7 @@ export function Title({ sheet: { id, summary, run, duration, model } }: { sheet:
   );
 }
 
-export function Cautions({ sheet }: { sheet: Sheet }): JSX.Element {
+export function Cautions({ sheet }: { sheet: ReviewSheet }): JSX.Element {
   return (
     <>
       {sheet.cautions.map((text) => (

@@ -1,5 +1,5 @@
-import type { Verdict } from "@fieldwork/operations/canvas/acts";
-import type { Card, Sheet } from "@fieldwork/operations/canvas/sheet";
+import type { AcceptChoices } from "@fieldwork/operations/canvas/actions";
+import type { Card, ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
 import { Dialog } from "../components/dialog.tsx";
@@ -8,7 +8,7 @@ import { useAction } from "../hooks.ts";
 import { write } from "../requests.ts";
 
 interface AcceptProps {
-  sheet: Sheet;
+  sheet: ReviewSheet;
   kept: Card[];
   dropped: Card[];
   showAgain(): void;
@@ -21,7 +21,7 @@ export function AcceptDialog({ sheet, kept, dropped, showAgain, onClose, onAccep
   const { conflicts = [], notes = [], dropped: unfit = [] } = sheet.outlook ?? {};
   const leftOut = unfit.filter((each) => kept.some(({ number }) => number === each.number));
   const work = async (form: FormData): Promise<void> => {
-    const settle: Verdict["settle"] = {};
+    const settle: AcceptChoices["settle"] = {};
     for (const [path, side] of form) if (side === "mine" || side === "theirs") settle[path] = side;
     onAccepted(
       await write("accept", {

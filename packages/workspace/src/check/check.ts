@@ -4,7 +4,7 @@ import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { isCertain, validate } from "@fieldwork/core/validate";
 import { Repository } from "@fieldwork/git/repository";
 import { transitionBetween } from "@fieldwork/store/compare";
-import { CHANGE_GUARDS, type Change, type Inspection } from "../guards.ts";
+import { CHANGE_GUARDS, type CommitRange, type Inspection } from "../guards.ts";
 import { rangeEnds } from "../range.ts";
 import { commitNamed, inWorkspace, stateAt, type Workspace } from "../workspace.ts";
 import { brokenLinks } from "./broken-links.ts";
@@ -36,11 +36,11 @@ export async function check(workspace: Workspace, { staged, range, at }: CheckOp
 }
 
 /** Judges a change, whatever has become of `fieldwork.yaml` in the working tree. */
-export function checkChange(cwd: string, change: Change): Promise<Inspection> {
+export function checkChange(cwd: string, change: CommitRange): Promise<Inspection> {
   return orWithoutStore(cwd, change, () => inWorkspace(cwd, (workspace) => checkInWorkspace(workspace, change)));
 }
 
-async function checkInWorkspace(workspace: Workspace, change: Change): Promise<Inspection> {
+async function checkInWorkspace(workspace: Workspace, change: CommitRange): Promise<Inspection> {
   const { store, repository } = workspace;
   const listed = await listChange(repository, change, store.status.head);
   const sides = Promise.all([
@@ -61,7 +61,11 @@ async function checkInWorkspace(workspace: Workspace, change: Change): Promise<I
   return joined(await withHints(workspace, problems, change === "staged" ? undefined : change.to), inspections);
 }
 
-async function orWithoutStore(cwd: string, change: Change, attempt: () => Promise<Inspection>): Promise<Inspection> {
+async function orWithoutStore(
+  cwd: string,
+  change: CommitRange,
+  attempt: () => Promise<Inspection>,
+): Promise<Inspection> {
   try {
     return await attempt();
   } catch (error) {
@@ -97,7 +101,7 @@ function resultOf(problems: readonly Problem[]): Inspection {
   return { problems: problems.map(({ about: _, ...problem }) => problem), trips: [] };
 }
 
-async function changeOf(workspace: Workspace, range: string): Promise<Change> {
+async function changeOf(workspace: Workspace, range: string): Promise<CommitRange> {
   const [start, end] = rangeEnds(range);
   const [from, to] = await Promise.all([commitNamed(workspace, start), commitNamed(workspace, end)]);
   return { from: (await workspace.repository.mergeBase(from, to)) ?? from, to, base: from, name: range };

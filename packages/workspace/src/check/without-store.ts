@@ -10,9 +10,9 @@ import type { Repository } from "@fieldwork/git/repository";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { Layout } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
-import { CHANGE_GUARDS, type Change, type Listed } from "../guards.ts";
+import { CHANGE_GUARDS, type CommitRange, type ListedChanges } from "../guards.ts";
 
-export async function listChange(repository: Repository, change: Change, head?: string): Promise<Listed> {
+export async function listChange(repository: Repository, change: CommitRange, head?: string): Promise<ListedChanges> {
   if (change !== "staged") return { from: change.from, changes: await treeChanges(repository, change.from, change.to) };
   const from = head ?? (await repository.commitOf("HEAD"));
   return { from, changes: await stagedChanges(repository, from) };
@@ -25,14 +25,18 @@ type Reader = (roots: string[], wanted: (path: string) => unknown) => Promise<Ma
  * What a change breaks, read from git alone. The store needs a sound `fieldwork.yaml` on disk and on both sides, and
  * a change must be judged without one too: it may break that file, mend it, or be on another branch.
  */
-export async function problemsWithoutStore(repository: Repository, prefix: string, change: Change): Promise<Problem[]> {
+export async function problemsWithoutStore(
+  repository: Repository,
+  prefix: string,
+  change: CommitRange,
+): Promise<Problem[]> {
   const within = repository.within(prefix);
   const problems = await fieldProblems(repository, prefix, change);
   const listed = await listChange(within, change);
   return problems.concat(...(await CHANGE_GUARDS.collect((guard) => guard.changeProblems?.(within, change, listed))));
 }
 
-async function fieldProblems(repository: Repository, prefix: string, change: Change): Promise<Problem[]> {
+async function fieldProblems(repository: Repository, prefix: string, change: CommitRange): Promise<Problem[]> {
   const from = change === "staged" ? await repository.commitOf("HEAD") : change.from;
   const before = readerOf(repository, prefix, from);
   const after = readerOf(repository, prefix, change === "staged" ? change : change.to);

@@ -1,6 +1,6 @@
 import type { Placement } from "@fieldwork/core/chunk";
 import type { DriftFinding } from "@fieldwork/core/drift";
-import type { Evidence } from "../evidence.ts";
+import type { CitedPassage } from "../evidence.ts";
 
 /** In the order in which they deserve a reviewer's attention. */
 export const FINDING_KINDS = [
@@ -30,7 +30,7 @@ export interface Description {
   /** A question's id and text. */
   question?: { id: string; text: string };
   /** The chunks to show, where those are not just the two ends of `placement`. `file: undefined` shows one by its id. */
-  ends?: Evidence[];
+  ends?: CitedPassage[];
   /** The stale lines that it marks or mends. */
   drift?: DriftFinding[];
   /** The description is true only if this chunk has exactly this text. */

@@ -5,7 +5,7 @@ import { FieldworkError, type Problem } from "@fieldwork/core/errors";
 import { Repository } from "@fieldwork/git/repository";
 import { checkChange } from "../check/check.ts";
 import { problemsWithoutStore } from "../check/without-store.ts";
-import type { Change, Inspection } from "../guards.ts";
+import type { CommitRange, Inspection } from "../guards.ts";
 import { isAmong, type LeftBehind, leftBehind } from "./left-behind.ts";
 import { requireNothingPrivate } from "./private-push.ts";
 import { readPushes } from "./pushes.ts";
@@ -78,7 +78,7 @@ async function repositoryAt(cwd: string): Promise<Repository | undefined> {
 async function problemsIn(
   repository: Repository,
   configs: readonly string[],
-  change: Change,
+  change: CommitRange,
   wired: WireResults,
 ): Promise<Problem[]> {
   const found: Problem[] = [];

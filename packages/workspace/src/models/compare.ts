@@ -11,7 +11,6 @@ import type { MeteredModels } from "./metered-models.ts";
 import type { ModelContext } from "./settings.ts";
 import { type ModelChoice, withModels } from "./with-models.ts";
 
-export type { Comparison };
 export type Comparer = (a: string, b: string) => Promise<Comparison>;
 
 /** Compares statements by the sentinel's rules, with models that are open already, such as a run's. */

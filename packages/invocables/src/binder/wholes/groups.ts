@@ -4,7 +4,7 @@ export type Ties = ReadonlyMap<string, ReadonlySet<string>>;
 const MOST_MEMBERS = 9;
 /** The share of a group's pairs that must be tied. */
 const DENSITY = 0.6;
-/** A chunk with more ties than this is an index. It is near everything, and belongs to nothing in particular. */
+/** A chunk with more ties than this is an index page, and joins no group. */
 const HUB = 40;
 
 export function tiesOf(pairs: Iterable<readonly [string, string]>): Ties {

@@ -6,12 +6,12 @@ import { capFor, rounded, strongest } from "../../field/findings.ts";
 import type { Pass, Reading } from "../../field/reading.ts";
 import { isA, listed, offer, shortHash, slugOf } from "../../field/structures.ts";
 import { type Note, pairKey, topicOf } from "../../notes/note.ts";
+import type { ClosePairs } from "./close-pairs.ts";
 import { denseGroups, grown, pairsIn, type Ties, tiesInto, tiesOf, tiesWithin } from "./groups.ts";
-import type { Kinship } from "./kinship.ts";
 import { commonSubject } from "./subject.ts";
 
 /** A note or a whole, with every note that lies in it. */
-interface Holon {
+interface Part {
   id: string;
   label: string;
   notes: Note[];
@@ -32,7 +32,7 @@ const memberOf = (whole: string, id: string, why?: string): DeclaredChunk => ({
   placements: [{ scope_id: whole, type: "instance", kind: "member", why }],
 });
 
-/** One reading's climb, from notes to wholes to wholes of wholes. */
+/** Builds one reading's wholes, level by level. */
 class Composition {
   readonly #reading: Reading;
   readonly #index: TermIndex<Note>;
@@ -41,7 +41,7 @@ class Composition {
   readonly #bindings: Pair[];
   readonly #noteTies: Ties;
 
-  constructor(reading: Reading, { index, close }: Kinship) {
+  constructor(reading: Reading, { index, close }: ClosePairs) {
     this.#reading = reading;
     this.#index = index;
     for (const chunk of reading.chunks().filter((each) => isA(each, WHOLE_TYPE))) {
@@ -61,7 +61,7 @@ class Composition {
 
   async climb(): Promise<void> {
     const notes = this.#reading.notes.filter(({ retired }) => !retired);
-    let level = notes.map((note): Holon => ({ id: note.id, label: topicOf(note) || note.label, notes: [note] }));
+    let level = notes.map((note): Part => ({ id: note.id, label: topicOf(note) || note.label, notes: [note] }));
     for (let height = 0; height < MOST_LEVELS && level.length > 1; height++) {
       const close = height > 0 ? await this.#bind(level) : [];
       level = await this.#compose(level, height === 0 ? this.#noteTies : tiesOf([...this.#bindings, ...close]), height);
@@ -69,9 +69,9 @@ class Composition {
   }
 
   /** The wholes over one level: those that are there, with any newcomers, and new ones among the rest. */
-  async #compose(level: Holon[], ties: Ties, height: number): Promise<Holon[]> {
+  async #compose(level: Part[], ties: Ties, height: number): Promise<Part[]> {
     const byId = new Map(level.map((holon) => [holon.id, holon]));
-    const partsOf = (ids: string[]): Holon[] => ids.flatMap((id) => byId.get(id) ?? []);
+    const partsOf = (ids: string[]): Part[] => ids.flatMap((id) => byId.get(id) ?? []);
     const over = (): [string, string[]][] =>
       [...this.#members].filter(([, ids]) => ids.some((id) => byId.has(id))).sort();
     const taken = new Set(over().flatMap(([, ids]) => ids));
@@ -85,7 +85,7 @@ class Composition {
         ids.push(id);
       }
     }
-    // Links alone are a shape that people have made and can see. A whole needs a binding in it.
+    // A whole needs a binding among its members, since people can already see a group that they linked themselves.
     const room = capFor(byId.size, 1) - over().length;
     for (const group of denseGroups(ties, this.#bindings, free).slice(0, Math.max(room, 0)))
       await this.#found(partsOf(group), tiesWithin(ties, group), height);
@@ -96,7 +96,7 @@ class Composition {
     }));
   }
 
-  async #found(parts: Holon[], tied: number, height: number): Promise<void> {
+  async #found(parts: Part[], tied: number, height: number): Promise<void> {
     const { field } = this.#reading;
     const ids = parts.map(({ id }) => id);
     const subject = commonSubject(
@@ -125,7 +125,7 @@ class Composition {
   }
 
   /** Binds the wholes whose notes are tied across, or that speak of the same things. Gives all the close pairs. */
-  async #bind(wholes: Holon[]): Promise<Pair[]> {
+  async #bind(wholes: Part[]): Promise<Pair[]> {
     const index = this.#index;
     const vectors = new Map(wholes.map((whole) => [whole, centreOf(whole.notes.map((note) => index.vectorOf(note)))]));
     const bonds = wholes.flatMap((a, at) =>
@@ -167,7 +167,7 @@ class Composition {
 }
 
 /** The binder's pass upward. A whole has a title and members, and no text: its members say what there is to say. */
-export function composing(kinship: Kinship): Pass {
+export function composing(kinship: ClosePairs): Pass {
   let composed: { notes: Note[]; shape: string } | undefined;
   return async (reading: Reading): Promise<void> => {
     const { notes, field } = reading;

@@ -1,6 +1,6 @@
 import type { Word } from "@fieldwork/text/terms";
 import { wordSet } from "@fieldwork/text/words";
-import { align, DETERMINERS, isNarrower, type Side } from "../alignment.ts";
+import { type AlignedClaim, align, DETERMINERS, isNarrower } from "../alignment.ts";
 import { placingIn } from "../topics.ts";
 import { type Detector, differInFigures } from "./clash.ts";
 import { isCapability } from "./opposite.ts";
@@ -15,7 +15,7 @@ interface Slot {
 }
 
 /** The first place after the subject where a claim names a choice that the other does not. */
-function slotOf({ claim, own }: Side): Slot | undefined {
+function slotOf({ claim, own }: AlignedClaim): Slot | undefined {
   const words = claim.words.filter(({ lower }) => !DETERMINERS.has(lower));
   for (const [at, opener] of words.entries()) {
     const isSetting = opener.lower === "to" && /^(?:set|defaults?|go(?:es)?)$/.test(words[at - 1]?.lower ?? "");

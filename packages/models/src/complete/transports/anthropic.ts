@@ -1,11 +1,11 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import type { Transport } from "../transport.ts";
-import { type Api, apiTransport } from "./api.ts";
+import { apiTransport, type ProviderApi } from "./api.ts";
 
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
   const token = env.ANTHROPIC_AUTH_TOKEN?.trim() || undefined;
   const key = env.ANTHROPIC_API_KEY?.trim();
-  const api: Api = {
+  const api: ProviderApi = {
     token,
     prefix: "ANTHROPIC",
     defaultUrl: "https://api.anthropic.com",

@@ -19,7 +19,7 @@ const pricedBody = z.object({ usage: z.object({ cost: z.number().nonnegative() }
 const count = z.int().nonnegative();
 const countedTokens = z.object({ input: count.positive(), output: count });
 
-export interface Api {
+export interface ProviderApi {
   /** The prefix of its variables, as in `OPENAI_API_KEY` and `OPENAI_BASE_URL`. */
   prefix: string;
   defaultUrl: string;
@@ -58,7 +58,7 @@ function retryAfterMs(headers: Record<string, string> = {}): number | undefined 
   ].find(Number.isFinite);
 }
 
-function failureOf(error: unknown, { prefix }: Api, { origin }: URL): TransportFailure {
+function failureOf(error: unknown, { prefix }: ProviderApi, { origin }: URL): TransportFailure {
   const check = `Check that the server is running, and ${prefix}_BASE_URL.`;
   if (!APICallError.isInstance(error))
     return new TransportFailure("busy", `${origin} gave no usable reply: ${messageOf(error)}`, check);
@@ -72,7 +72,7 @@ function failureOf(error: unknown, { prefix }: Api, { origin }: URL): TransportF
 
 async function generate(
   model: LanguageModelV3,
-  api: Api,
+  api: ProviderApi,
   call: CompletionCall,
   without: ReadonlySet<OptionalParameter>,
   signal: AbortSignal,
@@ -117,7 +117,7 @@ function refusedParameter(
 }
 
 /** An HTTP API, through its AI SDK provider. */
-export function apiTransport(api: Api, env: NodeJS.ProcessEnv): Transport {
+export function apiTransport(api: ProviderApi, env: NodeJS.ProcessEnv): Transport {
   const { prefix, defaultUrl } = api;
   const baseURL = env[`${prefix}_BASE_URL`]?.trim() || defaultUrl;
   const apiKey = api.token ?? env[`${prefix}_API_KEY`]?.trim() ?? "";

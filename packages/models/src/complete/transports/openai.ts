@@ -1,9 +1,9 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { Transport } from "../transport.ts";
-import { type Api, apiTransport } from "./api.ts";
+import { apiTransport, type ProviderApi } from "./api.ts";
 
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
-  const api: Api = {
+  const api: ProviderApi = {
     prefix: "OPENAI",
     defaultUrl: "https://api.openai.com/v1",
     // Strict mode refuses most schemas, such as any with an optional key.

@@ -1,5 +1,5 @@
-import { forget } from "@fieldwork/policy/guidelines";
-import { agentNamed } from "@fieldwork/policy/rulebook";
+import { forget } from "@fieldwork/policy/rulebook/guidelines";
+import { agentNamed } from "@fieldwork/policy/rulebook/rulebook";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";

@@ -1,5 +1,5 @@
-import { type Answer, answerHook } from "@fieldwork/agents/connection/hook";
-import type { AgentName } from "@fieldwork/agents/setup/agents";
+import { answerHook, type HookAnswer } from "@fieldwork/agents/hooks/answer";
+import type { AgentName } from "@fieldwork/agents/setup/agent-files";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import { LIMITS } from "@fieldwork/core/limits";
 import { readInput } from "@fieldwork/workspace/input";
@@ -8,7 +8,7 @@ import type { Person } from "../../person.ts";
 import { agent, workspace } from "./options.ts";
 
 /** Nothing here ever says "allow", which would pass over the agent's own questions to its user. */
-function replyOf(agent: AgentName, { event, context, notice, deny, ask, stop }: Answer): object {
+function replyOf(agent: AgentName, { event, context, notice, deny, ask, stop }: HookAnswer): object {
   if (agent === "cursor")
     return deny
       ? { permission: "deny", user_message: deny, agent_message: deny }

@@ -1,6 +1,6 @@
-import { Connection } from "@fieldwork/agents/connection/connection";
-import { whyUnguarded } from "@fieldwork/agents/connection/safeguards";
-import { folderOf } from "@fieldwork/agents/setup/place";
+import { whyUnguarded } from "@fieldwork/agents/hooks/safeguards";
+import { Connection } from "@fieldwork/agents/mcp/connection";
+import { folderOf } from "@fieldwork/agents/setup/paths";
 import type { RunEvent } from "@fieldwork/runtime/live-run";
 import { noticeOf } from "@fieldwork/runtime/run";
 import { inWorkspace } from "@fieldwork/workspace/workspace";

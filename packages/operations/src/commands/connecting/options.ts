@@ -1,4 +1,4 @@
-import { AGENT_NAMES } from "@fieldwork/governance/agents/coding-agents";
+import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import { choice, option, required } from "../../parameters.ts";
 
 export const agent = required(choice("<agent>", "the coding agent", AGENT_NAMES));

@@ -1,4 +1,4 @@
-import { prime } from "@fieldwork/agents/connection/prime";
+import { prime } from "@fieldwork/agents/briefing/prime";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument, count, list, option } from "../../parameters.ts";

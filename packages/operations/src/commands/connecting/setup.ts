@@ -1,4 +1,4 @@
-import { AGENTS } from "@fieldwork/agents/setup/agents";
+import { AGENTS } from "@fieldwork/agents/setup/agent-files";
 import { setup } from "@fieldwork/agents/setup/setup";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { Outcome, operation } from "../../operation.ts";

@@ -1,7 +1,7 @@
 import type { Placement } from "@fieldwork/core/chunk";
 import { plural } from "@fieldwork/core/plural";
 import { shellWord } from "@fieldwork/core/shell";
-import { type Shown, show } from "@fieldwork/workspace/queries";
+import { type ShownChunk, show } from "@fieldwork/workspace/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";
@@ -26,7 +26,7 @@ function render({
   related,
   instances,
   intersections,
-}: Shown): string {
+}: ShownChunk): string {
   const list = (title: string, listed: Placement[], end: "chunk_id" | "scope_id"): string | false =>
     listed.length > 0 &&
     lines(

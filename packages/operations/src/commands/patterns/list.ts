@@ -1,11 +1,12 @@
-import { type Listed, listPatterns, recordInWords } from "@fieldwork/patterns/listing";
+import { recordInWords } from "@fieldwork/governance/patterns/record";
+import { type ListedPattern, listPatterns } from "@fieldwork/patterns/listing";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { option } from "../../parameters.ts";
 import { dueNotice, STARTING, shortened } from "../../render/patterns.ts";
 import { bold, dim, lines, paragraphs, yellow } from "../../render/terminal.ts";
 
-function renderListed({ name, description, status, agents, record }: Listed): string {
+function renderListed({ name, description, status, agents, record }: ListedPattern): string {
   const marks = [
     bold(name),
     status !== "active" && yellow(status),

@@ -1,5 +1,5 @@
+import { recordInWords } from "@fieldwork/governance/patterns/record";
 import { appraise } from "@fieldwork/patterns/appraise";
-import { recordInWords } from "@fieldwork/patterns/listing";
 import { operation } from "../../operation.ts";
 import { argument, choice, option, required } from "../../parameters.ts";
 import type { Person } from "../../person.ts";

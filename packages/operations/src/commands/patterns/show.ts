@@ -1,5 +1,6 @@
 import { plural } from "@fieldwork/core/plural";
-import { recordInWords, type ShownPattern, showPattern } from "@fieldwork/patterns/listing";
+import { recordInWords } from "@fieldwork/governance/patterns/record";
+import { type ShownPattern, showPattern } from "@fieldwork/patterns/listing";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";

@@ -1,6 +1,6 @@
 import { FieldworkError } from "@fieldwork/core/errors";
 import { shellWord } from "@fieldwork/core/shell";
-import { type ApproveOptions, approve } from "@fieldwork/policy/approve";
+import { type ApproveOptions, approve } from "@fieldwork/policy/proposals/approve";
 import { accept } from "@fieldwork/review/accept";
 import { inAnyCheckout, inCheckout } from "@fieldwork/workspace/workspace";
 import { Outcome, operation } from "../../operation.ts";

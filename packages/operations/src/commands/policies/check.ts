@@ -1,4 +1,4 @@
-import { checkPolicy, reviewPolicies } from "@fieldwork/policy/review";
+import { checkPolicy, reviewPolicies } from "@fieldwork/policy/proposals/examine";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";

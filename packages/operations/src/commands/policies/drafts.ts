@@ -1,4 +1,4 @@
-import type { PolicyDraft } from "@fieldwork/policy/draft";
+import type { PolicyDraft } from "@fieldwork/policy/proposals/draft";
 import { type InputOf, list, option } from "../../parameters.ts";
 import { textOrInput } from "../input.ts";
 

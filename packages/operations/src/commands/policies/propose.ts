@@ -1,6 +1,6 @@
 import { basename } from "node:path";
-import { proposePolicy } from "@fieldwork/policy/propose";
-import { draftFile } from "@fieldwork/policy/review";
+import { draftFile } from "@fieldwork/policy/proposals/examine";
+import { proposePolicy } from "@fieldwork/policy/proposals/propose";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";

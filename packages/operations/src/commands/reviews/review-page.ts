@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { FieldworkError, messageOf } from "@fieldwork/core/errors";
 import type { Review } from "@fieldwork/review/review";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { reviewSheet } from "../../canvas/sheet.ts";
+import { reviewSheet } from "../../canvas/review-sheet.ts";
 import { Outcome } from "../../operation.ts";
 import type { Person } from "../../person.ts";
 

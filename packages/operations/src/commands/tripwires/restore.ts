@@ -1,4 +1,4 @@
-import { restore } from "@fieldwork/safety/restore";
+import { restore } from "@fieldwork/safety/live/restore";
 import { operation } from "../../operation.ts";
 import { argument, flag } from "../../parameters.ts";
 import { lines, paragraphs, yellow } from "../../render/terminal.ts";

@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { answer, answerBy } from "@fieldwork/safety/investigation";
+import { answer, answerBy } from "@fieldwork/safety/resolution/investigation";
 import { operation } from "../../operation.ts";
 import { argument, option } from "../../parameters.ts";
 import type { Person } from "../../person.ts";

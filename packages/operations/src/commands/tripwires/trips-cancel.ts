@@ -1,4 +1,4 @@
-import { cancel } from "@fieldwork/safety/investigation";
+import { cancel } from "@fieldwork/safety/resolution/investigation";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";

@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core/errors";
-import { discharge } from "@fieldwork/safety/discharge";
+import { discharge } from "@fieldwork/safety/resolution/discharge";
 import { operation } from "../../operation.ts";
 import { argument, flag, option } from "../../parameters.ts";
 import type { Person } from "../../person.ts";

@@ -1,4 +1,4 @@
-import { dismiss } from "@fieldwork/safety/acts";
+import { dismiss } from "@fieldwork/safety/resolution/record-step";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";

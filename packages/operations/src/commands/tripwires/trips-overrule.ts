@@ -1,4 +1,4 @@
-import { overrule } from "@fieldwork/safety/acts";
+import { overrule } from "@fieldwork/safety/resolution/record-step";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument, option } from "../../parameters.ts";

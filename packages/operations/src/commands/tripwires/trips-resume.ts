@@ -1,4 +1,4 @@
-import { resume } from "@fieldwork/safety/investigation";
+import { resume } from "@fieldwork/safety/resolution/investigation";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";
 import type { Person } from "../../person.ts";

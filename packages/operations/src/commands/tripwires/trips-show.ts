@@ -1,4 +1,4 @@
-import { tripInFull } from "@fieldwork/safety/list";
+import { tripInFull } from "@fieldwork/safety/trips/list";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";

@@ -1,5 +1,5 @@
 import { plural } from "@fieldwork/core/plural";
-import { trips } from "@fieldwork/safety/list";
+import { trips } from "@fieldwork/safety/trips/list";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { dim, lines, paragraphs } from "../../render/terminal.ts";

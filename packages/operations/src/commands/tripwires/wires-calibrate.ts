@@ -1,4 +1,4 @@
-import { catalogue } from "@fieldwork/safety/catalogue";
+import { catalogue } from "@fieldwork/safety/calibration/catalogue";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { renderCatalogue } from "../../render/wires.ts";

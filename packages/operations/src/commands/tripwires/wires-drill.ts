@@ -1,4 +1,4 @@
-import { drill } from "@fieldwork/safety/drill";
+import { drill } from "@fieldwork/safety/calibration/drill";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";

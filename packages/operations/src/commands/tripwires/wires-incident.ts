@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { depositIncident } from "@fieldwork/safety/incident";
+import { depositIncident } from "@fieldwork/safety/calibration/incident";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { argument, option } from "../../parameters.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { plural } from "@fieldwork/core/plural";
-import { replay } from "@fieldwork/safety/replay";
+import { replay } from "@fieldwork/safety/calibration/replay";
 import { operation } from "../../operation.ts";
 import { argument } from "../../parameters.ts";
 import type { Person } from "../../person.ts";

@@ -1,0 +1,101 @@
+import { existsSync, lstatSync } from "node:fs";
+import { join } from "node:path";
+import {
+  type CheckoutState,
+  changesSince,
+  OPAQUE_FOLDER,
+  readCheckoutState,
+  type StateChange,
+} from "@fieldwork/git/backup/checkout-state";
+import { operationUnderWay } from "@fieldwork/git/checkout/commit";
+import { filesIfSmall } from "@fieldwork/git/disk";
+import type { Repository } from "@fieldwork/git/repository";
+import { type Safeguard, safeguardsOf } from "./safeguards.ts";
+
+/** An ignored folder with more entries than this holds what a tool has built or fetched, and would be slow to look into. */
+const MOST_ENTRIES = 199;
+
+/** One checkout before or after an agent's command. */
+export interface CheckoutSnapshot {
+  top: string;
+  survey: CheckoutState;
+  /** The files in small ignored folders, each with its size and time. */
+  tucked: [string, string][];
+  safeguards: Safeguard[];
+  /** The length of `HEAD`'s reflog. */
+  moves: number;
+  /** Git is half way through a merge, a rebase or the like. */
+  merging: boolean;
+}
+
+/** When a command began, and the checkouts that it may change as they were then. */
+export interface CommandStart {
+  at: number;
+  cwd: string;
+  looks: CheckoutSnapshot[];
+}
+
+function filesOf(top: string, folder: string): [string, string][] {
+  const files = filesIfSmall(top, folder, MOST_ENTRIES, (each) => existsSync(join(top, each, ".git"))) ?? [];
+  try {
+    return files.map((path) => {
+      const { size, mtimeMs } = lstatSync(join(top, path));
+      return [path, `${size}@${mtimeMs}`];
+    });
+  } catch {
+    // A build is rewriting it, or it is another user's.
+    return [];
+  }
+}
+
+export async function snapshotOf(checkout: Repository): Promise<CheckoutSnapshot> {
+  const { top, git } = checkout;
+  const [seen, safeguards, { stdout }] = await Promise.all([
+    readCheckoutState(checkout),
+    safeguardsOf(checkout),
+    git.attempt(["rev-list", "--walk-reflogs", "--count", "HEAD", "--"]),
+  ]);
+  const ignored = new Set(seen.ignored);
+  const folders = seen.file.filter(([path, version]) => version === OPAQUE_FOLDER && ignored.has(path));
+  return {
+    top,
+    survey: seen,
+    safeguards,
+    moves: Number(stdout),
+    merging: operationUnderWay(checkout) !== undefined,
+    tucked: folders.flatMap(([path]) => filesOf(top, path)),
+  };
+}
+
+/** How a worktree looked when git had just made it. */
+export async function snapshotAsCreated(checkout: Repository): Promise<CheckoutSnapshot> {
+  const now = await snapshotOf(checkout);
+  // A sparse one lacks most of its files.
+  const file = now.survey.staged.filter(([path]) => existsSync(join(now.top, path)));
+  return { ...now, tucked: [], survey: { ...now.survey, file, ignored: [] } };
+}
+
+export interface CommandEffects {
+  before: CheckoutSnapshot;
+  after: CheckoutSnapshot;
+  changes: StateChange[];
+  /** The files of safeguards that are no longer in place. */
+  disarmed: string[];
+}
+
+/** Undefined if the command changed nothing, as most do not. */
+export async function effectsSince(
+  checkout: Repository,
+  before: CheckoutSnapshot,
+): Promise<CommandEffects | undefined> {
+  const after = await snapshotOf(checkout);
+  const [old, fresh] = [new Map(before.tucked), new Map(after.tucked)];
+  const tucked = [...new Set([...old.keys(), ...fresh.keys()])]
+    .map((name): StateChange => ({ kind: "file", name, before: old.get(name), after: fresh.get(name) }))
+    // A folder that has grown past the limit, or is no longer ignored, has not lost its files.
+    .filter(({ name, before, after }) => before !== after && (after || !existsSync(join(checkout.top, name))));
+  const changes = [...(await changesSince(checkout, before.survey, after.survey)), ...tucked];
+  const standing = new Set(after.safeguards.map(String));
+  const disarmed = [...new Set(before.safeguards.flatMap((each) => (standing.has(String(each)) ? [] : each[0])))];
+  return changes.length + disarmed.length > 0 ? { before, after, changes, disarmed } : undefined;
+}

@@ -1,0 +1,52 @@
+import { findRuns } from "@fieldwork/ledger/find-runs";
+import { reportPath } from "@fieldwork/ledger/names";
+import type { Decision } from "@fieldwork/tripwires/confidence";
+import type { TripEntry } from "@fieldwork/tripwires/records";
+import type { Trip } from "@fieldwork/tripwires/trip";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { readTripLedger } from "./ledger.ts";
+import { nextSteps } from "./next-steps.ts";
+import { requireTrip, showTrip } from "./trip.ts";
+import { type Watched, watched } from "./watched.ts";
+
+export interface Trips {
+  /** Newest first. `counts` says whether one lowers this clone's confidence. */
+  trips: (Trip & { counts: boolean })[];
+  confidence: number;
+  watching: Watched;
+}
+
+export async function trips({ repository }: Workspace): Promise<Trips> {
+  const [{ registry: standing }, watching] = await Promise.all([readTripLedger(repository), watched(repository)]);
+  const inForce = new Set(standing.inForce);
+  const shown = standing.trips.map((state) => ({ ...showTrip(state), counts: inForce.has(state.report) }));
+  return { trips: shown.reverse(), confidence: standing.confidence, watching };
+}
+
+export interface ShownTrip {
+  trip: Trip;
+  /** The report, as it was written. */
+  text: string;
+  entries: TripEntry[];
+  /** The decisions of runs that it changed. */
+  decisions: (Decision & { run: string })[];
+  next: string[];
+}
+
+export async function tripInFull({ repository }: Workspace, typed: string): Promise<ShownTrip> {
+  const [{ registry: standing, files }, runs] = await Promise.all([readTripLedger(repository), findRuns(repository)]);
+  const state = requireTrip(standing, typed);
+  const { trip } = state.report;
+  const decisions = runs.flatMap(({ record: { run, decisions = [] } }) =>
+    decisions
+      .filter(({ factors }) => factors.some((factor) => factor.trip === trip))
+      .map((decision) => ({ run, ...decision })),
+  );
+  return {
+    trip: showTrip(state),
+    text: files.get(reportPath(trip)) ?? "",
+    entries: state.entries,
+    decisions,
+    next: nextSteps(state),
+  };
+}
