@@ -106,6 +106,8 @@ describe("a program in a private checkout", () => {
   ])("keeps its checkout when git cannot take everything: %s", (script) => {
     const repo = workspace(FILES);
     repo.env.TMPDIR = scratch();
+    // `doctor` passes over the checkouts of a process that is still alive.
+    repo.cold = true;
     repo.git("update-index", "--add", "--cacheinfo", `160000,${repo.git("rev-parse", "HEAD")},src/module`);
     repo.git("commit", "-qm", "Add a submodule");
     const { notices, dispatches } = exec(repo, 1, script, "--path", "src");

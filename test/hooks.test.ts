@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { Repository } from "@fieldwork/git/repository";
+import { hookStatus } from "@fieldwork/workspace/hooks/status";
 import { describe, expect, test } from "vitest";
-import { Repository } from "../packages/git/src/repository.ts";
-import { hookStatus } from "../packages/workspace/src/hooks/status.ts";
 import { BIN, PROJECT, repository, Sandbox, scratch, workspace } from "./support/sandbox.ts";
 
 const GOOD = { "fields/notes/a.md": "A note.\n" };

@@ -1,6 +1,6 @@
 // Whatever becomes of the index's bytes, what is served is git's.
 import { readFileSync, writeFileSync } from "node:fs";
-import { KEY } from "@fieldwork/core/record";
+import { KEY } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git/repository";
 import { openDatabase } from "@fieldwork/git/sqlite";
 import { IndexDamage } from "@fieldwork/store/index/damage";

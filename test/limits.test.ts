@@ -1,7 +1,7 @@
 import { readFileSync, truncateSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
-import { LIMITS } from "@fieldwork/core/limits";
+import { LIMITS } from "@fieldwork/core";
 import { expect, it, onTestFinished } from "vitest";
 import { eventually, serve } from "./support/canvas.ts";
 import { Capped } from "./support/capped.ts";

@@ -1,9 +1,9 @@
+import { isPathAmong } from "@fieldwork/governance/policy/rules";
+import { policyFrom } from "@fieldwork/policy/rulebook/files";
+import { FOUNDING } from "@fieldwork/policy/rulebook/starter";
+import { parseFile } from "@fieldwork/store/format/parse";
+import { Layout } from "@fieldwork/store/layout";
 import { expect, it } from "vitest";
-import { isPathAmong } from "../packages/governance/src/policy/rules.ts";
-import { policyFrom } from "../packages/policy/src/rulebook/files.ts";
-import { FOUNDING } from "../packages/policy/src/rulebook/starter.ts";
-import { parseFile } from "../packages/store/src/format/parse.ts";
-import { Layout } from "../packages/store/src/layout.ts";
 import { inForce } from "./support/agents.ts";
 import { workspace } from "./support/sandbox.ts";
 

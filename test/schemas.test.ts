@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseConfig } from "@fieldwork/store/config";
+import { parseFile } from "@fieldwork/store/format/parse";
+import { Layout } from "@fieldwork/store/layout";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { parseConfig } from "../packages/store/src/config.ts";
-import { parseFile } from "../packages/store/src/format/parse.ts";
-import { Layout } from "../packages/store/src/layout.ts";
 import { PROJECT, scratch, workspace } from "./support/sandbox.ts";
 
 const SHIPPED = join(PROJECT, "schemas");

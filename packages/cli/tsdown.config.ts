@@ -27,7 +27,7 @@ const shared: UserConfig = {
 /** Each folder of the invocables package that has a `main.ts` is a built-in invocable of that name. */
 const builtIns = Object.fromEntries(
   readdirSync("../invocables/src")
-    .map((name) => [`invocables/${name}`, `../invocables/src/${name}/main.ts`] as const)
+    .map((name) => [`invocables/${name}`, `../invocables/dist/${name}/main.js`] as const)
     .filter(([, main]) => existsSync(main)),
 );
 
@@ -50,7 +50,7 @@ export default defineConfig([
   },
   // The canvas, as the static files that `fieldwork ui` serves.
   {
-    entry: { app: "../web/src/main.tsx" },
+    entry: { app: "../web/dist/main.js" },
     outDir: "dist/web",
     platform: "browser",
     target: "es2022",
@@ -59,10 +59,17 @@ export default defineConfig([
     report: false,
     minify: true,
     checks: shared.checks,
-    deps: { alwaysBundle: [/./], onlyBundle: false },
+    // The page uses no part of core that imports these.
+    deps: { alwaysBundle: [/^(?!node:)/], neverBundle: [/^node:/], onlyBundle: false },
     copy: [{ from: "../web/static/*", to: "dist/web" }],
     plugins: [notices("NOTICES-web.txt")],
   },
   // The client's types name zod's, which are bundled with them.
-  { ...shared, entry: { client: "../client/src/client.ts" }, minify: false, dts: { eager: true } },
+  { ...shared, entry: { client: "../client/dist/client.js" }, minify: false },
+  {
+    ...shared,
+    entry: { client: "../client/dist/client.d.ts" },
+    minify: false,
+    dts: { dtsInput: true, sourcemap: false },
+  },
 ]);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { fs, tmpdir } from "zx";
 import { BIN, output } from "../project.ts";
 import { Corpus } from "./corpus/notes.ts";

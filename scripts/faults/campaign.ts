@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { CASES, isCaseKind } from "./cases.ts";
 import { Dice } from "./dice.ts";
 import type { Site } from "./site.ts";

@@ -1,6 +1,6 @@
 // What must hold after any fault. Only git and the file system are asked, never the product.
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { isDraft } from "./acts.ts";
 import type { Site } from "./site.ts";
 

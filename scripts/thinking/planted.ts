@@ -1,4 +1,4 @@
-import { shuffler } from "../../packages/invocables/src/emergence/chance.ts";
+import { shuffler } from "@fieldwork/invocables/emergence/chance";
 
 export type Shuffle = "texts" | "links" | "words";
 

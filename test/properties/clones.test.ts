@@ -1,9 +1,5 @@
 import { deepStrictEqual } from "node:assert";
-import { Field } from "@fieldwork/core/field";
-import { Overlay } from "@fieldwork/core/overlay";
-import { NO_RECORDS } from "@fieldwork/core/record";
-import { fullView, intersect } from "@fieldwork/core/scope";
-import { validate } from "@fieldwork/core/validate";
+import { Field, fullView, intersect, NO_RECORDS, Overlay, validate } from "@fieldwork/core";
 import { accept } from "@fieldwork/review/accept";
 import { reject } from "@fieldwork/review/reject";
 import { perform } from "@fieldwork/runtime/execute";

@@ -1,8 +1,5 @@
 import { deepStrictEqual } from "node:assert";
-import { placementKey } from "@fieldwork/core/chunk";
-import { Field } from "@fieldwork/core/field";
-import { Overlay } from "@fieldwork/core/overlay";
-import { NO_RECORDS } from "@fieldwork/core/record";
+import { Field, NO_RECORDS, Overlay, placementKey } from "@fieldwork/core";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { shapeDifference } from "@fieldwork/workspace/diff/shape";
 import fc from "fast-check";

@@ -1,8 +1,4 @@
-import { Field } from "@fieldwork/core/field";
-import { Overlay } from "@fieldwork/core/overlay";
-import { NO_RECORDS } from "@fieldwork/core/record";
-import { fullView, intersect } from "@fieldwork/core/scope";
-import { validate } from "@fieldwork/core/validate";
+import { Field, fullView, intersect, NO_RECORDS, Overlay, validate } from "@fieldwork/core";
 import { writeWorkingFiles } from "@fieldwork/git/checkout/files";
 import { parseFile } from "@fieldwork/store/format/parse";
 import { search } from "@fieldwork/store/index/search";

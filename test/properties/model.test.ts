@@ -1,8 +1,5 @@
 import { deepStrictEqual } from "node:assert";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { fullView, intersect } from "@fieldwork/core/scope";
-import { Transition } from "@fieldwork/core/transition";
+import { type Field, FieldworkError, fullView, intersect, Transition } from "@fieldwork/core";
 import { search } from "@fieldwork/store/index/search";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { planMove } from "@fieldwork/store/plan/move";

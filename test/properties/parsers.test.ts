@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { cases, slowCases } from "../support/properties.ts";

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Lines } from "@fieldwork/core/lines";
+import { Lines } from "@fieldwork/core";
 import { checkoutStatus } from "@fieldwork/git/checkout/files";
 import { readLog } from "@fieldwork/git/log";
 import { readObjects } from "@fieldwork/git/objects";

@@ -1,10 +1,4 @@
-import { Field } from "@fieldwork/core/field";
-import { Overlay } from "@fieldwork/core/overlay";
-import { NO_RECORDS } from "@fieldwork/core/record";
-import { holdersOf, lastPosition } from "@fieldwork/core/roster";
-import { Transition } from "@fieldwork/core/transition";
-import { validate } from "@fieldwork/core/validate";
-import { Walk } from "@fieldwork/core/walk";
+import { Field, holdersOf, lastPosition, NO_RECORDS, Overlay, Transition, validate, Walk } from "@fieldwork/core";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { cases } from "../support/properties.ts";

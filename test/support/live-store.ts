@@ -1,5 +1,4 @@
-import { Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import { Transition, Walk } from "@fieldwork/core";
 import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout/files";
 import { Repository } from "@fieldwork/git/repository";
 import { wireFeatures } from "@fieldwork/operations/wiring";

@@ -1,6 +1,6 @@
 import { personsPart } from "@fieldwork/agents/hooks/persons-commands";
 import { setBlock, setJson, setTomlServer } from "@fieldwork/agents/setup/edits";
-import { redact, secretsIn } from "@fieldwork/core/secrets";
+import { redact, secretsIn } from "@fieldwork/core";
 import { passagesOf } from "@fieldwork/governance/patterns/passages";
 import { readPattern } from "@fieldwork/governance/patterns/pattern";
 import { hintsFor } from "@fieldwork/governance/patterns/structure";
@@ -25,9 +25,7 @@ import { splitDocument, withDefinitions } from "@fieldwork/store/format/split";
 import { editChunk } from "@fieldwork/store/format/write";
 import { queryTerms } from "@fieldwork/store/index/search-terms";
 import { Layout } from "@fieldwork/store/layout";
-import { quantitiesOf } from "@fieldwork/text/quantities";
-import { sentencesOf } from "@fieldwork/text/sentences";
-import { statementOf } from "@fieldwork/text/statement";
+import { quantitiesOf, sentencesOf, statementOf } from "@fieldwork/text";
 import { isFailure } from "@fieldwork/tripwires/loops";
 
 const NOTE = `---

@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { FieldworkError, LIMITS } from "@fieldwork/core";
 
 /** Counts the requests that wait for their answer, and refuses those that come faster than they can be served. */
 export function backlog(): <T>(serve: () => Promise<T>) => Promise<T> {

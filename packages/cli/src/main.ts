@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { onNotice } from "@fieldwork/core/notices";
+import { onNotice } from "@fieldwork/core";
 import { wireFeatures } from "@fieldwork/operations/wiring";
 import { runProgram } from "./program.ts";
 import { print } from "./terminal/output.ts";

@@ -1,5 +1,4 @@
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
-import { isTooDeep, LIMITS, MiB, TOO_DEEP } from "@fieldwork/core/limits";
+import { asFieldworkError, FieldworkError, isTooDeep, LIMITS, MiB, TOO_DEEP } from "@fieldwork/core";
 import type { McpSession } from "@fieldwork/operations/person";
 import { inputSchema, parseInput } from "@fieldwork/operations/schema";
 import { LINES } from "@fieldwork/operations/table";

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { withoutCredentials } from "@fieldwork/core/urls";
+import { FieldworkError, withoutCredentials } from "@fieldwork/core";
 import type { Performable } from "@fieldwork/operations/operation";
 import type { Person } from "@fieldwork/operations/person";
 import { type LoadCommand, TABLE } from "@fieldwork/operations/table";

@@ -1,8 +1,17 @@
 import type { Readable, Writable } from "node:stream";
-import type { Chunk, ScopeResult } from "@fieldwork/core/chunk";
-import { type ErrorCode, FieldworkError } from "@fieldwork/core/errors";
-import { Lines } from "@fieldwork/core/lines";
-import type { ApplyResult, Declaration, Message, OpName, Request, Results } from "@fieldwork/core/protocol";
+import {
+  type ApplyResult,
+  type Chunk,
+  type Declaration,
+  type ErrorCode,
+  FieldworkError,
+  Lines,
+  type Message,
+  type OpName,
+  type Request,
+  type Results,
+  type ScopeResult,
+} from "@fieldwork/core";
 
 export type * from "@fieldwork/core/chunk";
 export type {

@@ -21,48 +21,46 @@ export interface Rights {
 
 /** A dispatch's rights in one state of the field. */
 export class Access {
-  readonly #field: Field;
-  readonly #rights: Rights;
   #readable = new Map<string, boolean>();
 
-  constructor(field: Field, rights: Rights) {
-    this.#field = field;
-    this.#rights = rights;
-  }
+  constructor(
+    private readonly field: Field,
+    private readonly rights: Rights,
+  ) {}
 
   readonly canRead = (id: string): boolean =>
-    memo(this.#readable, id, () => this.isOpenType(id) || this.reads(this.#field.lineage(id)));
+    memo(this.#readable, id, () => this.isOpenType(id) || this.reads(this.field.lineage(id)));
 
   /** Whether a chunk that reaches these scopes may be read. */
   reads(reached: ReadonlySet<string>): boolean {
-    return this.#covers(this.#rights.read, reached) && !this.#rights.hides?.(reached, this.#isOwn(reached));
+    return this.#covers(this.rights.read, reached) && !this.rights.hides?.(reached, this.#isOwn(reached));
   }
 
   isOpenType(id: string): boolean {
-    return this.#field.isBuiltin(id) || this.#rights.types.has(id);
+    return this.field.isBuiltin(id) || this.rights.types.has(id);
   }
 
   canWrite(id: string): boolean {
-    const file = this.#field.file(id);
+    const file = this.field.file(id);
     if (!file || file.chunk.origin === "builtin" || isEngineRecord(file.path)) return false;
-    return this.canRead(id) && this.#covers(this.#rights.write, this.#field.lineage(id));
+    return this.canRead(id) && this.#covers(this.rights.write, this.field.lineage(id));
   }
 
   /** Whether the dispatch may add instances to this scope. */
   canAddInstances(id: string): boolean {
-    return this.#rights.own.has(id) || this.canWrite(id);
+    return this.rights.own.has(id) || this.canWrite(id);
   }
 
   countReadable(): number {
-    const { own, read, hides } = this.#rights;
+    const { own, read, hides } = this.rights;
     // Unless a policy hides some, every instance of a readable scope is readable too.
-    const opensAll = (scope: string): boolean => !hides && this.reads(this.#field.lineage(scope));
-    return countWithin(this.#field, new Set([...own, ...(read[0] ?? [])]), this.canRead, opensAll);
+    const opensAll = (scope: string): boolean => !hides && this.reads(this.field.lineage(scope));
+    return countWithin(this.field, new Set([...own, ...(read[0] ?? [])]), this.canRead, opensAll);
   }
 
   /** Moves this cache of rights to a later state, in which only the `created` chunks have changed their types. */
   carriedTo(field: Field, created: Iterable<string>): Access {
-    const next = new Access(field, this.#rights);
+    const next = new Access(field, this.rights);
     [next.#readable, this.#readable] = [this.#readable, next.#readable];
     for (const id of created) next.#readable.delete(id);
     return next;
@@ -73,7 +71,7 @@ export class Access {
   }
 
   #isOwn(reached: ReadonlySet<string>): boolean {
-    for (const scope of reached) if (this.#rights.own.has(scope)) return true;
+    for (const scope of reached) if (this.rights.own.has(scope)) return true;
     return false;
   }
 }

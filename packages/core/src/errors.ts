@@ -32,14 +32,13 @@ export interface ErrorContext extends Partial<Position> {
 
 /** The one error shape: what happened, where, and what to do about it. */
 export class FieldworkError extends Error {
-  readonly code: ErrorCode;
-  readonly context: ErrorContext;
-
-  constructor(code: ErrorCode, message: string, context: ErrorContext = {}) {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly context: ErrorContext = {},
+  ) {
     super(message, { cause: context.cause });
     this.name = "FieldworkError";
-    this.code = code;
-    this.context = context;
   }
 }
 

@@ -27,13 +27,10 @@ class LookupCache {
  * while it is in use: after a write, make a new `Field` or call `successor`.
  */
 export class Field {
-  readonly records: Records;
   #cache = new LookupCache();
   readonly #resolved = new Map<string, string[]>();
 
-  constructor(records: Records) {
-    this.records = records;
-  }
+  constructor(readonly records: Records) {}
 
   /**
    * Returns the field after a write, which `advance` applies to these same records. The new field inherits every cached

@@ -21,7 +21,6 @@ const BULK = 16;
  * tree, a revision, a run or a trial write depends on what it changes, not on the size of the field.
  */
 export class Overlay implements Records {
-  readonly base: Records;
   /** Everything that differs from the base, including folders that appeared or vanished. */
   readonly changed = new Map<string, Entry | null>();
   /** A log of every entry applied, from which derived indexes catch up. */
@@ -31,8 +30,10 @@ export class Overlay implements Records {
   /** For each key, how many of the files that the base lists under it are replaced here. */
   readonly #shadowed = new Map<string, number>();
 
-  constructor(base: Records, changes?: EntryChanges) {
-    this.base = base;
+  constructor(
+    readonly base: Records,
+    changes?: EntryChanges,
+  ) {
     this.size = base.size;
     if (changes) this.apply(changes);
   }

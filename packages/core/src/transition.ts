@@ -27,7 +27,6 @@ export interface Difference {
 
 /** One state becoming another. Everything here costs what the change touches, not what the field holds. */
 export class Transition {
-  readonly before: Field;
   readonly after: Field;
   /** The files that differ, with the folders that came or went. */
   readonly paths: readonly string[];
@@ -35,9 +34,11 @@ export class Transition {
   readonly touched: Set<string>;
   #difference: Difference | undefined;
 
-  constructor(before: Field, changes: EntryChanges) {
+  constructor(
+    readonly before: Field,
+    changes: EntryChanges,
+  ) {
     const overlay = new Overlay(before.records, changes);
-    this.before = before;
     this.after = new Field(overlay);
     this.paths = [...overlay.changed.keys()];
     this.touched = new Set(this.paths);

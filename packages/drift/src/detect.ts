@@ -1,8 +1,4 @@
-import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
-import { LIMITS } from "@fieldwork/core/limits";
-import { memo } from "@fieldwork/core/memo";
-import { oneLine } from "@fieldwork/core/one-line";
-import { sha256 } from "@fieldwork/core/sha256";
+import { type DriftFinding, type DriftReport, LIMITS, memo, oneLine, sha256 } from "@fieldwork/core";
 import type { DriftContext, DriftDetector, SpanEdit, Suspicion } from "./detector.ts";
 import { staleCommands } from "./detectors/commands.ts";
 import { staleCopies } from "./detectors/copies.ts";

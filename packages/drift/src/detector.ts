@@ -1,4 +1,4 @@
-import type { DriftEvidence, DriftKind } from "@fieldwork/core/drift";
+import type { DriftEvidence, DriftKind } from "@fieldwork/core";
 import { type Document, type Line, wordsIn } from "./documents/document.ts";
 import type { History } from "./history/history.ts";
 import type { CodeSearch } from "./tree/code.ts";

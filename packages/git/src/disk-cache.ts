@@ -7,17 +7,19 @@ import type { Repository } from "./repository.ts";
 /** A JSON file under the git directory that caches an answer which is slow to work out from git. */
 export class DiskCache<T> {
   readonly #file: string;
-  readonly #schema: z.ZodMiniType<T>;
 
-  constructor({ localDir, prefix }: Repository, name: string, schema: z.ZodMiniType<T>) {
+  constructor(
+    { localDir, prefix }: Repository,
+    name: string,
+    private readonly schema: z.ZodMiniType<T>,
+  ) {
     this.#file = join(localDir, `${name}-${encodeURIComponent(prefix)}.json`);
-    this.#schema = schema;
   }
 
   /** Nothing, if the file is missing or damaged. */
   read(): T | undefined {
     try {
-      return z.safeParse(this.#schema, JSON.parse(readFileSync(this.#file, "utf8"))).data;
+      return z.safeParse(this.schema, JSON.parse(readFileSync(this.#file, "utf8"))).data;
     } catch {
       return undefined;
     }

@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, type SpawnSyncReturns, spawn, spawnSync } from "node:child_process";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 
 /** A hook's environment names its own repository and index. Ours are found from the folder instead. */
 const LOCATION_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w+_PATHSPECS)$/;
@@ -50,12 +50,9 @@ export class GitKilled extends FieldworkError {
 
 /** System git, run in one folder. Arguments never pass through a shell. */
 export class Git {
-  readonly cwd: string;
   readonly #env = predictableEnv();
 
-  constructor(cwd: string) {
-    this.cwd = cwd;
-  }
+  constructor(readonly cwd: string) {}
 
   spawn(args: readonly string[], { env, detached }: GitOptions = {}): ChildProcessWithoutNullStreams {
     const child = spawn("git", args, { cwd: this.cwd, env: { ...this.#env, ...env }, detached, windowsHide: true });

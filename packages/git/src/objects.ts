@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { LIMITS } from "@fieldwork/core/limits";
+import { LIMITS } from "@fieldwork/core";
 import { gitFailure } from "./git.ts";
 import type { Repository } from "./repository.ts";
 

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { withoutCredentials } from "@fieldwork/core/urls";
+import { FieldworkError, withoutCredentials } from "@fieldwork/core";
 import { textIn } from "./disk.ts";
 import type { GitResult } from "./git.ts";
 import { moveRefs, refsUnder } from "./refs/refs.ts";
@@ -43,7 +42,6 @@ export const isFieldworkBranch = (branch: string): boolean => branch.startsWith(
  * refspecs, and so that a `git fetch` of the user's cannot erase what we knew.
  */
 export class Remote {
-  readonly name: string;
   /** The ref prefix under which the remote's branches are fetched. */
   readonly fetched: string;
   /** The ref prefix that records the remote's branches after the last successful exchange. */
@@ -52,18 +50,17 @@ export class Remote {
   readonly replaced: string;
   /** Its branches as it last listed them. A tracking ref is no proof of what it has: the branch may have been rewritten. */
   listed: BranchTips = new Map();
-  readonly #repository: Repository;
-  readonly #timeoutMs: number | undefined;
 
   /** With a time limit, git asks nobody for a password. That is for a request which the person did not type. */
-  constructor(repository: Repository, name: string, timeoutMs?: number) {
+  constructor(
+    private readonly repository: Repository,
+    readonly name: string,
+    private readonly timeoutMs?: number,
+  ) {
     const segment = name.replaceAll("/", "%2F");
-    this.name = name;
     this.fetched = `refs/fieldwork/fetched/${segment}`;
     this.synced = `refs/fieldwork/synced/${segment}`;
     this.replaced = `refs/fieldwork/replaced/${segment}`;
-    this.#repository = repository;
-    this.#timeoutMs = timeoutMs;
   }
 
   static async names(repository: Repository): Promise<string[]> {
@@ -93,7 +90,7 @@ export class Remote {
       ["remote", "get-url", "--push", "--", this.name],
       ["config", `remote.${this.name}.url`],
     ];
-    return Promise.all(queries.map(async (args) => (await this.#repository.git.attempt(args)).stdout.trim()));
+    return Promise.all(queries.map(async (args) => (await this.repository.git.attempt(args)).stdout.trim()));
   }
 
   async list(): Promise<RemoteListing> {
@@ -111,7 +108,7 @@ export class Remote {
 
   /** Fetches our branches and these others, and returns where they all are. */
   async fetch({ branches }: RemoteListing, others: readonly string[]): Promise<BranchTips> {
-    const repository = this.#repository;
+    const repository = this.repository;
     const before = await refsUnder(repository, this.fetched);
     const isWanted = (branch: string): boolean =>
       branches.has(branch) && (isFieldworkBranch(branch) || others.includes(branch));
@@ -132,19 +129,19 @@ export class Remote {
 
   /** Fetches just these branches of a listing, and returns where they are, which may be further on. */
   async take(listed: BranchTips): Promise<BranchTips> {
-    const before = await refsUnder(this.#repository, this.fetched);
+    const before = await refsUnder(this.repository, this.fetched);
     const moved = [...listed].flatMap(([branch, id]) => (before.get(branch) === id ? [] : branch));
     if (moved.length === 0) return listed;
     await this.#fetch(moved.every(isFieldworkBranch) ? ["--no-filter"] : [], moved);
-    return new Map([...(await refsUnder(this.#repository, this.fetched))].filter(([branch]) => listed.has(branch)));
+    return new Map([...(await refsUnder(this.repository, this.fetched))].filter(([branch]) => listed.has(branch)));
   }
 
   /** In a shallow clone, fetches older commits until `isEnough` or until there are no more. */
   async deepenUntil(isEnough: () => Promise<boolean>): Promise<void> {
-    const boundary = (): string => textIn(join(this.#repository.commonDir, "shallow"));
+    const boundary = (): string => textIn(join(this.repository.commonDir, "shallow"));
     for (let depth = 8, last = ""; boundary() !== "" && boundary() !== last && !(await isEnough()); depth *= 4) {
       last = boundary();
-      const others = [...(await refsUnder(this.#repository, this.fetched)).keys()].filter(
+      const others = [...(await refsUnder(this.repository, this.fetched)).keys()].filter(
         (name) => !isFieldworkBranch(name),
       );
       await this.#fetch([`--deepen=${depth}`], ["fieldwork/*", ...others]);
@@ -178,9 +175,9 @@ export class Remote {
   }
 
   async remember(branches: BranchTips): Promise<void> {
-    const before = await refsUnder(this.#repository, this.synced);
+    const before = await refsUnder(this.repository, this.synced);
     await moveRefs(
-      this.#repository,
+      this.repository,
       [...branches].map(([branch, id]) => ({
         ref: `${this.synced}/${branch}`,
         from: before.get(branch),
@@ -195,9 +192,9 @@ export class Remote {
   }
 
   #attempt(args: string[]): Promise<GitResult> {
-    const timeoutMs = this.#timeoutMs;
+    const timeoutMs = this.timeoutMs;
     const env = process.stdin.isTTY && !timeoutMs ? {} : { GIT_TERMINAL_PROMPT: "0" };
-    return this.#repository.git.attempt(args, { env, timeoutMs, detached: timeoutMs !== undefined });
+    return this.repository.git.attempt(args, { env, timeoutMs, detached: timeoutMs !== undefined });
   }
 
   async #run(args: string[]): Promise<string> {

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
 import { Git } from "./git.ts";
 
 /**
@@ -13,10 +12,6 @@ const FULL_BYTES = 1024 * 1024;
 /** A git repository, seen from the workspace inside it. Git runs at the top; our own paths start at the workspace. */
 export class Repository {
   readonly git: Git;
-  /** The top of the checkout. */
-  readonly top: string;
-  /** The workspace's path from the top, with a closing slash unless it is empty. */
-  readonly prefix: string;
   /** The workspace's folder on disk. */
   readonly root: string;
   /** Our files for this checkout, under its git directory. */
@@ -25,18 +20,19 @@ export class Repository {
   readonly sharedDir: string;
   /** Holds the intent of a transaction on this checkout while that is under way. */
   readonly intentDir: string;
-  readonly gitDir: string;
-  readonly commonDir: string;
   /** Whether something lasting has been done through this object, so that its command cannot simply start again. */
   hasWritten = false;
 
-  private constructor(top: string, prefix: string, gitDir: string, commonDir: string) {
+  private constructor(
+    /** The top of the checkout. */
+    readonly top: string,
+    /** The workspace's path from the top, with a closing slash unless it is empty. */
+    readonly prefix: string,
+    readonly gitDir: string,
+    readonly commonDir: string,
+  ) {
     this.git = new Git(top);
-    this.top = top;
-    this.prefix = prefix;
     this.root = resolve(top, prefix);
-    this.gitDir = gitDir;
-    this.commonDir = commonDir;
     this.localDir = join(gitDir, "fieldwork");
     this.sharedDir = join(commonDir, "fieldwork");
     this.intentDir = join(this.localDir, "unfinished");

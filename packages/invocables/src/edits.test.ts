@@ -1,7 +1,6 @@
 import { crc32 } from "node:zlib";
 import type { Chunk } from "@fieldwork/client";
-import { Meanings } from "@fieldwork/text/similarity/meanings";
-import { termsOf } from "@fieldwork/text/terms";
+import { Meanings, termsOf } from "@fieldwork/text";
 import { describe, expect, test } from "vitest";
 import { findBindings } from "./binder/bindings.ts";
 import { ClosePairs } from "./binder/wholes/close-pairs.ts";

@@ -1,5 +1,4 @@
-import { digest } from "@fieldwork/core/fingerprint";
-import { memo } from "@fieldwork/core/memo";
+import { digest, memo } from "@fieldwork/core";
 import { DiskCache } from "@fieldwork/git/disk-cache";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { readLog } from "@fieldwork/git/log";

@@ -1,4 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { reached } from "@fieldwork/git/steps";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";

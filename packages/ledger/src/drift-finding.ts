@@ -1,4 +1,4 @@
-import { DRIFT_KINDS, type DriftFinding } from "@fieldwork/core/drift";
+import { DRIFT_KINDS, type DriftFinding } from "@fieldwork/core";
 import * as z from "zod/mini";
 
 /** A finding as a run's record or a marker holds it. Either may have come from another clone. */

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { refsOf } from "@fieldwork/git/refs/private-refs";
 import type { Repository } from "@fieldwork/git/repository";
 import { missingAmong } from "@fieldwork/git/writer/gc";

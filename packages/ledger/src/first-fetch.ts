@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { replaceFile } from "@fieldwork/git/disk";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";

@@ -1,4 +1,4 @@
-import { inert } from "@fieldwork/core/inert";
+import { inert } from "@fieldwork/core";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
 import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

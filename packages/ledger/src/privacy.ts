@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import { journalledRuns } from "@fieldwork/git/leftovers";
 import { treeChanges } from "@fieldwork/git/objects";

@@ -1,6 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
-import { memo } from "@fieldwork/core/memo";
+import { asFieldworkError, compareText, FieldworkError, memo } from "@fieldwork/core";
 import { DiskCache } from "@fieldwork/git/disk-cache";
 import { GitKilled } from "@fieldwork/git/git";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";

@@ -1,6 +1,4 @@
-import { inert } from "@fieldwork/core/inert";
-import { memo } from "@fieldwork/core/memo";
-import { firstOf } from "@fieldwork/core/plural";
+import { firstOf, inert, memo } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { type ChainedCommit, importChain } from "@fieldwork/git/writer/importer";
 import { arrivalsIn, type RunAtTip } from "./arrivals.ts";

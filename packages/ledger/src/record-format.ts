@@ -1,4 +1,4 @@
-import { oneLine } from "@fieldwork/core/one-line";
+import { oneLine } from "@fieldwork/core";
 import { randomName } from "@fieldwork/git/random-name";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { FormatError } from "@fieldwork/store/format/text";

@@ -1,6 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { MiB } from "@fieldwork/core/limits";
-import { redact } from "@fieldwork/core/secrets";
+import { FieldworkError, MiB, redact } from "@fieldwork/core";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { FormatError } from "@fieldwork/store/format/text";
 import { writeChunk } from "@fieldwork/store/format/write";

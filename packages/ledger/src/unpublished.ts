@@ -1,5 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
-import { plural } from "@fieldwork/core/plural";
+import { memo, plural } from "@fieldwork/core";
 import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import { commitsOnlyIn } from "@fieldwork/git/refs/refs";
 import { isFieldworkBranch, Remote } from "@fieldwork/git/remote";

@@ -1,4 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
+import { compareText } from "@fieldwork/core";
 import { findIdentity } from "@fieldwork/git/checkout/commit";
 import { appendToLedger, type LedgerAddition, readLedger } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";

@@ -58,8 +58,8 @@ test("keeps what several processes write at once", async () => {
   cache.get("start");
   const writers = ["a", "b", "c"];
   const write = (name: string): string => `
-    import { Cache } from "@fieldwork/models/cache";
-    const cache = new Cache(${JSON.stringify(file)});
+    import { ModelCache } from "@fieldwork/models/cache";
+    const cache = new ModelCache(${JSON.stringify(file)});
     for (let i = 0; i < 100; i++) cache.set("${name}" + i, Float32Array.of(i));`;
   await Promise.all(writers.map((name) => startScript(write(name)).ended));
   const keys = writers.flatMap((name) => Array.from({ length: 100 }, (_, index) => name + index));

@@ -29,14 +29,11 @@ function checksumOf(key: string, value: Uint8Array): string {
 
 /** Stores numbers or text by key, shared between processes. It never throws: any failure is a cache miss. */
 export class ModelCache {
-  private readonly file: string;
   private connection: Connection | undefined;
   private restingUntil = 0;
   private rebuilt = false;
 
-  constructor(file: string) {
-    this.file = file;
-  }
+  constructor(readonly file: string) {}
 
   get(key: string): Float32Array | undefined {
     const bytes = this.read(key);

@@ -1,8 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Judgement } from "@fieldwork/core/protocol";
-import { dot } from "@fieldwork/core/vector";
+import { dot, type Judgement } from "@fieldwork/core";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { ModelCache } from "./cache.ts";
 import { CATALOG } from "./catalog.ts";

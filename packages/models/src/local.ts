@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { cpus } from "node:os";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { contentKey, ModelCache } from "./cache.ts";
 import type { Ability, Catalog, ModelPaths, PinnedModel } from "./catalog.ts";
 import { findInFolder, findOrFetch } from "./hub/weights.ts";
@@ -27,15 +27,14 @@ export class LocalBackend {
   private readonly closing = new AbortController();
   private readonly pool = new ThreadPool();
   private readonly inFlight = new Map<string, Promise<Float32Array>>();
-  private readonly options: ModelOptions;
-  private readonly catalog: Catalog;
   private readonly cache: ModelCache;
   private readonly find: (model: PinnedModel) => Promise<ModelPaths>;
   private readonly searches: Promise<ModelPaths>[] = [];
 
-  constructor(options: ModelOptions, catalog: Catalog) {
-    this.options = options;
-    this.catalog = catalog;
+  constructor(
+    readonly options: ModelOptions,
+    readonly catalog: Catalog,
+  ) {
     this.cache = new ModelCache(options.cacheFile);
     setMaxListeners(0, this.closing.signal);
     const search = { ...options, cache: this.cache, signal: this.closing.signal };

@@ -1,4 +1,4 @@
-import type { Judgement } from "@fieldwork/core/protocol";
+import type { Judgement } from "@fieldwork/core";
 
 export type ModelEvent =
   | { type: "download"; model: string; received: number; total: number }

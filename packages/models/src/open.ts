@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { FieldworkError, messageOf } from "@fieldwork/core";
 import { type Ability, CATALOG, type Catalog } from "./catalog.ts";
 import { embedLexically } from "./lexical/embed.ts";
 import { judgeLexically } from "./lexical/judge.ts";

@@ -1,6 +1,4 @@
-import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
-import { LIMITS } from "@fieldwork/core/limits";
-import { memo } from "@fieldwork/core/memo";
+import { type DriftFinding, type DriftReport, LIMITS, memo } from "@fieldwork/core";
 import { runOnIndex } from "@fieldwork/git/checkout/commit";
 import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout/files";
 import { setFlags } from "@fieldwork/git/checkout/index-flags";

@@ -1,6 +1,4 @@
-import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
-import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { type DriftFinding, type DriftReport, FieldworkError, RESERVED_FIELDS } from "@fieldwork/core";
 import { OFFLINE } from "@fieldwork/git/history/partial-clone";
 import { Repository } from "@fieldwork/git/repository";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";

@@ -1,7 +1,6 @@
 import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git/repository";
 import { FOUNDING } from "@fieldwork/policy/rulebook/starter";
 import { PROSE } from "@fieldwork/store/layout";

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { ProtocolHandler, RunExtension } from "@fieldwork/runtime/extension";
 import { inputSchema } from "./schema.ts";
 import { LINES } from "./table.ts";

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import * as z from "zod";
 import type { Parameter, Shape } from "./parameters.ts";
 

@@ -1,4 +1,4 @@
-import type { OpName } from "@fieldwork/core/protocol";
+import type { OpName } from "@fieldwork/core";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { CALLS } from "./canvas/calls.ts";
 import type { CanvasPage } from "./canvas/page.ts";

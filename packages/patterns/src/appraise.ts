@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { redact } from "@fieldwork/core/secrets";
+import { FieldworkError, redact } from "@fieldwork/core";
 import { type TrackRecord, trackRecordOf } from "@fieldwork/governance/patterns/record";
 import { quoted, systemPrompt } from "@fieldwork/governance/policy/prompt";
 import { termsOf } from "@fieldwork/governance/policy/terms";

@@ -1,4 +1,4 @@
-import { TOP } from "@fieldwork/core/errors";
+import { TOP } from "@fieldwork/core";
 import { readFlexiargs } from "@fieldwork/governance/patterns/flexiarg";
 import {
   lineOf,

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { type Pattern, patternFile, patternId } from "@fieldwork/governance/patterns/pattern";
 import { breachesOf } from "@fieldwork/governance/policy/conflicts";
 import { systemPrompt } from "@fieldwork/governance/policy/prompt";

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { type Pattern, patternFile, patternId } from "@fieldwork/governance/patterns/pattern";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";

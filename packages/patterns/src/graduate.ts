@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { lineOf, type Pattern, patternFile, patternId, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { dueFor, GRADUATES_FROM, groupGraduates, recordInWords } from "@fieldwork/governance/patterns/record";
 import { quoted } from "@fieldwork/governance/policy/prompt";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { type FileCopy, readCapped } from "@fieldwork/git/checkout/files";
 import { PatternMatcher } from "@fieldwork/governance/patterns/matcher";
 import { patternFile } from "@fieldwork/governance/patterns/pattern";

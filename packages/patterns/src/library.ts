@@ -1,6 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { FieldworkError, type Problem, refusal } from "@fieldwork/core/errors";
-import { KEY, lastSegment, type Records } from "@fieldwork/core/record";
+import { compareText, FieldworkError, KEY, lastSegment, type Problem, type Records, refusal } from "@fieldwork/core";
 import { type Pattern, patternFile, readPattern } from "@fieldwork/governance/patterns/pattern";
 
 export interface Library {

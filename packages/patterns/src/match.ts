@@ -68,21 +68,19 @@ function pollerFor(repository: Repository): ChangePoller {
 
 /** Matches instructions one after another with the model kept warm, and reads the library again when it has changed. */
 export class Matching {
-  readonly #cwd: string;
-  readonly #options: MatchOptions;
   #models: MeteredModels | undefined;
   #poller: ChangePoller | undefined;
   #ready: { finder: PatternFinder; query: MatchQuery; asker: MatchRequester } | undefined;
 
-  constructor(cwd: string, options: MatchOptions) {
-    this.#cwd = cwd;
-    this.#options = options;
-  }
+  constructor(
+    private readonly cwd: string,
+    private readonly options: MatchOptions,
+  ) {}
 
   /** Loads the library and starts polling it for changes. Invalid options throw here, before the first match. */
   async follow(): Promise<void> {
     this.#poller?.close();
-    this.#poller = pollerFor(await Repository.find(this.#cwd));
+    this.#poller = pollerFor(await Repository.find(this.cwd));
     this.#ready = undefined;
     this.#ready = await this.#read();
   }
@@ -102,8 +100,8 @@ export class Matching {
   }
 
   #read(): Promise<{ finder: PatternFinder; query: MatchQuery; asker: MatchRequester }> {
-    const options = this.#options;
-    return inWorkspace(this.#cwd, async (workspace) => {
+    const options = this.options;
+    return inWorkspace(this.cwd, async (workspace) => {
       const { repository, store } = workspace;
       this.#models ??= unrecordedModels(workspace, options).models;
       // Warm the model on its own thread while the library is read. A failure resurfaces on the first real call.

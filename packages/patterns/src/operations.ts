@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Request, Results } from "@fieldwork/core/protocol";
+import { FieldworkError, type Request, type Results } from "@fieldwork/core";
 import { isRegular, readObjects, treeChanges } from "@fieldwork/git/objects";
 import { type Pattern, patternFile } from "@fieldwork/governance/patterns/pattern";
 import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms";

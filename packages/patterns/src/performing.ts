@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Request } from "@fieldwork/core/protocol";
+import { FieldworkError, type Request } from "@fieldwork/core";
 import { completeFor } from "@fieldwork/policy/protocol";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { Grant } from "@fieldwork/runtime/field/member";

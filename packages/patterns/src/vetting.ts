@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { type Pattern, patternFile } from "@fieldwork/governance/patterns/pattern";
 import type { Breach } from "@fieldwork/governance/policy/conflicts";

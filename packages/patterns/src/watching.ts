@@ -1,4 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import type { RunResult } from "@fieldwork/runtime/run";
 import type { WatchEvent } from "@fieldwork/watch/events";

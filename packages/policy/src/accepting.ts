@@ -1,4 +1,4 @@
-import { FieldworkError, type Problem, refusal } from "@fieldwork/core/errors";
+import { FieldworkError, type Problem, refusal } from "@fieldwork/core";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Target } from "@fieldwork/ledger/find-runs";

@@ -1,4 +1,4 @@
-import { FieldworkError, type Problem } from "@fieldwork/core/errors";
+import { FieldworkError, type Problem } from "@fieldwork/core";
 import type { Agent } from "@fieldwork/governance/policy/agent";
 import { type BuiltIns, findInvocables } from "@fieldwork/runtime/invocables/invocable";
 import { unportable } from "@fieldwork/store/file-names";

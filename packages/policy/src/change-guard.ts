@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
+import type { Problem } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import type { State } from "@fieldwork/store/store";
 import type { ChangeGuard, CommitRange, ListedChanges } from "@fieldwork/workspace/guards";

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { errorIn, type Problem } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
+import { errorIn, type Field, type Problem } from "@fieldwork/core";
 import { readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";

@@ -1,4 +1,4 @@
-import type { Request, Results } from "@fieldwork/core/protocol";
+import type { Request, Results } from "@fieldwork/core";
 import { breachesOf } from "@fieldwork/governance/policy/conflicts";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { judgeOf } from "./enforcement/judge-work.ts";

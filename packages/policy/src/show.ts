@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
+import type { Problem } from "@fieldwork/core";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import { originOf, systemPrompt } from "@fieldwork/governance/policy/prompt";
 import { describeRules, ROLES, type Role, type Rules } from "@fieldwork/governance/policy/rules";

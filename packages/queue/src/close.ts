@@ -1,6 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import { FieldworkError, Transition, Walk } from "@fieldwork/core";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import { treeChanges } from "@fieldwork/git/objects";
 import type { BranchTips, RemoteListing } from "@fieldwork/git/remote";

@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
-import { plural } from "@fieldwork/core/plural";
+import { FieldworkError, oneLine, plural } from "@fieldwork/core";
 import { treeChanges } from "@fieldwork/git/objects";
 import { moveRefs } from "@fieldwork/git/refs/refs";
 import { Remote, type RemoteListing } from "@fieldwork/git/remote";

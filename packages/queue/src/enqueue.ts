@@ -1,6 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { firstOf, plural } from "@fieldwork/core/plural";
-import { redact, secretValues } from "@fieldwork/core/secrets";
+import { FieldworkError, firstOf, plural, redact, secretValues } from "@fieldwork/core";
 import { readLog } from "@fieldwork/git/log";
 import { commitsOnlyIn, moveRefs } from "@fieldwork/git/refs/refs";
 import { type BranchTips, Remote } from "@fieldwork/git/remote";

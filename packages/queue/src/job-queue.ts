@@ -30,12 +30,13 @@ const idOf = ({ run, part }: JobData): string => `${run}-${part}`;
 /** One workspace's queue. The remote knows what is done, so Redis keeps no finished job and may forget any other. */
 export class JobQueue {
   readonly #queue: Queue<unknown>;
-  readonly #redis: Redis;
   /** The jobs whose holders were not connected at the last look. */
   #orphans: string[] = [];
 
-  constructor(redis: Redis, name: string) {
-    this.#redis = redis;
+  constructor(
+    private readonly redis: Redis,
+    name: string,
+  ) {
     this.#queue = new Queue(name, {
       ...SKIP_VERSION_CHECK,
       connection: redis,
@@ -87,7 +88,7 @@ export class JobQueue {
     // A list of workers that lacks this one is incomplete, and proves nothing.
     const orphans = names?.includes(own) ? active.filter((job) => job && !names.includes(job.processedBy ?? "")) : [];
     this.#orphans = orphans.flatMap(({ id }) => id ?? []);
-    for (const id of this.#orphans) if (before.includes(id)) await this.#redis.del(`${this.#queue.toKey(id)}:lock`);
+    for (const id of this.#orphans) if (before.includes(id)) await this.redis.del(`${this.#queue.toKey(id)}:lock`);
   }
 
   /** Undefined where Redis will not list its clients. `idle` is in seconds. */
@@ -98,7 +99,7 @@ export class JobQueue {
     // BullMQ lists the clients of every database, and gives one row without any where the command is unknown.
     if (!listed?.every(({ db }) => db !== undefined)) return undefined;
     return listed
-      .filter(({ db }) => db === String(this.#redis.options.db ?? 0))
+      .filter(({ db }) => db === String(this.redis.options.db ?? 0))
       .map(({ rawname = "", idle }) => ({ name: rawname.replace(/^.*:w:/, ""), idle: Number(idle) }));
   }
 }

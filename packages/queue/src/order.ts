@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { FieldworkError, LIMITS } from "@fieldwork/core";
 import { readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { importChain } from "@fieldwork/git/writer/importer";

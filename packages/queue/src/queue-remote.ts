@@ -1,5 +1,4 @@
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
-import { memo } from "@fieldwork/core/memo";
+import { asFieldworkError, FieldworkError, memo } from "@fieldwork/core";
 import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { moveRefs } from "@fieldwork/git/refs/refs";
 import type { BranchTips, Remote, RemoteListing } from "@fieldwork/git/remote";
@@ -39,15 +38,11 @@ export const missingParts = (listing: RemoteListing, { order, record }: QueuedRu
  * creation win. That, and no lock in Redis, is what keeps a part from counting twice.
  */
 export class QueueRemote {
-  readonly repository: Repository;
-  readonly remote: Remote;
-  readonly #transcripts: boolean | undefined;
-
-  constructor(repository: Repository, remote: Remote, transcripts?: boolean) {
-    this.repository = repository;
-    this.remote = remote;
-    this.#transcripts = transcripts;
-  }
+  constructor(
+    readonly repository: Repository,
+    readonly remote: Remote,
+    private readonly transcripts?: boolean,
+  ) {}
 
   /** Fetches those of these branches that the listing has. */
   fetch({ branches }: RemoteListing, wanted: readonly string[]): Promise<BranchTips> {
@@ -117,7 +112,7 @@ export class QueueRemote {
   /** Unites the ledger with the remote's, which is how stop-lines and verdicts get from one machine to the next. */
   async shareLedger({ branches }: RemoteListing): Promise<void> {
     if ((await ledgerTips(this.repository)).own === branches.get(LEDGER)) return;
-    await sync(this, this.remote.name, { only: [], transcripts: this.#transcripts }).catch((cause) => {
+    await sync(this, this.remote.name, { only: [], transcripts: this.transcripts }).catch((cause) => {
       const { code, message, context } = asFieldworkError(cause);
       if (!context.details?.rewrites) throw cause;
       // `sync --accept-rewrite` in the operator's checkout would not reach this clone.

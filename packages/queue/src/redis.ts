@@ -1,6 +1,4 @@
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
-import { redact } from "@fieldwork/core/secrets";
+import { digest, FieldworkError, messageOf, redact } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { ownSetting } from "@fieldwork/workspace/settings";
 import type { Workspace } from "@fieldwork/workspace/workspace";

@@ -9,17 +9,16 @@ import type { WorkerContext } from "./worker-context.ts";
 export class RemotePoller {
   /** Aborted when the worker stops, when the run is cancelled, or when another worker has delivered the part. */
   readonly signal: AbortSignal;
-  readonly #context: WorkerContext;
-  readonly #job: JobData;
   readonly #unwanted = new AbortController();
   readonly #timer: NodeJS.Timeout;
   #live: LiveRun | undefined;
   #polling: Promise<void> = Promise.resolve();
   #isDue = false;
 
-  constructor(context: WorkerContext, job: JobData) {
-    this.#context = context;
-    this.#job = job;
+  constructor(
+    private readonly context: WorkerContext,
+    private readonly job: JobData,
+  ) {
     this.signal = AbortSignal.any([context.signal, this.#unwanted.signal]);
     this.#timer = setInterval(() => this.#pollSoon(), context.pollMs);
   }
@@ -30,7 +29,7 @@ export class RemotePoller {
 
   readonly onEvent = (event: RunEvent): void => {
     if (event.type === "trip") this.#pollSoon();
-    this.#context.settings.onEvent(event);
+    this.context.settings.onEvent(event);
   };
 
   close(): Promise<void> {
@@ -47,9 +46,9 @@ export class RemotePoller {
 
   async #poll(): Promise<void> {
     this.#isDue = false;
-    const { queueRemote } = this.#context;
+    const { queueRemote } = this.context;
     const listing = await queueRemote.remote.list();
-    if (!isWanted(listing, this.#job.run, this.#job.part)) this.#unwanted.abort();
+    if (!isWanted(listing, this.job.run, this.job.part)) this.#unwanted.abort();
     await queueRemote.shareLedger(listing);
     if (this.#live) wiresIn(this.#live).registry = await readTripRegistry(queueRemote.repository);
   }

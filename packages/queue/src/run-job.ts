@@ -1,6 +1,5 @@
 import { dirname } from "node:path";
-import { asFieldworkError, type ErrorCode, FieldworkError } from "@fieldwork/core/errors";
-import { redact, secretValues } from "@fieldwork/core/secrets";
+import { asFieldworkError, type ErrorCode, FieldworkError, redact, secretValues } from "@fieldwork/core";
 import { moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
 import type { RemoteListing } from "@fieldwork/git/remote";
 import { requireTarget } from "@fieldwork/ledger/find-runs";

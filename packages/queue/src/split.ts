@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { descendants } from "@fieldwork/core/scope";
+import { descendants, FieldworkError } from "@fieldwork/core";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { AdmittedRun } from "@fieldwork/runtime/run";
 import { completes } from "@fieldwork/workspace/models/backend";

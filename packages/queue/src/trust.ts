@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { isRegular, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";

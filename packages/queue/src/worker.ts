@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { randomName } from "@fieldwork/git/random-name";
 import { isFieldworkBranch, Remote } from "@fieldwork/git/remote";
 import type { RunSettings } from "@fieldwork/runtime/live-run";

@@ -1,4 +1,4 @@
-import { asFieldworkError, FieldworkError, refusal } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError, refusal } from "@fieldwork/core";
 import { requireIdentity, requireNoOperationUnderWay } from "@fieldwork/git/checkout/commit";
 import { unsavedError } from "@fieldwork/git/checkout/unsaved";
 import { mergeIntoCheckout } from "@fieldwork/git/transaction/merge";

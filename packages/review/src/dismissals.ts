@@ -1,6 +1,4 @@
-import { EXCERPT } from "@fieldwork/core/excerpts";
-import { tensionPrint } from "@fieldwork/core/fingerprint";
-import type { FileRecord } from "@fieldwork/core/record";
+import { EXCERPT, type FileRecord, tensionPrint } from "@fieldwork/core";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import { isGenerated } from "@fieldwork/ledger/names";
 import type { Verdict } from "@fieldwork/ledger/verdicts";

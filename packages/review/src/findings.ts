@@ -1,12 +1,22 @@
-import { DIMENSION, isEngineRecord, WHOLE } from "@fieldwork/core/builtins";
-import { compareText } from "@fieldwork/core/chunk";
-import { CONFIG_FILE, isDocument } from "@fieldwork/core/documents";
-import type { DriftFinding } from "@fieldwork/core/drift";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { contentOf, digest, fingerprint } from "@fieldwork/core/fingerprint";
-import { oneLine } from "@fieldwork/core/one-line";
-import { idsOf, isEmpty, itemsOf, Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import {
+  CONFIG_FILE,
+  compareText,
+  contentOf,
+  DIMENSION,
+  type DriftFinding,
+  digest,
+  FieldworkError,
+  fingerprint,
+  idsOf,
+  isDocument,
+  isEmpty,
+  isEngineRecord,
+  itemsOf,
+  oneLine,
+  Transition,
+  Walk,
+  WHOLE,
+} from "@fieldwork/core";
 import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { PROPOSAL, reportPath, runRecordPath, WITHDRAWS } from "@fieldwork/ledger/names";

@@ -1,5 +1,4 @@
-import type { DriftFinding } from "@fieldwork/core/drift";
-import { memo } from "@fieldwork/core/memo";
+import { type DriftFinding, memo } from "@fieldwork/core";
 import { type LoggedCommit, readLog } from "@fieldwork/git/log";
 import { readVersions } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

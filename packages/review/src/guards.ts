@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
+import type { Problem } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import type { PolicyFinding } from "@fieldwork/governance/policy/examine";
 import type { Target } from "@fieldwork/ledger/find-runs";

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { digest } from "@fieldwork/core/fingerprint";
-import { jsonIn } from "@fieldwork/core/json";
+import { digest, jsonIn } from "@fieldwork/core";
 import { replaceFile, textIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Target } from "@fieldwork/ledger/find-runs";

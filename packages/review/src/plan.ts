@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
+import type { Problem } from "@fieldwork/core";
 import type { Unsaved } from "@fieldwork/git/checkout/unsaved";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { unsavedInTheWay } from "@fieldwork/git/transaction/merge";

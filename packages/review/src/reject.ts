@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { hideIfDiscarded } from "@fieldwork/ledger/privacy";
 import { readVerdicts, recordVerdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";

@@ -1,6 +1,4 @@
-import { fingerprint, formerPrints } from "@fieldwork/core/fingerprint";
-import { memo } from "@fieldwork/core/memo";
-import type { Transition } from "@fieldwork/core/transition";
+import { fingerprint, formerPrints, memo, type Transition } from "@fieldwork/core";
 import { findRemovedFiles } from "@fieldwork/git/history/renames";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";

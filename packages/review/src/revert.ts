@@ -1,8 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { inert } from "@fieldwork/core/inert";
-import { Transition } from "@fieldwork/core/transition";
+import { type Field, FieldworkError, inert, isEngineRecord, refusal, Transition } from "@fieldwork/core";
 import { requireIdentity, requireNoOperationUnderWay } from "@fieldwork/git/checkout/commit";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { mergeIntoCheckout } from "@fieldwork/git/transaction/merge";

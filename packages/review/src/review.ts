@@ -1,7 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { contentOf } from "@fieldwork/core/fingerprint";
-import { quotesStand } from "@fieldwork/core/tensions";
+import { contentOf, type Field, type Problem, quotesStand } from "@fieldwork/core";
 import type { Unsaved } from "@fieldwork/git/checkout/unsaved";
 import { readLog } from "@fieldwork/git/log";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
@@ -14,8 +11,7 @@ import type { CitedPassage } from "@fieldwork/workspace/evidence";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { OpenConflict } from "./changes/conflicts.ts";
-import type { UnfixedDrift } from "./findings/finding.ts";
-import { type Finding, needsOf, numbersOf, type Proposal, tally } from "./findings/finding.ts";
+import { type Finding, needsOf, numbersOf, type Proposal, tally, type UnfixedDrift } from "./findings/finding.ts";
 import { readProposal } from "./findings.ts";
 import { causesOf, type ShownDrift } from "./fixes.ts";
 import { type PolicyOutlook, REVIEW_GUARDS } from "./guards.ts";

@@ -1,5 +1,4 @@
-import type { FieldworkError } from "@fieldwork/core/errors";
-import { memo } from "@fieldwork/core/memo";
+import { type FieldworkError, memo } from "@fieldwork/core";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import type { Repository } from "@fieldwork/git/repository";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";

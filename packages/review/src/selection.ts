@@ -1,8 +1,7 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
-import type { Finding, Proposal } from "./findings/finding.ts";
-import { dropDependents, isNamed, needsOf } from "./findings/finding.ts";
+import { dropDependents, type Finding, isNamed, needsOf, type Proposal } from "./findings/finding.ts";
 
 export interface Dropped {
   finding: Finding;

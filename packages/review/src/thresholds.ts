@@ -1,4 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
+import { compareText } from "@fieldwork/core";
 import { LEAST_SCORES } from "@fieldwork/invocables/field/findings";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";

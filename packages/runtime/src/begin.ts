@@ -1,6 +1,4 @@
-import type { Rights } from "@fieldwork/core/boundary";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { CONFIG_FILE, FieldworkError, type Rights } from "@fieldwork/core";
 import { snapshot } from "@fieldwork/git/checkout/commit";
 import type { Repository } from "@fieldwork/git/repository";
 import { fetchFirstLedger } from "@fieldwork/ledger/first-fetch";

@@ -1,11 +1,14 @@
-import { outsideBoundary } from "@fieldwork/core/boundary";
-import type { ScopeResult } from "@fieldwork/core/chunk";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
-import type { DeclaredChunk, Request } from "@fieldwork/core/protocol";
-import type { WrittenPlacement } from "@fieldwork/core/record";
-import { intersect } from "@fieldwork/core/scope";
-import { Transition } from "@fieldwork/core/transition";
+import {
+  type DeclaredChunk,
+  FieldworkError,
+  intersect,
+  LIMITS,
+  outsideBoundary,
+  type Request,
+  type ScopeResult,
+  Transition,
+  type WrittenPlacement,
+} from "@fieldwork/core";
 import { isUnended } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "./dispatch.ts";
 import { readableId, resolveDeclaration } from "./field/references.ts";

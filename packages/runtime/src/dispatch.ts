@@ -1,6 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
-import type { Request } from "@fieldwork/core/protocol";
-import { redact } from "@fieldwork/core/secrets";
+import { messageOf, type Request, redact } from "@fieldwork/core";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import { type DispatchRecord, isUnended, type Turns } from "@fieldwork/ledger/run-record";
 import type { Changed } from "./field/change-log.ts";
@@ -12,13 +10,8 @@ import type { Semaphore } from "./semaphore.ts";
 
 /** One invocable at work in a run. Under `watch` it may be several processes, one after another. */
 export class Dispatch {
-  readonly run: LiveRun;
-  readonly invocable: Invocable;
-  readonly member: Member;
-  readonly grant: Grant;
   readonly record: DispatchRecord;
   readonly turns: Turns = { requests: 0, replies: 0, unanswered: 0, writes: 0 };
-  readonly parent: Dispatch | undefined;
   readonly children: Dispatch[] = [];
   readonly stopping = new AbortController();
   /** Resolves when it is over, however it ended. */
@@ -28,12 +21,13 @@ export class Dispatch {
   slots: Semaphore | undefined;
   #isParked = false;
 
-  constructor(run: LiveRun, invocable: Invocable, member: Member, grant: Grant, parent: Dispatch | undefined) {
-    this.run = run;
-    this.invocable = invocable;
-    this.member = member;
-    this.grant = grant;
-    this.parent = parent;
+  constructor(
+    readonly run: LiveRun,
+    readonly invocable: Invocable,
+    readonly member: Member,
+    readonly grant: Grant,
+    readonly parent: Dispatch | undefined,
+  ) {
     const { id, branch } = member;
     this.record = {
       id,

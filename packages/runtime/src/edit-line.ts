@@ -1,9 +1,4 @@
-import { outsideBoundary } from "@fieldwork/core/boundary";
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { isDocument } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
-import type { Request } from "@fieldwork/core/protocol";
+import { FieldworkError, isDocument, isEngineRecord, LIMITS, outsideBoundary, type Request } from "@fieldwork/core";
 import { isRegular, treeChanges } from "@fieldwork/git/objects";
 import { replaceLine } from "@fieldwork/store/format/lines";
 import { parseFile } from "@fieldwork/store/format/parse";

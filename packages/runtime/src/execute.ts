@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { Dispatch } from "./dispatch.ts";
 import { serve } from "./process/serve.ts";
 import { spawn } from "./spawn.ts";

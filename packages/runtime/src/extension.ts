@@ -1,4 +1,4 @@
-import type { Field } from "@fieldwork/core/field";
+import type { Field } from "@fieldwork/core";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { ExtensionPoint } from "@fieldwork/workspace/extension-point";
 import type { Workspace } from "@fieldwork/workspace/workspace";

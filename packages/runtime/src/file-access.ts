@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import type { Field } from "@fieldwork/core/field";
-import { parentOf } from "@fieldwork/core/record";
+import { type Field, parentOf } from "@fieldwork/core";
 import type { Layout } from "@fieldwork/store/layout";
 import type { Dispatch } from "./dispatch.ts";
 import { holdsWorkspace } from "./process/confine.ts";

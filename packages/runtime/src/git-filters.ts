@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { namesIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Layout } from "@fieldwork/store/layout";

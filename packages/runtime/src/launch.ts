@@ -1,6 +1,4 @@
-import type { Field } from "@fieldwork/core/field";
-import { LIMITS } from "@fieldwork/core/limits";
-import { redact } from "@fieldwork/core/secrets";
+import { type Field, LIMITS, redact } from "@fieldwork/core";
 import { newDispatchId } from "@fieldwork/ledger/names";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { Dispatch } from "./dispatch.ts";

@@ -1,7 +1,4 @@
-import type { Rights } from "@fieldwork/core/boundary";
-import type { Request } from "@fieldwork/core/protocol";
-import { secretValues } from "@fieldwork/core/secrets";
-import { openTensions } from "@fieldwork/core/tensions";
+import { openTensions, type Request, type Rights, secretValues } from "@fieldwork/core";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import type { Lock } from "@fieldwork/git/lock";
 import type { Repository } from "@fieldwork/git/repository";
@@ -75,8 +72,6 @@ export class LiveRun {
   readonly store: Store;
   readonly start: State;
   readonly record: RunRecord;
-  readonly settings: RunSettings;
-  readonly models: MeteredModels;
   readonly writer: BranchWriter;
   readonly shared: SharedField;
   readonly extensions: readonly RunExtension[];
@@ -109,8 +104,8 @@ export class LiveRun {
     { repository, store }: Workspace,
     { start, extensions, isPrivate, notices, record }: RunStart,
     backend: Backend,
-    models: MeteredModels,
-    settings: RunSettings,
+    readonly models: MeteredModels,
+    readonly settings: RunSettings,
   ) {
     this.repository = repository;
     this.store = store;
@@ -118,8 +113,6 @@ export class LiveRun {
     this.record = record;
     this.extensions = extensions;
     this.secrets = secretValues(process.env, settings.env ?? []);
-    this.settings = settings;
-    this.models = models;
     this.completes = completes(backend);
     this.notices = [...notices];
     this.writer = BranchWriter.open(repository, record.run);

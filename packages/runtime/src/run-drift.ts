@@ -1,7 +1,4 @@
-import type { DriftFinding } from "@fieldwork/core/drift";
-import { messageOf } from "@fieldwork/core/errors";
-import { hasLine } from "@fieldwork/core/markers";
-import type { Results } from "@fieldwork/core/protocol";
+import { type DriftFinding, hasLine, messageOf, type Results } from "@fieldwork/core";
 import type { Dispatch } from "./dispatch.ts";
 import { isGranted, mayReadFile } from "./file-access.ts";
 import type { LiveRun } from "./live-run.ts";
@@ -10,11 +7,9 @@ type RunParts = Pick<LiveRun, "repository" | "start" | "record" | "writer" | "no
 
 /** What no longer holds in a run's documents. It is worked out once for all its dispatches, when the first one asks. */
 export class RunDrift {
-  readonly #run: RunParts;
   #found: Promise<DriftFinding[]> | undefined;
 
-  constructor(run: RunParts) {
-    this.#run = run;
+  constructor(private readonly run: RunParts) {
     this.#found = run.record.drift && Promise.resolve(run.record.drift);
   }
 
@@ -42,7 +37,7 @@ export class RunDrift {
 
   /** Keeps the findings that an edit mends in the run's record, from which its review explains the edit. */
   async mended(file: string, from: string, to: string): Promise<void> {
-    const { record, writer } = this.#run;
+    const { record, writer } = this.run;
     const mended = ((await this.#found) ?? []).filter(
       (each) => each.file === file && each.text === from && each.fix?.text === to,
     );
@@ -58,14 +53,14 @@ export class RunDrift {
     if (!known) return false;
     this.#found = this.#find();
     const ids = new Set(known.map(({ id }) => id));
-    const { repository, start } = this.#run;
+    const { repository, start } = this.run;
     const isNews = ({ id, file }: DriftFinding): boolean =>
       !ids.has(id) && !!start.layout.slotOf(repository.fromGit(file));
     return (await this.#found).some(isNews);
   }
 
   async #find(): Promise<DriftFinding[]> {
-    const { repository, record, start, notices } = this.#run;
+    const { repository, record, start, notices } = this.run;
     const { findDrift } = await import("@fieldwork/workspace/drift/drift");
     try {
       // The working tree is never read, since a finding may quote any file and its quote gets published.

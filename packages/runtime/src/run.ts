@@ -1,4 +1,4 @@
-import type { Rights } from "@fieldwork/core/boundary";
+import type { Rights } from "@fieldwork/core";
 import { runBranch } from "@fieldwork/ledger/names";
 import type { DispatchRecord, RunRecord } from "@fieldwork/ledger/run-record";
 import type { State } from "@fieldwork/store/store";
@@ -14,8 +14,7 @@ import type { Dispatch } from "./dispatch.ts";
 import { runProcess } from "./execute.ts";
 import type { Extended } from "./extension.ts";
 import type { Grant, Task } from "./field/member.ts";
-import type { Invocable } from "./invocables/invocable.ts";
-import { findBuiltIn } from "./invocables/invocable.ts";
+import { findBuiltIn, type Invocable } from "./invocables/invocable.ts";
 import { admit, findWorkers, launch, prepare } from "./launch.ts";
 import { type LiveRun, openRun, type RunEvent, type RunSettings } from "./live-run.ts";
 

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { ReviewGuard } from "@fieldwork/review/guards";
 import { readTripRegistry } from "./trips/ledger.ts";
 import { showTrip } from "./trips/trip.ts";

@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { plural } from "@fieldwork/core/plural";
+import { FieldworkError, plural } from "@fieldwork/core";
 import { journalledRuns } from "@fieldwork/git/leftovers";
 import { branchRef, type OwnBranch, ownBranches } from "@fieldwork/git/refs/private-refs";
 import { checkedOutBranches, commitsOnlyIn, type RefMove, refsUnder } from "@fieldwork/git/refs/refs";

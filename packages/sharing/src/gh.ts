@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { withoutCredentials } from "@fieldwork/core/urls";
+import { withoutCredentials } from "@fieldwork/core";
 import type { HostedRepository } from "./git-host.ts";
 
 export interface PullRequest {

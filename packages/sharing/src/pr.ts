@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { firstOf } from "@fieldwork/core/plural";
+import { FieldworkError, firstOf } from "@fieldwork/core";
 import { commitsOnlyIn } from "@fieldwork/git/refs/refs";
 import { currentBranch, isFieldworkBranch, Remote } from "@fieldwork/git/remote";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";

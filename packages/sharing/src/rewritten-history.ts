@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import { privateRef } from "@fieldwork/git/refs/private-refs";
 import { commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/git/refs/refs";

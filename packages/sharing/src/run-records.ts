@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { journalledRuns } from "@fieldwork/git/leftovers";
 import { treeChanges } from "@fieldwork/git/objects";

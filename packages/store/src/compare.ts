@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Entry, Records } from "@fieldwork/core/record";
-import { Transition } from "@fieldwork/core/transition";
+import { type Entry, type Records, Transition } from "@fieldwork/core";
 import type { State } from "./store.ts";
 
 function entryAt(records: Records, path: string): Entry | null {

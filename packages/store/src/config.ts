@@ -1,9 +1,5 @@
 import { posix } from "node:path";
-import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import type { DriftKind } from "@fieldwork/core/drift";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Rung } from "@fieldwork/core/rungs";
+import { CONFIG_FILE, type DriftKind, FieldworkError, RESERVED_FIELDS, type Rung } from "@fieldwork/core";
 import { unportable } from "./file-names.ts";
 import { checked, configSchema } from "./format/schemas.ts";
 import { decode, FormatError } from "./format/text.ts";

@@ -1,6 +1,13 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { CONFIG_FILE, isDocument, type PathSelection, selectorOf } from "@fieldwork/core/documents";
-import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
+import {
+  CONFIG_FILE,
+  isDocument,
+  isEngineRecord,
+  lastSegment,
+  MARKDOWN_EXTENSION,
+  type PathSelection,
+  parentOf,
+  selectorOf,
+} from "@fieldwork/core";
 
 export const PLACEMENT_EXTENSION = ".placement.yaml";
 

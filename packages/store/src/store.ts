@@ -1,10 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { Field } from "@fieldwork/core/field";
-import { Overlay } from "@fieldwork/core/overlay";
-import { type Entry, NO_RECORDS } from "@fieldwork/core/record";
+import { CONFIG_FILE, type Entry, Field, FieldworkError, NO_RECORDS, Overlay } from "@fieldwork/core";
 import { aliasesAmong } from "@fieldwork/git/checkout/case-aliases";
 import { type CheckoutStatus, checkoutStatus, readWorkingFile } from "@fieldwork/git/checkout/files";
 import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
@@ -42,27 +38,18 @@ export const noWorkspace = (): FieldworkError =>
 
 /** Reads any state of one workspace or, where there is none, of the repository's prose. */
 export class Store {
-  readonly repository: Repository;
-  readonly config: Config;
   readonly layout: Layout;
-  /** The checkout as it was when the store was opened. */
-  readonly status: CheckoutStatus;
-  readonly #index: RecordIndex;
-  readonly #configText: string;
 
   private constructor(
-    repository: Repository,
-    index: RecordIndex,
-    config: Config,
-    configText: string,
-    status: CheckoutStatus,
+    readonly repository: Repository,
+    private readonly index: RecordIndex,
+    readonly config: Config,
+    private readonly configText: string,
+
+    /** The checkout as it was when the store was opened. */
+    readonly status: CheckoutStatus,
   ) {
-    this.repository = repository;
-    this.config = config;
     this.layout = new Layout(config);
-    this.status = status;
-    this.#index = index;
-    this.#configText = configText;
   }
 
   static indexFile(repository: Repository): string {
@@ -164,7 +151,7 @@ export class Store {
   }
 
   close(): void {
-    this.#index.close();
+    this.index.close();
   }
 
   async #state(
@@ -173,13 +160,13 @@ export class Store {
     changesFrom: (base: string | undefined, roots: string[]) => Promise<TreeChange[]>,
     mayUseIndex: boolean,
   ): Promise<State> {
-    const summary = this.#index.summary;
+    const summary = this.index.summary;
     const near = summary && mayUseIndex ? await changesFrom(summary.commit, this.layout.roots) : undefined;
     const layout = given ?? (await this.#layoutAfter(near ?? (await changesFrom(undefined, [CONFIG_FILE]))));
     // The index is of use only if it gives paths the same ids as this state does.
     const indexed = near && summary && layout.key === this.layout.key && layout.key === new Layout(summary.config).key;
     const changes = indexed ? near : await changesFrom(undefined, layout.roots);
-    const records = new Overlay(indexed ? this.#index : NO_RECORDS, await this.entriesOf(layout, changes));
+    const records = new Overlay(indexed ? this.index : NO_RECORDS, await this.entriesOf(layout, changes));
     return { field: new Field(records), records, layout, head };
   }
 
@@ -195,7 +182,7 @@ export class Store {
   }
 
   async #reindex(): Promise<void> {
-    const index = this.#index;
+    const index = this.index;
     const { head } = this.status;
     const old = index.summary;
     // The diff can fail, if the indexed commit was rewritten and garbage-collected.
@@ -207,7 +194,7 @@ export class Store {
       index.clear();
       changes = head ? await treeChanges(this.repository, undefined, head, this.layout.roots) : [];
     }
-    const summary = { commit: head, configText: this.#configText, config: this.config };
+    const summary = { commit: head, configText: this.configText, config: this.config };
     // Index in batches, so that memory does not grow with the field.
     for (let at = 0; at === 0 || at < changes.length; at += INDEX_BATCH) {
       const overlay = new Overlay(index, await this.entriesOf(this.layout, changes.slice(at, at + INDEX_BATCH)));

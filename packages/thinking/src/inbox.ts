@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
-import { lastSegment } from "@fieldwork/core/record";
+import { asFieldworkError, FieldworkError, lastSegment } from "@fieldwork/core";
 import { findIdentity } from "@fieldwork/git/checkout/commit";
 import { namesIn, replaceFile } from "@fieldwork/git/disk";
 import { isHeld, tryLock } from "@fieldwork/git/lock";

@@ -1,8 +1,12 @@
-import { RESERVED_FIELDS, THINKING_FIELD } from "@fieldwork/core/builtins";
-import { contractOf } from "@fieldwork/core/contract";
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
-import { Transition } from "@fieldwork/core/transition";
+import {
+  contractOf,
+  digest,
+  FieldworkError,
+  RESERVED_FIELDS,
+  refusal,
+  THINKING_FIELD,
+  Transition,
+} from "@fieldwork/core";
 import type { Versions } from "@fieldwork/runtime/field/branches";
 import { slug } from "@fieldwork/store/file-names";
 import { planDeclaration } from "@fieldwork/store/plan/declare";

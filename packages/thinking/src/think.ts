@@ -1,14 +1,11 @@
-import { THINKING_FIELD } from "@fieldwork/core/builtins";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
+import { FieldworkError, messageOf, oneLine, THINKING_FIELD } from "@fieldwork/core";
 import { findIdentity } from "@fieldwork/git/checkout/commit";
 import { begin } from "@fieldwork/runtime/begin";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { rightsToRead } from "@fieldwork/runtime/field/drafts";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import { authorshipOf } from "@fieldwork/runtime/field/shared-field";
-import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
-import { findBuiltIn } from "@fieldwork/runtime/invocables/invocable";
+import { findBuiltIn, type Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { launch, prepare } from "@fieldwork/runtime/launch";
 import type { LiveRun, RunSettings } from "@fieldwork/runtime/live-run";
 import { type RunResult, withLiveRun } from "@fieldwork/runtime/run";
@@ -97,21 +94,17 @@ export async function think(
 }
 
 class ThinkingSession {
-  readonly #live: LiveRun;
-  readonly #grant: Grant;
-  readonly #types: ThoughtType[];
-  readonly #options: ThinkOptions;
   readonly #reported = new Set<string>();
 
-  constructor(live: LiveRun, grant: Grant, types: ThoughtType[], options: ThinkOptions) {
-    this.#live = live;
-    this.#grant = grant;
-    this.#types = types;
-    this.#options = options;
-  }
+  constructor(
+    private readonly live: LiveRun,
+    private readonly grant: Grant,
+    private readonly types: ThoughtType[],
+    private readonly options: ThinkOptions,
+  ) {}
 
   async open({ versions }: QuestionPlan, question: string): Promise<void> {
-    const { shared, repository } = this.#live;
+    const { shared, repository } = this.live;
     const person = await findIdentity(repository);
     if (versions.size > 0) {
       await this.#asPerson((dispatch) => {
@@ -119,17 +112,17 @@ class ThinkingSession {
         dispatch.wrote({ commit: shared.impose(authorship, `Ask: ${oneLine(question, 100)}`, versions, "input") });
       });
     }
-    this.#live.announce();
-    this.#options.onStart(timelineOf(shared.field, this.#grant.field));
+    this.live.announce();
+    this.options.onStart(timelineOf(shared.field, this.grant.field));
     this.reportNewThoughts();
   }
 
   /** Runs `cycles` cycles, `parallel` at a time. */
   async runCycles(thinker: Invocable): Promise<void> {
-    const { cycles, parallel } = this.#options;
+    const { cycles, parallel } = this.options;
     let [started, failures, isParked] = [0, 0, false];
     const worker = async (): Promise<void> => {
-      while (started < cycles && failures < MAX_CONSECUTIVE_FAILURES && !isParked && !this.#live.isStopped) {
+      while (started < cycles && failures < MAX_CONSECUTIVE_FAILURES && !isParked && !this.live.isStopped) {
         started++;
         const dispatch = this.#prepare(thinker);
         launch(dispatch);
@@ -140,17 +133,17 @@ class ThinkingSession {
       }
     };
     await Promise.all(Array.from({ length: parallel }, worker));
-    if (started < cycles && !this.#live.isStopped)
-      this.#live.notices.push(
+    if (started < cycles && !this.live.isStopped)
+      this.live.notices.push(
         `${cycles - started} more cycles were not started, since ${isParked ? "one was parked" : "the last ones all failed"}.`,
       );
   }
 
   async place({ text, type: named, author }: Interjection): Promise<PlacedThought> {
-    const { shared, record } = this.#live;
-    const { field } = this.#grant;
-    const usual = this.#types.find(({ name }) => name === DEFAULT_PERSON_TYPE) ?? this.#types[0];
-    const type = typeNamed(this.#types, named ?? usual?.name ?? "");
+    const { shared, record } = this.live;
+    const { field } = this.grant;
+    const usual = this.types.find(({ name }) => name === DEFAULT_PERSON_TYPE) ?? this.types[0];
+    const type = typeNamed(this.types, named ?? usual?.name ?? "");
     const placements = [
       { scope_id: field, type: "instance" as const, kind: "thought" },
       { scope_id: type.id, type: "instance" as const },
@@ -171,18 +164,18 @@ class ThinkingSession {
 
   /** Calls `onThought` for each thought not yet reported, and returns the whole timeline. */
   reportNewThoughts(): Timeline {
-    const timeline = timelineOf(this.#live.shared.field, this.#grant.field);
+    const timeline = timelineOf(this.live.shared.field, this.grant.field);
     for (const thought of timeline.thoughts.filter(({ id }) => !this.#reported.has(id))) {
       this.#reported.add(thought.id);
-      this.#options.onThought(thought);
+      this.options.onThought(thought);
     }
     return timeline;
   }
 
   /** Prepares a dispatch that may read and instantiate the thought types, built in or not, but not change them. */
   #prepare(invocable: Invocable): Dispatch {
-    const dispatch = prepare(this.#live, invocable, this.#grant);
-    for (const id of [THINKING_FIELD, ...this.#types.map((type) => type.id)]) dispatch.member.rights.types.add(id);
+    const dispatch = prepare(this.live, invocable, this.grant);
+    for (const id of [THINKING_FIELD, ...this.types.map((type) => type.id)]) dispatch.member.rights.types.add(id);
     return dispatch;
   }
 
@@ -191,7 +184,7 @@ class ThinkingSession {
     launch(dispatch, async () => {
       try {
         write(dispatch);
-        await this.#live.head();
+        await this.live.head();
         return undefined;
       } catch (error) {
         return messageOf(error);

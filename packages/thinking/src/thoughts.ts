@@ -1,7 +1,4 @@
-import { THINKING_FIELD } from "@fieldwork/core/builtins";
-import { contractOf, sequenceOf } from "@fieldwork/core/contract";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
+import { contractOf, type Field, FieldworkError, sequenceOf, THINKING_FIELD } from "@fieldwork/core";
 import { findTarget } from "@fieldwork/ledger/find-runs";
 import { lookUp } from "@fieldwork/workspace/lookup";
 import { stateAt, type Workspace } from "@fieldwork/workspace/workspace";

@@ -1,8 +1,4 @@
-import { THINKING_FIELD } from "@fieldwork/core/builtins";
-import { acceptedTypes } from "@fieldwork/core/contract";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { lastSegment } from "@fieldwork/core/record";
+import { acceptedTypes, type Field, FieldworkError, lastSegment, THINKING_FIELD } from "@fieldwork/core";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "@fieldwork/workspace/edits/save";

@@ -1,4 +1,4 @@
-import { redact, secretsIn } from "@fieldwork/core/secrets";
+import { redact, secretsIn } from "@fieldwork/core";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { cases } from "../../../test/support/properties.ts";

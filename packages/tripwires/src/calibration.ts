@@ -1,4 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import type { Evidence } from "./evidence.ts";
 import type { CalibrationCase, Violation, Wire } from "./wire.ts";
 

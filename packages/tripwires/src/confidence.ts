@@ -1,4 +1,4 @@
-import type { Rung } from "@fieldwork/core/rungs";
+import type { Rung } from "@fieldwork/core";
 import * as z from "zod/mini";
 import { reaches } from "./wire.ts";
 

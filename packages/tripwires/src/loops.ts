@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import type { TraceStep } from "./evidence.ts";
 
 /** How often each step of a stretch must have been taken, with the same result, for the stretch to be a loop. */

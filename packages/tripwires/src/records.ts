@@ -1,4 +1,4 @@
-import { RUNGS } from "@fieldwork/core/rungs";
+import { RUNGS } from "@fieldwork/core";
 import * as z from "zod/mini";
 import { PHASES, STOP_LINES } from "./wire.ts";
 

@@ -1,7 +1,4 @@
-import { type Chunk, placementKey } from "@fieldwork/core/chunk";
-import { digest } from "@fieldwork/core/fingerprint";
-import { memo } from "@fieldwork/core/memo";
-import type { Difference } from "@fieldwork/core/transition";
+import { type Chunk, type Difference, digest, memo, placementKey } from "@fieldwork/core";
 
 /** A chunk or placement in a write. `fingerprint` covers its content but not its name, and `id` tells copies apart. */
 interface WrittenItem {

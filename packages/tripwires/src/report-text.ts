@@ -1,4 +1,4 @@
-import { jsonIn } from "@fieldwork/core/json";
+import { jsonIn } from "@fieldwork/core";
 import { type Evidence, evidenceSchema } from "./evidence.ts";
 import type { TripReport } from "./records.ts";
 import type { WireDescription } from "./wire.ts";

@@ -1,5 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { RUNGS, type Rung } from "@fieldwork/core/rungs";
+import { compareText, RUNGS, type Rung } from "@fieldwork/core";
 import { confidenceOf, type Factor, factorOf } from "./confidence.ts";
 import type { EvidencePart } from "./evidence.ts";
 import type { Deposit, TripEntry, TripRecord, TripReport } from "./records.ts";
@@ -45,10 +44,12 @@ export class TripRegistry {
   /** Oldest first. */
   readonly trips: TripState[];
   readonly deposits: Deposit[] = [];
-  readonly clone: string;
   readonly #entries = new Map<string, TripEntry[]>();
 
-  constructor(records: readonly TripRecord[], clone: string) {
+  constructor(
+    records: readonly TripRecord[],
+    readonly clone: string,
+  ) {
     const reports: TripReport[] = [];
     for (const each of records) {
       if (each.record === "report") reports.push(each);
@@ -56,7 +57,6 @@ export class TripRegistry {
       else this.#entries.set(each.trip, [...(this.#entries.get(each.trip) ?? []), each]);
     }
     for (const entries of this.#entries.values()) entries.sort((a, b) => compareText(a.at, b.at));
-    this.clone = clone;
     this.trips = reports
       .sort((a, b) => compareText(a.cutoff, b.cutoff))
       .map((report) => stateOf(report, this.#entries.get(report.trip) ?? []));

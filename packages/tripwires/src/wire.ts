@@ -1,4 +1,4 @@
-import { RUNGS, type Rung } from "@fieldwork/core/rungs";
+import { RUNGS, type Rung } from "@fieldwork/core";
 import type { Evidence } from "./evidence.ts";
 
 export const reaches = (rung: Rung, least: Rung): boolean => RUNGS.indexOf(rung) >= RUNGS.indexOf(least);

@@ -1,5 +1,4 @@
-import type { Placement } from "@fieldwork/core/chunk";
-import type { Problem } from "@fieldwork/core/errors";
+import type { Placement, Problem } from "@fieldwork/core";
 import type { PolicyFinding } from "@fieldwork/governance/policy/examine";
 import type { CitedPassage } from "@fieldwork/workspace/evidence";
 

@@ -1,6 +1,4 @@
-import { oneLine } from "@fieldwork/core/one-line";
-import { firstOf } from "@fieldwork/core/plural";
-import { Transition } from "@fieldwork/core/transition";
+import { firstOf, oneLine, Transition } from "@fieldwork/core";
 import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { snapshotBranch } from "@fieldwork/ledger/names";

@@ -1,4 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { APPROVALS } from "@fieldwork/governance/policy/approval";

@@ -1,6 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { contentOf } from "@fieldwork/core/fingerprint";
-import { idsOf, Transition } from "@fieldwork/core/transition";
+import { contentOf, idsOf, isEngineRecord, Transition } from "@fieldwork/core";
 import { PROPOSAL, WITHDRAWS } from "@fieldwork/ledger/names";
 import { entriesOf, type Version, type Versions } from "@fieldwork/runtime/field/branches";
 import { subjectsOf } from "@fieldwork/runtime/field/change-log";
@@ -27,12 +25,10 @@ interface Proposal {
  * edits one of them it is taken back, and the services propose again whatever still holds.
  */
 export class Proposals {
-  readonly #shared: SharedField;
   #standing: Proposal[] = [];
   #count = 0;
 
-  constructor(shared: SharedField) {
-    this.#shared = shared;
+  constructor(private readonly shared: SharedField) {
     shared.onProposal = (member, versions, transition) => {
       const { before, difference } = transition;
       const ids = idsOf(difference);
@@ -54,7 +50,7 @@ export class Proposals {
 
   /** Takes back every finding that these edits would outdate, overwrite or break, the latest first. Returns the edited chunks. */
   makeRoomFor(edits: Versions): ReadonlySet<string> {
-    const transition = new Transition(this.#shared.field, entriesOf(edits));
+    const transition = new Transition(this.shared.field, entriesOf(edits));
     const { before, after } = transition;
     const written = new Set(idsOf(transition.difference));
     const edited = new Set([...written].filter((id) => contentOf(before, id) !== contentOf(after, id)));
@@ -74,7 +70,7 @@ export class Proposals {
     const fallen = new Set(outdated);
     this.#standing = this.#standing.filter((proposal) => !fallen.has(proposal));
     for (const { number, member, summary, previous } of outdated.toReversed()) {
-      this.#shared.impose(
+      this.shared.impose(
         authorshipOf(member, `${WITHDRAWS}: ${number}\n`),
         `Withdraw after an edit: ${summary}`,
         previous,
@@ -85,7 +81,7 @@ export class Proposals {
   }
 
   #current(path: string): Version {
-    const shared = this.#shared;
+    const shared = this.shared;
     const bytes = shared.versionOf(path) || !shared.field.records.get(path) ? undefined : shared.read(path);
     return shared.versionOf(path) ?? shared.parsed(path, bytes === undefined ? null : Buffer.from(bytes).toString());
   }

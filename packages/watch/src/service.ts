@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { runProcess } from "@fieldwork/runtime/execute";
 import { isUnagreed } from "@fieldwork/runtime/invocables/consent";

@@ -1,10 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Rights } from "@fieldwork/core/boundary";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { KEY, lastSegment } from "@fieldwork/core/record";
-import { validate } from "@fieldwork/core/validate";
+import { CONFIG_FILE, FieldworkError, KEY, lastSegment, messageOf, type Rights, validate } from "@fieldwork/core";
 import { findIdentity, UNKNOWN_IDENTITY } from "@fieldwork/git/checkout/commit";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import type { TreeChange } from "@fieldwork/git/objects";
@@ -86,7 +82,6 @@ export async function watch(cwd: string, options: WatchOptions): Promise<RunResu
 
 class Session {
   result: RunResult | undefined;
-  readonly #options: WatchOptions;
   readonly #stopped: Promise<void>;
   readonly #review = new RecurringReview();
   #state: SessionState | undefined;
@@ -95,14 +90,13 @@ class Session {
   /** Watches for a fix after a failure, until a run begins again. */
   #retryWatch: { changed: Promise<void>; hints?: FileWatcher } | undefined;
 
-  constructor(options: WatchOptions) {
-    this.#options = options;
+  constructor(private readonly options: WatchOptions) {
     this.#stopped = new Promise((resolve) => options.signal.addEventListener("abort", () => resolve()));
   }
 
   /** One run, from its start to the reason for the next. */
   async runOnce(workspace: Workspace, reason: string | undefined): Promise<string | undefined> {
-    const options = this.#options;
+    const options = this.options;
     const { repository, store } = workspace;
     // A branch that lacks the workspace lacks its policies too.
     if (this.#hasWorkspace) requireWorkspace(workspace);
@@ -195,7 +189,7 @@ class Session {
   /** Waits for the next change. The fix may have been saved already, so the first call only starts watching and returns. */
   async pause(cause: string): Promise<void> {
     if (this.#retryWatch) {
-      this.#options.onWatch({ type: "notice", message: `Paused: ${cause}` });
+      this.options.onWatch({ type: "notice", message: `Paused: ${cause}` });
       await Promise.race([this.#retryWatch.changed, this.#stopped]);
       await this.#endRetryWatch();
     }
@@ -219,7 +213,7 @@ class Session {
 
   /** A field that was named must exist at first. Later it may come and go with the branch. */
   #fieldsIn(workspace: Workspace, state: State): string[] {
-    const named = this.#options.field;
+    const named = this.options.field;
     if (named)
       return named.flatMap((name) =>
         this.#state ? meanings(workspace, state, name).slice(0, 1) : lookUp(workspace, state, name),
@@ -234,7 +228,7 @@ class Session {
   }
 
   async #agree({ repository }: Workspace, beginning: RunStart): Promise<Pick<SessionState, "invocables" | "vet">> {
-    const { invocables: names, builtIns } = this.#options;
+    const { invocables: names, builtIns } = this.options;
     const { start } = beginning;
     const invocables = (names.length > 0 ? names : ["triad"]).flatMap((name) =>
       findWorkers(beginning, start.field, name, builtIns),

@@ -1,9 +1,13 @@
-import { type Placement, placementKey } from "@fieldwork/core/chunk";
-import { messageOf, type Problem } from "@fieldwork/core/errors";
-import { openTensions } from "@fieldwork/core/tensions";
-import { Transition } from "@fieldwork/core/transition";
-import { isCertain } from "@fieldwork/core/validate";
-import { Walk } from "@fieldwork/core/walk";
+import {
+  isCertain,
+  messageOf,
+  openTensions,
+  type Placement,
+  type Problem,
+  placementKey,
+  Transition,
+  Walk,
+} from "@fieldwork/core";
 import type { Identity } from "@fieldwork/git/checkout/commit";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { gather } from "@fieldwork/ledger/close-run";
@@ -30,9 +34,6 @@ function holdOn(standing: TripRegistry, { name }: Invocable, { field }: Grant): 
 
 /** One run under `watch`: it takes in the person's edits, keeps its services alive, and gathers what they find. */
 export class WatchingRun {
-  readonly live: LiveRun;
-  readonly #person: Identity;
-  readonly #tell: (event: WatchEvent) => void;
   readonly #proposals: Proposals;
   /** The working tree without the findings, in which the person's edits are validated. */
   readonly #disk: Walk;
@@ -44,10 +45,11 @@ export class WatchingRun {
   #settledAt = -1;
   #closed = false;
 
-  constructor(live: LiveRun, person: Identity, tell: (event: WatchEvent) => void) {
-    this.live = live;
-    this.#person = person;
-    this.#tell = tell;
+  constructor(
+    readonly live: LiveRun,
+    private readonly person: Identity,
+    private readonly tell: (event: WatchEvent) => void,
+  ) {
     this.#proposals = new Proposals(live.shared);
     this.#disk = new Walk(live.start.records);
     this.#tensions = this.#openTensions();
@@ -68,7 +70,7 @@ export class WatchingRun {
     const hold = holdOn(wiresIn(this.live).registry, invocable, grant);
     if (hold) {
       this.#held.push({ invocable, grant });
-      this.#tell({
+      this.tell({
         type: "notice",
         message: `${invocable.name} is not running on ${grant.field}. See \`fieldwork trips show ${hold}\`.`,
       });
@@ -86,7 +88,7 @@ export class WatchingRun {
       });
     launch(prepare(this.live, invocable, grant), async (dispatch) => {
       const onCrash = (_: unknown, reason: string, restart_ms: number): void =>
-        this.#tell({
+        this.tell({
           type: "crashed",
           invocable: invocable.name,
           reason,
@@ -94,7 +96,7 @@ export class WatchingRun {
           restart_ms,
         });
       const onHold = (reason: string): void =>
-        this.#tell({ type: "notice", message: `${invocable.name} is not running: ${reason}.` });
+        this.tell({ type: "notice", message: `${invocable.name} is not running: ${reason}.` });
       try {
         return await keepAlive(dispatch, { nextWrite, onCrash, onHold });
       } catch (error) {
@@ -117,9 +119,9 @@ export class WatchingRun {
       } of this.live.dispatches) {
         if (status === "running") for (const id of edited) member.unseenEdits.add(id);
       }
-      imposeEdits(this.live, this.#person, versions);
+      imposeEdits(this.live, this.person, versions);
     }
-    this.#tell({
+    this.tell({
       type: "saved",
       files: changes.map(({ path }) => path),
       problems: (await this.#confirmed(problems)).map(({ about: _, ...problem }) => problem),
@@ -158,11 +160,11 @@ export class WatchingRun {
       .then(async () => {
         await gather(writer, record);
         await writer.publish();
-        for (const event of events) this.#tell(event);
+        for (const event of events) this.tell(event);
         const findings = record.dispatches.reduce((sum, { commits }) => sum + commits, 0);
-        if (isQuiet && position === shared.changes.length) this.#tell({ type: "settled", run: record.run, findings });
+        if (isQuiet && position === shared.changes.length) this.tell({ type: "settled", run: record.run, findings });
       })
-      .catch((error) => this.#tell({ type: "notice", message: messageOf(error) }));
+      .catch((error) => this.tell({ type: "notice", message: messageOf(error) }));
   }
 
   /** A withdrawn tension may be about to be found again, so it counts as closed only once the field is quiet. */

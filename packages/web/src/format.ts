@@ -1,4 +1,4 @@
-import { nounFor } from "@fieldwork/core/plural";
+import { nounFor } from "@fieldwork/core";
 
 export const counted = (count: number, noun: string): string => `${count.toLocaleString("en")} ${nounFor(count, noun)}`;
 

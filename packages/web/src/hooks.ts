@@ -1,4 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import type { Topic } from "@fieldwork/operations/canvas/canvas";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Api } from "./api.ts";

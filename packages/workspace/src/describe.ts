@@ -1,10 +1,14 @@
-import { ANSWER, QUESTION } from "@fieldwork/core/builtins";
-import type { Placement } from "@fieldwork/core/chunk";
-import { excerptedIn } from "@fieldwork/core/excerpts";
-import { markerIn } from "@fieldwork/core/markers";
-import { oneLine } from "@fieldwork/core/one-line";
-import { firstOf } from "@fieldwork/core/plural";
-import { type Difference, itemsOf } from "@fieldwork/core/transition";
+import {
+  ANSWER,
+  type Difference,
+  excerptedIn,
+  firstOf,
+  itemsOf,
+  markerIn,
+  oneLine,
+  type Placement,
+  QUESTION,
+} from "@fieldwork/core";
 import { driftFinding } from "@fieldwork/ledger/drift-finding";
 import type { Description } from "./describe/description.ts";
 import { describeShape, isPlain } from "./describe/shapes.ts";

@@ -1,7 +1,4 @@
-import type { Placement } from "@fieldwork/core/chunk";
-import { endsOf } from "@fieldwork/core/excerpts";
-import type { Field } from "@fieldwork/core/field";
-import { DRIFT } from "@fieldwork/core/markers";
+import { DRIFT, endsOf, type Field, type Placement } from "@fieldwork/core";
 
 /** One end of a placement: the chunk, its file, and the passage that was quoted from it. */
 export interface CitedPassage {

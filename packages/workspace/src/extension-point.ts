@@ -5,12 +5,9 @@ export type Loader<T> = () => Promise<T>;
  * when the process starts. A feature's code is loaded only when a command reaches the point.
  */
 export class ExtensionPoint<T> {
-  readonly #name: string;
   #loaders?: readonly Loader<T>[];
 
-  constructor(name: string) {
-    this.#name = name;
-  }
+  constructor(private readonly name: string) {}
 
   provide(loaders: readonly Loader<T>[]): void {
     this.#loaders = loaders;
@@ -18,7 +15,7 @@ export class ExtensionPoint<T> {
 
   /** The extensions, in order. A point that was never filled throws, so that nothing goes unguarded by mistake. */
   async load(): Promise<T[]> {
-    if (!this.#loaders) throw new Error(`The ${this.#name} are not wired. Call wireFeatures() first.`);
+    if (!this.#loaders) throw new Error(`The ${this.name} are not wired. Call wireFeatures() first.`);
     return Promise.all(this.#loaders.map((load) => load()));
   }
 

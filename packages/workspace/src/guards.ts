@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
+import type { Problem } from "@fieldwork/core";
 import type { FileChanges } from "@fieldwork/git/checkout/files";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

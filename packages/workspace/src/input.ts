@@ -1,6 +1,5 @@
 import { createReadStream } from "node:fs";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { FieldworkError, LIMITS, messageOf } from "@fieldwork/core";
 import { decode } from "@fieldwork/store/format/text";
 
 /** The text of a file, or for `-` of standard input. It stops reading at the limit, since a pipe may never end. */

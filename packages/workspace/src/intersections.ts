@@ -1,9 +1,13 @@
-import { DIMENSION, LAYERS } from "@fieldwork/core/builtins";
-import type { Placement } from "@fieldwork/core/chunk";
-import type { Field } from "@fieldwork/core/field";
-import { lastSegment } from "@fieldwork/core/record";
-import { descendants } from "@fieldwork/core/scope";
-import { anglesOf, isOpen } from "@fieldwork/core/tensions";
+import {
+  anglesOf,
+  DIMENSION,
+  descendants,
+  type Field,
+  isOpen,
+  LAYERS,
+  lastSegment,
+  type Placement,
+} from "@fieldwork/core";
 import { lookUp } from "./lookup.ts";
 import { stateAt, type Workspace } from "./workspace.ts";
 

@@ -1,7 +1,4 @@
-import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { KEY } from "@fieldwork/core/record";
+import { type Field, FieldworkError, KEY, RESERVED_FIELDS } from "@fieldwork/core";
 import type { Layout } from "@fieldwork/store/layout";
 import { type Workspace, workspacePath } from "./workspace.ts";
 

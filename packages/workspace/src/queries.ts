@@ -1,8 +1,17 @@
-import type { Chunk, Placement, ScopeResult } from "@fieldwork/core/chunk";
-import { type Problem, refusal } from "@fieldwork/core/errors";
-import { KEY } from "@fieldwork/core/record";
-import { fullView, intersect, present, type ScopeQuery, type View } from "@fieldwork/core/scope";
-import { openTensions } from "@fieldwork/core/tensions";
+import {
+  type Chunk,
+  fullView,
+  intersect,
+  KEY,
+  openTensions,
+  type Placement,
+  type Problem,
+  present,
+  refusal,
+  type ScopeQuery,
+  type ScopeResult,
+  type View,
+} from "@fieldwork/core";
 import { search as rank } from "@fieldwork/store/index/search";
 import type { State } from "@fieldwork/store/store";
 import { type CitedPassage, evidenceFor, fileOf } from "./evidence.ts";

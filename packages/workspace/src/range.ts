@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 
 /** The two revisions of `a..b` or `a...b`. One that is left out is `HEAD`. */
 export function rangeEnds(range: string): [start: string, end: string] {

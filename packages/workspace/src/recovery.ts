@@ -1,5 +1,4 @@
-import { asFieldworkError, FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { notify } from "@fieldwork/core/notices";
+import { asFieldworkError, FieldworkError, messageOf, notify } from "@fieldwork/core";
 import type { Lock } from "@fieldwork/git/lock";
 import type { Repository } from "@fieldwork/git/repository";
 import { recoverAbandonedChange } from "@fieldwork/git/transaction/recover";

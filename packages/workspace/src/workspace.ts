@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core";
 import { replaceFile } from "@fieldwork/git/disk";
 import { tryLock, withLock } from "@fieldwork/git/lock";
 import { Repository } from "@fieldwork/git/repository";

@@ -1,8 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { DRIFT } from "@fieldwork/core/markers";
-import { oneLine } from "@fieldwork/core/one-line";
-import { present } from "@fieldwork/core/scope";
-import { openTensions } from "@fieldwork/core/tensions";
+import { DRIFT, FieldworkError, oneLine, openTensions, present } from "@fieldwork/core";
 import { quoted } from "@fieldwork/governance/policy/prompt";
 import { withoutComments } from "@fieldwork/governance/policy/prose";
 import { describeRules } from "@fieldwork/governance/policy/rules";

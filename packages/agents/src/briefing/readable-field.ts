@@ -1,11 +1,14 @@
-import { Access } from "@fieldwork/core/boundary";
-import type { Chunk, Placement } from "@fieldwork/core/chunk";
-import type { Field } from "@fieldwork/core/field";
-import { DRIFT } from "@fieldwork/core/markers";
-import { memo } from "@fieldwork/core/memo";
-import { oneLine } from "@fieldwork/core/one-line";
-import type { View } from "@fieldwork/core/scope";
-import { openTensions } from "@fieldwork/core/tensions";
+import {
+  Access,
+  type Chunk,
+  DRIFT,
+  type Field,
+  memo,
+  oneLine,
+  openTensions,
+  type Placement,
+  type View,
+} from "@fieldwork/core";
 import type { Terms } from "@fieldwork/governance/policy/terms";
 import { withinPolicies } from "@fieldwork/policy/enforcement/scope-rules";
 import { fieldsOfNotes } from "@fieldwork/workspace/lookup";
@@ -24,15 +27,17 @@ export interface OpposingNote {
 
 /** What one agent may see of one state of the field. */
 export class ReadableField {
-  readonly field: Field;
   readonly access: Access;
   readonly view: View;
   #tensions: Map<string, Placement[]> | undefined;
 
   /** With no `boundary`, only its policies limit it. */
-  constructor(field: Field, terms: Terms, boundary?: readonly string[]) {
+  constructor(
+    readonly field: Field,
+    terms: Terms,
+    boundary?: readonly string[],
+  ) {
     const rights = { own: new Set<string>(), types: new Set<string>(), read: boundary ? [boundary] : [], write: [] };
-    this.field = field;
     this.access = new Access(field, withinPolicies(rights, field, terms));
     this.view = { field, head: "", readable: this.access.canRead, total: () => 0 };
   }

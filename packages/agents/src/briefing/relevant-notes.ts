@@ -1,11 +1,8 @@
 import { posix } from "node:path";
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { compareText } from "@fieldwork/core/chunk";
-import { LIMITS } from "@fieldwork/core/limits";
+import { compareText, isEngineRecord, LIMITS } from "@fieldwork/core";
 import { isPathAmong } from "@fieldwork/governance/policy/rules";
 import { search } from "@fieldwork/store/index/search";
-import { STOP_WORDS } from "@fieldwork/text/stop-words";
-import { wordSet } from "@fieldwork/text/words";
+import { STOP_WORDS, wordSet } from "@fieldwork/text";
 import type { ReadableField } from "./readable-field.ts";
 
 /** How many search hits each word contributes. */

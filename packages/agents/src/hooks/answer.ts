@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { asFieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { asFieldworkError, CONFIG_FILE, LIMITS } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { GuardFiles } from "@fieldwork/policy/rulebook/guard-files";
 import { AgentSession } from "@fieldwork/safety/inspection/agent-session";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { headCommit, OPAQUE_FOLDER } from "@fieldwork/git/backup/checkout-state";
 import type { Repository } from "@fieldwork/git/repository";
 import { contextAt, respondToAll } from "@fieldwork/safety/inspection/inspect";

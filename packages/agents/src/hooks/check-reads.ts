@@ -1,4 +1,4 @@
-import type { FieldworkError } from "@fieldwork/core/errors";
+import type { FieldworkError } from "@fieldwork/core";
 import { isPathAmong } from "@fieldwork/governance/policy/rules";
 import { termsOf, violation } from "@fieldwork/governance/policy/terms";
 import { pathsAmong } from "@fieldwork/policy/enforcement/path-rules";

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError, isEngineRecord } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { isEntrenched } from "@fieldwork/governance/policy/approval";
 import { type Binding, type Rulebook, termsOf, violation } from "@fieldwork/governance/policy/terms";

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, posix, relative, sep } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { memo } from "@fieldwork/core/memo";
+import { CONFIG_FILE, memo } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git/repository";
 import { realPathOf } from "../setup/paths.ts";
 
@@ -11,12 +10,9 @@ export const pathFrom = (folder: string, file: string): string => relative(folde
 
 /** The worktrees of one repository, each seen from the same workspace. `home` is where the agent was started. */
 export class Checkouts {
-  readonly home: Repository;
   readonly #found = new Map<string, Promise<Repository | undefined>>();
 
-  private constructor(home: Repository) {
-    this.home = home;
-  }
+  private constructor(readonly home: Repository) {}
 
   /** Uses the first of the folders that is in a repository, since the agent's own folder may have been removed. */
   static async around([folder = "", ...others]: readonly string[], workspace?: string): Promise<Checkouts> {

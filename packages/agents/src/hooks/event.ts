@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, sep } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import * as z from "zod/mini";
 
 const text = z.optional(z.nullable(z.string()));

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { digest } from "@fieldwork/core/fingerprint";
+import { digest } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { GuardFiles, type Rule, ruleTimes, type Turn } from "@fieldwork/policy/rulebook/guard-files";
 

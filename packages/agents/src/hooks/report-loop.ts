@@ -1,4 +1,4 @@
-import { digest } from "@fieldwork/core/fingerprint";
+import { digest } from "@fieldwork/core";
 import { contextAt, respondToAll } from "@fieldwork/safety/inspection/inspect";
 import { evaluateWires } from "@fieldwork/tripwires/calibration";
 import type { TraceStep } from "@fieldwork/tripwires/evidence";

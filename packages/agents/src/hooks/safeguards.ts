@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { jsonIn } from "@fieldwork/core/json";
+import { jsonIn } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import { AGENTS, CLAUDE_LOCAL, mainTop } from "../setup/agent-files.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
+import { CONFIG_FILE } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { AGENTS, CLAUDE_LOCAL } from "../setup/agent-files.ts";
 

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { crc32 } from "node:zlib";
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core";
 import { CONNECTED } from "@fieldwork/ledger/names";
 import type { Matching } from "@fieldwork/patterns/match";
 import { GuardFiles } from "@fieldwork/policy/rulebook/guard-files";
@@ -32,7 +32,6 @@ export interface ConnectionOptions extends Pick<ConnectionScope, "field" | "read
  * reviewed, or the branch or rules change, the next write opens a new run.
  */
 export class Connection {
-  readonly cwd: string;
   readonly party: ConnectionScope;
   readonly #starter: StartOptions;
   #reader: Reader | undefined;
@@ -47,8 +46,10 @@ export class Connection {
   #streak = new Streak();
   #calledAt = 0;
 
-  constructor(cwd: string, { agent, starter, field, read }: ConnectionOptions) {
-    this.cwd = cwd;
+  constructor(
+    readonly cwd: string,
+    { agent, starter, field, read }: ConnectionOptions,
+  ) {
     this.party = { agent, invocable: CONNECTED + slug(agent), field, read };
     this.#starter = starter;
   }

@@ -1,5 +1,4 @@
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { Transition } from "@fieldwork/core/transition";
+import { CONFIG_FILE, Transition } from "@fieldwork/core";
 import { findIdentity, UNKNOWN_IDENTITY } from "@fieldwork/git/checkout/commit";
 import { refsOf } from "@fieldwork/git/refs/private-refs";
 import { moveRefs } from "@fieldwork/git/refs/refs";
@@ -29,28 +28,24 @@ const GATHER_MS = { pause: 100, longest: 1000 };
 
 /** The run that a connection writes to. It can be reviewed while it is open, like a watching run. */
 export class OpenRun {
-  readonly dispatch: Dispatch;
   /** The trips as they were when the run opened, so that its own trips do not hold it, as for any dispatch. */
   readonly registry: TripRegistry;
   readonly written: Unreviewed = new Map();
   /** It has sent a message, whose transcript names this run. */
   hasSpoken = false;
-  readonly #end: () => Promise<unknown>;
   #edits: WorkingEdits | undefined;
   readonly #inTurn = pLimit(1);
   #gatheredAt = Number.NEGATIVE_INFINITY;
   #timer: NodeJS.Timeout | undefined;
 
   private constructor(
-    dispatch: Dispatch,
+    readonly dispatch: Dispatch,
     standing: TripRegistry,
-    end: () => Promise<unknown>,
+    private readonly end: () => Promise<unknown>,
     onWrite: (written: Unreviewed) => void,
   ) {
     const { shared, record } = dispatch.run;
-    this.dispatch = dispatch;
     this.registry = standing;
-    this.#end = end;
     dispatch.run.isWorthRecording = () => dispatch.turns.writes > 0 || record.trips !== undefined || this.hasSpoken;
     shared.onProposal = (_, versions) => {
       const fresh: Unreviewed = new Map();
@@ -155,7 +150,7 @@ export class OpenRun {
   async close(): Promise<void> {
     const { repository, record } = this.live;
     clearTimeout(this.#timer);
-    await this.#gather().finally(this.#end);
+    await this.#gather().finally(this.end);
     if (this.live.isWorthRecording()) return;
     const refs = await repository.refs(...[runBranch(record.run), this.dispatch.member.branch].flatMap(refsOf));
     await moveRefs(

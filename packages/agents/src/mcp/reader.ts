@@ -1,6 +1,4 @@
-import type { Entry } from "@fieldwork/core/record";
-import { Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import { type Entry, Transition, Walk } from "@fieldwork/core";
 import { type Terms, termsOf } from "@fieldwork/governance/policy/terms";
 import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
 import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
@@ -20,9 +18,6 @@ export interface ConnectionScope {
 
 /** The working tree at one moment, with an agent's unreviewed notes on top. Reading needs no run, and so leaves nothing behind. */
 export class Reader {
-  readonly held: OpenWorkspace;
-  readonly state: State;
-  readonly terms: Terms;
   readonly verdicts: readonly Verdict[];
   /** Undefined where it may reach every field. */
   readonly boundary: { read: string[]; write: string[] } | undefined;
@@ -32,9 +27,9 @@ export class Reader {
   #sight: ReadableField | undefined;
 
   private constructor(
-    held: OpenWorkspace,
-    state: State,
-    terms: Terms,
+    readonly held: OpenWorkspace,
+    readonly state: State,
+    readonly terms: Terms,
     verdicts: Verdict[],
     { field, read = [] }: ConnectionScope,
   ) {
@@ -42,9 +37,6 @@ export class Reader {
       typed.map((each) =>
         lookUp(held.workspace, state, each, "The user gave it to `fieldwork mcp`, and must correct it."),
       );
-    this.held = held;
-    this.state = state;
-    this.terms = terms;
     this.verdicts = verdicts;
     this.boundary = field && { write: ids(field), read: ids([...field, ...read]) };
     this.#walk = new Walk(state.records);

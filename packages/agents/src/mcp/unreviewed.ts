@@ -1,5 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import type { Entry } from "@fieldwork/core/record";
+import { type Entry, isEngineRecord } from "@fieldwork/core";
 import { readLog } from "@fieldwork/git/log";
 import { Journal } from "@fieldwork/git/writer/journal";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { isTooDeep, TOO_DEEP } from "@fieldwork/core/limits";
+import { FieldworkError, isTooDeep, messageOf, TOO_DEEP } from "@fieldwork/core";
 import { lineEndingOf, positionsIn } from "@fieldwork/store/format/text";
 import { isData } from "@fieldwork/store/format/yaml";
 // The package's main file loads its parts in a way that no bundler can follow.

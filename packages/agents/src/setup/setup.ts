@@ -10,9 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { jsonIn } from "@fieldwork/core/json";
-import { SHELL_WORD, shellWord } from "@fieldwork/core/shell";
+import { FieldworkError, jsonIn, SHELL_WORD, shellWord } from "@fieldwork/core";
 import { textIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
 import { decode } from "@fieldwork/store/format/text";

@@ -1,8 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
-import { asFieldworkError, type ErrorCode, FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { asFieldworkError, type ErrorCode, FieldworkError, LIMITS, messageOf } from "@fieldwork/core";
 import type { Topic } from "@fieldwork/operations/canvas/canvas";
 import type { CanvasPage } from "@fieldwork/operations/canvas/page";
 import type { Listening } from "@fieldwork/operations/person";

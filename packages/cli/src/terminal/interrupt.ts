@@ -1,4 +1,4 @@
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { FieldworkError, messageOf } from "@fieldwork/core";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 

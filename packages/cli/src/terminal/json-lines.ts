@@ -1,5 +1,4 @@
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { asFieldworkError, FieldworkError, LIMITS } from "@fieldwork/core";
 import { Outcome } from "@fieldwork/operations/operation";
 import { decodeLine } from "@fieldwork/workspace/input";
 import { printJson } from "./output.ts";

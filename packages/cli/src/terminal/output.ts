@@ -1,4 +1,4 @@
-import { asFieldworkError, type ErrorCode, type Problem } from "@fieldwork/core/errors";
+import { asFieldworkError, type ErrorCode, type Problem } from "@fieldwork/core";
 import type { Outcome } from "@fieldwork/operations/operation";
 import type { Person } from "@fieldwork/operations/person";
 import { renderError, renderProblem } from "@fieldwork/operations/render/problems";

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { toTerminal } from "@fieldwork/operations/render/terminal";
 
 export async function ask(question: string, read: (answer: string) => string | undefined): Promise<string> {

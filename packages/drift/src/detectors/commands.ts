@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { codeIn, type Document, type Line } from "../documents/document.ts";
 import { presentName, proofOfRemoval } from "../history/renames.ts";

@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { distance } from "fastest-levenshtein";
 import type { DriftContext } from "../detector.ts";
 import { anchorOf, explicitAnchorsIn, holdsAnchor, looseAnchor, plainTitle } from "../documents/anchors.ts";
@@ -41,29 +41,27 @@ function anchorsIn(text: string, spelling: Spelling): string[] {
 
 /** Works out where a broken link should lead, from what the repository did. */
 export class LinkRepairs {
-  readonly #context: DriftContext;
-  readonly #resolver: LinkResolver;
   readonly #headings = new Map<string, Heading[]>();
   readonly #repointed = new Map<string, Dated<{ anchor: string; to: LinkTarget }>[]>();
   #linkEdits: Dated<ChangedLine>[] | undefined;
   #lost: Map<string, Dated<LostAnchor>[]> | undefined;
 
-  constructor(context: DriftContext, resolver: LinkResolver) {
-    this.#context = context;
-    this.#resolver = resolver;
-  }
+  constructor(
+    private readonly context: DriftContext,
+    private readonly resolver: LinkResolver,
+  ) {}
 
   exists({ path, anchor }: LinkTarget, spelling?: Spelling): boolean {
-    const document = this.#context.documentAt(path);
+    const document = this.context.documentAt(path);
     return (
-      this.#context.tree.has(path) &&
-      (!anchor || !document || holdsAnchor(document, anchor, spelling === "words" || this.#resolver.isPublished(path)))
+      this.context.tree.has(path) &&
+      (!anchor || !document || holdsAnchor(document, anchor, spelling === "words" || this.resolver.isPublished(path)))
     );
   }
 
   /** The last time that a file lost an anchor. */
   lossOf({ path, anchor }: LinkTarget): Dated<LostAnchor> | undefined {
-    const { history } = this.#context;
+    const { history } = this.context;
     this.#lost ??= grouped(
       history.steps.flatMap((step, at) =>
         step.anchors.flatMap((lost) =>
@@ -78,7 +76,7 @@ export class LinkRepairs {
 
   /** The links to a file that were pointed elsewhere, the oldest first. */
   #repointings(path: string): Dated<{ anchor: string; to: LinkTarget }>[] {
-    const { history, tree } = this.#context;
+    const { history, tree } = this.context;
     this.#linkEdits ??= history.steps.flatMap(({ edits }, at) =>
       edits.flatMap((edit) => (tree.texts.has(edit.file) && LINK_HINT.test(edit.before) ? { ...edit, at } : [])),
     );
@@ -88,7 +86,7 @@ export class LinkRepairs {
         if (file !== path && !before.includes(stem)) return [];
         const placesIn = (text: string): LinkTarget[] =>
           linksIn({ number: 0, kind: "text", text }).map((link) => ({
-            path: this.#resolver.destinationOf(file, link)?.path ?? "",
+            path: this.resolver.destinationOf(file, link)?.path ?? "",
             anchor: partsOfLink(link).anchor,
           }));
         const [olds, news] = [placesIn(before), placesIn(after)];
@@ -118,7 +116,7 @@ export class LinkRepairs {
 
   /** The one document that got a heading in the step in which another lost it. */
   moved(place: LinkTarget): LinkTarget | undefined {
-    const { history } = this.#context;
+    const { history } = this.context;
     const homes = (history.steps[this.lossOf(place)?.at ?? -1]?.grew ?? []).flatMap(
       (file) => history.presentPath(file) ?? [],
     );
@@ -160,7 +158,7 @@ export class LinkRepairs {
 
   headingsOf(path: string): Heading[] {
     return memo(this.#headings, path, () =>
-      (this.#context.documentAt(path)?.sections ?? []).map(({ title, line }) => {
+      (this.context.documentAt(path)?.sections ?? []).map(({ title, line }) => {
         const plain = plainTitle(title).trim().toLowerCase();
         return { title, line, plain, loose: looseAnchor(plain) };
       }),

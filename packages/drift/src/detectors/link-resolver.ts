@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isDocument } from "@fieldwork/core/documents";
+import { isDocument } from "@fieldwork/core";
 import type { DriftContext } from "../detector.ts";
 import type { DocumentLink } from "../documents/links.ts";
 import type { LostPath } from "../history/history.ts";
@@ -99,11 +99,9 @@ const stemOf = (path: string): string =>
 /** Resolves links as a git host does, or as the generator does that publishes their document. */
 export class LinkResolver {
   readonly siteOf: (path: string) => DocSite | undefined;
-  readonly #context: DriftContext;
   readonly #own: RegExp;
 
-  constructor(context: DriftContext) {
-    this.#context = context;
+  constructor(private readonly context: DriftContext) {
     this.siteOf = sitesOf(context.tree);
     this.#own = ownAddressOf(context.remotes);
   }
@@ -134,7 +132,7 @@ export class LinkResolver {
     const isPlain = canBeTold && !SHOWN_ELSEWHERE.test(from);
     if (!path.startsWith("/")) return this.#relative(from, typed, path, isPlain, site);
     // A site that is built elsewhere has a root that we cannot know.
-    const hasNamesake = this.#context.tree.endingIn(nameOf(path)).length > 0;
+    const hasNamesake = this.context.tree.endingIn(nameOf(path)).length > 0;
     return this.#fromFolders(
       [""],
       path,
@@ -144,7 +142,7 @@ export class LinkResolver {
   }
 
   #relative(from: string, typed: string, path: string, isPlain: boolean, site: DocSite | undefined): Destination {
-    const { tree, history } = this.#context;
+    const { tree, history } = this.context;
     const folder = folderOf(from);
     const respellFrom =
       (base: string) =>
@@ -191,7 +189,7 @@ export class LinkResolver {
     canBeTold: boolean,
     respellFrom: (folder: string) => Respell,
   ): Destination {
-    const { tree, history } = this.#context;
+    const { tree, history } = this.context;
     const meant = folders.map((folder) => joined(folder, path.replace(/^\/+/, "")));
     const [first = ""] = meant;
     const spellings = meant.flatMap(spellingsOf);
@@ -224,7 +222,7 @@ export class LinkResolver {
    * make pages of their own, so such a link is broken only if history shows that its page went away.
    */
   #byEnding(link: DocumentLink, path: string, root: string): Destination | undefined {
-    const { tree, history, documentAt } = this.#context;
+    const { tree, history, documentAt } = this.context;
     const tail = tailOf(path);
     if (tail === "") return undefined;
     const isWithin = (file: string): boolean => root === "" || file.startsWith(`${root}/`);
@@ -267,7 +265,7 @@ export class LinkResolver {
 
   /** Whether a redirect, an alias or another page of that name answers to the address of a page that is gone. */
   #isStillServed(isWiki: boolean, tail: string, lost: LostPath): boolean {
-    const { tree, code, documentAt } = this.#context;
+    const { tree, code, documentAt } = this.context;
     const stem = stemOf(tail);
     const alias = new RegExp(`(?<![\\w-])${escapeRegExp(isWiki ? stem : tail.replace(/\.\w+$/, ""))}(?![\\w-])`, "i");
     if (!isWiki && tree.endingIn(tail).some((file) => tree.files.has(file))) return true;

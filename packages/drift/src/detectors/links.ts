@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { holdsAnchor, looseAnchor, mayGainAnchor } from "../documents/anchors.ts";
 import type { Document, Line } from "../documents/document.ts";

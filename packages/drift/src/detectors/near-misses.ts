@@ -1,5 +1,4 @@
-import type { DriftEvidence } from "@fieldwork/core/drift";
-import { memo } from "@fieldwork/core/memo";
+import { type DriftEvidence, memo } from "@fieldwork/core";
 import { distance } from "fastest-levenshtein";
 import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { declares } from "../documents/document.ts";

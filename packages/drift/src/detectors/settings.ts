@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { type DriftContext, type DriftDetector, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
 import { type Document, isInCode, type Line, wordsIn } from "../documents/document.ts";
 import type { Dated } from "../history/history.ts";

@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { type DriftContext, type DriftDetector, eachLineWith, type Suspicion } from "../detector.ts";
 import { type Document, declares, type Line } from "../documents/document.ts";
 import { saysItIsGenerated, whyPathIsPassedOver } from "../documents/passed-over.ts";

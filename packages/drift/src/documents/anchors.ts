@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import GithubSlugger, { slug } from "github-slugger";
 import type { Slugs } from "../tree/sites.ts";
 import type { Tree } from "../tree/tree.ts";

@@ -1,5 +1,4 @@
-import { LIMITS } from "@fieldwork/core/limits";
-import { memo } from "@fieldwork/core/memo";
+import { LIMITS, memo } from "@fieldwork/core";
 import { type Span, splitWords } from "../words.ts";
 
 export interface Line {

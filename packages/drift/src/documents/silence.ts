@@ -1,5 +1,4 @@
-import type { DriftKind } from "@fieldwork/core/drift";
-import { memo } from "@fieldwork/core/memo";
+import { type DriftKind, memo } from "@fieldwork/core";
 import { grouped } from "../words.ts";
 import { type Document, isInCode, type Line } from "./document.ts";
 

@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { folderOf, nameOf, type Tree, unnumbered } from "../tree/tree.ts";
 import { grouped, lineHash } from "../words.ts";
 import type { ChangedLine, HistoryStep, Removal } from "./step.ts";
@@ -19,8 +19,6 @@ const MOVED_TOGETHER = 0.6;
 
 /** The steps that led to a tree, indexed for the questions that the detectors ask. */
 export class History {
-  readonly steps: readonly HistoryStep[];
-  readonly #tree: Tree;
   readonly #written = new Map<number, number>();
   readonly #departures = new Map<string, { at: number; to?: string }>();
   readonly #arrivals = new Map<string, Dated<{ from: string }>>();
@@ -29,9 +27,10 @@ export class History {
   readonly #editsByResult = new Map<number, Map<number, ChangedLine>>();
   readonly #byName: Map<string, string[]>;
 
-  constructor(steps: readonly HistoryStep[], tree: Tree) {
-    this.steps = steps;
-    this.#tree = tree;
+  constructor(
+    readonly steps: readonly HistoryStep[],
+    private readonly tree: Tree,
+  ) {
     for (const [at, step] of steps.entries()) {
       for (const hash of step.wrote) this.#written.set(hash, at);
       for (const removal of step.removals) for (const name of removal.names) this.removals.set(name, { removal, at });
@@ -79,14 +78,14 @@ export class History {
 
   lostPath(path: string): LostPath | undefined {
     const first = this.#departures.get(path);
-    if (!first || this.#tree.has(path)) return undefined;
+    if (!first || this.tree.has(path)) return undefined;
     let last = first;
-    while (last.to && !this.#tree.has(last.to)) {
+    while (last.to && !this.tree.has(last.to)) {
       const next = this.#departures.get(last.to);
       if (!next || next.at <= last.at) break;
       last = next;
     }
-    return { path, at: first.at, now: last.to !== undefined && this.#tree.has(last.to) ? last.to : undefined };
+    return { path, at: first.at, now: last.to !== undefined && this.tree.has(last.to) ? last.to : undefined };
   }
 
   /**
@@ -108,14 +107,14 @@ export class History {
 
   /** Where a file that once had this path is today. */
   presentPath(path: string): string | undefined {
-    return this.#tree.has(path) ? path : this.lostPath(path)?.now;
+    return this.tree.has(path) ? path : this.lostPath(path)?.now;
   }
 
   #noteDepartures({ moved, deleted }: HistoryStep, at: number): void {
     const folders: [string, string | undefined][] = [];
     for (const [from, to] of [...moved, ...deleted.map((path) => [path] as const)]) {
       this.#departures.set(from, { at, to });
-      for (let folder = folderOf(from); !this.#tree.has(folder); folder = folderOf(folder)) {
+      for (let folder = folderOf(from); !this.tree.has(folder); folder = folderOf(folder)) {
         const rest = from.slice(folder.length);
         folders.push([folder, to?.endsWith(rest) ? to.slice(0, -rest.length) : undefined]);
       }

@@ -1,4 +1,4 @@
-import type { DriftEvidence } from "@fieldwork/core/drift";
+import type { DriftEvidence } from "@fieldwork/core";
 import { distance } from "fastest-levenshtein";
 import { declaredIn } from "../tree/declarations.ts";
 import { grouped, partsOf, splitWords } from "../words.ts";

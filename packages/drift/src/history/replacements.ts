@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { isFiller, isWord, type Span, splitWords, type Token, tokensOf } from "../words.ts";
 import type { ChangedLine, Swap } from "./step.ts";
 

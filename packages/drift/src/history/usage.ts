@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import type { Document } from "../documents/document.ts";
 import { patternOf } from "../words.ts";
 import type { History } from "./history.ts";

@@ -1,4 +1,4 @@
-import { isDocument } from "@fieldwork/core/documents";
+import { isDocument } from "@fieldwork/core";
 import { diffLines } from "diff";
 import { detect } from "../detect.ts";
 import { digestPatches } from "../history/digest.ts";

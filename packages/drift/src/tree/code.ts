@@ -1,5 +1,4 @@
-import type { DriftEvidence } from "@fieldwork/core/drift";
-import { memo } from "@fieldwork/core/memo";
+import { type DriftEvidence, memo } from "@fieldwork/core";
 import { patternOf, splitWords, squashed } from "../words.ts";
 import { roleOf } from "./roles.ts";
 

@@ -1,4 +1,4 @@
-import { jsonIn } from "@fieldwork/core/json";
+import { jsonIn } from "@fieldwork/core";
 import { nameOf, type Tree } from "./tree.ts";
 
 const keysOf = (value: unknown): string[] => (typeof value === "object" && value !== null ? Object.keys(value) : []);

@@ -1,4 +1,4 @@
-import { isDocument } from "@fieldwork/core/documents";
+import { isDocument } from "@fieldwork/core";
 
 /** What a file is to the detectors. Only `source` and documents can make a line untrue; a `test` can show it still holds. */
 export type FileRole = "document" | "source" | "test" | "other";

@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { roleOf } from "./roles.ts";
 import { folderOf, foldersAround, joined, nameOf, type Tree } from "./tree.ts";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import ignore, { type Ignore } from "ignore";
 import { grouped } from "../words.ts";
 
@@ -26,15 +26,17 @@ export const joined = (folder: string, path: string): string =>
 export class Tree {
   readonly files: ReadonlySet<string>;
   readonly folders = new Set([""]);
-  readonly texts: ReadonlyMap<string, string>;
   readonly #closed: ReadonlySet<string>;
   readonly #ignores = new Map<string, Ignore>();
   #byName: Map<string, string[]> | undefined;
 
   /** `closed` are the submodules and symlinks, behind which anything may lie. */
-  constructor(files: Iterable<string>, texts: ReadonlyMap<string, string>, closed: Iterable<string> = []) {
+  constructor(
+    files: Iterable<string>,
+    readonly texts: ReadonlyMap<string, string>,
+    closed: Iterable<string> = [],
+  ) {
     this.files = new Set(files);
-    this.texts = texts;
     this.#closed = new Set(closed);
     for (const file of this.files)
       for (let folder = folderOf(file); !this.folders.has(folder); folder = folderOf(folder)) this.folders.add(folder);

@@ -1,6 +1,6 @@
 import { constants, cpSync, existsSync, linkSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { jsonIn } from "@fieldwork/core/json";
+import { jsonIn } from "@fieldwork/core";
 import { filesIfSmall, namesIn, removeOlder, replaceFile, textIn } from "../disk.ts";
 import type { Repository } from "../repository.ts";
 import {
@@ -38,16 +38,14 @@ export const objectOf = (version = ""): string | undefined => /^(?:1[02]0\d{3} )
  * it holds drafts and ignored files, which no kind of push may reach.
  */
 export class Backup {
-  readonly repository: Repository;
-  readonly name: string;
   readonly folder: string;
-  readonly before: CheckoutState;
 
-  private constructor(repository: Repository, name: string, before: CheckoutState) {
-    this.repository = repository;
-    this.name = name;
+  private constructor(
+    readonly repository: Repository,
+    readonly name: string,
+    readonly before: CheckoutState,
+  ) {
     this.folder = join(backupsFolder(repository), name);
-    this.before = before;
   }
 
   /** `deep` are the workspace's folders in which every ignored file counts, however many there are. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
-import { foldersAbove } from "@fieldwork/core/record";
+import { foldersAbove } from "@fieldwork/core";
 import { namesIn } from "../disk.ts";
 import type { Repository } from "../repository.ts";
 

@@ -10,7 +10,7 @@ import {
   rmSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { namesIn } from "../disk.ts";
 import { randomName } from "../random-name.ts";
 import { type Backup, objectOf } from "./backup.ts";

@@ -1,8 +1,6 @@
 import { existsSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { memo } from "@fieldwork/core/memo";
-import { foldersAbove } from "@fieldwork/core/record";
+import { FieldworkError, foldersAbove, memo } from "@fieldwork/core";
 import { namesIn } from "../disk.ts";
 import type { Repository } from "../repository.ts";
 

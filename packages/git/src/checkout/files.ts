@@ -14,9 +14,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { UNDECODED } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { FieldworkError, LIMITS, UNDECODED } from "@fieldwork/core";
 import { randomName } from "../random-name.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";

@@ -13,9 +13,7 @@ import {
 import { tmpdir, userInfo } from "node:os";
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
-import { memo } from "@fieldwork/core/memo";
+import { digest, FieldworkError, memo } from "@fieldwork/core";
 import { despiteReadOnly, namesIn, removeOlder } from "../disk.ts";
 import { configArgs, Git, type GitResult } from "../git.ts";
 import type { Repository } from "../repository.ts";
@@ -45,7 +43,6 @@ export class PrivateCheckout {
   readonly top: string;
   /** The workspace's folder in it. */
   readonly root: string;
-  readonly #repository: Repository;
   readonly #parent: string;
   readonly #git: Git;
   readonly #env: NodeJS.ProcessEnv;
@@ -58,8 +55,7 @@ export class PrivateCheckout {
   readonly #lent = new Map<string, number>();
   #start = "";
 
-  constructor(repository: Repository) {
-    this.#repository = repository;
+  constructor(private readonly repository: Repository) {
     this.#parent = mkdtempSync(join(checkoutsFolder(), `${checkoutPrefix(repository)}${process.pid}-`));
     this.top = join(this.#parent, "checkout");
     this.root = resolve(this.top, repository.prefix);
@@ -72,7 +68,7 @@ export class PrivateCheckout {
 
   /** Fills it with `commit` less the `hidden` paths, and with the `lent` files as the user has them. Returns its tree. */
   async fill(commit: string, hidden: readonly string[], lent: readonly string[]): Promise<string> {
-    const repository = this.#repository;
+    const repository = this.repository;
     const filters = await filtersInUserCheckout(repository);
     this.#settings.push(...filters.args);
     Object.assign(this.#env, filters.env);
@@ -104,7 +100,7 @@ export class PrivateCheckout {
    * whatever is missing, but compresses each file anew into a file of its own.
    */
   async #copyObjects(tree: string): Promise<void> {
-    const from = this.#repository.git.spawn(["pack-objects", "-q", "--revs", "--stdout", "--window=0"], {
+    const from = this.repository.git.spawn(["pack-objects", "-q", "--revs", "--stdout", "--window=0"], {
       detached: true,
     });
     const to = this.#git.spawn(["index-pack", "--stdin"], { detached: true });
@@ -151,13 +147,13 @@ export class PrivateCheckout {
       this.#lent.has(path) &&
       this.#lent.get(path) === statSync(resolve(this.root, path), { throwIfNoEntry: false })?.mtimeMs;
     return listed
-      .map((path) => this.#repository.fromGit(path).replace(/\/?$/, path.endsWith("/") ? "/" : ""))
+      .map((path) => this.repository.fromGit(path).replace(/\/?$/, path.endsWith("/") ? "/" : ""))
       .filter((path) => !isLent(path));
   }
 
   /** Makes these files count from now on, although git ignores them. */
   async include(paths: readonly string[]): Promise<void> {
-    const input = this.#repository.pathspecs(paths).join("\0");
+    const input = this.repository.pathspecs(paths).join("\0");
     if (input) await this.#add(["--force", "--pathspec-from-file=-", "--pathspec-file-nul"], input);
   }
 
@@ -166,7 +162,7 @@ export class PrivateCheckout {
     const all = join(checkoutsFolder(), "ignored");
     removeOlder(all, SET_ASIDE_MS);
     const folder = join(all, basename(this.#parent).split("-").at(-1) ?? "");
-    for (const path of paths.map((each) => this.#repository.toGit(each).replace(/\/$/, ""))) {
+    for (const path of paths.map((each) => this.repository.toGit(each).replace(/\/$/, ""))) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       const move = (): void => renameSync(join(this.top, path), join(folder, path));
       despiteReadOnly(this.#parent, move);

@@ -1,8 +1,6 @@
 import { existsSync, lstatSync, readdirSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { firstOf } from "@fieldwork/core/plural";
-import { foldersAbove } from "@fieldwork/core/record";
+import { FieldworkError, firstOf, foldersAbove } from "@fieldwork/core";
 import { stagedChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { aliasesAmong, foldCase } from "./case-aliases.ts";

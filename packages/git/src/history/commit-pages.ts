@@ -10,15 +10,15 @@ const READ_AHEAD_AFTER = 100;
 
 /** The commits of a history, newest first. Their changes are read a page at a time, as far as a reader gets. */
 export class CommitPages {
-  readonly #repository: Repository;
-  readonly #ids: readonly string[];
   readonly #paths: string[];
   readonly #pages: Promise<LoggedCommit[]>[] = [];
   #read = 0;
 
-  constructor(repository: Repository, ids: readonly string[], roots: readonly string[]) {
-    this.#repository = repository;
-    this.#ids = ids;
+  constructor(
+    private readonly repository: Repository,
+    private readonly ids: readonly string[],
+    roots: readonly string[],
+  ) {
     this.#paths = repository.pathspecs(roots);
   }
 
@@ -33,10 +33,10 @@ export class CommitPages {
   }
 
   #page(at: number): Promise<LoggedCommit[]> | undefined {
-    if (at === this.#pages.length && this.#read < this.#ids.length) {
-      const ids = this.#ids.slice(this.#read, this.#read + Math.min(FIRST_PAGE + this.#read, LAST_PAGE));
+    if (at === this.#pages.length && this.#read < this.ids.length) {
+      const ids = this.ids.slice(this.#read, this.#read + Math.min(FIRST_PAGE + this.#read, LAST_PAGE));
       this.#read += ids.length;
-      this.#pages.push(readLog(this.#repository, ["--no-walk=unsorted", "--", ...this.#paths], ids));
+      this.#pages.push(readLog(this.repository, ["--no-walk=unsorted", "--", ...this.#paths], ids));
     }
     return this.#pages[at];
   }

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { configArgs, gitFailure } from "../git.ts";
 import { type Blob, type TreeChange, treeChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";

@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { inert } from "@fieldwork/core/inert";
-import { redact } from "@fieldwork/core/secrets";
+import { FieldworkError, inert, redact } from "@fieldwork/core";
 import type { Identity } from "../checkout/commit.ts";
 import { isRegular, readObjects, treeChanges } from "../objects.ts";
 import { branchRef, makePrivate, privateRef, refsOf } from "../refs/private-refs.ts";

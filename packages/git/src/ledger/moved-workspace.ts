@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { digest } from "@fieldwork/core/fingerprint";
+import { CONFIG_FILE, digest } from "@fieldwork/core";
 import { replaceFile } from "../disk.ts";
 import { type TreeChange, treeChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";

@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { foldersAbove } from "@fieldwork/core/record";
+import { FieldworkError, foldersAbove } from "@fieldwork/core";
 import { readLog } from "../log.ts";
 import { type Blob, isRegular, treeChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";

@@ -1,8 +1,7 @@
 import { existsSync, readFileSync, rmSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { notify } from "@fieldwork/core/notices";
+import { FieldworkError, notify } from "@fieldwork/core";
 import { commandIn } from "../git.ts";
 import { withLock } from "../lock.ts";
 import type { Repository } from "../repository.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { namesIn } from "../disk.ts";
 import { configArgs } from "../git.ts";
 import type { Repository } from "../repository.ts";

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { sha256 } from "@fieldwork/core/sha256";
+import { sha256 } from "@fieldwork/core";
 import type { Repository } from "../repository.ts";
 
 export const intentFile = ({ intentDir }: Repository): string => join(intentDir, "intent.json");

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { inert } from "@fieldwork/core/inert";
+import { FieldworkError, inert } from "@fieldwork/core";
 import { attemptOnIndex, resetIndexEntries, withScratchIndex } from "../checkout/commit.ts";
 import { type Unsaved, unsavedAmong, unsavedError } from "../checkout/unsaved.ts";
 import { gitFailure } from "../git.ts";

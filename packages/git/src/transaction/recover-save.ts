@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, readdirSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
-import { sha256 } from "@fieldwork/core/sha256";
+import { sha256 } from "@fieldwork/core";
 import { aliasesAmong } from "../checkout/case-aliases.ts";
 import { resetIndexEntries } from "../checkout/commit.ts";
 import { type FileCopy, isDraft, writeWorkingFiles } from "../checkout/files.ts";

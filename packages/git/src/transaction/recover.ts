@@ -1,9 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { notify } from "@fieldwork/core/notices";
-import { firstOf } from "@fieldwork/core/plural";
+import { FieldworkError, firstOf, notify } from "@fieldwork/core";
 import { requireNoOperationUnderWay } from "../checkout/commit.ts";
 import { commandIn } from "../git.ts";
 import { awaitUnlocked, checkoutLocks, PATIENCE_MS, POLL_MS } from "../refs/git-locks.ts";

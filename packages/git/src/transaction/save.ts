@@ -1,7 +1,6 @@
 import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { sha256 } from "@fieldwork/core/sha256";
+import { FieldworkError, messageOf, sha256 } from "@fieldwork/core";
 import { aliasesAmong } from "../checkout/case-aliases.ts";
 import { commitPaths, setEntries } from "../checkout/commit.ts";
 import { type FileChanges, writeWorkingFiles } from "../checkout/files.ts";

@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, FieldworkError } from "@fieldwork/core";
 import { replaceFile } from "../disk.ts";
 import { GitKilled } from "../git.ts";
 import { awaitUnlocked, checkoutLocks } from "../refs/git-locks.ts";

@@ -1,7 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { Identity } from "../checkout/commit.ts";
 import type { Blob } from "../objects.ts";
 import { DURABLE, updateRefs } from "../refs/refs.ts";
@@ -33,15 +33,16 @@ export interface ImportedCommit {
  * it loses a race for a ref. Real branches are moved afterwards, by compare-and-swap.
  */
 export class Importer {
-  readonly #repository: Repository;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #staging: string;
   readonly #waiting: { resolve(line: string): void; reject(error: Error): void }[] = [];
   #failure: FieldworkError | undefined;
   readonly #ended: Promise<void>;
 
-  constructor(repository: Repository, owner: string) {
-    this.#repository = repository;
+  constructor(
+    private readonly repository: Repository,
+    owner: string,
+  ) {
     this.#staging = `${STAGING}/${owner}/${randomUUID()}`;
     // The owner's name shows in the list of processes, and tells others which locks this git may hold.
     const settings = [...DURABLE, "-c", "pack.compression=1", "-c", `fieldwork.owner=${owner}`];
@@ -74,7 +75,7 @@ export class Importer {
       command += `${rank === 0 ? "from" : "merge"} ${typeof parent === "number" ? `:${parent}` : parent}\n`;
     }
     for (const [path, content] of files) {
-      const quoted = quotePath(this.#repository.toGit(path));
+      const quoted = quotePath(this.repository.toGit(path));
       if (content === null) command += `D ${quoted}\n`;
       else if (typeof content === "string") command += `M 100644 inline ${quoted}\n${data(content)}`;
       else command += `M ${content.mode} ${content.id} ${quoted}\n`;

@@ -70,20 +70,17 @@ export function entriesIn(bytes: Buffer, most = Infinity): { entries: JournalEnt
  * when the owner dies, so a journal whose lock can be taken has been abandoned.
  */
 export class Journal {
-  readonly id: string;
-  readonly #file: string;
-  #lock: Lock | undefined;
   #descriptor: number | undefined;
   #unsynced = "";
   /** The bytes that hold entries, and those that the file has, the rest being zeros. */
   #length = 0;
   #reserved = 0;
 
-  private constructor(id: string, file: string, lock: Lock) {
-    this.id = id;
-    this.#file = file;
-    this.#lock = lock;
-  }
+  private constructor(
+    readonly id: string,
+    private readonly file: string,
+    private lock: Lock | undefined,
+  ) {}
 
   static #take(folder: string, id: string): Journal | undefined {
     const lock = tryLock(join(folder, `${id}.owner`));
@@ -97,7 +94,7 @@ export class Journal {
     writeFileSync(join(madeHere(repository), id), "");
     const journal = Journal.#take(folder, id);
     if (!journal) throw new Error(`The journal ${id} is already in use.`);
-    journal.#descriptor = openSync(journal.#file, "wx");
+    journal.#descriptor = openSync(journal.file, "wx");
     // A synced file is still lost in a power cut unless its folder's entry is synced too.
     syncFolder(folder);
     reached("journal.created");
@@ -114,7 +111,7 @@ export class Journal {
     const folder = journalFolder(repository);
     return journalIdsIn(folder).flatMap((id) => {
       const journal = Journal.#take(folder, id);
-      if (!journal || existsSync(journal.#file)) return journal ?? [];
+      if (!journal || existsSync(journal.file)) return journal ?? [];
       journal.discard();
       return [];
     });
@@ -122,15 +119,15 @@ export class Journal {
 
   /** The whole entries. A torn tail was never acknowledged, and is cut off so that new entries can follow. */
   read(most?: number): JournalEntry[] {
-    const { entries, length } = entriesIn(readFileSync(this.#file), most);
-    truncateSync(this.#file, length);
+    const { entries, length } = entriesIn(readFileSync(this.file), most);
+    truncateSync(this.file, length);
     this.#length = length;
     return entries;
   }
 
   /** Cuts off all but the first entries, and keeps a copy of the whole for a person to read. */
   keepOnly(count: number): JournalEntry[] {
-    copyFileSync(this.#file, `${this.#file}.uncut`);
+    copyFileSync(this.file, `${this.file}.uncut`);
     return this.read(count);
   }
 
@@ -142,7 +139,7 @@ export class Journal {
   /** Returns once everything appended is on disk. */
   sync(): void {
     if (this.#unsynced === "") return;
-    this.#descriptor ??= openSync(this.#file, "r+");
+    this.#descriptor ??= openSync(this.file, "r+");
     const entries = Buffer.from(this.#unsynced);
     // A sync that changes a file's size must also sync the file system's own records, so the file grows in steps.
     const fits = this.#length + entries.length <= this.#reserved;
@@ -167,15 +164,15 @@ export class Journal {
   release(): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
-    this.#lock?.release();
-    this.#lock = undefined;
+    this.lock?.release();
+    this.lock = undefined;
   }
 
   discard(): void {
     // Git syncs a ref's new file, but not the rename that puts it in place.
-    syncFolder(dirname(this.#file));
-    rmSync(this.#file, { force: true });
+    syncFolder(dirname(this.file));
+    rmSync(this.file, { force: true });
     this.release();
-    rmSync(this.#file.replace(/journal$/, "owner"), { force: true });
+    rmSync(this.file.replace(/journal$/, "owner"), { force: true });
   }
 }

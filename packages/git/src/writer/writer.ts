@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { FieldworkError, messageOf } from "@fieldwork/core";
 import { makePrivate, privateRef } from "../refs/private-refs.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";
@@ -32,8 +32,6 @@ export class BranchWriter {
   onFailure = (): void => undefined;
   /** Branches that somebody else moved, each with the branch that holds our commits instead. */
   readonly diverted = new Map<string, string>();
-  readonly #repository: Repository;
-  readonly #journal: Journal;
   readonly #published = new Map<string, string>();
   readonly #unlisted = new Set<string>();
   /** The commits that its branches start from, each with whether it is known to be safe from garbage collection. */
@@ -53,9 +51,10 @@ export class BranchWriter {
   #timer: NodeJS.Timeout | undefined;
   #failure: unknown;
 
-  private constructor(repository: Repository, journal: Journal) {
-    this.#repository = repository;
-    this.#journal = journal;
+  private constructor(
+    private readonly repository: Repository,
+    private readonly journal: Journal,
+  ) {
     this.#importer = new Importer(repository, journal.id);
   }
 
@@ -100,7 +99,7 @@ export class BranchWriter {
 
   /** Adds a commit to the history at once. It may be lost in a crash until `durable` resolves. */
   commit(step: Omit<JournalCommit, "time">): GraphCommit {
-    for (const [path] of step.files) requireSafePath(this.#repository.toGit(path));
+    for (const [path] of step.files) requireSafePath(this.repository.toGit(path));
     const entry = { step: { ...step, time: Math.floor(Date.now() / 1000) } };
     this.#record(entry);
     const commit = this.history.commits.at(-1) as GraphCommit;
@@ -157,26 +156,26 @@ export class BranchWriter {
       await this.publish();
       reached("writer.published");
       await Promise.all([this.#importer.close(), this.#retired]);
-      await dropStaging(this.#repository, this.#journal.id);
+      await dropStaging(this.repository, this.journal.id);
       reached("writer.unstaged");
     } catch (error) {
       this.#failure ??= error;
       await this.#importer.close();
-      this.#journal.release();
+      this.journal.release();
       throw error;
     }
-    this.#journal.discard();
+    this.journal.discard();
   }
 
   #record(entry: JournalEntry): void {
     if (this.#failure) throw this.#failure;
     this.#take(entry);
-    this.#journal.append(entry);
+    this.journal.append(entry);
     // One sync serves every write of this turn of the event loop, while git hashes them on another core.
     this.#syncing ??= new Promise<void>((resolve) => setImmediate(resolve)).then(() => {
       this.#syncing = undefined;
       try {
-        this.#journal.sync();
+        this.journal.sync();
       } catch (cause) {
         this.#fail(new FieldworkError("GIT_FAILED", `Could not write the journal: ${messageOf(cause)}`, { cause }));
       }
@@ -220,7 +219,7 @@ export class BranchWriter {
         if (this.#restarts++ >= RESTART_PAUSES_MS.length) this.#fail(error);
         if (this.#failure) throw this.#failure;
         this.#retired = Promise.all([this.#retired, importer.close()]);
-        this.#importer = new Importer(this.#repository, this.#journal.id);
+        this.#importer = new Importer(this.repository, this.journal.id);
         this.#ids = [];
         for (const commit of this.history.commits) this.#send(commit);
       }
@@ -241,7 +240,7 @@ export class BranchWriter {
 
   /** Puts every commit so far on disk, where not even a garbage collection that is under way can take it. */
   async #checkpoint(): Promise<void> {
-    const repository = this.#repository;
+    const repository = this.repository;
     const tips = this.history.tips().flatMap(([, tip]) => (typeof tip === "string" ? [] : this.#idOf(tip.mark)));
     const lent = [...this.#unheldBlobs];
     const isAtRisk = await isCollectedDuring(repository, () => this.#importer.checkpoint());
@@ -269,7 +268,7 @@ export class BranchWriter {
       await this.#checkpoint();
       reached("writer.checkpointed");
       if (this.#privacy === "due") {
-        await makePrivate(this.#repository, [...tips.map(([branch]) => branch), ...this.diverted.values()]);
+        await makePrivate(this.repository, [...tips.map(([branch]) => branch), ...this.diverted.values()]);
         this.#privacy = "done";
       }
       for (const [branch, id] of tips) {
@@ -284,7 +283,7 @@ export class BranchWriter {
 
   /** Only ever moves a branch forward. If somebody else committed to it, their commits and ours both stay. */
   async #move(branch: string, id: string): Promise<void> {
-    const repository = this.#repository;
+    const repository = this.repository;
     const name = this.diverted.get(branch) ?? branch;
     const ref = this.#privacy === "done" && refOf(name) !== name ? privateRef(name) : refOf(name);
     if (await swapBranch(repository, ref, this.#published.get(branch), id)) return;

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { isAmong } from "../policy/rules.ts";
 import { type Binding, type Terms, violation } from "../policy/terms.ts";
 

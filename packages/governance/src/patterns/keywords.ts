@@ -1,7 +1,5 @@
-import { memo } from "@fieldwork/core/memo";
-import { type Holders, Postings } from "@fieldwork/text/postings";
-import { stemOf, stemsOf } from "@fieldwork/text/terms";
-import { lowerWords } from "@fieldwork/text/words";
+import { memo } from "@fieldwork/core";
+import { type Holders, lowerWords, Postings, stemOf, stemsOf } from "@fieldwork/text";
 
 const [SATURATION, LENGTH_WEIGHT] = [1.2, 0.75];
 const PIECE = 4;

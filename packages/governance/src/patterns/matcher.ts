@@ -1,5 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { dot, unitLength } from "@fieldwork/core/vector";
+import { compareText, dot, unitLength } from "@fieldwork/core";
 import { Keywords } from "./keywords.ts";
 import { type InstructionPassage, passagesOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";
@@ -66,19 +65,19 @@ export const keywordsOf = (profiles: readonly PatternProfile[]): Keywords =>
 
 /** Ranks a library against instructions, by meaning, keywords and structure. */
 export class PatternMatcher {
-  readonly profiles: readonly PatternProfile[];
   readonly #keywords: Keywords;
-  readonly #meanings: Embeddings | undefined;
   /** The library's mean vector. It is subtracted from each pattern's, since what all share tells none apart. */
   readonly #centre: Float32Array;
   readonly #centredLengths: number[];
   readonly #details = new Map<PatternProfile, Promise<Float32Array[]>>();
 
-  constructor(profiles: readonly PatternProfile[], meanings?: Embeddings, keywords = keywordsOf(profiles)) {
+  constructor(
+    readonly profiles: readonly PatternProfile[],
+    private readonly meanings?: Embeddings,
+    keywords = keywordsOf(profiles),
+  ) {
     const vectors = meanings?.vectors ?? [];
-    this.profiles = profiles;
     this.#keywords = keywords;
-    this.#meanings = meanings;
     this.#centre = sumOf(vectors).map((sum) => sum / (vectors.length + CENTRING_PRIOR));
     const square = dot(this.#centre, this.#centre);
     this.#centredLengths = vectors.map((vector) => Math.sqrt(1 - 2 * dot(vector, this.#centre) + square));
@@ -86,7 +85,7 @@ export class PatternMatcher {
 
   async rank(instruction: string, query: MatchQuery): Promise<PatternCandidate[]> {
     const passages = passagesOf(instruction);
-    const [whole, ...parts] = (await this.#meanings?.embed(passages.map(({ text }) => text))) ?? [];
+    const [whole, ...parts] = (await this.meanings?.embed(passages.map(({ text }) => text))) ?? [];
     const context = whole?.map((value) => value * CONTEXT_WEIGHT);
     const vectors = context && [whole, ...parts.map((part) => unitLength(sumOf([part, context])))];
     const hintsOf = hintsFor(instruction, query);
@@ -113,12 +112,12 @@ export class PatternMatcher {
   /** This pattern's near-duplicates, by the meaning or the words of their descriptions. */
   async duplicatesOf(pattern: Pattern): Promise<{ name: string; similarity: number }[]> {
     // Names are not compared, since two authors would have chosen different ones.
-    const [vector] = (await this.#meanings?.embed([pattern.description])) ?? [];
+    const [vector] = (await this.meanings?.embed([pattern.description])) ?? [];
     const others = this.profiles.map((other) => (other.pattern === pattern ? undefined : []));
     const near = (await this.#score({ text: pattern.description, weight: 1 }, vector, others, 5)).map(
       ({ profile }) => profile,
     );
-    const vectors = await this.#meanings?.embed(near.map((profile) => profile.pattern.description));
+    const vectors = await this.meanings?.embed(near.map((profile) => profile.pattern.description));
     return near
       .map(({ pattern: { name, description } }, at) => {
         const meaning = vector && vectors?.[at] ? dot(vector, vectors[at]) : 0;
@@ -140,7 +139,7 @@ export class PatternMatcher {
     const common = vector ? dot(vector, this.#centre) : 0;
     const shortlist: { at: number; rough: number; rank: number }[] = [];
     for (let at = 0; at < hints.length; at++) {
-      const [hinted, own] = [hints[at], this.#meanings?.vectors[at]];
+      const [hinted, own] = [hints[at], this.meanings?.vectors[at]];
       if (!hinted) continue;
       const meaning = vector && own ? (dot(vector, own) - common) / (this.#centredLengths[at] ?? 1) : 0;
       const rough = weights.meaning * meaning + weights.words * (words[at] ?? 0) + weights.pieces * (pieces[at] ?? 0);
@@ -180,7 +179,7 @@ export class PatternMatcher {
     // Skip one-word clauses other than the name: `table` is as close to a dinner as to a schema.
     const clauses = profile.clauses.filter((clause, at) => at === 0 || clause.includes(" "));
     const texts = [...clauses, ...profile.examples];
-    if (this.#meanings && !this.#details.has(profile)) this.#details.set(profile, this.#meanings.embed(texts));
+    if (this.meanings && !this.#details.has(profile)) this.#details.set(profile, this.meanings.embed(texts));
     const vectors = await this.#details.get(profile);
     const compared = texts.flatMap((own, at) => {
       const [isExample, theirs] = [at >= clauses.length, vectors?.[at]];

@@ -1,4 +1,4 @@
-import { stemsOf } from "@fieldwork/text/terms";
+import { stemsOf } from "@fieldwork/text";
 
 /** A kind of task, whatever its subject, and how another trade handles tasks of that kind. */
 export interface TaskShape {

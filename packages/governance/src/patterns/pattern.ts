@@ -1,5 +1,4 @@
-import type { Body } from "@fieldwork/core/chunk";
-import { digest } from "@fieldwork/core/fingerprint";
+import { type Body, digest } from "@fieldwork/core";
 import { isAmong } from "../policy/rules.ts";
 
 /** An Agent Skills folder, as far as matching and doing are concerned. */

@@ -1,4 +1,4 @@
-import { unitLength } from "@fieldwork/core/vector";
+import { unitLength } from "@fieldwork/core";
 import { type Pattern, wordsOfName } from "./pattern.ts";
 
 /** The texts by which a pattern is found. */

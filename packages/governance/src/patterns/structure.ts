@@ -1,4 +1,4 @@
-import { stemsOf } from "@fieldwork/text/terms";
+import { stemsOf } from "@fieldwork/text";
 import { isPathAmong } from "../policy/rules.ts";
 import { gistOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";

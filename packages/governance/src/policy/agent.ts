@@ -1,4 +1,4 @@
-import type { Body } from "@fieldwork/core/chunk";
+import type { Body } from "@fieldwork/core";
 import * as z from "zod";
 import { type Fault, names, type Rules, readKeys, rulesSchema } from "./rules.ts";
 

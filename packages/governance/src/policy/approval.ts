@@ -1,4 +1,4 @@
-import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { MARKDOWN_EXTENSION } from "@fieldwork/core";
 import * as z from "zod/mini";
 import { isConstitution } from "./policy.ts";
 

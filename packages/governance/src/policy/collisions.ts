@@ -1,5 +1,4 @@
-import { isNegation } from "@fieldwork/text/negation";
-import { lowerWords } from "@fieldwork/text/words";
+import { isNegation, lowerWords } from "@fieldwork/text";
 import { subjectOf } from "./conflicts.ts";
 import type { Policy } from "./policy.ts";
 import { BUDGETS, describeRules, isAmong, isPathAmong, LIMITED, type Limit, type Rules } from "./rules.ts";

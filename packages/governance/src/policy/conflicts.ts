@@ -1,5 +1,5 @@
-import { memo } from "@fieldwork/core/memo";
-import { stemsOf } from "@fieldwork/text/terms";
+import { memo } from "@fieldwork/core";
+import { stemsOf } from "@fieldwork/text";
 import { clausesOf } from "./policy.ts";
 import { sentencesIn } from "./prose.ts";
 import type { Terms } from "./terms.ts";

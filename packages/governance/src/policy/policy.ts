@@ -1,4 +1,4 @@
-import type { Body } from "@fieldwork/core/chunk";
+import type { Body } from "@fieldwork/core";
 import { isRule, sentencesIn } from "./prose.ts";
 import { type Fault, isAmong, names, type Rules, readKeys, rulesSchema } from "./rules.ts";
 import { withAllSecretFiles } from "./secrets.ts";

@@ -1,4 +1,4 @@
-import { sentencesOf } from "@fieldwork/text/sentences";
+import { sentencesOf } from "@fieldwork/text";
 
 /** One sentence of a policy, and the paragraph or list item that it stands in. */
 export interface Sentence {

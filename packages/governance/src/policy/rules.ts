@@ -1,5 +1,4 @@
-import type { Body } from "@fieldwork/core/chunk";
-import { FLAG_WORDS, isSet } from "@fieldwork/core/flags";
+import { type Body, FLAG_WORDS, isSet } from "@fieldwork/core";
 import picomatch from "picomatch";
 import * as z from "zod";
 import { withoutComments } from "./prose.ts";

@@ -1,4 +1,4 @@
-import { FieldworkError, type Problem } from "@fieldwork/core/errors";
+import { FieldworkError, type Problem } from "@fieldwork/core";
 import type { Agent } from "./agent.ts";
 import { binds, type Policy } from "./policy.ts";
 import { admits, isAmong, type Role } from "./rules.ts";

@@ -1,10 +1,5 @@
 import { dot } from "@fieldwork/client";
-import { Meanings } from "@fieldwork/text/similarity/meanings";
-import type { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { linkCache } from "@fieldwork/text/similarity/term-index";
-import { cosine, overlap } from "@fieldwork/text/similarity/term-vector";
-import { termsOf } from "@fieldwork/text/terms";
-import { isLatin } from "@fieldwork/text/words";
+import { cosine, isLatin, linkCache, Meanings, overlap, type TermIndex, termsOf } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import { memoised, memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";

@@ -1,4 +1,4 @@
-import { offer, type Ranked } from "@fieldwork/text/similarity/ranking";
+import { offer, type Ranked } from "@fieldwork/text";
 import type { Note } from "../notes/note.ts";
 import type { Affinity } from "./affinity.ts";
 

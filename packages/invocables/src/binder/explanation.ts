@@ -1,7 +1,4 @@
-import type { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { cosine } from "@fieldwork/text/similarity/term-vector";
-import { termsOf } from "@fieldwork/text/terms";
-import { extract } from "@fieldwork/text/words";
+import { cosine, extract, type TermIndex, termsOf } from "@fieldwork/text";
 import type { PairFinding } from "../field/findings.ts";
 import type { Note, NotePassage } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";

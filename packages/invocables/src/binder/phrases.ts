@@ -1,5 +1,4 @@
-import { termsIn, type Word, wordsOf } from "@fieldwork/text/terms";
-import { wordSet } from "@fieldwork/text/words";
+import { termsIn, type Word, wordSet, wordsOf } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import { type Note, topicOf } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";

@@ -1,7 +1,5 @@
 import { dot } from "@fieldwork/client";
-import type { TermVector } from "@fieldwork/text/similarity/term-vector";
-import { termsOf } from "@fieldwork/text/terms";
-import { head } from "@fieldwork/text/words";
+import { head, type TermVector, termsOf } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { bodyOf, titleOf } from "../notes/note-index.ts";

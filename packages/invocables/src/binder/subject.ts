@@ -1,6 +1,4 @@
-import type { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { hasTerm } from "@fieldwork/text/similarity/term-vector";
-import { termsOf } from "@fieldwork/text/terms";
+import { hasTerm, type TermIndex, termsOf } from "@fieldwork/text";
 import { memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { bodyOf } from "../notes/note-index.ts";

@@ -1,6 +1,5 @@
 import type { Chunk } from "@fieldwork/client";
-import { termOf, wordsOf } from "@fieldwork/text/terms";
-import { head } from "@fieldwork/text/words";
+import { head, termOf, wordsOf } from "@fieldwork/text";
 import type { Reading } from "../field/reading.ts";
 import type { Note } from "../notes/note.ts";
 

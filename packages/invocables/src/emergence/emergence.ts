@@ -1,5 +1,5 @@
 import type { DeclaredChunk } from "@fieldwork/client";
-import { termsOf } from "@fieldwork/text/terms";
+import { termsOf } from "@fieldwork/text";
 import { lineOf } from "../field/adviser.ts";
 import { rounded } from "../field/findings.ts";
 import { type FieldClient, type Reading, readings } from "../field/reading.ts";
@@ -43,14 +43,13 @@ const described = ({ cues, least }: Signature): string =>
   `${cues.length > 1 ? `at least ${least} of ` : ""}${listed(cues.map((cue) => `“${lineOf(cue)}”`))}`;
 
 class Proposal {
-  readonly #reading: Reading;
-  readonly #notes: Note[];
   /** The types that are in the field, with their members. */
   readonly #types: { type: string; title: string; members: number[] }[];
 
-  constructor(reading: Reading, notes: Note[]) {
-    this.#reading = reading;
-    this.#notes = notes;
+  constructor(
+    private readonly reading: Reading,
+    private readonly notes: Note[],
+  ) {
     const placed = new Set(reading.placed("role").map(({ chunk_id, scope_id }) => `${chunk_id}\0${scope_id}`));
     this.#types = reading
       .chunks()
@@ -63,14 +62,14 @@ class Proposal {
   }
 
   async make(role: ArchetypeRole): Promise<void> {
-    const { field } = this.#reading;
+    const { field } = this.reading;
     const { kind, partner, position, standing, others, chance } = role;
     const own = await this.#typeOf(kind);
     const other = own && partner && (await this.#typeOf(partner));
     if (!own || (partner && !other)) return;
     const data = ({ type, cues, least }: Type): object => ({ type, cues, least });
     const enacts = { role: data(own), ...(other && { partner: data(other) }) };
-    const isEnacted = this.#reading.chunks().some(({ body }) => {
+    const isEnacted = this.reading.chunks().some(({ body }) => {
       const { role, partner }: { role?: Partial<Type>; partner?: Partial<Type> } = Object(body.enacts);
       return role?.type === own.type && partner?.type === other?.type;
     });
@@ -81,15 +80,15 @@ class Proposal {
       : position === "gathers"
         ? "link to many notes"
         : "are linked from many notes";
-    const counts = `${standing.length} of the ${kind.members.length} notes of the type “${own.title}” ${where}, against ${others} of the other ${this.#notes.length - kind.members.length}`;
+    const counts = `${standing.length} of the ${kind.members.length} notes of the type “${own.title}” ${where}, against ${others} of the other ${this.notes.length - kind.members.length}`;
     const why = `${counts}. That match has a chance of ${chance.toPrecision(1)}, which is beyond what shuffling this field gives.`;
     const does = other
       ? `Places new notes on the types “${own.title}” and “${other.title}”, and relates each of the first that links to none of the second to the one that fits, or asks which it is.`
       : `Places new notes on the type “${own.title}”, and asks about each that does not stand where the others do.`;
-    const examples = standing.slice(0, EXAMPLES).map((at) => this.#notes[at]?.id);
+    const examples = standing.slice(0, EXAMPLES).map((at) => this.notes[at]?.id);
     const stem = other ? `${slugOf(own.title)}-to-${slugOf(other.title)}` : `${slugOf(own.title)}-keeper`;
     const key = `archetype\n${own.type}\n${other?.type}`;
-    await offer(this.#reading, {
+    await offer(this.reading, {
       id: this.#freeId(`enact-${stem}`, key),
       key,
       body: {
@@ -114,7 +113,7 @@ class Proposal {
     const { cues, least, members } = kind;
     const known = this.#types.find((each) => overlap(each.members, members) > 0.5);
     if (known) return { ...known, cues, least };
-    const notes = members.flatMap((at) => this.#notes[at] ?? []);
+    const notes = members.flatMap((at) => this.notes[at] ?? []);
     const title = titleOf(kind, notes);
     const key = `role\n${notes.map(({ id }) => id).join("\n")}`;
     const type = this.#freeId(`type-${slugOf(title)}`, key);
@@ -124,22 +123,22 @@ class Proposal {
       key,
       body: { title, text: `Notes that have ${described(kind)}.` },
       placements: [
-        { scope_id: this.#reading.field, type: "instance" },
+        { scope_id: this.reading.field, type: "instance" },
         { scope_id: ROLE_TYPE, type: "instance", why },
       ],
     };
     const placed = notes
       .slice(0, MOST_MEMBERS)
       .map(({ id }): DeclaredChunk => ({ id, placements: [{ scope_id: type, type: "instance", kind: "role" }] }));
-    if (!(await offer(this.#reading, chunk, ...placed))) return undefined;
+    if (!(await offer(this.reading, chunk, ...placed))) return undefined;
     this.#types.push({ type, title, members });
     return { type, title, cues, least };
   }
 
   #freeId(name: string, key: string): string {
-    const id = `${this.#reading.field}/${name}`;
+    const id = `${this.reading.field}/${name}`;
     const isTaken = [
-      ...this.#reading.chunks().map((chunk) => chunk.id),
+      ...this.reading.chunks().map((chunk) => chunk.id),
       ...this.#types.map(({ type }) => type),
     ].includes(id);
     return isTaken ? `${id}-${shortHash(key)}` : id;

@@ -1,6 +1,5 @@
 import { dot, FieldworkError } from "@fieldwork/client";
-import { cosine } from "@fieldwork/text/similarity/term-vector";
-import { head } from "@fieldwork/text/words";
+import { cosine, head } from "@fieldwork/text";
 import { cuesIn, type Signature, shown } from "../emergence/cues.ts";
 import type { ArchetypeRole } from "../emergence/roles.ts";
 import { lineOf } from "../field/adviser.ts";

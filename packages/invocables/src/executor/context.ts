@@ -1,6 +1,5 @@
 import type { Chunk, Client } from "@fieldwork/client";
-import { termOf } from "@fieldwork/text/terms";
-import { head } from "@fieldwork/text/words";
+import { head, termOf } from "@fieldwork/text";
 
 /** A note as a model is shown it. Only one that it has seen `whole` may be rewritten. */
 export interface ShownNote {

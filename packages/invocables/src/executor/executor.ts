@@ -1,5 +1,5 @@
 import { type Client, type DeclaredChunk, FieldworkError } from "@fieldwork/client";
-import { head } from "@fieldwork/text/words";
+import { head } from "@fieldwork/text";
 import { notesFor, type ShownNote } from "./context.ts";
 import { type Reply, replyTo, type Written } from "./reply.ts";
 

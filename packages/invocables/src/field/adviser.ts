@@ -1,6 +1,5 @@
 import { type Client, FieldworkError } from "@fieldwork/client";
-import { termsOf } from "@fieldwork/text/terms";
-import { head } from "@fieldwork/text/words";
+import { head, termsOf } from "@fieldwork/text";
 import type { Note } from "../notes/note.ts";
 
 /** One thing to ask a completion model. */

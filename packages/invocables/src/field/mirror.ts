@@ -20,11 +20,8 @@ const containersOf = ({ placements }: Chunk): string[] =>
 
 /** A copy of a field's chunks, kept up to date by fetching only those that changed. */
 export class Mirror {
-  readonly field: string;
   /** The field's own chunk. */
   own: Chunk | undefined;
-  readonly #client: Pick<Client, "scope">;
-  readonly #page: number;
   /** Each member as it was when a person last changed it, so that its analysis is kept until they do again. */
   readonly #members = new Map<string, Chunk>();
   readonly #findings = new Map<string, Placement[]>();
@@ -36,11 +33,11 @@ export class Mirror {
   readonly #boilerplate = new Boilerplate();
   #notes: Note[] | undefined;
 
-  constructor(client: Pick<Client, "scope">, field: string, page: number = PAGE) {
-    this.#page = page;
-    this.#client = client;
-    this.field = field;
-  }
+  constructor(
+    private readonly client: Pick<Client, "scope">,
+    readonly field: string,
+    private readonly page: number = PAGE,
+  ) {}
 
   /** The same array until a note changes. */
   get notes(): Note[] {
@@ -98,10 +95,10 @@ export class Mirror {
   /** Fetches in pages, since one reply could exceed the longest string. Changes made meanwhile are reported after the first `head`. */
   async #fetchAll(): Promise<{ head: string; own: Chunk | undefined; items: Map<string, Chunk> }> {
     const items = new Map<string, Chunk>();
-    const step = this.#page - Math.ceil(this.#page * OVERLAP);
+    const step = this.page - Math.ceil(this.page * OVERLAP);
     let first: ScopeResult | undefined;
     for (let offset = 0; ; ) {
-      const page = await this.#client.scope([this.field], { deep: true, offset, limit: this.#page });
+      const page = await this.client.scope([this.field], { deep: true, offset, limit: this.page });
       first ??= page;
       // Removals shift later pages forward, so a page that overlaps nothing known may have skipped chunks.
       if (offset > 0 && !page.chunks.items.some(({ id }) => items.has(id))) {
@@ -109,14 +106,14 @@ export class Mirror {
         continue;
       }
       for (const chunk of page.chunks.items) items.set(chunk.id, chunk);
-      if (page.chunks.items.length < this.#page) return { head: first.head, own: first.scope[0], items };
+      if (page.chunks.items.length < this.page) return { head: first.head, own: first.scope[0], items };
       offset += step;
     }
   }
 
   async #fetch(id: string): Promise<ScopeResult | undefined> {
     try {
-      const result = await this.#client.scope([id], { limit: 0 });
+      const result = await this.client.scope([id], { limit: 0 });
       // The id of a chunk that has gone may still resolve, as the name of another.
       return result.scope[0]?.id === id ? result : undefined;
     } catch (error) {

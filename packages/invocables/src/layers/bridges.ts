@@ -1,5 +1,4 @@
-import { statementOf } from "@fieldwork/text/statement";
-import { termsIn, termsOf, wordsOf } from "@fieldwork/text/terms";
+import { statementOf, termsIn, termsOf, wordsOf } from "@fieldwork/text";
 
 /** A claim that one thing is, or holds, another. Whatever is done to the first is then done to the second. */
 export interface Bridge {

@@ -1,8 +1,5 @@
 import { dot } from "@fieldwork/client";
-import { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { overlap } from "@fieldwork/text/similarity/term-vector";
-import { termsOf } from "@fieldwork/text/terms";
-import { isLatin } from "@fieldwork/text/words";
+import { isLatin, overlap, TermIndex, termsOf } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import type { Reading } from "../field/reading.ts";
 import type { Note } from "../notes/note.ts";

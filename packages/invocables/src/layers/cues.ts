@@ -1,4 +1,4 @@
-import { termsOf } from "@fieldwork/text/terms";
+import { termsOf } from "@fieldwork/text";
 import type { NotePassage } from "../notes/note.ts";
 import { assertionOf } from "../notes/reasons.ts";
 import { IMPERATIVE } from "../notes/rulings.ts";

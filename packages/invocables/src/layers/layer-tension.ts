@@ -1,5 +1,5 @@
 import type { DeclaredChunk } from "@fieldwork/client";
-import { extract } from "@fieldwork/text/words";
+import { extract } from "@fieldwork/text";
 import { pairPlacement } from "../field/findings.ts";
 import { MATERIAL, PATTERN, PURPOSE } from "./dimensions.ts";
 import type { LayeredClaim } from "./sorting.ts";

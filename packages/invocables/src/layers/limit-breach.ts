@@ -1,7 +1,4 @@
-import type { Quantity } from "@fieldwork/text/quantities";
-import { isSame } from "@fieldwork/text/quantities";
-import { type Statement, statementOf } from "@fieldwork/text/statement";
-import { termsOf } from "@fieldwork/text/terms";
+import { isSame, type Quantity, type Statement, statementOf, termsOf } from "@fieldwork/text";
 
 /** How one statement breaks another that sets a limit. */
 export interface LimitBreach {

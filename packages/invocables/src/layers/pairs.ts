@@ -1,4 +1,4 @@
-import { isLatin } from "@fieldwork/text/words";
+import { isLatin } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import { isRevision } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";

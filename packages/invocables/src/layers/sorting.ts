@@ -1,6 +1,5 @@
 import { dot } from "@fieldwork/client";
-import { termsOf } from "@fieldwork/text/terms";
-import { head } from "@fieldwork/text/words";
+import { head, termsOf } from "@fieldwork/text";
 import type { Adviser } from "../field/adviser.ts";
 import type { ModelClient } from "../field/models.ts";
 import { memoised } from "../memo.ts";

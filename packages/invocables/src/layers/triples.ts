@@ -1,6 +1,4 @@
-import { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { termsOf } from "@fieldwork/text/terms";
-import { isLatin } from "@fieldwork/text/words";
+import { isLatin, TermIndex, termsOf } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import type { Reading } from "../field/reading.ts";
 import { pairKey } from "../notes/note.ts";

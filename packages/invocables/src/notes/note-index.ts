@@ -1,5 +1,4 @@
-import { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { termsOf } from "@fieldwork/text/terms";
+import { TermIndex, termsOf } from "@fieldwork/text";
 import type { Note } from "./note.ts";
 
 const TITLE_WEIGHT = 3;

@@ -1,5 +1,5 @@
 import type { Chunk } from "@fieldwork/client";
-import { head } from "@fieldwork/text/words";
+import { head } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import { Boilerplate } from "./boilerplate.ts";
 import { outlineOf, type Passage } from "./passages.ts";

@@ -1,5 +1,4 @@
-import { sentencesOf } from "@fieldwork/text/sentences";
-import { head } from "@fieldwork/text/words";
+import { head, sentencesOf } from "@fieldwork/text";
 import MarkdownIt from "markdown-it";
 import { unwrap } from "./wrappers.ts";
 

@@ -1,5 +1,4 @@
-import { quantitiesOf } from "@fieldwork/text/quantities";
-import { termsOf } from "@fieldwork/text/terms";
+import { quantitiesOf, termsOf } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import type { Note, NotePassage } from "./note.ts";
 import { isUnderDecision } from "./stance.ts";

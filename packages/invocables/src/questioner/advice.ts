@@ -1,5 +1,4 @@
-import type { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { termsOf } from "@fieldwork/text/terms";
+import { type TermIndex, termsOf } from "@fieldwork/text";
 import { type Adviser, type Consultation, excerptOf, lineOf } from "../field/adviser.ts";
 import type { Note } from "../notes/note.ts";
 import type { Question } from "./questions.ts";

@@ -1,8 +1,4 @@
-import { isSame } from "@fieldwork/text/quantities";
-import { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { type Statement, statementOf } from "@fieldwork/text/statement";
-import { termsOf } from "@fieldwork/text/terms";
-import { isLatin } from "@fieldwork/text/words";
+import { isLatin, isSame, type Statement, statementOf, TermIndex, termsOf } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";

@@ -1,4 +1,4 @@
-import { termsOf } from "@fieldwork/text/terms";
+import { termsOf } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
 import { givesReason, namesGain, namesProblem } from "../notes/reasons.ts";

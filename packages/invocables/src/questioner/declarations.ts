@@ -1,5 +1,5 @@
 import type { DeclaredChunk, DeclaredPlacement } from "@fieldwork/client";
-import { extract } from "@fieldwork/text/words";
+import { extract } from "@fieldwork/text";
 import { rounded } from "../field/findings.ts";
 import { ANSWER_TYPE, QUESTION_TYPE } from "../notes/note.ts";
 import type { WrittenAnswer } from "./advice.ts";

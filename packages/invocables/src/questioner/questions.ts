@@ -1,4 +1,4 @@
-import type { TermIndex } from "@fieldwork/text/similarity/term-index";
+import type { TermIndex } from "@fieldwork/text";
 import { capFor } from "../field/findings.ts";
 import type { ModelClient } from "../field/models.ts";
 import { memoised } from "../memo.ts";

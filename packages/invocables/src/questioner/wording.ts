@@ -1,4 +1,4 @@
-import { AUXILIARIES } from "@fieldwork/text/statement";
+import { AUXILIARIES } from "@fieldwork/text";
 import { IMPERATIVE } from "../notes/rulings.ts";
 
 const PAST_TO_PLAIN = new Map(

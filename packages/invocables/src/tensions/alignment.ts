@@ -1,5 +1,4 @@
-import { termsOf, type Word } from "@fieldwork/text/terms";
-import { wordSet } from "@fieldwork/text/words";
+import { termsOf, type Word, wordSet } from "@fieldwork/text";
 import { type Claim, isListedRule } from "./claims.ts";
 
 /** One claim, seen against another. */

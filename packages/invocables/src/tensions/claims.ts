@@ -1,7 +1,13 @@
-import type { Quantity } from "@fieldwork/text/quantities";
-import { type Force, type Statement, statementOf } from "@fieldwork/text/statement";
-import { termsOf, type Word } from "@fieldwork/text/terms";
-import { isLatin, wordSet } from "@fieldwork/text/words";
+import {
+  type Force,
+  isLatin,
+  type Quantity,
+  type Statement,
+  statementOf,
+  termsOf,
+  type Word,
+  wordSet,
+} from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import { type Note, type NotePassage, topicOf } from "../notes/note.ts";
 import { assertionOf } from "../notes/reasons.ts";
@@ -21,8 +27,6 @@ interface Setting {
 export class Claim implements Statement {
   /** The sentence or clause as a model reads it: without its reason, and with what it turns down. */
   readonly said: string;
-  readonly note: Note;
-  readonly passage: NotePassage;
   readonly termList: string[];
   /** It is what its note is there to say, and no remark along the way. */
   readonly isRuling: boolean;
@@ -30,19 +34,20 @@ export class Claim implements Statement {
   readonly isRemark: boolean;
   /** The local models can read it. */
   readonly isLegible: boolean;
-  readonly #setting: Setting;
   #parts: Statement | undefined;
 
-  constructor(note: Note, passage: NotePassage, setting: Setting, { said, parts }: Clause) {
+  constructor(
+    readonly note: Note,
+    readonly passage: NotePassage,
+    private readonly setting: Setting,
+    { said, parts }: Clause,
+  ) {
     this.said = said;
-    this.note = note;
-    this.passage = passage;
     this.termList = [...parts.terms];
     this.isRuling = isListedRule(this) || isUnderDecision(passage) || centralIn(note).includes(passage);
     const isSet = parts.quantities.some(({ dimension }) => !/^(?:number|count|label)/.test(dimension));
     this.isRemark = !this.isRuling && !isSet && parts.force !== "must" && parts.force !== "optional";
     this.isLegible = isLatin(said);
-    this.#setting = setting;
   }
 
   get #statement(): Statement {
@@ -51,10 +56,10 @@ export class Claim implements Statement {
   }
 
   get settings(): string[][] {
-    return this.#setting.levels;
+    return this.setting.levels;
   }
   get context(): Set<string> {
-    return this.#setting.terms;
+    return this.setting.terms;
   }
   get text(): string {
     return this.#statement.text;

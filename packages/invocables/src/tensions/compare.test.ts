@@ -1,4 +1,4 @@
-import { negationOf } from "@fieldwork/text/negation";
+import { negationOf } from "@fieldwork/text";
 import { expect, test } from "vitest";
 import type { Adviser } from "../field/adviser.ts";
 import type { ModelClient } from "../field/models.ts";

@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/client";
-import { extract } from "@fieldwork/text/words";
+import { extract } from "@fieldwork/text";
 import type { Adviser } from "../field/adviser.ts";
 import { LEAST_SCORES, rounded } from "../field/findings.ts";
 import type { ModelClient } from "../field/models.ts";

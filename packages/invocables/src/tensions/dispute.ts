@@ -1,4 +1,4 @@
-import { extract } from "@fieldwork/text/words";
+import { extract } from "@fieldwork/text";
 import type { PairFinding } from "../field/findings.ts";
 import { pairKey } from "../notes/note.ts";
 import { type Claim, isListedRule } from "./claims.ts";

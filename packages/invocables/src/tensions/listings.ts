@@ -1,5 +1,4 @@
-import { isSame, quantitiesOf } from "@fieldwork/text/quantities";
-import { termsOf, wordsOf } from "@fieldwork/text/terms";
+import { isSame, quantitiesOf, termsOf, wordsOf } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import { isRevision, type Note } from "../notes/note.ts";
 import { areSiblings } from "./alignment.ts";

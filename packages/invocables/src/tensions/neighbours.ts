@@ -1,7 +1,5 @@
 import { dot } from "@fieldwork/client";
-import { Meanings } from "@fieldwork/text/similarity/meanings";
-import { offer, type Ranked } from "@fieldwork/text/similarity/ranking";
-import { type LinkVisitor, linkCache, type TermIndex } from "@fieldwork/text/similarity/term-index";
+import { type LinkVisitor, linkCache, Meanings, offer, type Ranked, type TermIndex } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import { memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";

@@ -1,8 +1,5 @@
 import { dot } from "@fieldwork/client";
-import { negationOf } from "@fieldwork/text/negation";
-import { sentencesOf } from "@fieldwork/text/sentences";
-import { termsOf } from "@fieldwork/text/terms";
-import { head, isLatin } from "@fieldwork/text/words";
+import { head, isLatin, negationOf, sentencesOf, termsOf } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import { logOdds } from "./verdict.ts";
 

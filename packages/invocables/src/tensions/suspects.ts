@@ -1,4 +1,4 @@
-import { type LinkVisitor, linkCache, TermIndex } from "@fieldwork/text/similarity/term-index";
+import { type LinkVisitor, linkCache, TermIndex } from "@fieldwork/text";
 import { memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
 import { areSetApart } from "./alignment.ts";

@@ -1,5 +1,4 @@
-import type { Meanings } from "@fieldwork/text/similarity/meanings";
-import type { TermIndex } from "@fieldwork/text/similarity/term-index";
+import type { Meanings, TermIndex } from "@fieldwork/text";
 import type { Adviser } from "../field/adviser.ts";
 import { capFor, LEAST_SCORES, type PairFinding, strongest } from "../field/findings.ts";
 import type { ModelClient } from "../field/models.ts";

@@ -1,5 +1,4 @@
-import { AUXILIARIES } from "@fieldwork/text/statement";
-import { termsIn, termsOf, type Word } from "@fieldwork/text/terms";
+import { AUXILIARIES, termsIn, termsOf, type Word } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import { IMPERATIVE } from "../notes/rulings.ts";
 import type { Claim } from "./claims.ts";

@@ -1,4 +1,4 @@
-import { head } from "@fieldwork/text/words";
+import { head } from "@fieldwork/text";
 import { type Consultation, excerptOf } from "../field/adviser.ts";
 import type { Note } from "../notes/note.ts";
 

@@ -1,5 +1,5 @@
 import { type Chunk, type Client, type DeclaredPlacement, FieldworkError } from "@fieldwork/client";
-import { termsOf, wordsOf } from "@fieldwork/text/terms";
+import { termsOf, wordsOf } from "@fieldwork/text";
 import { adviserOf, lineOf } from "../field/adviser.ts";
 import { notesOf } from "../notes/note.ts";
 import { noteIndex } from "../notes/note-index.ts";

@@ -1,4 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
+import { isEngineRecord } from "@fieldwork/core";
 import { type LoggedCommit, trailerOf } from "@fieldwork/git/log";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { readObjects, type TreeChange } from "@fieldwork/git/objects";
 import { commitsOnlyIn } from "@fieldwork/git/refs/refs";
 import type { Repository } from "@fieldwork/git/repository";

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import { isEngineRecord } from "@fieldwork/core/builtins";
+import { isEngineRecord } from "@fieldwork/core";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import { readVersions, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { ModelEvent } from "../models.ts";
 import type { Tokens } from "./transport.ts";
 
@@ -24,9 +24,6 @@ export function costOf({ input, output }: Tokens, price: Price): Cost {
 
 /** Each call reserves its highest expected cost before it starts, so that concurrent calls cannot exceed a limit. */
 export class CompletionBudget {
-  readonly #limits: Limits;
-  readonly #note: string;
-  readonly #onEvent: (event: ModelEvent) => void;
   readonly #spent = { ...NOTHING };
   readonly #held = new Map<Promise<void>, Cost>();
   /** The most that a call has exceeded its estimate by. Until the first call is paid for, calls run one at a time. */
@@ -34,11 +31,11 @@ export class CompletionBudget {
   #announced = false;
 
   /** `note` explains how dollars are counted, when that is not obvious. */
-  constructor(limits: Limits, note: string, onEvent: (event: ModelEvent) => void) {
-    this.#onEvent = onEvent;
-    this.#limits = limits;
-    this.#note = note;
-  }
+  constructor(
+    private readonly limits: Limits,
+    private readonly note: string,
+    private readonly onEvent: (event: ModelEvent) => void,
+  ) {}
 
   /** Waits while running calls may still free some budget, and throws if there is not enough once they have ended. */
   async reserve(estimate: Cost): Promise<Reservation> {
@@ -69,19 +66,19 @@ export class CompletionBudget {
     const calls = [...this.#held.values(), estimate];
     return UNITS.find((unit) => {
       const needed = calls.reduce((sum, call) => sum + call[unit] + (this.#overrun?.[unit] ?? 0), 0);
-      return this.#spent[unit] + needed > this.#limits[unit].limit;
+      return this.#spent[unit] + needed > this.limits[unit].limit;
     });
   }
 
   #refusal(unit: Unit): FieldworkError {
-    const { limit, remedy } = this.#limits[unit];
+    const { limit, remedy } = this.limits[unit];
     const spent = this.#spent[unit];
     const state =
       unit === "usd"
-        ? `$${limit} has no room for another call, with $${spent.toFixed(2)} counted${this.#note}`
+        ? `$${limit} has no room for another call, with $${spent.toFixed(2)} counted${this.note}`
         : `${limit} tokens has no room for another call, with ${spent} used`;
     const notice = `The budget of ${state}. ${remedy}`;
-    if (!this.#announced) this.#onEvent({ type: "budget", notice });
+    if (!this.#announced) this.onEvent({ type: "budget", notice });
     this.#announced = true;
     return new FieldworkError("BUDGET_EXCEEDED", notice);
   }

@@ -1,6 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Request, Results } from "@fieldwork/core/protocol";
+import { FieldworkError, type Request, type Results } from "@fieldwork/core";
 import pLimit, { type LimitFunction } from "p-limit";
 import { contentKey, ModelCache } from "../cache.ts";
 import { type Provider, parseBackend } from "./backend.ts";
@@ -49,7 +48,6 @@ function addressOf(transport: Transport): string {
 
 /** The one interface to every completion backend. It answers from the cache, or asks until a reply fits the schema. */
 export class Completer {
-  readonly #options: CompleterOptions;
   readonly #address: string;
   readonly #sender: RetryingSender;
   readonly #cache: ModelCache;
@@ -63,8 +61,10 @@ export class Completer {
     return new Completer((await TRANSPORTS[provider]()).connect(model, options.env), options);
   }
 
-  private constructor(transport: Transport, options: CompleterOptions) {
-    this.#options = options;
+  private constructor(
+    transport: Transport,
+    private readonly options: CompleterOptions,
+  ) {
     this.#address = addressOf(transport);
     this.#sender = new RetryingSender(transport, options);
     this.#cache = new ModelCache(options.cacheFile);
@@ -74,7 +74,7 @@ export class Completer {
 
   /** `cancel` ends this call alone. */
   async complete(request: Request<"complete">, cancel?: AbortSignal, onCharge?: OnCharge): Promise<Completion> {
-    const { backend: model } = this.#options;
+    const { backend: model } = this.options;
     const signal = cancel ? AbortSignal.any([this.#closing.signal, cancel]) : this.#closing.signal;
     const read = readerFor(request.schema);
     const call = callOf(request);
@@ -117,15 +117,12 @@ export class Completer {
       const maxTokens = call.maxTokens + (this.#thinks ? THINKING_TOKENS : 0);
       const reply = await this.#sender.send({ ...call, prompt, maxTokens }, signal, onCharge);
       if (reply.ending === "declined")
-        throw unavailable(
-          this.#options,
-          new TransportFailure("refused", "the service declined to answer this request"),
-        );
+        throw unavailable(this.options, new TransportFailure("refused", "the service declined to answer this request"));
       if (reply.ending === "thinking" && maxTokens === call.maxTokens) {
         this.#thinks = true;
         continue;
       }
-      const text = redactReply(reply.text, this.#options.env);
+      const text = redactReply(reply.text, this.options.env);
       const reading = read(text);
       if (reading.fault === undefined) return { text, ...reading };
       const cut = (reply.tokens?.output ?? 0) >= maxTokens;
@@ -133,7 +130,7 @@ export class Completer {
       if (replies >= REPLIES_PER_CALL) {
         const remedy = cut ? "Raise max_tokens." : "A more capable model may do better.";
         throw unavailable(
-          this.#options,
+          this.options,
           new TransportFailure("refused", `none of ${replies} replies could be used; in the last, ${fault}`, remedy),
         );
       }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { CompleterOptions } from "./options.ts";
 import { redactError } from "./secrets.ts";
 import type { FailureKind, TransportFailure } from "./transport.ts";
@@ -23,14 +23,11 @@ export function unavailable({ backend, env }: CompleterOptions, failure: Transpo
 
 /** Back-off and outage state, shared by all calls to one service. */
 export class CircuitBreaker {
-  readonly #options: CompleterOptions;
   #down: { error: FieldworkError; until: number } | undefined;
   #pausedUntil = 0;
   #failedCalls = 0;
 
-  constructor(options: CompleterOptions) {
-    this.#options = options;
-  }
+  constructor(private readonly options: CompleterOptions) {}
 
   /** Resolves when an attempt may be made, and rejects at once while the service is down. */
   async ready(signal: AbortSignal): Promise<void> {
@@ -54,11 +51,11 @@ export class CircuitBreaker {
       this.#pausedUntil = Math.max(this.#pausedUntil, Date.now() + Math.max(retryAfterMs, backOff));
       return;
     }
-    const error = unavailable(this.#options, failure);
+    const error = unavailable(this.options, failure);
     if (kind === "refused") throw error;
     const certain = kind === "lasting" || kind === "unreachable" || retryAfterMs > LONGEST_PAUSE_MS;
     if (certain || ++this.#failedCalls >= FAILED_CALLS_BEFORE_COOLDOWN) {
-      if (!this.#down) this.#options.onEvent({ type: "unavailable", notice: error.message });
+      if (!this.#down) this.options.onEvent({ type: "unavailable", notice: error.message });
       const until = kind === "lasting" ? Number.POSITIVE_INFINITY : Date.now() + Math.max(COOLDOWN_MS, retryAfterMs);
       if (until > (this.#down?.until ?? 0)) this.#down = { error, until };
     }

@@ -1,5 +1,5 @@
 import { type ValidationResult, Validator } from "@cfworker/json-schema";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { FieldworkError, messageOf } from "@fieldwork/core";
 import { jsonIn } from "./json.ts";
 
 export type ParsedReply = { value?: unknown; fault?: undefined } | { fault: string };

@@ -1,4 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { CompletionBudget, costOf, type Price, type Reservation } from "./budget.ts";
 import { CircuitBreaker } from "./health.ts";
 import type { CompleterOptions, OnCharge } from "./options.ts";
@@ -20,15 +20,14 @@ const tokensIn = (text: string): number => Math.ceil(Buffer.byteLength(text) / 3
 
 /** Gets one reply from a transport, charging each attempt to the budget, with a timeout and retries. */
 export class RetryingSender {
-  readonly #transport: Transport;
-  readonly #options: CompleterOptions;
   readonly #charged: Price;
   readonly #budget: CompletionBudget;
   readonly #breaker: CircuitBreaker;
 
-  constructor(transport: Transport, options: CompleterOptions) {
-    this.#transport = transport;
-    this.#options = options;
+  constructor(
+    private readonly transport: Transport,
+    private readonly options: CompleterOptions,
+  ) {
     this.#charged = options.price ?? (transport.local ? FREE : ASSUMED);
     this.#budget = new CompletionBudget(options.limits, this.#charged === ASSUMED ? ASSUMED_NOTE : "", options.onEvent);
     this.#breaker = new CircuitBreaker(options);
@@ -63,12 +62,12 @@ export class RetryingSender {
     reservation: Reservation,
     signal: AbortSignal,
   ): Promise<CompletionReply> {
-    const { price, timeoutMs, onSpending } = this.#options;
+    const { price, timeoutMs, onSpending } = this.options;
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), timeoutMs);
     const ended = AbortSignal.any([signal, late.signal]);
     try {
-      const reply = await this.#transport.send(call, ended);
+      const reply = await this.transport.send(call, ended);
       const tokens = reply.tokens ?? { input: most.input, output: tokensIn(reply.text) };
       const counted = costOf(tokens, this.#charged);
       const usd = price ? counted.usd : reply.usd;

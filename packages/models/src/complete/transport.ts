@@ -38,16 +38,17 @@ export type FailureKind = "lasting" | "refused" | "unreachable" | "busy" | "time
 
 /** Its message may quote the service, and so may hold a key until the completer has redacted it. */
 export class TransportFailure extends Error {
-  readonly kind: FailureKind;
   /** What a person can do about it. */
   readonly remedy: string;
-  readonly retryAfterMs: number | undefined;
 
-  constructor(kind: FailureKind, message: string, remedy = "", retryAfterMs?: number) {
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+    remedy = "",
+    readonly retryAfterMs?: number,
+  ) {
     super(message);
-    this.kind = kind;
     this.remedy = remedy;
-    this.retryAfterMs = retryAfterMs;
   }
 }
 

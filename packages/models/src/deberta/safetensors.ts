@@ -1,5 +1,5 @@
 import { openSync, readSync } from "node:fs";
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import * as z from "zod";
 
 const LENGTH_BYTES = 8;

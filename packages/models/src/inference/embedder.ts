@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { unitLength } from "@fieldwork/core/vector";
+import { unitLength } from "@fieldwork/core";
 import { pathOf } from "../catalog.ts";
 import type { Infer, ModelSource } from "./messages.ts";
 import { int64s, openSession } from "./session.ts";

@@ -1,6 +1,6 @@
 // Starts the worker when running from source, since Node 20 cannot load TypeScript.
-// In the bundle, the compiled worker takes this file's name (see bundle.ts).
+// In a build, the compiled worker has this name.
 import { register } from "tsx/esm/api";
 
 register();
-await import("./worker.ts");
+await import("./model-worker.ts");

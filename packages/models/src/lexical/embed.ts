@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
-import { unitLength } from "@fieldwork/core/vector";
-import { stemsOf } from "@fieldwork/text/terms";
-import { lowerWords } from "@fieldwork/text/words";
+import { unitLength } from "@fieldwork/core";
+import { lowerWords, stemsOf } from "@fieldwork/text";
 
 const DIMENSIONS = 512;
 

@@ -1,7 +1,5 @@
-import type { Judgement } from "@fieldwork/core/protocol";
-import { type Force, statementOf } from "@fieldwork/text/statement";
-import { termsOf } from "@fieldwork/text/terms";
-import { head } from "@fieldwork/text/words";
+import type { Judgement } from "@fieldwork/core";
+import { type Force, head, statementOf, termsOf } from "@fieldwork/text";
 
 /** Bounds the time spent on a huge text. */
 const MOST_CHARS = 4096;

@@ -1,5 +1,4 @@
-import { THINKING_FIELD } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError, THINKING_FIELD } from "@fieldwork/core";
 import { type Accepted, accept } from "@fieldwork/review/accept";
 import { type Rejected, reject } from "@fieldwork/review/reject";
 import { cancellableRuns, requestCancelling } from "@fieldwork/runtime/cancelling";

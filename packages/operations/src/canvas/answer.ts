@@ -1,6 +1,4 @@
-import { ANSWER, QUESTION, RESERVED_FIELDS } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
+import { ANSWER, FieldworkError, oneLine, QUESTION, RESERVED_FIELDS } from "@fieldwork/core";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
 import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import { heldBy } from "@fieldwork/safety/trips/trip";

@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { mkdirSync, watch } from "node:fs";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git/repository";
 import { journalFolder } from "@fieldwork/git/writer/journal";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
@@ -31,11 +31,9 @@ const POLL_MS = 1500;
 
 /** The workspace as it changes, for as long as `fieldwork ui` runs. It holds no lock, and writes nothing by itself. */
 export class Canvas extends EventEmitter<{ change: [Topic] }> {
-  readonly repository: Repository;
   readonly journals: Journals;
   /** Why what is shown may be out of date. */
   fault: string | undefined;
-  #working: WorkingTree;
   #isReconfigured = false;
   #runs: Promise<RunSummary[]> | undefined;
   #refs: string | undefined;
@@ -45,12 +43,13 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
   readonly #feeds = new Map<string, Promise<{ feed: RunFeed; taken: number }>>();
   readonly #past = new Map<string, GraphState>();
 
-  private constructor(repository: Repository, working: WorkingTree) {
+  private constructor(
+    readonly repository: Repository,
+    private working: WorkingTree,
+  ) {
     super();
     this.setMaxListeners(0);
-    this.repository = repository;
     this.journals = new Journals(repository);
-    this.#working = working;
   }
 
   static async open(cwd: string): Promise<Canvas> {
@@ -65,7 +64,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
 
   /** For reading states by their commit. Its `status` is old, so whatever needs that goes through `fresh`. */
   get workspace(): Workspace {
-    return { store: this.#working.store, repository: this.repository, cwd: this.repository.root };
+    return { store: this.working.store, repository: this.repository, cwd: this.repository.root };
   }
 
   fresh<T>(work: (workspace: Workspace) => Promise<T>): Promise<T> {
@@ -106,9 +105,9 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
         this.#past.get(commit) ?? new GraphState((await this.workspace.store.at(commit)).records, new Map());
       return keepRecent(this.#past, commit, scene);
     }
-    if (run === undefined) return this.#working.scene;
+    if (run === undefined) return this.working.scene;
     const { feed } = await this.feedOf(run);
-    return this.#working.sceneWith(run, feed);
+    return this.working.sceneWith(run, feed);
   }
 
   /** Reads what a first page will ask for, while the person is still opening it. */
@@ -125,7 +124,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
   async close(): Promise<void> {
     await this.#stop?.();
     await (await this.#hints)?.close();
-    this.#working.store.close();
+    this.working.store.close();
   }
 
   #keepFeed(key: string, read: () => Promise<RunFeed>): Promise<{ feed: RunFeed; taken: number }> {
@@ -162,7 +161,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
   /** Watching a large folder takes a while to start. Nothing waits for that, so the files are scanned once more afterwards. */
   #watchFiles(): void {
     const hint = (): void => this.#hint?.();
-    this.#hints = watchWorkspace(this.repository, this.#working.store.layout.roots, hint, this.#fail);
+    this.#hints = watchWorkspace(this.repository, this.working.store.layout.roots, hint, this.#fail);
     this.#hints.then(hint, this.#fail);
   }
 
@@ -174,11 +173,11 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
   };
 
   async #lookAtFiles(): Promise<void> {
-    const outcome = this.#isReconfigured ? "reconfigured" : await this.#working.scan();
+    const outcome = this.#isReconfigured ? "reconfigured" : await this.working.scan();
     if (outcome === "reconfigured") {
       this.#isReconfigured = true;
-      const [old, oldHints] = [this.#working, this.#hints];
-      this.#working = await WorkingTree.open(this.repository);
+      const [old, oldHints] = [this.working, this.#hints];
+      this.working = await WorkingTree.open(this.repository);
       this.#isReconfigured = false;
       this.#watchFiles();
       for (const cache of [this.#feeds, this.#past]) cache.clear();

@@ -1,8 +1,13 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import type { Field } from "@fieldwork/core/field";
-import { oneLine } from "@fieldwork/core/one-line";
-import { type Difference, idsOf, isEmpty, Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import {
+  type Difference,
+  type Field,
+  idsOf,
+  isEmpty,
+  isEngineRecord,
+  oneLine,
+  Transition,
+  Walk,
+} from "@fieldwork/core";
 import { trailerOf } from "@fieldwork/git/log";
 import type { Repository } from "@fieldwork/git/repository";
 import type { FileContent, JournalCommit } from "@fieldwork/git/writer/commit-graph";
@@ -52,10 +57,8 @@ export class RunFeed {
   /** The files that each write changed, withdrawals included. */
   readonly changes: Entries[] = [];
   readonly #walk: Walk;
-  readonly #start: State;
 
-  constructor(start: State) {
-    this.#start = start;
+  constructor(private readonly start: State) {
     this.#walk = new Walk(start.records);
   }
 
@@ -76,7 +79,7 @@ export class RunFeed {
   }
 
   take(repository: Repository, step: JournalCommit): void {
-    const { layout } = this.#start;
+    const { layout } = this.start;
     const entries: Entries = new Map(
       step.files.map(([path, content]) => {
         const bytes = layout.slotOf(path) && bytesOf(repository, content);

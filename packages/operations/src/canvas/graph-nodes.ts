@@ -1,10 +1,19 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { type Body, type PlacementType, placementKey } from "@fieldwork/core/chunk";
-import { Field, type Placed } from "@fieldwork/core/field";
-import { memo } from "@fieldwork/core/memo";
-import { oneLine } from "@fieldwork/core/one-line";
-import { type ChunkRecord, type FileRecord, KEY, lastSegment, tailOf } from "@fieldwork/core/record";
-import { isOpen } from "@fieldwork/core/tensions";
+import {
+  type Body,
+  type ChunkRecord,
+  Field,
+  type FileRecord,
+  isEngineRecord,
+  isOpen,
+  KEY,
+  lastSegment,
+  memo,
+  oneLine,
+  type Placed,
+  type PlacementType,
+  placementKey,
+  tailOf,
+} from "@fieldwork/core";
 import { slug } from "@fieldwork/store/file-names";
 
 /** A placement, from the chunk that it belongs to. */

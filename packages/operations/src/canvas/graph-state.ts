@@ -1,8 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Field } from "@fieldwork/core/field";
-import { type EntryChanges, KEY, type Records } from "@fieldwork/core/record";
-import { idsOf, Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import { type EntryChanges, type Field, idsOf, KEY, type Records, Transition, Walk } from "@fieldwork/core";
 import { allDots, type ChunkNode, dotsOf, type IsProposed } from "./graph-nodes.ts";
 
 export interface GraphUpdate {
@@ -22,7 +19,6 @@ const STEPS_KEPT = 500;
 
 /** One state of the field that a page shows. It keeps its recent steps, so that a page can get only what changed. */
 export class GraphState {
-  readonly isProposed: IsProposed;
   readonly #walk: Walk;
   #epoch = randomUUID();
   /** For each step of this epoch, the chunks that it touched. */
@@ -32,10 +28,13 @@ export class GraphState {
   /** The whole picture, made ahead for the first page that asks. */
   #ready: ChunkNode[] | undefined;
 
-  constructor(start: Records, first: EntryChanges, isProposed: IsProposed = () => false) {
+  constructor(
+    start: Records,
+    first: EntryChanges,
+    readonly isProposed: IsProposed = () => false,
+  ) {
     this.#walk = new Walk(start);
     this.#walk.advance(first);
-    this.isProposed = isProposed;
   }
 
   /** Says that it equals `parent` now, so that a page which has that picture needs only the difference. */

@@ -1,4 +1,4 @@
-import { oneLine } from "@fieldwork/core/one-line";
+import { oneLine } from "@fieldwork/core";
 import type { TreeChange } from "@fieldwork/git/objects";
 import { findRuns } from "@fieldwork/ledger/find-runs";
 import { listPatterns } from "@fieldwork/patterns/listing";

@@ -18,12 +18,9 @@ interface Followed extends Partial<OngoingRun> {
 
 /** Follows the journals of every process that writes to this workspace. */
 export class Journals {
-  readonly #repository: Repository;
   readonly #followed = new Map<string, Followed>();
 
-  constructor(repository: Repository) {
-    this.#repository = repository;
-  }
+  constructor(private readonly repository: Repository) {}
 
   get(run: string): OngoingRun | undefined {
     const { record, start, steps = [] } = this.#followed.get(run) ?? {};
@@ -37,8 +34,8 @@ export class Journals {
   /** Reads on, and says whether any run has begun, written or ended. */
   look(): { began: boolean; wrote: boolean; ended: boolean } {
     const news = { began: false, wrote: false, ended: false };
-    for (const id of JournalTail.ids(this.#repository))
-      if (!this.#followed.has(id)) this.#followed.set(id, { tail: new JournalTail(this.#repository, id), steps: [] });
+    for (const id of JournalTail.ids(this.repository))
+      if (!this.#followed.has(id)) this.#followed.set(id, { tail: new JournalTail(this.repository, id), steps: [] });
     for (const [id, followed] of this.#followed) {
       const entries = followed.tail.read();
       if (!entries) news.ended = this.#followed.delete(id);

@@ -1,6 +1,4 @@
-import { THINKING_FIELD } from "@fieldwork/core/builtins";
-import { memo } from "@fieldwork/core/memo";
-import { oneLine } from "@fieldwork/core/one-line";
+import { memo, oneLine, THINKING_FIELD } from "@fieldwork/core";
 import type { DispatchRecord, RunRecord } from "@fieldwork/ledger/run-record";
 import { cancellableRuns } from "@fieldwork/runtime/cancelling";
 import type { Canvas } from "./canvas.ts";

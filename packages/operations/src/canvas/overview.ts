@@ -1,7 +1,5 @@
 import { basename } from "node:path";
-import { THINKING_FIELD } from "@fieldwork/core/builtins";
-import { compareText } from "@fieldwork/core/chunk";
-import { KEY, lastSegment } from "@fieldwork/core/record";
+import { compareText, KEY, lastSegment, THINKING_FIELD } from "@fieldwork/core";
 import { invocableNames } from "@fieldwork/policy/rulebook/files";
 import type { RunSummary } from "@fieldwork/review/runs";
 import type { BuiltIns } from "@fieldwork/runtime/invocables/invocable";

@@ -1,4 +1,4 @@
-import type { Field } from "@fieldwork/core/field";
+import type { Field } from "@fieldwork/core";
 import type { CitedPassage } from "@fieldwork/workspace/evidence";
 import { titleOf } from "./graph-nodes.ts";
 

@@ -1,8 +1,14 @@
-import { type Chunk, type Placement, placementKey } from "@fieldwork/core/chunk";
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import { distinct } from "@fieldwork/core/field";
-import { fullView, listingOf } from "@fieldwork/core/scope";
-import { isOpen } from "@fieldwork/core/tensions";
+import {
+  type Chunk,
+  distinct,
+  FieldworkError,
+  fullView,
+  isOpen,
+  listingOf,
+  type Placement,
+  placementKey,
+  refusal,
+} from "@fieldwork/core";
 import { search } from "@fieldwork/store/index/search";
 import { fileOf } from "@fieldwork/workspace/evidence";
 import type { Canvas } from "./canvas.ts";

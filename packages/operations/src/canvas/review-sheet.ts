@@ -1,10 +1,18 @@
 import type { Review, ShownFinding } from "@fieldwork/review/review";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { renderConduct } from "../render/conduct.ts";
-import { renderRefused } from "../render/problems.ts";
-import { durationOf, evidenceOf, headlineOf, modelLine, outlookWarnings, sectionsOf } from "../render/review.ts";
-import { lines, unstyled } from "../render/terminal.ts";
-import { renderTrip } from "../render/trips.ts";
+import {
+  durationOf,
+  evidenceOf,
+  headlineOf,
+  lines,
+  modelLine,
+  outlookWarnings,
+  renderConduct,
+  renderRefused,
+  renderTrip,
+  sectionsOf,
+  unstyled,
+} from "../render/index.ts";
 import { passageOf, type QuoteInContext } from "./passages.ts";
 import { type Settlement, settlementsOf } from "./settled-findings.ts";
 

@@ -1,8 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { jsonIn } from "@fieldwork/core/json";
+import { FieldworkError, jsonIn } from "@fieldwork/core";
 import { cancellableRuns } from "@fieldwork/runtime/cancelling";
 import * as z from "zod";
 import { installed } from "../installation.ts";
@@ -17,19 +16,17 @@ const printed = z.union([
 
 /** Starts runs as commands of their own, so that a run's work never holds up the page. */
 export class RunSpawner {
-  readonly #canvas: Canvas;
-  readonly #model: string | undefined;
   readonly #children = new Map<ChildProcess, Promise<string>>();
 
-  constructor(canvas: Canvas, model: string | undefined) {
-    this.#canvas = canvas;
-    this.#model = model;
-  }
+  constructor(
+    private readonly canvas: Canvas,
+    private readonly model: string | undefined,
+  ) {}
 
   /** Resolves to the run's id once it has begun. What the page sent goes only into `options` and `operands`. */
   async start(command: string, options: Record<string, string | number>, operands: string[]): Promise<string> {
-    const { repository, journals } = this.#canvas;
-    const flags = Object.entries({ ...options, ...(this.#model && { model: this.#model }) });
+    const { repository, journals } = this.canvas;
+    const flags = Object.entries({ ...options, ...(this.model && { model: this.model }) });
     const args = [installed().engine, "--json", command, ...flags.map(([name, value]) => `--${name}=${value}`)];
     const child = spawn(process.execPath, [...args, "--", ...operands], {
       cwd: repository.root,

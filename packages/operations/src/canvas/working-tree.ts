@@ -1,5 +1,4 @@
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import type { Field } from "@fieldwork/core/field";
+import { CONFIG_FILE, type Field } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { type Entries, type State, Store } from "@fieldwork/store/store";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
@@ -19,18 +18,16 @@ const SCENES_KEPT = 4;
 
 /** The working tree, followed for as long as its configuration stays the same. */
 export class WorkingTree {
-  readonly store: Store;
   readonly scene: GraphState;
-  readonly #start: State;
-  readonly #edits: WorkingEdits;
   readonly #changed: Entries = new Map();
   readonly #proposed = new Map<string, Proposed>();
   #isFirstScan = true;
 
-  private constructor(store: Store, start: State, edits: WorkingEdits) {
-    this.store = store;
-    this.#start = start;
-    this.#edits = edits;
+  private constructor(
+    readonly store: Store,
+    private readonly start: State,
+    private readonly edits: WorkingEdits,
+  ) {
     this.scene = new GraphState(start.records, new Map());
   }
 
@@ -57,7 +54,7 @@ export class WorkingTree {
 
   /** After `reconfigured`, paths may mean other chunks, and a new `WorkingTree` must take over. */
   async scan(): Promise<"same" | "changed" | "reconfigured"> {
-    const { changes } = await this.#edits.scan();
+    const { changes } = await this.edits.scan();
     if (!this.#isFirstScan && changes.some(({ path }) => path === CONFIG_FILE)) return "reconfigured";
     this.#isFirstScan = false;
     if (changes.length === 0) return "same";
@@ -84,7 +81,7 @@ export class WorkingTree {
   #fork(feed: RunFeed): Proposed {
     const paths = new Set<string>();
     const isProposed = (path: string): boolean => paths.has(path) && !this.field.records.get(path);
-    const scene = new GraphState(this.#start.records, this.#changed, isProposed).partsFrom(this.scene);
+    const scene = new GraphState(this.start.records, this.#changed, isProposed).partsFrom(this.scene);
     return { feed, scene, paths, taken: 0 };
   }
 }

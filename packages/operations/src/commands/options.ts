@@ -1,4 +1,4 @@
-import { count, flag, list, option, withDefault } from "../parameters.ts";
+import { count, flag, list, option, withDefault } from "../operation.ts";
 
 export const at = option("--at <rev>", "read a run, a dispatch or a git revision instead of the working tree");
 export const commit = flag("--no-commit", "leave the change in the working tree");

@@ -1,11 +1,10 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import type { OnIndexing } from "@fieldwork/patterns/meanings";
 import type { RunEvent } from "@fieldwork/runtime/live-run";
 import { noticeOf } from "@fieldwork/runtime/run";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Person, StatusLines } from "../person.ts";
-import { dim, yellow } from "../render/terminal.ts";
-import { tripHeadline } from "../render/trips.ts";
+import { dim, tripHeadline, yellow } from "../render/index.ts";
 
 function bar(done: number, total: number): string {
   const filled = Math.round(20 * Math.min(done / (total || 1), 1));

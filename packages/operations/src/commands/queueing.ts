@@ -1,7 +1,7 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { QueueOptions } from "@fieldwork/queue/enqueue";
 import { run } from "@fieldwork/runtime/run";
-import { count, flag, option } from "../parameters.ts";
+import { count, flag, option } from "../operation.ts";
 
 export const remote = option("--remote <remote>", "the remote that the workers share (default: the current branch's)");
 export const wait = count("--wait <seconds>", "stop waiting after this long with no worker (default: 60)");

@@ -6,8 +6,7 @@ import { inWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
 import { installed } from "../installation.ts";
 import { Outcome } from "../operation.ts";
 import type { Person } from "../person.ts";
-import { isForPerson } from "../render/conduct.ts";
-import { renderQueued, renderRun } from "../render/run.ts";
+import { isForPerson, renderQueued, renderRun } from "../render/index.ts";
 import { withModel } from "./progress.ts";
 
 /** A coding agent may work for a long while. */

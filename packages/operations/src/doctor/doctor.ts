@@ -1,5 +1,4 @@
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { asFieldworkError } from "@fieldwork/core/errors";
+import { asFieldworkError, CONFIG_FILE } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git/repository";
 import type { Config } from "@fieldwork/store/config";
 import { BARE, Layout } from "@fieldwork/store/layout";

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { findIdentity } from "@fieldwork/git/checkout/commit";
 import { ageOf, leftoverCheckouts, leftoverFiles, leftoverStaging } from "@fieldwork/git/leftovers";
 import { moveRefs, refsUnder } from "@fieldwork/git/refs/refs";

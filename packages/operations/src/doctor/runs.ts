@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { plural } from "@fieldwork/core/plural";
+import { FieldworkError, plural } from "@fieldwork/core";
 import { ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { journalledRuns } from "@fieldwork/git/leftovers";
 import { readLog } from "@fieldwork/git/log";

@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { plural } from "@fieldwork/core/plural";
-import { isCertain, validate } from "@fieldwork/core/validate";
+import { CONFIG_FILE, isCertain, plural, validate } from "@fieldwork/core";
 import { checkoutStatus, readWorkingFile } from "@fieldwork/git/checkout/files";
 import { isCheckoutBusy } from "@fieldwork/git/leftovers";
 import type { Repository } from "@fieldwork/git/repository";

@@ -1,5 +1,4 @@
-import { type OpName, REQUESTS, type Request, type Results } from "@fieldwork/core/protocol";
-import { intersect, present } from "@fieldwork/core/scope";
+import { intersect, type OpName, present, REQUESTS, type Request, type Results } from "@fieldwork/core";
 import { conclude, recall, receive, reply } from "@fieldwork/policy/messages/protocol";
 import { messagesIn } from "@fieldwork/policy/messages/run-messages";
 import { completeFor, policiesOf, propose, vet } from "@fieldwork/policy/protocol";
@@ -13,8 +12,7 @@ import type { Member } from "@fieldwork/runtime/field/member";
 import { readableId, resolveDeclaration } from "@fieldwork/runtime/field/references";
 import { wiresIn } from "@fieldwork/safety/live/run-wires";
 import { search } from "@fieldwork/store/index/search";
-import { operation, type Performable } from "../operation.ts";
-import type { Shape } from "../parameters.ts";
+import { operation, type Performable, type Shape } from "../operation.ts";
 
 const DEFAULT_SEARCH_LIMIT = 100;
 

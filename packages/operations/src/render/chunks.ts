@@ -1,5 +1,4 @@
-import type { Chunk, Placement } from "@fieldwork/core/chunk";
-import { oneLine } from "@fieldwork/core/one-line";
+import { type Chunk, oneLine, type Placement } from "@fieldwork/core";
 import type { CitedPassage } from "@fieldwork/workspace/evidence";
 import { cyan, dim, lines, table, wrapped } from "./terminal.ts";
 

@@ -1,5 +1,4 @@
-import type { Chunk, Placement } from "@fieldwork/core/chunk";
-import { oneLine } from "@fieldwork/core/one-line";
+import { type Chunk, oneLine, type Placement } from "@fieldwork/core";
 import type { StateDiff } from "@fieldwork/workspace/diff/diff";
 import type { ChunkChange, FieldDiff, WordChange } from "@fieldwork/workspace/diff/shape";
 import { gist, relation } from "./chunks.ts";

@@ -1,5 +1,4 @@
-import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
-import { plural } from "@fieldwork/core/plural";
+import { type DriftFinding, type DriftReport, plural } from "@fieldwork/core";
 
 import { lines } from "./terminal.ts";
 

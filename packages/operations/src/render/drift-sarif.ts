@@ -1,4 +1,4 @@
-import { DRIFT_KINDS, type DriftFinding, type DriftKind, type DriftReport } from "@fieldwork/core/drift";
+import { DRIFT_KINDS, type DriftFinding, type DriftKind, type DriftReport } from "@fieldwork/core";
 
 import { version } from "../../../../package.json";
 

@@ -1,5 +1,4 @@
-import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
-import { firstOf, plural } from "@fieldwork/core/plural";
+import { type DriftFinding, type DriftReport, firstOf, plural } from "@fieldwork/core";
 import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of the stale words. */
@@ -25,7 +24,7 @@ function renderLine({ text, column, quote, fix }: DriftFinding): string {
   );
 }
 
-export function renderFinding(finding: DriftFinding): string {
+export function renderDriftFinding(finding: DriftFinding): string {
   const { file, line, why, since, evidence } = finding;
   const proofs = evidence.flatMap((each) =>
     each.quote
@@ -53,5 +52,5 @@ export function renderSummary({ findings, read, passedOver, unread, quiet }: Dri
 export function renderDrift(report: DriftReport, staged = false): string {
   const next = staged ? "Add --apply to stage the fixes." : "Add --fix to get the fixes on a new branch.";
   const hasFix = report.findings.some(({ fix }) => fix);
-  return paragraphs(...report.findings.map(renderFinding), lines(renderSummary(report), hasFix && next));
+  return paragraphs(...report.findings.map(renderDriftFinding), lines(renderSummary(report), hasFix && next));
 }

@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import type { Intersections } from "@fieldwork/workspace/intersections";
 import { bold, cyan, dim, lines, red, wrapped } from "./terminal.ts";
 

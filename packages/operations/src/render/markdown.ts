@@ -1,6 +1,4 @@
-import { inert } from "@fieldwork/core/inert";
-import { oneLine } from "@fieldwork/core/one-line";
-import { plural } from "@fieldwork/core/plural";
+import { inert, oneLine, plural } from "@fieldwork/core";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import type { Review, ShownFinding } from "@fieldwork/review/review";
 import { QUOTE_LENGTH } from "./chunks.ts";
@@ -9,7 +7,7 @@ import { diffSections } from "./diff.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
 import { durationOf, evidenceOf, headlineOf, isMending, modelLine, outdatedLine, sectionsOf } from "./review.ts";
-import { byLine, placeOf, proved, shortened } from "./stale.ts";
+import { aroundChange, byLine, placeOf, proved } from "./stale.ts";
 import { lines, paragraphs, unstyled } from "./terminal.ts";
 
 /** GitHub takes 65,536 characters in the body of a pull request. */
@@ -50,7 +48,9 @@ function renderLine(shared: readonly ShownDrift[], at: number, number: number): 
         `  - Out of date since ${since.slice(0, 12)}${cause ? ` (${cause.date}, “${text(cause.subject, 120)}”)` : ""}`,
       ...evidence.map((each) => `  - Evidence: ${code(placeOf(each))}${each.quote ? `: ${code(each.quote)}` : ""}`),
     ]);
-  const shown = fix ? `- ${shortened(written, fix.text)}\n+ ${shortened(fix.text, written)}` : oneLine(written, 600);
+  const shown = fix
+    ? `- ${aroundChange(written, fix.text)}\n+ ${aroundChange(fix.text, written)}`
+    : oneLine(written, 600);
   return paragraphs(
     `${at === 0 ? `**${number}.** ` : ""}${code(placeOf({ file, line }))}`,
     block(shown, undefined, fix ? "diff" : ""),

@@ -1,4 +1,4 @@
-import type { Message } from "@fieldwork/core/protocol";
+import type { Message } from "@fieldwork/core";
 import type { Messages } from "@fieldwork/policy/messages/audit";
 import { bold, dim, lines, paragraphs, yellow } from "./terminal.ts";
 

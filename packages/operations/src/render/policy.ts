@@ -1,5 +1,4 @@
-import { plural } from "@fieldwork/core/plural";
-import { shellWord } from "@fieldwork/core/shell";
+import { plural, shellWord } from "@fieldwork/core";
 import type { PolicyFinding } from "@fieldwork/governance/policy/examine";
 import type { ShownChange } from "@fieldwork/policy/proposals/approve";
 import type { PolicyReview } from "@fieldwork/policy/proposals/examine";

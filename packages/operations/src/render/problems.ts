@@ -1,4 +1,4 @@
-import type { FieldworkError, Problem } from "@fieldwork/core/errors";
+import type { FieldworkError, Problem } from "@fieldwork/core";
 import type { DispatchRecord } from "@fieldwork/ledger/run-record";
 import type { OpenConflict } from "@fieldwork/review/changes/conflicts";
 import { dim, green, lines, red, yellow } from "./terminal.ts";

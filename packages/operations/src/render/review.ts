@@ -1,4 +1,4 @@
-import { firstOf, plural } from "@fieldwork/core/plural";
+import { firstOf, plural } from "@fieldwork/core";
 import type { Outlook, Review, ShownFinding } from "@fieldwork/review/review";
 import { renderEvidence } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";

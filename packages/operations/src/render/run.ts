@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { renderConduct } from "./conduct.ts";
 import { renderRefused } from "./problems.ts";

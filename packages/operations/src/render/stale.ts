@@ -1,6 +1,4 @@
-import type { DriftEvidence } from "@fieldwork/core/drift";
-import { memo } from "@fieldwork/core/memo";
-import { oneLine } from "@fieldwork/core/one-line";
+import { type DriftEvidence, memo, oneLine } from "@fieldwork/core";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import { cyan, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
 
@@ -23,7 +21,7 @@ export function byLine(findings: readonly ShownDrift[]): ShownDrift[][] {
 }
 
 /** A line with all that differs from `other`, and not much more: it may be a whole paragraph. */
-export function shortened(line: string, other: string): string {
+export function aroundChange(line: string, other: string): string {
   let [head, tail] = [0, 0];
   const most = Math.min(line.length, other.length);
   while (head < most && line[head] === other[head]) head++;
@@ -41,8 +39,8 @@ export function renderStale(findings: readonly ShownDrift[], indent: string): st
     return [
       indent + cyan(placeOf(first)),
       ...(fix
-        ? [indent + red(`- ${shortened(text, fix.text)}`), indent + green(`+ ${shortened(fix.text, text)}`)]
-        : [`${indent}  ${shortened(text, text.replace(first.quote, "")).trim()}`]),
+        ? [indent + red(`- ${aroundChange(text, fix.text)}`), indent + green(`+ ${aroundChange(fix.text, text)}`)]
+        : [`${indent}  ${aroundChange(text, text.replace(first.quote, "")).trim()}`]),
       ...shared
         .map(proved)
         .flatMap(({ quote, why, since, cause, evidence }) => [

@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import type { StepResult } from "@fieldwork/safety/resolution/record-step";
 import type { Watched } from "@fieldwork/safety/trips/watched";
 import type { Decision } from "@fieldwork/tripwires/confidence";

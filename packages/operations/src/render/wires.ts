@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import type { Catalogue } from "@fieldwork/safety/calibration/catalogue";
 import { renderProblem } from "./problems.ts";
 import { bold, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { gistOf } from "@fieldwork/governance/patterns/passages";
 import { lineOf, patternFile, patternId } from "@fieldwork/governance/patterns/pattern";
 import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms";

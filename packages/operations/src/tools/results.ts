@@ -1,8 +1,6 @@
 import { excerpt, type ReadableField } from "@fieldwork/agents/briefing/readable-field";
 import type { Reader } from "@fieldwork/agents/mcp/reader";
-import type { Chunk } from "@fieldwork/core/chunk";
-import { memo } from "@fieldwork/core/memo";
-import { present } from "@fieldwork/core/scope";
+import { type Chunk, memo, present } from "@fieldwork/core";
 import { LRUCache } from "lru-cache";
 
 /** About 9,000 tokens, just under the size at which coding agents warn of a tool's result. */

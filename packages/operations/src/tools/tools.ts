@@ -1,6 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
-import { placedOnAll, present } from "@fieldwork/core/scope";
+import { FieldworkError, oneLine, placedOnAll, present } from "@fieldwork/core";
 import { search } from "@fieldwork/store/index/search";
 import { homeOf } from "@fieldwork/store/plan/storage";
 import * as z from "zod";

@@ -1,8 +1,6 @@
 import type { Connection } from "@fieldwork/agents/mcp/connection";
 import type { Reader } from "@fieldwork/agents/mcp/reader";
-import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { DeclaredChunk, OpName, Results } from "@fieldwork/core/protocol";
+import { type DeclaredChunk, FieldworkError, type OpName, RESERVED_FIELDS, type Results } from "@fieldwork/core";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { readableId } from "@fieldwork/runtime/field/references";
 

@@ -1,8 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { setup } from "@fieldwork/agents/setup/setup";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
 import { moveRefs } from "@fieldwork/git/refs/refs";
 import { Repository } from "@fieldwork/git/repository";
 import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";

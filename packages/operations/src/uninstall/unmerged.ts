@@ -1,5 +1,4 @@
-import { firstOf } from "@fieldwork/core/plural";
-import { shellWord } from "@fieldwork/core/shell";
+import { firstOf, shellWord } from "@fieldwork/core";
 import { Backup } from "@fieldwork/git/backup/backup";
 import { journalledRuns, leftoverCheckouts } from "@fieldwork/git/leftovers";
 import { readLog, trailerOf } from "@fieldwork/git/log";

@@ -1,5 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
-import { redact } from "@fieldwork/core/secrets";
+import { messageOf, redact } from "@fieldwork/core";
 import type { Analogue } from "@fieldwork/governance/patterns/drafting";
 import { PatternMatcher, UNRELATED } from "@fieldwork/governance/patterns/matcher";
 import { taskShapeOf } from "@fieldwork/governance/patterns/moves";

@@ -1,5 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
-import { jsonIn } from "@fieldwork/core/json";
+import { jsonIn, messageOf } from "@fieldwork/core";
 import * as z from "zod";
 
 export interface WebResult {

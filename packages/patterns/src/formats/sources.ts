@@ -1,10 +1,7 @@
 import { type Dirent, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { compareText } from "@fieldwork/core/chunk";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
-import { withoutCredentials } from "@fieldwork/core/urls";
+import { compareText, FieldworkError, LIMITS, messageOf, withoutCredentials } from "@fieldwork/core";
 import { readCapped } from "@fieldwork/git/checkout/files";
 import { Git } from "@fieldwork/git/git";
 import { portable } from "@fieldwork/store/file-names";

@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { dueFor, groupGraduates, type TrackRecord, trackRecordOf } from "@fieldwork/governance/patterns/record";
 import { outcomesOf, type PatternHistory } from "./history.ts";

@@ -1,5 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { memo } from "@fieldwork/core/memo";
+import { compareText, memo } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { outcomeOf, type UseOutcome, type UseVerdict } from "@fieldwork/governance/patterns/record";

@@ -1,4 +1,4 @@
-import { redact } from "@fieldwork/core/secrets";
+import { redact } from "@fieldwork/core";
 import { gistOf } from "@fieldwork/governance/patterns/passages";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";

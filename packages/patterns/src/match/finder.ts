@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import {
   keywordsOf,

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { Budget } from "@fieldwork/governance/policy/rules";
 import { type Binding, type Terms, violation } from "@fieldwork/governance/policy/terms";
 import type { OnCharge } from "@fieldwork/models/complete/options";

@@ -1,4 +1,4 @@
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { breachesOf, type Compare } from "@fieldwork/governance/policy/conflicts";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { MeteredModels } from "@fieldwork/workspace/models/metered-models";

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import { inWorkspace } from "@fieldwork/workspace/workspace";

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
+import { type Field, FieldworkError } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { isApprovalRecord } from "@fieldwork/governance/policy/approval";
 import { admits, isGlob, isPathAmong } from "@fieldwork/governance/policy/rules";

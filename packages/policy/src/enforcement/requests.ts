@@ -1,7 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { LIMITS } from "@fieldwork/core/limits";
-import { redact } from "@fieldwork/core/secrets";
+import { type Field, FieldworkError, LIMITS, redact } from "@fieldwork/core";
 import { requireChannel, requireLength } from "@fieldwork/governance/messages/channels";
 import {
   type Rulebook,

@@ -1,5 +1,4 @@
-import type { Field } from "@fieldwork/core/field";
-import { memo } from "@fieldwork/core/memo";
+import { type Field, memo } from "@fieldwork/core";
 import { systemPrompt } from "@fieldwork/governance/policy/prompt";
 import { type Rulebook, requireReadable } from "@fieldwork/governance/policy/terms";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";

@@ -1,6 +1,4 @@
-import type { Rights } from "@fieldwork/core/boundary";
-import type { Field } from "@fieldwork/core/field";
-import { memo } from "@fieldwork/core/memo";
+import { type Field, memo, type Rights } from "@fieldwork/core";
 import { isAmong, type Limit } from "@fieldwork/governance/policy/rules";
 import type { Binding, Terms } from "@fieldwork/governance/policy/terms";
 

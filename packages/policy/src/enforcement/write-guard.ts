@@ -1,7 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { itemsOf, type Transition } from "@fieldwork/core/transition";
+import { type Field, FieldworkError, itemsOf, type Transition } from "@fieldwork/core";
 import { type Binding, type Terms, violation } from "@fieldwork/governance/policy/terms";
 import type { Versions } from "@fieldwork/runtime/field/branches";
 import type { Member } from "@fieldwork/runtime/field/member";
@@ -22,13 +20,15 @@ export class WriteGuard {
   /** What it has written in prose, by chunk, for the judge. */
   readonly written = new Map<string, string>();
   readonly budgets: Budgets;
-  readonly #run: LiveRun;
   readonly #agent: string;
   readonly #writeRule: ScopeRule | undefined;
   readonly #pathRule: PathRule;
 
-  constructor(run: LiveRun, terms: Terms, requester?: WriteGuard) {
-    this.#run = run;
+  constructor(
+    private readonly run: LiveRun,
+    terms: Terms,
+    requester?: WriteGuard,
+  ) {
     this.#agent = terms.agent;
     this.budgets = new Budgets(terms, requester?.budgets);
     this.#writeRule = scopeRule(run.start.field, terms, "write");
@@ -53,7 +53,7 @@ export class WriteGuard {
     this.budgets.require("commits", 1);
     this.budgets.spend("commits", 1);
     if (this.written.size < TEXTS_KEPT) this.#keepTexts(transition.difference.chunks);
-    return noteProposed(this.#run, versions);
+    return noteProposed(this.run, versions);
   }
 
   #keepTexts(chunks: Transition["difference"]["chunks"]): void {
@@ -75,7 +75,7 @@ export class WriteGuard {
   /** Also adds a notice, because a dispatch may ignore the refusal and the person would not learn why it proposes nothing. */
   #refusal(binding: Binding, what: string): FieldworkError {
     const notice = `${binding.policy.id} refused some of what ${this.#agent} tried to write.`;
-    if (!this.#run.notices.includes(notice)) this.#run.notices.push(notice);
+    if (!this.run.notices.includes(notice)) this.run.notices.push(notice);
     return violation(binding, what);
   }
 
@@ -103,7 +103,7 @@ export class WriteGuard {
     };
     for (const path of versions.keys()) {
       const ids = states.flatMap(({ records }) => records.get(path)?.chunk?.id ?? []);
-      const around = this.#run.start.layout.slotOf(path) ? undefined : scopeAround(path, this.#run.start.layout, after);
+      const around = this.run.start.layout.slotOf(path) ? undefined : scopeAround(path, this.run.start.layout, after);
       for (const id of around === undefined ? ids : [around]) refuse(id, against(id));
     }
     const isFolder = (id: string): boolean => states.some((field) => field.file(id)?.chunk.origin === "folder");

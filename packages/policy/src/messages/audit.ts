@@ -1,4 +1,4 @@
-import type { Message } from "@fieldwork/core/protocol";
+import type { Message } from "@fieldwork/core";
 import { findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import type { Workspace } from "@fieldwork/workspace/workspace";

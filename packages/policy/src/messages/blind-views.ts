@@ -1,5 +1,4 @@
-import type { EntryChanges, Records } from "@fieldwork/core/record";
-import { Walk } from "@fieldwork/core/walk";
+import { type EntryChanges, type Records, Walk } from "@fieldwork/core";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import type { Member } from "@fieldwork/runtime/field/member";
 import type { PartialView } from "@fieldwork/runtime/field/write-hooks";
@@ -16,18 +15,16 @@ interface Write {
  * an edit, a removal or a duplicate that is skipped would each give a peer's view away.
  */
 export class BlindViews {
-  readonly #start: Records;
-  readonly #blindness: Blindness;
   readonly #writes: Write[] = [];
   readonly #own = new Map<
     Member,
     { walk: Walk; seen: number; paths: Set<string>; commits: Set<GraphCommit | undefined> }
   >();
 
-  constructor(start: Records, blindness: Blindness) {
-    this.#start = start;
-    this.#blindness = blindness;
-  }
+  constructor(
+    private readonly start: Records,
+    private readonly blindness: Blindness,
+  ) {}
 
   wrote(write: Write): void {
     this.#writes.push(write);
@@ -35,9 +32,9 @@ export class BlindViews {
 
   /** Undefined while nothing is kept from it, and once it is released. */
   of(member: Member): PartialView | undefined {
-    const blindness = this.#blindness;
+    const blindness = this.blindness;
     if (!blindness.isBlinded(member)) return undefined;
-    const own = this.#own.get(member) ?? { walk: new Walk(this.#start), seen: 0, paths: new Set(), commits: new Set() };
+    const own = this.#own.get(member) ?? { walk: new Walk(this.start), seen: 0, paths: new Set(), commits: new Set() };
     this.#own.set(member, own);
     for (const { by, entries, commit } of this.#writes.slice(own.seen)) {
       own.seen++;

@@ -1,4 +1,4 @@
-import type { Message } from "@fieldwork/core/protocol";
+import type { Message } from "@fieldwork/core";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import { isAmong, isGlob } from "@fieldwork/governance/policy/rules";
 import { ownPolicy, type Rulebook, type Terms, violation } from "@fieldwork/governance/policy/terms";

@@ -1,8 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
-import { memo } from "@fieldwork/core/memo";
-import type { Message, Request, Results } from "@fieldwork/core/protocol";
-import { redact } from "@fieldwork/core/secrets";
+import { FieldworkError, LIMITS, type Message, memo, type Request, type Results, redact } from "@fieldwork/core";
 import {
   requireAllowance,
   requireChannel,
@@ -36,8 +32,6 @@ interface Conversation {
 
 /** Carries the messages of one run. None is delivered before the ledger has it. */
 export class MessageBus {
-  readonly #run: LiveRun;
-  readonly #blindness: Blindness;
   readonly #transcripts: TranscriptWriter;
   readonly #conversations = new Map<string, Conversation>();
   readonly #requests = new Map<Dispatch, Conversation>();
@@ -49,9 +43,10 @@ export class MessageBus {
   readonly #memories = new Map<string, Promise<Message[]>>();
   #count = 0;
 
-  constructor(run: LiveRun, blindness: Blindness) {
-    this.#run = run;
-    this.#blindness = blindness;
+  constructor(
+    private readonly run: LiveRun,
+    private readonly blindness: Blindness,
+  ) {
     this.#transcripts = new TranscriptWriter(run.repository, run.record.run);
   }
 
@@ -114,14 +109,14 @@ export class MessageBus {
 
   /** Dispatches of one agent share its memory, so a blind side gets of this run only its own conversations. */
   async memoryOf(reader: Dispatch): Promise<Message[]> {
-    const { repository, dispatches } = this.#run;
+    const { repository, dispatches } = this.run;
     const { member } = reader;
     const memory = await memo(this.#memories, member.agent, () => readMemory(repository, member.agent));
-    if (!this.#blindness.isBlinded(member)) return memory;
+    if (!this.blindness.isBlinded(member)) return memory;
     return memory.filter(({ conversation, dispatch: id }) => {
       const author = dispatches.find((each) => each.member.id === id)?.member;
       const wasThere = this.#conversations.get(conversation)?.participants.some(({ dispatch }) => dispatch === reader);
-      return !author || wasThere || !this.#blindness.againstRelay(member, author);
+      return !author || wasThere || !this.blindness.againstRelay(member, author);
     });
   }
 
@@ -137,7 +132,7 @@ export class MessageBus {
   }
 
   #open(onRecord: boolean, dispatches: readonly Dispatch[] = []): Conversation {
-    const id = `${this.#run.record.run}-c${this.#conversations.size + 1}`;
+    const id = `${this.run.record.run}-c${this.#conversations.size + 1}`;
     const conversation = { id, onRecord, participants: dispatches.map(asParticipant), messages: [] };
     this.#conversations.set(id, conversation);
     return conversation;
@@ -154,11 +149,11 @@ export class MessageBus {
     // Everybody in a group hears everybody, so every pair of them must be allowed to.
     for (const a of everyone) for (const b of joining) if (a !== b) requireChannel(a.terms, b.terms);
     for (const a of everyone)
-      for (const b of everyone) if (a !== b) requireSighted(this.#blindness, from, a, b, this.#heard.get(member));
+      for (const b of everyone) if (a !== b) requireSighted(this.blindness, from, a, b, this.#heard.get(member));
     const isAsked = ({ dispatch }: Participant): boolean =>
       dispatch !== undefined &&
       (withRequesters(member).includes(dispatch.member) || withRequesters(dispatch.member).includes(member));
-    if (!joining.every(isAsked)) requireUnasked(termsFor(member), this.#run.settings.talk === true);
+    if (!joining.every(isAsked)) requireUnasked(termsFor(member), this.run.settings.talk === true);
     requireLength(termsFor(member), text);
     requireAllowance(termsFor(member), (agent) => this.#sent.get(agent) ?? 0);
     if (this.#count >= LIMITS.messagesPerRun)
@@ -187,7 +182,7 @@ export class MessageBus {
     joining: Participant[],
     delivered = true,
   ): Promise<Message> {
-    const { barrier, record, secrets } = this.#run;
+    const { barrier, record, secrets } = this.run;
     const { participants, onRecord, messages } = conversation;
     const others = participants.filter(({ dispatch }) => dispatch !== from);
     const message: Message = {

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { type Terms, termsOf } from "@fieldwork/governance/policy/terms";
 import { isUnended } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";

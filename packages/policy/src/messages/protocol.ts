@@ -1,7 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
-import type { Message, Request, Results } from "@fieldwork/core/protocol";
-import { redact } from "@fieldwork/core/secrets";
+import { FieldworkError, type Message, oneLine, type Request, type Results, redact } from "@fieldwork/core";
 import { againstChannel, requireLength } from "@fieldwork/governance/messages/channels";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { termsFor } from "../enforcement/member-terms.ts";

@@ -1,6 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { messageOf } from "@fieldwork/core/errors";
-import type { Message } from "@fieldwork/core/protocol";
+import { compareText, type Message, messageOf } from "@fieldwork/core";
 import { appendToLedger } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
@@ -30,17 +28,15 @@ const inOrder = (a: Message, b: Message): number =>
 
 /** Writes a run's messages to the ledger. Those that arrive during a write go in together with the next. */
 export class TranscriptWriter {
-  readonly #repository: Repository;
-  readonly #run: string;
   #waiting: [string, string][] = [];
   #next: Promise<void> | undefined;
   #last: Promise<unknown> = Promise.resolve();
   #failure: string | undefined;
 
-  constructor(repository: Repository, run: string) {
-    this.#repository = repository;
-    this.#run = run;
-  }
+  constructor(
+    private readonly repository: Repository,
+    private readonly run: string,
+  ) {}
 
   /** Resolves when the ledger has the `fresh` message, and each of these agents' memories has its own. */
   write(fresh: Message | undefined, memories: ReadonlyMap<string, readonly Message[]>): Promise<void> {
@@ -57,9 +53,9 @@ export class TranscriptWriter {
       this.#next = undefined;
       // A commit's message may be shown anywhere, so it holds nothing of what was said.
       return appendToLedger(
-        this.#repository,
+        this.repository,
         FIELDWORK_IDENTITY,
-        `Record messages\n\nRun: ${this.#run}\n`,
+        `Record messages\n\nRun: ${this.run}\n`,
         this.#waiting.splice(0),
         "private",
       );

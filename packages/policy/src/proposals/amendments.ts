@@ -1,5 +1,4 @@
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { errorIn, type Problem } from "@fieldwork/core/errors";
+import { CONFIG_FILE, errorIn, type Problem } from "@fieldwork/core";
 import { readLog } from "@fieldwork/git/log";
 import { readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
+import { FieldworkError, oneLine } from "@fieldwork/core";
 import { operationUnderWay, requireIdentity, runOnIndex } from "@fieldwork/git/checkout/commit";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { readObjects, type TreeChange } from "@fieldwork/git/objects";

@@ -1,5 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError, isEngineRecord } from "@fieldwork/core";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
 import { readLog } from "@fieldwork/git/log";
 import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";

@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Entry } from "@fieldwork/core/record";
+import { type Entry, FieldworkError } from "@fieldwork/core";
 import { isConstitution, type Policy } from "@fieldwork/governance/policy/policy";
 import { sentencesIn } from "@fieldwork/governance/policy/prose";
 import { slug, unportable } from "@fieldwork/store/file-names";

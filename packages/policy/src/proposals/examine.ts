@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { resolve } from "node:path";
-import { FieldworkError, type Problem } from "@fieldwork/core/errors";
+import { FieldworkError, type Problem } from "@fieldwork/core";
 import { readCapped, readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Compare } from "@fieldwork/governance/policy/conflicts";

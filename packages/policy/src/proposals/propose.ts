@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Compare } from "@fieldwork/governance/policy/conflicts";
 import type { Examination } from "@fieldwork/governance/policy/examine";

@@ -1,4 +1,4 @@
-import { jsonIn } from "@fieldwork/core/json";
+import { jsonIn } from "@fieldwork/core";
 import type { LoggedCommit } from "@fieldwork/git/log";
 import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { jsonIn } from "@fieldwork/core/json";
+import { FieldworkError, jsonIn } from "@fieldwork/core";
 import { type LoggedCommit, readLog } from "@fieldwork/git/log";
 import { readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

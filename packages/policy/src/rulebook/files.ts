@@ -1,5 +1,4 @@
-import { errorIn, type Problem } from "@fieldwork/core/errors";
-import { type Entry, type FileRecord, KEY, lastSegment, type Records } from "@fieldwork/core/record";
+import { type Entry, errorIn, type FileRecord, KEY, lastSegment, type Problem, type Records } from "@fieldwork/core";
 import { type Agent, readAgent } from "@fieldwork/governance/policy/agent";
 import { type Policy, readPolicy } from "@fieldwork/governance/policy/policy";
 import type { Fault } from "@fieldwork/governance/policy/rules";

@@ -1,8 +1,6 @@
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { digest } from "@fieldwork/core/fingerprint";
-import { jsonIn } from "@fieldwork/core/json";
-import { shellWord } from "@fieldwork/core/shell";
+import { digest, jsonIn, shellWord } from "@fieldwork/core";
 import { namesIn, removeOlder, replaceFile, textIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Policy } from "@fieldwork/governance/policy/policy";

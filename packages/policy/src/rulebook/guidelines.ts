@@ -1,6 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { memo } from "@fieldwork/core/memo";
+import { compareText, FieldworkError, memo } from "@fieldwork/core";
 import { appendToLedger } from "@fieldwork/git/ledger/ledger";
 import { randomName } from "@fieldwork/git/random-name";
 import type { Repository } from "@fieldwork/git/repository";

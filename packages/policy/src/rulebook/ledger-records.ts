@@ -1,4 +1,4 @@
-import { jsonIn } from "@fieldwork/core/json";
+import { jsonIn } from "@fieldwork/core";
 import { readLedger } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod/mini";

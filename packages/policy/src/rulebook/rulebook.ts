@@ -1,8 +1,6 @@
 import { lstatSync } from "node:fs";
 import { extname, resolve } from "node:path";
-import { compareText } from "@fieldwork/core/chunk";
-import { errorIn, FieldworkError } from "@fieldwork/core/errors";
-import type { Entry } from "@fieldwork/core/record";
+import { compareText, type Entry, errorIn, FieldworkError } from "@fieldwork/core";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Agent } from "@fieldwork/governance/policy/agent";

@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { DiskCache } from "@fieldwork/git/disk-cache";
 import { ledgerCopies } from "@fieldwork/git/ledger/ledger";
 import { type LoggedCommit, readLog } from "@fieldwork/git/log";

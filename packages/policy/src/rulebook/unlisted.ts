@@ -1,7 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { errorIn } from "@fieldwork/core/errors";
-import type { Entry, Records } from "@fieldwork/core/record";
+import { type Entry, errorIn, type Records } from "@fieldwork/core";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Repository } from "@fieldwork/git/repository";
 import { holdsRule } from "@fieldwork/governance/policy/rules";

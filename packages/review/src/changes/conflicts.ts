@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { FieldworkError, LIMITS } from "@fieldwork/core";
 import type { MergeConflict } from "@fieldwork/git/history/merge-preview";
 import { type Blob, readObjects } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

@@ -1,7 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
-import type { Field } from "@fieldwork/core/field";
-import { foldersAbove } from "@fieldwork/core/record";
+import { type Field, foldersAbove } from "@fieldwork/core";
 import { renamesSince } from "@fieldwork/git/history/renames";
 import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { Draft } from "@fieldwork/store/plan/draft";
@@ -15,17 +14,13 @@ export async function filesAt({ repository }: Workspace, commit: string): Promis
 
 /** Where files have gone in the current branch since some changes were made, so that those can follow them. */
 export class FileMoves {
-  readonly #workspace: Workspace;
-  /** The new paths of files and folders. */
-  readonly #paths: ReadonlyMap<string, string>;
-  /** The states in which the changes' references were written, and so resolve. */
-  readonly #then: readonly Field[];
-
-  private constructor(workspace: Workspace, paths: ReadonlyMap<string, string>, then: readonly Field[]) {
-    this.#workspace = workspace;
-    this.#paths = paths;
-    this.#then = then;
-  }
+  private constructor(
+    private readonly workspace: Workspace,
+    /** The new paths of files and folders. */
+    private readonly paths: ReadonlyMap<string, string>,
+    /** The states in which the changes' references were written, and so resolve. */
+    private readonly then: readonly Field[],
+  ) {}
 
   /** `drift` is what has changed from the commit `from` to `HEAD`. Undefined if nothing has moved. */
   static async since(
@@ -68,16 +63,16 @@ export class FileMoves {
   }
 
   readonly pathOf = (path: string): string => {
-    const moved = [...foldersAbove(path), path].findLast((each) => this.#paths.has(each));
-    return moved === undefined ? path : this.#paths.get(moved) + path.slice(moved.length);
+    const moved = [...foldersAbove(path), path].findLast((each) => this.paths.has(each));
+    return moved === undefined ? path : this.paths.get(moved) + path.slice(moved.length);
   };
 
   /** The new path of a chunk's file or folder, if it has one. */
   #newPlaceOf(id: string): { path: string; isFolder: boolean } | undefined {
-    const file = this.#then.map((field) => field.file(id)).find(Boolean);
+    const file = this.then.map((field) => field.file(id)).find(Boolean);
     if (!file || file.chunk.origin === "builtin") return undefined;
     const isFolder = file.chunk.origin === "folder";
-    const old = isFolder ? this.#workspace.store.layout.folderOf(file.chunk.location) : file.path;
+    const old = isFolder ? this.workspace.store.layout.folderOf(file.chunk.location) : file.path;
     return this.pathOf(old) === old ? undefined : { path: this.pathOf(old), isFolder };
   }
 
@@ -90,7 +85,7 @@ export class FileMoves {
     const place = this.#newPlaceOf(id);
     if (!place) return id;
     if (!place.isFolder) return now.records.get(place.path)?.chunk?.id ?? id;
-    const location = this.#workspace.store.layout.locationOf(place.path);
+    const location = this.workspace.store.layout.locationOf(place.path);
     return (location && now.resolve(location, "folder")[0]) || id;
   }
 
@@ -113,7 +108,7 @@ export class FileMoves {
   }
 
   async #mend(changes: readonly TreeChange[], side: "before" | "after", field: Field): Promise<(Blob | undefined)[]> {
-    const { repository, store } = this.#workspace;
+    const { repository, store } = this.workspace;
     const contents = await readObjects(
       repository,
       changes.map((change) => (isRegular(change[side]) && store.layout.slotOf(change.path) ? change[side].id : "0")),
@@ -141,7 +136,7 @@ export class FileMoves {
       );
     const { field } = draft;
     redirectReferences(draft, field.records.get(path) ?? file, (reference, via) => {
-      const [meant] = this.#then.map((then) => then.resolve(reference, via, old)).find((ids) => ids.length === 1) ?? [];
+      const [meant] = this.then.map((then) => then.resolve(reference, via, old)).find((ids) => ids.length === 1) ?? [];
       if (meant === undefined || (old === path && !this.hasMoved(meant))) return undefined;
       const id = this.idOf(meant, field);
       return field.resolve(reference, via, path).join("\0") === id ? undefined : id;

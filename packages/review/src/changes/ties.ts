@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { readVersions, type TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import {

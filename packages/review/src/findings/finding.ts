@@ -1,7 +1,4 @@
-import type { DriftFinding } from "@fieldwork/core/drift";
-import type { Field } from "@fieldwork/core/field";
-import { plural } from "@fieldwork/core/plural";
-import type { Difference } from "@fieldwork/core/transition";
+import { type Difference, type DriftFinding, type Field, plural } from "@fieldwork/core";
 import type { LoggedCommit } from "@fieldwork/git/log";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Entries, State } from "@fieldwork/store/store";

@@ -1,4 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
+import { isEngineRecord } from "@fieldwork/core";
 import { readLog } from "@fieldwork/git/log";
 import type { TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

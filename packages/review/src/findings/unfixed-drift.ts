@@ -1,4 +1,4 @@
-import type { DriftFinding } from "@fieldwork/core/drift";
+import type { DriftFinding } from "@fieldwork/core";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import { type Finding, isNamed, type Proposal, type UnfixedDrift } from "./finding.ts";

@@ -1,10 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Chunk, detailOf, type Placement, placementKey } from "@fieldwork/core/chunk";
-import { Field } from "@fieldwork/core/field";
-import { oneLine } from "@fieldwork/core/one-line";
-import { Overlay } from "@fieldwork/core/overlay";
-import type { Records } from "@fieldwork/core/record";
-import type { Changes } from "@fieldwork/core/transition";
+import {
+  type Changes,
+  type Chunk,
+  detailOf,
+  Field,
+  Overlay,
+  oneLine,
+  type Placement,
+  placementKey,
+  type Records,
+} from "@fieldwork/core";
 import type { Entries } from "@fieldwork/store/store";
 import { type ChunkChange, shapeDifference } from "@fieldwork/workspace/diff/shape";
 

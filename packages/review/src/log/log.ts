@@ -1,5 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError, isEngineRecord } from "@fieldwork/core";
 import { CommitPages, commitIds, shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { type LoggedCommit, trailerOf } from "@fieldwork/git/log";
 import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";

@@ -1,4 +1,4 @@
-import { type FileRecord, KEY, MARKDOWN_EXTENSION, tailOf, tailsOf } from "@fieldwork/core/record";
+import { type FileRecord, KEY, MARKDOWN_EXTENSION, tailOf, tailsOf } from "@fieldwork/core";
 import type { State } from "@fieldwork/store/store";
 import type { LogEvent } from "./events.ts";
 
@@ -11,8 +11,6 @@ interface Rename {
 
 /** The chunk or field whose history is wanted, with what has been learnt so far about its files and former ids. */
 export class LogSubject {
-  readonly #id: string;
-  readonly #state: State;
   /** The location under which a field's members lie. A chunk that is gone may have been a field. */
   readonly #folder: string;
   /** Whether it has members, in its folder or by placement. */
@@ -23,10 +21,11 @@ export class LogSubject {
   /** Files outside a field are looked up one by one, until that has cost as much as listing all that bear on it. */
   #lookUps: number;
 
-  constructor(state: State, id: string) {
+  constructor(
+    private readonly state: State,
+    private readonly id: string,
+  ) {
     const file = state.field.file(id);
-    this.#id = id;
-    this.#state = state;
     this.#folder = `${file?.chunk.location ?? id}/`;
     this.#isField = state.field.isFolder(id) || state.field.instancesOf(id).length > 0;
     this.#lookUps = this.#isField ? 1 + state.records.count(KEY.inside(file?.chunk.location ?? id)) : 0;
@@ -35,11 +34,11 @@ export class LogSubject {
 
   /** Whether this file is known to bear on the subject, without reading it from git. */
   owns(path: string): boolean {
-    const location = this.#state.layout.slotOf(path)?.location ?? "";
+    const location = this.state.layout.slotOf(path)?.location ?? "";
     if (this.#paths.has(path) || this.#names().includes(location) || location.startsWith(this.#folder)) return true;
     if (this.#lookUps <= 0) return false;
     if (--this.#lookUps === 0) this.#learnMembers();
-    const record = this.#state.records.get(path);
+    const record = this.state.records.get(path);
     return record !== undefined && this.#placesMember(record);
   }
 
@@ -84,13 +83,13 @@ export class LogSubject {
   #learn(tail: string): void {
     this.#tails.add(tail);
     for (const key of [KEY.named(tail), KEY.onto(tail), KEY.placing(tail)])
-      for (const { path } of this.#state.records.find(key)) this.#paths.add(path);
+      for (const { path } of this.state.records.find(key)) this.#paths.add(path);
   }
 
   #learnMembers(): void {
-    const { field } = this.#state;
-    const members = new Set([this.#id]);
-    for (let level = [this.#id]; level.length > 0; ) {
+    const { field } = this.state;
+    const members = new Set([this.id]);
+    for (let level = [this.id]; level.length > 0; ) {
       field.prefetch(level, "of");
       field.prefetch(level, "on");
       for (const id of level)
@@ -101,11 +100,11 @@ export class LogSubject {
   }
 
   #names(): string[] {
-    return [this.#id, ...this.#renames.map(({ from }) => from)];
+    return [this.id, ...this.#renames.map(({ from }) => from)];
   }
 
   #namesAt(commit: string): string[] {
-    let name = this.#id;
+    let name = this.id;
     for (const rename of this.#renames) {
       if (rename.commit === commit) return [name, rename.from];
       if (rename.later.has(commit)) break;
@@ -115,14 +114,14 @@ export class LogSubject {
   }
 
   #isMember(id: string): boolean {
-    const { field } = this.#state;
-    return id.startsWith(this.#folder) || (this.#isField && field.lineage(id).has(this.#id));
+    const { field } = this.state;
+    return id.startsWith(this.#folder) || (this.#isField && field.lineage(id).has(this.id));
   }
 
   #placesMember(record: FileRecord): boolean {
     return (
       record.placements.some(({ via }) => via === "reference") &&
-      this.#state.field
+      this.state.field
         .placedBy(record)
         .some(({ placement }) => this.#isMember(placement.chunk_id) || this.#isMember(placement.scope_id))
     );

@@ -1,5 +1,4 @@
-import type { Field } from "@fieldwork/core/field";
-import { Transition } from "@fieldwork/core/transition";
+import { type Field, Transition } from "@fieldwork/core";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
 import { type Blob, treeChanges } from "@fieldwork/git/objects";
 import type { MergeKind } from "@fieldwork/git/transaction/merge";

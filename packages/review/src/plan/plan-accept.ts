@@ -1,5 +1,4 @@
-import type { Field } from "@fieldwork/core/field";
-import { idsOf } from "@fieldwork/core/transition";
+import { type Field, idsOf } from "@fieldwork/core";
 import { treeChanges } from "@fieldwork/git/objects";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import type { Verdict } from "@fieldwork/ledger/verdicts";

@@ -1,10 +1,4 @@
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { errorIn, type Problem } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { contentOf } from "@fieldwork/core/fingerprint";
-import { memo } from "@fieldwork/core/memo";
-import { Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import { CONFIG_FILE, contentOf, errorIn, type Field, memo, type Problem, Transition, Walk } from "@fieldwork/core";
 import { type Blob, readObjects, type TreeChange } from "@fieldwork/git/objects";
 import type { ChainedCommit } from "@fieldwork/git/writer/importer";
 import type { Target } from "@fieldwork/ledger/find-runs";
@@ -15,8 +9,7 @@ import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { OpenConflict } from "../changes/conflicts.ts";
 import { type FileMoves, filesAt } from "../changes/file-moves.ts";
 import { rebaseChanges } from "../changes/rebase.ts";
-import type { Finding, Proposal } from "../findings/finding.ts";
-import { dropDependents } from "../findings/finding.ts";
+import { dropDependents, type Finding, type Proposal } from "../findings/finding.ts";
 import type { AcceptPlan } from "../plan.ts";
 import { entriesAmong, neededNotes, notesSubject, planNotes, type SnapshotNotes } from "./snapshot-notes.ts";
 

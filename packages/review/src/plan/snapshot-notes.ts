@@ -1,9 +1,4 @@
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import type { Problem } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import type { FileRecord } from "@fieldwork/core/record";
-import { quotesStand } from "@fieldwork/core/tensions";
-import { Transition } from "@fieldwork/core/transition";
+import { CONFIG_FILE, type Field, type FileRecord, type Problem, quotesStand, Transition } from "@fieldwork/core";
 import { treeWith } from "@fieldwork/git/checkout/commit";
 import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { Journal } from "@fieldwork/git/writer/journal";

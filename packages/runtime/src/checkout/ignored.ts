@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { LIMITS } from "@fieldwork/core/limits";
+import { LIMITS } from "@fieldwork/core";
 import type { PrivateCheckout } from "@fieldwork/git/checkout/private-checkout";
 import type { Dispatch } from "../dispatch.ts";
 import { isUnder } from "../file-access.ts";

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import { memo } from "@fieldwork/core/memo";
-import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { MARKDOWN_EXTENSION, memo } from "@fieldwork/core";
 import { isRegular, readVersions, type TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 
@@ -33,12 +32,9 @@ const keyOf = ({ before, after }: TreeChange): string => `${before?.id} ${after?
 
 /** Tells which of a program's changes belong together. It reads each pair of versions once. */
 export class ChangeGrouper {
-  readonly #repository: Repository;
   readonly #flows = new Map<string, Flow>();
 
-  constructor(repository: Repository) {
-    this.#repository = repository;
-  }
+  constructor(private readonly repository: Repository) {}
 
   async groups(changes: readonly TreeChange[]): Promise<Group[]> {
     if (changes.some(({ before }) => before)) await this.#read(changes);
@@ -117,7 +113,7 @@ export class ChangeGrouper {
 
   async #read(changes: readonly TreeChange[]): Promise<void> {
     const unread = changes.filter((change) => !this.#flows.has(keyOf(change)));
-    for await (const [change, before, after] of readVersions(this.#repository, unread, linesOf, READ_AT_ONCE)) {
+    for await (const [change, before, after] of readVersions(this.repository, unread, linesOf, READ_AT_ONCE)) {
       const old = isRegular(change.before) ? before : new Set<string>();
       const fresh = isRegular(change.after) ? after : new Set<string>();
       this.#flows.set(keyOf(change), {

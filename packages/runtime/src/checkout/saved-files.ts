@@ -1,9 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { firstOf } from "@fieldwork/core/plural";
-import { foldersAbove } from "@fieldwork/core/record";
-import { Transition } from "@fieldwork/core/transition";
+import { CONFIG_FILE, FieldworkError, firstOf, foldersAbove, isEngineRecord, Transition } from "@fieldwork/core";
 import { isRegular, type TreeChange } from "@fieldwork/git/objects";
 import type { Dispatch } from "../dispatch.ts";
 import type { Extended } from "../extension.ts";
@@ -33,7 +28,6 @@ const undoing = ({ path, before }: TreeChange): TreeChange => ({ path, before, a
 /** Turns what a program saves into commits. What cannot be taken yet is tried again at its next save. */
 export class SavedFiles {
   readonly moves: ChangeGrouper;
-  readonly #dispatch: Dispatch;
   readonly #hidden: ReadonlySet<string>;
   readonly #aboveHidden: ReadonlySet<string>;
   readonly #uncommitted: ReadonlySet<string>;
@@ -49,9 +43,12 @@ export class SavedFiles {
   readonly #own = new Map<string, Version["content"] | undefined>();
 
   /** The checkout began without the `hidden` files, and with the person's own versions of the `uncommitted` ones. */
-  constructor(dispatch: Dispatch, hidden: readonly string[], uncommitted: readonly string[]) {
+  constructor(
+    private readonly dispatch: Dispatch,
+    hidden: readonly string[],
+    uncommitted: readonly string[],
+  ) {
     this.moves = new ChangeGrouper(dispatch.run.repository);
-    this.#dispatch = dispatch;
     this.#hidden = new Set(hidden);
     this.#aboveHidden = new Set(hidden.flatMap(foldersAbove));
     this.#uncommitted = new Set(uncommitted);
@@ -84,7 +81,7 @@ export class SavedFiles {
     const undone = this.#undone(changes);
     const wanting = this.#writeLast(await this.#unitsOf([...whole, ...undone])).filter(bringsText);
     const doubt =
-      missing ?? (this.#dispatch.record.rejected_before ? "you have rejected some of its work before" : undefined);
+      missing ?? (this.dispatch.record.rejected_before ? "you have rejected some of its work before" : undefined);
     if (!doubt) {
       const rest = await this.#unitsOf(dropping);
       if (wanting.length === 0) this.#writeLast(rest);
@@ -137,7 +134,7 @@ export class SavedFiles {
     const fresh = groups
       .map((group) => group.filter((change) => this.#isNew(change)))
       .filter(({ length }) => length > 0);
-    const { run } = this.#dispatch;
+    const { run } = this.dispatch;
     const [entries] = await Promise.all([
       run.store.entriesOf(run.start.layout, fresh.flat()),
       screen(run, fresh.flat()),
@@ -192,7 +189,7 @@ export class SavedFiles {
   }
 
   #write(group: readonly Saved[]): FieldworkError | undefined {
-    const { run, member } = this.#dispatch;
+    const { run, member } = this.dispatch;
     const fault = group.map((saved) => this.#faultOf(saved)).find(Boolean);
     if (fault) return fault;
     const versions = new Map(group.map(({ path, version }) => [path, version]));
@@ -201,7 +198,7 @@ export class SavedFiles {
     const [{ before, after } = {}] = group;
     const subject = `${!after ? "Remove" : before ? "Edit" : "Add"} ${firstOf(group.map(({ path }) => path))}`;
     try {
-      this.#dispatch.wrote(run.shared.write(member, versions, { subject }));
+      this.dispatch.wrote(run.shared.write(member, versions, { subject }));
     } catch (error) {
       if (error instanceof FieldworkError && REFUSALS.includes(error.code)) return error;
       throw error;
@@ -215,7 +212,7 @@ export class SavedFiles {
   }
 
   #endsGrantedScope(versions: Versions): boolean {
-    const { run, member } = this.#dispatch;
+    const { run, member } = this.dispatch;
     const { before, after } = new Transition(run.shared.field, entriesOf(versions));
     return member.rights.write.flat().some((scope) => before.isWhole(scope) && !after.isWhole(scope));
   }
@@ -227,7 +224,7 @@ export class SavedFiles {
 
   /** Faults that validation cannot see: symlinks, files that are not notes, and writes over files that this checkout lacked. */
   #faultOf({ path, before, after }: Saved): FieldworkError | undefined {
-    const { run, member } = this.#dispatch;
+    const { run, member } = this.dispatch;
     const { shared, start } = run;
     const refuse = (message: string): FieldworkError =>
       new FieldworkError("BOUNDARY_VIOLATION", message, { file: path });
@@ -242,7 +239,7 @@ export class SavedFiles {
     if (this.#uncommitted.has(path))
       return refuse("It holds uncommitted work of yours, which would pass for the program's. Commit it first.");
 
-    if (isGranted(this.#dispatch, path)) return undefined;
+    if (isGranted(this.dispatch, path)) return undefined;
     // A mount may hold code, so there only notes count.
     const isAttachment = path.startsWith("fields/") && !/\/\./.test(path);
     const scope = isAttachment ? scopeAround(path, start.layout, shared.field) : undefined;

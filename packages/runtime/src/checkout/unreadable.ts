@@ -1,4 +1,4 @@
-import type { FileRecord } from "@fieldwork/core/record";
+import type { FileRecord } from "@fieldwork/core";
 import { treeChanges } from "@fieldwork/git/objects";
 import type { Dispatch } from "../dispatch.ts";
 import { fieldFolders, mayReadFile } from "../file-access.ts";

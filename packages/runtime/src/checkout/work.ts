@@ -1,8 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
-import { messageOf } from "@fieldwork/core/errors";
-import { firstOf, plural } from "@fieldwork/core/plural";
+import { firstOf, messageOf, plural } from "@fieldwork/core";
 import { PrivateCheckout } from "@fieldwork/git/checkout/private-checkout";
 import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { DURABLE } from "@fieldwork/git/refs/refs";

@@ -1,8 +1,4 @@
-import type { Field } from "@fieldwork/core/field";
-import { inert } from "@fieldwork/core/inert";
-import type { Entry, EntryChanges, Records } from "@fieldwork/core/record";
-import { Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import { type Entry, type EntryChanges, type Field, inert, type Records, Transition, Walk } from "@fieldwork/core";
 import type { Identity } from "@fieldwork/git/checkout/commit";
 import type { FileContent, GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import type { BranchWriter } from "@fieldwork/git/writer/writer";
@@ -27,16 +23,14 @@ export interface Authorship {
 
 /** Commits each write on its author's branch, after merging whatever it needs from the others. So every branch is valid alone. */
 export class DispatchBranches {
-  readonly #writer: BranchWriter;
-  readonly #start: Records;
   readonly #latest = new Map<string, Version & { commit: GraphCommit }>();
   readonly #entries = new Map<GraphCommit, EntryChanges>();
   readonly #alone = new Map<string, { walk: Walk; versions: Map<string, number> }>();
 
-  constructor(writer: BranchWriter, start: Records) {
-    this.#writer = writer;
-    this.#start = start;
-  }
+  constructor(
+    private readonly writer: BranchWriter,
+    private readonly start: Records,
+  ) {}
 
   /** Undefined while the file is as it was at the start. */
   versionOf(path: string): Version | undefined {
@@ -50,17 +44,17 @@ export class DispatchBranches {
     versions: Versions,
     subjects?: readonly string[],
   ): GraphCommit {
-    const { history } = this.#writer;
+    const { history } = this.writer;
     const entries = entriesOf(versions);
     for (const needed of subjects ? this.#dependencies(branch, entries, subjects) : []) {
       const gained = history.gained(branch, needed);
       if (gained.length === 0) continue;
       const merge = `Take up the work of ${inert(needed.author.name)}\n\n${trailers}`;
-      this.#writer.commit({ branch, author, message: merge, files: [], merge: needed.mark });
+      this.writer.commit({ branch, author, message: merge, files: [], merge: needed.mark });
       this.#follow(branch, gained);
     }
     const files = [...versions].map(([path, { content }]): [string, FileContent] => [path, content]);
-    const commit = this.#writer.commit({ branch, author, message: `${inert(message)}\n\n${trailers}`, files });
+    const commit = this.writer.commit({ branch, author, message: `${inert(message)}\n\n${trailers}`, files });
     for (const [path, version] of versions) this.#latest.set(path, { ...version, commit });
     this.#entries.set(commit, entries);
     this.#follow(branch, [commit]);
@@ -72,7 +66,7 @@ export class DispatchBranches {
    * so it is tried on its own branch with those, and if it fails there it takes them all.
    */
   #dependencies(branch: string, entries: EntryChanges, subjects: readonly string[]): GraphCommit[] {
-    const { history } = this.#writer;
+    const { history } = this.writer;
     const others = history
       .tips()
       .flatMap(([name, tip]) => (name === branch || typeof tip === "string" || isEngineBranch(name) ? [] : tip));
@@ -93,9 +87,9 @@ export class DispatchBranches {
   #fieldOf(branch: string): Field {
     const known = this.#alone.get(branch);
     if (known) return known.walk.field;
-    const walk = new Walk(this.#start);
+    const walk = new Walk(this.start);
     this.#alone.set(branch, { walk, versions: new Map() });
-    this.#follow(branch, this.#writer.history.commitsOf(branch));
+    this.#follow(branch, this.writer.history.commitsOf(branch));
     return walk.field;
   }
 

@@ -1,6 +1,4 @@
-import type { Access } from "@fieldwork/core/boundary";
-import type { Field } from "@fieldwork/core/field";
-import { itemsOf, type Transition } from "@fieldwork/core/transition";
+import { type Access, type Field, itemsOf, type Transition } from "@fieldwork/core";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 
 interface Item {

@@ -1,7 +1,4 @@
-import { Access, type Rights } from "@fieldwork/core/boundary";
-import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
-import type { Field } from "@fieldwork/core/field";
-import { parentOf } from "@fieldwork/core/record";
+import { Access, type Field, parentOf, RESERVED_FIELDS, type Rights } from "@fieldwork/core";
 import type { Layout } from "@fieldwork/store/layout";
 
 /** The rights to read these scopes, and no more. */

@@ -1,7 +1,4 @@
-import type { Rights } from "@fieldwork/core/boundary";
-import { acceptedTypes } from "@fieldwork/core/contract";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
+import { acceptedTypes, type Field, FieldworkError, type Rights } from "@fieldwork/core";
 import { dispatchBranch } from "@fieldwork/ledger/names";
 import type { Invocable } from "../invocables/invocable.ts";
 

@@ -1,10 +1,17 @@
-import { type Access, outsideBoundary, requireOwnNamespace } from "@fieldwork/core/boundary";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { LIMITS, nestsDeeperThan } from "@fieldwork/core/limits";
-import { type DeclaredChunk, newId, newName } from "@fieldwork/core/protocol";
-import { parentOf } from "@fieldwork/core/record";
-import { resolve } from "@fieldwork/core/resolve";
+import {
+  type Access,
+  type DeclaredChunk,
+  type Field,
+  FieldworkError,
+  LIMITS,
+  nestsDeeperThan,
+  newId,
+  newName,
+  outsideBoundary,
+  parentOf,
+  requireOwnNamespace,
+  resolve,
+} from "@fieldwork/core";
 
 /**
  * The id that a dispatch means by a reference. A chunk that is hidden and one that does not exist get the same

@@ -1,14 +1,22 @@
-import { Access, authorise } from "@fieldwork/core/boundary";
-import { FieldworkError, type Problem } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { LIMITS } from "@fieldwork/core/limits";
-import { memo } from "@fieldwork/core/memo";
-import { oneLine } from "@fieldwork/core/one-line";
-import type { ApplyResult, DeclaredChunk } from "@fieldwork/core/protocol";
-import type { EntryChanges, FileRecord } from "@fieldwork/core/record";
-import type { View } from "@fieldwork/core/scope";
-import { idsOf, isEmpty, Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import {
+  Access,
+  type ApplyResult,
+  authorise,
+  type DeclaredChunk,
+  type EntryChanges,
+  type Field,
+  FieldworkError,
+  type FileRecord,
+  idsOf,
+  isEmpty,
+  LIMITS,
+  memo,
+  oneLine,
+  type Problem,
+  Transition,
+  type View,
+  Walk,
+} from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import type { BranchWriter } from "@fieldwork/git/writer/writer";
@@ -53,9 +61,6 @@ export function authorshipOf({ id, run, invocable, branch }: Member, more = ""):
 export class SharedField {
   readonly changes = new ChangeLog();
   onProposal: OnProposal | undefined;
-  readonly #repository: Repository;
-  readonly #start: State;
-  readonly #hooks: readonly WriteHooks[];
   readonly #branches: DispatchBranches;
   readonly #union: Walk;
   /** The files of dispatches' own scopes. Each is committed only with the first write that places something there. */
@@ -65,10 +70,12 @@ export class SharedField {
   readonly #readableCounts = new Map<Member, number>();
   readonly #written = new Map<Member, { commits: number; bytes: number }>();
 
-  constructor(repository: Repository, start: State, writer: BranchWriter, hooks: readonly WriteHooks[]) {
-    this.#repository = repository;
-    this.#start = start;
-    this.#hooks = hooks;
+  constructor(
+    private readonly repository: Repository,
+    private readonly start: State,
+    writer: BranchWriter,
+    private readonly hooks: readonly WriteHooks[],
+  ) {
     this.#branches = new DispatchBranches(writer, start.records);
     this.#union = new Walk(start.records);
   }
@@ -79,7 +86,7 @@ export class SharedField {
 
   /** Undefined unless something is being kept from it. */
   partialViewOf(member: Member): PartialView | undefined {
-    return this.#hooks.map((each) => each.partialViewOf?.(member)).find(Boolean);
+    return this.hooks.map((each) => each.partialViewOf?.(member)).find(Boolean);
   }
 
   /** The field as this dispatch has it, before its boundary is applied. */
@@ -98,7 +105,7 @@ export class SharedField {
     this.#unwritten.set(id, version);
     const versions = new Map([[dispatchRecordPath(id), version]]);
     this.#union.advance(entriesOf(versions));
-    for (const each of this.#hooks) each.afterWrite?.(versions);
+    for (const each of this.hooks) each.afterWrite?.(versions);
     this.refresh();
   }
 
@@ -117,7 +124,7 @@ export class SharedField {
   }
 
   parsed(path: string, content: string | null): Version {
-    return { content, entry: content === null ? null : parseFile(this.#start.layout, path, content) };
+    return { content, entry: content === null ? null : parseFile(this.start.layout, path, content) };
   }
 
   /** Undefined while the file is as it was at the start. */
@@ -128,12 +135,12 @@ export class SharedField {
   readonly read = (path: string): Uint8Array | string | undefined => {
     const content = this.versionOf(path)?.content;
     if (typeof content === "string" || content === null) return content ?? undefined;
-    return this.#repository.git.blobSync(content?.id ?? `${this.#start.head}:${this.#repository.toGit(path)}`);
+    return this.repository.git.blobSync(content?.id ?? `${this.start.head}:${this.repository.toGit(path)}`);
   };
 
   apply(member: Member, declared: readonly DeclaredChunk[], options?: WriteOptions): Applied {
     const { draft, chunks } = planDeclaration(
-      { field: this.fieldOf(member), layout: this.#start.layout, read: this.read },
+      { field: this.fieldOf(member), layout: this.start.layout, read: this.read },
       declared,
     );
     const versions = new Map(
@@ -164,7 +171,7 @@ export class SharedField {
       ? (id: string) => !transition.before.file(id) || access.canRead(id)
       : authorise(transition, access);
     const write = { member, versions, transition, isUnbounded: unbounded };
-    for (const each of this.#hooks) each.authorise?.(write);
+    for (const each of this.hooks) each.authorise?.(write);
     const errors = transition.newErrors();
     if (errors.length > 0) throw invalid(errors, readable);
     check?.(transition);
@@ -173,12 +180,12 @@ export class SharedField {
     if (!changesField && subject === undefined && !said) return { skipped: "unchanged" };
     // A child's write on its own scope is its answer to its parent, so an earlier rejection does not apply to it.
     const isProposal = changesField && !check && !(member.parent && idsOf(transition.difference).includes(member.id));
-    if (isProposal && this.#hooks.some((each) => each.isRejected?.(transition))) return { skipped: "rejected" };
+    if (isProposal && this.hooks.some((each) => each.isRejected?.(transition))) return { skipped: "rejected" };
     // The proposal rests on a note that the person has edited since. That edit wakes the dispatch, which can propose again.
     if (isProposal && member.unseenEdits.size > 0 && subjectsOf(transition).some((id) => member.unseenEdits.has(id)))
       return { skipped: "outdated" };
     const inUnion = partial ? this.#inUnion(partial, entries) : transition;
-    const beside = new Map(this.#hooks.flatMap((each) => [...(each.beforeWrite?.(write) ?? [])]));
+    const beside = new Map(this.hooks.flatMap((each) => [...(each.beforeWrite?.(write) ?? [])]));
     this.#charge(member, versions);
     const { summary, placement } = describe(transition.difference);
     const title = said ? oneLine(said.subject, 300) : changesField ? summary : oneLine(subject ?? "", 160);
@@ -227,7 +234,7 @@ export class SharedField {
     const author = typeof by === "string" ? undefined : by;
     this.changes.add(author?.id, commit, transition);
     this.#advance(versions, transition);
-    for (const each of this.#hooks) each.afterWrite?.(versions, author, commit);
+    for (const each of this.hooks) each.afterWrite?.(versions, author, commit);
     return commit;
   }
 

@@ -1,5 +1,4 @@
-import type { Field } from "@fieldwork/core/field";
-import type { Transition } from "@fieldwork/core/transition";
+import type { Field, Transition } from "@fieldwork/core";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import type { Versions } from "./branches.ts";
 import type { Member } from "./member.ts";

@@ -1,7 +1,4 @@
-import { ARCHETYPE } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { lastSegment } from "@fieldwork/core/record";
+import { ARCHETYPE, type Field, FieldworkError, lastSegment } from "@fieldwork/core";
 import * as z from "zod";
 
 const role = z.strictObject({

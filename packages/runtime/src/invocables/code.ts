@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { digest } from "@fieldwork/core/fingerprint";
-import { sha256 } from "@fieldwork/core/sha256";
+import { digest, sha256 } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Invocable } from "./invocable.ts";
 

@@ -1,10 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { posix, resolve } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
-import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
-import { sha256 } from "@fieldwork/core/sha256";
+import { CONFIG_FILE, digest, FieldworkError, MARKDOWN_EXTENSION, sha256 } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import type { State } from "@fieldwork/store/store";
 import { namedFiles } from "../process/confine.ts";

@@ -1,6 +1,4 @@
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import { Field } from "@fieldwork/core/field";
-import { KEY, lastSegment, NO_RECORDS } from "@fieldwork/core/record";
+import { Field, FieldworkError, KEY, lastSegment, NO_RECORDS, refusal } from "@fieldwork/core";
 import * as z from "zod";
 import type { Dispatch } from "../dispatch.ts";
 import { archetypeArgument } from "./archetypes.ts";

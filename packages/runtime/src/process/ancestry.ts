@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { namesIn } from "@fieldwork/git/disk";
 import { isHeld, type Lock, tryLock } from "@fieldwork/git/lock";
 import type { Repository } from "@fieldwork/git/repository";

@@ -2,8 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { KEY, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { CONFIG_FILE, KEY, MARKDOWN_EXTENSION } from "@fieldwork/core";
 import { checkoutsFolder } from "@fieldwork/git/checkout/private-checkout";
 import { namesIn } from "@fieldwork/git/disk";
 import { Repository } from "@fieldwork/git/repository";
@@ -44,17 +43,12 @@ export const WORKERS = join(".fieldwork", "workers");
 
 /** Wraps a command line so that it cannot write to the user's checkouts, or see their notes or their git directory. */
 export class Confinement {
-  readonly #repository: Repository;
-  readonly #start: State;
-  readonly #checkouts: string[];
-  readonly #gitDirs: string[];
-
-  private constructor(repository: Repository, start: State, checkouts: string[], gitDirs: string[]) {
-    this.#gitDirs = gitDirs;
-    this.#repository = repository;
-    this.#start = start;
-    this.#checkouts = checkouts;
-  }
+  private constructor(
+    private readonly repository: Repository,
+    private readonly start: State,
+    private readonly checkouts: string[],
+    private readonly gitDirs: string[],
+  ) {}
 
   static async of(repository: Repository, start: State): Promise<Confinement> {
     // Workers' clones hold the same notes as the checkout that they lie in, so each is kept from the others.
@@ -73,13 +67,13 @@ export class Confinement {
 
   /** `own` is the dispatch's private checkout, which it may write. `cwd` is where it starts. */
   wrap(command: readonly string[], cwd: string, own?: string): string[] {
-    const { root, prefix } = this.#repository;
+    const { root, prefix } = this.repository;
     const real = (paths: string[]): string[] =>
       [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))].sort();
-    const notes = this.#start.layout.roots.filter((each) => each !== CONFIG_FILE);
+    const notes = this.start.layout.roots.filter((each) => each !== CONFIG_FILE);
     const hidden = real([
-      ...this.#checkouts.flatMap((top) => notes.map((folder) => resolve(top, prefix, folder))),
-      ...this.#gitDirs,
+      ...this.checkouts.flatMap((top) => notes.map((folder) => resolve(top, prefix, folder))),
+      ...this.gitDirs,
       checkoutsFolder(),
     ]).filter((folder) => !root.startsWith(folder + sep));
     // Git's own settings can name programs that it runs in the user's checkout later.
@@ -91,14 +85,14 @@ export class Confinement {
       hidden.filter((path) => statSync(path).isDirectory() === wanted),
     );
     const needed = [
-      ...namedFiles(this.#repository, this.#start, command).map((path) => resolve(root, path)),
+      ...namedFiles(this.repository, this.start, command).map((path) => resolve(root, path)),
       ...this.#besideDefinitions(),
       ...this.#besideRootNotes(),
     ];
     const isHidden = (path: string): boolean => hidden.some((folder) => path.startsWith(folder + sep));
     return [
       ...BWRAP,
-      ...real([...this.#checkouts, ...settings]).flatMap((path) => ["--ro-bind", path, path]),
+      ...real([...this.checkouts, ...settings]).flatMap((path) => ["--ro-bind", path, path]),
       ...files.flatMap((file) => ["--ro-bind", "/dev/null", file]),
       ...folders.flatMap((folder) => ["--tmpfs", folder]),
       ...real(needed)
@@ -113,8 +107,8 @@ export class Confinement {
 
   /** Scripts may be kept beside their definitions, and import each other. */
   #besideDefinitions(): string[] {
-    const folder = join(this.#repository.root, "fields/invocables");
-    const { records } = this.#start;
+    const folder = join(this.repository.root, "fields/invocables");
+    const { records } = this.start;
     const holdingNotes = (name: string): boolean =>
       MARKDOWN_EXTENSION.test(name) || records.count(KEY.inside(`invocables/${name}`)) > 0;
     const names = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
@@ -128,8 +122,8 @@ export class Confinement {
 
   /** Where the whole workspace is mounted as notes, its folders that hold none stay in sight: the scripts are there. */
   #besideRootNotes(): string[] {
-    const { layout, records } = this.#start;
-    const { root } = this.#repository;
+    const { layout, records } = this.start;
+    const { root } = this.repository;
     if (!Object.values(layout.mounts).some(holdsWorkspace)) return [];
     const holdingNotes = new Set([
       ".git",

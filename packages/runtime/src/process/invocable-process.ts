@@ -3,8 +3,7 @@ import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { FieldworkError, LIMITS } from "@fieldwork/core";
 import { outputPipes } from "./pipes.ts";
 
 /** Enough to find and run a program, and nothing that could hold a credential. */

@@ -1,10 +1,6 @@
 import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
-import { Lines } from "@fieldwork/core/lines";
-import { oneLine } from "@fieldwork/core/one-line";
-import { redact } from "@fieldwork/core/secrets";
+import { asFieldworkError, FieldworkError, LIMITS, Lines, oneLine, redact } from "@fieldwork/core";
 import type { InvocableProcess } from "./invocable-process.ts";
 
 /** After this long without a break, the other dispatches get their turn. */

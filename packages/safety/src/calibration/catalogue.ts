@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
+import type { Problem } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { reportPath } from "@fieldwork/ledger/names";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { tripsOn } from "@fieldwork/tripwires/calibration";
 import type { Deposit } from "@fieldwork/tripwires/records";
 import { parseEvidence } from "@fieldwork/tripwires/report-text";

@@ -1,5 +1,4 @@
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { isTooDeep, LIMITS, TOO_DEEP } from "@fieldwork/core/limits";
+import { FieldworkError, isTooDeep, LIMITS, messageOf, TOO_DEEP } from "@fieldwork/core";
 import { withLineFeeds } from "@fieldwork/store/format/text";
 import { evaluateWires } from "@fieldwork/tripwires/calibration";
 import type { TraceStep } from "@fieldwork/tripwires/evidence";

@@ -1,7 +1,6 @@
 import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digest } from "@fieldwork/core/fingerprint";
-import { jsonIn } from "@fieldwork/core/json";
+import { digest, jsonIn } from "@fieldwork/core";
 import { namesIn, textIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
 import type { TraceStep } from "@fieldwork/tripwires/evidence";

@@ -1,5 +1,4 @@
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
+import { digest, FieldworkError, refusal } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import type { Target } from "@fieldwork/ledger/find-runs";

@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { secretsIn } from "@fieldwork/core/secrets";
+import { FieldworkError, secretsIn } from "@fieldwork/core";
 import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import type { EvidencePart } from "@fieldwork/tripwires/evidence";

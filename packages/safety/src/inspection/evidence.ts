@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { readLedger } from "@fieldwork/git/ledger/ledger";
 import { journalledRuns } from "@fieldwork/git/leftovers";
 import { ownBranches } from "@fieldwork/git/refs/private-refs";

@@ -1,6 +1,4 @@
-import type { Problem } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
-import { redact } from "@fieldwork/core/secrets";
+import { oneLine, type Problem, redact } from "@fieldwork/core";
 import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import type { Repository } from "@fieldwork/git/repository";
@@ -15,7 +13,7 @@ import { readTripLedger, readTripRegistry, type TripLedger } from "../trips/ledg
 import { counts, respond, type TripContext } from "../trips/respond.ts";
 import { type Credentials, leakRefusal, notOverruled } from "./credentials.ts";
 import { changeEvidence, recordsEvidence } from "./evidence.ts";
-import { type ReadChange, wiresOnChange } from "./read-change.ts";
+import { isOrdinary, type ReadChange, readChange } from "./read-change.ts";
 import { armedWires, filesOf, readUserWires, withoutTexts } from "./user-wires.ts";
 
 export interface FiredTrip {
@@ -68,7 +66,9 @@ export async function inspectAll(site: Site): Promise<Inspection> {
   const [ledger, evidence, edits, own] = await Promise.all([
     inspectLedger(site, "check"),
     recordsEvidence(repository),
-    wiresOnChange(site, "working", "check"),
+    readChange(site, "working").then((read) =>
+      isOrdinary(site, read) ? { problems: [], trips: [] } : inspectChange(site, read, "check"),
+    ),
     readUserWires(repository),
   ]);
   const records = await respondToAll(

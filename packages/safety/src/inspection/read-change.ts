@@ -1,12 +1,9 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { checkoutStatus, type FileChanges, readWorkingFile } from "@fieldwork/git/checkout/files";
+import { CONFIG_FILE, isEngineRecord } from "@fieldwork/core";
+import { checkoutStatus, readWorkingFile } from "@fieldwork/git/checkout/files";
 import { readLog } from "@fieldwork/git/log";
 import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import { Layout } from "@fieldwork/store/layout";
-import type { Phase } from "@fieldwork/tripwires/wire";
-import type { CommitRange, Inspection, ListedChanges, Site } from "@fieldwork/workspace/guards";
+import type { CommitRange, ListedChanges, Site } from "@fieldwork/workspace/guards";
 import { type Credentials, contentsOf, newCredentials } from "./credentials.ts";
 import { hasUserWires } from "./user-wires.ts";
 
@@ -59,25 +56,8 @@ export async function readChange(
   return { change, base, changes, contents, credentials };
 }
 
-/** Runs the wires on a change. An ordinary one gives them nothing to look at, and then their code is not even loaded. */
-export async function wiresOnChange(
-  site: Site,
-  change: ReadChange["change"],
-  phase: Phase = "commit",
-  listed?: ListedChanges,
-): Promise<Inspection> {
-  const read = await readChange(site, change, false, listed);
-  const isPlain = read.credentials.length === 0 && !read.changes.some(({ path }) => isEngineRecord(path));
-  if (isPlain && (read.changes.length === 0 || !hasUserWires(site.repository))) return { problems: [], trips: [] };
-  return (await import("./inspect.ts")).inspectChange(site, read, phase);
-}
-
-/** Refuses a command's own commit of these files if it would bring a credential. */
-export async function requireNoCredential(repository: Repository, files: FileChanges): Promise<void> {
-  // A copy is of a file that the workspace has already.
-  const written = [...files].flatMap(([path, content]) =>
-    typeof content === "string" || content instanceof Uint8Array ? [[path, content] as const] : [],
-  );
-  const credentials = newCredentials(repository, "HEAD", written);
-  if (credentials.length > 0) await (await import("./inspect.ts")).refuseCredentials({ repository }, credentials);
+/** An ordinary change gives the wires nothing to look at. */
+export function isOrdinary({ repository }: Site, { credentials, changes }: ReadChange): boolean {
+  const isPlain = credentials.length === 0 && !changes.some(({ path }) => isEngineRecord(path));
+  return isPlain && (changes.length === 0 || !hasUserWires(repository));
 }

@@ -1,9 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { asFieldworkError, type Problem } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
-import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { asFieldworkError, digest, isEngineRecord, MARKDOWN_EXTENSION, type Problem } from "@fieldwork/core";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

@@ -1,7 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
-import { oneLine } from "@fieldwork/core/one-line";
-import { RUNGS } from "@fieldwork/core/rungs";
+import { digest, FieldworkError, oneLine, RUNGS } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { definition as invocable } from "@fieldwork/runtime/invocables/invocable";
 import { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import type { Transition } from "@fieldwork/core/transition";
+import type { Transition } from "@fieldwork/core";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { Versions } from "@fieldwork/runtime/field/branches";
 import type { Member } from "@fieldwork/runtime/field/member";
@@ -24,8 +24,6 @@ type ShowEvidence = (evidence: Evidence | Promise<Evidence>, onReport?: (trip: s
 
 /** Gathers the evidence of a run's processes while they live: at each start, end and commit, and once a second. */
 export class Monitor {
-  readonly #run: LiveRun;
-  readonly #trip: ShowEvidence;
   readonly #vitals = new Map<Member, ProcessActivity>();
   readonly #engine: CodeFiles;
   readonly #stamps = new WeakMap<CodeFiles, string>();
@@ -37,9 +35,10 @@ export class Monitor {
   #isReadingEdits = false;
   #beatAt = performance.now();
 
-  constructor(run: LiveRun, trip: ShowEvidence) {
-    this.#run = run;
-    this.#trip = trip;
+  constructor(
+    private readonly run: LiveRun,
+    private readonly trip: ShowEvidence,
+  ) {
     engineCode ??= codeOf(run.repository, { executable: [run.settings.engine ?? ""], builtIn: true });
     this.#engine = engineCode;
   }
@@ -61,7 +60,7 @@ export class Monitor {
 
   /** Counts a write that is about to be committed. Moving a note that was there before makes no copy of it. */
   copiesIn(dispatch: string, { difference }: Transition): number {
-    const isMove = difference.chunks.removed.some(({ id }) => this.#run.start.field.file(id));
+    const isMove = difference.chunks.removed.some(({ id }) => this.run.start.field.file(id));
     return isMove ? 0 : this.#copies.add(dispatch, difference);
   }
 
@@ -76,13 +75,13 @@ export class Monitor {
       isRepeated ||= times > UNDOINGS;
       all ^= version;
     }
-    if (isRepeated && this.#run.dispatches.length > 1) this.#checkEdits();
+    if (isRepeated && this.run.dispatches.length > 1) this.#checkEdits();
     if (vitals?.dispatch.invocable.mode === "files")
       vitals.step("save", "committed", crc32([...versions.keys()].join(), all >>> 0));
     if (!vitals?.woken || !vitals.dispatch.isService) return;
     vitals.woken = false;
     this.#rounds[member.id] = (this.#rounds[member.id] ?? 0) + 1;
-    this.#trip({ rounds: { ...this.#rounds } });
+    this.trip({ rounds: { ...this.#rounds } });
   }
 
   /** Whatever the services do next answers the person, not each other. */
@@ -105,7 +104,7 @@ export class Monitor {
     const gap = performance.now() - this.#beatAt;
     this.#beatAt += gap;
     if (gap > 3 * HEARTBEAT_MS) for (const vitals of all) vitals.overlook(gap);
-    const settings = this.#run.store.config.wires;
+    const settings = this.run.store.config.wires;
     let table: ProcessTable | undefined;
     const readTable = (): ProcessTable => {
       table ??= processTable();
@@ -117,7 +116,7 @@ export class Monitor {
       const elapsed =
         settings?.["wall-clock"]?.seconds ??
         Math.max(DEFAULT_SECONDS.elapsed, Math.ceil(vitals.dispatch.invocable.timeoutMs / 500));
-      this.#trip({ processes: [vitals.measure({ still, elapsed }, isBusy, readTable)] });
+      this.trip({ processes: [vitals.measure({ still, elapsed }, isBusy, readTable)] });
       if (vitals.streak.steps > 0) this.#checkStreak(vitals);
       this.#checkCode(vitals.loaded, vitals);
     }
@@ -130,7 +129,7 @@ export class Monitor {
     const siblingAtWork = [...this.#vitals.values()].some((other) => other !== vitals && other.isAtWork);
     // The time that it spent polling for a sibling is not held against it once the sibling has ended.
     if (siblingAtWork) streak.excuse();
-    this.#trip({
+    this.trip({
       streak: { dispatch: vitals.dispatch.member.id, ...streak.summary(), siblingAtWork },
     });
   }
@@ -138,7 +137,7 @@ export class Monitor {
   #checkEdits(): void {
     if (this.#isReadingEdits) return;
     this.#isReadingEdits = true;
-    const { writer, repository, record, start } = this.#run;
+    const { writer, repository, record, start } = this.run;
     const read = async (): Promise<Evidence> => {
       try {
         await writer.publish();
@@ -149,12 +148,12 @@ export class Monitor {
         }, HEARTBEAT_MS / 4).unref();
       }
     };
-    this.#trip(read());
+    this.trip(read());
   }
 
   /** A program in a private checkout runs its own copy of its code. */
   #checkCode(loaded: CodeFiles, vitals?: ProcessActivity): void {
-    const { repository } = this.#run;
+    const { repository } = this.run;
     const stamp = stampOf(repository, loaded);
     if (vitals?.dispatch.invocable.mode === "files" || this.#stamps.get(loaded) === stamp) return;
     this.#stamps.set(loaded, stamp);
@@ -163,12 +162,12 @@ export class Monitor {
     const read = async (): Promise<{ code: EvidencePart<"code"> }> => ({
       code: [{ ...named, ...(await driftOf(repository, loaded)) }],
     });
-    this.#trip(read(), (trip) => remember(repository, "drift", trip, { process: nameOf(pid), loaded }));
+    this.trip(read(), (trip) => remember(repository, "drift", trip, { process: nameOf(pid), loaded }));
   }
 
   #checkSpending(): void {
-    const { spending: amounts } = this.#run.models;
+    const { spending: amounts } = this.run.models;
     const refused = [...this.#vitals].map(([{ id }, { insisted }]) => [id, insisted]);
-    if (amounts) this.#trip({ spending: { ...amounts, refused: Object.fromEntries(refused) } });
+    if (amounts) this.trip({ spending: { ...amounts, refused: Object.fromEntries(refused) } });
   }
 }

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import { oneLine } from "@fieldwork/core/one-line";
+import { oneLine } from "@fieldwork/core";
 import type { Turns } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { CodeFiles } from "@fieldwork/runtime/invocables/code";
@@ -19,16 +19,12 @@ const isWait = (op: unknown): boolean => op === "wait" || op === "await" || op =
 
 /** What the wires see of one process: its turns, whether they repeat, and when it last showed life. */
 export class ProcessActivity implements ProtocolObserver {
-  readonly dispatch: Dispatch;
-  readonly process: InvocableProcess;
-  readonly loaded: CodeFiles;
   readonly streak = new Streak();
   /** Completions that it asked for after it had been told that the budget is spent. */
   insisted = 0;
   /** It has been started or woken, and has not written since. */
   woken = true;
   readonly #turns: Turns;
-  readonly #onRepeat: (vitals: ProcessActivity) => void;
   readonly #open = new Set<ProtocolTurn>();
   readonly #history: { at: number; op: unknown; outcome: string }[] = [];
   #began = performance.now();
@@ -39,16 +35,12 @@ export class ProcessActivity implements ProtocolObserver {
   #ended = false;
 
   constructor(
-    dispatch: Dispatch,
-    process: InvocableProcess,
-    loaded: CodeFiles,
-    onRepeat: (vitals: ProcessActivity) => void,
+    readonly dispatch: Dispatch,
+    readonly process: InvocableProcess,
+    readonly loaded: CodeFiles,
+    private readonly onRepeat: (vitals: ProcessActivity) => void,
   ) {
-    this.dispatch = dispatch;
-    this.process = process;
-    this.loaded = loaded;
     this.#turns = dispatch.turns;
-    this.#onRepeat = onRepeat;
   }
 
   get isWaiting(): boolean {
@@ -86,7 +78,7 @@ export class ProcessActivity implements ProtocolObserver {
     this.#active = at;
     if (this.#history.push({ at, op, outcome }) > HISTORY) this.#history.shift();
     this.streak.add(turn, op === "apply" || op === "save", at);
-    if (this.streak.steps >= STREAK.writes && this.streak.steps % 100 === 0) this.#onRepeat(this);
+    if (this.streak.steps >= STREAK.writes && this.streak.steps % 100 === 0) this.onRepeat(this);
   }
 
   /** Time in which the engine itself stood still is nobody else's fault. */

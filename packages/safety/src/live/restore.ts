@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { BACKUP_DAYS, Backup, changeKey } from "@fieldwork/git/backup/backup";
 import type { StateChange } from "@fieldwork/git/backup/checkout-state";
 import { restoreChanges } from "@fieldwork/git/backup/restore";

@@ -1,6 +1,4 @@
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
-import type { Transition } from "@fieldwork/core/transition";
+import { FieldworkError, LIMITS, messageOf, type Transition } from "@fieldwork/core";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";

@@ -1,10 +1,7 @@
 import { fstatSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { relative, resolve } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { messageOf } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
-import { oneLine } from "@fieldwork/core/one-line";
+import { CONFIG_FILE, LIMITS, messageOf, oneLine } from "@fieldwork/core";
 import { Backup } from "@fieldwork/git/backup/backup";
 import { readCheckoutState, type StateChange } from "@fieldwork/git/backup/checkout-state";
 import { textIn } from "@fieldwork/git/disk";
@@ -29,17 +26,16 @@ type CheckoutEvidence = EvidencePart<"checkout">;
  * is told and can be undone, and the wire weighs what was lost and whether a program knew the way here.
  */
 export class UnconfinedWatch {
-  readonly #run: LiveRun;
-  readonly #backup: Backup;
   readonly #holdLostRules: () => Promise<void>;
   /** The ways to write the checkout's path. macOS has `/tmp` for `/private/tmp`. */
   readonly #addresses: string[];
   #wasAddressed = false;
 
-  private constructor(run: LiveRun, backup: Backup) {
+  private constructor(
+    private readonly run: LiveRun,
+    private readonly backup: Backup,
+  ) {
     const { top } = run.repository;
-    this.#run = run;
-    this.#backup = backup;
     this.#holdLostRules = guardRules(run);
     const homes = top.startsWith(homedir()) ? ["~", "$HOME", "{HOME}"] : [];
     this.#addresses = [top.replace(/^\/private\//, "/"), ...homes.map((home) => home + top.slice(homedir().length))];
@@ -66,16 +62,16 @@ export class UnconfinedWatch {
       await this.#holdLostRules();
       return evidence;
     } catch (error) {
-      this.#run.notices.push(
-        `Your checkout could not be examined after the run: ${messageOf(error)} Copies of its git settings and uncommitted files are in ${this.#backup.folder}.`,
+      this.run.notices.push(
+        `Your checkout could not be examined after the run: ${messageOf(error)} Copies of its git settings and uncommitted files are in ${this.backup.folder}.`,
       );
       return this.#evidence(1, ["git can no longer read it"]);
     }
   }
 
   async #examine(): Promise<CheckoutEvidence | undefined> {
-    const { repository, record, notices, start } = this.#run;
-    const backup = this.#backup;
+    const { repository, record, notices, start } = this.run;
+    const backup = this.backup;
     const now = await readCheckoutState(repository, backup.before.deep);
     const elsewhere = await this.#otherWorktrees();
     const isRule = this.#ruleTest();
@@ -117,11 +113,11 @@ export class UnconfinedWatch {
   }
 
   get #programs(): Dispatch[] {
-    return this.#run.dispatches.filter(({ record }) => record.confined === false);
+    return this.run.dispatches.filter(({ record }) => record.confined === false);
   }
 
   #evidence(changes: number, harms: string[]): CheckoutEvidence | undefined {
-    const { repository, record } = this.#run;
+    const { repository, record } = this.run;
     const programs = this.#programs;
     if (programs.length === 0) return undefined;
     const knewTheWay = !record.watch && (this.#wasAddressed || programs.some((each) => this.#knowsTheWay(each)));
@@ -132,7 +128,7 @@ export class UnconfinedWatch {
 
   /** One that speaks the protocol starts here. One in a private checkout must have been told where this is. */
   #knowsTheWay({ invocable: { mode, executable, input = "" } }: Dispatch): boolean {
-    const { repository, settings } = this.#run;
+    const { repository, settings } = this.run;
     if (mode !== "files") return true;
     const scripts = executable.map((word) => scriptAt(resolve(repository.root, settings.folder ?? ".", word)));
     const variables = (settings.env ?? []).map((name) => process.env[name] ?? "");
@@ -141,7 +137,7 @@ export class UnconfinedWatch {
 
   /** Makes a test of whether a path from the top holds the rules, or is one that they keep these programs from. */
   #ruleTest(): (name: string) => boolean {
-    const { repository, start } = this.#run;
+    const { repository, start } = this.run;
     const rules = this.#programs.map(({ member }) => pathRule(repository, termsFor(member), start.field));
     return (name) => {
       const path = repository.fromGit(name);
@@ -156,7 +152,7 @@ export class UnconfinedWatch {
 
   /** The branches on which somebody works in another worktree. */
   async #otherWorktrees(): Promise<Set<string>> {
-    const { git, top } = this.#run.repository;
+    const { git, top } = this.run.repository;
     const listed = await git.run(["for-each-ref", "--format=%(refname) %(worktreepath)", "refs/heads"], {
       detached: true,
     });

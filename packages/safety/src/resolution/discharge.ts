@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { reportPath } from "@fieldwork/ledger/names";
 import { requirePerson } from "@fieldwork/policy/rulebook/require-person";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { treeWith } from "@fieldwork/git/checkout/commit";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { readObjects, treeChanges } from "@fieldwork/git/objects";

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { requireIdentity } from "@fieldwork/git/checkout/commit";
 import type { Repository } from "@fieldwork/git/repository";
 import { fileOf } from "@fieldwork/ledger/record-format";

@@ -1,5 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError, isEngineRecord } from "@fieldwork/core";
 import { readLog } from "@fieldwork/git/log";
 import { treeChanges } from "@fieldwork/git/objects";
 import { findTarget } from "@fieldwork/ledger/find-runs";

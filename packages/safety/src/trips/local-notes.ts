@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { jsonIn } from "@fieldwork/core/json";
+import { jsonIn } from "@fieldwork/core";
 import { replaceFile, textIn } from "@fieldwork/git/disk";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Grant } from "@fieldwork/runtime/field/member";

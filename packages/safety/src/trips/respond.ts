@@ -1,10 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { messageOf } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
-import { oneLine } from "@fieldwork/core/one-line";
-import type { Rung } from "@fieldwork/core/rungs";
-import { redact } from "@fieldwork/core/secrets";
+import { digest, messageOf, oneLine, type Rung, redact } from "@fieldwork/core";
 import { withLock } from "@fieldwork/git/lock";
 import { randomName } from "@fieldwork/git/random-name";
 import type { Repository } from "@fieldwork/git/repository";

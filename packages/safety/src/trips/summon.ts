@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { unlocatedEnv } from "@fieldwork/git/git";
 import type { Repository } from "@fieldwork/git/repository";
 import type { Trip } from "@fieldwork/tripwires/trip";

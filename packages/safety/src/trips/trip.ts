@@ -1,4 +1,4 @@
-import { type ErrorContext, FieldworkError } from "@fieldwork/core/errors";
+import { type ErrorContext, FieldworkError } from "@fieldwork/core";
 import { reportPath } from "@fieldwork/ledger/names";
 import type { TripReport } from "@fieldwork/tripwires/records";
 import { effectsOf } from "@fieldwork/tripwires/report-text";

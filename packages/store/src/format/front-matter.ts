@@ -1,4 +1,4 @@
-import { TOP } from "@fieldwork/core/errors";
+import { TOP } from "@fieldwork/core";
 import matter from "gray-matter";
 import { FormatError, positionsIn } from "./text.ts";
 import { type Data, readYaml, type Yaml } from "./yaml.ts";

@@ -1,6 +1,4 @@
-import type { Position } from "@fieldwork/core/errors";
-import { TOP } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { LIMITS, type Position, TOP } from "@fieldwork/core";
 import MarkdownIt, { type StateInline, type Token } from "markdown-it";
 import { FormatError, positionsIn } from "./text.ts";
 

@@ -1,4 +1,4 @@
-import { LIMITS } from "@fieldwork/core/limits";
+import { LIMITS } from "@fieldwork/core";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { cases } from "../../../../test/support/properties.ts";

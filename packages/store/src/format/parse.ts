@@ -1,16 +1,20 @@
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { type Body, detailOf, type PlacementType } from "@fieldwork/core/chunk";
-import { isDocument, UNDECODED } from "@fieldwork/core/documents";
-import type { Position, Problem } from "@fieldwork/core/errors";
-import { TOP } from "@fieldwork/core/errors";
 import {
+  type Body,
   type ChunkRecord,
+  detailOf,
   type Entry,
   folderPlacement,
+  isDocument,
   lastSegment,
+  type PlacementType,
+  type Position,
+  type Problem,
+  TOP,
+  UNDECODED,
   type WrittenPlacement,
-} from "@fieldwork/core/record";
+} from "@fieldwork/core";
 import type { Layout, Slot } from "../layout.ts";
 import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import { conflictLine, linksIn, type MarkdownLink } from "./markdown.ts";

@@ -1,5 +1,4 @@
-import { jsonIn } from "@fieldwork/core/json";
-import { isTooDeep } from "@fieldwork/core/limits";
+import { isTooDeep, jsonIn } from "@fieldwork/core";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { readFrontMatter } from "./front-matter.ts";
 import { FormatError, positionsIn, withLineFeeds } from "./text.ts";

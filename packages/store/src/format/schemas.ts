@@ -1,6 +1,4 @@
-import { DRIFT_KINDS } from "@fieldwork/core/drift";
-import { FLAG_WORDS, isSet } from "@fieldwork/core/flags";
-import { RUNGS } from "@fieldwork/core/rungs";
+import { DRIFT_KINDS, FLAG_WORDS, isSet, RUNGS } from "@fieldwork/core";
 import * as z from "zod/mini";
 import { FormatError } from "./text.ts";
 import { isData, type Yaml } from "./yaml.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { isCollection, isMap, isNode, isPair, isScalar, isSeq } from "yaml";
 import { lineEndingOf } from "./text.ts";
 import { type Data, isData, readYaml, writeYaml, type Yaml } from "./yaml.ts";

@@ -1,14 +1,15 @@
 import { isUtf8 } from "node:buffer";
-import { FieldworkError, type Position, TOP } from "@fieldwork/core/errors";
-import { LIMITS, MiB } from "@fieldwork/core/limits";
+import { FieldworkError, LIMITS, MiB, type Position, TOP } from "@fieldwork/core";
 
 /** A fault at a position in a file. The caller adds the file's path. */
 export class FormatError extends FieldworkError {
-  readonly problem: string;
-
-  constructor(problem: string, message: string, at: Position, hint?: string) {
+  constructor(
+    readonly problem: string,
+    message: string,
+    at: Position,
+    hint?: string,
+  ) {
     super("VALIDATION_ERROR", message, { line: at.line, column: at.column, hint });
-    this.problem = problem;
   }
 }
 

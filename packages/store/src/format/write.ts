@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Body } from "@fieldwork/core/chunk";
+import type { Body } from "@fieldwork/core";
 import { OPENED_TWICE, readFrontMatter } from "./front-matter.ts";
 import { conflictLine } from "./markdown.ts";
 import { escapedKeys, RESERVED_KEYS, textOf } from "./parse.ts";

@@ -1,5 +1,4 @@
-import type { Position } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { LIMITS, type Position } from "@fieldwork/core";
 import { Document, isAlias, isMap, isNode, isScalar, isSeq, parseDocument, Scalar, visit } from "yaml";
 import { FormatError, positionsIn } from "./text.ts";
 

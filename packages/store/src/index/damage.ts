@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { FieldworkError, messageOf } from "@fieldwork/core";
 import { sqliteCode } from "@fieldwork/git/lock";
 
 /** By the time that this is thrown the index has been discarded, so whoever opens it next builds it anew. */

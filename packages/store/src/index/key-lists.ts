@@ -1,20 +1,17 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import type { Tables } from "./tables.ts";
 import { requireAllKeys, requireTallied, talliedCount, tallyOf } from "./tallies.ts";
 
 /** Which files have each key, by their numbers. It caches what it reads, so it serves one transaction. */
 export class KeyLists {
-  readonly #tables: Tables;
   readonly #holders = new Map<string, number[]>();
   readonly #counts = new Map<string, number>();
   readonly #keys = new Map<string, string[]>();
 
-  constructor(tables: Tables) {
-    this.#tables = tables;
-  }
+  constructor(private readonly tables: Tables) {}
 
   count(key: string): number {
-    const counted = (): number => talliedCount(this.#tables, "key", key, JSON.stringify(key));
+    const counted = (): number => talliedCount(this.tables, "key", key, JSON.stringify(key));
     return this.#holders.get(key)?.length ?? memo(this.#counts, key, counted);
   }
 
@@ -32,8 +29,8 @@ export class KeyLists {
         UNION ALL SELECT (SELECT min(key) FROM keys WHERE key > found) FROM next WHERE instr(found, ?1) = 1)
       SELECT group_concat(json_quote(found)) FROM next WHERE instr(found, ?1) = 1`;
     return memo(this.#keys, prefix, () => {
-      const keys = this.#tables.list<string>(query, prefix);
-      requireAllKeys(this.#tables, prefix, keys);
+      const keys = this.tables.list<string>(query, prefix);
+      requireAllKeys(this.tables, prefix, keys);
       return keys;
     });
   }
@@ -41,7 +38,7 @@ export class KeyLists {
   /** For each of these keys, the numbers of the files that have it. There is a hole where none has. */
   lookUp(keys: readonly string[]): number[][] {
     const query = "SELECT group_concat(j.key || ',' || n) FROM json_each(?) j CROSS JOIN keys t ON t.key = j.value";
-    const pairs = keys.length > 0 ? this.#tables.list<number>(query, JSON.stringify(keys)) : [];
+    const pairs = keys.length > 0 ? this.tables.list<number>(query, JSON.stringify(keys)) : [];
     const lists: number[][] = [];
     for (let at = 0; at < pairs.length; at += 2) {
       const [rank = 0, n = 0] = [pairs[at], pairs[at + 1]];
@@ -49,7 +46,7 @@ export class KeyLists {
       else lists[rank] = [n];
     }
     requireTallied(
-      this.#tables,
+      this.tables,
       "key",
       keys,
       keys.map((_, at) => tallyOf(lists[at])),
@@ -61,8 +58,8 @@ export class KeyLists {
   #holdersOf(keys: readonly string[]): number[] {
     const query = "SELECT group_concat(n) FROM (SELECT n FROM keys WHERE key = ? ->> '$' ORDER BY n)";
     const read = (key: string): number[] => {
-      const numbers = this.#tables.list<number>(query, JSON.stringify(key));
-      requireTallied(this.#tables, "key", [key], [tallyOf(numbers)]);
+      const numbers = this.tables.list<number>(query, JSON.stringify(key));
+      requireTallied(this.tables, "key", [key], [tallyOf(numbers)]);
       return numbers;
     };
     const lists = keys.map((key) => memo(this.#holders, key, () => read(key))).filter(({ length }) => length > 0);

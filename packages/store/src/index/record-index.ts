@@ -1,9 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Body } from "@fieldwork/core/chunk";
-import { messageOf } from "@fieldwork/core/errors";
-import { memo } from "@fieldwork/core/memo";
-import type { Entry, FileRecord, Records } from "@fieldwork/core/record";
+import { type Body, type Entry, type FileRecord, memo, messageOf, type Records } from "@fieldwork/core";
 import { sqliteCode } from "@fieldwork/git/lock";
 import { reached } from "@fieldwork/git/steps";
 import { LRUCache } from "lru-cache";

@@ -1,6 +1,5 @@
 import { crc32 } from "node:zlib";
-import { memo } from "@fieldwork/core/memo";
-import { type Entry, keysOf } from "@fieldwork/core/record";
+import { type Entry, keysOf, memo } from "@fieldwork/core";
 import { documentTerms } from "./search-terms.ts";
 import type { Tables } from "./tables.ts";
 import { addTallies, type Tally } from "./tallies.ts";

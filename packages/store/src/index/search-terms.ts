@@ -1,5 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
-import type { Entry } from "@fieldwork/core/record";
+import { type Entry, memo } from "@fieldwork/core";
 import { stemmer } from "stemmer";
 
 /** Scripts that put no spaces between words. */

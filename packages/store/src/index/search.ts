@@ -1,9 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
-import { Overlay } from "@fieldwork/core/overlay";
-import type { Records } from "@fieldwork/core/record";
-import type { View } from "@fieldwork/core/scope";
+import { compareText, FieldworkError, LIMITS, Overlay, type Records, type View } from "@fieldwork/core";
 import { type Hit, RecordIndex } from "./record-index.ts";
 import { queryTerms } from "./search-terms.ts";
 import { scoreUnindexed } from "./unindexed.ts";

@@ -1,9 +1,4 @@
-import { Access } from "@fieldwork/core/boundary";
-import { Field } from "@fieldwork/core/field";
-import { Overlay } from "@fieldwork/core/overlay";
-import { descendants, fullView, placedOnAll } from "@fieldwork/core/scope";
-import { Transition } from "@fieldwork/core/transition";
-import { Walk } from "@fieldwork/core/walk";
+import { Access, descendants, Field, fullView, Overlay, placedOnAll, Transition, Walk } from "@fieldwork/core";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { cases } from "../../../../test/support/properties.ts";

@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { memo } from "@fieldwork/core/memo";
-import { notify } from "@fieldwork/core/notices";
+import { memo, notify } from "@fieldwork/core";
 import { type Database, openDatabase, type SqlStatement } from "@fieldwork/git/sqlite";
 import { discardIndex, IndexDamage, showsDamage } from "./damage.ts";
 
@@ -23,14 +22,13 @@ export type OnDamage = "discard" | "keep";
 
 /** The index's file. Rows are read as JSON, many at a time, because a call into libsql costs far more than a row does. */
 export class Tables {
-  readonly #file: string;
-  #onDamage: OnDamage;
   readonly #database: Database;
   readonly #statements = new Map<string, SqlStatement>();
 
-  constructor(file: string, onDamage: OnDamage) {
-    this.#file = file;
-    this.#onDamage = onDamage;
+  constructor(
+    private readonly file: string,
+    private onDamage: OnDamage,
+  ) {
     this.#database = openDatabase(file);
     this.exec(
       "PRAGMA busy_timeout = 600000; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -12000; PRAGMA cell_size_check = ON",
@@ -76,10 +74,10 @@ export class Tables {
 
   /** Discards the file unless it is only being examined, and gives the error to throw. */
   damaged(cause: unknown): IndexDamage {
-    if (this.#onDamage === "discard") {
-      discardIndex(this.#file);
+    if (this.onDamage === "discard") {
+      discardIndex(this.file);
       // A file of that name may soon be another command's new index.
-      this.#onDamage = "keep";
+      this.onDamage = "keep";
       notify("The index was damaged, and is built again from git.");
     }
     return new IndexDamage(cause);

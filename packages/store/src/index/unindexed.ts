@@ -1,7 +1,5 @@
-import { memo } from "@fieldwork/core/memo";
-import type { Overlay } from "@fieldwork/core/overlay";
-import type { Entry } from "@fieldwork/core/record";
-import { Postings } from "@fieldwork/text/postings";
+import { type Entry, memo, type Overlay } from "@fieldwork/core";
+import { Postings } from "@fieldwork/text";
 import type { Hit, RecordIndex } from "./record-index.ts";
 import { documentTerms } from "./search-terms.ts";
 

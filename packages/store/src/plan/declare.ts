@@ -1,11 +1,14 @@
-import type { Placement } from "@fieldwork/core/chunk";
-import { contractOf, hasPosition } from "@fieldwork/core/contract";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
-import type { DeclaredChunk } from "@fieldwork/core/protocol";
-import { lastSegment } from "@fieldwork/core/record";
-import type { ChunkFile } from "@fieldwork/core/resolve";
-import { lastPosition } from "@fieldwork/core/roster";
+import {
+  type ChunkFile,
+  contractOf,
+  type DeclaredChunk,
+  digest,
+  FieldworkError,
+  hasPosition,
+  lastPosition,
+  lastSegment,
+  type Placement,
+} from "@fieldwork/core";
 import { slug } from "../file-names.ts";
 import { readFrontMatter } from "../format/front-matter.ts";
 import { structuralKeys } from "../format/parse.ts";

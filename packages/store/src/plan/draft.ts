@@ -1,7 +1,4 @@
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import type { Entry, FileRecord } from "@fieldwork/core/record";
-import { Walk } from "@fieldwork/core/walk";
+import { type Entry, type Field, FieldworkError, type FileRecord, refusal, Walk } from "@fieldwork/core";
 import { parseFile } from "../format/parse.ts";
 import { decode } from "../format/text.ts";
 import type { Layout } from "../layout.ts";
@@ -18,7 +15,6 @@ export interface Source {
  * will mean, not what their author intended.
  */
 export class Draft {
-  readonly source: Source;
   readonly files = new Map<string, string | null>();
   readonly entries = new Map<string, Entry | null>();
   /** The files that were edited rather than replaced, so that their earlier content is not lost. */
@@ -26,9 +22,7 @@ export class Draft {
   #walk: Walk | undefined;
   #unapplied = new Map<string, Entry | null>();
 
-  constructor(source: Source) {
-    this.source = source;
-  }
+  constructor(readonly source: Source) {}
 
   /** The state with the changes so far. */
   get field(): Field {

@@ -1,7 +1,5 @@
 import { posix } from "node:path";
-import { memo } from "@fieldwork/core/memo";
-import { type FileRecord, lastSegment, MARKDOWN_EXTENSION, type Records } from "@fieldwork/core/record";
-import { Transition } from "@fieldwork/core/transition";
+import { type FileRecord, lastSegment, MARKDOWN_EXTENSION, memo, type Records, Transition } from "@fieldwork/core";
 import { wikilinkReference } from "../format/parse.ts";
 import { Draft, type Source } from "./draft.ts";
 import { editPropertyLinks } from "./properties.ts";

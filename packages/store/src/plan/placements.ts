@@ -1,10 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
-import { detailOf, isSymmetric, type Placement, placementKey } from "@fieldwork/core/chunk";
-import { FieldworkError } from "@fieldwork/core/errors";
-import type { Field, Placed } from "@fieldwork/core/field";
-import { memo } from "@fieldwork/core/memo";
-import type { FileRecord } from "@fieldwork/core/record";
-import { quotesStand } from "@fieldwork/core/tensions";
+import {
+  detailOf,
+  type Field,
+  FieldworkError,
+  type FileRecord,
+  isSymmetric,
+  memo,
+  type Placed,
+  type Placement,
+  placementKey,
+  quotesStand,
+} from "@fieldwork/core";
 import { slug } from "../file-names.ts";
 import { readFrontMatter } from "../format/front-matter.ts";
 import { entriesUnder } from "../format/parse.ts";

@@ -1,5 +1,4 @@
-import type { Body } from "@fieldwork/core/chunk";
-import type { FileRecord } from "@fieldwork/core/record";
+import type { Body, FileRecord } from "@fieldwork/core";
 import { readFrontMatter } from "../format/front-matter.ts";
 import { rewriteLinks } from "../format/markdown.ts";
 import { structuralKeys } from "../format/parse.ts";

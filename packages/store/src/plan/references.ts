@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import type { Field } from "@fieldwork/core/field";
-import { type FileRecord, lastSegment, MARKDOWN_EXTENSION, type WrittenPlacement } from "@fieldwork/core/record";
+import { type Field, type FileRecord, lastSegment, MARKDOWN_EXTENSION, type WrittenPlacement } from "@fieldwork/core";
 import { readFrontMatter } from "../format/front-matter.ts";
 import { rewriteLinks } from "../format/markdown.ts";
 import { bareReference, isExternal, linkedLocation, textOf, wikilinkReference } from "../format/parse.ts";

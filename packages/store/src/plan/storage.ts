@@ -1,6 +1,4 @@
-import { RESERVED_FIELDS } from "@fieldwork/core/builtins";
-import type { Field } from "@fieldwork/core/field";
-import { KEY } from "@fieldwork/core/record";
+import { type Field, KEY, RESERVED_FIELDS } from "@fieldwork/core";
 import { randomName } from "@fieldwork/git/random-name";
 
 /** Git rewrites a folder's listing for each commit below it, so wider fields keep records in `fields/_generated/`. */

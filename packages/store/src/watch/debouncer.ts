@@ -1,7 +1,5 @@
 /** Runs a task soon after a trigger, never concurrently, and again after the last trigger, in case some were lost. */
 export class Debouncer {
-  readonly #task: () => Promise<void>;
-  readonly #delayMs: number;
   #soon: NodeJS.Timeout | undefined;
   #last: NodeJS.Timeout | undefined;
   #running: Promise<void> = Promise.resolve();
@@ -9,19 +7,19 @@ export class Debouncer {
   #closed = false;
 
   /** `task` must not reject. */
-  constructor(task: () => Promise<void>, delayMs: number) {
-    this.#task = task;
-    this.#delayMs = delayMs;
-  }
+  constructor(
+    private readonly task: () => Promise<void>,
+    private readonly delayMs: number,
+  ) {}
 
   readonly trigger = (): void => {
     if (this.#closed) return;
     this.#soon ??= setTimeout(() => {
       this.#soon = undefined;
       this.#queue();
-    }, this.#delayMs);
+    }, this.delayMs);
     clearTimeout(this.#last);
-    this.#last = setTimeout(() => this.#queue(), 1000 + this.#delayMs);
+    this.#last = setTimeout(() => this.#queue(), 1000 + this.delayMs);
   };
 
   /** Cancels pending runs, and resolves when the current one ends. */
@@ -37,7 +35,7 @@ export class Debouncer {
     this.#queued = true;
     this.#running = this.#running.then(() => {
       this.#queued = false;
-      return this.#closed ? undefined : this.#task();
+      return this.#closed ? undefined : this.task();
     });
   }
 }

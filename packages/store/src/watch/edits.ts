@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
+import { CONFIG_FILE } from "@fieldwork/core";
 import { checkoutStatus, throughSymlink } from "@fieldwork/git/checkout/files";
 import { type Blob, isRegular, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
@@ -12,8 +12,6 @@ const SETTLED_MS = 100;
 
 /** Tracks changes to the working tree since a commit. It asks git, since file events are unreliable. */
 export class WorkingEdits {
-  readonly #repository: Repository;
-  readonly #layout: Layout;
   /** Each file as it was last reported. */
   readonly #reported = new Map<string, Blob | undefined>();
   readonly #committed = new Map<string, Blob | undefined>();
@@ -21,10 +19,10 @@ export class WorkingEdits {
   #head: string | undefined;
   #dirty: string[] = [];
 
-  private constructor(repository: Repository, layout: Layout) {
-    this.#repository = repository;
-    this.#layout = layout;
-  }
+  private constructor(
+    private readonly repository: Repository,
+    private readonly layout: Layout,
+  ) {}
 
   static async from(repository: Repository, layout: Layout, start: string): Promise<WorkingEdits> {
     const edits = new WorkingEdits(repository, layout);
@@ -38,11 +36,11 @@ export class WorkingEdits {
 
   /** The changes since the last scan. If it rejects, say because a file vanished, the next scan still reports them. */
   async scan(): Promise<{ head: string | undefined; changes: TreeChange[] }> {
-    const repository = this.#repository;
-    const { roots } = this.#layout;
+    const repository = this.repository;
+    const { roots } = this.layout;
     const status = await checkoutStatus(repository, roots);
     const head = status.head ?? (await repository.emptyTree());
-    const isOurs = (path: string): boolean => path === CONFIG_FILE || this.#layout.slotOf(path) !== undefined;
+    const isOurs = (path: string): boolean => path === CONFIG_FILE || this.layout.slotOf(path) !== undefined;
     const dirty = status.dirty.filter(isOurs);
     const [moved, onDisk] = await Promise.all([treeChanges(repository, this.#head, head, roots), this.#hash(dirty)]);
 
@@ -61,7 +59,7 @@ export class WorkingEdits {
 
   /** Writes these files as git blobs, through the line-ending filters. Unchanged files are not read again. */
   async #hash(paths: readonly string[]): Promise<Map<string, Blob | undefined>> {
-    const repository = this.#repository;
+    const repository = this.repository;
     const blobs = new Map<string, Blob | undefined>();
     const unread: { path: string; stamp: string; mode: string }[] = [];
     for (const path of paths) {

@@ -1,4 +1,4 @@
-import { dot } from "@fieldwork/core/vector";
+import { dot } from "@fieldwork/core";
 
 interface Near<Doc> {
   doc: Doc;
@@ -9,20 +9,18 @@ interface Near<Doc> {
 export class Meanings<Doc> {
   /** Up to this many documents, comparing every two embeddings takes about a second. Past it, words must do. */
   static readonly MOST = 1500;
-  readonly #limit: number;
-  readonly #ownerOf: (doc: Doc) => unknown;
   #nearest = new Map<Doc, Near<Doc>[]>();
 
   /** Documents of one owner are not each other's neighbours. */
-  constructor(limit: number, ownerOf: (doc: Doc) => unknown) {
-    this.#limit = limit;
-    this.#ownerOf = ownerOf;
-  }
+  constructor(
+    private readonly limit: number,
+    private readonly ownerOf: (doc: Doc) => unknown,
+  ) {}
 
   /** Makes those of `docs` that have a vector the whole content. Their order breaks ties. */
   update(docs: readonly Doc[], vectorOf: (doc: Doc) => Float32Array | undefined): this {
     const all = docs
-      .map((doc, position) => ({ doc, position, vector: vectorOf(doc), owner: this.#ownerOf(doc) }))
+      .map((doc, position) => ({ doc, position, vector: vectorOf(doc), owner: this.ownerOf(doc) }))
       .filter(({ vector }) => vector);
     const positions = new Map(all.map(({ doc, position }) => [doc, position]));
     const added = all.filter(({ doc }) => !this.#nearest.has(doc));
@@ -35,7 +33,7 @@ export class Meanings<Doc> {
         const found = (kept ? added : all)
           .filter((other) => other.owner !== owner)
           .map((other) => ({ doc: other.doc, similarity: dot(vector, other.vector) }));
-        return [doc, [...(kept ?? []), ...found].sort(order).slice(0, this.#limit)];
+        return [doc, [...(kept ?? []), ...found].sort(order).slice(0, this.limit)];
       }),
     );
     return this;

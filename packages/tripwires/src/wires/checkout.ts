@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import type { Evidence, EvidencePart } from "../evidence.ts";
 import { cases, type Violation, type Wire } from "../wire.ts";
 

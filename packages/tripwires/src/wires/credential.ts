@@ -1,4 +1,4 @@
-import { type Secret, secretsIn } from "@fieldwork/core/secrets";
+import { type Secret, secretsIn } from "@fieldwork/core";
 import type { Evidence, EvidencePart } from "../evidence.ts";
 import { cases, type Wire } from "../wire.ts";
 

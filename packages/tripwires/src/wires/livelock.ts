@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import type { Evidence, EvidencePart } from "../evidence.ts";
 import { findLoop } from "../loops.ts";
 import { cases, type Violation, type Wire } from "../wire.ts";

@@ -1,5 +1,4 @@
-import { QUESTION } from "@fieldwork/core/builtins";
-import { tailOf } from "@fieldwork/core/record";
+import { QUESTION, tailOf } from "@fieldwork/core";
 import type { StateChoice } from "@fieldwork/operations/canvas/canvas";
 import type { ReadChunk, ReadPlacement } from "@fieldwork/operations/canvas/reading";
 import type { LogEntry } from "@fieldwork/review/log/log";

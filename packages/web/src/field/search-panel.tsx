@@ -1,4 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
+import { compareText } from "@fieldwork/core";
 import type { ChunkNode } from "@fieldwork/operations/canvas/graph-nodes";
 import type { Narrowed } from "@fieldwork/operations/canvas/reading";
 import type { JSX } from "preact";

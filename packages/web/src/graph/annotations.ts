@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 import { TENSION } from "../colours.ts";
 import { scopeName } from "../format.ts";
 import { Labels } from "./labels.ts";

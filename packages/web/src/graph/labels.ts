@@ -15,17 +15,14 @@ const overlap = (a: Box, b: Box): boolean =>
 
 /** Writes labels in the order in which they are offered, each where it covers nothing, and leaves out the rest. */
 export class Labels {
-  readonly #context: CanvasRenderingContext2D;
-  readonly #palette: Palette;
-  readonly #stage: { width: number; height: number };
   readonly #taken: Box[] = [];
   readonly #lines: Point[] = [];
 
-  constructor(context: CanvasRenderingContext2D, palette: Palette, stage: { width: number; height: number }) {
-    this.#context = context;
-    this.#palette = palette;
-    this.#stage = stage;
-  }
+  constructor(
+    private readonly context: CanvasRenderingContext2D,
+    private readonly palette: Palette,
+    private readonly stage: { width: number; height: number },
+  ) {}
 
   keepClear({ x, y }: Point, radius: number): void {
     this.#taken.push({ left: x - radius, top: y - radius, right: x + radius, bottom: y + radius });
@@ -44,8 +41,8 @@ export class Labels {
     radius: number,
     style: { colour: string; bold: boolean; insists: boolean },
   ): void {
-    const context = this.#context;
-    context.font = `${style.bold ? 600 : 450} 11.5px ${this.#palette.font}`;
+    const context = this.context;
+    context.font = `${style.bold ? 600 : 450} 11.5px ${this.palette.font}`;
     const lines = this.#wrap(text, style.insists ? 4 : 2);
     const width = Math.max(...lines.map((line) => context.measureText(line).width)) + 4;
     const height = lines.length * LINE_HEIGHT;
@@ -58,7 +55,7 @@ export class Labels {
     ].map(([left = 0, top = 0]) => ({ left, top, right: left + width, bottom: top + height }));
     const fitting = places.filter(
       ({ left, top, right, bottom }) =>
-        left >= 0 && top >= 0 && right <= this.#stage.width && bottom <= this.#stage.height,
+        left >= 0 && top >= 0 && right <= this.stage.width && bottom <= this.stage.height,
     );
     const crossed = ({ left, top, right, bottom }: Box): number =>
       this.#lines.filter((point) => point.x > left && point.x < right && point.y > top && point.y < bottom).length;
@@ -67,7 +64,7 @@ export class Labels {
     if (!box) return;
     this.#taken.push(box);
     Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 3.5 });
-    Object.assign(context, { strokeStyle: this.#palette.background, fillStyle: style.colour });
+    Object.assign(context, { strokeStyle: this.palette.background, fillStyle: style.colour });
     for (const [at, line] of lines.entries()) {
       const place = [box.left + width / 2, box.top + (at + 0.5) * LINE_HEIGHT] as const;
       context.strokeText(line, ...place);
@@ -79,7 +76,7 @@ export class Labels {
     const lines: string[] = [];
     for (const word of text.match(/\S{1,22}/gu) ?? [""]) {
       const longer = `${lines.at(-1)} ${word}`;
-      if (lines.length > 0 && this.#context.measureText(longer).width <= WIDTH) lines[lines.length - 1] = longer;
+      if (lines.length > 0 && this.context.measureText(longer).width <= WIDTH) lines[lines.length - 1] = longer;
       else if (lines.length < most) lines.push(word);
       else return [...lines.slice(0, -1), `${lines.at(-1)}…`];
     }

@@ -1,5 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { memo } from "@fieldwork/core/memo";
+import { compareText, memo } from "@fieldwork/core";
 import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY } from "d3-force";
 import { packEnclose, packSiblings } from "d3-hierarchy";
 import type { GraphEdge, GraphModel, GraphNode } from "./model.ts";

@@ -1,4 +1,4 @@
-import { WHOLE } from "@fieldwork/core/builtins";
+import { WHOLE } from "@fieldwork/core";
 import { expect, it } from "vitest";
 import { layOut } from "./layout.ts";
 import { buildGraph, chunkTypesOf, type Dots } from "./model.ts";

@@ -1,6 +1,4 @@
-import { LAYERS, THINKING_FIELD, WHOLE } from "@fieldwork/core/builtins";
-import { compareText } from "@fieldwork/core/chunk";
-import { memo } from "@fieldwork/core/memo";
+import { compareText, LAYERS, memo, THINKING_FIELD, WHOLE } from "@fieldwork/core";
 import type { ChunkNode } from "@fieldwork/operations/canvas/graph-nodes";
 import { colourOfType } from "../colours.ts";
 

@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core/memo";
+import { memo } from "@fieldwork/core";
 
 /** The page's own colours, which a canvas cannot take from CSS. */
 export interface Palette {

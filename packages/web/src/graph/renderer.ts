@@ -45,7 +45,6 @@ const PACKED = {
 
 /** Draws a graph with WebGL. It throws where the browser has no WebGL. */
 export class GraphRenderer {
-  readonly #container: HTMLElement;
   readonly #sigma: Sigma<SigmaNode>;
   #isPacked: boolean | undefined;
   #nodes: ReadonlyMap<string, SigmaNode> = new Map();
@@ -59,8 +58,10 @@ export class GraphRenderer {
   #timer: ReturnType<typeof setTimeout> | undefined;
   readonly #layers: [HTMLCanvasElement, typeof drawOverlay][];
 
-  constructor(container: HTMLElement, gestures: Gestures) {
-    this.#container = container;
+  constructor(
+    private readonly container: HTMLElement,
+    gestures: Gestures,
+  ) {
     this.#palette = paletteOf(container);
     const sigma = new Sigma<SigmaNode>(new Graph<SigmaNode>({ multi: true }), container, {
       renderLabels: false,
@@ -89,7 +90,7 @@ export class GraphRenderer {
   }
 
   show(model: GraphModel, emphasis: Emphasis): void {
-    this.#palette = paletteOf(this.#container);
+    this.#palette = paletteOf(this.container);
     if (model !== this.#model) this.#arrange(model);
     if (emphasis.chosen !== this.#emphasis.chosen) this.#sigma.once("afterRender", () => this.#reveal());
     this.#emphasis = emphasis;
@@ -103,7 +104,7 @@ export class GraphRenderer {
 
   resize(): void {
     const { width, height } = this.#sigma.getDimensions();
-    if (width !== this.#container.offsetWidth || height !== this.#container.offsetHeight) this.#sigma.scheduleRefresh();
+    if (width !== this.container.offsetWidth || height !== this.container.offsetHeight) this.#sigma.scheduleRefresh();
   }
 
   zoom(factor: number): void {
@@ -148,7 +149,7 @@ export class GraphRenderer {
       this.#fresh.clear();
       this.#annotate();
     }, FRESH_MS);
-    const { clientWidth, clientHeight } = this.#container;
+    const { clientWidth, clientHeight } = this.container;
     this.#layout = layOut(model, this.#layout, Math.max(0.5, Math.min(1.8, clientWidth / (clientHeight || 1))));
     if (Math.abs(model.nodes.size - old.size) > 0.2 * old.size) this.fit();
     this.#model = model;
@@ -248,6 +249,6 @@ export class GraphRenderer {
       context?.scale(devicePixelRatio, devicePixelRatio);
       if (context) draw(context, frame);
     }
-    this.#container.dataset.drawn = String(this.#model.nodes.size);
+    this.container.dataset.drawn = String(this.#model.nodes.size);
   }
 }

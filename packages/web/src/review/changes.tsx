@@ -1,4 +1,4 @@
-import type { Chunk, Placement } from "@fieldwork/core/chunk";
+import type { Chunk, Placement } from "@fieldwork/core";
 import type { ChunkChange, FieldDiff } from "@fieldwork/workspace/diff/shape";
 import type { JSX } from "preact";
 

@@ -1,8 +1,6 @@
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { isDocument } from "@fieldwork/core/documents";
-import type { Problem } from "@fieldwork/core/errors";
-import type { Records } from "@fieldwork/core/record";
+import { isDocument, type Problem, type Records } from "@fieldwork/core";
 import { detect } from "@fieldwork/drift/detect";
 import type { DriftDetector } from "@fieldwork/drift/detector";
 import { staleLinks } from "@fieldwork/drift/detectors/links";

@@ -1,7 +1,4 @@
-import { compareText } from "@fieldwork/core/chunk";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError, type Problem } from "@fieldwork/core/errors";
-import { isCertain, validate } from "@fieldwork/core/validate";
+import { CONFIG_FILE, compareText, FieldworkError, isCertain, type Problem, validate } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git/repository";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { CHANGE_GUARDS, type CommitRange, type Inspection } from "../guards.ts";

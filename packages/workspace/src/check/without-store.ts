@@ -1,10 +1,5 @@
 import { posix } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError, type Problem } from "@fieldwork/core/errors";
-import { Field } from "@fieldwork/core/field";
-import { Overlay } from "@fieldwork/core/overlay";
-import { NO_RECORDS } from "@fieldwork/core/record";
-import { isCertain } from "@fieldwork/core/validate";
+import { CONFIG_FILE, Field, FieldworkError, isCertain, NO_RECORDS, Overlay, type Problem } from "@fieldwork/core";
 import { isRegular, readObjects, stagedChanges, treeChanges } from "@fieldwork/git/objects";
 import type { Repository } from "@fieldwork/git/repository";
 import { transitionBetween } from "@fieldwork/store/compare";

@@ -1,5 +1,4 @@
-import type { Placement } from "@fieldwork/core/chunk";
-import type { DriftFinding } from "@fieldwork/core/drift";
+import type { DriftFinding, Placement } from "@fieldwork/core";
 import type { CitedPassage } from "../evidence.ts";
 
 /** In the order in which they deserve a reviewer's attention. */

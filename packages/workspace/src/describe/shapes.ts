@@ -1,7 +1,15 @@
-import { ARCHETYPE, DIMENSION, ROLE, THINKING_FIELD, WHOLE } from "@fieldwork/core/builtins";
-import type { Chunk, Placement } from "@fieldwork/core/chunk";
-import { plural } from "@fieldwork/core/plural";
-import { lastSegment, parentOf } from "@fieldwork/core/record";
+import {
+  ARCHETYPE,
+  type Chunk,
+  DIMENSION,
+  lastSegment,
+  type Placement,
+  parentOf,
+  plural,
+  ROLE,
+  THINKING_FIELD,
+  WHOLE,
+} from "@fieldwork/core";
 import type { Description } from "./description.ts";
 
 /** What one write does, without the links in its texts. */

@@ -1,9 +1,16 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { type Placement, placementKey } from "@fieldwork/core/chunk";
-import { distinct, type Field } from "@fieldwork/core/field";
-import { KEY } from "@fieldwork/core/record";
-import { isOpen } from "@fieldwork/core/tensions";
-import { type Changes, type Difference, itemsOf, type Transition } from "@fieldwork/core/transition";
+import {
+  type Changes,
+  type Difference,
+  distinct,
+  type Field,
+  isEngineRecord,
+  isOpen,
+  itemsOf,
+  KEY,
+  type Placement,
+  placementKey,
+  type Transition,
+} from "@fieldwork/core";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
 import { readLog, trailerOf } from "@fieldwork/git/log";
 import { findTarget, type Target } from "@fieldwork/ledger/find-runs";

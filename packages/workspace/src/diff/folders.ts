@@ -1,5 +1,4 @@
-import type { Chunk, Placement } from "@fieldwork/core/chunk";
-import type { Field } from "@fieldwork/core/field";
+import type { Chunk, Field, Placement } from "@fieldwork/core";
 import type { FieldDiff } from "./shape.ts";
 
 /** A chunk with a fixed id whose file is in another folder, which makes it a member of another scope. */

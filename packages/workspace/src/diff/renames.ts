@@ -1,7 +1,4 @@
-import type { Chunk } from "@fieldwork/core/chunk";
-import { memo } from "@fieldwork/core/memo";
-import { lastSegment } from "@fieldwork/core/record";
-import type { Change } from "@fieldwork/core/transition";
+import { type Change, type Chunk, lastSegment, memo } from "@fieldwork/core";
 
 /** The share of words that an edited note must keep to count as the same note. */
 const SIMILAR = 0.6;

@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Chunk, detailOf, type Placement, placementKey, type Spec } from "@fieldwork/core/chunk";
-import { lastSegment } from "@fieldwork/core/record";
-import type { Change, Changes, Difference } from "@fieldwork/core/transition";
+import {
+  type Change,
+  type Changes,
+  type Chunk,
+  type Difference,
+  detailOf,
+  lastSegment,
+  type Placement,
+  placementKey,
+  type Spec,
+} from "@fieldwork/core";
 import { readingOf } from "@fieldwork/store/format/markdown";
 import { diffWordsWithSpace } from "diff";
 import { findRenames } from "./renames.ts";

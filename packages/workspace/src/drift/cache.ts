@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { appendFileSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import type { DriftReport } from "@fieldwork/core/drift";
+import type { DriftReport } from "@fieldwork/core";
 import type { HistoryStep } from "@fieldwork/drift/history/step";
 import type { Repository } from "@fieldwork/git/repository";
 

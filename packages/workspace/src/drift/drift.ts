@@ -1,8 +1,14 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
-import { CONFIG_FILE, matcherOf, type PathSelection, selectorOf } from "@fieldwork/core/documents";
-import type { DriftFinding, DriftReport } from "@fieldwork/core/drift";
-import { FieldworkError } from "@fieldwork/core/errors";
+import {
+  CONFIG_FILE,
+  type DriftFinding,
+  type DriftReport,
+  FieldworkError,
+  matcherOf,
+  type PathSelection,
+  selectorOf,
+} from "@fieldwork/core";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { readGitSettings } from "@fieldwork/git/history/partial-clone";

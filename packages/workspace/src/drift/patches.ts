@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { isDocument } from "@fieldwork/core/documents";
+import { isDocument } from "@fieldwork/core";
 import type { FilePatch, Hunk } from "@fieldwork/drift/history/step";
 import { nameOf } from "@fieldwork/drift/tree/tree";
 import { type Git, gitFailure } from "@fieldwork/git/git";

@@ -1,9 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isDocument } from "@fieldwork/core/documents";
-import { LIMITS, MiB } from "@fieldwork/core/limits";
-import { plural } from "@fieldwork/core/plural";
+import { isDocument, LIMITS, MiB, plural } from "@fieldwork/core";
 import { roleOf } from "@fieldwork/drift/tree/roles";
 import { Tree } from "@fieldwork/drift/tree/tree";
 import { missingObjects, OFFLINE } from "@fieldwork/git/history/partial-clone";

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { digestPatches } from "@fieldwork/drift/history/digest";
 import { type HistoryStep, RECENT_STEPS } from "@fieldwork/drift/history/step";
 import { GENERATED_FILES, TEST_FILES, TEST_FOLDERS, VENDOR_FOLDERS } from "@fieldwork/drift/tree/roles";

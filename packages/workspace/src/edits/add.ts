@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
-import type { DeclaredPlacement } from "@fieldwork/core/protocol";
+import { type DeclaredPlacement, FieldworkError, oneLine } from "@fieldwork/core";
 import { randomName } from "@fieldwork/git/random-name";
 import { slug, unportable } from "@fieldwork/store/file-names";
 import { decode, withLineFeeds } from "@fieldwork/store/format/text";

@@ -1,6 +1,4 @@
-import { ENGINE_FIELDS } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { KEY, lastSegment, parentOf } from "@fieldwork/core/record";
+import { ENGINE_FIELDS, FieldworkError, KEY, lastSegment, parentOf } from "@fieldwork/core";
 import { unportable } from "@fieldwork/store/file-names";
 import type { Source } from "@fieldwork/store/plan/draft";
 import { meanings } from "../lookup.ts";

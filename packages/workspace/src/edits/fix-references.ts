@@ -1,9 +1,7 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import type { Problem } from "@fieldwork/core/errors";
-import type { Field } from "@fieldwork/core/field";
-import { validate } from "@fieldwork/core/validate";
+import { type Field, type Problem, validate } from "@fieldwork/core";
 import { removeChunk } from "@fieldwork/store/plan/declare";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { editEntries } from "@fieldwork/store/plan/placements";

@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { Workspace } from "../workspace.ts";
 import type { Skipped } from "./import-sources.ts";
 

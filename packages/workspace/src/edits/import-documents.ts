@@ -1,9 +1,7 @@
 import { realpathSync } from "node:fs";
 import { posix, relative, sep } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { messageOf } from "@fieldwork/core/errors";
-import { memo } from "@fieldwork/core/memo";
-import { lastSegment, MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { lastSegment, MARKDOWN_EXTENSION, memo, messageOf } from "@fieldwork/core";
 import { readCapped } from "@fieldwork/git/checkout/files";
 import { portable } from "@fieldwork/store/file-names";
 import { ATTACHMENT } from "@fieldwork/store/format/parse";

@@ -1,5 +1,4 @@
-import { FieldworkError, type Problem } from "@fieldwork/core/errors";
-import { memo } from "@fieldwork/core/memo";
+import { FieldworkError, memo, type Problem } from "@fieldwork/core";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { escapedKeys, parseFile } from "@fieldwork/store/format/parse";
 import { editChunk } from "@fieldwork/store/format/write";

@@ -1,8 +1,6 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { compareText } from "@fieldwork/core/chunk";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { MARKDOWN_EXTENSION } from "@fieldwork/core/record";
+import { compareText, FieldworkError, MARKDOWN_EXTENSION } from "@fieldwork/core";
 import { excludedAt } from "@fieldwork/git/checkout/ignored";
 import { isHidden } from "@fieldwork/store/layout";
 

@@ -1,13 +1,20 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { FieldworkError, type Position, type Problem } from "@fieldwork/core/errors";
-import { digest } from "@fieldwork/core/fingerprint";
-import { LIMITS } from "@fieldwork/core/limits";
-import { memo } from "@fieldwork/core/memo";
-import { oneLine } from "@fieldwork/core/one-line";
-import { firstOf, plural } from "@fieldwork/core/plural";
-import { KEY, MARKDOWN_EXTENSION, tailOf } from "@fieldwork/core/record";
-import { Transition } from "@fieldwork/core/transition";
+import {
+  digest,
+  FieldworkError,
+  firstOf,
+  KEY,
+  LIMITS,
+  MARKDOWN_EXTENSION,
+  memo,
+  oneLine,
+  type Position,
+  type Problem,
+  plural,
+  Transition,
+  tailOf,
+} from "@fieldwork/core";
 import { readCapped } from "@fieldwork/git/checkout/files";
 import { flaggedAmong } from "@fieldwork/git/checkout/index-flags";
 import { unsavedAmong } from "@fieldwork/git/checkout/unsaved";

@@ -1,10 +1,6 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { CONFIG_FILE, isDocument } from "@fieldwork/core/documents";
-import { FieldworkError, type Problem } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
-import { descendants } from "@fieldwork/core/scope";
-import { validate } from "@fieldwork/core/validate";
+import { CONFIG_FILE, descendants, FieldworkError, isDocument, oneLine, type Problem, validate } from "@fieldwork/core";
 import { readWorkingFile, throughSymlink } from "@fieldwork/git/checkout/files";
 import { Git } from "@fieldwork/git/git";
 import { parseConfig } from "@fieldwork/store/config";

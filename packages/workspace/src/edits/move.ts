@@ -1,10 +1,15 @@
 import { existsSync, lstatSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
-import { lastSegment, MARKDOWN_EXTENSION, parentOf } from "@fieldwork/core/record";
+import {
+  CONFIG_FILE,
+  FieldworkError,
+  isEngineRecord,
+  lastSegment,
+  MARKDOWN_EXTENSION,
+  oneLine,
+  parentOf,
+  refusal,
+} from "@fieldwork/core";
 import { aliasesAmong } from "@fieldwork/git/checkout/case-aliases";
 import { type FileCopy, throughSymlink } from "@fieldwork/git/checkout/files";
 import { unportable } from "@fieldwork/store/file-names";

@@ -1,8 +1,4 @@
-import { isEngineRecord } from "@fieldwork/core/builtins";
-import type { PlacementDetail } from "@fieldwork/core/chunk";
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import { oneLine } from "@fieldwork/core/one-line";
-import { Transition } from "@fieldwork/core/transition";
+import { FieldworkError, isEngineRecord, oneLine, type PlacementDetail, refusal, Transition } from "@fieldwork/core";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { describe } from "../describe.ts";
 import { lookUp } from "../lookup.ts";

@@ -1,9 +1,4 @@
-import { QUESTION } from "@fieldwork/core/builtins";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { excerptedIn } from "@fieldwork/core/excerpts";
-import type { Field } from "@fieldwork/core/field";
-import { oneLine } from "@fieldwork/core/one-line";
-import { KEY } from "@fieldwork/core/record";
+import { excerptedIn, type Field, FieldworkError, KEY, oneLine, QUESTION } from "@fieldwork/core";
 import { removeChunk } from "@fieldwork/store/plan/declare";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { lookUp } from "../lookup.ts";

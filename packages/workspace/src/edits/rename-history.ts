@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import { memo } from "@fieldwork/core/memo";
-import { lastSegment, MARKDOWN_EXTENSION, tailOf } from "@fieldwork/core/record";
+import { lastSegment, MARKDOWN_EXTENSION, memo, tailOf } from "@fieldwork/core";
 import { findRemovedFiles, type RemovedFile } from "@fieldwork/git/history/renames";
 import { readObjects } from "@fieldwork/git/objects";
 import { parseFile } from "@fieldwork/store/format/parse";
@@ -14,10 +13,11 @@ export class RenameHistory {
   readonly origins = new Map<string, string>();
   /** The ids and names that deleted files had written in them, which their paths do not show. */
   readonly #deleted = new Set<string | undefined>();
-  readonly #workspace: Workspace;
 
-  constructor(workspace: Workspace, fates: ReadonlyMap<string, RemovedFile>) {
-    this.#workspace = workspace;
+  constructor(
+    private readonly workspace: Workspace,
+    fates: ReadonlyMap<string, RemovedFile>,
+  ) {
     const { layout } = workspace.store;
     for (const [path, { to: next }] of fates) {
       const location = layout.slotOf(path)?.location;
@@ -71,10 +71,10 @@ export class RenameHistory {
     const [fate, ...others] = new Set(matches.map((match) => match.fate));
     if (fate === undefined && this.#deleted.has(reference)) return null;
     if (fate === undefined || others.length > 0) return undefined;
-    return fate === null ? null : this.#workspace.store.layout.locationOf(fate);
+    return fate === null ? null : this.workspace.store.layout.locationOf(fate);
   }
 
   #exists(path: string): boolean {
-    return existsSync(resolve(this.#workspace.repository.root, path));
+    return existsSync(resolve(this.workspace.repository.root, path));
   }
 }

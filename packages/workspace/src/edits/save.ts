@@ -1,7 +1,4 @@
-import { CONFIG_FILE, isDocument } from "@fieldwork/core/documents";
-import { FieldworkError, refusal } from "@fieldwork/core/errors";
-import { shellWord } from "@fieldwork/core/shell";
-import { Transition } from "@fieldwork/core/transition";
+import { CONFIG_FILE, FieldworkError, isDocument, refusal, shellWord, Transition } from "@fieldwork/core";
 import { requireIdentity, requireNoOperationUnderWay, treeWith } from "@fieldwork/git/checkout/commit";
 import { type FileChanges, readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Repository } from "@fieldwork/git/repository";

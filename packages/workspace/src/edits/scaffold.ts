@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { unportable } from "@fieldwork/store/file-names";
 import type { Workspace } from "../workspace.ts";
 import { type EditOptions, type Saved, saveFiles } from "./save.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { aliasesAmong, requireOwnFolders } from "@fieldwork/git/checkout/case-aliases";
 import { type FileChanges, requireNoSymlink } from "@fieldwork/git/checkout/files";
 import { type Flagged, flaggedAmong } from "@fieldwork/git/checkout/index-flags";

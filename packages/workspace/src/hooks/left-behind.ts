@@ -1,5 +1,4 @@
-import type { DriftFinding } from "@fieldwork/core/drift";
-import { messageOf, type Problem } from "@fieldwork/core/errors";
+import { type DriftFinding, messageOf, type Problem } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git/repository";
 import { OWN_MERGE } from "@fieldwork/git/transaction/merge";
 import { ownSetting } from "../settings.ts";

@@ -1,5 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { firstOf } from "@fieldwork/core/plural";
+import { FieldworkError, firstOf } from "@fieldwork/core";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import { privateRef } from "@fieldwork/git/refs/private-refs";
 import type { Repository } from "@fieldwork/git/repository";

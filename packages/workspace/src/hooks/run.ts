@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError, type Problem } from "@fieldwork/core/errors";
+import { CONFIG_FILE, FieldworkError, type Problem } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git/repository";
 import { checkChange } from "../check/check.ts";
 import { problemsWithoutStore } from "../check/without-store.ts";

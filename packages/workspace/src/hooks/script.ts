@@ -1,6 +1,5 @@
 import { existsSync, lstatSync, readFileSync } from "node:fs";
-import { sha256 } from "@fieldwork/core/sha256";
-import { SHELL_WORD, singleQuoted, singleUnquoted } from "@fieldwork/core/shell";
+import { SHELL_WORD, sha256, singleQuoted, singleUnquoted } from "@fieldwork/core";
 
 export const HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"] as const;
 export type Hook = (typeof HOOKS)[number];

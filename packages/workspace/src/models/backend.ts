@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
-import { FieldworkError } from "@fieldwork/core/errors";
+import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
 import { type CompletionBackend, completes, PROVIDERS } from "@fieldwork/models/complete/backend";
 import { findRuntime } from "@fieldwork/models/inference/runtime";
 import { ownSetting } from "../settings.ts";

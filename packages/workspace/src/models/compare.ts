@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { CONFIG_FILE } from "@fieldwork/core/documents";
+import { CONFIG_FILE } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git/repository";
 import { adviserOf } from "@fieldwork/invocables/field/adviser";
 import { modelsOf } from "@fieldwork/invocables/field/models";

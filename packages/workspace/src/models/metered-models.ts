@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { asFieldworkError, FieldworkError } from "@fieldwork/core/errors";
-import type { Request, Results } from "@fieldwork/core/protocol";
+import { asFieldworkError, FieldworkError, type Request, type Results } from "@fieldwork/core";
 import { addCost, type RunRecord } from "@fieldwork/ledger/run-record";
 import { completes } from "@fieldwork/models/complete/backend";
 import type { Completer } from "@fieldwork/models/complete/completer";
@@ -18,34 +17,33 @@ type Meter = Pick<RunRecord, "model" | "models" | "usage" | "runtime" | "watch">
 
 /** A run's models. They load when first asked, and what answered and how often goes into the run's record. */
 export class MeteredModels implements Models {
-  readonly #backend: Backend;
   readonly #open: () => Promise<Models>;
   readonly #openCompleter: (() => Promise<Completer>) | undefined;
-  readonly #onEvent: (event: ModelEvent) => void;
   /** The notices so far, without their figures, so that each cause is told once. */
   readonly #told = new Set<string>();
   readonly #spending = { usd: 0, tokens: 0 };
   readonly #limit: { usd: number; tokens: number } | undefined;
-  #record: Meter;
   #models: Promise<Models> | undefined;
   #completer: Promise<Completer> | undefined;
 
-  constructor(workspace: ModelContext, backend: Backend, record: Meter, onEvent: (event: ModelEvent) => void) {
+  constructor(
+    workspace: ModelContext,
+    private readonly backend: Backend,
+    private record: Meter,
+    private readonly onEvent: (event: ModelEvent) => void,
+  ) {
     const folder = weightsFolder(workspace);
     const shared = {
       cacheFile: workspace.repository ? join(workspace.repository.sharedDir, "model-answers.sqlite") : ":memory:",
       env: process.env,
       onEvent: this.#tell.bind(this),
     };
-    this.#backend = backend;
-    this.#onEvent = onEvent;
-    this.#record = record;
     this.#open = async () =>
       (await import("@fieldwork/models/open")).openModels({
         ...shared,
         backend: completes(backend) ? "local" : backend,
         folder,
-        warm: this.#record.watch,
+        warm: this.record.watch,
         onWork: this.#worked.bind(this),
       });
     if (!completes(backend)) return;
@@ -61,16 +59,16 @@ export class MeteredModels implements Models {
 
   /** From now on, work counts into another run's record. The loaded models and the budget carry over. */
   meterInto(record: Meter): void {
-    this.#record = record;
+    this.record = record;
   }
 
   async embed(texts: string[]): ReturnType<Models["embed"]> {
-    this.#record.usage.texts_embedded += texts.length;
+    this.record.usage.texts_embedded += texts.length;
     return this.#noted("embed", await (await this.#loaded()).embed(texts));
   }
 
   async judge(pairs: { a: string; b: string }[]): ReturnType<Models["judge"]> {
-    this.#record.usage.pairs_judged += pairs.length;
+    this.record.usage.pairs_judged += pairs.length;
     return this.#noted("judge", await (await this.#loaded()).judge(pairs));
   }
 
@@ -102,7 +100,7 @@ export class MeteredModels implements Models {
     const cause = "notice" in event ? event.notice.slice(0, 80).replace(/\d+/g, "") : undefined;
     if (cause !== undefined && (this.#told.has(cause) || this.#told.size >= MOST_NOTICES)) return;
     if (cause !== undefined) this.#told.add(cause);
-    this.#onEvent(event);
+    this.onEvent(event);
   }
 
   async close(): Promise<void> {
@@ -115,14 +113,14 @@ export class MeteredModels implements Models {
   }
 
   #worked({ ability, runtime, computed }: ModelWork): void {
-    const { usage } = this.#record;
+    const { usage } = this.record;
     const counter = ability === "embed" ? "texts_computed" : "pairs_computed";
     usage[counter] = (usage[counter] ?? 0) + computed;
-    this.#record.runtime = runtime;
+    this.record.runtime = runtime;
   }
 
   #spent({ tokens, usd }: Spending): void {
-    const { usage } = this.#record;
+    const { usage } = this.record;
     this.#spending.usd += usd ?? 0;
     this.#spending.tokens += tokens.input + tokens.output;
     this.#count({ input_tokens: tokens.input, output_tokens: tokens.output });
@@ -130,17 +128,17 @@ export class MeteredModels implements Models {
   }
 
   #count(more: Partial<Record<(typeof COUNTERS)[number], number>>): void {
-    const { usage } = this.#record;
+    const { usage } = this.record;
     for (const counter of COUNTERS) usage[counter] = (usage[counter] ?? 0) + (more[counter] ?? 0);
-    this.#noted("complete", { model: this.#backend });
+    this.#noted("complete", { model: this.backend });
   }
 
   #noted<Answer extends { model: string }>(ability: string, answer: Answer): Answer {
-    const record = this.#record;
+    const record = this.record;
     record.models[ability] = answer.model;
     const backends = new Set(Object.values(record.models).map((model) => (model === "lexical" ? model : "local")));
     const answered = backends.size > 1 ? "local+lexical" : [...backends].join();
-    record.model = completes(this.#backend) ? this.#backend : answered;
+    record.model = completes(this.backend) ? this.backend : answered;
     return answer;
   }
 }

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { Limits, Price, Unit } from "@fieldwork/models/complete/budget";
 import type { CompleterOptions } from "@fieldwork/models/complete/options";
 import { namesOf, ownSetting } from "../settings.ts";

@@ -1,6 +1,5 @@
 import type { DeclaredChunk } from "@fieldwork/client";
-import type { TermIndex } from "@fieldwork/text/similarity/term-index";
-import { centreOf, cosine, NO_TERMS } from "@fieldwork/text/similarity/term-vector";
+import { centreOf, cosine, NO_TERMS, type TermIndex } from "@fieldwork/text";
 import { lineOf } from "../../field/adviser.ts";
 import { capFor, rounded, strongest } from "../../field/findings.ts";
 import type { Pass, Reading } from "../../field/reading.ts";
@@ -34,15 +33,16 @@ const memberOf = (whole: string, id: string, why?: string): DeclaredChunk => ({
 
 /** Builds one reading's wholes, level by level. */
 class Composition {
-  readonly #reading: Reading;
   readonly #index: TermIndex<Note>;
   readonly #members = new Map<string, string[]>();
   readonly #titles = new Map<string, string>();
   readonly #bindings: Pair[];
   readonly #noteTies: Ties;
 
-  constructor(reading: Reading, { index, close }: ClosePairs) {
-    this.#reading = reading;
+  constructor(
+    private readonly reading: Reading,
+    { index, close }: ClosePairs,
+  ) {
     this.#index = index;
     for (const chunk of reading.chunks().filter((each) => isA(each, WHOLE_TYPE))) {
       this.#members.set(chunk.id, []);
@@ -60,7 +60,7 @@ class Composition {
   }
 
   async climb(): Promise<void> {
-    const notes = this.#reading.notes.filter(({ retired }) => !retired);
+    const notes = this.reading.notes.filter(({ retired }) => !retired);
     let level = notes.map((note): Part => ({ id: note.id, label: topicOf(note) || note.label, notes: [note] }));
     for (let height = 0; height < MOST_LEVELS && level.length > 1; height++) {
       const close = height > 0 ? await this.#bind(level) : [];
@@ -81,7 +81,7 @@ class Composition {
       for (const id of grown(ties, ids.toSorted(), free).slice(ids.length)) {
         free.delete(id);
         const why = `It is tied to ${tiesInto(ties, id, ids)} of the ${ids.length} members of “${this.#titles.get(whole)}”.`;
-        if (!(await offer(this.#reading, memberOf(whole, id, why)))) break;
+        if (!(await offer(this.reading, memberOf(whole, id, why)))) break;
         ids.push(id);
       }
     }
@@ -97,7 +97,7 @@ class Composition {
   }
 
   async #found(parts: Part[], tied: number, height: number): Promise<void> {
-    const { field } = this.#reading;
+    const { field } = this.reading;
     const ids = parts.map(({ id }) => id);
     const subject = commonSubject(
       parts.map(({ notes }) => notes),
@@ -119,7 +119,7 @@ class Composition {
         { scope_id: WHOLE_TYPE, type: "instance", why, score: rounded(tied / pairsIn(ids)) },
       ],
     };
-    if (!(await offer(this.#reading, whole, ...ids.map((member) => memberOf(id, member))))) return;
+    if (!(await offer(this.reading, whole, ...ids.map((member) => memberOf(id, member))))) return;
     this.#members.set(id, ids);
     this.#titles.set(id, title);
   }
@@ -158,7 +158,7 @@ class Composition {
       ];
       const why = `The wholes “${a.label}” and “${b.label}” belong together: ${reasons.join(", and ") || "they use the same words"}.`;
       const placement = { scope_id: b.id, type: "relates" as const, kind: "binding", why, score: rounded(score) };
-      if (await offer(this.#reading, { id: a.id, placements: [placement] })) this.#bindings.push([a.id, b.id]);
+      if (await offer(this.reading, { id: a.id, placements: [placement] })) this.#bindings.push([a.id, b.id]);
     }
     const usual = bonds.map(({ wording }) => wording).sort((a, b) => a - b)[(bonds.length - 1) >> 1] ?? 0;
     const close = Math.min(BOND.least, Math.max(BOND.close, ABOVE_USUAL * usual));

@@ -1,5 +1,4 @@
-import type { Word } from "@fieldwork/text/terms";
-import { wordSet } from "@fieldwork/text/words";
+import { type Word, wordSet } from "@fieldwork/text";
 import { type AlignedClaim, align, DETERMINERS, isNarrower } from "../alignment.ts";
 import { placingIn } from "../topics.ts";
 import { type Detector, differInFigures } from "./clash.ts";

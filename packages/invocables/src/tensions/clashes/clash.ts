@@ -1,5 +1,4 @@
-import type { Quantity } from "@fieldwork/text/quantities";
-import { isSame } from "@fieldwork/text/quantities";
+import { isSame, type Quantity } from "@fieldwork/text";
 import type { Alignment } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 

@@ -1,4 +1,4 @@
-import type { Word } from "@fieldwork/text/terms";
+import type { Word } from "@fieldwork/text";
 import { align, DETERMINERS } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { frameOf } from "../topics.ts";

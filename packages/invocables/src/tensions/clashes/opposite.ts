@@ -1,4 +1,4 @@
-import { termOf, type Word } from "@fieldwork/text/terms";
+import { termOf, type Word } from "@fieldwork/text";
 import { align, isNarrower } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { placingIn } from "../topics.ts";

@@ -1,4 +1,4 @@
-import type { Word } from "@fieldwork/text/terms";
+import type { Word } from "@fieldwork/text";
 
 /**
  * Well-known tools that compete for one job, a line a job. A small model cannot tell a rival from a companion: to it,

@@ -1,5 +1,4 @@
-import { isSame, isSameName, type Quantity } from "@fieldwork/text/quantities";
-import { termsOf } from "@fieldwork/text/terms";
+import { isSame, isSameName, type Quantity, termsOf } from "@fieldwork/text";
 import { align, isNarrower } from "../alignment.ts";
 import type { Claim } from "../claims.ts";
 import { type Detector, unmatched } from "./clash.ts";

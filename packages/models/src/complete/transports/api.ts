@@ -1,6 +1,6 @@
 import { text as textOf } from "node:stream/consumers";
 import { APICallError, type LanguageModelV3, type LanguageModelV3CallOptions } from "@ai-sdk/provider";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import * as z from "zod";
 import { isLoopback, send as sendOverHttp } from "../../http.ts";
 import {

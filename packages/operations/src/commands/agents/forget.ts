@@ -1,8 +1,7 @@
 import { forget } from "@fieldwork/policy/rulebook/guidelines";
 import { agentNamed } from "@fieldwork/policy/rulebook/rulebook";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
+import { argument, operation } from "../../operation.ts";
 
 export default operation({
   example: "agent forget editor 7k2m9x4a",

@@ -1,7 +1,7 @@
 import { listAgents } from "@fieldwork/policy/agents";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { bold, dim, table } from "../../render/terminal.ts";
+import { bold, dim, table } from "../../render/index.ts";
 
 export default operation({
   input: {},

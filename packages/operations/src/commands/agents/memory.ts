@@ -1,8 +1,7 @@
 import { memoryOf } from "@fieldwork/policy/messages/audit";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
-import { renderMessages } from "../../render/messages.ts";
+import { argument, operation } from "../../operation.ts";
+import { renderMessages } from "../../render/index.ts";
 import { MESSAGE_FILTER } from "../options.ts";
 
 export default operation({

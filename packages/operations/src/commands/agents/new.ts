@@ -1,11 +1,9 @@
-import { shellWord } from "@fieldwork/core/shell";
+import { shellWord } from "@fieldwork/core";
 import { newAgent } from "@fieldwork/policy/agents";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { installed } from "../../installation.ts";
-import { operation } from "../../operation.ts";
-import { argument, list, option } from "../../parameters.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { lines } from "../../render/terminal.ts";
+import { argument, list, operation, option } from "../../operation.ts";
+import { lines, renderSaved } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({

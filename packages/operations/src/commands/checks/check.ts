@@ -1,12 +1,8 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { check, checkChange } from "@fieldwork/workspace/check/check";
 import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
-import { Outcome, operation } from "../../operation.ts";
-import { flag, option } from "../../parameters.ts";
-import { renderProblem } from "../../render/problems.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { lines } from "../../render/terminal.ts";
-import { renderInspection } from "../../render/trips.ts";
+import { flag, Outcome, operation, option } from "../../operation.ts";
+import { lines, renderInspection, renderProblem, renderSaved } from "../../render/index.ts";
 import { at, commit } from "../options.ts";
 
 export default operation({

@@ -1,8 +1,7 @@
 import { type Installed, installHooks } from "@fieldwork/workspace/hooks/install";
-import { operation } from "../../operation.ts";
-import { flag } from "../../parameters.ts";
+import { flag, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { cyan, lines, paragraphs, table } from "../../render/terminal.ts";
+import { cyan, lines, paragraphs, table } from "../../render/index.ts";
 
 export default operation({
   input: {

@@ -1,16 +1,19 @@
 import { text as readText } from "node:stream/consumers";
-import { FieldworkError } from "@fieldwork/core/errors";
-import { plural } from "@fieldwork/core/plural";
+import { FieldworkError, plural } from "@fieldwork/core";
 import { isOwnMerge, type LeftBehind } from "@fieldwork/workspace/hooks/left-behind";
 import { checkCommit, checkPush } from "@fieldwork/workspace/hooks/run";
 import { HOOKS } from "@fieldwork/workspace/hooks/script";
-import { Outcome, operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
+import { argument, Outcome, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderFinding } from "../../render/drift.ts";
-import { renderProblem } from "../../render/problems.ts";
-import { bold, lines, paragraphs, yellow } from "../../render/terminal.ts";
-import { renderInspection } from "../../render/trips.ts";
+import {
+  bold,
+  lines,
+  paragraphs,
+  renderDriftFinding,
+  renderInspection,
+  renderProblem,
+  yellow,
+} from "../../render/index.ts";
 
 const STOPPED = new Map([
   ["pre-commit", "commit. Mend the files, stage them and commit again"],
@@ -70,7 +73,7 @@ function renderLeftBehind({ findings, failure, blocks }: LeftBehind, hook: strin
         hasFix &&
           "To add the fixes to this commit, run:\n  fieldwork drift --range HEAD~..HEAD --apply && git commit --amend --no-edit",
       );
-  return paragraphs(...findings.map(renderFinding), ending);
+  return paragraphs(...findings.map(renderDriftFinding), ending);
 }
 
 /** The pre-commit framework reads git's lines itself, and passes one ref on in the environment. */

@@ -1,7 +1,6 @@
 import { uninstallHooks } from "@fieldwork/workspace/hooks/install";
 import { operation } from "../../operation.ts";
-import { renderHooksLeft } from "../../render/hooks.ts";
-import { lines } from "../../render/terminal.ts";
+import { lines, renderHooksLeft } from "../../render/index.ts";
 
 export default operation({
   input: {},

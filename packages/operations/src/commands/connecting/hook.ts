@@ -1,7 +1,6 @@
 import { answerHook, type HookAnswer } from "@fieldwork/agents/hooks/answer";
 import type { AgentName } from "@fieldwork/agents/setup/agent-files";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
-import { LIMITS } from "@fieldwork/core/limits";
+import { FieldworkError, LIMITS, messageOf } from "@fieldwork/core";
 import { readInput } from "@fieldwork/workspace/input";
 import { operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";

@@ -5,10 +5,9 @@ import type { RunEvent } from "@fieldwork/runtime/live-run";
 import { noticeOf } from "@fieldwork/runtime/run";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { installed } from "../../installation.ts";
-import { Outcome, operation } from "../../operation.ts";
-import { list, option } from "../../parameters.ts";
+import { list, Outcome, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { tripHeadline } from "../../render/trips.ts";
+import { tripHeadline } from "../../render/index.ts";
 import { workspace } from "./options.ts";
 
 export default operation({

@@ -1,7 +1,6 @@
 import { prime } from "@fieldwork/agents/briefing/prime";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, count, list, option } from "../../parameters.ts";
+import { argument, count, list, operation, option } from "../../operation.ts";
 
 export default operation({
   example: "prime rotate the keys --file src/auth.ts",

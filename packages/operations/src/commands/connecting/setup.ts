@@ -1,10 +1,9 @@
 import { AGENTS } from "@fieldwork/agents/setup/agent-files";
 import { setup } from "@fieldwork/agents/setup/setup";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { Outcome, operation } from "../../operation.ts";
-import { flag } from "../../parameters.ts";
+import { flag, Outcome, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { dim, green, lines, table, wrapped, yellow } from "../../render/terminal.ts";
+import { dim, green, lines, table, wrapped, yellow } from "../../render/index.ts";
 import { agent } from "./options.ts";
 
 const IRREGULAR_SHOWN = 5;

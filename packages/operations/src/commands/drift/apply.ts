@@ -1,10 +1,9 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
 import { applyDrift } from "../../drift-apply.ts";
 import { Outcome } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderFinding, renderSummary } from "../../render/drift.ts";
-import { lines, paragraphs, yellow } from "../../render/terminal.ts";
+import { lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "../../render/index.ts";
 import { readingHistory } from "./history-progress.ts";
 
 export async function fixInPlace(person: Person, typed: string[], { staged, range }: DriftOptions): Promise<Outcome> {
@@ -26,5 +25,7 @@ export async function fixInPlace(person: Person, typed: string[], { staged, rang
       }),
       unfixed > 0 && yellow(`That leaves ${plural(unfixed, "finding")} without a fix, to mend by hand.`),
     );
-  return new Outcome(report, () => paragraphs(...report.findings.map(renderFinding), renderSummary(report), ending()));
+  return new Outcome(report, () =>
+    paragraphs(...report.findings.map(renderDriftFinding), renderSummary(report), ending()),
+  );
 }

@@ -1,8 +1,7 @@
 import { findDriftFrom } from "@fieldwork/workspace/drift/drift";
-import { Outcome, operation } from "../../operation.ts";
-import { argument, choice, flag, option } from "../../parameters.ts";
+import { argument, choice, flag, Outcome, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderDrift } from "../../render/drift.ts";
+import { renderDrift } from "../../render/index.ts";
 import { readingHistory } from "./history-progress.ts";
 
 export default operation({

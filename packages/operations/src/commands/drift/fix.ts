@@ -1,10 +1,9 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
 import { findFixable, fixDrift } from "../../fix-drift.ts";
 import { Outcome } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderFinding, renderSummary } from "../../render/drift.ts";
-import { lines, paragraphs, yellow } from "../../render/terminal.ts";
+import { lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "../../render/index.ts";
 import { runOutcome, withProgress } from "../running.ts";
 import { readingHistory } from "./history-progress.ts";
 
@@ -15,9 +14,9 @@ export async function fixOnBranch(person: Person, typed: string[], { staged, ran
   const { findings, uncommitted } = report;
   const found = (): string =>
     paragraphs(
-      ...findings.map(renderFinding),
+      ...findings.map(renderDriftFinding),
       uncommitted.length > 0 && yellow("These rest on uncommitted work, and so go on no branch:"),
-      ...uncommitted.map(renderFinding),
+      ...uncommitted.map(renderDriftFinding),
       lines(
         renderSummary({ ...report, findings: [...findings, ...uncommitted] }),
         uncommitted.some(({ fix }) => fix) &&

@@ -1,9 +1,8 @@
 import { add } from "@fieldwork/workspace/edits/add";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, list, option } from "../../parameters.ts";
+import { argument, list, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderSaved } from "../../render/saved.ts";
+import { renderSaved } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { commit } from "../options.ts";
 

@@ -1,8 +1,7 @@
-import { diff } from "@fieldwork/workspace/diff/diff";
+import { diff, type StateDiff } from "@fieldwork/workspace/diff/diff";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, flag, list } from "../../parameters.ts";
-import { renderDiff, renderStat, statOf } from "../../render/diff.ts";
+import { argument, flag, list, operation } from "../../operation.ts";
+import { renderDiff, renderStat, statOf } from "../../render/index.ts";
 
 export default operation({
   example: "diff main last --scope adr",
@@ -12,7 +11,7 @@ export default operation({
     stat: flag("--stat", "count the changes"),
     scope: list("--scope <ref>", "only what lies in this scope"),
   },
-  async run({ a, b, scope = [] }, { cwd }) {
+  async run({ a, b, scope = [] }, { cwd }): Promise<StateDiff & { stat: ReturnType<typeof statOf> }> {
     const result = await inWorkspace(cwd, (workspace) => diff(workspace, a, b, scope));
     return { ...result, stat: statOf(result) };
   },

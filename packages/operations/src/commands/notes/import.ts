@@ -1,14 +1,10 @@
-import { plural } from "@fieldwork/core/plural";
-import { shellWord } from "@fieldwork/core/shell";
+import { plural, shellWord } from "@fieldwork/core";
 import { importNotes } from "@fieldwork/workspace/edits/import";
 import type { Skipped } from "@fieldwork/workspace/edits/import-sources";
 import { isOtherProse } from "@fieldwork/workspace/edits/left-out";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, flag, option, required } from "../../parameters.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { listed } from "../../render/skipped.ts";
-import { lines } from "../../render/terminal.ts";
+import { argument, flag, operation, option, required } from "../../operation.ts";
+import { lines, listed, renderSaved } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({

@@ -1,8 +1,6 @@
 import { init } from "../../init.ts";
-import { operation } from "../../operation.ts";
-import { flag } from "../../parameters.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { lines } from "../../render/terminal.ts";
+import { flag, operation } from "../../operation.ts";
+import { lines, renderSaved } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({

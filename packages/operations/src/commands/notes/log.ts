@@ -1,10 +1,8 @@
-import { oneLine } from "@fieldwork/core/one-line";
+import { oneLine } from "@fieldwork/core";
 import { type Log, type LogEntry, log } from "@fieldwork/review/log/log";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, count, withDefault } from "../../parameters.ts";
-import { relation } from "../../render/chunks.ts";
-import { bold, cyan, dim, lines, paragraphs, wrapped, yellow } from "../../render/terminal.ts";
+import { argument, count, operation, withDefault } from "../../operation.ts";
+import { bold, cyan, dim, lines, paragraphs, relation, wrapped, yellow } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({

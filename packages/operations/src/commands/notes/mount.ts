@@ -1,12 +1,8 @@
-import { firstOf, plural } from "@fieldwork/core/plural";
-import { shellWord } from "@fieldwork/core/shell";
+import { firstOf, plural, shellWord } from "@fieldwork/core";
 import { mount } from "@fieldwork/workspace/edits/mount";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, option, required } from "../../parameters.ts";
-import { renderProblem } from "../../render/problems.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { lines } from "../../render/terminal.ts";
+import { argument, operation, option, required } from "../../operation.ts";
+import { lines, renderProblem, renderSaved } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({

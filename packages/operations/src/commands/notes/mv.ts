@@ -1,10 +1,7 @@
 import { move } from "@fieldwork/workspace/edits/move";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { listed } from "../../render/skipped.ts";
-import { lines } from "../../render/terminal.ts";
+import { argument, operation } from "../../operation.ts";
+import { lines, listed, renderSaved } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({

@@ -1,8 +1,7 @@
 import { place } from "@fieldwork/workspace/edits/place";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, choice, count, flag, option } from "../../parameters.ts";
-import { renderSaved } from "../../render/saved.ts";
+import { argument, choice, count, flag, operation, option } from "../../operation.ts";
+import { renderSaved } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({

@@ -1,10 +1,8 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { remove } from "@fieldwork/workspace/edits/remove";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, flag } from "../../parameters.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { lines } from "../../render/terminal.ts";
+import { argument, flag, operation } from "../../operation.ts";
+import { lines, renderSaved } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({

@@ -1,12 +1,9 @@
-import type { ScopeResult } from "@fieldwork/core/chunk";
-import { plural } from "@fieldwork/core/plural";
+import { plural, type ScopeResult } from "@fieldwork/core";
 import { scope } from "@fieldwork/workspace/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, count, flag, list } from "../../parameters.ts";
+import { argument, count, flag, list, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderChunks } from "../../render/chunks.ts";
-import { bold, cyan, dim, lines, paragraphs, table } from "../../render/terminal.ts";
+import { bold, cyan, dim, lines, paragraphs, renderChunks, table } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 const PAGE = 50;

@@ -1,8 +1,7 @@
 import { search } from "@fieldwork/workspace/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, count, withDefault } from "../../parameters.ts";
-import { renderChunks } from "../../render/chunks.ts";
+import { argument, count, operation, withDefault } from "../../operation.ts";
+import { renderChunks } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({

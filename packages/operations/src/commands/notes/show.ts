@@ -1,13 +1,8 @@
-import type { Placement } from "@fieldwork/core/chunk";
-import { plural } from "@fieldwork/core/plural";
-import { shellWord } from "@fieldwork/core/shell";
+import { type Placement, plural, shellWord } from "@fieldwork/core";
 import { type ShownChunk, show } from "@fieldwork/workspace/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
-import { relation } from "../../render/chunks.ts";
-import { renderIntersections } from "../../render/intersections.ts";
-import { bold, cyan, dim, lines, paragraphs, wrapped } from "../../render/terminal.ts";
+import { argument, operation } from "../../operation.ts";
+import { bold, cyan, dim, lines, paragraphs, relation, renderIntersections, wrapped } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({

@@ -1,8 +1,7 @@
 import { tensions } from "@fieldwork/workspace/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { renderEvidence } from "../../render/chunks.ts";
-import { lines, wrapped } from "../../render/terminal.ts";
+import { lines, renderEvidence, wrapped } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({

@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import { createPattern } from "@fieldwork/patterns/create";
 import { readInput } from "@fieldwork/workspace/input";
-import { Outcome, operation } from "../../operation.ts";
-import { argument, flag, type InputOf, list, option } from "../../parameters.ts";
+import { argument, flag, type InputOf, list, Outcome, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderCreation } from "../../render/patterns.ts";
+import { renderCreation } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { AGENT } from "../options.ts";
 import { withProgress } from "../running.ts";

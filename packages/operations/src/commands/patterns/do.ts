@@ -1,10 +1,8 @@
-import { shellWord } from "@fieldwork/core/shell";
+import { shellWord } from "@fieldwork/core";
 import { type Choice, carryOut, choosePattern, clarified } from "@fieldwork/patterns/do";
-import { Outcome, operation } from "../../operation.ts";
-import { argument, choice, count, type InputOf, list, option } from "../../parameters.ts";
+import { argument, choice, count, type InputOf, list, Outcome, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { dueNotice, renderMatch } from "../../render/patterns.ts";
-import { bold, dim, lines, paragraphs, table, wrapped } from "../../render/terminal.ts";
+import { bold, dim, dueNotice, lines, paragraphs, renderMatch, table, wrapped } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { GRANTS } from "../options.ts";
 import { indexingNotices } from "../progress.ts";

@@ -1,7 +1,7 @@
 import { findDuplicates } from "@fieldwork/patterns/duplicates";
 import { operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { lines, table } from "../../render/terminal.ts";
+import { lines, table } from "../../render/index.ts";
 import { indexingNotices } from "../progress.ts";
 import { withProgress } from "../running.ts";
 

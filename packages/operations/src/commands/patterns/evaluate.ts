@@ -1,9 +1,7 @@
 import { evaluate } from "@fieldwork/patterns/graduate";
-import { operation } from "../../operation.ts";
-import { flag } from "../../parameters.ts";
+import { flag, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { dueNotice, renderProposal } from "../../render/patterns.ts";
-import { paragraphs, yellow } from "../../render/terminal.ts";
+import { dueNotice, paragraphs, renderProposal, yellow } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 
 export default operation({

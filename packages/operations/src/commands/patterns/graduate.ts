@@ -1,9 +1,7 @@
 import { graduate } from "@fieldwork/patterns/graduate";
-import { operation } from "../../operation.ts";
-import { argument, option } from "../../parameters.ts";
+import { argument, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderProposal } from "../../render/patterns.ts";
-import { hasErrors } from "../../render/policy.ts";
+import { hasErrors, renderProposal } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 
 export default operation({

@@ -1,13 +1,9 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { plural } from "@fieldwork/core/plural";
+import { FieldworkError, plural } from "@fieldwork/core";
 import { importPatterns, NO_PATTERN } from "@fieldwork/patterns/import";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { installedFile } from "../../installation.ts";
-import { operation } from "../../operation.ts";
-import { argument, flag, option } from "../../parameters.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { listed } from "../../render/skipped.ts";
-import { lines, wrapped, yellow } from "../../render/terminal.ts";
+import { argument, flag, operation, option } from "../../operation.ts";
+import { lines, listed, renderSaved, wrapped, yellow } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 const NAMED = 20;

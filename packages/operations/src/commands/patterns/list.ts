@@ -1,10 +1,8 @@
 import { recordInWords } from "@fieldwork/governance/patterns/record";
 import { type ListedPattern, listPatterns } from "@fieldwork/patterns/listing";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { option } from "../../parameters.ts";
-import { dueNotice, STARTING, shortened } from "../../render/patterns.ts";
-import { bold, dim, lines, paragraphs, yellow } from "../../render/terminal.ts";
+import { operation, option } from "../../operation.ts";
+import { bold, dim, dueNotice, lines, paragraphs, STARTING, shortened, yellow } from "../../render/index.ts";
 
 function renderListed({ name, description, status, agents, record }: ListedPattern): string {
   const marks = [

@@ -1,11 +1,8 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { shellWord } from "@fieldwork/core/shell";
+import { FieldworkError, shellWord } from "@fieldwork/core";
 import { Matching } from "@fieldwork/patterns/match";
-import { Outcome, operation } from "../../operation.ts";
-import { argument, count, flag, list, option } from "../../parameters.ts";
+import { argument, count, flag, list, Outcome, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderMatch } from "../../render/patterns.ts";
-import { paragraphs } from "../../render/terminal.ts";
+import { paragraphs, renderMatch } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { indexingNotices, withModel } from "../progress.ts";
 

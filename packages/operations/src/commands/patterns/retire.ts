@@ -1,8 +1,7 @@
 import { retire } from "@fieldwork/patterns/graduate";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
+import { argument, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderProposal } from "../../render/patterns.ts";
+import { renderProposal } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 
 export default operation({

@@ -1,9 +1,8 @@
 import { recordInWords } from "@fieldwork/governance/patterns/record";
 import { appraise } from "@fieldwork/patterns/appraise";
-import { operation } from "../../operation.ts";
-import { argument, choice, option, required } from "../../parameters.ts";
+import { argument, choice, operation, option, required } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { lines, wrapped, yellow } from "../../render/terminal.ts";
+import { lines, wrapped, yellow } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 
 export default operation({

@@ -1,11 +1,21 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { recordInWords } from "@fieldwork/governance/patterns/record";
 import { type ShownPattern, showPattern } from "@fieldwork/patterns/listing";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
-import { dueNotice, shortened } from "../../render/patterns.ts";
-import { bold, dim, green, lines, paragraphs, red, table, wrapped, yellow } from "../../render/terminal.ts";
+import { argument, operation } from "../../operation.ts";
+import {
+  bold,
+  dim,
+  dueNotice,
+  green,
+  lines,
+  paragraphs,
+  red,
+  shortened,
+  table,
+  wrapped,
+  yellow,
+} from "../../render/index.ts";
 
 const LATEST = 10;
 

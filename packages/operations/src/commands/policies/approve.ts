@@ -1,13 +1,10 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { shellWord } from "@fieldwork/core/shell";
+import { FieldworkError, shellWord } from "@fieldwork/core";
 import { type ApproveOptions, approve } from "@fieldwork/policy/proposals/approve";
 import { accept } from "@fieldwork/review/accept";
 import { inAnyCheckout, inCheckout } from "@fieldwork/workspace/workspace";
-import { Outcome, operation } from "../../operation.ts";
-import { argument, flag, option } from "../../parameters.ts";
+import { argument, flag, Outcome, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderChange, renderFindings } from "../../render/policy.ts";
-import { dim, lines, paragraphs, yellow } from "../../render/terminal.ts";
+import { dim, lines, paragraphs, renderChange, renderFindings, yellow } from "../../render/index.ts";
 import { withModel } from "../progress.ts";
 
 export default operation({

@@ -1,5 +1,5 @@
 import type { PolicyDraft } from "@fieldwork/policy/proposals/draft";
-import { type InputOf, list, option } from "../../parameters.ts";
+import { type InputOf, list, option } from "../../operation.ts";
 import { textOrInput } from "../input.ts";
 
 export const DRAFT = {

@@ -1,7 +1,7 @@
 import { addStarter } from "@fieldwork/policy/agents";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { lines } from "../../render/terminal.ts";
+import { lines } from "../../render/index.ts";
 
 export default operation({
   input: {},

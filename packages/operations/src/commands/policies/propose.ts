@@ -2,11 +2,9 @@ import { basename } from "node:path";
 import { draftFile } from "@fieldwork/policy/proposals/examine";
 import { proposePolicy } from "@fieldwork/policy/proposals/propose";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
+import { argument, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { hasErrors, renderFindings } from "../../render/policy.ts";
-import { dim, lines, paragraphs } from "../../render/terminal.ts";
+import { dim, hasErrors, lines, paragraphs, renderFindings } from "../../render/index.ts";
 import { withModel } from "../progress.ts";
 import { DRAFT, draftOf } from "./drafts.ts";
 

@@ -1,9 +1,8 @@
 import { checkPolicy, reviewPolicies } from "@fieldwork/policy/proposals/examine";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
+import { argument, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { hasErrors, renderPolicyReview } from "../../render/policy.ts";
+import { hasErrors, renderPolicyReview } from "../../render/index.ts";
 import { at } from "../options.ts";
 import { withModel } from "../progress.ts";
 

@@ -1,10 +1,9 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { policiesInForce } from "@fieldwork/policy/show";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { installed } from "../../installation.ts";
-import { operation } from "../../operation.ts";
-import { argument, flag, list } from "../../parameters.ts";
-import { renderInForce } from "../../render/policy.ts";
+import { argument, flag, list, operation } from "../../operation.ts";
+import { renderInForce } from "../../render/index.ts";
 import { guidelines } from "../options.ts";
 
 export default operation({

@@ -1,13 +1,10 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { plural } from "@fieldwork/core/plural";
+import { FieldworkError, plural } from "@fieldwork/core";
 import { accept } from "@fieldwork/review/accept";
 import { review } from "@fieldwork/review/review";
 import { inAnyCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, flag, list } from "../../parameters.ts";
+import { argument, flag, list, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { outdatedLine, renderDropped, renderFinding } from "../../render/review.ts";
-import { dim, lines, yellow } from "../../render/terminal.ts";
+import { dim, lines, outdatedLine, renderDropped, renderFinding, yellow } from "../../render/index.ts";
 import { SIDES, settling } from "./sides.ts";
 
 const NAMED = 20;

@@ -1,9 +1,8 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { type Comparer, comparingIn } from "@fieldwork/workspace/models/compare";
-import { Outcome, operation } from "../../operation.ts";
-import { argument, flag } from "../../parameters.ts";
+import { argument, flag, Outcome, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { bold, dim, lines, red, wrapped } from "../../render/terminal.ts";
+import { bold, dim, lines, red, wrapped } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { withModel } from "../progress.ts";
 

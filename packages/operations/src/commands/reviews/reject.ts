@@ -1,7 +1,6 @@
 import { reject } from "@fieldwork/review/reject";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, option } from "../../parameters.ts";
+import { argument, operation, option } from "../../operation.ts";
 
 export default operation({
   example: 'reject last --why "Both are drafts"',

@@ -1,9 +1,8 @@
 import { revert } from "@fieldwork/review/revert";
 import { inAnyCheckout } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
+import { argument, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { dim, lines, yellow } from "../../render/terminal.ts";
+import { dim, lines, yellow } from "../../render/index.ts";
 import { SIDES, settling } from "./sides.ts";
 
 export default operation({

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { FieldworkError, messageOf } from "@fieldwork/core/errors";
+import { FieldworkError, messageOf } from "@fieldwork/core";
 import type { Review } from "@fieldwork/review/review";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { reviewSheet } from "../../canvas/review-sheet.ts";

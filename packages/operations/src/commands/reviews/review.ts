@@ -1,10 +1,8 @@
 import { review } from "@fieldwork/review/review";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, choice, flag, option, withDefault } from "../../parameters.ts";
+import { argument, choice, flag, operation, option, withDefault } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderMarkdown } from "../../render/markdown.ts";
-import { renderReview } from "../../render/review.ts";
+import { renderMarkdown, renderReview } from "../../render/index.ts";
 import { withModel } from "../progress.ts";
 
 export default operation({

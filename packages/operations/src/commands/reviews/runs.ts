@@ -1,8 +1,8 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { runs } from "@fieldwork/review/runs";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { cyan, dim, lines, red, table } from "../../render/terminal.ts";
+import { cyan, dim, lines, red, table } from "../../render/index.ts";
 
 /** A `think` has up to 200 dispatches of one name. */
 function counted(names: string[]): string {

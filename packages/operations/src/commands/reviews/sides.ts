@@ -1,8 +1,8 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import type { OpenConflict } from "@fieldwork/review/changes/conflicts";
-import { type InputOf, list } from "../../parameters.ts";
+import { type InputOf, list } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderConflict } from "../../render/problems.ts";
+import { renderConflict } from "../../render/index.ts";
 
 export const SIDES = {
   mine: list("--mine <file>", "in a conflict over this file, this branch wins; . means every file"),

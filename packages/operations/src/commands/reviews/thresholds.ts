@@ -1,7 +1,7 @@
 import { thresholds } from "@fieldwork/review/thresholds";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { table } from "../../render/terminal.ts";
+import { table } from "../../render/index.ts";
 
 export default operation({
   input: {},

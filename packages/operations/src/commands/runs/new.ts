@@ -1,9 +1,7 @@
 import { scaffold } from "@fieldwork/workspace/edits/scaffold";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, choice, withDefault } from "../../parameters.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { lines } from "../../render/terminal.ts";
+import { argument, choice, operation, withDefault } from "../../operation.ts";
+import { lines, renderSaved } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({

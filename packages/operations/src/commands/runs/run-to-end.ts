@@ -1,8 +1,7 @@
 import type { QueueOptions } from "@fieldwork/queue/enqueue";
 import type { RunOptions } from "@fieldwork/runtime/run";
 import { workspacePath } from "@fieldwork/workspace/workspace";
-import type { Outcome } from "../../operation.ts";
-import { count, type InputOf, list, option } from "../../parameters.ts";
+import { count, type InputOf, list, type Outcome, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
 import { AGENT, GRANTS } from "../options.ts";
 import { runnerFor } from "../queueing.ts";

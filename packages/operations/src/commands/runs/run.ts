@@ -1,5 +1,4 @@
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
+import { argument, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
 import { parts, QUEUE } from "../queueing.ts";
 import { RUN, runToEnd } from "./run-to-end.ts";

@@ -1,10 +1,9 @@
 import { once } from "node:events";
 import { Canvas } from "../../canvas/canvas.ts";
 import { RunSpawner } from "../../canvas/run-spawner.ts";
-import { operation } from "../../operation.ts";
-import { count } from "../../parameters.ts";
+import { count, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { bold, dim, lines } from "../../render/terminal.ts";
+import { bold, dim, lines } from "../../render/index.ts";
 
 export default operation({
   input: { port: count("--port <n>", "the port on 127.0.0.1; 0 takes any that is free (default: 4747 if it is free)") },

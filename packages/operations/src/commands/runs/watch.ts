@@ -1,20 +1,28 @@
-import { DRIFT } from "@fieldwork/core/markers";
-import { firstOf, plural } from "@fieldwork/core/plural";
+import { DRIFT, firstOf, plural } from "@fieldwork/core";
 import { type PatternWatchEvent, watchWithPatterns } from "@fieldwork/patterns/watching";
 import type { RunEvent } from "@fieldwork/runtime/live-run";
 import type { WatchOptions } from "@fieldwork/watch/watch";
 import { installed } from "../../installation.ts";
-import { operation } from "../../operation.ts";
-import { argument, list } from "../../parameters.ts";
+import { argument, list, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderEvidence } from "../../render/chunks.ts";
-import { renderClosed } from "../../render/closed.ts";
-import { renderProposal } from "../../render/patterns.ts";
-import { renderFindings } from "../../render/policy.ts";
-import { renderProblem } from "../../render/problems.ts";
-import { renderLog, renderRun } from "../../render/run.ts";
-import { bold, dim, green, lines, red, wrapped, yellow } from "../../render/terminal.ts";
-import { renderDecision, renderTrip } from "../../render/trips.ts";
+import {
+  bold,
+  dim,
+  green,
+  lines,
+  red,
+  renderClosed,
+  renderDecision,
+  renderEvidence,
+  renderFindings,
+  renderLog,
+  renderProblem,
+  renderProposal,
+  renderRun,
+  renderTrip,
+  wrapped,
+  yellow,
+} from "../../render/index.ts";
 import { GRANTS } from "../options.ts";
 import { Progress } from "../progress.ts";
 

@@ -1,14 +1,11 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { runWorker, type WorkerEvent } from "@fieldwork/queue/worker";
 import type { RunEvent } from "@fieldwork/runtime/live-run";
 import { noticeOf } from "@fieldwork/runtime/run";
 import { installed } from "../../installation.ts";
-import { operation } from "../../operation.ts";
-import { count, flag, list, option } from "../../parameters.ts";
+import { count, flag, list, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderLog } from "../../render/run.ts";
-import { bold, dim, lines, yellow } from "../../render/terminal.ts";
-import { tripHeadline } from "../../render/trips.ts";
+import { bold, dim, lines, renderLog, tripHeadline, yellow } from "../../render/index.ts";
 import { remote } from "../queueing.ts";
 import { timeoutOf } from "../running.ts";
 

@@ -1,8 +1,7 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { doctor } from "../../doctor/doctor.ts";
-import { operation } from "../../operation.ts";
-import { flag } from "../../parameters.ts";
-import { dim, green, lines, paragraphs, red, table, yellow } from "../../render/terminal.ts";
+import { flag, operation } from "../../operation.ts";
+import { dim, green, lines, paragraphs, red, table, yellow } from "../../render/index.ts";
 
 const PAINT = { ok: green, note: yellow, problem: red };
 

@@ -1,12 +1,9 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { plural } from "@fieldwork/core/plural";
+import { FieldworkError, plural } from "@fieldwork/core";
 import { openRequest, planRequest, type RequestPlan } from "@fieldwork/sharing/pr";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { Outcome, operation } from "../../operation.ts";
-import { argument, flag, option } from "../../parameters.ts";
+import { argument, flag, Outcome, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderMarkdown, titleOf } from "../../render/markdown.ts";
-import { bold, lines, paragraphs, yellow } from "../../render/terminal.ts";
+import { bold, lines, paragraphs, renderMarkdown, titleOf, yellow } from "../../render/index.ts";
 
 const SHOWN = 10;
 

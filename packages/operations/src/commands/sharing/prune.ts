@@ -1,10 +1,9 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { ARCHIVE } from "@fieldwork/ledger/find-runs";
 import { prune } from "@fieldwork/sharing/prune";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { flag } from "../../parameters.ts";
-import { cyan, lines, table, yellow } from "../../render/terminal.ts";
+import { flag, operation } from "../../operation.ts";
+import { cyan, lines, table, yellow } from "../../render/index.ts";
 
 export default operation({
   example: "prune --dry-run",

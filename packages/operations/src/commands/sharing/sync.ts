@@ -1,9 +1,8 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { sync } from "@fieldwork/sharing/sync";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, flag, list } from "../../parameters.ts";
-import { dim, lines, yellow } from "../../render/terminal.ts";
+import { argument, flag, list, operation } from "../../operation.ts";
+import { dim, lines, yellow } from "../../render/index.ts";
 
 export default operation({
   example: "sync origin",

@@ -1,10 +1,7 @@
-import { FieldworkError } from "@fieldwork/core/errors";
-import { plural } from "@fieldwork/core/plural";
-import { Outcome, operation } from "../../operation.ts";
-import { flag } from "../../parameters.ts";
+import { FieldworkError, plural } from "@fieldwork/core";
+import { flag, Outcome, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderHooksLeft } from "../../render/hooks.ts";
-import { lines, table, yellow } from "../../render/terminal.ts";
+import { lines, renderHooksLeft, table, yellow } from "../../render/index.ts";
 import { findTraces, requireNothingUnmerged, type Traces, uninstall } from "../../uninstall/uninstall.ts";
 
 function rowsOf({ hooks, agent_files, refs, settings, folders }: Traces): string {

@@ -1,7 +1,6 @@
 import { interject } from "@fieldwork/thinking/inbox";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, option } from "../../parameters.ts";
+import { argument, operation, option } from "../../operation.ts";
 
 export default operation({
   example: 'interject "Nobody has asked the couriers." --type void',

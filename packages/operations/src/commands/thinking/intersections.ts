@@ -1,9 +1,7 @@
 import { intersections } from "@fieldwork/workspace/intersections";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
-import { NO_STAMP, renderIntersections } from "../../render/intersections.ts";
-import { cyan, dim, paragraphs, red, table } from "../../render/terminal.ts";
+import { argument, operation } from "../../operation.ts";
+import { cyan, dim, NO_STAMP, paragraphs, red, renderIntersections, table } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({

@@ -1,13 +1,10 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { think } from "@fieldwork/thinking/think";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { installed } from "../../installation.ts";
-import { operation } from "../../operation.ts";
-import { argument, count, list, option, withDefault } from "../../parameters.ts";
+import { argument, count, list, operation, option, withDefault } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderRun } from "../../render/run.ts";
-import { dim, lines } from "../../render/terminal.ts";
-import { renderQuestion, renderThought } from "../../render/thoughts.ts";
+import { dim, lines, renderQuestion, renderRun, renderThought } from "../../render/index.ts";
 
 export default operation({
   example: 'think "Why do our Friday releases fail?" --field handbook --model claude:haiku',

@@ -1,9 +1,7 @@
 import { type ThoughtType, thoughtTypes, writeTypes } from "@fieldwork/thinking/types";
 import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { flag } from "../../parameters.ts";
-import { renderSaved } from "../../render/saved.ts";
-import { cyan, dim, lines, paragraphs, wrapped } from "../../render/terminal.ts";
+import { flag, operation } from "../../operation.ts";
+import { cyan, dim, lines, paragraphs, renderSaved, wrapped } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({

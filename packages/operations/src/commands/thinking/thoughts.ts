@@ -1,9 +1,7 @@
 import { thoughts } from "@fieldwork/thinking/thoughts";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, option } from "../../parameters.ts";
-import { lines, paragraphs } from "../../render/terminal.ts";
-import { renderQuestion, renderThought } from "../../render/thoughts.ts";
+import { argument, operation, option } from "../../operation.ts";
+import { lines, paragraphs, renderQuestion, renderThought } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({

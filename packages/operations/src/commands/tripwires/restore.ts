@@ -1,7 +1,6 @@
 import { restore } from "@fieldwork/safety/live/restore";
-import { operation } from "../../operation.ts";
-import { argument, flag } from "../../parameters.ts";
-import { lines, paragraphs, yellow } from "../../render/terminal.ts";
+import { argument, flag, operation } from "../../operation.ts";
+import { lines, paragraphs, yellow } from "../../render/index.ts";
 
 export default operation({
   example: "restore last --dry-run",

@@ -1,9 +1,8 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { answer, answerBy } from "@fieldwork/safety/resolution/investigation";
-import { operation } from "../../operation.ts";
-import { argument, option } from "../../parameters.ts";
+import { argument, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderActed } from "../../render/trips.ts";
+import { renderActed } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 
 export default operation({

@@ -1,8 +1,7 @@
 import { cancel } from "@fieldwork/safety/resolution/investigation";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
-import { renderActed } from "../../render/trips.ts";
+import { argument, operation } from "../../operation.ts";
+import { renderActed } from "../../render/index.ts";
 
 export default operation({
   example: "trips cancel last",

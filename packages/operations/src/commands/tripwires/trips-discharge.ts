@@ -1,9 +1,8 @@
-import { FieldworkError } from "@fieldwork/core/errors";
+import { FieldworkError } from "@fieldwork/core";
 import { discharge } from "@fieldwork/safety/resolution/discharge";
-import { operation } from "../../operation.ts";
-import { argument, flag, option } from "../../parameters.ts";
+import { argument, flag, operation, option } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { renderActed } from "../../render/trips.ts";
+import { renderActed } from "../../render/index.ts";
 import { givenCommand, withProgress } from "../running.ts";
 
 export default operation({

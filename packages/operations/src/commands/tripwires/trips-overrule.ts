@@ -1,8 +1,7 @@
 import { overrule } from "@fieldwork/safety/resolution/record-step";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, option } from "../../parameters.ts";
-import { renderActed } from "../../render/trips.ts";
+import { argument, operation, option } from "../../operation.ts";
+import { renderActed } from "../../render/index.ts";
 
 export default operation({
   example: 'trips overrule last --reason "It polls on purpose"',

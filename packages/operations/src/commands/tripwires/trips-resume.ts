@@ -1,6 +1,5 @@
 import { resume } from "@fieldwork/safety/resolution/investigation";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
+import { argument, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
 import { runOutcome, withProgress } from "../running.ts";
 

@@ -1,9 +1,7 @@
 import { tripInFull } from "@fieldwork/safety/trips/list";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
-import { bold, dim, lines, paragraphs, wrapped } from "../../render/terminal.ts";
-import { renderDecision, tripHeadline } from "../../render/trips.ts";
+import { argument, operation } from "../../operation.ts";
+import { bold, dim, lines, paragraphs, renderDecision, tripHeadline, wrapped } from "../../render/index.ts";
 
 const DECISIONS_SHOWN = 5;
 

@@ -1,9 +1,8 @@
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { trips } from "@fieldwork/safety/trips/list";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { dim, lines, paragraphs } from "../../render/terminal.ts";
-import { renderTrip, renderWatched, tripHeadline } from "../../render/trips.ts";
+import { dim, lines, paragraphs, renderTrip, renderWatched, tripHeadline } from "../../render/index.ts";
 
 const CLOSED_SHOWN = 10;
 

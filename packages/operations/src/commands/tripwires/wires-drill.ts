@@ -1,8 +1,7 @@
 import { drill } from "@fieldwork/safety/calibration/drill";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
-import { renderTrip } from "../../render/trips.ts";
+import { argument, operation } from "../../operation.ts";
+import { renderTrip } from "../../render/index.ts";
 
 export default operation({
   example: "wires drill livelock",

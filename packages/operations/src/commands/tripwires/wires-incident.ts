@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { depositIncident } from "@fieldwork/safety/calibration/incident";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { operation } from "../../operation.ts";
-import { argument, option } from "../../parameters.ts";
+import { argument, operation, option } from "../../operation.ts";
 
 export default operation({
   example: 'wires incident "An agent emptied a note"',

@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
-import { plural } from "@fieldwork/core/plural";
+import { plural } from "@fieldwork/core";
 import { replay } from "@fieldwork/safety/calibration/replay";
-import { operation } from "../../operation.ts";
-import { argument } from "../../parameters.ts";
+import { argument, operation } from "../../operation.ts";
 import type { Person } from "../../person.ts";
-import { red } from "../../render/terminal.ts";
+import { red } from "../../render/index.ts";
 
 export default operation({
   example: "wires replay trace.jsonl",

@@ -1,7 +1,7 @@
 import { catalogue } from "@fieldwork/safety/calibration/catalogue";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { renderCatalogue } from "../../render/wires.ts";
+import { renderCatalogue } from "../../render/index.ts";
 
 export default operation({
   input: {},

@@ -1,5 +1,5 @@
 import { parentPort } from "node:worker_threads";
-import { messageOf } from "@fieldwork/core/errors";
+import { messageOf } from "@fieldwork/core";
 import { loadEmbedder } from "./embedder.ts";
 import { loadJudge } from "./judge.ts";
 import type { Infer, InferenceJob, WorkerReply } from "./messages.ts";
