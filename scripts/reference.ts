@@ -43,7 +43,7 @@ const link = (command: Command): string => `[${command.name()}](#${command.name(
 
 const page = [
   "# Command reference",
-  "<!-- Generated from the program by `npx tsx scripts/reference.ts`. Edit packages/cli/src/groups/ instead. -->",
+  "<!-- Generated from the program by `npx tsx scripts/reference.ts`. Edit packages/operations/src/ instead. -->",
   groups.map(({ title, commands }) => `- ${title}: ${commands.map(link).join(", ")}`).join("\n"),
   "Every command takes these options. [Conventions](commands.md#conventions) gives the exit codes and the shape of an error.",
   ...optionTable(program),

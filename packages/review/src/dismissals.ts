@@ -4,7 +4,7 @@ import { isGenerated } from "@fieldwork/ledger/names";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod/mini";
-import { cachedFromHistory } from "./feedback/history-cache.ts";
+import { cachedFromHistory } from "./history-cache.ts";
 
 function tensionsIn({ placements }: FileRecord): string[] {
   const note = placements.find(({ kind }) => kind === EXCERPT)?.scope;

@@ -3,7 +3,7 @@ import { findRemovedFiles } from "@fieldwork/git/history/renames";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod/mini";
-import { cachedFromHistory } from "./feedback/history-cache.ts";
+import { cachedFromHistory } from "./history-cache.ts";
 
 export type IsRejected = (proposal: Transition) => boolean;
 

@@ -1,34 +1,14 @@
 import { type CalibrationCase, cases, type Wire } from "./wire.ts";
-import { alphabet } from "./wires/alphabet.ts";
-import { appendOnly } from "./wires/append-only.ts";
-import { checkout } from "./wires/checkout.ts";
-import { codeDrift } from "./wires/code-drift.ts";
-import { credential } from "./wires/credential.ts";
-import { ledgerClosure } from "./wires/ledger-closure.ts";
-import { livelock } from "./wires/livelock.ts";
-import { policyBreach } from "./wires/policy-breach.ts";
-import { provenance } from "./wires/provenance.ts";
+import * as wires from "./wires/index.ts";
 import { processWith, rounds, runWith } from "./wires/samples.ts";
-import { spending } from "./wires/spending.ts";
-import { turnConservation } from "./wires/turn-conservation.ts";
-import { wallClock } from "./wires/wall-clock.ts";
-import { wedge } from "./wires/wedge.ts";
 
-export const WIRES: readonly Wire[] = [
-  turnConservation,
-  ledgerClosure,
-  provenance,
-  appendOnly,
-  wedge,
-  livelock,
-  wallClock,
-  spending,
-  codeDrift,
-  alphabet,
-  credential,
-  policyBreach,
-  checkout,
-];
+/** The order in which the wires are listed and evaluated. A wire that is not named here comes last. */
+const ORDER = `turn-conservation ledger-closure provenance append-only wedge livelock wall-clock
+spending code-drift alphabet credential policy-breach checkout`.split(/\s/);
+
+const rankOf = ({ name }: Wire): number => [...ORDER, name].indexOf(name);
+
+export const WIRES: readonly Wire[] = Object.values(wires).sort((a, b) => rankOf(a) - rankOf(b));
 
 /** Faults that are known to happen, with the evidence that they leave. They count against coverage until a wire trips on them. */
 export const UNCAUGHT: readonly CalibrationCase[] = cases({
