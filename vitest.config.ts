@@ -10,8 +10,7 @@ export default defineConfig(({ mode }) => ({
     exclude: ["**/{node_modules,dist,fixtures,.ci}/**", ...(mode === "slow" ? [] : [SLOW])],
     // A worker keeps its modules and its warm process from one file to the next.
     isolate: false,
-    // Built packages load as they are, but for `agents`: Node cannot follow the imports of its jsonc-parser.
-    server: { deps: { external: [/\/packages\/(?!agents)\w+\/dist\//], inline: ["jsonc-parser"] } },
+    server: { deps: { external: [/\/packages\/\w+\/dist\//] } },
     // The tests mostly wait for git and the binary, so even two cores are better used by three workers.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     testTimeout: process.env.PROPERTY_SCALE ? 0 : 120_000,

@@ -1,12 +1,15 @@
 import { mkdirSync } from "node:fs";
+import { wireFeatures } from "@fieldwork/operations/wiring";
 import { run } from "@fieldwork/runtime/run";
 import { discharge } from "@fieldwork/safety/resolution/discharge";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { expect, it } from "vitest";
 import { sendChat, startService } from "../packages/models/src/testing/service.ts";
-import { adopt } from "./support/live-store.ts";
 import { served } from "./support/patterns.ts";
+import { adopt } from "./support/sandbox.ts";
 import { RUNAWAY, TOKEN, tripped, withNotes } from "./support/trips.ts";
+
+wireFeatures();
 
 it("a workspace that moves keeps its trips and their stop-lines, and a new neighbour gets none", () => {
   const { repo, trip } = tripped();

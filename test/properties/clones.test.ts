@@ -8,9 +8,9 @@ import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { adopt, runWith } from "../support/live-store.ts";
+import { runWith } from "../support/live-store.ts";
 import { cases, slowCases } from "../support/properties.ts";
-import { note, relation } from "../support/sandbox.ts";
+import { adopt, note, relation } from "../support/sandbox.ts";
 import { branches, team } from "../support/team.ts";
 import { entries, layout } from "../support/tiny-world.ts";
 

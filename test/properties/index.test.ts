@@ -5,9 +5,9 @@ import { search } from "@fieldwork/store/index/search";
 import { Store } from "@fieldwork/store/store";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { adopt, liveStore } from "../support/live-store.ts";
+import { liveStore } from "../support/live-store.ts";
 import { cases } from "../support/properties.ts";
-import { workspace } from "../support/sandbox.ts";
+import { adopt, workspace } from "../support/sandbox.ts";
 import { change, REFERENCES, start, WORDS } from "../support/tiny-world.ts";
 
 /** Enough other notes that a word's rarity counts towards a rank. */

@@ -6,9 +6,9 @@ import { planMove } from "@fieldwork/store/plan/move";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { FieldModel } from "../support/field-model.ts";
-import { adopt, liveStore } from "../support/live-store.ts";
+import { liveStore } from "../support/live-store.ts";
 import { cases } from "../support/properties.ts";
-import { workspace } from "../support/sandbox.ts";
+import { adopt, workspace } from "../support/sandbox.ts";
 import { WORDS } from "../support/tiny-world.ts";
 
 /** Each holds a note that stays, so that it is always a scope. Every folder has notes with the same few names. */

@@ -2,10 +2,10 @@ import { perform } from "@fieldwork/runtime/execute";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { adopt, runWith } from "../support/live-store.ts";
+import { runWith } from "../support/live-store.ts";
 import { slowCases } from "../support/properties.ts";
 import { PIECES } from "../support/readers.ts";
-import { workspace } from "../support/sandbox.ts";
+import { adopt, workspace } from "../support/sandbox.ts";
 
 const text = fc.string({
   unit: fc.oneof(

@@ -10,9 +10,8 @@ import { Safetensors } from "@fieldwork/models/deberta/safetensors";
 import { HOOKS, hookScript, readScript } from "@fieldwork/workspace/hooks/script";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { adopt } from "../support/live-store.ts";
 import { cases, slowCases } from "../support/properties.ts";
-import { repository, scratch, workspace } from "../support/sandbox.ts";
+import { adopt, repository, scratch, workspace } from "../support/sandbox.ts";
 
 const textOf = (units: string[], minLength = 0) =>
   fc.string({ unit: fc.constantFrom(...units), minLength, maxLength: 8 });

@@ -5,18 +5,9 @@ import { wireFeatures } from "@fieldwork/operations/wiring";
 import { run } from "@fieldwork/runtime/run";
 import { Store } from "@fieldwork/store/store";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { expect, onTestFinished, vi } from "vitest";
-import type { Sandbox } from "./sandbox.ts";
+import { expect } from "vitest";
 
 wireFeatures();
-
-/** Gives the code that runs in the test's own process the sandbox's git settings. */
-export function adopt(sandbox: Sandbox): Sandbox {
-  for (const name of new Set([...Object.keys(process.env), ...Object.keys(sandbox.env)]))
-    if (process.env[name] !== sandbox.env[name]) vi.stubEnv(name, sandbox.env[name]);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  return sandbox;
-}
 
 /** A store that stays open while its working tree is written, and keeps what it remembers, as a run's field does. */
 export async function liveStore(dir: string) {

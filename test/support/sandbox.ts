@@ -2,7 +2,7 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { suitsWarmProcess, WarmProcess } from "./warm/run.ts";
 
 export const PROJECT = resolve(import.meta.dirname, "../..");
@@ -252,6 +252,14 @@ export function repository(...options: string[]): Sandbox {
 /** A repository with a workspace and these files, all committed. */
 export function workspace(files: Files = {}): Sandbox {
   return repository().commit({ "fieldwork.yaml": "format: 1\n", ...files });
+}
+
+/** Gives the code that runs in the test's own process the sandbox's git settings. */
+export function adopt(sandbox: Sandbox): Sandbox {
+  for (const name of new Set([...Object.keys(process.env), ...Object.keys(sandbox.env)]))
+    if (process.env[name] !== sandbox.env[name]) vi.stubEnv(name, sandbox.env[name]);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return sandbox;
 }
 
 export const note = (text: string, scope: string) => ({

@@ -13,6 +13,7 @@ const NAMES = {
 function normalised(session: string): string {
   let text = session
     .replace(/\b\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?/g, "[date]")
+    .replace(/\b\d+00 times/g, "[many] times")
     .replace(/\b\d+(\.\d+)? m?s\b/g, "[duration]");
   for (const [label, pattern] of Object.entries(NAMES))
     for (const [at, name] of [...new Set(text.match(pattern))].entries())

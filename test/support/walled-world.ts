@@ -1,11 +1,13 @@
 import { termsOf } from "@fieldwork/governance/policy/terms";
+import { wireFeatures } from "@fieldwork/operations/wiring";
 import { scopeRule } from "@fieldwork/policy/enforcement/scope-rules";
 import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { adopt } from "./live-store.ts";
-import { type Sandbox, workspace } from "./sandbox.ts";
+import { adopt, type Sandbox, workspace } from "./sandbox.ts";
+
+wireFeatures();
 
 /**
  * An agent may write `open` and read `shelf`. `vault` lies outside its boundary, and within it a policy hides

@@ -2,15 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { FieldworkError, isTooDeep, messageOf, TOO_DEEP } from "@fieldwork/core";
 import { lineEndingOf, positionsIn } from "@fieldwork/store/format/text";
 import { isData } from "@fieldwork/store/format/yaml";
-// The package's main file loads its parts in a way that no bundler can follow.
-import {
-  applyEdits,
-  type JSONPath,
-  modify,
-  type ParseError,
-  parse,
-  printParseErrorCode,
-} from "jsonc-parser/lib/esm/main.js";
+import { applyEdits, type JSONPath, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 
 /** Each of these adds our part to the text of somebody's file, or takes it out, and leaves the rest as it is. */
