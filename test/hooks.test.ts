@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository } from "@fieldwork/git";
 import { hookStatus } from "@fieldwork/workspace/hooks/status";
 import { describe, expect, test } from "vitest";
 import { BIN, PROJECT, repository, Sandbox, scratch, workspace } from "./support/sandbox.ts";

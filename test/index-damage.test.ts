@@ -1,8 +1,7 @@
 // Whatever becomes of the index's bytes, what is served is git's.
 import { readFileSync, writeFileSync } from "node:fs";
 import { KEY } from "@fieldwork/core";
-import { Repository } from "@fieldwork/git/repository";
-import { openDatabase } from "@fieldwork/git/sqlite";
+import { openDatabase, Repository } from "@fieldwork/git";
 import { IndexDamage } from "@fieldwork/store/index/damage";
 import { RecordIndex } from "@fieldwork/store/index/record-index";
 import { Store } from "@fieldwork/store/store";

@@ -1,9 +1,9 @@
 // What the person does between a kill and the next command is theirs.
 import { spawn } from "node:child_process";
 import { readdirSync } from "node:fs";
+import { Repository } from "@fieldwork/git";
 import { awaitUnlocked } from "@fieldwork/git/refs/git-locks";
 import { gitProcesses } from "@fieldwork/git/refs/git-processes";
-import { Repository } from "@fieldwork/git/repository";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BIN, note, type Sandbox, scratch, workspace } from "./support/sandbox.ts";
 

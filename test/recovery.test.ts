@@ -1,9 +1,7 @@
 import { spawn } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, statSync, utimesSync } from "node:fs";
-import { GitKilled } from "@fieldwork/git/git";
+import { GitKilled, openDatabase, Repository } from "@fieldwork/git";
 import { awaitUnlocked } from "@fieldwork/git/refs/git-locks";
-import { Repository } from "@fieldwork/git/repository";
-import { openDatabase } from "@fieldwork/git/sqlite";
 import { Store } from "@fieldwork/store/store";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "./support/mcp.ts";

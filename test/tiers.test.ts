@@ -18,7 +18,7 @@ test("the linter refuses each way of breaking the tiers", () => {
     "packages/invocables/package.json": needs("core"),
     "packages/invocables/src/main.ts": 'import "@fieldwork/core";',
     "packages/web/package.json": needs("git"),
-    "packages/web/src/main.ts": 'import "@fieldwork/git/repository";',
+    "packages/web/src/main.ts": 'import "@fieldwork/git";',
     "packages/unknown/src/main.ts": 'import "node:path";',
   });
   cpSync(`${PROJECT}/.dependency-cruiser.cjs`, project.path(".dependency-cruiser.cjs"));

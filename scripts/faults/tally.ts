@@ -1,4 +1,4 @@
-import { STEPS } from "@fieldwork/git/steps";
+import { STEPS } from "@fieldwork/git";
 import { GATE_NAMES } from "./gate.ts";
 
 type Counts = Record<string, number>;

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { StepName } from "@fieldwork/git/steps";
+import type { StepName } from "@fieldwork/git";
 import { ACTS, type ActName, dropDrafts } from "./acts.ts";
 import type { Dice } from "./dice.ts";
 import { type GateName, gateEnv, isGate } from "./gate.ts";

@@ -1,10 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Lines } from "@fieldwork/core";
+import { Repository, readLog, readObjects } from "@fieldwork/git";
 import { checkoutStatus } from "@fieldwork/git/checkout/files";
-import { readLog } from "@fieldwork/git/log";
-import { readObjects } from "@fieldwork/git/objects";
-import { Repository } from "@fieldwork/git/repository";
 import { entriesIn, Journal, journalFolder } from "@fieldwork/git/writer/journal";
 import { Safetensors } from "@fieldwork/models/deberta/safetensors";
 import { HOOKS, hookScript, readScript } from "@fieldwork/workspace/hooks/script";

@@ -1,6 +1,6 @@
 import { Transition, Walk } from "@fieldwork/core";
+import { Repository } from "@fieldwork/git";
 import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout/files";
-import { Repository } from "@fieldwork/git/repository";
 import { wireFeatures } from "@fieldwork/operations/wiring";
 import { run } from "@fieldwork/runtime/run";
 import { Store } from "@fieldwork/store/store";

@@ -119,6 +119,16 @@ export async function readObjects(
   return objects;
 }
 
+/** `readObjects` for the object that each item names. An item that names none gives undefined. */
+export function readEach<Item>(
+  repository: Repository,
+  items: readonly Item[],
+  nameOf: (item: Item) => string | undefined,
+): Promise<(Buffer | undefined)[]> {
+  const names = items.map((item) => nameOf(item) ?? "0");
+  return readObjects(repository, names);
+}
+
 /** Each change with what `parse` makes of its two sides. Only one batch of files is in memory at a time. */
 export async function* readVersions<T>(
   repository: Repository,

@@ -1,8 +1,6 @@
 import { digest, memo } from "@fieldwork/core";
-import { DiskCache } from "@fieldwork/git/disk-cache";
+import { DiskCache, type Repository, readLog } from "@fieldwork/git";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
-import { readLog } from "@fieldwork/git/log";
-import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod/mini";
 import {
   type MergeState,

@@ -1,6 +1,5 @@
 import { messageOf } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
-import { reached } from "@fieldwork/git/steps";
+import { type Repository, reached } from "@fieldwork/git";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import type { Journal } from "@fieldwork/git/writer/journal";
 import { BranchWriter } from "@fieldwork/git/writer/writer";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
+import type { Repository } from "@fieldwork/git";
 import { appendOnce } from "@fieldwork/git/ledger/ledger";
 import { moveRefs } from "@fieldwork/git/refs/refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { filedRecordPath, runningRef } from "./names.ts";
 import { readEdits } from "./records/run-edits.ts";

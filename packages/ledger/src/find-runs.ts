@@ -1,6 +1,6 @@
 import { FieldworkError } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { refsOf } from "@fieldwork/git/refs/private-refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { missingAmong } from "@fieldwork/git/writer/gc";
 import { arrivalsIn, type RunAtTip } from "./arrivals.ts";
 import type { MergeState } from "./merges/merge-state.ts";

@@ -1,12 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
-import { replaceFile } from "@fieldwork/git/disk";
+import { Remote, type Repository, replaceFile } from "@fieldwork/git";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { applyUnion, planUnion } from "@fieldwork/git/ledger/union";
-import { Remote } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
 import { withSharingLock } from "./sharing-lock.ts";
 
 const PATIENCE_MS = 15_000;

@@ -1,7 +1,6 @@
 import { inert } from "@fieldwork/core";
+import { type Repository, type TreeChange, treeChanges } from "@fieldwork/git";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
-import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import { type ChainedCommit, FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { runRecordPath } from "./names.ts";
 import { type RunRecord, writeRunRecord } from "./run-record.ts";

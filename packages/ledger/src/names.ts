@@ -1,4 +1,4 @@
-import { randomName } from "@fieldwork/git/random-name";
+import { randomName } from "@fieldwork/git";
 import { slug } from "@fieldwork/store/file-names";
 
 /** A run's id gives its branch and its record's path, and each of its dispatches' ids starts with it. */

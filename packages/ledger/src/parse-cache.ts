@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
-import { DiskCache } from "@fieldwork/git/disk-cache";
-import type { Repository } from "@fieldwork/git/repository";
+import { DiskCache, type Repository } from "@fieldwork/git";
 import { INDEX_VERSION } from "@fieldwork/store/index/record-index";
 import * as z from "zod/mini";
 

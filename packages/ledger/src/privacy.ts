@@ -1,10 +1,8 @@
 import { memo } from "@fieldwork/core";
+import { journalledRuns, type Repository, treeChanges } from "@fieldwork/git";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
-import { journalledRuns } from "@fieldwork/git/leftovers";
-import { treeChanges } from "@fieldwork/git/objects";
 import { branchRef, makePrivate, privateRef, refsOf } from "@fieldwork/git/refs/private-refs";
 import { checkedOutBranches, moveRefs, type RefMove } from "@fieldwork/git/refs/refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { RUN_FOLDERS, RUN_ID } from "./names.ts";
 import { privateRecords } from "./publishing/private-records.ts";
 import {

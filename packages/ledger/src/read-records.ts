@@ -1,13 +1,9 @@
 import { asFieldworkError, compareText, FieldworkError, memo } from "@fieldwork/core";
-import { DiskCache } from "@fieldwork/git/disk-cache";
-import { GitKilled } from "@fieldwork/git/git";
+import { DiskCache, GitKilled, isRegular, type Repository, readLog, readObjects, treeChanges } from "@fieldwork/git";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { OFFLINE } from "@fieldwork/git/history/partial-clone";
 import { ledgerCopies } from "@fieldwork/git/ledger/ledger";
-import { readLog } from "@fieldwork/git/log";
-import { isRegular, readObjects, treeChanges } from "@fieldwork/git/objects";
 import { refsUnder } from "@fieldwork/git/refs/refs";
-import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod/mini";
 import { RUNNING, RUNS, runOfRecord, runRecordPath } from "./names.ts";
 import { parseCached } from "./parse-cache.ts";

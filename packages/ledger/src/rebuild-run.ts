@@ -1,5 +1,5 @@
 import { firstOf, inert, memo } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { type ChainedCommit, importChain } from "@fieldwork/git/writer/importer";
 import { arrivalsIn, type RunAtTip } from "./arrivals.ts";
 import { runCommit } from "./join-dispatches.ts";

@@ -1,5 +1,5 @@
 import { oneLine } from "@fieldwork/core";
-import { randomName } from "@fieldwork/git/random-name";
+import { randomName } from "@fieldwork/git";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { FormatError } from "@fieldwork/store/format/text";
 import { writeChunk } from "@fieldwork/store/format/write";

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { withLock } from "@fieldwork/git/lock";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, withLock } from "@fieldwork/git";
 
 /** `sync`, `pr` and `prune` move the same refs, which all worktrees share, so they take turns. */
 export function withSharingLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {

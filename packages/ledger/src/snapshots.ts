@@ -1,7 +1,5 @@
+import { type LoggedCommit, type Repository, readLog, type TreeChange, trailerOf } from "@fieldwork/git";
 import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
-import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
-import type { TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 
 /** Snapshots are recognised by their trailer, since a rebase changes their ids. */
 export const isSnapshot = (commit: LoggedCommit): boolean => trailerOf(commit, SNAPSHOT_TRAILER) !== undefined;

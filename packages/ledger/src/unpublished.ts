@@ -1,8 +1,7 @@
 import { memo, plural } from "@fieldwork/core";
+import { isFieldworkBranch, Remote, type Repository } from "@fieldwork/git";
 import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import { commitsOnlyIn } from "@fieldwork/git/refs/refs";
-import { isFieldworkBranch, Remote } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID } from "./names.ts";
 
 /** What a push of a run would take along that is not the run's work. */

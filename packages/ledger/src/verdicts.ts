@@ -1,7 +1,7 @@
 import { compareText } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { findIdentity } from "@fieldwork/git/checkout/commit";
 import { appendToLedger, type LedgerAddition, readLedger } from "@fieldwork/git/ledger/ledger";
-import type { Repository } from "@fieldwork/git/repository";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { parseFile } from "@fieldwork/store/format/parse";
 import { writeChunk } from "@fieldwork/store/format/write";

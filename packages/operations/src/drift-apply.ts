@@ -1,10 +1,9 @@
 import { type DriftFinding, type DriftReport, LIMITS, memo } from "@fieldwork/core";
+import { Repository, readObjects } from "@fieldwork/git";
 import { runOnIndex } from "@fieldwork/git/checkout/commit";
 import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout/files";
 import { setFlags } from "@fieldwork/git/checkout/index-flags";
 import { OFFLINE } from "@fieldwork/git/history/partial-clone";
-import { readObjects } from "@fieldwork/git/objects";
-import { Repository } from "@fieldwork/git/repository";
 import { type LineEdit, replaceLine } from "@fieldwork/store/format/lines";
 import { type DriftOptions, findDrift, pathsFromTop } from "@fieldwork/workspace/drift/drift";
 import { withCheckoutLock } from "@fieldwork/workspace/workspace";

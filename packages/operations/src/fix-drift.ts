@@ -1,6 +1,6 @@
 import { type DriftFinding, type DriftReport, FieldworkError, RESERVED_FIELDS } from "@fieldwork/core";
+import { Repository } from "@fieldwork/git";
 import { OFFLINE } from "@fieldwork/git/history/partial-clone";
-import { Repository } from "@fieldwork/git/repository";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
 import { PROSE } from "@fieldwork/store/layout";
 import { type DriftOptions, findDrift, pathsFromTop, withLedgerNotice } from "@fieldwork/workspace/drift/drift";

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository } from "@fieldwork/git";
 import { FOUNDING } from "@fieldwork/policy/rulebook/starter";
 import { PROSE } from "@fieldwork/store/layout";
 import { type EditOptions, type Saved, saveFiles } from "@fieldwork/workspace/edits/save";

@@ -2,6 +2,7 @@ import type { InputOf, Shape } from "./parameters.ts";
 import { renderData } from "./render/data.ts";
 
 export * from "./parameters.ts";
+export type { Person } from "./person.ts";
 
 /** What every adapter knows of whoever asks. A handler that needs no more can be a command, a tool and an HTTP call. */
 export interface Caller {

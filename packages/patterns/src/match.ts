@@ -1,8 +1,7 @@
 import { join } from "node:path";
-import { namesIn } from "@fieldwork/git/disk";
+import { namesIn, Repository } from "@fieldwork/git";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import { reftablesOf } from "@fieldwork/git/refs/refs";
-import { Repository } from "@fieldwork/git/repository";
 import type { MatchQuery } from "@fieldwork/governance/patterns/matcher";
 import { patternFile } from "@fieldwork/governance/patterns/pattern";
 import { type Party, termsOf } from "@fieldwork/governance/policy/terms";

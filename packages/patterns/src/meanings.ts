@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { replaceFile } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, replaceFile } from "@fieldwork/git";
 import type { Embeddings } from "@fieldwork/governance/patterns/matcher";
 import { meaningOf, type PatternProfile, textsOf } from "@fieldwork/governance/patterns/profile";
 import type { Models } from "@fieldwork/models/models";

@@ -1,5 +1,5 @@
 import { FieldworkError, type Request, type Results } from "@fieldwork/core";
-import { isRegular, readObjects, treeChanges } from "@fieldwork/git/objects";
+import { isRegular, readEach, treeChanges } from "@fieldwork/git";
 import { type Pattern, patternFile } from "@fieldwork/governance/patterns/pattern";
 import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms";
 import { termsFor } from "@fieldwork/policy/enforcement/member-terms";
@@ -50,10 +50,7 @@ async function resourcesOf(
     )
     .sort((a, b) => Number(text.includes(b.path)) - Number(text.includes(a.path)))
     .slice(0, RESOURCES.files);
-  const contents = await readObjects(
-    repository,
-    files.map(({ id }) => id),
-  );
+  const contents = await readEach(repository, files, ({ id }) => id);
   let room = RESOURCES.chars;
   return files.flatMap(({ path }, at) => {
     const bytes = contents[at];

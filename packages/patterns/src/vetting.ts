@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { type Pattern, patternFile } from "@fieldwork/governance/patterns/pattern";
 import type { Breach } from "@fieldwork/governance/policy/conflicts";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";

@@ -1,5 +1,5 @@
 import { messageOf } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { RunResult } from "@fieldwork/runtime/run";
 import type { WatchEvent } from "@fieldwork/watch/events";
 import { type WatchOptions, watch } from "@fieldwork/watch/watch";

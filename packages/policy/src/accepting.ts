@@ -1,6 +1,6 @@
 import { FieldworkError, type Problem, refusal } from "@fieldwork/core";
+import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
-import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import type { AfterAccept, PolicyOutlook } from "@fieldwork/review/guards";
 import type { AcceptPlan } from "@fieldwork/review/plan";

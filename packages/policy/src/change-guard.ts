@@ -1,5 +1,5 @@
 import type { Problem } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { State } from "@fieldwork/store/store";
 import type { ChangeGuard, CommitRange, ListedChanges } from "@fieldwork/workspace/guards";
 

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { errorIn, type Field, type Problem } from "@fieldwork/core";
-import { readObjects } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, readEach } from "@fieldwork/git";
 import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import { isGlob, isSlip } from "@fieldwork/governance/policy/rules";
@@ -100,9 +99,6 @@ export async function newFaults(
   const key = ({ file, message }: Problem): string => `${file}\0${message}`;
   const old = new Set(faultsIn(before).map(key));
   const fresh = faultsIn(after).filter((fault) => !old.has(key(fault)));
-  const texts = await readObjects(
-    repository,
-    fresh.map(({ file }) => `${source}:${repository.toGit(file)}`),
-  );
+  const texts = await readEach(repository, fresh, ({ file }) => `${source}:${repository.toGit(file)}`);
   return fresh.map((fault, at) => located(fault, texts[at]));
 }

@@ -1,9 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import { Git } from "@fieldwork/git/git";
-import { type Lock, tryLock } from "@fieldwork/git/lock";
-import type { Remote } from "@fieldwork/git/remote";
-import { Repository } from "@fieldwork/git/repository";
+import { Git, type Lock, type Remote, Repository, tryLock } from "@fieldwork/git";
 import { WORKERS } from "@fieldwork/runtime/process/confine";
 
 /**

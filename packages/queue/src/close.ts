@@ -1,8 +1,5 @@
 import { FieldworkError, Transition, Walk } from "@fieldwork/core";
-import { readLog, trailerOf } from "@fieldwork/git/log";
-import { treeChanges } from "@fieldwork/git/objects";
-import type { BranchTips, RemoteListing } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
+import { type BranchTips, type RemoteListing, type Repository, readLog, trailerOf, treeChanges } from "@fieldwork/git";
 import { fileRecord } from "@fieldwork/ledger/file-record";
 import { gatherDispatch } from "@fieldwork/ledger/join-dispatches";
 import { dispatchBranch, runBranch } from "@fieldwork/ledger/names";

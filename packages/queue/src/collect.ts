@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError, oneLine, plural } from "@fieldwork/core";
-import { treeChanges } from "@fieldwork/git/objects";
+import { Remote, type RemoteListing, type Repository, treeChanges } from "@fieldwork/git";
 import { moveRefs } from "@fieldwork/git/refs/refs";
-import { Remote, type RemoteListing } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
 import { dropRunningRecord } from "@fieldwork/ledger/file-record";
 import { findRuns, findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
 import { runBranch, runningRef, runRecordPath } from "@fieldwork/ledger/names";

@@ -1,7 +1,6 @@
 import { FieldworkError, firstOf, plural, redact, secretValues } from "@fieldwork/core";
-import { readLog } from "@fieldwork/git/log";
+import { type BranchTips, Remote, readLog } from "@fieldwork/git";
 import { commitsOnlyIn, moveRefs } from "@fieldwork/git/refs/refs";
-import { type BranchTips, Remote } from "@fieldwork/git/remote";
 import { runBranch, runningRef } from "@fieldwork/ledger/names";
 import { type RunRecord, startOf } from "@fieldwork/ledger/run-record";
 import { unpublishedNotes } from "@fieldwork/ledger/snapshots";

@@ -1,6 +1,5 @@
 import { FieldworkError, LIMITS } from "@fieldwork/core";
-import { readObjects } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, readObjects } from "@fieldwork/git";
 import { importChain } from "@fieldwork/git/writer/importer";
 import { recording, runCommit } from "@fieldwork/ledger/join-dispatches";
 import { runRecordPath } from "@fieldwork/ledger/names";

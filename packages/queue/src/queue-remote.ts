@@ -1,8 +1,7 @@
 import { asFieldworkError, FieldworkError, memo } from "@fieldwork/core";
+import type { BranchTips, Remote, RemoteListing, Repository } from "@fieldwork/git";
 import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { moveRefs } from "@fieldwork/git/refs/refs";
-import type { BranchTips, Remote, RemoteListing } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID, runBranch } from "@fieldwork/ledger/names";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";
 import { sync } from "@fieldwork/sharing/sync";

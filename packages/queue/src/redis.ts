@@ -1,5 +1,5 @@
 import { digest, FieldworkError, messageOf, redact } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { ownSetting } from "@fieldwork/workspace/settings";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { Redis } from "ioredis";

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { asFieldworkError, type ErrorCode, FieldworkError, redact, secretValues } from "@fieldwork/core";
+import type { RemoteListing } from "@fieldwork/git";
 import { moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
-import type { RemoteListing } from "@fieldwork/git/remote";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { RUNNING } from "@fieldwork/ledger/names";
 import { startOf } from "@fieldwork/ledger/run-record";

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
-import { isRegular, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { isRegular, type Repository, type TreeChange, treeChanges } from "@fieldwork/git";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { namedFiles } from "@fieldwork/runtime/process/confine";
 import type { Backend } from "@fieldwork/workspace/models/backend";

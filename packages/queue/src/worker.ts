@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core";
-import { randomName } from "@fieldwork/git/random-name";
-import { isFieldworkBranch, Remote } from "@fieldwork/git/remote";
+import { isFieldworkBranch, Remote, randomName } from "@fieldwork/git";
 import type { RunSettings } from "@fieldwork/runtime/live-run";
 import { confinementFault } from "@fieldwork/runtime/process/confine";
 import { cloneId } from "@fieldwork/safety/trips/ledger";

@@ -1,6 +1,4 @@
-import { type LoggedCommit, readLog } from "@fieldwork/git/log";
-import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type LoggedCommit, type Repository, readLog, type TreeChange, treeChanges } from "@fieldwork/git";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { type MergeState, traceCommit } from "@fieldwork/ledger/merges/merge-state";
 import { startOf } from "@fieldwork/ledger/run-record";

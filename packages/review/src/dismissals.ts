@@ -1,5 +1,5 @@
 import { EXCERPT, type FileRecord, tensionPrint } from "@fieldwork/core";
-import { readLog, trailerOf } from "@fieldwork/git/log";
+import { readLog, trailerOf } from "@fieldwork/git";
 import { isGenerated } from "@fieldwork/ledger/names";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";

@@ -17,7 +17,7 @@ import {
   Walk,
   WHOLE,
 } from "@fieldwork/core";
-import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
+import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { PROPOSAL, reportPath, runRecordPath, WITHDRAWS } from "@fieldwork/ledger/names";
 import { isSnapshot, netChanges } from "@fieldwork/ledger/snapshots";

@@ -1,7 +1,5 @@
 import { type DriftFinding, memo } from "@fieldwork/core";
-import { type LoggedCommit, readLog } from "@fieldwork/git/log";
-import { readVersions } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type LoggedCommit, type Repository, readLog, readVersions } from "@fieldwork/git";
 import { replacedLines } from "@fieldwork/store/format/lines";
 
 const unmarked = (line: string): string => line.replace(/^\uFEFF/, "");

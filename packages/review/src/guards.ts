@@ -1,5 +1,5 @@
 import type { Problem } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { PolicyFinding } from "@fieldwork/governance/policy/examine";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import type { Decision } from "@fieldwork/tripwires/confidence";

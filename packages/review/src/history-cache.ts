@@ -1,4 +1,4 @@
-import { DiskCache } from "@fieldwork/git/disk-cache";
+import { DiskCache } from "@fieldwork/git";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { INDEX_VERSION } from "@fieldwork/store/index/record-index";
 import type { Workspace } from "@fieldwork/workspace/workspace";

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { digest, jsonIn } from "@fieldwork/core";
-import { replaceFile, textIn } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, replaceFile, textIn } from "@fieldwork/git";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import * as z from "zod/mini";
 import type { Proposal } from "./findings/finding.ts";

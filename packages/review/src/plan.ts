@@ -1,6 +1,6 @@
 import type { Problem } from "@fieldwork/core";
+import type { TreeChange } from "@fieldwork/git";
 import type { Unsaved } from "@fieldwork/git/checkout/unsaved";
-import type { TreeChange } from "@fieldwork/git/objects";
 import { unsavedInTheWay } from "@fieldwork/git/transaction/merge";
 import type { ChainedCommit } from "@fieldwork/git/writer/importer";
 import type { Workspace } from "@fieldwork/workspace/workspace";

@@ -1,6 +1,6 @@
 import { type Field, FieldworkError, inert, isEngineRecord, refusal, Transition } from "@fieldwork/core";
+import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git";
 import { requireIdentity, requireNoOperationUnderWay } from "@fieldwork/git/checkout/commit";
-import { type Blob, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { mergeIntoCheckout } from "@fieldwork/git/transaction/merge";
 import { FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";

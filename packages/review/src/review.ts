@@ -1,6 +1,6 @@
 import { contentOf, type Field, type Problem, quotesStand } from "@fieldwork/core";
+import { readLog } from "@fieldwork/git";
 import type { Unsaved } from "@fieldwork/git/checkout/unsaved";
-import { readLog } from "@fieldwork/git/log";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { netChanges } from "@fieldwork/ledger/snapshots";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";

@@ -1,6 +1,5 @@
 import { type FieldworkError, memo } from "@fieldwork/core";
-import { readLog, trailerOf } from "@fieldwork/git/log";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, readLog, trailerOf } from "@fieldwork/git";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { type FoundRun, findAllRuns, findRuns, type Target } from "@fieldwork/ledger/find-runs";
 import { type MergeState, NOT_MERGED } from "@fieldwork/ledger/merges/merge-state";

@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { type FoundRun, findRuns, requireTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Finding, UnfixedDrift } from "./findings/finding.ts";

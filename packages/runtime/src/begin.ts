@@ -1,6 +1,6 @@
 import { CONFIG_FILE, FieldworkError, type Rights } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { snapshot } from "@fieldwork/git/checkout/commit";
-import type { Repository } from "@fieldwork/git/repository";
 import { fetchFirstLedger } from "@fieldwork/ledger/first-fetch";
 import { newRunId } from "@fieldwork/ledger/names";
 import { isUnpushed } from "@fieldwork/ledger/privacy";

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
+import { namesIn, type Repository } from "@fieldwork/git";
 
 /**
  * How one process cancels another's run: the run keeps a file under the git directory, and stops when that is taken

@@ -1,5 +1,5 @@
 import { FieldworkError, isDocument, isEngineRecord, LIMITS, outsideBoundary, type Request } from "@fieldwork/core";
-import { isRegular, treeChanges } from "@fieldwork/git/objects";
+import { isRegular, treeChanges } from "@fieldwork/git";
 import { replaceLine } from "@fieldwork/store/format/lines";
 import { parseFile } from "@fieldwork/store/format/parse";
 import type { Dispatch } from "./dispatch.ts";

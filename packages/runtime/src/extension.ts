@@ -1,5 +1,5 @@
 import type { Field } from "@fieldwork/core";
-import type { TreeChange } from "@fieldwork/git/objects";
+import type { TreeChange } from "@fieldwork/git";
 import { ExtensionPoint } from "@fieldwork/workspace/extension-point";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { Dispatch } from "./dispatch.ts";

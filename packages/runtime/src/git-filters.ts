@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
-import { namesIn } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
+import { namesIn, type Repository } from "@fieldwork/git";
 import type { Layout } from "@fieldwork/store/layout";
 
 /**

@@ -1,7 +1,6 @@
 import { openTensions, type Request, type Rights, secretValues } from "@fieldwork/core";
+import type { Lock, Repository } from "@fieldwork/git";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
-import type { Lock } from "@fieldwork/git/lock";
-import type { Repository } from "@fieldwork/git/repository";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import { PACK_EVERY_MS, packIfDue } from "@fieldwork/git/writer/gc";
 import { BranchWriter } from "@fieldwork/git/writer/writer";

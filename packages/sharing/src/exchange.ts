@@ -1,9 +1,7 @@
 import { FieldworkError, plural } from "@fieldwork/core";
-import { journalledRuns } from "@fieldwork/git/leftovers";
+import { type BranchTips, isFieldworkBranch, journalledRuns, type Remote, type Repository } from "@fieldwork/git";
 import { branchRef, type OwnBranch, ownBranches } from "@fieldwork/git/refs/private-refs";
 import { checkedOutBranches, commitsOnlyIn, type RefMove, refsUnder } from "@fieldwork/git/refs/refs";
-import { type BranchTips, isFieldworkBranch, type Remote } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
 import { archiveRef } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, RUN_FOLDERS, RUN_ID, runBranch } from "@fieldwork/ledger/names";
 import { recordsOf } from "@fieldwork/ledger/read-records";

@@ -1,5 +1,4 @@
-import { readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, readObjects, type TreeChange, treeChanges } from "@fieldwork/git";
 import { type ChainedCommit, FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { isTalk, runOfRecord } from "@fieldwork/ledger/names";
 import { privateRecords, type SharingScope, withinWorkspace } from "@fieldwork/ledger/publishing/private-records";

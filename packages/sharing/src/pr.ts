@@ -1,6 +1,6 @@
 import { FieldworkError, firstOf } from "@fieldwork/core";
+import { currentBranch, isFieldworkBranch, Remote } from "@fieldwork/git";
 import { commitsOnlyIn } from "@fieldwork/git/refs/refs";
-import { currentBranch, isFieldworkBranch, Remote } from "@fieldwork/git/remote";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { updateRunVisibility } from "@fieldwork/ledger/privacy";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";

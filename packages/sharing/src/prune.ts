@@ -1,5 +1,4 @@
-import { journalledRuns } from "@fieldwork/git/leftovers";
-import { type LoggedCommit, readLog, trailerOf } from "@fieldwork/git/log";
+import { journalledRuns, type LoggedCommit, readLog, trailerOf } from "@fieldwork/git";
 import { ownBranches } from "@fieldwork/git/refs/private-refs";
 import { checkedOutBranches, moveRefs } from "@fieldwork/git/refs/refs";
 import { ARCHIVE, archiveRef, findRuns } from "@fieldwork/ledger/find-runs";

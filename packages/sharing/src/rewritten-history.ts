@@ -1,9 +1,8 @@
 import { FieldworkError } from "@fieldwork/core";
+import { type BranchTips, isFieldworkBranch, type Remote, type Repository } from "@fieldwork/git";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import { privateRef } from "@fieldwork/git/refs/private-refs";
 import { commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
-import { type BranchTips, isFieldworkBranch, type Remote } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
 import { ARCHIVE } from "@fieldwork/ledger/find-runs";
 import { RUN_FOLDERS } from "@fieldwork/ledger/names";
 

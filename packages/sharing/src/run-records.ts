@@ -1,12 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core";
+import { journalledRuns, type Remote, type Repository, treeChanges } from "@fieldwork/git";
 import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
-import { journalledRuns } from "@fieldwork/git/leftovers";
-import { treeChanges } from "@fieldwork/git/objects";
 import { ownBranches } from "@fieldwork/git/refs/private-refs";
 import { refsUnder } from "@fieldwork/git/refs/refs";
-import type { Remote } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
 import { dropRunningRecord, fileRecord } from "@fieldwork/ledger/file-record";
 import { type FoundRun, findRuns } from "@fieldwork/ledger/find-runs";
 import { fetchLedger } from "@fieldwork/ledger/first-fetch";

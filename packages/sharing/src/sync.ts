@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core";
+import { type BranchTips, isFieldworkBranch, type PushRejection, Remote, type Repository } from "@fieldwork/git";
 import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { applyUnion, planUnion } from "@fieldwork/git/ledger/union";
 import { checkedOutBranches, moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
-import { type BranchTips, isFieldworkBranch, type PushRejection, Remote } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, RUN_ID, runBranch } from "@fieldwork/ledger/names";
 import { updateRunVisibility } from "@fieldwork/ledger/privacy";

@@ -1,10 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE, type Entry, Field, FieldworkError, NO_RECORDS, Overlay } from "@fieldwork/core";
+import {
+  isRegular,
+  type Repository,
+  readEach,
+  readObjects,
+  stagedChanges,
+  type TreeChange,
+  treeChanges,
+} from "@fieldwork/git";
 import { aliasesAmong } from "@fieldwork/git/checkout/case-aliases";
 import { type CheckoutStatus, checkoutStatus, readWorkingFile } from "@fieldwork/git/checkout/files";
-import { isRegular, readObjects, stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import pLimit from "p-limit";
 import type { Config } from "./config.ts";
 import { discardIndex } from "./index/damage.ts";
@@ -131,10 +138,7 @@ export class Store {
   async versionsOf(layout: Layout, changes: readonly TreeChange[]): Promise<[string, Entry | null][]> {
     const wanted = changes.filter(({ path, after }) => isRegular(after) && layout.slotOf(path));
     const [contents, parser] = await Promise.all([
-      readObjects(
-        this.repository,
-        wanted.map(({ after }) => after?.id ?? ""),
-      ),
+      readEach(this.repository, wanted, ({ after }) => after?.id),
       wanted.length > 0 ? loadParser() : undefined,
     ]);
     const entries = new Map(

@@ -2,11 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:f
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { asFieldworkError, FieldworkError, lastSegment } from "@fieldwork/core";
+import { isHeld, namesIn, type Repository, randomName, replaceFile, tryLock } from "@fieldwork/git";
 import { findIdentity } from "@fieldwork/git/checkout/commit";
-import { namesIn, replaceFile } from "@fieldwork/git/disk";
-import { isHeld, tryLock } from "@fieldwork/git/lock";
-import { randomName } from "@fieldwork/git/random-name";
-import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod";
 import { parsePersonText } from "./person-text.ts";
 

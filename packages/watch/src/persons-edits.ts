@@ -1,6 +1,6 @@
 import { firstOf, oneLine, Transition } from "@fieldwork/core";
+import type { TreeChange } from "@fieldwork/git";
 import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
-import type { TreeChange } from "@fieldwork/git/objects";
 import { snapshotBranch } from "@fieldwork/ledger/names";
 import { entriesOf, type Versions } from "@fieldwork/runtime/field/branches";
 import { isRelevantTo } from "@fieldwork/runtime/field/drafts";

@@ -1,6 +1,5 @@
 import { messageOf } from "@fieldwork/core";
-import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, type TreeChange, treeChanges } from "@fieldwork/git";
 import { APPROVALS } from "@fieldwork/governance/policy/approval";
 import type { Compare } from "@fieldwork/governance/policy/conflicts";
 import { admitRequest } from "@fieldwork/policy/enforcement/requests";

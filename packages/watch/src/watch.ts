@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE, FieldworkError, KEY, lastSegment, messageOf, type Rights, validate } from "@fieldwork/core";
+import type { Repository, TreeChange } from "@fieldwork/git";
 import { findIdentity, UNKNOWN_IDENTITY } from "@fieldwork/git/checkout/commit";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
-import type { TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import { requireReadable } from "@fieldwork/governance/policy/terms";
 import { runBranch } from "@fieldwork/ledger/names";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";

@@ -8,8 +8,8 @@ import {
   Transition,
   Walk,
 } from "@fieldwork/core";
+import type { TreeChange } from "@fieldwork/git";
 import type { Identity } from "@fieldwork/git/checkout/commit";
-import type { TreeChange } from "@fieldwork/git/objects";
 import { gather } from "@fieldwork/ledger/close-run";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";

@@ -1,7 +1,6 @@
 import type { Problem } from "@fieldwork/core";
+import type { Repository, TreeChange } from "@fieldwork/git";
 import type { FileChanges } from "@fieldwork/git/checkout/files";
-import type { TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import type { State, Store } from "@fieldwork/store/store";
 import type { Trip } from "@fieldwork/tripwires/trip";
 import { ExtensionPoint } from "./extension-point.ts";

@@ -1,6 +1,5 @@
 import { asFieldworkError, FieldworkError, messageOf, notify } from "@fieldwork/core";
-import type { Lock } from "@fieldwork/git/lock";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Lock, Repository } from "@fieldwork/git";
 import { recoverAbandonedChange } from "@fieldwork/git/transaction/recover";
 import type { Journal } from "@fieldwork/git/writer/journal";
 import { recoverRun } from "@fieldwork/ledger/close-run";

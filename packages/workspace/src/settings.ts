@@ -1,5 +1,4 @@
-import { Git } from "@fieldwork/git/git";
-import type { Repository } from "@fieldwork/git/repository";
+import { Git, type Repository } from "@fieldwork/git";
 
 /**
  * Each setting's variable and its key in git's configuration. Neither comes with a clone, as `fieldwork.yaml` does, so

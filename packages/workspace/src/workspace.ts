@@ -1,9 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core";
-import { replaceFile } from "@fieldwork/git/disk";
-import { tryLock, withLock } from "@fieldwork/git/lock";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository, replaceFile, tryLock, withLock } from "@fieldwork/git";
 import { Journal } from "@fieldwork/git/writer/journal";
 import { IndexDamage } from "@fieldwork/store/index/damage";
 import { noWorkspace, type State, Store } from "@fieldwork/store/store";

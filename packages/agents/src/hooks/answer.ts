@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { asFieldworkError, CONFIG_FILE, LIMITS } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { GuardFiles } from "@fieldwork/policy/rulebook/guard-files";
 import { AgentSession } from "@fieldwork/safety/inspection/agent-session";
 import { isFailure } from "@fieldwork/tripwires/loops";

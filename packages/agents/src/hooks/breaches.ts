@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { messageOf } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { headCommit, OPAQUE_FOLDER } from "@fieldwork/git/backup/checkout-state";
-import type { Repository } from "@fieldwork/git/repository";
 import { contextAt, respondToAll } from "@fieldwork/safety/inspection/inspect";
 import { evaluateWires } from "@fieldwork/tripwires/calibration";
 import type { EvidencePart } from "@fieldwork/tripwires/evidence";

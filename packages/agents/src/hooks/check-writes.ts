@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { FieldworkError, isEngineRecord } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { isEntrenched } from "@fieldwork/governance/policy/approval";
 import { type Binding, type Rulebook, termsOf, violation } from "@fieldwork/governance/policy/terms";
 import { pathRule } from "@fieldwork/policy/enforcement/path-rules";

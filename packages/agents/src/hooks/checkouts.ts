@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, posix, relative, sep } from "node:path";
 import { CONFIG_FILE, memo } from "@fieldwork/core";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository } from "@fieldwork/git";
 import { realPathOf } from "../setup/paths.ts";
 
 export const hasWorkspace = ({ root }: Repository): boolean => existsSync(join(root, CONFIG_FILE));

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
+import { filesIfSmall, type Repository } from "@fieldwork/git";
 import {
   type CheckoutState,
   changesSince,
@@ -8,8 +9,6 @@ import {
   type StateChange,
 } from "@fieldwork/git/backup/checkout-state";
 import { operationUnderWay } from "@fieldwork/git/checkout/commit";
-import { filesIfSmall } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
 import { type Safeguard, safeguardsOf } from "./safeguards.ts";
 
 /** An ignored folder with more entries than this holds what a tool has built or fetched, and would be slow to look into. */

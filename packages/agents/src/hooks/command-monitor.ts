@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { filesOf, GuardFiles, heldNotices } from "@fieldwork/policy/rulebook/guard-files";
 import type { Launcher } from "@fieldwork/workspace/hooks/script";
 import { CLAUDE_LOCAL, mainTop } from "../setup/agent-files.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { digest } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { GuardFiles, type Rule, ruleTimes, type Turn } from "@fieldwork/policy/rulebook/guard-files";
 
 const KEPT_MS = 7 * 24 * 3600 * 1000;

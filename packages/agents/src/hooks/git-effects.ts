@@ -1,7 +1,5 @@
+import { type Repository, readLog, trailerOf, treeChanges } from "@fieldwork/git";
 import { headCommit, type StateChange, stashesOf } from "@fieldwork/git/backup/checkout-state";
-import { readLog, trailerOf } from "@fieldwork/git/log";
-import { treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import { DISPATCH_EMAIL, runBranch } from "@fieldwork/ledger/names";
 import type { CommandEffects } from "./command-effects.ts";
 

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { jsonIn } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import { AGENTS, CLAUDE_LOCAL, mainTop } from "../setup/agent-files.ts";
 import { isRecord } from "./event.ts";

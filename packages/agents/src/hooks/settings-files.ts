@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { CONFIG_FILE } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { AGENTS, CLAUDE_LOCAL } from "../setup/agent-files.ts";
 
 /** Settings files, in the repository or the home folder, that can disable an agent's hooks or change its name. */

@@ -1,5 +1,5 @@
 import { type Entry, isEngineRecord } from "@fieldwork/core";
-import { readLog } from "@fieldwork/git/log";
+import { readLog } from "@fieldwork/git";
 import { Journal } from "@fieldwork/git/writer/journal";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { findRuns } from "@fieldwork/ledger/find-runs";

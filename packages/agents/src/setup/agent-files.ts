@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 
 export type AgentName = (typeof AGENT_NAMES)[number];

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { dirname, join, parse, sep } from "node:path";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository } from "@fieldwork/git";
 import { mainTop } from "./agent-files.ts";
 
 const MOST_LINKS = 40;

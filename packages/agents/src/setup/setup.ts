@@ -11,8 +11,7 @@ import {
 } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
 import { FieldworkError, jsonIn, SHELL_WORD, shellWord } from "@fieldwork/core";
-import { textIn } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, textIn } from "@fieldwork/git";
 import { decode } from "@fieldwork/store/format/text";
 import { isData } from "@fieldwork/store/format/yaml";
 import type { Launcher } from "@fieldwork/workspace/hooks/script";

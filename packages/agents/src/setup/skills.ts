@@ -1,8 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { namesIn, type Repository } from "@fieldwork/git";
 import { readCapped } from "@fieldwork/git/checkout/files";
-import { namesIn } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
 import { BLANK, readPattern, skillFault } from "@fieldwork/governance/patterns/pattern";
 import { type Parts, partsOf } from "@fieldwork/patterns/loose";
 import { FormatError, withLineFeeds } from "@fieldwork/store/format/text";

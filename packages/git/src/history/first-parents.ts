@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { readObjects } from "../objects.ts";
+import { readEach } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 
 export interface ReadCommit {
@@ -48,10 +48,7 @@ async function readInBulk(repository: Repository, tip: string, start: string): P
   ]);
   if (status !== 0) return undefined;
   const rows = stdout.split("\n").flatMap((line) => (line ? [line.split(" ")] : []));
-  const objects = await readObjects(
-    repository,
-    rows.map(([id = ""]) => id),
-  );
+  const objects = await readEach(repository, rows, ([id = ""]) => id);
   return rows.map(([id = "", ...parents], at) => {
     const text = objects[at]?.toString() ?? "";
     return { id, parents, message: text.slice(text.indexOf("\n\n") + 2) };

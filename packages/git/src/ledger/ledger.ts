@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError, inert, redact } from "@fieldwork/core";
 import type { Identity } from "../checkout/commit.ts";
-import { isRegular, readObjects, treeChanges } from "../objects.ts";
+import { isRegular, readEach, treeChanges } from "../objects.ts";
 import { branchRef, makePrivate, privateRef, refsOf } from "../refs/private-refs.ts";
 import type { Repository } from "../repository.ts";
 import { importChain, swapBranch } from "../writer/importer.ts";
@@ -91,10 +91,7 @@ export interface LedgerAddition {
 
 /** Appends records unless an earlier attempt has already added them. */
 export async function appendOnce(repository: Repository, { author, message, files }: LedgerAddition): Promise<void> {
-  const present = await readObjects(
-    repository,
-    files.map(([path]) => `${LEDGER}:${repository.toGit(path)}`),
-  );
+  const present = await readEach(repository, files, ([path]) => `${LEDGER}:${repository.toGit(path)}`);
   if (present.includes(undefined)) await appendToLedger(repository, author, message, files);
 }
 
@@ -104,9 +101,6 @@ export async function readLedger(repository: Repository, folder: string): Promis
   if (!tip) return new Map();
   const listed = await atEachWorkspacePath(repository, tip, (home) => treeChanges(home, undefined, tip, [folder]));
   const files = listed.flat().filter(({ after }) => isRegular(after));
-  const contents = await readObjects(
-    repository,
-    files.map(({ after }) => after?.id ?? ""),
-  );
+  const contents = await readEach(repository, files, ({ after }) => after?.id);
   return new Map(files.map(({ path }, at) => [path, contents[at] ?? Buffer.alloc(0)]));
 }

@@ -4,7 +4,7 @@ import { sha256 } from "@fieldwork/core";
 import { aliasesAmong } from "../checkout/case-aliases.ts";
 import { resetIndexEntries } from "../checkout/commit.ts";
 import { type FileCopy, isDraft, writeWorkingFiles } from "../checkout/files.ts";
-import { readObjects, stagedChanges, treeChanges } from "../objects.ts";
+import { readEach, stagedChanges, treeChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";
 import { digestOnDisk, writingMark } from "./intent-files.ts";
@@ -101,10 +101,7 @@ async function stagedByPerson(
   if (edited.length === 0) return new Set();
   const written = new Map(edited.map(({ path, after }) => [path, after]));
   const staged = (await stagedChanges(repository, head)).filter(({ path, after }) => after && written.has(path));
-  const blobs = await readObjects(
-    repository,
-    staged.map(({ after }) => after?.id ?? ""),
-  );
+  const blobs = await readEach(repository, staged, ({ after }) => after?.id);
   const isTheirs = (path: string, digest: string): boolean =>
     digest !== written.get(path) && digest !== digestOnDisk(repository, path);
   return new Set(staged.flatMap(({ path }, at) => (isTheirs(path, sha256(blobs[at] ?? "")) ? path : [])));

@@ -1,6 +1,5 @@
 import { isEngineRecord } from "@fieldwork/core";
-import { type LoggedCommit, trailerOf } from "@fieldwork/git/log";
-import type { TreeChange } from "@fieldwork/git/objects";
+import { type LoggedCommit, type TreeChange, trailerOf } from "@fieldwork/git";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import * as z from "zod/mini";
 import { DISPATCH_EMAIL, isGenerated, RUN_ID, runOfRecord } from "../names.ts";

@@ -1,7 +1,6 @@
 import { FieldworkError } from "@fieldwork/core";
-import { readObjects, type TreeChange } from "@fieldwork/git/objects";
+import { type Repository, readEach, type TreeChange } from "@fieldwork/git";
 import { commitsOnlyIn } from "@fieldwork/git/refs/refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { missingAmong } from "@fieldwork/git/writer/gc";
 import { isTalk, RUN_ID, TRIPWIRES } from "../names.ts";
 import { storedRecords } from "../read-records.ts";
@@ -31,10 +30,7 @@ export async function privateRecords(
   { transcripts, isPublished, known }: SharingScope,
 ): Promise<Set<TreeChange>> {
   const ofTrips = records.filter(({ path }) => withinWorkspace(path).startsWith(`${TRIPWIRES}/`));
-  const contents = await readObjects(
-    repository,
-    ofTrips.map(({ after }) => after?.id ?? ""),
-  );
+  const contents = await readEach(repository, ofTrips, ({ after }) => after?.id);
   const keys = new Map(ofTrips.map((record, at) => [record, keysOf(contents[at]?.toString() ?? "")]));
   const reports = new Map([...keys.values()].flatMap((each) => (each.record === "report" ? [[each.trip, each]] : [])));
   const runOf = (record: TreeChange): string | undefined => {

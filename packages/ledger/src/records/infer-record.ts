@@ -1,5 +1,4 @@
-import { readLog, trailerOf } from "@fieldwork/git/log";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, readLog, trailerOf } from "@fieldwork/git";
 import { dispatchBranch } from "../names.ts";
 import type { DispatchRecord, RunRecord } from "../run-record.ts";
 import { isSnapshot } from "../snapshots.ts";

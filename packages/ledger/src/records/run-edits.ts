@@ -1,8 +1,6 @@
 import { crc32 } from "node:zlib";
 import { isEngineRecord } from "@fieldwork/core";
-import { readLog, trailerOf } from "@fieldwork/git/log";
-import { readVersions, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, readLog, readVersions, type TreeChange, trailerOf, treeChanges } from "@fieldwork/git";
 import { isGenerated } from "../names.ts";
 import type { Edit, LineChecksums, RunRecord } from "../run-record.ts";
 import { isSnapshot, netChanges } from "../snapshots.ts";

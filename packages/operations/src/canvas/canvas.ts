@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { mkdirSync, watch } from "node:fs";
 import { messageOf } from "@fieldwork/core";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository } from "@fieldwork/git";
 import { journalFolder } from "@fieldwork/git/writer/journal";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import type { RunRecord } from "@fieldwork/ledger/run-record";

@@ -8,8 +8,7 @@ import {
   Transition,
   Walk,
 } from "@fieldwork/core";
-import { trailerOf } from "@fieldwork/git/log";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, trailerOf } from "@fieldwork/git";
 import type { FileContent, JournalCommit } from "@fieldwork/git/writer/commit-graph";
 import { PROPOSAL, WITHDRAWS } from "@fieldwork/ledger/names";
 import type { Proposal } from "@fieldwork/review/findings/finding";

@@ -1,5 +1,5 @@
 import { oneLine } from "@fieldwork/core";
-import type { TreeChange } from "@fieldwork/git/objects";
+import type { TreeChange } from "@fieldwork/git";
 import { findRuns } from "@fieldwork/ledger/find-runs";
 import { listPatterns } from "@fieldwork/patterns/listing";
 import { awaiting, ofRun } from "@fieldwork/policy/proposals/candidates";

@@ -1,4 +1,4 @@
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { JournalCommit } from "@fieldwork/git/writer/commit-graph";
 import { JournalTail } from "@fieldwork/git/writer/journal-tail";
 import { type RunRecord, runRecord } from "@fieldwork/ledger/run-record";

@@ -1,5 +1,5 @@
 import { CONFIG_FILE, type Field } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { type Entries, type State, Store } from "@fieldwork/store/store";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
 import type { RunFeed } from "./feed.ts";

@@ -4,8 +4,7 @@ import type { RunResult } from "@fieldwork/runtime/run";
 import type { StartOptions } from "@fieldwork/safety/resolution/rerun";
 import { inWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
 import { installed } from "../installation.ts";
-import { Outcome } from "../operation.ts";
-import type { Person } from "../person.ts";
+import { Outcome, type Person } from "../operation.ts";
 import { isForPerson, renderQueued, renderRun } from "../render/index.ts";
 import { withModel } from "./progress.ts";
 

@@ -1,5 +1,5 @@
 import { asFieldworkError, CONFIG_FILE } from "@fieldwork/core";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository } from "@fieldwork/git";
 import type { Config } from "@fieldwork/store/config";
 import { BARE, Layout } from "@fieldwork/store/layout";
 import { Store } from "@fieldwork/store/store";

@@ -1,10 +1,9 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { plural } from "@fieldwork/core";
+import { ageOf, leftoverCheckouts, leftoverFiles, leftoverStaging, type Repository } from "@fieldwork/git";
 import { findIdentity } from "@fieldwork/git/checkout/commit";
-import { ageOf, leftoverCheckouts, leftoverFiles, leftoverStaging } from "@fieldwork/git/leftovers";
 import { moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { hookStatus } from "@fieldwork/workspace/hooks/status";
 import type { Diagnosis } from "./diagnosis.ts";
 

@@ -1,11 +1,8 @@
 import { FieldworkError, plural } from "@fieldwork/core";
+import { journalledRuns, Remote, type Repository, readLog } from "@fieldwork/git";
 import { ledgerTips } from "@fieldwork/git/ledger/ledger";
-import { journalledRuns } from "@fieldwork/git/leftovers";
-import { readLog } from "@fieldwork/git/log";
 import { branchRef, ownBranches } from "@fieldwork/git/refs/private-refs";
 import { checkedOutBranches, commitsOnlyIn, moveRefs, refsUnder } from "@fieldwork/git/refs/refs";
-import { Remote } from "@fieldwork/git/remote";
-import type { Repository } from "@fieldwork/git/repository";
 import { Journal } from "@fieldwork/git/writer/journal";
 import { recoverRun } from "@fieldwork/ledger/close-run";
 import { dropRunningRecord, fileRecord } from "@fieldwork/ledger/file-record";

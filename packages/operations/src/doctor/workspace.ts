@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { CONFIG_FILE, isCertain, plural, validate } from "@fieldwork/core";
+import { isCheckoutBusy, type Repository } from "@fieldwork/git";
 import { checkoutStatus, readWorkingFile } from "@fieldwork/git/checkout/files";
-import { isCheckoutBusy } from "@fieldwork/git/leftovers";
-import type { Repository } from "@fieldwork/git/repository";
 import { intentFile } from "@fieldwork/git/transaction/intent-files";
 import { weightsPresence } from "@fieldwork/models/hub/presence";
 import { findRuntime } from "@fieldwork/models/inference/runtime";

@@ -1,9 +1,7 @@
 import { firstOf, shellWord } from "@fieldwork/core";
+import { journalledRuns, leftoverCheckouts, type Repository, readLog, trailerOf } from "@fieldwork/git";
 import { Backup } from "@fieldwork/git/backup/backup";
-import { journalledRuns, leftoverCheckouts } from "@fieldwork/git/leftovers";
-import { readLog, trailerOf } from "@fieldwork/git/log";
 import { checkedOutBranches, commitsOnlyIn } from "@fieldwork/git/refs/refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import { isSnapshot } from "@fieldwork/ledger/snapshots";
 import type { RunSummary } from "@fieldwork/review/runs";

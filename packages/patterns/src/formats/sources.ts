@@ -2,8 +2,8 @@ import { type Dirent, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { compareText, FieldworkError, LIMITS, messageOf, withoutCredentials } from "@fieldwork/core";
+import { Git } from "@fieldwork/git";
 import { readCapped } from "@fieldwork/git/checkout/files";
-import { Git } from "@fieldwork/git/git";
 import { portable } from "@fieldwork/store/file-names";
 import { decode, FormatError } from "@fieldwork/store/format/text";
 import { isHidden } from "@fieldwork/store/layout";

@@ -1,5 +1,5 @@
 import { compareText, memo } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { outcomeOf, type UseOutcome, type UseVerdict } from "@fieldwork/governance/patterns/record";
 import type { Verdict } from "@fieldwork/ledger/verdicts";

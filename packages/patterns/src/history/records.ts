@@ -1,6 +1,5 @@
+import { type Repository, randomName } from "@fieldwork/git";
 import { appendToLedger } from "@fieldwork/git/ledger/ledger";
-import { randomName } from "@fieldwork/git/random-name";
-import type { Repository } from "@fieldwork/git/repository";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { readRecords, recordText } from "@fieldwork/policy/rulebook/ledger-records";
 import * as z from "zod/mini";

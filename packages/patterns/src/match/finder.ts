@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import {
   keywordsOf,
   MATCH_THRESHOLD,

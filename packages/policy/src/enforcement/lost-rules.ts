@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { heldNotices, type Rule, ruleTimes } from "../rulebook/guard-files.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type Field, FieldworkError } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { isApprovalRecord } from "@fieldwork/governance/policy/approval";
 import { admits, isGlob, isPathAmong } from "@fieldwork/governance/policy/rules";
 import type { Binding, Terms } from "@fieldwork/governance/policy/terms";

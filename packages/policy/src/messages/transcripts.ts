@@ -1,6 +1,6 @@
 import { compareText, type Message, messageOf } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { appendToLedger } from "@fieldwork/git/ledger/ledger";
-import type { Repository } from "@fieldwork/git/repository";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { quoted } from "@fieldwork/governance/policy/prompt";
 import * as z from "zod/mini";

@@ -1,7 +1,5 @@
 import { CONFIG_FILE, errorIn, type Problem } from "@fieldwork/core";
-import { readLog } from "@fieldwork/git/log";
-import { readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, readLog, readObjects, type TreeChange, treeChanges } from "@fieldwork/git";
 import {
   APPROVALS,
   APPROVERS,

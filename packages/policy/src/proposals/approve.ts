@@ -1,10 +1,8 @@
 import { resolve } from "node:path";
 import { FieldworkError, oneLine } from "@fieldwork/core";
+import { type Repository, randomName, readObjects, type TreeChange } from "@fieldwork/git";
 import { operationUnderWay, requireIdentity, runOnIndex } from "@fieldwork/git/checkout/commit";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
-import { readObjects, type TreeChange } from "@fieldwork/git/objects";
-import { randomName } from "@fieldwork/git/random-name";
-import type { Repository } from "@fieldwork/git/repository";
 import { APPROVALS, APPROVERS, type Approval, isEntrenched, standingFor } from "@fieldwork/governance/policy/approval";
 import type { PolicyFinding } from "@fieldwork/governance/policy/examine";
 import type { Policy } from "@fieldwork/governance/policy/policy";

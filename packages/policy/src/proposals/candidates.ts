@@ -1,7 +1,6 @@
 import { FieldworkError, isEngineRecord } from "@fieldwork/core";
+import { readLog, stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
-import { readLog } from "@fieldwork/git/log";
-import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { APPROVERS, isApprovalRecord, isEntrenched } from "@fieldwork/governance/policy/approval";
 import { isConstitution } from "@fieldwork/governance/policy/policy";
 import { findTarget, type Target } from "@fieldwork/ledger/find-runs";

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { resolve } from "node:path";
 import { FieldworkError, type Problem } from "@fieldwork/core";
+import type { TreeChange } from "@fieldwork/git";
 import { readCapped, readWorkingFile } from "@fieldwork/git/checkout/files";
-import type { TreeChange } from "@fieldwork/git/objects";
 import type { Compare } from "@fieldwork/governance/policy/conflicts";
 import { type Examination, examine, type PolicyFinding } from "@fieldwork/governance/policy/examine";
 import type { Policy } from "@fieldwork/governance/policy/policy";

@@ -1,7 +1,14 @@
 import { jsonIn } from "@fieldwork/core";
-import type { LoggedCommit } from "@fieldwork/git/log";
-import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import {
+  type Blob,
+  isRegular,
+  type LoggedCommit,
+  type Repository,
+  readEach,
+  readObjects,
+  type TreeChange,
+  treeChanges,
+} from "@fieldwork/git";
 import { APPROVALS, APPROVERS, type Approval, approvalSchema } from "@fieldwork/governance/policy/approval";
 import { DISPATCH_EMAIL } from "@fieldwork/ledger/names";
 import * as z from "zod/mini";
@@ -20,10 +27,7 @@ export async function approvalsIn<Change extends TreeChange>(
   changes: readonly Change[],
 ): Promise<(Approval & { change: Change })[]> {
   const records = changes.filter(({ path, after }) => path.startsWith(`${APPROVALS}/`) && isRegular(after));
-  const contents = await readObjects(
-    repository,
-    records.map(({ after }) => after?.id ?? ""),
-  );
+  const contents = await readEach(repository, records, ({ after }) => after?.id);
   return records.flatMap((change, at) => {
     const approval = z.safeParse(approvalSchema, jsonIn(contents[at]?.toString() ?? "")).data;
     return approval ? { ...approval, change } : [];

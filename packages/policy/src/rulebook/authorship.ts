@@ -1,8 +1,6 @@
 import { createHash } from "node:crypto";
 import { FieldworkError, jsonIn } from "@fieldwork/core";
-import { type LoggedCommit, readLog } from "@fieldwork/git/log";
-import { readObjects } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type LoggedCommit, type Repository, readEach, readLog } from "@fieldwork/git";
 import { proposalPath, RUN_ID, RUNS } from "@fieldwork/ledger/names";
 import { storedRecords } from "@fieldwork/ledger/read-records";
 import { keysOfRecord, type ProposedPolicy, runRecord, startOf } from "@fieldwork/ledger/run-record";
@@ -70,10 +68,7 @@ export async function readProposals(
         return run && after ? { commit: id, run, path, blob: after.id } : [];
       }),
     );
-    const texts = await readObjects(
-      repository,
-      records.map(({ blob }) => blob),
-    );
+    const texts = await readEach(repository, records, ({ blob }) => blob);
     for (const [index, { commit, run, path }] of records.entries())
       brought.get(commit)?.set(run, [...(brought.get(commit)?.get(run) ?? []), ...proposedIn(path, texts[index])]);
   }

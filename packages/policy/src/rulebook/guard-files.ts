@@ -1,8 +1,7 @@
 import { lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { digest, jsonIn, shellWord } from "@fieldwork/core";
-import { namesIn, removeOlder, replaceFile, textIn } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
+import { namesIn, type Repository, removeOlder, replaceFile, textIn } from "@fieldwork/git";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 
 /** A policy as it applied in one checkout. */

@@ -1,7 +1,6 @@
 import { compareText, FieldworkError, memo } from "@fieldwork/core";
+import { type Repository, randomName } from "@fieldwork/git";
 import { appendToLedger } from "@fieldwork/git/ledger/ledger";
-import { randomName } from "@fieldwork/git/random-name";
-import type { Repository } from "@fieldwork/git/repository";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import type { Guideline } from "@fieldwork/governance/policy/terms";
 import * as z from "zod/mini";

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import { flattened, keeps } from "@fieldwork/governance/policy/weakening";

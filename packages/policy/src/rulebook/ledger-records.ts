@@ -1,6 +1,6 @@
 import { jsonIn } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { readLedger } from "@fieldwork/git/ledger/ledger";
-import type { Repository } from "@fieldwork/git/repository";
 import * as z from "zod/mini";
 
 /** These lie outside `fields/` and are no markdown, so nothing that reads chunks can ever come across them. */

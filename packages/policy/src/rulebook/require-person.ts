@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { requireOutsideRuns } from "@fieldwork/runtime/process/ancestry";
 import { GuardFiles } from "./guard-files.ts";
 

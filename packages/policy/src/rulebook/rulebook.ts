@@ -1,8 +1,8 @@
 import { lstatSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { compareText, type Entry, errorIn, FieldworkError } from "@fieldwork/core";
+import type { TreeChange } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
-import type { TreeChange } from "@fieldwork/git/objects";
 import type { Agent } from "@fieldwork/governance/policy/agent";
 import { isEntrenched, standingFor } from "@fieldwork/governance/policy/approval";
 import type { Policy } from "@fieldwork/governance/policy/policy";

@@ -1,9 +1,6 @@
 import { memo } from "@fieldwork/core";
-import { DiskCache } from "@fieldwork/git/disk-cache";
+import { type Blob, DiskCache, type LoggedCommit, type Repository, readLog, type TreeChange } from "@fieldwork/git";
 import { ledgerCopies } from "@fieldwork/git/ledger/ledger";
-import { type LoggedCommit, readLog } from "@fieldwork/git/log";
-import type { Blob, TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import { isApprovalRecord, standingFor } from "@fieldwork/governance/policy/approval";
 import * as z from "zod/mini";
 import { approvalsIn, contentOf, isAuthentic, isDispatchCommit, signersAt } from "./approvals.ts";

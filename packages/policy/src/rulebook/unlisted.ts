@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { type Entry, errorIn, type Records } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
-import type { Repository } from "@fieldwork/git/repository";
 import { holdsRule } from "@fieldwork/governance/policy/rules";
 import { isHidden, type Layout } from "@fieldwork/store/layout";
 import type { RuleFileProblem } from "./files.ts";

@@ -1,5 +1,5 @@
+import { type TreeChange, treeChanges } from "@fieldwork/git";
 import { treeWith } from "@fieldwork/git/checkout/commit";
-import { type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 
 /** The uncommitted changes of these files, as git would commit them. */

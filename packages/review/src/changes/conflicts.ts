@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { FieldworkError, LIMITS } from "@fieldwork/core";
+import { type Blob, type Repository, readEach } from "@fieldwork/git";
 import type { MergeConflict } from "@fieldwork/git/history/merge-preview";
-import { type Blob, readObjects } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import { type MergeSide, mergeText } from "@fieldwork/store/format/merge";
 
 /** A file that both sides changed, with the text of each; null where a side removed it. */
@@ -49,10 +48,7 @@ export async function settleConflicts(
   for (const conflict of conflicts) {
     const { path } = conflict;
     const blobs = [conflict.base, conflict.mine, conflict.theirs];
-    const contents = await readObjects(
-      repository,
-      blobs.map((blob) => blob?.id ?? "0"),
-    );
+    const contents = await readEach(repository, blobs, (blob) => blob?.id);
     const [base = null, mine = null, theirs = null] = contents.map((bytes) => bytes?.toString());
     const winner = winners.get(path) ?? winners.get(".");
     const isText = contents.every((bytes) => !bytes || (!bytes.includes(0) && bytes.length <= LIMITS.fileBytes));

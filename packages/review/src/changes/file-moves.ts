@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import { type Field, foldersAbove } from "@fieldwork/core";
+import { type Blob, isRegular, readEach, type TreeChange, treeChanges } from "@fieldwork/git";
 import { renamesSince } from "@fieldwork/git/history/renames";
-import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { editLinks, rebased, redirectReferences } from "@fieldwork/store/plan/references";
 import type { Workspace } from "@fieldwork/workspace/workspace";
@@ -109,9 +109,8 @@ export class FileMoves {
 
   async #mend(changes: readonly TreeChange[], side: "before" | "after", field: Field): Promise<(Blob | undefined)[]> {
     const { repository, store } = this.workspace;
-    const contents = await readObjects(
-      repository,
-      changes.map((change) => (isRegular(change[side]) && store.layout.slotOf(change.path) ? change[side].id : "0")),
+    const contents = await readEach(repository, changes, (change) =>
+      isRegular(change[side]) && store.layout.slotOf(change.path) ? change[side].id : "0",
     );
     const texts = contents.map((bytes) => (bytes && isUtf8(bytes) ? bytes.toString() : undefined));
     const draft = new Draft({ field, layout: store.layout, read: () => undefined });

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Blob, TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Blob, Repository, TreeChange } from "@fieldwork/git";
 import type { MergeSide } from "@fieldwork/store/format/merge";
 import { type OpenConflict, settleConflicts } from "./conflicts.ts";
 import { renamesAmong } from "./ties.ts";

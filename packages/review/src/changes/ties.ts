@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { memo } from "@fieldwork/core";
-import { readVersions, type TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, readVersions, type TreeChange } from "@fieldwork/git";
 import {
   type Counts,
   countText,

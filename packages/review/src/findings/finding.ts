@@ -1,6 +1,5 @@
 import { type Difference, type DriftFinding, type Field, plural } from "@fieldwork/core";
-import type { LoggedCommit } from "@fieldwork/git/log";
-import type { TreeChange } from "@fieldwork/git/objects";
+import type { LoggedCommit, TreeChange } from "@fieldwork/git";
 import type { Entries, State } from "@fieldwork/store/store";
 import { type Description, FINDING_KINDS, type FindingKind } from "@fieldwork/workspace/describe/description";
 import type { CitedPassage } from "@fieldwork/workspace/evidence";

@@ -1,7 +1,5 @@
 import { isEngineRecord } from "@fieldwork/core";
-import { readLog } from "@fieldwork/git/log";
-import type { TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, readLog, type TreeChange } from "@fieldwork/git";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
 import type { Layout } from "@fieldwork/store/layout";
 import { tiesAmong } from "../changes/ties.ts";

@@ -1,7 +1,6 @@
 import { FieldworkError, isEngineRecord } from "@fieldwork/core";
+import { isRegular, type LoggedCommit, readEach, type TreeChange, trailerOf } from "@fieldwork/git";
 import { CommitPages, commitIds, shallowEnds } from "@fieldwork/git/history/commit-pages";
-import { type LoggedCommit, trailerOf } from "@fieldwork/git/log";
-import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";
 import { findTarget } from "@fieldwork/ledger/find-runs";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import { startOf } from "@fieldwork/ledger/run-record";
@@ -169,10 +168,7 @@ async function scan(
  */
 async function noticeMentions({ repository }: Workspace, subject: LogSubject, changes: TreeChange[]): Promise<void> {
   const replaced = changes.filter(({ path, before }) => isRegular(before) && !subject.owns(path));
-  const contents = await readObjects(
-    repository,
-    replaced.map(({ before }) => before?.id ?? ""),
-  );
+  const contents = await readEach(repository, replaced, ({ before }) => before?.id);
   for (const [at, { path }] of replaced.entries()) if (contents[at]) subject.notice(path, contents[at]);
 }
 

@@ -1,6 +1,6 @@
 import { type Field, Transition } from "@fieldwork/core";
+import { type Blob, treeChanges } from "@fieldwork/git";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
-import { type Blob, treeChanges } from "@fieldwork/git/objects";
 import type { MergeKind } from "@fieldwork/git/transaction/merge";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { runCommit } from "@fieldwork/ledger/join-dispatches";

@@ -1,5 +1,5 @@
 import { type Field, idsOf } from "@fieldwork/core";
-import { treeChanges } from "@fieldwork/git/objects";
+import { treeChanges } from "@fieldwork/git";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
 import type { MergeSide } from "@fieldwork/store/format/merge";

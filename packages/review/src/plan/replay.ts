@@ -1,5 +1,5 @@
 import { CONFIG_FILE, contentOf, errorIn, type Field, memo, type Problem, Transition, Walk } from "@fieldwork/core";
-import { type Blob, readObjects, type TreeChange } from "@fieldwork/git/objects";
+import { type Blob, readObjects, type TreeChange } from "@fieldwork/git";
 import type { ChainedCommit } from "@fieldwork/git/writer/importer";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { filesAfter, runCommit } from "@fieldwork/ledger/join-dispatches";

@@ -1,6 +1,6 @@
 import { CONFIG_FILE, type Field, type FileRecord, type Problem, quotesStand, Transition } from "@fieldwork/core";
+import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git";
 import { treeWith } from "@fieldwork/git/checkout/commit";
-import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { Journal } from "@fieldwork/git/writer/journal";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { fieldsOf } from "@fieldwork/ledger/run-record";

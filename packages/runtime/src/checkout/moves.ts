@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { MARKDOWN_EXTENSION, memo } from "@fieldwork/core";
-import { isRegular, readVersions, type TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { isRegular, type Repository, readVersions, type TreeChange } from "@fieldwork/git";
 
 const READ_AT_ONCE = 100;
 

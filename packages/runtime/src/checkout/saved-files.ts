@@ -1,5 +1,5 @@
 import { CONFIG_FILE, FieldworkError, firstOf, foldersAbove, isEngineRecord, Transition } from "@fieldwork/core";
-import { isRegular, type TreeChange } from "@fieldwork/git/objects";
+import { isRegular, type TreeChange } from "@fieldwork/git";
 import type { Dispatch } from "../dispatch.ts";
 import type { Extended } from "../extension.ts";
 import { entriesOf, type Version, type Versions } from "../field/branches.ts";

@@ -1,5 +1,5 @@
 import type { FileRecord } from "@fieldwork/core";
-import { treeChanges } from "@fieldwork/git/objects";
+import { treeChanges } from "@fieldwork/git";
 import type { Dispatch } from "../dispatch.ts";
 import { fieldFolders, mayReadFile } from "../file-access.ts";
 

@@ -17,7 +17,7 @@ import {
   type View,
   Walk,
 } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import type { BranchWriter } from "@fieldwork/git/writer/writer";
 import { DISPATCH_EMAIL, dispatchRecordPath } from "@fieldwork/ledger/names";

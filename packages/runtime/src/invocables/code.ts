@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { digest, sha256 } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { Invocable } from "./invocable.ts";
 
 const CODE = /\.(?:[cm]?[jt]s|py|sh|bash|rb|pl|php|lua|jar|wasm)$/;

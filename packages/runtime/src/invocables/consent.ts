@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { posix, resolve } from "node:path";
 import { CONFIG_FILE, digest, FieldworkError, MARKDOWN_EXTENSION, sha256 } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import type { State } from "@fieldwork/store/store";
 import { namedFiles } from "../process/confine.ts";
 import { codeOf } from "./code.ts";

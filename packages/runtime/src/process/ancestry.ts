@@ -2,9 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
-import { namesIn } from "@fieldwork/git/disk";
-import { isHeld, type Lock, tryLock } from "@fieldwork/git/lock";
-import type { Repository } from "@fieldwork/git/repository";
+import { isHeld, type Lock, namesIn, type Repository, tryLock } from "@fieldwork/git";
 
 const folderOf = ({ sharedDir }: Repository): string => join(sharedDir, "unconfined");
 

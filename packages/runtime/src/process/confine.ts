@@ -3,9 +3,8 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { CONFIG_FILE, KEY, MARKDOWN_EXTENSION } from "@fieldwork/core";
+import { namesIn, Repository } from "@fieldwork/git";
 import { checkoutsFolder } from "@fieldwork/git/checkout/private-checkout";
-import { namesIn } from "@fieldwork/git/disk";
-import { Repository } from "@fieldwork/git/repository";
 import type { State } from "@fieldwork/store/store";
 
 /** Without its capabilities, root cannot undo the mounts, or reach the files through another process in /proc. */

@@ -1,5 +1,5 @@
 import type { Problem } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { reportPath } from "@fieldwork/ledger/names";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
 import { type Calibration, calibrate, tripsOn } from "@fieldwork/tripwires/calibration";

@@ -1,5 +1,5 @@
 import { FieldworkError } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { evaluateWires } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Trip } from "@fieldwork/tripwires/trip";

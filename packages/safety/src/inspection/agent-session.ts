@@ -1,8 +1,7 @@
 import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { digest, jsonIn } from "@fieldwork/core";
-import { namesIn, textIn } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
+import { namesIn, type Repository, textIn } from "@fieldwork/git";
 import type { TraceStep } from "@fieldwork/tripwires/evidence";
 import { findLoop, isFailure } from "@fieldwork/tripwires/loops";
 import * as z from "zod/mini";

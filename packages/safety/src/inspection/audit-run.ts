@@ -1,8 +1,6 @@
+import { type Repository, readLog, readObjects, trailerOf } from "@fieldwork/git";
 import { firstParents } from "@fieldwork/git/history/first-parents";
-import { readLog, trailerOf } from "@fieldwork/git/log";
-import { readObjects } from "@fieldwork/git/objects";
 import { ownBranches, refsOf } from "@fieldwork/git/refs/private-refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { findRecord } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, WITHDRAWS } from "@fieldwork/ledger/names";
 import { statesOfRun } from "@fieldwork/ledger/record-format";

@@ -1,5 +1,5 @@
 import { digest, FieldworkError, refusal } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { fileOf } from "@fieldwork/ledger/record-format";

@@ -1,6 +1,5 @@
 import { FieldworkError, secretsIn } from "@fieldwork/core";
-import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { isRegular, type Repository, readEach, type TreeChange } from "@fieldwork/git";
 import type { EvidencePart } from "@fieldwork/tripwires/evidence";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { conditionOf, locateSecrets } from "@fieldwork/tripwires/wires/credential";
@@ -44,10 +43,7 @@ export async function contentsOf(
   changes: readonly TreeChange[],
 ): Promise<[string, Buffer | undefined][]> {
   const saved = changes.filter(({ after }) => isRegular(after));
-  const contents = await readObjects(
-    repository,
-    saved.map(({ after }) => after?.id ?? ""),
-  );
+  const contents = await readEach(repository, saved, ({ after }) => after?.id);
   return saved.map(({ path }, at) => [path, contents[at]]);
 }
 

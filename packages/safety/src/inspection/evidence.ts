@@ -1,8 +1,7 @@
 import { FieldworkError } from "@fieldwork/core";
+import { journalledRuns, type Repository } from "@fieldwork/git";
 import { readLedger } from "@fieldwork/git/ledger/ledger";
-import { journalledRuns } from "@fieldwork/git/leftovers";
 import { ownBranches } from "@fieldwork/git/refs/private-refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { Journal } from "@fieldwork/git/writer/journal";
 import { runBranch, runOfRecord, TRIPWIRES } from "@fieldwork/ledger/names";
 import { recordsOf } from "@fieldwork/ledger/read-records";

@@ -1,7 +1,7 @@
 import { oneLine, type Problem, redact } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
-import type { Repository } from "@fieldwork/git/repository";
 import { type ChainedCommit, FIELDWORK_IDENTITY, importChain } from "@fieldwork/git/writer/importer";
 import { evaluateWires, type Firing } from "@fieldwork/tripwires/calibration";
 import { WIRES } from "@fieldwork/tripwires/catalogue";

@@ -1,7 +1,6 @@
 import { CONFIG_FILE, isEngineRecord } from "@fieldwork/core";
+import { readLog, stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git";
 import { checkoutStatus, readWorkingFile } from "@fieldwork/git/checkout/files";
-import { readLog } from "@fieldwork/git/log";
-import { stagedChanges, type TreeChange, treeChanges } from "@fieldwork/git/objects";
 import { Layout } from "@fieldwork/store/layout";
 import type { CommitRange, ListedChanges, Site } from "@fieldwork/workspace/guards";
 import { type Credentials, contentsOf, newCredentials } from "./credentials.ts";

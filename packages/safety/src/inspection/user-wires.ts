@@ -1,9 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { asFieldworkError, digest, isEngineRecord, MARKDOWN_EXTENSION, type Problem } from "@fieldwork/core";
+import { isRegular, type Repository, readObjects, type TreeChange, treeChanges } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
-import { isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import { isHidden, Layout } from "@fieldwork/store/layout";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { Phase, Wire } from "@fieldwork/tripwires/wire";

@@ -1,5 +1,5 @@
 import { digest, FieldworkError, oneLine, RUNGS } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { definition as invocable } from "@fieldwork/runtime/invocables/invocable";
 import { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";

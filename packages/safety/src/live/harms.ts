@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { readObjects, textIn } from "@fieldwork/git";
 import { type Backup, objectOf } from "@fieldwork/git/backup/backup";
 import { type CheckoutState, headCommit, type StateChange, stashesOf } from "@fieldwork/git/backup/checkout-state";
-import { textIn } from "@fieldwork/git/disk";
-import { readObjects } from "@fieldwork/git/objects";
 
 /** Git and editors write these sections whenever a branch is made or pushed. */
 const withoutBranches = (config: string): string => config.replace(/^\[branch .*\n(?:[ \t].*\n)*/gm, "");

@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
+import { Repository } from "@fieldwork/git";
 import { BACKUP_DAYS, Backup, changeKey } from "@fieldwork/git/backup/backup";
 import type { StateChange } from "@fieldwork/git/backup/checkout-state";
 import { restoreChanges } from "@fieldwork/git/backup/restore";
-import { Repository } from "@fieldwork/git/repository";
 import { newRunId } from "@fieldwork/ledger/names";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
 import { isUnder } from "@fieldwork/runtime/file-access";

@@ -1,7 +1,6 @@
 import { FieldworkError, LIMITS, messageOf, type Transition } from "@fieldwork/core";
+import { isRegular, type Repository, readObjects, type TreeChange } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
-import { isRegular, readObjects, type TreeChange } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import { commitRecord } from "@fieldwork/ledger/close-run";
 import { runBranch } from "@fieldwork/ledger/names";
 import { fieldsOf } from "@fieldwork/ledger/run-record";

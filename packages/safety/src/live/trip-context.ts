@@ -1,4 +1,4 @@
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { CONNECTED, runBranch } from "@fieldwork/ledger/names";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { causeOf, codeOf, identityOf } from "@fieldwork/runtime/invocables/code";

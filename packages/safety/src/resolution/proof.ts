@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { FieldworkError } from "@fieldwork/core";
+import { readObjects, treeChanges } from "@fieldwork/git";
 import { treeWith } from "@fieldwork/git/checkout/commit";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
-import { readObjects, treeChanges } from "@fieldwork/git/objects";
 import { findRuns, findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
 import { fieldsOf, startOf } from "@fieldwork/ledger/run-record";
 import { readProposal } from "@fieldwork/review/findings";

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { FieldworkError } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { requireIdentity } from "@fieldwork/git/checkout/commit";
-import type { Repository } from "@fieldwork/git/repository";
 import { fileOf } from "@fieldwork/ledger/record-format";
 import { requireNoDispatch, requirePerson } from "@fieldwork/policy/rulebook/require-person";
 import type { Deposit, TripEntry } from "@fieldwork/tripwires/records";

@@ -1,6 +1,5 @@
 import { FieldworkError, isEngineRecord } from "@fieldwork/core";
-import { readLog } from "@fieldwork/git/log";
-import { treeChanges } from "@fieldwork/git/objects";
+import { readLog, treeChanges } from "@fieldwork/git";
 import { findTarget } from "@fieldwork/ledger/find-runs";
 import { startOf } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";

@@ -1,13 +1,21 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import {
+  type Blob,
+  isRegular,
+  namesIn,
+  type Repository,
+  randomName,
+  readEach,
+  readLog,
+  replaceFile,
+  type TreeChange,
+  textIn,
+  treeChanges,
+} from "@fieldwork/git";
 import type { Identity } from "@fieldwork/git/checkout/commit";
-import { namesIn, replaceFile, textIn } from "@fieldwork/git/disk";
 import { appendToLedger, LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { atEachWorkspacePath } from "@fieldwork/git/ledger/moved-workspace";
-import { readLog } from "@fieldwork/git/log";
-import { type Blob, isRegular, readObjects, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import { randomName } from "@fieldwork/git/random-name";
-import type { Repository } from "@fieldwork/git/repository";
 import { TRIPWIRES } from "@fieldwork/ledger/names";
 import { isHidden } from "@fieldwork/store/layout";
 import type { Evidence, EvidencePart } from "@fieldwork/tripwires/evidence";
@@ -75,10 +83,7 @@ export async function readTripLedger(repository: Repository): Promise<TripLedger
   const first = new Map<string, Blob>();
   for (const { path, after } of [...homes.flatMap(({ past }) => past), ...present])
     if (isRegular(after) && !first.has(path)) first.set(path, after);
-  const contents = await readObjects(
-    repository,
-    [...first.values()].map(({ id }) => id),
-  );
+  const contents = await readEach(repository, [...first.values()], ({ id }) => id);
   const written = new Map([...first.keys()].map((path, at) => [path, contents[at]?.toString() ?? ""]));
   const now = new Map(present.map(({ path, after }) => [path, after?.id]));
   const tampered = [...first].flatMap(([file, { id }]): EvidencePart<"tampered"> => {

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { jsonIn } from "@fieldwork/core";
-import { replaceFile, textIn } from "@fieldwork/git/disk";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, replaceFile, textIn } from "@fieldwork/git";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import type { CodeFiles } from "@fieldwork/runtime/invocables/code";
 import type { Invocable } from "@fieldwork/runtime/invocables/invocable";

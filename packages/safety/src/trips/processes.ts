@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { namesIn } from "@fieldwork/git/disk";
+import { namesIn } from "@fieldwork/git";
 import { hasProc } from "@fieldwork/git/refs/git-processes";
 
 /** Less processor time than this, in hundredths of a second, is a runtime's own housekeeping. */

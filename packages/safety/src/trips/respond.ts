@@ -1,9 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { digest, messageOf, oneLine, type Rung, redact } from "@fieldwork/core";
-import { withLock } from "@fieldwork/git/lock";
-import { randomName } from "@fieldwork/git/random-name";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, randomName, withLock } from "@fieldwork/git";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { reportPath } from "@fieldwork/ledger/names";
 import { fileOf, isOfDispatch } from "@fieldwork/ledger/record-format";

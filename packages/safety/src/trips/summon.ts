@@ -1,8 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { messageOf } from "@fieldwork/core";
-import { unlocatedEnv } from "@fieldwork/git/git";
-import type { Repository } from "@fieldwork/git/repository";
+import { type Repository, unlocatedEnv } from "@fieldwork/git";
 import type { Trip } from "@fieldwork/tripwires/trip";
 import { ownSetting } from "@fieldwork/workspace/settings";
 

@@ -1,5 +1,4 @@
-import { journalledRuns } from "@fieldwork/git/leftovers";
-import type { Repository } from "@fieldwork/git/repository";
+import { journalledRuns, type Repository } from "@fieldwork/git";
 import { hookStatus } from "@fieldwork/workspace/hooks/status";
 
 /** What the wires have their eyes on right now. With nothing here, an absence of trips shows nothing. */

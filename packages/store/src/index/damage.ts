@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { FieldworkError, messageOf } from "@fieldwork/core";
-import { sqliteCode } from "@fieldwork/git/lock";
+import { sqliteCode } from "@fieldwork/git";
 
 /** By the time that this is thrown the index has been discarded, so whoever opens it next builds it anew. */
 export class IndexDamage extends FieldworkError {

@@ -1,8 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Body, type Entry, type FileRecord, memo, messageOf, type Records } from "@fieldwork/core";
-import { sqliteCode } from "@fieldwork/git/lock";
-import { reached } from "@fieldwork/git/steps";
+import { reached, sqliteCode } from "@fieldwork/git";
 import { LRUCache } from "lru-cache";
 import type { Config } from "../config.ts";
 import { IndexDamage } from "./damage.ts";

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { memo, notify } from "@fieldwork/core";
-import { type Database, openDatabase, type SqlStatement } from "@fieldwork/git/sqlite";
+import { type Database, openDatabase, type SqlStatement } from "@fieldwork/git";
 import { discardIndex, IndexDamage, showsDamage } from "./damage.ts";
 
 const SCHEMA = `

@@ -1,5 +1,5 @@
 import { type Field, KEY, RESERVED_FIELDS } from "@fieldwork/core";
-import { randomName } from "@fieldwork/git/random-name";
+import { randomName } from "@fieldwork/git";
 
 /** Git rewrites a folder's listing for each commit below it, so wider fields keep records in `fields/_generated/`. */
 const WIDE_FOLDER = 500;

@@ -1,9 +1,8 @@
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
 import { CONFIG_FILE } from "@fieldwork/core";
+import { type Blob, isRegular, type Repository, type TreeChange, treeChanges } from "@fieldwork/git";
 import { checkoutStatus, throughSymlink } from "@fieldwork/git/checkout/files";
-import { type Blob, isRegular, type TreeChange, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 import { quotePath } from "@fieldwork/git/writer/importer";
 import type { Layout } from "../layout.ts";
 

@@ -1,8 +1,8 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import type { Repository } from "@fieldwork/git";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import { privateRef, refsOf } from "@fieldwork/git/refs/private-refs";
 import { reftablesOf } from "@fieldwork/git/refs/refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { watch } from "chokidar";
 import { isHiddenFile, isToolFolder } from "../layout.ts";
 import { Debouncer } from "./debouncer.ts";

@@ -1,5 +1,5 @@
 import { CONFIG_FILE, compareText, FieldworkError, isCertain, type Problem, validate } from "@fieldwork/core";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository } from "@fieldwork/git";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { CHANGE_GUARDS, type CommitRange, type Inspection } from "../guards.ts";
 import { rangeEnds } from "../range.ts";

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { CONFIG_FILE, Field, FieldworkError, isCertain, NO_RECORDS, Overlay, type Problem } from "@fieldwork/core";
-import { isRegular, readObjects, stagedChanges, treeChanges } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
+import { isRegular, type Repository, readEach, stagedChanges, treeChanges } from "@fieldwork/git";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { Layout } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
@@ -58,10 +57,7 @@ function readerOf(repository: Repository, prefix: string, source: string | undef
       const own = posix.relative(`/${prefix}`, `/${repository.toGit(path)}`);
       return isRegular(after) && wanted(own) ? { path: own, id: after.id } : [];
     });
-    const contents = await readObjects(
-      repository,
-      files.map(({ id }) => id),
-    );
+    const contents = await readEach(repository, files, ({ id }) => id);
     return new Map(
       files.map(({ path }, at) => {
         const bytes = contents[at];

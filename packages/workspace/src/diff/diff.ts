@@ -11,8 +11,8 @@ import {
   placementKey,
   type Transition,
 } from "@fieldwork/core";
+import { readLog, trailerOf } from "@fieldwork/git";
 import { previewMerge } from "@fieldwork/git/history/merge-preview";
-import { readLog, trailerOf } from "@fieldwork/git/log";
 import { findTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { startOf } from "@fieldwork/ledger/run-record";
 import { transitionBetween } from "@fieldwork/store/compare";

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { DriftReport } from "@fieldwork/core";
 import type { HistoryStep } from "@fieldwork/drift/history/step";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 
 /** Must go up whenever a commit would be digested differently. */
 const VERSION = 1;

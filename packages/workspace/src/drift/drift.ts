@@ -9,10 +9,10 @@ import {
   type PathSelection,
   selectorOf,
 } from "@fieldwork/core";
+import { Repository } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { readGitSettings } from "@fieldwork/git/history/partial-clone";
-import { Repository } from "@fieldwork/git/repository";
 import type { Config } from "@fieldwork/store/config";
 import { rangeEnds } from "../range.ts";
 import { cachedReport, cacheReport, hashOfInputs } from "./cache.ts";

@@ -3,7 +3,7 @@ import { text } from "node:stream/consumers";
 import { isDocument } from "@fieldwork/core";
 import type { FilePatch, Hunk } from "@fieldwork/drift/history/step";
 import { nameOf } from "@fieldwork/drift/tree/tree";
-import { type Git, gitFailure } from "@fieldwork/git/git";
+import { type Git, gitFailure } from "@fieldwork/git";
 
 /** A file that a commit changes in more lines than this is data, or was replaced whole. */
 const MOST_LINES = 5000;

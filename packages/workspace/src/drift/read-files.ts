@@ -4,9 +4,8 @@ import { join } from "node:path";
 import { isDocument, LIMITS, MiB, plural } from "@fieldwork/core";
 import { roleOf } from "@fieldwork/drift/tree/roles";
 import { Tree } from "@fieldwork/drift/tree/tree";
+import { type Repository, readObjects } from "@fieldwork/git";
 import { missingObjects, OFFLINE } from "@fieldwork/git/history/partial-clone";
-import { readObjects } from "@fieldwork/git/objects";
-import type { Repository } from "@fieldwork/git/repository";
 
 /** A file of code that is larger is data. */
 const CODE_FILE_BYTES = MiB;

@@ -1,5 +1,5 @@
+import type { Repository } from "@fieldwork/git";
 import { ledgerTips } from "@fieldwork/git/ledger/ledger";
-import type { Repository } from "@fieldwork/git/repository";
 
 /** The ids of the findings that a reviewer has said no to. Most repositories have no ledger, and load nothing. */
 export async function rejectedFindings(repository: Repository): Promise<Set<string>> {

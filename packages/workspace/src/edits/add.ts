@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type DeclaredPlacement, FieldworkError, oneLine } from "@fieldwork/core";
-import { randomName } from "@fieldwork/git/random-name";
+import { randomName } from "@fieldwork/git";
 import { slug, unportable } from "@fieldwork/store/file-names";
 import { decode, withLineFeeds } from "@fieldwork/store/format/text";
 import { readYaml } from "@fieldwork/store/format/yaml";

@@ -15,10 +15,10 @@ import {
   Transition,
   tailOf,
 } from "@fieldwork/core";
+import { readLog, trailerOf } from "@fieldwork/git";
 import { readCapped } from "@fieldwork/git/checkout/files";
 import { flaggedAmong } from "@fieldwork/git/checkout/index-flags";
 import { unsavedAmong } from "@fieldwork/git/checkout/unsaved";
-import { readLog, trailerOf } from "@fieldwork/git/log";
 import { parseFile } from "@fieldwork/store/format/parse";
 import { splitDocument, withDefinitions } from "@fieldwork/store/format/split";
 import { withLineFeeds } from "@fieldwork/store/format/text";

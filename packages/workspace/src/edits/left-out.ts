@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { CONFIG_FILE, isDocument } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { IGNORED } from "@fieldwork/git/checkout/ignored";
-import type { Repository } from "@fieldwork/git/repository";
 import { isToolFolder, isWorkspaceOwn, type Layout } from "@fieldwork/store/layout";
 import type { Skipped } from "./import-sources.ts";
 

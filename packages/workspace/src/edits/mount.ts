@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { CONFIG_FILE, descendants, FieldworkError, isDocument, oneLine, type Problem, validate } from "@fieldwork/core";
+import { Git } from "@fieldwork/git";
 import { readWorkingFile, throughSymlink } from "@fieldwork/git/checkout/files";
-import { Git } from "@fieldwork/git/git";
 import { parseConfig } from "@fieldwork/store/config";
 import { editYaml } from "@fieldwork/store/format/splice";
 import { decode } from "@fieldwork/store/format/text";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { lastSegment, MARKDOWN_EXTENSION, memo, tailOf } from "@fieldwork/core";
+import { readEach } from "@fieldwork/git";
 import { findRemovedFiles, type RemovedFile } from "@fieldwork/git/history/renames";
-import { readObjects } from "@fieldwork/git/objects";
 import { parseFile } from "@fieldwork/store/format/parse";
 import type { Workspace } from "../workspace.ts";
 
@@ -46,10 +46,7 @@ export class RenameHistory {
     const found = await findRemovedFiles(repository, head, uncommitted ? store.status.dirty : [], store.layout.roots);
     const fates = new RenameHistory(workspace, found);
     const deleted = [...found].filter(([path, { to }]) => to === null && store.layout.slotOf(path)?.holds === "chunk");
-    const contents = await readObjects(
-      repository,
-      deleted.map(([, { blob }]) => blob),
-    );
+    const contents = await readEach(repository, deleted, ([, { blob }]) => blob);
     for (const [at, [path]] of deleted.entries()) {
       const chunk = parseFile(store.layout, path, contents[at] ?? "")?.record.chunk;
       fates.#deleted.add(chunk?.id).add(chunk?.explicitName && chunk.name);

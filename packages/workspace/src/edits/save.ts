@@ -1,7 +1,7 @@
 import { CONFIG_FILE, FieldworkError, isDocument, refusal, shellWord, Transition } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { requireIdentity, requireNoOperationUnderWay, treeWith } from "@fieldwork/git/checkout/commit";
 import { type FileChanges, readWorkingFile } from "@fieldwork/git/checkout/files";
-import type { Repository } from "@fieldwork/git/repository";
 import { saveInCheckout } from "@fieldwork/git/transaction/save";
 import type { Draft, Source } from "@fieldwork/store/plan/draft";
 import { CHANGE_GUARDS } from "../guards.ts";

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { aliasesAmong, requireOwnFolders } from "@fieldwork/git/checkout/case-aliases";
 import { type FileChanges, requireNoSymlink } from "@fieldwork/git/checkout/files";
 import { type Flagged, flaggedAmong } from "@fieldwork/git/checkout/index-flags";
 import { describeUnsaved, type Unsaved, unsavedAmong } from "@fieldwork/git/checkout/unsaved";
-import type { Repository } from "@fieldwork/git/repository";
 
 /** Says what becomes of the files' uncommitted content. Content that is not accounted for here would be destroyed. */
 export interface ContentHandling {

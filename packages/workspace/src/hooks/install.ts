@@ -1,7 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { withLock } from "@fieldwork/git/lock";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository, withLock } from "@fieldwork/git";
 import { setOwnSetting } from "../settings.ts";
 import { blocksByOwnChoice } from "./left-behind.ts";
 import { callsFieldwork, hooksFolder, managerOf, textAt } from "./managers.ts";

@@ -1,5 +1,5 @@
 import { type DriftFinding, messageOf, type Problem } from "@fieldwork/core";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { OWN_MERGE } from "@fieldwork/git/transaction/merge";
 import { ownSetting } from "../settings.ts";
 

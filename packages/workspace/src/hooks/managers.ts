@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { HOOKS, type Hook } from "./script.ts";
 
 /** A tool or setting that owns the hooks. It would overwrite ours, or share them with other clones or repositories. */

@@ -1,7 +1,7 @@
 import { FieldworkError, firstOf } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
 import { privateRef } from "@fieldwork/git/refs/private-refs";
-import type { Repository } from "@fieldwork/git/repository";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import { updateRunVisibility } from "@fieldwork/ledger/privacy";
 import { hasAny, readKnownCommits } from "@fieldwork/ledger/unpublished";

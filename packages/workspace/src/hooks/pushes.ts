@@ -1,4 +1,4 @@
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 
 /** One ref of a push, with the commits that its new ones build on. With no base, everything in it is new. */
 export interface Push {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { CONFIG_FILE, FieldworkError, type Problem } from "@fieldwork/core";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository } from "@fieldwork/git";
 import { checkChange } from "../check/check.ts";
 import { problemsWithoutStore } from "../check/without-store.ts";
 import type { CommitRange, Inspection } from "../guards.ts";

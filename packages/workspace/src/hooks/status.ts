@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Repository } from "@fieldwork/git/repository";
+import type { Repository } from "@fieldwork/git";
 import { callsFieldwork, type HookManager, hooksFolder, managerOf, textAt } from "./managers.ts";
 import { HOOKS, type Hook, readScript } from "./script.ts";
 

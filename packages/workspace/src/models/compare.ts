@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE } from "@fieldwork/core";
-import { Repository } from "@fieldwork/git/repository";
+import { Repository } from "@fieldwork/git";
 import { adviserOf } from "@fieldwork/invocables/field/adviser";
 import { modelsOf } from "@fieldwork/invocables/field/models";
 import { type Comparison, compare } from "@fieldwork/invocables/tensions/compare";

@@ -1,6 +1,5 @@
 import { type Installed, installHooks } from "@fieldwork/workspace/hooks/install";
-import { flag, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { flag, operation, type Person } from "../../operation.ts";
 import { cyan, lines, paragraphs, table } from "../../render/index.ts";
 
 export default operation({

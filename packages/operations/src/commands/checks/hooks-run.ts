@@ -3,8 +3,7 @@ import { FieldworkError, plural } from "@fieldwork/core";
 import { isOwnMerge, type LeftBehind } from "@fieldwork/workspace/hooks/left-behind";
 import { checkCommit, checkPush } from "@fieldwork/workspace/hooks/run";
 import { HOOKS } from "@fieldwork/workspace/hooks/script";
-import { argument, Outcome, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, Outcome, operation, type Person } from "../../operation.ts";
 import {
   bold,
   lines,

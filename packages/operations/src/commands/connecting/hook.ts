@@ -2,8 +2,7 @@ import { answerHook, type HookAnswer } from "@fieldwork/agents/hooks/answer";
 import type { AgentName } from "@fieldwork/agents/setup/agent-files";
 import { FieldworkError, LIMITS, messageOf } from "@fieldwork/core";
 import { readInput } from "@fieldwork/workspace/input";
-import { operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { operation, type Person } from "../../operation.ts";
 import { agent, workspace } from "./options.ts";
 
 /** Nothing here ever says "allow", which would pass over the agent's own questions to its user. */

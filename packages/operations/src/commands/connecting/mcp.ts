@@ -5,8 +5,7 @@ import type { RunEvent } from "@fieldwork/runtime/live-run";
 import { noticeOf } from "@fieldwork/runtime/run";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { installed } from "../../installation.ts";
-import { list, Outcome, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { list, Outcome, operation, option, type Person } from "../../operation.ts";
 import { tripHeadline } from "../../render/index.ts";
 import { workspace } from "./options.ts";
 

@@ -1,8 +1,7 @@
 import { AGENTS } from "@fieldwork/agents/setup/agent-files";
 import { setup } from "@fieldwork/agents/setup/setup";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { flag, Outcome, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { flag, Outcome, operation, type Person } from "../../operation.ts";
 import { dim, green, lines, table, wrapped, yellow } from "../../render/index.ts";
 import { agent } from "./options.ts";
 

@@ -1,8 +1,7 @@
 import { plural } from "@fieldwork/core";
 import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
 import { applyDrift } from "../../drift-apply.ts";
-import { Outcome } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { Outcome, type Person } from "../../operation.ts";
 import { lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "../../render/index.ts";
 import { readingHistory } from "./history-progress.ts";
 

@@ -1,6 +1,5 @@
 import { findDriftFrom } from "@fieldwork/workspace/drift/drift";
-import { argument, choice, flag, Outcome, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, choice, flag, Outcome, operation, option, type Person } from "../../operation.ts";
 import { renderDrift } from "../../render/index.ts";
 import { readingHistory } from "./history-progress.ts";
 

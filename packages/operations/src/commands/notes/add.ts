@@ -1,7 +1,6 @@
 import { add } from "@fieldwork/workspace/edits/add";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { argument, list, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, list, operation, option, type Person } from "../../operation.ts";
 import { renderSaved } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { commit } from "../options.ts";

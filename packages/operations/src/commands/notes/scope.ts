@@ -1,8 +1,7 @@
 import { plural, type ScopeResult } from "@fieldwork/core";
 import { scope } from "@fieldwork/workspace/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { argument, count, flag, list, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, count, flag, list, operation, type Person } from "../../operation.ts";
 import { bold, cyan, dim, lines, paragraphs, renderChunks, table } from "../../render/index.ts";
 import { at } from "../options.ts";
 

@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { createPattern } from "@fieldwork/patterns/create";
 import { readInput } from "@fieldwork/workspace/input";
-import { argument, flag, type InputOf, list, Outcome, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, flag, type InputOf, list, Outcome, operation, option, type Person } from "../../operation.ts";
 import { renderCreation } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { AGENT } from "../options.ts";

@@ -1,7 +1,16 @@
 import { shellWord } from "@fieldwork/core";
 import { type Choice, carryOut, choosePattern, clarified } from "@fieldwork/patterns/do";
-import { argument, choice, count, type InputOf, list, Outcome, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import {
+  argument,
+  choice,
+  count,
+  type InputOf,
+  list,
+  Outcome,
+  operation,
+  option,
+  type Person,
+} from "../../operation.ts";
 import { bold, dim, dueNotice, lines, paragraphs, renderMatch, table, wrapped } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { GRANTS } from "../options.ts";

@@ -1,6 +1,5 @@
 import { findDuplicates } from "@fieldwork/patterns/duplicates";
-import { operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { operation, type Person } from "../../operation.ts";
 import { lines, table } from "../../render/index.ts";
 import { indexingNotices } from "../progress.ts";
 import { withProgress } from "../running.ts";

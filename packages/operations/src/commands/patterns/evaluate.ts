@@ -1,6 +1,5 @@
 import { evaluate } from "@fieldwork/patterns/graduate";
-import { flag, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { flag, operation, type Person } from "../../operation.ts";
 import { dueNotice, paragraphs, renderProposal, yellow } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 

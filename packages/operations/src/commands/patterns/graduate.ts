@@ -1,6 +1,5 @@
 import { graduate } from "@fieldwork/patterns/graduate";
-import { argument, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, operation, option, type Person } from "../../operation.ts";
 import { hasErrors, renderProposal } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 

@@ -1,7 +1,6 @@
 import { FieldworkError, shellWord } from "@fieldwork/core";
 import { Matching } from "@fieldwork/patterns/match";
-import { argument, count, flag, list, Outcome, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, count, flag, list, Outcome, operation, option, type Person } from "../../operation.ts";
 import { paragraphs, renderMatch } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { indexingNotices, withModel } from "../progress.ts";

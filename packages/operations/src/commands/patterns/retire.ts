@@ -1,6 +1,5 @@
 import { retire } from "@fieldwork/patterns/graduate";
-import { argument, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, operation, type Person } from "../../operation.ts";
 import { renderProposal } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 

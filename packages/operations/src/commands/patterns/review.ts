@@ -1,7 +1,6 @@
 import { recordInWords } from "@fieldwork/governance/patterns/record";
 import { appraise } from "@fieldwork/patterns/appraise";
-import { argument, choice, operation, option, required } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, choice, operation, option, type Person, required } from "../../operation.ts";
 import { lines, wrapped, yellow } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 

@@ -2,8 +2,7 @@ import { FieldworkError, shellWord } from "@fieldwork/core";
 import { type ApproveOptions, approve } from "@fieldwork/policy/proposals/approve";
 import { accept } from "@fieldwork/review/accept";
 import { inAnyCheckout, inCheckout } from "@fieldwork/workspace/workspace";
-import { argument, flag, Outcome, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, flag, Outcome, operation, option, type Person } from "../../operation.ts";
 import { dim, lines, paragraphs, renderChange, renderFindings, yellow } from "../../render/index.ts";
 import { withModel } from "../progress.ts";
 

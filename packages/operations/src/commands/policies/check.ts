@@ -1,7 +1,6 @@
 import { checkPolicy, reviewPolicies } from "@fieldwork/policy/proposals/examine";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { argument, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, operation, type Person } from "../../operation.ts";
 import { hasErrors, renderPolicyReview } from "../../render/index.ts";
 import { withModel } from "../progress.ts";
 import { DRAFT, draftOf } from "./drafts.ts";

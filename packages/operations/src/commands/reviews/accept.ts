@@ -2,8 +2,7 @@ import { FieldworkError, plural } from "@fieldwork/core";
 import { accept } from "@fieldwork/review/accept";
 import { review } from "@fieldwork/review/review";
 import { inAnyCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
-import { argument, flag, list, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, flag, list, operation, type Person } from "../../operation.ts";
 import { dim, lines, outdatedLine, renderDropped, renderFinding, yellow } from "../../render/index.ts";
 import { SIDES, settling } from "./sides.ts";
 

@@ -1,7 +1,6 @@
 import { FieldworkError } from "@fieldwork/core";
 import { type Comparer, comparingIn } from "@fieldwork/workspace/models/compare";
-import { argument, flag, Outcome, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, flag, Outcome, operation, type Person } from "../../operation.ts";
 import { bold, dim, lines, red, wrapped } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { withModel } from "../progress.ts";

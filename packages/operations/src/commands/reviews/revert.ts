@@ -1,7 +1,6 @@
 import { revert } from "@fieldwork/review/revert";
 import { inAnyCheckout } from "@fieldwork/workspace/workspace";
-import { argument, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, operation, type Person } from "../../operation.ts";
 import { dim, lines, yellow } from "../../render/index.ts";
 import { SIDES, settling } from "./sides.ts";
 

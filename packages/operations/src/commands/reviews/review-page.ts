@@ -4,8 +4,7 @@ import { FieldworkError, messageOf } from "@fieldwork/core";
 import type { Review } from "@fieldwork/review/review";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { reviewSheet } from "../../canvas/review-sheet.ts";
-import { Outcome } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { Outcome, type Person } from "../../operation.ts";
 
 /** With no file `named`, the page goes to a pipe if there is one, and else to a file named after the run. */
 export async function writeReviewPage(person: Person, review: Review, named: string | true): Promise<Outcome> {

@@ -1,7 +1,6 @@
 import { review } from "@fieldwork/review/review";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { argument, choice, flag, operation, option, withDefault } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, choice, flag, operation, option, type Person, withDefault } from "../../operation.ts";
 import { renderMarkdown, renderReview } from "../../render/index.ts";
 import { withModel } from "../progress.ts";
 

@@ -1,7 +1,6 @@
 import { FieldworkError } from "@fieldwork/core";
 import type { OpenConflict } from "@fieldwork/review/changes/conflicts";
-import { type InputOf, list } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { type InputOf, list, type Person } from "../../operation.ts";
 import { renderConflict } from "../../render/index.ts";
 
 export const SIDES = {

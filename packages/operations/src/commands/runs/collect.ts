@@ -1,6 +1,5 @@
 import { collect } from "@fieldwork/queue/collect";
-import { argument, flag, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, flag, operation, option, type Person } from "../../operation.ts";
 import { notAUrl, remote, wait } from "../queueing.ts";
 import { runOutcome, withProgress } from "../running.ts";
 

@@ -1,5 +1,4 @@
-import { argument, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, operation, type Person } from "../../operation.ts";
 import { givenCommand } from "../running.ts";
 import { RUN, runToEnd } from "./run-to-end.ts";
 

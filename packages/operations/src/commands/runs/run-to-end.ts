@@ -1,8 +1,7 @@
 import type { QueueOptions } from "@fieldwork/queue/enqueue";
 import type { RunOptions } from "@fieldwork/runtime/run";
 import { workspacePath } from "@fieldwork/workspace/workspace";
-import { count, type InputOf, list, type Outcome, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { count, type InputOf, list, type Outcome, option, type Person } from "../../operation.ts";
 import { AGENT, GRANTS } from "../options.ts";
 import { runnerFor } from "../queueing.ts";
 import { runOutcome, timeoutOf, withProgress } from "../running.ts";

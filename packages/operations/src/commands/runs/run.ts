@@ -1,5 +1,4 @@
-import { argument, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, operation, type Person } from "../../operation.ts";
 import { parts, QUEUE } from "../queueing.ts";
 import { RUN, runToEnd } from "./run-to-end.ts";
 

@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { Canvas } from "../../canvas/canvas.ts";
 import { RunSpawner } from "../../canvas/run-spawner.ts";
-import { count, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { count, operation, type Person } from "../../operation.ts";
 import { bold, dim, lines } from "../../render/index.ts";
 
 export default operation({

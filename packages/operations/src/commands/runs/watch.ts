@@ -3,8 +3,7 @@ import { type PatternWatchEvent, watchWithPatterns } from "@fieldwork/patterns/w
 import type { RunEvent } from "@fieldwork/runtime/live-run";
 import type { WatchOptions } from "@fieldwork/watch/watch";
 import { installed } from "../../installation.ts";
-import { argument, list, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, list, operation, type Person } from "../../operation.ts";
 import {
   bold,
   dim,

@@ -1,8 +1,7 @@
 import { FieldworkError, plural } from "@fieldwork/core";
 import { openRequest, planRequest, type RequestPlan } from "@fieldwork/sharing/pr";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { argument, flag, Outcome, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, flag, Outcome, operation, option, type Person } from "../../operation.ts";
 import { bold, lines, paragraphs, renderMarkdown, titleOf, yellow } from "../../render/index.ts";
 
 const SHOWN = 10;

@@ -1,6 +1,5 @@
 import { FieldworkError, plural } from "@fieldwork/core";
-import { flag, Outcome, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { flag, Outcome, operation, type Person } from "../../operation.ts";
 import { lines, renderHooksLeft, table, yellow } from "../../render/index.ts";
 import { findTraces, requireNothingUnmerged, type Traces, uninstall } from "../../uninstall/uninstall.ts";
 

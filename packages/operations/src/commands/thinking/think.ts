@@ -2,8 +2,7 @@ import { plural } from "@fieldwork/core";
 import { think } from "@fieldwork/thinking/think";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { installed } from "../../installation.ts";
-import { argument, count, list, operation, option, withDefault } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, count, list, operation, option, type Person, withDefault } from "../../operation.ts";
 import { dim, lines, renderQuestion, renderRun, renderThought } from "../../render/index.ts";
 
 export default operation({

@@ -1,7 +1,6 @@
 import { FieldworkError } from "@fieldwork/core";
 import { answer, answerBy } from "@fieldwork/safety/resolution/investigation";
-import { argument, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, operation, option, type Person } from "../../operation.ts";
 import { renderActed } from "../../render/index.ts";
 import { withProgress } from "../running.ts";
 

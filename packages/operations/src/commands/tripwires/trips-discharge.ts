@@ -1,7 +1,6 @@
 import { FieldworkError } from "@fieldwork/core";
 import { discharge } from "@fieldwork/safety/resolution/discharge";
-import { argument, flag, operation, option } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, flag, operation, option, type Person } from "../../operation.ts";
 import { renderActed } from "../../render/index.ts";
 import { givenCommand, withProgress } from "../running.ts";
 

@@ -1,6 +1,5 @@
 import { resume } from "@fieldwork/safety/resolution/investigation";
-import { argument, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, operation, type Person } from "../../operation.ts";
 import { runOutcome, withProgress } from "../running.ts";
 
 export default operation({

@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { plural } from "@fieldwork/core";
 import { replay } from "@fieldwork/safety/calibration/replay";
-import { argument, operation } from "../../operation.ts";
-import type { Person } from "../../person.ts";
+import { argument, operation, type Person } from "../../operation.ts";
 import { red } from "../../render/index.ts";
 
 export default operation({
