@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-const SLOW = "**/*.slow.test.ts";
+const SLOW = "**/slow/**/*.test.ts";
 
 // Every package's `vitest run` finds this file, and tests its own folder. `--mode slow` runs the slow tests instead.
 export default defineConfig(({ mode }) => ({
