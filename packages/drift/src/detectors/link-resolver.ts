@@ -41,7 +41,7 @@ const ADDRESS_KEYS = /^(?:alias|redirect|permalink|slug|url|id)\w*\s*[:=]|^\s*- 
 
 function decoded(text: string): string {
   try {
-    return decodeURIComponent(text.replace(/\\(?=\W)/g, ""));
+    return decodeURIComponent(text.replace(/\\(?=[\W_])/g, ""));
   } catch {
     return text;
   }

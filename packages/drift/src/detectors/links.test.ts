@@ -26,6 +26,11 @@ test("follows a file through its moves, in every form of link", () => {
   expect(detectIn(start, moves).findings[0]).toMatchObject({ since: "c1", why: "guide.md has moved to b/manual.md." });
 });
 
+test("an escaped underscore in a destination is an underscore", () => {
+  const page = '<a name="max_size"></a> [a](#max\\_size) [b](my\\_notes.md)\n\n[c](#min\\_size)\n';
+  expect(found({ "a.md": page, "my_notes.md": "" })).toEqual(["a.md:3 #min\\_size"]);
+});
+
 test("a deleted file gets no fix, and a moved document gets its links back", () => {
   expect(found({ "a.md": "[x](b.md)\n", "b.md": "" }, { "b.md": null })).toEqual(["a.md:1 b.md"]);
   expect(found({ "a.md": "[x](b.md)\n", "b.md": "" }, { "a.md": { to: "sub/a.md" } })).toEqual([
