@@ -44,13 +44,13 @@ function movedFiles(before: Field, after: Field, paths: readonly string[]): Map<
   }
   if (gone.size * come.size > MOST_COMPARISONS) return moves;
   const words = new Map<Version, Set<string>>();
-  const wordsOf = (version: Version): Set<string> =>
+  const tokensIn = (version: Version): Set<string> =>
     memo(words, version, () => new Set(version.content.match(/[\p{L}\p{N}]+/gu)));
   const share = (a: Set<string>, b: Set<string>): number =>
     [...a].filter((word) => b.has(word)).length / Math.max(a.size, b.size, 1);
   for (const from of gone) {
     const [best] = [...come]
-      .map((to) => ({ to, share: share(wordsOf(from), wordsOf(to)) }))
+      .map((to) => ({ to, share: share(tokensIn(from), tokensIn(to)) }))
       .sort((a, b) => b.share - a.share);
     if (best && best.share >= 0.5) pair(from, best.to);
   }

@@ -23,7 +23,7 @@ type Only<Offered> = Offered & Partial<Record<Exclude<"command" | "tool" | "http
 
 /** Where an operation is offered. One whose handler needs a particular asker can be offered only to that one. */
 export type TableLine =
-  | Only<AsCommand & { tool?: string; http?: Route; load: Load<Caller, Record<string, Parameter>> }>
+  | Only<AsCommand & { http?: Route; load: Load<Caller, Record<string, Parameter>> }>
   // Without `load`, it only gathers the commands under it.
   | Only<AsCommand & { load?: LoadCommand }>
   | Only<{ tool: string; summary?: string; load: Load<ConnectedAgent> }>
