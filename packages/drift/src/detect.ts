@@ -1,4 +1,4 @@
-import { type DriftFinding, type DriftReport, LIMITS, memo, oneLine, sha256 } from "@fieldwork/core";
+import { compareText, type DriftFinding, type DriftReport, LIMITS, memo, oneLine, sha256 } from "@fieldwork/core";
 import type { DriftContext, DriftDetector, SpanEdit, Suspicion } from "./detector.ts";
 import { staleCommands } from "./detectors/commands.ts";
 import { staleCopies } from "./detectors/copies.ts";
@@ -116,9 +116,7 @@ export function detect(given: DetectionInput, detectors: readonly DriftDetector[
   });
   const sureness = ({ since, fix }: DriftFinding): number => Number(Boolean(fix)) + Number(Boolean(since));
   return {
-    findings: findings.sort(
-      (a, b) => sureness(b) - sureness(a) || Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line,
-    ),
+    findings: findings.sort((a, b) => sureness(b) - sureness(a) || compareText(a.file, b.file) || a.line - b.line),
     passedOver: [...grouped(passedOver)].map(([why, files]) => ({ why, files })),
     read: {
       documents: documents.length,

@@ -2,13 +2,16 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync,
 import { dirname, join } from "node:path";
 import { randomName } from "./random-name.ts";
 
+/** The code that Node or SQLite gave an error, such as `ENOENT`. Empty if it has none. */
+export const errorCode = (error: unknown): string =>
+  error instanceof Error && "code" in error ? String(error.code) : "";
+
 /** Falls back when the path is missing. Testing for it first would race with another process that removes it. */
 function unlessMissing<T>(read: () => T, otherwise: T): T {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Error && "code" in error && (error.code === "ENOENT" || error.code === "ENOTDIR"))
-      return otherwise;
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return otherwise;
     throw error;
   }
 }

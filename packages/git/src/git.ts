@@ -1,4 +1,6 @@
 import { type ChildProcessWithoutNullStreams, type SpawnSyncReturns, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
 import { FieldworkError } from "@fieldwork/core";
 
 /** A hook's environment names its own repository and index. Ours are found from the folder instead. */
@@ -98,6 +100,16 @@ export class Git {
   /** For a command whose output is a list of NUL-terminated fields. */
   async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return (await this.run(args, options)).split("\0").slice(0, -1);
+  }
+
+  /** Git's output in pieces as it arrives. A failure is thrown after the last. */
+  async *stream(args: readonly string[], options: GitOptions): AsyncGenerator<Buffer> {
+    const child = this.spawn(args, options);
+    const ended = Promise.all([once(child, "close"), text(child.stderr)]);
+    child.stdin.end(options.input);
+    yield* child.stdout;
+    const [[status], stderr] = await ended;
+    if (status !== 0) throw gitFailure(args, { status, stdout: "", stderr });
   }
 
   /** Blocks, so that a plan that needs a file's bytes stays one uninterrupted step. */

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isDraft } from "./checkout/files.ts";
 import { checkoutPrefix, checkoutsFolder } from "./checkout/private-checkout.ts";
-import { namesIn } from "./disk.ts";
+import { errorCode, namesIn } from "./disk.ts";
 import { isHeld } from "./lock.ts";
 import type { RefMove } from "./refs/refs.ts";
 import type { Repository } from "./repository.ts";
@@ -67,6 +67,6 @@ function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {
-    return error instanceof Error && "code" in error && error.code === "EPERM";
+    return errorCode(error) === "EPERM";
   }
 }

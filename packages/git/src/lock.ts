@@ -2,14 +2,11 @@ import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError } from "@fieldwork/core";
+import { errorCode } from "./disk.ts";
 import { openDatabase } from "./sqlite.ts";
 
 export interface Lock {
   release(): void;
-}
-
-export function sqliteCode(error: unknown): string {
-  return error instanceof Error && "code" in error ? String(error.code) : "";
 }
 
 /**
@@ -22,7 +19,7 @@ export function tryLock(file: string): Lock | undefined {
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE");
   } catch (error) {
     database.close();
-    if (sqliteCode(error) === "SQLITE_BUSY") return undefined;
+    if (errorCode(error) === "SQLITE_BUSY") return undefined;
     throw error;
   }
   return { release: () => database.close() };

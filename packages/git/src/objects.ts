@@ -1,7 +1,4 @@
-import { once } from "node:events";
-import { text } from "node:stream/consumers";
-import { LIMITS } from "@fieldwork/core";
-import { gitFailure } from "./git.ts";
+import { FieldworkError, LIMITS } from "@fieldwork/core";
 import type { Repository } from "./repository.ts";
 
 /** A file's version in a tree. */
@@ -87,14 +84,12 @@ export async function readObjects(
 ): Promise<(Buffer | undefined)[]> {
   if (names.length === 0) return [];
   const args = ["cat-file", "--batch", "--buffer", "-z"];
-  const child = repository.git.spawn(args, { env });
-  const ended = Promise.all([once(child, "close"), text(child.stderr)]);
-  child.stdin.end(`${names.join("\0")}\0`);
+  const input = `${names.join("\0")}\0`;
 
   const objects: (Buffer | undefined)[] = [];
   let header = "";
   let current: { bytes: Buffer; size: number; seen: number } | undefined;
-  for await (const data of child.stdout as AsyncIterable<Buffer>) {
+  for await (const data of repository.git.stream(args, { input, env })) {
     for (let at = 0; at < data.length; ) {
       if (current) {
         const taken = Math.min(data.length - at, current.size + 1 - current.seen);
@@ -114,8 +109,6 @@ export async function readObjects(
       header = "";
     }
   }
-  const [[status], stderr] = await ended;
-  if (status !== 0) throw gitFailure(args, { status, stdout: "", stderr });
   return objects;
 }
 
@@ -127,6 +120,16 @@ export function readEach<Item>(
 ): Promise<(Buffer | undefined)[]> {
   const names = items.map((item) => nameOf(item) ?? "0");
   return readObjects(repository, names);
+}
+
+/** Each change with the content that it leads to, which git must have. */
+export async function readNewVersions(repository: Repository, changes: TreeChange[]): Promise<[TreeChange, Buffer][]> {
+  const contents = await readEach(repository, changes, ({ after }) => after?.id);
+  return changes.map((change, at) => {
+    if (contents[at]) return [change, contents[at]];
+    const hint = "Run `git fsck`, or fetch again.";
+    throw new FieldworkError("GIT_FAILED", `Git has no content for ${change.path}.`, { hint });
+  });
 }
 
 /** Each change with what `parse` makes of its two sides. Only one batch of files is in memory at a time. */

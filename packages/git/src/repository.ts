@@ -84,6 +84,11 @@ export class Repository {
       : posix.relative(`/${this.prefix}`, `/${path}`);
   }
 
+  /** Whether a file or folder lies at this workspace path. Symlinks are followed. */
+  isOnDisk(path: string): boolean {
+    return existsSync(resolve(this.root, path));
+  }
+
   /** Workspace paths as pathspecs in which no character is special. */
   pathspecs(paths: readonly string[]): string[] {
     return paths.map((path) => `:(literal)${this.toGit(path)}`);
@@ -126,6 +131,12 @@ export class Repository {
     return [this.top, this.commonDir]
       .flatMap((folder) => (existsSync(folder) ? statfsSync(folder) : []))
       .some(({ bavail, blocks, bsize }) => blocks > 0 && bavail * bsize < FULL_BYTES);
+  }
+
+  /** What `git ls-files` lists under a workspace path with these options, each path once. */
+  async listFiles(path: string, ...options: string[]): Promise<string[]> {
+    const listed = await this.git.fields(["ls-files", "-z", ...options, "--", ...this.pathspecs([path])]);
+    return [...new Set(listed)].map((each) => this.fromGit(each));
   }
 
   /** The paths that git ignores, in the order given. */

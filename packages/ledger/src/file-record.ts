@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { appendOnce } from "@fieldwork/git/ledger/ledger";
-import { moveRefs } from "@fieldwork/git/refs/refs";
+import { deletionsOf, moveRefs } from "@fieldwork/git/refs/refs";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import { filedRecordPath, runningRef } from "./names.ts";
 import { readEdits } from "./records/run-edits.ts";
@@ -15,7 +15,7 @@ export async function fileRecord(repository: Repository, record: RunRecord, tip:
   const { run } = record;
   // The schema puts the keys in one order, so that recovery writes the same text as the engine had.
   const text = writeRunRecord(runRecord.parse({ ...record, tip, edits: await readEdits(repository, record, tip) }));
-  const path = filedRecordPath(run, createHash("sha256").update(text).digest("hex").slice(0, 8));
+  const path = filedRecordPath(run, sha256(text).slice(0, 8));
   await appendOnce(repository, {
     author: FIELDWORK_IDENTITY,
     message: `Record run ${run}\n\nRun: ${run}\n`,
@@ -24,9 +24,5 @@ export async function fileRecord(repository: Repository, record: RunRecord, tip:
 }
 
 export async function dropRunningRecord(repository: Repository, run: string): Promise<void> {
-  const refs = await repository.refs(runningRef(run));
-  await moveRefs(
-    repository,
-    [...refs].map(([ref, from]) => ({ ref, from })),
-  );
+  await moveRefs(repository, deletionsOf(await repository.refs(runningRef(run))));
 }

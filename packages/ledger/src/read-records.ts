@@ -23,14 +23,6 @@ export interface StoredRecord {
 
 type Listed = Pick<StoredRecord, "run" | "place" | "file"> & { object: string };
 
-function attempt<T>(read: () => T): T | FieldworkError {
-  try {
-    return read();
-  } catch (error) {
-    return asFieldworkError(error);
-  }
-}
-
 async function read(repository: Repository, listed: readonly Listed[]): Promise<StoredRecord[]> {
   const objects = listed.map(({ object }) => object);
   const contents = await readObjects(repository, objects, undefined, RECORD_BYTES);
@@ -39,10 +31,13 @@ async function read(repository: Repository, listed: readonly Listed[]): Promise<
   );
   const files = found.map(({ file, content }) => [file, content] as const);
   const heads = parseCached(repository, "run-records", files, (_, content) => frontMatterOf(content));
-  return found.map((each, at) => ({
-    ...each,
-    record: attempt(() => runRecordFrom(each.run, each.file, heads[at], each.content)),
-  }));
+  return found.map((each, at) => {
+    try {
+      return { ...each, record: runRecordFrom(each.run, each.file, heads[at], each.content) };
+    } catch (error) {
+      return { ...each, record: asFieldworkError(error) };
+    }
+  });
 }
 
 /** Every record in the ledger, or in a remote's copy of it. Of one file, this clone's version counts. */

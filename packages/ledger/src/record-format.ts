@@ -1,7 +1,7 @@
 import { oneLine } from "@fieldwork/core";
 import { randomName } from "@fieldwork/git";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
-import { FormatError } from "@fieldwork/store/format/text";
+import { unlessMalformed } from "@fieldwork/store/format/text";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { type Data, isData } from "@fieldwork/store/format/yaml";
 import type { EvidencePart } from "@fieldwork/tripwires/evidence";
@@ -21,12 +21,7 @@ const KINDS = ["report", ...ENTRY_KINDS, ...DEPOSITS];
 
 /** A record's front matter as it stands, before any schema. */
 export function keysOf(text: string): Data {
-  try {
-    return readFrontMatter(text)?.data ?? {};
-  } catch (error) {
-    if (error instanceof FormatError) return {};
-    throw error;
-  }
+  return unlessMalformed(() => readFrontMatter(text))?.data ?? {};
 }
 
 /** Whether a trip's report is about a run's work in a field. Any other report may quote the person's own files and commits. */

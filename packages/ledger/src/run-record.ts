@@ -1,6 +1,6 @@
-import { FieldworkError, MiB, redact } from "@fieldwork/core";
+import { FieldworkError, jsonIn, MiB, redact } from "@fieldwork/core";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
-import { FormatError } from "@fieldwork/store/format/text";
+import { unlessMalformed } from "@fieldwork/store/format/text";
 import { writeChunk } from "@fieldwork/store/format/write";
 import { type Data, isData } from "@fieldwork/store/format/yaml";
 import { decisionSchema } from "@fieldwork/tripwires/confidence";
@@ -179,25 +179,15 @@ export function writeRunRecord(record: RunRecord): string {
 /** A record's front matter, before any schema. */
 export function frontMatterOf(content: Buffer): Data | undefined {
   const end = content.indexOf(OPENING);
-  try {
-    return readFrontMatter(end < 0 ? content.toString() : `${content.toString("utf8", 0, end)}\n---\n`)?.data;
-  } catch (error) {
-    if (error instanceof FormatError) return undefined;
-    throw error;
-  }
+  const head = end < 0 ? content.toString() : `${content.toString("utf8", 0, end)}\n---\n`;
+  return unlessMalformed(() => readFrontMatter(head))?.data;
 }
 
 /** All of a record's keys, before any schema. A part that cannot be read leaves none. */
 export function keysOfRecord(content: Buffer, head: unknown = frontMatterOf(content)): Data {
   const start = content.indexOf(OPENING);
-  try {
-    const below: unknown =
-      start < 0 ? {} : JSON.parse(content.toString("utf8", start + OPENING.length, content.lastIndexOf(CLOSING)));
-    return isData(head) && isData(below) ? { ...below, ...head } : {};
-  } catch (error) {
-    if (error instanceof SyntaxError) return {};
-    throw error;
-  }
+  const below = start < 0 ? {} : jsonIn(content.toString("utf8", start + OPENING.length, content.lastIndexOf(CLOSING)));
+  return isData(head) && isData(below) ? { ...below, ...head } : {};
 }
 
 export function readRunRecord(run: string, content: Buffer): RunRecord {

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { cpus } from "node:os";
 import { messageOf } from "@fieldwork/core";
 import { contentKey, ModelCache } from "./cache.ts";
-import type { Ability, Catalog, ModelPaths, PinnedModel } from "./catalog.ts";
+import type { Ability, Catalog, ModelPaths } from "./catalog.ts";
 import { findInFolder, findOrFetch } from "./hub/weights.ts";
 import { type ModelInput, type ModelSource, requireAnswer } from "./inference/messages.ts";
 import { ThreadPool } from "./inference/pool.ts";
@@ -28,7 +28,6 @@ export class LocalBackend {
   private readonly pool = new ThreadPool();
   private readonly inFlight = new Map<string, Promise<Float32Array>>();
   private readonly cache: ModelCache;
-  private readonly find: (model: PinnedModel) => Promise<ModelPaths>;
   private readonly searches: Promise<ModelPaths>[] = [];
 
   constructor(
@@ -37,14 +36,12 @@ export class LocalBackend {
   ) {
     this.cache = new ModelCache(options.cacheFile);
     setMaxListeners(0, this.closing.signal);
-    const search = { ...options, cache: this.cache, signal: this.closing.signal };
-    this.find = (model) =>
-      options.folder === undefined ? findOrFetch(model, search) : findInFolder(model, options.folder, search);
   }
 
   async load(ability: Ability): Promise<LoadedModel> {
-    const { id } = this.catalog[ability];
-    const search = this.find(this.catalog[ability]);
+    const [model, { folder }] = [this.catalog[ability], this.options];
+    const settings = { ...this.options, cache: this.cache, signal: this.closing.signal };
+    const search = folder === undefined ? findOrFetch(model, settings) : findInFolder(model, folder, settings);
     this.searches.push(search);
     const paths = await search;
     const runtime = findRuntime(this.options.env);
@@ -55,7 +52,7 @@ export class LocalBackend {
         return this.loadWithTrial({ ability, paths, runtime: WASM });
       })
       .catch((cause: unknown) => {
-        throw new Error(`${id} failed to load: ${messageOf(cause)}`, { cause });
+        throw new Error(`${model.id} failed to load: ${messageOf(cause)}`, { cause });
       });
   }
 

@@ -1,10 +1,9 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CONFIG_FILE, type Entry, Field, FieldworkError, NO_RECORDS, Overlay } from "@fieldwork/core";
 import {
   isRegular,
   type Repository,
-  readEach,
+  readNewVersions,
   readObjects,
   stagedChanges,
   type TreeChange,
@@ -79,7 +78,7 @@ export class Store {
     const isPlain = early && Object.keys(config.mounts).length === 0;
     const status = await (isPlain ? early : checkoutStatus(repository, new Layout(config).roots));
     // Otherwise, deleting the config or replacing it with a symlink would bypass the workspace's policies.
-    if (!bytes && (status.dirty.includes(CONFIG_FILE) || existsSync(join(repository.root, CONFIG_FILE)))) {
+    if (!bytes && (status.dirty.includes(CONFIG_FILE) || repository.isOnDisk(CONFIG_FILE))) {
       index.close();
       throw noWorkspace();
     }
@@ -138,19 +137,10 @@ export class Store {
   async versionsOf(layout: Layout, changes: readonly TreeChange[]): Promise<[string, Entry | null][]> {
     const wanted = changes.filter(({ path, after }) => isRegular(after) && layout.slotOf(path));
     const [contents, parser] = await Promise.all([
-      readEach(this.repository, wanted, ({ after }) => after?.id),
+      readNewVersions(this.repository, wanted),
       wanted.length > 0 ? loadParser() : undefined,
     ]);
-    const entries = new Map(
-      wanted.map((change, at) => {
-        const bytes = contents[at];
-        if (!bytes)
-          throw new FieldworkError("GIT_FAILED", `Git has no content for ${change.path}.`, {
-            hint: "Run `git fsck`, or fetch again.",
-          });
-        return [change, parser?.parseFile(layout, change.path, bytes)];
-      }),
-    );
+    const entries = new Map(contents.map(([change, bytes]) => [change, parser?.parseFile(layout, change.path, bytes)]));
     return changes.map((change) => [change.path, entries.get(change) ?? null]);
   }
 

@@ -72,15 +72,10 @@ function areTwins(a: Document, b: Document): boolean {
 /** Two passages that were the same, of which only one was changed in substance. */
 export const staleCopies: DriftDetector = (context) => {
   const { history, documentAt, isRecent } = context;
-  const edits = grouped(
-    history.steps.flatMap((step, at) =>
-      step.edits.flatMap((edit): [number, Dated<ChangedLine>][] =>
-        edit.before.length > 15 && documentAt(history.presentPath(edit.file) ?? "")
-          ? [[lineHash(edit.before), { ...edit, at }]]
-          : [],
-      ),
-    ),
-  );
+  const isInDocument = ({ before, file }: ChangedLine) =>
+    before.length > 15 && documentAt(history.presentPath(file) ?? "");
+  const inDocuments = history.dated((step) => step.edits.filter(isInDocument));
+  const edits = grouped(inDocuments.map((edit) => [lineHash(edit.before), edit]));
   if (edits.size === 0) return [];
   const copies = eachLine(context, /\w/, (document, line) =>
     line.kind === "text" && !/^\s*<|style=/.test(line.text) && edits.has(lineHash(line.text))

@@ -63,11 +63,9 @@ export class LinkRepairs {
   lossOf({ path, anchor }: LinkTarget): Dated<LostAnchor> | undefined {
     const { history } = this.context;
     this.#lost ??= grouped(
-      history.steps.flatMap((step, at) =>
-        step.anchors.flatMap((lost) =>
-          anchorsIn(lost.before, "github").map((each) => [looseAnchor(each), { ...lost, at }] as const),
-        ),
-      ),
+      history
+        .dated(({ anchors }) => anchors)
+        .flatMap((lost) => anchorsIn(lost.before, "github").map((each) => [looseAnchor(each), lost] as const)),
     );
     return this.#lost
       .get(looseAnchor(anchor))
@@ -77,8 +75,8 @@ export class LinkRepairs {
   /** The links to a file that were pointed elsewhere, the oldest first. */
   #repointings(path: string): Dated<{ anchor: string; to: LinkTarget }>[] {
     const { history, tree } = this.context;
-    this.#linkEdits ??= history.steps.flatMap(({ edits }, at) =>
-      edits.flatMap((edit) => (tree.texts.has(edit.file) && LINK_HINT.test(edit.before) ? { ...edit, at } : [])),
+    this.#linkEdits ??= history.dated(({ edits }) =>
+      edits.filter(({ file, before }) => tree.texts.has(file) && LINK_HINT.test(before)),
     );
     const stem = stemOf(/^(?:readme|_?index)\./i.test(nameOf(path)) ? folderOf(path) || path : path);
     return memo(this.#repointed, path, () =>

@@ -95,17 +95,16 @@ export const stalePaths: DriftDetector = (context) => {
 function inDrawing({ tree, history }: DriftContext, entries: Mention[]): Suspicion[] {
   const [first] = entries;
   if (!first) return [];
-  const once = (path: string): boolean => tree.has(path) || history.lostPath(path) !== undefined;
+  const everExisted = (path: string): boolean => tree.has(path) || history.lostPath(path) !== undefined;
   // The first line may be the name of the checkout, which is in no path.
   const readings = foldersAround(first.document.path).flatMap((folder) =>
     ["", `${tailOf(first.path)}/`].map((top) =>
       entries.map(({ path }) => (path.startsWith(top) ? joined(folder, path.slice(top.length)) : "")),
     ),
   );
-  const [paths = []] = readings.sort(
-    (a, b) => b.filter((path) => path && once(path)).length - a.filter((path) => path && once(path)).length,
-  );
-  if (paths.filter(once).length < Math.max(MOSTLY * paths.length, 3)) return [];
+  const realIn = (paths: string[]): number => paths.filter((path) => path && everExisted(path)).length;
+  const [paths = []] = readings.sort((a, b) => realIn(b) - realIn(a));
+  if (paths.filter(everExisted).length < Math.max(MOSTLY * paths.length, 3)) return [];
   // Every project has a README and a manifest at its top, so it takes more than those to be a drawing of this one.
   if (paths.filter((path) => path && (tree.folders.has(path) || (path.includes("/") && tree.has(path)))).length < 2)
     return [];

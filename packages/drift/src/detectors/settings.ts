@@ -19,12 +19,9 @@ const isTruth = (value: string): boolean => /^(?:true|false)$/i.test(value);
 
 /** A constant or a default whose value changed in the code, in a line that names it and still gives the old value. */
 export const staleSettings: DriftDetector = (context) => {
-  const changes = context.history.steps.flatMap(({ settings }, at) =>
-    settings.map((change) => ({
-      ...change,
-      at,
-      parts: partsOf(change.key).filter((part) => !GENERIC.test(part) && !isFiller(part)),
-    })),
+  const tellingParts = (key: string): string[] => partsOf(key).filter((part) => !GENERIC.test(part) && !isFiller(part));
+  const changes = context.history.dated(({ settings }) =>
+    settings.map((change) => ({ ...change, parts: tellingParts(change.key) })),
   );
   const byValue = grouped(
     changes

@@ -45,7 +45,7 @@ export const staleVersions: DriftDetector = (context) => {
   let past: Map<string, Dated<Requirement & { file: string }>[]> | undefined;
   /** The step in which a manifest last stopped asking for this version. */
   const leftAt = (name: string, file: string, version: string): number | undefined => {
-    past ??= grouped(history.steps.flatMap(({ versions }, at) => versions.map((each) => [each.name, { ...each, at }])));
+    past ??= grouped(history.dated(({ versions }) => versions).map((each) => [each.name, each]));
     return past.get(name)?.findLast((each) => history.presentPath(each.file) === file && agree(version, each.version))
       ?.at;
   };

@@ -40,6 +40,11 @@ export class History {
     this.#byName = grouped([...this.#departures.keys()].map((path) => [unnumbered(nameOf(path)), path]));
   }
 
+  /** What `pick` takes from each step, dated by that step, the oldest first. */
+  dated<T>(pick: (step: HistoryStep) => T[]): Dated<T>[] {
+    return this.steps.flatMap((step, at) => pick(step).map((each) => ({ ...each, at })));
+  }
+
   /** The step that first wrote these words in this line, or -1 if they are older than all. Later edits to the rest do not count. */
   writtenAt(text: string, words: string): number {
     return this.#editsOf(text, words).at(-1) ?? -1;

@@ -1,7 +1,7 @@
 import { constants, cpSync, existsSync, linkSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { jsonIn } from "@fieldwork/core";
-import { filesIfSmall, namesIn, removeOlder, replaceFile, textIn } from "../disk.ts";
+import { errorCode, filesIfSmall, namesIn, removeOlder, replaceFile, textIn } from "../disk.ts";
 import type { Repository } from "../repository.ts";
 import {
   type CheckoutState,
@@ -54,16 +54,10 @@ export class Backup {
     const before = await readCheckoutState(repository, [...deep, ...(await smallIgnoredFolders(repository))]);
     const backup = new Backup(repository, name, before);
     mkdirSync(backup.folder, { recursive: true, mode: 0o700 });
-    const staged = new Map(before.staged);
     let room = COPIED_BYTES.all;
-    for (const kind of ["setting", "file"] as const)
-      for (const [name, version] of before[kind])
-        if (version !== OPAQUE_FOLDER && version !== staged.get(name) && !NOISE.file.test(name))
-          room -= copyOrLink(
-            resolve(repository.top, name),
-            backup.copyOf({ kind, name }),
-            Math.min(room, COPIED_BYTES.each),
-          );
+    for (const file of backup.#beyondGit())
+      if (!NOISE.file.test(file.name))
+        room -= copyOrLink(resolve(repository.top, file.name), backup.copyOf(file), Math.min(room, COPIED_BYTES.each));
     replaceFile(join(backup.folder, "before.json"), JSON.stringify(before));
     return backup;
   }
@@ -84,6 +78,14 @@ export class Backup {
       name,
       jsonIn(textIn(join(backupsFolder(repository), name, "before.json"))) as CheckoutState,
     );
+  }
+
+  /** The settings and files whose earlier bytes git did not have. */
+  *#beyondGit(): Generator<StateChange> {
+    const staged = new Map(this.before.staged);
+    for (const kind of ["setting", "file"] as const)
+      for (const [name, version] of this.before[kind])
+        if (version !== OPAQUE_FOLDER && version !== staged.get(name)) yield { kind, name };
   }
 
   /** Where the earlier bytes of a file lie, if git did not have them. */
@@ -132,11 +134,7 @@ export class Backup {
     if (changes.length === 0) return rmSync(this.folder, { recursive: true, force: true });
     replaceFile(join(this.folder, "changes.json"), JSON.stringify(changes), { flush: true });
     const changed = new Set(changes.map(changeKey));
-    const staged = new Map(this.before.staged);
-    for (const kind of ["setting", "file"] as const)
-      for (const [name, version] of this.before[kind])
-        if (version !== OPAQUE_FOLDER && version !== staged.get(name) && !changed.has(changeKey({ kind, name })))
-          rmSync(this.copyOf({ kind, name }), { force: true });
+    for (const file of this.#beyondGit()) if (!changed.has(changeKey(file))) rmSync(this.copyOf(file), { force: true });
     const names = new Set(changes.map(({ name }) => name));
     const only = (kind: StateChange["kind"]): CheckoutState["file"] =>
       this.before[kind].filter(([name]) => names.has(name));
@@ -165,7 +163,7 @@ function copyOrLink(file: string, copy: string, mostBytes: number): number {
     return size > mostBytes ? 0 : size;
   } catch (error) {
     // A file that has just gone or cannot be read is no reason to stop. Restoring names it if it is ever needed.
-    if (error instanceof Error && "code" in error && error.code === "ENOSPC") throw error;
+    if (errorCode(error) === "ENOSPC") throw error;
     return 0;
   }
 }

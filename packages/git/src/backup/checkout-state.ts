@@ -3,7 +3,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpat
 import { homedir } from "node:os";
 import { join, relative, resolve, sep } from "node:path";
 import { foldersAbove } from "@fieldwork/core";
-import { namesIn } from "../disk.ts";
+import { errorCode, namesIn } from "../disk.ts";
 import type { Repository } from "../repository.ts";
 
 /** A larger file is known by its size and time, so that a data set in the checkout is not read twice a command. */
@@ -54,7 +54,7 @@ export function versionOnDisk({ top }: Repository, path: string, algorithm: stri
       ? `${mode} ${stat.size}@${Math.round(stat.mtimeMs)}`
       : blob(mode, readFileSync(file));
   } catch (error) {
-    return error instanceof Error && "code" in error && error.code === "EACCES" ? "unreadable" : undefined;
+    return errorCode(error) === "EACCES" ? "unreadable" : undefined;
   }
 }
 

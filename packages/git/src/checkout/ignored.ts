@@ -6,7 +6,7 @@ import { Git, gitFailure } from "../git.ts";
 export const IGNORED = "git ignores it";
 
 /** A repository's configuration can name a program for git to run when it reads the index. */
-const INERT = ["-c", "core.fsmonitor=false"];
+const NO_MONITOR = ["-c", "core.fsmonitor=false"];
 
 /** The ignore rules of one working tree. */
 interface Rules {
@@ -21,7 +21,7 @@ function foldersFrom(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...foldersFrom(dirname(folder))];
 }
 
-const holds = (name: string) => (folder: string) => existsSync(join(folder, name));
+const hasEntry = (name: string) => (folder: string) => existsSync(join(folder, name));
 
 /**
  * What git would keep out of a commit at or below any path on this machine, by absolute path and with the reason. An
@@ -36,8 +36,9 @@ export async function excludedAt(path: string, force = false): Promise<Map<strin
     await empty;
     return { top, args: [`--git-dir=${scratch}/.git`, `--work-tree=${top}`], tracked: new Set(), submodules: [] };
   };
-  const rulesOf = async (top: string): Promise<Rules> => (await repositoryRules(top)) ?? unopened(top);
-  const unopened = async (top: string): Promise<Rules> => {
+  const rulesOf = async (top: string): Promise<Rules> => {
+    const opened = await repositoryRules(top);
+    if (opened) return opened;
     const [rules, own] = [await withoutRepository(top), join(top, ".git/info/exclude")];
     rmSync(join(scratch, ".git/info"), { recursive: true, force: true });
     if (existsSync(own)) cpSync(own, join(scratch, ".git/info/exclude"), { dereference: true });
@@ -46,8 +47,10 @@ export async function excludedAt(path: string, force = false): Promise<Map<strin
   try {
     const isFolder = statSync(path).isDirectory();
     const above = foldersFrom(isFolder ? path : dirname(path));
-    const top = above.find(holds(".git"));
-    let rules = await (top ? rulesOf(top) : withoutRepository(above.findLast(holds(".gitignore")) ?? above[0] ?? path));
+    const top = above.find(hasEntry(".git"));
+    let rules = await (top
+      ? rulesOf(top)
+      : withoutRepository(above.findLast(hasEntry(".gitignore")) ?? above[0] ?? path));
     if (path !== rules.top && (await ignoredBy(rules, [path])).length > 0) {
       if (!force) return new Map([[path, IGNORED]]);
       if (isFolder) rules = await withoutRepository(path);
@@ -57,7 +60,7 @@ export async function excludedAt(path: string, force = false): Promise<Map<strin
     for (const tree of trees) {
       if (tree !== path) rules = await rulesOf(tree);
       for (const each of rules.submodules)
-        if (!holds(".git")(each)) found.set(each, "a submodule that is not checked out");
+        if (!hasEntry(".git")(each)) found.set(each, "a submodule that is not checked out");
       trees.push(...(await walk(rules, tree, found)));
     }
     return found;
@@ -67,7 +70,7 @@ export async function excludedAt(path: string, force = false): Promise<Map<strin
 }
 
 async function repositoryRules(top: string): Promise<Rules | undefined> {
-  const args = [...INERT, `--work-tree=${top}`];
+  const args = [...NO_MONITOR, `--work-tree=${top}`];
   const env = { GIT_CEILING_DIRECTORIES: dirname(top) };
   const { status, stdout } = await new Git(top).attempt([...args, "ls-files", "-z", "--stage"], { env });
   if (status !== 0) return undefined;
@@ -87,8 +90,8 @@ async function walk(rules: Rules, folder: string, found: Map<string, string>): P
     const paths = entries.map(({ path }) => path);
     for (const path of await ignoredBy(rules, paths)) found.set(path, IGNORED);
     const folders = entries.flatMap(({ path, isFolder }) => (isFolder && !found.has(path) ? path : []));
-    nested.push(...folders.filter(holds(".git")));
-    level = folders.filter((each) => !holds(".git")(each));
+    nested.push(...folders.filter(hasEntry(".git")));
+    level = folders.filter((each) => !hasEntry(".git")(each));
   }
   return nested;
 }

@@ -42,7 +42,10 @@ async function formerPrefixes(repository: Repository, vacated: readonly string[]
   const head = await top.commitOf("HEAD");
   if (!head) return [];
   const isCommitted = (await treeChanges(repository, undefined, head, [CONFIG_FILE])).length > 0;
-  const former = isCommitted ? [] : likeliest(repository.prefix, await configsIn(top, head, vacated));
+  const configs = vacated.map((prefix) => prefix + CONFIG_FILE);
+  const former = isCommitted
+    ? []
+    : likeliest(repository.prefix, prefixesOf(await treeChanges(top, undefined, head, configs)));
   for (let [prefix, since] = [former[0] ?? repository.prefix, head]; ; ) {
     const founding = [
       "log",
@@ -70,11 +73,6 @@ async function formerPrefixes(repository: Repository, vacated: readonly string[]
 
 const prefixesOf = (changes: readonly TreeChange[]): string[] =>
   changes.flatMap(({ path }) => (posix.basename(path) === CONFIG_FILE ? path.slice(0, -CONFIG_FILE.length) : []));
-
-async function configsIn(top: Repository, commit: string, prefixes: readonly string[]): Promise<string[]> {
-  const files = prefixes.map((prefix) => prefix + CONFIG_FILE);
-  return prefixesOf(await treeChanges(top, undefined, commit, files));
-}
 
 /** Of several workspaces that moved at once, the one whose folder had the same name. */
 function likeliest(prefix: string, candidates: readonly string[]): string[] {

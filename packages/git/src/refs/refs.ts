@@ -23,6 +23,8 @@ export interface RefMove {
   to?: string;
 }
 
+export const deletionsOf = (refs: Map<string, string>): RefMove[] => [...refs].map(([ref, from]) => ({ ref, from }));
+
 function commandFor({ ref, from, to }: RefMove): string {
   if (from) return to ? `update ${ref} ${to} ${from}` : `delete ${ref} ${from}`;
   return to ? `create ${ref} ${to}` : `verify ${ref}`;

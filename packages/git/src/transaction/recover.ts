@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError, firstOf, notify } from "@fieldwork/core";
 import { requireNoOperationUnderWay } from "../checkout/commit.ts";
+import { textIn } from "../disk.ts";
 import { commandIn } from "../git.ts";
 import { awaitUnlocked, checkoutLocks, PATIENCE_MS, POLL_MS } from "../refs/git-locks.ts";
 import { gitProcesses } from "../refs/git-processes.ts";
@@ -80,7 +81,6 @@ export async function recoverIntent(
 }
 
 function readIntent(repository: Repository): Intent | undefined {
-  const file = intentFile(repository);
   // A power cut can leave a new file empty.
-  return existsSync(file) ? intentSchema.safeParse(JSON.parse(readFileSync(file, "utf8") || "null")).data : undefined;
+  return intentSchema.safeParse(JSON.parse(textIn(intentFile(repository)) || "null")).data;
 }

@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { FieldworkError } from "@fieldwork/core";
 import type { Identity } from "../checkout/commit.ts";
 import type { Blob } from "../objects.ts";
-import { DURABLE, updateRefs } from "../refs/refs.ts";
+import { DURABLE, deletionsOf, updateRefs } from "../refs/refs.ts";
 import type { Repository } from "../repository.ts";
 import { reached } from "../steps.ts";
 import { isCollectedDuring, packAgainstPruning } from "./gc.ts";
@@ -122,11 +122,7 @@ export function quotePath(path: string): string {
  */
 export async function dropStaging(repository: Repository, owner: string): Promise<void> {
   try {
-    const refs = await repository.refs(`${STAGING}/${owner}`);
-    await updateRefs(
-      repository,
-      [...refs].map(([ref, from]) => ({ ref, from })),
-    );
+    await updateRefs(repository, deletionsOf(await repository.refs(`${STAGING}/${owner}`)));
   } catch (error) {
     if (!(error instanceof FieldworkError)) throw error;
   }

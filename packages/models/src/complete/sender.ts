@@ -1,5 +1,5 @@
 import { messageOf } from "@fieldwork/core";
-import { CompletionBudget, costOf, type Price, type Reservation } from "./budget.ts";
+import { CompletionBudget, costOf, type Price } from "./budget.ts";
 import { CircuitBreaker } from "./health.ts";
 import type { CompleterOptions, OnCharge } from "./options.ts";
 import {
@@ -40,11 +40,11 @@ export class RetryingSender {
       const reservation = await this.#budget.reserve(costOf(most, this.#charged));
       try {
         await this.#breaker.ready(signal);
-        const spend: Reservation["spend"] = (amount) => {
+        const spend: OnCharge = (amount) => {
           reservation.spend(amount);
           onCharge?.(amount);
         };
-        const reply = await this.#attempt(call, most, { ...reservation, spend }, signal);
+        const reply = await this.#attempt(call, most, spend, signal);
         this.#breaker.answered();
         return reply;
       } catch (error) {
@@ -56,12 +56,7 @@ export class RetryingSender {
     }
   }
 
-  async #attempt(
-    call: CompletionCall,
-    most: Tokens,
-    reservation: Reservation,
-    signal: AbortSignal,
-  ): Promise<CompletionReply> {
+  async #attempt(call: CompletionCall, most: Tokens, spend: OnCharge, signal: AbortSignal): Promise<CompletionReply> {
     const { price, timeoutMs, onSpending } = this.options;
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), timeoutMs);
@@ -71,7 +66,7 @@ export class RetryingSender {
       const tokens = reply.tokens ?? { input: most.input, output: tokensIn(reply.text) };
       const counted = costOf(tokens, this.#charged);
       const usd = price ? counted.usd : reply.usd;
-      reservation.spend({ ...counted, usd: usd ?? counted.usd });
+      spend({ ...counted, usd: usd ?? counted.usd });
       onSpending({ tokens, usd });
       return reply;
     } catch (error) {
@@ -79,7 +74,7 @@ export class RetryingSender {
       if (!ended.aborted)
         throw error instanceof TransportFailure ? error : new TransportFailure("refused", messageOf(error));
       // The service may bill for an aborted request without saying how much, so charge the highest estimate.
-      reservation.spend(costOf(most, this.#charged));
+      spend(costOf(most, this.#charged));
       onSpending({ tokens: { input: most.input, output: 0 } });
       signal.throwIfAborted();
       const remedy = "Raise FIELDWORK_MODEL_TIMEOUT if the model is that slow.";

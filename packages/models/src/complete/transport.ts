@@ -38,17 +38,14 @@ export type FailureKind = "lasting" | "refused" | "unreachable" | "busy" | "time
 
 /** Its message may quote the service, and so may hold a key until the completer has redacted it. */
 export class TransportFailure extends Error {
-  /** What a person can do about it. */
-  readonly remedy: string;
-
   constructor(
     readonly kind: FailureKind,
     message: string,
-    remedy = "",
+    /** What a person can do about it. */
+    readonly remedy = "",
     readonly retryAfterMs?: number,
   ) {
     super(message);
-    this.remedy = remedy;
   }
 }
 

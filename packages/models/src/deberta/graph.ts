@@ -1,3 +1,4 @@
+import { memo } from "@fieldwork/core";
 import type { DebertaConfig } from "./config.ts";
 import { OnnxGraph, type OnnxModel } from "./onnx.ts";
 import type { Safetensors } from "./safetensors.ts";
@@ -21,14 +22,11 @@ export function buildLayer(config: DebertaConfig, weights: Safetensors, index: n
   const headSize = config.hidden_size / heads;
   const added = new Map<string, string>();
 
-  function weight(name: string): string {
-    const known = added.get(name);
-    if (known) return known;
-    const { values, shape } = weights.tensor(name);
-    const value = graph.floats(values, shape);
-    added.set(name, value);
-    return value;
-  }
+  const weight = (name: string): string =>
+    memo(added, name, () => {
+      const { values, shape } = weights.tensor(name);
+      return graph.floats(values, shape);
+    });
 
   const parameters = (name: string): string[] => [weight(`${name}.weight`), weight(`${name}.bias`)];
   const add = (left: string, right: string): string => graph.op("Add", [left, right]);

@@ -43,17 +43,16 @@ export async function download(job: Download): Promise<string | undefined> {
 async function receive(job: Download, handle: FileHandle): Promise<string | undefined> {
   const { url, file, token, timeoutMs, signal, onBytes } = job;
   signal.throwIfAborted();
-  const stop = new AbortController();
-  const cancel = (): void => stop.abort(signal.reason);
+  const late = new AbortController();
+  const ended = AbortSignal.any([signal, late.signal]);
   const silence = setTimeout(() => {
-    stop.abort(new Error(`the server sent nothing for ${timeoutMs / 1000} s `));
+    late.abort(new Error(`the server sent nothing for ${timeoutMs / 1000} s `));
   }, timeoutMs);
-  signal.addEventListener("abort", cancel);
   try {
     const hash = createHash("sha256");
     let received = 0;
     for (let resumes = 0; ; resumes++) {
-      const { pieces, commit } = await request(new URL(url), { from: received, token, signal: stop.signal });
+      const { pieces, commit } = await request(new URL(url), { from: received, token, signal: ended });
       try {
         for await (const piece of pieces) {
           silence.refresh();
@@ -65,7 +64,7 @@ async function receive(job: Download, handle: FileHandle): Promise<string | unde
         }
       } catch (error) {
         const isBrokenOff =
-          !stop.signal.aborted && !(error instanceof Error && "syscall" in error && error.syscall === "write");
+          !ended.aborted && !(error instanceof Error && "syscall" in error && error.syscall === "write");
         if (isBrokenOff && resumes < RESUMES) continue;
         throw error;
       }
@@ -73,11 +72,10 @@ async function receive(job: Download, handle: FileHandle): Promise<string | unde
       throw new Error("what the server sent does not have the pinned sha256");
     }
   } catch (error) {
-    stop.signal.throwIfAborted();
+    ended.throwIfAborted();
     throw error;
   } finally {
     clearTimeout(silence);
-    signal.removeEventListener("abort", cancel);
   }
 }
 

@@ -99,7 +99,7 @@ export class ThreadPool {
     // The native runtime reads this from the process, where a thread cannot set it.
     if (task.job.runtime.folder) process.env.ORT_DISABLE_TELEMETRY ??= "1";
     const known = this.threads[place];
-    const thread = known?.isAlive ? known : new ModelThread();
+    const thread = known && !known.hasEnded ? known : new ModelThread();
     this.threads[place] = thread;
     this.busy.set(place, task);
     await thread.run(task.job).then(task.resolve, task.reject);

@@ -5,7 +5,7 @@ import type { InferenceJob, WorkerReply } from "./messages.ts";
 export class ModelThread {
   private readonly worker: Worker;
   private settle: ((reply: WorkerReply) => void) | undefined;
-  private ended = false;
+  hasEnded = false;
   /** Settles when no native code is running in it. */
   private native: Promise<unknown> | undefined;
 
@@ -17,16 +17,12 @@ export class ModelThread {
       stderr: true,
     });
     const end = (error: string): void => {
-      this.ended = true;
+      this.hasEnded = true;
       this.settle?.({ error });
     };
     this.worker.on("message", (reply: WorkerReply) => this.settle?.(reply));
     this.worker.on("error", (error) => end(error.message));
     this.worker.on("exit", () => end("the model's thread stopped"));
-  }
-
-  get isAlive(): boolean {
-    return !this.ended;
   }
 
   async run(job: InferenceJob): Promise<Float32Array[]> {
@@ -38,13 +34,13 @@ export class ModelThread {
     if (job.runtime.folder) this.native = replied;
     const reply = await replied;
     // A reply may arrive during `stop`, and the process must then stay alive until the thread has ended.
-    if (!this.ended) this.worker.unref();
+    if (!this.hasEnded) this.worker.unref();
     if ("error" in reply) throw new Error(reply.error);
     return reply.answers;
   }
 
   async stop(): Promise<void> {
-    this.ended = true;
+    this.hasEnded = true;
     // Ending a thread in the middle of native code would abort the whole process.
     await this.native;
     await this.worker.terminate();

@@ -1,6 +1,6 @@
 import { TOP } from "@fieldwork/core";
 import matter from "gray-matter";
-import { FormatError, positionsIn } from "./text.ts";
+import { invalidYaml, positionsIn } from "./text.ts";
 import { type Data, readYaml, type Yaml } from "./yaml.ts";
 
 export interface FrontMatter extends Yaml {
@@ -34,7 +34,7 @@ export function readFrontMatter(source: string): FrontMatter | undefined {
   const [opening, blankLines] = OPENING.exec(source) ?? [];
   if (opening === undefined) return undefined;
   if (OPENED_TWICE.test(source))
-    throw new FormatError("invalid-yaml", "The front matter opens twice.", TOP, "Delete one of the first two `---`.");
+    throw invalidYaml("The front matter opens twice.", TOP, "Delete one of the first two `---`.");
   const rest = source.slice(opening.length);
   // Pasting often leaves a blank line above the fence. Reading on as text would silently drop the id and placements.
   if (blankLines && !STARTS_WITH_KEY.test(rest)) return undefined;
@@ -56,8 +56,7 @@ function readBlock(source: string, opening: string, block: string): FrontMatter 
   const closing = CLOSING.exec(source.slice(end))?.[0];
   if (closing === undefined) {
     if (!meantAsData) return undefined;
-    const hint = "End it with a line that holds only `---`.";
-    throw new FormatError("invalid-yaml", "The front matter is never closed.", TOP, hint);
+    throw invalidYaml("The front matter is never closed.", TOP, "End it with a line that holds only `---`.");
   }
   try {
     const yaml = readYaml(block, positionsIn(opening)(start).line);

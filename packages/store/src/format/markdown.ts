@@ -1,6 +1,6 @@
 import { LIMITS, type Position, TOP } from "@fieldwork/core";
 import MarkdownIt, { type StateInline, type Token } from "markdown-it";
-import { FormatError, positionsIn } from "./text.ts";
+import { FormatError, positionsIn, unlessMalformed } from "./text.ts";
 
 export interface MarkdownLink extends Position {
   form: "wikilink" | "link";
@@ -80,12 +80,7 @@ function tokensOf(text: string, wanted: (content: string) => boolean = () => fal
 
 /** Undefined if the text exceeds the markdown limits, which a loaded note can: one with no links is never parsed. */
 function tokensWithinLimits(text: string, wanted?: (content: string) => boolean): Token[] | undefined {
-  try {
-    return tokensOf(text, wanted);
-  } catch (error) {
-    if (error instanceof FormatError) return undefined;
-    throw error;
-  }
+  return unlessMalformed(() => tokensOf(text, wanted));
 }
 
 /** How far past the previous link to search for a link's position. A reference link's target is never found there. */

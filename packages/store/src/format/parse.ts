@@ -5,6 +5,7 @@ import {
   type ChunkRecord,
   detailOf,
   type Entry,
+  errorIn,
   folderPlacement,
   isDocument,
   lastSegment,
@@ -50,16 +51,7 @@ export function parseFile(layout: Layout, path: string, content: Uint8Array | st
 function problemOf(error: unknown, file: string, about: string): Problem {
   if (!(error instanceof FormatError)) throw error;
   const { line = 1, column = 1, hint } = error.context;
-  return {
-    severity: "error",
-    code: error.problem,
-    message: error.message,
-    file,
-    line,
-    column,
-    hint,
-    about: about ? [about] : [],
-  };
+  return { ...errorIn(error.problem, file, error.message, hint), line, column, about: about ? [about] : [] };
 }
 
 /** A path with undecodable bytes names no file on the disk, so the note could be neither edited nor moved. */

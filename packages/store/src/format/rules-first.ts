@@ -1,7 +1,7 @@
 import { isTooDeep, jsonIn } from "@fieldwork/core";
 import { parse as parseToml, TomlError } from "smol-toml";
 import { readFrontMatter } from "./front-matter.ts";
-import { FormatError, positionsIn, withLineFeeds } from "./text.ts";
+import { invalidYaml, positionsIn, withLineFeeds } from "./text.ts";
 import { isData, readYaml, writeYaml } from "./yaml.ts";
 
 /** What people put above front matter: blank lines, comments and a title. */
@@ -15,7 +15,7 @@ function tomlIn(block: string, firstLine: number): unknown {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const at = { line: firstLine + error.line - 1, column: error.column };
-    throw new FormatError("invalid-yaml", `${error.message.split("\n")[0]}.`, at, "Correct that line.");
+    throw invalidYaml(`${error.message.split("\n")[0]}.`, at, "Correct that line.");
   }
 }
 

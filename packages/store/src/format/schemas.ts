@@ -16,6 +16,7 @@ const word = z.pipe(
   z.union([z.string().check(z.minLength(1, "must not be empty")), z.number()], "must be text"),
   z.transform((value) => String(value).normalize()),
 );
+const text = z.pipe(z.union([z.string(), z.number()], "must be text"), z.transform(String));
 /** Accepts `0.90` and `007`, which the YAML reader keeps as text because they do not print back the same. */
 const number = z.pipe(
   z.union([z.number(), z.string().check(z.regex(/^[-+]?(?:\d*\.)?\d+$/, "must be a number"))], "must be a number"),
@@ -48,17 +49,9 @@ export const specSchema = z.strictObject(
 const detail = {
   seq: z.optional(described(number, "The position in an ordered scope.")),
   kind: z.optional(described(kind, "What sort of relation this is: binding, tension, question, answer or your own.")),
-  why: z.optional(
-    described(
-      z.pipe(z.union([z.string(), z.number()], "must be text"), z.transform(String)),
-      "One sentence that a reviewer can check.",
-    ),
-  ),
+  why: z.optional(described(text, "One sentence that a reviewer can check.")),
   quotes: z.optional(
-    described(
-      z.array(z.pipe(z.union([z.string(), z.number()], "must be text"), z.transform(String)), "must be a list"),
-      "The passage in the chunk, then the passage in the scope.",
-    ),
+    described(z.array(text, "must be a list"), "The passage in the chunk, then the passage in the scope."),
   ),
   score: z.optional(number),
   verbatim: z.optional(described(flag, "The quotes were exact, so a tension closes when one is edited away.")),
@@ -79,21 +72,13 @@ export const placementSchema = z.object(
   "must be a mapping with chunk, scope and type",
 );
 
+const scopeEntries = z.union([word, scopeEntrySchema, z.array(z.union([word, scopeEntrySchema]))]);
+
 export const frontMatterSchema = z.looseObject({
   id: z.optional(described(word, "Fixes the id, so that it survives a move. By default it is the path under fields/.")),
   name: z.optional(described(word, "By default, the file's name without its extension.")),
-  instance: z.optional(
-    described(
-      z.union([word, scopeEntrySchema, z.array(z.union([word, scopeEntrySchema]))]),
-      "The scopes that this chunk is a member of.",
-    ),
-  ),
-  relates: z.optional(
-    described(
-      z.union([word, scopeEntrySchema, z.array(z.union([word, scopeEntrySchema]))]),
-      "The chunks that this one is about.",
-    ),
-  ),
+  instance: z.optional(described(scopeEntries, "The scopes that this chunk is a member of.")),
+  relates: z.optional(described(scopeEntries, "The chunks that this one is about.")),
   spec: z.optional(described(specSchema, "A contract on this chunk's instances.")),
   body: z.optional(described(z.record(z.string(), z.unknown()), "Body keys whose names are reserved.")),
 });

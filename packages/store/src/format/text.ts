@@ -13,6 +13,19 @@ export class FormatError extends FieldworkError {
   }
 }
 
+export const invalidYaml = (message: string, at: Position, hint: string): FormatError =>
+  new FormatError("invalid-yaml", message, at, hint);
+
+/** What `read` gives, or undefined if it throws a `FormatError`. */
+export function unlessMalformed<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof FormatError) return undefined;
+    throw error;
+  }
+}
+
 // The byte order mark is kept, so that an edit can write it back.
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 

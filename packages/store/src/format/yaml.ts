@@ -1,6 +1,6 @@
 import { LIMITS, type Position } from "@fieldwork/core";
 import { Document, isAlias, isMap, isNode, isScalar, isSeq, parseDocument, Scalar, visit } from "yaml";
-import { FormatError, positionsIn } from "./text.ts";
+import { FormatError, invalidYaml, positionsIn } from "./text.ts";
 
 export type Data = Record<string, unknown>;
 
@@ -77,25 +77,14 @@ export function readYaml(source: string, firstLine = 1): Yaml {
   }
   const [error] = document.errors;
   const noBreakSpace = (offset: number): FormatError =>
-    new FormatError(
-      "invalid-yaml",
-      "A no-break space follows the key.",
-      position(offset),
-      "Type an ordinary space in its place.",
-    );
+    invalidYaml("A no-break space follows the key.", position(offset), "Type an ordinary space in its place.");
   const pasted = error && /(?<=^[ \w-]{1,200}:)\u00A0/m.exec(text);
   if (pasted) throw noBreakSpace(pasted.index);
   if (error && text.startsWith("```"))
-    throw new FormatError(
-      "invalid-yaml",
-      "The YAML is inside a code fence.",
-      position(0),
-      "Delete the lines of backticks.",
-    );
+    throw invalidYaml("The YAML is inside a code fence.", position(0), "Delete the lines of backticks.");
   if (error) {
     const offset = Math.min(error.pos[0], text.trimEnd().length);
-    throw new FormatError(
-      "invalid-yaml",
+    throw invalidYaml(
       `Invalid YAML: ${error.message}.`,
       position(offset),
       "Correct that line; text with special characters goes in quotes.",
@@ -109,12 +98,7 @@ export function readYaml(source: string, firstLine = 1): Yaml {
     if (depth > LIMITS.nesting || ++nodes > LIMITS.yamlNodes) throw tooLarge(placeOf(node));
     if (isAlias(node)) {
       if (aliases.has(node.source)) return convert(aliases.get(node.source), depth + 1);
-      throw new FormatError(
-        "invalid-yaml",
-        `Invalid YAML: *${node.source} refers to no anchor.`,
-        placeOf(node),
-        "Put the text in quotes.",
-      );
+      throw invalidYaml(`Invalid YAML: *${node.source} refers to no anchor.`, placeOf(node), "Put the text in quotes.");
     }
     if (isNode(node) && node.anchor) aliases.set(node.anchor, node);
     if (isSeq(node)) return node.items.map((item) => convert(item, depth + 1));
@@ -131,8 +115,7 @@ export function readYaml(source: string, firstLine = 1): Yaml {
     const pairs = new Map<string, unknown>();
     for (const { key, value } of node.items) {
       const name = isScalar(key) ? String(key.value ?? "") : JSON.stringify(convert(key, depth + 1));
-      if (pairs.has(name))
-        throw new FormatError("invalid-yaml", `The key "${name}" is given twice.`, placeOf(key), "Keep one of them.");
+      if (pairs.has(name)) throw invalidYaml(`The key "${name}" is given twice.`, placeOf(key), "Keep one of them.");
       pairs.set(name, convert(value, depth + 1));
     }
     return Object.fromEntries(pairs);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Body, type Entry, type FileRecord, memo, messageOf, type Records } from "@fieldwork/core";
-import { reached, sqliteCode } from "@fieldwork/git";
+import { errorCode, reached } from "@fieldwork/git";
 import { LRUCache } from "lru-cache";
 import type { Config } from "../config.ts";
 import { IndexDamage } from "./damage.ts";
@@ -68,7 +68,7 @@ export class RecordIndex implements Records {
         if (error instanceof IndexDamage && attempt === 0) continue;
         // Two first commands can meet while switching to WAL, for which SQLite does not wait.
         // Where the git directory is read-only, the index lasts for this one command.
-        if (sqliteCode(error) !== "SQLITE_BUSY" || attempt > 100) return new RecordIndex(":memory:");
+        if (errorCode(error) !== "SQLITE_BUSY" || attempt > 100) return new RecordIndex(":memory:");
       }
     }
   }

@@ -3,7 +3,7 @@ import { type FileRecord, lastSegment, MARKDOWN_EXTENSION, memo, type Records, T
 import { wikilinkReference } from "../format/parse.ts";
 import { Draft, type Source } from "./draft.ts";
 import { editPropertyLinks } from "./properties.ts";
-import { editLinks, type Redirect, rebased, redirectReferences, shortestName } from "./references.ts";
+import { editLinks, editPathLinks, type Redirect, rebased, redirectReferences, shortestName } from "./references.ts";
 
 /**
  * Moves files, and rewrites every reference that would otherwise break or come to mean another chunk. `moves` maps
@@ -23,12 +23,7 @@ export function planMove(
   for (const [from, to, content] of contents) {
     const { chunk } = before.records.get(from) ?? {};
     const isEditable = chunk !== undefined && chunk.origin !== "broken";
-    draft.write(
-      to,
-      isEditable
-        ? editLinks(content, (form, target) => (form === "link" ? rebased(target, from, to, movedPath) : undefined))
-        : content,
-    );
+    draft.write(to, isEditable ? editPathLinks(content, (target) => rebased(target, from, to, movedPath)) : content);
   }
 
   followAttachments(draft, attachments, movedPath, new Set(moves.values()));

@@ -17,6 +17,10 @@ export function editLinks(source: string, change: Parameters<typeof rewriteLinks
   return source.slice(0, start) + rewriteLinks(source.slice(start), change);
 }
 
+/** Like `editLinks`, but leaves wikilinks as they are. */
+export const editPathLinks = (source: string, change: (target: string) => string | undefined): string =>
+  editLinks(source, (form, target) => (form === "link" ? change(target) : undefined));
+
 /** Rewrites a relative link for a file that moves from `from` to `to`. Undefined if it needs no change. */
 export function rebased(
   destination: string,

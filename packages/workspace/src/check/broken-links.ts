@@ -53,7 +53,8 @@ async function stepsOf(repository: Repository, { source, since }: LinkCheck, ine
     : [await uncommittedStep(repository, since, inert, true)];
 }
 
-const wordsOf = (text: string): string[] =>
+/** The words of a line with its `%20` escapes undone, cut as `cluesTo` cuts the name of a file. */
+const unescapedWordsOf = (text: string): string[] =>
   unescapeUrl(text)
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -94,7 +95,7 @@ export async function brokenLinks(
   const stride = Math.ceil(found.length / USUAL_LINES);
   const lines = [...doubtful, ...found.filter((line, at) => at % stride === 0 && isInNote(line))];
   const linking = new Set(lines.map(([path]) => path));
-  const anchored = new Set(lines.flatMap(([, text]) => (text.includes("#") ? wordsOf(text) : [])));
+  const anchored = new Set(lines.flatMap(([, text]) => (text.includes("#") ? unescapedWordsOf(text) : [])));
   const isWanted = (path: string): boolean =>
     linking.has(path) ||
     SETTINGS.test(path) ||

@@ -69,7 +69,7 @@ async function orWithoutStore(
     if (!(error instanceof FieldworkError) || error.context.file !== CONFIG_FILE) throw error;
     const repository = await Repository.find(cwd);
     return joined(
-      resultOf(await problemsWithoutStore(repository, repository.prefix, change)),
+      resultOf(await problemsWithoutStore(repository, change)),
       await CHANGE_GUARDS.collect((guard) => guard.inspectChange?.({ repository }, change)),
     );
   }

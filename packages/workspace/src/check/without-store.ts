@@ -1,6 +1,5 @@
-import { posix } from "node:path";
 import { CONFIG_FILE, Field, FieldworkError, isCertain, NO_RECORDS, Overlay, type Problem } from "@fieldwork/core";
-import { isRegular, type Repository, readEach, stagedChanges, treeChanges } from "@fieldwork/git";
+import { isRegular, type Repository, readNewVersions, stagedChanges, treeChanges } from "@fieldwork/git";
 import { transitionBetween } from "@fieldwork/store/compare";
 import { Layout } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
@@ -12,69 +11,51 @@ export async function listChange(repository: Repository, change: CommitRange, he
   return { from, changes: await stagedChanges(repository, from) };
 }
 
-/** Reads the files under these roots, by their paths in the workspace. */
-type Reader = (roots: string[], wanted: (path: string) => unknown) => Promise<Map<string, Buffer>>;
+/** "staged", a commit, or nothing before the first commit. */
+type Side = string | undefined;
 
 /**
  * What a change breaks, read from git alone. The store needs a sound `fieldwork.yaml` on disk and on both sides, and
  * a change must be judged without one too: it may break that file, mend it, or be on another branch.
  */
-export async function problemsWithoutStore(
-  repository: Repository,
-  prefix: string,
-  change: CommitRange,
-): Promise<Problem[]> {
-  const within = repository.within(prefix);
-  const problems = await fieldProblems(repository, prefix, change);
-  const listed = await listChange(within, change);
-  return problems.concat(...(await CHANGE_GUARDS.collect((guard) => guard.changeProblems?.(within, change, listed))));
+export async function problemsWithoutStore(repository: Repository, change: CommitRange): Promise<Problem[]> {
+  const problems = await fieldProblems(repository, change);
+  const listed = await listChange(repository, change);
+  const guarded = await CHANGE_GUARDS.collect((guard) => guard.changeProblems?.(repository, change, listed));
+  return problems.concat(...guarded);
 }
 
-async function fieldProblems(repository: Repository, prefix: string, change: CommitRange): Promise<Problem[]> {
-  const from = change === "staged" ? await repository.commitOf("HEAD") : change.from;
-  const before = readerOf(repository, prefix, from);
-  const after = readerOf(repository, prefix, change === "staged" ? change : change.to);
-  const [was, is] = await Promise.all([before, after].map((read) => layoutOf(read, prefix)));
+async function fieldProblems(repository: Repository, change: CommitRange): Promise<Problem[]> {
+  const [from, to] = change === "staged" ? [await repository.commitOf("HEAD"), change] : [change.from, change.to];
+  const [was, is] = await Promise.all([from, to].map((side) => layoutOf(repository, side)));
   if (!is) return [];
   if (!(is instanceof Layout)) {
     if (was instanceof Layout || was?.message !== is.message) return [is];
     return [{ ...is, severity: "warning", message: `${is.message} Until that is mended, nothing is checked.` }];
   }
-  const states = await Promise.all([stateOf(before, was instanceof Layout ? was : is), stateOf(after, is)]);
+  const earlier = was instanceof Layout ? was : is;
+  const states = await Promise.all([stateOf(repository, from, earlier), stateOf(repository, to, is)]);
   return transitionBetween(...states)
     .newProblems()
     .filter(isCertain);
 }
 
-function readerOf(repository: Repository, prefix: string, source: string | undefined): Reader {
-  return async (roots, wanted) => {
-    if (source === undefined) return new Map();
-    const paths = roots.map((root) => repository.fromGit(posix.join(prefix, root)) || ".");
-    const listed = await (source === "staged"
-      ? stagedChanges(repository, undefined, paths)
-      : treeChanges(repository, undefined, source, paths));
-    const files = listed.flatMap(({ path, after }) => {
-      const own = posix.relative(`/${prefix}`, `/${repository.toGit(path)}`);
-      return isRegular(after) && wanted(own) ? { path: own, id: after.id } : [];
-    });
-    const contents = await readEach(repository, files, ({ id }) => id);
-    return new Map(
-      files.map(({ path }, at) => {
-        const bytes = contents[at];
-        if (bytes) return [path, bytes];
-        throw new FieldworkError("GIT_FAILED", `Git has no content for ${path}.`, {
-          hint: "Run `git fsck`, or fetch again.",
-        });
-      }),
-    );
-  };
+/** Reads the wanted files under these roots, by their paths in the workspace. */
+async function filesAt(repository: Repository, side: Side, roots: string[], wanted: (path: string) => unknown) {
+  if (side === undefined) return [];
+  const listed = await (side === "staged"
+    ? stagedChanges(repository, undefined, roots)
+    : treeChanges(repository, undefined, side, roots));
+  const files = listed.filter(({ path, after }) => isRegular(after) && wanted(path));
+  return readNewVersions(repository, files);
 }
 
-async function layoutOf(read: Reader, prefix: string): Promise<Layout | Problem | undefined> {
-  const bytes = (await read([CONFIG_FILE], () => true)).get(CONFIG_FILE);
+async function layoutOf(repository: Repository, side: Side): Promise<Layout | Problem | undefined> {
+  const [config] = await filesAt(repository, side, [CONFIG_FILE], (path) => path === CONFIG_FILE);
+  const [, bytes] = config ?? [];
   if (!bytes) return undefined;
   try {
-    return new Layout((await import("@fieldwork/store/config")).parseConfig(bytes, prefix));
+    return new Layout((await import("@fieldwork/store/config")).parseConfig(bytes, repository.prefix));
   } catch (error) {
     if (!(error instanceof FieldworkError)) throw error;
     const { line = 1, column = 1, hint } = error.context;
@@ -82,12 +63,12 @@ async function layoutOf(read: Reader, prefix: string): Promise<Layout | Problem 
   }
 }
 
-async function stateOf(read: Reader, layout: Layout): Promise<State> {
+async function stateOf(repository: Repository, side: Side, layout: Layout): Promise<State> {
   const [files, { parseFile }] = await Promise.all([
-    read(layout.roots, (path) => layout.slotOf(path)),
+    filesAt(repository, side, layout.roots, (path) => layout.slotOf(path)),
     import("@fieldwork/store/format/parse"),
   ]);
-  const entries = new Map([...files].map(([path, bytes]) => [path, parseFile(layout, path, bytes)]));
+  const entries = new Map(files.map(([{ path }, bytes]) => [path, parseFile(layout, path, bytes)]));
   const records = new Overlay(NO_RECORDS, entries);
   return { field: new Field(records), records, layout, head: undefined };
 }

@@ -8,7 +8,6 @@ import {
   itemsOf,
   KEY,
   type Placement,
-  placementKey,
   type Transition,
 } from "@fieldwork/core";
 import { readLog, trailerOf } from "@fieldwork/git";
@@ -21,7 +20,7 @@ import { lookUp, meanings } from "../lookup.ts";
 import { type Unreadable, unreadableIn } from "../queries.ts";
 import { commitNamed, stateAt, type Workspace } from "../workspace.ts";
 import { type MovedChunk, withoutFolders } from "./folders.ts";
-import { type FieldDiff, shapeDifference } from "./shape.ts";
+import { type FieldDiff, keyAfterRenames, shapeDifference } from "./shape.ts";
 
 export interface StateDiff extends FieldDiff, Unreadable {
   chunks: FieldDiff["chunks"] & { moved: MovedChunk[] };
@@ -116,13 +115,7 @@ function tensionChanges({ before, after, difference }: Transition, { chunks }: F
       copies.filter((copy) => isOpen(field, copy)),
       "chunk_id",
     );
-    const renamed = (id: string): string => newIds.get(id) ?? id;
-    return new Map(
-      open.map((tension) => [
-        placementKey({ ...tension, chunk_id: renamed(tension.chunk_id), scope_id: renamed(tension.scope_id) }),
-        tension,
-      ]),
-    );
+    return new Map(open.map((tension) => [keyAfterRenames(tension, newIds), tension]));
   };
   const [was, is] = [openIn(before), openIn(after)];
   const only = (these: typeof was, those: typeof was): Placement[] =>

@@ -1,4 +1,4 @@
-import type { Chunk, Field, Placement } from "@fieldwork/core";
+import type { Field, Placement } from "@fieldwork/core";
 import type { FieldDiff } from "./shape.ts";
 
 /** A chunk with a fixed id whose file is in another folder, which makes it a member of another scope. */
@@ -29,26 +29,20 @@ export function withoutFolders(
     const from = folderOf(before, id);
     return isByFolder(after, placement) && from !== undefined && from !== to ? { id, from, to } : [];
   });
-  const told = new Set([...moved.map(({ id }) => id), ...chunks.renamed.flatMap(({ from, to }) => [from, to])]);
-  const says =
-    (field: Field) =>
-    (placement: Placement): boolean =>
-      !(isByFolder(field, placement) && (told.has(placement.chunk_id) || isBare(field, placement.chunk_id)));
-  const hasFile =
-    (field: Field) =>
-    ({ id }: Chunk): boolean =>
-      !isBare(field, id);
+  const relocated = new Set([...moved.map(({ id }) => id), ...chunks.renamed.flatMap(({ from, to }) => [from, to])]);
+  const followsFromFolder = (field: Field, placement: Placement): boolean =>
+    isByFolder(field, placement) && (relocated.has(placement.chunk_id) || isBare(field, placement.chunk_id));
   return {
     chunks: {
       ...chunks,
-      added: chunks.added.filter(hasFile(after)),
-      removed: chunks.removed.filter(hasFile(before)),
+      added: chunks.added.filter(({ id }) => !isBare(after, id)),
+      removed: chunks.removed.filter(({ id }) => !isBare(before, id)),
       moved,
     },
     placements: {
       ...placements,
-      added: placements.added.filter(says(after)),
-      removed: placements.removed.filter(says(before)),
+      added: placements.added.filter((placement) => !followsFromFolder(after, placement)),
+      removed: placements.removed.filter((placement) => !followsFromFolder(before, placement)),
     },
   };
 }

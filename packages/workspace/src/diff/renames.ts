@@ -6,7 +6,8 @@ const MIN_WORDS = 5;
 /** Comparing every pair by words is quadratic, so past this only unedited notes are recognised. */
 const MAX_PAIRS = 40_000;
 
-const wordsOf = ({ body }: Chunk): Set<string> => new Set(body.text?.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+/** Unlike `lowerWords`, it reads the whole text, and neither normalises Unicode nor splits unspaced scripts. */
+const verbatimWordsOf = ({ body }: Chunk): Set<string> => new Set(body.text?.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 
 /** Pairs chunks that went with chunks that came, where they say the same or nearly so. */
 export function findRenames(removed: readonly Chunk[], added: readonly Chunk[]): Change<Chunk>[] {
@@ -29,7 +30,7 @@ export function findRenames(removed: readonly Chunk[], added: readonly Chunk[]):
     }
   }
   if (gone.size * come.size <= MAX_PAIRS) {
-    const words = new Map([...gone, ...come].map((chunk) => [chunk, wordsOf(chunk)]));
+    const words = new Map([...gone, ...come].map((chunk) => [chunk, verbatimWordsOf(chunk)]));
     const scored = [...gone].flatMap((before) =>
       [...come].map((after) => {
         const [a = new Set(), b = new Set()] = [words.get(before), words.get(after)];

@@ -33,18 +33,18 @@ export interface FieldDiff {
   placements: Changes<Placement>;
 }
 
+/** The key that a placement has once its ends have their new ids. */
+export function keyAfterRenames(placement: Placement, newIds: ReadonlyMap<string, string>): string {
+  const renamed = (id: string): string => newIds.get(id) ?? id;
+  return placementKey({ ...placement, chunk_id: renamed(placement.chunk_id), scope_id: renamed(placement.scope_id) });
+}
+
 /** A difference as people read it: by key and by word, with a moved note as one rename rather than a loss and a gain. */
 export function shapeDifference({ chunks, placements }: Difference): FieldDiff {
   const pairs = findRenames(chunks.removed, chunks.added);
   const newIds = new Map(pairs.map(({ before, after }) => [before.id, after.id]));
   const arrived = new Set(newIds.values());
-  const followed = (placement: Placement): string =>
-    placementKey({
-      ...placement,
-      chunk_id: newIds.get(placement.chunk_id) ?? placement.chunk_id,
-      scope_id: newIds.get(placement.scope_id) ?? placement.scope_id,
-    });
-  const gone = new Map(placements.removed.map((placement) => [followed(placement), placement]));
+  const gone = new Map(placements.removed.map((placement) => [keyAfterRenames(placement, newIds), placement]));
   const made = new Set(placements.added.map(placementKey));
   const carried = placements.added.flatMap((after) => {
     const before = gone.get(placementKey(after));
@@ -59,7 +59,7 @@ export function shapeDifference({ chunks, placements }: Difference): FieldDiff {
     },
     placements: {
       added: placements.added.filter((placement) => !gone.has(placementKey(placement))),
-      removed: placements.removed.filter((placement) => !made.has(followed(placement))),
+      removed: placements.removed.filter((placement) => !made.has(keyAfterRenames(placement, newIds))),
       changed: [...placements.changed, ...carried],
     },
   };

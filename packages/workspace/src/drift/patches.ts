@@ -1,9 +1,7 @@
-import { once } from "node:events";
-import { text } from "node:stream/consumers";
 import { isDocument } from "@fieldwork/core";
 import type { FilePatch, Hunk } from "@fieldwork/drift/history/step";
 import { nameOf } from "@fieldwork/drift/tree/tree";
-import { type Git, gitFailure } from "@fieldwork/git";
+import type { Git, GitOptions } from "@fieldwork/git";
 
 /** A file that a commit changes in more lines than this is data, or was replaced whole. */
 const MOST_LINES = 5000;
@@ -47,12 +45,9 @@ function noteRawLine(diff: Diff, line: string): void {
 export async function readDiffs(
   git: Git,
   args: string[],
-  { input, env }: { input?: string; env: NodeJS.ProcessEnv },
+  options: GitOptions,
   take: (diff: Diff) => void,
 ): Promise<void> {
-  const child = git.spawn(args, { env });
-  const ended = Promise.all([once(child, "close"), text(child.stderr)]);
-  child.stdin.end(input);
   let diff: Diff = { moved: [], deleted: [], blobs: [], files: [] };
   let file: FilePatch = { path: "", hunks: [] };
   let hunk: Hunk | undefined;
@@ -85,7 +80,7 @@ export async function readDiffs(
   }
 
   let rest: Buffer[] = [];
-  for await (const chunk of child.stdout as AsyncIterable<Buffer>) {
+  for await (const chunk of git.stream(args, options)) {
     rest.push(chunk);
     if (!chunk.includes("\n")) continue;
     const data = Buffer.concat(rest);
@@ -96,7 +91,5 @@ export async function readDiffs(
     }
     rest = [data.subarray(start)];
   }
-  const [[status], stderr] = await ended;
-  if (status !== 0) throw gitFailure(args, { status, stdout: "", stderr });
   take(diff);
 }

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { type DeclaredPlacement, FieldworkError, oneLine } from "@fieldwork/core";
 import { randomName } from "@fieldwork/git";
 import { slug, unportable } from "@fieldwork/store/file-names";
@@ -45,7 +43,7 @@ export async function add(
   const [taken] = source.field
     .resolve(source.layout.slotOf(path)?.location ?? "", "link")
     .filter((id) => source.field.file(id)?.chunk.origin !== "folder");
-  if (taken !== undefined || existsSync(resolve(workspace.repository.root, path))) {
+  if (taken !== undefined || workspace.repository.isOnDisk(path)) {
     throw new FieldworkError("VALIDATION_ERROR", `${folder} already has a chunk named "${name}".`, {
       file: path,
       hint: "Choose another name, or edit that file.",

@@ -61,3 +61,10 @@ export function folderOnDisk(source: Source, location: string): string {
   if (path !== undefined) return path.split("/", folder.split("/").length).join("/");
   return parent === undefined ? folder : fileIn(source, parent, lastSegment(location));
 }
+
+/** Refuses if something already lies at one of these paths. */
+export function requireVacant({ repository }: Workspace, paths: readonly string[]): void {
+  const file = paths.find((path) => repository.isOnDisk(path));
+  if (file)
+    throw new FieldworkError("VALIDATION_ERROR", `${file} exists already.`, { file, hint: "Choose another name." });
+}

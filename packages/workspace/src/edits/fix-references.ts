@@ -5,7 +5,7 @@ import { type Field, type Problem, validate } from "@fieldwork/core";
 import { removeChunk } from "@fieldwork/store/plan/declare";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { editEntries } from "@fieldwork/store/plan/placements";
-import { editLinks, rebased, redirectReferences } from "@fieldwork/store/plan/references";
+import { editPathLinks, rebased, redirectReferences } from "@fieldwork/store/plan/references";
 import type { Workspace } from "../workspace.ts";
 import { RenameHistory } from "./rename-history.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./save.ts";
@@ -51,11 +51,7 @@ export async function mend(workspace: Workspace, options: EditOptions): Promise<
     if (!file || file.chunk?.origin === "broken") continue;
     const origin = renames.origins.get(path);
     if (origin && file.chunk)
-      draft.edit(file, (text) =>
-        editLinks(text, (form, target) =>
-          form === "link" ? relinked(workspace, target, origin, path, note) : undefined,
-        ),
-      );
+      draft.edit(file, (text) => editPathLinks(text, (target) => relinked(workspace, target, origin, path, note)));
 
     const dangles = (reference: string, via: Parameters<Field["resolve"]>[1]): boolean =>
       field.resolve(reference, via, path).length === 0;

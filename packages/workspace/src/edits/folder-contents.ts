@@ -18,15 +18,12 @@ export async function contentsOf(
   folder: string,
   movedPath: (path: string) => string,
 ): Promise<FolderContents> {
-  const list = async (...options: string[]): Promise<string[]> => {
-    const args = ["ls-files", "-z", "--others", ...options, "--", ...repository.pathspecs([folder])];
-    return [...new Set(await repository.git.fields(args))].map((path) => repository.fromGit(path).replace(/\/$/, ""));
-  };
+  const list = async (which: string): Promise<string[]> =>
+    (await repository.listFiles(folder, "--others", which, "--exclude-standard")).map((path) =>
+      path.replace(/\/$/, ""),
+    );
   const statOf = (path: string) => lstatSync(resolve(repository.root, path), { throwIfNoEntry: false });
-  const [seen, ignored] = await Promise.all([
-    list("--cached", "--exclude-standard"),
-    list("--ignored", "--exclude-standard"),
-  ]);
+  const [seen, ignored] = await Promise.all([list("--cached"), list("--ignored")]);
   const dirty = new Set(store.status.dirty);
   const present = seen.filter((path) => statOf(path) || !dirty.has(path));
   const links = new Set([...present, ...ignored].filter((path) => statOf(path)?.isSymbolicLink()));

@@ -5,7 +5,7 @@ import { lastSegment, MARKDOWN_EXTENSION, memo, messageOf } from "@fieldwork/cor
 import { readCapped } from "@fieldwork/git/checkout/files";
 import { portable } from "@fieldwork/store/file-names";
 import { ATTACHMENT } from "@fieldwork/store/format/parse";
-import { decode, FormatError } from "@fieldwork/store/format/text";
+import { decode, unlessMalformed } from "@fieldwork/store/format/text";
 import type { Source } from "@fieldwork/store/plan/draft";
 import { editLinks, rebased } from "@fieldwork/store/plan/references";
 import type { Workspace } from "../workspace.ts";
@@ -56,8 +56,9 @@ export function readDocuments(
       moved: [],
       attachments: [],
     };
-    try {
-      document.content = editLinks(document.content, (form, target) => {
+    // Validation reports broken front matter, with its line.
+    const relinked = unlessMalformed(() =>
+      editLinks(document.content, (form, target) => {
         const meant = form === "link" ? unescapeUrl(target) : target;
         const beside = form === "link" && !meant.startsWith("/") ? posix.join(posix.dirname(file), meant) : meant;
         const wanted = spelling(beside.replace(/^\//, ""));
@@ -66,12 +67,9 @@ export function readDocuments(
           document.attachments.push({ ...each, path: fileIn(source, field, pathHere(each.file)) });
         if (form === "link") return rebased(target, file, pathHere(file), followed);
         return matches.length > 0 && pathHere(target) !== target.normalize() ? pathHere(target) : undefined;
-      });
-    } catch (error) {
-      // Validation reports broken front matter, with its line.
-      if (!(error instanceof FormatError)) throw error;
-    }
-    return document;
+      }),
+    );
+    return { ...document, content: relinked ?? document.content };
   };
 
   const documents = new Map<string, ImportedDocument>();

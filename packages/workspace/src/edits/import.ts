@@ -24,7 +24,7 @@ import { splitDocument, withDefinitions } from "@fieldwork/store/format/split";
 import { withLineFeeds } from "@fieldwork/store/format/text";
 import { editChunk, writeChunk } from "@fieldwork/store/format/write";
 import { Draft, type Source } from "@fieldwork/store/plan/draft";
-import { editLinks, rebased } from "@fieldwork/store/plan/references";
+import { editPathLinks, rebased } from "@fieldwork/store/plan/references";
 import type { Workspace } from "../workspace.ts";
 import { destination } from "./destination.ts";
 import { type ImportedDocument, readDocuments } from "./import-documents.ts";
@@ -232,10 +232,8 @@ function filesOf(
   for (const [at, { name, text }] of pieces.parts.entries()) {
     const part = `${path.replace(MARKDOWN_EXTENSION, "")}/${name}.md`;
     const written = writeChunk({ instance: [{ scope: parsed?.id, seq: at + 1 }] }, text);
-    files.set(
-      part,
-      editLinks(written, (form, target) => (form === "link" ? rebased(target, path, part) : undefined)),
-    );
+    const relinked = editPathLinks(written, (target) => rebased(target, path, part));
+    files.set(part, relinked);
   }
   return files;
 }

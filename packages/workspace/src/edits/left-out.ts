@@ -16,11 +16,7 @@ const isProse = (file: string): boolean => isDocument(file) || isOtherProse(file
 
 /** What a person might expect a mount to read, and it does not. */
 export async function leftOutOf(repository: Repository, layout: Layout, mounted: string): Promise<Skipped[]> {
-  const list = async (...options: string[]): Promise<string[]> => {
-    const args = ["ls-files", "-z", "--others", "--exclude-standard", ...options];
-    const paths = await repository.git.fields([...args, "--", ...repository.pathspecs([mounted])]);
-    return [...new Set(paths)].map((path) => repository.fromGit(path));
-  };
+  const list = (...options: string[]) => repository.listFiles(mounted, "--others", "--exclude-standard", ...options);
   const reasonFor = (file: string): string | undefined => {
     const at = resolve(repository.root, file);
     const stat = lstatSync(at, { throwIfNoEntry: false });

@@ -17,7 +17,7 @@ import type { Draft, Source } from "@fieldwork/store/plan/draft";
 import { planMove } from "@fieldwork/store/plan/move";
 import { lookUp } from "../lookup.ts";
 import { type Workspace, workspacePath } from "../workspace.ts";
-import { destination, fileIn, folderOnDisk, requireOpen } from "./destination.ts";
+import { destination, fileIn, folderOnDisk, requireOpen, requireVacant } from "./destination.ts";
 import { contentsOf } from "./folder-contents.ts";
 import type { Skipped } from "./import-sources.ts";
 import { type EditOptions, type Saved, type SaveOptions, saveDraft, workingSource } from "./save.ts";
@@ -84,8 +84,6 @@ export async function move(
   return { id: draft.field.resolve(to, "folder")[0] ?? to, from: id, skipped, ...saved };
 }
 
-const isPresent = ({ repository }: Workspace, path: string): boolean => existsSync(resolve(repository.root, path));
-
 function isAttachment({ repository }: Workspace, { layout }: Source, path: string): boolean {
   if (layout.slotOf(path) || layout.locationOf(posix.dirname(path)) === undefined || path === CONFIG_FILE) return false;
   const file = resolve(repository.root, path);
@@ -128,12 +126,8 @@ async function moveFiles(
 ): Promise<{ draft: Draft; saved: Saved }> {
   const origins = new Map(paths.map((path) => [movedPath(path), path]));
   const aliases = aliasesAmong(workspace.repository, [...origins].flat());
-  const taken = [...origins.keys()].find((path) => isPresent(workspace, path) && !aliases.has(path));
-  if (taken)
-    throw new FieldworkError("VALIDATION_ERROR", `${taken} exists already.`, {
-      file: taken,
-      hint: "Choose another name.",
-    });
+  const targets = [...origins.keys()].filter((path) => !aliases.has(path));
+  requireVacant(workspace, targets);
   const records = paths.filter((path) => source.field.records.get(path));
   const problems = records.flatMap((path) => source.field.records.get(path)?.problems ?? []);
   if (problems.length > 0) throw refusal("A file cannot be moved until it is mended", problems);

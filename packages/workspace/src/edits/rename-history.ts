@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { posix, resolve } from "node:path";
+import { posix } from "node:path";
 import { lastSegment, MARKDOWN_EXTENSION, memo, tailOf } from "@fieldwork/core";
 import { readEach } from "@fieldwork/git";
 import { findRemovedFiles, type RemovedFile } from "@fieldwork/git/history/renames";
@@ -25,7 +24,7 @@ export class RenameHistory {
       let fate = next;
       for (
         const seen = new Set([path]);
-        fate !== null && fates.has(fate) && !seen.has(fate) && !this.#exists(fate);
+        fate !== null && fates.has(fate) && !seen.has(fate) && !workspace.repository.isOnDisk(fate);
         fate = fates.get(fate)?.to ?? null
       )
         seen.add(fate);
@@ -69,9 +68,5 @@ export class RenameHistory {
     if (fate === undefined && this.#deleted.has(reference)) return null;
     if (fate === undefined || others.length > 0) return undefined;
     return fate === null ? null : this.workspace.store.layout.locationOf(fate);
-  }
-
-  #exists(path: string): boolean {
-    return existsSync(resolve(this.workspace.repository.root, path));
   }
 }

@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
 import { unportable } from "@fieldwork/store/file-names";
 import type { Workspace } from "../workspace.ts";
+import { requireVacant } from "./destination.ts";
 import { type EditOptions, type Saved, saveFiles } from "./save.ts";
 
 const JAVASCRIPT = `/** @type {typeof import("fieldwork/client")} */
@@ -76,7 +75,7 @@ export interface ScaffoldOptions extends EditOptions {
 
 /** Writes a small invocable that works as it is, for the person to change. */
 export async function scaffold(
-  { repository }: Workspace,
+  workspace: Workspace,
   name: string,
   options: ScaffoldOptions,
 ): Promise<Saved & { name: string; script: string }> {
@@ -92,11 +91,6 @@ export async function scaffold(
     [`fields/invocables/${name}.md`, definition],
     [script, code],
   ]);
-  const taken = [...files.keys()].find((path) => existsSync(resolve(repository.root, path)));
-  if (taken)
-    throw new FieldworkError("VALIDATION_ERROR", `${taken} exists already.`, {
-      file: taken,
-      hint: "Choose another name.",
-    });
-  return { name, script, ...(await saveFiles(repository, files, `Add the invocable ${name}`, options)) };
+  requireVacant(workspace, [...files.keys()]);
+  return { name, script, ...(await saveFiles(workspace.repository, files, `Add the invocable ${name}`, options)) };
 }

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { aliasesAmong, requireOwnFolders } from "@fieldwork/git/checkout/case-aliases";
@@ -41,19 +39,20 @@ export async function requireHarmless(
   await requireOwnFolders(repository, paths);
   const [unsaved, flagged] = await Promise.all([unsavedAmong(repository, paths), flaggedAmong(repository, paths)]);
   const [moved, discarded] = [new Set(handling.origins?.values()), new Set(handling.discarded)];
-  const isOnDisk = (path: string): boolean => existsSync(resolve(repository.root, path));
   const work: UnsavedWork = { carried: [], lost: [], flagged };
   for (const each of unsaved) {
     const { path, kind } = each;
     const livesOn = moved.has(path) || (handling.edited?.has(path) && files.get(path) !== null);
     if (kind === "submodule") throw refusal(each, "would be changed");
     if (handling.ignored?.has(path)) continue;
-    if (discarded.has(path)) work.lost.push(...[path].filter(isOnDisk));
-    else if (!livesOn) throw refusal(each, "would be lost", handling.hint);
+    if (discarded.has(path)) {
+      if (repository.isOnDisk(path)) work.lost.push(path);
+    } else if (!livesOn) throw refusal(each, "would be lost", handling.hint);
     else if (kind === "hidden" || kind === "ignored") throw refusal(each, "would become part of this change");
     else work.carried.push(path);
   }
-  const absent = [...flagged.keys()].find((path) => (files.get(path) !== null || moved.has(path)) && !isOnDisk(path));
+  const isNeeded = (path: string): boolean => files.get(path) !== null || moved.has(path);
+  const absent = [...flagged.keys()].find((path) => isNeeded(path) && !repository.isOnDisk(path));
   if (absent === undefined) return work;
   throw new FieldworkError("VALIDATION_ERROR", `${absent} would have to change, but is not checked out.`, {
     file: absent,

@@ -29,22 +29,22 @@ export async function checkCommit(cwd: string): Promise<HookResult> {
   // A workspace that the commit removes takes its constitution along, so those of `HEAD` count too.
   const withHead = (await repository.commitOf("HEAD")) ? ["--with-tree=HEAD"] : [];
   const configs = await repository.git.fields(["ls-files", "-z", ...withHead, ...CONFIGS], { env });
-  const wired: WireResults = { trips: [] };
+  const fromWires: WireResults = { trips: [] };
   // `drift` reads the whole repository once, with the settings of the only workspace or else with those at the top.
   const only = new Set(configs).size === 1 ? configs[0] : undefined;
   const [problems, drift] = await Promise.all([
-    problemsIn(repository, configs, "staged", wired),
+    problemsIn(repository, configs, "staged", fromWires),
     leftBehind(repository.within(only ? prefixOf(only) : "")),
   ]);
-  return { problems: problems.filter((problem) => !isAmong(drift.findings, problem)), ...wired, drift };
+  return { problems: problems.filter((problem) => !isAmong(drift.findings, problem)), ...fromWires, drift };
 }
 
 /** Checks each pushed ref, whichever branch is checked out. The ledger holds no workspace, so it passes. */
 export async function checkPush(cwd: string, input: string): Promise<HookResult> {
   const repository = await repositoryAt(cwd);
   const problems: HookResult["problems"] = [];
-  const wired: WireResults = { trips: [] };
-  if (!repository) return { problems, ...wired };
+  const fromWires: WireResults = { trips: [] };
+  if (!repository) return { problems, ...fromWires };
   await requireNothingPrivate(repository, input);
   const [pushes, nothing] = await Promise.all([readPushes(repository, input), repository.emptyTree()]);
   const key = ({ code, file, message }: Problem): string => `${code}\0${file}\0${message}`;
@@ -52,15 +52,15 @@ export async function checkPush(cwd: string, input: string): Promise<HookResult>
     const configsAt = (tip: string): Promise<string[]> =>
       repository.git.fields(["diff-tree", "-r", "-z", "--name-only", nothing, tip, ...CONFIGS]);
     const configs = (await Promise.all([commit, ...bases.slice(0, 1)].map(configsAt))).flat();
-    let fresh = await problemsIn(repository, configs, { from: bases[0], to: commit }, wired);
+    let fresh = await problemsIn(repository, configs, { from: bases[0], to: commit }, fromWires);
     for (const from of bases.slice(1)) {
       if (fresh.length === 0) break;
-      const alsoNew = new Set((await problemsIn(repository, configs, { from, to: commit }, wired)).map(key));
+      const alsoNew = new Set((await problemsIn(repository, configs, { from, to: commit }, fromWires)).map(key));
       fresh = fresh.filter((problem) => alsoNew.has(key(problem)));
     }
     problems.push(...fresh.map((problem) => ({ ...problem, ref })));
   }
-  return { problems, ...wired };
+  return { problems, ...fromWires };
 }
 
 /** A global hook also runs where no workspace can be: in a bare mirror, or under `git --git-dir`. */
@@ -73,12 +73,12 @@ async function repositoryAt(cwd: string): Promise<Repository | undefined> {
   }
 }
 
-/** Adds what the wires have to say to `wired`. */
+/** Adds what the wires have to say to `fromWires`. */
 async function problemsIn(
   repository: Repository,
   configs: readonly string[],
   change: CommitRange,
-  wired: WireResults,
+  fromWires: WireResults,
 ): Promise<Problem[]> {
   const found: Problem[] = [];
   for (const config of new Set(configs)) {
@@ -86,9 +86,9 @@ async function problemsIn(
     const { top } = repository;
     const { problems, trips, notices }: Inspection = existsSync(join(top, config))
       ? await checkChange(join(top, prefix), change)
-      : { problems: await problemsWithoutStore(repository, prefix, change), trips: [] };
-    wired.trips.push(...trips.filter(({ id }) => !wired.trips.some((known) => known.id === id)));
-    if (notices) wired.notices = [...new Set([...(wired.notices ?? []), ...notices])];
+      : { problems: await problemsWithoutStore(repository.within(prefix), change), trips: [] };
+    fromWires.trips.push(...trips.filter(({ id }) => !fromWires.trips.some((known) => known.id === id)));
+    if (notices) fromWires.notices = [...new Set([...(fromWires.notices ?? []), ...notices])];
     found.push(...problems.map(({ about: _, ...problem }) => ({ ...problem, file: posix.join(prefix, problem.file) })));
   }
   return found;

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { CONFIG_FILE } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
 import { adviserOf } from "@fieldwork/invocables/field/adviser";
@@ -48,7 +47,7 @@ export async function comparingIn<T>(
     if (!existsSync(cwd)) throw error;
     return undefined;
   });
-  return repository && existsSync(join(repository.root, CONFIG_FILE))
+  return repository?.isOnDisk(CONFIG_FILE)
     ? inWorkspace(cwd, (workspace) => withComparer(workspace, options, work))
     : withComparer({ cwd }, options, work);
 }

@@ -49,7 +49,7 @@ function catalogOf(model: string, system: string): object {
  * Writes a temporary Codex home for one call. In the user's own home, `$name` in a note would attach that skill, and
  * their AGENTS.md would join every prompt, whatever the settings say.
  */
-export async function furnish(home: string, model: string, system: string, provider: CodexProvider): Promise<void> {
+export async function writeHome(home: string, model: string, system: string, provider: CodexProvider): Promise<void> {
   const { id, table, login } = provider;
   const catalog = join(home, "catalog.json");
   const lines = Object.entries({ ...SETTINGS, model_catalog_json: catalog, model_provider: id }).map(

@@ -6,7 +6,7 @@ import {
   type Transport,
   TransportFailure,
 } from "../transport.ts";
-import { furnish } from "./codex-home.ts";
+import { writeHome } from "./codex-home.ts";
 import { LOG_IN, providerOf } from "./codex-provider.ts";
 import { type CommandOutput, jsonLines, type ModelCommand, noResultFailure, runInScratch } from "./command.ts";
 
@@ -26,7 +26,7 @@ async function commandFor(
   call: CompletionCall,
   home: string,
 ): Promise<ModelCommand> {
-  await furnish(home, model, call.system, providerOf(env));
+  await writeHome(home, model, call.system, providerOf(env));
   return {
     program: "codex",
     from: "@openai/codex",

@@ -29,14 +29,13 @@ export async function runInScratch(
   prepare: (own: string) => Promise<ModelCommand>,
   signal: AbortSignal,
 ): Promise<CommandOutput> {
-  let scratch: string | undefined;
+  const scratch = await mkdtemp(join(tmpdir(), "fieldwork-model-"));
   try {
-    scratch = await mkdtemp(join(tmpdir(), "fieldwork-model-"));
     const [cwd, own] = [join(scratch, "empty"), join(scratch, "own")];
     await Promise.all([mkdir(cwd), mkdir(own)]);
     return await run(await prepare(own), cwd, signal);
   } finally {
-    if (scratch) await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
