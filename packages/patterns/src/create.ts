@@ -23,7 +23,7 @@ import { nameFrom, skillFile } from "./convert.ts";
 import { findAnalogues } from "./create/analogues.ts";
 import { openFinder, parseInstruction, usableBy } from "./match/finder.ts";
 import { EXECUTOR } from "./match.ts";
-import { completeAs, LIBRARY_GRANT, proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
+import { completeAs, proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
 import { overruleBreaches, proseOf, requireNoBreach } from "./vetting.ts";
 
 export interface CreatePatternOptions extends WorkOptions {
@@ -143,7 +143,6 @@ export async function createPattern(
     const { reasoning } = made;
     return { pattern: name, file, description, draft, content, reasoning, analogues: marked, duplicates, breaches };
   };
-  const what = { name: owner ?? EXECUTOR, grant: LIBRARY_GRANT };
-  const { value, result } = await runInProcess(workspace, options, what, work);
+  const { value, result } = await runInProcess(workspace, options, owner ?? EXECUTOR, work);
   return { ...value, ...result };
 }

@@ -10,10 +10,13 @@ export interface DuplicatePair {
   similarity: number;
 }
 
-/** Pairs each of these patterns with its near-duplicates in the library, most similar first. */
-export async function duplicatePairs(matcher: PatternMatcher, patterns: readonly Pattern[]): Promise<DuplicatePair[]> {
+/** Pairs each pattern that `among` picks with its near-duplicates in the library, most similar first. */
+export async function duplicatePairs(
+  matcher: PatternMatcher,
+  among: (pattern: Pattern) => boolean,
+): Promise<DuplicatePair[]> {
   const pairs = new Map<string, DuplicatePair>();
-  for (const pattern of patterns) {
+  for (const { pattern } of matcher.profiles.filter(({ pattern }) => among(pattern))) {
     for (const { name, similarity } of await matcher.duplicatesOf(pattern)) {
       const names = [pattern.name, name].sort();
       pairs.set(names.join("/"), { patterns: names, similarity });
@@ -27,17 +30,8 @@ export async function findDuplicates(
   options: MatchOptions,
 ): Promise<{ duplicates: DuplicatePair[] }> {
   return withModels(workspace, options, async (models) => {
-    const { matcher } = await openFinder(
-      workspace.repository,
-      await workspace.store.working(),
-      models,
-      options.onIndexing,
-    );
-    return {
-      duplicates: await duplicatePairs(
-        matcher,
-        matcher.profiles.map(({ pattern }) => pattern),
-      ),
-    };
+    const state = await workspace.store.working();
+    const { matcher } = await openFinder(workspace.repository, state, models, options.onIndexing);
+    return { duplicates: await duplicatePairs(matcher, () => true) };
   });
 }

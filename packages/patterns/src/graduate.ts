@@ -16,7 +16,7 @@ import { type DueProposal, dueProposal, dueProposals } from "./history/due.ts";
 import { outcomesOf, type PatternHistory, readPatternHistory } from "./history/history.ts";
 import { addPatternRecord } from "./history/records.ts";
 import { type Library, patternNamed, readLibrary, requireActive } from "./library.ts";
-import { LIBRARY_GRANT, proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
+import { proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
 
 export interface PatternProposal extends DueProposal, Partial<Proposed> {
   run: { id: string; branch: string };
@@ -90,24 +90,19 @@ async function proposeRetirement(
   due: DueProposal,
   options: WorkOptions,
 ): Promise<PatternProposal> {
-  const { result } = await runInProcess(
-    workspace,
-    options,
-    { name: "retirement", grant: LIBRARY_GRANT },
-    async (dispatch) => {
-      for (const file of due.patterns.map(patternFile)) {
-        const source = decode(dispatch.run.shared.read(file) ?? "");
-        const { metadata } = readFrontMatter(source)?.data ?? {};
-        const marks = { status: "retired", retired_with: recordInWords(due.record) };
-        const retired = editChunk(source, { metadata: { ...(isData(metadata) && metadata), ...marks } });
-        if (proposeFile(dispatch, file, retired))
-          throw new FieldworkError("VALIDATION_ERROR", "That was proposed before, and a reviewer rejected it.", {
-            file,
-            hint: "To retire it all the same, write `status: retired` under its `metadata`.",
-          });
-      }
-    },
-  );
+  const { result } = await runInProcess(workspace, options, "retirement", async (dispatch) => {
+    for (const file of due.patterns.map(patternFile)) {
+      const source = decode(dispatch.run.shared.read(file) ?? "");
+      const { metadata } = readFrontMatter(source)?.data ?? {};
+      const marks = { status: "retired", retired_with: recordInWords(due.record) };
+      const retired = editChunk(source, { metadata: { ...(isData(metadata) && metadata), ...marks } });
+      if (proposeFile(dispatch, file, retired))
+        throw new FieldworkError("VALIDATION_ERROR", "That was proposed before, and a reviewer rejected it.", {
+          file,
+          hint: "To retire it all the same, write `status: retired` under its `metadata`.",
+        });
+    }
+  });
   return { ...due, run: { id: result.run.id, branch: result.run.branch } };
 }
 

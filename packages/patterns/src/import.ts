@@ -72,9 +72,8 @@ function withUniqueNames(found: readonly FoundPattern[], skipped: Skipped[]): Fo
 
 function duplicatesOf({ field }: Draft, names: readonly string[]): Promise<DuplicatePair[]> {
   const active = readLibrary(field.records).patterns.filter(({ status }) => status === "active");
-  return duplicatePairs(
-    new PatternMatcher(active.map((pattern) => profileOf(pattern))),
-    active.filter(({ name }) => names.includes(name)),
+  return duplicatePairs(new PatternMatcher(active.map((pattern) => profileOf(pattern))), ({ name }) =>
+    names.includes(name),
   );
 }
 

@@ -1,4 +1,4 @@
-import { FieldworkError, type Request, type Results } from "@fieldwork/core";
+import { FieldworkError, memo, type Request, type Results } from "@fieldwork/core";
 import { isRegular, readEach, treeChanges } from "@fieldwork/git";
 import { type Pattern, patternFile } from "@fieldwork/governance/patterns/pattern";
 import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms";
@@ -28,8 +28,7 @@ const finders = new WeakMap<LiveRun, Promise<PatternFinder>>();
 
 export async function matchFor(dispatch: Dispatch, { text, limit }: Request<"match">): Promise<Results["match"]> {
   const { run, member } = dispatch;
-  const finder = finders.get(run) ?? openFinder(run.repository, run.start, run.models);
-  finders.set(run, finder);
+  const finder = memo(finders, run, () => openFinder(run.repository, run.start, run.models));
   const scopes = enclosingScopes(run.start, member.field);
   const query = { limit: limit ?? DEFAULT_CANDIDATES, scopes };
   const asker = { book: policiesIn(run).book, terms: termsFor(member), trips: wiresIn(run).registry.factors({}) };

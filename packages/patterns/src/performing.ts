@@ -8,13 +8,13 @@ import * as z from "zod";
 
 export type WorkOptions = Omit<RunOptions, "invocables" | "field">;
 
-export const LIBRARY_GRANT: Grant = { field: "patterns", read: ["patterns"], write: [] };
+const LIBRARY_GRANT: Grant = { field: "patterns", read: ["patterns"], write: [] };
 
-/** Runs in-process work as a run of one dispatch, so that policies, budgets and wires apply to it too. */
+/** Runs work on the library in this process, as a run of one dispatch, so that policies, budgets and wires apply to it too. */
 export async function runInProcess<T>(
   workspace: Workspace,
   options: WorkOptions,
-  { name, grant }: { name: string; grant: Grant },
+  name: string,
   work: (dispatch: Dispatch) => Promise<T>,
 ): Promise<{ value: T; result: RunResult }> {
   let outcome: Promise<T> | undefined;
@@ -22,14 +22,8 @@ export async function runInProcess<T>(
     outcome = work(dispatch);
     await outcome;
   };
-  const invocables = {
-    name,
-    executable: [],
-    timeoutMs: options.timeoutMs ?? 0,
-    builtIn: true as const,
-    perform: perform,
-  };
-  const result = await run(workspace, { ...options, invocables, field: grant });
+  const invocables = { name, executable: [], timeoutMs: options.timeoutMs ?? 0, builtIn: true as const, perform };
+  const result = await run(workspace, { ...options, invocables, field: LIBRARY_GRANT });
   if (!outcome) throw new FieldworkError("DISPATCH_FAILED", `${name} ${result.dispatches[0]?.reason}.`);
   return { value: await outcome, result };
 }

@@ -93,13 +93,12 @@ export async function runWorker(cwd: string, options: WorkerOptions): Promise<vo
     // The index is built now, so that the first job does not wait for it.
     await inWorkspace(repository.root, async () => undefined);
     const [worker, trusts, model] = [cloneId(repository, "create"), allowed.branch, allowed.backend];
+    const notify = (message: string): void => onWork({ type: "notice", message });
     const fault = confine !== false && confinementFault();
-    if (fault) onWork({ type: "notice", message: `The programs of ${trusts} will run unconfined here: ${fault}.` });
+    if (fault) notify(`The programs of ${trusts} will run unconfined here: ${fault}.`);
     const ready = (): void =>
       onWork({ type: "ready", worker, queue: address.shown, remote: remote.name, trusts, model });
-    await serve(context, { redis, address, name, leaseMs: lease * 1000 }, ready, (message) =>
-      onWork({ type: "notice", message }),
-    );
+    await serve(context, { redis, address, name, leaseMs: lease * 1000 }, ready, notify);
     lock.release();
   } finally {
     redis.disconnect();

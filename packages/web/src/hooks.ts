@@ -57,11 +57,13 @@ export interface Action {
   busy: boolean;
   error?: RequestError;
   run(work: () => Promise<unknown>): void;
+  /** A form's `onSubmit`, which runs `work` on what the form holds. */
+  submit(work: (form: FormData) => Promise<unknown>): (event: SubmitEvent & { currentTarget: HTMLFormElement }) => void;
 }
 
 /** Runs a person's action, one at a time, and keeps its error for display. */
 export function useAction(): Action {
-  const [state, setState] = useState<Omit<Action, "run">>({ busy: false });
+  const [state, setState] = useState<Pick<Action, "busy" | "error">>({ busy: false });
   const run = (work: () => Promise<unknown>): void => {
     if (state.busy) return;
     setState({ busy: true });
@@ -70,7 +72,11 @@ export function useAction(): Action {
       (error) => setState({ busy: false, error: asRequestError(error) }),
     );
   };
-  return { ...state, run };
+  const submit: Action["submit"] = (work) => (event) => {
+    event.preventDefault();
+    run(() => work(new FormData(event.currentTarget)));
+  };
+  return { ...state, run, submit };
 }
 
 /** Shortcuts by key. They are off while the person types, and while a dialog is open. */

@@ -65,7 +65,6 @@ export const keywordsOf = (profiles: readonly PatternProfile[]): Keywords =>
 
 /** Ranks a library against instructions, by meaning, keywords and structure. */
 export class PatternMatcher {
-  readonly #keywords: Keywords;
   /** The library's mean vector. It is subtracted from each pattern's, since what all share tells none apart. */
   readonly #centre: Float32Array;
   readonly #centredLengths: number[];
@@ -74,10 +73,9 @@ export class PatternMatcher {
   constructor(
     readonly profiles: readonly PatternProfile[],
     private readonly meanings?: Embeddings,
-    keywords = keywordsOf(profiles),
+    private readonly keywords = keywordsOf(profiles),
   ) {
     const vectors = meanings?.vectors ?? [];
-    this.#keywords = keywords;
     this.#centre = sumOf(vectors).map((sum) => sum / (vectors.length + CENTRING_PRIOR));
     const square = dot(this.#centre, this.#centre);
     this.#centredLengths = vectors.map((vector) => Math.sqrt(1 - 2 * dot(vector, this.#centre) + square));
@@ -121,7 +119,7 @@ export class PatternMatcher {
     return near
       .map(({ pattern: { name, description } }, at) => {
         const meaning = vector && vectors?.[at] ? dot(vector, vectors[at]) : 0;
-        const similarity = Math.max(meaning, this.#keywords.likeness(pattern.description, description));
+        const similarity = Math.max(meaning, this.keywords.likeness(pattern.description, description));
         return { name, similarity: Number(similarity.toFixed(2)) };
       })
       .filter(({ similarity }) => similarity >= DUPLICATE_SIMILARITY)
@@ -135,7 +133,7 @@ export class PatternMatcher {
     count: number,
   ): Promise<Scored[]> {
     const weights = vector ? WITH_MODEL : WITHOUT_MODEL;
-    const { words, pieces } = this.#keywords.overlap(passage.text);
+    const { words, pieces } = this.keywords.overlap(passage.text);
     const common = vector ? dot(vector, this.#centre) : 0;
     const shortlist: { at: number; rough: number; rank: number }[] = [];
     for (let at = 0; at < hints.length; at++) {
@@ -158,7 +156,7 @@ export class PatternMatcher {
       const { clause, example } = await this.#nearest(profile, passage.text, vector);
       const nearest = (example?.similarity ?? 0) > Math.max(clause?.similarity ?? 0, EXAMPLE_FLOOR) ? example : clause;
       const titles = [profile.pattern.name, ...profile.pattern.keywords];
-      const loss = doubt && doubt * this.#keywords.restsOnOneWord(passage.text, profile.wording, titles);
+      const loss = doubt && doubt * this.keywords.restsOnOneWord(passage.text, profile.wording, titles);
       const described = gain * (rough + weights.clause * (nearest?.similarity ?? 0));
       const shown = ((example?.similarity ?? 0) - EXAMPLE_FLOOR) / (1 - EXAMPLE_FLOOR);
       const less = (share: number): number =>
@@ -184,14 +182,14 @@ export class PatternMatcher {
     const compared = texts.flatMap((own, at) => {
       const [isExample, theirs] = [at >= clauses.length, vectors?.[at]];
       if (vector && theirs) return { text: own, isExample, similarity: dot(vector, theirs) };
-      return isExample ? { text: own, isExample, similarity: this.#keywords.likeness(text, own) } : [];
+      return isExample ? { text: own, isExample, similarity: this.keywords.likeness(text, own) } : [];
     });
     compared.sort((a, b) => b.similarity - a.similarity);
     return { clause: compared.find((each) => !each.isExample), example: compared.find((each) => each.isExample) };
   }
 
   #why({ profile, passage, hints, nearest }: Scored, isPart: boolean): string {
-    const shared = this.#keywords.shared(passage.text, profile.wording).slice(0, 5);
+    const shared = this.keywords.shared(passage.text, profile.wording).slice(0, 5);
     const isLearned = nearest?.isExample && !profile.pattern.examples.includes(nearest.text);
     const kind = isLearned ? "the accepted use " : nearest?.isExample ? "its example " : "";
     const reasons = [

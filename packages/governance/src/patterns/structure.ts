@@ -1,3 +1,4 @@
+import { memo } from "@fieldwork/core";
 import { stemsOf } from "@fieldwork/text";
 import { isPathAmong } from "../policy/rules.ts";
 import { gistOf } from "./passages.ts";
@@ -37,8 +38,7 @@ const phrases = new WeakMap<Pattern, string[]>();
 /** The first of a pattern's keywords that occurs in a text, compared by stems. */
 function keywordIn(phrase: string, pattern: Pattern): string | undefined {
   if (pattern.keywords.length === 0) return undefined;
-  const own = phrases.get(pattern) ?? pattern.keywords.map(phraseOf);
-  phrases.set(pattern, own);
+  const own = memo(phrases, pattern, () => pattern.keywords.map(phraseOf));
   return pattern.keywords[own.findIndex((each) => each.trim() !== "" && phrase.includes(each))];
 }
 

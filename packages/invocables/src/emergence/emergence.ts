@@ -137,10 +137,8 @@ class Proposal {
 
   #freeId(name: string, key: string): string {
     const id = `${this.reading.field}/${name}`;
-    const isTaken = [
-      ...this.reading.chunks().map((chunk) => chunk.id),
-      ...this.#types.map(({ type }) => type),
-    ].includes(id);
+    const isTaken =
+      this.reading.chunks().some((chunk) => chunk.id === id) || this.#types.some(({ type }) => type === id);
     return isTaken ? `${id}-${shortHash(key)}` : id;
   }
 }

@@ -110,6 +110,10 @@ async function enact(reading: Reading, { role, partner, position }: Archetype, m
       : "link to other notes";
   const usual = `${members.length - astray.length} of the ${members.length} notes of the type “${titleIn(reading, role)}” ${habit}, and this one ${position === "is cited" ? "is" : "does"} not.`;
   const fits = other && astray.length > 0 ? await fitsOf(astray, partners, reading.notes, models) : [];
+  const questionAbout = (name: string): string => {
+    if (other) return `Which note of the type “${other}” goes with ${name}?`;
+    return position === "is cited" ? `Which notes should link to ${name}?` : `Which notes should ${name} link to?`;
+  };
   for (const [at, note] of astray.entries()) {
     const [fit, name] = [fits[at], `“${lineOf(note.label || note.id, 80)}”`];
     if (fit) {
@@ -118,14 +122,7 @@ async function enact(reading: Reading, { role, partner, position }: Archetype, m
         id: note.id,
         placements: [{ scope_id: fit.partner.id, type: "relates", kind: "role", why, score: rounded(fit.score) }],
       });
-    } else if (other) await ask(reading, note, `Which note of the type “${other}” goes with ${name}?`, usual);
-    else
-      await ask(
-        reading,
-        note,
-        position === "is cited" ? `Which notes should link to ${name}?` : `Which notes should ${name} link to?`,
-        usual,
-      );
+    } else await ask(reading, note, questionAbout(name), usual);
   }
 }
 

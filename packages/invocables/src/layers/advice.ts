@@ -6,11 +6,8 @@ const TASK = `Each claim comes from another angle on a team's work, named as its
 Reply with "why": one short sentence on how the claims relate, and "conflict": true or false.`;
 const ADVISED = 0.6;
 
-const partiesTo = ({ third, breaks, limit }: Pick<LayerTension, "breaks" | "limit" | "third">): LayeredClaim[] => [
-  ...(third ? [third] : []),
-  breaks,
-  limit,
-];
+const partiesTo = ({ third, breaks, limit }: Pick<LayerTension, "breaks" | "limit" | "third">): LayeredClaim[] =>
+  third ? [third, breaks, limit] : [breaks, limit];
 
 /** Has the model judge both lists. Where it gives no verdict with a reason, those `found` stand and the `doubtful` do not. */
 export async function advised(

@@ -18,14 +18,13 @@ const TENSIONS_PER_CLAIM = 3;
 const notesIn = ({ breaks, limit }: Pick<LayerTension, "breaks" | "limit">): string =>
   pairKey(breaks.note.id, limit.note.id);
 
-/** The pairs of notes that the binder or the questioner brought together. */
-function tiesIn({ placed }: Reading): Map<string, LayerTension["tie"]> {
+/** The pairs that the binder or the questioner brought together, by `pairKey`: bindings, and claims with their answers. */
+export function tiesIn({ placed }: Reading): Map<string, { ids: readonly string[]; kind: LayerTension["tie"] }> {
   const asked = new Map(placed("question").map(({ chunk_id, scope_id }) => [chunk_id, scope_id]));
+  const tie = (kind: LayerTension["tie"], a: string, b = "") => [pairKey(a, b), { ids: [a, b], kind }] as const;
   return new Map([
-    ...placed("binding").map(({ chunk_id, scope_id }) => [pairKey(chunk_id, scope_id), "binding"] as const),
-    ...placed("answer").map(
-      ({ chunk_id, scope_id }) => [pairKey(chunk_id, asked.get(scope_id) ?? ""), "answer"] as const,
-    ),
+    ...placed("binding").map(({ chunk_id, scope_id }) => tie("binding", chunk_id, scope_id)),
+    ...placed("answer").map(({ chunk_id, scope_id }) => tie("answer", chunk_id, asked.get(scope_id))),
   ]);
 }
 
@@ -84,14 +83,14 @@ export async function readingIntersections(client: FieldClient): Promise<Pass> {
     const angles = layeredClaimsIn(reading, knownDimensions(reading));
     if (new Set(angles.map(({ dimension }) => dimension)).size < 2) return;
     const ties = tiesIn(reading);
-    const relevant = [...ties].filter(([, tie]) => adviser || tie === "answer");
+    const relevant = [...ties].flatMap(([key, { kind }]) => (adviser || kind === "answer" ? { key, kind } : []));
     const basis = JSON.stringify([relevant, angles.map(({ dimension, passage }) => [dimension.id, passage.quote])]);
     if (last?.notes !== notes || last.basis !== basis)
       last = { notes, basis, strains: await strainsAmong(reading, angles) };
     const least = await client.threshold("tension", 0.5);
     const marked = markedIn(reading);
     for (const strain of last.strains.filter((each) => each.score >= least && !marked.has(notesIn(each)))) {
-      const tie = strain.third && ties.get(pairKey(strain.third.note.id, strain.breaks.note.id));
+      const tie = strain.third && ties.get(pairKey(strain.third.note.id, strain.breaks.note.id))?.kind;
       await offer(reading, ...markerOf({ ...strain, tie }));
     }
   };

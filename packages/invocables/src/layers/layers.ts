@@ -5,6 +5,7 @@ import { modelsOf } from "../field/models.ts";
 import { type FieldClient, readings } from "../field/reading.ts";
 import { offer } from "../field/structures.ts";
 import type { Note } from "../notes/note.ts";
+import { bothWays } from "../notes/note.ts";
 import { type ClaimPair, isClose, pairsAmong, placedByHand } from "./claim-pairs.ts";
 import { type Dimension, settleDimensions } from "./dimensions.ts";
 import { type LayeredClaim, sort } from "./sorting.ts";
@@ -22,10 +23,7 @@ function planOf(notes: Note[], sorted: LayeredClaim[], meetings: ClaimPair[]): P
   }
   const [faced, met] = [new Set<string>(), new Set<string>()];
   for (const { a, b, score } of meetings.filter(isClose)) {
-    for (const [own, other] of [
-      [a, b],
-      [b, a],
-    ] as const) {
+    for (const [own, other] of bothWays(a, b)) {
       const [facing, pair] = [`${own.note.id}\0${other.dimension.id}`, `${a.note.id}\0${b.note.id}`];
       if (faced.has(facing)) continue;
       faced.add(facing);

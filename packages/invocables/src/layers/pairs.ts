@@ -1,6 +1,6 @@
 import { isLatin } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
-import { isRevision } from "../notes/note.ts";
+import { bothWays, isRevision } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";
 import { read } from "../tensions/verdict.ts";
 import { type ClaimPair, saidBy } from "./claim-pairs.ts";
@@ -23,10 +23,7 @@ export function canLimit(limit: LayeredClaim, breaks: LayeredClaim): boolean {
 }
 
 export function sidesOf({ a, b }: ClaimPair): Pick<LayerTension, "breaks" | "limit">[] {
-  return [
-    { breaks: a, limit: b },
-    { breaks: b, limit: a },
-  ].filter(({ breaks, limit }) => canLimit(limit, breaks));
+  return bothWays(a, b).flatMap(([breaks, limit]) => (canLimit(limit, breaks) ? { breaks, limit } : []));
 }
 
 /**

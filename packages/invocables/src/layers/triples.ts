@@ -1,7 +1,7 @@
 import { isLatin, TermIndex, termsOf } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import type { Reading } from "../field/reading.ts";
-import { pairKey } from "../notes/note.ts";
+import { bothWays, pairKey } from "../notes/note.ts";
 import { assertionOf } from "../notes/reasons.ts";
 import { compare } from "../tensions/compare.ts";
 import { read } from "../tensions/verdict.ts";
@@ -111,28 +111,17 @@ export async function tensionsInConsequences(
 /** Two claims that meet, each time with the nearest claim on a dimension that neither is on. Tied notes come first. */
 export function triplesAmong(meetings: ClaimPair[], ties: ReadonlyMap<string, unknown>, most: number): Triple[] {
   const around = new Map<LayeredClaim, LayeredClaim[]>();
-  for (const { a, b } of meetings) {
-    for (const [own, other] of [
-      [a, b],
-      [b, a],
-    ] as const)
-      around.set(own, [...(around.get(own) ?? []), other]);
-  }
+  for (const { a, b } of meetings)
+    for (const [own, other] of bothWays(a, b)) around.set(own, [...(around.get(own) ?? []), other]);
   const isTied = ({ a, b }: ClaimPair): boolean => ties.has(pairKey(a.note.id, b.note.id));
   const triples = [...meetings.filter(isTied), ...meetings.filter((each) => !isTied(each))]
     .filter(isClose)
-    .flatMap(({ a, b }) =>
-      [
-        { breaks: a, third: b },
-        { breaks: b, third: a },
-      ].flatMap(({ breaks, third }) => {
-        const limit = around
-          .get(breaks)
-          ?.find(
-            (other) => other.dimension !== third.dimension && other.note !== third.note && canLimit(other, breaks),
-          );
-        return limit ? { breaks, third, limit } : [];
-      }),
-    );
+    .flatMap(({ a, b }) => bothWays(a, b))
+    .flatMap(([breaks, third]) => {
+      const limit = around
+        .get(breaks)
+        ?.find((other) => other.dimension !== third.dimension && other.note !== third.note && canLimit(other, breaks));
+      return limit ? { breaks, third, limit } : [];
+    });
   return triples.slice(0, most);
 }

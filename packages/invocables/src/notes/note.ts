@@ -136,3 +136,9 @@ export function isRevision(a: Note, b: Note): boolean {
 export function pairKey(a: string, b: string): string {
   return a < b ? `${a}\0${b}` : `${b}\0${a}`;
 }
+
+/** A pair as it is given, and then swapped. */
+export const bothWays = <Item>(a: Item, b: Item): [Item, Item][] => [
+  [a, b],
+  [b, a],
+];

@@ -1,20 +1,12 @@
 import { adviserOf } from "../field/adviser.ts";
 import { LEAST_SCORES, type PairFinding } from "../field/findings.ts";
 import { modelsOf } from "../field/models.ts";
-import { type FieldClient, type Pass, type Reading, readings } from "../field/reading.ts";
-import { type Note, pairKey } from "../notes/note.ts";
+import { type FieldClient, type Pass, readings } from "../field/reading.ts";
+import { tiesIn } from "../layers/intersections.ts";
+import type { Note } from "../notes/note.ts";
 import { lookCloser, newIndexes, type Survey, survey } from "../tensions/tensions.ts";
 import { mark } from "./markers.ts";
 import { type Part, shareOf } from "./share.ts";
-
-/** The pairs of chunks that the other two archetypes brought together: bindings, and claims with their answers. */
-function broughtTogether({ placed }: Reading): [string, string][] {
-  const asked = new Map(placed("question").map((question) => [question.chunk_id, question.scope_id]));
-  return [
-    ...placed("binding").map((binding): [string, string] => [binding.chunk_id, binding.scope_id]),
-    ...placed("answer").map((answer): [string, string] => [answer.chunk_id, asked.get(answer.scope_id) ?? ""]),
-  ];
-}
 
 /** Marks the notes that should cohere and do not. It writes no words of its own and certifies nothing. */
 export async function sentinel(client: FieldClient, passes: Pass[] = [], part?: Part): Promise<void> {
@@ -30,11 +22,11 @@ export async function sentinel(client: FieldClient, passes: Pass[] = [], part?: 
     const threshold = await client.threshold("tension", LEAST_SCORES.tension);
     const clears = ({ score }: PairFinding): boolean => score >= threshold;
     await mark(reading, surveyed.tensions.filter(clears));
-    const pairs = new Map<string, [Note, Note]>();
-    for (const ids of broughtTogether(reading)) {
+    const pairs: [Note, Note][] = [];
+    for (const [key, { ids }] of tiesIn(reading)) {
       const [a, b] = ids.toSorted().map((id) => notes.get(id));
-      if (a && b && a !== b && !surveyed.examined.has(pairKey(...ids))) pairs.set(pairKey(...ids), [a, b]);
+      if (a && b && a !== b && !surveyed.examined.has(key)) pairs.push([a, b]);
     }
-    await mark(reading, (await lookCloser([...pairs.values()], models, adviser)).filter(clears));
+    await mark(reading, (await lookCloser(pairs, models, adviser)).filter(clears));
   }
 }

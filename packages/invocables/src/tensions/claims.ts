@@ -197,5 +197,3 @@ export const isListedRule = ({ note, passage }: Pick<Claim, "note" | "passage">)
 export function ownerOf(claim: Claim): unknown {
   return isListedRule(claim) ? claim.passage : claim.note;
 }
-
-export const isRuling = (claim: Claim): boolean => claim.isRuling;

@@ -11,10 +11,6 @@ export interface Dispute {
   score: number;
 }
 
-export function claimsIn({ claims }: Dispute): Claim[] {
-  return claims;
-}
-
 export function notesIn({ claims: [a, b] }: Pick<Dispute, "claims">): string {
   return pairKey(a.note.id, b.note.id);
 }

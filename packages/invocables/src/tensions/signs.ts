@@ -1,6 +1,6 @@
 import { memoisedPair } from "../memo.ts";
 import { type AlignedClaim, align, DETERMINERS, isFragment, isNarrower, substitutes } from "./alignment.ts";
-import { type Claim, isRuling } from "./claims.ts";
+import type { Claim } from "./claims.ts";
 import { differInFigures } from "./clashes/clash.ts";
 import { isCapability, oppositesIn } from "./clashes/opposite.ts";
 import { figuresAgree, hasOwnLabel, tightens } from "./clashes/quantity.ts";
@@ -85,7 +85,7 @@ function hasOwnObject({ claim, own }: AlignedClaim): boolean {
 
 function isDependent(claim: Claim): boolean {
   if (claim.note.passages.length === 1) return false;
-  return CONTINUES.test(claim.passage.text) || (isFragment(claim) && !isRuling(claim));
+  return CONTINUES.test(claim.passage.text) || (isFragment(claim) && !claim.isRuling);
 }
 
 export const signsOf = memoisedPair((a: Claim, b: Claim): Signs => {
@@ -121,7 +121,7 @@ export const signsOf = memoisedPair((a: Claim, b: Claim): Signs => {
       : Number(!marked && sharesSubject && hasOwnSubject(alignment.a) !== hasOwnSubject(alignment.b)),
     remarks: [a, b].filter(({ isRemark }) => isRemark).length,
     fragments: [a, b].filter(isDependent).length,
-    surrounded: [a, b].filter((claim) => !isRuling(claim)).length,
+    surrounded: [a, b].filter(({ isRuling }) => !isRuling).length,
     excess: Math.max(0, Math.min(...sides.map(({ own }) => own.length)) - FEW_WORDS),
     figuresAgree: Number(!isExclusive && figuresAgree(a, b)),
     bans: Number(Boolean(a.denial && b.denial) && !a.quantities.some(({ low, high }) => low !== high)),

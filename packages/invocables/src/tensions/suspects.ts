@@ -1,6 +1,6 @@
 import { type LinkVisitor, linkCache, TermIndex } from "@fieldwork/text";
 import { memoisedPair } from "../memo.ts";
-import { isRevision } from "../notes/note.ts";
+import { bothWays, isRevision } from "../notes/note.ts";
 import { areSetApart } from "./alignment.ts";
 import { type Claim, ownerOf } from "./claims.ts";
 import { choiceClash } from "./clashes/choice.ts";
@@ -99,10 +99,7 @@ export function suspectsAmong(claims: Claim[], index: TermIndex<Claim>, wanted: 
   // When several claims fill the same blank in several ways, they are a list and not a dispute.
   const alternatives = new Map<Claim, Set<string>>();
   for (const { alignment } of suspects.filter(({ kind, score }) => kind === "choice" && score === 1)) {
-    for (const [side, other] of [
-      [alignment.a, alignment.b],
-      [alignment.b, alignment.a],
-    ] as const) {
+    for (const [side, other] of bothWays(alignment.a, alignment.b)) {
       const filler = [...other.claim.terms].filter((term) => !side.claim.terms.has(term)).join(" ");
       alternatives.set(side.claim, (alternatives.get(side.claim) ?? new Set<string>()).add(filler));
     }

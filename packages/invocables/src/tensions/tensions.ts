@@ -5,8 +5,8 @@ import type { ModelClient } from "../field/models.ts";
 import { memoisedPair } from "../memo.ts";
 import { isRevision, type Note } from "../notes/note.ts";
 import { advised } from "./advice.ts";
-import { type Claim, claimsAndTitleOf, claimsOf, isRuling, ruleCountOf } from "./claims.ts";
-import { claimsIn, type Dispute, findingOf, notesIn, ownersIn } from "./dispute.ts";
+import { type Claim, claimsAndTitleOf, claimsOf, ruleCountOf } from "./claims.ts";
+import { type Dispute, findingOf, notesIn, ownersIn } from "./dispute.ts";
 import { listingDisputes } from "./listings.ts";
 import { claimMeanings, neighboursAmong } from "./neighbours.ts";
 import { claimIndex, type Suspect, suspectsAmong } from "./suspects.ts";
@@ -91,14 +91,14 @@ export async function survey(
   const isDear = share && (await models.embed([])) !== undefined;
   const scored = await judged(isDear ? candidates.filter(isOwn) : candidates, models);
   const local = clearest([...scored, ...listingDisputes(notes)].filter(isTension));
-  let disputes = strongest(local, caps, claimsIn).filter(isOwn);
+  let disputes = strongest(local, caps, ({ claims }) => claims).filter(isOwn);
   let shared: Dispute[] = [];
 
   if (adviser) {
     const found = new Set(disputes.map(ownersIn));
     const rulings: Dispute[] = [];
     words.eachPair((a, b, score) => {
-      if (score >= WORTH_ASKING && isRuling(a) && isRuling(b) && !isRevision(a.note, b.note))
+      if (score >= WORTH_ASKING && a.isRuling && b.isRuling && !isRevision(a.note, b.note))
         rulings.push(disputeOf({ claims: [a, b], lead: 0 }, score / 2));
     });
     const near = neighbours.map((candidate) => disputeOf(candidate, scoreOf(priorOf(candidate))));
@@ -106,7 +106,7 @@ export async function survey(
     // A part cannot tell which of these the others have found, and they may have found a whole cap.
     if (share) shared = ranked.slice(0, 2 * caps.total);
     const doubtful = (share ? shared.filter(isOwn) : ranked).filter((dispute) => !found.has(ownersIn(dispute)));
-    disputes = strongest(await advised(disputes, doubtful.slice(0, caps.total), adviser), caps, claimsIn);
+    disputes = strongest(await advised(disputes, doubtful.slice(0, caps.total), adviser), caps, ({ claims }) => claims);
   }
   return {
     tensions: disputes.map(findingOf),

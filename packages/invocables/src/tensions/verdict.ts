@@ -1,5 +1,6 @@
 import type { Judgement } from "@fieldwork/client";
 import type { ModelClient } from "../field/models.ts";
+import { bothWays } from "../notes/note.ts";
 import { areRivals, isNarrower } from "./alignment.ts";
 import type { Claim } from "./claims.ts";
 import type { Dispute } from "./dispute.ts";
@@ -32,12 +33,7 @@ function readingOf(there: Judgement, back: Judgement): ModelScores {
 }
 
 export async function read(pairs: [string, string][], models: ModelClient): Promise<ModelScores[] | undefined> {
-  const judgements = await models.judge(
-    pairs.flatMap(([a, b]) => [
-      { a, b },
-      { a: b, b: a },
-    ]),
-  );
+  const judgements = await models.judge(pairs.flatMap((pair) => bothWays(...pair)).map(([a, b]) => ({ a, b })));
   return judgements?.flatMap((there, at) => {
     const back = judgements[at + 1];
     return at % 2 === 0 && back ? [readingOf(there, back)] : [];

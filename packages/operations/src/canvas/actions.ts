@@ -1,11 +1,9 @@
 import { FieldworkError, THINKING_FIELD } from "@fieldwork/core";
-import { type Accepted, accept } from "@fieldwork/review/accept";
-import { type Rejected, reject } from "@fieldwork/review/reject";
 import { cancellableRuns, requestCancelling } from "@fieldwork/runtime/cancelling";
 import { interject } from "@fieldwork/thinking/inbox";
 import { thoughtTypes, typeNamed } from "@fieldwork/thinking/types";
 import { add } from "@fieldwork/workspace/edits/add";
-import { inAnyCheckout, inCheckout } from "@fieldwork/workspace/workspace";
+import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Canvas } from "./canvas.ts";
 
 export function cancel({ repository, journals }: Canvas, run: string): { run: string } {
@@ -52,24 +50,4 @@ export async function addThought(canvas: Canvas, { field, run, type, text }: Tho
     const home = scopes.includes(THINKING_FIELD) ? scopes.find((scope) => working.isFolder(scope)) : undefined;
     return add(workspace, home ?? field, text, { commit: true, instance: home ? [field, ...types] : types });
   });
-}
-
-export interface ShownRun {
-  run: string;
-  /** The commit at which the page showed it. */
-  tip: string;
-}
-
-export interface AcceptChoices extends ShownRun {
-  without: string[];
-  settle: Record<string, "mine" | "theirs">;
-}
-
-export function acceptSeen({ repository }: Canvas, { run, tip, without, settle }: AcceptChoices): Promise<Accepted> {
-  const choices = { without, settle: new Map(Object.entries(settle)), attended: true, shown: tip };
-  return inAnyCheckout(repository.root, (workspace) => accept(workspace, run, choices));
-}
-
-export function rejectSeen({ repository }: Canvas, { run, tip, why }: ShownRun & { why?: string }): Promise<Rejected> {
-  return inAnyCheckout(repository.root, (workspace) => reject(workspace, run, why, tip));
 }

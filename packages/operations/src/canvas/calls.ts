@@ -1,12 +1,14 @@
+import { accept } from "@fieldwork/review/accept";
 import { log } from "@fieldwork/review/log/log";
+import { reject } from "@fieldwork/review/reject";
 import { review } from "@fieldwork/review/review";
 import { tripInFull } from "@fieldwork/safety/trips/list";
 import { diff } from "@fieldwork/workspace/diff/diff";
-import { inCheckout } from "@fieldwork/workspace/workspace";
+import { inAnyCheckout, inCheckout } from "@fieldwork/workspace/workspace";
 import * as z from "zod";
 import { installed } from "../installation.ts";
 import { type InputOf, operation, type Shape } from "../operation.ts";
-import { acceptSeen, addThought, cancel, rejectSeen } from "./actions.ts";
+import { addThought, cancel } from "./actions.ts";
 import { answer } from "./answer.ts";
 import { health } from "./health.ts";
 import { lanesOf } from "./lanes.ts";
@@ -67,9 +69,15 @@ export const CALLS = {
     const asker = input.run === undefined ? undefined : await canvas.feedOf(input.run);
     return inCheckout(canvas.repository.root, (workspace) => answer(workspace, input.question, input.text, asker));
   }),
+  // Here and in `reject`, `tip` is the commit at which the page showed the run.
   accept: call(
     { run: name, tip: name, without: z.array(name), settle: z.record(z.string(), z.enum(["mine", "theirs"])) },
-    ({ canvas }, input) => acceptSeen(canvas, input),
+    ({ canvas }, { run, tip, without, settle }) => {
+      const chosen = { without, settle: new Map(Object.entries(settle)), attended: true, shown: tip };
+      return inAnyCheckout(canvas.repository.root, (workspace) => accept(workspace, run, chosen));
+    },
   ),
-  reject: call({ run: name, tip: name, why: words.optional() }, ({ canvas }, input) => rejectSeen(canvas, input)),
+  reject: call({ run: name, tip: name, why: words.optional() }, ({ canvas }, { run, tip, why }) =>
+    inAnyCheckout(canvas.repository.root, (workspace) => reject(workspace, run, why, tip)),
+  ),
 };

@@ -3,6 +3,7 @@ import type { OnIndexing } from "@fieldwork/patterns/meanings";
 import type { RunEvent } from "@fieldwork/runtime/live-run";
 import { noticeOf } from "@fieldwork/runtime/run";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
+import { inWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
 import type { Person, StatusLines } from "../person.ts";
 import { dim, tripHeadline, yellow } from "../render/index.ts";
 
@@ -67,6 +68,12 @@ export async function withModel<T>(
     progress.close();
   }
 }
+
+/** `withModel`, for work in the person's workspace. */
+export const withModelInWorkspace = <T>(
+  person: Person,
+  work: (workspace: Workspace, choice: ModelChoice) => Promise<T>,
+): Promise<T> => withModel(person, (choice) => inWorkspace(person.cwd, (workspace) => work(workspace, choice)));
 
 /** Says once that patterns are being embedded, and again at each tenth of a long job. */
 export function indexingNotices(person: Person): OnIndexing {

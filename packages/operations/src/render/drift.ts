@@ -1,4 +1,5 @@
 import { type DriftFinding, type DriftReport, firstOf, plural } from "@fieldwork/core";
+import { commonEnds, placeOf } from "./stale.ts";
 import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of the stale words. */
@@ -14,10 +15,7 @@ function excerpt(text: string, start: number, end: number): string {
 
 function renderLine({ text, column, quote, fix }: DriftFinding): string {
   if (!fix) return `    ${excerpt(text, column - 1, column - 1 + quote.length)}`;
-  let [head, tail] = [0, 0];
-  const most = Math.min(text.length, fix.text.length);
-  while (head < most && text[head] === fix.text[head]) head++;
-  while (head + tail < most && text.at(-1 - tail) === fix.text.at(-1 - tail)) tail++;
+  const { head, tail } = commonEnds(text, fix.text);
   return lines(
     red(`  - ${excerpt(text, head, text.length - tail)}`),
     green(`  + ${excerpt(fix.text, head, fix.text.length - tail)}`),
@@ -27,9 +25,7 @@ function renderLine({ text, column, quote, fix }: DriftFinding): string {
 export function renderDriftFinding(finding: DriftFinding): string {
   const { file, line, why, since, evidence } = finding;
   const proofs = evidence.flatMap((each) =>
-    each.quote
-      ? `${each.file}${each.line ? `:${each.line}` : ""}: ${excerpt(each.quote, 0, Math.min(MARGIN, each.quote.length))}`
-      : [],
+    each.quote ? `${placeOf(each)}: ${excerpt(each.quote, 0, Math.min(MARGIN, each.quote.length))}` : [],
   );
   const proof = [since && `since ${since.slice(0, 8)}`, ...proofs].filter(Boolean).join(", ");
   return lines(`${cyan(`${file}:${line}`)}  ${why}`, renderLine(finding), proof && dim(`    ${proof}`));

@@ -12,3 +12,9 @@ export function listed(items: readonly Skipped[], verb: string): string {
     items.length > NAMED && dim(`  ${verb} ${items.length - NAMED} more, which --json lists`),
   );
 }
+
+/** The routine ones come last, so that they cannot crowd out those that a person must see. */
+export function listedSkipped(skipped: readonly Skipped[], isRoutine: (each: Skipped) => boolean): string {
+  const notable = skipped.filter((each) => !isRoutine(each));
+  return lines(listed(notable, "skipped"), listed(skipped.filter(isRoutine), "skipped"));
+}

@@ -20,12 +20,18 @@ export function byLine(findings: readonly ShownDrift[]): ShownDrift[][] {
   return [...groups.values()];
 }
 
-/** A line with all that differs from `other`, and not much more: it may be a whole paragraph. */
-export function aroundChange(line: string, other: string): string {
+/** How many characters two lines have in common at their start and, of the rest, at their end. */
+export function commonEnds(line: string, other: string): { head: number; tail: number } {
   let [head, tail] = [0, 0];
   const most = Math.min(line.length, other.length);
   while (head < most && line[head] === other[head]) head++;
   while (head + tail < most && line.at(-1 - tail) === other.at(-1 - tail)) tail++;
+  return { head, tail };
+}
+
+/** A line with all that differs from `other`, and not much more: it may be a whole paragraph. */
+export function aroundChange(line: string, other: string): string {
+  const { head, tail } = commonEnds(line, other);
   const part = line.slice(Math.max(head - MARGIN, 0), line.length - tail + MARGIN).toWellFormed();
   return `${head > MARGIN ? "…" : ""}${part.replace(/[\r\n]/g, " ")}${tail > MARGIN ? "…" : ""}`;
 }

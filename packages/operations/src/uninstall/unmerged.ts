@@ -51,19 +51,14 @@ export async function unmergedWork(
     const id = RUN_ID.exec(ref)?.[0];
     const run = runs.find((each) => each.id === id);
     const keep = `Keep it with \`git branch <name> ${name}\`, or drop it with \`git update-ref -d ${ref}\`.`;
+    const judge = `\`fieldwork accept ${id}\` or \`fieldwork reject ${id}\`.`;
     const isSettled = run && (JUDGED.includes(run.status) || (run.status === "empty" && RUN_BRANCH.test(ref)));
     if (run?.status === "accepted" && !run.here && !(await mentionsRun(repository, theirs, run.id))) {
-      found.push({
-        what: `Run ${id} was accepted, but none of your branches has that merge any more.`,
-        hint: `\`fieldwork accept ${id}\` or \`fieldwork reject ${id}\`.`,
-      });
+      found.push({ what: `Run ${id} was accepted, but none of your branches has that merge any more.`, hint: judge });
     } else if (!isSettled) {
       found.push(
         run && RUN_BRANCH.test(ref)
-          ? {
-              what: `Run ${id} awaits your verdict.`,
-              hint: `\`fieldwork accept ${id}\` or \`fieldwork reject ${id}\`.`,
-            }
+          ? { what: `Run ${id} awaits your verdict.`, hint: judge }
           : { what: `${name} holds work that no branch of yours has.`, hint: keep },
       );
     } else if (RUN_BRANCH.test(ref)) {

@@ -56,10 +56,8 @@ const contentOf = ({ name, description, text }: Pattern): Pick<Analogue, "title"
 
 async function inLibraries({ instruction, finder, terms, isOwn }: AnalogueSearch): Promise<Analogue[]> {
   const isOthers = (pattern: Pattern): boolean => !isOwn(pattern) && !againstPattern(terms, pattern.name);
-  const [own, others] = await Promise.all(
-    [isOwn, isOthers].map((among) => nearest(finder.matcher, instruction, among)),
-  );
-  return [...(own ?? []), ...(others ?? [])].map(({ pattern, score, why }) => {
+  const near = await Promise.all([isOwn, isOthers].map((among) => nearest(finder.matcher, instruction, among)));
+  return near.flat().map(({ pattern, score, why }) => {
     const record = trackRecordOf(outcomesOf(finder.history, pattern));
     const owners = isOwn(pattern) ? "" : pattern.agents.join(" and ");
     return {

@@ -83,12 +83,9 @@ const NOUNS: Partial<Record<FindingKind, [one: string, many: string]>> = {
 
 /** "2 tensions, 1 question". */
 export function tally(findings: readonly { kind: FindingKind }[]): string {
-  const counts = FINDING_KINDS.map(
-    (kind) => [kind, findings.filter((finding) => finding.kind === kind).length] as const,
-  );
-  return (
-    counts
-      .flatMap(([kind, count]) => (count === 0 ? [] : plural(count, ...(NOUNS[kind] ?? [kind, `${kind}s`]))))
-      .join(", ") || "no findings"
-  );
+  const counts = FINDING_KINDS.flatMap((kind) => {
+    const { length } = findings.filter((finding) => finding.kind === kind);
+    return length === 0 ? [] : plural(length, ...(NOUNS[kind] ?? [kind, `${kind}s`]));
+  });
+  return counts.join(", ") || "no findings";
 }

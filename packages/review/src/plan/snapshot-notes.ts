@@ -22,6 +22,9 @@ export interface SnapshotNotes {
 
 export const notesSubject = (run: string): string => `Add the notes that run ${run} read`;
 
+const among = (changes: TreeChange[], paths: { has(path: string): boolean }): TreeChange[] =>
+  changes.filter(({ path }) => paths.has(path));
+
 export const entriesAmong = ({ entries }: SnapshotNotes, changes: readonly TreeChange[]): Entries =>
   new Map(changes.map(({ path }) => [path, entries.get(path) ?? null]));
 
@@ -71,11 +74,9 @@ export async function planNotes(
     });
   const all = [...own, ...shared].filter(({ path }) => named.has(path) || isInField(path));
   const entries = await store.entriesOf(store.layout, all);
-  for (
-    let errors = new Transition(current.field, entries).newErrors();
-    errors.length > 0;
-    errors = new Transition(current.field, entries).newErrors()
-  ) {
+  for (;;) {
+    const errors = new Transition(current.field, entries).newErrors();
+    if (errors.length === 0) break;
     const named = errors.filter(({ file }) => entries.has(file)).map(({ file, message }) => [file, message] as const);
     // A fault that shows in a committed file comes from a draft that removes or changes one.
     const suspects = all.filter(({ path }) => entries.has(path));
@@ -88,8 +89,7 @@ export async function planNotes(
       held.set(path, `it would break this branch. ${message}`);
     }
   }
-  const kept = (changes: TreeChange[]): TreeChange[] => changes.filter(({ path }) => entries.has(path));
-  return { own: kept(own), shared: kept(shared), entries, held };
+  return { own: among(own, entries), shared: among(shared, entries), entries, held };
 }
 
 /** The chunks that a file cannot be valid without. */
@@ -129,8 +129,6 @@ export async function neededNotes(
   { findings, start, current, applied, needsConfig }: AcceptedWork,
 ): Promise<Pick<SnapshotNotes, "own" | "shared"> & { problems: Problem[] }> {
   const all = [...notes.own, ...notes.shared];
-  const among = (changes: TreeChange[], paths: ReadonlySet<string>): TreeChange[] =>
-    changes.filter(({ path }) => paths.has(path));
   const problemsWith = (paths: ReadonlySet<string>): Problem[] => {
     const committing = new Transition(current, entriesAmong(notes, among(all, paths)));
     return [...committing.newErrors(), ...new Transition(committing.after, applied).newErrors()];

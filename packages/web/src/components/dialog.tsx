@@ -16,13 +16,7 @@ export function Dialog({ title, children, onClose, confirm }: Props): JSX.Elemen
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
     <dialog ref={dialog} aria-label={title} onClose={onClose}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          const form = new FormData(event.currentTarget);
-          confirm?.act.run(() => confirm.work(form).then(onClose));
-        }}
-      >
+      <form onSubmit={confirm?.act.submit((form) => confirm.work(form).then(onClose))}>
         <h2>{title}</h2>
         {children}
         <Failure error={confirm?.act.error} />

@@ -5,7 +5,7 @@ import { counted } from "../format.ts";
 import { useKeys } from "../hooks.ts";
 import type { Theme } from "../theme.ts";
 import type { GraphModel } from "./model.ts";
-import { type Emphasis, type Gestures, GraphRenderer } from "./renderer.ts";
+import { type Emphasis, GraphRenderer } from "./renderer.ts";
 
 const STEP = 1.5;
 const PANS: Record<string, [number, number]> = {
@@ -15,7 +15,9 @@ const PANS: Record<string, [number, number]> = {
   ArrowDown: [0, -1],
 };
 
-export function GraphView(props: { model: GraphModel; theme: Theme } & Emphasis & Gestures): JSX.Element {
+export function GraphView(
+  props: { model: GraphModel; theme: Theme; onChoose(id?: string): void } & Emphasis,
+): JSX.Element {
   const { model, theme, chosen, lit } = props;
   const container = useRef<HTMLDivElement>(null);
   const renderer = useRef<GraphRenderer | undefined>(undefined);
@@ -26,7 +28,7 @@ export function GraphView(props: { model: GraphModel; theme: Theme } & Emphasis 
   useEffect(() => {
     if (!container.current) return undefined;
     try {
-      renderer.current = new GraphRenderer(container.current, { onChoose: (id) => latest.current.onChoose(id) });
+      renderer.current = new GraphRenderer(container.current, (id) => latest.current.onChoose(id));
     } catch {
       setUnsupported(true);
       return undefined;

@@ -13,11 +13,6 @@ export interface Emphasis {
   lit?: ReadonlySet<string>;
 }
 
-export interface Gestures {
-  /** Undefined for a click on the background. */
-  onChoose(id: string | undefined): void;
-}
-
 const FRESH_MS = 2500;
 const MOST_FRESH = 30;
 /** A packed field draws its tensions and the chosen chunk's lines, and the others only while they are few. */
@@ -60,7 +55,8 @@ export class GraphRenderer {
 
   constructor(
     private readonly container: HTMLElement,
-    gestures: Gestures,
+    /** Given undefined for a click on the background. */
+    onChoose: (id: string | undefined) => void,
   ) {
     this.#palette = paletteOf(container);
     const sigma = new Sigma<SigmaNode>(new Graph<SigmaNode>({ multi: true }), container, {
@@ -85,8 +81,8 @@ export class GraphRenderer {
     };
     sigma.on("afterRender", () => this.#annotate());
     sigma.on("enterNode", ({ node }) => hover(node.slice(1))).on("leaveNode", () => hover(undefined));
-    sigma.on("clickNode", ({ node }) => gestures.onChoose(node.slice(1)));
-    sigma.on("clickStage", () => gestures.onChoose(undefined));
+    sigma.on("clickNode", ({ node }) => onChoose(node.slice(1)));
+    sigma.on("clickStage", () => onChoose(undefined));
   }
 
   show(model: GraphModel, emphasis: Emphasis): void {

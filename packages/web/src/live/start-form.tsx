@@ -20,15 +20,7 @@ export function StartForm({ choices: { fields, invocables, completes } }: { choi
     navigate(linkTo("live", { run }));
   };
   return (
-    <form
-      class="starter"
-      aria-label="Start a run"
-      onSubmit={(event) => {
-        event.preventDefault();
-        const form = new FormData(event.currentTarget);
-        act.run(() => start(form));
-      }}
-    >
+    <form class="starter" aria-label="Start a run" onSubmit={act.submit(start)}>
       <h2>Start a run</h2>
       <select aria-label="Invocable" value={work} onChange={(event) => setWork(event.currentTarget.value)}>
         {invocables.map((name) => (

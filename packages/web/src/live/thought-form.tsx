@@ -19,22 +19,14 @@ export function ThoughtForm({ choices, lanes }: { choices: Choices; lanes: Lanes
     ? [lanes.field]
     : choices.fields.filter((field) => lanes?.field.split(", ").includes(field));
   const fields = [...new Set([...worked, ...choices.fields])];
-  const add = async (form: HTMLFormElement): Promise<void> => {
-    const [field = "", type, text = ""] = ["field", "type", "text"].map((name) => String(new FormData(form).get(name)));
+  const add = async (form: FormData): Promise<void> => {
+    const [field = "", type, text = ""] = ["field", "type", "text"].map((name) => String(form.get(name)));
     setAdded(undefined);
     setAdded(await write("thought", { field, run: lanes?.run, type: type || undefined, text }));
     if (input.current?.value === text) input.current.value = "";
   };
   return (
-    <form
-      class="composer"
-      aria-label="Add a thought"
-      onSubmit={(event) => {
-        event.preventDefault();
-        const form = event.currentTarget;
-        act.run(() => add(form));
-      }}
-    >
+    <form class="composer" aria-label="Add a thought" onSubmit={act.submit(add)}>
       <div>
         <input
           ref={input}

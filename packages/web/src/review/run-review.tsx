@@ -151,10 +151,7 @@ export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Ele
         <AcceptDialog
           {...{ sheet, kept, dropped, showAgain }}
           onClose={() => setAsking(undefined)}
-          onAccepted={(result) => {
-            setAccepted(result);
-            showAgain();
-          }}
+          onAccepted={setAccepted}
         />
       )}
       {asking === "reject" && (

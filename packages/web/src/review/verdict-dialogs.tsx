@@ -1,4 +1,3 @@
-import type { AcceptChoices } from "@fieldwork/operations/canvas/actions";
 import type { Card, ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
@@ -21,16 +20,11 @@ export function AcceptDialog({ sheet, kept, dropped, showAgain, onClose, onAccep
   const { conflicts = [], notes = [], dropped: unfit = [] } = sheet.outlook ?? {};
   const leftOut = unfit.filter((each) => kept.some(({ number }) => number === each.number));
   const work = async (form: FormData): Promise<void> => {
-    const settle: AcceptChoices["settle"] = {};
+    const settle: Record<string, "mine" | "theirs"> = {};
     for (const [path, side] of form) if (side === "mine" || side === "theirs") settle[path] = side;
-    onAccepted(
-      await write("accept", {
-        run: sheet.id,
-        tip: sheet.tip,
-        without: dropped.map(({ commit, id }) => commit ?? id),
-        settle,
-      }),
-    );
+    const without = dropped.map(({ commit, id }) => commit ?? id);
+    onAccepted(await write("accept", { run: sheet.id, tip: sheet.tip, without, settle }));
+    showAgain();
   };
   return (
     <Dialog

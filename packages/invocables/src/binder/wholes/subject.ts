@@ -1,7 +1,7 @@
 import { type TermIndex, termsOf } from "@fieldwork/text";
 import { memoised } from "../../memo.ts";
 import type { Note } from "../../notes/note.ts";
-import { phrasesIn } from "../phrases.ts";
+import { type Phrase, phrasesIn } from "../phrases.ts";
 
 /** A second phrase is named when it has this share of the first one's merit. */
 const RUNNER_UP = 0.6;
@@ -17,19 +17,11 @@ const dwellOn = (notes: Note[], key: string, terms: string[]): boolean =>
  * A part is its notes. Several dwell on a phrase only if most of them have it, and one has it in its title.
  */
 export function commonSubject(parts: Note[][], index: TermIndex<Note>): string | undefined {
-  const phrases = new Map<
-    string,
-    { terms: string[]; isNoun: boolean; weights: number[]; spellings: Map<string, number> }
-  >();
+  const phrases = new Map<string, Omit<Phrase, "weight"> & { weights: number[] }>();
   for (const [at, notes] of parts.entries()) {
     for (const [key, { terms, isNoun, weight, spellings }] of notes.flatMap((note) => [...phrasesIn(note)])) {
       if (notes.length > 1 && !dwellOn(notes, key, terms)) continue;
-      const phrase = phrases.get(key) ?? {
-        terms,
-        isNoun,
-        weights: parts.map(() => 0),
-        spellings: new Map<string, number>(),
-      };
+      const phrase = phrases.get(key) ?? { terms, isNoun, weights: parts.map(() => 0), spellings: new Map() };
       phrases.set(key, phrase);
       phrase.isNoun ||= isNoun;
       phrase.weights[at] = (phrase.weights[at] ?? 0) + weight / notes.length;

@@ -5,6 +5,7 @@ import { isOtherProse } from "@fieldwork/workspace/edits/left-out";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { argument, flag, operation, option, required } from "../../operation.ts";
 import { lines, listed, renderSaved } from "../../render/index.ts";
+import { listedSkipped } from "../../render/skipped.ts";
 import { commit } from "../options.ts";
 
 export default operation({
@@ -26,11 +27,7 @@ export default operation({
     return lines(
       files.length > 0 ? renderSaved(`Imported ${what} into ${field}`, result) : "Nothing was imported.",
       unchanged > 0 && `${plural(unchanged, "note")} had not changed.`,
-      listed(
-        skipped.filter((each) => !isRoutine(each)),
-        "skipped",
-      ),
-      listed(skipped.filter(isRoutine), "skipped"),
+      listedSkipped(skipped, isRoutine),
       listed(adjusted, "adjusted"),
       imported > 0 && `Next: fieldwork run triad --field ${shellWord(field)}`,
     );

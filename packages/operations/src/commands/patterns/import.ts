@@ -4,6 +4,7 @@ import { inCheckout } from "@fieldwork/workspace/workspace";
 import { installedFile } from "../../installation.ts";
 import { argument, flag, operation, option } from "../../operation.ts";
 import { lines, listed, renderSaved, wrapped, yellow } from "../../render/index.ts";
+import { listedSkipped } from "../../render/skipped.ts";
 import { commit } from "../options.ts";
 
 const NAMED = 20;
@@ -32,17 +33,12 @@ export default operation({
   text(result) {
     const { imported, patterns, unchanged, resources, skipped, adjusted, duplicates } = result;
     const what = `${plural(imported, "pattern")}${resources > 0 ? ` with ${plural(resources, "resource")}` : ""}`;
-    const routine = skipped.filter(({ reason }) => reason === NO_PATTERN || reason === "hidden");
     return lines(
       imported > 0 ? renderSaved(`Imported ${what}`, result) : "Nothing was imported.",
       imported > 0 &&
         wrapped("  ", patterns.slice(0, NAMED).join(", ") + (imported > NAMED ? ` and ${imported - NAMED} more` : "")),
       unchanged > 0 && `${plural(unchanged, "pattern")} had not changed.`,
-      listed(
-        skipped.filter(({ reason }) => reason !== NO_PATTERN && reason !== "hidden"),
-        "skipped",
-      ),
-      listed(routine, "skipped"),
+      listedSkipped(skipped, ({ reason }) => reason === NO_PATTERN || reason === "hidden"),
       listed(adjusted, "adjusted"),
       ...duplicates.slice(0, NAMED).map((pair) => yellow(`${pair.patterns.join(" and ")} say nearly the same.`)),
       imported > 0 && 'Next: fieldwork match "<what you want done>"',

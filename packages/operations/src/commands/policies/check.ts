@@ -1,8 +1,7 @@
 import { checkPolicy, reviewPolicies } from "@fieldwork/policy/proposals/examine";
-import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, operation, type Person } from "../../operation.ts";
 import { hasErrors, renderPolicyReview } from "../../render/index.ts";
-import { withModel } from "../progress.ts";
+import { withModelInWorkspace } from "../progress.ts";
 import { DRAFT, draftOf } from "./drafts.ts";
 
 export default operation({
@@ -10,10 +9,8 @@ export default operation({
   input: { what: argument("[what]"), ...DRAFT },
   async run({ what, ...flags }, person: Person) {
     const draft = what === undefined ? undefined : await draftOf(what, flags);
-    return withModel(person, (choice) =>
-      inWorkspace(person.cwd, (workspace) =>
-        draft ? checkPolicy(workspace, draft, choice) : reviewPolicies(workspace, choice),
-      ),
+    return withModelInWorkspace(person, (workspace, choice) =>
+      draft ? checkPolicy(workspace, draft, choice) : reviewPolicies(workspace, choice),
     );
   },
   text: renderPolicyReview,

@@ -1,10 +1,9 @@
 import { basename } from "node:path";
 import { draftFile } from "@fieldwork/policy/proposals/examine";
 import { proposePolicy } from "@fieldwork/policy/proposals/propose";
-import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, operation, type Person } from "../../operation.ts";
 import { dim, hasErrors, lines, paragraphs, renderFindings } from "../../render/index.ts";
-import { withModel } from "../progress.ts";
+import { withModelInWorkspace } from "../progress.ts";
 import { DRAFT, draftOf } from "./drafts.ts";
 
 export default operation({
@@ -14,9 +13,7 @@ export default operation({
     const fromFile = draftFile(person, rule);
     const name = flags.name ?? (fromFile === undefined ? undefined : basename(rule).replace(/\.\w+$/, ""));
     const draft = await draftOf(fromFile ?? rule, { why: explanation, ...flags, name });
-    return withModel(person, (options) =>
-      inWorkspace(person.cwd, (workspace) => proposePolicy(workspace, draft, options)),
-    );
+    return withModelInWorkspace(person, (workspace, choice) => proposePolicy(workspace, draft, choice));
   },
   text({ run, findings, policy }) {
     const { id, branch } = run;

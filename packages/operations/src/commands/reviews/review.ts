@@ -1,8 +1,7 @@
 import { review } from "@fieldwork/review/review";
-import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, choice, flag, operation, option, type Person, withDefault } from "../../operation.ts";
 import { renderMarkdown, renderReview } from "../../render/index.ts";
-import { withModel } from "../progress.ts";
+import { withModelInWorkspace } from "../progress.ts";
 
 export default operation({
   example: "review last",
@@ -16,9 +15,7 @@ export default operation({
     // In `review --html last`, the word is the run. No run's name has a dot in it.
     const [run, page] =
       name === undefined && typeof html === "string" && !html.includes(".") ? [html, true as const] : [name, html];
-    const result = await withModel(person, (choice) =>
-      inWorkspace(person.cwd, (workspace) => review(workspace, run ?? "last", choice)),
-    );
+    const result = await withModelInWorkspace(person, (workspace, choice) => review(workspace, run ?? "last", choice));
     return page === undefined ? result : (await import("./review-page.ts")).writeReviewPage(person, result, page);
   },
   text: (result, { format }) => (format === "markdown" ? renderMarkdown(result) : renderReview(result)),
