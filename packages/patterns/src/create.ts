@@ -14,16 +14,17 @@ import type { Breach } from "@fieldwork/governance/policy/conflicts";
 import { requirePattern, requireRole, termsOf } from "@fieldwork/governance/policy/terms";
 import { termsFor } from "@fieldwork/policy/enforcement/member-terms";
 import { policiesIn } from "@fieldwork/policy/enforcement/run-policies";
-import { vet } from "@fieldwork/policy/protocol";
+import { completeFor, vet } from "@fieldwork/policy/protocol";
 import { readRulebook, requireAgent } from "@fieldwork/policy/rulebook/rulebook";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
+import * as z from "zod";
 import { nameFrom, skillFile } from "./convert.ts";
 import { findAnalogues } from "./create/analogues.ts";
 import { openFinder, parseInstruction, usableBy } from "./match/finder.ts";
 import { EXECUTOR } from "./match.ts";
-import { completeAs, proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
+import { proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
 import { overruleBreaches, proseOf, requireNoBreach } from "./vetting.ts";
 
 export interface CreatePatternOptions extends WorkOptions {
@@ -65,6 +66,12 @@ function freeName({ run: { shared } }: Dispatch, wanted: string, isChosen: boole
   return name;
 }
 
+async function draftByModel(dispatch: Dispatch, prompt: string): Promise<PatternDraft> {
+  const schema = z.toJSONSchema(patternDraftSchema);
+  const request = { system: CREATION_PROMPT, prompt, creating: true, max_tokens: 2000, schema };
+  return patternDraftSchema.parse((await completeFor(dispatch, request)).value);
+}
+
 /** Writes a pattern from the analogues, and gives a model one more try when the judge finds it against a policy. */
 async function compose(
   dispatch: Dispatch,
@@ -75,13 +82,8 @@ async function compose(
   const byModel = steps === undefined && dispatch.run.completes;
   let breaches: Breach[] = [];
   for (let attempt = 1; ; attempt++) {
-    const request = {
-      system: CREATION_PROMPT,
-      prompt: creationPrompt(instruction, analogues, breaches),
-      creating: true,
-    };
     const made = byModel
-      ? await completeAs(dispatch, patternDraftSchema, { ...request, max_tokens: 2000 })
+      ? await draftByModel(dispatch, creationPrompt(instruction, analogues, breaches))
       : outline(instruction, steps);
     ({ breaches } = await vet(dispatch, { texts: [proseOf({ ...made, text: made.steps })], creating: true }));
     if (breaches.length > 0 && byModel && attempt < ATTEMPTS) continue;

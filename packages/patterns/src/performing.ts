@@ -1,10 +1,8 @@
-import { FieldworkError, type Request } from "@fieldwork/core";
-import { completeFor } from "@fieldwork/policy/protocol";
+import { FieldworkError } from "@fieldwork/core";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { Grant } from "@fieldwork/runtime/field/member";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import * as z from "zod";
 
 export type WorkOptions = Omit<RunOptions, "invocables" | "field">;
 
@@ -26,12 +24,6 @@ export async function runInProcess<T>(
   const result = await run(workspace, { ...options, invocables, field: LIBRARY_GRANT });
   if (!outcome) throw new FieldworkError("DISPATCH_FAILED", `${name} ${result.dispatches[0]?.reason}.`);
   return { value: await outcome, result };
-}
-
-/** A completion under the dispatch's policies, as data of the given shape. */
-export async function completeAs<T>(dispatch: Dispatch, shape: z.ZodType<T>, request: Request<"complete">): Promise<T> {
-  const { value } = await completeFor(dispatch, { ...request, schema: z.toJSONSchema(shape) });
-  return shape.parse(value);
 }
 
 /** Writes one library file on the dispatch's branch. Returns the reason if the write was skipped. */

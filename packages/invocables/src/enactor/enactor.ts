@@ -78,15 +78,14 @@ async function fitsOf(
 
 async function ask(reading: Reading, note: Note, text: string, why: string): Promise<void> {
   if (reading.placed("question").some(({ scope_id, quotes }) => scope_id === note.id && quotes?.[0] === text)) return;
-  await proposeAbout(reading, note.id, (home) => ({
+  await proposeAbout(reading, note.id, {
     key: `${note.id}\n${text}`,
     body: { text },
     placements: [
-      { scope_id: home, type: "instance" },
       { scope_id: QUESTION_TYPE, type: "instance" },
       { scope_id: note.id, type: "relates", kind: "question", why, quotes: [text, note.passages[0]?.quote ?? ""] },
     ],
-  }));
+  });
 }
 
 async function enact(reading: Reading, { role, partner, position }: Archetype, models: ModelClient): Promise<void> {

@@ -12,9 +12,8 @@ export interface Asked {
   text: string;
 }
 
-export function questionChunk(home: string, { key, note, passage, text, score }: Question): DeclaredChunk {
+export function questionChunk({ key, note, passage, text, score }: Question): DeclaredChunk {
   const placements: DeclaredPlacement[] = [
-    { scope_id: home, type: "instance" },
     { scope_id: QUESTION_TYPE, type: "instance" },
     {
       scope_id: note.id,
@@ -41,10 +40,9 @@ export function answerPlacement(asked: Asked, { note, text, quote, score }: Answ
 }
 
 /** It is placed on its sources, so that an edit to one of them withdraws it. */
-export function answerChunk(home: string, asked: Asked, { text, model, sources }: WrittenAnswer): DeclaredChunk {
+export function answerChunk(asked: Asked, { text, model, sources }: WrittenAnswer): DeclaredChunk {
   const credit = `Written by a model (${model}) from ${sources.map(({ id }) => id).join(", ")}.`;
   const placements: DeclaredPlacement[] = [
-    { scope_id: home, type: "instance" },
     { scope_id: ANSWER_TYPE, type: "instance" },
     {
       scope_id: asked.id,

@@ -8,13 +8,13 @@ import type { Reading } from "../field/reading.ts";
 export async function proposeAbout(
   reading: Reading,
   note: string,
-  memberOf: (home: string) => DeclaredChunk,
+  { placements = [], ...chunk }: DeclaredChunk,
   homes: string[] = [reading.field, note],
 ): Promise<string | undefined> {
   for (const home of homes) {
     if (reading.hasContract(home)) continue;
     try {
-      return await reading.propose(memberOf(home));
+      return await reading.propose({ ...chunk, placements: [{ scope_id: home, type: "instance" }, ...placements] });
     } catch (error) {
       // A contract that is propagated from outside the boundary shows only by refusing.
       if (!(error instanceof FieldworkError && error.code === "VALIDATION_ERROR")) throw error;

@@ -20,14 +20,13 @@ async function ask(reading: Reading, questions: Question[], written: Map<Questio
   const answers = reading.placed("answer");
   for (const question of questions) {
     const known = existing.get(`${question.note.id}\0${question.passage.quote}`);
-    const id = known?.id ?? (await proposeAbout(reading, question.note.id, (home) => questionChunk(home, question)));
+    const id = known?.id ?? (await proposeAbout(reading, question.note.id, questionChunk(question)));
     if (!id) continue;
     const asked = known ?? { id, text: question.text };
     const given = answers.filter(({ scope_id }) => scope_id === id).map(({ chunk_id }) => chunk_id);
     const [found, composed] = [question.answer, written.get(question)];
     if (found && !given.includes(found.note.id)) await reading.propose(answerPlacement(asked, found));
-    if (composed && given.length === 0)
-      await proposeAbout(reading, question.note.id, (home) => answerChunk(home, asked, composed));
+    if (composed && given.length === 0) await proposeAbout(reading, question.note.id, answerChunk(asked, composed));
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Chunk, Client } from "@fieldwork/client";
+import type { Chunk, Client, DeclaredChunk } from "@fieldwork/client";
 import type { Pass, Reading } from "../field/reading.ts";
 import { DRIFT } from "../notes/note.ts";
 import { proposeAbout } from "../questioner/homes.ts";
@@ -34,20 +34,13 @@ export function markingDrift(client: Pick<Client, "drift">): Pass {
       if (note === undefined || !(members.has(note) || note === reading.field)) continue;
       if (marked.has(finding.id) || isLeftToTensions(reading, members, found)) continue;
       marked.add(finding.id);
-      await proposeAbout(
-        reading,
-        note,
-        (home) => ({
-          key: `${DRIFT}\n${finding.id}`,
-          body: { finding },
-          placements: [
-            { scope_id: home, type: "instance" },
-            { scope_id: note, type: "relates", kind: DRIFT, why: finding.why, quotes: [finding.text] },
-          ],
-        }),
-        // As a member of its note, a marker is hidden and removed with it.
-        [note, reading.field],
-      );
+      const marker: DeclaredChunk = {
+        key: `${DRIFT}\n${finding.id}`,
+        body: { finding },
+        placements: [{ scope_id: note, type: "relates", kind: DRIFT, why: finding.why, quotes: [finding.text] }],
+      };
+      // As a member of its note, a marker is hidden and removed with it.
+      await proposeAbout(reading, note, marker, [note, reading.field]);
     }
   };
 }

@@ -19,13 +19,12 @@ function stands({ chunk_id, quotes = [] }: Placement, { a, b }: PairFinding): bo
 }
 
 /** A pair of notes can hold only one marker, and a note none with itself. Further markers start from a copy of the first passage. */
-function excerptChunk(home: string, tension: PairFinding): DeclaredChunk {
+function excerptChunk(tension: PairFinding): DeclaredChunk {
   const { a, b, quotes } = tension;
   return {
     key: `${EXCERPT}\n${nameOf([a.id, b.id], quotes)}`,
     body: { text: quotes[0] },
     placements: [
-      { scope_id: home, type: "instance" },
       { scope_id: a.id, type: "relates", kind: EXCERPT },
       ...(pairPlacement("tension", tension).placements ?? []),
     ],
@@ -50,7 +49,7 @@ export async function mark(reading: Reading, tensions: PairFinding[]): Promise<v
       if (await reading.propose(pairPlacement("tension", tension))) filled.add(pair);
     } else if (isRuleBook(a) || isRuleBook(b)) {
       // As a member of its note, an excerpt goes when the note does.
-      await proposeAbout(reading, a.id, (home) => excerptChunk(home, tension), [a.id, reading.field]);
+      await proposeAbout(reading, a.id, excerptChunk(tension), [a.id, reading.field]);
     }
   }
 }

@@ -5,7 +5,8 @@ export interface Repair {
 }
 
 export interface Diagnosis {
-  check: string;
+  /** By default, the name that `doctor` runs the check under. */
+  check?: string;
   /** A `note` is worth knowing, but nothing is wrong. */
   status: "ok" | "note" | "problem";
   message: string;

@@ -24,9 +24,11 @@ import {
   readConfig,
 } from "./workspace.ts";
 
+type Named = Diagnosis & { check: string };
+
 export interface Report {
   /** How things are now, after any repairs. `repairs` are the steps that `--fix` would take. */
-  checks: (Omit<Diagnosis, "repair"> & { repairs?: string[] })[];
+  checks: (Omit<Named, "repair"> & { repairs?: string[] })[];
   repaired: string[];
 }
 
@@ -36,7 +38,7 @@ export async function doctor(cwd: string, { fix, model }: { fix?: boolean; model
   let found = await diagnose(repository, cwd, model);
   const repaired: string[] = [];
   if (fix && found.some(({ repair }) => repair)) {
-    const failures: Diagnosis[] = [];
+    const failures: Named[] = [];
     for (const { check, repair } of found) {
       if (!repair) continue;
       const attempt = await guarded(check, async () => {
@@ -54,9 +56,9 @@ export async function doctor(cwd: string, { fix, model }: { fix?: boolean; model
 type Found = Diagnosis | Diagnosis[];
 
 /** A check that throws has found a problem, and the others still run. */
-async function guarded(check: string, work: () => Found | Promise<Found>): Promise<Diagnosis[]> {
+async function guarded(check: string, work: () => Found | Promise<Found>): Promise<Named[]> {
   try {
-    return [await work()].flat();
+    return [await work()].flat().map((each) => ({ check, ...each }));
   } catch (cause) {
     const { message, context } = asFieldworkError(cause);
     const place = context.file && context.line ? `${context.file}:${context.line}:${context.column ?? 1}: ` : "";
@@ -64,13 +66,13 @@ async function guarded(check: string, work: () => Found | Promise<Found>): Promi
   }
 }
 
-async function diagnose(repository: Repository, cwd: string, model: string | undefined): Promise<Diagnosis[]> {
+async function diagnose(repository: Repository, cwd: string, model: string | undefined): Promise<Named[]> {
   let config: Config | undefined;
   const workspace = await guarded("workspace", async () => {
     const own = await readConfig(repository);
     config = own ?? BARE;
     const message = own ? repository.root : `No ${CONFIG_FILE}, so the repository's prose is the one field.`;
-    return [{ check: "workspace", status: "ok", message }, ...diagnoseMounts(repository, config)];
+    return [{ status: "ok", message }, ...diagnoseMounts(repository, config)];
   });
   const index = await guarded("index", () => diagnoseIndex(repository));
   const journals = await guarded("runs", () => diagnoseJournals(repository));
@@ -86,7 +88,7 @@ async function diagnose(repository: Repository, cwd: string, model: string | und
     guarded("checkout", () => diagnoseChange(repository)),
     index,
     guarded("field", () =>
-      obstacle ? { check: "field", status: "note", message: `Not checked until ${obstacle} is mended.` } : contents(),
+      obstacle ? { status: "note", message: `Not checked until ${obstacle} is mended.` } : contents(),
     ),
     guarded("hooks", () => diagnoseHooks(repository)),
     guarded("leftovers", () => diagnoseLeftovers(repository, new Layout(config ?? {}).roots)),

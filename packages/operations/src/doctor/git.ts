@@ -12,15 +12,15 @@ const BUSY_INDEX_MS = 60_000;
 export async function diagnoseVersion({ git }: Repository): Promise<Diagnosis> {
   const [version = "unknown", major, minor] = /(\d+)\.(\d+)\S*/.exec(await git.run(["version"])) ?? [];
   return Number(major) * 1000 + Number(minor) >= 2038
-    ? { check: "git", status: "ok", message: version }
-    : { check: "git", status: "problem", message: `${version} is too old.`, hint: "Install git 2.38 or later." };
+    ? { status: "ok", message: version }
+    : { status: "problem", message: `${version} is too old.`, hint: "Install git 2.38 or later." };
 }
 
 export async function diagnoseIdentity(repository: Repository): Promise<Diagnosis> {
   const identity = await findIdentity(repository);
-  if (identity) return { check: "identity", status: "ok", message: `${identity.name} <${identity.email}>` };
+  if (identity) return { status: "ok", message: `${identity.name} <${identity.email}>` };
   const hint = 'Run `git config user.name "Your Name"` and `git config user.email you@example.com`.';
-  return { check: "identity", status: "problem", message: "Git does not know who you are.", hint };
+  return { status: "problem", message: "Git does not know who you are.", hint };
 }
 
 export async function diagnoseBranchNames(repository: Repository): Promise<Diagnosis[]> {
@@ -28,7 +28,6 @@ export async function diagnoseBranchNames(repository: Repository): Promise<Diagn
   return ["fieldwork", "fieldwork/run", "fieldwork/dispatch"]
     .filter((branch) => heads.has(branch))
     .map((branch) => ({
-      check: "branches",
       status: "problem",
       message: `Git cannot make branches under ${branch}/ while a branch is called ${branch}.`,
       hint: `Rename it: git branch -m ${branch} another-name`,
@@ -43,7 +42,7 @@ export function diagnoseIndexLock({ gitDir }: Repository): Diagnosis[] {
   const hint = `If no git command or commit editor is open, delete ${file}`;
   const since = age < BUSY_INDEX_MS ? "under a minute" : plural(Math.floor(age / 60_000), "minute");
   const status = age < BUSY_INDEX_MS ? "note" : "problem";
-  return [{ check: "index.lock", status, message: `Git's index has been locked for ${since}.`, hint }];
+  return [{ status, message: `Git's index has been locked for ${since}.`, hint }];
 }
 
 export async function diagnoseHooks(repository: Repository): Promise<Diagnosis[]> {
@@ -53,7 +52,6 @@ export async function diagnoseHooks(repository: Repository): Promise<Diagnosis[]
     const same = hooks.filter((hook) => hook.state === state);
     const details = [...new Set(same.flatMap(({ detail }) => detail ?? []))].join(" ");
     return {
-      check: "hooks",
       status: statuses[state],
       message: `${same.map(({ hook }) => hook).join(", ")}: ${state}. ${details}`.trim(),
       hint: state === "missing" || state === "stale" ? "Run `fieldwork hooks install`." : undefined,
@@ -64,7 +62,6 @@ export async function diagnoseHooks(repository: Repository): Promise<Diagnosis[]
 /** Never repaired: a private checkout may hold the only copy of some work. */
 export function diagnoseCheckouts(repository: Repository): Diagnosis[] {
   return leftoverCheckouts(repository).map((folder) => ({
-    check: "checkouts",
     status: "note",
     message: `A dispatch left its files in ${join(folder, "checkout")}`,
     hint: `Copy what you need, then delete ${folder}`,
@@ -73,9 +70,8 @@ export function diagnoseCheckouts(repository: Repository): Diagnosis[] {
 
 export async function diagnoseLeftovers(repository: Repository, roots: readonly string[]): Promise<Diagnosis> {
   const [refs, files] = await Promise.all([leftoverStaging(repository), leftoverFiles(repository, roots)]);
-  if (refs.length + files.length === 0) return { check: "leftovers", status: "ok", message: "None." };
+  if (refs.length + files.length === 0) return { status: "ok", message: "None." };
   return {
-    check: "leftovers",
     status: "problem",
     message: `Processes that died left ${plural(refs.length, "staging ref")} and ${plural(files.length, "file")}.`,
     repair: {

@@ -23,7 +23,7 @@ export function diagnoseJournals(repository: Repository): Diagnosis[] {
       for (const each of Journal.abandoned(repository)) await recoverRun(repository, each);
     };
     const steps = [`replay its journal onto ${runBranch(journal.id)}, and end the run`];
-    return { check: "runs", status: "problem", message: `The engine of ${journal.id} died.`, repair: { steps, apply } };
+    return { status: "problem", message: `The engine of ${journal.id} died.`, repair: { steps, apply } };
   });
 }
 
@@ -34,17 +34,17 @@ export async function diagnoseRuns(repository: Repository): Promise<Diagnosis[]>
   const found = await findRuns(repository);
   const journalled = new Set([...before, ...journalledRuns(repository)]);
   const stuck = found.filter(({ record }) => record.status === "running" && !journalled.has(record.run));
-  if (stuck.length === 0) return [{ check: "runs", status: "ok", message: `${plural(found.length, "run")}.` }];
+  if (stuck.length === 0) return [{ status: "ok", message: `${plural(found.length, "run")}.` }];
   const elsewhere = [...(await repository.refs("refs/remotes", "refs/fieldwork/fetched")).keys()];
   return stuck.map((run) => {
     const { run: id } = run.record;
     if (run.record.queue)
-      return { check: "runs", status: "note", message: `${id} is queued.`, hint: `See \`fieldwork collect ${id}\`.` };
+      return { status: "note", message: `${id} is queued.`, hint: `See \`fieldwork collect ${id}\`.` };
     const message = `${id} is marked as running, but no engine here is running it.`;
     if (elsewhere.some((ref) => ref.endsWith(`/${runBranch(id)}`)))
-      return { check: "runs", status: "note", message, hint: "It is on a remote, so it may be another clone's." };
+      return { status: "note", message, hint: "It is on a remote, so it may be another clone's." };
     const steps = [`merge its dispatches into ${runBranch(id)}, and record the run as failed`];
-    return { check: "runs", status: "problem", message, repair: { steps, apply: () => endRun(repository, run) } };
+    return { status: "problem", message, repair: { steps, apply: () => endRun(repository, run) } };
   });
 }
 
@@ -76,18 +76,13 @@ async function endRun(repository: Repository, { record, runTip, dispatchTips }: 
 export async function diagnoseLedger(repository: Repository): Promise<Diagnosis> {
   const { verdicts, unreadable } = await readVerdictFiles(repository);
   const message = `${plural(verdicts.length, "verdict")}.`;
-  if (unreadable.length === 0) return { check: "ledger", status: "ok", message };
-  return {
-    check: "ledger",
-    status: "note",
-    message: `${message} Passed over, as no verdict: ${unreadable.join(", ")}.`,
-  };
+  if (unreadable.length === 0) return { status: "ok", message };
+  return { status: "note", message: `${message} Passed over, as no verdict: ${unreadable.join(", ")}.` };
 }
 
 /** Judged by what the last fetch or sync saw, because a diagnosis uses no network. */
 export async function diagnoseSync(repository: Repository): Promise<Diagnosis> {
-  if ((await Remote.names(repository)).length === 0)
-    return { check: "sync", status: "ok", message: "There is no remote." };
+  if ((await Remote.names(repository)).length === 0) return { status: "ok", message: "There is no remote." };
   const [heads, known, { own }] = await Promise.all([
     refsUnder(repository, branchRef("fieldwork/run")),
     onRemotes(repository),
@@ -98,11 +93,6 @@ export async function diagnoseSync(repository: Repository): Promise<Diagnosis> {
   const records = own ? (await unsharedRecords(repository, own, known)).shareable : 0;
   const parts = [runs > 0 && plural(runs, "run"), records > 0 && "new records in the ledger"].filter(Boolean);
   return parts.length === 0
-    ? { check: "sync", status: "ok", message: "Nothing is waiting to be pushed." }
-    : {
-        check: "sync",
-        status: "note",
-        message: `Not yet synced: ${parts.join(" and ")}.`,
-        hint: "Run `fieldwork sync`.",
-      };
+    ? { status: "ok", message: "Nothing is waiting to be pushed." }
+    : { status: "note", message: `Not yet synced: ${parts.join(" and ")}.`, hint: "Run `fieldwork sync`." };
 }

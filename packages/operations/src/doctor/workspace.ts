@@ -42,18 +42,18 @@ export function diagnoseChange(repository: Repository): Diagnosis[] {
     steps: ["finish it if it was committed, and undo it if not"],
     apply: (): Promise<void> => withCheckoutLock(repository, async () => undefined),
   };
-  return [{ check: "checkout", status: "problem", message: "A change to your files was interrupted.", repair }];
+  return [{ status: "problem", message: "A change to your files was interrupted.", repair }];
 }
 
 export function diagnoseIndex(repository: Repository): Diagnosis {
   const file = Store.indexFile(repository);
   const damage = RecordIndex.damageIn(file);
-  if (!damage) return { check: "index", status: "ok", message: "Sound." };
+  if (!damage) return { status: "ok", message: "Sound." };
   const repair = {
     steps: [`delete ${file}, which is rebuilt from git`],
     apply: (): void => Store.discardIndex(repository),
   };
-  return { check: "index", status: "problem", message: `It is damaged: ${damage}`, repair };
+  return { status: "problem", message: `It is damaged: ${damage}`, repair };
 }
 
 export async function diagnoseField({ store }: Workspace): Promise<Diagnosis> {
@@ -64,36 +64,35 @@ export async function diagnoseField({ store }: Workspace): Promise<Diagnosis> {
     ...errors.slice(0, SHOWN_ERRORS).map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`),
   ].join("\n");
   const hint = problems.length > 0 ? "`fieldwork check` lists them, each with its fix." : undefined;
-  return { check: "field", status: errors.length > 0 ? "problem" : "ok", message, hint };
+  return { status: errors.length > 0 ? "problem" : "ok", message, hint };
 }
 
 export function diagnoseConfinement(): Diagnosis {
-  const [check, fault] = ["confinement", confinementFault()];
-  if (!fault) return { check, status: "ok", message: "User-defined invocables are confined with bubblewrap." };
+  const fault = confinementFault();
+  if (!fault) return { status: "ok", message: "User-defined invocables are confined with bubblewrap." };
   const hint = process.platform === "linux" ? "Install the package bubblewrap." : undefined;
-  return { check, status: "note", message: `User-defined invocables run unconfined: ${fault}.`, hint };
+  return { status: "note", message: `User-defined invocables run unconfined: ${fault}.`, hint };
 }
 
 export function diagnoseModels(workspace: Workspace, asked: string | undefined): Diagnosis[] {
   if (chooseBackend(workspace, asked) !== "lexical") return [diagnoseWeights(workspace), diagnoseRuntime()];
-  return [{ check: "models", status: "ok", message: "The backend lexical needs no weights." }];
+  return [{ status: "ok", message: "The backend lexical needs no weights." }];
 }
 
 function diagnoseRuntime(): Diagnosis {
-  const [check, { name, folder }] = ["runtime", findRuntime(process.env)];
-  if (folder) return { check, status: "ok", message: `${name}, from ${folder}` };
+  const { name, folder } = findRuntime(process.env);
+  if (folder) return { check: "runtime", status: "ok", message: `${name}, from ${folder}` };
   const hint = "The native runtime is several times faster. docs/models.md says how to install it.";
-  return { check, status: "ok", message: `${name}, which is built in.`, hint };
+  return { check: "runtime", status: "ok", message: `${name}, which is built in.`, hint };
 }
 
 function diagnoseWeights(workspace: Workspace): Diagnosis {
-  const check = "models";
   const own = weightsFolder(workspace);
   const { folder, missing } = weightsPresence(process.env, own);
-  if (missing.length === 0) return { check, status: "ok", message: `The weights are in ${folder}` };
+  if (missing.length === 0) return { status: "ok", message: `The weights are in ${folder}` };
   const listed = missing.map(({ id, bytes }) => `${id} (${Math.ceil(bytes / 1e6)} MB)`).join(", ");
   const message = `Not in ${folder}: ${listed}.`;
   return own
-    ? { check, status: "problem", message, hint: "Copy them there. Until then, runs fall back to lexical." }
-    : { check, status: "note", message, hint: "The first run fetches them, or falls back to lexical when offline." };
+    ? { status: "problem", message, hint: "Copy them there. Until then, runs fall back to lexical." }
+    : { status: "note", message, hint: "The first run fetches them, or falls back to lexical when offline." };
 }
