@@ -142,8 +142,8 @@ test.each([
     }
   };
   box.ids("ops");
-  const { call } = byte === 0x22 ? await connect(box) : {};
   damage();
+  const { call } = byte === 0x22 ? await connect(box) : {};
   const answer = call ? await call("search", { query: "first" }) : box.json("show", "ops/a");
   expect(JSON.stringify(answer)).toContain("Quarantine first.");
 });

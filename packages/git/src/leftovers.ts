@@ -59,11 +59,11 @@ export async function leftoverFiles(repository: Repository, roots: readonly stri
 export function leftoverCheckouts(repository: Repository): string[] {
   const [folder, prefix] = [checkoutsFolder(), checkoutPrefix(repository)];
   return namesIn(folder)
-    .filter((name) => name.startsWith(prefix) && !isAlive(Number.parseInt(name.slice(prefix.length), 10)))
+    .filter((name) => name.startsWith(prefix) && !processExists(Number.parseInt(name.slice(prefix.length), 10)))
     .map((name) => join(folder, name));
 }
 
-function isAlive(pid: number): boolean {
+export function processExists(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

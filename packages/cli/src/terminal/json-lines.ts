@@ -1,4 +1,4 @@
-import { asFieldworkError, FieldworkError, LIMITS } from "@fieldwork/core";
+import { asFieldworkError, FieldworkError, jsonIn, LIMITS } from "@fieldwork/core";
 import { Outcome } from "@fieldwork/operations/operation";
 import { decodeLine } from "@fieldwork/workspace/input";
 import { printJson } from "./output.ts";
@@ -18,12 +18,8 @@ async function* linesOfInput(): AsyncGenerator<Buffer> {
 
 function textsIn(line: string, keys: readonly string[]): string[] {
   const hint = `Each line is a JSON object such as {${keys.map((key) => `"${key}": "…"`).join(", ")}}.`;
-  let value: unknown;
-  try {
-    value = JSON.parse(line);
-  } catch {
-    throw new FieldworkError("INVALID_REQUEST", "The line is not JSON.", { hint });
-  }
+  const value = jsonIn(line);
+  if (value === undefined) throw new FieldworkError("INVALID_REQUEST", "The line is not JSON.", { hint });
   return keys.map((key) => {
     const text: unknown = Reflect.get(Object(value), key);
     if (typeof text === "string") return text;

@@ -1,13 +1,12 @@
+import { jsonIn } from "@fieldwork/core";
+
 /** Bounds the work that a reply full of unmatched brackets can cause. */
 const MAX_STARTS = 200;
 
 /** Parses JSON into a list of one value, or an empty list if the text is not JSON. */
 export function parseAsList(text: string): unknown[] {
-  try {
-    return [JSON.parse(text)];
-  } catch {
-    return [];
-  }
+  const value = jsonIn(text);
+  return value === undefined ? [] : [value];
 }
 
 /** The index after the bracket that closes the one at `start`. */
@@ -37,7 +36,7 @@ function bracketed(text: string): unknown[] {
 }
 
 /** The JSON values in a reply, likeliest answer first. Later values rank higher: a model may quote, then answer. */
-export function jsonIn(reply: string): unknown[] {
+export function valuesIn(reply: string): unknown[] {
   const whole = parseAsList(reply);
   if (whole.length > 0) return whole;
   const text = reply.replace(/^\s*<think>.*?(?:<\/think>|$)/s, "");

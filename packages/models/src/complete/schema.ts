@@ -1,6 +1,6 @@
 import { type ValidationResult, Validator } from "@cfworker/json-schema";
 import { FieldworkError, messageOf } from "@fieldwork/core";
-import { jsonIn } from "./json.ts";
+import { valuesIn } from "./json.ts";
 
 export type ParsedReply = { value?: unknown; fault?: undefined } | { fault: string };
 
@@ -24,7 +24,7 @@ export function readerFor(schema: Record<string, unknown> | undefined): (reply: 
   check({});
   return (reply) => {
     let fault: string | undefined;
-    for (const value of jsonIn(reply)) {
+    for (const value of valuesIn(reply)) {
       const { valid, errors } = check(value);
       if (valid) return { value };
       const deepest = errors.findLast(({ keyword }) => keyword !== "false");

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { namesIn } from "@fieldwork/git";
+import { namesIn, processExists } from "@fieldwork/git";
 import { hasProc } from "@fieldwork/git/refs/git-processes";
 
 /** Less processor time than this, in hundredths of a second, is a runtime's own housekeeping. */
@@ -81,10 +81,5 @@ function birthOf(pid: number): string | undefined {
 export const nameOf = (pid: number): ProcessName => ({ pid, born: birthOf(pid) });
 
 export function isAlive({ pid, born }: ProcessName): boolean {
-  if (born !== undefined) return birthOf(pid) === born;
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return born === undefined ? processExists(pid) : birthOf(pid) === born;
 }
