@@ -12,7 +12,7 @@ import { piecesOf } from "@fieldwork/invocables/breaker/cuts";
 import { outlineOf } from "@fieldwork/invocables/notes/passages";
 import { readRecords } from "@fieldwork/ledger/record-format";
 import { readRunRecord } from "@fieldwork/ledger/run-record";
-import { jsonIn } from "@fieldwork/models/complete/json";
+import { valuesIn } from "@fieldwork/models/complete/json";
 import { judgeLexically } from "@fieldwork/models/lexical/judge";
 import { convert } from "@fieldwork/patterns/convert";
 import { isSignerLine, signersIn } from "@fieldwork/policy/rulebook/signatures";
@@ -97,7 +97,7 @@ export const READERS: Record<string, [sample: string, read: (text: string) => un
     "# Keys\nssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIabc a@example.com\n",
     (text) => signersIn(text).map(isSignerLine),
   ],
-  "model reply": ['<think>So.</think>Here: ```json\n{"a": [1, "}\\""]}\n``` or [2].', jsonIn],
+  "model reply": ['<think>So.</think>Here: ```json\n{"a": [1, "}\\""]}\n``` or [2].', valuesIn],
   sentences: [PROSE, (text) => sentencesOf(text).map(statementOf)],
   quantities: [PROSE, quantitiesOf],
   outline: [PROSE, (text) => [outlineOf(text), piecesOf(text, 12)]],
