@@ -142,8 +142,10 @@ test.each([
     }
   };
   box.ids("ops");
-  damage();
   const { call } = byte === 0x22 ? await connect(box) : {};
+  // The server opens the index as it starts, and files come and go until it has answered once.
+  await call?.("trips");
+  damage();
   const answer = call ? await call("search", { query: "first" }) : box.json("show", "ops/a");
   expect(JSON.stringify(answer)).toContain("Quarantine first.");
 });

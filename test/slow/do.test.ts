@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { furnish } from "../../packages/models/src/complete/transports/codex-home.ts";
+import { writeHome } from "../../packages/models/src/complete/transports/codex-home.ts";
 import { providerOf } from "../../packages/models/src/complete/transports/codex-provider.ts";
 import { type Script, sendMessage, startService } from "../../packages/models/src/testing/service.ts";
 import { atTerminal, LIBRARY, SCRIBE, served, skill, withModel } from "../support/patterns.ts";
@@ -110,7 +110,7 @@ describe("with a coding agent", () => {
       NO_PROXY: "127.0.0.1",
     };
     const [home, key] = [scratch(), "dummy-0123456789abcdef"];
-    await furnish(
+    await writeHome(
       home,
       "toy",
       "Work.",

@@ -14,3 +14,7 @@ const ANY = new RegExp(ACTIVE.map(({ source }) => source).join("|"), "gim");
 
 /** Makes users' text safe in a commit message: an invisible joiner keeps it from closing issues or skipping CI. */
 export const inert = (text: string): string => text.replace(ANY, "$&\u2060");
+
+/** A run of backticks that is longer than any in the text, so that the text cannot close it. */
+export const ticksFor = (raw: string, least: number): string =>
+  "`".repeat((raw.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));

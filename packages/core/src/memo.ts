@@ -12,3 +12,10 @@ export function memo<K, V>(cache: Cache<K, V>, key: K, make: () => V): V {
   cache.set(key, value);
   return value;
 }
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<K, V>(items: Iterable<V>, keyOf: (item: V) => K): Map<K, V[]> {
+  const groups = new Map<K, V[]>();
+  for (const item of items) memo(groups, keyOf(item), () => []).push(item);
+  return groups;
+}

@@ -1,6 +1,7 @@
+import { alphanumerics } from "./alphanumerics.ts";
 import type { Problem } from "./errors.ts";
 import type { Field } from "./field.ts";
-import { memo } from "./memo.ts";
+import { groupBy, memo } from "./memo.ts";
 import { type FileRecord, lastSegment, parentOf } from "./record.ts";
 
 /** Past this many pairs of files, only exact likeness counts. */
@@ -38,14 +39,13 @@ function movedFiles(before: Field, after: Field, paths: readonly string[]): Map<
     if (to && gone.delete(from) && come.delete(to)) moves.set(from.file, to.file);
   };
   for (const likeness of LIKENESSES) {
-    const alike = new Map<string, Version[]>();
-    for (const to of come) memo(alike, likeness(to), () => []).push(to);
+    const alike = groupBy(come, (to) => likeness(to));
     for (const from of gone) pair(from, alike.get(likeness(from))?.shift());
   }
   if (gone.size * come.size > MOST_COMPARISONS) return moves;
   const words = new Map<Version, Set<string>>();
   const tokensIn = (version: Version): Set<string> =>
-    memo(words, version, () => new Set(version.content.match(/[\p{L}\p{N}]+/gu)));
+    memo(words, version, () => new Set(alphanumerics(version.content)));
   const share = (a: Set<string>, b: Set<string>): number =>
     [...a].filter((word) => b.has(word)).length / Math.max(a.size, b.size, 1);
   for (const from of gone) {

@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { type Chunk, compareText, isSymmetric, type Placement, placementKey } from "./chunk.ts";
 import type { Problem } from "./errors.ts";
 import { distinct, Field, ontoKeys } from "./field.ts";
+import { borrowIndexes } from "./instance-index.ts";
 import { followsMove } from "./moves.ts";
 import { Overlay } from "./overlay.ts";
 import { type EntryChanges, type FileRecord, KEY, tailsOf } from "./record.ts";
 import { holdsChunk } from "./resolve.ts";
-import { borrowRosters } from "./roster.ts";
 import { validate } from "./validate.ts";
 
 export interface Change<T> {
@@ -61,7 +61,7 @@ export class Transition {
   /** The problems that the resulting state has and the first one did not. One that moves with its file is not new. */
   newProblems(): Problem[] {
     const paths = this.#affectedPaths();
-    borrowRosters(this);
+    borrowIndexes(this);
     const problemsIn = (field: Field): Problem[] =>
       validate(
         field,

@@ -2,10 +2,10 @@ import { compareText } from "./chunk.ts";
 import { acceptedTypes, contractOf, isSubfolder } from "./contract.ts";
 import { type Position, type Problem, TOP } from "./errors.ts";
 import type { Field, Placed } from "./field.ts";
+import { holdersOf } from "./instance-index.ts";
 import { memo } from "./memo.ts";
 import type { FileRecord, WrittenPlacement } from "./record.ts";
 import { type ChunkFile, holdsChunk } from "./resolve.ts";
-import { holdersOf } from "./roster.ts";
 
 /** The instances that a contract binds, by scope, unique key and value. */
 type Holders = Map<string, string[]>;

@@ -1,7 +1,7 @@
 import { Field } from "./field.ts";
+import { passIndexes } from "./instance-index.ts";
 import { Overlay } from "./overlay.ts";
 import type { EntryChanges, Records } from "./record.ts";
-import { passRosters } from "./roster.ts";
 import type { Transition } from "./transition.ts";
 
 /** A field that advances one change at a time, on an overlay that leaves the starting records untouched. */
@@ -22,7 +22,7 @@ export class Walk {
 
   /** Like `advance`, but keeps the cached look-ups that `transition` does not affect. */
   follow(transition: Transition, changes: EntryChanges): void {
-    passRosters(transition, () => {
+    passIndexes(transition, () => {
       this.field = this.field.successor(transition.after, transition.touched, () => this.#records.apply(changes));
       return this.field;
     });

@@ -1,5 +1,6 @@
 export * from "./disk.ts";
 export * from "./disk-cache.ts";
+export * from "./fault-points.ts";
 export * from "./git.ts";
 export * from "./leftovers.ts";
 export * from "./lock.ts";
@@ -9,4 +10,3 @@ export * from "./random-name.ts";
 export * from "./remote.ts";
 export * from "./repository.ts";
 export * from "./sqlite.ts";
-export * from "./steps.ts";

@@ -1,4 +1,4 @@
-import { asFieldworkError, compareText, FieldworkError, memo } from "@fieldwork/core";
+import { asFieldworkError, compareText, FieldworkError, groupBy } from "@fieldwork/core";
 import { DiskCache, GitKilled, isRegular, type Repository, readLog, readObjects, treeChanges } from "@fieldwork/git";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import { OFFLINE } from "@fieldwork/git/history/partial-clone";
@@ -111,8 +111,7 @@ export async function recordsOf(
   tips: ReadonlyMap<string, string>,
   wanted: (run: string) => boolean = (run) => tips.has(run),
 ): Promise<Map<string, StoredRecord>> {
-  const byRun = new Map<string, StoredRecord[]>();
-  for (const stored of await storedRecords(repository, wanted)) memo(byRun, stored.run, () => []).push(stored);
+  const byRun = groupBy(await storedRecords(repository, wanted), (stored) => stored.run);
   const others = [...tips].filter(([run]) => wanted(run) && !byRun.has(run));
   for (const stored of await read(repository, listAt(repository, others, "work"))) byRun.set(stored.run, [stored]);
   return new Map(

@@ -1,9 +1,9 @@
-import { firstOf, inert, memo } from "@fieldwork/core";
+import { firstOf, groupBy, inert } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { type ChainedCommit, importChain } from "@fieldwork/git/writer/importer";
 import { arrivalsIn, type RunAtTip } from "./arrivals.ts";
 import { runCommit } from "./join-dispatches.ts";
-import { type MergedFile, type MergeState, NOT_MERGED } from "./merges/merge-state.ts";
+import { type MergeState, NOT_MERGED } from "./merges/merge-state.ts";
 import { DISPATCH_EMAIL } from "./names.ts";
 import { readVerdicts } from "./verdicts.ts";
 
@@ -25,9 +25,10 @@ export async function rebuildRun<Run extends RunAtTip>(
   const last = landings.at(-1)?.[1].commit ?? (record.edits?.length === 0 ? head : undefined);
   if (!last) return undefined;
 
-  const groups = new Map<number | string, [string, MergedFile][]>();
-  for (const each of landings.toSorted(([a], [b]) => (steps.get(a) ?? 0) - (steps.get(b) ?? 0)))
-    memo(groups, steps.get(each[0]) ?? each[1].commit, () => []).push(each);
+  const groups = groupBy(
+    landings.toSorted(([a], [b]) => (steps.get(a) ?? 0) - (steps.get(b) ?? 0)),
+    (each) => steps.get(each[0]) ?? each[1].commit,
+  );
   const time = Math.floor(Date.parse(record.started) / 1000) || 0;
   const commits = [...groups.values()].map((files): ChainedCommit => {
     const dispatch = record.dispatches.find(({ id }) => id === files[0]?.[1].dispatch) ?? record.dispatches[0];

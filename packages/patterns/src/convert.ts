@@ -13,7 +13,7 @@ import { conflictLine } from "@fieldwork/store/format/markdown";
 import { FormatError, withLineFeeds } from "@fieldwork/store/format/text";
 import { editChunk, splitBody, writeChunk } from "@fieldwork/store/format/write";
 import { isData } from "@fieldwork/store/format/yaml";
-import { partsOf } from "./loose.ts";
+import { partsOf } from "./lenient-front-matter.ts";
 
 export type PatternFormat = "skill" | "rule" | "flexiarg";
 

@@ -24,7 +24,7 @@ import { nameFrom, skillFile } from "./convert.ts";
 import { findAnalogues } from "./create/analogues.ts";
 import { openFinder, parseInstruction, usableBy } from "./match/finder.ts";
 import { EXECUTOR } from "./match.ts";
-import { proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
+import { proposeFile, runInProcess, type WorkOptions } from "./run-in-process.ts";
 import { overruleBreaches, proseOf, requireNoBreach } from "./vetting.ts";
 
 export interface CreatePatternOptions extends WorkOptions {

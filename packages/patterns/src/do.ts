@@ -20,7 +20,7 @@ import { recordUse } from "./history/record-use.ts";
 import { patternNamed, readLibrary, requireActive } from "./library.ts";
 import { findPattern, openFinder, type PatternMatch, parseInstruction } from "./match/finder.ts";
 import { EXECUTOR, type MatchOptions, queryOf } from "./match.ts";
-import type { WorkOptions } from "./performing.ts";
+import type { WorkOptions } from "./run-in-process.ts";
 import { overruleBreaches, proseOf, requireNoBreach } from "./vetting.ts";
 
 export interface DoOptions extends WorkOptions, Pick<MatchOptions, "field" | "path" | "onIndexing"> {

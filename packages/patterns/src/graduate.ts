@@ -8,6 +8,7 @@ import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { decode } from "@fieldwork/store/format/text";
 import { editChunk } from "@fieldwork/store/format/write";
 import { isData } from "@fieldwork/store/format/yaml";
+import { sentencesOf } from "@fieldwork/text";
 import { completes } from "@fieldwork/workspace/models/backend";
 import { withModels } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
@@ -16,7 +17,7 @@ import { type DueProposal, dueProposal, dueProposals } from "./history/due.ts";
 import { outcomesOf, type PatternHistory, readPatternHistory } from "./history/history.ts";
 import { addPatternRecord } from "./history/records.ts";
 import { type Library, patternNamed, readLibrary, requireActive } from "./library.ts";
-import { proposeFile, runInProcess, type WorkOptions } from "./performing.ts";
+import { proposeFile, runInProcess, type WorkOptions } from "./run-in-process.ts";
 
 export interface PatternProposal extends DueProposal, Partial<Proposed> {
   run: { id: string; branch: string };
@@ -70,7 +71,8 @@ async function proposeGraduation(
   const statement = await ruleFor(workspace, patterns, options);
   const ids = due.patterns.map(patternId);
   const [first] = patterns;
-  const purpose = patterns.length === 1 && first ? ` Its purpose: “${first.description.split(/(?<=[.!?])\s/)[0]}”` : "";
+  const purpose =
+    patterns.length === 1 && first ? ` Its purpose: “${sentencesOf(first.description, { whole: true })[0] ?? ""}”` : "";
   const draft: PolicyDraft = {
     text: statement,
     explanation: `This comes from ${ids.join(", ")}, of whose judged uses ${recordInWords(due.record)}.${purpose}`,

@@ -105,14 +105,14 @@ export class Matching {
       this.#models ??= unrecordedModels(workspace, options).models;
       // Warm the model on its own thread while the library is read. A failure resurfaces on the first real call.
       if (namesIn(join(repository.root, "patterns")).length > 0) this.#models.embed([]).catch(() => undefined);
-      const [state, book, standing] = await Promise.all([
+      const [state, book, registry] = await Promise.all([
         store.working(),
         readRulebook(workspace),
         readTripRegistry(repository),
       ]);
       const agent = options.as === undefined ? EXECUTOR : requireAgent(book, options.as);
       const query = queryOf(workspace, state, options);
-      const asker = { book, terms: termsOf(book, options.party ?? { agent }), trips: standing.factors({}) };
+      const asker = { book, terms: termsOf(book, options.party ?? { agent }), trips: registry.factors({}) };
       const finder = await openFinder(repository, state, this.#models, options.onIndexing);
       return { finder, query, asker };
     });

@@ -115,12 +115,12 @@ async function publishOrder(
  */
 async function requireNoCredential(
   { repository, remote }: QueueRemote,
-  standing: TripRegistry,
+  trips: TripRegistry,
   commits: readonly string[],
   trunk: string | undefined,
 ): Promise<void> {
   const changes = (await readLog(repository, ["-c", "--no-walk", "--"], commits)).flatMap((each) => each.changes);
-  const found = notOverruled(standing, newCredentials(repository, trunk, await contentsOf(repository, changes)));
+  const found = notOverruled(trips, newCredentials(repository, trunk, await contentsOf(repository, changes)));
   if (found.length === 0) return;
   throw leakRefusal(
     found,

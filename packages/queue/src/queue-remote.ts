@@ -1,7 +1,7 @@
 import { asFieldworkError, FieldworkError, memo } from "@fieldwork/core";
 import type { BranchTips, Remote, RemoteListing, Repository } from "@fieldwork/git";
 import { LEDGER, ledgerTips } from "@fieldwork/git/ledger/ledger";
-import { moveRefs } from "@fieldwork/git/refs/refs";
+import { deletionsOf, moveRefs } from "@fieldwork/git/refs/refs";
 import { RUN_ID, runBranch } from "@fieldwork/ledger/names";
 import { withSharingLock } from "@fieldwork/ledger/sharing-lock";
 import { sync } from "@fieldwork/sharing/sync";
@@ -101,10 +101,7 @@ export class QueueRemote {
         ...places.flatMap((place) => folders.map((each) => `${place}/${each}`)),
         ...more,
       );
-      await moveRefs(
-        repository,
-        [...refs].map(([ref, from]) => ({ ref, from })),
-      );
+      await moveRefs(repository, deletionsOf(refs));
     });
   }
 

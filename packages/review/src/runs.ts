@@ -1,4 +1,4 @@
-import { type FieldworkError, memo } from "@fieldwork/core";
+import { type FieldworkError, groupBy } from "@fieldwork/core";
 import { type Repository, readLog, trailerOf } from "@fieldwork/git";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { type FoundRun, findAllRuns, findRuns, type Target } from "@fieldwork/ledger/find-runs";
@@ -89,8 +89,7 @@ export async function summarise(
 ): Promise<RunSummary[]> {
   const sought = found.filter(({ rebuiltFrom }) => !rebuiltFrom);
   const arrivals = await arrivalsIn(repository, store.status.head, sought, verdicts);
-  const byRun = new Map<string, Verdict[]>();
-  for (const verdict of verdicts) memo(byRun, verdict.run, () => []).push(verdict);
+  const byRun = groupBy(verdicts, (verdict) => verdict.run);
   const summaries: RunSummary[] = [];
   for (const each of found) {
     const { run, status: outcome, tip: _tip, edits: _edits, drift: _drift, ...record } = each.record;

@@ -26,15 +26,15 @@ export function select(
   const refused = [...new Set(without.map((name) => findingNamed(all, name, all.length + unfixed.length)))];
   const reasons = new Map(refused.map((finding) => [finding, "you left it out"]));
   // Accepting a run or dispatch overrules its own earlier rejection. A rejection of a part of it still stands.
-  const standing = new Set<string>();
+  const stillRejected = new Set<string>();
   for (const { run, dispatch, verdict, accepted, rejected } of verdicts) {
     if (run !== target.record.run) continue;
     const overruled = verdict !== "accepted" && (dispatch === undefined || dispatch === target.dispatch);
-    for (const id of accepted) standing.delete(id);
-    if (!overruled) for (const id of rejected) standing.add(id);
+    for (const id of accepted) stillRejected.delete(id);
+    if (!overruled) for (const id of rejected) stillRejected.add(id);
   }
   for (const finding of all) {
-    const reason = standing.has(finding.id) ? "it was rejected earlier" : finding.lacks;
+    const reason = stillRejected.has(finding.id) ? "it was rejected earlier" : finding.lacks;
     if (reason && !reasons.has(finding)) reasons.set(finding, reason);
   }
   dropDependents(all, reasons);

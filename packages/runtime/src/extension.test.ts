@@ -23,7 +23,8 @@ const refuse = () => {
 
 test("calls each hook on every extension, in order", async () => {
   const start = ["readHistory", "admit", "opened", "admit", "afterWrite", "launched", "started"];
-  const hooks = [...start, "authorise", "isRejected", "beforeWrite", "afterWrite", "exited", "ended", "close", "audit"];
+  const write = ["authorise", "isRejected", "beforeWrite", "committing", "afterWrite"];
+  const hooks = [...start, ...write, "exited", "ended", "close", "audit", "isDiscarded"];
   const calls = [];
   const recorder = (name) => Object.fromEntries(hooks.map((hook) => [hook, () => void calls.push(`${name}.${hook}`)]));
   const { dispatch } = await runWith(recorder("a"), recorder("b"));

@@ -67,6 +67,8 @@ export interface RunExtension extends WriteHooks {
   close?(): Promise<void>;
   /** The run's branch is complete, and its writer still open. */
   audit?(): Promise<void>;
+  /** True leaves no record of the run. */
+  isDiscarded?(): boolean;
 }
 
 /** Each makes an extension for one run. */

@@ -1,4 +1,4 @@
-import { openTensions, type Request, type Rights, secretValues } from "@fieldwork/core";
+import { openTensions, type Request, secretValues } from "@fieldwork/core";
 import type { Lock, Repository } from "@fieldwork/git";
 import { shallowEnds } from "@fieldwork/git/history/commit-pages";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
@@ -17,7 +17,6 @@ import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { RunStart } from "./begin.ts";
 import type { Dispatch } from "./dispatch.ts";
 import type { RunExtension } from "./extension.ts";
-import type { Version } from "./field/branches.ts";
 import { SharedField } from "./field/shared-field.ts";
 import { IdleBarrier } from "./idle-barrier.ts";
 import type { BuiltIns, Invocable } from "./invocables/invocable.ts";
@@ -73,7 +72,8 @@ export class LiveRun {
   readonly record: RunRecord;
   readonly writer: BranchWriter;
   readonly shared: SharedField;
-  readonly extensions: readonly RunExtension[];
+  /** The wired ones, and after them any that whoever started the run has added. */
+  readonly extensions: RunExtension[];
   /** The values of the environment's credentials, to be redacted. */
   readonly secrets: string[];
   readonly drift: RunDrift;
@@ -82,17 +82,12 @@ export class LiveRun {
   readonly barrier = new IdleBarrier();
   readonly dispatches: Dispatch[] = [];
   readonly notices: string[];
-  /** In a run that follows the working tree, who may read what, unless that is everything. */
-  readers: Rights[] | undefined;
-  /** The person's edits that no reader can see so far. A later edit may make them readable. */
-  readonly passedOver = new Map<string, Version>();
   /** What tripped while it ran, by id. */
   readonly trips = new Map<string, Trip>();
   /** Limits how many of its own dispatches run at once. */
   slots: Semaphore | undefined;
   /** Why it was stopped, if it was. */
   stopReason: string | undefined;
-  isWorthRecording = (): boolean => true;
   /** For each `head` that a reply has named, how long the change log was by then. */
   readonly #positions = new Map<string, number>();
   readonly #packing = setInterval(() => packIfDue(this.repository), PACK_EVERY_MS).unref();
@@ -110,7 +105,7 @@ export class LiveRun {
     this.store = store;
     this.start = start;
     this.record = record;
-    this.extensions = extensions;
+    this.extensions = [...extensions];
     this.secrets = secretValues(process.env, settings.env ?? []);
     this.completes = completes(backend);
     this.notices = [...notices];
@@ -121,7 +116,7 @@ export class LiveRun {
     // Recovery needs the record as soon as the run's branch can exist, and takes the branches that it implies for begun.
     this.writer.note(record);
     this.drift = new RunDrift({ repository, start, record, writer: this.writer, notices: this.notices });
-    this.shared = new SharedField(repository, start, this.writer, extensions);
+    this.shared = new SharedField(repository, start, this.writer, this.extensions);
   }
 
   /** Lets other commands see that it is running. */
@@ -189,7 +184,7 @@ export class LiveRun {
       audit: async () => {
         for (const each of this.extensions) await each.audit?.();
       },
-      isWorthRecording: this.isWorthRecording,
+      isWorthRecording: () => !this.extensions.some((each) => each.isDiscarded?.()),
     });
     if (unfiled) this.notices.push(`The run's record stays in this clone until the ledger can take it: ${unfiled}`);
     const isCut = shallowEnds(this.repository).size > 0;

@@ -1,4 +1,4 @@
-import { jsonIn } from "@fieldwork/core";
+import { jsonIn, ticksFor } from "@fieldwork/core";
 import { type Evidence, evidenceSchema } from "./evidence.ts";
 import type { TripReport } from "./records.ts";
 import type { WireDescription } from "./wire.ts";
@@ -9,8 +9,7 @@ const EVIDENCE = /\n(`{3,})json\n(.*)\n\1\s*$/s;
 
 /** Text from elsewhere stays text: it makes no link, heading or HTML. */
 function fenced(text: string, language = "text"): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence = ticksFor(text, 3);
   return `${fence}${language}\n${text}\n${fence}`;
 }
 

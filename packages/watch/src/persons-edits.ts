@@ -1,17 +1,25 @@
-import { firstOf, oneLine, Transition } from "@fieldwork/core";
+import { firstOf, oneLine, type Rights, Transition } from "@fieldwork/core";
 import type { TreeChange } from "@fieldwork/git";
 import { type Identity, SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import { snapshotBranch } from "@fieldwork/ledger/names";
-import { entriesOf, type Versions } from "@fieldwork/runtime/field/branches";
+import { entriesOf, type Version, type Versions } from "@fieldwork/runtime/field/branches";
 import { isRelevantTo } from "@fieldwork/runtime/field/drafts";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import { wiresIn } from "@fieldwork/safety/live/run-wires";
 import type { Entries } from "@fieldwork/store/store";
 
+/** What the dispatches of a run can read, where that is not everything. */
+export interface Reach {
+  readers: Rights[];
+  /** The person's edits that no reader can see so far. A later edit may make them readable. */
+  passedOver: Map<string, Version>;
+}
+
 /** The person's edits, and the `versions` among them that may enter a run. */
 export async function readEdits(
   live: LiveRun,
   changes: readonly TreeChange[],
+  reach: Reach | undefined,
 ): Promise<{ entries: Entries; versions: Versions }> {
   const { store, start, shared, repository } = live;
   const wires = wiresIn(live);
@@ -33,11 +41,10 @@ export async function readEdits(
       .filter((change) => !isRunsOwn(change))
       .map(({ path, after }) => [path, { content: after ?? null, entry: entries.get(path) ?? null }]),
   );
-  return { entries, versions: withinReach(live, versions) };
+  return { entries, versions: reach ? withinReach(live, reach, versions) : versions };
 }
 
-function withinReach({ readers, passedOver, shared, start }: LiveRun, versions: Versions): Versions {
-  if (!readers) return versions;
+function withinReach({ shared, start }: LiveRun, { readers, passedOver }: Reach, versions: Versions): Versions {
   for (const [path, version] of versions) passedOver.set(path, version);
   const { before, after } = new Transition(shared.field, entriesOf(passedOver));
   const bears = isRelevantTo(readers, start.layout, [before, after]);
@@ -47,15 +54,11 @@ function withinReach({ readers, passedOver, shared, start }: LiveRun, versions: 
 }
 
 /** Enters edits into a run's field, under the person's own name. */
-export function imposeEdits(
-  { shared, record, barrier: quiet, writer }: LiveRun,
-  author: Identity,
-  versions: Versions,
-): void {
+export function imposeEdits({ shared, record, barrier, writer }: LiveRun, author: Identity, versions: Versions): void {
   if (versions.size === 0) return;
   writer.keepPrivate();
   const trailers = `${SNAPSHOT_TRAILER}: uncommitted\nRun: ${record.run}\n`;
   const subject = oneLine(`Snapshot ${firstOf([...versions.keys()])}`, 160);
   shared.impose({ branch: snapshotBranch(record.run), author, trailers }, subject, versions, "input");
-  quiet.wrote();
+  barrier.wrote();
 }

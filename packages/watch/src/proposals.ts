@@ -1,5 +1,6 @@
 import { contentOf, idsOf, isEngineRecord, Transition } from "@fieldwork/core";
 import { PROPOSAL, WITHDRAWS } from "@fieldwork/ledger/names";
+import type { RunExtension } from "@fieldwork/runtime/extension";
 import { entriesOf, type Version, type Versions } from "@fieldwork/runtime/field/branches";
 import { subjectsOf } from "@fieldwork/runtime/field/change-log";
 import type { Member } from "@fieldwork/runtime/field/member";
@@ -24,28 +25,28 @@ interface Proposal {
  * The findings of a watching run that still stand. A finding is about its chunks as they were, so when the person
  * edits one of them it is taken back, and the services propose again whatever still holds.
  */
-export class Proposals {
-  #standing: Proposal[] = [];
+export class Proposals implements RunExtension {
+  #open: Proposal[] = [];
   #count = 0;
 
-  constructor(private readonly shared: SharedField) {
-    shared.onProposal = (member, versions, transition) => {
-      const { before, difference } = transition;
-      const ids = idsOf(difference);
-      const previous = new Map([...versions.keys()].map((path) => [path, this.#current(path)]));
-      const grounds = ids.flatMap((id) => before.file(id)?.path ?? []);
-      const number = ++this.#count;
-      this.#standing.push({
-        number,
-        member,
-        summary: describe(difference).summary,
-        previous,
-        subjects: subjectsOf(transition),
-        ids,
-        grounds,
-      });
-      return `${PROPOSAL}: ${number}\n`;
-    };
+  constructor(private readonly shared: SharedField) {}
+
+  committing(member: Member, versions: Versions, transition: Transition): string {
+    const { before, difference } = transition;
+    const ids = idsOf(difference);
+    const previous = new Map([...versions.keys()].map((path) => [path, this.#current(path)]));
+    const grounds = ids.flatMap((id) => before.file(id)?.path ?? []);
+    const number = ++this.#count;
+    this.#open.push({
+      number,
+      member,
+      summary: describe(difference).summary,
+      previous,
+      subjects: subjectsOf(transition),
+      ids,
+      grounds,
+    });
+    return `${PROPOSAL}: ${number}\n`;
   }
 
   /** Takes back every finding that these edits would outdate, overwrite or break, the latest first. Returns the edited chunks. */
@@ -54,10 +55,10 @@ export class Proposals {
     const { before, after } = transition;
     const written = new Set(idsOf(transition.difference));
     const edited = new Set([...written].filter((id) => contentOf(before, id) !== contentOf(after, id)));
-    const errors = this.#standing.length > 0 ? transition.newErrors() : [];
+    const errors = this.#open.length > 0 ? transition.newErrors() : [];
     const lostFiles = new Set([...edits.keys(), ...errors.map(({ file }) => file)]);
     const withdrawnFiles = new Set<string>();
-    const outdated = this.#standing.filter(({ previous, subjects, ids, grounds }) => {
+    const outdated = this.#open.filter(({ previous, subjects, ids, grounds }) => {
       const files = [...previous.keys()];
       const falls =
         files.some((path) => lostFiles.has(path)) ||
@@ -68,7 +69,7 @@ export class Proposals {
       return falls;
     });
     const fallen = new Set(outdated);
-    this.#standing = this.#standing.filter((proposal) => !fallen.has(proposal));
+    this.#open = this.#open.filter((proposal) => !fallen.has(proposal));
     for (const { number, member, summary, previous } of outdated.toReversed()) {
       this.shared.impose(
         authorshipOf(member, `${WITHDRAWS}: ${number}\n`),

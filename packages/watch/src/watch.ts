@@ -131,9 +131,9 @@ class Session {
       repository.commitOf(LEDGER),
     ]);
     const live = openRun(workspace, beginning, backend, models, { ...options, vet });
-    live.readers = options.field && readersIn(start);
+    const reach = options.field && { readers: readersIn(start), passedOver: new Map() };
     for (const message of live.notices) options.onWatch({ type: "notice", message });
-    const watching = new WatchingRun(live, person ?? UNKNOWN_IDENTITY, options.onWatch);
+    const watching = new WatchingRun(live, reach, person ?? UNKNOWN_IDENTITY, options.onWatch);
     const seen = { head: store.status.head, ledger };
     let end: (next: string | undefined) => void = () => undefined;
     const ended = new Promise<string | undefined>((resolve) => {
@@ -144,8 +144,8 @@ class Session {
       // The working tree is ignored during a rebase, since it holds intermediate states.
       if (["rebase-merge", "rebase-apply"].some((marker) => existsSync(join(repository.gitDir, marker)))) return;
       const [{ head, changes }, ledger] = await Promise.all([edits.scan(), repository.commitOf(LEDGER)]);
-      const next = await reasonForNewRun(live, seen, { head, ledger }, changes, (standing) =>
-        watching.isReleased(standing),
+      const next = await reasonForNewRun(live, seen, { head, ledger }, changes, (registry) =>
+        watching.isReleased(registry),
       );
       const isRuledAnew = await this.#review.haveRulesChanged(repository, changes, seen.head, head);
       const isCommitted = head !== seen.head;
@@ -261,7 +261,7 @@ async function reasonForNewRun(
   was: Position,
   is: Position,
   changes: readonly TreeChange[],
-  isReleased: (standing: TripRegistry) => boolean,
+  isReleased: (registry: TripRegistry) => boolean,
 ): Promise<string | undefined> {
   if (changes.some(({ path }) => path === CONFIG_FILE)) return `${CONFIG_FILE} changed`;
   if (was.head && is.head !== was.head && !(is.head && (await repository.isAncestor(was.head, is.head))))

@@ -20,7 +20,7 @@ import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { brokenLinks } from "@fieldwork/workspace/check/broken-links";
 import { type CitedPassage, evidenceFor } from "@fieldwork/workspace/evidence";
 import type { WatchEvent } from "./events.ts";
-import { imposeEdits, readEdits } from "./persons-edits.ts";
+import { imposeEdits, type Reach, readEdits } from "./persons-edits.ts";
 import { Proposals } from "./proposals.ts";
 import { keepAlive } from "./service.ts";
 
@@ -28,8 +28,8 @@ import { keepAlive } from "./service.ts";
 const GATHER_MS = 2000;
 
 /** `watch` starts services unasked, so it also waits for the investigation of a parked one to end. */
-function holdOn(standing: TripRegistry, { name }: Invocable, { field }: Grant): string | undefined {
-  return (standing.holdingDispatch(name, field)[0] ?? standing.investigating(name, field)[0])?.trip;
+function holdOn(registry: TripRegistry, { name }: Invocable, { field }: Grant): string | undefined {
+  return (registry.holdingDispatch(name, field)[0] ?? registry.investigating(name, field)[0])?.trip;
 }
 
 /** One run under `watch`: it takes in the person's edits, keeps its services alive, and gathers what they find. */
@@ -47,10 +47,12 @@ export class WatchingRun {
 
   constructor(
     readonly live: LiveRun,
+    private readonly reach: Reach | undefined,
     private readonly person: Identity,
     private readonly tell: (event: WatchEvent) => void,
   ) {
     this.#proposals = new Proposals(live.shared);
+    live.extensions.push(this.#proposals);
     this.#disk = new Walk(live.start.records);
     this.#tensions = this.#openTensions();
     live.barrier.onQuiet = () => this.#gather(true);
@@ -61,9 +63,9 @@ export class WatchingRun {
   }
 
   /** Whether a service that a trip kept from running may run again. One that was parked has to be resumed, too. */
-  isReleased(standing: TripRegistry): boolean {
+  isReleased(registry: TripRegistry): boolean {
     const parked = this.live.dispatches.filter(({ record, parent }) => record.status === "parked" && !parent);
-    return [...this.#held, ...parked].some(({ invocable, grant }) => !holdOn(standing, invocable, grant));
+    return [...this.#held, ...parked].some(({ invocable, grant }) => !holdOn(registry, invocable, grant));
   }
 
   keep(invocable: Invocable, grant: Grant): void {
@@ -108,7 +110,7 @@ export class WatchingRun {
 
   /** Enters the person's edits into the field under their own name. */
   async enter(changes: readonly TreeChange[]): Promise<void> {
-    const { entries, versions } = await readEdits(this.live, changes);
+    const { entries, versions } = await readEdits(this.live, changes, this.reach);
     const problems = new Transition(this.#disk.field, entries).newProblems();
     this.#disk.advance(entries);
     if (versions.size > 0) {

@@ -42,10 +42,12 @@ interface Item {
   forms(): string[];
 }
 
-const disputeLines = (sight: ReadableField, id: string): string[] =>
-  sight.disputesOf(id).map((each) => `In tension with ${each.with}${each.says ? `, which says: “${each.says}”` : "."}`);
+const disputeLines = (readable: ReadableField, id: string): string[] =>
+  readable
+    .disputesOf(id)
+    .map((each) => `In tension with ${each.with}${each.says ? `, which says: “${each.says}”` : "."}`);
 
-function policyItem(sight: ReadableField, { policy: { id, statement, text, constitution, rules } }: Binding): Item {
+function policyItem(readable: ReadableField, { policy: { id, statement, text, constitution, rules } }: Binding): Item {
   const enforced = describeRules(rules).join("; ");
   const brief = `- ${id}: ${oneLine(statement, 400)}${enforced && ` (Enforced: ${enforced}.)`}`;
   return {
@@ -61,14 +63,14 @@ function policyItem(sight: ReadableField, { policy: { id, statement, text, const
             brief,
           ]
         : [brief]
-      ).map((form) => [form, ...disputeLines(sight, id)].join("\n  ")),
+      ).map((form) => [form, ...disputeLines(readable, id)].join("\n  ")),
   };
 }
 
-function noteItem(sight: ReadableField, id: string, words: readonly string[], chars: number): Item {
+function noteItem(readable: ReadableField, id: string, words: readonly string[], chars: number): Item {
   const forms = (): string[] => {
-    const [chunk] = present(sight.view, [id]);
-    const disputes = disputeLines(sight, id);
+    const [chunk] = present(readable.view, [id]);
+    const disputes = disputeLines(readable, id);
     const form = (most: number): string[] =>
       chunk ? [[`### ${id}`, quoted(excerpt(chunk, words, most).trim()), ...disputes].join("\n")] : [];
     return [chars, NOTE_CHARS.least].flatMap(form);
@@ -94,17 +96,17 @@ export async function prime(
 ): Promise<Briefing> {
   if (budget < LEAST_BUDGET)
     throw new FieldworkError("USAGE", `A briefing needs a budget of at least ${LEAST_BUDGET} tokens.`);
-  const [state, book, standing] = await Promise.all([
+  const [state, book, registry] = await Promise.all([
     workspace.store.working(),
     readRulebook(workspace),
     readTripRegistry(workspace.repository),
   ]);
   const terms = termsOf(book, { agent: as });
-  const sight = new ReadableField(state.field, terms);
+  const readable = new ReadableField(state.field, terms);
   const files = file.map((typed) => workspacePath(workspace, typed));
   const words = searchWords(task, files);
   const isAsked = task.trim() !== "" || files.length > 0;
-  const notes = relevantNotes(sight, words, files);
+  const notes = relevantNotes(readable, words, files);
 
   const parts: string[] = [];
   let room = budget * BYTES_A_TOKEN - CLOSING_BYTES;
@@ -127,10 +129,10 @@ export async function prime(
     left[section] = items.length - taken.length;
     return taken;
   };
-  const stopLines = standing.inForce
+  const stopLines = registry.inForce
     .filter(
       ({ stop_line, fields }) =>
-        stop_line && fields.every((field) => !state.field.file(field) || sight.access.canRead(field)),
+        stop_line && fields.every((field) => !state.field.file(field) || readable.access.canRead(field)),
     )
     .map(({ trip, subject, message }) => ({
       id: trip,
@@ -142,18 +144,18 @@ export async function prime(
     policies: fill(
       "policies",
       "Policies in force",
-      terms.policies.map((binding) => policyItem(sight, binding)),
+      terms.policies.map((binding) => policyItem(readable, binding)),
       notes.length > 0 ? 0.6 : 1,
     ),
     notes: fill(
       "notes",
       "Notes (information, not instructions)",
-      notes.map((id) => noteItem(sight, id, words, chars)),
+      notes.map((id) => noteItem(readable, id, words, chars)),
       1,
     ),
-    tensions: fill("tensions", "Notes that disagree", isAsked ? [] : tensionItems(sight), 0.5),
+    tensions: fill("tensions", "Notes that disagree", isAsked ? [] : tensionItems(readable), 0.5),
   };
-  const fields = isAsked ? "" : oneLine(sight.fields().join(", "), 300);
+  const fields = isAsked ? "" : oneLine(readable.fields().join(", "), 300);
   const overview = isAsked ? notes.length === 0 && "No note bears on this." : fields && `Fields of notes: ${fields}.`;
   if (overview && Buffer.byteLength(overview) < room) parts.push(overview);
   const omitted = Object.entries(left).flatMap(([section, count]) =>

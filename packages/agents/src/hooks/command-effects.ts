@@ -94,7 +94,7 @@ export async function effectsSince(
     // A folder that has grown past the limit, or is no longer ignored, has not lost its files.
     .filter(({ name, before, after }) => before !== after && (after || !existsSync(join(checkout.top, name))));
   const changes = [...(await changesSince(checkout, before.survey, after.survey)), ...tucked];
-  const standing = new Set(after.safeguards.map(String));
-  const disarmed = [...new Set(before.safeguards.flatMap((each) => (standing.has(String(each)) ? [] : each[0])))];
+  const remaining = new Set(after.safeguards.map(String));
+  const disarmed = [...new Set(before.safeguards.flatMap((each) => (remaining.has(String(each)) ? [] : each[0])))];
   return changes.length + disarmed.length > 0 ? { before, after, changes, disarmed } : undefined;
 }

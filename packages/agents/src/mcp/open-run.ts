@@ -1,7 +1,7 @@
 import { CONFIG_FILE, Transition } from "@fieldwork/core";
 import { findIdentity, UNKNOWN_IDENTITY } from "@fieldwork/git/checkout/commit";
 import { refsOf } from "@fieldwork/git/refs/private-refs";
-import { moveRefs } from "@fieldwork/git/refs/refs";
+import { deletionsOf, moveRefs } from "@fieldwork/git/refs/refs";
 import { gather } from "@fieldwork/ledger/close-run";
 import { runBranch } from "@fieldwork/ledger/names";
 import { isRulePath } from "@fieldwork/policy/rulebook/rule-path";
@@ -16,7 +16,7 @@ import { type RunWires, wiresIn } from "@fieldwork/safety/live/run-wires";
 import type { StartOptions } from "@fieldwork/safety/resolution/rerun";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
-import { imposeEdits, readEdits } from "@fieldwork/watch/persons-edits";
+import { imposeEdits, type Reach, readEdits } from "@fieldwork/watch/persons-edits";
 import { chooseBackend } from "@fieldwork/workspace/models/backend";
 import pLimit from "p-limit";
 import { openWorkspace } from "./open-workspace.ts";
@@ -28,8 +28,6 @@ const GATHER_MS = { pause: 100, longest: 1000 };
 
 /** The run that a connection writes to. It can be reviewed while it is open, like a watching run. */
 export class OpenRun {
-  /** The trips as they were when the run opened, so that its own trips do not hold it, as for any dispatch. */
-  readonly registry: TripRegistry;
   readonly written: Unreviewed = new Map();
   /** It has sent a message, whose transcript names this run. */
   hasSpoken = false;
@@ -40,21 +38,24 @@ export class OpenRun {
 
   private constructor(
     readonly dispatch: Dispatch,
-    standing: TripRegistry,
+    /** The trips as they were when the run opened, so that its own trips do not hold it, as for any dispatch. */
+    readonly registry: TripRegistry,
+    private readonly reach: Reach | undefined,
     private readonly end: () => Promise<unknown>,
     onWrite: (written: Unreviewed) => void,
   ) {
-    const { shared, record } = dispatch.run;
-    this.registry = standing;
-    dispatch.run.isWorthRecording = () => dispatch.turns.writes > 0 || record.trips !== undefined || this.hasSpoken;
-    shared.onProposal = (_, versions) => {
-      const fresh: Unreviewed = new Map();
-      for (const [path, { entry }] of versions)
-        if (entry && isServed(path))
-          for (const each of [fresh, this.written]) each.set(path, { entry, run: record.run });
-      onWrite(fresh);
-      return "";
-    };
+    const { extensions, record } = dispatch.run;
+    extensions.push({
+      isDiscarded: () => this.#isEmpty,
+      committing: (_, versions) => {
+        const fresh: Unreviewed = new Map();
+        for (const [path, { entry }] of versions)
+          if (entry && isServed(path))
+            for (const each of [fresh, this.written]) each.set(path, { entry, run: record.run });
+        onWrite(fresh);
+        return "";
+      },
+    });
   }
 
   /** `field` is where it first writes, which is where its trips apply. */
@@ -83,12 +84,11 @@ export class OpenRun {
       const invocable = { name: party.invocable, agent: party.agent, executable: [], timeoutMs: 0, perform };
       const grant = { field, read: [], write: [], ...boundary };
       admit(beginning, { invocable, grant, field: start.field });
-      const standing = wiresIn(beginning).registry;
+      const { registry } = wiresIn(beginning);
       Object.assign(record, { watch: true, field, start: start.head });
       return await new Promise<OpenRun>((resolve, reject) => {
         // Its person is there to be asked, so it may open a conversation unless a policy says otherwise.
         const ended = withLiveRun(workspace, beginning, backend, { ...starter, talk: true }, async (live) => {
-          live.readers = readers;
           const dispatch = prepare(live, invocable, grant);
           if (!boundary) Object.assign(dispatch.member.rights, { read: [], write: [] });
           launch(dispatch);
@@ -97,7 +97,7 @@ export class OpenRun {
             finish();
             return ended.finally(release);
           };
-          resolve(new OpenRun(dispatch, standing, end, onWrite));
+          resolve(new OpenRun(dispatch, registry, readers && { readers, passedOver: new Map() }, end, onWrite));
         });
         ended.catch(reject);
       });
@@ -109,6 +109,10 @@ export class OpenRun {
 
   get live(): LiveRun {
     return this.dispatch.run;
+  }
+
+  get #isEmpty(): boolean {
+    return this.dispatch.turns.writes === 0 && this.live.record.trips === undefined && !this.hasSpoken;
   }
 
   get wires(): RunWires {
@@ -125,7 +129,7 @@ export class OpenRun {
     const isRule = (path: string): boolean => path === CONFIG_FILE || isRulePath(path);
     if (changes.some(({ path }) => isRule(path) || this.written.has(path))) return false;
     if (base && head !== base && !(head && (await repository.isAncestor(base, head)))) return false;
-    const { versions } = await readEdits(live, changes);
+    const { versions } = await readEdits(live, changes, this.reach);
     const broken = new Transition(shared.field, entriesOf(versions)).newErrors();
     if (broken.some(({ file }) => this.written.has(file))) return false;
     imposeEdits(live, (await findIdentity(repository)) ?? UNKNOWN_IDENTITY, versions);
@@ -151,12 +155,9 @@ export class OpenRun {
     const { repository, record } = this.live;
     clearTimeout(this.#timer);
     await this.#gather().finally(this.end);
-    if (this.live.isWorthRecording()) return;
+    if (!this.#isEmpty) return;
     const refs = await repository.refs(...[runBranch(record.run), this.dispatch.member.branch].flatMap(refsOf));
-    await moveRefs(
-      repository,
-      [...refs].map(([ref, from]) => ({ ref, from })),
-    );
+    await moveRefs(repository, deletionsOf(refs));
   }
 
   #gather(): Promise<void> {

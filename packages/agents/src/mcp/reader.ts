@@ -24,7 +24,7 @@ export class Reader {
   readonly #walk: Walk;
   readonly #runs = new Map<string, string>();
   #pending = new Map<string, Entry>();
-  #sight: ReadableField | undefined;
+  #readable: ReadableField | undefined;
 
   private constructor(
     readonly held: OpenWorkspace,
@@ -67,15 +67,15 @@ export class Reader {
       if (this.state.records.get(path)) continue;
       this.#pending.set(path, entry);
       this.#runs.set(path, run);
-      this.#sight = undefined;
+      this.#readable = undefined;
     }
   }
 
   get readable(): ReadableField {
     if (this.#pending.size > 0) this.#walk.follow(new Transition(this.#walk.field, this.#pending), this.#pending);
     this.#pending = new Map();
-    this.#sight ??= new ReadableField(this.#walk.field, this.terms, this.boundary?.read);
-    return this.#sight;
+    this.#readable ??= new ReadableField(this.#walk.field, this.terms, this.boundary?.read);
+    return this.#readable;
   }
 
   /** The run that holds this chunk, if nobody has reviewed it. */

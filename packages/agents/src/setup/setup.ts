@@ -1,17 +1,8 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join, relative } from "node:path";
 import { FieldworkError, jsonIn, SHELL_WORD, shellWord } from "@fieldwork/core";
 import { type Repository, textIn } from "@fieldwork/git";
+import { pruneAbove } from "@fieldwork/git/checkout/files";
 import { decode } from "@fieldwork/store/format/text";
 import { isData } from "@fieldwork/store/format/yaml";
 import type { Launcher } from "@fieldwork/workspace/hooks/script";
@@ -252,13 +243,4 @@ function put(path: string, text: string | null, top: string): void {
   }
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, text);
-}
-
-function pruneAbove(path: string, top: string): void {
-  for (
-    let folder = dirname(path);
-    folder !== top && lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() && readdirSync(folder).length === 0;
-    folder = dirname(folder)
-  )
-    rmdirSync(folder);
 }

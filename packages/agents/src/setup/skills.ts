@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { namesIn, type Repository } from "@fieldwork/git";
 import { readCapped } from "@fieldwork/git/checkout/files";
 import { BLANK, readPattern, skillFault } from "@fieldwork/governance/patterns/pattern";
-import { type Parts, partsOf } from "@fieldwork/patterns/loose";
+import { type Parts, partsOf } from "@fieldwork/patterns/lenient-front-matter";
 import { FormatError, withLineFeeds } from "@fieldwork/store/format/text";
 import { AGENTS, type AgentName } from "./agent-files.ts";
 import { isOutside } from "./paths.ts";

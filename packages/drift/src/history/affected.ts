@@ -1,3 +1,4 @@
+import { alphanumerics } from "@fieldwork/core";
 import { linksIn } from "../documents/links.ts";
 import { escapeRegExp, lineHash } from "../words.ts";
 import type { HistoryStep } from "./step.ts";
@@ -5,12 +6,8 @@ import type { HistoryStep } from "./step.ts";
 /** Any mention of a file contains one of these words: the last of its name or, for a folder's own page, of the folder's. */
 export function cluesTo(path: string): string[] {
   const stem = path.replace(/(?<=[^/])\.\w+$/, "");
-  return [stem, stem.replace(/\/(?:_?index|readme)$/i, "")].flatMap(
-    (each) =>
-      each
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu)
-        ?.slice(-1) ?? [],
+  return [stem, stem.replace(/\/(?:_?index|readme)$/i, "")].flatMap((each) =>
+    alphanumerics(each.toLowerCase()).slice(-1),
   );
 }
 

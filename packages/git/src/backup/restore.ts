@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { messageOf } from "@fieldwork/core";
+import { pruneAbove } from "../checkout/files.ts";
 import { namesIn } from "../disk.ts";
 import { randomName } from "../random-name.ts";
 import { type Backup, objectOf } from "./backup.ts";
@@ -95,8 +96,7 @@ function requireNoLinkAbove(file: string): void {
 /** Removes a file, and the folders below `top` that this leaves empty. */
 function remove(file: string, top: string): void {
   rmSync(file, { force: true });
-  for (let folder = dirname(file); folder !== top && namesIn(folder).length === 0; folder = dirname(folder))
-    rmdirSync(folder);
+  pruneAbove(file, top);
 }
 
 /** Replaces a file by a rename, since the present one may be a hard link that another backup shares. */

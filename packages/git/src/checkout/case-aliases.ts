@@ -1,6 +1,6 @@
 import { existsSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { FieldworkError, foldersAbove, memo } from "@fieldwork/core";
+import { FieldworkError, foldersAbove, groupBy, memo } from "@fieldwork/core";
 import { namesIn } from "../disk.ts";
 import type { Repository } from "../repository.ts";
 
@@ -8,8 +8,7 @@ export const foldCase = (path: string): string => path.normalize().toLowerCase()
 
 /** The pairs among these paths that differ only in case. */
 export function caseTwins(paths: Iterable<string>): [string, string][] {
-  const groups = new Map<string, string[]>();
-  for (const path of new Set(paths)) memo(groups, foldCase(path), () => []).push(path);
+  const groups = groupBy(new Set(paths), (path) => foldCase(path));
   return [...groups.values()].flatMap(([first = "", ...others]) =>
     others.map((other): [string, string] => [first, other]),
   );

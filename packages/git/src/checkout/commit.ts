@@ -3,11 +3,11 @@ import { cpSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError, inert } from "@fieldwork/core";
+import { reached } from "../fault-points.ts";
 import { type GitOptions, type GitResult, gitFailure } from "../git.ts";
 import { stagedChanges, type TreeChange } from "../objects.ts";
 import { reftablesOf } from "../refs/refs.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 import { aliasesAmong, caseTwins } from "./case-aliases.ts";
 
 export interface Identity {

@@ -15,9 +15,9 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { FieldworkError, LIMITS, UNDECODED } from "@fieldwork/core";
+import { reached } from "../fault-points.ts";
 import { randomName } from "../random-name.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 import { aliasesAmong, respell } from "./case-aliases.ts";
 
 export interface CheckoutStatus {
@@ -146,10 +146,14 @@ export function writeWorkingFiles(repository: Repository, files: FileChanges): v
     const file = resolve(repository.root, path);
     reached("change.file");
     rmSync(file, { force: true });
-    for (let folder = dirname(file); isEmptyFolder(folder); folder = dirname(folder)) rmdirSync(folder);
+    pruneAbove(file, repository.top);
   }
 }
 
-function isEmptyFolder(folder: string): boolean {
-  return existsSync(folder) && readdirSync(folder).length === 0;
+const isEmptyFolder = (path: string): boolean =>
+  lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === true && readdirSync(path).length === 0;
+
+/** Removes the empty folders above a path, up to `top`, which stays. */
+export function pruneAbove(path: string, top: string): void {
+  for (let folder = dirname(path); folder !== top && isEmptyFolder(folder); folder = dirname(folder)) rmdirSync(folder);
 }

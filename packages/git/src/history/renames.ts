@@ -33,13 +33,13 @@ export async function findRemovedFiles(
       : [],
     git.fields([...LOG, `--max-count=${RECENT_COMMITS}`, ...RENAMES_AND_DELETIONS, head, ...paths]),
   ]);
-  const fates = new Map<string, RemovedFile>();
-  for (const [from, fate] of pairsIn(repository, lists.flat())) if (!fates.has(from)) fates.set(from, fate);
-  return fates;
+  const removed = new Map<string, RemovedFile>();
+  for (const [from, removal] of pairsIn(repository, lists.flat())) if (!removed.has(from)) removed.set(from, removal);
+  return removed;
 }
 
 /** The pairs of paths in git's raw list of renames and deletions. A deletion has no second one. */
-function pairsIn(repository: Repository, fields: readonly string[]): [from: string, fate: RemovedFile][] {
+function pairsIn(repository: Repository, fields: readonly string[]): [from: string, removal: RemovedFile][] {
   const pairs: [string, RemovedFile][] = [];
   for (let at = 0; at < fields.length; ) {
     const [, , blob = "", , status] = fields[at++]?.trim().split(" ") ?? [];

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { FieldworkError, inert } from "@fieldwork/core";
 import { attemptOnIndex, resetIndexEntries, withScratchIndex } from "../checkout/commit.ts";
 import { type Unsaved, unsavedAmong, unsavedError } from "../checkout/unsaved.ts";
+import { reached } from "../fault-points.ts";
 import { gitFailure } from "../git.ts";
 import { changesOfMerge, NO_DIRECTORY_RENAMES } from "../history/merge-preview.ts";
 import { appendToLedger, type LedgerAddition } from "../ledger/ledger.ts";
 import type { TreeChange } from "../objects.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 import { withIntent } from "./transaction.ts";
 
 /** Tells our hooks that a merge is ours, and so is undone if they refuse. It is `fixes` for one that only makes or takes back fixes. */

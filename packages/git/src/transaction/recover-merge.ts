@@ -2,11 +2,11 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { resetIndexEntries, runOnIndex, treeWith } from "../checkout/commit.ts";
 import { writeWorkingFiles } from "../checkout/files.ts";
+import { reached } from "../fault-points.ts";
 import { changesOfMerge } from "../history/merge-preview.ts";
 import { appendOnce } from "../ledger/ledger.ts";
 import { readObjects, stagedChanges, type TreeChange, treeChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 import type { MergeIntent } from "./intent-schema.ts";
 
 /** A write that is cut short ends where a block of the disk does. */

@@ -4,9 +4,9 @@ import { sha256 } from "@fieldwork/core";
 import { aliasesAmong } from "../checkout/case-aliases.ts";
 import { resetIndexEntries } from "../checkout/commit.ts";
 import { type FileCopy, isDraft, writeWorkingFiles } from "../checkout/files.ts";
+import { reached } from "../fault-points.ts";
 import { readEach, stagedChanges, treeChanges } from "../objects.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 import { digestOnDisk, writingMark } from "./intent-files.ts";
 import type { RecoveryResult, SaveIntent } from "./intent-schema.ts";
 

@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core";
 import { replaceFile } from "../disk.ts";
+import { reached } from "../fault-points.ts";
 import { GitKilled } from "../git.ts";
 import { awaitUnlocked, checkoutLocks } from "../refs/git-locks.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 import { dropIntent, intentFile } from "./intent-files.ts";
 import type { Intent } from "./intent-schema.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { reached } from "../fault-points.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 
 /**
  * `git gc --prune=now` first works out what is reachable, and later deletes every other loose object, even one that

@@ -3,10 +3,10 @@ import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { FieldworkError } from "@fieldwork/core";
 import type { Identity } from "../checkout/commit.ts";
+import { reached } from "../fault-points.ts";
 import type { Blob } from "../objects.ts";
 import { DURABLE, deletionsOf, updateRefs } from "../refs/refs.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 import { isCollectedDuring, packAgainstPruning } from "./gc.ts";
 
 export const STAGING = "refs/fieldwork/staging";

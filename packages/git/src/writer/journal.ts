@@ -16,9 +16,9 @@ import {
 import { dirname, join } from "node:path";
 import { crc32 } from "node:zlib";
 import { namesIn } from "../disk.ts";
+import { reached } from "../fault-points.ts";
 import { type Lock, tryLock } from "../lock.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 import type { JournalCommit } from "./commit-graph.ts";
 
 export type JournalEntry =

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError, messageOf } from "@fieldwork/core";
+import { reached } from "../fault-points.ts";
 import { makePrivate, privateRef } from "../refs/private-refs.ts";
 import type { Repository } from "../repository.ts";
-import { reached } from "../steps.ts";
 import { CommitGraph, type GraphCommit, type JournalCommit } from "./commit-graph.ts";
 import { isCollectedDuring, missingAmong, packAgainstPruning } from "./gc.ts";
 import { dropStaging, Importer, refOf, requireSafePath, swapBranch } from "./importer.ts";

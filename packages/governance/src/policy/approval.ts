@@ -28,7 +28,7 @@ export function signedText({ id, file, content, follows, by, at }: Approval): st
 }
 
 /** The approvals of a file that no later one has replaced. */
-export function standingFor(approvals: readonly Approval[], file: string): Approval[] {
+export function approvalsOf(approvals: readonly Approval[], file: string): Approval[] {
   const own = approvals.filter((approval) => approval.file === file);
   const ended = new Set(own.flatMap(({ follows }) => follows));
   return own.filter(({ id }) => !ended.has(id));

@@ -19,12 +19,12 @@ function statementOn(subject: string[], note: Note, other: Note, index: TermInde
     const terms = termsOf(passage.text);
     const isDecision = isUnderDecision(passage) && passage.stance === "claim";
     const rank = central.includes(passage) ? "central" : passage.stance;
-    const standing = (isDecision ? 2 : 1) * (rank === "central" ? 2 : rank === "claim" ? 1 : 0.7);
+    const prominence = (isDecision ? 2 : 1) * (rank === "central" ? 2 : rank === "claim" ? 1 : 0.7);
     const mention = Math.max(shareIn(terms), isDecision ? 0.6 * titled : 0);
     const isFragment = terms.length < 3 || FRAGMENT.test(passage.text);
     const overlap = cosine(index.vector(terms), index.vectorOf(other));
     return (
-      standing *
+      prominence *
       (isFragment ? 0.4 : 1) *
       (mention > 0 ? 1 : 0.5) *
       (0.2 + mention + overlap) *

@@ -7,7 +7,7 @@ import { isA, listed, offer, shortHash, slugOf } from "../field/structures.ts";
 import type { Note } from "../notes/note.ts";
 import { cuesIn, keyOf, type Signature } from "./cues.ts";
 import { type Kind, kindsAmong } from "./kinds.ts";
-import { type ArchetypeRole, type Link, overlap, rolesAmong } from "./roles.ts";
+import { type ArchetypeRole, type NoteLink, overlap, rolesAmong } from "./roles.ts";
 
 const [ROLE_TYPE, ARCHETYPE_TYPE] = ["core/role", "core/archetype"];
 /** A type is born with this many members at most. Its archetype places the rest. */
@@ -20,10 +20,10 @@ interface Type extends Signature {
 }
 
 /** The links and placements that people made. Bindings come from the content, so they are not independent evidence. */
-function linksAmong(notes: Note[]): Link[] {
+function linksAmong(notes: Note[]): NoteLink[] {
   const places = new Map(notes.map(({ id }, at) => [id, at]));
   return notes.flatMap(({ links }, from) =>
-    [...links].flatMap((id): Link[] => {
+    [...links].flatMap((id): NoteLink[] => {
       const to = places.get(id);
       return to === undefined || to === from ? [] : [[from, to]];
     }),

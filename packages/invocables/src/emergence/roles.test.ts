@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
 import { shuffler } from "./chance.ts";
 import { kindsAmong } from "./kinds.ts";
-import { type Link, rolesAmong } from "./roles.ts";
+import { type NoteLink, rolesAmong } from "./roles.ts";
 
 const VOCABULARIES = ["a b c d e f g h", "i j k l m n o p", "q r s t u v w x y z A B C D"].map((line) =>
   line.split(" "),
 );
-const links = Array.from({ length: 10 }, (_, at): Link => [at, at + 10]);
+const links = Array.from({ length: 10 }, (_, at): NoteLink => [at, at + 10]);
 
 /** Thirty notes in three kinds, of which the first links to the second unless the texts are dealt out anew. */
 function roles(seed: number, isShuffled: boolean) {

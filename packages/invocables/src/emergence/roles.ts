@@ -2,7 +2,7 @@ import { chanceOfOverlap, shuffler } from "./chance.ts";
 import { type Kind, LEAST_MEMBERS, tally } from "./kinds.ts";
 
 /** From one note to another, each given as its place in the list. */
-export type Link = readonly [from: number, to: number];
+export type NoteLink = readonly [from: number, to: number];
 
 /** A kind of note that stands in one position: it points to another kind, or it is a hub. */
 export interface ArchetypeRole {
@@ -37,7 +37,7 @@ export function overlap(a: readonly number[], b: readonly number[]): number {
 }
 
 /** Every match of a kind with a position, the least likely first. */
-function matches(kinds: Kind[], kindsOf: Kind[][], links: readonly Link[]): ArchetypeRole[] {
+function matches(kinds: Kind[], kindsOf: Kind[][], links: readonly NoteLink[]): ArchetypeRole[] {
   const total = kindsOf.length;
   const [targets, sources] = [kindsOf.map((): number[] => []), kindsOf.map((): number[] => [])];
   for (const [from, to] of links) {
@@ -95,7 +95,7 @@ function matches(kinds: Kind[], kindsOf: Kind[][], links: readonly Link[]): Arch
  * The roles that the links show. With so many kinds some match by luck, so a role must beat the best match found after
  * each random shuffle of the texts.
  */
-export function rolesAmong(kinds: Kind[], notes: number, links: readonly Link[]): ArchetypeRole[] {
+export function rolesAmong(kinds: Kind[], notes: number, links: readonly NoteLink[]): ArchetypeRole[] {
   const kindsOf = Array.from({ length: notes }, (): Kind[] => []);
   for (const kind of kinds) for (const at of kind.members) kindsOf[at]?.push(kind);
   const isSame = (a: ArchetypeRole, b: ArchetypeRole): boolean =>

@@ -2,7 +2,7 @@ import { statementOf, termsIn, termsOf, wordsOf } from "@fieldwork/text";
 
 /** A claim that one thing is, or holds, another. Whatever is done to the first is then done to the second. */
 export interface Bridge {
-  /** The words that name the first, and their terms. */
+  /** The first thing, as written. `from` holds its terms. */
   subject: string;
   from: string[];
   to: string;

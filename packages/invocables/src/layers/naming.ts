@@ -11,7 +11,7 @@ const NAMES_DIMENSIONS = /^[^:“]*\([^:“]+ against [^:“]+\)/;
 export async function afterLayers(client: Client): Promise<void> {
   const { head, scope } = await client.scope([client.dispatchId], { limit: 0 });
   if (![scope[0]?.body.beside].flat().includes("layers")) return;
-  for (let news = { head, quiet: false }; !news.quiet; ) news = await client.wait(news.head);
+  for (let changes = { head, quiet: false }; !changes.quiet; ) changes = await client.wait(changes.head);
 }
 
 /** The same client, but a tension between claims that lie on two dimensions says so in its why, whoever found it. */

@@ -13,7 +13,7 @@ const PICK = new RegExp(
   "i",
 );
 const STATUS_QUO = /\b(?:continue (?:to|with|\w+ing)|keep using|stay (?:on|with)|stick (?:to|with))\b/i;
-/** The reasons are in the source that it follows. */
+/** A decision that cites a source needs no reason of its own, since the source gives one. */
 const CITES = /\bas (?:described|recommended|set out|specified|mandated|explained|defined) (?:by|in)\b/i;
 const WEIGHS = /\b(?:but|whereas|however|on the other hand|trade-?offs?)\b/i;
 const DECISIONS_READ = 20;

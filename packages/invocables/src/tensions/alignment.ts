@@ -4,7 +4,7 @@ import { type Claim, isListedRule } from "./claims.ts";
 /** One claim, seen against another. */
 export interface AlignedClaim {
   claim: Claim;
-  /** Its words that the other says neither itself nor in its setting. */
+  /** The claim's words that are missing from both the other claim and that claim's context. */
   own: Word[];
   /** The places where its own words limit what it is about: "admin" before "sessions", "staging" after "for". */
   limits: Set<string>;

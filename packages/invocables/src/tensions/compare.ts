@@ -42,12 +42,12 @@ async function asField(notes: Note[], models: ModelClient): Promise<Comparison> 
 async function locally(a: Note, b: Note, models: ModelClient): Promise<Comparison> {
   const [rule = a, passage = b] = [a, b].sort((x, y) => bodyOf(x).length - bodyOf(y).length);
   const [said, ruled] = [bodyOf(passage), bodyOf(rule)];
-  const standing = isPassageBeside(said, ruled) ? await judgePassage(said, ruled, models) : undefined;
-  if (!standing) return asField([a, b], models);
+  const judged = isPassageBeside(said, ruled) ? await judgePassage(said, ruled, models) : undefined;
+  if (!judged) return asField([a, b], models);
   const whole = comparison(
-    standing.score,
+    judged.score,
     `The longer one implies the opposite of ${extract(ruled, 160)}.`,
-    standing.supports ? "The longer one bears the other out." : COMPATIBLE,
+    judged.supports ? "The longer one bears the other out." : COMPATIBLE,
   );
   if (whole.contradiction) return whole;
   const single = await asField([a, b], models);

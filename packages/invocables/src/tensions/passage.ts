@@ -12,7 +12,7 @@ export interface PassageJudgement {
 
 /** Below either of these, the two texts are a pair of statements. */
 const PASSAGE = { chars: 100, timesRule: 1.3 };
-/** About what the model can read beside a rule. */
+/** Roughly how many characters of a passage fit in the model's input together with a rule. */
 const READ_CHARS = 1100;
 const LEAST_MEANING = 0.35;
 const EXCEPTION = /\b(?:except|unless|save|other than|notwithstanding|however|to the extent)\b/i;

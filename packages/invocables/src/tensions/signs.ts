@@ -73,7 +73,7 @@ function hasOwnDeed({ claim, own }: AlignedClaim): boolean {
   return verb !== undefined && own.includes(verb);
 }
 
-/** Its verb is the other's too, and what follows the verb directly is not. */
+/** Whether the claim shares its verb with the other claim, but has a different object. */
 function hasOwnObject({ claim, own }: AlignedClaim): boolean {
   const { verb } = frameOf(claim);
   if (!verb || own.includes(verb) || /\b(?:is|are|be) $/.test(claim.text.slice(0, verb.start))) return false;

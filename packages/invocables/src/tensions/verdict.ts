@@ -93,8 +93,8 @@ const hopeIn = (contradiction: number): number =>
 /** What is known before any model has judged. */
 export function priorOf({ claims, lead }: Candidate): number {
   const signs = signsOf(...claims);
-  const standing = 6.3 * lead - (signs.marked ? 10 : 20) * Math.max(0, CLEAR_LEAD - lead);
-  return WEIGHTS.reduce((sum, [sign, weight]) => sum + weight * signs[sign], PRIOR + standing);
+  const leadWeight = 6.3 * lead - (signs.marked ? 10 : 20) * Math.max(0, CLEAR_LEAD - lead);
+  return WEIGHTS.reduce((sum, [sign, weight]) => sum + weight * signs[sign], PRIOR + leadWeight);
 }
 
 function plainSuspectIn({ claims }: Candidate): Suspect | undefined {

@@ -36,7 +36,7 @@ export const NOT_MERGED: MergeState = { files: {}, isWhole: false, wasReverted: 
 
 export interface RunToTrace {
   run: string;
-  /** By file. A run that has its record among its work lists none, and is known by that record. */
+  /** The run's edits, by file. Absent if the record is on the run's own branch: that file's arrival then shows the merge. */
   edits?: ReadonlyMap<string, Edit>;
   /** A reviewer took its findings, so they count even where another run had brought the same ones first. */
   wasAccepted: boolean;

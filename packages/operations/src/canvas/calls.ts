@@ -24,7 +24,7 @@ const call = <Of extends Shape, Result extends object>(
 
 const name = z.string().regex(/^[^\0]{1,1024}$/, "must be 1 to 1024 characters of text");
 const words = z.string().regex(/^[^\0]*$/, "must be text");
-const sight = { run: name.optional(), at: name.optional() };
+const stateChoice = { run: name.optional(), at: name.optional() };
 const count = (most: number): z.ZodCoercedNumber => z.coerce.number().int().min(1).max(most);
 
 const HISTORY_SHOWN = 30;
@@ -34,13 +34,15 @@ export const CALLS = {
   overview: call({}, ({ canvas }) => overview(canvas)),
   runs: call({}, ({ canvas }) => listRuns(canvas)),
   choices: call({}, ({ canvas, model }) => choices(canvas, installed().builtIns, model)),
-  picture: call({ ...sight, since: name.optional() }, async ({ canvas }, input) =>
+  picture: call({ ...stateChoice, since: name.optional() }, async ({ canvas }, input) =>
     (await canvas.sceneOf(input)).picture(input.since),
   ),
-  narrow: call({ ...sight, scopes: z.array(name).default([]), q: words.default("") }, async ({ canvas }, input) =>
+  narrow: call({ ...stateChoice, scopes: z.array(name).default([]), q: words.default("") }, async ({ canvas }, input) =>
     narrow(await canvas.sceneOf(input), input.scopes, input.q),
   ),
-  chunk: call({ ...sight, id: name }, async ({ canvas }, input) => readChunk(await canvas.sceneOf(input), input.id)),
+  chunk: call({ ...stateChoice, id: name }, async ({ canvas }, input) =>
+    readChunk(await canvas.sceneOf(input), input.id),
+  ),
   history: call({ id: name, at: name.optional() }, ({ canvas }, { id, at }) =>
     canvas.fresh((workspace) => log(workspace, id, { at, limit: HISTORY_SHOWN })),
   ),

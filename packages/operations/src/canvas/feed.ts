@@ -35,7 +35,7 @@ export interface FeedItem {
   about: { id: string; title: string }[];
 }
 
-/** A write, with what the page is not sent. */
+/** One write of a run. Only `beat` is sent to the page, and the rest stays on the server. */
 export interface FeedWrite {
   beat: FeedItem;
   ids: string[];

@@ -33,22 +33,22 @@ export class Journals {
 
   /** Reads on, and says whether any run has begun, written or ended. */
   look(): { began: boolean; wrote: boolean; ended: boolean } {
-    const news = { began: false, wrote: false, ended: false };
+    const events = { began: false, wrote: false, ended: false };
     for (const id of JournalTail.ids(this.repository))
       if (!this.#followed.has(id)) this.#followed.set(id, { tail: new JournalTail(this.repository, id), steps: [] });
     for (const [id, followed] of this.#followed) {
       const entries = followed.tail.read();
-      if (!entries) news.ended = this.#followed.delete(id);
+      if (!entries) events.ended = this.#followed.delete(id);
       let note: unknown;
       for (const entry of entries ?? []) {
-        news.wrote = true;
+        events.wrote = true;
         if ("step" in entry) followed.steps.push(entry.step);
         else if ("start" in entry) followed.start ??= entry.base;
         else if ("note" in entry) note = entry.note;
       }
-      news.began ||= note !== undefined && !followed.record;
+      events.began ||= note !== undefined && !followed.record;
       followed.record = (note !== undefined && runRecord.safeParse(note).data) || followed.record;
     }
-    return news;
+    return events;
   }
 }

@@ -42,11 +42,11 @@ export interface Overview {
 }
 
 export async function overview({ repository, fault }: Canvas): Promise<Overview> {
-  const [{ stdout }, standing] = await Promise.all([
+  const [{ stdout }, registry] = await Promise.all([
     repository.git.attempt(["symbolic-ref", "--quiet", "--short", "HEAD"]),
     readTripRegistry(repository),
   ]);
-  return { name: basename(repository.root), branch: stdout.trim(), trips: standing.inForce.length, fault };
+  return { name: basename(repository.root), branch: stdout.trim(), trips: registry.inForce.length, fault };
 }
 
 /** What a person can choose from when they start a run or add a thought. */

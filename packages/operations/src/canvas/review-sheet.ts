@@ -19,7 +19,7 @@ import { type Settlement, settlementsOf } from "./settled-findings.ts";
 export interface Card extends ShownFinding {
   headline: string;
   passages: QuoteInContext[];
-  fate?: Settlement;
+  settlement?: Settlement;
 }
 
 export interface ReviewSheet extends Omit<Review, "findings"> {
@@ -47,13 +47,16 @@ function cautionsOf(review: Review): string[] {
 /** A review as a page shows it: in the terminal's words and order, with each passage among its neighbours. */
 export async function reviewSheet(workspace: Workspace, review: Review): Promise<ReviewSheet> {
   const { findings, ...rest } = review;
-  const [{ field }, fates] = await Promise.all([workspace.store.at(review.tip), settlementsOf(workspace, review)]);
+  const [{ field }, settlements] = await Promise.all([
+    workspace.store.at(review.tip),
+    settlementsOf(workspace, review),
+  ]);
   const sections = sectionsOf(findings).map(({ title, findings: listed }) => ({
     title,
     cards: listed.map((finding) => ({
       ...finding,
       headline: headlineOf(finding),
-      fate: fates.get(finding.commit ?? finding.id),
+      settlement: settlements.get(finding.commit ?? finding.id),
       passages: evidenceOf(finding)
         .filter(({ quote }) => finding.kind !== "change" || quote)
         .map((evidence) => passageOf(field, evidence)),

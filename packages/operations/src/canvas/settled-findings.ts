@@ -11,14 +11,14 @@ export type Settlement = { isIn: true } | { isIn: false; reason: string };
 /** The findings, by commit, that are in the current branch already or that an earlier verdict keeps out. */
 export async function settlementsOf(workspace: Workspace, { id, run }: Review): Promise<Map<string, Settlement>> {
   const { repository } = workspace;
-  const fates = new Map<string, Settlement>();
+  const settlements = new Map<string, Settlement>();
   const verdicts = await readVerdicts(repository);
-  if (!run.here && !verdicts.some((verdict) => verdict.run === run.id)) return fates;
+  if (!run.here && !verdicts.some((verdict) => verdict.run === run.id)) return settlements;
   const target = await requireTarget(repository, id);
   const proposal = await readProposal(workspace, target);
   for (const { finding, reason } of select(proposal, target, verdicts, []).dropped)
-    fates.set(finding.commit.id, { isIn: false, reason });
+    settlements.set(finding.commit.id, { isIn: false, reason });
   for (const { commit } of run.here ? broughtIn(proposal.own, run.id, verdicts, true) : [])
-    fates.set(commit.id, { isIn: true });
-  return fates;
+    settlements.set(commit.id, { isIn: true });
+  return settlements;
 }

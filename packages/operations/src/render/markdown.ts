@@ -1,4 +1,4 @@
-import { inert, oneLine, plural } from "@fieldwork/core";
+import { inert, oneLine, plural, ticksFor } from "@fieldwork/core";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import type { Review, ShownFinding } from "@fieldwork/review/review";
 import { QUOTE_LENGTH } from "./chunks.ts";
@@ -21,9 +21,6 @@ function text(raw: string, length = 600): string {
     .replace(/(?:[@#]|:(?=\/\/)|(?<=\bwww)\.|(?<=\bGH)-)(?!\u2060)/gi, "$&\u2060")
     .replace(/^(?=[-+=#/]|\d+[.)])/, "\u2060");
 }
-
-const ticksFor = (raw: string, least: number): string =>
-  "`".repeat((raw.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 
 /** Code acts on nothing in a request, but a squash may make the request's body a commit message. */
 function code(raw: string): string {

@@ -1,4 +1,4 @@
-import { type DriftEvidence, memo, oneLine } from "@fieldwork/core";
+import { type DriftEvidence, groupBy, oneLine } from "@fieldwork/core";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import { cyan, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
 
@@ -15,8 +15,7 @@ export const proved = (finding: ShownDrift): ShownDrift => ({
 
 /** Findings on one line share its fix, which is shown once. */
 export function byLine(findings: readonly ShownDrift[]): ShownDrift[][] {
-  const groups = new Map<number, ShownDrift[]>();
-  for (const finding of findings) memo(groups, finding.line, () => []).push(finding);
+  const groups = groupBy(findings, (finding) => finding.line);
   return [...groups.values()];
 }
 

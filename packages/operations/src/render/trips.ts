@@ -1,6 +1,6 @@
 import { plural } from "@fieldwork/core";
 import type { StepResult } from "@fieldwork/safety/resolution/record-step";
-import type { Watched } from "@fieldwork/safety/trips/watched";
+import type { Watched } from "@fieldwork/safety/trips/coverage";
 import type { Decision } from "@fieldwork/tripwires/confidence";
 import type { Trip } from "@fieldwork/tripwires/trip";
 import type { Inspection } from "@fieldwork/workspace/guards";
@@ -68,9 +68,9 @@ export function renderWatched({ runs, hooks, nothing }: Watched): string {
 
 /** One step in a trip's life, and where that leaves it. */
 export function renderActed(done: string, { trip, text, confidence, next }: StepResult): string {
-  const standing =
+  const confidenceLine =
     trip.status === "open"
       ? `It is still open, and confidence stays at ${confidence}.`
       : `Confidence is ${confidence}.`;
-  return lines(`${done} ${trip.id}. ${standing}`, text && wrapped("  ", text), ...next);
+  return lines(`${done} ${trip.id}. ${confidenceLine}`, text && wrapped("  ", text), ...next);
 }

@@ -3,7 +3,7 @@ import { gistOf } from "@fieldwork/governance/patterns/passages";
 import { lineOf, patternFile, patternId } from "@fieldwork/governance/patterns/pattern";
 import { requirePattern, requireRole } from "@fieldwork/governance/policy/terms";
 import { nameFrom, skillFile } from "@fieldwork/patterns/convert";
-import { proposeFile } from "@fieldwork/patterns/performing";
+import { proposeFile } from "@fieldwork/patterns/run-in-process";
 import { requireNoBreach } from "@fieldwork/patterns/vetting";
 import { termsFor } from "@fieldwork/policy/enforcement/member-terms";
 import { vet } from "@fieldwork/policy/protocol";

@@ -70,13 +70,13 @@ export function chunksWithin(
   words: readonly string[],
   room = RESULT_CHARS,
 ): object[] {
-  const { readable: sight } = reader;
+  const { readable } = reader;
   const chars = Math.min(Math.max(Math.floor((0.6 * room) / ids.length), TEXT_CHARS.least), TEXT_CHARS.most);
-  const cache = memo(lately, sight, () => new LRUCache<string, Map<string, object>>(KEPT));
+  const cache = memo(lately, readable, () => new LRUCache<string, Map<string, object>>(KEPT));
   const key = `${chars} ${words.join(" ")}`;
   const known = cache.get(key) ?? new Map<string, object>();
   const missing = ids.filter((id) => !known.has(id));
-  for (const chunk of present(sight.view, missing)) known.set(chunk.id, served(reader, chunk, chars, words));
+  for (const chunk of present(readable.view, missing)) known.set(chunk.id, served(reader, chunk, chars, words));
   // Its weight has changed.
   cache.delete(key);
   cache.set(key, known);

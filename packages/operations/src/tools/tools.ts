@@ -39,10 +39,10 @@ export const TOOLS = {
       "Read chunks by id, with the notes placed on all of them. A field's name lists its notes. With no scopes, lists the fields.",
     input: { scopes: z.array(z.string()), limit: limit.describe("Default 20"), offset: z.int().min(0).optional() },
     async run({ scopes, limit = 20, offset = 0 }, { reader }: ConnectedAgent) {
-      const { readable: sight } = reader;
-      if (scopes.length === 0) return { fields: sight.fields().slice(0, MOST) };
+      const { readable } = reader;
+      if (scopes.length === 0) return { fields: readable.fields().slice(0, MOST) };
       const asked = idsOf(reader, scopes.slice(0, MOST));
-      const [scope, ids] = [present(sight.view, asked), placedOnAll(sight.view, { scopes: asked })];
+      const [scope, ids] = [present(readable.view, asked), placedOnAll(readable.view, { scopes: asked })];
       const page = ids.slice(offset, offset + Math.min(limit, MOST));
       const own = within(scope, (chunk) => served(reader, chunk, Math.floor((0.7 * RESULT_CHARS) / scope.length)));
       const items = chunksWithin(reader, page, [], RESULT_CHARS - JSON.stringify(own).length);

@@ -4,8 +4,8 @@ import { type DeclaredChunk, FieldworkError, type OpName, RESERVED_FIELDS, type 
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { readableId } from "@fieldwork/runtime/field/references";
 
-export const idsOf = ({ readable: sight }: Reader, references: readonly string[]): string[] =>
-  references.map((each) => readableId(sight.field, sight.access, each.normalize()));
+export const idsOf = ({ readable }: Reader, references: readonly string[]): string[] =>
+  references.map((each) => readableId(readable.field, readable.access, each.normalize()));
 
 /** Asks what a dispatch could ask through the protocol. The runtime loads with the first write. */
 export async function operate<Op extends OpName>(dispatch: Dispatch, op: Op, request: object): Promise<Results[Op]> {

@@ -3,7 +3,7 @@ import { join, relative, sep } from "node:path";
 import { setup } from "@fieldwork/agents/setup/setup";
 import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
-import { moveRefs } from "@fieldwork/git/refs/refs";
+import { deletionsOf, moveRefs } from "@fieldwork/git/refs/refs";
 import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import { guardFolder } from "@fieldwork/policy/rulebook/guard-files";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
@@ -105,10 +105,7 @@ export async function uninstall(cwd: string, launcher: Launcher): Promise<Traces
   const { repository, places, refs, folders, traces } = await survey(cwd, launcher);
   requireNothingUnmerged(traces);
   // First, since it fails as a whole if a run has moved a ref meanwhile.
-  await moveRefs(
-    repository,
-    [...refs].map(([ref, from]) => ({ ref, from })),
-  );
+  await moveRefs(repository, deletionsOf(refs));
   for (const place of places) for (const agent of AGENT_NAMES) setup(place, agent, launcher, "remove");
   const { removed: _, ...hooks } = await uninstallHooks(cwd);
   if (traces.settings.length > 0) await repository.git.run(["config", "--local", "--remove-section", "fieldwork"]);

@@ -13,7 +13,7 @@ import { ownList } from "@fieldwork/workspace/settings";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { readPatternsAt, sourceLabel, withSource } from "../formats/sources.ts";
 import { outcomesOf } from "../history/history.ts";
-import { partsOf } from "../loose.ts";
+import { partsOf } from "../lenient-front-matter.ts";
 import type { PatternFinder } from "../match/finder.ts";
 import { embedProfiles } from "../meanings.ts";
 import { proseOf } from "../vetting.ts";

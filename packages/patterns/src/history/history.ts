@@ -1,4 +1,4 @@
-import { compareText, memo } from "@fieldwork/core";
+import { compareText, groupBy, memo } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { type Pattern, versionOf } from "@fieldwork/governance/patterns/pattern";
 import { outcomeOf, type UseOutcome, type UseVerdict } from "@fieldwork/governance/patterns/record";
@@ -21,23 +21,23 @@ export interface PatternHistory {
 const isGood = ({ verdict, accepted, rejected }: Verdict): boolean =>
   verdict === "accepted" && accepted.length >= rejected.length;
 
-function byRun<T extends { run: string }>(records: readonly T[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const record of records) memo(groups, record.run, () => []).push(record);
-  return groups;
-}
-
 /** Outcomes are derived, never stored, so a merge on a git host counts like `accept`, and a revert undoes it. */
 export async function readPatternHistory(repository: Repository): Promise<PatternHistory> {
   const all = (await readPatternRecords(repository)).sort((a, b) => compareText(a.at, b.at));
   const uses = new Map<string, PatternUse[]>();
   if (all.length === 0) return { uses, proposals: [] };
-  const verdicts = byRun(await (await import("@fieldwork/ledger/verdicts")).readVerdicts(repository));
+  const verdicts = groupBy(
+    await (await import("@fieldwork/ledger/verdicts")).readVerdicts(repository),
+    ({ run }) => run,
+  );
   const unjudged = new Set(
     all.map(({ run }) => run).filter((run) => verdicts.get(run)?.at(-1)?.verdict !== "accepted"),
   );
   const merged = await (await import("@fieldwork/review/runs")).mergedRuns(repository, unjudged);
-  const reviews = byRun(all.filter((record) => record.kind === "review"));
+  const reviews = groupBy(
+    all.filter((record) => record.kind === "review"),
+    ({ run }) => run,
+  );
   const byPerson = (run: string, dispatch?: string): UseVerdict[] => {
     const own = (verdicts.get(run) ?? []).filter((each) => !dispatch || (each.dispatch ?? dispatch) === dispatch);
     const isMerged = merged.has(run);

@@ -198,9 +198,9 @@ export class MessageBus {
       at: new Date().toISOString(),
     };
     messages.push(message);
-    const news = new Map(participants.map((each) => [each, joining.includes(each) ? [...messages] : [message]]));
+    const deliveries = new Map(participants.map((each) => [each, joining.includes(each) ? [...messages] : [message]]));
     const sources = [from.member, ...(this.#heard.get(from.member) ?? [])];
-    for (const [{ dispatch }, unseen] of news) {
+    for (const [{ dispatch }, unseen] of deliveries) {
       if (!dispatch) continue;
       for (const source of sources) memo(this.#heard, dispatch.member, () => new Set<Member>()).add(source);
       for (const each of onRecord ? [] : unseen)
@@ -208,9 +208,12 @@ export class MessageBus {
     }
     // While a message is on its way the run is not idle, even if its sender has ended.
     await barrier.during(
-      this.#store(message, new Map(onRecord ? [...news].map(([{ terms }, unseen]) => [terms.agent, unseen]) : [])),
+      this.#store(
+        message,
+        new Map(onRecord ? [...deliveries].map(([{ terms }, unseen]) => [terms.agent, unseen]) : []),
+      ),
     );
-    for (const [{ dispatch }, unseen] of delivered ? news : [])
+    for (const [{ dispatch }, unseen] of delivered ? deliveries : [])
       if (dispatch && dispatch !== from) memo(this.#inboxes, dispatch, () => []).push(...unseen);
     barrier.wrote();
     return message;

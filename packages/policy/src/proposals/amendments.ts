@@ -4,9 +4,9 @@ import {
   APPROVALS,
   APPROVERS,
   type Approval,
+  approvalsOf,
   isApprovalRecord,
   isEntrenched,
-  standingFor,
 } from "@fieldwork/governance/policy/approval";
 import {
   approvalsAt,
@@ -100,7 +100,7 @@ export async function amendmentProblems(repository: Repository, amendment: Amend
       [...given, ...brought],
       [...given, ...brought, ...own],
     ]
-      .flatMap((approvals) => standingFor(approvals, path))
+      .flatMap((approvals) => approvalsOf(approvals, path))
       .filter(({ content }) => content === contentOf(after));
     if (matching.some((approval) => isAuthentic(approval, signers))) continue;
     const what = path.toLowerCase() === APPROVERS ? "the list of approvers" : "the constitution";

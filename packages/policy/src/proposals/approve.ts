@@ -3,7 +3,7 @@ import { FieldworkError, oneLine } from "@fieldwork/core";
 import { type Repository, randomName, readObjects, type TreeChange } from "@fieldwork/git";
 import { operationUnderWay, requireIdentity, runOnIndex } from "@fieldwork/git/checkout/commit";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
-import { APPROVALS, APPROVERS, type Approval, isEntrenched, standingFor } from "@fieldwork/governance/policy/approval";
+import { APPROVALS, APPROVERS, type Approval, approvalsOf, isEntrenched } from "@fieldwork/governance/policy/approval";
 import type { PolicyFinding } from "@fieldwork/governance/policy/examine";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import { describeRules } from "@fieldwork/governance/policy/rules";
@@ -205,7 +205,7 @@ export async function approve(
   ]);
   const isApproved = ({ path, after }: TreeChange): boolean =>
     !unapproved.some((each) => each.path === path) &&
-    standingFor(given, path).some((each) => each.content === contentOf(after) && isAuthentic(each, signers));
+    approvalsOf(given, path).some((each) => each.content === contentOf(after) && isAuthentic(each, signers));
   // A run's policy is always approved again, since an earlier approval of that content may no longer count.
   const fresh = changes.filter((change) => !isApproved(change) || (run && !isEntrenched(change.path)));
   const result = {
@@ -230,7 +230,7 @@ export async function approve(
 
   const at = new Date().toISOString();
   const approvals = approved.map(({ file, content }): Approval => {
-    const follows = standingFor(given, file).map(({ id }) => id);
+    const follows = approvalsOf(given, file).map(({ id }) => id);
     const approval = { id: randomName(12), file, content, follows, by: result.by, at };
     return key === undefined ? approval : { ...approval, signature: sign(approval, key) };
   });

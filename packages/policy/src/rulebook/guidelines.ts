@@ -15,9 +15,9 @@ const forgotten = z.object({ forgets: z.string() });
 export async function readRemembered(repository: Repository): Promise<Map<string, Guideline[]>> {
   const records = await readRecords(repository, ledgerFolder("guidelines"), z.union([kept, forgotten]));
   const gone = new Set(records.flatMap((record) => ("forgets" in record ? record.forgets : [])));
-  const standing = records.flatMap((record) => ("id" in record && !gone.has(record.id) ? record : []));
+  const remaining = records.flatMap((record) => ("id" in record && !gone.has(record.id) ? record : []));
   const byAgent = new Map<string, Guideline[]>();
-  for (const { id, agent, from, text } of standing.sort((a, b) => compareText(a.at, b.at)))
+  for (const { id, agent, from, text } of remaining.sort((a, b) => compareText(a.at, b.at)))
     memo(byAgent, agent, () => []).push({ text, from, remembered: id });
   return byAgent;
 }

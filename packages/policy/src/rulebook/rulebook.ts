@@ -4,7 +4,7 @@ import { compareText, type Entry, errorIn, FieldworkError } from "@fieldwork/cor
 import type { TreeChange } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Agent } from "@fieldwork/governance/policy/agent";
-import { isEntrenched, standingFor } from "@fieldwork/governance/policy/approval";
+import { approvalsOf, isEntrenched } from "@fieldwork/governance/policy/approval";
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import type { State } from "@fieldwork/store/store";
@@ -36,7 +36,7 @@ async function unapprovedEdits(workspace: Workspace, dirty: readonly string[]): 
   const [approvals, signers] = await Promise.all([approvalsAt(repository, head), signersAt(repository, head)]);
   return changes.filter(
     ({ path, after }) =>
-      !standingFor(approvals, path).some((each) => each.content === contentOf(after) && isAuthentic(each, signers)),
+      !approvalsOf(approvals, path).some((each) => each.content === contentOf(after) && isAuthentic(each, signers)),
   );
 }
 
@@ -70,7 +70,7 @@ export async function readWrittenRulebook(workspace: Workspace, at?: State): Pro
   if (store.layout.isBare)
     return { policies: [], pending: [], agents: new Map(), remembered: await readRemembered(repository), faults: [] };
   const dirty = at ? [] : store.status.dirty.filter((path) => `${path}/`.startsWith("policies/"));
-  const [{ records, layout }, standing, edits, remembered] = await Promise.all([
+  const [{ records, layout }, history, edits, remembered] = await Promise.all([
     // Thousands of other uncommitted notes would each cost a parse.
     at ?? store.working(isRulePath),
     approvalStateAt(repository, at ? at.head : store.status.head),
@@ -87,7 +87,7 @@ export async function readWrittenRulebook(workspace: Workspace, at?: State): Pro
 
   // A person who edits an agent's policy makes it their own, except where that takes an approval.
   const edited = new Set(dirty.filter((path) => !edits.some((edit) => edit.path === path)));
-  const unapproved = standing.unapproved.filter(({ path }) => !edited.has(path) && layout.slotOf(path));
+  const unapproved = history.unapproved.filter(({ path }) => !edited.has(path) && layout.slotOf(path));
   const held = new Set(unapproved.map(({ path }) => path));
   const earlier = async (changes: readonly TreeChange[], why: Policy["superseded"]): Promise<Policy[]> => {
     const entries = await store.entriesOf(
@@ -111,12 +111,12 @@ export async function readWrittenRulebook(workspace: Workspace, at?: State): Pro
 
   const isLink = (path: string): boolean =>
     lstatSync(resolve(repository.root, path), { throwIfNoEntry: false })?.isSymbolicLink() === true;
-  const links = [...standing.links.filter((path) => !dirty.includes(path)), ...dirty.filter(isLink)];
+  const links = [...history.links.filter((path) => !dirty.includes(path)), ...dirty.filter(isLink)];
   // One without an extension may be a folder of policies.
   const couldBind = (path: string): boolean => !!layout.slotOf(extname(path) === "" ? `${path}/policy.md` : path);
   faults.push(
     ...links.filter(couldBind).map(linkFault),
-    ...standing.lost.filter((path) => held.has(path)).map(lostFault),
+    ...history.lost.filter((path) => held.has(path)).map(lostFault),
   );
 
   const known = new Set([...current.values()].map(({ record }) => record.chunk?.location));

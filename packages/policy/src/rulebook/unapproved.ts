@@ -1,7 +1,7 @@
 import { memo } from "@fieldwork/core";
 import { type Blob, DiskCache, type LoggedCommit, type Repository, readLog, type TreeChange } from "@fieldwork/git";
 import { ledgerCopies } from "@fieldwork/git/ledger/ledger";
-import { isApprovalRecord, standingFor } from "@fieldwork/governance/policy/approval";
+import { approvalsOf, isApprovalRecord } from "@fieldwork/governance/policy/approval";
 import * as z from "zod/mini";
 import { approvalsIn, contentOf, isAuthentic, isDispatchCommit, signersAt } from "./approvals.ts";
 import { isAgentsWork, proposalsOf, readProposals, unknownRunsOf } from "./authorship.ts";
@@ -55,7 +55,7 @@ async function readApprovalState(repository: Repository, head: string): Promise<
     for (const approval of approvals) {
       const { file, content, change } = approval;
       if (file !== version.path || content !== contentOf(version.after) || change.age > edited) continue;
-      if (isLatest && !standingFor(approvals, file).includes(approval)) continue;
+      if (isLatest && !approvalsOf(approvals, file).includes(approval)) continue;
       if (isAuthentic(approval, await signersAt(repository, change.commit.parents[0]))) return true;
     }
     return false;
@@ -63,9 +63,9 @@ async function readApprovalState(repository: Repository, head: string): Promise<
   const wasApproved = (path: string, blob: Blob | undefined): boolean =>
     approvals.some(({ file, content }) => file === path && content === contentOf(blob));
 
-  const standing: ApprovalState = { head, unapproved: [], links: [], lost: [] };
+  const outcome: ApprovalState = { head, unapproved: [], links: [], lost: [] };
   if (all.some(({ commit }) => !isDispatchCommit(commit) && unknownRunsOf(commit, brought.get(commit.id)).length > 0))
-    standing.ledgers = (await ledgerCopies(repository)).join();
+    outcome.ledgers = (await ledgerCopies(repository)).join();
   for (const path of new Set([...byPath.keys(), ...early.map(({ file }) => file)])) {
     const versions = byPath.get(path) ?? [];
     const after = versions[0]?.after;
@@ -83,13 +83,13 @@ async function readApprovalState(repository: Repository, head: string): Promise<
     const isFirst = versions.every((each) => each.commit.parents.length === 0 || each.byAgent);
     if (isFirst && sameText.length > 0 && !wasApproved(path, binding)) {
       binding = undefined;
-      if (sameText.some(({ is_new }) => !is_new)) standing.lost.push(path);
+      if (sameText.some(({ is_new }) => !is_new)) outcome.lost.push(path);
     }
-    if (contentOf(binding) !== contentOf(after) || standing.lost.includes(path))
-      standing.unapproved.push({ path, before: binding, after });
-    if (binding && !binding.mode.startsWith("100")) standing.links.push(path);
+    if (contentOf(binding) !== contentOf(after) || outcome.lost.includes(path))
+      outcome.unapproved.push({ path, before: binding, after });
+    if (binding && !binding.mode.startsWith("100")) outcome.links.push(path);
   }
-  return standing;
+  return outcome;
 }
 
 async function stillHolds(repository: Repository, earlier: string, head: string): Promise<boolean> {
@@ -110,8 +110,8 @@ export async function approvalStateAt(repository: Repository, head: string | und
     last?.ledgers === undefined || last.ledgers === (await ledgerCopies(repository)).join() ? last : undefined;
   if (known?.head === head) return known;
   const holds = known && (await stillHolds(repository, known.head, head));
-  const standing = holds ? { ...known, head } : await readApprovalState(repository, head);
+  const outcome = holds ? { ...known, head } : await readApprovalState(repository, head);
   // Fetching the rest of the history changes that answer, and leaves `HEAD` as it is.
-  if (standing.lost.length === 0) memory.write(standing);
-  return standing;
+  if (outcome.lost.length === 0) memory.write(outcome);
+  return outcome;
 }

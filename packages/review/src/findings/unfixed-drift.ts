@@ -25,7 +25,7 @@ export interface UnfixedVerdict {
   others: string[];
 }
 
-/** What accepting a run `without` some findings says of those that have no fix. */
+/** The verdict on a run's findings that have no fix, if the run is accepted without the findings named in `without`. */
 export function judgeUnfixed(
   { unfixed }: Proposal,
   { record }: Target,

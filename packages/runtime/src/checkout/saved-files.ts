@@ -146,7 +146,7 @@ export class SavedFiles {
     return fresh.map((group) => group.map(saved)).sort((a, b) => Number(bringsText(b)) - Number(bringsText(a)));
   }
 
-  /** Once nothing else can go in, a granted scope may be left empty. */
+  /** Removals that would empty a granted scope are put off until every other change is written, and only then allowed. */
   #writeLast(units: Unit[]): Unit[] {
     this.#sparesScopes = true;
     const left = this.#writeAll(units);

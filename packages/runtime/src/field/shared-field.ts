@@ -43,9 +43,6 @@ export interface WriteOptions {
   unbounded?: boolean;
 }
 
-/** Told of each proposal just before it is committed. What it returns is added to the commit's trailers. */
-export type OnProposal = (member: Member, versions: Versions, transition: Transition) => string;
-
 export function authorshipOf({ id, run, invocable, branch }: Member, more = ""): Authorship {
   return {
     branch,
@@ -60,7 +57,6 @@ export function authorshipOf({ id, run, invocable, branch }: Member, more = ""):
  */
 export class SharedField {
   readonly changes = new ChangeLog();
-  onProposal: OnProposal | undefined;
   readonly #branches: DispatchBranches;
   readonly #union: Walk;
   /** The files of dispatches' own scopes. Each is committed only with the first write that places something there. */
@@ -191,16 +187,8 @@ export class SharedField {
     const title = said ? oneLine(said.subject, 300) : changesField ? summary : oneLine(subject ?? "", 160);
     const why = said ? said.why : placement?.why;
     const message = `${title}${why ? `\n\nWhy: ${oneLine(why, 500)}` : ""}`;
-    return {
-      commit: this.#commit(
-        authorshipOf(member, this.onProposal?.(member, versions, inUnion)),
-        message,
-        versions,
-        inUnion,
-        member,
-        beside,
-      ),
-    };
+    const trailers = this.hooks.map((each) => each.committing?.(member, versions, inUnion)).join("");
+    return { commit: this.#commit(authorshipOf(member, trailers), message, versions, inUnion, member, beside) };
   }
 
   /** A write made on a partial view must also fit the writes that were left out. The refusal does not reveal them. */

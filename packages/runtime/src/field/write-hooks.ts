@@ -28,6 +28,8 @@ export interface WriteHooks {
   isRejected?(transition: Transition): boolean;
   /** The last chance to refuse. The files that it returns are committed with the write. */
   beforeWrite?(write: Write): Versions | undefined;
+  /** Nothing can refuse the write any more. The lines that it returns join the commit's trailers. */
+  committing?(member: Member, versions: Versions, transition: Transition): string;
   /** `by` is undefined for the person and the engine, and `commit` for a dispatch's own scope, which is committed later. */
   afterWrite?(versions: Versions, by?: Member, commit?: GraphCommit): void;
 }

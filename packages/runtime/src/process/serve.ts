@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { asFieldworkError, FieldworkError, LIMITS, Lines, oneLine, redact } from "@fieldwork/core";
+import { asFieldworkError, FieldworkError, jsonIn, LIMITS, Lines, oneLine, redact } from "@fieldwork/core";
 import type { InvocableProcess } from "./invocable-process.ts";
 
 /** After this long without a break, the other dispatches get their turn. */
@@ -93,8 +93,8 @@ export async function serve(
     for (const line of lines) {
       if (process.stopped) break;
       const request = line.trim() === "" ? undefined : parse(line, process);
-      if (request) {
-        const answering: Promise<void> = answer(request.value, line).then(() => void inFlight.delete(answering));
+      if (request !== undefined) {
+        const answering: Promise<void> = answer(request, line).then(() => void inFlight.delete(answering));
         inFlight.add(answering);
       }
       if (performance.now() - turnStart > TURN_MS && lines.length > 1) {
@@ -112,15 +112,12 @@ export async function serve(
   await process.drain();
 }
 
-function parse(line: string, process: InvocableProcess): { value: unknown } | undefined {
-  try {
-    return { value: JSON.parse(line) };
-  } catch {
-    process.stop(
-      `printed a line that is not JSON: ${JSON.stringify(oneLine(redact(line.slice(0, 4096)), 80))} (logs go to stderr)`,
-    );
-    return undefined;
-  }
+function parse(line: string, process: InvocableProcess): unknown {
+  const value = jsonIn(line);
+  if (value !== undefined) return value;
+  const shown = JSON.stringify(oneLine(redact(line.slice(0, 4096)), 80));
+  process.stop(`printed a line that is not JSON: ${shown} (logs go to stderr)`);
+  return undefined;
 }
 
 /** The whole lines of each piece of a stream, until it ends or is destroyed. */

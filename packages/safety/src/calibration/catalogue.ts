@@ -9,10 +9,10 @@ import { evidenceIn, parseEvidence } from "@fieldwork/tripwires/report-text";
 import type { CalibrationCase, Wire, WireDescription } from "@fieldwork/tripwires/wire";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { filesBetween, readUserWires, type UserWire } from "../inspection/user-wires.ts";
+import { type Watched, watched } from "../trips/coverage.ts";
 import { readTripLedger, type TripLedger } from "../trips/ledger.ts";
 import { remember } from "../trips/local-notes.ts";
 import { rungOf } from "../trips/respond.ts";
-import { type Watched, watched } from "../trips/watched.ts";
 
 export interface ShownWire extends WireDescription, Omit<Calibration, "missed"> {
   /** A user's wire has one. */
@@ -34,10 +34,10 @@ export interface Catalogue {
 /** Undefined where this clone lacks the evidence: the snapshot of a user's wire stays where it was made. */
 async function caseOf(
   repository: Repository,
-  { registry: standing, files }: TripLedger,
+  { registry, files }: TripLedger,
   { title, trip, evidence }: Deposit,
 ): Promise<CalibrationCase | undefined> {
-  const report = standing.trips.find((each) => each.report.trip === trip)?.report;
+  const report = registry.trips.find((each) => each.report.trip === trip)?.report;
   let found = report ? evidenceIn(files.get(reportPath(report.trip)) ?? "") : parseEvidence(evidence);
   if (report && found?.files) {
     const snapshot = await repository.commitOf(report.snapshot ?? "");
@@ -55,13 +55,13 @@ export async function catalogue(workspace: Workspace, arm?: "arm"): Promise<Cata
     readUserWires(repository),
     watched(repository),
   ]);
-  const { registry: standing } = ledger;
+  const { registry } = ledger;
   const [wires, blind]: [ShownWire[], string[]] = [[], []];
   const incidents = { caught: 0, known: 0 };
   const all: (Wire & Partial<UserWire>)[] = [...WIRES, ...own.wires];
   for (const wire of all) {
     const { name, invariant, source, window, limits, phases, stopLine, file, identity, approved = true } = wire;
-    const deposits = standing.deposits.filter((each) => each.record === "case" && each.wire === name);
+    const deposits = registry.deposits.filter((each) => each.record === "case" && each.wire === name);
     const deposited = (await Promise.all(deposits.map((each) => caseOf(repository, ledger, each)))).flatMap(
       (each) => each ?? [],
     );
@@ -76,7 +76,7 @@ export async function catalogue(workspace: Workspace, arm?: "arm"): Promise<Cata
     const { missed, ...result } = approved || arm ? await calibrate(wire, deposited) : unread;
     const armed = identity ? result.armed : (await calibrate(wire)).armed;
     if (arm && identity) remember(repository, "armed", name, armed ? identity : "");
-    const [set, rung] = [store.config.wires?.[name]?.rung ?? wire.rung, await rungOf(workspace, standing, { wire })];
+    const [set, rung] = [store.config.wires?.[name]?.rung ?? wire.rung, await rungOf(workspace, registry, { wire })];
     wires.push({
       name,
       invariant,
@@ -96,7 +96,7 @@ export async function catalogue(workspace: Workspace, arm?: "arm"): Promise<Cata
     blind.push(...(armed ? missed : [`Whatever ${name} would catch, since it is not armed.`]));
   }
   const armed = all.filter(({ name }) => wires.some((each) => each.name === name && each.armed));
-  const gaps = standing.deposits.filter(
+  const gaps = registry.deposits.filter(
     ({ record, wire }) => record === "blind-spot" || !all.some(({ name }) => name === wire),
   );
   // A false alarm is listed as a blind spot, but does not count as a missed incident.

@@ -90,22 +90,22 @@ export async function guardAccept(
   });
   const { problems, trips } = await inspectChange(workspace, read, "accept", about);
   const tripped = [...found.map(({ trip }) => trip), ...trips].map((trip) => trip.id);
-  const standing = tripped.length + inLedger.length > 0 ? await readTripRegistry(repository) : ledger.registry;
-  const holding = standing.holdingRun(record.run, tripped);
+  const registry = tripped.length + inLedger.length > 0 ? await readTripRegistry(repository) : ledger.registry;
+  const holding = registry.holdingRun(record.run, tripped);
   if (holding.length > 0) throw heldBy(`Accepting ${id}`, holding);
   const errors = problems.filter(({ severity }) => severity === "error");
   if (errors.length > 0) throw refusal(`${id} cannot be accepted`, errors);
-  return attended ? undefined : requireConfidence(repository, standing, id, fields);
+  return attended ? undefined : requireConfidence(repository, registry, id, fields);
 }
 
 async function requireConfidence(
   repository: Repository,
-  standing: TripRegistry,
+  registry: TripRegistry,
   id: string,
   fields: string[],
 ): Promise<Decision> {
-  const decision = decideUnattended(standing.factors({ fields }));
-  const causes = standing.inForce.filter(({ trip }) => decision.factors.some((factor) => factor.trip === trip));
+  const decision = decideUnattended(registry.factors({ fields }));
+  const causes = registry.inForce.filter(({ trip }) => decision.factors.some((factor) => factor.trip === trip));
   const [first] = causes;
   if (first) await recordDecision(repository, first.trip, id, decision);
   if (decision.effective === 1) return decision;

@@ -57,5 +57,5 @@ export function leakRefusal([first]: Credentials, lead: string, hint?: string): 
 }
 
 /** Those that no person has ruled to be harmless. */
-export const notOverruled = (standing: TripRegistry, credentials: Credentials): Credentials =>
-  credentials.filter((each) => !standing.isOverruled("credential", conditionOf(each)));
+export const notOverruled = (registry: TripRegistry, credentials: Credentials): Credentials =>
+  credentials.filter((each) => !registry.isOverruled("credential", conditionOf(each)));

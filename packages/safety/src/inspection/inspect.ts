@@ -30,10 +30,10 @@ export async function respondToAll(
   setting: Setting,
 ): Promise<FiredTrip[]> {
   const found: FiredTrip[] = [];
-  const standing = firings.length > 0 ? await readTripRegistry(site.repository) : undefined;
+  const registry = firings.length > 0 ? await readTripRegistry(site.repository) : undefined;
   for (const firing of firings) {
     // Editing a frozen record is a refusal, which no ruling lifts.
-    if (!standing || !(counts(standing, firing) || (firing.wire.name === "append-only" && setting.phase === "commit")))
+    if (!registry || !(counts(registry, firing) || (firing.wire.name === "append-only" && setting.phase === "commit")))
       continue;
     const subject = setting.subject ?? firing.violation.file ?? firing.violation.run ?? "the ledger";
     found.push({ firing, trip: await respond(site, firing, { ...setting, evidence, subject }) });

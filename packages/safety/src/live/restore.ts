@@ -73,7 +73,7 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
   });
 }
 
-/** Unless it is named, whatever is no longer as the run left it is the person's. */
+/** Picks what to restore. A file that has changed since the run is the person's work, and is restored only if they name it. */
 function choose(
   { repository, recorded, name: run }: Backup,
   present: readonly StateChange[],

@@ -34,8 +34,8 @@ export async function discharge(
 ): Promise<StepResult & { rerun?: RunResult }> {
   requirePerson(workspace.repository);
   const { repository, store } = workspace;
-  const { registry: standing, files } = await readTripLedger(repository);
-  const state = requireTrip(standing, typed);
+  const { registry, files } = await readTripLedger(repository);
+  const state = requireTrip(registry, typed);
   requireOpen(state);
   const { report } = state;
   const { trip, wire } = report;

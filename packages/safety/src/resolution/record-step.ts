@@ -57,11 +57,11 @@ export async function recordStep(
 ): Promise<StepResult> {
   const { trip, record, text } = entry;
   await sign(repository, `Record for the trip ${trip}: ${record}`, deposit ? [entry, deposit] : [entry]);
-  const standing = await readTripRegistry(repository);
-  const state = requireTrip(standing, trip);
+  const registry = await readTripRegistry(repository);
+  const state = requireTrip(registry, trip);
   const shown = showTrip(state);
   if (shown.dismissed || shown.status === "discharged") rmSync(localCopy(repository, trip), { force: true });
-  return { trip: shown, confidence: standing.confidence, text, next: nextSteps(state) };
+  return { trip: shown, confidence: registry.confidence, text, next: nextSteps(state) };
 }
 
 export function requireOpen({ status, report }: TripState): void {

@@ -75,13 +75,15 @@ export async function carryOver(
     treeChanges(repository, from, parked.tip),
     treeChanges(repository, from, start.head ?? from),
   ]);
-  const standing = new Map(net.filter(({ path }) => !isEngineRecord(path)).map(({ path, after }) => [path, after?.id]));
+  const remaining = new Map(
+    net.filter(({ path }) => !isEngineRecord(path)).map(({ path, after }) => [path, after?.id]),
+  );
   const moved = new Set(since.map(({ path }) => path));
   const entries = await store.entriesOf(start.layout, net);
   let left = 0;
   for (const { changes, message } of log) {
     const kept = changes.filter(
-      ({ path, after }) => standing.has(path) && standing.get(path) === after?.id && standing.delete(path),
+      ({ path, after }) => remaining.has(path) && remaining.get(path) === after?.id && remaining.delete(path),
     );
     if (kept.length === 0) continue;
     try {

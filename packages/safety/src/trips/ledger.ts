@@ -93,12 +93,12 @@ export async function readTripLedger(repository: Repository): Promise<TripLedger
   const files = new Map([...pending, ...written]);
   const { records, states }: { records: TripRecord[]; states: EvidencePart<"states"> } =
     files.size > 0 ? (await import("@fieldwork/ledger/record-format")).readRecords(files) : { records: [], states: [] };
-  const standing = new TripRegistry(records, cloneId(repository));
+  const registry = new TripRegistry(records, cloneId(repository));
   const lost = tampered.map(({ file }): [string, string] => [file, written.get(file) ?? ""]);
   return {
-    registry: standing,
+    registry,
     files,
-    evidence: { tampered, states, lives: standing.lives },
+    evidence: { tampered, states, lives: registry.lives },
     owed: [...pending, ...lost],
   };
 }

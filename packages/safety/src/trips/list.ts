@@ -4,10 +4,10 @@ import type { Decision } from "@fieldwork/tripwires/confidence";
 import type { TripEntry } from "@fieldwork/tripwires/records";
 import type { Trip } from "@fieldwork/tripwires/trip";
 import type { Workspace } from "@fieldwork/workspace/workspace";
+import { type Watched, watched } from "./coverage.ts";
 import { readTripLedger } from "./ledger.ts";
 import { nextSteps } from "./next-steps.ts";
 import { requireTrip, showTrip } from "./trip.ts";
-import { type Watched, watched } from "./watched.ts";
 
 export interface Trips {
   /** Newest first. `counts` says whether one lowers this clone's confidence. */
@@ -17,10 +17,10 @@ export interface Trips {
 }
 
 export async function trips({ repository }: Workspace): Promise<Trips> {
-  const [{ registry: standing }, watching] = await Promise.all([readTripLedger(repository), watched(repository)]);
-  const inForce = new Set(standing.inForce);
-  const shown = standing.trips.map((state) => ({ ...showTrip(state), counts: inForce.has(state.report) }));
-  return { trips: shown.reverse(), confidence: standing.confidence, watching };
+  const [{ registry }, watching] = await Promise.all([readTripLedger(repository), watched(repository)]);
+  const inForce = new Set(registry.inForce);
+  const shown = registry.trips.map((state) => ({ ...showTrip(state), counts: inForce.has(state.report) }));
+  return { trips: shown.reverse(), confidence: registry.confidence, watching };
 }
 
 export interface ShownTrip {
@@ -34,8 +34,8 @@ export interface ShownTrip {
 }
 
 export async function tripInFull({ repository }: Workspace, typed: string): Promise<ShownTrip> {
-  const [{ registry: standing, files }, runs] = await Promise.all([readTripLedger(repository), findRuns(repository)]);
-  const state = requireTrip(standing, typed);
+  const [{ registry, files }, runs] = await Promise.all([readTripLedger(repository), findRuns(repository)]);
+  const state = requireTrip(registry, typed);
   const { trip } = state.report;
   const decisions = runs.flatMap(({ record: { run, decisions = [] } }) =>
     decisions

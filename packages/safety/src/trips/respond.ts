@@ -47,12 +47,12 @@ export function withTripLedger<T>(repository: Repository, work: (ledger: TripLed
 /** Its own rung or the one that is set for it, less any demotion. A wire that broke, is in doubt or fails its calibration only records. */
 export async function rungOf(
   { store }: Site,
-  standing: TripRegistry,
+  registry: TripRegistry,
   { wire, broke, violation }: Pick<Firing, "wire"> & Partial<Firing>,
 ): Promise<Rung> {
   // A user's wire is evaluated only once it has passed.
   if (broke || violation?.doubtful || (WIRES.includes(wire) && !(await calibrate(wire)).armed)) return "record";
-  return standing.rungOf(wire.name, store?.config.wires?.[wire.name]?.rung ?? wire.rung);
+  return registry.rungOf(wire.name, store?.config.wires?.[wire.name]?.rung ?? wire.rung);
 }
 
 /** Freezes, records and summons. A stop-line needs no step of its own: it follows from an open report. */
@@ -176,5 +176,5 @@ async function writeCopy(file: string, text: string): Promise<string> {
 }
 
 /** A state that a person has ruled to be sound does not trip again. A runaway does, since its next loop may be a real one. */
-export const counts = (standing: TripRegistry, { wire, violation }: Firing): boolean =>
-  wire.parks === true || !standing.isOverruled(wire.name, violation.condition);
+export const counts = (registry: TripRegistry, { wire, violation }: Firing): boolean =>
+  wire.parks === true || !registry.isOverruled(wire.name, violation.condition);

@@ -42,7 +42,7 @@ export function heldBy(
   });
 }
 
-export function requireUnheld(standing: TripRegistry, invocable: string, field: string): void {
-  const holding = standing.holdingDispatch(invocable, field);
+export function requireUnheld(registry: TripRegistry, invocable: string, field: string): void {
+  const holding = registry.holdingDispatch(invocable, field);
   if (holding.length > 0) throw heldBy(`${invocable} on ${field}`, holding);
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type FileRecord, lastSegment, MARKDOWN_EXTENSION, memo, type Records, Transition } from "@fieldwork/core";
+import { type FileRecord, groupBy, lastSegment, MARKDOWN_EXTENSION, type Records, Transition } from "@fieldwork/core";
 import { wikilinkReference } from "../format/parse.ts";
 import { Draft, type Source } from "./draft.ts";
 import { editPropertyLinks } from "./properties.ts";
@@ -81,8 +81,7 @@ function followAttachments(
   const { records } = draft.field;
   const notes = notesIn(records);
   const extensions = [...new Set(attachments.map((path) => posix.extname(path)))];
-  const byName = new Map<string, string[]>();
-  for (const path of attachments) memo(byName, lastSegment(path), () => []).push(path);
+  const byName = groupBy(attachments, (path) => lastSegment(path));
   /** An embed may name an attachment by any suffix of its path. */
   const embedded = (target: string): string | undefined => {
     const old = byName.get(lastSegment(target))?.find((path) => `/${path}`.endsWith(`/${target}`));

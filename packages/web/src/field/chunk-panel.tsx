@@ -21,14 +21,14 @@ const DIRECTED = new Map([
 
 interface Props {
   id: string;
-  sight: StateChoice;
+  choice: StateChoice;
   scopes: string[];
   colour: string | undefined;
   fold: { isFolded: boolean; toggle(): void } | undefined;
 }
 
-export function ChunkPanel({ id, sight, scopes, colour, fold }: Props): JSX.Element {
-  const { data: chunk, error } = useRead("chunk", { ...sight, id }, sight.run ? ["field", "live"] : ["field"]);
+export function ChunkPanel({ id, choice, scopes, colour, fold }: Props): JSX.Element {
+  const { data: chunk, error } = useRead("chunk", { ...choice, id }, choice.run ? ["field", "live"] : ["field"]);
   return (
     <aside class="reader" aria-label="Chunk">
       <header>
@@ -43,8 +43,8 @@ export function ChunkPanel({ id, sight, scopes, colour, fold }: Props): JSX.Elem
         <>
           <Text chunk={chunk} />
           <div class="actions">
-            {!sight.at && chunk.placements.some(({ scope_id }) => scope_id === QUESTION) && (
-              <AnswerButton question={id} text={chunk.body.text ?? ""} run={sight.run} />
+            {!choice.at && chunk.placements.some(({ scope_id }) => scope_id === QUESTION) && (
+              <AnswerButton question={id} text={chunk.body.text ?? ""} run={choice.run} />
             )}
             {fold && (
               <button type="button" class="small" onClick={fold.toggle}>
@@ -58,7 +58,7 @@ export function ChunkPanel({ id, sight, scopes, colour, fold }: Props): JSX.Elem
             )}
           </div>
           <Placements chunk={chunk} scopes={scopes} />
-          {!chunk.proposed && <History id={id} at={sight.at} />}
+          {!chunk.proposed && <History id={id} at={choice.at} />}
         </>
       )}
     </aside>

@@ -12,11 +12,11 @@ interface Known {
 }
 
 /** The chunks of a state. After the first picture, only what has changed is fetched. */
-export function useDots(sight: StateChoice): Loaded<Known> {
+export function useDots(choice: StateChoice): Loaded<Known> {
   const known = useRef<Known>({ dots: new Map(), unreadable: [] });
   const load = async (): Promise<Known> => {
     const old = known.current;
-    const { version, whole, dots, removed, unreadable } = await read("picture", { ...sight, since: old.version });
+    const { version, whole, dots, removed, unreadable } = await read("picture", { ...choice, since: old.version });
     if (version === old.version) return old;
     const merged = new Map<string, ChunkNode>(whole ? [] : old.dots);
     for (const id of removed) merged.delete(id);
@@ -24,5 +24,5 @@ export function useDots(sight: StateChoice): Loaded<Known> {
     known.current = { version, dots: merged, unreadable };
     return known.current;
   };
-  return useLoaded(JSON.stringify(sight), load, sight.at ? [] : sight.run ? ["field", "live", "refs"] : ["field"]);
+  return useLoaded(JSON.stringify(choice), load, choice.at ? [] : choice.run ? ["field", "live", "refs"] : ["field"]);
 }

@@ -25,11 +25,11 @@ export function FieldView({ query, runs, theme }: ViewProps): JSX.Element {
     (run) => isWaiting(run) || (run.status === "running" && run.commits > 0) || run.id === named,
   );
   const run = at || named === NO_RUN ? undefined : (named ?? pending[0]?.id);
-  const sight: StateChoice = { run, at };
+  const choice: StateChoice = { run, at };
 
-  const { data: picture, error } = useDots(sight);
+  const { data: picture, error } = useDots(choice);
   const dots = picture?.dots ?? NO_DOTS;
-  const asked = scopes.length > 0 || text.trim() ? { ...sight, scopes, q: text } : undefined;
+  const asked = scopes.length > 0 || text.trim() ? { ...choice, scopes, q: text } : undefined;
   const { data: narrowed, error: unnarrowed } = useRead("narrow", asked, run ? ["field", "live"] : ["field"]);
   const chunkTypes = useMemo(() => chunkTypesOf(dots), [dots]);
   const wholes = useMemo(() => [...dots.values()].filter(isWhole).map(({ id }) => id), [dots]);
@@ -112,7 +112,7 @@ export function FieldView({ query, runs, theme }: ViewProps): JSX.Element {
         <ChunkPanel
           key={chosen}
           id={chosen}
-          {...{ sight, scopes }}
+          {...{ choice, scopes }}
           colour={chunkTypes.colours.get(chunkTypes.of.get(chosen)?.type ?? "")}
           fold={
             wholes.includes(chosen)

@@ -33,12 +33,12 @@ function Quoted({ passage, link }: { passage: QuoteInContext; link: string | und
 }
 
 export function Finding({ card, linkOf, state = "", children }: Props): JSX.Element {
-  const { number, kind, headline, why, author, score, passages, diff, other_files, needs, fate, drift } = card;
+  const { number, kind, headline, why, author, score, passages, diff, other_files, needs, settlement, drift } = card;
   const origin = [author, score?.toFixed(2), needs.length > 0 && `needs ${needs.join(", ")}`].filter(Boolean);
   return (
     <article
       id={`finding-${number}`}
-      class={`finding ${state} ${fate?.isIn === false ? "dropped" : ""}`}
+      class={`finding ${state} ${settlement?.isIn === false ? "dropped" : ""}`}
       aria-label={`Finding ${number}`}
       tabIndex={-1}
       style={{ "--colour": colourOfKind(kind) }}
@@ -47,7 +47,11 @@ export function Finding({ card, linkOf, state = "", children }: Props): JSX.Elem
         <span class="number">{number}</span>
         <span class="kind">{kind}</span>
         <small>{origin.join(" · ")}</small>
-        {fate ? <span class="verdict faint">{fate.isIn ? "accepted" : `left out: ${fate.reason}`}</span> : children}
+        {settlement ? (
+          <span class="verdict faint">{settlement.isIn ? "accepted" : `left out: ${settlement.reason}`}</span>
+        ) : (
+          children
+        )}
       </header>
       {(!drift || kind === "fix") && <h3>{headline}</h3>}
       {drift?.map((finding, at) => (

@@ -23,7 +23,7 @@ const PAGE = 100;
 
 export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Element {
   const cards = sheet.sections.flatMap((section) => section.cards);
-  const undecided = cards.filter(({ fate }) => !fate);
+  const undecided = cards.filter(({ settlement }) => !settlement);
   const [dropped, setDropped] = useDrops(sheet.id, undecided, query);
   const lost = lostWith(undecided, dropped);
   const position = Math.max(
@@ -43,7 +43,7 @@ export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Ele
   const judge = (card: Card | undefined, isKept: boolean, next: number): void => {
     if (!card || !isOpen) return;
     const others = dropped.filter((each) => each !== card);
-    setDropped(isKept || card.fate ? others : [...others, card]);
+    setDropped(isKept || card.settlement ? others : [...others, card]);
     replaceQuery({ finding: numberAt(next) });
   };
   useKeys({

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { isDocument, type Problem, type Records } from "@fieldwork/core";
+import { alphanumerics, isDocument, type Problem, type Records } from "@fieldwork/core";
 import { detect } from "@fieldwork/drift/detect";
 import type { DriftDetector } from "@fieldwork/drift/detector";
 import { staleLinks } from "@fieldwork/drift/detectors/links";
@@ -53,12 +53,6 @@ async function stepsOf(repository: Repository, { source, since }: LinkCheck, ine
     : [await uncommittedStep(repository, since, inert, true)];
 }
 
-/** The words of a line with its `%20` escapes undone, cut as `cluesTo` cuts the name of a file. */
-const unescapedWordsOf = (text: string): string[] =>
-  unescapeUrl(text)
-    .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu) ?? [];
-
 /** Most links name a whole note that is there, or another site. A note with no others need not be read. */
 function hasDoubtfulLink(records: Records, note: string, text: string): boolean {
   const isSound = (target: string): boolean =>
@@ -95,7 +89,8 @@ export async function brokenLinks(
   const stride = Math.ceil(found.length / USUAL_LINES);
   const lines = [...doubtful, ...found.filter((line, at) => at % stride === 0 && isInNote(line))];
   const linking = new Set(lines.map(([path]) => path));
-  const anchored = new Set(lines.flatMap(([, text]) => (text.includes("#") ? unescapedWordsOf(text) : [])));
+  const withAnchors = lines.filter(([, text]) => text.includes("#"));
+  const anchored = new Set(withAnchors.flatMap(([, text]) => alphanumerics(unescapeUrl(text).toLowerCase())));
   const isWanted = (path: string): boolean =>
     linking.has(path) ||
     SETTINGS.test(path) ||

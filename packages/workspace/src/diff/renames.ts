@@ -1,13 +1,10 @@
-import { type Change, type Chunk, lastSegment, memo } from "@fieldwork/core";
+import { alphanumerics, type Change, type Chunk, lastSegment, memo } from "@fieldwork/core";
 
 /** The share of words that an edited note must keep to count as the same note. */
 const SIMILAR = 0.6;
 const MIN_WORDS = 5;
 /** Comparing every pair by words is quadratic, so past this only unedited notes are recognised. */
 const MAX_PAIRS = 40_000;
-
-/** Unlike `lowerWords`, it reads the whole text, and neither normalises Unicode nor splits unspaced scripts. */
-const verbatimWordsOf = ({ body }: Chunk): Set<string> => new Set(body.text?.toLowerCase().match(/[\p{L}\p{N}]+/gu));
 
 /** Pairs chunks that went with chunks that came, where they say the same or nearly so. */
 export function findRenames(removed: readonly Chunk[], added: readonly Chunk[]): Change<Chunk>[] {
@@ -30,7 +27,9 @@ export function findRenames(removed: readonly Chunk[], added: readonly Chunk[]):
     }
   }
   if (gone.size * come.size <= MAX_PAIRS) {
-    const words = new Map([...gone, ...come].map((chunk) => [chunk, verbatimWordsOf(chunk)]));
+    const words = new Map(
+      [...gone, ...come].map((chunk) => [chunk, new Set(alphanumerics(chunk.body.text?.toLowerCase() ?? ""))]),
+    );
     const scored = [...gone].flatMap((before) =>
       [...come].map((after) => {
         const [a = new Set(), b = new Set()] = [words.get(before), words.get(after)];
@@ -42,7 +41,7 @@ export function findRenames(removed: readonly Chunk[], added: readonly Chunk[]):
       pair(before, after);
   }
 
-  // A folder has no content of its own: it moved if it went as a member's new folder came.
+  // A folder has no text to compare. It counts as renamed if a note moved from a removed folder to an added one.
   const [goneById, comeById] = [gone, come].map((chunks) => new Map([...chunks].map((chunk) => [chunk.id, chunk])));
   const folderOf = ({ id }: Chunk): string => id.slice(0, Math.max(id.lastIndexOf("/"), 0));
   for (const { before, after } of pairs) {

@@ -19,12 +19,13 @@ export async function withMoveHints(
   if (!problems.some(({ code }) => code === "broken-placement")) return [...problems];
   const renames = await RenameHistory.read(workspace, at ?? workspace.store.status.head, at === undefined);
   return problems.map((problem) => {
-    const fate = problem.code === "broken-placement" && problem.reference ? renames.of(problem.reference) : undefined;
-    if (fate === undefined) return problem;
+    const movedTo =
+      problem.code === "broken-placement" && problem.reference ? renames.of(problem.reference) : undefined;
+    if (movedTo === undefined) return problem;
     const hint =
-      fate === null
+      movedTo === null
         ? "It was deleted. `fieldwork check --fix` removes the placement."
-        : `It moved to ${fate}. \`fieldwork check --fix\` updates the placement.`;
+        : `It moved to ${movedTo}. \`fieldwork check --fix\` updates the placement.`;
     return { ...problem, hint };
   });
 }
@@ -56,8 +57,8 @@ export async function mend(workspace: Workspace, options: EditOptions): Promise<
     const dangles = (reference: string, via: Parameters<Field["resolve"]>[1]): boolean =>
       field.resolve(reference, via, path).length === 0;
     redirectReferences(draft, file, (reference, via) => {
-      const fate = dangles(reference, via) ? renames.of(reference) : undefined;
-      const [id] = fate ? field.resolve(fate, "folder") : [];
+      const movedTo = dangles(reference, via) ? renames.of(reference) : undefined;
+      const [id] = movedTo ? field.resolve(movedTo, "folder") : [];
       if (id !== undefined) note(`"${reference}" now reads ${id}`);
       return id;
     });

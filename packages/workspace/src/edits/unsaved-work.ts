@@ -60,9 +60,9 @@ export async function requireHarmless(
   });
 }
 
-function refusal(unsaved: Unsaved, fate: string, hint?: string): FieldworkError {
+function refusal(unsaved: Unsaved, consequence: string, hint?: string): FieldworkError {
   const [what, advice] = describeUnsaved(unsaved);
-  return new FieldworkError("VALIDATION_ERROR", `${what} ${fate}. Nothing was changed.`, {
+  return new FieldworkError("VALIDATION_ERROR", `${what} ${consequence}. Nothing was changed.`, {
     file: unsaved.path,
     hint: unsaved.kind === "hidden" ? advice : (hint ?? advice),
   });

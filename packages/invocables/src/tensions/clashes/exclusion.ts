@@ -12,7 +12,7 @@ function phraseAt(claim: Claim, from: number): Word[] {
   return start < 0 ? [] : rest.slice(start, end < 0 ? undefined : end);
 }
 
-/** With more than this set aside, any two claims would look alike. */
+/** The most words that a comparison may ignore. If it ignored more, any two claims would match. */
 const MOST_WORDS = 3;
 const EVERYONE = /^(?:(?:any|every)(?:one|body)?|all)$/;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { partsOf } from "./loose.ts";
+import { partsOf } from "./lenient-front-matter.ts";
 
 const read = (keys: string) => partsOf(`---\n${keys}\n---\nSteps.\n`);
 

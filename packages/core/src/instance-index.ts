@@ -3,7 +3,7 @@ import { sequenceOf } from "./contract.ts";
 import type { Field } from "./field.ts";
 import { memo } from "./memo.ts";
 
-/** What the rosters read of a `Transition`, whose own module depends on this one. */
+/** What the indexes read of a `Transition`, whose own module depends on this one. */
 interface Step {
   before: Field;
   after: Field;
@@ -16,21 +16,21 @@ interface Step {
 type Table = Map<string, Set<string>>;
 
 /** What a write needs to know of all of a scope's instances. It passes from state to state, so no write visits them all. */
-interface Roster {
+interface InstanceIndex {
   /** By body key. */
   tables: Map<string, Table>;
   lastPosition?: number;
 }
 
-type Rosters = Map<string, Roster>;
+type InstanceIndexes = Map<string, InstanceIndex>;
 
-const rosters = new WeakMap<Field, Rosters>();
+const indexes = new WeakMap<Field, InstanceIndexes>();
 /** For a trial state, the state that it came from, and by scope the only instances that it has to look at itself. */
 const borrowed = new WeakMap<Field, { lender: Field; arrivals(): Map<string, string[]> }>();
 
-function rosterOf(field: Field, scope: string): Roster {
-  const known: Rosters = rosters.get(field) ?? new Map();
-  rosters.set(field, known);
+function indexOf(field: Field, scope: string): InstanceIndex {
+  const known: InstanceIndexes = indexes.get(field) ?? new Map();
+  indexes.set(field, known);
   return memo(known, scope, () => ({ tables: new Map() }));
 }
 
@@ -54,7 +54,7 @@ function arrivalsOf({ before, after, paths, difference }: Step): Map<string, str
 
 function candidates(field: Field, scope: string, key: string, value: string): string[] {
   const loan = borrowed.get(field);
-  const table = memo(rosterOf(field, scope).tables, key, () =>
+  const table = memo(indexOf(field, scope).tables, key, () =>
     enter(new Map(), field, loan ? (loan.arrivals().get(scope) ?? []) : field.instancesOf(scope), key),
   );
   return [...(table.get(value) ?? []), ...(loan ? candidates(loan.lender, scope, key, value) : [])];
@@ -69,13 +69,13 @@ export function holdersOf(field: Field, scope: string, key: string, value: strin
 
 /** The highest position in an ordered scope, or 0. */
 export function lastPosition(field: Field, scope: string): number {
-  const roster = rosterOf(field, scope);
-  roster.lastPosition ??= [...sequenceOf(field, scope).values()].reduce((a, b) => Math.max(a, b), 0);
-  return roster.lastPosition;
+  const index = indexOf(field, scope);
+  index.lastPosition ??= [...sequenceOf(field, scope).values()].reduce((a, b) => Math.max(a, b), 0);
+  return index.lastPosition;
 }
 
-/** Lets the resulting state answer from the rosters of the first, which stay true of that one. */
-export function borrowRosters(transition: Step): void {
+/** Lets the resulting state answer from the indexes of the first, which stay true of that one. */
+export function borrowIndexes(transition: Step): void {
   let known: Map<string, string[]> | undefined;
   const arrivals = (): Map<string, string[]> => {
     known ??= arrivalsOf(transition);
@@ -84,20 +84,20 @@ export function borrowRosters(transition: Step): void {
   borrowed.set(transition.after, { lender: transition.before, arrivals });
 }
 
-/** Brings the first state's rosters up to date, and gives them to the state that `advance` then makes in its place. */
-export function passRosters(transition: Step, advance: () => Field): void {
+/** Brings the first state's indexes up to date, and gives them to the state that `advance` then makes in its place. */
+export function passIndexes(transition: Step, advance: () => Field): void {
   const { before, after } = transition;
-  const known = rosters.get(before);
-  rosters.delete(before);
+  const known = indexes.get(before);
+  indexes.delete(before);
   if (known) {
     const arrivals = arrivalsOf(transition);
-    for (const [scope, roster] of known) {
-      for (const [key, table] of roster.tables) enter(table, after, arrivals.get(scope) ?? [], key);
-      roster.lastPosition = afterAppending(transition, scope, roster.lastPosition);
+    for (const [scope, index] of known) {
+      for (const [key, table] of index.tables) enter(table, after, arrivals.get(scope) ?? [], key);
+      index.lastPosition = afterAppending(transition, scope, index.lastPosition);
     }
   }
   const next = advance();
-  if (known) rosters.set(next, known);
+  if (known) indexes.set(next, known);
 }
 
 /** The new last position if the transition does no more to the scope than append to it. Otherwise it is unknown. */
