@@ -3,7 +3,7 @@ export * from "./postings.ts";
 export * from "./quantities.ts";
 export * from "./sentences.ts";
 export * from "./similarity/meanings.ts";
-export * from "./similarity/ranking.ts";
+export * from "./similarity/rankings.ts";
 export * from "./similarity/term-index.ts";
 export * from "./similarity/term-vector.ts";
 export * from "./statement.ts";

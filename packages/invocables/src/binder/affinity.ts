@@ -1,5 +1,5 @@
 import { dot } from "@fieldwork/client";
-import { cosine, isLatin, linkCache, Meanings, overlap, type TermIndex, termsOf } from "@fieldwork/text";
+import { cosine, isLatin, Meanings, overlap, type TermIndex, termsOf } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import { memoised, memoisedPair } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
@@ -48,7 +48,7 @@ const denseAffinityOf = memoisedPair(affinityOf);
 export class Affinities {
   readonly index: TermIndex<Note> = noteIndex(NEIGHBOURS);
   readonly #meanings = new Meanings<Note>(NEIGHBOURS, (note) => note);
-  readonly #linked = linkCache<Affinity>();
+  readonly #linked = this.index.remembering<Affinity>();
   readonly #profiles = new WeakMap<Note, Profile>();
 
   async among(notes: Note[], models: ModelClient): Promise<Affinity[]> {

@@ -1,4 +1,4 @@
-import { offer, type Ranked } from "@fieldwork/text";
+import { Rankings } from "@fieldwork/text";
 import type { Note } from "../notes/note.ts";
 import type { Affinity } from "./affinity.ts";
 
@@ -25,12 +25,10 @@ function graphOf(pairs: Affinity[]): Graph {
 }
 
 /** Each note's best pairs, by their numbers. */
-function bestPairs({ notes, ends }: Graph, limit: number, merits: number[]): number[][] {
-  const best = notes.map((): Ranked<number>[] => []);
-  ends.forEach((note, end) => {
-    offer(best[note] ?? [], limit, { item: end >> 1, score: merits[end >> 1] as number });
-  });
-  return best.map((own) => own.map(({ item }) => item));
+function bestPairs({ notes, ends }: Graph, limit: number, merits: number[]): Rankings {
+  const best = new Rankings(limit, (one, other) => one < other).reserve(notes.length);
+  for (let end = 0; end < ends.length; end++) best.offer(ends[end] as number, end >> 1, merits[end >> 1] as number);
+  return best;
 }
 
 /** How far the neighbourhoods of each pair's notes overlap. Ties are scaled so that a note that is close to everything counts for little. */
@@ -38,8 +36,10 @@ function commonCompany(graph: Graph, evidence: number[]): Float64Array {
   const { notes, ends } = graph;
   const closest = bestPairs(graph, COMPANY, evidence);
   const [weights, totals] = [new Float64Array(evidence.length), new Float64Array(notes.length)];
-  for (const pair of closest.flat())
-    weights[pair] = (weights[pair] as number) + Math.exp(2 * (evidence[pair] as number));
+  for (let note = 0; note < notes.length; note++) {
+    for (const pair of closest.others.subarray(closest.start(note), closest.end(note)))
+      weights[pair] = (weights[pair] as number) + Math.exp(2 * (evidence[pair] as number));
+  }
   // Each note's own ends of its pairs, and of its ties. Flipping the last bit of an end gives the other one.
   const [paired, tied] = [notes.map((): number[] => []), notes.map((): number[] => [])];
   ends.forEach((note, end) => {
@@ -72,7 +72,7 @@ export function candidatesIn(pairs: Affinity[]): Map<Note, Affinity[]> {
   const common = commonCompany(graph, evidence);
   const merits = evidence.map((own, pair) => own + COMPANY_WEIGHT * Math.sqrt(common[pair] as number));
   const best = bestPairs(graph, CANDIDATES, merits);
-  return new Map(
-    graph.notes.map((note, number) => [note, (best[number] ?? []).map((pair) => pairs[pair] as Affinity)]),
-  );
+  const listOf = (note: number): Affinity[] =>
+    Array.from(best.others.subarray(best.start(note), best.end(note)), (pair) => pairs[pair] as Affinity);
+  return new Map(graph.notes.map((note, number) => [note, listOf(number)]));
 }

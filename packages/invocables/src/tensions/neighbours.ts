@@ -1,7 +1,7 @@
 import { dot } from "@fieldwork/client";
-import { type LinkVisitor, linkCache, Meanings, offer, type Ranked, type TermIndex } from "@fieldwork/text";
+import { type LinkVisitor, Meanings, Rankings, type TermIndex } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
-import { memoisedPair } from "../memo.ts";
+import { memoised, memoisedPair } from "../memo.ts";
 import { isRevision } from "../notes/note.ts";
 import { areSetApart } from "./alignment.ts";
 import { type Claim, ownerOf } from "./claims.ts";
@@ -18,10 +18,7 @@ const CROWD = 0.5;
 
 export const claimMeanings = (): Meanings<Claim> => new Meanings(BY_MEANING, ownerOf);
 
-const linkMeaning = linkCache<number>();
-
-const holds = (list: Ranked<number>[] = [], other: number, within = BY_MEANING): boolean =>
-  list.some(({ item }, place) => item === other && place < within);
+const linkMeanings = memoised((index: TermIndex<Claim>) => index.remembering<number>());
 
 /** Most sentences of long notes are like no other, and embedding them would be most of a run's cost. */
 function worthReading(claims: Claim[], index: TermIndex<Claim>): boolean[] {
@@ -41,20 +38,21 @@ async function closestAmong(
   index: TermIndex<Claim>,
   meanings: Meanings<Claim>,
   models: ModelClient,
-): Promise<Ranked<number>[][] | undefined> {
+): Promise<Rankings | undefined> {
   const isRead = worthReading(claims, index);
   const embedded = await models.embed(claims.filter((_, at) => isRead[at]).map(({ said }) => said));
   if (!embedded) return undefined;
   let used = 0;
   const vectors = isRead.map((read) => (read ? embedded[used++] : undefined));
 
-  const closest = claims.map((): Ranked<number>[] => []);
+  const closest = new Rankings(BY_MEANING, (one, other) => one < other).reserve(claims.length);
   const add = (a: number, b: number, meaning: number): void => {
-    if (!holds(closest[a], b)) offer(closest[a] ?? [], BY_MEANING, { item: b, score: meaning });
-    if (!holds(closest[b], a)) offer(closest[b] ?? [], BY_MEANING, { item: a, score: meaning });
+    if (!closest.holds(a, b)) closest.offer(a, b, meaning);
+    if (!closest.holds(b, a)) closest.offer(b, a, meaning);
   };
+  const remembered = linkMeanings(index);
   const weigh: LinkVisitor = (a, b, _, link) => {
-    const meaning = linkMeaning(link, () => dot(vectors[a], vectors[b]));
+    const meaning = remembered(link, () => dot(vectors[a], vectors[b]));
     add(a, b, meaning);
   };
   index.eachLink(weigh, { among: isRead });
@@ -81,15 +79,22 @@ export async function neighboursAmong(
 ): Promise<Candidate[]> {
   const closest = await closestAmong(claims, index, meanings, models);
   if (!closest) return [];
+  const { others, scores } = closest;
   // Averages two other neighbours on each side, so that one more copy of a rule does not hide the pair.
   const crowdAround = (claim: number, partner: number): number => {
-    const [first, second] = closest[claim]?.filter(({ item }) => item !== partner) ?? [];
-    return ((first?.score ?? 0) + (second?.score ?? 0)) / 2;
+    let sum = 0;
+    for (let place = closest.start(claim), taken = 0; place < closest.end(claim) && taken < 2; place++) {
+      if (others[place] === partner) continue;
+      sum += scores[place] as number;
+      taken++;
+    }
+    return sum / 2;
   };
   const candidates: Candidate[] = [];
-  for (const [a, own] of closest.entries()) {
-    for (const { item: b, score: meaning } of own.slice(0, PARTNERS)) {
-      if (meaning < LEAST_MEANING || (b < a && holds(closest[b], a, PARTNERS))) continue;
+  for (let a = 0; a < claims.length; a++) {
+    for (let place = closest.start(a); place < Math.min(closest.end(a), closest.start(a) + PARTNERS); place++) {
+      const [b, meaning] = [others[place] as number, scores[place] as number];
+      if (meaning < LEAST_MEANING || (b < a && closest.holds(b, a, PARTNERS))) continue;
       const lead = meaning - Math.max(CROWD, (crowdAround(a, b) + crowdAround(b, a)) / 2);
       const pair: Candidate["claims"] = [claims[Math.min(a, b)] as Claim, claims[Math.max(a, b)] as Claim];
       if (lead >= LEAST_LEAD && areComparable(...pair)) candidates.push({ claims: pair, lead });

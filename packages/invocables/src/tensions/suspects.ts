@@ -1,5 +1,5 @@
-import { type LinkVisitor, linkCache, TermIndex } from "@fieldwork/text";
-import { memoisedPair } from "../memo.ts";
+import { type LinkVisitor, TermIndex } from "@fieldwork/text";
+import { memoised, memoisedPair } from "../memo.ts";
 import { bothWays, isRevision } from "../notes/note.ts";
 import { areSetApart } from "./alignment.ts";
 import { type Claim, ownerOf } from "./claims.ts";
@@ -78,7 +78,10 @@ function ownTermsIn({ termList }: Claim, other: Claim): number {
   return own;
 }
 
-const VERDICTS = { plain: linkCache<boolean>(), any: linkCache<boolean>() };
+const verdicts = memoised((index: TermIndex<Claim>) => ({
+  plain: index.remembering<boolean>(),
+  any: index.remembering<boolean>(),
+}));
 
 /**
  * Checks each claim against the few in other notes that are worded most like it. Only a completion model has a use for
@@ -86,7 +89,7 @@ const VERDICTS = { plain: linkCache<boolean>(), any: linkCache<boolean>() };
  */
 export function suspectsAmong(claims: Claim[], index: TermIndex<Claim>, wanted: "plain" | "any" = "plain"): Suspect[] {
   const suspects: Suspect[] = [];
-  const remembered = VERDICTS[wanted];
+  const remembered = verdicts(index)[wanted];
   const check: LinkVisitor = (first, second, _, link) => {
     const a = claims[first] as Claim;
     const b = claims[second] as Claim;

@@ -1,14 +1,7 @@
-import { offer, type Ranked } from "./ranking.ts";
+import { Rankings, withRoom } from "./rankings.ts";
+import { SparseSums } from "./sparse-sums.ts";
 import { NO_TERMS, type TermVector } from "./term-vector.ts";
-import {
-  type Bag,
-  EXACT_COUNTS,
-  type IndexedTerm,
-  lengthOf,
-  TermWeights,
-  vectorOf,
-  weightsOf,
-} from "./term-weights.ts";
+import { dampedCountIn, EXACT_COUNTS, numberIn, TermWeights } from "./term-weights.ts";
 
 export interface Neighbour<Doc> {
   doc: Doc;
@@ -27,77 +20,94 @@ export interface Indexing<Doc> {
   textOf?(doc: Doc): string;
 }
 
-/** A pair of neighbours. It stays the same object until their documents or weights change, so values can be kept on it. */
-export type Link = Record<symbol, unknown>;
+/** Two neighbours, by their positions in the latest update. `link` names the pair to a function from `remembering`. */
+export type LinkVisitor = (earlier: number, later: number, similarity: number, link: number) => void;
 
-/** Two neighbours, by their positions in the latest update. */
-export type LinkVisitor = (earlier: number, later: number, similarity: number, link: Link) => void;
-
-/** Gives a function that computes a value once for each link. */
-export function linkCache<Value>(): (link: Link, compute: () => Value) => Value {
-  const key = Symbol();
-  return (link, compute) => {
-    link[key] ??= compute();
-    return link[key] as Value;
-  };
-}
-
-interface Entry<Doc> extends Bag<Entry<Doc>> {
+interface Entry<Doc> {
   doc: Doc;
   owner: unknown;
-  position: number;
-  /** The last update that had it, and the last that changed its weights or removed it. */
-  seen: number;
-  changed: number;
-  length: number;
-  /** Scratch space of the search in progress, and otherwise 0. */
-  sum: number;
+  uses: number[];
+  /** Its number in the postings and in every array here. A removed document's is given out again. */
+  slot: number;
+  update: number;
   vector: TermVector | undefined;
-  search: Search<Doc> | undefined;
-}
-
-interface Search<Doc> {
-  near: (Ranked<Entry<Doc>> & Link)[];
-  /** The frequency of the commonest term that it read. */
-  reach: number;
 }
 
 /** The most postings that one search reads, rarest terms first. It keeps the cost of a field linear in its size. */
 const POSTINGS_PER_SEARCH = 3000;
 const ROUNDING_ERROR = 1e-9;
+/** The slot whose list answers a query. */
+const QUERY = 0;
+const UNSEARCHED = -1;
 
 /**
  * TF-IDF with an inverted index to find neighbours. An update redoes only what the changed documents can affect, and
  * every answer is the one that a new index of the same documents would give.
  */
 export class TermIndex<Doc> {
-  readonly #weights: TermWeights<Entry<Doc>>;
+  readonly #indexing: Indexing<Doc>;
+  readonly #weights: TermWeights;
+  readonly #near: Rankings;
   readonly #entries = new Map<Doc, Entry<Doc>>();
+  readonly #slots: (Entry<Doc> | undefined)[] = [undefined];
+  readonly #free: number[] = [];
   #ordered: Entry<Doc>[] = [];
   #updates = 0;
+  #weighings = 0;
+  #positions = new Int32Array(0);
+  /** Differs for each document, and whenever its weights do. */
+  #versions = new Int32Array(0);
+  /** The frequency of the commonest term that a document's search read. */
+  #reaches = new Float64Array(0);
+  #lengths = new Float64Array(0);
+  /** The lengths rounded down to a byte. They fit the processor's cache, and rule out nearly all that a search reaches. */
+  #shortLengths = new Uint8Array(0);
+  readonly #sums = new SparseSums();
 
-  constructor(private readonly indexing: Indexing<Doc>) {
+  constructor(indexing: Indexing<Doc>) {
+    this.#indexing = indexing;
     this.#weights = new TermWeights(indexing.leastWeight ?? 0);
+    this.#near = new Rankings(indexing.neighbours, (one, other) => this.#winsTie(one, other)).reserve(1);
   }
 
   /** Makes `docs` the whole content. Those that stay must keep their order. */
   update(docs: readonly Doc[]): this {
-    const [update, previous] = [++this.#updates, this.#ordered];
+    const update = ++this.#updates;
+    const changed = new Set<number>();
+    const previous = this.#ordered;
+    this.#reserve(this.#slots.length + docs.length);
+    let next = 0;
     this.#ordered = docs.map((doc, position) => {
-      const entry = this.#entries.get(doc) ?? this.#add(doc);
-      entry.seen = update;
-      entry.position = position;
+      // Mostly it is the one after the last that stayed, which saves looking it up.
+      let entry = previous[next]?.doc === doc ? previous[next] : this.#entries.get(doc);
+      if (entry) next = (this.#positions[entry.slot] as number) + 1;
+      entry ??= this.#add(doc, changed);
+      entry.update = update;
+      this.#positions[entry.slot] = position;
       return entry;
     });
-    const gone = new Set(previous.filter(({ seen }) => seen !== update));
-    this.#weights.remove(gone);
-    for (const { doc } of gone) this.#entries.delete(doc);
-    for (const entry of gone) entry.changed = update;
-    for (const { holders } of this.#weights.reweigh(docs.length)) for (const entry of holders) entry.changed = update;
-    const changed = this.#ordered.filter((entry) => entry.changed === update);
-    for (const entry of changed)
-      Object.assign(entry, { length: lengthOf(entry), vector: undefined, search: undefined });
-    this.#forgetSearches(changed);
+    const gone = previous.filter((entry) => entry.update !== update);
+    this.#weights.remove(new Map(gone.map(({ slot, uses }) => [slot, uses])));
+    for (const { doc, slot } of gone) {
+      this.#entries.delete(doc);
+      this.#slots[slot] = undefined;
+      this.#free.push(slot);
+    }
+
+    const weighedBefore = this.#weighings;
+    const touch = (slot: number): void => {
+      const entry = this.#slots[slot];
+      if (entry && (this.#versions[slot] as number) > weighedBefore) return;
+      this.#versions[slot] = ++this.#weighings;
+      if (!entry) return;
+      entry.vector = undefined;
+      const length = this.#weights.lengthOf(entry.uses);
+      this.#lengths[slot] = length;
+      this.#shortLengths[slot] = Math.min(length, 255);
+    };
+    for (const { uses } of this.#weights.reweigh(docs.length)) for (const use of uses) touch(numberIn(use));
+    for (const slot of [...changed, ...gone.map(({ slot }) => slot)]) touch(slot);
+    this.#forgetNeighbours(weighedBefore);
     return this;
   }
 
@@ -106,34 +116,39 @@ export class TermIndex<Doc> {
   }
 
   vector(terms: string[]): TermVector {
-    return vectorOf(this.#weights.bagOf(terms));
+    return this.#weights.vector(this.#weights.counted(terms));
   }
 
   /** The same object for as long as its weights are the same. */
   vectorOf(doc: Doc): TermVector {
     const entry = this.#entries.get(doc);
-    if (entry) entry.vector ??= vectorOf(entry);
+    if (entry) entry.vector ??= this.#weights.vector(entry.uses);
     return entry?.vector ?? NO_TERMS;
   }
 
   /** The documents most like a text of these terms, best first, other than those of `owner`. */
   nearest(terms: string[], owner: unknown): Neighbour<Doc>[] {
-    const { near } = this.#search(this.#weights.bagOf(terms), owner);
-    return near.map(({ item, score }) => ({ doc: item.doc, similarity: score }));
+    this.#search(QUERY, this.#weights.counted(terms), owner);
+    const { others, scores } = this.#near;
+    return Array.from(others.subarray(0, this.#near.end(QUERY)), (slot, place) => ({
+      doc: this.#docAt(slot),
+      similarity: scores[place] as number,
+    }));
   }
 
   /** Visits each pair of which one is a neighbour of the other, once, if they are `least` alike and both are `among`. */
   eachLink(visit: LinkVisitor, { least = 0, among }: { least?: number; among?: boolean[] } = {}): void {
-    for (const entry of this.#ordered) {
-      entry.search ??= this.#search(entry, entry.owner);
-      const own = entry.position;
+    const [near, positions] = [this.#near, this.#positions];
+    for (const { slot, uses, owner } of this.#ordered) {
+      if (this.#reaches[slot] === UNSEARCHED) this.#reaches[slot] = this.#search(slot, uses, owner);
+      const own = positions[slot] as number;
       if (among && !among[own]) continue;
-      for (const link of entry.search.near) {
-        if (link.score < least) break;
-        const { position, search } = link.item;
+      for (let link = near.start(slot); link < near.end(slot) && (near.scores[link] as number) >= least; link++) {
+        const other = near.others[link] as number;
+        const position = positions[other] as number;
         if (among && !among[position]) continue;
-        if (own < position) visit(own, position, link.score, link);
-        else if (!search?.near.some(({ item }) => item === entry)) visit(position, own, link.score, link);
+        if (own < position) visit(own, position, near.scores[link] as number, link);
+        else if (!near.holds(other, slot)) visit(position, own, near.scores[link] as number, link);
       }
     }
   }
@@ -144,88 +159,109 @@ export class TermIndex<Doc> {
     this.eachLink((a, b, similarity) => visit(at(a), at(b), similarity));
   }
 
-  #add(doc: Doc): Entry<Doc> {
-    const { terms, counts } = this.#weights.bagOf(this.indexing.termsOf(doc));
-    const [owner, changed] = [this.indexing.ownerOf(doc), this.#updates];
-    const entry = {
-      sum: 0,
-      length: 0,
-      owner,
-      doc,
-      terms,
-      counts,
-      position: 0,
-      seen: 0,
-      changed,
-      vector: undefined,
-      search: undefined,
+  /** Gives a function that computes a value for a link, and again only when its documents or their weights change. */
+  remembering<Value>(): (link: number, compute: () => Value) => Value {
+    const values: Value[] = [];
+    let versions = new Int32Array(0);
+    return (link, compute) => {
+      const own = this.#versions[Math.floor(link / this.#near.limit)] as number;
+      const other = this.#versions[this.#near.others[link] as number] as number;
+      if (versions[2 * link] === own && versions[2 * link + 1] === other) return values[link] as Value;
+      const value = compute();
+      // An array with gaps would turn into a hash table.
+      while (values.length < link) values.push(value);
+      values[link] = value;
+      versions = withRoom(versions, 2 * link + 2, Int32Array);
+      versions[2 * link] = own;
+      versions[2 * link + 1] = other;
+      return value;
     };
+  }
+
+  #add(doc: Doc, added: Set<number>): Entry<Doc> {
+    const { termsOf, ownerOf } = this.#indexing;
+    const [slot, uses] = [this.#free.pop() ?? this.#slots.length, this.#weights.counted(termsOf(doc))];
+    const entry = { doc, owner: ownerOf(doc), uses, slot, update: 0, vector: undefined };
+    this.#slots[slot] = entry;
     this.#entries.set(doc, entry);
-    this.#weights.add(entry);
+    this.#weights.add(slot, uses);
+    added.add(slot);
     return entry;
   }
 
-  readonly #winsTie = (one: Entry<Doc>, other: Entry<Doc>): boolean => {
-    const [x = "", y = ""] = [this.indexing.textOf?.(one.doc), this.indexing.textOf?.(other.doc)];
-    return x === y ? one.position < other.position : x < y;
-  };
+  #reserve(slots: number): void {
+    this.#near.reserve(slots);
+    this.#positions = withRoom(this.#positions, slots, Int32Array);
+    this.#versions = withRoom(this.#versions, slots, Int32Array);
+    this.#reaches = withRoom(this.#reaches, slots, Float64Array);
+    this.#lengths = withRoom(this.#lengths, slots, Float64Array);
+    this.#shortLengths = withRoom(this.#shortLengths, slots, Uint8Array);
+  }
 
-  /** Visits each document that has one of the query's terms at the positions `read`, with its cosine in those terms. */
-  #scan(
-    query: Bag<Entry<Doc>>,
-    read: number[],
-    visit: (entry: Entry<Doc>, similarity: number) => void,
-    isWithinReach = false,
-  ): void {
-    const [weights, length, reached] = [weightsOf(query), lengthOf(query), [] as Entry<Doc>[]];
+  #docAt(slot: number): Doc {
+    return (this.#slots[slot] as Entry<Doc>).doc;
+  }
+
+  #winsTie(one: number, other: number): boolean {
+    const { textOf } = this.#indexing;
+    const [x = "", y = ""] = [textOf?.(this.#docAt(one)), textOf?.(this.#docAt(other))];
+    return x === y ? (this.#positions[one] as number) < (this.#positions[other] as number) : x < y;
+  }
+
+  /** Sums each document's likeness to `query` in some of its terms. Divided by the document's length, that is a cosine. */
+  #scan(query: number[], read: number[], isWithinReach: boolean): SparseSums {
+    const [tally, reaches, length] = [this.#sums, this.#reaches, this.#weights.lengthOf(query)];
+    tally.reset(read.reduce((sum, own) => sum + this.#weights.termIn(own).uses.length, 0));
     for (const own of read) {
-      const { holders, counts, worth, frequency } = query.terms[own] as IndexedTerm<Entry<Doc>>;
-      const factor = ((weights[own] as number) * worth) / length;
-      for (let at = 0; at < holders.length; at++) {
-        const entry = holders[at] as Entry<Doc>;
-        if (isWithinReach && (entry.search?.reach ?? 0) < frequency) continue;
-        if (entry.sum === 0) reached.push(entry);
-        entry.sum += factor * (counts[at] as number);
+      const { uses, worth, frequency } = this.#weights.termIn(own);
+      const factor = (this.#weights.weightOf(own) * worth) / length;
+      for (let at = 0; at < uses.length; at++) {
+        const slot = numberIn(uses[at] as number);
+        if (isWithinReach && (reaches[slot] as number) < frequency) continue;
+        tally.add(slot, factor * dampedCountIn(uses[at] as number));
       }
     }
-    for (const entry of reached) {
-      visit(entry, entry.sum / entry.length);
-      entry.sum = 0;
-    }
+    return tally;
   }
 
-  #search(query: Bag<Entry<Doc>>, owner: unknown): Search<Doc> {
-    const frequencyAt = (at: number): number => query.terms[at]?.frequency ?? 0;
-    let left = POSTINGS_PER_SEARCH;
-    const fits = (at: number): boolean => {
-      left -= frequencyAt(at);
-      return left >= 0;
-    };
-    const read = [...query.terms.keys()].sort((a, b) => frequencyAt(a) - frequencyAt(b)).filter(fits);
-    const { neighbours } = this.indexing;
-    const near: Search<Doc>["near"] = [];
+  /** Fills a list of neighbours, and gives the reach of the search. */
+  #search(list: number, query: number[], owner: unknown): number {
+    const { read, reach } = this.#weights.rarestOf(query, POSTINGS_PER_SEARCH);
     let weakest = 0;
-    this.#scan(query, read, (item, score) => {
-      if (score < weakest || item.owner === owner) return;
-      offer(near, neighbours, { item, score }, this.#winsTie);
-      weakest = near[neighbours - 1]?.score ?? 0;
-    });
-    return { near, reach: frequencyAt(read.at(-1) ?? query.terms.length) };
+    this.#near.clear(list);
+    const { count, docs, sums } = this.#scan(query, read, false);
+    const shortLengths = this.#shortLengths;
+    for (let at = 0; at < count; at++) {
+      const slot = docs[at] as number;
+      if ((sums[at] as number) + ROUNDING_ERROR < weakest * (shortLengths[slot] as number)) continue;
+      const similarity = (sums[at] as number) / (this.#lengths[slot] as number);
+      if (similarity < weakest || this.#slots[slot]?.owner === owner) continue;
+      this.#near.offer(list, slot, similarity);
+      weakest = Math.max(0, this.#near.weakest(list));
+    }
+    return reach;
   }
 
-  /** A search is stale if it found a changed document, or if one could now enter its list. */
-  #forgetSearches(changed: Entry<Doc>[]): void {
+  /** A list of neighbours is stale if it holds a changed document, or if one could now enter it. */
+  #forgetNeighbours(weighedBefore: number): void {
+    const near = this.#near;
+    const isChanged = (slot: number): boolean => (this.#versions[slot] as number) > weighedBefore;
+    const changed = this.#ordered.filter(({ slot }) => isChanged(slot));
     const isCheaperAnew = changed.length > Math.max(EXACT_COUNTS, this.#ordered.length / 4);
-    for (const entry of this.#ordered)
-      if (isCheaperAnew || entry.search?.near.some(({ item }) => item.changed === this.#updates))
-        entry.search = undefined;
-    const forgetIfBeaten = (entry: Entry<Doc>, similarity: number): void => {
-      const weakest = entry.search?.near[this.indexing.neighbours - 1]?.score ?? -Infinity;
-      if (similarity + ROUNDING_ERROR >= weakest) entry.search = undefined;
-    };
-    for (const query of isCheaperAnew ? [] : changed) {
-      const read = query.terms.flatMap(({ frequency }, at) => (frequency <= POSTINGS_PER_SEARCH ? at : []));
-      this.#scan(query, read, forgetIfBeaten, true);
+    for (const { slot } of this.#ordered) {
+      let isStale = isCheaperAnew || isChanged(slot);
+      for (let link = near.start(slot); !isStale && link < near.end(slot); link++)
+        isStale = isChanged(near.others[link] as number);
+      if (isStale) this.#reaches[slot] = UNSEARCHED;
+    }
+    for (const { uses } of isCheaperAnew ? [] : changed) {
+      const searched = uses.filter((use) => this.#weights.termIn(use).frequency <= POSTINGS_PER_SEARCH);
+      const { count, docs, sums } = this.#scan(uses, searched, true);
+      for (let at = 0; at < count; at++) {
+        const slot = docs[at] as number;
+        const similarity = (sums[at] as number) / (this.#lengths[slot] as number);
+        if (similarity + ROUNDING_ERROR >= near.weakest(slot)) this.#reaches[slot] = UNSEARCHED;
+      }
     }
   }
 }
