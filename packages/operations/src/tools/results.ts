@@ -1,7 +1,6 @@
-import { excerpt, type ReadableField } from "@fieldwork/agents/briefing/readable-field";
+import { excerpt } from "@fieldwork/agents/briefing/readable-field";
 import type { Reader } from "@fieldwork/agents/mcp/reader";
-import { type Chunk, memo, present } from "@fieldwork/core";
-import { LRUCache } from "lru-cache";
+import { type Chunk, present } from "@fieldwork/core";
 
 /** About 9,000 tokens, just under the size at which coding agents warn of a tool's result. */
 export const RESULT_CHARS = 32_000;
@@ -38,31 +37,18 @@ export function served(reader: Reader, chunk: Chunk, chars: number, words: reado
   };
 }
 
-const sizes = new WeakMap<object, number>();
-
 /** The first of these that fit. Each is served whole with its tensions, or not at all. */
-export function within<Item>(
-  items: readonly Item[],
-  show: (item: Item) => object | undefined,
-  room = RESULT_CHARS,
-): object[] {
+export function within<Item>(items: readonly Item[], show: (item: Item) => object, room = RESULT_CHARS): object[] {
   const taken: object[] = [];
   let left = room;
   for (const item of items) {
     const shown = show(item);
-    if (!shown) continue;
-    const size = sizes.get(shown) ?? JSON.stringify(shown).length + 1;
-    sizes.set(shown, size);
-    left -= size;
+    left -= JSON.stringify(shown).length + 1;
     if (left < 0) break;
     taken.push(shown);
   }
   return taken;
 }
-
-/** What was served lately, by its length and the words searched for, and then by id. It holds until anything in the field changes. */
-const lately = new WeakMap<ReadableField, LRUCache<string, Map<string, object>>>();
-const KEPT = { maxSize: 30_000, sizeCalculation: ({ size }: Map<string, object>) => size + 1 };
 
 export function chunksWithin(
   reader: Reader,
@@ -70,15 +56,6 @@ export function chunksWithin(
   words: readonly string[],
   room = RESULT_CHARS,
 ): object[] {
-  const { readable } = reader;
   const chars = Math.min(Math.max(Math.floor((0.6 * room) / ids.length), TEXT_CHARS.least), TEXT_CHARS.most);
-  const cache = memo(lately, readable, () => new LRUCache<string, Map<string, object>>(KEPT));
-  const key = `${chars} ${words.join(" ")}`;
-  const known = cache.get(key) ?? new Map<string, object>();
-  const missing = ids.filter((id) => !known.has(id));
-  for (const chunk of present(readable.view, missing)) known.set(chunk.id, served(reader, chunk, chars, words));
-  // Its weight has changed.
-  cache.delete(key);
-  cache.set(key, known);
-  return within(ids, (id) => known.get(id), room);
+  return within(present(reader.readable.view, ids), (chunk) => served(reader, chunk, chars, words), room);
 }

@@ -15,16 +15,14 @@ export function withRoom<Numbers extends Uint8Array | Int32Array | Float64Array>
  * since a field has millions of entries. An entry's index in those is its `place`.
  */
 export class Rankings {
-  readonly limit: number;
   others = new Int32Array(0);
   scores = new Float64Array(0);
   #counts = new Int32Array(0);
-  readonly #winsTie: (one: number, other: number) => boolean;
 
-  constructor(limit: number, winsTie: (one: number, other: number) => boolean) {
-    this.limit = limit;
-    this.#winsTie = winsTie;
-  }
+  constructor(
+    readonly limit: number,
+    private readonly winsTie: (one: number, other: number) => boolean,
+  ) {}
 
   reserve(lists: number): this {
     this.others = withRoom(this.others, lists * this.limit, Int32Array);
@@ -65,7 +63,7 @@ export class Rankings {
     if (place < full) this.#counts[list] = place + 1 - start;
     for (; place > start; place--) {
       const above = scores[place - 1] as number;
-      if (above > score || (above === score && this.#winsTie(others[place - 1] as number, other))) break;
+      if (above > score || (above === score && this.winsTie(others[place - 1] as number, other))) break;
       if (place === full) continue;
       others[place] = others[place - 1] as number;
       scores[place] = above;

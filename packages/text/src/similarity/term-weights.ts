@@ -27,15 +27,12 @@ function stepped(count: number, round: (steps: number) => number = Math.floor): 
 
 /** Which numbered documents have each term, and what the terms weigh by TF-IDF. */
 export class TermWeights {
-  readonly #leastWeight: number;
   readonly #byText = new Map<string, IndexedTerm>();
   readonly #terms: IndexedTerm[] = [];
   readonly #changed = new Set<IndexedTerm>();
   #size = 0;
 
-  constructor(leastWeight: number) {
-    this.#leastWeight = leastWeight;
-  }
+  constructor(private readonly leastWeight: number) {}
 
   termOf(text: string): IndexedTerm {
     let term = this.#byText.get(text);
@@ -95,7 +92,7 @@ export class TermWeights {
   }
 
   rarity(text: string): number {
-    return this.termOf(text).worth - this.#leastWeight;
+    return this.termOf(text).worth - this.leastWeight;
   }
 
   add(doc: number, uses: number[]): void {
@@ -130,6 +127,6 @@ export class TermWeights {
   }
 
   #worthAt(frequency: number): number {
-    return Math.log(this.#size / (frequency + 1)) + this.#leastWeight;
+    return Math.log(this.#size / (frequency + 1)) + this.leastWeight;
   }
 }
