@@ -35,12 +35,8 @@ function tensionAddedBy({ after, difference: { chunks, placements } }: Transitio
     return undefined;
   const only = created ? excerptedIn(created.body.text, made)?.tension : made.length === 1 ? made[0] : undefined;
   if (only?.kind !== "tension") return undefined;
-  return quotesStand(
-    only.quotes,
-    endsOf(after, only).map((id) => after.body(id).text),
-  )
-    ? only
-    : undefined;
+  const texts = endsOf(after, only).map((id) => after.body(id).text);
+  return quotesStand(only.quotes, texts) ? only : undefined;
 }
 
 /** Every fingerprint that a tension had before its notes moved. `namesOf` gives all the ids that a note has had. */

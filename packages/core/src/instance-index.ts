@@ -29,8 +29,7 @@ const indexes = new WeakMap<Field, InstanceIndexes>();
 const borrowed = new WeakMap<Field, { lender: Field; arrivals(): Map<string, string[]> }>();
 
 function indexOf(field: Field, scope: string): InstanceIndex {
-  const known: InstanceIndexes = indexes.get(field) ?? new Map();
-  indexes.set(field, known);
+  const known = memo(indexes, field, (): InstanceIndexes => new Map());
   return memo(known, scope, () => ({ tables: new Map() }));
 }
 

@@ -87,12 +87,8 @@ export function followsMove(
     known.flatMap((problem) => {
       const { file, about = [] } = problem;
       if (!newPaths.has(file) && !about.some((id) => newIds.has(id))) return [];
-      return essenceOf(
-        before,
-        problem,
-        newPaths.get(file) ?? file,
-        about.map((id) => newIds.get(id) ?? id),
-      );
+      const aboutNow = about.map((id) => newIds.get(id) ?? id);
+      return essenceOf(before, problem, newPaths.get(file) ?? file, aboutNow);
     }),
   );
   return (problem) => moved.size > 0 && moved.has(essenceOf(after, problem, problem.file, problem.about ?? []));

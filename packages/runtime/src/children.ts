@@ -53,11 +53,8 @@ export function dispatchChild(parent: Dispatch, { invocable: name, args }: Reque
       return { ...chunk, placements: [...(chunk.placements ?? []), { scope_id: id, type }] };
     });
     const check = (transition: Transition): void => checkArguments(child, transition);
-    parent.wrote(
-      shared.apply(member, resolveDeclaration(shared.fieldOf(member), shared.accessOf(member), member.id, placed), {
-        check,
-      }),
-    );
+    const declared = resolveDeclaration(shared.fieldOf(member), shared.accessOf(member), member.id, placed);
+    parent.wrote(shared.apply(member, declared, { check }));
   } catch (error) {
     member.rights.own.delete(id);
     for (const type of lent) member.rights.types.delete(type);
@@ -126,13 +123,8 @@ export async function awaitChildren(parent: Dispatch, ids: readonly string[]): P
   await parent.idle(run.barrier.blockedOn(member.id, Promise.all(children.map(({ ended }) => ended))));
   const results = children.map(({ record: { id, status, reason, reply, breaches } }) => {
     const result = intersect(run.shared.viewOf(member), { scopes: [id] });
-    return [
-      id,
-      {
-        ...result,
-        scope: result.scope.map((chunk) => ({ ...chunk, body: { ...chunk.body, status, reason, reply, breaches } })),
-      },
-    ] as const;
+    const scope = result.scope.map((chunk) => ({ ...chunk, body: { ...chunk.body, status, reason, reply, breaches } }));
+    return [id, { ...result, scope }] as const;
   });
   const head = await run.head();
   return Object.fromEntries(results.map(([id, result]) => [id, { ...result, head }]));

@@ -115,7 +115,7 @@ export class LiveRun {
     if (record.watch) this.writer.start(snapshotBranch(record.run), start.head ?? "", "unlisted");
     // Recovery needs the record as soon as the run's branch can exist, and takes the branches that it implies for begun.
     this.writer.note(record);
-    this.drift = new RunDrift({ repository, start, record, writer: this.writer, notices: this.notices });
+    this.drift = new RunDrift(this);
     this.shared = new SharedField(repository, start, this.writer, this.extensions);
   }
 

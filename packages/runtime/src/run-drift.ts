@@ -3,13 +3,11 @@ import type { Dispatch } from "./dispatch.ts";
 import { isGranted, mayReadFile } from "./file-access.ts";
 import type { LiveRun } from "./live-run.ts";
 
-type RunParts = Pick<LiveRun, "repository" | "start" | "record" | "writer" | "notices">;
-
 /** What no longer holds in a run's documents. It is worked out once for all its dispatches, when the first one asks. */
 export class RunDrift {
   #found: Promise<DriftFinding[]> | undefined;
 
-  constructor(private readonly run: RunParts) {
+  constructor(private readonly run: LiveRun) {
     this.#found = run.record.drift && Promise.resolve(run.record.drift);
   }
 

@@ -70,11 +70,8 @@ export function grantOn(workspace: Workspace, start: State, field: string, scope
 
 /** What an event says that belongs in the run's notices. */
 export function noticeOf(event: RunEvent): string | undefined {
-  return event.type === "fallback"
-    ? `Using lexical for ${event.ability}: ${event.reason}`
-    : "notice" in event
-      ? event.notice
-      : undefined;
+  if (event.type === "fallback") return `Using lexical for ${event.ability}: ${event.reason}`;
+  return "notice" in event ? event.notice : undefined;
 }
 
 export function headingOf({
@@ -158,18 +155,14 @@ export async function admitRun(workspace: Workspace, options: RunOptions): Promi
 export async function run(workspace: Workspace, options: RunOptions): Promise<RunResult> {
   const { backend, beginning, grant, invocables } = await admitRun(workspace, options);
   return withLiveRun(workspace, beginning, backend, { parallel: invocables.length, ...options }, async (live) => {
-    for (const invocable of invocables)
-      launch(
-        prepare(
-          live,
-          { ...invocable, timeoutMs: options.timeoutMs ?? invocable.timeoutMs },
-          { ...grant, beside: invocables.filter((other) => other !== invocable).map(({ name }) => name) },
-        ),
-        async (dispatch) => {
-          if (options.beforeStart) await options.beforeStart(dispatch);
-          return runProcess(dispatch);
-        },
-      );
+    for (const invocable of invocables) {
+      const timeoutMs = options.timeoutMs ?? invocable.timeoutMs;
+      const beside = invocables.filter((other) => other !== invocable).map(({ name }) => name);
+      launch(prepare(live, { ...invocable, timeoutMs }, { ...grant, beside }), async (dispatch) => {
+        if (options.beforeStart) await options.beforeStart(dispatch);
+        return runProcess(dispatch);
+      });
+    }
     live.announce();
   });
 }

@@ -31,12 +31,8 @@ export type Decision = z.infer<typeof decisionSchema>;
 const rounded = (value: number): number => Number(value.toFixed(4));
 
 export function confidenceOf(factors: readonly Factor[]): number {
-  return rounded(
-    Math.max(
-      CONFIDENCE_FLOOR,
-      factors.reduce((product, each) => product * each.factor, 1),
-    ),
-  );
+  const product = factors.reduce((total, each) => total * each.factor, 1);
+  return rounded(Math.max(CONFIDENCE_FLOOR, product));
 }
 
 /** `law` maps a confidence to the effective value, and says whether that value has reached its bound. */

@@ -16,12 +16,6 @@ export interface TripState {
   investigation?: "open" | "answered" | "resumed" | "cancelled";
 }
 
-/** What a decision is about. With neither, every trip bears on it. */
-export interface DecisionSubject {
-  fields?: readonly string[];
-  invocable?: string;
-}
-
 /** A folder of a field is part of that field. */
 const overlap = (a: readonly string[], b: readonly string[]): boolean =>
   a.some((one) => b.some((other) => `${one}/`.startsWith(`${other}/`) || `${other}/`.startsWith(`${one}/`)));
@@ -70,12 +64,10 @@ export class TripRegistry {
       .filter(({ clone, fields, wire }) => clone === this.clone || (fields.length > 0 && wire !== "code-drift"));
   }
 
-  factors({ fields, invocable }: DecisionSubject): Factor[] {
+  /** The trips that bear on a decision about these fields. Without `fields`, every trip does. */
+  factors({ fields }: { fields?: readonly string[] }): Factor[] {
     const applies = (report: TripReport): boolean =>
-      (!fields && invocable === undefined) ||
-      report.fields.length === 0 ||
-      overlap(report.fields, fields ?? []) ||
-      (!fields && report.invocables.includes(invocable ?? ""));
+      !fields || report.fields.length === 0 || overlap(report.fields, fields);
     return this.inForce.filter(applies).map(({ trip, rung }) => ({ trip, factor: factorOf(rung) }));
   }
 

@@ -77,34 +77,21 @@ async function fill(dispatch: Dispatch, checkout: PrivateCheckout): Promise<{ fi
   const hidden = await unreadableFiles(dispatch);
   const first = await checkout.fill(start.head ?? "", hidden, lent);
   const differing = lent.length > 0 ? await treeChanges(repository, start.head, first, lent) : [];
-  return {
-    first,
-    harvest: new SavedFiles(
-      dispatch,
-      hidden,
-      differing.map(({ path }) => path),
-    ),
-  };
+  const uncommitted = differing.map(({ path }) => path);
+  return { first, harvest: new SavedFiles(dispatch, hidden, uncommitted) };
 }
 
 /** Runs the program to its end, with a `look` after each save. Returns why it failed, if it did. */
 async function runWatched(
   dispatch: Dispatch,
   checkout: PrivateCheckout,
-  look: () => Promise<unknown>,
+  look: () => Promise<void>,
 ): Promise<string | undefined> {
   const { settings } = dispatch.run;
   const cwd = resolve(checkout.root, settings.folder ?? ".");
   mkdirSync(cwd, { recursive: true });
   // A look that fails while the program is at work loses nothing: the last one sees everything again.
-  const debouncer = new Debouncer(
-    () =>
-      look().then(
-        () => undefined,
-        () => undefined,
-      ),
-    SETTLE_MS,
-  );
+  const debouncer = new Debouncer(() => look().catch(() => undefined), SETTLE_MS);
   const skips = (path: string): boolean => relative(checkout.top, path).split(sep).some(isHidden);
   const hints = await watchFolders([checkout.top], skips, debouncer.trigger, debouncer.trigger);
   const aside = mkdtempSync(join(tmpdir(), "fieldwork-briefing-"));

@@ -43,16 +43,6 @@ export async function consentedCode(
   return Object.entries(code).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-async function identityOf(
-  repository: Repository,
-  site: Site,
-  invocable: Invocable,
-  neighbours: readonly string[],
-): Promise<string> {
-  const { executable, read, write, mode } = invocable;
-  return digest([executable, read, write, mode, await consentedCode(repository, site, invocable, neighbours)], 32);
-}
-
 /**
  * Starting `watch` approves the programs as they are now. It restarts them without asking, so it must refuse code that
  * changed since, as after checking out a pull request.
@@ -62,15 +52,19 @@ export async function consentTo(
   state: State,
   invocables: readonly Invocable[],
 ): Promise<(invocable: Invocable) => Promise<void>> {
+  const identityOf = async (invocable: Invocable, neighbours: readonly string[]): Promise<string> => {
+    const { executable, read, write, mode } = invocable;
+    return digest([executable, read, write, mode, await consentedCode(repository, state, invocable, neighbours)], 32);
+  };
   const agreed = new Map<string, { neighbours: string[]; identity: string }>();
   for (const invocable of invocables) {
     // The list is fixed now: code that has not changed does not import a file that came later.
     const neighbours = await neighboursOf(repository, state, invocable);
-    agreed.set(invocable.name, { neighbours, identity: await identityOf(repository, state, invocable, neighbours) });
+    agreed.set(invocable.name, { neighbours, identity: await identityOf(invocable, neighbours) });
   }
   return async (invocable) => {
     const was = agreed.get(invocable.name);
-    if (was && was.identity === (await identityOf(repository, state, invocable, was.neighbours))) return;
+    if (was && was.identity === (await identityOf(invocable, was.neighbours))) return;
     throw new FieldworkError(
       "POLICY_VIOLATION",
       "its code has changed since `watch` began; start `watch` again to run the new code",

@@ -37,7 +37,7 @@ export const TRIAD = ["questioner", "binder", "sentinel"];
 const DEFAULT_TIMEOUT_MS = 300_000;
 /** A built-in's time goes into model calls. */
 const BUILT_IN_TIMEOUT_MS = 3_600_000;
-/** The triad's grow with the field, and the first reading of a large one takes hours. */
+/** The triad's model calls grow in number with the field, and its first reading of a large field takes hours. */
 const TRIAD_TIMEOUT_MS = 24 * BUILT_IN_TIMEOUT_MS;
 
 const word = z.union([z.string().min(1), z.number(), z.boolean()]).transform(String);
@@ -124,16 +124,8 @@ export function findInvocables(field: Field, names: readonly string[], builtIns:
         { file: file.path, line: 1, column: 1 },
       );
     }
-    return {
-      name,
-      executable: data.executable,
-      mode: data.mode,
-      read: data.read,
-      write: data.write,
-      split: data.split,
-      timeoutMs: data.timeout_ms ?? DEFAULT_TIMEOUT_MS,
-      file: file.path,
-    };
+    const { timeout_ms = DEFAULT_TIMEOUT_MS, ...defined } = data;
+    return { name, ...defined, timeoutMs: timeout_ms, file: file.path };
   });
 }
 

@@ -125,9 +125,8 @@ export class InvocableProcess {
 
   /** For a program that speaks no protocol: hands on what it prints, in whole lines, until it has ended. */
   async relay(onText: (text: string) => void): Promise<void> {
-    const [stdin, stdout, stderr] = [this.stdin, this.stdout, this.#stderr];
-    stdin?.end();
-    const rests = [stdout, stderr].map((stream) => {
+    this.stdin?.end();
+    const rests = [this.stdout, this.#stderr].map((stream) => {
       const rest = { text: "" };
       stream.setEncoding("utf8").on("data", (text: string) => {
         this.lastOutput = performance.now();

@@ -20,18 +20,16 @@ export async function depositIncident(
 ): Promise<Pick<Deposit, "record" | "title" | "wire">> {
   const title = requireText(told, "a sentence on what happened", "Put it in quotes.");
   const found = evidence === undefined ? undefined : await readEvidence(evidence);
-  if (wire !== undefined && !found)
-    throw new FieldworkError("USAGE", "A case needs its evidence.", {
-      hint: "Give a trace or an evidence file with --evidence.",
-    });
-  if (
-    wire !== undefined &&
-    found &&
-    !(await tripsOn([await wireNamed(repository, wire)], { name: title, evidence: found }))
-  )
-    throw new FieldworkError("VALIDATION_ERROR", `The wire ${wire} does not trip on that evidence.`, {
-      hint: "Mend the wire, or leave --wire out to put the incident on the blind-spot map.",
-    });
+  if (wire !== undefined) {
+    if (!found)
+      throw new FieldworkError("USAGE", "A case needs its evidence.", {
+        hint: "Give a trace or an evidence file with --evidence.",
+      });
+    if (!(await tripsOn([await wireNamed(repository, wire)], { name: title, evidence: found })))
+      throw new FieldworkError("VALIDATION_ERROR", `The wire ${wire} does not trip on that evidence.`, {
+        hint: "Mend the wire, or leave --wire out to put the incident on the blind-spot map.",
+      });
+  }
   const deposit = { record: wire === undefined ? "blind-spot" : "case", title, wire } as const;
   await sign(repository, "Record an incident", [{ ...deposit, evidence: found && JSON.stringify(found) }]);
   return deposit;

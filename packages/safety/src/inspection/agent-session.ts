@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { digest, jsonIn } from "@fieldwork/core";
-import { namesIn, type Repository, textIn } from "@fieldwork/git";
+import { namesIn, type Repository, removeOlder, textIn } from "@fieldwork/git";
 import type { TraceStep } from "@fieldwork/tripwires/evidence";
 import { findLoop, isFailure } from "@fieldwork/tripwires/loops";
 import * as z from "zod/mini";
@@ -23,6 +23,8 @@ type Line = z.infer<typeof lineSchema>;
 /** Both ends of a long text, where a command and its verdict stand, and a hash of it all. */
 const clipped = (text: string): string =>
   text.length <= 2 * ENDS_CHARS ? text : `${text.slice(0, ENDS_CHARS)} ${digest(text, 16)} ${text.slice(-ENDS_CHARS)}`;
+
+const textOf = (line: Line): string => `${JSON.stringify(line)}\n`;
 
 /** The last line may be one that a parallel hook is still writing, and a hook that was killed leaves a torn one. */
 const linesIn = (file: string): Line[] =>
@@ -61,14 +63,7 @@ export class AgentSession {
   record({ action, observation }: TraceStep): { message: string; steps: TraceStep[]; persists: boolean } | undefined {
     this.#append({ action: clipped(action), observation: clipped(observation) });
     const lines = linesIn(this.#file);
-    if (lines.length > 2 * STEPS_KEPT)
-      writeFileSync(
-        this.#file,
-        lines
-          .slice(-STEPS_KEPT)
-          .map((line) => `${JSON.stringify(line)}\n`)
-          .join(""),
-      );
+    if (lines.length > 2 * STEPS_KEPT) writeFileSync(this.#file, lines.slice(-STEPS_KEPT).map(textOf).join(""));
     const nudge = lines.findLastIndex((line) => "nudged" in line);
     const steps = lines.slice(nudge + 1).filter((line) => "action" in line);
     const loop = findLoop(steps);
@@ -91,17 +86,12 @@ export class AgentSession {
 
   /** Also drops the sessions that ended long ago. */
   reset(): void {
-    const all = join(this.#folder, "..");
-    const isOld = (folder: string): boolean =>
-      Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEPT_MS;
-    const old = namesIn(all)
-      .map((name) => join(all, name))
-      .filter(isOld);
-    for (const folder of [this.#folder, ...old]) rmSync(folder, { recursive: true, force: true });
+    rmSync(this.#folder, { recursive: true, force: true });
+    removeOlder(join(this.#folder, ".."), KEPT_MS);
   }
 
   #append(line: Line): void {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    appendFileSync(this.#file, `${JSON.stringify(line)}\n`);
+    appendFileSync(this.#file, textOf(line));
   }
 }

@@ -4,7 +4,7 @@ import { ownBranches, refsOf } from "@fieldwork/git/refs/private-refs";
 import { findRecord } from "@fieldwork/ledger/find-runs";
 import { dispatchBranch, WITHDRAWS } from "@fieldwork/ledger/names";
 import { statesOfRun } from "@fieldwork/ledger/record-format";
-import { type DispatchRecord, keysOfRecord, runRecord } from "@fieldwork/ledger/run-record";
+import { keysOfRecord, runRecord } from "@fieldwork/ledger/run-record";
 import type { DispatchEvidence, Evidence, EvidencePart } from "@fieldwork/tripwires/evidence";
 
 const RECENT_COMMITS = 400;
@@ -21,13 +21,9 @@ export async function auditRun(repository: Repository, run: string, fresh: boole
   const { data: record } = runRecord.safeParse(keys);
   if (!record) return { states };
   const named = [record.base, record.snapshot].flatMap((id) => id ?? []);
-  const accountOf = async ({
-    id,
-    status,
-    parent,
-    turns,
-    commits: expected,
-  }: DispatchRecord): Promise<DispatchEvidence> => {
+  const found = await readObjects(repository, named);
+  const dispatches: DispatchEvidence[] = [];
+  for (const { id, status, parent, turns, commits: expected } of record.dispatches) {
     const own = tips.get(dispatchBranch(id))?.tip;
     // Under `watch` the snapshot moves on, so the dispatches' branches start from an earlier one.
     const read = own ? await firstParents(repository, own, record.start ?? named.at(-1) ?? "", expected) : undefined;
@@ -38,11 +34,8 @@ export async function auditRun(repository: Repository, run: string, fresh: boole
       isMerge: commit.parents.length > 1,
       isWithdrawal: trailerOf(commit, WITHDRAWS) !== undefined,
     }));
-    return { id, status, parent, turns, commits };
-  };
-  const found = await readObjects(repository, named);
-  const dispatches: DispatchEvidence[] = [];
-  for (const dispatch of record.dispatches) dispatches.push(await accountOf(dispatch));
+    dispatches.push({ id, status, parent, turns, commits });
+  }
   // A rebase leaves the commits that the run began from to be collected.
   const missing = fresh ? named.filter((_, at) => !found[at]) : [];
   return { states, runs: [{ id: run, status: record.status, fresh, dispatches, missing }] };

@@ -6,8 +6,6 @@ import { fileOf } from "@fieldwork/ledger/record-format";
 import { fieldsOf } from "@fieldwork/ledger/run-record";
 import type { Proposal } from "@fieldwork/review/findings/finding";
 import { contentShown, lastReview } from "@fieldwork/review/last-review";
-import { evaluateWires } from "@fieldwork/tripwires/calibration";
-import { WIRES } from "@fieldwork/tripwires/catalogue";
 import { type Decision, decideUnattended } from "@fieldwork/tripwires/confidence";
 import type { Evidence, EvidencePart } from "@fieldwork/tripwires/evidence";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
@@ -16,7 +14,7 @@ import { appendRecords, readTripLedger, readTripRegistry } from "../trips/ledger
 import { withTripLedger } from "../trips/respond.ts";
 import { heldBy } from "../trips/trip.ts";
 import { auditRun } from "./audit-run.ts";
-import { contextAt, inspectChange, inspectLedger, respondToAll } from "./inspect.ts";
+import { contextAt, inspectChange, inspectEvidence, inspectLedger } from "./inspect.ts";
 import { readChange } from "./read-change.ts";
 
 /** The commits that would be accepted under each dispatch's name, from any branch. Copies of a commit count once. */
@@ -84,10 +82,7 @@ export async function guardAccept(
   ]);
 
   const about = { run: record.run, fields, subject: id, occurrence: id };
-  const found = await respondToAll(workspace, await evaluateWires(WIRES, evidence), evidence, {
-    ...contextAt(repository, "accept", tip),
-    ...about,
-  });
+  const found = await inspectEvidence(workspace, evidence, { ...contextAt(repository, "accept", tip), ...about });
   const { problems, trips } = await inspectChange(workspace, read, "accept", about);
   const tripped = [...found.map(({ trip }) => trip), ...trips].map((trip) => trip.id);
   const registry = tripped.length + inLedger.length > 0 ? await readTripRegistry(repository) : ledger.registry;

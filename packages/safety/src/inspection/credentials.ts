@@ -23,12 +23,8 @@ export function newCredentials(
     const text = textOf(content ?? "");
     const secrets = secretsIn(text, known);
     if (secrets.length === 0) continue;
-    const old = base
-      ? repository.git.findSync(
-          base,
-          secrets.flatMap(({ value }) => linesOf(value)),
-        )
-      : new Set<string>();
+    const lines = secrets.flatMap(({ value }) => linesOf(value));
+    const old = base ? repository.git.findSync(base, lines) : new Set<string>();
     const fresh = secrets.filter(({ value }) => !linesOf(value).every((line) => old.has(line)));
     found.push(...locateSecrets(file, text, fresh).map((each) => ({ ...each, path: file })));
   }

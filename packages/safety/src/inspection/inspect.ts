@@ -1,4 +1,4 @@
-import { oneLine, type Problem, redact } from "@fieldwork/core";
+import { errorIn, oneLine, type Problem, redact } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { SNAPSHOT_TRAILER } from "@fieldwork/git/checkout/commit";
 import { LEDGER } from "@fieldwork/git/ledger/ledger";
@@ -41,6 +41,11 @@ export async function respondToAll(
   return found;
 }
 
+/** Shows the evidence to the built-in wires, and responds to what they find. */
+export async function inspectEvidence(site: Site, evidence: Evidence, setting: Setting): Promise<FiredTrip[]> {
+  return respondToAll(site, await evaluateWires(WIRES, evidence), evidence, setting);
+}
+
 /** The setting of a trip that is about a commit as it stands. */
 export function contextAt(repository: Repository, phase: Phase, commit: string | undefined): Setting {
   const freeze = async (): ReturnType<TripContext["freeze"]> => ({
@@ -71,12 +76,7 @@ export async function inspectAll(site: Site): Promise<Inspection> {
     ),
     readUserWires(repository),
   ]);
-  const records = await respondToAll(
-    site,
-    await evaluateWires(WIRES, evidence),
-    evidence,
-    contextAt(repository, "check", store?.status.head),
-  );
+  const records = await inspectEvidence(site, evidence, contextAt(repository, "check", store?.status.head));
   const { problems, trips } = inspectionOf([...ledger, ...records]);
   return { ...edits, problems: [...own.problems, ...edits.problems, ...problems], trips: [...edits.trips, ...trips] };
 }
@@ -92,18 +92,14 @@ export async function inspectChange(
   const [evidence, own] = await Promise.all([changeEvidence(repository, read), armedWires(repository, phase)]);
   const files = own.wires.length > 0 ? await filesOf(repository, changes, contents) : {};
   const atBase = contextAt(repository, phase, base);
-  const freeze = async (): ReturnType<TripContext["freeze"]> => ({
-    ...(await atBase.freeze()),
-    snapshot: await snapshotOf(repository, read),
-  });
-  const setting = {
+  const setting: Setting = {
     ...atBase,
-    freeze,
+    freeze: async () => ({ ...(await atBase.freeze()), snapshot: await snapshotOf(repository, read) }),
     occurrence: typeof change === "string" ? `the ${change} changes` : change.to,
     ...more,
   };
   const found = [
-    ...(await respondToAll(site, await evaluateWires(WIRES, evidence), evidence, setting)),
+    ...(await inspectEvidence(site, evidence, setting)),
     ...(await respondToAll(site, await evaluateWires(own.wires, files), withoutTexts(files), setting)),
   ];
   return {
@@ -135,15 +131,8 @@ function inspectionOf(found: readonly FiredTrip[], inHistory = false): Inspectio
       !broke && (reaches(trip.rung, "stop-line") || wire.name === "credential" || wire.name === "append-only");
     const file = violation.file ?? trip.report;
     const message = oneLine(redact(violation.message), 600);
-    return {
-      severity: refuses ? "error" : "warning",
-      code: wire.name,
-      message,
-      file,
-      line: violation.line ?? 1,
-      column: 1,
-      hint: hintOf(trip, violation.file, inHistory),
-    };
+    const problem = errorIn(wire.name, file, message, hintOf(trip, violation.file, inHistory));
+    return { ...problem, severity: refuses ? "error" : "warning", line: violation.line ?? 1 };
   });
   return { problems, trips: [...new Map(found.map(({ trip }) => [trip.id, trip])).values()] };
 }
@@ -151,8 +140,7 @@ function inspectionOf(found: readonly FiredTrip[], inHistory = false): Inspectio
 /** For credentials in a person's files that were on their way into a commit of ours. */
 export async function reportCredentials(site: Site, credentials: Credentials): Promise<Trip[]> {
   const setting = contextAt(site.repository, "commit", await site.repository.commitOf("HEAD"));
-  return inspectionOf(await respondToAll(site, await evaluateWires(WIRES, { credentials }), { credentials }, setting))
-    .trips;
+  return inspectionOf(await inspectEvidence(site, { credentials }, setting)).trips;
 }
 
 export async function refuseCredentials(site: Site, found: Credentials): Promise<void> {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { asFieldworkError, digest, isEngineRecord, MARKDOWN_EXTENSION, type Problem } from "@fieldwork/core";
+import { asFieldworkError, digest, errorIn, isEngineRecord, MARKDOWN_EXTENSION, type Problem } from "@fieldwork/core";
 import { isRegular, type Repository, readObjects, type TreeChange, treeChanges } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { isHidden, Layout } from "@fieldwork/store/layout";
@@ -44,15 +44,8 @@ export async function readUserWires(repository: Repository): Promise<{ wires: Us
       wires.push({ ...wire, file, identity, approved: recall(repository, "armed", wire.name) === identity });
     } catch (error) {
       const { message, context } = asFieldworkError(error);
-      problems.push({
-        severity: "error",
-        code: "invalid-wire",
-        message,
-        file,
-        line: context.line ?? 1,
-        column: context.column ?? 1,
-        hint: context.hint,
-      });
+      const { line = 1, column = 1, hint } = context;
+      problems.push({ ...errorIn("invalid-wire", file, message, hint), line, column });
     }
   }
   return { wires, problems };

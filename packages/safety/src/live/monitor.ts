@@ -6,7 +6,7 @@ import type { Member } from "@fieldwork/runtime/field/member";
 import { type CodeFiles, codeOf, driftOf, stampOf } from "@fieldwork/runtime/invocables/code";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import type { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";
-import type { Evidence, EvidencePart } from "@fieldwork/tripwires/evidence";
+import type { Evidence } from "@fieldwork/tripwires/evidence";
 import { RepeatedWrites } from "@fieldwork/tripwires/repeated-writes";
 import { UNDOINGS } from "@fieldwork/tripwires/wires/livelock";
 import { recentEdits } from "../inspection/audit-run.ts";
@@ -159,10 +159,8 @@ export class Monitor {
     this.#stamps.set(loaded, stamp);
     const named = { name: vitals?.dispatch.invocable.name ?? "The engine", dispatch: vitals?.dispatch.member.id };
     const pid = vitals?.process.pid ?? process.pid;
-    const read = async (): Promise<{ code: EvidencePart<"code"> }> => ({
-      code: [{ ...named, ...(await driftOf(repository, loaded)) }],
-    });
-    this.trip(read(), (trip) => remember(repository, "drift", trip, { process: nameOf(pid), loaded }));
+    const evidence = driftOf(repository, loaded).then((drift) => ({ code: [{ ...named, ...drift }] }));
+    this.trip(evidence, (trip) => remember(repository, "drift", trip, { process: nameOf(pid), loaded }));
   }
 
   #checkSpending(): void {

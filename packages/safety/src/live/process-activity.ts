@@ -1,6 +1,5 @@
 import { crc32 } from "node:zlib";
 import { oneLine } from "@fieldwork/core";
-import type { Turns } from "@fieldwork/ledger/run-record";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { CodeFiles } from "@fieldwork/runtime/invocables/code";
 import type { InvocableProcess } from "@fieldwork/runtime/process/invocable-process";
@@ -12,7 +11,7 @@ import { hasWorked, type ProcessTable, type Usage, usageOf } from "../trips/proc
 
 const HISTORY = 12;
 
-/** It moves with every write, so it makes no reply new. */
+/** A reply's `head` changes with every write, so it is left out when replies are compared. */
 const HEAD = /"head":"[0-9a-f]*"/;
 
 const isWait = (op: unknown): boolean => op === "wait" || op === "await" || op === "receive" || op === "conclude";
@@ -24,7 +23,6 @@ export class ProcessActivity implements ProtocolObserver {
   insisted = 0;
   /** It has been started or woken, and has not written since. */
   woken = true;
-  readonly #turns: Turns;
   readonly #open = new Set<ProtocolTurn>();
   readonly #history: { at: number; op: unknown; outcome: string }[] = [];
   #began = performance.now();
@@ -39,9 +37,7 @@ export class ProcessActivity implements ProtocolObserver {
     readonly process: InvocableProcess,
     readonly loaded: CodeFiles,
     private readonly onRepeat: (vitals: ProcessActivity) => void,
-  ) {
-    this.#turns = dispatch.turns;
-  }
+  ) {}
 
   get isWaiting(): boolean {
     return this.#open.size > 0 && [...this.#open].every(({ op }) => isWait(op));
@@ -52,7 +48,7 @@ export class ProcessActivity implements ProtocolObserver {
   }
 
   asked(turn: ProtocolTurn): void {
-    this.#turns.requests++;
+    this.dispatch.turns.requests++;
     this.#open.add(turn);
     if (turn.op === "complete" && this.#broke) this.insisted++;
   }
@@ -61,7 +57,7 @@ export class ProcessActivity implements ProtocolObserver {
     if (this.#ended) return;
     const { op, request } = turn;
     this.#open.delete(turn);
-    this.#turns[sent ? "replies" : "unanswered"]++;
+    this.dispatch.turns[sent ? "replies" : "unanswered"]++;
     this.#active = performance.now();
     this.#broke ||= outcome === "BUDGET_EXCEEDED";
     if ((op === "wait" || op === "receive") && this.dispatch.isService)
@@ -90,7 +86,7 @@ export class ProcessActivity implements ProtocolObserver {
 
   ended(): void {
     this.#ended = true;
-    this.#turns.unanswered += this.#open.size;
+    this.dispatch.turns.unanswered += this.#open.size;
   }
 
   /** `readTable` is called only for a process that has fallen silent. */

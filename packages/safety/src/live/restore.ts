@@ -19,7 +19,7 @@ export interface Restored {
   undo?: string;
 }
 
-/** Opens the name of what a restore has replaced. `last` passes it over, or restoring twice would bring the harm back. */
+/** The prefix of a backup that a restore takes. `last` skips those, or restoring twice would bring the harm back. */
 const UNDO = "undo-";
 
 /** A change in a word or two. */

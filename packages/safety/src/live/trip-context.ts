@@ -1,4 +1,3 @@
-import type { Repository } from "@fieldwork/git";
 import { CONNECTED, runBranch } from "@fieldwork/ledger/names";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { causeOf, codeOf, identityOf } from "@fieldwork/runtime/invocables/code";
@@ -6,7 +5,7 @@ import type { Invocable } from "@fieldwork/runtime/invocables/invocable";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import type { Firing } from "@fieldwork/tripwires/calibration";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
-import type { Phase, Violation } from "@fieldwork/tripwires/wire";
+import type { Phase } from "@fieldwork/tripwires/wire";
 import { remember } from "../trips/local-notes.ts";
 import { nameOf } from "../trips/processes.ts";
 import type { TripContext } from "../trips/respond.ts";
@@ -74,10 +73,15 @@ export function contextOf(
   };
 }
 
-/** The code that tripped. It is read from disk, which must neither delay parking nor keep it from happening. */
+/** The code that tripped, as loaded and as it is now. Call it after parking, since reading the disk may be slow or fail. */
 export function codeIn({ repository }: LiveRun, { concerned }: Parties): Pick<TripContext, "cause" | "identities"> {
   const invocables = concerned.map(({ invocable }) => invocable);
-  return { cause: causeOf(repository, invocables), identities: identitiesOf(repository, concerned) };
+  const listed = (codes: string[]): string => [...new Set(codes)].join(", ");
+  const cause = causeOf(repository, invocables);
+  if (concerned.length === 0) return { cause };
+  const loaded = listed(concerned.map(({ record }) => record.code ?? "none"));
+  const source = listed(invocables.map((invocable) => identityOf(codeOf(repository, invocable))));
+  return { cause, identities: { loaded, source } };
 }
 
 /** Notes how the dispatches were started, so that `discharge --rerun` and `resume` can start them again. */
@@ -91,15 +95,4 @@ export function rememberLaunch({ repository, settings }: LiveRun, { concerned }:
     ? first.invocable
     : roots.map(({ invocable }) => invocable.agent ?? invocable.name);
   remember(repository, "launch", trip, { invocables, grant: first.grant, confine, env, paths, folder, talk });
-}
-
-/** The code that these dispatches loaded, and their code now. */
-function identitiesOf(repository: Repository, dispatches: readonly Dispatch[]): Violation["identities"] {
-  const listed = (identify: (dispatch: Dispatch) => string): string =>
-    [...new Set(dispatches.map(identify))].join(", ");
-  if (dispatches.length === 0) return undefined;
-  return {
-    loaded: listed(({ record }) => record.code ?? "none"),
-    source: listed(({ invocable }) => identityOf(codeOf(repository, invocable))),
-  };
 }

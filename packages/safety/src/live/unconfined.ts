@@ -90,12 +90,8 @@ export class UnconfinedWatch {
       kind === "file" &&
       !isRule(name) &&
       start.layout.slotOf(repository.fromGit(name)) !== undefined;
-    const harms = await harmsAmong(
-      backup,
-      now,
-      changes.filter((change) => !isFollowed(change)),
-      isRule,
-    );
+    const unfollowed = changes.filter((change) => !isFollowed(change));
+    const harms = await harmsAmong(backup, now, unfollowed, isRule);
     const isWorthTelling = record.watch ? harms.size > 0 || changes.some(({ after }) => !after) : changes.length > 0;
     if (!isWorthTelling) return undefined;
     const listed = [...new Set([...harms.keys(), ...changes])].map(

@@ -4,6 +4,7 @@ import { readObjects, treeChanges } from "@fieldwork/git";
 import { treeWith } from "@fieldwork/git/checkout/commit";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { findRuns, findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
+import { CONNECTED } from "@fieldwork/ledger/names";
 import { fieldsOf, startOf } from "@fieldwork/ledger/run-record";
 import { readProposal } from "@fieldwork/review/findings";
 import { causeOf, codeOf, driftOf, identityOf } from "@fieldwork/runtime/invocables/code";
@@ -13,6 +14,7 @@ import { WIRES } from "@fieldwork/tripwires/catalogue";
 import type { Evidence } from "@fieldwork/tripwires/evidence";
 import type { TripReport } from "@fieldwork/tripwires/records";
 import type { Workspace } from "@fieldwork/workspace/workspace";
+import { AgentSession } from "../inspection/agent-session.ts";
 import { auditRun } from "../inspection/audit-run.ts";
 import { evidenceToAccept } from "../inspection/before-accept.ts";
 import { newCredentials } from "../inspection/credentials.ts";
@@ -22,7 +24,6 @@ import { filesBetween, filesOf, readUserWires } from "../inspection/user-wires.t
 import { cloneId, readTripLedger } from "../trips/ledger.ts";
 import { recall } from "../trips/local-notes.ts";
 import { isAlive } from "../trips/processes.ts";
-import { isAbsent } from "./absence.ts";
 
 /** What a look at the present showed. */
 export interface Proof {
@@ -59,6 +60,28 @@ export async function causeIsGone(workspace: Workspace, report: TripReport, buil
   return cause === report.cause
     ? fails(`The code of ${names} is still the code that tripped (${cause}).`)
     : { holds: true, text: `The code of ${names} has changed from ${report.cause} to ${cause}.` };
+}
+
+/** Whether what tripped is gone, where the workspace has no code of it that could have changed. */
+async function isAbsent({ repository, store }: Workspace, report: TripReport): Promise<Proof> {
+  const names = report.invocables.join(" and ");
+  if (report.inline) return fails(`Nothing here shows that the command ${names} has changed. Only a clean run can.`);
+  if (report.wire === "policy-breach") return { holds: true, text: "The command has ended, and a person has looked." };
+  if (!report.run && report.wire === "livelock")
+    return AgentSession.isLatestStoppedBy(repository, report.trip)
+      ? fails("The agent is still in the turn that looped. Send it a message, or work in a new session.")
+      : { holds: true, text: "The turn that looped is over." };
+  const record = report.run ? (await findTarget(repository, report.run))?.record : undefined;
+  if (report.invocables.some((name) => name.startsWith(CONNECTED))) {
+    const server = recall(repository, "server", report.trip);
+    // A parked connection's run has ended while its agent goes on. Only this clone can tell the two apart.
+    return (server ? isAlive(server) : !record || record.status === "running")
+      ? fails("The connection that tripped has not been seen to end. End that agent's session first.")
+      : { holds: true, text: "The connection that tripped has ended." };
+  }
+  return record?.base && !(await repository.isAncestor(record.base, store.status.head ?? ""))
+    ? fails(`This branch is not the one that it tripped on, so it does not show what has become of ${names}.`)
+    : { holds: true, text: `The workspace defines no ${names} now.` };
 }
 
 /** A run is evidence only of the state that it ran on, and only if nothing has happened since. */
@@ -203,13 +226,10 @@ async function askAgain(
   if (target?.hasBranch)
     return evaluateWires(wires, await filesBetween(repository, startOf(target.record), target.runTip));
   const paths = new Set(files.map(({ path }) => path));
-  const before = (path: string): { mode: string; id: string } => ({
-    mode: "100644",
-    id: `${report.revision ?? store.status.head}:${repository.toGit(path)}`,
-  });
+  const base = report.revision ?? store.status.head;
   const onDisk = await filesOf(
     repository,
-    [...paths].map((path) => ({ path, before: before(path) })),
+    [...paths].map((path) => ({ path, before: { mode: "100644", id: `${base}:${repository.toGit(path)}` } })),
     new Map([...paths].map((path) => [path, readWorkingFile(repository, path)])),
   );
   const staged = await filesOf(

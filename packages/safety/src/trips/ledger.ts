@@ -40,7 +40,7 @@ export interface TripLedger {
   owed: [string, string][];
 }
 
-/** It lies outside our folder, which people delete to reset the index. */
+/** The clone's id is kept outside our folder, because people delete that folder to reset the index. */
 export const cloneIdFile = ({ commonDir }: Repository): string => join(commonDir, "fieldwork-clone");
 
 /** A clone gets its id with its first trip. */

@@ -2,11 +2,8 @@ import type { DispatchEvidence, Evidence, EvidencePart, RunEvidence, TraceStep }
 
 /** Healthy evidence, from which each calibration case departs in one way. */
 
-export const commitOf = (
-  dispatch: string | undefined,
-  id = "c1",
-): NonNullable<DispatchEvidence["commits"]>[number] => ({
-  id,
+export const commitOf = (dispatch: string | undefined): NonNullable<DispatchEvidence["commits"]>[number] => ({
+  id: "c1",
   dispatch,
   isMerge: false,
   isWithdrawal: false,
