@@ -23,11 +23,8 @@ async function changesBy(
   const files = new Map<string, Blob | undefined>();
   for (const { path, after } of await workingChanges(workspace, notes.filter(isOurs))) files.set(path, after);
   for (const [path, content] of commits.flatMap((commit) => commit.files).filter(([path]) => isOurs(path))) {
-    const stored = async (input: string): Promise<Blob> => ({
-      mode: "100644",
-      id: await repository.storeText(input),
-    });
-    files.set(path, typeof content === "string" ? await stored(content) : (content ?? undefined));
+    const blob = typeof content === "string" ? { mode: "100644", id: await repository.storeText(content) } : content;
+    files.set(path, blob ?? undefined);
   }
   const present = head && files.size > 0 ? await treeChanges(repository, undefined, head, ["policies"]) : [];
   return [...files]
@@ -67,23 +64,19 @@ export async function requireApproved(
   const changes = await changesBy(workspace, target, plan);
   if (changes.length === 0) return undefined;
   const problems = await problemsOf(workspace, target, plan, changes);
+  if (problems.length > 0) {
+    const { message, context } = refusal(`${target.id} cannot be accepted`, problems);
+    throw new FieldworkError("POLICY_VIOLATION", message, context);
+  }
   const files = changes.map(({ path }) => path);
-  if (problems.length === 0) return (commit) => awaitingAfter(workspace, commit, files);
-  const { message, context } = refusal(`${target.id} cannot be accepted`, problems);
-  throw new FieldworkError("POLICY_VIOLATION", message, context);
-}
-
-/** The policies that a run has brought into the branch, and that bind nobody until they are approved. */
-async function awaitingAfter(
-  { repository, store }: Workspace,
-  commit: string | null,
-  files: readonly string[],
-): Promise<string[]> {
-  const { unapproved } = await (await import("./rulebook/unapproved.ts")).approvalStateAt(
-    repository,
-    commit ?? undefined,
-  );
-  return unapproved.map(({ path }) => path).filter((path) => files.includes(path) && store.layout.slotOf(path));
+  // Lists the policies that the run has brought into the branch, since they bind nobody until they are approved.
+  return async (commit) => {
+    const { approvalStateAt } = await import("./rulebook/unapproved.ts");
+    const { unapproved } = await approvalStateAt(workspace.repository, commit ?? undefined);
+    return unapproved
+      .map(({ path }) => path)
+      .filter((path) => files.includes(path) && workspace.store.layout.slotOf(path));
+  };
 }
 
 export async function policyOutlook(

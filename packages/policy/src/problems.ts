@@ -49,23 +49,18 @@ function misspeltAgents(own: Iterable<string>, { file, agents = [] }: Policy): P
 /** What is wrong with the policies and agents of the working tree, or of a commit, and what waits for approval. */
 export async function rulebookProblems(workspace: Workspace, field: Field, at?: State): Promise<Problem[]> {
   const { faults, pending, policies, agents } = await readRulebook(workspace, at);
-  const approve = (file: string): string => `\`fieldwork policy approve ${file}\``;
+  const filesThatAre = (why: Policy["superseded"]): string[] =>
+    policies.flatMap(({ file, superseded }) => (superseded === why ? file : []));
+  const awaits = (file: string, lead: string): Problem =>
+    warning("awaits-approval", file, `${lead} until \`fieldwork policy approve ${file}\`.`);
   return [
     ...faults.filter(({ code }) => OURS.includes(code)).map(({ agent: _, ...problem }) => problem),
-    ...pending.map(({ file }) =>
-      warning("awaits-approval", file, `An agent's change of this file is not in force until ${approve(file)}.`),
+    ...pending.map(({ file }) => awaits(file, "An agent's change of this file is not in force")),
+    ...filesThatAre("uncommitted").map((file) =>
+      awaits(file, "The committed text binds too, and this cannot be committed,"),
     ),
-    ...policies
-      .filter(({ superseded }) => superseded === "uncommitted")
-      .map(({ file }) =>
-        warning(
-          "awaits-approval",
-          file,
-          `The committed text binds too, and this cannot be committed, until ${approve(file)}.`,
-        ),
-      ),
-    ...[...new Set(policies.flatMap(({ file, superseded }) => (superseded === "held" ? file : [])))].map((file) =>
-      warning("awaits-approval", file, `This was lifted while an agent worked, and binds until ${approve(file)}.`),
+    ...[...new Set(filesThatAre("held"))].map((file) =>
+      awaits(file, "This was lifted while an agent worked, and binds"),
     ),
     ...policies
       .filter(({ superseded }) => !superseded)

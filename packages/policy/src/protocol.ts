@@ -1,5 +1,5 @@
 import type { Request, Results } from "@fieldwork/core";
-import { breachesOf } from "@fieldwork/governance/policy/conflicts";
+import { breachesOf, type Compare } from "@fieldwork/governance/policy/conflicts";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { judgeOf } from "./enforcement/judge-work.ts";
 import { termsFor } from "./enforcement/member-terms.ts";
@@ -21,6 +21,8 @@ function charged({ run, member, process }: Dispatch, request: Request<"complete"
     .budgets.complete(chars, (onCharge) => run.models.complete(request, process?.gone, onCharge));
 }
 
+const chargedJudge = (dispatch: Dispatch): Compare => judgeOf(dispatch, (request) => charged(dispatch, request));
+
 export async function policiesOf(dispatch: Dispatch): Promise<Results["policies"]> {
   const { showTerms } = await import("./show.ts");
   return { ...showTerms(termsFor(dispatch.member)), prompt: await dispatch.briefing() };
@@ -28,8 +30,7 @@ export async function policiesOf(dispatch: Dispatch): Promise<Results["policies"
 
 export async function vet(dispatch: Dispatch, { texts, creating }: Request<"vet">): Promise<Results["vet"]> {
   const given = texts.map((text, at) => ({ source: String(at), text }));
-  const compare = judgeOf(dispatch, (request) => charged(dispatch, request));
-  return { breaches: await breachesOf(termsFor(dispatch.member), given, compare, { creating }) };
+  return { breaches: await breachesOf(termsFor(dispatch.member), given, chargedJudge(dispatch), { creating }) };
 }
 
 export async function propose(
@@ -37,9 +38,5 @@ export async function propose(
   { rules, ...draft }: Request<"propose">,
 ): Promise<Results["propose"]> {
   const { proposeFrom } = await import("./proposals/propose.ts");
-  return proposeFrom(
-    dispatch,
-    { ...draft, keys: rules, unplaced: true },
-    judgeOf(dispatch, (request) => charged(dispatch, request)),
-  );
+  return proposeFrom(dispatch, { ...draft, keys: rules, unplaced: true }, chargedJudge(dispatch));
 }

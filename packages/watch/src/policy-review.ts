@@ -1,7 +1,6 @@
 import { messageOf } from "@fieldwork/core";
 import { type Repository, type TreeChange, treeChanges } from "@fieldwork/git";
 import { APPROVALS } from "@fieldwork/governance/policy/approval";
-import type { Compare } from "@fieldwork/governance/policy/conflicts";
 import { admitRequest } from "@fieldwork/policy/enforcement/requests";
 import { policiesIn } from "@fieldwork/policy/enforcement/run-policies";
 import { everyPolicy, examineAll } from "@fieldwork/policy/proposals/examine";
@@ -64,11 +63,8 @@ export class RecurringReview {
     // The starting policies are known to agree, which spares a new workspace the loading of the judge.
     if (!this.#hadFindings && policies.every(({ file, text }) => STARTER.get(file)?.endsWith(`${text}\n`))) return;
     const review = async (): Promise<void> => {
-      const compare: Compare = await (await import("@fieldwork/workspace/models/compare")).comparerOf(
-        models,
-        completes,
-      );
-      const { findings } = await examineAll(book, compare);
+      const { comparerOf } = await import("@fieldwork/workspace/models/compare");
+      const { findings } = await examineAll(book, await comparerOf(models, completes));
       // Advice on how a policy is worded would be repeated at every start.
       const weighty = findings.filter(({ code }) => code !== "not-atomic");
       if (weighty.length > 0 || this.#hadFindings) tell({ type: "policies", findings: weighty });

@@ -15,14 +15,13 @@ import { rightsOf } from "@fieldwork/runtime/field/member";
 import { consentTo } from "@fieldwork/runtime/invocables/consent";
 import { findInvocables, type Invocable } from "@fieldwork/runtime/invocables/invocable";
 import { findWorkers } from "@fieldwork/runtime/launch";
-import { type LiveRun, openRun, type RunSettings } from "@fieldwork/runtime/live-run";
+import { openRun, type RunSettings } from "@fieldwork/runtime/live-run";
 import { grantOn, type RunResult, resultOf, type Scopes } from "@fieldwork/runtime/run";
 import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import type { State } from "@fieldwork/store/store";
 import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
 import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
-import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { fieldsOfNotes, lookUp, meanings } from "@fieldwork/workspace/lookup";
 import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend";
 import { MeteredModels } from "@fieldwork/workspace/models/metered-models";
@@ -144,9 +143,7 @@ class Session {
       // The working tree is ignored during a rebase, since it holds intermediate states.
       if (["rebase-merge", "rebase-apply"].some((marker) => existsSync(join(repository.gitDir, marker)))) return;
       const [{ head, changes }, ledger] = await Promise.all([edits.scan(), repository.commitOf(LEDGER)]);
-      const next = await reasonForNewRun(live, seen, { head, ledger }, changes, (registry) =>
-        watching.isReleased(registry),
-      );
+      const next = await reasonForNewRun(watching, seen, { head, ledger }, changes);
       const isRuledAnew = await this.#review.haveRulesChanged(repository, changes, seen.head, head);
       const isCommitted = head !== seen.head;
       if (head !== seen.head || ledger !== seen.ledger) options.onHistory?.(repository);
@@ -257,16 +254,17 @@ interface Position {
 
 /** A commit or a pull counts as edits. A new run is needed after a verdict, or a change of branch or configuration. */
 async function reasonForNewRun(
-  { repository, record, dispatches }: LiveRun,
+  watching: WatchingRun,
   was: Position,
   is: Position,
   changes: readonly TreeChange[],
-  isReleased: (registry: TripRegistry) => boolean,
 ): Promise<string | undefined> {
+  const { repository, record, dispatches } = watching.live;
   if (changes.some(({ path }) => path === CONFIG_FILE)) return `${CONFIG_FILE} changed`;
   if (was.head && is.head !== was.head && !(is.head && (await repository.isAncestor(was.head, is.head))))
     return "the branch changed";
-  if (is.ledger !== was.ledger && isReleased(await readTripRegistry(repository))) return "a trip was discharged";
+  if (is.ledger !== was.ledger && watching.isReleased(await readTripRegistry(repository)))
+    return "a trip was discharged";
   const judged = is.ledger !== was.ledger && (await readVerdicts(repository)).some(({ run }) => run === record.run);
   if (judged || (is.head !== was.head && (await isMerged(repository, record, is.head))))
     return `run ${record.run} was reviewed`;

@@ -89,16 +89,11 @@ export class WatchingRun {
         signal.addEventListener("abort", wake);
       });
     launch(prepare(this.live, invocable, grant), async (dispatch) => {
+      const { name } = invocable;
       const onCrash = (_: unknown, reason: string, restart_ms: number): void =>
-        this.tell({
-          type: "crashed",
-          invocable: invocable.name,
-          reason,
-          log: dispatch.process?.log ?? "",
-          restart_ms,
-        });
+        this.tell({ type: "crashed", invocable: name, reason, log: dispatch.process?.log ?? "", restart_ms });
       const onHold = (reason: string): void =>
-        this.tell({ type: "notice", message: `${invocable.name} is not running: ${reason}.` });
+        this.tell({ type: "notice", message: `${name} is not running: ${reason}.` });
       try {
         return await keepAlive(dispatch, { nextWrite, onCrash, onHold });
       } catch (error) {
@@ -115,12 +110,8 @@ export class WatchingRun {
     this.#disk.advance(entries);
     if (versions.size > 0) {
       const edited = this.#proposals.makeRoomFor(versions);
-      for (const {
-        member,
-        record: { status },
-      } of this.live.dispatches) {
-        if (status === "running") for (const id of edited) member.unseenEdits.add(id);
-      }
+      for (const { member, record } of this.live.dispatches)
+        if (record.status === "running") for (const id of edited) member.unseenEdits.add(id);
       imposeEdits(this.live, this.person, versions);
     }
     this.tell({

@@ -50,21 +50,12 @@ const disputeLines = (readable: ReadableField, id: string): string[] =>
 function policyItem(readable: ReadableField, { policy: { id, statement, text, constitution, rules } }: Binding): Item {
   const enforced = describeRules(rules).join("; ");
   const brief = `- ${id}: ${oneLine(statement, 400)}${enforced && ` (Enforced: ${enforced}.)`}`;
-  return {
-    id,
-    forms: () =>
-      (constitution
-        ? [
-            `- ${id}${enforced && ` (enforced: ${enforced})`}:\n${quoted(
-              withoutComments(text)
-                .replace(/\n{3,}/g, "\n\n")
-                .trim(),
-            )}`,
-            brief,
-          ]
-        : [brief]
-      ).map((form) => [form, ...disputeLines(readable, id)].join("\n  ")),
+  const whole = (): string => {
+    const prose = withoutComments(text).replace(/\n{3,}/g, "\n\n");
+    return `- ${id}${enforced && ` (enforced: ${enforced})`}:\n${quoted(prose.trim())}`;
   };
+  const withDisputes = (form: string): string => [form, ...disputeLines(readable, id)].join("\n  ");
+  return { id, forms: () => (constitution ? [whole(), brief] : [brief]).map(withDisputes) };
 }
 
 function noteItem(readable: ReadableField, id: string, words: readonly string[], chars: number): Item {

@@ -49,10 +49,11 @@ export class ReadableField {
       const [other, end] = chunk_id === id ? [scope_id, 1] : [chunk_id, 0];
       if (!this.access.canRead(other)) return { with: "a note that you may not read" };
       if (rank >= TENSIONS_TOLD) return { with: other };
-      if (kind === DRIFT) return { with: "the repository", why: why && oneLine(why, QUOTE_CHARS) };
+      const reason = why && oneLine(why, QUOTE_CHARS);
+      if (kind === DRIFT) return { with: "the repository", why: reason };
       return {
         with: other,
-        why: why && oneLine(why, QUOTE_CHARS),
+        why: reason,
         says: oneLine(quotes?.[end] ?? this.field.body(other).text ?? "", QUOTE_CHARS),
       };
     });

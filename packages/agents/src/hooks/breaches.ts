@@ -32,10 +32,11 @@ export async function breachesIn(
   effects: CommandEffects,
   { agent, callsUs, owed }: Actor,
 ): Promise<string[]> {
-  const { brought, committed } = await gitEffectsIn(checkout, effects);
-  const ignored = new Set([effects.before, effects.after].flatMap(({ survey }) => survey.ignored));
-  const tucked = new Set([effects.before, effects.after].flatMap(({ tucked }) => tucked.map(([name]) => name)));
-  const tracked = new Set([effects.before, effects.after].flatMap(({ survey }) => survey.staged.map(([name]) => name)));
+  const top = checkout.within("");
+  const { brought, committed } = await gitEffectsIn(top, effects);
+  const sides = [effects.before, effects.after];
+  const ignored = new Set(sides.flatMap(({ survey, tucked }) => [...survey.ignored, ...tucked.map(([name]) => name)]));
+  const tracked = new Set(sides.flatMap(({ survey }) => survey.staged.map(([name]) => name)));
   const edits = effects.changes
     .filter(
       ({ kind, name, before, after }) =>
@@ -46,15 +47,15 @@ export async function breachesIn(
     .map((change) => ({ ...change, file: join(checkout.top, change.name), path: checkout.fromGit(change.name) }))
     .filter(({ file, after = "" }) => !(owed[file] === after && delete owed[file]));
   // Allow lists apply to the project's files only, not to ignored build output.
-  const targets = edits.map(({ name, path }) => ({ path, unbounded: ignored.has(name) || tucked.has(name) }));
+  const targets = edits.map(({ name, path }) => ({ path, unbounded: ignored.has(name) }));
   const [refusals, runs] = await Promise.all([
     targets.length > 0 ? refusalsOf(checkouts, checkout, agent, targets, headCommit(effects.before.survey)) : undefined,
-    runsMerged(checkout, effects, brought),
+    runsMerged(top, effects, brought),
   ]);
   const where = checkout.top === checkouts.home.top ? "" : `In ${checkout.top}: `;
   const forbidden = edits.flatMap(({ name, path, file, before = "" }) => {
     // Coding agents and git write their own settings in ordinary work. Of those, only the safeguards count.
-    const steers = callsUs || ignored.has(name) || tucked.has(name) ? undefined : describeWorkspaceFile(checkout, path);
+    const steers = callsUs || ignored.has(name) ? undefined : describeWorkspaceFile(checkout, path);
     const why = refusals?.has(path) ? messageOf(refusals.get(path)) : steers && `${path} ${steers}.`;
     if (!why) return [];
     owed[file] ??= before;

@@ -2,11 +2,10 @@ import type { FieldworkError } from "@fieldwork/core";
 import { isPathAmong } from "@fieldwork/governance/policy/rules";
 import { termsOf, violation } from "@fieldwork/governance/policy/terms";
 import { pathsAmong } from "@fieldwork/policy/enforcement/path-rules";
-import { scopeRule } from "@fieldwork/policy/enforcement/scope-rules";
 import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { realPathOf } from "../setup/paths.ts";
-import { scopeOf } from "./check-writes.ts";
+import { fileRule } from "./check-writes.ts";
 import { type Checkouts, pathFrom } from "./checkouts.ts";
 
 /** Why a connected agent's own tools may not open one of these files, if a policy's `read` hides it. */
@@ -23,12 +22,10 @@ export async function refusalToRead(
       const binding = await inWorkspace(root, async (workspace) => {
         const terms = termsOf(await readRulebook(workspace), { agent });
         const state = await workspace.store.working();
-        const scope = scopeOf(path, state);
-        const rule = scopeRule(state.field, terms, "read");
         // A limit on readable notes does not hide the agent's policies and patterns.
         const isOwn = /^(?:policies|patterns)\//.test(path);
         return (
-          (scope === undefined ? undefined : rule?.(state.field.lineage(scope), isOwn)) ??
+          fileRule(state, terms, "read")(path, isOwn) ??
           terms.policies.find(({ policy }) => isPathAmong(pathsAmong(policy.rules.read?.deny, state.field), path))
         );
       });

@@ -2,8 +2,8 @@ import { resolve } from "node:path";
 import { FieldworkError, isEngineRecord } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { isEntrenched } from "@fieldwork/governance/policy/approval";
-import { type Binding, type Rulebook, termsOf, violation } from "@fieldwork/governance/policy/terms";
-import { pathRule } from "@fieldwork/policy/enforcement/path-rules";
+import { type Rulebook, type Terms, termsOf, violation } from "@fieldwork/governance/policy/terms";
+import { type PathRule, pathRule } from "@fieldwork/policy/enforcement/path-rules";
 import { scopeRule } from "@fieldwork/policy/enforcement/scope-rules";
 import { heldPolicies, heldRules } from "@fieldwork/policy/rulebook/held-rules";
 import { isRulePath } from "@fieldwork/policy/rulebook/rule-path";
@@ -29,9 +29,18 @@ function isGoverning(path: string): boolean {
 }
 
 /** The chunk that a file is, or the scope in whose folder it lies. */
-export const scopeOf = (path: string, { field, layout }: State): string | undefined =>
+const scopeOf = (path: string, { field, layout }: State): string | undefined =>
   field.records.get(path)?.chunk?.id ??
   (path.startsWith("fields/") || layout.slotOf(path) ? scopeAround(path, layout, field) : undefined);
+
+/** Applies the policies' limits on scopes to files. */
+export function fileRule(state: State, terms: Terms, kind: "read" | "write"): PathRule {
+  const rule = scopeRule(state.field, terms, kind);
+  return (path, unbounded = false) => {
+    const scope = rule && scopeOf(path, state);
+    return scope === undefined ? undefined : rule?.(state.field.lineage(scope), unbounded);
+  };
+}
 
 function refusalsBy(
   checkout: Repository,
@@ -42,22 +51,15 @@ function refusalsBy(
 ): [string, unknown][] {
   const terms = termsOf(book, { agent });
   const againstPath = pathRule(checkout, terms, states[0]?.field);
-  const byScope = states.map((state) => {
-    const { field } = state;
-    const rule = scopeRule(field, terms, "write");
-    return ({ path, unbounded = false }: WrittenFile): Binding | undefined => {
-      const scope = rule && scopeOf(path, state);
-      return scope === undefined ? undefined : rule?.(field.lineage(scope), unbounded);
-    };
-  });
-  const require = (target: WrittenFile): void => {
-    const what = `${target.path} may not be changed`;
-    if (isEngineRecord(target.path))
+  const byScope = states.map((state) => fileRule(state, terms, "write"));
+  const require = ({ path, unbounded }: WrittenFile): void => {
+    const what = `${path} may not be changed`;
+    if (isEngineRecord(path))
       throw new FieldworkError("POLICY_VIOLATION", `${what}: only Fieldwork writes such records.`);
     // An edit in the checkout would bind at once, with nobody's approval.
-    if (isGoverning(target.path))
+    if (isGoverning(path))
       throw new FieldworkError("POLICY_VIOLATION", `${what}: an agent only proposes policies, with the propose tool.`);
-    const binding = againstPath(target.path, target.unbounded) ?? byScope.map((rule) => rule(target)).find(Boolean);
+    const binding = againstPath(path, unbounded) ?? byScope.map((rule) => rule(path, unbounded)).find(Boolean);
     if (binding) throw violation(binding, what);
   };
   return targets.flatMap((target): [string, unknown][] => {

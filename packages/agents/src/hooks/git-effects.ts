@@ -1,4 +1,4 @@
-import { type Repository, readLog, trailerOf, treeChanges } from "@fieldwork/git";
+import { type Repository, readLog, type TreeChange, trailerOf, treeChanges } from "@fieldwork/git";
 import { headCommit, type StateChange, stashesOf } from "@fieldwork/git/backup/checkout-state";
 import { DISPATCH_EMAIL, runBranch } from "@fieldwork/ledger/names";
 import type { CommandEffects } from "./command-effects.ts";
@@ -12,6 +12,10 @@ const blobOf = (version: string | undefined): string | undefined => version?.spl
 const ofKind = ({ changes }: CommandEffects, kind: StateChange["kind"]): StateChange[] =>
   changes.filter((each) => each.kind === kind);
 
+function asFileChange({ path, before, after }: TreeChange): StateChange {
+  return { kind: "file", name: path, before: before?.id, after: after?.id };
+}
+
 async function movesOf({ git }: Repository, { before, after }: CommandEffects): Promise<{ id: string; how: string }[]> {
   if (after.moves <= before.moves) return [];
   const format = ["--no-show-signature", "--format=%H %gs"];
@@ -20,11 +24,7 @@ async function movesOf({ git }: Repository, { before, after }: CommandEffects): 
 }
 
 /** `kept`: the changed files that pushing or applying a stash explains. `hidden`: edits that exist only in a new stash. */
-async function stashed(
-  top: Repository,
-  effects: CommandEffects,
-  files: readonly StateChange[],
-): Promise<{ kept: string[]; hidden: StateChange[] }> {
+async function stashed(top: Repository, effects: CommandEffects): Promise<{ kept: string[]; hidden: StateChange[] }> {
   const old = stashesOf(effects.before.survey);
   const fresh = stashesOf(effects.after.survey).filter((id) => !old.includes(id));
   if (old.length + fresh.length === 0) return { kept: [], hidden: [] };
@@ -32,11 +32,7 @@ async function stashed(
     // The third parent holds the untracked files.
     const revisions = ids.flatMap((id) => [id, `${id}^3`]);
     const log = ids.length > 0 ? await readLog(top, ["--no-walk", "-m", "--first-parent"], revisions) : [];
-    return log.flatMap(({ changes }) =>
-      changes.map(
-        ({ path, before, after }): StateChange => ({ kind: "file", name: path, before: before?.id, after: after?.id }),
-      ),
-    );
+    return log.flatMap(({ changes }) => changes.map(asFileChange));
   };
   const versionsOf = (changes: StateChange[]): Set<string> =>
     new Set(changes.map(({ name, after }) => `${name} ${after}`));
@@ -46,7 +42,7 @@ async function stashed(
   const hidden = added.filter(
     ({ name, after }) => blobOf(onDisk.get(name)) !== after && !applied.has(`${name} ${after}`),
   );
-  const kept = files
+  const kept = ofKind(effects, "file")
     .filter(
       ({ name, before, after }) => applied.has(`${name} ${blobOf(after)}`) || put.has(`${name} ${blobOf(before)}`),
     )
@@ -61,19 +57,16 @@ export interface GitEffects {
   committed: StateChange[];
 }
 
-export async function gitEffectsIn(checkout: Repository, effects: CommandEffects): Promise<GitEffects> {
-  const top = checkout.within("");
-  const [from, to, files] = [
-    headCommit(effects.before.survey),
-    headCommit(effects.after.survey),
-    ofKind(effects, "file"),
-  ];
+/** `top` is the checkout as seen from the top of its repository. */
+export async function gitEffectsIn(top: Repository, effects: CommandEffects): Promise<GitEffects> {
+  const [from, to] = [effects.before, effects.after].map(({ survey }) => headCommit(survey));
+  const files = ofKind(effects, "file");
   const written = (await movesOf(top, effects)).filter(({ how }) => !BRINGS.test(how) && !how.startsWith("checkout"));
   const ids = written.map(({ id }) => id);
   const [between, commits, { kept, hidden }] = await Promise.all([
     to ? treeChanges(top, from, to) : [],
     ids.length > 0 ? readLog(top, ["--no-walk", "-c"], ids) : [],
-    stashed(top, effects, files),
+    stashed(top, effects),
   ]);
   const own = commits.flatMap(({ id, changes }) => changes.map((change) => ({ ...change, commit: id })));
   const moved = new Map(between.map(({ path, after }) => [path, after?.id]));
@@ -87,9 +80,7 @@ export async function gitEffectsIn(checkout: Repository, effects: CommandEffects
   const onDisk = new Map(effects.before.survey.file);
   const committed = own
     .filter(({ commit, path, after }) => left.includes(commit) && blobOf(onDisk.get(path)) !== after?.id)
-    .map(
-      ({ path, before, after }): StateChange => ({ kind: "file", name: path, before: before?.id, after: after?.id }),
-    );
+    .map(asFileChange);
   return {
     brought: new Set([...files.filter(isBrought).map(({ name }) => name), ...kept]),
     committed: [...committed, ...hidden],
@@ -107,12 +98,7 @@ async function fetchedTips(top: Repository, commit: string): Promise<string[]> {
 }
 
 /** The runs whose work the command took into one of the person's branches, by a merge, a squash or a copy of its files. */
-export async function runsMerged(
-  checkout: Repository,
-  effects: CommandEffects,
-  brought: Set<string>,
-): Promise<string[]> {
-  const top = checkout.within("");
+export async function runsMerged(top: Repository, effects: CommandEffects, brought: Set<string>): Promise<string[]> {
   const isOwn = (name: string): boolean => /^refs\/heads\/(?!fieldwork\/)/.test(name);
   const earlier = effects.before.survey.ref.flatMap(([name, id]) => (isOwn(name) ? `^${id}` : []));
   const hasBrought = (await movesOf(top, effects)).some(({ how }) => BRINGS.test(how));

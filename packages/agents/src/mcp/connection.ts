@@ -140,7 +140,11 @@ export class Connection {
     const isJudged =
       reader.verdicts.some((verdict) => verdict.run === id) ||
       (await isMerged(repository, run.live.record, store.status.head));
-    if (isJudged) return this.#afterClosingRun();
+    if (isJudged) {
+      await this.#closeRun();
+      this.#stale.reader = true;
+      return this.#fresh();
+    }
     reader.add(run.written);
     return reader;
   }
@@ -151,12 +155,6 @@ export class Connection {
     this.#stale.reader = true;
     await this.#closeRun();
     if (writes) throw error;
-  }
-
-  async #afterClosingRun(): Promise<Reader> {
-    await this.#closeRun();
-    this.#stale.reader = true;
-    return this.#fresh();
   }
 
   async #closeRun(): Promise<void> {

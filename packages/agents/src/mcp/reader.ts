@@ -18,7 +18,6 @@ export interface ConnectionScope {
 
 /** The working tree at one moment, with an agent's unreviewed notes on top. Reading needs no run, and so leaves nothing behind. */
 export class Reader {
-  readonly verdicts: readonly Verdict[];
   /** Undefined where it may reach every field. */
   readonly boundary: { read: string[]; write: string[] } | undefined;
   readonly #walk: Walk;
@@ -30,14 +29,13 @@ export class Reader {
     readonly held: OpenWorkspace,
     readonly state: State,
     readonly terms: Terms,
-    verdicts: Verdict[],
+    readonly verdicts: readonly Verdict[],
     { field, read = [] }: ConnectionScope,
   ) {
     const ids = (typed: string[]): string[] =>
       typed.map((each) =>
         lookUp(held.workspace, state, each, "The user gave it to `fieldwork mcp`, and must correct it."),
       );
-    this.verdicts = verdicts;
     this.boundary = field && { write: ids(field), read: ids([...field, ...read]) };
     this.#walk = new Walk(state.records);
   }

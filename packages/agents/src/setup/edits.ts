@@ -72,27 +72,26 @@ export function setBlock(text: string, [open, close]: [string, string], lines: r
   return block ? before + block + after : before.replace(/(?<=\n)\r?\n$/, "") + after.replace(/^\r?\n/, "");
 }
 
-function readToml(text: string): Record<string, unknown> {
+/** Parts our server's table from all the other settings. */
+function readToml(text: string): { server: unknown; others: unknown } {
   try {
-    return shallow(() => parseToml(text));
+    const { mcp_servers: servers, ...settings } = shallow<Record<string, unknown>>(() => parseToml(text));
+    const { fieldwork: server, ...otherServers } = isData(servers) ? servers : {};
+    return { server, others: [settings, otherServers] };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     throw unreadable(`${error.message.split("\n")[0]}.`, error.line);
   }
 }
 
-export function tomlServer(text: string): unknown {
-  const { mcp_servers: servers } = readToml(text);
-  return isData(servers) ? servers.fieldwork : undefined;
-}
+export const tomlServer = (text: string): unknown => readToml(text).server;
 
 /** The table goes between marks. Whatever an agent or a person has since put there with it stays, and so do their arguments. */
 export function setTomlServer(
   text: string,
   entry: (old: unknown) => { command: string; args: string[] } | undefined,
 ): string {
-  const { mcp_servers: servers, ...others } = readToml(text);
-  const { fieldwork: old, ...otherServers } = isData(servers) ? servers : {};
+  const { server: old, others } = readToml(text);
   const wanted = entry(old);
   const [open, close] = ["# fieldwork:begin", "# fieldwork:end"];
   const inside = text.includes(open)
@@ -125,8 +124,6 @@ export function setTomlServer(
     [open, close],
     lines,
   );
-  const { mcp_servers: now, ...rest } = readToml(edited);
-  const { fieldwork: _, ...restServers } = isData(now) ? now : {};
-  if (isDeepStrictEqual([rest, restServers], [others, otherServers])) return edited;
+  if (isDeepStrictEqual(readToml(edited).others, others)) return edited;
   throw unreadable("the fieldwork server cannot be changed without changing other settings.");
 }

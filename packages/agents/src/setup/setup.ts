@@ -18,7 +18,7 @@ export interface SetupResult {
   agent: AgentName;
   /** Each part, and whether it differed from what was asked for. */
   parts: { part: Part | "skills"; file: string; differs: boolean }[];
-  /** Those that are left alone, because they lead out of the repository. */
+  /** The files that are left alone, because they lead out of the repository. */
   outside: string[];
   /** False if the files name this machine's copy of Fieldwork, because it is not on PATH. */
   portable: boolean;
@@ -41,7 +41,7 @@ const INSTRUCTIONS = [
   "- A note under tension is disputed. Say so rather than rely on it.",
 ];
 
-/** The name on PATH serves the whole team. It counts only if it is this very program, and not a package runner's passing copy. */
+/** Prefers `fieldwork` on PATH, which works for the whole team, if it is this very program and not a package runner's temporary copy. */
 function commandOf({ node, program }: Launcher): string[] {
   const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => !/node_modules[\\/]\.bin/.test(folder));
   const found = folders.map((folder) => join(folder, "fieldwork")).find((file) => existsSync(file));
@@ -68,13 +68,8 @@ function editsOf({ prefix }: Repository, agent: AgentName, start: string[], want
     const had = isData(old) && Array.isArray(old.args) ? old.args.map(String) : [];
     // Cursor starts a server in a folder of its own choosing, and fills this variable in.
     const own = ["--as", agent, ...(agent === "cursor" ? ["-C", "$\u007bworkspaceFolder}"] : []), ...within];
-    return wanted
-      ? {
-          ...(isData(old) && old),
-          command,
-          args: [...lead, "mcp", ...(had.includes("mcp") ? had.slice(had.indexOf("mcp") + 1) : own)],
-        }
-      : undefined;
+    const args = [...lead, "mcp", ...(had.includes("mcp") ? had.slice(had.indexOf("mcp") + 1) : own)];
+    return wanted ? { ...(isData(old) && old), command, args } : undefined;
   };
   const hook = [...start, "hook", agent, ...within].map(shellWord).join(" ");
   const isOurs = (each: unknown): boolean =>
@@ -91,7 +86,7 @@ function editsOf({ prefix }: Repository, agent: AgentName, start: string[], want
       return isOurs(group) ? [[at]] : inner.flatMap((each, rank) => (isOurs(each) ? [[at, "hooks", rank]] : []));
     });
     const [found] = paths;
-    // So is a hook that runs ours among other things.
+    // A hook that runs ours among other commands was written by hand, so it is left alone.
     if (!found && JSON.stringify(groups).includes(` hook ${agent}`)) return text;
     if (found)
       return setJson(text, ["hooks", event, ...found, ...(wanted ? ["command"] : [])], wanted ? hook : undefined);

@@ -39,11 +39,8 @@ export function printOutcome({ json, text, failed }: Outcome, person: Person): n
   else {
     print(process.stdout, text());
     const { unreadable = [] }: { unreadable?: Problem[] } = json;
-    if (unreadable.length > 0)
-      print(
-        process.stderr,
-        `\nLeft out, because they cannot be read:\n${unreadable.slice(0, 5).map(renderProblem).join("\n")}`,
-      );
+    const lines = unreadable.slice(0, 5).map(renderProblem);
+    if (lines.length > 0) print(process.stderr, `\nLeft out, because they cannot be read:\n${lines.join("\n")}`);
   }
   return failed ? 1 : 0;
 }

@@ -30,15 +30,10 @@ export class Budgets {
 
   /** Refuses if `more` would pass a limit. */
   require(kind: Budget, more: number): void {
-    const account = this.#accounts.find(
-      ({ binding, spent }) => (spent[kind] ?? 0) + more > (binding.policy.rules.budget?.[kind] ?? Infinity),
-    );
+    const limitOf = ({ binding }: Account): number => binding.policy.rules.budget?.[kind] ?? Infinity;
+    const account = this.#accounts.find((each) => (each.spent[kind] ?? 0) + more > limitOf(each));
     if (!account) return;
-    const { binding } = account;
-    const error = violation(
-      binding,
-      `It would pass this request's budget of ${binding.policy.rules.budget?.[kind]} ${kind}`,
-    );
+    const error = violation(account.binding, `It would pass this request's budget of ${limitOf(account)} ${kind}`);
     throw kind === "commits" || kind === "dispatches"
       ? error
       : new FieldworkError("BUDGET_EXCEEDED", error.message, error.context);

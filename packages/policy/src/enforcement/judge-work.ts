@@ -1,4 +1,4 @@
-import { messageOf } from "@fieldwork/core";
+import { groupBy, messageOf } from "@fieldwork/core";
 import { breachesOf, type Compare } from "@fieldwork/governance/policy/conflicts";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { MeteredModels } from "@fieldwork/workspace/models/metered-models";
@@ -28,14 +28,10 @@ export async function judgeWork(dispatch: Dispatch, written: ReadonlyMap<string,
   if (texts.length === 0) return;
   try {
     const compare = judgeOf(dispatch, (request) => run.models.complete(request, dispatch.stopping.signal));
-    const isPattern = ({ source }: { source: string }): boolean => source.startsWith("patterns/");
+    const byIsPattern = groupBy(texts, ({ source }) => source.startsWith("patterns/"));
     const breaches = [
-      ...(await breachesOf(termsFor(member), texts.filter(isPattern), compare, { creating: true })),
-      ...(await breachesOf(
-        termsFor(member),
-        texts.filter((text) => !isPattern(text)),
-        compare,
-      )),
+      ...(await breachesOf(termsFor(member), byIsPattern.get(true) ?? [], compare, { creating: true })),
+      ...(await breachesOf(termsFor(member), byIsPattern.get(false) ?? [], compare)),
     ];
     if (breaches.length > 0) record.breaches = breaches.sort((a, b) => b.score - a.score).slice(0, BREACHES_KEPT);
   } catch (error) {

@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import { type Field, FieldworkError, itemsOf, type Transition } from "@fieldwork/core";
 import { type Binding, type Terms, violation } from "@fieldwork/governance/policy/terms";
 import type { Versions } from "@fieldwork/runtime/field/branches";
-import type { Member } from "@fieldwork/runtime/field/member";
 import type { Write } from "@fieldwork/runtime/field/write-hooks";
 import { scopeAround } from "@fieldwork/runtime/file-access";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
@@ -36,16 +35,16 @@ export class WriteGuard {
   }
 
   /** An `unbounded` write, such as a proposed policy, need not be allowed, but can be denied. */
-  check({ member, versions, transition, isUnbounded: unbounded }: Write): void {
+  check(write: Write): void {
+    const { versions, transition, isUnbounded } = write;
     for (const [path, { entry }] of versions) {
-      const binding = this.#pathRule(path, unbounded);
+      const binding = this.#pathRule(path, isUnbounded);
       if (binding) throw this.#refusal(binding, `${path} may not be changed`);
       if (path.startsWith("fields/agents/")) checkAgentFile(transition, path);
       const read = entry && isPolicyFile(entry.record) ? policyFrom(entry) : undefined;
       if (read && "problem" in read) throw new FieldworkError("VALIDATION_ERROR", read.problem.message, { file: path });
     }
-    const rule = this.#writeRule;
-    if (rule) this.#checkScopes(unbounded ? (reached) => rule(reached, true) : rule, member, versions, transition);
+    if (this.#writeRule) this.#checkScopes(this.#writeRule, write);
   }
 
   /** Called when a write is about to be committed. Returns the engine's files that go with it. */
@@ -61,13 +60,8 @@ export class WriteGuard {
     for (const { before, after } of chunks.changed) {
       const own = new Set(this.written.get(after.id)?.split("\n"));
       const old = new Set(before.body.text?.split("\n"));
-      this.written.set(
-        after.id,
-        (after.body.text ?? "")
-          .split("\n")
-          .filter((line) => !line || own.has(line) || !old.has(line))
-          .join("\n"),
-      );
+      const lines = (after.body.text ?? "").split("\n");
+      this.written.set(after.id, lines.filter((line) => !line || own.has(line) || !old.has(line)).join("\n"));
     }
     for (const { id } of chunks.removed) this.written.delete(id);
   }
@@ -80,23 +74,14 @@ export class WriteGuard {
   }
 
   /** Checks the write as a boundary does, in the states before and after it. */
-  #checkScopes(
-    rule: ScopeRule,
-    { rights }: Member,
-    versions: Versions,
-    { before, after, difference }: Transition,
-  ): void {
+  #checkScopes(rule: ScopeRule, { member: { rights }, versions, transition, isUnbounded }: Write): void {
+    const { before, after, difference } = transition;
     const states = [before, after];
     const against = (id: string): Binding | undefined =>
       states
         .filter((field) => field.file(id))
         .map((field) => field.lineage(id))
-        .map((reached) =>
-          rule(
-            reached,
-            [...reached].some((scope) => rights.own.has(scope)),
-          ),
-        )
+        .map((reached) => rule(reached, isUnbounded || [...reached].some((scope) => rights.own.has(scope))))
         .find(Boolean);
     const refuse = (id: string, binding: Binding | undefined): void => {
       if (binding) throw this.#refusal(binding, `${id} may not be written`);

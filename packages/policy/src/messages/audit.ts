@@ -1,27 +1,11 @@
-import type { Message } from "@fieldwork/core";
 import { findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { requireNoDispatch } from "../rulebook/require-person.ts";
 import { agentNamed } from "../rulebook/rulebook.ts";
-import { matching, readMemory, readTranscripts } from "./transcripts.ts";
+import { type Messages, readMemory, readTranscripts, type Selection, selected } from "./transcripts.ts";
 
-export interface Selection {
-  /** Only those that hold each of these words. */
-  search?: string;
-  /** Only the latest so many. */
-  limit?: number;
-}
-
-export interface Messages {
-  messages: Message[];
-  total: number;
-}
-
-function selected(messages: readonly Message[], { search, limit }: Selection): Messages {
-  const found = matching(messages, search);
-  return { messages: found.slice(Math.max(found.length - (limit ?? Infinity), 0)), total: found.length };
-}
+export type { Messages };
 
 /** Every message, on the record or off it. Transcripts outlive their run, so its id will do after its branch has gone. */
 export async function audit(

@@ -15,21 +15,15 @@ export interface BlindSide {
   released: boolean;
 }
 
-interface Latch {
-  done: boolean;
-  promise: Promise<void>;
-  settle(): void;
-}
-
-function latch(): Latch {
-  const state: Latch = { done: false, promise: Promise.resolve(), settle: () => undefined };
-  state.promise = new Promise((resolve) => {
-    state.settle = () => {
-      state.done = true;
+class Latch {
+  done = false;
+  settle!: () => void;
+  readonly promise = new Promise<void>((resolve) => {
+    this.settle = () => {
+      this.done = true;
       resolve();
     };
   });
-  return state;
 }
 
 /** A member and its requesters, nearest first. */
@@ -37,6 +31,10 @@ export const withRequesters = (member: Member): Member[] => [
   member,
   ...(member.parent ? withRequesters(member.parent) : []),
 ];
+
+/** Whether one of them dispatched the other, directly or not. */
+export const areRelated = (a: Member, b: Member): boolean =>
+  withRequesters(a).includes(b) || withRequesters(b).includes(a);
 
 const names = ({ rules }: Policy, { names }: Terms): boolean => names.some((name) => isAmong(rules.blind, name));
 
@@ -55,7 +53,7 @@ export class Blindness {
 
   joined(member: Member): void {
     const policies = this.#policies.filter((policy) => names(policy, termsFor(member)));
-    if (policies.length > 0) this.#sides.set(member, { member, policies, committed: latch(), released: false });
+    if (policies.length > 0) this.#sides.set(member, { member, policies, committed: new Latch(), released: false });
   }
 
   sideOf(member: Member): BlindSide | undefined {
@@ -63,10 +61,9 @@ export class Blindness {
   }
 
   peersOf(side: BlindSide): BlindSide[] {
-    const isRelated = ({ member }: BlindSide): boolean =>
-      withRequesters(member).includes(side.member) || withRequesters(side.member).includes(member);
     return [...this.#sides.values()].filter(
-      (other) => !isRelated(other) && other.policies.some((policy) => side.policies.includes(policy)),
+      (other) =>
+        !areRelated(other.member, side.member) && other.policies.some((policy) => side.policies.includes(policy)),
     );
   }
 

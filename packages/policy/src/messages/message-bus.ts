@@ -12,7 +12,7 @@ import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { Member } from "@fieldwork/runtime/field/member";
 import type { LiveRun } from "@fieldwork/runtime/live-run";
 import { termsFor } from "../enforcement/member-terms.ts";
-import { type Blindness, withRequesters } from "./blindness.ts";
+import { areRelated, type Blindness, withRequesters } from "./blindness.ts";
 import {
   agentsOf,
   asParticipant,
@@ -88,15 +88,15 @@ export class MessageBus {
   }
 
   /** Records what a requester asks of a child, or what the child says to that. With no requester, it goes to the person. */
-  onRequest(child: Dispatch, kind: Message["kind"], text: string): Promise<Message> {
+  onRequest(child: Dispatch, kind: Exclude<Message["kind"], "message">, text: string): Promise<Message> {
     const { parent } = child;
     const conversation = memo(this.#requests, child, () => this.#open(true, [child, ...(parent ? [parent] : [])]));
-    return this.#carry(kind === "request" && parent ? parent : child, conversation, kind, text, [], false);
+    return this.#carry(kind === "request" && parent ? parent : child, conversation, kind, text);
   }
 
   /** Records a view that its peers may not see yet. It enters their memories only when `conclude` shows it to them. */
   view(from: Dispatch, text: string): Promise<Message> {
-    return this.#carry(from, this.#open(true, [from]), "view", text, [], false);
+    return this.#carry(from, this.#open(true, [from]), "view", text);
   }
 
   show(to: Dispatch, views: readonly Message[]): Promise<void> {
@@ -151,8 +151,7 @@ export class MessageBus {
     for (const a of everyone)
       for (const b of everyone) if (a !== b) requireSighted(this.blindness, from, a, b, this.#heard.get(member));
     const isAsked = ({ dispatch }: Participant): boolean =>
-      dispatch !== undefined &&
-      (withRequesters(member).includes(dispatch.member) || withRequesters(dispatch.member).includes(member));
+      dispatch !== undefined && areRelated(member, dispatch.member);
     if (!joining.every(isAsked)) requireUnasked(termsFor(member), this.run.settings.talk === true);
     requireLength(termsFor(member), text);
     requireAllowance(termsFor(member), (agent) => this.#sent.get(agent) ?? 0);
@@ -173,14 +172,13 @@ export class MessageBus {
     for (const agent of memories.keys()) this.#memories.delete(agent);
   }
 
-  /** Those who are `joining` get the whole conversation. A request and its reply travel otherwise, and are not `delivered`. */
+  /** Those who are `joining` get the whole conversation. Only a `message` enters inboxes, since other kinds travel otherwise. */
   async #carry(
     from: Dispatch,
     conversation: Conversation,
     kind: Message["kind"],
     text: string,
-    joining: Participant[],
-    delivered = true,
+    joining: Participant[] = [],
   ): Promise<Message> {
     const { barrier, record, secrets } = this.run;
     const { participants, onRecord, messages } = conversation;
@@ -213,7 +211,7 @@ export class MessageBus {
         new Map(onRecord ? [...deliveries].map(([{ terms }, unseen]) => [terms.agent, unseen]) : []),
       ),
     );
-    for (const [{ dispatch }, unseen] of delivered ? deliveries : [])
+    for (const [{ dispatch }, unseen] of kind === "message" ? deliveries : [])
       if (dispatch && dispatch !== from) memo(this.#inboxes, dispatch, () => []).push(...unseen);
     barrier.wrote();
     return message;

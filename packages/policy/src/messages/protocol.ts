@@ -4,7 +4,7 @@ import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { termsFor } from "../enforcement/member-terms.ts";
 import type { BlindSide } from "./blindness.ts";
 import { messagesIn } from "./run-messages.ts";
-import { matching } from "./transcripts.ts";
+import { selected } from "./transcripts.ts";
 
 const DEFAULT_RECALLED = 100;
 const REPLY_CHARS = 600;
@@ -22,8 +22,7 @@ export async function recall(
   dispatch: Dispatch,
   { query, limit = DEFAULT_RECALLED }: Request<"recall">,
 ): Promise<Results["recall"]> {
-  const found = matching(await messagesIn(dispatch.run).bus.memoryOf(dispatch), query);
-  return { messages: found.slice(Math.max(found.length - limit, 0)), total: found.length };
+  return selected(await messagesIn(dispatch.run).bus.memoryOf(dispatch), { search: query, limit });
 }
 
 /** Answers a request without carrying it out. No cap applies, since an agent must always be able to say no. */

@@ -87,11 +87,23 @@ export async function readMemory(repository: Repository, agent: string): Promise
     .sort(inOrder);
 }
 
-/** Those that hold every word of the query. */
-export function matching(messages: readonly Message[], query = ""): Message[] {
+export interface Selection {
+  /** Only those that hold each of these words. */
+  search?: string;
+  /** Only the latest so many. */
+  limit?: number;
+}
+
+export interface Messages {
+  messages: Message[];
+  total: number;
+}
+
+export function selected(messages: readonly Message[], { search = "", limit = Infinity }: Selection): Messages {
   const folded = (text: string): string => text.normalize().toLowerCase();
-  const words = folded(query).split(/\s+/);
-  return messages.filter(({ from, text }) => words.every((word) => folded(`${from} ${text}`).includes(word)));
+  const words = folded(search).split(/\s+/);
+  const found = messages.filter(({ from, text }) => words.every((word) => folded(`${from} ${text}`).includes(word)));
+  return { messages: found.slice(Math.max(found.length - limit, 0)), total: found.length };
 }
 
 const PROMPT_CHARS = 4000;

@@ -151,6 +151,11 @@ async function keyToSignWith({ repository, cwd }: Workspace, typed: string | und
   );
 }
 
+async function approverIn(repository: Repository): Promise<string> {
+  const { name, email } = await requireIdentity(repository);
+  return `${name} <${email}>`;
+}
+
 /** In the middle of a merge nothing can be committed alone, so the approvals join it. */
 async function save(repository: Repository, approvals: readonly Approval[]): Promise<string | null> {
   const files = new Map(approvals.map((approval) => [`${APPROVALS}/${approval.id}.json`, recordText(approval)]));
@@ -182,23 +187,15 @@ export async function approve(
   const isLocal =
     held.length > 0 && !(await awaiting(workspace, options.staged)).some(({ path }) => files.includes(path));
   if (isLocal) {
-    const { name, email } = await requireIdentity(repository);
+    const by = await approverIn(repository);
     await options.confirm?.(held, []);
     release(repository, files, attended);
-    return {
-      approved: held,
-      already: [],
-      uncommitted: [],
-      by: `${name} <${email}>`,
-      commit: null,
-      findings: [],
-      local: true,
-    };
+    return { approved: held, already: [], uncommitted: [], by, commit: null, findings: [], local: true };
   }
   requireWorkspace(workspace);
-  const [{ changes, run }, { name, email }, given, signers, { unapproved }] = await Promise.all([
+  const [{ changes, run }, by, given, signers, { unapproved }] = await Promise.all([
     candidateOf(workspace, typed, options.staged),
-    requireIdentity(repository),
+    approverIn(repository),
     approvalsAt(repository, head),
     signersAt(repository, head),
     approvalStateAt(repository, head),
@@ -208,13 +205,13 @@ export async function approve(
     approvalsOf(given, path).some((each) => each.content === contentOf(after) && isAuthentic(each, signers));
   // A run's policy is always approved again, since an earlier approval of that content may no longer count.
   const fresh = changes.filter((change) => !isApproved(change) || (run && !isEntrenched(change.path)));
+  const paths = changes.map(({ path }) => path);
   const result = {
     already: changes.filter((change) => !fresh.includes(change)).map(({ path }) => path),
-    uncommitted: run ? [] : changes.map(({ path }) => path).filter((path) => dirty.includes(path)),
-    by: `${name} <${email}>`,
+    uncommitted: run ? [] : paths.filter((path) => dirty.includes(path)),
+    by,
     run,
   };
-  const paths = changes.map(({ path }) => path);
   if (fresh.length === 0) {
     release(repository, paths, attended);
     return { ...result, approved: [], commit: null, findings: [] };
@@ -231,7 +228,7 @@ export async function approve(
   const at = new Date().toISOString();
   const approvals = approved.map(({ file, content }): Approval => {
     const follows = approvalsOf(given, file).map(({ id }) => id);
-    const approval = { id: randomName(12), file, content, follows, by: result.by, at };
+    const approval = { id: randomName(12), file, content, follows, by, at };
     return key === undefined ? approval : { ...approval, signature: sign(approval, key) };
   });
   const signed = signers.length > 0 && approvals[0] ? signerOf(approvals[0], signers) : undefined;

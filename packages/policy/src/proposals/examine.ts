@@ -115,11 +115,9 @@ export async function reviewPolicies(
   workspace: Workspace,
   options: ModelChoice & { at?: string },
 ): Promise<PolicyReview> {
-  const book = await readRulebook(
-    workspace,
-    options.at === undefined ? undefined : await stateAt(workspace, options.at),
-  );
-  const dirty = options.at === undefined ? workspace.store.status.dirty : [];
+  const at = options.at === undefined ? undefined : await stateAt(workspace, options.at);
+  const book = await readRulebook(workspace, at);
+  const dirty = at ? [] : workspace.store.status.dirty;
   return withJudge(workspace, options, (compare) => examineAll(book, compare, dirty));
 }
 

@@ -56,13 +56,8 @@ export function located<Found extends RuleFileProblem>(
   { key, ...problem }: Found,
   source: Uint8Array | undefined,
 ): Omit<Found, "key"> {
-  const lines =
-    key && source
-      ? Buffer.from(source)
-          .toString()
-          .split(/\r\n?|\n/)
-      : [];
-  const at = lines.findIndex((line) => line.replace(/["']/g, "").startsWith(`${key}:`));
+  const text = key && source ? Buffer.from(source).toString() : "";
+  const at = text.split(/\r\n?|\n/).findIndex((line) => line.replace(/["']/g, "").startsWith(`${key}:`));
   return at < 0 ? problem : { ...problem, line: at + 1 };
 }
 

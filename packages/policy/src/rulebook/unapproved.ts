@@ -41,13 +41,9 @@ async function readApprovalState(repository: Repository, head: string): Promise<
   for (const version of all) if (!isApprovalRecord(version.path)) memo(byPath, version.path, () => []).push(version);
   // What was proposed before the first commit that this clone has.
   const early = log.flatMap(({ id, parents }) => (parents.length === 0 ? proposalsOf(brought.get(id)) : []));
-  const approvals =
-    early.length > 0 || all.some(({ byAgent }) => byAgent)
-      ? await approvalsIn(
-          repository,
-          all.filter(({ commit }) => !isDispatchCommit(commit)),
-        )
-      : [];
+  const undispatched = all.filter(({ commit }) => !isDispatchCommit(commit));
+  const needsApprovals = early.length > 0 || all.some(({ byAgent }) => byAgent);
+  const approvals = needsApprovals ? await approvalsIn(repository, undispatched) : [];
 
   const isApproved = async (version: Version, older: Version[], isLatest: boolean): Promise<boolean> => {
     // An approval older than a person's last edit does not count.
@@ -64,7 +60,7 @@ async function readApprovalState(repository: Repository, head: string): Promise<
     approvals.some(({ file, content }) => file === path && content === contentOf(blob));
 
   const outcome: ApprovalState = { head, unapproved: [], links: [], lost: [] };
-  if (all.some(({ commit }) => !isDispatchCommit(commit) && unknownRunsOf(commit, brought.get(commit.id)).length > 0))
+  if (undispatched.some(({ commit }) => unknownRunsOf(commit, brought.get(commit.id)).length > 0))
     outcome.ledgers = (await ledgerCopies(repository)).join();
   for (const path of new Set([...byPath.keys(), ...early.map(({ file }) => file)])) {
     const versions = byPath.get(path) ?? [];
