@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
-import { afterAll, expect, onTestFinished, vi } from "vitest";
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { expect, onTestFinished, vi } from "vitest";
 import { CHROMIUM, launchBrowser } from "../../scripts/browser.ts";
 import { relation, type Sandbox, workspace } from "./sandbox.ts";
 
@@ -47,20 +47,17 @@ export async function serve(repo: Sandbox) {
   return { url, port, token, origin, ask, stop };
 }
 
-let browser: Promise<Browser> | undefined;
-afterAll(async () => (await browser)?.close());
-
-/** A page of its own. The test fails if it throws, breaks its content policy, or asks for anything outside `home`. */
+/** A page in a browser of its own. The test fails if it throws, breaks its content policy, or asks for anything outside `home`. */
 export async function newPage(home: string, options: BrowserContextOptions = {}): Promise<Page> {
-  browser ??= launchBrowser();
-  const context = await (await browser).newContext({ viewport: { width: 1280, height: 760 }, ...options });
+  const browser = await launchBrowser();
+  const context = await browser.newContext({ viewport: { width: 1280, height: 760 }, ...options });
   const faults: string[] = [];
   context.setDefaultTimeout(60_000);
   context.on("weberror", (error) => faults.push(String(error.error().stack)));
   context.on("request", (request) => request.url().startsWith(home) || faults.push(request.url()));
   context.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
   onTestFinished(async () => {
-    await context.close();
+    await browser.close();
     expect(faults).toEqual([]);
   });
   return context.newPage();
