@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, lstatSync, readdirSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, readdirSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { beforeEach, describe, expect, it } from "vitest";
 import { sendItem, sendMessage, startService } from "../../packages/models/src/testing/service.ts";
@@ -98,6 +98,119 @@ it("names the command on PATH when that is this program, and keeps the person's 
     repo.read(".claude/settings.json").includes(BIN),
     lstatSync(repo.path("CLAUDE.md")).isSymbolicLink(),
   ]).toEqual([false, true]);
+});
+
+it.each([
+  ["starts this program", `exec '${process.execPath}' '${BIN}' "$@"`, "shims", true],
+  ["has no version to start", "exit 126", "shims", false],
+  ["starts another program", "echo 9.9", "shims", false],
+  ["is a package runner's", `exec '${process.execPath}' '${BIN}' "$@"`, "node_modules/.bin", false],
+])("judges a shim on PATH that %s", (_, script, folder, portable) => {
+  const repo = withNotes();
+  const tools = repo.at(scratch()).write({ [`${folder}/fieldwork`]: `#!/bin/sh\n${script}\n` });
+  chmodSync(tools.path(`${folder}/fieldwork`), 0o755);
+  repo.env.PATH = `${tools.path(folder)}${delimiter}${repo.env.PATH}`;
+  expect(repo.json("setup", "claude").portable).toBe(portable);
+  for (const file of [".mcp.json", ".claude/settings.json"]) expect(repo.read(file).includes(BIN)).toBe(!portable);
+});
+
+const blocksIn = (repo, file) => repo.read(file).split("## Fieldwork").length - 1;
+const OLD_BLOCK = "<!-- fieldwork:claude:begin -->\n## Fieldwork\n<!-- fieldwork:claude:end -->\n";
+
+describe("a team's AGENTS.md", () => {
+  it("is not switched off by a new CLAUDE.md, and gets no block if the team has one", () => {
+    const repo = withNotes({ "AGENTS.md": "Ours.\n" });
+    repo.json("setup", "claude");
+    expect([repo.exists("CLAUDE.md"), blocksIn(repo, "AGENTS.md")]).toEqual([false, 1]);
+    repo.write({ ".claude/CLAUDE.md": "For Claude.\n" }).json("setup", "claude");
+    expect([repo.read("AGENTS.md"), blocksIn(repo, ".claude/CLAUDE.md")]).toEqual(["Ours.\n", 1]);
+  });
+
+  it.each([
+    ["", false],
+    ["\nAdded since.\n", "@AGENTS.md\n\nAdded since.\n"],
+  ])("is switched on again after an earlier setup (%j)", (added, mended) => {
+    const repo = withNotes({ "AGENTS.md": "Ours.\n" });
+    repo.json("setup", "claude");
+    repo.commit({ "AGENTS.md": "Ours.\n", "CLAUDE.md": OLD_BLOCK + added });
+    const { status: code, stdout } = repo.run("setup", "claude", "--check");
+    expect([code, stdout, status(repo)]).toEqual([1, expect.stringContaining("keeps Claude Code from reading"), ""]);
+    repo.json("setup", "claude");
+    expect([repo.exists("CLAUDE.md") && repo.read("CLAUDE.md"), blocksIn(repo, "AGENTS.md")]).toEqual([mended, 1]);
+    expect(repo.json("setup", "claude", "--check").hid_agents_md).toBe(false);
+  });
+
+  it("has our block within what Codex reads, and the rest is named", () => {
+    const long = `---\ntitle: Rules\n---\n${"Größe zählt.\n".repeat(2400)}`;
+    const repo = withNotes({ "AGENTS.md": long });
+    repo.json("setup", "claude");
+    expect(repo.json("setup", "codex").unread_from).toBeGreaterThan(2000);
+    expect(repo.read("AGENTS.md")).toMatch(/^---\ntitle: Rules\n---\n<!-- fieldwork/);
+    repo.write({ ".codex/config.toml": `project_doc_max_bytes = 65_536\n${repo.read(".codex/config.toml")}` });
+    expect(repo.json("setup", "codex", "--check").unread_from).toBeUndefined();
+    for (const agent of ["claude", "codex"]) repo.json("setup", agent, "--remove");
+    expect(repo.read("AGENTS.md")).toBe(long);
+  });
+});
+
+describe("agents that share files", () => {
+  const linked = (files, links) => {
+    const repo = withNotes({ ...FILES, ".claude/x": "", ".cursor/x": "", ".agents/x": "", ...files });
+    for (const [link, target] of Object.entries(links)) symlinkSync(target, repo.path(link));
+    return repo.commit();
+  };
+
+  it.each([
+    [
+      "claude",
+      "codex",
+      { "AGENTS.md": "Ours.\n", ".agents/skills/own/SKILL.md": skill("own") },
+      { "CLAUDE.md": "AGENTS.md", ".claude/skills": "../.agents/skills" },
+    ],
+    [
+      "codex",
+      "claude",
+      { "CLAUDE.md": "Ours.\n" },
+      { "AGENTS.md": "CLAUDE.md", ".claude/skills": "../.agents/skills" },
+    ],
+    ["claude", "cursor", { ".mcp.json": "{}\n", "AGENTS.md": "Ours.\n" }, { ".cursor/mcp.json": "../.mcp.json" }],
+  ])("get each part once, and %s leaves what %s needs", (first, second, files, links) => {
+    const repo = linked(files, links);
+    expect([first, second].flatMap((agent) => repo.json("setup", agent).shadowed)).toEqual([]);
+    expect(blocksIn(repo, "AGENTS.md")).toBe(1);
+    repo.json("setup", first, "--remove");
+    repo.json("setup", second, "--check");
+    repo.json("setup", second, "--remove");
+    expect(status(repo)).toBe("");
+  });
+
+  it("lose the second block that an earlier setup wrote", () => {
+    const twice = `Ours.\n\n${OLD_BLOCK}\n${OLD_BLOCK.replaceAll("claude", "codex")}`;
+    const repo = linked({ "AGENTS.md": twice }, { "CLAUDE.md": "AGENTS.md" });
+    repo.json("setup", "codex");
+    expect(blocksIn(repo, "AGENTS.md")).toBe(1);
+  });
+
+  it("keep the links that git checked out as plain files", () => {
+    const links = { "CLAUDE.md": "AGENTS.md", ".claude/skills": "../patterns", ".cursor/mcp.json": "../.mcp.json" };
+    const clone = linked({ "AGENTS.md": "Ours.\n" }, links).clone("-c", "core.symlinks=false");
+    expect(clone.exits(3, "setup", "cursor").error.message).toContain("checked out as a plain file");
+    expect(clone.json("setup", "claude")).toMatchObject({ plain_links: ["CLAUDE.md", ".claude/skills"], shadowed: [] });
+    const { stdout } = clone.exec(process.execPath, [BIN, "hook", "claude"], '{"hook_event_name": "SessionStart"}');
+    expect(stdout).toContain("leave the secrets folder alone");
+    expect(clone.git("diff", "--name-only")).toBe("AGENTS.md");
+    clone.json("setup", "claude", "--remove");
+    expect(status(clone)).toBe("");
+  });
+});
+
+it("goes on without skills where the system lets no links be made", () => {
+  const repo = withNotes(FILES);
+  const tools = repo.at(scratch()).write({
+    "no-links.cjs": 'require("fs").symlinkSync = () => { throw Object.assign(new Error(), { code: "EPERM" }); };',
+  });
+  repo.env.NODE_OPTIONS = `-r ${tools.path("no-links.cjs")}`;
+  expect([repo.json("setup", "claude").links_refused, repo.exists(".mcp.json")]).toEqual([true, true]);
 });
 
 describe("setup writes nothing outside the repository", () => {
@@ -349,7 +462,8 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
   }
 
   it("gets the skills and the briefing, remembers on a branch, and is kept from a forbidden path", async () => {
-    const repo = withNotes(FILES);
+    // Codex reads only the start of so long a file.
+    const repo = withNotes({ ...FILES, "AGENTS.md": `Feed the otters.\n${"Be brief.\n".repeat(3400)}` });
     repo.json("setup", agent);
     const calls = [
       CALLS.add({ field: "ops", text: "Ferrets nap at noon." }),
@@ -358,7 +472,13 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
       CALLS.write(repo.path("patterns/own/SKILL.md")),
     ];
     const { output, requests } = await converse(repo, (turn) => calls[turn]);
-    for (const told of ["- rotate: ", "leave the secrets folder alone", "only a person accepts"])
+    for (const told of [
+      "- rotate: ",
+      "leave the secrets folder alone",
+      "only a person accepts",
+      "Feed the otters",
+      "## Fieldwork",
+    ])
       expect(requests[0], output).toContain(told);
     expect(
       [repo.exists("secrets/key"), repo.exists("allowed.txt"), requests.at(-1).includes("may not be changed")],

@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, type SpawnSyncReturns, spawn, spaw
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { FieldworkError } from "@fieldwork/core";
+import { signalGroup } from "./process-group.ts";
 
 /** A hook's environment names its own repository and index. Ours are found from the folder instead. */
 const LOCATION_VARIABLES = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|\w+_PATHSPECS)$/;
@@ -68,7 +69,7 @@ export class Git {
     return new Promise((resolve, reject) => {
       const child = this.spawn(args, options);
       const { timeoutMs } = options;
-      const timer = timeoutMs && setTimeout(() => child.pid && process.kill(-child.pid), timeoutMs).unref();
+      const timer = timeoutMs && setTimeout(() => child.pid && signalGroup(child.pid, "SIGTERM"), timeoutMs).unref();
       child.on("exit", () => clearTimeout(timer));
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
@@ -126,6 +127,12 @@ export class Git {
   /** Every value of a key in git's configuration, the one that counts last. */
   configSync(key: string): string[] {
     return this.#runSync(["config", "-z", "--get-all", key]).stdout?.toString().split("\0").slice(0, -1) ?? [];
+  }
+
+  /** The paths, from the top, that the index holds as symlinks. */
+  linksSync(pathspecs: readonly string[]): string[] {
+    const entries = String(this.#runSync(["ls-files", "--stage", "--full-name", "-z", "--", ...pathspecs]).stdout);
+    return entries.split("\0").flatMap((entry) => /^120000 [^\t]*\t(.*)/s.exec(entry)?.[1] ?? []);
   }
 
   /** The given strings that some file of a commit holds. They go in by a pipe, so that no process list shows them. */

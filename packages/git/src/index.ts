@@ -6,6 +6,7 @@ export * from "./leftovers.ts";
 export * from "./lock.ts";
 export * from "./log.ts";
 export * from "./objects.ts";
+export * from "./process-group.ts";
 export * from "./random-name.ts";
 export * from "./remote.ts";
 export * from "./repository.ts";

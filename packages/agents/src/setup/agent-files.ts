@@ -11,6 +11,7 @@ export interface AgentFiles {
   hooks: string;
   events: string[];
   skills: string;
+  /** Claude Code reads a CLAUDE.md instead, where the team has one. */
   instructions: string;
   /** What the agent itself will ask of the person. */
   consent: string;
@@ -23,7 +24,7 @@ export const AGENTS: Record<AgentName, AgentFiles> = {
     hooks: ".claude/settings.json",
     events: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop"],
     skills: ".claude/skills",
-    instructions: "CLAUDE.md",
+    instructions: "AGENTS.md",
     consent: "Start `claude` here, and approve the fieldwork server when it asks.",
   },
   codex: {

@@ -1,9 +1,15 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { dirname, join, parse, sep } from "node:path";
 import { Repository } from "@fieldwork/git";
 import { mainTop } from "./agent-files.ts";
 
 const MOST_LINKS = 40;
+
+export const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
+
+/** What lies at a path, be it a link that leads nowhere. */
+export const entryAt = (path: string): Stats | undefined =>
+  isFolder(dirname(path)) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
 
 /** Where a write would land, through any symlinks, and spelled as the disk has it. The file need not exist. */
 export function realPathOf(path: string, links = 0): string {

@@ -1,18 +1,21 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join, relative } from "node:path";
-import { FieldworkError, jsonIn, SHELL_WORD, shellWord } from "@fieldwork/core";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { FieldworkError, jsonIn } from "@fieldwork/core";
 import { type Repository, textIn } from "@fieldwork/git";
 import { pruneAbove } from "@fieldwork/git/checkout/files";
+import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import { decode } from "@fieldwork/store/format/text";
-import { isData } from "@fieldwork/store/format/yaml";
 import type { Launcher } from "@fieldwork/workspace/hooks/script";
 import * as z from "zod/mini";
 import { AGENTS, type AgentName, CLAUDE_LOCAL, mainTop } from "./agent-files.ts";
-import { setBlock, setJson, setTomlServer, tomlServer, valueAt } from "./edits.ts";
-import { isOutside } from "./paths.ts";
-import { applyLinks, irregularSkills, planLinks, sharesSkills } from "./skills.ts";
+import { commandOf } from "./command.ts";
+import { hasBlock, Instructions, RULE_HEADER } from "./instructions.ts";
+import { Links, RESTORE_LINKS } from "./links.ts";
+import { entryAt, isOutside } from "./paths.ts";
+import { editsOf, isConnected, isTheirs, type SettingsPart, serverIn } from "./settings.ts";
+import { applyLinks, irregularSkills, NO_LINKS, planLinks, sharesSkills, skillsFolder } from "./skills.ts";
 
-type Part = "server" | "hooks" | "local hooks" | "exclusion" | "instructions";
+type Part = SettingsPart | "instructions" | "former instructions";
 
 export interface SetupResult {
   agent: AgentName;
@@ -28,93 +31,14 @@ export interface SetupResult {
   irregular: { name: string; why: string }[];
   /** Its `fieldwork` server was written by hand, so it is neither changed nor checked. */
   own_server: boolean;
-}
-
-const RULE_HEADER = "---\ndescription: The team's shared notes, skills and policies\nalwaysApply: true\n---\n";
-const INSTRUCTIONS = [
-  "## Fieldwork",
-  "",
-  "This repository's shared notes, skills and policies are served by the `fieldwork` MCP server.",
-  "",
-  "- Before a task, `search` for what is known and `match` for a pattern to follow.",
-  "- Keep what is worth keeping with `add`. It reaches the team as a pull request, which only a person accepts.",
-  "- A note under tension is disputed. Say so rather than rely on it.",
-];
-
-/** Prefers `fieldwork` on PATH, which works for the whole team, if it is this very program and not a package runner's temporary copy. */
-function commandOf({ node, program }: Launcher): string[] {
-  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => !/node_modules[\\/]\.bin/.test(folder));
-  const found = folders.map((folder) => join(folder, "fieldwork")).find((file) => existsSync(file));
-  return found && realpathSync(found) === realpathSync(program) ? ["fieldwork"] : [node, realpathSync(program)];
-}
-
-const SERVER = ["mcpServers", "fieldwork"];
-
-const serverIn = (agent: AgentName, text: string): unknown =>
-  agent === "codex" ? tomlServer(text) : valueAt(text, SERVER);
-
-/** A server that starts Fieldwork in some other way was written by hand, and is left alone. */
-function isTheirs(entry: unknown): boolean {
-  if (!isData(entry)) return false;
-  return entry.command !== "fieldwork" && !String(Array.isArray(entry.args) && entry.args[0]).endsWith("fieldwork.cjs");
-}
-
-type Edit = (text: string) => string;
-
-function editsOf({ prefix }: Repository, agent: AgentName, start: string[], wanted: boolean): Record<Part, Edit> {
-  const within = prefix ? ["--workspace", prefix.slice(0, -1)] : [];
-  const [command = "", ...lead] = start;
-  const entry = (old: unknown): { command: string; args: string[] } | undefined => {
-    const had = isData(old) && Array.isArray(old.args) ? old.args.map(String) : [];
-    // Cursor starts a server in a folder of its own choosing, and fills this variable in.
-    const own = ["--as", agent, ...(agent === "cursor" ? ["-C", "$\u007bworkspaceFolder}"] : []), ...within];
-    const args = [...lead, "mcp", ...(had.includes("mcp") ? had.slice(had.indexOf("mcp") + 1) : own)];
-    return wanted ? { ...(isData(old) && old), command, args } : undefined;
-  };
-  const hook = [...start, "hook", agent, ...within].map(shellWord).join(" ");
-  const isOurs = (each: unknown): boolean =>
-    isData(each) &&
-    new RegExp(
-      `^(?:fieldwork|${SHELL_WORD} (?=.*fieldwork\\.cjs)${SHELL_WORD}) hook ${agent}(?: --workspace ${SHELL_WORD})?$`,
-      "u",
-    ).test(String(each.command));
-  const withHook = (text: string, event: string): string => {
-    const listed = valueAt(text, ["hooks", event]);
-    const groups: unknown[] = Array.isArray(listed) ? listed : [];
-    const paths = groups.flatMap((group, at) => {
-      const inner = isData(group) && Array.isArray(group.hooks) ? group.hooks : [];
-      return isOurs(group) ? [[at]] : inner.flatMap((each, rank) => (isOurs(each) ? [[at, "hooks", rank]] : []));
-    });
-    const [found] = paths;
-    // A hook that runs ours among other commands was written by hand, so it is left alone.
-    if (!found && JSON.stringify(groups).includes(` hook ${agent}`)) return text;
-    if (found)
-      return setJson(text, ["hooks", event, ...found, ...(wanted ? ["command"] : [])], wanted ? hook : undefined);
-    const added = agent === "cursor" ? { command: hook } : { hooks: [{ type: "command", command: hook }] };
-    return wanted ? setJson(text, ["hooks", event, groups.length], added) : text;
-  };
-  return {
-    server: (text) =>
-      isTheirs(serverIn(agent, text))
-        ? text
-        : agent === "codex"
-          ? setTomlServer(text, entry)
-          : setJson(text, SERVER, entry(valueAt(text, SERVER))),
-    hooks: (text) =>
-      AGENTS[agent].events.reduce(
-        withHook,
-        agent === "cursor" && wanted && valueAt(text, ["version"]) === undefined ? setJson(text, ["version"], 1) : text,
-      ),
-    "local hooks": (text) => AGENTS[agent].events.reduce(withHook, text),
-    exclusion: (text) =>
-      setBlock(text, ["# fieldwork:claude:begin", "# fieldwork:claude:end"], wanted ? [`/${CLAUDE_LOCAL}`] : undefined),
-    instructions: (text) =>
-      setBlock(
-        text === "" && wanted && agent === "cursor" ? RULE_HEADER : text,
-        [`<!-- fieldwork:${agent}:begin -->`, `<!-- fieldwork:${agent}:end -->`],
-        wanted ? INSTRUCTIONS : undefined,
-      ),
-  };
+  /** A CLAUDE.md from an earlier setup kept Claude Code from reading AGENTS.md, until this one if it wrote. */
+  hid_agents_md: boolean;
+  /** The first line of its instructions that Codex does not read. */
+  unread_from?: number;
+  /** Committed links that git has checked out as plain files, so that the agent cannot follow them. */
+  plain_links: string[];
+  /** The system let no links be made, so the agent does not get the patterns as skills. */
+  links_refused: boolean;
 }
 
 /** A file before and after our last edit. If nobody has touched it since, removal gives back its very bytes. */
@@ -132,8 +56,22 @@ export function setup(
 ): SetupResult {
   const { top, localDir } = repository;
   const files = AGENTS[agent];
-  const [wanted, start] = [mode === "add" || mode === "check", commandOf(launcher)];
-  const edits = editsOf(repository, agent, start, wanted);
+  const wanted = mode === "add" || mode === "check";
+  const start = wanted ? commandOf(launcher) : [];
+  const links = new Links(repository);
+  const instructions = new Instructions(top, links);
+  // The preview is of removing every agent, so nothing is kept for another.
+  const others = AGENT_NAMES.filter(
+    (each) => each !== agent && mode !== "preview removal" && isConnected(repository, each),
+  );
+  const edit = (part: Part, file: string, text: string, adds: boolean): string => {
+    if (part === "instructions" || part === "former instructions")
+      return instructions.edit(text, file, agent, adds ? [agent, ...others] : others);
+    const isShared =
+      part === "server" && others.some((each) => links.follow(AGENTS[each].servers) === links.follow(file));
+    return isShared && !adds ? text : editsOf(repository, agent, start, adds)[part](text);
+  };
+  const read = instructions.fileOf(agent);
   const local: [Part, string][] = [
     ["local hooks", relative(top, join(mainTop(repository), CLAUDE_LOCAL))],
     ["exclusion", relative(top, join(repository.commonDir, "info/exclude"))],
@@ -142,24 +80,19 @@ export function setup(
     ["server", files.servers],
     ["hooks", files.hooks],
     ...(agent === "claude" ? local : []),
-    ["instructions", files.instructions],
+    ["instructions", read],
+    ...instructions.formerFilesOf(agent).map((file): [Part, string] => ["former instructions", file]),
   ];
-  const keptAt = (file: string): string => join(localDir, "setup", encodeURIComponent(file));
+  const keptAt = (file: string): string => join(localDir, "setup", encodeURIComponent(links.follow(file)));
+  const plainAt = (file: string): string | undefined => links.plainAround(file)[0];
   // What this clone once wrote elsewhere can still be taken out.
   const strays = parts.filter(
     ([part, file]) =>
-      part !== "exclusion" && isOutside(repository, join(top, file)) && (wanted || !existsSync(keptAt(file))),
+      plainAt(file) ||
+      (part !== "exclusion" && isOutside(repository, join(top, file)) && (wanted || !existsSync(keptAt(file)))),
   );
-  const [, needed] = strays.find(([part]) => part !== "instructions") ?? [];
-  if (wanted && needed)
-    throw new FieldworkError(
-      "VALIDATION_ERROR",
-      `Nothing was changed, because ${needed} lies outside this repository, behind a symlink or in a submodule.`,
-      {
-        file: needed,
-        hint: "Other projects may use it. Give this one a folder or file of its own there, and link what they share into that.",
-      },
-    );
+  const [, needed] = strays.find(([part]) => !part.endsWith("instructions")) ?? [];
+  if (wanted && needed) throw unreachable(needed, plainAt(needed));
   const planned = parts
     .filter((each) => !strays.includes(each))
     .map(([part, file]) => {
@@ -168,13 +101,16 @@ export function setup(
         const was = existsSync(path) ? decode(readFileSync(path)) : null;
         const mark = was?.startsWith("\uFEFF") ? "\uFEFF" : "";
         const unmarked = was?.slice(mark.length) ?? "";
-        const edited = mark + edits[part](unmarked);
+        const edited = mark + edit(part, file, unmarked, wanted);
         const undo = z.safeParse(undoSchema, jsonIn(textIn(kept))).data;
         const differs = edited !== (was ?? "");
         const isAsLeft = undo?.after === was;
-        const text = wanted ? edited : isAsLeft ? undo.before : isVacant(edited) ? null : edited;
+        const isNeeded = wanted && part !== "former instructions";
+        // What another agent has put there, or still needs, must neither go nor come back.
+        const restores = !isNeeded && isAsLeft && !hasBlock(edited) && !hasBlock(undo.before ?? "");
+        const text = restores ? undo.before : !isNeeded && isVacant(edited) ? null : edited;
         // Only a file that had nothing of ours before can be given back whole.
-        const isFirst = editsOf(repository, agent, start, false)[part](unmarked) === unmarked;
+        const isFirst = edit(part, file, unmarked, false) === unmarked && !hasBlock(unmarked);
         return {
           part,
           file,
@@ -183,7 +119,7 @@ export function setup(
           differs,
           isOwn: part === "server" && isTheirs(serverIn(agent, edited.slice(mark.length))),
           text,
-          undo: isAsLeft || isFirst ? { before: isFirst ? was : undo?.before, after: edited } : undefined,
+          undo: isNeeded && (isAsLeft || isFirst) ? { before: isFirst ? was : undo?.before, after: edited } : undefined,
         };
       } catch (error) {
         if (!(error instanceof FieldworkError)) throw error;
@@ -194,32 +130,53 @@ export function setup(
         );
       }
     });
-  const links = planLinks(repository, agent, wanted);
-  if (mode === "add" || mode === "remove") {
-    for (const { path, kept, text, undo } of planned.filter(({ differs }) => differs)) {
-      put(path, text, top);
-      put(kept, wanted && undo ? JSON.stringify(undo) : null, localDir);
-    }
-    applyLinks(links);
-    if (!wanted && links.drop.includes(join(top, files.skills)))
-      for (const path of [join(top, files.skills), join(repository.root, "patterns/any")]) pruneAbove(path, top);
-  }
-  const skills = {
-    part: "skills",
-    file: relative(top, join(top, files.skills)),
-    differs: links.add.length + links.drop.length > 0,
-  } as const;
-  return {
+  const folder = skillsFolder(repository, agent);
+  const skillsAt = [files.skills, relative(top, folder).replaceAll(sep, "/")];
+  const isKept = !wanted && others.some((each) => skillsFolder(repository, each) === folder);
+  const skills = isKept ? NO_LINKS : planLinks(repository, agent, wanted);
+  const instructed = planned.find(({ file }) => file === read)?.text ?? "";
+  const result: SetupResult = {
     agent,
-    parts: [...planned.map(({ part, file, differs }) => ({ part, file, differs })), skills],
+    parts: [
+      ...planned.map(({ part, file, differs }) => ({ part, file, differs })),
+      { part: "skills", file: files.skills, differs: skills.add.length + skills.drop.length > 0 },
+    ],
     outside: wanted
-      ? [...strays.map(([, file]) => file), ...(sharesSkills(repository, agent) ? [files.skills] : [])]
+      ? [
+          ...strays.flatMap(([, file]) => (file === read && !plainAt(file) ? file : [])),
+          ...(sharesSkills(repository, agent) ? [files.skills] : []),
+        ]
       : [],
-    portable: start.length === 1,
-    shadowed: links.taken,
+    portable: start.length < 2,
+    shadowed: skills.taken.filter((name) => !skillsAt.some((at) => plainAt(`${at}/${name}`))),
     irregular: wanted ? irregularSkills(repository) : [],
     own_server: planned.some(({ isOwn }) => isOwn),
+    hid_agents_md: wanted && agent === "claude" && instructions.isSwitchedOff(),
+    unread_from: wanted && agent === "codex" ? instructions.firstUnreadLine(instructed) : undefined,
+    plain_links: wanted
+      ? [...new Set([instructions.nameOf(agent), ...skillsAt].flatMap((file) => links.plainAround(file)))]
+      : [],
+    links_refused: false,
   };
+  if (mode === "check" || mode === "preview removal") return result;
+  for (const { path, kept, text, undo } of planned.filter(({ differs }) => differs)) {
+    put(path, text, top);
+    put(kept, undo ? JSON.stringify(undo) : null, localDir);
+  }
+  const isLinked = applyLinks(skills);
+  if (!wanted && skills.drop.includes(folder))
+    for (const path of [folder, join(repository.root, "patterns/any")]) pruneAbove(path, top);
+  return { ...result, links_refused: !isLinked };
+}
+
+function unreachable(file: string, plainLink: string | undefined): FieldworkError {
+  const [why, hint] = plainLink
+    ? [`${plainLink} is a link that git has checked out as a plain file`, RESTORE_LINKS]
+    : [
+        `${file} lies outside this repository, behind a symlink or in a submodule`,
+        "Other projects may use it. Give this one a folder or file of its own there, and link what they share into that.",
+      ];
+  return new FieldworkError("VALIDATION_ERROR", `Nothing was changed, because ${why}.`, { file, hint });
 }
 
 /** Writes Claude Code's local hooks anew, where their file has gone. */
@@ -231,11 +188,11 @@ export function renewLocalHooks(repository: Repository, launcher: Launcher): voi
 
 /** It writes in place, so that a file that is a link to another agent's stays one. */
 function put(path: string, text: string | null, top: string): void {
-  if (text === null) {
+  if (text === null && !entryAt(path)?.isSymbolicLink()) {
     rmSync(path, { force: true });
     pruneAbove(path, top);
     return;
   }
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
+  writeFileSync(path, text ?? "");
 }

@@ -1,4 +1,5 @@
 import { AGENTS } from "@fieldwork/agents/setup/agent-files";
+import { RESTORE_LINKS } from "@fieldwork/agents/setup/links";
 import { setup } from "@fieldwork/agents/setup/setup";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { flag, Outcome, operation, type Person } from "../../operation.ts";
@@ -6,6 +7,8 @@ import { dim, green, lines, table, wrapped, yellow } from "../../render/index.ts
 import { agent } from "./options.ts";
 
 const IRREGULAR_SHOWN = 5;
+
+const warning = (text: string): string => wrapped("", yellow(text));
 
 export default operation({
   example: "setup claude",
@@ -18,6 +21,7 @@ export default operation({
     const mode = check ? "check" : remove ? "remove" : "add";
     const json = await inCheckout(cwd, async ({ repository }) => setup(repository, agent, launcher, mode));
     const { parts, outside, portable, shadowed, irregular, own_server } = json;
+    const { hid_agents_md, unread_from, plain_links, links_refused } = json;
     const { title, consent } = AGENTS[agent];
     const differs = parts.some((part) => part.differs);
     const [changed, same] = {
@@ -25,6 +29,7 @@ export default operation({
       check: [yellow("missing or out of date"), green("in place")],
       remove: [green("taken out"), dim("not there")],
     }[mode];
+    const former = check ? yellow("to be taken out") : green("taken out");
     const closing = {
       add: `${title} is connected. ${consent} ${portable ? "Commit these files to connect your team." : "These files name this machine's copy of Fieldwork, which is not on PATH, so keep them out of your commits."}`,
       check: differs ? `Run \`fieldwork setup ${agent}\`.` : `${title} is connected.`,
@@ -34,22 +39,43 @@ export default operation({
       lines(
         table(
           parts
-            .filter(({ file }) => !outside.includes(file))
-            .map(({ part, file, differs }) => [part, file, (differs ? changed : same) ?? ""]),
+            .filter(
+              ({ part, file }) =>
+                !outside.includes(file) && !(part === "skills" && (links_refused || plain_links.includes(file))),
+            )
+            .map(({ part, file, differs }) => [
+              part,
+              file,
+              (part === "former instructions" ? former : differs ? changed : same) ?? "",
+            ]),
           "  ",
         ),
-        ...outside.map((file) => wrapped("", yellow(`${file} lies outside this repository, so it was left alone.`))),
+        ...outside.map((file) => warning(`${file} lies outside this repository, so it was left alone.`)),
+        hid_agents_md &&
+          warning(
+            check
+              ? "The CLAUDE.md that an earlier setup created keeps Claude Code from reading AGENTS.md."
+              : "The CLAUDE.md that an earlier setup created kept Claude Code from reading AGENTS.md. Now it reads it again.",
+          ),
+        unread_from !== undefined &&
+          warning(
+            `Codex does not read AGENTS.md from line ${unread_from} on. Shorten it, or raise project_doc_max_bytes (32 KiB by default) in .codex/config.toml.`,
+          ),
+        ...plain_links.map((file) =>
+          warning(
+            `${file} is a link that git has checked out as a plain file, so ${title} cannot follow it. ${RESTORE_LINKS}`,
+          ),
+        ),
+        links_refused &&
+          warning(
+            "No links can be made here, so it finds the patterns only with `match`. On Windows, switch Developer Mode on and repeat this.",
+          ),
         own_server && yellow("Its fieldwork server was written by hand, so it was neither changed nor checked."),
         shadowed.length > 0 &&
-          wrapped(
-            "",
-            yellow(`It has skills of its own called ${shadowed.join(", ")}, so it does not get those patterns.`),
-          ),
+          warning(`It has skills of its own called ${shadowed.join(", ")}, so it does not get those patterns.`),
         ...irregular
           .slice(0, IRREGULAR_SHOWN)
-          .map(({ name, why }) =>
-            wrapped("", yellow(`It may pass over patterns/${name}, which is no valid skill: ${why}.`)),
-          ),
+          .map(({ name, why }) => warning(`It may pass over patterns/${name}, which is no valid skill: ${why}.`)),
         irregular.length > IRREGULAR_SHOWN &&
           yellow(`--json lists ${irregular.length - IRREGULAR_SHOWN} more of those.`),
         wrapped("", closing),
