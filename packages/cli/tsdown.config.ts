@@ -38,9 +38,18 @@ const starters = readdirSync("../../patterns")
   .filter((name) => !/^ +group: fieldwork$/m.test(readFileSync(`../../patterns/${name}/SKILL.md`, "utf8")))
   .map((name) => ({ from: `../../patterns/${name}`, to: "dist/patterns" }));
 
+/** On Windows, ps-list runs one of these from beside its own code. */
+const processListers = { from: "../../node_modules/ps-list/vendor/*.exe", to: "dist/vendor" };
+
 export default defineConfig([
   // Node loads CommonJS sooner than ES modules, by about a sixth of a short command's time.
-  { ...shared, entry: { fieldwork: "src/main.ts" }, format: "cjs", plugins: [notices("NOTICES-cli.txt")] },
+  {
+    ...shared,
+    entry: { fieldwork: "src/main.ts" },
+    format: "cjs",
+    copy: [processListers],
+    plugins: [notices("NOTICES-cli.txt")],
+  },
   {
     ...shared,
     entry: {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { BIN, type Sandbox, scratch, workspace } from "../support/sandbox.ts";
@@ -393,4 +393,44 @@ it.for(["javascript", "python"])("scaffolds a %s invocable that works as it is",
   ]);
   repo.json("accept", run.id);
   expect(repo.json("run", "todos", "--field", "notes").dispatches[0].commits).toBe(0);
+});
+
+describe("a program's start", () => {
+  it("has the person's name, settings and proxy, but no login unless it is named", () => {
+    const repo = workspace(FILES);
+    const kept = { USER: "ann", CLAUDE_CONFIG_DIR: "/c", CODEX_HOME: "/x", APPDATA: "/a", no_proxy: "localhost" };
+    const proxies = { HTTP_PROXY: "http://127.0.0.1:9", HTTPS_PROXY: "http://ann:hush@127.0.0.1:9" };
+    Object.assign(repo.env, kept, proxies, { CLAUDE_CODE_OAUTH_TOKEN: "hush", SSH_AUTH_SOCK: "hush" });
+    const printed = (...options: string[]) => repo.run("exec", "--field", "notes", ...options, "--", "env");
+    const { stdout, stderr } = printed();
+    for (const [name, value] of Object.entries({ ...kept, HTTP_PROXY: proxies.HTTP_PROXY }))
+      expect(stderr).toContain(`${name}=${value}`);
+    expect(stdout + stderr).toMatch(/--env\s+HTTPS_PROXY/);
+    expect(stdout + stderr).not.toContain("hush");
+    expect(printed("--env", "HTTPS_PROXY").stderr).toContain("HTTPS_PROXY=http://");
+  });
+
+  it("goes through cmd.exe for a .cmd on an imitated Windows, and a timeout ends the whole tree", () => {
+    const repo = workspace(FILES);
+    const tools = repo.at(scratch());
+    tools.write({
+      // libsql picks its binary by the platform, so it is loaded first.
+      "windows.cjs": `require("module").createRequire(${JSON.stringify(BIN)})("libsql");
+        Object.defineProperty(process, "platform", { value: "win32" });`,
+      "agent.CMD": "@echo off\r\n",
+      cmd: `#!/bin/sh\necho "$*" > "${tools.path("started")}"; exec sleep 20\n`,
+      taskkill: `#!/bin/sh\necho "$*" > "${tools.path("ended")}"; kill $2\n`,
+    });
+    for (const file of ["cmd", "taskkill"]) chmodSync(tools.path(file), 0o755);
+    Object.assign(repo.env, {
+      NODE_OPTIONS: `-r ${tools.path("windows.cjs")}`,
+      PATH: `${tools.dir}:${repo.env.PATH}`,
+      TEMP: scratch(),
+      PATHEXT: ".EXE;.CMD",
+      comspec: tools.path("cmd"),
+    });
+    repo.exits(1, "exec", "--field", "notes", "--timeout", "1", "--", tools.path("agent"), "this & that");
+    expect(tools.read("started")).toContain(`/c ""${tools.path("agent.CMD")}" "this & that""`);
+    expect(tools.read("ended")).toMatch(/^\/pid \d+ \/t \/f/);
+  });
 });

@@ -1,5 +1,6 @@
 import type { Dispatch } from "./dispatch.ts";
 import { codeOf, identityOf } from "./invocables/code.ts";
+import { connectionSettings, proxiesWithLogin } from "./process/environment.ts";
 import { InvocableProcess } from "./process/invocable-process.ts";
 import type { ProtocolObserver } from "./process/serve.ts";
 
@@ -22,6 +23,10 @@ export async function spawn(
   if (!builtIn) record.confined = confinement !== undefined;
   const code = codeOf(run.repository, invocable);
   record.code = identityOf(code);
+  const named = run.settings.env ?? [];
+  const withheld = mode === "files" ? proxiesWithLogin().filter((name) => !named.includes(name)) : [];
+  const notice = `A proxy's address holds a login, so ${invocable.name} gets it only with --env ${withheld.join(" --env ")}.`;
+  if (withheld.length > 0 && !run.notices.includes(notice)) run.notices.push(notice);
   const started = new InvocableProcess(confinement?.wrap(command, cwd, own) ?? command, {
     cwd,
     timeoutMs,
@@ -30,7 +35,7 @@ export async function spawn(
       FIELDWORK_CLIENT: run.settings.client,
       ...(briefing && { FIELDWORK_BRIEFING: briefing }),
     },
-    passed: run.settings.env ?? [],
+    passed: [...(builtIn ? [] : connectionSettings()), ...named],
     inheritsInput: inheritsInput && input === undefined,
     reopensOutput: !builtIn,
     confined: confinement !== undefined,

@@ -1,11 +1,10 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { resolve, sep } from "node:path";
 import type { Repository } from "../repository.ts";
 
 export interface GitProcess {
   pid: number;
-  /** Its arguments, without the program. */
+  /** Its arguments, without the program. Windows does not tell them. */
   args: string[];
 }
 
@@ -15,7 +14,7 @@ const UNSEEN: GitProcess = { pid: 0, args: ["commit"] };
 /** Even Linux may lack /proc, in a chroot or a sandbox, where it is an empty folder. */
 export const hasProc = (): boolean => existsSync("/proc/self/stat");
 
-const isGit = (program: string): boolean => /(?:^|\/)git(?:-[\w-]+)?$/.test(program);
+const isGit = (program: string): boolean => /(?:^|\/)git(?:-[\w-]+)?(?:\.exe)?$/.test(program);
 
 /**
  * The git processes that may be at work in this repository. A process whose folder cannot be read counts if `user` owns
@@ -23,7 +22,7 @@ const isGit = (program: string): boolean => /(?:^|\/)git(?:-[\w-]+)?$/.test(prog
  */
 export async function gitProcesses(repository: Repository, user: number | undefined): Promise<GitProcess[]> {
   try {
-    if (!hasProc()) return listedByPs();
+    if (!hasProc()) return await gitsAnywhere();
     const homes = [repository.commonDir, repository.top, ...(await repository.checkouts())]
       .filter((folder) => existsSync(folder))
       .map((folder) => realpathSync(folder) + sep);
@@ -59,12 +58,15 @@ function listedByProc(pid: number, homes: readonly string[], user: number | unde
   }
 }
 
-function listedByPs(): GitProcess[] {
-  const lines = execFileSync("ps", ["-A", "-o", "pid=", "-o", "args="], { encoding: "utf8", stdio: "pipe" });
-  if (lines.trim() === "") return [UNSEEN];
-  return lines.split("\n").flatMap((line) => {
-    const [pid, ...words] = line.trim().split(/\s+/);
-    const program = words.findIndex(isGit);
-    return program < 0 ? [] : { pid: Number(pid), args: words.slice(program + 1) };
-  });
+/** Without /proc nothing says where a process works, so every git counts. */
+export async function gitsAnywhere(): Promise<GitProcess[]> {
+  const listed = await (await import("ps-list")).default().catch(() => []);
+  if (!listed.some(({ pid }) => pid === process.pid)) return [UNSEEN];
+  return listed
+    .filter(({ name }) => isGit(name))
+    .map(({ pid, cmd = "" }) => {
+      // The program's path may hold spaces.
+      const words = cmd.split(" ");
+      return { pid, args: words.slice(words.findIndex(isGit) + 1) };
+    });
 }

@@ -1,13 +1,14 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError, LIMITS } from "@fieldwork/core";
+import { signalGroup } from "@fieldwork/git";
+import spawn from "cross-spawn";
+import { BASIC } from "./environment.ts";
 import { outputPipes } from "./pipes.ts";
 
-/** Enough to find and run a program, and nothing that could hold a credential. */
-const INHERITED = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "SystemRoot", "PATHEXT", "TEMP"];
 const LOG_TAIL = 4096;
 const GRACE_MS = 1000;
 
@@ -15,7 +16,7 @@ export interface ProcessOptions {
   cwd: string;
   timeoutMs: number;
   variables: Record<string, string>;
-  /** Names of further variables that the person chose to pass on. */
+  /** Names of further variables to pass on. */
   passed: readonly string[];
   inheritsInput?: boolean;
   /** It may write to `/dev/stdout` or `/dev/stderr`, and allowing for that costs a few milliseconds. */
@@ -49,7 +50,7 @@ export class InvocableProcess {
   constructor([program = "", ...args]: readonly string[], launch: ProcessOptions) {
     const { cwd, timeoutMs, variables, passed, inheritsInput, reopensOutput, confined } = launch;
     const env = {
-      ...Object.fromEntries([...INHERITED, ...passed].map((name) => [name, process.env[name]])),
+      ...Object.fromEntries([...BASIC, ...passed].map((name) => [name, process.env[name]])),
       ...variables,
     };
     const pipes = reopensOutput ? outputPipes() : [];
@@ -84,7 +85,8 @@ export class InvocableProcess {
     this.exited = new Promise((resolve) => {
       const end = (failure: string | undefined): void => {
         this.failure ??= failure;
-        this.#signal("SIGKILL");
+        // On Windows nothing leads from a process that has ended to those that it started.
+        if (process.platform !== "win32") this.#signal("SIGKILL");
         this.#leaving.abort(new FieldworkError("DISPATCH_FAILED", "The dispatch has ended."));
         clearTimeout(this.#timer);
         resolve();
@@ -177,11 +179,6 @@ export class InvocableProcess {
   #signal(signal: NodeJS.Signals): void {
     const { pid } = this.#child;
     // After the group was killed, its id may have been reused.
-    if (pid === undefined || this.gone.aborted) return;
-    try {
-      process.kill(process.platform === "win32" ? pid : -pid, signal);
-    } catch {
-      // The group is already empty.
-    }
+    if (pid !== undefined && !this.gone.aborted) signalGroup(pid, signal);
   }
 }

@@ -1,7 +1,7 @@
-import { spawn } from "node:child_process";
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import crossSpawn from "cross-spawn";
 import { parseAsList } from "../json.ts";
 import { TransportFailure } from "../transport.ts";
 
@@ -47,14 +47,21 @@ function run(
   signal.throwIfAborted();
   const grouped = process.platform !== "win32";
   // FIELDWORK_NESTED tells our own agent hooks that this session is ours, should any of them run after all.
-  const child = spawn(program, args, { cwd, env: { ...env, PWD: cwd, FIELDWORK_NESTED: "1" }, detached: grouped });
+  const child = crossSpawn.spawn(program, args, {
+    cwd,
+    env: { ...env, PWD: cwd, FIELDWORK_NESTED: "1" },
+    detached: grouped,
+  });
   const output = { stdout: "", stderr: "" };
   let failure: TransportFailure | undefined;
   let linger: NodeJS.Timeout | undefined;
 
   const kill = (): void => {
     try {
-      if (child.pid !== undefined) process.kill(grouped ? -child.pid : child.pid, "SIGKILL");
+      if (child.pid === undefined) return;
+      if (grouped) process.kill(-child.pid, "SIGKILL");
+      // Ending only the `cmd.exe` around a `.cmd` would leave the program itself running.
+      else if (child.exitCode === null) crossSpawn.sync("taskkill", ["/pid", String(child.pid), "/t", "/f"]);
     } catch {
       // The group has already ended.
     }
