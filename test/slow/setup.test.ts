@@ -178,7 +178,7 @@ describe("agents that share files", () => {
     const repo = linked(files, links);
     expect([first, second].flatMap((agent) => repo.json("setup", agent).shadowed)).toEqual([]);
     expect(blocksIn(repo, "AGENTS.md")).toBe(1);
-    repo.json("setup", first, "--remove");
+    expect(repo.json("setup", first, "--remove").shared).not.toEqual([]);
     repo.json("setup", second, "--check");
     repo.json("setup", second, "--remove");
     expect(status(repo)).toBe("");

@@ -23,6 +23,8 @@ export interface SetupResult {
   parts: { part: Part | "skills"; file: string; differs: boolean }[];
   /** The files that are left alone, because they lead out of the repository. */
   outside: string[];
+  /** The files whose part stays after a removal, because another agent uses it. */
+  shared: string[];
   /** False if the files name this machine's copy of Fieldwork, because it is not on PATH. */
   portable: boolean;
   /** Patterns that the agent does not get, since it has a skill of that name. */
@@ -64,12 +66,11 @@ export function setup(
   const others = AGENT_NAMES.filter(
     (each) => each !== agent && mode !== "preview removal" && isConnected(repository, each),
   );
+  const sharesServer = others.some((each) => links.follow(AGENTS[each].servers) === links.follow(files.servers));
   const edit = (part: Part, file: string, text: string, adds: boolean): string => {
     if (part === "instructions" || part === "former instructions")
       return instructions.edit(text, file, agent, adds ? [agent, ...others] : others);
-    const isShared =
-      part === "server" && others.some((each) => links.follow(AGENTS[each].servers) === links.follow(file));
-    return isShared && !adds ? text : editsOf(repository, agent, start, adds)[part](text);
+    return part === "server" && sharesServer && !adds ? text : editsOf(repository, agent, start, adds)[part](text);
   };
   const read = instructions.fileOf(agent);
   const local: [Part, string][] = [
@@ -147,6 +148,11 @@ export function setup(
           ...(sharesSkills(repository, agent) ? [files.skills] : []),
         ]
       : [],
+    shared: wanted
+      ? []
+      : [sharesServer && files.servers, hasBlock(instructed) && read, isKept && files.skills].filter(
+          (file) => file !== false,
+        ),
     portable: start.length < 2,
     shadowed: skills.taken.filter((name) => !skillsAt.some((at) => plainAt(`${at}/${name}`))),
     irregular: wanted ? irregularSkills(repository) : [],

@@ -21,7 +21,7 @@ export default operation({
     const mode = check ? "check" : remove ? "remove" : "add";
     const json = await inCheckout(cwd, async ({ repository }) => setup(repository, agent, launcher, mode));
     const { parts, outside, portable, shadowed, irregular, own_server } = json;
-    const { hid_agents_md, unread_from, plain_links, links_refused } = json;
+    const { hid_agents_md, unread_from, plain_links, links_refused, shared } = json;
     const { title, consent } = AGENTS[agent];
     const differs = parts.some((part) => part.differs);
     const [changed, same] = {
@@ -29,7 +29,10 @@ export default operation({
       check: [yellow("missing or out of date"), green("in place")],
       remove: [green("taken out"), dim("not there")],
     }[mode];
-    const former = check ? yellow("to be taken out") : green("taken out");
+    const stateOf = ({ part, file, differs }: (typeof parts)[number]): string => {
+      if (part === "former instructions") return check ? yellow("to be taken out") : green("taken out");
+      return shared.includes(file) ? dim("kept for another agent") : ((differs ? changed : same) ?? "");
+    };
     const closing = {
       add: `${title} is connected. ${consent} ${portable ? "Commit these files to connect your team." : "These files name this machine's copy of Fieldwork, which is not on PATH, so keep them out of your commits."}`,
       check: differs ? `Run \`fieldwork setup ${agent}\`.` : `${title} is connected.`,
@@ -43,11 +46,7 @@ export default operation({
               ({ part, file }) =>
                 !outside.includes(file) && !(part === "skills" && (links_refused || plain_links.includes(file))),
             )
-            .map(({ part, file, differs }) => [
-              part,
-              file,
-              (part === "former instructions" ? former : differs ? changed : same) ?? "",
-            ]),
+            .map((each) => [each.part, each.file, stateOf(each)]),
           "  ",
         ),
         ...outside.map((file) => warning(`${file} lies outside this repository, so it was left alone.`)),
