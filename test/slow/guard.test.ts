@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { inForce, policy } from "../support/agents.ts";
 import { connect } from "../support/mcp.ts";
 import { BIN, type Sandbox, scratch, workspace } from "../support/sandbox.ts";
+import { session } from "../support/session.ts";
 
 const FW = `'${process.execPath}' '${BIN}'`;
 const KEYS = policy("paths: {deny: [.env, ci, vault]}", "Keys are left alone.");
@@ -14,34 +15,6 @@ const FILES = {
   "ci/run": "1\n",
 };
 const guarded = (files = {}) => workspace({ ...FILES, ...files }).write({ ".env": "A=1\n", "vault/key": "1\n" });
-
-/** A session of a coding agent that was started in `project`, as its hooks see it. */
-function session(project: Sandbox, { id = "s", cwd = project.dir, agent = "claude" } = {}) {
-  const here = project.at(cwd);
-  here.env.CLAUDE_PROJECT_DIR = project.dir;
-  const send = (hook_event_name: string, more = {}) => {
-    const event = JSON.stringify({ session_id: id, cwd, hook_event_name, ...more });
-    const { stdout, stderr } = here.exec(process.execPath, [BIN, "hook", agent], event);
-    expect(stderr).toBe("");
-    return JSON.parse(stdout);
-  };
-  const bash = (command: string) => ({ tool_name: "Bash", tool_input: { command } });
-  return {
-    send,
-    begin: (command: string) => send("PreToolUse", bash(command)),
-    /** Runs a command, and gives what the agent is told after it. With `shown`, the hooks see another command line. */
-    run(command: string, shown = command): string {
-      expect(send("PreToolUse", bash(shown))).toEqual({});
-      const { status, stderr } = here.exec("sh", ["-c", command]);
-      expect(status, stderr).toBe(0);
-      return send("PostToolUse", bash(shown)).hookSpecificOutput?.additionalContext ?? "";
-    },
-    mayWrite(file_path: string): boolean {
-      const reply = send("PreToolUse", { tool_name: "Write", tool_input: { file_path } });
-      return (reply.permission ?? reply.hookSpecificOutput?.permissionDecision) === undefined;
-    },
-  };
-}
 
 describe("a path rule", () => {
   it("is not passed when git cannot read the repository", () =>

@@ -236,6 +236,7 @@ describe("context", () => {
       "match",
       "propose",
       "message",
+      "drift",
       "trips",
     ]);
     expect(JSON.stringify(tools).length).toBeLessThan(6000);

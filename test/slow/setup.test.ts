@@ -411,7 +411,7 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
   /** The model makes the call that `next` gives for each request, and ends its turn when there is none. */
   async function converse(repo, next, cwd = repo.dir) {
     const service = await startService((asked, response, count) => {
-      const call = next(count - 1);
+      const call = next(count - 1, asked.raw);
       if (!call) return '{"conflict": true, "why": "Thirty days is not ninety."}';
       if (agent === "claude")
         sendMessage(asked, response, { type: "tool_use", id: `call_${count}`, ...call }, "tool_use");
@@ -511,6 +511,22 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
     repo.json("policy", "approve", "secrets");
     await converse(repo, (turn) => [write][turn]);
     expect(repo.exists("secrets/key")).toBe(true);
+  });
+
+  it("renames a file, is told once what that left stale, and mends the docs in the same turn", async () => {
+    const repo = withNotes({
+      "src/login.ts": "export const login = 1;\n",
+      "README.md": "# App\n\nSign-in is in `src/login.ts`.\n",
+    });
+    repo.json("setup", agent);
+    const { output, requests } = await converse(repo, (turn, raw) => {
+      // The scripted model knows the place and the fix only from what it is told.
+      const [, file, line, fix] = /(README\.md):(\d+): .*?fix: (.*?)\\n/.exec(raw) ?? [];
+      const mend = fix && CALLS.shell(`sed '${line}s|.*|${fix}|' ${file} > new && mv new ${file}`);
+      return [CALLS.shell("mv src/login.ts src/auth.ts"), undefined, mend][turn];
+    });
+    expect(repo.read("README.md"), output).toBe("# App\n\nSign-in is in `src/auth.ts`.\n");
+    expect(requests).toHaveLength(4);
   });
 
   if (agent === "claude") {

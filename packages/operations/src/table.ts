@@ -163,6 +163,7 @@ export const TABLE: Record<string, TableLine[]> = {
     { tool: "match", load: tool("match") },
     { tool: "propose", load: tool("propose") },
     { tool: "message", load: tool("message") },
+    { tool: "drift", load: () => import("./tools/drift.ts") },
     { tool: "trips", load: tool("trips") },
   ],
   "For a dispatch alone, through the protocol": [

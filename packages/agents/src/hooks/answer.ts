@@ -8,7 +8,8 @@ import { isFailure } from "@fieldwork/tripwires/loops";
 import type { Launcher } from "@fieldwork/workspace/hooks/script";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { AgentName } from "../setup/agent-files.ts";
-import { Checkouts, hasWorkspace } from "./checkouts.ts";
+import { realPathOf } from "../setup/paths.ts";
+import { Checkouts, hasWorkspace, pathFrom } from "./checkouts.ts";
 import { CommandMonitor } from "./command-monitor.ts";
 import {
   commandLineOf,
@@ -17,12 +18,17 @@ import {
   type HookEvent,
   isOpaque,
   isRecord,
+  LEFT_STALE,
   readEvent,
   sessionOf,
 } from "./event.ts";
+import { type OwnEdit, OwnEdits } from "./own-edits.ts";
 import { personsPart } from "./persons-commands.ts";
 
-/** `context` is for the model, and `notice` for the person. `deny` refuses one call, `ask` puts it to the person, and `stop` ends the agent's turn. */
+/**
+ * `context` is for the model, and `notice` for the person. `deny` refuses one call, and `ask` puts it to the person.
+ * `stop` ends the agent's turn, and `goOn` keeps it from ending.
+ */
 export interface HookAnswer {
   event: string;
   context?: string;
@@ -30,6 +36,7 @@ export interface HookAnswer {
   deny?: string;
   ask?: string;
   stop?: string;
+  goOn?: string;
 }
 
 /** Keys of a tool's input or result that vary between otherwise identical calls. */
@@ -85,7 +92,8 @@ export async function answerHook(place: HookOrigin, agent: AgentName, input: str
   // The branch that is checked out may have no workspace.
   if (!governing && !wasGuarded) return { event: name };
   const session = new AgentSession(home, sessionOf(event), event.agent_id ?? "");
-  const sentry = new CommandMonitor(checkouts, agent, event, cwd);
+  const edits = new OwnEdits(home, sessionOf(event));
+  const sentry = new CommandMonitor(checkouts, agent, event, cwd, edits);
   switch (name.toLowerCase()) {
     case "sessionstart": {
       await sentry.follow("start");
@@ -100,10 +108,26 @@ export async function answerHook(place: HookOrigin, agent: AgentName, input: str
     }
     case "userpromptsubmit":
     case "beforesubmitprompt":
+      if (event.prompt?.startsWith(LEFT_STALE)) return { event: name };
       session.reset();
+      edits.beginTurn();
       await sentry.follow("start");
       return { event: name };
-    case "stop":
+    case "stop": {
+      // Inside a run, a change of a file that was not granted would fail the dispatch.
+      const isQuiet = event.stop_hook_active === true || session.stopped || process.env.FIELDWORK_DISPATCH;
+      const tell = async (own: OwnEdit[]): Promise<string | undefined> =>
+        isQuiet ? undefined : (await import("./left-stale.ts")).leftStale(checkouts, agent, own, realPathOf(cwd));
+      const ending: Partial<HookAnswer> =
+        (event.status ?? "completed") === "completed"
+          ? await edits.endTurn(tell).then(
+              (goOn) => ({ goOn }),
+              (error) => ({ notice: `${told(error)} So the docs were not checked.` }),
+            )
+          : {};
+      await sentry.follow(ending.goOn ? "step" : "end");
+      return { ...ending, event: name };
+    }
     case "sessionend":
       await sentry.follow("end");
       return { event: name };
@@ -119,10 +143,16 @@ export async function answerHook(place: HookOrigin, agent: AgentName, input: str
         if (part) return toPerson(name, agent, "this command is a person's decision.");
         const doubt =
           files.length > 0 && (await (await import("./check-writes.ts")).vetWrites(checkouts, agent, files));
+        for (const file of files.map((each) => realPathOf(each))) {
+          const checkout = await checkouts.holding(file);
+          if (checkout) edits.beforeWriting(checkout.top, pathFrom(checkout.top, file));
+        }
         if (doubt) return toPerson(name, agent, doubt);
         const read = limitsReading ? filesRead(event, cwd) : [];
-        const hidden =
-          read.length > 0 && (await (await import("./check-reads.ts")).refusalToRead(checkouts, agent, read));
+        const [hidden] =
+          read.length > 0
+            ? (await (await import("./check-reads.ts")).refusalsToRead(checkouts, agent, read)).values()
+            : [];
         if (hidden) return { event: name, deny: told(hidden) };
         if (isOpaque(event)) await sentry.before();
         return { event: name };
@@ -134,6 +164,7 @@ export async function answerHook(place: HookOrigin, agent: AgentName, input: str
     case "posttooluse":
     case "posttoolusefailure": {
       const notice = isOpaque(event) ? await sentry.after(place.launcher).catch(told) : undefined;
+      edits.add([]);
       const { context, stop } = governing ? await watchForLoop(governing, session, agent, event) : {};
       return { event: name, context: [notice, context].filter(Boolean).join("\n") || undefined, notice, stop };
     }

@@ -11,7 +11,7 @@ import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { refusalsOf } from "./check-writes.ts";
 import { type Checkouts, pathFrom } from "./checkouts.ts";
 import type { CommandEffects } from "./command-effects.ts";
-import { gitEffectsIn, runsMerged } from "./git-effects.ts";
+import { type GitEffects, runsMerged } from "./git-effects.ts";
 import { describeWorkspaceFile } from "./settings-files.ts";
 
 /** Installed packages contain certificates and sample keys, and the agent did not write those. */
@@ -30,10 +30,10 @@ export async function breachesIn(
   checkouts: Checkouts,
   checkout: Repository,
   effects: CommandEffects,
+  { brought, committed }: GitEffects,
   { agent, callsUs, owed }: Actor,
 ): Promise<string[]> {
   const top = checkout.within("");
-  const { brought, committed } = await gitEffectsIn(top, effects);
   const sides = [effects.before, effects.after];
   const ignored = new Set(sides.flatMap(({ survey, tucked }) => [...survey.ignored, ...tucked.map(([name]) => name)]));
   const tracked = new Set(sides.flatMap(({ survey }) => survey.staged.map(([name]) => name)));

@@ -29,7 +29,7 @@ function isGoverning(path: string): boolean {
 }
 
 /** The chunk that a file is, or the scope in whose folder it lies. */
-const scopeOf = (path: string, { field, layout }: State): string | undefined =>
+export const scopeOf = (path: string, { field, layout }: State): string | undefined =>
   field.records.get(path)?.chunk?.id ??
   (path.startsWith("fields/") || layout.slotOf(path) ? scopeAround(path, layout, field) : undefined);
 

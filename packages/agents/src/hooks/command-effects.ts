@@ -9,10 +9,14 @@ import {
   type StateChange,
 } from "@fieldwork/git/backup/checkout-state";
 import { operationUnderWay } from "@fieldwork/git/checkout/commit";
+import type { OwnEdit, OwnEdits } from "./own-edits.ts";
 import { type Safeguard, safeguardsOf } from "./safeguards.ts";
 
 /** An ignored folder with more entries than this holds what a tool has built or fetched, and would be slow to look into. */
 const MOST_ENTRIES = 199;
+
+/** With more uncommitted files than this, the rest are a tool's output that nobody has told git to ignore. */
+const MOST_DRAFTS = 1000;
 
 /** One checkout before or after an agent's command. */
 export interface CheckoutSnapshot {
@@ -97,4 +101,26 @@ export async function effectsSince(
   const remaining = new Set(after.safeguards.map(String));
   const disarmed = [...new Set(before.safeguards.flatMap((each) => (remaining.has(String(each)) ? [] : each[0])))];
   return changes.length + disarmed.length > 0 ? { before, after, changes, disarmed } : undefined;
+}
+
+/** Copies the files whose content git does not have, since it is unknown which of them the command will change. */
+export function keepDrafts({ top, survey }: CheckoutSnapshot, edits: OwnEdits): void {
+  const [staged, ignored] = [new Map(survey.staged), new Set(survey.ignored)];
+  const drafts = survey.file.filter(([path, version]) => version !== staged.get(path) && !ignored.has(path));
+  for (const [path, version] of drafts.slice(0, MOST_DRAFTS)) edits.keep(join(top, path), version);
+}
+
+/** The files that a command has changed itself, as they were before it. */
+export function editsIn(effects: CommandEffects, brought: ReadonlySet<string>, edits: OwnEdits): OwnEdit[] {
+  const { top, survey } = effects.before;
+  const staged = new Map(survey.staged);
+  const ignored = new Set([...survey.ignored, ...effects.after.survey.ignored]);
+  const isFile = (version: string | undefined): boolean => version === undefined || version.startsWith("100");
+  return effects.changes.flatMap(({ kind, name: path, before, after }): OwnEdit | [] => {
+    if (kind !== "file" || brought.has(path) || ignored.has(path) || !isFile(before) || !isFile(after)) return [];
+    if (before === undefined) return { top, path };
+    if (before === staged.get(path)) return { top, path, blob: before.split(" ")[1] };
+    const copy = edits.kept(before);
+    return copy ? { top, path, copy } : [];
+  });
 }

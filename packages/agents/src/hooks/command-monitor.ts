@@ -10,6 +10,7 @@ import { type Checkouts, distinct } from "./checkouts.ts";
 import type { CheckoutSnapshot, CommandStart } from "./command-effects.ts";
 import { commandLineOf, type HookEvent, pathsMentioned, sessionOf } from "./event.ts";
 import { followTurn, type RuleChanges, type TurnEvent } from "./follow-rules.ts";
+import type { OwnEdits } from "./own-edits.ts";
 import { callsFieldwork } from "./persons-commands.ts";
 
 const MOST_TOLD = 5;
@@ -24,6 +25,7 @@ export class CommandMonitor {
     private readonly agent: string,
     private readonly event: HookEvent,
     private readonly cwd: string,
+    private readonly edits: OwnEdits,
   ) {
     this.#turn = GuardFiles.nameOf([sessionOf(event), event.agent_id ?? ""]);
     this.#call = GuardFiles.nameOf([this.#turn, event.tool_use_id ?? commandLineOf(event)]);
@@ -47,10 +49,11 @@ export class CommandMonitor {
     const { home } = this.checkouts;
     const reached = await this.#holding([this.cwd, ...pathsMentioned(this.event, this.cwd, home.top)]);
     const at = Date.now();
-    const { snapshotOf } = await import("./command-effects.ts");
+    const { keepDrafts, snapshotOf } = await import("./command-effects.ts");
     const looking = Promise.all((reached.length > 0 ? reached : [home]).map(snapshotOf));
     const [looks] = await Promise.all([looking, this.follow("call", reached)]);
     new GuardFiles(home, "calls").write(this.#call, { at, cwd: this.cwd, looks });
+    for (const look of looks) keepDrafts(look, this.edits);
   }
 
   /** What the agent and its person must be told of the command that has just ended. */
@@ -73,9 +76,14 @@ export class CommandMonitor {
       const checkout = await this.checkouts.holding(look.top);
       // A worktree that has been removed is gone as a whole.
       if (checkout?.top !== look.top) continue;
-      const effects = await (await import("./command-effects.ts")).effectsSince(checkout, look);
-      if (effects)
-        found.push(...(await (await import("./breaches.ts")).breachesIn(this.checkouts, checkout, effects, actor)));
+      const { editsIn, effectsSince } = await import("./command-effects.ts");
+      const effects = await effectsSince(checkout, look);
+      if (!effects) continue;
+      const byGit = await (await import("./git-effects.ts")).gitEffectsIn(checkout.within(""), effects);
+      this.edits.add(editsIn(effects, byGit.brought, this.edits));
+      found.push(
+        ...(await (await import("./breaches.ts")).breachesIn(this.checkouts, checkout, effects, byGit, actor)),
+      );
     }
     if (turn && digest(turn.owed, 16) !== digest(actor.owed, 16))
       turns.write(this.#turn, { ...turn, owed: actor.owed });

@@ -19,9 +19,18 @@ const hookEvent = z.object({
   tool_output: z.optional(z.unknown()),
   error: z.optional(z.unknown()),
   error_message: text,
+  prompt: text,
+  /** Claude Code and Codex: a hook has already kept this turn from ending. */
+  stop_hook_active: z.optional(z.unknown()),
+  /** Cursor: how the turn ended. */
+  status: z.optional(z.unknown()),
+  cursor_version: z.optional(z.unknown()),
 });
 
 export type HookEvent = z.infer<typeof hookEvent>;
+
+/** How our message at the end of a turn begins. Cursor submits it as a prompt, which must not be taken for the person's. */
+export const LEFT_STALE = "Fieldwork: your changes have made";
 
 const WRITES = /^(?:Write|Edit|MultiEdit|NotebookEdit|EditNotebook|StrReplace|Delete)$/;
 const READS = /^(?:Read|NotebookRead|Grep)$/;

@@ -5,6 +5,7 @@ import {
   type DriftFinding,
   type DriftReport,
   FieldworkError,
+  isDocument,
   matcherOf,
   type PathSelection,
   selectorOf,
@@ -16,6 +17,7 @@ import { readGitSettings } from "@fieldwork/git/history/partial-clone";
 import type { Config } from "@fieldwork/store/config";
 import { rangeEnds } from "../range.ts";
 import { cachedReport, cacheReport, hashOfInputs } from "./cache.ts";
+import { type EditedFile, stepOfEdits } from "./edited-files.ts";
 import { type RepositoryFiles, readFiles } from "./read-files.ts";
 import { committedSteps, type OnProgress, uncommittedStep } from "./read-steps.ts";
 import { rejectedFindings } from "./rejected.ts";
@@ -27,6 +29,8 @@ export interface DriftOptions {
   staged?: boolean;
   /** Only what these commits left behind. */
   range?: string;
+  /** Only what the changes of these files on disk left behind. */
+  edited?: readonly EditedFile[];
   /** A commit to read in place of the working tree. */
   at?: string;
   /** Told how many of the commits that are not in the cache have been read. */
@@ -88,25 +92,28 @@ export function silencerOf(
 
 /** What the repository's documents say that no longer holds. It writes only its cache, under the git directory. */
 export async function findDrift(repository: Repository, options: DriftOptions = {}): Promise<DriftReport> {
-  const { paths = [], staged = false, onProgress } = options;
+  const { paths = [], staged = false, edited, onProgress } = options;
   const [{ tip, base }, head, { inert, remotes }, settings] = await Promise.all([
     revisionsOf(repository, options),
     repository.commitOf("HEAD"),
     readGitSettings(repository),
     driftSettings(repository),
   ]);
-  const [last, isChange] = [tip ?? head, staged || base !== undefined];
+  const [last, isChange] = [tip ?? head, staged || base !== undefined || edited !== undefined];
   const uncommitted = tip
     ? undefined
     : uncommittedStep(repository, head ?? (await repository.emptyTree()), inert, staged);
   const deleted = uncommitted?.then((step) => step.deleted) ?? Promise.resolve([]);
   const [lastStep, files, rejected] = await Promise.all([
-    uncommitted,
+    edited ? stepOfEdits(repository, edited) : uncommitted,
     readFiles(repository, tip ? { commit: tip } : staged ? "staged" : "disk", inert, deleted),
     rejectedFindings(repository),
   ]);
   const { tree, hasAllCode, faults } = files;
-  const { selected, excluded } = select(repository, files, paths, settings);
+  // A document that is new or has been moved need not be tracked yet.
+  const written = (edited ?? []).map(({ path }) => path).filter((path) => isDocument(path) && tree.texts.has(path));
+  const documents = [...new Set([...files.documents, ...written])];
+  const { selected, excluded } = select(repository, { ...files, documents }, paths, settings);
   const cut = isChange ? "" : [...shallowEnds(repository)].join();
   const facts = [
     last,
@@ -126,7 +133,7 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
   if (kept) return kept;
 
   const [history, { detect }] = await Promise.all([
-    last && !staged ? committedSteps(repository, last, base, onProgress) : { steps: [], unread: [] },
+    last && !staged && !edited ? committedSteps(repository, last, base, onProgress) : { steps: [], unread: [] },
     import("@fieldwork/drift/detect"),
   ]);
   const steps = lastStep ? [...history.steps, lastStep] : history.steps;

@@ -5,7 +5,7 @@ import { plural } from "@fieldwork/core";
 import { digestPatches } from "@fieldwork/drift/history/digest";
 import { type HistoryStep, RECENT_STEPS } from "@fieldwork/drift/history/step";
 import { GENERATED_FILES, TEST_FILES, TEST_FOLDERS, VENDOR_FOLDERS } from "@fieldwork/drift/tree/roles";
-import type { Repository } from "@fieldwork/git";
+import type { Git, Repository } from "@fieldwork/git";
 import { missingObjects, OFFLINE } from "@fieldwork/git/history/partial-clone";
 import pLimit from "p-limit";
 import { cachedSteps, cacheSteps } from "./cache.ts";
@@ -41,20 +41,28 @@ const stepOf = ({ commit, moved, deleted, files }: Diff, isRecent: boolean): His
   ...digestPatches(files, isRecent),
 });
 
-/** What is staged, or else all that is not committed. */
-export async function uncommittedStep(
-  { git }: Repository,
-  base: string,
+/** The step that `git diff-index` shows with these arguments. */
+export async function stepOfDiff(
+  git: Git,
   inert: string[],
-  staged: boolean,
+  args: string[],
+  env: NodeJS.ProcessEnv,
 ): Promise<HistoryStep> {
   let found = NO_DIFF;
-  const args = [...inert, ...SETTINGS, "diff-index", ...(staged ? ["--cached"] : []), ...PATCH, base, "--"];
-  await readDiffs(git, args, { env: staged ? stagedEnv() : OFFLINE }, (diff) => {
+  await readDiffs(git, [...inert, ...SETTINGS, "diff-index", ...PATCH, ...args, "--"], { env }, (diff) => {
     found = diff;
   });
   return stepOf(found, true);
 }
+
+/** What is staged, or else all that is not committed. */
+export const uncommittedStep = (
+  { git }: Repository,
+  base: string,
+  inert: string[],
+  staged: boolean,
+): Promise<HistoryStep> =>
+  staged ? stepOfDiff(git, inert, ["--cached", base], stagedEnv()) : stepOfDiff(git, inert, [base], OFFLINE);
 
 /** Gives git options under which it does not compare the bulk. Pathspecs would do that too, at six times the cost. */
 async function withoutBulk<T>(work: (options: string[]) => Promise<T>): Promise<T> {

@@ -6,7 +6,8 @@ import { operation, type Person } from "../../operation.ts";
 import { agent, workspace } from "./options.ts";
 
 /** Nothing here ever says "allow", which would pass over the agent's own questions to its user. */
-function replyOf(agent: AgentName, { event, context, notice, deny, ask, stop }: HookAnswer): object {
+function replyOf(agent: AgentName, { event, context, notice, deny, ask, stop, goOn }: HookAnswer): object {
+  if (goOn) return agent === "cursor" ? { followup_message: goOn } : { decision: "block", reason: goOn };
   if (agent === "cursor")
     return deny
       ? { permission: "deny", user_message: deny, agent_message: deny }
