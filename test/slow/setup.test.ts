@@ -328,6 +328,19 @@ describe("an agent's hooks", () => {
     expect([1, 2, 3].map((n) => "hookSpecificOutput" in failed(n))).toEqual([false, false, true]);
   });
 
+  it("count a step of Cursor's once, although it runs Claude Code's too", () => {
+    const repo = withNotes(FILES);
+    const send = (agent, event) => hookOf(repo, agent)({ cursor_version: "3.7", ...event });
+    const writing = { hook_event_name: "preToolUse", tool_name: "Write", tool_input: { file_path: "secrets/a" } };
+    // Until Cursor has hooks of its own, those are all that guards it.
+    expect(send("claude", writing).hookSpecificOutput.permissionDecision).toBe("deny");
+    repo.json("setup", "cursor");
+    const failure = { hook_event_name: "postToolUseFailure", tool_name: "Shell", error_message: "no such file" };
+    const replies = [1, 2, 3].flatMap(() => [send("claude", failure), send("cursor", failure)]);
+    expect(replies).toEqual([...Array(5).fill({}), { additional_context: expect.stringContaining("in a loop") }]);
+    expect(hookOf(repo, "claude")(writing).hookSpecificOutput.permissionDecision).toBe("deny");
+  });
+
   it("leave verdicts, approvals and other agents' names to a person", () => {
     const repo = withNotes();
     const running = (agent, command) =>

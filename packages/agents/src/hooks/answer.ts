@@ -75,6 +75,11 @@ export interface HookOrigin {
 export async function answerHook(place: HookOrigin, agent: AgentName, input: string): Promise<HookAnswer> {
   const event = readEvent(input);
   const name = event.hook_event_name;
+  // Cursor runs Claude Code's hooks beside its own, and each step must count once.
+  if (agent === "claude" && event.cursor_version) {
+    const { isHookedInCursor } = await import("./safeguards.ts");
+    if (isHookedInCursor(place.project ?? place.cwd, name, place.workspace)) return { event: name };
+  }
   const folders = [place.project, place.cwd, event.cwd].flatMap((folder) => folder || []);
   let checkouts: Checkouts;
   try {

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { jsonIn } from "@fieldwork/core";
+import { jsonIn, shellWord } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import { AGENTS, CLAUDE_LOCAL, mainTop } from "../setup/agent-files.ts";
@@ -47,6 +47,12 @@ export function whyUnguarded(repository: Repository, folder: string): string | u
   if (off) return `Take "disableAllHooks" out of ${off}`;
   const isHooked = files.some((file) => eventsIn(file, "claude").some((event) => /^(?:PreToolUse|any)/.test(event)));
   return isHooked ? undefined : "Run `fieldwork setup claude`";
+}
+
+/** Whether a Cursor that has `folder` open calls us by a hook of its own at this event, for this workspace. */
+export function isHookedInCursor(folder: string, event: string, workspace: string | undefined): boolean {
+  const words = workspace === undefined ? "cursor" : `cursor --workspace ${shellWord(workspace)}`;
+  return eventsIn(join(folder, AGENTS.cursor.hooks), words).includes(event);
 }
 
 /** A hook or a server of ours that is in place: its file, and which part of that. */
