@@ -1,6 +1,6 @@
 import { asFieldworkError, FieldworkError, isTooDeep, LIMITS, MiB, TOO_DEEP } from "@fieldwork/core";
 import type { McpSession } from "@fieldwork/operations/person";
-import { inputSchema, parseInput } from "@fieldwork/operations/schema";
+import { inputOfArguments, inputSchema, parseInput } from "@fieldwork/operations/schema";
 import { LINES } from "@fieldwork/operations/table";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
@@ -67,10 +67,11 @@ export async function serveMcp({ warning, connect }: McpSession, model: string |
   const admitted = backlog();
   server.oninitialized = () => connected().prepare();
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listed(tools) }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: args = {} } }) => {
+  server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: sent = {} } }) => {
     const tool = tools.find((each) => each.name === name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${name}".`);
     try {
+      const args = inputOfArguments(tool.schema, sent);
       if (isTooDeep(args)) throw new FieldworkError("INVALID_REQUEST", `An argument ${TOO_DEEP}.`);
       const connection = connected();
       const text = await admitted(() =>

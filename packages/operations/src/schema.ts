@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core";
+import { FieldworkError, jsonIn } from "@fieldwork/core";
 import * as z from "zod";
 import type { Parameter, Shape } from "./parameters.ts";
 
@@ -23,6 +23,21 @@ export function parseInput(schema: z.ZodObject, value: unknown): object {
   const { data, error } = schema.safeParse(value);
   if (error) throw new FieldworkError("INVALID_REQUEST", z.prettifyError(error));
   return data;
+}
+
+/**
+ * Some MCP clients send a number, a boolean or a list as a string of JSON. Only a string that its parameter refuses is
+ * read so, which leaves text as it is.
+ */
+export function inputOfArguments({ shape }: z.ZodObject, args: Record<string, unknown>): Record<string, unknown> {
+  const entries = Object.entries(args).map(([key, value]) => {
+    const schema = shape[key];
+    if (typeof value !== "string" || !(schema instanceof z.ZodType) || schema.safeParse(value).success)
+      return [key, value];
+    const meant = jsonIn(value) ?? value;
+    return [key, typeof meant === "string" ? value : meant];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** A URL's query holds only text, and repeats a key for a list. */
