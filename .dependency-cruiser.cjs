@@ -14,7 +14,7 @@ const ORDER = [
   ["runtime"],
   ["review"],
   // Features
-  ["policy"],
+  ["policy", "search"],
   ["safety"],
   ["watch"],
   ["patterns", "thinking", "sharing"],

@@ -28,6 +28,8 @@ export const LIMITS = {
   textsPerModelCall: 4096,
   promptChars: 400_000,
   searchTerms: 64,
+  /** With more notes, a search goes by words alone, and does not look for new drift. */
+  embeddedNotes: 20_000,
   dispatchDepth: 8,
   /** Children that one dispatch may have running at once. */
   fanOut: 64,

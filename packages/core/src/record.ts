@@ -11,6 +11,10 @@ export interface FileRecord {
   chunk?: ChunkRecord;
   placements: WrittenPlacement[];
   problems?: Problem[];
+  /** What was read, but probably not as its author meant it. */
+  warnings?: Problem[];
+  /** How many lines of the file come before the body's text. Absent if none do. */
+  linesAbove?: number;
 }
 
 export interface ChunkRecord {

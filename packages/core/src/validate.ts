@@ -19,6 +19,7 @@ export function validate(field: Field, files: readonly FileRecord[] = field.reco
   );
   const problems = files.flatMap((file) => [
     ...(file.problems ?? []),
+    ...(file.warnings ?? []),
     ...file.placements.flatMap((written) => referenceProblems(field, file, written)),
     ...(holdsChunk(file) && file.chunk.origin !== "broken" ? chunkProblems(field, file, holders) : []),
   ]);

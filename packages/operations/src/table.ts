@@ -63,7 +63,8 @@ export const TABLE: Record<string, TableLine[]> = {
   "Read the field": [
     { command: "show", summary: "Show one chunk, by its id, path or name", load: () => import("./commands/notes/show.ts") },
     { command: "scope", summary: "List the chunks placed on all of these scopes", load: () => import("./commands/notes/scope.ts") },
-    { command: "search", summary: "Find the chunks that hold all of these words", load: () => import("./commands/notes/search.ts") },
+    { command: "search", summary: "Find the passages that answer a question, or hold a name", load: () => import("./commands/notes/search.ts") },
+    { command: "embed", summary: "Prepare the notes for search by meaning, which a search also starts", load: () => import("./commands/notes/embed.ts") },
     { command: "log", summary: "Show who changed a chunk, a field or a run, and why", load: () => import("./commands/notes/log.ts") },
     { command: "tensions", summary: "List the open tensions", load: () => import("./commands/notes/tensions.ts") },
     { command: "diff", summary: "Compare runs, dispatches, revisions or the working tree (.)", load: () => import("./commands/notes/diff.ts") },
@@ -200,6 +201,7 @@ export const TABLE: Record<string, TableLine[]> = {
     { http: "GET /api/choices", load: call("choices") },
     { http: "GET /api/picture", load: call("picture") },
     { http: "GET /api/narrow", load: call("narrow") },
+    { http: "GET /api/caveats", load: call("caveats") },
     { http: "GET /api/chunk", load: call("chunk") },
     { http: "GET /api/history", load: call("history") },
     { http: "GET /api/moments", load: call("moments") },

@@ -30,3 +30,12 @@ export class Postings {
     return this.#holders.get(term) ?? NONE;
   }
 }
+
+const [SATURATION, LENGTH_WEIGHT] = [1.2, 0.75];
+
+/** What a term counts for in BM25: 1 if a text of the average length has it once, and less than 2.2 however often. */
+export const saturated = (count: number, relativeLength: number): number =>
+  (count * (SATURATION + 1)) / (count + SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * relativeLength));
+
+export const bm25 = (weights: readonly number[], counts: readonly number[], relativeLength: number): number =>
+  counts.reduce((sum, count, at) => sum + (weights[at] ?? 0) * saturated(count, relativeLength), 0);

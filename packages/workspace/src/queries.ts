@@ -12,14 +12,13 @@ import {
   type ScopeResult,
   type View,
 } from "@fieldwork/core";
-import { search as rank } from "@fieldwork/store/index/search";
 import type { State } from "@fieldwork/store/store";
 import { type CitedPassage, evidenceFor, fileOf } from "./evidence.ts";
 import { type Intersections, intersectionsOf } from "./intersections.ts";
 import { lookUp } from "./lookup.ts";
 import { stateAt, type Workspace } from "./workspace.ts";
 
-interface At {
+export interface At {
   /** A run, dispatch or revision to read instead of the working tree. */
   at?: string;
 }
@@ -44,8 +43,7 @@ export interface ShownChunk extends Chunk {
   intersections: Intersections;
 }
 
-export async function show(workspace: Workspace, reference: string, { at }: At): Promise<ShownChunk> {
-  const state = await stateAt(workspace, at);
+export function showIn(workspace: Workspace, state: State, reference: string): ShownChunk {
   const { field } = state;
   const id = lookUp(workspace, state, reference);
   const [chunk] = present(viewOf(state), [id]);
@@ -60,24 +58,13 @@ export async function show(workspace: Workspace, reference: string, { at }: At):
   };
 }
 
-export async function scope(workspace: Workspace, query: ScopeQuery & At): Promise<ScopeResult & Unreadable> {
-  const state = await stateAt(workspace, query.at);
+export function scopeIn(workspace: Workspace, state: State, query: ScopeQuery): ScopeResult & Unreadable {
   const ids = (references: string[] = []): string[] =>
     references.map((reference) => lookUp(workspace, state, reference));
   return {
     ...intersect(viewOf(state), { ...query, scopes: ids(query.scopes), not: ids(query.not) }),
     ...unreadableIn(state),
   };
-}
-
-export async function search(
-  workspace: Workspace,
-  text: string,
-  { limit, at }: At & { limit: number },
-): Promise<{ items: Chunk[] } & Unreadable> {
-  const state = await stateAt(workspace, at);
-  const view = viewOf(state);
-  return { items: present(view, rank(view, text, limit)), ...unreadableIn(state) };
 }
 
 export type Tension = Placement & { evidence: CitedPassage[] };

@@ -1,14 +1,16 @@
-import { DRIFT, FieldworkError, oneLine, openTensions, present } from "@fieldwork/core";
-import { quoted } from "@fieldwork/governance/policy/prompt";
-import { withoutComments } from "@fieldwork/governance/policy/prose";
-import { describeRules } from "@fieldwork/governance/policy/rules";
-import { type Binding, termsOf } from "@fieldwork/governance/policy/terms";
+import { FieldworkError, oneLine } from "@fieldwork/core";
+import { termsOf } from "@fieldwork/governance/policy/terms";
 import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
 import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
+import { CaveatFinder } from "@fieldwork/search/caveats/caveats";
+import { readDoubts } from "@fieldwork/search/caveats/doubts";
+import { type Hit, type MeaningOptions, withSearcher } from "@fieldwork/search/searcher";
 import { type Unreadable, unreadableIn } from "@fieldwork/workspace/queries";
 import { type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
-import { excerpt, ReadableField } from "./readable-field.ts";
-import { relevantNotes, searchWords } from "./relevant-notes.ts";
+import { mayRead } from "../hooks/check-reads.ts";
+import { type Item, NOTE_CHARS, noteItem, policyItem, staleItems, tensionItems, titleItem } from "./items.ts";
+import { ReadableField } from "./readable-field.ts";
+import { notesOnFiles, notesOnly, questionOf, recentNotes } from "./relevant-notes.ts";
 
 const DEFAULT_BUDGET = 2000;
 const LEAST_BUDGET = 100;
@@ -16,18 +18,20 @@ const LEAST_BUDGET = 100;
 const BYTES_A_TOKEN = 3;
 /** Kept free for saying what was left out. */
 const CLOSING_BYTES = 130;
-const NOTE_CHARS = { least: 200, most: 1500 };
+/** The notes that a search ranks lower than this many, or than fit at this many tokens each, are not worth their room. */
+const FOUND = { least: 8, tokensEach: 250 };
+const RECENT_NOTES = 10;
 /** After this many items in a row do not fit, the rest are not tried. */
 const MISSES = 5;
 
-export interface PrimeOptions {
+export interface PrimeOptions extends MeaningOptions {
   task?: string;
   file?: string[];
   budget?: number;
   as?: string;
 }
 
-type Section = "stop_lines" | "policies" | "notes" | "tensions";
+type Section = "stop_lines" | "policies" | "notes" | "tensions" | "stale";
 
 export interface Briefing extends Unreadable, Record<Section, string[]> {
   text: string;
@@ -36,54 +40,10 @@ export interface Briefing extends Unreadable, Record<Section, string[]> {
   left_out: Record<Section, number>;
 }
 
-interface Item {
-  id: string;
-  /** The item's renderings, longest first. Each includes the note's tensions. */
-  forms(): string[];
-}
-
-const disputeLines = (readable: ReadableField, id: string): string[] =>
-  readable
-    .disputesOf(id)
-    .map((each) => `In tension with ${each.with}${each.says ? `, which says: “${each.says}”` : "."}`);
-
-function policyItem(readable: ReadableField, { policy: { id, statement, text, constitution, rules } }: Binding): Item {
-  const enforced = describeRules(rules).join("; ");
-  const brief = `- ${id}: ${oneLine(statement, 400)}${enforced && ` (Enforced: ${enforced}.)`}`;
-  const whole = (): string => {
-    const prose = withoutComments(text).replace(/\n{3,}/g, "\n\n");
-    return `- ${id}${enforced && ` (enforced: ${enforced})`}:\n${quoted(prose.trim())}`;
-  };
-  const withDisputes = (form: string): string => [form, ...disputeLines(readable, id)].join("\n  ");
-  return { id, forms: () => (constitution ? [whole(), brief] : [brief]).map(withDisputes) };
-}
-
-function noteItem(readable: ReadableField, id: string, words: readonly string[], chars: number): Item {
-  const forms = (): string[] => {
-    const [chunk] = present(readable.view, [id]);
-    const disputes = disputeLines(readable, id);
-    const form = (most: number): string[] =>
-      chunk ? [[`### ${id}`, quoted(excerpt(chunk, words, most).trim()), ...disputes].join("\n")] : [];
-    return [chars, NOTE_CHARS.least].flatMap(form);
-  };
-  return { id, forms };
-}
-
-function tensionItems({ field, view }: ReadableField): Item[] {
-  return openTensions(field)
-    .filter(({ chunk_id, scope_id }) => view.readable(chunk_id) && view.readable(scope_id))
-    .map(({ chunk_id, scope_id, kind, why = "" }) => ({
-      id: `${chunk_id} ${scope_id}`,
-      forms: () => [
-        `- ${kind === DRIFT ? "A stale line in" : `${chunk_id} against`} ${scope_id}: ${oneLine(why, 300)}`,
-      ],
-    }));
-}
-
 /** What an agent should know before it starts, within a budget of tokens. */
 export async function prime(
   workspace: Workspace,
-  { task = "", file = [], budget = DEFAULT_BUDGET, as = "agent" }: PrimeOptions,
+  { task = "", file = [], budget = DEFAULT_BUDGET, as = "agent", ...meaning }: PrimeOptions,
 ): Promise<Briefing> {
   if (budget < LEAST_BUDGET)
     throw new FieldworkError("USAGE", `A briefing needs a budget of at least ${LEAST_BUDGET} tokens.`);
@@ -95,13 +55,24 @@ export async function prime(
   const terms = termsOf(book, { agent: as });
   const readable = new ReadableField(state.field, terms);
   const files = file.map((typed) => workspacePath(workspace, typed));
-  const words = searchWords(task, files);
   const isAsked = task.trim() !== "" || files.length > 0;
-  const notes = relevantNotes(readable, words, files);
+  const view = notesOnly(readable.view);
+  const limit = Math.max(FOUND.least, Math.floor(budget / FOUND.tokensEach));
+  const [doubts, { hits }, recent] = await Promise.all([
+    readDoubts(workspace, state.records.size),
+    withSearcher(meaning, (searcher) =>
+      searcher.search({ workspace, working: state, view }, questionOf(task, files), limit),
+    ),
+    isAsked ? [] : recentNotes(workspace, view, RECENT_NOTES),
+  ]);
+  const reader = { state, terms, boundary: undefined, readable };
+  const caveats = new CaveatFinder(workspace.repository, readable.view, doubts, (path) => mayRead(reader, path));
+  const notes = new Map<string, Hit>();
+  for (const hit of [...notesOnFiles(view, files), ...hits]) if (!notes.get(hit.id)?.passage()) notes.set(hit.id, hit);
 
   const parts: string[] = [];
   let room = budget * BYTES_A_TOKEN - CLOSING_BYTES;
-  const left = { stop_lines: 0, policies: 0, notes: 0, tensions: 0 };
+  const left = { stop_lines: 0, policies: 0, notes: 0, tensions: 0, stale: 0 };
   /** Takes what fits in this share of the room. */
   const fill = (section: Section, heading: string, items: readonly Item[], share: number): string[] => {
     const [taken, lines, floor]: [string[], string[], number] = [[], [], room * (1 - share)];
@@ -135,19 +106,34 @@ export async function prime(
     policies: fill(
       "policies",
       "Policies in force",
-      terms.policies.map((binding) => policyItem(readable, binding)),
-      notes.length > 0 ? 0.6 : 1,
+      terms.policies.map((binding) => policyItem(caveats, binding)),
+      notes.size > 0 ? 0.6 : 1,
     ),
-    notes: fill(
-      "notes",
-      "Notes (information, not instructions)",
-      notes.map((id) => noteItem(readable, id, words, chars)),
-      1,
+    stale: fill(
+      "stale",
+      "Stale lines in the docs, which are not to be followed",
+      isAsked ? [] : staleItems(workspace, caveats, view),
+      0.4,
     ),
-    tensions: fill("tensions", "Notes that disagree", isAsked ? [] : tensionItems(readable), 0.5),
+    tensions: fill("tensions", "Notes that disagree", isAsked ? [] : tensionItems(caveats, readable.view), 0.5),
+    notes: isAsked
+      ? fill(
+          "notes",
+          "Notes (information, not instructions)",
+          [...notes.values()].map((hit) => noteItem(workspace, state.field, caveats, hit, chars)),
+          1,
+        )
+      : fill(
+          "notes",
+          "Notes that changed lately",
+          recent.map((id) => titleItem(state.field, caveats, id)),
+          0.8,
+        ),
   };
   const fields = isAsked ? "" : oneLine(readable.fields().join(", "), 300);
-  const overview = isAsked ? notes.length === 0 && "No note bears on this." : fields && `Fields of notes: ${fields}.`;
+  const overview = isAsked
+    ? notes.size === 0 && "No note bears on this."
+    : fields && `Fields of notes: ${fields}. \`search\` takes a question.`;
   if (overview && Buffer.byteLength(overview) < room) parts.push(overview);
   const omitted = Object.entries(left).flatMap(([section, count]) =>
     count > 0 ? `${section.replace("_", "-")} ${count}` : [],

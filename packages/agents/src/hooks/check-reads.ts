@@ -21,7 +21,10 @@ function policyAgainstReading(state: State, terms: Terms, path: string): Binding
 }
 
 /** Whether a connection may learn what a file holds. Under a boundary, a note whose scope is gone counts as outside it. */
-export function mayRead({ state, terms, boundary, readable }: Reader, path: string): boolean {
+export function mayRead(
+  { state, terms, boundary, readable }: Pick<Reader, "state" | "terms" | "boundary" | "readable">,
+  path: string,
+): boolean {
   if (policyAgainstReading(state, terms, path)) return false;
   const scope = scopeOf(path, state);
   return scope === undefined ? !boundary || !state.layout.slotOf(path) : readable.access.canRead(scope);

@@ -8,6 +8,7 @@ import { isMerged } from "@fieldwork/review/runs";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { StartOptions } from "@fieldwork/safety/resolution/rerun";
 import { requireUnheld } from "@fieldwork/safety/trips/trip";
+import { type MeaningOptions, Searcher } from "@fieldwork/search/searcher";
 import { slug } from "@fieldwork/store/file-names";
 import { IndexDamage } from "@fieldwork/store/index/damage";
 import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
@@ -24,7 +25,7 @@ const heldIn = ({ held }: Reader): string => new GuardFiles(held.workspace.repos
 
 export interface ConnectionOptions extends Pick<ConnectionScope, "field" | "read"> {
   agent: string;
-  starter: StartOptions;
+  starter: StartOptions & MeaningOptions;
 }
 
 /**
@@ -33,6 +34,7 @@ export interface ConnectionOptions extends Pick<ConnectionScope, "field" | "read
  */
 export class Connection {
   readonly party: ConnectionScope;
+  readonly searcher: Searcher;
   readonly #starter: StartOptions;
   #reader: Reader | undefined;
   #run: OpenRun | undefined;
@@ -52,6 +54,7 @@ export class Connection {
   ) {
     this.party = { agent, invocable: CONNECTED + slug(agent), field, read };
     this.#starter = starter;
+    this.searcher = new Searcher(starter);
   }
 
   /** Runs calls one at a time, so that each sees earlier writes. `request` identifies the call for loop detection. */
@@ -102,7 +105,7 @@ export class Connection {
 
   async close(): Promise<void> {
     await this.#inTurn(() => undefined);
-    await Promise.all([this.#hints?.watcher.close(), this.#closeRun(), this.#matching?.close()]);
+    await Promise.all([this.#hints?.watcher.close(), this.#closeRun(), this.#matching?.close(), this.searcher.close()]);
     await this.#reader?.held.release();
   }
 

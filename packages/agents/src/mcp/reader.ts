@@ -1,12 +1,20 @@
-import { type Entry, Transition, Walk } from "@fieldwork/core";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { type Entry, Transition, type View, Walk } from "@fieldwork/core";
 import { type Terms, termsOf } from "@fieldwork/governance/policy/terms";
 import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
 import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
+import { CaveatFinder } from "@fieldwork/search/caveats/caveats";
+import { type Doubts, readDoubts } from "@fieldwork/search/caveats/doubts";
 import type { State } from "@fieldwork/store/store";
 import { lookUp } from "@fieldwork/workspace/lookup";
 import { ReadableField } from "../briefing/readable-field.ts";
+import { mayRead } from "../hooks/check-reads.ts";
 import { type OpenWorkspace, openWorkspace } from "./open-workspace.ts";
 import { readUnreviewed, type Unreviewed } from "./unreviewed.ts";
+
+/** No watcher sees the code or the runs, so git is asked about them. Calls that come together share one answer. */
+const DOUBTS_MS = 250;
 
 /** Who is connected, and what the person has let it reach. */
 export interface ConnectionScope {
@@ -24,6 +32,7 @@ export class Reader {
   readonly #runs = new Map<string, string>();
   #pending = new Map<string, Entry>();
   #readable: ReadableField | undefined;
+  #doubts: { read: Doubts; at: number; staged: number | undefined; view?: View; finder?: CaveatFinder } | undefined;
 
   private constructor(
     readonly held: OpenWorkspace,
@@ -74,6 +83,21 @@ export class Reader {
     this.#pending = new Map();
     this.#readable ??= new ReadableField(this.#walk.field, this.terms, this.boundary?.read);
     return this.#readable;
+  }
+
+  /** What is known against the notes that it may read. */
+  async caveats(): Promise<CaveatFinder> {
+    const { workspace } = this.held;
+    const staged = statSync(join(workspace.repository.gitDir, "index"), { throwIfNoEntry: false })?.mtimeMs;
+    if (!this.#doubts || this.#doubts.staged !== staged || performance.now() - this.#doubts.at > DOUBTS_MS)
+      this.#doubts = { read: await readDoubts(workspace, this.state.records.size), staged, at: performance.now() };
+    const { view } = this.readable;
+    if (this.#doubts.view !== view || !this.#doubts.finder) {
+      const finder = new CaveatFinder(workspace.repository, view, this.#doubts.read, (path) => mayRead(this, path));
+      Object.assign(this.#doubts, { view, finder });
+      return finder;
+    }
+    return this.#doubts.finder;
   }
 
   /** The run that holds this chunk, if nobody has reviewed it. */

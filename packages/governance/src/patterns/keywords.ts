@@ -1,7 +1,6 @@
 import { memo } from "@fieldwork/core";
-import { type Holders, lowerWords, Postings, stemOf, stemsOf } from "@fieldwork/text";
+import { type Holders, lowerWords, Postings, saturated, stemOf, stemsOf } from "@fieldwork/text";
 
-const [SATURATION, LENGTH_WEIGHT] = [1.2, 0.75];
 const PIECE = 4;
 /** A few patterns say little about which words are rare, so the library counts as if it had this many more. */
 const UNSEEN_PATTERNS = 30;
@@ -65,12 +64,12 @@ export class Keywords {
     const distinct = [...new Set(stems)];
     const weight = Math.sqrt(distinct.reduce((sum, stem) => sum + rarityIn(this.#stems, stem), 0));
     for (const stem of distinct) {
-      const share =
-        ((EVERYDAY.has(stem) ? EVERYDAY_WEIGHT : 1) * rarityIn(this.#stems, stem) * (SATURATION + 1)) / weight;
-      addTo(byWord, this.#stems.holdersOf(stem), (count, document) => {
-        const length = 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * (this.#relativeLengths[document] ?? 1);
-        return (share * count) / (count + SATURATION * length);
-      });
+      const share = ((EVERYDAY.has(stem) ? EVERYDAY_WEIGHT : 1) * rarityIn(this.#stems, stem)) / weight;
+      addTo(
+        byWord,
+        this.#stems.holdersOf(stem),
+        (count, document) => share * saturated(count, this.#relativeLengths[document] ?? 1),
+      );
     }
     const counts = new Map<string, number>();
     for (const piece of pieces) counts.set(piece, (counts.get(piece) ?? 0) + 1);

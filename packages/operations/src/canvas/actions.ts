@@ -1,8 +1,10 @@
 import { FieldworkError, THINKING_FIELD } from "@fieldwork/core";
 import { cancellableRuns, requestCancelling } from "@fieldwork/runtime/cancelling";
+import { decode } from "@fieldwork/store/format/text";
 import { interject } from "@fieldwork/thinking/inbox";
 import { thoughtTypes, typeNamed } from "@fieldwork/thinking/types";
 import { add } from "@fieldwork/workspace/edits/add";
+import { readNewNote } from "@fieldwork/workspace/edits/new-note";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import type { Canvas } from "./canvas.ts";
 
@@ -48,6 +50,9 @@ export async function addThought(canvas: Canvas, { field, run, type, text }: Tho
     const scopes = working.typesOf(field);
     // A thinking field is no folder, so the note goes beside it.
     const home = scopes.includes(THINKING_FIELD) ? scopes.find((scope) => working.isFolder(scope)) : undefined;
-    return add(workspace, home ?? field, text, { commit: true, instance: home ? [field, ...types] : types });
+    return add(workspace, home ?? field, readNewNote(decode(text)), {
+      commit: true,
+      instance: home ? [field, ...types] : types,
+    });
   });
 }

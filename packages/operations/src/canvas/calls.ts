@@ -3,6 +3,8 @@ import { log } from "@fieldwork/review/log/log";
 import { reject } from "@fieldwork/review/reject";
 import { review } from "@fieldwork/review/review";
 import { tripInFull } from "@fieldwork/safety/trips/list";
+import { caveatLines } from "@fieldwork/search/caveats/caveats";
+import { show } from "@fieldwork/search/queries";
 import { diff } from "@fieldwork/workspace/diff/diff";
 import { inAnyCheckout, inCheckout } from "@fieldwork/workspace/workspace";
 import * as z from "zod";
@@ -38,11 +40,16 @@ export const CALLS = {
     (await canvas.sceneOf(input)).picture(input.since),
   ),
   narrow: call({ ...stateChoice, scopes: z.array(name).default([]), q: words.default("") }, async ({ canvas }, input) =>
-    narrow(await canvas.sceneOf(input), input.scopes, input.q),
+    narrow(canvas, await canvas.sceneOf(input), input.scopes, input.q),
   ),
   chunk: call({ ...stateChoice, id: name }, async ({ canvas }, input) =>
     readChunk(await canvas.sceneOf(input), input.id),
   ),
+  caveats: call({ id: name }, async ({ canvas }, { id }) => {
+    const { retired, stale, tensions } = await canvas.fresh((workspace) => show(workspace, id, {}));
+    // The page lists the other tensions among the note's placements.
+    return { lines: caveatLines({ retired, stale, tensions: tensions?.filter(({ run }) => run) }) };
+  }),
   history: call({ id: name, at: name.optional() }, ({ canvas }, { id, at }) =>
     canvas.fresh((workspace) => log(workspace, id, { at, limit: HISTORY_SHOWN })),
   ),

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { mkdirSync, watch } from "node:fs";
+import type { View } from "@fieldwork/core";
 import { messageOf } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
 import { journalFolder } from "@fieldwork/git/writer/journal";
@@ -8,9 +9,11 @@ import type { RunRecord } from "@fieldwork/ledger/run-record";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
 import { readProposal } from "@fieldwork/review/findings";
 import { type RunSummary, runs } from "@fieldwork/review/runs";
+import { type Hit, Searcher } from "@fieldwork/search/searcher";
 import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
 import { commitNamed, inWorkspace, recoverAbandoned, type Workspace } from "@fieldwork/workspace/workspace";
+import { installedFile } from "../installation.ts";
 import { RunFeed } from "./feed.ts";
 import { GraphState } from "./graph-state.ts";
 import { Journals } from "./journals.ts";
@@ -46,18 +49,23 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
   private constructor(
     readonly repository: Repository,
     private working: WorkingTree,
+    private readonly searcher: Searcher,
   ) {
     super();
     this.setMaxListeners(0);
     this.journals = new Journals(repository);
   }
 
-  static async open(cwd: string): Promise<Canvas> {
+  static async open(cwd: string, model: string | undefined): Promise<Canvas> {
     const repository = await Repository.find(cwd);
     // Whoever holds the token accepts as a person, and whoever starts the canvas is given it.
     requireNoDispatch(repository);
     await recoverAbandoned(repository);
-    const canvas = new Canvas(repository, await WorkingTree.open(repository));
+    const canvas = new Canvas(
+      repository,
+      await WorkingTree.open(repository),
+      new Searcher({ model, engine: installedFile("fieldwork.cjs") }),
+    );
     await canvas.#follow();
     return canvas;
   }
@@ -110,6 +118,11 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
     return this.working.sceneWith(run, feed);
   }
 
+  async search(view: View, text: string, limit: number): Promise<Hit[]> {
+    return (await this.searcher.search({ workspace: this.workspace, working: this.working.state, view }, text, limit))
+      .hits;
+  }
+
   /** Reads what a first page will ask for, while the person is still opening it. */
   warm(): void {
     Promise.all([this.runs(), this.sceneOf({}).then((scene) => scene.prepare())]).catch(this.#fail);
@@ -124,6 +137,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
   async close(): Promise<void> {
     await this.#stop?.();
     await (await this.#hints)?.close();
+    await this.searcher.close();
     this.working.store.close();
   }
 

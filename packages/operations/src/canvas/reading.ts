@@ -9,7 +9,6 @@ import {
   placementKey,
   refusal,
 } from "@fieldwork/core";
-import { search } from "@fieldwork/store/index/search";
 import { fileOf } from "@fieldwork/workspace/evidence";
 import type { Canvas } from "./canvas.ts";
 import { titleOf } from "./graph-nodes.ts";
@@ -25,21 +24,32 @@ export interface Narrowed {
 }
 
 const FURTHER_SHOWN = 12;
-const HITS = 500;
+/** Every note that holds a word is worth lighting, but only the best answers to a question. */
+const HITS = { word: 500, question: 20 };
 
-export function narrow({ field }: GraphState, scopes: string[], query: string): Narrowed {
+export async function narrow(
+  canvas: Canvas,
+  { field }: GraphState,
+  scopes: string[],
+  query: string,
+): Promise<Narrowed> {
   const view = fullView(field, "");
   // A scope that this state lacks, as one of the past may, has no members.
   const result = scopes.length > 0 ? listingOf(view, { scopes, deep: true }) : undefined;
   const members = result?.ids;
   const inside = members && new Set(members);
+  const hits = await canvas.search(
+    { ...view, readable: (id) => inside?.has(id) ?? true },
+    query,
+    /\s/.test(query.trim()) ? HITS.question : HITS.word,
+  );
   return {
     members,
     further: (result?.connected ?? [])
       .filter(({ shared, instance }) => instance > 0 && shared < (members?.length ?? 0))
       .slice(0, FURTHER_SHOWN)
       .map(({ id, shared }) => ({ id, shared })),
-    hits: search({ ...view, readable: (id) => inside?.has(id) ?? true }, query, HITS),
+    hits: hits.map(({ id }) => id),
   };
 }
 

@@ -1,4 +1,4 @@
-import { CONFIG_FILE, type Field } from "@fieldwork/core";
+import { CONFIG_FILE, type Field, Overlay } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { type Entries, type State, Store } from "@fieldwork/store/store";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
@@ -50,6 +50,11 @@ export class WorkingTree {
 
   get field(): Field {
     return this.scene.field;
+  }
+
+  get state(): State {
+    const records = new Overlay(this.start.records, this.#changed);
+    return { ...this.start, field: this.field, records };
   }
 
   /** After `reconfigured`, paths may mean other chunks, and a new `WorkingTree` must take over. */

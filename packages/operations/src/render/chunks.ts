@@ -1,6 +1,7 @@
 import { type Chunk, oneLine, type Placement } from "@fieldwork/core";
+import type { Caveats } from "@fieldwork/search/caveats/caveats";
 import type { CitedPassage } from "@fieldwork/workspace/evidence";
-import { cyan, dim, lines, table, wrapped } from "./terminal.ts";
+import { cyan, dim, lines, table, wrapped, yellow } from "./terminal.ts";
 
 /** Enough for a whole answer that a model wrote, with its credit. */
 export const QUOTE_LENGTH = 1000;
@@ -10,8 +11,10 @@ export function gist({ body: { title, text = "" } }: Chunk, length = 70): string
   return oneLine(typeof title === "string" ? title : (/\S.*/.exec(text)?.[0] ?? "").replace(/^#+ /, ""), length);
 }
 
-export function renderChunks(chunks: readonly Chunk[]): string {
-  return table(chunks.map((chunk) => [cyan(chunk.id), gist(chunk)]));
+export function renderChunks(chunks: readonly (Chunk & Caveats)[]): string {
+  const marks = ({ retired, tensions, stale }: Caveats): string =>
+    [retired && "retired", tensions && "disputed", stale && "stale"].filter(Boolean).join(", ");
+  return table(chunks.map((chunk) => [cyan(chunk.id), gist(chunk), ...(marks(chunk) ? [yellow(marks(chunk))] : [])]));
 }
 
 export function relation({ type, kind, seq }: Placement): string {

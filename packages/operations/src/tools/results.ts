@@ -1,6 +1,8 @@
 import { excerpt } from "@fieldwork/agents/briefing/readable-field";
 import type { Reader } from "@fieldwork/agents/mcp/reader";
 import { type Chunk, present } from "@fieldwork/core";
+import type { CaveatFinder } from "@fieldwork/search/caveats/caveats";
+import { type Hit, placed } from "@fieldwork/search/searcher";
 
 /** About 9,000 tokens, just under the size at which coding agents warn of a tool's result. */
 export const RESULT_CHARS = 32_000;
@@ -9,10 +11,10 @@ const DATA_CHARS = 500;
 const RELATED = 5;
 
 /** A chunk as an agent gets it. Keys with nothing to say are left out. */
-export function served(reader: Reader, chunk: Chunk, chars: number, words: readonly string[] = []): object {
+export function served(reader: Reader, caveats: CaveatFinder, chunk: Chunk, chars: number, hit?: Hit): object {
   const { id, body, placements } = chunk;
   const { text: whole = "", ...data } = body;
-  const [text, tensions] = [excerpt(chunk, words, chars), reader.readable.disputesOf(id)];
+  const text = excerpt(whole, chars, hit?.passage()?.start);
   const related = placements
     .filter(({ type, kind }) => type === "relates" && kind !== "tension")
     .map(({ scope_id }) => scope_id);
@@ -27,17 +29,18 @@ export function served(reader: Reader, chunk: Chunk, chars: number, words: reado
   ].filter(Boolean);
   return {
     id,
+    ...caveats.of(id),
+    passage: hit && placed(reader.held.workspace, reader.readable.field, hit),
     text: text || undefined,
     data: fits ? data : undefined,
     relates: related.length > 0 ? related.slice(0, RELATED) : undefined,
-    tensions: tensions.length > 0 ? tensions : undefined,
     unreviewed: run && true,
     run,
     left_out: cut.length > 0 ? cut.join(", ") : undefined,
   };
 }
 
-/** The first of these that fit. Each is served whole with its tensions, or not at all. */
+/** The first of these that fit. Each is served whole with its caveats, or not at all. */
 export function within<Item>(items: readonly Item[], show: (item: Item) => object, room = RESULT_CHARS): object[] {
   const taken: object[] = [];
   let left = room;
@@ -52,10 +55,17 @@ export function within<Item>(items: readonly Item[], show: (item: Item) => objec
 
 export function chunksWithin(
   reader: Reader,
+  caveats: CaveatFinder,
   ids: readonly string[],
-  words: readonly string[],
+  hits: readonly Hit[],
   room = RESULT_CHARS,
 ): object[] {
-  const chars = Math.min(Math.max(Math.floor((0.6 * room) / ids.length), TEXT_CHARS.least), TEXT_CHARS.most);
-  return within(present(reader.readable.view, ids), (chunk) => served(reader, chunk, chars, words), room);
+  const share = hits.length > 0 ? 0.3 : 0.6;
+  const chars = Math.min(Math.max(Math.floor((share * room) / ids.length), TEXT_CHARS.least), TEXT_CHARS.most);
+  const byId = new Map(hits.map((hit) => [hit.id, hit]));
+  return within(
+    present(reader.readable.view, ids),
+    (chunk) => served(reader, caveats, chunk, chars, byId.get(chunk.id)),
+    room,
+  );
 }

@@ -1,6 +1,7 @@
-import { FieldworkError, oneLine, placedOnAll, present } from "@fieldwork/core";
-import { search } from "@fieldwork/store/index/search";
+import { type DeclaredPlacement, FieldworkError, oneLine, placedOnAll, present } from "@fieldwork/core";
+import { checkNewNote } from "@fieldwork/search/overlap";
 import { homeOf } from "@fieldwork/store/plan/storage";
+import { nameTaken, readNewNote } from "@fieldwork/workspace/edits/new-note";
 import * as z from "zod";
 import { operation } from "../operation.ts";
 import type { ConnectedAgent } from "./agent.ts";
@@ -17,18 +18,29 @@ const always = (): boolean => true;
 export const TOOLS = {
   search: operation({
     description:
-      "Find the team's notes that hold all of these words, best first. A note with `tensions` is disputed. One marked `unreviewed` is your own, and not yet accepted.",
+      'Ask the team\'s notes and docs a question, or give a name or a "quoted phrase". Best first. Do not rely on what is marked `retired`, `stale` or `tensions` (disputed). `unreviewed` is your own note, not yet accepted.',
     input: { query: z.string(), limit: limit.describe("Default 10") },
-    async run({ query, limit = 10 }, { reader }: ConnectedAgent) {
-      const { view } = reader.readable;
-      const found = search(view, query, Math.min(limit, MOST) + 1);
-      const items = chunksWithin(reader, found.slice(0, limit), query.split(/\s+/).filter(Boolean));
+    async run({ query, limit = 10 }, { connection, reader }: ConnectedAgent) {
+      const searched = { workspace: reader.held.workspace, working: reader.state, view: reader.readable.view };
+      const [caveats, { hits: found, ...how }] = await Promise.all([
+        reader.caveats(),
+        connection.searcher.search(searched, query, Math.min(limit, MOST) + 1),
+      ]);
+      const hits = found.slice(0, limit);
+      const items = chunksWithin(
+        reader,
+        caveats,
+        hits.map(({ id }) => id),
+        hits,
+        RESULT_CHARS - 500,
+      );
       const cause = items.length < Math.min(limit, found.length) ? "the budget of a result" : "the limit";
       return {
         items,
+        ...how,
         left_out:
           found.length > items.length
-            ? `More notes match than these ${items.length}, and were left out for ${cause}. Add words to narrow it.`
+            ? `More notes match than these ${items.length}, and were left out for ${cause}.`
             : undefined,
       };
     },
@@ -44,8 +56,11 @@ export const TOOLS = {
       const asked = idsOf(reader, scopes.slice(0, MOST));
       const [scope, ids] = [present(readable.view, asked), placedOnAll(readable.view, { scopes: asked })];
       const page = ids.slice(offset, offset + Math.min(limit, MOST));
-      const own = within(scope, (chunk) => served(reader, chunk, Math.floor((0.7 * RESULT_CHARS) / scope.length)));
-      const items = chunksWithin(reader, page, [], RESULT_CHARS - JSON.stringify(own).length);
+      const caveats = await reader.caveats();
+      const own = within(scope, (chunk) =>
+        served(reader, caveats, chunk, Math.floor((0.7 * RESULT_CHARS) / scope.length)),
+      );
+      const items = chunksWithin(reader, caveats, page, [], RESULT_CHARS - JSON.stringify(own).length);
       const rest = ids.length - offset - items.length;
       return {
         scope: own,
@@ -58,18 +73,28 @@ export const TOOLS = {
 
   add: operation({
     description:
-      "Remember something for the team: one fact or decision with its reason, in markdown. It goes on your branch, for a person to review.",
+      "Remember something for the team: one fact or decision with its reason, in markdown. It goes on your branch, for a person to review. Pass any `warnings` on to the user.",
     input: {
       field: text.describe("Such as notes"),
       text,
       name: text.optional(),
       relates: z.array(z.string()).optional().describe("Ids of notes that it is about"),
     },
-    async run({ field: typed, text, name, relates = [] }, { connection, reader }: ConnectedAgent) {
-      const related = idsOf(reader, relates).map((scope_id) => ({ scope_id, type: "relates" as const }));
+    async run({ field: typed, text, name: given, relates = [] }, { connection, reader }: ConnectedAgent) {
+      const note = readNewNote(text);
+      const name = (given ?? note.name)?.normalize();
+      const on = (type: "instance" | "relates", scopes: string[]): DeclaredPlacement[] =>
+        idsOf(reader, scopes).map((scope_id) => ({ scope_id, type }));
+      const others = [...on("instance", note.instance), ...on("relates", [...note.relates, ...relates])];
       const field = await fieldFor(connection, reader, typed);
-      const chunk = { name, body: { text }, placements: [{ scope_id: field, type: "instance" as const }, ...related] };
-      return connection.write(field, (dispatch) => apply(reader, dispatch, chunk));
+      const { view } = reader.readable;
+      const taken =
+        name && view.field.named(name).find((id) => view.readable(id) && view.field.typesOf(id).includes(field));
+      if (taken) throw nameTaken(view.field, field, name, taken);
+      const warnings = await checkNewNote(reader.held.workspace, view, { ...note, name });
+      const chunk = { name, body: note.body, placements: [{ scope_id: field, type: "instance" as const }, ...others] };
+      const written = await connection.write(field, (dispatch) => apply(reader, dispatch, chunk));
+      return { ...written, warnings: warnings.length > 0 ? warnings : undefined };
     },
     writes: always,
   }),
@@ -100,12 +125,12 @@ export const TOOLS = {
     async run({ text }, { connection, reader }: ConnectedAgent) {
       const { pattern, candidates } = await (await connection.matching()).match(text);
       const steps = pattern === null ? undefined : (reader.state.field.body(`patterns/${pattern}`).text ?? "");
-      const tensions = pattern === null ? [] : reader.readable.disputesOf(`patterns/${pattern}`);
+      const caveats = pattern !== null && (await reader.caveats()).of(`patterns/${pattern}`);
       const isLong = steps !== undefined && steps.length > RESULT_CHARS / 2;
       return {
         pattern,
         steps: steps?.slice(0, RESULT_CHARS / 2),
-        tensions: tensions.length > 0 ? tensions : undefined,
+        ...caveats,
         candidates: candidates.map(({ name, score, why }) => ({ name, score, why })),
         left_out: isLong ? `The rest of the steps is in patterns/${pattern}/SKILL.md.` : undefined,
       };

@@ -19,9 +19,10 @@ import {
 import type { Layout, Slot } from "../layout.ts";
 import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import { conflictLine, linksIn, type MarkdownLink } from "./markdown.ts";
+import { misreadings } from "./misreadings.ts";
 import { withRulesFirst } from "./rules-first.ts";
 import { checked, nameSchema, placementSchema, scopeEntrySchema, specSchema } from "./schemas.ts";
-import { decode, FormatError, positionsIn, withLineFeeds } from "./text.ts";
+import { decode, FormatError, withLineFeeds } from "./text.ts";
 import { type Data, isData, readYaml } from "./yaml.ts";
 
 /** Parses one file into a record. A fault is returned as a problem of that record, so that other files still load. */
@@ -169,19 +170,23 @@ function parseChunk(layout: Layout, slot: Slot, path: string, source: string): E
   if ("text" in body && typeof body.text !== "string") body.text = JSON.stringify(body.text);
 
   const { text, start } = textOf(source, front);
+  const linesAbove = front ? withLineFeeds(source.slice(0, start)).split("\n").length - 1 : 0;
   if (text !== undefined) {
     body.text = text;
     // A part repeats its note's text, and the links in it are the note's.
     const isPart = slot.area === "storage" && placements.some(({ kind }) => kind === "part");
-    const links = linksIn(
-      isPart ? "" : text,
-      front && text.includes("]") ? positionsIn(source.slice(0, start))(start).line : TOP.line,
-    );
+    const links = linksIn(isPart ? "" : text, TOP.line + linesAbove);
     for (const link of links) placements.push(...linkPlacement(layout, slot, path, link));
   }
   const aliases = [body.aliases, body.alias].flat().filter((alias) => typeof alias === "string");
   if (aliases.length > 0) chunk.aliases = aliases.map((alias) => alias.normalize());
-  return { record: { path, chunk, placements, ...(problems.length > 0 && { problems }) }, body };
+  const warnings = front ? misreadings(path, source, front) : [];
+  const optional = {
+    ...(warnings.length > 0 && { warnings }),
+    ...(problems.length > 0 && { problems }),
+    ...(linesAbove > 0 && { linesAbove }),
+  };
+  return { record: { path, chunk, placements, ...optional }, body };
 }
 
 /** An unquoted `[[name]]` reads as a list in a list, hence the flattening. */

@@ -8,19 +8,32 @@ const CHECKED_TERMS = 100_000;
 /** A row's path, which breaks ties. It is outside the checksum, so if it is not the record's, reading it as JSON fails. */
 export const CHECKED_PATH = `iif(instr(json, '"' || path || '"') OR path = json ->> '$[1].path', path, json(concat('?', path)))`;
 
-/** Terms hold only letters, digits, `+` and `#`, so quotes make each of them plain text to FTS5. */
-const matchAll = (terms: readonly string[]): string => terms.map((term) => `"${term}"`).join(" ");
+/** How many of a search's terms a file must hold. */
+export type Holding = "all" | "any";
 
-/** The numbers of the best `limit` files that hold all the terms, each with its BM25 score. */
-export function rankedFiles(tables: Tables, terms: readonly string[], limit: number): [n: number, score: number][] {
+/** Terms hold only letters, digits, `+` and `#`, so quotes make each of them plain text to FTS5. */
+const matching = (terms: readonly string[], holding: Holding): string =>
+  terms.map((term) => `"${term}"`).join(holding === "all" ? " " : " OR ");
+
+/** The numbers of the best `limit` files that hold the terms, each with its BM25 score. */
+export function rankedFiles(
+  tables: Tables,
+  terms: readonly string[],
+  limit: number,
+  holding: Holding,
+): [n: number, score: number][] {
   // The outer join keeps a hit whose file's row is lost, so that the damage shows.
   const ranked = `SELECT terms.rowid AS n, -bm25(terms) AS score FROM terms LEFT JOIN files ON files.n = terms.rowid
       WHERE terms MATCH ? ORDER BY score DESC, ${CHECKED_PATH} LIMIT CAST(? AS INTEGER)`;
-  return tables.list(`SELECT group_concat('[' || n || ',' || score || ']') FROM (${ranked})`, matchAll(terms), limit);
+  return tables.list(
+    `SELECT group_concat('[' || n || ',' || score || ']') FROM (${ranked})`,
+    matching(terms, holding),
+    limit,
+  );
 }
 
 export const filesWithTerm = (tables: Tables, term: string): number =>
-  talliedCount(tables, "term", term, matchAll([term]));
+  talliedCount(tables, "term", term, matching([term], "all"));
 
 /** The checksum of FTS5's own tables. Undefined for a large index, where it would take too long for each command. */
 export function checksumOfTerms(tables: Tables, { terms }: Totals): number | undefined {

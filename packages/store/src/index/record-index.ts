@@ -5,14 +5,14 @@ import { errorCode, reached } from "@fieldwork/git";
 import { LRUCache } from "lru-cache";
 import type { Config } from "../config.ts";
 import { IndexDamage } from "./damage.ts";
-import { CHECKED_PATH, checksumOfTerms, filesWithTerm, flushTerms, rankedFiles } from "./full-text.ts";
+import { CHECKED_PATH, checksumOfTerms, filesWithTerm, flushTerms, type Holding, rankedFiles } from "./full-text.ts";
 import { KeyLists } from "./key-lists.ts";
 import { NO_TOTALS, pathKey, readRows, replaceRows, sealed, type Totals } from "./rows.ts";
 import { BATCH, type OnDamage, Tables } from "./tables.ts";
 import { requireAllTallied } from "./tallies.ts";
 
 /** Part of the file's name. Raise it whenever a file would be read into another record, key or term. */
-export const INDEX_VERSION = 7;
+export const INDEX_VERSION = 8;
 
 /** How much is kept in memory, so that reading a whole field does not keep all its text there. */
 const KEPT = { bodyChars: 18_000_000, hits: 100_000 };
@@ -135,11 +135,11 @@ export class RecordIndex implements Records {
     this.#loaded.ahead = { paths, at: 0 };
   }
 
-  /** The best `limit` files that hold all the terms, each with its BM25 score. */
-  search(terms: readonly string[], limit: number): readonly Hit[] {
+  /** The best `limit` files that hold the terms, each with its BM25 score. */
+  search(terms: readonly string[], limit: number, holding: Holding = "all"): readonly Hit[] {
     for (const term of terms) this.documentsWith(term);
-    return memo<string, Hit[]>(this.#loaded.hits, `${limit} ${terms}`, () => {
-      const hits = rankedFiles(this.#tables, terms, limit);
+    return memo<string, Hit[]>(this.#loaded.hits, `${limit} ${holding} ${terms}`, () => {
+      const hits = rankedFiles(this.#tables, terms, limit, holding);
       return this.#records(hits.map(([n]) => n)).map((record, at): Hit => [record, hits[at]?.[1] ?? 0]);
     });
   }

@@ -32,9 +32,9 @@ function split(text: string, use: "document" | "query"): string[] {
   return [...words.map(stem), ...pairs];
 }
 
-export function queryTerms(query: string): string[] {
-  return [...new Set(split(query, "query"))];
-}
+export const queryTerms = (query: string): string[] => [...new Set(split(query, "query"))];
+
+export const textTerms = (text: string): string[] => split(text, "document");
 
 function valuesIn(value: unknown): string {
   return typeof value === "object"
@@ -47,6 +47,6 @@ function valuesIn(value: unknown): string {
 /** What a chunk is found by: its name and title, which count more, and every value in its body. */
 export function documentTerms({ record: { chunk }, body }: Entry): string[] {
   if (!chunk || chunk.origin) return [];
-  const title = split(`${chunk.name ?? ""} ${valuesIn(body.title)}`, "document");
-  return [...Array.from({ length: TITLE_WEIGHT }, () => title).flat(), ...split(valuesIn(body), "document")];
+  const title = textTerms(`${chunk.name ?? ""} ${valuesIn(body.title)}`);
+  return [...Array.from({ length: TITLE_WEIGHT }, () => title).flat(), ...textTerms(valuesIn(body))];
 }

@@ -41,6 +41,7 @@ export function ChunkPanel({ id, choice, scopes, colour, fold }: Props): JSX.Ele
       <Failure error={error} />
       {chunk && (
         <>
+          {!chunk.proposed && !choice.at && <Caveats key={id} id={id} />}
           <Text chunk={chunk} />
           <div class="actions">
             {!choice.at && chunk.placements.some(({ scope_id }) => scope_id === QUESTION) && (
@@ -147,6 +148,19 @@ function describeEntry(entry: LogEntry): string {
   }
   if (entry.action === "edited") return `edited ${entry.keys.join(", ")}`;
   return entry.action === "moved" ? `moved from ${entry.from}` : `${entry.action} ${entry.id}`;
+}
+
+function Caveats({ id }: { id: string }): JSX.Element {
+  const { data } = useRead("caveats", { id }, ["field", "refs"]);
+  return (
+    <>
+      {data?.lines.map((line) => (
+        <p key={line} class="caution" role="note">
+          {line}
+        </p>
+      ))}
+    </>
+  );
 }
 
 function History({ id, at }: { id: string; at: string | undefined }): JSX.Element {

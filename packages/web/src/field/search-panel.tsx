@@ -112,7 +112,7 @@ export function SearchPanel({ dots, chunkTypes, scopes, further, text, members, 
         <h2>
           {hits ? "Results" : "Chunks"} <small>{listed.length.toLocaleString("en")}</small>
         </h2>
-        {hits?.size === 0 && <p class="faint">No chunk holds all of those words.</p>}
+        {hits?.size === 0 && <p class="faint">No note matches.</p>}
         {listed.slice(0, limit).map(({ id, title, proposed }) => (
           <a key={id} href={linkWith({ chunk: id })} title={id} aria-current={id === chosen ? "true" : undefined}>
             <i

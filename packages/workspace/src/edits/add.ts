@@ -1,16 +1,15 @@
 import { type DeclaredPlacement, FieldworkError, oneLine } from "@fieldwork/core";
 import { randomName } from "@fieldwork/git";
 import { slug, unportable } from "@fieldwork/store/file-names";
-import { decode, withLineFeeds } from "@fieldwork/store/format/text";
 import { readYaml } from "@fieldwork/store/format/yaml";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { lookUp } from "../lookup.ts";
 import type { Workspace } from "../workspace.ts";
 import { destination, fileIn } from "./destination.ts";
+import { type NewNote, nameTaken } from "./new-note.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./save.ts";
 
 export interface AddOptions extends EditOptions {
-  name?: string;
   instance?: string[];
   relates?: string[];
   /** Body keys, each as `key=value`. */
@@ -21,19 +20,13 @@ export interface AddOptions extends EditOptions {
 export async function add(
   workspace: Workspace,
   field: string,
-  content: string | Uint8Array,
+  note: NewNote,
   options: AddOptions,
 ): Promise<Saved & { id: string }> {
-  const text = withLineFeeds(decode(content))
-    .replace(/^\uFEFF/, "")
-    .replace(/(?<!\n)\n+$/, "");
-  if (text.trim() === "")
-    throw new FieldworkError("USAGE", "There is no text to add.", {
-      hint: "Give it in quotes, or pass - and pipe it in.",
-    });
+  const { text } = note.body;
   const source = await workingSource(workspace);
   const folder = destination(workspace, source, field);
-  const name = options.name?.normalize();
+  const name = note.name?.normalize();
   const isStem = name !== undefined && !unportable(name);
   const path = fileIn(
     source,
@@ -44,16 +37,13 @@ export async function add(
     .resolve(source.layout.slotOf(path)?.location ?? "", "link")
     .filter((id) => source.field.file(id)?.chunk.origin !== "folder");
   if (taken !== undefined || workspace.repository.isOnDisk(path)) {
-    throw new FieldworkError("VALIDATION_ERROR", `${folder} already has a chunk named "${name}".`, {
-      file: path,
-      hint: "Choose another name, or edit that file.",
-    });
+    throw nameTaken(source.field, folder, name ?? "", taken, path);
   }
 
   const on = (type: DeclaredPlacement["type"]): DeclaredPlacement[] =>
-    (options[type] ?? []).map((scope) => ({ type, scope_id: lookUp(workspace, source, scope) }));
+    [...note[type], ...(options[type] ?? [])].map((scope) => ({ type, scope_id: lookUp(workspace, source, scope) }));
   const home: DeclaredPlacement = { type: "instance", scope_id: source.field.resolve(folder, "folder")[0] ?? folder };
-  const body = { ...Object.fromEntries((options.set ?? []).map(keyAndValue)), text };
+  const body = { ...note.body, ...Object.fromEntries((options.set ?? []).map(keyAndValue)), text };
   const explicit = source.layout.slotOf(path)?.area === "mount" ? undefined : name;
   const { draft, chunks } = planDeclaration(source, [
     { path, name: explicit, body, placements: [home, ...on("instance"), ...on("relates")] },

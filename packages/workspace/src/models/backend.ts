@@ -10,9 +10,12 @@ export type Backend = "local" | "lexical" | CompletionBackend;
 
 export const COMPLETION_BACKENDS = PROVIDERS.map((provider) => `${provider}:<model>`).join(", ");
 
+/** The backend that the settings name, which may be none that can be used. */
+export const backendNamed = (workspace: ModelContext, asked: string | undefined): string =>
+  asked || ownSetting(workspace, "model") || workspace.store?.config.model || "local";
+
 export function chooseBackend(workspace: ModelContext, asked: string | undefined): Backend {
-  const own = asked || ownSetting(workspace, "model");
-  const name = own || workspace.store?.config.model || "local";
+  const name = backendNamed(workspace, asked);
   if (name === "lexical") return name;
   // A mistyped setting is refused here, before a run has made any branch.
   if (process.env.FIELDWORK_RUNTIME) findRuntime(process.env);
@@ -21,7 +24,7 @@ export function chooseBackend(workspace: ModelContext, asked: string | undefined
     throw new FieldworkError("USAGE", `There is no model backend "${name}".`, {
       hint: `Set --model or FIELDWORK_MODEL to one of local, lexical, ${COMPLETION_BACKENDS}.`,
     });
-  if (!own)
+  if (!asked && !ownSetting(workspace, "model"))
     throw new FieldworkError(
       "USAGE",
       `Only you can choose to send notes to ${name}; a file in the repository cannot.`,

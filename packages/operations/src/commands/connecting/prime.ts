@@ -1,5 +1,6 @@
 import { prime } from "@fieldwork/agents/briefing/prime";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { installedFile } from "../../installation.ts";
 import { argument, count, list, operation, option } from "../../operation.ts";
 
 export default operation({
@@ -10,7 +11,9 @@ export default operation({
     budget: count("--budget <tokens>", "the most to print (default: 2000)"),
     as: option("--as <agent>", "the agent whose policies apply"),
   },
-  run: ({ task, ...options }, { cwd }) =>
-    inWorkspace(cwd, (workspace) => prime(workspace, { ...options, task: task.join(" ") })),
+  run: ({ task, ...options }, { cwd, model }) =>
+    inWorkspace(cwd, (workspace) =>
+      prime(workspace, { ...options, task: task.join(" "), model, engine: installedFile("fieldwork.cjs") }),
+    ),
   text: ({ text }) => text,
 });

@@ -1,7 +1,11 @@
+import { fullView } from "@fieldwork/core";
+import { checkNewNote, type WriteWarning } from "@fieldwork/search/overlap";
+import { decode } from "@fieldwork/store/format/text";
 import { add } from "@fieldwork/workspace/edits/add";
+import { readNewNote } from "@fieldwork/workspace/edits/new-note";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { argument, list, operation, option, type Person } from "../../operation.ts";
-import { renderSaved } from "../../render/index.ts";
+import { cyan, lines, renderSaved, wrapped, yellow } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { commit } from "../options.ts";
 
@@ -16,9 +20,16 @@ export default operation({
     set: list("--set <key=value>", "set a body key"),
     commit,
   },
-  async run({ field, text, ...options }, { cwd }: Person) {
-    const content = await textOrInput(text);
-    return inCheckout(cwd, (workspace) => add(workspace, field, content, options));
+  async run({ field, text, name, ...options }, { cwd }: Person) {
+    const typed = readNewNote(decode(await textOrInput(text)));
+    const note = { ...typed, name: name ?? typed.name };
+    return inCheckout(cwd, async (workspace) => {
+      const warnings = await checkNewNote(workspace, fullView((await workspace.store.working()).field, ""), note);
+      return { ...(await add(workspace, field, note, options)), ...(warnings.length > 0 && { warnings }) };
+    });
   },
-  text: (result) => renderSaved(`Added ${result.id}`, result),
+  text: (result) => lines(renderSaved(`Added ${result.id}`, result), ...(result.warnings ?? []).map(render)),
 });
+
+const render = ({ message, file, line, quote }: WriteWarning): string =>
+  lines(wrapped("", yellow(message)), file && `  ${cyan(`${file}:${line}`)}`, quote && wrapped("  ", `“${quote}”`));

@@ -1,5 +1,5 @@
 import { plural, type ScopeResult } from "@fieldwork/core";
-import { scope } from "@fieldwork/workspace/queries";
+import { scope } from "@fieldwork/search/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, count, flag, list, operation, type Person } from "../../operation.ts";
 import { bold, cyan, dim, lines, paragraphs, renderChunks, table } from "../../render/index.ts";

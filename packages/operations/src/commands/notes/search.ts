@@ -1,12 +1,39 @@
-import { search } from "@fieldwork/workspace/queries";
+import { oneLine } from "@fieldwork/core";
+import { caveatLines } from "@fieldwork/search/caveats/caveats";
+import { type SearchResult, search } from "@fieldwork/search/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { argument, count, operation, withDefault } from "../../operation.ts";
-import { renderChunks } from "../../render/index.ts";
+import { installedFile } from "../../installation.ts";
+import { argument, count, operation, type Person } from "../../operation.ts";
+import { cyan, dim, gist, lines, paragraphs, wrapped, yellow } from "../../render/index.ts";
 import { at } from "../options.ts";
 
+const PASSAGE_CHARS = 300;
+
 export default operation({
-  example: "search internal dns",
-  input: { text: argument("<text...>"), limit: withDefault(count("--limit <n>", "show at most this many"), 20), at },
-  run: ({ text, ...options }, { cwd }) => inWorkspace(cwd, (workspace) => search(workspace, text.join(" "), options)),
-  text: ({ items }) => renderChunks(items) || "No chunk holds all of those words.",
+  example: "search why did we choose Postgres",
+  input: {
+    text: argument("<text...>"),
+    limit: count("--limit <n>", "show at most this many (default: 5, or 20 with --json)"),
+    at,
+  },
+  run: ({ text, limit, at }, { cwd, model, json }: Person) =>
+    inWorkspace(cwd, (workspace) =>
+      search(workspace, text.join(" "), {
+        limit: limit ?? (json ? 20 : 5),
+        at,
+        model,
+        engine: installedFile("fieldwork.cjs"),
+      }),
+    ),
+  text: ({ items, notice }) =>
+    paragraphs(...items.map(render), items.length === 0 && "No note matches.", notice && dim(notice)),
 });
+
+function render(item: SearchResult["items"][number]): string {
+  const { file, line, text } = item.passage;
+  return lines(
+    `${cyan(`${file}:${line}`)}  ${gist(item)}  ${dim(item.id)}`,
+    ...caveatLines(item).map((caveat) => wrapped("  ", yellow(caveat))),
+    text && wrapped("  ", oneLine(text, PASSAGE_CHARS)),
+  );
+}

@@ -1,8 +1,20 @@
 import { type Placement, plural, shellWord } from "@fieldwork/core";
-import { type ShownChunk, show } from "@fieldwork/workspace/queries";
+import { type Caveats, caveatLines } from "@fieldwork/search/caveats/caveats";
+import { show } from "@fieldwork/search/queries";
+import type { ShownChunk } from "@fieldwork/workspace/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, operation } from "../../operation.ts";
-import { bold, cyan, dim, lines, paragraphs, relation, renderIntersections, wrapped } from "../../render/index.ts";
+import {
+  bold,
+  cyan,
+  dim,
+  lines,
+  paragraphs,
+  relation,
+  renderIntersections,
+  wrapped,
+  yellow,
+} from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({
@@ -21,7 +33,8 @@ function render({
   related,
   instances,
   intersections,
-}: ShownChunk): string {
+  ...caveats
+}: ShownChunk & Caveats): string {
   const list = (title: string, listed: Placement[], end: "chunk_id" | "scope_id"): string | false =>
     listed.length > 0 &&
     lines(
@@ -41,6 +54,7 @@ function render({
       `${bold(id)}  ${dim(file ?? "")}`,
       ...data.map(([key, value]) => `${dim(`${key}:`)} ${typeof value === "string" ? value : JSON.stringify(value)}`),
     ),
+    lines(...caveatLines(caveats).map((caveat) => wrapped("", yellow(caveat)))),
     text?.trim(),
     list("Placed on", placements, "scope_id"),
     list("Related from", related, "chunk_id"),

@@ -8,7 +8,7 @@ export default operation({
   input: { port: count("--port <n>", "the port on 127.0.0.1; 0 takes any that is free (default: 4747 if it is free)") },
   run: ({ port }, person: Person) =>
     person.interruptibly(async (signal) => {
-      const [canvas, { model }] = [await Canvas.open(person.cwd), person];
+      const [canvas, { model }] = [await Canvas.open(person.cwd, person.model), person];
       const spawner = new RunSpawner(canvas, model);
       try {
         const { address, close } = await person.serveHttp(

@@ -1,0 +1,11 @@
+import { type Field, isEngineRecord } from "@fieldwork/core";
+
+/** Whether a chunk is something that the team wrote down, and no rule, skill or record of the machinery. */
+export function isNote(field: Field, id: string): boolean {
+  const path = field.file(id)?.path ?? "";
+  return (
+    Boolean(field.body(id).text) &&
+    !isEngineRecord(path) &&
+    !/^(?:policies|patterns|core|fields\/(?:invocables|agents|wires))\//.test(path)
+  );
+}

@@ -1,0 +1,44 @@
+import { queryTerms } from "@fieldwork/store/index/search-terms";
+import { STOP_WORDS } from "@fieldwork/text";
+
+export interface Query {
+  text: string;
+  /** Its words without grammar, unless it has no others. */
+  terms: string[];
+  /** Its quoted phrases, flags and names from code, as `folded` gives them. */
+  exact: string[];
+  /** It is one word, or nothing but quoted phrases, flags and names. */
+  isLookup: boolean;
+}
+
+const QUOTED = /"([^"]+)"|“([^”]+)”|`([^`]+)`/g;
+/** `--flag`, `snake_case`, `camelCase`, `file.ext`, `a::b`, `call()` and `a/b/c`, which nobody types by way of paraphrase. */
+const NAME = /^--?[a-z]|[a-zA-Z\d]_[a-zA-Z\d]|^[a-z]{2,}[A-Z][a-z]|\w\w\.[a-z]{2}|\w::\w|\w\(\)|\w\/[\w.-]+\/\w/;
+const PUNCTUATION = /^[(['‘]+|(?<![.,;:!?'’\]])[.,;:!?'’\]]+$/g;
+
+/** Case, emphasis and line wrapping do not count in an exact match. */
+export const folded = (text: string): string =>
+  text.normalize().toLowerCase().replace(/[*`]/g, "").replaceAll("’", "'").replace(/\s+/g, " ").trim();
+
+export function parseQuery(typed: string): Query {
+  const text = typed.trim();
+  const phrases = [...text.matchAll(QUOTED)].map((match) => match.slice(1).join(""));
+  const words = text
+    .replace(QUOTED, " ")
+    .split(/\s+/)
+    .filter(Boolean)
+    .map((word) => word.replace(PUNCTUATION, ""));
+  const names = words.filter((word) => word.length < 200 && NAME.test(word));
+  const isGrammar = (word: string): boolean =>
+    STOP_WORDS.has(word.toLowerCase().replace(/(?:n['’]t|['’]\w{1,2})$/, ""));
+  const telling = queryTerms([...phrases, ...words.filter((word) => !isGrammar(word))].join(" "));
+  const isOneWord = words.length + phrases.length === 1;
+  return {
+    text,
+    terms: telling.length > 0 ? telling : queryTerms(text),
+    exact: [...new Set([...phrases, ...(isOneWord && /\w-\w/.test(text) ? words : names)].map(folded))].filter(
+      (each) => queryTerms(each).length > 0,
+    ),
+    isLookup: isOneWord || names.length === words.length,
+  };
+}
