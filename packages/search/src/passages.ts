@@ -3,7 +3,9 @@ import { type DocumentSection, parseDocument } from "@fieldwork/drift/documents/
 import { head } from "@fieldwork/text";
 
 /** Paragraphs are joined up to this length. The embedding model blurs a longer text, and a reader skims it. */
-const PASSAGE_CHARS = 450;
+const PASSAGE_CHARS = 500;
+/** A shorter one, such as a lead-in or a caption, says nothing alone, and stays with what follows. */
+const SHORTEST = 80;
 /** A longer paragraph is cut, since the model reads only about this much. */
 const LONGEST = 900;
 
@@ -60,18 +62,17 @@ function cut({ record: { path, chunk }, body: { text: whole = "", title } }: Ent
   for (const paragraph of paragraphsOf(path, whole)) {
     const words = paragraph.isHeading ? "" : plain(whole.slice(paragraph.start, paragraph.end));
     const last = runs.at(-1);
-    const fits = last && (last.words === "" || last.words.length + words.length <= PASSAGE_CHARS);
+    const fits = last && (last.words.length < SHORTEST || last.words.length + words.length <= PASSAGE_CHARS);
     const isNear = last && paragraph.end - last.start <= 2 * LONGEST;
     if (fits && isNear && last.section === paragraph.section)
       Object.assign(last, { end: paragraph.end, words: `${last.words} ${words}`.trim() });
     else runs.push({ ...paragraph, words });
   }
+  const name = runs.some(({ section }) => section?.level === 1) ? "" : (chunk?.name ?? "").replace(/[-_]/g, " ");
+  const pageTitle = typeof title === "string" ? head(title, 200) : name;
   const worded = runs.filter(({ words }) => words !== "");
   return (worded.length > 0 ? worded : runs).map(({ start, end, line, section, words }) => {
-    const titles = [...new Set([typeof title === "string" ? head(title, 200) : "", ...titlesOf(section)])].filter(
-      Boolean,
-    );
-    const subject = titles.join(" > ") || (chunk?.name ?? "").replace(/[-_]/g, " ");
+    const subject = [...new Set([pageTitle, ...titlesOf(section)])].filter(Boolean).join(" > ");
     return { start, line, text: whole.slice(start, end), reading: `${subject}: ${words}` };
   });
 }

@@ -99,10 +99,9 @@ class Scorer {
   bestPassage(entry: Entry, nearness?: Nearness): { passage?: NotePassage; words: number; cosine: number } {
     let best: ReturnType<Scorer["bestPassage"]> & { rank: number } = { words: 0, cosine: 0, rank: -Infinity };
     for (const [at, passage] of passagesOf(entry).entries()) {
-      const words = this.#words(
-        tallyOf(passage, () => textTerms(passage.reading)),
-        TERMS_IN_A_PASSAGE,
-      );
+      const { length, counts } = tallyOf(passage, () => textTerms(passage.reading));
+      // A few words under a heading are no better an answer than a whole paragraph there.
+      const words = this.#words({ counts, length: Math.max(length, TERMS_IN_A_PASSAGE) }, TERMS_IN_A_PASSAGE);
       const cosine = nearness?.passages[at] ?? 0;
       const rank = 10 * this.#exactIn(passage.text) + words + cosine;
       if (rank > best.rank) best = { passage, words, cosine, rank };
