@@ -14,6 +14,7 @@ const shared: UserConfig = {
   minify: { mangle: false },
   alias: {
     "js-yaml": fileURLToPath(new URL("no-js-yaml.ts", import.meta.url)),
+    "@modelcontextprotocol/server/_shims": fileURLToPath(new URL("no-ajv.ts", import.meta.url)),
     // Its main file loads its parts in a way that no bundler can follow.
     "jsonc-parser": "jsonc-parser/lib/esm/main.js",
     // BullMQ only packs. As ES modules, the two leave out msgpackr's native part, which only speeds up unpacking.

@@ -1,9 +1,11 @@
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it, vi } from "vitest";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { connect } from "../support/mcp.ts";
 import { squash, statusOf } from "../support/runs.ts";
-import { scratch, workspace } from "../support/sandbox.ts";
+import { BIN, scratch, workspace } from "../support/sandbox.ts";
 import { team } from "../support/team.ts";
 import { isCommitted, TOKEN, withNotes } from "../support/trips.ts";
 
@@ -166,6 +168,23 @@ describe("a connection", () => {
     expect(await code(ruled, "ops")).toBe("POLICY_VIOLATION");
     repo.write({ "policies/own.md": "---\nwrite: [unclosed\n---\n" });
     expect((await ruled.attempt("search", { query: "alpha" })).error.code).toBe("POLICY_VIOLATION");
+  });
+
+  it("speaks the current protocol, in which each request names the client that the policies bind", async () => {
+    const repo = withNotes({ "policies/own.md": "---\nagents: [tester]\nread: {deny: [hr]}\n---\nKeep to ops.\n" });
+    const client = new Client(
+      { name: "tester", version: "1" },
+      { versionNegotiation: { mode: { pin: "2026-07-28" } } },
+    );
+    const server = { command: process.execPath, args: [BIN, "mcp"], cwd: repo.dir, env: repo.env };
+    await client.connect(new StdioClientTransport(server));
+    onTestFinished(() => client.close());
+    const { content } = await client.callTool({ name: "scope", arguments: { scopes: "[]", limit: "5" } });
+    expect(JSON.parse(content[0].text)).toEqual({ fields: ["ops"] });
+    expect([client.getInstructions(), (await client.listTools()).tools[0].name]).toEqual([
+      expect.stringContaining("shared notes"),
+      "search",
+    ]);
   });
 
   it("is under the wires", async () => {

@@ -3,7 +3,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { expect, onTestFinished } from "vitest";
 import { BIN, type Sandbox } from "./sandbox.ts";
 
-/** Connects the SDK's own client to the built server. */
+/** Connects the client of the SDK's version 1, which speaks the older protocols, to the built server. */
 export async function connect(repo: Sandbox, ...args: string[]) {
   const transport = new StdioClientTransport({
     command: process.execPath,

@@ -1,16 +1,18 @@
+import { PassThrough } from "node:stream";
 import { asFieldworkError, FieldworkError, isTooDeep, LIMITS, MiB, TOO_DEEP } from "@fieldwork/core";
 import type { McpSession } from "@fieldwork/operations/person";
 import { inputOfArguments, inputSchema, parseInput } from "@fieldwork/operations/schema";
 import { LINES } from "@fieldwork/operations/table";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
-  CallToolRequestSchema,
   type CallToolResult,
-  ErrorCode,
-  ListToolsRequestSchema,
-  McpError,
-} from "@modelcontextprotocol/sdk/types.js";
+  CLIENT_INFO_META_KEY,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import * as z from "zod";
 import { version } from "../../../package.json";
 import { backlog } from "./backlog.ts";
@@ -34,14 +36,15 @@ async function loadTools() {
 }
 
 /** The tool list, without schema keys that tell a model nothing, since it costs tokens in every session. */
-function listed(tools: Awaited<ReturnType<typeof loadTools>>): object[] {
+function listed(tools: Awaited<ReturnType<typeof loadTools>>): Tool[] {
   return tools.map(({ name, description, schema, writes }) => {
     const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, {
       io: "input",
       override: ({ jsonSchema }) => Object.assign(jsonSchema, { maximum: undefined, minLength: undefined }),
     });
     const annotations = { readOnlyHint: !writes, destructiveHint: false, openWorldHint: false };
-    return { name, description, inputSchema, annotations };
+    // Zod types a schema more loosely than the SDK does.
+    return { name, description, inputSchema: inputSchema as Tool["inputSchema"], annotations };
   });
 }
 
@@ -51,56 +54,73 @@ function refusal(error: unknown): CallToolResult {
   return { isError: true, content: [{ type: "text", text }] };
 }
 
+const envelopeSchema = z.object({ [CLIENT_INFO_META_KEY]: z.object({ name: z.string() }) });
+
 export async function serveMcp({ warning, connect }: McpSession, model: string | undefined): Promise<void> {
   const tools = await loadTools();
   // Claude Code shows a server's own output to nobody, so the agent has to pass it on.
   const relayed = warning ? [`Tell the user this before you go on: ${warning}`] : [];
-  const server = new Server(
-    { name: "fieldwork", version },
-    { capabilities: { tools: {} }, instructions: [...relayed, INSTRUCTIONS].join("\n\n") },
-  );
-  let opened: ReturnType<typeof connect> | undefined;
-  const connected = (): ReturnType<typeof connect> => {
-    opened ??= connect(server.getClientVersion()?.name);
-    return opened;
-  };
+  const instructions = [...relayed, INSTRUCTIONS].join("\n\n");
   const admitted = backlog();
-  server.oninitialized = () => connected().prepare();
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: listed(tools) }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params: { name, arguments: sent = {} } }) => {
-    const tool = tools.find((each) => each.name === name);
-    if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool "${name}".`);
-    try {
-      const args = inputOfArguments(tool.schema, sent);
-      if (isTooDeep(args)) throw new FieldworkError("INVALID_REQUEST", `An argument ${TOO_DEEP}.`);
-      const connection = connected();
-      const text = await admitted(() =>
-        connection.call(JSON.stringify([name, args]), tool.writes?.(args) ?? false, async (reader) => {
-          const agent = { cwd: connection.cwd, model, connection, reader };
-          return (await tool.perform(parseInput(tool.schema, args), agent)).json ?? {};
-        }),
-      );
-      return { content: [text, ...relayed.splice(0)].map((part) => ({ type: "text", text: part })) };
-    } catch (error) {
-      return refusal(error);
-    }
-  });
-  await interruptibly(async (signal) => {
-    const gone = new Promise((end) => {
-      signal.addEventListener("abort", end);
-      process.stdin.once("end", end);
-      process.stdout.once("error", end);
-      // The transport closes by itself only when a line is too long.
-      server.onclose = () => end("overflow");
+  let opened: ReturnType<typeof connect> | undefined;
+
+  /** The SDK makes a second one for a client that probes for the current protocol and then speaks an older one. */
+  function createServer(): Server {
+    const server = new Server({ name: "fieldwork", version }, { capabilities: { tools: {} }, instructions });
+    // The current protocol names the client in each request, and the older ones in their handshake.
+    const connected = (context?: ServerContext): ReturnType<typeof connect> => {
+      const named = envelopeSchema.safeParse(context?.mcpReq.envelope).data?.[CLIENT_INFO_META_KEY];
+      opened ??= connect((named ?? server.getClientVersion())?.name);
+      return opened;
+    };
+    server.oninitialized = () => connected().prepare();
+    server.setRequestHandler("tools/list", (_, context) => {
+      connected(context).prepare();
+      return { tools: listed(tools) };
     });
-    await server.connect(new StdioServerTransport(undefined, undefined, { maxBufferSize: LIMITS.requestBytes }));
-    const cause = await gone;
+    server.setRequestHandler("tools/call", async ({ params: { name, arguments: sent = {} } }, context) => {
+      const tool = tools.find((each) => each.name === name);
+      if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${name}".`);
+      try {
+        const args = inputOfArguments(tool.schema, sent);
+        if (isTooDeep(args)) throw new FieldworkError("INVALID_REQUEST", `An argument ${TOO_DEEP}.`);
+        const connection = connected(context);
+        const text = await admitted(() =>
+          connection.call(JSON.stringify([name, args]), tool.writes?.(args) ?? false, async (reader) => {
+            const agent = { cwd: connection.cwd, model, connection, reader };
+            return (await tool.perform(parseInput(tool.schema, args), agent)).json ?? {};
+          }),
+        );
+        return { content: [text, ...relayed.splice(0)].map((part) => ({ type: "text", text: part })) };
+      } catch (error) {
+        return refusal(error);
+      }
+    });
+    return server;
+  }
+
+  await interruptibly(async (signal) => {
+    // The SDK drops the answers that are still due when its input ends, so it is not shown the end.
+    const input = process.stdin.pipe(new PassThrough(), { end: false });
+    const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: LIMITS.requestBytes });
+    const served = serveStdio(createServer, { transport });
+    const cause = await new Promise((end) => {
+      signal.addEventListener("abort", end);
+      process.stdin.once("end", end).once("error", end);
+      process.stdout.prependOnceListener("error", end);
+      // Otherwise the transport closes by itself only when a line is too long.
+      const { onclose } = transport;
+      transport.onclose = () => {
+        onclose?.();
+        end("overflow");
+      };
+    });
     // Requests that came with the end of the input have yet to reach their handler.
     await new Promise(setImmediate);
     await opened?.close();
-    await server.close();
-    if (cause !== "overflow") return;
+    await served.close();
     process.stdin.destroy();
+    if (cause !== "overflow") return;
     throw new FieldworkError("FLOODED", `The connection was closed: a line ran past ${LIMITS.requestBytes / MiB} MB.`, {
       hint: "Its earlier writes are kept. Connect again, and send less at a time.",
     });
