@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { defineConfig, type UserConfig } from "tsdown";
 import * as models from "../models/bundle.ts";
 import { notices } from "./notices.ts";
+import { precompile } from "./precompile.ts";
 
 const shared: UserConfig = {
   platform: "node",
@@ -46,10 +47,10 @@ export default defineConfig([
   // Node loads CommonJS sooner than ES modules, by about a sixth of a short command's time.
   {
     ...shared,
-    entry: { fieldwork: "src/main.ts" },
+    entry: { fieldwork: "src/launch.ts", main: "src/main.ts" },
     format: "cjs",
     copy: [processListers],
-    plugins: [notices("NOTICES-cli.txt")],
+    plugins: [notices("NOTICES-cli.txt"), precompile()],
   },
   {
     ...shared,

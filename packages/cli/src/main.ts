@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { onNotice } from "@fieldwork/core";
 import { wireFeatures } from "@fieldwork/operations/wiring";
 import { runProgram } from "./program.ts";

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { FieldworkError, withoutCredentials } from "@fieldwork/core";
 import type { Performable } from "@fieldwork/operations/operation";
 import type { Person } from "@fieldwork/operations/person";
-import { type LoadCommand, TABLE } from "@fieldwork/operations/table";
+import { LINES, type LoadCommand, TABLE, type TableLine } from "@fieldwork/operations/table";
 import { Command, CommanderError, Help } from "commander";
 import { version } from "../../../package.json";
 import { declareParameters } from "./arguments.ts";
@@ -13,8 +13,10 @@ import { printFailure, printOutcome } from "./terminal/output.ts";
 /** The commands whose operations have yet to be loaded. */
 const unloaded = new WeakMap<Command, LoadCommand>();
 
-/** Every command of the table by name and summary, which is enough to list them and to find one. */
-function outline(): Command {
+/** The table's commands by name and summary, which is enough to list them and to find one. If one was `typed`, only that. */
+function outline(typed?: string): Command {
+  const isTyped = ({ command }: TableLine): boolean => command?.split(" ")[0] === typed;
+  const isKnown = typed !== undefined && LINES.some(isTyped);
   const program = new Command("fieldwork")
     .description(
       "Shared knowledge for agents and people, as plain files in git. Every agent run is a branch to review.",
@@ -39,7 +41,7 @@ function outline(): Command {
   for (const [heading, lines] of Object.entries(TABLE)) {
     program.commandsGroup(`${heading}:`);
     for (const line of lines) {
-      if (line.command === undefined) continue;
+      if (line.command === undefined || (isKnown && !isTyped(line))) continue;
       const words = line.command.split(" ");
       const command = commandAt(program, words.slice(0, -1)).command(words.at(-1) ?? "");
       command.description(line.summary).helpCommand(false);
@@ -75,7 +77,7 @@ export async function wholeProgram(): Promise<Command> {
 export async function runProgram(args: string[]): Promise<number> {
   // Known before parsing, so that a usage error is JSON too.
   const json = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json");
-  const [person, program] = [personAtTerminal(json), outline()];
+  const [person, program] = [personAtTerminal(json), outline(args[0])];
   let exitCode = 0;
   const action: Action = async ({ perform }, input, { C = ".", model }) => {
     Object.assign(person, { cwd: resolve(C), model });

@@ -22,7 +22,7 @@ async function buildUnwired(): Promise<string> {
     fs.copySync(path.dirname(BIN), OUT);
     const resolveId = (source: string): string | undefined =>
       /\/run-wires(?:\.[jt]s)?$/.test(source) ? path.join(import.meta.dirname, "../unwired.ts") : undefined;
-    const plugins = [{ name: "unwired", resolveId }];
+    const plugins = [{ name: "unwired", resolveId }, configs[0]?.plugins];
     await build({ ...configs[0], config: false, cwd: CLI, outDir: OUT, clean: false, logLevel: "error", plugins });
     return path.join(OUT, path.basename(BIN));
   } finally {
