@@ -143,16 +143,18 @@ export async function answerHook(place: HookOrigin, agent: AgentName, input: str
       if (part === "ruling") return { event: name, deny: `Fieldwork: only a person does that. ${LEAVE_IT}` };
       const files = filesWritten(event, cwd);
       try {
-        const { limitsReading } = await sentry.follow("step");
+        const rules = await sentry.follow("step");
         // A command that the person allows counts as theirs, so its effects are not checked.
         if (part) return toPerson(name, agent, "this command is a person's decision.");
         const doubt =
-          files.length > 0 && (await (await import("./check-writes.ts")).vetWrites(checkouts, agent, files));
+          files.length > 0 && (await (await import("./check-writes.ts")).vetWrites(checkouts, agent, files, rules));
         for (const file of files.map((each) => realPathOf(each))) {
           const checkout = await checkouts.holding(file);
           if (checkout) edits.beforeWriting(checkout.top, pathFrom(checkout.top, file));
         }
         if (doubt) return toPerson(name, agent, doubt);
+        // Most workspaces have no rule about reading, and a read there costs nothing more.
+        const limitsReading = [...rules.own, ...rules.held].some(({ policy }) => policy.rules.read);
         const read = limitsReading ? filesRead(event, cwd) : [];
         const [hidden] =
           read.length > 0

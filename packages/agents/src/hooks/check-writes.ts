@@ -2,18 +2,18 @@ import { resolve } from "node:path";
 import { FieldworkError, isEngineRecord } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { isEntrenched } from "@fieldwork/governance/policy/approval";
+import type { Policy } from "@fieldwork/governance/policy/policy";
 import { type Rulebook, type Terms, termsOf, violation } from "@fieldwork/governance/policy/terms";
 import { type PathRule, pathRule } from "@fieldwork/policy/enforcement/path-rules";
 import { scopeRule } from "@fieldwork/policy/enforcement/scope-rules";
 import { heldPolicies, heldRules } from "@fieldwork/policy/rulebook/held-rules";
 import { isRulePath } from "@fieldwork/policy/rulebook/rule-path";
-import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
 import { scopeAround } from "@fieldwork/runtime/file-access";
 import { Layout } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
-import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { realPathOf } from "../setup/paths.ts";
 import { type Checkouts, distinct, pathFrom } from "./checkouts.ts";
+import type { RuleChanges } from "./follow-rules.ts";
 import { describeSettingsFile } from "./settings-files.ts";
 
 /** A file from the workspace. An `unbounded` one need not be allowed, but can be denied. */
@@ -72,6 +72,31 @@ function refusalsBy(
   });
 }
 
+const bookOf = (policies: Policy[]): Rulebook => ({
+  policies,
+  pending: [],
+  agents: new Map(),
+  remembered: new Map(),
+  faults: [],
+});
+
+/**
+ * Whether the rules that this event has just followed allow these writes, which saves opening the workspace. They cannot
+ * tell where a rule names scopes or another checkout has a say. Nor if there are none, as when the settings are unreadable.
+ */
+function arePlainlyAllowed(
+  { home }: Checkouts,
+  checkout: Repository,
+  agent: string,
+  targets: readonly WrittenFile[],
+  { own, held }: RuleChanges,
+): boolean {
+  const policies = own.filter(({ root }) => root === home.root).map(({ policy }) => policy);
+  if (checkout.top !== home.top || policies.length === 0 || held.length > 0) return false;
+  if (own.some(({ policy, unreadable }) => unreadable || policy.rules.write)) return false;
+  return refusalsBy(checkout, bookOf(policies), [], agent, targets).length === 0;
+}
+
 /**
  * The reason why the agent may not change each file, by path. If the policies cannot be read, every file is refused.
  * `earlier` is a commit that still has the deleted notes.
@@ -86,9 +111,12 @@ export async function refusalsOf(
   const governing = await checkouts.governing(checkout);
   if (governing.length === 0) {
     const policies = heldPolicies(heldRules(checkout, []));
-    const book = { policies, pending: [], agents: new Map(), remembered: new Map(), faults: [] };
-    return new Map(policies.length > 0 ? refusalsBy(checkout, book, [], agent, targets) : []);
+    return new Map(policies.length > 0 ? refusalsBy(checkout, bookOf(policies), [], agent, targets) : []);
   }
+  const [{ inWorkspace }, { readRulebook }] = await Promise.all([
+    import("@fieldwork/workspace/workspace"),
+    import("@fieldwork/policy/rulebook/rulebook"),
+  ]);
   const found: [string, unknown][] = [];
   for (const { root } of governing) {
     const refusals = await inWorkspace(root, async (workspace) => {
@@ -111,12 +139,14 @@ export async function vetWrites(
   checkouts: Checkouts,
   agent: string,
   named: readonly string[],
+  rules: RuleChanges,
 ): Promise<string | undefined> {
   const files = [...new Set(named.flatMap(spellingsOf))];
   const homes = await Promise.all(files.map((file) => checkouts.holding(file)));
   for (const checkout of distinct(homes)) {
     const own = files.filter((_, at) => homes[at]?.top === checkout.top);
     const targets = own.map((file) => ({ path: pathFrom(checkout.root, file) }));
+    if (arePlainlyAllowed(checkouts, checkout, agent, targets, rules)) continue;
     for (const refusal of (await refusalsOf(checkouts, checkout, agent, targets)).values()) throw refusal;
   }
   for (const [at, file] of files.entries()) {

@@ -15,8 +15,9 @@ export interface RuleChanges {
   lost: Rule[];
   /** Held rules that were released during the command, although only a person may do that. */
   released: Rule[];
-  /** Whether any of the rules is about reading. Most workspaces have none, and a read there costs nothing more. */
-  limitsReading: boolean;
+  /** The rules of these checkouts, for every agent. */
+  own: Rule[];
+  held: Rule[];
 }
 
 /**
@@ -36,7 +37,7 @@ export async function followTurn(
   const wasAtWork = last.state !== "idle" && moment !== "start";
   const known = holds.names();
   const isGone = (rule: Rule): boolean => moment === "return" && !known.includes(GuardFiles.nameOf(rule));
-  const followed: RuleChanges = { lost: [], released: [], limitsReading: false };
+  const released: Rule[] = [];
   const next: Turn = { ...last, state: STATES[moment], at: Date.now(), stamps: {}, rules: [], held: [] };
   for (const checkout of checkouts.filter(({ top }) => existsSync(top))) {
     const { root } = checkout;
@@ -55,13 +56,13 @@ export async function followTurn(
     const now = await ownRules(checkout);
     next.rules.push(...now);
     if (wasAtWork) holdLost(home, before, now);
-    followed.released.push(...holdLost(home, gone, now));
+    released.push(...holdLost(home, gone, now));
   }
   const held = holds.entries();
   const wasOwn = new Set(last.rules.map(GuardFiles.nameOf));
-  followed.lost = held.flatMap(([file, rule]) => (wasOwn.has(file) ? rule : []));
-  followed.limitsReading = [...next.rules, ...held.map(([, rule]) => rule)].some(({ policy }) => policy.rules.read);
-  if (next.state === "call") next.held = held.map(([, rule]) => rule);
+  const lost = held.flatMap(([file, rule]) => (wasOwn.has(file) ? rule : []));
+  const followed = { lost, released, own: next.rules, held: held.map(([, rule]) => rule) };
+  if (next.state === "call") next.held = followed.held;
   turns.write(name, next);
   return followed;
 }

@@ -66,15 +66,17 @@ const globalSettings = (): string[] => [
 export const hashAlgorithmOf = ({ git }: Repository): Promise<string> =>
   git.run(["rev-parse", "--show-object-format"], { detached: true });
 
+/** The length of any version in the index tells it, which saves asking git. */
+const hashAlgorithmBy = async (repository: Repository, [first]: Listing): Promise<string> =>
+  first ? (/ \w{40}$/.test(first[1]) ? "sha1" : "sha256") : hashAlgorithmOf(repository);
+
 /** Reads the checkout, and writes nothing. `deep` are folders of the workspace, such as those that hold notes. */
 export async function readCheckoutState(repository: Repository, deep: readonly string[] = []): Promise<CheckoutState> {
   const { git, top, commonDir, gitDir } = repository;
   const list = (...args: string[]): Promise<string[]> => git.fields(["ls-files", "-z", ...args], { detached: true });
   const others = ["--others", "--exclude-standard"];
-  const [algorithm, entries, modified, untracked, shallow, within, ref] = await Promise.all([
-    hashAlgorithmOf(repository),
-    list("--stage", "-v"),
-    list("--modified"),
+  const [entries, untracked, shallow, within, ref] = await Promise.all([
+    list("--stage", "--modified", "-v"),
     list(...others),
     list(...others, "--ignored", "--directory"),
     deep.length > 0 ? list(...others, "--ignored", "--", ...repository.pathspecs(deep)) : [],
@@ -86,15 +88,17 @@ export async function readCheckoutState(repository: Repository, deep: readonly s
     .sort()
     .filter((path, at, all) => !(path.endsWith("/") && all[at + 1]?.startsWith(path)))
     .map(bare);
-  const unknown = new Set([...modified, ...untracked.map(bare), ...ignored]);
-  const [staged, clean]: [Listing, Listing] = [[], []];
+  const unknown = new Set([...untracked.map(bare), ...ignored]);
+  const staged: Listing = [];
   for (const entry of entries) {
     const [, tag, version = "", stage, path = ""] = /^(.) (\d+ \w+) (\d)\t(.*)/s.exec(entry) ?? [];
-    if (stage === "0") staged.push([path, version]);
+    // A modified file is listed a second time, with the tag C.
+    if (stage === "0" && tag?.toUpperCase() !== "C") staged.push([path, version]);
     // Git does not look at a file that is marked as unchanged, or as outside a sparse checkout.
     if (tag !== "H" || version.startsWith("160000")) unknown.add(path);
-    else if (!unknown.has(path)) clean.push([path, version]);
   }
+  const clean = staged.filter(([path]) => !unknown.has(path));
+  const algorithm = await hashAlgorithmBy(repository, staged);
   const read = (paths: Iterable<string>): Listing =>
     [...paths].flatMap((path): Listing => {
       const version = versionOnDisk(repository, path, algorithm);
@@ -113,15 +117,16 @@ export async function readCheckoutState(repository: Repository, deep: readonly s
 
 async function listRefs({ git }: Repository): Promise<Listing> {
   const ask = async (...args: string[]): Promise<string> => (await git.attempt(args, { detached: true })).stdout.trim();
-  const [named, branch, commit, stashes] = await Promise.all([
-    git.run(["for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/tags"], { detached: true }),
-    ask("symbolic-ref", "--quiet", "HEAD"),
-    ask("rev-parse", "--verify", "--quiet", "HEAD"),
-    ask("rev-list", "--walk-reflogs", "refs/stash", "--"),
-  ]);
+  const format = "--format=%(HEAD)%(refname) %(objectname)";
+  const named = await git.run(["for-each-ref", format, "refs/heads", "refs/tags", "refs/stash"], { detached: true });
+  const refs = [...named.matchAll(/^.(\S+) (\S+)$/gm)].map(([, name = "", id = ""]): Listing[number] => [name, id]);
+  const head =
+    /^\*(\S+)/m.exec(named)?.[1] ??
+    ((await ask("symbolic-ref", "--quiet", "HEAD")) || (await ask("rev-parse", "--verify", "--quiet", "HEAD")));
+  const stashes = new Map(refs).has("refs/stash") ? await ask("rev-list", "--walk-reflogs", "refs/stash", "--") : "";
   return [
-    ["HEAD", branch || commit],
-    ...[...named.matchAll(/^(\S+) (\S+)$/gm)].map(([, name = "", id = ""]): Listing[number] => [name, id]),
+    ["HEAD", head],
+    ...refs.filter(([name]) => name !== "refs/stash"),
     ...(stashes.match(/\w+/g) ?? []).map((id): Listing[number] => [`stash ${id}`, id]),
   ];
 }
@@ -142,10 +147,8 @@ export async function changesSince(
   earlier: CheckoutState,
   now?: CheckoutState,
 ): Promise<StateChange[]> {
-  const [later, algorithm] = await Promise.all([
-    now ?? readCheckoutState(repository, earlier.deep),
-    hashAlgorithmOf(repository),
-  ]);
+  const later = now ?? (await readCheckoutState(repository, earlier.deep));
+  const algorithm = await hashAlgorithmBy(repository, later.staged);
   return KINDS.flatMap((kind) => {
     const [old, fresh] = [new Map(earlier[kind]), new Map(later[kind])];
     // An edit of .gitignore can reveal or hide files that have not changed.
