@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { CONNECTED } from "@fieldwork/ledger/names";
 import type { Matching } from "@fieldwork/patterns/match";
 import { GuardFiles } from "@fieldwork/policy/rulebook/guard-files";
@@ -26,6 +27,8 @@ const heldIn = ({ held }: Reader): string => new GuardFiles(held.workspace.repos
 export interface ConnectionOptions extends Pick<ConnectionScope, "field" | "read"> {
   agent: string;
   starter: StartOptions & MeaningOptions;
+  /** The workspace as the server found it at its start. Watching it first saves reading it twice. */
+  found: { repository: Repository; roots: readonly string[] };
 }
 
 /**
@@ -36,6 +39,7 @@ export class Connection {
   readonly party: ConnectionScope;
   readonly searcher: Searcher;
   readonly #starter: StartOptions;
+  readonly #found: ConnectionOptions["found"];
   #reader: Reader | undefined;
   #run: OpenRun | undefined;
   #matching: Matching | undefined;
@@ -50,11 +54,12 @@ export class Connection {
 
   constructor(
     readonly cwd: string,
-    { agent, starter, field, read }: ConnectionOptions,
+    { agent, starter, found, field, read }: ConnectionOptions,
   ) {
     this.party = { agent, invocable: CONNECTED + slug(agent), field, read };
     this.#starter = starter;
     this.searcher = new Searcher(starter);
+    this.#found = found;
   }
 
   /** Runs calls one at a time, so that each sees earlier writes. `request` identifies the call for loop detection. */
@@ -110,6 +115,7 @@ export class Connection {
   }
 
   async #fresh(): Promise<Reader> {
+    if (!this.#hints) await this.#watch(this.#found.repository, this.#found.roots);
     // Lets a pending file event run first, in case a file was saved just before this call.
     await nextTurn();
     // Holding or releasing a rule changes no watched file, so it is checked here.
@@ -126,18 +132,8 @@ export class Connection {
     this.#reader = reader;
     this.#heldRules = heldIn(reader);
     const { repository, store } = reader.held.workspace;
-    const roots = store.layout.roots.join("\0");
-    if (this.#hints?.roots !== roots) {
-      await this.#hints?.watcher.close();
-      const hint = (): unknown => Object.assign(this.#stale, { reader: true, run: true });
-      const onError = (): void => {
-        this.#isBlind = true;
-      };
-      this.#hints = { roots, watcher: await watchWorkspace(repository, store.layout.roots, hint, onError) };
-      // What was saved before the watch began has had no event.
-      this.#stale.reader = true;
-      return this.#fresh();
-    }
+    // What was saved before a watch began has had no event, so the workspace is read again.
+    if (await this.#watch(repository, store.layout.roots)) return this.#fresh();
     if (!run) return reader;
     const { run: id } = run.live.record;
     const isJudged =
@@ -150,6 +146,20 @@ export class Connection {
     }
     reader.add(run.written);
     return reader;
+  }
+
+  /** False if these folders were watched already. */
+  async #watch(repository: Repository, folders: readonly string[]): Promise<boolean> {
+    const roots = folders.join("\0");
+    if (this.#hints?.roots === roots) return false;
+    await this.#hints?.watcher.close();
+    const hint = (): unknown => Object.assign(this.#stale, { reader: true, run: true });
+    const onError = (): void => {
+      this.#isBlind = true;
+    };
+    this.#hints = { roots, watcher: await watchWorkspace(repository, folders, hint, onError) };
+    this.#stale.reader = true;
+    return true;
   }
 
   /** Drops a damaged index. Only a read is then retried, since a write may have taken effect. */

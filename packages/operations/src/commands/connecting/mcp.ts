@@ -20,12 +20,12 @@ export default operation({
   async run({ as, field, read, workspace }, person: Person) {
     const cwd = await folderOf(person.cwd, workspace);
     // A folder with no workspace fails here, where the client shows it, and not at the first call.
-    const repository = await inWorkspace(cwd, async (opened) => opened.repository);
+    const found = await inWorkspace(cwd, async ({ repository, store }) => ({ repository, roots: store.layout.roots }));
     const { CLAUDE_PROJECT_DIR: project, FIELDWORK_DISPATCH: dispatch } = process.env;
     // Inside a run, the agent's files are judged when it ends.
     const remedy =
       (as === "claude" || project !== undefined) && !dispatch
-        ? whyUnguarded(repository, project ?? person.cwd)
+        ? whyUnguarded(found.repository, project ?? person.cwd)
         : undefined;
     const warning =
       remedy &&
@@ -36,7 +36,7 @@ export default operation({
     const starter = { ...installed(), model: person.model, signal: new AbortController().signal, onEvent };
     const connect = (client = ""): Connection => {
       const agent = as ?? (client.replace(/[^\w.-]+/g, "-").slice(0, 40) || "agent");
-      return new Connection(cwd, { agent, field, read, starter });
+      return new Connection(cwd, { agent, field, read, starter, found });
     };
     await person.serveMcp({ warning, connect });
     return Outcome.printed();
