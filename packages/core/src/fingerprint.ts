@@ -3,13 +3,9 @@ import { endsOf, excerptedIn } from "./excerpts.ts";
 import type { Field } from "./field.ts";
 import { markerIn } from "./markers.ts";
 import { lastSegment } from "./record.ts";
-import { sha256 } from "./sha256.ts";
+import { digest } from "./sha256.ts";
 import { quotesStand, withoutWhitespace } from "./tensions.ts";
 import { idsOf, type Transition } from "./transition.ts";
-
-export function digest(value: unknown, length: number): string {
-  return sha256(JSON.stringify(value)).slice(0, length);
-}
 
 /** A chunk's content without its placements, as a comparable string. Undefined if the chunk does not exist. */
 export function contentOf(field: Field, id: string): string | undefined {

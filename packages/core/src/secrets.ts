@@ -1,4 +1,4 @@
-import { digest } from "./fingerprint.ts";
+import { digest } from "./sha256.ts";
 
 /** Only formats with few false positives, since a match blocks a commit. Every repetition is bounded. */
 const SHAPES: Record<string, string> = {
