@@ -141,4 +141,12 @@ describe("the drift tool", () => {
     const rest = await call("drift", { paths: ["docs"], offset: first.findings.length });
     expect(first.findings.length + rest.findings.length).toBe(200);
   });
+
+  it("says that it is incomplete only if something could not be read", async () => {
+    const repo = workspace(FILES).commit({ "docs/a.md": "More.\n" });
+    const { call } = await connect(repo);
+    expect(await call("drift")).toEqual({ findings: [] });
+    repo.write({ "docs/a.md": "\0" });
+    expect(await call("drift")).toEqual({ findings: [], incomplete: expect.any(String) });
+  });
 });

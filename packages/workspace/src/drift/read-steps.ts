@@ -123,7 +123,9 @@ export async function committedSteps(
     const readWhole = (some: Commit[]): Promise<void> =>
       readBatch(repository, some, PATCH, (diff) => {
         known.set(diff.commit, stepOf(diff, batch[0]?.isRecent === true));
-        if (diff.commit) onProgress?.(whole.add(diff.commit).size, fresh.length);
+        if (!diff.commit) return;
+        whole.add(diff.commit);
+        onProgress?.(whole.size, fresh.length);
       });
     await readWhole(batch).catch(async (cause) => {
       missing ??= missingObjects(repository, [tip, "--"]);
