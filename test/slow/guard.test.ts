@@ -20,6 +20,15 @@ describe("a path rule", () => {
   it("is not passed when git cannot read the repository", () =>
     expect(session(guarded().write({ ".git/config": "[" })).mayWrite(".env")).toBe(false));
 
+  it("binds the very next edit when it is added, and so do settings that cannot be read", () => {
+    const repo = guarded();
+    const { mayWrite } = session(repo);
+    expect(mayWrite("src/a")).toBe(true);
+    repo.write({ "policies/more.md": policy("paths: {deny: [src]}") });
+    expect([mayWrite("src/a"), mayWrite("lib/a")]).toEqual([false, true]);
+    expect(session(guarded().write({ "fieldwork.yaml": "format: [" })).mayWrite("lib/a")).toBe(false);
+  });
+
   it("may give a whole path, and Claude Code's whole name", () => {
     const repo = workspace();
     repo.write({ "policies/p.md": policy(`agents: Claude Code\npaths: {deny: ["${repo.path("ci")}"]}`) });
