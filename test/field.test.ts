@@ -62,7 +62,7 @@ describe("search", () => {
     expect(found(repo, "backup")).toEqual(["ops/backups", "ops/db/restore"]);
     for (const query of ["pre-commit", "c++", "it's", '"slow" (hook*'])
       expect(found(repo, query)).toEqual(["ops/hooks"]);
-    for (const query of ["backup zebra", "***", "NEAR("]) expect(found(repo, query)).toEqual([]);
+    for (const query of ["zebra", '"backup zebra"', "***", "NEAR("]) expect(found(repo, query)).toEqual([]);
     expect(found(repo, "backup", "--limit", "1")).toEqual(["ops/backups"]);
   });
 

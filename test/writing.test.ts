@@ -86,7 +86,7 @@ test("add takes a name, keys, placements and stdin", () => {
   const options = ["--name", "keep", "--set", "days=30", "--set", "build=007", "--set", "id=x", "--relates", "b"];
   w.exec(process.execPath, [BIN, "add", "ops", "-", ...options], "---\nid: y\n---\nText.\r\n");
   const { body, placements } = w.json("show", "ops/keep");
-  expect(body).toEqual({ days: 30, build: "007", id: "x", text: "---\nid: y\n---\nText." });
+  expect(body).toEqual({ days: 30, build: "007", id: "x", text: "Text." });
   expect(placements.map(({ scope_id }) => scope_id)).toEqual(["ops", "ops/b"]);
   w.exits(2, "add", "ops", " ");
 });

@@ -320,7 +320,7 @@ describe("prime", () => {
     const tight = repo.json("prime", "how", "do", "we", "deploy?", "--budget", "500");
     expect([tight.tokens <= 500, tight.notes.length + tight.left_out.notes, tight.text]).toEqual([
       true,
-      60,
+      8,
       expect.stringContaining("Left out for the budget"),
     ]);
     repo.exits(2, "prime", "--budget", "5");

@@ -7,7 +7,7 @@ import { readDoubts } from "@fieldwork/search/caveats/doubts";
 import { type Hit, type MeaningOptions, withSearcher } from "@fieldwork/search/searcher";
 import { type Unreadable, unreadableIn } from "@fieldwork/workspace/queries";
 import { type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
-import { mayRead } from "../hooks/check-reads.ts";
+import { mayRead } from "../file-rules.ts";
 import { type Item, NOTE_CHARS, noteItem, policyItem, staleItems, tensionItems, titleItem } from "./items.ts";
 import { ReadableField } from "./readable-field.ts";
 import { notesOnFiles, notesOnly, questionOf, recentNotes } from "./relevant-notes.ts";
@@ -65,7 +65,7 @@ export async function prime(
     ),
     isAsked ? [] : recentNotes(workspace, view, RECENT_NOTES),
   ]);
-  const reader = { state, terms, boundary: undefined, readable };
+  const reader = { state, terms, readable };
   const caveats = new CaveatFinder(workspace.repository, readable.view, doubts, (path) => mayRead(reader, path));
   const notes = new Map<string, Hit>();
   for (const hit of [...notesOnFiles(view, files), ...hits]) if (!notes.get(hit.id)?.passage()) notes.set(hit.id, hit);

@@ -3,14 +3,13 @@ import { FieldworkError, isEngineRecord } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { isEntrenched } from "@fieldwork/governance/policy/approval";
 import type { Policy } from "@fieldwork/governance/policy/policy";
-import { type Rulebook, type Terms, termsOf, violation } from "@fieldwork/governance/policy/terms";
-import { type PathRule, pathRule } from "@fieldwork/policy/enforcement/path-rules";
-import { scopeRule } from "@fieldwork/policy/enforcement/scope-rules";
+import { type Rulebook, termsOf, violation } from "@fieldwork/governance/policy/terms";
+import { pathRule } from "@fieldwork/policy/enforcement/path-rules";
 import { heldPolicies, heldRules } from "@fieldwork/policy/rulebook/held-rules";
 import { isRulePath } from "@fieldwork/policy/rulebook/rule-path";
-import { scopeAround } from "@fieldwork/runtime/file-access";
 import { Layout } from "@fieldwork/store/layout";
 import type { State } from "@fieldwork/store/store";
+import { fileRule } from "../file-rules.ts";
 import { realPathOf } from "../setup/paths.ts";
 import { type Checkouts, distinct, pathFrom } from "./checkouts.ts";
 import type { RuleChanges } from "./follow-rules.ts";
@@ -26,20 +25,6 @@ export interface WrittenFile {
 function isGoverning(path: string): boolean {
   const lower = path.replace(/^(?:policies|fields\/agents)\//i, (folder) => folder.toLowerCase());
   return isEntrenched(lower) || (isRulePath(lower) && new Layout({}).slotOf(lower) !== undefined);
-}
-
-/** The chunk that a file is, or the scope in whose folder it lies. */
-export const scopeOf = (path: string, { field, layout }: State): string | undefined =>
-  field.records.get(path)?.chunk?.id ??
-  (path.startsWith("fields/") || layout.slotOf(path) ? scopeAround(path, layout, field) : undefined);
-
-/** Applies the policies' limits on scopes to files. */
-export function fileRule(state: State, terms: Terms, kind: "read" | "write"): PathRule {
-  const rule = scopeRule(state.field, terms, kind);
-  return (path, unbounded = false) => {
-    const scope = rule && scopeOf(path, state);
-    return scope === undefined ? undefined : rule?.(state.field.lineage(scope), unbounded);
-  };
 }
 
 function refusalsBy(

@@ -9,7 +9,7 @@ import { type Doubts, readDoubts } from "@fieldwork/search/caveats/doubts";
 import type { State } from "@fieldwork/store/store";
 import { lookUp } from "@fieldwork/workspace/lookup";
 import { ReadableField } from "../briefing/readable-field.ts";
-import { mayRead } from "../hooks/check-reads.ts";
+import { mayRead } from "../file-rules.ts";
 import { type OpenWorkspace, openWorkspace } from "./open-workspace.ts";
 import { readUnreviewed, type Unreviewed } from "./unreviewed.ts";
 

@@ -1,4 +1,4 @@
-import { mayRead } from "@fieldwork/agents/hooks/check-reads";
+import { mayRead } from "@fieldwork/agents/file-rules";
 import type { DriftFinding } from "@fieldwork/core";
 import * as z from "zod";
 import { operation } from "../operation.ts";

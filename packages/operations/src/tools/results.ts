@@ -6,7 +6,9 @@ import { type Hit, placed } from "@fieldwork/search/searcher";
 
 /** About 9,000 tokens, just under the size at which coding agents warn of a tool's result. */
 export const RESULT_CHARS = 32_000;
-const TEXT_CHARS = { least: 240, most: 2000 };
+const TEXT_CHARS = { least: 120, most: 2000 };
+/** With less room for each hit, its passage is given only as `text`, and not a second time beside its place. */
+const PASSAGE_CHARS = 500;
 const DATA_CHARS = 500;
 const RELATED = 5;
 
@@ -20,17 +22,18 @@ export function served(reader: Reader, caveats: CaveatFinder, chunk: Chunk, char
     .map(({ scope_id }) => scope_id);
   const keys = Object.keys(data);
   const fits = keys.length > 0 && JSON.stringify(data).length <= Math.max(DATA_CHARS, chars);
+  const place = hit && placed(reader.held.workspace, reader.readable.field, hit);
   const run = reader.runOf(id);
   const cut = [
     text !== whole &&
-      `part of the ${whole.length} characters${run ? "" : ` in ${reader.readable.field.file(id)?.path}`}`,
+      `part of the ${whole.length} characters${run || hit ? "" : ` in ${reader.readable.field.file(id)?.path}`}`,
     keys.length > 0 && !fits && "its other keys",
     related.length > RELATED && `${related.length - RELATED} relations`,
   ].filter(Boolean);
   return {
     id,
     ...caveats.of(id),
-    passage: hit && placed(reader.held.workspace, reader.readable.field, hit),
+    passage: chars < PASSAGE_CHARS ? place && { file: place.file, line: place.line } : place,
     text: text || undefined,
     data: fits ? data : undefined,
     relates: related.length > 0 ? related.slice(0, RELATED) : undefined,

@@ -23,7 +23,7 @@ function misreadingOf(node: Node, typed: string, isAliased: boolean): string | u
 /** Warnings about valid front matter that YAML reads otherwise than its author is likely to have meant. */
 export function misreadings(file: string, source: string, { document, start, end }: FrontMatter): Problem[] {
   const block = source.slice(start, end);
-  if (!/[#!&{]|^\s*- .*: /m.test(block)) return [];
+  if (!/[#!&{]|^ *- [^:\n]*: /m.test(block)) return [];
   const aliases = new Set(block.match(/(?<=\*)[\w-]+/g));
   const position = positionsIn(source.slice(0, end));
   const warnings: Problem[] = [];

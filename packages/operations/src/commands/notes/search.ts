@@ -31,9 +31,10 @@ export default operation({
 
 function render(item: SearchResult["items"][number]): string {
   const { file, line, text } = item.passage;
+  const [title, words] = [gist(item), oneLine(text.replace(/^#+ (.*)/, "$1:"), PASSAGE_CHARS)];
   return lines(
-    `${cyan(`${file}:${line}`)}  ${gist(item)}  ${dim(item.id)}`,
+    `${cyan(`${file}:${line}`)}${words.startsWith(title.replace(/…$/, "")) ? "" : `  ${title}`}`,
     ...caveatLines(item).map((caveat) => wrapped("  ", yellow(caveat))),
-    text && wrapped("  ", oneLine(text, PASSAGE_CHARS)),
+    words && wrapped("  ", words),
   );
 }
