@@ -16,7 +16,7 @@ const TERMS_IN_A_PASSAGE = 50;
 /** A note with none of the words is found only if a passage is at least this near in meaning. */
 const LEAST_COSINE = 0.25;
 /** A note is left out below this share of the best one's score. */
-const LEAST_SHARE = 0.4;
+const LEAST_SHARE = 0.25;
 
 /** The cosines between a question and one note. */
 export interface Nearness {
