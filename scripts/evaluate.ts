@@ -1,9 +1,10 @@
-// Measures the triad's findings against labels, with `local` and with `lexical`. docs/quality.md gives the method.
-// Usage: npm run evaluate -- [--links <folder>] [--pairs <file>] [--fields <folder>]... [--cost] [--model <backend>] [--cache <file>] [--misses]
+// Measures the triad's findings and `search` against labels, with `local` and with `lexical`. docs/quality.md gives the method.
+// Usage: npm run evaluate -- [--links <folder>] [--pairs <file>] [--fields <folder>]... [--search <folder>] [--cost] [--model <backend>] [--cache <file>] [--misses]
 import { argv, fs, path, tmpdir } from "zx";
 import { evaluateCost } from "./evaluate/cost.ts";
 import { evaluateLinks } from "./evaluate/links.ts";
 import { evaluatePairs } from "./evaluate/pairs.ts";
+import { evaluateSearch } from "./evaluate/search.ts";
 import { evaluateFields } from "./evaluate/tensions.ts";
 import type { Figure, Trial } from "./evaluate/trial.ts";
 import { PROJECT } from "./project.ts";
@@ -16,10 +17,11 @@ const OWN_FIELDS = ["tuning", "held-out", "industrial"].map((name) =>
   path.join(PROJECT, "scripts/evaluate/fields", name),
 );
 
-const isChosen = Boolean(argv.links ?? argv.pairs ?? argv.fields ?? argv.cost);
+const isChosen = Boolean(argv.links ?? argv.pairs ?? argv.fields ?? argv.search ?? argv.cost);
 const sets = [
   ...pathsOf(argv.links).map((source) => ({ source, evaluate: evaluateLinks })),
   ...pathsOf(argv.pairs).map((source) => ({ source, evaluate: evaluatePairs })),
+  ...pathsOf(argv.search).map((source) => ({ source, evaluate: evaluateSearch })),
   ...(isChosen ? pathsOf(argv.fields) : OWN_FIELDS).map((source) => ({ source, evaluate: evaluateFields })),
   ...(argv.cost ? OWN_FIELDS.slice(0, 1) : []).map((source) => ({ source, evaluate: evaluateCost })),
 ];
