@@ -1,5 +1,5 @@
 import { memo } from "@fieldwork/core";
-import { type Holders, lowerWords, Postings, saturated, stemOf, stemsOf } from "@fieldwork/text";
+import { bm25, type Holders, lowerWords, Postings, saturated, stemOf, stemsOf } from "@fieldwork/text";
 
 const PIECE = 4;
 /** A few patterns say little about which words are rare, so the library counts as if it had this many more. */
@@ -10,6 +10,8 @@ const EVERYDAY = new Set(
     provide put see set show take tell thing think try up use want way work write`),
 );
 const EVERYDAY_WEIGHT = 0.5;
+/** A skill's opening says what it is about. Further on, a long one has nearly every word. */
+const STEPS_CHARS = 4000;
 
 /** From 1, for a term of one document or none, down to 0. */
 function rarityIn(postings: Postings, term: string): number {
@@ -30,11 +32,18 @@ function addTo(
   }
 }
 
+function countsOf(terms: readonly string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const term of terms) counts.set(term, (counts.get(term) ?? 0) + 1);
+  return counts;
+}
+
 const damped = (count: number): number => (count === 1 ? 1 : 1 + Math.log(count));
 
 /** How a text's wording overlaps with each of a set of documents: in whole words, and in pieces of words. */
 export class Keywords {
   readonly #analysed = new Map<string, { stems: string[]; pieces: string[] }>();
+  readonly #stepCounts = new Map<string, Map<string, number>>();
   readonly #stems = new Postings();
   readonly #pieces = new Postings();
   readonly #relativeLengths: number[];
@@ -64,17 +73,15 @@ export class Keywords {
     const distinct = [...new Set(stems)];
     const weight = Math.sqrt(distinct.reduce((sum, stem) => sum + rarityIn(this.#stems, stem), 0));
     for (const stem of distinct) {
-      const share = ((EVERYDAY.has(stem) ? EVERYDAY_WEIGHT : 1) * rarityIn(this.#stems, stem)) / weight;
+      const share = this.#worth(stem) / weight;
       addTo(
         byWord,
         this.#stems.holdersOf(stem),
         (count, document) => share * saturated(count, this.#relativeLengths[document] ?? 1),
       );
     }
-    const counts = new Map<string, number>();
-    for (const piece of pieces) counts.set(piece, (counts.get(piece) ?? 0) + 1);
     let square = 0;
-    for (const [piece, own] of counts) {
+    for (const [piece, own] of countsOf(pieces)) {
       const rarity = rarityIn(this.#pieces, piece);
       square += (damped(own) * rarity) ** 2;
       const share = damped(own) * rarity * rarity;
@@ -84,6 +91,17 @@ export class Keywords {
       words: byWord,
       pieces: byPiece.map((sum, at) => sum && sum / Math.sqrt(square * (this.#squares[at] ?? 1))),
     };
+  }
+
+  /** BM25 of a text in a pattern's steps, over the text's own weight: 1 if they have each of its words once. */
+  inSteps(text: string, steps: string): number {
+    const counts = memo(this.#stepCounts, steps, () => countsOf(this.#analyse(steps.slice(0, STEPS_CHARS)).stems));
+    const stems = [...new Set(this.#analyse(text).stems)];
+    const weights = stems.map((stem) => this.#worth(stem));
+    const found = stems.map((stem) => counts.get(stem) ?? 0);
+    // Steps have so many words that sharing one is chance.
+    if (found.filter(Boolean).length < 2) return 0;
+    return bm25(weights, found, 1) / weights.reduce((sum, weight) => sum + weight);
   }
 
   /** The cosine of two texts' sets of words. */
@@ -113,6 +131,10 @@ export class Keywords {
     if (word === undefined || more.length > 0 || titles.some((title) => this.likeness(word, title) === 1)) return 0;
     const telling = new Set(this.#analyse(text).stems.filter((stem) => !EVERYDAY.has(stem)));
     return telling.size > 1 ? 2 / telling.size : 0;
+  }
+
+  #worth(stem: string): number {
+    return (EVERYDAY.has(stem) ? EVERYDAY_WEIGHT : 1) * rarityIn(this.#stems, stem);
   }
 
   #analyse(text: string): { stems: string[]; pieces: string[] } {

@@ -3,6 +3,7 @@ import { Keywords } from "./keywords.ts";
 import { type InstructionPassage, passagesOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";
 import { type PatternProfile, sumOf } from "./profile.ts";
+import { scaleAmong } from "./rivals.ts";
 import { applyHints, hintsFor, type MatchContext, type MatchHint } from "./structure.ts";
 
 /** The minimum score of a match, for every library and backend. */
@@ -10,8 +11,16 @@ export const MATCH_THRESHOLD = 0.34;
 /** The score of a pattern that is close but barred or doubtful: it cannot match, yet outranks the distant ones. */
 const JUST_UNDER = MATCH_THRESHOLD - 0.01;
 
-const WITH_MODEL = { meaning: 0.56, clause: 0.2, words: 0.09, pieces: 0.18, oneWord: 0.35 };
-const WITHOUT_MODEL = { meaning: 0, clause: 0, words: 0.3, pieces: 0.72, oneWord: 0.5 };
+const WITH_MODEL = {
+  meaning: 0.56,
+  clause: 0.2,
+  words: 0.09,
+  pieces: 0.18,
+  steps: 0.1,
+  oneWord: 0.35,
+  usualRival: 0.2,
+};
+const WITHOUT_MODEL = { meaning: 0, clause: 0, words: 0.3, pieces: 0.72, steps: 0.1, oneWord: 0.5, usualRival: 0.15 };
 /** Similarity to an example is rescaled so that this value scores 0, and identical words score 1. */
 const EXAMPLE_FLOOR = 0.4;
 /** Only the best patterns by meaning and keywords are compared clause by clause. */
@@ -19,10 +28,10 @@ const SHORTLIST = 10;
 /** A small library's mean vector is partly noise, so it is shrunk as if the library had this many more patterns. */
 const CENTRING_PRIOR = 20;
 /**
- * In a library under `size`, chance matches are rarer, so scores gain. But every word is rare there, and its other
- * senses have no pattern to go to, so a match on one word is penalised: by all of `oneWord` at `tiny` or fewer.
+ * In a library under `size`, every word is rare, and its other senses have no pattern to go to. So a match on one word
+ * is penalised: by all of `oneWord` at `tiny` or fewer.
  */
-const SMALL = { size: 100, tiny: 20, gain: 0.06 };
+const SMALL = { size: 100, tiny: 20 };
 /** How much of the whole instruction's vector is added to a sentence's, so that its "it" keeps its meaning. */
 const CONTEXT_WEIGHT = 0.25;
 const DUPLICATE_SIMILARITY = 0.72;
@@ -146,26 +155,32 @@ export class PatternMatcher {
       shortlist.splice(shortlist.findLastIndex((each) => each.rank >= rank) + 1, 0, { at, rough, rank });
       shortlist.splice(count);
     }
-    const smallness = Math.max(Math.log(SMALL.size / hints.length), 0);
-    const gain = 1 + SMALL.gain * smallness;
-    const doubt = weights.oneWord * Math.min(smallness / Math.log(SMALL.size / SMALL.tiny), 1);
-    const scored: Scored[] = [];
+    const compared = [];
     for (const { at, rough } of shortlist) {
       const [profile, hinted = []] = [this.profiles[at], hints[at]];
       if (!profile) continue;
       const { clause, example } = await this.#nearest(profile, passage.text, vector);
       const nearest = (example?.similarity ?? 0) > Math.max(clause?.similarity ?? 0, EXAMPLE_FLOOR) ? example : clause;
+      const inSteps = this.keywords.inSteps(passage.text, profile.pattern.text);
+      const likeness = rough + weights.clause * (nearest?.similarity ?? 0) + weights.steps * inSteps;
+      compared.push({ profile, hinted, example, nearest, likeness });
+    }
+    const scale = scaleAmong(
+      compared.map(({ likeness }) => likeness),
+      weights.usualRival,
+    );
+    const smallness = Math.log(SMALL.size / hints.length) / Math.log(SMALL.size / SMALL.tiny);
+    const doubt = weights.oneWord * Math.min(Math.max(smallness, 0), 1);
+    return compared.map(({ profile, hinted, example, nearest, likeness }) => {
       const titles = [profile.pattern.name, ...profile.pattern.keywords];
       const loss = doubt && doubt * this.keywords.restsOnOneWord(passage.text, profile.wording, titles);
-      const described = gain * (rough + weights.clause * (nearest?.similarity ?? 0));
       const shown = ((example?.similarity ?? 0) - EXAMPLE_FLOOR) / (1 - EXAMPLE_FLOOR);
       const less = (share: number): number =>
-        applyHints(passage.weight * Math.max((1 - share) * described, shown, 0), hinted);
+        applyHints(passage.weight * Math.max((1 - share) * scale * likeness, shown, 0), hinted);
       const nearness = less(0);
       const score = Math.max(Math.min(nearness, JUST_UNDER), hinted.some(({ bars }) => bars) ? 0 : less(loss));
-      scored.push({ profile, score, nearness, passage, hints: hinted, nearest });
-    }
-    return scored;
+      return { profile, score, nearness, passage, hints: hinted, nearest };
+    });
   }
 
   /** The clause and the example that are nearest to a text. Without a model, only examples are compared, by their words. */
