@@ -8,12 +8,15 @@ import { BIN, output, scratchRepository } from "../project.ts";
 export interface Skill {
   name: string;
   description: string;
+  /** Its steps. */
+  text?: string;
   examples?: string[];
 }
 
 const answer = z.object({
   pattern: z.string().nullable(),
   candidates: z.array(z.object({ name: z.string() })),
+  near: z.array(z.string()).default([]),
   model: z.string(),
 });
 
@@ -27,9 +30,9 @@ export async function withLibrary<T>(
 ): Promise<T> {
   const root = await scratchRepository();
   fs.writeFileSync(path.join(root, "fieldwork.yaml"), "format: 1\n");
-  for (const { name, description, examples } of skills) {
+  for (const { name, description, text = "Do it.", examples } of skills) {
     const keys = JSON.stringify({ name, description, metadata: examples && { examples } });
-    fs.outputFileSync(path.join(root, "patterns", name, "SKILL.md"), `---\n${keys}\n---\nDo it.\n`);
+    fs.outputFileSync(path.join(root, "patterns", name, "SKILL.md"), `---\n${keys}\n---\n${text}\n`);
   }
   output(root, "git", "add", ".");
   output(root, "git", "-c", "gc.auto=0", "commit", "-qm", "Add the patterns");

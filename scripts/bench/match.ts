@@ -1,12 +1,12 @@
 // Measures `match` through the built binary, at its default threshold. Each set is a folder with patterns.jsonl
-// ({name, description}) and queries.jsonl ({text, expected}, where null means that nothing fits).
+// ({name, description, text?}) and queries.jsonl ({text, expected}, where null means that nothing fits).
 // Usage: tsx scripts/bench/match.ts <set>... [--model lexical] [--variants] [--small]
 import { parseArgs } from "node:util";
 import * as z from "zod";
 import { fs, path } from "zx";
 import { type Answer, type Skill, withLibrary } from "./match-session.ts";
 
-const skill = z.object({ name: z.string(), description: z.string() });
+const skill = z.object({ name: z.string(), description: z.string(), text: z.string().optional() });
 const query = z.object({ text: z.string(), expected: z.string().nullable() });
 type Query = z.infer<typeof query>;
 
@@ -75,6 +75,8 @@ function report(what: string, results: readonly (Query & Answer)[]): void {
     share(fitting, ({ candidates, expected }) => candidates.some(({ name }) => name === expected)),
     share(results, ({ pattern, expected }) => pattern === expected),
     share(unfitting, ({ pattern }) => pattern === null),
+    share(results, ({ pattern, expected }) => pattern !== null && pattern !== expected),
+    share(fitting, ({ pattern, near, expected }) => [pattern, ...near].includes(expected)),
   ];
   console.log(`| ${what} | ${figures.join(" | ")} |`);
 }
@@ -111,7 +113,8 @@ const sets = folders.map((folder) => ({
   queries: read(folder, "queries.jsonl", query),
 }));
 if (sets.length === 0) throw new Error("Name at least one folder with patterns.jsonl and queries.jsonl.");
-console.log("| Set | Top-1 | Recall@5 | Accuracy with abstention | Right abstentions |\n|---|---|---|---|---|");
+console.log("| Set | Top-1 | Recall@5 | Accuracy with abstention | Right abstentions | Wrong picks | Picked or near |");
+console.log("|---|---|---|---|---|---|---|");
 for (const { name, skills, queries } of sets) {
   await score(name, skills, queries);
   if (options.variants) await variants(name, skills, queries);

@@ -8,6 +8,8 @@ import { applyHints, hintsFor, type MatchContext, type MatchHint } from "./struc
 
 /** The minimum score of a match, for every library and backend. */
 export const MATCH_THRESHOLD = 0.34;
+/** The minimum score of a candidate that is offered as a choice. */
+export const NEAR_THRESHOLD = 0.23;
 /** The score of a pattern that is close but barred or doubtful: it cannot match, yet outranks the distant ones. */
 const JUST_UNDER = MATCH_THRESHOLD - 0.01;
 
@@ -43,6 +45,8 @@ export interface PatternCandidate {
   score: number;
   why: string;
   description: string;
+  /** Set if it cannot match, whatever its likeness. */
+  barred?: true;
 }
 
 /** An embedding model, with the vector that `meaningOf` gives for each profile. */
@@ -66,6 +70,8 @@ interface Scored {
   hints: MatchHint[];
   nearest?: { text: string; similarity: number; isExample: boolean };
 }
+
+const isBarred = (hints: readonly MatchHint[]): boolean => hints.some(({ bars }) => bars);
 
 const excerpt = (text: string): string => `“${text.replace(/\s+/g, " ").replace(/(?<=^.{70}).{4,}/u, "…")}”`;
 
@@ -113,6 +119,7 @@ export class PatternMatcher {
         score: Number(Math.min(scored.score, 1).toFixed(3)),
         why: this.#why(scored, scored.passage !== passages[0]),
         description: scored.profile.pattern.description,
+        ...(isBarred(scored.hints) && { barred: true }),
       }));
   }
 
@@ -178,7 +185,7 @@ export class PatternMatcher {
       const less = (share: number): number =>
         applyHints(passage.weight * Math.max((1 - share) * scale * likeness, shown, 0), hinted);
       const nearness = less(0);
-      const score = Math.max(Math.min(nearness, JUST_UNDER), hinted.some(({ bars }) => bars) ? 0 : less(loss));
+      const score = Math.max(Math.min(nearness, JUST_UNDER), isBarred(hinted) ? 0 : less(loss));
       return { profile, score, nearness, passage, hints: hinted, nearest };
     });
   }

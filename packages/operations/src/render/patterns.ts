@@ -14,24 +14,22 @@ export const STARTING = "Start with `fieldwork pattern import --starter`, or imp
 export const shortened = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1).replace(/\s+\S*$/, "")}…` : text;
 
-export function renderMatch({ pattern, candidates, threshold, forbidden, decision, model }: PatternMatch): string {
-  const [best, ...others] = candidates;
-  const rest = (pattern ? others : candidates).filter(({ score }) => score >= 0.05);
-  const scored = ({ score }: { score: number }): string => score.toFixed(2);
+export function renderMatch(match: PatternMatch): string {
+  const { pattern, candidates, near, threshold, forbidden, decision, model } = match;
+  const [best] = candidates;
+  const entry = ({ name, score, description, why }: PatternMatch["candidates"][number]): string =>
+    lines(
+      `${name === pattern ? green(bold(name)) : bold(name)} ${dim(`(${score.toFixed(2)}${name === pattern ? `; the threshold is ${threshold}` : ""})`)}`,
+      wrapped("  ", shortened(description, 300)),
+      wrapped(dim("  Why: "), why),
+    );
+  const choose = `Choose one of these if it fits${pattern ? " better" : ""}. \`fieldwork pattern show <name>\` prints its steps.`;
   return paragraphs(
     pattern && best
-      ? lines(
-          `${green(bold(pattern))} ${dim(`(${scored(best)}; the threshold is ${threshold})`)}`,
-          wrapped("  ", shortened(best.description, 300)),
-          wrapped(dim("  Why: "), best.why),
-        )
-      : `${yellow("No pattern fits.")} ${best ? `The best scores ${scored(best)}, and the threshold is ${threshold}.` : `There is none to choose from.${forbidden ? "" : ` ${STARTING}`}`}`,
+      ? entry(best)
+      : `${yellow(near.length > 0 ? "No pattern is a sure fit." : "No pattern fits.")} ${best ? `The best scores ${best.score.toFixed(2)}, and the threshold is ${threshold}.` : `There is none to choose from.${forbidden ? "" : ` ${STARTING}`}`}`,
     forbidden && `The nearest is ${bold(forbidden.pattern)}, which ${forbidden.policy} forbids.`,
-    rest.length > 0 &&
-      lines(
-        pattern ? "Next best:" : "Nearest:",
-        ...rest.map((each) => wrapped(`  ${scored(each)}  `, `${bold(each.name)}: ${each.why}`)),
-      ),
+    near.length > 0 && lines(choose, ...candidates.filter(({ name }) => near.includes(name)).map(entry)),
     lines(
       decision.factors.length > 0 && renderDecision(decision),
       !pattern && best && model === "lexical" && dim("Only words were compared, so a synonym would have been missed."),

@@ -1,4 +1,5 @@
 import { type DeclaredPlacement, FieldworkError, oneLine, placedOnAll, present } from "@fieldwork/core";
+import { offerOf } from "@fieldwork/patterns/match/offer";
 import { checkNewNote } from "@fieldwork/search/overlap";
 import { homeOf } from "@fieldwork/store/plan/storage";
 import { nameTaken, readNewNote } from "@fieldwork/workspace/edits/new-note";
@@ -120,10 +121,12 @@ export const TOOLS = {
   }),
 
   match: operation({
-    description: "Find the team's pattern (skill) for a task, with its steps. `pattern` is null when none fits.",
+    description:
+      "Find the team's pattern (skill) for a task, with its steps. If unsure, it lists `near` ones to choose from.",
     input: { text },
     async run({ text }, { connection, reader }: ConnectedAgent) {
-      const { pattern, candidates } = await (await connection.matching()).match(text);
+      const match = await (await connection.matching()).match(text);
+      const { pattern } = match;
       const steps = pattern === null ? undefined : (reader.state.field.body(`patterns/${pattern}`).text ?? "");
       const caveats = pattern !== null && (await reader.caveats()).of(`patterns/${pattern}`);
       const isLong = steps !== undefined && steps.length > RESULT_CHARS / 2;
@@ -131,7 +134,7 @@ export const TOOLS = {
         pattern,
         steps: steps?.slice(0, RESULT_CHARS / 2),
         ...caveats,
-        candidates: candidates.map(({ name, score, why }) => ({ name, score, why })),
+        ...offerOf(match),
         left_out: isLong ? `The rest of the steps is in patterns/${pattern}/SKILL.md.` : undefined,
       };
     },

@@ -4,6 +4,7 @@ import {
   keywordsOf,
   MATCH_THRESHOLD,
   type MatchQuery,
+  NEAR_THRESHOLD,
   type PatternCandidate,
   PatternMatcher,
 } from "@fieldwork/governance/patterns/matcher";
@@ -22,6 +23,8 @@ export interface PatternMatch {
   /** The first candidate's name, or null when it does not reach the threshold. */
   pattern: string | null;
   candidates: PatternCandidate[];
+  /** The names of the other candidates that are worth choosing from. */
+  near: string[];
   threshold: number;
   /** Set if nothing matched, and a policy forbids a pattern that would have matched or is the only candidate. */
   forbidden?: { pattern: string; policy: string };
@@ -102,9 +105,11 @@ export async function findPattern(
   const decision = decideThreshold("match threshold", MATCH_THRESHOLD, trips);
   const [best] = candidates;
   const pattern = best && best.score >= decision.effective ? best.name : null;
+  const shown = candidates.slice(0, query.limit);
   const match = {
     pattern,
-    candidates: candidates.slice(0, query.limit),
+    candidates: shown,
+    near: shown.filter(({ name, score }) => name !== pattern && score >= NEAR_THRESHOLD).map(({ name }) => name),
     threshold: decision.effective,
     decision,
     model,
