@@ -1,6 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { expect, it } from "vitest";
+import { connect } from "../support/mcp.ts";
 import { LIBRARY, skill } from "../support/patterns.ts";
 import { BIN, type Sandbox, workspace } from "../support/sandbox.ts";
 
@@ -51,6 +52,34 @@ it("picks a skill that its author keeps from models only when it is named", () =
   const [described, named] = matchAll(repo, ["Ship the app to production", "/ship the app"]);
   expect([described.pattern, named.pattern]).toEqual([null, "ship"]);
   expect(described.candidates[0].why).toContain("used only when named, as /ship");
+});
+
+it("offers a person the near patterns, and no unrelated one", () => {
+  const repo = workspace(LIBRARY);
+  expect(repo.json("match", "Tidy the schema")).toMatchObject({ pattern: null, near: ["migrate"] });
+  const { stdout } = repo.run("match", "Tidy the schema");
+  expect(stdout).toMatch(/Choose one of these if it fits\..*Change a database schema safely.*--pattern <name>/s);
+  expect(stdout).not.toContain("onboard");
+  expect(repo.run("match", "Bake a sourdough loaf").stdout).not.toContain("Choose");
+});
+
+it("offers an agent the near patterns with a way to their steps, but none that is kept from models", async () => {
+  const ship = "---\ndescription: Ship the app to production.\ndisable-model-invocation: true\n---\nPush it.\n";
+  const { call } = await connect(workspace({ ...LIBRARY, "patterns/ship/SKILL.md": ship }));
+  const unsure = await call("match", { text: "Tidy the schema" });
+  expect(unsure).toMatchObject({
+    pattern: null,
+    candidates: { length: 5 },
+    near: [{ name: "migrate", description: "Change a database schema safely." }],
+    next: expect.stringContaining("Choose one"),
+  });
+  const read = await call("scope", JSON.parse(/\{.*\}/.exec(unsure.near[0].read)?.[0] ?? ""));
+  expect(JSON.stringify(read)).toContain("1. Do it carefully.");
+
+  const sure = await call("match", { text: "Write release notes about the failed deploy" });
+  expect(sure).toMatchObject({ pattern: "release-notes", near: [{ name: "roll-back" }] });
+  const barred = await call("match", { text: "Ship the app to production" });
+  expect([barred.candidates[0].name, barred.near]).toEqual(["ship", []]);
 });
 
 it("names the policy that forbids the pattern that would fit", () => {
