@@ -1,6 +1,6 @@
 import { compareText, dot, unitLength } from "@fieldwork/core";
 import { Keywords } from "./keywords.ts";
-import { type InstructionPassage, passagesOf } from "./passages.ts";
+import { type InstructionPassage, isAside, passagesOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";
 import { type PatternProfile, sumOf } from "./profile.ts";
 import { scaleAmong } from "./rivals.ts";
@@ -172,10 +172,9 @@ export class PatternMatcher {
       const likeness = rough + weights.clause * (nearest?.similarity ?? 0) + weights.steps * inSteps;
       compared.push({ profile, hinted, example, nearest, likeness });
     }
-    const scale = scaleAmong(
-      compared.map(({ likeness }) => likeness),
-      weights.usualRival,
-    );
+    const likenesses = compared.map(({ likeness }) => likeness);
+    // Among many asides, one is bound to be near a single pattern by chance, so they gain nothing by that.
+    const scale = Math.min(scaleAmong(likenesses, weights.usualRival), isAside(passage) ? 1 : Infinity);
     const smallness = Math.log(SMALL.size / hints.length) / Math.log(SMALL.size / SMALL.tiny);
     const doubt = weights.oneWord * Math.min(Math.max(smallness, 0), 1);
     return compared.map(({ profile, hinted, example, nearest, likeness }) => {

@@ -64,6 +64,9 @@ export function passagesOf(instruction: string): InstructionPassage[] {
   return [...weights].map(([text, weight]) => ({ text, weight }));
 }
 
+/** Whether it is a part of a long instruction, and asks for nothing. */
+export const isAside = ({ weight }: InstructionPassage): boolean => weight < WEIGHTS.whole;
+
 /** The part of an instruction that says best what is wanted. */
 export function gistOf(instruction: string): string {
   const [best] = passagesOf(instruction).sort((a, b) => b.weight - a.weight);
