@@ -1,9 +1,9 @@
 import { mayRead } from "@fieldwork/agents/file-rules";
+import { RESULT_CHARS, within } from "@fieldwork/agents/mcp/results";
 import type { DriftFinding } from "@fieldwork/core";
 import * as z from "zod";
 import { operation } from "../operation.ts";
 import type { ConnectedAgent } from "./agent.ts";
-import { RESULT_CHARS, within } from "./results.ts";
 
 /** Room for the keys around the findings. */
 const FRAME_CHARS = 500;

@@ -1,3 +1,4 @@
+import { chunksWithin, RESULT_CHARS, served, within } from "@fieldwork/agents/mcp/results";
 import { type DeclaredPlacement, FieldworkError, oneLine, placedOnAll, present } from "@fieldwork/core";
 import { offerOf } from "@fieldwork/patterns/match/offer";
 import { checkNewNote } from "@fieldwork/search/overlap";
@@ -6,7 +7,6 @@ import { nameTaken, readNewNote } from "@fieldwork/workspace/edits/new-note";
 import * as z from "zod";
 import { operation } from "../operation.ts";
 import type { ConnectedAgent } from "./agent.ts";
-import { chunksWithin, RESULT_CHARS, served, within } from "./results.ts";
 import { apply, fieldFor, idsOf, operate } from "./writing.ts";
 
 /** More than this many never fit in a result. */

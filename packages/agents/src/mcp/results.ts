@@ -1,8 +1,8 @@
-import { excerpt } from "@fieldwork/agents/briefing/readable-field";
-import type { Reader } from "@fieldwork/agents/mcp/reader";
 import { type Chunk, present } from "@fieldwork/core";
 import type { CaveatFinder } from "@fieldwork/search/caveats/caveats";
 import { type Hit, placed } from "@fieldwork/search/searcher";
+import { excerpt } from "../briefing/readable-field.ts";
+import type { Reader } from "./reader.ts";
 
 /** About 9,000 tokens, just under the size at which coding agents warn of a tool's result. */
 export const RESULT_CHARS = 32_000;
