@@ -1,4 +1,5 @@
 import { compareText, type Entry, type Field, memo, type View } from "@fieldwork/core";
+import { isChangelog } from "@fieldwork/drift/documents/passed-over";
 import { countsIn, holdersOf, search } from "@fieldwork/store/index/search";
 import { documentTerms, textTerms } from "@fieldwork/store/index/search-terms";
 import { bm25 } from "@fieldwork/text";
@@ -12,6 +13,8 @@ const SHORTLIST = 30;
  * they decide where a page uses the asker's words, and meaning decides where it does not.
  */
 const WEIGHT = { words: 0.3, wholeNote: 0.5 };
+/** A changelog has a line on nearly everything, and the answer to little. */
+const CHANGELOG_WEIGHT = 0.8;
 const TERMS_IN_A_PASSAGE = 50;
 /** A note with none of the words is found only if a passage is at least this near in meaning. */
 const LEAST_COSINE = 0.25;
@@ -125,6 +128,7 @@ class Scorer {
           this.#averageLength,
         ),
       cosine,
+      weight: isChangelog(entry.record.path) ? CHANGELOG_WEIGHT : 1,
       meaning: nearness && nearnessScore(cosine, nearness.whole),
     };
   }
@@ -134,6 +138,7 @@ interface Scored extends Hit {
   exact: number;
   words: number;
   cosine: number;
+  weight: number;
   meaning: number | undefined;
 }
 
@@ -185,7 +190,7 @@ export function rank(view: View, query: Query, limit: number, meanings?: Meaning
   const top = (key: "words" | "meaning"): number => Math.max(0, ...notes.map((note) => note[key] ?? 0));
   // A note that has no vectors yet is taken to stand as well by its meaning as it does by its words.
   const meaningPerWords = top("meaning") / (top("words") || 1);
-  const score = ({ words, meaning = words * meaningPerWords }: Scored): number => words + meaning;
+  const score = ({ words, weight, meaning = words * meaningPerWords }: Scored): number => weight * (words + meaning);
   const least = LEAST_SHARE * Math.max(...notes.map(score));
   return notes
     .filter((note) => note.exact > 0 || score(note) >= least)

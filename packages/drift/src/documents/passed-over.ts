@@ -105,6 +105,8 @@ export function whyPathIsPassedOver(path: string): string | undefined {
   return BY_PATH.find(([, pattern]) => pattern.test(named))?.[0];
 }
 
+export const isChangelog = (path: string): boolean => whyPathIsPassedOver(path) === WHY.changelog;
+
 const VERSION_FOLDER = /^(?:version-|v(?=\d)|(?=\d+\.))(\d[\dx.]*)$/;
 
 /** A folder for one version is a record once there is a later one beside it, or one with no number. */

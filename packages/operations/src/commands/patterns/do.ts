@@ -76,13 +76,11 @@ function renderOthers({ others }: Choice): string {
 
 /** Nothing was run. It says what whoever takes over needs, and how to go on. */
 function unfinished(way: "stop" | "clarify", choice: Choice, shown: boolean): Outcome {
-  const [nearest] = choice.candidates;
+  const [nearest] = choice.near;
   const next = [
     { flag: '--clarify "<answer>"', does: "say more, and match again" },
     { flag: "--on-no-match create", does: "propose a new pattern" },
-    ...(nearest && nearest.score >= choice.threshold / 2
-      ? [{ flag: `--pattern ${shellWord(nearest.name)}`, does: "use the nearest anyway" }]
-      : []),
+    ...(nearest ? [{ flag: `--pattern ${shellWord(nearest)}`, does: "use the nearest anyway" }] : []),
   ];
   const text = (): string =>
     paragraphs(
