@@ -199,3 +199,19 @@ it("check warns of front matter that YAML misreads, and of no other", () => {
     misread.map((_, at) => ({ severity: "warning", code: "misread-yaml", file: `fields/n/${at}.md`, line: 2 })),
   );
 });
+
+it("puts a changelog and a page's copy after the other answers to a question", () => {
+  const [page, change] = ["# Proxies\n\nSet a proxy with a flag.\n", "# 1.2\n\nSet a proxy.\n"];
+  const repo = repository().commit({
+    "a/CHANGELOG.md": change,
+    "b/page.md": page,
+    "c/page.md": page,
+    "d/notes.md": change,
+  });
+  expect(found(repo, "how do I set a proxy flag?")).toEqual([
+    "prose/b/page",
+    "prose/d/notes",
+    "prose/c/page",
+    "prose/a/CHANGELOG",
+  ]);
+});

@@ -1,3 +1,5 @@
+import { LIMITS, type Records } from "@fieldwork/core";
+import { countsIn } from "@fieldwork/store/index/search";
 import { queryTerms } from "@fieldwork/store/index/search-terms";
 import { STOP_WORDS } from "@fieldwork/text";
 
@@ -41,4 +43,23 @@ export function parseQuery(typed: string): Query {
     ),
     isLookup: isOneWord || names.length === words.length,
   };
+}
+
+/** A word that more than this share of the notes have, such as the project's name, tells none of them apart. */
+const EVERYWHERE = 0.6;
+
+/** The question as it was asked and, if that differs, without the words that are everywhere. Its meaning is the mean of these. */
+export function wordingsOf({ text, terms }: Query, records: Records): string[] {
+  const { documents, holders } = countsIn(records, terms.slice(0, LIMITS.searchTerms));
+  const common = new Set(terms.filter((_, at) => (holders[at] ?? 0) > EVERYWHERE * documents));
+  if (common.size === 0 || common.size === terms.length) return [text];
+  const isCommon = (word: string): boolean =>
+    queryTerms(word).length > 0 && queryTerms(word).every((term) => common.has(term));
+  return [
+    text,
+    text
+      .split(/\s+/)
+      .filter((word) => !isCommon(word))
+      .join(" "),
+  ];
 }

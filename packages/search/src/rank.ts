@@ -1,5 +1,5 @@
-import { compareText, type Entry, type Field, memo, type View } from "@fieldwork/core";
-import { isChangelog } from "@fieldwork/drift/documents/passed-over";
+import { compareText, type Entry, type Field, groupBy, memo, type View } from "@fieldwork/core";
+import { isSecondary } from "@fieldwork/drift/documents/passed-over";
 import { countsIn, holdersOf, search } from "@fieldwork/store/index/search";
 import { documentTerms, textTerms } from "@fieldwork/store/index/search-terms";
 import { bm25 } from "@fieldwork/text";
@@ -13,8 +13,8 @@ const SHORTLIST = 30;
  * they decide where a page uses the asker's words, and meaning decides where it does not.
  */
 const WEIGHT = { words: 0.3, wholeNote: 0.5 };
-/** A changelog has a line on nearly everything, and the answer to little. */
-const CHANGELOG_WEIGHT = 0.8;
+/** Changelogs, posts and old copies have a line on nearly everything, and the present answer to little. */
+const SECONDARY_WEIGHT = 0.8;
 const TERMS_IN_A_PASSAGE = 50;
 /** A note with none of the words is found only if a passage is at least this near in meaning. */
 const LEAST_COSINE = 0.25;
@@ -128,7 +128,7 @@ class Scorer {
           this.#averageLength,
         ),
       cosine,
-      weight: isChangelog(entry.record.path) ? CHANGELOG_WEIGHT : 1,
+      weight: isSecondary(entry.record.path) ? SECONDARY_WEIGHT : 1,
       meaning: nearness && nearnessScore(cosine, nearness.whole),
     };
   }
@@ -192,10 +192,14 @@ export function rank(view: View, query: Query, limit: number, meanings?: Meaning
   const meaningPerWords = top("meaning") / (top("words") || 1);
   const score = ({ words, weight, meaning = words * meaningPerWords }: Scored): number => weight * (words + meaning);
   const least = LEAST_SHARE * Math.max(...notes.map(score));
-  return notes
+  const ranked = notes
     .filter((note) => note.exact > 0 || score(note) >= least)
-    .sort((a, b) => b.exact - a.exact || score(b) - score(a) || compareText(a.id, b.id))
-    .slice(0, limit);
+    .sort((a, b) => b.exact - a.exact || score(b) - score(a) || compareText(a.id, b.id));
+  // A copy of a page would only push another answer down.
+  const firsts = new Set(
+    [...groupBy(ranked, (note) => note.passage()?.reading ?? note.id).values()].map(([first]) => first),
+  );
+  return ranked.sort((a, b) => b.exact - a.exact || Number(firsts.has(b)) - Number(firsts.has(a))).slice(0, limit);
 }
 
 export const nearnessScore = (best: number, whole: number): number => best + WEIGHT.wholeNote * whole;

@@ -3,7 +3,7 @@ import { isLatin } from "@fieldwork/text";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { MeaningIndex, MeaningOptions } from "./meaning/meanings.ts";
 import type { Working } from "./meaning/vector-file.ts";
-import { parseQuery } from "./query.ts";
+import { parseQuery, wordingsOf } from "./query.ts";
 import { type Hit, lookUp, rank } from "./rank.ts";
 
 export type { Hit, MeaningOptions };
@@ -34,7 +34,9 @@ export class Searcher {
     // What lacks a name or a quoted phrase is no answer to it, however near in meaning.
     const isSettled = holders.length > 0 || (query.isLookup && query.exact.length > 0);
     if (isSettled || query.terms.length === 0) return { hits: holders, ranked_by: "words" };
-    const { meanings, notice } = isLatin(text) ? await (await this.#meanings()).compare(workspace, working, text) : {};
+    const { meanings, notice } = isLatin(text)
+      ? await (await this.#meanings()).compare(workspace, working, wordingsOf(query, view.field.records))
+      : {};
     return { hits: rank(view, query, limit, meanings), ranked_by: meanings ? "words and meaning" : "words", notice };
   }
 

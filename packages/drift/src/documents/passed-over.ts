@@ -105,7 +105,12 @@ export function whyPathIsPassedOver(path: string): string | undefined {
   return BY_PATH.find(([, pattern]) => pattern.test(named))?.[0];
 }
 
-export const isChangelog = (path: string): boolean => whyPathIsPassedOver(path) === WHY.changelog;
+/** Whether a page is a changelog, a post, an old copy or somebody's data. Plans and proposals are not, since they hold reasons. */
+export const isSecondary = (path: string): boolean =>
+  isVendored(path) ||
+  isInTests(path) ||
+  folder("blog|posts").test(path) ||
+  [WHY.changelog, WHY.archived].includes(whyPathIsPassedOver(path) ?? "");
 
 const VERSION_FOLDER = /^(?:version-|v(?=\d)|(?=\d+\.))(\d[\dx.]*)$/;
 

@@ -1,8 +1,8 @@
-import { compareText, dot, unitLength } from "@fieldwork/core";
+import { compareText, dot, sumOf, unitLength } from "@fieldwork/core";
 import { Keywords } from "./keywords.ts";
 import { type InstructionPassage, isAside, passagesOf } from "./passages.ts";
 import type { Pattern } from "./pattern.ts";
-import { type PatternProfile, sumOf } from "./profile.ts";
+import type { PatternProfile } from "./profile.ts";
 import { scaleAmong } from "./rivals.ts";
 import { applyHints, hintsFor, type MatchContext, type MatchHint } from "./structure.ts";
 

@@ -1,4 +1,4 @@
-import { unitLength } from "@fieldwork/core";
+import { sumOf, unitLength } from "@fieldwork/core";
 import { type Pattern, wordsOfName } from "./pattern.ts";
 
 /** The texts by which a pattern is found. */
@@ -33,12 +33,6 @@ export function profileOf(pattern: Pattern, learned: readonly string[] = []): Pa
 }
 
 export const textsOf = ({ whole, clauses, examples }: PatternProfile): string[] => [whole, ...clauses, ...examples];
-
-export function sumOf(vectors: readonly Float32Array[]): Float32Array {
-  const sum = new Float32Array(vectors[0]?.length ?? 0);
-  for (const vector of vectors) for (let at = 0; at < sum.length; at++) sum[at] = (sum[at] ?? 0) + (vector[at] ?? 0);
-  return sum;
-}
 
 /** A pattern's vector, from the vectors of `textsOf`. The description, the clauses and the examples weigh the same. */
 export function meaningOf({ clauses }: PatternProfile, vectors: readonly Float32Array[]): Float32Array {

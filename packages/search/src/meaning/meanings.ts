@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { accessSync, constants, statSync } from "node:fs";
-import { LIMITS } from "@fieldwork/core";
+import { LIMITS, sumOf, unitLength } from "@fieldwork/core";
 import { isHeld } from "@fieldwork/git";
 import { CATALOG } from "@fieldwork/models/catalog";
 import { weightsPresence } from "@fieldwork/models/hub/presence";
@@ -58,7 +58,7 @@ export class MeaningIndex {
   async compare(
     workspace: Workspace,
     working: Working,
-    question: string,
+    wordings: string[],
   ): Promise<{ meanings?: Meanings; notice?: string }> {
     if (backendNamed(workspace, this.options.model) === "lexical") return {};
     if (working.records.size > LIMITS.embeddedNotes)
@@ -79,9 +79,10 @@ export class MeaningIndex {
     const byWords = { notice: `Ranked by words alone${cause}` };
     if (notes.size === 0 || !hasModel) return isCurrent ? {} : byWords;
     this.#models ??= unrecordedModels(workspace, { model: "local" }).models;
-    const { model, vectors: [vector] = [] } = await this.#models.embed([question]);
-    if (model === "lexical" || !vector)
+    const { model, vectors } = await this.#models.embed(wordings);
+    if (model === "lexical")
       return { notice: "Ranked by words alone, since the model did not load. `fieldwork embed` says why." };
+    const vector = unitLength(sumOf(vectors));
     const near = new Map([...notes].map(([path, note]) => [path, nearnessOf(vector, note)]));
     const meanings: Meanings = {
       nearest: [...near].sort(([, a], [, b]) => b.score - a.score).map(([path]) => path),

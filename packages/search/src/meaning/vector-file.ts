@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import { type Entry, sha256 } from "@fieldwork/core";
+import { type Entry, sha256, sumOf } from "@fieldwork/core";
 import { type Repository, replaceFile } from "@fieldwork/git";
 import type { State } from "@fieldwork/store/store";
 
@@ -45,14 +45,11 @@ export function stampOf({ head, layout, records }: Working): string {
 }
 
 export function packed(print: number, vectors: readonly Float32Array[]): NoteVectors {
-  const sum = (vectors[0] ?? new Float32Array()).map((_, at) =>
-    vectors.reduce((total, vector) => total + (vector[at] ?? 0), 0),
-  );
   const numbers = Int8Array.from(
     vectors.flatMap((vector) => [...vector]),
     (value) => Math.max(-127, Math.min(127, Math.round(value * SCALE))),
   );
-  return { print, sumLength: Math.hypot(...sum), numbers };
+  return { print, sumLength: Math.hypot(...sumOf(vectors)), numbers };
 }
 
 /** The file holds a checksum, a line of JSON and then the vectors. A missing or damaged one reads as empty. */
