@@ -153,7 +153,9 @@ describe.each(["the command", "MCP"])("add, through %s,", (way) => {
   it("quotes the note that it repeats, contradicts or shares a name with", async () => {
     const { add } = await writer();
     const other = { id: "n/logs", file: "fields/n/logs.md", line: 7, quote: "Audit logs are kept for 90 days." };
-    expect((await add("For 90 days, audit logs are kept!")).warnings).toMatchObject([{ kind: "repeats", ...other }]);
+    expect((await add("The audit logs are always kept for 90 days!")).warnings).toMatchObject([
+      { kind: "repeats", ...other },
+    ]);
     expect((await add("Audit logs are kept for 30 days.")).warnings).toContainEqual(
       expect.objectContaining({ kind: "conflicts", ...other }),
     );
@@ -161,8 +163,11 @@ describe.each(["the command", "MCP"])("add, through %s,", (way) => {
       { kind: "same-name", quote: "Search ships in April." },
     ]);
     expect((await add("Other words.", "logs")).error.message).toMatch(/n\/logs, which says: “# Logs We use Loki/);
-    for (const text of ["Audit logs are sent to the archive.", "Deploys happen on Fridays at 5 pm."])
+    for (const text of ["Audit logs are sent to the archive.", "Loki uses us.", "Deploys happen on Fridays at 5 pm."])
       expect((await add(text)).warnings).toBeUndefined();
+    expect((await add("We do not use Loki.")).warnings).toContainEqual(
+      expect.objectContaining({ kind: "conflicts", quote: "We use Loki.", line: 6 }),
+    );
   });
 
   it("keeps a text's own front matter as the one block, and warns of what YAML misreads", async () => {
@@ -172,7 +177,7 @@ describe.each(["the command", "MCP"])("add, through %s,", (way) => {
     );
     expect(warnings).toEqual([{ kind: "front-matter", message: expect.stringContaining('"#12 now" as a comment') }]);
     const { name, body, placements } = repo.json("show", id, ...(run ? ["--at", run] : []));
-    expect([name, body]).toEqual(["keys", { title: "Fix", status: "draft", text: "Keys rotate." }]);
+    expect([name, body]).toEqual(["keys", { title: "Fix #12 now", status: "draft", text: "Keys rotate." }]);
     expect(placements.map(({ scope_id }) => scope_id)).toEqual(["n", "n/logs"]);
   });
 });
@@ -201,7 +206,10 @@ it("check warns of front matter that YAML misreads, and of no other", () => {
 });
 
 it("puts a changelog and a page's copy after the other answers to a question", () => {
-  const [page, change] = ["# Proxies\n\nSet a proxy with a flag.\n", "# 1.2\n\nSet a proxy.\n"];
+  const [page, change] = [
+    "# Proxy flag\n\nSet a proxy with a flag.\n",
+    "# 1.2\n\nThe flag that can set a proxy is new.\n",
+  ];
   const repo = repository().commit({
     "a/CHANGELOG.md": change,
     "b/page.md": page,
@@ -214,4 +222,16 @@ it("puts a changelog and a page's copy after the other answers to a question", (
     "prose/c/page",
     "prose/a/CHANGELOG",
   ]);
+});
+
+it("takes a pasted text, survives a folder that became a file, and says when the docs are not mounted", () => {
+  const repo = workspace({ "fields/n/a.md": "Zebras graze.\n", "x/y.md": "Zebras run.\n" });
+  const pasted = `zebras ${Array.from({ length: 300 }, (_, n) => `word${n}`).join(" ")}`;
+  expect(repo.json("search", pasted)).toMatchObject({
+    items: [{ id: "n/a" }],
+    notice: expect.stringContaining("1 document"),
+  });
+  repo.json("mount", ".", "--as", "docs");
+  expect([found(repo, "zebras run")[0], repo.json("search", "zebras run").notice]).toEqual(["docs/x/y", undefined]);
+  expect(found(repo.delete("x").write({ x: "" }), "zebras")).toEqual(["n/a"]);
 });

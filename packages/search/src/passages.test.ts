@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
-import { passagesOf } from "./passages.ts";
+import { searchPassages } from "./passages.ts";
 
 const cut = (text: string, data = {}) =>
-  passagesOf({
+  searchPassages({
     record: { path: "a.md", chunk: { id: "a", location: "a", name: "on-call" }, placements: [] },
     body: { text, ...data },
   });

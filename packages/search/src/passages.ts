@@ -10,7 +10,7 @@ const SHORTEST = 80;
 const LONGEST = 900;
 
 /** Some neighbouring paragraphs of one section. */
-export interface NotePassage {
+export interface SearchPassage {
   /** Its offset in the note's text, and its line there, from 1. */
   start: number;
   line: number;
@@ -21,7 +21,7 @@ export interface NotePassage {
 }
 
 const MARKUP =
-  /\]\([^()\n]{0,2000}\)|^ {0,3}\[[^[\]^\n]{1,200}\]: .*|<!--[^>]{0,2000}>|<\/?[a-z][^<>\n]{0,500}>|https?:\/\/\S+|[*`|[\]]|(?<!\w)#+|-{3,}/gim;
+  /!\[[^[\]\n]{0,200}(?=\]\()|\]\([^()\n]{0,2000}\)|^ {0,3}\[[^[\]^\n]{1,200}\]: .*|<!--[^>]{0,2000}>|<\/?[a-z][^<>\n]{0,500}>|https?:\/\/\S+|[*`|[\]]|(?<!\w)#+|-{3,}/gim;
 
 const plain = (markdown: string): string => markdown.replace(MARKUP, " ").replace(/\s+/g, " ").trim();
 
@@ -57,7 +57,7 @@ function paragraphsOf(path: string, whole: string): Paragraph[] {
   return paragraphs;
 }
 
-function cut({ record: { path, chunk }, body: { text: whole = "", title } }: Entry): NotePassage[] {
+function cut({ record: { path, chunk }, body: { text: whole = "", title } }: Entry): SearchPassage[] {
   const runs: (Paragraph & { words: string })[] = [];
   for (const paragraph of paragraphsOf(path, whole)) {
     const words = paragraph.isHeading ? "" : plain(whole.slice(paragraph.start, paragraph.end));
@@ -77,7 +77,7 @@ function cut({ record: { path, chunk }, body: { text: whole = "", title } }: Ent
   });
 }
 
-const known = new WeakMap<Entry["body"], NotePassage[]>();
+const known = new WeakMap<Entry["body"], SearchPassage[]>();
 
 /** A note's passages, in order. A change to how they are cut needs a new `VERSION` in `meaning/vector-file.ts`. */
-export const passagesOf = (entry: Entry): NotePassage[] => memo(known, entry.body, () => cut(entry));
+export const searchPassages = (entry: Entry): SearchPassage[] => memo(known, entry.body, () => cut(entry));

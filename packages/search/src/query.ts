@@ -1,7 +1,7 @@
 import { LIMITS, type Records } from "@fieldwork/core";
 import { countsIn } from "@fieldwork/store/index/search";
 import { queryTerms } from "@fieldwork/store/index/search-terms";
-import { STOP_WORDS } from "@fieldwork/text";
+import { head, STOP_WORDS } from "@fieldwork/text";
 
 export interface Query {
   text: string;
@@ -13,9 +13,11 @@ export interface Query {
   isLookup: boolean;
 }
 
+/** Of a pasted text only the start counts. */
+const MOST_CHARS = 2000;
 const QUOTED = /"([^"]+)"|“([^”]+)”|`([^`]+)`/g;
-/** `--flag`, `snake_case`, `camelCase`, `file.ext`, `a::b`, `call()` and `a/b/c`, which nobody types by way of paraphrase. */
-const NAME = /^--?[a-z]|[a-zA-Z\d]_[a-zA-Z\d]|^[a-z]{2,}[A-Z][a-z]|\w\w\.[a-z]{2}|\w::\w|\w\(\)|\w\/[\w.-]+\/\w/;
+/** `--flag`, `.env`, `snake_case`, `camelCase`, `file.ext`, `a::b`, `call()` and `a/b/c`, which nobody types by way of paraphrase. */
+const NAME = /^(?:--?|\.)[a-z]|[a-zA-Z\d]_[a-zA-Z\d]|^[a-z]{2,}[A-Z][a-z]|\w\w\.[a-z]{2}|\w::\w|\w\(\)|\w\/[\w.-]+\/\w/;
 const PUNCTUATION = /^[(['‘]+|(?<![.,;:!?'’\]])[.,;:!?'’\]]+$/g;
 
 /** Case, emphasis and line wrapping do not count in an exact match. */
@@ -23,7 +25,8 @@ export const folded = (text: string): string =>
   text.normalize().toLowerCase().replace(/[*`]/g, "").replaceAll("’", "'").replace(/\s+/g, " ").trim();
 
 export function parseQuery(typed: string): Query {
-  const text = typed.trim();
+  let text = head(typed.trim(), MOST_CHARS);
+  while (queryTerms(text).length > LIMITS.searchTerms) text = head(text, Math.floor(0.9 * text.length));
   const phrases = [...text.matchAll(QUOTED)].map((match) => match.slice(1).join(""));
   const words = text
     .replace(QUOTED, " ")
@@ -50,7 +53,7 @@ const EVERYWHERE = 0.6;
 
 /** The question as it was asked and, if that differs, without the words that are everywhere. Its meaning is the mean of these. */
 export function wordingsOf({ text, terms }: Query, records: Records): string[] {
-  const { documents, holders } = countsIn(records, terms.slice(0, LIMITS.searchTerms));
+  const { documents, holders } = countsIn(records, terms);
   const common = new Set(terms.filter((_, at) => (holders[at] ?? 0) > EVERYWHERE * documents));
   if (common.size === 0 || common.size === terms.length) return [text];
   const isCommon = (word: string): boolean =>

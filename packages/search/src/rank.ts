@@ -3,7 +3,7 @@ import { isSecondary } from "@fieldwork/drift/documents/passed-over";
 import { countsIn, holdersOf, search } from "@fieldwork/store/index/search";
 import { documentTerms, textTerms } from "@fieldwork/store/index/search-terms";
 import { bm25 } from "@fieldwork/text";
-import { type NotePassage, passagesOf } from "./passages.ts";
+import { type SearchPassage, searchPassages } from "./passages.ts";
 import { folded, type Query } from "./query.ts";
 
 /** How many notes each of words, meaning and an exact phrase puts forward, at least, to be read passage by passage. */
@@ -38,7 +38,9 @@ export interface Meanings {
 export interface Hit {
   id: string;
   /** Undefined for a chunk with no text. It is worked out when asked for, since the canvas wants only the order. */
-  passage(): NotePassage | undefined;
+  passage(): SearchPassage | undefined;
+  /** Its score by meaning, if that counted. */
+  meaning?: number;
 }
 
 export function entryOf(field: Field, id: string): Entry | undefined {
@@ -99,9 +101,9 @@ class Scorer {
   }
 
   /** The passage with the most exact matches, and of those the one with the best score. */
-  bestPassage(entry: Entry, nearness?: Nearness): { passage?: NotePassage; words: number; cosine: number } {
+  bestPassage(entry: Entry, nearness?: Nearness): { passage?: SearchPassage; words: number; cosine: number } {
     let best: ReturnType<Scorer["bestPassage"]> & { rank: number } = { words: 0, cosine: 0, rank: -Infinity };
-    for (const [at, passage] of passagesOf(entry).entries()) {
+    for (const [at, passage] of searchPassages(entry).entries()) {
       const { length, counts } = tallyOf(passage, () => textTerms(passage.reading));
       // A few words under a heading are no better an answer than a whole paragraph there.
       const words = this.#words({ counts, length: Math.max(length, TERMS_IN_A_PASSAGE) }, TERMS_IN_A_PASSAGE);
@@ -139,7 +141,6 @@ interface Scored extends Hit {
   words: number;
   cosine: number;
   weight: number;
-  meaning: number | undefined;
 }
 
 function entriesOf(field: Field, ids: readonly string[]): [string, Entry][] {

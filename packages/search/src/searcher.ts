@@ -1,17 +1,18 @@
-import type { Field, View } from "@fieldwork/core";
+import { type Field, memo, type View } from "@fieldwork/core";
 import { isLatin } from "@fieldwork/text";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { MeaningIndex, MeaningOptions } from "./meaning/meanings.ts";
 import type { Working } from "./meaning/vector-file.ts";
 import { parseQuery, wordingsOf } from "./query.ts";
 import { type Hit, lookUp, rank } from "./rank.ts";
+import { unsearchedNotice } from "./unsearched.ts";
 
 export type { Hit, MeaningOptions };
 
 export interface Found {
   hits: Hit[];
   ranked_by: "words" | "words and meaning";
-  /** Why meaning did not count, where it was meant to. */
+  /** Why meaning did not count where it was meant to, or that documents were left out. */
   notice?: string;
 }
 
@@ -22,22 +23,36 @@ export interface Searched {
   view: View;
 }
 
+const NO_MEANINGS: Awaited<ReturnType<MeaningIndex["compare"]>> = {};
+
 /** Searches, one after another, with the model and the vectors kept in memory. */
 export class Searcher {
   #index: Promise<MeaningIndex> | undefined;
+  readonly #unsearched = new WeakMap<object, Promise<string | undefined>>();
 
   constructor(private readonly options: MeaningOptions) {}
 
   async search({ workspace, working, view }: Searched, text: string, limit: number): Promise<Found> {
     const query = parseQuery(text);
     const holders = query.isLookup ? lookUp(view, query, limit) : [];
+    if (holders.length > 0 || query.terms.length === 0) return { hits: holders, ranked_by: "words" };
     // What lacks a name or a quoted phrase is no answer to it, however near in meaning.
-    const isSettled = holders.length > 0 || (query.isLookup && query.exact.length > 0);
-    if (isSettled || query.terms.length === 0) return { hits: holders, ranked_by: "words" };
-    const { meanings, notice } = isLatin(text)
-      ? await (await this.#meanings()).compare(workspace, working, wordingsOf(query, view.field.records))
-      : {};
-    return { hits: rank(view, query, limit, meanings), ranked_by: meanings ? "words and meaning" : "words", notice };
+    const isAbsent = query.isLookup && query.exact.length > 0;
+    const [{ meanings, notice }, unsearched] = await Promise.all([
+      isAbsent || !isLatin(query.text)
+        ? NO_MEANINGS
+        : this.#meanings().then((index) => index.compare(workspace, working, wordingsOf(query, view.field.records))),
+      memo(this.#unsearched, workspace.store, () => unsearchedNotice(workspace)),
+    ]);
+    const hits = isAbsent ? [] : rank(view, query, limit, meanings);
+    return {
+      hits,
+      ranked_by:
+        hits.some(({ meaning }) => meaning !== undefined) || (meanings && hits.length === 0)
+          ? "words and meaning"
+          : "words",
+      notice: [notice, unsearched].filter(Boolean).join(" ") || undefined,
+    };
   }
 
   async close(): Promise<void> {

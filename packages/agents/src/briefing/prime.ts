@@ -4,13 +4,14 @@ import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
 import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import { CaveatFinder } from "@fieldwork/search/caveats/caveats";
 import { readDoubts } from "@fieldwork/search/caveats/doubts";
+import { notesOnly } from "@fieldwork/search/notes";
 import { type Hit, type MeaningOptions, withSearcher } from "@fieldwork/search/searcher";
 import { type Unreadable, unreadableIn } from "@fieldwork/workspace/queries";
 import { type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
 import { mayRead } from "../file-rules.ts";
 import { type Item, NOTE_CHARS, noteItem, policyItem, staleItems, tensionItems, titleItem } from "./items.ts";
 import { ReadableField } from "./readable-field.ts";
-import { notesOnFiles, notesOnly, questionOf, recentNotes } from "./relevant-notes.ts";
+import { notesOnFiles, questionOf, recentNotes } from "./relevant-notes.ts";
 
 const DEFAULT_BUDGET = 2000;
 const LEAST_BUDGET = 100;
@@ -109,12 +110,7 @@ export async function prime(
       terms.policies.map((binding) => policyItem(caveats, binding)),
       notes.size > 0 ? 0.6 : 1,
     ),
-    stale: fill(
-      "stale",
-      "Stale lines in the docs, which are not to be followed",
-      isAsked ? [] : staleItems(workspace, caveats, view),
-      0.4,
-    ),
+    stale: fill("stale", "Lines of the docs that look stale", isAsked ? [] : staleItems(workspace, caveats, view), 0.4),
     tensions: fill("tensions", "Notes that disagree", isAsked ? [] : tensionItems(caveats, readable.view), 0.5),
     notes: isAsked
       ? fill(

@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import { LIMITS, type View } from "@fieldwork/core";
 import { readLog } from "@fieldwork/git";
 import { isPathAmong } from "@fieldwork/governance/policy/rules";
-import { isNote } from "@fieldwork/search/notes";
 import { parseQuery } from "@fieldwork/search/query";
 import { type Hit, lookUp } from "@fieldwork/search/rank";
 import { holdersOf } from "@fieldwork/store/index/search";
@@ -13,23 +12,17 @@ import type { Workspace } from "@fieldwork/workspace/workspace";
 const PER_FILE = 100;
 const RECENT_COMMITS = 20;
 
-export const notesOnly = (view: View): View => ({
-  ...view,
-  readable: (id) => view.readable(id) && isNote(view.field, id),
-});
-
-/** A task and the words of its files' names, cut to what one search takes. */
-export function questionOf(task: string, files: readonly string[]): string {
-  const names = files.map((file) =>
-    posix
-      .parse(file)
-      .name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
-      .replace(/[_.]/g, " "),
-  );
-  let question = [task, ...names].join(" ").slice(0, 2000).trim();
-  while (queryTerms(question).length > LIMITS.searchTerms) question = question.slice(0, 0.9 * question.length);
-  return question;
-}
+/** A task and the words of its files' names. */
+export const questionOf = (task: string, files: readonly string[]): string =>
+  [
+    task,
+    ...files.map((file) =>
+      posix
+        .parse(file)
+        .name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+        .replace(/[_.]/g, " "),
+    ),
+  ].join(" ");
 
 /** The notes that are one of these files, are linked with one, name one, or list one under `paths`. */
 export function notesOnFiles(notes: View, files: readonly string[]): Hit[] {
@@ -46,7 +39,7 @@ export function notesOnFiles(notes: View, files: readonly string[]): Hit[] {
         file,
       ),
     );
-    const name = posix.basename(file).slice(0, LIMITS.searchTerms / 2);
+    const name = posix.basename(file);
     const naming = lookUp(notes, parseQuery(`"${name}"`), PER_FILE).filter(({ id }) =>
       field.body(id).text?.includes(name),
     );

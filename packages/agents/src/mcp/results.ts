@@ -10,13 +10,26 @@ const TEXT_CHARS = { least: 120, most: 2000 };
 /** With less room for each hit, its passage is given only as `text`, and not a second time beside its place. */
 const PASSAGE_CHARS = 500;
 const DATA_CHARS = 500;
+/** After this many hits, the passage must do. */
+const BEST_HITS = 3;
 const RELATED = 5;
 
 /** A chunk as an agent gets it. Keys with nothing to say are left out. */
-export function served(reader: Reader, caveats: CaveatFinder, chunk: Chunk, chars: number, hit?: Hit): object {
+export function served(
+  reader: Reader,
+  caveats: CaveatFinder,
+  chunk: Chunk,
+  chars: number,
+  hit?: Hit,
+  isMinor = false,
+): object {
   const { id, body, placements } = chunk;
   const { text: whole = "", ...data } = body;
-  const text = excerpt(whole, chars, hit?.passage()?.start);
+  const text = excerpt(
+    whole,
+    isMinor && whole.length > PASSAGE_CHARS ? TEXT_CHARS.least : chars,
+    hit?.passage()?.start,
+  );
   const related = placements
     .filter(({ type, kind }) => type === "relates" && kind !== "tension")
     .map(({ scope_id }) => scope_id);
@@ -68,7 +81,8 @@ export function chunksWithin(
   const byId = new Map(hits.map((hit) => [hit.id, hit]));
   return within(
     present(reader.readable.view, ids),
-    (chunk) => served(reader, caveats, chunk, chars, byId.get(chunk.id)),
+    (chunk) =>
+      served(reader, caveats, chunk, chars, byId.get(chunk.id), hits.length > 0 && ids.indexOf(chunk.id) >= BEST_HITS),
     room,
   );
 }

@@ -15,7 +15,8 @@ const INSTRUCTIONS = [
   "",
   "- Before a task, `search` for what is known and `match` for a pattern to follow.",
   "- Keep what is worth keeping with `add`. It reaches the team as a pull request, which only a person accepts.",
-  "- A note under tension is disputed. Say so rather than rely on it.",
+  "- Do not rely on what is marked `retired`, `stale` or under `tensions`, and say so.",
+  "- After you rename or remove something, `drift` lists the lines of the docs to mend.",
 ];
 
 /**

@@ -52,7 +52,6 @@ const CLOSED =
   /^\W*(?:done|closed|completed?|resolved|fixed|finished|shipped|implemented|cancell?ed|won'?t ?(?:do|fix)|archived)\b/i;
 const RETIRED =
   /^\W*(?:superseded|superceded|deprecated|rejected|withdrawn|obsolete|retired|replaced|abandoned|historical)\b/i;
-const SUCCEEDED = /^\W*(?:part(?:ial)?ly )?super[sc]eded by\W+(?!\W|n\/?a\b|none\b|$)/i;
 const GENERATED =
   /\b(?:auto-?generated|automatically generated|(?:file|page|document) (?:is|was) generated|code generated)\b.{0,200}|\bdo not (?:edit|modify)\b|@generated/i;
 
@@ -74,21 +73,6 @@ export function statusOf({ keys, lines, sections }: Document): { value: string; 
   const line = section && lines.slice(section.line).find(({ text }) => /\w/.test(text));
   return line && { value: line.text, line };
 }
-
-function retiredStatus(document: Document): string | undefined {
-  const status = statusOf(document)?.value ?? "";
-  const successor = document.keys.get("superseded_by")?.value || document.keys.get("superseded-by")?.value;
-  return successor ? `Superseded by ${successor}` : RETIRED.test(status) ? status : undefined;
-}
-
-const disclaimerOf = ({ lines }: Document): string | undefined =>
-  lines.slice(0, 25).find(({ kind, text }) => kind === "text" && DISCLAIMER.test(text))?.text;
-
-/** The words with which a document says that it no longer holds, wholly or in part. */
-export const retirementOf = (document: Document): string | undefined =>
-  retiredStatus(document) ??
-  document.lines.slice(0, 25).find(({ kind, text }) => kind === "text" && SUCCEEDED.test(text))?.text ??
-  disclaimerOf(document);
 
 /** Why the documents at this path are not checked, if they are not. */
 export function whyPathIsPassedOver(path: string): string | undefined {
@@ -133,12 +117,14 @@ export function whyPassedOver(document: Document): string | undefined {
   const { path, lines, sections, keys } = document;
   const status = statusOf(document)?.value ?? "";
   if (CLOSED.test(status)) return "closed tickets";
-  if (retiredStatus(document)) return "retired decisions";
+  if (RETIRED.test(status) || keys.get("superseded_by")?.value || keys.get("superseded-by")?.value)
+    return "retired decisions";
   const top = lines
     .slice(0, 12)
     .filter(({ kind, text, section }) => kind !== "code" && (kind !== "text" || (!section && text)));
   if (top.some(({ text }) => saysItIsGenerated(text))) return WHY.generated;
-  if (disclaimerOf(document)) return "pages that say they are out of date";
+  if (lines.slice(0, 25).some(({ kind, text }) => kind === "text" && DISCLAIMER.test(text)))
+    return "pages that say they are out of date";
   const title = keys.get("title")?.value ?? sections.slice(0, 1).find(({ level }) => level === 1)?.title ?? "";
   if (/^(?:change ?log|release notes)\b/i.test(title)) return WHY.changelog;
   if (/\b(?:migration|upgrade) guide\b|^(?:migrating|upgrading) (?:from|to)\b/i.test(title)) return WHY.migration;

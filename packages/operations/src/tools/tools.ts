@@ -4,6 +4,7 @@ import { offerOf } from "@fieldwork/patterns/match/offer";
 import { checkNewNote } from "@fieldwork/search/overlap";
 import { homeOf } from "@fieldwork/store/plan/storage";
 import { nameTaken, readNewNote } from "@fieldwork/workspace/edits/new-note";
+import { requireWorkspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod";
 import { operation } from "../operation.ts";
 import type { ConnectedAgent } from "./agent.ts";
@@ -82,6 +83,7 @@ export const TOOLS = {
       relates: z.array(z.string()).optional().describe("Ids of notes that it is about"),
     },
     async run({ field: typed, text, name: given, relates = [] }, { connection, reader }: ConnectedAgent) {
+      requireWorkspace(reader.held.workspace);
       const note = readNewNote(text);
       const name = (given ?? note.name)?.normalize();
       const on = (type: "instance" | "relates", scopes: string[]): DeclaredPlacement[] =>

@@ -1,5 +1,4 @@
 import {
-  type Body,
   DRIFT,
   endsOf,
   Field,
@@ -13,20 +12,15 @@ import {
   placementKey,
   type View,
 } from "@fieldwork/core";
-import { parseDocument } from "@fieldwork/drift/documents/document";
-import { retirementOf } from "@fieldwork/drift/documents/passed-over";
 import type { Repository } from "@fieldwork/git";
 import type { Doubts } from "./doubts.ts";
 import type { KnownFinding } from "./known-drift.ts";
 import type { ProposedTensions } from "./proposed-tensions.ts";
+import { retirementIn } from "./retirement.ts";
 
 /** Beyond this many tensions or stale lines of one note, only the other note's id or the line's number is given. */
 const TOLD = 5;
 const QUOTE_CHARS = 300;
-/** A note says near its top that it is retired. */
-const HEAD_CHARS = 4000;
-const MAY_BE_RETIRED =
-  /super[sc]eded|deprecated|rejected|withdrawn|obsolete|retired|replaced|abandoned|historical|outdated|out of date|archived|no longer/i;
 
 /** Another chunk that says otherwise. */
 export interface OpposingNote {
@@ -59,13 +53,6 @@ export interface OpenTension {
   tension: Placement;
   ends: [string, string];
   run?: string;
-}
-
-export function retirementIn({ text = "", ...data }: Body): string | undefined {
-  const keys = Object.entries(data).filter(([key, value]) => /^(?:status|superseded[-_]by)$/i.test(key) && value);
-  const front = keys.map(([key, value]) => `${key}: ${oneLine(String(value), QUOTE_CHARS)}\n`).join("");
-  const top = `---\n${front}---\n${text.slice(0, HEAD_CHARS)}`;
-  return MAY_BE_RETIRED.test(top) ? retirementOf(parseDocument("", top)) : undefined;
 }
 
 /** Says what is known against each note, as far as one reader may know it. */

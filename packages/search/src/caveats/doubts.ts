@@ -22,7 +22,10 @@ export async function readDoubts(
     .refs("refs/heads/fieldwork", "refs/remotes/*/fieldwork/**", "refs/fieldwork")
     .then((found) => (found.size > 0 ? digest([...found], 32) : ""));
   const [findings, proposed] = await Promise.all([
-    drift === "last" || size > LIMITS.embeddedNotes ? lastDrift(repository) : currentDrift(repository, refs),
+    drift === "last" || size > LIMITS.embeddedNotes
+      ? lastDrift(repository)
+      : // A note must be served even where `drift` cannot run, which then says why.
+        currentDrift(repository, refs).catch(() => lastDrift(repository)),
     refs.then((stamp) => proposedTensions(workspace, stamp)),
   ]);
   return { drift: findings, proposed };

@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "@fieldwork/core";
 import { DiskCache, type Repository } from "@fieldwork/git";
@@ -31,7 +31,8 @@ export const lastDrift = (repository: Repository): KnownFinding[] => cacheOf(rep
 export async function currentDrift(repository: Repository, refs: Promise<string>): Promise<KnownFinding[]> {
   const { head, dirty } = await checkoutStatus(repository, [repository.fromGit(".")]);
   const versions = dirty.map((path) => {
-    const stats = lstatSync(join(repository.root, path), { throwIfNoEntry: false });
+    const file = join(repository.root, path);
+    const stats = existsSync(file) ? statSync(file) : undefined;
     return [path, stats?.size, stats?.ctimeMs];
   });
   // The bundle's file names hold a hash of its code, and so of the detectors.

@@ -7,7 +7,7 @@ import type { State } from "@fieldwork/store/store";
 import { isLatin } from "@fieldwork/text";
 import { type ModelChoice, unrecordedModels } from "@fieldwork/workspace/models/with-models";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
-import { passagesOf } from "../passages.ts";
+import { searchPassages } from "../passages.ts";
 import { type NoteVectors, packed, printOf, readVectors, stampOf, vectorFile, writeVectors } from "./vector-file.ts";
 
 const BATCH_PASSAGES = 256;
@@ -88,11 +88,11 @@ export async function embedNotes(
       const texts: string[] = [];
       for (let entry = missing[done]; entry && texts.length < BATCH_PASSAGES; entry = missing[++done]) {
         batch.push(entry);
-        for (const { reading } of passagesOf(entry)) texts.push(reading);
+        for (const { reading } of searchPassages(entry)) texts.push(reading);
       }
       const { vectors } = await embed(texts);
       for (const entry of batch)
-        notes.set(entry.record.path, packed(printOf(entry), vectors.splice(0, passagesOf(entry).length)));
+        notes.set(entry.record.path, packed(printOf(entry), vectors.splice(0, searchPassages(entry).length)));
       if (Date.now() - savedAt < SAVE_EVERY_MS) continue;
       save({});
       savedAt = Date.now();

@@ -75,7 +75,7 @@ export class MeaningIndex {
       ? `: ${failure.reason}. \`fieldwork embed\` tries again.`
       : isUnderWay
         ? " while the notes are embedded in the background. `fieldwork embed` waits for that."
-        : ". `fieldwork embed` adds their meaning.";
+        : ", since the notes have not been embedded.";
     const byWords = { notice: `Ranked by words alone${cause}` };
     if (notes.size === 0 || !hasModel) return isCurrent ? {} : byWords;
     this.#models ??= unrecordedModels(workspace, { model: "local" }).models;

@@ -8,7 +8,7 @@ function misreadingOf(node: Node, typed: string, isAliased: boolean): string | u
   const isPlain = isScalar(node) && node.type === Scalar.PLAIN;
   // People put a space after the `#` of a comment, and none in `#12`, `#fff` or `#tag`.
   const [lost] = (isPlain && /(?<=\s)#.*/.exec(typed)) || [];
-  if (lost && /^#[^\s#]/.test(lost)) return `"${lost.trim()}" as a comment`;
+  if (lost && /^#(?:[^\s#]| \d+\s*$)/.test(lost)) return `"${lost.trim()}" as a comment`;
   if (isPlain && node.tag && !typed.trim().startsWith("!!")) return `"${node.tag}" as a tag`;
   if (isPlain && node.anchor && !isAliased) return `"&${node.anchor}" as an anchor`;
   if (isMap(node) && node.flow && node.items.length > 0 && node.items.every(({ value }) => value === null))

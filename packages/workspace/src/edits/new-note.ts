@@ -1,4 +1,4 @@
-import { type Body, type Field, FieldworkError, oneLine, type Problem } from "@fieldwork/core";
+import { type Body, type Field, FieldworkError, oneLine } from "@fieldwork/core";
 import { readFrontMatter } from "@fieldwork/store/format/front-matter";
 import { misreadings } from "@fieldwork/store/format/misreadings";
 import { bareReference, entriesUnder, textOf } from "@fieldwork/store/format/parse";
@@ -10,11 +10,23 @@ export interface NewNote {
   name?: string;
   instance: string[];
   relates: string[];
-  warnings: Problem[];
+  warnings: string[];
+}
+
+/** Quotes the values that YAML would misread, since the note is written anew and would lose the rest of them. */
+function withValuesAsTyped(source: string): { source: string; warnings: string[] } {
+  const [front, lines] = [readFrontMatter(source), source.split("\n")];
+  const warnings = (front ? misreadings("", source, front) : []).map(({ line, message, hint }) => {
+    const [, key, value] = /^(.*?:[ \t]+)(\S.*)/.exec(lines[line - 1] ?? "") ?? [];
+    if (!value) return `${message} ${hint}`;
+    lines[line - 1] = key + JSON.stringify(value.trim());
+    return `${message} The whole value was kept as text, in quotes.`;
+  });
+  return { source: lines.join("\n"), warnings };
 }
 
 export function readNewNote(typed: string): NewNote {
-  const source = withLineFeeds(typed).replace(/^\uFEFF/, "");
+  const { source, warnings } = withValuesAsTyped(withLineFeeds(typed).replace(/^\uFEFF/, ""));
   const front = readFrontMatter(source);
   const text = (textOf(source, front).text ?? "").replace(/(?<!\n)\n+$/, "");
   if (text.trim() === "")
@@ -34,7 +46,7 @@ export function readNewNote(typed: string): NewNote {
     name: typeof name === "object" || name === undefined ? undefined : String(name),
     instance: references("instance"),
     relates: references("relates"),
-    warnings: front ? misreadings("", source, front) : [],
+    warnings,
   };
 }
 

@@ -1,6 +1,7 @@
 import { AGENTS } from "@fieldwork/agents/setup/agent-files";
 import { RESTORE_LINKS } from "@fieldwork/agents/setup/links";
 import { setup } from "@fieldwork/agents/setup/setup";
+import { unsearchedNotice } from "@fieldwork/search/unsearched";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { flag, Outcome, operation, type Person } from "../../operation.ts";
 import { dim, green, lines, table, wrapped, yellow } from "../../render/index.ts";
@@ -19,7 +20,10 @@ export default operation({
   },
   async run({ agent, check, remove }, { cwd, launcher }: Person) {
     const mode = check ? "check" : remove ? "remove" : "add";
-    const json = await inCheckout(cwd, async ({ repository }) => setup(repository, agent, launcher, mode));
+    const json = await inCheckout(cwd, async (workspace) => ({
+      ...(await setup(workspace.repository, agent, launcher, mode)),
+      notice: remove ? undefined : await unsearchedNotice(workspace),
+    }));
     const { parts, outside, portable, shadowed, irregular, own_server } = json;
     const { hid_agents_md, unread_from, plain_links, links_refused, shared } = json;
     const { title, consent } = AGENTS[agent];
@@ -77,6 +81,7 @@ export default operation({
           .map(({ name, why }) => warning(`It may pass over patterns/${name}, which is no valid skill: ${why}.`)),
         irregular.length > IRREGULAR_SHOWN &&
           yellow(`--json lists ${irregular.length - IRREGULAR_SHOWN} more of those.`),
+        json.notice && warning(json.notice),
         wrapped("", closing),
       );
     return new Outcome(json, text, check && differs);
