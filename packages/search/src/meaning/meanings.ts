@@ -31,25 +31,38 @@ export interface MeaningOptions {
   engine?: string;
 }
 
-function nearnessOf(question: Float32Array, { numbers, sumLength }: NoteVectors): Nearness & { score: number } {
-  const width = question.length;
-  const passages: number[] = [];
-  let [best, sum] = [-1, 0];
-  for (let start = 0; start < numbers.length; start += width) {
-    let product = 0;
-    for (let at = 0; at < width; at++) product += (question[at] as number) * (numbers[start + at] as number);
-    const cosine = product / SCALE;
-    passages.push(cosine);
-    [best, sum] = [Math.max(best, cosine), sum + cosine];
+/** This runs for every passage there is. Four sums side by side do not wait for each other. */
+function cosineAt(question: Float32Array, numbers: Int8Array, start: number): number {
+  let [a, b, c, d] = [0, 0, 0, 0];
+  for (let at = 0, own = start; at < question.length; at += 4, own += 4) {
+    a += (question[at] ?? 0) * (numbers[own] ?? 0);
+    b += (question[at + 1] ?? 0) * (numbers[own + 1] ?? 0);
+    c += (question[at + 2] ?? 0) * (numbers[own + 2] ?? 0);
+    d += (question[at + 3] ?? 0) * (numbers[own + 3] ?? 0);
   }
-  const whole = sum / (sumLength || 1);
-  return { passages, whole, score: nearnessScore(best, whole) };
+  return (a + b + c + d) / SCALE;
+}
+
+function nearnessOf(question: Float32Array, { numbers, sumLength }: NoteVectors): Nearness & { score: number } {
+  const passages: number[] = [];
+  for (let start = 0; start < numbers.length; start += question.length)
+    passages.push(cosineAt(question, numbers, start));
+  const whole = passages.reduce((sum, cosine) => sum + cosine, 0) / (sumLength || 1);
+  return {
+    passages,
+    whole,
+    score: nearnessScore(
+      passages.reduce((best, cosine) => Math.max(best, cosine), -1),
+      whole,
+    ),
+  };
 }
 
 /** Compares questions with the vectors that there are, and has the missing ones made in the background. */
 export class MeaningIndex {
   #models: Models | undefined;
   #read: { modified: number | undefined; vectors: Vectors } | undefined;
+  #backend: string | undefined;
   #startedFor: string | undefined;
 
   constructor(private readonly options: MeaningOptions) {}
@@ -60,7 +73,8 @@ export class MeaningIndex {
     working: Working,
     wordings: string[],
   ): Promise<{ meanings?: Meanings; notice?: string }> {
-    if (backendNamed(workspace, this.options.model) === "lexical") return {};
+    this.#backend ??= backendNamed(workspace, this.options.model);
+    if (this.#backend === "lexical") return {};
     if (working.records.size > LIMITS.embeddedNotes)
       return { notice: `Ranked by words alone, since there are over ${LIMITS.embeddedNotes} notes.` };
     const { stamp, failure, notes } = this.#vectors(workspace);
