@@ -68,6 +68,11 @@ export const SECTIONS: Record<string, Planned> = {
     load: async () => (await import("./sections/patterns.ts")).patterns,
     isUsual: once,
   },
+  questions: {
+    title: "Questions",
+    load: async () => (await import("./sections/questions.ts")).questions,
+    isUsual: once,
+  },
   triad: { title: "The triad", load: async () => (await import("./triad.ts")).triad, isUsual: once },
 };
 

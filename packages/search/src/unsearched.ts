@@ -1,6 +1,6 @@
 import { isDocument, plural } from "@fieldwork/core";
 import { isSecondary } from "@fieldwork/drift/documents/passed-over";
-import { isWorkspaceOwn } from "@fieldwork/store/layout";
+import { isWorkspaceOwn, PROSE } from "@fieldwork/store/layout";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 
 /** Says so if a workspace has left the repository's documents out, not by choice but by mounting nothing. */
@@ -20,5 +20,5 @@ export async function unsearchedNotice({ repository, store: { layout } }: Worksp
         isDocument(path) && !isWorkspaceOwn(path) && !isSecondary(path) && !/^(?:AGENTS|CLAUDE)\.md$/.test(path),
     );
   if (length === 0) return undefined;
-  return `Search leaves out ${plural(length, "document")} that this workspace does not mount. To add them: fieldwork mount . --as docs`;
+  return `Search leaves out ${plural(length, "document")} that this workspace does not mount. To add them: fieldwork mount . --as ${PROSE}`;
 }

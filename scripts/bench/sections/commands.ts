@@ -41,7 +41,7 @@ export const commands: Section = async (bench) => {
   await command("`log`", () => ["log"]);
   await command("`log` of a note", (n) => ["log", corpus.idOf(10 * n + 100)]);
   await command("`tensions`", () => ["tensions"]);
-  await command("`prime` for a task", (n) => ["prime", corpus.note(n).title]);
+  await command("`prime` for a task", (n) => ["prime", "--model", "lexical", corpus.note(n).title]);
   await command(ROW.check, () => ["check"]);
   await command(ROW.listing, () => ["scope", "notes", "--deep", "--limit", `${HITS}`]);
 

@@ -110,7 +110,12 @@ export async function prime(
       terms.policies.map((binding) => policyItem(caveats, binding)),
       notes.size > 0 ? 0.6 : 1,
     ),
-    stale: fill("stale", "Lines of the docs that look stale", isAsked ? [] : staleItems(workspace, caveats, view), 0.4),
+    stale: fill(
+      "stale",
+      "Lines of the docs that look stale",
+      isAsked ? [] : staleItems(workspace, caveats, view),
+      0.25,
+    ),
     tensions: fill("tensions", "Notes that disagree", isAsked ? [] : tensionItems(caveats, readable.view), 0.5),
     notes: isAsked
       ? fill(

@@ -76,7 +76,7 @@ export function chunksWithin(
   hits: readonly Hit[],
   room = RESULT_CHARS,
 ): object[] {
-  const share = hits.length > 0 ? 0.3 : 0.6;
+  const share = hits.length > 0 ? 0.4 : 0.6;
   const chars = Math.min(Math.max(Math.floor((share * room) / ids.length), TEXT_CHARS.least), TEXT_CHARS.most);
   const byId = new Map(hits.map((hit) => [hit.id, hit]));
   return within(

@@ -15,7 +15,7 @@ const INSTRUCTIONS = [
   "",
   "- Before a task, `search` for what is known and `match` for a pattern to follow.",
   "- Keep what is worth keeping with `add`. It reaches the team as a pull request, which only a person accepts.",
-  "- Do not rely on what is marked `retired`, `stale` or under `tensions`, and say so.",
+  "- Do not rely on a `retired` note, a `stale` line, or what `tensions` dispute. Say so instead.",
   "- After you rename or remove something, `drift` lists the lines of the docs to mend.",
 ];
 

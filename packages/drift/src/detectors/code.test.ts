@@ -217,6 +217,15 @@ describe("values", () => {
     ).toEqual(["a.md:1 80 → `--port` defaults to 81."]);
   });
 
+  test("not a figure in a line that has a name's words only by chance", () => {
+    const page =
+      "The wait time defaults to 300.\n\nThe time for a load balancer to drain, and then wait, defaults to 300.\n";
+    const start = { "a.md": page, "a.js": "const WAIT_TIME = 300;\n" };
+    expect(found(start, { "a.js": "const WAIT_TIME = 600;\n" })).toEqual([
+      "a.md:1 300 → The wait time defaults to 600.",
+    ]);
+  });
+
   test("not a figure of another variant, or of somebody else", () => {
     const scale = (count) => `Scale the service to ${count} replicas before the rollout.\n`;
     expect(found({ "staging.md": scale(2), "deploy.md": scale(2) }, { "staging.md": scale(4) })).toHaveLength(1);

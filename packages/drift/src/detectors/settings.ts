@@ -17,6 +17,14 @@ const UNDER_HEADING = 8;
 const singular = (word: string): string => word.replace(/s$/, "");
 const isTruth = (value: string): boolean => /^(?:true|false)$/i.test(value);
 
+/** A name is paraphrased in one phrase. In a long line, its words may each turn up by chance. */
+function standTogether(parts: readonly string[], text: string): boolean {
+  const said = partsOf(text)
+    .filter((word) => !isFiller(word))
+    .map(singular);
+  return said.some((_, at) => parts.every((part) => said.slice(at, at + parts.length + 2).includes(singular(part))));
+}
+
 /** A constant or a default whose value changed in the code, in a line that names it and still gives the old value. */
 export const staleSettings: DriftDetector = (context) => {
   const tellingParts = (key: string): string[] => partsOf(key).filter((part) => !GENERIC.test(part) && !isFiller(part));
@@ -54,6 +62,7 @@ export const staleSettings: DriftDetector = (context) => {
         const isNamed = splitWords(subject).some(
           (word) => squashed(word) === squashed(key) || squashed(word) === parts.join(""),
         );
+        if (!isNamed && !standTogether(parts, subject)) continue;
         const isCommon = !/\d/.test(old) || old.length < 2;
         const signs = [
           isNamed,

@@ -20,7 +20,7 @@ const always = (): boolean => true;
 export const TOOLS = {
   search: operation({
     description:
-      'Ask the team\'s notes and docs a question, or give a name or a "quoted phrase". Best first. Do not rely on what is marked `retired`, `stale` or `tensions` (disputed). `unreviewed` is your own note, not yet accepted.',
+      'Ask the team\'s notes and docs a question, or give a name or a "quoted phrase". Best first. Do not rely on a `retired` note, a `stale` line, or what `tensions` dispute. `unreviewed` is your own note, not yet accepted.',
     input: { query: z.string(), limit: limit.describe("Default 10") },
     async run({ query, limit = 10 }, { connection, reader }: ConnectedAgent) {
       const searched = { workspace: reader.held.workspace, working: reader.state, view: reader.readable.view };
