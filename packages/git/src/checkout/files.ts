@@ -30,7 +30,11 @@ export interface CheckoutStatus {
 /** The number of fields before the path, for each kind of line of `git status --porcelain=v2`. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
-export async function checkoutStatus(repository: Repository, roots: readonly string[]): Promise<CheckoutStatus> {
+export async function checkoutStatus(
+  repository: Repository,
+  roots: readonly string[],
+  except: readonly string[] = [],
+): Promise<CheckoutStatus> {
   const options = [
     "--porcelain=v2",
     "-z",
@@ -47,6 +51,7 @@ export async function checkoutStatus(repository: Repository, roots: readonly str
     ...options,
     "--",
     ...repository.pathspecs(roots),
+    ...except.map((path) => `:(exclude,literal)${repository.toGit(path)}`),
   ]);
   const dirty = lines.flatMap((line) => {
     const skip = FIELDS_BEFORE_PATH[line.charAt(0)];

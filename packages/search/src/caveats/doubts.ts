@@ -25,7 +25,7 @@ export async function readDoubts(
     drift === "last" || size > LIMITS.embeddedNotes
       ? lastDrift(repository)
       : // A note must be served even where `drift` cannot run, which then says why.
-        currentDrift(repository, refs).catch(() => lastDrift(repository)),
+        currentDrift(workspace, refs).catch(() => lastDrift(repository)),
     refs.then((stamp) => proposedTensions(workspace, stamp)),
   ]);
   return { drift: findings, proposed };

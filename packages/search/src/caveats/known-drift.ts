@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { digest } from "@fieldwork/core";
 import { DiskCache, type Repository } from "@fieldwork/git";
 import { checkoutStatus } from "@fieldwork/git/checkout/files";
+import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod/mini";
 
 const finding = z.object({
@@ -28,9 +29,10 @@ export const lastDrift = (repository: Repository): KnownFinding[] => cacheOf(rep
  * The drift in the working tree. `drift` itself reads every file to learn that nothing has changed, which is too slow
  * for each search, so this goes by git's status. `refs` stands for the ledger, whose rejections silence findings.
  */
-export async function currentDrift(repository: Repository, refs: Promise<string>): Promise<KnownFinding[]> {
-  const { head, dirty } = await checkoutStatus(repository, [repository.fromGit(".")]);
-  const versions = dirty.map((path) => {
+export async function currentDrift({ repository, store }: Workspace, refs: Promise<string>): Promise<KnownFinding[]> {
+  // Opening the workspace has looked at the fields, which may be most of the files.
+  const { head, dirty } = await checkoutStatus(repository, [repository.fromGit(".")], ["fields"]);
+  const versions = [...new Set([...dirty, ...store.status.dirty])].sort().map((path) => {
     const file = join(repository.root, path);
     const stats = existsSync(file) ? statSync(file) : undefined;
     return [path, stats?.size, stats?.ctimeMs];
