@@ -226,6 +226,14 @@ describe("values", () => {
     ]);
   });
 
+  test("not a single digit beside a plain word", () => {
+    const start = {
+      "a.md": "By default, 6 of the notes are shown.\n\n`notes` defaults to 6.\n",
+      "a.js": "const MOST = { notes: 6 };\n",
+    };
+    expect(found(start, { "a.js": "const MOST = { notes: 4 };\n" })).toEqual(["a.md:3 6 → `notes` defaults to 4."]);
+  });
+
   test("not a figure of another variant, or of somebody else", () => {
     const scale = (count) => `Scale the service to ${count} replicas before the rollout.\n`;
     expect(found({ "staging.md": scale(2), "deploy.md": scale(2) }, { "staging.md": scale(4) })).toHaveLength(1);

@@ -1,6 +1,6 @@
 import { memo } from "@fieldwork/core";
 import { type DriftContext, type DriftDetector, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
-import { type Document, isInCode, type Line, wordsIn } from "../documents/document.ts";
+import { codeIn, type Document, isInCode, type Line, wordsIn } from "../documents/document.ts";
 import type { Dated } from "../history/history.ts";
 import type { ChangedSetting } from "../history/step.ts";
 import { placeIn } from "../tree/code.ts";
@@ -73,6 +73,11 @@ export const staleSettings: DriftDetector = (context) => {
         ].filter(Boolean).length;
         // A file of settings holds what this project chose, which need not be anybody's default.
         const isChoice = /\.(?:ya?ml|json|toml|ini)$/.test(file) && !context.isRecent(at);
+        // A plain word and a single digit meet in many sentences.
+        const isInProse =
+          !(line.section?.title ?? "").includes(key) &&
+          !codeIn(line).some(({ start, end }) => line.text.slice(start, end).includes(key));
+        if (/^[a-z]+$/.test(key) && /^\d$/.test(old) && isInProse) continue;
         const isMeant =
           (isNamed && saysDefault && line.kind === "text" && (/\d/.test(old) || parts.length > 1)) ||
           signs >= (isCommon ? 4 : 3);
