@@ -306,7 +306,9 @@ it("loads no Redis client on one machine", () => {
   const [spy, log] = [join(scratch(), "spy.cjs"), join(scratch(), "loaded")];
   writeFileSync(
     spy,
-    `process.on("exit", () => require("fs").appendFileSync(${JSON.stringify(log)}, Object.keys(require.cache).join("\\n") + "\\n"));`,
+    `const fs = require("fs"), { readFileSync } = fs, chunks = [];
+    fs.readFileSync = (file, ...rest) => (/\\.cjs$/.test(file) && chunks.push(file), readFileSync(file, ...rest));
+    process.on("exit", () => fs.appendFileSync(${JSON.stringify(log)}, [...chunks, ...Object.keys(require.cache)].join("\\n") + "\\n"));`,
   );
   const loadsClient = (...args: string[]): boolean => {
     writeFileSync(log, "");

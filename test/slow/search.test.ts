@@ -44,8 +44,8 @@ it("ranks by words at once, by meaning when the notes are embedded, and embeds o
 
   const { call } = await connect(repo, "--field", "n");
   expect(ids(await call("search", { query: QUESTION }))).toEqual(["n/leave"]);
-  await call("add", { field: "n", text: "Holiday requests go to Kim." });
-  expect(ids(await call("search", { query: "who takes holiday requests?" }))[0]).toMatch(/^n\/chunk/);
+  const { id } = await call("add", { field: "n", text: "Holiday requests go to Kim." });
+  expect(ids(await call("search", { query: "who takes holiday requests?" }))[0]).toBe(id);
 
   repo.write({ "fields/n/laptops.md": "# Kitchen\n\nThe dishwasher runs at noon.\n" });
   expect(repo.json("embed")).toEqual({ notes: 3, embedded: 1 });
