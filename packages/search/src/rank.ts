@@ -170,8 +170,20 @@ export function lookUp(view: View, query: Query, limit: number): Hit[] {
     .slice(0, limit);
 }
 
+/** The notes that a question's words put forward. */
+export const shortlistOf = (view: View, query: Query, limit: number): string[] => [
+  ...holdersOf(view, query.terms, Math.max(limit, SHORTLIST), "any"),
+  ...query.exact.flatMap((phrase) => search(view, phrase, 2 * SHORTLIST)),
+];
+
 /** The notes that answer a question, the best first. */
-export function rank(view: View, query: Query, limit: number, meanings?: Meanings): Hit[] {
+export function rank(
+  view: View,
+  query: Query,
+  limit: number,
+  shortlist: readonly string[],
+  meanings?: Meanings,
+): Hit[] {
   const { field, readable } = view;
   const most = Math.max(limit, SHORTLIST);
   const near: string[] = [];
@@ -179,11 +191,7 @@ export function rank(view: View, query: Query, limit: number, meanings?: Meaning
     const id = field.records.get(path)?.chunk?.id;
     if (id !== undefined && readable(id) && near.push(id) === most) break;
   }
-  const ids = [
-    ...holdersOf(view, query.terms, most, "any"),
-    ...query.exact.flatMap((phrase) => search(view, phrase, 2 * SHORTLIST)),
-    ...near,
-  ];
+  const ids = [...shortlist, ...near];
   const scorer = new Scorer(field, query);
   const notes = entriesOf(field, [...new Set(ids)])
     .map(([id, entry]) => scorer.note(id, entry, meanings?.of(entry)))

@@ -1,10 +1,11 @@
+import { setImmediate } from "node:timers/promises";
 import { type Field, memo, type View } from "@fieldwork/core";
 import { isLatin } from "@fieldwork/text";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { MeaningIndex, MeaningOptions } from "./meaning/meanings.ts";
 import type { Working } from "./meaning/vector-file.ts";
 import { parseQuery, wordingsOf } from "./query.ts";
-import { type Hit, lookUp, rank } from "./rank.ts";
+import { type Hit, lookUp, rank, shortlistOf } from "./rank.ts";
 import { unsearchedNotice } from "./unsearched.ts";
 
 export type { Hit, MeaningOptions };
@@ -38,13 +39,15 @@ export class Searcher {
     if (holders.length > 0 || query.terms.length === 0) return { hits: holders, ranked_by: "words" };
     // What lacks a name or a quoted phrase is no answer to it, however near in meaning.
     const isAbsent = query.isLookup && query.exact.length > 0;
-    const [{ meanings, notice }, unsearched] = await Promise.all([
+    const [{ meanings, notice }, unsearched, shortlist] = await Promise.all([
       isAbsent || !isLatin(query.text)
         ? NO_MEANINGS
         : this.#meanings().then((index) => index.compare(workspace, working, wordingsOf(query, view.field.records))),
       memo(this.#unsearched, workspace.store, () => unsearchedNotice(workspace)),
+      // By then the model is at work in its own thread.
+      setImmediate().then(() => shortlistOf(view, query, limit)),
     ]);
-    const hits = isAbsent ? [] : rank(view, query, limit, meanings);
+    const hits = isAbsent ? [] : rank(view, query, limit, shortlist, meanings);
     return {
       hits,
       ranked_by:
