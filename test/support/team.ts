@@ -53,7 +53,10 @@ export async function liveRun(clone: Sandbox): Promise<ReturnType<Sandbox["start
   );
   clone.git("push", "-q");
   const running = clone.start("run", "waiter", "--field", "ops");
-  while (!clone.git("log", "--branches=fieldwork/dispatch/*-waiter", "--format=%B").includes("Dispatch:"))
-    await new Promise((resolve) => setTimeout(resolve, 100));
+  // The writer moves its refs one after another, so the dispatch's commit may show before the run does.
+  const isPublished = () =>
+    clone.git("log", "--branches=fieldwork/dispatch/*-waiter", "--format=%B").includes("Dispatch:") &&
+    clone.json("runs").runs.some(({ outcome }) => outcome === "running");
+  while (!isPublished()) await new Promise((resolve) => setTimeout(resolve, 100));
   return running;
 }
