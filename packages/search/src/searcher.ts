@@ -45,7 +45,7 @@ export class Searcher {
         : this.#meanings().then((index) => index.compare(workspace, working, wordingsOf(query, view.field.records))),
       memo(this.#unsearched, workspace.store, () => unsearchedNotice(workspace)),
       // By then the model is at work in its own thread.
-      setImmediate().then(() => shortlistOf(view, query, limit)),
+      isAbsent ? [] : setImmediate().then(() => shortlistOf(view, query, limit)),
     ]);
     const hits = isAbsent ? [] : rank(view, query, limit, shortlist, meanings);
     return {

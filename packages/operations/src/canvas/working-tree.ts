@@ -22,6 +22,7 @@ export class WorkingTree {
   readonly #changed: Entries = new Map();
   readonly #proposed = new Map<string, Proposed>();
   #isFirstScan = true;
+  #state: State | undefined;
 
   private constructor(
     readonly store: Store,
@@ -53,8 +54,8 @@ export class WorkingTree {
   }
 
   get state(): State {
-    const records = new Overlay(this.start.records, this.#changed);
-    return { ...this.start, field: this.field, records };
+    this.#state ??= { ...this.start, field: this.field, records: new Overlay(this.start.records, this.#changed) };
+    return this.#state;
   }
 
   /** After `reconfigured`, paths may mean other chunks, and a new `WorkingTree` must take over. */
@@ -66,6 +67,7 @@ export class WorkingTree {
     const entries = await this.store.entriesOf(this.store.layout, changes);
     for (const [path, entry] of entries) this.#changed.set(path, entry);
     this.scene.advance(entries);
+    this.#state = undefined;
     for (const [run, { scene, paths }] of this.#proposed) {
       if (changes.some(({ path }) => paths.has(path))) this.#proposed.delete(run);
       else scene.advance(entries);

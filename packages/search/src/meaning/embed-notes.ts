@@ -70,10 +70,12 @@ export async function embedNotes(
   if (!lock) return undefined;
   const old = readVectors(repository);
   const notes = new Map<string, NoteVectors>();
-  const missing = entries.filter((entry) => {
+  const missing: Entry[] = [];
+  for (const entry of entries) {
     const kept = old.notes.get(entry.record.path);
-    return kept?.print !== printOf(entry) || !notes.set(entry.record.path, kept);
-  });
+    if (kept?.print === printOf(entry)) notes.set(entry.record.path, kept);
+    else missing.push(entry);
+  }
   const embed: Models["embed"] = async (texts) => {
     const answer = await models.embed(texts);
     if (answer.model === "lexical") throw new FieldworkError("MODEL_UNAVAILABLE", reason);
