@@ -142,6 +142,16 @@ export class Client {
     await this.request("progress", { message, done, total });
   }
 
+  /** Tells the person something that stays on the screen. */
+  async notify(message: string): Promise<void> {
+    await this.request("progress", { message, notice: true });
+  }
+
+  /** Stores `text` for later runs, or without one gives what was stored. Only a built-in may. */
+  async cache(key: string, text?: string): Promise<string | undefined> {
+    return (await this.request("cache", { key, text })).text;
+  }
+
   /** The policies and guidelines that bind this dispatch, and where each came from. */
   policies(): Promise<Results["policies"]> {
     return this.request("policies", {});

@@ -1,4 +1,4 @@
-export const DRIFT_KINDS = ["link", "path", "command", "name", "value", "copy", "superseded"] as const;
+export const DRIFT_KINDS = ["link", "path", "command", "name", "value", "copy", "superseded", "conflict"] as const;
 export type DriftKind = (typeof DRIFT_KINDS)[number];
 
 export interface DriftEvidence {

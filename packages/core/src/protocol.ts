@@ -124,7 +124,14 @@ export const REQUESTS = {
   }),
   threshold: z.object({ kind: newName, base: z.number().min(0).max(1) }),
   wait: z.object({ since: z.string(), scopes: ids.optional() }),
-  progress: z.object({ message: z.string().max(200), done: count.optional(), total: count.optional() }),
+  progress: z.object({
+    message: z.string().max(200),
+    done: count.optional(),
+    total: count.optional(),
+    /** It is printed on a line of its own, which stays. */
+    notice: z.boolean().optional(),
+  }),
+  cache: z.object({ key: newName, text: z.string().optional() }),
   match: z.object({ text: z.string(), limit: count.optional() }),
   use: z.object({ pattern: newName, instruction: z.string() }),
   policies: z.object({}),
@@ -216,6 +223,8 @@ export interface Results {
    */
   wait: { quiet: boolean; head: string; changed: string[]; removed: string[] };
   progress: Record<string, never>;
+  /** What this built-in last stored under the key, with the same model and rights. */
+  cache: { text?: string };
   /** The best of the patterns that this agent may use. `pattern` is null when none fits. */
   match: { pattern: string | null; candidates: { name: string; score: number; why: string; description: string }[] };
   /** A pattern's steps, and the text files of its folder. Asking for them counts as a use. */

@@ -24,7 +24,7 @@ import type { Tree } from "./tree/tree.ts";
 import { grouped, overlaps } from "./words.ts";
 
 /** The most reliable first. Where two flag the same words, the earlier one's finding is kept. */
-const DETECTORS: DriftDetector[] = [
+export const DETECTORS: DriftDetector[] = [
   staleLinks,
   stalePaths,
   staleCommands,
@@ -61,7 +61,8 @@ export type Detected = Pick<DriftReport, "findings" | "passedOver" | "quiet" | "
   read: { documents: number; lines: number };
 };
 
-export function detect(given: DetectionInput, detectors: readonly DriftDetector[] = DETECTORS): Detected {
+/** What the detectors are shown, and the documents that they are spared. */
+export function contextOf(given: DetectionInput): DriftContext & Pick<Detected, "passedOver"> {
   const { tree, steps, isChange } = given;
   const parsed = new Map<string, Document | undefined>();
   const documentAt = (path: string): Document | undefined =>
@@ -84,7 +85,8 @@ export function detect(given: DetectionInput, detectors: readonly DriftDetector[
     else if (document) documents.push(document);
   }
   const history = new History(steps, tree);
-  const context: DriftContext = {
+  return {
+    passedOver: [...grouped(passedOver)].map(([why, files]) => ({ why, files })),
     tree,
     code: new CodeSearch(tree.texts, given.hasAllCode),
     history,
@@ -96,12 +98,23 @@ export function detect(given: DetectionInput, detectors: readonly DriftDetector[
     lastUse: lastUseIn(documents, history),
     isRecent: (at) => isChange || at >= steps.length - RECENT_STEPS,
   };
+}
 
+export function detect(
+  given: DetectionInput,
+  detectors: readonly DriftDetector[] = DETECTORS,
+  context: ReturnType<typeof contextOf> = contextOf(given),
+): Detected {
+  const { steps, isChange } = given;
+  const { history, documents, passedOver } = context;
   const suspicions = detectors
     .flatMap((detector) => detector(context))
     .filter((each) => !isChange || each.at !== undefined || history.writtenAt(each.line.text, quoteOf(each)) >= 0)
     .filter((each) => isChange || !isTooOldToReport(each, steps.length))
-    .filter((each) => each.kind === "superseded" || !tellsOfThePast(each.document, each.line, each));
+    .filter(
+      (each) =>
+        each.kind === "superseded" || each.kind === "conflict" || !tellsOfThePast(each.document, each.line, each),
+    );
   let quiet = 0;
   const findings = [...grouped(suspicions.map((each) => [each.line, each])).values()].flatMap((onLine) => {
     const reported = distinct(onLine).flatMap((suspicion) => {
@@ -117,7 +130,7 @@ export function detect(given: DetectionInput, detectors: readonly DriftDetector[
   const sureness = ({ since, fix }: DriftFinding): number => Number(Boolean(fix)) + Number(Boolean(since));
   return {
     findings: findings.sort((a, b) => sureness(b) - sureness(a) || compareText(a.file, b.file) || a.line - b.line),
-    passedOver: [...grouped(passedOver)].map(([why, files]) => ({ why, files })),
+    passedOver,
     read: {
       documents: documents.length,
       lines: documents.reduce((sum, { lines }) => sum + lines.length - Number(lines.at(-1)?.text === ""), 0),
@@ -150,7 +163,12 @@ const idOf = (path: string, suspicion: Suspicion): string =>
 function distinct(onLine: readonly Suspicion[]): Suspicion[] {
   const kept: Suspicion[] = [];
   for (const suspicion of onLine) {
-    const first = kept.find((other) => overlaps(other, suspicion) || quoteOf(other) === quoteOf(suspicion));
+    const first = kept.find(
+      (other) =>
+        (overlaps(other, suspicion) || quoteOf(other) === quoteOf(suspicion)) &&
+        // A conflict spans its whole sentence, in which a link or a path may be broken as well.
+        (suspicion.kind !== "conflict" || /value|copy|conflict/.test(other.kind)),
+    );
     if (!first) kept.push(suspicion);
     else if (first.fix)
       first.fix.replacements.push(...(overlaps(first, suspicion) ? [] : (suspicion.fix?.replacements ?? [])));
@@ -174,7 +192,7 @@ function findingOf(suspicion: Suspicion, steps: readonly HistoryStep[]): DriftFi
     why,
     since: at === undefined ? undefined : steps[at]?.commit,
     evidence: suspicion.evidence.map((each) =>
-      each.quote === undefined ? each : { ...each, quote: oneLine(each.quote, LONGEST_QUOTE) },
+      each.quote === undefined || kind === "conflict" ? each : { ...each, quote: oneLine(each.quote, LONGEST_QUOTE) },
     ),
   };
 }

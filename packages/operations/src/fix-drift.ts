@@ -27,7 +27,7 @@ export async function requireEndAtHead(repository: Repository, range: string | u
 async function committedAmong(
   repository: Repository,
   findings: DriftFinding[],
-  { paths = [], range }: DriftOptions,
+  { paths = [], range, meaning }: DriftOptions,
 ): Promise<DriftFinding[]> {
   if (range !== undefined || findings.length === 0) return findings;
   const at = await repository.commitOf("HEAD");
@@ -39,7 +39,7 @@ async function committedAmong(
   }
   if (committed.length === 0 && paths.length > 0) return [];
   const ids = new Set(findings.map(({ id }) => id));
-  return (await findDrift(repository, { at, paths: committed })).findings.filter(({ id }) => ids.has(id));
+  return (await findDrift(repository, { at, paths: committed, meaning })).findings.filter(({ id }) => ids.has(id));
 }
 
 /** The findings that a run can take, and apart from them those that rest on uncommitted work. */

@@ -182,6 +182,7 @@ export const TABLE: Record<string, TableLine[]> = {
     { op: "threshold", load: request("threshold") },
     { op: "wait", load: request("wait") },
     { op: "progress", load: request("progress") },
+    { op: "cache", load: request("cache") },
     { op: "match", load: request("match") },
     { op: "use", load: request("use") },
     { op: "policies", load: request("policies") },

@@ -1,4 +1,4 @@
-import { messageOf, type Request, redact } from "@fieldwork/core";
+import { FieldworkError, messageOf, oneLine, type Request, type Results, redact } from "@fieldwork/core";
 import type { GraphCommit } from "@fieldwork/git/writer/commit-graph";
 import { type DispatchRecord, isUnended, type Turns } from "@fieldwork/ledger/run-record";
 import type { Changed } from "./field/change-log.ts";
@@ -144,6 +144,26 @@ export class Dispatch {
   }
 
   report(progress?: Request<"progress">): void {
-    this.run.settings.onEvent({ type: "dispatch", dispatch: this.record, progress });
+    const { onEvent } = this.run.settings;
+    if (progress?.notice) onEvent({ type: "told", notice: `${this.invocable.name}: ${oneLine(progress.message)}` });
+    else onEvent({ type: "dispatch", dispatch: this.record, progress });
+  }
+
+  /** Others' programs keep nothing between runs but what a person can review, so only a built-in has a cache. */
+  async cache({ key, text }: Request<"cache">): Promise<Results["cache"]> {
+    if (!this.invocable.builtIn) throw new FieldworkError("INVALID_REQUEST", "Only a built-in invocable has a cache.");
+    const { memoryOf } = await import("@fieldwork/workspace/models/memory");
+    const { repository, backend } = this.run;
+    const memory = memoryOf(
+      repository,
+      this.member.agent,
+      backend,
+      repository.prefix,
+      this.grant.field,
+      this.grant.read,
+    );
+    if (text === undefined) return { text: await memory.load(key) };
+    await memory.save(key, text);
+    return {};
   }
 }

@@ -32,7 +32,7 @@ export type RunEvent =
   | { type: "output"; dispatch: DispatchRecord; text: string }
   | { type: "trip"; trip: Trip }
   /** How a run on other machines is getting on. */
-  | { type: "queue"; notice: string }
+  | { type: "queue" | "told"; notice: string }
   /** A program is about to start that this system cannot confine. */
   | { type: "unconfined"; notice: string }
   /** A decision that low confidence changed, or no longer changes. */
@@ -97,7 +97,7 @@ export class LiveRun {
   constructor(
     { repository, store }: Workspace,
     { start, extensions, isPrivate, notices, record }: RunStart,
-    backend: Backend,
+    readonly backend: Backend,
     readonly models: MeteredModels,
     readonly settings: RunSettings,
   ) {

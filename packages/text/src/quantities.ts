@@ -1,8 +1,11 @@
+import recognizers from "@microsoft/recognizers-text-number";
+import { timesOf } from "./dates.ts";
+import { type Tagged, tagsOf } from "./grammar.ts";
 import { termOf } from "./terms.ts";
-import { DAY, DEGREES, NUMERALS, PERIODS, unitOf } from "./units.ts";
+import { DAY, DEGREES, PERIODS, unitOf } from "./units.ts";
 
 export interface Quantity {
-  /** Only quantities of one dimension compare: `time`, `clock`, `count of replica`, `label port`. */
+  /** Only quantities of one dimension compare: `time`, `clock`, `count`, `port`. A `label` names a thing and is no value. */
   dimension: string;
   /** The values that the words allow, in the dimension's base unit. */
   low: number;
@@ -15,78 +18,68 @@ export interface Quantity {
 }
 
 type Reading = Pick<Quantity, "dimension" | "name"> & { value?: number; upTo?: number; unread?: number };
+/** `before` is the word that stands directly before the match. */
+type Reader = (groups: string[], before: { text: string; tag?: string }) => Reading | undefined;
 
-const NUMBER = String.raw`\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?|(?:${[...NUMERALS.keys()].reverse().join("|")})\b`;
-const SIGNED = String.raw`(?:(?<=[ (])[-−+](?=\d))?(?:${NUMBER})`;
-const SPAN = "second|minute|hour|day|night|week|month|quarter|year";
-const MONTHS = "january february march april may june july august september october november december".split(" ");
-const MONTH = `${MONTHS.map((month) => `${month.slice(0, 3)}(?:${month.slice(3)})?`).join("|")}|sept`;
+const NUMBER = String.raw`\d{1,60}(?:,\d{3}){0,4}(?:\.\d{1,6})?`;
+const SIGNED = String.raw`(?:(?<=[ (])[-−+](?=\d))?${NUMBER}`;
+const SPAN = "second|minute|hour|day|night|week|fortnight|month|quarter|year";
 /** Specifications give a number twice: "two (2) years". */
-const ECHO = String.raw`(?: \((?:${NUMBER})\))?`;
-const ORDINAL = String.raw`(\d{1,2})(?:st|nd|rd|th)?`;
-const numberOf = (text = "1"): number => NUMERALS.get(text) ?? Number(text.replaceAll(",", "").replace("−", "-"));
+const ECHO = String.raw`(?: \(${NUMBER}\))?`;
+const LATER_SPAN = new RegExp(`^(?: (?!(?:a|an|per|each|every|in|for|of|to|or|and) )\\S+)? (${SPAN})s\\b`);
+const SCALES = new Map(Object.entries({ k: 1e3, million: 1e6 }));
+const numberOf = (text = "1"): number => Number(text.replaceAll(",", "").replace("−", "-"));
+const secondsIn = (span = ""): number => unitOf(span)?.factor ?? 1;
 
-function date(day?: string, month = "", year?: string): Reading {
-  const ordinal = Number(month) || MONTHS.findIndex((name) => name.startsWith(month)) + 1;
-  return { dimension: "day", name: `${ordinal}/${Number(day)}${year ? ` ${year}` : ""}` };
-}
-
-const LABEL =
-  /(?:\b(?:[Pp]ort|[Vv]ersion|[Tt]ier|[Ll]evel|[Pp]riority|[Pp]hase|[Ss]tep|[Zz]one|[Ss]everity|[Cc]lass)|(?<=\s)[A-Z]\w+|^[A-Z]{2,}) ?$/;
-
-function amount([, sign, from, to, gap = "", unit = "", noun = ""]: string[], before: string): Reading | undefined {
-  const scale = unit === "k" ? 1e3 : unit === "million" ? 1e6 : 1;
-  const known = unitOf(sign ?? (/^(?:business|working|calendar)$/.test(unit) ? noun.trim() : unit));
-  const factor = (known?.factor ?? 1) * scale;
-  const valueIn = (text?: string): number => (numberOf(text) - (known?.zero ?? 0)) * factor;
+const amount: Reader = ([, sign, from, to, gap = "", unit = "", more = ""], before) => {
+  const scale = SCALES.get(unit) ?? 1;
+  // A span of time may have words in front: "10 unused holiday days".
+  const [, span] = (termOf(unit) && !unitOf(unit) && LATER_SPAN.exec(more)) || [];
+  const known = unitOf(sign ?? span ?? unit);
+  const valueIn = (text?: string): number => (numberOf(text) - (known?.zero ?? 0)) * (known?.factor ?? 1) * scale;
   const values = { value: valueIn(from), upTo: valueIn(to ?? from) };
   // The words after the number were matched in case they are its unit. Those that are not go back to the sentence.
-  const unread = noun.length + ((known && !sign) || scale > 1 ? 0 : gap.length + unit.length);
-  if (known) return { dimension: known.dimension, ...values, unread: unitOf(unit) || sign ? unread : 0 };
-  // A number after a name is a label ("port 443", "Channel 1 shall"), and any other counts what follows it.
-  const endsSubject = /^(?:shall|must|should|will)$/.test(unit) && !BOUND.test(before.toLowerCase());
-  const label = LABEL.exec(before) ?? (endsSubject && /^\d/.test(from ?? "") ? /\p{L}{3,} $/u.exec(before) : null);
-  if (label) return { dimension: `label ${label[0].trim().toLowerCase()}`, name: from, unread };
-  if (from === "one" && !termOf(unit)) return undefined;
+  const isRead = (known && !sign && !span) || scale > 1;
+  const unread = more.length + (isRead ? 0 : gap.length + unit.length);
+  if (known) return { dimension: known.dimension, ...values, unread };
+  const name = `${values.value}`;
+  if (/^(?:port|version)$/i.test(before.text)) return { dimension: before.text.toLowerCase(), name, unread };
+  // A number after a name, as in "Channel 1" and "order 12345", unless it counts the plural that follows.
+  const counts = termOf(unit) !== undefined && (/[^s]s$/.test(unit) || !/^\p{Lu}/u.test(before.text));
+  if (/NOUN|PROPN/.test(before.tag ?? "") && !before.text.endsWith("s") && !counts)
+    return { dimension: "label", name, unread };
   return { dimension: termOf(unit) ? "count" : "number", ...values, unread };
-}
+};
 
-/** Earlier readers take the text first, so a date is never read as three numbers. */
-const READERS: [string, (groups: string[], before: string) => Reading | undefined][] = [
-  [String.raw`(\d{4})-(\d\d)-(\d\d)`, ([, year, month, day]) => date(day, month, year)],
-  [`${ORDINAL}[ -](?:of )?(${MONTH})(?:[ -](\\d{4}))?\\b`, ([, day, month, year]) => date(day, month, year)],
-  [`(${MONTH})\\.? ${ORDINAL}(?:,? (\\d{4}))?\\b`, ([, month, day, year]) => date(day, month, year)],
+/** Earlier readers take the text first, so a version is never read as two numbers. */
+const READERS: [string, Reader][] = [
   [String.raw`(\d{1,2})(?:st|nd|rd|th)\b`, ([, name]) => ({ dimension: "ordinal", name })],
   [String.raw`v?(\d{1,4}(?:\.\d{1,4}){2,3}(?:/\d\d?)?)`, ([, name]) => ({ dimension: "dotted", name })],
   [
-    String.raw`(\d\d?)(?=:\d\d|\s?[ap]m\b)(?::(\d\d))?(?:\s?([ap])m\b)?`,
-    ([, hour, minute = "0", half]) => ({
-      dimension: "clock",
-      value: (half ? (Number(hour) % 12) + (half === "p" ? 12 : 0) : Number(hour)) * 60 + Number(minute),
+    `(?:every|each|per|(?:once|(twice)|(${NUMBER}) times) (?:a|an|per|every|each)) (?:(${NUMBER}) )?(${SPAN})s?\\b`,
+    ([, twice, times, count, span]) => ({
+      dimension: "period",
+      value: (numberOf(count) * secondsIn(span)) / (twice ? 2 : numberOf(times)),
     }),
-  ],
-  [String.raw`((?:mon|tues|wednes|thurs|fri|satur|sun)day)s?\b`, ([, name]) => ({ dimension: "weekday", name })],
-  [
-    `(?:every|each|per|once (?:a|an|per|every)) (?:(${NUMBER}) )?(${SPAN})s?\\b`,
-    ([, count, unit = ""]) => ({ dimension: "period", value: numberOf(count) * (unitOf(unit)?.factor ?? 1) }),
   ],
   [
     `(?:${[...PERIODS.keys()].join("|")})\\b`,
-    ([w = ""]) => ({ dimension: "period", value: (PERIODS.get(w) ?? 1) * DAY }),
+    ([word = ""]) => ({ dimension: "period", value: (PERIODS.get(word) ?? 1) * DAY }),
   ],
-  [`an? (${SPAN})\\b`, ([, unit = ""]) => ({ dimension: "time", value: unitOf(unit)?.factor })],
+  [`(half )?an? (${SPAN})\\b`, ([, half, span]) => ({ dimension: "time", value: secondsIn(span) / (half ? 2 : 1) })],
   [
-    `(?:between (?=\\d))?([$€£])?(${SIGNED})${ECHO}(?:(?: to | and |[-–])(${SIGNED}))?([ -]?)(%|${DEGREES}|°|\\p{L}{1,30})?( \\p{L}{1,30})?`,
+    `(?:between (?=\\d))?([$€£])?(${SIGNED})${ECHO}(?:(?: to | and |[-–])(${SIGNED}))?([ -]?)(%|${DEGREES}|°|\\p{L}{1,30})?((?: \\p{L}{1,30}){0,2})`,
     amount,
   ],
 ];
 const PATTERNS = READERS.map(([source, read]) => ({
-  pattern: new RegExp(`(?<![a-z\\d#_.]|[a-z]-)${source}`, "gu"),
+  pattern: new RegExp(`(?<![a-z\\d#_./]|[a-z]-)${source}`, "gu"),
   read,
 }));
 
-/** Every reader needs one of these. Most sentences have none. */
-const ANY_QUANTITY = new RegExp(`\\d|(?:${[...NUMERALS.keys(), ...PERIODS.keys()].join("|")}|(?:${SPAN})s?)\\b`, "i");
+/** What identifies one thing among many is no amount: a hash, a UUID, and whatever is called an id. */
+const IDENTIFIER =
+  /\b(?=[\da-f-]{0,40}\d[a-f][\da-f-]{0,40}\d)[\da-f-]{6,64}\b|(?<=(?:\b|_)(?:id|identifier)s?\b\W{1,4}(?:is \W?)?)\d[\w-]{0,60}/g;
 
 const ABOVE = "(?:more|greater|longer|larger|older|higher|faster|later) than|over|above|exceed(?:s|ing)?";
 const BELOW = "(?:less|fewer|shorter|smaller|lower|slower|earlier) than|under|below";
@@ -95,27 +88,56 @@ const BOUND = new RegExp(
 );
 const BOUND_AFTER = /^ or (?:(more|greater|higher|longer|above)|less|fewer|lower|shorter|below)\b(?! than)/;
 
+const spliced = (text: string, start: number, end: number, filling: string): string =>
+  text.slice(0, start) + filling + text.slice(end);
+
+/** Writes numbers in digits, with zeros in front so that every other word keeps its place. */
+function inDigits(lower: string, tags: Tagged[]): string {
+  if (!tags.some(({ tag, start }) => tag === "NUM" && /[a-z]/.test(lower.charAt(start)))) return lower;
+  return recognizers.recognizeNumber(lower, "en-us").reduce((text, { start, text: words, resolution }) => {
+    const [end, digits] = [start + words.length, String(resolution?.value)];
+    // Alone, "one" is a pronoun unless it counts the next word.
+    const isPronoun = words === "one" && !termOf(/^[ -](\p{L}+)/u.exec(lower.slice(end))?.[1] ?? "");
+    const isSpelt = /^[a-z]/.test(words) && words !== "half" && !isPronoun && digits.length <= words.length;
+    return isSpelt ? spliced(text, start, end, digits.padStart(words.length, "0")) : text;
+  }, lower);
+}
+
 /** The numbers, durations, dates and times in a sentence, with the bound that governs each. */
-export function quantitiesOf(text: string): Quantity[] {
+export function quantitiesOf(text: string, tags: Tagged[] = tagsOf(text)): Quantity[] {
   const quantities: Quantity[] = [];
-  if (!ANY_QUANTITY.test(text)) return quantities;
-  let rest = text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  let rest = inDigits(
+    text.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
+    tags,
+  ).replace(IDENTIFIER, (id) => "\0".repeat(id.length));
+  const take = (quantity: Omit<Quantity, "text">): void => {
+    const { start, end } = quantity;
+    quantities.push({ ...quantity, text: text.slice(start, end) });
+    rest = spliced(rest, start, end, "\0".repeat(end - start));
+  };
+  for (const time of timesOf(text)) take({ ...time, low: 0, high: 0 });
   for (const { pattern, read } of PATTERNS) {
     pattern.lastIndex = 0;
     for (let match = pattern.exec(rest); match; match = pattern.exec(rest)) {
-      const reading = read([...match], text.slice(Math.max(0, match.index - 30), match.index));
-      const stop = match.index + match[0].length - (reading?.unread ?? 0);
-      pattern.lastIndex = reading ? stop : match.index + 1;
+      const { index } = match;
+      const before = tags.find(({ end }) => end === index - 1);
+      const reading = read([...match], { text: before ? text.slice(before.start, before.end) : "", tag: before?.tag });
+      const stop = index + match[0].length - (reading?.unread ?? 0);
+      pattern.lastIndex = reading ? stop : index + 1;
       if (!reading) continue;
       const { dimension, name, value = 0, upTo = value } = reading;
-      const bound = BOUND.exec(rest.slice(Math.max(0, match.index - 24), match.index));
+      const bound = BOUND.exec(rest.slice(Math.max(0, index - 24), index));
       const after = bound ? null : BOUND_AFTER.exec(rest.slice(stop, stop + 20));
       const isFloor = bound ? Boolean(bound[2] ?? bound[4] ?? bound[5]) !== Boolean(bound[1]) : Boolean(after?.[1]);
-      const end = stop + (after?.[0].length ?? 0);
-      const start = match.index - (bound?.[0].length ?? 0);
       const [low, high] = !bound && !after ? [value, upTo] : isFloor ? [value, Infinity] : [-Infinity, upTo];
-      quantities.push({ dimension, name, low, high, text: text.slice(start, end), start, end });
-      rest = rest.slice(0, start) + "\0".repeat(end - start) + rest.slice(end);
+      take({
+        dimension,
+        name,
+        low,
+        high,
+        start: index - (bound?.[0].length ?? 0),
+        end: stop + (after?.[0].length ?? 0),
+      });
     }
   }
   return quantities.sort((a, b) => a.start - b.start);

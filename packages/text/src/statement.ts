@@ -1,34 +1,35 @@
+import { tagsOf } from "./grammar.ts";
 import { isNegation } from "./negation.ts";
 import { type Quantity, quantitiesOf } from "./quantities.ts";
-import { termsIn, termsOf, type Word, wordsOf } from "./terms.ts";
+import { termsIn, type Word, wordsOf } from "./terms.ts";
 import { wordSet } from "./words.ts";
 
 /** `optional` is "need not", which is no prohibition. `plain` is a statement with no modal verb. */
 export type Force = "must" | "may" | "optional" | "plain";
 
+export interface TaggedWord extends Word {
+  /** Its part of speech, such as NOUN, PROPN, VERB or ADJ. */
+  tag: string;
+}
+
 /** A sentence taken apart, so that two can be compared part by part. */
 export interface Statement {
   text: string;
   /** Quantities and words of force carry no term: they are compared on their own. */
-  words: Word[];
+  words: TaggedWord[];
   terms: Set<string>;
   quantities: Quantity[];
   force: Force;
-  /** The words that give it its force. */
-  forceText: string;
   /** The word that makes it a denial. "Not without review" has none: it demands a review. */
   denial?: Word;
-  /** It holds in a case that is picked out by a "not". */
-  isOtherwise: boolean;
   /** The terms of what is denied. */
   denied: string[];
-  /** Where the main verb starts, when an auxiliary shows it, or else 0. */
+  /** Where its first verb starts, or 0 if it has none. */
   verbAt: number;
-  /** The terms of what it turns down, as in "tabs rather than spaces". */
-  declined: string[];
+  /** What it turns down or has left behind, which is no part of `text`: "rather than spaces", "moved from Jenkins". */
+  declined: string;
 }
 
-export const AUXILIARIES = wordSet("must shall should will may can cannot is are has have does do");
 /** What denies as an English negation does. */
 const DENIALS = wordSet(`forbidden prohibited banned disallowed prevent prevents prohibit prohibits forbid forbids
   nicht kein keine nie pas jamais nunca`);
@@ -42,8 +43,8 @@ const FORCES: [Force, RegExp][] = [
   ["must", /\b(?:must|shall|required?|requires|mandatory|compulsory|ha(?:s|ve) to|needs?|always)\b/i],
   ["may", /\b(?:may|can|allowed|permitted|free to|welcome to)\b/i],
 ];
-const DECLINED = /(?:\b(?:instead of|rather than)|(?:,| and| but) (?:not|never)) ([^,.;]{1,80})/i;
-const [DELETE, KEEP] = termsOf("delete keep");
+const DECLINED =
+  /(?:\b(?:instead of|rather than|previously|formerly|(?:down|up) from)|(?:,| and| but) (?:not|never)) ((?:[^,.;()]|[,.](?=\w)){1,80})|(?<=\b(?:mov|migrat|switch|chang|rais|lower|reduc|increas|decreas|extend|lengthen|shorten|renam)ed\b[^.;]{0,60}) from (.{1,60}?)(?= to )|(?<=\breplaced) (?!by |with )(.{1,60}?) with\b/i;
 const CLAUSE_END = /[,;:(]| (?:and|but) /;
 
 /** A "not" here picks out a case and denies nothing: "if the link is not up", "files that are not signed". */
@@ -52,35 +53,26 @@ const IN_LIMIT =
 
 const isNegator = ({ lower }: Word): boolean => isNegation(lower) || DENIALS.has(lower);
 
-/** The parts of a name that look like no words: "Type A", "P-101", "IT staff". */
+/** A letter or a number in a name tells things apart, as "Type A" and "P-101" do. */
 function asName(word: Word, text: string): Word {
-  if (word.term) return word;
-  const before = text.slice(Math.max(0, word.start - 2), word.start);
-  const isName =
-    (/^\p{Lu}-$/u.test(before) && /^\d/.test(word.text)) ||
-    (/^\p{Ll} $/u.test(before) && /^[A-HJ-Z]$/.test(word.text)) ||
-    /^(?:DO|IS|IT|US) (?!not\b)\p{Ll}/u.test(text.slice(word.start, word.start + 7));
-  return isName ? { ...word, term: `#${word.lower}` } : word;
+  const isInName = /^\p{L}-\d|^\p{Ll} [A-HJ-Z]\b/u.test(text.slice(Math.max(0, word.start - 2), word.end + 1));
+  return !word.term && (isInName || /^\p{Lu}{2}$/u.test(word.text)) ? { ...word, term: `#${word.lower}` } : word;
 }
 
-const isMainVerb = ({ lower, term }: Word): boolean =>
-  (AUXILIARIES.has(lower) && !term) || /^(?:needs?|requires?|uses?)$/.test(lower);
-
 export function statementOf(sentence: string): Statement {
-  const text = sentence.replace(DECLINED, "").replace(/\b(time)s? out\b/gi, "$1out");
-  const quantities = quantitiesOf(text);
-  const [force = "plain", cue] = FORCES.find(([, pattern]) => pattern.test(text)) ?? [];
-  // "Deleted after 30 days" says what "kept for 30 days" says.
-  const isLifetime = /\bafter\b/i.test(text) && quantities.some(({ dimension }) => dimension === "time");
+  const [turnedDown = "", refused, left, replaced] = DECLINED.exec(sentence) ?? [];
+  const text = sentence.replace(turnedDown, "");
+  const tags = tagsOf(text);
+  const quantities = quantitiesOf(text, tags);
+  const [force = "plain"] = FORCES.find(([, pattern]) => pattern.test(text)) ?? [];
   const words = wordsOf(text)
     .filter((word) => !quantities.some(({ start, end }) => word.start < end && word.end > start))
-    .map((word) => asName(word, text))
-    .map((word) => (FORCE_WORDS.has(word.lower) || isNegator(word) ? { ...word, term: undefined } : word))
-    .map((word) => (isLifetime && word.term === DELETE ? { ...word, term: KEEP } : word));
+    .map((word) => (FORCE_WORDS.has(word.lower) || isNegator(word) ? { ...word, term: undefined } : asName(word, text)))
+    .map((word) => ({ ...word, tag: tags.find(({ end }) => end > word.start)?.tag ?? "X" }));
 
   const isBracketed = ({ start }: Word): boolean => text.lastIndexOf("(", start) > text.lastIndexOf(")", start);
   const limiting = words.filter((word) => isNegator(word) && IN_LIMIT.test(text.slice(0, word.start)));
-  const isAside = (word: Word): boolean => isBracketed(word) || limiting.includes(word);
+  const isAside = (word: TaggedWord): boolean => isBracketed(word) || limiting.includes(word);
   const negators = force === "optional" ? [] : words.filter((word) => isNegator(word) && !isAside(word));
   const isConditional = words.some(({ lower }) => lower === "unless" || lower === "until");
   const denial = negators.length % 2 === 1 && !isConditional ? negators[0] : undefined;
@@ -95,11 +87,9 @@ export function statementOf(sentence: string): Statement {
     terms: new Set(termsIn(words)),
     quantities,
     force,
-    forceText: cue?.exec(text)?.[0] ?? "",
     denial,
-    isOtherwise: limiting.length > 0,
     denied,
-    verbAt: words.find(isMainVerb)?.start ?? 0,
-    declined: termsOf(DECLINED.exec(sentence)?.[1] ?? ""),
+    verbAt: words.find(({ tag, start }) => tag === "AUX" || (tag === "VERB" && start > 0))?.start ?? 0,
+    declined: refused ?? left ?? replaced ?? "",
   };
 }

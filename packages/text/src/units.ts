@@ -19,6 +19,7 @@ for (const [dimension, units] of Object.entries<Record<string, number>>({
     "h hr hour": 3600,
     "d day night": DAY,
     week: 7 * DAY,
+    fortnight: 14 * DAY,
     month: 30 * DAY,
     quarter: 91 * DAY,
     year: 365 * DAY,
@@ -58,13 +59,17 @@ const SCALE = /^(?:°|deg(?:rees?)?\.?) ?([cf]).*/;
 export const unitOf = (word: string): Unit | undefined =>
   UNITS.get(word.replace(SCALE, "°$1")) ?? UNITS.get(word.replace(/s$/, ""));
 
-export const NUMERALS = new Map([
-  ..."zero one two three four five six seven eight nine ten eleven twelve".split(" ").map((n, i) => [n, i] as const),
-  ..."twenty thirty forty fifty sixty seventy eighty ninety".split(" ").map((n, i) => [n, 20 + 10 * i] as const),
-  ...Object.entries({ fourteen: 14, fifteen: 15, "twenty-four": 24, "a single": 1 }),
-]);
 /** In days. */
-export const PERIODS = new Map(Object.entries({ hourly: 1 / 24, daily: 1, nightly: 1, weekly: 7, fortnightly: 14 }));
-for (const [word, days] of Object.entries({ monthly: 30, quarterly: 91, yearly: 365, annually: 365 })) {
-  PERIODS.set(word, days);
-}
+export const PERIODS = new Map(
+  Object.entries({
+    hourly: 1 / 24,
+    daily: 1,
+    nightly: 1,
+    weekly: 7,
+    fortnightly: 14,
+    monthly: 30,
+    quarterly: 91,
+    yearly: 365,
+    annually: 365,
+  }),
+);

@@ -5,10 +5,12 @@ import type { Note } from "../notes/note.ts";
 /** One thing to ask a completion model. */
 export interface Consultation {
   task: string;
-  /** Everything that comes from the notes. It names no chunk, so no reply can. */
+  /** Everything that comes from the notes. No reply is taken to name a chunk. */
   data: Record<string, unknown>;
   /** The JSON Schema of each key of the reply, in the order in which the model should write them. */
   reply: Record<string, Record<string, unknown>>;
+  /** Room for a reply that is longer than a few sentences. */
+  tokens?: number;
 }
 
 export interface Advice {
@@ -67,14 +69,14 @@ export async function adviserOf(
   const known = new Map<string, Advice>();
   const failedAt = new Map<string, number>();
 
-  async function consult({ task, data, reply }: Consultation): Promise<Advice | undefined> {
+  async function consult({ task, data, reply, tokens = REPLY_TOKENS }: Consultation): Promise<Advice | undefined> {
     try {
       const { model, value } = await client.complete({
         system: `${task}\n\n${GUARD}`,
         // With no "<" left in it, a note cannot close the tag.
         prompt: `<data>\n${JSON.stringify(data, null, 1).replaceAll("<", "\\u003c")}\n</data>`,
         schema: { type: "object", properties: reply, required: Object.keys(reply), additionalProperties: false },
-        max_tokens: REPLY_TOKENS,
+        max_tokens: tokens,
       });
       return typeof value === "object" && value !== null ? { model, reply: { ...value } } : undefined;
     } catch (error) {

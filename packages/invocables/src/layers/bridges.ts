@@ -1,4 +1,5 @@
-import { statementOf, termsIn, termsOf, wordsOf } from "@fieldwork/text";
+import { termsIn, termsOf, wordsOf } from "@fieldwork/text";
+import { statementOf } from "@fieldwork/text/statement";
 
 /** A claim that one thing is, or holds, another. Whatever is done to the first is then done to the second. */
 export interface Bridge {

@@ -1,4 +1,6 @@
-import { isSame, type Quantity, type Statement, statementOf, termsOf } from "@fieldwork/text";
+import { termsOf } from "@fieldwork/text";
+import { isSame, type Quantity } from "@fieldwork/text/quantities";
+import { type Statement, statementOf } from "@fieldwork/text/statement";
 
 /** How one statement breaks another that sets a limit. */
 export interface LimitBreach {

@@ -15,7 +15,7 @@ export async function afterLayers(client: Client): Promise<void> {
 }
 
 /** The same client, but a tension between claims that lie on two dimensions says so in its why, whoever found it. */
-export function namingDimensions(client: FieldClient): FieldClient {
+export function namingDimensions<Of extends FieldClient>(client: Of): Of {
   const fetched = async (id: string) => (await client.scope([id], { limit: 0 })).scope[0];
 
   async function dimensionAt(id: string, quote = ""): Promise<string | undefined> {
@@ -48,6 +48,6 @@ export function namingDimensions(client: FieldClient): FieldClient {
   };
   // The client's private fields need the client itself as `this`.
   return new Proxy(client, {
-    get: (target, key) => (key === "apply" ? apply : Reflect.get(target, key).bind(target)),
+    get: (target, key) => (key === "apply" ? apply : Object(Reflect.get(target, key)).bind(target)),
   });
 }

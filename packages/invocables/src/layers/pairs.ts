@@ -2,7 +2,7 @@ import { isLatin } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import { bothWays, isRevision } from "../notes/note.ts";
 import { centralIn } from "../notes/rulings.ts";
-import { read } from "../tensions/verdict.ts";
+import { mutualContradictions } from "../tensions/verdict.ts";
 import { type ClaimPair, saidBy } from "./claim-pairs.ts";
 import { isContext } from "./cues.ts";
 import { MATERIAL, PATTERN, PURPOSE } from "./dimensions.ts";
@@ -58,12 +58,12 @@ export async function tensionsInPairs(
     )
     .filter(({ breaks, limit }) => isStanding(breaks) && !forbidsAnother(saidBy(limit), saidBy(breaks)))
     .slice(0, budget);
-  const readings = await read(
+  const readings = await mutualContradictions(
     doubtful.map(({ breaks, limit }) => [saidBy(breaks), saidBy(limit)]),
     models,
   );
   const judged = doubtful.flatMap(({ breaks, limit, meeting }, at) =>
-    (readings?.[at]?.mutual ?? 0) >= SURE ? [{ breaks, limit, detail: "", score: 0.5 + 0.4 * meeting.score }] : [],
+    (readings?.[at] ?? 0) >= SURE ? [{ breaks, limit, detail: "", score: 0.5 + 0.4 * meeting.score }] : [],
   );
   return [...worded, ...judged];
 }

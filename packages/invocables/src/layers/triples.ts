@@ -4,7 +4,7 @@ import type { Reading } from "../field/reading.ts";
 import { bothWays, pairKey } from "../notes/note.ts";
 import { assertionOf } from "../notes/reasons.ts";
 import { compare } from "../tensions/compare.ts";
-import { read } from "../tensions/verdict.ts";
+import { mutualContradictions } from "../tensions/verdict.ts";
 import { across, bridgesIn } from "./bridges.ts";
 import { type ClaimPair, isClose, saidBy } from "./claim-pairs.ts";
 import type { LayerTension } from "./layer-tension.ts";
@@ -93,16 +93,15 @@ export async function tensionsInConsequences(
     if (isRule && left-- > 0 && (await compare(text, limit, models)).contradiction)
       strains.push({ ...parties, detail: "", score: 0.65 });
     else if (isAvowed(parties.limit) && isLatin(text + limit) && left-- > 0) {
-      const [together, alone] =
-        (await read(
+      const [together = 0, alone = 0] =
+        (await mutualContradictions(
           [
             [text, limit],
             [saidBy(parties.breaks), limit],
           ],
           models,
         )) ?? [];
-      if (together && alone && together.mutual >= SURE && alone.mutual < SURE)
-        strains.push({ ...parties, detail: "", score: 0.6 });
+      if (together >= SURE && alone < SURE) strains.push({ ...parties, detail: "", score: 0.6 });
     }
   }
   return strains;

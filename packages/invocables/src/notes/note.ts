@@ -3,7 +3,7 @@ import { head } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import { Boilerplate } from "./boilerplate.ts";
 import { outlineOf, type Passage } from "./passages.ts";
-import { type Stance, stanceOf } from "./stance.ts";
+import { isUnderDecision, type Stance, stanceOf } from "./stance.ts";
 
 export interface NotePassage extends Passage {
   stance: Stance;
@@ -78,13 +78,14 @@ const noteOf = memoised((chunk: Chunk): Note => {
   const statuses = outline.passages.filter(({ headings }) => /^status$/i.test(headings.at(-1) ?? ""));
   const statusLines = [typeof status === "string" ? status : "", ...statuses.map((passage) => passage.text)];
   const lines = [title, ...statusLines, ...outline.passages.map((passage) => passage.text)];
+  const isRecord = outline.passages.some(isUnderDecision);
   return {
     id: chunk.id,
     title,
     label: title || (chunk.name ?? "").replace(/[-_]/g, " "),
     text,
     passages: outline.passages
-      .map((passage) => Object.assign(passage, { stance: stanceOf(passage) }))
+      .map((passage) => Object.assign(passage, { stance: stanceOf(passage, isRecord) }))
       .filter(({ stance }) => stance !== "metadata"),
     links: new Set(linksOf(chunk)),
     retired:

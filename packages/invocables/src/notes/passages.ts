@@ -8,6 +8,8 @@ export interface Passage {
   quote: string;
   /** The same without markup. A table row reads as "header: cell, header: cell". */
   text: string;
+  /** Where it starts in the note's text, from 1. */
+  line: number;
   /** The headings above it, outermost first, without the note's title. */
   headings: string[];
   /** The sentence that introduces its list or table, or "". */
@@ -63,7 +65,7 @@ const REQUIREMENT_LINE =
 
 /** Reads a note's prose. Code blocks, comments, images and struck-out text say nothing. */
 export function outlineOf(text: string): Outline {
-  const { lines, unwrapped } = unwrap(head(text, NOTE_CHARS).split(/\r\n?|\n/));
+  const { lines, numbers, unwrapped } = unwrap(head(text, NOTE_CHARS).split(/\r\n?|\n/));
   const tokens = blocks.parse(unwrapped.join("\n"), {});
   const outline: Outline = { passages: [] };
   const headings: string[] = [];
@@ -72,7 +74,7 @@ export function outlineOf(text: string): Outline {
   let header: string[] = [];
   let previous = "";
 
-  const add = (quote: string, plainText: string, block: number, row?: Passage["row"]): void => {
+  const add = (quote: string, plainText: string, block: number, below: number, row?: Passage["row"]): void => {
     if (!/\p{L}/u.test(plainText)) return;
     const { form: within = "prose", lead = "" } = lists.at(-1) ?? {};
     const form = within === "row" && !row ? "item" : within;
@@ -80,6 +82,7 @@ export function outlineOf(text: string): Outline {
     outline.passages.push({
       quote: head(quote, PASSAGE_CHARS),
       text: previous,
+      line: numbers[(tokens[block]?.map?.[0] ?? 0) + below] ?? 1,
       lead,
       block,
       form,
@@ -112,21 +115,25 @@ export function outlineOf(text: string): Outline {
       const [rule, ...more] = cells.filter((cell) => /^\p{Lu}.*\s(?:shall|must|should)\s.*\s/u.test(cell));
       if (header.length === 0) header = cells;
       else if (rule && more.length === 0 && cells.indexOf(rule) > 0 && /\d/.test(cells[0] ?? ""))
-        add(raw.trim(), rule, at);
+        add(raw.trim(), rule, at, 0);
       else
-        add(raw.trim(), cells.map((cell, i) => (header[i] ? `${header[i]}: ${cell}` : cell)).join(", "), at, {
+        add(raw.trim(), cells.map((cell, i) => (header[i] ? `${header[i]}: ${cell}` : cell)).join(", "), at, 0, {
           header,
           cells,
         });
     } else if (token.type === "paragraph_open") {
       // The parser's own content has lost the marks of a block quote, so it would not be verbatim.
       const paragraph = raw.slice(Math.max(0, raw.indexOf(content.split("\n", 1)[0] ?? "")));
+      let [end, below] = [0, 0];
       for (const sentence of paragraph
         .split(LABELLED_LINE)
         .flatMap((part) => part.split(REQUIREMENT_LINE))
         .flatMap((text) => sentencesOf(text))) {
         const quote = sentence.replace(/^[>\s]+/, "");
-        add(quote, plain(quote), at);
+        const start = raw.indexOf(quote, end);
+        below += raw.slice(end, start).split("\n").length - 1;
+        end = start;
+        add(quote, plain(quote), at, below);
       }
     }
   });

@@ -1,4 +1,5 @@
-import { quantitiesOf, termsOf } from "@fieldwork/text";
+import { termsOf } from "@fieldwork/text";
+import { quantitiesOf } from "@fieldwork/text/quantities";
 import { memoised } from "../memo.ts";
 import type { Note, NotePassage } from "./note.ts";
 import { isUnderDecision } from "./stance.ts";

@@ -12,7 +12,7 @@ const METADATA_LINE =
   /^(?:date|status|authors?|owners?|deciders|reviewers?|attendees|tags|version|created|updated|source|ticket|last \w+|next review|effective)(?: on| by| date)? ?:|^(?:last (?:updated|reviewed|edited)|copyright|©|see |tbc|tbd|todo|n\/a)|^this (?:document|page|note|record|policy|runbook) (?:is|was|has|will|describes|covers)\b/i;
 const BACKGROUND_HEADING =
   /\b(?:context|background|history|motivation|problem|alternatives?|options?|considered|rejected|pros|cons|examples?|timeline|what happened|open questions|ideas|previously)\b/i;
-const DECLINED_HEADING = /\b(?:alternatives?|considered|rejected|examples?|ideas|previously)\b/i;
+const DECLINED_HEADING = /\b(?:alternatives?|considered|rejected|examples?|ideas|previously|history|timeline)\b/i;
 const DECISION_HEADING =
   /^(?:\d+\.? )?(?:the )?(?:decisions?|decision outcome|chosen option|proposal|resolution|ruling)$/i;
 const PAST =
@@ -26,17 +26,25 @@ const WEIGHED =
 const PAST_TENSE = /\b(?:was|were|had|did|took|ran|kept|went|lasted|failed|caused)\b/i;
 const PRESENT = /\b(?:is|are|be|has|have|must|shall|should|will|may|can|now|decided|agreed|chosen|picked|selected)\b/i;
 
+const CHANGE =
+  /\b(?:no longer|any ?more|from now on|now|(?:has|have|['’]ve|was|were|been|we) (?:moved|migrated|switched|changed|raised|lowered|reduced|increased|extended|lengthened|shortened|renamed|replaced|retired|removed|dropped|stopped|discontinued))\b/i;
+
+/** Whatever its tense, such a sentence says how things are now. */
+export const tellsOfChange = (text: string): boolean => CHANGE.test(text);
+
 export function isUnderDecision(passage: Passage): boolean {
   return passage.headings.some((heading) => DECISION_HEADING.test(heading));
 }
 
-export function stanceOf(passage: Passage): Stance {
+/** `isRecord` says that the note has a Decision section. Elsewhere, "Options" and "Problem" head what holds. */
+export function stanceOf(passage: Passage, isRecord: boolean): Stance {
   const { text, lead, headings } = passage;
   if (METADATA_LINE.test(text) || headings.some((heading) => METADATA_HEADING.test(heading))) return "metadata";
-  // A requirement holds under "Printing options" or "Medical history" too.
-  const aside = /\bshall\b/.test(text) ? DECLINED_HEADING : BACKGROUND_HEADING;
+  const aside = isRecord ? BACKGROUND_HEADING : DECLINED_HEADING;
   if (headings.some((heading) => aside.test(heading) && !DECISION_HEADING.test(heading))) return "background";
-  if (text.endsWith("?") || WEIGHED.test(text) || /\b(?:options|alternatives)\b/i.test(lead)) return "background";
+  if (text.endsWith("?") || (isRecord && (WEIGHED.test(text) || /\b(?:options|alternatives)\b/i.test(lead))))
+    return "background";
+  if (tellsOfChange(text)) return "claim";
   // What follows "because" may well be past or hypothetical while the rule before it holds.
   const said = [lead, text].map(
     (sentence) => sentence.split(/\b(?:because|since|so that|which|otherwise)\b/i)[0] ?? "",

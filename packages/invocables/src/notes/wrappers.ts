@@ -9,18 +9,20 @@ const FENCE = /^(?:`{3,}(?!.{0,200}`)|~{3,})/;
 
 /**
  * Takes away what wraps prose in callouts, admonitions, tabs and HTML, which markdown would read as code, as markup or
- * as part of a sentence. `lines` holds the line as it was written for each of `unwrapped`.
+ * as part of a sentence. For each of `unwrapped`, `lines` holds the line as it was written, and `numbers` its number.
  */
-export function unwrap(written: readonly string[]): { lines: string[]; unwrapped: string[] } {
-  const [lines, unwrapped]: [string[], string[]] = [[], []];
+export function unwrap(written: readonly string[]): { lines: string[]; numbers: number[]; unwrapped: string[] } {
+  const [lines, numbers, unwrapped]: [string[], number[], string[]] = [[], [], []];
   /** For each wrapper that indents its content: by how much, and how much of that is cut. */
   const indents: { least: number; cut: number }[] = [];
   let opened: number | undefined;
   let fence: string | undefined;
   const tomlEnd = written[0] === "+++" ? written.indexOf("+++", 1) : -1;
-  for (const line of written.slice(tomlEnd + 1)) {
+  for (const [at, line] of written.entries()) {
+    if (at <= tomlEnd) continue;
     const put = (text: string, source = line): void => {
       lines.push(source);
+      numbers.push(at + 1);
       unwrapped.push(text);
     };
     const indent = line.search(/[^ \t]/);
@@ -48,5 +50,5 @@ export function unwrap(written: readonly string[]): { lines: string[]; unwrapped
     if (isTitle || LAST_TAG.test(rest.slice(-80))) put(margin, "");
     if (!/^<\//.test(wrapper)) opened = margin.length;
   }
-  return { lines, unwrapped };
+  return { lines, numbers, unwrapped };
 }

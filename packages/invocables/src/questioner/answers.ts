@@ -1,4 +1,6 @@
-import { isLatin, isSame, type Statement, statementOf, TermIndex, termsOf } from "@fieldwork/text";
+import { isLatin, TermIndex, termsOf } from "@fieldwork/text";
+import { isSame } from "@fieldwork/text/quantities";
+import { type Statement, statementOf } from "@fieldwork/text/statement";
 import type { ModelClient } from "../field/models.ts";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";

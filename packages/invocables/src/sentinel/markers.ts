@@ -3,7 +3,6 @@ import { type PairFinding, pairPlacement } from "../field/findings.ts";
 import type { Reading } from "../field/reading.ts";
 import { EXCERPT, pairKey } from "../notes/note.ts";
 import { proposeAbout } from "../questioner/homes.ts";
-import { isRuleBook } from "../tensions/claims.ts";
 
 const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
 
@@ -47,7 +46,7 @@ export async function mark(reading: Reading, tensions: PairFinding[]): Promise<v
     const marker = markers.get(pair);
     if (a !== b && !filled.has(pair) && !(marker && stands(marker, tension))) {
       if (await reading.propose(pairPlacement("tension", tension))) filled.add(pair);
-    } else if (isRuleBook(a) || isRuleBook(b)) {
+    } else {
       // As a member of its note, an excerpt goes when the note does.
       await proposeAbout(reading, a.id, excerptChunk(tension), [a.id, reading.field]);
     }

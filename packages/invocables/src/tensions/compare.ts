@@ -7,8 +7,9 @@ import { type Note, notesOf } from "../notes/note.ts";
 import { bodyOf } from "../notes/note-index.ts";
 import { adviceOn } from "./advice.ts";
 import { claimsOf } from "./claims.ts";
+import { findingOf } from "./conflict.ts";
 import { isPassageBeside, judgePassage } from "./passage.ts";
-import { survey } from "./tensions.ts";
+import { judgedLocally } from "./tensions.ts";
 
 export interface Comparison {
   contradiction: boolean;
@@ -34,9 +35,8 @@ function meant(note: Note): Note {
 }
 
 async function asField(notes: Note[], models: ModelClient): Promise<Comparison> {
-  const { tensions, doubt } = await survey(notes, models);
-  const between = tensions.find(({ a, b }) => a !== b);
-  return comparison(between?.score ?? doubt, between?.why ?? "");
+  const best = (await judgedLocally(notes, models)).find(({ sides: [a, b] }) => a.note !== b.note);
+  return comparison(best?.score ?? 0, best ? findingOf(best).why : "");
 }
 
 async function locally(a: Note, b: Note, models: ModelClient): Promise<Comparison> {

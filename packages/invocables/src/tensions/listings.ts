@@ -1,9 +1,10 @@
-import { isSame, quantitiesOf, termsOf, wordsOf } from "@fieldwork/text";
+import { termsOf, wordsOf } from "@fieldwork/text";
+import { isSame, quantitiesOf } from "@fieldwork/text/quantities";
 import { memoised } from "../memo.ts";
 import { isRevision, type Note } from "../notes/note.ts";
-import { areSiblings } from "./alignment.ts";
 import { type Claim, claimsOf } from "./claims.ts";
-import type { Dispute } from "./dispute.ts";
+import type { Conflict } from "./conflict.ts";
+import { areSiblings } from "./signs.ts";
 
 /** A table, or a list of "key: value" items. */
 interface Listing {
@@ -46,7 +47,7 @@ function sayTheSame(a: string, b: string): boolean {
   return ` ${x} `.includes(` ${y} `) || ` ${y} `.includes(` ${x} `) || !x || !y || termsOf(`${a} ${b}`).length > 6;
 }
 
-function differences(a: Listing, b: Listing): Dispute[] {
+function differences(a: Listing, b: Listing): Conflict[] {
   const shared = [...a.entries].flatMap(([key, x]) => {
     const y = b.entries.get(key);
     return y ? [{ x, y, at: x.values.findIndex((value, i) => !sayTheSame(value, y.values[i] ?? "")) }] : [];
@@ -59,14 +60,14 @@ function differences(a: Listing, b: Listing): Dispute[] {
   return differing
     .filter(({ x, y }) => !areSiblings(x.claim, y.claim))
     .map(({ x, y, at }) => ({
-      claims: [x.claim, y.claim],
-      summary: `They list different values for ${x.label}, ${x.values[at]} against ${y.values[at]}`,
+      sides: [x.claim, y.claim],
+      why: `They list different values for ${x.label}, ${x.values[at]} against ${y.values[at]}`,
       score: 0.8,
     }));
 }
 
 /** The entries that differ between two tables or lists of the same name. */
-export function listingDisputes(notes: Note[]): Dispute[] {
+export function listingConflicts(notes: Note[]): Conflict[] {
   const copies = new Map<string, Listing[]>();
   for (const listing of notes.flatMap(listingsIn)) {
     const others = copies.get(listing.name) ?? [];

@@ -1,129 +1,168 @@
-import { memoisedPair } from "../memo.ts";
-import { type AlignedClaim, align, DETERMINERS, isFragment, isNarrower, substitutes } from "./alignment.ts";
-import type { Claim } from "./claims.ts";
-import { differInFigures } from "./clashes/clash.ts";
-import { isCapability, oppositesIn } from "./clashes/opposite.ts";
-import { figuresAgree, hasOwnLabel, tightens } from "./clashes/quantity.ts";
-import { frameOf, isPlacing } from "./topics.ts";
+import type { Quantity } from "@fieldwork/text/quantities";
+import type { TaggedWord } from "@fieldwork/text/statement";
+import { memoised, memoisedPair } from "../memo.ts";
+import { isUnderDecision } from "../notes/stance.ts";
+import { type Claim, partsOf } from "./claims.ts";
+import { type Difference, differenceOf, unmatched } from "./differences.ts";
 
-/** What the grammar of two claims says about whether both can hold. Each is a count, or 1 for yes. */
+/** What the wording of two claims says about whether they speak of one thing, and whether both can hold. Each is from 0 to 1. */
 export interface Signs {
-  /** They differ in a figure, a denial or a duty, or one shuts out whatever it does not name. */
-  marked: number;
-  /** Each has a word of its own in the same spot. */
-  substituted: number;
-  /** The same is done to two things, which is no either-or: "shows the time", "shows the date". */
-  otherObjects: number;
-  /** Both offer something, and a product can offer many things. */
-  abilities: number;
-  /** Their subjects are two kinds of one thing: "front door", "back door". */
-  otherSubjects: number;
-  /** Neither says a word of the other's subject: "cakes", "pies". */
+  /** The wording names a difference. */
+  differs: number;
+  /** It is in a value, a tool or an opposite, which is seldom a matter of wording. */
+  inValue: number;
+  /** How much of the one claim the other has too, for the better and the worse covered. */
+  covered: number;
+  coveredBoth: number;
+  /** Each has its own word in front of a shared one, or its own label: "audit logs" and "debug logs", "pump 1" and "pump 2". */
+  kinds: number;
+  /** Only one has, so it may be a special case. */
+  narrower: number;
+  /** Each has a word of its own in its subject. */
+  subjects: number;
+  /** Neither has a word of the other's subject. */
   strangers: number;
-  /** They do two different things to one subject: "is stored", "is sliced". */
-  otherDeeds: number;
-  /** Each holds under a condition of its own. It is 3 when one condition denies the other. */
-  otherConditions: number;
-  /** One speaks of a special case of the other, which may have a figure or a way of its own. It is 2 for a stricter bound. */
-  specialCase: number;
-  /** How many of the two are said in passing, and are neither a rule nor a figure. */
-  remarks: number;
+  /** Each holds under a condition of its own. */
+  conditions: number;
+  /** Their titles or headings are two of a kind: "Billing service" and "Search service". */
+  siblings: number;
+  /** Neither has a word of the other's title, heading or lead. */
+  apart: number;
+  /** How many of the two are no whole sentence, or refer to the one before. */
+  dependent: number;
   /** How many of the two stand among other sentences, which may qualify them. */
   surrounded: number;
-  /** How many words past the first few each has of its own. Long sentences that differ much say different things. */
-  excess: number;
-  /** Their figures differ only in how they are put, or one lies within the other. */
+  /** Both permit, or both forbid, and so both can be kept. */
+  alike: number;
+  /** The same is done to two things, which is no either-or: "shows the time" and "shows the date". */
+  objects: number;
+  /** One says too little to be read without its headings, and those are about something else. */
+  leaning: number;
+  /** Their figures can all be met. */
   figuresAgree: number;
-  /** Two bans can both be kept. */
-  bans: number;
-  /** How many of the two cannot be read alone. */
-  fragments: number;
 }
 
-const EXCLUSIVE =
-  /\b(?:only|solely|exclusively|exactly|just|instead of|rather than|(?:restricted|limited) to|regardless|entirely|single|by default|(?:nobody|nothing|nowhere) else)\b/i;
-const CONDITION =
-  /\b(?:when|whenever|if|while|during|for|upon|as an?)\b[^,]{1,120}|^(?:in|on|at|after|before)\b.{1,60}?(?:,| the )/i;
-
-const CONTINUES =
-  /^(?:Otherwise|Instead|Thus|It(?! shall be possible)|They|This|These|That|Those|Such|In th(?:at|is) case)\b|^\(/u;
-const FEW_WORDS = 3;
-
-function hasOwnCondition({ claim, own }: AlignedClaim): boolean {
-  const found = CONDITION.exec(claim.text);
-  return found !== null && own.some(({ start, end }) => start > found.index && end <= found.index + found[0].length);
+export interface Contrast {
+  difference: Difference | undefined;
+  signs: Signs;
+  /** The wording alone shows one subject and one difference, so no model is needed. */
+  isPlain: boolean;
 }
 
-/** One tool may serve many ends. */
-function hasOwnUse(side: AlignedClaim): boolean {
-  return /^us(?:e|es|ed|ing)$/.test(frameOf(side.claim).verb?.lower ?? "") && hasOwnCondition(side);
+const CONDITION = /\b(?:when|whenever|if|while|during|for|upon|unless|except)\b[^,]{1,120}/gi;
+const REFERS_BACK = /^(?:it|its|this|these|they|that|those|otherwise|there)\b/i;
+const SHORT_NOTE = 2;
+
+const settingOf = memoised(({ setting }: Claim): Set<string> => new Set(setting.flat()));
+const isVerb = ({ tag }: TaggedWord): boolean => tag === "VERB" || tag === "AUX" || tag === "ADV";
+
+/** One claim, seen against another. */
+interface View {
+  /** Its words that are neither in the other nor in the other's setting. */
+  own: TaggedWord[];
+  covered: number;
+  /** The shared terms that it has a word of its own in front of. */
+  kinds: string[];
+  hasOwnSubject: boolean;
+  isStranger: boolean;
+  hasOwnCondition: boolean;
+  /** It has a word of its own in what directly follows a shared verb. */
+  hasOwnObject: boolean;
+  isApart: boolean;
+  isDependent: boolean;
 }
 
-function hasOwnSubject({ claim, own }: AlignedClaim): boolean {
-  return own.some(({ term = "" }) => frameOf(claim).subject.includes(term));
-}
-
-function hasForeignSubject({ claim, own }: AlignedClaim): boolean {
-  const { subject } = frameOf(claim);
-  return subject.length > 0 && subject.every((term) => own.some((word) => word.term === term));
-}
-
-function hasOwnDeed({ claim, own }: AlignedClaim): boolean {
-  const { verb } = frameOf(claim);
-  return verb !== undefined && own.includes(verb);
-}
-
-/** Whether the claim shares its verb with the other claim, but has a different object. */
-function hasOwnObject({ claim, own }: AlignedClaim): boolean {
-  const { verb } = frameOf(claim);
-  if (!verb || own.includes(verb) || /\b(?:is|are|be) $/.test(claim.text.slice(0, verb.start))) return false;
-  if (isPlacing(verb) && !/^(?:store|keep)/.test(verb.lower)) return false;
-  const rest = claim.words.filter(({ start, lower }) => start > verb.start && !DETERMINERS.has(lower));
-  const end = rest.findIndex(({ term }) => !term);
-  return rest.slice(0, end < 0 ? undefined : end).some((word) => own.includes(word) && !word.lower.endsWith("ly"));
-}
-
-function isDependent(claim: Claim): boolean {
-  if (claim.note.passages.length === 1) return false;
-  return CONTINUES.test(claim.passage.text) || (isFragment(claim) && !claim.isRuling);
-}
-
-export const signsOf = memoisedPair((a: Claim, b: Claim): Signs => {
-  const alignment = align(a, b);
-  const sides = [alignment.a, alignment.b];
-  const isExclusive = [a, b].some(({ said }) => EXCLUSIVE.test(said));
-  const figures = differInFigures(a, b);
-  const differIn = (has: (claim: Claim) => unknown): boolean => Boolean(has(a)) !== Boolean(has(b));
-  const marked =
-    figures || isExclusive || differIn(({ denial }) => denial) || differIn(({ force }) => force === "optional");
-  const sharesSubject = frameOf(a).subject.some((term) => frameOf(b).subject.includes(term));
-  const areNumbered = hasOwnLabel(a, b) && hasOwnLabel(b, a);
-  const narrows = (side: AlignedClaim, other: AlignedClaim): boolean =>
-    other.own.length === 0 &&
-    (isNarrower(side) ||
-      side.own.some(({ end }) => side.claim.words.some(({ start, term }) => term && start === end + 1)));
-  const specialness = (side: AlignedClaim, other: AlignedClaim): number =>
-    narrows(side, other) ? 1 + Number(hasOwnSubject(side) && tightens(side.claim, other.claim)) : 0;
+function viewOf(claim: Claim, other: Claim, difference: Difference | undefined): View {
+  const [{ words, verbAt, text, terms }, theirs] = [partsOf(claim), partsOf(other)];
+  const isShared = (term = ""): boolean => theirs.terms.has(term) || settingOf(other).has(term);
+  const own = words.filter((word) => word.term && !isShared(word.term) && !difference?.words.includes(word));
+  const kinds = own.flatMap((word) => {
+    const next = words.find(({ start }) => start - word.end === 1);
+    return next?.term && !isVerb(next) && (!isVerb(word) || word.start < verbAt) && theirs.terms.has(next.term)
+      ? next.term
+      : [];
+  });
+  const isLabelled = unmatched(partsOf(claim), theirs).some(({ dimension }) => dimension === "label");
+  const isIn = ({ index, 0: clause }: RegExpExecArray): boolean =>
+    own.some(({ start }) => start > index && start < index + clause.length);
+  const subject = words.filter(({ start, term }) => term && start < verbAt);
+  const verb = words.findIndex(({ tag, term = "" }) => tag === "VERB" && theirs.terms.has(term));
+  const rest = verb < 0 ? [] : words.slice(verb + 1).filter(({ tag }) => tag !== "DET");
+  const object = rest.filter((_, at) => rest.slice(0, at + 1).every(({ term }) => term));
+  const { passage } = claim;
   return {
-    marked: Number(marked),
-    substituted: Number(areNumbered || substitutes(alignment)),
-    otherObjects: Number(!marked && (sides.every(hasOwnObject) || sides.every(hasOwnUse))),
-    abilities: Number(!marked && isCapability(a) && isCapability(b)),
-    otherSubjects: Number(!isExclusive && sharesSubject && (sides.every(hasOwnSubject) || areNumbered)),
-    strangers: Number(!isExclusive && sides.every(hasForeignSubject)),
-    otherDeeds: Number(!marked && !oppositesIn(a, b) && sharesSubject && sides.every(hasOwnDeed)),
-    otherConditions:
-      a.isOtherwise !== b.isOtherwise && [a, b].every(({ text }) => CONDITION.test(text))
-        ? 3
-        : Number(sides.every(hasOwnCondition)),
-    specialCase: figures
-      ? Math.max(specialness(alignment.a, alignment.b), specialness(alignment.b, alignment.a))
-      : Number(!marked && sharesSubject && hasOwnSubject(alignment.a) !== hasOwnSubject(alignment.b)),
-    remarks: [a, b].filter(({ isRemark }) => isRemark).length,
-    fragments: [a, b].filter(isDependent).length,
-    surrounded: [a, b].filter(({ isRuling }) => !isRuling).length,
-    excess: Math.max(0, Math.min(...sides.map(({ own }) => own.length)) - FEW_WORDS),
-    figuresAgree: Number(!isExclusive && figuresAgree(a, b)),
-    bans: Number(Boolean(a.denial && b.denial) && !a.quantities.some(({ low, high }) => low !== high)),
+    own,
+    covered: 1 - new Set(own.map(({ term }) => term)).size / Math.max(1, terms.size),
+    kinds: isLabelled ? [...kinds, ""] : kinds,
+    hasOwnSubject: subject.some((word) => own.includes(word)),
+    isStranger: subject.length > 0 && subject.every((word) => own.includes(word)),
+    hasOwnCondition: [...text.matchAll(CONDITION)].some(isIn),
+    hasOwnObject: object.some((word) => !isShared(word.term) && !isVerb(word)),
+    isApart: settingOf(claim).size > 0 && ![...settingOf(claim)].some(isShared),
+    isDependent:
+      REFERS_BACK.test(text) ||
+      (claim.note.passages.length > 1 &&
+        claim.owner === claim.note &&
+        passage.form !== "row" &&
+        !/[.!;。]["”)]?$/.test(passage.text)),
   };
+}
+
+export function areSiblings(a: Claim, b: Claim): boolean {
+  const hasOwn = (terms: string[], other: Claim): boolean =>
+    terms.some((term) => !settingOf(other).has(term) && !other.terms.includes(term));
+  return a.setting.some((x, level) => {
+    const y = b.setting[level] ?? [];
+    return (x[0] === y[0] || x.at(-1) === y.at(-1)) && hasOwn(x, b) && hasOwn(y, a);
+  });
+}
+
+const isSurrounded = ({ note, passage, owner }: Claim): boolean =>
+  note.passages.length > SHORT_NOTE && owner === note && !isUnderDecision(passage);
+
+/** Two words of subject matter say little, so such a claim takes its subject from its headings. */
+const leans = (claim: Claim, { isDependent, isApart }: View): boolean =>
+  isApart && (isDependent || partsOf(claim).terms.size < 4);
+
+export const contrastOf = memoisedPair((a: Claim, b: Claim): Contrast => {
+  const [p, q] = [partsOf(a), partsOf(b)];
+  const difference = differenceOf(p, q);
+  const [x, y] = [viewOf(a, b, difference), viewOf(b, a, difference)];
+  const isValue = /figure|product|change/.test(difference?.kind ?? "");
+  const isMet = ({ dimension }: Quantity): boolean =>
+    dimension !== "count" && q.quantities.some((each) => each.dimension === dimension);
+  const signs: Signs = {
+    differs: Number(difference !== undefined),
+    inValue: Number(isValue || difference?.kind === "opposite"),
+    covered: Math.max(x.covered, y.covered),
+    coveredBoth: Math.min(x.covered, y.covered),
+    kinds: Number(x.kinds.some((term) => y.kinds.includes(term))),
+    narrower: Number(x.kinds.length > 0 !== y.kinds.length > 0),
+    subjects: Number(x.hasOwnSubject && y.hasOwnSubject),
+    strangers: Number(x.isStranger && y.isStranger),
+    conditions: Number(x.hasOwnCondition && y.hasOwnCondition),
+    siblings: Number(areSiblings(a, b)),
+    apart: Number(x.isApart && y.isApart),
+    dependent: (Number(x.isDependent) + Number(y.isDependent)) / 2,
+    surrounded: (Number(isSurrounded(a)) + Number(isSurrounded(b))) / 2,
+    alike: Number(!difference && ((p.force === "may" && q.force === "may") || Boolean(p.denial && q.denial))),
+    objects: Number((!difference || difference.kind === "name") && x.hasOwnObject && y.hasOwnObject),
+    leaning: Number(leans(a, x) || leans(b, y)),
+    figuresAgree: Number(
+      !difference &&
+        p.quantities.length === q.quantities.length &&
+        p.quantities.every(isMet) &&
+        p.quantities.some(({ text }) => !q.text.includes(text)),
+    ),
+  };
+  // One value or tool can be given with any verb: "is kept for", "is deleted after".
+  const isCovered = ({ own }: View): boolean => own.every((word) => isValue && isVerb(word) && word.start > 0);
+  const shared = [...p.terms].filter((term) => q.terms.has(term)).length;
+  const isPlain =
+    difference !== undefined &&
+    difference.kind !== "name" &&
+    shared >= (difference.kind === "only" ? 2 : 1) &&
+    [x, y].every((view) => isCovered(view) && view.own.length <= 2 && !view.hasOwnCondition) &&
+    !(signs.siblings || signs.kinds || signs.leaning || signs.dependent > 0);
+  return { difference, signs, isPlain };
 });

@@ -1,5 +1,6 @@
 import type { Judgement } from "@fieldwork/core";
-import { type Force, head, statementOf, termsOf } from "@fieldwork/text";
+import { head, termsOf } from "@fieldwork/text";
+import { type Force, statementOf } from "@fieldwork/text/statement";
 
 /** Bounds the time spent on a huge text. */
 const MOST_CHARS = 4096;

@@ -135,6 +135,8 @@ const HANDLERS: { [Op in OpName]: (dispatch: Dispatch, request: Request<Op>) => 
     return {};
   },
 
+  cache: (dispatch, request) => dispatch.cache(request),
+
   match: (dispatch, request) => dispatch.idle(patterns().then(({ matchFor }) => matchFor(dispatch, request))),
   use: (dispatch, request) => dispatch.idle(patterns().then(({ useFor }) => useFor(dispatch, request))),
 

@@ -10,6 +10,7 @@ const RULES: Record<DriftKind, string> = {
   value: "A version, a default, a figure or a term was changed elsewhere, and not here.",
   copy: "Of two passages that were the same, only the other was changed.",
   superseded: "A decision that another supersedes still reads as in force.",
+  conflict: "A passage cannot hold together with another, or with the code that it names.",
 };
 
 const ruleOf = (kind: DriftKind): object => ({

@@ -1,9 +1,10 @@
-import { type DriftFinding, type DriftReport, firstOf, plural } from "@fieldwork/core";
+import { type DriftFinding, type DriftReport, firstOf, oneLine, plural } from "@fieldwork/core";
 import { commonEnds, placeOf } from "./stale.ts";
 import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of the stale words. */
 const MARGIN = 45;
+const QUOTE_CHARS = 400;
 
 /** The part of a line around these offsets, cut between words. */
 function excerpt(text: string, start: number, end: number): string {
@@ -24,6 +25,12 @@ function renderLine({ text, column, quote, fix }: DriftFinding): string {
 
 export function renderDriftFinding(finding: DriftFinding): string {
   const { file, line, why, since, evidence } = finding;
+  if (finding.kind === "conflict")
+    return lines(
+      `${cyan(`${file}:${line}`)}  ${why}`,
+      finding.fix ? renderLine(finding) : `    ${oneLine(evidence[1]?.quote ?? "", QUOTE_CHARS)}`,
+      ...evidence.slice(0, 1).map((other) => dim(`    ${placeOf(other)}: ${oneLine(other.quote ?? "", QUOTE_CHARS)}`)),
+    );
   const proofs = evidence.flatMap((each) =>
     each.quote ? `${placeOf(each)}: ${excerpt(each.quote, 0, Math.min(MARGIN, each.quote.length))}` : [],
   );

@@ -18,6 +18,7 @@ import type { Config } from "@fieldwork/store/config";
 import { rangeEnds } from "../range.ts";
 import { cachedReport, cacheReport, hashOfInputs } from "./cache.ts";
 import { type EditedFile, stepOfEdits } from "./edited-files.ts";
+import type { MeaningReader } from "./meaning.ts";
 import { type RepositoryFiles, readFiles } from "./read-files.ts";
 import { committedSteps, type OnProgress, uncommittedStep } from "./read-steps.ts";
 import { rejectedFindings } from "./rejected.ts";
@@ -33,6 +34,8 @@ export interface DriftOptions {
   edited?: readonly EditedFile[];
   /** A commit to read in place of the working tree. */
   at?: string;
+  /** Also finds the passages that cannot hold together. */
+  meaning?: MeaningReader;
   /** Told how many of the commits that are not in the cache have been read. */
   onProgress?: OnProgress;
 }
@@ -92,7 +95,7 @@ export function silencerOf(
 
 /** What the repository's documents say that no longer holds. It writes only its cache, under the git directory. */
 export async function findDrift(repository: Repository, options: DriftOptions = {}): Promise<DriftReport> {
-  const { paths = [], staged = false, edited, onProgress } = options;
+  const { paths = [], staged = false, edited, meaning, onProgress } = options;
   const [{ tip, base }, head, { inert, remotes }, settings] = await Promise.all([
     revisionsOf(repository, options),
     repository.commitOf("HEAD"),
@@ -128,17 +131,21 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
     [...faults],
     files.unread,
   ];
-  const inputs = isChange ? undefined : hashOfInputs(facts, tree.texts);
+  const inputs = isChange || meaning ? undefined : hashOfInputs(facts, tree.texts);
   const kept = inputs && cachedReport(repository, inputs);
   if (kept) return kept;
 
-  const [history, { detect }] = await Promise.all([
+  const [history, { contextOf, DETECTORS, detect }] = await Promise.all([
     last && !staged && !edited ? committedSteps(repository, last, base, onProgress) : { steps: [], unread: [] },
     import("@fieldwork/drift/detect"),
   ]);
   const steps = lastStep ? [...history.steps, lastStep] : history.steps;
   const isQuiet = silencerOf(repository, settings, rejected);
-  const found = detect({ tree, hasAllCode, steps, isChange, remotes, documents: selected, named: paths, isQuiet });
+  const given = { tree, hasAllCode, steps, isChange, remotes, documents: selected, named: paths, isQuiet };
+  const context = contextOf(given);
+  const meant = await meaning?.(context, paths);
+  const more = meant ? [(await import("@fieldwork/drift/detectors/conflicts")).staleSides(meant.conflicts)] : [];
+  const found = detect(given, [...DETECTORS, ...more], context);
   const report = {
     ...found,
     read: { ...found.read, commits: history.steps.length },
@@ -149,6 +156,7 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
     unread: [
       ...selected.flatMap((file) => (faults.has(file) ? `${file} ${faults.get(file)}.` : [])),
       ...found.unread,
+      ...(meant?.unread ?? []),
       ...(cut ? ["This clone is shallow, so older changes are unknown. `git fetch --unshallow` brings them."] : []),
       ...history.unread,
       ...files.unread,

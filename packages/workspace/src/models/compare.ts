@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { CONFIG_FILE } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
-import { adviserOf } from "@fieldwork/invocables/field/adviser";
-import { modelsOf } from "@fieldwork/invocables/field/models";
+import { type Adviser, adviserOf } from "@fieldwork/invocables/field/adviser";
+import { type ModelClient, modelsOf } from "@fieldwork/invocables/field/models";
 import { type Comparison, compare } from "@fieldwork/invocables/tensions/compare";
 import { inWorkspace } from "../workspace.ts";
 import { completes } from "./backend.ts";
@@ -12,11 +12,13 @@ import { type ModelChoice, withModels } from "./with-models.ts";
 
 export type Comparer = (a: string, b: string) => Promise<Comparison>;
 
-/** Compares statements by the sentinel's rules, with models that are open already, such as a run's. */
-export async function comparerOf(
-  models: Pick<MeteredModels, "embed" | "judge" | "complete">,
+type OpenModels = Pick<MeteredModels, "embed" | "judge" | "complete">;
+
+/** Models that are open already, as an invocable would see them. */
+export async function readersOf(
+  models: OpenModels,
   canComplete: boolean,
-): Promise<Comparer> {
+): Promise<{ models: ModelClient; adviser?: Adviser }> {
   const client = {
     embed: models.embed.bind(models),
     judge: models.judge.bind(models),
@@ -24,8 +26,13 @@ export async function comparerOf(
     canComplete: async () => canComplete,
     progress: async () => undefined,
   };
-  const [local, adviser] = [modelsOf(client), await adviserOf(client)];
-  return (a, b) => compare(a, b, local, adviser);
+  return { models: modelsOf(client), adviser: await adviserOf(client) };
+}
+
+/** Compares statements by the sentinel's rules, with models that are open already, such as a run's. */
+export async function comparerOf(open: OpenModels, canComplete: boolean): Promise<Comparer> {
+  const { models, adviser } = await readersOf(open, canComplete);
+  return (a, b) => compare(a, b, models, adviser);
 }
 
 /** Opens the chosen backend for one piece of work outside any run. */

@@ -5,10 +5,8 @@ import { Outcome, type Person } from "../../operation.ts";
 import { lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "../../render/index.ts";
 import { readingHistory } from "./history-progress.ts";
 
-export async function fixInPlace(person: Person, typed: string[], { staged, range }: DriftOptions): Promise<Outcome> {
-  const report = await readingHistory(person, (onProgress) =>
-    applyDrift(person.cwd, typed, { staged, range, onProgress }),
-  );
+export async function fixInPlace(person: Person, typed: string[], asked: DriftOptions): Promise<Outcome> {
+  const report = await readingHistory(person, (onProgress) => applyDrift(person.cwd, typed, { ...asked, onProgress }));
   const { applied } = report;
   const whole = applied.filter((each) => each.onDisk && each.staged).length;
   const unfixed = report.findings.filter(({ fix }) => !fix).length;

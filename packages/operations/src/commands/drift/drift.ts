@@ -11,6 +11,7 @@ export default operation({
     apply: flag("--apply", "make the fixes in your files, and stage those lines", { conflicts: ["fix", "format"] }),
     staged: flag("--staged", "only what the next commit would leave behind", { conflicts: ["range"] }),
     range: option("--range <a..b>", "only what these commits left behind"),
+    meaning: flag("--meaning", "also find passages that cannot both hold, with the chosen model"),
     format: choice(
       "--format <format>",
       "text, a SARIF log, or annotations for GitHub Actions",
@@ -18,7 +19,12 @@ export default operation({
       { conflicts: ["fix"] },
     ),
   },
-  async run({ path, fix, apply, format, ...span }, person: Person) {
+  async run({ path, fix, apply, format, staged, range, meaning }, person: Person) {
+    const span = {
+      staged,
+      range,
+      meaning: meaning ? (await import("./meaning.ts")).readingMeaning(person) : undefined,
+    };
     if (fix) return (await import("./fix.ts")).fixOnBranch(person, path, span);
     if (apply) return (await import("./apply.ts")).fixInPlace(person, path, span);
     const report = await readingHistory(person, (onProgress) =>

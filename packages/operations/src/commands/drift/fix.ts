@@ -6,10 +6,8 @@ import { lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "..
 import { runOutcome, withProgress } from "../running.ts";
 import { readingHistory } from "./history-progress.ts";
 
-export async function fixOnBranch(person: Person, typed: string[], { staged, range }: DriftOptions): Promise<Outcome> {
-  const report = await readingHistory(person, (onProgress) =>
-    findFixable(person.cwd, typed, { staged, range, onProgress }),
-  );
+export async function fixOnBranch(person: Person, typed: string[], asked: DriftOptions): Promise<Outcome> {
+  const report = await readingHistory(person, (onProgress) => findFixable(person.cwd, typed, { ...asked, onProgress }));
   const { findings, uncommitted } = report;
   const found = (): string =>
     paragraphs(

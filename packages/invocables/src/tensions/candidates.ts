@@ -1,0 +1,70 @@
+import { cosine, isLatin, Meanings, TermIndex } from "@fieldwork/text";
+import type { ModelClient } from "../field/models.ts";
+import type { Claim } from "./claims.ts";
+
+/** Two claims that may speak of one thing. */
+export interface Candidate {
+  claims: [Claim, Claim];
+  /** The cosine of their words. */
+  wording: number;
+  /** The same for their other neighbours. Two versions of one rule stand out from those, and the members of a family do not. */
+  crowd: number;
+}
+
+/** What one search keeps for the next, so that it pays only for what changed. */
+export interface Indexes {
+  words: TermIndex<Claim>;
+  meanings: Meanings<Claim>;
+}
+
+const NEIGHBOURS = { words: 5, meaning: 2 };
+const LEAST = { wording: 0.15, meaning: 0.55 };
+/** Up to this many claims are all embedded. In more, that is most of a run's time, and finds next to nothing that words do not. */
+const MOST_EMBEDDED = 400;
+
+export const newIndexes = (): Indexes => ({
+  words: new TermIndex({
+    termsOf: ({ terms, setting }) => [...terms, ...terms, ...setting.flat()],
+    neighbours: NEIGHBOURS.words,
+    ownerOf: ({ owner }) => owner,
+    textOf: ({ said }) => said,
+  }),
+  meanings: new Meanings(NEIGHBOURS.meaning, ({ owner }) => owner),
+});
+
+/** Each claim with the few in other notes that are most like it. A pair is in the order of its texts, wherever its notes move. */
+export async function candidatesAmong(
+  claims: Claim[],
+  { words, meanings }: Indexes,
+  models: ModelClient,
+): Promise<Candidate[]> {
+  const near = claims.map(() => new Map<number, number>());
+  const add = (a: number, b: number, wording: number): void => {
+    near[a]?.set(b, wording);
+    near[b]?.set(a, wording);
+  };
+  words.update(claims).eachLink(add, { least: LEAST.wording });
+  const vectors = claims.length <= MOST_EMBEDDED ? await models.embed(claims.map(({ said }) => said)) : undefined;
+  if (vectors) {
+    const positions = new Map(claims.map((claim, at) => [claim, at]));
+    const at = (claim: Claim): number => positions.get(claim) ?? 0;
+    meanings
+      .update(claims, (claim) => (isLatin(claim.said) ? vectors[at(claim)] : undefined))
+      .eachPair((a, b, meaning) => {
+        if (meaning >= LEAST.meaning) add(at(a), at(b), cosine(words.vectorOf(a), words.vectorOf(b)));
+      });
+  }
+  // The mean of two others, so that one more copy of a rule does not hide the pair.
+  const closest = near.map((others) => [...others].sort((x, y) => y[1] - x[1]).slice(0, 3));
+  const crowdAround = (claim: number, partner: number): number => {
+    const [first, second] = (closest[claim] ?? []).filter(([other]) => other !== partner);
+    return ((first?.[1] ?? LEAST.wording) + (second?.[1] ?? LEAST.wording)) / 2;
+  };
+  return near.flatMap((others, a) =>
+    [...others].flatMap(([b, wording]): Candidate[] => {
+      const [x, y] = [claims[a] as Claim, claims[b] as Claim];
+      const crowd = (crowdAround(a, b) + crowdAround(b, a)) / 2;
+      return a < b && x.said !== y.said ? [{ claims: x.said < y.said ? [x, y] : [y, x], wording, crowd }] : [];
+    }),
+  );
+}
