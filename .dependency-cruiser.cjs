@@ -7,7 +7,7 @@ const ORDER = [
   // Resources
   ["client"],
   ["git", "models", "invocables"],
-  ["store"],
+  ["store", "mailbox"],
   ["ledger"],
   // Workspace, runtime and review
   ["workspace"],

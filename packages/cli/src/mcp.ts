@@ -1,5 +1,7 @@
 import { PassThrough } from "node:stream";
+import { readingRights } from "@fieldwork/agents/mcp/rights";
 import { asFieldworkError, FieldworkError, isTooDeep, LIMITS, MiB, TOO_DEEP } from "@fieldwork/core";
+import { callTool, type ToolCaller } from "@fieldwork/mailbox/tool-calls";
 import type { McpSession } from "@fieldwork/operations/person";
 import { inputOfArguments, inputSchema, parseInput } from "@fieldwork/operations/schema";
 import { LINES } from "@fieldwork/operations/table";
@@ -87,8 +89,21 @@ export async function serveMcp({ warning, connect }: McpSession, model: string |
         const connection = connected(context);
         const text = await admitted(() =>
           connection.call(JSON.stringify([name, args]), tool.writes?.(args) ?? false, async (reader) => {
-            const agent = { cwd: connection.cwd, model, connection, reader };
-            return (await tool.perform(parseInput(tool.schema, args), agent)).json ?? {};
+            const { cwd, party } = connection;
+            const perform = async ({ perform, schema }: typeof tool, input: object): Promise<object> =>
+              (await perform(parseInput(schema, input), { cwd, model, connection, reader, caller })).json ?? {};
+            // A stored call is repeated once its requests are answered, so only one that writes nothing may have any.
+            const repeatable = tools.filter((each) => !each.writes && each.name !== "answer");
+            const caller: ToolCaller = {
+              cwd,
+              ...readingRights(party.agent, reader),
+              call(called, input) {
+                const found = repeatable.find((each) => each.name === called);
+                if (!found) throw new FieldworkError("INVALID_REQUEST", `The tool "${called}" cannot be repeated.`);
+                return perform(found, input);
+              },
+            };
+            return repeatable.includes(tool) ? callTool(caller, name, args) : perform(tool, args);
           }),
         );
         return { content: [text, ...relayed.splice(0)].map((part) => ({ type: "text", text: part })) };

@@ -25,6 +25,7 @@ export function personAtTerminal(json: boolean): Person {
     ask: async (...args) => (await import("./terminal/prompt.ts")).ask(...args),
     choose: async (...args) => (await import("./terminal/prompt.ts")).choose(...args),
     answerLines: async (...args) => (await import("./terminal/json-lines.ts")).answerLines(...args),
+    answerRequests: async (given) => (await import("./agent-turn.ts")).answerRequests(given, person),
     interruptibly,
     async serveMcp(session) {
       // Standard output is the protocol's, so a failure goes to standard error.

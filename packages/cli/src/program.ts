@@ -8,7 +8,8 @@ import { version } from "../../../package.json";
 import { declareParameters } from "./arguments.ts";
 import { closingHelp, exampleOf, familyOf, pathOf, setExample } from "./help.ts";
 import { personAtTerminal } from "./person.ts";
-import { printFailure, printOutcome } from "./terminal/output.ts";
+import { printFailure } from "./terminal/output.ts";
+import { performCommand } from "./work.ts";
 
 /** The commands whose operations have yet to be loaded. */
 const unloaded = new WeakMap<Command, LoadCommand>();
@@ -26,7 +27,7 @@ function outline(typed?: string): Command {
     .option("-C <dir>", "work as if started in this folder")
     .option(
       "--model <backend>",
-      "local (the default), lexical, or claude:, codex:, anthropic: or openai:<model>; also FIELDWORK_MODEL",
+      "local (the default), lexical, agent, or claude:, codex:, anthropic: or openai:<model>; also FIELDWORK_MODEL",
     )
     .configureHelp({
       showGlobalOptions: true,
@@ -81,7 +82,7 @@ export async function runProgram(args: string[]): Promise<number> {
   let exitCode = 0;
   const action: Action = async ({ perform }, input, { C = ".", model }) => {
     Object.assign(person, { cwd: resolve(C), model });
-    exitCode = printOutcome(await perform(input, person), person);
+    exitCode = await performCommand(args, person, () => perform(input, person));
   };
   // Only the command that was typed is loaded, so that none pays for another's code.
   for (const parent of familyOf(program))

@@ -4,8 +4,8 @@ export type ModelEvent =
   | { type: "download"; model: string; received: number; total: number }
   /** An ability falls back to `lexical`, because its weights are unavailable. */
   | { type: "fallback"; ability: "embed" | "judge"; reason: string }
-  /** The budget has run out, or a backend or runtime is down. Each is sent once; `notice` is for a person. */
-  | { type: "budget" | "unavailable"; notice: string };
+  /** The budget has run out, or a backend or runtime is down, or the agent is waited for. Each is sent once; `notice` is for a person. */
+  | { type: "budget" | "unavailable" | "agent"; notice: string };
 
 export interface ModelWork {
   ability: "embed" | "judge";

@@ -18,6 +18,7 @@ export class Outcome {
     readonly text: () => string,
     /** Findings or a failed dispatch, which give a command the exit code 1. */
     readonly failed = false,
+    readonly code = failed ? 1 : 0,
   ) {}
 
   /** Of a command that has printed its answers as it went. */

@@ -30,6 +30,8 @@ export interface Person extends Caller {
   choose(question: string, letters: string, fallback?: string): Promise<string>;
   /** Answers each JSON line of standard input with one line. `answer` gets the texts under `keys`. */
   answerLines(keys: readonly string[], answer: (...texts: string[]) => Promise<object>): Promise<Outcome>;
+  /** Takes the answers of `--model agent`, prints what comes next, and gives the exit code. */
+  answerRequests(given: Answering): Promise<number>;
   /** Lets `work` wind down on Ctrl-C, instead of dying with its work half recorded. */
   interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T>;
 
@@ -40,6 +42,8 @@ export interface Person extends Caller {
   /** A review as one self-contained HTML page. */
   reviewPage(sheet: ReviewSheet): Promise<string>;
 }
+
+export type Answering = { file?: string; job?: string; all?: boolean };
 
 /** Rows on standard error that are redrawn in place, or logged now and then where there is no terminal. */
 export interface StatusLines {

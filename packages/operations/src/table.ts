@@ -79,6 +79,7 @@ export const TABLE: Record<string, TableLine[]> = {
   "Connect a coding agent": [
     { command: "setup", summary: "Give Claude Code, Codex or Cursor the notes, skills and rules", load: () => import("./commands/connecting/setup.ts") },
     { command: "prime", summary: "Print the policies, stop-lines and notes that an agent needs", load: () => import("./commands/connecting/prime.ts") },
+    { command: "answer", summary: "Show the open requests of --model agent, or take their answers", load: () => import("./commands/connecting/answer.ts") },
     { command: "mcp", summary: "Serve the field over MCP on stdio; writes land on a branch", load: () => import("./commands/connecting/mcp.ts") },
     { command: "hook", summary: "Answer one event of a coding agent's hooks; setup registers this", load: () => import("./commands/connecting/hook.ts") },
   ],
@@ -165,6 +166,7 @@ export const TABLE: Record<string, TableLine[]> = {
     { tool: "propose", load: tool("propose") },
     { tool: "message", load: tool("message") },
     { tool: "drift", load: () => import("./tools/drift.ts") },
+    { tool: "answer", load: () => import("./tools/answer.ts") },
     { tool: "trips", load: tool("trips") },
   ],
   "For a dispatch alone, through the protocol": [

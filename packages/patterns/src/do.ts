@@ -11,6 +11,7 @@ import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import type { State } from "@fieldwork/store/store";
 import { completes } from "@fieldwork/workspace/models/backend";
 import { comparerOf } from "@fieldwork/workspace/models/compare";
+import { useAgent } from "@fieldwork/workspace/models/metered-models";
 import { withModels } from "@fieldwork/workspace/models/with-models";
 import { type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
 import { codingAgent, grantFor, taskPrompt } from "./executors.ts";
@@ -128,6 +129,8 @@ async function vetPattern(
           details: { pattern: name },
         },
       );
+    // A ruling must be recorded once, by the process that makes the run.
+    if (options.overrule) await (await useAgent(backend))?.enterRun();
     // No run exists yet to record a completion's cost, so only the local judge is asked.
     const texts = [{ source: patternId(name), text: proseOf(pattern) }];
     const breaches = await breachesOf(terms, texts, await comparerOf(models, false));

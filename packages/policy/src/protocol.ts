@@ -18,7 +18,11 @@ function charged({ run, member, process }: Dispatch, request: Request<"complete"
   const chars = request.prompt.length + (request.system?.length ?? 0);
   return policiesIn(run)
     .guardOf(member)
-    .budgets.complete(chars, (onCharge) => run.models.complete(request, process?.gone, onCharge));
+    .budgets.complete(
+      chars,
+      (onCharge) => run.models.complete(request, process?.gone, onCharge),
+      Boolean(run.models.agent),
+    );
 }
 
 const chargedJudge = (dispatch: Dispatch): Compare => judgeOf(dispatch, (request) => charged(dispatch, request));

@@ -10,6 +10,7 @@ import { wiresIn } from "@fieldwork/safety/live/run-wires";
 import { droppedBy } from "@fieldwork/sharing/exchange";
 import { sync } from "@fieldwork/sharing/sync";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
+import { requireNotAgent } from "@fieldwork/workspace/models/backend";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { Redis } from "ioredis";
 import { awaitRun, openJobQueue, type WaitOptions } from "./collect.ts";
@@ -32,6 +33,7 @@ export interface QueueOptions extends Omit<WaitOptions, "signal" | "onEvent"> {
 /** Does what `run` does, on the workers. Once the order is on the remote, the run ends with or without this process. */
 export async function enqueue(workspace: Workspace, options: RunOptions & QueueOptions): Promise<RunResult> {
   const { confine, parts = 1 } = options;
+  requireNotAgent(workspace, options.model, "A queued run");
   if (confine === false)
     throw new FieldworkError("USAGE", "Only a worker's operator can turn its confinement off.", {
       hint: "Leave out --no-confine here, and pass it to `fieldwork worker`.",

@@ -5,7 +5,7 @@ import { isFieldworkBranch, Remote, randomName } from "@fieldwork/git";
 import type { RunSettings } from "@fieldwork/runtime/live-run";
 import { confinementFault } from "@fieldwork/runtime/process/confine";
 import { cloneId } from "@fieldwork/safety/trips/ledger";
-import { chooseBackend, weightsFolder } from "@fieldwork/workspace/models/backend";
+import { chooseBackend, requireNotAgent, weightsFolder } from "@fieldwork/workspace/models/backend";
 import { inWorkspace, type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
 import { DelayedError, type Job, UnrecoverableError, WaitingError, Worker } from "bullmq";
 import type { Redis } from "ioredis";
@@ -47,6 +47,7 @@ const HAND_BACK_MS = 2000;
 const LOOK_MS = 1500;
 
 function allowedBy(workspace: Workspace, options: WorkerOptions, branch: string | undefined): WorkerPermissions {
+  requireNotAgent(workspace, options.model, "A worker");
   if (!branch || isFieldworkBranch(branch))
     throw new FieldworkError(
       "USAGE",

@@ -7,6 +7,7 @@ import { isUnpushed } from "@fieldwork/ledger/privacy";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
 import type { State } from "@fieldwork/store/store";
 import type { Backend } from "@fieldwork/workspace/models/backend";
+import { useAgent } from "@fieldwork/workspace/models/metered-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { type Extended, RUN_EXTENSIONS } from "./extension.ts";
 import { isRelevantTo } from "./field/drafts.ts";
@@ -37,6 +38,8 @@ export async function begin(
   const { store, repository } = workspace;
   // A dispatch that started its own run would escape its boundary and its policies.
   requireOutsideRuns(repository, "A dispatch asks for others with the protocol's `dispatch`.");
+  // This may leave the whole command to another process, so nothing has been written yet.
+  await (await useAgent(backend))?.enterRun();
   const { head, dirty } = store.status;
   const notices = onlyMends ? [] : await fetchFirstLedger(repository);
   const making = RUN_EXTENSIONS.load().then((makers) => Promise.all(makers.map((make) => make(workspace))));

@@ -4,7 +4,7 @@ import type { DispatchRecord, RunRecord } from "@fieldwork/ledger/run-record";
 import type { State } from "@fieldwork/store/store";
 import type { Trip } from "@fieldwork/tripwires/trip";
 import { lookUp, onlyField } from "@fieldwork/workspace/lookup";
-import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend";
+import { type Backend, chooseBackend, requireNotAgent } from "@fieldwork/workspace/models/backend";
 import { MeteredModels } from "@fieldwork/workspace/models/metered-models";
 import { type Unreadable, unreadableIn } from "@fieldwork/workspace/queries";
 import type { Workspace } from "@fieldwork/workspace/workspace";
@@ -139,6 +139,9 @@ function workersIn(
 export async function admitRun(workspace: Workspace, options: RunOptions): Promise<AdmittedRun> {
   const backend = chooseBackend(workspace, options.model);
   const { assigned, decisions, drift } = options;
+  // A process in the background could not pass its input on.
+  if (!Array.isArray(options.invocables) && options.invocables.inheritsInput)
+    requireNotAgent(workspace, backend, "`exec`");
   const own = await begin(workspace, backend, {
     readers: (working, extended) => workersIn(workspace, options, working, extended).rights,
     onlyMends: drift !== undefined,
@@ -185,6 +188,8 @@ export async function withLiveRun(
   const interrupt = (): void => live.stop("was interrupted");
   options.signal.addEventListener("abort", interrupt);
   if (options.signal.aborted) interrupt();
+  const giveUp = (): void => live.stop("got no answer from the agent");
+  models.agent?.expired.addEventListener("abort", giveUp);
   let withdrawOffer: (() => void) | undefined;
   try {
     // A watching run or a connection is ended only by its owner, so it cannot be cancelled from outside.
@@ -194,6 +199,7 @@ export async function withLiveRun(
     await live.ended();
   } finally {
     withdrawOffer?.();
+    models.agent?.expired.removeEventListener("abort", giveUp);
     // The models close first, so that the record counts what their last calls cost.
     await models.close().finally(() => live.close());
     options.signal.removeEventListener("abort", interrupt);

@@ -23,7 +23,7 @@ import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { WorkingEdits } from "@fieldwork/store/watch/edits";
 import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
 import { fieldsOfNotes, lookUp, meanings } from "@fieldwork/workspace/lookup";
-import { type Backend, chooseBackend } from "@fieldwork/workspace/models/backend";
+import { type Backend, chooseBackend, requireNotAgent } from "@fieldwork/workspace/models/backend";
 import { MeteredModels } from "@fieldwork/workspace/models/metered-models";
 import { inWorkspace, requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
 import type { WatchEvent } from "./events.ts";
@@ -100,6 +100,7 @@ class Session {
     if (this.#hasWorkspace) requireWorkspace(workspace);
     this.#hasWorkspace = !store.layout.isBare;
     const backend = this.#state?.backend ?? chooseBackend(workspace, options.model);
+    requireNotAgent(workspace, backend, "`watch`");
     const readersIn = (state: State): Rights[] => {
       const named = [options.field, options.read, options.write].flatMap((names) => names ?? []);
       // A field that was named may come only later.

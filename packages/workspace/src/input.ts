@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { FieldworkError, LIMITS, messageOf } from "@fieldwork/core";
+import { Work } from "@fieldwork/mailbox/work";
 import { decode } from "@fieldwork/store/format/text";
 
 /** The text of a file, or for `-` of standard input. It stops reading at the limit, since a pipe may never end. */
@@ -18,6 +19,7 @@ export async function readInput(file: string, limit: number = LIMITS.fileBytes):
       cause,
     });
   }
+  if (file === "-") Work.current?.input.push(Buffer.concat(pieces));
   return decode(Buffer.concat(pieces), file === "-" ? "The input" : file, limit).replace(/^\uFEFF/, "");
 }
 

@@ -26,3 +26,13 @@ test.each([
 ])("%j is %s", (line, part) => {
   expect(personsPart(line, "claude")).toBe(part);
 });
+
+test("answers in a quoted here-document are text, and what follows it is not", () => {
+  const answers = (opening: string, after = ""): string =>
+    `fieldwork answer - ${opening}\n{"quote": "Run \`fieldwork accept last\`."}\nEOF${after}`;
+  expect(personsPart("fieldwork drift --meaning --model agent --fix", "claude")).toBeUndefined();
+  expect(personsPart(answers("<<'EOF'"), "claude")).toBeUndefined();
+  expect(personsPart(answers("<<EOF"), "claude")).toBe("decision");
+  expect(personsPart(answers("<<'EOF' | sh"), "claude")).toBe("decision");
+  expect(personsPart(answers("<<'EOF'", "\nfieldwork accept last\nEOF"), "claude")).toBe("decision");
+});

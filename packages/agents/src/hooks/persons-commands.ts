@@ -3,6 +3,10 @@ const GLOBAL_OPTIONS = /\s(?:--json|(?:-C\s+|--model[=\s]\s*)(?:"[^"]*"|'[^']*'|
 const CALL =
   /(?:^|[;&|(`]|sh -l?c ["'])[ \t]{0,99}(?:\w+=\S{0,999}\s+|(?:npx|node|env|sudo|exec|command|time|timeout|then|do)\s+(?:[-\d]\S{0,99}\s+){0,4}){0,8}\S{0,300}fieldwork\S{0,300}(?=([ \t](?:"[^"]{0,999}"|[^\n;&|]){0,999}))/gm;
 
+/** A whole command line that only hands `fieldwork answer` a quoted here-document, whose text the shell leaves alone. */
+const ANSWERS =
+  /^(\s*(?:cd (?:[\w./~-]+|"[\w./~ -]+") && )?(?:npx |node )?[\w./-]*fieldwork(?:\.cjs)?(?: --json)? answer(?: [\w./-]+)* ?)<< ?(['"])(\w+)\2\n(?:(?!\3\n)[^\n]*\n)*\3\s*$/;
+
 /** Commands that no agent may run, even with its person's permission. */
 const RULINGS = /^(?:policy approve|trips (?:discharge|overrule))\b/;
 /** Commands that need the person's permission: verdicts, consents, reading transcripts and changing what governs agents. */
@@ -16,7 +20,7 @@ export const callsFieldwork = (line: string): boolean => line.search(CALL) >= 0;
  * which nothing verifies.
  */
 export function personsPart(line: string, agent: string): "ruling" | "decision" | undefined {
-  const calls = [...line.matchAll(CALL)]
+  const calls = [...line.replace(ANSWERS, "$1").matchAll(CALL)]
     .map(([, words = ""]) => words.replace(GLOBAL_OPTIONS, "").trim().replace(/\s+/g, " "))
     .filter((words) => !/^[\w -]* (?:-h|--help)\b/.test(words));
   if (calls.some((words) => RULINGS.test(words))) return "ruling";

@@ -73,7 +73,9 @@ export class OpenRun {
       finish = () => resolve(undefined);
     });
     try {
-      const backend = chooseBackend(workspace, starter.model);
+      const chosen = chooseBackend(workspace, starter.model);
+      // An agent cannot be the judge of its own writes.
+      const backend = chosen === "agent" ? "local" : chosen;
       const readers = boundary && [rightsToRead(boundary.read)];
       const beginning = await begin(workspace, backend, { readers: readers && (() => readers) });
       const { start, record } = beginning;

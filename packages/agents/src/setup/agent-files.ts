@@ -11,6 +11,8 @@ export interface AgentFiles {
   hooks: string;
   events: string[];
   skills: string;
+  /** The skill behind "check our docs". It lies outside `skills`, which is a link to the team's patterns. */
+  docsSkill: string;
   /** Claude Code reads a CLAUDE.md instead, where the team has one. */
   instructions: string;
   /** What the agent itself will ask of the person. */
@@ -24,6 +26,7 @@ export const AGENTS: Record<AgentName, AgentFiles> = {
     hooks: ".claude/settings.json",
     events: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop"],
     skills: ".claude/skills",
+    docsSkill: ".claude/commands/check-docs.md",
     instructions: "AGENTS.md",
     consent: "Start `claude` here, and approve the fieldwork server when it asks.",
   },
@@ -33,6 +36,7 @@ export const AGENTS: Record<AgentName, AgentFiles> = {
     hooks: ".codex/hooks.json",
     events: ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"],
     skills: ".agents/skills",
+    docsSkill: ".codex/skills/check-docs/SKILL.md",
     instructions: "AGENTS.md",
     consent: "Start `codex` here, trust the project, and approve its hooks.",
   },
@@ -42,6 +46,7 @@ export const AGENTS: Record<AgentName, AgentFiles> = {
     hooks: ".cursor/hooks.json",
     events: ["sessionStart", "beforeSubmitPrompt", "preToolUse", "postToolUse", "postToolUseFailure", "stop"],
     skills: ".cursor/skills",
+    docsSkill: ".cursor/rules/check-docs.mdc",
     instructions: ".cursor/rules/fieldwork.mdc",
     consent: "Open this folder in Cursor, and switch the fieldwork server on in its MCP settings.",
   },

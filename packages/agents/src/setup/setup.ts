@@ -9,13 +9,14 @@ import type { Launcher } from "@fieldwork/workspace/hooks/script";
 import * as z from "zod/mini";
 import { AGENTS, type AgentName, CLAUDE_LOCAL, mainTop } from "./agent-files.ts";
 import { commandOf } from "./command.ts";
+import { editDocsSkill } from "./docs-skill.ts";
 import { hasBlock, Instructions, RULE_HEADER } from "./instructions.ts";
 import { Links, RESTORE_LINKS } from "./links.ts";
 import { entryAt, isOutside } from "./paths.ts";
 import { editsOf, isConnected, isTheirs, type SettingsPart, serverIn } from "./settings.ts";
 import { applyLinks, irregularSkills, NO_LINKS, planLinks, sharesSkills, skillsFolder } from "./skills.ts";
 
-type Part = SettingsPart | "instructions" | "former instructions";
+type Part = SettingsPart | "instructions" | "former instructions" | "docs skill";
 
 export interface SetupResult {
   agent: AgentName;
@@ -68,6 +69,7 @@ export function setup(
   );
   const sharesServer = others.some((each) => links.follow(AGENTS[each].servers) === links.follow(files.servers));
   const edit = (part: Part, file: string, text: string, adds: boolean): string => {
+    if (part === "docs skill") return editDocsSkill(text, adds);
     if (part === "instructions" || part === "former instructions")
       return instructions.edit(text, file, agent, adds ? [agent, ...others] : others);
     return part === "server" && sharesServer && !adds ? text : editsOf(repository, agent, start, adds)[part](text);
@@ -83,6 +85,7 @@ export function setup(
     ...(agent === "claude" ? local : []),
     ["instructions", read],
     ...instructions.formerFilesOf(agent).map((file): [Part, string] => ["former instructions", file]),
+    ["docs skill", files.docsSkill],
   ];
   const keptAt = (file: string): string => join(localDir, "setup", encodeURIComponent(links.follow(file)));
   const plainAt = (file: string): string | undefined => links.plainAround(file)[0];
@@ -92,7 +95,7 @@ export function setup(
       plainAt(file) ||
       (part !== "exclusion" && isOutside(repository, join(top, file)) && (wanted || !existsSync(keptAt(file)))),
   );
-  const [, needed] = strays.find(([part]) => !part.endsWith("instructions")) ?? [];
+  const [, needed] = strays.find(([part]) => !part.endsWith("instructions") && part !== "docs skill") ?? [];
   if (wanted && needed) throw unreachable(needed, plainAt(needed));
   const planned = parts
     .filter((each) => !strays.includes(each))
@@ -144,7 +147,7 @@ export function setup(
     ],
     outside: wanted
       ? [
-          ...strays.flatMap(([, file]) => (file === read && !plainAt(file) ? file : [])),
+          ...strays.flatMap(([, file]) => ([read, files.docsSkill].includes(file) && !plainAt(file) ? file : [])),
           ...(sharesSkills(repository, agent) ? [files.skills] : []),
         ]
       : [],

@@ -20,6 +20,8 @@ const EXIT_CODES: Record<ErrorCode, number> = {
   CONFLICT: 4,
 };
 
+export const exitCodeOf = ({ code }: { code: ErrorCode }): number => EXIT_CODES[code];
+
 export function print(stream: NodeJS.WriteStream, text: string): void {
   if (text !== "") stream.write(`${toTerminal(text, stream)}\n`);
 }
@@ -33,8 +35,8 @@ export function printJson(value: object): void {
   process.stdout.write(`${json}\n`);
 }
 
-export function printOutcome({ json, text, failed }: Outcome, person: Person): number {
-  if (json === undefined) return failed ? 1 : 0;
+export function printOutcome({ json, text, code }: Outcome, person: Person): number {
+  if (json === undefined) return code;
   if (person.json) printJson(json);
   else {
     print(process.stdout, text());
@@ -42,7 +44,7 @@ export function printOutcome({ json, text, failed }: Outcome, person: Person): n
     const lines = unreadable.slice(0, 5).map(renderProblem);
     if (lines.length > 0) print(process.stderr, `\nLeft out, because they cannot be read:\n${lines.join("\n")}`);
   }
-  return failed ? 1 : 0;
+  return code;
 }
 
 /** A failure in its JSON form. */
@@ -60,5 +62,5 @@ export function printFailure(cause: unknown, person: Person): number {
   if (person.json) printJson(failureOf(error));
   else print(process.stderr, renderError(error));
   if (error.code === "INTERNAL" && process.env.FIELDWORK_DEBUG) console.error(cause);
-  return EXIT_CODES[error.code];
+  return exitCodeOf(error);
 }

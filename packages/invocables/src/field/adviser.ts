@@ -19,7 +19,8 @@ export interface Advice {
 /** Gives each consultation its advice, or `undefined` when the model cannot be had and the local result must do. */
 export type Adviser = (consultations: Consultation[]) => Promise<(Advice | undefined)[]>;
 
-const AT_ONCE = 4;
+/** The engine limits the calls to a service, and the agent needs them together. It reads 256 requests ahead. */
+const AT_ONCE = 200;
 const REPLY_TOKENS = 400;
 const NOTE_CHARS = 2400;
 const LEAST_WORDS = 3;
@@ -98,7 +99,7 @@ export async function adviserOf(
         await client.progress("asking the model", ++done, missing.size);
       }
     };
-    await Promise.all(Array.from({ length: AT_ONCE }, work));
+    await Promise.all(Array.from({ length: Math.min(AT_ONCE, missing.size) }, work));
     return keyed.map(([key]) => known.get(key));
   };
 }

@@ -35,7 +35,10 @@ export class CompletionBudget {
     private readonly limits: Limits,
     private readonly note: string,
     private readonly onEvent: (event: ModelEvent) => void,
-  ) {}
+    firstGoesAlone = true,
+  ) {
+    if (!firstGoesAlone) this.#overrun = { ...NOTHING };
+  }
 
   /** Waits while running calls may still free some budget, and throws if there is not enough once they have ended. */
   async reserve(estimate: Cost): Promise<Reservation> {

@@ -8,13 +8,15 @@ import type { CompleterOptions, OnCharge } from "./options.ts";
 import { type ParsedReply, readerFor } from "./schema.ts";
 import { redactReply } from "./secrets.ts";
 import { RetryingSender } from "./sender.ts";
-import { type CompletionCall, type Transport, TransportFailure } from "./transport.ts";
+import { type CompletionCall, formOf, type Transport, TransportFailure } from "./transport.ts";
 
 const DEFAULT_MAX_TOKENS = 1024;
 const DEFAULT_SYSTEM = "Answer the request that follows.";
 const REPLIES_PER_CALL = 3;
 /** Added to `max_tokens` once the model is known to spend tokens on reasoning. */
 const THINKING_TOKENS = 8192;
+const WIDEN_WINDOW =
+  "Give it a longer context: start Ollama with OLLAMA_CONTEXT_LENGTH=32768, or set `num_ctx` in the model's Modelfile.";
 
 /** Imported lazily, so that a run loads only the transport that it uses. */
 const TRANSPORTS: Record<Provider, () => Promise<{ connect(model: string, env: NodeJS.ProcessEnv): Transport }>> = {
@@ -27,10 +29,8 @@ const TRANSPORTS: Record<Provider, () => Promise<{ connect(model: string, env: N
 export type Completion = Results["complete"] & { cached: boolean };
 
 function callOf({ system, prompt, schema, max_tokens = DEFAULT_MAX_TOKENS }: Request<"complete">): CompletionCall {
-  const form =
-    schema && `Reply with one JSON value and nothing else. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
   return {
-    system: [system?.trim(), form].filter(Boolean).join("\n\n") || DEFAULT_SYSTEM,
+    system: [system?.trim(), schema && formOf(schema)].filter(Boolean).join("\n\n") || DEFAULT_SYSTEM,
     prompt,
     schema,
     maxTokens: max_tokens,
@@ -57,18 +57,20 @@ export class Completer {
   #thinks = false;
 
   static async open(options: CompleterOptions): Promise<Completer> {
+    if (options.backend === "agent")
+      return new Completer((await import("./transports/agent.ts")).connect(options), options);
     const { provider, model } = parseBackend(options.backend);
     return new Completer((await TRANSPORTS[provider]()).connect(model, options.env), options);
   }
 
   private constructor(
-    transport: Transport,
+    private readonly transport: Transport,
     private readonly options: CompleterOptions,
   ) {
     this.#address = addressOf(transport);
     this.#sender = new RetryingSender(transport, options);
     this.#cache = new ModelCache(options.cacheFile);
-    this.#inSlot = pLimit(options.concurrency);
+    this.#inSlot = pLimit(transport.batches ? Infinity : options.concurrency);
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -82,7 +84,7 @@ export class Completer {
     // An identical call waits for the cache instead of sharing the promise, so cancelling one does not fail the other.
     while (this.#inFlight.has(key)) await this.#inFlight.get(key);
     signal.throwIfAborted();
-    const text = this.#cache.getText(key);
+    const text = this.transport.holds?.(call) ? undefined : this.#cache.getText(key);
     if (text !== undefined) {
       const reading = read(text);
       if (reading.fault === undefined) return { model, text, ...reading, cached: true };
@@ -118,6 +120,10 @@ export class Completer {
       const reply = await this.#sender.send({ ...call, prompt, maxTokens }, signal, onCharge);
       if (reply.ending === "declined")
         throw unavailable(this.options, new TransportFailure("refused", "the service declined to answer this request"));
+      if (reply.ending === "truncated") {
+        const said = `the server cut the prompt short, to ${reply.tokens?.input} tokens, so its reply was not used`;
+        throw unavailable(this.options, new TransportFailure("refused", said, WIDEN_WINDOW));
+      }
       if (reply.ending === "thinking" && maxTokens === call.maxTokens) {
         this.#thinks = true;
         continue;

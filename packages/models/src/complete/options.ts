@@ -1,7 +1,7 @@
 import type { ModelEvent } from "../models.ts";
 import type { CompletionBackend } from "./backend.ts";
 import type { Limits, Price } from "./budget.ts";
-import type { Tokens } from "./transport.ts";
+import type { Mailbox, Tokens } from "./transport.ts";
 
 /** One attempt that the service worked on. `usd` is absent when its cost is unknown. */
 export interface Spending {
@@ -17,9 +17,11 @@ export interface CompleterOptions {
   limits: Limits;
   price?: Price;
   concurrency: number;
-  /** For one attempt. */
+  /** For one attempt, or for the silence of the agent. */
   timeoutMs: number;
   cacheFile: string;
+  /** For the backend `agent`. */
+  mailbox?: Mailbox;
   /** The only source of keys and addresses. */
   env: NodeJS.ProcessEnv;
   onEvent(event: ModelEvent): void;

@@ -1,4 +1,4 @@
-import { messageOf } from "@fieldwork/core";
+import { FieldworkError, messageOf } from "@fieldwork/core";
 import { CompletionBudget, costOf, type Price } from "./budget.ts";
 import { CircuitBreaker } from "./health.ts";
 import type { CompleterOptions, OnCharge } from "./options.ts";
@@ -28,8 +28,9 @@ export class RetryingSender {
     private readonly transport: Transport,
     private readonly options: CompleterOptions,
   ) {
-    this.#charged = options.price ?? (transport.local ? FREE : ASSUMED);
-    this.#budget = new CompletionBudget(options.limits, this.#charged === ASSUMED ? ASSUMED_NOTE : "", options.onEvent);
+    this.#charged = transport.batches ? FREE : (options.price ?? (transport.local ? FREE : ASSUMED));
+    const note = this.#charged === ASSUMED ? ASSUMED_NOTE : "";
+    this.#budget = new CompletionBudget(options.limits, note, options.onEvent, !transport.batches);
     this.#breaker = new CircuitBreaker(options);
   }
 
@@ -59,7 +60,7 @@ export class RetryingSender {
   async #attempt(call: CompletionCall, most: Tokens, spend: OnCharge, signal: AbortSignal): Promise<CompletionReply> {
     const { price, timeoutMs, onSpending } = this.options;
     const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), timeoutMs);
+    const timer = this.transport.batches ? undefined : setTimeout(() => late.abort(), timeoutMs);
     const ended = AbortSignal.any([signal, late.signal]);
     try {
       const reply = await this.transport.send(call, ended);
@@ -70,6 +71,11 @@ export class RetryingSender {
       onSpending({ tokens, usd });
       return reply;
     } catch (error) {
+      if (this.transport.batches && (signal.aborted || error instanceof FieldworkError)) {
+        // The request stays open, and the agent must not be handed more than the budget allows.
+        spend({ tokens: most.input, usd: 0 });
+        throw error;
+      }
       // A local fault, such as a full disk, is reported as a model failure rather than an internal error.
       if (!ended.aborted)
         throw error instanceof TransportFailure ? error : new TransportFailure("refused", messageOf(error));

@@ -6,6 +6,24 @@ export interface CompletionCall {
   maxTokens: number;
 }
 
+export const formOf = (schema: Record<string, unknown>): string =>
+  `Reply with one JSON value and nothing else. It must fit this JSON Schema:\n${JSON.stringify(schema)}`;
+
+export type AgentRequest = Omit<CompletionCall, "maxTokens">;
+
+/** How long the agent may be silent, and how to tell the person about it. */
+export interface Patience {
+  ms: number;
+  tell(notice: string): void;
+}
+
+/** Where the user's coding agent finds requests, and leaves its answers. */
+export interface Mailbox {
+  holds(request: AgentRequest): boolean;
+  /** Rejects with a `FieldworkError` if there is no answer yet, and it cannot wait for one. */
+  ask(request: AgentRequest, patience: Patience, signal: AbortSignal): Promise<string>;
+}
+
 export interface Tokens {
   input: number;
   output: number;
@@ -16,8 +34,8 @@ export interface CompletionReply {
   /** Each is absent when the service does not say. */
   tokens?: Tokens;
   usd?: number;
-  /** Why the reply is incomplete: reasoning used up the token limit, or the service declined to go on. */
-  ending?: "thinking" | "declined";
+  /** Why the reply is incomplete: reasoning used up the token limit, the service declined to go on, or it cut the prompt. */
+  ending?: "thinking" | "declined" | "truncated";
 }
 
 /** One attempt at one call. Retries, time limits, the budget and the cache belong to the completer. */
@@ -26,6 +44,10 @@ export interface Transport {
   address(): string;
   /** A server on this machine, which is taken to send no bill. */
   local: boolean;
+  /** It needs all calls at once, keeps its own time, and costs no money. */
+  batches?: boolean;
+  /** Whether an earlier attempt at the same work got this answer. It then counts toward the budget, though it is cached. */
+  holds?(call: CompletionCall): boolean;
   /** Rejects with a `TransportFailure`, unless it was aborted. */
   send(call: CompletionCall, signal: AbortSignal): Promise<CompletionReply>;
 }

@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FieldworkError, jsonIn } from "@fieldwork/core";
 import { cancellableRuns } from "@fieldwork/runtime/cancelling";
+import { requireNotAgent } from "@fieldwork/workspace/models/backend";
 import * as z from "zod";
 import { installed } from "../installation.ts";
 import type { Canvas } from "./canvas.ts";
@@ -25,7 +26,8 @@ export class RunSpawner {
 
   /** Resolves to the run's id once it has begun. What the page sent goes only into `options` and `operands`. */
   async start(command: string, options: Record<string, string | number>, operands: string[]): Promise<string> {
-    const { repository, journals } = this.canvas;
+    const { repository, journals, workspace } = this.canvas;
+    requireNotAgent(workspace, this.model, "A run from the canvas");
     const flags = Object.entries({ ...options, ...(this.model && { model: this.model }) });
     const args = [installed().engine, "--json", command, ...flags.map(([name, value]) => `--${name}=${value}`)];
     const child = spawn(process.execPath, [...args, "--", ...operands], {

@@ -52,8 +52,11 @@ export class Budgets {
     return ends.sort((a, b) => a.at - b.at)[0];
   }
 
-  /** Runs one completion. What its reply costs is known only afterwards, so the last one may pass a limit. */
-  complete<T>(promptChars: number, call: (onCharge?: OnCharge) => Promise<T>): Promise<T> {
+  /**
+   * Runs one completion. What its reply costs is known only afterwards, so the last one may pass a limit.
+   * Calls that must go `together` pay for their prompts at once instead of taking turns.
+   */
+  complete<T>(promptChars: number, call: (onCharge?: OnCharge) => Promise<T>, together = false): Promise<T> {
     const metered = this.#accounts.filter(({ binding }) =>
       ["tokens", "usd", "completions"].some((kind) => kind in (binding.policy.rules.budget ?? {})),
     );
@@ -63,12 +66,15 @@ export class Budgets {
       this.require("tokens", Math.ceil(promptChars / CHARS_PER_TOKEN));
       this.require("usd", 1e-9);
       this.spend("completions", 1);
+      let prepaid = together ? Math.ceil(promptChars / CHARS_PER_TOKEN) : 0;
+      this.spend("tokens", prepaid);
       return call(({ tokens, usd }) => {
-        this.spend("tokens", tokens);
+        this.spend("tokens", tokens - prepaid);
+        prepaid = 0;
         this.spend("usd", usd);
       });
     });
-    for (const account of metered) account.turn = result;
+    if (!together) for (const account of metered) account.turn = result;
     return result;
   }
 }

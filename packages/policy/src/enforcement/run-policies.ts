@@ -71,8 +71,14 @@ export class RunPolicies implements RunExtension {
   started(dispatch: Dispatch): void {
     const deadline = dispatch.isService ? undefined : this.guardOf(dispatch.member).budgets.deadline();
     if (!deadline) return;
-    const stop = (): void => dispatch.stop(`ran past the budget of seconds in ${deadline.policy}`);
-    this.#deadlines.set(dispatch, setTimeout(stop, Math.min(deadline.at - Date.now(), 2 ** 31 - 1)));
+    // The time that the user's agent takes to answer is not the dispatch's.
+    const { agent } = dispatch.run.models;
+    const waitedBefore = agent?.waitedMs ?? 0;
+    const left = (): number => deadline.at + (agent?.waitedMs ?? 0) - waitedBefore - Date.now();
+    const arm = (): void => void this.#deadlines.set(dispatch, setTimeout(check, Math.min(left(), 2 ** 31 - 1)));
+    const check = (): void =>
+      left() > 0 ? arm() : dispatch.stop(`ran past the budget of seconds in ${deadline.policy}`);
+    arm();
   }
 
   briefing({ member }: Dispatch, creating: boolean): string {

@@ -103,7 +103,7 @@ export class Monitor {
     const all = [...this.#vitals.values()].filter(({ process }) => !process.stopped && !process.gone.aborted);
     const gap = performance.now() - this.#beatAt;
     this.#beatAt += gap;
-    if (gap > 3 * HEARTBEAT_MS) for (const vitals of all) vitals.overlook(gap);
+    if (gap > 3 * HEARTBEAT_MS || this.run.models.agent?.isWaiting) for (const vitals of all) vitals.overlook(gap);
     const settings = this.run.store.config.wires;
     let table: ProcessTable | undefined;
     const readTable = (): ProcessTable => {

@@ -8,7 +8,7 @@ import { completionSettings, type ModelContext } from "./settings.ts";
 export { completes };
 export type Backend = "local" | "lexical" | CompletionBackend;
 
-export const COMPLETION_BACKENDS = PROVIDERS.map((provider) => `${provider}:<model>`).join(", ");
+export const COMPLETION_BACKENDS = ["agent", ...PROVIDERS.map((provider) => `${provider}:<model>`)].join(", ");
 
 /** The backend that the settings name, which may be none that can be used. */
 export const backendNamed = (workspace: ModelContext, asked: string | undefined): string =>
@@ -35,6 +35,14 @@ export function chooseBackend(workspace: ModelContext, asked: string | undefined
     );
   completionSettings(workspace);
   return name;
+}
+
+/** Refuses the agent as the model of work that no agent attends. */
+export function requireNotAgent(workspace: ModelContext, asked: string | undefined, what: string): void {
+  if (backendNamed(workspace, asked) === "agent")
+    throw new FieldworkError("USAGE", `${what} cannot have your coding agent as its model.`, {
+      hint: "Pass another --model, such as local. The agent answers for commands that end, such as `run`, `do` and `drift`.",
+    });
 }
 
 /** The folder that the user keeps the weights in, if they are not to be fetched. */

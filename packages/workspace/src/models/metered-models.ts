@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { asFieldworkError, FieldworkError, type Request, type Results } from "@fieldwork/core";
 import { addCost, type RunRecord } from "@fieldwork/ledger/run-record";
+import type { Attempt } from "@fieldwork/mailbox/attempt";
+import { Work } from "@fieldwork/mailbox/work";
 import { completes } from "@fieldwork/models/complete/backend";
 import type { Completer } from "@fieldwork/models/complete/completer";
 import type { OnCharge, Spending } from "@fieldwork/models/complete/options";
@@ -14,6 +16,14 @@ const COUNTERS = ["completions", "completions_cached", "completions_failed", "in
 
 /** The part of a run's record that its models fill in. */
 type Meter = Pick<RunRecord, "model" | "models" | "usage" | "runtime" | "watch">;
+
+/** Ties the command or tool call that is under way to the agent's mailbox, if the agent is its model. */
+export const useAgent = async (backend: Backend): Promise<Attempt | undefined> =>
+  backend === "agent" ? Work.current?.useAgent() : undefined;
+
+/** Whether a call failed only because the agent has yet to answer it. */
+export const isUnanswered = (error: unknown): boolean =>
+  error instanceof FieldworkError && "unanswered" in (error.context.details ?? {});
 
 /** A run's models. They load when first asked, and what answered and how often goes into the run's record. */
 export class MeteredModels implements Models {
@@ -47,9 +57,22 @@ export class MeteredModels implements Models {
         onWork: this.#worked.bind(this),
       });
     if (!completes(backend)) return;
-    const options = { ...shared, ...completionSettings(workspace), backend, onSpending: this.#spent.bind(this) };
+    const options = {
+      ...shared,
+      ...completionSettings(workspace, backend),
+      backend,
+      onSpending: this.#spent.bind(this),
+    };
     this.#limit = { usd: options.limits.usd.limit, tokens: options.limits.tokens.limit };
-    this.#openCompleter = async () => (await import("@fieldwork/models/complete/completer")).Completer.open(options);
+    this.#openCompleter = async () => {
+      const mailbox = await useAgent(backend);
+      return (await import("@fieldwork/models/complete/completer")).Completer.open({ ...options, mailbox });
+    };
+  }
+
+  /** The attempt whose requests go to the user's coding agent, if that is the model. */
+  get agent(): Attempt | undefined {
+    return this.backend === "agent" ? Work.current?.attempt : undefined;
   }
 
   /** Undefined with no completion backend. */
@@ -89,6 +112,7 @@ export class MeteredModels implements Models {
       this.#count({ completions: 1, completions_cached: cached ? 1 : 0 });
       return result;
     } catch (error) {
+      if (isUnanswered(error)) throw error;
       const { code, message } = asFieldworkError(error);
       if (code === "MODEL_UNAVAILABLE" || code === "BUDGET_EXCEEDED") this.#count({ completions_failed: 1 });
       if (code === "MODEL_UNAVAILABLE") this.#tell({ type: "unavailable", notice: message });

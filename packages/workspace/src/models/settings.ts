@@ -8,6 +8,7 @@ import type { Workspace } from "../workspace.ts";
 export type ModelContext = Pick<Workspace, "cwd"> & Partial<Workspace>;
 
 const DEFAULTS = { usd: 2, tokens: 500_000, timeout: 120, concurrency: 4 };
+const AGENT_TIMEOUT = 900;
 const DECIMAL = String.raw`\d*\.?\d+`;
 const FORMS: Record<keyof typeof DEFAULTS | "price", [pattern: string, described: string]> = {
   usd: [DECIMAL, "a number of dollars"],
@@ -36,10 +37,10 @@ function limitOf(workspace: ModelContext, unit: Unit): Limits[Unit] {
 
 export type CompletionSettings = Pick<CompleterOptions, "limits" | "price" | "timeoutMs" | "concurrency">;
 
-export function completionSettings(workspace: ModelContext): CompletionSettings {
+export function completionSettings(workspace: ModelContext, backend?: string): CompletionSettings {
   const [input, output] = numbersOf(workspace, "price");
   const price: Price | undefined = input === undefined || output === undefined ? undefined : { input, output };
-  const [timeout = DEFAULTS.timeout] = numbersOf(workspace, "timeout");
+  const [timeout = backend === "agent" ? AGENT_TIMEOUT : DEFAULTS.timeout] = numbersOf(workspace, "timeout");
   const [concurrency = DEFAULTS.concurrency] = numbersOf(workspace, "concurrency");
   const limits = { usd: limitOf(workspace, "usd"), tokens: limitOf(workspace, "tokens") };
   return { limits, price, timeoutMs: timeout * 1000, concurrency };

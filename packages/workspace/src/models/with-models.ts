@@ -1,6 +1,6 @@
 import type { ModelEvent } from "@fieldwork/models/models";
 import { type Backend, chooseBackend } from "./backend.ts";
-import { MeteredModels } from "./metered-models.ts";
+import { MeteredModels, useAgent } from "./metered-models.ts";
 import type { ModelContext } from "./settings.ts";
 
 export interface ModelChoice {
@@ -19,7 +19,10 @@ export function unrecordedModels(
   return { models, backend };
 }
 
-/** Opens the chosen backend for one piece of work outside any run, and closes it. */
+/**
+ * Opens the chosen backend for one piece of work outside any run, and closes it. If the agent has yet to answer a
+ * request, this throws, whatever `work` made of that: the adapter shows the requests, and the work is repeated.
+ */
 export async function withModels<T>(
   workspace: ModelContext,
   options: ModelChoice,
@@ -27,7 +30,10 @@ export async function withModels<T>(
 ): Promise<T> {
   const { models, backend } = unrecordedModels(workspace, options);
   try {
-    return await work(models, backend);
+    const attempt = await useAgent(backend);
+    const result = await work(models, backend);
+    attempt?.requireFinished();
+    return result;
   } finally {
     await models.close();
   }

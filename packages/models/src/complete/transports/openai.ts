@@ -1,5 +1,6 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { Transport } from "../transport.ts";
+import { TruncationCheck } from "../truncation.ts";
 import { apiTransport, type ProviderApi } from "./api.ts";
 
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
@@ -25,5 +26,13 @@ export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
         }),
       }).chatModel(model),
   };
-  return apiTransport(api, env);
+  const [transport, check] = [apiTransport(api, env), new TruncationCheck()];
+  return {
+    ...transport,
+    async send(call, signal) {
+      const isTruncated = check.sending(call);
+      const reply = await transport.send(call, signal);
+      return reply.tokens && isTruncated(reply.tokens.input) ? { ...reply, ending: "truncated" } : reply;
+    },
+  };
 }
