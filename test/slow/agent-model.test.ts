@@ -135,7 +135,7 @@ describe("a run", () => {
     repo.env.FIELDWORK_MODEL_TIMEOUT = "4";
     const first = repo.exits(5, ...RUN);
     await ended(pidsIn(repo)[0]);
-    expect(repo.json("runs").runs).toMatchObject([{ status: "failed" }]);
+    expect(repo.json("runs").runs).toMatchObject([{ status: "empty" }]);
     expect(repo.git("log", "--all", "-p", "--", "fields/ops")).not.toContain("No answer.");
     expect(repo.exits(5, "answer").next).toContain("nobody answered in time");
     expect(finish(repo, first).run.status).toBe("completed");

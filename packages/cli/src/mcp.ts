@@ -93,7 +93,7 @@ export async function serveMcp({ warning, connect }: McpSession, model: string |
             const perform = async ({ perform, schema }: typeof tool, input: object): Promise<object> =>
               (await perform(parseInput(schema, input), { cwd, model, connection, reader, caller })).json ?? {};
             // A stored call is repeated once its requests are answered, so only one that writes nothing may have any.
-            const repeatable = tools.filter((each) => !each.writes && each.name !== "answer");
+            const repeatable = tools.filter((each) => !each.writes);
             const caller: ToolCaller = {
               cwd,
               ...readingRights(party.agent, reader),

@@ -113,7 +113,7 @@ export class Attempt implements Mailbox {
   }
 
   async #take(): Promise<Job> {
-    const { origin, manner } = this.work;
+    const { origin } = this.work;
     Job.allIn(this.mailbox);
     const job = this.#named();
     mkdirSync(job.folder, { recursive: true });
@@ -122,7 +122,7 @@ export class Attempt implements Mailbox {
       this.#lock = await sleep(20).then(() => tryLock(job.path("lock")));
     this.job = job;
     const env = KEPT_SETTINGS.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []));
-    if (this.#lock) job.begin({ origin, attended: manner === "terminal", env: Object.fromEntries(env) });
+    if (this.#lock) job.begin({ origin, env: Object.fromEntries(env) });
     else this.isUnfinished = true;
     return job;
   }
@@ -167,7 +167,7 @@ export class Attempt implements Mailbox {
     this.isUnfinished = true;
     job.mark("expired");
     tell(
-      `The agent gave no answer in ${ms / 1000} s, so the work stops. Its requests stay open for a day. To go on from the answers so far, give the same command again. FIELDWORK_MODEL_TIMEOUT sets the time.`,
+      `The agent gave no answer in ${ms / 1000} s, so the work stops. Its requests stay open for a day. To go on from the answers so far, have it run \`fieldwork answer\`, or give the same command again. FIELDWORK_MODEL_TIMEOUT sets the time.`,
     );
     this.#expiry.abort();
   }

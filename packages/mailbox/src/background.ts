@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { withLock } from "@fieldwork/git";
 import { KEPT_SETTINGS } from "./attempt.ts";
 import type { Head, Job } from "./job.ts";
-import { type Channel, commandOf } from "./turn.ts";
+import type { Channel } from "./turn.ts";
 import { JOB_VARIABLE } from "./work.ts";
 
 /** Claude Code cuts a command's output at 30,000 characters. The rest is for what a batch says beside its requests. */
@@ -32,12 +32,10 @@ export function commandChannel({ launcher, mayRepeat, all }: Shell): Channel {
         `To read every open request in full, or to share them among subagents, send \`fieldwork answer --job ${job} --all --json\` to a file.`,
     },
     sees: () => true,
-    async resume(job, head) {
-      const { origin, attended } = head;
+    async resume(job, { origin, env }) {
       if ("tool" in origin) return "Call the MCP tool `answer` to go on.";
-      if (attended) return `Ask the user to give \`${commandOf(head)}\` again in their terminal.`;
       if (!mayRepeat(origin.args)) return "Give the same command again, since it needs the user's consent.";
-      await withLock(job.path("starting"), () => start(job, launcher, origin, head.env));
+      await withLock(job.path("starting"), () => start(job, launcher, origin, env));
       return undefined;
     },
   };

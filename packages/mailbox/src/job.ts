@@ -20,7 +20,7 @@ const originSchema = z.union([
   /** `party` stands for the connected agent and its reading rights. */
   z.object({ cwd: z.string(), tool: z.string(), input: data, party: z.string() }),
 ]);
-const headSchema = z.object({ origin: originSchema, attended: z.boolean(), env: z.record(z.string(), z.string()) });
+const headSchema = z.object({ origin: originSchema, env: z.record(z.string(), z.string()) });
 const requestSchema = z.object({ system: z.string(), prompt: z.string(), schema: data.optional(), at: z.number() });
 /** What a command printed: `json` with `--json`, and otherwise `text`, or `error` on standard error. */
 const resultSchema = z.object({ code: z.int(), json: z.array(data), text: z.string(), error: z.string().optional() });

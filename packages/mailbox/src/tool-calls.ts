@@ -53,8 +53,7 @@ function toolChannel(caller: ToolCaller): Channel {
       rest: (job) => `\`answer\` with {"job": "${job}", "offset": n} shows the open requests from the nth on.`,
     },
     sees: ({ origin }) => ("tool" in origin ? origin.party === caller.party : caller.readsAll),
-    async resume(job, { origin, attended }) {
-      if (attended) return "Ask the user to give the same command again in their terminal.";
+    async resume(job, { origin }) {
       if ("args" in origin) return `This tool starts no command: run \`fieldwork answer --job ${job.id}\` in a shell.`;
       await attemptCall(caller, origin, job.id);
       return undefined;
@@ -64,9 +63,9 @@ function toolChannel(caller: ToolCaller): Channel {
 
 function shown(turn: Turn): object {
   if ("batch" in turn) return turn.batch;
-  const { result, log } = turn;
+  const { result, log, origin } = turn;
   const json = { ...(result.json.length === 1 ? result.json[0] : { lines: result.json }), ...(log && { log }) };
-  if (result.code === 0 && result.text === JSON.stringify(result.json[0])) return json;
+  if ("tool" in origin) return json;
   // A command's result is not made to fit a tool's.
   return JSON.stringify(json).length < ROOM
     ? { ...json, exit_code: result.code }

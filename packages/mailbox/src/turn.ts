@@ -3,7 +3,7 @@ import { FieldworkError, oneLine } from "@fieldwork/core";
 import { textIn } from "@fieldwork/git";
 import { type Rejection, takeAnswers } from "./answers.ts";
 import { batchOf, type Task } from "./batch.ts";
-import { type Head, Job, mailboxOf, type Result } from "./job.ts";
+import { type Head, Job, mailboxOf, type Origin, type Result } from "./job.ts";
 
 export { answersIn } from "./answers.ts";
 
@@ -30,7 +30,7 @@ export interface Batch {
   tasks: Task[];
 }
 
-export type Turn = { batch: Batch } | { result: Result; log: string };
+export type Turn = { batch: Batch } | { result: Result; log: string; origin: Origin };
 
 /** The way by which the agent answers: the command, or the MCP tool. */
 export interface Channel {
@@ -52,7 +52,7 @@ export interface Asking {
   offset?: number;
 }
 
-export const commandOf = ({ origin }: Head): string =>
+const commandOf = ({ origin }: Head): string =>
   oneLine("args" in origin ? `fieldwork ${origin.args.join(" ")}` : `the tool ${origin.tool}`, 160);
 
 /** Takes the agent's answers, and gives it whatever comes next in their job, or else in the newest. */
@@ -102,7 +102,7 @@ export async function follow(job: Job, channel: Channel, offset = 0): Promise<Tu
     });
     if (result) {
       job.mark("delivered");
-      return { result, log: log() };
+      return { result, log: log(), origin: head.origin };
     }
     const isReady = !isAlive || (job.is("waiting") && Date.now() - job.touchedAt > QUIET_MS);
     const open = isReady ? job.open() : [];

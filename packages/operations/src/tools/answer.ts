@@ -10,5 +10,7 @@ export default operation({
     job: z.string().optional(),
     offset: z.int().min(0).optional(),
   },
+  // It changes the mailbox, and opens no run of the connection's.
+  writes: () => false,
   run: (asking, { caller }: ConnectedAgent) => answerByTool(caller, asking),
 });
