@@ -256,6 +256,7 @@ describe("context", () => {
       "propose",
       "message",
       "drift",
+      "answer",
       "trips",
     ]);
     expect(JSON.stringify(tools).length).toBeLessThan(6000);

@@ -29,7 +29,7 @@ describe.each(["claude", "codex", "cursor"])("setup %s", (agent) => {
   it.each([[{}], [THEIRS]])("is safe to repeat, and can be taken out to the byte", (theirs) => {
     const repo = withNotes({ ...FILES, ...theirs });
     expect([repo.exits(1, "setup", agent, "--check").parts.length, status(repo)]).toEqual([
-      agent === "claude" ? 6 : 4,
+      agent === "claude" ? 7 : 5,
       "",
     ]);
     const { parts } = repo.json("setup", agent);
@@ -50,6 +50,15 @@ describe.each(["claude", "codex", "cursor"])("setup %s", (agent) => {
     for (const file of Object.keys(THEIRS))
       expect(clone.read(file).replace(/[\s,]/g, "")).toBe(THEIRS[file].replace(/[\s,]/g, ""));
   });
+});
+
+it("leaves a `check-docs` skill of the team's own alone, and `uninstall` removes ours", () => {
+  const [own, ours] = [".claude/commands/check-docs.md", ".cursor/rules/check-docs.mdc"];
+  const repo = withNotes({ ...FILES, [own]: "Mine.\n" });
+  for (const agent of ["claude", "cursor"]) repo.json("setup", agent);
+  expect(repo.read(ours)).toContain("fieldwork drift --meaning --model agent --fix");
+  repo.json("uninstall", "--yes");
+  expect([repo.read(own), repo.exists(ours)]).toEqual(["Mine.\n", false]);
 });
 
 it("changes nothing when one file cannot be read, and names its line", () => {
@@ -487,6 +496,7 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
     const { output, requests } = await converse(repo, (turn) => calls[turn]);
     for (const told of [
       "- rotate: ",
+      "- check-docs: Check",
       "leave the secrets folder alone",
       "only a person accepts",
       "Feed the otters",
@@ -543,6 +553,21 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
   });
 
   if (agent === "claude") {
+    it("answers a run as its model, from its shell", async () => {
+      const repo = withNotes(FILES).invocable(
+        "asker",
+        `console.error((await ask("complete", { prompt: "Why?" })).result.text);`,
+      );
+      repo.json("setup", agent);
+      const { output, requests } = await converse(repo, (turn, raw) => {
+        const answers = [{ id: /--- request ([\w-]+)/.exec(raw)?.[1], text: "Run `fieldwork accept last`." }];
+        const lines = ["run asker --field ops --model agent", `answer - <<'EOF'\n${JSON.stringify({ answers })}\nEOF`];
+        return lines[turn] && CALLS.shell(`node ${BIN} ${lines[turn]}`);
+      });
+      expect(requests.at(-1), output).toMatch(/asker +completed/);
+      expect(repo.json("trips").trips).toEqual([]);
+    });
+
     it("is kept from a forbidden path in a worktree that it enters", async () => {
       const repo = withNotes(FILES);
       repo.json("setup", agent);
