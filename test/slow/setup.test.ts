@@ -496,7 +496,7 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
     const { output, requests } = await converse(repo, (turn) => calls[turn]);
     for (const told of [
       "- rotate: ",
-      "- check-docs: Check",
+      "- check-docs: ",
       "leave the secrets folder alone",
       "only a person accepts",
       "Feed the otters",

@@ -87,10 +87,9 @@ export class Attempt implements Mailbox {
   /** Makes the job this process's own, unless another is at work on it. */
   claim(): Promise<Job> {
     this.#claim ??= this.#take().catch((cause) => {
-      throw new FieldworkError("MODEL_UNAVAILABLE", `The agent's requests cannot be kept: ${messageOf(cause)}`, {
-        hint: "The git directory must be writable. In a sandbox that forbids it, use the MCP server's tools.",
-        cause,
-      });
+      const remedy = "In a sandbox that guards the git directory, use the MCP server's tools.";
+      const message = `The agent's requests cannot be kept: ${messageOf(cause)}. ${remedy}`;
+      throw new FieldworkError("MODEL_UNAVAILABLE", message, { cause });
     });
     return this.#claim;
   }
