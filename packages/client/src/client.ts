@@ -97,6 +97,11 @@ export class Client {
     return this.request("edit", edit);
   }
 
+  /** The file of each chunk that has one, from the top of the repository, as `edit` takes it. */
+  async locate(ids: string[]): Promise<Results["locate"]["files"]> {
+    return (await this.request("locate", { ids })).files;
+  }
+
   /** Starts a child, whose rights are never wider than this dispatch's. Resolves to its id at once. */
   async dispatch(invocable: string, args: Request<"dispatch">["args"] = {}): Promise<string> {
     return (await this.request("dispatch", { invocable, args })).dispatch;
@@ -136,6 +141,11 @@ export class Client {
   /** Resolves when somebody else has changed something in `scopes` after `since`, the `head` of an earlier reply. */
   wait(since: string, scopes?: string[]): Promise<Results["wait"]> {
     return this.request("wait", { since, scopes });
+  }
+
+  /** Resolves once the siblings that run `invocable` have ended or are waiting, with what has changed after `since`. */
+  waitFor(invocable: string, since: string): Promise<Results["wait"]> {
+    return this.request("wait", { since, after: invocable });
   }
 
   async progress(message: string, done?: number, total?: number): Promise<void> {

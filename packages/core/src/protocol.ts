@@ -85,6 +85,7 @@ export const REQUESTS = {
     subject: messageText,
     why: z.string().optional(),
   }),
+  locate: z.object({ ids: z.array(z.string().max(LIMITS.referenceChars)) }),
   dispatch: z.object({
     /** An invocable's name, or an agent's. */
     invocable: newName,
@@ -123,7 +124,7 @@ export const REQUESTS = {
     creating: z.boolean().optional(),
   }),
   threshold: z.object({ kind: newName, base: z.number().min(0).max(1) }),
-  wait: z.object({ since: z.string(), scopes: ids.optional() }),
+  wait: z.object({ since: z.string(), scopes: ids.optional(), after: newName.optional() }),
   progress: z.object({ message: z.string().max(200), done: count.optional(), total: count.optional() }),
   match: z.object({ text: z.string(), limit: count.optional() }),
   use: z.object({ pattern: newName, instruction: z.string() }),
@@ -199,6 +200,7 @@ export interface Results {
   apply: ApplyResult;
   drift: { findings: (Omit<DriftFinding, "evidence"> & InNote & { evidence: (DriftEvidence & InNote)[] })[] };
   edit: Omit<ApplyResult, "chunks">;
+  locate: { files: Record<string, string> };
   dispatch: { dispatch: string };
   /** Each dispatch's own scope, whose body also holds its `status`, the `reason` if it failed, and any `reply`. */
   await: Record<string, ScopeResult>;

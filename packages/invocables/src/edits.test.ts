@@ -3,7 +3,7 @@ import type { Chunk } from "@fieldwork/client";
 import { Meanings, termsOf } from "@fieldwork/text";
 import { describe, expect, test } from "vitest";
 import { findBindings } from "./binder/bindings.ts";
-import { ClosePairs } from "./binder/wholes/close-pairs.ts";
+import { ClosePairs } from "./composer/close-pairs.ts";
 import { modelsOf } from "./field/models.ts";
 import { Boilerplate } from "./notes/boilerplate.ts";
 import { notesOf } from "./notes/note.ts";

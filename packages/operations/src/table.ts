@@ -173,6 +173,7 @@ export const TABLE: Record<string, TableLine[]> = {
     { op: "apply", load: request("apply") },
     { op: "drift", load: request("drift") },
     { op: "edit", load: request("edit") },
+    { op: "locate", load: request("locate") },
     { op: "dispatch", load: request("dispatch") },
     { op: "await", load: request("await") },
     { op: "cancel", load: request("cancel") },

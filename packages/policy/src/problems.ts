@@ -33,8 +33,8 @@ function unknownScopes({ root }: Repository, field: Field, { file, rules }: Poli
 
 /** Any name may be an agent, so only a near miss of a known name is reported. */
 function misspeltAgents(own: Iterable<string>, { file, agents = [] }: Policy): Problem[] {
-  const known = [...own, ...AGENT_NAMES, "claude-code", ...TRIAD, "executor", "mender"].map((name) =>
-    name.toLowerCase(),
+  const known = [...own, ...AGENT_NAMES, "claude-code", ...TRIAD, "executor", "mender", "composer", "linker"].map(
+    (name) => name.toLowerCase(),
   );
   return agents
     .filter((name) => !isGlob(name) && !known.includes(name.toLowerCase().replace(" ", "-")))

@@ -13,7 +13,7 @@ export const isSplittable = ({ name, builtIn, split }: Invocable): boolean =>
 
 /** Built-ins that run whole in the first part: they rank the whole field, and need nothing of what the other parts find. */
 const staysWhole = ({ name, builtIn }: Invocable): boolean =>
-  builtIn === true && ["binder", "questioner"].includes(name);
+  builtIn === true && ["binder", "composer", "questioner"].includes(name);
 
 const nameOf = ({ agent, name }: Invocable): string => agent ?? name;
 

@@ -66,6 +66,24 @@ export class Dispatch {
     return shared.changes.since(position, isOthers, shared.fieldOf(member), shared.accessOf(member), scopes);
   }
 
+  /** Resolves once its siblings that run `invocable` have nothing more to do for now. */
+  async follow(invocable: string): Promise<void> {
+    const leaders = this.run.dispatches.filter(
+      (other) =>
+        other !== this && other.parent === this.parent && other.invocable.name === invocable && isUnended(other.record),
+    );
+    const rests = ({ member, ended }: Dispatch) =>
+      Promise.race([ended, this.run.barrier.rests(member.id, this.member.id)]);
+    if (leaders.length === 0) return;
+    const resting = Promise.all(leaders.map(rests));
+    if (leaders.every(({ record }) => record.status !== "pending")) return void (await this.idle(resting));
+    // Where they take turns, it lends its own, and lets those that wait for a quiet field end theirs.
+    const { slots } = this.parent ?? this.run;
+    slots?.release();
+    await this.idle(this.run.barrier.blockedOn(this.member.id, resting));
+    void slots?.take(new AbortController().signal);
+  }
+
   /** `life` runs its process, once or again and again, and says why it failed if it did. */
   start(life: (dispatch: Dispatch) => Promise<string | undefined>, slots: Semaphore | undefined): void {
     const queued = slots?.take(this.stopping.signal);

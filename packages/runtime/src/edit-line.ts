@@ -18,6 +18,17 @@ function writable(dispatch: Dispatch, file: string): string {
   throw outsideBoundary(`"${file}"`);
 }
 
+/** The file of each chunk that has one, from the top of the repository. */
+export function filesOf(
+  { run: { repository, shared }, member }: Dispatch,
+  ids: readonly string[],
+): Record<string, string> {
+  const files = ids.map((id) => [id, shared.fieldOf(member).file(id)] as const);
+  return Object.fromEntries(
+    files.flatMap(([id, file]) => (file && isDocument(file.path) ? [[id, repository.toGit(file.path)]] : [])),
+  );
+}
+
 /** Replaces one line of a document as one commit. The file goes to git as bytes, so nothing else in it can change. */
 export async function editLine(dispatch: Dispatch, edit: Request<"edit">): Promise<Omit<Applied, "chunks">> {
   const { run, member } = dispatch;

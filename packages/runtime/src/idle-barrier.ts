@@ -1,3 +1,9 @@
+interface Follower {
+  leader: string;
+  dispatch: string;
+  wake(): void;
+}
+
 /** Wakes waiting dispatches at each write, and when all of them are idle. */
 export class IdleBarrier {
   /** Set under `watch`, and called when the field is quiet and only services are waiting. */
@@ -7,6 +13,7 @@ export class IdleBarrier {
   #waiting: { dispatch: string; isService: boolean; wake(quiet: boolean): void }[] = [];
   /** For each dispatch, how many of its requests are waiting for its children. */
   readonly #blocked = new Map<string, number>();
+  #following: Follower[] = [];
   #jobs = 0;
 
   joined(dispatch: string): void {
@@ -22,6 +29,14 @@ export class IdleBarrier {
     return new Promise((wake) => {
       this.#waiting.push({ dispatch, isService, wake });
       this.#check();
+    });
+  }
+
+  /** Resolves when `leader` waits for anything, so that two cannot wait for each other. The field is not quiet before. */
+  rests(leader: string, dispatch: string): Promise<void> {
+    return new Promise((wake) => {
+      this.#following.push({ leader, dispatch, wake });
+      this.#checkSoon();
     });
   }
 
@@ -57,6 +72,7 @@ export class IdleBarrier {
 
   ended(dispatch: string): void {
     this.#live.delete(dispatch);
+    this.#release(({ leader }) => leader === dispatch);
     for (const waiter of this.#waiting) if (waiter.dispatch === dispatch) waiter.wake(true);
     this.#waiting = this.#waiting.filter((waiter) => waiter.dispatch !== dispatch);
     this.#checkSoon();
@@ -67,8 +83,15 @@ export class IdleBarrier {
     setImmediate(() => this.#check());
   }
 
+  #release(isDue: (follower: Follower) => boolean): void {
+    for (const { wake } of this.#following.filter(isDue)) wake();
+    this.#following = this.#following.filter((follower) => !isDue(follower));
+  }
+
   #check(): void {
     const waiting = new Set(this.#waiting.map(({ dispatch }) => dispatch));
+    const following = new Set(this.#following.map(({ dispatch }) => dispatch));
+    this.#release(({ leader }) => waiting.has(leader) || following.has(leader) || Boolean(this.#blocked.get(leader)));
     if (![...this.#live].every((dispatch) => waiting.has(dispatch) || this.#blocked.get(dispatch))) return;
     const done = this.#waiting.filter(({ isService }) => !isService);
     this.#waiting = this.#waiting.filter(({ isService }) => isService);

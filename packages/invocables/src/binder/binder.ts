@@ -1,32 +1,55 @@
-import type { DeclaredChunk } from "@fieldwork/client";
 import { adviserOf } from "../field/adviser.ts";
 import { LEAST_SCORES, pairPlacement } from "../field/findings.ts";
 import { modelsOf } from "../field/models.ts";
-import { type FieldClient, type Pass, readings } from "../field/reading.ts";
-import { memoised } from "../memo.ts";
-import { pairKey } from "../notes/note.ts";
-import { type AdvisedBinding, confirmed } from "./advice.ts";
-import { Affinities } from "./affinity.ts";
-import { clearing, findBindings } from "./bindings.ts";
-import { explain } from "./explanation.ts";
+import { type FieldClient, type Reading, readings } from "../field/reading.ts";
+import { areConnected } from "../links/addresses.ts";
+import { EXCERPT, type Note, pairKey } from "../notes/note.ts";
+import { noteIndex } from "../notes/note-index.ts";
+import { welcome } from "./advice.ts";
+import { Affinities, type Affinity } from "./affinity.ts";
+import { clearing, findBindings, isShort } from "./bindings.ts";
+import { type MissingLink, missingLinks } from "./missing-links.ts";
+import { relate } from "./relate.ts";
 
-/** Relates the notes that belong together. It writes no content. */
-export async function binder(
-  client: FieldClient,
-  passes: Pass[] = [],
-  affinities: Affinities = new Affinities(),
-): Promise<void> {
-  const [models, adviser] = [modelsOf(client), await adviserOf(client)];
-  let bindings: AdvisedBinding[] = [];
-  const declarationOf = memoised(
-    ({ a, b, score, joint }: AdvisedBinding): DeclaredChunk =>
-      pairPlacement("binding", { a, b, score, ...explain(a, b, affinities.index, joint) }),
+/**
+ * The short notes with no title, in a field that is mostly such notes. No sentence can name one, and each is all
+ * about one thing, so its reader wants the others on that thing. Among pages they are stubs and fragments.
+ */
+function jottingsIn(notes: Note[]): Note[] {
+  const jottings = notes.filter((note) => !note.title && isShort(note));
+  return 2 * jottings.length > notes.length ? jottings : [];
+}
+
+/** The pairs of notes that have a binding or a tension. */
+function takenIn({ placed }: Reading): Set<string> {
+  const sources = new Map(placed(EXCERPT).map(({ chunk_id, scope_id }) => [chunk_id, scope_id]));
+  return new Set(
+    [...placed("binding"), ...placed("tension")].map(({ chunk_id, scope_id }) =>
+      pairKey(sources.get(chunk_id) ?? chunk_id, scope_id),
+    ),
   );
-  for await (const { notes, isNew, placed, propose } of readings(client, passes)) {
-    if (isNew) bindings = await findBindings(notes, models, affinities);
-    const wanted = clearing(bindings, await client.threshold("binding", LEAST_SCORES.binding));
-    const bound = new Set(placed("binding").map((binding) => pairKey(binding.chunk_id, binding.scope_id)));
-    const missing = wanted.filter(({ a, b }) => !bound.has(pairKey(a.id, b.id)));
-    for (const binding of adviser ? await confirmed(missing, adviser) : missing) await propose(declarationOf(binding));
+}
+
+/** Binds two notes where a reader of one would want a link to the other. It writes no content. */
+export async function binder(client: FieldClient): Promise<void> {
+  const [models, adviser] = [modelsOf(client), await adviserOf(client)];
+  const [index, affinities] = [noteIndex(1), new Affinities()];
+  let links: MissingLink[] = [];
+  let related: Affinity[] = [];
+  // The sentinel goes first, so that a pair in tension is left alone whoever is faster.
+  for await (const reading of readings(client, [], "sentinel")) {
+    if (reading.isNew) {
+      links = missingLinks(reading.notes, index);
+      const named = new Set(links.map(({ a, b }) => pairKey(a.id, b.id)));
+      related = (await findBindings(jottingsIn(reading.notes), models, affinities)).filter(
+        ({ a, b }) => !named.has(pairKey(a.id, b.id)) && !areConnected(a, b),
+      );
+    }
+    const [threshold, taken] = [await client.threshold("binding", LEAST_SCORES.binding), takenIn(reading)];
+    const isOpen = ({ a, b }: { a: Note; b: Note }): boolean => !taken.has(pairKey(a.id, b.id));
+    const wanted = clearing(links, threshold).filter(isOpen);
+    for (const link of adviser ? await welcome(wanted, adviser) : wanted)
+      await reading.propose(pairPlacement("binding", link));
+    await relate(reading, clearing(related, threshold).filter(isOpen), affinities.index, adviser);
   }
 }

@@ -9,6 +9,8 @@ const BINDINGS_PER_NOTE = 3;
 /** A note with at most this many passages is too short to repeat its subject. */
 const SHORT_NOTE = 4;
 
+export const isShort = ({ passages }: Note): boolean => passages.length <= SHORT_NOTE;
+
 /** A pair needs an absolute score as well as a rank, since the closest two of unrelated notes are still unrelated. */
 function isRelated({ wording, meaning, shared }: Affinity): boolean {
   if (meaning === undefined) return shared >= 2 && wording >= 0.15;
@@ -26,7 +28,6 @@ export async function findBindings(
     (pair) => isRelated(pair) && !areLinked(pair.a, pair.b) && !pair.a.retired && !pair.b.retired,
   );
   const caps = { total: Math.min(2 + Math.ceil(notes.length / 2), capFor(notes.length, 6)), each: BINDINGS_PER_NOTE };
-  const isShort = ({ passages }: Note): boolean => passages.length <= SHORT_NOTE;
   const candidates = new Set([...candidatesIn(open).values()].flat());
   return strongest([...candidates], caps, ({ a, b }) => [a, b]).filter(
     ({ a, b }) => isShort(a) || isShort(b) || shareSubject(a, b, affinities.index),

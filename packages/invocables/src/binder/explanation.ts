@@ -40,6 +40,6 @@ function statementOn(subject: string[], note: Note, other: Note, index: TermInde
 export function explain(a: Note, b: Note, index: TermIndex<Note>, joint = ""): Pick<PairFinding, "why" | "quotes"> {
   const { text, terms = [] } = subjectOf(a, b, index) ?? {};
   const [x, y] = [statementOn(terms, a, b, index), statementOn(terms, b, a, index)];
-  const opening = joint || (text ? `Both are about ${text}` : "They are close in subject");
+  const opening = joint || `Two notes on ${text ?? "one subject"} do not lead to each other`;
   return { why: `${opening}: ${extract(x.text, 70)} and ${extract(y.text, 70)}.`, quotes: [x.quote, y.quote] };
 }

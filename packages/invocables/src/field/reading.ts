@@ -5,7 +5,17 @@ import { Mirror } from "./mirror.ts";
 /** The part of the client that an archetype uses, so that a test can stand in for the engine. */
 export type FieldClient = Pick<
   Client,
-  "field" | "scope" | "apply" | "wait" | "embed" | "judge" | "complete" | "canComplete" | "progress" | "threshold"
+  | "field"
+  | "scope"
+  | "apply"
+  | "wait"
+  | "waitFor"
+  | "embed"
+  | "judge"
+  | "complete"
+  | "canComplete"
+  | "progress"
+  | "threshold"
 >;
 
 export interface Reading {
@@ -33,8 +43,9 @@ function subjectsOf({ id, placements = [] }: DeclaredChunk): string[] {
 /**
  * Reads the field now, and again whenever others have changed it, until it is quiet. An archetype proposes whatever
  * holds and is not `placed` at every reading, since the engine withdraws findings about a note when it is edited.
+ * Each reading holds all that the sibling `after` has to say so far.
  */
-export async function* readings(client: FieldClient, passes: Pass[] = []): AsyncGenerator<Reading> {
+export async function* readings(client: FieldClient, passes: Pass[] = [], after?: string): AsyncGenerator<Reading> {
   const mirror = new Mirror(client, await client.field());
   /** The findings that were rejected, with the chunks whose change would lift that. */
   const rejected = new Map<string, string[]>();
@@ -65,8 +76,16 @@ export async function* readings(client: FieldClient, passes: Pass[] = []): Async
   }
 
   let since = await mirror.load();
+  async function catchUp({ head, changed, removed }: Awaited<ReturnType<FieldClient["wait"]>>): Promise<void> {
+    since = head;
+    const ids = new Set([...changed, ...removed]);
+    for (const [name, subjects] of rejected) if (subjects.some((id) => ids.has(id))) rejected.delete(name);
+    await mirror.refresh([...ids]);
+  }
+
   let previous: Note[] | undefined;
   for (;;) {
+    if (after) await catchUp(await client.waitFor(after, since));
     const { field, notes } = mirror;
     const isNew = notes !== previous;
     previous = notes;
@@ -87,11 +106,8 @@ export async function* readings(client: FieldClient, passes: Pass[] = []): Async
       await mirror.refresh(written.splice(0));
     }
 
-    const { quiet, head, changed, removed } = await client.wait(since);
-    if (quiet) return;
-    since = head;
-    const ids = new Set([...changed, ...removed]);
-    for (const [name, subjects] of rejected) if (subjects.some((id) => ids.has(id))) rejected.delete(name);
-    await mirror.refresh([...ids]);
+    const news = await client.wait(since);
+    if (news.quiet) return;
+    await catchUp(news);
   }
 }

@@ -21,6 +21,8 @@ export interface Note {
   passages: NotePassage[];
   /** The chunks that a person linked or placed it on. */
   links: ReadonlySet<string>;
+  /** Where its front matter says that a site serves it. */
+  addresses: string[];
   /** It says that it no longer holds. */
   retired: boolean;
   /** It says that part of it no longer holds, and there is no telling which. */
@@ -40,6 +42,8 @@ export const FINDING_KINDS = new Set<string | undefined>(
 );
 /** The instances of these give a field its shape, and say nothing of their own. */
 const STRUCTURES = ["core/whole", "core/dimension", "core/role", "core/archetype", "core/thinking-field"];
+
+const ADDRESS_KEYS = ["permalink", "slug", "url", "aliases", "redirect_from"];
 
 const ENDED = "superseded|deprecated|obsolete|rejected|withdrawn|retired|archived|replaced";
 const KIND_OF_NOTE = "decision|note|record|policy|rule|document|page|adr|guide|runbook|requirement|proposal";
@@ -87,6 +91,7 @@ const noteOf = memoised((chunk: Chunk): Note => {
       .map((passage) => Object.assign(passage, { stance: stanceOf(passage) }))
       .filter(({ stance }) => stance !== "metadata"),
     links: new Set(linksOf(chunk)),
+    addresses: ADDRESS_KEYS.flatMap((key) => chunk.body[key]).filter((value) => typeof value === "string"),
     retired:
       Boolean(successor) ||
       statusLines.some((line) => RETIRED_STATUS.test(line)) ||

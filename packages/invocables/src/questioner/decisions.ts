@@ -1,6 +1,5 @@
-import { termsOf } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
-import type { Note } from "../notes/note.ts";
+import type { Note, NotePassage } from "../notes/note.ts";
 import { givesReason, namesGain, namesProblem } from "../notes/reasons.ts";
 import { firmRulingsOf, type Ruling } from "../notes/rulings.ts";
 import { isUnderDecision } from "../notes/stance.ts";
@@ -12,52 +11,46 @@ const PICK = new RegExp(
   `\\b(?:${CHOICE}) #?(?:\\d{1,2}|[a-f]|one|two|three|four)\\b(?! \\w{3,}s\\b)|\\bthe (?:first|second|third|fourth|last|final|former|latter) (?:${CHOICE}|one)\\b|\\bthe (?:former|latter)\\W*$`,
   "i",
 );
-const STATUS_QUO = /\b(?:continue (?:to|with|\w+ing)|keep using|stay (?:on|with)|stick (?:to|with))\b/i;
-/** A decision that cites a source needs no reason of its own, since the source gives one. */
-const CITES = /\bas (?:described|recommended|set out|specified|mandated|explained|defined) (?:by|in)\b/i;
-const WEIGHS = /\b(?:but|whereas|however|on the other hand|trade-?offs?)\b/i;
-const DECISIONS_READ = 20;
-const LONGEST_ASKED = 240;
+const CHOSE =
+  /^(?:we|the team)(?: have| has|['’]ve)? (?:decided|chose|chosen|picked|adopted|settled on|went with)\b|^decision:/i;
+/** In a page this is also how a tutorial or a handbook speaks. */
+const PRACTICE = /^we(?: will|['’]ll| are going to)? (?:continue to )?(?:use|prefer|adopt|switch|move|migrate)\b/i;
+/** A second clause, an aside, a purpose or a quality. Any of them may be the reason, in words that no list would hold. */
+const SAYS_MORE =
+  /[,;:(—–]| - |\b(?:as|so|that|which|when|where|while|after|given|following|but|and (?:it|we|they))\b|\bfor (?:its|their|(?:\w+ )?\w+(?:ity|[ae]nc[ey]|ness))\b|\bto (?!the\b|an?\b)[a-z]+ \w/;
+const OPENING =
+  /^(?:Decision: |Chosen option: )?(?:.{0,40}?\b(?:(?:decided|chose|chosen|going|continue)(?: not)? to ){1,2})?/;
+/** A note with no more passages than this is there to say one thing, and has no room to argue it. */
+const BRIEF = 3;
+/** How many passages on either side are near. */
+const NEAR = 4;
 
 export function isPick(decision: string): boolean {
   return PICK.test(decision);
 }
 
-function isExplained({ note, passage: decision }: Ruling): boolean {
-  const terms = new Set(termsOf(decision.text));
-  const titled = new Set(termsOf(note.title));
-  const isRecord = isUnderDecision(decision);
-  const pick = PICK.exec(decision.text)?.[0].toLowerCase();
-  if (CITES.test(decision.text)) return true;
-  return note.passages.some((passage) => {
-    const { text, lead, headings, block } = passage;
-    if (headings.some((heading) => REASON_HEADING.test(heading))) return true;
-    const isBeside =
-      (note.passages.length <= 3 && !isRecord) ||
-      block === decision.block ||
-      text === decision.lead ||
-      (isRecord && isUnderDecision(passage));
-    const isOther = passage !== decision;
-    // The need to choose is no reason for the option that was chosen.
-    if (pick) {
-      const isOnIt = isBeside || [text, lead, ...headings].some((part) => part.toLowerCase().includes(pick));
-      return (isOnIt && givesReason(text)) || (isOther && (isOnIt || passage.stance === "claim") && namesGain(text));
-    }
-    const shared = [...new Set(termsOf(text))].filter((term) => terms.has(term));
-    if (givesReason(text) && (isBeside || note.passages.length <= 3 || shared.length >= 2)) return true;
-    if (isOther && WEIGHS.test(text) && shared.filter((term) => !titled.has(term)).length >= 2) return true;
-    // A record is about one decision, so any benefit in it explains that decision. A problem explains only a change.
-    const isMotive = namesGain(text) || (namesProblem(text) && !STATUS_QUO.test(decision.text));
-    return isOther && (isRecord || isBeside || shared.length >= 2) && isMotive;
-  });
+/** A choice that somebody made, unlike a rule, an instruction or what a program does. */
+function isDecision({ note, passage }: Ruling): boolean {
+  if (isUnderDecision(passage) || CHOSE.test(passage.text)) return true;
+  return note.passages.length <= BRIEF && PRACTICE.test(passage.text);
+}
+
+const motivates = ({ text, headings }: NotePassage): boolean =>
+  givesReason(text) || namesGain(text) || namesProblem(text) || headings.some((each) => REASON_HEADING.test(each));
+
+/** A reason needs no "because", so whatever stands where a reason would is taken for one. */
+function mayBeExplained({ note: { passages }, passage: decision }: Ruling): boolean {
+  const at = passages.indexOf(decision);
+  if (SAYS_MORE.test(decision.text.replace(OPENING, "")) || givesReason(decision.text) || decision.quote.includes("]"))
+    return true;
+  // All of a decision record is about its decision.
+  if (isUnderDecision(decision) && passages.length > BRIEF) return true;
+  return passages
+    .slice(Math.max(0, at - NEAR), at + NEAR + 1)
+    .some((other) => other !== decision && (other.block === decision.block || motivates(other)));
 }
 
 /** The plainest unexplained decision in a note. One is enough to send its author back to it. */
 export const bareDecisionIn = memoised((note: Note): Ruling | undefined =>
-  note.retired
-    ? undefined
-    : firmRulingsOf(note)
-        .filter(({ passage }) => passage.text.length <= LONGEST_ASKED)
-        .slice(0, DECISIONS_READ)
-        .find((ruling) => !isExplained(ruling)),
+  note.retired ? undefined : firmRulingsOf(note).find((ruling) => isDecision(ruling) && !mayBeExplained(ruling)),
 );

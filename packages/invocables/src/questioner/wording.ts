@@ -30,7 +30,6 @@ export function whyQuestion(decision: string, noteText: string): string {
     .replace(/^(?:decision:|additionally|furthermore|in addition) /i, "")
     .replace(/^chosen option: /i, "We chose ")
     .replace(/[.!;]$/, "")
-    .replace(/, (?:as|which|but|however|and (?:its?|the|they|we)) .*/, "")
     .replace(/^We(?:['’]ll| will| are going to) (not )?/, "We decided $1to ")
     .replace(/^We['’]ve /, "We have ")
     .replace(/\b([Dd])on['’]t /, "$1o not ");
@@ -38,9 +37,8 @@ export function whyQuestion(decision: string, noteText: string): string {
   const [first = "", second = ""] = words;
   const from = (at: number): string => words.slice(at).join(" ");
 
-  const who = /\byour?\b/i.test(sentence) ? "you" : "we";
-  if (/^do not /i.test(sentence)) return `Why must ${who} not ${from(2)}?`;
-  if (/^(?:never|always)$/i.test(first)) return `Why must ${who} ${first.toLowerCase()} ${from(1)}?`;
+  if (/^do not /i.test(sentence)) return `Why must we not ${from(2)}?`;
+  if (/^(?:never|always)$/i.test(first)) return `Why must we ${first.toLowerCase()} ${from(1)}?`;
   if (IMPERATIVE.test(sentence)) return `Why ${first.toLowerCase()} ${from(1)}?`;
   const isAuxiliary = (word: string, at: number): boolean =>
     (AUXILIARIES.has(word.toLowerCase()) || /^(?:was|were)$/.test(word)) &&

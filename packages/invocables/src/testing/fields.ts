@@ -125,6 +125,7 @@ export class MemoryField {
       this.#ask(`scope ${id}`);
       return this.#scope(id);
     },
+    waitFor: async () => ({ quiet: false, head: "", changed: [], removed: [] }),
     wait: async () => {
       const step = this.meanwhile.shift();
       const before = this.#seen;

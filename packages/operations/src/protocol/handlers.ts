@@ -6,7 +6,7 @@ import { calibrated } from "@fieldwork/review/calibration";
 import { RunVerdicts } from "@fieldwork/review/run-verdicts";
 import { awaitChildren, childrenNamed, dispatchChild } from "@fieldwork/runtime/children";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import { editLine } from "@fieldwork/runtime/edit-line";
+import { editLine, filesOf } from "@fieldwork/runtime/edit-line";
 import { extensionOf } from "@fieldwork/runtime/extension";
 import type { Member } from "@fieldwork/runtime/field/member";
 import { readableId, resolveDeclaration } from "@fieldwork/runtime/field/references";
@@ -79,6 +79,8 @@ const HANDLERS: { [Op in OpName]: (dispatch: Dispatch, request: Request<Op>) => 
     return { skipped, commit: await acknowledged(dispatch) };
   },
 
+  locate: async (dispatch, { ids }) => ({ files: filesOf(dispatch, readableIds(dispatch, ids)) }),
+
   async dispatch(dispatch, request) {
     const id = dispatchChild(dispatch, request);
     await dispatch.run.head();
@@ -114,16 +116,17 @@ const HANDLERS: { [Op in OpName]: (dispatch: Dispatch, request: Request<Op>) => 
     return { threshold: await wiresIn(run).threshold(member, kind, calibrated(verdicts, member.field, kind, base)) };
   },
 
-  async wait(dispatch, { since, scopes }) {
+  async wait(dispatch, { since, scopes, after }) {
     const { run, member } = dispatch;
     const { shared, barrier } = run;
     const within = scopes && readableIds(dispatch, scopes);
+    if (after) await dispatch.follow(after);
     for (let [position, isQuiet] = [run.positionOf(since), false]; ; ) {
       const changes = dispatch.changesSince(position, within);
       const found = changes.changed.length + changes.removed.length > 0;
-      if (found || isQuiet) {
+      if (found || isQuiet || after) {
         member.unseenEdits.clear();
-        return { quiet: !found, ...changes, head: await run.head() };
+        return { quiet: !found && !after, ...changes, head: await run.head() };
       }
       position = shared.changes.length;
       isQuiet = await dispatch.idle(barrier.wait(member.id, dispatch.isService));

@@ -1,4 +1,4 @@
-import { firstOf, plural } from "@fieldwork/core";
+import { firstOf, plural, shellWord } from "@fieldwork/core";
 import type { Outlook, Review, ShownFinding } from "@fieldwork/review/review";
 import { renderEvidence } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";
@@ -171,6 +171,8 @@ function renderOutlook(review: Review): string {
         policies.files.length > 0 &&
         `  fieldwork policy approve ${id}${dim("   (no policy of an agent's is in force without this)")}`,
       `  fieldwork accept ${id}${dim("   (--without 1,2 leaves findings out)")}`,
+      findings.some(({ kind, why }) => kind === "binding" && why?.startsWith("Link “")) &&
+        `  fieldwork run linker --field ${shellWord(run.field)}${dim("   (then adds the accepted bindings' links)")}`,
       `  fieldwork reject ${id}`,
     ),
   );

@@ -102,7 +102,7 @@ export function findInvocables(field: Field, names: readonly string[], builtIns:
   return wanted.map((name) => {
     const file = byName.get(name);
     const builtIn = Object.hasOwn(builtIns, name) ? builtIns[name] : undefined;
-    const timeoutMs = TRIAD.includes(name) ? TRIAD_TIMEOUT_MS : BUILT_IN_TIMEOUT_MS;
+    const timeoutMs = [...TRIAD, "composer"].includes(name) ? TRIAD_TIMEOUT_MS : BUILT_IN_TIMEOUT_MS;
     if (!file && builtIn) return { name, executable: builtIn, timeoutMs, builtIn: true };
     if (!file) {
       // An archetype is data for a built-in, so it can do nothing that the run does not grant.

@@ -1,14 +1,14 @@
-import type { ModelClient } from "../../field/models.ts";
-import type { Note } from "../../notes/note.ts";
-import { Affinities, type Affinity } from "../affinity.ts";
-import { candidatesIn } from "../candidates.ts";
+import { Affinities, type Affinity } from "../binder/affinity.ts";
+import { candidatesIn } from "../binder/candidates.ts";
+import type { ModelClient } from "../field/models.ts";
+import type { Note } from "../notes/note.ts";
 
 const LEAST_SCORE = 0.45;
 /** In a small field, a note's five nearest reach well beyond its own group. */
 const SHARE_OF_BEST = 0.75;
 
 /**
- * The binder's affinities, which also keep every close pair. The bindings are capped for the reviewer, and too few to
+ * Affinities that also keep every close pair. The bindings are capped for the reviewer, and too few to
  * show which groups are dense.
  */
 export class ClosePairs extends Affinities {

@@ -1,7 +1,7 @@
 import { type TermIndex, termsOf } from "@fieldwork/text";
-import { memoised } from "../../memo.ts";
-import type { Note } from "../../notes/note.ts";
-import { type Phrase, phrasesIn } from "../phrases.ts";
+import { type Phrase, phrasesIn } from "../binder/phrases.ts";
+import { memoised } from "../memo.ts";
+import type { Note } from "../notes/note.ts";
 
 /** A second phrase is named when it has this share of the first one's merit. */
 const RUNNER_UP = 0.6;

@@ -1,10 +1,10 @@
 import type { DeclaredChunk } from "@fieldwork/client";
 import { centreOf, cosine, NO_TERMS, type TermIndex } from "@fieldwork/text";
-import { lineOf } from "../../field/adviser.ts";
-import { capFor, rounded, strongest } from "../../field/findings.ts";
-import type { Pass, Reading } from "../../field/reading.ts";
-import { isA, listed, offer, shortHash, slugOf } from "../../field/structures.ts";
-import { type Note, pairKey, topicOf } from "../../notes/note.ts";
+import { lineOf } from "../field/adviser.ts";
+import { capFor, rounded, strongest } from "../field/findings.ts";
+import type { Pass, Reading } from "../field/reading.ts";
+import { isA, listed, offer, shortHash, slugOf } from "../field/structures.ts";
+import { type Note, pairKey, topicOf } from "../notes/note.ts";
 import type { ClosePairs } from "./close-pairs.ts";
 import { denseGroups, grown, pairsIn, type Ties, tiesInto, tiesOf, tiesWithin } from "./groups.ts";
 import { commonSubject } from "./subject.ts";
@@ -166,7 +166,7 @@ class Composition {
   }
 }
 
-/** The binder's pass upward. A whole has a title and members, and no text: its members say what there is to say. */
+/** The composer's pass upward. A whole has a title and members, and no text: its members say what there is to say. */
 export function composing(kinship: ClosePairs): Pass {
   let composed: { notes: Note[]; shape: string } | undefined;
   return async (reading: Reading): Promise<void> => {

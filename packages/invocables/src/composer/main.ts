@@ -1,0 +1,4 @@
+import { invocable } from "@fieldwork/client";
+import { composer } from "./composer.ts";
+
+await invocable(composer);

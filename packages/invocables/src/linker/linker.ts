@@ -1,0 +1,34 @@
+import { type Client, FieldworkError } from "@fieldwork/client";
+import { type Reading, readings } from "../field/reading.ts";
+import type { Note } from "../notes/note.ts";
+import { changedLine, destinationOf, withLink, wordsToLink } from "./edits.ts";
+
+/** Turns each binding whose words name the other note into a link, as a commit that changes one line. */
+export async function linker(client: Client): Promise<void> {
+  // It starts when its siblings are done. A binder that saw the links would go on to its runners-up, past its cap.
+  let last: Reading | undefined;
+  for await (const reading of readings(client)) last = reading;
+  // From the end of each note, so that a link moves none of those that are still to come.
+  const mentions = wordsToLink(last?.notes ?? [], last?.placed("binding") ?? []).sort((a, b) => b.start - a.start);
+  const files = await client.locate(mentions.flatMap(({ from, to }) => [from.id, to.id]));
+  const texts = new Map<Note, string>();
+  for (const mention of mentions) {
+    const { from, to, words } = mention;
+    const [file, target, text] = [files[from.id], files[to.id], texts.get(from) ?? from.text];
+    if (!file || !target) continue;
+    const linked = withLink(text, mention, destinationOf(file, target));
+    const edit = changedLine(text, linked);
+    if (!edit) {
+      console.error(`“${words}” is not linked, because its line occurs twice in ${file}.`);
+      continue;
+    }
+    try {
+      const { skipped } = await client.edit({ file, ...edit, subject: `Link “${words}” to ${target}` });
+      if (!skipped) texts.set(from, linked);
+    } catch (error) {
+      // A line that has changed or is out of bounds leaves the others as worth linking as they were.
+      if (!(error instanceof FieldworkError && /_VIOLATION$|^VALIDATION_ERROR$/.test(error.code))) throw error;
+      console.error(error.message);
+    }
+  }
+}
