@@ -67,7 +67,7 @@ async function wholes(folder = "."): Promise<void> {
   const files = Object.fromEntries(
     notes.map(({ id, title, text }) => [`fields/notes/${id}.md`, `# ${title}\n\n${text}\n`]),
   );
-  const groups = ofKind(await inScratch(files, ({ run }) => run("notes", "binder")), "whole").map((whole) =>
+  const groups = ofKind(await inScratch(files, ({ run }) => run("notes", "composer")), "whole").map((whole) =>
     idsIn(whole).slice(1),
   );
   const ofNotes = groups.filter(([first]) => `fields/${first}.md` in files);

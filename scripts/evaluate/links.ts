@@ -9,7 +9,7 @@ import { type Figure, findingsOf, readLines, share, type Trial } from "./trial.t
 
 const BEST = 100;
 
-/** Each note's candidates. No command prints them, so the binder's own code is asked. */
+/** Each note's candidates. No command prints them, so its own code is asked. */
 async function candidatesOf(notes: { name: string; text: string }[], trial: Trial): Promise<Map<string, string[]>> {
   const backend = trial.model === "lexical" ? "lexical" : "local";
   const opened = openModels({ backend, cacheFile: trial.cacheFile, env: process.env, onEvent: () => undefined });
@@ -23,7 +23,7 @@ async function candidatesOf(notes: { name: string; text: string }[], trial: Tria
   }
 }
 
-/** The binder against links that an author made. `folder` holds `notes.jsonl` and `links.jsonl`. */
+/** The composer against links that an author made. `folder` holds `notes.jsonl` and `links.jsonl`. */
 export async function evaluateLinks(folder: string, trial: Trial): Promise<Figure[]> {
   const rows = readLines(
     path.join(folder, "notes.jsonl"),
@@ -33,7 +33,7 @@ export async function evaluateLinks(folder: string, trial: Trial): Promise<Figur
   const notes = rows.map(({ id, title, text }) => ({ name: id, text: `# ${title}\n\n${text}` }));
   const linked = new Set(links.map(({ a, b }) => pairKey(a, b)));
 
-  const { found } = await findingsOf(trial, notes, ["binder"], "binding");
+  const { found } = await findingsOf(trial, notes, ["composer"], "binding");
   const best = found.slice(0, BEST).map((ends) => ends.map(({ id }) => path.basename(id)));
   const right = best.filter(([a = "", b = ""]) => linked.has(pairKey(a, b)));
 
@@ -43,7 +43,7 @@ export async function evaluateLinks(folder: string, trial: Trial): Promise<Figur
     return own === 0 ? [] : (candidates.get(name) ?? []).filter((key) => linked.has(key)).length / own;
   });
   return [
-    [`Binder: precision of the best ${BEST}`, share(right.length, best.length)],
-    [`Binder: recall@${CANDIDATES} of candidates`, (recalls.reduce((x, y) => x + y, 0) / recalls.length).toFixed(3)],
+    [`Composer: precision of the best ${BEST}`, share(right.length, best.length)],
+    [`Composer: recall@${CANDIDATES} of candidates`, (recalls.reduce((x, y) => x + y, 0) / recalls.length).toFixed(3)],
   ];
 }

@@ -21,7 +21,7 @@ const BAKERY = {
 it("composes notes into wholes, binds those, composes them in turn, and leaves every member intact", () => {
   const repo = workspace(BAKERY);
   const base = repo.git("rev-parse", "HEAD");
-  const found = findings(repo, "binder");
+  const found = findings(repo, "composer");
   const wholes = found.filter(({ kind }) => kind === "whole").map(({ evidence }) => evidence.map(({ id }) => id));
   const [top = "", ...lower] = wholes.pop();
   expect(wholes.map((ids) => ids.slice(1).join(" ")).sort()).toEqual([
@@ -33,16 +33,16 @@ it("composes notes into wholes, binds those, composes them in turn, and leaves e
   expect(found.filter(({ why }) => why.startsWith("The wholes")).length).toBeGreaterThan(0);
 
   repo.json("reject", "last");
-  expect(findings(repo, "binder")).toEqual([]);
-  repo.json("accept", found[0].dispatch.replace(/-binder$/, ""));
+  expect(findings(repo, "composer")).toEqual([]);
+  repo.json("accept", found[0].dispatch.replace(/-composer$/, ""));
   expect(repo.git("diff", "--diff-filter=a", "--name-only", base)).toBe("");
   expect(repo.ids(top, "--deep").filter((id) => /n\d\d$/.test(id))).toHaveLength(9);
-  expect([findings(repo, "binder"), repo.json("check").problems]).toEqual([[], []]);
+  expect([findings(repo, "composer"), repo.json("check").problems]).toEqual([[], []]);
 
   repo.commit({
     "fields/t/n13.md": "The bakery shift cleans the oven steam crust. The oven steam crust needs a baker.\n",
   });
-  const [joined, ...more] = findings(repo, "binder").filter(({ kind }) => kind === "whole");
+  const [joined, ...more] = findings(repo, "composer").filter(({ kind }) => kind === "whole");
   expect([joined.evidence.map(({ id }) => id), more]).toEqual([
     ["t/n13", wholes.find((ids) => ids.includes("t/n10"))[0]],
     [],
@@ -57,7 +57,7 @@ it("takes neither the words that a whole field shares nor a passing mention for 
       `# ${craft}\n\nThe bakery shift tends the ${craft}. The ${craft} needs a baker, an apron, a timer, a clean bench and w${c}${v}x.${c === 0 && v < 2 ? ` See the oven. [[n1${v}]]` : ""}\n`,
     ]),
   );
-  const found = findings(workspace({ ...BAKERY, ...Object.fromEntries(notes) }), "binder");
+  const found = findings(workspace({ ...BAKERY, ...Object.fromEntries(notes) }), "composer");
   expect(found.filter(({ kind }) => kind === "whole").map(({ why }) => why.split(" ", 2).join(" "))).toEqual(
     Array(3).fill("3 notes"),
   );
@@ -68,7 +68,7 @@ it("takes neither the words that a whole field shares nor a passing mention for 
 
 it("makes no whole in a field with a contract", () => {
   const repo = workspace({ ...BAKERY, "fields/t/_index.md": "---\nspec: {ordered: true}\n---\n" });
-  expect(new Set(findings(repo, "binder").map(({ kind }) => kind))).toEqual(new Set(["binding"]));
+  expect(new Set(findings(repo, "composer").map(({ kind }) => kind))).toEqual(new Set(["binding"]));
 });
 
 const filler = (subject: string) =>
@@ -93,7 +93,7 @@ it("breaks a long note into parts that add up to it, follows its edits, and lets
   repo.json("accept", "last");
   expect([joined(), repo.read("fields/t/manual.md")]).toEqual([LONG.slice(0, -1), before]);
   expect([findings(repo, "breaker"), repo.json("check").problems]).toEqual([[], []]);
-  expect(findings(repo, "binder")).toEqual([]);
+  expect(findings(repo, "composer")).toEqual([]);
   expect(findingsIn("t/manual")(repo, "sentinel").map(({ kind }) => kind)).toEqual(["tension"]);
 
   repo.commit({ "fields/t/manual.md": `${LONG}## Last\n\n${filler("hose")}\n` });

@@ -84,6 +84,8 @@ export const REQUESTS = {
     to: line,
     subject: messageText,
     why: z.string().optional(),
+    /** The words that it makes a link. With a `why`, a review shows such an edit as a fix. */
+    linked: line.optional(),
   }),
   locate: z.object({ ids: z.array(z.string().max(LIMITS.referenceChars)) }),
   dispatch: z.object({

@@ -20,7 +20,7 @@ function textOf(seed: string, subjects: number): string {
   const subject = draw(`${seed} subject`, subjects);
   const remark = [1, 2, 3, 4].map((at) => word(draw(`${seed} ${at}`, at * at * 50))).join(" ");
   const rule = `The ${word(subject)} ${word(subject % 70)} records must be kept for ${2 + draw(seed, 90)} days.`;
-  return `# Records\n\n${rule}\n\nPeople like the ${remark}.`;
+  return `# Records\n\n${rule}\n\n${draw(seed, 4) ? "People like" : "We chose"} the ${remark}.`;
 }
 
 /** Made-up models that depend on the text alone, and that write down what they are asked. */

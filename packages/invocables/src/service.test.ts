@@ -10,9 +10,10 @@ const TRIAD = [
   ["question", questioner],
   ["tension", sentinel],
 ] as const;
+const LONG = "Audit logs are kept for 90 days.\n\nWe chose tape for the archive.";
 const CHUNKS = [
   chunk("short", "Audit logs are kept for 30 days."),
-  chunk("long", "Audit logs are kept for 90 days."),
+  chunk("long", LONG),
   chunk("lunch", "Lunch is served on the roof."),
 ];
 
@@ -20,8 +21,8 @@ test.each(TRIAD)("a %s that an edit withdrew is proposed again if it still holds
   const field = new MemoryField(CHUNKS);
   field.meanwhile = [
     () => field.edit("long", "Audit logs are kept for 60 days."),
-    () => field.edit("long", "Audit logs are kept for 90 days."),
-    () => field.edit("long", "Audit logs are kept for 90 days."),
+    () => field.edit("long", LONG),
+    () => field.edit("long", LONG),
     () => field.edit("lunch"),
   ];
   await archetype(field.client);

@@ -5,17 +5,17 @@ import { sentinel } from "./sentinel/sentinel.ts";
 import { chunk, FIELD, MemoryField } from "./testing/fields.ts";
 
 const CHUNKS = [
-  chunk("short", "# Logs\n\n> Audit logs are kept\n> for **30 days**."),
+  chunk("short", "> Audit logs are kept\n> for **30 days**."),
   chunk("long", "Audit logs are kept for 90 days."),
   chunk("queue", "We will use Redis for the job queue."),
   chunk("outage", "We use Redis for the job queue because polling locked the database."),
   chunk("empty", ""),
   ..."ant bee cat dog eel fox gnu hen jay owl pig ram"
     .split(" ")
-    .map((name) => chunk(name, `The ${name} must ${name}walk.`)),
+    .map((name) => chunk(name, `We chose the ${name} for the ${name}walk.`)),
 ];
 
-async function run(field: MemoryField, order = [binder, questioner, sentinel]): Promise<string[]> {
+async function run(field: MemoryField, order = [sentinel, binder, questioner]): Promise<string[]> {
   const before = field.written.length;
   for (const archetype of order) await archetype(field.client);
   return field.written.slice(before).sort();
@@ -37,7 +37,7 @@ test("a run finds each kind, and quotes the notes verbatim", async () => {
 test("after an accepted run another adds nothing, though a cap held findings back", async () => {
   const field = new MemoryField(CHUNKS);
   await run(field);
-  expect(field.placed("question").length).toBeLessThan(12);
+  expect(field.placed("question")).toHaveLength(8);
   expect(await run(field)).toEqual([]);
 });
 
@@ -49,17 +49,13 @@ test("after a rejected run another adds nothing", async () => {
 
 test("the order of siblings and of chunks changes nothing", async () => {
   const late = new MemoryField(CHUNKS.toReversed());
-  const siblings = new MemoryField(CHUNKS);
-  await run(siblings, [questioner, binder]);
-  late.meanwhile = [
-    () => {
-      for (const { chunk_id, ...tension } of late.placed("tension"))
-        siblings.chunks.find(({ id }) => id === chunk_id)?.placements.push({ chunk_id, ...tension });
-      late.chunks = siblings.chunks;
-    },
-  ];
-  await run(late, [sentinel]);
-  expect([...siblings.written, ...late.written].sort()).toEqual(await run(new MemoryField(CHUNKS)));
+  expect(await run(late, [questioner, sentinel, binder])).toEqual(await run(new MemoryField(CHUNKS)));
+});
+
+test("a pair in tension is not bound", async () => {
+  const pair = (kinds: string[]): string[] => kinds.filter((finding) => /long.short/.test(finding));
+  expect(pair(await run(new MemoryField(CHUNKS), [binder]))).toEqual([expect.stringMatching(/^binding/)]);
+  expect(pair(await run(new MemoryField(CHUNKS)))).toEqual([expect.stringMatching(/^tension/)]);
 });
 
 test("a note that arrives during a run is read", async () => {

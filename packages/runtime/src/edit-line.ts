@@ -1,8 +1,18 @@
-import { FieldworkError, isDocument, isEngineRecord, LIMITS, outsideBoundary, type Request } from "@fieldwork/core";
+import {
+  FieldworkError,
+  fingerprint,
+  isDocument,
+  isEngineRecord,
+  LIMITS,
+  outsideBoundary,
+  type Request,
+  Transition,
+} from "@fieldwork/core";
 import { isRegular, treeChanges } from "@fieldwork/git";
-import { replaceLine } from "@fieldwork/store/format/lines";
+import { replacedLines, replaceLine } from "@fieldwork/store/format/lines";
 import { parseFile } from "@fieldwork/store/format/parse";
 import type { Dispatch } from "./dispatch.ts";
+import { entriesOf } from "./field/branches.ts";
 import type { Applied } from "./field/shared-field.ts";
 import { isGranted } from "./file-access.ts";
 
@@ -33,7 +43,7 @@ export function filesOf(
 export async function editLine(dispatch: Dispatch, edit: Request<"edit">): Promise<Omit<Applied, "chunks">> {
   const { run, member } = dispatch;
   const { repository, shared, start } = run;
-  const { file, line, from, to, subject, why } = edit;
+  const { file, line, from, to, subject, why, linked } = edit;
   const path = writable(dispatch, file);
   if (from === to) return { skipped: "unchanged" };
   const refusal = (reason: string): FieldworkError =>
@@ -52,9 +62,20 @@ export async function editLine(dispatch: Dispatch, edit: Request<"edit">): Promi
     // Another write may have come while git stored this one.
     if (shared.versionOf(path) !== version) continue;
     const versions = new Map([[path, { content, entry: parseFile(start.layout, path, bytes) }]]);
+    const id = linked && fingerprint(new Transition(shared.fieldOf(member), entriesOf(versions)));
     const written = shared.write(member, versions, { said: { subject, why } });
     dispatch.wrote(written);
     if (written.commit) await run.drift.mended(file, from, to);
+    if (written.commit && id && why) {
+      const at = {
+        file,
+        line: replacedLines(Buffer.from(old), bytes)?.[0]?.line ?? line,
+        column: from.indexOf(linked) + 1,
+      };
+      run.drift.keep([
+        { id, kind: "link", ...at, text: from, quote: linked, why, evidence: [], fix: { text: to, subject } },
+      ]);
+    }
     return written;
   }
 }

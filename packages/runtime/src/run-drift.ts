@@ -35,10 +35,12 @@ export class RunDrift {
 
   /** Keeps the findings that an edit mends in the run's record, from which its review explains the edit. */
   async mended(file: string, from: string, to: string): Promise<void> {
+    const found = (await this.#found) ?? [];
+    this.keep(found.filter((each) => each.file === file && each.text === from && each.fix?.text === to));
+  }
+
+  keep(mended: DriftFinding[]): void {
     const { record, writer } = this.run;
-    const mended = ((await this.#found) ?? []).filter(
-      (each) => each.file === file && each.text === from && each.fix?.text === to,
-    );
     const fresh = mended.filter(({ id, line }) => !record.drift?.some((kept) => kept.id === id && kept.line === line));
     if (fresh.length === 0) return;
     record.drift = [...(record.drift ?? []), ...fresh];

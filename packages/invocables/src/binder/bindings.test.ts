@@ -27,7 +27,7 @@ test("the why names the subject as a phrase, and the quotes are the decisions", 
     ),
     record("Fuel", "All delivery vans will be electric.", "We feel that we could buy diesel outright."),
   );
-  expect(why).toMatch(/^Both are about delivery vans: “We will lease.*“All delivery vans/);
+  expect(why).toMatch(/^Two notes on delivery vans do not lead to each other: “We will lease.*“All delivery vans/);
   expect(quotes).toEqual(["We will lease our delivery vans.", "All delivery vans will be electric."]);
 });
 

@@ -23,7 +23,8 @@ export async function linker(client: Client): Promise<void> {
       continue;
     }
     try {
-      const { skipped } = await client.edit({ file, ...edit, subject: `Link “${words}” to ${target}` });
+      const [subject, why] = [`Link “${words}” to ${target}`, `“${words}” is the subject of ${target}.`];
+      const { skipped } = await client.edit({ file, ...edit, subject, why, linked: words });
       if (!skipped) texts.set(from, linked);
     } catch (error) {
       // A line that has changed or is out of bounds leaves the others as worth linking as they were.

@@ -1,7 +1,7 @@
 import { sentencesOf, type Word, wordSet, wordsOf } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import type { Note } from "../notes/note.ts";
-import { keyOf, type Names, speaksFor } from "./names.ts";
+import { isTitleOf, keyOf, type Names, speaksFor } from "./names.ts";
 import { type Paragraph, paragraphsOf } from "./prose.ts";
 
 /** Words in one note's running text that name another note, and that could be made a link as they stand. */
@@ -92,7 +92,8 @@ export function mentionsIn(from: Note, { owners, openings }: Names): Mention[] {
         if (!to) continue;
         words ??= wordsOf(paragraph.open);
         const use = to === from || speaksFor(from, name) ? undefined : useOf(paragraph.open, words, first, last);
-        if (use) {
+        // A file's name is short for the subject, and in plain words may mean anything.
+        if (use && (use.form !== "term" || isTitleOf(to, name))) {
           const sentence = sentenceAt(paragraph, use.start);
           mentions.push({ from, to, name, sentence, ...use, start: paragraph.start + use.start });
         }

@@ -17,6 +17,8 @@ export const headlineOf = memoised(
   (note: Note): string => note.title || soleHeadingOf(note.text)?.replace(/[`*]/g, "") || note.label,
 );
 
+export const isTitleOf = (note: Note, name: string): boolean => namesOf(note)[0] === name;
+
 /** What other notes may call a note: its title and its file's name, and for a decision record its number. */
 function namesOf(note: Note): string[] {
   const file = note.id.slice(note.id.lastIndexOf("/") + 1);

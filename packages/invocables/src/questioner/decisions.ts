@@ -1,3 +1,4 @@
+import { termsOf } from "@fieldwork/text";
 import { memoised } from "../memo.ts";
 import type { Note, NotePassage } from "../notes/note.ts";
 import { givesReason, namesGain, namesProblem } from "../notes/reasons.ts";
@@ -19,7 +20,7 @@ const PRACTICE = /^we(?: will|['’]ll| are going to)? (?:continue to )?(?:use|p
 const SAYS_MORE =
   /[,;:(—–]| - |\b(?:as|so|that|which|when|where|while|after|given|following|but|and (?:it|we|they))\b|\bfor (?:its|their|(?:\w+ )?\w+(?:ity|[ae]nc[ey]|ness))\b|\bto (?!the\b|an?\b)[a-z]+ \w/;
 const OPENING =
-  /^(?:Decision: |Chosen option: )?(?:.{0,40}?\b(?:(?:decided|chose|chosen|going|continue)(?: not)? to ){1,2})?/;
+  /^(?:Decision: |Chosen option: )?(?:.{0,40}?\b(?:(?:decided|chose|chosen|going|continue)(?: not)? (?:to|that) ){1,2})?/;
 /** A note with no more passages than this is there to say one thing, and has no room to argue it. */
 const BRIEF = 3;
 /** How many passages on either side are near. */
@@ -45,9 +46,12 @@ function mayBeExplained({ note: { passages }, passage: decision }: Ruling): bool
     return true;
   // All of a decision record is about its decision.
   if (isUnderDecision(decision) && passages.length > BRIEF) return true;
+  const terms = new Set(termsOf(decision.text));
+  const isOnIt = ({ text, block }: NotePassage): boolean =>
+    block === decision.block || new Set(termsOf(text).filter((term) => terms.has(term))).size >= 2;
   return passages
     .slice(Math.max(0, at - NEAR), at + NEAR + 1)
-    .some((other) => other !== decision && (other.block === decision.block || motivates(other)));
+    .some((other) => other !== decision && (isOnIt(other) || motivates(other)));
 }
 
 /** The plainest unexplained decision in a note. One is enough to send its author back to it. */

@@ -3,6 +3,8 @@ import { NO_MODELS, notes, record } from "../testing/fields.ts";
 import { findQuestions } from "./questions.ts";
 import { whyQuestion } from "./wording.ts";
 
+const PAGE = "Lunch is at noon.\n\nTea is at four.\n\n";
+
 test("a main verb “cannot” is split around the subject", () => {
   expect(whyQuestion("Guests cannot borrow keys.", "")).toBe("Why can guests not borrow keys?");
 });
@@ -11,16 +13,13 @@ test.each([
   ["We will use Redis for sessions.", "Why did we decide to use Redis for sessions?"],
   ["We chose Go for the gateway.", "Why did we choose Go for the gateway?"],
   ["We use tabs in makefiles.", "Why do we use tabs in makefiles?"],
-  ["API keys must be rotated monthly.", "Why must API keys be rotated monthly?"],
-  ["Don't rebase shared branches.", "Why must we not rebase shared branches?"],
-  ["Never make a change that you cannot undo.", "Why must you never make a change that you cannot undo?"],
+  [record("Keys", "API keys must be rotated monthly."), "Why must API keys be rotated monthly?"],
+  [record("Branches", "Don't rebase shared branches."), "Why must we not rebase shared branches?"],
+  [`${PAGE}We decided to close the roof.\n\n${PAGE}`, "Why did we decide to close the roof?"],
   ["## Decision\n\nMove the wiki to the intranet.", "Why move the wiki to the intranet?"],
+  [record("4. Badges", "Option 2 was chosen.", "Visitors wear badges."), "Badges: why was option 2 chosen?"],
   [
-    record("4. Badges", "Option 2 was chosen.", "Badges get lost, so we need an option."),
-    "Badges: why was option 2 chosen?",
-  ],
-  [
-    record("Tills", "We will continue to take cash.", "The tills are slow."),
+    record("Tills", "We will continue to take cash.", "There are four tills."),
     "Why did we decide to continue to take cash?",
   ],
   [record("Menus", "Menus are printed on site."), "Why are menus printed on site?"],
@@ -35,6 +34,21 @@ test.each([
   "We considered whether we use Redis for sessions.",
   "This decision is superseded. We will use Redis for sessions.",
   "Redis is a key-value store.",
+  // Rules, instructions, a program's behaviour and a tutorial's voice.
+  "API keys must be rotated monthly.",
+  "Never rebase shared branches.",
+  "Use the blue door.",
+  "Sessions expire after 12 hours.",
+  `${PAGE}We will use Knex in our example.\n\n${PAGE}`,
+  // The reason is in the sentence, beside it, behind its link or in the rest of its record.
+  "We chose Go for its small binaries.",
+  "We chose Go for portability.",
+  "We decided to use Go to shrink the binaries.",
+  "We chose Go: everybody here knows it.",
+  "We chose Go after the outage.",
+  "We chose Go. Everybody here knows the language.",
+  "We chose [Go](go.md) for the gateway.",
+  record("Gateway", "We will use Go.", "The gateway starts in a minute. Couriers wait for it. Most give up."),
   record("Badges", "Option 2 was chosen.", "Option 2 is cheaper."),
   record("Style", "We will use sentence case, as recommended by the house guide."),
   record("Seating", "We will use long tables.", "Long tables seat more guests but take a while to clear."),
@@ -49,7 +63,7 @@ test.each([
   ["Contracts are kept for 7 years because tax law demands it.", false],
   ["We bought a safe because receipts are kept for 7 years.", false],
 ])("takes %j for an answer: %s", async (text, isAnswer) => {
-  const questions = await findQuestions(notes("Receipts must be kept for 7 years.", text), NO_MODELS);
+  const questions = await findQuestions(notes("We decided to keep receipts for 7 years.", text), NO_MODELS);
   expect(questions.find(({ note }) => note.id === "n0")?.answer?.quote).toBe(isAnswer ? text : undefined);
 });
 
