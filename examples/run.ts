@@ -38,5 +38,7 @@ await inScratch({}, ({ fieldwork, run }) => {
     `$ fieldwork intersections three-angles --at last\n${fieldwork("intersections", "three-angles", "--at", "last")}`,
   );
   const values = load("values");
-  console.log(`The ${values} values, counted:\n${counts(values, shown("values", "triad"))}`);
+  console.log(
+    `The ${values} values, counted:\n${counts(values, shown("values", "composer", "questioner", "sentinel"))}`,
+  );
 });

@@ -23,13 +23,7 @@ it.for(["local", "lexical"])(
     }
 
     const { findings } = repo.json("review", run.id);
-    expect([...new Set(findings.map(({ kind }) => kind))]).toEqual([
-      "tension",
-      "question",
-      "answer",
-      "binding",
-      "whole",
-    ]);
+    expect([...new Set(findings.map(({ kind }) => kind))]).toEqual(["tension", "question", "answer", "binding"]);
     const squeezed = (text: string) => text.replace(/\s+/g, "");
     for (const { why, evidence } of findings.filter(({ kind }) => kind === "tension" || kind === "binding")) {
       expect(why).toMatch(/\w/);

@@ -37,7 +37,9 @@ describe("a queued run", () => {
       "questioner 1",
       "binder 1",
       "sentinel 1",
+      "binder 2",
       "sentinel 2",
+      "binder 3",
       "sentinel 3",
     ]);
     expect(new Set(dispatches.map(({ worker }) => worker)).size).toBeGreaterThan(1);

@@ -9,6 +9,10 @@ import { readPolicy } from "@fieldwork/governance/policy/policy";
 import { atomicFaults } from "@fieldwork/governance/policy/prose";
 import { isPathAmong } from "@fieldwork/governance/policy/rules";
 import { piecesOf } from "@fieldwork/invocables/breaker/cuts";
+import { areConnected } from "@fieldwork/invocables/links/addresses";
+import { mentionsIn } from "@fieldwork/invocables/links/mentions";
+import { namesIn } from "@fieldwork/invocables/links/names";
+import { notesOf } from "@fieldwork/invocables/notes/note";
 import { outlineOf } from "@fieldwork/invocables/notes/passages";
 import { readRecords } from "@fieldwork/ledger/record-format";
 import { readRunRecord } from "@fieldwork/ledger/run-record";
@@ -101,6 +105,14 @@ export const READERS: Record<string, [sample: string, read: (text: string) => un
   sentences: [PROSE, (text) => sentencesOf(text).map(statementOf)],
   quantities: [PROSE, quantitiesOf],
   outline: [PROSE, (text) => [outlineOf(text), piecesOf(text, 12)]],
+  mentions: [
+    `${NOTE}\nSee the port rule, <a href="https://a.example/b/">or</a> \`this\`.\n`,
+    (text) => {
+      const bodies = Object.entries({ "ops/a": text, "ops/port-rule": PROSE });
+      const notes = notesOf(bodies.map(([id, text]) => ({ id, spec: {}, body: { text }, placements: [] })));
+      return notes.map((note) => [mentionsIn(note, namesIn(notes)), areConnected(note, notes[0])]);
+    },
+  ],
   "lexical judge": [PROSE, (text) => judgeLexically(text, PROSE)],
   secrets: [
     "-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4\n://user:pass@host eyJa.eyJb sk-ant-",

@@ -12,7 +12,7 @@ const CHUNKS = [
   chunk("empty", ""),
   ..."ant bee cat dog eel fox gnu hen jay owl pig ram"
     .split(" ")
-    .map((name) => chunk(name, `We chose the ${name} for the ${name}walk.`)),
+    .map((name) => chunk(name, `We use the ${name} for the ${name}walk.`)),
 ];
 
 async function run(field: MemoryField, order = [sentinel, binder, questioner]): Promise<string[]> {
@@ -43,7 +43,10 @@ test("after an accepted run another adds nothing, though a cap held findings bac
 
 test("after a rejected run another adds nothing", async () => {
   const field = new MemoryField(CHUNKS);
-  for (const finding of await run(new MemoryField(CHUNKS))) field.rejected.add(finding);
+  for (const finding of await run(new MemoryField(CHUNKS))) {
+    // The engine takes a rejected tension for a verdict on its pair's binding too.
+    field.rejected.add(finding).add(finding.replace(/^tension/, "binding"));
+  }
   expect(await run(field)).toEqual([]);
 });
 

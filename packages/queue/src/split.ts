@@ -11,7 +11,7 @@ const PARTS_WITHOUT_WORKERS = 4;
 export const isSplittable = ({ name, builtIn, split }: Invocable): boolean =>
   builtIn ? name === "sentinel" : split === true;
 
-/** Built-ins that run whole in the first part: they rank the whole field, and need nothing of what the other parts find. */
+/** Built-ins that gain nothing from a split and allow one: they rank the whole field, and need nothing of what the other parts find. */
 const staysWhole = ({ name, builtIn }: Invocable): boolean =>
   builtIn === true && ["binder", "composer", "questioner"].includes(name);
 
@@ -48,7 +48,10 @@ export function planParts(
   const edge = (at: number): string | undefined => (at === 0 ? undefined : ids[Math.floor((at * ids.length) / count)]);
   return {
     parts: Array.from({ length: count }, (_, at) => ({
-      names: invocables.filter((each) => at === 0 || isSplittable(each)).map(nameOf),
+      // The binder goes with the sentinel, since only the part that judges a pair knows whether it is in tension.
+      names: invocables
+        .filter((each) => at === 0 || isSplittable(each) || (each.builtIn && each.name === "binder"))
+        .map(nameOf),
       from: edge(at),
       before: edge(at + 1),
     })),

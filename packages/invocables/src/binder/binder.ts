@@ -5,6 +5,7 @@ import { type FieldClient, type Reading, readings } from "../field/reading.ts";
 import { areConnected } from "../links/addresses.ts";
 import { EXCERPT, type Note, pairKey } from "../notes/note.ts";
 import { noteIndex } from "../notes/note-index.ts";
+import { type Part, shareOf } from "../sentinel/share.ts";
 import { welcome } from "./advice.ts";
 import { Affinities, type Affinity } from "./affinity.ts";
 import { clearing, findBindings, isShort } from "./bindings.ts";
@@ -31,7 +32,7 @@ function takenIn({ placed }: Reading): Set<string> {
 }
 
 /** Binds two notes where a reader of one would want a link to the other. It writes no content. */
-export async function binder(client: FieldClient): Promise<void> {
+export async function binder(client: FieldClient, part?: Part): Promise<void> {
   const [models, adviser] = [modelsOf(client), await adviserOf(client)];
   const [index, affinities] = [noteIndex(1), new Affinities()];
   let links: MissingLink[] = [];
@@ -46,7 +47,8 @@ export async function binder(client: FieldClient): Promise<void> {
       );
     }
     const [threshold, taken] = [await client.threshold("binding", LEAST_SCORES.binding), takenIn(reading)];
-    const isOpen = ({ a, b }: { a: Note; b: Note }): boolean => !taken.has(pairKey(a.id, b.id));
+    const isOwn = part ? shareOf(part, reading) : () => true;
+    const isOpen = ({ a, b }: { a: Note; b: Note }): boolean => isOwn(a, b) && !taken.has(pairKey(a.id, b.id));
     const wanted = clearing(links, threshold).filter(isOpen);
     for (const link of adviser ? await welcome(wanted, adviser) : wanted)
       await reading.propose(pairPlacement("binding", link));

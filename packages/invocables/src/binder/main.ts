@@ -1,4 +1,5 @@
 import { invocable } from "@fieldwork/client";
+import { partOf } from "../sentinel/share.ts";
 import { binder } from "./binder.ts";
 
-await invocable(binder);
+await invocable(async (client) => binder(client, await partOf(client)));

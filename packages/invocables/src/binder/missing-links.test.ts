@@ -33,7 +33,7 @@ test("says which words should link where, and quotes both notes", () => {
 });
 
 test.each([
-  ["Days away count towards profit sharing.", "profit sharing"],
+  ["Trips in May are paid from profit sharing.", "profit sharing"],
   ["Days away are in the holidays policy.", "holidays policy"],
   ["Tickets are archived as in ADR 12.", "ADR 12"],
   ["| What | Where |\n|---|---|\n| Trains | See the **expenses policy** |", "expenses policy"],
