@@ -23,6 +23,7 @@ it("turns accepted bindings into relative links in a mount, and changes no other
   expect(repo.run("review", "last").stdout).toContain("fieldwork run linker --field docs");
   repo.json("accept", "last");
   expect(kindsOf(repo, "linker")).toEqual(["fix", "fix"]);
+  expect(repo.run("review", "last", "--markdown").stdout).not.toMatch(/outdated|no longer|drift/);
   expect(repo.run("review", "last").stdout).toMatch(/travel\.md:6\n +- Follow our .*\n +\+ Follow our /);
   repo.json("accept", "last");
   expect(repo.read("site/pages/staff/travel.md")).toBe(

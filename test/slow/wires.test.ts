@@ -255,8 +255,19 @@ describe("code drift", () => {
     expect((await second.stop()).trips).toEqual([]);
   });
 
+  it("binds no pair in tension when the sentinel has to wait its turn", () => {
+    const kept = (days: number): string => `Audit logs are kept for ${days} days.\n`;
+    const repo = withNotes({ "fields/ops/short.md": kept(30), "fields/ops/long.md": kept(90) });
+    tripped(repo);
+    const { run } = repo.json("run", "triad", "--field", "ops");
+    expect(run.decisions.filter(({ decision }) => /parallel/.test(decision))).toMatchObject([
+      { base: 3, effective: 2 },
+    ]);
+    expect(repo.json("review", run.id).findings.map(({ kind }) => kind)).toEqual(["tension"]);
+  });
+
   it("lowers the number of bindings, and never that of tensions", () => {
-    const repo = withNotes();
+    const repo = withNotes({ "fields/ops/new.md": "# New here\n\nRead our data retention policy first.\n" });
     repo.json("import", join(PROJECT, "fields/handbook"), "--field", "ops/handbook");
     const commits = () =>
       repo.json("run", "binder", "sentinel", "--field", "ops").dispatches.map((each) => each.commits);

@@ -18,7 +18,7 @@ import type { JobData } from "./job-queue.ts";
 import { type PartReport, type QueuedRun, writeReport } from "./order.ts";
 import { isOpen, isWanted, missingParts, queueBranch } from "./queue-remote.ts";
 import { RemotePoller } from "./remote-poller.ts";
-import { isSplittable } from "./split.ts";
+import { isInEveryPart } from "./split.ts";
 import { DeclinedError, requireAllowed, requireTrusted } from "./trust.ts";
 import type { WorkerContext } from "./worker-context.ts";
 
@@ -170,7 +170,7 @@ async function runPart(
     assigned: {
       start: await workspace.store.at(startOf(record)),
       record: { run: record.run, base: record.base, snapshot: record.snapshot, queue: record.queue, part },
-      takes: (invocable: Invocable): boolean => number === 1 || isSplittable(invocable),
+      takes: (invocable: Invocable): boolean => number === 1 || isInEveryPart(invocable),
     },
     onEvent: poller.onEvent,
   };

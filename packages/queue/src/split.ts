@@ -8,12 +8,15 @@ const CHUNKS_A_PART = 200;
 /** Each part reads the whole field, so parts beyond the workers only add work. A few wait for workers to come. */
 const PARTS_WITHOUT_WORKERS = 4;
 
-export const isSplittable = ({ name, builtIn, split }: Invocable): boolean =>
-  builtIn ? name === "sentinel" : split === true;
+const isSplittable = ({ name, builtIn, split }: Invocable): boolean => (builtIn ? name === "sentinel" : split === true);
 
 /** Built-ins that gain nothing from a split and allow one: they rank the whole field, and need nothing of what the other parts find. */
 const staysWhole = ({ name, builtIn }: Invocable): boolean =>
   builtIn === true && ["binder", "composer", "questioner"].includes(name);
+
+/** The binder goes with the sentinel, since only the part that judges a pair knows whether it is in tension. */
+export const isInEveryPart = (invocable: Invocable): boolean =>
+  isSplittable(invocable) || (invocable.builtIn === true && invocable.name === "binder");
 
 const nameOf = ({ agent, name }: Invocable): string => agent ?? name;
 
@@ -48,10 +51,7 @@ export function planParts(
   const edge = (at: number): string | undefined => (at === 0 ? undefined : ids[Math.floor((at * ids.length) / count)]);
   return {
     parts: Array.from({ length: count }, (_, at) => ({
-      // The binder goes with the sentinel, since only the part that judges a pair knows whether it is in tension.
-      names: invocables
-        .filter((each) => at === 0 || isSplittable(each) || (each.builtIn && each.name === "binder"))
-        .map(nameOf),
+      names: invocables.filter((each) => at === 0 || isInEveryPart(each)).map(nameOf),
       from: edge(at),
       before: edge(at + 1),
     })),

@@ -6,7 +6,16 @@ import { renderConduct } from "./conduct.ts";
 import { diffSections } from "./diff.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
-import { durationOf, evidenceOf, headlineOf, isMending, modelLine, outdatedLine, sectionsOf } from "./review.ts";
+import {
+  durationOf,
+  evidenceOf,
+  headlineOf,
+  isMending,
+  isStale,
+  modelLine,
+  outdatedLine,
+  sectionsOf,
+} from "./review.ts";
 import { aroundChange, byLine, placeOf, proved } from "./stale.ts";
 import { lines, paragraphs, unstyled } from "./terminal.ts";
 
@@ -173,7 +182,11 @@ export function renderMarkdown(review: Review): string {
   for (const { title, findings: listed } of sectionsOf(findings)) {
     for (const [at, finding] of listed.entries()) {
       if (length > BUDGET) break;
-      const part = paragraphs(at === 0 && `### ${title}`, at === 0 && MENDING[finding.kind], renderFinding(finding));
+      const part = paragraphs(
+        at === 0 && `### ${title}`,
+        at === 0 && isStale(finding) && MENDING[finding.kind],
+        renderFinding(finding),
+      );
       parts.push(part);
       length += part.length + 2;
       shown++;

@@ -32,9 +32,13 @@ const TITLES: Record<ShownFinding["kind"], string> = {
   change: "Other changes",
 };
 
+/** A new link is a fix too, but of a line that held. */
+export const isStale = ({ kind, author }: ShownFinding): boolean =>
+  (kind === "fix" && author !== "linker") || kind === "unfixed";
+
 /** Whether a run is about stale lines alone, as that of `drift --fix` is. */
 export const isMending = ({ findings }: Pick<Review, "findings">): boolean =>
-  findings.length > 0 && findings.every(({ kind }) => kind === "fix" || kind === "unfixed");
+  findings.length > 0 && findings.every(isStale);
 
 /** The findings under their headings, in the order in which they deserve attention. */
 export function sectionsOf(findings: readonly ShownFinding[]): Section[] {
