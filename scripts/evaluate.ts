@@ -1,6 +1,7 @@
 // Measures the triad's findings and `search` against labels, with `local` and with `lexical`. docs/quality.md gives the method.
-// Usage: npm run evaluate -- [--links <folder>] [--pairs <file>] [--fields <folder>]... [--search <folder>] [--cost] [--model <backend>] [--cache <file>] [--misses]
+// Usage: npm run evaluate -- [--conflicts <folder> [--half tuning] [--keep <folder>]] [--links <folder>] [--pairs <file>] [--fields <folder>]... [--search <folder>] [--cost] [--model <backend>] [--cache <file>] [--misses]
 import { argv, fs, path, tmpdir } from "zx";
+import { evaluateConflicts } from "./evaluate/conflicts.ts";
 import { evaluateCost } from "./evaluate/cost.ts";
 import { evaluateLinks } from "./evaluate/links.ts";
 import { evaluatePairs } from "./evaluate/pairs.ts";
@@ -17,8 +18,13 @@ const OWN_FIELDS = ["tuning", "held-out", "industrial"].map((name) =>
   path.join(PROJECT, "scripts/evaluate/fields", name),
 );
 
-const isChosen = Boolean(argv.links ?? argv.pairs ?? argv.fields ?? argv.search ?? argv.cost);
+const isChosen = Boolean(argv.conflicts ?? argv.links ?? argv.pairs ?? argv.fields ?? argv.search ?? argv.cost);
 const sets = [
+  ...pathsOf(argv.conflicts).map((source) => ({
+    source,
+    evaluate: (clones: string, trial: Trial) =>
+      evaluateConflicts(clones, trial, String(argv.half ?? "unseen"), pathsOf(argv.keep)[0] ?? scratch),
+  })),
   ...pathsOf(argv.links).map((source) => ({ source, evaluate: evaluateLinks })),
   ...pathsOf(argv.pairs).map((source) => ({ source, evaluate: evaluatePairs })),
   ...pathsOf(argv.search).map((source) => ({ source, evaluate: evaluateSearch })),

@@ -3,7 +3,7 @@ import type { Chunk } from "@fieldwork/client";
 import { Meanings, termsOf } from "@fieldwork/text";
 import { describe, expect, test } from "vitest";
 import { findBindings } from "./binder/bindings.ts";
-import { ClosePairs } from "./binder/wholes/close-pairs.ts";
+import { ClosePairs } from "./composer/close-pairs.ts";
 import { modelsOf } from "./field/models.ts";
 import { Boilerplate } from "./notes/boilerplate.ts";
 import { notesOf } from "./notes/note.ts";
@@ -20,7 +20,7 @@ function textOf(seed: string, subjects: number): string {
   const subject = draw(`${seed} subject`, subjects);
   const remark = [1, 2, 3, 4].map((at) => word(draw(`${seed} ${at}`, at * at * 50))).join(" ");
   const rule = `The ${word(subject)} ${word(subject % 70)} records must be kept for ${2 + draw(seed, 90)} days.`;
-  return `# Records\n\n${rule}\n\nPeople like the ${remark}.`;
+  return `# Records\n\n${rule}\n\n${draw(seed, 4) ? "People like" : "We chose"} the ${remark}.`;
 }
 
 /** Made-up models that depend on the text alone, and that write down what they are asked. */

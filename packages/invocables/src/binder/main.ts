@@ -1,7 +1,5 @@
 import { invocable } from "@fieldwork/client";
+import { partOf } from "../sentinel/share.ts";
 import { binder } from "./binder.ts";
-import { ClosePairs } from "./wholes/close-pairs.ts";
-import { composing } from "./wholes/wholes.ts";
 
-const kinship = new ClosePairs();
-await invocable((client) => binder(client, [composing(kinship)], kinship));
+await invocable(async (client) => binder(client, await partOf(client)));

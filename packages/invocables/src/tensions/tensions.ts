@@ -51,6 +51,8 @@ export interface Finders extends Omit<Readers, "adviser" | "isOwn"> {
   adviser?: Adviser;
   indexes?: Indexes;
   share?: PairFilter;
+  /** What the model has not answered will be asked again, so the local models need not stand in. */
+  isRepeated?: boolean;
 }
 
 /** The passages that cannot hold together. A completion model reads the notes, and the local models what it has not. */
@@ -61,7 +63,7 @@ export async function findConflicts(
   const { models, adviser, indexes, share } = finders;
   const read =
     adviser && (await readInClusters(notes, { ...finders, adviser, isOwn: share && ((note) => share(note, note)) }));
-  if (read?.unanswered === 0) return read;
+  if (read && (read.unanswered === 0 || finders.isRepeated)) return read;
   const local = (await judgedLocally(notes, models, indexes, share)).filter(
     ({ score, sides: [a, b] }) => score >= LEAST_SCORES.tension && !read?.hasRead(a.passage, b.passage),
   );

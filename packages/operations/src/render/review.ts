@@ -1,4 +1,4 @@
-import { firstOf, plural } from "@fieldwork/core";
+import { firstOf, plural, shellWord } from "@fieldwork/core";
 import type { Outlook, Review, ShownFinding } from "@fieldwork/review/review";
 import { renderEvidence } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";
@@ -32,9 +32,13 @@ const TITLES: Record<ShownFinding["kind"], string> = {
   change: "Other changes",
 };
 
+/** A new link is a fix too, but of a line that held. */
+export const isStale = ({ kind, author }: ShownFinding): boolean =>
+  (kind === "fix" && author !== "linker") || kind === "unfixed";
+
 /** Whether a run is about stale lines alone, as that of `drift --fix` is. */
 export const isMending = ({ findings }: Pick<Review, "findings">): boolean =>
-  findings.length > 0 && findings.every(({ kind }) => kind === "fix" || kind === "unfixed");
+  findings.length > 0 && findings.every(isStale);
 
 /** The findings under their headings, in the order in which they deserve attention. */
 export function sectionsOf(findings: readonly ShownFinding[]): Section[] {
@@ -171,6 +175,8 @@ function renderOutlook(review: Review): string {
         policies.files.length > 0 &&
         `  fieldwork policy approve ${id}${dim("   (no policy of an agent's is in force without this)")}`,
       `  fieldwork accept ${id}${dim("   (--without 1,2 leaves findings out)")}`,
+      findings.some(({ kind, why }) => kind === "binding" && why?.startsWith("Link “")) &&
+        `  fieldwork run linker --field ${shellWord(run.field)}${dim("   (then adds the accepted bindings' links)")}`,
       `  fieldwork reject ${id}`,
     ),
   );

@@ -1,6 +1,6 @@
 import { mayRead } from "@fieldwork/agents/file-rules";
 import { RESULT_CHARS, within } from "@fieldwork/agents/mcp/results";
-import type { DriftFinding } from "@fieldwork/core";
+import { type DriftFinding, isDocument } from "@fieldwork/core";
 import * as z from "zod";
 import { operation } from "../operation.ts";
 import type { ConnectedAgent } from "./agent.ts";
@@ -13,19 +13,33 @@ export default operation({
     "Find lines of the repository's docs that no longer hold, surest first. `fix.text` is the whole line as it should read. Changes nothing.",
   input: {
     paths: z.array(z.string()).optional().describe("Only these documents or folders, from the repository's top"),
+    meaning: z
+      .boolean()
+      .optional()
+      .describe("Also find passages that conflict. You read them, and reply with `answer`"),
     offset: z.int().min(0).optional(),
   },
-  async run({ paths = [], offset = 0 }, { reader }: ConnectedAgent) {
-    const { repository } = reader.held.workspace;
+  async run({ paths = [], meaning, offset = 0 }, { reader }: ConnectedAgent) {
+    const { workspace } = reader.held;
+    const { repository } = workspace;
     const { findDrift, pathsFromTop } = await import("@fieldwork/workspace/drift/drift");
     // The paths are applied afterwards, since an error about one would tell whether a hidden file exists.
     const asked = pathsFromTop(repository, repository.top, paths);
     const isAsked = (file: string): boolean =>
       asked.length === 0 || asked.some((path) => path === "." || `${file}/`.startsWith(`${path}/`));
+    const isShown = (file: string): boolean => mayRead(reader, repository.fromGit(file));
     // A finding's reason and fix reveal its evidence.
     const isReadable = (finding: DriftFinding): boolean =>
-      [finding, ...finding.evidence].every(({ file }) => mayRead(reader, repository.fromGit(file)));
-    const report = await findDrift(repository);
+      [finding, ...finding.evidence].every(({ file }) => isShown(file));
+    const report = await findDrift(repository, {
+      meaning: meaning
+        ? (await import("@fieldwork/workspace/drift/meaning")).meaningReader(
+            workspace,
+            { model: "agent" },
+            (file) => isShown(file) && (isAsked(file) || !isDocument(file)),
+          )
+        : undefined,
+    });
     const all = report.findings.filter((finding) => isAsked(finding.file) && isReadable(finding));
     const findings = within(all.slice(offset), shown, RESULT_CHARS - FRAME_CHARS);
     const next = offset + findings.length;

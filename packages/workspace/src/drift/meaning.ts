@@ -4,13 +4,13 @@ import type { DriftContext } from "@fieldwork/drift/detector";
 import type { FoundConflict } from "@fieldwork/drift/detectors/conflicts";
 import type { Document } from "@fieldwork/drift/documents/document";
 import { namedLinesIn } from "@fieldwork/drift/tree/named-lines";
-import type { Repository } from "@fieldwork/git";
 import { notesOf } from "@fieldwork/invocables/notes/note";
 import { findConflicts } from "@fieldwork/invocables/tensions/tensions";
-import { type Backend, completes } from "../models/backend.ts";
+import { completes } from "../models/backend.ts";
 import { readersOf } from "../models/compare.ts";
 import { memoryOf } from "../models/memory.ts";
-import type { MeteredModels } from "../models/metered-models.ts";
+import { type ModelChoice, withModels } from "../models/with-models.ts";
+import type { Workspace } from "../workspace.ts";
 
 /** Reads the documents for what cannot hold together. `unread` says what it could not read, a sentence each. */
 export type MeaningReader = (
@@ -30,19 +30,26 @@ function chunkOf({ path, lines, keys }: Document): Chunk {
   };
 }
 
-/** `announce` is told what a completion model will cost, before it is asked. */
+/** With `mayRead`, the model is shown only those files. */
 export function meaningReader(
-  repository: Repository,
-  { models, backend }: { models: MeteredModels; backend: Backend },
-  announce: (cost: string) => void,
+  workspace: Workspace,
+  choice: ModelChoice,
+  mayRead?: (file: string) => boolean,
 ): MeaningReader {
-  return async ({ documents, tree }, paths) => {
-    const readers = await readersOf(models, completes(backend));
-    const { conflicts, unanswered } = await findConflicts(notesOf(documents.map(chunkOf)), {
-      ...readers,
-      announce,
-      memory: memoryOf(repository, "drift", backend, paths),
-      findCode: readers.adviser && namedLinesIn(tree),
+  return async (context, paths) => {
+    const documents = context.documents.filter(({ path }) => mayRead?.(path) ?? true);
+    const hidden = context.documents.flatMap(({ path }) => (mayRead?.(path) === false ? path : []));
+    const { conflicts, unanswered } = await withModels(workspace, choice, async (models, backend) => {
+      const readers = await readersOf(models, completes(backend));
+      const linesNamedIn = readers.adviser && namedLinesIn(context.tree);
+      return findConflicts(notesOf(documents.map(chunkOf)), {
+        ...readers,
+        isRepeated: backend === "agent",
+        announce: (notice) => choice.onEvent?.({ type: "cost", notice }),
+        // What was found among more documents could tell of those that are hidden now.
+        memory: memoryOf(workspace.repository, "drift", backend, paths, hidden),
+        findCode: (markdown) => linesNamedIn?.(markdown).filter(({ file }) => mayRead?.(file) ?? true) ?? [],
+      });
     });
     return {
       conflicts: conflicts.map(({ sides, why }) => ({

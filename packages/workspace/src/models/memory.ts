@@ -1,9 +1,7 @@
-import { join } from "node:path";
 import type { Repository } from "@fieldwork/git";
 import type { Memory } from "@fieldwork/invocables/tensions/clusters/reading";
 import { contentKey, ModelCache } from "@fieldwork/models/cache";
-
-export const cacheFileOf = ({ sharedDir }: Repository): string => join(sharedDir, "model-answers.sqlite");
+import { cacheFileOf } from "./metered-models.ts";
 
 /** Texts that are kept beside the models' answers, apart for each `owner`. */
 export function memoryOf(repository: Repository, ...owner: unknown[]): Memory {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { asFieldworkError, FieldworkError, type Request, type Results } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { addCost, type RunRecord } from "@fieldwork/ledger/run-record";
 import type { Attempt } from "@fieldwork/mailbox/attempt";
 import { Work } from "@fieldwork/mailbox/work";
@@ -13,6 +14,8 @@ import { completionSettings, type ModelContext } from "./settings.ts";
 
 const MOST_NOTICES = 10;
 const COUNTERS = ["completions", "completions_cached", "completions_failed", "input_tokens", "output_tokens"] as const;
+
+export const cacheFileOf = ({ sharedDir }: Repository): string => join(sharedDir, "model-answers.sqlite");
 
 /** The part of a run's record that its models fill in. */
 type Meter = Pick<RunRecord, "model" | "models" | "usage" | "runtime" | "watch">;
@@ -44,7 +47,7 @@ export class MeteredModels implements Models {
   ) {
     const folder = weightsFolder(workspace);
     const shared = {
-      cacheFile: workspace.repository ? join(workspace.repository.sharedDir, "model-answers.sqlite") : ":memory:",
+      cacheFile: workspace.repository ? cacheFileOf(workspace.repository) : ":memory:",
       env: process.env,
       onEvent: this.#tell.bind(this),
     };
