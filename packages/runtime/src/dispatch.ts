@@ -163,7 +163,8 @@ export class Dispatch {
 
   report(progress?: Request<"progress">): void {
     const { onEvent } = this.run.settings;
-    if (progress?.notice) onEvent({ type: "told", notice: `${this.invocable.name}: ${oneLine(progress.message)}` });
+    if (progress?.notice)
+      onEvent({ type: "told", notice: `${this.invocable.name}: ${oneLine(progress.message, 200)}` });
     else onEvent({ type: "dispatch", dispatch: this.record, progress });
   }
 

@@ -8,22 +8,22 @@ import type { Tree } from "./tree.ts";
 type CodeLine = Required<DriftEvidence>;
 
 /** A name that is set in more places than this has no one value. */
-const MOST_PLACES = 3;
+const MOST_PLACES = 2;
 const MOST_LINES = 4;
 const LONGEST_LINE = 200;
 /** These lines go to a model, and a credential must not. */
-const CREDENTIAL = /(?:key|token|secret|passw\w*|credentials?|auth)\w*["']?\s*[:=]+\s*["']/i;
+const CREDENTIAL = /(?:key|token|secret|passw|credential|auth).*["'`]|:\/\/[^/\s]*@/i;
+/** A comment, a test of a value, and a change of some object's property set no default. */
+const NO_DEFAULT = /^(?:\/\/|\/?\*|#|if\b|return\b|(?!self\.|this\.)\w+(?:\.\w+)+ =)/;
 
-/** The names that a line gives a value. A version counts wherever prose has its name, and a setting only in a code span. */
 function namesIn(file: string, quote: string): string[] {
-  if (quote.length > LONGEST_LINE || CREDENTIAL.test(quote)) return [];
-  if (!isManifest(file)) return settingsIn(quote).map(([key]) => `code ${squashed(key).replace(/^default/, "")}`);
-  const required = requirementIn(file, quote);
-  const name = required?.name ?? /^"([\w:.-]+)": "/.exec(quote)?.[1];
-  return name === undefined ? [] : [`${required?.isFloor ? "prose" : "code"} ${squashed(name)}`];
+  if (quote.length > LONGEST_LINE || CREDENTIAL.test(quote) || NO_DEFAULT.test(quote)) return [];
+  if (!isManifest(file)) return settingsIn(quote).map(([key]) => `setting ${squashed(key).replace(/^default/, "")}`);
+  const [required, script] = [requirementIn(file, quote)?.name, /^"([\w:.-]+)": "/.exec(quote)?.[1]];
+  return required ? [`version ${squashed(required)}`] : script ? [`script ${script}`] : [];
 }
 
-/** Finds the lines of the source and the manifests that give a value to what some markdown names. */
+/** Finds the lines that give a value to what some markdown names: a setting in a code span, a version, or a script. */
 export function namedLinesIn({ texts }: Tree): (markdown: string) => CodeLine[] {
   const places = grouped(
     [...texts]
@@ -36,11 +36,14 @@ export function namedLinesIn({ texts }: Tree): (markdown: string) => CodeLine[] 
       ),
   );
   return (markdown) => {
-    const spans = (markdown.match(/`[^`\n]{1,80}`/g) ?? []).flatMap((span) => [span, ...splitWords(span)]);
-    const versioned = markdown.match(/\b[a-z]+(?=(?:\.?js)?\W{1,4}(?:version )?v?\d)/gi) ?? [];
+    const all = (pattern: RegExp): string[] => markdown.match(pattern) ?? [];
+    const spans = all(/`[^`\n]{1,80}`/g).filter((span) => !span.includes("/"));
     const names = [
-      ...spans.map((name) => `code ${squashed(name)}`),
-      ...versioned.map((name) => `prose ${squashed(name)}`),
+      ...spans.flatMap((span) => `setting ${squashed(splitWords(span).at(-1) ?? "")}`),
+      ...all(/\b[a-z][\w-]{0,40}?(?=(?:\.?js)?[`\s>=]{1,5}(?:version )?v?\d)/gi).map(
+        (name) => `version ${squashed(name)}`,
+      ),
+      ...all(/(?<=\b(?:npm|pnpm|yarn) (?:run )?)[\w:.-]*\w/g).map((name) => `script ${name}`),
     ];
     const lines = names.map((name) => places.get(name) ?? []).filter(({ length }) => length <= MOST_PLACES);
     return [...new Set(lines.flat())].slice(0, MOST_LINES);

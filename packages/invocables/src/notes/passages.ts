@@ -46,6 +46,7 @@ function withoutMarkup(source: string): string {
 function plain(source: string): string {
   const unlinked = head(source, 2 * PASSAGE_CHARS)
     .replace(/\n[ \t>]+/g, "\n")
+    .replace(/\\$/, "")
     .replace(/<\/t[dh]>|<br ?\/?>/gi, " ")
     .replace(/~~[^~]{1,700}~~/g, "")
     .replace(/\[\[(?:[^[\]|]{1,200}\|)?([^[\]|]{1,200})\]\]/g, "$1");

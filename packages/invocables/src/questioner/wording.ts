@@ -1,4 +1,4 @@
-import { AUXILIARIES, wordSet } from "@fieldwork/text";
+import { wordSet } from "@fieldwork/text";
 import { IMPERATIVE } from "../notes/rulings.ts";
 
 const AUXILIARIES = wordSet("must shall should will may can cannot is are has have does do");

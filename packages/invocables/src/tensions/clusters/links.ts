@@ -9,12 +9,15 @@ export type Links = Map<Excerpt, Map<Excerpt, number>>;
 interface Sentence {
   excerpt: Excerpt;
   text: string;
+  section: unknown;
 }
 
 const NEIGHBOURS = 20;
 /** Comparing this many pairs of embeddings takes a few seconds. Past it, shared words find the candidates. */
 const MOST_PAIRS = 25_000_000;
 const WORDING = 0.5;
+/** The paragraphs of one section resemble each other and seldom conflict, but each helps to understand the next. */
+const NEXT_TO = 0.5;
 
 export function link(links: Links, a: Excerpt, b: Excerpt, weight: number): void {
   for (const [from, to] of [
@@ -31,13 +34,15 @@ export function link(links: Links, a: Excerpt, b: Excerpt, weight: number): void
  * The other side of a conflict is most often the very nearest, so a link's weight falls with its rank.
  */
 export async function linksOf(excerpts: Excerpt[], fresh: ReadonlySet<Excerpt>, models: ModelClient): Promise<Links> {
-  const sentences = excerpts.flatMap((excerpt) => excerpt.passages.map(({ text }): Sentence => ({ excerpt, text })));
+  const sentences = excerpts.flatMap((excerpt) =>
+    excerpt.passages.map(({ text, headings }): Sentence => ({ excerpt, text, section: headings })),
+  );
   const termsIn = ({ excerpt, text }: Sentence): string[] =>
     termsOf(`${text} ${text} ${excerpt.note.label} ${excerpt.under}`);
   const index = new TermIndex({
     termsOf: termsIn,
     neighbours: 2 * NEIGHBOURS,
-    ownerOf: ({ excerpt }) => excerpt,
+    ownerOf: ({ section }) => section,
   }).update(sentences);
   const embedded = await models.embed(sentences.map(({ text }) => text));
   const vectors = sentences.map(({ text }, at) => (isLatin(text) ? embedded?.[at] : undefined));
@@ -51,11 +56,11 @@ export async function linksOf(excerpts: Excerpt[], fresh: ReadonlySet<Excerpt>, 
     const vector = vectors[positions.get(sentence) ?? 0];
     closest.clear(0);
     if (isDense && vector)
-      sentences.forEach(({ excerpt }, at) => {
-        if (excerpt !== sentence.excerpt) closest.offer(0, at, dot(vector, vectors[at]));
+      sentences.forEach(({ section }, at) => {
+        if (section !== sentence.section) closest.offer(0, at, dot(vector, vectors[at]));
       });
     const candidates = new Set([
-      ...index.nearest(termsIn(sentence), sentence.excerpt).map(({ doc }) => doc),
+      ...index.nearest(termsIn(sentence), sentence.section).map(({ doc }) => doc),
       ...Array.from(closest.others.subarray(0, closest.end(0)), (at) => sentences[at] as Sentence),
     ]);
     const nearest = [...candidates]
@@ -71,5 +76,10 @@ export async function linksOf(excerpts: Excerpt[], fresh: ReadonlySet<Excerpt>, 
     for (const [rank, { other, score }] of nearest.slice(0, NEIGHBOURS).entries())
       link(links, sentence.excerpt, other.excerpt, score / (rank + 1));
   }
+  excerpts.forEach((excerpt, at) => {
+    const next = excerpts[at + 1];
+    if (next && next.passages[0]?.headings === excerpt.passages[0]?.headings && (fresh.has(excerpt) || fresh.has(next)))
+      link(links, excerpt, next, NEXT_TO);
+  });
   return links;
 }

@@ -18,7 +18,7 @@ For each side give its "passage" number, and as "quote" the one sentence or line
 const REPLY_TOKENS = 3000;
 const LEAST_QUOTE = 4;
 
-const side = z.object({ passage: z.int(), quote: z.string(), mended: z.string() });
+const side = z.object({ passage: z.number(), quote: z.string(), mended: z.string() });
 const reply = z.object({ conflicts: z.array(z.object({ first: side, second: side, why: z.string() })) });
 const { properties = {} } = z.toJSONSchema(reply);
 
