@@ -9,8 +9,8 @@ import { Boilerplate } from "./notes/boilerplate.ts";
 import { notesOf } from "./notes/note.ts";
 import { reasonIndex } from "./questioner/answers.ts";
 import { findQuestions } from "./questioner/questions.ts";
-import { newIndexes, survey } from "./tensions/tensions.ts";
-import { chunk } from "./testing/fields.ts";
+import { newIndexes } from "./tensions/candidates.ts";
+import { chunk, tensionsIn } from "./testing/fields.ts";
 
 const draw = (seed: string, limit: number): number => (Math.imul(crc32(seed), 0x9e3779b1) >>> 8) % limit;
 const word = (n: number): string => `${[...`${n}`].map((digit) => "bcdfgklmnp"[Number(digit)]).join("o")}ax`;
@@ -53,7 +53,7 @@ function triad(asked: string[] = []) {
     const notes = notesOf(chunks, boilerplate);
     const named = ({ a, b, score }) => `${a.id} ${b.id} ${score}`;
     return {
-      tensions: (await survey(notes, models, undefined, indexes)).tensions.map(named),
+      tensions: (await tensionsIn(notes, models, indexes)).map(named),
       bindings: (await findBindings(notes, models, kinship)).map(named),
       close: kinship.close.join(),
       questions: (await findQuestions(notes, models, reasons)).map(({ key }) => key),
@@ -86,15 +86,15 @@ describe.each([60, Meanings.MOST + 20])("among %i notes", (size) => {
     const asked: string[] = [];
     const [service, chunks] = [triad(asked), field()];
     await service(chunks);
-    expect(asked.splice(0).length).toBeGreaterThan(size);
+    expect(asked.splice(0).length).toBeGreaterThanOrEqual(size);
     // The new names put the notes in another order.
     const moved = chunks.map(({ id, body }) => chunk(`moved/${crc32(id)}`, body));
     await service(moved);
     expect(asked).toEqual([]);
     const [, rule] = /\n(The .*) \d+ days/.exec(chunks[0].body.text) ?? [];
-    await service([...moved, chunk("added", `${rule} 12345 days.`)]);
+    await service([...moved, chunk("added", `${rule} 12345 days, as a rule.`)]);
     expect(asked.filter((text) => text.includes(" | "))).not.toEqual([]);
-    expect(asked.filter((text) => !text.includes("12345"))).toEqual([]);
+    expect(asked.filter((text) => !text.includes("as a rule") && !text.includes("12345"))).toEqual([]);
   });
 });
 

@@ -78,14 +78,16 @@ test("a tension is placed anew only when its quote was edited away", async () =>
   expect(field.placed("tension").map(({ quotes }) => quotes?.[0])).toEqual([body.text]);
 });
 
-test("a bound pair gets a closer look than the crowd allows", async () => {
-  const crowd = (text: string): ReturnType<typeof chunk>[] =>
-    Array.from({ length: 10 }, (_, i) => chunk(`${text}${i}`, text));
-  const field = new MemoryField([...crowd("Keys expire after 30 days."), ...crowd("Keys expire after 90 days.")]);
-  const [a, b] = [field.chunks[9], field.chunks[19]];
+test("two notes can have several tensions", async () => {
+  const page = (id: string, days: number, size: number): ReturnType<typeof chunk> =>
+    chunk(id, `Access keys expire after ${days} days.\n\nUploads are limited to ${size} MB.`);
+  const field = new MemoryField([page("a", 30, 5), page("b", 90, 50)]);
   await run(field, [sentinel]);
-  a?.placements.push({ chunk_id: a.id, scope_id: b?.id ?? "", type: "relates", kind: "binding" });
-  expect(await run(field, [sentinel])).toHaveLength(1);
+  expect(field.placed("tension").map(({ quotes }) => quotes?.[1])).toEqual([
+    "Access keys expire after 90 days.",
+    "Uploads are limited to 50 MB.",
+  ]);
+  expect(await run(field, [sentinel])).toEqual([]);
 });
 
 test("a chunk that merely relates to the field is no note of it", async () => {

@@ -18,7 +18,11 @@ const REFERENCE = new Date(2000, 0, 1);
 /** The dates and times in a sentence. 03/04/2030 is ambiguous, and "next week" depends on the day, so neither is one. */
 export function timesOf(text: string): NamedTime[] {
   if (![MONTH, WEEKDAY, CLOCK].some((pattern) => pattern.test(text))) return [];
-  return casual.parse(text.replace(/(?<=\Bday)s\b/g, " "), REFERENCE).flatMap((result) => {
+  // The parser knows no "Tuesdays", and gives a part of the day an hour of its own.
+  const exact = text.replace(/(?<=\Bday)s\b|\b(?:morning|afternoon|evening|night)\b/gi, (words) =>
+    " ".repeat(words.length),
+  );
+  return casual.parse(exact, REFERENCE).flatMap((result) => {
     const [start, end] = [result.index, result.index + result.text.replace(/[\s,]+$/, "").length];
     const ends = result.end ? [result.start, result.end] : [result.start];
     const said = (part: "year" | "month" | "day" | "weekday" | "hour"): string =>

@@ -6,6 +6,8 @@ import { escapeRegExp, type Span, type Token, tokensOf } from "../words.ts";
 /** A sentence of a document as it is written, or a line of code. */
 export interface ConflictSide extends Required<DriftEvidence> {
   isCode?: boolean;
+  /** The model found that the code or other passages bear it out. */
+  isBorneOut?: boolean;
   /** Its words without markup, and how they would read if the other side is right. */
   words?: string;
   mended?: string;
@@ -67,40 +69,42 @@ function placed({ documentAt, history }: DriftContext, side: ConflictSide): Plac
   return first && { ...first, written: Math.max(...parts.map(({ line, part }) => history.writtenAt(line.text, part))) };
 }
 
-/** The older side of a conflict is the stale one, and so is prose against code. Where history cannot tell, there is no fix. */
+/** Code outweighs what the model has seen borne out, and that outweighs being newer. */
+function suspicionOf(context: DriftContext, { sides, why }: FoundConflict): Suspicion | undefined {
+  const [stale, other] = sides
+    .map((side) => ({ side, place: placed(context, side), proof: side.isCode ? 2 : Number(side.isBorneOut ?? 0) }))
+    .sort((a, b) => a.proof - b.proof || (a.place?.written ?? -1) - (b.place?.written ?? -1));
+  if (!stale?.place || !other) return undefined;
+  const { document, line, start, end, edit, written } = stale.place;
+  const since = other.place?.written ?? -1;
+  const reasons = [
+    written !== since && (written < since ? "is newer" : "is older"),
+    other.proof > 0 && "is borne out elsewhere",
+  ].filter(Boolean);
+  const verdict =
+    reasons.length > 0
+      ? `The passage at ${other.side.file}:${other.side.line} ${reasons.join(written < since ? " and " : " but ")}.`
+      : "History does not say which is newer.";
+  const isSure = other.proof > stale.proof || written < since;
+  return {
+    kind: "conflict",
+    document,
+    line,
+    start,
+    end,
+    why: other.side.isCode ? `${why}.` : `${why}. ${verdict}`,
+    at: since < 0 ? undefined : Math.max(written, since),
+    isProven: true,
+    evidence: [other.side, stale.side].map(({ file, line, quote }) => ({ file, line, quote })),
+    fix: edit && isSure ? fixOf(edit, edit.text, `“${line.text.slice(edit.start, edit.end)}”`) : undefined,
+  };
+}
+
+/** The stale side of each conflict. None gets its fix from a passage that is itself stale. */
 export const staleSides =
   (conflicts: readonly FoundConflict[]): DriftDetector =>
-  (context) =>
-    conflicts.flatMap(({ sides, why }): Suspicion[] => {
-      const [stale, other] = sides
-        .map((side) => ({ side, place: placed(context, side) }))
-        .sort((a, b) => (a.place?.written ?? Number.MAX_VALUE) - (b.place?.written ?? Number.MAX_VALUE));
-      if (!stale?.place || !other) return [];
-      const { document, line, start, end, edit, written } = stale.place;
-      const newer = other.place?.written ?? -1;
-      const isOlder = written < newer;
-      const order = other.side.isCode
-        ? ""
-        : isOlder
-          ? " This side is the older."
-          : " History does not say which is newer.";
-      const fix =
-        edit && (isOlder || other.side.isCode)
-          ? fixOf(edit, edit.text, `“${line.text.slice(edit.start, edit.end)}”`)
-          : undefined;
-      const evidence = [other.side, stale.side].map(({ file, line, quote }) => ({ file, line, quote }));
-      return [
-        {
-          kind: "conflict",
-          document,
-          line,
-          start,
-          end,
-          why: `${why}.${order}`,
-          at: isOlder ? newer : undefined,
-          isProven: true,
-          evidence,
-          fix,
-        },
-      ];
-    });
+  (context) => {
+    const suspicions = conflicts.flatMap((conflict) => suspicionOf(context, conflict) ?? []);
+    const stale = new Set(suspicions.map(({ evidence: [, own] }) => JSON.stringify(own)));
+    return suspicions.map((each) => (stale.has(JSON.stringify(each.evidence[0])) ? { ...each, fix: undefined } : each));
+  };

@@ -17,6 +17,8 @@ const startingWith = (words: string): RegExp =>
 const having = (words: string): RegExp => new RegExp(`(?:^|[/_. -])(?:${words})(?:[/_. -]|$)`, "i");
 const folder = (names: string): RegExp => new RegExp(`(?:^|/)[._]?(?:${names})/`, "i");
 
+const NAMED_AS_PLAN = /\w[-_](?:plan|rfc|proposal|prd)\.md$/i;
+
 const BY_PATH: [why: string, RegExp][] = [
   [
     WHY.changelog,
@@ -41,7 +43,7 @@ const BY_PATH: [why: string, RegExp][] = [
       "(?:19[89]|20[0-4])\\d(?:[01]\\d(?:[0-3]\\d)?)?|minutes|meeting[-_ ]notes|post-?mortems?|retros?|retrospectives?|transcripts?",
     ),
   ],
-  [WHY.dated, /\w[-_](?:plan|rfc|proposal|prd)\.md$/i],
+  [WHY.dated, NAMED_AS_PLAN],
   [WHY.dated, folder("blog|posts|meetings|plans|designs|proposals|rfcs")],
   [WHY.archived, folder("(?:[\\w-]+[-_])?archive[ds]?|completed|done|closed|old|legacy|attic|obsolete|versioned_docs")],
 ];
@@ -95,6 +97,11 @@ export const isSecondary = (path: string): boolean =>
   isInTests(path) ||
   folder("blog|posts").test(path) ||
   [WHY.changelog, WHY.archived].includes(whyPathIsPassedOver(path) ?? "");
+
+/** A migration guide tells of the present too, and so does a "pension-plan.md". It takes a reader to tell which parts do. */
+export const mayBeCurrent = (path: string, why: string): boolean =>
+  why === WHY.migration ||
+  (why === WHY.dated && BY_PATH.every(([, pattern]) => pattern.test(path) === (pattern === NAMED_AS_PLAN)));
 
 const VERSION_FOLDER = /^(?:version-|v(?=\d)|(?=\d+\.))(\d[\dx.]*)$/;
 

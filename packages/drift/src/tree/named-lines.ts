@@ -18,7 +18,11 @@ const NO_DEFAULT = /^(?:\/\/|\/?\*|#|if\b|return\b|(?!self\.|this\.)\w+(?:\.\w+)
 
 function namesIn(file: string, quote: string): string[] {
   if (quote.length > LONGEST_LINE || CREDENTIAL.test(quote) || NO_DEFAULT.test(quote)) return [];
-  if (!isManifest(file)) return settingsIn(quote).map(([key]) => `setting ${squashed(key).replace(/^default/, "")}`);
+  if (!isManifest(file))
+    return settingsIn(quote)
+      .slice(0, 1)
+      .filter(([key]) => !/[({[]/.test(quote.split(key, 1)[0] ?? "") || key.startsWith("--"))
+      .map(([key]) => `setting ${squashed(key).replace(/^default/, "")}`);
   const [required, script] = [requirementIn(file, quote)?.name, /^"([\w:.-]+)": "/.exec(quote)?.[1]];
   return required ? [`version ${squashed(required)}`] : script ? [`script ${script}`] : [];
 }

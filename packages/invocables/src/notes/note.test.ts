@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { findBindings } from "../binder/bindings.ts";
 import { findQuestions } from "../questioner/questions.ts";
-import { survey } from "../tensions/tensions.ts";
-import { NO_MODELS, notes } from "../testing/fields.ts";
+import { NO_MODELS, notes, tensionsIn } from "../testing/fields.ts";
 
 test("passages are plain, and their quotes are verbatim", () => {
   const text =
@@ -54,6 +53,6 @@ test("very long lines take no time", async () => {
   const field = notes(
     ...["a", "1", " ", "[", "*a", "1.", "not ", "<", "審"].map((unit) => `We must ${unit.repeat(200_000)}x`),
   );
-  await Promise.all([survey, findBindings, findQuestions].map((find) => find(field, NO_MODELS)));
+  await Promise.all([tensionsIn, findBindings, findQuestions].map((find) => find(field, NO_MODELS)));
   expect(performance.now() - started).toBeLessThan(10_000);
 });

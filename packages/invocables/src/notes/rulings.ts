@@ -1,5 +1,4 @@
 import { termsOf } from "@fieldwork/text";
-import { quantitiesOf } from "@fieldwork/text/quantities";
 import { memoised } from "../memo.ts";
 import type { Note, NotePassage } from "./note.ts";
 import { isUnderDecision } from "./stance.ts";
@@ -54,9 +53,9 @@ function weightOf(passage: NotePassage, isFirstDecided: boolean): number {
   const isResolved =
     weight > 0 || IMPERATIVE.test(text) || /\b(?:will|should)\b/.test(text) || (isFirstDecided && PASSIVE.test(text));
   if (isUnderDecision(passage) && isResolved) return UNDER_DECISION;
-  const hasFigure = (): boolean => quantitiesOf(text).length > 0;
-  if (weight > 0) return weight + (hasFigure() ? 0.04 : 0);
-  return (SET_BY_SOMEONE.test(text) && hasFigure()) || /^(?:use|prefer) /i.test(text) ? 0.5 : 0;
+  const hasFigure = /\d/.test(text);
+  if (weight > 0) return weight + (hasFigure ? 0.04 : 0);
+  return (SET_BY_SOMEONE.test(text) && hasFigure) || /^(?:use|prefer) /i.test(text) ? 0.5 : 0;
 }
 
 /** A note's decisions and rules, plainest first. */

@@ -9,5 +9,6 @@ await invocable(async (client) => {
   await afterLayers(client);
   const part = await partOf(client);
   const passes = part?.from === undefined ? [markingDrift(client), await readingIntersections(client)] : [];
-  await sentinel(namingDimensions(client), passes, part);
+  // The engine reads the history while the models read the notes.
+  await Promise.all([passes.length > 0 && client.drift(), sentinel(namingDimensions(client), passes, part)]);
 });

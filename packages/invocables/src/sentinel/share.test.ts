@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { chunk, MemoryField } from "../testing/fields.ts";
+import { conflictsAmong } from "../testing/reader.ts";
 import { sentinel } from "./sentinel.ts";
 import type { Part } from "./share.ts";
 
@@ -21,7 +22,6 @@ async function marked(prepare: (field: MemoryField) => void, part?: Part) {
 test.each<[string, (field: MemoryField) => void]>([
   ["no model", () => undefined],
   ["local models", (field) => (field.hasModels = true)],
-  ["a completion model", (field) => (field.script = () => ({ why: "Their periods plainly differ", conflict: true }))],
 ])("with %s, the parts find each tension of the whole field once", async (_, prepare) => {
   const whole = await marked(prepare);
   const parts = await Promise.all(PARTS.map((part) => marked(prepare, part)));
@@ -29,4 +29,14 @@ test.each<[string, (field: MemoryField) => void]>([
   expect(parts.flat()).toEqual(expect.arrayContaining(whole));
   expect(new Set(parts.flat()).size).toBe(parts.flat().length);
   expect(parts.filter((found) => found.length > 0).length).toBeGreaterThan(1);
+});
+
+test("with a completion model, each cluster is read by one part", async () => {
+  const pairs = THINGS.map((_, at) => CHUNKS.slice(2 * at, 2 * at + 2).map(({ body }) => body.text));
+  const prepare = (field: MemoryField) => {
+    field.script = ({ prompt }) => ({ conflicts: conflictsAmong(prompt, pairs) });
+  };
+  const parts = await Promise.all(PARTS.map((part) => marked(prepare, part)));
+  expect(parts.flat()).toHaveLength(THINGS.length);
+  expect(parts.flat()).toEqual(await marked(prepare));
 });

@@ -31,6 +31,12 @@ test("a passage goes against a rule if it implies the opposite, in either order,
   expect(await compare(BAN, rule, implyingBan(0.3))).toMatchObject({ contradiction: false });
 });
 
+test("an exception to a ban counts for a rule that allows it sometimes", async () => {
+  const scoreOf = async (ban: string): Promise<number> =>
+    (await compare(ban, "Guests may borrow some towels.", implyingBan(0.7))).score;
+  expect(await scoreOf(`${BAN}, except for the beach.`)).toBeLessThan(await scoreOf(BAN));
+});
+
 test("statements about the past are compared, and a retired one is not", async () => {
   const [a, b] = ["The outage lasted 3 hours.", "The outage lasted 5 hours."];
   expect(await compare(a, b, NO_MODELS)).toMatchObject({ contradiction: true });

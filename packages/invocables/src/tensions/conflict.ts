@@ -9,6 +9,8 @@ export interface Side {
   /** The words that a model quoted, and how they would read if the other side is right. */
   words?: string;
   mended?: string;
+  /** The model found that the code or other passages bear it out. */
+  isBorneOut?: boolean;
   /** The side is this line, which the passage names. */
   code?: CodeLine;
 }
@@ -21,7 +23,9 @@ export interface Conflict {
   score: number;
 }
 
-export function findingOf({ sides: [a, b], why, score }: Conflict): PairFinding {
+/** The sides go in the order of their notes, so that a conflict is one marker whoever finds it. */
+export function findingOf({ sides: [x, y], why, score }: Conflict): PairFinding {
+  const [a, b] = (x.note === y.note ? x.passage.line <= y.passage.line : x.note.id < y.note.id) ? [x, y] : [y, x];
   const said = `${why}: ${extract(a.passage.text)} but ${extract(b.passage.text)}.`;
   return { a: a.note, b: b.note, why: said, quotes: [a.passage.quote, b.passage.quote], score };
 }

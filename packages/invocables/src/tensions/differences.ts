@@ -5,7 +5,7 @@ import { productsIn } from "./products.ts";
 
 /** What two statements say differently. Whether they say it of the same thing is another question. */
 export interface Difference {
-  kind: "figure" | "change" | "denial" | "force" | "opposite" | "only" | "product" | "name";
+  kind: "figure" | "change" | "denial" | "force" | "opposite" | "only" | "product";
   why: string;
   /** The words that make the difference. */
   words: Word[];
@@ -205,28 +205,12 @@ const product: Detector = (a, b) => {
   return undefined;
 };
 
-/** The first run of capitalised words that the other lacks. */
-function nameIn(a: Statement, b: Statement): Word[] {
-  const own = chosenIn(a, b).filter(({ term, text, lower }) => term && text !== lower);
-  const run = own.filter((_, at) => own.slice(0, at).every(({ end }, i) => own[i + 1]?.start === end + 1));
-  return namesKind(a, spanOf(run), b) ? [] : run;
-}
-
-const name: Detector = (a, b) => {
-  const [x, y] = [nameIn(a, b), nameIn(b, a)];
-  // Two well-known tools that are no rivals have different jobs.
-  const areTools = productsIn(x).length > 0 && productsIn(y).length > 0;
-  return x.length > 0 && y.length > 0 && !areTools
-    ? exchange("name", "They name different things", a, x, b, y)
-    : undefined;
-};
-
 export function differenceOf(a: Statement, b: Statement): Difference | undefined {
   const inEither = (detect: Detector): Difference | undefined => detect(a, b) ?? detect(b, a);
   const [figures, opposed] = [inEither(figure), inEither(opposite)];
   // "On above 30 degrees" and "off below 20 degrees" are two ends of one band.
   if (figures && opposed) return undefined;
-  return [change, denial, force, only, product, name].reduce(
+  return [change, denial, force, only, product].reduce(
     (found, detect) => found ?? inEither(detect),
     figures ?? opposed,
   );

@@ -15,6 +15,8 @@ const PASSAGE = { chars: 100, timesRule: 1.3 };
 /** Roughly how many characters of a passage fit in the model's input together with a rule. */
 const READ_CHARS = 1100;
 const LEAST_MEANING = 0.35;
+const EXCEPTION = /\b(?:except|unless|save|other than|notwithstanding|however|to the extent)\b/i;
+const ONLY_SOMETIMES = /\b(?:some|sometimes|certain)\b/i;
 
 /** The sentences that share most words with the rule and fit the model together, in their own order. */
 function excerptFor(rule: string, sentences: string[]): string {
@@ -55,7 +57,9 @@ export async function judgePassage(
   if (dot(x, y) < LEAST_MEANING) return undefined;
   const [stated, turned] = (await models.judge([rule, negation].map((b) => ({ a: read, b })))) ?? [];
   if (!stated || !turned) return undefined;
+  // A ban that makes an exception leaves room for what is allowed only sometimes.
+  const leavesRoom = ONLY_SOMETIMES.test(rule) && EXCEPTION.test(read);
   const against = Math.max(turned.entailment, stated.contradiction);
-  const evidence = (logOdds(against) - Math.max(0, logOdds(stated.entailment))) / 2;
+  const evidence = 0.48 * logOdds(against) - 0.22 * logOdds(stated.entailment) - (leavesRoom ? 1.9 : 0);
   return { score: 1 / (1 + Math.exp(-evidence)), supports: stated.entailment > 0.5 };
 }

@@ -18,6 +18,8 @@ export interface Signs {
   kinds: number;
   /** Only one has, so it may be a special case. */
   narrower: number;
+  /** They differ in nothing else, as "changes need one approval" and "schema changes need two" do. */
+  specialCase: number;
   /** Each has a word of its own in its subject. */
   subjects: number;
   /** Neither has a word of the other's subject. */
@@ -34,11 +36,11 @@ export interface Signs {
   surrounded: number;
   /** Both permit, or both forbid, and so both can be kept. */
   alike: number;
-  /** The same is done to two things, which is no either-or: "shows the time" and "shows the date". */
+  /** The same is done to two things, which is no either-or: "shows the time" and "shows the date", "runs on iOS" and "runs on Android". */
   objects: number;
-  /** One says too little to be read without its headings, and those are about something else. */
+  /** Both say too little to be read without their headings, which are about something else. One counts a quarter. */
   leaning: number;
-  /** Their figures can all be met. */
+  /** Their figures can all be met, or are no more than ids. */
   figuresAgree: number;
 }
 
@@ -51,6 +53,8 @@ export interface Contrast {
 
 const CONDITION = /\b(?:when|whenever|if|while|during|for|upon|unless|except)\b[^,]{1,120}/gi;
 const REFERS_BACK = /^(?:it|its|this|these|they|that|those|otherwise|there)\b/i;
+const EXCLUSIVE = /\b(?:only|solely|exclusively|all|by default)\b/i;
+const WITH_DIGITS = /\b[a-z]{0,40}\d\w*/gi;
 const SHORT_NOTE = 2;
 
 const settingOf = memoised(({ setting }: Claim): Set<string> => new Set(setting.flat()));
@@ -66,8 +70,9 @@ interface View {
   hasOwnSubject: boolean;
   isStranger: boolean;
   hasOwnCondition: boolean;
-  /** It has a word of its own in what directly follows a shared verb. */
+  /** It has a word of its own in what directly follows a shared verb, or it counts something else. */
   hasOwnObject: boolean;
+  hasOwnName: boolean;
   isApart: boolean;
   isDependent: boolean;
 }
@@ -82,7 +87,8 @@ function viewOf(claim: Claim, other: Claim, difference: Difference | undefined):
       ? next.term
       : [];
   });
-  const isLabelled = unmatched(partsOf(claim), theirs).some(({ dimension }) => dimension === "label");
+  const figures = unmatched(partsOf(claim), theirs).map(({ dimension }) => dimension);
+  const isLabelled = figures.includes("label") || own.some(({ term }) => term?.startsWith("#"));
   const isIn = ({ index, 0: clause }: RegExpExecArray): boolean =>
     own.some(({ start }) => start > index && start < index + clause.length);
   const subject = words.filter(({ start, term }) => term && start < verbAt);
@@ -97,7 +103,8 @@ function viewOf(claim: Claim, other: Claim, difference: Difference | undefined):
     hasOwnSubject: subject.some((word) => own.includes(word)),
     isStranger: subject.length > 0 && subject.every((word) => own.includes(word)),
     hasOwnCondition: [...text.matchAll(CONDITION)].some(isIn),
-    hasOwnObject: object.some((word) => !isShared(word.term) && !isVerb(word)),
+    hasOwnObject: figures.includes("count") || object.some((word) => !isShared(word.term) && !isVerb(word)),
+    hasOwnName: own.some(({ start, text, lower }) => start > verbAt && text !== lower),
     isApart: settingOf(claim).size > 0 && ![...settingOf(claim)].some(isShared),
     isDependent:
       REFERS_BACK.test(text) ||
@@ -120,9 +127,12 @@ export function areSiblings(a: Claim, b: Claim): boolean {
 const isSurrounded = ({ note, passage, owner }: Claim): boolean =>
   note.passages.length > SHORT_NOTE && owner === note && !isUnderDecision(passage);
 
-/** Two words of subject matter say little, so such a claim takes its subject from its headings. */
-const leans = (claim: Claim, { isDependent, isApart }: View): boolean =>
-  isApart && (isDependent || partsOf(claim).terms.size < 4);
+/** A few words of subject matter say little, so such a claim takes its subject from its headings. */
+const leans = (claim: Claim, { isDependent }: View): boolean =>
+  isDependent || partsOf(claim).terms.size < 4 || !partsOf(claim).verbAt;
+
+const narrows = (one: View, other: View): boolean =>
+  other.own.length === 0 && one.hasOwnSubject && one.own.length === one.kinds.length;
 
 export const contrastOf = memoisedPair((a: Claim, b: Claim): Contrast => {
   const [p, q] = [partsOf(a), partsOf(b)];
@@ -131,28 +141,36 @@ export const contrastOf = memoisedPair((a: Claim, b: Claim): Contrast => {
   const isValue = /figure|product|change/.test(difference?.kind ?? "");
   const isMet = ({ dimension }: Quantity): boolean =>
     dimension !== "count" && q.quantities.some((each) => each.dimension === dimension);
+  const isExclusive = EXCLUSIVE.test(p.text) || EXCLUSIVE.test(q.text);
+  const differsInIds = p.text.replace(WITH_DIGITS, "") === q.text.replace(WITH_DIGITS, "");
+  const siblings = areSiblings(a, b);
   const signs: Signs = {
     differs: Number(difference !== undefined),
     inValue: Number(isValue || difference?.kind === "opposite"),
     covered: Math.max(x.covered, y.covered),
     coveredBoth: Math.min(x.covered, y.covered),
-    kinds: Number(x.kinds.some((term) => y.kinds.includes(term))),
+    kinds: Number(!isExclusive && x.kinds.some((term) => y.kinds.includes(term))),
     narrower: Number(x.kinds.length > 0 !== y.kinds.length > 0),
+    specialCase: Number(!isExclusive && (narrows(x, y) || narrows(y, x))),
     subjects: Number(x.hasOwnSubject && y.hasOwnSubject),
     strangers: Number(x.isStranger && y.isStranger),
     conditions: Number(x.hasOwnCondition && y.hasOwnCondition),
-    siblings: Number(areSiblings(a, b)),
+    siblings: Number(siblings),
     apart: Number(x.isApart && y.isApart),
     dependent: (Number(x.isDependent) + Number(y.isDependent)) / 2,
     surrounded: (Number(isSurrounded(a)) + Number(isSurrounded(b))) / 2,
     alike: Number(!difference && ((p.force === "may" && q.force === "may") || Boolean(p.denial && q.denial))),
-    objects: Number((!difference || difference.kind === "name") && x.hasOwnObject && y.hasOwnObject),
-    leaning: Number(leans(a, x) || leans(b, y)),
+    objects: Number(
+      !difference && !isExclusive && ((x.hasOwnObject && y.hasOwnObject) || (x.hasOwnName && y.hasOwnName)),
+    ),
+    leaning:
+      ((Number((x.isApart || siblings) && leans(a, x)) + Number((y.isApart || siblings) && leans(b, y))) / 2) ** 2,
     figuresAgree: Number(
       !difference &&
-        p.quantities.length === q.quantities.length &&
-        p.quantities.every(isMet) &&
-        p.quantities.some(({ text }) => !q.text.includes(text)),
+        (differsInIds ||
+          (p.quantities.length === q.quantities.length &&
+            p.quantities.every(isMet) &&
+            p.quantities.some(({ text }) => !q.text.includes(text)))),
     ),
   };
   // One value or tool can be given with any verb: "is kept for", "is deleted after".
@@ -160,7 +178,6 @@ export const contrastOf = memoisedPair((a: Claim, b: Claim): Contrast => {
   const shared = [...p.terms].filter((term) => q.terms.has(term)).length;
   const isPlain =
     difference !== undefined &&
-    difference.kind !== "name" &&
     shared >= (difference.kind === "only" ? 2 : 1) &&
     [x, y].every((view) => isCovered(view) && view.own.length <= 2 && !view.hasOwnCondition) &&
     !(signs.siblings || signs.kinds || signs.leaning || signs.dependent > 0);

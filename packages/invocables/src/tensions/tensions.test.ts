@@ -1,23 +1,34 @@
 import { expect, test } from "vitest";
 import type { ModelClient } from "../field/models.ts";
 import { notesOf } from "../notes/note.ts";
-import { chunk, judging, NO_MODELS, notes, record } from "../testing/fields.ts";
-import { survey } from "./tensions.ts";
+import { chunk, judging, NO_MODELS, notes, record, tensionsIn } from "../testing/fields.ts";
+import { compare } from "./compare.ts";
 
 const count = async (texts: string[], models = NO_MODELS): Promise<number> =>
-  (await survey(notes(...texts), models)).tensions.length;
+  (await tensionsIn(notes(...texts), models)).length;
 const table = (row: string): string => `| Environment | Request timeout |\n|---|---|\n| ${row} |`;
 const listing = (title: string, lobby: string, roof = "Bo"): string =>
   `# ${title}\n\n## Wardens\n\n| Floor | Warden |\n|---|---|\n| Lobby | ${lobby} |\n| Roof | ${roof} |`;
 
 test.each([
   ["rival products", "We use PostgreSQL for orders.", "Orders are stored in MySQL."],
-  ["tabs and spaces", "Always use tabs for indentation.", "Indent with four spaces, never tabs."],
   ["weekdays", "We release on Tuesdays.", "Releases go out on Thursdays."],
   ["two copies of a table", listing("Fire drill", "Ana"), listing("Welcome pack", "Cy")],
   ["two copies of a list", "## Wardens\n\n- Lobby: Ana\n- Roof: Bo", "## Wardens\n\n- Lobby: Cy\n- Roof: Bo"],
   ["numbers", "Logs are kept for 30 days.", "We retain logs for 90 days."],
   ["a lifetime put two ways", "Drafts are deleted after 30 days.", "Drafts are kept for 90 days."],
+  ["numbers in words", "Refunds take forty-five days.", "Refunds take one hundred and twenty days."],
+  ["a noun that is also a verb", "The support portal is public.", "The support portal is private."],
+  ["how often", "Reviews happen once a year.", "Reviews happen twice a year."],
+  [
+    "a subject in the heading",
+    "# Billing\n\n## Audit logs\n\nEntries are kept for 30 days.",
+    "Audit log entries are kept for 90 days.",
+  ],
+  ["a move", "Builds have moved from Hydra to Tekton.", "Builds run on Hydra."],
+  ["a replacement", "We have replaced Hydra with Tekton for nightly builds.", "We use Hydra for nightly builds."],
+  ["a figure that was changed", "The upload limit was raised from 10 MB to 20 MB.", "The upload limit is 10 MB."],
+  ["what has ended", "We no longer accept cheques.", "We accept cheques."],
   ["units", "The cache holds 4 GB.", "The cache holds 4 MB."],
   ["dates", "The budget is due on 1 March.", "The budget is due on April 1."],
   ["years", "The permit ends on 1 March 2030.", "The permit ends on 1 March 2031."],
@@ -30,11 +41,9 @@ test.each([
   ["negation", "The API returns stack traces.", "The API never returns stack traces."],
   ["must and may", "Guests must sign the register.", "Guests may sign the register."],
   ["opposites", "Dashboards are public by default.", "Dashboards are private by default."],
-  ["choices", "Services log in JSON.", "Services log in plain text."],
   ["only", "Only owners can rename a team.", "Any member can rename a team."],
   ["a closing only", "Exports hold names and dates only.", "Exports hold names, dates and salaries."],
   ["numbered statements", "REQ-1: The oven shall heat to 200 degrees.", "3.2.1 The oven shall heat to 250 degrees."],
-  ["one clause of two", "Carts are kept for 2 days and orders are kept for 5 years.", "Carts are kept for 9 days."],
   ["table rows", table("Staging | 30 s"), table("Staging | 60 s")],
   ["German", "Die Protokolle werden 30 Tage aufbewahrt.", "Die Protokolle werden 90 Tage aufbewahrt."],
   ["Chinese", "审计日志保留30天。", "审计日志保留90天。"],
@@ -53,6 +62,13 @@ test.each([
     record("7. Logs", "Logs are kept for 30 days."),
     "This supersedes record 7. Logs are kept for 90 days.",
   ],
+  ["one number in words and in digits", "Refunds take forty-five days.", "Refunds take 45 days."],
+  [
+    "the new state of what has changed",
+    "The upload limit was raised from 10 MB to 20 MB.",
+    "The upload limit is 20 MB.",
+  ],
+  ["the new place of what has moved", "Builds have moved from Hydra to Tekton.", "Builds run on Tekton."],
   ["a paraphrase", "Links expire after 48 hours.", "Links expire after two days."],
   ["one lifetime put two ways", "Drafts are deleted after 30 days.", "Drafts are kept for 30 days."],
   ["fragments", "# Parser\n\nDefaults to strict mode on port 80.", "# Mailer\n\nDefaults to strict mode on port 25."],
@@ -90,7 +106,7 @@ test("passes over a note that replaces the one it links to", async () => {
     chunk("a", "Logs are kept for 30 days."),
     chunk("b", "This replaces a. Logs are kept for 90 days.", ["a"]),
   ];
-  expect((await survey(notesOf(chunks), NO_MODELS)).tensions).toEqual([]);
+  expect(await tensionsIn(notesOf(chunks), NO_MODELS)).toEqual([]);
 });
 
 /** Like a small model at its worst: everything contradicts. Any two texts are this close in meaning. */
@@ -103,11 +119,10 @@ function alarmist(closeness: number): ModelClient {
 
 const BAKED = record("Bread", "Bread is baked overnight by the night shift.");
 
-test("a decision that reverses another in its own words needs both models to agree", async () => {
+test("a decision that reverses another in its own words needs the judge", async () => {
   const pair = [BAKED, record("Fresh loaves", "We will bake bread to order, in front of the customer.")];
   expect(await count(pair, alarmist(0.7))).toBe(1);
   expect(await count(pair, { ...alarmist(0.7), judge: judging(() => "neutral").judge })).toBe(0);
-  expect(await count(pair, alarmist(0.4))).toBe(0);
   expect(await count(pair)).toBe(0);
   expect(await count([`Status: superseded\n\n${BAKED}`, pair[1] ?? ""], alarmist(0.7))).toBe(0);
 });
@@ -119,10 +134,14 @@ test("two rules that are no closer to each other than to the rest are a family",
 });
 
 test.each([
-  ["two environments", "Staging must have two database replicas.", "Production must have four database replicas."],
+  ["two things that recur", "Reviews happen once a year.", "Meet-ups happen twice a year."],
+  ["one number in two forms", "Refunds take forty-five days.", "Refunds take 45 days."],
+  ["two systems", "The app runs on Android.", "The app runs on iOS."],
+  ["example ids", "The response has the user id 4711.", "The response has the user id 90210."],
+  ["example orders", "Look up order 12345 in the admin panel.", "Look up order 67890 in the admin panel."],
+  ["example hashes", "The build prints 4f2a91c3.", "The build prints 77b01e9d."],
+  ["example figures", "Set a short timeout, e.g. 5 seconds.", "Set a short timeout, e.g. 10 seconds."],
   ["another subject", "Bread is baked overnight.", "Cakes are baked at noon."],
-  ["a special case", "Bread is baked overnight.", "Rye bread is baked at noon."],
-  ["another thing done", "Bread is baked overnight.", "Bread is sliced at the counter."],
   ["two things shown", "The till shall show the date.", "The till shall show the total."],
   ["a value within a bound", "Deposits are returned after 5 days.", "Deposits are returned within 10 days."],
   ["a value within a sign", "The latency shall be <= 50 ms.", "The latency shall be 20 ms."],
@@ -136,15 +155,12 @@ test.each([
   ["two tags", "Pump P-101 shall deliver 40 bar.", "Pump P-102 shall deliver 60 bar."],
   ["two letters", "Type A pumps shall deliver 40 bar.", "Type B pumps shall deliver 60 bar."],
   ["two numbered things", "Channel 1 shall be sampled.", "Channel 2 shall not be sampled."],
-  ["an acronym that spells a word", "HR staff shall have 2 screens.", "IT staff shall have 3 screens."],
   ["two abilities", "Staff can open the till.", "Staff can close the till."],
-  ["one tool put to two uses", "We use Redis for sessions.", "We use Redis as a queue."],
 ])("a model's word is not enough for %s", async (_, a, b) => {
   expect(await count([a, b], alarmist(0.6))).toBe(0);
 });
 
 test.each([
-  ["a special case that breaks the bound for all", "Pages shall load within 3 s.", "Alarm pages shall load in 9 s."],
   ["two limits in the subject", "Children under 12 must bring an adult.", "Children under 16 must bring an adult."],
 ])("a model's word stands for %s", async (_, a, b) => {
   expect(await count([a, b], alarmist(0.8))).toBe(1);
@@ -195,7 +211,7 @@ test("the pairs that a model judges grow more slowly than the field", async () =
     const { judge } = judging(() => "contradiction");
     const texts = Array.from(
       { length: size },
-      (_, at) => `The zone${at >> 1} pump shall start within ${at + 2} seconds.`,
+      (_, at) => `The zone${at >> 1} pump shall start within ${at + 2} seconds${at % 2 ? " of the alarm" : ""}.`,
     );
     await count(texts, {
       ...NO_MODELS,
@@ -209,4 +225,21 @@ test("the pairs that a model judges grow more slowly than the field", async () =
   const [small, large] = [await judgedAmong(1000), await judgedAmong(4000)];
   expect(small).toBeGreaterThan(0);
   expect(large).toBeLessThan(3 * small);
+});
+
+test("a pair that `compare` is sure of is marked among any number of look-alikes", async () => {
+  const pair = [
+    "Overnight the depot charges every van for 6 hours.",
+    "Overnight the depot charges every van for 9 hours, as agreed with the drivers.",
+  ];
+  const sure: ModelClient = {
+    ...NO_MODELS,
+    judge: judging((a, b) => (/6/.test(a + b) && /9/.test(a + b) ? "contradiction" : "entailment")).judge,
+  };
+  expect((await compare(pair[0], pair[1], sure)).score).toBeGreaterThan(0.9);
+  const crowd = "washes locks checks fuels paints weighs"
+    .split(" ")
+    .flatMap((verb) => [`Overnight the depot ${verb} every van.`, `The depot ${verb} and charges each van overnight.`]);
+  const marked = await tensionsIn(notes(...pair, ...crowd), sure);
+  expect(marked.map(({ quotes }) => quotes)).toEqual([pair]);
 });

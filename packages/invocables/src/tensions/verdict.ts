@@ -22,8 +22,8 @@ export async function mutualContradictions(
 export const logOdds = (p: number): number => Math.log((p + 0.01) / (1.01 - p));
 
 /**
- * Evidence is in log odds. The first weights are a logistic regression's, on the tuning half of `scripts/evaluate`. The
- * last four stand for ways in which two facts can both hold, where an entailment model sees a contradiction all the same.
+ * Evidence is in log odds. The first weights are a logistic regression's, on the tuning half of `scripts/evaluate`. From
+ * `strangers` on, they stand for ways in which two facts can both hold, where an entailment model sees a contradiction all the same.
  */
 const WEIGHTS: [keyof Signs, number][] = [
   ["differs", 0.7],
@@ -33,26 +33,29 @@ const WEIGHTS: [keyof Signs, number][] = [
   ["narrower", -0.4],
   ["subjects", -0.6],
   ["conditions", -0.4],
-  ["siblings", -1.6],
+  ["siblings", -2.6],
   ["apart", -0.8],
-  ["leaning", -0.5],
   ["dependent", -2.3],
   ["surrounded", -0.8],
   ["strangers", -1],
-  ["kinds", -3],
-  ["objects", -3],
+  ["kinds", -5],
+  ["objects", -5],
   ["alike", -3],
+  ["specialCase", -8],
+  ["leaning", -8],
   ["figuresAgree", -6],
 ];
 /** Look-alikes count against a pair only so far, or they would hide one that is beyond doubt. */
 const MOST_CROWD = 0.7;
 /** The judge is slow, and reads no pair that has less than this for it. */
-const LEAST_PRIOR = Number(process.env.LP ?? -3);
+const LEAST_PRIOR = -2.7;
 const CANDIDATES_PER_CLAIM = 4;
 const PLAIN_SCORE = 0.9;
 
 function priorOf({ claims, wording, crowd }: Candidate): number {
   const { signs } = contrastOf(...claims);
+  // In running prose, two sentences that name no difference are nearly always two facts.
+  if (!signs.differs && signs.surrounded === 1) return -Infinity;
   return WEIGHTS.reduce(
     (sum, [sign, weight]) => sum + weight * signs[sign],
     -2.6 + 3.6 * wording - 7.8 * Math.min(crowd, MOST_CROWD),
@@ -88,7 +91,7 @@ function evidenceFor(candidate: Candidate, [there, back, ...reconciled]: Judgeme
   const ifReconciled = contrastOf(...candidate.claims).difference ? 0.25 * logOdds(sameness) : 0;
   return (
     0.4 * priorOf(candidate) -
-    0.87 +
+    0.6 +
     0.15 * logOdds(Math.max(one, other)) +
     0.35 * logOdds(Math.min(one, other)) +
     ifReconciled

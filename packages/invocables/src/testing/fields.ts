@@ -6,9 +6,13 @@ import {
   type Placement,
   type ScopeResult,
 } from "@fieldwork/client";
+import type { PairFinding } from "../field/findings.ts";
 import type { ModelClient } from "../field/models.ts";
 import type { FieldClient } from "../field/reading.ts";
 import { type Note, notesOf, pairKey } from "../notes/note.ts";
+import type { SentinelClient } from "../sentinel/sentinel.ts";
+import { findingOf } from "../tensions/conflict.ts";
+import { type Finders, findConflicts } from "../tensions/tensions.ts";
 
 export const FIELD = "field";
 export const NO_MODELS: ModelClient = { embed: async () => undefined, judge: async () => undefined };
@@ -31,6 +35,14 @@ export function judging(verdict: (a: string, b: string) => keyof Judgement): Mod
     judge: async (pairs) =>
       pairs.map(({ a, b }) => ({ contradiction: 0, entailment: 0, neutral: 0, [verdict(a, b)]: 1 })),
   };
+}
+
+export async function tensionsIn(
+  field: Note[],
+  models: ModelClient,
+  indexes?: Finders["indexes"],
+): Promise<PairFinding[]> {
+  return (await findConflicts(field, { models, indexes, announce: () => undefined })).conflicts.map(findingOf);
 }
 
 /** A decision record in the usual form. */
@@ -57,6 +69,7 @@ export class MemoryField {
   hasModels = false;
   /** The least score of each kind of finding, where it is not the archetype's own. */
   readonly thresholds = new Map<string, number>();
+  readonly #cache = new Map<string, string>();
   #seen = new Map<string, string>();
 
   constructor(chunks: Chunk[]) {
@@ -104,7 +117,9 @@ export class MemoryField {
     return this.hasModels ? "made-up" : "lexical";
   }
 
-  readonly client: FieldClient = {
+  readonly client: SentinelClient = {
+    notify: async () => undefined,
+    cache: async (key, text) => (text === undefined ? this.#cache : this.#cache.set(key, text)).get(key),
     field: async () => FIELD,
     threshold: async (kind, base) => this.thresholds.get(kind) ?? base,
     progress: async () => undefined,

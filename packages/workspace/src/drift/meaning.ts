@@ -1,8 +1,9 @@
 import { posix } from "node:path";
-import { type Chunk, plural } from "@fieldwork/core";
+import { type Chunk, type DriftReport, plural } from "@fieldwork/core";
 import type { DriftContext } from "@fieldwork/drift/detector";
 import type { FoundConflict } from "@fieldwork/drift/detectors/conflicts";
 import type { Document } from "@fieldwork/drift/documents/document";
+import { mayBeCurrent } from "@fieldwork/drift/documents/passed-over";
 import { namedLinesIn } from "@fieldwork/drift/tree/named-lines";
 import { notesOf } from "@fieldwork/invocables/notes/note";
 import { findConflicts } from "@fieldwork/invocables/tensions/tensions";
@@ -14,7 +15,7 @@ import type { Workspace } from "../workspace.ts";
 
 /** Reads the documents for what cannot hold together. `unread` says what it could not read, a sentence each. */
 export type MeaningReader = (
-  context: Pick<DriftContext, "documents" | "tree">,
+  context: Pick<DriftContext, "documents" | "documentAt" | "tree"> & Pick<DriftReport, "passedOver">,
   paths: readonly string[],
 ) => Promise<{ conflicts: FoundConflict[]; unread: string[] }>;
 
@@ -37,12 +38,16 @@ export function meaningReader(
   mayRead?: (file: string) => boolean,
 ): MeaningReader {
   return async (context, paths) => {
-    const documents = context.documents.filter(({ path }) => mayRead?.(path) ?? true);
-    const hidden = context.documents.flatMap(({ path }) => (mayRead?.(path) === false ? path : []));
+    const isShown = ({ path }: Document): boolean => mayRead?.(path) ?? true;
+    const doubtful = context.passedOver.flatMap(({ why, files }) =>
+      files.flatMap((file) => (mayBeCurrent(file, why) && context.documentAt(file)) || []),
+    );
     const { conflicts, unanswered } = await withModels(workspace, choice, async (models, backend) => {
       const readers = await readersOf(models, completes(backend));
+      const documents = [...context.documents, ...(readers.adviser ? doubtful : [])];
+      const hidden = documents.filter((each) => !isShown(each)).map(({ path }) => path);
       const linesNamedIn = readers.adviser && namedLinesIn(context.tree);
-      return findConflicts(notesOf(documents.map(chunkOf)), {
+      return findConflicts(notesOf(documents.filter(isShown).map(chunkOf)), {
         ...readers,
         isRepeated: backend === "agent",
         announce: (notice) => choice.onEvent?.({ type: "cost", notice }),
@@ -54,8 +59,8 @@ export function meaningReader(
     return {
       conflicts: conflicts.map(({ sides, why }) => ({
         why,
-        sides: sides.map(({ note, passage: { line, quote }, code, words, mended }) =>
-          code ? { ...code, isCode: true } : { file: note.id, line, quote, words, mended },
+        sides: sides.map(({ note, passage: { line, quote }, code, words, mended, isBorneOut }) =>
+          code ? { ...code, isCode: true } : { file: note.id, line, quote, words, mended, isBorneOut },
         ),
       })),
       unread:

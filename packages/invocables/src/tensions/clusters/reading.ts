@@ -56,7 +56,7 @@ function budgetFor(notes: Note[], excerpts: Excerpt[], fresh: Excerpt[]): number
 }
 
 /** The sentence of the excerpt that has the most of the quoted words. */
-function sideOf({ note, passages, code }: Excerpt, { words, mended, code: at }: Quoted): Side | undefined {
+function sideOf({ note, passages, code }: Excerpt, { words, mended, isBorneOut, code: at }: Quoted): Side | undefined {
   const start = evened(passages.map(({ text }) => text).join(" ")).indexOf(words);
   let end = 0;
   const [passage] = passages
@@ -67,7 +67,7 @@ function sideOf({ note, passages, code }: Excerpt, { words, mended, code: at }: 
     })
     .sort((a, b) => b.shared - a.shared)
     .map((each) => each.passage);
-  return passage && { note, passage, words, mended, code: at === undefined ? undefined : code[at] };
+  return passage && { note, passage, words, mended, isBorneOut, code: at === undefined ? undefined : code[at] };
 }
 
 /**
@@ -99,7 +99,7 @@ export async function readInClusters(notes: Note[], readers: Readers): Promise<C
   if (clusters.length > 0) {
     const tokens = Number((JSON.stringify(consultations).length / CHARS_A_TOKEN).toPrecision(2));
     const size = `${clusters.length} ${clusters.length === 1 ? "cluster" : "clusters"}`;
-    await announce(`The model has ${size} of passages to read, about ${tokens.toLocaleString("en")} tokens.`);
+    await announce(`This reading takes ${size} of passages, about ${tokens.toLocaleString("en")} tokens.`);
   }
   const advice = await adviser(consultations);
   const quoted = [...standing, ...clusters.flatMap((cluster, at) => conflictsIn(advice[at]?.reply, cluster))];
@@ -111,7 +111,8 @@ export async function readInClusters(notes: Note[], readers: Readers): Promise<C
       .map(({ note, passage, code }) => code?.quote ?? `${note.id}\n${passage.quote}`)
       .sort()
       .join("\0");
-    if (!conflicts.has(name)) conflicts.set(name, [{ sides: [a, b], why: each.why, score: SCORE }, each]);
+    if (!conflicts.has(name) || a.isBorneOut || b.isBorneOut)
+      conflicts.set(name, [{ sides: [a, b], why: each.why, score: SCORE }, each]);
   }
 
   // Until all are answered the same clusters are made again, and their answers come from the cache.

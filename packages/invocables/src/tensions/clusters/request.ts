@@ -11,15 +11,19 @@ It is no conflict when:
 - one is a stated exception, or only adds detail, or both can be met;
 - they say the same in other words or units;
 - one is an example, a proposal or an account of the past.
-The passages are excerpts, so what they leave out proves nothing. Report only what you are sure of. Often there is none.
+The passages are excerpts, so what they leave out proves nothing. Report only what you are sure of. Often there is none. Passages recur in other requests, and a conflict that is reported twice counts once.
 
-For each side give its "passage" number, and as "quote" the one sentence or line that conflicts, copied exactly. As "mended", give that quote with the fewest words changed that would make it agree with the other side, or "" if no small change would. "why" is one short sentence that names the subject and both positions. It goes to a person who does not see the numbers.`;
+For each side give its "passage" number, and as "quote" the one sentence or line that conflicts, copied exactly. As "mended", give that quote with the fewest words changed that would make it agree with the other side, or "" if no small change would. "right" is the side that the code or other passages bear out, or else "unknown": never guess. "why" is one short sentence that names the subject and both positions. It goes to a person who does not see the numbers.`;
 
 const REPLY_TOKENS = 3000;
 const LEAST_QUOTE = 4;
 
 const side = z.object({ passage: z.number(), quote: z.string(), mended: z.string() });
-const reply = z.object({ conflicts: z.array(z.object({ first: side, second: side, why: z.string() })) });
+const reply = z.object({
+  conflicts: z.array(
+    z.object({ first: side, second: side, right: z.enum(["first", "second", "unknown"]), why: z.string() }),
+  ),
+});
 const { properties = {} } = z.toJSONSchema(reply);
 
 /** One side of a conflict: words that stand in an excerpt, or in one of its lines of code. */
@@ -29,6 +33,8 @@ export interface Quoted {
   /** Which of the excerpt's lines of code. */
   code?: number;
   mended: string;
+  /** The code or other passages bear it out. */
+  isBorneOut: boolean;
 }
 
 export interface QuotedConflict {
@@ -78,14 +84,18 @@ export function consultationOn(cluster: Excerpt[]): Consultation {
 /** The conflicts of a reply that quote both sides word for word, and give a reason. */
 export function conflictsIn(answer: unknown, cluster: Excerpt[]): QuotedConflict[] {
   const shown = numbered(cluster);
-  const quoted = ({ passage, quote, mended }: z.infer<typeof side>): Quoted | undefined => {
+  const quoted = ({ passage, quote, mended }: z.infer<typeof side>, isBorneOut: boolean): Quoted | undefined => {
     const [{ excerpt, code } = {}, words] = [shown[passage - 1], evened(quote)];
     if (!excerpt || words.length < LEAST_QUOTE || !evened(code?.quote ?? excerpt.text).includes(words))
       return undefined;
-    return { hash: excerpt.hash, words, code: code && excerpt.code.indexOf(code), mended: evened(mended) };
+    return { hash: excerpt.hash, words, code: code && excerpt.code.indexOf(code), mended: evened(mended), isBorneOut };
   };
-  return (reply.safeParse(answer).data?.conflicts ?? []).flatMap(({ first, second, why }) => {
-    const [a, b, reason] = [quoted(first), quoted(second), lineOf(why).replace(/\.$/, "")];
+  return (reply.safeParse(answer).data?.conflicts ?? []).flatMap(({ first, second, right, why }) => {
+    const [a, b, reason] = [
+      quoted(first, right === "first"),
+      quoted(second, right === "second"),
+      lineOf(why).replace(/\.$/, ""),
+    ];
     const isProse = a?.code === undefined || b?.code === undefined;
     return a && b && isProse && a.words !== b.words && reason.includes(" ") ? { sides: [a, b], why: reason } : [];
   });
