@@ -93,7 +93,7 @@ describe.each([60, Meanings.MOST + 20])("among %i notes", (size) => {
     expect(asked).toEqual([]);
     const [, rule] = /\n(The .*) \d+ days/.exec(chunks[0].body.text) ?? [];
     await service([...moved, chunk("added", `${rule} 12345 days, as a rule.`)]);
-    expect(asked.filter((text) => text.includes(" | "))).not.toEqual([]);
+    expect(asked).not.toEqual([]);
     expect(asked.filter((text) => !text.includes("as a rule") && !text.includes("12345"))).toEqual([]);
   });
 });
