@@ -29,7 +29,9 @@ import { splitDocument, withDefinitions } from "@fieldwork/store/format/split";
 import { editChunk } from "@fieldwork/store/format/write";
 import { queryTerms } from "@fieldwork/store/index/search-terms";
 import { Layout } from "@fieldwork/store/layout";
-import { quantitiesOf, sentencesOf, statementOf } from "@fieldwork/text";
+import { sentencesOf } from "@fieldwork/text";
+import { quantitiesOf } from "@fieldwork/text/quantities";
+import { statementOf } from "@fieldwork/text/statement";
 import { isFailure } from "@fieldwork/tripwires/loops";
 
 const NOTE = `---
