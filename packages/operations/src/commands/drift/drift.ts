@@ -3,6 +3,13 @@ import { argument, choice, flag, Outcome, operation, option, type Person } from 
 import { renderDrift } from "../../render/index.ts";
 import { readingHistory } from "./history-progress.ts";
 
+/** JSON that printing leaves as it is, whatever characters the lines in it have. */
+const inAscii = (value: object): string =>
+  JSON.stringify(value).replace(
+    /[^ -~]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 export default operation({
   example: "drift --fix",
   input: {
@@ -32,8 +39,8 @@ export default operation({
     );
     const failed = report.findings.length > 0;
     if (format === "sarif") {
-      person.printJson((await import("../../render/drift-sarif.ts")).sarifOf(report));
-      return Outcome.printed(failed);
+      const log = (await import("../../render/drift-sarif.ts")).sarifOf(report);
+      return new Outcome(log, () => inAscii(log), failed);
     }
     const render = format === "github" ? (await import("../../render/drift-github.ts")).renderForGitHub : renderDrift;
     return new Outcome(report, () => render(report, span.staged), failed);
