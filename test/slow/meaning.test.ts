@@ -138,15 +138,21 @@ describe("drift --meaning with the agent", () => {
 
   it("shows the code that a passage names, which outweighs age, but no credential", () => {
     const [code, said] = ["export const maxRetries = 5;", "`maxRetries` allows 3 attempts."];
-    const settings = `${code}\nexport const apiKey = "dummy-0123";\nexport const storeUrl = "redis://me:dummy-4567@db";\n`;
+    const secrets = {
+      apiKey: '"dummy-01"',
+      smtpPass: '"dummy-23"',
+      storeUrl: '"redis://me:dummy@db"',
+      dbPassword: 4567,
+    };
+    const settings = Object.entries(secrets).map(([name, value]) => `export const ${name} = ${value};`);
     const repo = written(
-      { "src/config.js": settings },
-      { "docs/client.md": page("Client", said, "Set `apiKey` and `storeUrl` before you start.") },
+      { "src/config.js": [code, ...settings].join("\n") },
+      { "docs/client.md": page("Client", said, "Set `apiKey`, `smtpPass`, `storeUrl` and `dbPassword`.") },
     );
     const mended = said.replace("3", "5");
     const { findings, prompts } = read(repo, [[[said.replaceAll("`", ""), mended.replaceAll("`", "")], [code]]]);
     expect(prompts.join()).toContain(`Code in src/config.js: ${code}`);
-    expect(prompts.join()).not.toContain("dummy");
+    expect(prompts.join()).not.toMatch(/dummy|4567/);
     expect(findings).toMatchObject([
       {
         file: "docs/client.md",

@@ -12,7 +12,8 @@ const MOST_PLACES = 2;
 const MOST_LINES = 4;
 const LONGEST_LINE = 200;
 /** These lines go to a model, and a credential must not. */
-const CREDENTIAL = /(?:key|token|secret|passw|credential|auth).*["'`]|:\/\/[^/\s]*@/i;
+const CREDENTIAL =
+  /(?:key|token|secret|pass|pwd|credential|auth).*["'`]|(?:secret|password|pass|pwd|pin) *[:=]|:\/\/[^/\s]*@/i;
 /** A comment, a test of a value, and a change of some object's property set no default. */
 const NO_DEFAULT = /^(?:\/\/|\/?\*|#|if\b|return\b|(?!self\.|this\.)\w+(?:\.\w+)+ =)/;
 
