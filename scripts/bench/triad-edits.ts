@@ -6,14 +6,15 @@ import type { Bench } from "./section.ts";
 import { type Served, whileRunning } from "./serve.ts";
 import { time } from "./timing.ts";
 
+/** Each names its subject fully, since the notes that it is put in are about other things. */
 const RULES = [
-  "Audit logs must be kept for # days.",
-  "A release branch must be frozen for # hours.",
-  "Customer invoices must be paid within # days.",
-  "An idle session must expire after # minutes.",
-  "Replica snapshots must be retained for # weeks.",
-  "A signing certificate must be rotated after # days.",
-  "Pager alerts must be acknowledged within # seconds.",
+  "Staff audit logs must be kept for # days.",
+  "A mobile release branch must be frozen for # hours.",
+  "Overdue customer invoices must be paid within # days.",
+  "An idle admin session must expire after # minutes.",
+  "Encrypted replica snapshots must be retained for # weeks.",
+  "A package signing certificate must be rotated after # days.",
+  "Urgent pager alerts must be acknowledged within # seconds.",
 ];
 /** Longer than the watcher's last look after a save, which would otherwise overlap the next. */
 const PAUSE_MS = 1500;
@@ -59,7 +60,9 @@ export async function timeEdits({ corpus, root, scratch, git }: Bench, model: st
     const times: number[] = [];
     for (const [at, rule] of RULES.entries()) {
       await sleep(PAUSE_MS);
-      const sentence = addRule(corpus.size - 1 - at, rule, figure);
+      // A plain difference in equal wording is put to no model.
+      const worded = model === "lexical" ? rule : rule.replace(".", " in production.");
+      const sentence = addRule(corpus.size - 1 - at, worded, figure);
       times.push(await time(() => until("saved").then(() => until("settled"))));
       if (!opened.includes(sentence)) throw new Error(`No tension was found with "${sentence}"`);
     }
