@@ -2,6 +2,8 @@ import type { Judgement } from "@fieldwork/core";
 
 export type ModelEvent =
   | { type: "download"; model: string; received: number; total: number }
+  /** How far work outside any run has come. */
+  | { type: "progress"; message: string; done: number; total: number }
   /** An ability falls back to `lexical`, because its weights are unavailable. */
   | { type: "fallback"; ability: "embed" | "judge"; reason: string }
   /** The budget has run out, a backend or runtime is down, the agent is waited for, or much is about to be asked. */

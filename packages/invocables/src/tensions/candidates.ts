@@ -1,4 +1,4 @@
-import { cosine, isLatin, Meanings, TermIndex } from "@fieldwork/text";
+import { cosine, isLatin, Meanings, Rankings, TermIndex } from "@fieldwork/text";
 import type { ModelClient } from "../field/models.ts";
 import type { Claim } from "./claims.ts";
 
@@ -38,33 +38,38 @@ export async function candidatesAmong(
   { words, meanings }: Indexes,
   models: ModelClient,
 ): Promise<Candidate[]> {
-  const near = claims.map(() => new Map<number, number>());
+  const links: { a: number; b: number; wording: number }[] = [];
+  const closest = new Rankings(3, (one, other) => one < other).reserve(claims.length);
   const add = (a: number, b: number, wording: number): void => {
-    near[a]?.set(b, wording);
-    near[b]?.set(a, wording);
+    links.push({ a, b, wording });
+    closest.offer(a, b, wording);
+    closest.offer(b, a, wording);
   };
   words.update(claims).eachLink(add, { least: LEAST.wording });
   const vectors = claims.length <= MOST_EMBEDDED ? await models.embed(claims.map(({ said }) => said)) : undefined;
   if (vectors) {
     const positions = new Map(claims.map((claim, at) => [claim, at]));
     const at = (claim: Claim): number => positions.get(claim) ?? 0;
+    const known = new Set(links.map(({ a, b }) => `${a} ${b}`));
     meanings
       .update(claims, (claim) => (isLatin(claim.said) ? vectors[at(claim)] : undefined))
-      .eachPair((a, b, meaning) => {
-        if (meaning >= LEAST.meaning) add(at(a), at(b), cosine(words.vectorOf(a), words.vectorOf(b)));
+      .eachPair((x, y, meaning) => {
+        const [a, b] = [Math.min(at(x), at(y)), Math.max(at(x), at(y))];
+        if (meaning < LEAST.meaning || known.has(`${a} ${b}`)) return;
+        known.add(`${a} ${b}`);
+        add(a, b, cosine(words.vectorOf(x), words.vectorOf(y)));
       });
   }
   // The mean of two others, so that one more copy of a rule does not hide the pair.
-  const closest = near.map((others) => [...others].sort((x, y) => y[1] - x[1]).slice(0, 3));
   const crowdAround = (claim: number, partner: number): number => {
-    const [first, second] = (closest[claim] ?? []).filter(([other]) => other !== partner);
-    return ((first?.[1] ?? LEAST.wording) + (second?.[1] ?? LEAST.wording)) / 2;
+    const scores: number[] = [];
+    for (let place = closest.start(claim); place < closest.end(claim); place++)
+      if (closest.others[place] !== partner) scores.push(closest.scores[place] as number);
+    return ((scores[0] ?? LEAST.wording) + (scores[1] ?? LEAST.wording)) / 2;
   };
-  return near.flatMap((others, a) =>
-    [...others].flatMap(([b, wording]): Candidate[] => {
-      const [x, y] = [claims[a] as Claim, claims[b] as Claim];
-      const crowd = (crowdAround(a, b) + crowdAround(b, a)) / 2;
-      return a < b && x.said !== y.said ? [{ claims: x.said < y.said ? [x, y] : [y, x], wording, crowd }] : [];
-    }),
-  );
+  return links.flatMap(({ a, b, wording }): Candidate[] => {
+    const [x, y] = [claims[a] as Claim, claims[b] as Claim];
+    const crowd = (crowdAround(a, b) + crowdAround(b, a)) / 2;
+    return x.said === y.said ? [] : [{ claims: x.said < y.said ? [x, y] : [y, x], wording, crowd }];
+  });
 }

@@ -49,23 +49,28 @@ const WEIGHTS: [keyof Signs, number][] = [
 const MOST_CROWD = 0.7;
 /** The judge is slow, and reads no pair that has less than this for it. */
 const LEAST_PRIOR = -2.7;
+/** Taking sentences apart is most of the time of a large field, so only the closest pairs are, and all near copies. */
+const PARSED = { least: 4000, forEachJudged: 4, nearCopy: 0.7 };
 const CANDIDATES_PER_CLAIM = 4;
 const PLAIN_SCORE = 0.9;
 
-function priorOf({ claims, wording, crowd }: Candidate): number {
-  const { signs } = contrastOf(...claims);
+/** What the two claims' words alone say, before either is taken apart. */
+const closenessOf = ({ wording, crowd }: Candidate): number => -2.6 + 3.6 * wording - 7.8 * Math.min(crowd, MOST_CROWD);
+
+function priorOf(candidate: Candidate): number {
+  const { signs } = contrastOf(...candidate.claims);
   // In running prose, two sentences that name no difference are nearly always two facts.
   if (!signs.differs && signs.surrounded === 1) return -Infinity;
-  return WEIGHTS.reduce(
-    (sum, [sign, weight]) => sum + weight * signs[sign],
-    -2.6 + 3.6 * wording - 7.8 * Math.min(crowd, MOST_CROWD),
-  );
+  return WEIGHTS.reduce((sum, [sign, weight]) => sum + weight * signs[sign], closenessOf(candidate));
 }
 
 /** The most promising candidates. Ties go by the texts, so that moving notes brings no other pair before the model. */
 export function shortlist(candidates: Candidate[], total: number): Candidate[] {
   const textOf = ({ claims: [a, b] }: Candidate): string => `${a.said}\n${b.said}`;
+  const closeness = Float64Array.from(candidates, closenessOf).sort();
+  const least = closeness.at(-(PARSED.least + PARSED.forEachJudged * total)) ?? -Infinity;
   const ranked = candidates
+    .filter((candidate) => closenessOf(candidate) >= least || candidate.wording >= PARSED.nearCopy)
     .map((candidate) => ({
       ...candidate,
       score: contrastOf(...candidate.claims).isPlain ? Number.MAX_VALUE : priorOf(candidate),

@@ -33,6 +33,7 @@ export class Progress {
       this.told.add(notice);
     } else if (event.type === "trip") this.#status.print(tripHeadline(event.trip));
     else if (event.type === "output") this.#status.print(event.text);
+    else if (event.type === "progress") rows.set(event.type, `${bar(event.done, event.total)} ${event.message}`);
     else if (event.type === "download") {
       const { model, received, total } = event;
       const size = `${Math.round(received / 1e6)}/${Math.round(total / 1e6)} MB`;

@@ -43,7 +43,9 @@ export function meaningReader(
       files.flatMap((file) => (mayBeCurrent(file, why) && context.documentAt(file)) || []),
     );
     const { conflicts, unanswered } = await withModels(workspace, choice, async (models, backend) => {
-      const readers = await readersOf(models, completes(backend));
+      const readers = await readersOf(models, completes(backend), (message, done = 0, total = 0) =>
+        choice.onEvent?.({ type: "progress", message, done, total }),
+      );
       const documents = [...context.documents, ...(readers.adviser ? doubtful : [])];
       const hidden = documents.filter((each) => !isShown(each)).map(({ path }) => path);
       const linesNamedIn = readers.adviser && namedLinesIn(context.tree);

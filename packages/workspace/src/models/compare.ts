@@ -18,13 +18,14 @@ type OpenModels = Pick<MeteredModels, "embed" | "judge" | "complete">;
 export async function readersOf(
   models: OpenModels,
   canComplete: boolean,
+  onProgress?: (message: string, done?: number, total?: number) => void,
 ): Promise<{ models: ModelClient; adviser?: Adviser }> {
   const client = {
     embed: models.embed.bind(models),
     judge: models.judge.bind(models),
     complete: models.complete.bind(models),
     canComplete: async () => canComplete,
-    progress: async () => undefined,
+    progress: async (message: string, done?: number, total?: number) => onProgress?.(message, done, total),
   };
   return { models: modelsOf(client), adviser: await adviserOf(client) };
 }

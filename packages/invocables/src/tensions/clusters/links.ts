@@ -13,8 +13,8 @@ interface Sentence {
 }
 
 const NEIGHBOURS = 20;
-/** Comparing this many pairs of embeddings takes a few seconds. Past it, shared words find the candidates. */
-const MOST_PAIRS = 25_000_000;
+/** Embedding and comparing this many sentences takes about a minute. Past it, shared words must do. */
+const MOST_EMBEDDED = 6000;
 const WORDING = 0.5;
 /** The paragraphs of one section resemble each other and seldom conflict, but each helps to understand the next. */
 const NEXT_TO = 0.5;
@@ -44,18 +44,18 @@ export async function linksOf(excerpts: Excerpt[], fresh: ReadonlySet<Excerpt>, 
     neighbours: 2 * NEIGHBOURS,
     ownerOf: ({ section }) => section,
   }).update(sentences);
-  const embedded = await models.embed(sentences.map(({ text }) => text));
+  const embedded =
+    sentences.length <= MOST_EMBEDDED ? await models.embed(sentences.map(({ text }) => text)) : undefined;
   const vectors = sentences.map(({ text }, at) => (isLatin(text) ? embedded?.[at] : undefined));
   const positions = new Map(sentences.map((sentence, at) => [sentence, at]));
   const asking = sentences.filter(({ excerpt }) => fresh.has(excerpt));
-  const isDense = embedded && asking.length * sentences.length <= MOST_PAIRS;
   const closest = new Rankings(2 * NEIGHBOURS, (one, other) => one < other).reserve(1);
 
   const links: Links = new Map();
   for (const sentence of asking) {
     const vector = vectors[positions.get(sentence) ?? 0];
     closest.clear(0);
-    if (isDense && vector)
+    if (vector)
       sentences.forEach(({ section }, at) => {
         if (section !== sentence.section) closest.offer(0, at, dot(vector, vectors[at]));
       });
