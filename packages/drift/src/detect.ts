@@ -170,6 +170,7 @@ function distinct(onLine: readonly Suspicion[]): Suspicion[] {
         (suspicion.kind !== "conflict" || /value|copy|conflict/.test(other.kind)),
     );
     if (!first) kept.push(suspicion);
+    else if (first.kind === "conflict") first.evidence.push(...suspicion.evidence.slice(0, 1));
     else if (first.fix)
       first.fix.replacements.push(...(overlaps(first, suspicion) ? [] : (suspicion.fix?.replacements ?? [])));
     // The fix of a link or a command has been checked to exist, and a guess from wording must not stand in for it.

@@ -2,7 +2,6 @@ import { setImmediate } from "node:timers/promises";
 import { FieldworkError, messageOf } from "@fieldwork/core";
 import { type Ability, CATALOG, type Catalog } from "./catalog.ts";
 import { embedLexically } from "./lexical/embed.ts";
-import { judgeLexically } from "./lexical/judge.ts";
 import type { LoadedModel, LocalBackend } from "./local.ts";
 import type { ModelOptions, Models } from "./models.ts";
 
@@ -53,7 +52,11 @@ export function openModels(options: ModelOptions, catalog: Catalog = CATALOG): M
 
     async judge(pairs) {
       const model = await choose("judge");
-      if (!model) return { model: LEXICAL, judgements: await mapYielding(pairs, ({ a, b }) => judgeLexically(a, b)) };
+      if (!model) {
+        // Imported late, since the English grammar is large.
+        const { judgeLexically } = await import("./lexical/judge.ts");
+        return { model: LEXICAL, judgements: await mapYielding(pairs, ({ a, b }) => judgeLexically(a, b)) };
+      }
       const answers = await model.answer(pairs.map(({ a, b }) => [a, b]));
       return {
         model: model.id,

@@ -29,7 +29,9 @@ export function renderDriftFinding(finding: DriftFinding): string {
     return lines(
       `${cyan(`${file}:${line}`)}  ${why}`,
       finding.fix ? renderLine(finding) : `    ${oneLine(evidence[1]?.quote ?? "", QUOTE_CHARS)}`,
-      ...evidence.slice(0, 1).map((other) => dim(`    ${placeOf(other)}: ${oneLine(other.quote ?? "", QUOTE_CHARS)}`)),
+      ...evidence
+        .toSpliced(1, 1)
+        .map((other) => dim(`    ${placeOf(other)}: ${oneLine(other.quote ?? "", QUOTE_CHARS)}`)),
     );
   const proofs = evidence.flatMap((each) =>
     each.quote ? `${placeOf(each)}: ${excerpt(each.quote, 0, Math.min(MARGIN, each.quote.length))}` : [],

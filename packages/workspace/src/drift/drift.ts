@@ -150,7 +150,7 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
     ...found,
     read: { ...found.read, commits: history.steps.length },
     passedOver: [
-      ...found.passedOver,
+      ...(meant ?? found).passedOver,
       ...(excluded.length > 0 ? [{ why: `what ${CONFIG_FILE} excludes`, files: excluded }] : []),
     ],
     unread: [

@@ -17,7 +17,7 @@ import type { Workspace } from "../workspace.ts";
 export type MeaningReader = (
   context: Pick<DriftContext, "documents" | "documentAt" | "tree"> & Pick<DriftReport, "passedOver">,
   paths: readonly string[],
-) => Promise<{ conflicts: FoundConflict[]; unread: string[] }>;
+) => Promise<{ conflicts: FoundConflict[]; unread: string[]; passedOver: DriftReport["passedOver"] }>;
 
 /** Every line keeps its number. */
 function chunkOf({ path, lines, keys }: Document): Chunk {
@@ -42,14 +42,14 @@ export function meaningReader(
     const doubtful = context.passedOver.flatMap(({ why, files }) =>
       files.flatMap((file) => (mayBeCurrent(file, why) && context.documentAt(file)) || []),
     );
-    const { conflicts, unanswered } = await withModels(workspace, choice, async (models, backend) => {
+    const { conflicts, unanswered, documents } = await withModels(workspace, choice, async (models, backend) => {
       const readers = await readersOf(models, completes(backend), (message, done = 0, total = 0) =>
         choice.onEvent?.({ type: "progress", message, done, total }),
       );
       const documents = [...context.documents, ...(readers.adviser ? doubtful : [])];
       const hidden = documents.filter((each) => !isShown(each)).map(({ path }) => path);
       const linesNamedIn = readers.adviser && namedLinesIn(context.tree);
-      return findConflicts(notesOf(documents.filter(isShown).map(chunkOf)), {
+      const found = await findConflicts(notesOf(documents.filter(isShown).map(chunkOf)), {
         ...readers,
         isRepeated: backend === "agent",
         announce: (notice) => choice.onEvent?.({ type: "cost", notice }),
@@ -57,8 +57,15 @@ export function meaningReader(
         memory: memoryOf(workspace.repository, "drift", backend, paths, hidden),
         findCode: (markdown) => linesNamedIn?.(markdown).filter(({ file }) => mayRead?.(file) ?? true) ?? [],
       });
+      return { ...found, documents: new Set(documents.map(({ path }) => path)) };
     });
     return {
+      passedOver: context.passedOver
+        .flatMap(({ why, files }) => [
+          { why, files: files.filter((file) => !documents.has(file)) },
+          { why: `${why}, except for conflicts`, files: files.filter((file) => documents.has(file)) },
+        ])
+        .filter(({ files }) => files.length > 0),
       conflicts: conflicts.map(({ sides, why }) => ({
         why,
         sides: sides.map(({ note, passage: { line, quote }, code, words, mended, isBorneOut }) =>
