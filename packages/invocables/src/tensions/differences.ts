@@ -86,8 +86,10 @@ function rangeOf({ text, denial }: Statement, { low, high, start }: Quantity): [
 function areRivals(a: Statement, x: Quantity, b: Statement, y: Quantity): boolean {
   const [p, q] = [rangeOf(a, x), rangeOf(b, y)];
   if (!p || !q || x.dimension !== y.dimension || x.dimension === "label") return false;
-  const counted = ({ words }: Statement, { end }: Quantity): unknown[] =>
-    words.flatMap(({ start, term }) => (start >= end && term) || []).slice(0, 2);
+  const counted = ({ words }: Statement, { end }: Quantity): unknown[] => {
+    const terms = words.filter(({ start }) => start >= end).map(({ term }) => term);
+    return terms.slice(0, [...terms, undefined].indexOf(undefined));
+  };
   if (x.dimension === "count" && !counted(a, x).some((term) => counted(b, y).includes(term))) return false;
   const isOneLimit = p.some((end, at) => !Number.isFinite(end) && end === q[at]);
   return !isSameName(x, y) || p[1] < q[0] || q[1] < p[0] || (isOneLimit && `${p}` !== `${q}`);

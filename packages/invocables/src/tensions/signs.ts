@@ -72,6 +72,7 @@ interface View {
   hasOwnCondition: boolean;
   /** It has a word of its own in what directly follows a shared verb, or it counts something else. */
   hasOwnObject: boolean;
+  /** It has a name of its own after its verb, and is no order, which would leave no room for another. */
   hasOwnName: boolean;
   isApart: boolean;
   isDependent: boolean;
@@ -104,7 +105,7 @@ function viewOf(claim: Claim, other: Claim, difference: Difference | undefined):
     isStranger: subject.length > 0 && subject.every((word) => own.includes(word)),
     hasOwnCondition: [...text.matchAll(CONDITION)].some(isIn),
     hasOwnObject: figures.includes("count") || object.some((word) => !isShared(word.term) && !isVerb(word)),
-    hasOwnName: own.some(({ start, text, lower }) => start > verbAt && text !== lower),
+    hasOwnName: words[0]?.tag !== "VERB" && own.some(({ start, text, lower }) => start > verbAt && text !== lower),
     isApart: settingOf(claim).size > 0 && ![...settingOf(claim)].some(isShared),
     isDependent:
       REFERS_BACK.test(text) ||
@@ -176,10 +177,18 @@ export const contrastOf = memoisedPair((a: Claim, b: Claim): Contrast => {
   // One value or tool can be given with any verb: "is kept for", "is deleted after".
   const isCovered = ({ own }: View): boolean => own.every((word) => isValue && isVerb(word) && word.start > 0);
   const shared = [...p.terms].filter((term) => q.terms.has(term)).length;
+  // A ban covers each of its special cases.
+  const [banned, done] = p.denial ? [x, y] : [y, x];
+  const isBroken =
+    difference?.kind === "denial" &&
+    shared >= 2 &&
+    banned.own.length === 0 &&
+    !done.hasOwnSubject &&
+    done.own.length <= 2;
   const isPlain =
     difference !== undefined &&
     shared >= (difference.kind === "only" ? 2 : 1) &&
-    [x, y].every((view) => isCovered(view) && view.own.length <= 2 && !view.hasOwnCondition) &&
+    (isBroken || [x, y].every((view) => isCovered(view) && view.own.length <= 2 && !view.hasOwnCondition)) &&
     !(signs.siblings || signs.kinds || signs.leaning || signs.dependent > 0);
   return { difference, signs, isPlain };
 });

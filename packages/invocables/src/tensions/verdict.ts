@@ -37,7 +37,7 @@ const WEIGHTS: [keyof Signs, number][] = [
   ["apart", -0.8],
   ["dependent", -2.3],
   ["surrounded", -0.8],
-  ["strangers", -3],
+  ["strangers", -7],
   ["kinds", -5],
   ["objects", -5],
   ["alike", -3],
