@@ -1,4 +1,5 @@
 import { outlineOf } from "@fieldwork/invocables/notes/passages";
+import { completes } from "@fieldwork/models/complete/backend";
 import * as z from "zod";
 import { $, fs, path } from "zx";
 import { BIN, PROJECT, standAlone } from "../project.ts";
@@ -36,7 +37,7 @@ const batch = z.object({
 const WAITING = 5;
 
 /** A clone at the cases' commit, with one more that plants them. One that is there already is kept, with its answers. */
-async function prepare(clones: string, cwd: string, cases: Case[], cacheFile: string): Promise<void> {
+async function prepare(clones: string, cwd: string, cases: Case[], trial: Trial): Promise<void> {
   const [{ repository, commit } = { repository: "", commit: "" }] = cases;
   if (fs.existsSync(cwd)) return;
   await $`git clone -q --shared --no-checkout ${path.join(clones, repository.replace("/", "+"))} ${cwd}`;
@@ -50,8 +51,10 @@ async function prepare(clones: string, cwd: string, cases: Case[], cacheFile: st
     );
   }
   await $({ cwd })`git commit -qam "Update the docs" --allow-empty`;
-  fs.ensureFileSync(cacheFile);
-  fs.ensureSymlinkSync(cacheFile, path.join(cwd, ".git/fieldwork/model-answers.sqlite"));
+  // The cache also holds what a completion model has read, and no clone may go by another's reading.
+  if (completes(trial.model)) return;
+  fs.ensureFileSync(trial.cacheFile);
+  fs.ensureSymlinkSync(trial.cacheFile, path.join(cwd, ".git/fieldwork/model-answers.sqlite"));
 }
 
 const isAt = ({ file, line, quote }: z.infer<typeof quoted>, at: Place): boolean =>
@@ -104,7 +107,7 @@ export async function evaluateConflicts(clones: string, trial: Trial, half: stri
     for (const name of new Set(all.filter((each) => each.set === set).map(nameOf))) {
       const [cwd, cases] = [path.join(kept, name), all.filter((each) => nameOf(each) === name)];
       const conflicts = cases.filter(({ label }) => label === "conflict");
-      await prepare(clones, cwd, cases, trial.cacheFile);
+      await prepare(clones, cwd, cases, trial);
       const fieldwork = (args: string[]) =>
         $({ cwd, quiet: true, nothrow: true })`${process.execPath} ${BIN} --json ${args}`;
       const ended = await fieldwork(["drift", "--meaning", "--model", trial.model, ...(cases[0]?.paths ?? [])]);

@@ -69,17 +69,24 @@ function placed({ documentAt, history }: DriftContext, side: ConflictSide): Plac
   return first && { ...first, written: Math.max(...parts.map(({ line, part }) => history.writtenAt(line.text, part))) };
 }
 
-/** Code outweighs what the model has seen borne out, and that outweighs being newer. */
-function suspicionOf(context: DriftContext, { sides, why }: FoundConflict): Suspicion | undefined {
+const nameOf = ({ file, line, quote }: DriftEvidence): string => JSON.stringify([file, line, quote]);
+const proofOf = ({ isCode, isBorneOut }: ConflictSide): number => (isCode ? 2 : Number(isBorneOut ?? 0));
+
+/** Code outweighs what the model has seen borne out, and that outweighs being newer. What either disproves loses every conflict. */
+function suspicionOf(
+  context: DriftContext,
+  { sides, why }: FoundConflict,
+  disproved: ReadonlySet<string>,
+): Suspicion | undefined {
   const [stale, other] = sides
-    .map((side) => ({ side, place: placed(context, side), proof: side.isCode ? 2 : Number(side.isBorneOut ?? 0) }))
+    .map((side) => ({ side, place: placed(context, side), proof: disproved.has(nameOf(side)) ? -1 : proofOf(side) }))
     .sort((a, b) => a.proof - b.proof || (a.place?.written ?? -1) - (b.place?.written ?? -1));
   if (!stale?.place || !other) return undefined;
   const { document, line, start, end, edit, written } = stale.place;
   const since = other.place?.written ?? -1;
   const reasons = [
     written !== since && (written < since ? "is newer" : "is older"),
-    other.proof > 0 && "is borne out elsewhere",
+    other.proof > stale.proof && "is borne out elsewhere",
   ].filter(Boolean);
   const verdict =
     reasons.length > 0
@@ -104,7 +111,14 @@ function suspicionOf(context: DriftContext, { sides, why }: FoundConflict): Susp
 export const staleSides =
   (conflicts: readonly FoundConflict[]): DriftDetector =>
   (context) => {
-    const suspicions = conflicts.flatMap((conflict) => suspicionOf(context, conflict) ?? []);
-    const stale = new Set(suspicions.map(({ evidence: [, own] }) => JSON.stringify(own)));
-    return suspicions.map((each) => (stale.has(JSON.stringify(each.evidence[0])) ? { ...each, fix: undefined } : each));
+    const disproved = new Set(
+      conflicts.flatMap(({ sides }) =>
+        sides.filter((side) => sides.some((other) => proofOf(other) > proofOf(side))).map(nameOf),
+      ),
+    );
+    const suspicions = conflicts.flatMap((conflict) => suspicionOf(context, conflict, disproved) ?? []);
+    const stale = new Set(suspicions.flatMap(({ evidence }) => evidence.slice(1).map(nameOf)));
+    return suspicions.map((each) =>
+      each.evidence.slice(0, 1).some((other) => stale.has(nameOf(other))) ? { ...each, fix: undefined } : each,
+    );
   };

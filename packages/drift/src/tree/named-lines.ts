@@ -13,8 +13,8 @@ const MOST_LINES = 4;
 const LONGEST_LINE = 200;
 /** These lines go to a model, and a credential must not. */
 const CREDENTIAL = /(?:key|token|secret|passw|credential|auth).*["'`]|:\/\/[^/\s]*@/i;
-/** A comment, a test of a value, and a change of some object's property set no default. */
-const NO_DEFAULT = /^(?:\/\/|\/?\*|#|if\b|return\b|(?!self\.|this\.)\w+(?:\.\w+)+ =)/;
+/** A comment, markup, a test of a value, and a change of some object's property set no default. */
+const NO_DEFAULT = /^(?:\/\/|\/?\*|#|<|if\b|return\b|(?!self\.|this\.)\w+(?:\.\w+)+ =)/;
 
 function namesIn(file: string, quote: string): string[] {
   if (quote.length > LONGEST_LINE || CREDENTIAL.test(quote) || NO_DEFAULT.test(quote)) return [];
@@ -22,7 +22,8 @@ function namesIn(file: string, quote: string): string[] {
     return settingsIn(quote)
       .slice(0, 1)
       .filter(([key]) => !/[({[]/.test(quote.split(key, 1)[0] ?? "") || key.startsWith("--"))
-      .map(([key]) => `setting ${squashed(key).replace(/^default/, "")}`);
+      .flatMap(([key]) => squashed(key).replace(/^default/, "") || [])
+      .map((name) => `setting ${name}`);
   const [required, script] = [requirementIn(file, quote)?.name, /^"([\w:.-]+)": "/.exec(quote)?.[1]];
   return required ? [`version ${squashed(required)}`] : script ? [`script ${script}`] : [];
 }

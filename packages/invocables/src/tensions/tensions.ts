@@ -51,8 +51,6 @@ export interface Finders extends Omit<Readers, "adviser" | "isOwn"> {
   adviser?: Adviser;
   indexes?: Indexes;
   share?: PairFilter;
-  /** What the model has not answered will be asked again, so the local models need not stand in. */
-  isRepeated?: boolean;
 }
 
 /** The passages that cannot hold together. A completion model reads the notes, and the local models what it has not. */

@@ -89,6 +89,17 @@ test("a reading that was cut short is not remembered as done", async () => {
   expect(await read(handbook())).toMatchObject({ prompts: first.prompts, unanswered: 0, pairs: ["a,z"] });
 });
 
+test("an edit while answers are awaited changes only the clusters that it touches", async () => {
+  const read = reader(() => {
+    throw new FieldworkError("MODEL_UNAVAILABLE", "Not yet.");
+  });
+  const first = await read(handbook());
+  const second = await read(handbook({ page3: `${pageOf(3)} Ask the desk.` }));
+  const changed = second.prompts.filter((prompt) => !first.prompts.includes(prompt));
+  expect(changed.length).toBeGreaterThan(0);
+  expect(changed.length).toBeLessThanOrEqual(3);
+});
+
 test.each([
   ["a reworded quote", (found) => ({ ...found, first: { ...found.first, quote: "The kiosk works offline." } })],
   ["another passage's number", (found) => ({ ...found, first: { ...found.first, passage: found.second.passage } })],
@@ -99,7 +110,8 @@ test.each([
 ])("a finding with %s is dropped", async (_, spoil) => {
   const chunks = [chunk("a", PAIR[0]), chunk("z", PAIR[1])];
   expect((await reader()(chunks)).pairs).toEqual(["a,z"]);
-  expect((await reader((prompt) => conflictsAmong(prompt, [PAIR]).map(spoil))(chunks)).pairs).toEqual([]);
+  const { pairs, events } = await reader((prompt) => conflictsAmong(prompt, [PAIR]).map(spoil))(chunks);
+  expect([pairs, events.at(-1)]).toEqual([[], expect.stringMatching(/^Left out 1 conflict /)]);
 });
 
 test("a quote is traced to the sentence as it is written, and a retired note is not shown", async () => {

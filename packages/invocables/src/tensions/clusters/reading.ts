@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Adviser } from "../../field/adviser.ts";
+import type { Adviser, Consultation } from "../../field/adviser.ts";
 import type { ModelClient } from "../../field/models.ts";
 import type { Note, NotePassage } from "../../notes/note.ts";
 import type { Conflict, Side } from "../conflict.ts";
@@ -19,8 +19,10 @@ export interface Readers {
   adviser: Adviser;
   memory?: Memory;
   findCode?: CodeFinder;
-  /** Told what the reading will cost, before anything is asked. */
-  announce(cost: string): Promise<void> | void;
+  /** The reading is repeated until all is answered, so its cost is told once, and no local model need stand in. */
+  isRepeated?: boolean;
+  /** Told what the reading will cost before anything is asked, and afterwards what was left out. */
+  announce(notice: string): Promise<void> | void;
   /** Whether a cluster that starts in this note is for this part of a split run to read. */
   isOwn?(note: Note): boolean;
 }
@@ -33,12 +35,18 @@ export interface ClusterReading {
   hasRead(a: NotePassage, b: NotePassage): boolean;
 }
 
+/** By the excerpts' hashes. */
 interface Remembered {
-  read: string[];
+  /** The excerpts that clusters have been made for. */
+  planned: string[];
+  /** The clusters that await an answer. They are kept, so that an edit in the meantime does not void the others' answers. */
+  pending: string[][];
   conflicts: QuotedConflict[];
 }
 
-const KEY = createHash("sha256").update(QUESTION).digest("base64url");
+/** The number goes up when `Remembered` changes. */
+const KEY = createHash("sha256").update(`2 ${QUESTION}`).digest("base64url");
+const NOTHING: Remembered = { planned: [], pending: [], conflicts: [] };
 const CHARS_A_TOKEN = 4;
 /** A new excerpt is read beside several old ones, so a fifth of the text being new costs as much as all of it. */
 const BESIDE = 5;
@@ -46,6 +54,7 @@ const SCORE = 0.9;
 /** Outweighs any other link, so that an edited side is read against its opposite again. */
 const OLD_CONFLICT = 1000;
 
+const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const lengthOf = (texts: { text: string }[]): number => texts.reduce((sum, { text }) => sum + text.length, 0);
 
 /** Twice the notes' text. Where that is mostly code blocks, which are not shown, three readings of the prose are enough. */
@@ -70,6 +79,47 @@ function sideOf({ note, passages, code }: Excerpt, { words, mended, isBorneOut, 
   return passage && { note, passage, words, mended, isBorneOut, code: at === undefined ? undefined : code[at] };
 }
 
+/** Clusters for the excerpts that have had none. `lapsed` are the conflicts of which a side's excerpt has changed. */
+async function plan(
+  notes: Note[],
+  excerpts: Excerpt[],
+  fresh: Excerpt[],
+  lapsed: QuotedConflict[],
+  models: ModelClient,
+): Promise<Excerpt[][]> {
+  if (fresh.length === 0) return [];
+  const links = await linksOf(excerpts, new Set(fresh), models);
+  for (const { sides } of lapsed) {
+    const [a, b] = sides.map(
+      ({ hash, words }) =>
+        excerpts.find((each) => each.hash === hash) ?? fresh.find(({ text }) => evened(text).includes(words)),
+    );
+    if (a && b && a !== b) link(links, a, b, OLD_CONFLICT);
+  }
+  return clustersOf(new Set(fresh), links, budgetFor(notes, excerpts, fresh));
+}
+
+function costOf(consultations: Consultation[]): string {
+  const tokens = Number((JSON.stringify(consultations).length / CHARS_A_TOKEN).toPrecision(2));
+  return `This reading takes ${counted(consultations.length, "cluster")} of passages, about ${tokens.toLocaleString("en")} tokens.`;
+}
+
+/** Each pair of sentences once, with a report that says which is right if there is one. */
+function distinct(quoted: QuotedConflict[], byHash: Map<string, Excerpt>): Map<Conflict, QuotedConflict> {
+  const named = new Map<string, [Conflict, QuotedConflict]>();
+  for (const each of quoted) {
+    const [a, b] = each.sides.map((side) => sideOf(byHash.get(side.hash) as Excerpt, side));
+    if (!a || !b || (a.passage === b.passage && !a.code && !b.code)) continue;
+    const name = [a, b]
+      .map(({ note, passage, code }) => code?.quote ?? `${note.id}\n${passage.quote}`)
+      .sort()
+      .join("\0");
+    if (!named.has(name) || a.isBorneOut || b.isBorneOut)
+      named.set(name, [{ sides: [a, b], why: each.why, score: SCORE }, each]);
+  }
+  return new Map(named.values());
+}
+
 /**
  * Has a completion model read the notes in clusters that each speak of few subjects. What it has read before is shown
  * again only beside what is new, and the conflicts that it found there stand.
@@ -78,56 +128,45 @@ export async function readInClusters(notes: Note[], readers: Readers): Promise<C
   const { models, adviser, memory, findCode, announce, isOwn } = readers;
   const excerpts = notes.flatMap((note) => excerptsOf(note, findCode));
   const byHash = new Map(excerpts.map((excerpt) => [excerpt.hash, excerpt]));
-  const before: Remembered = JSON.parse((await memory?.load(KEY)) ?? '{"read":[],"conflicts":[]}');
-  const read = new Set(before.read);
-  const fresh = new Set(excerpts.filter(({ hash }) => !read.has(hash)));
-  const standing = before.conflicts.filter(({ sides }) => sides.every(({ hash }) => byHash.has(hash)));
+  const stored = await memory?.load(KEY);
+  const before: Remembered = stored ? JSON.parse(stored) : NOTHING;
+  const planned = new Set(before.planned);
+  const fresh = excerpts.filter(({ hash }) => !planned.has(hash));
+  const stands = ({ sides }: QuotedConflict): boolean => sides.every(({ hash }) => byHash.has(hash));
+  const clusters = [
+    ...before.pending.map((hashes) => hashes.flatMap((hash) => byHash.get(hash) ?? [])),
+    ...(await plan(
+      notes,
+      excerpts,
+      fresh,
+      before.conflicts.filter((each) => !stands(each)),
+      models,
+    )),
+  ].filter(([first]) => first && (isOwn?.(first.note) ?? true));
 
-  let clusters: Excerpt[][] = [];
-  if (fresh.size > 0) {
-    const links = await linksOf(excerpts, fresh, models);
-    for (const { sides } of before.conflicts.filter((conflict) => !standing.includes(conflict))) {
-      const [a, b] = sides.map(
-        ({ hash, words }) => byHash.get(hash) ?? [...fresh].find(({ text }) => evened(text).includes(words)),
-      );
-      if (a && b && a !== b) link(links, a, b, OLD_CONFLICT);
-    }
-    clusters = clustersOf(fresh, links, budgetFor(notes, excerpts, [...fresh]));
-  }
-  clusters = clusters.filter(([first]) => first && (isOwn?.(first.note) ?? true));
   const consultations = clusters.map(consultationOn);
-  if (clusters.length > 0) {
-    const tokens = Number((JSON.stringify(consultations).length / CHARS_A_TOKEN).toPrecision(2));
-    const size = `${clusters.length} ${clusters.length === 1 ? "cluster" : "clusters"}`;
-    await announce(`This reading takes ${size} of passages, about ${tokens.toLocaleString("en")} tokens.`);
-  }
+  if (clusters.length > 0 && (fresh.length > 0 || !readers.isRepeated)) await announce(costOf(consultations));
   const advice = await adviser(consultations);
-  const quoted = [...standing, ...clusters.flatMap((cluster, at) => conflictsIn(advice[at]?.reply, cluster))];
-  const conflicts = new Map<string, [Conflict, QuotedConflict]>();
-  for (const each of quoted) {
-    const [a, b] = each.sides.map((side) => sideOf(byHash.get(side.hash) as Excerpt, side));
-    if (!a || !b || (a.passage === b.passage && !a.code && !b.code)) continue;
-    const name = [a, b]
-      .map(({ note, passage, code }) => code?.quote ?? `${note.id}\n${passage.quote}`)
-      .sort()
-      .join("\0");
-    if (!conflicts.has(name) || a.isBorneOut || b.isBorneOut)
-      conflicts.set(name, [{ sides: [a, b], why: each.why, score: SCORE }, each]);
-  }
-
-  // Until all are answered the same clusters are made again, and their answers come from the cache.
-  const unanswered = advice.filter((each) => !each).length;
-  if (unanswered === 0 && (fresh.size > 0 || read.size !== byHash.size))
-    await memory?.save(
-      KEY,
-      JSON.stringify({ read: [...byHash.keys()], conflicts: [...conflicts.values()].map(([, each]) => each) }),
+  const reported = clusters.flatMap((cluster, at) => conflictsIn(advice[at]?.reply, cluster));
+  const dropped = reported.filter((each) => !each).length;
+  if (dropped > 0)
+    await announce(
+      `Left out ${counted(dropped, "conflict")} for which the model did not quote both sides word for word.`,
     );
-  const answered = [excerpts.filter((each) => !fresh.has(each)), ...clusters.filter((_, at) => advice[at])].map(
-    (cluster) => new Set(cluster.flatMap(({ passages }) => passages)),
-  );
+  const conflicts = distinct([...before.conflicts.filter(stands), ...reported.flatMap((each) => each ?? [])], byHash);
+
+  const [answered, pending] = [clusters.filter((_, at) => advice[at]), clusters.filter((_, at) => !advice[at])];
+  const after = JSON.stringify({
+    planned: [...byHash.keys()],
+    pending: pending.map((cluster) => cluster.map(({ hash }) => hash)),
+    conflicts: [...conflicts.values()],
+  } satisfies Remembered);
+  if (after !== stored) await memory?.save(KEY, after);
+  const passagesIn = (cluster: Excerpt[]): Set<NotePassage> => new Set(cluster.flatMap(({ passages }) => passages));
+  const [together, awaited] = [answered.map(passagesIn), passagesIn(pending.flat())];
   return {
-    conflicts: [...conflicts.values()].map(([conflict]) => conflict),
-    unanswered,
-    hasRead: (a, b) => answered.some((passages) => passages.has(a) && passages.has(b)),
+    conflicts: [...conflicts.keys()],
+    unanswered: pending.length,
+    hasRead: (a, b) => !(awaited.has(a) && awaited.has(b)) || together.some((each) => each.has(a) && each.has(b)),
   };
 }

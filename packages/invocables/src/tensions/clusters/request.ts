@@ -81,22 +81,31 @@ export function consultationOn(cluster: Excerpt[]): Consultation {
   };
 }
 
-/** The conflicts of a reply that quote both sides word for word, and give a reason. */
-export function conflictsIn(answer: unknown, cluster: Excerpt[]): QuotedConflict[] {
+/** The conflicts of a reply. One is undefined unless it quotes both sides word for word, and gives a reason. */
+export function conflictsIn(answer: unknown, cluster: Excerpt[]): (QuotedConflict | undefined)[] {
   const shown = numbered(cluster);
   const quoted = ({ passage, quote, mended }: z.infer<typeof side>, isBorneOut: boolean): Quoted | undefined => {
-    const [{ excerpt, code } = {}, words] = [shown[passage - 1], evened(quote)];
-    if (!excerpt || words.length < LEAST_QUOTE || !evened(code?.quote ?? excerpt.text).includes(words))
-      return undefined;
+    const [named, words] = [shown[passage - 1], evened(quote)];
+    // The line that opens a list is shown again as the heading of its items, so it may be cited by their number.
+    const { excerpt, code } =
+      [named, ...shown].find(
+        (each) =>
+          each &&
+          each.excerpt.note === named?.excerpt.note &&
+          evened(each.code?.quote ?? each.excerpt.text).includes(words),
+      ) ?? {};
+    if (!excerpt || words.length < LEAST_QUOTE) return undefined;
     return { hash: excerpt.hash, words, code: code && excerpt.code.indexOf(code), mended: evened(mended), isBorneOut };
   };
-  return (reply.safeParse(answer).data?.conflicts ?? []).flatMap(({ first, second, right, why }) => {
+  return (reply.safeParse(answer).data?.conflicts ?? []).map(({ first, second, right, why }) => {
     const [a, b, reason] = [
       quoted(first, right === "first"),
       quoted(second, right === "second"),
       lineOf(why).replace(/\.$/, ""),
     ];
     const isProse = a?.code === undefined || b?.code === undefined;
-    return a && b && isProse && a.words !== b.words && reason.includes(" ") ? { sides: [a, b], why: reason } : [];
+    return a && b && isProse && a.words !== b.words && reason.includes(" ")
+      ? { sides: [a, b], why: reason }
+      : undefined;
   });
 }
