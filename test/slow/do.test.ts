@@ -41,6 +41,59 @@ describe("with a completion model", () => {
     expect(repo.json("diff", "main", result.run.id).chunks.changed).toMatchObject([{ id: "ops/changes" }]);
   });
 
+  const LONG = `---\nowner: ops # who\n---\n${Array.from(
+    { length: 300 },
+    (_, n) =>
+      `## Part ${n}\n\n${n === 250 ? "The zebra limit is 5.\nIt is firm." : "Nothing much happens here. ".repeat(4)}\n\n`,
+  ).join("")}`;
+  const edit = (old: string) => ({
+    outcome: "done",
+    message: "Raised the limit.",
+    edits: [{ id: "ops/long", old, new: "$& limit is 8.\nIt" }],
+  });
+
+  it.each(["\n", "\r\n"])("changes one passage deep in a long note, and no other byte (%j)", async (end) => {
+    const repo = workspace({ ...LIBRARY, "fields/ops/long.md": LONG.replaceAll("\n", end) });
+    const asked = await withModel(repo, () => edit("limit is 5.\nIt"));
+    const { stdout, stderr } = await repo.start("do", "Raise the zebra limit", "--pattern", "migrate").ended;
+    expect(stdout + stderr).toContain("executor: Raised the limit.");
+    expect(JSON.parse(asked[0].prompt).notes[0]).toMatchObject({
+      file: "fields/ops/long.md",
+      text: expect.stringContaining("zebra limit is 5"),
+      cut: true,
+    });
+    repo.json("accept", "last");
+    expect(repo.read("fields/ops/long.md")).toBe(LONG.replace("limit is 5", "$$& limit is 8").replaceAll("\n", end));
+  });
+
+  it("tells the model once why its changes cannot be made, and writes none of them", async () => {
+    const repo = workspace({ ...LIBRARY, "fields/ops/long.md": LONG });
+    const asked = await withModel(repo, () => ({
+      ...done({ id: "ops/long", text: "Short." }, { text: "New." }),
+      edits: [...edit("Nothing much").edits, ...edit("okapi").edits, { id: "ops/none", old: "a", new: "b" }],
+    }));
+    expect((await served(repo, 1, "do", TASK)).dispatches).toMatchObject([{ status: "failed", commits: 0 }]);
+    expect(asked).toHaveLength(2);
+    expect(JSON.parse(asked[1].prompt).your_last_reply.faults.join(" ")).toMatch(
+      /not shown whole.*1196 times.*does not have.*none of the notes/,
+    );
+  });
+
+  it("shows a note whole when asked, but none outside its boundary, and may find nothing to change", async () => {
+    const repo = workspace({ ...LIBRARY, "fields/ops/long.md": LONG, "fields/hr/pay.md": "Salaries.\n" });
+    const asked = await withModel(repo, (_, __, count) =>
+      count === 1 ? { outcome: "search", message: "", read: ["ops/long", "hr/pay", "ops/none", ""] } : done(),
+    );
+    const { stdout, stderr } = await repo.start("--json", "do", TASK, "--field", "ops").ended;
+    expect(JSON.parse(stdout)).toMatchObject({ outcome: "done", dispatches: [{ commits: 0 }] });
+    expect(stderr).toContain("executor: Done.");
+    const { notes } = JSON.parse(asked[1].prompt);
+    expect(notes.map(({ id, cut }) => [id, cut])).toEqual([
+      ["ops/long", undefined],
+      ["ops/changes", undefined],
+    ]);
+  });
+
   it("is stopped by a policy's rules, whatever the model writes", async () => {
     const repo = workspace({
       ...LIBRARY,
@@ -261,6 +314,8 @@ describe("with no match", () => {
       outcome: "needs-clarification",
       question: expect.stringContaining("What should be done"),
     });
+    const { question, near } = repo.exits(1, "do", "Book a meeting room for the team", "--on-no-match", "clarify");
+    expect(/like (.*)\?$/.exec(question)?.[1].split(" or ") ?? []).toEqual(near);
     expect(repo.git("branch", "--list", "fieldwork/*")).toBe("");
     expect(repo.json("do", "Sort that out", "--clarify", "the failed deploy", "--with", "scribe").pattern).toBe(
       "roll-back",

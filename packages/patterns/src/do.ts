@@ -62,9 +62,8 @@ export function clarified(instruction: string, clarifications: readonly string[]
   return [instruction, ...clarifications].map(parseInstruction).join("\n\n");
 }
 
-function clarifyingQuestion({ candidates, threshold }: PatternMatch): string {
-  const near = candidates.filter(({ score }) => score >= threshold / 2).slice(0, 3);
-  const options = near.map(({ name }) => name).join(" or ");
+function clarifyingQuestion({ near }: PatternMatch): string {
+  const options = near.slice(0, 3).join(" or ");
   return `What should be done, to what, and with what result?${options && ` Is it anything like ${options}?`}`;
 }
 

@@ -1,38 +1,44 @@
-import type { Chunk, Client } from "@fieldwork/client";
-import { head, termOf } from "@fieldwork/text";
+import { type Chunk, type Client, FieldworkError } from "@fieldwork/client";
+import { type Excerpt, excerptsOf, notesWithWords } from "./excerpts.ts";
 
-/** A note as a model is shown it. Only one that it has seen `whole` may be rewritten. */
-export interface ShownNote {
-  chunk: Chunk;
-  text: string;
-  whole: boolean;
+/** What one request shows of the field. */
+export interface Context {
+  shown: Excerpt[];
+  /** Notes that the model is told of by id alone. */
+  others: Chunk[];
 }
 
-const MOST = { words: 24, hits: 12, notes: 16, noteChars: 8000, chars: 40_000 };
+const MOST = { listed: 100, notes: 30, passageChars: 20_000, wholeChars: 40_000 };
 
-/** The notes that bear most on some texts, as far as a prompt has room. What room is left goes to others of the field. */
-export async function notesFor(client: Client, field: string, texts: readonly string[]): Promise<ShownNote[]> {
-  const all = texts.flatMap((text) => text.toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{N}.-]{1,30}/gu) ?? []);
-  const words = [...new Set(all)].filter(termOf).slice(0, MOST.words);
-  // A search needs every word to match, so each word is searched alone. Rare words get more votes.
-  const [rest, ...lists] = await Promise.all([
-    client.scope([field], { deep: true, limit: MOST.notes }).then(({ chunks }) => chunks.items),
-    ...words.map((word) => client.search(word, MOST.hits)),
+/** The notes that the model asked to `read`, and then the passages that bear most on the queries. */
+export async function contextFor(
+  client: Client,
+  field: string,
+  queries: readonly string[],
+  read: readonly string[],
+): Promise<Context> {
+  const [found, listed, ...named] = await Promise.all([
+    notesWithWords(client, queries),
+    client.scope([field], { deep: true, limit: MOST.listed }).then(({ chunks }) => chunks.items),
+    ...read.map((id) => chunksNamed(client, id)),
   ]);
-  const votes = new Map<string, { chunk: Chunk; weight: number }>(
-    rest.map((chunk) => [chunk.id, { chunk, weight: 0 }]),
+  const notes = [...new Map([...found, ...listed].map((chunk) => [chunk.id, chunk])).values()].filter(
+    ({ id, body }) => body.text && !/^(?:core|patterns)\//.test(id),
   );
-  for (const list of lists)
-    for (const [rank, chunk] of list.entries())
-      votes.set(chunk.id, { chunk, weight: (votes.get(chunk.id)?.weight ?? 0) + 1 / (rank + list.length) });
-  const notes = [...votes.values()]
-    .filter(({ chunk: { id, body } }) => body.text && !/^(?:core|patterns)\//.test(id))
-    .sort((a, b) => b.weight - a.weight)
-    .slice(0, MOST.notes);
-  let room = MOST.chars;
-  return notes.flatMap(({ chunk }) => {
-    const text = head(chunk.body.text ?? "", Math.min(MOST.noteChars, room));
-    room = Math.max(room - text.length, 0);
-    return text === "" ? [] : { chunk, text, whole: text === chunk.body.text };
-  });
+  const asked = excerptsOf(named.flat(), queries, MOST.wholeChars);
+  const isAmong = (excerpts: Excerpt[], { id }: Chunk): boolean => excerpts.some(({ chunk }) => chunk.id === id);
+  const rest = notes.filter((note) => !isAmong(asked, note));
+  const room = asked.length > 0 ? MOST.passageChars / 2 : MOST.passageChars;
+  const shown = [...asked, ...excerptsOf(rest, queries, room).slice(0, MOST.notes)];
+  return { shown, others: notes.filter((note) => !isAmong(shown, note)).slice(0, MOST.listed) };
+}
+
+/** Nothing for an id that the model made up, or that it may not read. */
+async function chunksNamed(client: Client, id: string): Promise<Chunk[]> {
+  try {
+    return (await client.scope([id], { limit: 0 })).scope;
+  } catch (error) {
+    if (error instanceof FieldworkError && error.code !== "INTERNAL") return [];
+    throw error;
+  }
 }

@@ -1,6 +1,7 @@
 import { type Client, FieldworkError } from "@fieldwork/client";
+import { GAP } from "./excerpts.ts";
 
-export interface Written {
+interface Written {
   /** Of the note that it replaces. Without one, it is new. */
   id?: string;
   title?: string;
@@ -9,7 +10,10 @@ export interface Written {
 
 export interface Reply {
   outcome: "done" | "search" | "ask" | "refuse";
+  edits?: { id: string; old: string; new: string }[];
   notes?: Written[];
+  /** The ids of the notes that a search wants whole. */
+  read?: string[];
   /** What was done, the words to search for, the question, or the reason for refusing. */
   message: string;
 }
@@ -20,6 +24,15 @@ const SCHEMA = {
   type: "object",
   properties: {
     outcome: { enum: ["done", "search", "ask", "refuse"] },
+    edits: {
+      type: "array",
+      maxItems: 40,
+      items: {
+        type: "object",
+        properties: { id: { type: "string" }, old: { type: "string", minLength: 1 }, new: { type: "string" } },
+        required: ["id", "old", "new"],
+      },
+    },
     notes: {
       type: "array",
       maxItems: 20,
@@ -29,14 +42,20 @@ const SCHEMA = {
         required: ["text"],
       },
     },
+    read: { type: "array", maxItems: 5, items: { type: "string" } },
     message: { type: "string" },
   },
   required: ["outcome", "message"],
 };
 
-const FORMS = `Reply with one outcome:
-- done: the work is in \`notes\`, as markdown. To rewrite a note, give its \`id\` and all of its new text. A new note has a \`title\` and no \`id\`.
-- search: you need notes that you were not shown. \`message\` holds the words to look for.
+const FORMS = `A note that is \`cut\` shows only some passages, with ${GAP} for the rest. \`other_notes\` are ids of notes that are not shown.
+
+Reply with one outcome:
+- done: the work is in \`edits\` and \`notes\`, as markdown, and a person will review it. \`message\` tells them in under 200 characters what you did and what to check. If nothing needs to change, give the message alone.
+  - To change a note, give \`edits\`: its \`id\`, an \`old\` passage that it has exactly once, copied with its line breaks, and the \`new\` one. Keep to the note's style. Its links are relative to its \`file\`.
+  - To add a note, give its \`title\` and \`text\` in \`notes\`. In a new note, link to another as [[its id]].
+  - To replace all of a note that is not cut, give its \`id\` and \`text\` in \`notes\`.
+- search: you need more, and \`searches_left\` is not 0. \`message\` holds the words to look for, and \`read\` the ids of any notes to show whole.
 - ask: the instruction lacks something that only its giver knows. \`message\` is your question.
 - refuse: a policy forbids it, or it takes more than writing notes. \`message\` says why.`;
 
@@ -51,6 +70,6 @@ export async function replyTo(client: Client, system: string, prompt: string): P
       ...request,
       system: `${system}\n\nReply with the result alone, as markdown.`,
     });
-    return { outcome: "done", message: text };
+    return { outcome: "done", notes: [{ text }], message: "" };
   }
 }
