@@ -97,6 +97,18 @@ it("runs each cycle as a dispatch that places one thought dually, and answers th
   expect(repo.json("check", "--at", "last").problems).toEqual([]);
 });
 
+it("reads the passages that bear on the question, and follows an earlier thought's lead", async () => {
+  const { repo, requests } = await setUp();
+  repo.commit({
+    "fields/ops/long.md": `${"Nothing much happens here.\n\n".repeat(800)}Releases fail without a canary.\n`,
+    "fields/ops/resin.md": "Amber is fossil resin.\n",
+  });
+  await exits(repo, 0, "think", QUESTION, "--cycles", "2", "--parallel", "1", "--read", "ops");
+  const [first, second] = requests.map((asked) => JSON.stringify(dataIn(asked).notes));
+  expect(first).toContain("without a canary");
+  expect([first.includes("fossil"), second.includes("fossil")]).toEqual([false, true]);
+});
+
 it("has several cycles at work at once, and takes a person's thought while they are", async () => {
   let release = () => undefined;
   const held = new Promise((resolve) => {

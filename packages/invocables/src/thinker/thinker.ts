@@ -1,13 +1,14 @@
 import { type Chunk, type Client, type DeclaredPlacement, FieldworkError } from "@fieldwork/client";
-import { termsOf, wordsOf } from "@fieldwork/text";
+import { termsOf } from "@fieldwork/text";
+import { excerptsOf, notesWithWords } from "../executor/excerpts.ts";
 import { adviserOf, lineOf } from "../field/adviser.ts";
 import { notesOf } from "../notes/note.ts";
-import { noteIndex } from "../notes/note-index.ts";
 import { type CycleContext, consultationOn, type Earlier, type TypeChoice } from "./prompt.ts";
 
 const THOUGHT_CHARS = 900;
-const NOTES_READ = 4;
-const SEARCHES = { words: 12, found: 20 };
+const NOTE_CHARS = 9000;
+/** So many of the latest thoughts steer what is read, so that a lead gets followed. */
+const LEADS = 3;
 const TRIES = 2;
 /** A thought that shares this much of its words with an earlier one says it again. */
 const REPEAT = 0.85;
@@ -32,15 +33,20 @@ async function typesOf(client: Client, field: Chunk): Promise<TypeChoice[]> {
   return types.map(({ id, name = id, body }) => ({ id, name, text: body.text ?? "" }));
 }
 
-/** The readable notes that bear most on the question. */
-async function notesOn(client: Client, question: string): Promise<CycleContext["notes"]> {
-  const words = [...new Set(wordsOf(question).flatMap(({ term, lower }) => (term ? lower : [])))];
-  const found = await Promise.all(words.slice(0, SEARCHES.words).map((word) => client.search(word, SEARCHES.found)));
+/** The passages of readable notes that bear most on the question, and on where the thinking has got to. */
+async function notesOn(client: Client, question: string, thoughts: Earlier[]): Promise<CycleContext["notes"]> {
+  const leads = thoughts.slice(-LEADS).map(({ text }) => text);
+  const queries = [question, leads.toReversed().join(" ")];
   const isType = ({ id, placements }: Chunk): boolean =>
     id.startsWith("core/") || placements.some(({ scope_id }) => scope_id === "core/thinking-field");
+  const found = await Promise.all(queries.map((query) => notesWithWords(client, [query])));
   const chunks = [...new Map(found.flat().map((chunk) => [chunk.id, chunk])).values()];
-  const index = noteIndex(NOTES_READ).update(notesOf(chunks.filter((chunk) => !isType(chunk))));
-  return index.nearest(termsOf(question), undefined).map(({ doc }) => doc);
+  const titles = new Map(notesOf(chunks.filter((chunk) => !isType(chunk))).map(({ id, label }) => [id, label]));
+  const notes = chunks.filter(({ id }) => titles.has(id));
+  return excerptsOf(notes, queries, NOTE_CHARS).map(({ chunk, text }) => ({
+    title: titles.get(chunk.id) ?? "",
+    text: text.trim(),
+  }));
 }
 
 async function thoughtsIn(client: Client, field: string, types: TypeChoice[]): Promise<Earlier[]> {
@@ -78,12 +84,12 @@ export async function thinker(client: Client): Promise<void> {
   const adviser = await adviserOf(client);
   if (!adviser) throw new FieldworkError("MODEL_UNAVAILABLE", "Thinking needs a completion model. Set --model.");
   const question = field.body.text ?? "";
-  const notes = await notesOn(client, question);
   const taken = [question, ...types.map(({ text }) => text)];
 
   let repeated: string | undefined;
   for (let tries = 0; tries < TRIES; tries++) {
     const thoughts = await thoughtsIn(client, field.id, types);
+    const notes = await notesOn(client, question, thoughts);
     const occasion = { cycle: client.dispatchId, question, types, thoughts, notes, repeated };
     const [advice] = await adviser([consultationOn(occasion)]);
     if (!advice) throw new FieldworkError("MODEL_UNAVAILABLE", "The model gave no thought. The run's notices say why.");
