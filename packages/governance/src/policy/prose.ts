@@ -73,7 +73,7 @@ export function atomicFaults(markdown: string): { message: string; quotes: strin
       quotes: [first.text],
     },
     rest.length === 0 && {
-      message: "It has no explanation. Say why, in a paragraph after the sentence.",
+      message: "It has no explanation. Say why, with --why or in a paragraph after the sentence.",
       quotes: [first.text],
     },
   ].filter((fault) => fault !== false);

@@ -2,6 +2,7 @@ import { groupBy, messageOf } from "@fieldwork/core";
 import { breachesOf, type Compare } from "@fieldwork/governance/policy/conflicts";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { MeteredModels } from "@fieldwork/workspace/models/metered-models";
+import { policyJudge } from "../rulebook/judge.ts";
 import { termsFor } from "./member-terms.ts";
 
 /** A dispatch's record lists this many. */
@@ -12,9 +13,7 @@ export function judgeOf({ run }: Dispatch, complete: MeteredModels["complete"]):
   const models = { embed: run.models.embed.bind(run.models), judge: run.models.judge.bind(run.models), complete };
   let opened: Promise<Compare> | undefined;
   return async (a, b) => {
-    opened ??= import("@fieldwork/workspace/models/compare").then(({ comparerOf }) =>
-      comparerOf(models, run.completes),
-    );
+    opened ??= policyJudge(models, run.completes);
     return (await opened)(a, b);
   };
 }
