@@ -46,6 +46,8 @@ it("walks through: no match, create, review, accept, reuse, graduate, approve", 
   await run(0, "policy", "approve", proposal.run.id);
   await run(0, "do", "Rotate the API key for chat");
   expect(asked.at(-1)?.system).toContain(RULE);
+  const told = asked.map(({ system }) => system).join("\n");
+  expect(told).toMatch(/only words or phrases that other tasks would not use.*must say when it applies/s);
   expect(repo.json("check").problems).toEqual([]);
 }, 240_000);
 
