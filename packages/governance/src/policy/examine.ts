@@ -29,7 +29,7 @@ export interface Examination {
 const PAIRS_PER_POLICY = 40;
 const MAX_PAIRS = 2000;
 /** Below this score the judge is often wrong, so its finding is only a warning. */
-export const ERROR_SCORE = 0.65;
+const ERROR_SCORE = 0.65;
 
 /** Whether some agent is bound by both policies. If not, they meet only when one agent asks another for help. */
 function shareAnAgent(a: Policy, b: Policy, agents: readonly Agent[]): boolean {

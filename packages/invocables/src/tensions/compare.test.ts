@@ -50,7 +50,7 @@ test("a completion model has the last word only if it gives a reason", async () 
   const pair = ["We are vegetarians.", "Friday is steak night."] as const;
   expect(await compare(...pair, NO_MODELS, saying("Beef is a kind of meat."))).toEqual({
     contradiction: true,
-    score: 0.6,
+    score: 0.9,
     why: "Beef is a kind of meat.",
   });
   expect(await compare(...pair, NO_MODELS, saying(""))).toMatchObject({ contradiction: false });

@@ -72,9 +72,6 @@ export async function compare(a: string, b: string, models: ModelClient, adviser
   const [x, y] = notesOf(chunks).map(meant);
   if (!x || !y) return comparison(0, "", "One of the two has no sentence to compare.");
   if (x.retired || y.retired) return comparison(0, "", "One of the two says that it no longer holds.");
-  const local = await locally(x, y, models);
   const advice = adviser && (await adviceOn(x, y, adviser));
-  if (!advice) return local;
-  const agreed = advice.conflict === local.contradiction;
-  return comparison(agreed ? local.score : advice.score, `${advice.summary}.`, `${advice.summary}.`);
+  return advice ? comparison(advice.score, advice.why, advice.why) : locally(x, y, models);
 }

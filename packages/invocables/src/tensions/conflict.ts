@@ -3,6 +3,9 @@ import type { PairFinding } from "../field/findings.ts";
 import type { Note, NotePassage } from "../notes/note.ts";
 import type { CodeLine } from "./clusters/excerpts.ts";
 
+/** The score of a conflict that a completion model reports, or that the wording alone shows. */
+export const SURE = 0.9;
+
 export interface Side {
   note: Note;
   passage: NotePassage;

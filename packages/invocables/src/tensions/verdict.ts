@@ -4,7 +4,7 @@ import { strongest } from "../field/findings.ts";
 import type { ModelClient } from "../field/models.ts";
 import { bothWays } from "../notes/note.ts";
 import type { Candidate } from "./candidates.ts";
-import type { Conflict } from "./conflict.ts";
+import { type Conflict, SURE } from "./conflict.ts";
 import { contrastOf, type Signs } from "./signs.ts";
 
 /** For each pair of texts, the contradiction in its weaker direction. */
@@ -52,7 +52,6 @@ const LEAST_PRIOR = -2.7;
 /** Taking sentences apart is most of the time of a large field, so only the closest pairs are, and all near copies. */
 const PARSED = { least: 4000, forEachJudged: 4, nearCopy: 0.7 };
 const CANDIDATES_PER_CLAIM = 4;
-const PLAIN_SCORE = 0.9;
 
 /** What the two claims' words alone say, before either is taken apart. */
 const closenessOf = ({ wording, crowd }: Candidate): number => -2.6 + 3.6 * wording - 7.8 * Math.min(crowd, MOST_CROWD);
@@ -120,7 +119,7 @@ export async function judged(candidates: Candidate[], models: ModelClient): Prom
   }
   return [...answers].map(([candidate, known]) => {
     const { difference, isPlain } = contrastOf(...candidate.claims);
-    const score = isPlain ? PLAIN_SCORE : known.length > 0 ? 1 / (1 + Math.exp(-evidenceFor(candidate, known))) : 0;
+    const score = isPlain ? SURE : known.length > 0 ? 1 / (1 + Math.exp(-evidenceFor(candidate, known))) : 0;
     return { sides: candidate.claims, why: difference?.why ?? "They settle the same matter differently", score };
   });
 }

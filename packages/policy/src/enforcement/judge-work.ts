@@ -2,7 +2,6 @@ import { groupBy, messageOf } from "@fieldwork/core";
 import { breachesOf, type Compare } from "@fieldwork/governance/policy/conflicts";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import type { MeteredModels } from "@fieldwork/workspace/models/metered-models";
-import { policyJudge } from "../rulebook/judge.ts";
 import { termsFor } from "./member-terms.ts";
 
 /** A dispatch's record lists this many. */
@@ -13,7 +12,9 @@ export function judgeOf({ run }: Dispatch, complete: MeteredModels["complete"]):
   const models = { embed: run.models.embed.bind(run.models), judge: run.models.judge.bind(run.models), complete };
   let opened: Promise<Compare> | undefined;
   return async (a, b) => {
-    opened ??= policyJudge(models, run.completes);
+    opened ??= import("@fieldwork/workspace/models/compare").then(({ comparerOf }) =>
+      comparerOf(models, run.completes),
+    );
     return (await opened)(a, b);
   };
 }

@@ -8,11 +8,9 @@ import { type Examination, examine, type PolicyFinding } from "@fieldwork/govern
 import type { Policy } from "@fieldwork/governance/policy/policy";
 import type { Rulebook } from "@fieldwork/governance/policy/terms";
 import { decode } from "@fieldwork/store/format/text";
-import { completes } from "@fieldwork/workspace/models/backend";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import { stateAt, type Workspace } from "@fieldwork/workspace/workspace";
 import { isPolicyFile, policyFrom } from "../rulebook/files.ts";
-import { policyJudge } from "../rulebook/judge.ts";
 import { readRulebook } from "../rulebook/rulebook.ts";
 import { findCandidate, noSuchCandidate } from "./candidates.ts";
 import { fileOf, type PolicyDraft } from "./draft.ts";
@@ -75,8 +73,7 @@ async function withJudge<T>(
   options: ModelChoice,
   work: (compare: Compare) => Promise<T>,
 ): Promise<T> {
-  const { withModels } = await import("@fieldwork/workspace/models/with-models");
-  return withModels(workspace, options, async (models, backend) => work(await policyJudge(models, completes(backend))));
+  return (await import("@fieldwork/workspace/models/compare")).withComparer(workspace, options, work);
 }
 
 /** Examines the policies that these changes would bring, against those of the working tree. */

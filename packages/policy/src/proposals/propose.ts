@@ -6,10 +6,10 @@ import type { Policy } from "@fieldwork/governance/policy/policy";
 import { type Rulebook, requireReadable } from "@fieldwork/governance/policy/terms";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
 import { run } from "@fieldwork/runtime/run";
+import { comparerOf } from "@fieldwork/workspace/models/compare";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import { requireWorkspace, type Workspace } from "@fieldwork/workspace/workspace";
 import { policiesIn } from "../enforcement/run-policies.ts";
-import { policyJudge } from "../rulebook/judge.ts";
 import { readRulebook } from "../rulebook/rulebook.ts";
 import { type ExistingPolicies, fileOf, type PolicyDraft } from "./draft.ts";
 import { everyPolicy, examineProposed } from "./examine.ts";
@@ -69,7 +69,7 @@ export async function proposePolicy(
   prepared(book, draft, (path) => readWorkingFile(workspace.repository, path));
   let proposing: Promise<Proposed> | undefined;
   const perform = async (dispatch: Dispatch): Promise<undefined> => {
-    proposing = proposeFrom(dispatch, draft, await policyJudge(dispatch.run.models, dispatch.run.completes));
+    proposing = proposeFrom(dispatch, draft, await comparerOf(dispatch.run.models, dispatch.run.completes));
     await proposing;
   };
   const result = await run(workspace, {

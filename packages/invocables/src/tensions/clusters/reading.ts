@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Adviser, Consultation } from "../../field/adviser.ts";
 import type { ModelClient } from "../../field/models.ts";
 import type { Note, NotePassage } from "../../notes/note.ts";
-import type { Conflict, Side } from "../conflict.ts";
+import { type Conflict, type Side, SURE } from "../conflict.ts";
 import { clustersOf } from "./clusters.ts";
 import { type CodeFinder, type Excerpt, excerptsOf } from "./excerpts.ts";
 import { link, linksOf } from "./links.ts";
@@ -50,7 +50,6 @@ const NOTHING: Remembered = { planned: [], pending: [], conflicts: [] };
 const CHARS_A_TOKEN = 4;
 /** A new excerpt is read beside several old ones, so a fifth of the text being new costs as much as all of it. */
 const BESIDE = 5;
-const SCORE = 0.9;
 /** Outweighs any other link, so that an edited side is read against its opposite again. */
 const OLD_CONFLICT = 1000;
 
@@ -115,7 +114,7 @@ function distinct(quoted: QuotedConflict[], byHash: Map<string, Excerpt>): Map<C
       .sort()
       .join("\0");
     if (!named.has(name) || a.isBorneOut || b.isBorneOut)
-      named.set(name, [{ sides: [a, b], why: each.why, score: SCORE }, each]);
+      named.set(name, [{ sides: [a, b], why: each.why, score: SURE }, each]);
   }
   return new Map(named.values());
 }
