@@ -86,7 +86,7 @@ function suspicionOf(
   const since = other.place?.written ?? -1;
   const reasons = [
     written !== since && (written < since ? "is newer" : "is older"),
-    other.proof > stale.proof && "is borne out elsewhere",
+    other.proof > stale.proof && "is right, by what else the model saw",
   ].filter(Boolean);
   const verdict =
     reasons.length > 0
