@@ -17,7 +17,6 @@ export interface Passage {
   /** Passages of one paragraph have the same number. */
   block: number;
   form: "prose" | "item" | "step" | "row";
-  row?: { header: string[]; cells: string[] };
 }
 
 export interface Outline {
@@ -75,10 +74,10 @@ export function outlineOf(text: string): Outline {
   let header: string[] = [];
   let previous = "";
 
-  const add = (quote: string, plainText: string, block: number, below: number, row?: Passage["row"]): void => {
+  const add = (quote: string, plainText: string, block: number, below: number, isRow = false): void => {
     if (!/\p{L}/u.test(plainText)) return;
     const { form: within = "prose", lead = "" } = lists.at(-1) ?? {};
-    const form = within === "row" && !row ? "item" : within;
+    const form = within === "row" && !isRow ? "item" : within;
     previous = head(plainText, PASSAGE_CHARS);
     outline.passages.push({
       quote: head(quote, PASSAGE_CHARS),
@@ -87,7 +86,6 @@ export function outlineOf(text: string): Outline {
       lead,
       block,
       form,
-      row,
       headings: above,
     });
   };
@@ -118,10 +116,7 @@ export function outlineOf(text: string): Outline {
       else if (rule && more.length === 0 && cells.indexOf(rule) > 0 && /\d/.test(cells[0] ?? ""))
         add(raw.trim(), rule, at, 0);
       else
-        add(raw.trim(), cells.map((cell, i) => (header[i] ? `${header[i]}: ${cell}` : cell)).join(", "), at, 0, {
-          header,
-          cells,
-        });
+        add(raw.trim(), cells.map((cell, i) => (header[i] ? `${header[i]}: ${cell}` : cell)).join(", "), at, 0, true);
     } else if (token.type === "paragraph_open") {
       // The parser's own content has lost the marks of a block quote, so it would not be verbatim.
       const paragraph = raw.slice(Math.max(0, raw.indexOf(content.split("\n", 1)[0] ?? "")));

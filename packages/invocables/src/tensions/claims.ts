@@ -29,7 +29,6 @@ const DENYING_LEAD = /\b(?:not|never|avoid|forbidden|prohibited|out of scope|non
 /** A pointer to another place and an example say nothing of what holds. */
 const ASIDE =
   / ?\((?:see|refer|ref|cf|e\.?g|for example|such as)\b[^()]{1,120}\)|,? (?:e\.g\.|for (?:example|instance)[,:] |such as ).+|, (?:see|refer(?: to)?) [^,]{1,40}?\d(?=\.?$)/gi;
-const FIELD = /^\p{L}{1,20}: \S{1,30}$/u;
 const MODAL = /\b(?:must|should|may)\b/i;
 const LEAST_RULES = 8;
 
@@ -53,10 +52,11 @@ export const claimsOf = memoised((note: Note): Claim[] => {
     const heading = headings.at(-1) ?? "";
     if (stance !== "claim" || text.endsWith(":") || (form !== "prose" && DENYING_LEAD.test(lead || heading))) return [];
     const key = `${heading}\n${lead}`;
-    const setting = settings.get(key) ?? [topicOf(note), heading, lead].map(subjectIn);
+    const setting =
+      settings.get(key) ??
+      [topicOf(note) || (note.passages.length > 2 ? note.label : ""), heading, lead].map(subjectIn);
     settings.set(key, setting);
-    // "Default: 10" says nothing without its heading.
-    const said = FIELD.test(text) ? `${heading} ${text}`.trim() : assertionOf(text.replace(ASIDE, ""));
+    const said = assertionOf(text.replace(ASIDE, ""));
     const terms = termsOf(said);
     return terms.length > 1 || /\d/.test(said)
       ? { note, passage, said, terms, setting, owner: isRuleBook(note) ? passage : note }

@@ -30,7 +30,7 @@ export interface Signs {
   siblings: number;
   /** Neither has a word of the other's title, heading or lead. */
   apart: number;
-  /** How many of the two are no whole sentence, or refer to the one before. */
+  /** How many of the two are no whole sentence, name no subject, or refer to the one before. */
   dependent: number;
   /** How many of the two stand among other sentences, which may qualify them. */
   surrounded: number;
@@ -96,7 +96,9 @@ function viewOf(claim: Claim, other: Claim, difference: Difference | undefined):
   const verb = words.findIndex(({ tag, term = "" }) => tag === "VERB" && theirs.terms.has(term));
   const rest = verb < 0 ? [] : words.slice(verb + 1).filter(({ tag }) => tag !== "DET");
   const object = rest.filter((_, at) => rest.slice(0, at + 1).every(({ term }) => term));
-  const { passage } = claim;
+  const { passage, note, owner } = claim;
+  const isUnfinished = passage.form !== "row" && !/[.!;。]["”)]?$/.test(passage.text);
+  const isAmongOthers = note.passages.length > 1 && owner === note;
   return {
     own,
     covered: 1 - new Set(own.map(({ term }) => term)).size / Math.max(1, terms.size),
@@ -107,16 +109,11 @@ function viewOf(claim: Claim, other: Claim, difference: Difference | undefined):
     hasOwnObject: figures.includes("count") || object.some((word) => !isShared(word.term) && !isVerb(word)),
     hasOwnName: words[0]?.tag !== "VERB" && own.some(({ start, text, lower }) => start > verbAt && text !== lower),
     isApart: settingOf(claim).size > 0 && ![...settingOf(claim)].some(isShared),
-    isDependent:
-      REFERS_BACK.test(text) ||
-      (claim.note.passages.length > 1 &&
-        claim.owner === claim.note &&
-        passage.form !== "row" &&
-        !/[.!;。]["”)]?$/.test(passage.text)),
+    isDependent: isAmongOthers && (REFERS_BACK.test(text) || (terms.size < 2 && verbAt === 0) || isUnfinished),
   };
 }
 
-export function areSiblings(a: Claim, b: Claim): boolean {
+function areSiblings(a: Claim, b: Claim): boolean {
   const hasOwn = (terms: string[], other: Claim): boolean =>
     terms.some((term) => !settingOf(other).has(term) && !other.terms.includes(term));
   return a.setting.some((x, level) => {

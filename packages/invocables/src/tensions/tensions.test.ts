@@ -7,14 +7,10 @@ import { compare } from "./compare.ts";
 const count = async (texts: string[], models = NO_MODELS): Promise<number> =>
   (await tensionsIn(notes(...texts), models)).length;
 const table = (row: string): string => `| Environment | Request timeout |\n|---|---|\n| ${row} |`;
-const listing = (title: string, lobby: string, roof = "Bo"): string =>
-  `# ${title}\n\n## Wardens\n\n| Floor | Warden |\n|---|---|\n| Lobby | ${lobby} |\n| Roof | ${roof} |`;
 
 test.each([
   ["rival products", "We use PostgreSQL for orders.", "Orders are stored in MySQL."],
   ["weekdays", "We release on Tuesdays.", "Releases go out on Thursdays."],
-  ["two copies of a table", listing("Fire drill", "Ana"), listing("Welcome pack", "Cy")],
-  ["two copies of a list", "## Wardens\n\n- Lobby: Ana\n- Roof: Bo", "## Wardens\n\n- Lobby: Cy\n- Roof: Bo"],
   ["numbers", "Logs are kept for 30 days.", "We retain logs for 90 days."],
   ["a lifetime put two ways", "Drafts are deleted after 30 days.", "Drafts are kept for 90 days."],
   ["numbers in words", "Refunds take forty-five days.", "Refunds take one hundred and twenty days."],
@@ -56,8 +52,6 @@ test.each([
   ["two names of a product", "We use Postgres for orders.", "Orders are stored in PostgreSQL."],
   ["products with other jobs", "We use React for the frontend.", "The frontend is written in TypeScript."],
   ["rivals for other work", "We use PostgreSQL for orders.", "Sessions are stored in MySQL."],
-  ["the tables of two siblings", listing("North office", "Ana"), listing("South office", "Cy")],
-  ["tables with nothing in common", listing("Leeds", "Ana"), listing("York", "Cy", "Di")],
   [
     "a record that replaces another by number",
     record("7. Logs", "Logs are kept for 30 days."),
@@ -138,6 +132,21 @@ test.each([
   ["two things that recur", "Reviews happen once a year.", "Meet-ups happen twice a year."],
   ["one number in two forms", "Refunds take forty-five days.", "Refunds take 45 days."],
   ["two things kept", "Logs are kept for 30 days.", "Backups are kept for 90 days."],
+  [
+    "one form filled in twice",
+    "## Settings\n\n- Host: one.example\n- Port: 636",
+    "## Settings\n\n- Host: two.example\n- Port: 1389",
+  ],
+  [
+    "two pages of a kind",
+    "# North office\n\nThe front desk opens at 8am.",
+    "# South office\n\nThe front desk opens at 9am.",
+  ],
+  [
+    "two defaults",
+    "# Client\n\nIt waits for headers. Defaults to 300 seconds.",
+    "# Pool\n\nIt waits for a socket. Defaults to 30 seconds.",
+  ],
   ["two systems", "The app runs on Android.", "The app runs on iOS."],
   ["example ids", "The response has the user id 4711.", "The response has the user id 90210."],
   ["example orders", "Look up order 12345 in the admin panel.", "Look up order 67890 in the admin panel."],

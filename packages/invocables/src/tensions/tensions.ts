@@ -6,7 +6,6 @@ import { candidatesAmong, type Indexes, newIndexes } from "./candidates.ts";
 import { claimsOf } from "./claims.ts";
 import { type Readers, readInClusters } from "./clusters/reading.ts";
 import type { Conflict } from "./conflict.ts";
-import { listingConflicts } from "./listings.ts";
 import { judged, shortlist } from "./verdict.ts";
 
 /** Whether the tensions between two notes are for this part of a split run to find. Each pair has exactly one such part. */
@@ -40,9 +39,7 @@ export async function judgedLocally(
     listed.filter(({ claims: [a, b] }) => !isDear || share(a.note, b.note)),
     models,
   );
-  const once = strongest([...listingConflicts(notes), ...scored], { total: Infinity, each: 1 }, (each) => [
-    nameOf(each),
-  ]);
+  const once = strongest(scored, { total: Infinity, each: 1 }, (each) => [nameOf(each)]);
   const kept = strongest(once, { total: capFor(size, 6), each: TENSIONS_PER_CLAIM }, passagesIn);
   return kept.filter(({ sides: [a, b] }) => share?.(a.note, b.note) ?? true);
 }

@@ -33,7 +33,6 @@ const WEIGHTS: [keyof Signs, number][] = [
   ["narrower", -0.4],
   ["subjects", -0.6],
   ["conditions", -0.4],
-  ["siblings", -2.6],
   ["apart", -0.8],
   ["dependent", -2.3],
   ["surrounded", -0.8],
@@ -43,6 +42,7 @@ const WEIGHTS: [keyof Signs, number][] = [
   ["alike", -3],
   ["specialCase", -8],
   ["leaning", -8],
+  ["siblings", -9],
   ["figuresAgree", -6],
 ];
 /** Look-alikes count against a pair only so far, or they would hide one that is beyond doubt. */
@@ -58,8 +58,8 @@ const closenessOf = ({ wording, crowd }: Candidate): number => -2.6 + 3.6 * word
 
 function priorOf(candidate: Candidate): number {
   const { signs } = contrastOf(...candidate.claims);
-  // In running prose, two sentences that name no difference are nearly always two facts.
-  if (!signs.differs && signs.surrounded === 1) return -Infinity;
+  // Two sentences are nearly always two facts if neither can be read alone, or if running prose names no difference.
+  if (signs.dependent === 1 || (signs.surrounded === 1 && !signs.differs)) return -Infinity;
   return WEIGHTS.reduce((sum, [sign, weight]) => sum + weight * signs[sign], closenessOf(candidate));
 }
 
@@ -95,7 +95,7 @@ function evidenceFor(candidate: Candidate, [there, back, ...reconciled]: Judgeme
   const ifReconciled = contrastOf(...candidate.claims).difference ? 0.25 * logOdds(sameness) : 0;
   return (
     0.4 * priorOf(candidate) -
-    0.6 +
+    0.8 +
     0.15 * logOdds(Math.max(one, other)) +
     0.35 * logOdds(Math.min(one, other)) +
     ifReconciled
