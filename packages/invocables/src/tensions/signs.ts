@@ -30,7 +30,7 @@ export interface Signs {
   siblings: number;
   /** Neither has a word of the other's title, heading or lead. */
   apart: number;
-  /** How many of the two are no whole sentence, or refer to the one before. */
+  /** How many of the two are no whole sentence, name no subject, or refer to the one before. */
   dependent: number;
   /** How many of the two stand among other sentences, which may qualify them. */
   surrounded: number;
@@ -72,6 +72,7 @@ interface View {
   hasOwnCondition: boolean;
   /** It has a word of its own in what directly follows a shared verb, or it counts something else. */
   hasOwnObject: boolean;
+  /** It has a name of its own after its verb, and is no order, which would leave no room for another. */
   hasOwnName: boolean;
   isApart: boolean;
   isDependent: boolean;
@@ -95,7 +96,9 @@ function viewOf(claim: Claim, other: Claim, difference: Difference | undefined):
   const verb = words.findIndex(({ tag, term = "" }) => tag === "VERB" && theirs.terms.has(term));
   const rest = verb < 0 ? [] : words.slice(verb + 1).filter(({ tag }) => tag !== "DET");
   const object = rest.filter((_, at) => rest.slice(0, at + 1).every(({ term }) => term));
-  const { passage } = claim;
+  const { passage, note, owner } = claim;
+  const isUnfinished = passage.form !== "row" && !/[.!;。]["”)]?$/.test(passage.text);
+  const isAmongOthers = note.passages.length > 1 && owner === note;
   return {
     own,
     covered: 1 - new Set(own.map(({ term }) => term)).size / Math.max(1, terms.size),
@@ -104,18 +107,13 @@ function viewOf(claim: Claim, other: Claim, difference: Difference | undefined):
     isStranger: subject.length > 0 && subject.every((word) => own.includes(word)),
     hasOwnCondition: [...text.matchAll(CONDITION)].some(isIn),
     hasOwnObject: figures.includes("count") || object.some((word) => !isShared(word.term) && !isVerb(word)),
-    hasOwnName: own.some(({ start, text, lower }) => start > verbAt && text !== lower),
+    hasOwnName: words[0]?.tag !== "VERB" && own.some(({ start, text, lower }) => start > verbAt && text !== lower),
     isApart: settingOf(claim).size > 0 && ![...settingOf(claim)].some(isShared),
-    isDependent:
-      REFERS_BACK.test(text) ||
-      (claim.note.passages.length > 1 &&
-        claim.owner === claim.note &&
-        passage.form !== "row" &&
-        !/[.!;。]["”)]?$/.test(passage.text)),
+    isDependent: isAmongOthers && (REFERS_BACK.test(text) || (terms.size < 2 && verbAt === 0) || isUnfinished),
   };
 }
 
-export function areSiblings(a: Claim, b: Claim): boolean {
+function areSiblings(a: Claim, b: Claim): boolean {
   const hasOwn = (terms: string[], other: Claim): boolean =>
     terms.some((term) => !settingOf(other).has(term) && !other.terms.includes(term));
   return a.setting.some((x, level) => {
@@ -176,10 +174,18 @@ export const contrastOf = memoisedPair((a: Claim, b: Claim): Contrast => {
   // One value or tool can be given with any verb: "is kept for", "is deleted after".
   const isCovered = ({ own }: View): boolean => own.every((word) => isValue && isVerb(word) && word.start > 0);
   const shared = [...p.terms].filter((term) => q.terms.has(term)).length;
+  // A ban covers each of its special cases.
+  const [banned, done] = p.denial ? [x, y] : [y, x];
+  const isBroken =
+    difference?.kind === "denial" &&
+    shared >= 2 &&
+    banned.own.length === 0 &&
+    !done.hasOwnSubject &&
+    done.own.length <= 2;
   const isPlain =
     difference !== undefined &&
     shared >= (difference.kind === "only" ? 2 : 1) &&
-    [x, y].every((view) => isCovered(view) && view.own.length <= 2 && !view.hasOwnCondition) &&
+    (isBroken || [x, y].every((view) => isCovered(view) && view.own.length <= 2 && !view.hasOwnCondition)) &&
     !(signs.siblings || signs.kinds || signs.leaning || signs.dependent > 0);
   return { difference, signs, isPlain };
 });

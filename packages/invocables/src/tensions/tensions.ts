@@ -6,7 +6,6 @@ import { candidatesAmong, type Indexes, newIndexes } from "./candidates.ts";
 import { claimsOf } from "./claims.ts";
 import { type Readers, readInClusters } from "./clusters/reading.ts";
 import type { Conflict } from "./conflict.ts";
-import { listingConflicts } from "./listings.ts";
 import { judged, shortlist } from "./verdict.ts";
 
 /** Whether the tensions between two notes are for this part of a split run to find. Each pair has exactly one such part. */
@@ -40,9 +39,7 @@ export async function judgedLocally(
     listed.filter(({ claims: [a, b] }) => !isDear || share(a.note, b.note)),
     models,
   );
-  const once = strongest([...listingConflicts(notes), ...scored], { total: Infinity, each: 1 }, (each) => [
-    nameOf(each),
-  ]);
+  const once = strongest(scored, { total: Infinity, each: 1 }, (each) => [nameOf(each)]);
   const kept = strongest(once, { total: capFor(size, 6), each: TENSIONS_PER_CLAIM }, passagesIn);
   return kept.filter(({ sides: [a, b] }) => share?.(a.note, b.note) ?? true);
 }
@@ -51,8 +48,6 @@ export interface Finders extends Omit<Readers, "adviser" | "isOwn"> {
   adviser?: Adviser;
   indexes?: Indexes;
   share?: PairFilter;
-  /** What the model has not answered will be asked again, so the local models need not stand in. */
-  isRepeated?: boolean;
 }
 
 /** The passages that cannot hold together. A completion model reads the notes, and the local models what it has not. */

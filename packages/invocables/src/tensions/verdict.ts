@@ -4,7 +4,7 @@ import { strongest } from "../field/findings.ts";
 import type { ModelClient } from "../field/models.ts";
 import { bothWays } from "../notes/note.ts";
 import type { Candidate } from "./candidates.ts";
-import type { Conflict } from "./conflict.ts";
+import { type Conflict, SURE } from "./conflict.ts";
 import { contrastOf, type Signs } from "./signs.ts";
 
 /** For each pair of texts, the contradiction in its weaker direction. */
@@ -33,39 +33,43 @@ const WEIGHTS: [keyof Signs, number][] = [
   ["narrower", -0.4],
   ["subjects", -0.6],
   ["conditions", -0.4],
-  ["siblings", -2.6],
   ["apart", -0.8],
   ["dependent", -2.3],
   ["surrounded", -0.8],
-  ["strangers", -3],
+  ["strangers", -7],
   ["kinds", -5],
   ["objects", -5],
   ["alike", -3],
   ["specialCase", -8],
   ["leaning", -8],
+  ["siblings", -9],
   ["figuresAgree", -6],
 ];
 /** Look-alikes count against a pair only so far, or they would hide one that is beyond doubt. */
 const MOST_CROWD = 0.7;
 /** The judge is slow, and reads no pair that has less than this for it. */
 const LEAST_PRIOR = -2.7;
+/** Taking sentences apart is most of the time of a large field, so only the closest pairs are, and all near copies. */
+const PARSED = { least: 4000, forEachJudged: 4, nearCopy: 0.7 };
 const CANDIDATES_PER_CLAIM = 4;
-const PLAIN_SCORE = 0.9;
 
-function priorOf({ claims, wording, crowd }: Candidate): number {
-  const { signs } = contrastOf(...claims);
-  // In running prose, two sentences that name no difference are nearly always two facts.
-  if (!signs.differs && signs.surrounded === 1) return -Infinity;
-  return WEIGHTS.reduce(
-    (sum, [sign, weight]) => sum + weight * signs[sign],
-    -2.6 + 3.6 * wording - 7.8 * Math.min(crowd, MOST_CROWD),
-  );
+/** What the two claims' words alone say, before either is taken apart. */
+const closenessOf = ({ wording, crowd }: Candidate): number => -2.6 + 3.6 * wording - 7.8 * Math.min(crowd, MOST_CROWD);
+
+function priorOf(candidate: Candidate): number {
+  const { signs } = contrastOf(...candidate.claims);
+  // Two sentences are nearly always two facts if neither can be read alone, or if running prose names no difference.
+  if (signs.dependent === 1 || (signs.surrounded === 1 && !signs.differs)) return -Infinity;
+  return WEIGHTS.reduce((sum, [sign, weight]) => sum + weight * signs[sign], closenessOf(candidate));
 }
 
 /** The most promising candidates. Ties go by the texts, so that moving notes brings no other pair before the model. */
 export function shortlist(candidates: Candidate[], total: number): Candidate[] {
   const textOf = ({ claims: [a, b] }: Candidate): string => `${a.said}\n${b.said}`;
+  const closeness = Float64Array.from(candidates, closenessOf).sort();
+  const least = closeness.at(-(PARSED.least + PARSED.forEachJudged * total)) ?? -Infinity;
   const ranked = candidates
+    .filter((candidate) => closenessOf(candidate) >= least || candidate.wording >= PARSED.nearCopy)
     .map((candidate) => ({
       ...candidate,
       score: contrastOf(...candidate.claims).isPlain ? Number.MAX_VALUE : priorOf(candidate),
@@ -91,7 +95,7 @@ function evidenceFor(candidate: Candidate, [there, back, ...reconciled]: Judgeme
   const ifReconciled = contrastOf(...candidate.claims).difference ? 0.25 * logOdds(sameness) : 0;
   return (
     0.4 * priorOf(candidate) -
-    0.6 +
+    0.8 +
     0.15 * logOdds(Math.max(one, other)) +
     0.35 * logOdds(Math.min(one, other)) +
     ifReconciled
@@ -115,7 +119,7 @@ export async function judged(candidates: Candidate[], models: ModelClient): Prom
   }
   return [...answers].map(([candidate, known]) => {
     const { difference, isPlain } = contrastOf(...candidate.claims);
-    const score = isPlain ? PLAIN_SCORE : known.length > 0 ? 1 / (1 + Math.exp(-evidenceFor(candidate, known))) : 0;
+    const score = isPlain ? SURE : known.length > 0 ? 1 / (1 + Math.exp(-evidenceFor(candidate, known))) : 0;
     return { sides: candidate.claims, why: difference?.why ?? "They settle the same matter differently", score };
   });
 }
