@@ -14,7 +14,7 @@ let tagger: WinkMethods | undefined;
 export function tagsOf(sentence: string): Tagged[] {
   tagger ??= winkNLP(model, ["pos"]);
   // The tagger takes most first words for names, by their capital.
-  const lowered = sentence.replace(/^[A-Z](?=[a-z]+\b)/, (letter) => letter.toLowerCase());
+  const lowered = sentence.slice(0, 2000).replace(/^[A-Z](?=[a-z]+\b)/, (letter) => letter.toLowerCase());
   const tokens = tagger.readDoc(lowered).tokens();
   const tags = tokens.out(tagger.its.pos);
   let end = 0;

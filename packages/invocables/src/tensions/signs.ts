@@ -186,6 +186,6 @@ export const contrastOf = memoisedPair((a: Claim, b: Claim): Contrast => {
     difference !== undefined &&
     shared >= (difference.kind === "only" ? 2 : 1) &&
     (isBroken || [x, y].every((view) => isCovered(view) && view.own.length <= 2 && !view.hasOwnCondition)) &&
-    !(signs.siblings || signs.kinds || signs.leaning || signs.dependent > 0);
+    !(signs.siblings || signs.kinds || signs.leaning === 1 || signs.dependent > 0);
   return { difference, signs, isPlain };
 });
