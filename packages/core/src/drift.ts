@@ -39,6 +39,8 @@ export interface DriftReport {
   passedOver: { why: string; files: string[] }[];
   /** What could not be read, a sentence each. */
   unread: string[];
+  /** With `--meaning`: how many clusters the model gave no answer on, if any. */
+  unanswered?: number;
   /** How many findings were left out because they were rejected before or silenced. */
   quiet: number;
 }

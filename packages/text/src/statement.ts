@@ -51,7 +51,8 @@ const CLAUSE_END = /[,;:(]| (?:and|but) /;
 const IN_LIMIT =
   /\b(?:if|when|while|where|whether|(?:that|which|who) (?=is|are|do|ha|can|\w*n['’]t))(?:(?!\b(?:shall|must|should|may|will)\b)[^,;:]){0,60}$/i;
 
-const isNegator = ({ lower }: Word): boolean => isNegation(lower) || DENIALS.has(lower);
+/** What "has been removed" or "has stopped" is no longer so. */
+const ENDED = /\b(?:ha(?:s|ve)|['’]ve)(?: been)? (removed|stopped|dropped|retired|discontinued|abolished)\b/i;
 
 /** A letter or a number in a name tells things apart, as "Type A" and "P-101" do. */
 function asName(word: Word, text: string): Word {
@@ -65,6 +66,8 @@ export function statementOf(sentence: string): Statement {
   const tags = tagsOf(text);
   const quantities = quantitiesOf(text, tags);
   const [force = "plain"] = FORCES.find(([, pattern]) => pattern.test(text)) ?? [];
+  const ended = ENDED.exec(text)?.[1];
+  const isNegator = ({ lower }: Word): boolean => isNegation(lower) || DENIALS.has(lower) || lower === ended;
   const words = wordsOf(text)
     .filter((word) => !quantities.some(({ start, end }) => word.start < end && word.end > start))
     .map((word) => (FORCE_WORDS.has(word.lower) || isNegator(word) ? { ...word, term: undefined } : asName(word, text)))
@@ -79,7 +82,7 @@ export function statementOf(sentence: string): Statement {
   // "X is forbidden" denies what comes before it.
   const after = denial ? (text.slice(denial.end).split(CLAUSE_END, 1)[0] ?? "") : "";
   const within = words.filter((word) => denial && word.start > denial.start && word.end <= denial.end + after.length);
-  const denied = termsIn(denial && termsIn(within).length === 0 ? words : within);
+  const denied = termsIn(denial && (ended || termsIn(within).length === 0) ? words : within);
 
   return {
     text,

@@ -33,7 +33,6 @@ test("says which words should link where, and quotes both notes", () => {
 });
 
 test.each([
-  ["Trips in May are paid from profit sharing.", "profit sharing"],
   ["Days away are in the holidays policy.", "holidays policy"],
   ["Tickets are archived as in ADR 12.", "ADR 12"],
   ["| What | Where |\n|---|---|\n| Trains | See the **expenses policy** |", "expenses policy"],
@@ -41,10 +40,10 @@ test.each([
   expect(found(text).map((link) => link.words)).toEqual([words]);
 });
 
-test("a name from another folder needs a sign that it means that page", () => {
-  const text = "Tell the Safety Board first.";
-  expect(found(text)).toEqual([]);
-  const precedent = { "h/fire": "# Fire\n\nCall the [Safety Board](/boards/safety)." };
+test("a name of one word from another folder needs a sign that it means that page", () => {
+  const [text, page] = ["Trains are in the fares policy.", { "h/money/fares": "# Fares\n\nKeep each stub." }];
+  expect(found(text, page)).toEqual([]);
+  const precedent = { ...page, "h/buses": "# Buses\n\nRead about [fares](/money/fares)." };
   expect(found(text, precedent)[0]?.why).toMatch(/Another note links these words there\.$/);
 });
 
@@ -58,6 +57,8 @@ test.each([
   "Trains <!-- our expenses policy --> are paid.",
   "Trains are paid under our expenses\npolicy.",
   "We like holidays.",
+  "Trips in May are paid from profit sharing.",
+  "Tell the Safety Board first.",
   "Trips skip code review.",
   "Ask the profit sharing committee.",
   "It is a gift (like profit sharing).",

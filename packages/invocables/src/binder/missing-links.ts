@@ -10,8 +10,6 @@ export interface MissingLink extends PairFinding {
   words: string;
 }
 
-/** A link needs this many points. The form of its words gives up to two, and each sign that they mean that note one. */
-const POINTS = { least: 2, citation: 2, name: 1, term: 0 };
 /** Words that more notes than this use without a link are everyday words there, which nobody looks up. */
 const EVERYDAY = 3;
 /** The cosine from which the rest of a sentence is on a note's subject. */
@@ -37,29 +35,23 @@ function precedentsIn(notes: Note[], { owners }: Names): Map<string, Note[]> {
 const isInReach = ({ from, to }: Mention): boolean =>
   from.id.startsWith(to.id.replace(/\/(?:index|readme)$/i, "").replace(/[^/]*$/, ""));
 
-/** The words stand in brackets or quotation marks, or are denied. Or the sentence has a link, and so has chosen where to send its reader. */
-function isInPassing({ sentence, words, form }: Mention): boolean {
-  const lead = sentence.slice(0, sentence.indexOf(words));
-  return form !== "citation" && (/\([^()]*$|(?:["“]|\bnot\s+)$/.test(lead) || /\]|https?:/.test(sentence));
-}
+/** A sentence that only uses a page's name is whole without it, and its reader wants no link. */
+const isCited = ({ form }: Mention): boolean => form === "citation" || form === "word";
 
-function whyOf({ words, to, form }: Mention, precedents: number): string {
-  const reason =
-    form === "citation"
-      ? "the sentence sends its reader to that page, and gives no way to get there"
-      : "the sentence names the subject of that page, and leaves its reader to find it";
+function whyOf({ words, to }: Mention, precedents: number): string {
+  const reason = "the sentence sends its reader to that page, and gives no way to get there";
   const others = precedents === 1 ? "Another note links" : `${precedents} other notes link`;
   return `Link “${words}” to ${extract(headlineOf(to))}: ${reason}.${precedents > 0 ? ` ${others} these words there.` : ""}`;
 }
 
-/** Where a sentence names another note and neither note leads to the other, best first. No model is asked. */
+/** Where a sentence cites another note and neither note leads to the other, best first. No model is asked. */
 export function missingLinks(all: Note[], index: TermIndex<Note>): MissingLink[] {
   const notes = all.filter(({ retired }) => !retired);
   const names = namesIn(notes);
   const byTarget = new Map<Note, Mention[]>();
   for (const note of notes)
     for (const mention of mentionsIn(note, names))
-      if (!areConnected(note, mention.to)) pushTo(byTarget, mention.to, mention);
+      if (isCited(mention) && !areConnected(note, mention.to)) pushTo(byTarget, mention.to, mention);
   const candidates = [...byTarget.values()].flatMap((mentions) =>
     new Set(mentions.map(({ from }) => from)).size > EVERYDAY ? [] : mentions,
   );
@@ -71,10 +63,11 @@ export function missingLinks(all: Note[], index: TermIndex<Note>): MissingLink[]
     const { from, to, name, words, sentence, form } = mention;
     const linked = precedents.get(name)?.length ?? 0;
     const fit = cosine(index.vector(termsOf(sentence.replace(words, ""))), index.vectorOf(to));
-    const points = POINTS[form] + [linked > 0, isInReach(mention), fit >= ON_SUBJECT].filter(Boolean).length;
-    if (points < POINTS.least || isInPassing(mention)) return [];
+    // One word is the title of a page and an ordinary word too, so it needs a sign that it means that note.
+    const signs = [form === "citation", linked > 0, isInReach(mention), fit >= ON_SUBJECT].filter(Boolean).length;
+    if (signs === 0) return [];
     const opening = to.passages.find((passage) => passage.form === "prose") ?? to.passages[0];
-    const score = 0.4 + 0.1 * (points + fit);
+    const score = 0.5 + 0.1 * (signs + fit);
     return [{ a: from, b: to, words, why: whyOf(mention, linked), quotes: [sentence, opening?.quote ?? ""], score }];
   });
   const caps = { total: 2 + capFor(notes.length, 1 / 3), each: 1 };

@@ -22,7 +22,7 @@ export interface Advice {
 export type Adviser = (consultations: Consultation[]) => Promise<(Advice | undefined)[]>;
 
 /** The engine limits the calls to a service, and the agent needs them together. It reads 256 requests ahead. */
-const AT_ONCE = 200;
+const MOST_IN_FLIGHT = 200;
 const REPLY_TOKENS = 400;
 const NOTE_CHARS = 2400;
 const LEAST_WORDS = 3;
@@ -101,7 +101,7 @@ export async function adviserOf(
         await client.progress("asking the model", ++done, missing.size);
       }
     };
-    await Promise.all(Array.from({ length: Math.min(AT_ONCE, missing.size) }, work));
+    await Promise.all(Array.from({ length: Math.min(MOST_IN_FLIGHT, missing.size) }, work));
     return keyed.map(([key]) => known.get(key));
   };
 }

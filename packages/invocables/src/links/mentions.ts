@@ -15,8 +15,8 @@ export interface Mention {
   start: number;
   /** Verbatim. */
   sentence: string;
-  /** `citation`: it speaks of the note as a document. `name`: it uses a proper name. `term`: it just uses the words. */
-  form: "citation" | "name" | "term";
+  /** `citation`: it speaks of the note as a document. `word`: the same, by a name of one word. The others just use its name. */
+  form: "citation" | "word" | "name" | "term";
 }
 
 const NAME_WORDS = 8;
@@ -56,7 +56,7 @@ function useOf(
   const used = (form: Mention["form"]) => ({ start, words, form });
   if (NUMBERED.test(words)) return used("citation");
   // One word is the title of a page and an ordinary word too.
-  if (name.filter(({ term }) => term).length < 2) return isCited ? used("name") : undefined;
+  if (name.filter(({ term }) => term).length < 2) return isCited ? used("word") : undefined;
   if (isCited) return used("citation");
   // A capital that opens a sentence shows nothing, and one beside the words shows a longer name.
   const isProper = before && name.every((word) => isCapital(word) || !word.term);

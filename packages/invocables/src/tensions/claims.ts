@@ -2,7 +2,6 @@ import { termsOf } from "@fieldwork/text";
 import { type Statement, statementOf } from "@fieldwork/text/statement";
 import { memoised } from "../memo.ts";
 import { type Note, type NotePassage, topicOf } from "../notes/note.ts";
-import { assertionOf } from "../notes/reasons.ts";
 
 /** A passage that says what holds now, with the setting that it holds in. */
 export interface Claim {
@@ -29,19 +28,23 @@ const DENYING_LEAD = /\b(?:not|never|avoid|forbidden|prohibited|out of scope|non
 /** A pointer to another place and an example say nothing of what holds. */
 const ASIDE =
   / ?\((?:see|refer|ref|cf|e\.?g|for example|such as)\b[^()]{1,120}\)|,? (?:e\.g\.|for (?:example|instance)[,:] |such as ).+|, (?:see|refer(?: to)?) [^,]{1,40}?\d(?=\.?$)/gi;
+const REASON = /,? (?:because|since|so that|in order to) .+/i;
 const MODAL = /\b(?:must|should|may)\b/i;
 const LEAST_RULES = 8;
 
 const subjectIn = (heading: string): string[] =>
   termsOf(heading.replace(SERIAL, "")).filter((term) => !PARTS.has(term));
 
-/** A note is a specification if it is made of rules: they say "shall", or stand alone and are half of it. */
+/** A note is a specification if it is made of rules: a quarter of it says "shall", or rules that stand alone are half of it. */
 const isRuleBook = memoised(({ passages }: Note): boolean => {
   const isAlone = (at: number): boolean =>
     [at - 1, at + 1].every((next) => passages[next]?.block !== passages[at]?.block);
   const formal = passages.filter(({ text }) => /\bshall\b/i.test(text));
   const listed = passages.filter(({ text }, at) => MODAL.test(text) && isAlone(at));
-  return formal.length >= LEAST_RULES || listed.length >= Math.max(LEAST_RULES, passages.length / 2);
+  return (
+    formal.length >= Math.max(LEAST_RULES, passages.length / 4) ||
+    listed.length >= Math.max(LEAST_RULES, passages.length / 2)
+  );
 });
 
 export const claimsOf = memoised((note: Note): Claim[] => {
@@ -56,7 +59,7 @@ export const claimsOf = memoised((note: Note): Claim[] => {
       settings.get(key) ??
       [topicOf(note) || (note.passages.length > 2 ? note.label : ""), heading, lead].map(subjectIn);
     settings.set(key, setting);
-    const said = assertionOf(text.replace(ASIDE, ""));
+    const said = text.replace(ASIDE, "").replace(REASON, "");
     const terms = termsOf(said);
     return terms.length > 1 || /\d/.test(said)
       ? { note, passage, said, terms, setting, owner: isRuleBook(note) ? passage : note }

@@ -36,6 +36,8 @@ const AFFIRMED: [RegExp, string][] = [
   [/\bno(?=body|thing)/i, "any"],
   [/\b(?:forbidden|prohibited|banned|disallowed)\b/i, "allowed"],
   [/n['’]t\b|\b(?:no longer|not?|never) /i, ""],
+  [/\bha(?:s|ve) been (?:removed|stopped|dropped|retired|discontinued|abolished)(?: from)?\b/i, "is in"],
+  [/\b(?:stopped|dropped|removed|retired|discontinued|abolished)\b/i, "kept"],
 ];
 
 const keyOf = (word: Word): string => word.term ?? word.lower;

@@ -174,17 +174,21 @@ export const contrastOf = memoisedPair((a: Claim, b: Claim): Contrast => {
   // One value or tool can be given with any verb: "is kept for", "is deleted after".
   const isCovered = ({ own }: View): boolean => own.every((word) => isValue && isVerb(word) && word.start > 0);
   const shared = [...p.terms].filter((term) => q.terms.has(term)).length;
-  // A ban covers each of its special cases.
-  const [banned, done] = p.denial ? [x, y] : [y, x];
+  // A ban covers each of its special cases, unless one names the condition on which it is an exception.
+  const [ban, deed, done] = p.denial ? [p, q, y] : [q, p, x];
   const isBroken =
     difference?.kind === "denial" &&
     shared >= 2 &&
-    banned.own.length === 0 &&
+    shared === ban.terms.size &&
+    !/\b(?:when|if|unless)\b/i.test(deed.text) &&
     !done.hasOwnSubject &&
     done.own.length <= 2;
   const isPlain =
     difference !== undefined &&
-    shared >= (difference.kind === "only" ? 2 : 1) &&
+    shared >= 1 &&
+    // What stands in the place of the reserved words may be a synonym of them, unless it is everybody.
+    (difference.kind !== "only" ||
+      (shared >= 2 && difference.words.some(({ lower }) => /^(?:any|every|all$)/.test(lower)))) &&
     (isBroken || [x, y].every((view) => isCovered(view) && view.own.length <= 2 && !view.hasOwnCondition)) &&
     !(signs.siblings || signs.kinds || signs.leaning === 1 || signs.dependent > 0);
   return { difference, signs, isPlain };

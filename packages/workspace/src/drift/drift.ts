@@ -8,6 +8,7 @@ import {
   isDocument,
   matcherOf,
   type PathSelection,
+  plural,
   selectorOf,
 } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
@@ -146,8 +147,10 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
   const meant = await meaning?.(context, paths);
   const more = meant ? [(await import("@fieldwork/drift/detectors/conflicts")).staleSides(meant.conflicts)] : [];
   const found = detect(given, [...DETECTORS, ...more], context);
+  const unanswered = meant?.unanswered || undefined;
   const report = {
     ...found,
+    unanswered,
     read: { ...found.read, commits: history.steps.length },
     passedOver: [
       ...(meant ?? found).passedOver,
@@ -156,7 +159,7 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
     unread: [
       ...selected.flatMap((file) => (faults.has(file) ? `${file} ${faults.get(file)}.` : [])),
       ...found.unread,
-      ...(meant?.unread ?? []),
+      ...(unanswered ? [`The model gave no answer on ${plural(unanswered, "cluster")}. Run this again to go on.`] : []),
       ...(cut ? ["This clone is shallow, so older changes are unknown. `git fetch --unshallow` brings them."] : []),
       ...history.unread,
       ...files.unread,

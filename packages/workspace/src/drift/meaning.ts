@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Chunk, type DriftReport, plural } from "@fieldwork/core";
+import type { Chunk, DriftReport } from "@fieldwork/core";
 import type { DriftContext } from "@fieldwork/drift/detector";
 import type { FoundConflict } from "@fieldwork/drift/detectors/conflicts";
 import type { Document } from "@fieldwork/drift/documents/document";
@@ -13,11 +13,11 @@ import { memoryOf } from "../models/memory.ts";
 import { type ModelChoice, withModels } from "../models/with-models.ts";
 import type { Workspace } from "../workspace.ts";
 
-/** Reads the documents for what cannot hold together. `unread` says what it could not read, a sentence each. */
+/** Reads the documents for what cannot hold together. `unanswered` counts the clusters that the model has not read. */
 export type MeaningReader = (
   context: Pick<DriftContext, "documents" | "documentAt" | "tree"> & Pick<DriftReport, "passedOver">,
   paths: readonly string[],
-) => Promise<{ conflicts: FoundConflict[]; unread: string[]; passedOver: DriftReport["passedOver"] }>;
+) => Promise<{ conflicts: FoundConflict[]; unanswered: number; passedOver: DriftReport["passedOver"] }>;
 
 /** Every line keeps its number. */
 function chunkOf({ path, lines, keys }: Document): Chunk {
@@ -72,10 +72,7 @@ export function meaningReader(
           code ? { ...code, isCode: true } : { file: note.id, line, quote, words, mended, isBorneOut },
         ),
       })),
-      unread:
-        unanswered > 0
-          ? [`The model gave no answer on ${plural(unanswered, "cluster")}. Run this again to go on.`]
-          : [],
+      unanswered,
     };
   };
 }

@@ -63,18 +63,15 @@ function budgetFor(notes: Note[], excerpts: Excerpt[], fresh: Excerpt[]): number
   );
 }
 
-/** The sentence of the excerpt that has the most of the quoted words. */
+/** The sentence of the excerpt that holds the first of the quoted words to be mended, or else their middle. */
 function sideOf({ note, passages, code }: Excerpt, { words, mended, isBorneOut, code: at }: Quoted): Side | undefined {
+  const changed = mended ? words.split("").findIndex((letter, place) => letter !== mended[place]) : -1;
   const start = evened(passages.map(({ text }) => text).join(" ")).indexOf(words);
-  let end = 0;
-  const [passage] = passages
-    .map((passage) => {
-      const from = end;
-      end += evened(passage.text).length + 1;
-      return { passage, shared: Math.min(end, start + words.length) - Math.max(from, start) };
-    })
-    .sort((a, b) => b.shared - a.shared)
-    .map((each) => each.passage);
+  let left = start + (changed < 0 ? words.length / 2 : changed);
+  const passage = passages.find(({ text }) => {
+    left -= evened(text).length + 1;
+    return start < 0 || left < 0;
+  });
   return passage && { note, passage, words, mended, isBorneOut, code: at === undefined ? undefined : code[at] };
 }
 

@@ -37,7 +37,7 @@ export default operation({
     const report = await readingHistory(person, (onProgress) =>
       findDriftFrom(person.cwd, path, { ...span, onProgress }),
     );
-    const failed = report.findings.length > 0;
+    const failed = report.findings.length > 0 || report.unanswered !== undefined;
     if (format === "sarif") {
       const log = (await import("../../render/drift-sarif.ts")).sarifOf(report);
       return new Outcome(log, () => inAscii(log), failed);
