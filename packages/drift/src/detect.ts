@@ -170,8 +170,19 @@ function distinct(onLine: readonly Suspicion[]): Suspicion[] {
         (suspicion.kind !== "conflict" || /value|copy|conflict/.test(other.kind)),
     );
     if (!first) kept.push(suspicion);
-    else if (first.kind === "conflict") first.evidence.push(...suspicion.evidence.slice(0, 1));
-    else if (first.fix)
+    else if (first.kind === "conflict") {
+      first.evidence.push(...suspicion.evidence.slice(0, 1));
+      // Other words of the same sentence are stale for a reason of their own.
+      const more = suspicion.fix?.replacements.filter(
+        (each) => !first.fix?.replacements.some((own) => overlaps(own, each)),
+      );
+      if (!suspicion.fix || !more?.length) continue;
+      first.why += ` ${suspicion.why}`;
+      first.fix = {
+        what: first.fix?.what ?? suspicion.fix.what,
+        replacements: [...(first.fix?.replacements ?? []), ...more],
+      };
+    } else if (first.fix)
       first.fix.replacements.push(...(overlaps(first, suspicion) ? [] : (suspicion.fix?.replacements ?? [])));
     // The fix of a link or a command has been checked to exist, and a guess from wording must not stand in for it.
     else if (first.kind !== "link" && first.kind !== "command" && suspicion.fix) first.fix = suspicion.fix;

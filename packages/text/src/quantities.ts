@@ -23,6 +23,7 @@ type Reader = (groups: string[], before: { text: string; tag?: string }) => Read
 
 const NUMBER = String.raw`\d{1,60}(?:,\d{3}){0,4}(?:\.\d{1,6})?`;
 const SIGNED = String.raw`(?:(?<=[ (])[-−+](?=\d))?${NUMBER}`;
+const VERSION = String.raw`\d{1,4}(?:\.\d{1,4}){0,2}\b`;
 const SPAN = "second|minute|hour|day|night|week|fortnight|month|quarter|year";
 /** Specifications give a number twice: "two (2) years". */
 const ECHO = String.raw`(?: \(${NUMBER}\))?`;
@@ -53,6 +54,12 @@ const amount: Reader = ([, sign, from, to, gap = "", unit = "", more = ""], befo
 
 /** Earlier readers take the text first, so a version is never read as two numbers. */
 const READERS: [string, Reader][] = [
+  // One version of a tool is the one that is needed, though many may be supported.
+  [
+    String.raw`(?<=\b(?:requires?|needs?|uses?|least) [a-z][\w.]{1,30} )v?(${VERSION})|v?(${VERSION})(?= (?:or|and) (?:later|newer))`,
+    ([, needed, least], before) =>
+      /^\p{Lu}|^js$/u.test(before.text) ? { dimension: "version", name: needed ?? least } : undefined,
+  ],
   [String.raw`(\d{1,2})(?:st|nd|rd|th)\b`, ([, name]) => ({ dimension: "ordinal", name })],
   [String.raw`v?(\d{1,4}(?:\.\d{1,4}){2,3}(?:/\d\d?)?)`, ([, name]) => ({ dimension: "dotted", name })],
   [

@@ -1,4 +1,5 @@
-const ABBREVIATION = /(?:^|[\s(])(?:e\.?g|i\.?e|vs|cf|approx|incl|min|max|no|fig|dr|mrs?|z\.b|[a-z]\.[a-z])\.\s*$/i;
+const ABBREVIATION =
+  /(?:^|[\s(])(?:e\.?g|i\.?e|vs|cf|approx|incl?|ltd|corp|min|max|no|fig|dr|mrs?|z\.b|[a-z]\.[a-z])\.\s*$/i;
 const CODE_OR_LINK = /`[^`]{1,200}`|\[\[[^[\]]{1,200}\]\]|\[[^[\]]{1,200}\]\([^()]{0,500}\)|&\w{2,8};|[!?](?=[\w=])/g;
 /** The segmenter's time grows with the square of what it is given. */
 const WINDOW_CHARS = 4000;

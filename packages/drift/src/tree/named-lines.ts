@@ -1,4 +1,4 @@
-import type { DriftEvidence } from "@fieldwork/core";
+import { type DriftEvidence, secretsIn } from "@fieldwork/core";
 import { grouped, splitWords, squashed } from "../words.ts";
 import { isManifest, requirementIn } from "./manifests.ts";
 import { isSample, roleOf } from "./roles.ts";
@@ -52,6 +52,6 @@ export function namedLinesIn({ texts }: Tree): (markdown: string) => CodeLine[] 
       ...all(/(?<=\b(?:npm|pnpm|yarn) (?:run )?)[\w:.-]*\w/g).map((name) => `script ${name}`),
     ];
     const lines = names.map((name) => places.get(name) ?? []).filter(({ length }) => length <= MOST_PLACES);
-    return [...new Set(lines.flat())].slice(0, MOST_LINES);
+    return [...new Set(lines.flat())].filter(({ quote }) => secretsIn(quote).length === 0).slice(0, MOST_LINES);
   };
 }

@@ -48,10 +48,14 @@ const ADDRESS_KEYS = ["permalink", "slug", "url", "aliases", "redirect_from"];
 const ENDED = "superseded|deprecated|obsolete|rejected|withdrawn|retired|archived|replaced";
 const KIND_OF_NOTE = "decision|note|record|policy|rule|document|page|adr|guide|runbook|requirement|proposal";
 const RETIRED_STATUS = new RegExp(`^\\W{0,3}(?:status\\W{1,3})?(?:${ENDED})\\b`, "i");
-const RETIRED_LINE = new RegExp(
-  `^\\W{0,3}(?:status\\W{1,3}(?:${ENDED})\\b|(?:${ENDED})(?: by| on| in| since|[:.)\\]]|$))|[([](?:${ENDED})\\b|\\bthis (?:(?:${KIND_OF_NOTE}) )?(?:(?:is|was|has been) (?:now )?(?:${ENDED})|no longer (?:applies|holds))`,
+const RETIRED_TITLE = new RegExp(`[([](?:${ENDED})\\b`, "i");
+const IS_ENDED = `(?:(?:is|was|has been) (?:now )?(?:${ENDED})|no longer (?:applies|holds))`;
+/** Under a heading, these words speak of that section alone. */
+const RETIRED_OPENING = new RegExp(
+  `^\\W{0,3}(?:status\\W{1,3}(?:${ENDED})\\b|(?:${ENDED})(?: by| on| in| since|[:.)\\]]|$))|\\bthis ${IS_ENDED}`,
   "i",
 );
+const RETIRED_NOTE = new RegExp(`\\bthis (?:${KIND_OF_NOTE}) ${IS_ENDED}`, "i");
 const AMENDED = new RegExp(
   `^(?:status: )?(?:amended|part(?:ial)?ly superseded)\\b|^this (?:${KIND_OF_NOTE}) (?:is|was|has been) amended`,
   "i",
@@ -79,9 +83,12 @@ const noteOf = memoised((chunk: Chunk): Note => {
   const { text = "", title: givenTitle, status, superseded_by: successor } = chunk.body;
   const outline = outlineOf(text);
   const title = head(typeof givenTitle === "string" ? givenTitle : (outline.title ?? ""), 200);
-  const statuses = outline.passages.filter(({ headings }) => /^status$/i.test(headings.at(-1) ?? ""));
+  const statuses = outline.passages.filter(
+    ({ headings, form }) => form !== "row" && /^status$/i.test(headings.at(-1) ?? ""),
+  );
   const statusLines = [typeof status === "string" ? status : "", ...statuses.map((passage) => passage.text)];
   const lines = [title, ...statusLines, ...outline.passages.map((passage) => passage.text)];
+  const prose = outline.passages.filter(({ form }) => form === "prose");
   const isRecord = outline.passages.some(isUnderDecision);
   return {
     id: chunk.id,
@@ -96,9 +103,10 @@ const noteOf = memoised((chunk: Chunk): Note => {
     retired:
       Boolean(successor) ||
       statusLines.some((line) => RETIRED_STATUS.test(line)) ||
-      [title, ...outline.passages.filter((p) => p.form === "prose").map((p) => p.text)].some(
-        (line, i) => (i <= 4 || /^this\b/i.test(line)) && RETIRED_LINE.test(line),
-      ),
+      RETIRED_TITLE.test(title) ||
+      RETIRED_OPENING.test(title) ||
+      prose.slice(0, 4).some(({ text, headings }) => headings.length === 0 && RETIRED_OPENING.test(text)) ||
+      prose.some(({ text }, at) => (at < 4 || /^this\b/i.test(text)) && RETIRED_NOTE.test(text)),
     amended: lines.some((line) => AMENDED.test(line)),
     revisions: lines.filter((line) => REVISION.test(line)),
   };

@@ -29,6 +29,6 @@ export interface Conflict {
 /** The sides go in the order of their notes, so that a conflict is one marker whoever finds it. */
 export function findingOf({ sides: [x, y], why, score }: Conflict): PairFinding {
   const [a, b] = (x.note === y.note ? x.passage.line <= y.passage.line : x.note.id < y.note.id) ? [x, y] : [y, x];
-  const said = `${why}: ${extract(a.passage.text)} but ${extract(b.passage.text)}.`;
+  const said = `${why}: ${extract(x.passage.text)} but ${extract(y.passage.text)}.`;
   return { a: a.note, b: b.note, why: said, quotes: [a.passage.quote, b.passage.quote], score };
 }

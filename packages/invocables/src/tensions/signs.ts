@@ -125,9 +125,11 @@ function areSiblings(a: Claim, b: Claim): boolean {
 const isSurrounded = ({ note, passage, owner }: Claim): boolean =>
   note.passages.length > SHORT_NOTE && owner === note && !isUnderDecision(passage);
 
-/** A few words of subject matter say little, so such a claim takes its subject from its headings. */
-const leans = (claim: Claim, { isDependent }: View): boolean =>
-  isDependent || partsOf(claim).terms.size < 4 || !partsOf(claim).verbAt;
+/** "The timeout is 30 s" and "wait 2 minutes" take their subject from their headings. "Sessions expire after 2 hours" does not. */
+function leans(claim: Claim, { isDependent }: View): boolean {
+  const { text, terms, verbAt } = partsOf(claim);
+  return isDependent || verbAt === 0 || REFERS_BACK.test(text) || (/^the /i.test(text) && terms.size < 4);
+}
 
 const narrows = (one: View, other: View): boolean =>
   other.own.length === 0 && one.hasOwnSubject && one.own.length === one.kinds.length;

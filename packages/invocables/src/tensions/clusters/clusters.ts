@@ -14,10 +14,19 @@ const sizeOf = ({ text, under, code }: Excerpt): number =>
     text.length + under.length + FRAME.excerpt,
   );
 
+const frameOf = ({ id, title }: Excerpt["note"]): number => FRAME.note + id.length + title.length;
+
+/** What it takes to read these once. */
+function charsFor(excerpts: Excerpt[]): number {
+  const parts = [...excerpts.map(sizeOf), ...[...new Set(excerpts.map(({ note }) => note))].map(frameOf)];
+  return parts.reduce((a, b) => a + b, 0) * (1 + FRAME.request / CLUSTER_CHARS);
+}
+
 /**
- * Chooses clusters that hold as much of the links' weight as `budget` characters allow, and at least one. Each grows from
+ * Chooses clusters that hold as much of the links' weight as `budget` characters allow. Each grows from
  * the excerpt with the most weight left, by whichever adds the most for its length. So an excerpt is in a second cluster
  * only to meet others than in its first. It uses up `links`.
+ * Room is kept for each of `fresh` to be read once, which goes over the budget where notes are shorter than their names.
  */
 export function clustersOf(fresh: ReadonlySet<Excerpt>, links: Links, budget: number): Excerpt[][] {
   const unread = new Set(fresh);
@@ -33,7 +42,7 @@ export function clustersOf(fresh: ReadonlySet<Excerpt>, links: Links, budget: nu
   function grow(room: number): { members: Excerpt[]; chars: number } {
     const [members, notes, gains] = [new Set<Excerpt>(), new Set<Excerpt["note"]>(), new Map<Excerpt, number>()];
     const costOf = (excerpt: Excerpt): number =>
-      sizeOf(excerpt) + (notes.has(excerpt.note) ? 0 : FRAME.note + excerpt.note.id.length + excerpt.note.title.length);
+      sizeOf(excerpt) + (notes.has(excerpt.note) ? 0 : frameOf(excerpt.note));
     const bestOf = (weights: Map<Excerpt, number>): Excerpt | undefined => {
       let [best, most]: [Excerpt | undefined, number] = [undefined, 1e-9];
       for (const [excerpt, weight] of weights) {
@@ -67,11 +76,22 @@ export function clustersOf(fresh: ReadonlySet<Excerpt>, links: Links, budget: nu
   }
 
   const clusters: Excerpt[][] = [];
-  for (let room = Math.max(budget, CLUSTER_CHARS + FRAME.request); room > FRAME.request + CLUSTER_CHARS / 4; ) {
-    const { members, chars } = grow(Math.min(CLUSTER_CHARS, room - FRAME.request));
+  let room = Math.max(budget, CLUSTER_CHARS + FRAME.request);
+  // Once what is unread would only just fit, nothing else is read.
+  while (room - FRAME.request - charsFor([...unread]) > CLUSTER_CHARS / 4 || clusters.length === 0) {
+    const spare = clusters.length === 0 ? Infinity : room - FRAME.request - charsFor([...unread]);
+    const { members, chars } = grow(Math.min(CLUSTER_CHARS, spare));
     if (members.length === 0) break;
     clusters.push(members);
     room -= chars + FRAME.request;
+  }
+  for (const [excerpt, others] of links)
+    for (const other of others.keys()) if (!unread.has(excerpt) || !unread.has(other)) others.delete(other);
+  for (const excerpt of fresh) if (!unread.has(excerpt)) left.delete(excerpt);
+  while (unread.size > 0) {
+    const { members } = grow(CLUSTER_CHARS);
+    for (const member of members) left.delete(member);
+    clusters.push(members);
   }
   return clusters;
 }

@@ -60,6 +60,20 @@ test("a large field is read in clusters, within twice its text, and the cost is 
   expect(told / (prompts.join("").length / 4)).toBeCloseTo(1, 0);
 });
 
+test("every note is read, however many and short they are", async () => {
+  const chunks = Array.from({ length: 600 }, (_, n) => chunk(`pages/${word(n)}`, `The ${word(n)} desk opens daily.`));
+  const shown = (await reader()(chunks)).prompts.join();
+  expect(chunks.filter(({ body }) => !shown.includes(body.text))).toEqual([]);
+});
+
+test.each([
+  "The old flag (deprecated) does nothing.",
+  "## Flag\n\nDeprecated since v2.",
+  "## Flag\n\nThis is deprecated.",
+])("a page is not retired by %j", async (remark) => {
+  expect((await reader()([chunk("a", `${PAIR[0]}\n\n${remark}`), chunk("z", PAIR[1])])).pairs).toEqual(["a,z"]);
+});
+
 test("only what changed is read again, and what was found stands meanwhile", async () => {
   const read = reader();
   await read(handbook());
