@@ -136,6 +136,17 @@ describe("drift --meaning with the agent", () => {
     expect([placesOf(report), fixesOf(report)]).toEqual([["docs/audits.md:3", "docs/logs.md:3"], [later]]);
   });
 
+  it("mends two stale figures of one sentence, each with its reason", () => {
+    const [old, leave, notice] = ["Leave is 20 days and notice is 2 weeks.", "Leave is 25 days.", "Notice is 4 weeks."];
+    const repo = handbook(page("Terms", old), page("News", leave, notice));
+    const { findings } = read(repo, [
+      [[old, old.replace("20", "25")], [leave]],
+      [[old, old.replace("2 weeks", "4 weeks")], [notice]],
+    ]);
+    expect(findings).toMatchObject([{ fix: { text: "Leave is 25 days and notice is 4 weeks." } }]);
+    expect(findings[0].why.split(WHY.slice(0, -1))).toHaveLength(3);
+  });
+
   it("shows the code that a passage names, which outweighs age, but no credential", () => {
     const [code, said] = ["export const maxRetries = 5;", "`maxRetries` allows 3 attempts."];
     const secrets = {
@@ -143,11 +154,20 @@ describe("drift --meaning with the agent", () => {
       smtpPass: '"dummy-23"',
       storeUrl: '"redis://me:dummy@db"',
       dbPassword: 4567,
+      billing: `"sk_live_${"dummy".repeat(5)}"`,
     };
     const settings = Object.entries(secrets).map(([name, value]) => `export const ${name} = ${value};`);
     const repo = written(
       { "src/config.js": [code, ...settings].join("\n") },
-      { "docs/client.md": page("Client", said, "Set `apiKey`, `smtpPass`, `storeUrl` and `dbPassword`.") },
+      {
+        "docs/client.md": page(
+          "Client",
+          said,
+          "Set `apiKey`, `smtpPass`, `storeUrl` and `dbPassword`.",
+          "## More",
+          "Set `billing`.",
+        ),
+      },
     );
     const mended = said.replace("3", "5");
     const { findings, prompts } = read(repo, [[[said.replaceAll("`", ""), mended.replaceAll("`", "")], [code]]]);
