@@ -56,7 +56,7 @@ const CANDIDATES_PER_CLAIM = 4;
 /** What the two claims' words alone say, before either is taken apart. */
 const closenessOf = ({ wording, crowd }: Candidate): number => -2.6 + 3.6 * wording - 7.8 * Math.min(crowd, MOST_CROWD);
 
-export function priorOf(candidate: Candidate): number {
+function priorOf(candidate: Candidate): number {
   const { signs } = contrastOf(...candidate.claims);
   // Two sentences are nearly always two facts if neither can be read alone, or if running prose names no difference.
   if (signs.dependent === 1 || (signs.surrounded === 1 && !signs.differs)) return -Infinity;
