@@ -3,22 +3,12 @@ import { Repository } from "@fieldwork/git";
 import { OFFLINE } from "@fieldwork/git/history/partial-clone";
 import { type RunOptions, type RunResult, run } from "@fieldwork/runtime/run";
 import { PROSE } from "@fieldwork/store/layout";
+import { requireEndAtHead } from "@fieldwork/workspace/drift/apply";
 import { type DriftOptions, findDrift, pathsFromTop, withLedgerNotice } from "@fieldwork/workspace/drift/drift";
 import { fieldsOfNotes } from "@fieldwork/workspace/lookup";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 
 type Starter = Pick<RunOptions, "builtIns" | "client" | "engine" | "signal" | "onEvent">;
-
-/** Fixes go onto what is checked out, and those of a range hold only at its end. */
-export async function requireEndAtHead(repository: Repository, range: string | undefined): Promise<void> {
-  const end = range?.split(/\.{2,3}/)[1];
-  if (!end) return;
-  const [tip, head] = await Promise.all([repository.commitOf(end), repository.commitOf("HEAD")]);
-  if (tip && tip !== head)
-    throw new FieldworkError("USAGE", `The fixes of ${range} hold at ${end}, which is not checked out.`, {
-      hint: `Run \`git checkout ${end}\` first, or end the range at HEAD.`,
-    });
-}
 
 /**
  * Those of the findings that hold in `HEAD` too, as they are found there. A run is made to be published, and any word of

@@ -1,6 +1,6 @@
 import { plural } from "@fieldwork/core";
+import { applyDrift } from "@fieldwork/workspace/drift/apply";
 import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
-import { applyDrift } from "../../drift-apply.ts";
 import { Outcome, type Person } from "../../operation.ts";
 import { lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "../../render/index.ts";
 import { readingHistory } from "./history-progress.ts";

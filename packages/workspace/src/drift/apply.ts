@@ -1,13 +1,12 @@
-import { type DriftFinding, type DriftReport, LIMITS, memo } from "@fieldwork/core";
+import { type DriftFinding, type DriftReport, FieldworkError, LIMITS, memo } from "@fieldwork/core";
 import { Repository, readObjects } from "@fieldwork/git";
 import { runOnIndex } from "@fieldwork/git/checkout/commit";
 import { readWorkingFile, writeWorkingFiles } from "@fieldwork/git/checkout/files";
 import { setFlags } from "@fieldwork/git/checkout/index-flags";
 import { OFFLINE } from "@fieldwork/git/history/partial-clone";
 import { type LineEdit, replaceLine } from "@fieldwork/store/format/lines";
-import { type DriftOptions, findDrift, pathsFromTop } from "@fieldwork/workspace/drift/drift";
-import { withCheckoutLock } from "@fieldwork/workspace/workspace";
-import { requireEndAtHead } from "./fix-drift.ts";
+import { withCheckoutLock } from "../workspace.ts";
+import { type DriftOptions, findDrift, pathsFromTop } from "./drift.ts";
 
 export interface AppliedFix {
   file: string;
@@ -15,6 +14,17 @@ export interface AppliedFix {
   /** Each is false where the line reads otherwise. */
   onDisk: boolean;
   staged: boolean;
+}
+
+/** Fixes go onto what is checked out, and those of a range hold only at its end. */
+export async function requireEndAtHead(repository: Repository, range: string | undefined): Promise<void> {
+  const end = range?.split(/\.{2,3}/)[1];
+  if (!end) return;
+  const [tip, head] = await Promise.all([repository.commitOf(end), repository.commitOf("HEAD")]);
+  if (tip && tip !== head)
+    throw new FieldworkError("USAGE", `The fixes of ${range} hold at ${end}, which is not checked out.`, {
+      hint: `Run \`git checkout ${end}\` first, or end the range at HEAD.`,
+    });
 }
 
 function mend(content: Buffer | undefined, edits: LineEdit[]): { bytes?: Buffer; made: boolean[] } {
