@@ -1,7 +1,7 @@
 import { cosine, extract, type TermIndex, termsOf } from "@fieldwork/text";
 import { capFor, type PairFinding, strongest } from "../field/findings.ts";
 import { areConnected, pointsTo } from "../links/addresses.ts";
-import { type Mention, mentionsIn } from "../links/mentions.ts";
+import { type Mention, mayCite, mentionsIn } from "../links/mentions.ts";
 import { headlineOf, labelsIn, type Names, namesIn } from "../links/names.ts";
 import { type Note, pairKey } from "../notes/note.ts";
 
@@ -49,7 +49,7 @@ export function missingLinks(all: Note[], index: TermIndex<Note>): MissingLink[]
   const notes = all.filter(({ retired }) => !retired);
   const names = namesIn(notes);
   const byTarget = new Map<Note, Mention[]>();
-  for (const note of notes)
+  for (const note of notes.filter(mayCite))
     for (const mention of mentionsIn(note, names))
       if (isCited(mention) && !areConnected(note, mention.to)) pushTo(byTarget, mention.to, mention);
   const candidates = [...byTarget.values()].flatMap((mentions) =>

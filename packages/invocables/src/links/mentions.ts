@@ -79,14 +79,24 @@ const readingOf = memoised(({ text }: Note) =>
   paragraphsOf(text).map((paragraph) => ({ paragraph, keys: wordsOf(paragraph.open).map(keyOf) })),
 );
 
+/** A quick test that every note with a citation passes. */
+export const mayCite = memoised(
+  ({ text }: Note): boolean =>
+    /\b(?:see|refer|described|explained|outlined|set\s+out)\b/i.test(text) ||
+    /\b[A-Z]{3}[ -]\d/.test(text) ||
+    wordsOf(text).some(isDocument),
+);
+
 /** In the order of the text. Where names overlap, the longest counts. */
-export function mentionsIn(from: Note, { owners, openings }: Names): Mention[] {
+export function mentionsIn(from: Note, { owners, words: openings }: Names): Mention[] {
   const mentions: Mention[] = [];
   for (const { paragraph, keys } of readingOf(from)) {
     let words: Word[] | undefined;
     for (let first = 0; first < keys.length; first++) {
-      if (!openings.has(keys[first] ?? "")) continue;
-      for (let last = Math.min(keys.length, first + NAME_WORDS) - 1; last >= first; last--) {
+      let end = first;
+      for (let level = openings.get(keys[end] ?? ""); level && end < first + NAME_WORDS; )
+        level = level.get(keys[++end] ?? "");
+      for (let last = end - 1; last >= first; last--) {
         const name = keys.slice(first, last + 1).join(" ");
         const to = owners.get(name);
         if (!to) continue;

@@ -32,11 +32,13 @@ function namesOf(note: Note): string[] {
 
 const ownNames = memoised((note: Note): ReadonlySet<string> => new Set(namesOf(note).filter(Boolean)));
 
+type NextWords = Map<string, NextWords>;
+
 export interface Names {
   /** The note that each name stands for. A name that two notes have stands for neither. */
   owners: ReadonlyMap<string, Note>;
-  /** The first word of each name. */
-  openings: ReadonlySet<string>;
+  /** The names word by word, so that a text is searched for all of them at once. */
+  words: NextWords;
 }
 
 export function namesIn(notes: Note[]): Names {
@@ -48,7 +50,16 @@ export function namesIn(notes: Note[]): Names {
     }
   }
   for (const name of shared) owners.delete(name);
-  return { owners, openings: new Set([...owners.keys()].map((name) => name.split(" ", 1)[0] ?? "")) };
+  const words: NextWords = new Map();
+  for (const name of owners.keys()) {
+    let level = words;
+    for (const word of name.split(" ")) {
+      const next: NextWords = level.get(word) ?? new Map();
+      level.set(word, next);
+      level = next;
+    }
+  }
+  return { owners, words };
 }
 
 /** The words of a note's links, as names. */

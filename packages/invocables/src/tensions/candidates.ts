@@ -62,14 +62,19 @@ export async function candidatesAmong(
   }
   // The mean of two others, so that one more copy of a rule does not hide the pair.
   const crowdAround = (claim: number, partner: number): number => {
-    const scores: number[] = [];
-    for (let place = closest.start(claim); place < closest.end(claim); place++)
-      if (closest.others[place] !== partner) scores.push(closest.scores[place] as number);
-    return ((scores[0] ?? LEAST.wording) + (scores[1] ?? LEAST.wording)) / 2;
+    let [sum, count] = [0, 0];
+    for (let place = closest.start(claim); place < closest.end(claim) && count < 2; place++) {
+      if (closest.others[place] === partner) continue;
+      sum += closest.scores[place] as number;
+      count++;
+    }
+    return (sum + (2 - count) * LEAST.wording) / 2;
   };
-  return links.flatMap(({ a, b, wording }): Candidate[] => {
+  const candidates: Candidate[] = [];
+  for (const { a, b, wording } of links) {
     const [x, y] = [claims[a] as Claim, claims[b] as Claim];
     const crowd = (crowdAround(a, b) + crowdAround(b, a)) / 2;
-    return x.said === y.said ? [] : [{ claims: x.said < y.said ? [x, y] : [y, x], wording, crowd }];
-  });
+    if (x.said !== y.said) candidates.push({ claims: x.said < y.said ? [x, y] : [y, x], wording, crowd });
+  }
+  return candidates;
 }
