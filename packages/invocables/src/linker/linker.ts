@@ -1,4 +1,5 @@
-import { type Client, FieldworkError } from "@fieldwork/client";
+import type { Client } from "@fieldwork/client";
+import { tryEdit } from "../field/line-edits.ts";
 import { type Reading, readings } from "../field/reading.ts";
 import type { Note } from "../notes/note.ts";
 import { changedLine, destinationOf, withLink, wordsToLink } from "./edits.ts";
@@ -22,14 +23,7 @@ export async function linker(client: Client): Promise<void> {
       console.error(`“${words}” is not linked, because its line occurs twice in ${file}.`);
       continue;
     }
-    try {
-      const [subject, why] = [`Link “${words}” to ${target}`, `“${words}” is the subject of ${target}.`];
-      const { skipped } = await client.edit({ file, ...edit, subject, why, linked: words });
-      if (!skipped) texts.set(from, linked);
-    } catch (error) {
-      // A line that has changed or is out of bounds leaves the others as worth linking as they were.
-      if (!(error instanceof FieldworkError && /_VIOLATION$|^VALIDATION_ERROR$/.test(error.code))) throw error;
-      console.error(error.message);
-    }
+    const [subject, why] = [`Link “${words}” to ${target}`, `“${words}” is the subject of ${target}.`];
+    if (await tryEdit(client, { file, ...edit, subject, why, linked: words })) texts.set(from, linked);
   }
 }

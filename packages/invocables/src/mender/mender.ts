@@ -1,4 +1,5 @@
-import { type Client, FieldworkError } from "@fieldwork/client";
+import type { Client } from "@fieldwork/client";
+import { tryEdit } from "../field/line-edits.ts";
 
 /** Makes each sure fix as a commit of its own. Findings on one line share one. */
 export async function mender(client: Client): Promise<void> {
@@ -15,12 +16,6 @@ export async function mender(client: Client): Promise<void> {
     const reasons = shared.map(({ why, since }) =>
       since ? `${why} It has been out of date since ${since.slice(0, 12)}.` : why,
     );
-    try {
-      await client.edit({ file, line, from: text, to: fix.text, subject: fix.subject, why: reasons.join(" ") });
-    } catch (error) {
-      // A line that has changed or is out of bounds leaves the others as worth mending as they were.
-      if (!(error instanceof FieldworkError && /_VIOLATION$|^VALIDATION_ERROR$/.test(error.code))) throw error;
-      console.error(error.message);
-    }
+    await tryEdit(client, { file, line, from: text, to: fix.text, subject: fix.subject, why: reasons.join(" ") });
   }
 }

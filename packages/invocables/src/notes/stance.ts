@@ -30,7 +30,7 @@ const CHANGE =
   /\b(?:no longer|any ?more|from now on|now|(?:has|have|['’]ve|was|were|been|we) (?:moved|migrated|switched|changed|raised|lowered|reduced|increased|extended|lengthened|shortened|renamed|replaced|retired|removed|dropped|stopped|discontinued))\b/i;
 
 /** Whatever its tense, such a sentence says how things are now. */
-export const tellsOfChange = (text: string): boolean => CHANGE.test(text);
+const tellsOfChange = (text: string): boolean => CHANGE.test(text);
 
 export function isUnderDecision(passage: Passage): boolean {
   return passage.headings.some((heading) => DECISION_HEADING.test(heading));

@@ -48,9 +48,8 @@ export class Rankings {
     return this.#counts[list] === this.limit ? (this.scores[this.end(list) - 1] as number) : -Infinity;
   }
 
-  /** Whether `other` is among the first `within` of the list. */
-  holds(list: number, other: number, within: number = this.limit): boolean {
-    const end = Math.min(this.end(list), this.start(list) + within);
+  holds(list: number, other: number): boolean {
+    const end = this.end(list);
     for (let place = this.start(list); place < end; place++) if (this.others[place] === other) return true;
     return false;
   }

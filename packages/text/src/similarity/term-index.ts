@@ -135,17 +135,15 @@ export class TermIndex<Doc> {
     }));
   }
 
-  /** Visits each pair of which one is a neighbour of the other, once, if they are `least` alike and both are `among`. */
-  eachLink(visit: LinkVisitor, { least = 0, among }: { least?: number; among?: boolean[] } = {}): void {
+  /** Visits each pair of which one is a neighbour of the other, once, if they are `least` alike. */
+  eachLink(visit: LinkVisitor, { least = 0 }: { least?: number } = {}): void {
     const [near, positions] = [this.#near, this.#positions];
     for (const { slot, uses, owner } of this.#ordered) {
       if (this.#reaches[slot] === UNSEARCHED) this.#reaches[slot] = this.#search(slot, uses, owner);
       const own = positions[slot] as number;
-      if (among && !among[own]) continue;
       for (let link = near.start(slot); link < near.end(slot) && (near.scores[link] as number) >= least; link++) {
         const other = near.others[link] as number;
         const position = positions[other] as number;
-        if (among && !among[position]) continue;
         if (own < position) visit(own, position, near.scores[link] as number, link);
         else if (!near.holds(other, slot)) visit(position, own, near.scores[link] as number, link);
       }

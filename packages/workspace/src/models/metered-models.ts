@@ -25,7 +25,7 @@ export const useAgent = async (backend: Backend): Promise<Attempt | undefined> =
   backend === "agent" ? Work.current?.useAgent() : undefined;
 
 /** Whether a call failed only because the agent has yet to answer it. */
-export const isUnanswered = (error: unknown): boolean =>
+const isUnanswered = (error: unknown): boolean =>
   error instanceof FieldworkError && "unanswered" in (error.context.details ?? {});
 
 /** A run's models. They load when first asked, and what answered and how often goes into the run's record. */

@@ -2,7 +2,7 @@ import type { Excerpt } from "./excerpts.ts";
 import type { Links } from "./links.ts";
 
 /** About 6,000 tokens. A larger cluster holds more pairs, and this is the most that an agent reads from one command. */
-export const CLUSTER_CHARS = 23_000;
+const CLUSTER_CHARS = 23_000;
 /** What a request adds: the task and the reply's schema, a note's name, and the marks around an excerpt. */
 const FRAME = { request: 2700, note: 60, excerpt: 14 };
 /** What it is worth to read an excerpt at all, as its sentences and its code may disagree among themselves. */
