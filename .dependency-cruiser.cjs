@@ -18,7 +18,7 @@ const ORDER = [
   ["safety"],
   ["watch"],
   ["patterns", "thinking", "sharing"],
-  ["queue", "agents"],
+  ["queue", "agents", "canvas"],
   // Wiring
   ["operations"],
   // Adapters

@@ -1,5 +1,5 @@
 // Runs the two examples beside this file in a scratch repository, with the backend in FIELDWORK_MODEL.
-import type { ShownFinding } from "@fieldwork/review/review";
+import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import { path } from "zx";
 import { PROJECT } from "../scripts/project.ts";
 import { inScratch } from "../scripts/thinking/scratch.ts";

@@ -1,6 +1,6 @@
 // Measures the layers, the wholes and emergence through the binary, with the backend in FIELDWORK_MODEL.
 // Usage: tsx scripts/thinking.ts layers [tuning] | emergence | wholes <folder with notes.jsonl and links.jsonl>
-import type { ShownFinding } from "@fieldwork/review/review";
+import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import { argv, fs, path, YAML } from "zx";
 import { PROJECT } from "./project.ts";
 import { planted } from "./thinking/planted.ts";

@@ -1,4 +1,4 @@
-import type { ShownFinding } from "@fieldwork/review/review";
+import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import { fs, path } from "zx";
 import { BIN, output, scratchRepository } from "../project.ts";
 

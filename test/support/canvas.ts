@@ -63,12 +63,12 @@ export async function newPage(home: string, options: BrowserContextOptions = {})
   return context.newPage();
 }
 
-export async function open(repo: Sandbox, route?: string, options?: BrowserContextOptions) {
+export async function open(repo: Sandbox, route = "field", options?: BrowserContextOptions) {
   const server = await serve(repo);
   const page = await newPage(server.origin, options);
   await page.goto(server.url);
   await page.getByRole("navigation", { name: "Views" }).waitFor();
-  if (route) await page.goto(`${server.origin}/#/${route}`);
+  await page.goto(`${server.origin}/#/${route}`);
   return { ...server, page };
 }
 
@@ -76,3 +76,11 @@ export async function open(repo: Sandbox, route?: string, options?: BrowserConte
 export const drawn = (page: Page, count: number) => page.locator(`.graph[data-drawn="${count}"]`).waitFor();
 
 export const labelled = (page: Page, name: string) => page.locator(`[aria-label="${name}"]`);
+
+/** A note of real length, with `middle` about three screens down. */
+export function longNote(title: string, middle: string): string {
+  const section = (n: number) =>
+    `## Part ${n}\n\nThe team wrote part ${n} of "${title}" after talking it over, and reads it again\nwhenever somebody new joins. It says what happens, who is told, and where it is written down.\n\n- Ask the owner of part ${n} first.\n- Write down what was agreed in part ${n}.\n`;
+  const sections = (from: number, count: number) => Array.from({ length: count }, (_, n) => section(from + n));
+  return [`# ${title}\n`, ...sections(1, 18), `${middle}\n`, ...sections(19, 6)].join("\n");
+}

@@ -4,7 +4,7 @@ import { renderData } from "./render/data.ts";
 export * from "./parameters.ts";
 export type { Person } from "./person.ts";
 
-/** What every adapter knows of whoever asks. A handler that needs no more can be both a command and an HTTP call. */
+/** What every adapter knows of whoever asks. */
 export interface Caller {
   cwd: string;
   /** What `--model` names. */

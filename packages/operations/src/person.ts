@@ -1,6 +1,6 @@
 import type { Connection } from "@fieldwork/agents/mcp/connection";
 import type { Launcher } from "@fieldwork/workspace/hooks/script";
-import type { CanvasPage } from "./canvas/page.ts";
+import type { CanvasPage } from "./canvas/call.ts";
 import type { ReviewSheet } from "./canvas/review-sheet.ts";
 import type { Caller, Outcome } from "./operation.ts";
 

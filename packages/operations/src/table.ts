@@ -1,8 +1,7 @@
 import type { OpName } from "@fieldwork/core";
 import type { Dispatch } from "@fieldwork/runtime/dispatch";
-import type { CALLS } from "./canvas/calls.ts";
-import type { CanvasPage } from "./canvas/page.ts";
-import type { Caller, Performable } from "./operation.ts";
+import type { Call } from "./canvas/call.ts";
+import type { Performable } from "./operation.ts";
 import type { Parameter, Shape } from "./parameters.ts";
 import type { Person } from "./person.ts";
 import type { ConnectedAgent } from "./tools/agent.ts";
@@ -10,7 +9,6 @@ import type { TOOLS } from "./tools/tools.ts";
 
 type Load<Asker, Of extends Shape = Shape> = () => Promise<{ default: Performable<Asker, Of> }>;
 export type LoadCommand = Load<Person, Record<string, Parameter>>;
-type Route = `${"GET" | "POST"} /api/${string}`;
 
 interface AsCommand {
   /** Its words after `fieldwork`. */
@@ -19,15 +17,14 @@ interface AsCommand {
   summary: string;
 }
 
-type Only<Offered> = Offered & Partial<Record<Exclude<"command" | "tool" | "http" | "op", keyof Offered>, undefined>>;
+type Only<Offered> = Offered & Partial<Record<Exclude<"command" | "tool" | "calls" | "op", keyof Offered>, undefined>>;
 
 /** Where an operation is offered. One whose handler needs a particular asker can be offered only to that one. */
 export type TableLine =
-  | Only<AsCommand & { http?: Route; load: Load<Caller, Record<string, Parameter>> }>
   // Without `load`, it only gathers the commands under it.
   | Only<AsCommand & { load?: LoadCommand }>
   | Only<{ tool: string; summary?: string; load: Load<ConnectedAgent> }>
-  | Only<{ http: Route; load: Load<CanvasPage> }>
+  | Only<{ calls: () => Promise<{ CALLS: Record<string, Call> }> }>
   | Only<{ op: string; load: Load<Dispatch> }>;
 
 const request =
@@ -36,9 +33,6 @@ const request =
 const tool =
   (name: keyof typeof TOOLS): Load<ConnectedAgent> =>
   async () => ({ default: (await import("./tools/tools.ts")).TOOLS[name] });
-const call =
-  (name: keyof typeof CALLS): Load<CanvasPage> =>
-  async () => ({ default: (await import("./canvas/calls.ts")).CALLS[name] });
 
 /** Every operation, under the headings of the help and in its order. Each is loaded only when it is needed. */
 // biome-ignore format: one line for each operation
@@ -200,27 +194,11 @@ export const TABLE: Record<string, TableLine[]> = {
     { op: "conclude", load: request("conclude") },
   ],
   "For the canvas alone": [
-    { http: "GET /api/overview", load: call("overview") },
-    { http: "GET /api/runs", load: call("runs") },
-    { http: "GET /api/choices", load: call("choices") },
-    { http: "GET /api/picture", load: call("picture") },
-    { http: "GET /api/narrow", load: call("narrow") },
-    { http: "GET /api/caveats", load: call("caveats") },
-    { http: "GET /api/chunk", load: call("chunk") },
-    { http: "GET /api/history", load: call("history") },
-    { http: "GET /api/moments", load: call("moments") },
-    { http: "GET /api/lanes", load: call("lanes") },
-    { http: "GET /api/review", load: call("review") },
-    { http: "GET /api/compare", load: call("compare") },
-    { http: "GET /api/health", load: call("health") },
-    { http: "GET /api/trip", load: call("trip") },
-    { http: "POST /api/start", load: call("start") },
-    { http: "POST /api/think", load: call("think") },
-    { http: "POST /api/cancel", load: call("cancel") },
-    { http: "POST /api/thought", load: call("thought") },
-    { http: "POST /api/answer", load: call("answer") },
-    { http: "POST /api/accept", load: call("accept") },
-    { http: "POST /api/reject", load: call("reject") },
+    { calls: () => import("./canvas/review.ts") },
+    { calls: () => import("./canvas/compare.ts") },
+    { calls: () => import("./canvas/field.ts") },
+    { calls: () => import("./canvas/live.ts") },
+    { calls: () => import("./canvas/health.ts") },
   ],
 };
 

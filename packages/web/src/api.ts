@@ -1,8 +1,13 @@
-import type { CALLS } from "@fieldwork/operations/canvas/calls";
+import type { CALLS as COMPARE } from "@fieldwork/operations/canvas/compare";
+import type { CALLS as FIELD } from "@fieldwork/operations/canvas/field";
+import type { CALLS as HEALTH } from "@fieldwork/operations/canvas/health";
+import type { CALLS as LIVE } from "@fieldwork/operations/canvas/live";
+import type { CALLS as REVIEW } from "@fieldwork/operations/canvas/review";
 
-type Handler<Name extends keyof typeof CALLS> = (typeof CALLS)[Name]["run"];
+type Calls = typeof COMPARE & typeof FIELD & typeof HEALTH & typeof LIVE & typeof REVIEW;
+type Handler<Name extends keyof Calls> = Calls[Name]["run"];
 
 /** What the page can ask of its server, with the types that the operations there give. */
 export type Api = {
-  [Name in keyof typeof CALLS]: { input: Parameters<Handler<Name>>[0]; output: Awaited<ReturnType<Handler<Name>>> };
+  [Name in keyof Calls]: { input: Parameters<Handler<Name>>[0]; output: Awaited<ReturnType<Handler<Name>>> };
 };

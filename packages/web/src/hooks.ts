@@ -1,5 +1,5 @@
+import type { Topic } from "@fieldwork/canvas/canvas";
 import { messageOf } from "@fieldwork/core";
-import type { Topic } from "@fieldwork/operations/canvas/canvas";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Api } from "./api.ts";
 import { RequestError, read, subscribe } from "./requests.ts";

@@ -1,4 +1,4 @@
-import type { Topic } from "@fieldwork/operations/canvas/canvas";
+import type { Topic } from "@fieldwork/canvas/canvas";
 import type { Api } from "./api.ts";
 import { queryOf } from "./route.ts";
 

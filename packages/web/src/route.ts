@@ -1,4 +1,4 @@
-import type { ListedRun } from "@fieldwork/operations/canvas/overview";
+import type { ListedRun } from "@fieldwork/canvas/run-list";
 import { useEffect, useState } from "preact/hooks";
 import type { Theme } from "./theme.ts";
 

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
+import type { Topic } from "@fieldwork/canvas/canvas";
 import { asFieldworkError, type ErrorCode, FieldworkError, LIMITS, messageOf } from "@fieldwork/core";
-import type { Topic } from "@fieldwork/operations/canvas/canvas";
-import type { CanvasPage } from "@fieldwork/operations/canvas/page";
+import type { CanvasPage } from "@fieldwork/operations/canvas/call";
 import type { Listening } from "@fieldwork/operations/person";
 import { inputOfQuery, inputSchema, parseInput } from "@fieldwork/operations/schema";
 import { LINES } from "@fieldwork/operations/table";
@@ -40,10 +40,9 @@ async function appOf(page: CanvasPage, token: string): Promise<Hono<{ Bindings: 
   app.use(sameOrigin).use("/api/*", withToken(token), bodyLimit({ maxSize: LIMITS.canvasRequestBytes, onError }));
   const admitted = backlog();
   app.use("/api/*", (_, next) => admitted(next));
-  for (const line of LINES) {
-    if (line.http === undefined) continue;
-    const { input, perform } = (await line.load()).default;
-    const [schema, [method, path = ""]] = [inputSchema(input), line.http.split(" ")];
+  const groups = await Promise.all(LINES.flatMap(({ calls }) => calls?.() ?? []));
+  for (const [name, { input, perform, method }] of groups.flatMap(({ CALLS }) => Object.entries(CALLS))) {
+    const [schema, path] = [inputSchema(input), `/api/${name}`];
     const answer = async (value: unknown): Promise<object | undefined> =>
       (await perform(parseInput(schema, value), page)).json;
     if (method === "GET") app.get(path, async (c) => c.json(await answer(inputOfQuery(schema, c.req.queries()))));

@@ -1,4 +1,7 @@
-import type { Review, ShownFinding } from "@fieldwork/review/review";
+import { passageOf, type QuoteInContext } from "@fieldwork/canvas/passages";
+import { type Settlement, settlementsOf } from "@fieldwork/canvas/settled-findings";
+import type { Review } from "@fieldwork/review/review";
+import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import {
   durationOf,
@@ -13,8 +16,6 @@ import {
   sectionsOf,
   unstyled,
 } from "../render/index.ts";
-import { passageOf, type QuoteInContext } from "./passages.ts";
-import { type Settlement, settlementsOf } from "./settled-findings.ts";
 
 export interface Card extends ShownFinding {
   headline: string;

@@ -3,6 +3,7 @@ export * from "./closed.ts";
 export * from "./conduct.ts";
 export * from "./diff.ts";
 export * from "./drift.ts";
+export * from "./finding.ts";
 export * from "./hooks.ts";
 export * from "./intersections.ts";
 export * from "./markdown.ts";

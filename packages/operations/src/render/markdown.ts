@@ -1,21 +1,14 @@
 import { inert, oneLine, plural, ticksFor } from "@fieldwork/core";
 import type { ShownDrift } from "@fieldwork/review/fixes";
-import type { Review, ShownFinding } from "@fieldwork/review/review";
+import type { Review } from "@fieldwork/review/review";
+import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import { QUOTE_LENGTH } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";
 import { diffSections } from "./diff.ts";
+import { evidenceOf, headlineOf } from "./finding.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
-import {
-  durationOf,
-  evidenceOf,
-  headlineOf,
-  isMending,
-  isStale,
-  modelLine,
-  outdatedLine,
-  sectionsOf,
-} from "./review.ts";
+import { durationOf, isMending, isStale, modelLine, outdatedLine, sectionsOf } from "./review.ts";
 import { aroundChange, byLine, placeOf, proved } from "./stale.ts";
 import { lines, paragraphs, unstyled } from "./terminal.ts";
 

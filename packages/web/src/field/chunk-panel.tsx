@@ -1,6 +1,6 @@
+import type { StateChoice } from "@fieldwork/canvas/canvas";
+import type { ReadChunk, ReadPlacement } from "@fieldwork/canvas/reading";
 import { QUESTION, tailOf } from "@fieldwork/core";
-import type { StateChoice } from "@fieldwork/operations/canvas/canvas";
-import type { ReadChunk, ReadPlacement } from "@fieldwork/operations/canvas/reading";
 import type { LogEntry } from "@fieldwork/review/log/log";
 import type { JSX } from "preact";
 import { AnswerButton } from "../components/answer-button.tsx";

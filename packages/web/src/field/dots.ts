@@ -1,5 +1,5 @@
-import type { StateChoice } from "@fieldwork/operations/canvas/canvas";
-import type { ChunkNode } from "@fieldwork/operations/canvas/graph-nodes";
+import type { StateChoice } from "@fieldwork/canvas/canvas";
+import type { ChunkNode } from "@fieldwork/canvas/graph-nodes";
 import { useRef } from "preact/hooks";
 import type { Dots } from "../graph/model.ts";
 import { type Loaded, useLoaded } from "../hooks.ts";

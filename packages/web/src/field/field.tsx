@@ -1,4 +1,4 @@
-import type { StateChoice } from "@fieldwork/operations/canvas/canvas";
+import type { StateChoice } from "@fieldwork/canvas/canvas";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";

@@ -1,6 +1,6 @@
+import type { ChunkNode } from "@fieldwork/canvas/graph-nodes";
+import type { Narrowed } from "@fieldwork/canvas/reading";
 import { compareText } from "@fieldwork/core";
-import type { ChunkNode } from "@fieldwork/operations/canvas/graph-nodes";
-import type { Narrowed } from "@fieldwork/operations/canvas/reading";
 import type { JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import { scopeName } from "../format.ts";

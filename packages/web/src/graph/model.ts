@@ -1,5 +1,5 @@
+import type { ChunkNode } from "@fieldwork/canvas/graph-nodes";
 import { compareText, LAYERS, memo, THINKING_FIELD, WHOLE } from "@fieldwork/core";
-import type { ChunkNode } from "@fieldwork/operations/canvas/graph-nodes";
 import { colourOfType } from "../colours.ts";
 
 export interface GraphNode {

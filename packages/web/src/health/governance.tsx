@@ -1,4 +1,4 @@
-import type { Health } from "@fieldwork/operations/canvas/health";
+import type { Health } from "@fieldwork/canvas/health";
 import type { JSX } from "preact";
 import { counted, percent } from "../format.ts";
 import { linkTo } from "../route.ts";

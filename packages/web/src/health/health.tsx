@@ -1,4 +1,4 @@
-import type { Health } from "@fieldwork/operations/canvas/health";
+import type { Health } from "@fieldwork/canvas/health";
 import type { ComponentChildren, JSX } from "preact";
 import { Failure } from "../components/notices.tsx";
 import { counted, percent } from "../format.ts";

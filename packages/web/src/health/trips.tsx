@@ -1,4 +1,4 @@
-import type { Health } from "@fieldwork/operations/canvas/health";
+import type { Health } from "@fieldwork/canvas/health";
 import type { JSX } from "preact";
 import { Markdown } from "../components/markdown.tsx";
 import { Failure, Message } from "../components/notices.tsx";

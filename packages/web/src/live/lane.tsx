@@ -1,4 +1,4 @@
-import type { Lane } from "@fieldwork/operations/canvas/lanes";
+import type { Lane } from "@fieldwork/canvas/lanes";
 import type { JSX } from "preact";
 import { colourOfKind, colourOfType } from "../colours.ts";
 import { AnswerButton } from "../components/answer-button.tsx";

@@ -1,4 +1,4 @@
-import type { Lanes } from "@fieldwork/operations/canvas/lanes";
+import type { Lanes } from "@fieldwork/canvas/lanes";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";

@@ -1,4 +1,4 @@
-import type { Choices } from "@fieldwork/operations/canvas/overview";
+import type { Choices } from "@fieldwork/canvas/choices";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Failure } from "../components/notices.tsx";

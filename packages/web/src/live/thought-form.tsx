@@ -1,6 +1,6 @@
-import type { AddedThought } from "@fieldwork/operations/canvas/actions";
-import type { Lanes } from "@fieldwork/operations/canvas/lanes";
-import type { Choices } from "@fieldwork/operations/canvas/overview";
+import type { AddedThought } from "@fieldwork/canvas/actions";
+import type { Choices } from "@fieldwork/canvas/choices";
+import type { Lanes } from "@fieldwork/canvas/lanes";
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { Failure } from "../components/notices.tsx";

@@ -1,4 +1,4 @@
-import type { QuoteInContext } from "@fieldwork/operations/canvas/passages";
+import type { QuoteInContext } from "@fieldwork/canvas/passages";
 import type { Card } from "@fieldwork/operations/canvas/review-sheet";
 import type { ComponentChildren, JSX } from "preact";
 import { colourOfKind } from "../colours.ts";
@@ -10,7 +10,7 @@ interface Props {
   /** A link to a chunk. A page that stands alone has none. */
   linkOf?(id: string): string;
   state?: string;
-  /** What the reviewer can do with it. */
+  /** What has become of it, or what the reviewer can do with it. */
   children?: ComponentChildren;
 }
 
@@ -33,12 +33,12 @@ function Quoted({ passage, link }: { passage: QuoteInContext; link: string | und
 }
 
 export function Finding({ card, linkOf, state = "", children }: Props): JSX.Element {
-  const { number, kind, headline, why, author, score, passages, diff, other_files, needs, settlement, drift } = card;
+  const { number, kind, headline, why, author, score, passages, diff, other_files, needs, drift } = card;
   const origin = [author, score?.toFixed(2), needs.length > 0 && `needs ${needs.join(", ")}`].filter(Boolean);
   return (
     <article
       id={`finding-${number}`}
-      class={`finding ${state} ${settlement?.isIn === false ? "dropped" : ""}`}
+      class={`finding ${state}`}
       aria-label={`Finding ${number}`}
       tabIndex={-1}
       style={{ "--colour": colourOfKind(kind) }}
@@ -47,11 +47,7 @@ export function Finding({ card, linkOf, state = "", children }: Props): JSX.Elem
         <span class="number">{number}</span>
         <span class="kind">{kind}</span>
         <small>{origin.join(" · ")}</small>
-        {settlement ? (
-          <span class="verdict faint">{settlement.isIn ? "accepted" : `left out: ${settlement.reason}`}</span>
-        ) : (
-          children
-        )}
+        {children}
       </header>
       {(!drift || kind === "fix") && <h3>{headline}</h3>}
       {drift?.map((finding, at) => (

@@ -1,4 +1,4 @@
-import type { ListedRun } from "@fieldwork/operations/canvas/overview";
+import type { ListedRun } from "@fieldwork/canvas/run-list";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";

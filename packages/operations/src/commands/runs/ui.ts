@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { Canvas } from "../../canvas/canvas.ts";
-import { RunSpawner } from "../../canvas/run-spawner.ts";
+import { Canvas } from "@fieldwork/canvas/canvas";
+import { RunSpawner } from "@fieldwork/canvas/run-spawner";
+import { installed } from "../../installation.ts";
 import { count, operation, type Person } from "../../operation.ts";
 import { bold, dim, lines } from "../../render/index.ts";
 
@@ -8,8 +9,9 @@ export default operation({
   input: { port: count("--port <n>", "the port on 127.0.0.1; 0 takes any that is free (default: 4747 if it is free)") },
   run: ({ port }, person: Person) =>
     person.interruptibly(async (signal) => {
-      const [canvas, { model }] = [await Canvas.open(person.cwd, person.model), person];
-      const spawner = new RunSpawner(canvas, model);
+      const [{ cwd, model }, { engine }] = [person, installed()];
+      const canvas = await Canvas.open(cwd, model, engine);
+      const spawner = new RunSpawner(canvas, model, engine);
       try {
         const { address, close } = await person.serveHttp(
           { cwd: canvas.repository.root, model, canvas, spawner },

@@ -13,7 +13,6 @@ import { type Hit, Searcher } from "@fieldwork/search/searcher";
 import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
 import { commitNamed, inWorkspace, recoverAbandoned, type Workspace } from "@fieldwork/workspace/workspace";
-import { installedFile } from "../installation.ts";
 import { RunFeed } from "./feed.ts";
 import { GraphState } from "./graph-state.ts";
 import { Journals } from "./journals.ts";
@@ -56,16 +55,13 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
     this.journals = new Journals(repository);
   }
 
-  static async open(cwd: string, model: string | undefined): Promise<Canvas> {
+  /** `engine` is the path of the program, which runs and searches are started from. */
+  static async open(cwd: string, model: string | undefined, engine: string): Promise<Canvas> {
     const repository = await Repository.find(cwd);
     // Whoever holds the token accepts as a person, and whoever starts the canvas is given it.
     requireNoDispatch(repository);
     await recoverAbandoned(repository);
-    const canvas = new Canvas(
-      repository,
-      await WorkingTree.open(repository),
-      new Searcher({ model, engine: installedFile("fieldwork.cjs") }),
-    );
+    const canvas = new Canvas(repository, await WorkingTree.open(repository), new Searcher({ model, engine }));
     await canvas.#follow();
     return canvas;
   }

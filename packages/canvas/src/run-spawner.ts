@@ -5,7 +5,6 @@ import { FieldworkError, jsonIn } from "@fieldwork/core";
 import { cancellableRuns } from "@fieldwork/runtime/cancelling";
 import { requireNotAgent } from "@fieldwork/workspace/models/backend";
 import * as z from "zod";
-import { installed } from "../installation.ts";
 import type { Canvas } from "./canvas.ts";
 
 const POLL_MS = 25;
@@ -22,6 +21,7 @@ export class RunSpawner {
   constructor(
     private readonly canvas: Canvas,
     private readonly model: string | undefined,
+    private readonly engine: string,
   ) {}
 
   /** Resolves to the run's id once it has begun. What the page sent goes only into `options` and `operands`. */
@@ -29,7 +29,7 @@ export class RunSpawner {
     const { repository, journals, workspace } = this.canvas;
     requireNotAgent(workspace, this.model, "A run from the canvas");
     const flags = Object.entries({ ...options, ...(this.model && { model: this.model }) });
-    const args = [installed().engine, "--json", command, ...flags.map(([name, value]) => `--${name}=${value}`)];
+    const args = [this.engine, "--json", command, ...flags.map(([name, value]) => `--${name}=${value}`)];
     const child = spawn(process.execPath, [...args, "--", ...operands], {
       cwd: repository.root,
       stdio: ["ignore", "pipe", "ignore"],

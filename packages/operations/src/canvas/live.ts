@@ -1,0 +1,27 @@
+import { addThought, cancel } from "@fieldwork/canvas/actions";
+import { answer } from "@fieldwork/canvas/answer";
+import { choices } from "@fieldwork/canvas/choices";
+import { lanesOf } from "@fieldwork/canvas/lanes";
+import { inCheckout } from "@fieldwork/workspace/workspace";
+import * as z from "zod";
+import { installed } from "../installation.ts";
+import { count, get, name, post, words } from "./call.ts";
+
+export const CALLS = {
+  choices: get({}, ({ canvas, model }) => choices(canvas, installed().builtIns, model)),
+  lanes: get({ run: name, depth: count(10_000) }, ({ canvas }, { run, depth }) => lanesOf(canvas, run, depth)),
+  start: post({ field: name, invocables: z.array(name).min(1).max(32) }, async ({ spawner }, input) => ({
+    run: await spawner.start("run", { field: input.field }, input.invocables),
+  })),
+  think: post({ field: name.optional(), question: words.max(4000) }, async ({ spawner }, { field, question }) => ({
+    run: await spawner.start("think", field === undefined ? {} : { field }, [question]),
+  })),
+  cancel: post({ run: name }, async ({ canvas }, { run }) => cancel(canvas, run)),
+  thought: post({ field: name, run: name.optional(), type: name.optional(), text: words }, ({ canvas }, input) =>
+    addThought(canvas, input),
+  ),
+  answer: post({ question: name, run: name.optional(), text: words }, async ({ canvas }, input) => {
+    const asker = input.run === undefined ? undefined : await canvas.feedOf(input.run);
+    return inCheckout(canvas.repository.root, (workspace) => answer(workspace, input.question, input.text, asker));
+  }),
+};
