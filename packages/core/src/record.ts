@@ -165,3 +165,5 @@ export function folderPlacement(parent: string | undefined): WrittenPlacement[] 
 /** The folders that a path lies in, the outermost first. */
 export const foldersAbove = (path: string): string[] =>
   [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+
+export const isGenerated = (path: string): boolean => path.includes("/_generated/");

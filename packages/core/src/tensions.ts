@@ -2,7 +2,7 @@ import type { Placement } from "./chunk.ts";
 import { endsOf } from "./excerpts.ts";
 import { distinct, type Field, type Placed } from "./field.ts";
 import { DRIFT, isMarkerOpen } from "./markers.ts";
-import { KEY } from "./record.ts";
+import { isGenerated, KEY } from "./record.ts";
 
 /** Removes all white space before texts are compared, so that rewrapping does not count as an edit. */
 export const withoutWhitespace = (text: string): string => text.replace(/\s+/g, "").normalize();
@@ -22,10 +22,15 @@ export function anglesOf(field: Field, { chunk_id, quotes }: Placement): Placeme
 }
 
 /** Whether a placement is an open tension or drift marker. A tension closes when a quoted passage is edited away. */
-export function isOpen(field: Field, { placement, written }: Placed): boolean {
+export function isOpen(field: Field, { placement, written, file }: Placed): boolean {
   if (placement.kind === DRIFT) return isMarkerOpen(field, placement);
   const texts = endsOf(field, placement).map((id) => field.body(id).text);
-  if (placement.kind !== "tension" || !written.verbatim) return placement.kind === "tension";
+  if (placement.kind !== "tension") return false;
+  if (!written.verbatim) {
+    // Nobody checked the quotes of a file that a person wrote. If one is found they are exact, and the other has changed.
+    const found = placement.quotes?.filter((quote, end) => quotesStand([quote, ""], [texts[end]]));
+    return isGenerated(file.path) || placement.quotes?.length !== 2 || found?.length !== 1;
+  }
   const stands = ({ chunk_id, quotes }: Placement): boolean =>
     quotesStand(quotes, [field.body(chunk_id).text, texts[0]]);
   const angles = anglesOf(field, placement);

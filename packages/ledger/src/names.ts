@@ -35,8 +35,6 @@ export const dispatchRecordPath = (dispatch: string): string =>
 export const proposalPath = (run: string): string => `${RUNS}/_policies/${monthOf(run)}/${run}-${randomName(8)}.json`;
 export const verdictPath = (run: string): string => `fields/verdicts/${monthOf(run)}/${run}-${randomName(8)}.md`;
 
-export const isGenerated = (path: string): boolean => path.includes("/_generated/");
-
 /** Whether a file of the ledger, of whichever workspace, holds what agents said to each other. */
 export const isTalk = (path: string): boolean => /(?:^|\/)agents\/(?:transcripts|memories)\//.test(path);
 

@@ -1,6 +1,5 @@
-import { EXCERPT, type FileRecord, tensionPrint } from "@fieldwork/core";
+import { EXCERPT, type FileRecord, isGenerated, tensionPrint } from "@fieldwork/core";
 import { readLog, trailerOf } from "@fieldwork/git";
-import { isGenerated } from "@fieldwork/ledger/names";
 import type { Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import * as z from "zod/mini";

@@ -1,8 +1,8 @@
-import { isEngineRecord } from "@fieldwork/core";
+import { isEngineRecord, isGenerated } from "@fieldwork/core";
 import { type LoggedCommit, type TreeChange, trailerOf } from "@fieldwork/git";
 import { FIELDWORK_IDENTITY } from "@fieldwork/git/writer/importer";
 import * as z from "zod/mini";
-import { DISPATCH_EMAIL, isGenerated, RUN_ID, runOfRecord } from "../names.ts";
+import { DISPATCH_EMAIL, RUN_ID, runOfRecord } from "../names.ts";
 import { isSameEdit, makesEdit, sampleOf } from "../records/run-edits.ts";
 import { type Edit, editedLines, type LineChecksums } from "../run-record.ts";
 import { isSnapshot } from "../snapshots.ts";

@@ -1,7 +1,6 @@
 import { crc32 } from "node:zlib";
-import { isEngineRecord } from "@fieldwork/core";
+import { isEngineRecord, isGenerated } from "@fieldwork/core";
 import { type Repository, readLog, readVersions, type TreeChange, trailerOf, treeChanges } from "@fieldwork/git";
-import { isGenerated } from "../names.ts";
 import type { Edit, LineChecksums, RunRecord } from "../run-record.ts";
 import { isSnapshot, netChanges } from "../snapshots.ts";
 

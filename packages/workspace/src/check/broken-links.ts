@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { alphanumerics, isDocument, type Problem, type Records } from "@fieldwork/core";
+import { alphanumerics, isDocument, isGenerated, type Problem, type Records } from "@fieldwork/core";
 import { detect } from "@fieldwork/drift/detect";
 import type { DriftDetector } from "@fieldwork/drift/detector";
 import { staleLinks } from "@fieldwork/drift/detectors/links";
@@ -8,7 +8,6 @@ import { affectedBy, cluesTo } from "@fieldwork/drift/history/affected";
 import type { HistoryStep } from "@fieldwork/drift/history/step";
 import type { Repository } from "@fieldwork/git";
 import { OFFLINE, readGitSettings } from "@fieldwork/git/history/partial-clone";
-import { isGenerated } from "@fieldwork/ledger/names";
 import type { Layout } from "@fieldwork/store/layout";
 import { silencerOf } from "../drift/drift.ts";
 import { type FileSource, readFiles, stagedEnv } from "../drift/read-files.ts";

@@ -77,7 +77,9 @@ async function orWithoutStore(
 
 async function withHints(workspace: Workspace, problems: Problem[], commit: string | undefined): Promise<Inspection> {
   if (!problems.some(({ code }) => code === "broken-placement")) return resultOf(problems);
-  return resultOf(await (await import("../edits/fix-references.ts")).withMoveHints(workspace, problems, commit));
+  return resultOf(
+    await (await import("../edits/fix-references.ts")).withMoveHints(workspace, problems, commit, "warning"),
+  );
 }
 
 const withLinks = (problems: Problem[], links: Problem[]): Problem[] =>

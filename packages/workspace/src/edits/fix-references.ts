@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
-import { type Field, type Problem, validate } from "@fieldwork/core";
+import { type Field, isGenerated, type Problem, validate } from "@fieldwork/core";
 import { removeChunk } from "@fieldwork/store/plan/declare";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { editEntries } from "@fieldwork/store/plan/placements";
@@ -10,23 +10,28 @@ import type { Workspace } from "../workspace.ts";
 import { RenameHistory } from "./rename-history.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./save.ts";
 
-/** Adds to each broken placement what became of its chunk, where git can tell. */
+/**
+ * Adds to each broken placement what became of its chunk, where git can tell. `leftOver` is the severity of one that we
+ * generated on a chunk that is gone. Such a file says nothing any more, so it must not keep a person from deleting a note.
+ */
 export async function withMoveHints(
   workspace: Workspace,
   problems: readonly Problem[],
   at: string | undefined,
+  leftOver: Problem["severity"] = "error",
 ): Promise<Problem[]> {
   if (!problems.some(({ code }) => code === "broken-placement")) return [...problems];
   const renames = await RenameHistory.read(workspace, at ?? workspace.store.status.head, at === undefined);
   return problems.map((problem) => {
-    const movedTo =
-      problem.code === "broken-placement" && problem.reference ? renames.of(problem.reference) : undefined;
-    if (movedTo === undefined) return problem;
-    const hint =
-      movedTo === null
-        ? "It was deleted. `fieldwork check --fix` removes the placement."
-        : `It moved to ${movedTo}. \`fieldwork check --fix\` updates the placement.`;
-    return { ...problem, hint };
+    if (problem.code !== "broken-placement" || !problem.reference) return problem;
+    const movedTo = renames.of(problem.reference);
+    if (movedTo)
+      return { ...problem, hint: `It moved to ${movedTo}. \`fieldwork check --fix\` updates the placement.` };
+    return {
+      ...problem,
+      severity: isGenerated(problem.file) ? leftOver : problem.severity,
+      hint: movedTo === null ? "It was deleted. `fieldwork check --fix` removes the placement." : problem.hint,
+    };
   });
 }
 

@@ -1,11 +1,20 @@
-import { FieldworkError, isEngineRecord, oneLine, type PlacementDetail, refusal, Transition } from "@fieldwork/core";
+import {
+  type Field,
+  FieldworkError,
+  isEngineRecord,
+  oneLine,
+  type PlacementDetail,
+  quotesStand,
+  refusal,
+  Transition,
+} from "@fieldwork/core";
 import { planDeclaration } from "@fieldwork/store/plan/declare";
 import { describe } from "../describe.ts";
 import { lookUp } from "../lookup.ts";
 import type { Workspace } from "../workspace.ts";
 import { type EditOptions, type Saved, saveDraft, workingSource } from "./save.ts";
 
-export interface PlaceOptions extends EditOptions, Partial<Omit<PlacementDetail, "quotes" | "score">> {
+export interface PlaceOptions extends EditOptions, Partial<Omit<PlacementDetail, "score">> {
   remove?: boolean;
 }
 
@@ -15,7 +24,7 @@ export async function place(
   chunk: string,
   scope: string,
   options: PlaceOptions,
-): Promise<Saved & { id: string; summary: string }> {
+): Promise<Saved & { id: string; summary: string; quotes?: string[] }> {
   const source = await workingSource(workspace);
   const [id, scope_id] = [lookUp(workspace, source, chunk), lookUp(workspace, source, scope)];
   if (id === scope_id) throw new FieldworkError("VALIDATION_ERROR", `${id} cannot be placed on itself.`);
@@ -28,7 +37,20 @@ export async function place(
   if (type === "instance" && [id, scope_id].some((end) => isEngineRecord(source.field.file(end)?.path ?? ""))) {
     throw new FieldworkError("BOUNDARY_VIOLATION", "Only the engine writes run records.");
   }
-  const { draft } = planDeclaration(source, [{ id, placements: [{ scope_id, type, kind, why, seq, removed }] }]);
+  const textsIn = (field: Field): string[] => [id, scope_id].map((end) => field.body(end).text ?? "");
+  const isQuoted = existing.some((each) => each.kind === kind && each.quotes);
+  // A tension closes when one of its passages changes, so it needs them.
+  const quotes =
+    options.quotes ??
+    (kind === "tension" && !removed && !isQuoted
+      ? (await import("./opposed-sentences.ts")).opposedSentences(textsIn(source.field), why)
+      : undefined);
+  if (quotes && !quotesStand(quotes, textsIn(source.field)))
+    throw new FieldworkError("USAGE", `Give --quote twice: with words of ${id}, and then with words of ${scope_id}.`, {
+      hint: "Each must stand in its note as you typed it.",
+    });
+  const placements = [{ scope_id, type, kind, why, seq, quotes, removed }];
+  const { draft } = planDeclaration(source, [{ id, placements }]);
   if (removed && draft.files.size === 0) {
     throw new FieldworkError("NOT_FOUND", `${id} is not placed on ${scope_id}.`, {
       hint: `\`fieldwork show ${id}\` lists its placements.`,
@@ -38,9 +60,8 @@ export async function place(
   // A placement's own file holds nothing but what is being removed.
   const discarded = [...draft.files.keys()].filter((path) => draft.files.get(path) === null);
   const message = why ? `${summary}\n\nWhy: ${oneLine(why, 500)}` : summary;
-  return {
-    id,
-    summary,
-    ...(await saveDraft(workspace, draft, message, { ...options, discarded })),
-  };
+  const { store } = workspace;
+  const quotesDraft = quotes && !quotesStand(quotes, textsIn((await store.at(store.status.head, store.layout)).field));
+  const pending = quotesDraft ? "It quotes words" : undefined;
+  return { id, summary, quotes, ...(await saveDraft(workspace, draft, message, { ...options, discarded, pending })) };
 }

@@ -60,7 +60,10 @@ export async function saveDraft(
   const restsOnEdits = new Transition(committed, draft.entries)
     .newProblems()
     .some(({ file, message }) => !expected.has(`${file}\0${message}`));
-  return saveApart(workspace, files, message, { ...saving, pending: restsOnEdits ? "It rests on changes" : undefined });
+  return saveApart(workspace, files, message, {
+    ...saving,
+    pending: restsOnEdits ? "It rests on changes" : options.pending,
+  });
 }
 
 /** Saves files that need no validating. A change that takes an approval is left uncommitted. */

@@ -1,7 +1,7 @@
 import { place } from "@fieldwork/workspace/edits/place";
 import { inCheckout } from "@fieldwork/workspace/workspace";
-import { argument, choice, count, flag, operation, option } from "../../operation.ts";
-import { renderSaved } from "../../render/index.ts";
+import { argument, choice, count, flag, list, operation, option } from "../../operation.ts";
+import { dim, lines, renderSaved, wrapped } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({
@@ -13,11 +13,22 @@ export default operation({
     relates: flag("--relates", "the same as --type relates", { implies: { type: "relates" } }),
     kind: option("--kind <kind>", "binding, tension, answer, or your own"),
     why: option("--why <sentence>", "the reason, for whoever reviews it"),
+    quote: list(
+      "--quote <words>",
+      "the passage in the chunk, and then in the scope (default for a tension: the likeliest)",
+    ),
     seq: count("--seq <n>", "its position in an ordered scope"),
     remove: flag("--remove", "take it off"),
     commit,
   },
-  run: ({ chunk, scope, ...options }, { cwd }) =>
-    inCheckout(cwd, (workspace) => place(workspace, chunk, scope, options)),
-  text: (result) => renderSaved(`Done: ${result.summary}`, result),
+  run: ({ chunk, scope, quote, ...options }, { cwd }) =>
+    inCheckout(cwd, (workspace) => place(workspace, chunk, scope, { ...options, quotes: quote })),
+  text: (result, { quote }) =>
+    lines(
+      renderSaved(`Done: ${result.summary}`, result),
+      ...(result.quotes ?? []).map((words) => wrapped("  ", dim(`“${words}”`))),
+      !quote &&
+        result.quotes &&
+        "It closes when one of these changes. To name other passages, repeat this with --quote twice.",
+    ),
 });
