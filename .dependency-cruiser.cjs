@@ -16,7 +16,7 @@ const ORDER = [
   // Features
   ["policy", "search"],
   ["safety"],
-  ["watch"],
+  ["watch", "findings"],
   ["patterns", "thinking", "sharing"],
   ["queue", "agents", "canvas"],
   // Wiring

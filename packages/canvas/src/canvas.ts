@@ -19,7 +19,7 @@ import { Journals } from "./journals.ts";
 import { keepRecent, WorkingTree } from "./working-tree.ts";
 
 /** What has changed: the working tree, a run at work, or git's branches. */
-export type Topic = "field" | "live" | "refs";
+export type Topic = "field" | "live" | "refs" | "trend";
 
 /** Which state a page shows: the working tree, that with a run's proposals, or a revision. */
 export interface StateChoice {

@@ -61,6 +61,12 @@ export function patternOf(phrase: string): RegExp {
   return new RegExp(`${isWord(first) ? "(?<!\\w)" : ""}${body}${isWord(last) ? "(?!\\w|\\.\\d)" : ""}`);
 }
 
+/** Finds these whole words outside links. A link's words are left alone, since its address would still lead to the old thing. */
+export function patternOfProse(words: string): RegExp {
+  const body = escapeRegExp(words).replaceAll("'", "['’]").replace(/\s+/g, "\\s+");
+  return new RegExp(`(?<![\\w/#-])${body}(?![\\w/]|[^[]*\\][([])`, "g");
+}
+
 /** FNV-1a of a line without its spaces, so that indenting it or aligning its table does not make it a new line. */
 export function lineHash(line: string): number {
   let hash = 0x811c9dc5;

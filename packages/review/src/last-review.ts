@@ -23,3 +23,10 @@ export function noteReview(repository: Repository, { id, tip, record }: Target, 
 
 export const lastReview = (repository: Repository, id: string): z.infer<typeof schema> | undefined =>
   z.safeParse(schema, jsonIn(textIn(fileOf(repository, id)))).data;
+
+const numberedFile = ({ localDir }: Repository): string => join(localDir, "last-review");
+
+/** Notes whose numbers a person has just been shown in a terminal. */
+export const noteNumbered = (repository: Repository, id: string): void => replaceFile(numberedFile(repository), id);
+export const lastNumbered = (repository: Repository): string | undefined =>
+  textIn(numberedFile(repository)) || undefined;

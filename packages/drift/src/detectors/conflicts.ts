@@ -1,7 +1,7 @@
 import type { DriftEvidence } from "@fieldwork/core";
 import { type DriftContext, type DriftDetector, fixOf, type SpanEdit, type Suspicion } from "../detector.ts";
 import type { Document, Line } from "../documents/document.ts";
-import { escapeRegExp, type Span, type Token, tokensOf } from "../words.ts";
+import { patternOfProse, type Span, type Token, tokensOf } from "../words.ts";
 
 /** A sentence of a document as it is written, or a line of code. */
 export interface ConflictSide extends Required<DriftEvidence> {
@@ -52,8 +52,7 @@ function placed({ documentAt, history }: DriftContext, side: ConflictSide): Plac
     return document && line && start >= 0 ? { document, line, start, end: start + part.length, part } : [];
   });
   for (const [old, text] of side.words && side.mended ? rewordings(side.words, side.mended) : []) {
-    // A link's words are left alone, since its address would still lead to the old thing.
-    const pattern = new RegExp(`(?<![\\w/#-])${escapeRegExp(old).replaceAll("'", "['’]")}(?![\\w/]|[^[]*\\][([])`, "g");
+    const pattern = patternOfProse(old);
     const [only, ...more] = parts.flatMap((each) =>
       [...each.part.matchAll(pattern)].map(({ index }) => ({ each, index })),
     );

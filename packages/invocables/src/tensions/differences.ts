@@ -11,6 +11,8 @@ export interface Difference {
   words: Word[];
   /** The two texts, with one reworded so that this difference is gone. */
   reconciled: [string, string];
+  /** Where each has its own words, if either's could stand in the other's place. */
+  rivals?: Map<Statement, Span>;
 }
 
 /** Looks from `a` to `b`. It is asked both ways round. */
@@ -70,6 +72,10 @@ function exchange(
     why: `${opening}, ${textOf(a, from)} against ${textOf(b, to)}`,
     words: [...within(a, from), ...within(b, to)],
     reconciled: [swapped(a, from, textOf(b, to)), b.text],
+    rivals: new Map([
+      [a, from],
+      [b, to],
+    ]),
   };
 }
 

@@ -1,5 +1,7 @@
 import type { Canvas } from "@fieldwork/canvas/canvas";
+import type { FindingList } from "@fieldwork/canvas/finding-list";
 import type { RunSpawner } from "@fieldwork/canvas/run-spawner";
+import type { Trend } from "@fieldwork/canvas/trend";
 import * as z from "zod";
 import { type Caller, type InputOf, operation, type Performable, type Shape } from "../operation.ts";
 
@@ -7,6 +9,8 @@ import { type Caller, type InputOf, operation, type Performable, type Shape } fr
 export interface CanvasPage extends Caller {
   canvas: Canvas;
   spawner: RunSpawner;
+  findings: FindingList;
+  trend: Trend;
 }
 
 /** An operation that is served at `/api/<its name>`. */

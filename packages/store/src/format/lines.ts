@@ -30,15 +30,20 @@ export interface LineEdit {
 }
 
 /**
- * Replaces one line and keeps every other byte. If the line has moved, it is found by its text, which must be unique.
- * Returns undefined if it is not found.
+ * Replaces one line, or several in a row, and keeps every other byte. A `to` of null removes them. If they have moved, they are
+ * found by their text, which must be unique. Returns undefined if they are not found.
  */
-export function replaceLine(content: Buffer, { line, from, to }: LineEdit): Buffer | undefined {
-  const [lines, wanted] = [linesOf(content), bytesOf(from)];
-  const alike = lines.filter(({ text }) => text === wanted);
-  const found = alike.find((each) => each === lines[line - 1]) ?? (alike.length === 1 ? alike[0] : undefined);
-  if (!found) return undefined;
-  found.text = bytesOf(to);
+export function replaceLine(
+  content: Buffer,
+  { line, from, to }: Omit<LineEdit, "to"> & { to: string | null },
+): Buffer | undefined {
+  const [lines, wanted] = [linesOf(content), bytesOf(from).split("\n")];
+  const alike = [...lines.keys()].filter((at) => wanted.every((text, below) => lines[at + below]?.text === text));
+  const at = alike.find((each) => each === line - 1) ?? (alike.length === 1 ? alike[0] : undefined);
+  if (at === undefined) return undefined;
+  const [{ start = "" } = {}, { end = "" } = {}] = [lines[at], lines[at + wanted.length - 1]];
+  const text = bytesOf(to ?? "").replaceAll("\n", lines[0]?.end || "\n");
+  lines.splice(at, wanted.length, { start, text, end: to === null ? "" : end });
   return Buffer.from(lines.map(({ start, text, end }) => start + text + end).join(""), BYTES);
 }
 

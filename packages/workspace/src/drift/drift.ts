@@ -10,6 +10,7 @@ import {
   type PathSelection,
   plural,
   selectorOf,
+  tensionPrint,
 } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
@@ -89,8 +90,15 @@ export function silencerOf(
   rejected: ReadonlySet<string>,
 ): (finding: DriftFinding, ids: readonly string[]) => boolean {
   const silences = (drift?.ignore ?? []).map(({ files = ["**"], kinds }) => ({ covers: matcherOf(files), kinds }));
-  return ({ file, kind }, ids) =>
+  // Which side of a conflict counts as stale can change, and a person's decision holds for the pair.
+  const printOf = (sides: DriftFinding["evidence"]): string =>
+    tensionPrint(
+      sides.map(({ file }) => file),
+      sides.map(({ quote = "" }) => quote),
+    );
+  return ({ file, kind, evidence }, ids) =>
     ids.some((id) => rejected.has(id)) ||
+    (kind === "conflict" && rejected.has(printOf(evidence.slice(0, 2)))) ||
     silences.some(({ covers, kinds }) => covers(repository.fromGit(file)) && (kinds?.includes(kind) ?? true));
 }
 

@@ -12,6 +12,7 @@ import { readersOf } from "../models/compare.ts";
 import { memoryOf } from "../models/memory.ts";
 import { type ModelChoice, withModels } from "../models/with-models.ts";
 import type { Workspace } from "../workspace.ts";
+import { keepConflicts } from "./kept-conflicts.ts";
 
 /** Reads the documents for what cannot hold together. `unanswered` counts the clusters that the model has not read. */
 export type MeaningReader = (
@@ -59,6 +60,13 @@ export function meaningReader(
       });
       return { ...found, documents: new Set(documents.map(({ path }) => path)) };
     });
+    const found = conflicts.map(({ sides, why }) => ({
+      why,
+      sides: sides.map(({ note, passage: { line, quote }, code, words, mended, isBorneOut }) =>
+        code ? { ...code, isCode: true } : { file: note.id, line, quote, words, mended, isBorneOut },
+      ),
+    }));
+    keepConflicts(workspace.repository, found, context.tree);
     return {
       passedOver: context.passedOver
         .flatMap(({ why, files }) => [
@@ -66,12 +74,7 @@ export function meaningReader(
           { why: `${why}, except for conflicts`, files: files.filter((file) => documents.has(file)) },
         ])
         .filter(({ files }) => files.length > 0),
-      conflicts: conflicts.map(({ sides, why }) => ({
-        why,
-        sides: sides.map(({ note, passage: { line, quote }, code, words, mended, isBorneOut }) =>
-          code ? { ...code, isCode: true } : { file: note.id, line, quote, words, mended, isBorneOut },
-        ),
-      })),
+      conflicts: found,
       unanswered,
     };
   };

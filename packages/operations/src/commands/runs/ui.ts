@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { Canvas } from "@fieldwork/canvas/canvas";
+import { FindingList } from "@fieldwork/canvas/finding-list";
 import { RunSpawner } from "@fieldwork/canvas/run-spawner";
+import { Trend } from "@fieldwork/canvas/trend";
 import { installed } from "../../installation.ts";
 import { count, operation, type Person } from "../../operation.ts";
 import { bold, dim, lines } from "../../render/index.ts";
@@ -12,9 +14,11 @@ export default operation({
       const [{ cwd, model }, { engine }] = [person, installed()];
       const canvas = await Canvas.open(cwd, model, engine);
       const spawner = new RunSpawner(canvas, model, engine);
+      const findings = new FindingList(canvas.repository, engine);
+      const trend = new Trend(canvas, findings);
       try {
         const { address, close } = await person.serveHttp(
-          { cwd: canvas.repository.root, model, canvas, spawner },
+          { cwd: canvas.repository.root, model, canvas, spawner, findings, trend },
           port,
         );
         const caution = "That address holds its key, so keep it to yourself. Ctrl-C stops it.";
@@ -24,6 +28,7 @@ export default operation({
         if (!signal.aborted) await once(signal, "abort");
         await close();
       } finally {
+        findings.close();
         await spawner.close();
         await canvas.close();
       }

@@ -1,0 +1,63 @@
+import { FieldworkError } from "@fieldwork/core";
+import { requireTarget } from "@fieldwork/ledger/find-runs";
+import { readProposal } from "@fieldwork/review/findings";
+import { lastNumbered } from "@fieldwork/review/last-review";
+import { pathsFromTop } from "@fieldwork/workspace/drift/drift";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { holdsLine, placeOf } from "./decision.ts";
+import type { OpenFinding } from "./finding.ts";
+
+/** No review has this many findings, and no id is this short. */
+const SHORTEST_ID = 7;
+
+/** A file or `file:line` as a person typed it in a folder. What we print is from the top, so that is understood anywhere. */
+export function placeTyped({ repository, cwd }: Workspace, findings: readonly OpenFinding[], typed: string): string {
+  const [, file = "", line = ""] = /^(.*?)(:\d+)?$/s.exec(typed) ?? [];
+  const known = new Set(findings.flatMap(({ sides, evidence }) => [...sides, ...evidence].map((each) => each.file)));
+  const readings = [...pathsFromTop(repository, cwd, [file]), file, repository.toGit(file)];
+  return (readings.find((path) => known.has(path)) ?? file) + line;
+}
+
+async function idsNumbered(workspace: Workspace, number: number): Promise<string[]> {
+  const target = await requireTarget(workspace.repository, lastNumbered(workspace.repository) ?? "last");
+  const { all, unfixed } = await readProposal(workspace, target);
+  const finding = [...all, ...unfixed].find((each) => each.number === number);
+  if (!finding)
+    throw new FieldworkError("USAGE", `The review of ${target.id} has no finding ${number}.`, {
+      hint: `\`fieldwork review ${target.id}\` shows its numbers.`,
+    });
+  if (!finding.drift && finding.kind !== "tension" && finding.kind !== "question")
+    throw new FieldworkError("USAGE", `Finding ${number} of ${target.id} is no stale line, conflict or question.`, {
+      hint: "Take it or leave it out with `fieldwork accept`.",
+    });
+  return [finding.id, ...(finding.drift ?? []).map(({ id }) => id)];
+}
+
+/** The open finding that a person means: by its id or the start of that, its number in the last review, or `file:line`. */
+export async function findingNamed(
+  workspace: Workspace,
+  findings: readonly OpenFinding[],
+  name: string,
+): Promise<OpenFinding> {
+  const [, file, line] = /^(.*):(\d+)$/s.exec(placeTyped(workspace, findings, name)) ?? [];
+  const numbered = /^\d+$/.test(name) && name.length < SHORTEST_ID ? await idsNumbered(workspace, Number(name)) : [];
+  const [found, ...others] = findings.filter(({ ids, sides }) =>
+    line
+      ? sides.some((side) => side.file === file && holdsLine(side, Number(line)))
+      : ids.some((id) => numbered.includes(id) || (name.length >= SHORTEST_ID && id.startsWith(name))),
+  );
+  if (!found)
+    throw new FieldworkError(
+      "NOT_FOUND",
+      `No open finding is named ${name}. It may have been settled, or its line changed.`,
+      {
+        hint: "`fieldwork findings` lists those that are open.",
+      },
+    );
+  // Lines that read alike share an id, and are settled one after the other.
+  const rivals = others.filter(({ id }) => id !== found.id);
+  if (rivals.length === 0) return found;
+  throw new FieldworkError("USAGE", `${name} names ${rivals.length + 1} findings.`, {
+    hint: `Give one of their ids: ${[found, ...rivals].map((each) => `${each.id} (${placeOf(each)})`).join(", ")}.`,
+  });
+}

@@ -1,0 +1,116 @@
+import { isUtf8 } from "node:buffer";
+import { isDeepStrictEqual } from "node:util";
+import { DRIFT, endsOf, FieldworkError, oneLine, openTensions, type Placement, placementKey } from "@fieldwork/core";
+import { readWorkingFile } from "@fieldwork/git/checkout/files";
+import { ledgerTips } from "@fieldwork/git/ledger/ledger";
+import { recordVerdict } from "@fieldwork/ledger/verdicts";
+import { REVIEW_GUARDS } from "@fieldwork/review/guards";
+import { replaceLine } from "@fieldwork/store/format/lines";
+import { removeChunk } from "@fieldwork/store/plan/declare";
+import { Draft } from "@fieldwork/store/plan/draft";
+import { unplace } from "@fieldwork/store/plan/placements";
+import { type EditOptions, type Saved, saveApart, saveDraft, workingSource } from "@fieldwork/workspace/edits/save";
+import type { Workspace } from "@fieldwork/workspace/workspace";
+import { placeOf } from "./decision.ts";
+import type { Decision, Edit, OpenFinding } from "./finding.ts";
+import { Documents } from "./sources/documents.ts";
+
+export interface Settled extends Saved {
+  id: string;
+  /** What was done, which is also the subject of a commit on the current branch. */
+  subject: string;
+  edit?: Edit;
+  /** Set when the decision is a record in the ledger and changed no file. `commit` is then the ledger's. */
+  inLedger?: boolean;
+}
+
+function subjectOf({ kind, sides, file, choices = [] }: OpenFinding, edit: Edit | undefined): string {
+  const files = [...new Set(sides.map((side) => side.file))];
+  if (!edit) {
+    if (kind === "question") return `Close a question about ${file}`;
+    return kind === "stale" ? `Let ${placeOf(sides[0])} stand` : `Let both passages stand in ${files.join(" and ")}`;
+  }
+  const offered = choices.map(({ offer }) => offer).find((each) => each?.file === edit.file && each.to === edit.to);
+  const other = files.find((each) => each !== edit.file);
+  if (kind === "conflict")
+    return `${offered?.subject ?? `Update ${edit.file}`}${other ? ` to agree with ${other}` : ""}`;
+  return offered?.subject ?? `Update a stale line in ${file}`;
+}
+
+function edited({ repository }: Workspace, { sides }: OpenFinding, edit: Edit): Buffer {
+  const { file, from, to } = edit;
+  if (!sides.some((side) => side.file === file && !side.isCode))
+    throw new FieldworkError("USAGE", `${file} is no document of this finding.`);
+  if (from === to) throw new FieldworkError("USAGE", `${placeOf(edit)} reads so already.`);
+  if (to?.includes("\0")) throw new FieldworkError("USAGE", "The line must be text.");
+  const content = readWorkingFile(repository, repository.fromGit(file));
+  const bytes = content && replaceLine(content, edit);
+  if (bytes) return bytes;
+  throw new FieldworkError("CONFLICT", `${placeOf(edit)} has changed since it was shown, so nothing was done.`, {
+    file,
+    hint: "Look at the finding again.",
+  });
+}
+
+/** A drift marker and an excerpt are chunks that are there only to mark. */
+function unmark(draft: Draft, marker: Placement): void {
+  if (marker.kind === DRIFT || endsOf(draft.field, marker)[0] !== marker.chunk_id) removeChunk(draft, marker.chunk_id);
+  else unplace(draft, marker);
+}
+
+/** The ledger files its verdicts by run, and these belong to none. */
+function record({ repository, store }: Workspace, verdict: "accepted" | "rejected", ids: string[]): Promise<void> {
+  const run = `${new Date().toISOString().slice(0, 10).replaceAll("-", "")}-settled`;
+  const judged = { accepted: [], rejected: [], [verdict]: ids };
+  return recordVerdict(repository, { verdict, run, reviewed: store.status.head ?? "", ...judged });
+}
+
+/** Takes a decision back, with a commit of its own. It refuses once one of its files has changed again. */
+export type Undo = (workspace: Workspace) => Promise<Saved>;
+
+/** Carries out a decision as the person's own commit. What changes no file is recorded in the ledger, as a rejection is. */
+export async function settle(
+  workspace: Workspace,
+  finding: OpenFinding,
+  decision: Decision,
+  { commit }: EditOptions,
+): Promise<{ settled: Settled; undo: Undo }> {
+  const { repository, store } = workspace;
+  await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));
+  const { id, ids, kind, sides, markers, why } = finding;
+  if ("answer" in decision) throw new FieldworkError("USAGE", "ANSWER");
+  const edit = "edit" in decision ? decision.edit : undefined;
+  const draft = new Draft(await workingSource(workspace));
+  const attachments = new Map<string, Buffer>();
+  if (edit) {
+    const [path, bytes] = [repository.fromGit(edit.file), edited(workspace, finding, edit)];
+    if (store.layout.slotOf(path) && isUtf8(bytes)) draft.write(path, bytes.toString());
+    else attachments.set(path, bytes);
+    draft.edited.add(path);
+  }
+  // An edit closes most markers by itself, and then the commit holds nothing but the line.
+  const open = new Set(markers.length > 0 ? openTensions(draft.field).map(placementKey) : []);
+  for (const marker of markers) if (open.has(placementKey(marker))) unmark(draft, marker);
+
+  const paths = [...attachments.keys(), ...draft.files.keys()];
+  const onDisk = (): Map<string, Buffer | null> =>
+    new Map(paths.map((path) => [path, readWorkingFile(repository, path) ?? null]));
+  const [before, subject] = [onDisk(), oneLine(subjectOf(finding, edit), 300)];
+  const saving = { commit, mustCommit: commit };
+  const message = why ? `${subject}\n\nWhy: ${oneLine(why, 500)}` : subject;
+  const saved = await saveDraft(workspace, draft, message, { ...saving, attachments });
+  const after = onDisk();
+  const now = new Documents(repository);
+  const isRecorded = !edit || (kind === "conflict" && sides.every(({ file, quote }) => now.passage(file, quote)));
+  if (isRecorded) await record(workspace, "rejected", ids);
+
+  const undo: Undo = async (later) => {
+    if (!isDeepStrictEqual(onDisk(), after))
+      throw new FieldworkError("CONFLICT", `${paths.join(" or ")} has changed since, so nothing was undone.`);
+    const undone = await saveApart(later, before, `Undo: ${subject}`, { ...saving, edited: new Set(paths) });
+    if (isRecorded) await record(later, "accepted", ids);
+    return undone;
+  };
+  const inLedger = paths.length === 0 && { commit: (await ledgerTips(repository)).tip ?? null, inLedger: true };
+  return { settled: { id, subject, edit, ...saved, ...inLedger }, undo };
+}

@@ -1,0 +1,26 @@
+import { plural } from "@fieldwork/core";
+import { openFindings } from "@fieldwork/findings/open";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import { operation, type Person } from "../../operation.ts";
+import { bold, lines, paragraphs, yellow } from "../../render/index.ts";
+import { renderOpenFinding } from "../../render/open-finding.ts";
+import { readingHistory } from "../drift/history-progress.ts";
+import { at } from "../options.ts";
+
+export default operation({
+  input: { at },
+  run: ({ at }, person: Person) =>
+    readingHistory(person, (onProgress) =>
+      inWorkspace(person.cwd, (workspace) => openFindings(workspace, { at, onProgress })),
+    ),
+  text: ({ findings, unread }) =>
+    paragraphs(
+      ...findings.map(renderOpenFinding),
+      lines(
+        ...unread.map(yellow),
+        findings.length === 0
+          ? "Nothing waits for a decision."
+          : `${bold(`${plural(findings.length, "finding")}.`)} Go through them with \`fieldwork settle\`, or in a browser with \`fieldwork ui\`.`,
+      ),
+    ),
+});

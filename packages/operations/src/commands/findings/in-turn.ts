@@ -1,0 +1,72 @@
+import { asFieldworkError } from "@fieldwork/core";
+import { editOf, ownLine, placeOf } from "@fieldwork/findings/decision";
+import type { Decision, Edit, OpenFinding, Side } from "@fieldwork/findings/finding";
+import { type Settled, settle } from "@fieldwork/findings/settle";
+import { inAnyCheckout } from "@fieldwork/workspace/workspace";
+import type { Person } from "../../person.ts";
+import { lines, red } from "../../render/index.ts";
+import { renderEdit, renderOpenFinding, renderSettled } from "../../render/open-finding.ts";
+
+/** Shows how a side would read, and takes the person's own line where none is offered or wanted. */
+async function editFor(person: Person, { kind }: OpenFinding, side: Side, offer?: Edit): Promise<Decision | undefined> {
+  for (let edit = offer; ; edit = undefined) {
+    if (!edit) {
+      person.tell(`${placeOf(side)} reads:\n${side.text}`);
+      const text = await person.ask("It should read (Enter alone goes back):", (typed) => typed);
+      if (text === "") return undefined;
+      edit = kind === "stale" ? editOf(side, `${/^\s*/.exec(side.text)?.[0]}${text}`) : ownLine(side, text);
+    }
+    person.tell(renderEdit(edit, "  "));
+    const answer = await person.choose("Take this? [Y]es, [w]rite my own line, [n]o", "ywn", "y");
+    if (answer !== "w") return answer === "y" ? { edit } : undefined;
+  }
+}
+
+async function decide(person: Person, finding: OpenFinding): Promise<Decision | "later" | "quit"> {
+  const { choices = [], sides, question } = finding;
+  const offered = choices.map(({ key, label }) => `[${key}] ${label}`).join(", ");
+  for (;;) {
+    const answer = await person.choose(
+      `${offered}, [N] Not now, [q] Quit`,
+      `${choices.map(({ key }) => key).join("")}nq`,
+      "n",
+    );
+    const choice = choices.find(({ key }) => key === answer);
+    if (!choice) return answer === "n" ? "later" : "quit";
+    const side = sides[choice.side ?? -1];
+    if (!side) return { stands: true };
+    // The fix has been shown with the finding.
+    if (answer === "f" && choice.offer) return { edit: choice.offer };
+    const text = question && (await person.ask("Your answer (Enter alone goes back):", (typed) => typed));
+    const decision = question ? text && { answer: text } : await editFor(person, finding, side, choice.offer);
+    if (decision) return decision;
+  }
+}
+
+/** Asks about each finding, and carries out each decision at once. One that is refused is asked about again. */
+export async function settleInTurn(
+  person: Person,
+  findings: readonly OpenFinding[],
+  commit = true,
+): Promise<Settled[]> {
+  const done: Settled[] = [];
+  for (const finding of findings) {
+    person.tell(`\n${renderOpenFinding(finding)}`);
+    for (let decision = await decide(person, finding); decision !== "later"; decision = await decide(person, finding)) {
+      if (decision === "quit") return done;
+      const chosen = decision;
+      try {
+        const { settled } = await inAnyCheckout(person.cwd, (workspace) =>
+          settle(workspace, finding, chosen, { commit }),
+        );
+        person.tell(renderSettled({ ...settled, edit: undefined }));
+        done.push(settled);
+        break;
+      } catch (error) {
+        const { message, context } = asFieldworkError(error);
+        person.tell(lines(red(message), context.hint));
+      }
+    }
+  }
+  return done;
+}
