@@ -4,5 +4,5 @@ import { readAssets } from "./assets.ts";
 
 export function reviewPage(sheet: ReviewSheet): string {
   const assets = readAssets();
-  return reportPage(sheet, ["base.css", "review.css"].map((name) => assets.get(name)).join("\n"));
+  return reportPage(sheet, ["base.css", "review.css", "changes.css"].map((name) => assets.get(name)).join("\n"));
 }

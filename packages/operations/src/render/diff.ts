@@ -1,6 +1,7 @@
 import { type Chunk, oneLine, type Placement } from "@fieldwork/core";
+import type { WordChange } from "@fieldwork/core/diff/words";
 import type { StateDiff } from "@fieldwork/workspace/diff/diff";
-import type { ChunkChange, FieldDiff, WordChange } from "@fieldwork/workspace/diff/shape";
+import type { ChunkChange, FieldDiff } from "@fieldwork/workspace/diff/shape";
 import { gist, relation } from "./chunks.ts";
 import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 

@@ -10,14 +10,9 @@ import {
   placementKey,
   type Spec,
 } from "@fieldwork/core";
+import { type WordChange, wordChanges } from "@fieldwork/core/diff/words";
 import { readingOf } from "@fieldwork/store/format/markdown";
-import { diffWordsWithSpace } from "diff";
 import { findRenames } from "./renames.ts";
-
-export interface WordChange {
-  op: "keep" | "add" | "remove";
-  text: string;
-}
 
 export interface ChunkChange {
   id: string;
@@ -75,33 +70,6 @@ function chunkChange({ before, after }: Change<Chunk>): ChunkChange[] {
       change.keys.push({ key, before: before.body[key], after: after.body[key] });
   }
   const [was = "", is = ""] = [before.body.text, after.body.text];
-  if (was !== is && readingOf(was) !== readingOf(is)) change.text = wordChanges(was, is);
+  if (was !== is && readingOf(was) !== readingOf(is)) change.text = wordChanges(was, is, { ignoreWrapping: true });
   return change.name || change.spec || change.text || change.keys.length > 0 ? [change] : [];
-}
-
-/** Past this many differing words the two texts have little in common, and comparing on would take quadratic time. */
-const MAX_WORD_EDITS = 2000;
-
-function wordChanges(before: string, after: string): WordChange[] {
-  const parts = diffWordsWithSpace(before, after, { maxEditLength: MAX_WORD_EDITS });
-  if (!parts)
-    return [
-      { op: "remove", text: before },
-      { op: "add", text: after },
-    ];
-  const changes: WordChange[] = [];
-  for (const [at, { added, removed, value }] of parts.entries()) {
-    // A space that became a line break is no change.
-    const isRewrap =
-      value.trim() === "" &&
-      (removed
-        ? parts[at + 1]?.added && parts[at + 1]?.value.trim() === ""
-        : added && parts[at - 1]?.removed && parts[at - 1]?.value.trim() === "");
-    if (isRewrap && removed) continue;
-    const op = isRewrap || !(added || removed) ? "keep" : added ? "add" : "remove";
-    const last = changes.at(-1);
-    if (last?.op === op) last.text += value;
-    else changes.push({ op, text: value });
-  }
-  return changes;
 }
