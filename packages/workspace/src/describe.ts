@@ -1,5 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import {
   ANSWER,
+  type Change,
+  type Chunk,
   type Difference,
   excerptedIn,
   firstOf,
@@ -12,6 +15,7 @@ import {
 import { driftFinding } from "@fieldwork/ledger/drift-finding";
 import type { Description } from "./describe/description.ts";
 import { describeShape, isPlain } from "./describe/shapes.ts";
+import { findRenames } from "./diff/renames.ts";
 
 /** Says in one line what a write does. */
 export function describe(difference: Difference, isOwn: (id: string) => boolean = () => false): Description {
@@ -78,10 +82,19 @@ export function describe(difference: Difference, isOwn: (id: string) => boolean 
     list
       .filter(({ chunk_id, scope_id }) => !own.has(chunk_id) && !own.has(scope_id))
       .map(({ chunk_id, scope_id }) => `${chunk_id} on ${scope_id}`);
+  const renames = findRenames(chunks.removed, added);
+  const renamed = new Set(renames.flatMap(({ before, after }) => [before, after]));
+  const isEdited = ({ before, after }: Change<Chunk>): boolean =>
+    !isDeepStrictEqual([before.body, before.spec], [after.body, after.spec]);
+  const unpaired = (list: Chunk[]): string[] => list.flatMap((chunk) => (renamed.has(chunk) ? [] : chunk.id));
   const clauses = [
-    ["remove", chunks.removed.map(({ id }) => id)],
+    [
+      renames.some(isEdited) ? "rename and edit" : "rename",
+      renames.map(({ before, after }) => `${before.id} to ${after.id}`),
+    ],
+    ["remove", unpaired(chunks.removed)],
     ["edit", chunks.changed.map(({ after }) => after.id)],
-    ["add", added.map(({ id }) => id)],
+    ["add", unpaired(added)],
     ["place", apart(made)],
     ["unplace", apart(placements.removed)],
   ] as const;

@@ -195,10 +195,8 @@ export class SavedFiles {
     const versions = new Map(group.map(({ path, version }) => [path, version]));
     if (this.#sparesScopes && removes(group) && this.#endsGrantedScope(versions))
       return new FieldworkError("VALIDATION_ERROR", "It would leave a granted scope empty.");
-    const [{ before, after } = {}] = group;
-    const subject = `${!after ? "Remove" : before ? "Edit" : "Add"} ${firstOf(group.map(({ path }) => path))}`;
     try {
-      this.dispatch.wrote(run.shared.write(member, versions, { subject }));
+      this.dispatch.wrote(run.shared.write(member, versions, { subject: subjectOf(group) }));
     } catch (error) {
       if (error instanceof FieldworkError && REFUSALS.includes(error.code)) return error;
       throw error;
@@ -252,4 +250,13 @@ export class SavedFiles {
 /** The paths among these changes that no commit may hold. */
 export async function screen({ extensions }: Extended, changes: readonly TreeChange[]): Promise<Set<string>> {
   return new Set((await Promise.all(extensions.map((each) => each.screen?.(changes) ?? []))).flat());
+}
+
+/** Files are grouped because text has moved between them, so one that goes and one that comes are a rename. */
+function subjectOf(group: readonly Saved[]): string {
+  const [gone, come] = [group.find(({ after }) => !after), group.find(({ before }) => !before)];
+  if (group.length === 2 && gone && come)
+    return `Rename ${gone.before?.id === come.after?.id ? "" : "and edit "}${gone.path} to ${come.path}`;
+  const [{ before, after } = {}] = group;
+  return `${!after ? "Remove" : before ? "Edit" : "Add"} ${firstOf(group.map(({ path }) => path))}`;
 }
