@@ -23,12 +23,16 @@ function renderLine({ text, column, quote, fix }: DriftFinding): string {
   );
 }
 
-export function renderDriftFinding(finding: DriftFinding): string {
-  const { file, line, why, since, evidence } = finding;
+/** Findings on one line share its fix, which only the first of `all` shows. */
+export function renderDriftFinding(finding: DriftFinding, at = 0, all: readonly DriftFinding[] = []): string {
+  const { file, line, why, since, evidence, fix } = finding;
+  const previous = all[at - 1];
+  const isRepeat = fix && previous?.file === file && previous.line === line && previous.fix?.text === fix.text;
+  const shown = isRepeat ? dim("    The fix above mends this too.") : renderLine(finding);
   if (finding.kind === "conflict")
     return lines(
       `${cyan(`${file}:${line}`)}  ${why}`,
-      finding.fix ? renderLine(finding) : `    ${oneLine(evidence[1]?.quote ?? "", QUOTE_CHARS)}`,
+      fix ? shown : `    ${oneLine(evidence[1]?.quote ?? "", QUOTE_CHARS)}`,
       ...evidence
         .toSpliced(1, 1)
         .map((other) => dim(`    ${placeOf(other)}: ${oneLine(other.quote ?? "", QUOTE_CHARS)}`)),
@@ -37,7 +41,7 @@ export function renderDriftFinding(finding: DriftFinding): string {
     each.quote ? `${placeOf(each)}: ${excerpt(each.quote, 0, Math.min(MARGIN, each.quote.length))}` : [],
   );
   const proof = [since && `since ${since.slice(0, 8)}`, ...proofs].filter(Boolean).join(", ");
-  return lines(`${cyan(`${file}:${line}`)}  ${why}`, renderLine(finding), proof && dim(`    ${proof}`));
+  return lines(`${cyan(`${file}:${line}`)}  ${why}`, shown, proof && dim(`    ${proof}`));
 }
 
 export function renderSummary({ findings, read, passedOver, unread, quiet }: DriftReport): string {
