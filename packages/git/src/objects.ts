@@ -133,12 +133,12 @@ export async function readNewVersions(repository: Repository, changes: TreeChang
 }
 
 /** Each change with what `parse` makes of its two sides. Only one batch of files is in memory at a time. */
-export async function* readVersions<T>(
+export async function* readVersions<Change extends TreeChange, T>(
   repository: Repository,
-  changes: readonly TreeChange[],
+  changes: readonly Change[],
   parse: (content: Buffer | undefined) => T,
   batchSize = 200,
-): AsyncGenerator<[change: TreeChange, before: T, after: T]> {
+): AsyncGenerator<[change: Change, before: T, after: T]> {
   for (let from = 0; from < changes.length; from += batchSize) {
     const batch = changes.slice(from, from + batchSize);
     const ids = [...new Set(batch.flatMap(({ before, after }) => [before, after].flatMap((blob) => blob?.id ?? [])))];

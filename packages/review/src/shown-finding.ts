@@ -1,7 +1,10 @@
+import { type Changes, type Field, isEngineRecord, type Placement } from "@fieldwork/core";
+import type { FileEdit } from "@fieldwork/core/diff/file-edit";
 import type { FindingKind } from "@fieldwork/workspace/describe/description";
 import { type FieldDiff, shapeDifference } from "@fieldwork/workspace/diff/shape";
-import type { CitedPassage } from "@fieldwork/workspace/evidence";
+import { type CitedPassage, fileOf, lineOf } from "@fieldwork/workspace/evidence";
 import type { Workspace } from "@fieldwork/workspace/workspace";
+import { type CommitFiles, readEdits } from "./file-edits.ts";
 import { type Finding, needsOf, numbersOf, type Proposal, type UnfixedDrift } from "./findings/finding.ts";
 import { causesOf, type ShownDrift } from "./fixes.ts";
 
@@ -30,6 +33,10 @@ export interface ShownFinding {
   drift?: ShownDrift[];
   /** Everything that a finding of the kind `change` does. */
   diff?: FieldDiff;
+  /** What it does to files, as hunks. A fix has its lines under `drift` instead. */
+  edits?: FileEdit[];
+  /** What a `change` does to placements, besides those that are plain from its edits. */
+  placements?: Changes<Placement>;
 }
 
 function showFinding(finding: Finding): ShownFinding {
@@ -56,19 +63,70 @@ function showFinding(finding: Finding): ShownFinding {
   };
 }
 
+/** Where every file is shown, so are the links in its text and the memberships that come and go with it. */
+function placementsToShow({ diff, files, edits = [] }: ShownFinding): Changes<Placement> | undefined {
+  const shown = new Set(edits.flatMap(({ path, from = path }) => [path, from]));
+  if (!diff || files.some((path) => !shown.has(path) && !isEngineRecord(path))) return diff?.placements;
+  const { chunks, placements } = diff;
+  const moved = chunks.renamed.flatMap(({ from, to }) => [from, to]);
+  const whole = new Set([...[...chunks.added, ...chunks.removed].map(({ id }) => id), ...moved]);
+  const isNews = ({ kind, type, chunk_id }: Placement): boolean =>
+    kind !== "link" && !(type === "instance" && whole.has(chunk_id));
+  return { ...placements, added: placements.added.filter(isNews), removed: placements.removed.filter(isNews) };
+}
+
+/** All files but those that the finding's own words stand for: placement files, and a new question or the like. */
+function filesToShow({ start, end }: Proposal, finding: Finding, { diff }: ShownFinding): CommitFiles {
+  const { kind, commit, entries, otherFiles } = finding;
+  const unexplained = new Set(otherFiles);
+  const changes = commit.changes.filter(({ path, before }) => {
+    const record = entries.get(path)?.record ?? start.field.records.get(path);
+    const isNote = !isEngineRecord(path) && (!record || record.chunk !== undefined);
+    return unexplained.has(path) || (isNote && (kind === "change" || (kind !== "fix" && before !== undefined)));
+  });
+  const renames = (diff?.chunks.renamed ?? []).map(
+    ({ from, to }) => [fileOf(end, to) ?? "", fileOf(start.field, from) ?? ""] as const,
+  );
+  return { commit: commit.id, changes, renames: new Map(renames) };
+}
+
+/** A quote's line as the reader would find it on opening the file, or else as the run had it. */
+function withLine(passage: CitedPassage, fields: readonly Field[]): CitedPassage {
+  const { id, file, quote } = passage;
+  if (!file || !quote) return passage;
+  for (const field of fields) {
+    const line = fileOf(field, id) === file ? lineOf(field, id, quote) : undefined;
+    if (line) return { ...passage, line };
+  }
+  return passage;
+}
+
 function showUnfixed(finding: UnfixedDrift): ShownFinding {
   const { file, line, why } = finding.drift[0];
   const nothing = { evidence: [], files: [], other_files: [], needs: [] };
   return { ...finding, summary: `Stale line at ${file}:${line}`, author: "drift", why, ...nothing };
 }
 
-export async function showFindings({ repository }: Workspace, { own, unfixed }: Proposal): Promise<ShownFinding[]> {
-  const findings = [...own.map(showFinding), ...unfixed.map(showUnfixed)].sort((a, b) => a.number - b.number);
-  const causes = await causesOf(
-    repository,
-    findings.flatMap(({ drift = [] }) => drift),
-  );
-  for (const finding of findings)
+export async function showFindings({ repository, store }: Workspace, proposal: Proposal): Promise<ShownFinding[]> {
+  const own = proposal.own.map((finding) => ({ finding, shown: showFinding(finding) }));
+  const findings = [...own.map(({ shown }) => shown), ...proposal.unfixed.map(showUnfixed)];
+  const files = own.map(({ finding, shown }) => filesToShow(proposal, finding, shown));
+  const stale = findings.flatMap(({ drift = [] }) => drift);
+  const isQuoting = findings.some(({ evidence }) => evidence.some(({ quote }) => quote));
+  const [causes, edits, working] = await Promise.all([
+    causesOf(repository, stale),
+    readEdits(
+      repository,
+      files.filter(({ changes }) => changes.length > 0),
+    ),
+    isQuoting ? store.working() : undefined,
+  ]);
+  const fields = [...(working ? [working.field] : []), proposal.end, proposal.start.field];
+  for (const finding of findings) {
     finding.drift &&= finding.drift.map((each) => ({ ...each, cause: causes.get(each.since) }));
-  return findings;
+    finding.evidence = finding.evidence.map((passage) => withLine(passage, fields));
+    finding.edits = edits.get(finding.commit ?? "");
+    finding.placements = placementsToShow(finding);
+  }
+  return findings.sort((a, b) => a.number - b.number);
 }

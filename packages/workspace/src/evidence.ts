@@ -1,9 +1,11 @@
-import { DRIFT, endsOf, type Field, type Placement } from "@fieldwork/core";
+import { DRIFT, endsOf, type Field, type Placement, withoutWhitespace } from "@fieldwork/core";
 
 /** One end of a placement: the chunk, its file, and the passage that was quoted from it. */
 export interface CitedPassage {
   id: string;
   file?: string;
+  /** The line of the file on which the quote starts, where that was looked up. */
+  line?: number;
   quote?: string;
   /** What it is to the finding, such as the dimension that the passage is on. */
   as?: string;
@@ -12,6 +14,18 @@ export interface CitedPassage {
 export function fileOf(field: Field, id: string): string | undefined {
   const file = field.file(id);
   return file?.chunk.origin === "folder" || file?.chunk.origin === "builtin" ? undefined : file?.path;
+}
+
+/** The line of a note's file on which a quote starts, however the note is wrapped. */
+export function lineOf(field: Field, id: string, quote: string): number | undefined {
+  const lines = (field.body(id).text ?? "").split("\n").map(withoutWhitespace);
+  let offset = lines.join("").indexOf(withoutWhitespace(quote));
+  if (offset < 0) return undefined;
+  const at = lines.findIndex(({ length }) => {
+    offset -= length;
+    return offset < 0;
+  });
+  return at < 0 ? undefined : (field.file(id)?.linesAbove ?? 0) + at + 1;
 }
 
 export function evidenceFor(field: Field, placement: Placement): CitedPassage[] {

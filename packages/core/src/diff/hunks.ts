@@ -121,7 +121,7 @@ function changedLines(old: readonly string[], now: readonly string[], place: Rep
   const lost = old.slice(place.old.from, place.old.to).slice(0, Math.max(room - gained.length, 1));
   const { removed, added } = markedLines(lost.map(bare), gained.map(bare));
   const ended = (parts: LinePart[], line = ""): LinePart[] =>
-    line.endsWith("\n") ? parts : [...parts, { text: " [no newline at end of file]", is: "note" }];
+    line.endsWith("\n") ? parts : [...parts, { text: " (no newline at end of file)", is: "note" }];
   return [
     ...removed.map(
       (parts, at): HunkLine => ({ op: "remove", before: place.old.from + at + 1, parts: ended(parts, lost[at]) }),

@@ -1,6 +1,7 @@
 import { type Chunk, oneLine, type Placement } from "@fieldwork/core";
 import type { Caveats } from "@fieldwork/search/caveats/caveats";
 import type { CitedPassage } from "@fieldwork/workspace/evidence";
+import { placeOf } from "./stale.ts";
 import { cyan, dim, lines, table, wrapped, yellow } from "./terminal.ts";
 
 /** Enough for a whole answer that a model wrote, with its credit. */
@@ -24,8 +25,8 @@ export function relation({ type, kind, seq }: Placement): string {
 /** Each end's file, with the passage that was quoted from it. */
 export function renderEvidence(evidence: readonly CitedPassage[], indent: string): string {
   return lines(
-    ...evidence.flatMap(({ id, file, quote, as }, at) => [
-      evidence[at - 1]?.id !== id && `${indent}${cyan(file ?? id)}`,
+    ...evidence.flatMap(({ id, file = id, line, quote, as }, at) => [
+      (evidence[at - 1]?.id !== id || evidence[at - 1]?.line !== line) && `${indent}${cyan(placeOf({ file, line }))}`,
       quote && wrapped(`${indent}  ${as ? `${as.padEnd(8)}  ` : ""}`, dim(`“${oneLine(quote, QUOTE_LENGTH)}”`)),
     ]),
   );

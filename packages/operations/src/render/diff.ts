@@ -1,4 +1,4 @@
-import { type Chunk, oneLine, type Placement } from "@fieldwork/core";
+import { type Changes, type Chunk, oneLine, type Placement } from "@fieldwork/core";
 import type { WordChange } from "@fieldwork/core/diff/words";
 import type { StateDiff } from "@fieldwork/workspace/diff/diff";
 import type { ChunkChange, FieldDiff } from "@fieldwork/workspace/diff/shape";
@@ -40,34 +40,25 @@ function placementLine(sign: string, placement: Placement, note = placement.why)
   );
 }
 
-const NOTE_LINES = 40;
-
-/** What a reviewer must read of a new chunk beyond its gist. Agents will obey a pattern, so none of one is left out. */
-function contentOf({ id, body: { text = "", ...keys } }: Chunk): string {
-  const isPattern = id.startsWith("patterns/");
-  const rows = text.trim().split("\n");
-  if (!isPattern && rows.length === 1 && text.length <= 70 && keys.title === undefined) return "";
-  const { metadata, ...top } = isPattern ? keys : {};
-  const told = Object.entries({ ...top, ...(typeof metadata === "object" && metadata) }).map(([key, data]) =>
-    wrapped(`    ${dim(`${key}:`)} `, typeof data === "string" ? data : JSON.stringify(data)),
-  );
-  const shown = isPattern ? rows : rows.slice(0, NOTE_LINES);
-  const rest = rows.length - shown.length;
-  return lines(
-    ...told,
-    shown.map((row) => `    ${dim("│")} ${row}`).join("\n"),
-    rest > 0 && dim(`    and ${rest} more lines`),
-  );
-}
+export const placementLines = ({ added, removed, changed }: Changes<Placement>): string[] => [
+  ...added.map((placement) => placementLine(green("+"), placement)),
+  ...removed.map((placement) => placementLine(red("-"), placement, "")),
+  ...changed.map(({ before, after }) =>
+    placementLine(
+      yellow("~"),
+      after,
+      `${after.why ?? ""} (was ${relation(before)}${before.why && before.why !== after.why ? `: ${before.why}` : ""})`,
+    ),
+  ),
+];
 
 const sectionOf = (id: string): string =>
   id.startsWith("patterns/") ? "Patterns" : id.startsWith("policies/") ? "Policies" : "Chunks";
 
 /** One line or block for each change, by section. A chunk's own memberships come and go with it, and are not repeated. */
-export function diffSections(
+function diffSections(
   { chunks, placements }: FieldDiff,
-  hidden: (placement: Placement) => boolean = () => false,
-  newChunks: "whole" | "gist" = "whole",
+  hidden: (placement: Placement) => boolean,
 ): [string, string[]][] {
   const chunkLine = (sign: string, chunk: Chunk): [string, string] => {
     const types = chunk.placements.filter(
@@ -83,10 +74,7 @@ export function diffSections(
     ];
   };
   const entries: [string, string][] = [
-    ...chunks.added.map((chunk): [string, string] => [
-      chunk.id,
-      lines(chunkLine(green("+"), chunk)[1], newChunks === "whole" && contentOf(chunk)),
-    ]),
+    ...chunks.added.map((chunk) => chunkLine(green("+"), chunk)),
     ...chunks.removed.map((chunk) => chunkLine(red("-"), chunk)),
     ...chunks.renamed.map(({ from, to }): [string, string] => [to, `${yellow(">")} ${from} → ${cyan(to)}`]),
     ...chunks.changed.map((change): [string, string] => [change.id, changeLines(change)]),
@@ -94,17 +82,8 @@ export function diffSections(
   const whole = new Set([...chunks.added, ...chunks.removed].map(({ id }) => id));
   const isShown = (placement: Placement): boolean =>
     !hidden(placement) && !(placement.type === "instance" && whole.has(placement.chunk_id));
-  const placed = [
-    ...placements.added.filter(isShown).map((placement) => placementLine(green("+"), placement)),
-    ...placements.removed.filter(isShown).map((placement) => placementLine(red("-"), placement, "")),
-    ...placements.changed.map(({ before, after }) =>
-      placementLine(
-        yellow("~"),
-        after,
-        `${after.why ?? ""} (was ${relation(before)}${before.why && before.why !== after.why ? `: ${before.why}` : ""})`,
-      ),
-    ),
-  ];
+  const [added, removed] = [placements.added.filter(isShown), placements.removed.filter(isShown)];
+  const placed = placementLines({ ...placements, added, removed });
   const ofSection = (name: string): [string, string[]] => [
     name,
     entries.flatMap(([id, line]) => (sectionOf(id) === name ? line : [])),
@@ -118,11 +97,7 @@ export function renderDiff(diff: StateDiff): string {
   const sections: [string, string[]][] = [
     ["Tensions opened", opened.map((tension) => placementLine(green("+"), tension))],
     ["Tensions closed", closed.map((tension) => placementLine(red("-"), tension))],
-    ...diffSections(
-      diff,
-      ({ kind, chunk_id, scope_id }) => kind === "tension" && told.has(`${chunk_id}\0${scope_id}`),
-      "gist",
-    ),
+    ...diffSections(diff, ({ kind, chunk_id, scope_id }) => kind === "tension" && told.has(`${chunk_id}\0${scope_id}`)),
     ["Moved", diff.chunks.moved.map(({ id, from, to }) => `${yellow(">")} ${cyan(id)}  ${dim(`${from} → ${to}`)}`)],
   ];
   return paragraphs(

@@ -1,10 +1,12 @@
 import { inert, oneLine, plural, ticksFor } from "@fieldwork/core";
+import { countOf, type FileEdit } from "@fieldwork/core/diff/file-edit";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import type { Review } from "@fieldwork/review/review";
 import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import { QUOTE_LENGTH } from "./chunks.ts";
 import { renderConduct } from "./conduct.ts";
-import { diffSections } from "./diff.ts";
+import { placementLines } from "./diff.ts";
+import { editRows } from "./edits.ts";
 import { evidenceOf, headlineOf } from "./finding.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
@@ -14,6 +16,8 @@ import { lines, paragraphs, unstyled } from "./terminal.ts";
 
 /** GitHub takes 65,536 characters in the body of a pull request. */
 const BUDGET = 55_000;
+/** What a long edit may take at least, and must leave for each finding after it. */
+const EDIT_SHARE = 2000;
 const GRAPH_EDGES = 12;
 
 /** Users' text as plain text: it cannot add markup, load an image, mention a person or close an issue. */
@@ -32,7 +36,13 @@ function code(raw: string): string {
 }
 
 function block(content: string, limit = 4000, language = ""): string {
-  const shown = inert(unstyled(content.length > limit ? `${content.slice(0, limit)}\n…` : content));
+  const shown = inert(
+    unstyled(
+      content.length > limit
+        ? `${content.slice(0, limit)}\n… and ${plural(content.length - limit, "more character")}`
+        : content,
+    ),
+  );
   return `${ticksFor(shown, 3)}${language}\n${shown}\n${ticksFor(shown, 3)}`;
 }
 
@@ -57,31 +67,53 @@ function renderLine(shared: readonly ShownDrift[], at: number, number: number): 
   );
 }
 
-function renderFinding(finding: ShownFinding): string {
+/** The hunks that fit into `room` characters, and what is missing if not all do. */
+function renderEdits(files: readonly FileEdit[], commit: string, room: number): string {
+  const rows = files.flatMap((file) => editRows(file).map((row) => ({ ...row, file })));
+  let length = 0;
+  const end = rows.findIndex((row) => {
+    length += block(row.text, Infinity).length - block("").length + 1;
+    return length > room;
+  });
+  const [shown, rest] = end < 0 ? [rows, []] : [rows.slice(0, end), rows.slice(end)];
+  const [first] = rest;
+  const next = rest.find(({ line, file }) => line && file === first?.file)?.line;
+  const more = new Set(rest.map(({ file }) => file)).size - 1;
+  const changes = files.reduce((sum, { added, removed }) => sum + added + removed, 0);
+  const missing = changes - shown.filter(({ line }) => line && line.op !== "keep").length;
+  return paragraphs(
+    `${countOf(files)}:`,
+    block(shown.map((row) => row.text).join("\n"), Infinity, "diff"),
+    first &&
+      `**Not shown here, for lack of room:** ${code(first.file.path)}${next ? ` from line ${next.after ?? next.before} on` : ""}${more > 0 ? ` and ${plural(more, "more file")}` : ""}, with ${plural(missing, "changed line")}. See ${code(`git show ${commit.slice(0, 12)}`)}.`,
+  );
+}
+
+function renderFinding(finding: ShownFinding, room: number): string {
   if (finding.drift)
     return paragraphs(...byLine(finding.drift).map((each, at) => renderLine(each, at, finding.number)));
-  const { number, kind, why, score, diff, author } = finding;
-  const changes = [
-    ...(diff ? diffSections(diff).flatMap(([, items]) => items) : []),
-    ...finding.other_files.map((file) => `file ${file}`),
-  ];
+  const { number, kind, why, score, edits, placements, commit = "", author } = finding;
+  const placed = placements ? placementLines(placements) : [];
   return paragraphs(
     `**${number}.** ${text(headlineOf(finding))} <sub>${text(author)}${score === undefined ? "" : `, ${score.toFixed(2)}`}</sub>`,
     (kind === "question" || kind === "answer") && why && text(why),
     lines(
       ...evidenceOf(finding).map(
-        ({ id, file, quote, as }) =>
-          `- ${code(file ?? id)}${as ? ` (${text(as)})` : ""}${quote ? `: “${text(quote, QUOTE_LENGTH)}”` : ""}`,
+        ({ id, file = id, line, quote, as }) =>
+          `- ${code(placeOf({ file, line }))}${as ? ` (${text(as)})` : ""}${quote ? `: “${text(quote, QUOTE_LENGTH)}”` : ""}`,
       ),
     ),
-    changes.length > 0 && block(changes.join("\n")),
+    edits && renderEdits(edits, commit, room),
+    placed.length > 0 && block(placed.join("\n")),
   );
 }
 
 /** The first findings that join two chunks, as a graph small enough to take in at a glance. */
 function renderGraph(findings: readonly ShownFinding[]): string {
   const ofKinds = (least: number, ...kinds: string[]): ShownFinding[] =>
-    findings.filter(({ kind, evidence }) => kinds.includes(kind) && evidence.length >= least);
+    findings.filter(
+      ({ kind, evidence, diff }) => kinds.includes(kind) && evidence.length >= least && !diff?.chunks.renamed.length,
+    );
   const pairs = [...ofKinds(2, "tension", "binding"), ...ofKinds(2, "change").filter(({ evidence }) => !evidence[2])];
   const edges = (pairs.length > 0 ? pairs : ofKinds(1, "question", "answer", "change")).slice(0, GRAPH_EDGES);
   const ids = [...new Set(edges.flatMap(({ evidence }) => evidence.slice(0, 2).map(({ id }) => id)))];
@@ -172,23 +204,25 @@ export function renderMarkdown(review: Review): string {
     renderGraph(findings),
   ];
   let [length, shown] = [parts.join("\n\n").length, 0];
-  for (const { title, findings: listed } of sectionsOf(findings)) {
+  const sections = sectionsOf(findings);
+  for (const { title, findings: listed } of sections) {
     for (const [at, finding] of listed.entries()) {
       if (length > BUDGET) break;
       const part = paragraphs(
         at === 0 && `### ${title}`,
         at === 0 && isStale(finding) && MENDING[finding.kind],
-        renderFinding(finding),
+        renderFinding(finding, Math.max(BUDGET - length - EDIT_SHARE * (findings.length - shown - 1), EDIT_SHARE)),
       );
       parts.push(part);
       length += part.length + 2;
       shown++;
     }
   }
+  const next = sections.flatMap((section) => section.findings)[shown];
   return paragraphs(
     ...parts,
-    shown < findings.length &&
-      `${plural(findings.length - shown, "more finding")} did not fit. ${code(`fieldwork review ${id}`)} shows them all.`,
+    next &&
+      `${plural(findings.length - shown, "more finding")} did not fit, from number ${next.number} on. ${code(`fieldwork review ${id}`)} shows them all.`,
     isMending(review) &&
       `<sub>Found by ${code("fieldwork drift")}, which checks documents against the code and its git history. Run ${id}.</sub>`,
   );

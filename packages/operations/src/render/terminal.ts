@@ -2,7 +2,7 @@
  * Styles are marked with Unicode noncharacters and become escape codes only on the way out, after every control
  * character has been replaced. So no note, name or commit message can drive the terminal, whichever renderer shows it.
  */
-const CODES = ["0", "1", "2", "31", "32", "33", "36"];
+const CODES = ["0", "1", "2", "31", "32", "33", "36", "7", "27", "7", "27"];
 const mark = (index: number): string => String.fromCharCode(0xfdd0 + index);
 const style =
   (index: number) =>
@@ -11,14 +11,21 @@ const style =
 
 export const [bold, dim, red, green, yellow, cyan] = [style(1), style(2), style(3), style(4), style(5), style(6)];
 
+/** Changed words are in reverse video, or without colours between git's brackets. */
+export const changed = (text: string, op: string): string =>
+  op === "add" ? `${mark(7)}${text}${mark(8)}` : `${mark(9)}${text}${mark(10)}`;
+
+const MARKS = /[\uFDD0-\uFDDA]/g;
+const indexOf = (marker: string): number => marker.charCodeAt(0) - 0xfdd0;
+
 export function toTerminal(text: string, stream: NodeJS.WriteStream): string {
+  const safe = text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
   const coloured = stream.isTTY && stream.hasColors();
-  return text
-    .replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD")
-    .replace(/[\uFDD0-\uFDD6]/g, (marker) => (coloured ? `\x1b[${CODES[marker.charCodeAt(0) - 0xfdd0]}m` : ""));
+  return coloured ? safe.replace(MARKS, (marker) => `\x1b[${CODES[indexOf(marker)]}m`) : unstyled(safe);
 }
 
-export const unstyled = (text: string): string => text.replace(/[\uFDD0-\uFDD6]/g, "");
+export const unstyled = (text: string): string =>
+  text.replace(MARKS, (marker) => ["{+", "+}", "[-", "-]"][indexOf(marker) - 7] ?? "");
 const visibleLength = (text: string): number => unstyled(text).length;
 
 /** Wraps text to the terminal. `lead` goes before its first line, and the others line up after it. */

@@ -1,9 +1,12 @@
+import type { DifferingRow, LoneRow } from "@fieldwork/canvas/compare";
 import type { ListedRun } from "@fieldwork/canvas/run-list";
 import type { JSX } from "preact";
 import { Empty, Failure } from "../components/notices.tsx";
+import { counted } from "../format.ts";
 import { useRead } from "../hooks.ts";
 import { linkWith } from "../route.ts";
-import { ChangeList, type ChangeRow, movedRow, rowsOf } from "./changes.tsx";
+import { Hunks } from "./file-edits.tsx";
+import { LineChange } from "./line-change.tsx";
 
 const ROWS_SHOWN = 300;
 
@@ -14,6 +17,39 @@ interface Props {
   isWide: boolean;
 }
 
+function Lone({ text, values }: LoneRow): JSX.Element {
+  return (
+    <>
+      {text && <p class="wording">{text}</p>}
+      {values.map(({ key, value }) => (
+        <p key={key}>
+          <span class="faint">{key}:</span> {value}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function Differing({ text, values }: DifferingRow): JSX.Element {
+  return (
+    <>
+      {values.map(({ key, before, after }) => (
+        <LineChange key={key} before={before && `${key}: ${before}`} after={after && `${key}: ${after}`} />
+      ))}
+      {text && (
+        <div class="file-edit">
+          <Hunks hunks={text.hunks} isBare />
+        </div>
+      )}
+      {!!text?.unshown && (
+        <p class="warning">
+          Not shown: {counted(text.unshown, "more changed line")}. <code>fieldwork diff</code> has them.
+        </p>
+      )}
+    </>
+  );
+}
+
 /** The field as each of two runs leaves it, side by side. */
 export function Comparison({ a, b, runs, isWide }: Props): JSX.Element {
   // Two runs on one field are compared there, since the rest of the workspace may have moved on between them.
@@ -21,30 +57,35 @@ export function Comparison({ a, b, runs, isWide }: Props): JSX.Element {
   const field = first === second ? first : undefined;
   const scopes = field === undefined || isWide ? [] : [field];
   const { data, error, stale } = useRead("compare", { a, b, scopes }, ["refs"]);
-  const rows = data && !stale ? [...rowsOf(data), ...data.chunks.moved.map(movedRow)] : undefined;
-  const column = (title: string, ...verbs: ChangeRow[0][]): JSX.Element => {
-    const own = rows?.filter(([verb]) => verbs.includes(verb)) ?? [];
-    return (
-      <section aria-label={title}>
-        <h2>
-          {title} <small>{own.length}</small>
-        </h2>
-        {own.length === 0 ? (
-          <p class="faint">Nothing.</p>
-        ) : (
-          <ChangeList rows={own.slice(0, ROWS_SHOWN)} isBare={verbs.length === 1} />
-        )}
-        {own.length > ROWS_SHOWN && (
-          <p class="faint">
-            <code>
-              fieldwork diff {a} {b}
-            </code>{" "}
-            has the rest.
-          </p>
-        )}
-      </section>
-    );
-  };
+  const rows = stale ? undefined : data;
+  const count = rows && rows.onlyFirst.length + rows.onlySecond.length + rows.differing.length;
+  const column = <Row extends LoneRow | DifferingRow>(
+    title: string,
+    own: Row[],
+    details: (row: Row) => JSX.Element,
+  ): JSX.Element => (
+    <section aria-label={title}>
+      <h2>
+        {title} <small>{own.length}</small>
+      </h2>
+      {own.length === 0 && <p class="faint">Nothing.</p>}
+      <ul class="changes compared">
+        {own.slice(0, ROWS_SHOWN).map((row, at) => (
+          <li key={at}>
+            <p>
+              <span class="kind">{row.kind}</span> <strong>{row.name}</strong>
+            </p>
+            {details(row)}
+          </li>
+        ))}
+      </ul>
+      {own.length > ROWS_SHOWN && (
+        <p class="faint">
+          <code>{`fieldwork diff ${a} ${b}`}</code> has the other {own.length - ROWS_SHOWN}.
+        </p>
+      )}
+    </section>
+  );
   return (
     <>
       <header class="heading">
@@ -64,14 +105,14 @@ export function Comparison({ a, b, runs, isWide }: Props): JSX.Element {
       <div class="scroll">
         <div class="sheet">
           <Failure error={error} />
-          {rows?.length === 0 && <Empty title="No difference">Both runs leave the field the same.</Empty>}
-          {!!rows?.length && (
+          {count === 0 && <Empty title="No difference">Both runs leave the field the same.</Empty>}
+          {rows && count !== 0 && (
             <>
               <div class="sides">
-                {column(`Only in ${a}`, "removed")}
-                {column(`Only in ${b}`, "added")}
+                {column(`Only in ${a}`, rows.onlyFirst, Lone)}
+                {column(`Only in ${b}`, rows.onlySecond, Lone)}
               </div>
-              {column("In both, but different", "changed", "moved")}
+              {rows.differing.length > 0 && column(`Different (− ${a}, + ${b})`, rows.differing, Differing)}
             </>
           )}
         </div>

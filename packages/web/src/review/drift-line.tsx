@@ -1,26 +1,19 @@
+import { groupBy } from "@fieldwork/core";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import type { JSX } from "preact";
+import { LineChange } from "./line-change.tsx";
 
 function Line({ finding: { text, quote, fix } }: { finding: ShownDrift }): JSX.Element {
+  if (fix) return <LineChange before={text} after={fix.text} />;
   const at = text.indexOf(quote);
-  const marked = at < 0 ? text : [text.slice(0, at), <mark key="stale">{quote}</mark>, text.slice(at + quote.length)];
-  return fix ? (
-    <pre>
-      <del>- {marked}</del>
-      <ins>+ {fix.text}</ins>
-    </pre>
-  ) : (
-    <pre>{marked}</pre>
+  return (
+    <pre>{at < 0 ? text : [text.slice(0, at), <mark key="stale">{quote}</mark>, text.slice(at + quote.length)]}</pre>
   );
 }
 
-/** A line that no longer holds, with its fix and the proof. `isRepeat` says that the line has been shown already. */
-export function DriftLine({ finding, isRepeat }: { finding: ShownDrift; isRepeat: boolean }): JSX.Element {
-  const { file, line, quote, why, since, cause, evidence } = finding;
+function Proof({ finding: { quote, why, since, cause, evidence } }: { finding: ShownDrift }): JSX.Element {
   return (
-    <div class="stale">
-      {!isRepeat && <code>{`${file}:${line}`}</code>}
-      {!isRepeat && <Line finding={finding} />}
+    <>
       <p>
         {!why.includes(quote) && `“${quote}”: `}
         {why}
@@ -37,6 +30,26 @@ export function DriftLine({ finding, isRepeat }: { finding: ShownDrift; isRepeat
           {each.quote && `: ${each.quote}`}
         </p>
       ))}
-    </div>
+    </>
+  );
+}
+
+/** Lines that no longer hold. Each is shown once, with its fix and then the proof of every finding on it. */
+export function DriftLines({ findings }: { findings: readonly ShownDrift[] }): JSX.Element {
+  return (
+    <>
+      {[...groupBy(findings, ({ file, line }) => `${file}:${line}`)].map(([place, shared]) => {
+        const finding = shared.find(({ fix }) => fix) ?? shared[0];
+        return (
+          <div key={place} class="stale">
+            <code>{place}</code>
+            {finding && <Line finding={finding} />}
+            {shared.map((each, at) => (
+              <Proof key={at} finding={each} />
+            ))}
+          </div>
+        );
+      })}
+    </>
   );
 }

@@ -2,26 +2,29 @@ import type { QuoteInContext } from "@fieldwork/canvas/passages";
 import type { Card } from "@fieldwork/operations/canvas/review-sheet";
 import type { ComponentChildren, JSX } from "preact";
 import { colourOfKind } from "../colours.ts";
-import { ChangeList, rowsOf } from "./changes.tsx";
-import { DriftLine } from "./drift-line.tsx";
+import { PlacementChanges } from "./changes.tsx";
+import { DriftLines } from "./drift-line.tsx";
+import { FileEdits } from "./file-edits.tsx";
 
 interface Props {
   card: Card;
-  /** A link to a chunk. A page that stands alone has none. */
-  linkOf?(id: string): string;
+  /** A link to a chunk, at a passage if one is quoted. A page that stands alone has none. */
+  linkOf?(id: string, quote?: string): string;
   state?: string;
   /** What has become of it, or what the reviewer can do with it. */
   children?: ComponentChildren;
 }
 
 function Quoted({ passage, link }: { passage: QuoteInContext; link: string | undefined }): JSX.Element {
-  const { id, title, file, quote, before, after, as } = passage;
+  const { id, title, file = id, line, quote, before, after, as } = passage;
   return (
     <figure>
       <figcaption>
         {as && <span class="tag">{as}</span>}
         <a href={link}>{title}</a>
-        <small>{file ?? id}</small>
+        <small>
+          <a href={link}>{line ? `${file}:${line}` : file}</a>
+        </small>
       </figcaption>
       <blockquote>
         {before}
@@ -33,7 +36,7 @@ function Quoted({ passage, link }: { passage: QuoteInContext; link: string | und
 }
 
 export function Finding({ card, linkOf, state = "", children }: Props): JSX.Element {
-  const { number, kind, headline, why, author, score, passages, diff, other_files, needs, drift } = card;
+  const { number, kind, headline, why, author, score, passages, edits, placements, needs, drift } = card;
   const origin = [author, score?.toFixed(2), needs.length > 0 && `needs ${needs.join(", ")}`].filter(Boolean);
   return (
     <article
@@ -50,23 +53,17 @@ export function Finding({ card, linkOf, state = "", children }: Props): JSX.Elem
         {children}
       </header>
       {(!drift || kind === "fix") && <h3>{headline}</h3>}
-      {drift?.map((finding, at) => (
-        <DriftLine key={at} finding={finding} isRepeat={drift[at - 1]?.line === finding.line} />
-      ))}
+      {drift && <DriftLines findings={drift} />}
       {!drift && why && why !== headline && <p class="faint">{why}</p>}
       {passages.length > 0 && (
         <div class="passages">
           {passages.map((passage, at) => (
-            <Quoted key={at} passage={passage} link={linkOf?.(passage.id)} />
+            <Quoted key={at} passage={passage} link={linkOf?.(passage.id, passage.quote)} />
           ))}
         </div>
       )}
-      {diff && <ChangeList rows={rowsOf(diff)} />}
-      {other_files.length > 0 && (
-        <p class="warning">
-          It also changes {other_files.join(", ")}. Read that with <code>git show {card.commit?.slice(0, 12)}</code>.
-        </p>
-      )}
+      {edits && <FileEdits files={edits} />}
+      {placements && <PlacementChanges placements={placements} />}
     </article>
   );
 }

@@ -5,10 +5,16 @@ import type { JSX } from "preact";
 const TAGS = { keep: "span", add: "ins", remove: "del" } as const;
 
 /** One line of a diff, with its sign and its changed words marked. */
-export function DiffLine({ op, parts }: HunkLine): JSX.Element {
+export function DiffLine({ op, before, after, parts, isNumbered }: HunkLine & { isNumbered?: boolean }): JSX.Element {
   const Tag = TAGS[op];
   return (
     <Tag class="diff-line">
+      {isNumbered &&
+        [before, after].map((number, at) => (
+          <span key={at} class="line-number">
+            {number}
+          </span>
+        ))}
       <span class="sign">{SIGNS[op]} </span>
       <span>
         {parts.map(({ text, is }, at) =>
