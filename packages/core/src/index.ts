@@ -24,6 +24,7 @@ export * from "./one-line.ts";
 export * from "./overlay.ts";
 export * from "./plural.ts";
 export * from "./protocol.ts";
+export * from "./quote-places.ts";
 export * from "./record.ts";
 export * from "./resolve.ts";
 export * from "./rungs.ts";
