@@ -25,6 +25,7 @@ export * from "./overlay.ts";
 export * from "./plural.ts";
 export * from "./protocol.ts";
 export * from "./quotes.ts";
+export * from "./quote-places.ts";
 export * from "./record.ts";
 export * from "./resolve.ts";
 export * from "./rungs.ts";
