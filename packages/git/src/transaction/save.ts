@@ -19,6 +19,8 @@ export interface CheckoutChange {
   /** The paths to commit, if any. */
   staging: string[];
   flagged: Flagged;
+  /** If git refuses the commit, the files are put back. */
+  mustCommit?: boolean;
 }
 
 /** Stores what an undo needs: each old file, and the new text of a rewritten one, against which later edits show. */
@@ -40,12 +42,12 @@ function keepVersions(repository: Repository, { files, origins }: CheckoutChange
 
 /** Writes files in the working tree, and commits those that are to be. Resolves to the commit, if there is one. */
 export async function saveInCheckout(repository: Repository, change: CheckoutChange): Promise<string | undefined> {
-  const { files, origins, message, staging, flagged } = change;
+  const { files, origins, message, staging, flagged, mustCommit } = change;
   const head = await repository.commitOf("HEAD");
   const aliases = aliasesAmong(repository, files.keys());
   const subject = message.split("\n")[0];
   const declare = () => ({ head, save: { subject, files: keepVersions(repository, change), staging } });
-  return withIntent(repository, staging.length > 0, declare, async () => {
+  const save = async (): Promise<string | undefined> => {
     await setFlags(repository, flagged, false);
     writeWorkingFiles(repository, files);
     rmSync(writingMark(repository));
@@ -55,12 +57,15 @@ export async function saveInCheckout(repository: Repository, change: CheckoutCha
     }
     const commit = await commitPaths(repository, head, staging, `${message}\n`).catch((cause) => {
       if (isCutShort(repository, cause)) throw cause;
-      const hint = "The change is in your working tree. Put right what git says, then commit it yourself.";
+      const hint = mustCommit
+        ? "Put right what git says, then try again."
+        : "The change is in your working tree. Put right what git says, then commit it yourself.";
       throw new FieldworkError("GIT_FAILED", messageOf(cause), { hint, file: staging[0], cause });
     });
     await setFlags(repository, new Map([...flagged].filter(([path]) => files.get(path) !== null)), true);
     return commit;
-  });
+  };
+  return withIntent(repository, staging.length > 0, declare, save, mustCommit);
 }
 
 /** On a disk that ignores case, git sees a new spelling only in its index. As with `git mv`, each entry keeps its content. */

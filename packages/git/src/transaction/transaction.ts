@@ -16,13 +16,14 @@ export function isCutShort(repository: Repository, error: unknown): boolean {
 /**
  * Changes the checkout wholly or not at all. The intent is written down first, so that recovery can finish the change
  * if its commit was made, and undo it if not. The caller holds the checkout's lock. `declare` may keep files in the
- * intent's folder. `work` resolves to its commit.
+ * intent's folder. `work` resolves to its commit. What git refuses to commit stays on disk, unless `undoesRefusal`.
  */
 export async function withIntent(
   repository: Repository,
   usesGit: boolean,
   declare: () => Omit<Intent, "prefix">,
   work: () => Promise<string | undefined>,
+  undoesRefusal = false,
 ): Promise<string | undefined> {
   if (usesGit) await awaitUnlocked(repository, checkoutLocks(repository));
   const file = intentFile(repository);
@@ -36,14 +37,14 @@ export async function withIntent(
     dropIntent(repository);
     return commit;
   } catch (cause) {
-    const isHalfDone = isCutShort(repository, cause);
+    const undoes = undoesRefusal || isCutShort(repository, cause);
     const { code, message, context } = asFieldworkError(cause);
     const { recoverIntent } = await import("./recover.ts");
-    const { isFinished } = await recoverIntent(repository, isHalfDone).catch(() => {
+    const { isFinished } = await recoverIntent(repository, undoes).catch(() => {
       const hint = "The next Fieldwork command finishes this change or undoes it.";
       throw new FieldworkError(code, message, { ...context, hint, cause });
     });
     if (isFinished) return repository.commitOf("HEAD");
-    throw isHalfDone ? new FieldworkError(code, `${message}\nNothing was changed.`, { ...context, cause }) : cause;
+    throw undoes ? new FieldworkError(code, `${message}\nNothing was changed.`, { ...context, cause }) : cause;
   }
 }

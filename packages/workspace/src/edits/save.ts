@@ -11,6 +11,8 @@ import { type ContentHandling, requireHarmless } from "./unsaved-work.ts";
 export interface EditOptions {
   /** False leaves the change in the working tree. */
   commit: boolean;
+  /** A change that cannot be committed is refused, instead of being left in the working tree. */
+  mustCommit?: boolean;
 }
 
 export interface Saved {
@@ -101,6 +103,13 @@ export async function saveFiles(
   const { carried, lost, flagged } = await requireHarmless(repository, files, options);
   const pending = options.commit ? (options.pending ?? editsIn(carried)) : undefined;
   const commit = options.commit && !pending;
+  const { mustCommit } = options;
+  if (mustCommit && !commit) {
+    const why = pending ? `${pending} that you have not committed` : "It takes an approval";
+    throw new FieldworkError("CONFLICT", `${why}, so this cannot be committed. Nothing was changed.`, {
+      hint: pending && "Commit them, then try again.",
+    });
+  }
   const shared: FileChanges = new Map([...files].filter(([path]) => !options.ignored?.has(path)));
   if (commit) requireNoOperationUnderWay(repository);
   await Promise.all([
@@ -117,7 +126,7 @@ export async function saveFiles(
   ];
   const staging = commit ? [...shared.keys()] : [];
   const origins = options.origins ?? new Map();
-  const made = await saveInCheckout(repository, { files, origins, message, staging, flagged });
+  const made = await saveInCheckout(repository, { files, origins, message, staging, flagged, mustCommit });
   return { commit: made ?? null, files: paths, notice: notices.filter(Boolean).join("\n") || undefined };
 }
 
