@@ -12,13 +12,14 @@ import { type RunSummary, runs } from "@fieldwork/review/runs";
 import { type Hit, Searcher } from "@fieldwork/search/searcher";
 import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
+import { hookStatus } from "@fieldwork/workspace/hooks/status";
 import { commitNamed, inWorkspace, recoverAbandoned, type Workspace } from "@fieldwork/workspace/workspace";
 import { RunFeed } from "./feed.ts";
 import { GraphState } from "./graph-state.ts";
 import { Journals } from "./journals.ts";
 import { keepRecent, WorkingTree } from "./working-tree.ts";
 
-/** What has changed: the working tree, a run at work, or git's branches. */
+/** What has changed: the working tree, a run at work, or git's branches and hooks. */
 export type Topic = "field" | "live" | "refs";
 
 /** Which state a page shows: the working tree, that with a run's proposals, or a revision. */
@@ -213,7 +214,7 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
     const ongoing = this.journals.all().map(({ record }) => record.run);
     const isNews = (line: string): boolean =>
       !/ refs\/fieldwork\//.test(line) && !ongoing.some((id) => line.includes(id));
-    const refs = listed.stdout.split("\n").filter(isNews).join("\n");
+    const refs = JSON.stringify([listed.stdout.split("\n").filter(isNews), await hookStatus(this.repository)]);
     if (refs === this.#refs) return;
     this.#refs = refs;
     this.#runs = undefined;
