@@ -38,7 +38,8 @@ export function App(): JSX.Element {
     return (
       <main>
         <Empty title="This canvas is locked" commands={["fieldwork ui"]}>
-          Open the address that this command printed, in any tab. This page then goes on to where its link points.
+          The server has a new address each time that it starts. Open the one that this command printed last, in any
+          tab. This page then carries on where it was, with what you had typed.
         </Empty>
       </main>
     );
