@@ -6,6 +6,7 @@ import type { Grant, Member } from "./field/member.ts";
 import type { Invocable } from "./invocables/invocable.ts";
 import type { LiveRun } from "./live-run.ts";
 import type { InvocableProcess } from "./process/invocable-process.ts";
+import { keepOutput } from "./run-output.ts";
 import type { Semaphore } from "./semaphore.ts";
 
 /** One invocable at work in a run. Under `watch` it may be several processes, one after another. */
@@ -19,6 +20,8 @@ export class Dispatch {
   process: InvocableProcess | undefined;
   /** How many of its children may run at once. */
   slots: Semaphore | undefined;
+  /** The last thing that it had to say to the person. */
+  told: string | undefined;
   #isParked = false;
 
   constructor(
@@ -115,6 +118,7 @@ export class Dispatch {
         );
         if (reason) for (const child of this.children) child.cancel("was cancelled when its parent failed");
         this.report();
+        if (reason) keepOutput(this.run);
         this.run.writer.note(this.run.record);
       });
   }
@@ -163,9 +167,10 @@ export class Dispatch {
 
   report(progress?: Request<"progress">): void {
     const { onEvent } = this.run.settings;
-    if (progress?.notice)
-      onEvent({ type: "told", notice: `${this.invocable.name}: ${oneLine(progress.message, 200)}` });
-    else onEvent({ type: "dispatch", dispatch: this.record, progress });
+    if (progress?.notice) {
+      this.told = oneLine(progress.message, 200);
+      onEvent({ type: "told", notice: `${this.invocable.name}: ${this.told}` });
+    } else onEvent({ type: "dispatch", dispatch: this.record, progress });
   }
 
   /** Others' programs keep nothing between runs but what a person can review, so only a built-in has a cache. */

@@ -23,6 +23,7 @@ import type { BuiltIns, Invocable } from "./invocables/invocable.ts";
 import { markUnconfined } from "./process/ancestry.ts";
 import { Confinement, confinementFault } from "./process/confine.ts";
 import { RunDrift } from "./run-drift.ts";
+import { keepOutput } from "./run-output.ts";
 import type { Semaphore } from "./semaphore.ts";
 
 export type RunEvent =
@@ -180,6 +181,7 @@ export class LiveRun {
     await this.ended();
     for (const each of this.extensions) await each.close?.();
     this.#mark?.release();
+    keepOutput(this);
     const unfiled = await closeRun(this.repository, this.writer, this.record, {
       audit: async () => {
         for (const each of this.extensions) await each.audit?.();

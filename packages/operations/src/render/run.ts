@@ -1,21 +1,13 @@
 import { plural } from "@fieldwork/core";
 import type { RunResult } from "@fieldwork/runtime/run";
+import { endOfLog } from "@fieldwork/runtime/run-output";
 import { renderConduct } from "./conduct.ts";
 import { renderRefused } from "./problems.ts";
 import { durationOf, modelLine } from "./review.ts";
 import { bold, dim, green, lines, paragraphs, red, table, yellow } from "./terminal.ts";
 import { renderDecision, renderTrip } from "./trips.ts";
 
-const LOG_LINES = 12;
-
-export function renderLog(log: string): string {
-  // Stack frames follow the message of a crash, and would push it out of sight.
-  const told = log
-    .trimEnd()
-    .split(/\r?\n/)
-    .filter((line) => !/^ {4,}at /.test(line));
-  return dim(told.slice(-LOG_LINES).join("\n").replace(/^/gm, "  "));
-}
+export const renderLog = (log: string): string => dim(endOfLog(log).replace(/^/gm, "  "));
 
 export function renderRun({ run: record, dispatches, notices, trips, private: isPrivate }: RunResult): string {
   const rows = dispatches.map(
