@@ -21,6 +21,7 @@ import { isKeyText, ownKey, sign, signerOf } from "../rulebook/signatures.ts";
 import { approvalStateAt } from "../rulebook/unapproved.ts";
 import { awaiting, findCandidate, noSuchCandidate, type PolicyChanges } from "./candidates.ts";
 import { examineChanges } from "./examine.ts";
+import { approvalRefusal } from "./refusal.ts";
 
 export interface ApproveOptions extends ModelChoice {
   /** An SSH key to sign with. By default, the one that git signs with. */
@@ -122,19 +123,16 @@ async function heldAmong(workspace: Workspace, typed: string | undefined): Promi
 }
 
 function requireClean(findings: readonly PolicyFinding[], changes: readonly TreeChange[], despite = false): void {
-  const isOwn = ({ file }: PolicyFinding): boolean => changes.some(({ path }) => path === file);
-  // A conflict never blocks the constitution itself. It blocks the policy that goes against it.
-  const weighs = (finding: PolicyFinding): boolean =>
-    finding.code === "unreadable" || (!despite && finding.code !== "not-atomic" && !isEntrenched(finding.file));
-  const first = findings.find((finding) => finding.severity === "error" && isOwn(finding) && weighs(finding));
-  if (!first) return;
-  const said = first.code === "unreadable" ? "cannot be read" : `goes against ${first.other ?? "the constitution"}`;
-  throw new FieldworkError("POLICY_VIOLATION", `Nothing was approved: ${first.policy} ${said}. ${first.message}`, {
-    file: first.file,
-    hint:
-      first.code === "unreadable"
-        ? "Mend it first."
-        : "Reword one of them. If the finding is wrong, add --despite-findings.",
+  const refusal = approvalRefusal(
+    findings,
+    changes.map(({ path }) => path),
+    despite,
+  );
+  if (!refusal) return;
+  const { file, reason, hint } = refusal;
+  throw new FieldworkError("POLICY_VIOLATION", `Nothing was approved: ${reason}`, {
+    file,
+    hint,
     details: { findings },
   });
 }
