@@ -1,6 +1,13 @@
-import { type Change, type Chunk, endsOf, type Field, isEngineRecord, type Placement } from "@fieldwork/core";
+import {
+  type Change,
+  type Chunk,
+  endsOf,
+  type Field,
+  isEngineRecord,
+  isGenerated,
+  type Placement,
+} from "@fieldwork/core";
 import { diffText, type TextDiff } from "@fieldwork/core/diff/hunks";
-import { isGenerated } from "@fieldwork/ledger/names";
 import { diff } from "@fieldwork/workspace/diff/diff";
 import type { ChunkChange } from "@fieldwork/workspace/diff/shape";
 import { stateAt, type Workspace } from "@fieldwork/workspace/workspace";

@@ -1,7 +1,7 @@
 import { groupBy, messageOf } from "@fieldwork/core";
 import { DiskCache } from "@fieldwork/git";
 import { readVerdicts, rejectedIn } from "@fieldwork/ledger/verdicts";
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { Canvas } from "./canvas.ts";
 import type { FindingList } from "./finding-list.ts";
 

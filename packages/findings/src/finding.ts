@@ -1,4 +1,4 @@
-import type { DriftEvidence, Placement, QuotePlace } from "@fieldwork/core";
+import type { DriftEvidence, Placement, QuotedLines } from "@fieldwork/core";
 
 /** Whole lines of a file, and what is to stand in their place. Paths are from the top of the repository. */
 export interface Edit {
@@ -15,7 +15,7 @@ export interface Offer extends Edit {
 }
 
 /** A passage that a finding is about. */
-export interface Side extends QuotePlace {
+export interface Side extends QuotedLines {
   file: string;
   /** What makes it hold: a stale line's fix, or its words if the other side is right. Absent unless those are plain. */
   rewrite?: Offer;

@@ -4,6 +4,7 @@ import { Dialog } from "./components/dialog.tsx";
 import { Empty, Failure } from "./components/notices.tsx";
 import { isWaiting } from "./components/run-list.tsx";
 import { FieldView } from "./field/field.tsx";
+import { FindingsView } from "./findings/findings.tsx";
 import { HealthView } from "./health/health.tsx";
 import { useKeys, useRead } from "./hooks.ts";
 import { LiveView } from "./live/live.tsx";
@@ -12,14 +13,22 @@ import { ReviewView } from "./review/review.tsx";
 import { linkTo, navigate, useRoute, VIEWS, type ViewName } from "./route.ts";
 import { type Theme, useTheme } from "./theme.ts";
 
-const NAMES: Record<ViewName, string> = { field: "Field", live: "Live", review: "Review", health: "Health" };
-const COMPONENTS = { field: FieldView, live: LiveView, review: ReviewView, health: HealthView };
+const NAMES: Record<ViewName, string> = {
+  findings: "Findings",
+  field: "Field",
+  live: "Live",
+  review: "Review",
+  health: "Health",
+};
+const COMPONENTS = { findings: FindingsView, field: FieldView, live: LiveView, review: ReviewView, health: HealthView };
 
 const KEYS: [keys: string, does: string][] = [
-  ["1 2 3 4", "Field, Live, Review, Health"],
+  ["1 2 3 4 5", "Findings, Review, Field, Live, Health"],
   ["t", "Light or dark"],
+  ["j k", "Next, previous"],
+  ["y", "Findings: commit the change on show. Each verb names its own key"],
+  ["n u", "Findings: not now, undo"],
   ["/", "Field: search"],
-  ["j k", "Field and Review: next, previous"],
   ["[ ]", "Field: earlier, later"],
   ["f", "Field: fold or unfold every whole"],
   ["+ - 0", "Graph: zoom in, zoom out, fit. Arrows pan it"],
@@ -58,8 +67,7 @@ function Canvas({ isLost, theme, toggleTheme }: { isLost: boolean; theme: Theme;
     "?": () => setHelping(true),
   });
   document.title = [NAMES[view], overview?.name, "Fieldwork"].filter(Boolean).join(" · ");
-  const badges: Record<ViewName, number | undefined> = {
-    field: undefined,
+  const badges: Partial<Record<ViewName, number>> = {
     live: runs?.filter(({ outcome }) => outcome === "running").length,
     review: runs?.filter(isWaiting).length,
     health: overview?.trips,
@@ -69,7 +77,7 @@ function Canvas({ isLost, theme, toggleTheme }: { isLost: boolean; theme: Theme;
   return (
     <>
       <header class="top">
-        <a class="brand" href={linkTo("field")}>
+        <a class="brand" href={linkTo("findings")}>
           <img src="icon.svg" alt="" width="22" height="22" />
           Fieldwork
         </a>

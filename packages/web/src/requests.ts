@@ -19,7 +19,7 @@ export class RequestError extends Error {
 export async function takeToken(): Promise<void> {
   const token = /^#token=([\w-]+)$/.exec(location.hash)?.[1];
   if (!token) return;
-  history.replaceState(null, "", "#/field");
+  history.replaceState(null, "", "#/");
   // An old token, such as one from the browser's history, must not replace the one that other tabs are using.
   const trial = localStorage.getItem(TOKEN_KEY) ? await send("overview", {}, token).catch(() => undefined) : undefined;
   if (trial?.status !== 401) localStorage.setItem(TOKEN_KEY, token);

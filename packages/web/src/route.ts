@@ -2,7 +2,7 @@ import type { ListedRun } from "@fieldwork/canvas/run-list";
 import { useEffect, useState } from "preact/hooks";
 import type { Theme } from "./theme.ts";
 
-export const VIEWS = ["field", "live", "review", "health"] as const;
+export const VIEWS = ["findings", "review", "field", "live", "health"] as const;
 export type ViewName = (typeof VIEWS)[number];
 
 /** Everything that a view shows is named in the address, so a link shows the same to whoever opens it. */
@@ -22,7 +22,7 @@ export function queryOf(values: object): URLSearchParams {
 
 function current(): Route {
   const [, name, query] = /^#\/(\w*)\??(.*)$/.exec(location.hash) ?? [];
-  return { view: VIEWS.find((view) => view === name) ?? "field", query: new URLSearchParams(query) };
+  return { view: VIEWS.find((view) => view === name) ?? "findings", query: new URLSearchParams(query) };
 }
 
 export function linkTo(view: ViewName, values: Values = {}): string {
