@@ -1,4 +1,3 @@
-import { oneLine } from "@fieldwork/core";
 import type { Choice, OpenFinding, Side } from "./finding.ts";
 
 const LINK_OPENING = /(!?)\[((?:[^[\]]|\[[^[\]]*\])*)\]\(\s*<?$/;
@@ -18,9 +17,8 @@ function waysOutOfLink({ file, line, column, text, quote }: Side, why: string): 
   const unlinked =
     opening && closing && !isImage && before.slice(0, -opening.length) + words + after.slice(closing.length);
   return [
-    page &&
-      choice("p", "Link to the page", before + page + after, `Link to ${oneLine(page, 70)} without its lost heading`),
-    unlinked && choice("l", "Unlink", unlinked, `Remove the link to ${oneLine(quote, 70)}`),
+    page && choice("p", "Link to the page", before + page + after, "Drop a lost heading from a link"),
+    unlinked && choice("l", "Unlink", unlinked, "Remove a broken link"),
   ].flatMap((each) => each || []);
 }
 

@@ -86,14 +86,16 @@ export function Trend({ open, onPick }: Props): JSX.Element | null {
               onClick={() => onPick(file)}
             >
               <span class="dot" style={{ color: colour }} />
-              <bdi>{file}</bdi>
+              <span class="path">
+                <bdi>{file}</bdi>
+              </span>
               <strong>{now.get(file) ?? 0}</strong>
             </button>
           </li>
         ))}
         {peaks.size > named.length && (
           <li>
-            <span class="dot rest" /> <bdi>all others</bdi> <strong>{restOf(now)}</strong>
+            <span class="dot rest" /> <span class="path">all others</span> <strong>{restOf(now)}</strong>
           </li>
         )}
       </ul>

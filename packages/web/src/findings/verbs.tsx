@@ -24,9 +24,9 @@ function useOwnText(id: string): [{ side: number; text: string } | undefined, (s
 export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
   const { id, kind, sides, question, choices = [] } = finding;
   const [own, keepOwn] = useOwnText(id);
-  const [choice, setChoice] = useState<Choice | undefined>(() =>
-    choices.find((each) => (own ? each.side === own.side && (kind !== "stale" || !each.offer) : each.key === "f")),
-  );
+  const isOwn = ({ side, offer }: Choice): boolean => side === own?.side && (kind !== "stale" || !offer);
+  const [chosen, setChosen] = useState(own ? choices.find(isOwn)?.key : "f");
+  const choice = choices.find(({ key }) => key === chosen);
   const [isTyping, setTyping] = useState(own !== undefined);
   const [focusing, setFocusing] = useState(0);
   const box = useRef<HTMLTextAreaElement>(null);
@@ -42,10 +42,10 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
   const isReady = question ? typed.trim() !== "" : edit !== undefined && edit.to !== edit.from;
   const commits = question !== undefined || !side?.isUncommitted;
 
-  const choose = (chosen: Choice | undefined, typing = !chosen?.offer): void => {
-    if (!chosen) return;
-    if (chosen.side === undefined) return void onDecide({ stands: true }, true);
-    setChoice(chosen);
+  const choose = (next: Choice | undefined, typing = !next?.offer): void => {
+    if (!next) return;
+    if (next.side === undefined) return void onDecide({ stands: true }, true);
+    setChosen(next.key);
     setTyping(typing);
     if (typing) setFocusing(focusing + 1);
   };
