@@ -323,7 +323,7 @@ describe("the review", () => {
       { kind: "unfixed", number: 4, drift: [{ line: 7, text: GONE }] },
     ]);
     const [text, markdown, html] = [[], ["--markdown"], ["--html"]].map((form) => repo.run("review", ...form).stdout);
-    for (const shown of [text, markdown, html])
+    for (const shown of [text, markdown, html.replace(/<[^>]*>/g, "")])
       for (const part of [
         "docs/guide.md:4",
         `+ ${link("beta", "src")}`,

@@ -76,14 +76,23 @@ describe("an edit", () => {
 
 it("shows the fix of a line once, however many findings it mends", () => {
   const repo = repository().commit({
-    "README.md": "See [one](lib/one.js) and [two](lib/two.js).\n",
+    "fieldwork.yaml": "format: 1\nmounts: {docs: docs}\n",
+    "docs/guide.md": "See [one](../lib/one.js) and [two](../lib/two.js).\n",
     "lib/one.js": "1;\n",
     "lib/two.js": "2;\n",
   });
   repo.git("mv", "lib", "src");
   repo.commit();
-  const shown = [repo.run("drift"), repo.run("drift", "--fix"), repo.run("review"), repo.run("review", "--markdown")];
-  expect(shown.map(({ stdout }) => stdout.split("+ See [one](src/one.js)").length - 1)).toEqual([1, 1, 1, 1]);
+  const fixesIn = (...args: string[]) =>
+    repo
+      .run(...args)
+      .stdout.replace(/<[^>]*>/g, "")
+      .split("+ See [one](../src/").length - 1;
+  expect(fixesIn("drift")).toBe(1);
+  expect(repo.json("run", "sentinel", "--field", "docs", "--model", "lexical").dispatches).toMatchObject([
+    { commits: 2 },
+  ]);
+  expect([[], ["--markdown"], ["--html"]].map((form) => fixesIn("review", ...form))).toEqual([1, 1, 1]);
 });
 
 it.skipIf(withoutBrowser)("the page shows hunks, each quote's line, and only what differs between runs", async () => {

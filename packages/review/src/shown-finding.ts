@@ -31,6 +31,8 @@ export interface ShownFinding {
   needs: number[];
   /** The stale lines that it marks, mends, or has no fix for. */
   drift?: ShownDrift[];
+  /** An earlier finding on the same line, which shows the fix of both. */
+  same_fix_as?: number;
   /** Everything that a finding of the kind `change` does. */
   diff?: FieldDiff;
   /** What it does to files, as hunks. A fix has its lines under `drift` instead. */
@@ -101,6 +103,17 @@ function withLine(passage: CitedPassage, fields: readonly Field[]): CitedPassage
   return passage;
 }
 
+function noteSharedFixes(findings: readonly ShownFinding[]): void {
+  const firsts = new Map<string, number>();
+  for (const finding of findings) {
+    const [marked] = finding.kind === "drift" ? (finding.drift ?? []) : [];
+    if (!marked?.fix) continue;
+    const key = JSON.stringify([marked.file, marked.line, marked.fix.text]);
+    finding.same_fix_as = firsts.get(key);
+    if (!firsts.has(key)) firsts.set(key, finding.number);
+  }
+}
+
 function showUnfixed(finding: UnfixedDrift): ShownFinding {
   const { file, line, why } = finding.drift[0];
   const nothing = { evidence: [], files: [], other_files: [], needs: [] };
@@ -128,5 +141,7 @@ export async function showFindings({ repository, store }: Workspace, proposal: P
     finding.edits = edits.get(finding.commit ?? "");
     finding.placements = placementsToShow(finding);
   }
-  return findings.sort((a, b) => a.number - b.number);
+  findings.sort((a, b) => a.number - b.number);
+  noteSharedFixes(findings);
+  return findings;
 }

@@ -24,7 +24,7 @@ export function renderFinding(finding: ShownFinding): string {
   const { number, kind, why, score, edits, placements, author } = finding;
   const indent = "      ";
   const lead = bold(`${String(number).padStart(4)}. `);
-  if (finding.drift) return lead + renderStale(finding.drift, indent).trimStart();
+  if (finding.drift) return lead + renderStale(finding.drift, indent, finding.same_fix_as).trimStart();
   const origin = dim(`(${author}${score === undefined ? "" : `, ${score.toFixed(2)}`})`);
   const changes = [
     ...(edits ? [dim(countOf(edits)), ...edits.flatMap(editRows).map(({ text }) => text)] : []),

@@ -11,7 +11,7 @@ import { evidenceOf, headlineOf } from "./finding.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
 import { durationOf, isMending, isStale, modelLine, outdatedLine, sectionsOf } from "./review.ts";
-import { aroundChange, byLine, placeOf, proved } from "./stale.ts";
+import { aroundChange, byLine, placeOf, proved, sameFix } from "./stale.ts";
 import { lines, paragraphs, unstyled } from "./terminal.ts";
 
 /** GitHub takes 65,536 characters in the body of a pull request. */
@@ -47,7 +47,7 @@ function block(content: string, limit = 4000, language = ""): string {
 }
 
 /** Findings that share a line, with its diff if they have a fix. A git host links the commit's id by itself. */
-function renderLine(shared: readonly ShownDrift[], at: number, number: number): string {
+function renderLine(shared: readonly ShownDrift[], at: number, { number, same_fix_as }: ShownFinding): string {
   const [{ file, line, text: written, fix } = { file: "", line: 0, text: "" }] = shared;
   const reasons = shared
     .map(proved)
@@ -62,7 +62,7 @@ function renderLine(shared: readonly ShownDrift[], at: number, number: number): 
     : oneLine(written, 600);
   return paragraphs(
     `${at === 0 ? `**${number}.** ` : ""}${code(placeOf({ file, line }))}`,
-    block(shown, undefined, fix ? "diff" : ""),
+    same_fix_as ? sameFix(same_fix_as) : block(shown, undefined, fix ? "diff" : ""),
     lines(...reasons),
   );
 }
@@ -90,8 +90,7 @@ function renderEdits(files: readonly FileEdit[], commit: string, room: number): 
 }
 
 function renderFinding(finding: ShownFinding, room: number): string {
-  if (finding.drift)
-    return paragraphs(...byLine(finding.drift).map((each, at) => renderLine(each, at, finding.number)));
+  if (finding.drift) return paragraphs(...byLine(finding.drift).map((each, at) => renderLine(each, at, finding)));
   const { number, kind, why, score, edits, placements, commit = "", author } = finding;
   const placed = placements ? placementLines(placements) : [];
   return paragraphs(

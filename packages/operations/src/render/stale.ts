@@ -35,17 +35,21 @@ export function aroundChange(line: string, other: string): string {
   return `${head > MARGIN ? "…" : ""}${part.replace(/[\r\n]/g, " ")}${tail > MARGIN ? "…" : ""}`;
 }
 
+export const sameFix = (number: number): string => `The fix shown with finding ${number} mends this too.`;
+
 /** Each line's place, its diff or its stale words, and why they no longer hold. */
-export function renderStale(findings: readonly ShownDrift[], indent: string): string {
+export function renderStale(findings: readonly ShownDrift[], indent: string, sameFixAs?: number): string {
   const renderLine = (shared: ShownDrift[]): string[] => {
     const [first] = shared;
     if (!first) return [];
     const { text, fix } = first;
     return [
       indent + cyan(placeOf(first)),
-      ...(fix
-        ? [indent + red(`- ${aroundChange(text, fix.text)}`), indent + green(`+ ${aroundChange(fix.text, text)}`)]
-        : [`${indent}  ${aroundChange(text, text.replace(first.quote, "")).trim()}`]),
+      ...(sameFixAs
+        ? [indent + dim(sameFix(sameFixAs))]
+        : fix
+          ? [indent + red(`- ${aroundChange(text, fix.text)}`), indent + green(`+ ${aroundChange(fix.text, text)}`)]
+          : [`${indent}  ${aroundChange(text, text.replace(first.quote, "")).trim()}`]),
       ...shared
         .map(proved)
         .flatMap(({ quote, why, since, cause, evidence }) => [

@@ -35,7 +35,13 @@ function Proof({ finding: { quote, why, since, cause, evidence } }: { finding: S
 }
 
 /** Lines that no longer hold. Each is shown once, with its fix and then the proof of every finding on it. */
-export function DriftLines({ findings }: { findings: readonly ShownDrift[] }): JSX.Element {
+export function DriftLines({
+  findings,
+  sameFixAs,
+}: {
+  findings: readonly ShownDrift[];
+  sameFixAs?: number;
+}): JSX.Element {
   return (
     <>
       {[...groupBy(findings, ({ file, line }) => `${file}:${line}`)].map(([place, shared]) => {
@@ -43,7 +49,11 @@ export function DriftLines({ findings }: { findings: readonly ShownDrift[] }): J
         return (
           <div key={place} class="stale">
             <code>{place}</code>
-            {finding && <Line finding={finding} />}
+            {sameFixAs ? (
+              <p class="faint">The fix shown with finding {sameFixAs} mends this too.</p>
+            ) : (
+              finding && <Line finding={finding} />
+            )}
             {shared.map((each, at) => (
               <Proof key={at} finding={each} />
             ))}

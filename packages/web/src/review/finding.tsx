@@ -53,7 +53,7 @@ export function Finding({ card, linkOf, state = "", children }: Props): JSX.Elem
         {children}
       </header>
       {(!drift || kind === "fix") && <h3>{headline}</h3>}
-      {drift && <DriftLines findings={drift} />}
+      {drift && <DriftLines findings={drift} sameFixAs={card.same_fix_as} />}
       {!drift && why && why !== headline && <p class="faint">{why}</p>}
       {passages.length > 0 && (
         <div class="passages">
