@@ -16,20 +16,18 @@ function fenced(text: string, language = "text"): string {
 const cell = (text: string): string => `\`${text.replace(/[`|\p{Cc}]+/gu, " ")}\``;
 
 /** What a trip does, by its rung. */
-export function effectsOf({ origin, stop_line, parked, invocables, fields, run, rung }: TripReport): string[] {
-  if (origin === "induced") return ["It was induced to test detection, so it holds nothing and lowers no confidence."];
+export function effectsOf({ origin, stop_line, parked, invocables, fields, run }: TripReport): string[] {
+  if (origin === "induced") return ["It was induced as a drill, so it blocks nothing and lowers no confidence."];
   const where = fields.length > 0 ? `in ${fields.join(", ")}` : "in this clone";
   const held = [
-    run && `run ${run}`,
-    stop_line !== "drift" && invocables.length > 0 && `new dispatches of ${invocables.join(" and ")} ${where}`,
-    `unattended accepts ${where}`,
+    run && `accepting run ${run}`,
+    stop_line !== "drift" && invocables.length > 0 && `starting ${invocables.join(" and ")} ${where}`,
+    `accepting anything ${where} with no person present`,
   ].filter(Boolean);
   return [
-    stop_line
-      ? `A stop-line (${stop_line}) holds ${held.join("; ")}.`
-      : `It is at the rung "${rung}", and holds nothing.`,
-    ...(parked ? ["The dispatch is parked with its branch, and an investigation is open."] : []),
-    `Confidence ${where} is lowered until it is discharged.`,
+    stop_line ? `Until it is closed, it blocks ${held.join("; ")}.` : "It is only recorded, and blocks nothing.",
+    ...(parked ? ["The program was stopped, and its work is kept (parked) for an investigation."] : []),
+    `Meanwhile agents do less ${where} (confidence is lowered).`,
   ];
 }
 

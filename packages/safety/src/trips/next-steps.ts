@@ -30,7 +30,7 @@ export function nextSteps({ report, status, investigation }: TripState): string[
           ...(invocables.some((name) => !name.startsWith(CONNECTED)) && wire !== "code-drift"
             ? [`Or show that it now runs clean: ${command("discharge", " --rerun")}`]
             : []),
-          `Or rule that the invariant was wrong: ${command("overrule", ' --reason "…"')}`,
+          `Or rule that it was a false alarm: ${command("overrule", ' --reason "…"')}`,
         ];
   return [
     ...(status === "open" && wire === "checkout" && report.run
@@ -39,7 +39,7 @@ export function nextSteps({ report, status, investigation }: TripState): string[
     ...(status === "open" ? closing : []),
     ...(investigation === "open" ? [`Say what happened: ${command("answer", ' "…"')}`] : []),
     ...(investigation === "open" || investigation === "answered"
-      ? [`Then go on with the parked work, or end it: ${command("resume")} (or cancel)`]
+      ? [`Then go on with the parked work: ${command("resume")}`, `Or end it: ${command("cancel")}`]
       : []),
   ];
 }
