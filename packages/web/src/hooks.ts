@@ -1,8 +1,8 @@
 import type { Topic } from "@fieldwork/canvas/canvas";
-import { messageOf } from "@fieldwork/core";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Api } from "./api.ts";
-import { RequestError, read, subscribe } from "./requests.ts";
+import { asRequestError, dismiss, type RequestError, report } from "./failures.ts";
+import { read, subscribe } from "./requests.ts";
 
 export interface Loaded<T> {
   data?: T;
@@ -11,10 +11,10 @@ export interface Loaded<T> {
   stale: boolean;
 }
 
-const asRequestError = (error: unknown): RequestError =>
-  error instanceof RequestError ? error : new RequestError({ message: messageOf(error) });
-
-/** Loads when `key` changes and when the server reports one of the topics. A burst of events costs one more load. */
+/**
+ * Loads when `key` changes and when the server reports one of the topics. A burst of events costs one more load. An error
+ * that the caller gives to no `<Failure>` is still shown, for as long as it holds.
+ */
 export function useLoaded<T>(key: string | undefined, load: () => Promise<T>, topics: readonly Topic[]): Loaded<T> {
   const [state, setState] = useState<{ key?: string; data?: T; error?: RequestError }>({});
   useLayoutEffect(() => {
@@ -40,8 +40,14 @@ export function useLoaded<T>(key: string | undefined, load: () => Promise<T>, to
       unsubscribe();
     };
   }, [key]);
+  const error = state.key === key ? state.error : undefined;
+  useLayoutEffect(() => {
+    if (!error) return undefined;
+    report(error);
+    return () => dismiss(error);
+  }, [error]);
   if (key === undefined) return { stale: false };
-  return { data: state.data, error: state.key === key ? state.error : undefined, stale: state.key !== key };
+  return { data: state.data, error, stale: state.key !== key };
 }
 
 /** With no input, nothing is asked. */
@@ -61,15 +67,17 @@ export interface Action {
   submit(work: (form: FormData) => Promise<unknown>): (event: SubmitEvent & { currentTarget: HTMLFormElement }) => void;
 }
 
-/** Runs a person's action, one at a time, and keeps its error for display. */
+/** Runs a person's action, one at a time, and keeps its error for a `<Failure>`. Without one, it is still shown. */
 export function useAction(): Action {
   const [state, setState] = useState<Pick<Action, "busy" | "error">>({ busy: false });
   const run = (work: () => Promise<unknown>): void => {
     if (state.busy) return;
+    if (state.error) dismiss(state.error);
     setState({ busy: true });
-    work().then(
+    // `work` starts at once, while a form's event still has its target, and may throw before it has a promise.
+    new Promise((resolve) => resolve(work())).then(
       () => setState({ busy: false }),
-      (error) => setState({ busy: false, error: asRequestError(error) }),
+      (error) => setState({ busy: false, error: report(error) }),
     );
   };
   const submit: Action["submit"] = (work) => (event) => {

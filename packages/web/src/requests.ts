@@ -1,25 +1,18 @@
 import type { Topic } from "@fieldwork/canvas/canvas";
 import type { Api } from "./api.ts";
+import { RequestError, report } from "./failures.ts";
 import { queryOf } from "./route.ts";
+
+export { RequestError };
 
 const TOKEN_KEY = "fieldwork-token";
 const RETRY_MS = 1000;
 
-/** A failed request, with the server's message and hint. */
-export class RequestError extends Error {
-  readonly hint: string;
-
-  constructor({ message, hint = "" }: { message: string; hint?: string }) {
-    super(message);
-    this.hint = hint;
-  }
-}
-
-/** Moves the token out of the address, so that whatever is copied from there can be shared. */
-export async function takeToken(): Promise<void> {
+/** Moves the token out of the address, so that whatever is copied from there can be shared, and goes on at `place`. */
+export async function takeToken(place = ""): Promise<void> {
   const token = /^#token=([\w-]+)$/.exec(location.hash)?.[1];
   if (!token) return;
-  history.replaceState(null, "", "#/field");
+  history.replaceState(null, "", place.startsWith("#/") ? place : "#/");
   // An old token, such as one from the browser's history, must not replace the one that other tabs are using.
   const trial = localStorage.getItem(TOKEN_KEY) ? await send("overview", {}, token).catch(() => undefined) : undefined;
   if (trial?.status !== 401) localStorage.setItem(TOKEN_KEY, token);
@@ -35,16 +28,23 @@ async function ask<Output>(path: string, init?: RequestInit): Promise<Output> {
       hint: "Start it again with `fieldwork ui`.",
     });
   });
-  const body = await response.json();
-  if (!response.ok) throw new RequestError(body.error);
-  return body;
+  const body = await response.json().catch(() => undefined);
+  if (response.ok && body !== undefined) return body;
+  if (typeof body?.error?.message === "string") throw new RequestError(body.error);
+  throw new RequestError({
+    message: `The reply to "${path.split("?")[0]}" cannot be read (HTTP ${response.status}).`,
+    hint: "See that `fieldwork ui` is what listens at this address, then reload.",
+  });
 }
 
 export const read = <Name extends keyof Api>(name: Name, input: Api[Name]["input"]): Promise<Api[Name]["output"]> =>
   ask(`${name}?${queryOf(input)}`);
 
+/** A write that fails is shown, whatever its caller does with the error. */
 export const write = <Name extends keyof Api>(name: Name, input: Api[Name]["input"]): Promise<Api[Name]["output"]> =>
-  ask(name, { method: "POST", body: JSON.stringify(input) });
+  ask<Api[Name]["output"]>(name, { method: "POST", body: JSON.stringify(input) }).catch((error) =>
+    Promise.reject(report(error)),
+  );
 
 export type ConnectionState = "connecting" | "open" | "lost" | "locked";
 
