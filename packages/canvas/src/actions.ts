@@ -31,10 +31,9 @@ export interface AddedThought {
   id: string;
   /** Set when it went into a run that is thinking, and not into the checkout. */
   run?: string;
-  notice?: string;
 }
 
-/** A thought joins the run while that is thinking. At any other time it is a note of the person's own. */
+/** A thought joins the run while that is thinking. At any other time it is committed as a note, or refused. */
 export async function addThought(canvas: Canvas, { field, run, type, text }: ThoughtDraft): Promise<AddedThought> {
   const { repository, journals } = canvas;
   const shown = run === undefined ? undefined : await canvas.feedOf(run);
@@ -52,6 +51,7 @@ export async function addThought(canvas: Canvas, { field, run, type, text }: Tho
     const home = scopes.includes(THINKING_FIELD) ? scopes.find((scope) => working.isFolder(scope)) : undefined;
     return add(workspace, home ?? field, readNewNote(decode(text)), {
       commit: true,
+      mustCommit: true,
       instance: home ? [field, ...types] : types,
     });
   });

@@ -1,4 +1,4 @@
-import { ANSWER, FieldworkError, oneLine, QUESTION, RESERVED_FIELDS } from "@fieldwork/core";
+import { ANSWER, type Field, FieldworkError, oneLine, QUESTION, RESERVED_FIELDS } from "@fieldwork/core";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
 import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import { heldBy } from "@fieldwork/safety/trips/trip";
@@ -11,7 +11,7 @@ import { bytesOf, type RunFeed } from "./feed.ts";
 
 type Asker = { feed: RunFeed; record: RunRecord };
 
-/** Writes a person's answer to a question, which `asker` may only have proposed so far. */
+/** Commits a person's answer to a question, which `asker` may only have proposed so far. If it cannot, nothing changes. */
 export async function answer(
   workspace: Workspace,
   question: string,
@@ -26,6 +26,10 @@ export async function answer(
   const { field } = draft;
   const scopes = field.typesOf(question);
   if (!scopes.includes(QUESTION)) throw new FieldworkError("NOT_FOUND", `There is no question "${question}".`);
+  await requireCommitted(workspace, source.field, [
+    question,
+    ...field.placementsOf(question).map(({ scope_id }) => scope_id),
+  ]);
 
   const asked = field.body(question).text ?? "";
   const home = scopes.filter((scope) => field.isFolder(scope)).slice(0, 1);
@@ -35,8 +39,25 @@ export async function answer(
   ];
   const plan = planDeclaration({ ...source, field }, [{ body: { text }, placements }]);
   for (const [path, content] of plan.draft.files) draft.write(path, content);
-  const saved = await saveDraft(workspace, draft, `Answer: ${oneLine(asked, 60)}`, { commit: true });
+  const saved = await saveDraft(workspace, draft, `Answer: ${oneLine(asked, 60)}`, { commit: true, mustCommit: true });
   return { id: plan.chunks[0]?.id ?? "", ...saved };
+}
+
+/** A commit that pointed at a note which git does not have would be broken in every other clone. */
+async function requireCommitted({ store }: Workspace, working: Field, ids: readonly string[]): Promise<void> {
+  const { head, dirty } = store.status;
+  const { field: committed } = await store.at(head, store.layout);
+  const paths = ids.flatMap((id) => (committed.file(id) ? [] : (working.file(id)?.path ?? [])));
+  const file = paths.find((path) => dirty.includes(path));
+  if (file === undefined) return;
+  throw new FieldworkError(
+    "CONFLICT",
+    `The answer rests on ${file}, which you have not committed. Nothing was changed.`,
+    {
+      file,
+      hint: "Commit that note, then save the answer again.",
+    },
+  );
 }
 
 /**

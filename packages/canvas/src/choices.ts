@@ -12,8 +12,10 @@ export interface Choices {
   fields: string[];
   invocables: string[];
   types: { id: string; name: string; text: string }[];
-  /** Whether the model can write, which thinking needs. */
+  /** Whether the model can write, which `think` and `do` need. */
   completes: boolean;
+  /** There is no `fieldwork.yaml`, so runs can read the documents, but a thought or an answer has no place. */
+  isBare: boolean;
 }
 
 /** These are dispatched by commands of their own, which tell them what to do. */
@@ -32,5 +34,6 @@ export async function choices(canvas: Canvas, builtIns: BuiltIns, model: string 
     invocables: [...new Set(["triad", ...names.map(lastSegment).sort()])],
     types: thoughtTypes(field),
     completes: completes(chooseBackend(canvas.workspace, model)),
+    isBare: canvas.workspace.store.layout.isBare,
   };
 }

@@ -1,18 +1,20 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { useAction } from "../hooks.ts";
+import { useKept } from "../kept.ts";
 import { write } from "../requests.ts";
 import { Dialog } from "./dialog.tsx";
 
 /** A button that asks for the person's answer to a question. `run` is the one that may have proposed it. */
 export function AnswerButton({ question, text, run }: { question: string; text: string; run?: string }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
+  const [typed, keep] = useKept(`answer ${question}`);
   const act = useAction();
-  const work = (form: FormData): Promise<unknown> => write("answer", { question, run, text: String(form.get("text")) });
+  const work = (): Promise<void> => write("answer", { question, run, text: typed }).then(() => keep(""));
   return (
     <>
       <button type="button" class="small" onClick={() => setOpen(true)}>
-        Answer
+        {typed ? "Finish your answer" : "Answer"}
       </button>
       {isOpen && (
         <Dialog
@@ -21,7 +23,13 @@ export function AnswerButton({ question, text, run }: { question: string; text: 
           confirm={{ label: "Save the answer", act, work }}
         >
           <p>{text}</p>
-          <textarea name="text" aria-label="Your answer" rows={4} required />
+          <textarea
+            aria-label="Your answer"
+            rows={4}
+            required
+            value={typed}
+            onInput={(event) => keep(event.currentTarget.value)}
+          />
           <p class="faint">The question and your answer are committed to your branch.</p>
         </Dialog>
       )}

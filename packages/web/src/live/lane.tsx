@@ -5,8 +5,17 @@ import { AnswerButton } from "../components/answer-button.tsx";
 import { scopeName } from "../format.ts";
 import { linkTo } from "../route.ts";
 
-export function LaneColumn({ lane, run, onMore }: { lane: Lane; run: string; onMore(): void }): JSX.Element {
-  const { id, invocable, status, reason, reply, total, beats } = lane;
+const REPLIES = { refusal: "It refused", question: "It asked", escalation: "It left this to you" };
+
+interface Props {
+  lane: Lane;
+  run: string;
+  canAnswer: boolean;
+  onMore(): void;
+}
+
+export function LaneColumn({ lane, run, canAnswer, onMore }: Props): JSX.Element {
+  const { id, invocable, status, reason, reply, told, total, beats } = lane;
   const name = id.slice(run.length + 1) || invocable;
   return (
     <section class="lane" aria-label={name}>
@@ -16,13 +25,14 @@ export function LaneColumn({ lane, run, onMore }: { lane: Lane; run: string; onM
         <small>{total}</small>
       </header>
       <div class="beats" role="log">
-        {reason && <p class="failure">It {reason}.</p>}
+        {reason && <p class="faint">{status === "cancelled" ? `It ${reason}.` : "The cause is shown above."}</p>}
+        {told && <p>{told}</p>}
         {reply && (
           <p class="warning">
-            Its {reply.kind}: {reply.text}
+            {REPLIES[reply.kind]}: {reply.text}
           </p>
         )}
-        {total === 0 && !reason && !reply && (
+        {total === 0 && !reason && !reply && !told && (
           <p class="faint">
             {{ running: "Reading the field…", pending: "Waiting for its turn." }[String(status)] ??
               "It found nothing to add."}
@@ -46,7 +56,7 @@ export function LaneColumn({ lane, run, onMore }: { lane: Lane; run: string; onM
                 (answered ? (
                   <span class="tag good">answered</span>
                 ) : (
-                  <AnswerButton question={born} text={text} run={run} />
+                  canAnswer && <AnswerButton question={born} text={text} run={run} />
                 ))}
             </div>
           </article>

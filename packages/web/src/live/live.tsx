@@ -1,4 +1,5 @@
 import type { Lanes } from "@fieldwork/canvas/lanes";
+import { shellWord } from "@fieldwork/core";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";
@@ -11,14 +12,15 @@ import { write } from "../requests.ts";
 import { linkTo, navigate, type ViewProps } from "../route.ts";
 import type { Theme } from "../theme.ts";
 import { LaneColumn } from "./lane.tsx";
+import { Outcome } from "./outcome.tsx";
+import { useShownRun } from "./shown-run.ts";
 import { StartForm } from "./start-form.tsx";
 import { ThoughtForm } from "./thought-form.tsx";
 
 const DEPTH = 30;
 
 export function LiveView({ query, runs, theme }: ViewProps): JSX.Element {
-  // With no run in the address, the view follows whichever started last.
-  const run = query.get("run") ?? runs[0]?.id;
+  const run = useShownRun(query.get("run"), runs[0]?.id);
   const [depth, setDepth] = useState(DEPTH);
   const { data: choices, error: noChoices } = useRead("choices", {}, ["refs", "field"]);
   const { data, error } = useRead("lanes", run === undefined ? undefined : { run, depth }, ["live", "refs", "field"]);
@@ -33,13 +35,18 @@ export function LiveView({ query, runs, theme }: ViewProps): JSX.Element {
       <section class="centre" aria-label="Lanes">
         <Failure error={error} />
         {run === undefined && (
-          <Empty title="Nothing has run yet" commands={["fieldwork run triad --field <field>"]}>
-            Start a run here or in any terminal. Each of its dispatches gets a lane, which fills as it writes.
+          <Empty
+            title="Nothing has run yet"
+            commands={choices?.fields.slice(0, 1).map((field) => `fieldwork run triad --field ${shellWord(field)}`)}
+          >
+            Start a run here or in any terminal. The triad looks for conflicts, missing links and open questions. Each
+            program gets a lane, and nothing changes until you accept what it proposes.
           </Empty>
         )}
         {data && (
           <>
             <Heading key={data.run} lanes={data} name={listed ? runName(listed) : data.field} />
+            <Outcome key={`outcome ${data.run}`} lanes={data} />
             <div class="floor">
               <div class="lanes">
                 {data.lanes.map((lane) => (
@@ -47,6 +54,7 @@ export function LiveView({ query, runs, theme }: ViewProps): JSX.Element {
                     key={lane.id}
                     lane={lane}
                     run={data.run}
+                    canAnswer={!choices?.isBare}
                     onMore={() => setDepth(Math.min(4 * depth, 10_000))}
                   />
                 ))}
@@ -62,17 +70,17 @@ export function LiveView({ query, runs, theme }: ViewProps): JSX.Element {
 }
 
 function Heading({ lanes, name }: { lanes: Lanes; name: string }): JSX.Element {
-  const { run, question, status, model, started, cancellable } = lanes;
+  const { run, question, instruction, pattern, status, model, started, cancellable } = lanes;
   const act = useAction();
   const writes = lanes.lanes.reduce((sum, { total }) => sum + total, 0);
   return (
     <>
       <header class="heading">
         <div>
-          <h1>{question ?? name}</h1>
+          <h1>{question ?? instruction ?? name}</h1>
           <p class="faint">
-            <span class={`status ${status}`}>{status}</span> {counted(writes, "write")} · {model} ·{" "}
-            {formatTime(started)} · {run}
+            <span class={`status ${status}`}>{status}</span> {pattern && `with the pattern ${pattern} · `}
+            {counted(writes, "write")} · {model} · {formatTime(started)} · {run}
           </p>
         </div>
         {cancellable && (

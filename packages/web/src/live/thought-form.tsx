@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { Failure } from "../components/notices.tsx";
 import { useAction, useKeys } from "../hooks.ts";
+import { useKept } from "../kept.ts";
 import { write } from "../requests.ts";
 import { linkTo } from "../route.ts";
 
@@ -12,6 +13,7 @@ import { linkTo } from "../route.ts";
 export function ThoughtForm({ choices, lanes }: { choices: Choices; lanes: Lanes | undefined }): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const [added, setAdded] = useState<AddedThought>();
+  const [text, keep] = useKept("thought");
   const act = useAction();
   useKeys({ i: () => input.current?.focus() });
   const isThinking = lanes?.question !== undefined;
@@ -20,17 +22,26 @@ export function ThoughtForm({ choices, lanes }: { choices: Choices; lanes: Lanes
     : choices.fields.filter((field) => lanes?.field.split(", ").includes(field));
   const fields = [...new Set([...worked, ...choices.fields])];
   const add = async (form: FormData): Promise<void> => {
-    const [field = "", type, text = ""] = ["field", "type", "text"].map((name) => String(form.get(name)));
+    const [field = "", type] = ["field", "type"].map((name) => String(form.get(name)));
     setAdded(undefined);
     setAdded(await write("thought", { field, run: lanes?.run, type: type || undefined, text }));
-    if (input.current?.value === text) input.current.value = "";
+    // The person may have begun the next one meanwhile.
+    if ((input.current?.value ?? text) === text) keep("");
   };
+  if (choices.isBare)
+    return (
+      <p class="composer faint">
+        Runs read this repository's documents as they are. To add thoughts, answer questions or give instructions, run{" "}
+        <code>fieldwork init</code> first.
+      </p>
+    );
   return (
     <form class="composer" aria-label="Add a thought" onSubmit={act.submit(add)}>
       <div>
         <input
           ref={input}
-          name="text"
+          value={text}
+          onInput={(event) => keep(event.currentTarget.value)}
           aria-label="Your thought"
           placeholder="Add a thought of your own"
           autocomplete="off"
@@ -58,7 +69,7 @@ export function ThoughtForm({ choices, lanes }: { choices: Choices; lanes: Lanes
       <Failure error={act.error} />
       {added && (
         <p class="faint" role="status">
-          {added.run ? "It has joined the run." : (added.notice ?? "Committed to your branch.")}{" "}
+          {added.run ? "It has joined the run." : "Committed to your branch."}{" "}
           <a href={linkTo("field", { chunk: added.id, run: added.run })}>See it in the field</a>
         </p>
       )}
