@@ -1,67 +1,46 @@
-import { oneLine } from "@fieldwork/core";
-import type { TreeChange } from "@fieldwork/git";
-import { findRuns } from "@fieldwork/ledger/find-runs";
 import { listPatterns } from "@fieldwork/patterns/listing";
-import { awaiting, ofRun } from "@fieldwork/policy/proposals/candidates";
 import { readRulebook } from "@fieldwork/policy/rulebook/rulebook";
 import type { RunSummary } from "@fieldwork/review/runs";
 import { type Catalogue, catalogue } from "@fieldwork/safety/calibration/catalogue";
+import { readTripRegistry } from "@fieldwork/safety/trips/ledger";
 import { type Trips, trips } from "@fieldwork/safety/trips/list";
+import { nextSteps } from "@fieldwork/safety/trips/next-steps";
 import type { Decision } from "@fieldwork/tripwires/confidence";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 
-export interface WaitingPolicy {
-  file: string;
-  change: "new" | "amended" | "removed";
-  /** Its first paragraph. */
-  statement: string;
-  /** The run that proposes it. Without one, it is in this checkout already. */
-  run?: string;
-}
+/** `next` is what a person can do about it. */
+export type ListedTrip = Trips["trips"][number] & { next: string[] };
 
 export interface Health extends Trips, Pick<Awaited<ReturnType<typeof listPatterns>>, "patterns" | "due"> {
+  trips: ListedTrip[];
   /** What lowered confidence has changed, newest first. */
   decisions: (Decision & { run: string })[];
   catalogue: Catalogue;
-  policies: { in_force: number; waiting: WaitingPolicy[] };
+  policiesInForce: number;
+  /** There is no `fieldwork.yaml`, and so no policy or pattern. */
+  isBare: boolean;
 }
 
 const DECISIONS_SHOWN = 20;
 
 export async function health(workspace: Workspace, runs: readonly RunSummary[]): Promise<Health> {
-  const [tripped, wires, { patterns, due }, book, waiting] = await Promise.all([
+  const [tripped, registry, wires, { patterns, due }, book] = await Promise.all([
     trips(workspace),
+    readTripRegistry(workspace.repository),
     catalogue(workspace),
     listPatterns(workspace, {}),
     readRulebook(workspace),
-    waitingPolicies(workspace, runs),
   ]);
+  const steps = new Map(registry.trips.map((state) => [state.report.trip, nextSteps(state)]));
   const decisions = runs
     .flatMap(({ id, decisions = [] }) => decisions.map((decision) => ({ ...decision, run: id })))
     .filter(({ mode }) => mode !== "nominal")
     .slice(0, DECISIONS_SHOWN);
-  const in_force = book.policies.filter(({ superseded }) => !superseded).length;
-  return { ...tripped, decisions, catalogue: wires, patterns, due, policies: { in_force, waiting } };
-}
-
-async function waitingPolicies(workspace: Workspace, runs: readonly RunSummary[]): Promise<WaitingPolicy[]> {
-  const { repository, store } = workspace;
-  const open = new Set(runs.flatMap(({ id, status }) => (status === "open" || status === "partial" ? id : [])));
-  const listed = async (changes: TreeChange[], run?: string): Promise<WaitingPolicy[]> => {
-    const versions = changes.map((change) => ({ ...change, after: change.after ?? change.before }));
-    const entries = await store.entriesOf(store.layout, versions);
-    return changes.map(({ path, before, after }) => ({
-      file: path,
-      change: !after ? "removed" : before ? "amended" : "new",
-      statement: oneLine(/^[^#\s].*(?:\n.+)*/m.exec(entries.get(path)?.body.text ?? "")?.[0] ?? "", 300),
-      run,
-    }));
+  return {
+    ...{ ...tripped, decisions, patterns, due },
+    trips: tripped.trips.map((trip) => ({ ...trip, next: steps.get(trip.id) ?? [] })),
+    catalogue: wires,
+    policiesInForce: book.policies.filter(({ superseded }) => !superseded).length,
+    isBare: workspace.store.layout.isBare,
   };
-  const waiting = await listed(await awaiting(workspace));
-  for (const found of await findRuns(repository, (id) => open.has(id))) {
-    const { run } = found.record;
-    const { changes } = await ofRun(workspace, { ...found, id: run, branch: "", tip: found.runTip });
-    waiting.push(...(await listed(changes, run)));
-  }
-  return waiting;
 }

@@ -1,40 +1,56 @@
 import type { Health } from "@fieldwork/canvas/health";
+import { shellWord } from "@fieldwork/core";
 import type { JSX } from "preact";
+import { Command } from "../components/command.tsx";
+import { Failure, Message } from "../components/notices.tsx";
 import { counted, percent } from "../format.ts";
+import { useRead } from "../hooks.ts";
 import { linkTo } from "../route.ts";
 import { Panel } from "./panel.tsx";
 
-export function Policies({ health: { policies } }: { health: Health }): JSX.Element {
+export function Policies({ inForce }: { inForce: number }): JSX.Element {
+  const { data: waiting, error } = useRead("policies", {}, ["refs", "field"]);
   return (
     <Panel
       title="Policies waiting for approval"
-      count={policies.waiting.length}
-      empty="None. A policy that an agent proposes binds nobody until a person approves it."
+      about={`A policy is a rule for agents, and binds nobody until a person approves it. In force now: ${inForce}.`}
+      count={waiting?.length ?? 0}
+      empty={waiting ? "None is waiting." : error ? undefined : "Checking…"}
     >
-      {policies.waiting.map(({ file, change, statement, run }) => (
+      <Failure error={error} />
+      {waiting?.map(({ file, change, statement, run, refusal }) => (
         <div key={`${run} ${file}`} class="entry">
           <header>
             <strong>{file}</strong>
             <span class="tag">{change}</span>
             {run && (
               <small>
-                <a href={linkTo("review", { run })}>Review</a>
+                <a href={linkTo("review", { run })}>{refusal ? "Review or reject" : "Review"}</a>
               </small>
             )}
           </header>
           <p>{statement}</p>
-          <code>fieldwork policy approve {run ?? (/^[\w./-]+$/.test(file) ? file : "<file>")}</code>
+          {refusal ? (
+            <p class="caution">
+              <strong>It cannot be approved as it is:</strong> <Message text={`${refusal.reason} ${refusal.hint}`} />
+            </p>
+          ) : (
+            <Command text={`fieldwork policy approve ${shellWord(run ?? file)}`} />
+          )}
         </div>
       ))}
     </Panel>
   );
 }
 
+const DUE = { graduation: "proven enough to become a policy", retirement: "fails too often to keep" };
+
 export function Patterns({ health: { patterns, due } }: { health: Health }): JSX.Element {
   const mostUsedFirst = patterns.toSorted((a, b) => b.record.uses - a.record.uses);
   return (
     <Panel
       title="Patterns"
+      about="Written ways to do a task, which agents follow. One succeeds when you accept its work."
       count={patterns.length}
       empty="There is no pattern yet. `fieldwork pattern import --starter` brings some."
     >
@@ -46,7 +62,7 @@ export function Patterns({ health: { patterns, due } }: { health: Health }): JSX
             <header>
               <strong>{name}</strong>
               {status !== "active" && <span class="tag">{status}</span>}
-              {owed && <span class="tag">due for {owed.kind}</span>}
+              {owed && <span class="tag">{DUE[owed.kind]}</span>}
               <small>
                 {rate === null
                   ? uses === 0

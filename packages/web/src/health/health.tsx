@@ -1,12 +1,16 @@
 import type { Health } from "@fieldwork/canvas/health";
 import type { ComponentChildren, JSX } from "preact";
+import { Command } from "../components/command.tsx";
 import { Failure } from "../components/notices.tsx";
-import { counted, percent } from "../format.ts";
+import { counted } from "../format.ts";
 import { useKeys, useRead } from "../hooks.ts";
 import { linkTo, navigate, type ViewProps } from "../route.ts";
+import { Decisions } from "./decisions.tsx";
 import { Patterns, Policies } from "./governance.tsx";
-import { Decisions, TripPanel, Trips } from "./trips.tsx";
-import { BlindSpots, Wires } from "./wires.tsx";
+import { Panel } from "./panel.tsx";
+import { TripReport } from "./report.tsx";
+import { Trips } from "./trips.tsx";
+import { Wires } from "./wires.tsx";
 
 export function HealthView({ query }: ViewProps): JSX.Element {
   const { data, error } = useRead("health", {}, ["refs", "field"]);
@@ -16,80 +20,82 @@ export function HealthView({ query }: ViewProps): JSX.Element {
     <main class="health">
       <div class="scroll">
         <Failure error={error} />
-        {!data && !error && <p class="faint loading">Reading the ledger…</p>}
+        {!data && !error && <p class="faint loading">Checking…</p>}
         {data && (
           <div class="board">
             <Tiles health={data} />
             <div>
               <Trips health={data} chosen={trip} />
               <Decisions health={data} />
-              <Policies health={data} />
-              <Patterns health={data} />
             </div>
             <div>
+              {data.isBare ? <NoWorkspace /> : <Policies inForce={data.policiesInForce} />}
+              {!data.isBare && <Patterns health={data} />}
               <Wires catalogue={data.catalogue} />
-              <BlindSpots catalogue={data.catalogue} />
             </div>
           </div>
         )}
       </div>
-      {trip && <TripPanel key={trip} id={trip} />}
+      {trip && <TripReport key={trip} id={trip} />}
     </main>
+  );
+}
+
+function NoWorkspace(): JSX.Element {
+  return (
+    <Panel
+      title="Policies and patterns"
+      about="Your team's rules for agents, and its written ways to do a task."
+      count={0}
+    >
+      <p class="entry">
+        This repository has no place for them yet. To make one: <Command text="fieldwork init" />
+      </p>
+    </Panel>
   );
 }
 
 interface TileProps {
   name: string;
-  value: string | number;
-  share?: number;
+  value: string;
   isBad?: boolean;
   children: ComponentChildren;
 }
 
-function Tile({ name, value, share, isBad, children }: TileProps): JSX.Element {
+function Tile({ name, value, isBad, children }: TileProps): JSX.Element {
   return (
     <section class={isBad ? "panel tile bad" : "panel tile"} aria-label={name}>
       <h2>{name}</h2>
       <strong>{value}</strong>
-      {share !== undefined && (
-        <div class="meter">
-          <i style={{ width: percent(share) }} />
-        </div>
-      )}
       <p class="faint">{children}</p>
     </section>
   );
 }
 
-function Tiles({ health: { trips, confidence, watching, catalogue, policies } }: { health: Health }): JSX.Element {
+function Tiles({ health: { trips, confidence, watching } }: { health: Health }): JSX.Element {
   const inForce = trips.filter(({ counts }) => counts).length;
-  const { coverage, incidents } = catalogue;
-  const watched = [
-    watching.runs.length > 0 && counted(watching.runs.length, "live run"),
-    watching.hooks.length > 0 && counted(watching.hooks.length, "git hook"),
-  ].filter(Boolean);
+  const hasHooks = watching.hooks.length > 0;
+  const watched = [hasHooks && "Your commits", watching.runs.length > 0 && counted(watching.runs.length, "live run")];
   return (
     <div class="tiles">
-      <Tile name="Confidence" value={confidence.toFixed(2)} share={confidence} isBad={confidence < 1}>
-        {inForce > 0 ? `Lowered by ${counted(inForce, "trip")} in force, so agents do less.` : "No trip is in force."}
+      <Tile
+        name="Agents"
+        value={inForce > 0 ? `Held back by ${counted(inForce, "trip")}` : "Free to work"}
+        isBad={inForce > 0}
+      >
+        {inForce > 0
+          ? `Confidence is down to ${confidence.toFixed(2)} of 1, so fewer work at once and they propose less, until you close what is below.`
+          : "No failed safety check is holding them back."}
       </Tile>
-      <Tile name="Watching" value={watched.join(", ") || "Nothing"}>
-        {watching.nothing
-          ? "No run is live and no hook is installed, so nothing can trip. "
-          : "The wires run on these. "}
-        {watching.hooks.length === 0 && (
+      <Tile name="Watching" value={watched.filter(Boolean).join(", ") || "Nothing right now"}>
+        {hasHooks ? (
+          `Every run is checked while it works, and your own changes by git's hooks: ${watching.hooks.join(", ")}.`
+        ) : (
           <>
-            <code>fieldwork hooks install</code> watches each commit.
+            Every run is checked while it works. Your own commits are not, until you run:
+            <Command text="fieldwork hooks install" />
           </>
         )}
-      </Tile>
-      <Tile name="Coverage" value={percent(coverage)} share={coverage}>
-        The armed wires trip on {incidents.caught} of {incidents.known} known incidents.
-      </Tile>
-      <Tile name="Policies" value={`${policies.in_force} in force`}>
-        {policies.waiting.length > 0
-          ? `${policies.waiting.length} waiting for your approval.`
-          : "None is waiting for approval."}
       </Tile>
     </div>
   );

@@ -1,113 +1,84 @@
-import type { Health } from "@fieldwork/canvas/health";
+import type { Health, ListedTrip } from "@fieldwork/canvas/health";
 import type { JSX } from "preact";
-import { Markdown } from "../components/markdown.tsx";
-import { Failure, Message } from "../components/notices.tsx";
+import { Command } from "../components/command.tsx";
+import { Message } from "../components/notices.tsx";
 import { counted, formatTime } from "../format.ts";
-import { useRead } from "../hooks.ts";
 import { linkTo } from "../route.ts";
 import { Panel } from "./panel.tsx";
 
+/** Whether a person still has something to do about it. */
+export const isPending = ({ next }: ListedTrip): boolean => next.length > 0;
+
 export function Trips({ health: { trips }, chosen }: { health: Health; chosen: string | null }): JSX.Element {
-  const openFirst = trips.toSorted((a, b) => Number(b.status === "open") - Number(a.status === "open"));
+  const entry = (trip: ListedTrip): JSX.Element => (
+    <TripEntry key={trip.id} trip={trip} isChosen={trip.id === chosen} />
+  );
+  const [pending, past] = [trips.filter(isPending), trips.filter((trip) => !isPending(trip))];
   return (
     <Panel
       title="Trips"
-      count={trips.length}
-      empty="Nothing has tripped. `fieldwork wires drill livelock` shows what a trip looks like."
+      about="A trip is a safety check that failed, as when a program ran in circles or a key was about to be committed."
+      count={pending.length}
+      empty={past.length > 0 ? "None is open." : "Nothing has tripped."}
     >
-      {openFirst.map(({ id, wire, message, status, closed, origin, counts, at, effects }) => (
-        <a
-          key={id}
-          class="entry"
-          href={linkTo("health", { trip: id })}
-          aria-current={id === chosen ? "true" : undefined}
-        >
-          <header>
-            <strong>{wire}</strong>
-            <span class={`status ${counts ? "failed" : status === "open" ? "" : "completed"}`}>{closed ?? status}</span>
-            {origin === "induced" && <span class="tag">induced</span>}
-            {origin === "genuine" && status === "open" && !counts && <span class="tag">another clone's</span>}
-            <small>{formatTime(at)}</small>
-          </header>
-          <p>{message}</p>
-          {counts && <p class="faint">{effects.join(" ")}</p>}
-        </a>
-      ))}
-    </Panel>
-  );
-}
-
-function DecisionRows({ decisions }: Pick<Health, "decisions">): JSX.Element {
-  return (
-    <>
-      {decisions.map(({ run, decision, base, effective, confidence, factors, mode, saturated }, at) => (
-        <div key={at} class="entry">
-          <header>
-            <strong>{decision}</strong>
-            <span>{mode === "held" ? "held" : `${base} → ${effective}`}</span>
-            {saturated && <span class="tag">at its limit</span>}
-            <small>
-              <a href={linkTo("live", { run })}>{run}</a>
-            </small>
-          </header>
-          <p class="faint">
-            Confidence was {confidence}, with {counted(factors.length, "open trip")}.
-          </p>
-        </div>
-      ))}
-    </>
-  );
-}
-
-export function Decisions({ health: { decisions } }: { health: Health }): JSX.Element {
-  return (
-    <Panel
-      title="What confidence changed"
-      count={decisions.length}
-      empty="Nothing so far. Low confidence runs fewer dispatches at once, raises thresholds and holds unattended accepts."
-    >
-      <DecisionRows decisions={decisions} />
-    </Panel>
-  );
-}
-
-export function TripPanel({ id }: { id: string }): JSX.Element {
-  const { data, error } = useRead("trip", { id }, ["refs"]);
-  return (
-    <aside class="reader" aria-label="Frozen report">
-      <header>
-        <span class="path">{data?.trip.report ?? id}</span>
-        <a class="close" href={linkTo("health")} aria-label="Close">
-          ×
-        </a>
-      </header>
-      <Failure error={error} />
-      {data && (
-        <>
-          {data.next.length > 0 && (
-            <details class="caution ways">
-              <summary>What you can do about it</summary>
-              {data.next.map((way) => (
-                <p key={way}>
-                  <Message text={way.replace(/(?<=: )fieldwork .*/, "`$&`")} />
-                </p>
-              ))}
-            </details>
-          )}
-          <Markdown text={data.text.replace(/^---\n.*?\n---\n/s, "")} />
-          {data.decisions.length > 0 && <h2>What it changed</h2>}
-          <DecisionRows decisions={data.decisions} />
-          {data.entries.length > 0 && <h2>Since then</h2>}
-          <ol class="history">
-            {data.entries.map(({ record, by, at, text }) => (
-              <li key={`${at} ${record}`}>
-                <strong>{record}</strong> {by}, {formatTime(at)}
-                <p>{text}</p>
-              </li>
-            ))}
-          </ol>
-        </>
+      {pending.toSorted((a, b) => Number(b.counts) - Number(a.counts)).map(entry)}
+      {past.length > 0 && (
+        <details open={past.some(({ id }) => id === chosen)}>
+          <summary>{counted(past.length, "closed trip")}</summary>
+          {past.map(entry)}
+        </details>
       )}
-    </aside>
+    </Panel>
+  );
+}
+
+function culpritOf({ origin, invocables, fields, file }: ListedTrip): string {
+  if (origin === "induced") return "A drill";
+  if (invocables.length === 0) return file ?? "This repository";
+  return `${invocables.join(" and ")}${fields.length > 0 ? `, working on ${fields.join(", ")},` : ""}`;
+}
+
+function TripEntry({ trip, isChosen }: { trip: ListedTrip; isChosen: boolean }): JSX.Element {
+  const { id, wire, message, status, closed, origin, counts, at, run, effects, failures = [], next } = trip;
+  const isElsewhere = origin === "genuine" && status === "open" && !counts;
+  return (
+    <article class="entry" aria-current={isChosen ? "true" : undefined}>
+      <header>
+        <strong>
+          {culpritOf(trip)} tripped the check “{wire}”
+        </strong>
+        <span class={`status ${counts ? "failed" : closed ? "completed" : ""}`}>
+          {closed ? { discharged: "mended", overruled: "false alarm" }[closed] : "open"}
+        </span>
+        <small>{formatTime(at)}</small>
+      </header>
+      <p>
+        <Message text={message} />
+      </p>
+      <p class="faint">{isElsewhere ? "It happened in another clone, and blocks nothing here." : effects.join(" ")}</p>
+      {failures.map((failure) => (
+        <p key={failure} class="warning">
+          {failure}
+        </p>
+      ))}
+      {next.length > 0 && (
+        <div class="caution ways">
+          <strong>What to do, in a terminal</strong>
+          {next.map((way) => {
+            const [, words = way, command] = /^(.*?): (fieldwork .*)$/.exec(way) ?? [];
+            return (
+              <p key={way}>
+                <Message text={words} />
+                {command && <Command text={command} />}
+              </p>
+            );
+          })}
+        </div>
+      )}
+      <p class="links">
+        <a href={linkTo("health", { trip: id })}>Full report</a>
+        {run && <a href={linkTo("live", { run })}>The run</a>}
+      </p>
+    </article>
   );
 }
