@@ -46,7 +46,7 @@ export interface FeedWrite {
 const TEXT_CHARS = 600;
 const ENDS_SHOWN = 3;
 
-export function bytesOf(repository: Repository, content: FileContent): string | Buffer | undefined {
+function bytesOf(repository: Repository, content: FileContent): string | Buffer | undefined {
   return content === null ? undefined : typeof content === "string" ? content : repository.git.blobSync(content.id);
 }
 

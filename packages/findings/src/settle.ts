@@ -11,6 +11,7 @@ import { Draft } from "@fieldwork/store/plan/draft";
 import { unplace } from "@fieldwork/store/plan/placements";
 import { type EditOptions, type Saved, saveApart, saveDraft, workingSource } from "@fieldwork/workspace/edits/save";
 import type { Workspace } from "@fieldwork/workspace/workspace";
+import { draftAnswer } from "./answer.ts";
 import { placeOf } from "./decision.ts";
 import type { Decision, Edit, OpenFinding } from "./finding.ts";
 import { Documents } from "./sources/documents.ts";
@@ -77,8 +78,7 @@ export async function settle(
 ): Promise<{ settled: Settled; undo: Undo }> {
   const { repository, store } = workspace;
   await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));
-  const { id, ids, kind, sides, markers, why } = finding;
-  if ("answer" in decision) throw new FieldworkError("USAGE", "ANSWER");
+  const { id, ids, kind, sides, markers, why, question, run } = finding;
   const edit = "edit" in decision ? decision.edit : undefined;
   const draft = new Draft(await workingSource(workspace));
   const attachments = new Map<string, Buffer>();
@@ -88,6 +88,9 @@ export async function settle(
     else attachments.set(path, bytes);
     draft.edited.add(path);
   }
+  const answered =
+    "answer" in decision &&
+    (await draftAnswer(workspace, draft, { question: question?.id ?? id, run }, decision.answer));
   // An edit closes most markers by itself, and then the commit holds nothing but the line.
   const open = new Set(markers.length > 0 ? openTensions(draft.field).map(placementKey) : []);
   for (const marker of markers) if (open.has(placementKey(marker))) unmark(draft, marker);
@@ -95,13 +98,14 @@ export async function settle(
   const paths = [...attachments.keys(), ...draft.files.keys()];
   const onDisk = (): Map<string, Buffer | null> =>
     new Map(paths.map((path) => [path, readWorkingFile(repository, path) ?? null]));
-  const [before, subject] = [onDisk(), oneLine(subjectOf(finding, edit), 300)];
+  const [before, subject] = [onDisk(), answered ? answered.subject : oneLine(subjectOf(finding, edit), 300)];
   const saving = { commit, mustCommit: commit };
   const message = why ? `${subject}\n\nWhy: ${oneLine(why, 500)}` : subject;
   const saved = await saveDraft(workspace, draft, message, { ...saving, attachments });
   const after = onDisk();
   const now = new Documents(repository);
-  const isRecorded = !edit || (kind === "conflict" && sides.every(({ file, quote }) => now.passage(file, quote)));
+  const isRecorded =
+    "stands" in decision || (kind === "conflict" && sides.every(({ file, quote }) => now.passage(file, quote)));
   if (isRecorded) await record(workspace, "rejected", ids);
 
   const undo: Undo = async (later) => {

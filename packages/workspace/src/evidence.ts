@@ -1,4 +1,4 @@
-import { DRIFT, endsOf, type Field, type Placement, withoutWhitespace } from "@fieldwork/core";
+import { DRIFT, endsOf, type Field, type Placement, placesOfQuote } from "@fieldwork/core";
 
 /** One end of a placement: the chunk, its file, and the passage that was quoted from it. */
 export interface CitedPassage {
@@ -18,14 +18,8 @@ export function fileOf(field: Field, id: string): string | undefined {
 
 /** The line of a note's file on which a quote starts, however the note is wrapped. */
 export function lineOf(field: Field, id: string, quote: string): number | undefined {
-  const lines = (field.body(id).text ?? "").split("\n").map(withoutWhitespace);
-  let offset = lines.join("").indexOf(withoutWhitespace(quote));
-  if (offset < 0) return undefined;
-  const at = lines.findIndex(({ length }) => {
-    offset -= length;
-    return offset < 0;
-  });
-  return at < 0 ? undefined : (field.file(id)?.linesAbove ?? 0) + at + 1;
+  const [place] = placesOfQuote(field.body(id).text ?? "", quote);
+  return place && (field.file(id)?.linesAbove ?? 0) + place.line;
 }
 
 export function evidenceFor(field: Field, placement: Placement): CitedPassage[] {
