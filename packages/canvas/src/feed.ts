@@ -39,7 +39,6 @@ export interface FeedItem {
 export interface FeedWrite {
   beat: FeedItem;
   ids: string[];
-  files: [string, FileContent][];
   proposal?: string;
 }
 
@@ -65,9 +64,8 @@ export class RunFeed {
     const feed = new RunFeed(start);
     for (const finding of all) {
       const { commit, entries, dispatch = "", difference } = finding;
-      const files = commit.changes.map(({ path, after }): [string, FileContent] => [path, after ?? null]);
       feed.#advance(entries);
-      feed.#add({ dispatch, time: commit.author.time, files }, finding, difference);
+      feed.#add({ dispatch, time: commit.author.time }, finding, difference);
     }
     return feed;
   }
@@ -99,7 +97,7 @@ export class RunFeed {
       const description: Description = isEmpty(difference)
         ? { kind: "change", summary: step.message.split("\n")[0] ?? "" }
         : describe(difference, (id) => this.#isRecord(id));
-      const origin = { dispatch: dispatch ?? "", time: step.time, files: step.files };
+      const origin = { dispatch: dispatch ?? "", time: step.time };
       this.#add({ ...origin, proposal: trailerOf(step, PROPOSAL) }, description, difference);
     }
   }
@@ -114,7 +112,7 @@ export class RunFeed {
   }
 
   #add(
-    { dispatch, time, ...kept }: Pick<FeedItem, "dispatch" | "time"> & Pick<FeedWrite, "files" | "proposal">,
+    { dispatch, time, ...kept }: Pick<FeedItem, "dispatch" | "time"> & Pick<FeedWrite, "proposal">,
     { kind, summary, placement }: Description,
     difference: Difference,
   ): void {

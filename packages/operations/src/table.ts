@@ -41,8 +41,11 @@ export const TABLE: Record<string, TableLine[]> = {
     { command: "drift", summary: "Find what the docs say that no longer holds", load: () => import("./commands/drift/drift.ts") },
     { command: "review", summary: "Show what a run proposes (default: the last one)", load: () => import("./commands/reviews/review.ts") },
     { command: "accept", summary: "Bring a run, or one dispatch, into the current branch", load: () => import("./commands/reviews/accept.ts") },
-    { command: "findings", summary: "List the stale lines, conflicts and questions that wait for you", load: () => import("./commands/findings/findings.ts") },
+  ],
+  "Decide what was found": [
+    { command: "ui", summary: "Settle findings, review runs and read the notes in a browser", load: () => import("./commands/runs/ui.ts") },
     { command: "settle", summary: "Decide a finding, as a commit of your own", load: () => import("./commands/findings/settle.ts") },
+    { command: "findings", summary: "List the stale lines, conflicts and questions that wait for you", load: () => import("./commands/findings/findings.ts") },
   ],
   "Work on notes with agents": [
     { command: "init", summary: "Make this folder a workspace", load: () => import("./commands/notes/init.ts") },
@@ -80,7 +83,6 @@ export const TABLE: Record<string, TableLine[]> = {
     { command: "hook", summary: "Answer one event of a coding agent's hooks; setup registers this", load: () => import("./commands/connecting/hook.ts") },
   ],
   "Put more to work": [
-    { command: "ui", summary: "Settle findings, review runs and read the notes in a browser", load: () => import("./commands/runs/ui.ts") },
     { command: "watch", summary: "Keep invocables (default: the triad) at work while you edit", load: () => import("./commands/runs/watch.ts") },
     { command: "exec", summary: "Run any program in a private checkout, on a new branch", load: () => import("./commands/runs/exec.ts") },
     { command: "new", summary: "Write a small invocable to start from", load: () => import("./commands/runs/new.ts") },

@@ -8,6 +8,7 @@ import { readingHistory } from "../drift/history-progress.ts";
 import { at } from "../options.ts";
 
 export default operation({
+  example: "findings",
   input: { at },
   run: ({ at }, person: Person) =>
     readingHistory(person, (onProgress) =>
