@@ -27,6 +27,10 @@ const verdict = z.object({
   /** The run's field, whose thresholds learn from `scores`. */
   field: z.optional(text),
   scores: z.optional(z.array(z.object({ id: text, kind: text, score: z.number().check(z.gte(0), z.lte(1)) }))),
+  /** Why an accept left a finding out that the reviewer had kept, or took only a part of it. */
+  remarks: z.optional(z.array(z.object({ id: text, reason: text }))),
+  /** How many of the run's findings the branch had after an accept. */
+  taken: z.optional(z.object({ count: z.number(), of: z.number() })),
 });
 
 export type Verdict = z.infer<typeof verdict>;
@@ -36,10 +40,10 @@ export const VERDICTS = "fields/verdicts";
 export const bareCopyPath = (file: string): string => file.replace(/\.md$/, "-bare.md");
 export const isBareCopy = (file: string): boolean => file.endsWith("-bare.md");
 
-/** A verdict without the reviewer's reason and the field's name. Undefined if the file is none. */
+/** A verdict without any reasons and the field's name. Undefined if the file is none. */
 export function bareVerdict(content: string): string | undefined {
   const { data } = z.safeParse(verdict, keysOf(content));
-  return data && writeChunk({ ...data, field: undefined, scores: undefined }, undefined);
+  return data && writeChunk({ ...data, field: undefined, scores: undefined, remarks: undefined }, undefined);
 }
 
 /**
@@ -73,8 +77,8 @@ export function rejectedIn(verdicts: readonly Verdict[]): Set<string> {
   return rejected;
 }
 
-/** A record holds this many fingerprints at most, to stay under the limit on front matter. */
-const PER_RECORD = 4000;
+/** A record holds this many at most, to stay under the limit on front matter. */
+const PER_RECORD = { accepted: 4000, rejected: 4000, remarks: 150 };
 
 export async function recordVerdict(repository: Repository, given: Omit<Verdict, "at">, why?: string): Promise<void> {
   const { author, message, files } = await verdictRecord(repository, given, why);
@@ -90,14 +94,15 @@ export async function verdictRecord(
   const message = `Record that ${given.dispatch ?? given.run} was ${given.verdict}\n\nRun: ${given.run}\n`;
   const at = new Date().toISOString();
   const files: [string, string][] = [];
-  for (let from = 0; from === 0 || from < Math.max(given.accepted.length, given.rejected.length); from += PER_RECORD) {
-    const part = (ids: string[]): string[] => ids.slice(from, from + PER_RECORD);
-    const [accepted, rejected] = [part(given.accepted), part(given.rejected)];
+  const part = <T>(items: T[] | undefined, size: number): T[] =>
+    items?.slice(files.length * size, (files.length + 1) * size) ?? [];
+  for (;;) {
+    const accepted = part(given.accepted, PER_RECORD.accepted);
+    const rejected = part(given.rejected, PER_RECORD.rejected);
+    const remarks = part(given.remarks, PER_RECORD.remarks);
+    if (files.length > 0 && accepted.length + rejected.length + remarks.length === 0) return { author, message, files };
     const scores = given.scores?.filter(({ id }) => accepted.includes(id) || rejected.includes(id));
-    files.push([
-      verdictPath(given.run),
-      writeChunk({ ...given, at, by: author.name, accepted, rejected, scores }, why),
-    ]);
+    const own = { accepted, rejected, scores, remarks: remarks.length > 0 ? remarks : undefined };
+    files.push([verdictPath(given.run), writeChunk({ ...given, at, by: author.name, ...own }, why)]);
   }
-  return { author, message, files };
 }

@@ -1,4 +1,4 @@
-import { asFieldworkError, FieldworkError, refusal } from "@fieldwork/core";
+import { asFieldworkError, FieldworkError, oneLine, refusal } from "@fieldwork/core";
 import { requireIdentity, requireNoOperationUnderWay } from "@fieldwork/git/checkout/commit";
 import { unsavedError } from "@fieldwork/git/checkout/unsaved";
 import { mergeIntoCheckout } from "@fieldwork/git/transaction/merge";
@@ -12,16 +12,14 @@ import type { Decision } from "@fieldwork/tripwires/confidence";
 import { withMoveHints } from "@fieldwork/workspace/edits/fix-references";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { conflictError } from "./changes/conflicts.ts";
-import { type Finding, numbersOf, tally } from "./findings/finding.ts";
-import { judgeUnfixed } from "./findings/unfixed-drift.ts";
-import { readProposal } from "./findings.ts";
+import { numbersOf, tally } from "./findings/finding.ts";
 import { REVIEW_GUARDS } from "./guards.ts";
 import { mergeKindOf } from "./plan/merge.ts";
-import { type AcceptChoices, planAccept } from "./plan/plan-accept.ts";
+import type { AcceptChoices } from "./plan/plan-accept.ts";
+import { acceptMessage, landingOf, type PlannedRun, readPlan } from "./plan/read-plan.ts";
 import { notesSubject } from "./plan/snapshot-notes.ts";
-import { type AcceptPlan, unsavedUnder } from "./plan.ts";
-import { type Outlook, outdatedIn, showOutlook } from "./review.ts";
-import { summarise } from "./runs.ts";
+import { type AcceptPlan, culpritsIn, unsavedUnder } from "./plan.ts";
+import { leftOutOf, type Outlook, outdatedIn, type Remark, showRemarks } from "./review.ts";
 import { broughtIn } from "./selection.ts";
 import { requireEnded, targetToJudge, verdictOn } from "./verdict.ts";
 
@@ -32,6 +30,8 @@ export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
   summary: string;
   /** The numbers of the findings that are now in the branch. */
   accepted: number[];
+  /** Those of them of which some lines gave way to the person's own. */
+  in_part?: Remark[];
   /** Those of them whose quoted passages have been edited away since. */
   outdated?: number[];
   /** The policies that it brought, which bind nobody until a person approves them. */
@@ -40,11 +40,19 @@ export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
   decision?: Decision;
 }
 
+interface Attendance {
+  attended: boolean;
+  /** The commit at which the person was shown the run. */
+  shown?: string;
+  /** The key of the plan that they agreed to. */
+  agreed?: string;
+}
+
 /** Brings a run, or a part of it, into the current branch. It changes nothing unless the result is valid. */
 export async function accept(
   workspace: Workspace,
   name: string,
-  choices: AcceptChoices & { attended: boolean; shown?: string },
+  choices: AcceptChoices & Attendance,
 ): Promise<Accepted> {
   const { repository } = workspace;
   await REVIEW_GUARDS.collect((guard) => guard.authorize?.(repository));
@@ -57,39 +65,36 @@ export async function accept(
   ]);
   requireEnded(target);
   requireNoOperationUnderWay(repository);
-  const [proposal, [run]] = await Promise.all([
-    readProposal(workspace, target),
-    summarise(workspace, [target], verdicts),
-  ]);
-  const here = run?.here === true;
-  const { silenced, lifted, others } = judgeUnfixed(proposal, target, verdicts, choices.without);
-  const leftOut = silenced.map(({ number, drift: [{ file, line }] }) => ({
-    number,
-    summary: `${file}:${line}`,
-    reason: "you left it out",
-  }));
-  const verdictFor = (taken: readonly Finding[], refused: readonly Finding[]): Omit<Verdict, "at"> =>
-    verdictOn(target, "accepted", { accepted: [...taken, ...lifted], rejected: [...refused, ...silenced] }, [
-      ...taken,
-      ...refused,
-    ]);
-  const nothing = async (summary: string): Promise<Accepted> => {
-    if (silenced.length > 0 || (lifted.length > 0 && proposal.own.length === 0))
-      await recordVerdict(repository, verdictFor([], []));
-    return { id: target.id, commit: null, summary, accepted: [], mode: "merge", notes: [], dropped: leftOut };
+  const planned = await readPlan(workspace, target, verdicts, choices);
+  if (choices.agreed !== undefined && choices.agreed !== (await landingOf(workspace, target, planned)).key)
+    throw new FieldworkError(
+      "CONFLICT",
+      "What accepting would do has changed since it was shown, so nothing was done.",
+      {
+        hint: "Read what it would do now, then accept again.",
+      },
+    );
+  const { run, proposal, plan, unfixed } = planned;
+  const { here } = run;
+  const nothing = async (summary: string, rest?: Partial<Accepted>): Promise<Accepted> => {
+    const bare = { ...planned, plan: undefined };
+    if (unfixed.silenced.length > 0 || (unfixed.lifted.length > 0 && proposal.own.length === 0))
+      await recordVerdict(repository, verdictFor(target, verdicts, bare));
+    const dropped = leftOutOf(bare);
+    return { id: target.id, commit: null, summary, accepted: [], mode: "merge", notes: [], dropped, ...rest };
   };
-  if (proposal.own.length === 0) return nothing(tally(proposal.unfixed));
-  if (target.rebuiltFrom) return nothing("already accepted");
-  const plan = await planAccept(workspace, target, proposal, verdicts, { ...choices, without: others, here });
-  if (plan.taken.length + plan.conflicts.length === 0) {
-    if (here) return nothing("already accepted");
-    if (plan.refused.length === 0)
-      return {
-        ...(await nothing("no findings")),
-        mode: plan.mode,
-        dropped: [...showOutlook(plan).dropped, ...leftOut],
-      };
-  }
+  if (!plan) return nothing(proposal.own.length === 0 ? tally(proposal.unfixed) : "already accepted");
+  if (plan.taken.length + plan.conflicts.length + plan.refused.length === 0)
+    return here
+      ? nothing("already accepted")
+      : nothing("no findings", { mode: plan.mode, dropped: leftOutOf(planned) });
+  // Leaving out what is in the branch already would record a rejection of it, and take nothing back.
+  if (
+    here &&
+    broughtIn(plan.refused, run.id, verdicts, true).length > 0 &&
+    plan.taken.length + plan.conflicts.length === 0
+  )
+    return nothing("already accepted");
   const isTaken = broughtIn(plan.taken, target.record.run, verdicts, here).length === plan.taken.length;
   if (isTaken && plan.mode === "replay" && plan.commits.length + plan.dropped.length + plan.conflicts.length === 0)
     return nothing("already accepted");
@@ -109,42 +114,50 @@ export async function accept(
   if (target.place === "work" && target.record.status !== "running")
     await fileRecord(repository, target.record, target.runTip);
 
-  const summary = tally(plan.taken);
-  const outdated = outdatedIn(plan.working, plan.taken);
-  const message = `Accept ${target.dispatch ? "dispatch" : "run"} ${target.id}: ${summary}\n\nRun: ${target.record.run}`;
-  const commit = await applyPlan(workspace, target, plan, message, verdictFor(plan.taken, plan.refused));
-  const { mode, notes, dropped } = showOutlook(plan);
+  const outdated = new Set(outdatedIn(planned));
+  const verdict = verdictFor(target, verdicts, planned);
+  const commit = await applyPlan(workspace, target, plan, acceptMessage(target, plan), verdict);
+  const { mode, notes } = plan;
   if (mode === "replay") await hideIfDiscarded(repository, target.record.base);
   return {
     id: target.id,
     commit,
-    summary,
+    summary: tally(plan.taken),
     accepted: numbersOf(plan.taken),
-    outdated,
+    in_part: showRemarks(plan.inPart),
+    outdated: numbersOf(plan.taken).filter((number) => outdated.has(number)),
     unapproved: followUps.length > 0 ? (await Promise.all(followUps.map((after) => after(commit)))).flat() : undefined,
     decision,
     mode,
     notes,
-    dropped: [...dropped, ...leftOut],
+    dropped: leftOutOf(planned),
   };
 }
 
-async function wouldBreak(
-  workspace: Workspace,
-  { id }: Target,
-  { problems, taken }: AcceptPlan,
-): Promise<FieldworkError> {
-  const files = new Set(problems.map(({ file }) => file));
-  const subjects = new Set(problems.flatMap(({ about = [] }) => about));
-  const writing = taken.filter(({ entries }) => [...entries.keys()].some((path) => files.has(path)));
-  const culprits =
-    writing.length > 0 ? writing : taken.filter(({ evidence }) => evidence.some((end) => subjects.has(end.id)));
-  const numbers = numbersOf(culprits);
+function verdictFor(
+  target: Target,
+  verdicts: readonly Verdict[],
+  { run, proposal, plan, unfixed }: PlannedRun,
+): Omit<Verdict, "at"> {
+  const { taken = [], refused = [], dropped = [], inPart = [] } = plan ?? {};
+  const judged = { accepted: [...taken, ...unfixed.lifted], rejected: [...refused, ...unfixed.silenced] };
+  const named = new Set(refused);
+  const remarks = [...dropped.filter(({ finding }) => !named.has(finding)), ...inPart];
+  const inBranch = new Set([...broughtIn(proposal.all, run.id, verdicts, run.here), ...taken]);
+  return {
+    ...verdictOn(target, "accepted", judged, [...taken, ...refused]),
+    remarks: remarks.map(({ finding, reason }) => ({ id: finding.id, reason: oneLine(reason, 200) })),
+    taken: { count: inBranch.size, of: proposal.all.length },
+  };
+}
+
+async function wouldBreak(workspace: Workspace, { id }: Target, plan: AcceptPlan): Promise<FieldworkError> {
+  const numbers = numbersOf(culpritsIn(plan));
   const hint =
     numbers.length > 0
       ? `Accept the rest with \`fieldwork accept ${id} --without ${numbers.join(",")}\`, or mend the cause first.`
       : undefined;
-  const explained = (await withMoveHints(workspace, problems, undefined)).map((problem) => ({
+  const explained = (await withMoveHints(workspace, plan.problems, undefined)).map((problem) => ({
     ...problem,
     // The file is not in this branch yet, so there is nothing for `check --fix` to mend.
     hint: problem.hint?.replace(/`fieldwork check --fix`.*/, "A new run sees the notes as they are now."),

@@ -15,6 +15,10 @@ export interface AcceptPlan {
   notes: string[];
   taken: Finding[];
   dropped: Dropped[];
+  /** Those of `taken` of which some lines give way to the person's own. */
+  inPart: Dropped[];
+  /** Those of `taken` that change nothing, since the branch has what they do. */
+  present: Finding[];
   /** What the result would break. */
   problems: Problem[];
   conflicts: OpenConflict[];
@@ -22,6 +26,14 @@ export interface AcceptPlan {
   changes: TreeChange[];
   /** Commits to build on the current branch and then merge. With none, a `merge` takes the run's own branch. */
   commits: ChainedCommit[];
+}
+
+/** The findings that the plan's problems come from. */
+export function culpritsIn({ problems, taken }: AcceptPlan): Finding[] {
+  const files = new Set(problems.map(({ file }) => file));
+  const subjects = new Set(problems.flatMap(({ about = [] }) => about));
+  const writing = taken.filter(({ entries }) => [...entries.keys()].some((path) => files.has(path)));
+  return writing.length > 0 ? writing : taken.filter(({ evidence }) => evidence.some((end) => subjects.has(end.id)));
 }
 
 /** The person's work that carrying out a plan would destroy. The notes that it commits first are safe by then. */

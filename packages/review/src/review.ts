@@ -1,34 +1,50 @@
-import { contentOf, type Field, type Problem, quotesStand } from "@fieldwork/core";
+import type { Problem } from "@fieldwork/core";
 import { readLog } from "@fieldwork/git";
 import type { Unsaved } from "@fieldwork/git/checkout/unsaved";
-import { requireTarget } from "@fieldwork/ledger/find-runs";
+import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { netChanges } from "@fieldwork/ledger/snapshots";
 import { readVerdicts } from "@fieldwork/ledger/verdicts";
 import type { Trip } from "@fieldwork/tripwires/trip";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { OpenConflict } from "./changes/conflicts.ts";
-import { type Finding, numbersOf, tally } from "./findings/finding.ts";
-import { readProposal } from "./findings.ts";
+import { type Fate, fatesOf } from "./fates.ts";
+import { numbersOf, type Proposal, tally } from "./findings/finding.ts";
 import { type PolicyOutlook, REVIEW_GUARDS } from "./guards.ts";
 import { noteReview } from "./last-review.ts";
-import { planAccept } from "./plan/plan-accept.ts";
-import { type AcceptPlan, unsavedUnder } from "./plan.ts";
-import { type RunSummary, summarise } from "./runs.ts";
+import type { AcceptChoices } from "./plan/plan-accept.ts";
+import { type Landing, landingOf, type PlannedRun, readPlan } from "./plan/read-plan.ts";
+import { isOutdated } from "./plan/staleness.ts";
+import { type AcceptPlan, culpritsIn, unsavedUnder } from "./plan.ts";
+import { located, type RunSummary } from "./runs.ts";
+import { type Dropped, LEFT_OUT } from "./selection.ts";
 import { type ShownFinding, showFindings } from "./shown-finding.ts";
 
-export interface Outlook {
+export interface Remark {
+  number: number;
+  summary: string;
+  reason: string;
+}
+
+export interface Outlook extends Landing {
   mode: AcceptPlan["mode"];
   notes: string[];
-  dropped: { number: number; summary: string; reason: string }[];
+  /** The numbers of the findings that it takes, those that wait for a side in a conflict included. */
+  taken: number[];
+  dropped: Remark[];
+  /** Those of `taken` of which some lines give way to the person's own. */
+  in_part: Remark[];
   problems: Problem[];
+  /** The numbers of the findings that the problems come from. */
+  culprits: number[];
   conflicts: OpenConflict[];
   /** The person's files that it would overwrite and git has no copy of, so that it refuses. Absent if there are none. */
   unsaved?: Unsaved[];
   policies?: PolicyOutlook;
 }
 
-export interface Review {
+/** Where a run stands: all of a review but the findings' content. */
+export interface Standing {
   run: RunSummary;
   dispatch?: string;
   /** The id, branch and last commit of the run or dispatch under review. */
@@ -42,21 +58,29 @@ export interface Review {
   inherited: string[];
   /** The numbers of the findings whose quoted passages have been edited away since. */
   outdated: number[];
-  findings: ShownFinding[];
+  /** What has become of the findings that were judged or merged, by their numbers. */
+  fates: Record<number, Fate>;
   trips: Trip[];
-  /** What accepting into the current branch would do. Absent once the run is in it. */
+  /** What accepting into the current branch would do. Absent once the run is in it, unless more can be taken. */
   outlook?: Outlook;
 }
 
-export function showOutlook({ mode, notes, dropped, problems, conflicts }: AcceptPlan): Outlook {
-  return {
-    mode,
-    notes,
-    dropped: dropped.map(({ finding: { number, summary }, reason }) => ({ number, summary, reason })),
-    problems,
-    conflicts,
-  };
+export interface Review extends Standing {
+  findings: ShownFinding[];
 }
+
+export const showRemarks = (remarks: readonly Dropped[]): Remark[] =>
+  remarks.map(({ finding: { number, summary }, reason }) => ({ number, summary, reason }));
+
+/** All that a plan leaves out, the stale lines without a fix that the reviewer named included. */
+export const leftOutOf = ({ plan, unfixed }: PlannedRun): Remark[] => [
+  ...showRemarks(plan?.dropped ?? []),
+  ...unfixed.silenced.map(({ number, drift: [{ file, line }] }) => ({
+    number,
+    summary: `${file}:${line}`,
+    reason: LEFT_OUT,
+  })),
+];
 
 async function inheritedFiles({ repository, store }: Workspace, base: string | null): Promise<string[]> {
   const { head } = store.status;
@@ -66,53 +90,84 @@ async function inheritedFiles({ repository, store }: Workspace, base: string | n
   return netChanges(log).map(({ path }) => path);
 }
 
-/** The numbers of the findings whose quoted passages are no longer in `field`. */
-export function outdatedIn(field: Field, findings: readonly Finding[]): number[] {
-  const isOutdated = ({ evidence, seen }: Finding): boolean =>
-    evidence.some(
-      ({ id, quote }) =>
-        quote &&
-        seen.has(id) &&
-        field.file(id) &&
-        seen.get(id) !== contentOf(field, id) &&
-        !quotesStand([quote, ""], [field.body(id).text]),
-    );
-  return numbersOf(findings.filter(isOutdated));
+/** The numbers of the findings whose quoted passages are no longer in the working tree. */
+export const outdatedIn = ({ proposal, plan }: PlannedRun): number[] =>
+  plan ? numbersOf(proposal.own.filter((finding) => isOutdated(proposal, finding, plan.working))) : [];
+
+async function outlookOf(
+  workspace: Workspace,
+  target: Target,
+  planned: PlannedRun,
+  fates: Standing["fates"],
+  models: ModelChoice,
+): Promise<Outlook | undefined> {
+  const { run, proposal, plan, unfixed } = planned;
+  if (!plan && unfixed.silenced.length === 0) return undefined;
+  const dropped = leftOutOf(planned);
+  const lost = new Set(dropped.map(({ number }) => number));
+  const isPending = (number: number): boolean => !lost.has(number) && fates[number]?.state !== "accepted";
+  const taken = numbersOf(plan ? proposal.own : []).filter(isPending);
+  // An edit that lost a conflict would only meet it again, so that alone does not reopen a run that is here.
+  const hasMore = (plan?.taken.length ?? 0) > 0 || taken.some((number) => !fates[number]);
+  if (run.here && !hasMore && (plan?.refused.length ?? 0) + unfixed.silenced.length === 0) return undefined;
+  const [landing, unsaved, [policies]] = await Promise.all([
+    landingOf(workspace, target, planned),
+    plan ? unsavedUnder(workspace, plan) : [],
+    plan ? REVIEW_GUARDS.collect((guard) => guard.preview?.(workspace, target, plan, models)) : [],
+  ]);
+  const { mode = "merge", notes = [], inPart = [], problems = [], conflicts = [] } = plan ?? {};
+  return {
+    ...{ mode, notes, taken, dropped, conflicts, policies, ...landing },
+    in_part: showRemarks(inPart),
+    problems: [...problems, ...(policies?.problems ?? [])],
+    culprits: plan ? numbersOf(culpritsIn(plan)) : [],
+    unsaved: unsaved.length > 0 ? unsaved : undefined,
+  };
 }
 
-export async function review(workspace: Workspace, name: string, options: ModelChoice = {}): Promise<Review> {
+async function readStanding(
+  workspace: Workspace,
+  name: string,
+  options: ModelChoice & AcceptChoices,
+): Promise<{ standing: Standing; target: Target; proposal: Proposal }> {
   const { repository } = workspace;
+  const { without, settle, ...models } = options;
   const [target, verdicts] = await Promise.all([requireTarget(repository, name), readVerdicts(repository)]);
-  const [proposal, [run], inherited] = await Promise.all([
-    readProposal(workspace, target),
-    summarise(workspace, [target], verdicts),
+  const [planned, inherited] = await Promise.all([
+    readPlan(workspace, target, verdicts, { without, settle }),
     target.rebuiltFrom ? [] : inheritedFiles(workspace, target.record.base),
   ]);
-  if (!run) throw new Error(`Run ${target.id} has no summary.`);
-  const pending = !run.here && !target.rebuiltFrom && run.status !== "running" && proposal.own.length > 0;
-  const plan = pending ? await planAccept(workspace, target, proposal, verdicts, { here: false }) : undefined;
-  const outlook = plan && showOutlook(plan);
-  if (outlook) {
-    const unsaved = await unsavedUnder(workspace, plan);
-    if (unsaved.length > 0) outlook.unsaved = unsaved;
-    [outlook.policies] = await REVIEW_GUARDS.collect((guard) => guard.preview?.(workspace, target, plan, options));
-    outlook.problems = [...outlook.problems, ...(outlook.policies?.problems ?? [])];
-  }
-  const findings = await showFindings(workspace, proposal);
-  noteReview(repository, target, proposal);
+  const { proposal } = planned;
+  const [run = planned.run] = await located(workspace, [planned.run]);
+  const fates = fatesOf(target, verdicts, planned);
+  const outlook = await outlookOf(workspace, target, planned, fates, models);
   const { id, branch, tip, dispatch } = target;
-  return {
-    run,
-    dispatch,
-    id,
-    branch,
-    tip,
-    summary: tally(findings),
-    inherited,
-    outdated: plan ? outdatedIn(plan.working, proposal.own) : [],
+  const standing = {
+    ...{ run, dispatch, id, branch, tip, inherited, fates, outlook },
+    summary: tally([...proposal.own, ...proposal.unfixed]),
+    outdated: outlook ? outdatedIn(planned) : [],
     uncommitted: proposal.carried.map(({ path }) => path),
-    findings,
     trips: (await REVIEW_GUARDS.collect((guard) => guard.trips?.(repository, target))).flat(),
-    outlook,
   };
+  return { standing, target, proposal };
+}
+
+/** Plans again for a review that is on show. It shows no finding, so it does not count as having seen the run. */
+export async function replan(
+  workspace: Workspace,
+  name: string,
+  options: ModelChoice & AcceptChoices,
+): Promise<Standing> {
+  return (await readStanding(workspace, name, options)).standing;
+}
+
+export async function review(
+  workspace: Workspace,
+  name: string,
+  options: ModelChoice & AcceptChoices = {},
+): Promise<Review> {
+  const { standing, target, proposal } = await readStanding(workspace, name, options);
+  const findings = await showFindings(workspace, proposal);
+  noteReview(workspace.repository, target, proposal);
+  return { ...standing, findings };
 }

@@ -7,7 +7,8 @@ import { CONNECTED, runBranch } from "@fieldwork/ledger/names";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
 import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { takenBy } from "./selection.ts";
+import { takenBy, wasPicked } from "./selection.ts";
+import { wasCancelled } from "./wording.ts";
 
 /** Where a run stands with its reviewer. An `empty` run proposed nothing; a `partial` one has work left to judge. */
 export type ReviewStatus = "running" | "open" | "empty" | "partial" | "accepted" | "rejected" | "reverted";
@@ -21,6 +22,12 @@ export type RunSummary = Omit<RunRecord, "run" | "status" | "tip" | "edits" | "d
   commits: number;
   /** Whether it is in the current branch. A run may have been accepted into another. */
   here: boolean;
+  /** A person ended it early. Its `outcome` is then `failed`. */
+  cancelled?: true;
+  /** How many of its findings were accepted. */
+  taken?: Verdict["taken"];
+  /** A branch that has the accept of a run that is not here. Only `runs` and `review` look for it. */
+  elsewhere?: string;
 };
 
 export async function runs(workspace: Workspace): Promise<{ runs: RunSummary[]; notices: string[] }> {
@@ -30,7 +37,29 @@ export async function runs(workspace: Workspace): Promise<{ runs: RunSummary[]; 
     findAllRuns(workspace.repository, () => true, tell),
     readVerdicts(workspace.repository),
   ]);
-  return { runs: await summarise(workspace, found, verdicts), notices };
+  return { runs: await located(workspace, await summarise(workspace, found, verdicts)), notices };
+}
+
+/** Adds `elsewhere`. A verdict outlives a reset, so it does not show that any branch still has the run. */
+export async function located({ repository }: Workspace, summaries: RunSummary[]): Promise<RunSummary[]> {
+  const isAway = ({ status, here }: RunSummary): boolean => status === "accepted" && !here;
+  const sought = summaries.filter(isAway).map(({ id }) => `--grep=${id}`);
+  if (sought.length === 0) return summaries;
+  const branches = ["--exclude=fieldwork/*", "--branches", "--exclude=*/fieldwork/*", "--remotes"];
+  const naming = ["--merges", "--fixed-strings", ...sought, "--source", "--format=%S %s"];
+  const log = await repository.git.run(["log", ...naming, "--ignore-missing", ...branches, "^HEAD", "--"]);
+  const accepts = [...log.matchAll(/^(\S+) Accept (?:run|dispatch) (\S+)/gm)];
+  return summaries.map((run) =>
+    isAway(run) ? { ...run, elsewhere: accepts.find(([, , id]) => id?.startsWith(run.id))?.[1] } : run,
+  );
+}
+
+/** Older verdicts have no count. Their fingerprints give it, except that a fix may have several. */
+function takenOf(own: readonly Verdict[], here: boolean, commits: number): Verdict["taken"] {
+  if (here && !wasPicked(own)) return { count: commits, of: commits };
+  const count = Math.min(takenBy(own).size, commits);
+  if (count === 0) return undefined;
+  return own.findLast(({ verdict }) => verdict !== "rejected")?.taken ?? { count, of: commits };
 }
 
 const isConnection = ({ dispatches }: RunRecord): boolean =>
@@ -65,7 +94,7 @@ function reviewStatusOf(
   const verdictOn = (dispatch?: string): Verdict["verdict"] | undefined => {
     const last = own.findLast((each) => each.dispatch === dispatch);
     if (last?.verdict !== "accepted" || own.some(({ accepted }) => accepted.length > 0)) return last?.verdict;
-    return last.rejected.length > 0 ? "rejected" : undefined;
+    return own.some(({ at, rejected }) => at === last.at && rejected.length > 0) ? "rejected" : undefined;
   };
   const whole = verdictOn();
   // Services go on finding things after their run was merged, and the next run finds those again.
@@ -97,6 +126,7 @@ export async function summarise(
     const { status, here } = reviewStatusOf(each.record, each.rebuiltFrom ?? arrivals.get(run) ?? NOT_MERGED, own);
     const outran = await wroteAfterVerdict(repository, each, own.findLast(({ dispatch }) => !dispatch)?.reviewed);
     const commits = record.dispatches.reduce((sum, dispatch) => sum + dispatch.commits, 0);
+    const unfinished = record.dispatches.filter((dispatch) => dispatch.status !== "completed");
     summaries.push({
       id: run,
       branch: runBranch(run),
@@ -104,6 +134,8 @@ export async function summarise(
       outcome,
       commits,
       here,
+      cancelled: (outcome === "failed" && unfinished.length > 0 && unfinished.every(wasCancelled)) || undefined,
+      taken: commits > 0 && (status === "accepted" || status === "partial") ? takenOf(own, here, commits) : undefined,
       ...record,
     });
   }

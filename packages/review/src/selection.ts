@@ -1,6 +1,7 @@
 import { FieldworkError } from "@fieldwork/core";
 import type { Target } from "@fieldwork/ledger/find-runs";
-import type { Verdict } from "@fieldwork/ledger/verdicts";
+import { RUN_ID } from "@fieldwork/ledger/names";
+import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import { dropDependents, type Finding, isNamed, needsOf, type Proposal } from "./findings/finding.ts";
 
 export interface Dropped {
@@ -16,6 +17,8 @@ export interface FindingSelection {
   dropped: Dropped[];
 }
 
+export const LEFT_OUT = "you left it out";
+
 /** The findings to take: the target's own less those named, with what they need and without what needs the others. */
 export function select(
   { all, own, unfixed }: Proposal,
@@ -24,17 +27,20 @@ export function select(
   without: readonly string[],
 ): FindingSelection {
   const refused = [...new Set(without.map((name) => findingNamed(all, name, all.length + unfixed.length)))];
-  const reasons = new Map(refused.map((finding) => [finding, "you left it out"]));
+  const reasons = new Map(refused.map((finding) => [finding, LEFT_OUT]));
   // Accepting a run or dispatch overrules its own earlier rejection. A rejection of a part of it still stands.
-  const stillRejected = new Set<string>();
+  const stillRejected = new Map<string, string>();
   for (const { run, dispatch, verdict, accepted, rejected } of verdicts) {
     if (run !== target.record.run) continue;
     const overruled = verdict !== "accepted" && (dispatch === undefined || dispatch === target.dispatch);
     for (const id of accepted) stillRejected.delete(id);
-    if (!overruled) for (const id of rejected) stillRejected.add(id);
+    if (overruled) continue;
+    for (const id of rejected) stillRejected.set(id, verdict === "accepted" ? LEFT_OUT : "it was rejected earlier");
   }
+  const dismissed = dismissedIn(verdicts, target.record.run);
   for (const finding of all) {
-    const reason = stillRejected.has(finding.id) ? "it was rejected earlier" : finding.lacks;
+    const isDismissed = finding.kind === "tension" && dismissed.has(finding.id);
+    const reason = stillRejected.get(finding.id) ?? (isDismissed ? "it has been dismissed since" : finding.lacks);
     if (reason && !reasons.has(finding)) reasons.set(finding, reason);
   }
   dropDependents(all, reasons);
@@ -45,6 +51,20 @@ export function select(
   );
   return { chosen: all.filter((finding) => wanted.has(finding)), refused, dropped };
 }
+
+/**
+ * The fingerprints that a person has said no to one by one, outside this run. Turning down a whole other run does not
+ * count, or choosing the better of two runs would cost it all that they share.
+ */
+function dismissedIn(verdicts: readonly Verdict[], run: string): Set<string> {
+  const isOnWholeRun = (each: Verdict): boolean => each.verdict !== "accepted" && RUN_ID.test(each.run);
+  return rejectedIn(verdicts.filter((each) => each.run !== run && !isOnWholeRun(each)));
+}
+
+/** Whether a run's verdicts say what came in. Otherwise git or a host merged it, and it came in entire. */
+export const wasPicked = (own: readonly Verdict[]): boolean =>
+  takenBy(own).size > 0 &&
+  own.findLast(({ dispatch, verdict }) => dispatch === undefined && verdict !== "rejected")?.verdict === "accepted";
 
 /** The fingerprints that one run's verdicts have brought in and not taken back. */
 export function takenBy(own: readonly Verdict[]): Set<string> {
@@ -59,7 +79,7 @@ export function takenBy(own: readonly Verdict[]): Set<string> {
 
 /**
  * Those of a run's findings that have been brought in since it was last reverted. `here` says that the run is in the
- * current branch: with no verdict that took any of the whole, it was then merged by git or a host, and came in entire.
+ * current branch.
  */
 export function broughtIn(
   findings: readonly Finding[],
@@ -67,9 +87,8 @@ export function broughtIn(
   verdicts: readonly Verdict[],
   here: boolean,
 ): Finding[] {
-  const own = verdicts.filter((verdict) => verdict.run === run && verdict.verdict !== "rejected");
-  const taken = takenBy(own);
-  const isJudged = taken.size > 0 && own.findLast(({ dispatch }) => dispatch === undefined)?.verdict === "accepted";
+  const own = verdicts.filter((verdict) => verdict.run === run);
+  const [taken, isJudged] = [takenBy(own), wasPicked(own)];
   if (isJudged && !here) return [];
   return findings.filter(({ id }) => taken.has(id) || (here && !isJudged));
 }

@@ -1,6 +1,5 @@
 import { passageOf, type QuoteInContext } from "@fieldwork/canvas/passages";
-import { type Settlement, settlementsOf } from "@fieldwork/canvas/settled-findings";
-import type { Review } from "@fieldwork/review/review";
+import type { Review, Standing } from "@fieldwork/review/review";
 import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import {
@@ -11,6 +10,7 @@ import {
   modelLine,
   outlookWarnings,
   renderConduct,
+  renderConflict,
   renderRefused,
   renderTrip,
   sectionsOf,
@@ -20,18 +20,22 @@ import {
 export interface Card extends ShownFinding {
   headline: string;
   passages: QuoteInContext[];
-  settlement?: Settlement;
 }
 
-export interface ReviewSheet extends Omit<Review, "findings"> {
-  sections: { title: string; cards: Card[] }[];
+export interface PlanSheet extends Standing {
   /** What a reviewer should know before accepting. */
   cautions: string[];
+  /** Both sides' lines, for each file whose conflict is open. */
+  contested: { path: string; lines: string }[];
+}
+
+export interface ReviewSheet extends PlanSheet {
+  sections: { title: string; cards: Card[] }[];
   model: string;
   duration: string;
 }
 
-function cautionsOf(review: Review): string[] {
+function cautionsOf(review: Standing): string[] {
   const { run, dispatch, trips, outlook, id } = review;
   const own = run.dispatches.filter((each) => !dispatch || each.id === dispatch);
   return [
@@ -45,28 +49,29 @@ function cautionsOf(review: Review): string[] {
     .map(unstyled);
 }
 
+export function planSheet(standing: Standing): PlanSheet {
+  const { conflicts = [] } = standing.outlook ?? {};
+  const contested = conflicts.map((each) => ({ path: each.path, lines: unstyled(renderConflict(each)) }));
+  return { ...standing, cautions: cautionsOf(standing), contested };
+}
+
 /** A review as a page shows it: in the terminal's words and order, with each passage among its neighbours. */
 export async function reviewSheet(workspace: Workspace, review: Review): Promise<ReviewSheet> {
   const { findings, ...rest } = review;
-  const [{ field }, settlements] = await Promise.all([
-    workspace.store.at(review.tip),
-    settlementsOf(workspace, review),
-  ]);
+  const { field } = await workspace.store.at(review.tip);
   const sections = sectionsOf(findings).map(({ title, findings: listed }) => ({
     title,
     cards: listed.map((finding) => ({
       ...finding,
       headline: headlineOf(finding),
-      settlement: settlements.get(finding.commit ?? finding.id),
       passages: evidenceOf(finding)
         .filter(({ quote }) => finding.kind !== "change" || quote)
         .map((evidence) => passageOf(field, evidence)),
     })),
   }));
   return {
-    ...rest,
+    ...planSheet(rest),
     sections,
-    cautions: cautionsOf(review),
     model: modelLine(review.run),
     duration: durationOf(review.run),
   };

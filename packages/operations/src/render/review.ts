@@ -1,11 +1,12 @@
 import { firstOf, plural, shellWord } from "@fieldwork/core";
-import type { Outlook, Review } from "@fieldwork/review/review";
+import type { Remark, Review, Standing } from "@fieldwork/review/review";
 import type { ShownFinding } from "@fieldwork/review/shown-finding";
+import { fateInWords, statusInWords, wasCancelled } from "@fieldwork/review/wording";
 import { renderConduct } from "./conduct.ts";
 import { renderFinding } from "./finding.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
-import { bold, dim, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
+import { bold, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 import { renderTrip } from "./trips.ts";
 
 export interface Section {
@@ -85,14 +86,19 @@ export function outdatedLine(outdated: readonly number[]): string {
   return `These findings quote passages that have since been edited away: ${outdated.join(", ")}.`;
 }
 
-export function renderDropped(dropped: Outlook["dropped"]): string {
+export function renderDropped(dropped: readonly Remark[]): string {
   return lines(...dropped.map(({ number, summary, reason }) => wrapped(`  ${number}. `, `${summary}: ${reason}`)));
 }
 
-/** What a reviewer should know before accepting. */
-export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: Review): string {
+/** A finding that is judged already has its fate beside it, and needs no warning. */
+const newlyDropped = ({ outlook, fates }: Standing): Remark[] =>
+  outlook?.dropped.filter(({ number, reason }) => fates[number]?.reason !== reason) ?? [];
+
+/** What a reviewer should know before accepting, besides what it leaves out. */
+export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: Standing): string {
   if (!outlook) return "";
-  const { notes, dropped, problems, conflicts, unsaved, policies } = outlook;
+  const { notes, taken, problems, conflicts, unsaved, policies } = outlook;
+  const stillTaken = outdated.filter((number) => taken.includes(number));
   const listed = (paths: string[]): string => firstOf(paths, 5);
   return paragraphs(
     uncommitted.length > 0 &&
@@ -110,8 +116,7 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: R
           `It starts from commits that this branch lacks. A git merge would bring their changes to ${listed(inherited)}; accept does not.`,
         ),
       ),
-    outdated.length > 0 && wrapped("", yellow(outdatedLine(outdated))),
-    dropped.length > 0 && lines(yellow("Accepting would drop:"), renderDropped(dropped)),
+    stillTaken.length > 0 && wrapped("", yellow(outdatedLine(stillTaken))),
     conflicts.length > 0 && lines(red("It conflicts with this branch:"), ...conflicts.map(renderConflict)),
     unsaved &&
       lines(
@@ -123,45 +128,61 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: R
   );
 }
 
-function renderOutlook(review: Review): string {
-  const { id, run, findings } = review;
+/** `flags` are the choices that the plan was made for, as `accept` takes them. */
+function renderOutlook(review: Review, flags: string): string {
+  const { id, run, findings, fates } = review;
   if (!review.outlook)
     return run.status === "open" && findings.some(({ kind }) => kind === "unfixed")
       ? `  fieldwork reject ${id}${dim("   (keeps the findings without a fix quiet until their lines change)")}`
       : "";
-  const { problems, conflicts, unsaved, policies } = review.outlook;
+  const { taken, in_part, branch, problems, conflicts, unsaved, policies } = review.outlook;
+  const dropped = newlyDropped(review);
+  const offered = findings.filter(({ number, commit }) => commit && fates[number]?.state !== "accepted");
+  const isTurnedDown = run.status === "rejected" || run.status === "reverted";
+  const advice = isTurnedDown ? `it was ${run.status}: this takes it after all` : "--without 1,2 leaves findings out";
   return paragraphs(
     outlookWarnings(review),
+    dropped.length > 0 && lines(yellow("Accepting would leave out:"), renderDropped(dropped)),
+    in_part.length > 0 && lines(yellow("It would take only a part of:"), renderDropped(in_part)),
     lines(
+      taken.length < offered.length &&
+        `Accepting takes ${taken.length} of ${plural(offered.length, "finding")} into ${branch ?? "the detached HEAD"}.`,
       !unsaved &&
+        taken.length > 0 &&
         conflicts.length + problems.length + (policies?.findings.length ?? 0) === 0 &&
         "It would break nothing in this branch.",
       policies &&
         policies.files.length > 0 &&
         `  fieldwork policy approve ${id}${dim("   (no policy of an agent's is in force without this)")}`,
-      `  fieldwork accept ${id}${dim("   (--without 1,2 leaves findings out)")}`,
+      (taken.length > 0 || flags) &&
+        `  fieldwork accept ${id}${flags}${flags && !isTurnedDown ? "" : dim(`   (${advice})`)}`,
       findings.some(({ kind, why }) => kind === "binding" && why?.startsWith("Link “")) &&
         `  fieldwork run linker --field ${shellWord(run.field)}${dim("   (then adds the accepted bindings' links)")}`,
-      `  fieldwork reject ${id}`,
+      !isTurnedDown && !run.here && `  fieldwork reject ${id}`,
     ),
   );
 }
 
-export function renderReview(review: Review): string {
-  const { run, id, dispatch, summary, findings } = review;
+export function renderReview(review: Review, flags = ""): string {
+  const { run, id, dispatch, summary, findings, fates } = review;
+  const judged = (finding: ShownFinding): string => {
+    const fate = fates[finding.number];
+    const paint = fate?.state === "accepted" ? green : yellow;
+    return lines(renderFinding(finding), fate && wrapped("      ", paint(`→ ${fateInWords(fate)}`)));
+  };
   const failed = run.dispatches.filter((each) => each.reason && (!dispatch || each.id === dispatch));
   return paragraphs(
     lines(
-      `${bold(`${dispatch ? "Dispatch" : "Run"} ${id}`)} on ${run.field}: ${summary} ${dim(`(${run.status}, ${durationOf(run)})`)}`,
+      `${bold(`${dispatch ? "Dispatch" : "Run"} ${id}`)} on ${run.field}: ${summary} ${dim(`(${statusInWords(run)}, ${durationOf(run)})`)}`,
       !isMending(review) && wrapped(dim("Model: "), dim(modelLine(run))),
-      ...new Set(failed.map(({ invocable, reason }) => red(`${invocable} ${reason}`))),
+      ...new Set(failed.map((each) => (wasCancelled(each) ? yellow : red)(`${each.invocable} ${each.reason}`))),
       ...failed.map(renderRefused),
     ),
     renderConduct(run.dispatches.filter((each) => !dispatch || each.id === dispatch)),
     ...review.trips.map(renderTrip),
     ...sectionsOf(findings).map(({ title, findings: listed }) =>
-      paragraphs(bold(title), listed.map(renderFinding).join("\n\n")),
+      paragraphs(bold(title), listed.map(judged).join("\n\n")),
     ),
-    renderOutlook(review),
+    renderOutlook(review, flags),
   );
 }

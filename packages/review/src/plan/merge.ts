@@ -17,22 +17,26 @@ import type { AcceptPlan } from "../plan.ts";
 export const mergeKindOf = (findings: readonly Finding[]): MergeKind =>
   findings.every(({ kind }) => kind === "fix") ? "fixes" : "work";
 
-/** An ordinary git merge of the run's branch. Where git meets a conflict, the settled merge is committed aside first. */
+/**
+ * An ordinary git merge of the run's branch. Where git meets a conflict, the settled merge is committed aside first.
+ * Undefined if the person's own lines win somewhere, since only a replay can tell which findings lose by that.
+ */
 export async function planMerge(
   { repository, store }: Workspace,
   head: string,
   working: Field,
   target: Target,
   winners: ReadonlyMap<string, MergeSide>,
-): Promise<Omit<AcceptPlan, "taken" | "dropped">> {
+): Promise<Omit<AcceptPlan, "taken" | "dropped"> | undefined> {
   const { tree, conflicts } = await previewMerge(repository, head, target.tip);
-  const [current, merged, changes, { settled, open }] = await Promise.all([
+  const [current, merged, changes, { settled, open, overruled }] = await Promise.all([
     store.at(head),
     store.at(tree),
     treeChanges(repository, head, tree),
     settleConflicts(repository, conflicts, winners),
   ]);
-  const plan = { mode: "merge" as const, notes: [], conflicts: open, changes };
+  if (overruled.length > 0) return undefined;
+  const plan = { mode: "merge" as const, notes: [], inPart: [], present: [], conflicts: open, changes };
   if (conflicts.length === 0) {
     const transition = transitionBetween(current, merged);
     const problems = transition.newErrors();

@@ -10,6 +10,7 @@ import type { AcceptPlan } from "../plan.ts";
 import { broughtIn, select } from "../selection.ts";
 import { planMerge } from "./merge.ts";
 import { planReplay } from "./replay.ts";
+import { isOutdated } from "./staleness.ts";
 
 export interface AcceptChoices {
   without?: string[];
@@ -17,14 +18,27 @@ export interface AcceptChoices {
   settle?: ReadonlyMap<string, MergeSide>;
 }
 
-/** Plans a plain merge of the run if that will do, and else a replay. `working` is the working tree that it planned against. */
+export interface JudgedPlan extends AcceptPlan {
+  /** Those that the reviewer named. */
+  refused: Finding[];
+  /** The working tree that it was planned against. */
+  working: Field;
+}
+
+const NOTHING: AcceptPlan = {
+  mode: "replay",
+  ...{ notes: [], taken: [], dropped: [], inPart: [], present: [] },
+  ...{ problems: [], conflicts: [], changes: [], commits: [] },
+};
+
+/** Plans a plain merge of the run if that takes just what a replay would, and else a replay. */
 export async function planAccept(
   workspace: Workspace,
   target: Target,
   proposal: Proposal,
   verdicts: readonly Verdict[],
   choices: AcceptChoices & { here: boolean },
-): Promise<AcceptPlan & { refused: Finding[]; working: Field }> {
+): Promise<JudgedPlan> {
   const { repository, store } = workspace;
   const { head } = store.status;
   const { record } = target;
@@ -33,6 +47,10 @@ export async function planAccept(
   const winners = choices.settle ?? new Map<string, MergeSide>();
   const judgedBefore = verdicts.some(({ run, verdict }) => run === record.run && verdict !== "rejected");
   const fixed = chosen.flatMap(({ kind, commit }) => (kind === "fix" ? commit.changes : []));
+  // A run that is already in the branch may still have findings that were dropped then, or commits that came since.
+  const done = new Set(choices.here ? broughtIn(chosen, record.run, verdicts, true) : []);
+  const left = chosen.filter((finding) => !done.has(finding));
+  if (left.length === 0) return { ...NOTHING, dropped, refused, working };
   const from = proposal.start.head;
   const drift = head ? await treeChanges(repository, from, head) : [];
   const written = proposal.all.flatMap(({ commit }) => commit.changes);
@@ -47,8 +65,9 @@ export async function planAccept(
     moves !== undefined &&
     (commit.changes.some(({ path }) => moves.pathOf(path) !== path) ||
       idsOf(difference).some((id) => moves.hasMoved(id)));
+  const fields = [working, (await store.at(head, store.layout)).field];
   const isWhole =
-    !chosen.some(hasMoved) &&
+    !chosen.some((finding) => hasMoved(finding) || fields.some((field) => isOutdated(proposal, finding, field))) &&
     !fixed.some(({ path }) => store.status.dirty.includes(path)) &&
     !target.dispatch &&
     proposal.carried.length === 0 &&
@@ -67,18 +86,11 @@ export async function planAccept(
     const plan = await planMerge(workspace, head, working, target, winners);
     // After a conflict, a replay is used if settling it could mean leaving findings out.
     const isFragile = ({ kind, ties, cuts }: Finding): boolean => kind === "fix" || ties.length > 0 || cuts;
-    if (plan.commits.length === 0 || !chosen.some(isFragile))
+    if (plan && (plan.commits.length === 0 || !chosen.some(isFragile)))
       return { ...plan, taken: chosen, dropped, refused, working };
   }
-  // A run that is already in the branch may still have findings that were dropped then, or commits that came since.
-  const done = new Set(choices.here ? broughtIn(chosen, record.run, verdicts, true) : []);
-  const plan = await planReplay(
-    workspace,
-    target,
-    proposal,
-    chosen.filter((finding) => !done.has(finding)),
-    { winners, drift, working, moves: onlyFixes ? await findMoves() : moves },
-  );
+  const since = { winners, drift, working, moves: onlyFixes ? await findMoves() : moves };
+  const plan = await planReplay(workspace, target, proposal, left, since);
   return {
     ...plan,
     dropped: [...dropped, ...plan.dropped].sort((a, b) => a.finding.number - b.finding.number),

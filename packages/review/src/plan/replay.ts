@@ -1,4 +1,4 @@
-import { CONFIG_FILE, contentOf, errorIn, type Field, memo, type Problem, Transition, Walk } from "@fieldwork/core";
+import { CONFIG_FILE, errorIn, type Field, memo, type Problem, Transition, Walk } from "@fieldwork/core";
 import { type Blob, readObjects, type TreeChange } from "@fieldwork/git";
 import type { ChainedCommit } from "@fieldwork/git/writer/importer";
 import type { Target } from "@fieldwork/ledger/find-runs";
@@ -11,7 +11,8 @@ import { type FileMoves, filesAt } from "../changes/file-moves.ts";
 import { rebaseChanges } from "../changes/rebase.ts";
 import { dropDependents, type Finding, type Proposal } from "../findings/finding.ts";
 import type { AcceptPlan } from "../plan.ts";
-import { entriesAmong, neededNotes, notesSubject, planNotes, type SnapshotNotes } from "./snapshot-notes.ts";
+import { entriesAmong, neededNotes, notesSubject, planNotes } from "./snapshot-notes.ts";
+import { type NotesNow, staleness } from "./staleness.ts";
 
 /** What has happened in the current branch since the run, and who wins where both changed the same lines. */
 interface BranchChanges {
@@ -21,13 +22,13 @@ interface BranchChanges {
   winners: ReadonlyMap<string, MergeSide>;
 }
 
-/** The state that findings are replayed onto. `committed` is the branch's field with the person's drafts added. */
-interface ReplayContext extends BranchChanges {
+/** The state that findings are replayed onto. */
+interface ReplayContext extends BranchChanges, NotesNow {
   blobs: ReadonlyMap<string, Blob | undefined>;
-  notes: SnapshotNotes;
-  committed: Field;
   hasCause(finding: Finding): Promise<boolean>;
 }
+
+const keptOwn = (path: string): string => `you kept your own lines in ${path}`;
 
 interface Attempt {
   /** Each with what it changes, which is nothing if that is in the branch already. */
@@ -64,6 +65,7 @@ export async function planReplay(
   for (const { path, after } of [...since.drift, ...drafts.own, ...drafts.shared]) blobs.set(path, after);
   const context: ReplayContext = {
     ...since,
+    proposal,
     blobs,
     notes: drafts,
     committed: new Transition(current.field, entriesAmong(drafts, drafts.own)).after,
@@ -83,7 +85,9 @@ export async function planReplay(
 
   const taken = [...attempt.taken.keys()];
   const dropped = [...reasons].map(([finding, reason]) => ({ finding, reason }));
-  const plan = { mode: "replay" as const, taken, dropped, conflicts: attempt.conflicts };
+  const inPart = [...attempt.overruled].map(([finding, path]) => ({ finding, reason: keptOwn(path) }));
+  const present = taken.filter((finding) => attempt.taken.get(finding)?.length === 0);
+  const plan = { mode: "replay" as const, taken, dropped, inPart, present, conflicts: attempt.conflicts };
   if (taken.length === 0) return { ...plan, notes: [], problems: [], changes: [], commits: [] };
   const needsConfig = taken.some(({ kind }) => kind !== "fix") && (await hasOtherMounts(workspace));
   const { own, shared, problems } = await neededNotes(workspace, drafts, {
@@ -126,6 +130,8 @@ async function tryInTurn(
     overruled: new Map(),
     conflicts: [],
   };
+  const changesNothing = (changes: readonly TreeChange[]): boolean =>
+    changes.every(({ path, after }) => blobs.get(path)?.id === after?.id && blobs.get(path)?.mode === after?.mode);
   const lost = new Set<Finding>();
   for (const finding of findings) {
     const isFix = finding.kind === "fix";
@@ -135,9 +141,7 @@ async function tryInTurn(
       : isFix
         ? written.map((change) => ({ ...change, path: moves.pathOf(change.path) }))
         : await moves.follow(written, walk.field, blobs);
-    if (
-      changes.every(({ path, after }) => blobs.get(path)?.id === after?.id && blobs.get(path)?.mode === after?.mode)
-    ) {
+    if (changesNothing(changes)) {
       attempt.taken.set(finding, []);
       continue;
     }
@@ -155,8 +159,13 @@ async function tryInTurn(
       else attempt.unfit.set(finding, reason ?? "its line has changed since the run");
       continue;
     }
+    const [overruled] = merged.overruled;
+    if (overruled && changesNothing(merged.changes)) {
+      attempt.unfit.set(finding, keptOwn(overruled));
+      continue;
+    }
     lost.delete(finding);
-    if (merged.overruled[0]) attempt.overruled.set(finding, merged.overruled[0]);
+    if (overruled) attempt.overruled.set(finding, overruled);
     const entries = merged.changes === written ? finding.entries : await store.entriesOf(store.layout, merged.changes);
     walk.advance(entries);
     for (const [path, entry] of entries) attempt.applied.set(path, entry);
@@ -172,7 +181,7 @@ function leaveOut(chosen: readonly Finding[], attempt: Attempt, reasons: Map<Fin
   const tied = new Set(chosen.flatMap((finding) => (reasons.has(finding) ? [] : finding.ties)));
   for (const [finding, reason] of unfit) reasons.set(finding, reason);
   for (const [finding, path] of overruled)
-    if (tied.has(finding)) reasons.set(finding, `you kept your own version of ${path}, so it cannot be taken whole`);
+    if (tied.has(finding)) reasons.set(finding, `${keptOwn(path)}, so it cannot be taken whole`);
   dropDependents(chosen, reasons);
   // These were dropped without the reviewer's choice, and may hold, reworded, a text that another finding removes.
   const missed = [...unfit.keys(), ...overruled.keys()].filter(({ adds }) => adds);
@@ -216,31 +225,3 @@ const uncommittedConfig = (): Problem =>
     `${CONFIG_FILE} has uncommitted edits that the findings would depend on.`,
     "Commit it first.",
   );
-
-/** A note's text without its links. A move rewrites those, which must not count as an edit. */
-const unlinked = (content: string | undefined): string | undefined =>
-  content?.replace(/\[\[[^[\]]*\]\]|\]\([^()]*\)/g, "");
-
-/** Why a finding no longer applies. A chunk that it edits itself is not judged here, but merged. */
-function staleness(
-  { seen }: Finding,
-  changes: readonly TreeChange[],
-  next: Field,
-  { committed, working, notes, moves }: ReplayContext,
-): string | undefined {
-  for (const [old, content] of seen) {
-    const id = moves?.idOf(old, next) ?? old;
-    const [there, before, onDisk] = [next, committed, working].map((field) => contentOf(field, id));
-    const isEdited = changes.some(({ path }) => path === next.file(id)?.path);
-    const isGone = there === undefined || (before !== undefined && onDisk === undefined);
-    const isSame = moves ? unlinked(there) === unlinked(content) : there === content;
-    if (!isGone && (isEdited || content === "" || (isSame && (before === undefined || onDisk === before)))) continue;
-    const why = notes.held.get(working.file(id)?.path ?? "");
-    if (why) return `${id} stays uncommitted: ${why}`;
-    if (onDisk !== undefined) return `${id} has changed since the run`;
-    return before === undefined
-      ? `${id} is gone`
-      : `${id} is gone from the disk. If it moved, commit that and accept again`;
-  }
-  return undefined;
-}

@@ -1,6 +1,7 @@
 import type { ListedRun } from "@fieldwork/canvas/run-list";
+import { countInWords, statusInWords } from "@fieldwork/review/wording";
 import type { JSX } from "preact";
-import { counted, formatTime } from "../format.ts";
+import { formatTime } from "../format.ts";
 import { linkTo, type ViewName } from "../route.ts";
 
 /** Whether it has findings that a person could accept now. */
@@ -12,6 +13,11 @@ export const runName = ({ invocables, field }: ListedRun): string => {
   return `${workers === "questioner, binder, sentinel" ? "triad" : workers || "run"} on ${field}`;
 };
 
+export function RunStatus({ run }: { run: Parameters<typeof statusInWords>[0] }): JSX.Element {
+  const words = statusInWords(run);
+  return <span class={`status ${words === run.status ? words : ""}`}>{words}</span>;
+}
+
 export function RunList({ runs, view, chosen }: { runs: ListedRun[]; view: ViewName; chosen?: string }): JSX.Element {
   return (
     <nav aria-label="Runs" class="runs">
@@ -21,7 +27,7 @@ export function RunList({ runs, view, chosen }: { runs: ListedRun[]; view: ViewN
         <a key={run.id} href={linkTo(view, { run: run.id })} aria-current={run.id === chosen ? "true" : undefined}>
           <strong>{runName(run)}</strong>
           <span>
-            <span class={`status ${run.status}`}>{run.status}</span> {counted(run.commits, "finding")}
+            <RunStatus run={run} /> {countInWords(run)}
           </span>
           <small>{formatTime(run.started)}</small>
         </a>

@@ -1,10 +1,12 @@
 import type { ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import { render } from "preact-render-to-string";
 import { Finding } from "./finding.tsx";
-import { Cautions, Title } from "./summary.tsx";
+import { Cautions, FateMark, remarkOn, stateOf, Title } from "./summary.tsx";
 
 /** A review as one page that holds no script, and may load nothing. */
 export function reportPage(sheet: ReviewSheet, styles: string): string {
+  const { id, run, outlook, fates } = sheet;
+  const isOpen = outlook && !run.here && run.status !== "rejected" && run.status !== "reverted";
   const page = (
     <html lang="en">
       <head>
@@ -25,14 +27,19 @@ export function reportPage(sheet: ReviewSheet, styles: string): string {
               <h2>
                 {title} <small>{cards.length}</small>
               </h2>
-              {cards.map((card) => (
-                <Finding key={card.number} card={card} />
-              ))}
+              {cards.map((card) => {
+                const [fate, remark] = [fates[card.number], remarkOn(sheet, card.number)];
+                return (
+                  <Finding key={card.number} card={card} state={stateOf(fate)}>
+                    {fate ? <FateMark fate={fate} /> : remark && <span class="verdict fate warning">{remark}</span>}
+                  </Finding>
+                );
+              })}
             </section>
           ))}
           <p class="faint">Model: {sheet.model}</p>
-          {sheet.outlook && (
-            <pre>{`fieldwork accept ${sheet.id}    (--without 1,2 leaves findings out)\nfieldwork reject ${sheet.id}`}</pre>
+          {isOpen && (
+            <pre>{`fieldwork accept ${id}    (--without 1,2 leaves findings out)\nfieldwork reject ${id}`}</pre>
           )}
         </div>
       </body>

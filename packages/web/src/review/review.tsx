@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";
 import { isWaiting, RunList, runName } from "../components/run-list.tsx";
-import { useLoaded } from "../hooks.ts";
+import { useLoaded, useRead } from "../hooks.ts";
 import { read } from "../requests.ts";
 import { linkTo, navigate, replaceQuery, type ViewProps } from "../route.ts";
 import { Comparison } from "./comparison.tsx";
@@ -38,9 +38,7 @@ export function ReviewView({ query, runs }: ViewProps): JSX.Element {
       </aside>
       <section class="centre" aria-label="Findings">
         {run === undefined ? (
-          <Empty title="Nothing to review" commands={["fieldwork run triad --field <field>"]}>
-            What a run finds waits here until you accept it. <a href={linkTo("live")}>Start one</a>, or type:
-          </Empty>
+          <NothingToReview />
         ) : against ? (
           <Comparison a={run} b={against} runs={runs} isWide={query.has("wide")} />
         ) : (
@@ -51,16 +49,32 @@ export function ReviewView({ query, runs }: ViewProps): JSX.Element {
   );
 }
 
+function NothingToReview(): JSX.Element | null {
+  const { data, error } = useRead("hasFields", {}, ["field"]);
+  if (!data) return <Failure error={error} />;
+  return data.hasFields ? (
+    <Empty title="Nothing to review" commands={["fieldwork run triad --field <field>", "fieldwork drift --fix"]}>
+      What a run finds waits here until you accept it. <a href={linkTo("live")}>Start one</a>, or type one of these:
+    </Empty>
+  ) : (
+    <Empty title="Nothing to review" commands={["fieldwork drift --fix"]}>
+      Fixes for the stale lines in this repository's docs wait here until you accept them. To have them made, type:
+    </Empty>
+  );
+}
+
 function Findings({ run, listed, query }: { run: string; listed?: ListedRun; query: URLSearchParams }): JSX.Element {
   // Showing a review records what was seen. So it is fetched again only when the reviewer asks.
   const [showing, setShowing] = useState(0);
-  const now = `${listed?.status} ${listed?.commits}`;
-  const { data, error } = useLoaded(String(showing), async () => ({ sheet: await read("review", { run }), now }), []);
+  const load = async () => ({ sheet: await read("review", { run }), commits: listed?.commits });
+  const { data, error } = useLoaded(String(showing), load, []);
+  const sheet = data?.sheet;
+  // A name such as `last` comes to mean another run.
+  useLayoutEffect(() => {
+    if (sheet && sheet.id !== run) replaceQuery({ run: sheet.id });
+  }, [sheet?.id]);
   const showAgain = (): void => setShowing(showing + 1);
-  if (!data) return error ? <Failure error={error} /> : <p class="faint loading">Reading the run…</p>;
-  const isBehind =
-    data.now !== now &&
-    listed !== undefined &&
-    (listed.status !== data.sheet.run.status || listed.watch || listed.status === "running");
-  return <RunReview sheet={data.sheet} query={query} isBehind={isBehind} showAgain={showAgain} />;
+  if (sheet?.id !== run) return error ? <Failure error={error} /> : <p class="faint loading">Reading the run…</p>;
+  const hasGrown = listed?.status === "running" && listed.commits !== (data?.commits ?? sheet.run.commits);
+  return <RunReview sheet={sheet} query={query} hasGrown={hasGrown} showAgain={showAgain} />;
 }

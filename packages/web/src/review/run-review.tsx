@@ -2,30 +2,31 @@ import type { Card, ReviewSheet } from "@fieldwork/operations/canvas/review-shee
 import type { Accepted } from "@fieldwork/review/accept";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { Empty } from "../components/notices.tsx";
+import { Empty, Failure } from "../components/notices.tsx";
 import { counted } from "../format.ts";
 import { useKeys } from "../hooks.ts";
 import { linkTo, replaceQuery } from "../route.ts";
-import { lostWith, useDrops } from "./drops.ts";
+import { AcceptDialog } from "./accept-dialog.tsx";
+import { CardVerdict, isChoice } from "./card-verdict.tsx";
 import { Finding } from "./finding.tsx";
-import { Cautions, Title } from "./summary.tsx";
-import { AcceptDialog, RejectDialog } from "./verdict-dialogs.tsx";
+import { usePlanning } from "./plan.ts";
+import { RejectDialog } from "./reject-dialog.tsx";
+import { Cautions, stateOf, Title } from "./summary.tsx";
 
 interface Props {
   sheet: ReviewSheet;
   query: URLSearchParams;
-  /** The run has moved on since this was read. */
-  isBehind: boolean;
+  /** The run is at work, and has written more since this was read. */
+  hasGrown: boolean;
   showAgain(): void;
 }
 
 const PAGE = 100;
 
-export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Element {
+export function RunReview({ sheet, query, hasGrown, showAgain }: Props): JSX.Element {
   const cards = sheet.sections.flatMap((section) => section.cards);
-  const undecided = cards.filter(({ settlement }) => !settlement);
-  const [dropped, setDropped] = useDrops(sheet.id, undecided, query);
-  const lost = lostWith(undecided, dropped);
+  const planning = usePlanning(sheet, query);
+  const { plan, dropped, setDropped } = planning;
   const position = Math.max(
     0,
     cards.findIndex(({ number }) => String(number) === query.get("finding")),
@@ -34,16 +35,34 @@ export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Ele
   const [asking, setAsking] = useState<"accept" | "reject">();
   const [accepted, setAccepted] = useState<Accepted>();
   const [limit, setLimit] = useState(PAGE);
-  const { status, watch, here } = sheet.run;
-  // A run that is in this branch is `partial` if its agent wrote on while it was being accepted.
-  const isOpen = undecided.length > 0 && (!here || status === "partial") && (status !== "running" || watch === true);
-  const kept = undecided.filter((card) => !dropped.includes(card) && !lost.has(card.number));
+  const [isReopened, setReopened] = useState(false);
+  const { status, watch, here } = plan.run;
+  const isAtWork = status === "running" && !watch;
+  const isBehind = planning.isBehind || hasGrown;
+  const isTurnedDown = status === "rejected" || status === "reverted";
+  const isOpen = isTurnedDown ? isReopened : !isAtWork && cards.length > 0 && (!here || plan.outlook !== undefined);
+  const offered = cards.filter(({ number, commit }) => commit && plan.fates[number]?.state !== "accepted");
+  const taken = new Set(plan.outlook?.taken);
+  const canAccept = isOpen && taken.size + dropped.length > 0;
+  const canReject = isOpen && !here && !isTurnedDown;
+  const askToAccept = (): void => {
+    planning.refresh();
+    setAsking("accept");
+  };
+  const onJudged = (result?: Accepted): void => {
+    setAccepted(result);
+    setReopened(false);
+    setDropped([]);
+    planning.setSides({});
+    planning.refresh();
+    showAgain();
+  };
 
   const numberAt = (at: number): string => String(cards[Math.max(0, Math.min(cards.length - 1, at))]?.number);
   const judge = (card: Card | undefined, isKept: boolean, next: number): void => {
     if (!card || !isOpen) return;
     const others = dropped.filter((each) => each !== card);
-    setDropped(isKept || card.settlement ? others : [...others, card]);
+    setDropped(isKept || !isChoice(planning, card) ? others : [...others, card]);
     replaceQuery({ finding: numberAt(next) });
   };
   useKeys({
@@ -51,8 +70,8 @@ export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Ele
     k: () => replaceQuery({ finding: numberAt(position - 1) }),
     y: () => judge(current, true, position + 1),
     n: () => judge(current, false, position + 1),
-    a: () => isOpen && kept.length > 0 && setAsking("accept"),
-    r: () => isOpen && !here && setAsking("reject"),
+    a: () => canAccept && askToAccept(),
+    r: () => canReject && setAsking("reject"),
   });
   useLayoutEffect(() => {
     const element = query.has("finding") ? document.getElementById(`finding-${current?.number}`) : null;
@@ -61,61 +80,66 @@ export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Ele
   }, [current?.number]);
 
   const shown = new Set(cards.slice(0, Math.max(limit, position + PAGE / 2)));
-  const controls = (card: Card): JSX.Element =>
-    lost.has(card.number) ? (
-      <span class="verdict faint">dropped with {lost.get(card.number)}</span>
-    ) : (
-      <span class="verdict">
-        {[true, false].map((isKept) => (
-          <button
-            key={isKept}
-            type="button"
-            class={isKept ? "small keep" : "small drop"}
-            aria-pressed={dropped.includes(card) !== isKept}
-            onClick={() => judge(card, isKept, cards.indexOf(card))}
-          >
-            {isKept ? "Keep" : "Drop"}
-          </button>
-        ))}
-      </span>
-    );
+  const lookOf = (card: Card): string => {
+    const fate = plan.fates[card.number];
+    if (!isOpen || fate?.state === "accepted") return stateOf(fate);
+    return dropped.includes(card) || !isChoice(planning, card) ? "dropped" : "";
+  };
   return (
     <>
       <header class="heading">
-        <Title sheet={sheet} />
+        <Title sheet={{ ...sheet, run: plan.run }} />
         {isOpen && (
-          <>
-            <span class="hints faint">
-              <kbd>j</kbd> <kbd>k</kbd> move <kbd>y</kbd> keep <kbd>n</kbd> drop <kbd>a</kbd> accept
-            </span>
-            {!here && (
-              <button type="button" onClick={() => setAsking("reject")}>
-                Reject
-              </button>
-            )}
-            <button type="button" class="primary" disabled={kept.length === 0} onClick={() => setAsking("accept")}>
-              Accept {kept.length} of {undecided.length}
-            </button>
-          </>
+          <span class="hints faint">
+            <kbd>j</kbd> <kbd>k</kbd> move <kbd>y</kbd> keep <kbd>n</kbd> drop <kbd>a</kbd> accept
+          </span>
+        )}
+        {canReject && (
+          <button type="button" onClick={() => setAsking("reject")}>
+            Reject
+          </button>
+        )}
+        {isOpen && (
+          <button
+            type="button"
+            class="primary"
+            disabled={!canAccept}
+            aria-busy={!planning.isCurrent}
+            onClick={askToAccept}
+          >
+            {taken.size === 0 && dropped.length > 0
+              ? `Dismiss ${dropped.length}`
+              : `Accept ${taken.size} of ${offered.length}`}
+          </button>
+        )}
+        {isTurnedDown && (isReopened || taken.size + dropped.length > 0) && (
+          <button type="button" onClick={() => setReopened(!isReopened)}>
+            {isReopened ? `Leave it ${status}` : "Reconsider"}
+          </button>
         )}
       </header>
       <div class="scroll">
         <div class="sheet">
-          {accepted ? (
-            <Outcome accepted={accepted} />
-          ) : (
-            (isBehind || (status === "running" && !watch)) && (
-              <p class="caution" role="status">
-                {isBehind
-                  ? "This run has changed since it was shown."
-                  : "This run is still at work, and can be accepted when it ends."}{" "}
-                <button type="button" class="small" onClick={showAgain}>
-                  Show it again
-                </button>
-              </p>
-            )
+          {accepted && <Outcome accepted={accepted} />}
+          {(isBehind || isAtWork) && (
+            <p class="caution" role="status">
+              {isBehind
+                ? "This run has changed since it was shown."
+                : "This run is still at work, and can be accepted when it ends."}{" "}
+              <button type="button" class="small" onClick={showAgain}>
+                Show it again
+              </button>
+            </p>
           )}
-          <Cautions sheet={sheet} />
+          {planning.error && (
+            <>
+              <Failure error={planning.error} />
+              <button type="button" class="small" onClick={showAgain}>
+                Show it again
+              </button>
+            </>
+          )}
+          <Cautions sheet={plan} />
           {cards.length === 0 && (
             <Empty title="No findings">This run proposed nothing, so there is nothing to accept.</Empty>
           )}
@@ -132,10 +156,13 @@ export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Ele
                     <Finding
                       key={card.commit ?? card.number}
                       card={card}
-                      state={`${card === current ? "current" : ""} ${dropped.includes(card) || lost.has(card.number) ? "dropped" : ""}`}
+                      state={`${card === current ? "current" : ""} ${lookOf(card)}`}
                       linkOf={(chunk) => linkTo("field", { run: sheet.run.id, chunk })}
                     >
-                      {isOpen && controls(card)}
+                      <CardVerdict
+                        {...{ card, planning, isOpen }}
+                        onJudge={(isKept) => judge(card, isKept, cards.indexOf(card))}
+                      />
                     </Finding>
                   ))}
               </section>
@@ -148,27 +175,22 @@ export function RunReview({ sheet, query, isBehind, showAgain }: Props): JSX.Ele
         </div>
       </div>
       {asking === "accept" && (
-        <AcceptDialog
-          {...{ sheet, kept, dropped, showAgain }}
-          onClose={() => setAsking(undefined)}
-          onAccepted={setAccepted}
-        />
+        <AcceptDialog {...{ sheet, planning }} onClose={() => setAsking(undefined)} onAccepted={onJudged} />
       )}
-      {asking === "reject" && (
-        <RejectDialog sheet={sheet} onClose={() => setAsking(undefined)} onRejected={showAgain} />
-      )}
+      {asking === "reject" && <RejectDialog sheet={sheet} onClose={() => setAsking(undefined)} onRejected={onJudged} />}
     </>
   );
 }
 
 const reveal = (element: Element | null): void => void element?.scrollIntoView({ block: "nearest" });
 
-function Outcome({ accepted: { commit, summary, dropped, notes } }: { accepted: Accepted }): JSX.Element {
+function Outcome({ accepted: { commit, summary, dropped, in_part = [], notes } }: { accepted: Accepted }): JSX.Element {
   const lines = [
     commit ? `Accepted ${summary}, as commit ${commit.slice(0, 7)}.` : `Nothing was merged: ${summary}.`,
     ...(notes.length > 0
       ? [`Your changes to ${counted(notes.length, "file")}, which the run had read, were committed too.`]
       : []),
+    ...in_part.map(({ number, reason }) => `Finding ${number} was taken in part: ${reason}.`),
     ...dropped.map(({ number, reason }) => `Finding ${number} was left out: ${reason}.`),
   ];
   return (

@@ -1,5 +1,5 @@
-import { plural } from "@fieldwork/core";
 import { runs } from "@fieldwork/review/runs";
+import { countInWords, statusInWords, wasCancelled } from "@fieldwork/review/wording";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { cyan, dim, lines, red, table } from "../../render/index.ts";
@@ -18,16 +18,17 @@ export default operation({
   input: {},
   run: (_, { cwd }) => inWorkspace(cwd, runs),
   text({ runs, notices }) {
-    const rows = runs.map(({ id, status, here, field, commits, started, dispatches }) => [
-      cyan(id),
-      status === "accepted" && !here ? "accepted elsewhere" : status,
-      field,
-      plural(commits, "finding"),
-      dim(`${started.slice(0, 16).replace("T", " ")} UTC`),
+    const rows = runs.map((run) => [
+      cyan(run.id),
+      statusInWords(run),
+      run.field,
+      countInWords(run),
+      dim(`${run.started.slice(0, 16).replace("T", " ")} UTC`),
       counted(
-        dispatches.map(({ invocable, status: ended }) =>
-          ended === "failed" ? red(`${invocable} (failed)`) : invocable,
-        ),
+        run.dispatches.map((each) => {
+          if (each.status !== "failed") return each.invocable;
+          return wasCancelled(each) ? `${each.invocable} (cancelled)` : red(`${each.invocable} (failed)`);
+        }),
       ),
     ]);
     return (

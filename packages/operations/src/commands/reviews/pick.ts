@@ -1,0 +1,49 @@
+import { FieldworkError } from "@fieldwork/core";
+import { replan, review, type Standing } from "@fieldwork/review/review";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
+import type { Person } from "../../operation.ts";
+import { renderDropped, renderFinding, yellow } from "../../render/index.ts";
+import type { Winners } from "./sides.ts";
+
+export interface Picked {
+  id: string;
+  without: string[];
+  shown: string;
+  agreed?: string;
+}
+
+/** Asks about each finding that the plan would take. It plans again after each no, and says what goes with that. */
+export async function pick(person: Person, typed: string, flagged: string[], settle: Winners): Promise<Picked> {
+  if (!person.canAsk())
+    throw new FieldworkError("USAGE", "Picking findings needs a terminal.", {
+      hint: "Name those to leave out with --without 3,7.",
+    });
+  const without = [...flagged];
+  const choices = { without, settle, model: person.model };
+  const { findings, ...first } = await inWorkspace(person.cwd, (workspace) => review(workspace, typed, choices));
+  const gone = new Set<number>();
+  const told = (standing: Standing): Standing => {
+    const news = standing.outlook?.dropped.filter(({ number }) => !gone.has(number)) ?? [];
+    if (news.length > 0) person.tell(`${yellow("Will be left out:")}\n${renderDropped(news)}`);
+    for (const { number } of news) gone.add(number);
+    return standing;
+  };
+  let standing = told(first);
+  for (const finding of findings) {
+    const { number, kind, commit } = finding;
+    if (commit ? !standing.outlook?.taken.includes(number) : gone.has(number)) continue;
+    person.tell(`\n${renderFinding(finding)}`);
+    const answer = await person.choose(
+      `Keep this ${finding.drift && kind !== "fix" ? "finding" : kind}? [Y]es, [n]o, [a]ll the rest, [q]uit`,
+      "ynaq",
+      "y",
+    );
+    if (answer === "q") throw new FieldworkError("USAGE", "Stopped. Nothing was changed.");
+    if (answer === "a") break;
+    if (answer !== "n") continue;
+    gone.add(number);
+    without.push(commit ?? finding.id);
+    standing = told(await inWorkspace(person.cwd, (workspace) => replan(workspace, first.id, choices)));
+  }
+  return { id: first.id, without, shown: first.tip, agreed: standing.outlook?.key };
+}

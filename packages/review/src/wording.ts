@@ -1,0 +1,26 @@
+import { plural } from "@fieldwork/core";
+import type { DispatchRecord } from "@fieldwork/ledger/run-record";
+import type { Fate } from "./fates.ts";
+import type { RunSummary } from "./runs.ts";
+
+/** Whether a dispatch was ended on purpose: from the canvas, by Ctrl-C, in the queue or by its parent. */
+export const wasCancelled = ({ cancelled, reason = "" }: Pick<DispatchRecord, "cancelled" | "reason">): boolean =>
+  cancelled === true || /^was (?:cancelled|interrupted)/.test(reason);
+
+/** A run's status as people read it, in the terminal and on the page alike. */
+export function statusInWords({
+  status,
+  here,
+  cancelled,
+  elsewhere,
+}: Pick<RunSummary, "status" | "here" | "cancelled" | "elsewhere">): string {
+  if (status === "accepted" && !here) return elsewhere ? "accepted elsewhere" : "accepted, not in this branch";
+  return cancelled && (status === "open" || status === "empty") ? "cancelled" : status;
+}
+
+/** "23 findings", or once some were accepted, "17 of 23 taken". */
+export const countInWords = ({ commits, taken }: Pick<RunSummary, "commits" | "taken">): string =>
+  taken ? `${taken.count} of ${taken.of} taken` : plural(commits, "finding");
+
+export const fateInWords = ({ state, reason }: Fate): string =>
+  reason ? `${state === "accepted" ? "accepted in part" : state}: ${reason}` : state;
