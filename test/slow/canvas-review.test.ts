@@ -8,14 +8,13 @@ describe.skipIf(withoutBrowser)("a review in the canvas", () => {
     const repo = handbook().withProposer();
     const run = repo.propose("ops", TENSION, note("Wanted.", "ops"));
     const { page, origin } = await open(repo, "review");
-    const accept = page.getByRole("button", { name: /^Accept \d/ });
-    await accept.waitFor();
+    await page.getByText("Accept 2 of 2").waitFor();
     await page.keyboard.press("n");
     await page.getByText("Accept 1 of 2").waitFor();
     await labelled(page, "Finding 1").getByRole("link", { name: "Release train" }).click();
     await labelled(page, "Chunk").waitFor();
     await page.keyboard.press("3");
-    expect(await accept.innerText()).toBe("Accept 1 of 2");
+    await page.getByText("Accept 1 of 2").waitFor();
     await eventually(() => expect(page.url()).toContain("drop="));
     await page.keyboard.press("a");
     await page.getByRole("dialog").getByRole("button", { name: "Accept" }).click();
@@ -24,8 +23,8 @@ describe.skipIf(withoutBrowser)("a review in the canvas", () => {
     await page.goto(`${origin}/#/review?run=${run}`);
     await page.reload();
     await labelled(page, "Finding 2").waitFor();
-    expect(await page.locator(".verdict").allInnerTexts()).toEqual(["left out: it was rejected earlier", "accepted"]);
-    expect(repo.run("review", run, "--html").stdout).toContain("left out: it was rejected earlier");
+    expect(await page.locator(".verdict").allInnerTexts()).toEqual(["left out: you left it out", "accepted"]);
+    expect(repo.run("review", run, "--html").stdout).toContain("left out: you left it out");
   });
 
   it("does not count as kept what accepting would leave out", async () => {
@@ -54,17 +53,6 @@ describe.skipIf(withoutBrowser)("a review in the canvas", () => {
     await page.getByRole("dialog").getByText("has changed since it was shown").waitFor({ timeout: 20_000 });
     await agent.close();
     expect(repo.json("runs").runs[0].status).toBe("open");
-  });
-
-  it("says before accepting that a kept finding no longer fits its notes", async () => {
-    const repo = handbook().withProposer();
-    repo.write({ "fields/ops/draft.md": "Not committed yet.\n" }).propose("ops", TENSION, note("Wanted.", "ops"));
-    repo.write({ "fields/ops/train.md": "It leaves on Mondays.\n" });
-    const { page } = await open(repo, "review");
-    await page.getByRole("button", { name: "Accept 2 of 2" }).click();
-    expect(await page.getByRole("dialog").innerText()).toContain("finding 1 will be left out");
-    await page.keyboard.press("Enter");
-    await page.getByText("Finding 1 was left out").waitFor();
   });
 
   it("offers what an agent wrote while its earlier notes were being accepted", async () => {

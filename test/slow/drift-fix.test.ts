@@ -357,7 +357,7 @@ describe("the review", () => {
       .waitFor();
     for (const number of [1, 4])
       await labelled(page, `Finding ${number}`).getByRole("button", { name: "Drop" }).click();
-    await page.getByRole("button", { name: "Accept 2 of 4" }).click();
+    await page.getByRole("button", { name: "Accept 2 of 3" }).click();
     await page.getByRole("dialog").getByRole("button", { name: "Accept" }).click();
     await page.getByText("Accepted 2 fixes").waitFor();
     expect(repo.read("docs/guide.md")).toBe(guide("lib", "src", "src"));

@@ -101,7 +101,8 @@ describe("a snapshot", () => {
   it("does not replace a staged version of its note", () => {
     const repo = setUp();
     repo.write({ "fields/ops/a.md": "Only staged.\n" }).git("add", ".");
-    const id = repo.write({ "fields/ops/a.md": "Keep logs for 30 days, on disk.\n" }).propose("ops", TENSION);
+    const onDraft = relation("ops/a", "ops/b", "tension", { quotes: ["30 days, on disk", "90 days"] });
+    const id = repo.write({ "fields/ops/a.md": "Keep logs for 30 days, on disk.\n" }).propose("ops", onDraft);
     expect(repo.json("accept", id).dropped).toMatchObject([{ reason: expect.stringContaining("is staged") }]);
     expect(repo.git("show", ":fields/ops/a.md")).toBe("Only staged.");
   });
@@ -162,6 +163,7 @@ describe("notes that changed since the run", () => {
     const repo = setUp();
     const id = repo.propose("ops", TENSION);
     expect(repo.commit({ "fields/ops/b.md": "Keep logs for ever.\n" }).json("review", id).outdated).toEqual([1]);
+    repo.commit({ "fields/ops/b.md": NOTES["fields/ops/b.md"] });
     expect(repo.delete("fields/ops/b.md").exits(3, "accept", id).error.hint).toContain("--without 1");
   });
 });

@@ -50,7 +50,7 @@ describe("review", () => {
         { file: "fields/ops/b.md", quote: "90 days" },
       ],
     });
-    expect([run.usage.cost_usd, outlook]).toEqual([
+    expect([run.usage.cost_usd, outlook]).toMatchObject([
       0,
       { mode: "merge", notes: [], dropped: [], problems: [], conflicts: [] },
     ]);

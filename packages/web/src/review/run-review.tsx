@@ -120,7 +120,7 @@ export function RunReview({ sheet, query, hasGrown, showAgain }: Props): JSX.Ele
       </header>
       <div class="scroll">
         <div class="sheet">
-          {accepted && <Outcome accepted={accepted} />}
+          {accepted && !isTurnedDown && <Outcome accepted={accepted} />}
           {(isBehind || isAtWork) && (
             <p class="caution" role="status">
               {isBehind
