@@ -157,7 +157,7 @@ describe.skipIf(withoutBrowser)("the Review view", () => {
 
     await page.reload();
     await labelled(page, "Finding 4").waitFor();
-    expect(await marks(page)).toEqual(["accepted", `left out: ${EDITED}`, "accepted", "left out: you left it out"]);
+    expect(await marks(page)).toEqual(["accepted", `left out: ${EDITED}`, "accepted", "left out by the reviewer"]);
     expect(await page.getByRole("navigation", { name: "Runs" }).innerText()).toContain("2 of 4 taken");
     expect(await button(page, /^(Keep|Accept)/).count()).toBe(0);
   });

@@ -23,8 +23,8 @@ describe.skipIf(withoutBrowser)("a review in the canvas", () => {
     await page.goto(`${origin}/#/review?run=${run}`);
     await page.reload();
     await labelled(page, "Finding 2").waitFor();
-    expect(await page.locator(".verdict").allInnerTexts()).toEqual(["left out: you left it out", "accepted"]);
-    expect(repo.run("review", run, "--html").stdout).toContain("left out: you left it out");
+    expect(await page.locator(".verdict").allInnerTexts()).toEqual(["left out by the reviewer", "accepted"]);
+    expect(repo.run("review", run, "--html").stdout).toContain("left out by the reviewer");
   });
 
   it("does not count as kept what accepting would leave out", async () => {

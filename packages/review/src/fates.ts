@@ -3,7 +3,8 @@ import type { Target } from "@fieldwork/ledger/find-runs";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Finding, UnfixedDrift } from "./findings/finding.ts";
 import type { PlannedRun } from "./plan/read-plan.ts";
-import { broughtIn, LEFT_OUT, select, takenBy } from "./selection.ts";
+import { broughtIn, select, takenBy } from "./selection.ts";
+import { LEFT_OUT } from "./wording.ts";
 
 /** What has become of a finding. An `accepted` one has a reason if only a part of it came in. */
 export interface Fate {

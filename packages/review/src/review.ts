@@ -17,8 +17,9 @@ import { type Landing, landingOf, type PlannedRun, readPlan } from "./plan/read-
 import { isOutdated } from "./plan/staleness.ts";
 import { type AcceptPlan, culpritsIn, unsavedUnder } from "./plan.ts";
 import { located, type RunSummary } from "./runs.ts";
-import { type Dropped, LEFT_OUT } from "./selection.ts";
+import type { Dropped } from "./selection.ts";
 import { type ShownFinding, showFindings } from "./shown-finding.ts";
+import { LEFT_OUT } from "./wording.ts";
 
 export interface Remark {
   number: number;

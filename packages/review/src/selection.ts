@@ -3,6 +3,7 @@ import type { Target } from "@fieldwork/ledger/find-runs";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import { dropDependents, type Finding, isNamed, needsOf, type Proposal } from "./findings/finding.ts";
+import { LEFT_OUT } from "./wording.ts";
 
 export interface Dropped {
   finding: Finding;
@@ -16,8 +17,6 @@ export interface FindingSelection {
   refused: Finding[];
   dropped: Dropped[];
 }
-
-export const LEFT_OUT = "you left it out";
 
 /** The findings to take: the target's own less those named, with what they need and without what needs the others. */
 export function select(

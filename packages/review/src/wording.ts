@@ -22,5 +22,10 @@ export function statusInWords({
 export const countInWords = ({ commits, taken }: Pick<RunSummary, "commits" | "taken">): string =>
   taken ? `${taken.count} of ${taken.of} taken` : plural(commits, "finding");
 
-export const fateInWords = ({ state, reason }: Fate): string =>
-  reason ? `${state === "accepted" ? "accepted in part" : state}: ${reason}` : state;
+/** The reason of a finding that the reviewer dropped by name. */
+export const LEFT_OUT = "you left it out";
+
+export function fateInWords({ state, reason }: Fate): string {
+  if (reason === LEFT_OUT) return "left out by the reviewer";
+  return reason ? `${state === "accepted" ? "accepted in part" : state}: ${reason}` : state;
+}

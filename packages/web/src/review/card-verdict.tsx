@@ -1,16 +1,17 @@
 import type { Card } from "@fieldwork/operations/canvas/review-sheet";
+import { LEFT_OUT } from "@fieldwork/review/wording";
 import type { JSX } from "preact";
 import type { Planning } from "./plan.ts";
 import { FateMark, remarkOn } from "./summary.tsx";
 
 /** Whether the reviewer can keep or drop a card. One that the plan leaves out anyway is not theirs to keep. */
-export function isChoice({ plan: { outlook, fates }, dropped, planned }: Planning, card: Card): boolean {
+export function isChoice({ plan: { outlook, fates }, dropped }: Planning, card: Card): boolean {
   const state = fates[card.number]?.state;
   if (state === "accepted") return false;
   if (!card.commit) return state !== "left out";
-  // A plan that still has it as dropped by name may be older than the reviewer's change of mind.
+  // A plan that has it as dropped by name, with no verdict that says so, is older than the reviewer's change of mind.
   const reason = outlook?.dropped.find(({ number }) => number === card.number)?.reason;
-  return dropped.includes(card) || reason === undefined || planned.includes(card);
+  return dropped.includes(card) || reason === undefined || (reason === LEFT_OUT && state !== "left out");
 }
 
 interface Props {
@@ -30,13 +31,10 @@ export function CardVerdict({ card, planning, isOpen, onJudge }: Props): JSX.Ele
   if (!canChoose && fate && (!isOpen || fate.state === "accepted" || fate.state === "left out"))
     return <FateMark fate={fate} />;
   if (!isOpen) return null;
-  const remark =
-    isDropped || planning.planned.includes(card)
-      ? undefined
-      : (remarkOn(plan, card.number) ?? (card.commit ? undefined : "nothing to commit"));
+  const remark = card.commit ? remarkOn(plan, card.number) : "nothing to commit";
   return (
     <>
-      {remark && <span class={`verdict fate ${card.commit ? "warning" : "faint"}`}>{remark}</span>}
+      {remark && !isDropped && <span class={`verdict fate ${card.commit ? "warning" : "faint"}`}>{remark}</span>}
       {canChoose && (
         <span class="verdict">
           {[true, false].map((isKept) => (

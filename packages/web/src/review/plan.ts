@@ -1,5 +1,5 @@
 import type { Card, PlanSheet, ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { useLoaded } from "../hooks.ts";
 import { type RequestError, write } from "../requests.ts";
 import { useDrops } from "./drops.ts";
@@ -17,15 +17,11 @@ export interface Planning {
   /** The choices as the server takes them. */
   choices: { without: string[]; settle: Record<string, Side> };
   dropped: Card[];
-  /** Those that were dropped when `plan` was made. */
-  planned: Card[];
   setDropped(dropped: Card[]): void;
   setSides(sides: Record<string, Side>): void;
   /** Plans again, for a change that no event told of. */
   refresh(): void;
 }
-
-const nameOf = ({ commit, id }: Card): string => commit ?? id;
 
 /** Plans again whenever the choices change, or the branch or the working tree moves. */
 export function usePlanning(sheet: ReviewSheet, query: URLSearchParams): Planning {
@@ -34,25 +30,25 @@ export function usePlanning(sheet: ReviewSheet, query: URLSearchParams): Plannin
   const [dropped, setDropped] = useDrops(sheet.id, undecided, query);
   const [settle, setSides] = useState<Record<string, Side>>({});
   const [round, setRound] = useState(0);
-  const choices = { without: dropped.map(nameOf), settle };
+  const choices = { without: dropped.map(({ commit, id }) => commit ?? id), settle };
   const asked = JSON.stringify(choices);
-  const { data, error } = useLoaded(
-    `${sheet.tip} ${round} ${asked}`,
-    async () => ({
-      asked,
-      without: choices.without,
-      shown: sheet.tip,
-      plan: await write("plan", { run: sheet.id, ...choices }),
-    }),
-    ["refs", "field"],
-  );
+  const key = `${sheet.tip} ${round} ${asked}`;
+  // Findings are dropped faster than plans are made. So one is asked for at a time, and only for the newest choices.
+  const { current: queue } = useRef({ key, last: Promise.resolve<unknown>(undefined) });
+  queue.key = key;
+  const load = async () => {
+    const turn = queue.last.then(() => (queue.key === key ? write("plan", { run: sheet.id, ...choices }) : undefined));
+    queue.last = turn.catch(() => undefined);
+    const plan = await turn;
+    return plan && { asked, shown: sheet.tip, plan };
+  };
+  const { data, error } = useLoaded(key, load, ["refs", "field"]);
   const latest = data?.shown === sheet.tip ? data : undefined;
   const isBehind = latest !== undefined && latest.plan.tip !== sheet.tip;
   const isPlain = dropped.length + Object.keys(settle).length === 0;
   return {
     plan: latest && !isBehind ? latest.plan : sheet,
     isCurrent: !error && !isBehind && (latest ? latest.asked === asked : isPlain),
-    planned: cards.filter((card) => latest?.without.includes(nameOf(card))),
     ...{ isBehind, error, choices, dropped, setDropped, setSides },
     refresh: () => setRound((count) => count + 1),
   };

@@ -28,7 +28,11 @@ export function reportPage(sheet: ReviewSheet, styles: string): string {
                 {title} <small>{cards.length}</small>
               </h2>
               {cards.map((card) => {
-                const [fate, remark] = [fates[card.number], remarkOn(sheet, card.number)];
+                const isDropped = outlook?.dropped.some(({ number }) => number === card.number);
+                const [fate, remark] = [
+                  fates[card.number],
+                  remarkOn(sheet, card.number) ?? (isDropped && "will be left out"),
+                ];
                 return (
                   <Finding key={card.number} card={card} state={stateOf(fate)}>
                     {fate ? <FateMark fate={fate} /> : remark && <span class="verdict fate warning">{remark}</span>}

@@ -64,10 +64,11 @@ function NothingToReview(): JSX.Element | null {
 }
 
 function Findings({ run, listed, query }: { run: string; listed?: ListedRun; query: URLSearchParams }): JSX.Element {
-  // Showing a review records what was seen. So it is fetched again only when the reviewer asks.
+  // Showing a review records what was seen. So it is fetched again only when the reviewer asks, or when a run that
+  // could not be judged yet has ended.
   const [showing, setShowing] = useState(0);
   const load = async () => ({ sheet: await read("review", { run }), commits: listed?.commits });
-  const { data, error } = useLoaded(String(showing), load, []);
+  const { data, error } = useLoaded(`${showing} ${listed?.status === "running" && !listed.watch}`, load, []);
   const sheet = data?.sheet;
   // A name such as `last` comes to mean another run.
   useLayoutEffect(() => {

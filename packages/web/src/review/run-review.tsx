@@ -1,5 +1,6 @@
 import type { Card, ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import type { Accepted } from "@fieldwork/review/accept";
+import { LEFT_OUT } from "@fieldwork/review/wording";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";
@@ -191,7 +192,9 @@ function Outcome({ accepted: { commit, summary, dropped, in_part = [], notes } }
       ? [`Your changes to ${counted(notes.length, "file")}, which the run had read, were committed too.`]
       : []),
     ...in_part.map(({ number, reason }) => `Finding ${number} was taken in part: ${reason}.`),
-    ...dropped.map(({ number, reason }) => `Finding ${number} was left out: ${reason}.`),
+    ...dropped.flatMap(({ number, reason }) =>
+      reason === LEFT_OUT ? [] : `Finding ${number} was left out: ${reason}.`,
+    ),
   ];
   return (
     <p class="caution good" role="status" ref={reveal}>

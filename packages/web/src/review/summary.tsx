@@ -1,6 +1,6 @@
 import type { PlanSheet, ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import type { Fate } from "@fieldwork/review/fates";
-import { countInWords, fateInWords } from "@fieldwork/review/wording";
+import { countInWords, fateInWords, LEFT_OUT } from "@fieldwork/review/wording";
 import type { JSX } from "preact";
 import { Message } from "../components/notices.tsx";
 import { RunStatus } from "../components/run-list.tsx";
@@ -32,7 +32,7 @@ export function remarkOn({ outlook }: PlanSheet, number: number): string | undef
   const [dropped, inPart] = [outlook?.dropped, outlook?.in_part].map((all) =>
     all?.find((each) => each.number === number),
   );
-  if (dropped) return `will be left out: ${dropped.reason}`;
+  if (dropped) return dropped.reason === LEFT_OUT ? undefined : `will be left out: ${dropped.reason}`;
   if (inPart) return `will be taken in part: ${inPart.reason}`;
   return outlook?.culprits.includes(number) ? "would break this branch" : undefined;
 }
