@@ -210,7 +210,9 @@ describe.skipIf(withoutBrowser)("the Review view", () => {
     repo.delete("src/gone.js").commit();
     const { page } = await open(repo, "review");
     expect(await page.locator(".empty pre").innerText()).toBe("fieldwork drift --fix");
+    await page.getByRole("link", { name: "Health" }).click();
     repo.run("drift", "--fix");
+    await page.getByRole("link", { name: /^Review/ }).click();
     await button(page, "Accept 1 of 1").click();
     await page.getByRole("dialog").getByRole("button", { name: "Accept" }).click();
     await page.getByText("Accepted 1 fix").waitFor();
