@@ -218,7 +218,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await page.getByRole("button", { name: "Accept 4 of 4" }).waitFor();
     await page.keyboard.press("Escape");
     for (const key of "ynkyn") await page.keyboard.press(key);
-    await labelled(page, "Finding 4").getByText("dropped with 3").waitFor();
+    await labelled(page, "Finding 4").getByText("it needs finding 3").waitFor();
     await page.reload();
     await page.getByRole("button", { name: "Accept 2 of 4" }).waitFor();
     await page.keyboard.press("a");
