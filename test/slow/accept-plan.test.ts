@@ -47,9 +47,12 @@ describe("the plan", () => {
       expect(subjectsSince(repo, head)).toEqual(outlook.commits);
       repo.git("reset", "-q", "--hard", head);
     }
-    expect(repo.run("runs").stdout).toMatch(/accepted, not in this branch +ops +3 of 4 taken/);
+    expect(repo.run("runs").stdout).toMatch(/accepted, not in this branch +ops +4 findings/);
     repo.git("branch", "topic", "ORIG_HEAD");
-    expect(repo.run("runs").stdout).toContain("accepted elsewhere");
+    expect(repo.run("runs").stdout).toMatch(/accepted elsewhere +ops +3 of 4 taken/);
+
+    edit(repo, "train", "every Friday", "every Monday").commit().json("accept", id);
+    expect(repo.json("review", id).fates[2]).toEqual({ state: "left out", reason: EDITED });
   });
 
   it("leaves out a tension whose passage was edited, and says why before and after", () => {

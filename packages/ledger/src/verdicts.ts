@@ -28,7 +28,7 @@ const verdict = z.object({
   field: z.optional(text),
   scores: z.optional(z.array(z.object({ id: text, kind: text, score: z.number().check(z.gte(0), z.lte(1)) }))),
   /** Why an accept left a finding out that the reviewer had kept, or took only a part of it. */
-  remarks: z.optional(z.array(z.object({ id: text, reason: text }))),
+  remarks: z.optional(z.array(z.object({ id: text, reason: text, in_part: z.optional(z.boolean()) }))),
   /** How many of the run's findings the branch had after an accept. */
   taken: z.optional(z.object({ count: z.number(), of: z.number() })),
 });

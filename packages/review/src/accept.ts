@@ -20,7 +20,7 @@ import { acceptMessage, landingOf, type PlannedRun, readPlan } from "./plan/read
 import { notesSubject } from "./plan/snapshot-notes.ts";
 import { type AcceptPlan, culpritsIn, unsavedUnder } from "./plan.ts";
 import { leftOutOf, type Outlook, outdatedIn, type Remark, showRemarks } from "./review.ts";
-import { broughtIn } from "./selection.ts";
+import { broughtIn, type Dropped } from "./selection.ts";
 import { requireEnded, targetToJudge, verdictOn } from "./verdict.ts";
 
 export interface Accepted extends Pick<Outlook, "mode" | "notes" | "dropped"> {
@@ -142,11 +142,12 @@ function verdictFor(
   const { taken = [], refused = [], dropped = [], inPart = [] } = plan ?? {};
   const judged = { accepted: [...taken, ...unfixed.lifted], rejected: [...refused, ...unfixed.silenced] };
   const named = new Set(refused);
-  const remarks = [...dropped.filter(({ finding }) => !named.has(finding)), ...inPart];
   const inBranch = new Set([...broughtIn(proposal.all, run.id, verdicts, run.here), ...taken]);
+  const missed = dropped.filter(({ finding }) => !named.has(finding) && !inBranch.has(finding));
+  const remark = ({ finding, reason }: Dropped) => ({ id: finding.id, reason: oneLine(reason, 200) });
   return {
     ...verdictOn(target, "accepted", judged, [...taken, ...refused]),
-    remarks: remarks.map(({ finding, reason }) => ({ id: finding.id, reason: oneLine(reason, 200) })),
+    remarks: [...missed.map(remark), ...inPart.map((each) => ({ ...remark(each), in_part: true }))],
     taken: { count: inBranch.size, of: proposal.all.length },
   };
 }

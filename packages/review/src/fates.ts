@@ -3,7 +3,7 @@ import type { Target } from "@fieldwork/ledger/find-runs";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Finding, UnfixedDrift } from "./findings/finding.ts";
 import type { PlannedRun } from "./plan/read-plan.ts";
-import { broughtIn, select, takenBy } from "./selection.ts";
+import { broughtIn, select } from "./selection.ts";
 import { LEFT_OUT } from "./wording.ts";
 
 /** What has become of a finding. An `accepted` one has a reason if only a part of it came in. */
@@ -12,12 +12,14 @@ export interface Fate {
   reason?: string;
 }
 
+type StoredRemark = NonNullable<Verdict["remarks"]>[number];
+
 /** A later accept that takes a finding outdates what an earlier one said of it. One accept may fill several records. */
-function latestRemarks(accepts: readonly Verdict[]): Map<string, string> {
-  const latest = new Map<string, string>();
+function latestRemarks(accepts: readonly Verdict[]): Map<string, StoredRemark> {
+  const latest = new Map<string, StoredRemark>();
   for (const records of groupBy(accepts, ({ at }) => at).values()) {
     for (const id of records.flatMap(({ accepted }) => accepted)) latest.delete(id);
-    for (const { id, reason } of records.flatMap(({ remarks = [] }) => remarks)) latest.set(id, reason);
+    for (const remark of records.flatMap(({ remarks = [] }) => remarks)) latest.set(remark.id, remark);
   }
   return latest;
 }
@@ -31,7 +33,7 @@ export function fatesOf(
   const own = verdicts.filter((each) => each.run === run.id);
   const accepts = own.filter(({ verdict }) => verdict === "accepted");
   const remarks = latestRemarks(accepts);
-  const [rejected, refused, once] = [rejectedIn(own), rejectedIn(accepts), takenBy(accepts)];
+  const [rejected, refused] = [rejectedIn(own), rejectedIn(accepts)];
   const barred = new Map(select(proposal, target, own, []).dropped.map(({ finding, reason }) => [finding, reason]));
   // A dispatch that was accepted alone may since have been reset away, or have gone into another branch.
   const present = new Set(plan?.present);
@@ -41,9 +43,9 @@ export function fatesOf(
 
   const fateOf = (finding: Finding): Fate | undefined => {
     const remark = remarks.get(finding.id);
-    if (inBranch.has(finding)) return { state: "accepted", reason: once.has(finding.id) ? remark : undefined };
+    if (inBranch.has(finding)) return { state: "accepted", reason: remark?.in_part ? remark.reason : undefined };
     if (own.length === 0) return run.status === "reverted" ? { state: "reverted" } : undefined;
-    const reason = barred.get(finding) ?? (once.has(finding.id) ? undefined : remark);
+    const reason = barred.get(finding) ?? (remark?.in_part ? undefined : remark?.reason);
     if (reason) return { state: "left out", reason };
     if (run.status === "rejected" || run.status === "reverted") return { state: run.status };
     return wasJudgedWhole ? { state: "left out", reason: "it did not apply when the run was accepted" } : undefined;

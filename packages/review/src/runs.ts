@@ -49,9 +49,11 @@ export async function located({ repository }: Workspace, summaries: RunSummary[]
   const naming = ["--merges", "--fixed-strings", ...sought, "--source", "--format=%S %s"];
   const log = await repository.git.run(["log", ...naming, "--ignore-missing", ...branches, "^HEAD", "--"]);
   const accepts = [...log.matchAll(/^(\S+) Accept (?:run|dispatch) (\S+)/gm)];
-  return summaries.map((run) =>
-    isAway(run) ? { ...run, elsewhere: accepts.find(([, , id]) => id?.startsWith(run.id))?.[1] } : run,
-  );
+  return summaries.map((run) => {
+    if (!isAway(run)) return run;
+    const elsewhere = accepts.find(([, , id]) => id?.startsWith(run.id))?.[1];
+    return { ...run, elsewhere, taken: elsewhere ? run.taken : undefined };
+  });
 }
 
 /** Older verdicts have no count. Their fingerprints give it, except that a fix may have several. */

@@ -68,8 +68,10 @@ export const wasPicked = (own: readonly Verdict[]): boolean =>
 /** The fingerprints that one run's verdicts have brought in and not taken back. */
 export function takenBy(own: readonly Verdict[]): Set<string> {
   const taken = new Set<string>();
-  for (const { verdict, accepted, rejected } of own) {
+  for (const { verdict, accepted, rejected, remarks = [] } of own) {
     if (verdict === "rejected") continue;
+    // An earlier accept that took these has been reset away, or went into another branch.
+    for (const { id, in_part } of remarks) if (!in_part) taken.delete(id);
     for (const id of accepted) taken.add(id);
     for (const id of rejected) taken.delete(id);
   }

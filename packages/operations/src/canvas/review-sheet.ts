@@ -51,7 +51,10 @@ function cautionsOf(review: Standing): string[] {
 
 export function planSheet(standing: Standing): PlanSheet {
   const { conflicts = [] } = standing.outlook ?? {};
-  const contested = conflicts.map((each) => ({ path: each.path, lines: unstyled(renderConflict(each)) }));
+  const contested = conflicts.map((each) => ({
+    path: each.path,
+    lines: unstyled(renderConflict({ ...each, path: "" })),
+  }));
   return { ...standing, cautions: cautionsOf(standing), contested };
 }
 

@@ -42,14 +42,15 @@ export async function planAccept(
   const { repository, store } = workspace;
   const { head } = store.status;
   const { record } = target;
-  const { chosen, refused, dropped } = select(proposal, target, verdicts, choices.without ?? []);
+  const { chosen, refused, dropped: barred } = select(proposal, target, verdicts, choices.without ?? []);
   const { field: working } = await store.working();
   const winners = choices.settle ?? new Map<string, MergeSide>();
   const judgedBefore = verdicts.some(({ run, verdict }) => run === record.run && verdict !== "rejected");
   const fixed = chosen.flatMap(({ kind, commit }) => (kind === "fix" ? commit.changes : []));
   // A run that is already in the branch may still have findings that were dropped then, or commits that came since.
-  const done = new Set(choices.here ? broughtIn(chosen, record.run, verdicts, true) : []);
+  const done = new Set(choices.here ? broughtIn(proposal.all, record.run, verdicts, true) : []);
   const left = chosen.filter((finding) => !done.has(finding));
+  const dropped = barred.filter(({ finding }) => !done.has(finding));
   if (left.length === 0) return { ...NOTHING, dropped, refused, working };
   const from = proposal.start.head;
   const drift = head ? await treeChanges(repository, from, head) : [];

@@ -44,7 +44,8 @@ export function RunReview({ sheet, query, hasGrown, showAgain }: Props): JSX.Ele
   const isOpen = isTurnedDown ? isReopened : !isAtWork && cards.length > 0 && (!here || plan.outlook !== undefined);
   const offered = cards.filter(({ number, commit }) => commit && plan.fates[number]?.state !== "accepted");
   const taken = new Set(plan.outlook?.taken);
-  const canAccept = isOpen && taken.size + dropped.length > 0;
+  // The dialog is also where a side is changed, even if the present one leaves nothing to take.
+  const canAccept = isOpen && taken.size + dropped.length + Object.keys(planning.choices.settle).length > 0;
   const canReject = isOpen && !here && !isTurnedDown;
   const askToAccept = (): void => {
     planning.refresh();
