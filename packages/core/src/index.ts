@@ -36,4 +36,5 @@ export * from "./transition.ts";
 export * from "./urls.ts";
 export * from "./validate.ts";
 export * from "./vector.ts";
+export * from "./verdict-words.ts";
 export * from "./walk.ts";

@@ -1,16 +1,9 @@
-import { groupBy } from "@fieldwork/core";
+import { type Fate, groupBy, LEFT_OUT } from "@fieldwork/core";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Finding, UnfixedDrift } from "./findings/finding.ts";
 import type { PlannedRun } from "./plan/read-plan.ts";
 import { broughtIn, select } from "./selection.ts";
-import { LEFT_OUT } from "./wording.ts";
-
-/** What has become of a finding. An `accepted` one has a reason if only a part of it came in. */
-export interface Fate {
-  state: "accepted" | "left out" | "rejected" | "reverted";
-  reason?: string;
-}
 
 type StoredRemark = NonNullable<Verdict["remarks"]>[number];
 

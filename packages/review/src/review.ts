@@ -1,4 +1,4 @@
-import type { Problem } from "@fieldwork/core";
+import { type Fate, LEFT_OUT, type Problem } from "@fieldwork/core";
 import { readLog } from "@fieldwork/git";
 import type { Unsaved } from "@fieldwork/git/checkout/unsaved";
 import { requireTarget, type Target } from "@fieldwork/ledger/find-runs";
@@ -8,7 +8,7 @@ import type { Trip } from "@fieldwork/tripwires/trip";
 import type { ModelChoice } from "@fieldwork/workspace/models/with-models";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import type { OpenConflict } from "./changes/conflicts.ts";
-import { type Fate, fatesOf } from "./fates.ts";
+import { fatesOf } from "./fates.ts";
 import { numbersOf, type Proposal, tally } from "./findings/finding.ts";
 import { type PolicyOutlook, REVIEW_GUARDS } from "./guards.ts";
 import { noteReview } from "./last-review.ts";
@@ -19,7 +19,6 @@ import { type AcceptPlan, culpritsIn, unsavedUnder } from "./plan.ts";
 import { located, type RunSummary } from "./runs.ts";
 import type { Dropped } from "./selection.ts";
 import { type ShownFinding, showFindings } from "./shown-finding.ts";
-import { LEFT_OUT } from "./wording.ts";
 
 export interface Remark {
   number: number;

@@ -1,4 +1,4 @@
-import { type FieldworkError, groupBy } from "@fieldwork/core";
+import { type FieldworkError, groupBy, wasCancelled } from "@fieldwork/core";
 import { type Repository, readLog, trailerOf } from "@fieldwork/git";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { type FoundRun, findAllRuns, findRuns, type Target } from "@fieldwork/ledger/find-runs";
@@ -8,7 +8,6 @@ import type { RunRecord } from "@fieldwork/ledger/run-record";
 import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { takenBy, wasPicked } from "./selection.ts";
-import { wasCancelled } from "./wording.ts";
 
 /** Where a run stands with its reviewer. An `empty` run proposed nothing; a `partial` one has work left to judge. */
 export type ReviewStatus = "running" | "open" | "empty" | "partial" | "accepted" | "rejected" | "reverted";

@@ -1,9 +1,8 @@
-import { FieldworkError } from "@fieldwork/core";
+import { FieldworkError, LEFT_OUT } from "@fieldwork/core";
 import type { Target } from "@fieldwork/ledger/find-runs";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import { rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import { dropDependents, type Finding, isNamed, needsOf, type Proposal } from "./findings/finding.ts";
-import { LEFT_OUT } from "./wording.ts";
 
 export interface Dropped {
   finding: Finding;

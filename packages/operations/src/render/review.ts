@@ -1,7 +1,6 @@
-import { firstOf, plural, shellWord } from "@fieldwork/core";
+import { fateInWords, firstOf, plural, shellWord, statusInWords, wasCancelled } from "@fieldwork/core";
 import type { Remark, Review, Standing } from "@fieldwork/review/review";
 import type { ShownFinding } from "@fieldwork/review/shown-finding";
-import { fateInWords, statusInWords, wasCancelled } from "@fieldwork/review/wording";
 import { renderConduct } from "./conduct.ts";
 import { renderFinding } from "./finding.ts";
 import { renderFindings } from "./policy.ts";

@@ -1,5 +1,5 @@
 import type { ListedRun } from "@fieldwork/canvas/run-list";
-import { countInWords, statusInWords } from "@fieldwork/review/wording";
+import { countInWords, type RunState, statusInWords } from "@fieldwork/core";
 import type { JSX } from "preact";
 import { formatTime } from "../format.ts";
 import { linkTo, type ViewName } from "../route.ts";
@@ -13,7 +13,7 @@ export const runName = ({ invocables, field }: ListedRun): string => {
   return `${workers === "questioner, binder, sentinel" ? "triad" : workers || "run"} on ${field}`;
 };
 
-export function RunStatus({ run }: { run: Parameters<typeof statusInWords>[0] }): JSX.Element {
+export function RunStatus({ run }: { run: RunState }): JSX.Element {
   const words = statusInWords(run);
   return <span class={`status ${words === run.status ? words : ""}`}>{words}</span>;
 }

@@ -1,5 +1,5 @@
+import { LEFT_OUT } from "@fieldwork/core";
 import type { Card } from "@fieldwork/operations/canvas/review-sheet";
-import { LEFT_OUT } from "@fieldwork/review/wording";
 import type { JSX } from "preact";
 import type { Planning } from "./plan.ts";
 import { FateMark, remarkOn } from "./summary.tsx";

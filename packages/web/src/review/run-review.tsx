@@ -1,6 +1,6 @@
+import { LEFT_OUT } from "@fieldwork/core";
 import type { Card, ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import type { Accepted } from "@fieldwork/review/accept";
-import { LEFT_OUT } from "@fieldwork/review/wording";
 import type { JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";

@@ -1,6 +1,5 @@
+import { countInWords, type Fate, fateInWords, LEFT_OUT } from "@fieldwork/core";
 import type { PlanSheet, ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
-import type { Fate } from "@fieldwork/review/fates";
-import { countInWords, fateInWords, LEFT_OUT } from "@fieldwork/review/wording";
 import type { JSX } from "preact";
 import { Message } from "../components/notices.tsx";
 import { RunStatus } from "../components/run-list.tsx";

@@ -1,5 +1,5 @@
+import { countInWords, statusInWords, wasCancelled } from "@fieldwork/core";
 import { runs } from "@fieldwork/review/runs";
-import { countInWords, statusInWords, wasCancelled } from "@fieldwork/review/wording";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
 import { cyan, dim, lines, red, table } from "../../render/index.ts";

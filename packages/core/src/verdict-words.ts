@@ -1,25 +1,33 @@
-import { plural } from "@fieldwork/core";
-import type { DispatchRecord } from "@fieldwork/ledger/run-record";
-import type { Fate } from "./fates.ts";
-import type { RunSummary } from "./runs.ts";
+import { plural } from "./plural.ts";
+
+/** What has become of a finding. An `accepted` one has a reason if only a part of it came in. */
+export interface Fate {
+  state: "accepted" | "left out" | "rejected" | "reverted";
+  reason?: string;
+}
+
+/** The part of a run's summary that lists show. */
+export interface RunState {
+  status: string;
+  here: boolean;
+  commits: number;
+  cancelled?: boolean;
+  elsewhere?: string;
+  taken?: { count: number; of: number };
+}
 
 /** Whether a dispatch was ended on purpose: from the canvas, by Ctrl-C, in the queue or by its parent. */
-export const wasCancelled = ({ cancelled, reason = "" }: Pick<DispatchRecord, "cancelled" | "reason">): boolean =>
+export const wasCancelled = ({ cancelled, reason = "" }: { cancelled?: boolean; reason?: string }): boolean =>
   cancelled === true || /^was (?:cancelled|interrupted)/.test(reason);
 
 /** A run's status as people read it, in the terminal and on the page alike. */
-export function statusInWords({
-  status,
-  here,
-  cancelled,
-  elsewhere,
-}: Pick<RunSummary, "status" | "here" | "cancelled" | "elsewhere">): string {
+export function statusInWords({ status, here, cancelled, elsewhere }: RunState): string {
   if (status === "accepted" && !here) return elsewhere ? "accepted elsewhere" : "accepted, not in this branch";
   return cancelled && (status === "open" || status === "empty") ? "cancelled" : status;
 }
 
 /** "23 findings", or once some were accepted, "17 of 23 taken". */
-export const countInWords = ({ commits, taken }: Pick<RunSummary, "commits" | "taken">): string =>
+export const countInWords = ({ commits, taken }: RunState): string =>
   taken ? `${taken.count} of ${taken.of} taken` : plural(commits, "finding");
 
 /** The reason of a finding that the reviewer dropped by name. */
