@@ -191,6 +191,17 @@ describe.skipIf(withoutBrowser)("the Review view", () => {
     expect(await page.getByText("Accepted 2 tensions").count()).toBe(0);
   });
 
+  it("offers to drop what would break the branch", async () => {
+    const repo = setUp();
+    repo.propose("ops", LOGS, FRIDAYS);
+    const { page } = await open(repo.delete(fileOf("train")).commit(), "review");
+    await button(page, "Accept 2 of 2").click();
+    expect(await marks(page)).toEqual(["would break this branch"]);
+    await button(page, "Drop 2").click();
+    await page.getByRole("dialog", { name: "Accept 1 finding?" }).getByRole("button", { name: "Accept" }).click();
+    await page.getByText("Accepted 1 tension").waitFor();
+  });
+
   it("calls a cancelled run cancelled, as the terminal does", async () => {
     const repo = setUp().invocable("slow", `await apply(${JSON.stringify(LOGS)}); await sleep(600_000);`);
     const { page, ask } = await open(repo, "review");
