@@ -1,4 +1,4 @@
-import { type Field, memo, oneLine, THINKING_FIELD } from "@fieldwork/core";
+import { type Field, memo, oneLine, THINKING_FIELD, wasCancelled } from "@fieldwork/core";
 import type { DispatchRecord, RunRecord } from "@fieldwork/ledger/run-record";
 import { EXECUTOR } from "@fieldwork/patterns/match";
 import { cancellableRuns } from "@fieldwork/runtime/cancelling";
@@ -43,9 +43,6 @@ export interface Lanes extends Pick<RunRecord, "run" | "field" | "model" | "star
 
 const WRITES_DRAWN = 40;
 const TITLE_CHARS = 300;
-
-const wasCancelled = ({ cancelled, reason = "" }: DispatchRecord): boolean =>
-  cancelled === true || /^was (?:cancelled|interrupted)/.test(reason);
 
 function causesOf(dispatches: readonly DispatchRecord[], { said }: RunOutput): Cause[] {
   const causes = dispatches.flatMap((dispatch) => {

@@ -2,6 +2,7 @@ import { FieldworkError } from "@fieldwork/core";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { readProposal } from "@fieldwork/review/findings";
 import { lastNumbered } from "@fieldwork/review/last-review";
+import { SETTLED_KINDS } from "@fieldwork/review/selection";
 import { pathsFromTop } from "@fieldwork/workspace/drift/drift";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { holdsLine, placeOf } from "./decision.ts";
@@ -26,7 +27,7 @@ async function idsNumbered(workspace: Workspace, number: number): Promise<string
     throw new FieldworkError("USAGE", `The review of ${target.id} has no finding ${number}.`, {
       hint: `\`fieldwork review ${target.id}\` shows its numbers.`,
     });
-  if (!finding.drift && finding.kind !== "tension" && finding.kind !== "question")
+  if (!SETTLED_KINDS.includes(finding.kind))
     throw new FieldworkError("USAGE", `Finding ${number} of ${target.id} is no stale line, conflict or question.`, {
       hint: "Take it or leave it out with `fieldwork accept`.",
     });

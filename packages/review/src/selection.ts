@@ -17,6 +17,9 @@ export interface FindingSelection {
   dropped: Dropped[];
 }
 
+/** The findings that a person can also decide outside their run. */
+export const SETTLED_KINDS: readonly string[] = ["fix", "unfixed", "drift", "tension", "question"];
+
 /** The findings to take: the target's own less those named, with what they need and without what needs the others. */
 export function select(
   { all, own, unfixed }: Proposal,
@@ -37,7 +40,8 @@ export function select(
   }
   const dismissed = dismissedIn(verdicts, target.record.run);
   for (const finding of all) {
-    const isDismissed = finding.kind === "tension" && dismissed.has(finding.id);
+    const isDismissed =
+      SETTLED_KINDS.includes(finding.kind) && [finding, ...(finding.drift ?? [])].some(({ id }) => dismissed.has(id));
     const reason = stillRejected.get(finding.id) ?? (isDismissed ? "it has been dismissed since" : finding.lacks);
     if (reason && !reasons.has(finding)) reasons.set(finding, reason);
   }

@@ -33,7 +33,7 @@ const KEYS: [keys: string, does: string][] = [
   ["f", "Field: fold or unfold every whole"],
   ["+ - 0", "Graph: zoom in, zoom out, fit. Arrows pan it"],
   ["i", "Live: add a thought"],
-  ["y n", "Review: keep, drop"],
+  ["y n s", "Review: keep, drop, settle"],
   ["a r", "Review: accept, reject"],
   ["Esc", "Close, or leave a text box"],
 ];

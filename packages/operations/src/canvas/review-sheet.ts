@@ -1,8 +1,10 @@
 import { passageOf, type QuoteInContext } from "@fieldwork/canvas/passages";
 import type { Review, Standing } from "@fieldwork/review/review";
+import { SETTLED_KINDS } from "@fieldwork/review/selection";
 import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import {
+  approvalLine,
   durationOf,
   evidenceOf,
   headlineOf,
@@ -20,6 +22,8 @@ import {
 export interface Card extends ShownFinding {
   headline: string;
   passages: QuoteInContext[];
+  /** The name under which it can be settled, if it is of such a kind. */
+  settledAs?: string;
 }
 
 export interface PlanSheet extends Standing {
@@ -36,14 +40,14 @@ export interface ReviewSheet extends PlanSheet {
 }
 
 function cautionsOf(review: Standing): string[] {
-  const { run, dispatch, trips, outlook, id } = review;
+  const { run, dispatch, trips } = review;
   const own = run.dispatches.filter((each) => !dispatch || each.id === dispatch);
   return [
     ...own.map((each) => (each.reason ? lines(`${each.invocable} ${each.reason}.`, renderRefused(each)) : "")),
     renderConduct(own),
     ...trips.map(renderTrip),
     outlookWarnings(review),
-    outlook?.policies?.files.length ? `Its policies bind nobody until you run: fieldwork policy approve ${id}` : "",
+    approvalLine(review).trim(),
   ]
     .filter(Boolean)
     .map(unstyled);
@@ -67,9 +71,11 @@ export async function reviewSheet(workspace: Workspace, review: Review): Promise
     cards: listed.map((finding) => ({
       ...finding,
       headline: headlineOf(finding),
-      passages: evidenceOf(finding)
-        .filter(({ quote }) => finding.kind !== "change" || quote)
-        .map((evidence) => passageOf(field, evidence)),
+      settledAs:
+        finding.author !== "linker" && SETTLED_KINDS.includes(finding.kind)
+          ? (finding.drift?.[0] ?? finding).id
+          : undefined,
+      passages: evidenceOf(finding).map((evidence) => passageOf(field, evidence)),
     })),
   }));
   return {

@@ -1,4 +1,5 @@
 import { fateInWords, firstOf, plural, shellWord, statusInWords, wasCancelled } from "@fieldwork/core";
+import { approvalRefusal } from "@fieldwork/policy/proposals/refusal";
 import type { Remark, Review, Standing } from "@fieldwork/review/review";
 import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import { renderConduct } from "./conduct.ts";
@@ -128,6 +129,16 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: S
 }
 
 /** `flags` are the choices that the plan was made for, as `accept` takes them. */
+/** How a run's policies come into force, or why they cannot. */
+export function approvalLine({ id, outlook }: Standing): string {
+  const { files = [], findings = [] } = outlook?.policies ?? {};
+  const refusal = approvalRefusal(findings, files);
+  if (refusal) return yellow(`Its policies cannot be approved as they are: ${refusal.reason} ${refusal.hint}`);
+  return files.length > 0
+    ? `  fieldwork policy approve ${id}${dim("   (no policy of an agent's is in force without this)")}`
+    : "";
+}
+
 function renderOutlook(review: Review, flags: string): string {
   const { id, run, findings, fates } = review;
   if (!review.outlook)
@@ -150,11 +161,11 @@ function renderOutlook(review: Review, flags: string): string {
         taken.length > 0 &&
         conflicts.length + problems.length + (policies?.findings.length ?? 0) === 0 &&
         "It would break nothing in this branch.",
-      policies &&
-        policies.files.length > 0 &&
-        `  fieldwork policy approve ${id}${dim("   (no policy of an agent's is in force without this)")}`,
+      approvalLine(review),
       (taken.length > 0 || flags) &&
         `  fieldwork accept ${id}${flags}${flags && !isTurnedDown ? "" : dim(`   (${advice})`)}`,
+      findings.some(({ number, kind }) => kind === "tension" && taken.includes(number)) &&
+        `  fieldwork settle <number>${dim("   (ends a tension: says which side is right)")}`,
       findings.some(({ kind, why }) => kind === "binding" && why?.startsWith("Link “")) &&
         `  fieldwork run linker --field ${shellWord(run.field)}${dim("   (then adds the accepted bindings' links)")}`,
       !isTurnedDown && !run.here && `  fieldwork reject ${id}`,

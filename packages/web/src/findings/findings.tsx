@@ -71,6 +71,10 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
         {error ? <Failure error={error} /> : <p class="faint loading">Reading the documents and their history…</p>}
       </main>
     );
+  const isAbsent =
+    wanted !== "" &&
+    made.length === 0 &&
+    !rows.some(({ finding }) => finding.ids.includes(wanted.replace(/-\d+$/, "")));
   const latest = made.findLast((each) => !each.error);
   const failures = open.filter((row) => row.made);
   const shown = rows.slice(0, Math.max(limit, (current ? rows.indexOf(current) : 0) + PAGE / 4));
@@ -146,6 +150,12 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
         <div class="scroll">
           <div class="sheet">
             <Failure error={error} />
+            {isAbsent && (
+              <p class="caution" role="status">
+                The finding that this link names is not open in this branch. It may have been settled, or its words
+                changed.
+              </p>
+            )}
             <Trend
               open={open.map(({ finding }) => finding)}
               onPick={(file) => go(open.find(({ finding }) => finding.file === file))}

@@ -1,6 +1,7 @@
 import { LEFT_OUT } from "@fieldwork/core";
 import type { Card } from "@fieldwork/operations/canvas/review-sheet";
 import type { JSX } from "preact";
+import { linkTo } from "../route.ts";
 import type { Planning } from "./plan.ts";
 import { FateMark, remarkOn } from "./summary.tsx";
 
@@ -37,6 +38,11 @@ export function CardVerdict({ card, planning, isOpen, onJudge }: Props): JSX.Ele
       {remark && !isDropped && <span class={`verdict fate ${card.commit ? "warning" : "faint"}`}>{remark}</span>}
       {canChoose && (
         <span class="verdict">
+          {card.settledAs && (
+            <a class="button small" href={linkTo("findings", { finding: card.settledAs })}>
+              Settle
+            </a>
+          )}
           {[true, false].map((isKept) => (
             <button
               key={isKept}

@@ -6,7 +6,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";
 import { counted } from "../format.ts";
 import { useKeys } from "../hooks.ts";
-import { linkTo, replaceQuery } from "../route.ts";
+import { linkTo, navigate, replaceQuery } from "../route.ts";
 import { AcceptDialog } from "./accept-dialog.tsx";
 import { CardVerdict, isChoice } from "./card-verdict.tsx";
 import { Finding } from "./finding.tsx";
@@ -72,6 +72,7 @@ export function RunReview({ sheet, query, hasGrown, showAgain }: Props): JSX.Ele
     k: () => replaceQuery({ finding: numberAt(position - 1) }),
     y: () => judge(current, true, position + 1),
     n: () => judge(current, false, position + 1),
+    s: () => current?.settledAs && navigate(linkTo("findings", { finding: current.settledAs })),
     a: () => canAccept && askToAccept(),
     r: () => canReject && setAsking("reject"),
   });
@@ -159,7 +160,7 @@ export function RunReview({ sheet, query, hasGrown, showAgain }: Props): JSX.Ele
                       key={card.commit ?? card.number}
                       card={card}
                       state={`${card === current ? "current" : ""} ${lookOf(card)}`}
-                      linkOf={(chunk) => linkTo("field", { run: sheet.run.id, chunk })}
+                      linkOf={(chunk, quote) => linkTo("field", { run: sheet.run.id, chunk, quote })}
                     >
                       <CardVerdict
                         {...{ card, planning, isOpen }}

@@ -1,8 +1,9 @@
 import { asFieldworkError } from "@fieldwork/core";
 import { editOf, ownLine, placeOf } from "@fieldwork/findings/decision";
 import type { Decision, Edit, OpenFinding, Side } from "@fieldwork/findings/finding";
+import { openFindings } from "@fieldwork/findings/open";
 import { type Settled, settle } from "@fieldwork/findings/settle";
-import { inAnyCheckout } from "@fieldwork/workspace/workspace";
+import { inAnyCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Person } from "../../person.ts";
 import { lines, red } from "../../render/index.ts";
 import { renderEdit, renderOpenFinding, renderSettled } from "../../render/open-finding.ts";
@@ -69,4 +70,12 @@ export async function settleInTurn(
     }
   }
   return done;
+}
+
+/** Offers the verbs for a finding of a run that is being reviewed. False if it was not settled. */
+export async function settleNow(person: Person, id: string): Promise<boolean> {
+  const { findings } = await inWorkspace(person.cwd, openFindings);
+  const finding = findings.find(({ ids }) => ids.includes(id));
+  if (!finding) person.tell("It is not open in this branch, so there is nothing to settle.");
+  return (await settleInTurn(person, finding ? [finding] : [])).length > 0;
 }

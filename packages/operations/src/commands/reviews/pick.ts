@@ -1,5 +1,6 @@
 import { FieldworkError } from "@fieldwork/core";
 import { replan, review, type Standing } from "@fieldwork/review/review";
+import { SETTLED_KINDS } from "@fieldwork/review/selection";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Person } from "../../operation.ts";
 import { renderDropped, renderFinding, yellow } from "../../render/index.ts";
@@ -12,7 +13,7 @@ export interface Picked {
   agreed?: string;
 }
 
-/** Asks about each finding that the plan would take. It plans again after each no, and says what goes with that. */
+/** Asks about each finding that the plan would take. It plans again after each no or settling, and says what goes with that. */
 export async function pick(person: Person, typed: string, flagged: string[], settle: Winners): Promise<Picked> {
   if (!person.canAsk())
     throw new FieldworkError("USAGE", "Picking findings needs a terminal.", {
@@ -28,21 +29,26 @@ export async function pick(person: Person, typed: string, flagged: string[], set
     for (const { number } of news) gone.add(number);
     return standing;
   };
-  let standing = told(first);
+  let [standing, hasSettled] = [told(first), false];
   for (const finding of findings) {
     const { number, kind, commit } = finding;
     if (commit ? !standing.outlook?.taken.includes(number) : gone.has(number)) continue;
     person.tell(`\n${renderFinding(finding)}`);
-    const answer = await person.choose(
-      `Keep this ${finding.drift && kind !== "fix" ? "finding" : kind}? [Y]es, [n]o, [a]ll the rest, [q]uit`,
-      "ynaq",
-      "y",
-    );
-    if (answer === "q") throw new FieldworkError("USAGE", "Stopped. Nothing was changed.");
+    const canSettle = kind !== "fix" && SETTLED_KINDS.includes(kind);
+    let answer: string;
+    do
+      answer = await person.choose(
+        `Keep this ${finding.drift && kind !== "fix" ? "finding" : kind}? [Y]es, [n]o, ${canSettle ? "[s]ettle it now, " : ""}[a]ll the rest, [q]uit`,
+        canSettle ? "ynsaq" : "ynaq",
+        "y",
+      );
+    while (answer === "s" && !(await (await import("../findings/in-turn.ts")).settleNow(person, finding.id)));
+    hasSettled ||= answer === "s";
+    if (answer === "q") throw new FieldworkError("USAGE", `Stopped. Nothing ${hasSettled ? "else " : ""}was changed.`);
     if (answer === "a") break;
-    if (answer !== "n") continue;
+    if (answer === "y") continue;
     gone.add(number);
-    without.push(commit ?? finding.id);
+    if (answer === "n") without.push(commit ?? finding.id);
     standing = told(await inWorkspace(person.cwd, (workspace) => replan(workspace, first.id, choices)));
   }
   return { id: first.id, without, shown: first.tip, agreed: standing.outlook?.key };

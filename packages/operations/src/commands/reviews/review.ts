@@ -1,3 +1,4 @@
+import { noteNumbered } from "@fieldwork/review/last-review";
 import { review } from "@fieldwork/review/review";
 import { argument, choice, flag, operation, option, type Person, withDefault } from "../../operation.ts";
 import { renderMarkdown, renderReview } from "../../render/index.ts";
@@ -17,9 +18,15 @@ export default operation({
     // In `review --html last`, the word is the run. No run's name has a dot in it.
     const [run, page] =
       name === undefined && typeof html === "string" && !html.includes(".") ? [html, true as const] : [name, html];
-    const result = await withModelInWorkspace(person, (workspace, models) =>
-      review(workspace, run ?? "last", { ...models, without: leftOutBy(choices), settle: winnersBy(choices) }),
-    );
+    const result = await withModelInWorkspace(person, async (workspace, models) => {
+      const shown = await review(workspace, run ?? "last", {
+        ...models,
+        without: leftOutBy(choices),
+        settle: winnersBy(choices),
+      });
+      noteNumbered(workspace.repository, shown.id);
+      return shown;
+    });
     return page === undefined ? result : (await import("./review-page.ts")).writeReviewPage(person, result, page);
   },
   text: (result, { format, ...choices }) =>
