@@ -1,6 +1,7 @@
 import {
   type Body,
   type ChunkRecord,
+  DRIFT,
   Field,
   type FileRecord,
   isEngineRecord,
@@ -24,6 +25,8 @@ export interface NodePlacement {
   /** Only a tension carries its reason along. */
   why?: string;
   proposed?: true;
+  /** A drift marker whose line has changed. A closed tension is left out altogether. */
+  closed?: true;
 }
 
 /** A chunk, as much of it as a graph shows. */
@@ -80,6 +83,7 @@ function dotOf(field: Field, path: string, placed: readonly Placed[], isProposed
         kind,
         why: kind === "tension" ? why : undefined,
         proposed: isProposed(file.path) || undefined,
+        closed: (kind === DRIFT && !isOpen(field, copy)) || undefined,
       });
   }
   return dot;

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { type EntryChanges, type Field, idsOf, KEY, type Records, Transition, Walk } from "@fieldwork/core";
+import { DRIFT, type EntryChanges, type Field, idsOf, KEY, type Records, Transition, Walk } from "@fieldwork/core";
+import { findRenames } from "@fieldwork/workspace/diff/renames";
 import { allDots, type ChunkNode, dotsOf, type IsProposed } from "./graph-nodes.ts";
 
 export interface GraphUpdate {
@@ -27,6 +28,8 @@ export class GraphState {
   #parent: { epoch: string; steps: string[][] } | undefined;
   /** The whole picture, made ahead for the first page that asks. */
   #ready: ChunkNode[] | undefined;
+  /** The renames that it has seen, which git cannot tell of a file that was never committed. */
+  readonly #moves = new Map<string, string>();
 
   constructor(
     start: Records,
@@ -56,12 +59,22 @@ export class GraphState {
       const { difference, before, paths } = new Transition(this.field, changes);
       // An edit of its scope's text opens or closes a tension that is written elsewhere.
       const disputed = difference.chunks.changed.flatMap(({ after }) =>
-        before.placementsOn(after.id).flatMap(({ kind, chunk_id }) => (kind === "tension" ? chunk_id : [])),
+        before
+          .placementsOn(after.id)
+          .flatMap(({ kind, chunk_id }) => (kind === "tension" || kind === DRIFT ? chunk_id : [])),
       );
       const held = paths.flatMap((path) => before.records.get(path)?.chunk?.id ?? []);
       this.#steps.push([...idsOf(difference), ...disputed, ...held]);
+      for (const move of findRenames(difference.chunks.removed, difference.chunks.added))
+        this.#moves.set(move.before.id, move.after.id).delete(move.after.id);
     }
     this.#walk.advance(changes);
+  }
+
+  /** The last id that a chunk was seen to take. */
+  movedTo(id: string): string {
+    const next = this.#moves.get(id);
+    return next === undefined || this.field.file(id) ? id : this.movedTo(next);
   }
 
   prepare(): void {

@@ -1,15 +1,23 @@
 import {
   type Chunk,
   distinct,
+  EXCERPT,
+  endsOf,
+  type Field,
   FieldworkError,
   fullView,
   isOpen,
   listingOf,
   type Placement,
   placementKey,
+  placesOfQuote,
   refusal,
 } from "@fieldwork/core";
-import { fileOf } from "@fieldwork/workspace/evidence";
+import type { Log } from "@fieldwork/review/log/log";
+import { linksIn } from "@fieldwork/store/format/markdown";
+import { linkedLocation, wikilinkReference } from "@fieldwork/store/format/parse";
+import type { Layout } from "@fieldwork/store/layout";
+import { evidenceFor, fileOf } from "@fieldwork/workspace/evidence";
 import type { Canvas } from "./canvas.ts";
 import { titleOf } from "./graph-nodes.ts";
 import type { GraphState } from "./graph-state.ts";
@@ -21,10 +29,12 @@ export interface Narrowed {
   further: { id: string; shared: number }[];
   /** What the search found among them, the best first. */
   hits: string[];
+  /** Whether the search stopped at its limit. */
+  more: boolean;
 }
 
 const FURTHER_SHOWN = 12;
-/** Every note that holds a word is worth lighting, but only the best answers to a question. */
+/** Every note that holds a word is worth listing, but only the best answers to a question. */
 const HITS = { word: 500, question: 20 };
 
 export async function narrow(
@@ -38,24 +48,26 @@ export async function narrow(
   const result = scopes.length > 0 ? listingOf(view, { scopes, deep: true }) : undefined;
   const members = result?.ids;
   const inside = members && new Set(members);
-  const hits = await canvas.search(
-    { ...view, readable: (id) => inside?.has(id) ?? true },
-    query,
-    /\s/.test(query.trim()) ? HITS.question : HITS.word,
-  );
+  const limit = /\s/.test(query.trim()) ? HITS.question : HITS.word;
+  const hits = await canvas.search({ ...view, readable: (id) => inside?.has(id) ?? true }, query, limit + 1);
   return {
     members,
     further: (result?.connected ?? [])
       .filter(({ shared, instance }) => instance > 0 && shared < (members?.length ?? 0))
       .slice(0, FURTHER_SHOWN)
       .map(({ id, shared }) => ({ id, shared })),
-    hits: hits.map(({ id }) => id),
+    hits: hits.slice(0, limit).map(({ id }) => id),
+    more: hits.length > limit,
   };
 }
 
 export interface ReadPlacement extends Placement {
   /** The end that is not the chunk being read. */
   other: { id: string; title: string };
+  /** The chunk being read is placed on the other. */
+  own: boolean;
+  /** Its quotes, the one from the chunk being read first. A quote that has been edited away has no line. */
+  passages: { id: string; quote: string; file?: string; line?: number }[];
   proposed: boolean;
   /** A tension whose passages have been edited away. */
   closed: boolean;
@@ -64,6 +76,10 @@ export interface ReadPlacement extends Placement {
 export interface ReadChunk extends Omit<Chunk, "placements"> {
   title: string;
   file?: string;
+  /** How many lines of the file come before its text. */
+  linesAbove: number;
+  /** The chunk that each link in its text means. */
+  links: { target: string; isWiki: boolean; id: string }[];
   proposed: boolean;
   /** Its own placements, and then those of other chunks on it. */
   placements: ReadPlacement[];
@@ -73,7 +89,7 @@ export interface ReadChunk extends Omit<Chunk, "placements"> {
 
 const PLACEMENTS_SHOWN = 100;
 
-export function readChunk({ field, isProposed }: GraphState, id: string): ReadChunk {
+export function readChunk({ field, isProposed }: GraphState, layout: Layout, id: string): ReadChunk {
   const file = field.file(id);
   if (!file)
     throw new FieldworkError("NOT_FOUND", `There is no chunk "${id}" in this state of the field.`, {
@@ -81,7 +97,14 @@ export function readChunk({ field, isProposed }: GraphState, id: string): ReadCh
     });
   const chunk = field.chunk(id);
   if (!chunk) throw refusal(`${id} cannot be read`, file.problems ?? []);
-  const onto = field.placedOnto(id);
+  // An excerpt of the note is listed as the tension that it carries.
+  const onto = field
+    .placedOnto(id)
+    .flatMap((copy) =>
+      copy.placement.kind === EXCERPT
+        ? field.placedFrom(copy.placement.chunk_id).filter(({ placement }) => placement.kind === "tension")
+        : copy,
+    );
   const own = new Set(chunk.placements.map(placementKey));
   const others = distinct(onto, "chunk_id")
     .filter((placement) => !own.has(placementKey(placement)))
@@ -91,11 +114,14 @@ export function readChunk({ field, isProposed }: GraphState, id: string): ReadCh
   const near = [...field.placedFrom(id), ...onto.filter(({ placement }) => ends.has(placement.chunk_id))];
   const copies = new Map(near.map((copy) => [placementKey(copy.placement), copy]));
   const shown = listed.map((placement) => {
-    const other = placement.chunk_id === id ? placement.scope_id : placement.chunk_id;
+    const [from, to] = endsOf(field, placement);
+    const other = from === id ? to : from;
     const copy = copies.get(placementKey(placement));
     return {
       ...placement,
       other: { id: other, title: titleOf(field, other) },
+      own: from === id,
+      passages: passagesOf(field, placement).sort((a, b) => Number(b.id === id) - Number(a.id === id)),
       proposed: isProposed(copy?.file.path ?? ""),
       closed: placement.kind === "tension" && copy !== undefined && !isOpen(field, copy),
     };
@@ -104,10 +130,39 @@ export function readChunk({ field, isProposed }: GraphState, id: string): ReadCh
     ...chunk,
     title: titleOf(field, id),
     file: fileOf(field, id),
+    linesAbove: file.linesAbove ?? 0,
+    links: linksOf(field, layout, file.path, chunk.body.text ?? ""),
     proposed: isProposed(file.path),
     placements: shown,
     more: Math.max(0, others.length - PLACEMENTS_SHOWN),
   };
+}
+
+function passagesOf(field: Field, placement: Placement): ReadPlacement["passages"] {
+  return evidenceFor(field, placement).flatMap(({ id, file, quote }) => {
+    if (!quote) return [];
+    const [place] = placesOfQuote(field.body(id).text ?? "", quote);
+    return { id, quote, file, line: place && place.line + (field.file(id)?.linesAbove ?? 0) };
+  });
+}
+
+function linksOf(field: Field, layout: Layout, path: string, text: string): ReadChunk["links"] {
+  const slot = layout.slotOf(path);
+  return linksIn(text, 1).flatMap(({ form, target }) => {
+    const isWiki = form === "wikilink";
+    const reference = isWiki ? wikilinkReference(target) : slot && linkedLocation(layout, slot, path, target);
+    const [id, ...others] = reference ? field.resolve(reference, form, path) : [];
+    return id === undefined || others.length > 0 ? [] : { target, isWiki, id };
+  });
+}
+
+/** The titles of the chunks that a log names. One that is gone goes by its first words. */
+export function titlesIn(field: Field, { entries }: Log): [id: string, title: string][] {
+  const gists = new Map(entries.flatMap((entry) => ("gist" in entry && entry.gist ? [[entry.id, entry.gist]] : [])));
+  const ids = new Set(
+    entries.flatMap((entry) => ("placement" in entry ? [entry.id, entry.placement.scope_id] : entry.id)),
+  );
+  return [...ids].map((id) => [id, (!field.file(id) && gists.get(id)) || titleOf(field, id)]);
 }
 
 export interface HistoryPoint {

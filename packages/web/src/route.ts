@@ -1,5 +1,5 @@
 import type { ListedRun } from "@fieldwork/canvas/run-list";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Theme } from "./theme.ts";
 
 export const VIEWS = ["field", "live", "review", "health"] as const;
@@ -38,6 +38,8 @@ export function linkWith(values: Values): string {
 
 export function navigate(link: string): void {
   location.hash = link;
+  // The browser's own event comes a moment later, in which a view would still act on the old address.
+  dispatchEvent(new Event("hashchange"));
 }
 
 /** Changes the address without a history entry, for values that change with every key or drag. */
@@ -45,6 +47,21 @@ export function replaceQuery(values: Values): void {
   history.replaceState(null, "", linkWith(values));
   dispatchEvent(new Event("hashchange"));
 }
+
+let pins: Values = {};
+
+/** Says what the view shows where the address leaves it open, such as the latest run. */
+export function usePins(values: Values): void {
+  useLayoutEffect(() => {
+    pins = values;
+    return () => {
+      if (pins === values) pins = {};
+    };
+  });
+}
+
+/** The whole address, with what keeps it showing the same after a newer run has appeared. */
+export const pinnedAddress = (): string => new URL(linkWith(pins), location.href).href;
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(current);

@@ -1,6 +1,7 @@
-import { moments, narrow, readChunk } from "@fieldwork/canvas/reading";
+import { titleOf } from "@fieldwork/canvas/graph-nodes";
+import { moments, narrow, readChunk, titlesIn } from "@fieldwork/canvas/reading";
+import { followMoves } from "@fieldwork/canvas/reading-moves";
 import { log } from "@fieldwork/review/log/log";
-import { caveatLines } from "@fieldwork/search/caveats/caveats";
 import { show } from "@fieldwork/search/queries";
 import * as z from "zod";
 import { get, name, words } from "./call.ts";
@@ -16,16 +17,20 @@ export const CALLS = {
   narrow: get({ ...stateChoice, scopes: z.array(name).default([]), q: words.default("") }, async ({ canvas }, input) =>
     narrow(canvas, await canvas.sceneOf(input), input.scopes, input.q),
   ),
-  chunk: get({ ...stateChoice, id: name }, async ({ canvas }, input) =>
-    readChunk(await canvas.sceneOf(input), input.id),
-  ),
-  caveats: get({ id: name }, async ({ canvas }, { id }) => {
-    const { retired, stale, tensions } = await canvas.fresh((workspace) => show(workspace, id, {}));
-    // The page lists the other tensions among the note's placements.
-    return { lines: caveatLines({ retired, stale, tensions: tensions?.filter(({ run }) => run) }) };
+  chunk: get({ ...stateChoice, id: name }, async ({ canvas }, input) => {
+    const id = await followMoves(canvas, input, input.id);
+    return readChunk(await canvas.sceneOf(input), canvas.workspace.store.layout, id);
   }),
-  history: get({ id: name, at: name.optional() }, ({ canvas }, { id, at }) =>
-    canvas.fresh((workspace) => log(workspace, id, { at, limit: HISTORY_SHOWN })),
-  ),
+  caveats: get({ id: name }, async ({ canvas }, { id }) => {
+    const { retired, stale, tensions = [] } = await canvas.fresh((workspace) => show(workspace, id, {}));
+    const { field } = await canvas.sceneOf({});
+    // The page lists the other tensions among the note's placements.
+    const waiting = tensions.filter(({ run }) => run);
+    return { retired, stale, tensions: waiting.map((each) => ({ ...each, title: titleOf(field, each.with) })) };
+  }),
+  history: get({ id: name, at: name.optional() }, async ({ canvas }, { id, at }) => {
+    const history = await canvas.fresh((workspace) => log(workspace, id, { at, limit: HISTORY_SHOWN }));
+    return { ...history, titles: titlesIn((await canvas.sceneOf({ at })).field, history) };
+  }),
   moments: get({}, ({ canvas }) => moments(canvas)),
 };

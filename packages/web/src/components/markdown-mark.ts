@@ -22,7 +22,7 @@ export function highlight(root: HTMLElement, text: string, { quote, line }: Mark
   const lines = text.split("\n");
   const first = place?.line ?? line;
   const spellings = [renderedWords(text, quote), quote].map(bare);
-  if (first === undefined || first > lines.length) return markWords([root], spellings, () => 0);
+  if (first === undefined || first < 1 || first > lines.length) return markWords([root], spellings, () => 0);
 
   const blocks = [...root.querySelectorAll<HTMLElement>("[data-lines]")];
   const touching = blocks.filter((block) => {

@@ -1,48 +1,50 @@
 import type { StateChoice } from "@fieldwork/canvas/canvas";
-import type { ReadChunk, ReadPlacement } from "@fieldwork/canvas/reading";
-import { QUESTION, tailOf } from "@fieldwork/core";
-import type { LogEntry } from "@fieldwork/review/log/log";
+import type { ReadChunk } from "@fieldwork/canvas/reading";
+import { placesOfQuote, QUESTION } from "@fieldwork/core";
 import type { JSX } from "preact";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { AnswerButton } from "../components/answer-button.tsx";
 import { Markdown } from "../components/markdown.tsx";
+import type { Resolve } from "../components/markdown-render.ts";
 import { Failure } from "../components/notices.tsx";
-import { formatTime } from "../format.ts";
 import { useRead } from "../hooks.ts";
-import { linkWith } from "../route.ts";
-
-const DIRECTED = new Map([
-  ["link", ["links to", "linked from"]],
-  ["question", ["asks about", "question"]],
-  ["answer", ["answers", "answer"]],
-  ["follows", ["builds on", "built on by"]],
-  ["relates", ["is about", "related"]],
-  ["instance", ["is in", "member"]],
-]);
+import { linkWith, replaceQuery } from "../route.ts";
+import { Caveats } from "./caveats.tsx";
+import { History } from "./history.tsx";
+import { chunkLink, reading, type Spot } from "./links.ts";
+import { OpenTensions, Placements } from "./placements.tsx";
 
 interface Props {
   id: string;
+  spot: Spot;
   choice: StateChoice;
   scopes: string[];
-  colour: string | undefined;
+  colour: string;
   fold: { isFolded: boolean; toggle(): void } | undefined;
 }
 
-export function ChunkPanel({ id, choice, scopes, colour, fold }: Props): JSX.Element {
-  const { data: chunk, error } = useRead("chunk", { ...choice, id }, choice.run ? ["field", "live"] : ["field"]);
+export function ChunkPanel({ id, spot, choice, scopes, colour, fold }: Props): JSX.Element {
+  const { data, error } = useRead("chunk", { ...choice, id }, choice.run ? ["field", "live"] : ["field"]);
+  // For a note that has moved, the server answers with the id that it has in this state.
+  useLayoutEffect(() => {
+    if (data && data.id !== id) replaceQuery({ chunk: data.id });
+  }, [data]);
+  const chunk = data?.id === id ? data : undefined;
   return (
     <aside class="reader" aria-label="Chunk">
       <header>
         <i class="dot" style={{ color: colour }} />
         <span class="path">{chunk?.proposed ? "Proposed, and not yet accepted" : (chunk?.file ?? id)}</span>
-        <a class="close" href={linkWith({ chunk: undefined })} aria-label="Close">
+        <a class="close" href={chunkLink()} aria-label="Close">
           ×
         </a>
       </header>
       <Failure error={error} />
       {chunk && (
         <>
-          {!chunk.proposed && !choice.at && <Caveats key={id} id={id} />}
-          <Text chunk={chunk} />
+          {!chunk.proposed && !choice.at && <Caveats id={id} shownRun={choice.run} />}
+          <OpenTensions chunk={chunk} />
+          <Text chunk={chunk} spot={spot} state={JSON.stringify([choice, scopes])} />
           <div class="actions">
             {!choice.at && chunk.placements.some(({ scope_id }) => scope_id === QUESTION) && (
               <AnswerButton question={id} text={chunk.body.text ?? ""} run={choice.run} />
@@ -66,19 +68,34 @@ export function ChunkPanel({ id, choice, scopes, colour, fold }: Props): JSX.Ele
   );
 }
 
-function Text({ chunk: { title, name, body, spec, placements } }: { chunk: ReadChunk }): JSX.Element {
+/** `state` changes when the links in the text must. They leave the search behind, so that typing renders no text again. */
+function Text({ chunk, spot, state }: { chunk: ReadChunk; spot: Spot; state: string }): JSX.Element {
+  const { id, title, name, body, spec, links, linesAbove } = chunk;
   const { text = "", ...keys } = body;
   const data = Object.entries({ ...keys, ...(Object.keys(spec).length > 0 && { spec }) });
-  const resolve = (target: string): string | undefined => {
-    const link = placements.find(({ kind, other }) => kind === "link" && tailOf(other.id) === tailOf(target));
-    return link && linkWith({ chunk: link.other.id });
-  };
+  const resolve = useMemo(
+    (): Resolve =>
+      (target, { isWiki, section }) => {
+        const to = target ? links.find((link) => link.target === target && link.isWiki === isWiki)?.id : id;
+        return to && linkWith({ ...reading(to, { section }), q: undefined });
+      },
+    [chunk, state],
+  );
+  const { quote = "", section } = spot;
+  const line = spot.line === undefined ? undefined : spot.line - linesAbove;
+  const mark = quote || line !== undefined ? { quote, line } : undefined;
+  const isGone = useMemo(() => quote !== "" && placesOfQuote(text, quote).length === 0, [text, quote]);
   // The title is left out when the text already opens with it.
   const isHeaded = /^\s*#/.test(text) || (keys.title === undefined && title !== name);
   return (
     <>
+      {isGone && (
+        <p class="caution" role="note">
+          The text does not hold these words as they were quoted: “{quote}”
+        </p>
+      )}
       {!isHeaded && <h1>{title}</h1>}
-      <Markdown text={text} resolve={resolve} />
+      <Markdown {...{ text, resolve, mark, section }} />
       {data.length > 0 && (
         <dl class="data">
           {data.map(([key, value]) => (
@@ -90,101 +107,5 @@ function Text({ chunk: { title, name, body, spec, placements } }: { chunk: ReadC
         </dl>
       )}
     </>
-  );
-}
-
-/** Labels a placement from the side of the chunk `id`. */
-function relationOf({ type, kind, chunk_id, closed }: ReadPlacement, id: string): string {
-  if (closed) return "closed tension";
-  const [out, back] = DIRECTED.get(kind ?? type) ?? [kind, kind];
-  return (chunk_id === id ? out : back) ?? type;
-}
-
-function Placements({ chunk: { id, placements, more }, scopes }: { chunk: ReadChunk; scopes: string[] }): JSX.Element {
-  const homes = placements.filter(({ type, chunk_id }) => type === "instance" && chunk_id === id);
-  const isTense = ({ kind, closed }: ReadPlacement): boolean => kind === "tension" && !closed;
-  const ties = placements
-    .filter((each) => !homes.includes(each))
-    .sort((a, b) => Number(isTense(b)) - Number(isTense(a)));
-  return (
-    <section aria-label="Placements">
-      <h2>Placements</h2>
-      {placements.length === 0 && <p class="faint">It is placed on nothing, and nothing on it.</p>}
-      <div class="chips">
-        {homes.map(({ scope_id, other, seq }) => (
-          <a
-            key={scope_id}
-            class="chip"
-            title="Add this scope"
-            href={linkWith({ scope: [...new Set([...scopes, scope_id])] })}
-          >
-            in {other.title}
-            {seq !== undefined && <small>{seq}</small>}
-          </a>
-        ))}
-      </div>
-      {ties.map((placement) => {
-        const { type, kind, other, why, quotes = [], chunk_id, proposed } = placement;
-        const ordered = chunk_id === id ? quotes : quotes.toReversed();
-        return (
-          <div key={`${chunk_id} ${other.id} ${type} ${kind}`} class={isTense(placement) ? "tie tense" : "tie"}>
-            <span class="kind">{relationOf(placement, id)}</span>
-            {proposed && <span class="tag">proposed</span>}
-            <a href={linkWith({ chunk: other.id })}>{other.title}</a>
-            {why && type === "relates" && <p>{why}</p>}
-            {kind === "tension" && ordered.map((quote) => <blockquote key={quote}>{quote}</blockquote>)}
-          </div>
-        );
-      })}
-      {more > 0 && <p class="faint">And {more} more. Add it as a scope to see them all.</p>}
-    </section>
-  );
-}
-
-function describeEntry(entry: LogEntry): string {
-  if ("placement" in entry) {
-    const { kind, type, scope_id } = entry.placement;
-    return `${entry.action} ${entry.id} on ${scope_id} (${kind ?? type})`;
-  }
-  if (entry.action === "edited") return `edited ${entry.keys.join(", ")}`;
-  return entry.action === "moved" ? `moved from ${entry.from}` : `${entry.action} ${entry.id}`;
-}
-
-function Caveats({ id }: { id: string }): JSX.Element {
-  const { data } = useRead("caveats", { id }, ["field", "refs"]);
-  return (
-    <>
-      {data?.lines.map((line) => (
-        <p key={line} class="caution" role="note">
-          {line}
-        </p>
-      ))}
-    </>
-  );
-}
-
-function History({ id, at }: { id: string; at: string | undefined }): JSX.Element {
-  const { data, error } = useRead("history", { id, at }, ["refs"]);
-  return (
-    <section aria-label="History">
-      <h2>History</h2>
-      <Failure error={error} />
-      {data?.entries.length === 0 && <p class="faint">Nothing of it has been committed yet.</p>}
-      <ol class="history">
-        {data?.entries.map((entry, rank) => (
-          <li key={rank}>
-            <strong>{"person" in entry.by ? entry.by.person : entry.by.invocable}</strong> {describeEntry(entry)}
-            <a href={linkWith({ at: entry.commit.slice(0, 12) })} title="Show the field as it was then">
-              {formatTime(entry.time)} · {entry.message.split("\n")[0]}
-            </a>
-          </li>
-        ))}
-      </ol>
-      {data?.more && (
-        <p class="faint">
-          <code>fieldwork log {id}</code> has the rest.
-        </p>
-      )}
-    </section>
   );
 }

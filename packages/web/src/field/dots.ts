@@ -1,5 +1,6 @@
 import type { StateChoice } from "@fieldwork/canvas/canvas";
 import type { ChunkNode } from "@fieldwork/canvas/graph-nodes";
+import { DRIFT, EXCERPT } from "@fieldwork/core";
 import { useRef } from "preact/hooks";
 import type { Dots } from "../graph/model.ts";
 import { type Loaded, useLoaded } from "../hooks.ts";
@@ -25,4 +26,16 @@ export function useDots(choice: StateChoice): Loaded<Known> {
     return known.current;
   };
   return useLoaded(JSON.stringify(choice), load, choice.at ? [] : choice.run ? ["field", "live", "refs"] : ["field"]);
+}
+
+/** An excerpt or a drift marker is no note. What it carries is given to the note that it quotes. */
+export function withoutStandIns(dots: Dots): Dots {
+  const notes = new Map(dots);
+  for (const { id, ties } of dots.values()) {
+    const note = notes.get(ties.find(({ kind }) => kind === EXCERPT || kind === DRIFT)?.scope ?? "");
+    if (!note) continue;
+    const carried = ties.filter(({ kind, closed }) => kind === "tension" || (kind === DRIFT && !closed));
+    notes.set(note.id, { ...note, ties: [...note.ties, ...carried] }).delete(id);
+  }
+  return notes;
 }

@@ -1,22 +1,27 @@
 import type { StateChoice } from "@fieldwork/canvas/canvas";
 import type { JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";
 import { isWaiting, runName } from "../components/run-list.tsx";
 import { counted } from "../format.ts";
 import { GraphView } from "../graph/graph-view.tsx";
-import { buildGraph, chunkTypesOf, type Dots, isWhole } from "../graph/model.ts";
+import { buildGraph, chunkTypesOf, colourOf, type Dots, isWhole } from "../graph/model.ts";
 import { useKeys, useRead } from "../hooks.ts";
-import { linkWith, navigate, replaceQuery, type ViewProps } from "../route.ts";
+import { linkWith, navigate, replaceQuery, usePins, type ViewProps } from "../route.ts";
 import { ChunkPanel } from "./chunk-panel.tsx";
-import { useDots } from "./dots.ts";
+import { useDots, withoutStandIns } from "./dots.ts";
+import { firstFork, folderName, foldersOf, notesIn, TOP, trailOf } from "./folders.ts";
+import { hitsAmong } from "./hits.ts";
+import { chunkLink, folderLink, spotIn } from "./links.ts";
+import { Neighbours } from "./neighbours.tsx";
+import { folderPicture, hitsPicture, MOST_NODES } from "./pictures.ts";
 import { SearchPanel } from "./search-panel.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const NO_DOTS: Dots = new Map();
 const [NO_RUN, ALL] = ["none", "*"];
 
-export function FieldView({ query, runs, theme }: ViewProps): JSX.Element {
+export function FieldView({ query, runs }: ViewProps): JSX.Element {
   const [scopes, folds, text] = [query.getAll("scope"), query.getAll("fold"), query.get("q") ?? ""];
   const [chosen, at] = [query.get("chunk") ?? undefined, query.get("at") ?? undefined];
   // A run that is waiting for review is drawn too, unless the person says otherwise.
@@ -26,66 +31,92 @@ export function FieldView({ query, runs, theme }: ViewProps): JSX.Element {
   );
   const run = at || named === NO_RUN ? undefined : (named ?? pending[0]?.id);
   const choice: StateChoice = { run, at };
+  usePins(at ? {} : { run: run ?? NO_RUN });
 
-  const { data: picture, error } = useDots(choice);
-  const dots = picture?.dots ?? NO_DOTS;
+  const { data: state, error } = useDots(choice);
+  // A newer run must not take away the proposal that is being read.
+  const isProposal = state?.dots.get(chosen ?? "")?.proposed === true;
+  useLayoutEffect(() => {
+    if (isProposal && run && !named) replaceQuery({ run });
+  }, [isProposal, named]);
+  const dots = useMemo(() => withoutStandIns(state?.dots ?? NO_DOTS), [state]);
   const asked = scopes.length > 0 || text.trim() ? { ...choice, scopes, q: text } : undefined;
-  const { data: narrowed, error: unnarrowed } = useRead("narrow", asked, run ? ["field", "live"] : ["field"]);
+  const { data: narrowed, error: unnarrowed, stale } = useRead("narrow", asked, run ? ["field", "live"] : ["field"]);
   const chunkTypes = useMemo(() => chunkTypesOf(dots), [dots]);
   const wholes = useMemo(() => [...dots.values()].filter(isWhole).map(({ id }) => id), [dots]);
   const folded = folds.includes(ALL) ? wholes : folds;
-  const membership = JSON.stringify(narrowed?.members);
+  const membership = useMemo(() => JSON.stringify(narrowed?.members), [narrowed]);
   // The scopes count as empty until the server has listed their members.
   const members = useMemo(
     () => (scopes.length > 0 ? new Set(narrowed?.members) : undefined),
     [membership, scopes.length > 0],
   );
-  const model = useMemo(
+  const folders = useMemo(() => foldersOf(dots, members), [dots, members]);
+  const hits = useMemo(
+    () => (text.trim() ? hitsAmong(notesIn(folders.top), text, narrowed, stale) : undefined),
+    [folders, text, narrowed, stale],
+  );
+  const note = chosen !== undefined && !dots.get(chosen)?.folder ? dots.get(chosen) : undefined;
+  const wanted = [folders.homes.get(chosen ?? TOP), chosen, query.get("folder")];
+  const folder = wanted.map((id) => (id ? folders.byId.get(id) : undefined)).find(Boolean) ?? firstFork(folders.top);
+  const field = useMemo(
     () => buildGraph(dots, chunkTypes, new Set(folded), members),
     [chunkTypes, folds.join("\n"), members],
   );
-  const hits = useMemo(() => {
-    const sought = text.trim().toLowerCase();
-    if (!sought) return undefined;
-    // The index knows whole words. Titles also match on the part of one that has been typed so far.
-    const titled = [...dots.values()].filter(({ id, title }) => `${title}\n${id}`.toLowerCase().includes(sought));
-    const found = [...(narrowed?.hits ?? []), ...titled.map(({ id }) => id)];
-    return new Set(found.filter((id) => dots.has(id) && (members?.has(id) ?? true)));
-  }, [dots, text, narrowed]);
+  const picture = useMemo(
+    () => (hits ? hitsPicture(field, hits.notes) : folderPicture(field, firstFork(folder))),
+    [field, hits, folder],
+  );
 
-  const toggleFold = (id: string): void => {
-    if (wholes.includes(id))
-      replaceQuery({ fold: folded.includes(id) ? folded.filter((each) => each !== id) : [...folded, id] });
-  };
+  const toggleFold = (id: string): void =>
+    replaceQuery({ fold: folded.includes(id) ? folded.filter((each) => each !== id) : [...folded, id] });
   const toggleAll = (): void => replaceQuery({ fold: folded.length > 0 || wholes.length === 0 ? undefined : ALL });
-  const choose = (chunk: string | undefined): void => navigate(linkWith({ chunk }));
-  useKeys({ f: toggleAll, Escape: () => choose(undefined) });
+  const open = (id: string): void =>
+    navigate(picture.model.nodes.get(id)?.role === "folder" ? folderLink(id) : chunkLink(id));
+  const trail = [TOP, ...trailOf(note ? folder.id : firstFork(folder).id)];
+  useKeys({ f: toggleAll, Escape: () => navigate(chunkLink()) });
 
-  const count = members ? [...members].filter((id) => dots.has(id)).length : dots.size;
   return (
     <main class="field">
-      <SearchPanel {...{ dots, chunkTypes, scopes, text, members, hits, chosen }} further={narrowed?.further ?? []} />
+      <SearchPanel
+        {...{ dots, chunkTypes, folders, folder, scopes, text, hits }}
+        chosen={note?.id}
+        further={narrowed?.further ?? []}
+      />
       <section class="centre" aria-label="Graph">
         <div class="bar">
-          <span role="status">
-            {picture ? (
-              <strong>{members ? `${count} of ${counted(dots.size, "chunk")}` : counted(count, "chunk")}</strong>
-            ) : (
-              !error && "Reading the field…"
-            )}
+          {(note || !hits) && (
+            <nav class="trail" aria-label="Folder">
+              {trail.map((id) => (
+                <a key={id} href={folderLink(id)}>
+                  {folderName(id)}
+                </a>
+              ))}
+            </nav>
+          )}
+          <span role="status" class="faint">
+            {!state
+              ? !error && "Reading the field…"
+              : !note && (hits ? `Results for “${text.trim()}”` : counted(folder.count, "note"))}
+            {!note && picture.omitted > 0 && ` · ${MOST_NODES} are drawn, and the sidebar has the rest`}
           </span>
-          {!!picture?.unreadable.length && (
-            <span class="warning" title={picture.unreadable.join("\n")}>
-              {counted(picture.unreadable.length, "file")} cannot be read: see <code>fieldwork check</code>
+          {!!state?.unreadable.length && (
+            <span class="warning" title={state.unreadable.join("\n")}>
+              {counted(state.unreadable.length, "file")} cannot be read: see <code>fieldwork check</code>
             </span>
           )}
           <span class="gap" />
-          {wholes.length > 0 && (
+          {!note && !hits && folder.count < folders.top.count && (
+            <a class="button small" href={linkWith({ scope: [...scopes, folder.id] })} title="Search only this folder">
+              Add as a scope
+            </a>
+          )}
+          {!note && wholes.length > 0 && (
             <button type="button" class="small" onClick={toggleAll}>
               {folded.length > 0 ? "Unfold" : "Fold"} {counted(wholes.length, "whole")}
             </button>
           )}
-          {pending.length > 0 && !at && (
+          {(pending.length > 0 || run) && !at && (
             <select
               aria-label="Proposals"
               value={run ?? NO_RUN}
@@ -101,10 +132,12 @@ export function FieldView({ query, runs, theme }: ViewProps): JSX.Element {
           )}
         </div>
         <Failure error={error ?? unnarrowed} />
-        {picture && model.nodes.size === 0 && (!members || narrowed?.members) ? (
+        {note ? (
+          <Neighbours key={note.id} {...{ note, dots, chunkTypes }} />
+        ) : state && folders.top.count === 0 && (!members || narrowed?.members) ? (
           <EmptyField isNarrowed={scopes.length > 0} isPast={at !== undefined} />
         ) : (
-          <GraphView {...{ model, theme, chosen }} lit={hits} onChoose={choose} />
+          <GraphView model={picture.model} onChoose={open} />
         )}
         <Timeline at={at} />
       </section>
@@ -112,8 +145,9 @@ export function FieldView({ query, runs, theme }: ViewProps): JSX.Element {
         <ChunkPanel
           key={chosen}
           id={chosen}
+          spot={spotIn(query)}
           {...{ choice, scopes }}
-          colour={chunkTypes.colours.get(chunkTypes.of.get(chosen)?.type ?? "")}
+          colour={colourOf(chunkTypes, chosen)}
           fold={
             wholes.includes(chosen)
               ? { isFolded: folded.includes(chosen), toggle: () => toggleFold(chosen) }
@@ -132,9 +166,14 @@ function EmptyField({ isNarrowed, isPast }: { isNarrowed: boolean; isPast: boole
   return (
     <Empty
       title="No notes yet"
-      commands={["fieldwork mount docs/decisions --as adr", "fieldwork import ../notes --field notes"]}
+      commands={[
+        "fieldwork init",
+        "fieldwork mount docs/decisions --as adr",
+        "fieldwork import ../notes --field notes",
+      ]}
     >
-      Give Fieldwork a folder of markdown. The notes appear here as soon as they are there.
+      Make this repository a workspace, if it is none yet, and give it a folder of markdown. The notes appear here as
+      soon as they are there.
     </Empty>
   );
 }

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { formatTime } from "../format.ts";
 import { useKeys, useRead } from "../hooks.ts";
-import { replaceQuery } from "../route.ts";
+import { linkWith, navigate, replaceQuery } from "../route.ts";
 
 /** A drag passes many commits, so one is loaded only after the slider has rested on it this long. */
 const REST_MS = 80;
@@ -12,15 +12,20 @@ export function Timeline({ at }: { at: string | undefined }): JSX.Element {
   const { data: moments = [] } = useRead("moments", {}, ["refs"]);
   const [dragged, setDragged] = useState<number>();
   const timer = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
+  // One drag is one step for Back, wherever it rests on the way.
+  const drag = useRef<{ hasMoved: boolean } | undefined>(undefined);
+  useLayoutEffect(() => () => clearTimeout(timer.current), []);
   const found = at === undefined ? moments.length : moments.findIndex(({ commit }) => commit.startsWith(at));
   const position = dragged ?? found;
-  const slide = (to: number): void => {
+  const slide = (to: number, gesture = { hasMoved: false }): void => {
     const stop = Math.max(0, Math.min(moments.length, to));
     setDragged(stop);
     clearTimeout(timer.current);
     timer.current = setTimeout(() => {
-      if (location.hash.startsWith("#/field") || location.hash === "")
-        replaceQuery({ at: moments[stop]?.commit.slice(0, 12) });
+      const values = { at: moments[stop]?.commit.slice(0, 12) };
+      if (gesture.hasMoved) replaceQuery(values);
+      else navigate(linkWith(values));
+      gesture.hasMoved ||= values.at !== at;
       setDragged(undefined);
     }, REST_MS);
   };
@@ -39,7 +44,13 @@ export function Timeline({ at }: { at: string | undefined }): JSX.Element {
         aria-valuetext={`${lead}: ${rest}`}
         max={moments.length}
         value={position}
-        onInput={(event) => slide(event.currentTarget.valueAsNumber)}
+        onPointerDown={() => {
+          drag.current = { hasMoved: false };
+        }}
+        onKeyDown={() => {
+          drag.current = undefined;
+        }}
+        onInput={(event) => slide(event.currentTarget.valueAsNumber, drag.current)}
       />
       <span>
         <strong>{lead}</strong> {rest}

@@ -1,19 +1,16 @@
 import type { ChunkNode } from "@fieldwork/canvas/graph-nodes";
-import { compareText, LAYERS, memo, THINKING_FIELD, WHOLE } from "@fieldwork/core";
+import { compareText, DRIFT, LAYERS, lastSegment, memo, THINKING_FIELD, WHOLE } from "@fieldwork/core";
 import { colourOfType } from "../colours.ts";
 
 export interface GraphNode {
   id: string;
   title: string;
-  type: string;
-  /** The scope by which it is grouped within its type's cluster. */
-  group: string;
   colour: string;
   role: "note" | "folder" | "whole";
   proposed: boolean;
   /** How many chunks are folded into it. */
   folded: number;
-  /** It is an end of a tension, or holds one that is folded away. */
+  /** It is an end of a tension or has a marked stale line, or holds such a chunk. */
   tense: boolean;
   degree: number;
 }
@@ -23,6 +20,8 @@ export interface GraphEdge {
   to: string;
   /** `member` joins a whole or a thinking field, and `instance` any other scope. */
   kind: "tension" | "relates" | "member" | "instance";
+  /** How many placements it stands for. */
+  count: number;
 }
 
 /** The nodes and edges that are drawn for a field. */
@@ -46,7 +45,7 @@ function rankOf(scope: string, dot: ChunkNode | undefined): number {
 }
 
 export interface ChunkTypes {
-  of: Map<string, { type: string; group: string }>;
+  of: Map<string, string>;
   colours: Map<string, string>;
 }
 
@@ -61,9 +60,8 @@ export function chunkTypesOf(dots: Dots): ChunkTypes {
     for (const { type, scope } of dot.ties) if (type === "instance") scopes.push(scope);
     if (dot.home !== undefined && !dot.folder) scopes.push(dot.home);
     scopes.sort((a, b) => rank(a) - rank(b));
-    const [type = dot.id, second = ""] = scopes;
-    const last = scopes.at(-1) ?? "";
-    of.set(dot.id, { type, group: rank(last) === RANK.whole ? last : second });
+    const [type = dot.id] = scopes;
+    of.set(dot.id, type);
     sizes.set(type, (sizes.get(type) ?? 0) + 1);
   }
   // By order of magnitude, so that one more note does not make two types trade colours.
@@ -91,6 +89,9 @@ function foldedInto(dots: Dots, folded: ReadonlySet<string>): Map<string, string
   return into;
 }
 
+export const colourOf = ({ of, colours }: ChunkTypes, id: string): string =>
+  colours.get(of.get(id) ?? "") ?? colourOfType("");
+
 /** `shown` limits the chunks. A folded whole takes over its members' edges. */
 export function buildGraph(
   dots: Dots,
@@ -99,49 +100,55 @@ export function buildGraph(
   shown?: ReadonlySet<string>,
 ): GraphModel {
   const into = foldedInto(dots, folded);
-  const nodes = new Map<string, GraphNode>();
   const visible = [...dots.values()].filter(({ id }) => shown?.has(id) ?? true);
+  const nodes = new Map<string, GraphNode>();
   for (const { id } of visible) {
     const dot = dots.get(into.get(id) ?? id);
-    const { type = "", group = "" } = chunkTypes.of.get(dot?.id ?? "") ?? {};
     if (!dot) continue;
-    const node = nodes.get(dot.id) ?? {
-      id: dot.id,
-      title: dot.folder ? dot.id : dot.title,
-      type,
-      group,
-      colour: chunkTypes.colours.get(type) ?? colourOfType(type),
-      role: isWhole(dot) ? "whole" : dot.folder ? "folder" : "note",
-      proposed: dot.proposed === true,
-      folded: 0,
-      tense: false,
-      degree: 0,
-    };
+    const node = memo(
+      nodes,
+      dot.id,
+      (): GraphNode => ({
+        id: dot.id,
+        title: dot.folder ? lastSegment(dot.id) : dot.title,
+        colour: colourOf(chunkTypes, dot.id),
+        role: isWhole(dot) ? "whole" : dot.folder ? "folder" : "note",
+        proposed: dot.proposed === true,
+        folded: 0,
+        tense: false,
+        degree: 0,
+      }),
+    );
     if (dot.id !== id) node.folded++;
-    nodes.set(dot.id, node);
   }
   const edges: GraphEdge[] = [];
-  const joined = new Set<string>();
-  const join = (from: GraphNode, scope: string, kind: GraphEdge["kind"]): void => {
-    const to = nodes.get(into.get(scope) ?? scope);
-    if (kind === "tension") for (const end of [from, to]) if (end) end.tense = true;
-    if (!to || to === from) return;
-    if (kind !== "instance" || from.folded > 0) {
-      const key = JSON.stringify([kind, ...[from.id, to.id].sort()]);
-      if (joined.has(key)) return;
-      joined.add(key);
-    }
-    if (kind !== "instance") for (const end of [from, to]) end.degree++;
-    edges.push({ from: from.id, to: to.id, kind });
-  };
   for (const { id, home, ties } of visible) {
-    const from = nodes.get(into.get(id) ?? id);
-    if (!from) continue;
-    if (home !== undefined) join(from, home, "instance");
+    if (home !== undefined) edges.push({ from: id, to: home, kind: "instance", count: 1 });
     for (const { scope, type, kind } of ties) {
-      if (type === "relates") join(from, scope, kind === "tension" ? kind : type);
-      else join(from, scope, nodes.get(scope)?.role === "whole" || kind === "thought" ? "member" : type);
+      const isMember = nodes.get(scope)?.role === "whole" || kind === "thought";
+      const drawn =
+        kind === "tension" || kind === DRIFT ? "tension" : type === "instance" && isMember ? "member" : type;
+      edges.push({ from: id, to: scope, kind: drawn, count: 1 });
     }
   }
-  return { nodes, edges };
+  return joined(nodes, edges, (id) => into.get(id) ?? id);
+}
+
+/** The graph of these nodes, in which each takes over the edges of the chunks that it stands for. */
+export function joined(
+  members: ReadonlyMap<string, GraphNode>,
+  edges: readonly GraphEdge[],
+  nodeFor: (id: string) => string,
+): GraphModel {
+  const nodes = new Map([...members].map(([id, node]) => [id, { ...node, degree: 0 }]));
+  const merged = new Map<string, GraphEdge>();
+  for (const { kind, count, ...ends } of edges) {
+    const [from, to] = [nodes.get(nodeFor(ends.from)), nodes.get(nodeFor(ends.to))];
+    if (kind === "tension") for (const end of [from, to]) if (end) end.tense = true;
+    if (!from || !to || from === to) continue;
+    const key = [kind, ...[from.id, to.id].sort()].join("\0");
+    if (kind !== "instance" && !merged.has(key)) for (const end of [from, to]) end.degree++;
+    memo(merged, key, () => ({ from: from.id, to: to.id, kind, count: 0 })).count += count;
+  }
+  return { nodes, edges: [...merged.values()] };
 }

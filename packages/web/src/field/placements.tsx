@@ -1,0 +1,80 @@
+import type { ReadChunk, ReadPlacement } from "@fieldwork/canvas/reading";
+import type { JSX } from "preact";
+import { linkWith } from "../route.ts";
+import { chunkLink } from "./links.ts";
+import { relationOf } from "./relations.ts";
+
+const isTense = ({ kind, closed }: ReadPlacement): boolean => kind === "tension" && !closed;
+
+/** More than this many would push the text out of sight. */
+const TENSIONS_UNFOLDED = 2;
+
+export function OpenTensions({ chunk: { placements } }: { chunk: ReadChunk }): JSX.Element | null {
+  const tensions = placements.filter(isTense);
+  if (tensions.length === 0) return null;
+  return (
+    <details aria-label="Open tensions" open={tensions.length <= TENSIONS_UNFOLDED}>
+      <summary>
+        <h2>
+          Open tensions <small>{tensions.length}</small>
+        </h2>
+      </summary>
+      <Ties placements={tensions} />
+    </details>
+  );
+}
+
+export function Placements({
+  chunk: { placements, more },
+  scopes,
+}: {
+  chunk: ReadChunk;
+  scopes: string[];
+}): JSX.Element {
+  const homes = placements.filter(({ type, own }) => type === "instance" && own);
+  return (
+    <section aria-label="Placements">
+      <h2>Placements</h2>
+      {placements.length === 0 && <p class="faint">It is placed on nothing, and nothing on it.</p>}
+      <div class="chips">
+        {homes.map(({ scope_id, other, seq }) => (
+          <a
+            key={scope_id}
+            class="chip"
+            title="Add this scope"
+            href={linkWith({ scope: [...new Set([...scopes, scope_id])] })}
+          >
+            in {other.title}
+            {seq !== undefined && <small>{seq}</small>}
+          </a>
+        ))}
+      </div>
+      <Ties placements={placements.filter((each) => !homes.includes(each) && !isTense(each))} />
+      {more > 0 && <p class="faint">And {more} more. Add it as a scope to see them all.</p>}
+    </section>
+  );
+}
+
+function Ties({ placements }: { placements: ReadPlacement[] }): JSX.Element {
+  return (
+    <>
+      {placements.map((placement) => {
+        const { chunk_id, scope_id, type, kind, other, own, why, passages, proposed, closed } = placement;
+        return (
+          <div key={`${chunk_id} ${scope_id} ${type} ${kind}`} class={isTense(placement) ? "tie tense" : "tie"}>
+            <span class="kind">{closed ? "closed tension" : relationOf(placement, own)}</span>
+            {proposed && <span class="tag">proposed</span>}
+            <a href={chunkLink(other.id)}>{other.title}</a>
+            {why && type === "relates" && <p>{why}</p>}
+            {passages.map(({ id, quote, file, line }) => (
+              <a key={`${id} ${quote}`} class="passage" href={chunkLink(id, { quote, line })}>
+                <blockquote>{quote}</blockquote>
+                <small>{line === undefined ? file : `${file}:${line}`}</small>
+              </a>
+            ))}
+          </div>
+        );
+      })}
+    </>
+  );
+}
