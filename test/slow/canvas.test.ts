@@ -28,58 +28,52 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     for (const member of ["ops/deploying", "ops/train"]) repo.json("place", member, "ops/shipping");
     const { page } = await open(repo);
     await drawn(page, 11);
-    const redPixels = () =>
-      page.locator(".sigma-over").evaluate((canvas: HTMLCanvasElement) => {
-        const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        const pixels = [];
-        for (let at = 0; at < data.length / 4; at++)
-          if (data[4 * at] === 0xe5 && data[4 * at + 1] === 0x48)
-            pixels.push([at % canvas.width, Math.floor(at / canvas.width)]);
-        return pixels;
-      });
-    expect((await redPixels()).length).toBeGreaterThan(20);
+    const ringed = () => page.locator(".node.tense span").allInnerTexts();
+    expect((await ringed()).sort()).toEqual(["Deploying", "Release train"]);
     expect(await labelled(page, "Tensions").innerText()).toContain("Deploying against Release train");
     await page.keyboard.press("f");
     await drawn(page, 9);
     // The one red ring that is left goes round the whole, which hides the tension.
-    const ring = await redPixels();
-    const [x, y] = [0, 1].map((axis) => ring.reduce((sum, pixel) => sum + pixel[axis], 0) / ring.length);
-    await page.locator(".graph").click({ position: { x, y } });
+    expect(await ringed()).toEqual(["Shipping"]);
+    await page.locator(".node.tense").click();
     await labelled(page, "Chunk").getByRole("button", { name: "Unfold" }).click();
-    await drawn(page, 11);
     await page.keyboard.press("Escape");
+    await drawn(page, 11);
 
     await labelled(page, "Narrow").getByRole("link", { name: "Urgent" }).click();
     await drawn(page, 2);
-    await labelled(page, "Narrow").getByRole("link", { name: "+ hr" }).click();
-    await drawn(page, 1);
-    expect(await labelled(page, "Chunks").getByRole("link").allInnerTexts()).toEqual(["Leave"]);
+    await page.getByRole("treeitem", { name: "hr" }).click();
+    await page.getByRole("link", { name: "Add as a scope" }).click();
+    await labelled(page, "Remove the scope hr").waitFor();
+    await eventually(async () =>
+      expect(await page.getByRole("treeitem").locator("span").allInnerTexts()).toEqual(["hr", "Leave"]),
+    );
     for (const scope of ["hr", "Urgent"]) await labelled(page, `Remove the scope ${scope}`).click();
+    await labelled(page, "Folder").getByRole("link", { name: "All" }).click();
     await drawn(page, 11);
 
     await page.keyboard.press("/");
-    await page.keyboard.type("daily");
-    await labelled(page, "Results").getByText("Deploying").waitFor();
-    await page.keyboard.press("Enter");
-    await labelled(page, "History").getByText("added ops/deploying").waitFor();
-    expect(await labelled(page, "Placements").locator("blockquote").allInnerTexts()).toEqual([FRIDAY, TRAIN]);
+    await page.keyboard.type("daily\n");
+    await labelled(page, "History").scrollIntoViewIfNeeded();
+    await labelled(page, "History").getByText("added this note").waitFor();
+    expect(await labelled(page, "Open tensions").locator("blockquote").allInnerTexts()).toEqual([FRIDAY, TRAIN]);
     await page.locator(".prose").getByRole("link", { name: "backups" }).click();
     await labelled(page, "Chunk").getByText("They run hourly.").waitFor();
     repo.write({ "fields/ops/backups.md": "# Backups\n\nThey run nightly.\n", "fields/constructor.md": "New.\n" });
     await labelled(page, "Chunk").getByText("They run nightly.").waitFor();
-    await drawn(page, 12);
 
     await page.getByRole("slider").press("Home");
-    await drawn(page, 8);
     await labelled(page, "Chunk").getByText("They run hourly.").waitFor();
-    expect(await redPixels()).toEqual([]);
+    await page.keyboard.press("Escape");
+    await drawn(page, 8);
+    expect(await ringed()).toEqual([]);
     await page.getByRole("slider").press("End");
     await drawn(page, 12);
 
     repo.write(Object.fromEntries(Array.from({ length: 450 }, (_, n) => [`fields/many/${n}.md`, "One of many.\n"])));
-    await drawn(page, 463);
+    await page.getByRole("button", { name: "450 many" }).waitFor();
     repo.delete("fields/many/7.md");
-    await drawn(page, 462);
+    await page.getByRole("button", { name: "449 many" }).waitFor();
   });
 
   it("explains its empty views, keeps a theme, and shares links without the token", async () => {
@@ -100,7 +94,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
 
     repo.write({ "fields/ops/Café & co.md": "Coffee is free.\n" });
     await page.keyboard.press("1");
-    await labelled(page, "Chunks").getByText("Café & co").click();
+    await labelled(page, "Folders").getByText("Café & co").click();
     await page.getByRole("button", { name: "Copy link" }).click();
     await page.getByText("Copied").waitFor();
     const link = await page.evaluate(() => navigator.clipboard.readText());
@@ -236,15 +230,11 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     );
   });
 
-  it("works without WebGL, and asks whose lines win when an accept conflicts", async () => {
+  it("asks whose lines win when an accept conflicts", async () => {
     const repo = handbook().withProposer();
     repo.propose("ops", { id: "ops/train", body: { text: "# Release train\n\nIt leaves on Mondays." } });
     repo.commit({ "fields/ops/train.md": "# Release train\n\nIt leaves on Sundays.\n" });
     const { page } = await open(repo);
-    await page.addInitScript("HTMLCanvasElement.prototype.getContext = () => null");
-    await page.reload();
-    await page.getByText("WebGL turned off").waitFor();
-    await labelled(page, "Chunks").getByText("Leave").waitFor();
     await page.keyboard.press("3");
     await page.getByRole("button", { name: "Accept 1 of 1" }).click();
     const dialog = page.getByRole("dialog");

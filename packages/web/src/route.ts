@@ -1,5 +1,5 @@
 import type { ListedRun } from "@fieldwork/canvas/run-list";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Theme } from "./theme.ts";
 
 export const VIEWS = ["field", "live", "review", "health"] as const;
@@ -48,20 +48,19 @@ export function replaceQuery(values: Values): void {
   dispatchEvent(new Event("hashchange"));
 }
 
-let pins: Values = {};
-
-/** Says what the view shows where the address leaves it open, such as the latest run. */
-export function usePins(values: Values): void {
+/**
+ * The run to show. A person who named none follows the latest. The address names it all the same, so that a link keeps
+ * its run when a newer one appears.
+ */
+export function useShownRun(named: string | null, latest: string | undefined): string | undefined {
+  const followed = useRef<string | undefined>(undefined);
+  const isFollowing = named === null || named === followed.current;
   useLayoutEffect(() => {
-    pins = values;
-    return () => {
-      if (pins === values) pins = {};
-    };
-  });
+    followed.current = isFollowing ? latest : undefined;
+    if (isFollowing && named !== (latest ?? null)) replaceQuery({ run: latest });
+  }, [named, latest]);
+  return isFollowing ? latest : named;
 }
-
-/** The whole address, with what keeps it showing the same after a newer run has appeared. */
-export const pinnedAddress = (): string => new URL(linkWith(pins), location.href).href;
 
 export function useRoute(): Route {
   const [route, setRoute] = useState(current);

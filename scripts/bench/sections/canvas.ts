@@ -2,7 +2,6 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
-import * as z from "zod";
 import { CHROMIUM, launchBrowser } from "../../browser.ts";
 import { fileOf } from "../corpus/notes.ts";
 import { define, runOf } from "../invocables.ts";
@@ -14,26 +13,19 @@ import { address } from "./web.ts";
 
 const [WRITES, PAUSE_MS, SETTLE_MS] = [5, 600, 2000];
 const VIEWPORT = { width: 1440, height: 860 };
-const OPENING = "From opening the address until every chunk is drawn";
-const counted = z.object({ chunks: z.object({ total: z.number() }) });
+const OPENING = "From opening the address until the graph is drawn";
 
-/**
- * Notes when each new text first shows in the page. The time is taken once the frame that holds it has been drawn,
- * and after WebGL has finished the graph, which it otherwise does later.
- */
+/** Notes when each new text first shows in the page. The time is taken once the frame that holds it has been drawn. */
 const OBSERVER = `window.shown = {};
 new MutationObserver(() => {
-  const graph = document.querySelector("main.field .graph");
-  const texts = graph ? ["drawn " + graph.dataset.drawn] : document.body.textContent.match(/Written at \\d{13}/g) ?? [];
+  const count = document.querySelector("main.field:has(.node) [role=status]")?.textContent.match(/^[\\d,]+/)?.[0];
+  if (count) window.notes = Number(count.replaceAll(",", ""));
+  const texts = count ? ["drawn", "drawn " + notes] : document.body.textContent.match(/Written at \\d{13}/g) ?? [];
   for (const text of texts.filter((each) => !(each in shown))) {
     shown[text] = 0;
-    requestAnimationFrame(() => setTimeout(() => {
-      const gl = graph?.querySelector(".sigma-nodes").getContext("webgl2");
-      gl?.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
-      shown[text] = Date.now();
-    }));
+    requestAnimationFrame(() => setTimeout(() => (shown[text] = Date.now())));
   }
-}).observe(document, { subtree: true, childList: true, attributeFilter: ["data-drawn"] });`;
+}).observe(document, { subtree: true, childList: true, characterData: true });`;
 
 async function shownAt(page: Page, text: string): Promise<number> {
   for (const start = Date.now(); Date.now() - start < 60_000; await sleep(250)) {
@@ -43,13 +35,14 @@ async function shownAt(page: Page, text: string): Promise<number> {
   throw new Error(`The page never showed "${text}".`);
 }
 
-async function saves({ root, corpus }: Bench, page: Page, chunks: number): Promise<number[]> {
+async function saves({ root, corpus }: Bench, page: Page): Promise<number[]> {
+  const notes = await page.evaluate<number>("notes");
   const delays: number[] = [];
   for (let n = 1; n <= WRITES; n++) {
     await sleep(PAUSE_MS);
     const [note, saved] = [corpus.note(corpus.size + n), Date.now()];
     writeFileSync(join(root, note.path), fileOf(note));
-    delays.push((await shownAt(page, `drawn ${chunks + n}`)) - saved);
+    delays.push((await shownAt(page, `drawn ${notes + n}`)) - saved);
   }
   return delays;
 }
@@ -68,10 +61,9 @@ async function dispatched({ root, fieldwork }: Bench, page: Page): Promise<numbe
 
 /** The canvas in headless Chromium: its first view, and a change until it shows. */
 export const canvas: Section = async (bench) => {
-  const { root, fieldwork, report } = bench;
+  const { root, report } = bench;
   if (!CHROMIUM) return report(OPENING, "no Chromium", "ms");
   await define(bench, "ticker", { tick: [WRITES, PAUSE_MS] });
-  const chunks = counted.parse(JSON.parse(fieldwork("scope", "groups"))).chunks.total;
   await whileRunning(root, ["ui", "--port", "0"], async ({ next }) => {
     const [{ url }, browser] = [address.parse(await next()), await launchBrowser()];
     try {
@@ -79,9 +71,10 @@ export const canvas: Section = async (bench) => {
       await page.addInitScript(OBSERVER);
       const opened = Date.now();
       await page.goto(url);
-      report(OPENING, (await shownAt(page, `drawn ${chunks}`)) - opened, "ms");
+      await page.getByRole("link", { name: "Field", exact: true }).click();
+      report(OPENING, (await shownAt(page, "drawn")) - opened, "ms");
       await sleep(SETTLE_MS);
-      report("A saved note, until it is in the graph", middle(await saves(bench, page, chunks)), "ms");
+      report("A saved note, until the page counts it", middle(await saves(bench, page)), "ms");
       report("A dispatch's write, until it is in its lane", middle(await dispatched(bench, page)), "ms");
     } finally {
       await browser.close();

@@ -29,7 +29,7 @@ export const CALLS = {
     return { retired, stale, tensions: waiting.map((each) => ({ ...each, title: titleOf(field, each.with) })) };
   }),
   history: get({ id: name, at: name.optional() }, async ({ canvas }, { id, at }) => {
-    const history = await canvas.fresh((workspace) => log(workspace, id, { at, limit: HISTORY_SHOWN }));
+    const history = await canvas.fresh((workspace) => log(workspace, id, { at, limit: HISTORY_SHOWN, isQuick: true }));
     return { ...history, titles: titlesIn((await canvas.sceneOf({ at })).field, history) };
   }),
   moments: get({}, ({ canvas }) => moments(canvas)),

@@ -33,6 +33,8 @@ export interface Log {
 export interface LogOptions {
   limit: number;
   at?: string;
+  /** In a long history, reads only the commits of files that are known to bear on the chunk. `more` then is true. */
+  isQuick?: boolean;
 }
 
 interface Query {
@@ -44,6 +46,8 @@ interface Query {
 
 /** How many files of one commit are parsed at a time, so that a large import costs only what is shown of it. */
 const SLICE = 100;
+/** Past this many commits, looking through every old version of every file for a mention takes seconds. */
+const LONG_HISTORY = 500;
 
 /** The committed history of a chunk, a field, a run, a dispatch or the whole workspace, newest first. */
 export async function log(workspace: Workspace, reference: string | undefined, options: LogOptions): Promise<Log> {
@@ -59,12 +63,41 @@ export async function log(workspace: Workspace, reference: string | undefined, o
   if (work) return read(workspace, work, limit);
 
   const id = isChunk ? lookUp(workspace, state, reference) : formerId(workspace, state, reference);
-  const found = await read(workspace, { state, ids: await history(), subject: new LogSubject(state, id) }, limit);
+  const [ids, subject] = [await history(), new LogSubject(state, id)];
+  if (options.isQuick && tip && ids.length > LONG_HISTORY) {
+    const known = await commitsOn(workspace, state, tip, id);
+    return {
+      ...(await read(workspace, { state, ids: ids.filter((each) => known.has(each)), subject }, limit)),
+      more: true,
+    };
+  }
+  const found = await read(workspace, { state, ids, subject }, limit);
   if (isChunk || found.more || found.shallow || found.entries.length > 0) return found;
   if (at === undefined && meanings(workspace, await workspace.store.working(), reference).length > 0) return found;
   throw new FieldworkError("NOT_FOUND", `There is no chunk, field, run or dispatch "${reference}" in this history.`, {
     hint: "Give a removed chunk's whole id. For a chunk that a run only proposes, add `--at <run>`.",
   });
+}
+
+/** The commits that changed a chunk's file under any of its names, a file that places something on it, or a generated file. */
+async function commitsOn(
+  { repository }: Workspace,
+  { field, layout }: State,
+  tip: string,
+  id: string,
+): Promise<Set<string>> {
+  const placing = [...field.placedFrom(id), ...field.placedOnto(id)].filter(
+    ({ written }) => written.via === "reference",
+  );
+  const own = field.isFolder(id) ? layout.folderOf(id) : field.file(id)?.path;
+  const others = repository.pathspecs(placing.map(({ file }) => file.path));
+  const log = (...selection: string[]): Promise<string> =>
+    repository.git.run(["log", "--format=%H", "--no-show-signature", tip, ...selection]);
+  const lists = await Promise.all([
+    own ? log("--follow", "--", ...repository.pathspecs([own])) : "",
+    log("--no-follow", "--", ":(top,glob)**/_generated/**", ...new Set(others)),
+  ]);
+  return new Set(lists.flatMap((list) => list.split("\n")));
 }
 
 function formerId(workspace: Workspace, { layout }: State, typed: string): string {

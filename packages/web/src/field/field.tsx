@@ -1,13 +1,13 @@
 import type { StateChoice } from "@fieldwork/canvas/canvas";
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";
 import { isWaiting, runName } from "../components/run-list.tsx";
 import { counted } from "../format.ts";
 import { GraphView } from "../graph/graph-view.tsx";
 import { buildGraph, chunkTypesOf, colourOf, type Dots, isWhole } from "../graph/model.ts";
 import { useKeys, useRead } from "../hooks.ts";
-import { linkWith, navigate, replaceQuery, usePins, type ViewProps } from "../route.ts";
+import { linkWith, navigate, replaceQuery, useShownRun, type ViewProps } from "../route.ts";
 import { ChunkPanel } from "./chunk-panel.tsx";
 import { useDots, withoutStandIns } from "./dots.ts";
 import { firstFork, folderName, foldersOf, notesIn, TOP, trailOf } from "./folders.ts";
@@ -26,19 +26,14 @@ export function FieldView({ query, runs }: ViewProps): JSX.Element {
   const [chosen, at] = [query.get("chunk") ?? undefined, query.get("at") ?? undefined];
   // A run that is waiting for review is drawn too, unless the person says otherwise.
   const named = query.get("run");
-  const pending = runs.filter(
-    (run) => isWaiting(run) || (run.status === "running" && run.commits > 0) || run.id === named,
-  );
-  const run = at || named === NO_RUN ? undefined : (named ?? pending[0]?.id);
+  const pending = runs.filter((run) => isWaiting(run) || (run.status === "running" && run.commits > 0));
+  // A newer run must not take away a proposal that is being read.
+  const shown = useShownRun(named, (chosen !== undefined && named) || pending[0]?.id);
+  const run = at || shown === NO_RUN ? undefined : shown;
+  const offered = runs.filter((each) => pending.includes(each) || each.id === run);
   const choice: StateChoice = { run, at };
-  usePins(at ? {} : { run: run ?? NO_RUN });
 
   const { data: state, error } = useDots(choice);
-  // A newer run must not take away the proposal that is being read.
-  const isProposal = state?.dots.get(chosen ?? "")?.proposed === true;
-  useLayoutEffect(() => {
-    if (isProposal && run && !named) replaceQuery({ run });
-  }, [isProposal, named]);
   const dots = useMemo(() => withoutStandIns(state?.dots ?? NO_DOTS), [state]);
   const asked = scopes.length > 0 || text.trim() ? { ...choice, scopes, q: text } : undefined;
   const { data: narrowed, error: unnarrowed, stale } = useRead("narrow", asked, run ? ["field", "live"] : ["field"]);
@@ -98,7 +93,7 @@ export function FieldView({ query, runs }: ViewProps): JSX.Element {
             {!state
               ? !error && "Reading the field…"
               : !note && (hits ? `Results for “${text.trim()}”` : counted(folder.count, "note"))}
-            {!note && picture.omitted > 0 && ` · ${MOST_NODES} are drawn, and the sidebar has the rest`}
+            {!note && picture.omitted > 0 && ` · ${MOST_NODES} drawn, the rest in the sidebar`}
           </span>
           {!!state?.unreadable.length && (
             <span class="warning" title={state.unreadable.join("\n")}>
@@ -116,14 +111,14 @@ export function FieldView({ query, runs }: ViewProps): JSX.Element {
               {folded.length > 0 ? "Unfold" : "Fold"} {counted(wholes.length, "whole")}
             </button>
           )}
-          {(pending.length > 0 || run) && !at && (
+          {(offered.length > 0 || run) && !at && (
             <select
               aria-label="Proposals"
               value={run ?? NO_RUN}
               onChange={(event) => navigate(linkWith({ run: event.currentTarget.value }))}
             >
               <option value={NO_RUN}>No proposals</option>
-              {pending.map((each) => (
+              {offered.map((each) => (
                 <option key={each.id} value={each.id}>
                   With proposals: {runName(each)} ({each.id.slice(-6)})
                 </option>

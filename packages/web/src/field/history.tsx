@@ -1,6 +1,7 @@
 import { lastSegment } from "@fieldwork/core";
 import type { LogEntry } from "@fieldwork/review/log/log";
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Failure } from "../components/notices.tsx";
 import { formatTime } from "../format.ts";
 import { useRead } from "../hooks.ts";
@@ -22,16 +23,25 @@ function describe(entry: LogEntry, nameOf: (id: string) => string): string {
 }
 
 export function History({ id, at }: { id: string; at: string | undefined }): JSX.Element {
-  const { data, error } = useRead("history", { id, at }, ["refs"]);
+  // Reading a history keeps the server busy, so it waits until it is scrolled to.
+  const section = useRef<HTMLElement>(null);
+  const [isSeen, setSeen] = useState(false);
+  useLayoutEffect(() => {
+    const observer = new IntersectionObserver((seen) => seen.some((each) => each.isIntersecting) && setSeen(true));
+    if (section.current) observer.observe(section.current);
+    return () => observer.disconnect();
+  }, []);
+  const { data, error } = useRead("history", isSeen ? { id, at } : undefined, ["refs"]);
   const titles = new Map(data?.titles);
   const selves = new Set([id]);
   for (const entry of data?.entries ?? []) if (entry.action === "moved" && selves.has(entry.id)) selves.add(entry.from);
   const nameOf = (each: string): string =>
     selves.has(each) ? "this note" : `“${titles.get(each) ?? lastSegment(each)}”`;
   return (
-    <section aria-label="History">
+    <section ref={section} aria-label="History">
       <h2>History</h2>
       <Failure error={error} />
+      {!data && !error && <p class="faint">Reading it…</p>}
       {data?.entries.length === 0 && <p class="faint">Nothing of it has been committed yet.</p>}
       <ol class="history">
         {data?.entries.map((entry, rank) => (
@@ -47,7 +57,7 @@ export function History({ id, at }: { id: string; at: string | undefined }): JSX
       </ol>
       {data?.more && (
         <p class="faint">
-          <code>fieldwork log {id}</code> has the rest.
+          <code>fieldwork log {id}</code> has the whole history.
         </p>
       )}
     </section>

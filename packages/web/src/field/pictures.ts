@@ -3,7 +3,7 @@ import { type GraphModel, type GraphNode, joined } from "../graph/model.ts";
 import { type Folder, folderName, foldersIn, notesIn } from "./folders.ts";
 
 /** As many labelled nodes as fit a small window. */
-export const MOST_NODES = 36;
+export const MOST_NODES = 32;
 
 export interface Picture {
   model: GraphModel;
