@@ -64,7 +64,15 @@ describe.skipIf(withoutBrowser)("the Field view", () => {
       "fields/docs/web/overview.md": longNote("The web", there),
     }).withProposer();
     const tension = relation("docs/ops/guide", "docs/web/overview", "tension", { quotes: [here, there] });
-    repo.json("accept", repo.propose("docs", tension));
+    const excerpt = {
+      body: { text: "Done" },
+      placements: [
+        { scope_id: "docs", type: "instance" },
+        { scope_id: "docs/ops/guide", type: "relates", kind: "excerpt" },
+        { scope_id: "docs/api/overview", type: "relates", kind: "tension", quotes: ["Done", "It has keys."] },
+      ],
+    };
+    repo.json("accept", repo.propose("docs", tension, excerpt));
     const { page, origin } = await open(repo, "field?chunk=docs/ops/guide", SMALL);
     const prose = page.locator(".prose");
     const marked = (words: string) =>
@@ -80,6 +88,12 @@ describe.skipIf(withoutBrowser)("the Field view", () => {
     await page.getByText(`fields/docs/ops/guide.md:${lineOf("Keys last")}`).click();
     await marked("Keys last 90 days,\nas the policy says.");
     await inSight(page, "mark");
+    await page.getByText(`fields/docs/ops/guide.md:${lineOf("Keys last")}`).click();
+    await inSight(page, "mark");
+    await labelled(page, "Tensions").getByText("against The API").click();
+    await marked("Done");
+    await labelled(page, "Leads on to").locator(".tense", { hasText: "The API" }).waitFor();
+    await labelled(page, "Open tensions").getByText("It has keys.").waitFor();
     const goTo = (spot: string) => page.goto(`${origin}/#/field?chunk=docs/ops/guide&${spot}`);
     await goTo(`quote=Twice&line=${lineOf("| Twice") + 2}`);
     await inSight(page, "td mark");

@@ -22,8 +22,9 @@ export interface NodePlacement {
   scope: string;
   type: PlacementType;
   kind?: string;
-  /** Only a tension carries its reason along. */
+  /** Only a tension carries its reason along, and the passage of its own chunk. */
   why?: string;
+  quote?: string;
   proposed?: true;
   /** A drift marker whose line has changed. A closed tension is left out altogether. */
   closed?: true;
@@ -71,7 +72,7 @@ function dotOf(field: Field, path: string, placed: readonly Placed[], isProposed
   const seen = new Set<string>();
   for (const copy of placed) {
     const { placement, written, file } = copy;
-    const { scope_id: scope, type, kind, why } = placement;
+    const { scope_id: scope, type, kind, why, quotes } = placement;
     const key = placementKey(placement);
     if (seen.has(key) || (kind === "tension" && !isOpen(field, copy))) continue;
     seen.add(key);
@@ -81,7 +82,7 @@ function dotOf(field: Field, path: string, placed: readonly Placed[], isProposed
         scope,
         type,
         kind,
-        why: kind === "tension" ? why : undefined,
+        ...(kind === "tension" && { why, quote: quotes?.[0] }),
         proposed: isProposed(file.path) || undefined,
         closed: (kind === DRIFT && !isOpen(field, copy)) || undefined,
       });

@@ -58,7 +58,9 @@ export function highlight(root: HTMLElement, text: string, { quote, line }: Mark
 function renderedWords(text: string, part: string): string {
   const [markdown, definitions] = [inertMarkdown(() => undefined), {}];
   if (part.includes("]")) markdown.parse(text, definitions);
-  return new DOMParser().parseFromString(markdown.render(part, definitions), "text/html").body.textContent;
+  // Out of its list, an indented line would pass for code.
+  const html = markdown.render(part.replace(/^[ \t]+/gm, ""), definitions);
+  return new DOMParser().parseFromString(html, "text/html").body.textContent;
 }
 
 /** Wraps the first of the spellings that the blocks hold, after passing over as many as `repeats` says. */

@@ -31,7 +31,8 @@ export function ChunkPanel({ id, spot, choice, scopes, colour, fold }: Props): J
   }, [data]);
   const chunk = data?.id === id ? data : undefined;
   return (
-    <aside class="reader" aria-label="Chunk">
+    // biome-ignore lint/a11y: the clicks are those of the links inside, which the keyboard also makes.
+    <aside class="reader" aria-label="Chunk" onClick={returnToPassage}>
       <header>
         <i class="dot" style={{ color: colour }} />
         <span class="path">{chunk?.proposed ? "Proposed, and not yet accepted" : (chunk?.file ?? id)}</span>
@@ -66,6 +67,12 @@ export function ChunkPanel({ id, spot, choice, scopes, colour, fold }: Props): J
       )}
     </aside>
   );
+}
+
+/** A link to the passage that is highlighted already changes no address, so nothing else would scroll to it. */
+function returnToPassage({ target, currentTarget }: MouseEvent & { currentTarget: HTMLElement }): void {
+  if (target instanceof Element && target.closest("a")?.href === location.href)
+    currentTarget.querySelector(".prose :is(mark, .marked)")?.scrollIntoView({ block: "center" });
 }
 
 /** `state` changes when the links in the text must. They leave the search behind, so that typing renders no text again. */

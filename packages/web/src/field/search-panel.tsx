@@ -144,12 +144,12 @@ function Results({ hits, chunkTypes, chosen }: Pick<Props, "chunkTypes" | "chose
 function Tensions({ dots, folders }: Pick<Props, "dots" | "folders">): JSX.Element | null {
   const [limit, setLimit] = useState(PAGE);
   const tensions = useMemo(() => {
-    const found = new Map<string, { from: ChunkNode; to: ChunkNode; why?: string }>();
+    const found = new Map<string, { from: ChunkNode; to: ChunkNode; why?: string; quote?: string }>();
     for (const from of dots.values())
-      for (const { kind, scope, why } of from.ties) {
+      for (const { kind, scope, why, quote } of from.ties) {
         const to = kind === "tension" ? dots.get(scope) : undefined;
         if (to && (folders.homes.has(from.id) || folders.homes.has(scope)))
-          found.set([from.id, scope].sort().join("\n"), { from, to, why });
+          found.set([from.id, scope].sort().join("\n"), { from, to, why, quote });
       }
     return [...found];
   }, [folders]);
@@ -161,8 +161,8 @@ function Tensions({ dots, folders }: Pick<Props, "dots" | "folders">): JSX.Eleme
           Tensions <small>{tensions.length}</small>
         </h2>
       </summary>
-      {tensions.slice(0, limit).map(([key, { from, to, why }]) => (
-        <a key={key} class="tension" href={chunkLink(from.id)} title={why}>
+      {tensions.slice(0, limit).map(([key, { from, to, why, quote }]) => (
+        <a key={key} class="tension" href={chunkLink(from.id, { quote })} title={why}>
           <strong>
             {from.title} <span>against</span> {to.title}
           </strong>

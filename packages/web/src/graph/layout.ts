@@ -35,7 +35,8 @@ const squared = (a: Point, b: Point): number => (a.x - b.x) ** 2 + (a.y - b.y) *
 function cellsFor(count: number, stage: Size): { cells: Point[]; height: number } {
   const room = (stage.width * stage.height) / (CELL.width * CELL.height);
   const stretch = Math.max(1, Math.min(MOST_STRETCH, Math.sqrt(room / (CELLS_A_NODE * count))));
-  const columns = Math.max(1, Math.floor(stage.width / (CELL.width * stretch)));
+  // Lines in a single column would lie on top of each other.
+  const columns = Math.max(stage.width < 2 * CELL.width ? 1 : 2, Math.floor(stage.width / (CELL.width * stretch)));
   const inRow = (row: number): number => Math.max(1, columns - (row % 2));
   const rows = Math.max(
     Math.floor(stage.height / (CELL.height * stretch)),
