@@ -9,8 +9,7 @@ const onPath = (name: string): string[] =>
 export const CHROMIUM =
   process.env.CHROMIUM ?? ["chromium", "chromium-browser", "google-chrome"].flatMap(onPath).find(existsSync);
 
-/** With no graphics card, WebGL is drawn on the CPU. */
 export function launchBrowser(): Promise<Browser> {
   if (!CHROMIUM) throw new Error("There is no Chromium on the PATH. Install it, or name it in CHROMIUM.");
-  return chromium.launch({ executablePath: CHROMIUM, args: ["--enable-unsafe-swiftshader", "--disable-quic"] });
+  return chromium.launch({ executablePath: CHROMIUM, args: ["--disable-quic"] });
 }

@@ -49,10 +49,10 @@ export function SearchPanel(props: Props): JSX.Element {
   return (
     <aside class="side finder" aria-label="Find">
       <SearchBox text={text} onEnter={setEntered} />
-      <div class="scroll">
+      <div key={text} class="scroll">
         <Scopes {...props} />
         {hits ? (
-          <Results key={text} {...{ hits, chunkTypes, chosen }} />
+          <Results {...{ hits, chunkTypes, chosen }} />
         ) : (
           <>
             <Tensions {...{ dots, folders }} />
