@@ -1,5 +1,5 @@
 import type { ListedRun } from "@fieldwork/canvas/run-list";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Theme } from "./theme.ts";
 
 export const VIEWS = ["findings", "review", "field", "live", "health"] as const;
@@ -38,12 +38,28 @@ export function linkWith(values: Values): string {
 
 export function navigate(link: string): void {
   location.hash = link;
+  // The browser's own event comes a moment later, in which a view would still act on the old address.
+  dispatchEvent(new Event("hashchange"));
 }
 
 /** Changes the address without a history entry, for values that change with every key or drag. */
 export function replaceQuery(values: Values): void {
   history.replaceState(null, "", linkWith(values));
   dispatchEvent(new Event("hashchange"));
+}
+
+/**
+ * The run to show. A person who named none follows the latest. The address names it all the same, so that a link keeps
+ * its run when a newer one appears.
+ */
+export function useShownRun(named: string | null, latest: string | undefined): string | undefined {
+  const followed = useRef<string | undefined>(undefined);
+  const isFollowing = named === null || named === followed.current;
+  useLayoutEffect(() => {
+    followed.current = isFollowing ? latest : undefined;
+    if (isFollowing && named !== (latest ?? null)) replaceQuery({ run: latest });
+  }, [named, latest]);
+  return isFollowing ? latest : named;
 }
 
 export function useRoute(): Route {
