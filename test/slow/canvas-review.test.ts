@@ -13,7 +13,7 @@ describe.skipIf(withoutBrowser)("a review in the canvas", () => {
     await page.getByText("Accept 1 of 2").waitFor();
     await labelled(page, "Finding 1").getByRole("link", { name: "Release train" }).click();
     await labelled(page, "Chunk").waitFor();
-    await page.keyboard.press("3");
+    await page.keyboard.press("2");
     await page.getByText("Accept 1 of 2").waitFor();
     await eventually(() => expect(page.url()).toContain("drop="));
     await page.keyboard.press("a");
@@ -46,7 +46,7 @@ describe.skipIf(withoutBrowser)("a review in the canvas", () => {
       await eventually(() => expect(repo.json("runs").runs[0].commits).toBe(count));
     };
     await remember("Seen.", 1);
-    await page.goto(page.url().replace("field", `review?run=${(await ask("runs"))[0].id}`));
+    await page.goto(`${new URL(page.url()).origin}/#/review?run=${(await ask("runs"))[0].id}`);
     await page.getByRole("button", { name: "Reject" }).click();
     await remember("Unseen.", 2);
     await page.keyboard.press("Enter");

@@ -93,7 +93,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     expect(await paper()).not.toBe(dark);
 
     repo.write({ "fields/ops/Café & co.md": "Coffee is free.\n" });
-    await page.keyboard.press("1");
+    await page.keyboard.press("3");
     await labelled(page, "Folders").getByText("Café & co").click();
     await page.getByRole("button", { name: "Copy link" }).click();
     await page.getByText("Copied").waitFor();
@@ -235,7 +235,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     repo.propose("ops", { id: "ops/train", body: { text: "# Release train\n\nIt leaves on Mondays." } });
     repo.commit({ "fields/ops/train.md": "# Release train\n\nIt leaves on Sundays.\n" });
     const { page } = await open(repo);
-    await page.keyboard.press("3");
+    await page.keyboard.press("2");
     await page.getByRole("button", { name: "Accept 1 of 1" }).click();
     const dialog = page.getByRole("dialog");
     await dialog.getByRole("button", { name: "Accept" }).click();
@@ -253,13 +253,12 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     const { page } = await open(repo, "health");
     await labelled(page, "What confidence changed").getByText(`${base} → ${effective}`).waitFor();
     const wires = repo.json("wires");
-    expect(await labelled(page, "Confidence").innerText()).toContain(repo.json("trips").confidence.toFixed(2));
-    expect(await labelled(page, "Coverage").innerText()).toContain(`${Math.round(100 * wires.coverage)}%`);
+    expect(await labelled(page, "Agents").innerText()).toContain(repo.json("trips").confidence.toFixed(2));
     expect(await labelled(page, "Blind spots").locator(".entry").count()).toBe(wires.blind_spots.length);
     expect(await labelled(page, "Patterns").innerText()).toMatch(/tidy-up\s+not used yet/);
-    await labelled(page, "Trips").getByText(trip.wire, { exact: true }).click();
-    await labelled(page, "Frozen report").getByRole("heading", { name: "Frozen state" }).waitFor();
-    expect(await labelled(page, "Frozen report").textContent()).toContain(`fieldwork trips discharge ${trip.id}`);
+    await labelled(page, "Trips").getByRole("link", { name: "Full report" }).click();
+    await labelled(page, "Full report").getByRole("heading", { name: "Frozen state" }).waitFor();
+    expect(await labelled(page, "Trips").textContent()).toContain(`fieldwork trips discharge ${trip.id}`);
     repo.json("policy", "propose", "Agents sign their notes.", "--why", "A reader then knows whom to ask.");
     await labelled(page, "Policies waiting for approval").getByText("Agents sign their notes.").waitFor();
   });
@@ -280,7 +279,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
       [0.12, 0.76].map((share) => expect.closeTo(share, 1)),
     );
 
-    await page.keyboard.press("2");
+    await page.keyboard.press("4");
     const fields = labelled(page, "Start a run").getByLabel("Field");
     await fields.waitFor();
     repo.write({ "fields/fresh/one.md": "One.\n" });
@@ -293,7 +292,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await other.goto(`${origin}/#token=of-an-earlier-start`);
     await other.locator("main:not([aria-busy])").waitFor();
     expect(await other.getByText("This canvas is locked").count()).toBe(0);
-    await page.keyboard.press("4");
+    await page.keyboard.press("5");
     await page.getByText("Nothing has tripped").waitFor();
   });
 

@@ -31,7 +31,7 @@ const KEYS: [keys: string, does: string][] = [
   ["/", "Field: search"],
   ["[ ]", "Field: earlier, later"],
   ["f", "Field: fold or unfold every whole"],
-  ["+ - 0", "Graph: zoom in, zoom out, fit. Arrows pan it"],
+  ["↑ ↓ ← →", "Field: move among the folders, and unfold them"],
   ["i", "Live: add a thought"],
   ["y n s", "Review: keep, drop, settle"],
   ["a r", "Review: accept, reject"],
@@ -114,7 +114,7 @@ function Canvas({ isLost, theme, toggleTheme }: { isLost: boolean; theme: Theme;
           <Failure error={error} />
         </main>
       ) : (
-        <View query={query} runs={runs} theme={theme} />
+        <View query={query} runs={runs} />
       )}
       {isHelping && (
         <Dialog title="Keys" onClose={() => setHelping(false)}>

@@ -1,6 +1,5 @@
 import type { ListedRun } from "@fieldwork/canvas/run-list";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Theme } from "./theme.ts";
 
 export const VIEWS = ["findings", "review", "field", "live", "health"] as const;
 export type ViewName = (typeof VIEWS)[number];
@@ -77,5 +76,4 @@ export function useRoute(): Route {
 export interface ViewProps {
   query: URLSearchParams;
   runs: ListedRun[];
-  theme: Theme;
 }

@@ -1,13 +1,11 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { counted } from "../format.ts";
-import type { Theme } from "../theme.ts";
 import { type GraphLayout, layOut, type Point, type Size } from "./layout.ts";
 import type { GraphEdge, GraphModel, GraphNode } from "./model.ts";
 
 interface Props {
   model: GraphModel;
-  theme?: Theme;
   onChoose(id: string): void;
 }
 

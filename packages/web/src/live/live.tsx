@@ -9,17 +9,15 @@ import { GraphView } from "../graph/graph-view.tsx";
 import { buildGraph, chunkTypesOf } from "../graph/model.ts";
 import { useAction, useRead } from "../hooks.ts";
 import { write } from "../requests.ts";
-import { linkTo, navigate, type ViewProps } from "../route.ts";
-import type { Theme } from "../theme.ts";
+import { linkTo, navigate, useShownRun, type ViewProps } from "../route.ts";
 import { LaneColumn } from "./lane.tsx";
 import { Outcome } from "./outcome.tsx";
-import { useShownRun } from "./shown-run.ts";
 import { StartForm } from "./start-form.tsx";
 import { ThoughtForm } from "./thought-form.tsx";
 
 const DEPTH = 30;
 
-export function LiveView({ query, runs, theme }: ViewProps): JSX.Element {
+export function LiveView({ query, runs }: ViewProps): JSX.Element {
   const run = useShownRun(query.get("run"), runs[0]?.id);
   const [depth, setDepth] = useState(DEPTH);
   const { data: choices, error: noChoices } = useRead("choices", {}, ["refs", "field"]);
@@ -59,7 +57,7 @@ export function LiveView({ query, runs, theme }: ViewProps): JSX.Element {
                   />
                 ))}
               </div>
-              <Touched lanes={data} theme={theme} />
+              <Touched lanes={data} />
             </div>
           </>
         )}
@@ -100,7 +98,7 @@ function Heading({ lanes, name }: { lanes: Lanes; name: string }): JSX.Element {
 }
 
 /** The part of the field that the run has been writing about. */
-function Touched({ lanes: { dots, run }, theme }: { lanes: Lanes; theme: Theme }): JSX.Element | null {
+function Touched({ lanes: { dots, run } }: { lanes: Lanes }): JSX.Element | null {
   const model = useMemo(() => {
     const known = new Map(dots.map((dot) => [dot.id, dot]));
     const notes = new Set(dots.flatMap(({ id, folder }) => (folder ? [] : id)));
@@ -109,5 +107,5 @@ function Touched({ lanes: { dots, run }, theme }: { lanes: Lanes; theme: Theme }
   const open = (chunk: string | undefined): void => {
     if (chunk !== undefined) navigate(linkTo("field", { run, chunk }));
   };
-  return <GraphView model={model} theme={theme} onChoose={open} />;
+  return <GraphView model={model} onChoose={open} />;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findQuote } from "./quotes.ts";
+import { findQuote } from "./quote-places.ts";
 
 test("finds a quote that has been wrapped anew, in a file as Windows saves it", () => {
   expect(findQuote("\uFEFF# Cafe\u0301\r\n\r\nA cafe\u0301. We keep\r\n  logs. More.\r\n", "We keep logs.")).toEqual({
