@@ -80,7 +80,13 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     const repo = repository().write({ "fieldwork.yaml": "format: 1\n" });
     const options = { colorScheme: "dark" as const, permissions: ["clipboard-read", "clipboard-write"] };
     const { page, origin, url, token, stop } = await open(repo, undefined, options);
-    const empties = ["Nothing stale found", "Nothing to review", "No notes yet", "Nothing has run yet", "Nothing has tripped"];
+    const empties = [
+      "Nothing stale found",
+      "Nothing to review",
+      "No notes yet",
+      "Nothing has run yet",
+      "Nothing has tripped",
+    ];
     for (const [at, text] of empties.entries()) {
       await page.keyboard.press(String(at + 1));
       await page.getByText(text).waitFor();

@@ -1,4 +1,4 @@
-import { type DriftFinding, groupBy, isDocument } from "@fieldwork/core";
+import { type DriftEvidence, type DriftFinding, groupBy, isDocument } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { causesOf } from "@fieldwork/review/fixes";
 import type { OpenFinding, Side } from "../finding.ts";
@@ -6,6 +6,12 @@ import type { Documents } from "./documents.ts";
 
 function rewriteOf({ file, line, text, fix }: DriftFinding): Side["rewrite"] {
   return fix && { file, line, from: text, to: fix.text, subject: fix.subject };
+}
+
+/** Evidence may quote a line that a commit removed, and its number then belongs to another. */
+function asOfNow(evidence: DriftEvidence, documents: Documents): DriftEvidence {
+  const { file, line, quote } = evidence;
+  return line && quote ? { file, quote, line: documents.passage(file, quote.replace(/…$/, ""), line)?.line } : evidence;
 }
 
 /** What is stale in one line shares a fix, and so is one decision. */
@@ -50,6 +56,8 @@ export async function fromDrift(
   return [...groups.values()].flatMap(([first, ...others]) => {
     const finding = first && (first.kind === "conflict" ? conflict(first, documents) : staleLine([first, ...others]));
     const commit = first?.since;
-    return finding ? { ...finding, since: commit ? { commit, ...causes.get(commit) } : undefined } : [];
+    if (!finding) return [];
+    const evidence = finding.evidence.map((each) => asOfNow(each, documents));
+    return { ...finding, evidence, since: commit ? { commit, ...causes.get(commit) } : undefined };
   });
 }

@@ -29,7 +29,9 @@ export function renderOpenFinding({ id, kind, why, sides, question, evidence, ru
         ),
     ...evidence
       .filter(({ line, quote }) => line ?? quote)
-      .map((each) => dim(`    ${placeOf(each)}${each.quote ? `: ${oneLine(each.quote, 100)}` : ""}`)),
+      .map((each) =>
+        dim(`    ${placeOf(each)}${each.quote ? `${each.line ? ":" : " had:"} ${oneLine(each.quote, 100)}` : ""}`),
+      ),
   );
 }
 
