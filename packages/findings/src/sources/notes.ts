@@ -59,7 +59,9 @@ export function fromNotes(
   });
   if (!first || others.length + 1 < passages.length) return undefined;
   return {
-    ...{ id, kind: question ? "question" : "conflict", file: first.file, line: first.line, why, question, run },
+    ...{ id, kind: question ? "question" : "conflict", file: first.file, line: first.line, question, run },
+    // The sentinel ends its reason with both passages, which are shown anyway.
+    why: why.replace(/: “.*” but “.*”\.$/s, "."),
     sides: [first, ...others],
     evidence: [],
     ids: question ? [...new Set([id, questionPrint(question.text, passages[0]?.id)])] : [id],
