@@ -111,7 +111,11 @@ describe.skipIf(withoutBrowser)("the findings view", () => {
     await settled(page, 1);
     expect(repo.read("fields/ops/train.md")).toBe(longNote("Train", "The train leaves on Thursdays."));
 
-    // A run's own card leads to the same verbs.
+    // A note and a run's own card lead to the same verbs.
+    await page.goto(`${origin}/#/field?chunk=ops/audit`);
+    await page.getByRole("link", { name: "Settle" }).click();
+    await current(page).getByText(quotes[0][0]).waitFor();
+    expect(await page.getByText("is not open in this branch").count()).toBe(0);
     await page.goto(`${origin}/#/review?run=${run}`);
     await page.locator(".finding", { hasText: quotes[0][0] }).getByRole("link", { name: "Settle" }).click();
     await current(page).getByRole("button", { name: "B is right" }).click();

@@ -118,7 +118,11 @@ export class RunFeed {
   ): void {
     const { field } = this;
     const added = difference.chunks.added.filter(({ id }) => !this.#isRecord(id));
-    const born = added.length === 1 ? added[0] : added.find(({ id }) => id === placement?.chunk_id);
+    // What comes as another note goes is that note, renamed.
+    const born =
+      added.length === 1 && difference.chunks.removed.length === 0
+        ? added[0]
+        : added.find(({ id }) => id === placement?.chunk_id);
     const ids = idsOf(difference).filter((id) => !this.#isRecord(id));
     const joined = new Set(born?.placements.flatMap(({ type, scope_id }) => (type === "instance" ? scope_id : [])));
     const isType = (id: string): boolean => id.startsWith("core/");

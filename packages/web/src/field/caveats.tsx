@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { SettleLink } from "../findings/settle-link.tsx";
 import { counted } from "../format.ts";
 import { useRead } from "../hooks.ts";
 import { linkTo } from "../route.ts";
@@ -8,7 +9,7 @@ import { chunkLink } from "./links.ts";
 const LINES_UNFOLDED = 2;
 
 /** What is known against a note. The tensions of `shownRun` are left out, since they are among its placements. */
-export function Caveats({ id, shownRun }: { id: string; shownRun: string | undefined }): JSX.Element {
+export function Caveats({ id, file, shownRun }: { id: string; file?: string; shownRun?: string }): JSX.Element {
   const { data, error } = useRead("caveats", { id }, ["field", "refs"]);
   const { retired, stale = [], tensions = [] } = data ?? {};
   return (
@@ -32,7 +33,8 @@ export function Caveats({ id, shownRun }: { id: string; shownRun: string | undef
                   {" "}
                   It should read: <code>{fix}</code>
                 </>
-              )}
+              )}{" "}
+              <SettleLink {...{ file, line }} />
             </p>
           ))}
         </details>
@@ -42,7 +44,8 @@ export function Caveats({ id, shownRun }: { id: string; shownRun: string | undef
         .map(({ with: other, title, says, why, run }) => (
           <p key={`${other} ${says}`} class="caution" role="note">
             In tension with <a href={chunkLink(other)}>{title}</a>
-            {says ? `, which says: “${says}”` : `: ${why}`} <a href={linkTo("review", { run })}>Not yet reviewed</a>
+            {says ? `, which says: “${says}”` : `: ${why}`} <a href={linkTo("review", { run })}>Not yet reviewed</a>{" "}
+            <SettleLink file={file} quote={says} />
           </p>
         ))}
     </>

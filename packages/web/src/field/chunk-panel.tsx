@@ -43,7 +43,7 @@ export function ChunkPanel({ id, spot, choice, scopes, colour, fold }: Props): J
       <Failure error={error} />
       {chunk && (
         <>
-          {!chunk.proposed && !choice.at && <Caveats id={id} shownRun={choice.run} />}
+          {!chunk.proposed && !choice.at && <Caveats id={id} file={chunk.file} shownRun={choice.run} />}
           <OpenTensions chunk={chunk} />
           <Text chunk={chunk} spot={spot} state={JSON.stringify([choice, scopes])} />
           <div class="actions">

@@ -10,7 +10,7 @@ import { useKeys, useRead } from "../hooks.ts";
 import { linkWith, navigate, replaceQuery, useShownRun, type ViewProps } from "../route.ts";
 import { ChunkPanel } from "./chunk-panel.tsx";
 import { useDots, withoutStandIns } from "./dots.ts";
-import { firstFork, folderName, foldersOf, notesIn, TOP, trailOf } from "./folders.ts";
+import { firstFolder, firstFork, folderName, foldersOf, notesIn, TOP, trailOf } from "./folders.ts";
 import { hitsAmong } from "./hits.ts";
 import { chunkLink, folderLink, spotIn } from "./links.ts";
 import { Neighbours } from "./neighbours.tsx";
@@ -53,7 +53,9 @@ export function FieldView({ query, runs }: ViewProps): JSX.Element {
   );
   const note = chosen !== undefined && !dots.get(chosen)?.folder ? dots.get(chosen) : undefined;
   const wanted = [folders.homes.get(chosen ?? TOP), chosen, query.get("folder")];
-  const folder = wanted.map((id) => (id ? folders.byId.get(id) : undefined)).find(Boolean) ?? firstFork(folders.top);
+  const folder =
+    wanted.map((id) => (id ? folders.byId.get(id) : undefined)).find(Boolean) ??
+    (query.get("folder") === ALL ? firstFork : firstFolder)(folders.top);
   const field = useMemo(
     () => buildGraph(dots, chunkTypes, new Set(folded), members),
     [chunkTypes, folds.join("\n"), members],
@@ -83,7 +85,7 @@ export function FieldView({ query, runs }: ViewProps): JSX.Element {
           {(note || !hits) && (
             <nav class="trail" aria-label="Folder">
               {trail.map((id) => (
-                <a key={id} href={folderLink(id)}>
+                <a key={id} href={folderLink(id === TOP ? ALL : id)}>
                   {folderName(id)}
                 </a>
               ))}

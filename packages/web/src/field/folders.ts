@@ -1,5 +1,5 @@
 import type { ChunkNode } from "@fieldwork/canvas/graph-nodes";
-import { DRIFT, lastSegment, memo, parentOf } from "@fieldwork/core";
+import { DRIFT, lastSegment, memo, parentOf, RESERVED_FIELDS } from "@fieldwork/core";
 import type { Dots } from "../graph/model.ts";
 
 /** The id of the folder that holds the fields. */
@@ -71,6 +71,12 @@ export function foldersOf(dots: Dots, members?: ReadonlySet<string>): Folders {
 export function firstFork(folder: Folder): Folder {
   const [only, ...others] = folder.folders;
   return only && others.length + folder.notes.length === 0 ? firstFork(only) : folder;
+}
+
+/** Where the view opens. Our own policies and patterns beside one folder of notes are no choice to start with. */
+export function firstFolder(top: Folder): Folder {
+  const [only, ...others] = top.folders.filter(({ id }) => !RESERVED_FIELDS.includes(id));
+  return firstFork(only && others.length + top.notes.length === 0 ? only : top);
 }
 
 /** In the order of the tree. */

@@ -1,5 +1,6 @@
 import type { ReadChunk, ReadPlacement } from "@fieldwork/canvas/reading";
 import type { JSX } from "preact";
+import { SettleLink } from "../findings/settle-link.tsx";
 import { linkWith } from "../route.ts";
 import { chunkLink } from "./links.ts";
 import { relationOf } from "./relations.ts";
@@ -9,7 +10,7 @@ const isTense = ({ kind, closed }: ReadPlacement): boolean => kind === "tension"
 /** More than this many would push the text out of sight. */
 const TENSIONS_UNFOLDED = 2;
 
-export function OpenTensions({ chunk: { placements } }: { chunk: ReadChunk }): JSX.Element | null {
+export function OpenTensions({ chunk: { placements, file } }: { chunk: ReadChunk }): JSX.Element | null {
   const tensions = placements.filter(isTense);
   if (tensions.length === 0) return null;
   return (
@@ -19,7 +20,7 @@ export function OpenTensions({ chunk: { placements } }: { chunk: ReadChunk }): J
           Open tensions <small>{tensions.length}</small>
         </h2>
       </summary>
-      <Ties placements={tensions} />
+      <Ties placements={tensions} file={file} />
     </details>
   );
 }
@@ -55,7 +56,7 @@ export function Placements({
   );
 }
 
-function Ties({ placements }: { placements: ReadPlacement[] }): JSX.Element {
+function Ties({ placements, file }: { placements: ReadPlacement[]; file?: string }): JSX.Element {
   return (
     <>
       {placements.map((placement) => {
@@ -72,6 +73,7 @@ function Ties({ placements }: { placements: ReadPlacement[] }): JSX.Element {
                 <small>{line === undefined ? file : `${file}:${line}`}</small>
               </a>
             ))}
+            {isTense(placement) && <SettleLink file={passages[0]?.file ?? file} quote={passages[1]?.quote} />}
           </div>
         );
       })}

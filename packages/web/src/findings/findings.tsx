@@ -12,7 +12,7 @@ import { Card, KINDS } from "./card.tsx";
 import { useDecisions } from "./decisions.ts";
 import { Documents } from "./document.tsx";
 import { Outcome } from "./outcome.tsx";
-import { type Row, rowsOf } from "./rows.ts";
+import { type Row, rowNamed, rowsOf } from "./rows.ts";
 import { Trend } from "./trend.tsx";
 import { Verbs } from "./verbs.tsx";
 
@@ -40,20 +40,17 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
   const open = rows.filter(({ isOpen }) => isOpen);
   const isLater = ({ isOpen, finding }: Row): boolean => isOpen && putOff.split(" ").includes(finding.id);
   const waiting = open.filter((row) => !isLater(row));
-  const wanted = query.get("finding") ?? "";
+  const [named, hasName] = [rowNamed(open, query), query.has("finding") || query.has("file")];
   const last = useRef<Row | undefined>(undefined);
   const isPast = ({ finding: { file, line } }: Row): boolean =>
     last.current !== undefined &&
     (file === last.current.finding.file ? line >= last.current.finding.line : file > last.current.finding.file);
-  const current =
-    open.find(({ key }) => key === wanted) ??
-    open.find(({ finding }) => finding.ids.includes(wanted.replace(/-\d+$/, ""))) ??
-    waiting.find(isPast) ??
-    waiting[0];
+  const current = named ?? waiting.find(isPast) ?? waiting[0];
   last.current = current ?? last.current;
   const position = current ? open.indexOf(current) : -1;
 
-  const go = (row: Row | undefined): void => replaceQuery({ finding: row?.key });
+  const go = (row: Row | undefined): void =>
+    replaceQuery({ finding: row?.key, file: undefined, line: undefined, quote: undefined });
   const goOn = (): void => go([...open.slice(position + 1), ...open.slice(0, position)].find((row) => !isLater(row)));
   const takeBack = (): void => void undo().then((finding) => finding && replaceQuery({ finding: finding.id }));
   useKeys({
@@ -62,7 +59,7 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
     u: takeBack,
   });
   useLayoutEffect(() => {
-    if (query.has("finding")) document.getElementById(`open-${current?.key}`)?.scrollIntoView({ block: "center" });
+    if (hasName) document.getElementById(`open-${current?.key}`)?.scrollIntoView({ block: "center" });
   }, [current?.key]);
 
   if (!data)
@@ -71,10 +68,7 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
         {error ? <Failure error={error} /> : <p class="faint loading">Reading the documents and their history…</p>}
       </main>
     );
-  const isAbsent =
-    wanted !== "" &&
-    made.length === 0 &&
-    !rows.some(({ finding }) => finding.ids.includes(wanted.replace(/-\d+$/, "")));
+  const isAbsent = hasName && !named && made.length === 0;
   const latest = made.findLast((each) => !each.error);
   const failures = open.filter((row) => row.made);
   const shown = rows.slice(0, Math.max(limit, (current ? rows.indexOf(current) : 0) + PAGE / 4));
