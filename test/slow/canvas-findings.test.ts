@@ -43,18 +43,19 @@ describe.skipIf(withoutBrowser)("the findings view", () => {
     expect(await page.locator(".holders").innerText()).toMatch(/AGENTS.md\s+25/);
 
     // With no fix on show, `y` commits nothing.
-    await press(page, "y", "l", "y", "n", "s", ...Array(47).fill("y"));
+    await press(page, "y", "l", "y", "n", "s", "y", ...Array(47).fill("y"));
     await settled(page, 49);
     await press(page, "u");
     await settled(page, 48);
     await page.getByRole("heading", { name: "2 findings to decide" }).waitFor();
     const said = (await page.locator(".outcome").allInnerTexts()).flatMap((text) => {
-      const [, commit, subject] = /Committed (\w+): (.*)/.exec(text) ?? [];
+      const [, commit, subject] = /Committed (\w+): (.*?\.md)(?: Undone.*)?$/m.exec(text) ?? [];
       return commit ? `${commit} ${subject}` : [];
     });
     const log = repo.git("log", "--reverse", "--abbrev=7", "--format=%h %s", `${base}..`).split("\n");
-    expect(log.slice(0, -2)).toEqual(said);
-    expect(log.at(-1)).toContain("Undo: Update");
+    expect(log.slice(0, -1)).toEqual(said);
+    expect(log.at(-1)).toContain(`${/by (\w+)/.exec(await page.locator(".undone").innerText())?.[1]} Undo: Update`);
+    await page.getByText(`48 settled, with ${log.length} commits`).waitFor();
     expect(repo.read("AGENTS.md")).toContain("- Read page-25.md.\n- Read [page-26.md](old/page-26.md).");
     expect(repo.exits(1, "drift").findings.map(({ quote }) => quote)).toEqual(["old/page-26.md", "old/page-24.md"]);
     await page.reload();
@@ -80,7 +81,7 @@ describe.skipIf(withoutBrowser)("the findings view", () => {
     );
     const { page, origin } = await open(repo, "findings");
     await current(page).getByText("Why not on Fridays?").waitFor();
-    await press(page, "w");
+    await press(page, "a");
     await page.keyboard.type("Nobody is on call.");
     await press(page, "Enter");
     await settled(page, 1);
@@ -123,6 +124,32 @@ describe.skipIf(withoutBrowser)("the findings view", () => {
     await current(page).getByRole("button", { name: "Commit" }).click();
     await page.getByRole("heading", { name: "Nothing to decide" }).waitFor();
     await settled(page, 2);
-    expect(repo.git("show", "--format=%s", "--stat")).toMatch(/to agree with fields\/ops\/audit.md[\s\S]*1 insertion/);
+    expect(repo.git("show", "--format=%s", "--stat")).toMatch(/as in fields\/ops\/audit.md[\s\S]*1 insertion/);
+    await page.goto(`${origin}/#/review?run=${run}`);
+    await page.getByRole("navigation", { name: "Runs" }).getByText("settled").waitFor();
+    expect(await page.locator(".badge.review").count()).toBe(0);
+  });
+
+  it("edits the right one of several like lines, offers a page's headings, and says when a line is still stale", async () => {
+    const twin = "See [the plan](plan.md).";
+    const repo = repository().commit({
+      "README.md": longNote(
+        "Tool",
+        [twin, twin, twin, "Read [this](use.md#setup-steps).", "And [that](use.md#faq)."].join("\n\nMore.\n\n"),
+      ),
+      "plan.md": "# Plan\n",
+      "use.md": "# Use\n\n## Setup steps\n\nOld.\n\n## FAQ\n",
+    });
+    repo.delete("plan.md").commit({ "use.md": longNote("Use", "## Linux setup\n\nA.\n\n## Mac setup\n\nB.") });
+    const { page } = await open(repo, "findings");
+    await current(page).waitFor();
+    await press(page, "d", "y", "d", "y", "l", "y", "h", "ArrowDown", "Enter", "w");
+    await page.keyboard.type("use.md#nowhere");
+    await press(page, "Enter");
+    await page.getByText("The line is still stale").waitFor();
+    expect(repo.read("README.md")).toContain(
+      "\n\nMore.\n\n\nMore.\n\nSee the plan.\n\nMore.\n\nRead [this](use.md#mac-setup).",
+    );
+    expect(await page.getByRole("alert").count()).toBe(0);
   });
 });

@@ -141,3 +141,15 @@ it.skipIf(withoutBrowser)("the page shows hunks, each quote's line, and only wha
   expect(await page.locator(".hunk .is-changed").allInnerTexts()).toEqual(["90 days", "12 months"]);
   expect(await page.locator(".sheet").innerText()).not.toMatch(/["{]|Part 9/);
 });
+
+it("a conflict in a merge shows the lines that both changed, however far down", () => {
+  const [file, kept] = ["fields/ops/logs.md", "Logs are kept for 90 days."];
+  const repo = workspace({ [file]: longNote("Logs", kept) });
+  const edit = `const fs = require("fs"); fs.writeFileSync("${file}", fs.readFileSync("${file}", "utf8").replace("Part 1", "Part one").replace("90 days", "9 days"))`;
+  repo.json("exec", "--field", "ops", "--", "node", "-e", edit);
+  repo.commit({ [file]: `A new line.\n${repo.read(file).replace("90 days", "a year")}` });
+  const line = repo.read(file).split("\n").indexOf("Logs are kept for a year.") + 1;
+  expect(repo.run("review").stdout).toContain(
+    `${file}:${line}\n  mine:\n    Logs are kept for a year.\n  theirs:\n    Logs are kept for 9 days.`,
+  );
+});

@@ -74,6 +74,15 @@ describe("a conflict", () => {
     expect(changed(repo)[1]).toBe("+Ask first. Logs are kept for twelve months at most. Then they go.");
   });
 
+  it("refuses to guess which copy of a sentence is meant", () => {
+    const { repo } = disputed();
+    repo.commit({ [A]: `${repo.read(A)}\n## Paid\n\n${KEPT}\n` });
+    const [, last] = /Name one of them: \S+, (\S+)\./.exec(repo.exits(2, "settle", "1", "--keep", B).error.hint) ?? [];
+    repo.json("settle", last, "--keep", B);
+    expect(changed(repo)).toEqual([`-${KEPT}`, "+Logs are kept for twelve months."]);
+    expect(open(repo)).toEqual([]);
+  });
+
   it("asks for the line where the differing words are not plain", () => {
     const { repo } = disputed("Anybody on call may read the logs.", "Only auditors get access, after a request.");
     const before = repo.checkout();
@@ -91,6 +100,10 @@ describe("a conflict", () => {
     repo.json("settle", open(repo)[0].id, "--both");
     expect(repo.git("rev-parse", "HEAD") === head).toBe(state === "proposed");
     expect([A, B].map((file) => repo.read(file))).toEqual(notes);
+    if (state === "proposed") {
+      expect(repo.json("runs").runs[0]).toMatchObject({ settled: true });
+      expect(repo.json("accept", run).commit).toBe(null);
+    }
     const again = repo.propose("ops", tension([KEPT, RETAINED]));
     expect([repo.json("review", again).findings, repo.json("tensions").tensions, open(repo)]).toEqual([[], [], []]);
   });
@@ -130,6 +143,16 @@ describe("a stale line", () => {
     expect(repo.json("findings", "--at", "HEAD~2").findings).toHaveLength(2);
   });
 
+  it("that stands is left out of a run that would mend it", () => {
+    const repo = stale();
+    const { id } = repo.json("drift", "--fix").run;
+    repo.json("settle", "1", "--both");
+    expect(repo.json("accept", id)).toMatchObject({
+      commit: null,
+      dropped: [{ reason: "it has been dismissed since" }],
+    });
+  });
+
   it("is left as it was when its commit cannot be made alone", () => {
     const repo = stale().write({ ".git/hooks/pre-commit": "#!/bin/sh\necho 'Not today' >&2\nexit 1\n" });
     chmodSync(repo.path(".git/hooks/pre-commit"), 0o755);
@@ -167,17 +190,29 @@ describe("in a terminal", () => {
     expect(repo.read(B)).toContain("logs for 90 days.");
     expect([repo.json("tensions").tensions, repo.git("log", "-1", "--format=%s")]).toEqual([
       [],
-      `Update “twelve months” in ${B} to agree with ${A}`,
+      `Change “twelve months” to “90 days” in ${B}, as in ${A}`,
     ]);
   });
 });
 
 describe("a tension placed by hand", () => {
-  const notes = () => workspace({ [A]: longNote("Logs", KEPT), [B]: longNote("Audit", RETAINED) });
+  const notes = () =>
+    workspace({
+      [A]: longNote("Logs", `${KEPT}\n\nDeploys need two approvals before they merge.`),
+      [B]: longNote("Audit", `${RETAINED}\n\nA deploy needs one approval before it merges.`),
+    });
 
   it("closes once its passages agree, and not for an edit elsewhere", () => {
     const repo = notes();
-    const place = ["place", "ops/logs", "ops/audit", "--kind", "tension", "--why", "How long are logs kept?"];
+    const place = [
+      "place",
+      "ops/logs",
+      "ops/audit",
+      "--kind",
+      "tension",
+      "--why",
+      "They disagree on how long logs are retained",
+    ];
     expect(repo.exits(2, ...place, "--quote", "Not there.", "--quote", RETAINED).error.message).toContain("ops/logs");
     expect(repo.json(...place).quotes).toEqual([KEPT, RETAINED]);
     repo.commit({ [A]: repo.read(A).replace("Part 3", "Part three") });
@@ -196,8 +231,14 @@ describe("a tension placed by hand", () => {
     };
     const repo = notes().commit({ "fields/ops/logs.placement.yaml": JSON.stringify(marker) });
     expect(repo.json("tensions").tensions).toHaveLength(1);
-    repo.commit({ [A]: repo.read(A).replace("90 days", "twelve months") });
+    repo.commit({ [A]: repo.read(A).replace("90 days", "a year") });
     expect(repo.json("tensions").tensions).toEqual([]);
+    repo.commit({ [B]: repo.read(B).replace("twelve months", "a year") });
+    expect(repo.json("tensions").tensions).toEqual([]);
+    repo.commit({
+      "fields/ops/logs.placement.yaml": JSON.stringify({ ...marker, quotes: ["one quarter only", "about a year"] }),
+    });
+    expect(repo.json("tensions").tensions).toHaveLength(1);
   });
 
   it("with no passages is ended by settle, which takes its marker away", () => {

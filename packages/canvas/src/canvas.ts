@@ -12,6 +12,7 @@ import { type RunSummary, runs } from "@fieldwork/review/runs";
 import { type Hit, Searcher } from "@fieldwork/search/searcher";
 import { Debouncer } from "@fieldwork/store/watch/debouncer";
 import { type FileWatcher, watchWorkspace } from "@fieldwork/store/watch/file-events";
+import { conflictsKeptAt } from "@fieldwork/workspace/drift/kept-conflicts";
 import { hookStatus } from "@fieldwork/workspace/hooks/status";
 import { commitNamed, inWorkspace, recoverAbandoned, type Workspace } from "@fieldwork/workspace/workspace";
 import { RunFeed } from "./feed.ts";
@@ -213,8 +214,12 @@ export class Canvas extends EventEmitter<{ change: [Topic] }> {
     // A run at work moves its branches all the time, and its journal has told that already.
     const ongoing = this.journals.all().map(({ record }) => record.run);
     const isNews = (line: string): boolean =>
-      !/ refs\/fieldwork\//.test(line) && !ongoing.some((id) => line.includes(id));
-    const refs = JSON.stringify([listed.stdout.split("\n").filter(isNews), await hookStatus(this.repository)]);
+      !/ refs\/fieldwork\/(?!ledger$)/.test(line) && !ongoing.some((id) => line.includes(id));
+    const refs = JSON.stringify([
+      listed.stdout.split("\n").filter(isNews),
+      await hookStatus(this.repository),
+      conflictsKeptAt(this.repository),
+    ]);
     if (refs === this.#refs) return;
     this.#refs = refs;
     this.#runs = undefined;

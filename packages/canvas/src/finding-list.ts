@@ -7,6 +7,7 @@ import type { OpenFindings } from "@fieldwork/findings/open";
 import { type Settled, settle, type Undo } from "@fieldwork/findings/settle";
 import type { Repository } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
+import { OFFLINE } from "@fieldwork/git/history/partial-clone";
 import type { Saved } from "@fieldwork/workspace/edits/save";
 import { inAnyCheckout } from "@fieldwork/workspace/workspace";
 import * as z from "zod";
@@ -66,6 +67,16 @@ export class FindingList {
       [...sides, ...evidence].some((each) => each.file === file) && readWorkingFile(this.repository.within(""), file);
     if (!bytes) throw new FieldworkError("NOT_FOUND", `This finding has no file ${file} on the disk.`);
     return { file, text: bytes.toString() };
+  }
+
+  /** Who last changed a line of such a file, and when, in seconds. */
+  async authorOf(id: string, file: string, line: number): Promise<{ author?: string; time?: number }> {
+    await this.document(id, file);
+    const { stdout } = await this.repository
+      .within("")
+      .git.attempt(["blame", "--porcelain", "-w", `-L${line},${line}`, "--", file], { env: OFFLINE });
+    const [, author, time] = /^author (.*)\n.*\nauthor-time (\d+)/m.exec(stdout) ?? [];
+    return author ? { author, time: Number(time) } : {};
   }
 
   /** `undo` names the decision to `undo`. */

@@ -2,7 +2,17 @@ import type { RunSummary } from "@fieldwork/review/runs";
 import type { Canvas } from "./canvas.ts";
 
 type Listed =
-  "id" | "status" | "outcome" | "field" | "commits" | "started" | "here" | "cancelled" | "taken" | "elsewhere";
+  | "id"
+  | "status"
+  | "outcome"
+  | "field"
+  | "commits"
+  | "started"
+  | "here"
+  | "cancelled"
+  | "settled"
+  | "taken"
+  | "elsewhere";
 
 export interface ListedRun extends Pick<RunSummary, Listed> {
   invocables: string[];
@@ -34,12 +44,13 @@ export async function listRuns(canvas: Canvas): Promise<ListedRun[]> {
         started,
         here,
         cancelled,
+        settled,
         taken,
         elsewhere,
         dispatches,
         watch = false,
       }) => ({
-        ...{ id, status, outcome, field, commits, started, here, cancelled, taken, elsewhere, watch },
+        ...{ id, status, outcome, field, commits, started, here, cancelled, settled, taken, elsewhere, watch },
         invocables: [...new Set(dispatches.map(({ invocable }) => invocable))],
       }),
     );

@@ -44,3 +44,7 @@ export interface DriftReport {
   /** How many findings were left out because they were rejected before or silenced. */
   quiet: number;
 }
+
+/** As an editor opens it. */
+export const placeOf = ({ file, line }: Pick<DriftEvidence, "file" | "line">): string =>
+  line ? `${file}:${line}` : file;

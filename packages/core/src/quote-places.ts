@@ -25,6 +25,12 @@ export function indexesOf(text: string, part: string): number[] {
   return found;
 }
 
+/** The place of a quote that is nearest to a line. */
+export function nearestPlace(text: string, quote: string, near = 1): QuotePlace | undefined {
+  const distance = ({ line, lastLine }: QuotePlace): number => Math.max(0, line - near, near - lastLine);
+  return placesOfQuote(text, quote).sort((a, b) => distance(a) - distance(b))[0];
+}
+
 /** A quote among its lines. Lines and columns count from 1. */
 export interface QuotedLines {
   line: number;
@@ -38,7 +44,7 @@ export interface QuotedLines {
 /** Finds a quote however it has been wrapped since. Of several places, it is the nearest to the line `near`. */
 export function findQuote(file: string, quote: string, near = 1): QuotedLines | undefined {
   const source = file.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-  const [place] = placesOfQuote(source, quote).sort((a, b) => Math.abs(a.line - near) - Math.abs(b.line - near));
+  const place = nearestPlace(source, quote, near);
   if (!place) return undefined;
   const { offset, line, lastLine } = place;
   const text = source

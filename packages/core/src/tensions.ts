@@ -21,15 +21,28 @@ export function anglesOf(field: Field, { chunk_id, quotes }: Placement): Placeme
   return field.placementsOn(chunk_id).filter((angle) => angle.kind === "angle" && angle.quotes?.[1] === quotes?.[0]);
 }
 
+/** How much of a quote's beginning and end a text has, from 0 to 1. An edit leaves those, and a paraphrase seldom has them. */
+function shareLeft(quote: string, text: string): number {
+  const [words, whole] = [quote.split(/\s+/).filter(Boolean), withoutWhitespace(text)];
+  const isThere = (part: string[]): boolean => whole.includes(withoutWhitespace(part.join("")));
+  if (isThere(words)) return 1;
+  let [head, tail] = [0, 0];
+  while (isThere(words.slice(0, head + 1))) head++;
+  while (head + tail + 1 < words.length && isThere(words.slice(-tail - 1))) tail++;
+  return (head + tail) / words.length;
+}
+
 /** Whether a placement is an open tension or drift marker. A tension closes when a quoted passage is edited away. */
 export function isOpen(field: Field, { placement, written, file }: Placed): boolean {
   if (placement.kind === DRIFT) return isMarkerOpen(field, placement);
   const texts = endsOf(field, placement).map((id) => field.body(id).text);
   if (placement.kind !== "tension") return false;
   if (!written.verbatim) {
-    // Nobody checked the quotes of a file that a person wrote. If one is found they are exact, and the other has changed.
-    const found = placement.quotes?.filter((quote, end) => quotesStand([quote, ""], [texts[end]]));
-    return isGenerated(file.path) || placement.quotes?.length !== 2 || found?.length !== 1;
+    // Nobody checked the quotes of a file that a person wrote. They were exact if one stands, or if most of each is left.
+    const { quotes = [] } = placement;
+    const shares = quotes.map((quote, end) => shareLeft(quote, texts[end] ?? ""));
+    const wereExact = quotes.length === 2 && (shares.includes(1) || shares.every((share) => share >= 0.5));
+    return isGenerated(file.path) || !wereExact || quotesStand(quotes, texts);
   }
   const stands = ({ chunk_id, quotes }: Placement): boolean =>
     quotesStand(quotes, [field.body(chunk_id).text, texts[0]]);

@@ -2,7 +2,7 @@ import { plural } from "./plural.ts";
 
 /** What has become of a finding. An `accepted` one has a reason if only a part of it came in. */
 export interface Fate {
-  state: "accepted" | "left out" | "rejected" | "reverted";
+  state: "accepted" | "left out" | "rejected" | "reverted" | "settled";
   reason?: string;
 }
 
@@ -12,6 +12,7 @@ export interface RunState {
   here: boolean;
   commits: number;
   cancelled?: boolean;
+  settled?: boolean;
   elsewhere?: string;
   taken?: { count: number; of: number };
 }
@@ -21,7 +22,8 @@ export const wasCancelled = ({ cancelled, reason = "" }: { cancelled?: boolean; 
   cancelled === true || /^was (?:cancelled|interrupted)/.test(reason);
 
 /** A run's status as people read it, in the terminal and on the page alike. */
-export function statusInWords({ status, here, cancelled, elsewhere }: RunState): string {
+export function statusInWords({ status, here, cancelled, settled, elsewhere }: RunState): string {
+  if (settled) return "settled";
   if (status === "accepted" && !here) return elsewhere ? "accepted elsewhere" : "accepted, not in this branch";
   return cancelled && (status === "open" || status === "empty") ? "cancelled" : status;
 }

@@ -1,4 +1,4 @@
-import { FieldworkError, withoutWhitespace } from "@fieldwork/core";
+import { FieldworkError, placeOf, withoutWhitespace } from "@fieldwork/core";
 import { lowerWords } from "@fieldwork/text";
 import type { Decision, Edit, OpenFinding, Side } from "./finding.ts";
 
@@ -10,8 +10,6 @@ export interface Verb {
   fix?: boolean;
   both?: boolean;
 }
-
-export const placeOf = ({ file, line }: Pick<Side, "file" | "line">): string => `${file}:${line}`;
 
 export const holdsLine = ({ line, text }: Side, wanted: number): boolean =>
   wanted >= line && wanted < line + text.split("\n").length;
@@ -33,25 +31,27 @@ function likeness(a: string, b: string): number {
 }
 
 /**
- * A passage may share its line with other sentences, or run over several. The text replaces whichever it is most like: the
- * passage, one of its lines, or all of them. So nothing that the person did not retype is lost.
+ * A passage may share its lines with other sentences, or run over several. The text replaces the passage and nothing beside it, though it
+ * may repeat what stands there. One that begins or ends in mid-sentence, as a wrapped line does, replaces only that part.
  */
-export function ownLine(side: Side, text: string): Edit {
-  const { column, quote, text: whole } = side;
-  const lines = [...whole.matchAll(/.+/g)].map(({ 0: old, index: start }) => ({ old, start }));
-  const [best = { old: whole, start: 0 }] = [{ old: quote, start: column - 1 }, { old: whole, start: 0 }, ...lines]
-    .map((part) => ({
-      ...part,
-      score: likeness(part.old, text) + Number(part.start === 0 && isLed(part.old, text)) / 100,
-    }))
-    .sort((a, b) => b.score - a.score);
-  return editOf(side, whole.slice(0, best.start) + text + whole.slice(best.start + best.old.length));
-}
-
-/** Whether both begin with the same marks, such as a list's dash. */
-function isLed(a: string, b: string): boolean {
-  const [lead = "", other] = [a, b].map((text) => /^\W*/.exec(text)?.[0]);
-  return lead !== "" && lead === other;
+export function ownLine(side: Side, typed: string): Edit {
+  const { column, quote, text } = side;
+  const [before, after] = [text.slice(0, column - 1), text.slice(column - 1 + quote.length)];
+  let words = typed.trim();
+  if (words.startsWith(before.trim())) words = words.slice(before.trim().length).trimStart();
+  if (words.endsWith(after.trim())) words = words.slice(0, words.length - after.trim().length).trimEnd();
+  const lines = quote.split("\n");
+  const opening = (line: string): string | undefined => /[^\s>]+/.exec(line)?.[0];
+  const first = Math.max(
+    lines.findIndex((line) => opening(line) === opening(words)),
+    0,
+  );
+  const isEnded = /[.!?:;|]\W*$/.test(words) || !/[.!?:;|]\W*$/.test(quote);
+  const isOneLine = !isEnded && likeness(lines[first] ?? "", words) > likeness(lines.slice(first).join(" "), words);
+  const indent = first > 0 ? /^[\s>]*/.exec(lines[first] ?? "")?.[0] : "";
+  lines.splice(first, isOneLine ? 1 : Infinity, indent + (first > 0 ? words.replace(/^[\s>]*/, "") : words));
+  const whole = before + lines.join("\n") + (words === "" ? after.trimStart() : after);
+  return editOf(side, words === "" && !/[\p{L}\p{N}]/u.test(whole) ? "" : whole);
 }
 
 function sideNamed({ sides }: OpenFinding, name: string): Side {

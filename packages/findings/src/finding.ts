@@ -21,19 +21,27 @@ export interface Side extends QuotedLines {
   rewrite?: Offer;
   /** The quote is a link's address. */
   isLink?: boolean;
+  /** The document that the link reaches, if only its heading is lost. */
+  page?: string;
+  /** Its marker quotes nothing that the note has, and this is the likeliest passage. */
+  isGuess?: boolean;
   /** Code is evidence, and is never changed from here. */
   isCode?: boolean;
   /** The file has edits that are not committed, so an edit of ours would not be committed either. */
   isUncommitted?: boolean;
 }
 
-/** A way to end a finding. With no `side`, all stands as it is. With no `offer`, the person writes the lines, or the answer. */
+/** A way to end a finding. With no `side`, all stands as it is. With no `offer`, the person supplies the words. */
 export interface Choice {
   key: string;
   label: string;
   /** The position of the side that changes. */
   side?: number;
   offer?: Offer;
+  /** Words of which the person picks one for the place of the side's quote, the likeliest first. */
+  options?: { label: string; words: string }[];
+  /** What the person writes becomes a note of its own. */
+  isAnswer?: boolean;
 }
 
 /** Something that waits for a person's decision. */

@@ -1,12 +1,12 @@
-import { FieldworkError } from "@fieldwork/core";
+import { FieldworkError, placeOf } from "@fieldwork/core";
 import { requireTarget } from "@fieldwork/ledger/find-runs";
 import { readProposal } from "@fieldwork/review/findings";
 import { lastNumbered } from "@fieldwork/review/last-review";
 import { SETTLED_KINDS } from "@fieldwork/review/selection";
 import { pathsFromTop } from "@fieldwork/workspace/drift/drift";
 import type { Workspace } from "@fieldwork/workspace/workspace";
-import { holdsLine, placeOf } from "./decision.ts";
-import type { OpenFinding } from "./finding.ts";
+import { holdsLine } from "./decision.ts";
+import type { OpenFinding, Side } from "./finding.ts";
 
 /** No review has this many findings, and no id is this short. */
 const SHORTEST_ID = 7;
@@ -34,11 +34,12 @@ async function idsNumbered(workspace: Workspace, number: number): Promise<string
   return [finding.id, ...(finding.drift ?? []).map(({ id }) => id)];
 }
 
-/** The open finding that a person means: by its id or the start of that, its number in the last review, or `file:line`. */
+/** The open finding that a person means: by its id or the start of that, its number in the last review, or `file:line`. With `isForAll`, any copy of it will do. */
 export async function findingNamed(
   workspace: Workspace,
   findings: readonly OpenFinding[],
   name: string,
+  isForAll = false,
 ): Promise<OpenFinding> {
   const [, file, line] = /^(.*):(\d+)$/s.exec(placeTyped(workspace, findings, name)) ?? [];
   const numbered = /^\d+$/.test(name) && name.length < SHORTEST_ID ? await idsNumbered(workspace, Number(name)) : [];
@@ -55,10 +56,17 @@ export async function findingNamed(
         hint: "`fieldwork findings` lists those that are open.",
       },
     );
-  // Lines that read alike share an id, and are settled one after the other.
-  const rivals = others.filter(({ id }) => id !== found.id);
+  // Stale lines that read alike share an id, and are settled one after the other.
+  const rivals = others.filter(({ id, kind }) => id !== found.id || (kind === "conflict" && !isForAll));
   if (rivals.length === 0) return found;
-  throw new FieldworkError("USAGE", `${name} names ${rivals.length + 1} findings.`, {
-    hint: `Give one of their ids: ${[found, ...rivals].map((each) => `${each.id} (${placeOf(each)})`).join(", ")}.`,
+  const all = [found, ...rivals];
+  const names = all.map(({ id, sides }) => {
+    const isOwn = (side: Side): boolean =>
+      all.filter((each) => each.sides.map(placeOf).includes(placeOf(side))).length === 1;
+    const own = sides.find(isOwn);
+    return own && all.filter((each) => each.id === id).length > 1 ? placeOf(own) : id;
+  });
+  throw new FieldworkError("USAGE", `${name} could mean ${all.length} findings, or copies of one sentence.`, {
+    hint: `Name one of them: ${[...new Set(names)].join(", ")}. \`fieldwork settle\` alone goes through them all.`,
   });
 }

@@ -1,4 +1,4 @@
-import { compareText, DRIFT, type DriftReport, type Field, openTensions, tensionPrint } from "@fieldwork/core";
+import { compareText, DRIFT, type DriftReport, type Field, openTensions, placeOf, tensionPrint } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { unsavedAmong } from "@fieldwork/git/checkout/unsaved";
 import { readVerdicts, rejectedIn } from "@fieldwork/ledger/verdicts";
@@ -11,7 +11,7 @@ import type { OpenFinding } from "./finding.ts";
 import { Documents } from "./sources/documents.ts";
 import { fromDrift } from "./sources/drift.ts";
 import { fromNotes, isAnswered, type Noted, questionsIn, tensionsIn } from "./sources/notes.ts";
-import { proposed } from "./sources/proposed.ts";
+import { waitingRuns } from "./sources/proposed.ts";
 
 export interface OpenFindings extends Pick<DriftReport, "read" | "unread"> {
   /** By file, and then by line. */
@@ -31,33 +31,38 @@ function joined(repository: Repository, field: Field, found: readonly OpenFindin
   const byName = new Map<string, OpenFinding>();
   const marked = openTensions(field).filter(({ kind }) => kind === DRIFT);
   return found.filter((finding) => {
-    const { kind, ids, markers } = finding;
+    const { kind, ids, markers, sides } = finding;
     if (kind === "stale") {
       markers.push(...marked.filter(({ chunk_id }) => ids.includes(Object(field.body(chunk_id).finding).id)));
       return true;
     }
     ids.push(...printsOf(repository, field, finding));
-    const first = ids.flatMap((id) => byName.get(id) ?? [])[0] ?? finding;
+    const place = kind === "conflict" ? sides.map(placeOf).sort().join() : "";
+    const first = ids.flatMap((id) => byName.get(id + place) ?? [])[0] ?? finding;
     first.ids = [...new Set([...first.ids, ...ids])];
     if (first !== finding) first.markers.push(...markers);
-    for (const id of ids) byName.set(id, first);
+    for (const id of ids) byName.set(id + place, first);
     return first === finding;
   });
 }
 
 /** Says of each side how it would read if the other is right, and whether that could be committed. */
-async function addChoices(repository: Repository, findings: readonly OpenFinding[]): Promise<void> {
+async function addChoices(
+  repository: Repository,
+  findings: readonly OpenFinding[],
+  documents: Documents,
+): Promise<void> {
   const all = findings.flatMap(({ sides }) => sides);
   const unsaved = await unsavedAmong(repository.within(""), [...new Set(all.map(({ file }) => file))]);
   for (const side of all) side.isUncommitted = unsaved.some(({ path }) => path === side.file) || undefined;
   for (const finding of findings) {
     const [first, second] = finding.sides;
-    if (second && !second.isCode) {
+    if (second && !second.isCode && !first.isGuess && !second.isGuess) {
       const { rewriteOf } = await import("./rewrite.ts");
       first.rewrite ??= rewriteOf(first, second);
       second.rewrite = rewriteOf(second, first);
     }
-    finding.choices = choicesOf(finding);
+    finding.choices = choicesOf(finding, documents);
   }
 }
 
@@ -82,18 +87,22 @@ export async function openFindings(
   const [report, { field }, waiting] = await Promise.all([
     findDrift(repository, { at: commit, onProgress, meaning: keptConflicts(repository) }),
     stateOf(workspace, commit),
-    commit ? [] : proposed(workspace, verdicts),
+    commit ? [] : waitingRuns(workspace, verdicts),
   ]);
   const documents = new Documents(repository, commit);
   const isSettled = ({ question }: Noted): boolean => question !== undefined && isAnswered(field, question.id);
-  const noted = [...tensionsIn(field), ...questionsIn(field), ...waiting.filter((each) => !isSettled(each))];
+  const noted = [
+    ...tensionsIn(field),
+    ...questionsIn(field),
+    ...waiting.flatMap(({ noted }) => noted).filter((each) => !isSettled(each)),
+  ];
   const rejected = rejectedIn(verdicts);
   const findings = joined(repository, field, [
     ...(await fromDrift(repository, report.findings, documents)),
-    ...noted.flatMap((each) => fromNotes(repository, each, documents) ?? []),
+    ...(await Promise.all(noted.map((each) => fromNotes(repository, each, documents)))).flat(),
   ])
     .filter(({ ids, markers }) => markers.length > 0 || !ids.some((id) => rejected.has(id)))
     .sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
-  if (!commit) await addChoices(repository, findings);
+  if (!commit) await addChoices(repository, findings, documents);
   return { findings, read: report.read, unread: report.unread };
 }

@@ -13,6 +13,11 @@ test.each([
   ["The limit is **5 MB** a file.", "Files can be 10 MB in size.", "The limit is **10 MB** a file."],
   ["Logs stay 90 days, and traces 7 days.", "We retain logs for 30 days.", undefined],
   ["Read [the 90 days rule](x.md) on logs.", "Logs are kept for 30 days.", undefined],
+  ["Invoices are due in 30 days.", "Customers pay their invoices within 2 weeks.", undefined],
+  ["Support is open from 9am to 5pm.", "The support desk closes at 6pm.", undefined],
+  ["Standup is on Monday at 10:00.", "We hold standup at 9:30.", undefined],
+  ["A deploy needs one approval.", "Deploys need two approvals before they merge.", undefined],
+  ["We use a MySQL database for orders.", "Orders are stored in an Oracle database.", undefined],
   ["Anybody may read the logs.", "Only auditors get access, on request.", undefined],
   ["Do not keep logs for 90 days.", "We retain logs for 30 days.", undefined],
 ])("%s, if %s", (own, other, expected) => {

@@ -10,17 +10,23 @@ const FEW_WORDS = 3;
 
 const flowing = ({ quote }: Side): string => quote.replace(/\s*\n[\s>]*/g, " ");
 
-/** The one figure, opposite or product in which they differ. */
+const wordsIn = (text: string): string[] => text.toLowerCase().split(" ").filter(Boolean);
+
+/** The one figure, opposite or product in which they differ, if either's words fit in the other's place. */
 function rivalWords(own: Statement, other: Statement): [string, string] | undefined {
   const { kind, rivals } = differenceOf(own, other) ?? {};
-  const [from, to] = [own, other].map(
-    (each) => rivals?.has(each) && each.text.slice(rivals.get(each)?.start, rivals.get(each)?.end),
-  );
+  const [from, to] = [own, other].map((each) => {
+    const { start = 0, end = 0 } = rivals?.get(each) ?? {};
+    const [words, before] = [each.text.slice(start, end), wordsIn(each.text.slice(0, start)).at(-1) ?? ""];
+    const count = each.quantities.find((quantity) => quantity.start === start && quantity.dimension === "count");
+    // "Within 2 weeks" is not in the form of "30 days", nor is a range in that of a time. Articles and plurals would have to follow.
+    return { words, form: `${wordsIn(words).length} ${/^an?$/.test(before) && before} ${count?.high === 1}` };
+  });
   // With a second figure of the same sort on either side, it is not plain which goes with which.
   const [figures, opposed] = [unmatched(own, other), unmatched(other, own)];
   const rivalling = figures.flatMap((x) => opposed.filter((y) => x.dimension === y.dimension));
   const isPlain = kind !== "only" && rivalling.length === Number(kind === "figure") && !own.denial === !other.denial;
-  return isPlain && from && to ? [from, to] : undefined;
+  return isPlain && from?.words && to?.words && from.form === to.form ? [from.words, to.words] : undefined;
 }
 
 /** The same sentence but for a few words. A word beside them comes along, since one side may have none there. */
@@ -55,7 +61,8 @@ export function rewriteOf(side: Side, other: Side): Side["rewrite"] {
   const isMoved = (only.index === 0) !== opposed.startsWith(words) && /^\p{L}\p{Ll}+(?: |$)/u.test(words);
   const first = /^\p{Lu}/u.test(old) ? words.charAt(0).toUpperCase() : words.charAt(0).toLowerCase();
   const start = side.column - 1 + only.index;
-  const text =
-    side.text.slice(0, start) + (isMoved ? first + words.slice(1) : words) + side.text.slice(start + only[0].length);
-  return { ...editOf(side, text), subject: `Update “${oneLine(old, 70)}” in ${oneLine(side.file, 200)}` };
+  const put = isMoved ? first + words.slice(1) : words;
+  const text = side.text.slice(0, start) + put + side.text.slice(start + only[0].length);
+  const subject = `Change “${oneLine(old, 50)}” to “${oneLine(put, 50)}” in ${oneLine(side.file, 200)}`;
+  return { ...editOf(side, text), subject };
 }

@@ -1,6 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
-import { DRIFT, endsOf, FieldworkError, oneLine, openTensions, type Placement, placementKey } from "@fieldwork/core";
+import {
+  DRIFT,
+  endsOf,
+  FieldworkError,
+  oneLine,
+  openTensions,
+  type Placement,
+  placementKey,
+  placeOf,
+} from "@fieldwork/core";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { recordVerdict } from "@fieldwork/ledger/verdicts";
@@ -12,8 +21,8 @@ import { unplace } from "@fieldwork/store/plan/placements";
 import { type EditOptions, type Saved, saveApart, saveDraft, workingSource } from "@fieldwork/workspace/edits/save";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { draftAnswer } from "./answer.ts";
-import { placeOf } from "./decision.ts";
 import type { Decision, Edit, OpenFinding } from "./finding.ts";
+import { closeSettledRuns } from "./settled-runs.ts";
 import { Documents } from "./sources/documents.ts";
 
 export interface Settled extends Saved {
@@ -33,8 +42,9 @@ function subjectOf({ kind, sides, file, choices = [] }: OpenFinding, edit: Edit 
   }
   const offered = choices.map(({ offer }) => offer).find((each) => each?.file === edit.file && each.to === edit.to);
   const other = files.find((each) => each !== edit.file);
-  if (kind === "conflict")
-    return `${offered?.subject ?? `Update ${edit.file}`}${other ? ` to agree with ${other}` : ""}`;
+  if (kind === "question") return `Answer a question in ${edit.file}`;
+  if (kind === "conflict" && offered) return `${offered.subject}${other ? `, as in ${other}` : ""}`;
+  if (kind === "conflict") return `Update ${edit.file}, which was in conflict with ${other ?? "itself"}`;
   return offered?.subject ?? `Update a stale line in ${file}`;
 }
 
@@ -59,9 +69,9 @@ function unmark(draft: Draft, marker: Placement): void {
   else unplace(draft, marker);
 }
 
-/** The ledger files its verdicts by run, and these belong to none. */
+/** The ledger files its verdicts by run, and these belong to none. The name must not read as a run's id. */
 function record({ repository, store }: Workspace, verdict: "accepted" | "rejected", ids: string[]): Promise<void> {
-  const run = `${new Date().toISOString().slice(0, 10).replaceAll("-", "")}-settled`;
+  const run = `${new Date().toISOString().slice(0, 10).replaceAll("-", "")}-by-hand`;
   const judged = { accepted: [], rejected: [], [verdict]: ids };
   return recordVerdict(repository, { verdict, run, reviewed: store.status.head ?? "", ...judged });
 }
@@ -105,16 +115,19 @@ export async function settle(
   const after = onDisk();
   const now = new Documents(repository);
   const isRecorded =
-    "stands" in decision || (kind === "conflict" && sides.every(({ file, quote }) => now.passage(file, quote)));
+    "stands" in decision ||
+    (edit !== undefined && kind !== "stale" && sides.every(({ file, quote }) => now.passage(file, quote)));
   if (isRecorded) await record(workspace, "rejected", ids);
+  const ledger = paths.length === 0 && { commit: (await ledgerTips(repository)).tip ?? null, inLedger: true };
+  const reopen = await closeSettledRuns(workspace, ids, draft.field);
 
   const undo: Undo = async (later) => {
     if (!isDeepStrictEqual(onDisk(), after))
       throw new FieldworkError("CONFLICT", `${paths.join(" or ")} has changed since, so nothing was undone.`);
     const undone = await saveApart(later, before, `Undo: ${subject}`, { ...saving, edited: new Set(paths) });
     if (isRecorded) await record(later, "accepted", ids);
+    await reopen();
     return undone;
   };
-  const inLedger = paths.length === 0 && { commit: (await ledgerTips(repository)).tip ?? null, inLedger: true };
-  return { settled: { id, subject, edit, ...saved, ...inLedger }, undo };
+  return { settled: { id, subject, edit, ...saved, ...ledger }, undo };
 }

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { replaceFile } from "./disk.ts";
@@ -23,6 +23,10 @@ export class DiskCache<T> {
     } catch {
       return undefined;
     }
+  }
+
+  writtenAt(): number | undefined {
+    return statSync(this.#file, { throwIfNoEntry: false })?.mtimeMs;
   }
 
   write(value: T): void {

@@ -29,6 +29,8 @@ const verdict = z.object({
   scores: z.optional(z.array(z.object({ id: text, kind: text, score: z.number().check(z.gte(0), z.lte(1)) }))),
   /** Why an accept left a finding out that the reviewer had kept, or took only a part of it. */
   remarks: z.optional(z.array(z.object({ id: text, reason: text, in_part: z.optional(z.boolean()) }))),
+  /** Each of the run's findings was decided outside it, and so there was nothing left to take. */
+  settled: z.optional(z.boolean()),
   /** How many of the run's findings the branch had after an accept. */
   taken: z.optional(z.object({ count: z.number(), of: z.number() })),
 });

@@ -35,6 +35,7 @@ export function fatesOf(
   const wasJudgedWhole = run.here && accepts.some(({ reviewed }) => reviewed === target.tip);
 
   const fateOf = (finding: Finding): Fate | undefined => {
+    if (run.settled) return { state: "settled" };
     const remark = remarks.get(finding.id);
     if (inBranch.has(finding)) return { state: "accepted", reason: remark?.in_part ? remark.reason : undefined };
     if (own.length === 0) return run.status === "reverted" ? { state: "reverted" } : undefined;
@@ -44,6 +45,7 @@ export function fatesOf(
     return wasJudgedWhole ? { state: "left out", reason: "it did not apply when the run was accepted" } : undefined;
   };
   const fateOfUnfixed = ({ id }: UnfixedDrift): Fate | undefined => {
+    if (run.settled) return { state: "settled" };
     if (!rejected.has(id)) return undefined;
     return refused.has(id) ? { state: "left out", reason: LEFT_OUT } : { state: "rejected" };
   };

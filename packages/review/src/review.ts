@@ -102,7 +102,7 @@ async function outlookOf(
   models: ModelChoice,
 ): Promise<Outlook | undefined> {
   const { run, proposal, plan, unfixed } = planned;
-  if (!plan && unfixed.silenced.length === 0) return undefined;
+  if (run.settled || (!plan && unfixed.silenced.length === 0)) return undefined;
   const dropped = leftOutOf(planned);
   const lost = new Set(dropped.map(({ number }) => number));
   const isPending = (number: number): boolean => !lost.has(number) && fates[number]?.state !== "accepted";

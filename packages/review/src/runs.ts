@@ -23,6 +23,8 @@ export type RunSummary = Omit<RunRecord, "run" | "status" | "tip" | "edits" | "d
   here: boolean;
   /** A person ended it early. Its `outcome` is then `failed`. */
   cancelled?: true;
+  /** Each of its findings was settled, which closed it. Its `status` is then `rejected`. */
+  settled?: true;
   /** How many of its findings were accepted. */
   taken?: Verdict["taken"];
   /** A branch that has the accept of a run that is not here. Only `runs` and `review` look for it. */
@@ -136,6 +138,7 @@ export async function summarise(
       commits,
       here,
       cancelled: (outcome === "failed" && unfinished.length > 0 && unfinished.every(wasCancelled)) || undefined,
+      settled: (status === "rejected" && own.at(-1)?.settled) || undefined,
       taken: commits > 0 && (status === "accepted" || status === "partial") ? takenOf(own, here, commits) : undefined,
       ...record,
     });

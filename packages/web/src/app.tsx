@@ -28,6 +28,7 @@ const KEYS: [keys: string, does: string][] = [
   ["j k", "Next, previous"],
   ["y", "Findings: commit the change on show. Each verb names its own key"],
   ["n u", "Findings: not now, undo"],
+  ["J K", "Findings: next file, previous file"],
   ["/", "Field: search"],
   ["[ ]", "Field: earlier, later"],
   ["f", "Field: fold or unfold every whole"],

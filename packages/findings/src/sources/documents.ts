@@ -1,4 +1,4 @@
-import { findQuote, memo } from "@fieldwork/core";
+import { findQuote, memo, placesOfQuote } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import type { Side } from "../finding.ts";
@@ -27,9 +27,20 @@ export class Documents {
     return place && { file, ...place };
   }
 
+  /** Every place of these words. */
+  passages(file: string, quote: string): Side[] {
+    const lines = new Set(placesOfQuote(this.text(file) ?? "", quote).map(({ line }) => line));
+    return [...lines].flatMap((line) => this.passage(file, quote, line) ?? []);
+  }
+
+  /** A document without its front matter. */
+  prose(file: string): string {
+    return (this.text(file) ?? "").replace(/^\uFEFF?---\r?\n.*?\n---\r?\n/s, "");
+  }
+
   /** The first line of prose, which stands for a note that was not quoted. */
   opening(file: string): Side | undefined {
-    const text = (this.text(file) ?? "").replace(/^\uFEFF?---\r?\n.*?\n---\r?\n/s, "");
+    const text = this.prose(file);
     return this.passage(file, /^[^#\s].*/m.exec(text)?.[0] ?? /\S.*/.exec(text)?.[0] ?? "");
   }
 }

@@ -18,11 +18,13 @@ function asOfNow(evidence: DriftEvidence, documents: Documents): DriftEvidence {
 function staleLine([first, ...others]: [DriftFinding, ...DriftFinding[]]): OpenFinding {
   const { id, file, line, column, text, quote } = first;
   const all = [first, ...others];
+  const isLink = first.kind === "link" || undefined;
+  const page = isLink && first.why.includes(" heading #") ? first.evidence[0]?.file : undefined;
   const rewrite = rewriteOf(all.find(({ fix }) => fix) ?? first);
   return {
     ...{ id, kind: "stale", file, line },
     why: [...new Set(all.map(({ why }) => why))].join(" "),
-    sides: [{ file, line, column, text, quote, rewrite, isLink: first.kind === "link" || undefined }],
+    sides: [{ file, line, column, text, quote, rewrite, isLink, page }],
     evidence: all.flatMap(({ evidence }) => evidence).filter((each) => each.file !== file || each.line !== undefined),
     ids: all.map((each) => each.id),
     markers: [],

@@ -1,7 +1,6 @@
-import { type Chunk, oneLine, type Placement } from "@fieldwork/core";
+import { type Chunk, oneLine, type Placement, placeOf } from "@fieldwork/core";
 import type { Caveats } from "@fieldwork/search/caveats/caveats";
 import type { CitedPassage } from "@fieldwork/workspace/evidence";
-import { placeOf } from "./stale.ts";
 import { cyan, dim, lines, table, wrapped, yellow } from "./terminal.ts";
 
 /** Enough for a whole answer that a model wrote, with its credit. */

@@ -1,5 +1,5 @@
-import { type DriftFinding, type DriftReport, firstOf, oneLine, plural } from "@fieldwork/core";
-import { commonEnds, placeOf } from "./stale.ts";
+import { type DriftFinding, type DriftReport, firstOf, oneLine, placeOf, plural } from "@fieldwork/core";
+import { commonEnds } from "./stale.ts";
 import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of the stale words. */

@@ -1,4 +1,4 @@
-import { inert, oneLine, plural, ticksFor } from "@fieldwork/core";
+import { inert, oneLine, placeOf, plural, ticksFor } from "@fieldwork/core";
 import { countOf, type FileEdit } from "@fieldwork/core/diff/file-edit";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import type { Review } from "@fieldwork/review/review";
@@ -11,7 +11,7 @@ import { evidenceOf, headlineOf } from "./finding.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
 import { durationOf, isMending, isStale, modelLine, outdatedLine, sectionsOf } from "./review.ts";
-import { aroundChange, byLine, placeOf, proved, sameFix } from "./stale.ts";
+import { aroundChange, byLine, proved, sameFix } from "./stale.ts";
 import { lines, paragraphs, unstyled } from "./terminal.ts";
 
 /** GitHub takes 65,536 characters in the body of a pull request. */

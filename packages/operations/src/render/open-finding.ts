@@ -1,8 +1,8 @@
-import { oneLine } from "@fieldwork/core";
+import { oneLine, placeOf } from "@fieldwork/core";
 import type { Edit, OpenFinding } from "@fieldwork/findings/finding";
 import type { Settled } from "@fieldwork/findings/settle";
 import { QUOTE_LENGTH } from "./chunks.ts";
-import { aroundChange, placeOf } from "./stale.ts";
+import { aroundChange } from "./stale.ts";
 import { bold, cyan, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
 
 export function renderEdit({ from, to }: Edit, indent: string): string {

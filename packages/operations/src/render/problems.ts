@@ -15,17 +15,26 @@ export function renderProblem({ severity, code, message, file, line, column, hin
 }
 
 /** Both sides of a conflict, without the lines at either end that they share. */
-export function renderConflict({ path, mine, theirs }: OpenConflict): string {
-  const [a = [], b = []] = [mine, theirs].map((text) => text?.split(/\r?\n/));
-  while (a.length > 0 && a[0] === b[0]) for (const side of [a, b]) side.shift();
-  while (a.length > 0 && a.at(-1) === b.at(-1)) for (const side of [a, b]) side.pop();
-  const side = (name: string, text: string | null, own: string[], paint: typeof red): string =>
-    lines(
-      `  ${name}:${text === null ? " removed the file" : ""}`,
+export function renderConflict({ path, base, mine, theirs, contested }: OpenConflict): string {
+  const side = (name: string, text: string, paint: typeof red): string => {
+    const own = text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
+    return lines(
+      `  ${name}:${own.length === 0 ? " removed these lines" : ""}`,
       ...own.slice(0, SHOWN).map((line) => paint(`    ${line}`)),
       own.length > SHOWN && dim(`    and ${own.length - SHOWN} more lines`),
     );
-  return lines(path, side("mine", mine, a, red), side("theirs", theirs, b, green));
+  };
+  const fate = (text: string | null): string =>
+    `${text === null ? "removed" : base === null ? "added" : "changed"} the file`;
+  return contested
+    ? lines(
+        ...contested.flatMap((each) => [
+          path ? `${path}:${each.line}` : `Line ${each.line}`,
+          side("mine", each.mine, red),
+          side("theirs", each.theirs, green),
+        ]),
+      )
+    : lines(path, `  mine: ${fate(mine)}`, `  theirs: ${fate(theirs)}`);
 }
 
 /** The files that a program saved but that were not taken, and where they are kept. */

@@ -1,11 +1,9 @@
-import { type DriftEvidence, groupBy, oneLine } from "@fieldwork/core";
+import { groupBy, oneLine, placeOf } from "@fieldwork/core";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import { cyan, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of what a fix changes. */
 const MARGIN = 120;
-
-export const placeOf = ({ file, line }: DriftEvidence): string => (line ? `${file}:${line}` : file);
 
 /** Evidence that only names the finding's own file tells a reader nothing. */
 export const proved = (finding: ShownDrift): ShownDrift => ({

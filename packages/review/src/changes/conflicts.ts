@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { FieldworkError, LIMITS } from "@fieldwork/core";
 import { type Blob, type Repository, readEach } from "@fieldwork/git";
 import type { MergeConflict } from "@fieldwork/git/history/merge-preview";
-import { type MergeSide, mergeText } from "@fieldwork/store/format/merge";
+import { contestedLines, type MergeSide, mergeText } from "@fieldwork/store/format/merge";
 
 /** A file that both sides changed, with the text of each; null where a side removed it. */
 export interface OpenConflict {
@@ -10,6 +10,8 @@ export interface OpenConflict {
   base: string | null;
   mine: string | null;
   theirs: string | null;
+  /** The lines that both changed. Absent where a side takes the whole file. */
+  contested?: ReturnType<typeof contestedLines>;
 }
 
 export function conflictError(command: string, conflicts: readonly OpenConflict[]): FieldworkError {
@@ -60,7 +62,8 @@ export async function settleConflicts(
       merged = byLine ? await mergeBytes(repository, conflict, contents, winner) : (conflict[winner] ?? null);
       if (winner === "mine") overruled.push(path);
     }
-    if (merged === undefined) open.push({ path, base, mine, theirs });
+    if (merged === undefined)
+      open.push({ path, base, mine, theirs, contested: byLine ? contestedLines(base ?? "", mine, theirs) : undefined });
     else settled.set(path, merged);
   }
   return { settled, open, overruled };

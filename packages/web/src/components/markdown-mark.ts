@@ -1,4 +1,4 @@
-import { indexesOf, placesOfQuote } from "@fieldwork/core";
+import { indexesOf, nearestPlace } from "@fieldwork/core";
 import { slug } from "github-slugger";
 import { inertMarkdown } from "./markdown-render.ts";
 
@@ -16,9 +16,7 @@ const linesOf = (block: HTMLElement): number[] => (block.dataset.lines ?? "").sp
 
 /** Highlights a passage of `text` in its rendering, and returns where the highlight starts. */
 export function highlight(root: HTMLElement, text: string, { quote, line }: Mark): Element | undefined {
-  const distance = (each: { line: number; lastLine: number }): number =>
-    line === undefined ? 0 : Math.max(0, each.line - line, line - each.lastLine);
-  const [place] = placesOfQuote(text, quote).sort((a, b) => distance(a) - distance(b));
+  const place = nearestPlace(text, quote, line);
   const lines = text.split("\n");
   const first = place?.line ?? line;
   const spellings = [renderedWords(text, quote), quote].map(bare);

@@ -1,3 +1,4 @@
+import { placeOf } from "@fieldwork/core";
 import type { OpenFinding, Side } from "@fieldwork/findings/finding";
 import type { ComponentChildren, JSX } from "preact";
 import { linkTo } from "../route.ts";
@@ -9,8 +10,6 @@ export const KINDS: Record<OpenFinding["kind"], string> = {
   conflict: "conflict",
   question: "question",
 };
-
-export const placeOf = ({ file, line }: { file: string; line?: number }): string => (line ? `${file}:${line}` : file);
 
 /** A passage among the other words of its lines. */
 export function Passage({ side: { text, column, quote } }: { side: Side }): JSX.Element {

@@ -7,16 +7,21 @@ import { write } from "../requests.ts";
 /** A decision of this visit. It has neither a result nor an error while it waits for git. */
 export interface Made {
   finding: OpenFinding;
+  decision: Decision;
+  /** When the list that showed the finding was asked for. */
+  asked: number;
   result?: Api["settle"]["output"];
   error?: RequestError;
   isUndoing?: boolean;
+  undone?: Api["undo"]["output"];
   /** When the server had carried it out. A list that was asked for earlier may still hold its finding. */
   ended?: number;
 }
 
 export interface Decisions {
   made: readonly Made[];
-  decide(finding: OpenFinding, decision: Decision, commit: boolean): Promise<boolean>;
+  /** Resolves to whether it was carried out. */
+  decide(entry: Pick<Made, "finding" | "decision" | "asked">, commit: boolean): Promise<boolean>;
   /** Takes back the latest decision, and resolves to its finding. */
   undo(): Promise<OpenFinding | undefined>;
 }
@@ -25,7 +30,24 @@ export interface Decisions {
 let made: Made[] = [];
 let queue: Promise<unknown> = Promise.resolve();
 
-export const isSame = (a: OpenFinding, b: OpenFinding): boolean => a.id === b.id && a.line === b.line;
+const linesIn = (text: string | null): number => text?.split("\n").length ?? 0;
+
+/** An edit's line is that of the list that was on show, and earlier decisions on that list may have moved it. */
+function inPlace({ decision, asked }: Made): Decision {
+  if (!("edit" in decision)) return decision;
+  const { edit } = decision;
+  const shifts = made.map(({ decision: earlier, result, undone, ...each }) =>
+    result &&
+    !undone &&
+    each.asked === asked &&
+    "edit" in earlier &&
+    earlier.edit.file === edit.file &&
+    earlier.edit.line < edit.line
+      ? linesIn(earlier.edit.to) - linesIn(earlier.edit.from)
+      : 0,
+  );
+  return { edit: { ...edit, line: shifts.reduce((sum, shift) => sum + shift, edit.line) } };
+}
 
 /** Decisions are sent one after the other, so that the next key never waits for a commit. */
 export function useDecisions(onChange: () => void): Decisions {
@@ -41,14 +63,14 @@ export function useDecisions(onChange: () => void): Decisions {
   };
   return {
     made,
-    decide(finding, decision, commit) {
-      const entry: Made = { finding };
-      const failed = made.filter((each) => each.error && isSame(each.finding, finding));
+    decide(entry: Made, commit) {
+      const { id } = entry.finding;
+      const failed = made.filter((each) => each.error && each.finding.id === id);
       for (const { error } of failed) if (error) dismiss(error);
       made = [...made.filter((each) => !failed.includes(each)), entry];
       return inTurn(async () => {
         try {
-          entry.result = await write("settle", { id: finding.id, decision, commit });
+          entry.result = await write("settle", { id, decision: inPlace(entry), commit });
         } catch (error) {
           entry.error = asRequestError(error);
         }
@@ -57,15 +79,14 @@ export function useDecisions(onChange: () => void): Decisions {
       });
     },
     undo() {
-      const entry = made.findLast(({ error, isUndoing }) => !error && !isUndoing);
+      const entry = made.findLast(({ error, isUndoing, undone }) => !error && !isUndoing && !undone);
       if (entry) entry.isUndoing = true;
       return inTurn(async () => {
         if (!entry?.result) return undefined;
         // `write` shows its own failure.
-        const undone = await write("undo", { undo: entry.result.undo }).catch(() => undefined);
+        entry.undone = await write("undo", { undo: entry.result.undo }).catch(() => undefined);
         entry.isUndoing = false;
-        if (undone) made = made.filter((each) => each !== entry);
-        return undone && entry.finding;
+        return entry.undone && entry.finding;
       });
     },
   };

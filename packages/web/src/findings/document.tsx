@@ -1,10 +1,11 @@
+import { placeOf } from "@fieldwork/core";
 import type { OpenFinding } from "@fieldwork/findings/finding";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Markdown } from "../components/markdown.tsx";
 import { Failure } from "../components/notices.tsx";
+import { formatTime } from "../format.ts";
 import { useRead } from "../hooks.ts";
-import { placeOf } from "./card.tsx";
 
 const LINES_AROUND = 40;
 
@@ -28,14 +29,29 @@ function Source({ text, line }: { text: string; line: number }): JSX.Element {
   );
 }
 
-function Document({ id, place, label }: { id: string; place: Place; label: string }): JSX.Element {
+function Document({
+  id,
+  place,
+  label,
+  isDated,
+}: {
+  id: string;
+  place: Place;
+  label: string;
+  isDated: boolean;
+}): JSX.Element {
   const { file, line, quote } = place;
   const { data, error } = useRead("document", { id, file }, ["field", "refs"]);
+  // Which side of a conflict is right often turns on who wrote it, and when.
+  const { data: written, stale } = useRead("author", isDated ? { id, file, line } : undefined, []);
   const text = data?.file === file ? data.text : undefined;
   return (
     <section aria-label={placeOf(place)}>
       <header>
-        {label && <strong>{label}</strong>} <code>{placeOf(place)}</code>
+        {label && <strong>{label}</strong>} <code>{placeOf(place)}</code>{" "}
+        {!stale && written?.time && (
+          <small>{`by ${written.author}, ${formatTime(new Date(written.time * 1000).toISOString())}`}</small>
+        )}
       </header>
       <div class="scroll">
         <Failure error={error} />
@@ -56,7 +72,7 @@ export function Documents({ finding: { id, kind, sides, evidence } }: { finding:
   return (
     <aside class="documents" aria-label="Documents">
       {[...sides, ...proofs].slice(0, 2).map((place, at) => (
-        <Document key={at} id={id} place={place} label={labels[at] ?? ""} />
+        <Document key={at} id={id} place={place} label={labels[at] ?? ""} isDated={kind === "conflict"} />
       ))}
     </aside>
   );

@@ -3,14 +3,15 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Empty, Failure, Message } from "../components/notices.tsx";
 import { counted } from "../format.ts";
-import { useKeys, useLoaded } from "../hooks.ts";
+import { useKeys } from "../hooks.ts";
 import { useKept } from "../kept.ts";
-import { read } from "../requests.ts";
 import { LineChange } from "../review/line-change.tsx";
 import { replaceQuery, type ViewProps } from "../route.ts";
-import { Card, KINDS } from "./card.tsx";
+import { Card } from "./card.tsx";
 import { useDecisions } from "./decisions.ts";
 import { Documents } from "./document.tsx";
+import { Heading } from "./heading.tsx";
+import { useFindings } from "./list.ts";
 import { Outcome } from "./outcome.tsx";
 import { type Row, rowNamed, rowsOf } from "./rows.ts";
 import { Trend } from "./trend.tsx";
@@ -18,20 +19,8 @@ import { Verbs } from "./verbs.tsx";
 
 const PAGE = 200;
 
-const load = async (): Promise<Awaited<ReturnType<typeof read<"findings">>> & { asked: number }> => {
-  const asked = performance.now();
-  return { ...(await read("findings", {})), asked };
-};
-
 export function FindingsView({ query }: ViewProps): JSX.Element {
-  const [reading, setReading] = useState(0);
-  const readAgain = (): void => setReading((count) => count + 1);
-  const { data, error } = useLoaded(String(reading), load, ["field", "refs"]);
-  // An edit of code can make a line stale, and the server watches only documents.
-  useLayoutEffect(() => {
-    addEventListener("focus", readAgain);
-    return () => removeEventListener("focus", readAgain);
-  }, []);
+  const { data, error, readAgain } = useFindings();
   const { made, decide, undo } = useDecisions(readAgain);
   const [putOff, keepPutOff] = useKept("not now");
   const [limit, setLimit] = useState(PAGE);
@@ -52,10 +41,17 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
   const go = (row: Row | undefined): void =>
     replaceQuery({ finding: row?.key, file: undefined, line: undefined, quote: undefined });
   const goOn = (): void => go([...open.slice(position + 1), ...open.slice(0, position)].find((row) => !isLater(row)));
-  const takeBack = (): void => void undo().then((finding) => finding && replaceQuery({ finding: finding.id }));
+  const goToFile = (file: string | undefined): void => go(open.find(({ finding }) => finding.file === file) ?? current);
+  const takeBack = (): void =>
+    void undo().then((finding) => finding && replaceQuery({ finding: `${finding.id}-${finding.line}` }));
   useKeys({
     j: () => go(open[position + 1] ?? current),
     k: () => go(open[position - 1] ?? current ?? open.at(-1)),
+    J: () => go(open.slice(position + 1).find(({ finding }) => finding.file !== current?.finding.file) ?? current),
+    K: () =>
+      goToFile(
+        open.findLast(({ finding }, at) => at < position && finding.file !== current?.finding.file)?.finding.file,
+      ),
     u: takeBack,
   });
   useLayoutEffect(() => {
@@ -69,23 +65,17 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
       </main>
     );
   const isAbsent = hasName && !named && made.length === 0;
-  const latest = made.findLast((each) => !each.error);
-  const failures = open.filter((row) => row.made);
+  const latest = made.findLast((each) => !each.error && !each.undone);
   const shown = rows.slice(0, Math.max(limit, (current ? rows.indexOf(current) : 0) + PAGE / 4));
-  const kinds = [...groupBy(open, ({ finding }) => finding.kind)].map(([kind, { length }]) =>
-    counted(length, KINDS[kind]),
-  );
-  const results = made.flatMap(({ result }) => result ?? []);
-  const commits = results.filter(({ commit, inLedger }) => commit && !inLedger).length;
-  const summary = [
-    kinds.join(", "),
-    open.length > waiting.length && `${open.length - waiting.length} left for later`,
-    results.length > 0 && `${results.length} settled, with ${counted(commits, "commit")} on your branch`,
-  ];
   const rowOf = (row: Row): JSX.Element => {
     const { key, finding } = row;
-    if (!row.isOpen && row.made)
-      return <Outcome key={key} made={row.made} onUndo={row.made === latest ? takeBack : undefined} />;
+    if (!row.isOpen && row.made) {
+      const { edit } = row.made.result ?? {};
+      const isBack = open.some(
+        ({ finding: { kind, file, sides } }) => kind === "stale" && file === edit?.file && sides[0].text === edit.to,
+      );
+      return <Outcome key={key} made={row.made} isBack={isBack} onUndo={row.made === latest ? takeBack : undefined} />;
+    }
     const state = `${finding.kind} ${row === current ? "current" : ""} ${isLater(row) ? "later" : ""}`;
     const fix = finding.sides[0].rewrite;
     const putAside = (): void => {
@@ -95,7 +85,8 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
     return (
       // biome-ignore lint/a11y/useKeyWithClickEvents: j and k do the same.
       <article
-        key={key}
+        // A line that moves keeps its card, and so the text box that is being typed in.
+        key={open.filter((each) => each.finding.id === finding.id).length > 1 ? key : finding.id}
         id={`open-${key}`}
         class={`open-finding ${state}`}
         aria-current={row === current || undefined}
@@ -109,7 +100,7 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
               onLater={putAside}
               onDecide={(decision, commit) => {
                 goOn();
-                return decide(finding, decision, commit);
+                return decide({ finding, decision, asked: data.asked }, commit);
               }}
             />
           ) : (
@@ -122,25 +113,7 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
   return (
     <main class="findings">
       <section class="centre" aria-label="Open findings">
-        <header class="heading">
-          <div>
-            <h1>{open.length > 0 ? `${counted(open.length, "finding")} to decide` : "Nothing to decide"}</h1>
-            <p class="faint">{summary.filter(Boolean).join(" · ")}</p>
-          </div>
-          {open.length > 1 && (
-            <span class="hints faint">
-              <kbd>j</kbd> <kbd>k</kbd> move
-            </span>
-          )}
-        </header>
-        {failures[0] && (
-          <p class="failure" role="alert">
-            {counted(failures.length, "decision")} failed, and changed nothing.{" "}
-            <button type="button" class="small" onClick={() => go(failures[0])}>
-              Show
-            </button>
-          </p>
-        )}
+        <Heading {...{ open, made }} later={open.length - waiting.length} onShow={go} />
         <div class="scroll">
           <div class="sheet">
             <Failure error={error} />
@@ -150,10 +123,7 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
                 changed.
               </p>
             )}
-            <Trend
-              open={open.map(({ finding }) => finding)}
-              onPick={(file) => go(open.find(({ finding }) => finding.file === file))}
-            />
+            <Trend open={open.map(({ finding }) => finding)} onPick={goToFile} />
             {rows.length === 0 && (
               <Empty title="Nothing stale found">
                 Read {counted(data.read.documents, "document")} and {counted(data.read.commits, "commit")}.

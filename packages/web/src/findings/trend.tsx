@@ -1,3 +1,4 @@
+import type { TrendPoint } from "@fieldwork/canvas/trend";
 import { groupBy } from "@fieldwork/core";
 import type { OpenFinding } from "@fieldwork/findings/finding";
 import type { JSX } from "preact";
@@ -8,6 +9,9 @@ import { useRead } from "../hooks.ts";
 const DOCUMENTS_NAMED = 5;
 const DAY = 86_400;
 
+/** Shown at once when the person comes back from another view. */
+let known: TrendPoint[] | undefined;
+
 interface Props {
   open: readonly OpenFinding[];
   onPick(file: string): void;
@@ -15,7 +19,8 @@ interface Props {
 
 /** How many findings were open through the branch's history, and in which documents. */
 export function Trend({ open, onPick }: Props): JSX.Element | null {
-  const { data: past } = useRead("trend", {}, ["refs", "trend"]);
+  const { data: past = known } = useRead("trend", {}, ["refs", "trend"]);
+  known = past;
   const now = new Map([...groupBy(open, ({ file }) => file)].map(([file, { length }]) => [file, length]));
   const span = Date.now() / 1000 - (past?.[0]?.time ?? 0);
   const style: Intl.DateTimeFormatOptions =

@@ -1,10 +1,10 @@
-import type { Choice, Decision, OpenFinding } from "@fieldwork/findings/finding";
+import { placeOf } from "@fieldwork/core";
+import type { Choice, Decision, OpenFinding, Side } from "@fieldwork/findings/finding";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useKeys } from "../hooks.ts";
 import { useKept } from "../kept.ts";
 import { LineChange } from "../review/line-change.tsx";
-import { placeOf } from "./card.tsx";
 
 interface Props {
   finding: OpenFinding;
@@ -13,54 +13,68 @@ interface Props {
   onLater(): void;
 }
 
-/** A person's own lines, and the position of the side that they are for. */
-function useOwnText(id: string): [{ side: number; text: string } | undefined, (side?: number, text?: string) => void] {
-  const [kept, keep] = useKept(`line ${id}`);
-  const own = kept ? { side: Number(kept.charAt(0)), text: kept.slice(1) } : undefined;
-  return [own, (side, text) => keep(side === undefined ? "" : `${side}${text}`)];
+const OPTIONS_SHOWN = 6;
+
+/** What a choice does, where its diff does not say it all. */
+function explanation(
+  { kind, markers }: OpenFinding,
+  choice: Choice,
+  side: Side | undefined,
+  isTyping: boolean,
+): string | undefined {
+  if (!side)
+    return `No document changes, and it stays quiet until its words do. ${markers.length > 0 ? "A commit removes its marker." : "That is noted in Fieldwork's own branch."}`;
+  if (choice.isAnswer)
+    return "The question and your answer are committed as two linked notes under fields/. The document stays as it is.";
+  if (kind !== "conflict") return undefined;
+  if (!isTyping) return `Then ${placeOf(side)} should read:`;
+  return `${choice.offer ? "" : "The differing words are not plain. "}Write how ${placeOf(side)} should read.`;
 }
 
-/** The verbs of one finding. Nothing is committed that has not been on show as a diff. */
-export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
-  const { id, kind, sides, question, choices = [] } = finding;
-  const [own, keepOwn] = useOwnText(id);
-  const isOwn = ({ side, offer }: Choice): boolean => side === own?.side && (kind !== "stale" || !offer);
-  const [chosen, setChosen] = useState(own ? choices.find(isOwn)?.key : "f");
-  const choice = choices.find(({ key }) => key === chosen);
-  const [isTyping, setTyping] = useState(own !== undefined);
-  const [focusing, setFocusing] = useState(0);
-  const box = useRef<HTMLTextAreaElement>(null);
-  const side = sides[choice?.side ?? -1];
-  const offer = isTyping ? undefined : choice?.offer;
-  const fix = choices.find(
-    (each) => each.side === choice?.side && each.offer?.to && (kind !== "stale" || each.key === "f"),
-  )?.offer;
-  const start = question || !side ? "" : fix ? side.text.replace(fix.from, () => fix.to ?? "") : side.text;
-  const typed = own && own.side === choice?.side ? own.text : start;
-  const edit =
-    offer ?? (side && { file: side.file, line: side.line, from: side.text, to: typed === "" ? null : typed });
-  const isReady = question ? typed.trim() !== "" : edit !== undefined && edit.to !== edit.from;
-  const commits = question !== undefined || !side?.isUncommitted;
+/** What the text box starts with: the side's lines, with their fix if they have one. */
+function firstDraft({ isAnswer }: Choice, { text, rewrite }: Side): string {
+  if (isAnswer) return "";
+  return rewrite ? text.replace(rewrite.from, () => rewrite.to ?? "") : text;
+}
 
-  const choose = (next: Choice | undefined, typing = !next?.offer): void => {
-    if (!next) return;
-    if (next.side === undefined) return void onDecide({ stands: true }, true);
-    setChosen(next.key);
-    setTyping(typing);
-    if (typing) setFocusing(focusing + 1);
+/** The verbs of one finding. A key shows what a verb would do, and only a second one does it. */
+export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
+  const { id, kind, sides, choices = [] } = finding;
+  // The key of a choice, and then the text that was typed for it.
+  const [kept, keep] = useKept(`typed ${id}`);
+  const [{ key, isTyping, turn }, setState] = useState({ key: kept.charAt(0) || "f", isTyping: kept !== "", turn: 0 });
+  const [picked, setPicked] = useState(0);
+  const choice = choices.find((each) => each.key === key);
+  const side = sides[choice?.side ?? -1];
+  const typed = kept.startsWith(key) ? kept.slice(1) : choice && side ? firstDraft(choice, side) : "";
+
+  const decisionOf = ({ isAnswer, offer, options }: Choice): Decision | undefined => {
+    if (!side) return { stands: true };
+    if (isAnswer) return typed.trim() ? { answer: typed } : undefined;
+    if (offer && !isTyping) return { edit: offer };
+    const { file, line, text, column, quote } = side;
+    const to = options
+      ? text.slice(0, column - 1) + options[picked]?.words + text.slice(column - 1 + quote.length)
+      : typed;
+    return to === text ? undefined : { edit: { file, line, from: text, to: to || null } };
   };
-  const confirm = (): void => {
-    if (!isReady || !edit) return;
-    void onDecide(question ? { answer: typed } : { edit }, commits).then((isDone) => isDone && keepOwn());
-  };
+  const decision = choice && decisionOf(choice);
+  const edit = decision && "edit" in decision ? decision.edit : undefined;
+  const commits = choice?.isAnswer === true || !side?.isUncommitted;
+  const confirm = (): void => void (decision && onDecide(decision, commits).then((isDone) => isDone && keep("")));
+  const choose = (next: Choice, types = next.side !== undefined && !next.offer && !next.options): void =>
+    setState({ key: next.key, isTyping: types, turn: turn + 1 });
+
+  const [box, list] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLSelectElement>(null)];
   useLayoutEffect(() => {
-    if (focusing === 0 || !side) return;
-    box.current?.focus();
-    // Typing then replaces the stale words.
-    if (typed === side.text) box.current?.setSelectionRange(side.column - 1, side.column - 1 + side.quote.length);
-  }, [focusing]);
+    if (turn === 0 || !side) return;
+    (box.current ?? list.current)?.focus();
+    // Typing then replaces the stale words, or goes on after a passage that lacks its reason.
+    const [start, end] = [side.column - 1, side.column - 1 + side.quote.length];
+    if (typed === side.text) box.current?.setSelectionRange(kind === "question" ? end : start, end);
+  }, [turn]);
   useKeys({
-    w: () => choose(choice, true),
+    w: () => choice && side && choose(choice, true),
     ...Object.fromEntries(choices.map((each) => [each.key, () => choose(each)])),
     y: confirm,
     n: onLater,
@@ -70,6 +84,7 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
     event.preventDefault();
     confirm();
   };
+  const said = choice && explanation(finding, choice, side, isTyping);
   return (
     <div class="verbs">
       <div class="choices">
@@ -78,7 +93,7 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
             key={each.key}
             type="button"
             class="small"
-            aria-pressed={each.side === undefined ? undefined : each === choice}
+            aria-pressed={each === choice}
             onClick={() => choose(each)}
           >
             <kbd>{each.key}</kbd> {each.label}
@@ -88,36 +103,47 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
           <kbd>n</kbd> Not now
         </button>
       </div>
-      {side && kind === "conflict" && (
-        <p class="faint">
-          {offer ? "Then " : choice?.offer ? "" : "The differing words are not plain. "}
-          {offer ? "" : "Write how "}
-          <code>{placeOf(side)}</code> should read{offer ? ":" : "."}
-        </p>
+      {said && <p class="faint">{said}</p>}
+      {choice?.options && (
+        <select
+          ref={list}
+          aria-label="Heading"
+          size={OPTIONS_SHOWN}
+          value={picked}
+          onChange={(event) => setPicked(event.currentTarget.selectedIndex)}
+          onKeyDown={onKeyDown}
+        >
+          {choice.options.map(({ label, words }, at) => (
+            <option key={words} value={at}>
+              {label}
+            </option>
+          ))}
+        </select>
       )}
-      {side && !offer && (
+      {choice && isTyping && (
         <textarea
           ref={box}
-          aria-label={question ? "Your answer" : "Your line"}
-          class={question ? "" : "source"}
+          aria-label={choice.isAnswer ? "Your answer" : "Your line"}
+          class={choice.isAnswer ? "" : "source"}
           rows={2}
           value={typed}
-          onInput={(event) => keepOwn(choice?.side, event.currentTarget.value)}
+          onInput={(event) => keep(key + event.currentTarget.value)}
           onKeyDown={onKeyDown}
         />
       )}
-      {edit && isReady && !question && <LineChange before={edit.from} after={edit.to ?? ""} />}
-      {side && (
+      {edit && <LineChange before={edit.from} after={edit.to ?? ""} />}
+      {choice && (
         <div class="choices">
-          <button type="button" class="small primary" disabled={!isReady} onClick={confirm}>
-            <kbd>{offer ? "y" : "Enter"}</kbd> {commits ? "Commit" : "Save without a commit"}
+          <button type="button" class="small primary" disabled={!decision} onClick={confirm}>
+            <kbd>{isTyping || choice.options ? "Enter" : "y"}</kbd>{" "}
+            {!side ? "Confirm" : commits ? "Commit" : "Save without a commit"}
           </button>
-          {offer && kind === "conflict" && (
+          {kind === "conflict" && side && !isTyping && (
             <button type="button" class="small" onClick={() => choose(choice, true)}>
               <kbd>w</kbd> Write my own line
             </button>
           )}
-          {!commits && <small class="warning">{side.file} has edits that you have not committed.</small>}
+          {!commits && <small class="warning">{side?.file} has edits that you have not committed.</small>}
         </div>
       )}
     </div>

@@ -39,3 +39,6 @@ export function keptConflicts(repository: Repository): MeaningReader | undefined
   if (kept.length === 0) return undefined;
   return async ({ tree, passedOver }) => ({ conflicts: standing(kept, tree), unanswered: 0, passedOver });
 }
+
+/** Changes whenever the kept conflicts do. */
+export const conflictsKeptAt = (repository: Repository): number | undefined => cacheOf(repository).writtenAt();

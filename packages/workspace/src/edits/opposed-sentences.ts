@@ -1,13 +1,13 @@
 import { memo, withoutWhitespace } from "@fieldwork/core";
 import { outlineOf } from "@fieldwork/invocables/notes/passages";
-import { stemsOf } from "@fieldwork/text";
+import { termsOf } from "@fieldwork/text";
 
 /** A word in more sentences than this tells none of them apart. */
 const COMMON = 50;
 
 interface Sentence {
   quote: string;
-  stems: Set<string>;
+  terms: Set<string>;
 }
 
 /**
@@ -19,25 +19,27 @@ export function opposedSentences(texts: readonly string[], why = ""): [string, s
     const opposite = withoutWhitespace(texts[1 - at] ?? "");
     return outlineOf(text)
       .passages.filter(({ quote }) => !opposite.includes(withoutWhitespace(quote)))
-      .map(({ quote, text }) => ({ quote, stems: new Set(stemsOf(text)) }));
+      .map(({ quote, text }) => ({ quote, terms: new Set(termsOf(text)) }));
   });
   const holders = new Map<string, Sentence[]>();
   for (const sentence of [...ones, ...others])
-    for (const stem of sentence.stems) memo(holders, stem, () => []).push(sentence);
-  const [told, isOther] = [new Set(stemsOf(why)), new Set(others)];
-  const weight = ({ stems }: Sentence, among: ReadonlySet<string>): number =>
-    [...stems].reduce((sum, stem) => sum + (among.has(stem) ? 1 / (holders.get(stem)?.length ?? 1) : 0), 0);
-  const near = (stems: Iterable<string>): Sentence[] =>
-    [...stems].flatMap((stem) => ((holders.get(stem)?.length ?? 0) > COMMON ? [] : (holders.get(stem) ?? [])));
+    for (const term of sentence.terms) memo(holders, term, () => []).push(sentence);
+  const [told, isOther] = [new Set(termsOf(why)), new Set(others)];
+  const rarity = (term: string): number =>
+    Math.log(1 + (ones.length + others.length) / (holders.get(term)?.length ?? 1));
+  const weight = ({ terms }: Sentence, among: ReadonlySet<string>): number =>
+    [...terms].reduce((sum, term) => sum + (among.has(term) ? rarity(term) : 0), 0);
+  const near = (terms: Iterable<string>): Sentence[] =>
+    [...terms].flatMap((term) => ((holders.get(term)?.length ?? 0) > COMMON ? [] : (holders.get(term) ?? [])));
 
   const [first, second] = [ones[0], others[0]];
   let best = first && second && ones.length + others.length === 2 ? { one: first, other: second, score: 0 } : undefined;
   const named = near(told);
   for (const one of ones)
-    for (const other of new Set([...near(one.stems), ...(weight(one, told) > 0 ? named : [])])) {
+    for (const other of new Set([...near(one.terms), ...(weight(one, told) > 0 ? named : [])])) {
       if (!isOther.has(other)) continue;
       // Long sentences share more words by chance.
-      const alike = weight(one, other.stems) / Math.sqrt(one.stems.size + other.stems.size);
+      const alike = weight(one, other.terms) / (one.terms.size + other.terms.size);
       const score = alike + weight(one, told) + weight(other, told);
       if (score > (best?.score ?? 0)) best = { one, other, score };
     }

@@ -1,12 +1,14 @@
-import { asFieldworkError } from "@fieldwork/core";
-import { editOf, ownLine, placeOf } from "@fieldwork/findings/decision";
-import type { Decision, Edit, OpenFinding, Side } from "@fieldwork/findings/finding";
+import { asFieldworkError, placeOf } from "@fieldwork/core";
+import { editOf, ownLine } from "@fieldwork/findings/decision";
+import type { Choice, Decision, Edit, OpenFinding, Side } from "@fieldwork/findings/finding";
 import { openFindings } from "@fieldwork/findings/open";
 import { type Settled, settle } from "@fieldwork/findings/settle";
 import { inAnyCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Person } from "../../person.ts";
 import { lines, red } from "../../render/index.ts";
 import { renderEdit, renderOpenFinding, renderSettled } from "../../render/open-finding.ts";
+
+const OPTIONS_SHOWN = 20;
 
 /** Shows how a side would read, and takes the person's own line where none is offered or wanted. */
 async function editFor(person: Person, { kind }: OpenFinding, side: Side, offer?: Edit): Promise<Decision | undefined> {
@@ -23,8 +25,15 @@ async function editFor(person: Person, { kind }: OpenFinding, side: Side, offer?
   }
 }
 
+async function picked(person: Person, side: Side, options: NonNullable<Choice["options"]>): Promise<Edit | undefined> {
+  person.tell(lines(...options.slice(0, OPTIONS_SHOWN).map(({ label }, at) => `  ${at + 1}. ${label}`)));
+  const option = options[Number(await person.ask("Its number (Enter alone for none of these):", (typed) => typed)) - 1];
+  const { text, column, quote } = side;
+  return option && editOf(side, text.slice(0, column - 1) + option.words + text.slice(column - 1 + quote.length));
+}
+
 async function decide(person: Person, finding: OpenFinding): Promise<Decision | "later" | "quit"> {
-  const { choices = [], sides, question } = finding;
+  const { choices = [], sides } = finding;
   const offered = choices.map(({ key, label }) => `[${key}] ${label}`).join(", ");
   for (;;) {
     const answer = await person.choose(
@@ -38,8 +47,9 @@ async function decide(person: Person, finding: OpenFinding): Promise<Decision | 
     if (!side) return { stands: true };
     // The fix has been shown with the finding.
     if (answer === "f" && choice.offer) return { edit: choice.offer };
-    const text = question && (await person.ask("Your answer (Enter alone goes back):", (typed) => typed));
-    const decision = question ? text && { answer: text } : await editFor(person, finding, side, choice.offer);
+    const text = choice.isAnswer && (await person.ask("Your answer (Enter alone goes back):", (typed) => typed));
+    const offer = choice.options ? await picked(person, side, choice.options) : choice.offer;
+    const decision = choice.isAnswer ? text && { answer: text } : await editFor(person, finding, side, offer);
     if (decision) return decision;
   }
 }

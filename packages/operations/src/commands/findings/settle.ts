@@ -27,7 +27,7 @@ export default operation({
       });
     const { findings, keep } = await inWorkspace(person.cwd, async (workspace) => {
       const { findings } = await openFindings(workspace);
-      const named = name === undefined ? findings : [await findingNamed(workspace, findings, name)];
+      const named = name === undefined ? findings : [await findingNamed(workspace, findings, name, verb.both)];
       return { findings: named, keep: verb.keep && placeTyped(workspace, named, verb.keep) };
     });
     const [finding] = findings;
