@@ -55,7 +55,10 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
     u: takeBack,
   });
   useLayoutEffect(() => {
-    if (hasName) document.getElementById(`open-${current?.key}`)?.scrollIntoView({ block: "center" });
+    const card = document.getElementById(`open-${current?.key}`);
+    if (hasName) card?.scrollIntoView({ block: "center" });
+    // A fix takes one key, so it must be in sight, however tall its card is.
+    card?.querySelector(".verbs")?.scrollIntoView({ block: "nearest" });
   }, [current?.key]);
 
   if (!data)

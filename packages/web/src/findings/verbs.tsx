@@ -65,9 +65,12 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
   const choose = (next: Choice, types = next.side !== undefined && !next.offer && !next.options): void =>
     setState({ key: next.key, isTyping: types, turn: turn + 1 });
 
+  const root = useRef<HTMLDivElement>(null);
   const [box, list] = [useRef<HTMLTextAreaElement>(null), useRef<HTMLSelectElement>(null)];
   useLayoutEffect(() => {
-    if (turn === 0 || !side) return;
+    if (turn === 0) return;
+    root.current?.scrollIntoView({ block: "nearest" });
+    if (!side) return;
     (box.current ?? list.current)?.focus();
     // Typing then replaces the stale words, or goes on after a passage that lacks its reason.
     const [start, end] = [side.column - 1, side.column - 1 + side.quote.length];
@@ -86,7 +89,7 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
   };
   const said = choice && explanation(finding, choice, side, isTyping);
   return (
-    <div class="verbs">
+    <div ref={root} class="verbs">
       <div class="choices">
         {choices.map((each) => (
           <button
