@@ -1,6 +1,7 @@
 import { personsPart } from "@fieldwork/agents/hooks/persons-commands";
 import { setBlock, setJson, setTomlServer } from "@fieldwork/agents/setup/edits";
-import { redact, secretsIn } from "@fieldwork/core";
+import { findQuote, redact, secretsIn } from "@fieldwork/core";
+import { diffText } from "@fieldwork/core/diff/hunks";
 import { passagesOf } from "@fieldwork/governance/patterns/passages";
 import { readPattern } from "@fieldwork/governance/patterns/pattern";
 import { hintsFor } from "@fieldwork/governance/patterns/structure";
@@ -81,6 +82,8 @@ export const READERS: Record<string, [sample: string, read: (text: string) => un
     (text) => withDefinitions(splitDocument(text) ?? { lead: text, parts: [] }),
   ],
   merge: [NOTE, (text) => mergeText(NOTE, text, `${NOTE}More.\n`, "mine")],
+  hunks: [NOTE, (text) => diffText(NOTE, text, { isMarkdown: true })],
+  quote: [PROSE, (text) => findQuote(text, text.slice(0, 20), 50)],
   terms: [PROSE, queryTerms],
   skill: [SKILL, converted("skill")],
   rule: [SKILL, converted("rule")],

@@ -5,6 +5,7 @@ const side = (quote: string) => ({ file: "a.md", line: 1, column: 3, quote, text
 
 test.each([
   ["Logs are kept for 90 days.", "We retain logs for twelve months.", "Logs are kept for twelve months."],
+  ["Logs are\u00a0kept for 90\u00a0days.", "Logs are kept for 14 days.", "Logs are\u00a0kept for 14\u00a0days."],
   ["Caching is enabled by default.", "By default the caching is disabled.", "Caching is disabled by default."],
   ["Send the form to Finance.", "Send the form to People Ops.", "Send the form to People Ops."],
   ["We do not deploy on Fridays.", "We do deploy on Fridays.", "We do deploy on Fridays."],

@@ -8,7 +8,7 @@ import type { Side } from "./finding.ts";
 /** Two sentences that differ in more words than this, in one place, say different things and not one thing two ways. */
 const FEW_WORDS = 3;
 
-const flowing = ({ quote }: Side): string => quote.replace(/\s*\n[\s>]*/g, " ");
+const flowing = ({ quote }: Side): string => quote.replace(/\n[\s>]*/g, " ").replace(/\s+/g, " ");
 
 const wordsIn = (text: string): string[] => text.toLowerCase().split(" ").filter(Boolean);
 
