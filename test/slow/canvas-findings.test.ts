@@ -150,6 +150,12 @@ describe.skipIf(withoutBrowser)("the findings view", () => {
     expect(repo.read("README.md")).toContain(
       "\n\nMore.\n\n\nMore.\n\nSee the plan.\n\nMore.\n\nRead [this](use.md#mac-setup).",
     );
-    expect(await page.getByRole("alert").count()).toBe(0);
+    // An earlier decision is undone, and the later edits of its file stay.
+    await page.locator(".outcome", { hasText: "Remove a broken link" }).getByRole("button", { name: "Undo" }).click();
+    await page.getByRole("heading", { name: "2 findings to decide" }).waitFor();
+    expect(repo.read("README.md")).toContain(`${twin}\n\nMore.\n\nRead [this](use.md#mac-setup).`);
+    await press(page, "Y", "s", "Y");
+    await page.getByRole("heading", { name: "Nothing to decide" }).waitFor();
+    expect([await page.getByRole("alert").count(), repo.json("drift").quiet]).toEqual([0, 2]);
   });
 });

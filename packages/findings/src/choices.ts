@@ -67,11 +67,8 @@ export function choicesOf({ kind, sides: [first, second] }: OpenFinding, documen
   const { file, line, text, rewrite, isLink } = first;
   const removal = { file, line, from: text, to: null, subject: `Remove a stale line from ${file}` };
   return [
-    ...(rewrite
-      ? [{ key: "f", label: "Take the fix", side: 0, offer: rewrite }]
-      : isLink
-        ? waysOutOfLink(first, documents)
-        : []),
+    ...(rewrite ? [{ key: "f", label: "Take the fix", side: 0, offer: rewrite }] : []),
+    ...(isLink ? waysOutOfLink(first, documents) : []),
     { key: "w", label: "Write my own line", side: 0 },
     { key: "d", label: "Delete the line", side: 0, offer: removal },
     { key: "s", label: "It stands" },

@@ -1,4 +1,13 @@
-import { compareText, DRIFT, type DriftReport, type Field, openTensions, placeOf, tensionPrint } from "@fieldwork/core";
+import {
+  compareText,
+  DRIFT,
+  type DriftReport,
+  type Field,
+  openTensions,
+  placeOf,
+  placesOfQuote,
+  tensionPrint,
+} from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { unsavedAmong } from "@fieldwork/git/checkout/unsaved";
 import { readVerdicts, rejectedIn } from "@fieldwork/ledger/verdicts";
@@ -7,7 +16,7 @@ import { type DriftOptions, findDrift } from "@fieldwork/workspace/drift/drift";
 import { keptConflicts } from "@fieldwork/workspace/drift/kept-conflicts";
 import { commitNamed, type Workspace } from "@fieldwork/workspace/workspace";
 import { choicesOf } from "./choices.ts";
-import type { OpenFinding } from "./finding.ts";
+import type { OpenFinding, Side } from "./finding.ts";
 import { Documents } from "./sources/documents.ts";
 import { fromDrift } from "./sources/drift.ts";
 import { fromNotes, isAnswered, type Noted, questionsIn, tensionsIn } from "./sources/notes.ts";
@@ -46,6 +55,14 @@ function joined(repository: Repository, field: Field, found: readonly OpenFindin
   });
 }
 
+/** A reason such as "3 months against 6 months" must name the sides in the order in which they are shown. */
+function inOrder(why: string, { quote }: Side): string {
+  const has = (words: string): boolean => placesOfQuote(quote, words).length > 0;
+  return why.replace(/(?<=, )(.+?) against (.+?)(?=\.(?: |$))/, (whole, one, other) =>
+    has(other) && !has(one) ? `${other} against ${one}` : whole,
+  );
+}
+
 /** Says of each side how it would read if the other is right, and whether that could be committed. */
 async function addChoices(
   repository: Repository,
@@ -62,6 +79,7 @@ async function addChoices(
       first.rewrite ??= rewriteOf(first, second);
       second.rewrite = rewriteOf(second, first);
     }
+    if (second) finding.why = inOrder(finding.why, first);
     finding.choices = choicesOf(finding, documents);
   }
 }

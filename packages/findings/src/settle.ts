@@ -15,6 +15,7 @@ import { ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { recordVerdict } from "@fieldwork/ledger/verdicts";
 import { REVIEW_GUARDS } from "@fieldwork/review/guards";
 import { replaceLine } from "@fieldwork/store/format/lines";
+import { mergeText } from "@fieldwork/store/format/merge";
 import { removeChunk } from "@fieldwork/store/plan/declare";
 import { Draft } from "@fieldwork/store/plan/draft";
 import { unplace } from "@fieldwork/store/plan/placements";
@@ -24,6 +25,9 @@ import { draftAnswer } from "./answer.ts";
 import type { Decision, Edit, OpenFinding } from "./finding.ts";
 import { closeSettledRuns } from "./settled-runs.ts";
 import { Documents } from "./sources/documents.ts";
+
+/** One character for each byte, so that lines which are not UTF-8 stay as they are. */
+const BYTES = "latin1";
 
 export interface Settled extends Saved {
   id: string;
@@ -76,7 +80,18 @@ function record({ repository, store }: Workspace, verdict: "accepted" | "rejecte
   return recordVerdict(repository, { verdict, run, reviewed: store.status.head ?? "", ...judged });
 }
 
-/** Takes a decision back, with a commit of its own. It refuses once one of its files has changed again. */
+/** A file without the change from `before` to `after`, and with what has changed in its other lines since. */
+function undoneIn(path: string, now: Buffer | null, after?: Buffer | null, before?: Buffer | null): Buffer | null {
+  if (isDeepStrictEqual(now, after)) return before ?? null;
+  const merged =
+    now && after && before ? mergeText(after.toString(BYTES), now.toString(BYTES), before.toString(BYTES)) : undefined;
+  if (merged !== undefined) return Buffer.from(merged, BYTES);
+  throw new FieldworkError("CONFLICT", `Those lines of ${path} have changed again, so nothing was undone.`, {
+    file: path,
+  });
+}
+
+/** Takes a decision back, with a commit of its own. */
 export type Undo = (workspace: Workspace) => Promise<Saved>;
 
 /** Carries out a decision as the person's own commit. What changes no file is recorded in the ledger, as a rejection is. */
@@ -110,7 +125,12 @@ export async function settle(
     new Map(paths.map((path) => [path, readWorkingFile(repository, path) ?? null]));
   const [before, subject] = [onDisk(), answered ? answered.subject : oneLine(subjectOf(finding, edit), 300)];
   const saving = { commit, mustCommit: commit };
-  const message = why ? `${subject}\n\nWhy: ${oneLine(why, 500)}` : subject;
+  // Which side of a conflict looked right may be just what the person has overruled.
+  const reason =
+    kind === "conflict"
+      ? sides.map((side) => `${placeOf(side)} said “${oneLine(side.quote, 240)}”`).join(" and ")
+      : why;
+  const message = reason ? `${subject}\n\nWhy: ${oneLine(reason, 1000)}` : subject;
   const saved = await saveDraft(workspace, draft, message, { ...saving, attachments });
   const after = onDisk();
   const now = new Documents(repository);
@@ -122,9 +142,10 @@ export async function settle(
   const reopen = await closeSettledRuns(workspace, ids, draft.field);
 
   const undo: Undo = async (later) => {
-    if (!isDeepStrictEqual(onDisk(), after))
-      throw new FieldworkError("CONFLICT", `${paths.join(" or ")} has changed since, so nothing was undone.`);
-    const undone = await saveApart(later, before, `Undo: ${subject}`, { ...saving, edited: new Set(paths) });
+    const files = new Map(
+      [...onDisk()].map(([path, now]) => [path, undoneIn(path, now, after.get(path), before.get(path))]),
+    );
+    const undone = await saveApart(later, files, `Undo: ${subject}`, { ...saving, edited: new Set(paths) });
     if (isRecorded) await record(later, "accepted", ids);
     await reopen();
     return undone;

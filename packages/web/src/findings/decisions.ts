@@ -22,8 +22,8 @@ export interface Decisions {
   made: readonly Made[];
   /** Resolves to whether it was carried out. */
   decide(entry: Pick<Made, "finding" | "decision" | "asked">, commit: boolean): Promise<boolean>;
-  /** Takes back the latest decision, and resolves to its finding. */
-  undo(): Promise<OpenFinding | undefined>;
+  /** Takes a decision back, and resolves to its finding. */
+  undo(entry: Made | undefined): Promise<OpenFinding | undefined>;
 }
 
 /** These outlive the view, so that a look at another one loses no result. */
@@ -78,8 +78,7 @@ export function useDecisions(onChange: () => void): Decisions {
         return !entry.error;
       });
     },
-    undo() {
-      const entry = made.findLast(({ error, isUndoing, undone }) => !error && !isUndoing && !undone);
+    undo(entry) {
       if (entry) entry.isUndoing = true;
       return inTurn(async () => {
         if (!entry?.result) return undefined;

@@ -42,8 +42,9 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
     replaceQuery({ finding: row?.key, file: undefined, line: undefined, quote: undefined });
   const goOn = (): void => go([...open.slice(position + 1), ...open.slice(0, position)].find((row) => !isLater(row)));
   const goToFile = (file: string | undefined): void => go(open.find(({ finding }) => finding.file === file) ?? current);
-  const takeBack = (): void =>
-    void undo().then((finding) => finding && replaceQuery({ finding: `${finding.id}-${finding.line}` }));
+  const latest = made.findLast(({ error, isUndoing, undone }) => !error && !isUndoing && !undone);
+  const takeBack = (entry = latest): void =>
+    void undo(entry).then((finding) => finding && replaceQuery({ finding: `${finding.id}-${finding.line}` }));
   useKeys({
     j: () => go(open[position + 1] ?? current),
     k: () => go(open[position - 1] ?? current ?? open.at(-1)),
@@ -52,7 +53,7 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
       goToFile(
         open.findLast(({ finding }, at) => at < position && finding.file !== current?.finding.file)?.finding.file,
       ),
-    u: takeBack,
+    u: () => takeBack(),
   });
   useLayoutEffect(() => {
     const card = document.getElementById(`open-${current?.key}`);
@@ -68,8 +69,13 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
       </main>
     );
   const isAbsent = hasName && !named && made.length === 0;
-  const latest = made.findLast((each) => !each.error && !each.undone);
   const shown = rows.slice(0, Math.max(limit, (current ? rows.indexOf(current) : 0) + PAGE / 4));
+  const siblings = open.filter(({ finding }) => finding.file === current?.finding.file);
+  const letStand = (): void => {
+    go([...open.slice(position), ...open].find((row) => !siblings.includes(row) && !isLater(row)));
+    for (const finding of new Map(siblings.map(({ finding }) => [finding.id, finding])).values())
+      void decide({ finding, decision: { stands: true }, asked: data.asked }, true);
+  };
   const rowOf = (row: Row): JSX.Element => {
     const { key, finding } = row;
     if (!row.isOpen && row.made) {
@@ -77,7 +83,15 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
       const isBack = open.some(
         ({ finding: { kind, file, sides } }) => kind === "stale" && file === edit?.file && sides[0].text === edit.to,
       );
-      return <Outcome key={key} made={row.made} isBack={isBack} onUndo={row.made === latest ? takeBack : undefined} />;
+      return (
+        <Outcome
+          key={key}
+          made={row.made}
+          isBack={isBack}
+          isLatest={row.made === latest}
+          onUndo={() => takeBack(row.made)}
+        />
+      );
     }
     const state = `${finding.kind} ${row === current ? "current" : ""} ${isLater(row) ? "later" : ""}`;
     const fix = finding.sides[0].rewrite;
@@ -101,6 +115,7 @@ export function FindingsView({ query }: ViewProps): JSX.Element {
             <Verbs
               finding={finding}
               onLater={putAside}
+              inFile={{ count: siblings.length, letStand }}
               onDecide={(decision, commit) => {
                 goOn();
                 return decide({ finding, decision, asked: data.asked }, commit);

@@ -18,12 +18,14 @@ export function Heading({ open, made, later, onShow }: Props): JSX.Element {
   const kinds = [...groupBy(open, ({ finding }) => finding.kind)].map(([kind, { length }]) =>
     counted(length, KINDS[kind]),
   );
+  const saving = made.filter(({ ended }) => ended === undefined).length;
   const settled = made.filter(({ result, undone }) => result && !undone).length;
   const commits = made
     .flatMap(({ result, undone }) => (result?.inLedger ? [] : [result?.commit, undone?.commit]))
     .filter(Boolean).length;
   const summary = [
     kinds.join(", "),
+    saving > 0 && `${saving} still to save, so keep this page open`,
     later > 0 && `${later} left for later`,
     settled + commits > 0 && `${settled} settled, with ${counted(commits, "commit")} on your branch`,
   ];
@@ -34,7 +36,13 @@ export function Heading({ open, made, later, onShow }: Props): JSX.Element {
     <>
       <header class="heading">
         <div>
-          <h1>{open.length > 0 ? `${counted(open.length, "finding")} to decide` : "Nothing to decide"}</h1>
+          <h1>
+            {open.length > 0
+              ? `${counted(open.length, "finding")} to decide`
+              : saving > 0
+                ? "Saving…"
+                : "Nothing to decide"}
+          </h1>
           <p class="faint">{summary.filter(Boolean).join(" · ")}</p>
         </div>
         {open.length > 1 && (

@@ -5,11 +5,17 @@ interface Props {
   made: Made;
   /** The line that it put in is an open finding. */
   isBack: boolean;
-  onUndo?(): void;
+  isLatest: boolean;
+  onUndo(): void;
 }
 
 /** What a decision has left in git, in git's own words. */
-export function Outcome({ made: { finding, result, isUndoing, undone }, isBack, onUndo }: Props): JSX.Element {
+export function Outcome({
+  made: { finding, result, isUndoing, undone },
+  isBack,
+  isLatest,
+  onUndo,
+}: Props): JSX.Element {
   const saved = result?.commit ? `Committed ${result.commit.slice(0, 7)}` : "Saved, not committed";
   return (
     <p class="outcome" role="status">
@@ -26,9 +32,9 @@ export function Outcome({ made: { finding, result, isUndoing, undone }, isBack, 
           {isBack && !undone && <span class="warning"> The line is still stale, and is listed again.</span>}
         </span>
       )}
-      {onUndo && result && !isUndoing && (
-        <button type="button" class="small" onClick={onUndo}>
-          <kbd>u</kbd> Undo
+      {result && !isUndoing && !undone && (
+        <button type="button" class={isLatest ? "small" : "small quiet"} onClick={onUndo}>
+          {isLatest && <kbd>u</kbd>} Undo
         </button>
       )}
     </p>

@@ -11,6 +11,8 @@ interface Props {
   /** Resolves to whether it was carried out. */
   onDecide(decision: Decision, commit: boolean): Promise<boolean>;
   onLater(): void;
+  /** How many findings its file has, and what lets them all stand. */
+  inFile: { count: number; letStand(): void };
 }
 
 const OPTIONS_SHOWN = 6;
@@ -23,7 +25,7 @@ function explanation(
   isTyping: boolean,
 ): string | undefined {
   if (!side)
-    return `No document changes, and it stays quiet until its words do. ${markers.length > 0 ? "A commit removes its marker." : "That is noted in Fieldwork's own branch."}`;
+    return `No document changes, and it stays quiet until its words do. ${markers.length > 0 ? "A commit removes its marker." : "That is noted in Fieldwork's ledger, outside your branch."}`;
   if (choice.isAnswer)
     return "The question and your answer are committed as two linked notes under fields/. The document stays as it is.";
   if (kind !== "conflict") return undefined;
@@ -31,14 +33,8 @@ function explanation(
   return `${choice.offer ? "" : "The differing words are not plain. "}Write how ${placeOf(side)} should read.`;
 }
 
-/** What the text box starts with: the side's lines, with their fix if they have one. */
-function firstDraft({ isAnswer }: Choice, { text, rewrite }: Side): string {
-  if (isAnswer) return "";
-  return rewrite ? text.replace(rewrite.from, () => rewrite.to ?? "") : text;
-}
-
 /** The verbs of one finding. A key shows what a verb would do, and only a second one does it. */
-export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
+export function Verbs({ finding, onDecide, onLater, inFile }: Props): JSX.Element {
   const { id, kind, sides, choices = [] } = finding;
   // The key of a choice, and then the text that was typed for it.
   const [kept, keep] = useKept(`typed ${id}`);
@@ -46,7 +42,7 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
   const [picked, setPicked] = useState(0);
   const choice = choices.find((each) => each.key === key);
   const side = sides[choice?.side ?? -1];
-  const typed = kept.startsWith(key) ? kept.slice(1) : choice && side ? firstDraft(choice, side) : "";
+  const typed = kept.startsWith(key) ? kept.slice(1) : side && !choice?.isAnswer ? side.text : "";
 
   const decisionOf = ({ isAnswer, offer, options }: Choice): Decision | undefined => {
     if (!side) return { stands: true };
@@ -61,6 +57,7 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
   const decision = choice && decisionOf(choice);
   const edit = decision && "edit" in decision ? decision.edit : undefined;
   const commits = choice?.isAnswer === true || !side?.isUncommitted;
+  const offersFile = choice !== undefined && !side && inFile.count > 1;
   const confirm = (): void => void (decision && onDecide(decision, commits).then((isDone) => isDone && keep("")));
   const choose = (next: Choice, types = next.side !== undefined && !next.offer && !next.options): void =>
     setState({ key: next.key, isTyping: types, turn: turn + 1 });
@@ -80,6 +77,7 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
     w: () => choice && side && choose(choice, true),
     ...Object.fromEntries(choices.map((each) => [each.key, () => choose(each)])),
     y: confirm,
+    Y: () => offersFile && inFile.letStand(),
     n: onLater,
   });
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -144,6 +142,11 @@ export function Verbs({ finding, onDecide, onLater }: Props): JSX.Element {
           {kind === "conflict" && side && !isTyping && (
             <button type="button" class="small" onClick={() => choose(choice, true)}>
               <kbd>w</kbd> Write my own line
+            </button>
+          )}
+          {offersFile && (
+            <button type="button" class="small" onClick={inFile.letStand}>
+              <kbd>Y</kbd> All {inFile.count} in this file stand
             </button>
           )}
           {!commits && <small class="warning">{side?.file} has edits that you have not committed.</small>}

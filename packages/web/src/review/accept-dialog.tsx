@@ -1,3 +1,4 @@
+import { nounFor } from "@fieldwork/core";
 import type { ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import type { Accepted } from "@fieldwork/review/accept";
 import type { Outlook, Remark } from "@fieldwork/review/review";
@@ -54,7 +55,10 @@ export function AcceptDialog({ sheet, planning, onClose, onAccepted }: Props): J
             <Remarks title="Left out" remarks={outlook.dropped.filter(({ number }) => !isAmong(dropped, number))} />
             <Remarks title="Taken in part" remarks={outlook.in_part} />
             {dropped.length > 0 && (
-              <p>What you dropped ({dropped.map(({ number }) => number).join(", ")}) will not be proposed again.</p>
+              <p>
+                You dropped {nounFor(dropped.length, "finding")} {dropped.map(({ number }) => number).join(", ")}, which
+                will not be proposed again.
+              </p>
             )}
             {outlook.notes.length > 0 && (
               <p>
