@@ -149,8 +149,22 @@ describe.skipIf(withoutBrowser)("the Field view", () => {
     const { page } = await open(repo);
     await page.getByRole("button", { name: "Guide" }).click();
     await labelled(page, "Stale lines").getByText("See [the steps](install.md).").waitFor();
-    await labelled(page, "Stale lines").getByRole("link").click();
+    await labelled(page, "Stale lines").getByRole("link", { name: "Line" }).click();
     await inSight(page, ".marked:has-text('the steps')");
+  });
+
+  it("says when a note's text is a run's and not the person's, and opens inside the only folder of notes", async () => {
+    const repo = workspace({
+      "fields/ops/logs.md": longNote("Logs", "Keep them 90 days."),
+      "policies/care.md": "Take care.\n",
+    });
+    repo.json("exec", "--field", "ops", "--", "perl", "-pi", "-e", "s/90 days/7 days/", "fields/ops/logs.md");
+    const { page } = await open(repo);
+    await labelled(page, "Graph").getByRole("button", { name: "Logs" }).click();
+    await page.getByText("Keep them 7 days.").waitFor();
+    await page.getByRole("link", { name: "Show yours" }).click();
+    await page.getByText("Keep them 90 days.").waitFor();
+    expect(await page.getByText("as a run proposes it").count()).toBe(0);
   });
 });
 

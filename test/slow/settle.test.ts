@@ -51,6 +51,8 @@ describe("a conflict", () => {
     expect(repo.read(B)).toBe(longNote("Audit", "We retain\nlogs for 90 days.").replaceAll("\n", "\r\n"));
     expect(open(repo)).toEqual([]);
     expect(repo.exits(2, "settle", "1", "--both").error.message).toContain("No open finding");
+    repo.git("revert", "--no-edit", commit);
+    expect(open(repo)).toHaveLength(1);
     repo.json("review", other);
     expect(repo.exits(2, "settle", "1", "--both").error.message).toContain("no stale line, conflict or question");
   });
@@ -80,7 +82,7 @@ describe("a conflict", () => {
     const [, last] = /Name one of them: \S+, (\S+)\./.exec(repo.exits(2, "settle", "1", "--keep", B).error.hint) ?? [];
     repo.json("settle", last, "--keep", B);
     expect(changed(repo)).toEqual([`-${KEPT}`, "+Logs are kept for twelve months."]);
-    expect(open(repo)).toEqual([]);
+    expect(open(repo)).toMatchObject([{ sides: [{ text: expect.stringContaining("Ask first.") }, { file: B }] }]);
   });
 
   it("asks for the line where the differing words are not plain", () => {
@@ -100,10 +102,8 @@ describe("a conflict", () => {
     repo.json("settle", open(repo)[0].id, "--both");
     expect(repo.git("rev-parse", "HEAD") === head).toBe(state === "proposed");
     expect([A, B].map((file) => repo.read(file))).toEqual(notes);
-    if (state === "proposed") {
-      expect(repo.json("runs").runs[0]).toMatchObject({ settled: true });
-      expect(repo.json("accept", run).commit).toBe(null);
-    }
+    expect(repo.json("runs").runs[0]).toMatchObject({ settled: true });
+    if (state === "proposed") expect(repo.json("accept", run).commit).toBe(null);
     const again = repo.propose("ops", tension([KEPT, RETAINED]));
     expect([repo.json("review", again).findings, repo.json("tensions").tensions, open(repo)]).toEqual([[], [], []]);
   });

@@ -19,6 +19,7 @@ test.each([
   ["Standup is on Monday at 10:00.", "We hold standup at 9:30.", undefined],
   ["A deploy needs one approval.", "Deploys need two approvals before they merge.", undefined],
   ["We use a MySQL database for orders.", "Orders are stored in an Oracle database.", undefined],
+  ["Passwords may be at most 8 characters long.", "A password must be at least 12 characters.", undefined],
   ["Anybody may read the logs.", "Only auditors get access, on request.", undefined],
   ["Do not keep logs for 90 days.", "We retain logs for 30 days.", undefined],
 ])("%s, if %s", (own, other, expected) => {

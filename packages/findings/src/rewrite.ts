@@ -19,8 +19,11 @@ function rivalWords(own: Statement, other: Statement): [string, string] | undefi
     const { start = 0, end = 0 } = rivals?.get(each) ?? {};
     const [words, before] = [each.text.slice(start, end), wordsIn(each.text.slice(0, start)).at(-1) ?? ""];
     const count = each.quantities.find((quantity) => quantity.start === start && quantity.dimension === "count");
-    // "Within 2 weeks" is not in the form of "30 days", nor is a range in that of a time. Articles and plurals would have to follow.
-    return { words, form: `${wordsIn(words).length} ${/^an?$/.test(before) && before} ${count?.high === 1}` };
+    // "Within 2 weeks" is not in the form of "30 days", nor is a range in that of a time. Articles, plurals and "may" before a bound would have to follow.
+    return {
+      words,
+      form: `${wordsIn(words).length} ${/^an?$/.test(before) && before} ${count?.high === 1} ${/^\D+ \D+ /.test(words) && each.force}`,
+    };
   });
   // With a second figure of the same sort on either side, it is not plain which goes with which.
   const [figures, opposed] = [unmatched(own, other), unmatched(other, own)];

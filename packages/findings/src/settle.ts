@@ -9,6 +9,7 @@ import {
   type Placement,
   placementKey,
   placeOf,
+  placesOfQuote,
 } from "@fieldwork/core";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { ledgerTips } from "@fieldwork/git/ledger/ledger";
@@ -22,9 +23,8 @@ import { unplace } from "@fieldwork/store/plan/placements";
 import { type EditOptions, type Saved, saveApart, saveDraft, workingSource } from "@fieldwork/workspace/edits/save";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { draftAnswer } from "./answer.ts";
-import type { Decision, Edit, OpenFinding } from "./finding.ts";
+import type { Decision, Edit, OpenFinding, Side } from "./finding.ts";
 import { closeSettledRuns } from "./settled-runs.ts";
-import { Documents } from "./sources/documents.ts";
 
 /** One character for each byte, so that lines which are not UTF-8 stay as they are. */
 const BYTES = "latin1";
@@ -65,6 +65,12 @@ function edited({ repository }: Workspace, { sides }: OpenFinding, edit: Edit): 
     file,
     hint: "Look at the finding again.",
   });
+}
+
+/** Whether an edit takes a side's words away, and does not only add to them. */
+function rewords({ file, from, to }: Edit, side: Side): boolean {
+  const lines = side.text.replace(from, () => to ?? "");
+  return side.file === file && side.text.includes(from) && placesOfQuote(lines, side.quote).length === 0;
 }
 
 /** A drift marker and an excerpt are chunks that are there only to mark. */
@@ -116,8 +122,10 @@ export async function settle(
   const answered =
     "answer" in decision &&
     (await draftAnswer(workspace, draft, { question: question?.id ?? id, run }, decision.answer));
-  // An edit closes most markers by itself, and then the commit holds nothing but the line.
-  const open = new Set(markers.length > 0 ? openTensions(draft.field).map(placementKey) : []);
+  // An edit of a passage closes its marker by itself, or leaves it open for the passage's other copies.
+  const isReworded =
+    edit !== undefined && !sides.some(({ isGuess }) => isGuess) && sides.some((side) => rewords(edit, side));
+  const open = new Set(markers.length > 0 && !isReworded ? openTensions(draft.field).map(placementKey) : []);
   for (const marker of markers) if (open.has(placementKey(marker))) unmark(draft, marker);
 
   const paths = [...attachments.keys(), ...draft.files.keys()];
@@ -133,13 +141,10 @@ export async function settle(
   const message = reason ? `${subject}\n\nWhy: ${oneLine(reason, 1000)}` : subject;
   const saved = await saveDraft(workspace, draft, message, { ...saving, attachments });
   const after = onDisk();
-  const now = new Documents(repository);
-  const isRecorded =
-    "stands" in decision ||
-    (edit !== undefined && kind !== "stale" && sides.every(({ file, quote }) => now.passage(file, quote)));
+  const isRecorded = "stands" in decision || (edit !== undefined && kind !== "stale" && !isReworded);
   if (isRecorded) await record(workspace, "rejected", ids);
   const ledger = paths.length === 0 && { commit: (await ledgerTips(repository)).tip ?? null, inLedger: true };
-  const reopen = await closeSettledRuns(workspace, ids, draft.field);
+  const reopen = commit ? await closeSettledRuns(workspace, ids, draft.field) : undefined;
 
   const undo: Undo = async (later) => {
     const files = new Map(
@@ -147,7 +152,7 @@ export async function settle(
     );
     const undone = await saveApart(later, files, `Undo: ${subject}`, { ...saving, edited: new Set(paths) });
     if (isRecorded) await record(later, "accepted", ids);
-    await reopen();
+    await reopen?.();
     return undone;
   };
   return { settled: { id, subject, edit, ...saved, ...ledger }, undo };

@@ -3,9 +3,9 @@ import { type Repository, readLog, trailerOf } from "@fieldwork/git";
 import { arrivalsIn } from "@fieldwork/ledger/arrivals";
 import { type FoundRun, findAllRuns, findRuns, type Target } from "@fieldwork/ledger/find-runs";
 import { type MergeState, NOT_MERGED } from "@fieldwork/ledger/merges/merge-state";
-import { CONNECTED, runBranch } from "@fieldwork/ledger/names";
+import { CONNECTED, RUN_ID, runBranch } from "@fieldwork/ledger/names";
 import type { RunRecord } from "@fieldwork/ledger/run-record";
-import { readVerdicts, type Verdict } from "@fieldwork/ledger/verdicts";
+import { readVerdicts, rejectedIn, type Verdict } from "@fieldwork/ledger/verdicts";
 import type { Workspace } from "@fieldwork/workspace/workspace";
 import { takenBy, wasPicked } from "./selection.ts";
 
@@ -23,7 +23,7 @@ export type RunSummary = Omit<RunRecord, "run" | "status" | "tip" | "edits" | "d
   here: boolean;
   /** A person ended it early. Its `outcome` is then `failed`. */
   cancelled?: true;
-  /** Each of its findings was settled, which closed it. Its `status` is then `rejected`. */
+  /** Each of its findings was settled, which closed it. Its `status` is then `rejected`, or `reverted` if it had been accepted. */
   settled?: true;
   /** How many of its findings were accepted. */
   taken?: Verdict["taken"];
@@ -122,6 +122,10 @@ export async function summarise(
   const sought = found.filter(({ rebuiltFrom }) => !rebuiltFrom);
   const arrivals = await arrivalsIn(repository, store.status.head, sought, verdicts);
   const byRun = groupBy(verdicts, (verdict) => verdict.run);
+  // Settling takes a marker out of the field again, which in history looks like a revert.
+  const byHand = rejectedIn(verdicts.filter(({ run }) => !RUN_ID.test(run)));
+  const wasSettled = (own: readonly Verdict[]): boolean =>
+    takenBy(own).size > 0 && [...takenBy(own)].every((id) => byHand.has(id));
   const summaries: RunSummary[] = [];
   for (const each of found) {
     const { run, status: outcome, tip: _tip, edits: _edits, drift: _drift, ...record } = each.record;
@@ -138,7 +142,7 @@ export async function summarise(
       commits,
       here,
       cancelled: (outcome === "failed" && unfinished.length > 0 && unfinished.every(wasCancelled)) || undefined,
-      settled: (status === "rejected" && own.at(-1)?.settled) || undefined,
+      settled: (status === "rejected" ? own.at(-1)?.settled : status === "reverted" && wasSettled(own)) || undefined,
       taken: commits > 0 && (status === "accepted" || status === "partial") ? takenOf(own, here, commits) : undefined,
       ...record,
     });

@@ -37,6 +37,7 @@ async function read(workspace: Workspace, run: string): Promise<WaitingRun> {
   };
 }
 
+/** A settled run is among them, since its findings are open again if their edits are taken back. */
 export async function waitingRuns(workspace: Workspace, verdicts: readonly Verdict[]): Promise<WaitingRun[]> {
   const found = await findRuns(workspace.repository);
   if (found.length === 0) return [];
@@ -44,8 +45,8 @@ export async function waitingRuns(workspace: Workspace, verdicts: readonly Verdi
   const cache = new DiskCache(workspace.repository, "waiting-runs", cached);
   const [known, runs]: [WaitingRun[], WaitingRun[]] = [cache.read()?.runs ?? [], []];
   for (const [at, { record, runTip }] of found.entries()) {
-    const status = summaries[at]?.status;
-    if (status === "open" || status === "partial" || (status === "running" && record.watch))
+    const { status, settled } = summaries[at] ?? {};
+    if (settled || status === "open" || status === "partial" || (status === "running" && record.watch))
       runs.push(
         known.find(({ run, tip }) => run === record.run && tip === runTip) ?? (await read(workspace, record.run)),
       );

@@ -1,6 +1,7 @@
 import { titleOf } from "@fieldwork/canvas/graph-nodes";
 import { moments, narrow, readChunk, titlesIn } from "@fieldwork/canvas/reading";
 import { followMoves } from "@fieldwork/canvas/reading-moves";
+import { contentOf } from "@fieldwork/core";
 import { log } from "@fieldwork/review/log/log";
 import { show } from "@fieldwork/search/queries";
 import * as z from "zod";
@@ -19,7 +20,10 @@ export const CALLS = {
   ),
   chunk: get({ ...stateChoice, id: name }, async ({ canvas }, input) => {
     const id = await followMoves(canvas, input, input.id);
-    return readChunk(await canvas.sceneOf(input), canvas.workspace.store.layout, id);
+    const [scene, { field: own }] = await Promise.all([canvas.sceneOf(input), canvas.sceneOf({})]);
+    const isEdited =
+      input.run !== undefined && own.file(id) !== undefined && contentOf(own, id) !== contentOf(scene.field, id);
+    return { ...readChunk(scene, canvas.workspace.store.layout, id), isEdited };
   }),
   caveats: get({ id: name }, async ({ canvas }, { id }) => {
     const { retired, stale, tensions = [] } = await canvas.fresh((workspace) => show(workspace, id, {}));

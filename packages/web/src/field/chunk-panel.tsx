@@ -8,10 +8,10 @@ import { Markdown } from "../components/markdown.tsx";
 import type { Resolve } from "../components/markdown-render.ts";
 import { Failure } from "../components/notices.tsx";
 import { useRead } from "../hooks.ts";
-import { linkWith, replaceQuery } from "../route.ts";
+import { linkTo, linkWith, replaceQuery } from "../route.ts";
 import { Caveats } from "./caveats.tsx";
 import { History } from "./history.tsx";
-import { chunkLink, reading, type Spot } from "./links.ts";
+import { chunkLink, NO_RUN, reading, type Spot } from "./links.ts";
 import { OpenTensions, Placements } from "./placements.tsx";
 
 interface Props {
@@ -43,6 +43,13 @@ export function ChunkPanel({ id, spot, choice, scopes, colour, fold }: Props): J
       <Failure error={error} />
       {chunk && (
         <>
+          {chunk.isEdited && (
+            <p class="caution" role="note">
+              This is the text as a run proposes it, and not the one in your files.{" "}
+              <a href={linkWith({ run: NO_RUN })}>Show yours</a>, or{" "}
+              <a href={linkTo("review", { run: choice.run })}>review the run</a>.
+            </p>
+          )}
           {!chunk.proposed && !choice.at && <Caveats id={id} file={chunk.file} shownRun={choice.run} />}
           <OpenTensions chunk={chunk} />
           <Text chunk={chunk} spot={spot} state={JSON.stringify([choice, scopes])} />

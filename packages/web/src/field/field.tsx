@@ -12,14 +12,14 @@ import { ChunkPanel } from "./chunk-panel.tsx";
 import { useDots, withoutStandIns } from "./dots.ts";
 import { firstFolder, firstFork, folderName, foldersOf, notesIn, TOP, trailOf } from "./folders.ts";
 import { hitsAmong } from "./hits.ts";
-import { chunkLink, folderLink, spotIn } from "./links.ts";
+import { chunkLink, folderLink, NO_RUN, spotIn } from "./links.ts";
 import { Neighbours } from "./neighbours.tsx";
 import { folderPicture, hitsPicture, MOST_NODES } from "./pictures.ts";
 import { SearchPanel } from "./search-panel.tsx";
 import { Timeline } from "./timeline.tsx";
 
 const NO_DOTS: Dots = new Map();
-const [NO_RUN, ALL] = ["none", "*"];
+const ALL = "*";
 
 export function FieldView({ query, runs }: ViewProps): JSX.Element {
   const [scopes, folds, text] = [query.getAll("scope"), query.getAll("fold"), query.get("q") ?? ""];

@@ -1,5 +1,8 @@
 import { linkWith } from "../route.ts";
 
+/** What the address names as its run, to show no proposals. */
+export const NO_RUN = "none";
+
 /** A place in a note. `line` is the file's. */
 export interface Spot {
   quote?: string;

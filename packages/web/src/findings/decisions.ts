@@ -14,7 +14,7 @@ export interface Made {
   error?: RequestError;
   isUndoing?: boolean;
   undone?: Api["undo"]["output"];
-  /** When the server had carried it out. A list that was asked for earlier may still hold its finding. */
+  /** When the server had carried it out, or undone it. A list that was asked for earlier may not show that. */
   ended?: number;
 }
 
@@ -85,6 +85,7 @@ export function useDecisions(onChange: () => void): Decisions {
         // `write` shows its own failure.
         entry.undone = await write("undo", { undo: entry.result.undo }).catch(() => undefined);
         entry.isUndoing = false;
+        if (entry.undone) entry.ended = performance.now();
         return entry.undone && entry.finding;
       });
     },

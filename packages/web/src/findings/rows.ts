@@ -10,22 +10,26 @@ export interface Row {
   isOpen: boolean;
 }
 
+const keyOf = ({ id, sides }: OpenFinding): string => [id, ...sides.map(({ line }) => line)].join("-");
+
 /** The server's list, which was `asked` for at that time, with the decisions in their findings' places. */
 export function rowsOf(listed: readonly OpenFinding[], asked: number, made: readonly Made[]): Row[] {
   const done = made.filter(({ error }) => !error);
   const unseen = done.filter(({ ended = Infinity, undone }) => ended > asked && !undone);
   // Lines that read alike share an id. Each is edited by itself, and every other decision is on them all.
   const isDecided = (finding: OpenFinding): boolean =>
-    unseen.some(
-      ({ finding: { id, kind, line }, decision }) =>
-        id === finding.id && (line === finding.line || kind !== "stale" || !("edit" in decision)),
+    unseen.some((each) =>
+      "edit" in each.decision ? keyOf(each.finding) === keyOf(finding) : each.finding.id === finding.id,
     );
-  const open = listed
+  const back = done.flatMap(({ finding, ended = 0, undone }) =>
+    undone && ended > asked && !listed.some(({ id }) => id === finding.id) ? finding : [],
+  );
+  const open = [...listed, ...back]
     .filter((finding) => !isDecided(finding))
     .map((finding): Row => {
       const failed = made.find((each) => each.error && each.finding.id === finding.id);
       return {
-        key: [finding.id, ...finding.sides.map(({ line }) => line)].join("-"),
+        key: keyOf(finding),
         finding,
         made: failed,
         isOpen: true,

@@ -14,7 +14,7 @@ const OPTIONS_SHOWN = 20;
 async function editFor(person: Person, { kind }: OpenFinding, side: Side, offer?: Edit): Promise<Decision | undefined> {
   for (let edit = offer; ; edit = undefined) {
     if (!edit) {
-      person.tell(`${placeOf(side)} reads:\n${side.text}`);
+      person.tell(`${placeOf(side)} reads:\n${kind === "stale" ? side.text : side.quote}`);
       const text = await person.ask("It should read (Enter alone goes back):", (typed) => typed);
       if (text === "") return undefined;
       edit = kind === "stale" ? editOf(side, `${/^\s*/.exec(side.text)?.[0]}${text}`) : ownLine(side, text);
