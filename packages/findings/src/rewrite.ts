@@ -2,7 +2,7 @@ import { oneLine } from "@fieldwork/core";
 import { patternOfProse } from "@fieldwork/drift/words";
 import { differenceOf, unmatched } from "@fieldwork/invocables/tensions/differences";
 import { type Statement, statementOf } from "@fieldwork/text/statement";
-import { editOf } from "./decision.ts";
+import { editOf } from "./edits.ts";
 import type { Side } from "./finding.ts";
 
 /** Two sentences that differ in more words than this, in one place, say different things and not one thing two ways. */

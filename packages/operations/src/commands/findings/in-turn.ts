@@ -1,5 +1,5 @@
 import { asFieldworkError, placeOf } from "@fieldwork/core";
-import { editOf, ownLine } from "@fieldwork/findings/decision";
+import { editOf, ownLine } from "@fieldwork/findings/edits";
 import type { Choice, Decision, Edit, OpenFinding, Side } from "@fieldwork/findings/finding";
 import { openFindings } from "@fieldwork/findings/open";
 import { type Settled, settle } from "@fieldwork/findings/settle";

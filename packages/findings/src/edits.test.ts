@@ -1,6 +1,6 @@
 import { findQuote } from "@fieldwork/core";
 import { expect, test } from "vitest";
-import { ownLine } from "./decision.ts";
+import { ownLine } from "./edits.ts";
 
 const [ITEM, SENTENCE] = [
   "- Ask first. Backups run nightly in Leeds. Then tell Dana.",
