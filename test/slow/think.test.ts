@@ -159,7 +159,7 @@ it("lets a person choose among runs, and keeps what was thought before Ctrl-C", 
     1,
     expect.stringMatching(/1 cycle \(thinker\) +completed +1 commit\n +1 cycle \(thinker\) +failed .*interrupted/),
   ]);
-  expect(repo.run("runs").stdout).toContain("2 × person, thinker, thinker (failed)");
+  expect(repo.run("runs").stdout).toContain("2 × person, thinker, thinker (cancelled)");
   expect(repo.json("review").findings.at(-1).why).toBe("Thought 2, relay: Ask the couriers.");
   repo.json("accept", "last");
   expect([repo.ids(FIELD).length, repo.json("check").problems]).toEqual([2, []]);
