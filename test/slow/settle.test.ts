@@ -76,6 +76,13 @@ describe("a conflict", () => {
     expect(changed(repo)[1]).toBe("+Ask first. Logs are kept for twelve months at most. Then they go.");
   });
 
+  it("with a draft quotes nothing of the draft in its commit", () => {
+    const repo = workspace({ [A]: longNote("Logs", KEPT) }).withProposer();
+    repo.write({ [B]: longNote("Audit", RETAINED) }).propose("ops", tension([KEPT, RETAINED]));
+    repo.json("settle", "1", "--keep", B);
+    expect(repo.git("log", "-1", "--format=%b")).toMatch(/^Why: \S+logs.md:\d+ said “Logs are kept for 90 days.”$/);
+  });
+
   it("refuses to guess which copy of a sentence is meant", () => {
     const { repo } = disputed();
     repo.commit({ [A]: `${repo.read(A)}\n## Paid\n\n${KEPT}\n` });

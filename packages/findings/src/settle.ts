@@ -133,11 +133,11 @@ export async function settle(
     new Map(paths.map((path) => [path, readWorkingFile(repository, path) ?? null]));
   const [before, subject] = [onDisk(), answered ? answered.subject : oneLine(subjectOf(finding, edit), 300)];
   const saving = { commit, mustCommit: commit };
-  // Which side of a conflict looked right may be just what the person has overruled.
-  const reason =
-    kind === "conflict"
-      ? sides.map((side) => `${placeOf(side)} said “${oneLine(side.quote, 240)}”`).join(" and ")
-      : why;
+  // A conflict's reason may favour the side that the person has overruled. And a draft's words stay out of history.
+  const said = sides.flatMap((side) =>
+    side.isUncommitted ? [] : `${placeOf(side)} said “${oneLine(side.quote, 240)}”`,
+  );
+  const reason = kind === "conflict" ? said.join(" and ") : why;
   const message = reason ? `${subject}\n\nWhy: ${oneLine(reason, 1000)}` : subject;
   const saved = await saveDraft(workspace, draft, message, { ...saving, attachments });
   const after = onDisk();

@@ -24,7 +24,10 @@ export function renderOpenFinding({ id, kind, why, sides, question, evidence, ru
         : `    ${aroundChange(first.text, first.text.replace(first.quote, "")).trim()}`
       : lines(
           ...sides.map((side, at) =>
-            wrapped(`  ${question ? " " : "AB"[at]} ${cyan(placeOf(side))} `, `“${oneLine(side.quote, QUOTE_LENGTH)}”`),
+            lines(
+              !question && `  ${"AB"[at]} ${cyan(placeOf(side))}`,
+              wrapped("    ", `“${oneLine(side.quote, QUOTE_LENGTH)}”`),
+            ),
           ),
         ),
     ...evidence
