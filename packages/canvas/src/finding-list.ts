@@ -11,11 +11,9 @@ import { OFFLINE } from "@fieldwork/git/history/partial-clone";
 import type { Saved } from "@fieldwork/workspace/edits/save";
 import { inAnyCheckout } from "@fieldwork/workspace/workspace";
 import * as z from "zod";
+import { failed } from "./run-spawner.ts";
 
-const printed = z.union([
-  z.object({ error: z.object({ message: z.string(), hint: z.string().optional() }) }),
-  z.custom<OpenFindings>((value) => Array.isArray(Object(value).findings)),
-]);
+const printed = z.union([failed, z.custom<OpenFindings>((value) => Array.isArray(Object(value).findings))]);
 
 /** The open findings as pages were shown them, and the decisions that were made on them. */
 export class FindingList {

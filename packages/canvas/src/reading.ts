@@ -10,14 +10,13 @@ import {
   listingOf,
   type Placement,
   placementKey,
-  placesOfQuote,
   refusal,
 } from "@fieldwork/core";
 import type { Log } from "@fieldwork/review/log/log";
 import { linksIn } from "@fieldwork/store/format/markdown";
 import { linkedLocation, wikilinkReference } from "@fieldwork/store/format/parse";
 import type { Layout } from "@fieldwork/store/layout";
-import { evidenceFor, fileOf } from "@fieldwork/workspace/evidence";
+import { evidenceFor, fileOf, lineOf } from "@fieldwork/workspace/evidence";
 import type { Canvas } from "./canvas.ts";
 import { titleOf } from "./graph-nodes.ts";
 import type { GraphState } from "./graph-state.ts";
@@ -139,11 +138,9 @@ export function readChunk({ field, isProposed }: GraphState, layout: Layout, id:
 }
 
 function passagesOf(field: Field, placement: Placement): ReadPlacement["passages"] {
-  return evidenceFor(field, placement).flatMap(({ id, file, quote }) => {
-    if (!quote) return [];
-    const [place] = placesOfQuote(field.body(id).text ?? "", quote);
-    return { id, quote, file, line: place && place.line + (field.file(id)?.linesAbove ?? 0) };
-  });
+  return evidenceFor(field, placement).flatMap(({ id, file, quote }) =>
+    quote ? { id, quote, file, line: lineOf(field, id, quote) } : [],
+  );
 }
 
 function linksOf(field: Field, layout: Layout, path: string, text: string): ReadChunk["links"] {

@@ -11,7 +11,8 @@ import type { Canvas } from "./canvas.ts";
 const POLL_MS = 25;
 
 const ran = z.object({ run: z.object({ id: z.string() }) });
-const failed = z.object({ error: z.object({ message: z.string(), hint: z.string().optional() }) });
+/** What a command prints with `--json` when it fails. */
+export const failed = z.object({ error: z.object({ message: z.string(), hint: z.string().optional() }) });
 
 /** A flag is given once for each of its values. */
 type Options = Record<string, string | readonly string[] | undefined>;

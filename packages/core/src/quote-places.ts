@@ -41,6 +41,11 @@ export interface QuotedLines {
   text: string;
 }
 
+/** What stands before a quote in its lines, and what after it. */
+export function aroundQuote({ text, column, quote }: Omit<QuotedLines, "line">): [before: string, after: string] {
+  return [text.slice(0, column - 1), text.slice(column - 1 + quote.length)];
+}
+
 /** Finds a quote however it has been wrapped since. Of several places, it is the nearest to the line `near`. */
 export function findQuote(file: string, quote: string, near = 1): QuotedLines | undefined {
   const source = file.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");

@@ -1,3 +1,4 @@
+import { aroundQuote } from "@fieldwork/core";
 import { anchorOf, plainTitle } from "@fieldwork/drift/documents/anchors";
 import { parseDocument } from "@fieldwork/drift/documents/document";
 import { stemsOf } from "@fieldwork/text";
@@ -31,8 +32,8 @@ function headingsFor({ quote }: Side, page: string): NonNullable<Choice["options
 
 /** The ways out of a broken link that need no typing: another heading, its page without one, and its words alone. */
 function waysOutOfLink(side: Side, documents: Documents): Choice[] {
-  const { file, line, column, text, quote, page: target } = side;
-  const [before, after] = [text.slice(0, column - 1), text.slice(column - 1 + quote.length)];
+  const { file, line, text, quote, page: target } = side;
+  const [before, after] = aroundQuote(side);
   const choice = (key: string, label: string, to: string, did: string): Choice => ({
     ...{ key, label, side: 0 },
     offer: { file, line, from: text, to, subject: `${did} in ${file}` },

@@ -1,3 +1,4 @@
+import { aroundQuote } from "@fieldwork/core";
 import { lowerWords } from "@fieldwork/text";
 import type { Edit, Side } from "./finding.ts";
 
@@ -30,8 +31,8 @@ function withoutRepeats(text: string, before: string, after: string): string {
  * may repeat what stands there. One that begins or ends in mid-sentence, as a wrapped line does, replaces only that part.
  */
 export function ownLine(side: Side, typed: string): Edit {
-  const { column, quote, text } = side;
-  const [before, after] = [text.slice(0, column - 1), text.slice(column - 1 + quote.length)];
+  const { quote, text } = side;
+  const [before, after] = aroundQuote(side);
   const [typedWords, own] = [new Set(lowerWords(typed)), new Set(lowerWords(quote))];
   const beside = [...new Set(lowerWords(`${before} ${after}`))].filter((word) => !own.has(word));
   const isRow = [text, typed].every((each) => /^\s*\|.*\|\s*$/.test(each));

@@ -3,8 +3,6 @@ import type { Api } from "./api.ts";
 import { RequestError, report } from "./failures.ts";
 import { queryOf } from "./route.ts";
 
-export { RequestError };
-
 const TOKEN_KEY = "fieldwork-token";
 const RETRY_MS = 1000;
 

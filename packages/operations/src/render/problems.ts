@@ -14,7 +14,7 @@ export function renderProblem({ severity, code, message, file, line, column, hin
   );
 }
 
-/** Both sides of a conflict, without the lines at either end that they share. */
+/** Both sides of each contested passage, or what each side did to the file. */
 export function renderConflict({ path, base, mine, theirs, contested }: OpenConflict): string {
   const side = (name: string, text: string, paint: typeof red): string => {
     const own = text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);

@@ -128,7 +128,6 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: S
   );
 }
 
-/** `flags` are the choices that the plan was made for, as `accept` takes them. */
 /** How a run's policies come into force, or why they cannot. */
 export function approvalLine({ id, outlook }: Standing): string {
   const { files = [], findings = [] } = outlook?.policies ?? {};
@@ -139,6 +138,7 @@ export function approvalLine({ id, outlook }: Standing): string {
     : "";
 }
 
+/** `flags` are the choices that the plan was made for, as `accept` takes them. */
 function renderOutlook(review: Review, flags: string): string {
   const { id, run, findings, fates } = review;
   if (!review.outlook)

@@ -1,4 +1,4 @@
-import { placeOf } from "@fieldwork/core";
+import { aroundQuote, placeOf } from "@fieldwork/core";
 import type { OpenFinding, Side } from "@fieldwork/findings/finding";
 import type { ComponentChildren, JSX } from "preact";
 import { linkTo } from "../route.ts";
@@ -12,12 +12,13 @@ export const KINDS: Record<OpenFinding["kind"], string> = {
 };
 
 /** A passage among the other words of its lines. */
-export function Passage({ side: { text, column, quote } }: { side: Side }): JSX.Element {
-  const [before, after] = [text.slice(0, column - 1).trimStart(), text.slice(column - 1 + quote.length)];
+function Passage({ side }: { side: Side }): JSX.Element {
+  const [indented, after] = aroundQuote(side);
+  const before = indented.trimStart();
   return (
     <blockquote>
       {before.length > CONTEXT_CHARS ? `…${before.slice(-CONTEXT_CHARS).replace(/^\S*\s/, "")}` : before}
-      <mark>{quote}</mark>
+      <mark>{side.quote}</mark>
       {after.length > CONTEXT_CHARS ? `${after.slice(0, CONTEXT_CHARS).replace(/\s\S*$/, "")}…` : after}
     </blockquote>
   );

@@ -1,4 +1,4 @@
-import { placeOf } from "@fieldwork/core";
+import { aroundQuote, placeOf } from "@fieldwork/core";
 import type { Choice, Decision, OpenFinding, Side } from "@fieldwork/findings/finding";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
@@ -48,10 +48,9 @@ export function Verbs({ finding, onDecide, onLater, inFile }: Props): JSX.Elemen
     if (!side) return { stands: true };
     if (isAnswer) return typed.trim() ? { answer: typed } : undefined;
     if (offer && !isTyping) return { edit: offer };
-    const { file, line, text, column, quote } = side;
-    const to = options
-      ? text.slice(0, column - 1) + options[picked]?.words + text.slice(column - 1 + quote.length)
-      : typed;
+    const { file, line, text } = side;
+    const [before, after] = aroundQuote(side);
+    const to = options ? before + options[picked]?.words + after : typed;
     return to === text ? undefined : { edit: { file, line, from: text, to: to || null } };
   };
   const decision = choice && decisionOf(choice);

@@ -1,7 +1,8 @@
 import type { Card, PlanSheet, ReviewSheet } from "@fieldwork/operations/canvas/review-sheet";
 import { useRef, useState } from "preact/hooks";
+import type { RequestError } from "../failures.ts";
 import { useLoaded } from "../hooks.ts";
-import { type RequestError, write } from "../requests.ts";
+import { write } from "../requests.ts";
 import { useDrops } from "./drops.ts";
 
 export type Side = "mine" | "theirs";

@@ -1,4 +1,4 @@
-import { asFieldworkError, placeOf } from "@fieldwork/core";
+import { aroundQuote, asFieldworkError, placeOf } from "@fieldwork/core";
 import { editOf, ownLine } from "@fieldwork/findings/edits";
 import type { Choice, Decision, Edit, OpenFinding, Side } from "@fieldwork/findings/finding";
 import { openFindings } from "@fieldwork/findings/open";
@@ -28,8 +28,8 @@ async function editFor(person: Person, { kind }: OpenFinding, side: Side, offer?
 async function picked(person: Person, side: Side, options: NonNullable<Choice["options"]>): Promise<Edit | undefined> {
   person.tell(lines(...options.slice(0, OPTIONS_SHOWN).map(({ label }, at) => `  ${at + 1}. ${label}`)));
   const option = options[Number(await person.ask("Its number (Enter alone for none of these):", (typed) => typed)) - 1];
-  const { text, column, quote } = side;
-  return option && editOf(side, text.slice(0, column - 1) + option.words + text.slice(column - 1 + quote.length));
+  const [before, after] = aroundQuote(side);
+  return option && editOf(side, before + option.words + after);
 }
 
 async function decide(person: Person, finding: OpenFinding): Promise<Decision | "later" | "quit"> {
