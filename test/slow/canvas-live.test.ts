@@ -202,6 +202,8 @@ describe.skipIf(withoutBrowser)("Live", () => {
     const { page } = await open(repo, "live");
     const causes = labelled(page, "Outcome").locator("pre");
     expect(await causes.innerText()).toBe(cause);
+    // Causes and notices stand one below another.
+    expect(await labelled(page, "Outcome").evaluate((section) => getComputedStyle(section).display)).toBe("block");
 
     await labelled(page, "Invocable").selectOption("/think");
     await labelled(page, "Question").fill("Why Fridays?");

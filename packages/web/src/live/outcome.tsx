@@ -9,7 +9,7 @@ import { linkTo, navigate } from "../route.ts";
 /** What the run's terminal says below its table: its notices, why it failed, its trips, and what it asks. */
 export function Outcome({ lanes: { run, causes, notices, trips = [], asks } }: { lanes: Lanes }): JSX.Element {
   return (
-    <section class="outcome" aria-label="Outcome">
+    <section class="run-outcome" aria-label="Outcome">
       {[...new Set(notices)].map((notice) => (
         <p key={notice} class="caution">
           <Message text={notice} />
