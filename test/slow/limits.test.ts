@@ -16,8 +16,8 @@ const linesOf = (text: string) =>
     .split("\n")
     .map((line) => JSON.parse(line));
 
-it("states every limit, with its value, on the page of limits", () => {
-  const rows = readFileSync(join(PROJECT, "docs/limits.md"), "utf8").matchAll(
+it("states every limit, with its value, on the page of configuration", () => {
+  const rows = readFileSync(join(PROJECT, "docs/configuration.md"), "utf8").matchAll(
     /\| ([\d,]+)(?: (KB|MB))? \| `(\w+)` \|$/gm,
   );
   const stated = [...rows].map(([, amount, unit, name]) => [
