@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Command, Option } from "commander";
-import { exampleOf, familyOf, pathOf } from "../packages/cli/src/help.ts";
+import { detailsOf, exampleOf, familyOf, headingOf, pathOf } from "../packages/cli/src/help.ts";
 import { wholeProgram } from "../packages/cli/src/program.ts";
 
 /** Writes the command reference from the program itself, to `docs/reference.md` or to the file that is given. */
@@ -30,14 +30,15 @@ function section(command: Command): string[] {
   return [
     `### ${pathOf(command).replace("fieldwork ", "")}`,
     `\`${usage}\`: ${prose(command.description())}.${aliases.join("")}`,
+    detailsOf(command) ?? [],
     ...(example ? [`\`\`\`sh\n${example}\n\`\`\``] : []),
     ...optionTable(command),
-  ];
+  ].flat();
 }
 
-const groups = [...new Set(program.commands.map((command) => command.helpGroup()))].map((heading) => ({
-  title: heading.replace(/:$/, ""),
-  commands: program.commands.filter((command) => command.helpGroup() === heading),
+const groups = [...new Set(program.commands.map(headingOf))].map((title) => ({
+  title,
+  commands: program.commands.filter((command) => headingOf(command) === title),
 }));
 const link = (command: Command): string => `[${command.name()}](#${command.name()})`;
 
@@ -45,7 +46,7 @@ const page = [
   "# Command reference",
   "<!-- Generated from the program by `npx tsx scripts/reference.ts`. Edit packages/operations/src/ instead. -->",
   groups.map(({ title, commands }) => `- ${title}: ${commands.map(link).join(", ")}`).join("\n"),
-  "Every command takes these options. [Conventions](commands.md#conventions) gives the exit codes and the shape of an error.",
+  "Every command takes these options. [Configuration](configuration.md#exit-codes-and-json) gives the exit codes and the shape of an error.",
   ...optionTable(program),
   ...groups.flatMap(({ title, commands }) => [`## ${title}`, ...commands.flatMap(familyOf).flatMap(section)]),
 ];

@@ -39,12 +39,22 @@ test("the reference is current; `npx tsx scripts/reference.ts` makes it so", () 
   expect(readFileSync(join(PROJECT, "docs/reference.md"), "utf8")).toBe(readFileSync(file, "utf8"));
 });
 
-test("help begins and ends with the first three commands, and a wrong use shows an example", () => {
+test("help is one screen with a dozen commands, and says how to see the rest", () => {
   const box = new Sandbox(scratch());
-  const { stdout } = box.run();
-  const first = ["drift", "review", "accept"];
-  expect(/\n\nStart here:\n(.+?)\n\n/s.exec(stdout)?.[1].match(/(?<=^ {2})\w+/gm)).toEqual(first);
-  expect(stdout.match(/(?<=^ {2}fieldwork )\w+/gm)).toEqual(first);
+  const listed = (...args) => box.run(...args).stdout.match(/(?<=^ {2})[a-z-]+(?= {2,}[A-Z])/gm);
+  const screen = box.run("--help").stdout.trimEnd().split("\n");
+  expect(screen.length).toBeLessThanOrEqual(40);
+  expect(screen.filter((line) => line.length > 80)).toEqual([]);
+  expect(screen.at(-1)).toContain("fieldwork help --all");
+  expect(listed("--help")).toHaveLength(12);
+  expect(listed("help")).toEqual(listed("--help"));
+  expect(listed("help", "--all")).toEqual(root.commands.map((command) => command.name()));
+  expect(box.exits(2, "doctr").error.message).toContain("Did you mean doctor?");
+});
+
+test("a command's help ends with an example, and so does a wrong use", () => {
+  const box = new Sandbox(scratch());
+  expect(box.run("completion", "--help").stdout).toContain("~/.zshrc");
   expect(box.run("help", "policy", "propose").stdout).toMatch(/Example:\n {2}fieldwork policy propose "/);
   expect(box.run("hooks", "--help").stdout).toContain("Examples:\n  fieldwork hooks install\n");
   expect(box.exits(2, "agent", "memory").error.hint).toBe(
@@ -52,10 +62,15 @@ test("help begins and ends with the first three commands, and a wrong use shows 
   );
 });
 
-const PAGES = ["README.md", ...readdirSync(join(PROJECT, "docs")).map((name) => `docs/${name}`)].filter((page) =>
-  /(?<!reference)\.md$/.test(page),
-);
+const PAGES = [
+  "README.md",
+  ...readdirSync(join(PROJECT, "docs"), { recursive: true }).map((name) => `docs/${name}`),
+].filter((page) => /(?<!reference)\.md$/.test(page));
 const textOf = (page: string) => readFileSync(join(PROJECT, page), "utf8");
+
+test("the manual has at most 20,000 words beside the reference", () => {
+  expect(PAGES.flatMap((page) => textOf(page).match(/\S+/g)).length).toBeLessThanOrEqual(20_000);
+});
 
 test("every command that the manual shows parses", () => {
   const lines = PAGES.flatMap((page) => textOf(page).match(/^```(?:sh|console)\n.*?^```/gms) ?? []).flatMap(
@@ -73,7 +88,7 @@ test("every link of the manual leads to a page and a heading, and the README lis
         .replace(/[^\w -]/g, "")
         .replaceAll(" ", "-"),
     );
-  const broken = PAGES.flatMap((page) =>
+  const broken = [...PAGES, "CONTRIBUTING.md", "CHANGELOG.md"].flatMap((page) =>
     [
       ...textOf(page)
         .replace(/^```.*?^```|`[^`]*`/gms, "")

@@ -1,5 +1,14 @@
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
@@ -201,6 +210,14 @@ export class Sandbox {
       status: this.git("--no-optional-locks", "status", "--porcelain", "--untracked-files=all"),
       stash: this.git("stash", "list"),
     };
+  }
+
+  /** Puts the binary on PATH, as installing it does. */
+  installed(): this {
+    const folder = scratch();
+    symlinkSync(BIN, join(folder, "fieldwork"));
+    this.env.PATH = `${folder}:${this.env.PATH}`;
+    return this;
   }
 
   /** The same environment in another folder. */

@@ -3,10 +3,10 @@ import { FieldworkError, withoutCredentials } from "@fieldwork/core";
 import type { Performable } from "@fieldwork/operations/operation";
 import type { Person } from "@fieldwork/operations/person";
 import { LINES, type LoadCommand, TABLE, type TableLine } from "@fieldwork/operations/table";
-import { Command, CommanderError, Help } from "commander";
+import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
 import { declareParameters } from "./arguments.ts";
-import { closingHelp, exampleOf, familyOf, pathOf, setExample } from "./help.ts";
+import { closingHelp, describe, exampleOf, familyOf, helpSettings, pathOf } from "./help.ts";
 import { personAtTerminal } from "./person.ts";
 import { printFailure } from "./terminal/output.ts";
 import { performCommand } from "./work.ts";
@@ -14,28 +14,23 @@ import { performCommand } from "./work.ts";
 /** The commands whose operations have yet to be loaded. */
 const unloaded = new WeakMap<Command, LoadCommand>();
 
-/** The table's commands by name and summary, which is enough to list them and to find one. If one was `typed`, only that. */
-function outline(typed?: string): Command {
-  const isTyped = ({ command }: TableLine): boolean => command?.split(" ")[0] === typed;
-  const isKnown = typed !== undefined && LINES.some(isTyped);
+/** The table's commands by name and summary, which is enough to list them and to find one. If `args` start with one, only that. */
+function outline(args: string[] = []): Command {
+  const isTyped = ({ command }: TableLine): boolean => command?.split(" ")[0] === args[0];
+  const isKnown = args.length > 0 && LINES.some(isTyped);
+  const showsAll = args.length === 0 || args.includes("--all");
   const program = new Command("fieldwork")
-    .description(
-      "Shared knowledge for agents and people, as plain files in git. Every agent run is a branch to review.",
-    )
-    .version(version)
+    .description("Keeps the docs, skills and rules that people and agents share true.")
+    .version(version, "-V, --version", "print the version")
+    .helpOption("-h, --help", "show this help")
     .option("--json", "print one JSON object")
     .option("-C <dir>", "work as if started in this folder")
     .option(
       "--model <backend>",
       "local (the default), lexical, agent, or claude:, codex:, anthropic: or openai:<model>; also FIELDWORK_MODEL",
     )
-    .configureHelp({
-      showGlobalOptions: true,
-      // Bare names leave each of the many commands one line.
-      subcommandTerm: (command) =>
-        command.parent?.parent ? new Help().subcommandTerm(command).replace(" [options]", "") : command.name(),
-    })
-    .addHelpText("afterAll", ({ command }) => closingHelp(command))
+    .configureHelp(helpSettings(showsAll))
+    .addHelpText("afterAll", ({ command }) => closingHelp(command, showsAll))
     .configureOutput({ outputError: () => undefined })
     .helpCommand(false)
     .exitOverride();
@@ -64,21 +59,36 @@ async function load(command: Command, action?: Action): Promise<void> {
   if (!operation) return;
   unloaded.delete(command);
   const inputOf = declareParameters(command, operation.input);
-  setExample(command, operation.example);
+  describe(command, operation);
   command.action(() => action?.(operation, inputOf(), command.optsWithGlobals()));
 }
 
-/** The program with every command loaded, to read from. Its commands do nothing. */
-export async function wholeProgram(): Promise<Command> {
+/** The program with every command loaded, or those that `only` names, to read from. Its commands do nothing. */
+export async function wholeProgram(only?: string[]): Promise<Command> {
   const program = outline();
-  for (const command of familyOf(program)) await load(command);
+  const wanted = program.commands.filter((command) => only?.includes(command.name()) ?? true);
+  for (const command of wanted.flatMap(familyOf)) await load(command);
   return program;
 }
 
-export async function runProgram(args: string[]): Promise<number> {
+/** `help` asks for help, and no command at all for the status. */
+function spelledOut(args: string[]): string[] {
+  if (args[0] === "help") return [...args.slice(1), "--help"];
+  const isGlobal = (word: string, at: number): boolean =>
+    /^(--json$|-C|--model(=|$))/.test(word) || /^(-C|--model)$/.test(args[at - 1] ?? "");
+  return args.every(isGlobal) ? ["status", ...args] : args;
+}
+
+export async function runProgram(typed: string[]): Promise<number> {
+  const args = spelledOut(typed);
+  // What the script of `fieldwork completion` calls at each Tab.
+  if (args[0] === "complete" && args[1] === "--") {
+    (await import("./terminal/complete.ts")).printCompletions(await wholeProgram(args), args.slice(2));
+    return 0;
+  }
   // Known before parsing, so that a usage error is JSON too.
   const json = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes("--json");
-  const [person, program] = [personAtTerminal(json), outline(args[0])];
+  const [person, program] = [personAtTerminal(json), outline(args)];
   let exitCode = 0;
   const action: Action = async ({ perform }, input, { C = ".", model }) => {
     Object.assign(person, { cwd: resolve(C), model });
@@ -90,8 +100,7 @@ export async function runProgram(args: string[]): Promise<number> {
       for (const each of needed(command, parent.args.slice(1))) await load(each, action);
     });
   try {
-    const wantsHelp = args.length === 0 || args[0] === "help";
-    await program.parseAsync(wantsHelp ? [...args.slice(1), "--help"] : args, { from: "user" });
+    await program.parseAsync(args, { from: "user" });
     return exitCode;
   } catch (error) {
     if (!(error instanceof CommanderError)) return printFailure(error, person);

@@ -59,7 +59,9 @@ export class Repository {
         hint: `If you do, run: ${trusting}`,
       });
     if (status !== 0 || !top || !gitDir || !commonDir) {
-      const hint = /not a git repository/.test(stderr) ? "Run `git init`, then `fieldwork init`." : stderr.trim();
+      const hint = /not a git repository/.test(stderr)
+        ? "Go to a repository, or make one with `git init`. `fieldwork --help` lists the commands."
+        : stderr.trim();
       throw new FieldworkError("USAGE", `${resolve(folder)} is not in the working tree of a git repository.`, { hint });
     }
     let prefix = here;

@@ -33,6 +33,8 @@ export interface OperationDefinition<Asker, Of extends Shape, Result extends obj
   run(input: InputOf<Of>, asker: Asker): Promise<Result>;
   /** A command line for the help, without the word `fieldwork`. */
   example?: string;
+  /** A paragraph for its own help page and the reference. */
+  details?: string;
   /** What a model is told of it as a tool. The default is its summary in the table. */
   description?: string;
   /** Whether a tool's call with these arguments writes. Absent if none does. */
@@ -44,7 +46,7 @@ export interface OperationDefinition<Asker, Of extends Shape, Result extends obj
 
 /** An operation as an adapter sees it. */
 export interface Performable<Asker, Of extends Shape = Shape>
-  extends Pick<OperationDefinition<Asker, Of, object>, "input" | "example" | "description" | "writes"> {
+  extends Pick<OperationDefinition<Asker, Of, object>, "input" | "example" | "details" | "description" | "writes"> {
   /** `parsed` must have been parsed by `input`. */
   perform: (parsed: object, asker: Asker) => Promise<Outcome>;
 }
