@@ -12,9 +12,9 @@ format: 1
 `;
 
 /** Findings that were accepted before there was a workspace name their notes by the ids that this mount keeps. */
-function startingConfig({ root }: Repository): string {
+function startingConfig({ root }: Repository, mountsDocs = false): string {
   const hasFindings = [`${PROSE}/_generated`, `_generated/${PROSE}`].some((at) => existsSync(join(root, "fields", at)));
-  return hasFindings ? `${STARTING_CONFIG}mounts:\n  ${PROSE}: .\n` : STARTING_CONFIG;
+  return mountsDocs || hasFindings ? `${STARTING_CONFIG}mounts:\n  ${PROSE}: .\n` : STARTING_CONFIG;
 }
 
 /** A `policies` folder that is there already is somebody's own. */
@@ -34,13 +34,13 @@ async function requireNotAmongNotes({ root }: Repository): Promise<void> {
 
 export async function init(
   cwd: string,
-  options: EditOptions & { policies?: boolean },
+  options: EditOptions & { policies?: boolean; mountsDocs?: boolean },
 ): Promise<Saved & { workspace: string; created: boolean }> {
   const repository = await Repository.find(cwd, "here");
   await requireNotAmongNotes(repository);
   return withCheckoutLock(repository, async () => {
     const created = !existsSync(join(repository.root, CONFIG_FILE));
-    const files = new Map(created ? [[CONFIG_FILE, startingConfig(repository)]] : []);
+    const files = new Map(created ? [[CONFIG_FILE, startingConfig(repository, options.mountsDocs)]] : []);
     if (created && options.policies !== false && (await hasRoomForPolicies(repository)))
       for (const [path, text] of FOUNDING) files.set(path, text);
     const saved = await saveFiles(repository, files, "Make a Fieldwork workspace", options);

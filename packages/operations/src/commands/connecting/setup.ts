@@ -2,9 +2,10 @@ import { AGENTS } from "@fieldwork/agents/setup/agent-files";
 import { RESTORE_LINKS } from "@fieldwork/agents/setup/links";
 import { setup } from "@fieldwork/agents/setup/setup";
 import { unsearchedNotice } from "@fieldwork/search/unsearched";
-import { inCheckout } from "@fieldwork/workspace/workspace";
+import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
+import { init } from "../../init.ts";
 import { flag, Outcome, operation, type Person } from "../../operation.ts";
-import { dim, green, lines, table, wrapped, yellow } from "../../render/index.ts";
+import { dim, green, lines, renderSaved, table, wrapped, yellow } from "../../render/index.ts";
 import { agent } from "./options.ts";
 
 const IRREGULAR_SHOWN = 5;
@@ -20,7 +21,10 @@ export default operation({
   },
   async run({ agent, check, remove }, { cwd, launcher }: Person) {
     const mode = check ? "check" : remove ? "remove" : "add";
+    const top = await inWorkspace(cwd, async ({ store, repository }) => store.layout.isBare && repository.root);
+    const made = top && mode === "add" ? await init(top, { mountsDocs: true, commit: true }) : undefined;
     const json = await inCheckout(cwd, async (workspace) => ({
+      made,
       ...(await setup(workspace.repository, agent, launcher, mode)),
       notice: remove ? undefined : await unsearchedNotice(workspace),
     }));
@@ -44,6 +48,7 @@ export default operation({
     }[mode];
     const text = (): string =>
       lines(
+        made && renderSaved("Made a workspace, so that the agent can search your docs", made),
         table(
           parts
             .filter(

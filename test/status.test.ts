@@ -1,0 +1,57 @@
+import { expect, test } from "vitest";
+import { repository, Sandbox, scratch } from "./support/sandbox.ts";
+import { RUNAWAY, withNotes } from "./support/trips.ts";
+
+const next = (repo) => repo.run().stdout.match(/(?<=^ {2}fieldwork ).+?(?= {2})/gm) ?? [];
+
+function stale() {
+  const repo = repository().commit({
+    "README.md": "Read [it](guide.md).\n\nSee [the tool](tool.js).\n",
+    "guide.md": "# Guide\n\nEnough words that git takes it for the same file when it moves.\n",
+    "tool.js": "export const tool = true;\n",
+  });
+  repo.git("mv", "guide.md", "manual.md");
+  return repo.delete("tool.js").commit();
+}
+
+test("with no command it says what to do next, until nothing is left", () => {
+  const repo = stale();
+  expect(next(repo)).toEqual(["drift", "drift --fix", "settle", "hooks install", "setup claude"]);
+  const { id } = repo.json("drift", "--fix").run;
+  expect(next(repo)[0]).toBe(`review ${id}`);
+  repo.json("accept", id);
+  expect(next(repo)).toEqual(["drift", "settle", "hooks install", "setup claude"]);
+  repo.json("settle", "README.md:3", "--both");
+  repo.json("hooks", "install");
+  repo.json("setup", "codex");
+  expect(repo.run().stdout).toMatch(/Hooks +installed\nAgents +Codex\n\nNothing waits for you/);
+  repo.exec("chmod", ["-x", ".git/hooks/pre-push"]);
+  expect(next(repo)).toEqual(["hooks install"]);
+});
+
+test("it changes nothing, and takes the options of every command", () => {
+  const repo = stale();
+  const before = [repo.checkout(), repo.git("for-each-ref")];
+  const standing = repo.json("status");
+  expect(standing).toMatchObject({ documents: 2, findings: { stale: 2 }, fixes: 1, runs: [], hooks: "missing" });
+  const outside = new Sandbox(scratch());
+  expect(outside.json("-C", repo.dir, "--model", "lexical")).toEqual(standing);
+  expect([repo.checkout(), repo.git("for-each-ref")]).toEqual(before);
+  expect(outside.exits(2).error.hint).toContain("--help");
+});
+
+test("a trip comes first", () => {
+  const repo = withNotes().invocable("loop", RUNAWAY);
+  repo.exits(1, "run", "loop", "--field", "ops");
+  expect(next(repo)[0]).toBe("trips");
+});
+
+test("setup makes the workspace that it needs, at the top, and search still has the docs", () => {
+  const repo = repository().commit({ "docs/backups.md": "Backups are kept for 30 days.\n" });
+  repo.exits(2, "setup", "claude", "--check");
+  expect(repo.exists("fieldwork.yaml")).toBe(false);
+  repo.json("-C", "docs", "setup", "claude");
+  expect(repo.git("ls-files", "*.yaml")).toBe("fieldwork.yaml");
+  expect(repo.json("search", "backups").items[0].passage.file).toBe("docs/backups.md");
+  expect(repo.json("setup", "claude").made).toBeUndefined();
+});
