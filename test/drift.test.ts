@@ -1,4 +1,4 @@
-import { appendFileSync, chmodSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { repository, scratch } from "./support/sandbox.ts";
 
@@ -176,4 +176,14 @@ test("a document's text cannot drive the terminal", () => {
   const { stdout } = moved({ "a.md": "\x1b[2J [x](guide.md)\n" }).run("drift");
   expect(stdout).toContain("a.md:1");
   expect(stdout).not.toContain("\x1b");
+});
+
+test("an untracked symlink is no missing code, which would switch the checks of values off", () => {
+  const repo = repository().commit({
+    "config.js": "export const config = {\n  maxRetries: 5,\n};\n",
+    "README.md": "The option `maxRetries` is 5 by default.\n",
+  });
+  repo.commit({ "config.js": "export const config = {\n  maxRetries: 8,\n};\n" });
+  symlinkSync("elsewhere", repo.path("skills"));
+  expect(repo.exits(1, "drift")).toMatchObject({ findings: [{ kind: "value" }], unread: [] });
 });

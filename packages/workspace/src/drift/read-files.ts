@@ -33,7 +33,13 @@ export interface RepositoryFiles {
 /** `commit -a` stages into another index, which git names to its hooks. */
 export const stagedEnv = (): NodeJS.ProcessEnv => ({ ...OFFLINE, GIT_INDEX_FILE: process.env.GIT_INDEX_FILE });
 
-async function entriesOf({ git }: Repository, source: FileSource, inert: string[]): Promise<Entry[]> {
+/** A file that git does not track yet is listed by its path alone. A folder among those is another repository. */
+function untrackedMode(top: string, path: string): string {
+  if (path.endsWith("/")) return "160000";
+  return lstatSync(join(top, path), { throwIfNoEntry: false })?.isSymbolicLink() ? "120000" : "100644";
+}
+
+async function entriesOf({ git, top }: Repository, source: FileSource, inert: string[]): Promise<Entry[]> {
   const lines = await (typeof source === "object"
     ? git.fields(["ls-tree", "-r", "-z", source.commit], { env: OFFLINE })
     : git.fields(
@@ -41,8 +47,7 @@ async function entriesOf({ git }: Repository, source: FileSource, inert: string[
         { env: source === "staged" ? stagedEnv() : OFFLINE },
       ));
   const entries = lines.map((line): [string, Entry] => {
-    // A file that git does not track yet comes as its path alone. A folder among those is another repository.
-    const [, mode = line.endsWith("/") ? "160000" : "100644", id = "", path = line.replace(/\/$/, "")] =
+    const [, mode = untrackedMode(top, line), id = "", path = line.replace(/\/$/, "")] =
       /^(\d{6}) (?:\w+ )?(\w{40,})(?: \d)?\t(.*)/s.exec(line) ?? [];
     return [path, { mode, id, path }];
   });
