@@ -546,6 +546,15 @@ ${more}---
     expect(repo.exits(3, "trips", "discharge", "last", "--rerun").error.message).toContain("not armed");
   });
 
+  it("stays armed when its trip on a run is closed, and keeps that run as a case", () => {
+    const repo = withWire(script());
+    const append = (text) => ["--", "sh", "-c", `echo ${text} >> fields/ops/a.md`];
+    repo.json("wires", "calibrate");
+    repo.exits(1, "exec", "--field", "ops", ...append("TODO"));
+    repo.json("trips", "discharge", "last", "--rerun", ...append("Done"));
+    expect(repo.json("wires", "calibrate").wires.at(-1)).toMatchObject({ armed: true, incidents: 2 });
+  });
+
   it("does not run unasked once code beside it has changed, which it may load in any way", () => {
     const repo = withNotes({
       "fields/wires/no-todo.md": definition().replace("[node, scripts/no-todo.mjs]", "[sh, wires/check]"),

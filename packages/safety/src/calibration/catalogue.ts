@@ -41,7 +41,8 @@ async function caseOf(
   let found = report ? evidenceIn(files.get(reportPath(report.trip)) ?? "") : parseEvidence(evidence);
   if (report && found?.files) {
     const snapshot = await repository.commitOf(report.snapshot ?? "");
-    found = snapshot ? await filesBetween(repository, report.revision, snapshot) : undefined;
+    found =
+      snapshot && snapshot !== report.revision ? await filesBetween(repository, report.revision, snapshot) : undefined;
   }
   return found && { name: title, evidence: found };
 }

@@ -46,7 +46,8 @@ export function contextOf(
   const commits = concerned
     .flatMap(({ member }) => writer.history.commitsOf(member.branch).slice(-COMMITS_SHOWN))
     .sort((a, b) => a.mark - b.mark);
-  const frozen = phase === "run" ? writer.history.commitsOf(runBranch(record.run)).at(-1) : commits.at(-1);
+  // The branch of a run with one dispatch has no commits of its own.
+  const frozen = [...commits, ...(phase === "run" ? writer.history.commitsOf(runBranch(record.run)) : [])].at(-1);
   const pinned = [...concerned, ...concerned.map(rootOf)].filter(({ invocable }) => invocable.isPinned);
   return {
     phase,
