@@ -9,6 +9,7 @@ test.each([
   ["bash -lc 'fieldwork accept last'", "decision"],
   ["ls\nFOO=1 fieldwork reject last", "decision"],
   ["fieldwork setup claude --remove", "decision"],
+  ["fieldwork settle README.md:3 --both", "decision"],
   ["fieldwork uninstall -y", "decision"],
   ["fieldwork uninstall --dry-run", undefined],
   ["fieldwork wires calibrate", "decision"],

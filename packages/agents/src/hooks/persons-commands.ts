@@ -11,7 +11,7 @@ const ANSWERS =
 const RULINGS = /^(?:policy approve|trips (?:discharge|overrule))\b/;
 /** Commands that need the person's permission: verdicts, consents, reading transcripts and changing what governs agents. */
 const DECISIONS =
-  /^(?:accept|reject|revert|ui|audit|new|setup(?!.* --check)|(?:hooks )?uninstall(?!.* (?:-n|--dry-run)\b)|wires calibrate|trips (?:answer|resume|cancel)|agent (?:new|memory|forget)|pattern (?:import|review)|policy init)(?![\w-])| --(?:overrule|yes|include|transcripts|accept-rewrite|no-confine)\b|^pr .*-y\b/;
+  /^(?:accept|reject|revert|settle|ui|audit|new|setup(?!.* --check)|(?:hooks )?uninstall(?!.* (?:-n|--dry-run)\b)|wires calibrate|trips (?:answer|resume|cancel)|agent (?:new|memory|forget)|pattern (?:import|review)|policy init)(?![\w-])| --(?:overrule|yes|include|transcripts|accept-rewrite|no-confine)\b|^pr .*-y\b/;
 
 export const callsFieldwork = (line: string): boolean => line.search(CALL) >= 0;
 
