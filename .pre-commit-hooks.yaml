@@ -1,4 +1,4 @@
-# For https://pre-commit.com, which builds Fieldwork from this repository. docs/hooks.md shows how to use them.
+# For https://pre-commit.com, which builds Fieldwork from this repository. docs/guides/check-every-commit.md shows how to use them.
 - id: fieldwork-pre-commit
   name: fieldwork
   description: Shows what a commit makes untrue in the documents, and checks every workspace.

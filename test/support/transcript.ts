@@ -10,7 +10,7 @@ const NAMES = {
 };
 
 /** Replaces what differs each time. Names are numbered, so that a snapshot still shows which two are the same. */
-function normalised(session: string): string {
+export function normalised(session: string): string {
   let text = session
     .replace(/\b\d{4}-\d\d-\d\d( \d\d:\d\d(:\d\d)?)?/g, "[date]")
     .replace(/\b\d+00 times/g, "[many] times")

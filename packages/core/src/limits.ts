@@ -1,6 +1,6 @@
 export const MiB = 1024 * 1024;
 
-/** Input beyond these limits is refused early. `docs/limits.md` lists them for users. */
+/** Input beyond these limits is refused early. `docs/configuration.md` lists them for users. */
 export const LIMITS = {
   fileBytes: 4 * MiB,
   /** The longest line that `drift` checks. */
