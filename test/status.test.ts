@@ -21,6 +21,9 @@ test("with no command it says what to do next, until nothing is left", () => {
   expect(next(repo)[0]).toBe(`review ${id}`);
   repo.json("accept", id);
   expect(next(repo)).toEqual(["drift", "settle", "hooks install", "setup claude"]);
+  // A run with no fix has nothing to review.
+  repo.json("drift", "--fix");
+  expect(next(repo)).toEqual(["drift", "settle", "hooks install", "setup claude"]);
   repo.json("settle", "README.md:3", "--both");
   repo.json("hooks", "install");
   repo.json("setup", "codex");

@@ -184,6 +184,20 @@ test("a package's page is held to that package's scripts and defaults", () => {
   ]);
 });
 
+test("a page at the top is held to the top's scripts, unless it leads to another package", () => {
+  const start = {
+    "package.json": scripts({ bundle: "tsc -b" }),
+    "web/package.json": scripts({ bundle: "vite" }),
+    "README.md": [
+      "# Everything\n\nRun `npm run bundle`.\n\nOr run `npm run bundle --workspaces`.",
+      "# The site\n\nGo to `web/`.\n\nRun `npm run bundle` there.\n",
+    ].join("\n\n"),
+  };
+  expect(found(start, { "package.json": scripts({ compile: "tsc -b" }) })).toEqual([
+    "README.md:3 bundle → Run `npm run compile`.",
+  ]);
+});
+
 describe("values", () => {
   test("a word that changed in other paths is left in a path that still exists", () => {
     const guide = (folder) => `See \`packages/${folder}/src/a.ts\`.\n\nRun \`packages/${folder}/src/b.ts\`.\n`;

@@ -16,6 +16,7 @@ const FLAG = /(?<![\w-])(--[a-z][a-z\d-]*[a-z\d])(?![\w*-])/dg;
 /** The package managers' own subcommands, which win over any script of the same name. */
 const BUILT_IN =
   /^(?:install|i|add|remove|publish|pack|link|version|update|upgrade|audit|create|init|exec|dlx|run|ci|clean|deploy|setup|why|list|outdated|dedupe|info)$/;
+const IN_OTHER_PACKAGES = /\s(?:-[rwCF]|--(?:recursive|workspaces?|filter|prefix|cwd|dir))\b/;
 const USUAL = /^(?:build|test|dev|start|lint|format|preview|serve|watch|coverage)$/;
 /** Documents that are about this repository, and never about the reader's own project. */
 const FOR_CONTRIBUTORS =
@@ -115,6 +116,13 @@ export const staleCommands: DriftDetector = (context) => {
     return [{ kind: "command", document, line, start, end, at, why, evidence, fix }];
   }
 
+  /** Those whose folder the line's section names, as in `cd web`. */
+  function manifestsNamedAround({ document, line }: Mention): typeof manifests {
+    const section = document.lines.filter(({ section }) => section === line.section).map(({ text }) => text);
+    const words = new Set(section.join(" ").split(/[^\w.-]+|\.(?!\w)/));
+    return manifests.filter(({ path }) => words.has(nameOf(folderOf(path)) || "/"));
+  }
+
   function script(mention: Mention): Suspicion[] {
     const { document, line, name, start, end } = mention;
     const isRun = /\b(?:run(?:-script)?|npm)\s(?:-\S+ )*$/.test(line.text.slice(0, start));
@@ -122,14 +130,14 @@ export const staleCommands: DriftDetector = (context) => {
     const runsProgram =
       !/\bnpm \S* ?$/.test(line.text.slice(0, start)) &&
       (name.includes(".") || manifests.some(({ packages }) => packages.some((each) => nameOf(each) === name)));
-    // A package's own page means that package's scripts, or those at the top.
+    // A script is run in the package nearest the page. If that one lost it, another's script of the same name is no use.
     const own = foldersAround(document.path).flatMap((folder) =>
       manifests.filter(({ path }) => folderOf(path) === folder),
     );
-    const isPackagePage =
-      own[0]?.path.includes("/") && history.removals.get(KEYS.script + name)?.removal.file === own[0].path;
-    const hasScript = (each: string): boolean =>
-      (isPackagePage ? own : manifests).some(({ scripts }) => scripts.includes(each));
+    const isLostHere = own[0] !== undefined && history.removals.get(KEYS.script + name)?.removal.file === own[0].path;
+    const meant =
+      isLostHere && !IN_OTHER_PACKAGES.test(line.text) ? [...own, ...manifestsNamedAround(mention)] : manifests;
+    const hasScript = (each: string): boolean => meant.some(({ scripts }) => scripts.includes(each));
     if (hasScript(name) || runsProgram || (!isRun && BUILT_IN.test(name))) return [];
     // Every project has scripts of these names, so a guide may well mean the reader's.
     if (
