@@ -4,6 +4,7 @@ import { holdsAnchor, looseAnchor, mayGainAnchor } from "../documents/anchors.ts
 import type { Document, Line } from "../documents/document.ts";
 import { type DocumentLink, LINK_HINT, linksIn } from "../documents/links.ts";
 import { sentenceAround } from "../documents/tense.ts";
+import { goneInWords } from "../history/history.ts";
 import { foldersAround, nameOf } from "../tree/tree.ts";
 import { grouped } from "../words.ts";
 import { LinkRepairs, type LinkTarget, type Spelling } from "./link-repairs.ts";
@@ -65,7 +66,9 @@ export const staleLinks: DriftDetector = (context) => {
     if (movedAt !== undefined)
       return { why: `This document has moved, and its link no longer reaches ${now}.`, at: movedAt, repair };
     const what = lost
-      ? `${path} ${lost.now && lost.now === (repair?.path ?? lost.now) ? `has moved to ${lost.now}` : "was deleted"}.`
+      ? lost.now && lost.now === (repair?.path ?? lost.now)
+        ? `${path} has moved to ${lost.now}.`
+        : goneInWords({ ...lost, path })
       : `There is no ${path}.`;
     const instead =
       repair && repair.path !== lost?.now

@@ -2,7 +2,7 @@ import { type DriftContext, type DriftDetector, fixOf, type Suspicion } from "..
 import { codeIn, type Document, type Line } from "../documents/document.ts";
 import { drawingsIn } from "../documents/folder-drawings.ts";
 import { sentenceAround } from "../documents/tense.ts";
-import type { LostPath } from "../history/history.ts";
+import { goneInWords, type LostPath } from "../history/history.ts";
 import { isSpecimen, isVendored } from "../tree/roles.ts";
 import { sitesOf } from "../tree/sites.ts";
 import { folderOf, foldersAround, joined, nameOf, tailOf } from "../tree/tree.ts";
@@ -28,8 +28,9 @@ const MAKING = /\b(?:creat(?:e|es|ing)|generat(?:e|es|ed)|sav(?:e|es|ed)|writ(?:
 const MOSTLY = 0.6;
 
 /** `respelt` is the mention as it should now be written, if that is known. */
-function lostPathSuspicion(mention: Mention, { path, now, at }: LostPath, respelt: string | undefined): Suspicion {
-  const why = `${path} ${now ? `has moved to ${now}` : "was deleted"}.`;
+function lostPathSuspicion(mention: Mention, lost: LostPath, respelt: string | undefined): Suspicion {
+  const { path, now, at } = lost;
+  const why = now ? `${path} has moved to ${now}.` : goneInWords(lost);
   const fix = fixOf(mention, respelt, `the path of ${nameOf(now ?? "")}`);
   return { ...mention, kind: "path", why, at, isProven: now !== undefined, evidence: [{ file: now ?? path }], fix };
 }

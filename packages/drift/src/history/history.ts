@@ -12,7 +12,13 @@ export interface LostPath {
   at: number;
   /** Where it is today, if it only moved. */
   now?: string;
+  /** Of a folder: the one that holds most of those of its files that are left. */
+  heir?: string;
 }
+
+/** What to say of a lost path that has no one new place. */
+export const goneInWords = ({ path, heir }: LostPath): string =>
+  heir ? `${path} is gone. Files from it are now in ${heir}.` : `${path} was deleted.`;
 
 /** A folder has moved when this share of its files went to one place. */
 const MOVED_TOGETHER = 0.6;
@@ -21,6 +27,8 @@ const MOVED_TOGETHER = 0.6;
 export class History {
   readonly #written = new Map<number, number>();
   readonly #departures = new Map<string, { at: number; to?: string }>();
+  /** Where the files of each lost folder went. */
+  readonly #leavers = new Map<string, string[]>();
   readonly #arrivals = new Map<string, Dated<{ from: string }>>();
   /** The last time that the code's declaration of each name was taken out. */
   readonly removals = new Map<string, Dated<{ removal: Removal }>>();
@@ -90,7 +98,13 @@ export class History {
       if (!next || next.at <= last.at) break;
       last = next;
     }
-    return { path, at: first.at, now: last.to !== undefined && this.tree.has(last.to) ? last.to : undefined };
+    const now = last.to !== undefined && this.tree.has(last.to) ? last.to : undefined;
+    return { path, at: first.at, now, heir: this.#heirOf(path) };
+  }
+
+  #heirOf(folder: string): string | undefined {
+    const homes = (this.#leavers.get(folder) ?? []).filter((file) => this.tree.has(file)).map(folderOf);
+    return [...grouped(homes.map((home) => [home, home])).values()].sort((a, b) => b.length - a.length)[0]?.[0];
   }
 
   /**
@@ -120,6 +134,7 @@ export class History {
     for (const [from, to] of [...moved, ...deleted.map((path) => [path] as const)]) {
       this.#departures.set(from, { at, to });
       for (let folder = folderOf(from); !this.tree.has(folder); folder = folderOf(folder)) {
+        if (to) memo(this.#leavers, folder, () => []).push(to);
         const rest = from.slice(folder.length);
         folders.push([folder, to?.endsWith(rest) ? to.slice(0, -rest.length) : undefined]);
       }
