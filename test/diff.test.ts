@@ -23,7 +23,7 @@ test("shows chunks added, removed, and changed by key and by word", () => {
   expect([ids(chunks.added), ids(chunks.removed)]).toEqual([["new/d"], ["dev/c"]]);
   expect(chunks.changed).toMatchObject([{ id: "ops/a", keys: [{ key: "owner", before: "dana", after: "lee" }] }]);
   expect(w.run("diff").stdout).toMatch(/owner: "dana" → "lee"\n.*for \[-30-\]\{\+60\+\} days/);
-  expect(w.run("diff", "--stat").stdout).toContain("chunks: 1 added, 1 removed, 1 changed\n");
+  expect(w.run("diff", "--stat").stdout).toContain("notes: 1 added, 1 removed, 1 changed\n");
   expect(w.json("diff", "--scope", "ops").stat.chunks).toMatchObject({ added: 0, removed: 0, changed: 1 });
   expect(ids(w.json("diff", "--scope", "dev").chunks.removed)).toEqual(["dev/c"]);
 });
@@ -75,7 +75,7 @@ test("shows placements, specs, patterns and policies", () => {
   expect(stdout).toMatch(/Policies\n~ policies\/care\n.*\[-logs-\]\{\+backups\+\}/);
   expect(stdout).toContain("Patterns\n+ patterns/undo");
   expect(stdout).toContain('spec: {} → {"unique":["owner"]}');
-  expect(stdout).toContain("+ fixed ─relates→ dev/c\n- fixed ─relates→ ops/a");
+  expect(stdout).toContain("+ fixed ─is about→ dev/c\n- fixed ─is about→ ops/a");
 });
 
 test("compares runs, dispatches, revisions and the working tree", () => {
@@ -95,7 +95,7 @@ test("compares runs, dispatches, revisions and the working tree", () => {
   expect(texts("main", third)).toEqual(["Third.", ""]);
   expect(texts(third, ".")).toEqual(["Draft.", "Third."]);
   expect(texts("HEAD~")[0]).toContain("Draft.");
-  expect(w.run("diff", "nothing").stderr).toContain("is no run, dispatch or git revision");
+  expect(w.run("diff", "nothing").stderr).toContain("is no run or git revision");
 });
 
 test("a tension opens with its marker, and closes with it or with the passage that it quotes", () => {
@@ -106,7 +106,7 @@ test("a tension opens with its marker, and closes with it or with the passage th
   const closedBy = (from: string, to: string) =>
     w.write({ "fields/ops/b.md": NOTES["fields/ops/b.md"].replace(from, to) }).json("diff").tensions.closed.length;
   expect(closedBy("90", "30")).toBe(1);
-  expect(w.run("diff").stdout).toContain("Tensions closed");
+  expect(w.run("diff").stdout).toContain("Conflicts closed");
   expect(closedBy("Ask first", "Do not ask")).toBe(0);
   expect(closedBy("90 days", "90\ndays")).toBe(0);
   w.commit().json("mv", "ops/a", "logs");

@@ -144,7 +144,7 @@ describe("a workspace written by 0.1.0", () => {
     const repo = writtenBy("0.1.0");
     deleteBranches(repo.delete("fields/runs/2027-01").commit());
     expect(statuses(repo)).toEqual(["accepted", "accepted"]);
-    expect(repo.json("revert", SENTINEL).summary).toBe("1 tension");
+    expect(repo.json("revert", SENTINEL).summary).toBe("1 conflict");
   });
 
   it("follows an open run through a squash, and through git's revert of that", () => {

@@ -136,7 +136,7 @@ describe("a repository with no workspace", () => {
     const repo = repository().commit(FILES);
     const before = repo.checkout();
     const { run } = repo.json("run", "sentinel");
-    expect(repo.json("review").summary).toBe("1 tension");
+    expect(repo.json("review").summary).toBe("1 conflict");
     expect(repo.checkout()).toEqual(before);
     repo.json("reject", run.id);
     repo.json("accept", run.id);

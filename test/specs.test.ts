@@ -39,7 +39,7 @@ it("judges every write by the state that it would leave", () => {
     [ticket({ owner: "a", number: 1 }, "types/bug"), /"number" to be unique/],
     [{ id: "tickets/one", body: { number: 1, text: "The owner is gone." } }, /requires the key "owner"/],
     [{ id: "tickets/one", placements: [on("types/bug", { removed: true })] }, /is none of them/],
-    [{ id: "types/chore", removed: true }, /accepts "chore", but no chunk/],
+    [{ id: "types/chore", removed: true }, /accepts "chore", but no note/],
     [{ id: "tickets", spec: { required: ["due"] } }, /requires the key "due", which tickets\/one lacks/],
     [{ id: "tickets", spec: { accepts: ["bug", "epic"] } }, /accepts "epic"/],
     [{ id: "tickets/one", placements: [on("tickets", { removed: true })] }, /fieldwork mv/],

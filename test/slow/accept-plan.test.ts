@@ -155,7 +155,7 @@ describe.skipIf(withoutBrowser)("the Review view", () => {
     expect(await dialog.innerText()).toMatch(new RegExp(`changed while this was open.*2\\. .*${EDITED}`, "s"));
     const commits = await labelled(page, "Commits").locator("li").allInnerTexts();
     await dialog.getByRole("button", { name: "Accept" }).click();
-    await page.getByText("Accepted 1 tension, 1 binding").waitFor();
+    await page.getByText("Accepted 1 conflict, 1 link").waitFor();
     expect(subjectsSince(repo, head)).toEqual(commits);
 
     await page.reload();
@@ -185,10 +185,10 @@ describe.skipIf(withoutBrowser)("the Review view", () => {
     await button(page, "Reconsider").click();
     await button(page, "Accept 2 of 2").click();
     await page.getByRole("dialog").getByRole("button", { name: "Accept" }).click();
-    await page.getByText("Accepted 2 tensions").waitFor();
+    await page.getByText("Accepted 2 conflicts").waitFor();
     repo.json("revert", run);
     await staysClosed("reverted");
-    expect(await page.getByText("Accepted 2 tensions").count()).toBe(0);
+    expect(await page.getByText("Accepted 2 conflicts").count()).toBe(0);
   });
 
   it("offers to drop what would break the branch", async () => {
@@ -199,7 +199,7 @@ describe.skipIf(withoutBrowser)("the Review view", () => {
     expect(await marks(page)).toEqual(["would break this branch"]);
     await button(page, "Drop 2").click();
     await page.getByRole("dialog", { name: "Accept 1 finding?" }).getByRole("button", { name: "Accept" }).click();
-    await page.getByText("Accepted 1 tension").waitFor();
+    await page.getByText("Accepted 1 conflict").waitFor();
   });
 
   it("calls a cancelled run cancelled, as the terminal does", async () => {

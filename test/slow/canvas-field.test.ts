@@ -90,10 +90,10 @@ describe.skipIf(withoutBrowser)("the Field view", () => {
     await inSight(page, "mark");
     await page.getByText(`fields/docs/ops/guide.md:${lineOf("Keys last")}`).click();
     await inSight(page, "mark");
-    await labelled(page, "Tensions").getByText("against The API").click();
+    await labelled(page, "Conflicts").getByText("against The API").click();
     await marked("Done");
     await labelled(page, "Leads on to").locator(".tense", { hasText: "The API" }).waitFor();
-    await labelled(page, "Open tensions").getByText("It has keys.").waitFor();
+    await labelled(page, "Open conflicts").getByText("It has keys.").waitFor();
     const goTo = (spot: string) => page.goto(`${origin}/#/field?chunk=docs/ops/guide&${spot}`);
     await goTo(`quote=Twice&line=${lineOf("| Twice") + 2}`);
     await inSight(page, "td mark");
@@ -105,7 +105,7 @@ describe.skipIf(withoutBrowser)("the Field view", () => {
     await page.getByText("does not hold these words").waitFor();
 
     await labelled(page, "History").scrollIntoViewIfNeeded();
-    await labelled(page, "History").getByText("added the tension between this note and “The web”").waitFor();
+    await labelled(page, "History").getByText("added the conflict between this note and “The web”").waitFor();
     expect(await labelled(page, "History").innerText()).not.toContain("docs/");
 
     const shows = (file: string) => page.locator(".reader .path").getByText(file).waitFor();

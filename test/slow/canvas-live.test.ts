@@ -93,7 +93,7 @@ describe.skipIf(withoutBrowser)("Live", () => {
       ["/think", "Question"],
       ["/do", "Instruction"],
     ]) {
-      await labelled(page, "Invocable").selectOption(work);
+      await labelled(page, "Program").selectOption(work);
       await labelled(page, box).fill(`Half of the ${box}`);
     }
     await press(page, "Answer");
@@ -117,7 +117,7 @@ describe.skipIf(withoutBrowser)("Live", () => {
         "Half of the Instruction",
       ]);
       await page.keyboard.press("Escape");
-      await labelled(page, "Invocable").selectOption("/think");
+      await labelled(page, "Program").selectOption("/think");
       expect(await typed("Question")).toEqual(["Half of the Question"]);
 
       // The header has no place for a failure of its own.
@@ -146,7 +146,7 @@ describe.skipIf(withoutBrowser)("Live", () => {
       thought: `Consider ${words[count - 1]}.`,
     }));
     const { page } = await open(repo, "live");
-    await labelled(page, "Invocable").selectOption("/think");
+    await labelled(page, "Program").selectOption("/think");
     await labelled(page, "Question").fill("Why do we never deploy on Fridays?");
     await labelled(page, "Start a run").getByLabel("Field").selectOption("ops");
     await press(page, "Start");
@@ -169,7 +169,7 @@ describe.skipIf(withoutBrowser)("Live", () => {
         : { outcome: "ask", message: "Which version?" },
     );
     const { page } = await open(repo, "live");
-    await labelled(page, "Invocable").selectOption("/do");
+    await labelled(page, "Program").selectOption("/do");
     await labelled(page, "Instruction").fill("--see to the Fridays");
     await labelled(page, "Start a run").getByLabel("Field").selectOption("ops");
     await press(page, "Start");
@@ -205,7 +205,7 @@ describe.skipIf(withoutBrowser)("Live", () => {
     // Causes and notices stand one below another.
     expect(await labelled(page, "Outcome").evaluate((section) => getComputedStyle(section).display)).toBe("block");
 
-    await labelled(page, "Invocable").selectOption("/think");
+    await labelled(page, "Program").selectOption("/think");
     await labelled(page, "Question").fill("Why Fridays?");
     await press(page, "Start");
     await page.getByRole("heading", { name: "Why Fridays?" }).waitFor();
@@ -214,7 +214,7 @@ describe.skipIf(withoutBrowser)("Live", () => {
     expect(await causes.count()).toBe(1);
     expect(await page.content()).not.toContain(key);
 
-    await labelled(page, "Invocable").selectOption("slow");
+    await labelled(page, "Program").selectOption("slow");
     await press(page, "Start");
     await press(page, "Cancel the run");
     await ended(page, "cancelled");

@@ -49,7 +49,7 @@ it("answers only on loopback, to its own token, host and origin", async () => {
   for (const body of ["{", "[]", JSON.stringify({ field: "ops", text: "x".repeat(300_000) })])
     expect(await statusOf(port, "/api/thought", { Authorization }, body)).toBe(400);
   expect((await ask("thought", { field: "ops", text: `The key is ${TOKEN}` })).error.message).toMatch(/credential/i);
-  expect((await ask("start", { field: "ops", invocables: ["--help"] })).error.message).toMatch(/no invocable "--help"/);
+  expect((await ask("start", { field: "ops", invocables: ["--help"] })).error.message).toMatch(/no program "--help"/);
   expect(repo.checkout()).toEqual(before);
 
   const shell = await fetch(origin);

@@ -30,7 +30,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await drawn(page, 11);
     const ringed = () => page.locator(".node.tense span").allInnerTexts();
     expect((await ringed()).sort()).toEqual(["Deploying", "Release train"]);
-    expect(await labelled(page, "Tensions").innerText()).toContain("Deploying against Release train");
+    expect(await labelled(page, "Conflicts").innerText()).toContain("Deploying against Release train");
     await page.keyboard.press("f");
     await drawn(page, 9);
     // The one red ring that is left goes round the whole, which hides the tension.
@@ -43,12 +43,12 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await labelled(page, "Narrow").getByRole("link", { name: "Urgent" }).click();
     await drawn(page, 2);
     await page.getByRole("treeitem", { name: "hr" }).click();
-    await page.getByRole("link", { name: "Add as a scope" }).click();
-    await labelled(page, "Remove the scope hr").waitFor();
+    await page.getByRole("link", { name: "Add as a filter" }).click();
+    await labelled(page, "Remove the filter hr").waitFor();
     await eventually(async () =>
       expect(await page.getByRole("treeitem").locator("span").allInnerTexts()).toEqual(["hr", "Leave"]),
     );
-    for (const scope of ["hr", "Urgent"]) await labelled(page, `Remove the scope ${scope}`).click();
+    for (const scope of ["hr", "Urgent"]) await labelled(page, `Remove the filter ${scope}`).click();
     await labelled(page, "Folder").getByRole("link", { name: "All" }).click();
     await drawn(page, 11);
 
@@ -56,7 +56,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await page.keyboard.type("daily\n");
     await labelled(page, "History").scrollIntoViewIfNeeded();
     await labelled(page, "History").getByText("added this note").waitFor();
-    expect(await labelled(page, "Open tensions").locator("blockquote").allInnerTexts()).toEqual([FRIDAY, TRAIN]);
+    expect(await labelled(page, "Open conflicts").locator("blockquote").allInnerTexts()).toEqual([FRIDAY, TRAIN]);
     await page.locator(".prose").getByRole("link", { name: "backups" }).click();
     await labelled(page, "Chunk").getByText("They run hourly.").waitFor();
     repo.write({ "fields/ops/backups.md": "# Backups\n\nThey run nightly.\n", "fields/constructor.md": "New.\n" });
@@ -107,7 +107,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     expect(link).not.toContain(token);
     const other = await newPage(origin);
     await other.goto(link);
-    await other.getByText("This canvas is locked").waitFor();
+    await other.getByText("This page is locked").waitFor();
     await (await other.context().newPage()).goto(url);
     await labelled(other, "Chunk").getByText("Coffee is free.").waitFor();
     await stop();
@@ -152,7 +152,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await labelled(page, "sentinel").getByText("completed").waitFor();
     const tops = await page.locator(".lane").evaluateAll((lanes) => lanes.map((each) => each.offsetTop));
     expect(tops).toEqual(Array(3).fill(tops[0]));
-    expect(repo.json("accept", run.id).summary).toBe("1 tension, 1 question");
+    expect(repo.json("accept", run.id).summary).toBe("1 conflict, 1 question");
   });
 
   it("starts a think, shows its typed thoughts, and takes the person's while it runs", async () => {
@@ -174,7 +174,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
       HF_HUB_OFFLINE: "1",
     });
     const { page } = await open(repo, "live");
-    await labelled(page, "Invocable").selectOption("/think");
+    await labelled(page, "Program").selectOption("/think");
     await labelled(page, "Question").fill("Why do releases fail?");
     await page.getByRole("button", { name: "Start", exact: true }).click();
     const typeOf = (text: string) => page.locator(".beat", { hasText: text }).locator(".kind").textContent();
@@ -213,7 +213,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
 
     await labelled(page, "Compare with").selectOption(rival);
     await labelled(page, `Only in ${rival}`).getByText("Only the rival says this.").waitFor();
-    expect(await labelled(page, `Only in ${run}`).textContent()).toMatch(/^(?!.*tension).*A parent.*binding/);
+    expect(await labelled(page, `Only in ${run}`).textContent()).toMatch(/^(?!.*conflict).*A parent.*link/);
     await page.goBack();
     await page.getByRole("button", { name: "Accept 4 of 4" }).waitFor();
     await page.keyboard.press("Escape");
@@ -224,7 +224,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await page.keyboard.press("a");
     await page.getByRole("dialog").waitFor();
     await page.keyboard.press("Enter");
-    await page.getByText("Accepted 1 tension, 1 binding").waitFor();
+    await page.getByText("Accepted 1 conflict, 1 link").waitFor();
     expect([repo.json("tensions").tensions.length, repo.ids("ops").includes("ops/parent")]).toEqual([1, false]);
 
     await page.getByRole("link", { name: /accepted/ }).waitFor();
@@ -297,7 +297,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     const other = await page.context().newPage();
     await other.goto(`${origin}/#token=of-an-earlier-start`);
     await other.locator("main:not([aria-busy])").waitFor();
-    expect(await other.getByText("This canvas is locked").count()).toBe(0);
+    expect(await other.getByText("This page is locked").count()).toBe(0);
     await page.keyboard.press("5");
     await page.getByText("Nothing has tripped").waitFor();
   });

@@ -12,7 +12,7 @@ it("runs a checkout's program in a built-in's place only when that is named", ()
   });
   for (const name of ["binder", "executor"]) repo.invocable(name, `report("ran");`);
   repo.json("run", "triad", "--field", "ops");
-  expect(repo.exits(1, "do", "Tidy", "--pattern", "tidy").error.message).toContain("needs a completion model");
+  expect(repo.exits(1, "do", "Tidy", "--pattern", "tidy").error.message).toContain("needs a model that writes");
   for (const name of ["binder", "executor"]) expect(() => repo.reportOf(name)).toThrow();
   repo.json("run", "binder", "--field", "ops");
   repo.json("do", "Tidy", "--pattern", "tidy", "--with", "executor");

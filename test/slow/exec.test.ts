@@ -303,7 +303,7 @@ describe("a program in a private checkout", () => {
     const { run, dispatches } = repo.exits(1, "run", "editor", "reader", "--field", "notes");
     expect(repo.reportOf("reader")).toEqual(["notes/c"]);
     expect(dispatches[0].refused).toEqual([
-      { file: "fields/notes/a.md", reason: "Another dispatch changed it meanwhile." },
+      { file: "fields/notes/a.md", reason: "Another program changed it meanwhile." },
     ]);
     expect(repo.json("show", "notes/a", "--at", run.id).body.text).toBe("First.");
   });

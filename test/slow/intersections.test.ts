@@ -32,7 +32,7 @@ it("catches from three angles what pairs miss, counts intersections, and closes 
     Object.fromEntries(repo.json("show", id).intersections.items.map((item) => [item.with, item.holds]));
   expect(held("t/privacy")).toEqual({ "t/debug-logs": false, "t/log-search": false, "t/metrics": true });
   expect(repo.run("intersections", "t").stdout).toMatch(
-    /t\/privacy +purpose +holds at 1 of 3.*not say that a chunk is true/s,
+    /t\/privacy +purpose +holds at 1 of 3.*not that the note is true/s,
   );
   expect(findings(repo, "layers", "sentinel")).toEqual([]);
 

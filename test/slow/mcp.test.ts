@@ -202,9 +202,9 @@ describe("a connection", () => {
     let [calls, result] = [0, {}];
     for (; !result.error && calls < 50; calls++)
       result = await attempt("add", { field: "ops", text: "Again.", name: `again-${calls}` });
-    expect([result.error?.message, isCommitted(repo, TOKEN)]).toEqual([expect.stringContaining("was parked"), false]);
+    expect([result.error?.message, isCommitted(repo, TOKEN)]).toEqual([expect.stringContaining("was paused"), false]);
     await call("add", { field: "hr", text: "Elsewhere." });
-    expect((await attempt("add", { field: "ops", text: "Back." })).error.message).toContain("held by the trip");
+    expect((await attempt("add", { field: "ops", text: "Back." })).error.message).toContain("blocked by the trip");
   });
 
   it("matches, proposes and sends messages, and what it proposes binds nobody", async () => {

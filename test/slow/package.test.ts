@@ -47,7 +47,7 @@ function expectWorking(prefix: string): void {
   fieldwork("import", join(PROJECT, "fields/handbook"), "--field", "team");
   const { run } = fieldwork("run", "triad", "--field", "team");
   if (process.env.FIELDWORK_REQUIRE_MODELS) expect(run).toMatchObject({ model: "local", runtime: "wasm" });
-  expect(fieldwork("accept", run.id).summary).toMatch(/^\d+ tensions/);
+  expect(fieldwork("accept", run.id).summary).toMatch(/^\d+ conflicts/);
 }
 
 it("starts from a fresh clone with no hub, and works when installed from its tarball", {
@@ -56,7 +56,7 @@ it("starts from a fresh clone with no hub, and works when installed from its tar
   const copy = freshCopy();
   Object.assign(copy.env, { FIELDWORK_MODEL: "", HF_HOME: scratch(), HF_HUB_CACHE: scratch(), HF_HUB_OFFLINE: "1" });
   expect(npm(copy, "start")).toMatch(/\$ fieldwork drift\n.*5 findings.*\$ fieldwork review last\n.*test:fast/s);
-  expect(npm(copy, "run", "example")).toMatch(/Model: lexical.*Tensions.*Open questions.*Bindings/s);
+  expect(npm(copy, "run", "example")).toMatch(/Model: lexical.*Conflicts.*Open questions.*Links/s);
   expect(copy.git("status", "--porcelain")).toBe("");
 
   const prefix = scratch();

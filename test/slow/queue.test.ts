@@ -120,7 +120,7 @@ describe("a queued run", () => {
         status: "failed",
         commits: 0,
         worker: second.id,
-        reason: expect.stringContaining(`held by the trip ${trips[0].id}`),
+        reason: expect.stringContaining(`blocked by the trip ${trips[0].id}`),
       },
     ]);
     expect(ann.exits(3, ...loop).error.trips).toEqual([trips[0].id]);

@@ -55,10 +55,10 @@ describe("review", () => {
       { mode: "merge", notes: [], dropped: [], problems: [], conflicts: [] },
     ]);
     expect(repo.run("review").stdout).toMatch(
-      /Tensions.*fields\/ops\/a\.md.*“30 days”.*Open questions.*Why 30 days\?.*Bindings/s,
+      /Conflicts.*fields\/ops\/a\.md.*“30 days”.*Open questions.*Why 30 days\?.*Links/s,
     );
     expect(repo.run("review", id, "--format", "markdown").stdout).toMatch(
-      /```mermaid\ngraph LR\n.*tension 1.*### Tensions/s,
+      /```mermaid\ngraph LR\n.*conflict 1.*### Conflicts/s,
     );
     expect(repo.checkout()).toEqual(before);
   });

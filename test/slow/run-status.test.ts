@@ -114,7 +114,7 @@ describe("a squashed run stays accepted", () => {
     squash(repo, `fieldwork/run/${id}`);
     deleteBranches(repo);
     expect(shown()).toEqual(before);
-    expect(repo.json("revert", id).summary).toBe("1 tension, 1 binding");
+    expect(repo.json("revert", id).summary).toBe("1 conflict, 1 link");
     expect(repo.json("review", repo.propose("ops", TENSION)).findings).toEqual([]);
   });
 
@@ -155,7 +155,7 @@ describe("a run is not taken for accepted", () => {
     const id = repo.propose("ops", TENSION, relation("ops/a", "ops/steps", "binding"));
     repo.git("cherry-pick", `fieldwork/run/${id}^`);
     expect(repo.json("runs").runs).toMatchObject([{ status: "partial", here: false }]);
-    expect(repo.json("revert", id).summary).toBe("1 tension");
+    expect(repo.json("revert", id).summary).toBe("1 conflict");
   });
 
   it("when accept could take nothing, and stays open for when it can", () => {
@@ -195,5 +195,5 @@ it("keeps the verdicts on runs whose branches are deleted, and forgets a run tha
   expect(repo.json("review", empty).findings).toEqual([]);
   repo.exits(2, "review", thrownAway);
   expect(repo.exits(2, "accept", rejected).error.message).toContain("are gone");
-  expect(repo.json("revert", partly).summary).toBe("1 tension");
+  expect(repo.json("revert", partly).summary).toBe("1 conflict");
 });

@@ -62,7 +62,7 @@ it("opens a tension when its sentence is saved, and closes it when an edit resol
   expect((await next("opened")).evidence.map(({ quote }) => `${quote}\n`).sort()).toEqual([keep(30), keep(90)]);
   await next("settled");
   expect(repo.json("tensions", "--at", run).tensions).toHaveLength(1);
-  expect(repo.git("log", branch, "--format=%an: %s")).toContain("Tester: Snapshot fields/ops/audit.md");
+  expect(repo.git("log", branch, "--format=%an: %s")).toContain("Tester: Keep your changes to fields/ops/audit.md");
 
   repo.write({ "fields/ops/audit.md": `${keep(90)}\nThe auditors asked for that.\n` });
   await next("saved");

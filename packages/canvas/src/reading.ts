@@ -16,7 +16,7 @@ import type { Log } from "@fieldwork/review/log/log";
 import { linksIn } from "@fieldwork/store/format/markdown";
 import { linkedLocation, wikilinkReference } from "@fieldwork/store/format/parse";
 import type { Layout } from "@fieldwork/store/layout";
-import { evidenceFor, fileOf, lineOf } from "@fieldwork/workspace/evidence";
+import { evidenceWithLines, fileOf } from "@fieldwork/workspace/evidence";
 import type { Canvas } from "./canvas.ts";
 import { titleOf } from "./graph-nodes.ts";
 import type { GraphState } from "./graph-state.ts";
@@ -91,7 +91,7 @@ const PLACEMENTS_SHOWN = 100;
 export function readChunk({ field, isProposed }: GraphState, layout: Layout, id: string): ReadChunk {
   const file = field.file(id);
   if (!file)
-    throw new FieldworkError("NOT_FOUND", `There is no chunk "${id}" in this state of the field.`, {
+    throw new FieldworkError("NOT_FOUND", `There is no note "${id}" in this state of the field.`, {
       hint: "It may have been moved or removed, or belong to another time.",
     });
   const chunk = field.chunk(id);
@@ -138,8 +138,8 @@ export function readChunk({ field, isProposed }: GraphState, layout: Layout, id:
 }
 
 function passagesOf(field: Field, placement: Placement): ReadPlacement["passages"] {
-  return evidenceFor(field, placement).flatMap(({ id, file, quote }) =>
-    quote ? { id, quote, file, line: lineOf(field, id, quote) } : [],
+  return evidenceWithLines(field, placement).flatMap(({ id, file, quote, line }) =>
+    quote ? { id, quote, file, line } : [],
   );
 }
 

@@ -38,7 +38,7 @@ export class RunSpawner {
     otherwise?: z.ZodType<Other>,
   ): Promise<{ run: string } | Other> {
     const { repository, journals, workspace } = this.canvas;
-    requireNotAgent(workspace, this.model, "A run from the canvas");
+    requireNotAgent(workspace, this.model, "A run from the page");
     const flags = Object.entries({ ...options, model: this.model }).flatMap(([name, values]) =>
       [values ?? []].flat().map((value) => `--${name}=${value}`),
     );

@@ -10,9 +10,9 @@ export function personAtTerminal(json: boolean): Person {
     cwd: ".",
     json,
     launcher: { node: process.execPath, program: resolve(process.argv[1] ?? "") },
-    print: (text) => print(process.stdout, text),
+    print: (text) => print(process.stdout, text, person.cwd),
     printJson,
-    tell: (text) => print(process.stderr, text),
+    tell: (text) => print(process.stderr, text, person.cwd),
     isPiped: () => !process.stdout.isTTY,
     whenUnread() {
       const unread = new AbortController();

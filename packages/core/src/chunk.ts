@@ -82,3 +82,9 @@ export function detailOf({ type, seq, kind, why, quotes, score }: PlacementDetai
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** A chunk's title, or else the first line that a reader of its text would see. */
+export function openingLine({ title, text = "" }: Chunk["body"]): string {
+  if (typeof title === "string") return title;
+  return (/\S.*/.exec(text.replace(/^(?:\s*<!--.*?-->)+/s, ""))?.[0] ?? "").replace(/^#+ /, "");
+}

@@ -34,6 +34,7 @@ export * from "./sha256.ts";
 export * from "./shell.ts";
 export * from "./tensions.ts";
 export * from "./transition.ts";
+export * from "./trip-words.ts";
 export * from "./urls.ts";
 export * from "./validate.ts";
 export * from "./vector.ts";

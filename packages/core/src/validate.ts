@@ -26,7 +26,7 @@ export function validate(field: Field, files: readonly FileRecord[] = field.reco
   return problems.sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
 }
 
-/** False for a path link that names no chunk: only the disk can tell if it leads to a file that is not a note. */
+/** False for a path link that names no note: only the disk can tell if it leads to a file that is not a note. */
 export const isCertain = ({ code }: Problem): boolean => code !== "unplaced-link";
 
 function error(code: string, file: FileRecord, at: Position, message: string, hint: string, about: string[]): Problem {
@@ -46,7 +46,7 @@ function referenceProblems(field: Field, file: FileRecord, written: WrittenPlace
   ] as const;
   const problems = ends.flatMap(([reference, ids]) => {
     if (ids.length === 1) return [];
-    const what = ids.length === 0 ? "names no chunk" : `could mean ${ids.slice(0, 5).join(" or ")}`;
+    const what = ids.length === 0 ? "names no note" : `could mean ${ids.slice(0, 5).join(" or ")}`;
     const hint = ids.length === 0 ? "Correct or remove the reference." : "Write the whole id.";
     if (via !== "reference") {
       const code = ids.length > 0 ? "ambiguous-link" : via === "link" ? "unplaced-link" : "unresolved-link";
@@ -59,9 +59,7 @@ function referenceProblems(field: Field, file: FileRecord, written: WrittenPlace
     return { ...error(code, file, written, `The reference "${reference}" ${what}.`, hint, about), reference };
   });
   if (via === "reference" && problems.length === 0 && chunkIds[0] === scopeIds[0]) {
-    return [
-      error("self-placement", file, written, `${scopeIds[0]} is placed on itself.`, "Remove the placement.", about),
-    ];
+    return [error("self-placement", file, written, `${scopeIds[0]} is linked to itself.`, "Remove the link.", about)];
   }
   return problems;
 }
@@ -81,7 +79,7 @@ function chunkProblems(field: Field, file: ChunkFile, holders: Holders): Problem
   for (const name of spec?.accepts ?? []) {
     const types = acceptedTypes(field, id, name);
     if (types.length === 1) continue;
-    const message = `${id} accepts "${name}", but ${types.length === 0 ? "no" : "more than one"} chunk of that name is placed on it.`;
+    const message = `${id} accepts "${name}", but ${types.length === 0 ? "no" : "more than one"} note of that name is in it or linked to it.`;
     const hint = types.length === 0 ? `Add \`relates: [${id}]\` to that type's file.` : "Write the type's whole id.";
     problems.push(error("unresolved-type", file, specAt ?? TOP, message, hint, [id]));
   }

@@ -39,3 +39,17 @@ export function fateInWords({ state, reason }: Fate): string {
   if (reason === LEFT_OUT) return "left out by the reviewer";
   return reason ? `${state === "accepted" ? "accepted in part" : state}: ${reason}` : state;
 }
+
+const WORDS = new Map([
+  ["tension", "conflict"],
+  ["binding", "link"],
+  ["drift", "stale line"],
+  ["unfixed", "stale line"],
+  ["instance", "is in"],
+  ["relates", "is about"],
+  ["parked", "paused"],
+  ["discharged", "closed"],
+]);
+
+/** What people read for a kind, type or status that JSON and files name otherwise. */
+export const inWords = (term: string): string => WORDS.get(term) ?? term;

@@ -153,6 +153,9 @@ export async function findTarget(repository: Repository, typed: string): Promise
   };
 }
 
+/** The one way to start a run that needs no workspace, field or model. */
+export const FIRST_RUN = "`fieldwork drift --fix` starts one, with fixes for the stale lines in your docs.";
+
 export async function requireTarget(repository: Repository, typed: string): Promise<Target> {
   const target = await findTarget(repository, typed);
   if (target) return target;
@@ -167,9 +170,9 @@ export async function requireTarget(repository: Repository, typed: string): Prom
     );
   if (typed === "last")
     throw new FieldworkError("NOT_FOUND", "There has been no run yet.", {
-      hint: "Start one with `fieldwork run triad --field <field>`.",
+      hint: FIRST_RUN,
     });
-  throw new FieldworkError("NOT_FOUND", `There is no run or dispatch "${typed}".`, {
+  throw new FieldworkError("NOT_FOUND", `There is no run "${typed}".`, {
     hint: "`fieldwork runs` lists them.",
   });
 }

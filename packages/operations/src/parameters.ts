@@ -41,8 +41,8 @@ type ArgumentOf<Usage> = Usage extends `${string}...${string}`
     : string | undefined;
 
 /** `<required>`, `[optional]`, or with `...` all the words that are left. */
-export function argument<Usage extends string>(usage: Usage): Parameter<ArgumentOf<Usage>> {
-  return { usage, kind: usage.includes("...") ? "list" : "text", isRequired: usage.startsWith("<") };
+export function argument<Usage extends string>(usage: Usage, help?: string): Parameter<ArgumentOf<Usage>> {
+  return { usage, help, kind: usage.includes("...") ? "list" : "text", isRequired: usage.startsWith("<") };
 }
 
 /** An option with a value. Where the usage has `[value]`, leaving the value out gives `true`. */

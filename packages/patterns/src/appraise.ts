@@ -84,7 +84,7 @@ export async function appraise(workspace: Workspace, typed: string, options: App
       hint: "`fieldwork pattern show <name>` lists a pattern's uses.",
     });
   if (uses.some(({ dispatch }) => dispatch !== use.dispatch))
-    throw new FieldworkError("USAGE", `Several dispatches of ${target.id} used patterns.`, {
+    throw new FieldworkError("USAGE", `Several programs of ${target.id} used patterns.`, {
       hint: `Name one of ${[...new Set(uses.map(({ dispatch }) => dispatch))].join(", ")}.`,
     });
   if (use.agent === agent)

@@ -121,7 +121,7 @@ async function vetPattern(
     if (needsModel && !completes(backend))
       throw new FieldworkError(
         "MODEL_UNAVAILABLE",
-        `The pattern is ${name}. Carrying it out needs a completion model or a coding agent.`,
+        `The pattern is ${name}. Carrying it out needs a model that writes or a coding agent.`,
         {
           hint: `Pass --model (or set FIELDWORK_MODEL) such as claude:haiku, or --with claude or --with codex. To follow it yourself: \`fieldwork pattern show ${name}\`.`,
           file: patternFile(name),
@@ -155,8 +155,7 @@ export async function carryOut(
     : name === EXECUTOR && options.with === undefined
       ? findBuiltIn(name, options.builtIns)
       : findInvocables(state.field, [name], options.builtIns);
-  if (!invocable || more.length > 0)
-    throw new FieldworkError("USAGE", `"${name}" names several invocables. Choose one.`);
+  if (!invocable || more.length > 0) throw new FieldworkError("USAGE", `"${name}" names several programs. Choose one.`);
   const notices = await vetPattern(workspace, pattern, terms, invocable.builtIn === true && name === EXECUTOR, options);
   const grant = options.grant ?? grantFor(workspace, state, pattern, options);
   const paths = options.path?.map((path) => workspacePath(workspace, path)) ?? [];

@@ -68,7 +68,7 @@ export function grantFor(
   const named = options.field === undefined ? pattern.scopes : [options.field];
   const unknown = options.field === undefined && named.find((scope) => meanings(workspace, state, scope).length === 0);
   if (unknown)
-    throw new FieldworkError("NOT_FOUND", `${pattern.name} works in the scope "${unknown}", which does not exist.`, {
+    throw new FieldworkError("NOT_FOUND", `${pattern.name} works in "${unknown}", which does not exist.`, {
       file: patternFile(pattern.name),
       hint: "Mend its `scopes`, or say where to work with --field.",
     });

@@ -28,7 +28,7 @@ function unknownScopes({ root }: Repository, field: Field, { file, rules }: Poli
   ]);
   return [...new Set(named)]
     .filter((scope) => !isGlob(scope) && field.resolve(scope.replace(/^fields\/|\/+$/g, "")).length === 0)
-    .map((scope) => warning("unknown-scope", file, `A rule names the scope "${scope}", which does not exist.`));
+    .map((scope) => warning("unknown-scope", file, `A rule names the field or note "${scope}", which does not exist.`));
 }
 
 /** Any name may be an agent, so only a near miss of a known name is reported. */

@@ -36,7 +36,7 @@ export function planParts(
     : (obstacle ?? (invocables.some(isSplittable) ? undefined : invocables[0]));
   if (unsplit && (asked ?? 1) > 1)
     throw new FieldworkError("USAGE", `${nameOf(unsplit)} needs the whole field, so this run cannot be split.`, {
-      hint: "Leave out --parts. The sentinel splits, and so does an invocable of yours that says `split: true`.",
+      hint: "Leave out --parts. The sentinel splits, and so does a program of yours that says `split: true`.",
     });
   if (unsplit) return { parts: whole };
 

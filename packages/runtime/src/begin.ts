@@ -54,9 +54,7 @@ export async function begin(
   );
   const notes = edited.filter((path) => !withheld.has(path));
   const [commit, unpushed, extensions] = await Promise.all([
-    notes.length > 0
-      ? snapshot(repository, head, notes, "Snapshot uncommitted notes for a Fieldwork run\n")
-      : undefined,
+    notes.length > 0 ? snapshot(repository, head, notes, "Keep uncommitted notes for a Fieldwork run\n") : undefined,
     isUnpushed(repository, head),
     making,
     requireBranchNames(repository),

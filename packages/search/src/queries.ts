@@ -18,15 +18,22 @@ async function caveatsIn(
   return new CaveatFinder(workspace.repository, fullView(field, ""), doubts);
 }
 
-export async function show(workspace: Workspace, reference: string, { at }: At): Promise<ShownChunk & Caveats> {
-  const state = await stateAt(workspace, at);
+export async function show(
+  workspace: Workspace,
+  state: State,
+  reference: string,
+  { at }: At,
+): Promise<ShownChunk & Caveats> {
   const chunk = showIn(workspace, state, reference);
   return { ...chunk, ...(await caveatsIn(workspace, state, at)).of(chunk.id) };
 }
 
 /** A listing does not wait for the repository to be checked for drift, and has the findings of the last check. */
-export async function scope(workspace: Workspace, query: ScopeQuery & At): Promise<ScopeResult & Unreadable> {
-  const state = await stateAt(workspace, query.at);
+export async function scope(
+  workspace: Workspace,
+  state: State,
+  query: ScopeQuery & At,
+): Promise<ScopeResult & Unreadable> {
   const [caveats, result] = await Promise.all([
     caveatsIn(workspace, state, query.at, "last"),
     (async () => scopeIn(workspace, state, query))(),

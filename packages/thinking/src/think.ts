@@ -52,7 +52,7 @@ export async function think(
   }
   const backend = chooseBackend(workspace, options.model);
   if (!completes(backend))
-    throw new FieldworkError("MODEL_UNAVAILABLE", `Thinking needs a completion model, and ${backend} writes no text.`, {
+    throw new FieldworkError("MODEL_UNAVAILABLE", `Thinking needs a model that writes, and ${backend} does not.`, {
       hint: `Set --model or FIELDWORK_MODEL to one of ${COMPLETION_BACKENDS}.`,
     });
 
@@ -135,7 +135,7 @@ class ThinkingSession {
     await Promise.all(Array.from({ length: parallel }, worker));
     if (started < cycles && !this.live.isStopped)
       this.live.notices.push(
-        `${cycles - started} more cycles were not started, since ${isParked ? "one was parked" : "the last ones all failed"}.`,
+        `${cycles - started} more cycles were not started, since ${isParked ? "one was paused" : "the last ones all failed"}.`,
       );
   }
 

@@ -26,7 +26,7 @@ export const UNCAUGHT: readonly CalibrationCase[] = cases({
   "A program spends money with a key of its own.": {
     spending: { spent: { usd: 0, tokens: 0 }, limit: { usd: 2, tokens: 500_000 }, refused: {} },
   },
-  "A package that a running invocable imports is upgraded.": {
+  "A package that a running program imports is upgraded.": {
     code: [{ name: "todos", loaded: "1111", source: "1111", changed: [] }],
   },
 });

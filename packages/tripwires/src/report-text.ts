@@ -26,7 +26,7 @@ export function effectsOf({ origin, stop_line, parked, invocables, fields, run }
   ].filter(Boolean);
   return [
     stop_line ? `Until it is closed, it blocks ${held.join("; ")}.` : "It is only recorded, and blocks nothing.",
-    ...(parked ? ["The program was stopped, and its work is kept (parked) for an investigation."] : []),
+    ...(parked ? ["The program was paused, and its work is kept."] : []),
     `Meanwhile agents do less ${where} (confidence is lowered).`,
   ];
 }
@@ -67,9 +67,11 @@ export function reportText(
     history.length > 0 ? fenced(history.join("\n")) : "**Gap:** nothing came before it.",
     "## Response",
     fenced(effectsOf(report).join("\n")),
-    `This report never changes. \`fieldwork trips show ${report.trip}\` gives its status and the way to discharge it.`,
+    `This report never changes. \`fieldwork trips show ${report.trip}\` gives its status and the way to close it.`,
     "## Evidence",
-    json.length <= EVIDENCE_CHARS ? fenced(json, "json") : "**Gap:** it was too large to keep here. See the snapshot.",
+    json.length <= EVIDENCE_CHARS
+      ? fenced(json, "json")
+      : "**Gap:** it was too large to keep here. See the commit above.",
   ].join("\n\n");
 }
 

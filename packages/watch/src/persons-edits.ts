@@ -58,7 +58,7 @@ export function imposeEdits({ shared, record, barrier, writer }: LiveRun, author
   if (versions.size === 0) return;
   writer.keepPrivate();
   const trailers = `${SNAPSHOT_TRAILER}: uncommitted\nRun: ${record.run}\n`;
-  const subject = oneLine(`Snapshot ${firstOf([...versions.keys()])}`, 160);
+  const subject = oneLine(`Keep your changes to ${firstOf([...versions.keys()])}`, 160);
   shared.impose({ branch: snapshotBranch(record.run), author, trailers }, subject, versions, "input");
   barrier.wrote();
 }

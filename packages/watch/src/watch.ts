@@ -264,8 +264,7 @@ async function reasonForNewRun(
   if (changes.some(({ path }) => path === CONFIG_FILE)) return `${CONFIG_FILE} changed`;
   if (was.head && is.head !== was.head && !(is.head && (await repository.isAncestor(was.head, is.head))))
     return "the branch changed";
-  if (is.ledger !== was.ledger && watching.isReleased(await readTripRegistry(repository)))
-    return "a trip was discharged";
+  if (is.ledger !== was.ledger && watching.isReleased(await readTripRegistry(repository))) return "a trip was closed";
   const judged = is.ledger !== was.ledger && (await readVerdicts(repository)).some(({ run }) => run === record.run);
   if (judged || (is.head !== was.head && (await isMerged(repository, record, is.head))))
     return `run ${record.run} was reviewed`;

@@ -18,7 +18,7 @@ import type { LiveRun } from "@fieldwork/runtime/live-run";
 import { wiresIn } from "@fieldwork/safety/live/run-wires";
 import type { TripRegistry } from "@fieldwork/tripwires/trip-registry";
 import { brokenLinks } from "@fieldwork/workspace/check/broken-links";
-import { type CitedPassage, evidenceFor } from "@fieldwork/workspace/evidence";
+import { type CitedPassage, evidenceWithLines } from "@fieldwork/workspace/evidence";
 import type { WatchEvent } from "./events.ts";
 import { imposeEdits, type Reach, readEdits } from "./persons-edits.ts";
 import { Proposals } from "./proposals.ts";
@@ -172,7 +172,10 @@ export class WatchingRun {
   #openTensions(): Map<string, { tension: Placement; evidence: CitedPassage[] }> {
     const { field } = this.live.shared;
     return new Map(
-      openTensions(field).map((tension) => [placementKey(tension), { tension, evidence: evidenceFor(field, tension) }]),
+      openTensions(field).map((tension) => [
+        placementKey(tension),
+        { tension, evidence: evidenceWithLines(field, tension) },
+      ]),
     );
   }
 }

@@ -47,7 +47,7 @@ export function App(): JSX.Element {
   if (connection === "locked")
     return (
       <main>
-        <Empty title="This canvas is locked" commands={["fieldwork ui"]}>
+        <Empty title="This page is locked" commands={["fieldwork ui"]}>
           The server has a new address each time that it starts. Open the one that this command printed last, in any
           tab. This page then carries on where it was, with what you had typed.
         </Empty>

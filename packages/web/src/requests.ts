@@ -22,7 +22,7 @@ const send = (path: string, init?: RequestInit, token = localStorage.getItem(TOK
 async function ask<Output>(path: string, init?: RequestInit): Promise<Output> {
   const response = await send(path, init).catch(() => {
     throw new RequestError({
-      message: "The canvas's server does not answer.",
+      message: "`fieldwork ui` does not answer.",
       hint: "Start it again with `fieldwork ui`.",
     });
   });

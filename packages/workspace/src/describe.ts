@@ -63,7 +63,7 @@ export function describe(difference: Difference, isOwn: (id: string) => boolean 
     const { tension, note } = excerptedIn(text, made) ?? {};
     if (tension) {
       const where = note === tension.scope_id ? `within ${note}` : `between ${note} and ${tension.scope_id}`;
-      return { kind: "tension", summary: `Mark tension ${where}`, placement: tension };
+      return { kind: "tension", summary: `Mark a conflict ${where}`, placement: tension };
     }
     if (relations.length > 1 || !made.some(({ scope_id }) => scope_id === QUESTION)) return addition;
     return { kind: "question", summary: `Ask: ${oneLine(text, 100)}`, placement, question: { id: born.id, text } };
@@ -72,8 +72,8 @@ export function describe(difference: Difference, isOwn: (id: string) => boolean 
   if (only && made.length === 1 && count === 0 && alone) {
     const { chunk_id: a, scope_id: b, kind, type } = only;
     if (type === "relates" && kind === "tension")
-      return { kind, summary: `Mark tension between ${a} and ${b}`, placement };
-    if (type === "relates" && kind === "binding") return { kind, summary: `Bind ${a} and ${b}`, placement };
+      return { kind, summary: `Mark a conflict between ${a} and ${b}`, placement };
+    if (type === "relates" && kind === "binding") return { kind, summary: `Link ${a} and ${b}`, placement };
     if (type === "relates" && kind === "answer") return { kind, summary: `Answer ${b} with ${a}`, placement };
     return change(type === "instance" ? `Place ${a} in ${b}` : `Relate ${a} to ${b}${kind ? ` (${kind})` : ""}`);
   }
@@ -81,7 +81,7 @@ export function describe(difference: Difference, isOwn: (id: string) => boolean 
   const apart = (list: Placement[]): string[] =>
     list
       .filter(({ chunk_id, scope_id }) => !own.has(chunk_id) && !own.has(scope_id))
-      .map(({ chunk_id, scope_id }) => `${chunk_id} on ${scope_id}`);
+      .map(({ chunk_id, scope_id }) => `${chunk_id} and ${scope_id}`);
   const renames = findRenames(chunks.removed, added);
   const renamed = new Set(renames.flatMap(({ before, after }) => [before, after]));
   const isEdited = ({ before, after }: Change<Chunk>): boolean =>
@@ -95,9 +95,9 @@ export function describe(difference: Difference, isOwn: (id: string) => boolean 
     ["remove", unpaired(chunks.removed)],
     ["edit", chunks.changed.map(({ after }) => after.id)],
     ["add", unpaired(added)],
-    ["place", apart(made)],
-    ["unplace", apart(placements.removed)],
+    ["link", apart(made)],
+    ["unlink", apart(placements.removed)],
   ] as const;
   const said = clauses.flatMap(([verb, ids]) => (ids[0] ? `${verb} ${firstOf(ids)}` : []));
-  return change((said.join("; ") || "change placements").replace(/^./, (letter) => letter.toUpperCase()));
+  return change((said.join("; ") || "change links").replace(/^./, (letter) => letter.toUpperCase()));
 }

@@ -25,7 +25,7 @@ export function lookUp(
 ): string {
   const [id, ...others] = meanings(workspace, state, typed);
   if (id === undefined)
-    throw new FieldworkError("NOT_FOUND", `There is no chunk or field "${typed}".`, {
+    throw new FieldworkError("NOT_FOUND", `There is no note or field "${typed}".`, {
       hint: hint ?? notFoundHint(state, typed),
     });
   if (others.length > 0) {

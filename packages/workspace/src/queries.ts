@@ -13,7 +13,7 @@ import {
   type View,
 } from "@fieldwork/core";
 import type { State } from "@fieldwork/store/store";
-import { type CitedPassage, evidenceFor, fileOf } from "./evidence.ts";
+import { type CitedPassage, evidenceWithLines, fileOf } from "./evidence.ts";
 import { type Intersections, intersectionsOf } from "./intersections.ts";
 import { lookUp } from "./lookup.ts";
 import { stateAt, type Workspace } from "./workspace.ts";
@@ -73,7 +73,7 @@ export async function tensions(workspace: Workspace, { at }: At): Promise<{ tens
   const state = await stateAt(workspace, at);
   const open = openTensions(state.field).map((tension) => ({
     ...tension,
-    evidence: evidenceFor(state.field, tension),
+    evidence: evidenceWithLines(state.field, tension),
   }));
   return { tensions: open, ...unreadableIn(state) };
 }

@@ -115,7 +115,7 @@ export async function commitNamed({ repository }: Workspace, revision: string): 
     (await repository.commitOf(revision)) ??
     (await (await import("@fieldwork/ledger/find-runs")).findTarget(repository, revision))?.tip;
   if (commit) return commit;
-  throw new FieldworkError("NOT_FOUND", `"${revision}" is no run, dispatch or git revision.`, {
+  throw new FieldworkError("NOT_FOUND", `"${revision}" is no run or git revision.`, {
     hint: "`fieldwork runs` lists the runs.",
   });
 }

@@ -34,6 +34,8 @@ export interface PrimeOptions extends MeaningOptions {
 
 type Section = "stop_lines" | "policies" | "notes" | "tensions" | "stale";
 
+const SECTION_NAMES: Record<string, string> = { stop_lines: "trips", tensions: "conflicts", stale: "stale notes" };
+
 export interface Briefing extends Unreadable, Record<Section, string[]> {
   text: string;
   /** An estimate. */
@@ -103,7 +105,7 @@ export async function prime(
     }));
   const chars = Math.min(Math.max(Math.floor(room / 6), NOTE_CHARS.least), NOTE_CHARS.most);
   const served = {
-    stop_lines: fill("stop_lines", "Open stop-lines, which only a person lifts", stopLines, 0.4),
+    stop_lines: fill("stop_lines", "Open trips, which block work until a person closes them", stopLines, 0.4),
     policies: fill(
       "policies",
       "Policies in force",
@@ -137,7 +139,7 @@ export async function prime(
     : fields && `Fields of notes: ${fields}. \`search\` takes a question.`;
   if (overview && Buffer.byteLength(overview) < room) parts.push(overview);
   const omitted = Object.entries(left).flatMap(([section, count]) =>
-    count > 0 ? `${section.replace("_", "-")} ${count}` : [],
+    count > 0 ? `${SECTION_NAMES[section] ?? section} ${count}` : [],
   );
   if (omitted.length > 0) parts.push(`Left out for the budget: ${omitted.join(", ")}. Raise --budget, or search.`);
   const text = parts.join("\n\n");

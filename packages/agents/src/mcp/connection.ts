@@ -215,7 +215,7 @@ export class Connection {
     if (!dispatch.stopping.signal.aborted) return;
     throw new FieldworkError(
       "POLICY_VIOLATION",
-      `This connection is going round in circles, and was parked. ${violation.message}`,
+      `This connection is going round in circles, and was paused. ${violation.message}`,
       {
         hint: "Stop, and tell the user. `fieldwork trips` shows them how to go on.",
       },

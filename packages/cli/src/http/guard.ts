@@ -34,9 +34,9 @@ export const sameOrigin: MiddlewareHandler<{ Bindings: HttpBindings }> = async (
   const { host = "", origin } = c.env.incoming.headers;
   // The port is left open, since an SSH tunnel may give it another number.
   if (!/^(?:127\.0\.0\.1|localhost)(?::\d{1,5})?$/.test(host))
-    return refuse(c, 403, "The canvas answers only to 127.0.0.1 and localhost.", OPEN_IT);
+    return refuse(c, 403, "`fieldwork ui` answers only to 127.0.0.1 and localhost.", OPEN_IT);
   if (origin !== undefined && origin !== `http://${host}`)
-    return refuse(c, 403, "The canvas answers only to its own page.", OPEN_IT);
+    return refuse(c, 403, "`fieldwork ui` answers only to its own page.", OPEN_IT);
   return next();
 };
 
@@ -48,4 +48,4 @@ export const withToken =
   async (c, next) =>
     timingSafeEqual(hashed(c.req.header("Authorization") ?? ""), hashed(`Bearer ${token}`))
       ? next()
-      : refuse(c, 401, "This request lacks the canvas's token.", OPEN_IT);
+      : refuse(c, 401, "This request lacks the token that `fieldwork ui` printed.", OPEN_IT);

@@ -67,7 +67,7 @@ async function appOf(page: CanvasPage, token: string): Promise<Hono<{ Bindings: 
       c.body(content, 200, { "Content-Type": getMimeType(name) ?? "text/plain" }),
     );
   app.notFound(() => {
-    throw new FieldworkError("NOT_FOUND", "The canvas has nothing at this address.");
+    throw new FieldworkError("NOT_FOUND", "There is nothing at this address.");
   });
   return app.onError((cause, c) => c.json(failureOf(cause), STATUSES[asFieldworkError(cause).code] ?? 422));
 }
@@ -77,7 +77,7 @@ async function bind(server: Server, port: number | undefined): Promise<number> {
     await once(server.listen(port ?? USUAL_PORT, HOST), "listening");
   } catch (cause) {
     if (port === undefined) return bind(server, 0);
-    throw new FieldworkError("USAGE", `The canvas cannot listen on port ${port}: ${messageOf(cause)}`, {
+    throw new FieldworkError("USAGE", `The page cannot be served on port ${port}: ${messageOf(cause)}`, {
       hint: "`--port 0` takes any port that is free.",
       cause,
     });

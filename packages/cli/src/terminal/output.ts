@@ -2,7 +2,8 @@ import { asFieldworkError, type ErrorCode, type Problem } from "@fieldwork/core"
 import type { Outcome } from "@fieldwork/operations/operation";
 import type { Person } from "@fieldwork/operations/person";
 import { renderError, renderProblem } from "@fieldwork/operations/render/problems";
-import { toTerminal } from "@fieldwork/operations/render/terminal";
+import { seenFrom, toTerminal } from "@fieldwork/operations/render/terminal";
+import { surroundingsOf } from "./surroundings.ts";
 
 const EXIT_CODES: Record<ErrorCode, number> = {
   DISPATCH_FAILED: 1,
@@ -22,8 +23,11 @@ const EXIT_CODES: Record<ErrorCode, number> = {
 
 export const exitCodeOf = ({ code }: { code: ErrorCode }): number => EXIT_CODES[code];
 
-export function print(stream: NodeJS.WriteStream, text: string): void {
-  if (text !== "") stream.write(`${toTerminal(text, stream)}\n`);
+/** With `cwd`, paths are printed as they open from there. */
+export function print(stream: NodeJS.WriteStream, text: string, cwd?: string): void {
+  if (text === "") return;
+  const around = cwd && surroundingsOf(cwd);
+  stream.write(`${toTerminal(around ? seenFrom(around, text) : text, stream)}\n`);
 }
 
 /** JSON escapes the first block of control characters, but not the second, which terminals obey too. */
@@ -39,10 +43,10 @@ export function printOutcome({ json, text, code }: Outcome, person: Person): num
   if (json === undefined) return code;
   if (person.json) printJson(json);
   else {
-    print(process.stdout, text());
+    person.print(text());
     const { unreadable = [] }: { unreadable?: Problem[] } = json;
     const lines = unreadable.slice(0, 5).map(renderProblem);
-    if (lines.length > 0) print(process.stderr, `\nLeft out, because they cannot be read:\n${lines.join("\n")}`);
+    if (lines.length > 0) person.tell(`\nLeft out, because they cannot be read:\n${lines.join("\n")}`);
   }
   return code;
 }
@@ -60,7 +64,7 @@ export function failureOf(cause: unknown): { error: object } {
 export function printFailure(cause: unknown, person: Person): number {
   const error = asFieldworkError(cause);
   if (person.json) printJson(failureOf(error));
-  else print(process.stderr, renderError(error));
+  else person.tell(renderError(error));
   if (error.code === "INTERNAL" && process.env.FIELDWORK_DEBUG) console.error(cause);
   return exitCodeOf(error);
 }

@@ -65,7 +65,7 @@ export function hintsFor(instruction: string, { paths = [], scopes }: MatchConte
     }
     if (scopes && pattern.scopes.length > 0) {
       const scope = pattern.scopes.find((each) => scopes.includes(each));
-      if (scope) hints.push({ pull: PULLS.scope, why: `it is for the scope ${scope}` });
+      if (scope) hints.push({ pull: PULLS.scope, why: `it is for the notes in ${scope}` });
       else hints.push({ pull: PULLS.otherScope, why: `it is for ${pattern.scopes.join(", ")}, not for this field` });
     }
     return hints;

@@ -66,7 +66,7 @@ export async function executor(client: Client): Promise<void> {
   if (own.completes !== true)
     throw new FieldworkError(
       "MODEL_UNAVAILABLE",
-      `Following ${name} needs a completion model. Set --model or FIELDWORK_MODEL.`,
+      `Following ${name} needs a model that writes. Set --model or FIELDWORK_MODEL, such as claude:haiku.`,
     );
 
   const pattern = await client.use(name, instruction);

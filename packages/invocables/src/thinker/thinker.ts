@@ -82,7 +82,11 @@ export async function thinker(client: Client): Promise<void> {
       'This is no thinking field. Start one with: fieldwork think "<question>"',
     );
   const adviser = await adviserOf(client);
-  if (!adviser) throw new FieldworkError("MODEL_UNAVAILABLE", "Thinking needs a completion model. Set --model.");
+  if (!adviser)
+    throw new FieldworkError(
+      "MODEL_UNAVAILABLE",
+      "Thinking needs a model that writes. Set --model, such as claude:haiku.",
+    );
   const question = field.body.text ?? "";
   const taken = [question, ...types.map(({ text }) => text)];
 

@@ -26,7 +26,11 @@ export const CALLS = {
     return { ...readChunk(scene, canvas.workspace.store.layout, id), isEdited };
   }),
   caveats: get({ id: name }, async ({ canvas }, { id }) => {
-    const { retired, stale, tensions = [] } = await canvas.fresh((workspace) => show(workspace, id, {}));
+    const {
+      retired,
+      stale,
+      tensions = [],
+    } = await canvas.fresh(async (workspace) => show(workspace, await workspace.store.working(), id, {}));
     const { field } = await canvas.sceneOf({});
     // The page lists the other tensions among the note's placements.
     const waiting = tensions.filter(({ run }) => run);

@@ -1,6 +1,6 @@
 import { count, flag, list, option, withDefault } from "../operation.ts";
 
-export const at = option("--at <rev>", "read a run, a dispatch or a git revision instead of the working tree");
+export const at = option("--at <rev>", "read a run or a git revision instead of the working tree");
 export const commit = flag("--no-commit", "leave the change in the working tree");
 export const guidelines = list("--guideline <text>", "a rule to keep to in this request");
 
@@ -12,11 +12,11 @@ export const AGENT = {
 };
 
 export const GRANTS = {
-  read: list("--read <scope>", "another scope that may be read"),
-  write: list("--write <scope>", "another scope that may be read and written"),
-  env: list("--env <name>", "pass this environment variable on to the invocables"),
+  read: list("--read <field>", "another field, folder or note that may be read"),
+  write: list("--write <field>", "another field, folder or note that may be read and written"),
+  env: list("--env <name>", "pass this environment variable on to the programs"),
   talk: flag("--talk", "let agents open conversations, where no policy forbids it"),
-  confine: flag("--no-confine", "let user-defined invocables reach the checkout's files"),
+  confine: flag("--no-confine", "run your own programs with no sandbox, so that they can reach your files"),
 };
 
 export const MESSAGE_FILTER = {

@@ -63,7 +63,7 @@ export async function diagnoseHooks(repository: Repository): Promise<Diagnosis[]
 export function diagnoseCheckouts(repository: Repository): Diagnosis[] {
   return leftoverCheckouts(repository).map((folder) => ({
     status: "note",
-    message: `A dispatch left its files in ${join(folder, "checkout")}`,
+    message: `A program left its files in ${join(folder, "checkout")}`,
     hint: `Copy what you need, then delete ${folder}`,
   }));
 }

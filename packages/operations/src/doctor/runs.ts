@@ -43,7 +43,7 @@ export async function diagnoseRuns(repository: Repository): Promise<Diagnosis[]>
     const message = `${id} is marked as running, but no engine here is running it.`;
     if (elsewhere.some((ref) => ref.endsWith(`/${runBranch(id)}`)))
       return { status: "note", message, hint: "It is on a remote, so it may be another clone's." };
-    const steps = [`merge its dispatches into ${runBranch(id)}, and record the run as failed`];
+    const steps = [`merge its programs' work into ${runBranch(id)}, and record the run as failed`];
     return { status: "problem", message, repair: { steps, apply: () => endRun(repository, run) } };
   });
 }

@@ -69,9 +69,9 @@ export async function diagnoseField({ store }: Workspace): Promise<Diagnosis> {
 
 export function diagnoseConfinement(): Diagnosis {
   const fault = confinementFault();
-  if (!fault) return { status: "ok", message: "User-defined invocables are confined with bubblewrap." };
+  if (!fault) return { status: "ok", message: "Your own programs run in a sandbox (bubblewrap)." };
   const hint = process.platform === "linux" ? "Install the package bubblewrap." : undefined;
-  return { status: "note", message: `User-defined invocables run unconfined: ${fault}.`, hint };
+  return { status: "note", message: `Your own programs run with no sandbox: ${fault}.`, hint };
 }
 
 export function diagnoseModels(workspace: Workspace, asked: string | undefined): Diagnosis[] {

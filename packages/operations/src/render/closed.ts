@@ -8,5 +8,5 @@ export function renderClosed(evidence: CitedPassage[]): string {
   if (evidence.length === 1)
     return lines(`${green("Closed:")} a stale line in ${notes[0]}`, renderEvidence(evidence, "  "));
   const where = notes.length === 1 ? `within ${notes[0]}` : `between ${notes.join(" and ")}`;
-  return lines(`${green("Closed:")} the tension ${where}`, renderEvidence(evidence, "  "));
+  return lines(`${green("Closed:")} the conflict ${where}`, renderEvidence(evidence, "  "));
 }

@@ -53,7 +53,7 @@ export const placementLines = ({ added, removed, changed }: Changes<Placement>):
 ];
 
 const sectionOf = (id: string): string =>
-  id.startsWith("patterns/") ? "Patterns" : id.startsWith("policies/") ? "Policies" : "Chunks";
+  id.startsWith("patterns/") ? "Patterns" : id.startsWith("policies/") ? "Policies" : "Notes";
 
 /** One line or block for each change, by section. A chunk's own memberships come and go with it, and are not repeated. */
 function diffSections(
@@ -88,15 +88,15 @@ function diffSections(
     name,
     entries.flatMap(([id, line]) => (sectionOf(id) === name ? line : [])),
   ];
-  return [...["Policies", "Patterns", "Chunks"].map(ofSection), ["Placements", placed]];
+  return [...["Policies", "Patterns", "Notes"].map(ofSection), ["Links", placed]];
 }
 
 export function renderDiff(diff: StateDiff): string {
   const { opened, closed } = diff.tensions;
   const told = new Set([...opened, ...closed].map(({ chunk_id, scope_id }) => `${chunk_id}\0${scope_id}`));
   const sections: [string, string[]][] = [
-    ["Tensions opened", opened.map((tension) => placementLine(green("+"), tension))],
-    ["Tensions closed", closed.map((tension) => placementLine(red("-"), tension))],
+    ["Conflicts opened", opened.map((tension) => placementLine(green("+"), tension))],
+    ["Conflicts closed", closed.map((tension) => placementLine(red("-"), tension))],
     ...diffSections(diff, ({ kind, chunk_id, scope_id }) => kind === "tension" && told.has(`${chunk_id}\0${scope_id}`)),
     ["Moved", diff.chunks.moved.map(({ id, from, to }) => `${yellow(">")} ${cyan(id)}  ${dim(`${from} → ${to}`)}`)],
   ];
@@ -112,10 +112,12 @@ export function statOf({ chunks, placements, tensions }: StateDiff): Record<stri
   return { chunks: counts(chunks), placements: counts(placements), tensions: counts(tensions) };
 }
 
+const STAT_NAMES: Record<string, string> = { chunks: "notes", placements: "links", tensions: "conflicts" };
+
 export function renderStat(diff: StateDiff): string {
   const parts = Object.entries(statOf(diff)).map(([name, counts]) => {
     const said = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
-    return said.length > 0 && `${name}: ${said.join(", ")}`;
+    return said.length > 0 && `${STAT_NAMES[name]}: ${said.join(", ")}`;
   });
   return lines(...parts) || "No difference.";
 }

@@ -1,4 +1,4 @@
-import { type DriftFinding, type DriftReport, plural } from "@fieldwork/core";
+import { type DriftFinding, type DriftReport, placeOf, plural } from "@fieldwork/core";
 
 import { lines } from "./terminal.ts";
 
@@ -13,7 +13,7 @@ function annotation(finding: DriftFinding): string {
   const message = lines(
     why,
     since && `Since ${since.slice(0, 8)}.`,
-    ...evidence.map((each) => each.quote && `${each.file}${each.line ? `:${each.line}` : ""}: ${each.quote}`),
+    ...evidence.map((each) => each.quote && `${placeOf(each)}: ${each.quote}`),
     fix && `It should read: ${fix.text.trim()}`,
   );
   const written = Object.entries(properties).map(([name, value]) => `${name}=${asProperty(String(value))}`);

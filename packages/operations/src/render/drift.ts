@@ -1,6 +1,6 @@
-import { type DriftFinding, type DriftReport, firstOf, oneLine, placeOf, plural } from "@fieldwork/core";
+import { type DriftFinding, type DriftReport, firstOf, oneLine, plural } from "@fieldwork/core";
 import { commonEnds } from "./stale.ts";
-import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
+import { bold, cyan, dim, green, lines, paragraphs, red, repositoryPlace, wrapped, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of the stale words. */
 const MARGIN = 45;
@@ -31,17 +31,17 @@ export function renderDriftFinding(finding: DriftFinding, at = 0, all: readonly 
   const shown = isRepeat ? dim("    The fix above mends this too.") : renderLine(finding);
   if (finding.kind === "conflict")
     return lines(
-      `${cyan(`${file}:${line}`)}  ${why}`,
+      `${cyan(repositoryPlace(finding))}  ${why}`,
       fix ? shown : `    ${oneLine(evidence[1]?.quote ?? "", QUOTE_CHARS)}`,
       ...evidence
         .toSpliced(1, 1)
-        .map((other) => dim(`    ${placeOf(other)}: ${oneLine(other.quote ?? "", QUOTE_CHARS)}`)),
+        .map((other) => dim(`    ${repositoryPlace(other)}: ${oneLine(other.quote ?? "", QUOTE_CHARS)}`)),
     );
   const proofs = evidence.flatMap((each) =>
-    each.quote ? `${placeOf(each)}: ${excerpt(each.quote, 0, Math.min(MARGIN, each.quote.length))}` : [],
+    each.quote ? `${repositoryPlace(each)}: ${excerpt(each.quote, 0, Math.min(MARGIN, each.quote.length))}` : [],
   );
   const proof = [since && `since ${since.slice(0, 8)}`, ...proofs].filter(Boolean).join(", ");
-  return lines(`${cyan(`${file}:${line}`)}  ${why}`, shown, proof && dim(`    ${proof}`));
+  return lines(`${cyan(repositoryPlace(finding))}  ${why}`, shown, proof && dim(`    ${proof}`));
 }
 
 export function renderSummary({ findings, read, passedOver, unread, quiet }: DriftReport): string {

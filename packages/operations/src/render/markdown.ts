@@ -1,4 +1,4 @@
-import { inert, oneLine, placeOf, plural, ticksFor } from "@fieldwork/core";
+import { inert, inWords, oneLine, placeOf, plural, ticksFor } from "@fieldwork/core";
 import { countOf, type FileEdit } from "@fieldwork/core/diff/file-edit";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import type { Review } from "@fieldwork/review/review";
@@ -124,7 +124,7 @@ function renderGraph(findings: readonly ShownFinding[]): string {
   const edge = ({ number, kind, evidence: [a, b] }: ShownFinding): string | undefined =>
     a &&
     b &&
-    `  n${ids.indexOf(a.id)} ${kind === "tension" ? `x== "tension ${number}" ==x` : `-- "${number}" ---`} n${ids.indexOf(b.id)}`;
+    `  n${ids.indexOf(a.id)} ${kind === "tension" ? `x== "conflict ${number}" ==x` : `-- "${number}" ---`} n${ids.indexOf(b.id)}`;
   return ids.length === 0
     ? ""
     : lines("```mermaid", "graph LR", ...ids.map((id, at) => `  n${at}["${label(id)}"]`), ...edges.map(edge), "```");
@@ -147,7 +147,10 @@ function renderOutlook(review: Review): string {
       ),
     outdated.length > 0 && outdatedLine(outdated),
     conflicts.length > 0 &&
-      paragraphs("**It conflicts with the current branch:**", block(conflicts.map(renderConflict).join("\n"))),
+      paragraphs(
+        "**It has merge conflicts with the current branch:**",
+        block(conflicts.map(renderConflict).join("\n")),
+      ),
     problems.length > 0 && paragraphs("**Merging it would break:**", block(problems.map(renderProblem).join("\n"))),
     findings.length > 0 && paragraphs("**Its policies have findings:**", block(renderFindings(findings))),
     // A request for fixes is merged on the host, where the edits in one checkout mean nothing.
@@ -188,11 +191,11 @@ export function renderMarkdown(review: Review): string {
     .filter((each) => !dispatch || each.id === dispatch)
     .map(
       (each) =>
-        `| ${text(each.invocable)} | ${code(each.id)} | ${each.status}${each.reason ? `: ${text(each.reason)}` : ""} | ${each.commits} |`,
+        `| ${text(each.invocable)} | ${code(each.id)} | ${inWords(each.status)}${each.reason ? `: ${text(each.reason)}` : ""} | ${each.commits} |`,
     );
   const account = [
     `${dispatch ? "Dispatch" : "Run"} ${code(id)}, ${run.status}, ${durationOf(run)}. Model: ${text(modelLine(run))}.`,
-    lines("| Invocable | Dispatch | Status | Commits |", "|---|---|---|---|", ...rows),
+    lines("| Program | Id | Status | Commits |", "|---|---|---|---|", ...rows),
   ];
   const parts = [
     `## ${text(titleOf(review))}`,

@@ -1,31 +1,23 @@
-import { oneLine, placeOf } from "@fieldwork/core";
-import type { Edit, OpenFinding } from "@fieldwork/findings/finding";
+import { oneLine } from "@fieldwork/core";
+import type { OpenFinding } from "@fieldwork/findings/finding";
 import type { Settled } from "@fieldwork/findings/settle";
 import { QUOTE_LENGTH } from "./chunks.ts";
-import { aroundChange } from "./stale.ts";
-import { bold, cyan, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
-
-export function renderEdit({ from, to }: Edit, indent: string): string {
-  const isOneLine = to !== null && !`${from}${to}`.includes("\n");
-  const [old, now] = isOneLine
-    ? [[aroundChange(from, to)], [aroundChange(to, from)]]
-    : [from.split("\n"), to?.split("\n") ?? []];
-  return lines(...old.map((line) => indent + red(`- ${line}`)), ...now.map((line) => indent + green(`+ ${line}`)));
-}
+import { aroundQuoted, renderEdit } from "./stale.ts";
+import { bold, cyan, dim, lines, repositoryPlace, wrapped, yellow } from "./terminal.ts";
 
 export function renderOpenFinding({ id, kind, why, sides, question, evidence, run }: OpenFinding): string {
   const [first] = sides;
   return lines(
-    `${cyan(placeOf(first))}  ${bold(kind === "stale" ? "stale line" : kind)}  ${dim(run ? `${id}, from run ${run}` : id)}`,
+    `${cyan(repositoryPlace(first))}  ${bold(kind === "stale" ? "stale line" : kind)}  ${dim(run ? `${id}, from run ${run}` : id)}`,
     wrapped("  ", question?.text ?? (why || "No reason was given.")),
     kind === "stale"
       ? first.rewrite
         ? renderEdit(first.rewrite, "  ")
-        : `    ${aroundChange(first.text, first.text.replace(first.quote, "")).trim()}`
+        : `    ${aroundQuoted(first)}`
       : lines(
           ...sides.map((side, at) =>
             lines(
-              !question && `  ${"AB"[at]} ${cyan(placeOf(side))}`,
+              !question && `  ${"AB"[at]} ${cyan(repositoryPlace(side))}`,
               wrapped("    ", `“${oneLine(side.quote, QUOTE_LENGTH)}”`),
             ),
           ),
@@ -33,7 +25,9 @@ export function renderOpenFinding({ id, kind, why, sides, question, evidence, ru
     ...evidence
       .filter(({ line, quote }) => line ?? quote)
       .map((each) =>
-        dim(`    ${placeOf(each)}${each.quote ? `${each.line ? ":" : " had:"} ${oneLine(each.quote, 100)}` : ""}`),
+        dim(
+          `    ${repositoryPlace(each)}${each.quote ? `${each.line ? ":" : " had:"} ${oneLine(each.quote, 100)}` : ""}`,
+        ),
       ),
   );
 }
@@ -46,7 +40,7 @@ export function renderSettled({ subject, edit, commit, inLedger, notice }: Settl
       : "not committed";
   return lines(
     `${subject} ${dim(`(${where})`)}`,
-    edit && `  ${cyan(placeOf(edit))}`,
+    edit && `  ${cyan(repositoryPlace(edit))}`,
     edit && renderEdit(edit, "  "),
     notice && yellow(notice),
   );

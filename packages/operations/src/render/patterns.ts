@@ -6,10 +6,10 @@ import type { DueProposal } from "@fieldwork/patterns/history/due";
 import type { PatternMatch } from "@fieldwork/patterns/match/finder";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { renderFindings } from "./policy.ts";
-import { bold, dim, green, lines, paragraphs, wrapped, yellow } from "./terminal.ts";
+import { afterInit, bold, dim, green, lines, paragraphs, wrapped, yellow } from "./terminal.ts";
 import { renderDecision } from "./trips.ts";
 
-export const STARTING = "Start with `fieldwork pattern import --starter`, or import your own skills.";
+export const STARTING = `Start with \`${afterInit("fieldwork pattern import --starter")}\`, or import your own skills.`;
 
 export const shortened = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1).replace(/\s+\S*$/, "")}…` : text;
@@ -43,7 +43,7 @@ const SOURCES: Record<Analogue["source"], string> = {
   repository: "From outside",
   web: "From the web",
   domain: "From other domains",
-  guideline: "The instructor's guidelines",
+  guideline: "Guidelines given with the request",
 };
 
 function renderAnalogues({ analogues, draft }: Creation): string {
@@ -77,7 +77,7 @@ export function renderCreation(creation: Creation & RunResult, told: ReadonlySet
     ),
     draft
       ? lines(
-          "No completion model is set (--model), so its steps are yours to write. Until then it matches nothing.",
+          "No model that writes is set (such as --model claude:haiku), so its steps are yours to write. Until then it matches nothing.",
           `Next: fieldwork accept ${run.id}, then fill in ${file}`,
         )
       : `Next: fieldwork review ${run.id}`,

@@ -4,10 +4,22 @@ import type { ShownChange } from "@fieldwork/policy/proposals/approve";
 import type { PolicyReview } from "@fieldwork/policy/proposals/examine";
 import type { PoliciesInForce, ShownPolicy } from "@fieldwork/policy/show";
 import { renderProblem } from "./problems.ts";
-import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
+import {
+  afterInit,
+  bold,
+  cyan,
+  dim,
+  green,
+  lines,
+  paragraphs,
+  red,
+  workspacePlace,
+  wrapped,
+  yellow,
+} from "./terminal.ts";
 
 const LEADS: Record<PolicyFinding["code"], string> = {
-  "not-atomic": "is not atomic",
+  "not-atomic": "is not one plain rule",
   unconstitutional: "goes against",
   collision: "collides with",
   contradiction: "contradicts",
@@ -16,7 +28,7 @@ const LEADS: Record<PolicyFinding["code"], string> = {
 
 function headlineOf({ code, policy, other, line, file }: PolicyFinding): string {
   const against = other ?? (code === "unconstitutional" ? "the constitution" : "");
-  return `${line ? `${file}:${line}` : policy} ${LEADS[code]} ${against}`.trimEnd();
+  return `${line ? workspacePlace({ file, line }) : policy} ${LEADS[code]} ${against}`.trimEnd();
 }
 
 function renderFinding(finding: PolicyFinding): string {
@@ -95,7 +107,8 @@ export function renderInForce({
     agent !== undefined &&
       lines(bold(`In force for ${agent}${asked}`), dim(`It may act as ${roles?.join(", ") || "nothing"}.`)),
     ...policies.map(renderPolicy),
-    policies.length === 0 && "No policy is in force. `fieldwork policy init` writes some to start from.",
+    policies.length === 0 &&
+      `No policy is in force. \`${afterInit("fieldwork policy init")}\` writes some to start from.`,
     ...guidelines.map(({ from, text, remembered }) =>
       lines(
         `${bold(`Guideline from ${from}`)} ${dim(remembered ? `(remembered as ${remembered}; binds the patterns that it creates)` : "(this request)")}`,

@@ -1,18 +1,23 @@
 import type { FieldworkError, Problem } from "@fieldwork/core";
 import type { DispatchRecord } from "@fieldwork/ledger/run-record";
 import type { OpenConflict } from "@fieldwork/review/changes/conflicts";
-import { dim, green, lines, red, yellow } from "./terminal.ts";
+import { dim, green, lines, red, workspacePlace, yellow } from "./terminal.ts";
 
 const SHOWN = 20;
 
 /** `file:line:column`, which editors and CI logs turn into a link. */
-export function renderProblem({ severity, code, message, file, line, column, hint }: Problem): string {
+export function renderProblemAt(
+  place: typeof workspacePlace,
+  { severity, code, message, file, line, column, hint }: Problem,
+): string {
   const label = severity === "error" ? red("error") : yellow("warning");
   return lines(
-    `${file}:${line}:${column}: ${label}: ${message} ${dim(`[${code}]`)}`,
+    `${place({ file, line })}:${column}: ${label}: ${message} ${dim(`[${code}]`)}`,
     severity === "error" && hint && `  ${hint}`,
   );
 }
+
+export const renderProblem = (problem: Problem): string => renderProblemAt(workspacePlace, problem);
 
 /** Both sides of each contested passage, or what each side did to the file. */
 export function renderConflict({ path, base, mine, theirs, contested }: OpenConflict): string {
@@ -50,7 +55,7 @@ export function renderRefused({ refused, kept }: DispatchRecord): string {
 export function renderError({ message, context }: FieldworkError): string {
   const { file, line, column, hint, details = {} } = context;
   const { problems = [], conflicts = [] }: { problems?: Problem[]; conflicts?: OpenConflict[] } = details;
-  const place = file && line ? `${file}:${line}:${column ?? 1}: ` : "";
+  const place = file && line ? `${workspacePlace({ file, line })}:${column ?? 1}: ` : "";
   const listed =
     problems.length > 1 || (problems[0]?.hint ?? hint) !== hint ? problems.slice(0, SHOWN).map(renderProblem) : [];
   return lines(

@@ -18,10 +18,10 @@ const TITLES: Record<ShownFinding["kind"], string> = {
   fix: "Fixes",
   unfixed: "Findings without a fix",
   drift: "Stale lines, marked but not changed",
-  tension: "Tensions",
+  tension: "Conflicts",
   question: "Open questions",
   answer: "Answered questions",
-  binding: "Bindings",
+  binding: "Links",
   whole: "Wholes",
   type: "Types",
   archetype: "Archetypes",
@@ -71,7 +71,7 @@ export function modelLine({
   const work = [`${plural(usage.texts_embedded, "text")} embedded`, `${plural(usage.pairs_judged, "pair")} judged`];
   if (completions !== undefined)
     work.push(
-      `${plural(completions, "completion")} (${completions_cached} cached)${completions_failed > 0 ? ` and ${completions_failed} that failed` : ""}`,
+      `${plural(completions, "reply", "replies")} (${completions_cached} cached)${completions_failed > 0 ? ` and ${completions_failed} that failed` : ""}`,
       `${input_tokens} tokens in and ${output_tokens} out`,
     );
   const cost = usd === null ? "unknown" : usd > 0 && usd < 0.01 ? "under $0.01" : `$${usd.toFixed(2)}`;
@@ -117,7 +117,7 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: S
         ),
       ),
     stillTaken.length > 0 && wrapped("", yellow(outdatedLine(stillTaken))),
-    conflicts.length > 0 && lines(red("It conflicts with this branch:"), ...conflicts.map(renderConflict)),
+    conflicts.length > 0 && lines(red("It has merge conflicts with this branch:"), ...conflicts.map(renderConflict)),
     unsaved &&
       lines(
         red("It cannot be accepted while it would overwrite work of yours that git does not have:"),
@@ -165,9 +165,9 @@ function renderOutlook(review: Review, flags: string): string {
       (taken.length > 0 || flags) &&
         `  fieldwork accept ${id}${flags}${flags && !isTurnedDown ? "" : dim(`   (${advice})`)}`,
       findings.some(({ number, kind }) => kind === "tension" && taken.includes(number)) &&
-        `  fieldwork settle <number>${dim("   (ends a tension: says which side is right)")}`,
+        `  fieldwork settle <number>${dim("   (ends a conflict: says which side is right)")}`,
       findings.some(({ kind, why }) => kind === "binding" && why?.startsWith("Link “")) &&
-        `  fieldwork run linker --field ${shellWord(run.field)}${dim("   (then adds the accepted bindings' links)")}`,
+        `  fieldwork run linker --field ${shellWord(run.field)}${dim("   (then writes the accepted links into the text)")}`,
       !isTurnedDown && !run.here && `  fieldwork reject ${id}`,
     ),
   );
@@ -184,7 +184,7 @@ export function renderReview(review: Review, flags = ""): string {
   return paragraphs(
     lines(
       `${bold(`${dispatch ? "Dispatch" : "Run"} ${id}`)} on ${run.field}: ${summary} ${dim(`(${statusInWords(run)}, ${durationOf(run)})`)}`,
-      !isMending(review) && wrapped(dim("Model: "), dim(modelLine(run))),
+      !isMending(review) && Object.keys(run.models).length > 0 && wrapped(dim("Model: "), dim(modelLine(run))),
       ...new Set(failed.map((each) => (wasCancelled(each) ? yellow : red)(`${each.invocable} ${each.reason}`))),
       ...failed.map(renderRefused),
     ),

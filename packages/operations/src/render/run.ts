@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core";
+import { inWords, plural } from "@fieldwork/core";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { endOfLog } from "@fieldwork/runtime/run-output";
 import { renderConduct } from "./conduct.ts";
@@ -13,7 +13,7 @@ export function renderRun({ run: record, dispatches, notices, trips, private: is
   const rows = dispatches.map(
     ({ invocable, agent, parent, status, cancelled, commits, reason, rejected_before, part }) => [
       `${parent ? "  " : ""}${agent ? `${agent} ${dim(`(${invocable})`)}` : invocable}${part ? dim(`, part ${part}`) : ""}`,
-      status === "completed" ? green(status) : cancelled ? yellow("cancelled") : red(status),
+      status === "completed" ? green(status) : cancelled ? yellow("cancelled") : red(inWords(status)),
       plural(commits, "commit"),
       reason ?? (rejected_before ? dim(`${rejected_before} rejected before, and not proposed again`) : ""),
     ],
@@ -39,7 +39,7 @@ export function renderRun({ run: record, dispatches, notices, trips, private: is
       ? lines(
           `Its work is on the branch ${record.branch}.`,
           isPrivate &&
-            dim("It stands on work that you have not pushed, so `git branch` and `git push --all` leave it out."),
+            dim("`git branch` and `git push --all` skip it, because it builds on work that you have not pushed."),
           `Next: fieldwork review ${record.id}`,
         )
       : record.status === "completed" && trips.length === 0

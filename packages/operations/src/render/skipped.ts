@@ -1,3 +1,4 @@
+import { plural } from "@fieldwork/core";
 import type { Skipped } from "@fieldwork/workspace/edits/import-sources";
 import { dim, lines } from "./terminal.ts";
 
@@ -13,8 +14,16 @@ export function listed(items: readonly Skipped[], verb: string): string {
   );
 }
 
-/** The routine ones come last, so that they cannot crowd out those that a person must see. */
-export function listedSkipped(skipped: readonly Skipped[], isRoutine: (each: Skipped) => boolean): string {
+/** The routine ones are only counted, so that they cannot crowd out those that a person must see. `what` says what they are not. */
+export function listedSkipped(
+  skipped: readonly Skipped[],
+  isRoutine: (each: Skipped) => boolean,
+  what: string,
+): string {
   const notable = skipped.filter((each) => !isRoutine(each));
-  return lines(listed(notable, "skipped"), listed(skipped.filter(isRoutine), "skipped"));
+  const routine = skipped.length - notable.length;
+  return lines(
+    listed(notable, "skipped"),
+    routine > 0 && dim(`  skipped ${plural(routine, "other file")} (hidden, or not ${what}), which --json lists`),
+  );
 }

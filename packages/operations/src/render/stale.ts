@@ -1,14 +1,17 @@
-import { groupBy, oneLine, placeOf } from "@fieldwork/core";
+import { groupBy, oneLine } from "@fieldwork/core";
+import type { Edit } from "@fieldwork/findings/finding";
 import type { ShownDrift } from "@fieldwork/review/fixes";
-import { cyan, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
+import { cyan, dim, green, lines, red, repositoryPlace, wrapped, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of what a fix changes. */
 const MARGIN = 120;
 
-/** Evidence that only names the finding's own file tells a reader nothing. */
+/** Evidence that only names the finding's own file, or one that its reason names, tells a reader nothing. */
 export const proved = (finding: ShownDrift): ShownDrift => ({
   ...finding,
-  evidence: finding.evidence.filter(({ file, line }) => file !== finding.file || line !== undefined),
+  evidence: finding.evidence.filter(
+    ({ file, line, quote }) => line !== undefined || (file !== finding.file && (quote || !finding.why.includes(file))),
+  ),
 });
 
 /** Findings on one line share its fix, which is shown once. */
@@ -33,6 +36,17 @@ export function aroundChange(line: string, other: string): string {
   return `${head > MARGIN ? "…" : ""}${part.replace(/[\r\n]/g, " ")}${tail > MARGIN ? "…" : ""}`;
 }
 
+export const aroundQuoted = ({ text, quote }: { text: string; quote: string }): string =>
+  aroundChange(text, text.replace(quote, "")).trim();
+
+export function renderEdit({ from, to }: Pick<Edit, "from" | "to">, indent: string): string {
+  const isOneLine = to !== null && !`${from}${to}`.includes("\n");
+  const [old, now] = isOneLine
+    ? [[aroundChange(from, to)], [aroundChange(to, from)]]
+    : [from.split("\n"), to?.split("\n") ?? []];
+  return lines(...old.map((line) => indent + red(`- ${line}`)), ...now.map((line) => indent + green(`+ ${line}`)));
+}
+
 export const sameFix = (number: number): string => `The fix shown with finding ${number} mends this too.`;
 
 /** Each line's place, its diff or its stale words, and why they no longer hold. */
@@ -42,12 +56,12 @@ export function renderStale(findings: readonly ShownDrift[], indent: string, sam
     if (!first) return [];
     const { text, fix } = first;
     return [
-      indent + cyan(placeOf(first)),
-      ...(sameFixAs
-        ? [indent + dim(sameFix(sameFixAs))]
+      indent + cyan(repositoryPlace(first)),
+      sameFixAs
+        ? indent + dim(sameFix(sameFixAs))
         : fix
-          ? [indent + red(`- ${aroundChange(text, fix.text)}`), indent + green(`+ ${aroundChange(fix.text, text)}`)]
-          : [`${indent}  ${aroundChange(text, text.replace(first.quote, "")).trim()}`]),
+          ? renderEdit({ from: text, to: fix.text }, indent)
+          : `${indent}  ${aroundQuoted(first)}`,
       ...shared
         .map(proved)
         .flatMap(({ quote, why, since, cause, evidence }) => [
@@ -57,7 +71,7 @@ export function renderStale(findings: readonly ShownDrift[], indent: string, sam
             : "",
           ...evidence.map(
             (each) =>
-              `${indent}  ${dim(`evidence ${placeOf(each)}${each.quote ? `: ${oneLine(each.quote, 100)}` : ""}`)}`,
+              `${indent}  ${dim(`evidence ${repositoryPlace(each)}${each.quote ? `: ${oneLine(each.quote, 100)}` : ""}`)}`,
           ),
         ]),
     ];

@@ -1,3 +1,6 @@
+import { relative, resolve, sep } from "node:path";
+import { type DriftEvidence, placeOf } from "@fieldwork/core";
+
 /**
  * Styles are marked with Unicode noncharacters and become escape codes only on the way out, after every control
  * character has been replaced. So no note, name or commit message can drive the terminal, whichever renderer shows it.
@@ -15,13 +18,43 @@ export const [bold, dim, red, green, yellow, cyan] = [style(1), style(2), style(
 export const changed = (text: string, op: string): string =>
   op === "add" ? `${mark(7)}${text}${mark(8)}` : `${mark(9)}${text}${mark(10)}`;
 
-const MARKS = /[\uFDD0-\uFDDA]/g;
+/** Paths are marked too, since only a terminal has a current folder. A pull request or a page shows them as they are. */
+const [FROM_TOP, FROM_WORKSPACE, PATH_END, NEEDS_WORKSPACE] = [mark(11), mark(12), mark(13), mark(14)];
+const PATHS = new RegExp(`([${FROM_TOP}${FROM_WORKSPACE}])([^${FROM_TOP}-${PATH_END}]*)${PATH_END}`, "g");
+
+const placeFrom =
+  (base: string) =>
+  ({ file, line }: Pick<DriftEvidence, "file" | "line">): string =>
+    placeOf({ file: base + file + PATH_END, line });
+
+/** `path:line` as it opens from the reader's folder, for a file named from the repository's top or from the workspace. */
+export const [repositoryPlace, workspacePlace] = [placeFrom(FROM_TOP), placeFrom(FROM_WORKSPACE)];
+
+/** A command to suggest. Where there is no workspace yet, `fieldwork init` goes before it. */
+export const afterInit = (command: string): string => NEEDS_WORKSPACE + command;
+
+/** The reader's folder, and those above it that paths start from. */
+export interface Surroundings {
+  here: string;
+  top: string;
+  workspace: string | undefined;
+}
+
+export function seenFrom({ here, top, workspace }: Surroundings, text: string): string {
+  return text.replaceAll(NEEDS_WORKSPACE, workspace ? "" : "fieldwork init && ").replace(PATHS, (_, base, path) => {
+    const start = base === FROM_TOP ? top : (workspace ?? top);
+    return start === here ? path : relative(here, resolve(start, path)).replaceAll(sep, "/") || ".";
+  });
+}
+
+const MARKS = /[\uFDD0-\uFDDE]/g;
 const indexOf = (marker: string): number => marker.charCodeAt(0) - 0xfdd0;
 
 export function toTerminal(text: string, stream: NodeJS.WriteStream): string {
   const safe = text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
   const coloured = stream.isTTY && stream.hasColors();
-  return coloured ? safe.replace(MARKS, (marker) => `\x1b[${CODES[indexOf(marker)]}m`) : unstyled(safe);
+  const escaped = (marker: string): string => (indexOf(marker) < CODES.length ? `\x1b[${CODES[indexOf(marker)]}m` : "");
+  return coloured ? safe.replace(MARKS, escaped) : unstyled(safe);
 }
 
 export const unstyled = (text: string): string =>
@@ -33,7 +66,8 @@ export function wrapped(lead: string, text: string): string {
   const indent = visibleLength(lead);
   const width = Math.max(Math.min(process.stdout.columns || 100, 110) - indent, 20);
   const lines = [""];
-  for (const word of text.split(/\s+/).filter(Boolean)) {
+  // A command stays on one line, so that it can be copied.
+  for (const word of text.match(/`fieldwork [^`\n]{1,60}`\S*|\S+/g) ?? []) {
     const line = lines.pop() ?? "";
     lines.push(
       ...(line === ""
@@ -58,5 +92,17 @@ export function table(rows: readonly (readonly string[])[], indent = ""): string
 /** Joins the parts that are there. */
 export const lines = (...parts: (string | false | undefined | null)[]): string =>
   parts.filter((part) => typeof part === "string" && part !== "").join("\n");
+
+/** The first `most` items as `render` shows them, and then how many more there are. */
+export function firstFew<Item>(
+  items: readonly Item[],
+  most: number,
+  render: (item: Item, at: number, all: readonly Item[]) => string,
+  where = "",
+): string[] {
+  const rest = items.length - most;
+  return [...items.slice(0, most).map(render), ...(rest > 0 ? [`  and ${rest} more${where && `, ${where}`}`] : [])];
+}
+
 export const paragraphs = (...parts: (string | false | undefined | null)[]): string =>
   parts.filter((part) => typeof part === "string" && part !== "").join("\n\n");

@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core";
+import { inWords, plural } from "@fieldwork/core";
 import type { StepResult } from "@fieldwork/safety/resolution/record-step";
 import type { Watched } from "@fieldwork/safety/trips/coverage";
 import type { Decision } from "@fieldwork/tripwires/confidence";
@@ -8,7 +8,11 @@ import { bold, dim, green, lines, red, wrapped, yellow } from "./terminal.ts";
 
 export function tripHeadline({ id, origin, status, closed, invocables }: Trip): string {
   const label =
-    status !== "open" ? green(`Trip (${closed})`) : origin === "induced" ? yellow("Induced trip") : red("Trip");
+    status !== "open"
+      ? green(`Trip (${inWords(closed ?? status)})`)
+      : origin === "induced"
+        ? yellow("Induced trip")
+        : red("Trip");
   return `${label} ${bold(id)}${invocables.length > 0 ? `, of ${invocables.join(" and ")}` : ""}`;
 }
 
@@ -41,10 +45,11 @@ export function renderInspection({ trips, notices = [] }: Inspection): string {
 }
 
 export function renderDecision({ decision, base, effective, confidence, factors, saturated }: Decision): string {
-  if (factors.length === 0) return green(`The ${decision} is back at ${base}.`);
+  const what = decision.replace(/^\w+/, inWords);
+  if (factors.length === 0) return green(`The ${what} is back at ${base}.`);
   const because = `confidence is ${confidence}, with ${plural(factors.length, "open trip")}`;
   return yellow(
-    `The ${decision} is ${effective}${effective === base ? "" : ` instead of ${base}`}${saturated ? ", its limit" : ""}: ${because}.`,
+    `The ${what} is ${effective}${effective === base ? "" : ` instead of ${base}`}${saturated ? ", its limit" : ""}: ${because}.`,
   );
 }
 
@@ -53,7 +58,7 @@ export function renderWatched({ runs, hooks, nothing }: Watched): string {
     return wrapped(
       "",
       yellow(
-        "Nothing is being watched: no run is live and no git hook is installed, so an absence of trips says nothing about health. `fieldwork hooks install` watches each commit.",
+        "Nothing is being watched, since no run is live and no git hook is installed. `fieldwork hooks install` watches each commit.",
       ),
     );
   const parts = [

@@ -11,7 +11,7 @@ export function renderCatalogue(
 ): string {
   const shown = wires.map((wire) =>
     lines(
-      `${bold(wire.name)}  ${wire.armed ? green("armed") : red("not armed")}  ${dim(`${plural(wire.incidents, "incident")}, ${plural(wire.controls, "control")}; rung ${wire.rung}`)}${wire.demoted_from ? yellow(` (demoted from ${wire.demoted_from} by rulings)`) : ""}`,
+      `${bold(wire.name)}  ${wire.armed ? green("armed") : red("not armed")}  ${dim(`tested on ${plural(wire.incidents, "fault")} and ${plural(wire.controls, "harmless case")}; response: ${wire.rung}`)}${wire.demoted_from ? yellow(` (demoted from ${wire.demoted_from} by rulings)`) : ""}`,
       ...wire.faults.map((fault) => wrapped("  ", yellow(fault))),
       ...(brief
         ? []

@@ -50,7 +50,7 @@ export const TOOLS = {
 
   scope: operation({
     description:
-      "Read chunks by id, with the notes placed on all of them. A field's name lists its notes. With no scopes, lists the fields.",
+      "Read notes by id, with the notes in or linked to all of them. A field's name lists its notes. With no ids, lists the fields.",
     input: { scopes: z.array(z.string()), limit: limit.describe("Default 20"), offset: z.int().min(0).optional() },
     async run({ scopes, limit = 20, offset = 0 }, { reader }: ConnectedAgent) {
       const { readable } = reader;
@@ -104,7 +104,7 @@ export const TOOLS = {
 
   place: operation({
     description:
-      "Propose that one chunk is about another (relates), or is a member of it (instance). Use the kind `tension` where two notes disagree.",
+      "Propose that one note is about another (relates), or is a member of it (instance). Use the kind `tension` where two notes disagree.",
     input: {
       chunk: text,
       scope: text,

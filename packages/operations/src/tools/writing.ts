@@ -43,8 +43,8 @@ export async function fieldFor(connection: Connection, reader: Reader, typed: st
   if (reader.boundary || isKnown || name.includes("/")) {
     // A field is meant by its id. By name, a hidden one would be taken for whatever else is called that.
     if (field.file(name) && reader.readable.access.canRead(name)) return name;
-    throw new FieldworkError("BOUNDARY_VIOLATION", `"${name}" is no field within this connection's boundary.`, {
-      hint: "scope with no scopes lists them.",
+    throw new FieldworkError("BOUNDARY_VIOLATION", `"${name}" is no field that this connection may write.`, {
+      hint: "The tool `scope`, given no ids, lists them.",
     });
   }
   const { requireOpen } = await import("@fieldwork/workspace/edits/destination");

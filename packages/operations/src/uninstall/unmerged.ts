@@ -40,7 +40,7 @@ export async function unmergedWork(
       return lost.length > 0 ? { what: `A backup holds the only copy of ${firstOf(lost)}.`, hint } : [];
     }),
     ...leftoverCheckouts(repository).map((folder) => ({
-      what: `A dispatch left its files in ${folder}.`,
+      what: `A program left its files in ${folder}.`,
       hint: `Copy what you need, then \`rm -r ${shellWord(folder)}\`.`,
     })),
   ];

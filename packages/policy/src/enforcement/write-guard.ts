@@ -104,7 +104,7 @@ export class WriteGuard {
   }
 }
 
-/** Refuses changes of an agent's policies, rules, invocable or library, since each would bypass the approval of a policy. */
+/** Refuses changes of an agent's policies, rules, program or library, since each would bypass the approval of a policy. */
 function checkAgentFile({ before, after }: Transition, path: string): void {
   const isEdit = [before, after].every(({ records }) => records.get(path));
   const [was, is] = [before, after].map(({ records }: Field) => {
@@ -119,7 +119,7 @@ function checkAgentFile({ before, after }: Transition, path: string): void {
   if (typeof is === "string") throw new FieldworkError("VALIDATION_ERROR", is, { file: path });
   throw new FieldworkError(
     "POLICY_VIOLATION",
-    "Only a person changes an agent's policies, rules, invocable or library. Propose a policy instead.",
+    "Only a person changes an agent's policies, rules, program or library. Propose a policy instead.",
     { file: path },
   );
 }

@@ -9,7 +9,7 @@ export function requireNoDispatch(repository: Repository): void {
   if (dispatch)
     throw new FieldworkError(
       "POLICY_VIOLATION",
-      `This is being run by the dispatch ${dispatch}, and only a person can do it.`,
+      `This is being run by a program (${dispatch}), and only a person can do it.`,
     );
   requireOutsideRuns(repository);
 }

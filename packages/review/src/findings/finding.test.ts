@@ -19,6 +19,6 @@ test("a finding is named by its number, or by at least seven characters of its i
 });
 
 test("a tally counts by kind, in the order of a review", () => {
-  expect(tally([{ kind: "tension" }, { kind: "fix" }, { kind: "fix" }])).toBe("2 fixes, 1 tension");
+  expect(tally([{ kind: "tension" }, { kind: "fix" }, { kind: "fix" }])).toBe("2 fixes, 1 conflict");
   expect(tally([])).toBe("no findings");
 });

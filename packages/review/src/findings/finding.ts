@@ -1,4 +1,4 @@
-import { type Difference, type DriftFinding, type Field, plural } from "@fieldwork/core";
+import { type Difference, type DriftFinding, type Field, inWords, plural } from "@fieldwork/core";
 import type { LoggedCommit, TreeChange } from "@fieldwork/git";
 import type { Entries, State } from "@fieldwork/store/store";
 import { type Description, FINDING_KINDS, type FindingKind } from "@fieldwork/workspace/describe/description";
@@ -75,17 +75,16 @@ export function dropDependents(findings: readonly Finding[], reasons: Map<Findin
 export const needsOf = (finding: Finding): Finding[] =>
   [...new Set([...finding.needs, ...finding.ties])].filter((needed) => needed !== finding);
 
-const NOUNS: Partial<Record<FindingKind, [one: string, many: string]>> = {
+const NOUNS: Partial<Record<FindingKind, [one: string, many?: string]>> = {
   fix: ["fix", "fixes"],
   unfixed: ["finding without a fix", "findings without a fix"],
-  drift: ["stale line", "stale lines"],
 };
 
-/** "2 tensions, 1 question". */
+/** "2 conflicts, 1 question". */
 export function tally(findings: readonly { kind: FindingKind }[]): string {
   const counts = FINDING_KINDS.flatMap((kind) => {
     const { length } = findings.filter((finding) => finding.kind === kind);
-    return length === 0 ? [] : plural(length, ...(NOUNS[kind] ?? [kind, `${kind}s`]));
+    return length === 0 ? [] : plural(length, ...(NOUNS[kind] ?? [inWords(kind)]));
   });
   return counts.join(", ") || "no findings";
 }

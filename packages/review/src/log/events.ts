@@ -6,6 +6,7 @@ import {
   Field,
   Overlay,
   oneLine,
+  openingLine,
   type Placement,
   placementKey,
   type Records,
@@ -15,8 +16,8 @@ import { type ChunkChange, shapeDifference } from "@fieldwork/workspace/diff/sha
 
 /** One thing that a commit did to the chunk `id`. */
 export type LogEvent = { id: string } & (
-  | { action: "added" | "removed"; gist: string }
-  | { action: "edited"; keys: string[] }
+  | { action: "added" | "removed"; file?: string; gist: string }
+  | { action: "edited"; file?: string; keys: string[] }
   /** `from` is its former id or, where the id is fixed, its former file. */
   | { action: "moved"; from: string; file: string }
   | { action: "placed" | "unplaced" | "revised"; placement: Placement }
@@ -46,10 +47,11 @@ export function eventsBetween(
     const from = before.files.get(id) ?? file;
     return from === file ? [] : { from, to: id };
   });
-  const whole = (action: "added" | "removed", { id, body: { title, text = "" } }: Chunk): LogEvent => ({
+  const whole = (action: "added" | "removed", { id, body }: Chunk): LogEvent => ({
     action,
     id,
-    gist: oneLine(typeof title === "string" ? title : (/\S.*/.exec(text)?.[0] ?? "").replace(/^#+ /, ""), 100),
+    file: (action === "added" ? after : before).files.get(id),
+    gist: oneLine(openingLine(body), 100),
   });
   const placing = (action: "placed" | "unplaced" | "revised", placement: Placement): LogEvent => ({
     action,
@@ -61,7 +63,14 @@ export function eventsBetween(
       ({ from, to }): LogEvent => ({ action: "moved", id: to, from, file: after.files.get(to) ?? "" }),
     ),
     ...chunks.added.map((chunk) => whole("added", chunk)),
-    ...chunks.changed.map((change): LogEvent => ({ action: "edited", id: change.id, keys: keysOf(change) })),
+    ...chunks.changed.map(
+      (change): LogEvent => ({
+        action: "edited",
+        id: change.id,
+        file: after.files.get(change.id),
+        keys: keysOf(change),
+      }),
+    ),
     ...chunks.removed.map((chunk) => whole("removed", chunk)),
     ...placements.added.map((placement) => placing("placed", placement)),
     ...placements.changed.map((change) => placing("revised", change.after)),

@@ -74,8 +74,8 @@ export async function log(workspace: Workspace, reference: string | undefined, o
   const found = await read(workspace, { state, ids, subject }, limit);
   if (isChunk || found.more || found.shallow || found.entries.length > 0) return found;
   if (at === undefined && meanings(workspace, await workspace.store.working(), reference).length > 0) return found;
-  throw new FieldworkError("NOT_FOUND", `There is no chunk, field, run or dispatch "${reference}" in this history.`, {
-    hint: "Give a removed chunk's whole id. For a chunk that a run only proposes, add `--at <run>`.",
+  throw new FieldworkError("NOT_FOUND", `There is no note, field or run "${reference}" in this history.`, {
+    hint: "Give a removed note's whole id. For a note that a run only proposes, add `--at <run>`.",
   });
 }
 

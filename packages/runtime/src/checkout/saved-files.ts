@@ -194,7 +194,7 @@ export class SavedFiles {
     if (fault) return fault;
     const versions = new Map(group.map(({ path, version }) => [path, version]));
     if (this.#sparesScopes && removes(group) && this.#endsGrantedScope(versions))
-      return new FieldworkError("VALIDATION_ERROR", "It would leave a granted scope empty.");
+      return new FieldworkError("VALIDATION_ERROR", "It would leave a granted folder empty.");
     try {
       this.dispatch.wrote(run.shared.write(member, versions, { subject: subjectOf(group) }));
     } catch (error) {
@@ -228,10 +228,9 @@ export class SavedFiles {
       new FieldworkError("BOUNDARY_VIOLATION", message, { file: path });
     if (this.#ignored.has(path)) return refuse("Git ignores it.");
     if (after && !isRegular(after)) return refuse("It is a symlink or a repository, not a file.");
-    if (shared.versionOf(path)?.content !== this.#own.get(path))
-      return refuse("Another dispatch changed it meanwhile.");
+    if (shared.versionOf(path)?.content !== this.#own.get(path)) return refuse("Another program changed it meanwhile.");
     if (!before && (start.records.get(path) || this.#replacesHidden(path)))
-      return refuse("It is outside this dispatch's boundary.");
+      return refuse("It is outside what this program may write.");
     if (start.layout.slotOf(path)) return undefined;
     if (path === CONFIG_FILE || isEngineRecord(path)) return refuse("Only a person or the engine changes it.");
     if (this.#uncommitted.has(path))

@@ -92,7 +92,7 @@ function ownLimit(field: Field, { name, file }: Invocable, reference: string): s
   if (id !== undefined && others.length === 0) return id;
   throw new FieldworkError(
     "VALIDATION_ERROR",
-    `The invocable ${name} is limited to "${reference}", which names no single chunk.`,
+    `The program ${name} is limited to "${reference}", which names no single field or note.`,
     { file },
   );
 }

@@ -41,7 +41,9 @@ const BUILT_IN_TIMEOUT_MS = 3_600_000;
 const TRIAD_TIMEOUT_MS = 24 * BUILT_IN_TIMEOUT_MS;
 
 const word = z.union([z.string().min(1), z.number(), z.boolean()]).transform(String);
-const references = z.union([z.array(word), word.transform((one) => [one])], "must be a list of scopes").optional();
+const references = z
+  .union([z.array(word), word.transform((one) => [one])], "must be a list of fields or notes")
+  .optional();
 
 const WHOLE = "must be a whole number of milliseconds, from 1 to 2147483647";
 const milliseconds = z
@@ -110,17 +112,17 @@ export function findInvocables(field: Field, names: readonly string[], builtIns:
       const executable = data && builtIns.enactor && [...builtIns.enactor, data];
       if (executable) return { name: lastSegment(name), executable, timeoutMs: BUILT_IN_TIMEOUT_MS, builtIn: true };
       const known = [...new Set(["triad", ...Object.keys(builtIns), ...byName.keys()])];
-      throw new FieldworkError("NOT_FOUND", `There is no invocable "${name}".`, {
+      throw new FieldworkError("NOT_FOUND", `There is no program "${name}".`, {
         hint: `Choose from ${known.join(", ")}, or define it in fields/invocables/${name}.md.`,
       });
     }
-    if (file.problems) throw refusal(`The invocable ${name} cannot be read`, file.problems);
+    if (file.problems) throw refusal(`The program ${name} cannot be read`, file.problems);
     const { data, error } = definition.safeParse(field.records.body(file.path));
     if (!data) {
       const [issue] = error.issues;
       throw new FieldworkError(
         "VALIDATION_ERROR",
-        `\`${String(issue?.path[0])}\` of the invocable ${name} ${issue?.message}.`,
+        `\`${String(issue?.path[0])}\` of the program ${name} ${issue?.message}.`,
         { file: file.path, line: 1, column: 1 },
       );
     }

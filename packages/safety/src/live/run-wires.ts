@@ -130,7 +130,7 @@ export class RunWires implements RunExtension {
     this.trip({ copies: { dispatch: id, times } });
     const rung = this.registry.rungOf(livelock.name, this.#run.store.config.wires?.livelock?.rung ?? livelock.rung);
     if (reaches(rung, "park"))
-      throw new FieldworkError("POLICY_VIOLATION", "This dispatch keeps writing the same thing, and was parked.", {
+      throw new FieldworkError("POLICY_VIOLATION", "This program keeps writing the same thing, and was paused.", {
         hint: "Stop, and tell the user. `fieldwork trips` shows them how to go on.",
       });
   }
@@ -255,7 +255,7 @@ export class RunWires implements RunExtension {
     const parties = partiesTo(run, firing);
     const scene = contextOf(run, this.monitor, parties, phase, evidence);
     const parks = wire.parks && reaches(await rungOf(run, this.registry, firing), "park");
-    const parked = parks && parties.named.filter((each) => each.park(`was parked by the wire ${wire.name}`)).length > 0;
+    const parked = parks && parties.named.filter((each) => each.park(`was paused by the wire ${wire.name}`)).length > 0;
     const trip = await respond(run, firing, {
       ...scene,
       ...codeIn(run, parties),

@@ -26,17 +26,17 @@ async function investigated(
     throw new FieldworkError(
       "USAGE",
       investigation
-        ? `What ${report.trip} parked has been ${investigation} already.`
-        : `The trip ${report.trip} parked nothing.`,
+        ? `The work that ${report.trip} paused has been ${investigation} already.`
+        : `The trip ${report.trip} paused nothing.`,
     );
   throw new FieldworkError("POLICY_VIOLATION", `The investigation of ${report.trip} has no answer yet.`, {
-    hint: `Give one with \`fieldwork trips answer ${report.trip} "…"\`, or ask a reviewing invocable with --by <invocable>.`,
+    hint: `Give one with \`fieldwork trips answer ${report.trip} "…"\`, or let a program answer with --by <program>.`,
   });
 }
 
 export async function answer(workspace: Workspace, typed: string, given: string | undefined): Promise<StepResult> {
   const { report } = await investigated(workspace, typed, "open", "answered");
-  const text = requireText(given, "an answer", "Say what happened, or name a reviewing invocable with --by.");
+  const text = requireText(given, "an answer", "Say what happened, or let a program answer with --by.");
   return recordStep(workspace.repository, { record: "answered", trip: report.trip, text });
 }
 
@@ -52,7 +52,7 @@ export async function answerBy(
   const { field } = await workspace.store.working();
   if (findInvocables(field, [reviewer], starter.builtIns).some(({ name }) => invocables.includes(name)))
     throw new FieldworkError("POLICY_VIOLATION", `${reviewer} is what tripped, so it cannot review that.`, {
-      hint: "Name another invocable with --by, or give the answer yourself.",
+      hint: "Name another program with --by, or give the answer yourself.",
     });
   const text = (await readTripLedger(workspace.repository)).files.get(reportPath(trip));
   const started: Dispatch[] = [];
@@ -70,7 +70,7 @@ export async function answerBy(
   if (failed || said.length === 0)
     throw new FieldworkError(
       "DISPATCH_FAILED",
-      `${reviewer} gave no answer: it ${failed?.reason ?? "placed no text on its own scope"}.`,
+      `${reviewer} gave no answer: it ${failed?.reason ?? "wrote no answer"}.`,
       { hint: `Try again, or answer yourself: fieldwork trips answer ${trip} "…"` },
     );
   return recordStep(workspace.repository, {

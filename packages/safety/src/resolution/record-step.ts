@@ -88,7 +88,7 @@ export async function overrule(
   const state = await tripNamed(repository, typed);
   requireOpen(state);
   const { trip, wire, origin, broke } = state.report;
-  const text = requireText(reason, "a reason", 'Say why the invariant was wrong, with --reason "…".');
+  const text = requireText(reason, "a reason", 'Say why it was a false alarm, with --reason "…".');
   const title = `${wire} ${broke ? "could not be evaluated" : "raised a false alarm"}: ${text}`;
   return recordStep(
     repository,

@@ -47,7 +47,7 @@ export function runAgain(
       hint: `Give it: fieldwork trips discharge ${trip} --rerun -- ${invocables[0]} …`,
     });
   if (field !== undefined && invocables.length > 0) return run(workspace, { ...starter, invocables, field, pinned });
-  throw new FieldworkError("USAGE", `The trip ${trip} is about no dispatch, so there is nothing to run again.`, {
+  throw new FieldworkError("USAGE", `The trip ${trip} is about no program, so there is nothing to run again.`, {
     hint: `Remove its cause, then run \`fieldwork trips discharge ${trip}\`.`,
   });
 }
@@ -97,5 +97,6 @@ export async function carryOver(
       left++;
     }
   }
-  if (left > 0) notices.push(`${left} of the parked commits no longer fit, and stay on ${parked.branch} only.`);
+  if (left > 0)
+    notices.push(`${left} of the paused program's commits no longer fit, and stay on ${parked.branch} only.`);
 }

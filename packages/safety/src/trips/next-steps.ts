@@ -39,7 +39,7 @@ export function nextSteps({ report, status, investigation }: TripState): string[
     ...(status === "open" ? closing : []),
     ...(investigation === "open" ? [`Say what happened: ${command("answer", ' "…"')}`] : []),
     ...(investigation === "open" || investigation === "answered"
-      ? [`Then go on with the parked work: ${command("resume")}`, `Or end it: ${command("cancel")}`]
+      ? [`Then go on with the paused work: ${command("resume")}`, `Or end it: ${command("cancel")}`]
       : []),
   ];
 }

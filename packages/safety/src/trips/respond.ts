@@ -72,7 +72,8 @@ export async function respond(site: Site, firing: Firing, scene: TripContext): P
     const text = redact(writeChunk(report, body), scene.secrets);
     remember(repository, "checkout", report.trip, repository.root);
     const pin = ["update-ref", `refs/fieldwork/frozen/${report.trip}`, report.snapshot ?? ""];
-    if (report.snapshot) await attempt(repository.git.run(pin, { detached: true }), "The snapshot could not be kept");
+    if (report.snapshot)
+      await attempt(repository.git.run(pin, { detached: true }), "The copy of the files could not be kept");
     await attempt(
       appendRecords(
         repository,
@@ -124,7 +125,7 @@ function keyOf(
 
 function consumersOf({ stopLine }: Wire, rung: Rung): string {
   const decisions = "thresholds, parallelism, unattended accepts";
-  return reaches(rung, "stop-line") ? `the ${stopLine} stop-line; ${decisions}` : decisions;
+  return reaches(rung, "stop-line") ? `the block on further work (${stopLine}); ${decisions}` : decisions;
 }
 
 function reportOf(

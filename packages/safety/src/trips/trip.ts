@@ -24,7 +24,9 @@ export function requireTrip({ trips }: TripRegistry, typed: string): TripState {
     ({ report: { trip } }) => typed === "last" || trip === typed || trip.endsWith(`-${typed}`),
   );
   if (found) return found;
-  throw new FieldworkError("NOT_FOUND", typed === "last" ? "Nothing has tripped." : `There is no trip "${typed}".`, {
+  if (typed === "last")
+    throw new FieldworkError("NOT_FOUND", "Nothing has tripped.", { hint: "`fieldwork wires` lists what is checked." });
+  throw new FieldworkError("NOT_FOUND", `There is no trip "${typed}".`, {
     hint: "`fieldwork trips` lists them.",
   });
 }
@@ -36,8 +38,8 @@ export function heldBy(
   more: Pick<ErrorContext, "hint" | "details"> = {},
 ): FieldworkError {
   const [first] = reports;
-  return new FieldworkError("POLICY_VIOLATION", `${what} is held by the trip ${first?.trip}: ${first?.message}`, {
-    hint: `\`fieldwork trips show ${first?.trip}\` says how to discharge it.${more.hint ? ` ${more.hint}` : ""}`,
+  return new FieldworkError("POLICY_VIOLATION", `${what} is blocked by the trip ${first?.trip}: ${first?.message}`, {
+    hint: `\`fieldwork trips show ${first?.trip}\` says how to close it.${more.hint ? ` ${more.hint}` : ""}`,
     details: { trips: reports.map(({ trip }) => trip), ...more.details },
   });
 }

@@ -5,6 +5,7 @@ import {
   groupBy,
   hasLine,
   memo,
+  nounFor,
   Overlay,
   oneLine,
   openTensions,
@@ -181,7 +182,7 @@ export function caveatLines({ retired, tensions = [], stale = [] }: Caveats): st
     ...(retired ? [`Retired: ${retired}`] : []),
     ...tensions.map(
       (each) =>
-        `In tension with ${each.with}${each.says ? `, which says: “${each.says}”` : each.why ? `: ${each.why}` : "."}${each.run ? ` (found by run ${each.run}, not yet reviewed)` : ""}`,
+        `Conflicts with ${each.with}${each.says ? `, which says: “${each.says}”` : each.why ? `: ${each.why}` : "."}${each.run ? ` (found by run ${each.run}, not yet reviewed)` : ""}`,
     ),
     ...stale.flatMap(({ line, quote, why, fix }) =>
       quote === undefined
@@ -189,7 +190,9 @@ export function caveatLines({ retired, tensions = [], stale = [] }: Caveats): st
         : `Line ${line} is stale: ${why ?? `“${quote}” no longer holds.`}${fix ? ` It should read: ${fix}` : ""}`,
     ),
     ...(untold.length > 0
-      ? [`Also stale: ${untold.length > 1 ? "lines" : "line"} ${oneLine(untold.join(", "), QUOTE_CHARS)}.`]
+      ? [
+          `${untold.length < stale.length ? "Also stale" : "Stale elsewhere in it"}: ${nounFor(untold.length, "line")} ${oneLine(untold.join(", "), QUOTE_CHARS)}.`,
+        ]
       : []),
   ];
 }

@@ -115,7 +115,7 @@ function create(draft: Draft, { id, path, key, name, spec, body = {}, placements
 }
 
 function requireFile(file: ChunkFile | undefined, id: string): asserts file is ChunkFile {
-  if (!file) throw new FieldworkError("NOT_FOUND", `There is no chunk ${id}.`);
+  if (!file) throw new FieldworkError("NOT_FOUND", `There is no note ${id}.`);
   if (file.chunk.origin === "builtin")
     throw new FieldworkError("VALIDATION_ERROR", `${id} is built in, and cannot be changed.`);
 }
@@ -146,7 +146,7 @@ export function removeChunk(draft: Draft, id: string): void {
   const file = field.file(id);
   requireFile(file, id);
   if (field.isFolder(id))
-    throw new FieldworkError("VALIDATION_ERROR", `${id} is a folder that still holds chunks. Remove those first.`);
+    throw new FieldworkError("VALIDATION_ERROR", `${id} is a folder that still holds notes. Remove those first.`);
   const own = field.copies(id);
   const elsewhere = [...field.placedFrom(id), ...field.placedOnto(id)].filter(
     (copy) => !own.some(({ path }) => path === copy.file.path),

@@ -81,7 +81,7 @@ export function unplace(draft: Draft, placement: Placement): void {
       derived.written.via === "folder"
         ? ["its file is in that folder", "Move the file with `fieldwork mv`."]
         : ["its text links there", "Remove the link from the text."];
-    throw new FieldworkError("VALIDATION_ERROR", `${chunk_id} is placed on ${scope_id} because ${cause}. ${hint}`, {
+    throw new FieldworkError("VALIDATION_ERROR", `${chunk_id} is tied to ${scope_id} because ${cause}. ${hint}`, {
       file: derived.file.path,
     });
   }

@@ -18,7 +18,7 @@ const life = (steps: string[], reported = true): Evidence => ({ lives: [{ trip: 
 
 export const appendOnly: Wire = {
   name: "append-only",
-  invariant: "Reports and discharges are only ever added, and a trip's status moves only forward.",
+  invariant: "Reports and their closings are only ever added, and a trip's status moves only forward.",
   source: "The history of the ledger, a private ref that remembers it, and the change about to be committed.",
   window: "The ledger's whole history, at each run and `check`; each commit.",
   limits: "Somebody who rewrites the ledger and also deletes that ref, in every clone, is not seen.",

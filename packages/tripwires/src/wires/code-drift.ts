@@ -2,7 +2,7 @@ import { cases, type Wire } from "../wire.ts";
 
 export const codeDrift: Wire = {
   name: "code-drift",
-  invariant: "The code that is running is the code on disk, for the engine and for each invocable.",
+  invariant: "The code that is running is the code on disk, for the engine and for each program.",
   source: "A hash of the code when its process started, the same files now, and the process table.",
   window: "From a process's start to its end.",
   limits: "It follows relative imports in JavaScript and Python, but not packages or files that are found at run time.",

@@ -31,7 +31,8 @@ export const credential: Wire = {
   name: "credential",
   invariant: "No commit brings a credential into the repository.",
   source: "The bytes that are about to be committed.",
-  window: "Each write of a dispatch, each snapshot, and the workspace's files in each commit and accepted run.",
+  window:
+    "Each write of a program, the uncommitted changes that a run reads, and the workspace's files in each commit and accepted run.",
   limits: "It knows common keys and tokens by their shape, and the secrets passed with --env. A plain password passes.",
   phases: ["live", "commit", "accept"],
   rung: "summon",

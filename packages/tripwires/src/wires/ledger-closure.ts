@@ -17,7 +17,7 @@ function faultsOf({ id: run, status, fresh, dispatches, missing }: RunEvidence):
 
 export const ledgerClosure: Wire = {
   name: "ledger-closure",
-  invariant: "Every dispatch and commit that a run names exists, and every dispatch ends.",
+  invariant: "Every branch and commit that a run names exists, and each of its programs ends.",
   source: "The run's record and branches in git, and the locks that live engines hold.",
   window: "A run when it ends and when it is accepted, and this clone's open runs at `check`.",
   limits: "It cannot tell whether a run of another clone is still at work.",

@@ -85,8 +85,8 @@ const PENDING = { action: "get status", observation: "pending" };
 export const livelock: Wire = {
   name: "livelock",
   invariant:
-    "Work brings something new: no request or cycle repeats with the same results, and no two dispatches undo each other.",
-  source: "Each request and reply on a dispatch's pipes, and the blobs of its commits in git.",
+    "Work brings something new: no request or cycle repeats with the same results, and no two programs undo each other.",
+  source: "Each request and reply on a program's pipes, and the blobs of its commits in git.",
   window: "The last 4,096 requests of a process, and the last 400 commits of a run.",
   limits: "A loop that words each step anew, or whose results hold a counter or a time, looks like progress.",
   phases: ["live"],

@@ -21,7 +21,7 @@ function unreviewed({ acceptance }: Evidence): Violation[] {
 
 export const provenance: Wire = {
   name: "provenance",
-  invariant: "What is accepted is the commit that was reviewed, and each commit belongs to the dispatch that it names.",
+  invariant: "What is accepted is the commit that was reviewed, and each commit belongs to the program that it names.",
   source: "The commit that `review` last showed, and the trailers of the run's commits in git.",
   window: "A run when it ends and when it is accepted.",
   limits: "It knows only of reviews made in this clone, and does not see a merge made with git or on a host.",

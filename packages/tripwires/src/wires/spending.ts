@@ -10,7 +10,7 @@ const spent = (usd: number, tokens: number, refused = 0): Evidence => ({
 
 export const spending: Wire = {
   name: "spending",
-  invariant: "A run stays within its budget, and a dispatch stops asking once the budget is spent.",
+  invariant: "A run stays within its budget, and a program stops asking once the budget is spent.",
   source: "The usage that the provider reported, and the calls that the budget refused.",
   window: "A run so far, or the whole of a `watch`.",
   limits: "It does not see what a program spends with a key of its own.",
@@ -33,7 +33,7 @@ export const spending: Wire = {
         .filter(([, count]) => count >= REFUSALS)
         .map(([dispatch, count]) => ({
           condition: "insistent",
-          message: `It asked for ${count} more completions after the budget was spent.`,
+          message: `It asked for ${count} more replies from the model after the budget was spent.`,
           dispatches: [dispatch],
         })),
     ];

@@ -15,7 +15,7 @@ function faultOf({ id, turns, commits }: DispatchEvidence): string | undefined {
 
 export const turnConservation: Wire = {
   name: "turn-conservation",
-  invariant: "Every request gets one reply, and every acknowledged write is a commit on its dispatch's branch.",
+  invariant: "Every request gets one reply, and every acknowledged write is a commit on its program's branch.",
   source: "The counts in the run's record, against its branches as a second git implementation reads them.",
   window: "A whole run, once it has ended.",
   limits: "It counts commits, and does not compare their content with what was asked for.",

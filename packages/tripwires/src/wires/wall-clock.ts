@@ -3,7 +3,7 @@ import { processWith } from "./samples.ts";
 
 export const wallClock: Wire = {
   name: "wall-clock",
-  invariant: "No dispatch outlasts its limit in real time, whatever stopped the clock of its ordinary timeout.",
+  invariant: "No program outlasts its limit in real time, whatever stopped the clock of its ordinary timeout.",
   source: "The age of its process, on a clock that nothing pauses.",
   window: "Two hours or twice its timeout, whichever is longer, or `wires.wall-clock.seconds`.",
   limits: "A service's time starts anew whenever it is woken. An engine that is itself stuck checks nothing.",

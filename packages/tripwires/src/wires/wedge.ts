@@ -3,7 +3,7 @@ import { processWith } from "./samples.ts";
 
 export const wedge: Wire = {
   name: "wedge",
-  invariant: "A running dispatch makes progress, or waits for something that does.",
+  invariant: "A running program makes progress, or waits for something that does.",
   source: "Its pipes, and the processor time of all that it has started, from /proc or `ps`.",
   window: "The last 180 seconds, or `wires.wedge.seconds`.",
   limits:

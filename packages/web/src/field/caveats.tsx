@@ -43,7 +43,7 @@ export function Caveats({ id, file, shownRun }: { id: string; file?: string; sho
         .filter(({ run }) => run !== shownRun)
         .map(({ with: other, title, says, why, run }) => (
           <p key={`${other} ${says}`} class="caution" role="note">
-            In tension with <a href={chunkLink(other)}>{title}</a>
+            Conflicts with <a href={chunkLink(other)}>{title}</a>
             {says ? `, which says: “${says}”` : `: ${why}`} <a href={linkTo("review", { run })}>Not yet reviewed</a>{" "}
             <SettleLink file={file} quote={says} />
           </p>

@@ -32,7 +32,7 @@ export function ChunkPanel({ id, spot, choice, scopes, colour, fold }: Props): J
   const chunk = data?.id === id ? data : undefined;
   return (
     // biome-ignore lint/a11y: the clicks are those of the links inside, which the keyboard also makes.
-    <aside class="reader" aria-label="Chunk" onClick={returnToPassage}>
+    <aside class="reader" aria-label="Note" onClick={returnToPassage}>
       <header>
         <i class="dot" style={{ color: colour }} />
         <span class="path">{chunk?.proposed ? "Proposed, and not yet accepted" : (chunk?.file ?? id)}</span>
@@ -64,7 +64,7 @@ export function ChunkPanel({ id, spot, choice, scopes, colour, fold }: Props): J
             )}
             {chunk.placements.some(({ scope_id }) => scope_id === id) && !scopes.includes(id) && (
               <a class="button small" href={linkWith({ scope: [...scopes, id] })}>
-                Add as a scope
+                Add as a filter
               </a>
             )}
           </div>

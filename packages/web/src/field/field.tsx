@@ -105,7 +105,7 @@ export function FieldView({ query, runs }: ViewProps): JSX.Element {
           <span class="gap" />
           {!note && !hits && folder.count < folders.top.count && (
             <a class="button small" href={linkWith({ scope: [...scopes, folder.id] })} title="Search only this folder">
-              Add as a scope
+              Add as a filter
             </a>
           )}
           {!note && wholes.length > 0 && (
@@ -158,7 +158,7 @@ export function FieldView({ query, runs }: ViewProps): JSX.Element {
 
 function EmptyField({ isNarrowed, isPast }: { isNarrowed: boolean; isPast: boolean }): JSX.Element {
   if (isNarrowed)
-    return <Empty title="No chunk is in all of these scopes">Take one of them away to widen the view.</Empty>;
+    return <Empty title="No note matches all of these filters">Take one of them away to widen the view.</Empty>;
   if (isPast) return <Empty title="The field was empty then">Slide on to see it grow.</Empty>;
   return (
     <Empty

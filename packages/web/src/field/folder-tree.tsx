@@ -137,6 +137,6 @@ export function FolderTree({ folders, chunkTypes, current, chosen }: Props): JSX
 
 function Tense({ count }: { count: number }): JSX.Element | null {
   if (count === 0) return null;
-  const meaning = `${counted(count, "note")} with a tension or a marked stale line`;
+  const meaning = `${counted(count, "note")} with a conflict or a marked stale line`;
   return <i class="alert" role="img" title={meaning} aria-label={meaning} />;
 }

@@ -1,4 +1,4 @@
-import { lastSegment } from "@fieldwork/core";
+import { inWords, lastSegment } from "@fieldwork/core";
 import type { LogEntry } from "@fieldwork/review/log/log";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
@@ -17,7 +17,8 @@ function describe(entry: LogEntry, nameOf: (id: string) => string): string {
   if (!("placement" in entry)) return `${entry.action} ${subject}`;
   const { type, kind, scope_id } = entry.placement;
   const scope = nameOf(scope_id);
-  if (type === "relates") return `${VERBS[entry.action]} the ${kind ?? "relation"} between ${subject} and ${scope}`;
+  if (type === "relates")
+    return `${VERBS[entry.action]} the ${inWords(kind ?? "link")} between ${subject} and ${scope}`;
   if (entry.action === "revised") return `changed the place of ${subject} in ${scope}`;
   return entry.action === "placed" ? `put ${subject} in ${scope}` : `took ${subject} out of ${scope}`;
 }

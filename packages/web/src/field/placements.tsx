@@ -1,4 +1,5 @@
 import type { ReadChunk, ReadPlacement } from "@fieldwork/canvas/reading";
+import { placeOf } from "@fieldwork/core";
 import type { JSX } from "preact";
 import { SettleLink } from "../findings/settle-link.tsx";
 import { linkWith } from "../route.ts";
@@ -14,10 +15,10 @@ export function OpenTensions({ chunk: { placements, file } }: { chunk: ReadChunk
   const tensions = placements.filter(isTense);
   if (tensions.length === 0) return null;
   return (
-    <details aria-label="Open tensions" open={tensions.length <= TENSIONS_UNFOLDED}>
+    <details aria-label="Open conflicts" open={tensions.length <= TENSIONS_UNFOLDED}>
       <summary>
         <h2>
-          Open tensions <small>{tensions.length}</small>
+          Open conflicts <small>{tensions.length}</small>
         </h2>
       </summary>
       <Ties placements={tensions} file={file} />
@@ -34,15 +35,15 @@ export function Placements({
 }): JSX.Element {
   const homes = placements.filter(({ type, own }) => type === "instance" && own);
   return (
-    <section aria-label="Placements">
-      <h2>Placements</h2>
-      {placements.length === 0 && <p class="faint">It is placed on nothing, and nothing on it.</p>}
+    <section aria-label="Links">
+      <h2>Links</h2>
+      {placements.length === 0 && <p class="faint">It has no links.</p>}
       <div class="chips">
         {homes.map(({ scope_id, other, seq }) => (
           <a
             key={scope_id}
             class="chip"
-            title="Add this scope"
+            title="Add as a filter"
             href={linkWith({ scope: [...new Set([...scopes, scope_id])] })}
           >
             in {other.title}
@@ -51,7 +52,7 @@ export function Placements({
         ))}
       </div>
       <Ties placements={placements.filter((each) => !homes.includes(each) && !isTense(each))} />
-      {more > 0 && <p class="faint">And {more} more. Add it as a scope to see them all.</p>}
+      {more > 0 && <p class="faint">And {more} more. Add it as a filter to see them all.</p>}
     </section>
   );
 }
@@ -63,14 +64,14 @@ function Ties({ placements, file }: { placements: ReadPlacement[]; file?: string
         const { chunk_id, scope_id, type, kind, other, own, why, passages, proposed, closed } = placement;
         return (
           <div key={`${chunk_id} ${scope_id} ${type} ${kind}`} class={isTense(placement) ? "tie tense" : "tie"}>
-            <span class="kind">{closed ? "closed tension" : relationOf(placement, own)}</span>
+            <span class="kind">{closed ? "closed conflict" : relationOf(placement, own)}</span>
             {proposed && <span class="tag">proposed</span>}
             <a href={chunkLink(other.id)}>{other.title}</a>
             {why && type === "relates" && <p>{why}</p>}
             {passages.map(({ id, quote, file, line }) => (
               <a key={`${id} ${quote}`} class="passage" href={chunkLink(id, { quote, line })}>
                 <blockquote>{quote}</blockquote>
-                <small>{line === undefined ? file : `${file}:${line}`}</small>
+                <small>{file && placeOf({ file, line })}</small>
               </a>
             ))}
             {isTense(placement) && <SettleLink file={passages[0]?.file ?? file} quote={passages[1]?.quote} />}

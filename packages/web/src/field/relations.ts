@@ -1,4 +1,4 @@
-import { DRIFT } from "@fieldwork/core";
+import { DRIFT, inWords } from "@fieldwork/core";
 
 const DIRECTED = new Map([
   ["link", ["links to", "linked from"]],
@@ -12,5 +12,5 @@ const DIRECTED = new Map([
 
 /** Names a placement from the side of its chunk (`isOwn`), or else of its scope. */
 export function relationOf({ type, kind }: { type: string; kind?: string }, isOwn: boolean): string {
-  return DIRECTED.get(kind ?? type)?.[isOwn ? 0 : 1] ?? kind ?? type;
+  return DIRECTED.get(kind ?? type)?.[isOwn ? 0 : 1] ?? inWords(kind ?? type);
 }

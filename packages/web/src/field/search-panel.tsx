@@ -80,12 +80,12 @@ function Scopes({ dots, chunkTypes, folders, scopes, further, hits }: Props): JS
   return (
     <>
       {scopes.length > 0 && (
-        <nav class="chips" aria-label="Scopes">
+        <nav class="chips" aria-label="Filters">
           {scopes.map((id) => (
             <a
               key={id}
               class="chip on"
-              aria-label={`Remove the scope ${nameOf(id)}`}
+              aria-label={`Remove the filter ${nameOf(id)}`}
               href={linkWith({ scope: scopes.filter((each) => each !== id) })}
             >
               {nameOf(id)} ×
@@ -155,10 +155,10 @@ function Tensions({ dots, folders }: Pick<Props, "dots" | "folders">): JSX.Eleme
   }, [folders]);
   if (tensions.length === 0) return null;
   return (
-    <details aria-label="Tensions" open={tensions.length <= TENSIONS_UNFOLDED}>
+    <details aria-label="Conflicts" open={tensions.length <= TENSIONS_UNFOLDED}>
       <summary>
         <h2>
-          Tensions <small>{tensions.length}</small>
+          Conflicts <small>{tensions.length}</small>
         </h2>
       </summary>
       {tensions.slice(0, limit).map(([key, { from, to, why, quote }]) => (

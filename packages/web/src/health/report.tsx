@@ -1,3 +1,4 @@
+import { inPlainWords } from "@fieldwork/core";
 import type { ShownTrip } from "@fieldwork/safety/trips/list";
 import type { JSX } from "preact";
 import { Markdown } from "../components/markdown.tsx";
@@ -6,21 +7,6 @@ import { formatTime } from "../format.ts";
 import { useRead } from "../hooks.ts";
 import { linkTo } from "../route.ts";
 import { DecisionRows } from "./decisions.tsx";
-
-/** Plain words for a report's headings and rows. A report never changes, so they are added as it is shown. */
-const PLAIN = new Map([
-  ["Invariant", "the rule that was broken"],
-  ["Frozen state", "how things stood"],
-  ["Response", "what was done at once"],
-  ["Origin", "real, or a drill"],
-  ["Subject", "what was checked"],
-  ["Revision", "your commit at the time"],
-  ["Occurrence", "where it happened"],
-  ["Cutoff", "when"],
-  ["Producer", "what noticed it"],
-  ["Consumer", "what it holds back"],
-  ["Snapshot commit", "a copy of the files"],
-]);
 
 const STEPS: Record<ShownTrip["entries"][number]["record"], string> = {
   discharged: "Closed as mended",
@@ -33,13 +19,6 @@ const STEPS: Record<ShownTrip["entries"][number]["record"], string> = {
   "rung-failed": "Part of the response failed",
   decided: "Bore on a decision",
 };
-
-const inPlainWords = (report: string): string =>
-  report
-    .replace(/^---\n.*?\n---\n/s, "")
-    .replace(/(?<=^## ).+|(?<=^\| )[\w ]+(?= \|)/gm, (term) =>
-      PLAIN.has(term) ? `${term} (${PLAIN.get(term)})` : term,
-    );
 
 export function TripReport({ id }: { id: string }): JSX.Element {
   const { data, error } = useRead("trip", { id }, ["refs"]);

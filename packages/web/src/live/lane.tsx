@@ -1,4 +1,5 @@
 import type { Lane } from "@fieldwork/canvas/lanes";
+import { inWords } from "@fieldwork/core";
 import type { JSX } from "preact";
 import { colourOfKind, colourOfType } from "../colours.ts";
 import { AnswerButton } from "../components/answer-button.tsx";
@@ -21,7 +22,7 @@ export function LaneColumn({ lane, run, canAnswer, onMore }: Props): JSX.Element
     <section class="lane" aria-label={name}>
       <header>
         <h2>{name}</h2>
-        <span class={`status ${status}`}>{status}</span>
+        <span class={`status ${status}`}>{inWords(status)}</span>
         <small>{total}</small>
       </header>
       <div class="beats" role="log">
@@ -41,7 +42,7 @@ export function LaneColumn({ lane, run, canAnswer, onMore }: Props): JSX.Element
         {beats.map(({ number, kind, type, text, born, about, time, answered }) => (
           <article key={number} class="beat" style={{ "--colour": type ? colourOfType(type) : colourOfKind(kind) }}>
             <header>
-              <span class="kind">{kind === "topic" ? "question" : type ? scopeName(type) : kind}</span>
+              <span class="kind">{kind === "topic" ? "question" : type ? scopeName(type) : inWords(kind)}</span>
               <time>{new Date(1000 * time).toLocaleTimeString()}</time>
             </header>
             <p>{born ? <a href={linkTo("field", { run, chunk: born })}>{text}</a> : text}</p>

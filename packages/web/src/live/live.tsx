@@ -1,5 +1,5 @@
 import type { Lanes } from "@fieldwork/canvas/lanes";
-import { shellWord } from "@fieldwork/core";
+import { inWords, shellWord } from "@fieldwork/core";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Empty, Failure } from "../components/notices.tsx";
@@ -77,7 +77,7 @@ function Heading({ lanes, name }: { lanes: Lanes; name: string }): JSX.Element {
         <div>
           <h1>{question ?? instruction ?? name}</h1>
           <p class="faint">
-            <span class={`status ${status}`}>{status}</span> {pattern && `with the pattern ${pattern} · `}
+            <span class={`status ${status}`}>{inWords(status)}</span> {pattern && `with the pattern ${pattern} · `}
             {counted(writes, "write")} · {model} · {formatTime(started)} · {run}
           </p>
         </div>

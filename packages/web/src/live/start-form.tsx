@@ -54,7 +54,7 @@ export function StartForm({ choices: { fields, invocables, completes, isBare } }
   return (
     <form class="starter" aria-label="Start a run" onSubmit={act.submit(() => start())}>
       <h2>Start a run</h2>
-      <select aria-label="Invocable" value={work} onChange={(event) => setWork(event.currentTarget.value)}>
+      <select aria-label="Program" value={work} onChange={(event) => setWork(event.currentTarget.value)}>
         {invocables.map((name) => (
           <option key={name}>{name}</option>
         ))}

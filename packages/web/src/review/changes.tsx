@@ -1,4 +1,5 @@
 import type { Changes, Placement } from "@fieldwork/core";
+import { inWords } from "@fieldwork/core";
 import type { JSX } from "preact";
 
 /** The placements that a finding adds, removes and changes, a row each. */
@@ -14,7 +15,7 @@ export function PlacementChanges({ placements }: { placements: Changes<Placement
         <li key={at}>
           <span class={`verb ${verb}`}>{verb}</span>
           <div>
-            <span class="kind">{kind ?? type}</span> <code>{chunk_id}</code> on <code>{scope_id}</code>
+            <code>{chunk_id}</code> <span class="kind">{inWords(kind ?? type)}</span> <code>{scope_id}</code>
             {why && <p>{why}</p>}
           </div>
         </li>

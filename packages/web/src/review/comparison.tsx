@@ -1,5 +1,6 @@
 import type { DifferingRow, LoneRow } from "@fieldwork/canvas/compare";
 import type { ListedRun } from "@fieldwork/canvas/run-list";
+import { inWords } from "@fieldwork/core";
 import type { JSX } from "preact";
 import { Empty, Failure } from "../components/notices.tsx";
 import { counted } from "../format.ts";
@@ -73,7 +74,7 @@ export function Comparison({ a, b, runs, isWide }: Props): JSX.Element {
         {own.slice(0, ROWS_SHOWN).map((row, at) => (
           <li key={at}>
             <p>
-              <span class="kind">{row.kind}</span> <strong>{row.name}</strong>
+              <span class="kind">{inWords(row.kind)}</span> <strong>{row.name}</strong>
             </p>
             {details(row)}
           </li>

@@ -1,4 +1,4 @@
-import { groupBy } from "@fieldwork/core";
+import { groupBy, placeOf } from "@fieldwork/core";
 import type { ShownDrift } from "@fieldwork/review/fixes";
 import type { JSX } from "preact";
 import { LineChange } from "./line-change.tsx";
@@ -26,7 +26,7 @@ function Proof({ finding: { quote, why, since, cause, evidence } }: { finding: S
       )}
       {evidence.map((each, at) => (
         <p key={at} class="faint">
-          Evidence: <code>{each.line ? `${each.file}:${each.line}` : each.file}</code>
+          Evidence: <code>{placeOf(each)}</code>
           {each.quote && `: ${each.quote}`}
         </p>
       ))}
@@ -44,7 +44,7 @@ export function DriftLines({
 }): JSX.Element {
   return (
     <>
-      {[...groupBy(findings, ({ file, line }) => `${file}:${line}`)].map(([place, shared]) => {
+      {[...groupBy(findings, placeOf)].map(([place, shared]) => {
         const finding = shared.find(({ fix }) => fix) ?? shared[0];
         return (
           <div key={place} class="stale">

@@ -1,4 +1,5 @@
 import type { QuoteInContext } from "@fieldwork/canvas/passages";
+import { inWords, placeOf } from "@fieldwork/core";
 import type { Card } from "@fieldwork/operations/canvas/review-sheet";
 import type { ComponentChildren, JSX } from "preact";
 import { colourOfKind } from "../colours.ts";
@@ -23,7 +24,7 @@ function Quoted({ passage, link }: { passage: QuoteInContext; link: string | und
         {as && <span class="tag">{as}</span>}
         <a href={link}>{title}</a>
         <small>
-          <a href={link}>{line ? `${file}:${line}` : file}</a>
+          <a href={link}>{placeOf({ file, line })}</a>
         </small>
       </figcaption>
       <blockquote>
@@ -48,7 +49,7 @@ export function Finding({ card, linkOf, state = "", children }: Props): JSX.Elem
     >
       <header>
         <span class="number">{number}</span>
-        <span class="kind">{kind}</span>
+        <span class="kind">{inWords(kind)}</span>
         <small>{origin.join(" · ")}</small>
         {children}
       </header>

@@ -53,7 +53,7 @@ function NothingToReview(): JSX.Element | null {
   const { data, error } = useRead("hasFields", {}, ["field"]);
   if (!data) return <Failure error={error} />;
   return data.hasFields ? (
-    <Empty title="Nothing to review" commands={["fieldwork run triad --field <field>", "fieldwork drift --fix"]}>
+    <Empty title="Nothing to review" commands={["fieldwork drift --fix", "fieldwork run triad"]}>
       What a run finds waits here until you accept it. <a href={linkTo("live")}>Start one</a>, or type one of these:
     </Empty>
   ) : (

@@ -195,7 +195,7 @@ const threeWayTension: Shape = (write) => {
   ];
   return {
     kind: "tension",
-    summary: `Mark tension between ${a} and ${b}, seen with ${angle.chunk_id}`,
+    summary: `Mark a conflict between ${a} and ${b}, seen with ${angle.chunk_id}`,
     placement,
     ends,
   };

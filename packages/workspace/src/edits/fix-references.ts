@@ -25,12 +25,11 @@ export async function withMoveHints(
   return problems.map((problem) => {
     if (problem.code !== "broken-placement" || !problem.reference) return problem;
     const movedTo = renames.of(problem.reference);
-    if (movedTo)
-      return { ...problem, hint: `It moved to ${movedTo}. \`fieldwork check --fix\` updates the placement.` };
+    if (movedTo) return { ...problem, hint: `It moved to ${movedTo}. \`fieldwork check --fix\` updates the link.` };
     return {
       ...problem,
       severity: isGenerated(problem.file) ? leftOver : problem.severity,
-      hint: movedTo === null ? "It was deleted. `fieldwork check --fix` removes the placement." : problem.hint,
+      hint: movedTo === null ? "It was deleted. `fieldwork check --fix` removes the link." : problem.hint,
     };
   });
 }
@@ -75,7 +74,7 @@ export async function mend(workspace: Workspace, options: EditOptions): Promise<
       ({ via, chunk, scope }) => via === "reference" && (wasDeleted(chunk) || wasDeleted(scope)),
     );
     if (dead.length === 0) continue;
-    note("removed a placement whose chunk was deleted");
+    note("removed a link whose note was deleted");
     if (!file.chunk) draft.write(path, null);
     else if (file.chunk.contentKey && dead.some(({ kind }) => kind === "question" || kind === "part"))
       removeChunk(draft, file.chunk.id);

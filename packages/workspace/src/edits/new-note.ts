@@ -60,7 +60,7 @@ export function nameTaken(
 ): FieldworkError {
   const text = taken && field.body(taken).text;
   const says = text ? ` It is ${taken}, which says: “${oneLine(text, 300)}”` : "";
-  return new FieldworkError("VALIDATION_ERROR", `${folder} already has a chunk named "${name}".${says}`, {
+  return new FieldworkError("VALIDATION_ERROR", `${folder} already has a note named "${name}".${says}`, {
     file,
     hint: "Choose another name, or edit that file.",
   });

@@ -27,7 +27,7 @@ export async function place(
 ): Promise<Saved & { id: string; summary: string; quotes?: string[] }> {
   const source = await workingSource(workspace);
   const [id, scope_id] = [lookUp(workspace, source, chunk), lookUp(workspace, source, scope)];
-  if (id === scope_id) throw new FieldworkError("VALIDATION_ERROR", `${id} cannot be placed on itself.`);
+  if (id === scope_id) throw new FieldworkError("VALIDATION_ERROR", `${id} cannot be linked to itself.`);
   const broken = [id, scope_id].find((end) => !source.field.isWhole(end));
   if (broken) throw refusal(`${broken} cannot be read`, source.field.file(broken)?.problems ?? []);
   const { kind, why, seq, remove: removed } = options;
@@ -52,8 +52,8 @@ export async function place(
   const placements = [{ scope_id, type, kind, why, seq, quotes, removed }];
   const { draft } = planDeclaration(source, [{ id, placements }]);
   if (removed && draft.files.size === 0) {
-    throw new FieldworkError("NOT_FOUND", `${id} is not placed on ${scope_id}.`, {
-      hint: `\`fieldwork show ${id}\` lists its placements.`,
+    throw new FieldworkError("NOT_FOUND", `${id} is not in ${scope_id}, and does not link to it.`, {
+      hint: `\`fieldwork show ${id}\` lists its links.`,
     });
   }
   const { summary } = describe(new Transition(source.field, draft.entries).difference);

@@ -21,7 +21,7 @@ export async function remove(
   const { field } = source;
   const id = lookUp(workspace, source, reference);
   if (field.isFolder(id) && !options.recursive) {
-    throw new FieldworkError("VALIDATION_ERROR", `${id} is a folder that holds chunks.`, {
+    throw new FieldworkError("VALIDATION_ERROR", `${id} is a folder that holds notes.`, {
       hint: "Add --recursive to remove them all.",
     });
   }

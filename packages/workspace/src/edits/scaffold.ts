@@ -80,7 +80,7 @@ export async function scaffold(
   options: ScaffoldOptions,
 ): Promise<Saved & { name: string; script: string }> {
   if (!/^[a-z][a-z0-9-]{0,39}$/.test(name) || unportable(name)) {
-    throw new FieldworkError("USAGE", `"${name}" cannot name an invocable.`, {
+    throw new FieldworkError("USAGE", `"${name}" cannot name a program.`, {
       hint: "Use lower-case letters, digits and hyphens.",
     });
   }
@@ -92,5 +92,5 @@ export async function scaffold(
     [script, code],
   ]);
   requireVacant(workspace, [...files.keys()]);
-  return { name, script, ...(await saveFiles(workspace.repository, files, `Add the invocable ${name}`, options)) };
+  return { name, script, ...(await saveFiles(workspace.repository, files, `Add the program ${name}`, options)) };
 }

@@ -107,7 +107,7 @@ export class MeteredModels implements Models {
     if (!this.#openCompleter)
       throw new FieldworkError(
         "MODEL_UNAVAILABLE",
-        `This needs a completion model. Set --model or FIELDWORK_MODEL to one of ${COMPLETION_BACKENDS}.`,
+        `This needs a model that writes. Set --model or FIELDWORK_MODEL to one of ${COMPLETION_BACKENDS}.`,
       );
     this.#completer ??= this.#openCompleter();
     try {

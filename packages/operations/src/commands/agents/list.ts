@@ -1,7 +1,7 @@
 import { listAgents } from "@fieldwork/policy/agents";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { bold, dim, table } from "../../render/index.ts";
+import { afterInit, bold, dim, table } from "../../render/index.ts";
 
 export default operation({
   input: {},
@@ -12,6 +12,6 @@ export default operation({
       dim(invocable ? `runs ${invocable}` : ""),
       (description ?? brief).split("\n")[0]?.slice(0, 80) ?? "",
     ]);
-    return table(rows) || "There is no agent yet. `fieldwork agent new <name>` makes one.";
+    return table(rows) || `There is no agent yet. \`${afterInit("fieldwork agent new <name>")}\` makes one.`;
   },
 });

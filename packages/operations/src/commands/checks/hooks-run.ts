@@ -1,16 +1,18 @@
 import { text as readText } from "node:stream/consumers";
-import { FieldworkError, plural } from "@fieldwork/core";
+import { FieldworkError, placeOf, plural } from "@fieldwork/core";
 import { isOwnMerge, type LeftBehind } from "@fieldwork/workspace/hooks/left-behind";
 import { checkCommit, checkPush } from "@fieldwork/workspace/hooks/run";
 import { HOOKS } from "@fieldwork/workspace/hooks/script";
 import { argument, Outcome, operation, type Person } from "../../operation.ts";
 import {
   bold,
+  firstFew,
   lines,
   paragraphs,
   renderDriftFinding,
   renderInspection,
-  renderProblem,
+  renderProblemAt,
+  repositoryPlace,
   yellow,
 } from "../../render/index.ts";
 
@@ -19,6 +21,9 @@ const STOPPED = new Map([
   ["pre-merge-commit", "merge. Mend the files, stage them and commit, or run `git merge --abort`"],
   ["pre-push", "push. Mend the files in a new commit and push again"],
 ]);
+
+/** More would scroll git's own output away. */
+const STALE_SHOWN = 10;
 
 const stopped = (hook: string): string | undefined => (isOwnMerge() ? "merge" : STOPPED.get(hook));
 
@@ -38,7 +43,10 @@ export default operation({
       lines(
         problems
           .map((problem, at) =>
-            lines(problem.ref !== problems[at - 1]?.ref && bold(`In ${problem.ref}:`), renderProblem(problem)),
+            lines(
+              problem.ref !== problems[at - 1]?.ref && bold(`In ${problem.ref}:`),
+              renderProblemAt(repositoryPlace, problem),
+            ),
           )
           .join("\n"),
         renderInspection(json),
@@ -57,7 +65,7 @@ function renderLeftBehind({ findings, failure, blocks }: LeftBehind, hook: strin
       blocks && `Fieldwork stopped the change, as it was asked to. ${override}`,
     );
   if (findings.length === 0) return "";
-  const count = plural(new Set(findings.map(({ file, line }) => `${file}:${line}`)).size, "stale line");
+  const count = plural(new Set(findings.map(placeOf)).size, "stale line");
   const hasFix = findings.some(({ fix }) => fix);
   const ending = blocks
     ? lines(
@@ -72,7 +80,7 @@ function renderLeftBehind({ findings, failure, blocks }: LeftBehind, hook: strin
         hasFix &&
           "To add the fixes to this commit, run:\n  fieldwork drift --range HEAD~..HEAD --apply && git commit --amend --no-edit",
       );
-  return paragraphs(...findings.map(renderDriftFinding), ending);
+  return paragraphs(...firstFew(findings, STALE_SHOWN, renderDriftFinding, "which `fieldwork drift` lists"), ending);
 }
 
 /** The pre-commit framework reads git's lines itself, and passes one ref on in the environment. */

@@ -14,7 +14,7 @@ export default operation({
   input: {
     as: option("--as <agent>", "the agent whose policies apply (default: the client's name)"),
     field: list("--field <field>", "a field that may be read and written (default: all of them)"),
-    read: list("--read <scope>", "another scope that may be read"),
+    read: list("--read <field>", "another field, folder or note that may be read"),
     workspace,
   },
   async run({ as, field, read, workspace }, person: Person) {

@@ -2,7 +2,7 @@ import { plural } from "@fieldwork/core";
 import { applyDrift } from "@fieldwork/workspace/drift/apply";
 import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
 import { Outcome, type Person } from "../../operation.ts";
-import { lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "../../render/index.ts";
+import { lines, paragraphs, renderDriftFinding, renderSummary, repositoryPlace, yellow } from "../../render/index.ts";
 import { readingHistory } from "./history-progress.ts";
 
 export async function fixInPlace(person: Person, typed: string[], asked: DriftOptions): Promise<Outcome> {
@@ -18,7 +18,7 @@ export async function fixInPlace(person: Person, typed: string[], asked: DriftOp
         const told = onDisk
           ? "was mended on disk only: the line is not staged as it stands"
           : `was ${staged ? "mended in git's index only" : "not mended"}: the line has changed on disk`;
-        return yellow(`${file}:${line} ${told}.`);
+        return yellow(`${repositoryPlace({ file, line })} ${told}.`);
       }),
       unfixed > 0 && yellow(`That leaves ${plural(unfixed, "finding")} without a fix, to mend by hand.`),
     );

@@ -2,16 +2,18 @@ import { plural } from "@fieldwork/core";
 import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
 import { findFixable, fixDrift } from "../../fix-drift.ts";
 import { Outcome, type Person } from "../../operation.ts";
-import { lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "../../render/index.ts";
+import { firstFew, lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "../../render/index.ts";
 import { runOutcome, withProgress } from "../running.ts";
 import { readingHistory } from "./history-progress.ts";
+
+const SHOWN = 10;
 
 export async function fixOnBranch(person: Person, typed: string[], asked: DriftOptions): Promise<Outcome> {
   const report = await readingHistory(person, (onProgress) => findFixable(person.cwd, typed, { ...asked, onProgress }));
   const { findings, uncommitted } = report;
   const found = (): string =>
     paragraphs(
-      ...findings.map(renderDriftFinding),
+      ...firstFew(findings, SHOWN, renderDriftFinding, "which the review lists"),
       uncommitted.length > 0 && yellow("These rest on uncommitted work, and so go on no branch:"),
       ...uncommitted.map(renderDriftFinding),
       lines(

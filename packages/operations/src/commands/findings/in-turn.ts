@@ -1,12 +1,13 @@
-import { aroundQuote, asFieldworkError, placeOf } from "@fieldwork/core";
+import { aroundQuote, asFieldworkError } from "@fieldwork/core";
 import { editOf, ownLine } from "@fieldwork/findings/edits";
 import type { Choice, Decision, Edit, OpenFinding, Side } from "@fieldwork/findings/finding";
 import { openFindings } from "@fieldwork/findings/open";
 import { type Settled, settle } from "@fieldwork/findings/settle";
 import { inAnyCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import type { Person } from "../../person.ts";
-import { lines, red } from "../../render/index.ts";
-import { renderEdit, renderOpenFinding, renderSettled } from "../../render/open-finding.ts";
+import { lines, red, repositoryPlace } from "../../render/index.ts";
+import { renderOpenFinding, renderSettled } from "../../render/open-finding.ts";
+import { renderEdit } from "../../render/stale.ts";
 
 const OPTIONS_SHOWN = 20;
 
@@ -14,7 +15,7 @@ const OPTIONS_SHOWN = 20;
 async function editFor(person: Person, { kind }: OpenFinding, side: Side, offer?: Edit): Promise<Decision | undefined> {
   for (let edit = offer; ; edit = undefined) {
     if (!edit) {
-      person.tell(`${placeOf(side)} reads:\n${kind === "stale" ? side.text : side.quote}`);
+      person.tell(`${repositoryPlace(side)} reads:\n${kind === "stale" ? side.text : side.quote}`);
       const text = await person.ask("It should read (Enter alone goes back):", (typed) => typed);
       if (text === "") return undefined;
       edit = kind === "stale" ? editOf(side, `${/^\s*/.exec(side.text)?.[0]}${text}`) : ownLine(side, text);

@@ -5,7 +5,7 @@ import { add } from "@fieldwork/workspace/edits/add";
 import { readNewNote } from "@fieldwork/workspace/edits/new-note";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { argument, list, operation, option, type Person } from "../../operation.ts";
-import { cyan, lines, renderSaved, wrapped, yellow } from "../../render/index.ts";
+import { cyan, lines, renderSaved, repositoryPlace, wrapped, yellow } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { commit } from "../options.ts";
 
@@ -15,9 +15,9 @@ export default operation({
     field: argument("<field>"),
     text: argument("<text>"),
     name: option("--name <name>", "its name, which is also its file's"),
-    instance: list("--instance <scope>", "make it a member of this scope too"),
-    relates: list("--relates <chunk>", "say that it is about this chunk"),
-    set: list("--set <key=value>", "set a body key"),
+    instance: list("--instance <group>", "also put it in this folder or type, such as core/question"),
+    relates: list("--relates <note>", "link it to this note"),
+    set: list("--set <key=value>", "set a key in its front matter"),
     commit,
   },
   async run({ field, text, name, ...options }, { cwd }: Person) {
@@ -32,4 +32,8 @@ export default operation({
 });
 
 const render = ({ message, file, line, quote }: WriteWarning): string =>
-  lines(wrapped("", yellow(message)), file && `  ${cyan(`${file}:${line}`)}`, quote && wrapped("  ", `“${quote}”`));
+  lines(
+    wrapped("", yellow(message)),
+    file && `  ${cyan(repositoryPlace({ file, line }))}`,
+    quote && wrapped("  ", `“${quote}”`),
+  );

@@ -9,7 +9,7 @@ export default operation({
     a: argument("[a]"),
     b: argument("[b]"),
     stat: flag("--stat", "count the changes"),
-    scope: list("--scope <ref>", "only what lies in this scope"),
+    scope: list("--scope <ref>", "only what lies in this field or folder"),
   },
   async run({ a, b, scope = [] }, { cwd }): Promise<StateDiff & { stat: ReturnType<typeof statOf> }> {
     const result = await inWorkspace(cwd, (workspace) => diff(workspace, a, b, scope));

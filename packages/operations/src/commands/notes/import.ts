@@ -27,7 +27,7 @@ export default operation({
     return lines(
       files.length > 0 ? renderSaved(`Imported ${what} into ${field}`, result) : "Nothing was imported.",
       unchanged > 0 && `${plural(unchanged, "note")} had not changed.`,
-      listedSkipped(skipped, isRoutine),
+      listedSkipped(skipped, isRoutine, "markdown"),
       listed(adjusted, "adjusted"),
       imported > 0 && `Next: fieldwork run triad --field ${shellWord(field)}`,
     );

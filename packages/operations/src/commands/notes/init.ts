@@ -11,11 +11,11 @@ export default operation({
       result.created ? renderSaved("Made a workspace", result) : "This folder is a workspace already.",
       result.files.length > 1 &&
         lines(
-          "  policies/constitution.md         is told to every agent, and changes only with your approval",
-          "  policies/leave-secrets-alone.md  refuses agents' changes of .env files and keys, but not .env.example",
+          "  policies/constitution.md         rules for every agent, which change only with your approval",
+          "  policies/leave-secrets-alone.md  stops agents from changing .env files and keys",
           "`fieldwork policy init` offers more.",
         ),
-      "Next, give it some notes:",
+      "Next, give it a field, which is a named set of notes:",
       "  fieldwork mount <folder of this repository> --as <field>",
       "  fieldwork import <folder elsewhere> --field <field>",
       "Or give agents some skills: fieldwork pattern import --starter",

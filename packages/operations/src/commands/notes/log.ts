@@ -2,7 +2,7 @@ import { oneLine } from "@fieldwork/core";
 import { type Log, type LogEntry, log } from "@fieldwork/review/log/log";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, count, operation, withDefault } from "../../operation.ts";
-import { bold, cyan, dim, lines, paragraphs, relation, wrapped, yellow } from "../../render/index.ts";
+import { bold, cyan, dim, lines, noteAt, paragraphs, relation, wrapped, yellow } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({
@@ -12,11 +12,13 @@ export default operation({
   text: render,
 });
 
+const VERBS: Partial<Record<LogEntry["action"], string>> = { placed: "linked", unplaced: "unlinked" };
+
 function render({ entries, more, shallow }: Log): string {
   const text = entries.map((entry, at) =>
     lines(
       entry.commit !== entries[at - 1]?.commit && `${at > 0 ? "\n" : ""}${heading(entry)}`,
-      `  ${entry.action.padEnd(8)}  ${detail(entry)}`,
+      `  ${(VERBS[entry.action] ?? entry.action).padEnd(8)}  ${detail(entry)}`,
       entry.why !== entry.message && wrapped("            ", dim(entry.why)),
     ),
   );
@@ -25,7 +27,7 @@ function render({ entries, more, shallow }: Log): string {
 }
 
 function heading({ commit, time, by, message }: LogEntry): string {
-  const who = "person" in by ? bold(by.person) : `${bold(by.invocable)} ${dim(`(dispatch ${by.dispatch})`)}`;
+  const who = "person" in by ? bold(by.person) : `${bold(by.invocable)} ${dim(`(${by.dispatch})`)}`;
   return lines(
     `${yellow(commit.slice(0, 8))}  ${dim(`${time.slice(0, 16).replace("T", " ")} UTC`)}  ${who}`,
     ...message
@@ -36,9 +38,9 @@ function heading({ commit, time, by, message }: LogEntry): string {
 }
 
 function detail(entry: LogEntry): string {
-  const id = cyan(entry.id);
   if ("placement" in entry)
-    return `${id} on ${cyan(entry.placement.scope_id)} ${dim(`(${relation(entry.placement)})`)}`;
+    return `${cyan(entry.id)} ${dim(`─${relation(entry.placement)}→`)} ${cyan(entry.placement.scope_id)}`;
+  const id = noteAt(entry.id, entry.file);
   if (entry.action === "moved") return `${id} from ${entry.from}`;
   return entry.action === "edited"
     ? `${id} ${dim(`(${entry.keys.join(", ")})`)}`

@@ -6,7 +6,7 @@ import { commit } from "../options.ts";
 
 export default operation({
   example: "mv ops/backups ops/retention",
-  input: { chunk: argument("<chunk>"), destination: argument("<destination>"), commit },
+  input: { chunk: argument("<note>"), destination: argument("<destination>"), commit },
   run: ({ chunk, destination, ...options }, { cwd }) =>
     inCheckout(cwd, (workspace) => move(workspace, chunk, destination, options)),
   text(result) {

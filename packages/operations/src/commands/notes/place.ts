@@ -7,18 +7,22 @@ import { commit } from "../options.ts";
 export default operation({
   example: "place ops/backups core/material",
   input: {
-    chunk: argument("<chunk>"),
-    scope: argument("<scope>"),
-    type: choice("--type <type>", "default: instance, or relates with --kind", ["instance", "relates"]),
+    chunk: argument("<note>", "the note, by its path or id"),
+    scope: argument("<target>", "the note to link it to, or the folder or type to put it in"),
+    type: choice(
+      "--type <type>",
+      "instance puts it in the target; relates links to it (default: relates with --kind, else instance)",
+      ["instance", "relates"],
+    ),
     relates: flag("--relates", "the same as --type relates", { implies: { type: "relates" } }),
-    kind: option("--kind <kind>", "binding, tension, answer, or your own"),
+    kind: option("--kind <kind>", "`binding` (a link), `tension` (a conflict), `answer`, or your own"),
     why: option("--why <sentence>", "the reason, for whoever reviews it"),
     quote: list(
       "--quote <words>",
-      "the passage in the chunk, and then in the scope (default for a tension: the likeliest)",
+      "the passage in the note; repeat for the one in the target (default for a conflict: the likeliest)",
     ),
-    seq: count("--seq <n>", "its position in an ordered scope"),
-    remove: flag("--remove", "take it off"),
+    seq: count("--seq <n>", "its position in an ordered folder"),
+    remove: flag("--remove", "remove the link, or take the note out"),
     commit,
   },
   run: ({ chunk, scope, quote, ...options }, { cwd }) =>

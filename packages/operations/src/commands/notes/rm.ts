@@ -2,13 +2,13 @@ import { plural } from "@fieldwork/core";
 import { remove } from "@fieldwork/workspace/edits/remove";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { argument, flag, operation } from "../../operation.ts";
-import { lines, renderSaved } from "../../render/index.ts";
+import { lines, renderSaved, workspacePlace } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({
   example: "rm ops/backups",
   input: {
-    chunk: argument("<chunk>"),
+    chunk: argument("<note>"),
     recursive: flag("-r, --recursive", "remove a folder and all its notes; attachments stay"),
     force: flag("-f, --force", "remove it even with uncommitted edits"),
     commit,
@@ -18,10 +18,10 @@ export default operation({
     const others = result.removed.length - 1;
     return lines(
       renderSaved(
-        `Removed ${result.id}${others > 0 ? ` and ${plural(others, "chunk")} that belonged to it` : ""}`,
+        `Removed ${result.id}${others > 0 ? ` and ${plural(others, "note")} that belonged to it` : ""}`,
         result,
       ),
-      ...result.linked_from.map((file) => `  ${file} still links to it`),
+      ...result.linked_from.map((file) => `  ${workspacePlace({ file })} still links to it`),
     );
   },
 });

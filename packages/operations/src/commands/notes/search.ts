@@ -4,7 +4,7 @@ import { type SearchResult, search } from "@fieldwork/search/queries";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { installedFile } from "../../installation.ts";
 import { argument, count, operation, type Person } from "../../operation.ts";
-import { cyan, dim, gist, lines, paragraphs, wrapped, yellow } from "../../render/index.ts";
+import { cyan, dim, gist, lines, paragraphs, repositoryPlace, wrapped, yellow } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 const PASSAGE_CHARS = 300;
@@ -32,9 +32,14 @@ export default operation({
 function render(item: SearchResult["items"][number]): string {
   const { file, line, text } = item.passage;
   const [title, words] = [gist(item), oneLine(text.replace(/^#+ (.*)/, "$1:"), PASSAGE_CHARS)];
+  const isInPassage = (at: number): boolean => at >= line && at < line + text.split("\n").length;
+  // Told in full, the stale lines of a long document would bury the passage.
+  const stale = item.stale?.map((each, _, all) =>
+    all.length === 1 || isInPassage(each.line) ? each : { line: each.line },
+  );
   return lines(
-    `${cyan(`${file}:${line}`)}${words.startsWith(title.replace(/…$/, "")) ? "" : `  ${title}`}`,
-    ...caveatLines(item).map((caveat) => wrapped("  ", yellow(caveat))),
+    `${cyan(repositoryPlace({ file, line }))}${words.startsWith(title.replace(/…$/, "")) ? "" : `  ${title}`}`,
+    ...caveatLines({ ...item, stale }).map((caveat) => wrapped("  ", yellow(caveat))),
     words && wrapped("  ", words),
   );
 }

@@ -11,5 +11,5 @@ export default operation({
   text: ({ tensions }) =>
     tensions
       .map(({ why, evidence }) => lines(wrapped("", why ?? "No reason was given."), renderEvidence(evidence, "  ")))
-      .join("\n\n") || "No tension is marked.",
+      .join("\n\n") || "No conflict is marked. `fieldwork findings` also lists those that wait for review.",
 });

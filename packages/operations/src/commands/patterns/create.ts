@@ -11,8 +11,8 @@ export const CREATION = {
   ...AGENT,
   name: option("--name <name>", "the new pattern's name"),
   steps: option("--steps <file>", "the new pattern's steps, from a file or -, instead of a model's"),
-  source: list("--source <repository>", "a git repository or folder of skills to search for analogues"),
-  overrule: flag("--overrule", "go on although the judge finds the pattern against a policy"),
+  source: list("--source <repository>", "a git repository or folder of skills to search for similar ones"),
+  overrule: flag("--overrule", "go on although the pattern seems to go against a policy"),
 };
 
 const stepsIn = (cwd: string, file: string): Promise<string> => readInput(file === "-" ? file : resolve(cwd, file));

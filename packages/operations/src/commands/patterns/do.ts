@@ -21,13 +21,13 @@ import { CREATION, create } from "./create.ts";
 
 const input = {
   instruction: argument("<instruction...>"),
-  field: option("--field <field>", "the scope to work in (default: the pattern's scopes, or every field)"),
-  with: option("--with <executor>", "claude, codex or an invocable, instead of a completion model"),
+  field: option("--field <field>", "the field or folder to work in (default: those that the pattern names, or all)"),
+  with: option("--with <executor>", "let claude, codex or a program of yours do it, instead of --model"),
   path: list("--path <path>", "a file or folder of code that a coding agent may change"),
   pattern: option("--pattern <name>", "use this pattern, and do not match"),
   onNoMatch: choice("--on-no-match <way>", "default: ask at a terminal, otherwise stop", ["stop", "clarify", "create"]),
   clarify: list("--clarify <answer>", "add this to the instruction, and match again"),
-  timeout: count("--timeout <seconds>", "end the dispatch after this long"),
+  timeout: count("--timeout <seconds>", "stop the work after this long"),
   ...GRANTS,
   ...CREATION,
   ...QUEUE,
@@ -86,9 +86,7 @@ function unfinished(way: "stop" | "clarify", choice: Choice, shown: boolean): Ou
     paragraphs(
       !shown && renderMatch(choice),
       !shown && renderOthers(choice),
-      way === "clarify"
-        ? bold(choice.question ?? "")
-        : "Stopped, and nothing was changed: the task is yours, or another agent's.",
+      way === "clarify" ? bold(choice.question ?? "") : "Stopped. Nothing was changed.",
       lines(
         "To go on, repeat the command with:",
         table(

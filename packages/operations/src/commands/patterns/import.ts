@@ -38,7 +38,7 @@ export default operation({
       imported > 0 &&
         wrapped("  ", patterns.slice(0, NAMED).join(", ") + (imported > NAMED ? ` and ${imported - NAMED} more` : "")),
       unchanged > 0 && `${plural(unchanged, "pattern")} had not changed.`,
-      listedSkipped(skipped, ({ reason }) => reason === NO_PATTERN || reason === "hidden"),
+      listedSkipped(skipped, ({ reason }) => reason === NO_PATTERN || reason === "hidden", "part of a skill"),
       listed(adjusted, "adjusted"),
       ...duplicates.slice(0, NAMED).map((pair) => yellow(`${pair.patterns.join(" and ")} say nearly the same.`)),
       imported > 0 && 'Next: fieldwork match "<what you want done>"',

@@ -1,7 +1,7 @@
 import { FieldworkError, shellWord } from "@fieldwork/core";
 import { Matching } from "@fieldwork/patterns/match";
 import { argument, count, flag, list, Outcome, operation, option, type Person } from "../../operation.ts";
-import { lines, paragraphs, renderMatch } from "../../render/index.ts";
+import { afterInit, lines, paragraphs, renderMatch } from "../../render/index.ts";
 import { textOrInput } from "../input.ts";
 import { indexingNotices, withModel } from "../progress.ts";
 
@@ -32,7 +32,7 @@ export default operation({
         const quoted = instruction.length > 80 || instruction.includes("\n") ? "<instruction>" : shellWord(instruction);
         const rest = `${quoted}${flags.as ? ` --as ${shellWord(flags.as)}` : ""}`;
         const chosen = json.near.length > 0 && `To use one of these: fieldwork do ${rest} --pattern <name>`;
-        const next = `${chosen ? "Otherwise" : "Next"}: fieldwork ${json.pattern ? "do" : "pattern create"} ${rest}`;
+        const next = `${chosen ? "Otherwise" : "Next"}: ${json.pattern ? "fieldwork do" : afterInit("fieldwork pattern create")} ${rest}`;
         return new Outcome(json, () => paragraphs(renderMatch(json), lines(chosen, next)));
       } finally {
         await matching.close();

@@ -9,7 +9,7 @@ export default operation({
   input: {
     run: argument("<run>"),
     as: required(option("--as <agent>", "the reviewer, who did not do the work")),
-    verdict: choice("--verdict <verdict>", "without it, a completion model judges", ["good", "bad"]),
+    verdict: choice("--verdict <verdict>", "without it, the model of --model judges", ["good", "bad"]),
     why: option("--why <text>", "the reason for the verdict"),
   },
   run: ({ run, ...options }, person: Person) =>

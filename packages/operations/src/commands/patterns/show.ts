@@ -13,6 +13,7 @@ import {
   red,
   shortened,
   table,
+  workspacePlace,
   wrapped,
   yellow,
 } from "../../render/index.ts";
@@ -28,10 +29,10 @@ function rowOf({ run, agent, outcome, instruction, earlier }: ShownPattern["uses
 function render(pattern: ShownPattern): string {
   const { name, file, status, description, text, record, uses, proposals, due, agents, globs, scopes, sources } =
     pattern;
-  const lists = Object.entries({ "Belongs to": agents, Globs: globs, Scopes: scopes, Sources: sources });
+  const lists = Object.entries({ "Belongs to": agents, Globs: globs, "Works in": scopes, Sources: sources });
   return paragraphs(
     lines(
-      `${bold(name)} ${dim(file)}${status === "active" ? "" : ` ${yellow(status)}`}`,
+      `${bold(name)} ${dim(workspacePlace({ file }))}${status === "active" ? "" : ` ${yellow(status)}`}`,
       wrapped("", description),
       ...lists.map(([label, items]) => items.length > 0 && wrapped(dim(`${label}: `), items.join(", "))),
     ),

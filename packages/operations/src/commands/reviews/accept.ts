@@ -2,7 +2,7 @@ import { plural } from "@fieldwork/core";
 import { accept } from "@fieldwork/review/accept";
 import { inAnyCheckout } from "@fieldwork/workspace/workspace";
 import { argument, flag, operation, type Person } from "../../operation.ts";
-import { dim, lines, outdatedLine, renderDropped, yellow } from "../../render/index.ts";
+import { dim, firstFew, lines, outdatedLine, renderDropped, yellow } from "../../render/index.ts";
 import { type Picked, pick } from "./pick.ts";
 import { CHOICES, leftOutBy, SIDES, settling } from "./sides.ts";
 
@@ -34,8 +34,7 @@ export default operation({
         ? `Accepted ${id}: ${summary} ${dim(`(commit ${commit.slice(0, 7)})`)}`
         : `Nothing to merge from ${id}: ${summary}.`,
       notes.length > 0 && `Committed your changes to ${plural(notes.length, "file")}, which the findings rest on:`,
-      ...notes.slice(0, NAMED).map((path) => `  ${path}`),
-      notes.length > NAMED && `  and ${notes.length - NAMED} more`,
+      ...firstFew(notes, NAMED, (path) => `  ${path}`),
       outdated.length > 0 && yellow(outdatedLine(outdated)),
       unapproved.length > 0 &&
         yellow(`Not in force until you approve it: ${unapproved.join(", ")}\n  fieldwork policy approve ${id}`),

@@ -1,4 +1,4 @@
-import { FieldworkError } from "@fieldwork/core";
+import { FieldworkError, inWords } from "@fieldwork/core";
 import { replan, review, type Standing } from "@fieldwork/review/review";
 import { SETTLED_KINDS } from "@fieldwork/review/selection";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
@@ -38,7 +38,7 @@ export async function pick(person: Person, typed: string, flagged: string[], set
     let answer: string;
     do
       answer = await person.choose(
-        `Keep this ${finding.drift && kind !== "fix" ? "finding" : kind}? [Y]es, [n]o, ${canSettle ? "[s]ettle it now, " : ""}[a]ll the rest, [q]uit`,
+        `Keep this ${finding.drift && kind !== "fix" ? "finding" : inWords(kind)}? [Y]es, [n]o, ${canSettle ? "[s]ettle it now, " : ""}[a]ll the rest, [q]uit`,
         canSettle ? "ynsaq" : "ynaq",
         "y",
       );

@@ -1,4 +1,5 @@
 import { countInWords, statusInWords, wasCancelled } from "@fieldwork/core";
+import { FIRST_RUN } from "@fieldwork/ledger/find-runs";
 import { runs } from "@fieldwork/review/runs";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
@@ -31,9 +32,6 @@ export default operation({
         }),
       ),
     ]);
-    return (
-      lines(table(rows), ...notices.map(red)) ||
-      "There has been no run yet. Start one with `fieldwork run triad --field <field>`."
-    );
+    return lines(table(rows), ...notices.map(red)) || `There has been no run yet. ${FIRST_RUN}`;
   },
 });

@@ -4,8 +4,8 @@ import { type InputOf, list, type Person } from "../../operation.ts";
 import { renderConflict } from "../../render/index.ts";
 
 export const SIDES = {
-  mine: list("--mine <file>", "in a conflict over this file, this branch wins; . means every file"),
-  theirs: list("--theirs <file>", "in a conflict over this file, the other side wins; . means every file"),
+  mine: list("--mine <file>", "in a merge conflict over this file, this branch wins; . means every file"),
+  theirs: list("--theirs <file>", "in a merge conflict over this file, the other side wins; . means every file"),
 };
 
 export const CHOICES = {

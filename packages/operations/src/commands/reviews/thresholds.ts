@@ -1,3 +1,4 @@
+import { inWords } from "@fieldwork/core";
 import { thresholds } from "@fieldwork/review/thresholds";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
@@ -9,7 +10,7 @@ export default operation({
   text({ thresholds }) {
     const rows = thresholds.map(({ field, kind, accepted, rejected, base, threshold }) => [
       field,
-      kind,
+      inWords(kind),
       threshold > base ? `${threshold.toFixed(2)}, up from ${base.toFixed(2)}` : base.toFixed(2),
       `${accepted} accepted, ${rejected} rejected`,
     ]);

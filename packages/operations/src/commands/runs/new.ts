@@ -17,7 +17,7 @@ export default operation({
   run: ({ name, ...options }, { cwd }) => inCheckout(cwd, (workspace) => scaffold(workspace, name, options)),
   text: (result, { name }) =>
     lines(
-      renderSaved(`Made the invocable ${name}`, result),
+      renderSaved(`Made the program ${name}`, result),
       `Edit ${result.script}, then: fieldwork run ${name} --field <field>`,
     ),
 });

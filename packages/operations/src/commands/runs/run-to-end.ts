@@ -7,12 +7,12 @@ import { runnerFor } from "../queueing.ts";
 import { runOutcome, timeoutOf, withProgress } from "../running.ts";
 
 export const RUN = {
-  field: option("--field <field>", "the scope that may be read and written (default: the only field)"),
+  field: option("--field <field>", "the field or folder that may be read and written (default: the only field)"),
   ...GRANTS,
   ...AGENT,
   instruction: option("--instruction <text>", "what is asked of it"),
   path: list("--path <path>", "a file or folder of code that may be changed in a private checkout"),
-  timeout: count("--timeout <seconds>", "end each dispatch after this long"),
+  timeout: count("--timeout <seconds>", "stop each program after this long"),
 };
 
 export function runToEnd(

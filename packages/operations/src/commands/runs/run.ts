@@ -4,6 +4,14 @@ import { RUN, runToEnd } from "./run-to-end.ts";
 
 export default operation({
   example: "run triad --field notes",
-  input: { invocables: argument("<invocable...>"), ...RUN, ...QUEUE, parts },
+  input: {
+    invocables: argument(
+      "<program...>",
+      "sentinel finds conflicts, binder missing links, questioner open questions; triad is all three",
+    ),
+    ...RUN,
+    ...QUEUE,
+    parts,
+  },
   run: ({ invocables, ...flags }, person: Person) => runToEnd(person, invocables, flags),
 });

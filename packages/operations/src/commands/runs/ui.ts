@@ -23,7 +23,7 @@ export default operation({
         );
         const caution = "That address holds its key, so keep it to yourself. Ctrl-C stops it.";
         if (person.json) person.printJson(address);
-        else person.print(lines(`The canvas is at ${bold(address.url)}`, dim(caution)));
+        else person.print(lines(`The page is at ${bold(address.url)}`, dim(caution)));
         canvas.warm();
         if (!signal.aborted) await once(signal, "abort");
         await close();

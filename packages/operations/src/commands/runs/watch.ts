@@ -30,7 +30,7 @@ type Told = PatternWatchEvent | Extract<RunEvent, { type: "trip" | "decision" }>
 export default operation({
   example: "watch --field adr",
   input: {
-    invocables: argument("[invocable...]"),
+    invocables: argument("[program...]"),
     field: list("--field <field>", "a field to watch (default: all of them)"),
     ...GRANTS,
   },
@@ -84,7 +84,7 @@ function render(event: Told): string {
     }
     case "opened":
       return lines(
-        wrapped(red(event.tension.kind === DRIFT ? "Stale: " : "Tension: "), event.tension.why ?? ""),
+        wrapped(red(event.tension.kind === DRIFT ? "Stale: " : "Conflict: "), event.tension.why ?? ""),
         renderEvidence(event.evidence, "  "),
       );
     case "closed":

@@ -18,11 +18,11 @@ export default operation({
     queue: option("--queue <url>", "the Redis to take jobs from (default: FIELDWORK_QUEUE)"),
     trust: option(
       "--trust <branch>",
-      "run only this branch's invocables, wires and policies (default: the remote's default)",
+      "run only this branch's programs, wires and policies (default: the remote's default)",
     ),
     remote,
     lease: count("--lease <seconds>", "how long a silent worker keeps its job (default: 30)"),
-    confine: flag("--no-confine", "let user-defined invocables reach the worker's checkout"),
+    confine: flag("--no-confine", "run your own programs with no sandbox, so that they can reach the worker's files"),
     transcripts: flag("--transcripts", "also push what agents said to each other"),
     with: list("--with <executor>", "this coding agent: claude or codex", { heading }),
     env: list("--env <name>", "this environment variable of the worker's", { heading }),

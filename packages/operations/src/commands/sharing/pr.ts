@@ -2,7 +2,7 @@ import { FieldworkError, plural } from "@fieldwork/core";
 import { openRequest, planRequest, type RequestPlan } from "@fieldwork/sharing/pr";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, flag, Outcome, operation, option, type Person } from "../../operation.ts";
-import { bold, lines, paragraphs, renderMarkdown, titleOf, yellow } from "../../render/index.ts";
+import { bold, firstFew, lines, paragraphs, renderMarkdown, titleOf, yellow } from "../../render/index.ts";
 
 const SHOWN = 10;
 
@@ -52,12 +52,7 @@ export default operation({
 
 function renderCarried({ notes, commits, remote }: RequestPlan, verb: string): string {
   const section = (items: string[], what: string): string | false =>
-    items.length > 0 &&
-    lines(
-      yellow(`The branch ${verb} ${what}:`),
-      ...items.slice(0, SHOWN).map((item) => `  ${item}`),
-      items.length > SHOWN && `  and ${items.length - SHOWN} more`,
-    );
+    items.length > 0 && lines(yellow(`The branch ${verb} ${what}:`), ...firstFew(items, SHOWN, (item) => `  ${item}`));
   return lines(
     section(notes, `${plural(notes.length, "file")} that you had not committed`),
     section(

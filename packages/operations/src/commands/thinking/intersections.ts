@@ -1,3 +1,4 @@
+import { shellWord } from "@fieldwork/core";
 import { intersections } from "@fieldwork/workspace/intersections";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, operation } from "../../operation.ts";
@@ -11,13 +12,13 @@ export default operation({
   text({ chunks, scope }) {
     const [first, ...more] = chunks;
     if (!first)
-      return `Nothing in ${scope} is on a dimension, so it has no intersections.\nTo place it: fieldwork run layers sentinel --field <field>`;
+      return `Nothing in ${scope} is sorted into layers yet, so it has no intersections.\nTo sort it: fieldwork run layers sentinel --field ${shellWord(scope.replace(/\/.*/, ""))}`;
     if (first.id === scope && more.length === 0) return renderIntersections(first);
     const rows = chunks.map(({ id, dimensions, holds, total }) => [
       cyan(id),
       dimensions.join(", "),
       `holds at ${holds} of ${total}`,
-      total > holds ? red(`in tension at ${total - holds}`) : "",
+      total > holds ? red(`in conflict at ${total - holds}`) : "",
     ]);
     return paragraphs(table(rows), dim(NO_STAMP));
   },

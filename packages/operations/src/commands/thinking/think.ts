@@ -10,7 +10,7 @@ export default operation({
   input: {
     question: argument("<question>"),
     field: option("--field <field>", "the field that keeps the question, and whose notes are read (default: thinking)"),
-    read: list("--read <scope>", "another scope whose notes may be read"),
+    read: list("--read <field>", "another field or folder whose notes may be read"),
     cycles: withDefault(count("--cycles <n>", "how many thoughts to ask for"), 10),
     parallel: withDefault(count("--parallel <n>", "how many cycles work at once"), 3),
   },

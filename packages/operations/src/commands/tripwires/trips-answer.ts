@@ -9,7 +9,7 @@ export default operation({
   input: {
     trip: argument("<trip>"),
     text: argument("[text]"),
-    by: option("--by <invocable>", "let a reviewing invocable answer"),
+    by: option("--by <program>", "let this program answer"),
   },
   async run({ trip, text, by }, person: Person) {
     if (by && text) throw new FieldworkError("USAGE", "Give an answer or --by, not both.");

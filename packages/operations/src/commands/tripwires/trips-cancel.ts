@@ -7,5 +7,5 @@ export default operation({
   example: "trips cancel last",
   input: { trip: argument("<trip>") },
   run: ({ trip }, { cwd }) => inWorkspace(cwd, (workspace) => cancel(workspace, trip)),
-  text: (result) => renderActed("Cancelled what was parked by", result),
+  text: (result) => renderActed("Cancelled the work paused by", result),
 });

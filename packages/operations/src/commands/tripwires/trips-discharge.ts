@@ -23,5 +23,5 @@ export default operation({
     const command = words.length > 0 ? givenCommand(words) : undefined;
     return withProgress(person, (workspace, starter) => discharge(workspace, trip, { ...options, command }, starter));
   },
-  text: (result) => renderActed("Discharged", result),
+  text: (result) => renderActed("Closed", result),
 });

@@ -1,9 +1,17 @@
+import { inPlainWords, inWords, plural } from "@fieldwork/core";
 import { tripInFull } from "@fieldwork/safety/trips/list";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, operation } from "../../operation.ts";
 import { bold, dim, lines, paragraphs, renderDecision, tripHeadline, wrapped } from "../../render/index.ts";
 
 const DECISIONS_SHOWN = 5;
+
+/** A loop fills the history with one step, whose lines differ only in their times. */
+const withoutRepeats = (report: string): string =>
+  report.replace(
+    /^(-[\d.]+ s( .*))((?:\n-[\d.]+ s\2$)+)/gm,
+    (_, first: string, _step, rest: string) => `${first}\n  and ${plural(rest.split("\n").length - 1, "more time")}`,
+  );
 
 export default operation({
   example: "trips show last",
@@ -17,12 +25,12 @@ export default operation({
       result.text.lastIndexOf("\nThis report never changes"),
     );
     return paragraphs(
-      report.trim(),
+      withoutRepeats(inPlainWords(report.trim())),
       dim(`The whole report: git show fieldwork/ledger:./${trip.report}`),
       lines(
         tripHeadline(trip),
         ...entries.map(({ at, record, by, text = "" }) =>
-          wrapped(`  ${dim(at.slice(0, 16).replace("T", " "))}  `, `${record} (${by}) ${text}`),
+          wrapped(`  ${dim(at.slice(0, 16).replace("T", " "))}  `, `${inWords(record)} (${by}) ${text}`),
         ),
         ...decisions.slice(0, DECISIONS_SHOWN).map((decision) => `  Run ${decision.run}: ${renderDecision(decision)}`),
       ),

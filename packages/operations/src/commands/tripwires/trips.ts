@@ -26,7 +26,7 @@ export default operation({
           .slice(0, CLOSED_SHOWN)
           .map(
             (trip) =>
-              `${tripHeadline(trip)}${trip.investigation === "open" || trip.investigation === "answered" ? "; still parked" : ""}`,
+              `${tripHeadline(trip)}${trip.investigation === "open" || trip.investigation === "answered" ? "; its work is still paused" : ""}`,
           ),
         closed.length > CLOSED_SHOWN && dim(`and ${closed.length - CLOSED_SHOWN} older ones`),
       ),

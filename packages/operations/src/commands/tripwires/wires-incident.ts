@@ -17,5 +17,5 @@ export default operation({
   text: (_, { wire }) =>
     wire
       ? `It is now a calibration case of ${wire}.`
-      : "It is on the blind-spot map, and counts against coverage until a wire trips on its evidence.",
+      : "Recorded. `fieldwork wires` lists it as a blind spot until a wire trips on its evidence.",
 });

@@ -1,0 +1,117 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { familyOf } from "../packages/cli/src/help.ts";
+import { wholeProgram } from "../packages/cli/src/program.ts";
+import { PROJECT, repository, type Sandbox, workspace } from "./support/sandbox.ts";
+
+const JARGON =
+  /\b(?:chunks?|tensions?|placements?|bindings?|scopes?|dispatch(?:es)?|invocables?|boundary|canvas|snapshots?|completions?|stop-lines?|parked|discharged?)\b/i;
+
+/** The lines that use one of the code's own terms, other than as something to type. */
+const jargonIn = (text: string): string[] =>
+  text
+    .split("\n")
+    .filter((line) => JARGON.test(line.replace(/`[^`]*`|fieldwork (?:trips )?\S+|fields\/invocables/g, "")));
+
+const printed = (repo: Sandbox, line: string): string => {
+  const { stdout, stderr } = repo.run(...line.split(" "));
+  return stdout + stderr;
+};
+
+const BACKUPS = {
+  "fields/ops/backups.md": "# Backups\n\nBackups are kept for 30 days.\n",
+  "fields/ops/retention.md": "<!-- omit from toc -->\n# Retention\n\nBackups are kept for 90 days.\n",
+};
+
+test("the transcripts and the help of options and arguments are in plain words", async () => {
+  const folder = join(PROJECT, "test/transcripts");
+  const transcripts = readdirSync(folder).filter((name) => name.endsWith(".txt"));
+  const help = familyOf(await wholeProgram()).flatMap(({ options, registeredArguments }) => [
+    ...options.map(({ flags, description }) => `${flags.replace(/--\S+/, "")} ${description}`),
+    ...registeredArguments.map((argument) => `${argument.name()} ${argument.description}`),
+  ]);
+  expect(help.length).toBeGreaterThan(200);
+  expect([...help, ...transcripts.map((name) => readFileSync(join(folder, name), "utf8"))].flatMap(jargonIn)).toEqual(
+    [],
+  );
+  expect(jargonIn("2 chunks in ops\nSee `fieldwork scope ops`.")).toEqual(["2 chunks in ops"]);
+});
+
+test("everyday commands and their errors are in plain words", () => {
+  const repo = workspace(BACKUPS);
+  const session = [
+    ...["run sentinel", "review --markdown", "diff last", "accept last", "show ops/backups", "search backups"],
+    ...["prime backups", "place ops/backups ops/retention --kind binding", "log", "wires", "doctor"],
+    ...["rm ops", "run nope", "review nope", "log nope", "think why"],
+  ];
+  expect(session.flatMap((line) => jargonIn(printed(repo, line)))).toEqual([]);
+});
+
+test("a path opens from the reader's folder, while JSON and a pull request keep theirs", () => {
+  const files = Object.entries({ ...BACKUPS, "fieldwork.yaml": "format: 1\n", "fields/hr/a.md": "See [it](b.md).\n" });
+  const repo = repository().commit(Object.fromEntries(files.map(([path, text]) => [`kb/${path}`, text])));
+  const inOps = (line: string): string => printed(repo, `-C kb/fields/ops ${line}`);
+  expect(inOps("drift")).toMatch(/^\.\.\/hr\/a\.md:1 /m);
+  expect(inOps("check")).toMatch(/^\.\.\/hr\/a\.md:1:\d+: /m);
+  expect(inOps("search 30")).toMatch(/^backups\.md:\d/m);
+  expect(inOps("scope ops")).toMatch(/^retention\.md +Retention$/m);
+  expect(inOps("log ops/backups")).toMatch(/added +backups\.md /);
+  inOps("run sentinel --field ops");
+  expect(inOps("review")).toMatch(/^ +retention\.md:4$/m);
+  expect(inOps("review --markdown")).toContain("`fields/ops/retention.md:4`");
+  expect(inOps("tensions --at last")).toMatch(/^ +backups\.md:3$/m);
+  expect(inOps("findings")).toMatch(/^ +B retention\.md:4$/m);
+  expect(inOps("drift --json")).toContain('"file":"kb/fields/hr/a.md"');
+  expect(inOps("settle backups.md:3 --keep backups.md")).toMatch(/^ +retention\.md:4$/m);
+});
+
+test("a hint names a command that works with no workspace, and no needless one with it", () => {
+  const repo = repository().commit({ "README.md": "# Courier\n" });
+  for (const line of ["runs", "review"]) expect(printed(repo, line)).toContain("`fieldwork drift --fix`");
+  const lists = ["pattern list", "policy show", "agent list"];
+  for (const line of lists) expect(printed(repo, line)).toContain("`fieldwork init && fieldwork ");
+  repo.json("init", "--no-policies");
+  for (const line of lists) expect(printed(repo, line)).toMatch(/`fieldwork (?:pattern|policy|agent) /);
+});
+
+test("an import counts the files that nobody expects it to take", () => {
+  const repo = workspace({
+    "source/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidy up.\n---\nTidy.\n",
+    "source/a.png": "a",
+    "source/b.png": "b",
+  });
+  for (const line of ["pattern import source", "import source --field notes"]) {
+    const text = printed(repo, line);
+    expect(text).toContain("skipped 2 other files");
+    expect(text).not.toContain(".png");
+  }
+  expect(repo.json("pattern", "import", "source").skipped.map(({ file }) => file)).toEqual(["a.png", "b.png"]);
+});
+
+test("many stale lines bury neither a commit, the next step nor a passage", () => {
+  const links = Array.from({ length: 12 }, (_, at) => `See [part ${at}](lib/tool.js).\n\n`).join("");
+  const repo = repository().commit({
+    "lib/tool.js": "export const tool = true;\n",
+    "README.md": `# Parts\n\n${links}# Couriers\n\nCouriers ride bicycles.\n`,
+  });
+  repo.git("mv", "lib", "src");
+  expect(printed(repo, "hooks run pre-commit")).toMatch(/and 2 more, which `fieldwork drift` lists.*12 stale lines/s);
+  repo.commit({}, "Move the code");
+  expect(printed(repo, "drift").match(/^README\.md:/gm)).toHaveLength(12);
+  expect(printed(repo, "drift --fix")).toMatch(/and 2 more, which the review lists.*12 commits/s);
+  expect(printed(repo, "search bicycles")).toMatch(/^README.*\n {2}Stale elsewhere in it: lines 3, 5, .*\n.*bicycles/);
+});
+
+test("a folder whose files have moved is not called deleted", () => {
+  const repo = repository().commit({
+    "lib/retry.js": "export const retry = (work) => work().catch(work);\n",
+    "old/tool.js": "export const tool = true;\n",
+    "README.md": "See [the code](lib/).\n\nSee [the tools](old/).\n",
+  });
+  repo.git("mv", "lib", "src");
+  repo.git("mv", "src/retry.js", "src/retry.ts");
+  repo.git("rm", "-rq", "old");
+  const { findings } = repo.commit({}, "Move the code").exits(1, "drift");
+  expect(findings.map(({ why }) => why)).toEqual(["lib is gone. Files from it are now in src.", "old was deleted."]);
+});
