@@ -75,6 +75,10 @@ test("a hint names a command that works with no workspace, and no needless one w
   for (const line of lists) expect(printed(repo, line)).toMatch(/`fieldwork (?:pattern|policy|agent) /);
 });
 
+test("writing the types of thought says what it committed", () => {
+  expect(printed(workspace(), "thought-types --write")).toMatch(/^Wrote the types .*\(commit \w+\)\n$/);
+});
+
 test("an import counts the files that nobody expects it to take", () => {
   const repo = workspace({
     "source/tidy/SKILL.md": "---\nname: tidy\ndescription: Tidy up.\n---\nTidy.\n",

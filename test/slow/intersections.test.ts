@@ -69,7 +69,7 @@ it("marks a binding and an answer that do not hold from the third angle", () => 
       .sort(),
   ).toEqual([
     "This answer does not hold from a third angle (pattern against material",
-    "This binding does not hold from a third angle (material and pattern against purpose",
+    "This link does not hold from a third angle (material and pattern against purpose",
   ]);
 });
 

@@ -77,7 +77,7 @@ export class Access {
 }
 
 export function outsideBoundary(what: string): FieldworkError {
-  return new FieldworkError("BOUNDARY_VIOLATION", `${what} is outside this dispatch's boundary.`);
+  return new FieldworkError("BOUNDARY_VIOLATION", `${what} is not within what you may read or write.`);
 }
 
 const isReserved = (id: string): boolean => RESERVED_FIELDS.includes(id.split("/")[0] ?? "");

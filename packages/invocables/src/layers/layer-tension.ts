@@ -33,7 +33,7 @@ function whyOf({ breaks, limit, third, tie, detail, reason }: LayerTension): str
   const how = reason ? `. ${reason}` : detail && `, ${detail}`;
   if (!third) return `${between(breaks.dimension.name, limit.dimension.name)}${how}: ${said} but ${against}.`;
   const two = [...new Set([third.dimension.name, breaks.dimension.name])].join(" and ");
-  const opening = `${tie ? `This ${tie} does not hold` : "Two claims do not hold together"} from a third angle (${two} against ${limit.dimension.name})`;
+  const opening = `${tie ? `This ${tie === "binding" ? "link" : tie} does not hold` : "Two claims do not hold together"} from a third angle (${two} against ${limit.dimension.name})`;
   return `${opening}${how}: ${extract(third.passage.text)} and ${said}, but ${against}.`;
 }
 

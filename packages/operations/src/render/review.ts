@@ -68,14 +68,17 @@ export function modelLine({
     output_tokens = 0,
     cost_usd: usd,
   } = usage;
-  const work = [`${plural(usage.texts_embedded, "text")} embedded`, `${plural(usage.pairs_judged, "pair")} judged`];
+  const work = [
+    ...(usage.texts_embedded > 0 ? [`${plural(usage.texts_embedded, "text")} embedded`] : []),
+    ...(usage.pairs_judged > 0 ? [`${plural(usage.pairs_judged, "pair")} judged`] : []),
+  ];
   if (completions !== undefined)
     work.push(
       `${plural(completions, "reply", "replies")} (${completions_cached} cached)${completions_failed > 0 ? ` and ${completions_failed} that failed` : ""}`,
       `${input_tokens} tokens in and ${output_tokens} out`,
     );
   const cost = usd === null ? "unknown" : usd > 0 && usd < 0.01 ? "under $0.01" : `$${usd.toFixed(2)}`;
-  return `${model} (${named.join(", ")}${runtime ? `, on ${runtime}` : ""}); ${work.join(", ")}, cost ${cost}`;
+  return `${model} (${named.join(", ")}${runtime ? `, on ${runtime}` : ""}); ${[...work, `cost ${cost}`].join(", ")}`;
 }
 
 export function durationOf({ started, ended }: { started: string; ended?: string }): string {

@@ -1,4 +1,4 @@
-import { plural } from "@fieldwork/core";
+import { plural, RUNG_EFFECTS } from "@fieldwork/core";
 import type { Catalogue } from "@fieldwork/safety/calibration/catalogue";
 import { renderProblem } from "./problems.ts";
 import { bold, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
@@ -11,7 +11,8 @@ export function renderCatalogue(
 ): string {
   const shown = wires.map((wire) =>
     lines(
-      `${bold(wire.name)}  ${wire.armed ? green("armed") : red("not armed")}  ${dim(`tested on ${plural(wire.incidents, "fault")} and ${plural(wire.controls, "harmless case")}; response: ${wire.rung}`)}${wire.demoted_from ? yellow(` (demoted from ${wire.demoted_from} by rulings)`) : ""}`,
+      `${bold(wire.name)}  ${wire.armed ? green("armed") : red("not armed")}  ${dim(`tested on ${plural(wire.incidents, "fault")} and ${plural(wire.controls, "harmless case")}`)}${wire.demoted_from ? yellow(` (demoted from ${wire.demoted_from} by rulings)`) : ""}`,
+      wire.rung !== "summon" && wrapped("  ", `When it trips, ${RUNG_EFFECTS[wire.rung]}.`),
       ...wire.faults.map((fault) => wrapped("  ", yellow(fault))),
       ...(brief
         ? []

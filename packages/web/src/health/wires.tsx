@@ -1,16 +1,9 @@
+import { RUNG_EFFECTS } from "@fieldwork/core";
 import type { Catalogue, ShownWire } from "@fieldwork/safety/calibration/catalogue";
 import type { JSX } from "preact";
 import { Message } from "../components/notices.tsx";
 import { counted } from "../format.ts";
 import { Panel } from "./panel.tsx";
-
-/** What a trip does at each rung. */
-const RESPONSES: Record<ShownWire["rung"], string> = {
-  record: "it is only recorded",
-  "stop-line": "the work concerned is blocked",
-  park: "the work concerned is blocked, and a runaway program is stopped",
-  summon: "the work concerned is blocked, a runaway program is stopped, and you are alerted if you have set that up",
-};
 
 function Wire({ wire }: { wire: ShownWire }): JSX.Element {
   const { name, armed, rung, invariant, limits, faults, demoted_from } = wire;
@@ -24,7 +17,7 @@ function Wire({ wire }: { wire: ShownWire }): JSX.Element {
         <Message text={invariant} />
       </p>
       <p class="faint">
-        If it fails, {RESPONSES[rung]}. {demoted_from && "It did more until several false alarms in a row. "}
+        If it fails, {RUNG_EFFECTS[rung]}. {demoted_from && "It did more until several false alarms in a row. "}
         <Message text={limits} />
       </p>
       {faults.map((fault) => (

@@ -12,9 +12,9 @@ export default operation({
     return inWorkspace(cwd, async ({ store }) => ({ types: thoughtTypes((await store.working()).field) }));
   },
   text: (result) =>
-    "types" in result
-      ? render(result.types)
-      : renderSaved("Wrote the types to fields/thought-types/, for you to edit", result),
+    "files" in result
+      ? renderSaved("Wrote the types to fields/thought-types/, for you to edit", result)
+      : render(result.types),
 });
 
 function render(types: ThoughtType[]): string {
