@@ -12,7 +12,7 @@ describe.skipIf(withoutBrowser)("a review in the canvas", () => {
     await page.keyboard.press("n");
     await page.getByText("Accept 1 of 2").waitFor();
     await labelled(page, "Finding 1").getByRole("link", { name: "Release train" }).click();
-    await labelled(page, "Chunk").waitFor();
+    await labelled(page, "Note").waitFor();
     await page.keyboard.press("2");
     await page.getByText("Accept 1 of 2").waitFor();
     await eventually(() => expect(page.url()).toContain("drop="));

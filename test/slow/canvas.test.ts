@@ -36,7 +36,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     // The one red ring that is left goes round the whole, which hides the tension.
     expect(await ringed()).toEqual(["Shipping"]);
     await page.locator(".node.tense").click();
-    await labelled(page, "Chunk").getByRole("button", { name: "Unfold" }).click();
+    await labelled(page, "Note").getByRole("button", { name: "Unfold" }).click();
     await page.keyboard.press("Escape");
     await drawn(page, 11);
 
@@ -58,12 +58,12 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await labelled(page, "History").getByText("added this note").waitFor();
     expect(await labelled(page, "Open conflicts").locator("blockquote").allInnerTexts()).toEqual([FRIDAY, TRAIN]);
     await page.locator(".prose").getByRole("link", { name: "backups" }).click();
-    await labelled(page, "Chunk").getByText("They run hourly.").waitFor();
+    await labelled(page, "Note").getByText("They run hourly.").waitFor();
     repo.write({ "fields/ops/backups.md": "# Backups\n\nThey run nightly.\n", "fields/constructor.md": "New.\n" });
-    await labelled(page, "Chunk").getByText("They run nightly.").waitFor();
+    await labelled(page, "Note").getByText("They run nightly.").waitFor();
 
     await page.getByRole("slider").press("Home");
-    await labelled(page, "Chunk").getByText("They run hourly.").waitFor();
+    await labelled(page, "Note").getByText("They run hourly.").waitFor();
     await page.keyboard.press("Escape");
     await drawn(page, 8);
     expect(await ringed()).toEqual([]);
@@ -109,7 +109,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     await other.goto(link);
     await other.getByText("This page is locked").waitFor();
     await (await other.context().newPage()).goto(url);
-    await labelled(other, "Chunk").getByText("Coffee is free.").waitFor();
+    await labelled(other, "Note").getByText("Coffee is free.").waitFor();
     await stop();
     await page.getByText("The server has stopped").waitFor();
   });
@@ -129,7 +129,7 @@ describe.skipIf(withoutBrowser)("the canvas", () => {
     expect(await lane.locator(".kind").allTextContents()).toEqual(["question"]);
     repo.exec("touch", [gate]);
     await lane.getByRole("link", { name: "Release train" }).waitFor();
-    expect(await lane.locator(".kind").allTextContents()).toEqual(["tension", "question"]);
+    expect(await lane.locator(".kind").allTextContents()).toEqual(["conflict", "question"]);
 
     await lane.getByRole("button", { name: "Answer" }).click();
     await labelled(page, "Your answer").fill("Nobody is there on Saturdays.");

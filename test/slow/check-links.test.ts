@@ -44,7 +44,7 @@ test("each dead link, image and anchor is one warning with its column, in any no
   expect(box.json("check").problems.map(({ line, column, message }) => [line, column, message])).toEqual([
     [1, 15, expect.stringContaining("img/gone.png")],
     [2, 12, expect.stringContaining("#stepz")],
-    [2, 36, 'The link to "ahead" names no chunk.'],
+    [2, 36, 'The link to "ahead" names no note.'],
     [3, 8, expect.stringContaining("src/gone.ts")],
     [3, 35, expect.stringContaining("n/gone.md")],
   ]);

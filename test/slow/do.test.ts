@@ -329,7 +329,7 @@ describe("with no match", () => {
   it.skipIf(process.platform !== "linux")("offers the same three at a terminal", () => {
     const repo = setUp();
     const cue = /\[n\]ew pattern\?|with what result\?/;
-    expect(atTerminal(repo, "do Sort that out", cue, [""])).toContain("Stopped, and nothing was changed");
+    expect(atTerminal(repo, "do Sort that out", cue, [""])).toContain("Stopped. Nothing was changed.");
     expect(
       atTerminal(repo, "do Sort that out --with scribe", cue, ["c", "the thing", "c", "the failed deploy"]),
     ).toMatch(/Following \S*roll-back.*Its work is on the branch/s);

@@ -400,7 +400,7 @@ describe("the sentinel", () => {
     await told({ type: "settled" });
     repo.git("mv", "src", "app");
     repo.commit();
-    const evidence = [{ id: "docs/guide", file: "docs/guide.md", quote: link("alpha", "src") }];
+    const evidence = [{ id: "docs/guide", file: "docs/guide.md", line: 1, quote: link("alpha", "src") }];
     await told({ type: "opened", evidence });
     repo.write({ "docs/guide.md": `${link("alpha", "app")}\n` });
     await told({ type: "closed", evidence });

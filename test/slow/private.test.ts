@@ -43,7 +43,7 @@ describe("a run on a draft", () => {
       .json("exec", "--field", "ops", "--", "sh", "-c", "echo More. >> fields/ops/backups.md");
     expect(again.dispatches[0]).toMatchObject({ commits: 0, rejected_before: 1 });
 
-    expect(ann.git("log", "--format=%s", `fieldwork/run/${id}`)).toContain("Snapshot");
+    expect(ann.git("log", "--format=%s", `fieldwork/run/${id}`)).toContain("Keep uncommitted notes");
     ann.json("sync", "--include", id);
     expect(branches(ann)).toContain(`refs/heads/fieldwork/run/${id}`);
     expect(isCommitted(remote, `It bears on my ${SECRET}.`)).toBe(true);
@@ -64,7 +64,7 @@ describe("a run on a draft", () => {
     const { stdout } = ann
       .write(DRAFT)
       .run("exec", "--field", "ops", "--", "sh", "-c", "echo More. >> fields/ops/backups.md");
-    expect(stdout).toContain("`git push --all` leave it out");
+    expect(stdout).toContain("`git push --all` skip it");
     expect(ann.exec("git", ["push", "--mirror"])).toMatchObject({
       status: 1,
       stderr: expect.stringContaining("stopped the push"),

@@ -1,6 +1,6 @@
 import { type ThoughtType, thoughtTypes, writeTypes } from "@fieldwork/thinking/types";
 import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
-import { flag, operation } from "../../operation.ts";
+import { flag, Outcome, operation } from "../../operation.ts";
 import { cyan, dim, lines, paragraphs, renderSaved, wrapped } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
@@ -8,13 +8,13 @@ export default operation({
   example: "thought-types --write",
   input: { write: flag("--write", "give each built-in type a file under fields/thought-types/"), commit },
   async run(options, { cwd }) {
-    if (options.write) return inCheckout(cwd, (workspace) => writeTypes(workspace, options));
+    if (options.write) {
+      const saved = await inCheckout(cwd, (workspace) => writeTypes(workspace, options));
+      return new Outcome(saved, () => renderSaved("Wrote the types to fields/thought-types/, for you to edit", saved));
+    }
     return inWorkspace(cwd, async ({ store }) => ({ types: thoughtTypes((await store.working()).field) }));
   },
-  text: (result) =>
-    "files" in result
-      ? renderSaved("Wrote the types to fields/thought-types/, for you to edit", result)
-      : render(result.types),
+  text: ({ types }) => render(types),
 });
 
 function render(types: ThoughtType[]): string {
