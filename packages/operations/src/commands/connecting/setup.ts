@@ -14,6 +14,7 @@ const warning = (text: string): string => wrapped("", yellow(text));
 
 export default operation({
   example: "setup claude",
+  details: "Instructions go into AGENTS.md, or your CLAUDE.md if you have one, or a Cursor rule. A CLAUDE.local.md hides AGENTS.md from Claude Code unless it has the line @AGENTS.md. The agent's skills folder becomes a link to patterns/. If the agent has skills of its own, each pattern gets a link instead. Arguments that you add after `mcp` in the server's settings are kept.",
   input: {
     agent,
     check: flag("--check", "only say what is missing", { conflicts: ["remove"] }),
