@@ -53,8 +53,26 @@ test("setup makes the workspace that it needs, at the top, and search still has 
   const repo = repository().commit({ "docs/backups.md": "Backups are kept for 30 days.\n" });
   repo.exits(2, "setup", "claude", "--check");
   expect(repo.exists("fieldwork.yaml")).toBe(false);
+  const head = repo.git("rev-parse", "HEAD");
   repo.json("-C", "docs", "setup", "claude");
-  expect(repo.git("ls-files", "*.yaml")).toBe("fieldwork.yaml");
+  expect([repo.exists("fieldwork.yaml"), repo.exists("policies"), repo.git("rev-parse", "HEAD")]).toEqual([
+    true,
+    false,
+    head,
+  ]);
   expect(repo.json("search", "backups").items[0].passage.file).toBe("docs/backups.md");
-  expect(repo.json("setup", "claude").made).toBeUndefined();
+});
+
+test("init says so when it takes the docs out of search", () => {
+  expect(repository().commit({ "docs/a.md": "A.\n" }).run("init").stdout).toContain("fieldwork mount . --as prose");
+  expect(repository().run("init").stdout).not.toContain("prose");
+});
+
+test("the commands that setup prints commit all that git does not ignore, from any folder", () => {
+  const repo = repository().commit({ "docs/a.md": "A.\n", ".gitignore": ".claude/commands\n" }).installed();
+  const docs = repo.at("docs");
+  const printed = docs.run("setup", "claude").stdout.match(/^ {2}git .+/gm);
+  expect(docs.exec("sh", ["-ec", printed.join("\n")]).status).toBe(0);
+  expect(repo.git("status", "--porcelain")).toBe("");
+  expect(docs.run("setup", "claude").stdout).not.toContain("git add");
 });

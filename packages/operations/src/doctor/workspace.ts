@@ -82,7 +82,7 @@ export function diagnoseModels(workspace: Workspace, asked: string | undefined):
 function diagnoseRuntime(): Diagnosis {
   const { name, folder } = findRuntime(process.env);
   if (folder) return { check: "runtime", status: "ok", message: `${name}, from ${folder}` };
-  const hint = "The native runtime is several times faster. docs/models.md says how to install it.";
+  const hint = "The native runtime is several times faster. docs/guides/choose-a-model.md says how to install it.";
   return { check: "runtime", status: "ok", message: `${name}, which is built in.`, hint };
 }
 

@@ -152,7 +152,8 @@ function renderOutlook(review: Review, flags: string): string {
   const dropped = newlyDropped(review);
   const offered = findings.filter(({ number, commit }) => commit && fates[number]?.state !== "accepted");
   const isTurnedDown = run.status === "rejected" || run.status === "reverted";
-  const advice = isTurnedDown ? `it was ${run.status}: this takes it after all` : "--without 1,2 leaves findings out";
+  const choosing = !flags && taken.length > 1 && `add --without ${taken.at(-1)} to leave that finding out`;
+  const advice = isTurnedDown ? `it was ${run.status}: this takes it after all` : choosing;
   return paragraphs(
     outlookWarnings(review),
     dropped.length > 0 && lines(yellow("Accepting would leave out:"), renderDropped(dropped)),
@@ -163,10 +164,9 @@ function renderOutlook(review: Review, flags: string): string {
       !unsaved &&
         taken.length > 0 &&
         conflicts.length + problems.length + (policies?.findings.length ?? 0) === 0 &&
-        "It would break nothing in this branch.",
+        `It merges cleanly into ${branch ?? "the detached HEAD"}.`,
       approvalLine(review),
-      (taken.length > 0 || flags) &&
-        `  fieldwork accept ${id}${flags}${flags && !isTurnedDown ? "" : dim(`   (${advice})`)}`,
+      (taken.length > 0 || flags) && `  fieldwork accept ${id}${flags}${advice ? dim(`   (${advice})`) : ""}`,
       findings.some(({ number, kind }) => kind === "tension" && taken.includes(number)) &&
         `  fieldwork settle <number>${dim("   (ends a conflict: says which side is right)")}`,
       findings.some(({ kind, why }) => kind === "binding" && why?.startsWith("Link “")) &&
@@ -186,7 +186,7 @@ export function renderReview(review: Review, flags = ""): string {
   const failed = run.dispatches.filter((each) => each.reason && (!dispatch || each.id === dispatch));
   return paragraphs(
     lines(
-      `${bold(`${dispatch ? "Dispatch" : "Run"} ${id}`)} on ${run.field}: ${summary} ${dim(`(${statusInWords(run)}, ${durationOf(run)})`)}`,
+      `${bold(`${dispatch ? "Dispatch" : "Run"} ${id}`)}${isMending(review) ? "" : ` on ${run.field}`}: ${summary} ${dim(`(${statusInWords(run)}, ${durationOf(run)})`)}`,
       !isMending(review) && Object.keys(run.models).length > 0 && wrapped(dim("Model: "), dim(modelLine(run))),
       ...new Set(failed.map((each) => (wasCancelled(each) ? yellow : red)(`${each.invocable} ${each.reason}`))),
       ...failed.map(renderRefused),

@@ -88,8 +88,8 @@ export class MeaningIndex {
     const cause = hasFailed
       ? `: ${failure.reason}. \`fieldwork embed\` tries again.`
       : isUnderWay
-        ? " while the notes are embedded in the background. `fieldwork embed` waits for that."
-        : ", since the notes have not been embedded.";
+        ? " for now. Search by meaning is being prepared in the background; `fieldwork embed` waits for it."
+        : ", since search by meaning has not been prepared.";
     const byWords = { notice: `Ranked by words alone${cause}` };
     if (notes.size === 0 || !hasModel) return isCurrent ? {} : byWords;
     this.#models ??= unrecordedModels(workspace, { model: "local" }).models;

@@ -3,7 +3,8 @@ import { flag, operation, type Person } from "../../operation.ts";
 import { cyan, lines, paragraphs, table } from "../../render/index.ts";
 
 export default operation({
-  details: "This installs pre-commit, pre-merge-commit and pre-push for all worktrees of the clone, and is safe to repeat. The hooks hold the full paths of Node and Fieldwork, so repeat it if either moves. Put your own steps in .git/hooks-before-fieldwork/, not in these hooks. The pre-commit tool passes on only one ref of a push, so only that one is checked.",
+  details:
+    "This installs pre-commit, pre-merge-commit and pre-push for all worktrees of the clone, and is safe to repeat. The hooks hold the full paths of Node and Fieldwork, so repeat it if either moves. Put your own steps in .git/hooks-before-fieldwork/, not in these hooks. The pre-commit tool passes on only one ref of a push, so only that one is checked.",
   input: {
     block: flag("--block", "in this clone, stop a commit that makes a document untrue"),
     noBlock: flag("--no-block", "in this clone, only warn of it, whatever fieldwork.yaml says"),
@@ -32,8 +33,8 @@ function render({ hooks, manual, set_aside, blocks }: Installed): string {
     ...files,
     manual?.afterwards,
     blocks
-      ? "A commit that makes a document untrue is stopped. `--no-block` lets it through."
-      : `A commit that makes a document untrue gets a warning. \`--block\` stops it${blocks === undefined ? ", as does `drift.block` in fieldwork.yaml" : ""}.`,
+      ? "A commit that makes a document untrue is stopped. To only be warned: fieldwork hooks install --no-block"
+      : "A commit that makes a document untrue gets a warning. To stop it instead: fieldwork hooks install --block",
     lines(...set_aside.map((file) => `Saved ${file}, which no longer runs.`)),
   );
 }

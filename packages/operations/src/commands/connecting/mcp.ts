@@ -11,7 +11,8 @@ import { workspace } from "./options.ts";
 
 export default operation({
   example: "mcp --as claude --field notes",
-  details: "The agent reads your files as they are on disk. Its first write starts a run, and each write is saved before the reply. After you accept or reject that run, the next write starts a new one. A result is at most about 32,000 characters, and its `left_out` says what did not fit. Inside `fieldwork exec`, the server only reads.",
+  details:
+    "The agent reads your files as they are on disk. Its first write starts a run, and each write is saved before the reply. After you accept or reject that run, the next write starts a new one. A result is at most about 32,000 characters, and its `left_out` says what did not fit. Inside `fieldwork exec`, the server only reads.",
   input: {
     as: option("--as <agent>", "the agent whose policies apply (default: the client's name)"),
     field: list("--field <field>", "a field that may be read and written (default: all of them)"),

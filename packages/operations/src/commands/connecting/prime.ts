@@ -5,7 +5,8 @@ import { argument, count, list, operation, option } from "../../operation.ts";
 
 export default operation({
   example: "prime rotate the keys --file src/auth.ts",
-  details: "Notes that name a --file, or whose `paths` key covers it, come first. With no task, it lists stale lines, open conflicts and recently changed notes. It ends by saying what did not fit. A token is counted as three bytes.",
+  details:
+    "Notes that name a --file, or whose `paths` key covers it, come first. With no task, it lists stale lines, open conflicts and recently changed notes. It ends by saying what did not fit. A token is counted as three bytes.",
   input: {
     task: argument("[task...]"),
     file: list("--file <path>", "a file that the task is about"),

@@ -1,20 +1,44 @@
 import { AGENTS } from "@fieldwork/agents/setup/agent-files";
 import { RESTORE_LINKS } from "@fieldwork/agents/setup/links";
-import { setup } from "@fieldwork/agents/setup/setup";
+import { type SetupResult, setup } from "@fieldwork/agents/setup/setup";
+import { CONFIG_FILE } from "@fieldwork/core";
+import type { Repository } from "@fieldwork/git";
 import { unsearchedNotice } from "@fieldwork/search/unsearched";
 import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import { init } from "../../init.ts";
 import { flag, Outcome, operation, type Person } from "../../operation.ts";
-import { dim, green, lines, renderSaved, table, wrapped, yellow } from "../../render/index.ts";
+import { dim, green, lines, repositoryPlace, table, wrapped, yellow } from "../../render/index.ts";
 import { agent } from "./options.ts";
 
 const IRREGULAR_SHOWN = 5;
 
 const warning = (text: string): string => wrapped("", yellow(text));
 
+const PURPOSES: Record<SetupResult["parts"][number]["part"], string> = {
+  server: "MCP server",
+  hooks: "hooks",
+  "local hooks": "the same, for subfolders",
+  exclusion: "keeps that file out of git",
+  instructions: "instructions",
+  "former instructions": "old instructions",
+  "docs skill": "“check our docs”",
+  skills: "link to the team's skills",
+};
+
+/** Those of these files and folders that `git add` would take something from. */
+async function uncommittedAmong(repository: Repository, paths: string[]): Promise<string[]> {
+  const inside = paths.filter((path) => !path.startsWith("../"));
+  const changed = await repository.git.fields([
+    ...["ls-files", "-z", "--others", "--modified", "--exclude-standard", "--"],
+    ...inside.map((path) => `:(top,literal)${path}`),
+  ]);
+  return [...new Set(inside)].filter((path) => changed.some((file) => `${file}/`.startsWith(`${path}/`)));
+}
+
 export default operation({
   example: "setup claude",
-  details: "Instructions go into AGENTS.md, or your CLAUDE.md if you have one, or a Cursor rule. A CLAUDE.local.md hides AGENTS.md from Claude Code unless it has the line @AGENTS.md. The agent's skills folder becomes a link to patterns/. If the agent has skills of its own, each pattern gets a link instead. Arguments that you add after `mcp` in the server's settings are kept.",
+  details:
+    "Instructions go into AGENTS.md, or your CLAUDE.md if you have one, or a Cursor rule. A CLAUDE.local.md hides AGENTS.md from Claude Code unless it has the line @AGENTS.md. The agent's skills folder becomes a link to patterns/. If the agent has skills of its own, each pattern gets a link instead. Arguments that you add after `mcp` in the server's settings are kept.",
   input: {
     agent,
     check: flag("--check", "only say what is missing", { conflicts: ["remove"] }),
@@ -23,12 +47,17 @@ export default operation({
   async run({ agent, check, remove }, { cwd, launcher }: Person) {
     const mode = check ? "check" : remove ? "remove" : "add";
     const top = await inWorkspace(cwd, async ({ store, repository }) => store.layout.isBare && repository.root);
-    const made = top && mode === "add" ? await init(top, { mountsDocs: true, commit: true }) : undefined;
-    const json = await inCheckout(cwd, async (workspace) => ({
-      made,
-      ...(await setup(workspace.repository, agent, launcher, mode)),
-      notice: remove ? undefined : await unsearchedNotice(workspace),
-    }));
+    if (top && mode === "add") await init(top, { mountsDocs: true, policies: false, commit: false });
+    const json = await inCheckout(cwd, async (workspace) => {
+      const { repository } = workspace;
+      const result = setup(repository, agent, launcher, mode);
+      const files = [repository.toGit(CONFIG_FILE), ...result.parts.map(({ file }) => file)];
+      return {
+        ...result,
+        to_commit: mode === "add" && result.portable ? await uncommittedAmong(repository, files) : [],
+        notice: remove ? undefined : await unsearchedNotice(workspace),
+      };
+    });
     const { parts, outside, portable, shadowed, irregular, own_server } = json;
     const { hid_agents_md, unread_from, plain_links, links_refused, shared } = json;
     const { title, consent } = AGENTS[agent];
@@ -43,20 +72,22 @@ export default operation({
       return shared.includes(file) ? dim("kept for another agent") : ((differs ? changed : same) ?? "");
     };
     const closing = {
-      add: `${title} is connected. ${consent} ${portable ? "Commit these files to connect your team." : "These files name this machine's copy of Fieldwork, which is not on PATH, so keep them out of your commits."}`,
+      add: `${title} is connected. ${consent}${portable ? "" : " These files name this machine's copy of Fieldwork, which is not on PATH, so keep them out of your commits."}`,
       check: differs ? `Run \`fieldwork setup ${agent}\`.` : `${title} is connected.`,
       remove: `${title} is disconnected.`,
     }[mode];
     const text = (): string =>
       lines(
-        made && renderSaved("Made a workspace, so that the agent can search your docs", made),
         table(
-          parts
-            .filter(
-              ({ part, file }) =>
-                !outside.includes(file) && !(part === "skills" && (links_refused || plain_links.includes(file))),
-            )
-            .map((each) => [each.part, each.file, stateOf(each)]),
+          [
+            ...(top ? [[CONFIG_FILE, green("written"), dim("Fieldwork's settings")]] : []),
+            ...parts
+              .filter(
+                ({ part, file }) =>
+                  !outside.includes(file) && !(part === "skills" && (links_refused || plain_links.includes(file))),
+              )
+              .map((each) => [each.file, stateOf(each), dim(PURPOSES[each.part])]),
+          ],
           "  ",
         ),
         ...outside.map((file) => warning(`${file} lies outside this repository, so it was left alone.`)),
@@ -89,6 +120,12 @@ export default operation({
           yellow(`--json lists ${irregular.length - IRREGULAR_SHOWN} more of those.`),
         json.notice && warning(json.notice),
         wrapped("", closing),
+        json.to_commit.length > 0 &&
+          lines(
+            "Nothing was committed. To connect your team too:",
+            `  git add ${json.to_commit.map((file) => repositoryPlace({ file })).join(" ")}`,
+            `  git commit -m "Connect ${title} to Fieldwork"`,
+          ),
       );
     return new Outcome(json, text, check && differs);
   },

@@ -38,8 +38,10 @@ export async function fixOnBranch(person: Person, typed: string[], asked: DriftO
           ),
         commits > 0
           ? `${plural(commits, "commit")} on the branch ${made.branch}. Your files have not changed.`
-          : "No file was changed.",
-        `Next: fieldwork review ${made.id}, then ${commits > 0 ? "accept, reject or pr" : "reject what you do not want to see again"}`,
+          : "There is no fix to review.",
+        commits > 0
+          ? `Next: fieldwork review ${made.id}, then accept, reject or pr`
+          : `Next: edit those lines, or go through them with \`fieldwork settle\`. To silence them all: fieldwork reject ${made.id}`,
       );
     const text = (): string => paragraphs(found(), outcome.failed ? outcome.text() : ending());
     return new Outcome({ ...result, ...report }, text, outcome.failed);

@@ -9,7 +9,8 @@ import { at } from "../options.ts";
 
 export default operation({
   example: "findings",
-  details: "This asks no model. Its conflicts come from an earlier `drift --meaning` in this clone, from your notes, and from runs that wait for review. A conflict stays open while both passages are unchanged, and a question until it has an answer.",
+  details:
+    "This asks no model. Its conflicts come from an earlier `drift --meaning` in this clone, from your notes, and from runs that wait for review. A conflict stays open while both passages are unchanged, and a question until it has an answer.",
   input: { at },
   run: ({ at }, person: Person) =>
     readingHistory(person, (onProgress) =>

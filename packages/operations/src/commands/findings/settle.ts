@@ -11,7 +11,8 @@ import { settleInTurn } from "./in-turn.ts";
 
 export default operation({
   example: "settle 3 --keep docs/retention.md",
-  details: "Name a finding by its id (seven characters are enough), as path:line, or by its number in the last review. With no option, it asks. In a conflict, --text replaces one sentence: the one that --keep does not name, or else the one that was found stale. For a question, --text saves your answer as a new note.",
+  details:
+    "Name a finding by its id (seven characters are enough), as path:line, or by its number in the last review. With no option, it asks. In a conflict, --text replaces one sentence: the one that --keep does not name, or else the one that was found stale. For a question, --text saves your answer as a new note.",
   input: {
     finding: argument("[finding]"),
     keep: option("--keep <file>", "this side is right, so the other is rewritten (file:line if both are in one file)"),

@@ -11,7 +11,8 @@ import { commit } from "../options.ts";
 
 export default operation({
   example: 'add ops "Backups are kept for 30 days."',
-  details: "Front matter at the top of the text becomes the note's own. It warns if the note repeats or plainly contradicts another, or has the same name as a note in another folder. Only the first eight sentences are compared. To find conflicts that are worded differently, run the triad.",
+  details:
+    "Front matter at the top of the text becomes the note's own. It warns if the note repeats or plainly contradicts another, or has the same name as a note in another folder. Only the first eight sentences are compared. To find conflicts that are worded differently, run the triad.",
   input: {
     field: argument("<field>"),
     text: argument("<text>"),

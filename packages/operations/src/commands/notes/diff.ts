@@ -5,7 +5,8 @@ import { renderDiff, renderStat, statOf } from "../../render/index.ts";
 
 export default operation({
   example: "diff main last --scope adr",
-  details: "With no argument, this compares HEAD with your files. With one run, it compares the run's start with its end. With one revision, it compares that with your files. Two can also be written a..b, or a...b to compare b with the point where they forked.",
+  details:
+    "With no argument, this compares HEAD with your files. With one run, it compares the run's start with its end. With one revision, it compares that with your files. Two can also be written a..b, or a...b to compare b with the point where they forked.",
   input: {
     a: argument("[a]"),
     b: argument("[b]"),

@@ -6,7 +6,8 @@ import { withModel } from "../progress.ts";
 
 export default operation({
   example: "embed",
-  details: "Waits until the notes are indexed, so use it in scripts and CI. Only changed passages are indexed again. If background indexing fails, searches say why and try again after an hour. The index is under the git directory and is safe to delete.",
+  details:
+    "Waits until the notes are indexed, so use it in scripts and CI. Only changed passages are indexed again. If background indexing fails, searches say why and try again after an hour. The index is under the git directory and is safe to delete.",
   input: { background: flag("--background", "give way to other programs, and to an embedding that is under way") },
   async run({ background }, person: Person) {
     if (background) setPriority(constants.priority.PRIORITY_LOW);

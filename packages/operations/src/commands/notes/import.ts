@@ -10,7 +10,8 @@ import { commit } from "../options.ts";
 
 export default operation({
   example: "import ~/notes --field notes",
-  details: "Copies markdown and the attachments that it uses. Skips whatever git ignores, at the source or here. Repeat it to bring in changes: notes that you edited, moved or removed here are skipped, and notes deleted at the source stay. With --split, a document of over 800 characters becomes a folder of its sections. Links to its headings then lead to the document, and `check` lists them.",
+  details:
+    "Copies markdown and the attachments that it uses. Skips whatever git ignores, at the source or here. Repeat it to bring in changes: notes that you edited, moved or removed here are skipped, and notes deleted at the source stay. With --split, a document of over 800 characters becomes a folder of its sections. Links to its headings then lead to the document, and `check` lists them.",
   input: {
     path: argument("<path>"),
     field: required(option("--field <field>", "the field to copy them into")),

@@ -1,11 +1,16 @@
+import { unsearchedNotice } from "@fieldwork/search/unsearched";
+import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { init } from "../../init.ts";
 import { flag, operation } from "../../operation.ts";
-import { lines, renderSaved } from "../../render/index.ts";
+import { lines, renderSaved, yellow } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({
   input: { policies: flag("--no-policies", "leave out the constitution and the rule on secrets"), commit },
-  run: (options, { cwd }) => init(cwd, options),
+  async run(options, { cwd }) {
+    const result = await init(cwd, options);
+    return { ...result, unsearched: result.created ? await inWorkspace(cwd, unsearchedNotice) : undefined };
+  },
   text: (result) =>
     lines(
       result.created ? renderSaved("Made a workspace", result) : "This folder is a workspace already.",
@@ -15,6 +20,7 @@ export default operation({
           "  policies/leave-secrets-alone.md  stops agents from changing .env files and keys",
           "`fieldwork policy init` offers more.",
         ),
+      result.unsearched && yellow(result.unsearched),
       "Next, give it a field, which is a named set of notes:",
       "  fieldwork mount <folder of this repository> --as <field>",
       "  fieldwork import <folder elsewhere> --field <field>",

@@ -7,7 +7,8 @@ import { at } from "../options.ts";
 
 export default operation({
   example: "log adr/0015-dns-infrastructure",
-  details: "This follows a renamed note, but not a renamed folder. Name a removed note by its whole id. Edits made inside a merge commit are not listed.",
+  details:
+    "This follows a renamed note, but not a renamed folder. Name a removed note by its whole id. Edits made inside a merge commit are not listed.",
   input: { ref: argument("[ref]"), limit: withDefault(count("--limit <n>", "show at most this many changes"), 30), at },
   run: ({ ref, ...options }, { cwd }) => inWorkspace(cwd, (workspace) => log(workspace, ref, options)),
   text: render,

@@ -7,7 +7,8 @@ import { commit } from "../options.ts";
 
 export default operation({
   example: "mount docs/decisions --as adr",
-  details: "Works for a docs folder, decision records, an Obsidian or Foam vault, or one file such as AGENTS.md. Mounts cannot overlap. It lists the files that it leaves out, and why. Repeat the command to see that list again.",
+  details:
+    "Works for a docs folder, decision records, an Obsidian or Foam vault, or one file such as AGENTS.md. Mounts cannot overlap. It lists the files that it leaves out, and why. Repeat the command to see that list again.",
   input: { path: argument("<path>"), as: required(option("--as <field>", "the field's name")), commit },
   run: ({ path, as, ...options }, { cwd }) => inCheckout(cwd, (workspace) => mount(workspace, path, as, options)),
   text(result) {

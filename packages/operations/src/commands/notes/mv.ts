@@ -6,7 +6,8 @@ import { commit } from "../options.ts";
 
 export default operation({
   example: "mv ops/backups ops/retention",
-  details: "If the destination is a folder or ends in /, the note keeps its name. Links are updated, except links to attachments that start with /.",
+  details:
+    "If the destination is a folder or ends in /, the note keeps its name. Links are updated, except links to attachments that start with /.",
   input: { chunk: argument("<note>"), destination: argument("<destination>"), commit },
   run: ({ chunk, destination, ...options }, { cwd }) =>
     inCheckout(cwd, (workspace) => move(workspace, chunk, destination, options)),

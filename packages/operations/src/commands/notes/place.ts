@@ -6,7 +6,8 @@ import { commit } from "../options.ts";
 
 export default operation({
   example: "place ops/backups core/material",
-  details: "A conflict (--kind tension) quotes one passage from each note, and closes when either passage is edited. A conflict that you write by hand with no quotes stays open until you settle or remove it. Once you remove a conflict, the sentinel does not propose it again while both passages stay the same.",
+  details:
+    "A conflict (--kind tension) quotes one passage from each note, and closes when either passage is edited. A conflict that you write by hand with no quotes stays open until you settle or remove it. Once you remove a conflict, the sentinel does not propose it again while both passages stay the same.",
   input: {
     chunk: argument("<note>", "the note, by its path or id"),
     scope: argument("<target>", "the note to link it to, or the folder or type to put it in"),

@@ -7,7 +7,8 @@ import { commit } from "../options.ts";
 
 export default operation({
   example: "rm ops/backups",
-  details: "Also removes generated questions that are only about this note. Markdown links to it, and its attachments, stay. With --force, git keeps a copy of the uncommitted text, and the command says how to read it.",
+  details:
+    "Also removes generated questions that are only about this note. Markdown links to it, and its attachments, stay. With --force, git keeps a copy of the uncommitted text, and the command says how to read it.",
   input: {
     chunk: argument("<note>"),
     recursive: flag("-r, --recursive", "remove a folder and all its notes; attachments stay"),

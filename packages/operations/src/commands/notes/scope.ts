@@ -11,7 +11,8 @@ const CONNECTED = 10;
 
 export default operation({
   example: "scope adr core/question --not adr/0002-hosting",
-  details: "Name a field or folder to list its notes, or a note to list what links to it. Name several to list what they have in common. Name none to list everything. Stale lines shown here come from the last check, so they may be out of date.",
+  details:
+    "Name a field or folder to list its notes, or a note to list what links to it. Name several to list what they have in common. Name none to list everything. Stale lines shown here come from the last check, so they may be out of date.",
   input: {
     ref: argument("[ref...]"),
     not: list("--not <ref>", "leave out the notes that are in this, or link to it"),

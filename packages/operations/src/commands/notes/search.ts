@@ -11,7 +11,8 @@ const PASSAGE_CHARS = 300;
 
 export default operation({
   example: "search why did we choose Postgres",
-  details: "A question finds the notes that are closest in words and meaning. Changelogs, blog posts, archives and test data rank lower. One word finds the notes that contain it. Exact matches of a quoted phrase, a flag or a name from code come first. Case, accents and English endings do not matter. Meaning is compared only for text in the Latin script, by an English model.",
+  details:
+    "A question finds the notes that are closest in words and meaning. Changelogs, blog posts, archives and test data rank lower. One word finds the notes that contain it. Exact matches of a quoted phrase, a flag or a name from code come first. Case, accents and English endings do not matter. Meaning is compared only for text in the Latin script, by an English model.",
   input: {
     text: argument("<text...>"),
     limit: count("--limit <n>", "show at most this many (default: 5, or 20 with --json)"),

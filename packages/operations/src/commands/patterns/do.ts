@@ -114,7 +114,8 @@ const answerTo = (person: Person, question = ""): Promise<string> =>
 
 export default operation({
   example: 'do "Write the release notes for 2.4" --field releases --model claude:haiku',
-  details: "Without --with, the model can make up to 40 edits and add up to 20 notes. New notes go under fields/, even for a mounted folder. To add a page to that folder itself, use --with. Claude Code and Codex get their own keys from your environment. Pass a cloud provider's credentials with --env. The exit code is 1 if no pattern fits and none is created.",
+  details:
+    "Without --with, the model can make up to 40 edits and add up to 20 notes. New notes go under fields/, even for a mounted folder. To add a page to that folder itself, use --with. Claude Code and Codex get their own keys from your environment. Pass a cloud provider's credentials with --env. The exit code is 1 if no pattern fits and none is created.",
   input,
   async run({ instruction: words, ...flags }, person: Person) {
     const instruction = await textOrInput(words.join(" "));

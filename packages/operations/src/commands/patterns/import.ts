@@ -11,7 +11,8 @@ const NAMED = 20;
 
 export default operation({
   example: "pattern import ~/.claude/skills",
-  details: "Also looks in hidden folders such as .claude and .cursor, and runs nothing that it finds. It leaves out hidden files, symlinks, files over 4 MB or in Git LFS, and whatever git ignores. A Cursor rule marked alwaysApply becomes an ordinary pattern, which applies only when it matches.",
+  details:
+    "Also looks in hidden folders such as .claude and .cursor, and runs nothing that it finds. It leaves out hidden files, symlinks, files over 4 MB or in Git LFS, and whatever git ignores. A Cursor rule marked alwaysApply becomes an ordinary pattern, which applies only when it matches.",
   input: {
     source: argument("[source]"),
     starter: flag("--starter", "bring the starting patterns that come with Fieldwork"),

@@ -7,7 +7,8 @@ import { indexingNotices, withModel } from "../progress.ts";
 
 export default operation({
   example: 'match "undo the last deploy"',
-  details: "If nothing fits, the exit code is still 0, and --json gives \"pattern\": null. Write /name in the instruction to ask for a pattern by name. A skill with `disable-model-invocation: true` matches only when it is named. Pass - to read the instruction from standard input.",
+  details:
+    'If nothing fits, the exit code is still 0, and --json gives "pattern": null. Write /name in the instruction to ask for a pattern by name. A skill with `disable-model-invocation: true` matches only when it is named. Pass - to read the instruction from standard input.',
   input: {
     text: argument("[text...]"),
     jsonl: flag("--jsonl", 'read {"text": …} lines, and answer each with a line'),

@@ -6,7 +6,8 @@ import { withProgress } from "../running.ts";
 
 export default operation({
   example: 'pattern review last --as editor --verdict good --why "Every change is covered."',
-  details: "Each agent has one vote, and a tie decides nothing. A person's accept or reject outranks every agent's vote. The agent that did the work cannot review it. Nothing verifies the name given to --as, so a program that Fieldwork started may not run this command.",
+  details:
+    "Each agent has one vote, and a tie decides nothing. A person's accept or reject outranks every agent's vote. The agent that did the work cannot review it. Nothing verifies the name given to --as, so a program that Fieldwork started may not run this command.",
   input: {
     run: argument("<run>"),
     as: required(option("--as <agent>", "the reviewer, who did not do the work")),

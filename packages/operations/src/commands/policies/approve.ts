@@ -8,7 +8,8 @@ import { withModel } from "../progress.ts";
 
 export default operation({
   example: "policy approve constitution",
-  details: "It shows the change, then commits a record of the exact text under policies/.approvals/. Going back to an older constitution needs a new approval. Signing needs ssh-keygen; GPG keys are not supported.",
+  details:
+    "It shows the change, then commits a record of the exact text under policies/.approvals/. Going back to an older constitution needs a new approval. Signing needs ssh-keygen; GPG keys are not supported.",
   input: {
     what: argument("[what]"),
     key: option("--key <file>", "the SSH key to sign with (default: the one that git signs with)"),

@@ -8,7 +8,8 @@ import { DRAFT, draftOf } from "./drafts.ts";
 
 export default operation({
   example: 'policy propose "Never deploy on a Friday." --why "Nobody is there to roll back."',
-  details: "A policy is one sentence, followed by its explanation. With --amend, the policy keeps its enforced rules unless the new text has front matter.",
+  details:
+    "A policy is one sentence, followed by its explanation. With --amend, the policy keeps its enforced rules unless the new text has front matter.",
   input: { rule: argument("<rule>"), explanation: argument("[explanation]"), ...DRAFT },
   async run({ rule, explanation, ...flags }, person: Person) {
     const fromFile = draftFile(person, rule);

@@ -10,7 +10,8 @@ const NAMED = 20;
 
 export default operation({
   example: "accept last",
-  details: "Nothing changes unless the result is valid and overwrites no unsaved work. Findings follow notes that have moved since the run. Accepting again takes what could not be applied before, and commits added to the run's branch since. The merge is signed if you sign commits, but the run's own commits are not.",
+  details:
+    "Nothing changes unless the result is valid and overwrites no unsaved work. Findings follow notes that have moved since the run. Accepting again takes what could not be applied before, and commits added to the run's branch since. The merge is signed if you sign commits, but the run's own commits are not.",
   input: {
     run: argument("<run>"),
     without: CHOICES.without,

@@ -13,7 +13,8 @@ async function compareTwo(compare: Comparer, a: string, b: string): Promise<Outc
 
 export default operation({
   example: 'compare "Logs are kept for 30 days." "We retain logs for a year."',
-  details: "Works in any folder. Pass - to read one statement from standard input. A score of 0.5 or more is a contradiction, and the exit code is 0 either way. With --jsonl, a bad line prints {error} and the exit code is 1. It sees no other notes, so it raises more false alarms than the sentinel does.",
+  details:
+    "Works in any folder. Pass - to read one statement from standard input. A score of 0.5 or more is a contradiction, and the exit code is 0 either way. With --jsonl, a bad line prints {error} and the exit code is 1. It sees no other notes, so it raises more false alarms than the sentinel does.",
   input: {
     a: argument("[a]"),
     b: argument("[b]"),

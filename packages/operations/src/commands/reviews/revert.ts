@@ -6,7 +6,8 @@ import { SIDES, settling } from "./sides.ts";
 
 export default operation({
   example: "revert last",
-  details: "This works however the run was merged, including by a squash. It refuses while later work depends on the run's findings. Your own notes that were committed with the run stay. The findings are not reported again until their text changes.",
+  details:
+    "This works however the run was merged, including by a squash. It refuses while later work depends on the run's findings. Your own notes that were committed with the run stay. The findings are not reported again until their text changes.",
   input: { run: argument("<run>"), ...SIDES },
   run: ({ run, ...options }, person: Person) =>
     settling(person, options, (winners) => inAnyCheckout(person.cwd, (workspace) => revert(workspace, run, winners))),

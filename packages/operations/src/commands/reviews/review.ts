@@ -7,7 +7,8 @@ import { CHOICES, flagsOf, leftOutBy, winnersBy } from "./sides.ts";
 
 export default operation({
   example: "review last",
-  details: "The review names what it does not show, such as binary files and very long diffs. With --json it prints {run, findings, fates, outlook}. `outlook` is what accepting would do in the current branch. `fates` is what became of each finding after you decided.",
+  details:
+    "The review names what it does not show, such as binary files and very long diffs. With --json it prints {run, findings, fates, outlook}. `outlook` is what accepting would do in the current branch. `fates` is what became of each finding after you decided.",
   input: {
     run: argument("[run]"),
     format: withDefault(choice("--format <format>", "text or markdown", ["text", "markdown"]), "text"),

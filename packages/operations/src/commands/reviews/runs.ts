@@ -16,7 +16,8 @@ function counted(names: string[]): string {
 }
 
 export default operation({
-  details: "A run is open until you decide, and partial if you have decided only some of it. It counts as accepted however it was merged, and as reverted once all of it is undone. Empty means that it proposed nothing, cancelled that you stopped it early, and settled that you settled each finding yourself. You can still accept what a cancelled or failed run wrote.",
+  details:
+    "A run is open until you decide, and partial if you have decided only some of it. It counts as accepted however it was merged, and as reverted once all of it is undone. Empty means that it proposed nothing, cancelled that you stopped it early, and settled that you settled each finding yourself. You can still accept what a cancelled or failed run wrote.",
   input: {},
   run: (_, { cwd }) => inWorkspace(cwd, runs),
   text({ runs, notices }) {

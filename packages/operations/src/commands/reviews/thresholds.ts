@@ -5,7 +5,8 @@ import { operation } from "../../operation.ts";
 import { table } from "../../render/index.ts";
 
 export default operation({
-  details: "A finding is proposed only if its score reaches the threshold for its field and kind. Rejecting low-scoring findings raises the threshold. Accepting findings lowers it again, but never below the default. `sync` shares these decisions. A merge on your git host does not count as one.",
+  details:
+    "A finding is proposed only if its score reaches the threshold for its field and kind. Rejecting low-scoring findings raises the threshold. Accepting findings lowers it again, but never below the default. `sync` shares these decisions. A merge on your git host does not count as one.",
   input: {},
   run: (_, { cwd }) => inWorkspace(cwd, thresholds),
   text({ thresholds }) {

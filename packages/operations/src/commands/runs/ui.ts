@@ -8,7 +8,8 @@ import { count, operation, type Person } from "../../operation.ts";
 import { bold, dim, lines } from "../../render/index.ts";
 
 export default operation({
-  details: "The page follows changes as they happen, and loads nothing from the network. In a file with uncommitted edits, a decision is saved but not committed. Undo reaches back to the last reload. Once open, the page's address holds no token: a teammate who runs `fieldwork ui` on the same port and commits can open your link. The Health view checks waiting policies with --model, which may cost calls.",
+  details:
+    "The page follows changes as they happen, and loads nothing from the network. In a file with uncommitted edits, a decision is saved but not committed. Undo reaches back to the last reload. Once open, the page's address holds no token: a teammate who runs `fieldwork ui` on the same port and commits can open your link. The Health view checks waiting policies with --model, which may cost calls.",
   input: { port: count("--port <n>", "the port on 127.0.0.1; 0 takes any that is free (default: 4747 if it is free)") },
   run: ({ port }, person: Person) =>
     person.interruptibly(async (signal) => {

@@ -29,7 +29,8 @@ type Told = PatternWatchEvent | Extract<RunEvent, { type: "trip" | "decision" }>
 
 export default operation({
   example: "watch --field adr",
-  details: "Your uncommitted edits become part of the run, which keeps that run private to your clone. A new run starts when you accept or reject this one, switch to an unrelated branch, or change a policy, an agent or fieldwork.yaml. With more than 16 fields, name those to watch. Programs with `mode: files`, and the linker, do not work here. Restart it after changing a program's code.",
+  details:
+    "Your uncommitted edits become part of the run, which keeps that run private to your clone. A new run starts when you accept or reject this one, switch to an unrelated branch, or change a policy, an agent or fieldwork.yaml. With more than 16 fields, name those to watch. Programs with `mode: files`, and the linker, do not work here. Restart it after changing a program's code.",
   input: {
     invocables: argument("[program...]"),
     field: list("--field <field>", "a field to watch (default: all of them)"),

@@ -14,7 +14,8 @@ const heading = "What a queued run may ask for:";
 
 export default operation({
   example: "worker --queue redis://localhost:6379 --trust main",
-  details: "A worker does one job at a time, so start several to do more. It works in a clone under .fieldwork/workers/, which you can delete while no worker runs. Ctrl-C returns its job to the queue. A job that its options do not allow is left to other workers, and fails if all decline. Several repositories can share one Redis.",
+  details:
+    "A worker does one job at a time, so start several to do more. It works in a clone under .fieldwork/workers/, which you can delete while no worker runs. Ctrl-C returns its job to the queue. A job that its options do not allow is left to other workers, and fails if all decline. Several repositories can share one Redis.",
   input: {
     queue: option("--queue <url>", "the Redis to take jobs from (default: FIELDWORK_QUEUE)"),
     trust: option(

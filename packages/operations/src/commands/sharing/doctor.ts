@@ -7,7 +7,8 @@ const PAINT = { ok: green, note: yellow, problem: red };
 
 export default operation({
   example: "doctor --fix",
-  details: "This uses no network, and works even if fieldwork.yaml is broken. It exits with 1 if it finds a problem. --fix discards a damaged search index, deletes what killed processes left behind, and marks their runs as failed.",
+  details:
+    "This uses no network, and works even if fieldwork.yaml is broken. It exits with 1 if it finds a problem. --fix discards a damaged search index, deletes what killed processes left behind, and marks their runs as failed.",
   input: { fix: flag("--fix", "make the repairs") },
   run: ({ fix }, { cwd, model }) => doctor(cwd, { fix, model }),
   text({ checks, repaired }, { fix }) {

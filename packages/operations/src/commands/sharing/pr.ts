@@ -8,7 +8,8 @@ const SHOWN = 10;
 
 export default operation({
   example: "pr last --draft",
-  details: "This also pushes the run's record to the remote's ledger, so that others can review the run after a plain `git fetch`. If the pull request is already open, its description is left as it is. With --json, `state` is opened, exists, manual (open it yourself at `url`) or failed.",
+  details:
+    "This also pushes the run's record to the remote's ledger, so that others can review the run after a plain `git fetch`. If the pull request is already open, its description is left as it is. With --json, `state` is opened, exists, manual (open it yourself at `url`) or failed.",
   input: {
     run: argument("<run>"),
     remote: option("--remote <remote>", "default: the one that `git push` would take"),

@@ -7,7 +7,8 @@ import { cyan, lines, table, yellow } from "../../render/index.ts";
 
 export default operation({
   example: "prune --dry-run",
-  details: "This frees no disk space, and does not touch the remote. A run is kept if its branch is checked out, or holds a person's commit that nobody has merged or decided on. To get a branch back: git branch fieldwork/run/<id> refs/fieldwork/archive/run/<id>",
+  details:
+    "This frees no disk space, and does not touch the remote. A run is kept if its branch is checked out, or holds a person's commit that nobody has merged or decided on. To get a branch back: git branch fieldwork/run/<id> refs/fieldwork/archive/run/<id>",
   input: { dryRun: flag("-n, --dry-run", "only say what would be removed") },
   run: ({ dryRun = false }, { cwd }) => inWorkspace(cwd, (workspace) => prune(workspace, dryRun)),
   text: ({ pruned, kept }, { dryRun }) =>

@@ -6,7 +6,8 @@ import { dim, lines, yellow } from "../../render/index.ts";
 
 export default operation({
   example: "sync origin",
-  details: "If a run's branch has diverged, both copies stay, and the remote's is under refs/fieldwork/fetched/. A shallow clone is deepened when a run needs older commits. Rejections of a private run are shared as fingerprints, without any text. Trips from hooks, from `check` or from your own edits are never shared.",
+  details:
+    "If a run's branch has diverged, both copies stay, and the remote's is under refs/fieldwork/fetched/. A shallow clone is deepened when a run needs older commits. Rejections of a private run are shared as fingerprints, without any text. Trips from hooks, from `check` or from your own edits are never shared.",
   input: {
     remote: argument("[remote]"),
     include: list(

@@ -4,7 +4,8 @@ import { argument, operation, option } from "../../operation.ts";
 
 export default operation({
   example: 'interject "Nobody has asked the couriers." --type void',
-  details: "Works only while `think` is running. To add a thought after you have accepted the run, use `fieldwork add <field> <text> --instance <question's id> --instance <type>`.",
+  details:
+    "Works only while `think` is running. To add a thought after you have accepted the run, use `fieldwork add <field> <text> --instance <question's id> --instance <type>`.",
   input: {
     thought: argument("<thought>"),
     type: option("--type <type>", "its type of thought (default: relay)"),

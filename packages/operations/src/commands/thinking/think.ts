@@ -7,7 +7,8 @@ import { dim, lines, renderQuestion, renderRun, renderThought } from "../../rend
 
 export default operation({
   example: 'think "Why do our Friday releases fail?" --field handbook --model claude:haiku',
-  details: "Each cycle writes at most one thought. It stops early if three cycles in a row fail. The limits are 200 cycles, 16 at once, and 4,000 characters for the question. To delete an accepted question and its thoughts, pass its id to `fieldwork rm`.",
+  details:
+    "Each cycle writes at most one thought. It stops early if three cycles in a row fail. The limits are 200 cycles, 16 at once, and 4,000 characters for the question. To delete an accepted question and its thoughts, pass its id to `fieldwork rm`.",
   input: {
     question: argument("<question>"),
     field: option("--field <field>", "the field that keeps the question, and whose notes are read (default: thinking)"),

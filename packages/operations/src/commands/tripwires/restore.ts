@@ -4,7 +4,8 @@ import { lines, paragraphs, yellow } from "../../render/index.ts";
 
 export default operation({
   example: "restore last --dry-run",
-  details: "Name files, folders or branches to undo only those. Anything that has changed again since the run is left alone unless you name it. If Fieldwork was killed during the run, this lists every change since the run began and undoes only those that you name.",
+  details:
+    "Name files, folders or branches to undo only those. Anything that has changed again since the run is left alone unless you name it. If Fieldwork was killed during the run, this lists every change since the run began and undoes only those that you name.",
   input: {
     run: argument("<run>"),
     name: argument("[name...]"),

@@ -6,7 +6,8 @@ import { withProgress } from "../running.ts";
 
 export default operation({
   example: 'trips answer last "It retried a refused write"',
-  details: "With --by, the program finds `investigation: {trip, report}` in the body of its own scope. It answers by placing a note on that scope.",
+  details:
+    "With --by, the program finds `investigation: {trip, report}` in the body of its own scope. It answers by placing a note on that scope.",
   input: {
     trip: argument("<trip>"),
     text: argument("[text]"),

@@ -6,7 +6,8 @@ import { givenCommand, withProgress } from "../running.ts";
 
 export default operation({
   example: "trips discharge last --rerun",
-  details: "If the trip is about a state, the wire must now find nothing wrong. If it is about what a program did, use --rerun, or change the program and give --reason. For a connected agent, end the session or turn that tripped and give --reason. A run does not count as --evidence if it began before the trip, or if the notes or code have changed since.",
+  details:
+    "If the trip is about a state, the wire must now find nothing wrong. If it is about what a program did, use --rerun, or change the program and give --reason. For a connected agent, end the session or turn that tripped and give --reason. A run does not count as --evidence if it began before the trip, or if the notes or code have changed since.",
   input: {
     trip: argument("<trip>"),
     command: argument("[command...]"),

@@ -7,7 +7,8 @@ import { dim, lines, paragraphs, renderTrip, renderWatched, tripHeadline } from 
 const CLOSED_SHOWN = 10;
 
 export default operation({
-  details: "Confidence starts at 1. Each open trip multiplies it by 0.7, or by 0.9 if the trip blocks nothing, down to 0.25. Lower confidence runs fewer programs at once and raises the thresholds for links and pattern matches, but never hides conflicts. Below 0.75, `accept` needs a terminal or --attended.",
+  details:
+    "Confidence starts at 1. Each open trip multiplies it by 0.7, or by 0.9 if the trip blocks nothing, down to 0.25. Lower confidence runs fewer programs at once and raises the thresholds for links and pattern matches, but never hides conflicts. Below 0.75, `accept` needs a terminal or --attended.",
   input: {},
   run: (_, { cwd }) => inWorkspace(cwd, trips),
   text({ trips, confidence, watching }) {

@@ -5,7 +5,8 @@ import { argument, operation, option } from "../../operation.ts";
 
 export default operation({
   example: 'wires incident "An agent emptied a note"',
-  details: "Without --wire, `fieldwork wires` lists the fault as a blind spot. If you give --evidence, it counts as caught once a wire trips on that evidence.",
+  details:
+    "Without --wire, `fieldwork wires` lists the fault as a blind spot. If you give --evidence, it counts as caught once a wire trips on that evidence.",
   input: {
     what: argument("<what>"),
     evidence: option("--evidence <file>", "a trace, or evidence as a report shows it"),
