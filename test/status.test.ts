@@ -21,8 +21,9 @@ test("with no command it says what to do next, until nothing is left", () => {
   expect(next(repo)[0]).toBe(`review ${id}`);
   repo.json("accept", id);
   expect(next(repo)).toEqual(["drift", "settle", "hooks install", "setup claude"]);
-  // A run with no fix has nothing to review.
-  repo.json("drift", "--fix");
+  const refs = repo.git("for-each-ref");
+  expect(repo.json("drift", "--fix")).toMatchObject({ run: null, findings: [{ line: 3 }] });
+  expect(repo.git("for-each-ref")).toBe(refs);
   expect(next(repo)).toEqual(["drift", "settle", "hooks install", "setup claude"]);
   repo.json("settle", "README.md:3", "--both");
   repo.json("hooks", "install");
@@ -74,5 +75,6 @@ test("the commands that setup prints commit all that git does not ignore, from a
   const printed = docs.run("setup", "claude").stdout.match(/^ {2}git .+/gm);
   expect(docs.exec("sh", ["-ec", printed.join("\n")]).status).toBe(0);
   expect(repo.git("status", "--porcelain")).toBe("");
+  expect(repo.clone().exists(".claude/skills")).toBe(true);
   expect(docs.run("setup", "claude").stdout).not.toContain("git add");
 });

@@ -45,7 +45,7 @@ export async function init(
       for (const [path, text] of FOUNDING) files.set(path, text);
     const saved = await saveFiles(repository, files, "Make a Fieldwork workspace", options);
     const fields = join(repository.root, "fields");
-    if (!lstatSync(fields, { throwIfNoEntry: false })) mkdirSync(fields);
+    if (!options.mountsDocs && !lstatSync(fields, { throwIfNoEntry: false })) mkdirSync(fields);
     return { workspace: repository.root, created, ...saved };
   });
 }

@@ -43,9 +43,7 @@ export async function standingOf(
     findings: { stale: of("stale").length, conflict: of("conflict").length, question: of("question").length },
     fixes: of("stale").filter(({ sides }) => sides[0].rewrite).length,
     unread,
-    runs: all.runs
-      .filter(({ status, commits }) => commits > 0 && (status === "open" || status === "partial"))
-      .map(({ id }) => id),
+    runs: all.runs.filter(({ status }) => status === "open" || status === "partial").map(({ id }) => id),
     trips: registry.inForce.length,
     // A team that has a hook manager may well run only the check before a commit.
     hooks:

@@ -13,9 +13,9 @@ const INSTRUCTIONS = [
   "",
   "This repository's shared notes, skills and policies are served by the `fieldwork` MCP server.",
   "",
-  "- Before a task, `search` for what is known and `match` for a pattern to follow.",
+  "- Before a task, `search` for what is known and `match` for a skill to follow.",
   "- Keep what is worth keeping with `add`. It reaches the team as a pull request, which only a person accepts.",
-  "- Do not rely on a `retired` note, a `stale` line, or what `tensions` dispute. Say so instead.",
+  "- Results say if a note is `retired`, `stale` or in conflict (`tensions`). Do not rely on those parts; say so instead.",
   "- After you rename or remove something, `drift` lists the lines of the docs to mend.",
 ];
 

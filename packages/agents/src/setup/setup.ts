@@ -14,7 +14,7 @@ import { hasBlock, Instructions, RULE_HEADER } from "./instructions.ts";
 import { Links, RESTORE_LINKS } from "./links.ts";
 import { entryAt, isOutside } from "./paths.ts";
 import { editsOf, isConnected, isTheirs, type SettingsPart, serverIn } from "./settings.ts";
-import { applyLinks, irregularSkills, NO_LINKS, planLinks, sharesSkills, skillsFolder } from "./skills.ts";
+import { applyLinks, irregularSkills, KEEPER, NO_LINKS, planLinks, sharesSkills, skillsFolder } from "./skills.ts";
 
 type Part = SettingsPart | "instructions" | "former instructions" | "docs skill";
 
@@ -173,8 +173,11 @@ export function setup(
     put(kept, undo ? JSON.stringify(undo) : null, localDir);
   }
   const isLinked = applyLinks(skills);
-  if (!wanted && skills.drop.includes(folder))
-    for (const path of [folder, join(repository.root, "patterns/any")]) pruneAbove(path, top);
+  if (!wanted && skills.drop.includes(folder)) {
+    const keeper = join(repository.root, "patterns", KEEPER);
+    if (others.length === 0) rmSync(keeper, { force: true });
+    for (const path of [folder, keeper]) pruneAbove(path, top);
+  }
   return { ...result, links_refused: !isLinked };
 }
 

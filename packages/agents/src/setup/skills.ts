@@ -1,4 +1,4 @@
-import { mkdirSync, readlinkSync, realpathSync, symlinkSync, unlinkSync } from "node:fs";
+import { mkdirSync, readlinkSync, realpathSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { errorCode, namesIn, type Repository } from "@fieldwork/git";
 import { readCapped } from "@fieldwork/git/checkout/files";
@@ -102,11 +102,15 @@ export function planLinks(repository: Repository, agent: AgentName, wanted: bool
   };
 }
 
+/** Git stores no empty folder, so without this file a committed link would lead nowhere in other clones. */
+export const KEEPER = ".gitkeep";
+
 /** False where no links can be made, as on Windows without Developer Mode. */
 export function applyLinks({ add, drop }: SkillLinks): boolean {
   for (const link of drop) unlinkSync(link);
   for (const [link, target] of add) {
     for (const folder of [dirname(link), target]) mkdirSync(folder, { recursive: true });
+    if (namesIn(target).length === 0) writeFileSync(join(target, KEEPER), "");
     try {
       symlinkSync(relative(realpathSync(dirname(link)), target), link, "dir");
     } catch (error) {

@@ -1,4 +1,4 @@
-import { type DriftFinding, type DriftReport, firstOf, oneLine, plural } from "@fieldwork/core";
+import { type DriftFinding, type DriftReport, firstOf, oneLine, placeOf, plural } from "@fieldwork/core";
 import { commonEnds } from "./stale.ts";
 import { bold, cyan, dim, green, lines, paragraphs, red, repositoryPlace, wrapped, yellow } from "./terminal.ts";
 
@@ -28,6 +28,8 @@ export function renderDriftFinding(finding: DriftFinding, at = 0, all: readonly 
   const { file, line, why, since, evidence, fix } = finding;
   const previous = all[at - 1];
   const isRepeat = fix && previous?.file === file && previous.line === line && previous.fix?.text === fix.text;
+  // A link often has its path twice: as its words and as its address.
+  if (isRepeat && previous.why === why) return "";
   const shown = isRepeat ? dim("    The fix above mends this too.") : renderLine(finding);
   if (finding.kind === "conflict")
     return lines(
@@ -46,11 +48,14 @@ export function renderDriftFinding(finding: DriftFinding, at = 0, all: readonly 
 
 export function renderSummary({ findings, read, passedOver, unread, quiet }: DriftReport): string {
   const fixes = findings.filter(({ fix }) => fix).length;
+  const places = new Set(findings.map(placeOf)).size;
   const scope = `${plural(read.documents, "document")}${read.commits > 0 ? ` and ${plural(read.commits, "commit")}` : ""}`;
   const skipped = passedOver.map(({ why, files }) => `${why} (${firstOf(files)})`);
   return lines(
     findings.length > 0
-      ? bold(`${plural(findings.length, "finding")}, ${fixes} with a fix. Read ${scope}.`)
+      ? bold(
+          `${plural(findings.length, "finding")}${places < findings.length ? ` on ${plural(places, "line")}` : ""}, ${fixes} with a fix. Read ${scope}.`,
+        )
       : `Nothing stale found. Read ${scope}.`,
     quiet > 0 && dim(`Left out ${plural(quiet, "finding")} that you rejected or silenced.`),
     ...skipped.map((each) => dim(wrapped("Passed over ", each))),
@@ -58,8 +63,13 @@ export function renderSummary({ findings, read, passedOver, unread, quiet }: Dri
   );
 }
 
+export const WITHOUT_FIX = "Edit those lines, or go through them with `fieldwork settle`.";
+
 export function renderDrift(report: DriftReport, staged = false): string {
   const next = staged ? "Add --apply to stage the fixes." : "Add --fix to get the fixes on a new branch.";
   const hasFix = report.findings.some(({ fix }) => fix);
-  return paragraphs(...report.findings.map(renderDriftFinding), lines(renderSummary(report), hasFix && next));
+  return paragraphs(
+    ...report.findings.map(renderDriftFinding),
+    lines(renderSummary(report), hasFix ? next : report.findings.length > 0 && WITHOUT_FIX),
+  );
 }

@@ -1,6 +1,7 @@
 import { AGENTS } from "@fieldwork/agents/setup/agent-files";
 import { RESTORE_LINKS } from "@fieldwork/agents/setup/links";
 import { type SetupResult, setup } from "@fieldwork/agents/setup/setup";
+import { KEEPER } from "@fieldwork/agents/setup/skills";
 import { CONFIG_FILE } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { unsearchedNotice } from "@fieldwork/search/unsearched";
@@ -15,14 +16,14 @@ const IRREGULAR_SHOWN = 5;
 const warning = (text: string): string => wrapped("", yellow(text));
 
 const PURPOSES: Record<SetupResult["parts"][number]["part"], string> = {
-  server: "MCP server",
-  hooks: "hooks",
-  "local hooks": "the same, for subfolders",
+  server: "lets it search your docs and save notes",
+  hooks: "tells it when it makes a doc stale",
+  "local hooks": "does so when it starts in a subfolder",
   exclusion: "keeps that file out of git",
-  instructions: "instructions",
+  instructions: "tells it how to use Fieldwork",
   "former instructions": "old instructions",
-  "docs skill": "“check our docs”",
-  skills: "link to the team's skills",
+  "docs skill": "lets you say “check our docs”",
+  skills: "a link to patterns/, for shared skills",
 };
 
 /** Those of these files and folders that `git add` would take something from. */
@@ -51,7 +52,11 @@ export default operation({
     const json = await inCheckout(cwd, async (workspace) => {
       const { repository } = workspace;
       const result = setup(repository, agent, launcher, mode);
-      const files = [repository.toGit(CONFIG_FILE), ...result.parts.map(({ file }) => file)];
+      const files = [
+        repository.toGit(CONFIG_FILE),
+        ...result.parts.map(({ file }) => file),
+        repository.toGit(`patterns/${KEEPER}`),
+      ];
       return {
         ...result,
         to_commit: mode === "add" && result.portable ? await uncommittedAmong(repository, files) : [],
@@ -72,7 +77,7 @@ export default operation({
       return shared.includes(file) ? dim("kept for another agent") : ((differs ? changed : same) ?? "");
     };
     const closing = {
-      add: `${title} is connected. ${consent}${portable ? "" : " These files name this machine's copy of Fieldwork, which is not on PATH, so keep them out of your commits."}`,
+      add: `${title} is set up. ${consent}${portable ? "" : " These files name this machine's copy of Fieldwork, which is not on PATH, so keep them out of your commits."}`,
       check: differs ? `Run \`fieldwork setup ${agent}\`.` : `${title} is connected.`,
       remove: `${title} is disconnected.`,
     }[mode];

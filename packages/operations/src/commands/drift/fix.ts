@@ -2,7 +2,15 @@ import { plural } from "@fieldwork/core";
 import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
 import { findFixable, fixDrift } from "../../fix-drift.ts";
 import { Outcome, type Person } from "../../operation.ts";
-import { firstFew, lines, paragraphs, renderDriftFinding, renderSummary, yellow } from "../../render/index.ts";
+import {
+  firstFew,
+  lines,
+  paragraphs,
+  renderDriftFinding,
+  renderSummary,
+  WITHOUT_FIX,
+  yellow,
+} from "../../render/index.ts";
 import { runOutcome, withProgress } from "../running.ts";
 import { readingHistory } from "./history-progress.ts";
 
@@ -11,18 +19,20 @@ const SHOWN = 10;
 export async function fixOnBranch(person: Person, typed: string[], asked: DriftOptions): Promise<Outcome> {
   const report = await readingHistory(person, (onProgress) => findFixable(person.cwd, typed, { ...asked, onProgress }));
   const { findings, uncommitted } = report;
+  const hasFix = findings.some(({ fix }) => fix);
   const found = (): string =>
     paragraphs(
-      ...firstFew(findings, SHOWN, renderDriftFinding, "which the review lists"),
+      ...firstFew(findings, SHOWN, renderDriftFinding, `which ${hasFix ? "the review" : "`fieldwork drift`"} lists`),
       uncommitted.length > 0 && yellow("These rest on uncommitted work, and so go on no branch:"),
       ...uncommitted.map(renderDriftFinding),
       lines(
         renderSummary({ ...report, findings: [...findings, ...uncommitted] }),
         uncommitted.some(({ fix }) => fix) &&
           yellow("For the fixes of uncommitted work, commit it first, or run `fieldwork drift --apply`."),
+        !hasFix && findings.length > 0 && `No branch was made. ${WITHOUT_FIX}`,
       ),
     );
-  if (findings.length === 0) return new Outcome({ run: null, dispatches: [], trips: [], ...report }, found);
+  if (!hasFix) return new Outcome({ run: null, dispatches: [], trips: [], ...report }, found);
   return withProgress(person, async (workspace, starter, told) => {
     // Files that cannot be read as notes are mended like any other.
     const { unreadable: _, ...result } = await fixDrift(workspace, findings, starter);
@@ -36,12 +46,8 @@ export async function fixOnBranch(person: Person, typed: string[], asked: DriftO
           yellow(
             `${plural(wanted - commits, "fix", "fixes")} could not be made: the line has changed, or no agent may edit it.`,
           ),
-        commits > 0
-          ? `${plural(commits, "commit")} on the branch ${made.branch}. Your files have not changed.`
-          : "There is no fix to review.",
-        commits > 0
-          ? `Next: fieldwork review ${made.id}, then accept, reject or pr`
-          : `Next: edit those lines, or go through them with \`fieldwork settle\`. To silence them all: fieldwork reject ${made.id}`,
+        `${plural(commits, "commit")} on the branch ${made.branch}. Your files have not changed.`,
+        `Next: fieldwork review ${made.id}`,
       );
     const text = (): string => paragraphs(found(), outcome.failed ? outcome.text() : ending());
     return new Outcome({ ...result, ...report }, text, outcome.failed);

@@ -12,7 +12,7 @@ import { settleInTurn } from "./in-turn.ts";
 export default operation({
   example: "settle 3 --keep docs/retention.md",
   details:
-    "Name a finding by its id (seven characters are enough), as path:line, or by its number in the last review. With no option, it asks. In a conflict, --text replaces one sentence: the one that --keep does not name, or else the one that was found stale. For a question, --text saves your answer as a new note.",
+    "Name a finding by its id (seven characters are enough), as path:line, or by its number in the last review. With no option, it asks in the terminal. In a conflict, --text replaces one sentence: the one that --keep does not name, or else the one that was found stale. For a question, --text saves your answer as a new note.",
   input: {
     finding: argument("[finding]"),
     keep: option("--keep <file>", "this side is right, so the other is rewritten (file:line if both are in one file)"),
@@ -24,9 +24,13 @@ export default operation({
   async run({ finding: name, commit, ...verb }, person: Person) {
     const hasVerb = Object.values(verb).some((value) => value !== undefined);
     if (hasVerb ? name === undefined : !person.canAsk())
-      throw new FieldworkError("USAGE", "Name a finding, and one of --keep, --text, --fix and --both.", {
-        hint: "A finding is its id or file:line in `fieldwork findings`, or its number in the last review.",
-      });
+      throw new FieldworkError(
+        "USAGE",
+        `${hasVerb ? "" : "There is no terminal to ask in. "}Name a finding, and one of --keep, --text, --fix and --both.`,
+        {
+          hint: "A finding is its id or file:line in `fieldwork findings`, or its number in the last review.",
+        },
+      );
     const { findings, keep } = await inWorkspace(person.cwd, async (workspace) => {
       const { findings } = await openFindings(workspace);
       const named = name === undefined ? findings : [await findingNamed(workspace, findings, name, verb.both)];
