@@ -1,94 +1,67 @@
-// Times Fieldwork beside plain git and its peers. docs/performance.md has the method. Usage: npm run bench -- --help
-import { Command, InvalidArgumentError } from "commander";
+// Times Fieldwork beside other stores of notes for agents. Usage: npm run bench -- --help
+import { Command } from "commander";
 import * as z from "zod";
-import { fs, os, path, tmpdir } from "zx";
-import { LAYOUTS } from "./bench/corpus/notes.ts";
-import { type Case, Figures } from "./bench/figures.ts";
-import { measure } from "./bench/measure.ts";
-import { SECTIONS, USUAL_CASES } from "./bench/plan.ts";
-import { sectionTable } from "./bench/tables.ts";
-import { ratioTable, targetTable } from "./bench/targets.ts";
-import { output, PROJECT } from "./project.ts";
+import { fs, path, tmpdir } from "zx";
+import type { Contestant } from "./bench/contestant.ts";
+import { Corpus } from "./bench/corpus/notes.ts";
+import { fieldworkCommands, fieldworkServer } from "./bench/fieldwork.ts";
+import { backlog } from "./bench/peers/backlog.ts";
+import { VERSIONS } from "./bench/peers/install.ts";
+import { mulch } from "./bench/peers/mulch.ts";
+import { serverMemory } from "./bench/peers/server-memory.ts";
+import { duration, machine, table } from "./bench/tables.ts";
 
-const PAGE = path.join(PROJECT, "docs/performance.md");
-const NAMES = Object.keys(SECTIONS);
+const METHOD = `
+Every tool gets the same generated notes, of 1.3 KB on average, through its own files. A search asks for a word that 100
+notes have, and each answer is compared with those notes. No word is asked twice. Times are medians of 3 to 15, except a
+command's first answer, which is timed once. Files are in the system's cache. On a shared machine, two runs can differ by half.
 
-interface Options {
-  sizes?: number[];
-  layouts?: Case["layout"][];
-  sections?: string[];
-  all?: boolean;
-  cache?: string;
-  figures?: string;
-  write?: boolean;
-}
+Fieldwork validates each write and commits it to git; no peer commits. The peers come from npm, with no install scripts, and
+then need no network. backlog.md is left out above 10,000 notes.
 
-const listOf =
-  <T>(item: z.ZodType<T>) =>
-  (typed: string): T[] => {
-    const { data, error } = z.array(item).safeParse(typed.split(","));
-    if (error) throw new InvalidArgumentError(error.issues[0]?.message ?? "");
-    return data;
-  };
+What grows with the notes: each command's \`git status\`, the index (3 KB a note, built once a clone), and the memory of
+\`check\`, \`mv\`, the triad and the page. Git takes time in the square of a folder's size to commit into it, so use subfolders
+past some ten thousand notes. A million have not been tried.`;
+
+const CONTESTANTS: Record<string, Contestant> = {
+  "Fieldwork, MCP": fieldworkServer,
+  [`server-memory ${VERSIONS["@modelcontextprotocol/server-memory"]}, MCP`]: serverMemory,
+  "Fieldwork, command": fieldworkCommands,
+  [`mulch ${VERSIONS["@os-eco/mulch-cli"]}`]: mulch,
+  [`backlog.md ${VERSIONS["backlog.md"]}`]: backlog,
+};
+const MOST_FOR_BACKLOG = 10_000;
 
 const options = new Command("npm run bench --")
-  .description("Prints figures on stderr as they come, and at the end markdown tables on stdout.")
-  .option("--sizes <list>", "chunks, in whole thousands", listOf(z.coerce.number().min(1000).multipleOf(1000)))
-  .option("--layouts <list>", LAYOUTS.join(", "), listOf(z.enum(LAYOUTS)))
-  .option("--sections <list>", `${NAMES.join(", ")}, or none`, listOf(z.enum([...NAMES, "none"])))
-  .option("--all", "run each section on each size and layout, and not only the usual ones")
+  .description("Prints how long a first answer, a search and a write take, beside the peers.")
+  .option("--sizes <list>", "notes, in whole thousands", "1000,10000")
   .option("--cache <folder>", "keep the generated repositories and the peers here", (typed) => path.resolve(typed))
-  .option("--figures <file>", "add to the figures in this JSON file, so that sections can be rerun alone")
-  .option("--write", "put the tables into docs/performance.md")
+  .addHelpText("after", METHOD)
   .parse()
-  .opts<Options>();
+  .opts<{ sizes: string; cache?: string }>();
+const sizes = z.array(z.coerce.number().min(1000).multipleOf(1000)).parse(options.sizes.split(","));
 
-// Loading extra certificates nearly doubles a Node start, which would flatter every ratio to one.
+// Loading extra certificates nearly doubles a Node start.
 delete process.env.NODE_EXTRA_CA_CERTS;
 process.env.DO_NOT_TRACK = "1";
 
-const { sizes, layouts, sections = NAMES, cache } = options;
-const isChosen = Boolean(options.all || (options.sections && sizes && layouts));
-const cases = (sizes ?? [...new Set(USUAL_CASES.map(({ size }) => size))]).flatMap((size) => {
-  const usual = USUAL_CASES.filter((where) => where.size === size).map(({ layout }) => layout);
-  return (layouts ?? (options.all || usual.length === 0 ? LAYOUTS : usual)).map((layout) => ({ size, layout }));
-});
-
-const load = os.loadavg()[0]?.toFixed(1);
-const figures = new Figures(options.figures);
-const peers = cache ?? tmpdir();
+const [home, measuredOn] = [tmpdir(), machine()];
+const rows: string[][] = [];
 try {
-  // The triad's section loads the models into this process, which would then be slower to start every other.
-  for (const names of [sections.filter((name) => name !== "triad"), sections.filter((name) => name === "triad")]) {
-    for (const where of cases) {
-      const planned = Object.entries(SECTIONS).filter(
-        ([name, { isUsual }]) => names.includes(name) && (isChosen || isUsual(where)),
-      );
-      if (planned.length > 0 && (await measure(where, planned, figures, cache, peers)) > 0) process.exitCode = 1;
+  for (const size of sizes)
+    for (const [name, contestant] of Object.entries(CONTESTANTS)) {
+      if (contestant === backlog && size > MOST_FOR_BACKLOG) continue;
+      console.error(`${name}, with ${size} notes`);
+      const cwd = path.join(home, "work");
+      fs.emptyDirSync(cwd);
+      const { start, search, write } = await contestant({
+        corpus: new Corpus(size, "flat"),
+        cwd,
+        cache: options.cache ?? home,
+      });
+      rows.push([size.toLocaleString("en"), name, ...[start, search, write].map(duration)]);
     }
-  }
 } finally {
-  if (!cache) fs.removeSync(peers);
+  fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
 }
-
-const versions = `Node ${process.versions.node} and ${output(".", "git", "--version").trim().replace(" version", "")}`;
-const parts: [title: string, table: string | undefined][] = [
-  ["Targets", targetTable(figures)],
-  ["Times as fast as the peers", ratioTable(figures)],
-  ["Of those, where a peer is ahead", ratioTable(figures, 1)],
-  ...Object.entries(SECTIONS).map(([name, { title }]): [string, string | undefined] => [
-    title,
-    sectionTable(figures, name),
-  ]),
-];
-const tables = [
-  `Measured on ${os.availableParallelism()} cores (${os.cpus()[0]?.model}), with ${versions} on ${os.type()}. The load was ${load} at the start.`,
-  // Other pages link to these headings, so one with no figures stays.
-  ...parts.map(([title, table]) => `### ${title}\n\n${table ?? "No figures."}`),
-].join("\n\n");
-console.log(`\n${tables}`);
-if (options.write)
-  fs.writeFileSync(
-    PAGE,
-    fs.readFileSync(PAGE, "utf8").replace(/(?<=^## Figures\n\n).*/ms, () => `${tables}\n`),
-  );
+console.log(`\n${measuredOn}\n\n${table(["Notes", "Tool", "First answer", "Search", "Write"], rows)}`);

@@ -1,10 +1,5 @@
-import * as z from "zod";
-
 /** A note's name, from its id in any layout or from a title that starts with it. */
 const nameIn = (label: string): string => /(?:^|\/)(n\d+)(?: |$)/.exec(label)?.[1] ?? label;
-
-export const chunkList = z.array(z.object({ id: z.string() }));
-export const idsOf = (chunks: z.infer<typeof chunkList>): string[] => chunks.map(({ id }) => id);
 
 /**
  * Throws unless an answer holds exactly the notes that the corpus was made to give, each of them once. Every tool is

@@ -1,22 +1,15 @@
-export async function time(work: () => unknown): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
+const MOST_ROUNDS = 15;
+const BUDGET_MS = 3000;
 
 export function middle(values: readonly number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
 
-/** The median time of `rounds` calls, in milliseconds. */
-export async function median(rounds: number, work: (round: number) => unknown): Promise<number> {
+/** The median of the times that `work` gives in up to `most` rounds, and in as few as three when they are slow. */
+export async function median(most: number, work: (round: number) => Promise<number>): Promise<number> {
   const times: number[] = [];
-  for (let round = 0; round < rounds; round++) times.push(await time(() => work(round)));
+  const deadline = performance.now() + BUDGET_MS;
+  while (times.length < Math.min(most, performance.now() < deadline ? MOST_ROUNDS : 3))
+    times.push(await work(times.length));
   return middle(times);
-}
-
-/** Counts rounds: `least` of them, and then more while there is time, up to `most`. */
-export function* rounds(least: number, most: number, budgetMs: number): Generator<number> {
-  const deadline = performance.now() + budgetMs;
-  for (let round = 0; round < least || (round < most && performance.now() < deadline); round++) yield round;
 }

@@ -24,12 +24,6 @@ export interface Note {
   text: string;
 }
 
-export interface Intersection {
-  area: string;
-  kind: string;
-  expected: string[];
-}
-
 export interface Search {
   word: string;
   expected: string[];
@@ -46,7 +40,7 @@ export class Corpus {
   readonly size: number;
   readonly layout: Layout;
   readonly kinds: number;
-  /** How many different intersections there are, and as many searches. */
+  /** How many different searches there are. */
   readonly queries: number;
 
   constructor(size: number, layout: Layout) {
@@ -84,11 +78,6 @@ export class Corpus {
   }
 
   /** The first `queries` rounds all differ, and share no note. */
-  intersection(round: number): Intersection {
-    const cell = round % this.queries;
-    return { ...this.#groupsOf(cell), expected: this.#named((n) => n % (AREAS * this.kinds) === cell) };
-  }
-
   search(round: number): Search {
     const marker = round % this.queries;
     return { word: markerWord(marker), expected: this.#named((n) => this.#markerOf(n) === marker) };
@@ -109,9 +98,6 @@ export class Corpus {
   }
 }
 
-export const scopesOf = ({ area, kind }: { area: string; kind: string }): string[] => [
-  `groups/${area}`,
-  `groups/${kind}`,
-];
+const scopesOf = ({ area, kind }: { area: string; kind: string }): string[] => [`groups/${area}`, `groups/${kind}`];
 
 export const fileOf = (note: Note): string => `---\ninstance: [${scopesOf(note).join(", ")}]\n---\n${note.text}\n`;
