@@ -88,7 +88,7 @@ export function contextOf(given: DetectionInput): DriftContext & Pick<Detected, 
   return {
     passedOver: [...grouped(passedOver)].map(([why, files]) => ({ why, files })),
     tree,
-    code: new CodeSearch(tree.texts, given.hasAllCode),
+    code: new CodeSearch(tree.texts, given.hasAllCode, !isChange),
     history,
     remotes: given.remotes,
     documents,

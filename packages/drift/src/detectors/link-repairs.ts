@@ -43,8 +43,9 @@ function anchorsIn(text: string, spelling: Spelling): string[] {
 export class LinkRepairs {
   readonly #headings = new Map<string, Heading[]>();
   readonly #repointed = new Map<string, Dated<{ anchor: string; to: LinkTarget }>[]>();
+  readonly #spelt = new Map<string, string[]>();
   #linkEdits: Dated<ChangedLine>[] | undefined;
-  #lost: Map<string, Dated<LostAnchor>[]> | undefined;
+  #lost: Map<string | undefined, Dated<LostAnchor>[]> | undefined;
 
   constructor(
     private readonly context: DriftContext,
@@ -65,11 +66,16 @@ export class LinkRepairs {
     this.#lost ??= grouped(
       history
         .dated(({ anchors }) => anchors)
-        .flatMap((lost) => anchorsIn(lost.before, "github").map((each) => [looseAnchor(each), lost] as const)),
+        .flatMap((lost) =>
+          [...new Set([lost.file, history.presentPath(lost.file)])].map((file) => [file, lost] as const),
+        ),
     );
+    const wanted = looseAnchor(anchor);
     return this.#lost
-      .get(looseAnchor(anchor))
-      ?.findLast(({ file }) => file === path || history.presentPath(file) === path);
+      .get(path)
+      ?.findLast(({ before }) =>
+        memo(this.#spelt, before, () => anchorsIn(before, "github").map(looseAnchor)).includes(wanted),
+      );
   }
 
   /** The links to a file that were pointed elsewhere, the oldest first. */

@@ -103,7 +103,7 @@ function removedName(
   // A method is gone though a local variable of its name stays.
   const isMethod = line.text[start - 1] === "." && /\bdef /.test(removal.text);
   const uses = isMethod ? [`.${name}`, `def ${name}`, `"${name}"`, `${name}:`, `:${name}`] : [name];
-  if (uses.some((use) => code.has(use)) || !history.predates(line.text, name, at) || declares(document, name))
+  if (!history.predates(line.text, name, at) || uses.some((use) => code.has(use)) || declares(document, name))
     return undefined;
   const next = presentName(history, name, (each) => code.has(each));
   const isRespelt = next && squashed(next.word) === squashed(name);

@@ -1,4 +1,4 @@
-import { isInCode, type Line } from "../documents/document.ts";
+import { codeIn, isInCode, type Line } from "../documents/document.ts";
 import { isInAddress } from "../documents/links.ts";
 import type { TermChange, TermMatch } from "../history/replacements.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
@@ -124,7 +124,14 @@ export function isLasting(replacement: TermChange): boolean {
   return documents >= SWEEP || (documents > 0 && isInSource(replacement));
 }
 
-/** Whether an old, lasting replacement makes a line stale. The old words must have gone out of use altogether. */
+/** The lines in which an old replacement can matter: a figure in plain prose, and anything else in code. Most are neither. */
+export function reachOf({ old }: TermChange): (line: Line) => boolean {
+  return isFigures(old)
+    ? ({ kind, text }) => kind !== "code" && !/[<|#]/.test(text)
+    : (line) => codeIn(line).length > 0;
+}
+
+/** Whether an old, lasting replacement makes a line in its reach stale. The old words must have gone out of use altogether. */
 export function oldChangeApplies(line: Line, match: TermMatch, { survivors, isWrittenSince }: TermUsage): boolean {
   const { replacement, edit, phrase, isEnclosed } = match;
   const { old, next } = replacement;
@@ -139,7 +146,6 @@ export function oldChangeApplies(line: Line, match: TermMatch, { survivors, isWr
       roleOf(edit.file) === "document" &&
       /^[ %][a-z ]/.test(line.text.slice(match.end)) &&
       !isInCode(line, match) &&
-      !/[<|#]/.test(line.text) &&
       isOutOfUse(phrase)
     );
   if (!isInCode(line, match)) return false;

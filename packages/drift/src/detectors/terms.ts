@@ -1,6 +1,6 @@
 import { memo } from "@fieldwork/core";
 import { type DriftContext, type DriftDetector, eachLineWith, type Suspicion } from "../detector.ts";
-import { type Document, declares, type Line } from "../documents/document.ts";
+import { type Document, declares, type Line, wordsIn } from "../documents/document.ts";
 import { saysItIsGenerated, whyPathIsPassedOver } from "../documents/passed-over.ts";
 import { differInSubject } from "../documents/subjects.ts";
 import { isPlainRename } from "../history/edits.ts";
@@ -8,7 +8,7 @@ import { matchTerm, replacementsIn, type TermChange, type TermMatch } from "../h
 import { roleOf } from "../tree/roles.ts";
 import type { Tree } from "../tree/tree.ts";
 import { grouped, isIdentifier, patternOf, sole, splitWords, tokensOf } from "../words.ts";
-import { isLasting, oldChangeApplies, recentChangeApplies, type TermUsage } from "./term-rules.ts";
+import { isLasting, oldChangeApplies, reachOf, recentChangeApplies, type TermUsage } from "./term-rules.ts";
 
 const COMMENT = /^\s*(?:\/\/|\/?\*|#)/;
 
@@ -33,36 +33,40 @@ export const staleTerms: DriftDetector = (context) => {
     const { old, next, places, at } = replacement;
     // A ticket's front matter says who has it and how far it is, which differs from one to the next.
     if (line.kind === "front-matter" && document.keys.has("status")) return false;
-    if (!(isRecent(at) ? recentChangeApplies : oldChangeApplies)(line, match, usageOf(replacement, document)))
-      return false;
-    if (wouldBreakPath(tree, line, match)) return false;
     // Whoever changed the words in this very document saw the other lines too.
     if (places.some((place) => history.presentPath(place.edit.file) === document.path)) return false;
     if (roleOf(edit.file) === "document" && whyPathIsPassedOver(edit.file)) return false;
+    if (!history.predates(line.text, old, at)) return false;
+    // This searches the code, so what the history alone can rule out comes first.
+    if (!(isRecent(at) ? recentChangeApplies : oldChangeApplies)(line, match, usageOf(replacement, document)))
+      return false;
+    if (wouldBreakPath(tree, line, match)) return false;
     const other = places.length === 1 && /\d/.test(old) && context.documentAt(history.presentPath(edit.file) ?? "");
     if (other && differInSubject(document, line, other, { text: edit.after, old, next })) return false;
     const text = tree.texts.get(history.presentPath(edit.file) ?? "") ?? "";
     const stands =
       patternOf(next).test(text) && (roleOf(edit.file) === "document" || !saysItIsGenerated(text.slice(0, 500)));
-    return (
-      stands &&
-      history.predates(line.text, old, at) &&
-      !history.isUndoing(edit, at, line.text, old) &&
-      (isRecent(at) || !declares(document, old))
-    );
+    return stands && !history.isUndoing(edit, at, line.text, old) && (isRecent(at) || !declares(document, old));
   }
 
+  const reaches = new Map<TermChange, (line: Line) => boolean>();
+
   return eachLineWith(context, replacements, (document, line) => {
+    const isInReach = (each: TermChange): boolean =>
+      isRecent(each.at) || memo(reaches, each, () => reachOf(each))(line);
+    if (!wordsIn(line).some((word) => replacements.get(word)?.some(isInReach))) return [];
     const tokens = tokensOf(line.text);
-    const byToken = tokens.map(({ text }, first) => {
-      const candidates = replacements.get(text);
-      const written = candidates ? history.writtenAt(line.text, text) : 0;
-      return (
-        candidates?.flatMap((each) => (each.at > written && matchTerm(line.text, tokens, first, each)) || []) ?? []
-      );
-    });
-    return byToken.flatMap((matches): Suspicion[] => {
-      const stale = matches.filter((match) => isStale(document, line, match)).sort((a, b) => weightOf(b) - weightOf(a));
+    const matchesAt = (first: number, isWanted: (each: TermChange) => boolean): TermMatch[] => {
+      const word = tokens[first]?.text ?? "";
+      const candidates = replacements.get(word)?.filter(isWanted) ?? [];
+      const written = candidates.length > 0 ? history.writtenAt(line.text, word) : 0;
+      return candidates.flatMap((each) => (each.at > written && matchTerm(line.text, tokens, first, each)) || []);
+    };
+    return tokens.flatMap(({ text }, first): Suspicion[] => {
+      if (!replacements.has(text)) return [];
+      const stale = matchesAt(first, isInReach)
+        .filter((match) => isStale(document, line, match))
+        .sort((a, b) => weightOf(b) - weightOf(a));
       const [best] = stale;
       if (!best) return [];
       const { replacement, edit, start, end } = best;
@@ -70,7 +74,8 @@ export const staleTerms: DriftDetector = (context) => {
       const isSure = sole(
         stale.filter((match) => weightOf(match) === weightOf(best)).map((match) => match.replacement.next),
       );
-      const mended = [best, ...byToken.flat().filter((match) => goesWith(best, match))];
+      const ofStep = tokens.flatMap((_, token) => matchesAt(token, (each) => each.at === at));
+      const mended = [best, ...ofStep.filter((match) => goesWith(best, match))];
       const fix = {
         what: `“${old}” to “${next}”`,
         replacements: mended.map((match) => ({ start: match.start, end: match.end, text: match.replacement.next })),
@@ -104,11 +109,10 @@ function wouldBreakPath(tree: Tree, { text }: Line, { start, end, replacement: {
 }
 
 /**
- * Whether another match on the line is fixed along with `stale`: it has the same context, and the same edit made it, or
+ * Whether another match of the same step on the line is fixed along with `stale`: it has the same context, and the same edit made it, or
  * the same step made it many times.
  */
-function goesWith(stale: TermMatch, { replacement: { at, places }, context, isTied }: TermMatch): boolean {
-  if (at !== stale.replacement.at) return false;
+function goesWith(stale: TermMatch, { replacement: { places }, context, isTied }: TermMatch): boolean {
   return places.some(({ edit }) => edit === stale.edit)
     ? context.length > 0 || isTied
     : context.length > 0 && places.length > 4;

@@ -20,26 +20,28 @@ export class CodeSearch {
   readonly #files: [path: string, text: string][];
   readonly #scanned = new Map<string, number[]>();
   readonly #found = new Map<string, string[]>();
+  readonly #held = new Map<string, boolean>();
   #index: Map<string, number[]> | undefined;
   #spellings: Set<string> | undefined;
 
-  constructor(texts: ReadonlyMap<string, string>, isWhole: boolean) {
+  /** With `asksMuch`, the first question builds the index. */
+  constructor(
+    texts: ReadonlyMap<string, string>,
+    isWhole: boolean,
+    private readonly asksMuch: boolean,
+  ) {
     this.#files = [...texts].filter(([path]) => roleOf(path) !== "document");
     this.isComplete = isWhole;
   }
 
   /** The files that hold these words and marks in a row. */
   filesWith(phrase: string): string[] {
-    return memo(this.#found, phrase, () => {
-      const pattern = patternOf(phrase);
-      return this.#candidates(phrase).flatMap(([path, text]) => (pattern.test(text) ? path : []));
-    });
+    return memo(this.#found, phrase, () => [...this.#holders(phrase)]);
   }
 
   has(phrase: string): boolean {
-    if (this.#index && /^\w+$/.test(phrase)) return this.#index.has(phrase);
-    const pattern = patternOf(phrase);
-    return this.#candidates(phrase).some(([, text]) => pattern.test(text));
+    if ((this.#index || this.asksMuch) && /^\w+$/.test(phrase)) return this.#indexed().has(phrase);
+    return memo(this.#held, phrase, () => !this.#holders(phrase).next().done);
   }
 
   /** Frameworks turn `max_size` into `--max-size` and `MAX_SIZE`, so a name may hold though no file spells it so. */
@@ -57,18 +59,21 @@ export class CodeSearch {
     return this.#indexed().keys();
   }
 
-  #candidates(phrase: string): [string, string][] {
+  /** Reads only the files that have the rarest of the words, and no more of them than are asked for. */
+  *#holders(phrase: string): Generator<string> {
     const words = (phrase.match(/\w+/g) ?? []).sort((a, b) => b.length - a.length);
     const lists = (this.#index ? words : words.slice(0, 1)).map((word) => this.#holding(word));
     const [fewest = []] = lists.sort((a, b) => a.length - b.length);
     const hyphenated = splitWords(phrase).filter((word) => word.includes("-"));
-    return fewest
-      .map((at): [string, string] => this.#files[at] ?? ["", ""])
-      .filter(([, text]) => hyphenated.every((word) => text.includes(word)));
+    const pattern = patternOf(phrase);
+    for (const at of fewest) {
+      const [path = "", text = ""] = this.#files[at] ?? [];
+      if (hyphenated.every((word) => text.includes(word)) && pattern.test(text)) yield path;
+    }
   }
 
   #holding(word: string): number[] {
-    if (this.#index || this.#scanned.size >= SCANS) return this.#indexed().get(word) ?? [];
+    if (this.#index || this.asksMuch || this.#scanned.size >= SCANS) return this.#indexed().get(word) ?? [];
     return memo(this.#scanned, word, () => this.#files.flatMap(([, text], at) => (text.includes(word) ? at : [])));
   }
 
