@@ -1,4 +1,6 @@
 // Counts what jobs ask of the git remote and of Redis. Usage: tsx scripts/workers.ts [workers]
+// The first limit is the ledger, the one ref that all push to: a burst of n jobs that each write a record costs n²/2 pushes.
+// More than eight workers have not been run. Splitting the triad divides the judging, but not the search for candidates.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { argv, fs, path, sleep, tmpdir } from "zx";

@@ -48,13 +48,14 @@ export async function page(clone: Clone, keep: Keep): Promise<void> {
       return shown(page, selector, start);
     };
     keep("Page: open", await shown(page, "main.findings:has(.open-finding)", typed), "open-finding");
-    await page.evaluate(`location.hash = "#/findings?file=${GUIDE}&line=5"`);
-    await shown(page, `section[aria-label="${GUIDE}"] .current .verbs`, typed);
     await shown(page, CHART, typed);
-    keep("Page: settle", await after(() => page.keyboard.press("y"), ".outcome:has(.good)"), GUIDE);
     keep("Page: Field view", await after(() => page.evaluate(`location.hash = "#/field"`), "main.field .node"), "node");
     const box = page.locator("input[type=search]");
     await box.fill(question());
     keep("Page: search", await after(() => box.press("Enter"), "nav.rows[aria-busy=false]"), "lighthouse/guide");
+    // This comes last, since it starts a new search for findings.
+    await page.evaluate(`location.hash = "#/findings?file=${GUIDE}&line=5"`);
+    await shown(page, `section[aria-label="${GUIDE}"] .current .verbs`, typed);
+    keep("Page: settle", await after(() => page.keyboard.press("y"), ".outcome:has(.good)"), GUIDE);
   });
 }
