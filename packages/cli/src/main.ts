@@ -1,6 +1,6 @@
 import { onNotice } from "@fieldwork/core";
+import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import { wireFeatures } from "@fieldwork/operations/wiring";
-import { runProgram } from "./program.ts";
 import { print } from "./terminal/output.ts";
 
 // A reader such as `head` may close the pipe early. What it did not want is not an error.
@@ -11,6 +11,12 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 onNotice((text) => print(process.stderr, text));
 wireFeatures();
 
-runProgram(process.argv.slice(2)).then((code) => {
+/** An agent's hook runs twice for each of its tools. As `setup` writes it, it needs no parser of command lines. */
+async function run(args: string[]): Promise<number> {
+  const agent = args.length === 2 && args[0] === "hook" && AGENT_NAMES.find((name) => name === args[1]);
+  return agent ? (await import("./agent-hook.ts")).runHook(agent) : (await import("./program.ts")).runProgram(args);
+}
+
+run(process.argv.slice(2)).then((code) => {
   process.exitCode = code;
 });

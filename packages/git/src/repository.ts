@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statfsSync, statSync, writeFileSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
+import { textIn } from "./disk.ts";
 import { Git } from "./git.ts";
 
 /**
@@ -67,6 +68,32 @@ export class Repository {
       prefix = prefix.replace(/[^/]+\/$/, "");
     }
     return new Repository(realpathSync(top), prefix, gitDir, commonDir);
+  }
+
+  /**
+   * As `find`, for a process that starts hundreds of times a day at the top of one plain checkout. Git is asked only until it has
+   * answered so for this folder, with its present owner, settings and `HEAD`.
+   */
+  static async findAgain(folder: string): Promise<Repository> {
+    const gitDir = join(folder, ".git");
+    const file = join(gitDir, "fieldwork", "top");
+    let stamp: string;
+    try {
+      const [top, ...parts] = [folder, join(gitDir, "config"), join(gitDir, "HEAD")].map((path) => statSync(path));
+      stamp = JSON.stringify([folder, process.getuid?.(), top?.uid, parts.map(({ ino, ctimeMs }) => [ino, ctimeMs])]);
+      if (textIn(file) === stamp && realpathSync.native(gitDir) === gitDir)
+        return new Repository(folder, "", gitDir, gitDir);
+    } catch {
+      return Repository.find(folder);
+    }
+    const found = await Repository.find(folder);
+    const isPlain = found.top === folder && [found.gitDir, found.commonDir].every((each) => each === gitDir);
+    try {
+      if (isPlain) writeFileSync(file, stamp);
+    } catch {
+      // Where Fieldwork has no folder yet, or cannot write to it, git is asked each time.
+    }
+    return found;
   }
 
   /** The same repository, seen from the workspace at another prefix. */

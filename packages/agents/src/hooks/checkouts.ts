@@ -17,7 +17,7 @@ export class Checkouts {
   /** Uses the first of the folders that is in a repository, since the agent's own folder may have been removed. */
   static async around([folder = "", ...others]: readonly string[], workspace?: string): Promise<Checkouts> {
     try {
-      const found = await Repository.find(folder);
+      const found = await Repository.findAgain(folder);
       return new Checkouts(
         workspace === undefined ? found : found.within(posix.join(workspace, "/").replace(/^\.\//, "")),
       );

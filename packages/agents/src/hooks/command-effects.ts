@@ -2,11 +2,14 @@ import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { filesIfSmall, type Repository } from "@fieldwork/git";
 import {
+  type CheckoutReading,
   type CheckoutState,
   changesSince,
+  draftsIn,
   OPAQUE_FOLDER,
-  readCheckoutState,
+  readCheckout,
   type StateChange,
+  stateOf,
 } from "@fieldwork/git/backup/checkout-state";
 import { operationUnderWay } from "@fieldwork/git/checkout/commit";
 import type { OwnEdit, OwnEdits } from "./own-edits.ts";
@@ -19,9 +22,9 @@ const MOST_ENTRIES = 199;
 const MOST_DRAFTS = 1000;
 
 /** One checkout before or after an agent's command. */
-export interface CheckoutSnapshot {
+export interface CheckoutSnapshot<Survey = CheckoutReading> {
   top: string;
-  survey: CheckoutState;
+  survey: Survey;
   /** The files in small ignored folders, each with its size and time. */
   tucked: [string, string][];
   safeguards: Safeguard[];
@@ -54,12 +57,12 @@ function filesOf(top: string, folder: string): [string, string][] {
 export async function snapshotOf(checkout: Repository): Promise<CheckoutSnapshot> {
   const { top, git } = checkout;
   const [seen, safeguards, { stdout }] = await Promise.all([
-    readCheckoutState(checkout),
+    readCheckout(checkout),
     safeguardsOf(checkout),
     git.attempt(["rev-list", "--walk-reflogs", "--count", "HEAD", "--"]),
   ]);
   const ignored = new Set(seen.ignored);
-  const folders = seen.file.filter(([path, version]) => version === OPAQUE_FOLDER && ignored.has(path));
+  const folders = seen.onDisk.filter(([path, version]) => version === OPAQUE_FOLDER && ignored.has(path));
   return {
     top,
     survey: seen,
@@ -74,13 +77,13 @@ export async function snapshotOf(checkout: Repository): Promise<CheckoutSnapshot
 export async function snapshotAsCreated(checkout: Repository): Promise<CheckoutSnapshot> {
   const now = await snapshotOf(checkout);
   // A sparse one lacks most of its files.
-  const file = now.survey.staged.filter(([path]) => existsSync(join(now.top, path)));
-  return { ...now, tucked: [], survey: { ...now.survey, file, ignored: [] } };
+  const unknown = stateOf(now.survey).staged.flatMap(([path]) => (existsSync(join(now.top, path)) ? [] : path));
+  return { ...now, tucked: [], survey: { ...now.survey, unknown, onDisk: [], ignored: [] } };
 }
 
 export interface CommandEffects {
-  before: CheckoutSnapshot;
-  after: CheckoutSnapshot;
+  before: CheckoutSnapshot<CheckoutState>;
+  after: CheckoutSnapshot<CheckoutState>;
   changes: StateChange[];
   /** The files of safeguards that are no longer in place. */
   disarmed: string[];
@@ -89,9 +92,14 @@ export interface CommandEffects {
 /** Undefined if the command changed nothing, as most do not. */
 export async function effectsSince(
   checkout: Repository,
-  before: CheckoutSnapshot,
+  earlier: CheckoutSnapshot,
 ): Promise<CommandEffects | undefined> {
-  const after = await snapshotOf(checkout);
+  const now = await snapshotOf(checkout);
+  if (JSON.stringify(now) === JSON.stringify(earlier)) return undefined;
+  const [before, after] = [
+    { ...earlier, survey: stateOf(earlier.survey) },
+    { ...now, survey: stateOf(now.survey) },
+  ];
   const [old, fresh] = [new Map(before.tucked), new Map(after.tucked)];
   const tucked = [...new Set([...old.keys(), ...fresh.keys()])]
     .map((name): StateChange => ({ kind: "file", name, before: old.get(name), after: fresh.get(name) }))
@@ -105,9 +113,7 @@ export async function effectsSince(
 
 /** Copies the files whose content git does not have, since it is unknown which of them the command will change. */
 export function keepDrafts({ top, survey }: CheckoutSnapshot, edits: OwnEdits): void {
-  const [staged, ignored] = [new Map(survey.staged), new Set(survey.ignored)];
-  const drafts = survey.file.filter(([path, version]) => version !== staged.get(path) && !ignored.has(path));
-  for (const [path, version] of drafts.slice(0, MOST_DRAFTS)) edits.keep(join(top, path), version);
+  for (const [path, version] of draftsIn(survey).slice(0, MOST_DRAFTS)) edits.keep(join(top, path), version);
 }
 
 /** The files that a command has changed itself, as they were before it. */

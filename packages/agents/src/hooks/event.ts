@@ -1,33 +1,34 @@
 import { homedir } from "node:os";
 import { isAbsolute, sep } from "node:path";
-import { FieldworkError } from "@fieldwork/core";
-import * as z from "zod/mini";
+import { FieldworkError, jsonIn } from "@fieldwork/core";
 
-const text = z.optional(z.nullable(z.string()));
+const TEXTS = [
+  "session_id",
+  "conversation_id",
+  "agent_id",
+  "cwd",
+  "tool_name",
+  "tool_use_id",
+  "error_message",
+  "prompt",
+] as const;
 
-/** What Claude Code, Codex and Cursor send. They agree on all but a few names. */
-const hookEvent = z.object({
-  hook_event_name: z.string(),
-  session_id: text,
-  conversation_id: text,
-  agent_id: text,
-  cwd: text,
-  tool_name: text,
-  tool_use_id: text,
-  tool_input: z.optional(z.unknown()),
-  tool_response: z.optional(z.unknown()),
-  tool_output: z.optional(z.unknown()),
-  error: z.optional(z.unknown()),
-  error_message: text,
-  prompt: text,
+/**
+ * What Claude Code, Codex and Cursor send. They agree on all but a few names. It has no schema, since two hooks surround each
+ * of an agent's tools, and loading zod would be a fifth of what each adds to Node's start.
+ */
+export interface HookEvent extends Partial<Record<(typeof TEXTS)[number], string | null>> {
+  hook_event_name: string;
+  tool_input?: unknown;
+  tool_response?: unknown;
+  tool_output?: unknown;
+  error?: unknown;
   /** Claude Code and Codex: a hook has already kept this turn from ending. */
-  stop_hook_active: z.optional(z.unknown()),
+  stop_hook_active?: unknown;
   /** Cursor: how the turn ended. */
-  status: z.optional(z.unknown()),
-  cursor_version: z.optional(z.unknown()),
-});
-
-export type HookEvent = z.infer<typeof hookEvent>;
+  status?: unknown;
+  cursor_version?: unknown;
+}
 
 /** How our message at the end of a turn begins. Cursor submits it as a prompt, which must not be taken for the person's. */
 export const LEFT_STALE = "Fieldwork: your changes have made";
@@ -43,16 +44,18 @@ const MOST_WORDS = 100;
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null;
 
+const isEvent = (value: unknown): value is HookEvent =>
+  isRecord(value) &&
+  typeof value.hook_event_name === "string" &&
+  TEXTS.every((key) => typeof (value[key] ?? "") === "string");
+
 export function readEvent(input: string): HookEvent {
-  try {
-    // Cursor may send two byte order marks.
-    return hookEvent.parse(JSON.parse(input.trimStart()));
-  } catch (cause) {
-    throw new FieldworkError("USAGE", "This reads one hook event of a coding agent, as JSON on its input.", {
-      hint: "`fieldwork setup` registers it.",
-      cause,
-    });
-  }
+  // Cursor may send two byte order marks.
+  const event = jsonIn(input.trimStart());
+  if (isEvent(event)) return event;
+  throw new FieldworkError("USAGE", "This reads one hook event of a coding agent, as JSON on its input.", {
+    hint: "`fieldwork setup` registers it.",
+  });
 }
 
 export const sessionOf = (event: HookEvent): string => event.conversation_id ?? event.session_id ?? "";

@@ -30,6 +30,30 @@ export interface CheckoutState {
   deep: string[];
 }
 
+/**
+ * A checkout as git and the disk gave it. Two readings can be kept and compared without listing the files that are as the index
+ * has them, which are nearly all.
+ */
+export interface CheckoutReading extends Omit<CheckoutState, "file" | "staged"> {
+  /** The entries that `ls-files --stage --modified -v` prints, each after a NUL. */
+  index: string;
+  /** The paths for which the index cannot answer, and the versions of those that are on disk. */
+  unknown: string[];
+  onDisk: Listing;
+}
+
+const ANY_ENTRY = /\0(.) (\d+ \w+) (\d)\t([^\0]*)/g;
+/** Git does not look into a submodule, or at a file that is marked as unchanged or as outside a sparse checkout. */
+const DOUBTED_ENTRY = /\0(?!H (?!160000))(.) (\d+ \w+) (\d)\t([^\0]*)/g;
+
+const entriesIn = (index: string, pattern: RegExp): { tag: string; version: string; stage: string; path: string }[] =>
+  Array.from(index.matchAll(pattern), ([, tag = "", version = "", stage = "", path = ""]) => ({
+    tag,
+    version,
+    stage,
+    path,
+  }));
+
 const KINDS = ["file", "setting", "staged", "ref"] as const;
 
 export interface StateChange {
@@ -67,16 +91,16 @@ export const hashAlgorithmOf = ({ git }: Repository): Promise<string> =>
   git.run(["rev-parse", "--show-object-format"], { detached: true });
 
 /** The length of any version in the index tells it, which saves asking git. */
-const hashAlgorithmBy = async (repository: Repository, [first]: Listing): Promise<string> =>
-  first ? (/ \w{40}$/.test(first[1]) ? "sha1" : "sha256") : hashAlgorithmOf(repository);
+const hashAlgorithmBy = async (repository: Repository, version: string | undefined): Promise<string> =>
+  version ? (/ \w{40}$/.test(version) ? "sha1" : "sha256") : hashAlgorithmOf(repository);
 
 /** Reads the checkout, and writes nothing. `deep` are folders of the workspace, such as those that hold notes. */
-export async function readCheckoutState(repository: Repository, deep: readonly string[] = []): Promise<CheckoutState> {
+export async function readCheckout(repository: Repository, deep: readonly string[] = []): Promise<CheckoutReading> {
   const { git, top, commonDir, gitDir } = repository;
   const list = (...args: string[]): Promise<string[]> => git.fields(["ls-files", "-z", ...args], { detached: true });
   const others = ["--others", "--exclude-standard"];
   const [entries, untracked, shallow, within, ref] = await Promise.all([
-    list("--stage", "--modified", "-v"),
+    git.run(["ls-files", "-z", "--stage", "--modified", "-v"], { detached: true }),
     list(...others),
     list(...others, "--ignored", "--directory"),
     deep.length > 0 ? list(...others, "--ignored", "--", ...repository.pathspecs(deep)) : [],
@@ -88,17 +112,10 @@ export async function readCheckoutState(repository: Repository, deep: readonly s
     .sort()
     .filter((path, at, all) => !(path.endsWith("/") && all[at + 1]?.startsWith(path)))
     .map(bare);
-  const unknown = new Set([...untracked.map(bare), ...ignored]);
-  const staged: Listing = [];
-  for (const entry of entries) {
-    const [, tag, version = "", stage, path = ""] = /^(.) (\d+ \w+) (\d)\t(.*)/s.exec(entry) ?? [];
-    // A modified file is listed a second time, with the tag C.
-    if (stage === "0" && tag?.toUpperCase() !== "C") staged.push([path, version]);
-    // Git does not look at a file that is marked as unchanged, or as outside a sparse checkout.
-    if (tag !== "H" || version.startsWith("160000")) unknown.add(path);
-  }
-  const clean = staged.filter(([path]) => !unknown.has(path));
-  const algorithm = await hashAlgorithmBy(repository, staged);
+  const index = `\0${entries}`;
+  const doubted = entriesIn(index, DOUBTED_ENTRY).map(({ path }) => path);
+  const unknown = [...new Set([...untracked.map(bare), ...ignored, ...doubted])];
+  const algorithm = await hashAlgorithmBy(repository, /^. (\d+ \w+)/.exec(entries)?.[1]);
   const read = (paths: Iterable<string>): Listing =>
     [...paths].flatMap((path): Listing => {
       const version = versionOnDisk(repository, path, algorithm);
@@ -112,7 +129,26 @@ export async function readCheckoutState(repository: Repository, deep: readonly s
     join(gitDir, "config.worktree"),
     ...globalSettings().map((file) => (existsSync(file) ? realpathSync(file) : file)),
   ].map((file) => relative(top, file).replaceAll(sep, "/"));
-  return { file: [...clean, ...read(unknown)], setting: read(settings), staged, ref, ignored, deep: [...deep] };
+  return { index, unknown, onDisk: read(unknown), setting: read(settings), ref, ignored, deep: [...deep] };
+}
+
+export function stateOf({ index, unknown, onDisk, ...rest }: CheckoutReading): CheckoutState {
+  // A modified file is listed a second time, with the tag C.
+  const staged = entriesIn(index, ANY_ENTRY)
+    .filter(({ stage, tag }) => stage === "0" && tag.toUpperCase() !== "C")
+    .map(({ path, version }): Listing[number] => [path, version]);
+  const unlisted = new Set(unknown);
+  return { ...rest, staged, file: [...staged.filter(([path]) => !unlisted.has(path)), ...onDisk] };
+}
+
+export const readCheckoutState = async (repository: Repository, deep?: readonly string[]): Promise<CheckoutState> =>
+  stateOf(await readCheckout(repository, deep));
+
+/** The files that are not ignored, and whose content the index does not have. */
+export function draftsIn({ index, onDisk, ignored }: CheckoutReading): Listing {
+  const doubted = entriesIn(index, DOUBTED_ENTRY).filter(({ stage }) => stage === "0");
+  const [staged, isIgnored] = [new Map(doubted.map(({ path, version }) => [path, version])), new Set(ignored)];
+  return onDisk.filter(([path, version]) => version !== staged.get(path) && !isIgnored.has(path));
 }
 
 async function listRefs({ git }: Repository): Promise<Listing> {
@@ -148,7 +184,7 @@ export async function changesSince(
   now?: CheckoutState,
 ): Promise<StateChange[]> {
   const later = now ?? (await readCheckoutState(repository, earlier.deep));
-  const algorithm = await hashAlgorithmBy(repository, later.staged);
+  const algorithm = await hashAlgorithmBy(repository, later.staged[0]?.[1]);
   return KINDS.flatMap((kind) => {
     const [old, fresh] = [new Map(earlier[kind]), new Map(later[kind])];
     // An edit of .gitignore can reveal or hide files that have not changed.

@@ -4,7 +4,6 @@ import { digest, jsonIn } from "@fieldwork/core";
 import { namesIn, type Repository, removeOlder, textIn } from "@fieldwork/git";
 import type { TraceStep } from "@fieldwork/tripwires/evidence";
 import { findLoop, isFailure } from "@fieldwork/tripwires/loops";
-import * as z from "zod/mini";
 
 /** Enough steps for three rounds of the longest detectable cycle. */
 const STEPS_KEPT = 800;
@@ -13,12 +12,13 @@ const NUDGES = { failing: 1, other: 5 };
 const ENDS_CHARS = 150;
 const KEPT_MS = 7 * 24 * 3600 * 1000;
 
-const lineSchema = z.union([
-  z.object({ action: z.string(), observation: z.string() }),
-  z.object({ nudged: z.string() }),
-  z.object({ stopped: z.string() }),
-]);
-type Line = z.infer<typeof lineSchema>;
+type Line = { action: string; observation: string } | { nudged: string } | { stopped: string };
+
+/** Every hook reads these lines, and would be slowed by loading zod. */
+function isLine(value: unknown): value is Line {
+  const has = (key: string): boolean => typeof Object(value)[key] === "string";
+  return (has("action") && has("observation")) || has("nudged") || has("stopped");
+}
 
 /** Both ends of a long text, where a command and its verdict stand, and a hash of it all. */
 const clipped = (text: string): string =>
@@ -30,7 +30,7 @@ const textOf = (line: Line): string => `${JSON.stringify(line)}\n`;
 const linesIn = (file: string): Line[] =>
   textIn(file)
     .split("\n")
-    .flatMap((text) => z.safeParse(lineSchema, jsonIn(text)).data ?? []);
+    .flatMap((text) => [jsonIn(text)].filter(isLine));
 
 /** A coding agent's steps since its person last spoke. They are kept in a file, since each hook is its own process. */
 export class AgentSession {
