@@ -1,5 +1,11 @@
 // Measures the triad's findings and `search` against labels, with `local` and with `lexical`. docs/quality.md gives the method.
 // Usage: npm run evaluate -- [--conflicts <folder> [--half tuning] [--keep <folder>]] [--links <folder>] [--pairs <file>] [--fields <folder>]... [--search <folder>] [--cost] [--model <backend>] [--cache <file>] [--misses]
+//
+// --conflicts and --search take a folder with a clone of each repository, named <owner>+<name>. --half is unseen,
+// tuning or fresh, and --keep keeps the planted copies. --links takes notes.jsonl ({id, title, text}) and links.jsonl
+// ({a, b}). --pairs takes lines of {a, b, label}. --fields takes YAML files like those in evaluate/fields. --cache
+// keeps the models' answers between evaluations, and --misses lists each miss and false finding. The published figures
+// used the native runtime, except the composer's, which used WebAssembly (0.76 on native).
 import { argv, fs, path, tmpdir } from "zx";
 import { evaluateConflicts } from "./evaluate/conflicts.ts";
 import { evaluateCost } from "./evaluate/cost.ts";
@@ -14,6 +20,10 @@ const listOf = (value: unknown): string[] => (value === undefined ? [] : [value]
 /** npm runs a script from the project's root. A path is meant from where the person is. */
 const pathsOf = (value: unknown): string[] =>
   listOf(value).map((each) => path.resolve(process.env.INIT_CWD ?? ".", each));
+// These model-written fields only guard against a regression on specifications. The published figure is for the 11 in
+// held-out, which have since been tuned on. The default triad's figure on real docs has no script: a model acting as
+// each repository's maintainer labelled the findings. Six of the ten repositories had none. On eight others, an
+// earlier binder made 4 bindings of the kind that it still makes, and all were labelled useful.
 const OWN_FIELDS = ["tuning", "held-out", "industrial"].map((name) =>
   path.join(PROJECT, "scripts/evaluate/fields", name),
 );
@@ -33,7 +43,7 @@ const sets = [
 ];
 const absent = sets.find(({ source }) => !fs.existsSync(source));
 if (absent) {
-  console.error(`${absent.source} does not exist. docs/quality.md says what each option takes.`);
+  console.error(`${absent.source} does not exist. The top of scripts/evaluate.ts says what each option takes.`);
   process.exit(2);
 }
 

@@ -1,5 +1,11 @@
 // Kills, tears, fills and races the built binary, and checks that nothing is lost.
 // Usage: npm run faults -- [--seed 1] [--kills 1000] [--case kills-7]... [--jobs 2] [--json]
+//
+// Each case deals faults to the binary in a repository of its own, runs one more command, and checks the result with
+// plain git. A seed fixes a case's faults, but where a random kill lands also depends on timing. A kill counts only if
+// it hit a live process. --kills 0 is the short form that the slow tests run. The full disk is skipped where unshare
+// is not allowed. Besides kills, the published run had 87 torn journals, 199 runs of `git gc --prune=now`, 33 sets of
+// stale locks and 5 races of 16 writers, and all 103 cases passed. Another seed may reach a moment that it did not.
 import { spawnSync } from "node:child_process";
 import { availableParallelism, tmpdir } from "node:os";
 import { parseArgs } from "node:util";

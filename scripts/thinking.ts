@@ -1,5 +1,10 @@
 // Measures the layers, the wholes and emergence through the binary, with the backend in FIELDWORK_MODEL.
 // Usage: tsx scripts/thinking.ts layers [tuning] | emergence | wholes <folder with notes.jsonl and links.jsonl>
+//
+// layers has 57 one-sentence notes, with 14 planted tensions and 10 sound look-alikes. 55 of its claims land on their
+// dimension. `lexical` finds 7 tensions with layers and 1 without, none false. wholes was measured on the 320 notes of
+// evaluate/links.ts, with their links taken out: 17 wholes of notes, and with `lexical` 14, in which 44 of 88 pairs
+// had been linked. emergence has 36 notes in each field.
 import type { ShownFinding } from "@fieldwork/review/shown-finding";
 import { argv, fs, path, YAML } from "zx";
 import { PROJECT } from "./project.ts";

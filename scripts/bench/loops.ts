@@ -1,4 +1,11 @@
 // Scores `wires replay` on labelled agent trajectories. Usage: tsx scripts/bench/loops.ts <trajectories.jsonl>
+//
+// The published figures use half of sola-st/llm-agents-study. Bouzenia and Pradel labelled the repeated steps, and a
+// rule derives each run's label from those. Borderline runs are not scored. The wire's rule was fixed before it was
+// scored, and scored once, but it descends from rules that were chosen with these runs in view. On the other half
+// those scored F1 0.76, against 0.78 for the plain rule (the same action and result twice running), and this one has
+// not been scored there. Here the plain rule has the same F1, 0.90, but stops 6 of the 14 borderline runs: it stops an
+// agent for one retry.
 import { spawnSync } from "node:child_process";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";

@@ -1,6 +1,17 @@
 // Measures `match` through the built binary, at its default threshold. Each set is a folder with patterns.jsonl
 // ({name, description, text?}) and queries.jsonl ({text, expected}, where null means that nothing fits).
 // Usage: tsx scripts/bench/match.ts <set>... [--model lexical] [--variants] [--small]
+//
+// Top-1 and recall leave out the queries that nothing fits. Accuracy and wrong picks are over all queries. The
+// published sets are one half each of ToolE (179 patterns) and CLINC150 (75), on which the weights and the threshold
+// were chosen. Top-1 is 0.689 and 0.936. Plain BM25 has 0.549 and 0.821, and an accuracy of 0.511 and 0.766. Many of
+// ToolE's errors are between near synonyms: its top-1 stays at 0.70 or less with all-MiniLM-L12-v2, all-mpnet-base-v2,
+// e5-small-v2, ensembles or a reranker. The formula of `search` is 1 to 4 points worse here, so `match` has its own.
+// The unseen libraries are openai/skills (10 skills), coreyhaines31/marketingskills (48) and
+// ComposioHQ/awesome-claude-skills (27). Tuning used anthropics/skills, obra/superpowers and getsentry/skills, with an
+// accuracy of 0.85 on 117 requests. A quarter of the requests fit no skill. The model that tuned the matcher wrote and
+// labelled them before any was run, and had read the start of each description. Neither skills nor requests are in
+// this repository.
 import { parseArgs } from "node:util";
 import * as z from "zod";
 import { fs, path } from "zx";
@@ -11,6 +22,9 @@ const query = z.object({ text: z.string(), expected: z.string().nullable() });
 type Query = z.infer<typeof query>;
 
 const EXAMPLES = 2;
+// With 3 and 20 patterns, accuracy is 0.863 and 0.784 on ToolE, and 0.968 and 0.836 on CLINC150. The weakest case is
+// CLINC150 with 20, where only 0.762 of the queries that nothing fits are declined. A pattern's main word can still
+// carry a short instruction: among the starter patterns, "Schedule a meeting with Dana" picks summarise-a-meeting.
 const SMALL_SIZES = [3, 20];
 const MOST_LIBRARIES = 12;
 const SMALL_TALK = [
@@ -89,6 +103,8 @@ function buried({ text, expected }: Query, at: number): Query {
   return { text: paragraphs.join("\n\n"), expected };
 }
 
+// Accuracy on ToolE and CLINC150 is 0.577 and 0.841 among four paragraphs of model-written small talk, 0.598 and 0.876
+// with the patterns' names hidden, and 0.708 and 0.896 once each pattern has two of its queries as examples.
 async function variants(set: string, skills: readonly Skill[], queries: readonly Query[]): Promise<void> {
   await score(`${set}, in five paragraphs`, skills, queries.map(buried));
   const numbers = new Map(skills.map(({ name }, at) => [name, `p${at}`]));

@@ -1,4 +1,7 @@
 // Counts the contradictions that `policy check` finds among model-labelled pairs of rules. Usage: tsx scripts/bench/policies.ts [model]
+//
+// With `local`, 17 of the 18 contradictions that it finds are errors and not warnings, and so are 2 of its 3 false
+// reports.
 import { readFileSync } from "node:fs";
 import { examine } from "@fieldwork/governance/policy/examine";
 import { fileOf } from "@fieldwork/policy/proposals/draft";

@@ -1,3 +1,10 @@
+// The cases in conflicts/ are places in public repositories. The unseen half is two handbooks and two projects' docs,
+// of 15,000 to 50,000 words each. Models wrote the planted sentences, with sight of the documents and none of our
+// code, and added 8 decoys to each 20. A model found the real ones in commits by which maintainers corrected one of
+// two passages. Findings that nobody had planted were labelled by a model that did not know what had found them, and
+// all but one were real. The coding agent could open the files, but saw neither their history nor the cases. For the
+// real conflicts it read only the clusters that held both sides. To repeat that, add --model agent --keep <dir>, have
+// an agent run `fieldwork answer` in each clone there, and evaluate again.
 import { outlineOf } from "@fieldwork/invocables/notes/passages";
 import { completes } from "@fieldwork/models/complete/backend";
 import * as z from "zod";
@@ -34,6 +41,11 @@ const batch = z.object({
     z.object({ system: z.string(), schema: z.unknown(), requests: z.array(z.object({ prompt: z.string() })) }),
   ),
 });
+// The targets are that 0.90 of conflicts share a cluster, and that a capable model has a precision of 0.90 and a
+// recall of 0.80. On the unseen half 0.94 shared a cluster (0.73 of the real ones), and the clusters came to at most
+// 1.95 times the text. The local models' false findings there led to changes, which raised their precision on plain
+// conflicts from 0.35 to 0.86. So --half fresh has 80 plain conflicts that were planted afterwards, in four other
+// repositories. There `lexical` finds 2, among 4 findings.
 const WAITING = 5;
 
 /** A clone at the cases' commit, with one more that plants them. One that is there already is kept, with its answers. */

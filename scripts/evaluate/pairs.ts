@@ -1,3 +1,6 @@
+// The published pairs are a clause and a rule from ContractNLI (Koreeda and Manning 2021, CC BY 4.0), labelled by its
+// makers. Half are contradictions, and in the others the clause supports the rule. None is merely unrelated. `lexical`
+// is at chance, since the two are never worded alike.
 import * as z from "zod";
 import { type Figure, inTrial, readLines, share, type Trial } from "./trial.ts";
 

@@ -1,3 +1,9 @@
+// A model wrote the questions, with sight of the pages and none of our code, and avoided each page's own words. It
+// named the pages that answer each, and may have missed some. The unseen set covers 4 repositories. Its figure is
+// uncertain by about 0.03, and ranges from 0.65 to 0.93 by repository, lowest where many long pages cover one product.
+// The right note is among the first ten for 0.92. The tuning set (460 questions, 14 repositories) gives 0.80, and 0.59
+// with `lexical`. The figure for LoCoMo (Maharana et al. 2024) takes 8 conversations with a note for each session, and
+// leaves out the unanswerable questions. That data is not in this repository.
 import { groupBy } from "@fieldwork/core";
 import * as z from "zod";
 import { $, fs, path, tmpdir } from "zx";

@@ -123,7 +123,10 @@ describe("drift --fix", () => {
     const repo = origin.clone("--no-local", `--filter=${filter}`);
     const before = readdirSync(repo.path(".git/objects/pack")).filter((name) => name.endsWith(".promisor"));
     expect(before).not.toEqual([]);
-    repo.json("review", fix(repo).run.id);
+    // With no trees, the move cannot be seen, so there is no fix and no run.
+    const { run } = fix(repo);
+    expect(run === null).toBe(filter === "tree:0");
+    if (run) repo.json("review", run.id);
     expect(readdirSync(repo.path(".git/objects/pack")).filter((name) => name.endsWith(".promisor"))).toEqual(before);
   });
 
@@ -284,11 +287,7 @@ describe("saying no", () => {
     expect(repo.read("docs/guide.md")).toBe(guide("src", "lib", "src"));
     expect(stale(repo)).toEqual([GONE]);
 
-    const rest = fix(repo).run;
-    expect(repo.json("review")).toMatchObject({ summary: "1 finding without a fix", run: { status: "open" } });
-    repo.json("accept", rest.id);
-    expect(stale(repo)).toEqual([GONE]);
-    repo.json("accept", rest.id, "--without", "1");
+    repo.json("accept", run.id, "--without", "2,4");
     expect(stale(repo)).toEqual([]);
   });
 
@@ -344,8 +343,6 @@ describe("the review", () => {
     expect(title).toBe("Update 3 outdated lines in docs/guide.md");
     expect(body).toContain(GONE);
     expect(body).not.toMatch(/dispatch|invocable|mender|\bfield\b|model/i);
-    repo.json("accept", "last");
-    expect(repo.exits(2, "pr", fix(repo).run.id).error.message).toContain("proposes nothing");
   });
 
   it.skipIf(withoutBrowser)("can be judged in the canvas", async () => {

@@ -1,3 +1,5 @@
+// No limit goes by the clock: a caller that waits for its answers may go as fast as it is served. Rate is limited by
+// the backlog instead.
 export const MiB = 1024 * 1024;
 
 /** Input beyond these limits is refused early. `docs/configuration.md` lists them for users. */

@@ -45,6 +45,7 @@ export interface Suspicion extends Span {
   fix?: { replacements: SpanEdit[]; what: string };
 }
 
+// A false finding costs more than a missed one, so a detector reports nothing where it cannot tell.
 export type DriftDetector = (context: DriftContext) => Suspicion[];
 
 export const fixOf = (span: Span, text: string | undefined, what: string): Suspicion["fix"] =>

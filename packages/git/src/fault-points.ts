@@ -25,6 +25,7 @@ export const STEPS = [
   "change.undoing",
 ] as const;
 
+// To add a step, list it above, call `reached` with it, and give it a place in scripts/faults/cases.ts.
 export type StepName = (typeof STEPS)[number];
 
 const steps = channel("fieldwork:step");

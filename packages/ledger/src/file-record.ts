@@ -1,3 +1,4 @@
+// The ledger holds a run's record but never its commits, whose parents may be snapshots of the person's drafts.
 import { sha256 } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { appendOnce } from "@fieldwork/git/ledger/ledger";

@@ -23,6 +23,8 @@ function pin(name: string, bytes: number, sha256: string): PinnedFile {
 /** Pinned by content, not by revision, because a mirror may serve only `main`. */
 export const CATALOG: Catalog = {
   embed: {
+    // multi-qa-MiniLM-L6 and e5-small-v2 searched docs no better. all-MiniLM-L12-v2 added 0.006 to the composer's
+    // recall@5, for twice the work.
     id: "Xenova/all-MiniLM-L6-v2",
     files: [
       pin("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),
@@ -31,6 +33,11 @@ export const CATALOG: Catalog = {
     ],
   },
   judge: {
+    // On the sentinel's tuning pairs its average precision is 0.84, against 0.79 for
+    // cross-encoder/nli-deberta-v3-base, which is twice the download, and 0.71 for nli-deberta-v3-xsmall, which does a
+    // quarter of the arithmetic.
+    //
+    // Not quantised: in 8 bits it was barely faster on WebAssembly, and its probabilities moved by up to 0.4.
     id: "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     files: [
       pin("config.json", 1090, "a6c616d6dabeacf90fd0e776c741d3f0f30a05533ccf0bd3b5b62e94cfaa8d57"),

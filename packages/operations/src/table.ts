@@ -19,6 +19,7 @@ interface AsCommand {
 
 type Only<Offered> = Offered & Partial<Record<Exclude<"command" | "tool" | "calls" | "op", keyof Offered>, undefined>>;
 
+// Tools and requests never take a plain `Caller`, which reads all that the person can.
 /** Where an operation is offered. One whose handler needs a particular asker can be offered only to that one. */
 export type TableLine =
   // Without `load`, it only gathers the commands under it.

@@ -48,6 +48,8 @@ export function planParts(
     const notice = `Each part would have a budget of its own for ${backend}, so the field stays whole. --parts ${count} splits it.`;
     return { parts: whole, notice };
   }
+  // With models, each part applies the sentinel's caps to its own pairs, so a field that fills them yields more
+  // conflicts split than whole. With `lexical` the findings are the same.
   const edge = (at: number): string | undefined => (at === 0 ? undefined : ids[Math.floor((at * ids.length) / count)]);
   return {
     parts: Array.from({ length: count }, (_, at) => ({

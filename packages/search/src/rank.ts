@@ -176,6 +176,9 @@ export const shortlistOf = (view: View, query: Query, limit: number): string[] =
   ...query.exact.flatMap((phrase) => search(view, phrase, 2 * SHORTLIST)),
 ];
 
+// There is no reranker. On the tuning questions, ms-marco-MiniLM-L6-v2 over the best ten added at most 0.02 to the
+// share in the first three. all-mpnet-base-v2 added 0.04 to 0.09 on docs, lost up to 0.07 on conversations, and is a
+// download of over 400 MB. Other passage lengths, a penalty on long pages and centred vectors gave no steady gain.
 /** The notes that answer a question, the best first. */
 export function rank(
   view: View,

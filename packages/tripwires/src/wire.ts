@@ -36,6 +36,8 @@ export interface WireDescription {
   source: string;
   window: string;
   limits: string;
+  // Only describes the wire. Every wire is shown all evidence, so the parts that it reads decide when it runs. To let
+  // fieldwork.yaml set a wire's rung, add it to `wireSettings` in the store's schemas.
   phases: Phase[];
   rung: Rung;
   stopLine: StopLine;

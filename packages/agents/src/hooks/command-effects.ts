@@ -54,6 +54,8 @@ function filesOf(top: string, folder: string): [string, string][] {
   }
 }
 
+// Comparing snapshots cannot tell who wrote a file, so the person's edit during a command counts as the agent's. It
+// sees nothing in submodules, nor what a background process does later.
 export async function snapshotOf(checkout: Repository): Promise<CheckoutSnapshot> {
   const { top, git } = checkout;
   const [seen, safeguards, { stdout }] = await Promise.all([

@@ -1,3 +1,6 @@
+// Limits of recovery: a killed change shows in `git status` until the next command. Files that a person takes
+// unchanged from a run after its accept was killed, as with `git merge --squash`, are undone with it. An accept that
+// is undone keeps its first commit, of the uncommitted notes that the run read.
 import { mkdirSync } from "node:fs";
 import { asFieldworkError, FieldworkError } from "@fieldwork/core";
 import { replaceFile } from "../disk.ts";

@@ -1,3 +1,5 @@
+// Pruning can still take the snapshot of an uncommitted note in the moment before a ref holds it. The run then fails
+// and acknowledges nothing further, and the note stays on disk.
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { reached } from "../fault-points.ts";
@@ -12,6 +14,8 @@ export async function packAgainstPruning(
   tips: readonly string[],
   settled: readonly string[],
 ): Promise<void> {
+  // This does not cover a snapshot of uncommitted notes in the moment before a ref holds it. If that is pruned, the
+  // run fails and the notes stay on disk.
   const input = [...tips, ...settled.map((id) => `^${id}`)].map((line) => `${line}\n`).join("");
   const pack = join(repository.commonDir, "objects/pack/pack");
   // It fails if one of the objects is gone already.

@@ -13,6 +13,8 @@ export const NEAR_THRESHOLD = 0.23;
 /** The score of a pattern that is close but barred or doubtful: it cannot match, yet outranks the distant ones. */
 const JUST_UNDER = MATCH_THRESHOLD - 0.01;
 
+// `search` has its own formula, which ranked patterns 1 to 4 points of top-1 worse on ToolE and CLINC150. Larger
+// embedders, ensembles and a reranker left ToolE's top-1 at 0.70 or less.
 const WITH_MODEL = {
   meaning: 0.56,
   clause: 0.2,

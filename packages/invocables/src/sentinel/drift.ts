@@ -22,6 +22,8 @@ function isLeftToTensions(reading: Reading, members: Map<string, Chunk>, finding
 
 /** Marks the lines of the field's notes that fail against the code or the history. */
 export function markingDrift(client: Pick<Client, "drift">): Pass {
+  // Under `watch` the engine checks only what is committed: a marker quotes its evidence and can be published, so it
+  // must quote nothing uncommitted.
   return async (reading) => {
     const findings = await client.drift();
     if (findings.length === 0) return;

@@ -44,6 +44,10 @@ export async function judgedLocally(
   return kept.filter(({ sides: [a, b] }) => share?.(a.note, b.note) ?? true);
 }
 
+// Tried for the local models on the tuning half, and not used: embedding every sentence (75 of 80 plain conflicts
+// among the candidates, against 70, but no more among the best hundred); judging 250 or more pairs a repository (a
+// precision of 0.25 at best on reworded conflicts); a lower threshold (recall 0.38 at a precision of 0.63); taking two
+// different names for a difference (false findings on parallel pages).
 export interface Finders extends Omit<Readers, "adviser" | "isOwn"> {
   adviser?: Adviser;
   indexes?: Indexes;

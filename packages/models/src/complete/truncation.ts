@@ -18,6 +18,7 @@ function sharedLength(a: string, b: string): number {
 
 /** Tells from a server's count of a prompt's tokens that it has read only a part. */
 export class TruncationCheck {
+  // A cut goes unnoticed if it leaves more tokens than the prompt has words, or if the server gives no count.
   readonly #prompts: string[] = [];
 
   /** Call this as a request is sent, and what it returns with the server's count. */

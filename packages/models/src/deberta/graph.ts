@@ -3,6 +3,8 @@ import type { DebertaConfig } from "./config.ts";
 import { OnnxGraph, type OnnxModel } from "./onnx.ts";
 import type { Safetensors } from "./safetensors.ts";
 
+// The judge's ONNX graph is built at each load because some mirrors of the hub serve only the publisher's safetensors.
+// That also lets the 197 MB table of word embeddings stay on disk.
 export const WORD_EMBEDDINGS = "deberta.embeddings.word_embeddings.weight";
 export const RESULT = "result";
 

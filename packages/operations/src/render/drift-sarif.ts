@@ -55,6 +55,7 @@ function resultOf(finding: DriftFinding, fingerprint: string): object {
     level: "warning",
     message: { text: message.filter(Boolean).join(" ") },
     locations: [{ physicalLocation: { artifactLocation, region: regionOf(line, finding.column, quote) } }],
+    // GitHub's upload-sarif action keeps this fingerprint, though it logs that it would have computed another.
     partialFingerprints: { primaryLocationLineHash: fingerprint },
     relatedLocations: evidence.map((each, at) => ({
       id: at + 1,

@@ -7,6 +7,7 @@ export interface WebResult {
   text: string;
 }
 
+// This search has been tested against a mock only, not against a real service.
 const TIMEOUT_MS = 10_000;
 const MAX_BYTES = 2 * 1024 * 1024;
 

@@ -21,6 +21,7 @@ export function markUnconfined(repository: Repository, run: string): Lock {
 
 /** Only the parent, where there is no `ps`. */
 function ancestors(): string[] {
+  // Not ps-list, which is asynchronous.
   const listed = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" }).stdout ?? "";
   const parents = new Map([...listed.matchAll(/(\d+) +(\d+)/g)].map(([, pid = "", parent = ""]) => [pid, parent]));
   const line = new Set([String(process.ppid)]);

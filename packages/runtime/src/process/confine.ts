@@ -12,6 +12,8 @@ const BWRAP = ["bwrap", "--die-with-parent", "--cap-drop", "ALL", "--dev-bind", 
 
 /** Why programs cannot be confined on this system; undefined if they can. */
 export function confinementFault(): string | undefined {
+  // The sandbox of macOS is not used because it cannot nest: an agent that starts its own, as `codex exec -s
+  // workspace-write` does, would break inside it.
   if (process.platform !== "linux") return "only Linux offers it";
   const { error, status, signal, stderr } = spawnSync("bwrap", [...BWRAP.slice(1), "true"], { encoding: "utf8" });
   // Ctrl-C reaches the trial too, and says nothing about the system.

@@ -104,6 +104,7 @@ export async function committedSteps(
   onProgress?: OnProgress,
 ): Promise<{ steps: HistoryStep[]; unread: string[] }> {
   const range = [tip, ...(base ? [`^${base}`] : []), "--"];
+  // Along first parents a merged branch is one step, so a finding's `since` names the merge.
   const listing = repository.git.run(["rev-list", "--first-parent", "--parents", ...range], { env: OFFLINE });
   const known = base ? new Map<string | undefined, HistoryStep>() : cachedSteps(repository);
   const commits = [...(await listing).matchAll(/^(\w+) (\w+)/gm)].map(([, id = "", parent = ""], age) => ({

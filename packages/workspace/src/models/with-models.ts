@@ -28,6 +28,8 @@ export async function withModels<T>(
   options: ModelChoice,
   work: (models: MeteredModels, backend: Backend) => Promise<T>,
 ): Promise<T> {
+  // Since the work may be repeated, the caller must write nothing before this returns, and must build the same prompts
+  // each time.
   const { models, backend } = unrecordedModels(workspace, options);
   try {
     const attempt = await useAgent(backend);

@@ -12,6 +12,7 @@ import {
 import { claudeConnection } from "./claude-settings.ts";
 import { type CommandOutput, jsonLines, type ModelCommand, noResultFailure, runInScratch } from "./command.ts";
 
+// An administrator's machine-wide settings still apply to every call: the isolation below does not turn them off.
 const LOG_IN = "Run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.";
 
 /** `--tools ""` alone would still run hooks and MCP servers, and `--bare` would drop a subscription's login. */

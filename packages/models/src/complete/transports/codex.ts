@@ -73,6 +73,7 @@ function replyOf(output: CommandOutput): CompletionReply {
   throw noResultFailure("codex", "0.177", output);
 }
 
+// Codex has no limit on a reply's length, so `max_tokens` is ignored.
 export function connect(model: string, env: NodeJS.ProcessEnv): Transport {
   return {
     address: () => {
