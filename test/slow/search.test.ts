@@ -46,6 +46,8 @@ it(
     expect([ids(answer), answer.notice]).toEqual([["n/laptops"], undefined]);
     expect([ids(repo.json("search", "zebra")), repo.json("prime", COMPUTER).notes]).toEqual([[], ["n/laptops"]]);
 
+    // The server loads the model unasked, and must still end when its client leaves at once.
+    await (await connect(repo)).close();
     const { call } = await connect(repo, "--field", "n");
     expect(ids(await call("search", { query: QUESTION }))).toEqual(["n/leave"]);
     const { id } = await call("add", { field: "n", text: "Holiday requests go to Kim." });

@@ -58,6 +58,11 @@ export class Searcher {
     };
   }
 
+  /** For a reader who will search before long. */
+  async prepare(workspace: Workspace): Promise<void> {
+    (await this.#meanings()).prepare(workspace);
+  }
+
   async close(): Promise<void> {
     await (await this.#index)?.close();
   }

@@ -6,8 +6,10 @@ import type { Keep } from "./waits.ts";
 
 /** An agent thinks between its calls, for seconds as a rule. This is long enough for each to ask git afresh what has changed. */
 const PAUSE_MS = 300;
+/** Before the first call, a person types a prompt and a model reads it. */
+const PROMPT_MS = 3000;
 
-/** One connection. Its start lasts until the client is connected, and its first search loads the model. */
+/** One connection. Its start lasts until the client is connected. */
 export async function mcp(clone: Clone, keep: Keep): Promise<void> {
   const fixed = clone.breakLinks();
   clone.commit();
@@ -19,6 +21,7 @@ export async function mcp(clone: Clone, keep: Keep): Promise<void> {
       const { ms, result } = await call(tool, args);
       return { ms, stdout: JSON.stringify(result) };
     };
+    await sleep(PROMPT_MS);
     // A session has about two such searches, so the first counts as much as the second.
     const first = await ask("search", { query: question() });
     clone.editCode();

@@ -80,9 +80,9 @@ export class Connection {
     });
   }
 
-  /** Reads the workspace while the agent is still thinking. What fails here fails again at the first call, which says why. */
+  /** Reads the workspace and loads the model before the agent asks. What fails here fails again at the first call, which says why. */
   prepare(): void {
-    this.#inTurn(() => this.#fresh()).catch(() => undefined);
+    this.#inTurn(async () => this.searcher.prepare((await this.#fresh()).held.workspace)).catch(() => undefined);
   }
 
   /** Does something as its dispatch, and says in which run that landed. */

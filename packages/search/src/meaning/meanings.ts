@@ -78,9 +78,7 @@ export class MeaningIndex {
     if (working.records.size > LIMITS.embeddedNotes)
       return { notice: `Ranked by words alone, since there are over ${LIMITS.embeddedNotes} notes.` };
     const { stamp, failure, notes } = this.#vectors(workspace);
-    const hasModel =
-      this.#models !== undefined ||
-      !weightsPresence(process.env, weightsFolder(workspace)).missing.some(({ id }) => id === CATALOG.embed.id);
+    const hasModel = this.#hasModel(workspace);
     const hasFailed = failure !== undefined && Date.now() - failure.at < RETRY_MS;
     const wanted = stampOf(working);
     const isCurrent = stamp === wanted && hasModel;
@@ -105,8 +103,24 @@ export class MeaningIndex {
     return { meanings, notice: stamp ? undefined : `Some notes are ranked by words alone${cause}` };
   }
 
+  /** Starts to load the model if a question would need it. It fetches nothing. */
+  prepare(workspace: Workspace): void {
+    this.#backend ??= backendNamed(workspace, this.options.model);
+    if (this.#models || this.#backend === "lexical") return;
+    if (this.#vectors(workspace).notes.size === 0 || !this.#hasModel(workspace)) return;
+    this.#models = unrecordedModels(workspace, { model: "local", warm: true }).models;
+    this.#models.embed(["a question"]).catch(() => undefined);
+  }
+
   async close(): Promise<void> {
     await this.#models?.close();
+  }
+
+  #hasModel(workspace: Workspace): boolean {
+    return (
+      this.#models !== undefined ||
+      !weightsPresence(process.env, weightsFolder(workspace)).missing.some(({ id }) => id === CATALOG.embed.id)
+    );
   }
 
   #vectors({ repository }: Workspace): Vectors {

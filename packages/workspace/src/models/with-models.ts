@@ -11,10 +11,11 @@ export interface ModelChoice {
 /** The chosen backend, for work outside any run. The caller closes it. */
 export function unrecordedModels(
   workspace: ModelContext,
-  options: ModelChoice,
+  options: ModelChoice & { warm?: boolean },
 ): { models: MeteredModels; backend: Backend } {
   const backend = chooseBackend(workspace, options.model);
-  const unrecorded = { model: backend, models: {}, usage: { texts_embedded: 0, pairs_judged: 0, cost_usd: 0 } };
+  const usage = { texts_embedded: 0, pairs_judged: 0, cost_usd: 0 };
+  const unrecorded = { model: backend, models: {}, usage, watch: options.warm || undefined };
   const models = new MeteredModels(workspace, backend, unrecorded, (event) => options.onEvent?.(event));
   return { models, backend };
 }
