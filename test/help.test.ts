@@ -74,7 +74,7 @@ test("the manual has at most 20,000 words beside the reference", () => {
 
 test("every command that the manual shows parses", () => {
   const lines = PAGES.flatMap((page) => textOf(page).match(/^```(?:sh|console)\n.*?^```/gms) ?? []).flatMap(
-    (block) => block.match(/(?<=^(?:\$ )?)fieldwork (?:"[^"]*"|[^\n#&|<>])+/gm) ?? [],
+    (block) => block.match(/(?<=^(?:\$ )?)fieldwork (?=\S)(?:"[^"]*"|[^\n#&|<>])+/gm) ?? [],
   );
   expect(lines.length).toBeGreaterThan(60);
   expect(lines.map((line) => [line, parsed(line)]).filter(([, ran]) => !ran.startsWith("fieldwork "))).toEqual([]);
