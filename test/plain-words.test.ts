@@ -66,6 +66,12 @@ test("a path opens from the reader's folder, while JSON and a pull request keep 
   expect(inOps("settle backups.md:3 --keep backups.md")).toMatch(/^ +retention\.md:4$/m);
 });
 
+test("a printed path, typed back, opens that file and not its namesake at the top", () => {
+  const repo = repository().commit({ "README.md": "Top.\n", "guide/README.md": "Below.\n" });
+  expect(printed(repo, "-C guide show README.md")).toContain("Below.");
+  expect(printed(repo, "show README.md")).toContain("Top.");
+});
+
 test("a hint names a command that works with no workspace, and no needless one with it", () => {
   const repo = repository().commit({ "README.md": "# Courier\n" });
   for (const line of ["runs", "review"]) expect(printed(repo, line)).toContain("`fieldwork drift --fix`");

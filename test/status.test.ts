@@ -52,7 +52,9 @@ test("a trip comes first", () => {
 
 test("setup makes the workspace that it needs, at the top, and search still has the docs", () => {
   const repo = repository().commit({ "docs/backups.md": "Backups are kept for 30 days.\n" });
-  repo.exits(2, "setup", "claude", "--check");
+  expect(repo.run("setup", "claude", "--check").stdout).toContain("Run `fieldwork setup claude`");
+  repo.write({ ".mcp.json": "{ not JSON" }).exits(3, "setup", "claude");
+  repo.delete(".mcp.json");
   expect(repo.exists("fieldwork.yaml")).toBe(false);
   const head = repo.git("rev-parse", "HEAD");
   repo.json("-C", "docs", "setup", "claude");
@@ -62,6 +64,20 @@ test("setup makes the workspace that it needs, at the top, and search still has 
     head,
   ]);
   expect(repo.json("search", "backups").items[0].passage.file).toBe("docs/backups.md");
+});
+
+test("setup makes no second workspace, which would take the hooks from the first", () => {
+  const repo = repository().commit({ "kb/fieldwork.yaml": "format: 1\n" });
+  repo.json("-C", "kb", "setup", "claude");
+  const hooks = repo.read(".claude/settings.json");
+  expect(repo.exits(2, "setup", "claude").error.hint).toMatch(/-C .*kb/);
+  expect([repo.exists("fieldwork.yaml"), repo.read(".claude/settings.json")]).toEqual([false, hooks]);
+});
+
+test("init after setup names the command that adds the rules", () => {
+  const repo = repository().commit({ "docs/a.md": "A.\n" });
+  repo.json("setup", "claude");
+  expect(repo.run("init").stdout).toMatch(/^This folder is a workspace already.*`fieldwork policy init`[^\n]*\n$/s);
 });
 
 test("init says so when it takes the docs out of search", () => {

@@ -29,7 +29,7 @@ test("a link to a file that is no note is sound, also where the whole repository
     ...SOUND,
   });
   expect(box.json("check").problems).toEqual([]);
-  expect(box.run("doctor").stdout).toContain("0 errors, 0 warnings");
+  expect(box.run("doctor").stdout).toContain("0 errors in the notes");
 });
 
 test("each dead link, image and anchor is one warning with its column, in any note and in nothing else", () => {

@@ -18,7 +18,7 @@ const THOUGHT_TYPES: Record<string, string> = {
 
 const TYPES: Record<string, string> = {
   question: "Asks for something that the field does not say yet.",
-  answer: "Written to answer a question that no existing chunk answered.",
+  answer: "Written to answer a question that no existing note answered.",
   material: "What is the case: facts, measurements, events.",
   pattern: "What recurs: practices, structures, habits.",
   purpose: "What it is all for: goals and values.",

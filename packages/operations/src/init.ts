@@ -14,7 +14,9 @@ format: 1
 /** Findings that were accepted before there was a workspace name their notes by the ids that this mount keeps. */
 function startingConfig({ root }: Repository, mountsDocs = false): string {
   const hasFindings = [`${PROSE}/_generated`, `_generated/${PROSE}`].some((at) => existsSync(join(root, "fields", at)));
-  return mountsDocs || hasFindings ? `${STARTING_CONFIG}mounts:\n  ${PROSE}: .\n` : STARTING_CONFIG;
+  return mountsDocs || hasFindings
+    ? `${STARTING_CONFIG}# Makes all the docs searchable, as the field "${PROSE}".\nmounts:\n  ${PROSE}: .\n`
+    : STARTING_CONFIG;
 }
 
 /** A `policies` folder that is there already is somebody's own. */

@@ -50,5 +50,7 @@ function mountFault(field: string, folder: string, others: Mounts, prefix: strin
   const overlapping = Object.entries(others).find(
     ([, other]) => fromTop(folder).startsWith(fromTop(other)) || fromTop(other).startsWith(fromTop(folder)),
   );
-  return overlapping ? `it overlaps the mount ${overlapping[0]}` : unportable(field);
+  return overlapping
+    ? `it overlaps the mount ${overlapping[0]}, which reads ${overlapping[1]}. Use that field, or take it out of ${CONFIG_FILE} first`
+    : unportable(field);
 }

@@ -1,4 +1,4 @@
-import { type Field, FieldworkError, KEY, RESERVED_FIELDS } from "@fieldwork/core";
+import { type Field, FieldworkError, isDocument, KEY, RESERVED_FIELDS } from "@fieldwork/core";
 import type { Layout } from "@fieldwork/store/layout";
 import { type Workspace, workspacePath } from "./workspace.ts";
 
@@ -10,7 +10,8 @@ export function meanings(
 ): string[] {
   const reference = typed.normalize().replace(/(?<=.)\/$/, "");
   const ids = field.resolve(reference);
-  if (ids.length === 1 && !reference.startsWith(".")) return ids;
+  // A file's name means the one in this folder first, as paths are printed from here.
+  if (ids.length === 1 && !reference.startsWith(".") && !isDocument(reference)) return ids;
   const location = layout.locationOf(workspacePath(workspace, typed));
   const byPath = location === undefined ? [] : field.resolve(location, "folder");
   return byPath.length > 0 ? byPath : ids;

@@ -95,6 +95,26 @@ describe("commands", () => {
     ]);
   });
 
+  test("a task of a Taskfile, unless an alias keeps its name", () => {
+    const tasks = (head) => ({
+      "Taskfile.yml": `version: "3"\ntasks:\n  ${head}\n    cmds:\n      - docker pull app\n`,
+    });
+    const start = { "a.md": "Run `task image:pull`.", ...tasks("image:pull:") };
+    expect(found(start, tasks("image:fetch:"), ...TIME_PASSES)).toEqual(["a.md:1 image:pull"]);
+    expect(found(start, tasks("image:fetch:\n    aliases: [image:pull]"), ...TIME_PASSES)).toEqual([]);
+  });
+
+  test("a flag whose name is left only as a key of JSON data", () => {
+    const start = {
+      "a.md": "Pass `--output`.",
+      "schema.json": '{ "output": {} }\n',
+      "cli.go": 'cmd.Flags().StringVar(&path, "output", "", "where to write")\n',
+    };
+    expect(found(start, { "cli.go": start["cli.go"].replace("output", "into") })).toEqual([
+      expect.stringContaining("a.md:1 --output"),
+    ]);
+  });
+
   test("a subcommand and a flag, but not another program's", () => {
     const start = {
       "a.md": "```sh\nshop purge --dry-run\ngit clean --dry-run\n```\n",
@@ -184,17 +204,18 @@ test("a package's page is held to that package's scripts and defaults", () => {
   ]);
 });
 
-test("a page at the top is held to the top's scripts, unless it leads to another package", () => {
+test("a page at the top is held to the top's scripts, unless it may mean another package", () => {
+  const run = "Run `npm run bundle`.\n";
   const start = {
     "package.json": scripts({ bundle: "tsc -b" }),
-    "web/package.json": scripts({ bundle: "vite" }),
-    "README.md": [
-      "# Everything\n\nRun `npm run bundle`.\n\nOr run `npm run bundle --workspaces`.",
-      "# The site\n\nGo to `web/`.\n\nRun `npm run bundle` there.\n",
-    ].join("\n\n"),
+    "web/package.json": JSON.stringify({ name: "@acme/site", scripts: { bundle: "vite" } }, null, 2),
+    "README.md": `${run}\nOr run \`npm run bundle -ws\`.\n`,
+    "HACKING.md": `## Site\n\nGo to \`web/\`.\n\n### Build\n\n${run}`,
+    "AGENTS.md": `Go to the site package.\n\n${run}`,
+    "docs/front.md": run,
   };
   expect(found(start, { "package.json": scripts({ compile: "tsc -b" }) })).toEqual([
-    "README.md:3 bundle → Run `npm run compile`.",
+    "README.md:1 bundle → Run `npm run compile`.",
   ]);
 });
 

@@ -3,20 +3,21 @@ import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector
 import { codeIn, type Document, type Line } from "../documents/document.ts";
 import { presentName, proofOfRemoval } from "../history/renames.ts";
 import type { Removal } from "../history/step.ts";
-import { declaredIn, isTaskFile, KEYS } from "../tree/declarations.ts";
-import { programsOf, scriptsIn, scriptWords } from "../tree/manifests.ts";
+import { declaredIn, isTaskFile, isTaskYaml, KEYS } from "../tree/declarations.ts";
+import { packageNameIn, programsOf, scriptsIn, scriptWords } from "../tree/manifests.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import { folderOf, foldersAround, nameOf } from "../tree/tree.ts";
-import { escapeRegExp, partsOf, type Span, squashed } from "../words.ts";
+import { escapeRegExp, partsOf, patternOf, type Span, squashed } from "../words.ts";
 
 const SCRIPT =
   /\b(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|npm(?= (?:test|start)\b)|yarn|pnpm)(?: +--?(?:silent|s|if-present|r|w))* +([\w][\w:.-]*\w)(?![\w:./*<{-])/dg;
 const TARGET = /(?:^|[$>;&] *)\s*(?:make|just) +([a-zA-Z][\w.-]*\w)(?![\w=/*<{-])/dg;
+const TASK = /(?:^|[$>;&] *)\s*task +([a-zA-Z][\w:.-]*\w)(?![\w:=/*<{-])/dg;
 const FLAG = /(?<![\w-])(--[a-z][a-z\d-]*[a-z\d])(?![\w*-])/dg;
 /** The package managers' own subcommands, which win over any script of the same name. */
 const BUILT_IN =
   /^(?:install|i|add|remove|publish|pack|link|version|update|upgrade|audit|create|init|exec|dlx|run|ci|clean|deploy|setup|why|list|outdated|dedupe|info)$/;
-const IN_OTHER_PACKAGES = /\s(?:-[rwCF]|--(?:recursive|workspaces?|filter|prefix|cwd|dir))\b/;
+const IN_OTHER_PACKAGES = /\s(?:-(?:[rwCF]|ws)|--(?:recursive|workspaces?|filter|prefix|cwd|dir))\b/;
 const USUAL = /^(?:build|test|dev|start|lint|format|preview|serve|watch|coverage)$/;
 /** Documents that are about this repository, and never about the reader's own project. */
 const FOR_CONTRIBUTORS =
@@ -58,9 +59,18 @@ export const staleCommands: DriftDetector = (context) => {
         "m",
       ).test(text),
     );
+  // A task may also live on as an alias, or in an included file under a prefix.
+  const hasTask = (name: string): boolean =>
+    [...tree.texts].some(
+      ([path, text]) =>
+        isTaskYaml(path) &&
+        scriptWords(text).some((word) => word === name || (path.includes("/") && name.endsWith(`:${word}`))),
+    );
   const hasFlag = (flag: string): boolean => {
     const name = flag.replace(/^--(?:no-)?/, "");
-    return code.has(flag) || code.has(`"${name}"`) || (name.includes("-") && code.hasAnySpelling(name));
+    // Code may declare a flag by its bare name. A key of some JSON data declares none.
+    const isQuoted = (): boolean => code.filesWith(`"${name}"`).some((file) => !file.endsWith(".json"));
+    return code.has(flag) || isQuoted() || (name.includes("-") && code.hasAnySpelling(name));
   };
   const hasSubcommand = (name: string): boolean =>
     memo(
@@ -101,7 +111,7 @@ export const staleCommands: DriftDetector = (context) => {
     const { removal, at = -1 } = history.removals.get(prefix + name) ?? {};
     if (!removal || !history.predates(line.text, name, at) || exists(name)) return [];
     // The tasks of a folder are run from there, and what an example declares is its own.
-    const isLocal = prefix === KEYS.target || isSample(removal.file);
+    const isLocal = prefix === KEYS.target || prefix === KEYS.task || isSample(removal.file);
     if (prefix === "" && removal.file.startsWith(".")) return [];
     if (isLocal && !document.path.startsWith(folderOf(removal.file))) return [];
     // Many programs have a `--force`, so a one-word flag counts only where the text names our program.
@@ -116,11 +126,10 @@ export const staleCommands: DriftDetector = (context) => {
     return [{ kind: "command", document, line, start, end, at, why, evidence, fix }];
   }
 
-  /** Those whose folder the line's section names, as in `cd web`. */
-  function manifestsNamedAround({ document, line }: Mention): typeof manifests {
-    const section = document.lines.filter(({ section }) => section === line.section).map(({ text }) => text);
-    const words = new Set(section.join(" ").split(/[^\w.-]+|\.(?!\w)/));
-    return manifests.filter(({ path }) => words.has(nameOf(folderOf(path)) || "/"));
+  /** Whether a page at the top may be speaking of a package below: it names its folder or its name, or the line picks packages. */
+  function mayMean({ document, line }: Mention, path: string): boolean {
+    const names = [nameOf(folderOf(path)), packageNameIn(tree.texts.get(path) ?? "")];
+    return IN_OTHER_PACKAGES.test(line.text) || names.some((name) => name && patternOf(name).test(document.text));
   }
 
   function script(mention: Mention): Suspicion[] {
@@ -135,8 +144,12 @@ export const staleCommands: DriftDetector = (context) => {
       manifests.filter(({ path }) => folderOf(path) === folder),
     );
     const isLostHere = own[0] !== undefined && history.removals.get(KEYS.script + name)?.removal.file === own[0].path;
+    const isPackagePage = own[0]?.path.includes("/");
+    // A page in a folder such as docs/ may be about any package.
     const meant =
-      isLostHere && !IN_OTHER_PACKAGES.test(line.text) ? [...own, ...manifestsNamedAround(mention)] : manifests;
+      isLostHere && (isPackagePage || !document.path.includes("/"))
+        ? manifests.filter((each) => own.includes(each) || (!isPackagePage && mayMean(mention, each.path)))
+        : manifests;
     const hasScript = (each: string): boolean => meant.some(({ scripts }) => scripts.includes(each));
     if (hasScript(name) || runsProgram || (!isRun && BUILT_IN.test(name))) return [];
     // Every project has scripts of these names, so a guide may well mean the reader's.
@@ -160,6 +173,7 @@ export const staleCommands: DriftDetector = (context) => {
   const inTasks = [
     ...each(/(?:npm|yarn|bun)\s/, SCRIPT, script),
     ...each(/(?:make|just)\s/, TARGET, (target) => removed(target, "target", KEYS.target, hasTarget)),
+    ...each(/task\s/, TASK, (task) => removed(task, "task", KEYS.task, hasTask)),
   ];
   if (!code.isComplete) return inTasks;
   const program = programs.map(escapeRegExp).join("|");

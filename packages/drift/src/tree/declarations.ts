@@ -25,12 +25,17 @@ const SUBCOMMAND = /(?:\bcommand\(\s*(?:name\s*=\s*)?|add_parser\(|Command(?:::n
 /** Its value is no version, as a dependency's is. */
 const SCRIPT = /^\s*"([\w:.-]+)":\s*"(?![\^~<>=*\d]|workspace:|catalog:|latest")/;
 const TARGET = /^@?([a-zA-Z][\w./-]*)(?: [\w *+="'-]*)?::?(?!=)/;
+/** A key of the second level. Those that are no tasks do no harm, since no page runs them. */
+const TASK = /^ {2}["']?([a-zA-Z][\w:.-]*\w)["']?:(?:\s|$)/;
 
 /** Scripts, targets and subcommands may be plain words, so they are told from other names by a prefix. */
-export const KEYS = { script: "script ", target: "target ", subcommand: "subcommand " };
+export const KEYS = { script: "script ", target: "target ", task: "task ", subcommand: "subcommand " };
 
 export const isTaskFile = (path: string): boolean =>
   /^(?:(?:GNU)?makefile|\.?justfile)$|\.(?:mk|just)$/i.test(nameOf(path));
+
+/** A file of Task, the task runner. */
+export const isTaskYaml = (path: string): boolean => /(?:^|\/)taskfile(?:\.dist)?\.ya?ml$/i.test(path);
 
 export function declaredIn(path: string, line: string): string[] {
   if (path.endsWith("package.json"))
@@ -43,12 +48,14 @@ export function declaredIn(path: string, line: string): string[] {
   const names: string[] = [];
   const target = /(?:file|\.mk|\.just)$/i.test(path) && isTaskFile(path) && TARGET.exec(line)?.[1];
   if (target) return [KEYS.target + target];
+  const task = path.endsWith("ml") && isTaskYaml(path) && TASK.exec(line)?.[1];
   if (/[a-z][A-Z]|[a-zA-Z][_-][a-zA-Z\d]|[A-Z]{2}[a-z]/.test(line)) {
     for (const pattern of DECLARATIONS)
       for (let match = pattern.exec(line); match; match = pattern.exec(line)) names.push(match.slice(1).join(""));
     names.push(...(PARAMETERS.exec(line)?.[1]?.match(/(?<=^|,\s*)\w+/g) ?? []));
   }
   const declared = names.filter(isCompound);
+  if (task) declared.push(KEYS.task + task);
   if (OPTION.test(line)) for (const [, long, named] of line.matchAll(FLAG)) declared.push(`--${long ?? named}`);
   const subcommand = SUBCOMMAND.exec(line)?.[1];
   return subcommand ? [...declared, KEYS.subcommand + subcommand] : declared;

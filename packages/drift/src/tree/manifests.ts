@@ -5,6 +5,8 @@ const keysOf = (value: unknown): string[] => (typeof value === "object" && value
 
 const packageIn = (text: string): Record<string, unknown> => Object(jsonIn(text.replace(/^\uFEFF/, "")));
 
+export const packageNameIn = (text: string): string => nameOf(String(packageIn(text).name ?? ""));
+
 export const scriptWords = (text: string): string[] => text.match(/[\w:.-]*\w/g) ?? [];
 
 /** A package.json's scripts, and the packages that it installs. One that cannot be parsed may have any script that it names. */

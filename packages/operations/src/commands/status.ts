@@ -29,7 +29,7 @@ function nextSteps({ findings, fixes, runs: [run], trips, hooks, agents }: Stand
     [trips > 0, "trips", "see what a safety check stopped, and how to go on"],
     [run !== undefined, `review ${run}`, "read what the newest run proposes"],
     [!run && findings.stale > 0, "drift", "see the stale lines"],
-    [!run && fixes > 0, "drift --fix", "put the fixes on a branch"],
+    [!run && fixes > 0, "drift --fix", "put the fixes on a branch; --apply edits your files instead"],
     [
       !run && open > fixes,
       "settle",

@@ -60,10 +60,10 @@ export async function diagnoseField({ store }: Workspace): Promise<Diagnosis> {
   const problems = validate((await store.working()).field).filter(isCertain);
   const errors = problems.filter(({ severity }) => severity === "error");
   const message = [
-    `${plural(errors.length, "error")}, ${plural(problems.length - errors.length, "warning")}.`,
+    `${plural(errors.length, "error")} in the notes.`,
     ...errors.slice(0, SHOWN_ERRORS).map(({ file, line, column, message }) => `${file}:${line}:${column}: ${message}`),
   ].join("\n");
-  const hint = problems.length > 0 ? "`fieldwork check` lists them, each with its fix." : undefined;
+  const hint = errors.length > 0 ? "`fieldwork check` lists them, each with its fix." : undefined;
   return { status: errors.length > 0 ? "problem" : "ok", message, hint };
 }
 

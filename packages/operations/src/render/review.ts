@@ -60,6 +60,7 @@ export function modelLine({
     .map(([ability, name]) => `${ability}: ${name}`)
     .sort();
   if (named.length === 0) return "none was called, cost $0.00";
+  if (model === "lexical") return "lexical (word matching only)";
   const {
     completions,
     completions_cached = 0,

@@ -7,7 +7,7 @@ import type { HistoryStep } from "@fieldwork/drift/history/step";
 import type { Repository } from "@fieldwork/git";
 
 /** Must go up whenever a commit would be digested differently. */
-const VERSION = 1;
+const VERSION = 2;
 
 const stepsFile = ({ sharedDir }: Repository): string => join(sharedDir, `drift-v${VERSION}-steps.jsonl.gz`);
 const reportFile = ({ localDir }: Repository): string => join(localDir, `drift-v${VERSION}-report.jsonl.gz`);

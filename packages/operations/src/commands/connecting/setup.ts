@@ -1,11 +1,12 @@
+import { dirname, join } from "node:path";
 import { AGENTS } from "@fieldwork/agents/setup/agent-files";
 import { RESTORE_LINKS } from "@fieldwork/agents/setup/links";
 import { type SetupResult, setup } from "@fieldwork/agents/setup/setup";
 import { KEEPER } from "@fieldwork/agents/setup/skills";
-import { CONFIG_FILE } from "@fieldwork/core";
+import { CONFIG_FILE, FieldworkError, shellWord } from "@fieldwork/core";
 import type { Repository } from "@fieldwork/git";
 import { unsearchedNotice } from "@fieldwork/search/unsearched";
-import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
+import { inAnyCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import { init } from "../../init.ts";
 import { flag, Outcome, operation, type Person } from "../../operation.ts";
 import { dim, green, lines, repositoryPlace, table, wrapped, yellow } from "../../render/index.ts";
@@ -17,9 +18,9 @@ const warning = (text: string): string => wrapped("", yellow(text));
 
 const PURPOSES: Record<SetupResult["parts"][number]["part"], string> = {
   server: "lets it search your docs and save notes",
-  hooks: "tells it when it makes a doc stale",
-  "local hooks": "does so when it starts in a subfolder",
-  exclusion: "keeps that file out of git",
+  hooks: "hooks that watch for stale docs and loops",
+  "local hooks": "the hooks for subfolders and worktrees",
+  exclusion: "keeps settings.local.json out of git",
   instructions: "tells it how to use Fieldwork",
   "former instructions": "old instructions",
   "docs skill": "lets you say “check our docs”",
@@ -36,6 +37,16 @@ async function uncommittedAmong(repository: Repository, paths: string[]): Promis
   return [...new Set(inside)].filter((path) => changed.some((file) => `${file}/`.startsWith(`${path}/`)));
 }
 
+/** An agent has one set of hooks in a repository, so a second workspace would take them from the first, and its rules with them. */
+async function requireNoOtherWorkspace({ git, top }: Repository): Promise<void> {
+  const listed = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", `:(glob)**/${CONFIG_FILE}`];
+  const [other] = await git.fields(listed);
+  if (other === undefined) return;
+  throw new FieldworkError("USAGE", `This folder is in no workspace, but the repository has one: ${other}.`, {
+    hint: `Repeat this with -C ${shellWord(join(top, dirname(other)))}, or make another here with \`fieldwork init\`.`,
+  });
+}
+
 export default operation({
   example: "setup claude",
   details:
@@ -47,9 +58,15 @@ export default operation({
   },
   async run({ agent, check, remove }, { cwd, launcher }: Person) {
     const mode = check ? "check" : remove ? "remove" : "add";
-    const top = await inWorkspace(cwd, async ({ store, repository }) => store.layout.isBare && repository.root);
-    if (top && mode === "add") await init(top, { mountsDocs: true, policies: false, commit: false });
-    const json = await inCheckout(cwd, async (workspace) => {
+    const top = await inWorkspace(cwd, async ({ store, repository }) => {
+      if (!store.layout.isBare) return undefined;
+      await requireNoOtherWorkspace(repository);
+      // Settings that cannot be edited must stop it before anything is written.
+      if (mode === "add") setup(repository, agent, launcher, "check");
+      return mode === "add" ? repository.root : undefined;
+    });
+    if (top) await init(top, { mountsDocs: true, policies: false, commit: false });
+    const json = await inAnyCheckout(cwd, async (workspace) => {
       const { repository } = workspace;
       const result = setup(repository, agent, launcher, mode);
       const files = [
@@ -85,13 +102,16 @@ export default operation({
       lines(
         table(
           [
-            ...(top ? [[CONFIG_FILE, green("written"), dim("Fieldwork's settings")]] : []),
+            ...(top ? [[repositoryPlace({ file: CONFIG_FILE }), green("written"), dim("Fieldwork's settings")]] : []),
             ...parts
               .filter(
                 ({ part, file }) =>
                   !outside.includes(file) && !(part === "skills" && (links_refused || plain_links.includes(file))),
               )
-              .map((each) => [each.file, stateOf(each), dim(PURPOSES[each.part])]),
+              .map((each) => [repositoryPlace(each), stateOf(each), dim(PURPOSES[each.part])]),
+            ...json.to_commit
+              .filter((file) => file.endsWith(KEEPER))
+              .map((file) => [repositoryPlace({ file }), green("written"), dim("keeps that folder in git")]),
           ],
           "  ",
         ),

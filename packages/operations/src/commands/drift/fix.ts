@@ -46,7 +46,8 @@ export async function fixOnBranch(person: Person, typed: string[], asked: DriftO
           yellow(
             `${plural(wanted - commits, "fix", "fixes")} could not be made: the line has changed, or no agent may edit it.`,
           ),
-        `${plural(commits, "commit")} on the branch ${made.branch}. Your files have not changed.`,
+        // Git finds a private run by its branch's name, but `git branch` does not list it.
+        `${plural(commits, "commit")} ${result.private ? `in the run ${made.id}` : `on the branch ${made.branch}`}. Your files have not changed.`,
         `Next: fieldwork review ${made.id}`,
       );
     const text = (): string => paragraphs(found(), outcome.failed ? outcome.text() : ending());

@@ -51,7 +51,7 @@ function render(
     scopes.length > 0 &&
       connected.length > 0 &&
       lines(
-        bold("How many of them are also in, or link to"),
+        bold("Related notes and folders, each with how many of these it shares"),
         table(
           connected.slice(0, CONNECTED).map(({ id, shared }) => [noteAt(id, files.get(id)), String(shared)]),
           "  ",
