@@ -104,17 +104,6 @@ describe("commands", () => {
     expect(found(start, tasks("image:fetch:\n    aliases: [image:pull]"), ...TIME_PASSES)).toEqual([]);
   });
 
-  test("a flag whose name is left only as a key of JSON data", () => {
-    const start = {
-      "a.md": "Pass `--output`.",
-      "schema.json": '{ "output": {} }\n',
-      "cli.go": 'cmd.Flags().StringVar(&path, "output", "", "where to write")\n',
-    };
-    expect(found(start, { "cli.go": start["cli.go"].replace("output", "into") })).toEqual([
-      expect.stringContaining("a.md:1 --output"),
-    ]);
-  });
-
   test("a subcommand and a flag, but not another program's", () => {
     const start = {
       "a.md": "```sh\nshop purge --dry-run\ngit clean --dry-run\n```\n",

@@ -68,9 +68,7 @@ export const staleCommands: DriftDetector = (context) => {
     );
   const hasFlag = (flag: string): boolean => {
     const name = flag.replace(/^--(?:no-)?/, "");
-    // Code may declare a flag by its bare name. A key of some JSON data declares none.
-    const isQuoted = (): boolean => code.filesWith(`"${name}"`).some((file) => !file.endsWith(".json"));
-    return code.has(flag) || isQuoted() || (name.includes("-") && code.hasAnySpelling(name));
+    return code.has(flag) || code.has(`"${name}"`) || (name.includes("-") && code.hasAnySpelling(name));
   };
   const hasSubcommand = (name: string): boolean =>
     memo(
