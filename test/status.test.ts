@@ -66,6 +66,11 @@ test("setup makes the workspace that it needs, at the top, and search still has 
   expect(repo.json("search", "backups").items[0].passage.file).toBe("docs/backups.md");
 });
 
+test("setup says so if git ignores the hooks, which teammates then lack", () => {
+  expect(repository().commit({ ".gitignore": ".claude/\n" }).run("setup", "claude").stdout).toContain("Git ignores");
+  expect(repository().commit().run("setup", "claude").stdout).not.toContain("Git ignores");
+});
+
 test("setup makes no second workspace, which would take the hooks from the first", () => {
   const repo = repository().commit({ "kb/fieldwork.yaml": "format: 1\n" });
   repo.json("-C", "kb", "setup", "claude");

@@ -119,6 +119,7 @@ describe("under a hook manager", () => {
   test("husky's files are left alone, and the printed lines work", () => {
     const box = withBinaryOnPath(withRemote(workspace({ ...GOOD, ".husky/pre-commit": "echo x >> .git/calls\n" })));
     box.env.HUSKY = "1";
+    expect(box.clone().run("hooks", "install").stdout).toMatch(/uses husky.*\.husky\/pre-commit/s);
     box.exec(process.execPath, [join(PROJECT, "node_modules/husky/bin.js")]);
     expect(installed(box).run("hooks", "install").stdout).toContain(
       ".husky/pre-commit:\n  fieldwork hooks run pre-commit",

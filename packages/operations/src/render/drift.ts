@@ -1,6 +1,6 @@
-import { type DriftFinding, type DriftReport, firstOf, oneLine, placeOf, plural } from "@fieldwork/core";
+import { type DriftFinding, type DriftReport, oneLine, placeOf, plural } from "@fieldwork/core";
 import { commonEnds } from "./stale.ts";
-import { bold, cyan, dim, green, lines, paragraphs, red, repositoryPlace, wrapped, yellow } from "./terminal.ts";
+import { bold, cyan, dim, green, lines, paragraphs, red, repositoryPlace, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of the stale words. */
 const MARGIN = 45;
@@ -50,7 +50,7 @@ export function renderSummary({ findings, read, passedOver, unread, quiet }: Dri
   const fixes = findings.filter(({ fix }) => fix).length;
   const places = new Set(findings.map(placeOf)).size;
   const scope = `${plural(read.documents, "document")}${read.commits > 0 ? ` and ${plural(read.commits, "commit")}` : ""}`;
-  const skipped = passedOver.map(({ why, files }) => `${why} (${firstOf(files)})`);
+  const skipped = passedOver.flatMap(({ files }) => files).length;
   return lines(
     findings.length > 0
       ? bold(
@@ -58,7 +58,8 @@ export function renderSummary({ findings, read, passedOver, unread, quiet }: Dri
         )
       : `Nothing stale found. Read ${scope}.`,
     quiet > 0 && dim(`Left out ${plural(quiet, "finding")} that you rejected or silenced.`),
-    ...skipped.map((each) => dim(wrapped("Passed over ", each))),
+    skipped > 0 &&
+      dim(`Skipped ${plural(skipped, "document")} on purpose, such as ${passedOver[0]?.why}. --json lists them.`),
     ...unread.map((each) => yellow(each)),
   );
 }

@@ -9,6 +9,9 @@ import { renderDecision, renderTrip } from "./trips.ts";
 
 export const renderLog = (log: string): string => dim(endOfLog(log).replace(/^/gm, "  "));
 
+export const PRIVATE_BRANCH =
+  "`git branch` and `git push --all` skip it, because it builds on work that you have not pushed.";
+
 export function renderRun({ run: record, dispatches, notices, trips, private: isPrivate }: RunResult): string {
   const rows = dispatches.map(
     ({ invocable, agent, parent, status, cancelled, commits, reason, rejected_before, part }) => [
@@ -38,8 +41,7 @@ export function renderRun({ run: record, dispatches, notices, trips, private: is
     dispatches.some(({ commits }) => commits > 0)
       ? lines(
           `Its work is on the branch ${record.branch}.`,
-          isPrivate &&
-            dim("`git branch` and `git push --all` skip it, because it builds on work that you have not pushed."),
+          isPrivate && dim(PRIVATE_BRANCH),
           `Next: fieldwork review ${record.id}`,
         )
       : record.status === "completed" && trips.length === 0

@@ -8,6 +8,8 @@ import { HOOKS, type Hook, hookScript, KEPT_FOLDER, type Launcher, readScript } 
 import { type HookStatus, stateOf } from "./status.ts";
 
 export interface Installed {
+  /** The project has husky, which is not set up in this clone yet, and will then run none of our hooks. */
+  awaits_husky?: true;
   /** `kept` is the earlier hook, which runs before ours. */
   hooks: (HookStatus & { kept?: string })[];
   /** Set when the hooks belong to another tool, and the person must add the lines. */
@@ -54,6 +56,9 @@ export function installHooks(cwd: string, launcher: Launcher, block?: boolean): 
       return { hook, ...state(hook), ...(runsKept && { kept }) };
     });
     const open = hooks.filter((each) => each.state === "managed");
+    const husky = join(repository.top, ".husky");
+    if (!manager && isThere(husky) && !callsFieldwork(textAt(join(husky, "pre-commit")), "pre-commit"))
+      return { hooks, set_aside, blocks, awaits_husky: true };
     if (!manager || open.length === 0) return { hooks, set_aside, blocks };
     const add = open
       .map(({ hook }) => ({ hook, file: manager.fileOf(hook), lines: manager.linesOf(hook) }))

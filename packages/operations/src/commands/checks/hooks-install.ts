@@ -1,6 +1,6 @@
 import { type Installed, installHooks } from "@fieldwork/workspace/hooks/install";
 import { flag, operation, type Person } from "../../operation.ts";
-import { cyan, lines, paragraphs, table } from "../../render/index.ts";
+import { cyan, lines, paragraphs, table, yellow } from "../../render/index.ts";
 
 export default operation({
   details:
@@ -13,7 +13,7 @@ export default operation({
   text: render,
 });
 
-function render({ hooks, manual, set_aside, blocks }: Installed): string {
+function render({ hooks, manual, set_aside, blocks, awaits_husky }: Installed): string {
   const rows = hooks
     .filter(({ state }) => state === "installed")
     .map(({ hook, detail, kept }) => [
@@ -31,6 +31,12 @@ function render({ hooks, manual, set_aside, blocks }: Installed): string {
     table(rows),
     manual && `The hooks here belong to ${manual.manager}, so they were left as they are.`,
     ...files,
+    awaits_husky &&
+      lines(
+        yellow("This project uses husky, which switches these hooks off once it is set up in this clone."),
+        `To keep the check, add to ${cyan(".husky/pre-commit")}:`,
+        "  fieldwork hooks run pre-commit",
+      ),
     manual?.afterwards,
     blocks
       ? "A commit that makes a document untrue is stopped. To only be warned: fieldwork hooks install --no-block"

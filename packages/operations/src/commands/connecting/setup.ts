@@ -18,7 +18,7 @@ const warning = (text: string): string => wrapped("", yellow(text));
 
 const PURPOSES: Record<SetupResult["parts"][number]["part"], string> = {
   server: "lets it search your docs and save notes",
-  hooks: "hooks that watch for stale docs and loops",
+  hooks: "hooks that catch stale docs and a stuck agent",
   "local hooks": "the hooks for subfolders and worktrees",
   exclusion: "keeps settings.local.json out of git",
   instructions: "tells it how to use Fieldwork",
@@ -36,6 +36,9 @@ async function uncommittedAmong(repository: Repository, paths: string[]): Promis
   ]);
   return [...new Set(inside)].filter((path) => changed.some((file) => `${file}/`.startsWith(`${path}/`)));
 }
+
+const isIgnored = async ({ git }: Repository, path: string): Promise<boolean> =>
+  (await git.attempt(["check-ignore", "--", path])).status === 0;
 
 /** An agent has one set of hooks in a repository, so a second workspace would take them from the first, and its rules with them. */
 async function requireNoOtherWorkspace({ git, top }: Repository): Promise<void> {
@@ -77,6 +80,7 @@ export default operation({
       return {
         ...result,
         to_commit: mode === "add" && result.portable ? await uncommittedAmong(repository, files) : [],
+        hooks_ignored: mode === "add" && (await isIgnored(repository, AGENTS[agent].hooks)),
         notice: remove ? undefined : await unsearchedNotice(workspace),
       };
     });
@@ -151,6 +155,8 @@ export default operation({
             `  git add ${json.to_commit.map((file) => repositoryPlace({ file })).join(" ")}`,
             `  git commit -m "Connect ${title} to Fieldwork"`,
           ),
+        json.hooks_ignored &&
+          warning(`Git ignores ${AGENTS[agent].hooks}, so each teammate must run \`fieldwork setup ${agent}\` too.`),
       );
     return new Outcome(json, text, check && differs);
   },

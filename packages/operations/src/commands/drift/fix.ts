@@ -3,8 +3,10 @@ import type { DriftOptions } from "@fieldwork/workspace/drift/drift";
 import { findFixable, fixDrift } from "../../fix-drift.ts";
 import { Outcome, type Person } from "../../operation.ts";
 import {
+  dim,
   firstFew,
   lines,
+  PRIVATE_BRANCH,
   paragraphs,
   renderDriftFinding,
   renderSummary,
@@ -46,8 +48,8 @@ export async function fixOnBranch(person: Person, typed: string[], asked: DriftO
           yellow(
             `${plural(wanted - commits, "fix", "fixes")} could not be made: the line has changed, or no agent may edit it.`,
           ),
-        // Git finds a private run by its branch's name, but `git branch` does not list it.
-        `${plural(commits, "commit")} ${result.private ? `in the run ${made.id}` : `on the branch ${made.branch}`}. Your files have not changed.`,
+        `${plural(commits, "commit")} on the branch ${made.branch}. Your files have not changed.`,
+        result.private && dim(PRIVATE_BRANCH),
         `Next: fieldwork review ${made.id}`,
       );
     const text = (): string => paragraphs(found(), outcome.failed ? outcome.text() : ending());
