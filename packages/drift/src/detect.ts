@@ -12,6 +12,7 @@ import { staleTerms } from "./detectors/terms.ts";
 import { staleVersions } from "./detectors/versions.ts";
 import { type Document, parseDocument } from "./documents/document.ts";
 import { whyPassedOver, whyPathIsPassedOver, whyVersionIsPassedOver } from "./documents/passed-over.ts";
+import { losesLinkedAnchor } from "./documents/retitling.ts";
 import { isSilenced } from "./documents/silence.ts";
 import { tellsOfThePast } from "./documents/tense.ts";
 import { affectedBy } from "./history/affected.ts";
@@ -131,6 +132,12 @@ export function detect(
       return isQuiet ? [] : { suspicion, finding };
     });
     const fix = fixOfLine(reported.map(({ suspicion }) => suspicion));
+    // A fix changes one line, and must not leave others broken.
+    if (fix && onLine[0] && losesLinkedAnchor(given.tree, onLine[0].line, fix.text))
+      return reported.map(({ finding }) => ({
+        ...finding,
+        why: `${finding.why} Links lead to this heading, so retitle it yourself; drift then fixes them.`,
+      }));
     return reported.map(({ suspicion, finding }) => (suspicion.fix && fix ? { ...finding, fix } : finding));
   });
   const sureness = ({ since, fix }: DriftFinding): number => Number(Boolean(fix)) + Number(Boolean(since));

@@ -7,7 +7,7 @@ import { PROSE } from "@fieldwork/store/layout";
 import { type EditOptions, type Saved, saveFiles } from "@fieldwork/workspace/edits/save";
 import { withCheckoutLock } from "@fieldwork/workspace/workspace";
 
-const STARTING_CONFIG = `# Marks this folder as a Fieldwork workspace. Notes go in fields/<field>/.
+const STARTING_CONFIG = `# Fieldwork's settings. A field is a named set of notes, in fields/<field>/.
 format: 1
 `;
 
@@ -15,7 +15,7 @@ format: 1
 function startingConfig({ root }: Repository, mountsDocs = false): string {
   const hasFindings = [`${PROSE}/_generated`, `_generated/${PROSE}`].some((at) => existsSync(join(root, "fields", at)));
   return mountsDocs || hasFindings
-    ? `${STARTING_CONFIG}# Makes all the docs searchable, as the field "${PROSE}".\nmounts:\n  ${PROSE}: .\n`
+    ? `${STARTING_CONFIG}# A mount reads a folder in place as a field. This one makes all the docs searchable.\nmounts:\n  ${PROSE}: .\n`
     : STARTING_CONFIG;
 }
 

@@ -14,7 +14,7 @@ const INSTRUCTIONS = [
   "This repository's shared notes, skills and policies are served by the `fieldwork` MCP server.",
   "",
   "- Before a task, `search` for what is known and `match` for a skill to follow.",
-  "- Keep what is worth keeping with `add`. It reaches the team as a pull request, which only a person accepts.",
+  "- Keep what is worth keeping with `add`. It waits on a local branch until a person accepts it.",
   "- Results say if a note is `retired`, `stale` or in conflict (`tensions`). Do not rely on those parts; say so instead.",
   "- After you rename or remove something, `drift` lists the lines of the docs to mend.",
 ];

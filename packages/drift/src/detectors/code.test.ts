@@ -208,6 +208,18 @@ test("a page at the top is held to the top's scripts, unless it may mean another
   ]);
 });
 
+test.each([
+  ["See [it](a.md#loadusercart).", "a.md:1 loadUserCart"],
+  ["See [it](a.md#other).", "a.md:1 loadUserCart → # `readUserCart()`"],
+])("a heading gets no fix that would break a link to it: %s", (link, finding) => {
+  const start = {
+    "a.md": "# `loadUserCart()`\n\n## Other\n",
+    "b.md": link,
+    "src/cart.ts": "export function loadUserCart() {\n}\n",
+  };
+  expect(found(start, { "src/cart.ts": "export function readUserCart() {\n}\n" })).toEqual([finding]);
+});
+
 describe("values", () => {
   test("a word that changed in other paths is left in a path that still exists", () => {
     const guide = (folder) => `See \`packages/${folder}/src/a.ts\`.\n\nRun \`packages/${folder}/src/b.ts\`.\n`;

@@ -153,7 +153,7 @@ function renderOutlook(review: Review, flags: string): string {
   const dropped = newlyDropped(review);
   const offered = findings.filter(({ number, commit }) => commit && fates[number]?.state !== "accepted");
   const isTurnedDown = run.status === "rejected" || run.status === "reverted";
-  const choosing = !flags && taken.length > 1 && `add --without ${taken.at(-1)} to leave that finding out`;
+  const choosing = !flags && taken.length > 1 && "to leave one out, add --without <its number>";
   const advice = isTurnedDown ? `it was ${run.status}: this takes it after all` : choosing;
   return paragraphs(
     outlookWarnings(review),

@@ -10,7 +10,7 @@ import { renderDecision, renderTrip } from "./trips.ts";
 export const renderLog = (log: string): string => dim(endOfLog(log).replace(/^/gm, "  "));
 
 export const PRIVATE_BRANCH =
-  "`git branch` and `git push --all` skip it, because it builds on work that you have not pushed.";
+  "It builds on work that you have not pushed, so it is kept private: `git branch` and `git push --all` skip it.";
 
 export function renderRun({ run: record, dispatches, notices, trips, private: isPrivate }: RunResult): string {
   const rows = dispatches.map(

@@ -18,7 +18,7 @@ const warning = (text: string): string => wrapped("", yellow(text));
 
 const PURPOSES: Record<SetupResult["parts"][number]["part"], string> = {
   server: "lets it search your docs and save notes",
-  hooks: "hooks that catch stale docs and a stuck agent",
+  hooks: "hooks: report stale docs, stop endless repeats",
   "local hooks": "the hooks for subfolders and worktrees",
   exclusion: "keeps settings.local.json out of git",
   instructions: "tells it how to use Fieldwork",
