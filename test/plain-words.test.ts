@@ -24,13 +24,14 @@ const BACKUPS = {
   "fields/ops/retention.md": "<!-- omit from toc -->\n# Retention\n\nBackups are kept for 90 days.\n",
 };
 
-test("the transcripts and the help of options and arguments are in plain words", async () => {
+test("the transcripts and the help are in plain words", async () => {
   const folder = join(PROJECT, "test/transcripts");
   const transcripts = readdirSync(folder).filter((name) => name.endsWith(".txt"));
   const help = familyOf(await wholeProgram()).flatMap(({ options, registeredArguments }) => [
     ...options.map(({ flags, description }) => `${flags.replace(/--\S+/, "")} ${description}`),
     ...registeredArguments.map((argument) => `${argument.name()} ${argument.description}`),
   ]);
+  help.push(...familyOf(await wholeProgram()).map((command) => command.description()));
   expect(help.length).toBeGreaterThan(200);
   expect([...help, ...transcripts.map((name) => readFileSync(join(folder, name), "utf8"))].flatMap(jargonIn)).toEqual(
     [],

@@ -9,7 +9,7 @@ const BLOCK = /^```(sh|console)\n(.*?)^```/gms;
 
 test("the tutorial shows what its commands print; `vitest -u` makes it so", async () => {
   const written = readFileSync(TUTORIAL, "utf8");
-  let shell = new Sandbox(scratch(), { FIELDWORK_MODEL: "", HF_HUB_OFFLINE: "1" }).installed();
+  let shell = new Sandbox(scratch(), { FIELDWORK_MODEL: "", HF_HUB_OFFLINE: "1", LC_ALL: "C" }).installed();
   const folder = join(scratch(), "folder");
   const type = (lines: string): string => {
     const { stdout } = shell.exec("sh", ["-c", `exec 2>&1\n${lines}\npwd > '${folder}'`]);

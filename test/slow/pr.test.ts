@@ -1,7 +1,7 @@
 import { chmodSync, symlinkSync } from "node:fs";
 import { compareUrl, hostedAt } from "@fieldwork/sharing/git-host";
 import { describe, expect, test } from "vitest";
-import { BIN, type Sandbox, scratch } from "../support/sandbox.ts";
+import { BIN, type Sandbox, scratch, workspace } from "../support/sandbox.ts";
 import { branches, commitOn, LEDGER, propose, team } from "../support/team.ts";
 
 const REQUEST = "https://github.com/acme/notes/pull/7";
@@ -123,4 +123,10 @@ test("refuses an empty run, an unknown base, and to overwrite a reviewer's commi
   bob.git("push", "-q", "origin", branch);
   expect(ann.exits(4, "pr", id).error.hint).toContain("fieldwork sync");
   expect(remote.git("rev-parse", branch)).toBe(theirs);
+});
+
+test("a run that changed nothing gets no request", () => {
+  const repo = workspace({ "fields/ops/a.md": "Alpha.\n" });
+  const { run } = repo.json("exec", "--field", "ops", "--", "true");
+  expect(repo.exits(2, "pr", run.id).error.message).toContain("proposes nothing");
 });

@@ -105,7 +105,7 @@ export function contextOf(given: DetectionInput): DriftContext & Pick<Detected, 
 // with the repository open and no sight of the detectors. They span nine languages, two are all prose, and six had no
 // finding. Recall: small replacements within a line were mined from histories and model-labelled, and the right answer
 // is what the maintainers wrote next. Of all 117 commits with one document's part left out, two thirds of them tuned
-// on, --range found 0.83 and fixed 0.69 as the maintainers did. Of the lines corrected later, 0.23 were so fixed. Most
+// on, --range found 0.83 and fixed 0.69 as the maintainers did. Of the lines corrected later, 0.21 were so fixed. Most
 // misses there were never true, or take a reader to judge. Of 200 random commits, 2 had a finding.
 export function detect(
   given: DetectionInput,

@@ -19,7 +19,7 @@ function docsInWords({ documents, findings: { stale, conflict, question }, fixes
     conflict > 0 && plural(conflict, "conflict"),
     question > 0 && plural(question, "question"),
   ].filter(Boolean);
-  return `${open.length > 0 ? yellow(open.join(", ")) : "nothing found"} in ${plural(documents, "document")}`;
+  return `${open.length > 0 ? yellow(open.join(", ")) : "nothing found"}; ${plural(documents, "document")} checked`;
 }
 
 /** The commands worth typing, the most pressing first. */

@@ -34,7 +34,7 @@ export function renderOpenFinding({ id, kind, why, sides, question, evidence, ru
 
 export function renderSettled({ subject, edit, commit, inLedger, notice }: Settled): string {
   const where = inLedger
-    ? "recorded in the ledger; no file changed"
+    ? "no file changed; `fieldwork sync` shares this decision"
     : commit
       ? `commit ${commit.slice(0, 7)}`
       : "not committed";

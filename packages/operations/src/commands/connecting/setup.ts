@@ -18,7 +18,7 @@ const warning = (text: string): string => wrapped("", yellow(text));
 
 const PURPOSES: Record<SetupResult["parts"][number]["part"], string> = {
   server: "lets it search your docs and save notes",
-  hooks: "hooks: report stale docs, stop endless repeats",
+  hooks: "hooks: report stale docs, stop it if it loops",
   "local hooks": "the hooks for subfolders and worktrees",
   exclusion: "keeps settings.local.json out of git",
   instructions: "tells it how to use Fieldwork",
@@ -151,7 +151,7 @@ export default operation({
         wrapped("", closing),
         json.to_commit.length > 0 &&
           lines(
-            "Nothing was committed. To connect your team too:",
+            "Nothing was committed. To connect teammates who have Fieldwork installed:",
             `  git add ${json.to_commit.map((file) => repositoryPlace({ file })).join(" ")}`,
             `  git commit -m "Connect ${title} to Fieldwork"`,
           ),

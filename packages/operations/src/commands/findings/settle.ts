@@ -26,7 +26,7 @@ export default operation({
     if (hasVerb ? name === undefined : !person.canAsk())
       throw new FieldworkError(
         "USAGE",
-        `${hasVerb ? "" : "There is no terminal to ask in. "}Name a finding, and one of --keep, --text, --fix and --both.`,
+        `${hasVerb ? "" : "There is no terminal to ask in. "}Name a finding, and add --fix, --text <line>, --keep <file>, or --both to let it stand.`,
         {
           hint: "A finding is its id or file:line in `fieldwork findings`, or its number in the last review.",
         },

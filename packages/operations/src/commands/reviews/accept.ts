@@ -42,5 +42,6 @@ export default operation({
         yellow(`Not in force until you approve it: ${unapproved.join(", ")}\n  fieldwork policy approve ${id}`),
       in_part.length > 0 && `${yellow("Taken in part:")}\n${renderDropped(in_part)}`,
       dropped.length > 0 && `${yellow("Left out:")}\n${renderDropped(dropped)}`,
+      commit && dim("`fieldwork prune` clears away the branches of finished runs."),
     ),
 });
