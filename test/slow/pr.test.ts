@@ -127,6 +127,7 @@ test("refuses an empty run, an unknown base, and to overwrite a reviewer's commi
 
 test("a run that changed nothing gets no request", () => {
   const repo = workspace({ "fields/ops/a.md": "Alpha.\n" });
+  repo.git("remote", "add", "origin", repo.clone("--bare").dir);
   const { run } = repo.json("exec", "--field", "ops", "--", "true");
   expect(repo.exits(2, "pr", run.id).error.message).toContain("proposes nothing");
 });
