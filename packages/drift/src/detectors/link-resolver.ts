@@ -157,11 +157,17 @@ export class LinkResolver {
     if (site && site.slugs !== "joined" && !path.startsWith("."))
       folders.push(...foldersAround(from).filter((each) => each.startsWith(site.folder)));
     // Agents work from the top, and a package's README is often shown there.
-    if (/(?:^|\/)\.\w|README[\w.-]*\.md$/i.test(from)) folders.push("");
+    const isForAgents = /(?:^|\/)\.\w/.test(from);
+    const isReadme = /README[\w.-]*\.md$/i.test(from);
+    if (isForAgents || isReadme) folders.push("");
+    // Where the top has a README of its own, this one is read where it lies, and a fix must work from there.
+    const isReadInPlace = isReadme && !isForAgents && !site && tree.texts.has("README.md");
     const canBeTold = site
       ? isDocument(path) || (ASSET.test(path) && tree.endingIn(nameOf(path)).length === 0)
       : FILE_ENDING.test(path) || (/^\.\.?\/|\w\/$/.test(path) && /readme/i.test(from) && !HOST_PAGE.test(path));
-    const found = this.#fromFolders(folders, path, isPlain && canBeTold, respellFrom);
+    const found = this.#fromFolders(folders, path, isPlain && canBeTold, (base) =>
+      respellFrom(isReadInPlace ? folder : base),
+    );
     // A page's address need not follow its file, where sites flatten folders, redirect, or drop a surplus `../`.
     if (site && found.state !== "found" && !FILE_ENDING.test(path))
       return found.lost && !this.#isStillServed(false, tailOf(path), found.lost)

@@ -46,6 +46,15 @@ test("mends a label that repeats the name, and keeps an agent's link from the to
   ]);
 });
 
+test("writes a README's fix from its own folder, unless it may be the one shown at the top", () => {
+  const start = { "doc/README-fr.md": "[x](src/db.ts)\n", "src/db.ts": "" };
+  const move = { "src/db.ts": { to: "lib/db.ts" } };
+  expect(found({ ...start, "README.md": "# Shop\n" }, move)).toEqual([
+    "doc/README-fr.md:1 src/db.ts → [x](../lib/db.ts)",
+  ]);
+  expect(found(start, move)).toEqual(["doc/README-fr.md:1 src/db.ts → [x](lib/db.ts)"]);
+});
+
 test("follows a heading that was retitled, or that moved to another page", () => {
   const start = { "a.md": "[x](b.md#first-steps)\n", "b.md": "# B\n\n## First steps\n\nText.\n" };
   expect(found(start, { "b.md": "# B\n\n## Set-up & use\n\nText.\n" })).toEqual([
