@@ -126,8 +126,21 @@ test("says which files and submodules it could not read, and checks the rest", (
     [1, undefined],
   ]);
   expect(unread.join("\n")).toMatch(
-    /binary.md is not UTF-8.*huge.md is larger than 4 MB.*latin.md has lines.*Submodules are not read: lib/s,
+    /Submodules are not read: lib.*binary.md is not UTF-8.*huge.md is larger than 4 MB.*latin.md has lines/s,
   );
+});
+
+test("keeps the list of what it did not read short", () => {
+  const names = Array.from({ length: 20 }, (_, at) => `part-${at}`);
+  const repo = moved(Object.fromEntries(names.map((name) => [`${name}.md`, Buffer.from([0x89, 0, 0xff])])));
+  for (const name of names) repo.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},${name}`);
+  repo.git("commit", "-qm", "Add submodules");
+  expect(repo.exits(1, "drift").unread).toHaveLength(21);
+  for (const command of ["drift", "status", "findings"]) {
+    const { stdout } = repo.run(command);
+    expect(stdout).toContain("Submodules are not read: part-0, part-1, part-10 and 17 more.");
+    expect(stdout).toContain("and 15 more, which --json lists");
+  }
 });
 
 test("runs no filter, diff driver or monitor of the repository's", () => {

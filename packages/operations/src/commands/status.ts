@@ -2,6 +2,7 @@ import { AGENTS } from "@fieldwork/agents/setup/agent-files";
 import { plural } from "@fieldwork/core";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation, type Person } from "../operation.ts";
+import { renderUnread } from "../render/drift.ts";
 import { bold, cyan, lines, paragraphs, red, table, yellow } from "../render/terminal.ts";
 import { type Standing, standingOf } from "../standing.ts";
 import { readingHistory } from "./drift/history-progress.ts";
@@ -57,7 +58,7 @@ export default operation({
         ["Hooks", HOOKS[hooks]],
         ["Agents", agents.map((agent) => AGENTS[agent].title).join(", ") || "none connected"],
       ]),
-      lines(...unread.map(yellow)),
+      renderUnread(unread),
       steps ? lines(bold("Next:"), steps) : "Nothing waits for you.",
       "`fieldwork --help` lists the commands.",
     );

@@ -1,10 +1,11 @@
 import { type DriftFinding, type DriftReport, oneLine, placeOf, plural } from "@fieldwork/core";
 import { commonEnds } from "./stale.ts";
-import { bold, cyan, dim, green, lines, paragraphs, red, repositoryPlace, yellow } from "./terminal.ts";
+import { bold, cyan, dim, firstFew, green, lines, paragraphs, red, repositoryPlace, yellow } from "./terminal.ts";
 
 /** Characters shown on each side of the stale words. */
 const MARGIN = 45;
 const QUOTE_CHARS = 400;
+const UNREAD_SHOWN = 6;
 
 /** The part of a line around these offsets, cut between words. */
 function excerpt(text: string, start: number, end: number): string {
@@ -46,6 +47,9 @@ export function renderDriftFinding(finding: DriftFinding, at = 0, all: readonly 
   return lines(`${cyan(repositoryPlace(finding))}  ${why}`, shown, proof && dim(`    ${proof}`));
 }
 
+export const renderUnread = (unread: readonly string[]): string =>
+  lines(...firstFew(unread, UNREAD_SHOWN, (each) => yellow(each), "which --json lists"));
+
 export function renderSummary({ findings, read, passedOver, unread, quiet }: DriftReport): string {
   const fixes = findings.filter(({ fix }) => fix).length;
   const places = new Set(findings.map(placeOf)).size;
@@ -60,7 +64,7 @@ export function renderSummary({ findings, read, passedOver, unread, quiet }: Dri
     quiet > 0 && dim(`Left out ${plural(quiet, "finding")} that you rejected or silenced.`),
     skipped > 0 &&
       dim(`Skipped ${plural(skipped, "document")} on purpose, such as ${passedOver[0]?.why}. --json lists them.`),
-    ...unread.map((each) => yellow(each)),
+    renderUnread(unread),
   );
 }
 

@@ -165,12 +165,13 @@ export async function findDrift(repository: Repository, options: DriftOptions = 
       ...(excluded.length > 0 ? [{ why: `what ${CONFIG_FILE} excludes`, files: excluded }] : []),
     ],
     unread: [
-      ...selected.flatMap((file) => (faults.has(file) ? `${file} ${faults.get(file)}.` : [])),
-      ...found.unread,
       ...(unanswered ? [`The model gave no answer on ${plural(unanswered, "cluster")}. Run this again to go on.`] : []),
       ...(cut ? ["This clone is shallow, so older changes are unknown. `git fetch --unshallow` brings them."] : []),
       ...history.unread,
       ...files.unread,
+      // Single documents come last, since a long list is cut short.
+      ...selected.flatMap((file) => (faults.has(file) ? `${file} ${faults.get(file)}.` : [])),
+      ...found.unread,
     ],
   };
   if (inputs && history.unread.length === 0) cacheReport(repository, inputs, report);

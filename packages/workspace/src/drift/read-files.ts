@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { isDocument, LIMITS, MiB, plural } from "@fieldwork/core";
+import { firstOf, isDocument, LIMITS, MiB, plural } from "@fieldwork/core";
 import { roleOf } from "@fieldwork/drift/tree/roles";
 import { Tree } from "@fieldwork/drift/tree/tree";
 import { type Repository, readObjects } from "@fieldwork/git";
@@ -144,7 +144,7 @@ export async function readFiles(
     hasAllCode: unreadCode === 0,
     faults,
     unread: [
-      ...(submodules.length > 0 ? [`Submodules are not read: ${submodules.join(", ")}. Run drift inside them.`] : []),
+      ...(submodules.length > 0 ? [`Submodules are not read: ${firstOf(submodules, 3)}. Run drift inside them.`] : []),
       ...(unreadCode > 0
         ? [
             `${plural(unreadCode, "file")} of code ${codeBytes > LIMITS.codeBytes ? `lie past the limit of ${LIMITS.codeBytes / MiB} MB` : "are not in this clone"}, so names and values were not checked.`,

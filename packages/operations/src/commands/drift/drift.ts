@@ -13,7 +13,7 @@ const inAscii = (value: object): string =>
 export default operation({
   example: "drift --fix",
   details:
-    "--fix starts from HEAD. It only prints findings that depend on uncommitted changes; use --apply for those. --apply leaves your other edits as they are, staged or not. A merged branch counts as one commit, so a finding may name the merge. Paths that git ignores count as present. With --meaning, --staged and --range report only conflicts in which the change wrote one of the passages.",
+    "--fix starts from HEAD. It only prints findings that depend on uncommitted changes; use --apply for those. If no finding has a fix, it makes no run, and `run` is null in the JSON. --apply leaves your other edits as they are, staged or not. A merged branch counts as one commit, so a finding may name the merge. Paths that git ignores count as present. With --meaning, --staged and --range report only conflicts in which the change wrote one of the passages.",
   input: {
     path: argument("[path...]"),
     fix: flag("--fix", "put the fixes on a new branch, one commit each", { conflicts: ["format"] }),

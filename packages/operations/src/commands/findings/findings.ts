@@ -2,7 +2,7 @@ import { plural } from "@fieldwork/core";
 import { openFindings } from "@fieldwork/findings/open";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation, type Person } from "../../operation.ts";
-import { bold, lines, paragraphs, yellow } from "../../render/index.ts";
+import { bold, lines, paragraphs, renderUnread } from "../../render/index.ts";
 import { renderOpenFinding } from "../../render/open-finding.ts";
 import { readingHistory } from "../drift/history-progress.ts";
 import { at } from "../options.ts";
@@ -20,7 +20,7 @@ export default operation({
     paragraphs(
       ...findings.map(renderOpenFinding),
       lines(
-        ...unread.map(yellow),
+        renderUnread(unread),
         findings.length === 0
           ? "Nothing waits for a decision."
           : `${bold(`${plural(findings.length, "finding")}.`)} Go through them with \`fieldwork settle\`, or in a browser with \`fieldwork ui\`.`,
