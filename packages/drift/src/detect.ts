@@ -136,7 +136,7 @@ export function detect(
     if (fix && onLine[0] && losesLinkedAnchor(given.tree, onLine[0].line, fix.text))
       return reported.map(({ finding }) => ({
         ...finding,
-        why: `${finding.why} Links lead to this heading, so retitle it yourself; drift then fixes them.`,
+        why: `${finding.why} A link may lead to this heading, so retitle it yourself and run drift again.`,
       }));
     return reported.map(({ suspicion, finding }) => (suspicion.fix && fix ? { ...finding, fix } : finding));
   });

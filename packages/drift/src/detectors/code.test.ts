@@ -104,6 +104,27 @@ describe("commands", () => {
     expect(found(start, tasks("image:fetch:\n    aliases: [image:pull]"), ...TIME_PASSES)).toEqual([]);
   });
 
+  test.each([
+    ["Taskfile.docs.yml", "tasks:\n  build:\n    cmd: mkdocs\n", []],
+    ["tasks/site.yaml", "tasks:\n    docs:build:\n        cmd: mkdocs\n", []],
+    ["Taskfile.yml", "tasks:\n  site:\n    aliases:\n      - docs:build\n", []],
+    ["Taskfile.yml", 'tasks:\n  "docs:*":\n    cmd: mkdocs\n', []],
+    ["Taskfile.yml", "tasks:\n  build:\n    cmd: npm run docs:build\n", ["a.md:1 docs:build"]],
+  ])("a task that may live on in %s: %j", (path, text, findings) => {
+    const start = { "a.md": "Run `task docs:build`.", "Taskfile.yml": "tasks:\n  docs:build:\n    cmd: mkdocs\n" };
+    expect(found(start, { "Taskfile.yml": "tasks:\n", [path]: text }, ...TIME_PASSES)).toEqual(findings);
+  });
+
+  test.each([
+    ["`npm run bundle --workspace site`", []],
+    ["```sh\ncd ../web\nnpm run bundle\n```", []],
+    ["`npm run bundle`", ["api/README.md:1 bundle → `npm run compile`"]],
+  ])("a package's script, unless its page may mean another package's: %j", (page, findings) => {
+    const before = scripts({ bundle: "tsc" });
+    const start = { "api/README.md": page, "api/package.json": before, "web/package.json": before };
+    expect(found(start, { "api/package.json": scripts({ compile: "tsc" }) }, ...TIME_PASSES)).toEqual(findings);
+  });
+
   test("a subcommand and a flag, but not another program's", () => {
     const start = {
       "a.md": "```sh\nshop purge --dry-run\ngit clean --dry-run\n```\n",
@@ -218,6 +239,18 @@ test.each([
     "src/cart.ts": "export function loadUserCart() {\n}\n",
   };
   expect(found(start, { "src/cart.ts": "export function readUserCart() {\n}\n" })).toEqual([finding]);
+});
+
+test.each([
+  ["`loadUserCart()`\n---\n", "[x](a.md#loadusercart)", ["a.md:1 loadUserCart"]],
+  [
+    "# `loadUserCart()`\n# `loadUserCart()`\n",
+    "[x](a.md#loadusercart-1)",
+    ["a.md:1 loadUserCart", "a.md:2 loadUserCart"],
+  ],
+])("nor does one that is underlined or repeated: %j", (page, link, findings) => {
+  const start = { "a.md": page, "b.md": link, "src/cart.ts": "export function loadUserCart() {\n}\n" };
+  expect(found(start, { "src/cart.ts": "export function readUserCart() {\n}\n" })).toEqual(findings);
 });
 
 describe("values", () => {

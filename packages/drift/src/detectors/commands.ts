@@ -3,7 +3,7 @@ import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector
 import { codeIn, type Document, type Line } from "../documents/document.ts";
 import { presentName, proofOfRemoval } from "../history/renames.ts";
 import type { Removal } from "../history/step.ts";
-import { declaredIn, isTaskFile, isTaskYaml, KEYS } from "../tree/declarations.ts";
+import { declaredIn, isTaskFile, KEYS, mayHoldTask } from "../tree/declarations.ts";
 import { packageNameIn, programsOf, scriptsIn, scriptWords } from "../tree/manifests.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import { folderOf, foldersAround, nameOf } from "../tree/tree.ts";
@@ -59,13 +59,7 @@ export const staleCommands: DriftDetector = (context) => {
         "m",
       ).test(text),
     );
-  // A task may also live on as an alias, or in an included file under a prefix.
-  const hasTask = (name: string): boolean =>
-    [...tree.texts].some(
-      ([path, text]) =>
-        isTaskYaml(path) &&
-        scriptWords(text).some((word) => word === name || (path.includes("/") && name.endsWith(`:${word}`))),
-    );
+  const hasTask = (name: string): boolean => [...tree.texts].some(([path, text]) => mayHoldTask(path, text, name));
   const hasFlag = (flag: string): boolean => {
     const name = flag.replace(/^--(?:no-)?/, "");
     return code.has(flag) || code.has(`"${name}"`) || (name.includes("-") && code.hasAnySpelling(name));
@@ -124,7 +118,7 @@ export const staleCommands: DriftDetector = (context) => {
     return [{ kind: "command", document, line, start, end, at, why, evidence, fix }];
   }
 
-  /** Whether a page at the top may be speaking of a package below: it names its folder or its name, or the line picks packages. */
+  /** Whether a page may be speaking of another package: it names its folder or its name, or the line picks packages. */
   function mayMean({ document, line }: Mention, path: string): boolean {
     const names = [nameOf(folderOf(path)), packageNameIn(tree.texts.get(path) ?? "")];
     return IN_OTHER_PACKAGES.test(line.text) || names.some((name) => name && patternOf(name).test(document.text));
@@ -142,11 +136,10 @@ export const staleCommands: DriftDetector = (context) => {
       manifests.filter(({ path }) => folderOf(path) === folder),
     );
     const isLostHere = own[0] !== undefined && history.removals.get(KEYS.script + name)?.removal.file === own[0].path;
-    const isPackagePage = own[0]?.path.includes("/");
     // A page in a folder such as docs/ may be about any package.
     const meant =
-      isLostHere && (isPackagePage || !document.path.includes("/"))
-        ? manifests.filter((each) => own.includes(each) || (!isPackagePage && mayMean(mention, each.path)))
+      isLostHere && (own[0]?.path.includes("/") || !document.path.includes("/"))
+        ? manifests.filter((each) => own.includes(each) || mayMean(mention, each.path))
         : manifests;
     const hasScript = (each: string): boolean => meant.some(({ scripts }) => scripts.includes(each));
     if (hasScript(name) || runsProgram || (!isRun && BUILT_IN.test(name))) return [];

@@ -5,16 +5,14 @@ import { headingIn, type Line } from "./document.ts";
 
 const FRAGMENT = /(?<=[^\s#]#|\]: #)[^\s#)\]"'>|]+/g;
 
-function anchorIn(text: string): string | undefined {
-  const title = headingIn(text)?.title;
-  return title && looseAnchor(anchorOf(title, "github"));
-}
+/** An underlined heading has no marks on its own line. */
+const anchorIn = (text: string): string => looseAnchor(anchorOf(headingIn(text)?.title ?? text, "github"));
 
 /** Whether these words in place of a heading would take away an anchor that some document may link to. */
 export function losesLinkedAnchor({ texts }: Tree, line: Line, text: string): boolean {
-  const anchor = line.kind === "text" && anchorIn(line.text);
+  const anchor = line.section?.line === line.number && anchorIn(line.text);
   if (!anchor || anchor === anchorIn(text)) return false;
-  return [...texts].some(
-    ([path, each]) => roleOf(path) === "document" && each.match(FRAGMENT)?.some((name) => looseAnchor(name) === anchor),
-  );
+  // A heading that repeats an earlier one has a number after its anchor.
+  const isIt = (name: string): boolean => [name, name.replace(/[-_]\d+$/, "")].map(looseAnchor).includes(anchor);
+  return [...texts].some(([path, each]) => roleOf(path) === "document" && each.match(FRAGMENT)?.some(isIt));
 }

@@ -1,4 +1,4 @@
-import { isCompound } from "../words.ts";
+import { escapeRegExp, isCompound } from "../words.ts";
 import { nameOf } from "./tree.ts";
 
 /**
@@ -35,7 +35,25 @@ export const isTaskFile = (path: string): boolean =>
   /^(?:(?:GNU)?makefile|\.?justfile)$|\.(?:mk|just)$/i.test(nameOf(path));
 
 /** A file of Task, the task runner. */
-export const isTaskYaml = (path: string): boolean => /(?:^|\/)taskfile(?:\.dist)?\.ya?ml$/i.test(path);
+const isTaskYaml = (path: string): boolean => /(?:^|\/)taskfile(?:\.dist)?\.ya?ml$/i.test(path);
+
+const YAML_KEY = /(?<=^[ \t]{1,8}["']?)[\w*][\w:.*-]*(?=["']?:(?:\s|$))/gm;
+const ALIASES = /\baliases:(?:\s*\[[^\]]*|(?:\s*- .*)+)/g;
+
+/** A task may also live on as an alias, under a wildcard, or in an included file of any name, where it gets a prefix. */
+export function mayHoldTask(path: string, text: string, name: string): boolean {
+  if (!/\.ya?ml$/.test(path) || !/^(?:tasks|includes):/m.test(text)) return false;
+  const isIncluded = path.includes("/") || !isTaskYaml(path);
+  return [
+    ...(text.match(YAML_KEY) ?? []),
+    ...(text
+      .match(ALIASES)
+      ?.join(" ")
+      .match(/[\w:.-]+/g) ?? []),
+  ].some((key) =>
+    new RegExp(`${isIncluded ? "(?:^|:)" : "^"}${key.split(/\*+/).map(escapeRegExp).join(".*")}$`).test(name),
+  );
+}
 
 export function declaredIn(path: string, line: string): string[] {
   if (path.endsWith("package.json"))
