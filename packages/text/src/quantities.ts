@@ -84,9 +84,9 @@ const PATTERNS = READERS.map(([source, read]) => ({
   read,
 }));
 
-/** What identifies one thing among many is no amount: a hash, a UUID, and whatever is called an id. */
+/** What identifies one thing among many is no amount: a hash, a UUID, the label of a link or a footnote, and whatever is called an id. */
 const IDENTIFIER =
-  /\b(?=[\da-f-]{0,40}\d[a-f][\da-f-]{0,40}\d)[\da-f-]{6,64}\b|(?<=(?:\b|_)(?:id|identifier)s?\b\W{1,4}(?:is \W?)?)\d[\w-]{0,60}/g;
+  /\b(?=[\da-f-]{0,40}\d[a-f][\da-f-]{0,40}\d)[\da-f-]{6,64}\b|(?<=(?:\b|_)(?:id|identifier)s?\b\W{1,4}(?:is \W?)?)\d[\w-]{0,60}|(?<=\]\[|\[\^)\d{1,6}(?=\])/g;
 
 const ABOVE = "(?:more|greater|longer|larger|older|higher|faster|later) than|over|above|exceed(?:s|ing)?";
 const BELOW = "(?:less|fewer|shorter|smaller|lower|slower|earlier) than|under|below";

@@ -22,3 +22,7 @@ test("a quantity has its bound, and is compared in its base unit", () => {
   const [year, ...others] = quantitiesOf("for a year, for 12 months or for 30 days");
   expect(others.map((other) => isSame(year, other))).toEqual([true, false]);
 });
+
+test("the label of a link or a footnote is no quantity", () => {
+  expect(quantitiesOf("Set [the variable][4] within 5 days.[^2]").map(({ text }) => text)).toEqual(["within 5 days"]);
+});
