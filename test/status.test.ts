@@ -66,8 +66,9 @@ test("setup makes the workspace that it needs, at the top, and search still has 
   expect(repo.json("search", "backups").items[0].passage.file).toBe("docs/backups.md");
 });
 
-test("setup says so if git ignores the hooks, which teammates then lack", () => {
-  expect(repository().commit({ ".gitignore": ".claude/\n" }).run("setup", "claude").stdout).toContain("Git ignores");
+test("setup says so if git ignores what teammates need", () => {
+  const repo = repository().commit({ ".gitignore": ".claude/\n.mcp.json\nAGENTS.md\n" });
+  expect(repo.run("setup", "claude").stdout).toContain("Git ignores .mcp.json, .claude/settings.json, AGENTS.md,");
   expect(repository().commit().run("setup", "claude").stdout).not.toContain("Git ignores");
 });
 
@@ -77,6 +78,10 @@ test("setup makes no second workspace, which would take the hooks from the first
   const hooks = repo.read(".claude/settings.json");
   expect(repo.exits(2, "setup", "claude").error.hint).toMatch(/-C .*kb/);
   expect([repo.exists("fieldwork.yaml"), repo.read(".claude/settings.json")]).toEqual([false, hooks]);
+  expect(repo.exits(2, "setup", "claude", "--remove").error.hint).not.toContain("init");
+  const withFixture = repository().commit({ "test/fixtures/kb/fieldwork.yaml": "format: 1\n" });
+  withFixture.json("setup", "claude");
+  expect(withFixture.exists("fieldwork.yaml")).toBe(true);
 });
 
 test("init after setup names the command that adds the rules", () => {

@@ -4,6 +4,7 @@ import { RESTORE_LINKS } from "@fieldwork/agents/setup/links";
 import { type SetupResult, setup } from "@fieldwork/agents/setup/setup";
 import { KEEPER } from "@fieldwork/agents/setup/skills";
 import { CONFIG_FILE, FieldworkError, shellWord } from "@fieldwork/core";
+import { isInTests, isVendored } from "@fieldwork/drift/tree/roles";
 import type { Repository } from "@fieldwork/git";
 import { unsearchedNotice } from "@fieldwork/search/unsearched";
 import { inAnyCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
@@ -37,16 +38,21 @@ async function uncommittedAmong(repository: Repository, paths: string[]): Promis
   return [...new Set(inside)].filter((path) => changed.some((file) => `${file}/`.startsWith(`${path}/`)));
 }
 
-const isIgnored = async ({ git }: Repository, path: string): Promise<boolean> =>
-  (await git.attempt(["check-ignore", "--", path])).status === 0;
+/** The files without which a teammate's agent is not connected, and that git ignores. */
+async function ignoredAmong({ git }: Repository, parts: SetupResult["parts"]): Promise<string[]> {
+  const ignored: string[] = [];
+  for (const { file } of parts.filter(({ part }) => ["server", "hooks", "instructions"].includes(part)))
+    if ((await git.attempt(["check-ignore", "--", file])).status === 0) ignored.push(file);
+  return ignored;
+}
 
 /** An agent has one set of hooks in a repository, so a second workspace would take them from the first, and its rules with them. */
-async function requireNoOtherWorkspace({ git, top }: Repository): Promise<void> {
+async function requireNoOtherWorkspace({ git, top }: Repository, adds: boolean): Promise<void> {
   const listed = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", `:(glob)**/${CONFIG_FILE}`];
-  const [other] = await git.fields(listed);
+  const other = (await git.fields(listed)).find((path) => !isInTests(path) && !isVendored(path));
   if (other === undefined) return;
   throw new FieldworkError("USAGE", `This folder is in no workspace, but the repository has one: ${other}.`, {
-    hint: `Repeat this with -C ${shellWord(join(top, dirname(other)))}, or make another here with \`fieldwork init\`.`,
+    hint: `Repeat this with -C ${shellWord(join(top, dirname(other)))}${adds ? ", or make another here with `fieldwork init`" : ""}.`,
   });
 }
 
@@ -63,7 +69,7 @@ export default operation({
     const mode = check ? "check" : remove ? "remove" : "add";
     const top = await inWorkspace(cwd, async ({ store, repository }) => {
       if (!store.layout.isBare) return undefined;
-      await requireNoOtherWorkspace(repository);
+      await requireNoOtherWorkspace(repository, mode === "add");
       // Settings that cannot be edited must stop it before anything is written.
       if (mode === "add") setup(repository, agent, launcher, "check");
       return mode === "add" ? repository.root : undefined;
@@ -80,7 +86,7 @@ export default operation({
       return {
         ...result,
         to_commit: mode === "add" && result.portable ? await uncommittedAmong(repository, files) : [],
-        hooks_ignored: mode === "add" && (await isIgnored(repository, AGENTS[agent].hooks)),
+        ignored: mode === "add" ? await ignoredAmong(repository, result.parts) : [],
         notice: remove ? undefined : await unsearchedNotice(workspace),
       };
     });
@@ -155,8 +161,10 @@ export default operation({
             `  git add ${json.to_commit.map((file) => repositoryPlace({ file })).join(" ")}`,
             `  git commit -m "Connect ${title} to Fieldwork"`,
           ),
-        json.hooks_ignored &&
-          warning(`Git ignores ${AGENTS[agent].hooks}, so each teammate must run \`fieldwork setup ${agent}\` too.`),
+        json.ignored.length > 0 &&
+          warning(
+            `Git ignores ${json.ignored.map((file) => repositoryPlace({ file })).join(", ")}, so each teammate must run \`fieldwork setup ${agent}\` too.`,
+          ),
       );
     return new Outcome(json, text, check && differs);
   },
