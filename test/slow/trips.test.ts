@@ -116,7 +116,7 @@ describe("the response", () => {
 
   it("resumes only after an answer and a discharge, and then has the parked work", () => {
     const { repo, trip } = tripped();
-    expect(repo.exits(3, "trips", "resume", trip.id).error.message).toContain("no answer");
+    expect(repo.exits(3, "trips", "resume", trip.id).error.message).toContain("say what happened");
     repo.exits(3, "trips", "cancel", trip.id);
     expect(repo.exits(3, "trips", "answer", trip.id, "--by", "loop").error.message).toContain("cannot review");
     repo.invocable(
@@ -200,7 +200,7 @@ describe("the five controls", () => {
     repo.json("trips", "answer", trip.id, "It retries for ever.");
     repo.json("trips", "cancel", trip.id);
     expect(repo.exits(3, "trips", "discharge", trip.id, "--reason", "Trust me.").error).toMatchObject({
-      message: expect.stringContaining("still the code that tripped"),
+      message: expect.stringMatching(/still the code that tripped\.$/),
       hint: expect.stringContaining("--rerun"),
     });
     repo.invocable("loop", "");

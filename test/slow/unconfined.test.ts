@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
 import { BIN, type Sandbox, scratch, workspace } from "../support/sandbox.ts";
@@ -74,6 +74,18 @@ it("watches an invocable that speaks the protocol, and the user's own git settin
   repo.json("restore", "last");
   expect(repo.json("restore", "last").restored).toEqual([]);
   expect([statSync(repo.path(".env")).mode & 0o777, repo.exec("git", ["config", "a.b"]).stdout]).toEqual([0o600, ""]);
+});
+
+it("names in its trip the files that changed and the stored report, both from the reader's folder", () => {
+  const repo = busy();
+  const { run } = harm(repo, "rm fields/notes/b.md");
+  const { stdout } = repo.run("-C", "fields/notes", "trips", "show");
+  expect(stdout).toMatch(new RegExp(`removed: b\\.md\\n.*undo them: fieldwork restore ${run.id}\\n`, "s"));
+  const report = repo.git("-C", "fields/notes", "show", /git show (\S+)/.exec(stdout)[1]);
+  expect(report).toContain("# Trip: checkout");
+  expect(report).not.toContain("b.md");
+  rmSync(repo.path(".git/fieldwork/backups"), { recursive: true });
+  expect(repo.run("trips", "show").stdout).toContain("only in the checkout where it ran");
 });
 
 it("leaves newer work alone unless it is named, and keeps whatever it replaces", () => {

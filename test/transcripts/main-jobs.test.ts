@@ -75,5 +75,12 @@ test("a wire trips on a runaway", () =>
       "fieldwork trips",
       "fieldwork accept last",
       "fieldwork run loop --field ops",
+      "fieldwork trips show last",
+      "fieldwork trips resume last",
+      'fieldwork trips answer last "It retried a write"',
+      'fieldwork trips discharge last --reason "Trust me"',
+      "git rm -q fields/invocables/loop.md",
+      'fieldwork trips discharge last --reason "Removed it"',
+      "fieldwork trips show last",
     )
     .expectToMatch("trip"));

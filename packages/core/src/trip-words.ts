@@ -19,3 +19,16 @@ export const inPlainWords = (report: string): string =>
     .replace(/(?<=^## ).+|(?<=^\| )[\w ]+(?= \|)/gm, (term) =>
       PLAIN.has(term) ? `${term} (${PLAIN.get(term)})` : term,
     );
+
+/** What people read for each step in a trip's life, in the terminal and on the page alike. */
+export const TRIP_STEPS = {
+  discharged: "Closed as mended",
+  "discharge-failed": "Not shown to be mended",
+  overruled: "Ruled a false alarm",
+  answered: "Explained",
+  resumed: "Work resumed",
+  cancelled: "Work ended",
+  dismissed: "Reminder turned off",
+  "rung-failed": "Part of the response failed",
+  decided: "Bore on a decision",
+};

@@ -121,7 +121,7 @@ export const TABLE: Record<string, TableLine[]> = {
   ],
   "Stop a runaway": [
     { command: "trips", summary: "List the trips: the times that a safety check has fired", load: () => import("./commands/tripwires/trips.ts") },
-    { command: "trips show", summary: "Print a trip's report, its history and the ways out", load: () => import("./commands/tripwires/trips-show.ts") },
+    { command: "trips show", summary: "Say what tripped, what that blocks and how to close it", load: () => import("./commands/tripwires/trips-show.ts") },
     { command: "trips discharge", summary: "Close a trip, if its check agrees that the fault is gone", load: () => import("./commands/tripwires/trips-discharge.ts") },
     { command: "trips overrule", summary: "Close a trip as a false alarm", load: () => import("./commands/tripwires/trips-overrule.ts") },
     { command: "trips answer", summary: "Answer the questions about a program that a trip paused", load: () => import("./commands/tripwires/trips-answer.ts") },

@@ -81,3 +81,10 @@ export function parseEvidence(json: string | undefined): Evidence | undefined {
 
 export const evidenceIn = (text: string): Evidence | undefined =>
   parseEvidence(EVIDENCE.exec(text.slice(text.lastIndexOf("\n## Evidence\n")))?.[2]);
+
+/** The requests in a report's recent history, oldest first. */
+export const requestsIn = (text: string): { dispatch: string; request: string }[] =>
+  [...text.matchAll(/^-?[\d.]+ s {2}(\S+) {2}(.+)$/gm)].map(([, dispatch = "", request = ""]) => ({
+    dispatch,
+    request,
+  }));

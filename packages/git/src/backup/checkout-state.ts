@@ -63,6 +63,12 @@ export interface StateChange {
   after?: string;
 }
 
+/** A change in a word or two. */
+export function verbOf({ kind, before, after }: StateChange): string {
+  if (kind === "staged") return after ? "staged" : "unstaged";
+  return !after ? "removed" : !before ? "added" : kind === "ref" ? "moved" : "changed";
+}
+
 /** What lies at this path from the top. Symlinks are not followed. */
 export function versionOnDisk({ top }: Repository, path: string, algorithm: string): string | undefined {
   const file = resolve(top, path);

@@ -73,9 +73,11 @@ export function renderWatched({ runs, hooks, nothing }: Watched): string {
 
 /** One step in a trip's life, and where that leaves it. */
 export function renderActed(done: string, { trip, text, confidence, next }: StepResult): string {
-  const confidenceLine =
+  const left =
     trip.status === "open"
-      ? `It is still open, and confidence stays at ${confidence}.`
-      : `Confidence is ${confidence}.`;
-  return lines(`${done} ${trip.id}. ${confidenceLine}`, text && wrapped("  ", text), ...next);
+      ? " It is still open."
+      : confidence < 1
+        ? " `fieldwork trips` lists what is still open."
+        : "";
+  return lines(`${done} ${trip.id}.${left}`, text && wrapped("  ", text), ...next);
 }

@@ -3,7 +3,7 @@ import { relative, resolve, sep } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
 import { BACKUP_DAYS, Backup, changeKey } from "@fieldwork/git/backup/backup";
-import type { StateChange } from "@fieldwork/git/backup/checkout-state";
+import { type StateChange, verbOf } from "@fieldwork/git/backup/checkout-state";
 import { restoreChanges } from "@fieldwork/git/backup/restore";
 import { newRunId } from "@fieldwork/ledger/names";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
@@ -21,12 +21,6 @@ export interface Restored {
 
 /** The prefix of a backup that a restore takes. `last` skips those, or restoring twice would bring the harm back. */
 const UNDO = "undo-";
-
-/** A change in a word or two. */
-export function verbOf({ kind, before, after }: StateChange): string {
-  if (kind === "staged") return after ? "staged" : "unstaged";
-  return !after ? "removed" : !before ? "added" : kind === "ref" ? "moved" : "changed";
-}
 
 /**
  * Undoes what changed in the checkout while a run's programs were unconfined, or just the `typed` names. It needs no

@@ -4,7 +4,7 @@ import { relative, resolve } from "node:path";
 import { CONFIG_FILE, LIMITS, messageOf, oneLine } from "@fieldwork/core";
 import { textIn } from "@fieldwork/git";
 import { Backup } from "@fieldwork/git/backup/backup";
-import { readCheckoutState, type StateChange } from "@fieldwork/git/backup/checkout-state";
+import { readCheckoutState, type StateChange, verbOf } from "@fieldwork/git/backup/checkout-state";
 import { isApprovalRecord } from "@fieldwork/governance/policy/approval";
 import { guardRules } from "@fieldwork/policy/enforcement/lost-rules";
 import { termsFor } from "@fieldwork/policy/enforcement/member-terms";
@@ -15,7 +15,6 @@ import type { LiveRun } from "@fieldwork/runtime/live-run";
 import type { EvidencePart } from "@fieldwork/tripwires/evidence";
 import { cloneId } from "../trips/ledger.ts";
 import { harmsAmong } from "./harms.ts";
-import { verbOf } from "./restore.ts";
 
 const NAMED = 20;
 

@@ -29,9 +29,13 @@ async function investigated(
         ? `The work that ${report.trip} paused has been ${investigation} already.`
         : `The trip ${report.trip} paused nothing.`,
     );
-  throw new FieldworkError("POLICY_VIOLATION", `The investigation of ${report.trip} has no answer yet.`, {
-    hint: `Give one with \`fieldwork trips answer ${report.trip} "…"\`, or let a program answer with --by <program>.`,
-  });
+  throw new FieldworkError(
+    "POLICY_VIOLATION",
+    `The work that ${report.trip} paused waits until you say what happened.`,
+    {
+      hint: `Say it with \`fieldwork trips answer ${report.trip} "…"\`, or let a program answer with --by <program>.`,
+    },
+  );
 }
 
 export async function answer(workspace: Workspace, typed: string, given: string | undefined): Promise<StepResult> {

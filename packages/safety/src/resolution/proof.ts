@@ -56,10 +56,9 @@ export async function causeIsGone(workspace: Workspace, report: TripReport, buil
   const invocables = await definedNow(workspace, report, builtIns);
   const names = report.invocables.join(" and ");
   if (invocables.length === 0) return isAbsent(workspace, report);
-  const cause = causeOf(workspace.repository, invocables);
-  return cause === report.cause
-    ? fails(`The code of ${names} is still the code that tripped (${cause}).`)
-    : { holds: true, text: `The code of ${names} has changed from ${report.cause} to ${cause}.` };
+  return causeOf(workspace.repository, invocables) === report.cause
+    ? fails(`The code of ${names} is still the code that tripped.`)
+    : { holds: true, text: `The code of ${names} has changed.` };
 }
 
 /** Whether what tripped is gone, where the workspace has no code of it that could have changed. */
@@ -161,7 +160,7 @@ export async function isSilentNow(workspace: Workspace, report: TripReport, froz
   const still = firings.find(isSame);
   return still
     ? fails(`It still trips: ${still.violation.message}`)
-    : { holds: true, text: `The wire ${report.wire} was evaluated again, and is silent.` };
+    : { holds: true, text: `The wire ${report.wire} checked again, and found nothing wrong.` };
 }
 
 async function presentEvidence(workspace: Workspace, report: TripReport): Promise<Evidence[]> {

@@ -1,3 +1,5 @@
+import { Backup } from "@fieldwork/git/backup/backup";
+import { type StateChange, verbOf } from "@fieldwork/git/backup/checkout-state";
 import { findRuns } from "@fieldwork/ledger/find-runs";
 import { reportPath } from "@fieldwork/ledger/names";
 import type { Decision } from "@fieldwork/tripwires/confidence";
@@ -30,13 +32,17 @@ export interface ShownTrip {
   entries: TripEntry[];
   /** The decisions of runs that it changed. */
   decisions: (Decision & { run: string })[];
+  /** For the wire `checkout`: what changed. A report is shared and names no file, so only that checkout knows. */
+  changes?: (Pick<StateChange, "kind" | "name"> & { change: string })[];
   next: string[];
 }
 
 export async function tripInFull({ repository }: Workspace, typed: string): Promise<ShownTrip> {
   const [{ registry, files }, runs] = await Promise.all([readTripLedger(repository), findRuns(repository)]);
   const state = requireTrip(registry, typed);
-  const { trip } = state.report;
+  const { trip, wire, run } = state.report;
+  const backup = wire === "checkout" && Backup.names(repository).find((name) => name === run);
+  const changes = backup ? Backup.open(repository, backup).recorded : undefined;
   const decisions = runs.flatMap(({ record: { run, decisions = [] } }) =>
     decisions
       .filter(({ factors }) => factors.some((factor) => factor.trip === trip))
@@ -47,6 +53,7 @@ export async function tripInFull({ repository }: Workspace, typed: string): Prom
     text: files.get(reportPath(trip)) ?? "",
     entries: state.entries,
     decisions,
+    changes: changes?.map((each) => ({ kind: each.kind, name: each.name, change: verbOf(each) })),
     next: nextSteps(state),
   };
 }

@@ -34,7 +34,7 @@ export function nextSteps({ report, status, investigation }: TripState): string[
         ];
   return [
     ...(status === "open" && wire === "checkout" && report.run
-      ? [`See what changed, and undo it by leaving out the option: fieldwork restore ${report.run} --dry-run`]
+      ? [`If the changes are not yours, undo them: fieldwork restore ${report.run}`]
       : []),
     ...(status === "open" ? closing : []),
     ...(investigation === "open" ? [`Say what happened: ${command("answer", ' "…"')}`] : []),

@@ -1,5 +1,4 @@
-import { inPlainWords } from "@fieldwork/core";
-import type { ShownTrip } from "@fieldwork/safety/trips/list";
+import { inPlainWords, TRIP_STEPS } from "@fieldwork/core";
 import type { JSX } from "preact";
 import { Markdown } from "../components/markdown.tsx";
 import { Failure } from "../components/notices.tsx";
@@ -7,18 +6,6 @@ import { formatTime } from "../format.ts";
 import { useRead } from "../hooks.ts";
 import { linkTo } from "../route.ts";
 import { DecisionRows } from "./decisions.tsx";
-
-const STEPS: Record<ShownTrip["entries"][number]["record"], string> = {
-  discharged: "Closed as mended",
-  "discharge-failed": "Not shown to be mended",
-  overruled: "Ruled a false alarm",
-  answered: "Explained",
-  resumed: "Work resumed",
-  cancelled: "Work ended",
-  dismissed: "Reminder turned off",
-  "rung-failed": "Part of the response failed",
-  decided: "Bore on a decision",
-};
 
 export function TripReport({ id }: { id: string }): JSX.Element {
   const { data, error } = useRead("trip", { id }, ["refs"]);
@@ -40,7 +27,7 @@ export function TripReport({ id }: { id: string }): JSX.Element {
           {data.entries.map(({ record, by, at, text }) => (
             <div key={`${at} ${record}`} class="entry">
               <header>
-                <strong>{STEPS[record]}</strong>
+                <strong>{TRIP_STEPS[record]}</strong>
                 <small>
                   {by}, {formatTime(at)}
                 </small>
