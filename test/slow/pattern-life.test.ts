@@ -32,7 +32,9 @@ it("walks through: no match, create, review, accept, reuse, graduate, approve", 
   await run(0, "accept", created.run.id);
 
   for (const what of ["billing", "search", "mail", "maps", "login"]) {
-    expect((await run(3, "pattern", "graduate", "rotate-a-key")).error.message).toContain("not strong enough");
+    expect((await run(3, "pattern", "graduate", "rotate-a-key")).error.message).toMatch(
+      /cannot become a policy yet: (no use has been judged|it succeeded in \d of \d judged uses?)\. It takes 5 successes out of 5/,
+    );
     const used = await run(0, "do", `Rotate the API key for ${what}`);
     expect(used.pattern).toBe("rotate-a-key");
     await run(0, "accept", used.run.id);
@@ -132,7 +134,7 @@ it("graduates a group whose members are each too little used", () => {
   repo.exits(3, "pattern", "graduate", "weed");
   const { run, file } = repo.json("pattern", "graduate", "garden");
   expect(repo.git("show", `${run.branch}:${file}`)).toMatch(
-    /patterns\/mow.*Follow the pattern mow or weed.*5 of 5 succeeded/s,
+    /patterns\/mow.*Follow the pattern mow or weed.*which succeeded in 5 of 5 judged uses\./s,
   );
   expect(repo.exists(file)).toBe(false);
 });
