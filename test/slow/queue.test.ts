@@ -207,7 +207,11 @@ describe("when something fails", () => {
     // A worker that is told to stop hands in no half of a part, and does not wait for Redis.
     expect((await first.stop()).status).toBe(0);
     expect(queued()).toBe("1\norder");
-    expect(ann.exits(1, "collect").error.missing).toEqual([2]);
+    expect(ann.exits(1, "collect").error).toMatchObject({
+      missing: [2],
+      message: expect.stringMatching(/with 1 of 2 parts done\.$/),
+      hint: expect.stringMatching(/fieldwork worker.*collect \S+ --queue.*collect \S+ --cancel/s),
+    });
     expect(ann.json("doctor", "--fix").checks).toContainEqual(
       expect.objectContaining({ message: expect.stringContaining("is queued") }),
     );
@@ -249,6 +253,7 @@ describe("when something fails", () => {
       { status: "completed" },
       { status: "failed", reason: expect.stringContaining("cancelled") },
     ]);
+    expect(ann.run("collect", run.id).stdout).toMatch(/part 2 +cancelled +0 commits/);
     await until(() => only.told("unwanted").some((event) => event.run === run.id && event.part === 2));
     expect([addedBy(ann, run.id), queued()]).toEqual([["On ops/backups"], ""]);
   });

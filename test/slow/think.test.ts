@@ -157,7 +157,7 @@ it("lets a person choose among runs, and keeps what was thought before Ctrl-C", 
   const [, { status, stdout }] = await Promise.all(runs.map(({ ended }) => ended));
   expect([status, stdout]).toEqual([
     1,
-    expect.stringMatching(/1 cycle \(thinker\) +completed +1 commit\n +1 cycle \(thinker\) +failed .*interrupted/),
+    expect.stringMatching(/1 cycle \(thinker\) +completed +1 commit\n +1 cycle \(thinker\) +cancelled .*interrupted/),
   ]);
   expect(repo.run("runs").stdout).toContain("2 × person, thinker, thinker (cancelled)");
   expect(repo.json("review").findings.at(-1).why).toBe("Thought 2, relay: Ask the couriers.");

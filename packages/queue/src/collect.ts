@@ -49,14 +49,14 @@ export async function openJobQueue(
 function unfinished({ record, order }: QueuedRun, missing: readonly number[], why: string): FieldworkError {
   const { run } = record;
   const done = `${order.parts.length - missing.length} of ${plural(order.parts.length, "part")} done`;
-  return new FieldworkError(
-    "DISPATCH_FAILED",
-    `${why}Run ${run} stays queued, with ${done}: \`fieldwork collect ${run}\` fetches it.`,
-    {
-      hint: "`fieldwork worker` in a clone of this repository works on it, and `collect --cancel` ends it.",
-      details: { run: headingOf(record), missing },
-    },
-  );
+  return new FieldworkError("DISPATCH_FAILED", `${why}Run ${run} stays queued, with ${done}.`, {
+    hint: [
+      "Start a worker in a clone of this repository: fieldwork worker --queue <url>",
+      `Then wait for the result: fieldwork collect ${run} --queue <url>`,
+      `Or end it with the parts that are done: fieldwork collect ${run} --cancel`,
+    ].join("\n"),
+    details: { run: headingOf(record), missing },
+  });
 }
 
 /** Follows a queued run to its end, and puts back whatever jobs Redis forgets meanwhile. */

@@ -1,4 +1,4 @@
-import { inWords, plural } from "@fieldwork/core";
+import { inWords, plural, wasCancelled } from "@fieldwork/core";
 import type { RunResult } from "@fieldwork/runtime/run";
 import { endOfLog } from "@fieldwork/runtime/run-output";
 import { renderConduct } from "./conduct.ts";
@@ -16,7 +16,11 @@ export function renderRun({ run: record, dispatches, notices, trips, private: is
   const rows = dispatches.map(
     ({ invocable, agent, parent, status, cancelled, commits, reason, rejected_before, part }) => [
       `${parent ? "  " : ""}${agent ? `${agent} ${dim(`(${invocable})`)}` : invocable}${part ? dim(`, part ${part}`) : ""}`,
-      status === "completed" ? green(status) : cancelled ? yellow("cancelled") : red(inWords(status)),
+      status === "completed"
+        ? green(status)
+        : wasCancelled({ cancelled, reason })
+          ? yellow("cancelled")
+          : red(inWords(status)),
       plural(commits, "commit"),
       reason ?? (rejected_before ? dim(`${rejected_before} rejected before, and not proposed again`) : ""),
     ],

@@ -6,7 +6,7 @@ import { runOutcome, withProgress } from "../running.ts";
 export default operation({
   example: "collect last --queue redis://localhost:6379",
   details:
-    "It works in any clone. With a queue, it waits for the run to finish. Without one, it exits with 1 if the run is unfinished.",
+    "It works in any clone. With a queue, it waits for the run to finish. Without one, it exits with 1 if the run is unfinished. A run with a cancelled part also exits with 1, since that work is missing.",
   input: {
     run: argument("[run]"),
     queue: option("--queue [url]", "wait for the workers at this Redis (default: FIELDWORK_QUEUE)", {
