@@ -126,3 +126,24 @@ test("a folder whose files have moved is not called deleted", () => {
   const { findings } = repo.commit({}, "Move the code").exits(1, "drift");
   expect(findings.map(({ why }) => why)).toEqual(["lib is gone. Files from it are now in src.", "old was deleted."]);
 });
+
+test("a mount that is in the way is named with what it reads", () => {
+  const mounting = (folder: string): string =>
+    printed(
+      workspace({ "docs/api/a.md": "Alpha.\n" }).commit({
+        "fieldwork.yaml": `format: 1\nmounts:\n  prose: ${folder}\n`,
+      }),
+      "mount docs/api --as api",
+    );
+  expect(mounting(".")).toContain("the field prose, which reads the whole repository. Use");
+  expect(mounting("docs")).toContain('the field prose, which reads "docs". Use');
+});
+
+test("an agent's roles are listed only where a policy limits them", () => {
+  const repo = workspace({
+    "fields/agents/editor.md": "You edit.\n",
+    "fields/agents/boss.md": "---\nroles: [requester]\n---\nYou ask.\n",
+  });
+  expect(printed(repo, "policy show editor")).not.toContain("may act as");
+  expect(printed(repo, "policy show boss")).toContain("It may act as requester.");
+});

@@ -211,7 +211,11 @@ it("puts the prose into the system prompt, keeps a guideline only when told to, 
   const later = await prompts();
   expect(later.slice(0, 2).map((prompt) => prompt.includes("Name an owner."))).toEqual([false, true]);
   const [{ remembered }] = repo.json("policy", "show", "writer").guidelines;
+  const memory = (...flags: string[]) => repo.run("agent", "memory", "writer", ...flags).stdout;
+  expect(memory()).toMatch(new RegExp(`${remembered}.*Name an owner`, "s"));
+  expect(memory("--search", "deadline")).toBe("writer remembers no such message.\n");
   repo.json("agent", "forget", "writer", remembered);
+  expect(memory()).toBe("writer remembers nothing yet.\n");
   expect(repo.json("policy", "show", "writer").guidelines).toEqual([]);
 });
 

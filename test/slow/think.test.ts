@@ -135,7 +135,12 @@ it("has several cycles at work at once, and takes a person's thought while they 
   repo.expectPlainMerges(run.branch);
   repo.json("accept", "last", "--without", "7");
   expect([repo.ids(FIELD).length, repo.json("check").problems]).toEqual([5, []]);
-  expect(repo.exits(2, "interject", "Too late.").error.message).toContain("No `fieldwork think` is running");
+  expect(repo.exits(2, "interject", "Too late.").error).toMatchObject({
+    message: expect.stringContaining("No `fieldwork think` is running"),
+    hint: expect.stringContaining("`fieldwork interject --help`"),
+  });
+  repo.json("add", FIELD.split("/")[0], "Too late.", "--instance", FIELD, "--instance", "relay");
+  expect(repo.run("thoughts", FIELD).stdout).toMatch(/relay +Too late\./);
 });
 
 it("lets a person choose among runs, and keeps what was thought before Ctrl-C", async () => {
@@ -150,7 +155,9 @@ it("lets a person choose among runs, and keeps what was thought before Ctrl-C", 
   }
   for (const to of [[], ["--to", "nope"]])
     expect(repo.exits(2, "interject", "Hm.", ...to).error.hint).toMatch(/^Choose one with --to: .*what-is-rest/);
-  expect(repo.json("interject", "Ask the couriers.", "--to", "why-do-releases-fail")).toMatchObject({ field: FIELD });
+  expect(repo.run("interject", "Ask the couriers.", "--to", "why-do-releases-fail").stdout).toContain(
+    `Added your thought to ${FIELD} as number 2, in run `,
+  );
   expect(repo.exits(4, "thoughts", "--at", "last").error.message).toContain("still thinking");
 
   for (const { child } of runs) process.kill(-child.pid, "SIGINT");

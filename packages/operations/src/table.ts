@@ -115,7 +115,7 @@ export const TABLE: Record<string, TableLine[]> = {
     { command: "agent", summary: "Make agents, and see what they remember" },
     { command: "agent list", summary: "List the agents", load: () => import("./commands/agents/list.ts") },
     { command: "agent new", summary: "Write an agent's file", load: () => import("./commands/agents/new.ts") },
-    { command: "agent memory", summary: "Show what an agent has said and heard on the record", load: () => import("./commands/agents/memory.ts") },
+    { command: "agent memory", summary: "Show the guidelines and messages that an agent remembers", load: () => import("./commands/agents/memory.ts") },
     { command: "agent forget", summary: "Make an agent forget a guideline", load: () => import("./commands/agents/forget.ts") },
     { command: "audit", summary: "Read what agents said to each other, on the record and off", load: () => import("./commands/agents/audit.ts") },
   ],

@@ -50,7 +50,8 @@ function mountFault(field: string, folder: string, others: Mounts, prefix: strin
   const overlapping = Object.entries(others).find(
     ([, other]) => fromTop(folder).startsWith(fromTop(other)) || fromTop(other).startsWith(fromTop(folder)),
   );
-  return overlapping
-    ? `it overlaps the mount ${overlapping[0]}, which reads ${overlapping[1]}. Use that field, or take it out of ${CONFIG_FILE} first`
-    : unportable(field);
+  if (!overlapping) return unportable(field);
+  const [name, path] = overlapping;
+  const read = fromTop(path) === "/top/" ? "the whole repository" : `"${path}"`;
+  return `it overlaps the field ${name}, which reads ${read}. Use that field, or take it out of ${CONFIG_FILE} first`;
 }

@@ -87,7 +87,7 @@ function listeners(folder: string): { run: string; field: string }[] {
 export const isThinking = (repository: Repository, run: string): boolean => isListening(folderOf(repository), run);
 
 const ADD_LATER_HINT =
-  "Once its run is accepted, add it with: fieldwork add <field> <text> --instance <thinking field> --instance <type>";
+  "Use this while `fieldwork think` runs in another terminal. `fieldwork interject --help` says how to add a thought afterwards.";
 
 /** Sends a person's thought to the running `think`, and resolves once it is committed on that run's branch. */
 export async function interject(

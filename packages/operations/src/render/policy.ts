@@ -1,5 +1,6 @@
 import { plural, shellWord } from "@fieldwork/core";
 import type { PolicyFinding } from "@fieldwork/governance/policy/examine";
+import type { Guideline } from "@fieldwork/governance/policy/terms";
 import type { ShownChange } from "@fieldwork/policy/proposals/approve";
 import type { PolicyReview } from "@fieldwork/policy/proposals/examine";
 import type { PoliciesInForce, ShownPolicy } from "@fieldwork/policy/show";
@@ -92,6 +93,12 @@ function renderPolicy({ id, origin, statement, text, enforced, superseded }: Sho
   );
 }
 
+export const renderGuideline = ({ from, text, remembered }: Guideline): string =>
+  lines(
+    `${bold(`Guideline from ${from}`)} ${dim(remembered ? `(remembered as ${remembered}; binds the patterns that it creates)` : "(this request)")}`,
+    wrapped("  ", text),
+  );
+
 export function renderInForce({
   agent,
   requesters = [],
@@ -105,16 +112,14 @@ export function renderInForce({
   const asked = requesters.length > 0 ? `, asked by ${requesters.toReversed().join(", asked by ")}` : "";
   return paragraphs(
     agent !== undefined &&
-      lines(bold(`In force for ${agent}${asked}`), dim(`It may act as ${roles?.join(", ") || "nothing"}.`)),
+      lines(
+        bold(`In force for ${agent}${asked}`),
+        policies.some(({ rules }) => rules.roles) && dim(`It may act as ${roles?.join(", ") || "nothing"}.`),
+      ),
     ...policies.map(renderPolicy),
     policies.length === 0 &&
       `No policy is in force. \`${afterInit("fieldwork policy init")}\` writes some to start from.`,
-    ...guidelines.map(({ from, text, remembered }) =>
-      lines(
-        `${bold(`Guideline from ${from}`)} ${dim(remembered ? `(remembered as ${remembered}; binds the patterns that it creates)` : "(this request)")}`,
-        wrapped("  ", text),
-      ),
-    ),
+    ...guidelines.map(renderGuideline),
     ...pending.map(({ file, statement }) =>
       lines(
         yellow(`Not in force: an agent's ${statement === undefined ? "removal" : "text"} of ${file}`),

@@ -1,6 +1,8 @@
+import type { Guideline } from "@fieldwork/governance/policy/terms";
 import { findTarget, requireTarget } from "@fieldwork/ledger/find-runs";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import type { Workspace } from "@fieldwork/workspace/workspace";
+import { readRemembered } from "../rulebook/guidelines.ts";
 import { requireNoDispatch } from "../rulebook/require-person.ts";
 import { agentNamed } from "../rulebook/rulebook.ts";
 import { type Messages, readMemory, readTranscripts, type Selection, selected } from "./transcripts.ts";
@@ -26,7 +28,14 @@ export async function audit(
   );
 }
 
-export async function memoryOf({ repository }: Workspace, agent: string, options: Selection): Promise<Messages> {
+/** A search is for messages, so it leaves the guidelines out. */
+export async function memoryOf(
+  { repository }: Workspace,
+  typed: string,
+  options: Selection,
+): Promise<Messages & { guidelines?: Guideline[] }> {
   requireNoDispatch(repository);
-  return selected(await readMemory(repository, agentNamed(agent)), options);
+  const agent = agentNamed(typed);
+  const guidelines = options.search ? undefined : (await readRemembered(repository)).get(agent);
+  return { ...selected(await readMemory(repository, agent), options), guidelines };
 }

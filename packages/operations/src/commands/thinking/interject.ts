@@ -5,7 +5,7 @@ import { argument, operation, option } from "../../operation.ts";
 export default operation({
   example: 'interject "Nobody has asked the couriers." --type void',
   details:
-    "Works only while `think` is running. To add a thought after you have accepted the run, use `fieldwork add <field> <text> --instance <question's id> --instance <type>`.",
+    "Works only while `think` is running. To add a thought after you have accepted the run, use `fieldwork add <field> <thought> --instance <question's id> --instance relay`. `fieldwork thoughts` shows the id, and `fieldwork thought-types` lists the types besides relay.",
   input: {
     thought: argument("<thought>"),
     type: option("--type <type>", "its type of thought (default: relay)"),
@@ -13,5 +13,5 @@ export default operation({
   },
   run: ({ thought, ...options }, { cwd }) =>
     inWorkspace(cwd, ({ repository }) => interject(repository, thought, options)),
-  text: (result) => `Added thought ${result.seq} (${result.type}) to ${result.field}, in run ${result.run}.`,
+  text: (result) => `Added your thought to ${result.field} as number ${result.seq}, in run ${result.run}.`,
 });
