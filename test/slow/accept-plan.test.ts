@@ -113,7 +113,7 @@ describe("the plan", () => {
       const child = require("node:child_process").spawn("script", ["-qec", ${JSON.stringify(`"${process.execPath}" "${BIN}" accept ${id} -i`)}, "/dev/null"]);
       child.stdout.on("data", (data) => process.stdout.write(data) && /\\[q\\]uit/.test(data) && child.stdin.write("y\\n"));`;
     const { stdout } = repo.exec(process.execPath, ["-e", typist]);
-    expect(stdout.match(/Will be left out|Keep this|Accepted/g)).toEqual(["Will be left out", "Keep this", "Accepted"]);
+    expect(stdout.match(/Will be left out|Mark this|Accepted/g)).toEqual(["Will be left out", "Mark this", "Accepted"]);
   });
 
   it("is refused by the canvas's server once it is not the one that was shown", async () => {

@@ -269,3 +269,16 @@ it("our own markers never keep a note from being deleted, though a person's plac
   expect(repo.exec("git", ["commit", "-qm", "Drop the logs"]).stderr).toContain("other.md");
   expect(repo.exists(A) || repo.git("status", "--short")).toBe(`D  ${A}`);
 });
+
+it.skipIf(process.platform !== "linux")("`accept -i` says that a yes only marks, and answers a wrong key", () => {
+  const repo = workspace({
+    [A]: "# Logs\n\nLogs are kept for 30 days.\n\nSee [the plan](plan.md).\n",
+    [B]: "# Audit\n\nLogs are kept for 90 days.\n",
+    "fields/ops/plan.md": "# Plan\n",
+  });
+  repo.delete("fields/ops/plan.md").commit().json("run", "sentinel", "--field", "ops");
+  const shown = atTerminal(repo, "accept last -i", /\[q\]uit/, ["?", "y", "y"]);
+  expect(shown).toContain("Mark this line as stale, without changing it?");
+  expect(shown).toContain("Mark this conflict, without changing the text?");
+  expect(shown).toContain("Type y, n, s, a or q, then Enter. Enter alone means y.");
+});

@@ -21,6 +21,9 @@ export async function ask(question: string, read: (answer: string) => string | u
 export function choose(question: string, letters: string, fallback?: string): Promise<string> {
   return ask(question, (answer) => {
     const letter = answer.charAt(0).toLowerCase() || fallback;
-    return letter && letters.includes(letter) ? letter : undefined;
+    if (letter && letters.includes(letter)) return letter;
+    const keys = `${[...letters.slice(0, -1)].join(", ")} or ${letters.at(-1)}`;
+    process.stderr.write(`Type ${keys}, then Enter.${fallback ? ` Enter alone means ${fallback}.` : ""}\n`);
+    return undefined;
   });
 }

@@ -13,6 +13,13 @@ export interface Picked {
   agreed?: string;
 }
 
+/** For the kinds where "keep" would promise an edit that a yes does not make. */
+const QUESTIONS: Record<string, string> = {
+  drift: "Mark this line as stale, without changing it?",
+  tension: "Mark this conflict, without changing the text?",
+  unfixed: "Keep this finding open? It has no fix.",
+};
+
 /** Asks about each finding that the plan would take. It plans again after each no or settling, and says what goes with that. */
 export async function pick(person: Person, typed: string, flagged: string[], settle: Winners): Promise<Picked> {
   if (!person.canAsk())
@@ -38,7 +45,7 @@ export async function pick(person: Person, typed: string, flagged: string[], set
     let answer: string;
     do
       answer = await person.choose(
-        `Keep this ${finding.drift && kind !== "fix" ? "finding" : inWords(kind)}? [Y]es, [n]o, ${canSettle ? "[s]ettle it now, " : ""}[a]ll the rest, [q]uit`,
+        `${QUESTIONS[kind] ?? `Keep this ${inWords(kind)}?`} [Y]es, [n]o, ${canSettle ? "[s]ettle it now, " : ""}[a]ll the rest, [q]uit`,
         canSettle ? "ynsaq" : "ynaq",
         "y",
       );
