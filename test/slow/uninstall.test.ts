@@ -2,6 +2,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { BIN, repository, type Sandbox, scratch, workspace } from "../support/sandbox.ts";
+import { site, summariser } from "../support/workers.ts";
 
 const NOTES = { "fields/n/a.md": "One.\n", "fields/n/b.md": "Two.\n" };
 const edit = (clone: Sandbox, script = "echo More. >> fields/n/a.md"): string =>
@@ -62,6 +63,7 @@ it("refuses while a run of any workspace awaits a verdict, with or without a dra
     [first, second].sort().map((id) => expect.stringContaining(`Run ${id} awaits`)),
   );
   expect([refsOf(clone), clone.exists(".git/hooks/pre-commit")]).toEqual([refs, true]);
+  expect(clone.run("uninstall", "--dry-run").stdout).toMatch(/Nothing can be removed yet.*\n {2}Run \S+ awaits/);
   team.json("reject", second);
   clone.git("branch", "keep", `fieldwork/run/${first}`);
   clone.json("uninstall", "--yes");
@@ -102,4 +104,24 @@ it("works without a workspace, and never for a dispatch", () => {
   expect([asDispatch.status, clone.exists(".git/hooks/pre-commit")]).toEqual([3, true]);
   clone.json("uninstall", "--yes");
   expect([clone.exists(".git/fieldwork"), clone.exists(".git/hooks/pre-commit")]).toEqual([false, false]);
+});
+
+it("removes a worker's clone, but not while it is in use or holds work that the remote lacks", async (context) => {
+  const { ann, worker, queue } = await site(context, summariser().add);
+  const { clone, stop } = await worker();
+  const stays = (): unknown => expect(clone.run("uninstall", "--yes").stdout).toMatch(/^\.fieldwork\/workers stays/m);
+  stays();
+  await ann.start("run", "summarise", "--field", "ops", ...queue).ended;
+  await stop();
+
+  const own = clone.at(".fieldwork/workers/1");
+  const part = "refs/fieldwork/undelivered/20270101-abcdef/1";
+  own.git("update-ref", part, own.git("commit-tree", "-m", "Part", "HEAD^{tree}"));
+  stays();
+  own.git("update-ref", "-d", part);
+  own.write({ "mine.txt": "Mine.\n" });
+  stays();
+  own.delete("mine.txt");
+  expect(clone.run("uninstall", "--yes").stdout).toMatch(/^Removed:\n.*\.fieldwork\/workers/s);
+  expect(clone.exists(".fieldwork")).toBe(false);
 });

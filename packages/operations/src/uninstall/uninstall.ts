@@ -3,16 +3,19 @@ import { join, relative, sep } from "node:path";
 import { setup } from "@fieldwork/agents/setup/setup";
 import { CONFIG_FILE, FieldworkError } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
+import { pruneAbove } from "@fieldwork/git/checkout/files";
 import { deletionsOf, moveRefs } from "@fieldwork/git/refs/refs";
 import { AGENT_NAMES } from "@fieldwork/governance/coding-agents";
 import { guardFolder } from "@fieldwork/policy/rulebook/guard-files";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
 import { type RunSummary, runs } from "@fieldwork/review/runs";
+import { WORKERS } from "@fieldwork/runtime/process/confine";
 import { cloneIdFile } from "@fieldwork/safety/trips/ledger";
 import { ownHooks, type Uninstalled, uninstallHooks } from "@fieldwork/workspace/hooks/install";
 import type { Hook, Launcher } from "@fieldwork/workspace/hooks/script";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { type Unmerged, unmergedWork } from "./unmerged.ts";
+import { areWorkersDone } from "./workers.ts";
 
 /** What Fieldwork has put in a clone, in all its worktrees and workspaces. Paths start at the top of this checkout. */
 export interface Traces {
@@ -22,8 +25,10 @@ export interface Traces {
   refs: string[];
   /** The keys in this clone's git configuration. */
   settings: string[];
-  /** Our folders and files in the git directory. */
+  /** Our folders and files in the git directory, and the clones of workers that are done. */
   folders: string[];
+  /** The folders of workers that still run, or that may hold the only copy of some work. */
+  staying: string[];
   unmerged: Unmerged[];
 }
 
@@ -78,15 +83,20 @@ async function survey(cwd: string, launcher: Launcher) {
     "--get-regexp",
     "^fieldwork\\.[^.]*$",
   ]);
+  const workers = places.map(({ root }) => join(root, WORKERS)).filter(existsSync);
+  const areDone = await Promise.all(workers.map(areWorkersDone));
+  const spent = workers.filter((_, at) => areDone[at]);
+  const fromTop = (folder: string): string => relative(repository.top, folder);
   const traces: Traces = {
     hooks: await ownHooks(repository),
     agent_files: [...new Set(agentFiles)],
     refs: [...refs.keys()],
     settings: [...new Set(keys.stdout.split("\n").filter(Boolean))],
-    folders: folders.filter((folder) => existsSync(folder)).map((folder) => relative(repository.top, folder)),
+    folders: [...folders.filter(existsSync), ...spent].map(fromTop),
+    staying: workers.filter((_, at) => !areDone[at]).map(fromTop),
     unmerged: await unmergedWork(repository, refs, known),
   };
-  return { repository, places, refs, folders, traces };
+  return { repository, places, refs, folders, spent, traces };
 }
 
 export const findTraces = async (cwd: string, launcher: Launcher): Promise<Traces> =>
@@ -102,13 +112,14 @@ export function requireNothingUnmerged({ unmerged }: Traces): void {
 
 /** Takes Fieldwork out of this clone. No note, policy or `fieldwork.yaml` changes, and no remote. */
 export async function uninstall(cwd: string, launcher: Launcher): Promise<Traces & Omit<Uninstalled, "removed">> {
-  const { repository, places, refs, folders, traces } = await survey(cwd, launcher);
+  const { repository, places, refs, folders, spent, traces } = await survey(cwd, launcher);
   requireNothingUnmerged(traces);
   // First, since it fails as a whole if a run has moved a ref meanwhile.
   await moveRefs(repository, deletionsOf(refs));
   for (const place of places) for (const agent of AGENT_NAMES) setup(place, agent, launcher, "remove");
   const { removed: _, ...hooks } = await uninstallHooks(cwd);
   if (traces.settings.length > 0) await repository.git.run(["config", "--local", "--remove-section", "fieldwork"]);
-  for (const folder of folders) rmSync(folder, { recursive: true, force: true });
+  for (const folder of [...folders, ...spent]) rmSync(folder, { recursive: true, force: true });
+  for (const folder of spent) pruneAbove(folder, repository.top);
   return { ...traces, ...hooks };
 }

@@ -1,26 +1,36 @@
 import { FieldworkError, plural } from "@fieldwork/core";
 import { flag, Outcome, operation, type Person } from "../../operation.ts";
-import { lines, renderHooksLeft, table, yellow } from "../../render/index.ts";
+import { lines, paragraphs, renderHooksLeft, repositoryPlace, table, yellow } from "../../render/index.ts";
 import { findTraces, requireNothingUnmerged, type Traces, uninstall } from "../../uninstall/uninstall.ts";
+
+const listed = (files: string[]): string => files.map((file) => repositoryPlace({ file })).join(", ");
 
 function rowsOf({ hooks, agent_files, refs, settings, folders }: Traces): string {
   const rows = [
     ["Git hooks", hooks.join(", ")],
-    ["Its part of", agent_files.join(", ")],
+    ["Agent setup", agent_files.length > 0 ? `Fieldwork's entries in ${listed(agent_files)}` : ""],
     [
-      "Refs",
-      refs.length > 0 ? `${plural(refs.length, "ref")}, with this clone's runs, verdicts, trips and transcripts` : "",
+      "Run history",
+      refs.length > 0 ? `this clone's runs and your decisions on them (${plural(refs.length, "git ref")})` : "",
     ],
     ["Git settings", settings.join(", ")],
-    ["Caches", folders.join(", ")],
+    ["Caches", listed(folders)],
   ];
   return table(
-    rows.filter(([, listed]) => listed),
+    rows.filter(([, what]) => what),
     "  ",
   );
 }
 
 const KEPT = "Your notes, patterns, policies and fieldwork.yaml stay, and so does what is on a remote.";
+
+const stayingOf = ({ staying }: Traces): string =>
+  lines(
+    ...staying.map(
+      (file) =>
+        `${repositoryPlace({ file })} stays: a worker still runs there, or it may hold work that the remote lacks. Delete it once you need neither.`,
+    ),
+  );
 
 export default operation({
   example: "uninstall --dry-run",
@@ -30,11 +40,13 @@ export default operation({
   },
   async run({ dryRun, yes }, person: Person) {
     const traces = await findTraces(person.cwd, person.launcher);
-    if (rowsOf(traces) === "") return new Outcome(traces, () => "This clone has nothing of Fieldwork's to remove.");
-    const preview = lines("This would remove:", rowsOf(traces), KEPT);
+    if (rowsOf(traces) === "")
+      return new Outcome(traces, () => stayingOf(traces) || "This clone has nothing of Fieldwork's to remove.");
+    const preview = lines("This would remove:", rowsOf(traces), KEPT, stayingOf(traces));
     if (dryRun) {
-      const blockers = traces.unmerged.map(({ what, hint }) => `${yellow(what)} ${hint}`);
-      return new Outcome(traces, () => lines(preview, ...blockers));
+      const blockers = traces.unmerged.map(({ what, hint }) => `  ${what} ${hint}`);
+      const heading = blockers.length > 0 && yellow("Nothing can be removed yet, because work would be lost:");
+      return new Outcome(traces, () => paragraphs(preview, lines(heading, ...blockers)));
     }
     requireNothingUnmerged(traces);
     if (!yes) {
@@ -50,7 +62,7 @@ export default operation({
     const json = await uninstall(person.cwd, person.launcher);
     const text = (): string =>
       lines(
-        yes ? lines("Removed:", rowsOf(json), KEPT) : "Removed.",
+        yes ? lines("Removed:", rowsOf(json), KEPT, stayingOf(json)) : "Removed.",
         renderHooksLeft(json),
         json.agent_files.length > 0 && "If your team shares the agents' files, commit the changes to them.",
       );
