@@ -106,6 +106,19 @@ it("leaves newer work alone unless it is named, and keeps whatever it replaces",
   expect(repo.read("fields/notes/a.md")).toBe("Written anew.\n");
 });
 
+it("names the new branches and tags that it leaves, and files from the reader's folder", () => {
+  const repo = busy().commit({ "a.md": "Top.\n" });
+  repo.run(...EXEC, 'cd "$0"; git branch stray; git tag v9; rm a.md fields/notes/[ab].md', repo.dir);
+  const restore = (...names: string[]) => repo.at("fields/notes").run("restore", "last", ...names);
+  expect(restore("a.md").stdout).toMatch(/^Undid:\n {2}removed: a\.md\n\n/);
+  const left = /\n {2}refs\/heads\/stray\n {2}refs\/tags\/v9\n/;
+  const [first, second] = [restore(), restore()];
+  expect(first.stdout).toContain("  removed: ../../a.md\n  removed: b.md\n");
+  for (const { status, stdout } of [first, second]) expect([status, stdout]).toEqual([0, expect.stringMatching(left)]);
+  expect(second.stdout).not.toContain("Everything is as it was");
+  repo.git("rev-parse", "stray", "v9");
+});
+
 async function meanwhile(repo: Sandbox, work: (engine) => void) {
   const flag = join(scratch(), "flag");
   const script = `touch "$0"; while [ -e "$0" ]; do sleep 0.1; done`;

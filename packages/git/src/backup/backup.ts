@@ -129,6 +129,12 @@ export class Backup {
     );
   }
 
+  /** The branches, tags and stashes that the backup lacks. */
+  newRefs(now: CheckoutState): string[] {
+    const known = new Map(this.before.ref);
+    return now.ref.flatMap(([name]) => (known.has(name) || NOISE.ref.test(name) ? [] : name));
+  }
+
   /** Keeps only what it takes to undo these changes, and nothing if there are none. */
   async close(changes: readonly StateChange[]): Promise<void> {
     if (changes.length === 0) return rmSync(this.folder, { recursive: true, force: true });

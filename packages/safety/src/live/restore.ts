@@ -3,7 +3,7 @@ import { relative, resolve, sep } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
 import { BACKUP_DAYS, Backup, changeKey } from "@fieldwork/git/backup/backup";
-import { type StateChange, verbOf } from "@fieldwork/git/backup/checkout-state";
+import { readCheckoutState, type StateChange, verbOf } from "@fieldwork/git/backup/checkout-state";
 import { restoreChanges } from "@fieldwork/git/backup/restore";
 import { newRunId } from "@fieldwork/ledger/names";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
@@ -13,8 +13,10 @@ import { withCheckoutLock } from "@fieldwork/workspace/workspace";
 export interface Restored {
   run: string;
   /** `change` is what had happened to it. */
-  restored: { name: string; change: string }[];
-  left: { name: string; change: string; reason: string }[];
+  restored: { kind: StateChange["kind"]; name: string; change: string }[];
+  left: (Restored["restored"][number] & { reason: string })[];
+  /** Branches, tags and stashes made since the run began. They stay, since a person may have made them. */
+  new_refs: string[];
   /** Restoring this brings back what was replaced. */
   undo?: string;
 }
@@ -38,8 +40,11 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
     });
   const backup = Backup.open(repository, name);
   return withCheckoutLock(repository, async () => {
-    const { chosen, newer } = choose(backup, await backup.changes(), typed, cwd);
+    const now = await readCheckoutState(repository, backup.before.deep);
+    const { chosen, newer } = choose(backup, await backup.changes(now), typed, cwd);
+    const new_refs = typed.length === 0 ? backup.newRefs(now) : [];
     const shown = (change: StateChange): Restored["restored"][number] => ({
+      kind: change.kind,
       name: change.name,
       change: verbOf(change),
     });
@@ -47,7 +52,7 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
       ? "It has changed again since the run."
       : "The run was cut off, so this may be later work.";
     const left = newer.map((change) => ({ ...shown(change), reason: `${reason} Name it to restore it all the same.` }));
-    if (dryRun || chosen.length === 0) return { run: name, restored: chosen.map(shown), left };
+    if (dryRun || chosen.length === 0) return { run: name, restored: chosen.map(shown), left, new_refs };
     // Some of what it replaces may be the person's own.
     const undo = await Backup.take(repository, UNDO + newRunId(new Date()), backup.before.deep);
     const unkept = undo.unkeptAmong(chosen);
@@ -62,6 +67,7 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
       run: name,
       restored: chosen.filter((change) => !failures.has(change)).map(shown),
       left: [...left, ...[...failures].map(([change, reason]) => ({ ...shown(change), reason }))],
+      new_refs,
       undo: made.length > 0 ? undo.name : undefined,
     };
   });
@@ -83,11 +89,11 @@ function choose(
   }
   const chosen = typed.flatMap((word) => {
     const path = relative(repository.top, resolve(realpathSync(cwd), word)).replaceAll(sep, "/") || ".";
-    const found = known.filter(({ kind, name }) =>
-      kind === "ref"
-        ? name === word || name.replace(/^refs\/\w+\/| .*/, "") === word
-        : name === word || isUnder(name, path),
+    const near = known.filter(({ kind, name }) =>
+      kind === "ref" ? name === word || name.replace(/^refs\/\w+\/| .*/, "") === word : isUnder(name, path),
     );
+    // A path from the top serves too, unless the reader's folder has its namesake.
+    const found = near.length > 0 ? near : known.filter(({ name }) => name === word);
     if (found.length > 0) return found;
     throw new FieldworkError("NOT_FOUND", `There is nothing to restore for ${word}.`, {
       hint: `\`fieldwork restore ${run} --dry-run\` lists what there is.`,

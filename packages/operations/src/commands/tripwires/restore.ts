@@ -1,6 +1,9 @@
-import { restore } from "@fieldwork/safety/live/restore";
+import { type Restored, restore } from "@fieldwork/safety/live/restore";
 import { argument, flag, operation } from "../../operation.ts";
-import { lines, paragraphs, yellow } from "../../render/index.ts";
+import { lines, paragraphs, repositoryPlace, yellow } from "../../render/index.ts";
+
+const rowOf = ({ kind, name, change }: Restored["restored"][number]): string =>
+  `  ${change}: ${kind === "ref" ? name : repositoryPlace({ file: name })}`;
 
 export default operation({
   example: "restore last --dry-run",
@@ -13,13 +16,17 @@ export default operation({
   },
   run: ({ run, name, dryRun = false }, { cwd }) => restore(cwd, run, name, dryRun),
   text(result, { dryRun }) {
-    const { restored, left, undo } = result;
+    const { restored, left, new_refs, undo } = result;
     return paragraphs(
-      restored.length + left.length === 0 && `Everything is as it was before ${result.run}.`,
-      restored.length > 0 &&
-        lines(dryRun ? "Would undo:" : "Undid:", ...restored.map(({ name, change }) => `  ${change}: ${name}`)),
-      left.length > 0 &&
-        lines(yellow("Left as it is:"), ...left.map(({ name, change, reason }) => `  ${change}: ${name}. ${reason}`)),
+      restored.length + left.length === 0 && `There is nothing to undo for ${result.run}.`,
+      restored.length > 0 && lines(dryRun ? "Would undo:" : "Undid:", ...restored.map(rowOf)),
+      left.length > 0 && lines(yellow("Left as it is:"), ...left.map((each) => `${rowOf(each)}. ${each.reason}`)),
+      new_refs.length > 0 &&
+        lines(
+          yellow("New since the run began, and left because they may be yours:"),
+          ...new_refs.map((name) => `  ${name}`),
+          "Remove any that you do not want with `git branch -D`, `git tag -d` or `git stash drop`.",
+        ),
       undo && `What this replaced is kept: \`fieldwork restore ${undo}\` brings it back.`,
     );
   },
