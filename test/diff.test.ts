@@ -22,10 +22,33 @@ test("shows chunks added, removed, and changed by key and by word", () => {
   const { chunks } = w.json("diff");
   expect([ids(chunks.added), ids(chunks.removed)]).toEqual([["new/d"], ["dev/c"]]);
   expect(chunks.changed).toMatchObject([{ id: "ops/a", keys: [{ key: "owner", before: "dana", after: "lee" }] }]);
-  expect(w.run("diff").stdout).toMatch(/owner: "dana" → "lee"\n.*for \[-30-\]\{\+60\+\} days/);
+  expect(w.run("diff").stdout).toMatch(/owner: "dana" → "lee"\n~ fields\/ops\/a\.md:7\n.*for \[-30-\]\{\+60\+\} days/);
   expect(w.run("diff", "--stat").stdout).toContain("notes: 1 added, 1 removed, 1 changed\n");
   expect(w.json("diff", "--scope", "ops").stat.chunks).toMatchObject({ added: 0, removed: 0, changed: 1 });
   expect(ids(w.json("diff", "--scope", "dev").chunks.removed)).toEqual(["dev/c"]);
+});
+
+test("each edited line is shown by itself, at a place that opens", () => {
+  const text = "---\nowner: dana\n---\n# Links\n\n[1] one\n[2] two\n[3] three\n";
+  const w = workspace({ "fields/ops/a.md": text });
+  w.write({ "fields/ops/a.md": text.replace("one", "first\nand more").replace("three", "third") });
+  expect(w.at("fields").run("diff").stdout).toBe(
+    "Notes\n~ ops/a.md:6\n    [1] [-one-]{+first+}\n~ ops/a.md:7\n    {+and more\n    +}[2] two\n~ ops/a.md:9\n    [3] [-three-]{+third+}\n\nnotes: 1 changed\n",
+  );
+});
+
+test("a run's markers are shown as the lines that they mark, and the count is of what was shown", () => {
+  const w = workspace({
+    "fields/ops/a.md": "# A\n\nBackups are kept for 30 days.\n\nSee [the plan](plan.md).\n",
+    "fields/ops/b.md": "# B\n\nBackups are kept for 90 days.\n",
+    "fields/ops/plan.md": "# Plan\n",
+  });
+  w.delete("fields/ops/plan.md").commit().json("run", "sentinel", "--field", "ops");
+  const { stdout } = w.run("diff", "last");
+  expect(stdout).toMatch(/^\+ fields\/ops\/[ab]\.md:3 ─conflict→ fields\/ops\/[ab]\.md:3$/m);
+  expect(stdout).toMatch(
+    /\nStale lines marked\n\+ fields\/ops\/a\.md:5\n.*plan\.md.*\n\nconflicts: 1 opened\nstale lines: 1 marked\n$/,
+  );
 });
 
 test("reformatting, or renaming a file with a fixed id, is no change", () => {
@@ -43,7 +66,7 @@ test.each(["ops/sub", "dev"])("moving a file with a fixed id to %s changes only 
   const diff = w.write({ [`fields/${to}/b.md`]: NOTES["fields/ops/b.md"] }).json("diff");
   expect(diff).toMatchObject(NOTHING);
   expect(diff.chunks.moved).toEqual([{ id: "fixed", from: "ops", to }]);
-  expect(w.run("diff").stdout).toContain(`fixed  ops → ${to}`);
+  expect(w.run("diff").stdout).toContain(`fields/${to}/b.md  ops → ${to}`);
 });
 
 test("a renamed note is one rename, also when it is edited, and its placements follow", () => {
@@ -72,10 +95,12 @@ test("shows placements, specs, patterns and policies", () => {
     "policies/care.md": "Never delete backups.\n",
   });
   const { stdout } = w.run("diff");
-  expect(stdout).toMatch(/Policies\n~ policies\/care\n.*\[-logs-\]\{\+backups\+\}/);
+  expect(stdout).toMatch(/Policies\n~ policies\/care\.md:1\n.*\[-logs-\]\{\+backups\+\}/);
   expect(stdout).toContain("Patterns\n+ patterns/undo");
   expect(stdout).toContain('spec: {} → {"unique":["owner"]}');
-  expect(stdout).toContain("+ fixed ─is about→ dev/c\n- fixed ─is about→ ops/a");
+  expect(stdout).toContain(
+    "+ fields/ops/b.md ─is about→ fields/dev/c.md\n- fields/ops/b.md ─is about→ fields/ops/a.md",
+  );
 });
 
 test("compares runs, dispatches, revisions and the working tree", () => {

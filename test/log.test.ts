@@ -36,7 +36,7 @@ test("a chunk's history says who, when and why, and includes placements since re
     },
     { action: "added", id: "notes/alpha", time: expect.stringMatching(/^\d{4}-.*Z$/) },
   ]);
-  expect(box.run("log", "alpha").stdout).toContain("linked    notes/beta ─conflict→ notes/alpha");
+  expect(box.run("log", "alpha").stdout).toContain("linked    fields/notes/beta.md ─conflict→ fields/notes/alpha.md");
   expect(told(box, "alpha", "--at", "HEAD~2")).toHaveLength(2);
   expect(box.json("log", "alpha", "--limit", "1")).toMatchObject({ entries: [{ action: "edited" }], more: true });
   expect(box.json("log", "alpha", "--limit", "4").more).toBe(false);

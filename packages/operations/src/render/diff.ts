@@ -1,9 +1,9 @@
-import { type Changes, type Chunk, oneLine, type Placement } from "@fieldwork/core";
+import { type Changes, type Chunk, DRIFT, oneLine } from "@fieldwork/core";
 import type { WordChange } from "@fieldwork/core/diff/words";
-import type { StateDiff } from "@fieldwork/workspace/diff/diff";
-import type { ChunkChange, FieldDiff } from "@fieldwork/workspace/diff/shape";
-import { gist, relation } from "./chunks.ts";
-import { bold, cyan, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
+import type { CitedPlacement, StateDiff } from "@fieldwork/workspace/diff/diff";
+import type { ChunkChange } from "@fieldwork/workspace/diff/shape";
+import { gist, noteAt, relation } from "./chunks.ts";
+import { bold, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 
 const CONTEXT_WORDS = 6;
 
@@ -22,25 +22,44 @@ function renderWords(changes: readonly WordChange[]): string {
   return shown.join("");
 }
 
+/** The changes on each line of the new text that has any, by how many lines lie above it. */
+function byLine(changes: readonly WordChange[]): [number, WordChange[]][] {
+  let [above, row]: [number, WordChange[]] = [0, []];
+  const rows: [number, WordChange[]][] = [[above, row]];
+  for (const { op, text } of changes) {
+    const [first = "", ...rest] = text.split("\n");
+    if (op !== "remove") above += rest.length;
+    row.push({ op, text: op === "keep" ? first : text });
+    if (op !== "keep" || rest.length === 0) continue;
+    row = [{ op, text: rest.at(-1) ?? "" }];
+    rows.push([above, row]);
+  }
+  return rows.filter(([, words]) => words.some(({ op }) => op !== "keep"));
+}
+
 const value = (data: unknown): string => (data === undefined ? "(none)" : oneLine(JSON.stringify(data), 200));
 
-function changeLines({ id, name, spec, keys, text }: ChunkChange): string {
+function changeLines({ id, name, spec, keys, text = [] }: ChunkChange, { places }: StateDiff): string {
+  const { file, line = 1 } = places[id] ?? {};
   const pairs = [...(name ? [{ key: "name", ...name }] : []), ...(spec ? [{ key: "spec", ...spec }] : []), ...keys];
+  const rows = byLine(text).flatMap(([above, words]) => [
+    `${yellow("~")} ${noteAt(id, file, line + above)}`,
+    renderWords(words).replace(/^/gm, "    "),
+  ]);
   return lines(
-    `${yellow("~")} ${cyan(id)}`,
-    pairs.map(({ key, before, after }) => `    ${key}: ${red(value(before))} → ${green(value(after))}`).join("\n"),
-    text && wrapped("    ", renderWords(text)),
+    (pairs.length > 0 || rows.length === 0) && `${yellow("~")} ${noteAt(id, file)}`,
+    ...pairs.map(({ key, before, after }) => `    ${key}: ${red(value(before))} → ${green(value(after))}`),
+    ...rows,
   );
 }
 
-function placementLine(sign: string, placement: Placement, note = placement.why): string {
-  return lines(
-    `${sign} ${placement.chunk_id} ${dim(`─${relation(placement)}→`)} ${placement.scope_id}`,
-    note && wrapped("    ", dim(note)),
-  );
+function placementLine(sign: string, placement: CitedPlacement, note = placement.why): string {
+  const { chunk_id, scope_id, evidence } = placement;
+  const ends = evidence?.map(({ id, file, line }) => noteAt(id, file, line)) ?? [chunk_id, scope_id];
+  return lines(`${sign} ${ends.join(` ${dim(`─${relation(placement)}→`)} `)}`, note && wrapped("    ", dim(note)));
 }
 
-export const placementLines = ({ added, removed, changed }: Changes<Placement>): string[] => [
+export const placementLines = ({ added, removed, changed }: Changes<CitedPlacement>): string[] => [
   ...added.map((placement) => placementLine(green("+"), placement)),
   ...removed.map((placement) => placementLine(red("-"), placement, "")),
   ...changed.map(({ before, after }) =>
@@ -55,11 +74,43 @@ export const placementLines = ({ added, removed, changed }: Changes<Placement>):
 const sectionOf = (id: string): string =>
   id.startsWith("patterns/") ? "Patterns" : id.startsWith("policies/") ? "Policies" : "Notes";
 
-/** One line or block for each change, by section. A chunk's own memberships come and go with it, and are not repeated. */
-function diffSections(
-  { chunks, placements }: FieldDiff,
-  hidden: (placement: Placement) => boolean,
-): [string, string[]][] {
+/**
+ * Tells each change once. A chunk's own memberships come and go with it, a conflict is no link as well, and the empty
+ * chunk that marks a stale line is told as that line.
+ */
+function toTell({ chunks, placements, tensions }: StateDiff) {
+  const whole = new Set([...chunks.added, ...chunks.removed].map(({ id }) => id));
+  const ends = ({ chunk_id, scope_id }: CitedPlacement): string => `${chunk_id}\0${scope_id}`;
+  const told = new Set([...tensions.opened, ...tensions.closed].map(ends));
+  const isMark = ({ kind }: CitedPlacement): boolean => kind === DRIFT;
+  const isNote = ({ body, placements: own }: Chunk): boolean => Boolean(body.text) || !own.some(isMark);
+  const isLink = (placement: CitedPlacement): boolean =>
+    !isMark(placement) &&
+    !(placement.kind === "tension" && told.has(ends(placement))) &&
+    !(placement.type === "instance" && whole.has(placement.chunk_id));
+  const isConflict = (placement: CitedPlacement): boolean => !isMark(placement);
+  const marksIn = (...lists: CitedPlacement[][]): CitedPlacement[] => [
+    ...new Map(
+      lists
+        .flat()
+        .filter(isMark)
+        .map((mark) => [ends(mark), mark]),
+    ).values(),
+  ];
+  return {
+    notes: { ...chunks, added: chunks.added.filter(isNote), removed: chunks.removed.filter(isNote) },
+    links: { ...placements, added: placements.added.filter(isLink), removed: placements.removed.filter(isLink) },
+    conflicts: { opened: tensions.opened.filter(isConflict), closed: tensions.closed.filter(isConflict) },
+    "stale lines": {
+      marked: marksIn(placements.added, tensions.opened),
+      unmarked: marksIn(placements.removed, tensions.closed),
+    },
+  };
+}
+
+export function renderDiff(diff: StateDiff): string {
+  const { notes, links, conflicts, "stale lines": stale } = toTell(diff);
+  const named = (id: string): string => noteAt(id, diff.places[id]?.file);
   const chunkLine = (sign: string, chunk: Chunk): [string, string] => {
     const types = chunk.placements.filter(
       ({ type, scope_id }) => type === "instance" && !chunk.id.startsWith(`${scope_id}/`),
@@ -70,35 +121,27 @@ function diffSections(
     ];
     return [
       chunk.id,
-      `${sign} ${cyan(chunk.id)}  ${gist(chunk)}${extras.length > 0 ? dim(`  (${extras.join(", ")})`) : ""}`,
+      `${sign} ${named(chunk.id)}  ${gist(chunk)}${extras.length > 0 ? dim(`  (${extras.join(", ")})`) : ""}`,
     ];
   };
   const entries: [string, string][] = [
-    ...chunks.added.map((chunk) => chunkLine(green("+"), chunk)),
-    ...chunks.removed.map((chunk) => chunkLine(red("-"), chunk)),
-    ...chunks.renamed.map(({ from, to }): [string, string] => [to, `${yellow(">")} ${from} → ${cyan(to)}`]),
-    ...chunks.changed.map((change): [string, string] => [change.id, changeLines(change)]),
+    ...notes.added.map((chunk) => chunkLine(green("+"), chunk)),
+    ...notes.removed.map((chunk) => chunkLine(red("-"), chunk)),
+    ...notes.renamed.map(({ from, to }): [string, string] => [to, `${yellow(">")} ${named(from)} → ${named(to)}`]),
+    ...notes.changed.map((change): [string, string] => [change.id, changeLines(change, diff)]),
   ];
-  const whole = new Set([...chunks.added, ...chunks.removed].map(({ id }) => id));
-  const isShown = (placement: Placement): boolean =>
-    !hidden(placement) && !(placement.type === "instance" && whole.has(placement.chunk_id));
-  const [added, removed] = [placements.added.filter(isShown), placements.removed.filter(isShown)];
-  const placed = placementLines({ ...placements, added, removed });
   const ofSection = (name: string): [string, string[]] => [
     name,
     entries.flatMap(([id, line]) => (sectionOf(id) === name ? line : [])),
   ];
-  return [...["Policies", "Patterns", "Notes"].map(ofSection), ["Links", placed]];
-}
-
-export function renderDiff(diff: StateDiff): string {
-  const { opened, closed } = diff.tensions;
-  const told = new Set([...opened, ...closed].map(({ chunk_id, scope_id }) => `${chunk_id}\0${scope_id}`));
   const sections: [string, string[]][] = [
-    ["Conflicts opened", opened.map((tension) => placementLine(green("+"), tension))],
-    ["Conflicts closed", closed.map((tension) => placementLine(red("-"), tension))],
-    ...diffSections(diff, ({ kind, chunk_id, scope_id }) => kind === "tension" && told.has(`${chunk_id}\0${scope_id}`)),
-    ["Moved", diff.chunks.moved.map(({ id, from, to }) => `${yellow(">")} ${cyan(id)}  ${dim(`${from} → ${to}`)}`)],
+    ["Conflicts opened", conflicts.opened.map((each) => placementLine(green("+"), each))],
+    ["Conflicts closed", conflicts.closed.map((each) => placementLine(red("-"), each))],
+    ["Stale lines marked", stale.marked.map((each) => placementLine(green("+"), each))],
+    ["Stale lines unmarked", stale.unmarked.map((each) => placementLine(red("-"), each))],
+    ...["Policies", "Patterns", "Notes"].map(ofSection),
+    ["Links", placementLines(links)],
+    ["Moved", notes.moved.map(({ id, from, to }) => `${yellow(">")} ${named(id)}  ${dim(`${from} → ${to}`)}`)],
   ];
   return paragraphs(
     ...sections.map(([name, items]) => items.length > 0 && lines(bold(name), items.join("\n"))),
@@ -106,18 +149,17 @@ export function renderDiff(diff: StateDiff): string {
   );
 }
 
+const counts = (lists: object): Record<string, number> =>
+  Object.fromEntries(Object.entries(lists).map(([name, list]) => [name, list.length]));
+
 export function statOf({ chunks, placements, tensions }: StateDiff): Record<string, Record<string, number>> {
-  const counts = (lists: object): Record<string, number> =>
-    Object.fromEntries(Object.entries(lists).map(([name, list]) => [name, list.length]));
   return { chunks: counts(chunks), placements: counts(placements), tensions: counts(tensions) };
 }
 
-const STAT_NAMES: Record<string, string> = { chunks: "notes", placements: "links", tensions: "conflicts" };
-
 export function renderStat(diff: StateDiff): string {
-  const parts = Object.entries(statOf(diff)).map(([name, counts]) => {
-    const said = Object.entries(counts).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
-    return said.length > 0 && `${STAT_NAMES[name]}: ${said.join(", ")}`;
+  const parts = Object.entries(toTell(diff)).map(([name, lists]) => {
+    const said = Object.entries(counts(lists)).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
+    return said.length > 0 && `${name}: ${said.join(", ")}`;
   });
   return lines(...parts) || "No difference.";
 }

@@ -5,6 +5,7 @@ import { findTarget } from "@fieldwork/ledger/find-runs";
 import { RUN_ID } from "@fieldwork/ledger/names";
 import { startOf } from "@fieldwork/ledger/run-record";
 import type { Entries, State } from "@fieldwork/store/store";
+import { fileOf } from "@fieldwork/workspace/evidence";
 import { lookUp, meanings } from "@fieldwork/workspace/lookup";
 import { commitNamed, type Workspace, workspacePath } from "@fieldwork/workspace/workspace";
 import { eventsBetween, type LogEvent } from "./events.ts";
@@ -20,6 +21,8 @@ export type LogEntry = LogEvent & {
   message: string;
   /** The reason given with the placement, or else the message. */
   why: string;
+  /** For a placement, the files that its chunk and its scope have now. */
+  ends?: { id: string; file?: string }[];
 };
 
 export interface Log {
@@ -139,9 +142,16 @@ async function read(workspace: Workspace, query: Query, limit: number): Promise<
   const ids = query.ids.filter((id) => !ends.has(id));
   const shallow = ids.length < query.ids.length;
   const commits = new CommitPages(workspace.repository, ids, query.state.layout.roots);
+  const withEnds = (entry: LogEntry): LogEntry =>
+    "placement" in entry
+      ? {
+          ...entry,
+          ends: [entry.id, entry.placement.scope_id].map((id) => ({ id, file: fileOf(query.state.field, id) })),
+        }
+      : entry;
   for (;;) {
     const entries = await scan(workspace, query, commits, limit);
-    if (entries) return { entries: entries.slice(0, limit), more: entries.length > limit, shallow };
+    if (entries) return { entries: entries.slice(0, limit).map(withEnds), more: entries.length > limit, shallow };
   }
 }
 

@@ -16,15 +16,21 @@ import { findTarget, type Target } from "@fieldwork/ledger/find-runs";
 import { startOf } from "@fieldwork/ledger/run-record";
 import { transitionBetween } from "@fieldwork/store/compare";
 import type { State } from "@fieldwork/store/store";
+import { type CitedPassage, evidenceWithLines, fileOf } from "../evidence.ts";
 import { lookUp, meanings } from "../lookup.ts";
 import { type Unreadable, unreadableIn } from "../queries.ts";
 import { commitNamed, stateAt, type Workspace } from "../workspace.ts";
 import { type MovedChunk, withoutFolders } from "./folders.ts";
 import { type FieldDiff, keyAfterRenames, shapeDifference } from "./shape.ts";
 
+export type CitedPlacement = Placement & { evidence?: CitedPassage[] };
+
 export interface StateDiff extends FieldDiff, Unreadable {
   chunks: FieldDiff["chunks"] & { moved: MovedChunk[] };
-  tensions: { opened: Placement[]; closed: Placement[] };
+  placements: Changes<CitedPlacement>;
+  tensions: { opened: CitedPlacement[]; closed: CitedPlacement[] };
+  /** By id, the file of each chunk under `chunks` that has one, and the line on which its text starts. */
+  places: Record<string, { file: string; line: number }>;
 }
 
 /** Names the working tree where a revision is expected. */
@@ -55,9 +61,28 @@ export async function diff(
   const { chunks, placements } = transition.difference;
   const shaped = shapeDifference({ chunks: filtered(chunks, keepsChunk), placements: filtered(placements, keeps) });
   const { opened, closed } = tensionChanges(transition, shaped);
+  const { chunks: notes, placements: links } = withoutFolders(shaped, before.field, after.field);
+  const cited =
+    ({ field }: State) =>
+    (placement: Placement): CitedPlacement => ({ ...placement, evidence: evidenceWithLines(field, placement) });
+  const ids = [
+    ...[...notes.added, ...notes.removed, ...notes.changed, ...notes.moved].map(({ id }) => id),
+    ...notes.renamed.flatMap(({ from, to }) => [from, to]),
+  ];
+  const places = ids.flatMap((id) => {
+    const { field } = after.field.file(id) ? after : before;
+    const file = fileOf(field, id);
+    return file ? [[id, { file, line: (field.file(id)?.linesAbove ?? 0) + 1 }]] : [];
+  });
   return {
-    ...withoutFolders(shaped, before.field, after.field),
-    tensions: { opened: opened.filter(keeps), closed: closed.filter(keeps) },
+    chunks: notes,
+    placements: {
+      added: links.added.map(cited(after)),
+      removed: links.removed.map(cited(before)),
+      changed: links.changed.map((change) => ({ ...change, after: cited(after)(change.after) })),
+    },
+    tensions: { opened: opened.filter(keeps).map(cited(after)), closed: closed.filter(keeps).map(cited(before)) },
+    places: Object.fromEntries(places),
     ...unreadableIn(after),
   };
 }

@@ -2,7 +2,7 @@ import { oneLine } from "@fieldwork/core";
 import { type Log, type LogEntry, log } from "@fieldwork/review/log/log";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, count, operation, withDefault } from "../../operation.ts";
-import { bold, cyan, dim, lines, noteAt, paragraphs, relation, wrapped, yellow } from "../../render/index.ts";
+import { bold, dim, lines, noteAt, paragraphs, relation, wrapped, yellow } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({
@@ -41,7 +41,9 @@ function heading({ commit, time, by, message }: LogEntry): string {
 
 function detail(entry: LogEntry): string {
   if ("placement" in entry)
-    return `${cyan(entry.id)} ${dim(`─${relation(entry.placement)}→`)} ${cyan(entry.placement.scope_id)}`;
+    return (entry.ends ?? [])
+      .map(({ id, file }) => noteAt(id, file))
+      .join(` ${dim(`─${relation(entry.placement)}→`)} `);
   const id = noteAt(entry.id, entry.file);
   if (entry.action === "moved") return `${id} from ${entry.from}`;
   return entry.action === "edited"
