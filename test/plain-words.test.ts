@@ -67,6 +67,39 @@ test("a path opens from the reader's folder, while JSON and a pull request keep 
   expect(inOps("settle backups.md:3 --keep backups.md")).toMatch(/^ +retention\.md:4$/m);
 });
 
+test("the files that a command writes are named from the reader's folder", () => {
+  const files = Object.entries({ ...BACKUPS, "fieldwork.yaml": "format: 1\n", "docs/a.md": "See [it](b.md).\n" });
+  const repo = repository().commit(Object.fromEntries(files.map(([path, text]) => [`kb/${path}`, text])));
+  const inOps = (line: string): string => printed(repo, `-C kb/fields/ops ${line}`);
+  repo.at("kb").json("exec", "--field", "ops", "--", "sh", "-c", "echo New. > fields/ops/new.md");
+  expect(inOps("review")).toMatch(/^ +added new\.md /m);
+  expect(inOps("settle ../../docs/a.md:1 --both")).toMatch(/^Let \.\.\/\.\.\/docs\/a\.md:1 stand /);
+  expect(inOps("mount ../../docs --as docs")).toContain("Mounted ../../docs as");
+  expect(inOps("new todos")).toContain("Edit ../../scripts/invocables/todos.mjs,");
+  expect(inOps("agent new editor")).toMatch(/^Added \.\.\/agents\/editor/);
+  expect(inOps("policy init")).toContain("Wrote ../../policies/constitution.md");
+  repo.write({ ".husky/pre-commit": "npm test\n" });
+  expect(inOps("hooks install")).toContain("add to ../../../.husky/pre-commit:");
+  repo.git("config", "core.hooksPath", ".husky/_");
+  expect(inOps("hooks install")).toContain("Add to ../../../.husky/pre-push:");
+  inOps("setup claude");
+  expect(inOps("uninstall --dry-run")).toMatch(/ \.\.\/\.\.\/\.\.\/\.mcp\.json.* \.\.\/\.\.\/\.\.\/\.git\/fieldwork/s);
+});
+
+test("a table's columns line up once its paths are the reader's", () => {
+  const repo = workspace({
+    "fields/ops/a.md": "# First\n",
+    "fields/ops/deep/b.md": "---\ninstance: [ops]\n---\n# Second\n",
+  });
+  expect(printed(repo, "-C fields/ops/deep scope ops")).toMatch(/^\.\.\/a\.md {3}First\n(?:.*\n)*b\.md {6}Second$/m);
+});
+
+test("a decision is said to be shared only where there is a remote", () => {
+  const repo = repository().commit({ "README.md": "See [it](b.md).\n\nAnd [this](c.md).\n" });
+  expect(printed(repo, "settle README.md:1 --both")).toBe("Let README.md:1 stand (no file changed)\n");
+  expect(printed(repo.clone(), "settle README.md:3 --both")).toContain("`fieldwork sync` shares this decision");
+});
+
 test("a printed path, typed back, opens that file and not its namesake at the top", () => {
   const repo = repository().commit({ "README.md": "Top.\n", "guide/README.md": "Below.\n" });
   expect(printed(repo, "-C guide show README.md")).toContain("Below.");

@@ -11,6 +11,7 @@ import {
   placeOf,
   placesOfQuote,
 } from "@fieldwork/core";
+import { Remote } from "@fieldwork/git";
 import { readWorkingFile } from "@fieldwork/git/checkout/files";
 import { ledgerTips } from "@fieldwork/git/ledger/ledger";
 import { recordVerdict } from "@fieldwork/ledger/verdicts";
@@ -33,9 +34,13 @@ export interface Settled extends Saved {
   id: string;
   /** What was done, which is also the subject of a commit on the current branch. */
   subject: string;
+  /** The files that the subject may name, from the top of the repository. */
+  about: string[];
   edit?: Edit;
   /** Set when the decision is a record in the ledger and changed no file. `commit` is then the ledger's. */
   inLedger?: boolean;
+  /** Whether there is a remote to share that record with. */
+  hasRemote?: boolean;
 }
 
 function subjectOf({ kind, sides, file, choices = [] }: OpenFinding, edit: Edit | undefined): string {
@@ -143,7 +148,11 @@ export async function settle(
   const after = onDisk();
   const isRecorded = "stands" in decision || (edit !== undefined && kind !== "stale" && !isReworded);
   if (isRecorded) await record(workspace, "rejected", ids);
-  const ledger = paths.length === 0 && { commit: (await ledgerTips(repository)).tip ?? null, inLedger: true };
+  const ledger = paths.length === 0 && {
+    commit: (await ledgerTips(repository)).tip ?? null,
+    inLedger: true,
+    hasRemote: (await Remote.names(repository)).length > 0,
+  };
   const reopen = commit ? await closeSettledRuns(workspace, ids, draft.field) : undefined;
 
   const undo: Undo = async (later) => {
@@ -155,5 +164,6 @@ export async function settle(
     await reopen?.();
     return undone;
   };
-  return { settled: { id, subject, edit, ...saved, ...ledger }, undo };
+  const about = [...new Set([finding, ...sides].map(({ file }) => file))];
+  return { settled: { id, subject, about, edit, ...saved, ...ledger }, undo };
 }

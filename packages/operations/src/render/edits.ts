@@ -1,6 +1,7 @@
-import { type FileEdit, nameOf } from "@fieldwork/core/diff/file-edit";
+import type { FileEdit } from "@fieldwork/core/diff/file-edit";
 import { type HunkLine, headerOf, SIGNS } from "@fieldwork/core/diff/hunks";
-import { bold, changed, cyan, dim, green, red, yellow } from "./terminal.ts";
+import { visible } from "@fieldwork/core/diff/line-parts";
+import { bold, changed, cyan, dim, green, red, withPlaces, workspacePlace, yellow } from "./terminal.ts";
 
 /** One row of a file's edit. `line` is set where it shows one. */
 export interface EditRow {
@@ -17,16 +18,20 @@ function renderLine({ op, before, after, parts }: HunkLine, width: number): stri
 }
 
 export function editRows(file: FileEdit): EditRow[] {
-  const { status, added, removed, notes, hunks, omitted } = file;
+  const { path, from, status, added, removed, notes, hunks, omitted } = file;
   const numbers = hunks.flatMap(({ lines }) => lines.map(({ before = 0, after = 0 }) => Math.max(before, after)));
   const width = String(Math.max(0, ...numbers)).length;
+  const paths = (from === undefined ? [path] : [from, path]).map(visible);
+  const name = paths.map((file) => workspacePlace({ file })).join(" → ");
   return [
-    { text: `${status} ${bold(nameOf(file))}${added + removed > 0 ? dim(` (+${added} −${removed})`) : ""}` },
+    { text: `${status} ${bold(name)}${added + removed > 0 ? dim(` (+${added} −${removed})`) : ""}` },
     ...notes.map((note) => ({ text: yellow(note) })),
     ...hunks.flatMap((hunk) => [
       { text: cyan(headerOf(hunk)) },
       ...hunk.lines.map((line) => ({ text: renderLine(line, width), line })),
     ]),
-    ...(omitted ? [{ text: `${yellow(omitted.what)} See: ${omitted.command}` }] : []),
+    ...(omitted
+      ? [{ text: `${yellow(omitted.what)} See: ${withPlaces(omitted.command, paths, workspacePlace)}` }]
+      : []),
   ];
 }

@@ -3,7 +3,7 @@ import type { OpenFinding } from "@fieldwork/findings/finding";
 import type { Settled } from "@fieldwork/findings/settle";
 import { QUOTE_LENGTH } from "./chunks.ts";
 import { aroundQuoted, renderEdit } from "./stale.ts";
-import { bold, cyan, dim, lines, repositoryPlace, wrapped, yellow } from "./terminal.ts";
+import { bold, cyan, dim, lines, repositoryPlace, withPlaces, wrapped, yellow } from "./terminal.ts";
 
 export function renderOpenFinding({ id, kind, why, sides, question, evidence, run }: OpenFinding): string {
   const [first] = sides;
@@ -32,14 +32,14 @@ export function renderOpenFinding({ id, kind, why, sides, question, evidence, ru
   );
 }
 
-export function renderSettled({ subject, edit, commit, inLedger, notice }: Settled): string {
+export function renderSettled({ subject, about, edit, commit, inLedger, hasRemote, notice }: Settled): string {
   const where = inLedger
-    ? "no file changed; `fieldwork sync` shares this decision"
+    ? `no file changed${hasRemote ? "; `fieldwork sync` shares this decision" : ""}`
     : commit
       ? `commit ${commit.slice(0, 7)}`
       : "not committed";
   return lines(
-    `${subject} ${dim(`(${where})`)}`,
+    `${withPlaces(subject, about, repositoryPlace)} ${dim(`(${where})`)}`,
     edit && `  ${cyan(repositoryPlace(edit))}`,
     edit && renderEdit(edit, "  "),
     notice && yellow(notice),

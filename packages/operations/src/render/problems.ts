@@ -47,7 +47,7 @@ export function renderRefused({ refused, kept }: DispatchRecord): string {
   if (!refused) return "";
   return lines(
     "Refused:",
-    ...refused.map(({ file, reason }) => `  ${file}: ${reason}`),
+    ...refused.map(({ file, reason }) => `  ${workspacePlace({ file })}: ${reason}`),
     kept && `They are kept: git show ${kept}`,
   );
 }

@@ -6,7 +6,7 @@ import { renderConduct } from "./conduct.ts";
 import { renderFinding } from "./finding.ts";
 import { renderFindings } from "./policy.ts";
 import { renderConflict, renderProblem, renderRefused } from "./problems.ts";
-import { bold, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
+import { bold, dim, green, lines, paragraphs, red, workspacePlace, wrapped, yellow } from "./terminal.ts";
 import { renderTrip } from "./trips.ts";
 
 export interface Section {
@@ -103,14 +103,18 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: S
   if (!outlook) return "";
   const { notes, taken, problems, conflicts, unsaved, policies } = outlook;
   const stillTaken = outdated.filter((number) => taken.includes(number));
-  const listed = (paths: string[]): string => firstOf(paths, 5);
+  const listed = (paths: string[], most = 5): string =>
+    firstOf(
+      paths.map((file) => workspacePlace({ file })),
+      most,
+    );
   return paragraphs(
     uncommitted.length > 0 &&
       wrapped(
         "",
         yellow(`The run read uncommitted files: ${listed(uncommitted)}.`) +
           (notes.length > 0
-            ? ` Accepting commits those that its findings rest on: ${notes.join(", ")}.`
+            ? ` Accepting commits those that its findings rest on: ${listed(notes, notes.length)}.`
             : " Accepting commits none of them."),
       ),
     inherited.length > 0 &&
@@ -125,7 +129,7 @@ export function outlookWarnings({ uncommitted, inherited, outdated, outlook }: S
     unsaved &&
       lines(
         red("It cannot be accepted while it would overwrite work of yours that git does not have:"),
-        ...unsaved.map(({ path, kind }) => `  ${path} ${dim(`(${kind})`)}`),
+        ...unsaved.map(({ path, kind }) => `  ${workspacePlace({ file: path })} ${dim(`(${kind})`)}`),
       ),
     problems.length > 0 && lines(red("Merging it into this branch would break:"), ...problems.map(renderProblem)),
     policies && renderFindings(policies.findings),

@@ -30,6 +30,12 @@ const placeFrom =
 /** `path:line` as it opens from the reader's folder, for a file named from the repository's top or from the workspace. */
 export const [repositoryPlace, workspacePlace] = [placeFrom(FROM_TOP), placeFrom(FROM_WORKSPACE)];
 
+/** Marks these files wherever a ready-made sentence or command names them. */
+export function withPlaces(text: string, files: readonly string[], place: typeof workspacePlace): string {
+  const names = files.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  return names ? text.replace(new RegExp(`(?<=[ '])(?:${names})(?![^ ':,])`, "g"), (file) => place({ file })) : text;
+}
+
 /** A command to suggest. Where there is no workspace yet, `fieldwork init` goes before it. */
 export const afterInit = (command: string): string => NEEDS_WORKSPACE + command;
 
@@ -47,18 +53,18 @@ export function seenFrom({ here, top, workspace }: Surroundings, text: string): 
   });
 }
 
-const MARKS = /[\uFDD0-\uFDDE]/g;
+const MARKS = /[\uFDD0-\uFDE2]/g;
 const indexOf = (marker: string): number => marker.charCodeAt(0) - 0xfdd0;
 
 export function toTerminal(text: string, stream: NodeJS.WriteStream): string {
-  const safe = text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
+  const safe = aligned(text).replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
   const coloured = stream.isTTY && stream.hasColors();
   const escaped = (marker: string): string => (indexOf(marker) < CODES.length ? `\x1b[${CODES[indexOf(marker)]}m` : "");
   return coloured ? safe.replace(MARKS, escaped) : unstyled(safe);
 }
 
 export const unstyled = (text: string): string =>
-  text.replace(MARKS, (marker) => ["{+", "+}", "[-", "-]"][indexOf(marker) - 7] ?? "");
+  aligned(text).replace(MARKS, (marker) => ["{+", "+}", "[-", "-]"][indexOf(marker) - 7] ?? "");
 const visibleLength = (text: string): number => unstyled(text).length;
 
 /** Wraps text to the terminal. `lead` goes before its first line, and the others line up after it. */
@@ -80,13 +86,23 @@ export function wrapped(lead: string, text: string): string {
   return lead + lines.join(`\n${" ".repeat(indent)}`);
 }
 
-export function table(rows: readonly (readonly string[])[], indent = ""): string {
-  const widths: number[] = [];
-  for (const row of rows)
-    for (const [at, cell] of row.entries()) widths[at] = Math.min(Math.max(widths[at] ?? 0, visibleLength(cell)), 70);
-  const padded = (cell: string, at: number): string =>
-    cell + " ".repeat(Math.max((widths[at] ?? 0) - visibleLength(cell), 0));
-  return rows.map((row) => (indent + row.map(padded).join("  ")).trimEnd()).join("\n");
+/** A table is laid out on the way out too, since only then is it known how long its paths are. */
+const [TABLE, NEXT_CELL, NEXT_ROW, TABLE_END] = [mark(15), mark(16), `${mark(17)}\n`, mark(18)];
+const TABLES = new RegExp(`${TABLE}([^${TABLE}${TABLE_END}]*)${TABLE_END}`, "g");
+
+export const table = (rows: readonly (readonly string[])[], indent = ""): string =>
+  rows.length > 0 ? TABLE + rows.map((row) => indent + row.join(NEXT_CELL)).join(NEXT_ROW) + TABLE_END : "";
+
+function aligned(text: string): string {
+  return text.replace(TABLES, (_, cells: string) => {
+    const rows = cells.split(NEXT_ROW).map((row) => row.split(NEXT_CELL));
+    const widths: number[] = [];
+    for (const row of rows)
+      for (const [at, cell] of row.entries()) widths[at] = Math.min(Math.max(widths[at] ?? 0, visibleLength(cell)), 70);
+    const padded = (cell: string, at: number): string =>
+      cell + " ".repeat(Math.max((widths[at] ?? 0) - visibleLength(cell), 0));
+    return rows.map((row) => row.map(padded).join("  ").trimEnd()).join("\n");
+  });
 }
 
 /** Joins the parts that are there. */

@@ -3,7 +3,7 @@ import { newAgent } from "@fieldwork/policy/agents";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { installed } from "../../installation.ts";
 import { argument, list, operation, option } from "../../operation.ts";
-import { lines, renderSaved } from "../../render/index.ts";
+import { lines, renderSaved, workspacePlace } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({
@@ -19,5 +19,8 @@ export default operation({
   run: ({ name, brief, ...flags }, { cwd }) =>
     inCheckout(cwd, (workspace) => newAgent(workspace, name, brief, { ...flags, ...installed() })),
   text: (result, { name }) =>
-    lines(renderSaved(`Added ${result.files[0]}`, result), `What binds it: fieldwork policy show ${shellWord(name)}`),
+    lines(
+      renderSaved(`Added ${workspacePlace({ file: result.files[0] ?? "" })}`, result),
+      `What binds it: fieldwork policy show ${shellWord(name)}`,
+    ),
 });

@@ -2,7 +2,7 @@ import { plural } from "@fieldwork/core";
 import { check, checkChange } from "@fieldwork/workspace/check/check";
 import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import { flag, Outcome, operation, option } from "../../operation.ts";
-import { lines, renderInspection, renderProblem, renderSaved } from "../../render/index.ts";
+import { lines, renderInspection, renderProblem, renderSaved, workspacePlace } from "../../render/index.ts";
 import { at, commit } from "../options.ts";
 
 export default operation({
@@ -27,7 +27,7 @@ export default operation({
     const errors = problems.filter(({ severity }) => severity === "error").length;
     const text = (): string =>
       lines(
-        mended?.fixed.map(({ file, message }) => `${file}: ${message}`).join("\n"),
+        mended?.fixed.map(({ file, message }) => `${workspacePlace({ file })}: ${message}`).join("\n"),
         mended && mended.files.length > 0 && renderSaved(`Mended ${plural(mended.files.length, "file")}`, mended),
         problems.map(renderProblem).join("\n"),
         renderInspection(result),

@@ -1,6 +1,6 @@
 import { type Installed, installHooks } from "@fieldwork/workspace/hooks/install";
 import { flag, operation, type Person } from "../../operation.ts";
-import { cyan, lines, paragraphs, table, yellow } from "../../render/index.ts";
+import { cyan, lines, paragraphs, repositoryPlace, table, yellow } from "../../render/index.ts";
 
 export default operation({
   details:
@@ -23,7 +23,7 @@ function render({ hooks, manual, set_aside, blocks, awaits_husky }: Installed): 
   const add = manual?.add ?? [];
   const files = [...new Set(add.map(({ file }) => file))].map((name) =>
     lines(
-      `Add to ${cyan(name)}:`,
+      `Add to ${cyan(repositoryPlace({ file: name }))}:`,
       ...add.filter(({ file }) => file === name).map((each) => each.lines.replace(/^/gm, "  ")),
     ),
   );
@@ -34,7 +34,7 @@ function render({ hooks, manual, set_aside, blocks, awaits_husky }: Installed): 
     awaits_husky &&
       lines(
         yellow("This project uses husky, which switches these hooks off once it is set up in this clone."),
-        `To keep the check, add to ${cyan(".husky/pre-commit")}:`,
+        `To keep the check, add to ${cyan(repositoryPlace({ file: ".husky/pre-commit" }))}:`,
         "  fieldwork hooks run pre-commit",
       ),
     manual?.afterwards,

@@ -2,7 +2,7 @@ import { firstOf, plural, shellWord } from "@fieldwork/core";
 import { mount } from "@fieldwork/workspace/edits/mount";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { argument, operation, option, required } from "../../operation.ts";
-import { lines, renderProblem, renderSaved } from "../../render/index.ts";
+import { lines, renderProblem, renderSaved, workspacePlace } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({
@@ -14,9 +14,12 @@ export default operation({
   text(result) {
     const { field, chunks, skipped, problems } = result;
     return lines(
-      renderSaved(`Mounted ${result.folder} as ${field}, with ${plural(chunks, "note")}`, result),
+      renderSaved(
+        `Mounted ${workspacePlace({ file: result.folder })} as ${field}, with ${plural(chunks, "note")}`,
+        result,
+      ),
       ...[...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
-        const files = skipped.flatMap((each) => (each.reason === reason ? each.file : []));
+        const files = skipped.flatMap((each) => (each.reason === reason ? workspacePlace({ file: each.file }) : []));
         return `  skipped ${firstOf(files, 3)}: ${reason}`;
       }),
       ...problems.map(renderProblem),

@@ -3,7 +3,7 @@ import { type ApproveOptions, approve } from "@fieldwork/policy/proposals/approv
 import { accept } from "@fieldwork/review/accept";
 import { inAnyCheckout, inCheckout } from "@fieldwork/workspace/workspace";
 import { argument, flag, Outcome, operation, option, type Person } from "../../operation.ts";
-import { dim, lines, paragraphs, renderChange, renderFindings, yellow } from "../../render/index.ts";
+import { dim, lines, paragraphs, renderChange, renderFindings, workspacePlace, yellow } from "../../render/index.ts";
 import { withModel } from "../progress.ts";
 
 export default operation({
@@ -46,7 +46,7 @@ export default operation({
         ...(asks ? [] : [...approved.map(renderChange), renderFindings(findings)]),
         lines(
           approved.length > 0 &&
-            `Approved ${approved.map(({ file }) => file).join(", ")}${signed ? `, signed as ${signed}` : ""} ${dim(`(${where})`)}`,
+            `Approved ${approved.map(({ file }) => workspacePlace({ file })).join(", ")}${signed ? `, signed as ${signed}` : ""} ${dim(`(${where})`)}`,
           already.length > 0 && `This content of ${already.join(", ")} was approved already.`,
           accepted &&
             (accepted.dropped.length + (accepted.unapproved?.length ?? 0) === 0

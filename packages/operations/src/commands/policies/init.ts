@@ -1,7 +1,7 @@
 import { addStarter } from "@fieldwork/policy/agents";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { lines } from "../../render/index.ts";
+import { lines, workspacePlace } from "../../render/index.ts";
 
 export default operation({
   input: {},
@@ -10,6 +10,9 @@ export default operation({
     const approval = files.includes("policies/constitution.md") ? " run `fieldwork policy approve constitution`," : "";
     return files.length === 0
       ? "This workspace has all the starting policies already."
-      : lines(...files.map((file) => `Wrote ${file}`), `Read and edit them,${approval} and commit them.`);
+      : lines(
+          ...files.map((file) => `Wrote ${workspacePlace({ file })}`),
+          `Read and edit them,${approval} and commit them.`,
+        );
   },
 });

@@ -2,7 +2,7 @@ import { plural } from "@fieldwork/core";
 import { accept } from "@fieldwork/review/accept";
 import { inAnyCheckout } from "@fieldwork/workspace/workspace";
 import { argument, flag, operation, type Person } from "../../operation.ts";
-import { dim, firstFew, lines, outdatedLine, renderDropped, yellow } from "../../render/index.ts";
+import { dim, firstFew, lines, outdatedLine, renderDropped, workspacePlace, yellow } from "../../render/index.ts";
 import { type Picked, pick } from "./pick.ts";
 import { CHOICES, leftOutBy, SIDES, settling } from "./sides.ts";
 
@@ -36,7 +36,7 @@ export default operation({
         ? `Accepted ${id}: ${summary} ${dim(`(commit ${commit.slice(0, 7)})`)}`
         : `Nothing to merge from ${id}: ${summary}.`,
       notes.length > 0 && `Committed your changes to ${plural(notes.length, "file")}, which the findings rest on:`,
-      ...firstFew(notes, NAMED, (path) => `  ${path}`),
+      ...firstFew(notes, NAMED, (file) => `  ${workspacePlace({ file })}`),
       outdated.length > 0 && yellow(outdatedLine(outdated)),
       unapproved.length > 0 &&
         yellow(`Not in force until you approve it: ${unapproved.join(", ")}\n  fieldwork policy approve ${id}`),

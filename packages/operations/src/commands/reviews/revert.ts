@@ -1,7 +1,7 @@
 import { revert } from "@fieldwork/review/revert";
 import { inAnyCheckout } from "@fieldwork/workspace/workspace";
 import { argument, operation, type Person } from "../../operation.ts";
-import { dim, lines, yellow } from "../../render/index.ts";
+import { dim, lines, workspacePlace, yellow } from "../../render/index.ts";
 import { SIDES, settling } from "./sides.ts";
 
 export default operation({
@@ -15,6 +15,6 @@ export default operation({
     lines(
       `Reverted ${id}: ${summary} ${dim(`(commit ${commit.slice(0, 7)})`)}`,
       kept.length > 0 && yellow("These stay as they are, since they go with a change that was not undone:"),
-      ...kept.map((path) => `  ${path}`),
+      ...kept.map((file) => `  ${workspacePlace({ file })}`),
     ),
 });

@@ -1,7 +1,7 @@
 import { scaffold } from "@fieldwork/workspace/edits/scaffold";
 import { inCheckout } from "@fieldwork/workspace/workspace";
 import { argument, choice, operation, withDefault } from "../../operation.ts";
-import { lines, renderSaved } from "../../render/index.ts";
+import { lines, renderSaved, workspacePlace } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({
@@ -18,6 +18,6 @@ export default operation({
   text: (result, { name }) =>
     lines(
       renderSaved(`Made the program ${name}`, result),
-      `Edit ${result.script}, then: fieldwork run ${name} --field <field>`,
+      `Edit ${workspacePlace({ file: result.script })}, then: fieldwork run ${name} --field <field>`,
     ),
 });

@@ -19,6 +19,7 @@ import {
   renderProposal,
   renderRun,
   renderTrip,
+  workspacePlace,
   wrapped,
   yellow,
 } from "../../render/index.ts";
@@ -80,7 +81,7 @@ function render(event: Told): string {
     }
     case "saved": {
       return lines(
-        event.files.length > 0 && dim(`Saved ${firstOf(event.files)}`),
+        event.files.length > 0 && dim(`Saved ${firstOf(event.files.map((file) => workspacePlace({ file })))}`),
         ...event.problems.slice(0, 20).map(renderProblem),
       );
     }

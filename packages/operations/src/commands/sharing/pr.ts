@@ -2,7 +2,16 @@ import { FieldworkError, plural } from "@fieldwork/core";
 import { openRequest, planRequest, type RequestPlan } from "@fieldwork/sharing/pr";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, flag, Outcome, operation, option, type Person } from "../../operation.ts";
-import { bold, firstFew, lines, paragraphs, renderMarkdown, titleOf, yellow } from "../../render/index.ts";
+import {
+  bold,
+  firstFew,
+  lines,
+  paragraphs,
+  renderMarkdown,
+  titleOf,
+  workspacePlace,
+  yellow,
+} from "../../render/index.ts";
 
 const SHOWN = 10;
 
@@ -56,7 +65,10 @@ function renderCarried({ notes, commits, remote }: RequestPlan, verb: string): s
   const section = (items: string[], what: string): string | false =>
     items.length > 0 && lines(yellow(`The branch ${verb} ${what}:`), ...firstFew(items, SHOWN, (item) => `  ${item}`));
   return lines(
-    section(notes, `${plural(notes.length, "file")} that you had not committed`),
+    section(
+      notes.map((file) => workspacePlace({ file })),
+      `${plural(notes.length, "file")} that you had not committed`,
+    ),
     section(
       commits.map(({ id, subject }) => `${id.slice(0, 7)} ${subject}`),
       `${plural(commits.length, "commit")} of yours that ${remote.name} did not have`,

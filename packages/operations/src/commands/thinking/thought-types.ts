@@ -1,7 +1,7 @@
 import { type ThoughtType, thoughtTypes, writeTypes } from "@fieldwork/thinking/types";
 import { inCheckout, inWorkspace } from "@fieldwork/workspace/workspace";
 import { flag, Outcome, operation } from "../../operation.ts";
-import { cyan, dim, lines, paragraphs, renderSaved, wrapped } from "../../render/index.ts";
+import { cyan, dim, lines, paragraphs, renderSaved, workspacePlace, wrapped } from "../../render/index.ts";
 import { commit } from "../options.ts";
 
 export default operation({
@@ -19,7 +19,11 @@ export default operation({
 
 function render(types: ThoughtType[]): string {
   return paragraphs(
-    lines(...types.map(({ name, text, file }) => wrapped(`${cyan(name.padEnd(12))}  `, `${text} ${dim(file ?? "")}`))),
+    lines(
+      ...types.map(({ name, text, file }) =>
+        wrapped(`${cyan(name.padEnd(12))}  `, `${text} ${dim(file ? workspacePlace({ file }) : "")}`),
+      ),
+    ),
     types.some(({ file }) => !file) && "To edit them: fieldwork thought-types --write",
   );
 }
