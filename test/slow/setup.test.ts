@@ -498,7 +498,7 @@ describe.each(["claude", "codex"])("the real %s", (agent) => {
       "- rotate: ",
       "- check-docs: ",
       "leave the secrets folder alone",
-      "only a person accepts",
+      "until a person accepts it",
       "Feed the otters",
       "## Fieldwork",
     ])
