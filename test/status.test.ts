@@ -63,6 +63,8 @@ test("setup makes the workspace that it needs, at the top, and search still has 
     false,
     head,
   ]);
+  // Whether the person has approved the server is not in these files.
+  expect(repo.run("setup", "claude", "--check").stdout).toMatch(/are in\s+place.*approve/s);
   expect(repo.json("search", "backups").items[0].passage.file).toBe("docs/backups.md");
 });
 

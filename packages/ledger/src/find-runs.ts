@@ -154,7 +154,7 @@ export async function findTarget(repository: Repository, typed: string): Promise
 }
 
 /** The one way to start a run that needs no workspace, field or model. */
-export const FIRST_RUN = "`fieldwork drift --fix` starts one, with fixes for the stale lines in your docs.";
+export const FIRST_RUN = "`fieldwork drift --fix` starts one, if any stale line in your docs has a fix.";
 
 export async function requireTarget(repository: Repository, typed: string): Promise<Target> {
   const target = await findTarget(repository, typed);

@@ -36,6 +36,7 @@ function render({ hooks, manual, set_aside, blocks, awaits_husky }: Installed): 
         yellow("This project uses husky, which switches these hooks off once it is set up in this clone."),
         `To keep the check, add to ${cyan(repositoryPlace({ file: ".husky/pre-commit" }))}:`,
         "  fieldwork hooks run pre-commit",
+        "Once husky is set up, repeat this command to get the lines for the other hooks.",
       ),
     manual?.afterwards,
     blocks

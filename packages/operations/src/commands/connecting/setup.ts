@@ -105,7 +105,9 @@ export default operation({
     };
     const closing = {
       add: `${title} is set up. ${consent}${portable ? "" : " These files name this machine's copy of Fieldwork, which is not on PATH, so keep them out of your commits."}`,
-      check: differs ? `Run \`fieldwork setup ${agent}\`.` : `${title} is connected.`,
+      check: differs
+        ? `Run \`fieldwork setup ${agent}\`.`
+        : `The files for ${title} are in place. If you have not yet: ${consent}`,
       remove: `${title} is disconnected.`,
     }[mode];
     const text = (): string =>
