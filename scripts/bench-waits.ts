@@ -13,6 +13,7 @@ import { hooks } from "./bench/waits/hooks.ts";
 import { mcp } from "./bench/waits/mcp.ts";
 import { chart, page } from "./bench/waits/page.ts";
 import { type Keep, TIMES_A_DAY } from "./bench/waits/waits.ts";
+import { typedPath } from "./project.ts";
 
 const METHOD = `
 It works on throwaway clones, with all documents mounted, the starting patterns, the git hooks and Claude Code's hooks.
@@ -27,9 +28,6 @@ The checkers look for different things, so their counts of findings do not compa
 and \`pr\` are not timed, since a model or a git host sets their pace.`;
 
 const PARTS = ["checkers", "commands", "hooks", "mcp", "page", "rare"] as const;
-
-/** npm runs scripts in the package's folder, and tells them where it was started. */
-const typedPath = (typed: string): string => path.resolve(process.env.INIT_CWD ?? ".", typed);
 
 const program = new Command("npm run bench:waits --")
   .description("Prints each wait, in order of the seconds that it costs a user in a day.")

@@ -14,12 +14,10 @@ import { evaluatePairs } from "./evaluate/pairs.ts";
 import { evaluateSearch } from "./evaluate/search.ts";
 import { evaluateFields } from "./evaluate/tensions.ts";
 import type { Figure, Trial } from "./evaluate/trial.ts";
-import { PROJECT } from "./project.ts";
+import { PROJECT, typedPath } from "./project.ts";
 
 const listOf = (value: unknown): string[] => (value === undefined ? [] : [value].flat().map(String));
-/** npm runs a script from the project's root. A path is meant from where the person is. */
-const pathsOf = (value: unknown): string[] =>
-  listOf(value).map((each) => path.resolve(process.env.INIT_CWD ?? ".", each));
+const pathsOf = (value: unknown): string[] => listOf(value).map(typedPath);
 // These model-written fields only guard against a regression on specifications. The published figure is for the 11 in
 // held-out, which have since been tuned on. The default triad's figure on real docs has no script: a model acting as
 // each repository's maintainer labelled the findings. Six of the ten repositories had none. On eight others, an

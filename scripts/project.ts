@@ -5,6 +5,9 @@ import { $, path, tmpdir } from "zx";
 export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
 export const BIN = process.env.FIELDWORK_BIN ?? path.join(PROJECT, "packages/cli/dist/fieldwork.cjs");
 
+/** npm runs scripts in the package's folder, and tells them where it was started. */
+export const typedPath = (typed: string): string => path.resolve(process.env.INIT_CWD ?? ".", typed);
+
 /** A new git repository that needs none of the user's settings. The caller removes it. */
 export async function scratchRepository(cwd: string = tmpdir()): Promise<string> {
   await $({ cwd })`git init -q -b main`;

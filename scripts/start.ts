@@ -1,8 +1,8 @@
 // Shows `drift` on an example with a history, or on any repository. Usage: npm start [-- <folder>]
 import { spawnSync } from "node:child_process";
-import { fs, path } from "zx";
+import { fs } from "zx";
 import { writeRelay } from "../examples/relay.ts";
-import { BIN, output, scratchRepository } from "./project.ts";
+import { BIN, output, scratchRepository, typedPath } from "./project.ts";
 
 const fieldwork = (...args: string[]): number =>
   spawnSync(process.execPath, [BIN, ...args], { stdio: "inherit" }).status ?? 1;
@@ -28,6 +28,5 @@ async function showExample(): Promise<boolean> {
 
 const [typed, ...options] = process.argv.slice(2);
 // npm runs scripts in the package's folder, and tells them where it was started.
-if (typed)
-  process.exitCode = fieldwork("-C", path.resolve(process.env.INIT_CWD ?? ".", typed), "drift", ".", ...options);
+if (typed) process.exitCode = fieldwork("-C", typedPath(typed), "drift", ".", ...options);
 else process.exitCode = (await showExample()) ? 0 : 1;

@@ -1,9 +1,9 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { Repository } from "@fieldwork/git";
 import { hookStatus } from "@fieldwork/workspace/hooks/status";
 import { describe, expect, test } from "vitest";
-import { BIN, PROJECT, repository, Sandbox, scratch, workspace } from "../support/sandbox.ts";
+import { BIN, PROJECT, repository, type Sandbox, scratch, workspace } from "../support/sandbox.ts";
 
 const GOOD = { "fields/notes/a.md": "A note.\n" };
 const BAD = { "fields/notes/bad.md": "---\nrelates: [notes/nowhere]\n---\nA note.\n" };
@@ -36,13 +36,6 @@ function withRemote(box: Sandbox): Sandbox {
   const remote = scratch();
   box.git("init", "-q", "--bare", remote);
   box.git("remote", "add", "origin", remote);
-  return box;
-}
-
-function withBinaryOnPath(box: Sandbox): Sandbox {
-  const bin = new Sandbox(scratch());
-  script(bin, "fieldwork", `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`);
-  box.env.PATH = bin.dir + delimiter + box.env.PATH;
   return box;
 }
 
@@ -117,7 +110,7 @@ describe("beside a hook that is there", () => {
 
 describe("under a hook manager", () => {
   test("husky's files are left alone, and the printed lines work", () => {
-    const box = withBinaryOnPath(withRemote(workspace({ ...GOOD, ".husky/pre-commit": "echo x >> .git/calls\n" })));
+    const box = withRemote(workspace({ ...GOOD, ".husky/pre-commit": "echo x >> .git/calls\n" })).installed();
     box.env.HUSKY = "1";
     expect(box.clone().run("hooks", "install").stdout).toMatch(/uses husky.*\.husky\/pre-commit/s);
     box.exec(process.execPath, [join(PROJECT, "node_modules/husky/bin.js")]);
@@ -137,9 +130,7 @@ describe("under a hook manager", () => {
 
   test("lefthook's files are left alone, and the printed lines work", () => {
     const theirs = "    theirs: { run: echo x >> .git/calls }";
-    const box = withBinaryOnPath(
-      withRemote(workspace({ ...GOOD, "fields/notes/b.md": "---\nrelates: [notes/a]\n---\n" })),
-    );
+    const box = withRemote(workspace({ ...GOOD, "fields/notes/b.md": "---\nrelates: [notes/a]\n---\n" })).installed();
     // Only the binary is installed: the `lefthook` package would put its own hooks into whoever ran `npm install`.
     const lefthook = join(PROJECT, `node_modules/lefthook-${process.platform}-${process.arch}/bin/lefthook`);
     Object.assign(box.env, { LEFTHOOK: "1", LEFTHOOK_BIN: lefthook });
@@ -158,7 +149,7 @@ describe("under a hook manager", () => {
   });
 
   test.each(["global", "tracked"])("a %s core.hooksPath is never written to", (kind) => {
-    const box = withBinaryOnPath(workspace(GOOD));
+    const box = workspace(GOOD).installed();
     const folder = kind === "global" ? scratch() : box.path(".githooks");
     const hooks = box.at(folder);
     script(hooks, "pre-commit", "#!/bin/sh\necho x >> .git/calls\n");
@@ -220,7 +211,7 @@ describe("wherever the workspace is", () => {
   });
 
   test("a shared hook lets a bare mirror push", () => {
-    const mirror = withBinaryOnPath(workspace(GOOD).clone("--bare"));
+    const mirror = workspace(GOOD).clone("--bare").installed();
     script(mirror, "hooks/pre-push", "#!/bin/sh\nfieldwork hooks run pre-push || exit\n");
     expect(attempt(mirror, "push", "origin", "main:copy")).toEqual(passed);
   });

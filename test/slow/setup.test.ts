@@ -92,13 +92,11 @@ it("leaves alone a server and a hook that the person wrote", () => {
 });
 
 it("names the command on PATH when that is this program, and keeps the person's own arguments and links", () => {
-  const [repo, bin] = [withNotes({ "AGENTS.md": "Mine.\n" }), scratch()];
+  const repo = withNotes({ "AGENTS.md": "Mine.\n" });
   symlinkSync("AGENTS.md", repo.path("CLAUDE.md"));
   expect(repo.json("setup", "claude").portable).toBe(false);
   repo.write({ ".mcp.json": repo.read(".mcp.json").replace('"claude"', '"claude", "--field", "ops"') });
-  symlinkSync(BIN, join(bin, "fieldwork"));
-  repo.env.PATH = `${bin}${delimiter}${repo.env.PATH}`;
-  repo.json("setup", "claude");
+  repo.installed().json("setup", "claude");
   expect(JSON.parse(repo.read(".mcp.json")).mcpServers.fieldwork).toEqual({
     command: "fieldwork",
     args: ["mcp", "--as", "claude", "--field", "ops"],
