@@ -26,6 +26,7 @@ export * from "./plural.ts";
 export * from "./protocol.ts";
 export * from "./quote-places.ts";
 export * from "./record.ts";
+export * from "./regexp.ts";
 export * from "./resolve.ts";
 export * from "./rungs.ts";
 export * from "./scope.ts";

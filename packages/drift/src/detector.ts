@@ -1,9 +1,10 @@
 import type { DriftEvidence, DriftKind } from "@fieldwork/core";
+import { escapeRegExp } from "@fieldwork/core";
 import { type Document, type Line, wordsIn } from "./documents/document.ts";
 import type { History } from "./history/history.ts";
 import type { CodeSearch } from "./tree/code.ts";
 import type { Tree } from "./tree/tree.ts";
-import { escapeRegExp, type Span } from "./words.ts";
+import type { Span } from "./words.ts";
 
 /** All that a detector may know. */
 export interface DriftContext {

@@ -1,3 +1,4 @@
+import { escapeRegExp } from "@fieldwork/core";
 export interface Span {
   start: number;
   end: number;
@@ -50,8 +51,6 @@ const FILLERS = new Set(
 
 /** Grammar of English and of programming languages, which says nothing about what a line is about. */
 export const isFiller = (word: string): boolean => FILLERS.has(word.toLowerCase());
-
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** Finds these tokens in a row, as whole words, however they are spaced or quoted. */
 export function patternOf(phrase: string): RegExp {

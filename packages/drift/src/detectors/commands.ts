@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core";
+import { escapeRegExp, memo } from "@fieldwork/core";
 import { type DriftDetector, eachLine, fixOf, type Suspicion } from "../detector.ts";
 import { codeIn, type Document, type Line } from "../documents/document.ts";
 import { presentName, proofOfRemoval } from "../history/renames.ts";
@@ -7,7 +7,7 @@ import { declaredIn, isTaskFile, KEYS, mayHoldTask } from "../tree/declarations.
 import { packageNameIn, programsOf, scriptsIn, scriptWords } from "../tree/manifests.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import { folderOf, foldersAround, nameOf } from "../tree/tree.ts";
-import { escapeRegExp, partsOf, patternOf, type Span, squashed } from "../words.ts";
+import { partsOf, patternOf, type Span, squashed } from "../words.ts";
 
 const SCRIPT =
   /\b(?:(?:npm|pnpm|yarn|bun) run(?:-script)?|npm(?= (?:test|start)\b)|yarn|pnpm)(?: +--?(?:silent|s|if-present|r|w))* +([\w][\w:.-]*\w)(?![\w:./*<{-])/dg;

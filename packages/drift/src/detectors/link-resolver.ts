@@ -1,11 +1,11 @@
 import { posix } from "node:path";
-import { isDocument } from "@fieldwork/core";
+import { escapeRegExp, isDocument } from "@fieldwork/core";
 import type { DriftContext } from "../detector.ts";
 import type { DocumentLink } from "../documents/links.ts";
 import type { LostPath } from "../history/history.ts";
 import { type DocSite, sitesOf } from "../tree/sites.ts";
 import { folderOf, foldersAround, joined, nameOf, tailOf, unnumbered } from "../tree/tree.ts";
-import { escapeRegExp, sole } from "../words.ts";
+import { sole } from "../words.ts";
 
 /** Where a link into the repository leads. It is `unsure` if no file is there and a generator may yet make one. */
 export interface Destination {

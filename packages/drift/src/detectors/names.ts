@@ -1,3 +1,4 @@
+import { escapeRegExp } from "@fieldwork/core";
 import { type DriftContext, type DriftDetector, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
 import { type Document, declares, isInCode, type Line } from "../documents/document.ts";
 import { isInAddress } from "../documents/links.ts";
@@ -6,7 +7,7 @@ import type { Removal } from "../history/step.ts";
 import { scriptsIn } from "../tree/manifests.ts";
 import { isForContributors, isSample } from "../tree/roles.ts";
 import { folderOf, nameOf, type Tree } from "../tree/tree.ts";
-import { escapeRegExp, isIdentifier, partsOf, squashed, type Token, wordTokensOf } from "../words.ts";
+import { isIdentifier, partsOf, squashed, type Token, wordTokensOf } from "../words.ts";
 
 /** Files that configure other people's tools, whose keys live on when we stop setting them. */
 const FOREIGN =

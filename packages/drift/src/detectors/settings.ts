@@ -1,4 +1,4 @@
-import { memo } from "@fieldwork/core";
+import { escapeRegExp, memo } from "@fieldwork/core";
 import { type DriftContext, type DriftDetector, eachLineWith, fixOf, type Suspicion } from "../detector.ts";
 import { codeIn, type Document, isInCode, type Line, wordsIn } from "../documents/document.ts";
 import type { Dated } from "../history/history.ts";
@@ -7,7 +7,7 @@ import { placeIn } from "../tree/code.ts";
 import { isSample, roleOf } from "../tree/roles.ts";
 import { settingsIn } from "../tree/settings.ts";
 import { foldersAround } from "../tree/tree.ts";
-import { escapeRegExp, grouped, isFiller, partsOf, splitWords, squashed, type Token, wordTokensOf } from "../words.ts";
+import { grouped, isFiller, partsOf, splitWords, squashed, type Token, wordTokensOf } from "../words.ts";
 
 /** Parts of a name that say only that it is a setting, or in which unit. */
 const GENERIC = /^(?:defaults?|value|config|option|opts?|num|ms|secs?|seconds)$/;

@@ -44,6 +44,9 @@ export const looseAnchor = (anchor: string): string =>
     .replace(/[^\p{L}\p{N}]/gu, "")
     .replace(/^\d+(?=\D)/, "");
 
+/** A link's anchor as it is, and without the number that a heading gets when it repeats an earlier one. */
+export const looseReadings = (anchor: string): string[] => [anchor, anchor.replace(/[-_]\d+$/, "")].map(looseAnchor);
+
 interface Anchors {
   /** As GitHub has them, in lower case. */
   exact: Set<string>;
@@ -82,10 +85,7 @@ const known = new WeakMap<Document, Anchors>();
 
 export function holdsAnchor(document: Document, anchor: string, isLoose: boolean): boolean {
   const { exact, loose } = memo(known, document, () => anchorsOf(document));
-  return (
-    exact.has(anchor.toLowerCase()) ||
-    (isLoose && [anchor, anchor.replace(/[-_]\d+$/, "")].some((each) => loose.has(looseAnchor(each))))
-  );
+  return exact.has(anchor.toLowerCase()) || (isLoose && looseReadings(anchor).some((each) => loose.has(each)));
 }
 
 function anchorsOf({ sections, lines, keys }: Document): Anchors {

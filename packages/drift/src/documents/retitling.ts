@@ -1,6 +1,6 @@
 import { roleOf } from "../tree/roles.ts";
 import type { Tree } from "../tree/tree.ts";
-import { anchorOf, looseAnchor } from "./anchors.ts";
+import { anchorOf, looseAnchor, looseReadings } from "./anchors.ts";
 import { headingIn, type Line } from "./document.ts";
 
 const FRAGMENT = /(?<=[^\s#]#|\]: #)[^\s#)\]"'>|]+/g;
@@ -12,7 +12,6 @@ const anchorIn = (text: string): string => looseAnchor(anchorOf(headingIn(text)?
 export function losesLinkedAnchor({ texts }: Tree, line: Line, text: string): boolean {
   const anchor = line.section?.line === line.number && anchorIn(line.text);
   if (!anchor || anchor === anchorIn(text)) return false;
-  // A heading that repeats an earlier one has a number after its anchor.
-  const isIt = (name: string): boolean => [name, name.replace(/[-_]\d+$/, "")].map(looseAnchor).includes(anchor);
+  const isIt = (name: string): boolean => looseReadings(name).includes(anchor);
   return [...texts].some(([path, each]) => roleOf(path) === "document" && each.match(FRAGMENT)?.some(isIt));
 }

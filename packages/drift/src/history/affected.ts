@@ -1,6 +1,6 @@
-import { alphanumerics } from "@fieldwork/core";
+import { alphanumerics, escapeRegExp } from "@fieldwork/core";
 import { linksIn } from "../documents/links.ts";
-import { escapeRegExp, lineHash } from "../words.ts";
+import { lineHash } from "../words.ts";
 import type { HistoryStep } from "./step.ts";
 
 /** Any mention of a file contains one of these words: the last of its name or, for a folder's own page, of the folder's. */

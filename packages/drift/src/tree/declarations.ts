@@ -1,4 +1,5 @@
-import { escapeRegExp, isCompound } from "../words.ts";
+import { escapeRegExp } from "@fieldwork/core";
+import { isCompound } from "../words.ts";
 import { nameOf } from "./tree.ts";
 
 /**
@@ -44,13 +45,8 @@ const ALIASES = /\baliases:(?:\s*\[[^\]]*|(?:\s*- .*)+)/g;
 export function mayHoldTask(path: string, text: string, name: string): boolean {
   if (!/\.ya?ml$/.test(path) || !/^(?:tasks|includes):/m.test(text)) return false;
   const isIncluded = path.includes("/") || !isTaskYaml(path);
-  return [
-    ...(text.match(YAML_KEY) ?? []),
-    ...(text
-      .match(ALIASES)
-      ?.join(" ")
-      .match(/[\w:.-]+/g) ?? []),
-  ].some((key) =>
+  const aliases = (text.match(ALIASES) ?? []).join(" ").match(/[\w:.-]+/g) ?? [];
+  return [...(text.match(YAML_KEY) ?? []), ...aliases].some((key) =>
     new RegExp(`${isIncluded ? "(?:^|:)" : "^"}${key.split(/\*+/).map(escapeRegExp).join(".*")}$`).test(name),
   );
 }

@@ -69,6 +69,15 @@ export function verbOf({ kind, before, after }: StateChange): string {
   return !after ? "removed" : !before ? "added" : kind === "ref" ? "moved" : "changed";
 }
 
+/** `change` is what happened to it. */
+export type ShownChange = Pick<StateChange, "kind" | "name"> & { change: string };
+
+export const shownChange = (change: StateChange): ShownChange => ({
+  kind: change.kind,
+  name: change.name,
+  change: verbOf(change),
+});
+
 /** What lies at this path from the top. Symlinks are not followed. */
 export function versionOnDisk({ top }: Repository, path: string, algorithm: string): string | undefined {
   const file = resolve(top, path);

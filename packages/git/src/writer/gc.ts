@@ -1,5 +1,3 @@
-// Pruning can still take the snapshot of an uncommitted note in the moment before a ref holds it. The run then fails
-// and acknowledges nothing further, and the note stays on disk.
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { reached } from "../fault-points.ts";

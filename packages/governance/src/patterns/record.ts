@@ -43,7 +43,7 @@ export interface TrackRecord {
 
 const Z = 1.645;
 /** A pattern graduates when its interval's low end reaches this: after 5 successes out of 5, or 8 out of 9. */
-export const GRADUATES_FROM = 0.6;
+const GRADUATES_FROM = 0.6;
 /** A pattern retires when its interval's high end is under this: after 3 failures out of 3, or 6 out of 7. */
 const RETIRES_UNDER = 0.5;
 

@@ -29,6 +29,9 @@ export function relation({ type, kind, seq }: Placement): string {
   return `${inWords(kind ?? type)}${seq === undefined ? "" : ` #${seq}`}`;
 }
 
+export const renderLink = (placement: Placement, ends: readonly string[]): string =>
+  ends.join(` ${dim(`─${relation(placement)}→`)} `);
+
 /** Each end's file, with the passage that was quoted from it. */
 export function renderEvidence(evidence: readonly CitedPassage[], indent: string): string {
   return lines(

@@ -2,7 +2,7 @@ import { type Changes, type Chunk, DRIFT, oneLine } from "@fieldwork/core";
 import type { WordChange } from "@fieldwork/core/diff/words";
 import type { CitedPlacement, StateDiff } from "@fieldwork/workspace/diff/diff";
 import type { ChunkChange } from "@fieldwork/workspace/diff/shape";
-import { gist, noteAt, relation } from "./chunks.ts";
+import { gist, noteAt, relation, renderLink } from "./chunks.ts";
 import { bold, dim, green, lines, paragraphs, red, wrapped, yellow } from "./terminal.ts";
 
 const CONTEXT_WORDS = 6;
@@ -56,7 +56,7 @@ function changeLines({ id, name, spec, keys, text = [] }: ChunkChange, { places 
 function placementLine(sign: string, placement: CitedPlacement, note = placement.why): string {
   const { chunk_id, scope_id, evidence } = placement;
   const ends = evidence?.map(({ id, file, line }) => noteAt(id, file, line)) ?? [chunk_id, scope_id];
-  return lines(`${sign} ${ends.join(` ${dim(`─${relation(placement)}→`)} `)}`, note && wrapped("    ", dim(note)));
+  return lines(`${sign} ${renderLink(placement, ends)}`, note && wrapped("    ", dim(note)));
 }
 
 export const placementLines = ({ added, removed, changed }: Changes<CitedPlacement>): string[] => [
@@ -74,11 +74,18 @@ export const placementLines = ({ added, removed, changed }: Changes<CitedPlaceme
 const sectionOf = (id: string): string =>
   id.startsWith("patterns/") ? "Patterns" : id.startsWith("policies/") ? "Policies" : "Notes";
 
+interface Told {
+  notes: StateDiff["chunks"];
+  links: StateDiff["placements"];
+  conflicts: StateDiff["tensions"];
+  "stale lines": Record<"marked" | "unmarked", CitedPlacement[]>;
+}
+
 /**
  * Tells each change once. A chunk's own memberships come and go with it, a conflict is no link as well, and the empty
  * chunk that marks a stale line is told as that line.
  */
-function toTell({ chunks, placements, tensions }: StateDiff) {
+function toTell({ chunks, placements, tensions }: StateDiff): Told {
   const whole = new Set([...chunks.added, ...chunks.removed].map(({ id }) => id));
   const ends = ({ chunk_id, scope_id }: CitedPlacement): string => `${chunk_id}\0${scope_id}`;
   const told = new Set([...tensions.opened, ...tensions.closed].map(ends));
@@ -109,7 +116,8 @@ function toTell({ chunks, placements, tensions }: StateDiff) {
 }
 
 export function renderDiff(diff: StateDiff): string {
-  const { notes, links, conflicts, "stale lines": stale } = toTell(diff);
+  const told = toTell(diff);
+  const { notes, links, conflicts, "stale lines": stale } = told;
   const named = (id: string): string => noteAt(id, diff.places[id]?.file);
   const chunkLine = (sign: string, chunk: Chunk): [string, string] => {
     const types = chunk.placements.filter(
@@ -145,7 +153,7 @@ export function renderDiff(diff: StateDiff): string {
   ];
   return paragraphs(
     ...sections.map(([name, items]) => items.length > 0 && lines(bold(name), items.join("\n"))),
-    renderStat(diff),
+    renderCounts(told),
   );
 }
 
@@ -156,8 +164,10 @@ export function statOf({ chunks, placements, tensions }: StateDiff): Record<stri
   return { chunks: counts(chunks), placements: counts(placements), tensions: counts(tensions) };
 }
 
-export function renderStat(diff: StateDiff): string {
-  const parts = Object.entries(toTell(diff)).map(([name, lists]) => {
+export const renderStat = (diff: StateDiff): string => renderCounts(toTell(diff));
+
+function renderCounts(told: Told): string {
+  const parts = Object.entries(told).map(([name, lists]) => {
     const said = Object.entries(counts(lists)).flatMap(([what, count]) => (count > 0 ? `${count} ${what}` : []));
     return said.length > 0 && `${name}: ${said.join(", ")}`;
   });

@@ -1,5 +1,5 @@
 import { relative, resolve, sep } from "node:path";
-import { type DriftEvidence, placeOf } from "@fieldwork/core";
+import { type DriftEvidence, escapeRegExp, placeOf } from "@fieldwork/core";
 
 /**
  * Styles are marked with Unicode noncharacters and become escape codes only on the way out, after every control
@@ -32,7 +32,7 @@ export const [repositoryPlace, workspacePlace] = [placeFrom(FROM_TOP), placeFrom
 
 /** Marks these files wherever a ready-made sentence or command names them. */
 export function withPlaces(text: string, files: readonly string[], place: typeof workspacePlace): string {
-  const names = files.map((file) => file.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  const names = files.map(escapeRegExp).join("|");
   return names ? text.replace(new RegExp(`(?<=[ '])(?:${names})(?![^ ':,])`, "g"), (file) => place({ file })) : text;
 }
 
@@ -104,6 +104,8 @@ function aligned(text: string): string {
     return rows.map((row) => row.map(padded).join("  ").trimEnd()).join("\n");
   });
 }
+
+export const minuteOf = (at: string): string => `${at.slice(0, 16).replace("T", " ")} UTC`;
 
 /** Joins the parts that are there. */
 export const lines = (...parts: (string | false | undefined | null)[]): string =>

@@ -3,7 +3,12 @@ import { relative, resolve, sep } from "node:path";
 import { FieldworkError } from "@fieldwork/core";
 import { Repository } from "@fieldwork/git";
 import { BACKUP_DAYS, Backup, changeKey } from "@fieldwork/git/backup/backup";
-import { readCheckoutState, type StateChange, verbOf } from "@fieldwork/git/backup/checkout-state";
+import {
+  readCheckoutState,
+  type ShownChange,
+  type StateChange,
+  shownChange,
+} from "@fieldwork/git/backup/checkout-state";
 import { restoreChanges } from "@fieldwork/git/backup/restore";
 import { newRunId } from "@fieldwork/ledger/names";
 import { requireNoDispatch } from "@fieldwork/policy/rulebook/require-person";
@@ -12,9 +17,8 @@ import { withCheckoutLock } from "@fieldwork/workspace/workspace";
 
 export interface Restored {
   run: string;
-  /** `change` is what had happened to it. */
-  restored: { kind: StateChange["kind"]; name: string; change: string }[];
-  left: (Restored["restored"][number] & { reason: string })[];
+  restored: ShownChange[];
+  left: (ShownChange & { reason: string })[];
   /** Branches, tags and stashes made since the run began. They stay, since a person may have made them. */
   new_refs: string[];
   /** Restoring this brings back what was replaced. */
@@ -43,16 +47,14 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
     const now = await readCheckoutState(repository, backup.before.deep);
     const { chosen, newer } = choose(backup, await backup.changes(now), typed, cwd);
     const new_refs = typed.length === 0 ? backup.newRefs(now) : [];
-    const shown = (change: StateChange): Restored["restored"][number] => ({
-      kind: change.kind,
-      name: change.name,
-      change: verbOf(change),
-    });
     const reason = backup.recorded
       ? "It has changed again since the run."
       : "The run was cut off, so this may be later work.";
-    const left = newer.map((change) => ({ ...shown(change), reason: `${reason} Name it to restore it all the same.` }));
-    if (dryRun || chosen.length === 0) return { run: name, restored: chosen.map(shown), left, new_refs };
+    const left = newer.map((change) => ({
+      ...shownChange(change),
+      reason: `${reason} Name it to restore it all the same.`,
+    }));
+    if (dryRun || chosen.length === 0) return { run: name, restored: chosen.map(shownChange), left, new_refs };
     // Some of what it replaces may be the person's own.
     const undo = await Backup.take(repository, UNDO + newRunId(new Date()), backup.before.deep);
     const unkept = undo.unkeptAmong(chosen);
@@ -65,8 +67,8 @@ export async function restore(cwd: string, run: string, typed: readonly string[]
     await undo.close(made);
     return {
       run: name,
-      restored: chosen.filter((change) => !failures.has(change)).map(shown),
-      left: [...left, ...[...failures].map(([change, reason]) => ({ ...shown(change), reason }))],
+      restored: chosen.filter((change) => !failures.has(change)).map(shownChange),
+      left: [...left, ...[...failures].map(([change, reason]) => ({ ...shownChange(change), reason }))],
       new_refs,
       undo: made.length > 0 ? undo.name : undefined,
     };

@@ -1,5 +1,5 @@
 import { Backup } from "@fieldwork/git/backup/backup";
-import { type StateChange, verbOf } from "@fieldwork/git/backup/checkout-state";
+import { type ShownChange, shownChange } from "@fieldwork/git/backup/checkout-state";
 import { findRuns } from "@fieldwork/ledger/find-runs";
 import { reportPath } from "@fieldwork/ledger/names";
 import type { Decision } from "@fieldwork/tripwires/confidence";
@@ -33,7 +33,7 @@ export interface ShownTrip {
   /** The decisions of runs that it changed. */
   decisions: (Decision & { run: string })[];
   /** For the wire `checkout`: what changed. A report is shared and names no file, so only that checkout knows. */
-  changes?: (Pick<StateChange, "kind" | "name"> & { change: string })[];
+  changes?: ShownChange[];
   next: string[];
 }
 
@@ -53,7 +53,7 @@ export async function tripInFull({ repository }: Workspace, typed: string): Prom
     text: files.get(reportPath(trip)) ?? "",
     entries: state.entries,
     decisions,
-    changes: changes?.map((each) => ({ kind: each.kind, name: each.name, change: verbOf(each) })),
+    changes: changes?.map(shownChange),
     next: nextSteps(state),
   };
 }

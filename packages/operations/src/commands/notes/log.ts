@@ -2,7 +2,7 @@ import { oneLine } from "@fieldwork/core";
 import { type Log, type LogEntry, log } from "@fieldwork/review/log/log";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { argument, count, operation, withDefault } from "../../operation.ts";
-import { bold, dim, lines, noteAt, paragraphs, relation, wrapped, yellow } from "../../render/index.ts";
+import { bold, dim, lines, minuteOf, noteAt, paragraphs, renderLink, wrapped, yellow } from "../../render/index.ts";
 import { at } from "../options.ts";
 
 export default operation({
@@ -31,7 +31,7 @@ function render({ entries, more, shallow }: Log): string {
 function heading({ commit, time, by, message }: LogEntry): string {
   const who = "person" in by ? bold(by.person) : `${bold(by.invocable)} ${dim(`(${by.dispatch})`)}`;
   return lines(
-    `${yellow(commit.slice(0, 8))}  ${dim(`${time.slice(0, 16).replace("T", " ")} UTC`)}  ${who}`,
+    `${yellow(commit.slice(0, 8))}  ${dim(minuteOf(time))}  ${who}`,
     ...message
       .split("\n\n")
       .slice(0, "person" in by ? 2 : 1)
@@ -41,9 +41,10 @@ function heading({ commit, time, by, message }: LogEntry): string {
 
 function detail(entry: LogEntry): string {
   if ("placement" in entry)
-    return (entry.ends ?? [])
-      .map(({ id, file }) => noteAt(id, file))
-      .join(` ${dim(`─${relation(entry.placement)}→`)} `);
+    return renderLink(
+      entry.placement,
+      (entry.ends ?? []).map(({ id, file }) => noteAt(id, file)),
+    );
   const id = noteAt(entry.id, entry.file);
   if (entry.action === "moved") return `${id} from ${entry.from}`;
   return entry.action === "edited"

@@ -3,7 +3,7 @@ import { FIRST_RUN } from "@fieldwork/ledger/find-runs";
 import { runs } from "@fieldwork/review/runs";
 import { inWorkspace } from "@fieldwork/workspace/workspace";
 import { operation } from "../../operation.ts";
-import { cyan, dim, lines, red, table } from "../../render/index.ts";
+import { cyan, dim, lines, minuteOf, red, table } from "../../render/index.ts";
 
 /** A `think` has up to 200 dispatches of one name. */
 function counted(names: string[]): string {
@@ -26,7 +26,7 @@ export default operation({
       statusInWords(run),
       run.field,
       countInWords(run),
-      dim(`${run.started.slice(0, 16).replace("T", " ")} UTC`),
+      dim(minuteOf(run.started)),
       counted(
         run.dispatches.map((each) => {
           if (each.status !== "failed") return each.invocable;

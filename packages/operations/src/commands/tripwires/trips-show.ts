@@ -9,6 +9,7 @@ import {
   dim,
   firstFew,
   lines,
+  minuteOf,
   paragraphs,
   repositoryPlace,
   tripHeadline,
@@ -17,8 +18,6 @@ import {
 } from "../../render/index.ts";
 
 const CHANGES_SHOWN = 10;
-
-const minuteOf = (at: string): string => `${at.slice(0, 16).replace("T", " ")} UTC`;
 
 const section = (title: string, rows: string[]): string | false => rows.length > 0 && lines(bold(title), ...rows);
 
